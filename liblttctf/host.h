@@ -1,0 +1,33 @@
+/*
+ * A process may hold several copies of the runtime: the shim's, liblttctf.so, and static ones of
+ * any age. Where the shim is loaded the others hand their sites to it, so that the process has one
+ * trace.
+ */
+#ifndef LTTCTF_HOST_H
+#define LTTCTF_HOST_H
+
+#include <stddef.h>
+
+#include <lttctf/abi.h>
+
+/* Part of the ABI: add members only at the end. */
+struct lttctf_host {
+	size_t size;
+	int (*site_refresh)(struct lttctf_site *site);
+	void (*emit)(struct lttctf_site *site, const uint64_t *slots);
+	const void *identity;
+};
+
+extern const struct lttctf_host lttctf_preloaded_host __attribute__((weak, visibility("default")));
+
+/* Its address tells one copy of the runtime from another. */
+extern const char lttctf_runtime_identity __attribute__((visibility("hidden")));
+
+static inline const struct lttctf_host *lttctf_other_host(void)
+{
+	const struct lttctf_host *host = &lttctf_preloaded_host;
+
+	return host && host->identity != &lttctf_runtime_identity ? host : NULL;
+}
+
+#endif

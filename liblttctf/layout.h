@@ -1,0 +1,230 @@
+/*
+ * Everything that traced processes and the daemon share: the files of the runtime directory.
+ *
+ * Rules flow to the processes through the control file, and events flow back through one buffer
+ * file each. A runtime may be linked statically, so later daemons must go on serving this layout:
+ * give meaning to reserved space, but move nothing. Regions start at multiples of LTTCTF_WINDOW,
+ * the largest page size, so that each can be mapped alone.
+ *
+ * The barrier pairs, writer first:
+ *   generation	 control_file_publish()	 begin_reading() in rules.c
+ *   ring_count	 lttctf_file_add_ring()	 buffer_file_ring_count()
+ *   committed	 lttctf_ring_commit()	 ring_reader_begin()
+ *   overwriting seek() in ring.c	 was_overwritten() in ring-reader.c
+ *   consumed	 ring_reader_release()	 has_room() in ring.c
+ *   doorbell	 lttctf_doorbell_ring()	 doorbell_wait()
+ */
+#ifndef LTTCTF_LAYOUT_H
+#define LTTCTF_LAYOUT_H
+
+#include <stdatomic.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define LTTCTF_LAYOUT_VERSION 1
+#define LTTCTF_WINDOW ((uint64_t)64 << 10)
+#define LTTCTF_MAX_SESSIONS 8
+
+#define LTTCTF_CONTROL_NAME "control"
+#define LTTCTF_BUFFER_PREFIX "buffer-"
+/* A file has this prefix until it is whole. */
+#define LTTCTF_DRAFT_PREFIX ".draft-"
+
+/* ---- The control file ---- */
+
+#define LTTCTF_CONTROL_MAGIC UINT64_C(0x4c5254434654544c)
+#define LTTCTF_GENERATION_STEP (UINT64_C(1) << 32)
+#define LTTCTF_FIRST_GENERATION LTTCTF_GENERATION_STEP
+
+/* The only part of the control file that programs write. */
+struct lttctf_doorbell {
+	_Atomic uint32_t rings; /* a futex, raised when there is something to collect */
+	_Atomic uint32_t listening; /* set while the daemon sleeps on `rings` */
+	_Atomic uint32_t progress; /* raised by the daemon whenever it frees ring space */
+	uint32_t reserved[13];
+	/* Events of processes that have no buffer file to count them in. */
+	_Atomic uint64_t homeless_events[LTTCTF_MAX_SESSIONS];
+};
+
+enum lttctf_on_full { LTTCTF_ON_FULL_DISCARD, LTTCTF_ON_FULL_WAIT, LTTCTF_ON_FULL_OVERWRITE };
+enum lttctf_clock { LTTCTF_CLOCK_MONOTONIC, LTTCTF_CLOCK_CYCLES };
+
+#define LTTCTF_MIN_BUFFER_SIZE ((uint64_t)4 << 10)
+#define LTTCTF_MAX_BUFFER_SIZE ((uint64_t)1 << 30)
+#define LTTCTF_MIN_SUB_BUFFER_SIZE ((uint32_t)1 << 10)
+#define LTTCTF_MAX_SUB_BUFFER_SIZE ((uint32_t)256 << 10)
+
+struct lttctf_session_settings {
+	uint64_t id; /* never reused; 0 marks a free place */
+	uint32_t sub_buffer_size; /* a power of two */
+	uint32_t sub_buffer_count;
+	uint8_t on_full;
+	uint8_t clock;
+	uint8_t reserved[46];
+};
+
+enum lttctf_group {
+	LTTCTF_GROUP_NONE,
+	LTTCTF_GROUP_MEMORY,
+	LTTCTF_GROUP_FILES,
+	LTTCTF_GROUP_NET,
+	LTTCTF_GROUP_LOCKS,
+	LTTCTF_GROUP_PROCESS,
+	LTTCTF_GROUP_WAIT,
+	LTTCTF_GROUP_FUNCTIONS,
+};
+
+enum lttctf_rule_action { LTTCTF_RULE_INCLUDE = 1, LTTCTF_RULE_EXCLUDE = 2 };
+
+/* Followed by its glob. Of a session's rules that match an event, the last one decides. */
+struct lttctf_rule {
+	uint16_t size; /* up to the next rule; later versions put more after the glob */
+	uint16_t glob_length;
+	uint8_t session; /* an index into the bank's sessions */
+	uint8_t action;
+	uint8_t group; /* unless NONE, the event must be of this group */
+	uint8_t reserved[9];
+};
+
+#define LTTCTF_RULE_BYTES (LTTCTF_WINDOW - 1024)
+
+struct lttctf_bank {
+	struct lttctf_session_settings sessions[LTTCTF_MAX_SESSIONS];
+	uint32_t rule_bytes;
+	uint8_t reserved[508];
+	unsigned char rules[LTTCTF_RULE_BYTES];
+};
+
+struct lttctf_control_header {
+	uint64_t magic;
+	uint32_t version;
+	uint32_t reserved;
+	/* Its parity picks the bank. The first generation has no rules, and no bank is read. */
+	_Atomic uint64_t generation;
+};
+
+struct lttctf_control {
+	_Alignas(LTTCTF_WINDOW) struct lttctf_doorbell doorbell;
+	_Alignas(LTTCTF_WINDOW) struct lttctf_control_header header;
+	_Alignas(LTTCTF_WINDOW) struct lttctf_bank banks[2];
+};
+
+static inline unsigned int lttctf_bank_index(uint64_t generation)
+{
+	return (generation / LTTCTF_GENERATION_STEP) % 2;
+}
+
+/* ---- A buffer file: header, ring table, descriptors, spare room, then the rings' data ---- */
+
+#define LTTCTF_BUFFER_MAGIC UINT64_C(0x524655424654544c)
+#define LTTCTF_NAME_SIZE 64
+
+struct lttctf_extent {
+	uint64_t offset;
+	uint64_t size;
+};
+
+struct lttctf_buffer_header {
+	uint64_t magic;
+	uint32_t version;
+	uint32_t control_refused; /* the control file's version, if the runtime cannot read it */
+	int32_t pid;
+	int32_t parent_pid;
+	char program[LTTCTF_NAME_SIZE];
+	struct lttctf_extent ring_table;
+	struct lttctf_extent descriptors;
+	struct lttctf_extent data;
+
+	_Atomic uint32_t ring_count;
+	/* A guest is a child that writes to this file. The file's own process has key 0. */
+	_Atomic uint32_t last_guest_key;
+	_Atomic uint64_t descriptor_bytes;
+	_Atomic uint64_t data_bytes;
+	/* Events of threads that could get no ring. */
+	_Atomic uint64_t ringless_events[LTTCTF_MAX_SESSIONS];
+};
+
+/* An event's id is its descriptor's offset in the extent, in this unit, plus the first id. */
+#define LTTCTF_DESCRIPTOR_UNIT 8
+
+enum lttctf_loss_cause {
+	LTTCTF_LOSS_FULL = 1 << 0,
+	LTTCTF_LOSS_OVERSIZED = 1 << 1,
+	LTTCTF_LOSS_NO_MEMORY = 1 << 2,
+	LTTCTF_LOSS_STALLED = 1 << 3,
+};
+
+/* An entry of the ring table. Positions count bytes since the ring was made, and never wrap. */
+struct lttctf_ring {
+	/* Set once. The geometry is the session's. */
+	_Atomic uint64_t session_id; /* last, so that 0 means not ready */
+	uint64_t data_offset;
+	uint64_t reserved_setup[6];
+
+	/* The writer's. */
+	_Atomic uint64_t committed;
+	_Atomic uint64_t events;
+	_Atomic uint64_t discarded;
+	_Atomic uint32_t loss_causes;
+	_Atomic uint32_t waiting; /* set while it sleeps on `releases` */
+	uint64_t reserved_writer[4];
+
+	/* The reader's. The reserve holds two checkpoints for a daemon that restarts. */
+	_Atomic uint64_t consumed;
+	_Atomic uint32_t releases; /* a futex, raised with `consumed` */
+	uint32_t reserved_reader[29];
+};
+
+/* ---- Records in a ring. Each is a multiple of 8 bytes and stays within one sub-buffer. ---- */
+
+enum lttctf_record_id {
+	LTTCTF_RECORD_SYNC = 1,
+	LTTCTF_RECORD_PAD = 2, /* a head alone: go on at the next sub-buffer */
+	LTTCTF_RECORD_WRAP = 3, /* a head alone: go on at the next lap */
+	LTTCTF_FIRST_EVENT_ID = 16,
+};
+
+struct lttctf_record_head {
+	uint32_t size;
+	uint32_t id;
+};
+
+/*
+ * In a string's first slot the address is replaced by the length. The bytes of all strings follow
+ * the slots, in order and without terminators.
+ */
+struct lttctf_event_record {
+	struct lttctf_record_head head;
+	uint64_t time;
+	uint64_t slots[];
+};
+
+#define LTTCTF_MAX_RECORD_SIZE ((uint32_t)128 << 10)
+#define LTTCTF_THREAD_NAME_SIZE 16
+
+struct lttctf_owner {
+	uint32_t process_key;
+	int32_t pid;
+	int32_t parent_pid;
+	int32_t tid;
+	char thread_name[LTTCTF_THREAD_NAME_SIZE];
+};
+
+/*
+ * Opens every sub-buffer, and follows a loss or a change of owner. With it any one sub-buffer tells
+ * whose events it holds and exactly how many came before them.
+ */
+struct lttctf_sync_record {
+	struct lttctf_record_head head;
+	uint64_t position;
+	uint64_t events;
+	uint64_t discarded;
+	struct lttctf_owner owner;
+};
+
+_Static_assert(sizeof(struct lttctf_session_settings) == 64, "the layout is fixed");
+_Static_assert(sizeof(struct lttctf_bank) == LTTCTF_WINDOW, "the layout is fixed");
+_Static_assert(sizeof(struct lttctf_ring) == 256, "the layout is fixed");
+_Static_assert(sizeof(struct lttctf_sync_record) == 64, "the layout is fixed");
+
+#endif

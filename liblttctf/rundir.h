@@ -1,0 +1,27 @@
+/* The runtime directory, where one user's traced processes and daemon meet. */
+#ifndef LTTCTF_RUNDIR_H
+#define LTTCTF_RUNDIR_H
+
+#include <stddef.h>
+
+#define LTTCTF_RUNDIR_VARIABLE "LTTCTF_RUNDIR"
+#define LTTCTF_DEFAULT_RUNDIR_PREFIX "/dev/shm/lttctf-"
+#define LTTCTF_RUNDIR_PATH_SIZE 1024
+#define LTTCTF_FILE_NAME_SIZE 48
+
+/*
+ * Returns a descriptor of the directory, which is made if its parent exists. -EPERM means that it
+ * is another user's or that others may write to it, -ENOTDIR that it may be a symbolic link.
+ */
+int lttctf_rundir_open(const char *path);
+
+/* Makes a file whose name no other process uses, and returns a descriptor of it. */
+int lttctf_rundir_make_draft(int rundir, char name[LTTCTF_FILE_NAME_SIZE]);
+
+/* Returns a descriptor of the control file, making the file if it is missing. */
+int lttctf_rundir_open_control(int rundir);
+
+/* Removes some of the files that dead processes left with no events in them. */
+void lttctf_rundir_sweep(int rundir);
+
+#endif

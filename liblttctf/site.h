@@ -1,0 +1,39 @@
+/* What the runtime keeps in a site. */
+#ifndef LTTCTF_SITE_H
+#define LTTCTF_SITE_H
+
+#include <lttctf/abi.h>
+
+#include "liblttctf/layout.h"
+
+/* The low half of a state that is on: a bit for each session, and these. */
+#define LTTCTF_STATE_SESSIONS ((1U << LTTCTF_MAX_SESSIONS) - 1)
+#define LTTCTF_STATE_HAS_STRINGS (1U << 16)
+#define LTTCTF_STATE_MONOTONIC (1U << 17) /* some session does not use the cycle counter */
+#define LTTCTF_STATE_UNREGISTERED (1U << 18) /* its events can only be counted as lost */
+
+#define LTTCTF_STATE_GENERATION(state) ((state) & ~(LTTCTF_GENERATION_STEP - 1))
+
+/* Indexes of runtime_data. Each is set before the first state that is on, and never changes. */
+enum {
+	LTTCTF_SITE_HEAD, /* the record's head, with the size that it has without strings */
+	LTTCTF_SITE_STRING_SLOTS,
+};
+
+static inline const struct lttctf_descriptor *lttctf_site_descriptor(const struct lttctf_site *site)
+{
+	return (const void *)((uintptr_t)site + (uintptr_t)site->descriptor_offset);
+}
+
+static inline uint64_t lttctf_site_state(const struct lttctf_site *site)
+{
+	/* Makes runtime_data visible. Pairs with the release in match() in site.c. */
+	return __atomic_load_n(&site->state, __ATOMIC_ACQUIRE);
+}
+
+static inline uint64_t lttctf_site_datum(const struct lttctf_site *site, int index)
+{
+	return __atomic_load_n(&site->runtime_data[index], __ATOMIC_RELAXED);
+}
+
+#endif

@@ -1,0 +1,43 @@
+/* Builds short strings where snprintf() is not safe to call. Overflow cuts the text and is noted.
+ */
+#ifndef LTTCTF_TEXT_H
+#define LTTCTF_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct lttctf_text {
+	char *next;
+	char *last;
+	bool cut;
+};
+
+static inline struct lttctf_text lttctf_text_in(char *buffer, size_t size)
+{
+	buffer[0] = '\0';
+	return (struct lttctf_text){ .next = buffer, .last = buffer + size - 1 };
+}
+
+static inline void lttctf_text_add(struct lttctf_text *text, const char *string)
+{
+	while (*string && text->next < text->last)
+		*text->next++ = *string++;
+	*text->next = '\0';
+	text->cut |= *string != '\0';
+}
+
+static inline void lttctf_text_add_number(struct lttctf_text *text, uint64_t number,
+					  unsigned int base)
+{
+	char digits[24] = "";
+	char *first = digits + sizeof(digits) - 1;
+
+	do {
+		*--first = "0123456789abcdef"[number % base];
+		number /= base;
+	} while (number);
+	lttctf_text_add(text, first);
+}
+
+#endif
