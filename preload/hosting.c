@@ -1,0 +1,17 @@
+/* What the shim offers to the other runtimes in a process. */
+#include "liblttctf/host.h"
+
+const struct lttctf_host lttctf_preloaded_host = {
+	.size = sizeof(struct lttctf_host),
+	.site_refresh = lttctf_site_refresh,
+	.emit = lttctf_emit,
+	.identity = &lttctf_runtime_identity,
+};
+
+/* Without this, a program built with gcc's AddressSanitizer refuses to start behind any preload. */
+__attribute__((visibility("default"))) const char *__asan_default_options(void);
+
+const char *__asan_default_options(void)
+{
+	return "verify_asan_link_order=0";
+}
