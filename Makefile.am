@@ -1,0 +1,37 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -include config.h -I$(srcdir) -I$(srcdir)/include $(URCU_CFLAGS) $(UUID_CFLAGS)
+WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 $(WERROR)
+AM_CFLAGS = -std=gnu11 $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
+AM_CXXFLAGS = -std=gnu++11 $(WARNINGS)
+
+# Code that runs inside a traced program binds its symbols at load, since the lazy resolver takes
+# much stack, and is never unloaded, since sites and threads keep pointers into it.
+IN_PROCESS_CFLAGS = $(AM_CFLAGS) -DLTTCTF_BUILDING_RUNTIME -fvisibility=hidden -fno-plt \
+	-fasynchronous-unwind-tables
+IN_PROCESS_LDFLAGS = -no-undefined -Wl,-z,now -Wl,-z,relro -Wl,-z,nodelete
+
+bin_PROGRAMS =
+lib_LTLIBRARIES =
+noinst_LIBRARIES =
+noinst_LTLIBRARIES =
+noinst_PROGRAMS =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = LICENSE README.md autogen.sh
+
+pkginclude_HEADERS = include/lttctf/abi.h include/lttctf/tracepoint.h
+detaildir = $(pkgincludedir)/detail
+detail_HEADERS = \
+	include/lttctf/detail/each.h \
+	include/lttctf/detail/event.h \
+	include/lttctf/detail/site.h \
+	include/lttctf/detail/values-c.h \
+	include/lttctf/detail/values-cxx.h
+
+pkgconfig_DATA = lttctf.pc
+
+include liblttctf/local.mk
+include preload/local.mk
+include tools/local.mk
+include tests/local.mk

@@ -1,0 +1,45 @@
+AC_PREREQ([2.71])
+AC_INIT([lttctf], [0.1.0])
+AC_CONFIG_SRCDIR([include/lttctf/tracepoint.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_CONFIG_HEADERS([config.h])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AC_CANONICAL_HOST
+
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_CXX
+AC_PROG_AWK
+AC_USE_SYSTEM_EXTENSIONS
+: "${AR_FLAGS=cr}"
+AC_SUBST([ARFLAGS], [cr])
+AM_PROG_AR
+LT_INIT([pic-only])
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+
+# The shim passes optional arguments as fixed ones, which POWER's calling convention forbids.
+AS_CASE([$host],
+	[powerpc*], [AC_MSG_ERROR([lttctf does not support POWER])],
+	[*-linux-gnu], [],
+	[AC_MSG_ERROR([lttctf needs Linux with glibc])])
+AC_CHECK_FUNC([posix_spawn_file_actions_addclosefrom_np], [],
+	[AC_MSG_ERROR([lttctf needs glibc 2.34 or later])])
+
+PKG_CHECK_MODULES([URCU], [liburcu-mb >= 0.13 liburcu-cds], [],
+	[AC_MSG_ERROR([liburcu 0.13 or later is missing; on Debian, install liburcu-dev])])
+PKG_CHECK_MODULES([UUID], [uuid], [],
+	[AC_MSG_ERROR([libuuid is missing; on Debian, install uuid-dev])])
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
+	[AC_MSG_WARN([the tests need cmocka; on Debian, install libcmocka-dev])])
+
+AC_ARG_ENABLE([werror],
+	[AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])
+AC_SUBST([WERROR])
+
+AC_CONFIG_FILES([Makefile lttctf.pc])
+AC_OUTPUT

@@ -1,0 +1,117 @@
+# Shared by the bats tests. `make check` sets BUILD and SOURCE; by hand, set BUILD.
+# shellcheck disable=SC2034,SC2154 # bats sets $status and $stderr, and the tests use these names.
+
+bats_require_minimum_version 1.5.0
+
+SOURCE=${SOURCE:-$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)}
+BUILD=${BUILD:-$SOURCE}
+LTTCTF=$BUILD/lttctf
+SHIM=$BUILD/.libs/liblttctf-preload.so
+PROGRAMS=$BUILD/tests/programs
+SHARED=$SOURCE/../shared
+BATS_TEST_TIMEOUT=300
+
+# Each test works in an empty folder, with a runtime directory of its own.
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+	LTTCTF_RUNDIR=$(mktemp -d /dev/shm/lttctf-test-XXXXXX)
+	export LTTCTF_RUNDIR
+	TEST_RUNDIR=$LTTCTF_RUNDIR
+}
+
+teardown() {
+	rm -rf "$TEST_RUNDIR"
+}
+
+fail() {
+	echo "$*" >&2
+	return 1
+}
+
+assert_equal() {
+	[[ $1 == "$2" ]] || fail "expected \"$2\" but got \"$1\""
+}
+
+assert_contains() {
+	[[ $1 == *"$2"* ]] || fail "expected \"$2\" in \"$1\""
+}
+
+assert_lacks() {
+	[[ $1 != *"$2"* ]] || fail "did not expect \"$2\" in \"$1\""
+}
+
+assert_matches() {
+	[[ $1 =~ $2 ]] || fail "expected a match of \"$2\" in \"$1\""
+}
+
+# record_status STATUS ARG...: records into ./trace. Sets $output and $stderr.
+record_status() {
+	local expected=$1
+	shift
+	rm -rf trace
+	run "-$expected" --separate-stderr "$LTTCTF" record -o trace "$@"
+}
+
+record() {
+	record_status 0 "$@"
+}
+
+# Writes babeltrace2's reading of ./trace to ./events, and its warnings to ./warnings.
+read_lossy_trace() {
+	babeltrace2 --no-delta "$@" trace >events 2>warnings || fail "$(head -c 2000 warnings)"
+}
+
+# shellcheck disable=SC2120 # The arguments are optional.
+read_trace() {
+	read_lossy_trace "$@"
+	[[ ! -s warnings ]] || fail "babeltrace2 warned: $(head -c 2000 warnings)"
+}
+
+# How many lines of ./events match the extended regular expression.
+count() {
+	grep -acE -- "$1" events || true
+}
+
+# The fields of each event of that name, as babeltrace2 shows them, one event a line.
+fields_of() {
+	grep -aF -- " $1: { tid = " events | LC_ALL=C sed 's/^[^{]*{[^}]*}, //'
+}
+
+# The sum of the losses that babeltrace2 warned of.
+discarded() {
+	awk '/discarded [0-9]+ event/ { sum += $4 } END { printf "%d\n", sum }' warnings
+}
+
+# The number before a word of the closing line, such as "lost"; 0 if the word is not there.
+closing_count() {
+	local pattern="([0-9,]+) $1"
+
+	if [[ ${stderr##*$'\n'} =~ $pattern ]]; then
+		echo "${BASH_REMATCH[1]//,/}"
+	else
+		echo 0
+	fi
+}
+
+# Repeats a command until it succeeds, for up to 20 seconds.
+eventually() {
+	local try
+
+	for ((try = 0; try < 400; try++)); do
+		"$@" && return
+		sleep 0.05
+	done
+	fail "never came true: $*"
+}
+
+need_command() {
+	command -v "$1" >/dev/null || skip "$1 is not installed"
+}
+
+need_root() {
+	((EUID == 0)) || skip "needs root"
+}
+
+need_shared() {
+	[[ -e $SHARED/$1 ]] || skip "../shared/$1 is absent"
+}

@@ -1,0 +1,18 @@
+# Unit tests use cmocka and the others bats. Both speak TAP.
+check_PROGRAMS =
+check_LTLIBRARIES =
+UNIT_TESTS =
+BATS_TESTS =
+
+TESTS = $(BATS_TESTS) $(UNIT_TESTS)
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+LOG_COMPILER = $(srcdir)/tests/run-tap
+AM_TESTS_ENVIRONMENT = export BUILD='$(abs_builddir)' SOURCE='$(abs_srcdir)';
+EXTRA_DIST += tests/helpers.bash tests/run-tap $(BATS_TESTS)
+
+check_PROGRAMS += $(UNIT_TESTS)
+UNIT_LIBS = $(SESSIOND_LIBS) $(CMOCKA_LIBS)
+
+# Real executables rather than libtool's scripts, which would be traced too.
+AM_LDFLAGS = -pthread
+TRACED_LDFLAGS = $(AM_LDFLAGS) -no-install

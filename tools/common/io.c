@@ -1,0 +1,42 @@
+#include "tools/common/io.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tools/common/alloc.h"
+
+int write_all_at(int fd, const void *data, size_t size, uint64_t offset)
+{
+	for (size_t done = 0; done < size;) {
+		long written = TEMP_FAILURE_RETRY(
+			pwrite(fd, (const char *)data + done, size - done, (off_t)(offset + done)));
+
+		if (written <= 0)
+			return written < 0 ? -errno : -EIO;
+		done += written;
+	}
+	return 0;
+}
+
+int replace_file(int directory, const char *name, const void *data, size_t size)
+{
+	const char *slash = strrchr(name, '/');
+	int folder_length = slash ? (int)(slash + 1 - name) : 0;
+	/* A dot file, since trace readers take any other for a stream. */
+	char *draft = xformat("%.*s.%s.new", folder_length, name, name + folder_length);
+	int fd = openat(directory, draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC,
+			S_IRUSR | S_IWUSR);
+	int result = fd < 0 ? -errno : write_all_at(fd, data, size, 0);
+
+	if (fd >= 0 && close(fd) < 0 && result == 0)
+		result = -errno;
+	if (result == 0 && renameat(directory, draft, directory, name) < 0)
+		result = -errno;
+	if (result < 0)
+		unlinkat(directory, draft, 0);
+	free(draft);
+	return result;
+}

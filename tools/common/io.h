@@ -1,0 +1,14 @@
+/* File operations that libc leaves half done. */
+#ifndef LTTCTF_COMMON_IO_H
+#define LTTCTF_COMMON_IO_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* These return 0 or a negative errno value. */
+int write_all_at(int fd, const void *data, size_t size, uint64_t offset);
+
+/* A reader sees the old content or the new, never part of either. */
+int replace_file(int directory, const char *name, const void *data, size_t size);
+
+#endif

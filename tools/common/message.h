@@ -1,0 +1,8 @@
+/* Speaking to the user. */
+#ifndef LTTCTF_COMMON_MESSAGE_H
+#define LTTCTF_COMMON_MESSAGE_H
+
+/* Writes one line to standard error. Nothing in the arguments can act on the terminal. */
+void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif

@@ -1,0 +1,84 @@
+#include "tools/common/pattern.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "tools/common/alloc.h"
+
+#define SPACES " \t\r\n"
+
+static const char *const group_names[] = {
+	[LTTCTF_GROUP_MEMORY] = "@memory",
+	[LTTCTF_GROUP_FILES] = "@files",
+	[LTTCTF_GROUP_NET] = "@net",
+	[LTTCTF_GROUP_LOCKS] = "@locks",
+	[LTTCTF_GROUP_PROCESS] = "@process",
+	[LTTCTF_GROUP_WAIT] = "@wait",
+	[LTTCTF_GROUP_FUNCTIONS] = "@functions",
+};
+
+static char *find_group(const char *name, enum lttctf_group *group)
+{
+	char known[128] = "";
+	size_t used = 0;
+
+	for (*group = LTTCTF_GROUP_NONE + 1; *group < ARRAY_SIZE(group_names); ++*group) {
+		if (strcasecmp(name, group_names[*group]) == 0)
+			return NULL;
+		used += snprintf(known + used, sizeof(known) - used, " %s", group_names[*group]);
+	}
+	return xformat("there is no group \"%s\"; the groups are%s", name, known);
+}
+
+static char *trim(char *text)
+{
+	size_t length;
+
+	text += strspn(text, SPACES);
+	length = strlen(text);
+	while (length && strchr(SPACES, text[length - 1]))
+		text[--length] = '\0';
+	return text;
+}
+
+static char *add_one(struct pattern_list *list, char *text, const char *whole)
+{
+	struct pattern pattern = { .excludes = text[0] == '!' };
+	char *error = NULL;
+
+	text = trim(text + pattern.excludes);
+	if (!*text)
+		return xformat("\"%s\" has an empty pattern; give a name such as app:request, "
+			       "a glob such as 'app:*', or a group such as @memory",
+			       whole);
+	if (strlen(text) > MAX_PATTERN_LENGTH)
+		return xformat("the pattern \"%.40s...\" is too long; the limit is %d bytes", text,
+			       MAX_PATTERN_LENGTH);
+	if (text[0] == '@')
+		error = find_group(text, &pattern.group);
+	if (error)
+		return error;
+	pattern.text = xstrdup(text);
+	list->items = xgrow(list->items, &list->capacity, list->count + 1, sizeof(pattern));
+	list->items[list->count++] = pattern;
+	return NULL;
+}
+
+char *pattern_list_add(struct pattern_list *list, const char *patterns)
+{
+	char *copy = xstrdup(patterns);
+	char *error = NULL;
+
+	for (char *rest = copy; rest && !error;)
+		error = add_one(list, trim(strsep(&rest, ",")), patterns);
+	free(copy);
+	return error;
+}
+
+void pattern_list_free(struct pattern_list *list)
+{
+	for (size_t i = 0; i < list->count; i++)
+		free(list->items[i].text);
+	free(list->items);
+	*list = (struct pattern_list){ 0 };
+}

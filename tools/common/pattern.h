@@ -1,0 +1,34 @@
+/* Patterns that choose events: globs and @groups, joined by commas, each perhaps after a `!`. */
+#ifndef LTTCTF_COMMON_PATTERN_H
+#define LTTCTF_COMMON_PATTERN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "liblttctf/layout.h"
+
+#define MAX_PATTERN_LENGTH 1024
+
+struct pattern {
+	char *text; /* as typed, without the `!` */
+	bool excludes;
+	enum lttctf_group group;
+};
+
+struct pattern_list {
+	struct pattern *items;
+	size_t count;
+	size_t capacity;
+};
+
+/* Appends each of the patterns. Returns NULL, or a message for the caller to free. */
+char *pattern_list_add(struct pattern_list *list, const char *patterns);
+
+void pattern_list_free(struct pattern_list *list);
+
+static inline const char *pattern_glob(const struct pattern *pattern)
+{
+	return pattern->group == LTTCTF_GROUP_NONE ? pattern->text : "*";
+}
+
+#endif

@@ -1,0 +1,88 @@
+#include "tools/common/private-rundir.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "liblttctf/rundir.h"
+#include "tools/common/alloc.h"
+
+#define HOLDER_PREFIX "lttctf-record-"
+#define INNER_NAME "/run"
+
+/* A descendant that outlives the recording may add a file while we remove the others. */
+#define REMOVAL_TRIES 8
+
+static char *make_holder(const char *base)
+{
+	char *absolute = realpath(base, NULL);
+	char *holder;
+
+	if (!absolute)
+		return NULL;
+	holder = xformat("%s/" HOLDER_PREFIX "XXXXXX", absolute);
+	free(absolute);
+	if (strlen(holder) + strlen(INNER_NAME) >= LTTCTF_RUNDIR_PATH_SIZE)
+		errno = ENAMETOOLONG;
+	else if (mkdtemp(holder))
+		return holder;
+	free(holder);
+	return NULL;
+}
+
+char *private_rundir_make(char **error)
+{
+	const char *base = secure_getenv(LTTCTF_RUNDIR_VARIABLE);
+	char *holder;
+	char *path;
+
+	if (base && *base)
+		mkdir(base, S_IRWXU);
+	else
+		base = "/dev/shm";
+	holder = make_holder(base);
+	if (!holder) {
+		*error = xformat("cannot make a runtime directory in %s: %s; set %s to a directory "
+				 "that you can write to, best on a tmpfs",
+				 base, strerror(errno), LTTCTF_RUNDIR_VARIABLE);
+		return NULL;
+	}
+	/* The umask may have shut us out. */
+	chmod(holder, S_IRWXU);
+	path = xformat("%s" INNER_NAME, holder);
+	free(holder);
+	return path;
+}
+
+static void remove_files(const char *path)
+{
+	DIR *directory = opendir(path);
+	const struct dirent *entry;
+
+	if (!directory)
+		return;
+	while ((entry = readdir(directory)))
+		unlinkat(dirfd(directory), entry->d_name, 0);
+	closedir(directory);
+}
+
+void private_rundir_remove(const char *path)
+{
+	char *holder;
+
+	if (fnmatch("/*" HOLDER_PREFIX "??????" INNER_NAME, path, 0) != 0)
+		return;
+	holder = must_have(strndup(path, strlen(path) - strlen(INNER_NAME)));
+	for (int try = 0; try < REMOVAL_TRIES; try++) {
+		remove_files(path);
+		rmdir(path);
+		remove_files(holder);
+		if (rmdir(holder) == 0 || errno != ENOTEMPTY)
+			break;
+	}
+	free(holder);
+}

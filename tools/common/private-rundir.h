@@ -1,0 +1,15 @@
+/*
+ * A runtime directory for one recording. It lies one level down in a fresh directory: a traced
+ * process makes a missing runtime directory but not its parent, so descendants that outlive the
+ * recording leave nothing behind.
+ */
+#ifndef LTTCTF_COMMON_PRIVATE_RUNDIR_H
+#define LTTCTF_COMMON_PRIVATE_RUNDIR_H
+
+/* Returns its absolute path, or NULL and a message in `error`. Either is the caller's to free. */
+char *private_rundir_make(char **error);
+
+/* Does nothing to a directory that was not made by the function above. */
+void private_rundir_remove(const char *path);
+
+#endif

@@ -1,0 +1,132 @@
+#include "tools/common/session-options.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "liblttctf/clock.h"
+#include "tools/common/alloc.h"
+#include "tools/common/units.h"
+
+#define CLOCK_SOURCE_FILE "/sys/devices/system/clocksource/clocksource0/current_clocksource"
+
+void session_options_init(struct session_options *options, enum lttctf_on_full on_full)
+{
+	*options =
+		(struct session_options){ .buffer_size = DEFAULT_BUFFER_SIZE, .on_full = on_full };
+}
+
+void session_options_free(struct session_options *options)
+{
+	free(options->output);
+	pattern_list_free(&options->patterns);
+}
+
+bool cycles_are_trusted(void)
+{
+	FILE *file = fopen(CLOCK_SOURCE_FILE, "re");
+	char source[64] = "";
+	bool trusted;
+
+	if (!file)
+		return false;
+	trusted = fgets(source, sizeof(source), file) &&
+		  strcmp(source, LTTCTF_CYCLES_SOURCE "\n") == 0;
+	fclose(file);
+	return trusted;
+}
+
+static char *set_output(struct session_options *options, const char *value)
+{
+	if (!*value)
+		return xstrdup("the output directory's name is empty; give one after -o");
+	free(options->output);
+	options->output = xstrdup(value);
+	return NULL;
+}
+
+static char *add_patterns(struct session_options *options, const char *value)
+{
+	return pattern_list_add(&options->patterns, value);
+}
+
+static char *set_buffer_size(struct session_options *options, const char *value)
+{
+	if (!parse_size(value, &options->buffer_size))
+		return xformat("--buffer-size cannot be \"%s\"; give a size such as 512K or 4M",
+			       value);
+	if (options->buffer_size < LTTCTF_MIN_BUFFER_SIZE ||
+	    options->buffer_size > LTTCTF_MAX_BUFFER_SIZE)
+		return xformat("--buffer-size %s is out of range; give a size from %s to %s", value,
+			       format_size(LTTCTF_MIN_BUFFER_SIZE).text,
+			       format_size(LTTCTF_MAX_BUFFER_SIZE).text);
+	return NULL;
+}
+
+static char *set_on_full(struct session_options *options, const char *value)
+{
+	if (strcasecmp(value, "wait") == 0)
+		options->on_full = LTTCTF_ON_FULL_WAIT;
+	else if (strcasecmp(value, "discard") == 0)
+		options->on_full = LTTCTF_ON_FULL_DISCARD;
+	else if (strcasecmp(value, "overwrite") == 0)
+		options->on_full = LTTCTF_ON_FULL_OVERWRITE;
+	else
+		return xformat("--on-full cannot be \"%s\"; choose wait, discard or overwrite",
+			       value);
+	options->on_full_was_chosen = true;
+	return NULL;
+}
+
+static char *set_flight(struct session_options *options, const char *value)
+{
+	(void)value;
+	options->flight = true;
+	if (!options->on_full_was_chosen)
+		options->on_full = LTTCTF_ON_FULL_OVERWRITE;
+	return NULL;
+}
+
+static char *set_clock(struct session_options *options, const char *value)
+{
+	if (strcasecmp(value, "cycles") == 0)
+		options->clock = CLOCK_CHOICE_CYCLES;
+	else if (strcasecmp(value, "monotonic") == 0)
+		options->clock = CLOCK_CHOICE_MONOTONIC;
+	else
+		return xformat("--clock cannot be \"%s\"; choose cycles or monotonic", value);
+	return NULL;
+}
+
+static const struct {
+	const char *name;
+	char *(*set)(struct session_options *options, const char *value);
+} setters[] = {
+	{ "output", set_output },   { "event", add_patterns }, { "buffer-size", set_buffer_size },
+	{ "on-full", set_on_full }, { "flight", set_flight },  { "clock", set_clock },
+};
+
+char *session_options_set(struct session_options *options, const char *name, const char *value)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(setters); i++) {
+		if (strcmp(name, setters[i].name) == 0)
+			return setters[i].set(options, value);
+	}
+	return xformat("a session has no option \"%s\"", name);
+}
+
+char *session_options_check(const struct session_options *options)
+{
+	/* One rule more than the patterns: exclusions alone start from everything. */
+	size_t rule_bytes = sizeof(struct lttctf_rule) + strlen("*");
+
+	for (size_t i = 0; i < options->patterns.count; i++)
+		rule_bytes += sizeof(struct lttctf_rule) +
+			      strlen(pattern_glob(&options->patterns.items[i]));
+	if (rule_bytes > LTTCTF_RULE_BYTES)
+		return xformat("the patterns take more than the limit of %s; use globs to "
+			       "make them fewer",
+			       format_size(LTTCTF_RULE_BYTES).text);
+	if (options->flight && options->on_full != LTTCTF_ON_FULL_OVERWRITE)
+		return xstrdup("--flight always overwrites old events; leave out --on-full");
+	return NULL;
+}

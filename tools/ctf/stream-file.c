@@ -1,0 +1,53 @@
+#include "tools/ctf/stream-file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tools/common/io.h"
+
+static int append_packet(struct ctf_stream_file *stream, int fd, const struct ctf_packet_info *info,
+			 char *events, size_t size)
+{
+	char *packet = ctf_packet_seal(info, events, size);
+	size_t packet_size = (size_t)(events - packet) + size;
+	int result = write_all_at(fd, packet, packet_size, stream->length);
+
+	/* One cut packet would make readers refuse the whole trace. */
+	if (result < 0)
+		return ftruncate(fd, (off_t)stream->length) < 0 ? -errno : result;
+	stream->length += packet_size;
+	stream->info.sequence_number++;
+	return 0;
+}
+
+/* Readers show only how the count of discarded events grows, so it has to start from none. */
+static int append_opening_packet(struct ctf_stream_file *stream, int fd)
+{
+	struct ctf_packet_info info = stream->info;
+	char headroom[CTF_PACKET_HEADROOM];
+
+	info.end = info.begin;
+	info.discarded = 0;
+	return append_packet(stream, fd, &info, headroom + sizeof(headroom), 0);
+}
+
+int ctf_stream_file_append(struct ctf_stream_file *stream, char *events, size_t size)
+{
+	/* A file that someone removed is not made again: it would start with a hole. */
+	int flags = O_WRONLY | O_NOFOLLOW | O_CLOEXEC | (stream->length ? 0 : O_CREAT);
+	int fd = openat(stream->directory, stream->path, flags, S_IRUSR | S_IWUSR);
+	int result = 0;
+
+	if (fd < 0)
+		return -errno;
+	if (!stream->length && stream->info.discarded)
+		result = append_opening_packet(stream, fd);
+	if (result == 0)
+		result = append_packet(stream, fd, &stream->info, events, size);
+	close(fd);
+	if (!stream->length)
+		unlinkat(stream->directory, stream->path, 0);
+	return result;
+}

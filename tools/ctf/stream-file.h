@@ -1,0 +1,21 @@
+/*
+ * Appends packets to a stream's file, which stays readable whatever fails. It is open only during a
+ * write, so any number of streams fit in any limit on descriptors.
+ */
+#ifndef LTTCTF_CTF_STREAM_FILE_H
+#define LTTCTF_CTF_STREAM_FILE_H
+
+#include "tools/ctf/packet.h"
+
+struct ctf_stream_file {
+	int directory;
+	char *path; /* from that directory */
+	uint64_t length;
+	/* For the next packet. The caller keeps its times, counts and thread up to date. */
+	struct ctf_packet_info info;
+};
+
+/* `events` has CTF_PACKET_HEADROOM bytes before it. Returns 0 or a negative errno value. */
+int ctf_stream_file_append(struct ctf_stream_file *stream, char *events, size_t size);
+
+#endif

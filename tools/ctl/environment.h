@@ -1,0 +1,10 @@
+/* Sets this process's environment so that the programs it starts are traced. */
+#ifndef LTTCTF_CTL_ENVIRONMENT_H
+#define LTTCTF_CTL_ENVIRONMENT_H
+
+#include <stdbool.h>
+
+/* A failure has been explained to the user. */
+bool environment_add_shim(const char *shim, const char *rundir);
+
+#endif

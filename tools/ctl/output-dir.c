@@ -1,0 +1,123 @@
+#include "tools/ctl/output-dir.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "tools/common/alloc.h"
+#include "tools/common/message.h"
+#include "tools/common/quote.h"
+
+#define LONGEST_PROGRAM_NAME 64
+
+/* A trace can hold secrets, so the directory is private. Its parents get the usual mode. */
+static int make_with_parents(struct output_dir *output)
+{
+	char *path = output->path;
+	size_t length = 0;
+	int error = 0;
+
+	while (path[length] && (!error || error == EEXIST)) {
+		size_t end = length + strspn(path + length, "/");
+		char separator;
+
+		end += strcspn(path + end, "/");
+		length = end + strspn(path + end, "/");
+		separator = path[end];
+		path[end] = '\0';
+		error = mkdir(path, separator && path[length] ? ACCESSPERMS : S_IRWXU) ? errno : 0;
+		path[end] = separator;
+		if (!error && !output->first_made)
+			output->first_made = end;
+	}
+	return error;
+}
+
+static int check_empty(const char *path)
+{
+	DIR *directory = opendir(path);
+	const struct dirent *entry;
+	int error = 0;
+
+	if (!directory)
+		return errno;
+	while (!error && (entry = readdir(directory))) {
+		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+			error = ENOTEMPTY;
+	}
+	closedir(directory);
+	return error;
+}
+
+/* By trying, since access() says yes to root where the file system will say no. */
+static int check_writable(const char *path)
+{
+	char *probe = xformat("%s/.probe-XXXXXX", path);
+	int error = mkdtemp(probe) ? 0 : errno;
+
+	if (!error)
+		rmdir(probe);
+	free(probe);
+	return error;
+}
+
+static int make_default(struct output_dir *output, const char *program)
+{
+	char *name = quote_for_file_name(basename(program));
+	time_t now = time(NULL);
+	struct tm local;
+	char stamp[32];
+	int error = EEXIST;
+
+	strftime(stamp, sizeof(stamp), "%Y%m%d-%H%M%S", localtime_r(&now, &local));
+	for (int number = 1; error == EEXIST; number++) {
+		free(output->path);
+		output->path =
+			number == 1 ? xformat("lttctf-%.*s-%s", LONGEST_PROGRAM_NAME, name, stamp) :
+				      xformat("lttctf-%.*s-%s.%d", LONGEST_PROGRAM_NAME, name,
+					      stamp, number);
+		error = make_with_parents(output);
+	}
+	free(name);
+	return error;
+}
+
+bool output_dir_prepare(struct output_dir *output, const char *chosen, const char *program)
+{
+	int error;
+
+	*output = (struct output_dir){ .path = chosen ? xstrdup(chosen) : NULL };
+	error = chosen ? make_with_parents(output) : make_default(output, program);
+	if (error == EEXIST)
+		error = check_empty(output->path);
+	if (!error)
+		error = check_writable(output->path);
+	if (!error)
+		return true;
+	if (error == ENOTEMPTY)
+		say("%s is not empty, and a trace is never overwritten; remove it, or choose "
+		    "another directory with -o",
+		    output->path);
+	else
+		say("cannot write a trace to %s: %s; choose another directory with -o",
+		    output->path, strerror(error));
+	output_dir_undo(output);
+	return false;
+}
+
+void output_dir_undo(const struct output_dir *output)
+{
+	char *path = xstrdup(output->path);
+
+	while (output->first_made && strlen(path) >= output->first_made) {
+		char *slash = strrchr(path, '/');
+
+		rmdir(path);
+		*(slash ? slash : path) = '\0';
+	}
+	free(path);
+}

@@ -1,0 +1,20 @@
+/* The directory that a trace goes to. Nothing that is there already is ever overwritten. */
+#ifndef LTTCTF_CTL_OUTPUT_DIR_H
+#define LTTCTF_CTL_OUTPUT_DIR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct output_dir {
+	char *path;
+	size_t first_made; /* the length of the shortest prefix that we made, or 0 */
+};
+
+/* Makes `chosen` or checks that it is empty. Without it, names one after the program and the time.
+ */
+bool output_dir_prepare(struct output_dir *output, const char *chosen, const char *program);
+
+/* Removes what was made, as far as it is still empty. */
+void output_dir_undo(const struct output_dir *output);
+
+#endif

@@ -1,0 +1,101 @@
+#include "tools/ctl/record-options.h"
+
+#include <getopt.h>
+
+#include "tools/common/alloc.h"
+#include "tools/common/message.h"
+
+static const char help[] =
+	"Usage: lttctf record [OPTION]... -- PROGRAM [ARG]...\n"
+	"\n"
+	"Runs PROGRAM and writes a CTF trace of it and of every process that it starts.\n"
+	"\n"
+	"  -o, --output DIR        a new or empty directory (default: lttctf-PROGRAM-DATE-TIME)\n"
+	"  -e, --event PATTERN     what to record (default: everything); a glob such as 'app:*'\n"
+	"                          or a group such as @memory; commas join, a leading ! excludes\n"
+	"      --buffer-size SIZE  for each thread, from 4K to 1G (default: 4M)\n"
+	"      --on-full POLICY    when a buffer is full: wait (default), discard or overwrite\n"
+	"      --flight            keep only each thread's latest events, saved when it all ends\n"
+	"      --clock CLOCK       cycles (default where the kernel uses them) or monotonic\n"
+	"  -h, --help              show this text\n"
+	"\n"
+	"Exits as PROGRAM did, or 128+N after signal N; 125 if lttctf itself failed, 126 if PROGRAM\n"
+	"could not be run, and 127 if it was not found.\n"
+	"\n"
+	"Example:\n"
+	"  lttctf record -o trace -e '@files,!libc:close' -- cat /etc/passwd\n";
+
+enum { LONG_ONLY = 256 };
+
+static const struct option known_options[] = {
+	{ "output", required_argument, NULL, 'o' },
+	{ "event", required_argument, NULL, 'e' },
+	{ "buffer-size", required_argument, NULL, LONG_ONLY },
+	{ "on-full", required_argument, NULL, LONG_ONLY + 1 },
+	{ "flight", no_argument, NULL, LONG_ONLY + 2 },
+	{ "clock", required_argument, NULL, LONG_ONLY + 3 },
+	{ "help", no_argument, NULL, 'h' },
+	{ 0 },
+};
+
+static const char *name_of(int code)
+{
+	const struct option *option = known_options;
+
+	while (option->name && option->val != code)
+		option++;
+	return option->name;
+}
+
+static char *describe_misuse(int code, const char *word)
+{
+	const char *name = name_of(optopt);
+
+	if (name)
+		return xformat("--%s %s; see `lttctf record --help`", name,
+			       code == ':' ? "needs a value" : "takes no value");
+	if (optopt)
+		return xformat("record has no option -%c; see `lttctf record --help`", optopt);
+	return xformat("record has no option %s; see `lttctf record --help`", word);
+}
+
+static char *apply(struct record_options *options, const char *name, const char *value)
+{
+	options->settings[options->setting_count++] = (struct setting){ name, value };
+	return session_options_set(&options->session, name, value);
+}
+
+enum parse_result record_options_parse(struct record_options *options, int argc, char **argv)
+{
+	char *error = NULL;
+	int code;
+
+	*options = (struct record_options){ .settings = xcalloc(argc, sizeof(struct setting)) };
+	session_options_init(&options->session, LTTCTF_ON_FULL_WAIT);
+	while (!error && (code = getopt_long(argc, argv, "+:o:e:h", known_options, NULL)) != -1) {
+		if (code == 'h') {
+			fputs(help, stdout);
+			return OPTIONS_HELP_SHOWN;
+		}
+		if (code == '?' || code == ':')
+			error = describe_misuse(code, argv[optind - 1]);
+		else
+			error = apply(options, name_of(code), optarg ? optarg : "");
+	}
+	if (!error)
+		error = session_options_check(&options->session);
+	if (!error && optind == argc)
+		error = xstrdup("record needs a program to run, as in `lttctf record -- ls -l`");
+	options->program = argv + optind;
+	if (!error)
+		return OPTIONS_READ;
+	say("%s", error);
+	free(error);
+	return OPTIONS_WRONG;
+}
+
+void record_options_free(struct record_options *options)
+{
+	session_options_free(&options->session);
+	free(options->settings);
+}

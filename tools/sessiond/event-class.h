@@ -1,0 +1,15 @@
+/* Translates the runtime's descriptors into CTF event classes. */
+#ifndef LTTCTF_SESSIOND_EVENT_CLASS_H
+#define LTTCTF_SESSIOND_EVENT_CLASS_H
+
+#include <stdio.h>
+
+#include "liblttctf/descriptor.h"
+
+/* How many bytes a field of this type takes in the trace; 0 for a string. */
+unsigned int event_field_bytes(uint8_t type);
+
+/* The descriptor must parse. Whatever its names hold, the result is valid TSDL. */
+void event_class_print(FILE *out, const struct lttctf_descriptor *descriptor, uint32_t id);
+
+#endif

@@ -1,0 +1,59 @@
+#include "tools/sessiond/event-kinds.h"
+
+#include "tools/common/alloc.h"
+#include "tools/ctf/packet.h"
+#include "tools/sessiond/event-class.h"
+
+/* The first kinds get compact ids at once. The rest are kept for kinds that prove to be hot. */
+#define IDS_FOR_FIRST_COMERS 12
+#define USES_TO_BE_HOT 500
+
+static void declare(struct event_kinds *kinds, struct event_kind *kind, bool compact)
+{
+	kind->ctf_id =
+		compact ? kinds->compact_ids_used++ : CTF_COMPACT_IDS + kinds->extended_ids_used++;
+	kind->uses_until_hot = compact ? 0 : USES_TO_BE_HOT;
+	event_class_print(kinds->metadata, kind->descriptor, kind->ctf_id);
+}
+
+struct event_kind *event_kinds_load(struct event_kinds *kinds, const struct buffer_file *file,
+				    uint32_t id)
+{
+	struct lttctf_descriptor *descriptor = buffer_file_read_descriptor(file, id);
+	struct lttctf_event_layout layout;
+	struct event_kind *kind;
+
+	if (!descriptor || !lttctf_descriptor_parse(descriptor, descriptor->size, &layout)) {
+		free(descriptor);
+		return NULL;
+	}
+	kind = xcalloc(1, sizeof(*kind));
+	kind->descriptor = descriptor;
+	kind->record_size =
+		sizeof(struct lttctf_event_record) + layout.slot_count * sizeof(uint64_t);
+	kind->field_count = layout.field_count;
+	kind->has_strings = layout.string_slots != 0;
+	for (unsigned int i = 0; i < layout.field_count; i++)
+		kind->field_bytes[i] = event_field_bytes(layout.fields[i].type);
+	declare(kinds, kind, kinds->compact_ids_used < IDS_FOR_FIRST_COMERS);
+
+	kinds->by_id = xgrow(kinds->by_id, &kinds->capacity, (size_t)id + 1, sizeof(void *));
+	kinds->by_id[id] = kind;
+	return kind;
+}
+
+void event_kinds_promote(struct event_kinds *kinds, struct event_kind *kind)
+{
+	if (kinds->compact_ids_used < CTF_COMPACT_IDS)
+		declare(kinds, kind, true);
+}
+
+void event_kinds_free(struct event_kinds *kinds)
+{
+	for (size_t id = 0; id < kinds->capacity; id++) {
+		if (kinds->by_id[id])
+			free(kinds->by_id[id]->descriptor);
+		free(kinds->by_id[id]);
+	}
+	free(kinds->by_id);
+}

@@ -1,0 +1,42 @@
+/* The kinds of event in one trace: how each is declared in CTF, and how its records are encoded. */
+#ifndef LTTCTF_SESSIOND_EVENT_KINDS_H
+#define LTTCTF_SESSIOND_EVENT_KINDS_H
+
+#include <stdio.h>
+
+#include "liblttctf/descriptor.h"
+#include "tools/sessiond/buffer-file.h"
+
+struct event_kind {
+	uint32_t ctf_id;
+	uint32_t record_size; /* without strings */
+	uint32_t uses_until_hot; /* 0 once it has a compact id, or none is left for it */
+	uint8_t field_count;
+	bool has_strings;
+	uint8_t field_bytes[LTTCTF_MAX_FIELDS]; /* 0 for a string */
+	struct lttctf_descriptor *descriptor;
+};
+
+struct event_kinds {
+	struct event_kind **by_id;
+	size_t capacity;
+	uint32_t compact_ids_used;
+	uint32_t extended_ids_used;
+	FILE *metadata; /* each declaration is printed here */
+};
+
+/* Loads and declares a kind not met before. Returns NULL if its descriptor is not sound. */
+struct event_kind *event_kinds_load(struct event_kinds *kinds, const struct buffer_file *file,
+				    uint32_t id);
+
+/* Declares the kind once more, with a compact id, if one is left. */
+void event_kinds_promote(struct event_kinds *kinds, struct event_kind *kind);
+
+void event_kinds_free(struct event_kinds *kinds);
+
+static inline struct event_kind *event_kinds_find(const struct event_kinds *kinds, uint32_t id)
+{
+	return id < kinds->capacity ? kinds->by_id[id] : NULL;
+}
+
+#endif

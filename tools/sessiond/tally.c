@@ -1,0 +1,75 @@
+#include "tools/sessiond/tally.h"
+
+#include "tools/common/alloc.h"
+#include "tools/common/units.h"
+
+static const struct {
+	uint32_t cause;
+	const char *advice;
+} advice[] = {
+	{ LTTCTF_LOSS_FULL, "raise --buffer-size or use --on-full wait" },
+	{ LTTCTF_LOSS_STALLED,
+	  "the daemon made no room in time, so raise --buffer-size or write to a faster disk" },
+	{ LTTCTF_LOSS_OVERSIZED,
+	  "an event must fit in 128 KiB and in an eighth of --buffer-size, so shorten its strings" },
+	{ LTTCTF_LOSS_NO_MEMORY,
+	  "the runtime directory was full, so enlarge /dev/shm or lower --buffer-size" },
+	{ LOSS_NO_RING, "a thread could get no buffer, so lower --buffer-size, or raise "
+			"ulimit -v, ulimit -f or the size of /dev/shm" },
+	{ LOSS_DAMAGE,
+	  "something overwrote its buffers, so look for a stray write in the program" },
+	{ LOSS_STORAGE, "the trace could not be written" },
+};
+
+static char *describe_loss(const char *program, int pid, const struct counts *counts)
+{
+	char *text = NULL;
+	size_t size;
+	FILE *out = must_have(open_memstream(&text, &size));
+
+	if (counts->lost)
+		fprintf(out, "%s %s lost", format_count(counts->lost).text,
+			plural(counts->lost, "event was", "events were"));
+	else
+		fputs("events may have been lost", out);
+	fprintf(out, " in %s (pid %d)", program, pid);
+	for (size_t i = 0; i < ARRAY_SIZE(advice); i++) {
+		if (counts->causes & advice[i].cause)
+			fprintf(out, "; %s", advice[i].advice);
+	}
+	fclose(out);
+	return must_have(text);
+}
+
+void tally_add_process(struct tally *tally, const char *program, int pid,
+		       const struct counts *counts)
+{
+	tally->total.events += counts->events;
+	tally->total.lost += counts->lost;
+	tally->total.overwritten += counts->overwritten;
+	tally->total.bytes += counts->bytes;
+	if (counts->lost || (counts->causes & LOSS_DAMAGE))
+		tally_add_notice(tally, counts->lost, describe_loss(program, pid, counts));
+}
+
+void tally_add_notice(struct tally *tally, uint64_t weight, char *text)
+{
+	struct notice carried = { weight, text };
+
+	for (size_t i = 0; i < MOST_NOTICES && carried.text; i++) {
+		struct notice held = tally->notices[i];
+
+		if (!held.text || held.weight < carried.weight) {
+			tally->notices[i] = carried;
+			carried = held;
+		}
+	}
+	tally->notices_left_out += carried.text != NULL;
+	free(carried.text);
+}
+
+void tally_free(struct tally *tally)
+{
+	for (size_t i = 0; i < MOST_NOTICES; i++)
+		free(tally->notices[i].text);
+}
