@@ -15,4 +15,4 @@ UNIT_LIBS = $(SESSIOND_LIBS) $(CMOCKA_LIBS)
 
 # Real executables rather than libtool's scripts, which would be traced too.
 AM_LDFLAGS = -pthread
-TRACED_LDFLAGS = $(AM_LDFLAGS) -no-install
+NO_WRAPPER = $(AM_LDFLAGS) -no-install
