@@ -26,8 +26,9 @@ AS_CASE([$host],
 	[powerpc*], [AC_MSG_ERROR([lttctf does not support POWER])],
 	[*-linux-gnu], [],
 	[AC_MSG_ERROR([lttctf needs Linux with glibc])])
-AC_CHECK_FUNC([posix_spawn_file_actions_addclosefrom_np], [],
-	[AC_MSG_ERROR([lttctf needs glibc 2.34 or later])])
+AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
+AC_CHECK_FUNC([_dl_find_object], [],
+	[AC_MSG_ERROR([lttctf needs glibc 2.35 or later])])
 
 PKG_CHECK_MODULES([URCU], [liburcu-mb >= 0.13 liburcu-cds], [],
 	[AC_MSG_ERROR([liburcu 0.13 or later is missing; on Debian, install liburcu-dev])])

@@ -7,6 +7,9 @@
 
 #include <lttctf/abi.h>
 
+/* The daemon describes an event that has a stack by adding a field. */
+#define LTTCTF_MAX_RECORDED_FIELDS (LTTCTF_MAX_FIELDS + 1)
+
 struct lttctf_field {
 	uint8_t type;
 	const char *name;
@@ -15,10 +18,11 @@ struct lttctf_field {
 /* Its names point into the descriptor. */
 struct lttctf_event_layout {
 	const char *name;
-	struct lttctf_field fields[LTTCTF_MAX_FIELDS];
+	struct lttctf_field fields[LTTCTF_MAX_RECORDED_FIELDS];
 	unsigned int field_count;
 	unsigned int slot_count;
 	uint64_t string_slots; /* a bit for the first slot of each string */
+	uint64_t list_slots;
 };
 
 /* Fails on an unknown version or type, and on anything malformed in the bytes available. */
@@ -28,6 +32,11 @@ bool lttctf_descriptor_parse(const struct lttctf_descriptor *descriptor, size_t 
 static inline const char *lttctf_descriptor_name(const struct lttctf_descriptor *descriptor)
 {
 	return (const char *)(descriptor + 1);
+}
+
+static inline bool lttctf_type_is_list(uint8_t type)
+{
+	return type == LTTCTF_TYPE_POINTER_LIST || type == LTTCTF_TYPE_STRING_LIST;
 }
 
 static inline bool lttctf_type_is_integer(uint8_t type)

@@ -12,6 +12,7 @@
 /* The file is sparse, and cannot grow once its descriptor is closed. */
 #define FULL_FILE_SIZE ((uint64_t)256 << 30)
 #define FULL_DESCRIPTORS_SIZE ((uint64_t)16 << 20)
+#define FULL_JOURNAL_SIZE ((uint64_t)1 << 30)
 #define FULL_RING_TABLE_SIZE (LTTCTF_MAX_RINGS * sizeof(struct lttctf_ring))
 
 #define ANCHOR_SIZE sizeof(struct lttctf_buffer_header)
@@ -35,6 +36,7 @@ static uint64_t plan_extents(struct lttctf_file *file)
 
 	file->ring_table = take_extent(&offset, FULL_RING_TABLE_SIZE, size);
 	file->descriptors = take_extent(&offset, FULL_DESCRIPTORS_SIZE, size);
+	file->journal = take_extent(&offset, FULL_JOURNAL_SIZE, size);
 	file->data = (struct lttctf_extent){ offset, size - offset };
 	return size > offset ? size : 0;
 }
@@ -57,6 +59,7 @@ bool lttctf_file_create(struct lttctf_file *file, int rundir, const char *rundir
 	header.version = LTTCTF_LAYOUT_VERSION;
 	header.ring_table = file->ring_table;
 	header.descriptors = file->descriptors;
+	header.journal = file->journal;
 	header.data = file->data;
 	if (lttctf_sys(SYS_flock, fd, LOCK_SH | LOCK_NB) == 0 &&
 	    lttctf_sys(SYS_ftruncate, fd, size) == 0 &&

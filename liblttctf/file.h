@@ -19,6 +19,7 @@ struct lttctf_file {
 	/* Private copies of the header's, because relatives can write there. */
 	struct lttctf_extent ring_table;
 	struct lttctf_extent descriptors;
+	struct lttctf_extent journal;
 	struct lttctf_extent data;
 	const char *rundir_path;
 	char name[LTTCTF_FILE_NAME_SIZE];

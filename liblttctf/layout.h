@@ -12,6 +12,7 @@
  *   committed	 lttctf_ring_commit()	 ring_reader_begin()
  *   overwriting seek() in ring.c	 was_overwritten() in ring-reader.c
  *   consumed	 ring_reader_release()	 has_room() in ring.c
+ *   is_finished	 append() in journal.c	 read_finished()
  *   doorbell	 lttctf_doorbell_ring()	 doorbell_wait()
  */
 #ifndef LTTCTF_LAYOUT_H
@@ -54,13 +55,16 @@ enum lttctf_clock { LTTCTF_CLOCK_MONOTONIC, LTTCTF_CLOCK_CYCLES };
 #define LTTCTF_MIN_SUB_BUFFER_SIZE ((uint32_t)1 << 10)
 #define LTTCTF_MAX_SUB_BUFFER_SIZE ((uint32_t)256 << 10)
 
+#define LTTCTF_MAX_STACK_DEPTH 1024
+
 struct lttctf_session_settings {
 	uint64_t id; /* never reused; 0 marks a free place */
 	uint32_t sub_buffer_size; /* a power of two */
 	uint32_t sub_buffer_count;
 	uint8_t on_full;
 	uint8_t clock;
-	uint8_t reserved[46];
+	uint16_t stack_depth;
+	uint8_t reserved[44];
 };
 
 enum lttctf_group {
@@ -72,6 +76,7 @@ enum lttctf_group {
 	LTTCTF_GROUP_PROCESS,
 	LTTCTF_GROUP_WAIT,
 	LTTCTF_GROUP_FUNCTIONS,
+	LTTCTF_GROUP_JOURNAL = 127, /* no rule is asked about these */
 };
 
 enum lttctf_rule_action { LTTCTF_RULE_INCLUDE = 1, LTTCTF_RULE_EXCLUDE = 2 };
@@ -83,7 +88,8 @@ struct lttctf_rule {
 	uint8_t session; /* an index into the bank's sessions */
 	uint8_t action;
 	uint8_t group; /* unless NONE, the event must be of this group */
-	uint8_t reserved[9];
+	uint8_t wants_stacks;
+	uint8_t reserved[8];
 };
 
 #define LTTCTF_RULE_BYTES (LTTCTF_WINDOW - 1024)
@@ -114,7 +120,7 @@ static inline unsigned int lttctf_bank_index(uint64_t generation)
 	return (generation / LTTCTF_GENERATION_STEP) % 2;
 }
 
-/* ---- A buffer file: header, ring table, descriptors, spare room, then the rings' data ---- */
+/* ---- A buffer file: header, ring table, descriptors, journal, then the rings' data ---- */
 
 #define LTTCTF_BUFFER_MAGIC UINT64_C(0x524655424654544c)
 #define LTTCTF_NAME_SIZE 64
@@ -124,6 +130,11 @@ struct lttctf_extent {
 	uint64_t size;
 };
 
+enum lttctf_buffer_flag {
+	LTTCTF_BUFFER_HAS_SHIM = 1 << 0,
+	LTTCTF_BUFFER_FORKED = 1 << 1, /* made by a forked child, not by a new program */
+};
+
 struct lttctf_buffer_header {
 	uint64_t magic;
 	uint32_t version;
@@ -131,21 +142,26 @@ struct lttctf_buffer_header {
 	int32_t pid;
 	int32_t parent_pid;
 	char program[LTTCTF_NAME_SIZE];
+	uint64_t birth_ns; /* CLOCK_MONOTONIC */
+	uint64_t flags;
 	struct lttctf_extent ring_table;
 	struct lttctf_extent descriptors;
+	struct lttctf_extent journal;
 	struct lttctf_extent data;
 
 	_Atomic uint32_t ring_count;
 	/* A guest is a child that writes to this file. The file's own process has key 0. */
 	_Atomic uint32_t last_guest_key;
 	_Atomic uint64_t descriptor_bytes;
+	_Atomic uint64_t journal_bytes;
+	_Atomic uint64_t journal_losses;
 	_Atomic uint64_t data_bytes;
 	/* Events of threads that could get no ring. */
 	_Atomic uint64_t ringless_events[LTTCTF_MAX_SESSIONS];
 };
 
-/* An event's id is its descriptor's offset in the extent, in this unit, plus the first id. */
-#define LTTCTF_DESCRIPTOR_UNIT 8
+/* Descriptors lie one after another, each at a multiple of this. */
+#define LTTCTF_DESCRIPTOR_ALIGNMENT 8
 
 enum lttctf_loss_cause {
 	LTTCTF_LOSS_FULL = 1 << 0,
@@ -184,14 +200,28 @@ enum lttctf_record_id {
 	LTTCTF_FIRST_EVENT_ID = 16,
 };
 
+/* Added to an event's id when its record has one more slot, for the id of a stack. */
+#define LTTCTF_ID_WITH_STACK 1U
+
+/* An event's id tells where its descriptor lies in the extent. */
+static inline uint32_t lttctf_id_at(uint64_t offset)
+{
+	return LTTCTF_FIRST_EVENT_ID + offset / LTTCTF_DESCRIPTOR_ALIGNMENT * 2;
+}
+
+static inline uint64_t lttctf_offset_of_id(uint32_t id)
+{
+	return (uint64_t)(id - LTTCTF_FIRST_EVENT_ID) / 2 * LTTCTF_DESCRIPTOR_ALIGNMENT;
+}
+
 struct lttctf_record_head {
 	uint32_t size;
 	uint32_t id;
 };
 
 /*
- * In a string's first slot the address is replaced by the length. The bytes of all strings follow
- * the slots, in order and without terminators.
+ * In the first slot of a string or list the address is replaced by the length. Their bytes follow
+ * the slots, in order, a string's without its terminator.
  */
 struct lttctf_event_record {
 	struct lttctf_record_head head;
@@ -220,6 +250,25 @@ struct lttctf_sync_record {
 	uint64_t events;
 	uint64_t discarded;
 	struct lttctf_owner owner;
+};
+
+/* Followed by one event record, whose time is CLOCK_MONOTONIC's. */
+struct lttctf_journal_entry {
+	uint32_t size; /* with the record */
+	_Atomic uint32_t is_finished;
+	uint64_t cycles;
+	struct lttctf_owner process;
+};
+
+/* Journal events that the daemon acts on, besides storing them. */
+#define LTTCTF_EVENT_NOTICE "lttctf:notice" /* text */
+#define LTTCTF_EVENT_EXEC "lttctf:exec" /* pid, since_ns, state, path */
+
+enum lttctf_exec_state {
+	LTTCTF_EXEC_FOLLOWED,
+	LTTCTF_EXEC_FAILED, /* takes back the entry with the same pid and since_ns */
+	LTTCTF_EXEC_NOT_FOLLOWED, /* the environment lacks the shim, and was left so */
+	LTTCTF_EXEC_OUT_OF_REACH, /* of the shim's file or of the runtime directory */
 };
 
 _Static_assert(sizeof(struct lttctf_session_settings) == 64, "the layout is fixed");

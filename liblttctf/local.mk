@@ -18,16 +18,20 @@ liblttctf_libruntime_la_SOURCES = \
 	liblttctf/file.c liblttctf/file.h \
 	liblttctf/glob.h \
 	liblttctf/host.h \
+	liblttctf/journal.c liblttctf/journal.h \
 	liblttctf/layout.h \
 	liblttctf/load.c \
 	liblttctf/lock.c liblttctf/lock.h \
 	liblttctf/nesting.c liblttctf/nesting.h \
 	liblttctf/process.c liblttctf/process.h \
+	liblttctf/record.c liblttctf/record.h \
+	liblttctf/region.c liblttctf/region.h \
 	liblttctf/registry.c liblttctf/registry.h \
 	liblttctf/ring.c liblttctf/ring.h \
 	liblttctf/rules.h \
 	liblttctf/rundir.h \
 	liblttctf/settings.c liblttctf/settings.h \
+	liblttctf/shim.h \
 	liblttctf/site.c liblttctf/site.h \
 	liblttctf/sweep.c \
 	liblttctf/sys.h \

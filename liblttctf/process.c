@@ -4,8 +4,10 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include "liblttctf/clock.h"
 #include "liblttctf/registry.h"
 #include "liblttctf/rules.h"
+#include "liblttctf/shim.h"
 #include "liblttctf/sys.h"
 #include "liblttctf/thread.h"
 
@@ -81,6 +83,9 @@ static bool move_to_own_file(int rundir, bool old_in_use)
 		.control_refused = refused_control_version,
 		.pid = identity.pid,
 		.parent_pid = identity.parent_pid,
+		.birth_ns = lttctf_monotonic_ns(),
+		.flags = (&lttctf_shim ? LTTCTF_BUFFER_HAS_SHIM : 0) |
+			 (started ? LTTCTF_BUFFER_FORKED : 0),
 	};
 
 	memcpy(header.program, process->settings.program, sizeof(header.program));
@@ -120,7 +125,6 @@ static void separate_from_parent(void)
 	bool interrupted_write = lttctf_threads_disown();
 	int rundir = lttctf_rundir_open(process->settings.rundir);
 
-	lttctf_registry_after_fork();
 	if (rundir < 0 || !move_to_own_file(rundir, interrupted_write)) {
 		lttctf_file_drop_ring_table(process->file, interrupted_write);
 		process->identity = lttctf_process_admit_guest();
@@ -140,6 +144,9 @@ bool lttctf_process_lock(struct lttctf_lock_guard *guard)
 	else if (lttctf_process.control)
 		separate_from_parent();
 	lttctf_fork_page.epoch = ++last_epoch;
+	if (&lttctf_shim && lttctf_process.control)
+		lttctf_shim.introduce(&lttctf_process.identity,
+				      started ? LTTCTF_BIRTH_FORK : LTTCTF_BIRTH_EXEC);
 	/* Publishes `control`. Pairs with the load in lttctf_process_start(). */
 	started = true;
 	return true;

@@ -1,17 +1,13 @@
 #include "liblttctf/registry.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
+#include "liblttctf/region.h"
 #include "liblttctf/sys.h"
 
 #define FIRST_INDEX_CAPACITY 512
 
-/* The mapped start of the file's descriptors. */
-static struct {
-	char *start;
-	size_t size;
-} window;
+static struct lttctf_window window;
 
 /* An open-addressed set of ids. Replaced by one store, so a child forked meanwhile has it whole. */
 static struct index {
@@ -71,38 +67,21 @@ static bool make_index_room(void)
 	return true;
 }
 
-static bool widen_window(const struct lttctf_file *file, uint64_t end)
-{
-	size_t size = lttctf_round_up(end, LTTCTF_WINDOW);
-	char *start;
-
-	if (end <= window.size)
-		return true;
-	start = end <= file->descriptors.size ?
-			lttctf_file_map(file, file->descriptors.offset, size) :
-			NULL;
-	if (!start)
-		return false;
-	lttctf_sys(SYS_madvise, start, size, MADV_DONTFORK);
-	lttctf_unmap(window.start, window.size, false);
-	window.start = start;
-	window.size = size;
-	return true;
-}
-
 static uint32_t find(const struct lttctf_file *file, const struct lttctf_descriptor *descriptor,
 		     uint32_t hash)
 {
 	for (size_t at = hash % known->capacity; known->entries[at].id;
 	     at = (at + 1) % known->capacity) {
 		struct entry entry = known->entries[at];
-		uint64_t offset =
-			(uint64_t)(entry.id - LTTCTF_FIRST_EVENT_ID) * LTTCTF_DESCRIPTOR_UNIT;
+		const void *copy;
 
+		if (entry.hash != hash)
+			continue;
+		copy = lttctf_region_at(&window, file, file->descriptors,
+					lttctf_offset_of_id(entry.id), descriptor->size);
 		/* Sizes first: what lies beyond a shorter descriptor may have no memory. */
-		if (entry.hash == hash && widen_window(file, offset + descriptor->size) &&
-		    memcmp(window.start + offset, descriptor, sizeof(*descriptor)) == 0 &&
-		    memcmp(window.start + offset, descriptor, descriptor->size) == 0)
+		if (copy && memcmp(copy, descriptor, sizeof(*descriptor)) == 0 &&
+		    memcmp(copy, descriptor, descriptor->size) == 0)
 			return entry.id;
 	}
 	return 0;
@@ -110,17 +89,15 @@ static uint32_t find(const struct lttctf_file *file, const struct lttctf_descrip
 
 static uint32_t append(const struct lttctf_file *file, const struct lttctf_descriptor *descriptor)
 {
-	uint64_t size = lttctf_round_up(descriptor->size, LTTCTF_DESCRIPTOR_UNIT);
-	uint64_t offset = file->anchor->descriptor_bytes;
+	uint64_t size = lttctf_round_up(descriptor->size, LTTCTF_DESCRIPTOR_ALIGNMENT);
+	uint64_t offset;
+	void *copy = lttctf_region_append(&window, file, file->descriptors,
+					  &file->anchor->descriptor_bytes, size, &offset);
 
-	do {
-		if (offset > file->descriptors.size || !widen_window(file, offset + size) ||
-		    !lttctf_populate(window.start + offset, size))
-			return 0;
-	} while (!atomic_compare_exchange_strong(&file->anchor->descriptor_bytes, &offset,
-						 offset + size));
-	memcpy(window.start + offset, descriptor, descriptor->size);
-	return LTTCTF_FIRST_EVENT_ID + offset / LTTCTF_DESCRIPTOR_UNIT;
+	if (!copy)
+		return 0;
+	memcpy(copy, descriptor, descriptor->size);
+	return lttctf_id_at(offset);
 }
 
 uint32_t lttctf_registry_add(const struct lttctf_file *file,
@@ -138,12 +115,6 @@ uint32_t lttctf_registry_add(const struct lttctf_file *file,
 	if (id)
 		insert(known, (struct entry){ hash, id });
 	return id;
-}
-
-void lttctf_registry_after_fork(void)
-{
-	window.start = NULL;
-	window.size = 0;
 }
 
 bool lttctf_registry_copy(const struct lttctf_file *from, const struct lttctf_file *to)

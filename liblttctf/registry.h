@@ -14,9 +14,6 @@
 uint32_t lttctf_registry_add(const struct lttctf_file *file,
 			     const struct lttctf_descriptor *descriptor);
 
-/* The first thing to do in a forked child, which inherits no mapping of the descriptors. */
-void lttctf_registry_after_fork(void);
-
 /* Gives a child's new file the descriptors of the inherited one, under the same ids. */
 bool lttctf_registry_copy(const struct lttctf_file *from, const struct lttctf_file *to);
 

@@ -178,8 +178,9 @@ bool lttctf_ring_make_room(struct lttctf_ring_writer *writer, size_t size)
 	size_t need_at_start = SYNC_SIZE + size + MARK_SIZE;
 	uint64_t offset;
 	uint64_t used;
+	bool needs_sync = writer->needs_sync;
 
-	writer->limit = NULL;
+	atomic_store_explicit(&writer->limit, NULL, memory_order_relaxed);
 	if (writer->seeking)
 		seek(writer, writer->seeking);
 	if (size > LTTCTF_MAX_RECORD_SIZE || need_at_start > writer->sub_buffer_size)
@@ -188,7 +189,7 @@ bool lttctf_ring_make_room(struct lttctf_ring_writer *writer, size_t size)
 	offset = writer->cursor - writer->data;
 	used = offset & (writer->sub_buffer_size - 1);
 	if (used) {
-		size_t need = writer->needs_sync ? need_at_start : size + MARK_SIZE;
+		size_t need = needs_sync ? need_at_start : size + MARK_SIZE;
 
 		if (used + need > writer->sub_buffer_size || !back_up_to(writer, offset + need)) {
 			close_sub_buffer(writer, need_at_start);
@@ -205,7 +206,7 @@ bool lttctf_ring_make_room(struct lttctf_ring_writer *writer, size_t size)
 		if (!back_up_to(writer, writer->cursor - writer->data + need_at_start))
 			return discard(writer, LTTCTF_LOSS_NO_MEMORY);
 	}
-	if (!used || writer->needs_sync)
+	if (!used || needs_sync)
 		write_sync(writer);
 	set_limit(writer);
 	return true;

@@ -16,7 +16,7 @@
 
 struct lttctf_ring_writer {
 	char *cursor;
-	char *limit; /* records that end by here need no preparation */
+	char *_Atomic limit; /* records that end by here need no preparation */
 	uint64_t origin; /* the position is origin + cursor */
 	struct lttctf_ring *shared;
 
@@ -28,7 +28,7 @@ struct lttctf_ring_writer {
 	uint32_t sub_buffer_size;
 	uint8_t on_full;
 	uint8_t clock;
-	bool needs_sync;
+	atomic_bool needs_sync;
 	const struct lttctf_owner *owner;
 	struct lttctf_doorbell *doorbell;
 };
@@ -40,17 +40,18 @@ void lttctf_ring_init(struct lttctf_ring_writer *writer, struct lttctf_ring *sha
 /* Returns false when the event must be dropped, which has then been counted. */
 bool lttctf_ring_make_room(struct lttctf_ring_writer *writer, size_t size);
 
-/* Has the owner and the counts stated again before the next event. */
+/* Has the owner and the counts stated again before the next event. Any thread may ask. */
 static inline void lttctf_ring_request_sync(struct lttctf_ring_writer *writer)
 {
-	writer->limit = NULL;
-	writer->needs_sync = true;
+	atomic_store_explicit(&writer->needs_sync, true, memory_order_relaxed);
+	atomic_store_explicit(&writer->limit, NULL, memory_order_relaxed);
 }
 
 static inline bool lttctf_ring_fits(const struct lttctf_ring_writer *writer, const char *cursor,
 				    size_t size)
 {
-	return (uintptr_t)cursor + size <= (uintptr_t)writer->limit;
+	return (uintptr_t)cursor + size <=
+	       (uintptr_t)atomic_load_explicit(&writer->limit, memory_order_relaxed);
 }
 
 static inline void *lttctf_ring_reserve(struct lttctf_ring_writer *writer, size_t size)

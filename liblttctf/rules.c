@@ -45,6 +45,14 @@ bool lttctf_rule_matches(const struct lttctf_rule *rule, const char *glob,
 		lttctf_glob_match(glob, rule->glob_length, name, length - suffix));
 }
 
+/* A span's end would only repeat the stack of its beginning. */
+static uint32_t stacks_flag(const struct lttctf_rule *rule, const struct lttctf_descriptor *event)
+{
+	if (!rule->wants_stacks || event->role == LTTCTF_ROLE_SPAN_END)
+		return 0;
+	return LTTCTF_STATE_STACKS(rule->session);
+}
+
 static uint32_t clock_flag(const struct lttctf_bank *bank, uint32_t sessions)
 {
 	for (; sessions; sessions &= sessions - 1) {
@@ -58,7 +66,7 @@ static uint32_t clock_flag(const struct lttctf_bank *bank, uint32_t sessions)
 static uint32_t match_bank(const struct lttctf_bank *bank, const struct lttctf_descriptor *event)
 {
 	size_t bytes = __atomic_load_n(&bank->rule_bytes, __ATOMIC_RELAXED);
-	uint32_t sessions = 0;
+	uint32_t state = 0;
 	struct lttctf_rule rule;
 
 	if (bytes > sizeof(bank->rules))
@@ -73,26 +81,25 @@ static uint32_t match_bank(const struct lttctf_bank *bank, const struct lttctf_d
 			break;
 		if (!lttctf_rule_matches(&rule, glob, event))
 			continue;
+		state &= ~(1U << rule.session | LTTCTF_STATE_STACKS(rule.session));
 		if (rule.action == LTTCTF_RULE_INCLUDE)
-			sessions |= 1U << rule.session;
-		else if (rule.action == LTTCTF_RULE_EXCLUDE)
-			sessions &= ~(1U << rule.session);
+			state |= 1U << rule.session | stacks_flag(&rule, event);
 	}
-	return sessions | clock_flag(bank, sessions);
+	return state | clock_flag(bank, state & LTTCTF_STATE_SESSIONS);
 }
 
 uint64_t lttctf_rules_match(const struct lttctf_control *control,
 			    const struct lttctf_descriptor *event)
 {
 	uint64_t generation;
-	uint32_t sessions;
+	uint32_t state;
 
 	do {
 		const struct lttctf_bank *bank = begin_reading(control, &generation);
 
-		sessions = bank ? match_bank(bank, event) : 0;
+		state = bank ? match_bank(bank, event) : 0;
 	} while (!stayed_current(control, generation));
-	return generation | sessions;
+	return generation | state;
 }
 
 static bool is_sound(const struct lttctf_session_settings *settings)
@@ -101,6 +108,7 @@ static bool is_sound(const struct lttctf_session_settings *settings)
 
 	return size >= LTTCTF_MIN_SUB_BUFFER_SIZE && size <= LTTCTF_MAX_SUB_BUFFER_SIZE &&
 	       (size & (size - 1)) == 0 && settings->sub_buffer_count >= 2 &&
+	       settings->stack_depth <= LTTCTF_MAX_STACK_DEPTH &&
 	       size * settings->sub_buffer_count <= LTTCTF_MAX_BUFFER_SIZE;
 }
 

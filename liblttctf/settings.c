@@ -11,17 +11,22 @@
 /* Set by the dynamic loader to where the kernel put argc, which argv and the environment follow. */
 extern void *__libc_stack_end;
 
-static char **current_environment(void)
+char **lttctf_initial_arguments(void)
+{
+	return (char **)__libc_stack_end + 1;
+}
+
+char **lttctf_environment(void)
 {
 	/* libc's constructor sets both; clearenv() only clears the first. */
 	if (environ || *program_invocation_name)
 		return environ;
-	return (char **)__libc_stack_end + *(long *)__libc_stack_end + 2;
+	return lttctf_initial_arguments() + *(long *)__libc_stack_end + 1;
 }
 
 const char *lttctf_getenv(const char *name)
 {
-	char **entry = getauxval(AT_SECURE) ? NULL : current_environment();
+	char **entry = getauxval(AT_SECURE) ? NULL : lttctf_environment();
 	size_t length = strlen(name);
 
 	for (; entry && *entry; entry++) {

@@ -2,13 +2,16 @@
 #ifndef LTTCTF_SITE_H
 #define LTTCTF_SITE_H
 
+#include <stdbool.h>
+
 #include <lttctf/abi.h>
 
 #include "liblttctf/layout.h"
 
 /* The low half of a state that is on: a bit for each session, and these. */
 #define LTTCTF_STATE_SESSIONS ((1U << LTTCTF_MAX_SESSIONS) - 1)
-#define LTTCTF_STATE_HAS_STRINGS (1U << 16)
+#define LTTCTF_STATE_STACKS(session) (1U << (LTTCTF_MAX_SESSIONS + (session)))
+#define LTTCTF_STATE_VARIES_IN_SIZE (1U << 16)
 #define LTTCTF_STATE_MONOTONIC (1U << 17) /* some session does not use the cycle counter */
 #define LTTCTF_STATE_UNREGISTERED (1U << 18) /* its events can only be counted as lost */
 
@@ -18,6 +21,7 @@
 enum {
 	LTTCTF_SITE_HEAD, /* the record's head, with the size that it has without strings */
 	LTTCTF_SITE_STRING_SLOTS,
+	LTTCTF_SITE_LIST_SLOTS,
 };
 
 static inline const struct lttctf_descriptor *lttctf_site_descriptor(const struct lttctf_site *site)
@@ -35,5 +39,8 @@ static inline uint64_t lttctf_site_datum(const struct lttctf_site *site, int ind
 {
 	return __atomic_load_n(&site->runtime_data[index], __ATOMIC_RELAXED);
 }
+
+/* Gives the site its runtime_data, unless it has them. Needs the process lock. */
+bool lttctf_site_register(struct lttctf_site *site);
 
 #endif

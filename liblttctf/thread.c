@@ -6,6 +6,7 @@
 #include "liblttctf/clock.h"
 #include "liblttctf/process.h"
 #include "liblttctf/rules.h"
+#include "liblttctf/shim.h"
 #include "liblttctf/sys.h"
 
 /* How many owners a new thread asks after, so that thousands of live ones do not slow it down. */
@@ -85,6 +86,9 @@ static struct lttctf_thread *claim_thread(int32_t tid)
 	if (!thread)
 		return NULL;
 	thread->owner = owner;
+	thread->handle = pthread_self();
+	if (vfork_depth && &lttctf_shim)
+		lttctf_shim.introduce(&owner, LTTCTF_BIRTH_VFORK);
 	for (int level = 0; level < LTTCTF_NESTING_LEVELS; level++)
 		thread->writing[level] = 0;
 	request_syncs(thread);
@@ -167,16 +171,23 @@ struct lttctf_lane *lttctf_thread_open_lane(struct lttctf_thread *thread, unsign
 		lttctf_process_count_lost(1U << session);
 		return NULL;
 	}
+	lane->stack_depth = settings.stack_depth;
 	lane->generation = generation;
 	return lane;
 }
 
-void lttctf_thread_note_rename(void)
+/* Another thread may be preparing its ring just now. It then notices at its next sub-buffer. */
+void lttctf_thread_note_rename(pthread_t handle)
 {
-	struct lttctf_thread *thread = current_or_null();
+	struct lttctf_lock_guard guard;
 
-	if (thread)
-		request_syncs(thread);
+	if (!lttctf_fork_page.epoch || !lttctf_lock(&guard))
+		return;
+	for (struct lttctf_thread *thread = threads; thread; thread = thread->next) {
+		if (pthread_equal(thread->handle, handle))
+			request_syncs(thread);
+	}
+	lttctf_unlock(&guard);
 }
 
 bool lttctf_thread_is_writing(const struct lttctf_thread *thread)

@@ -5,6 +5,8 @@
 #ifndef LTTCTF_THREAD_H
 #define LTTCTF_THREAD_H
 
+#include <pthread.h>
+
 #include "liblttctf/lock.h"
 #include "liblttctf/ring.h"
 
@@ -15,6 +17,7 @@ struct lttctf_lane {
 	struct lttctf_ring_writer writer; /* no ring while its `data` is NULL */
 	uint64_t session_id;
 	uint64_t generation; /* of the rules under which it was last found current */
+	unsigned int stack_depth;
 };
 
 struct lttctf_thread {
@@ -26,6 +29,7 @@ struct lttctf_thread {
 	struct lttctf_ring_writer *fast_writer;
 
 	struct lttctf_owner owner; /* a tid of 0 marks it free */
+	pthread_t handle;
 	struct lttctf_thread *next;
 	uint64_t no_ring_until_ns;
 	struct lttctf_lane lanes[LTTCTF_MAX_SESSIONS][LTTCTF_NESTING_LEVELS];
@@ -55,8 +59,8 @@ struct lttctf_thread *lttctf_thread_get(void);
 struct lttctf_lane *lttctf_thread_open_lane(struct lttctf_thread *thread, unsigned int session,
 					    unsigned int level);
 
-/* Has the calling thread's name recorded anew before its next event. */
-void lttctf_thread_note_rename(void);
+/* Has a thread's name recorded anew before its next event. */
+void lttctf_thread_note_rename(pthread_t handle);
 
 /*
  * In a forked child, lets go of the parent's rings. Returns whether one was in mid-write, which a

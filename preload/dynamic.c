@@ -8,6 +8,7 @@
 
 struct search {
 	const char *name;
+	bool prefers_old;
 	const Elf64_Sym *symbols;
 	const char *strings;
 	const Elf64_Half *versions;
@@ -44,7 +45,7 @@ static void consider(struct search *search, uint32_t index)
 	bool is_old = search->versions && (search->versions[index] & VERSION_HIDDEN);
 
 	if (symbol->st_shndx != SHN_UNDEF && (type == STT_FUNC || type == STT_GNU_IFUNC) &&
-	    (!is_old || !search->found) &&
+	    (is_old == search->prefers_old || !search->found) &&
 	    names_equal(search->strings + symbol->st_name, search->name))
 		search->found = symbol;
 }
@@ -77,12 +78,14 @@ static void search_every_symbol(struct search *search, const uint32_t *table)
 		consider(search, index);
 }
 
-void *dynamic_find_function(const struct link_map *object, const char *name)
+void *dynamic_find_function(const struct link_map *object, const char *name,
+			    enum version_choice version)
 {
 	const uint32_t *gnu_table = find_table(object, DT_GNU_HASH);
 	const uint32_t *old_table = find_table(object, DT_HASH);
 	struct search search = {
 		.name = name,
+		.prefers_old = version == OLDER_VERSION,
 		.symbols = find_table(object, DT_SYMTAB),
 		.strings = find_table(object, DT_STRTAB),
 		.versions = find_table(object, DT_VERSYM),
@@ -101,4 +104,21 @@ void *dynamic_find_function(const struct link_map *object, const char *name)
 	if (ELF64_ST_TYPE(search.found->st_info) == STT_GNU_IFUNC)
 		return ((void *(*)(unsigned long, void *))function)(getauxval(AT_HWCAP), NULL);
 	return function;
+}
+
+bool dynamic_imports(const struct link_map *object, const char *name)
+{
+	const Elf64_Sym *symbols = find_table(object, DT_SYMTAB);
+	const char *strings = find_table(object, DT_STRTAB);
+	const uint32_t *table = find_table(object, DT_GNU_HASH);
+
+	if (!table)
+		table = find_table(object, DT_HASH);
+	/* The second word of either table bounds the undefined symbols. */
+	for (uint32_t index = 1; table && symbols && strings && index < table[1]; index++) {
+		if (symbols[index].st_shndx == SHN_UNDEF &&
+		    names_equal(strings + symbols[index].st_name, name))
+			return true;
+	}
+	return false;
 }

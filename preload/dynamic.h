@@ -3,8 +3,14 @@
 #define LTTCTF_PRELOAD_DYNAMIC_H
 
 #include <link.h>
+#include <stdbool.h>
 
-/* The function's default version, or else an old one. NULL if the object does not define it. */
-void *dynamic_find_function(const struct link_map *object, const char *name);
+enum version_choice { DEFAULT_VERSION, OLDER_VERSION };
+
+/* The chosen version of the function, or else any. NULL if the object does not define it. */
+void *dynamic_find_function(const struct link_map *object, const char *name,
+			    enum version_choice version);
+
+bool dynamic_imports(const struct link_map *object, const char *name);
 
 #endif

@@ -27,6 +27,9 @@
 #define POINTER(name, value) , (name, LTTCTF_TYPE_POINTER, ((uintptr_t)(value)))
 #define STRING(name, value) , (name, LTTCTF_TYPE_STRING, ((uintptr_t)(value), UINT64_MAX))
 
+#define POINTER_LIST(name, start, size) , (name, LTTCTF_TYPE_POINTER_LIST, ((uintptr_t)(start), size))
+#define STRING_LIST(name, start, size) , (name, LTTCTF_TYPE_STRING_LIST, ((uintptr_t)(start), size))
+
 #define UNWRAP(...) __VA_ARGS__
 #define APPLY(macro, ...) macro(__VA_ARGS__)
 

@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 
 #include "preload/event.h"
 #include "preload/peek.h"
@@ -41,11 +42,34 @@
 #define IN_FLAGS_NO_MODE(type, name) HEX(#name, type, name) OCTAL("mode", mode_t, 0)
 #define OUT_FLAGS_NO_MODE OUT_SKIP
 
+/* A struct timespec that holds a length of time or a deadline; -1 if there is none. */
+#define IN_TIMESPEC(type, name) INT(#name "_ns", int64_t, peek_timespec_ns(name))
+#define OUT_TIMESPEC OUT_SKIP
+
+/* fileno() would set errno for a stream that has no descriptor. */
+#define FD_OF_STREAM(stream) ((stream) ? (stream)->_fileno : -1)
+#define IN_STREAM(type, name) POINTER(#name, name) INT("fd", int, FD_OF_STREAM(name))
+#define OUT_STREAM OUT_SKIP
+
+#define IN_FD_PAIR IN_SKIP
+#define OUT_FD_PAIR(type, name) \
+	INT(#name "0", int, ret == 0 ? (name)[0] : -1) INT(#name "1", int, ret == 0 ? (name)[1] : -1)
+
+/* Parameters that many rows share. */
+#define NO_PARAMETERS (void, , SKIP)
+#define FD (int, fd, NUMBER)
+#define DIRFD (int, dirfd, NUMBER)
+#define PATHNAME (const char *, pathname, TEXT)
+#define INT_FLAGS (int, flags, FLAGS)
+#define FORTIFIED_SIZE (size_t, object_size, SKIP)
+
 #define ERRNO_IF(failed) INT("errno", int, (failed) ? errno : 0)
 
 #define RESULT_STATUS(type) INT("ret", type, ret) ERRNO_IF(ret == -1)
 #define RESULT_ERROR_NUMBER(type) INT("ret", int, ret) INT("errno", int, ret > 0 ? ret : 0)
+#define RESULT_NUMBER(type) INT("ret", type, ret)
 #define RESULT_POINTER(type) POINTER("ret", ret) ERRNO_IF(!ret)
+#define RESULT_STREAM(type) RESULT_POINTER(type) INT("fd", int, FD_OF_STREAM(ret))
 
 /* clang-format on */
 

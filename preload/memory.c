@@ -26,6 +26,7 @@ CALL(MEMORY, valloc, valloc, (void *, BLOCK), (size_t, size, NUMBER))
 CALL(MEMORY, pvalloc, pvalloc, (void *, BLOCK), (size_t, size, NUMBER))
 CALL(MEMORY, posix_memalign, posix_memalign, (int, ERROR_NUMBER), (void **, memptr, NEW_BLOCK),
      (size_t, alignment, NUMBER), (size_t, size, NUMBER))
+ANNOUNCE(MEMORY, free, free, (void *, ptr, ADDRESS))
 
 #define MMAP_PARAMETERS (void *, addr, ADDRESS), (size_t, length, NUMBER), (int, prot, FLAGS), \
 	(int, flags, FLAGS), (int, fd, NUMBER), (off_t, offset, NUMBER)
@@ -35,14 +36,6 @@ CALL(MEMORY, mmap, mmap64, (void *, MAPPING), MMAP_PARAMETERS)
 CALL(MEMORY, mremap, mremap, (void *, MAPPING), (void *, old_address, ADDRESS), (size_t, old_size, NUMBER),
      (size_t, new_size, NUMBER), (int, flags, FLAGS), (void *, new_address, NEW_ADDRESS))
 RELEASE(MEMORY, munmap, munmap, (int, STATUS), (void *, addr, ADDRESS), (size_t, length, NUMBER))
-
-DEFINE_SITE(free_site, "libc:free", MEMORY, POINT, POINTER("ptr", ptr))
-
-TRACED(void, free, lttctf_site_peek(free_site()), (void *, ptr, ADDRESS))
-{
-	RECORD(free_site, POINTER("ptr", ptr));
-	REAL(free)(ptr);
-}
 
 /* clang-format on */
 

@@ -5,20 +5,30 @@
 
 #include "preload/dynamic.h"
 
-void *next_symbol(const char *name)
+const struct link_map *next_definer(const char *name, void **function)
 {
+	bool is_old = name[0] == 'o' && name[1] == 'l' && name[2] == 'd' && name[3] == '_';
 	const struct link_map *object = _r_debug.r_map;
 
 	/* libc comes before anything that dlclose() could take away, and ends most searches. */
 	while (object && object->l_ld != _DYNAMIC)
 		object = object->l_next;
 	while (object && (object = object->l_next)) {
-		void *function = dynamic_find_function(object, name);
-
-		if (function)
-			return function;
+		*function = is_old ? dynamic_find_function(object, name + 4, OLDER_VERSION) :
+				     dynamic_find_function(object, name, DEFAULT_VERSION);
+		if (*function)
+			return object;
 	}
+	*function = NULL;
 	return NULL;
+}
+
+void *next_symbol(const char *name)
+{
+	void *function;
+
+	next_definer(name, &function);
+	return function;
 }
 
 static long not_implemented(void)

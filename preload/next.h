@@ -6,8 +6,14 @@
 #ifndef LTTCTF_PRELOAD_NEXT_H
 #define LTTCTF_PRELOAD_NEXT_H
 
-/* The default version of the symbol in the first object after the shim that has it, or NULL. */
+#include <link.h>
+
+/*
+ * The function in the first object after the shim that has it, or NULL. That is its default
+ * version, or its older one when the name is given with the prefix old_.
+ */
 void *next_symbol(const char *name);
+const struct link_map *next_definer(const char *name, void **function);
 
 /* Fills the cache. A function that does not exist is replaced by one that fails with ENOSYS. */
 void *next_function_slowly(void **cache, const char *name);

@@ -17,11 +17,16 @@ struct vfork_state {
 	uint64_t signal_mask;
 };
 
+#define VFORK_FIELDS INT("ret", pid_t, ret) ERRNO_IF(ret == -1)
+DEFINE_SPAN(vfork, vfork, PROCESS, (), (VFORK_FIELDS))
+
 /* No handler may run in the parent until its state is back. */
 __attribute__((used)) static struct vfork_state vfork_prepare(void)
 {
-	uint64_t signal_mask = lttctf_block_signals();
+	uint64_t signal_mask;
 
+	RECORD(vfork_begin);
+	signal_mask = lttctf_block_signals();
 	return (struct vfork_state){ lttctf_thread_before_vfork(), signal_mask };
 }
 
@@ -33,12 +38,14 @@ __attribute__((used)) static void vfork_enter_child(struct vfork_state state)
 
 __attribute__((used)) static pid_t vfork_resume_parent(struct vfork_state state, long result)
 {
-	lttctf_thread_after_vfork(state.thread, (pid_t)result);
+	pid_t ret = result < 0 ? -1 : (pid_t)result;
+
+	lttctf_thread_after_vfork(state.thread, ret);
 	lttctf_restore_signals(state.signal_mask);
-	if (result >= 0)
-		return (pid_t)result;
-	errno = (int)-result;
-	return -1;
+	if (result < 0)
+		errno = (int)-result;
+	RECORD(vfork_end, VFORK_FIELDS);
+	return ret;
 }
 
 #endif

@@ -6,7 +6,9 @@
  *   CALL	one event, stamped after the call
  *   RELEASE	one event, stamped before the call, since another thread may take at once what the
  *		call lets go of
+ *   ANNOUNCE	the same for a call that returns nothing, or never returns
  *
+ * A symbol that starts with old_ stands for the old version of a function that glibc has in two.
  * A wrapper whose events are off only jumps to the real function.
  */
 #ifndef LTTCTF_PRELOAD_WRAP_H
@@ -58,18 +60,25 @@
 
 #define REAL(symbol) ((symbol##_function *)next_function(&symbol##_cache, #symbol))
 
+/* Binds old_NAME to the version that programs linked before glibc 2.15 ask for. */
+#define OLD_VERSION(name) __asm__(".symver old_" #name ", " #name "@GLIBC_2.2.5");
+
 #define DEFINE_SPAN(prefix, event, group, begin_fields, end_fields) \
 	DEFINE_SITE(prefix##_begin, "libc:" #event "_begin", group, SPAN_BEGIN, UNWRAP begin_fields) \
 	DEFINE_SITE(prefix##_end, "libc:" #event "_end", group, SPAN_END, UNWRAP end_fields)
 #define SPAN_MAY_BE_ON(prefix) \
 	(lttctf_site_peek(prefix##_begin()) | lttctf_site_peek(prefix##_end()))
 
-#define BLOCKING(group, event, symbol, result, ...) \
+#define BLOCKING(...) BLOCKING_AFTER(, __VA_ARGS__)
+
+/* `preparation` declares what the OUT_ fields need to know from before the call. */
+#define BLOCKING_AFTER(preparation, group, event, symbol, result, ...) \
 	DEFINE_SPAN(symbol, event, group, (IN_FIELDS(__VA_ARGS__)), \
 		    (RESULT_FIELDS result OUT_FIELDS(__VA_ARGS__))) \
 	TRACED(RESULT_TYPE result, symbol, SPAN_MAY_BE_ON(symbol), __VA_ARGS__) \
 	{ \
 		RESULT_TYPE result ret; \
+		preparation \
 		\
 		RECORD(symbol##_begin, IN_FIELDS(__VA_ARGS__)); \
 		ret = REAL(symbol)(ARGUMENTS(__VA_ARGS__)); \
@@ -79,14 +88,25 @@
 
 #define ALL_FIELDS(result, ...) IN_FIELDS(__VA_ARGS__) RESULT_FIELDS result OUT_FIELDS(__VA_ARGS__)
 
-#define CALL(group, event, symbol, result, ...) \
+#define CALL(...) CALL_AFTER(, __VA_ARGS__)
+#define CALL_AFTER(preparation, group, event, symbol, result, ...) \
 	DEFINE_SITE(symbol##_site, "libc:" #event, group, POINT, ALL_FIELDS(result, __VA_ARGS__)) \
 	TRACED(RESULT_TYPE result, symbol, lttctf_site_peek(symbol##_site()), __VA_ARGS__) \
 	{ \
+		preparation \
 		RESULT_TYPE result ret = REAL(symbol)(ARGUMENTS(__VA_ARGS__)); \
 		\
 		RECORD_AFTER(symbol##_site, ALL_FIELDS(result, __VA_ARGS__)); \
 		return ret; \
+	}
+
+/* An event with no result, stamped before the call. */
+#define ANNOUNCE(group, event, symbol, ...) \
+	DEFINE_SITE(symbol##_site, "libc:" #event, group, POINT, IN_FIELDS(__VA_ARGS__)) \
+	TRACED(void, symbol, lttctf_site_peek(symbol##_site()), __VA_ARGS__) \
+	{ \
+		RECORD(symbol##_site, IN_FIELDS(__VA_ARGS__)); \
+		REAL(symbol)(ARGUMENTS(__VA_ARGS__)); \
 	}
 
 #define RELEASE(group, event, symbol, result, ...) \

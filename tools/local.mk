@@ -6,6 +6,7 @@ tools_libcommon_a_SOURCES = \
 	tools/common/alloc.c tools/common/alloc.h \
 	tools/common/io.c tools/common/io.h \
 	tools/common/message.c tools/common/message.h \
+	tools/common/obstacle.c tools/common/obstacle.h \
 	tools/common/pattern.c tools/common/pattern.h \
 	tools/common/private-rundir.c tools/common/private-rundir.h \
 	tools/common/protocol.c tools/common/protocol.h \
@@ -28,10 +29,12 @@ tools_libsessiond_a_SOURCES = \
 	tools/sessiond/discovery.c tools/sessiond/discovery.h \
 	tools/sessiond/drain.c tools/sessiond/drain.h \
 	tools/sessiond/encode.c tools/sessiond/encode.h \
+	tools/sessiond/escapes.c tools/sessiond/escapes.h \
 	tools/sessiond/event-class.c tools/sessiond/event-class.h \
 	tools/sessiond/event-kinds.c tools/sessiond/event-kinds.h \
 	tools/sessiond/family.c tools/sessiond/family.h \
 	tools/sessiond/fault-guard.c tools/sessiond/fault-guard.h \
+	tools/sessiond/journal.c tools/sessiond/journal.h \
 	tools/sessiond/process.c tools/sessiond/process.h \
 	tools/sessiond/requests.c tools/sessiond/requests.h \
 	tools/sessiond/ring-reader.c tools/sessiond/ring-reader.h \

@@ -32,6 +32,9 @@ enum lttctf_type {
 	LTTCTF_TYPE_DOUBLE = 3,
 	LTTCTF_TYPE_STRING = 4,
 	LTTCTF_TYPE_POINTER = 5,
+	/* A list takes two slots: its address, and its size in bytes. */
+	LTTCTF_TYPE_POINTER_LIST = 6,
+	LTTCTF_TYPE_STRING_LIST = 7, /* one after another, each with its terminator */
 
 	/* An integer's code is this one, plus log2 of its bytes, plus any of the next three. */
 	LTTCTF_TYPE_INTEGER = 0x20,

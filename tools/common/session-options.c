@@ -11,8 +11,9 @@
 
 void session_options_init(struct session_options *options, enum lttctf_on_full on_full)
 {
-	*options =
-		(struct session_options){ .buffer_size = DEFAULT_BUFFER_SIZE, .on_full = on_full };
+	*options = (struct session_options){ .buffer_size = DEFAULT_BUFFER_SIZE,
+					     .stack_depth = DEFAULT_STACK_DEPTH,
+					     .on_full = on_full };
 }
 
 void session_options_free(struct session_options *options)
@@ -97,12 +98,34 @@ static char *set_clock(struct session_options *options, const char *value)
 	return NULL;
 }
 
+static char *set_stacks(struct session_options *options, const char *value)
+{
+	(void)value;
+	options->stacks = true;
+	return NULL;
+}
+
+static char *set_stack_depth(struct session_options *options, const char *value)
+{
+	char *end;
+	long depth = strtol(value, &end, 10);
+
+	if (end[strspn(end, " \t")] || depth < 1 || depth > LTTCTF_MAX_STACK_DEPTH)
+		return xformat("--stack-depth cannot be \"%s\"; give a number from 1 to %d", value,
+			       LTTCTF_MAX_STACK_DEPTH);
+	options->stack_depth = depth;
+	options->stacks = true;
+	return NULL;
+}
+
 static const struct {
 	const char *name;
 	char *(*set)(struct session_options *options, const char *value);
 } setters[] = {
-	{ "output", set_output },   { "event", add_patterns }, { "buffer-size", set_buffer_size },
-	{ "on-full", set_on_full }, { "flight", set_flight },  { "clock", set_clock },
+	{ "output", set_output },	    { "event", add_patterns },
+	{ "buffer-size", set_buffer_size }, { "on-full", set_on_full },
+	{ "flight", set_flight },	    { "clock", set_clock },
+	{ "stacks", set_stacks },	    { "stack-depth", set_stack_depth },
 };
 
 char *session_options_set(struct session_options *options, const char *name, const char *value)

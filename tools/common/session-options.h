@@ -5,6 +5,7 @@
 #include "tools/common/pattern.h"
 
 #define DEFAULT_BUFFER_SIZE ((uint64_t)4 << 20)
+#define DEFAULT_STACK_DEPTH 128
 
 enum clock_choice { CLOCK_CHOICE_BEST, CLOCK_CHOICE_CYCLES, CLOCK_CHOICE_MONOTONIC };
 
@@ -15,6 +16,8 @@ struct session_options {
 	enum lttctf_on_full on_full;
 	bool on_full_was_chosen;
 	bool flight;
+	bool stacks;
+	unsigned int stack_depth;
 	enum clock_choice clock;
 };
 

@@ -13,6 +13,9 @@ static const char help[] =
 	"  -o, --output DIR        a new or empty directory (default: lttctf-PROGRAM-DATE-TIME)\n"
 	"  -e, --event PATTERN     what to record (default: everything); a glob such as 'app:*'\n"
 	"                          or a group such as @memory; commas join, a leading ! excludes\n"
+	"      --stacks            add a call stack to each event\n"
+	"      --stack-depth N     the same, with up to N frames (default: 128, at most 1024)\n"
+	"      --no-follow         do not put the shim back into an environment that lost it\n"
 	"      --buffer-size SIZE  for each thread, from 4K to 1G (default: 4M)\n"
 	"      --on-full POLICY    when a buffer is full: wait (default), discard or overwrite\n"
 	"      --flight            keep only each thread's latest events, saved when it all ends\n"
@@ -25,7 +28,7 @@ static const char help[] =
 	"Example:\n"
 	"  lttctf record -o trace -e '@files,!libc:close' -- cat /etc/passwd\n";
 
-enum { LONG_ONLY = 256 };
+enum { NO_FOLLOW = 255, LONG_ONLY };
 
 static const struct option known_options[] = {
 	{ "output", required_argument, NULL, 'o' },
@@ -34,6 +37,9 @@ static const struct option known_options[] = {
 	{ "on-full", required_argument, NULL, LONG_ONLY + 1 },
 	{ "flight", no_argument, NULL, LONG_ONLY + 2 },
 	{ "clock", required_argument, NULL, LONG_ONLY + 3 },
+	{ "stacks", no_argument, NULL, LONG_ONLY + 10 },
+	{ "stack-depth", required_argument, NULL, LONG_ONLY + 11 },
+	{ "no-follow", no_argument, NULL, NO_FOLLOW },
 	{ "help", no_argument, NULL, 'h' },
 	{ 0 },
 };
@@ -79,6 +85,8 @@ enum parse_result record_options_parse(struct record_options *options, int argc,
 		}
 		if (code == '?' || code == ':')
 			error = describe_misuse(code, argv[optind - 1]);
+		else if (code == NO_FOLLOW)
+			options->no_follow = true;
 		else
 			error = apply(options, name_of(code), optarg ? optarg : "");
 	}

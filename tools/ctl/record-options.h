@@ -14,6 +14,7 @@ struct record_options {
 	/* The same as they were typed, for the daemon. */
 	struct setting *settings;
 	size_t setting_count;
+	bool no_follow;
 	char **program;
 };
 

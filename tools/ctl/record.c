@@ -2,8 +2,10 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "liblttctf/settings.h"
 #include "tools/common/alloc.h"
 #include "tools/common/message.h"
+#include "tools/common/obstacle.h"
 #include "tools/common/private-rundir.h"
 #include "tools/common/quote.h"
 #include "tools/common/units.h"
@@ -72,21 +74,29 @@ static void say_closing_line(const struct session_totals *totals, const char *di
 	free(as_operand);
 }
 
+static void warn_if_untraceable(const struct recording *recording)
+{
+	const char *obstacle = obstacle_to_tracing(recording->program);
+
+	if (obstacle)
+		say("%s %s", recording->options.program[0], obstacle);
+}
+
 static int run_and_finish(struct recording *recording)
 {
 	const struct session_totals *totals = &recording->client.totals;
-	struct outcome outcome =
-		launch(recording->program, recording->options.program, &recording->inheritance);
+	struct outcome outcome;
 	bool is_stored;
 
+	warn_if_untraceable(recording);
+	if (recording->options.no_follow)
+		setenv(LTTCTF_NO_FOLLOW_VARIABLE, "1", 1);
+	outcome = launch(recording->program, recording->options.program, &recording->inheritance);
 	if (!outcome.has_run) {
 		output_dir_undo(&recording->output);
 		return outcome.exit_status;
 	}
 	is_stored = daemon_client_request(&recording->client, "finish", "");
-	if (is_stored && !totals->processes && !totals->lost)
-		say("nothing was traced: the shim cannot be loaded into a static or set-user-id "
-		    "program");
 	if (totals->are_known)
 		say_closing_line(totals, recording->output.path);
 	return is_stored ? outcome.exit_status : EXIT_OWN_FAILURE;

@@ -36,7 +36,7 @@ static int load_header(struct buffer_file *file)
 		return -EPROTO;
 	if (!is_within(header->ring_table, LARGEST_TABLE) ||
 	    !is_within(header->descriptors, LARGEST_TABLE) ||
-	    !is_within(header->data, LARGEST_FILE))
+	    !is_within(header->journal, LARGEST_FILE) || !is_within(header->data, LARGEST_FILE))
 		return -EBADMSG;
 	header->program[sizeof(header->program) - 1] = '\0';
 
@@ -116,7 +116,7 @@ bool buffer_file_read(const struct buffer_file *file, void *data, size_t size, u
 struct lttctf_descriptor *buffer_file_read_descriptor(const struct buffer_file *file, uint32_t id)
 {
 	struct lttctf_extent extent = file->header.descriptors;
-	uint64_t offset = (uint64_t)(id - LTTCTF_FIRST_EVENT_ID) * LTTCTF_DESCRIPTOR_UNIT;
+	uint64_t offset = lttctf_offset_of_id(id);
 	struct lttctf_descriptor *descriptor;
 	struct lttctf_descriptor head;
 

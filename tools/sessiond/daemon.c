@@ -75,6 +75,7 @@ struct session *daemon_finish_session(struct daemon *daemon)
 	collector_finish_all(daemon->collector);
 	collector_set_sessions(daemon->collector, &no_sessions);
 	count_homeless_events(session, &daemon->control->doorbell);
+	escapes_report(&session->escapes, &session->tally);
 	daemon->session = NULL;
 	return session;
 }

@@ -1,8 +1,5 @@
 #include "tools/sessiond/drain.h"
 
-/* A count beyond this is damage: at a billion events a second it would take days. */
-#define MOST_DISCARDED (UINT64_C(1) << 48)
-
 void drain_init(struct drain *drain, struct family *family, uint32_t ring)
 {
 	*drain = (struct drain){ .family = family, .ring = ring };
@@ -27,7 +24,7 @@ static void account_for_discarded(struct drain *drain, uint64_t discarded)
 	uint64_t count = discarded - drain->discarded;
 	uint32_t causes = drain->reader.shared->loss_causes & LOSS_WRITER_CAUSES;
 
-	if (discarded < drain->discarded || discarded > MOST_DISCARDED) {
+	if (discarded < drain->discarded || discarded > MOST_PLAUSIBLE_LOSSES) {
 		trace_stream_count_lost(stream_of(drain), 0, LOSS_DAMAGE);
 	} else if (count) {
 		trace_stream_count_lost(stream_of(drain), count, causes);
@@ -79,26 +76,12 @@ static const char *store_events(struct drain *drain, struct drain_workspace *wor
 				const char *at, const char *end)
 {
 	struct trace_stream *stream = stream_of(drain);
-	struct ctf_packet_info *info = &stream->file.info;
-	struct calibration *calibration = &drain->family->session->calibration;
-	char *events = workspace->packet + CTF_PACKET_HEADROOM;
-	struct encoder encoder = {
-		.kinds = &stream->trace->kinds,
-		.file = drain->family->file,
-		/* One time far in the future would hold all later events there. */
-		.latest_plausible_time =
-			lttctf_clock_read(calibration->clock) + calibration->frozen.frequency,
-		.out = events,
-		.last_time = info->end,
-	};
+	struct encoder encoder =
+		trace_stream_encoder(stream, drain->family->file, workspace->packet);
 
 	at = encode_events(&encoder, at, end);
-	if (encoder.count) {
-		info->begin = encoder.first_time;
-		info->end = encoder.last_time;
-		trace_stream_store(stream, events, (size_t)(encoder.out - events), encoder.count);
-		drain->events += encoder.count;
-	}
+	trace_stream_store(stream, &encoder);
+	drain->events += encoder.count;
 	return at;
 }
 

@@ -17,7 +17,40 @@ static inline char *put_numbers(char *out, const struct event_kind *kind, const 
 	return out;
 }
 
-/* Returns NULL unless the strings fill the record exactly. */
+static char *put_list(char *out, uint32_t count, const char *items, size_t size)
+{
+	return mempcpy(mempcpy(out, &count, sizeof(count)), items, size);
+}
+
+static char *put_string_list(char *out, const char *text, size_t size)
+{
+	uint32_t count = 0;
+	size_t terminated = 0;
+
+	for (size_t i = 0; i < size; i++) {
+		if (text[i] == '\0') {
+			count++;
+			terminated = i + 1;
+		}
+	}
+	return put_list(out, count, text, terminated);
+}
+
+static char *put_bytes(char *out, uint8_t type, const char *bytes, size_t size)
+{
+	size_t pointers = size / sizeof(void *);
+
+	if (type == LTTCTF_TYPE_POINTER_LIST)
+		return put_list(out, pointers, bytes, pointers * sizeof(void *));
+	if (type == LTTCTF_TYPE_STRING_LIST)
+		return put_string_list(out, bytes, size);
+	/* A string that was shortened while it was copied ends at its new terminator. */
+	out = mempcpy(out, bytes, strnlen(bytes, size));
+	*out++ = '\0';
+	return out;
+}
+
+/* Returns NULL unless the strings and lists fill the record exactly. */
 static char *put_mixed_fields(char *out, const struct event_kind *kind,
 			      const struct lttctf_event_record *record)
 {
@@ -36,9 +69,7 @@ static char *put_mixed_fields(char *out, const struct event_kind *kind,
 		}
 		if (*slot > record->head.size - used)
 			return NULL;
-		/* A string that was shortened while it was copied ends at its new terminator. */
-		out = mempcpy(out, text, strnlen(text, *slot));
-		*out++ = '\0';
+		out = put_bytes(out, kind->field_types[i], text, *slot);
 		used += *slot++;
 	}
 	return lttctf_round_up(used, sizeof(*slot)) == record->head.size ? out : NULL;
@@ -67,7 +98,7 @@ const char *encode_events(struct encoder *encoder, const char *at, const char *e
 			event_kinds_promote(encoder->kinds, kind);
 
 		next = ctf_put_event_header(out, kind->ctf_id, time, count ? time - last_time : 0);
-		if (unlikely(kind->has_strings))
+		if (unlikely(kind->varies_in_size))
 			next = put_mixed_fields(next, kind, record);
 		else
 			next = head.size == kind->record_size ?

@@ -11,6 +11,7 @@ struct encoder {
 	struct event_kinds *kinds;
 	const struct buffer_file *file;
 	uint64_t latest_plausible_time;
+	char *start;
 	char *out;
 	uint64_t count;
 	uint64_t first_time; /* set with the first event */

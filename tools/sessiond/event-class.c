@@ -42,6 +42,9 @@ static struct ctf_type ctf_type_of(uint8_t type)
 		return floating(sizeof(double), DBL_MANT_DIG);
 	case LTTCTF_TYPE_STRING:
 		return (struct ctf_type){ .kind = CTF_STRING, .align = 8 };
+	case LTTCTF_TYPE_POINTER_LIST:
+	case LTTCTF_TYPE_STRING_LIST:
+		return (struct ctf_type){ .kind = CTF_ARRAY, .align = 8 };
 	case LTTCTF_TYPE_POINTER:
 		return integer(sizeof(void *), 16, false);
 	default:
@@ -59,19 +62,29 @@ unsigned int event_field_bytes(uint8_t type)
 	return ctf.kind == CTF_INTEGER ? ctf.integer.size / 8 : 0;
 }
 
-static bool is_taken(const char *name, char *const *earlier, unsigned int count)
+/* A list takes two fields, since its length comes first. */
+#define MOST_FIELDS (2 * LTTCTF_MAX_RECORDED_FIELDS)
+
+struct payload {
+	struct ctf_field fields[MOST_FIELDS];
+	struct ctf_type types[MOST_FIELDS];
+	struct ctf_type elements[MOST_FIELDS];
+	size_t count;
+};
+
+static bool is_taken(const struct payload *payload, const char *name)
 {
-	for (unsigned int i = 0; i < count; i++) {
-		if (strcmp(name, earlier[i]) == 0)
+	for (size_t i = 0; i < payload->count; i++) {
+		if (strcmp(name, payload->fields[i].name) == 0)
 			return true;
 	}
 	return false;
 }
 
 /* TSDL identifiers are ASCII, and a repeated one crashes readers. */
-static char *make_field_name(const char *wanted, char *const *earlier, unsigned int count)
+static char *make_field_name(const struct payload *payload, const char *wanted, const char *suffix)
 {
-	char *plain = xstrdup(wanted);
+	char *plain = xformat("%s%s", wanted, suffix);
 	char *name;
 
 	for (char *letter = plain; *letter; letter++) {
@@ -79,7 +92,7 @@ static char *make_field_name(const char *wanted, char *const *earlier, unsigned 
 			*letter = '_';
 	}
 	name = xstrdup(plain);
-	for (int number = 2; is_taken(name, earlier, count); number++) {
+	for (int number = 2; is_taken(payload, name); number++) {
 		free(name);
 		name = xformat("%s_%d", plain, number);
 	}
@@ -87,30 +100,52 @@ static char *make_field_name(const char *wanted, char *const *earlier, unsigned 
 	return name;
 }
 
+static const char *add(struct payload *payload, const char *wanted, const char *suffix,
+		       struct ctf_type type)
+{
+	const char *name = make_field_name(payload, wanted, suffix);
+	size_t index = payload->count++;
+
+	payload->types[index] = type;
+	payload->fields[index] = (struct ctf_field){ name, &payload->types[index] };
+	return name;
+}
+
+static void add_field(struct payload *payload, const struct lttctf_field *field)
+{
+	struct ctf_type type = ctf_type_of(field->type);
+
+	if (lttctf_type_is_list(field->type)) {
+		struct ctf_type *element = &payload->elements[payload->count];
+		bool has_strings = field->type == LTTCTF_TYPE_STRING_LIST;
+
+		*element = ctf_type_of(has_strings ? LTTCTF_TYPE_STRING : LTTCTF_TYPE_POINTER);
+		type.array.element = element;
+		type.array.length_field =
+			add(payload, field->name, "_length", integer(sizeof(uint32_t), 0, false));
+	}
+	add(payload, field->name, "", type);
+}
+
 void event_class_print(FILE *out, const struct lttctf_descriptor *descriptor, uint32_t id)
 {
-	struct ctf_field fields[LTTCTF_MAX_FIELDS];
-	struct ctf_type types[LTTCTF_MAX_FIELDS];
-	char *names[LTTCTF_MAX_FIELDS];
-	struct ctf_type payload = { CTF_STRUCT, 1, .compound = { .fields = fields } };
+	struct payload payload = { .count = 0 };
+	struct ctf_type fields = { CTF_STRUCT, 1, .compound = { .fields = payload.fields } };
 	struct ctf_event_class class = {
 		.name = lttctf_descriptor_name(descriptor),
 		.id = id,
 		.log_level = descriptor->level < LTTCTF_LEVEL_DEBUG ? descriptor->level :
 								      LTTNG_LEVEL_DEBUG,
-		.fields = &payload,
+		.fields = &fields,
 	};
 	struct lttctf_event_layout layout;
 
 	if (!lttctf_descriptor_parse(descriptor, descriptor->size, &layout))
 		return;
-	for (unsigned int i = 0; i < layout.field_count; i++) {
-		names[i] = make_field_name(layout.fields[i].name, names, i);
-		types[i] = ctf_type_of(layout.fields[i].type);
-		fields[i] = (struct ctf_field){ names[i], &types[i] };
-	}
-	payload.compound.count = layout.field_count;
-	tsdl_print_event(out, &class);
 	for (unsigned int i = 0; i < layout.field_count; i++)
-		free(names[i]);
+		add_field(&payload, &layout.fields[i]);
+	fields.compound.count = payload.count;
+	tsdl_print_event(out, &class);
+	for (size_t i = 0; i < payload.count; i++)
+		free((char *)payload.fields[i].name);
 }

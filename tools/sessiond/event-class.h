@@ -6,7 +6,7 @@
 
 #include "liblttctf/descriptor.h"
 
-/* How many bytes a field of this type takes in the trace; 0 for a string. */
+/* How many bytes a field of this type takes in the trace; 0 for a string or a list. */
 unsigned int event_field_bytes(uint8_t type);
 
 /* The descriptor must parse. Whatever its names hold, the result is valid TSDL. */

@@ -16,6 +16,20 @@ static void declare(struct event_kinds *kinds, struct event_kind *kind, bool com
 	event_class_print(kinds->metadata, kind->descriptor, kind->ctf_id);
 }
 
+static struct lttctf_descriptor *add_stack_field(struct lttctf_descriptor *descriptor)
+{
+	static const struct {
+		uint8_t type;
+		char name[sizeof("stack")];
+	} field = { LTTCTF_INTEGER_TYPE_(sizeof(uint32_t), false), "stack" };
+
+	descriptor = must_have(realloc(descriptor, descriptor->size + sizeof(field)));
+	memcpy((char *)descriptor + descriptor->size, &field, sizeof(field));
+	descriptor->size += sizeof(field);
+	descriptor->field_count++;
+	return descriptor;
+}
+
 struct event_kind *event_kinds_load(struct event_kinds *kinds, const struct buffer_file *file,
 				    uint32_t id)
 {
@@ -23,6 +37,8 @@ struct event_kind *event_kinds_load(struct event_kinds *kinds, const struct buff
 	struct lttctf_event_layout layout;
 	struct event_kind *kind;
 
+	if (descriptor && (id & LTTCTF_ID_WITH_STACK))
+		descriptor = add_stack_field(descriptor);
 	if (!descriptor || !lttctf_descriptor_parse(descriptor, descriptor->size, &layout)) {
 		free(descriptor);
 		return NULL;
@@ -32,10 +48,14 @@ struct event_kind *event_kinds_load(struct event_kinds *kinds, const struct buff
 	kind->record_size =
 		sizeof(struct lttctf_event_record) + layout.slot_count * sizeof(uint64_t);
 	kind->field_count = layout.field_count;
-	kind->has_strings = layout.string_slots != 0;
-	for (unsigned int i = 0; i < layout.field_count; i++)
+	kind->varies_in_size = layout.string_slots || layout.list_slots;
+	for (unsigned int i = 0; i < layout.field_count; i++) {
+		kind->field_types[i] = layout.fields[i].type;
 		kind->field_bytes[i] = event_field_bytes(layout.fields[i].type);
-	declare(kinds, kind, kinds->compact_ids_used < IDS_FOR_FIRST_COMERS);
+	}
+	declare(kinds, kind,
+		kinds->compact_ids_used < IDS_FOR_FIRST_COMERS &&
+			descriptor->group != LTTCTF_GROUP_JOURNAL);
 
 	kinds->by_id = xgrow(kinds->by_id, &kinds->capacity, (size_t)id + 1, sizeof(void *));
 	kinds->by_id[id] = kind;

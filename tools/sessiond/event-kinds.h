@@ -12,8 +12,9 @@ struct event_kind {
 	uint32_t record_size; /* without strings */
 	uint32_t uses_until_hot; /* 0 once it has a compact id, or none is left for it */
 	uint8_t field_count;
-	bool has_strings;
-	uint8_t field_bytes[LTTCTF_MAX_FIELDS]; /* 0 for a string */
+	bool varies_in_size;
+	uint8_t field_bytes[LTTCTF_MAX_RECORDED_FIELDS]; /* 0 for a string or a list */
+	uint8_t field_types[LTTCTF_MAX_RECORDED_FIELDS];
 	struct lttctf_descriptor *descriptor;
 };
 

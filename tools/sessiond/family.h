@@ -9,6 +9,7 @@ struct family {
 	const struct buffer_file *file;
 	struct trace **by_key;
 	size_t capacity;
+	uint64_t journal_position;
 };
 
 /* NULL for a key that the file never gave out. */

@@ -5,10 +5,7 @@
 
 #include "liblttctf/sys.h"
 #include "tools/common/alloc.h"
-
-/* The stream that shows the losses of threads which had no ring. */
-#define NO_RING UINT32_MAX
-#define MOST_RINGLESS_EVENTS (UINT64_C(1) << 48)
+#include "tools/sessiond/journal.h"
 
 void process_init(struct process *process, int rundir, const char *name)
 {
@@ -79,27 +76,32 @@ static void count_unplaced_losses(struct process *process, struct family *family
 	uint64_t ringless = header->ringless_events[family->session->index];
 	struct trace *trace = family_own_trace(family);
 
-	if (header->magic != LTTCTF_BUFFER_MAGIC || ringless > MOST_RINGLESS_EVENTS ||
+	if (header->magic != LTTCTF_BUFFER_MAGIC || ringless > MOST_PLAUSIBLE_LOSSES ||
 	    has_stray_ring(process) || process->file.mapping.faulted)
 		trace->counts.causes |= LOSS_DAMAGE;
 	else if (ringless)
-		trace_stream_count_lost(trace_stream_of_ring(trace, NO_RING), ringless,
+		trace_stream_count_lost(trace_stream_of_ring(trace, STREAM_OF_NO_RING), ringless,
 					LOSS_NO_RING);
 }
 
 /* The file has the descriptor of each event that was on, even if every one of them was lost. */
 static void note_matched_patterns(const struct process *process, struct session *session)
 {
-	uint32_t id = LTTCTF_FIRST_EVENT_ID;
+	uint64_t offset = 0;
 	struct lttctf_descriptor *descriptor;
 
 	while (session_has_unmatched_patterns(session) &&
-	       (descriptor = buffer_file_read_descriptor(&process->file, id))) {
-		session_note_event(session, descriptor);
-		id += lttctf_round_up(descriptor->size, LTTCTF_DESCRIPTOR_UNIT) /
-		      LTTCTF_DESCRIPTOR_UNIT;
+	       (descriptor = buffer_file_read_descriptor(&process->file, lttctf_id_at(offset)))) {
+		if (descriptor->group != LTTCTF_GROUP_JOURNAL)
+			session_note_event(session, descriptor);
+		offset += lttctf_round_up(descriptor->size, LTTCTF_DESCRIPTOR_ALIGNMENT);
 		free(descriptor);
 	}
+}
+
+static bool is_due(const struct session *session, enum collection what)
+{
+	return !session->options->flight || what == COLLECT_AND_FINISH;
 }
 
 static void run_drains(struct process *process, struct drain_workspace *workspace,
@@ -108,12 +110,23 @@ static void run_drains(struct process *process, struct drain_workspace *workspac
 	for (size_t i = 0; i < process->drain_capacity; i++) {
 		struct drain *drain = process->drains[i];
 
-		if (!drain ||
-		    (drain->family->session->options->flight && what != COLLECT_AND_FINISH))
+		if (!drain || !is_due(drain->family->session, what))
 			continue;
 		drain_run(drain, workspace, what == COLLECT_FULL_SUB_BUFFERS);
 		if (what == COLLECT_AND_FINISH)
 			drain_finish(drain);
+	}
+}
+
+static void run_journals(struct process *process, const struct session_table *table,
+			 struct drain_workspace *workspace, enum collection what)
+{
+	for (int i = 0; i < LTTCTF_MAX_SESSIONS; i++) {
+		struct session *session = table->sessions[i];
+
+		if (session && is_due(session, what) && what != COLLECT_FULL_SUB_BUFFERS)
+			journal_collect(family_in(process, session), workspace,
+					what == COLLECT_AND_FINISH);
 	}
 }
 
@@ -143,6 +156,7 @@ static void settle_accounts(struct process *process, const struct session_table 
 		if (table->sessions[i]) {
 			count_unplaced_losses(process, family_in(process, table->sessions[i]));
 			note_matched_patterns(process, table->sessions[i]);
+			escapes_note_image(&table->sessions[i]->escapes, &process->file.header);
 		}
 	}
 }
@@ -174,6 +188,7 @@ bool process_collect(struct process *process, const struct session_table *table,
 		what = COLLECT_AND_FINISH;
 	if (!error) {
 		adopt_new_rings(process, table);
+		run_journals(process, table, workspace, what);
 		run_drains(process, workspace, what);
 		if (what == COLLECT_AND_FINISH)
 			settle_accounts(process, table);

@@ -46,6 +46,7 @@ static void add_rule(struct session *session, const struct pattern *pattern, boo
 			.session = session->index,
 			.action = pattern->excludes ? LTTCTF_RULE_EXCLUDE : LTTCTF_RULE_INCLUDE,
 			.group = pattern->group,
+			.wants_stacks = session->options->stacks,
 		},
 		.glob = glob,
 		.unmatched_pattern = was_typed && !pattern->excludes ? pattern->text : NULL,
@@ -98,6 +99,7 @@ struct session *session_create(const struct session_options *options, unsigned i
 	/* Unlike a counter, this cannot repeat the id that an earlier daemon gave. */
 	session->settings.id = lttctf_monotonic_ns();
 	session->settings.on_full = options->on_full;
+	session->settings.stack_depth = options->stack_depth;
 	session->settings.clock = choose_clock(session);
 	choose_geometry(&session->settings, options->buffer_size);
 	compile_rules(session);
@@ -108,6 +110,7 @@ struct session *session_create(const struct session_options *options, unsigned i
 void session_free(struct session *session)
 {
 	close(session->output);
+	escapes_free(&session->escapes);
 	tally_free(&session->tally);
 	free(session->rules);
 	free(session);

@@ -11,6 +11,7 @@
 
 #include "tools/common/session-options.h"
 #include "tools/sessiond/calibration.h"
+#include "tools/sessiond/escapes.h"
 #include "tools/sessiond/tally.h"
 
 struct session_rule {
@@ -29,6 +30,7 @@ struct session {
 	char hostname[HOST_NAME_MAX + 1];
 	struct calibration calibration;
 	struct tally tally;
+	struct escapes escapes;
 };
 
 /* The collector reads it under RCU. */

@@ -1,5 +1,7 @@
 #include "tools/sessiond/tally.h"
 
+#include <string.h>
+
 #include "tools/common/alloc.h"
 #include "tools/common/units.h"
 
@@ -56,6 +58,12 @@ void tally_add_notice(struct tally *tally, uint64_t weight, char *text)
 {
 	struct notice carried = { weight, text };
 
+	for (size_t i = 0; i < MOST_NOTICES && tally->notices[i].text; i++) {
+		if (strcmp(tally->notices[i].text, text) == 0) {
+			free(text);
+			return;
+		}
+	}
 	for (size_t i = 0; i < MOST_NOTICES && carried.text; i++) {
 		struct notice held = tally->notices[i];
 

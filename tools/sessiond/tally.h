@@ -14,6 +14,9 @@ enum {
 	LOSS_STORAGE = 1 << 18,
 };
 
+/* A count beyond this is damage: at a billion events a second it would take days. */
+#define MOST_PLAUSIBLE_LOSSES (UINT64_C(1) << 48)
+
 struct counts {
 	uint64_t events;
 	uint64_t lost;
@@ -39,7 +42,7 @@ struct tally {
 void tally_add_process(struct tally *tally, const char *program, int pid,
 		       const struct counts *counts);
 
-/* Takes over the text. Only the heaviest notices are kept. */
+/* Takes over the text. Only the heaviest notices are kept, each once. */
 void tally_add_notice(struct tally *tally, uint64_t weight, char *text);
 
 void tally_free(struct tally *tally);

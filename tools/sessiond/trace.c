@@ -121,7 +121,7 @@ struct trace_stream *trace_stream_of_ring(struct trace *trace, uint32_t ring)
 	stream->file.directory = trace->session->output;
 	stream->file.info = (struct ctf_packet_info){
 		.uuid = trace->uuid,
-		.stream_instance_id = trace->stream_count++,
+		.stream_instance_id = ring == STREAM_OF_JOURNAL ? ring : trace->stream_count++,
 		.end = trace->session->calibration.start.ticks,
 		.counts_overwritten = may_overwrite(trace),
 	};
@@ -150,7 +150,9 @@ static int append(struct trace_stream *stream, char *events, size_t size)
 	struct ctf_stream_file *file = &stream->file;
 	int result;
 
-	if (!file->path)
+	if (!file->path && stream->ring == STREAM_OF_JOURNAL)
+		file->path = xformat("%s/process_info", stream->trace->directory);
+	else if (!file->path)
 		file->path = xformat("%s/stream_%lu", stream->trace->directory,
 				     (unsigned long)file->info.stream_instance_id);
 	result = ctf_stream_file_append(file, events, size);
@@ -161,15 +163,36 @@ static int append(struct trace_stream *stream, char *events, size_t size)
 	return result;
 }
 
-void trace_stream_store(struct trace_stream *stream, char *events, size_t size, uint64_t count)
+struct encoder trace_stream_encoder(struct trace_stream *stream, const struct buffer_file *file,
+				    char *buffer)
+{
+	const struct calibration *calibration = &stream->trace->session->calibration;
+
+	return (struct encoder){
+		.kinds = &stream->trace->kinds,
+		.file = file,
+		/* One time far in the future would hold all later events there. */
+		.latest_plausible_time =
+			lttctf_clock_read(calibration->clock) + calibration->frozen.frequency,
+		.start = buffer + CTF_PACKET_HEADROOM,
+		.out = buffer + CTF_PACKET_HEADROOM,
+		.last_time = stream->file.info.end,
+	};
+}
+
+void trace_stream_store(struct trace_stream *stream, const struct encoder *encoder)
 {
 	struct trace *trace = stream->trace;
 
+	if (!encoder->count)
+		return;
+	stream->file.info.begin = encoder->first_time;
+	stream->file.info.end = encoder->last_time;
 	if (succeeded(trace, store_metadata(trace)) &&
-	    succeeded(trace, append(stream, events, size)))
-		trace->counts.events += count;
+	    succeeded(trace, append(stream, encoder->start, encoder->out - encoder->start)))
+		trace->counts.events += encoder->count;
 	else
-		trace_stream_count_lost(stream, count, LOSS_STORAGE);
+		trace_stream_count_lost(stream, encoder->count, LOSS_STORAGE);
 }
 
 /* An empty packet ends the stream for some readers, so there is only this one, at the end. */

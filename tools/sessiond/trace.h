@@ -3,7 +3,7 @@
 #define LTTCTF_SESSIOND_TRACE_H
 
 #include "tools/ctf/stream-file.h"
-#include "tools/sessiond/event-kinds.h"
+#include "tools/sessiond/encode.h"
 #include "tools/sessiond/session.h"
 
 struct trace {
@@ -19,9 +19,13 @@ struct trace {
 	size_t metadata_stored;
 
 	struct trace_stream *streams;
-	size_t stream_count;
+	size_t stream_count; /* without the journal's */
 	struct counts counts;
 };
+
+/* In place of a ring's index. The first shows the losses of threads that had no ring. */
+#define STREAM_OF_NO_RING UINT32_MAX
+#define STREAM_OF_JOURNAL (UINT32_MAX - 1)
 
 /* The events of one ring, whichever threads have owned it. */
 struct trace_stream {
@@ -46,7 +50,11 @@ struct trace_stream *trace_stream_of_ring(struct trace *trace, uint32_t ring);
 void trace_stream_count_lost(struct trace_stream *stream, uint64_t count, uint32_t causes);
 void trace_stream_count_overwritten(struct trace_stream *stream, uint64_t count);
 
-/* Stores a packet, after any metadata that it needs. If that fails its events count as lost. */
-void trace_stream_store(struct trace_stream *stream, char *events, size_t size, uint64_t count);
+/* Starts the stream's next packet in `buffer`. */
+struct encoder trace_stream_encoder(struct trace_stream *stream, const struct buffer_file *file,
+				    char *buffer);
+
+/* Stores that packet, after any metadata that it needs. If that fails its events count as lost. */
+void trace_stream_store(struct trace_stream *stream, const struct encoder *encoder);
 
 #endif

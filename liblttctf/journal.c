@@ -1,0 +1,50 @@
+#include "liblttctf/journal.h"
+
+#include "liblttctf/clock.h"
+#include "liblttctf/process.h"
+#include "liblttctf/record.h"
+#include "liblttctf/region.h"
+
+static struct lttctf_window window;
+
+static bool append(const struct lttctf_file *file, const struct lttctf_owner *process,
+		   const struct lttctf_event *event)
+{
+	struct lttctf_journal_entry *entry;
+	size_t size = sizeof(*entry) + event->size;
+	uint64_t offset;
+
+	if (event->size > LTTCTF_MAX_RECORD_SIZE)
+		return false;
+	entry = lttctf_region_append(&window, file, file->journal, &file->anchor->journal_bytes,
+				     size, &offset);
+	if (!entry)
+		return false;
+	/* First, so that the entries of relatives can be found beyond one that is never finished.
+	 */
+	entry->size = size;
+	atomic_signal_fence(memory_order_seq_cst);
+	entry->process = *process;
+	entry->cycles = lttctf_cycles();
+	lttctf_event_write(event, (void *)(entry + 1), lttctf_monotonic_ns(), NULL);
+	/* Pairs with the fence in read_finished() in the daemon. */
+	atomic_store_explicit(&entry->is_finished, 1, memory_order_release);
+	return true;
+}
+
+bool lttctf_journal_add(const struct lttctf_owner *process, struct lttctf_site *site,
+			const uint64_t *slots)
+{
+	const struct lttctf_file *file = lttctf_process.file;
+	struct lttctf_event event;
+
+	if (!file->anchor)
+		return false;
+	if (lttctf_site_register(site)) {
+		lttctf_event_measure(&event, site, slots);
+		if (append(file, process, &event))
+			return true;
+	}
+	atomic_fetch_add_explicit(&file->anchor->journal_losses, 1, memory_order_relaxed);
+	return false;
+}

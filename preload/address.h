@@ -1,0 +1,24 @@
+/* Socket addresses as text: 127.0.0.1:80, [::1]:80, /run/socket, @abstract. */
+#ifndef LTTCTF_PRELOAD_ADDRESS_H
+#define LTTCTF_PRELOAD_ADDRESS_H
+
+#include <sys/socket.h>
+
+#define ADDRESS_TEXT_SIZE 128
+
+/* Room that lasts to the end of the caller's block. */
+#define ADDRESS_TEXT ((char[ADDRESS_TEXT_SIZE]){ "" })
+
+/* These return the text, which is empty where there is no address. Pointers may be bad. */
+const char *address_format(char *buffer, const void *address, socklen_t length);
+
+/* For an address that a call has returned: `room` is what `length` held before. */
+const char *address_format_returned(char *text, const void *address, const socklen_t *length,
+				    socklen_t room);
+
+/* Asks the kernel, since a caller of accept() need not. */
+const char *address_format_peer(char *text, int fd);
+
+socklen_t address_room(const socklen_t *length);
+
+#endif

@@ -1,0 +1,26 @@
+/*
+ * Keeps the shim in the environment of the programs that this one starts. It uses no heap, since
+ * its caller may be a vfork() child or a signal handler.
+ */
+#ifndef LTTCTF_PRELOAD_FOLLOW_H
+#define LTTCTF_PRELOAD_FOLLOW_H
+
+#include <stdbool.h>
+
+#include "liblttctf/layout.h"
+
+/* Notes our variables and libraries as they were when the program started. */
+void follow_remember_environment(void);
+
+/* False where this process was not started by a preload, or cannot be traced. */
+bool follow_is_possible(void);
+
+typedef long follow_action(char *const *environment, enum lttctf_exec_state state, void *context);
+
+/*
+ * Calls the action with the environment, or with a copy that has what it lacks of ours. Where the
+ * new program could not open the shim, the copy has it taken out, or the loader would complain.
+ */
+long follow_with(char *const *environment, follow_action *action, void *context);
+
+#endif

@@ -1,0 +1,11 @@
+/* Tells the user, through the journal, what the shim cannot see in this process. */
+#ifndef LTTCTF_PRELOAD_NOTICES_H
+#define LTTCTF_PRELOAD_NOTICES_H
+
+#include "liblttctf/layout.h"
+
+/* `text` follows the program's name in a sentence. Both need the process lock. */
+void notice_add(const struct lttctf_owner *process, const char *text);
+void notice_unseen_allocators(const struct lttctf_owner *process);
+
+#endif

@@ -1,0 +1,18 @@
+/* Paths that still lead to their files when read later, from another directory. */
+#ifndef LTTCTF_PRELOAD_PATH_H
+#define LTTCTF_PRELOAD_PATH_H
+
+/* Less than PATH_MAX, for the sake of small stacks. A longer path is cut, and ends in "...". */
+#define PATH_TEXT_SIZE 1024
+
+void path_copy(char path[PATH_TEXT_SIZE], const char *name);
+void path_make_absolute(char path[PATH_TEXT_SIZE], const char *name);
+void path_of_executable(char path[PATH_TEXT_SIZE]);
+
+/* As the *at() calls take it; an empty name means the descriptor itself. */
+void path_from_descriptor(char path[PATH_TEXT_SIZE], int fd, const char *name);
+
+/* As execvp() finds it. */
+void path_search(char path[PATH_TEXT_SIZE], const char *name);
+
+#endif

@@ -1,0 +1,137 @@
+#include "preload/stacks/capture.h"
+
+#include "liblttctf/journal.h"
+#include "liblttctf/process.h"
+#include "liblttctf/sys.h"
+#include "preload/event.h"
+#include "preload/stacks/unwind.h"
+
+#define FIRST_CAPACITY 256
+
+/* 96 bits of hash stand for the frames: among a billion stacks a clash has odds of 1 in 10^11. */
+struct key {
+	uint64_t first;
+	uint32_t second;
+};
+
+struct entry {
+	uint64_t first;
+	uint32_t second;
+	_Atomic uint32_t id; /* 0 while free */
+};
+
+struct table {
+	size_t capacity;
+	size_t count;
+	struct entry entries[];
+};
+
+/* Read with no lock, so a table that was outgrown stays mapped. */
+static struct table *_Atomic current;
+static uint32_t last_id;
+
+/* clang-format off */
+#define STACK_FIELDS INT("id", uint32_t, id) BOOL("truncated", walk.is_cut) \
+	POINTER_LIST("frames", frames, walk.count * sizeof(*frames))
+/* clang-format on */
+
+DEFINE_SITE(stack_site, "lttctf:stack", JOURNAL, POINT, STACK_FIELDS)
+
+/* Returns the key's entry, or the free one where it belongs. */
+static struct entry *probe(struct table *table, struct key key, uint32_t *id)
+{
+	for (size_t at = key.first;; at++) {
+		struct entry *entry = &table->entries[at & (table->capacity - 1)];
+
+		/* Pairs with the release in insert(). */
+		*id = atomic_load_explicit(&entry->id, memory_order_acquire);
+		if (!*id || (entry->first == key.first && entry->second == key.second))
+			return entry;
+	}
+}
+
+static uint32_t find(struct key key)
+{
+	/* Pairs with the release in make_room(). */
+	struct table *table = atomic_load_explicit(&current, memory_order_acquire);
+	uint32_t id = 0;
+
+	if (table)
+		probe(table, key, &id);
+	return id;
+}
+
+static void insert(struct table *table, struct key key, uint32_t id)
+{
+	uint32_t none;
+	struct entry *entry = probe(table, key, &none);
+
+	table->count++;
+	entry->first = key.first;
+	entry->second = key.second;
+	/* Pairs with the acquire in probe(). */
+	atomic_store_explicit(&entry->id, id, memory_order_release);
+}
+
+static struct table *make_room(void)
+{
+	struct table *old = current;
+	size_t capacity = old ? 2 * old->capacity : FIRST_CAPACITY;
+	struct table *table;
+
+	if (old && old->count < old->capacity / 2)
+		return old;
+	table = lttctf_map_private(sizeof(*table) + capacity * sizeof(struct entry));
+	if (!table)
+		return NULL;
+	table->capacity = capacity;
+	for (size_t i = 0; old && i < old->capacity; i++) {
+		const struct entry *entry = &old->entries[i];
+
+		if (entry->id)
+			insert(table, (struct key){ entry->first, entry->second }, entry->id);
+	}
+	/* Pairs with the acquire in find(). */
+	atomic_store_explicit(&current, table, memory_order_release);
+	return table;
+}
+
+/* Walks a second time, so that the usual case needs no room for frames on a small stack. */
+static uint32_t store(const struct lttctf_owner *process, struct key key,
+		      const struct registers *start, unsigned int depth)
+{
+	static uintptr_t frames[LTTCTF_MAX_STACK_DEPTH];
+	struct table *table = make_room();
+	struct walk walk = unwind(start, depth, frames);
+	uint32_t id = last_id + 1;
+
+	if (!table || !lttctf_journal_add(process, stack_site(), SLOTS(STACK_FIELDS)))
+		return 0;
+	insert(table, key, ++last_id);
+	return id;
+}
+
+uint32_t stacks_capture(const struct lttctf_owner *process, unsigned int depth)
+{
+	struct registers start = registers_here();
+	struct walk walk = unwind(&start, depth, NULL);
+	/* A vfork() child shares the table but has a trace of its own. */
+	struct key key = { walk.hash[0] + process->process_key,
+			   (walk.hash[1] >> 32) + walk.is_cut };
+	struct lttctf_lock_guard guard;
+	uint32_t id = find(key);
+
+	if (id || !lttctf_process_lock(&guard))
+		return id;
+	id = find(key);
+	if (!id)
+		id = store(process, key, &start, depth);
+	lttctf_unlock(&guard);
+	return id;
+}
+
+void stacks_forget(void)
+{
+	current = NULL;
+	last_id = 0;
+}

@@ -1,0 +1,35 @@
+#include "preload/stacks/rule-cache.h"
+
+#include <dlfcn.h>
+
+#include "preload/modules.h"
+
+struct rule_cache_entry rule_cache[1 << RULE_CACHE_BITS];
+
+struct known_frame rule_cache_fill(struct rule_cache_entry *entry, uintptr_t pc, uint64_t era)
+{
+	struct dl_find_object found;
+	struct known_frame frame;
+	struct frame_rule rule;
+	uint64_t content[2];
+
+	/* It takes no lock. Code outside every module is not remembered: one may be loaded there.
+	 */
+	if (_dl_find_object((void *)pc, &found) < 0)
+		return (struct known_frame){ .kind = FRAME_UNKNOWN };
+	rule = cfi_find_rule(found.dlfo_eh_frame, pc);
+	frame = (struct known_frame){
+		.cfa_offset = rule.cfa_offset,
+		.return_offset = rule.return_offset,
+		.fp_offset = rule.fp_offset,
+		.kind = rule.kind,
+		.is_shim = found.dlfo_link_map->l_ld == _DYNAMIC,
+		.module = module_fingerprint(found.dlfo_link_map) * GOLDEN_RATIO >> 36,
+	};
+	memcpy(content, &frame, sizeof(content));
+	atomic_store_explicit(&entry->content[0], content[0], memory_order_relaxed);
+	atomic_store_explicit(&entry->content[1], content[1], memory_order_relaxed);
+	atomic_store_explicit(&entry->check, rule_cache_check(pc, era, content),
+			      memory_order_relaxed);
+	return frame;
+}

@@ -1,0 +1,159 @@
+#include "preload/stacks/unwind.h"
+
+#include <ucontext.h>
+
+#include "liblttctf/thread.h"
+#include "preload/modules.h"
+#include "preload/peek.h"
+#include "preload/stacks/rule-cache.h"
+
+#define PAGE_BITS 12
+#define PAGE_COUNT_BITS 19
+
+/* A word further than this from what is known is taken to be on another stack. */
+#define LARGEST_FRAME ((uintptr_t)1 << 20)
+
+/* Bounds a walk through frames that are all left out. */
+#define MOST_SHIM_FRAMES 256
+
+struct readable {
+	uintptr_t start;
+	uintptr_t end;
+};
+
+/* The pages last found readable, in one word so that a signal handler cannot tear it. */
+static LTTCTF_THREAD_LOCAL uint64_t remembered_pages;
+
+static struct readable recall(void)
+{
+	uint64_t pages = remembered_pages;
+	uintptr_t start = pages >> PAGE_COUNT_BITS << PAGE_BITS;
+
+	return (struct readable){ start,
+				  start + ((pages & ((1 << PAGE_COUNT_BITS) - 1)) << PAGE_BITS) };
+}
+
+static __attribute__((noinline)) bool widen(struct readable *known, uintptr_t address)
+{
+	struct readable page = { address >> PAGE_BITS << PAGE_BITS, 0 };
+	struct readable wider = *known;
+	struct readable added;
+
+	page.end = page.start + (1 << PAGE_BITS);
+	if (page.start >= known->end && page.start - known->end < LARGEST_FRAME) {
+		added = (struct readable){ known->end, page.end };
+		wider.end = page.end;
+	} else {
+		added = (struct readable){ page.start, known->start };
+		wider.start = page.start;
+	}
+	if (added.end - added.start > LARGEST_FRAME ||
+	    !peek_is_readable((void *)added.start, added.end - added.start)) {
+		if (!peek_is_readable((void *)page.start, 1))
+			return false;
+		wider = page;
+	}
+	*known = wider;
+	remembered_pages = wider.start >> PAGE_BITS << PAGE_COUNT_BITS |
+			   ((wider.end - wider.start) >> PAGE_BITS & ((1 << PAGE_COUNT_BITS) - 1));
+	return true;
+}
+
+static inline bool load(struct readable *known, uintptr_t address, uintptr_t *value)
+{
+	if (address % sizeof(*value) ||
+	    (address - known->start >= known->end - known->start && !widen(known, address)))
+		return false;
+	*value = *(const uintptr_t *)address;
+	return true;
+}
+
+static inline uintptr_t strip_signature(uintptr_t address)
+{
+#ifdef __aarch64__
+	register uintptr_t link __asm__("x30") = address;
+
+	__asm__("hint 7" : "+r"(link)); /* xpaclri */
+	address = link;
+#endif
+	return address;
+}
+
+static __attribute__((noinline)) bool step_over_signal(struct readable *known, struct registers *at)
+{
+#ifdef __x86_64__
+	uintptr_t saved = at->sp + offsetof(ucontext_t, uc_mcontext.gregs);
+	bool is_read = load(known, saved + REG_RIP * sizeof(greg_t), &at->pc) &&
+		       load(known, saved + REG_RBP * sizeof(greg_t), &at->fp) &&
+		       load(known, saved + REG_RSP * sizeof(greg_t), &at->sp);
+
+	/* Like a return address, it is to point just past the instruction that it stands for. */
+	at->pc++;
+	return is_read;
+#else
+	(void)known;
+	(void)at;
+	return false;
+#endif
+}
+
+static inline bool step(struct readable *known, struct registers *at, struct known_frame frame)
+{
+	uintptr_t cfa = (frame.kind == FRAME_FROM_SP ? at->sp : at->fp) + frame.cfa_offset;
+
+	if (frame.kind == FRAME_REALIGNED) {
+		if (!load(known, cfa, &cfa) || !load(known, at->fp, &at->fp))
+			return false;
+	} else if (frame.fp_offset && !load(known, cfa + frame.fp_offset, &at->fp)) {
+		return false;
+	}
+	if (cfa <= at->sp || !load(known, cfa + frame.return_offset, &at->pc))
+		return false;
+	at->pc = strip_signature(at->pc);
+	at->sp = cfa;
+	return true;
+}
+
+static inline void add_to_hash(struct walk *walk, uintptr_t pc, uint32_t module)
+{
+	uint64_t word = pc ^ (uint64_t)module << 36;
+	uint64_t first = (walk->hash[0] ^ word) * GOLDEN_RATIO;
+	uint64_t second = (walk->hash[1] + pc + module) * UINT64_C(0xd6e8feb86659fd93);
+
+	walk->hash[0] = first ^ first >> 32;
+	walk->hash[1] = second ^ second >> 29;
+}
+
+struct walk unwind(const struct registers *start, unsigned int depth, uintptr_t *frames)
+{
+	uint64_t era = atomic_load_explicit(&modules_unloaded, memory_order_relaxed);
+	struct walk walk = { .is_cut = true };
+	struct readable known = recall();
+	struct registers at = *start;
+
+	for (unsigned int steps = depth + MOST_SHIM_FRAMES; steps && at.pc; steps--) {
+		struct known_frame frame = rule_cache_get(at.pc - 1, era);
+
+		if (!frame.is_shim) {
+			if (walk.count == depth)
+				break;
+			if (frames)
+				frames[walk.count] = at.pc;
+			walk.count++;
+			add_to_hash(&walk, at.pc, frame.module);
+		}
+		if (__builtin_expect(frame.kind >= FRAME_FROM_SP, 1)) {
+			if (!step(&known, &at, frame))
+				break;
+		} else {
+			/* A copy, so that the loop can keep its own in registers. */
+			struct registers interrupted = at;
+
+			walk.is_cut = frame.kind != FRAME_OUTERMOST;
+			if (frame.kind != FRAME_SIGNAL || !step_over_signal(&known, &interrupted))
+				break;
+			at = interrupted;
+		}
+	}
+	return walk;
+}

@@ -1,0 +1,28 @@
+/* @files: opening and closing stdio and directory streams. Each event gives the descriptor too. */
+#include <dirent.h>
+
+#include "preload/wrap.h"
+
+/* clang-format off */
+
+#define ACCESS_MODE (const char *, mode, TEXT)
+
+BLOCKING(FILES, fopen, fopen, (FILE *, STREAM), PATHNAME, ACCESS_MODE)
+BLOCKING(FILES, fopen, fopen64, (FILE *, STREAM), PATHNAME, ACCESS_MODE)
+BLOCKING(FILES, freopen, freopen, (FILE *, STREAM), PATHNAME, ACCESS_MODE, (FILE *, stream, STREAM))
+BLOCKING(FILES, freopen, freopen64, (FILE *, STREAM), PATHNAME, ACCESS_MODE, (FILE *, stream, STREAM))
+BLOCKING(FILES, tmpfile, tmpfile, (FILE *, STREAM), NO_PARAMETERS)
+BLOCKING(FILES, tmpfile, tmpfile64, (FILE *, STREAM), NO_PARAMETERS)
+CALL(FILES, fdopen, fdopen, (FILE *, POINTER), FD, ACCESS_MODE)
+BLOCKING(FILES, fclose, fclose, (int, STATUS), (FILE *, stream, STREAM))
+
+#define FD_OF_DIRECTORY(directory) ((directory) ? dirfd(directory) : -1)
+#define RESULT_DIRECTORY(type) RESULT_POINTER(type) INT("fd", int, FD_OF_DIRECTORY(ret))
+#define IN_DIRECTORY(type, name) POINTER(#name, name) INT("fd", int, FD_OF_DIRECTORY(name))
+#define OUT_DIRECTORY OUT_SKIP
+
+BLOCKING(FILES, opendir, opendir, (DIR *, DIRECTORY), (const char *, name, TEXT))
+CALL(FILES, fdopendir, fdopendir, (DIR *, POINTER), FD)
+BLOCKING(FILES, closedir, closedir, (int, STATUS), (DIR *, dirp, DIRECTORY))
+
+/* clang-format on */

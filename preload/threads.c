@@ -1,0 +1,116 @@
+/* @process: threads and their names. */
+#include <pthread.h>
+#include <sys/prctl.h>
+
+#include "liblttctf/thread.h"
+#include "preload/wrap.h"
+
+/* How many threads may be on their way at once. Any more start with no libc:thread_start. */
+#define MOST_STARTING 1024
+
+typedef void *start_function(void *argument);
+
+static struct start {
+	start_function *_Atomic routine; /* NULL while free */
+	void *argument;
+} starts[MOST_STARTING];
+
+/* clang-format off */
+
+#define THREAD (pthread_t, thread, ADDRESS)
+#define RETVAL (void **, retval, SKIP)
+
+BLOCKING(PROCESS, pthread_join, pthread_join, (int, ERROR_NUMBER), THREAD, RETVAL)
+BLOCKING(PROCESS, pthread_timedjoin_np, pthread_timedjoin_np, (int, ERROR_NUMBER), THREAD, RETVAL, (const struct timespec *, abstime, TIMESPEC))
+BLOCKING(PROCESS, pthread_clockjoin_np, pthread_clockjoin_np, (int, ERROR_NUMBER), THREAD, RETVAL, (int, clockid, NUMBER), (const struct timespec *, abstime, TIMESPEC))
+CALL(PROCESS, pthread_tryjoin_np, pthread_tryjoin_np, (int, ERROR_NUMBER), THREAD, RETVAL)
+CALL(PROCESS, pthread_detach, pthread_detach, (int, ERROR_NUMBER), THREAD)
+RELEASE(PROCESS, pthread_cancel, pthread_cancel, (int, ERROR_NUMBER), THREAD)
+ANNOUNCE(PROCESS, pthread_exit, pthread_exit, (void *, retval, ADDRESS))
+RELEASE(PROCESS, thrd_create, thrd_create, (int, NUMBER), (void *, thr, SKIP), (void *, func, ADDRESS), (void *, arg, ADDRESS))
+BLOCKING(PROCESS, thrd_join, thrd_join, (int, NUMBER), (pthread_t, thr, ADDRESS), (int *, res, SKIP))
+
+#define CREATE_FIELDS POINTER("start_routine", start_routine) POINTER("arg", arg) RESULT_ERROR_NUMBER(int) \
+	POINTER("thread", created)
+#define START_FIELDS POINTER("thread", pthread_self()) POINTER("start_routine", routine)
+#define NAME_FIELDS POINTER("thread", thread) STRING("name", peek_string(name)) RESULT_ERROR_NUMBER(int)
+#define PRCTL_FIELDS INT("option", int, option) RESULT_STATUS(int)
+
+DEFINE_SITE(create_site, "libc:pthread_create", PROCESS, POINT, CREATE_FIELDS)
+DEFINE_SITE(start_site, "libc:thread_start", PROCESS, POINT, START_FIELDS)
+DEFINE_SITE(return_site, "libc:thread_return", PROCESS, POINT, POINTER("retval", retval))
+DEFINE_SITE(name_site, "libc:pthread_setname_np", PROCESS, POINT, NAME_FIELDS)
+DEFINE_SITE(prctl_site, "libc:prctl", PROCESS, POINT, PRCTL_FIELDS)
+
+/* clang-format on */
+
+static struct start *claim_start(start_function *routine, void *argument)
+{
+	for (struct start *start = starts; routine && start < starts + MOST_STARTING; start++) {
+		start_function *none = NULL;
+
+		/* Pairs with the store in run_thread(). */
+		if (atomic_compare_exchange_strong(&start->routine, &none, routine)) {
+			start->argument = argument;
+			return start;
+		}
+	}
+	return NULL;
+}
+
+static void *run_thread(void *claimed)
+{
+	struct start *start = claimed;
+	start_function *routine = start->routine;
+	void *argument = start->argument;
+	void *retval;
+
+	start->routine = NULL;
+	RECORD(start_site, START_FIELDS);
+	retval = routine(argument);
+	RECORD(return_site, POINTER("retval", retval));
+	return retval;
+}
+
+WRAPPER(int, pthread_create, pthread_t *thread, const pthread_attr_t *attr,
+	start_function *start_routine, void *arg)
+{
+	bool is_on = lttctf_site_is_on(create_site());
+	struct lttctf_moment before = lttctf_moment_for(create_site());
+	struct start *start = lttctf_site_is_on(start_site()) || lttctf_site_is_on(return_site()) ?
+				      claim_start(start_routine, arg) :
+				      NULL;
+	int ret = NEXT(pthread_create)(thread, attr, start ? run_thread : start_routine,
+				       start ? start : arg);
+
+	if (ret && start)
+		start->routine = NULL;
+	if (is_on) {
+		/* The new thread may have freed the memory that its id was put in. */
+		pthread_t created = !ret && peek_is_readable(thread, sizeof(*thread)) ? *thread : 0;
+
+		lttctf_emit_at(create_site(), SLOTS(CREATE_FIELDS), &before);
+	}
+	return ret;
+}
+
+/* These two do their work even while off, so that other events carry the right name. */
+WRAPPER(int, pthread_setname_np, pthread_t thread, const char *name)
+{
+	int ret = NEXT(pthread_setname_np)(thread, name);
+
+	if (ret == 0)
+		lttctf_thread_note_rename(thread);
+	RECORD(name_site, NAME_FIELDS);
+	return ret;
+}
+
+WRAPPER(int, prctl, int option, long arg2, long arg3, long arg4, long arg5)
+{
+	int ret = NEXT(prctl)(option, arg2, arg3, arg4, arg5);
+
+	if (ret == 0 && option == PR_SET_NAME)
+		lttctf_thread_note_rename(pthread_self());
+	RECORD(prctl_site, PRCTL_FIELDS);
+	return ret;
+}

@@ -1,0 +1,103 @@
+#include "tools/common/obstacle.h"
+
+#include <fcntl.h>
+#include <link.h>
+#include <stdbool.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+/* The kernel's limits on a #! line, and on scripts that name scripts. */
+#define FIRST_LINE_SIZE 256
+#define MOST_INTERPRETERS 4
+
+/* The linker's name for our own ELF header. */
+extern const Elf64_Ehdr __ehdr_start;
+
+static bool gains_privileges(const char *path, const struct stat *status)
+{
+	struct statvfs mount;
+
+	if (statvfs(path, &mount) == 0 && (mount.f_flag & ST_NOSUID))
+		return false;
+	return ((status->st_mode & S_ISUID) && status->st_uid != getuid()) ||
+	       ((status->st_mode & S_ISGID) && status->st_gid != getgid()) ||
+	       (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0);
+}
+
+static bool has_soname(int fd, const Elf64_Phdr *dynamic)
+{
+	Elf64_Dyn entry;
+
+	for (off_t at = (off_t)dynamic->p_offset;
+	     pread(fd, &entry, sizeof(entry), at) == sizeof(entry) && entry.d_tag != DT_NULL;
+	     at += sizeof(entry)) {
+		if (entry.d_tag == DT_SONAME)
+			return true;
+	}
+	return false;
+}
+
+/* The loader itself names no interpreter either, but it has a soname. */
+static bool is_static(int fd, const Elf64_Ehdr *header)
+{
+	Elf64_Phdr segment;
+
+	for (size_t i = 0; i < header->e_phnum; i++) {
+		off_t at = (off_t)(header->e_phoff + i * sizeof(segment));
+
+		if (pread(fd, &segment, sizeof(segment), at) != sizeof(segment) ||
+		    segment.p_type == PT_INTERP ||
+		    (segment.p_type == PT_DYNAMIC && has_soname(fd, &segment)))
+			return false;
+	}
+	return true;
+}
+
+static const char *obstacle_in_elf(int fd, const Elf64_Ehdr *header)
+{
+	if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_machine != __ehdr_start.e_machine)
+		return "is built for another architecture, so it cannot be traced";
+	if (is_static(fd, header))
+		return "is statically linked, so its libc calls cannot be traced; its tracepoints "
+		       "still are";
+	return NULL;
+}
+
+static const char *find_obstacle(const char *path, int interpreters)
+{
+	union {
+		Elf64_Ehdr elf;
+		char line[FIRST_LINE_SIZE + 1];
+	} start = { .line = "" };
+	const char *obstacle = NULL;
+	struct stat status;
+	int fd;
+
+	if (stat(path, &status) < 0 || !S_ISREG(status.st_mode))
+		return NULL;
+	fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	if (fd >= 0 && read(fd, start.line, FIRST_LINE_SIZE) >= (ssize_t)sizeof(start.elf) &&
+	    memcmp(start.elf.e_ident, ELFMAG, SELFMAG) == 0)
+		obstacle = obstacle_in_elf(fd, &start.elf);
+	if (fd >= 0)
+		close(fd);
+
+	if (strncmp(start.line, "#!", 2) == 0 && interpreters < MOST_INTERPRETERS) {
+		char *rest;
+		const char *interpreter = strtok_r(start.line + 2, " \t\n", &rest);
+
+		return interpreter ? find_obstacle(interpreter, interpreters + 1) : NULL;
+	}
+	if (gains_privileges(path, &status))
+		return "is set-user-id or otherwise privileged, so the loader keeps the shim out; "
+		       "trace it as its owner, or trace a plain copy";
+	return obstacle;
+}
+
+const char *obstacle_to_tracing(const char *path)
+{
+	return find_obstacle(path, 0);
+}

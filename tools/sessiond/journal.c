@@ -1,0 +1,167 @@
+#include "tools/sessiond/journal.h"
+
+#include "tools/common/alloc.h"
+
+#define SMALLEST_ENTRY (sizeof(struct lttctf_journal_entry) + sizeof(struct lttctf_event_record))
+#define LARGEST_ENTRY (sizeof(struct lttctf_journal_entry) + LTTCTF_MAX_RECORD_SIZE)
+
+/* Consecutive entries of one process make one packet. */
+struct batch {
+	struct family *family;
+	struct drain_workspace *workspace;
+	struct trace_stream *stream;
+	struct encoder encoder;
+};
+
+static void store_batch(struct batch *batch)
+{
+	if (batch->stream)
+		trace_stream_store(batch->stream, &batch->encoder);
+	batch->stream = NULL;
+}
+
+static void start_batch(struct batch *batch, struct trace *trace)
+{
+	store_batch(batch);
+	batch->stream = trace_stream_of_ring(trace, STREAM_OF_JOURNAL);
+	batch->stream->file.info.tid = trace->process.pid;
+	strncpy(batch->stream->file.info.thread_name, trace->program, CTF_THREAD_NAME_SIZE - 1);
+	batch->encoder =
+		trace_stream_encoder(batch->stream, batch->family->file, batch->workspace->packet);
+}
+
+/* For a sound record whose only string is its last field. */
+static char *last_string(const struct lttctf_event_record *record, const struct event_kind *kind)
+{
+	const char *text = (const char *)record + kind->record_size;
+
+	return must_have(strndup(text, record->slots[kind->field_count - 1]));
+}
+
+static bool is_event(const struct event_kind *kind, const char *name, size_t field_count)
+{
+	return strcmp(lttctf_descriptor_name(kind->descriptor), name) == 0 &&
+	       kind->field_count == field_count &&
+	       memchr(kind->field_bytes, 0, field_count) == &kind->field_bytes[field_count - 1];
+}
+
+static void act_on(struct trace *trace, const struct lttctf_event_record *record)
+{
+	const struct event_kind *kind = event_kinds_find(&trace->kinds, record->head.id);
+
+	if (is_event(kind, LTTCTF_EVENT_NOTICE, 1)) {
+		char *text = last_string(record, kind);
+
+		tally_add_notice(&trace->session->tally, 0,
+				 xformat("%s %.500s", trace->program, text));
+		free(text);
+	} else if (is_event(kind, LTTCTF_EVENT_EXEC, 4)) {
+		escapes_note_exec(&trace->session->escapes,
+				  (struct exec){ .pid = (int32_t)record->slots[0],
+						 .since_ns = record->slots[1],
+						 .state = (int)record->slots[2],
+						 .path = last_string(record, kind) });
+	}
+}
+
+static bool take_entry(struct batch *batch, struct lttctf_journal_entry *entry)
+{
+	struct trace *trace = family_trace_of(batch->family, &entry->process);
+	struct lttctf_event_record *record = (void *)(entry + 1);
+	const char *end = (const char *)entry + entry->size;
+
+	if (!trace || record->head.size != entry->size - sizeof(*entry))
+		return false;
+	if (!batch->stream || batch->stream->trace != trace)
+		start_batch(batch, trace);
+	if (trace->session->settings.clock == LTTCTF_CLOCK_CYCLES)
+		record->time = entry->cycles;
+	if (encode_events(&batch->encoder, (const char *)record, end) != end)
+		return false;
+	act_on(trace, record);
+	return true;
+}
+
+static bool has_sound_size(const struct lttctf_journal_entry *entry)
+{
+	return entry->size >= SMALLEST_ENTRY && entry->size <= LARGEST_ENTRY &&
+	       entry->size % sizeof(uint64_t) == 0;
+}
+
+static bool read_part(const struct family *family, char *data, size_t size)
+{
+	return buffer_file_read(family->file, data, size,
+				family->file->header.journal.offset + family->journal_position);
+}
+
+/* Copies twice, since one copy could hold an entry's last word but not all that came before. */
+static size_t read_finished(const struct family *family, char *data, size_t size, bool is_last)
+{
+	size_t finished = 0;
+
+	if (!read_part(family, data, size))
+		return 0;
+	while (size - finished >= SMALLEST_ENTRY) {
+		const struct lttctf_journal_entry *entry = (const void *)(data + finished);
+
+		if (is_last && !entry->size)
+			finished += sizeof(uint64_t);
+		else if (has_sound_size(entry) && entry->size <= size - finished &&
+			 (entry->is_finished || is_last))
+			finished += entry->size;
+		else
+			break;
+	}
+	/* Pairs with the release in append() in the runtime's journal.c. */
+	atomic_thread_fence(memory_order_acquire);
+	return finished && read_part(family, data, finished) ? finished : 0;
+}
+
+static void count_damage(struct family *family, uint64_t count)
+{
+	trace_stream_count_lost(trace_stream_of_ring(family_own_trace(family), STREAM_OF_JOURNAL),
+				count, LOSS_DAMAGE);
+}
+
+static void store_entries(struct family *family, struct drain_workspace *workspace, size_t size)
+{
+	struct batch batch = { .family = family, .workspace = workspace };
+
+	for (size_t at = 0; at < size;) {
+		struct lttctf_journal_entry *entry = (void *)(workspace->records + at);
+
+		if (!has_sound_size(entry) || entry->size > size - at) {
+			at += sizeof(uint64_t);
+			continue;
+		}
+		if (entry->is_finished && !take_entry(&batch, entry))
+			count_damage(family, 1);
+		at += entry->size;
+	}
+	store_batch(&batch);
+}
+
+void journal_collect(struct family *family, struct drain_workspace *workspace, bool is_last)
+{
+	const struct lttctf_buffer_header *header = buffer_file_live_header(family->file);
+	uint64_t losses = header->journal_losses;
+	uint64_t end = header->journal_bytes;
+	size_t size = 1;
+
+	while (size && family->journal_position < end && end <= family->file->header.journal.size) {
+		size = end - family->journal_position;
+		if (size > sizeof(workspace->records))
+			size = sizeof(workspace->records);
+		size = read_finished(family, workspace->records, size, is_last);
+		store_entries(family, workspace, size);
+		family->journal_position += size;
+	}
+	if (!is_last)
+		return;
+	if (family->journal_position + SMALLEST_ENTRY <= end || losses > MOST_PLAUSIBLE_LOSSES)
+		count_damage(family, 0);
+	else if (losses)
+		trace_stream_count_lost(
+			trace_stream_of_ring(family_own_trace(family), STREAM_OF_JOURNAL), losses,
+			LTTCTF_LOSS_NO_MEMORY);
+}
