@@ -16,6 +16,7 @@ lib_LTLIBRARIES =
 noinst_LIBRARIES =
 noinst_LTLIBRARIES =
 noinst_PROGRAMS =
+EXTRA_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = LICENSE README.md autogen.sh
@@ -35,3 +36,4 @@ include liblttctf/local.mk
 include preload/local.mk
 include tools/local.mk
 include tests/local.mk
+include tests/bench/local.mk

@@ -36,6 +36,9 @@ PKG_CHECK_MODULES([UUID], [uuid], [],
 	[AC_MSG_ERROR([libuuid is missing; on Debian, install uuid-dev])])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
 	[AC_MSG_WARN([the tests need cmocka; on Debian, install libcmocka-dev])])
+# Only `make bench` uses it, and says so when it is missing.
+PKG_CHECK_MODULES([LTTNG_UST], [lttng-ust >= 2.13], [have_lttng_ust=yes], [have_lttng_ust=no])
+AM_CONDITIONAL([HAVE_LTTNG_UST], [test "$have_lttng_ust" = yes])
 
 AC_ARG_ENABLE([werror],
 	[AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])

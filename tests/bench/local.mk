@@ -1,0 +1,62 @@
+# `make bench`. Nothing here is built by any other target.
+BENCH_EXECUTABLES = \
+	tests/bench/programs/clock \
+	tests/bench/programs/malloc \
+	tests/bench/programs/spawn \
+	tests/bench/programs/tracepoint \
+	tests/bench/programs/trivial
+if HAVE_LTTNG_UST
+BENCH_EXECUTABLES += tests/bench/programs/lttng-tracepoint
+endif
+EXTRA_PROGRAMS += $(BENCH_EXECUTABLES)
+CLEANFILES += $(BENCH_EXECUTABLES)
+EXTRA_DIST += \
+	doc/performance.md \
+	tests/bench/counts.bash \
+	tests/bench/heaptrack.bash \
+	tests/bench/lttctf.bash \
+	tests/bench/lttng.bash \
+	tests/bench/machine.bash \
+	tests/bench/rows.bash \
+	tests/bench/rows/malloc.bash \
+	tests/bench/rows/startup.bash \
+	tests/bench/rows/tracepoint.bash \
+	tests/bench/run \
+	tests/bench/table.bash \
+	tests/bench/timing.bash
+
+BENCH_TIMING = tests/bench/programs/timing.c tests/bench/programs/timing.h
+# A loop that is off runs several times slower if it happens to straddle two cache lines.
+BENCH_ALIGNED = $(AM_CFLAGS) -falign-loops=64
+
+tests_bench_programs_clock_SOURCES = tests/bench/programs/clock.c $(BENCH_TIMING)
+tests_bench_programs_clock_LDFLAGS = $(NO_WRAPPER)
+
+tests_bench_programs_lttng_tracepoint_SOURCES = tests/bench/programs/lttng-tracepoint.c \
+	tests/bench/programs/lttng-provider.h $(BENCH_TIMING)
+tests_bench_programs_lttng_tracepoint_CPPFLAGS = $(AM_CPPFLAGS) $(LTTNG_UST_CFLAGS)
+tests_bench_programs_lttng_tracepoint_CFLAGS = $(BENCH_ALIGNED)
+tests_bench_programs_lttng_tracepoint_LDADD = $(LTTNG_UST_LIBS)
+tests_bench_programs_lttng_tracepoint_LDFLAGS = $(NO_WRAPPER)
+
+tests_bench_programs_malloc_SOURCES = tests/bench/programs/malloc.c \
+	tests/bench/programs/marked-pair.h $(BENCH_TIMING)
+tests_bench_programs_malloc_CFLAGS = $(AM_CFLAGS) -fomit-frame-pointer
+tests_bench_programs_malloc_LDFLAGS = $(NO_WRAPPER)
+
+tests_bench_programs_spawn_SOURCES = tests/bench/programs/spawn.c $(BENCH_TIMING)
+tests_bench_programs_spawn_LDFLAGS = $(NO_WRAPPER)
+
+tests_bench_programs_tracepoint_SOURCES = tests/bench/programs/tracepoint.c $(BENCH_TIMING)
+tests_bench_programs_tracepoint_CFLAGS = $(BENCH_ALIGNED)
+tests_bench_programs_tracepoint_LDADD = liblttctf.la
+tests_bench_programs_tracepoint_LDFLAGS = $(NO_WRAPPER)
+
+tests_bench_programs_trivial_SOURCES = tests/bench/programs/trivial.c
+tests_bench_programs_trivial_LDFLAGS = $(NO_WRAPPER)
+
+bench: all
+	@$(MAKE) $(AM_MAKEFLAGS) --no-print-directory $(BENCH_EXECUTABLES)
+	@BUILD='$(abs_builddir)' CC='$(CC)' CFLAGS='$(CFLAGS)' REPETITIONS='$(REPETITIONS)' \
+		$(srcdir)/tests/bench/run $(ROWS)
+.PHONY: bench

@@ -1,0 +1,15 @@
+/* Emits an event of two integers. */
+#include <lttctf/tracepoint.h>
+
+#include "tests/bench/programs/timing.h"
+
+static void emit(uint64_t first, uint64_t count)
+{
+	for (uint64_t turn = first; turn < first + count; turn++)
+		TRACEPOINT(bench, event, (narrow, (uint32_t)turn), (wide, turn));
+}
+
+int main(int argc, char **argv)
+{
+	return bench_main(argc, argv, emit);
+}

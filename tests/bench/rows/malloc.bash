@@ -1,0 +1,32 @@
+# shellcheck shell=bash disable=SC2154 # run sets the shared variables
+# A malloc and its free, called 15 frames deep in a program that knows of no tracer.
+
+readonly PAIRS=400000 PAIRS_WITH_STACKS=100000 PAIRS_UNTRACED=10000000
+
+malloc_off() {
+	lttctf_timed -e bench:other -- malloc $PAIRS_UNTRACED
+	expect_pairs 0 libc
+}
+
+malloc_to_disk() {
+	lttctf_timed -e @memory -- malloc $PAIRS
+	expect_pairs "$turns" libc
+}
+
+malloc_with_stacks() {
+	lttctf_timed --stacks -e @memory -- malloc $PAIRS_WITH_STACKS
+	expect_pairs "$turns" libc stack
+}
+
+row untraced-pair "\`malloc\` and \`free\`, untraced" -- timed -- malloc $PAIRS_UNTRACED
+row pair-off 'The pair with the shim loaded and off' floor=untraced-pair -- malloc_off
+row pair-off-added 'What the shim adds' -- difference pair-off untraced-pair
+
+row pair-disk 'The pair to disk' floor=untraced-pair peer=lttng-pair -- malloc_to_disk
+row lttng-pair "The pair to disk, LTTng's libc wrapper" floor=untraced-pair tool=LTTng -- \
+	lttng_libc_timed malloc $PAIRS
+
+row pair-stacks 'The pair with stacks 15 deep' floor=untraced-pair peer=heaptrack-pair -- \
+	malloc_with_stacks
+row heaptrack-pair 'The pair with stacks 15 deep, heaptrack' floor=untraced-pair tool=heaptrack -- \
+	heaptrack_timed malloc $PAIRS_WITH_STACKS

@@ -1,0 +1,63 @@
+# shellcheck shell=bash disable=SC2154 # run sets the shared variables
+# An event of one uint32_t and one uint64_t.
+
+readonly EVENTS=5000000 EVENTS_OFF=200000000
+
+tracepoint_unmatched() {
+	local stored
+	lttctf_timed -e bench:other -- tracepoint $EVENTS_OFF
+	stored=$(count_named bench:event)
+	expect 'events that no rule asked for' "$stored" 0
+}
+
+tracepoint_flight() {
+	local stored
+	lttctf_timed --flight -e bench:event -- tracepoint $EVENTS "$1"
+	stored=$(count_named bench:event)
+	((stored > 0)) || fail 'no event was stored'
+	expect 'events stored or overwritten' $((stored + overwritten)) "$turns"
+}
+
+# tracepoint_to_disk COMMAND...
+tracepoint_to_disk() {
+	local stored
+	"$@"
+	event_bytes=$(bytes_each_turn)
+	stored=$(count_thread_events)
+	expect events "$stored" "$turns"
+}
+
+tracepoint_bytes_of_row_above() {
+	# shellcheck disable=SC2034 # the row's sample
+	result=$event_bytes
+}
+
+# LTTng does not count what it overwrites, but the events are numbered.
+tracepoint_lttng_snapshot() {
+	local last
+	lttng_timed snapshot bench:event -- lttng-tracepoint $EVENTS
+	last=$(read_trace "$trace" | tail -n 1 | sed -nE 's/.* bench:event: .* wide = ([0-9]+) .*/\1/p')
+	expect 'the number of the last event' "$last" $((turns - 1))
+}
+
+tracepoint_lttng_off() {
+	timed "${as_lttng_user[@]}" -- lttng-tracepoint $EVENTS_OFF
+}
+
+row clock 'Clock read' -- timed -- clock $EVENTS
+
+row off 'Tracepoint off, no daemon' floor=clock peer=lttng-off -- timed -- tracepoint $EVENTS_OFF
+row unmatched 'Tracepoint off, in a session' floor=clock peer=lttng-off -- tracepoint_unmatched
+row lttng-off 'LTTng tracepoint off' floor=clock tool=LTTng -- tracepoint_lttng_off
+
+row one-thread "Tracepoint, \`--flight\`" floor=clock peer=lttng-snapshot -- tracepoint_flight 1
+row two-threads 'The same on two threads' floor=one-thread -- tracepoint_flight 2
+row lttng-snapshot 'LTTng tracepoint, snapshot mode' floor=clock tool=LTTng -- \
+	tracepoint_lttng_snapshot
+
+row disk 'Tracepoint to disk' floor=clock peer=lttng-disk -- \
+	tracepoint_to_disk lttctf_timed -e bench:event -- tracepoint $EVENTS
+row size 'Its size on disk' unit=bytes peer=lttng-size -- tracepoint_bytes_of_row_above
+row lttng-disk 'LTTng tracepoint to disk' floor=clock tool=LTTng -- \
+	tracepoint_to_disk lttng_timed disk bench:event -- lttng-tracepoint $EVENTS
+row lttng-size 'Its size on disk' unit=bytes tool=LTTng -- tracepoint_bytes_of_row_above
