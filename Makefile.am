@@ -8,7 +8,7 @@ AM_CXXFLAGS = -std=gnu++11 $(WARNINGS)
 # Code that runs inside a traced program binds its symbols at load, since the lazy resolver takes
 # much stack, and is never unloaded, since sites and threads keep pointers into it.
 IN_PROCESS_CFLAGS = $(AM_CFLAGS) -DLTTCTF_BUILDING_RUNTIME -fvisibility=hidden -fno-plt \
-	-fasynchronous-unwind-tables
+	-fasynchronous-unwind-tables -U_FORTIFY_SOURCE
 IN_PROCESS_LDFLAGS = -no-undefined -Wl,-z,now -Wl,-z,relro -Wl,-z,nodelete
 
 bin_PROGRAMS =
@@ -37,3 +37,6 @@ include preload/local.mk
 include tools/local.mk
 include tests/local.mk
 include tests/bench/local.mk
+include preload/call/local.mk
+include tools/ctl/call/local.mk
+include tests/call/local.mk

@@ -1,9 +1,9 @@
 /* What the runtime does when it is loaded. */
 #include <pthread.h>
-#include <unistd.h>
 
 #include "liblttctf/host.h"
 #include "liblttctf/process.h"
+#include "liblttctf/sys.h"
 #include "liblttctf/thread.h"
 
 /* Defined here so that a static link, which needs it, takes the constructor too. */
@@ -15,7 +15,7 @@ static void in_forked_child(void)
 	struct lttctf_lock_guard guard;
 
 	/* Unless an earlier handler has emitted, and so made the process its own already. */
-	if (lttctf_process.identity.pid != getpid())
+	if (lttctf_process.identity.pid != lttctf_sys(SYS_getpid))
 		lttctf_fork_page_wipe();
 	/* Forked by a signal handler: the write it interrupted must miss the parent's ring. */
 	if (thread && lttctf_thread_is_writing(thread) && lttctf_process_lock(&guard))

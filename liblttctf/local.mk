@@ -11,6 +11,7 @@ liblttctf_libshared_la_SOURCES = \
 liblttctf_libshared_la_CFLAGS = $(IN_PROCESS_CFLAGS)
 
 liblttctf_libruntime_la_SOURCES = \
+	liblttctf/call-table.h \
 	liblttctf/clock.h \
 	liblttctf/descriptor.h \
 	liblttctf/doorbell.h \

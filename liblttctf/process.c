@@ -1,5 +1,6 @@
 #include "liblttctf/process.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -133,12 +134,11 @@ static void separate_from_parent(void)
 		lttctf_sys(SYS_close, rundir);
 }
 
-bool lttctf_process_lock(struct lttctf_lock_guard *guard)
+static void begin_epoch(void)
 {
-	if (!lttctf_lock(guard))
-		return false;
-	if (lttctf_fork_page.epoch)
-		return true;
+	/* getauxval() sets it for an entry that the kernel did not give. */
+	int saved_errno = errno;
+
 	if (!started)
 		start();
 	else if (lttctf_process.control)
@@ -149,6 +149,15 @@ bool lttctf_process_lock(struct lttctf_lock_guard *guard)
 				      started ? LTTCTF_BIRTH_FORK : LTTCTF_BIRTH_EXEC);
 	/* Publishes `control`. Pairs with the load in lttctf_process_start(). */
 	started = true;
+	errno = saved_errno;
+}
+
+bool lttctf_process_lock(struct lttctf_lock_guard *guard)
+{
+	if (!lttctf_lock(guard))
+		return false;
+	if (!lttctf_fork_page.epoch)
+		begin_epoch();
 	return true;
 }
 

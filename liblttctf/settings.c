@@ -69,9 +69,6 @@ static void load_program(char *name, size_t size)
 
 void lttctf_settings_load(struct lttctf_settings *settings)
 {
-	int saved_errno = errno;
-
 	load_rundir(settings->rundir, sizeof(settings->rundir));
 	load_program(settings->program, sizeof(settings->program));
-	errno = saved_errno;
 }

@@ -8,14 +8,13 @@
 
 struct search {
 	const char *name;
-	bool prefers_old;
 	const Elf64_Sym *symbols;
 	const char *strings;
-	const Elf64_Half *versions;
-	const Elf64_Sym *found;
+	dynamic_visitor *visit;
+	void *context;
 };
 
-static const void *find_table(const struct link_map *object, Elf64_Sxword tag)
+const void *dynamic_table(const struct link_map *object, Elf64_Sxword tag)
 {
 	for (const Elf64_Dyn *entry = object->l_ld; entry && entry->d_tag != DT_NULL; entry++) {
 		Elf64_Addr address = entry->d_un.d_ptr;
@@ -42,12 +41,10 @@ static void consider(struct search *search, uint32_t index)
 {
 	const Elf64_Sym *symbol = &search->symbols[index];
 	int type = ELF64_ST_TYPE(symbol->st_info);
-	bool is_old = search->versions && (search->versions[index] & VERSION_HIDDEN);
 
 	if (symbol->st_shndx != SHN_UNDEF && (type == STT_FUNC || type == STT_GNU_IFUNC) &&
-	    (is_old == search->prefers_old || !search->found) &&
 	    names_equal(search->strings + symbol->st_name, search->name))
-		search->found = symbol;
+		search->visit(symbol, search->context);
 }
 
 static void search_gnu_hash(struct search *search, const uint32_t *table)
@@ -78,42 +75,79 @@ static void search_every_symbol(struct search *search, const uint32_t *table)
 		consider(search, index);
 }
 
-void *dynamic_find_function(const struct link_map *object, const char *name,
-			    enum version_choice version)
+void dynamic_visit_function(const struct link_map *object, const char *name, dynamic_visitor *visit,
+			    void *context)
 {
-	const uint32_t *gnu_table = find_table(object, DT_GNU_HASH);
-	const uint32_t *old_table = find_table(object, DT_HASH);
+	const uint32_t *gnu_table = dynamic_table(object, DT_GNU_HASH);
+	const uint32_t *old_table = dynamic_table(object, DT_HASH);
 	struct search search = {
 		.name = name,
-		.prefers_old = version == OLDER_VERSION,
-		.symbols = find_table(object, DT_SYMTAB),
-		.strings = find_table(object, DT_STRTAB),
-		.versions = find_table(object, DT_VERSYM),
+		.symbols = dynamic_table(object, DT_SYMTAB),
+		.strings = dynamic_table(object, DT_STRTAB),
+		.visit = visit,
+		.context = context,
 	};
-	void *function;
 
 	if (!search.symbols || !search.strings)
-		return NULL;
+		return;
 	if (gnu_table)
 		search_gnu_hash(&search, gnu_table);
 	else if (old_table)
 		search_every_symbol(&search, old_table);
-	if (!search.found)
-		return NULL;
-	function = (void *)(object->l_addr + search.found->st_value);
-	if (ELF64_ST_TYPE(search.found->st_info) == STT_GNU_IFUNC)
+}
+
+void *dynamic_function_of(const struct link_map *object, const Elf64_Sym *symbol)
+{
+	void *function = (void *)(object->l_addr + symbol->st_value);
+
+	if (ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
 		return ((void *(*)(unsigned long, void *))function)(getauxval(AT_HWCAP), NULL);
 	return function;
 }
 
+struct choice {
+	const struct link_map *object;
+	bool prefers_old;
+	const Elf64_Sym *symbol;
+};
+
+static void choose(const Elf64_Sym *symbol, void *context)
+{
+	struct choice *choice = context;
+	const Elf64_Sym *symbols = dynamic_table(choice->object, DT_SYMTAB);
+	const Elf64_Half *versions = dynamic_table(choice->object, DT_VERSYM);
+	bool is_old = versions && (versions[symbol - symbols] & VERSION_HIDDEN);
+
+	if (!choice->symbol || is_old == choice->prefers_old)
+		choice->symbol = symbol;
+}
+
+static void *find(const struct link_map *object, const char *name, bool prefers_old)
+{
+	struct choice choice = { object, prefers_old, NULL };
+
+	dynamic_visit_function(object, name, choose, &choice);
+	return choice.symbol ? dynamic_function_of(object, choice.symbol) : NULL;
+}
+
+void *dynamic_find_function(const struct link_map *object, const char *name)
+{
+	return find(object, name, false);
+}
+
+void *dynamic_find_old_function(const struct link_map *object, const char *name)
+{
+	return find(object, name, true);
+}
+
 bool dynamic_imports(const struct link_map *object, const char *name)
 {
-	const Elf64_Sym *symbols = find_table(object, DT_SYMTAB);
-	const char *strings = find_table(object, DT_STRTAB);
-	const uint32_t *table = find_table(object, DT_GNU_HASH);
+	const Elf64_Sym *symbols = dynamic_table(object, DT_SYMTAB);
+	const char *strings = dynamic_table(object, DT_STRTAB);
+	const uint32_t *table = dynamic_table(object, DT_GNU_HASH);
 
 	if (!table)
-		table = find_table(object, DT_HASH);
+		table = dynamic_table(object, DT_HASH);
 	/* The second word of either table bounds the undefined symbols. */
 	for (uint32_t index = 1; table && symbols && strings && index < table[1]; index++) {
 		if (symbols[index].st_shndx == SHN_UNDEF &&

@@ -5,11 +5,22 @@
 #include <link.h>
 #include <stdbool.h>
 
-enum version_choice { DEFAULT_VERSION, OLDER_VERSION };
+/* The function's default version, or else an old one. NULL if the object does not define it. */
+void *dynamic_find_function(const struct link_map *object, const char *name);
 
-/* The chosen version of the function, or else any. NULL if the object does not define it. */
-void *dynamic_find_function(const struct link_map *object, const char *name,
-			    enum version_choice version);
+/* The other way round. */
+void *dynamic_find_old_function(const struct link_map *object, const char *name);
+
+typedef void dynamic_visitor(const Elf64_Sym *symbol, void *context);
+
+/* Shows the visitor every version of the function. */
+void dynamic_visit_function(const struct link_map *object, const char *name, dynamic_visitor *visit,
+			    void *context);
+
+void *dynamic_function_of(const struct link_map *object, const Elf64_Sym *symbol);
+
+/* Where the dynamic section's entry of that tag points, or NULL. */
+const void *dynamic_table(const struct link_map *object, Elf64_Sxword tag);
 
 bool dynamic_imports(const struct link_map *object, const char *name);
 

@@ -14,6 +14,7 @@ liblttctf_preload_la_SOURCES = \
 	preload/kinds.h \
 	preload/launch.c preload/launch.h \
 	preload/library-list.c preload/library-list.h \
+	preload/load-hook.c \
 	preload/locks.c \
 	preload/memory.c \
 	preload/modules.c preload/modules.h \
@@ -24,6 +25,7 @@ liblttctf_preload_la_SOURCES = \
 	preload/path.c preload/path.h \
 	preload/paths.c \
 	preload/peek.c preload/peek.h \
+	preload/plain-libc.c \
 	preload/processes.c \
 	preload/segments.c preload/segments.h \
 	preload/shell.c \

@@ -156,17 +156,14 @@ static bool is_known(const struct link_map *object)
 	return false;
 }
 
-/*
- * Every module's _init calls this hook of the profiler, before its constructors. One that we do not
- * know is being loaded by dlopen(), so this thread holds the lock that keeps the list still.
+/* One that we do not know is in dlopen(), so this thread holds the lock that keeps the list still.
  */
-WRAPPER(void, __gmon_start__, void)
+void modules_notice_start_of(void *address)
 {
 	struct lttctf_lock_guard guard;
 	struct dl_find_object caller;
 
-	if (_dl_find_object(__builtin_return_address(0), &caller) < 0 ||
-	    !lttctf_process_lock(&guard))
+	if (_dl_find_object(address, &caller) < 0 || !lttctf_process_lock(&guard))
 		return;
 	if (lttctf_process.control && !is_known(caller.dlfo_link_map))
 		modules_discover(&lttctf_process.identity);

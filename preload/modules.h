@@ -1,7 +1,6 @@
 /*
- * The module map, kept current in the journal. dlopen() is not wrapped, since the loader would take
- * the shim for its caller and search the wrong RUNPATH; and the loader's locks are never taken,
- * since a child forked meanwhile would inherit them locked.
+ * The module map, kept current in the journal. The loader's locks are never taken, since a child
+ * forked meanwhile would inherit them locked.
  */
 #ifndef LTTCTF_PRELOAD_MODULES_H
 #define LTTCTF_PRELOAD_MODULES_H
@@ -16,6 +15,9 @@ extern _Atomic uint64_t modules_unloaded __attribute__((visibility("hidden")));
 /* These two need the process lock. The first is for a new program, the second for a child. */
 void modules_discover(const struct lttctf_owner *process);
 void modules_repeat(const struct lttctf_owner *process);
+
+/* The module that holds this address is about to run its constructors. */
+void modules_notice_start_of(void *address);
 
 /* Tells apart two modules that were loaded at one address. */
 uint64_t module_fingerprint(const struct link_map *object);

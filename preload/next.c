@@ -14,8 +14,8 @@ const struct link_map *next_definer(const char *name, void **function)
 	while (object && object->l_ld != _DYNAMIC)
 		object = object->l_next;
 	while (object && (object = object->l_next)) {
-		*function = is_old ? dynamic_find_function(object, name + 4, OLDER_VERSION) :
-				     dynamic_find_function(object, name, DEFAULT_VERSION);
+		*function = is_old ? dynamic_find_old_function(object, name + 4) :
+				     dynamic_find_function(object, name);
 		if (*function)
 			return object;
 	}

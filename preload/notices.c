@@ -18,7 +18,7 @@ void notice_add(const struct lttctf_owner *process, const char *text)
 
 static bool defines(const struct link_map *object, const char *name)
 {
-	return dynamic_find_function(object, name, DEFAULT_VERSION) != NULL;
+	return dynamic_find_function(object, name) != NULL;
 }
 
 static bool has_own_allocator(const struct link_map *program)

@@ -10,6 +10,8 @@ SHIM=$BUILD/.libs/liblttctf-preload.so
 PROGRAMS=$BUILD/tests/programs
 SHARED=$SOURCE/../shared
 BATS_TEST_TIMEOUT=300
+# Other locales make libc read files of its own, which the traces would show.
+export LC_ALL=C
 
 # Each test works in an empty folder, with a runtime directory of its own.
 setup() {
@@ -74,7 +76,7 @@ count() {
 
 # The fields of each event of that name, as babeltrace2 shows them, one event a line.
 fields_of() {
-	grep -aF -- " $1: { tid = " events | LC_ALL=C sed 's/^[^{]*{[^}]*}, //'
+	grep -aF -- " $1: { tid = " events | sed 's/^[^{]*{[^}]*}, //'
 }
 
 # The sum of the losses that babeltrace2 warned of.

@@ -12,6 +12,7 @@
 struct pattern {
 	char *text; /* as typed, without the `!` */
 	bool excludes;
+	bool is_implied; /* by another option, so it is no mistake if nothing matches */
 	enum lttctf_group group;
 };
 

@@ -50,6 +50,15 @@ static char *add_patterns(struct session_options *options, const char *value)
 	return pattern_list_add(&options->patterns, value);
 }
 
+static char *add_implied_pattern(struct session_options *options, const char *value)
+{
+	char *error = pattern_list_add(&options->patterns, value);
+
+	if (!error)
+		options->patterns.items[options->patterns.count - 1].is_implied = true;
+	return error;
+}
+
 static char *set_buffer_size(struct session_options *options, const char *value)
 {
 	if (!parse_size(value, &options->buffer_size))
@@ -130,6 +139,8 @@ static const struct {
 
 char *session_options_set(struct session_options *options, const char *name, const char *value)
 {
+	if (strcmp(name, "implied-event") == 0)
+		return add_implied_pattern(options, value);
 	for (size_t i = 0; i < ARRAY_SIZE(setters); i++) {
 		if (strcmp(name, setters[i].name) == 0)
 			return setters[i].set(options, value);

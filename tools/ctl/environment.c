@@ -26,16 +26,35 @@ static char *path_for_loader(const char *shim, const char *rundir)
 	return NULL;
 }
 
+/* First, to see the calls that a preloaded allocator answers. An outer recording's shim goes. */
+static char *make_preload_list(const char *shim)
+{
+	const char *inherited = getenv("LD_PRELOAD");
+	char *others = xstrdup(inherited ? inherited : "");
+	char *list = xstrdup(shim);
+	char *rest;
+
+	for (char *other = strtok_r(others, " :", &rest); other;
+	     other = strtok_r(NULL, " :", &rest)) {
+		char *shorter = list;
+
+		if (strcmp(basename(other), basename(shim)) == 0)
+			continue;
+		list = xformat("%s:%s", shorter, other);
+		free(shorter);
+	}
+	free(others);
+	return list;
+}
+
 bool environment_add_shim(const char *shim, const char *rundir)
 {
-	const char *others = getenv("LD_PRELOAD");
 	char *path = path_for_loader(shim, rundir);
 	char *preload;
 
 	if (!path)
 		return false;
-	/* First, so that it sees the calls that a preloaded allocator answers. */
-	preload = others && *others ? xformat("%s:%s", path, others) : xstrdup(path);
+	preload = make_preload_list(path);
 	if (setenv("LD_PRELOAD", preload, 1) < 0 || setenv(LTTCTF_RUNDIR_VARIABLE, rundir, 1) < 0)
 		must_have(NULL);
 	free(preload);

@@ -1,6 +1,7 @@
 #include "tools/ctl/record-options.h"
 
 #include <getopt.h>
+#include <string.h>
 
 #include "tools/common/alloc.h"
 #include "tools/common/message.h"
@@ -20,6 +21,8 @@ static const char help[] =
 	"      --on-full POLICY    when a buffer is full: wait (default), discard or overwrite\n"
 	"      --flight            keep only each thread's latest events, saved when it all ends\n"
 	"      --clock CLOCK       cycles (default where the kernel uses them) or monotonic\n"
+	"      --call PROTOTYPE    also record a library function, as in 'int puts(const char *s)'\n"
+	"      --call @FILE        the same for each prototype in FILE\n"
 	"  -h, --help              show this text\n"
 	"\n"
 	"Exits as PROGRAM did, or 128+N after signal N; 125 if lttctf itself failed, 126 if PROGRAM\n"
@@ -33,6 +36,7 @@ enum { NO_FOLLOW = 255, LONG_ONLY };
 static const struct option known_options[] = {
 	{ "output", required_argument, NULL, 'o' },
 	{ "event", required_argument, NULL, 'e' },
+	{ "call", required_argument, NULL, LONG_ONLY + 20 },
 	{ "buffer-size", required_argument, NULL, LONG_ONLY },
 	{ "on-full", required_argument, NULL, LONG_ONLY + 1 },
 	{ "flight", no_argument, NULL, LONG_ONLY + 2 },
@@ -67,6 +71,8 @@ static char *describe_misuse(int code, const char *word)
 
 static char *apply(struct record_options *options, const char *name, const char *value)
 {
+	if (strcmp(name, "call") == 0)
+		return call_options_add(&options->calls, value);
 	options->settings[options->setting_count++] = (struct setting){ name, value };
 	return session_options_set(&options->session, name, value);
 }
@@ -91,6 +97,10 @@ enum parse_result record_options_parse(struct record_options *options, int argc,
 			error = apply(options, name_of(code), optarg ? optarg : "");
 	}
 	if (!error)
+		error = call_options_check(&options->calls);
+	if (!error && call_options_need_pattern(&options->calls, &options->session.patterns))
+		error = apply(options, "implied-event", "call:*");
+	if (!error)
 		error = session_options_check(&options->session);
 	if (!error && optind == argc)
 		error = xstrdup("record needs a program to run, as in `lttctf record -- ls -l`");
@@ -105,5 +115,6 @@ enum parse_result record_options_parse(struct record_options *options, int argc,
 void record_options_free(struct record_options *options)
 {
 	session_options_free(&options->session);
+	prototype_list_free(&options->calls.prototypes);
 	free(options->settings);
 }

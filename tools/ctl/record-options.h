@@ -3,6 +3,7 @@
 #define LTTCTF_CTL_RECORD_OPTIONS_H
 
 #include "tools/common/session-options.h"
+#include "tools/ctl/call/option.h"
 
 struct setting {
 	const char *name;
@@ -16,6 +17,7 @@ struct record_options {
 	size_t setting_count;
 	bool no_follow;
 	char **program;
+	struct call_options calls;
 };
 
 enum parse_result { OPTIONS_READ, OPTIONS_WRONG, OPTIONS_HELP_SHOWN };

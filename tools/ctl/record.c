@@ -9,6 +9,8 @@
 #include "tools/common/private-rundir.h"
 #include "tools/common/quote.h"
 #include "tools/common/units.h"
+#include "tools/ctl/call/report.h"
+#include "tools/ctl/call/table.h"
 #include "tools/ctl/commands.h"
 #include "tools/ctl/daemon-client.h"
 #include "tools/ctl/environment.h"
@@ -53,7 +55,8 @@ static bool start_session(struct recording *recording)
 			return false;
 	}
 	return daemon_client_request(client, "output", recording->output.path) &&
-	       daemon_client_request(client, "start", "");
+	       daemon_client_request(client, "start", "") &&
+	       call_table_publish(&options->calls.prototypes, recording->rundir);
 }
 
 static void say_closing_line(const struct session_totals *totals, const char *directory)
@@ -96,6 +99,7 @@ static int run_and_finish(struct recording *recording)
 		output_dir_undo(&recording->output);
 		return outcome.exit_status;
 	}
+	call_report(&recording->options.calls.prototypes, recording->rundir);
 	is_stored = daemon_client_request(&recording->client, "finish", "");
 	if (totals->are_known)
 		say_closing_line(totals, recording->output.path);

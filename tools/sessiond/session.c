@@ -59,7 +59,7 @@ static void add_rules(struct session *session, bool exclusions)
 
 	for (size_t i = 0; i < patterns->count; i++) {
 		if (patterns->items[i].excludes == exclusions)
-			add_rule(session, &patterns->items[i], true);
+			add_rule(session, &patterns->items[i], !patterns->items[i].is_implied);
 	}
 }
 

@@ -1,0 +1,45 @@
+/*
+ * The functions that `record --call` asks for: a file in the runtime directory. The header comes
+ * first, then the entries in strcmp() order of their names, then the names and the descriptors.
+ * Traced processes write nothing there but the entries' news.
+ */
+#ifndef LTTCTF_CALL_TABLE_H
+#define LTTCTF_CALL_TABLE_H
+
+#include <stdint.h>
+
+/* Set when there is a table, so that other recordings pay nothing to look for one. */
+#define LTTCTF_CALLS_VARIABLE "LTTCTF_CALLS"
+#define LTTCTF_CALLS_NAME "calls"
+#define LTTCTF_CALLS_VERSION 1
+
+enum lttctf_call_event {
+	LTTCTF_CALL_BEGIN, /* its fields are the parameters */
+	LTTCTF_CALL_END, /* its one field, if any, is the result */
+	LTTCTF_CALL_UNWOUND,
+	LTTCTF_CALL_EVENTS,
+};
+
+/* What has happened to a function in at least one process. */
+enum lttctf_call_news {
+	LTTCTF_CALL_BOUND,
+	LTTCTF_CALL_CALLED,
+	LTTCTF_CALL_LACKED_LIBRARY,
+	LTTCTF_CALL_DENIED_MEMORY,
+	LTTCTF_CALL_NEWS_KINDS,
+};
+
+/* Offsets count from the start of the file. */
+struct lttctf_call_entry {
+	uint32_t name_offset;
+	uint32_t descriptor_offsets[LTTCTF_CALL_EVENTS];
+	_Atomic uint8_t news[LTTCTF_CALL_NEWS_KINDS];
+};
+
+struct lttctf_call_table {
+	uint32_t version;
+	uint32_t count;
+	struct lttctf_call_entry entries[];
+};
+
+#endif

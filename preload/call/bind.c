@@ -1,0 +1,198 @@
+#include "preload/call/bind.h"
+
+#include <string.h>
+#include <sys/auxv.h>
+
+#include "preload/call/closure.h"
+#include "preload/call/libraries.h"
+#include "preload/call/object.h"
+#include "preload/dynamic.h"
+#include "preload/next.h"
+
+/* One walk over the definitions in the objects that are new. */
+struct pass {
+	dynamic_visitor *visit;
+	size_t objects_to_skip;
+	bool has_found;
+
+	const struct dl_phdr_info *object;
+	struct link_map map;
+	struct call_function *function;
+};
+
+struct census {
+	size_t objects;
+	unsigned long long loads;
+};
+
+/* The shim's wrapper is traced in place of the function that it calls, or both would be. */
+static bool is_behind_wrapper(const struct pass *pass)
+{
+	const char *name = pass->function->name;
+	const struct link_map *shim = _r_debug.r_map;
+
+	while (shim && shim->l_ld != _DYNAMIC)
+		shim = shim->l_next;
+	return shim && shim->l_ld != pass->map.l_ld && dynamic_find_function(shim, name) &&
+	       next_symbol(name) == dynamic_find_function(&pass->map, name);
+}
+
+static void make_closure(const Elf64_Sym *symbol, void *context)
+{
+	struct pass *pass = context;
+
+	if (is_behind_wrapper(pass))
+		return;
+	if (call_closure_make(pass->function, dynamic_function_of(&pass->map, symbol)))
+		pass->has_found = true;
+	else
+		call_function_report(pass->function, LTTCTF_CALL_DENIED_MEMORY);
+}
+
+static void report_denial(const Elf64_Sym *symbol, void *context)
+{
+	(void)symbol;
+	call_function_report(((struct pass *)context)->function, LTTCTF_CALL_DENIED_MEMORY);
+}
+
+/* The closure calls what the resolver chose, so it must not be taken for a resolver itself. */
+static bool make_plain_function(const struct dl_phdr_info *object, const Elf64_Sym *symbol)
+{
+	Elf64_Sym plain = *symbol;
+	uint64_t old;
+	uint64_t new;
+
+	plain.st_info = ELF64_ST_INFO(ELF64_ST_BIND(symbol->st_info), STT_FUNC);
+	memcpy(&old, symbol, sizeof(old));
+	memcpy(&new, &plain, sizeof(new));
+	return old == new || object_replace_word(object, symbol, old, new);
+}
+
+static void redirect_definition(const Elf64_Sym *symbol, void *context)
+{
+	struct pass *pass = context;
+	const struct call_closure *closure =
+		call_closure_find(pass->function, dynamic_function_of(&pass->map, symbol));
+	uint64_t old = symbol->st_value;
+	uint64_t new = (uintptr_t)closure - pass->map.l_addr;
+	bool is_done;
+
+	if (!closure || old == new || is_behind_wrapper(pass))
+		return;
+	is_done = object_replace_word(pass->object, &symbol->st_value, old, new);
+	if (is_done && !make_plain_function(pass->object, symbol)) {
+		object_replace_word(pass->object, &symbol->st_value, new, old);
+		is_done = false;
+	}
+	call_function_report(pass->function,
+			     is_done ? LTTCTF_CALL_BOUND : LTTCTF_CALL_DENIED_MEMORY);
+}
+
+static int visit_definitions(struct dl_phdr_info *object, size_t size, void *context)
+{
+	struct pass *pass = context;
+
+	(void)size;
+	if (pass->objects_to_skip) {
+		pass->objects_to_skip--;
+		return 0;
+	}
+	/* Only libc calls the vDSO, whose pages are the kernel's. */
+	if (object_contains(object, (void *)getauxval(AT_SYSINFO_EHDR)))
+		return 0;
+	pass->object = object;
+	pass->map = object_link_map(object);
+	for (size_t i = 0; i < call_function_count; i++) {
+		pass->function = &call_functions[i];
+		dynamic_visit_function(&pass->map, pass->function->name, pass->visit, pass);
+	}
+	return 0;
+}
+
+static bool run_pass(dynamic_visitor *visit, size_t old_objects)
+{
+	struct pass pass = { .visit = visit, .objects_to_skip = old_objects };
+
+	dl_iterate_phdr(visit_definitions, &pass);
+	return pass.has_found;
+}
+
+static size_t count_relocations(const struct link_map *map, Elf64_Sxword size_tag)
+{
+	for (const Elf64_Dyn *entry = map->l_ld; entry && entry->d_tag != DT_NULL; entry++) {
+		if (entry->d_tag == size_tag)
+			return entry->d_un.d_val / sizeof(Elf64_Rela);
+	}
+	return 0;
+}
+
+/* A lazy slot holds no function's address yet, so it is left for the loader. */
+static void redirect_table(const struct dl_phdr_info *object, Elf64_Sxword tag,
+			   Elf64_Sxword size_tag)
+{
+	struct link_map map = object_link_map(object);
+	const Elf64_Rela *relocations = dynamic_table(&map, tag);
+	const Elf64_Sym *symbols = dynamic_table(&map, DT_SYMTAB);
+	const char *strings = dynamic_table(&map, DT_STRTAB);
+	size_t count = relocations && symbols && strings ? count_relocations(&map, size_tag) : 0;
+
+	for (size_t i = 0; i < count; i++) {
+		size_t index = ELF64_R_SYM(relocations[i].r_info);
+		void *const *slot = (void *)(map.l_addr + relocations[i].r_offset);
+		const struct call_function *function =
+			index ? call_function_named(strings + symbols[index].st_name) : NULL;
+		const struct call_closure *closure;
+
+		if (!function || !function->closures || (uintptr_t)slot % sizeof(*slot))
+			continue;
+		closure = call_closure_find(function, *slot);
+		if (closure && closure != *slot &&
+		    !object_replace_word(object, slot, (uintptr_t)closure->target,
+					 (uintptr_t)closure))
+			call_function_report(function, LTTCTF_CALL_DENIED_MEMORY);
+	}
+}
+
+static int redirect_references(struct dl_phdr_info *object, size_t size, void *unused)
+{
+	(void)size;
+	(void)unused;
+	/* A closure runs the code of these two, which must not come back to a closure. */
+	if (object_contains(object, _DYNAMIC) || object_contains(object, libffi.call))
+		return 0;
+	redirect_table(object, DT_RELA, DT_RELASZ);
+	redirect_table(object, DT_JMPREL, DT_PLTRELSZ);
+	return 0;
+}
+
+static int count_object(struct dl_phdr_info *object, size_t size, void *context)
+{
+	struct census *census = context;
+
+	(void)size;
+	census->objects++;
+	census->loads = object->dlpi_adds;
+	return 0;
+}
+
+void call_bind_new_objects(void)
+{
+	static unsigned long long loads_seen;
+	struct census census = { 0 };
+	size_t old_objects = 0;
+
+	dl_iterate_phdr(count_object, &census);
+	/* New objects are last. Where some have gone again, a few old ones get a harmless visit. */
+	if (census.loads - loads_seen < census.objects)
+		old_objects = census.objects - (census.loads - loads_seen);
+	loads_seen = census.loads;
+	if (old_objects == census.objects || !run_pass(make_closure, old_objects))
+		return;
+	if (!call_closures_seal()) {
+		run_pass(report_denial, old_objects);
+		return;
+	}
+	run_pass(redirect_definition, old_objects);
+	dl_iterate_phdr(redirect_references, NULL);
+	object_protect_again();
+}

@@ -1,0 +1,19 @@
+/* A library may look for its own file by a function's address, which --call makes a closure's. */
+#include <dlfcn.h>
+
+#include "preload/call/closure.h"
+#include "preload/wrap.h"
+
+WRAPPER(int, dladdr, const void *address, Dl_info *info)
+{
+	for (size_t i = 0; i < call_function_count; i++) {
+		const struct call_closure *closure = call_closure_find(&call_functions[i], address);
+
+		if (closure && NEXT(dladdr)(closure->target, info)) {
+			info->dli_sname = closure->function->name;
+			info->dli_saddr = (void *)address;
+			return 1;
+		}
+	}
+	return NEXT(dladdr)(address, info);
+}

@@ -1,0 +1,133 @@
+#include "preload/call/function.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include "liblttctf/descriptor.h"
+#include "liblttctf/rundir.h"
+#include "liblttctf/settings.h"
+#include "liblttctf/sys.h"
+
+struct call_function *call_functions;
+size_t call_function_count;
+
+struct table_file {
+	struct lttctf_call_table *shared;
+	/* What is acted on, so that no other process can change it. A zero byte follows it. */
+	const char *copy;
+	size_t size;
+};
+
+static int open_table(void)
+{
+	const char *path = lttctf_getenv(LTTCTF_RUNDIR_VARIABLE);
+	int rundir = path ? lttctf_rundir_open(path) : -1;
+	int fd;
+
+	if (rundir < 0)
+		return rundir;
+	fd = (int)lttctf_sys(SYS_openat, rundir, LTTCTF_CALLS_NAME,
+			     O_RDWR | O_NOFOLLOW | O_CLOEXEC);
+	lttctf_sys(SYS_close, rundir);
+	return fd;
+}
+
+static bool map_table(struct table_file *file, int fd)
+{
+	struct stat status;
+
+	if (lttctf_sys(SYS_fstat, fd, &status) < 0 ||
+	    status.st_size < (off_t)sizeof(struct lttctf_call_table))
+		return false;
+	file->size = status.st_size;
+	file->shared = lttctf_map_shared(fd, 0, file->size, PROT_READ | PROT_WRITE);
+	file->copy = lttctf_map_private(file->size + 1);
+	return file->shared && file->copy &&
+	       lttctf_sys(SYS_pread64, fd, file->copy, file->size, 0) == status.st_size;
+}
+
+static bool load_site(struct lttctf_site *site, struct lttctf_event_layout *layout,
+		      const struct table_file *file, uint32_t offset)
+{
+	if (offset >= file->size)
+		return false;
+	site->generation_offset = offsetof(struct lttctf_site, unbound);
+	site->unbound = UINT64_MAX;
+	site->descriptor_offset = (intptr_t)file->copy + offset - (intptr_t)site;
+	return lttctf_descriptor_parse((const void *)(file->copy + offset), file->size - offset,
+				       layout);
+}
+
+static bool load_function(struct call_function *function, const struct table_file *file,
+			  const struct lttctf_call_entry *entry)
+{
+	struct lttctf_event_layout layouts[LTTCTF_CALL_EVENTS];
+
+	if (entry->name_offset >= file->size)
+		return false;
+	function->name = file->copy + entry->name_offset;
+	for (int event = 0; event < LTTCTF_CALL_EVENTS; event++) {
+		if (!load_site(&function->sites[event], &layouts[event], file,
+			       entry->descriptor_offsets[event]))
+			return false;
+	}
+	function->parameter_count = layouts[LTTCTF_CALL_BEGIN].field_count;
+	for (unsigned int i = 0; i < function->parameter_count; i++)
+		function->parameter_types[i] = layouts[LTTCTF_CALL_BEGIN].fields[i].type;
+	if (layouts[LTTCTF_CALL_END].field_count)
+		function->result_type = layouts[LTTCTF_CALL_END].fields[0].type;
+	return true;
+}
+
+static bool load_functions(const struct table_file *file)
+{
+	const struct lttctf_call_table *table = (const void *)file->copy;
+
+	if (table->version != LTTCTF_CALLS_VERSION ||
+	    table->count > (file->size - sizeof(*table)) / sizeof(table->entries[0]))
+		return false;
+	call_functions = lttctf_map_private(table->count * sizeof(*call_functions));
+	if (!call_functions)
+		return false;
+	for (size_t i = 0; i < table->count; i++) {
+		call_functions[i].shared = &file->shared->entries[i];
+		if (!load_function(&call_functions[i], file, &table->entries[i]))
+			return false;
+	}
+	call_function_count = table->count;
+	return true;
+}
+
+bool call_functions_load(void)
+{
+	struct table_file file;
+	int fd = open_table();
+	bool is_mapped;
+
+	if (fd < 0)
+		return false;
+	is_mapped = map_table(&file, fd);
+	lttctf_sys(SYS_close, fd);
+	return is_mapped && load_functions(&file);
+}
+
+struct call_function *call_function_named(const char *name)
+{
+	size_t low = 0;
+	size_t high = call_function_count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		int order = strcmp(name, call_functions[middle].name);
+
+		if (order == 0)
+			return &call_functions[middle];
+		if (order < 0)
+			high = middle;
+		else
+			low = middle + 1;
+	}
+	return NULL;
+}

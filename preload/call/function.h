@@ -1,0 +1,48 @@
+/* This process's copy of the functions that --call names. */
+#ifndef LTTCTF_PRELOAD_CALL_FUNCTION_H
+#define LTTCTF_PRELOAD_CALL_FUNCTION_H
+
+#include <ffi.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include <lttctf/abi.h>
+
+#include "liblttctf/call-table.h"
+
+/* A prototype's parameters, and the integer registers that they leave unused. */
+#define CALL_REGISTERS 8
+#define CALL_MAX_ARGUMENTS (LTTCTF_MAX_FIELDS + CALL_REGISTERS)
+
+struct call_function {
+	const char *name;
+	struct lttctf_call_entry *shared;
+	struct lttctf_site sites[LTTCTF_CALL_EVENTS];
+	unsigned int parameter_count;
+	uint8_t parameter_types[LTTCTF_MAX_FIELDS];
+	uint8_t result_type; /* 0 for void */
+
+	/* Set with the first closure. */
+	ffi_cif interface;
+	ffi_type *argument_types[CALL_MAX_ARGUMENTS];
+	const struct call_closure *_Atomic closures;
+};
+
+extern struct call_function *call_functions;
+extern size_t call_function_count;
+
+/* Fails when there is no table, as in a process that has outlived its recording. */
+bool call_functions_load(void);
+
+struct call_function *call_function_named(const char *name);
+
+static inline void call_function_report(const struct call_function *function,
+					enum lttctf_call_news news)
+{
+	/* Read first, so that threads and processes do not fight for the cache line. */
+	if (!atomic_load_explicit(&function->shared->news[news], memory_order_relaxed))
+		atomic_store_explicit(&function->shared->news[news], 1, memory_order_relaxed);
+}
+
+#endif

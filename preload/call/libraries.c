@@ -1,0 +1,141 @@
+#include "preload/call/libraries.h"
+
+#include <dlfcn.h>
+#include <gnu/lib-names.h>
+#include <stdint.h>
+#include <string.h>
+#include <unwind.h>
+
+#include "preload/call/function.h"
+#include "preload/dynamic.h"
+
+#define LIBFFI_SO "libffi.so.8"
+
+struct libffi libffi = {
+	.word_type = { .size = sizeof(uint64_t),
+		       .alignment = _Alignof(uint64_t),
+		       .type = FFI_TYPE_UINT64 },
+	.float_type = { .size = sizeof(float),
+			.alignment = _Alignof(float),
+			.type = FFI_TYPE_FLOAT },
+	.double_type = { .size = sizeof(double),
+			 .alignment = _Alignof(double),
+			 .type = FFI_TYPE_DOUBLE },
+};
+
+static _Unwind_Personality_Fn run_cleanups;
+static void (*resume_unwinding)(struct _Unwind_Exception *exception);
+
+/* The compiler calls these two for a cleanup. Being here, they keep libgcc_s out of DT_NEEDED. */
+_Unwind_Reason_Code
+forward_personality(int version, _Unwind_Action actions, _Unwind_Exception_Class class,
+		    struct _Unwind_Exception *exception,
+		    struct _Unwind_Context *context) __asm__("__gcc_personality_v0");
+void forward_resume(struct _Unwind_Exception *exception) __asm__("_Unwind_Resume");
+
+_Unwind_Reason_Code forward_personality(int version, _Unwind_Action actions,
+					_Unwind_Exception_Class class,
+					struct _Unwind_Exception *exception,
+					struct _Unwind_Context *context)
+{
+	if (!run_cleanups)
+		return _URC_CONTINUE_UNWIND;
+	return run_cleanups(version, actions, class, exception, context);
+}
+
+void forward_resume(struct _Unwind_Exception *exception)
+{
+	resume_unwinding(exception);
+}
+
+static const struct link_map *load(const char *name)
+{
+	struct link_map *library;
+	void *handle;
+
+	/* Opening one of the program's own makes an allocation that LeakSanitizer calls a leak. */
+	for (library = _r_debug.r_map; library; library = library->l_next) {
+		if (strcmp(basename(library->l_name), name) == 0)
+			return library;
+	}
+	handle = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+	return handle && dlinfo(handle, RTLD_DI_LINKMAP, &library) == 0 ? library : NULL;
+}
+
+static _Unwind_Reason_Code stop_at_once(struct _Unwind_Context *context, void *unused)
+{
+	(void)context;
+	(void)unused;
+	return _URC_END_OF_STACK;
+}
+
+static bool load_unwinder(void)
+{
+	const struct link_map *library = load(LIBGCC_S_SO);
+	__typeof__(_Unwind_Backtrace) *walk =
+		library ? dynamic_find_function(library, "_Unwind_Backtrace") : NULL;
+
+	if (!walk)
+		return false;
+	/*
+	 * libgcc_s fills its table of register sizes at its first walk, and aborts on an empty one
+	 * when the exception comes from a program's static copy of the unwinder.
+	 */
+	walk(stop_at_once, NULL);
+	/* Bound as in a library that was linked to libgcc_s: the program's choice comes first. */
+	resume_unwinding = dlsym(RTLD_DEFAULT, "_Unwind_Resume");
+	if (!resume_unwinding)
+		resume_unwinding = dynamic_find_function(library, "_Unwind_Resume");
+	if (resume_unwinding)
+		run_cleanups = dynamic_find_function(library, "__gcc_personality_v0");
+	return run_cleanups != NULL;
+}
+
+static uint64_t do_nothing(void)
+{
+	return 0;
+}
+
+/*
+ * A libffi that the program loaded itself may bind lazily. Bound later to a traced memcpy(), it
+ * would call itself for ever.
+ */
+static bool bind_what_calls_need(void)
+{
+	ffi_type *types[CALL_MAX_ARGUMENTS];
+	void *arguments[CALL_MAX_ARGUMENTS];
+	uint64_t value = 0;
+	ffi_cif interface;
+
+	for (int i = 0; i < CALL_MAX_ARGUMENTS; i++) {
+		types[i] = i % 2 ? &libffi.word_type : &libffi.double_type;
+		arguments[i] = &value;
+	}
+	if (libffi.prepare_interface(&interface, FFI_DEFAULT_ABI, CALL_MAX_ARGUMENTS,
+				     &libffi.word_type, types) != FFI_OK)
+		return false;
+	libffi.call(&interface, FFI_FN(do_nothing), &value, arguments);
+	return true;
+}
+
+static bool load_libffi(void)
+{
+	const struct link_map *library = load(LIBFFI_SO);
+
+	if (!library)
+		return false;
+	libffi.prepare_interface = dynamic_find_function(library, "ffi_prep_cif");
+	libffi.prepare_closure = dynamic_find_function(library, "ffi_prep_closure_loc");
+	libffi.call = dynamic_find_function(library, "ffi_call");
+	return libffi.prepare_interface && libffi.prepare_closure && libffi.call &&
+	       bind_what_calls_need();
+}
+
+bool call_libraries_load(void)
+{
+	bool are_loaded = load_libffi() && load_unwinder();
+
+	/* The program is not to find an error of ours. */
+	dlerror();
+	return are_loaded;
+}

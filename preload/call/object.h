@@ -1,0 +1,20 @@
+/* A loaded object's memory. */
+#ifndef LTTCTF_PRELOAD_CALL_OBJECT_H
+#define LTTCTF_PRELOAD_CALL_OBJECT_H
+
+#include <link.h>
+#include <stdbool.h>
+
+/* As much of a link map as dynamic.h reads. */
+struct link_map object_link_map(const struct dl_phdr_info *object);
+
+bool object_contains(const struct dl_phdr_info *object, const void *address);
+
+/* Stores a word that still has its old value, even in a read-only page. Fails if it may not. */
+bool object_replace_word(const struct dl_phdr_info *object, const void *address, uint64_t old,
+			 uint64_t new);
+
+/* Must follow the function above, before the program runs on. */
+void object_protect_again(void);
+
+#endif

@@ -1,0 +1,71 @@
+#include "preload/call/start.h"
+
+#include <errno.h>
+
+#include "liblttctf/settings.h"
+#include "preload/call/bind.h"
+#include "preload/call/function.h"
+#include "preload/call/libraries.h"
+#include "preload/call/object.h"
+
+static bool has_started;
+/* Stays 0 unless functions are being traced. */
+static size_t first_objects;
+
+struct search {
+	const void *address;
+	size_t objects_before;
+};
+
+static int stop_at_address(struct dl_phdr_info *object, size_t size, void *context)
+{
+	struct search *search = context;
+
+	(void)size;
+	if (object_contains(object, search->address))
+		return 1;
+	search->objects_before++;
+	return 0;
+}
+
+static size_t count_objects_before(const void *address)
+{
+	struct search search = { .address = address };
+
+	dl_iterate_phdr(stop_at_address, &search);
+	return search.objects_before;
+}
+
+static void load_and_bind(void)
+{
+	if (!lttctf_getenv(LTTCTF_CALLS_VARIABLE) || !call_functions_load())
+		return;
+	if (!call_libraries_load()) {
+		for (size_t i = 0; i < call_function_count; i++)
+			call_function_report(&call_functions[i], LTTCTF_CALL_LACKED_LIBRARY);
+		return;
+	}
+	call_bind_new_objects();
+	first_objects = count_objects_before(NULL);
+}
+
+__attribute__((constructor)) static void start(void)
+{
+	int saved_errno = errno;
+
+	if (has_started)
+		return;
+	has_started = true;
+	load_and_bind();
+	errno = saved_errno;
+}
+
+void call_notice_start_of(const void *address)
+{
+	/* Ahead of our constructor, to see the calls in others', but not ahead of libc's. */
+	if (*program_invocation_name)
+		start();
+	/* The first objects start without the lock, while a new thread may be loading more. */
+	if (first_objects && count_objects_before(address) >= first_objects)
+		call_bind_new_objects();
+}

@@ -1,0 +1,8 @@
+/* When --call binds: at load, and whenever more objects are loaded. */
+#ifndef LTTCTF_PRELOAD_CALL_START_H
+#define LTTCTF_PRELOAD_CALL_START_H
+
+/* The object that holds this address is about to run its constructors. */
+void call_notice_start_of(const void *address);
+
+#endif

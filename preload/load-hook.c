@@ -1,0 +1,18 @@
+/*
+ * How the shim learns of new modules. The _init() that the C library's crti.o gives each object
+ * calls __gmon_start__() if anyone defines it: after all the objects of a dlopen() are relocated,
+ * before their constructors, and under the loader's lock. So dlopen() needs no wrapper, which the
+ * loader would take for its caller, searching the wrong RUNPATH.
+ */
+#include "preload/call/start.h"
+#include "preload/modules.h"
+#include "preload/wrap.h"
+
+WRAPPER(void, __gmon_start__, void)
+{
+	int saved_errno = errno;
+
+	modules_notice_start_of(__builtin_return_address(0));
+	call_notice_start_of(__builtin_return_address(0));
+	errno = saved_errno;
+}

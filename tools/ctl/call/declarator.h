@@ -1,0 +1,18 @@
+/* Reads what follows the specifiers: a name amid stars, brackets and parameter lists. */
+#ifndef LTTCTF_CTL_CALL_DECLARATOR_H
+#define LTTCTF_CTL_CALL_DECLARATOR_H
+
+#include "tools/ctl/call/specifiers.h"
+
+struct declarator {
+	const struct token *name; /* NULL if it has none */
+	struct c_type type;
+	/* For a function. The list, known by its (, has not been read. */
+	const struct token *parameters;
+	struct c_type result;
+};
+
+bool declarator_read(struct parser *parser, const struct specifiers *specifiers,
+		     struct declarator *declarator);
+
+#endif

@@ -1,0 +1,86 @@
+#include "tools/ctl/call/report.h"
+
+#include "liblttctf/call-table.h"
+#include "tools/common/alloc.h"
+#include "tools/common/message.h"
+
+#define MOST_NAMES_SHOWN 20
+
+enum fate { LACKED_LIBRARY, DENIED_MEMORY, NEVER_BOUND, NEVER_CALLED, RECORDED };
+
+/* The names go between the two parts. */
+static const char *const explanations[][2] = {
+	[LACKED_LIBRARY] = { "could not trace",
+			     "a process could not load libffi.so.8 or libgcc_s.so.1; on Debian, "
+			     "install libffi8 and libgcc-s1" },
+	[DENIED_MEMORY] = { "could not trace",
+			    "a process was refused memory or a change of its protection; check "
+			    "ulimit -v, and SELinux or MemoryDenyWriteExecute" },
+	[NEVER_BOUND] = { "never bound",
+			  "no loaded library exports such a function; check the spelling with "
+			  "`nm -D LIBRARY`" },
+	[NEVER_CALLED] = { "saw no call of",
+			   "either none was made, or the calls were inlined or stayed inside one "
+			   "library" },
+};
+
+static enum fate fate_of(const struct lttctf_call_entry *entry)
+{
+	if (entry->news[LTTCTF_CALL_LACKED_LIBRARY])
+		return LACKED_LIBRARY;
+	if (entry->news[LTTCTF_CALL_DENIED_MEMORY])
+		return DENIED_MEMORY;
+	if (entry->news[LTTCTF_CALL_CALLED])
+		return RECORDED;
+	return entry->news[LTTCTF_CALL_BOUND] ? NEVER_CALLED : NEVER_BOUND;
+}
+
+static void report_fate(const struct prototype_list *list, const struct lttctf_call_table *table,
+			enum fate fate)
+{
+	char *names = NULL;
+	size_t size;
+	size_t count = 0;
+	FILE *out = must_have(open_memstream(&names, &size));
+
+	for (size_t i = 0; i < list->count; i++) {
+		if (fate_of(&table->entries[i]) == fate && ++count <= MOST_NAMES_SHOWN)
+			fprintf(out, "%s%s", count > 1 ? ", " : "", list->items[i].name);
+	}
+	if (count > MOST_NAMES_SHOWN)
+		fprintf(out, " and %zu more", count - MOST_NAMES_SHOWN);
+	fclose(out);
+	if (count)
+		say("--call %s %s: %s", explanations[fate][0], names, explanations[fate][1]);
+	free(names);
+}
+
+static bool read_table(struct lttctf_call_table *table, size_t size, const char *rundir)
+{
+	char *path = xformat("%s/" LTTCTF_CALLS_NAME, rundir);
+	FILE *file = fopen(path, "re");
+	bool is_read = file && fread(table, size, 1, file) == 1;
+
+	if (file)
+		fclose(file);
+	if (!is_read)
+		say("cannot tell which --call functions were found, since %s was removed or cut",
+		    path);
+	free(path);
+	return is_read;
+}
+
+void call_report(const struct prototype_list *list, const char *rundir)
+{
+	struct lttctf_call_table *table;
+	size_t size = sizeof(*table) + list->count * sizeof(table->entries[0]);
+
+	if (!list->count)
+		return;
+	table = xcalloc(1, size);
+	if (read_table(table, size, rundir)) {
+		for (enum fate fate = 0; fate < RECORDED; fate++)
+			report_fate(list, table, fate);
+	}
+	free(table);
+}
