@@ -1,6 +1,7 @@
 ACLOCAL_AMFLAGS = -I m4
 
-AM_CPPFLAGS = -include config.h -I$(srcdir) -I$(srcdir)/include $(URCU_CFLAGS) $(UUID_CFLAGS)
+AM_CPPFLAGS = -include config.h -I$(srcdir) -I$(srcdir)/include $(URCU_CFLAGS) $(UUID_CFLAGS) \
+	$(CODECS_CFLAGS)
 WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 $(WERROR)
 AM_CFLAGS = -std=gnu11 $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
 AM_CXXFLAGS = -std=gnu++11 $(WARNINGS)
@@ -35,6 +36,8 @@ pkgconfig_DATA = lttctf.pc
 include liblttctf/local.mk
 include preload/local.mk
 include tools/local.mk
+include tools/ctf/local.mk
+include tools/reading.mk
 include tests/local.mk
 include tests/bench/local.mk
 include preload/call/local.mk

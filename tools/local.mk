@@ -1,24 +1,19 @@
 # The command and the daemon. Both land in the top folder, where they find each other.
 bin_PROGRAMS += lttctf lttctf-sessiond
-noinst_LIBRARIES += tools/libcommon.a tools/libctf.a tools/libsessiond.a
+noinst_LIBRARIES += tools/libcommon.a tools/libsessiond.a
 
 tools_libcommon_a_SOURCES = \
 	tools/common/alloc.c tools/common/alloc.h \
 	tools/common/io.c tools/common/io.h \
 	tools/common/message.c tools/common/message.h \
 	tools/common/obstacle.c tools/common/obstacle.h \
+	tools/common/packet-options.c tools/common/packet-options.h \
 	tools/common/pattern.c tools/common/pattern.h \
 	tools/common/private-rundir.c tools/common/private-rundir.h \
 	tools/common/protocol.c tools/common/protocol.h \
 	tools/common/quote.c tools/common/quote.h \
 	tools/common/session-options.c tools/common/session-options.h \
 	tools/common/units.c tools/common/units.h
-
-tools_libctf_a_SOURCES = \
-	tools/ctf/packet.c tools/ctf/packet.h \
-	tools/ctf/stream-file.c tools/ctf/stream-file.h \
-	tools/ctf/tsdl-print.c tools/ctf/tsdl-print.h \
-	tools/ctf/types.h
 
 tools_libsessiond_a_SOURCES = \
 	tools/sessiond/buffer-file.c tools/sessiond/buffer-file.h \
@@ -42,7 +37,7 @@ tools_libsessiond_a_SOURCES = \
 	tools/sessiond/tally.c tools/sessiond/tally.h \
 	tools/sessiond/trace.c tools/sessiond/trace.h
 
-SESSIOND_LIBS = tools/libsessiond.a tools/libctf.a tools/libcommon.a liblttctf/libshared.la \
+SESSIOND_LIBS = tools/libsessiond.a tools/libctf.la tools/libcommon.a liblttctf/libshared.la \
 	$(URCU_LIBS) $(UUID_LIBS)
 
 lttctf_sessiond_SOURCES = tools/sessiond/main.c
@@ -59,7 +54,7 @@ lttctf_SOURCES = \
 	tools/ctl/reaper.c tools/ctl/reaper.h \
 	tools/ctl/record-options.c tools/ctl/record-options.h \
 	tools/ctl/record.c
-lttctf_LDADD = tools/libcommon.a
+lttctf_LDADD = $(READING_LIBS)
 
 # Rewritten only when it changes, so that `make install libdir=...` rebuilds what uses it.
 BUILT_SOURCES += install-paths.h

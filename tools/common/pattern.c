@@ -6,26 +6,37 @@
 #include "tools/common/alloc.h"
 
 #define SPACES " \t\r\n"
+#define URI_SCHEME "lttctf:"
 
-static const char *const group_names[] = {
-	[LTTCTF_GROUP_MEMORY] = "@memory",
-	[LTTCTF_GROUP_FILES] = "@files",
-	[LTTCTF_GROUP_NET] = "@net",
-	[LTTCTF_GROUP_LOCKS] = "@locks",
-	[LTTCTF_GROUP_PROCESS] = "@process",
-	[LTTCTF_GROUP_WAIT] = "@wait",
-	[LTTCTF_GROUP_FUNCTIONS] = "@functions",
+static const char *const group_uris[] = {
+	[LTTCTF_GROUP_MEMORY] = URI_SCHEME "@memory",
+	[LTTCTF_GROUP_FILES] = URI_SCHEME "@files",
+	[LTTCTF_GROUP_NET] = URI_SCHEME "@net",
+	[LTTCTF_GROUP_LOCKS] = URI_SCHEME "@locks",
+	[LTTCTF_GROUP_PROCESS] = URI_SCHEME "@process",
+	[LTTCTF_GROUP_WAIT] = URI_SCHEME "@wait",
+	[LTTCTF_GROUP_FUNCTIONS] = URI_SCHEME "@functions",
 };
+
+const char *pattern_group_uri(unsigned int group)
+{
+	return group < ARRAY_SIZE(group_uris) ? group_uris[group] : NULL;
+}
+
+static const char *group_name(enum lttctf_group group)
+{
+	return group_uris[group] + strlen(URI_SCHEME);
+}
 
 static char *find_group(const char *name, enum lttctf_group *group)
 {
 	char known[128] = "";
 	size_t used = 0;
 
-	for (*group = LTTCTF_GROUP_NONE + 1; *group < ARRAY_SIZE(group_names); ++*group) {
-		if (strcasecmp(name, group_names[*group]) == 0)
+	for (*group = LTTCTF_GROUP_NONE + 1; *group < ARRAY_SIZE(group_uris); ++*group) {
+		if (strcasecmp(name, group_name(*group)) == 0)
 			return NULL;
-		used += snprintf(known + used, sizeof(known) - used, " %s", group_names[*group]);
+		used += snprintf(known + used, sizeof(known) - used, " %s", group_name(*group));
 	}
 	return xformat("there is no group \"%s\"; the groups are%s", name, known);
 }

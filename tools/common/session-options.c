@@ -2,6 +2,7 @@
 
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 #include "liblttctf/clock.h"
 #include "tools/common/alloc.h"
@@ -127,6 +128,26 @@ static char *set_stack_depth(struct session_options *options, const char *value)
 	return NULL;
 }
 
+static char *set_checksum(struct session_options *options, const char *value)
+{
+	return packet_options_set_checksum(&options->packets, value);
+}
+
+static char *set_compression(struct session_options *options, const char *value)
+{
+	return packet_options_set_compression(&options->packets, value);
+}
+
+static char *set_key_file(struct session_options *options, const char *value)
+{
+	struct stat status;
+
+	/* The command and the daemon each read it. */
+	if (stat(value, &status) == 0 && !S_ISREG(status.st_mode))
+		return xformat("%s is not a regular file, as a session's key file must be", value);
+	return packet_options_read_key(&options->packets, value);
+}
+
 static const struct {
 	const char *name;
 	char *(*set)(struct session_options *options, const char *value);
@@ -135,6 +156,8 @@ static const struct {
 	{ "buffer-size", set_buffer_size }, { "on-full", set_on_full },
 	{ "flight", set_flight },	    { "clock", set_clock },
 	{ "stacks", set_stacks },	    { "stack-depth", set_stack_depth },
+	{ "checksum", set_checksum },	    { "compress", set_compression },
+	{ "key-file", set_key_file },
 };
 
 char *session_options_set(struct session_options *options, const char *name, const char *value)

@@ -2,6 +2,7 @@
 #ifndef LTTCTF_COMMON_SESSION_OPTIONS_H
 #define LTTCTF_COMMON_SESSION_OPTIONS_H
 
+#include "tools/common/packet-options.h"
 #include "tools/common/pattern.h"
 
 #define DEFAULT_BUFFER_SIZE ((uint64_t)4 << 20)
@@ -19,6 +20,7 @@ struct session_options {
 	bool stacks;
 	unsigned int stack_depth;
 	enum clock_choice clock;
+	struct packet_options packets;
 };
 
 void session_options_init(struct session_options *options, enum lttctf_on_full on_full);

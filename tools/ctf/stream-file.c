@@ -7,11 +7,9 @@
 
 #include "tools/common/io.h"
 
-static int append_packet(struct ctf_stream_file *stream, int fd, const struct ctf_packet_info *info,
-			 char *events, size_t size)
+static int write_packet(struct ctf_stream_file *stream, int fd, const char *packet,
+			size_t packet_size)
 {
-	char *packet = ctf_packet_seal(info, events, size);
-	size_t packet_size = (size_t)(events - packet) + size;
 	int result = write_all_at(fd, packet, packet_size, stream->length);
 
 	/* One cut packet would make readers refuse the whole trace. */
@@ -22,15 +20,35 @@ static int append_packet(struct ctf_stream_file *stream, int fd, const struct ct
 	return 0;
 }
 
+static int append_packet(struct ctf_stream_file *stream, int fd, const struct ctf_packet_info *info,
+			 char *events, size_t size)
+{
+	char *start = ctf_packet_seal(info, events, size);
+	struct ctf_bytes packet = { start, (size_t)(events - start) + size };
+	struct buffer wrapped = { 0 };
+	int result = -ENOMEM; /* all that can go wrong after ctf_codec_prepare() */
+
+	if (!packet_options_are_set(info->options))
+		return write_packet(stream, fd, packet.data, packet.size);
+	if (!ctf_packet_wrap(info, packet, &wrapped))
+		result = write_packet(stream, fd, wrapped.data, wrapped.size);
+	free(wrapped.data);
+	return result;
+}
+
 /* Readers show only how the count of discarded events grows, so it has to start from none. */
 static int append_opening_packet(struct ctf_stream_file *stream, int fd)
 {
 	struct ctf_packet_info info = stream->info;
-	char headroom[CTF_PACKET_HEADROOM];
+	size_t size = ctf_packet_head_size(&info);
+	char *headroom = xcalloc(size, 1);
+	int result;
 
 	info.end = info.begin;
 	info.discarded = 0;
-	return append_packet(stream, fd, &info, headroom + sizeof(headroom), 0);
+	result = append_packet(stream, fd, &info, headroom + size, 0);
+	free(headroom);
+	return result;
 }
 
 int ctf_stream_file_append(struct ctf_stream_file *stream, char *events, size_t size)

@@ -15,7 +15,7 @@ struct ctf_stream_file {
 	struct ctf_packet_info info;
 };
 
-/* `events` has CTF_PACKET_HEADROOM bytes before it. Returns 0 or a negative errno value. */
+/* `events` has room for the packet's head before it. Returns 0 or a negative errno value. */
 int ctf_stream_file_append(struct ctf_stream_file *stream, char *events, size_t size);
 
 #endif

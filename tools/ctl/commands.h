@@ -12,5 +12,7 @@ enum {
 };
 
 int command_record(int argc, char **argv);
+int command_print(int argc, char **argv);
+int command_check(int argc, char **argv);
 
 #endif

@@ -12,6 +12,8 @@ static const struct command {
 	const char *summary;
 } commands[] = {
 	{ "record", command_record, "run a program and write a trace of it" },
+	{ "print", command_print, "show the events of a trace, in the order of time" },
+	{ "check", command_check, "say what a trace holds, what was lost and what is wrong" },
 };
 
 static void print_usage(FILE *out)

@@ -23,6 +23,9 @@ static const char help[] =
 	"      --clock CLOCK       cycles (default where the kernel uses them) or monotonic\n"
 	"      --call PROTOTYPE    also record a library function, as in 'int puts(const char *s)'\n"
 	"      --call @FILE        the same for each prototype in FILE\n"
+	"      --checksum KIND     give each packet a checksum: crc32, md5 or sha1\n"
+	"      --compress KIND     compress each packet: zstd, gzip, bzip2 or xz\n"
+	"      --key-file FILE     encrypt each packet with this key of 64 hexadecimal digits\n"
 	"  -h, --help              show this text\n"
 	"\n"
 	"Exits as PROGRAM did, or 128+N after signal N; 125 if lttctf itself failed, 126 if PROGRAM\n"
@@ -44,6 +47,9 @@ static const struct option known_options[] = {
 	{ "stacks", no_argument, NULL, LONG_ONLY + 10 },
 	{ "stack-depth", required_argument, NULL, LONG_ONLY + 11 },
 	{ "no-follow", no_argument, NULL, NO_FOLLOW },
+	{ "checksum", required_argument, NULL, LONG_ONLY + 32 },
+	{ "compress", required_argument, NULL, LONG_ONLY + 33 },
+	{ "key-file", required_argument, NULL, LONG_ONLY + 34 },
 	{ "help", no_argument, NULL, 'h' },
 	{ 0 },
 };

@@ -71,7 +71,7 @@ static void say_closing_line(const struct session_totals *totals, const char *di
 	    plural(totals->events, "event", "events"), format_count(totals->processes).text,
 	    plural(totals->processes, "process", "processes"), format_count(totals->lost).text,
 	    overwritten, format_size(totals->bytes).text, directory,
-	    totals->processes ? "; next: babeltrace2 " : "", totals->processes ? word : "");
+	    totals->processes ? "; next: lttctf print " : "", totals->processes ? word : "");
 	free(overwritten);
 	free(word);
 	free(as_operand);

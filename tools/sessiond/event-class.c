@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "tools/common/alloc.h"
+#include "tools/common/pattern.h"
 #include "tools/ctf/tsdl-print.h"
 
 /* Readers name levels by LTTng's numbers, which are syslog's but for this one. */
@@ -107,7 +108,7 @@ static const char *add(struct payload *payload, const char *wanted, const char *
 	size_t index = payload->count++;
 
 	payload->types[index] = type;
-	payload->fields[index] = (struct ctf_field){ name, &payload->types[index] };
+	payload->fields[index] = (struct ctf_field){ .name = name, .type = &payload->types[index] };
 	return name;
 }
 
@@ -137,6 +138,7 @@ void event_class_print(FILE *out, const struct lttctf_descriptor *descriptor, ui
 		.log_level = descriptor->level < LTTCTF_LEVEL_DEBUG ? descriptor->level :
 								      LTTNG_LEVEL_DEBUG,
 		.fields = &fields,
+		.uri = pattern_group_uri(descriptor->group),
 	};
 	struct lttctf_event_layout layout;
 

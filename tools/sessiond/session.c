@@ -8,6 +8,7 @@
 #include "liblttctf/rules.h"
 #include "liblttctf/sys.h"
 #include "tools/common/alloc.h"
+#include "tools/ctf/codec.h"
 
 #define FEWEST_SUB_BUFFERS 4
 
@@ -85,6 +86,10 @@ struct session *session_create(const struct session_options *options, unsigned i
 				   xstrdup("the session has no output directory");
 	if (!options->output || *error)
 		return NULL;
+	if (ctf_codec_prepare(&options->packets)) {
+		*error = xstrdup(ctf_codec_prepare(&options->packets));
+		return NULL;
+	}
 	output = open(options->output, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (output < 0) {
 		*error = xformat("cannot open %s: %s", options->output, strerror(errno));

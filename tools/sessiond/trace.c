@@ -31,13 +31,17 @@ static void print_preamble(struct trace *trace)
 		{ "tracer_version", .text = PACKAGE_VERSION },
 		{ "lttctf_format", .number = TRACE_FORMAT_VERSION },
 	};
-	struct ctf_stream_class stream = ctf_packet_stream_class(may_overwrite(trace));
+	const struct ctf_packet_info packet = { .counts_overwritten = may_overwrite(trace),
+						.options = &trace->session->options->packets };
+	struct arena arena = { 0 };
+	struct ctf_stream_class stream = ctf_packet_stream_class(&arena, &packet, NULL, false);
 	FILE *out = trace->kinds.metadata;
 
 	tsdl_print_trace(out, trace->uuid, &ctf_packet_header_type);
 	tsdl_print_env(out, env, ARRAY_SIZE(env));
 	tsdl_print_clock(out, calibration_freeze(&trace->session->calibration));
 	tsdl_print_stream(out, &stream);
+	arena_free(&arena);
 }
 
 struct trace *trace_create(struct session *session, const char *program,
@@ -124,6 +128,7 @@ struct trace_stream *trace_stream_of_ring(struct trace *trace, uint32_t ring)
 		.stream_instance_id = ring == STREAM_OF_JOURNAL ? ring : trace->stream_count++,
 		.end = trace->session->calibration.start.ticks,
 		.counts_overwritten = may_overwrite(trace),
+		.options = &trace->session->options->packets,
 	};
 	stream->next = trace->streams;
 	trace->streams = stream;

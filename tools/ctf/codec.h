@@ -1,0 +1,54 @@
+/*
+ * Compression, encryption and checksums of a packet's content. Each function that can fail returns
+ * NULL, or a constant text that says why. Output is appended to `out`.
+ */
+#ifndef LTTCTF_CTF_CODEC_H
+#define LTTCTF_CTF_CODEC_H
+
+#include "tools/common/packet-options.h"
+#include "tools/ctf/buffer.h"
+
+#define CTF_MAX_DIGEST_SIZE 20
+
+struct ctf_bytes {
+	const char *data;
+	size_t size;
+};
+
+const char *ctf_compress(enum packet_compression scheme, struct ctf_bytes in, struct buffer *out);
+const char *ctf_decompress(uint64_t scheme, struct ctf_bytes in, size_t most, struct buffer *out);
+
+/* AES-256-GCM: a random nonce, the cipher text, then a tag that vouches for `head` too. */
+#define CTF_NONCE_SIZE 12
+#define CTF_TAG_SIZE 16
+const char *ctf_encrypt(const uint8_t *key, struct ctf_bytes head, struct ctf_bytes in, char *out);
+const char *ctf_decrypt(const uint8_t *key, struct ctf_bytes head, struct ctf_bytes in,
+			struct buffer *out);
+
+/* 0 for an unknown scheme. A CRC's bytes come most significant first. */
+size_t ctf_digest_size(uint64_t scheme);
+const char *ctf_digest(enum packet_checksum scheme, struct ctf_bytes in, uint8_t *digest);
+
+/* What a packet says was done to it. */
+struct ctf_wrapping {
+	uint64_t compression;
+	uint64_t encryption;
+	uint64_t checksum_scheme;
+	uint8_t checksum[CTF_MAX_DIGEST_SIZE]; /* the first bytes of the digest */
+	size_t checksum_size;
+	struct ctf_bytes head; /* with zeros for its checksum */
+	size_t most; /* bytes that the content may come to */
+	const uint8_t *key; /* NULL if the user gave none */
+};
+
+/* Verifies, decrypts and decompresses. */
+const char *ctf_unwrap(const struct ctf_wrapping *wrapping, struct ctf_bytes in,
+		       struct buffer *out);
+
+/* Whether the problem is the reader's want of a key or a library, and so perhaps no damage. */
+bool ctf_problem_may_be_ours(const char *problem);
+
+/* Loads what writing with these options needs. */
+const char *ctf_codec_prepare(const struct packet_options *options);
+
+#endif

@@ -1,0 +1,16 @@
+/* Libraries that are loaded at first use, so that a trace without packet options costs none. */
+#ifndef LTTCTF_CTF_LIBRARY_H
+#define LTTCTF_CTF_LIBRARY_H
+
+enum library { LIBRARY_Z, LIBRARY_BZ2, LIBRARY_LZMA, LIBRARY_ZSTD, LIBRARY_CRYPTO };
+
+/* Returns NULL, or why it cannot be loaded. */
+const char *library_load(enum library library);
+
+void *library_symbol(enum library library, const char *name) __attribute__((returns_nonnull));
+
+/* A function of a loaded library, with the type that its header gives. */
+#define FROM(library, function) \
+	((__typeof__(&function))library_symbol(LIBRARY_##library, #function))
+
+#endif

@@ -1,0 +1,77 @@
+/* Recognises the common shapes of header and event, which are read without running their plans. */
+#include "tools/common/alloc.h"
+#include "tools/ctf/link.h"
+
+/* Enough for any real event, and it bounds the work for each. */
+#define MOST_STEPS 256
+
+static bool is_plain_unsigned(const struct ctf_step *step, unsigned int roles)
+{
+	return step->code <= CTF_STEP_BITS && step->roles == roles && !step->is_signed &&
+	       !ctf_is_big_endian(step->type) && !ctf_integer_of(step->type)->integer.unit;
+}
+
+/* struct { enum id; variant <id> { struct { timestamp; } compact; ... } v; }, packed in bytes. */
+static void find_compact_header(const struct ctf_metadata *metadata, struct ctf_stream_plan *stream)
+{
+	const struct ctf_step *steps = stream->event_header.steps;
+	const struct ctf_step *compact;
+	const struct ctf_choice *choice;
+	unsigned int bits;
+
+	if (!steps || metadata->referenced_scopes & 1U << CTF_EVENT_HEADER ||
+	    steps[0].type->compound.count != 2 || steps[0].align_mask != 7 ||
+	    !is_plain_unsigned(&steps[1], CTF_ROLE_EVENT_ID | CTF_ROLE_REGISTER) ||
+	    steps[2].code != CTF_STEP_VARIANT || steps[2].slot != steps[1].slot)
+		return;
+	choice = &steps[2].choices[0];
+	compact = &steps[choice->step];
+	if (choice->values.low != 0 || compact->code != CTF_STEP_STRUCT ||
+	    compact->type->compound.count != 1 || steps[1].size & compact->align_mask ||
+	    compact->align_mask > 7 || !is_plain_unsigned(&compact[1], CTF_ROLE_TIME))
+		return;
+	bits = steps[1].size + compact[1].size;
+	if (bits <= 64 && bits % 8 == 0)
+		stream->compact = (struct ctf_compact_header){ choice->values.high + 1,
+							       steps[1].size, compact[1].size };
+}
+
+static bool add_to_outline(const struct ctf_plan *plan, uint32_t *gaps, uint32_t *strings)
+{
+	if (plan->count > MOST_STEPS)
+		return false;
+	for (uint32_t i = 0; i < plan->count; i++) {
+		const struct ctf_step *step = &plan->steps[i];
+
+		if (step->roles || step->slot || step->align_mask > 7 || step->size % 8)
+			return false;
+		if (step->code == CTF_STEP_STRING)
+			gaps[++*strings] = 0;
+		else if (step->code == CTF_STEP_PACKED_ARRAY && step->length <= UINT16_MAX)
+			gaps[*strings] += step->length * step->size / 8;
+		else if (step->code <= CTF_STEP_WIDE && step->align_mask == 7)
+			gaps[*strings] += step->size / 8;
+		else if (step->code != CTF_STEP_STRUCT && step->code != CTF_STEP_LEAVE)
+			return false;
+	}
+	return true;
+}
+
+void ctf_find_shortcuts(struct ctf_metadata *metadata, struct ctf_stream_plan *stream)
+{
+	find_compact_header(metadata, stream);
+	for (size_t i = 0; i < stream->event_count; i++) {
+		struct ctf_event_plan *event = &metadata->events[stream->events[i].index];
+		uint32_t gaps[3 * MOST_STEPS + 1];
+		uint32_t strings = 0;
+
+		gaps[0] = 0;
+		if (add_to_outline(&stream->event_context, gaps, &strings) &&
+		    add_to_outline(&event->context, gaps, &strings) &&
+		    add_to_outline(&event->fields, gaps, &strings))
+			event->outline =
+				(struct ctf_outline){ arena_copy(&metadata->arena, gaps,
+								 (strings + 1) * sizeof(*gaps)),
+						      strings };
+	}
+}

@@ -1,0 +1,304 @@
+#include "tools/ctf/stream.h"
+
+#include <inttypes.h>
+
+#define likely(condition) __builtin_expect(!!(condition), 1)
+
+void ctf_stream_open(struct ctf_stream *stream, const struct ctf_trace *trace, size_t file,
+		     struct ctf_pool *pool)
+{
+	*stream = (struct ctf_stream){
+		.item = { .trace = trace,
+			  .stream = stream,
+			  .time = INT64_MIN,
+			  .pid = -1,
+			  .tid = -1 },
+		.cursor.allowance = CTF_MAX_VALUES,
+		.pool = pool,
+		.window_size = CTF_USUAL_WINDOW,
+		.begin = INT64_MIN,
+	};
+	ctf_packet_reader_init(&stream->packet, trace, &trace->files[file]);
+	stream->packet.file.may_stay_open = true;
+	stream->cursor.registers = stream->packet.registers;
+}
+
+void ctf_stream_close(struct ctf_stream *stream)
+{
+	ctf_packet_reader_free(&stream->packet);
+	free(stream->window.data);
+	free(stream->message);
+}
+
+/* Takes a message to free. The rest of the packet is given up. */
+static void fail_at_event(struct ctf_stream *stream, char *message)
+{
+	const struct ctf_packet_reader *packet = &stream->packet;
+	bool is_wrapped = ctf_packet_is_wrapped(packet);
+
+	stream->sound_bits = is_wrapped ? 0 : stream->event_start;
+	ctf_stream_fail(stream, packet->offset + stream->sound_bits / 8, message);
+}
+
+static void fail_as_cut(struct ctf_stream *stream)
+{
+	const struct ctf_packet_reader *packet = &stream->packet;
+
+	fail_at_event(stream,
+		      xformat("the file is cut short: the packet at offset %" PRIu64
+			      " lacks %" PRIu64 " of its %" PRIu64 " bytes",
+			      packet->offset, packet->offset + packet->size - packet->file.size,
+			      packet->size));
+}
+
+/* Starts the window at the cursor and makes it reach `needed`, or else makes the item a fault. */
+static bool move_window(struct ctf_stream *stream, uint64_t needed)
+{
+	struct ctf_cursor *cursor = &stream->cursor;
+	uint64_t from = cursor->at / 8;
+	uint64_t size = needed / 8 + 1 - from;
+	uint64_t left = (stream->content_end + 7) / 8 - from;
+
+	if (needed > stream->content_end) {
+		if (stream->cut_is_untold && needed <= stream->packet.content_bits)
+			fail_as_cut(stream);
+		else
+			fail_at_event(stream, xformat("the event %s",
+						      ctf_decode_problem(CTF_DECODE_SHORT)));
+		return false;
+	}
+	if (size > CTF_MAX_EVENT_BYTES) {
+		fail_at_event(stream, xstrdup("the event is larger than the limit of 64 MiB"));
+		stream->item.fault.may_be_ours = true;
+		return false;
+	}
+	/* Doubled, since a string does not tell how much more it needs. */
+	size = 2 * size > stream->window_size ? 2 * size : stream->window_size;
+	size = size < CTF_MAX_EVENT_BYTES ? size : CTF_MAX_EVENT_BYTES;
+	size = size < left ? size : left;
+	stream->window.size = 0;
+	if (!ctf_file_read(&stream->packet.file, buffer_reserve(&stream->window, size), size,
+			   stream->packet.offset + from)) {
+		fail_at_event(stream, xformat("cannot read the file: %s",
+					      strerror(stream->packet.file.error)));
+		return false;
+	}
+	cursor->origin = (uintptr_t)stream->window.data - (uintptr_t)from;
+	cursor->limit = size == left ? stream->content_end : (from + size) * 8;
+	return true;
+}
+
+/* Undoes an attempt that failed. Returns whether another is worth making. */
+static bool prepare_retry(struct ctf_stream *stream, enum ctf_decode_status status,
+			  const struct ctf_cursor *before)
+{
+	uint64_t needed = stream->cursor.needed;
+
+	stream->cursor = *before;
+	if (status == CTF_DECODE_SHORT)
+		return move_window(stream, needed);
+	if (status != CTF_DECODE_AGAIN)
+		fail_at_event(stream, xformat("the event %s", ctf_decode_problem(status)));
+	/* Else many packets could each spend the whole allowance in vain. */
+	if (status == CTF_DECODE_TOO_MANY)
+		stream->cursor.allowance /= 2;
+	return status == CTF_DECODE_AGAIN;
+}
+
+static inline bool read_compact_header(const struct ctf_compact_header *form,
+				       struct ctf_cursor *cursor)
+{
+	uint64_t end = cursor->at + form->id_bits + form->time_bits;
+	uint64_t word;
+
+	if (!form->id_count || cursor->at % 8 || end > cursor->limit)
+		return false;
+	word = ctf_load_word(ctf_cursor_byte(cursor, cursor->at));
+	cursor->event_id = word & ctf_mask(form->id_bits);
+	if (cursor->event_id >= form->id_count)
+		return false;
+	cursor->clock = ctf_advance_clock(cursor->clock, word >> form->id_bits, form->time_bits);
+	cursor->at = end;
+	return true;
+}
+
+static bool read_any_header(struct ctf_stream *stream)
+{
+	for (;;) {
+		const struct ctf_cursor before = stream->cursor;
+		enum ctf_decode_status status;
+		struct ctf_value header;
+
+		stream->pool->used = 0;
+		stream->cursor.event_id = 0;
+		status = ctf_decode(&stream->packet.plan->event_header, &stream->cursor,
+				    stream->pool, &header);
+		if (status == CTF_DECODE_OK)
+			return true;
+		if (!prepare_retry(stream, status, &before))
+			return false;
+	}
+}
+
+static void read_header(struct ctf_stream *stream)
+{
+	const struct ctf_stream_plan *plan = stream->packet.plan;
+	struct ctf_cursor *cursor = &stream->cursor;
+	struct ctf_item *item = &stream->item;
+
+	if (cursor->at >= cursor->limit && !move_window(stream, cursor->at + 1))
+		return;
+	if (!read_compact_header(&plan->compact, cursor) && !read_any_header(stream))
+		return;
+	item->event = !plan->has_event_id && plan->event_count == 1 ?
+			      plan->events :
+			      ctf_stream_plan_event(plan, cursor->event_id);
+	if (!item->event) {
+		fail_at_event(stream, xformat("the metadata declares no event with id %" PRIu64,
+					      cursor->event_id));
+	} else if (cursor->clock < stream->last_event_time) {
+		fail_at_event(stream, xstrdup("the event is earlier than the one before it"));
+	} else {
+		item->kind = CTF_ITEM_EVENT;
+		item->cycles = cursor->clock;
+		item->time = ctf_clock_to_ns(plan->class.clock, cursor->clock);
+	}
+}
+
+const struct ctf_item *ctf_stream_peek(struct ctf_stream *stream)
+{
+	for (;;) {
+		stream->event_start = stream->cursor.at;
+		if (likely(stream->cursor.at < stream->content_end))
+			read_header(stream);
+		else if (stream->cut_is_untold)
+			fail_as_cut(stream);
+		else if (!ctf_stream_enter_packet(stream))
+			continue;
+		return &stream->item;
+	}
+}
+
+static inline enum ctf_decode_status
+decode_scope(struct ctf_stream *stream, const struct ctf_plan *plan, struct ctf_value *value)
+{
+	value->type = NULL;
+	return plan->count ? ctf_decode(plan, &stream->cursor, stream->pool, value) : CTF_DECODE_OK;
+}
+
+static bool read_body(struct ctf_stream *stream)
+{
+	struct ctf_item *item = &stream->item;
+
+	for (;;) {
+		const struct ctf_cursor before = stream->cursor;
+		enum ctf_decode_status status;
+
+		stream->pool->used = 0;
+		status =
+			decode_scope(stream, &stream->packet.plan->event_context, &item->stream_context) ?:
+				decode_scope(stream, &item->event->context, &item->context) ?:
+				decode_scope(stream, &item->event->fields, &item->fields);
+		if (likely(status == CTF_DECODE_OK))
+			return true;
+		if (!prepare_retry(stream, status, &before))
+			return false;
+	}
+}
+
+const struct ctf_item *ctf_stream_take(struct ctf_stream *stream)
+{
+	struct ctf_item *item = &stream->item;
+
+	if (item->kind != CTF_ITEM_EVENT || !read_body(stream))
+		return item;
+	if (stream->cursor.at == stream->event_start) {
+		fail_at_event(stream,
+			      xstrdup("the event takes no room, so the packet would never end"));
+	} else if (item->cycles > stream->packet_end_time &&
+		   stream->cursor.at < stream->content_end) {
+		/* LTTng can stamp a packet's last event after the packet's end. */
+		fail_at_event(stream, xstrdup("the event is later than the end of its packet"));
+	} else {
+		stream->last_event_time = item->cycles;
+		if (item->stream_context.type)
+			ctf_stream_find_origin(stream, CTF_STREAM_CONTEXT, &item->stream_context);
+	}
+	return item;
+}
+
+/* Returns the end of the event's body, or NULL if that is not within the window. */
+static inline const char *pass_over(const struct ctf_outline *outline, const char *at,
+				    const char *end)
+{
+	for (const uint32_t *gap = outline->gaps, *last = gap + outline->string_count;; gap++) {
+		if (*gap > end - at)
+			return NULL;
+		at += *gap;
+		if (gap == last)
+			return at;
+		at = memchr(at, 0, end - at);
+		if (!at++)
+			return NULL;
+	}
+}
+
+void ctf_stream_skim(struct ctf_stream *stream, uint64_t *counts)
+{
+	const struct ctf_stream_plan *plan = stream->packet.plan;
+	struct ctf_cursor *cursor = &stream->cursor;
+	struct ctf_compact_header form;
+	const char *start;
+	const char *end;
+	const char *at;
+	uint64_t clock = cursor->clock;
+	uint64_t latest = stream->packet_end_time;
+	ptrdiff_t header_size;
+
+	if (cursor->at >= cursor->limit || cursor->at % 8 || !plan->compact.id_count ||
+	    clock < stream->last_event_time)
+		return;
+	form = plan->compact;
+	form.id_count = form.id_count < plan->by_id_count ? form.id_count : plan->by_id_count;
+	header_size = (form.id_bits + form.time_bits) / 8;
+	start = at = ctf_cursor_byte(cursor, cursor->at);
+	end = ctf_cursor_byte(cursor, cursor->limit);
+	while (end - at >= header_size) {
+		uint64_t word = ctf_load_word(at);
+		uint64_t id = word & ctf_mask(form.id_bits);
+		uint64_t time = ctf_advance_clock(clock, word >> form.id_bits, form.time_bits);
+		const struct ctf_event_plan *event = id < form.id_count ? plan->by_id[id] : NULL;
+		const char *next;
+
+		if (!event || !event->outline.gaps || time > latest || time < clock)
+			break;
+		next = pass_over(&event->outline, at + header_size, end);
+		if (!next)
+			break;
+		counts[event->index]++;
+		clock = time;
+		at = next;
+	}
+	if (at != start)
+		stream->last_event_time = cursor->clock = clock;
+	cursor->at += (uint64_t)(at - start) * 8;
+}
+
+uint64_t ctf_stream_progress(const struct ctf_stream *stream)
+{
+	uint64_t offset = stream->packet.offset + stream->cursor.at / 8;
+
+	return stream->content_end && offset < stream->next_offset ? offset : stream->next_offset;
+}
+
+const struct ctf_value *ctf_item_field(const struct ctf_item *event, const char *name)
+{
+	const struct ctf_value *scopes[] = { &event->fields, &event->context,
+					     &event->stream_context,
+					     &event->stream->packet.context };
+	const struct ctf_value *field = NULL;
+
+	for (size_t i = 0; !field && i < ARRAY_SIZE(scopes); i++)
+		field = ctf_value_member(scopes[i], name);
+	return field;
+}

@@ -1,0 +1,168 @@
+#include "tools/ctf/trace-set.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <search.h>
+#include <sys/stat.h>
+
+#include "tools/ctf/metadata-file.h"
+
+struct identity {
+	uint64_t device;
+	uint64_t inode;
+};
+
+static int compare_identities(const void *one, const void *other)
+{
+	return memcmp(one, other, sizeof(struct identity));
+}
+
+/* Neither a loop of links nor a directory given twice makes events count twice. */
+static bool is_new(struct ctf_trace_set *set, const struct stat *status)
+{
+	struct identity *identity = xcalloc(1, sizeof(*identity));
+	struct identity **found;
+
+	*identity = (struct identity){ status->st_dev, status->st_ino };
+	found = must_have(tsearch(identity, &set->seen, compare_identities));
+	if (*found == identity)
+		return true;
+	free(identity);
+	return false;
+}
+
+static char *join(const char *directory, const char *name)
+{
+	return xformat("%s%s%s", directory, directory[strlen(directory) - 1] == '/' ? "" : "/",
+		       name);
+}
+
+static struct ctf_trace *add_trace(struct ctf_trace_set *set, const char *path, size_t root_length)
+{
+	struct ctf_trace *trace = xcalloc(1, sizeof(*trace));
+
+	trace->index = set->count;
+	trace->path = xstrdup(path);
+	trace->name = trace->path + root_length + strspn(path + root_length, "/");
+	trace->metadata_path = join(path, "metadata");
+	trace->key = set->key;
+	trace->pid = -1;
+	set->traces = xgrow(set->traces, &set->capacity, set->count + 1, sizeof(void *));
+	set->traces[set->count++] = trace;
+	return trace;
+}
+
+static const char *env_text(const struct ctf_metadata *metadata, const char *name)
+{
+	const struct ctf_env_entry *entry = ctf_metadata_env(metadata, name);
+
+	return entry ? entry->text : NULL;
+}
+
+static void read_metadata(struct ctf_trace *trace)
+{
+	struct ctf_metadata_file file = ctf_metadata_file_read(trace->metadata_path, trace->key);
+	const struct ctf_env_entry *pid;
+
+	free(file.text.data);
+	trace->metadata = file.metadata;
+	trace->fault = (struct ctf_fault){ trace->metadata_path, file.fault_offset, file.fault_line,
+					   file.fault, !file.is_cut_short };
+	if (!file.metadata)
+		return;
+	pid = ctf_metadata_env(file.metadata, "vpid");
+	trace->pid = pid && !pid->text ? pid->number : -1;
+	trace->procname = env_text(file.metadata, "procname");
+	trace->hostname = env_text(file.metadata, "hostname");
+}
+
+static int is_visible(const struct dirent *entry)
+{
+	return entry->d_name[0] != '.';
+}
+
+static void search(struct ctf_trace_set *set, const char *path, size_t root_length, int depth)
+{
+	struct dirent **entries = NULL;
+	int count = depth > CTF_MAX_FOLDER_DEPTH ? (errno = ELOOP, -1) :
+						   scandir(path, &entries, is_visible, versionsort);
+	struct ctf_trace *trace = NULL;
+
+	if (count < 0) {
+		char *message = xformat("cannot list the directory: %s", strerror(errno));
+
+		trace = add_trace(set, path, root_length);
+		trace->fault =
+			(struct ctf_fault){ trace->path, .message = message, .may_be_ours = true };
+		return;
+	}
+	for (int i = 0; i < count; i++) {
+		if (strcmp(entries[i]->d_name, "metadata") == 0 && entries[i]->d_type != DT_DIR) {
+			trace = add_trace(set, path, root_length);
+			trace->files = xcalloc(count, sizeof(*trace->files));
+			read_metadata(trace);
+		}
+	}
+	for (int i = 0; i < count; i++) {
+		char *child = join(path, entries[i]->d_name);
+		struct stat status;
+
+		/* Reading it will then fail, and say why. */
+		if (stat(child, &status) < 0)
+			status = (struct stat){ .st_mode = S_IFREG, .st_size = 1 };
+		if (!trace && S_ISDIR(status.st_mode) && is_new(set, &status))
+			search(set, child, root_length, depth + 1);
+		if (trace && S_ISREG(status.st_mode) && strcmp(child, trace->metadata_path) != 0) {
+			trace->files[trace->file_count++] =
+				(struct ctf_file){ .path = child, .size = status.st_size };
+			set->stream_count++;
+			set->stream_bytes += status.st_size;
+		} else {
+			free(child);
+		}
+		free(entries[i]);
+	}
+	free(entries);
+}
+
+char *ctf_trace_set_add(struct ctf_trace_set *set, const char *path)
+{
+	size_t before = set->count;
+	struct stat status;
+
+	if (stat(path, &status) < 0)
+		return xformat("cannot open %s: %s; give the directory of a trace", path,
+			       strerror(errno));
+	if (!S_ISDIR(status.st_mode))
+		return xformat("%s is not a directory; give the one that holds the trace", path);
+	if (!is_new(set, &status))
+		return NULL;
+	search(set, path, strlen(path), 0);
+	for (size_t i = 0; i < before && set->count == before; i++) {
+		if (strncmp(set->traces[i]->path, path, strlen(path)) == 0)
+			return NULL;
+	}
+	if (set->count == before)
+		return xformat(
+			"there is no trace in %s: no file named metadata is in it or below it",
+			path);
+	return NULL;
+}
+
+void ctf_trace_set_free(struct ctf_trace_set *set)
+{
+	for (size_t i = 0; i < set->count; i++) {
+		struct ctf_trace *trace = set->traces[i];
+
+		for (size_t j = 0; j < trace->file_count; j++)
+			free((char *)trace->files[j].path);
+		ctf_metadata_free(trace->metadata);
+		free((char *)trace->fault.message);
+		free(trace->files);
+		free(trace->metadata_path);
+		free(trace->path);
+		free(trace);
+	}
+	tdestroy(set->seen, free);
+	free(set->traces);
+}

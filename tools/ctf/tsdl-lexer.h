@@ -1,0 +1,51 @@
+/* Splits TSDL text into tokens (appendix C.1), and ends the parse at the first error. */
+#ifndef LTTCTF_CTF_TSDL_LEXER_H
+#define LTTCTF_CTF_TSDL_LEXER_H
+
+#include <setjmp.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "tools/ctf/arena.h"
+
+enum tsdl_token_kind { TSDL_END, TSDL_WORD, TSDL_NUMBER, TSDL_STRING, TSDL_PUNCTUATOR };
+
+struct tsdl_token {
+	enum tsdl_token_kind kind;
+	const char *start;
+	size_t length;
+	unsigned int line;
+	uint64_t number;
+	const char *string; /* with its escapes undone */
+};
+
+struct tsdl_lexer {
+	const char *at;
+	const char *end;
+	unsigned int line;
+	struct tsdl_token token; /* the next one to be taken */
+	struct arena *scratch; /* lasts as long as the parse */
+	jmp_buf on_error;
+	char *error;
+	unsigned int error_line;
+};
+
+_Noreturn void tsdl_fail_at(struct tsdl_lexer *lexer, unsigned int line, const char *format, ...)
+	__attribute__((format(printf, 3, 4)));
+#define tsdl_fail(lexer, ...) tsdl_fail_at(lexer, (lexer)->token.line, __VA_ARGS__)
+_Noreturn void tsdl_fail_expecting(struct tsdl_lexer *lexer, const char *what);
+
+void tsdl_advance(struct tsdl_lexer *lexer);
+
+/* These take the text of a word or a punctuator. */
+bool tsdl_is(const struct tsdl_lexer *lexer, const char *text);
+bool tsdl_accept(struct tsdl_lexer *lexer, const char *text);
+void tsdl_expect(struct tsdl_lexer *lexer, const char *text);
+
+/* `int`, `unsigned`, `const` and the other keywords of which C makes type names. */
+bool tsdl_is_type_word(const struct tsdl_lexer *lexer);
+
+/* A word that is no keyword. */
+bool tsdl_is_identifier(const struct tsdl_lexer *lexer);
+
+#endif

@@ -1,0 +1,74 @@
+/* What the commands that read traces share: their options, their faults and their progress. */
+#ifndef LTTCTF_CTL_READING_H
+#define LTTCTF_CTL_READING_H
+
+#include <getopt.h>
+
+#include "tools/common/packet-options.h"
+#include "tools/ctf/merge.h"
+#include "tools/filter/selection.h"
+
+/* Codes for options that are handled here. A command's own are letters, or follow these. */
+enum { OPTION_KEY_FILE = 256, OPTION_FILTER, OPTION_BEGIN, OPTION_END, OPTION_JSON, OPTION_OWN };
+
+/* clang-format off */
+#define READING_OPTIONS \
+	{ "key-file", required_argument, NULL, OPTION_KEY_FILE }, \
+	{ "help", no_argument, NULL, 'h' }
+#define SELECTING_OPTIONS \
+	{ "event", required_argument, NULL, 'e' }, \
+	{ "filter", required_argument, NULL, OPTION_FILTER }, \
+	{ "begin", required_argument, NULL, OPTION_BEGIN }, \
+	{ "end", required_argument, NULL, OPTION_END }
+#define SELECTING_HELP \
+	"  -e, --event PATTERN     only these events: a glob such as 'app:*' or a group such as\n" \
+	"                          @files; commas join, a leading ! excludes\n" \
+	"      --filter EXPR       only events for which this holds, as in 'fd == 3 && $tid != 7'\n" \
+	"      --begin TIME        from this time: +1.5s after the first event, 14:03:27.25,\n" \
+	"                          '2030-01-31 14:03:27', or seconds or nanoseconds since 1970\n" \
+	"      --end TIME          up to this time\n"
+/* clang-format on */
+
+struct reading;
+
+struct reading_command {
+	const char *name;
+	const char *help;
+	const char *short_options; /* starting with a colon */
+	const struct option *options;
+	/* For the command's own options. These return NULL, or a message to free. */
+	char *(*take_option)(void *own, int code, const char *value);
+	char *(*check_options)(void *own);
+	int (*run)(void *own, struct reading *reading);
+};
+
+struct reading {
+	struct ctf_trace_set set;
+	struct selection selection;
+	struct ctf_range range;
+	struct packet_options key;
+	const char *begin;
+	const char *end;
+	bool wants_json;
+
+	/* What reading_note() has seen. Only the first faults are kept. */
+	struct ctf_loss loss;
+	struct ctf_fault *faults;
+	size_t kept_faults;
+	uint64_t fault_count;
+	struct arena arena;
+};
+
+/* Reads the arguments, opens the traces and runs the command. Returns the exit status. */
+int reading_main(const struct reading_command *command, void *own, int argc, char **argv);
+
+/* Takes a loss or a fault. */
+void reading_note(struct reading *reading, const struct ctf_item *item);
+
+/* Says the faults, if there were any, and returns the exit status for that. */
+int reading_say_faults(const struct reading *reading);
+
+/* The exit status after a write to standard output that gave this errno value, or 0. */
+int reading_output_status(int error);
+
+#endif

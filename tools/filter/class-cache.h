@@ -1,0 +1,32 @@
+/* One pointer for each event class of a set of traces, for what a command works out about it. */
+#ifndef LTTCTF_FILTER_CLASS_CACHE_H
+#define LTTCTF_FILTER_CLASS_CACHE_H
+
+#include "tools/ctf/stream.h"
+
+/* Starts as { 0 }. What the pointers lead to may be put in the arena. */
+struct class_cache {
+	struct arena arena;
+	void ***traces;
+	size_t capacity;
+};
+
+static inline void **class_cache_slot(struct class_cache *cache, const struct ctf_trace *trace,
+				      const struct ctf_event_plan *event)
+{
+	if (trace->index >= cache->capacity)
+		cache->traces =
+			xgrow(cache->traces, &cache->capacity, trace->index + 1, sizeof(void *));
+	if (!cache->traces[trace->index])
+		cache->traces[trace->index] =
+			arena_alloc(&cache->arena, trace->metadata->event_count * sizeof(void *));
+	return &cache->traces[trace->index][event->index];
+}
+
+static inline void class_cache_free(struct class_cache *cache)
+{
+	arena_free(&cache->arena);
+	free(cache->traces);
+}
+
+#endif

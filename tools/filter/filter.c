@@ -1,0 +1,292 @@
+#include "tools/filter/filter.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+
+#include "tools/common/alloc.h"
+
+/* What is known of a value before any event is seen. */
+enum sort { SORT_UNKNOWN, SORT_INTEGER, SORT_REAL, SORT_TEXT, SORT_GLOB };
+
+struct parser {
+	struct filter *filter;
+	const char *start;
+	const char *at;
+	int depth;
+	char *error;
+};
+
+/* Loosest first. Unlike C's, `&` binds more tightly than a comparison, as people expect. */
+enum level { LEVEL_OR, LEVEL_AND, LEVEL_COMPARISON, LEVEL_BIT_AND, LEVEL_OPERAND };
+
+/* Each comes before any that it starts with. */
+static const struct binary {
+	const char *text;
+	enum filter_op op;
+	enum level level;
+} binaries[] = {
+	{ "||", FILTER_OR, LEVEL_OR },
+	{ "&&", FILTER_AND, LEVEL_AND },
+	{ "==", FILTER_EQUAL, LEVEL_COMPARISON },
+	{ "!=", FILTER_UNEQUAL, LEVEL_COMPARISON },
+	{ "<=", FILTER_AT_MOST, LEVEL_COMPARISON },
+	{ ">=", FILTER_AT_LEAST, LEVEL_COMPARISON },
+	{ "<", FILTER_LESS, LEVEL_COMPARISON },
+	{ ">", FILTER_GREATER, LEVEL_COMPARISON },
+	{ "&", FILTER_BIT_AND, LEVEL_BIT_AND },
+};
+
+/* Only the first error counts. After it the text seems to end, which unwinds the parse. */
+static enum sort fail(struct parser *parser, const char *problem)
+{
+	if (!parser->error && *parser->at)
+		parser->error = xformat("the filter is wrong at column %td, before `%.20s`: %s",
+					parser->at - parser->start + 1, parser->at, problem);
+	else if (!parser->error)
+		parser->error = xformat("the filter is wrong at its end: %s", problem);
+	parser->at += strlen(parser->at);
+	return SORT_UNKNOWN;
+}
+
+static void add(struct filter *filter, struct filter_node node)
+{
+	filter->nodes = xgrow(filter->nodes, &filter->capacity, filter->count + 1, sizeof(node));
+	filter->nodes[filter->count++] = node;
+}
+
+static char peek(struct parser *parser)
+{
+	parser->at += strspn(parser->at, " \t\r\n");
+	return *parser->at;
+}
+
+static bool accept(struct parser *parser, char letter)
+{
+	return peek(parser) == letter && parser->at++;
+}
+
+static size_t name_length(const char *text)
+{
+	size_t length = 0;
+
+	while (isalnum((unsigned char)text[length]) || text[length] == '_')
+		length++;
+	return length;
+}
+
+static uint64_t parse_magnitude(struct parser *parser)
+{
+	bool is_binary =
+		strncasecmp(parser->at, "0b", 2) == 0 && isdigit((unsigned char)parser->at[2]);
+	uint64_t magnitude;
+	char *end;
+
+	errno = 0;
+	magnitude = strtoull(parser->at + 2 * is_binary, &end, is_binary ? 2 : 0);
+	if (!isdigit((unsigned char)*parser->at) || name_length(end))
+		fail(parser, "expected a number such as 42, 0x2a, 052 or 0b101010");
+	else if (errno)
+		fail(parser, "the number does not fit in 64 bits");
+	else
+		parser->at = end;
+	return magnitude;
+}
+
+static enum sort parse_number(struct parser *parser)
+{
+	bool is_negative = accept(parser, '-');
+	char after_digits = peek(parser) ? parser->at[strspn(parser->at, "0123456789")] : '\0';
+	double real;
+	char *end;
+
+	if (after_digits != '.' && tolower((unsigned char)after_digits) != 'e') {
+		add(parser->filter, (struct filter_node){ FILTER_INTEGER, is_negative,
+							  .magnitude = parse_magnitude(parser) });
+		return SORT_INTEGER;
+	}
+	real = strtod(parser->at, &end);
+	if (end == parser->at || name_length(end))
+		return fail(parser, "expected a number such as 1.5 or 2e-3");
+	parser->at = end;
+	add(parser->filter,
+	    (struct filter_node){ FILTER_REAL, .real = is_negative ? -real : real });
+	return SORT_REAL;
+}
+
+/* Backslashes stay for the glob to see, but for those that make control characters. */
+static enum sort parse_glob(struct parser *parser)
+{
+	static const char letters[] = "nrt";
+	char *glob = xstrdup(parser->at);
+	const char *at = parser->at + 1;
+	char *out = glob;
+
+	add(parser->filter, (struct filter_node){ FILTER_GLOB, .text = glob });
+	for (; *at && *at != *parser->at; at++) {
+		const char *control = *at == '\\' && at[1] ? strchr(letters, at[1]) : NULL;
+
+		if (*at == '\\' && at[1])
+			*out++ = *at++;
+		*out++ = control ? "\n\r\t"[control - letters] : *at;
+	}
+	*out = '\0';
+	if (!*at)
+		return fail(parser, "the string has no closing quote");
+	parser->at = at + 1;
+	return SORT_GLOB;
+}
+
+static enum sort parse_context(struct parser *parser)
+{
+	static const char *const names[] = { "$pid", "$tid", "$procname" };
+	size_t length = 1 + name_length(parser->at + 1);
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (strlen(names[i]) == length && strncasecmp(parser->at, names[i], length) == 0) {
+			parser->at += length;
+			add(parser->filter, (struct filter_node){ .op = FILTER_PID + i });
+			return FILTER_PID + i == FILTER_PROCNAME ? SORT_TEXT : SORT_INTEGER;
+		}
+	}
+	return fail(parser, "expected $pid, $tid or $procname");
+}
+
+static void parse_name(struct parser *parser, enum filter_op op)
+{
+	size_t length = peek(parser) ? name_length(parser->at) : 0;
+
+	add(parser->filter,
+	    (struct filter_node){ op, .text = must_have(strndup(parser->at, length)) });
+	parser->at += length;
+	if (!length)
+		fail(parser, "expected a field, a number, a string or `(`");
+}
+
+static enum sort parse_field(struct parser *parser)
+{
+	for (parse_name(parser, FILTER_FIELD);;) {
+		if (accept(parser, '.')) {
+			parse_name(parser, FILTER_MEMBER);
+		} else if (accept(parser, '[')) {
+			peek(parser);
+			add(parser->filter,
+			    (struct filter_node){ FILTER_ELEMENT,
+						  .magnitude = parse_magnitude(parser) });
+			if (!accept(parser, ']'))
+				fail(parser, "expected `]`");
+		} else {
+			return SORT_UNKNOWN;
+		}
+	}
+}
+
+static enum sort parse_level(struct parser *parser, enum level level);
+
+static void need_condition(struct parser *parser, enum sort sort)
+{
+	if (sort == SORT_GLOB)
+		fail(parser, "a string must be compared with something, by == or !=");
+}
+
+static enum sort parse_operand(struct parser *parser)
+{
+	char first = peek(parser);
+	enum sort sort = SORT_INTEGER;
+
+	if (first == '"' || first == '\'')
+		return parse_glob(parser);
+	if (first == '$')
+		return parse_context(parser);
+	if (first == '-' || first == '.' || isdigit((unsigned char)first))
+		return parse_number(parser);
+	if (first != '(' && first != '!')
+		return parse_field(parser);
+	if (++parser->depth > FILTER_MAX_NESTING)
+		return fail(parser, "it nests deeper than the limit of 32");
+	parser->at++;
+	if (first == '!') {
+		need_condition(parser, parse_operand(parser));
+		add(parser->filter, (struct filter_node){ .op = FILTER_NOT });
+	} else {
+		sort = parse_level(parser, LEVEL_OR);
+		if (!accept(parser, ')'))
+			fail(parser, "expected an operator or `)`");
+	}
+	parser->depth--;
+	return sort;
+}
+
+static void check_operands(struct parser *parser, const struct binary *binary, enum sort left,
+			   enum sort right)
+{
+	enum sort most = left > right ? left : right;
+	enum sort least = left > right ? right : left;
+
+	if (binary->level < LEVEL_COMPARISON)
+		need_condition(parser, most);
+	else if (binary->op == FILTER_BIT_AND && most > SORT_INTEGER)
+		fail(parser, "& takes integers");
+	else if (most >= SORT_TEXT && binary->op != FILTER_EQUAL && binary->op != FILTER_UNEQUAL)
+		fail(parser, "strings are compared only by == and !=");
+	else if (least == SORT_GLOB || (most >= SORT_TEXT && least && least < SORT_TEXT))
+		fail(parser, "a string can be compared only with a field or $procname");
+}
+
+static const struct binary *next_binary(struct parser *parser)
+{
+	for (size_t i = 0; peek(parser) && i < ARRAY_SIZE(binaries); i++) {
+		if (strncmp(parser->at, binaries[i].text, strlen(binaries[i].text)) == 0)
+			return &binaries[i];
+	}
+	return NULL;
+}
+
+static enum sort parse_level(struct parser *parser, enum level level)
+{
+	enum sort sort =
+		level == LEVEL_OPERAND ? parse_operand(parser) : parse_level(parser, level + 1);
+	const struct binary *binary;
+
+	for (int count = 0; (binary = next_binary(parser)) && binary->level == level; count++) {
+		if (count && level == LEVEL_COMPARISON)
+			return fail(parser, "comparisons do not chain; join them with &&");
+		parser->at += strlen(binary->text);
+		check_operands(parser, binary, sort, parse_level(parser, level + 1));
+		add(parser->filter, (struct filter_node){ .op = binary->op });
+		sort = SORT_INTEGER;
+	}
+	return sort;
+}
+
+static void shorten(struct filter *filter, size_t count)
+{
+	while (filter->count > count)
+		free(filter->nodes[--filter->count].text);
+}
+
+char *filter_add(struct filter *filter, const char *expression)
+{
+	struct parser parser = { .filter = filter, .start = expression, .at = expression };
+	size_t before = filter->count;
+
+	if (strlen(expression) > FILTER_MAX_LENGTH)
+		return xformat("the filter is longer than the limit of %d bytes",
+			       FILTER_MAX_LENGTH);
+	need_condition(&parser, parse_level(&parser, LEVEL_OR));
+	if (peek(&parser))
+		fail(&parser, *parser.at == '=' ? "write == to compare" :
+						  "expected one of == != < <= > >= & && ||");
+	if (parser.error)
+		shorten(filter, before);
+	else if (before)
+		add(filter, (struct filter_node){ .op = FILTER_AND });
+	return parser.error;
+}
+
+void filter_free(struct filter *filter)
+{
+	shorten(filter, 0);
+	free(filter->nodes);
+	*filter = (struct filter){ 0 };
+}

@@ -1,0 +1,17 @@
+/*
+ * Evaluates a filter on a decoded event. A field that the event lacks, or of the wrong sort, makes
+ * a value unknown, and that spreads as NULL does in SQL. An event matches only if the result is
+ * true.
+ */
+#ifndef LTTCTF_FILTER_MATCH_H
+#define LTTCTF_FILTER_MATCH_H
+
+#include "tools/ctf/stream.h"
+#include "tools/filter/filter.h"
+
+bool filter_matches(const struct filter *filter, const struct ctf_item *event);
+
+/* The first field that the filter names and no event of these traces has, or NULL. */
+const char *filter_unknown_field(const struct filter *filter, const struct ctf_trace_set *set);
+
+#endif

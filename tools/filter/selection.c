@@ -1,0 +1,118 @@
+#include "tools/filter/selection.h"
+
+#include "liblttctf/glob.h"
+#include "tools/common/message.h"
+
+struct verdict {
+	bool is_wanted;
+	struct span_name name;
+};
+
+static bool pattern_matches(const struct pattern *pattern, const struct ctf_event_class *class)
+{
+	struct span_name name = span_name_of(class->name);
+	size_t length = strlen(pattern->text);
+
+	if (pattern->group != LTTCTF_GROUP_NONE)
+		return class->uri && strcmp(class->uri, pattern_group_uri(pattern->group)) == 0;
+	return lttctf_glob_match(pattern->text, length, name.text, strlen(name.text)) ||
+	       lttctf_glob_match(pattern->text, length, name.text, name.length);
+}
+
+bool selection_wants(const struct selection *selection, const struct ctf_event_class *class)
+{
+	bool has_inclusions = false;
+	bool is_included = false;
+
+	for (size_t i = 0; i < selection->patterns.count; i++) {
+		const struct pattern *pattern = &selection->patterns.items[i];
+		bool matches = pattern_matches(pattern, class);
+
+		if (matches && pattern->excludes)
+			return false;
+		has_inclusions |= !pattern->excludes;
+		is_included |= matches;
+	}
+	return is_included || !has_inclusions;
+}
+
+static bool matches_any(const struct pattern *pattern, const struct ctf_trace_set *set)
+{
+	for (size_t i = 0; i < set->count; i++) {
+		const struct ctf_metadata *metadata = set->traces[i]->metadata;
+
+		for (size_t j = 0; metadata && j < metadata->event_count; j++) {
+			if (pattern_matches(pattern, &metadata->events[j].class))
+				return true;
+		}
+	}
+	return false;
+}
+
+bool selection_check(const struct selection *selection, const struct ctf_trace_set *set)
+{
+	const char *field = filter_unknown_field(&selection->filter, set);
+	size_t unmatched = 0;
+	size_t inclusions = 0;
+
+	for (size_t i = 0; i < selection->patterns.count; i++) {
+		const struct pattern *pattern = &selection->patterns.items[i];
+
+		inclusions += !pattern->excludes;
+		if (pattern->excludes || matches_any(pattern, set))
+			continue;
+		say("no event matched \"%s\"; `lttctf check` lists the events of a trace",
+		    pattern->text);
+		unmatched++;
+	}
+	if (field)
+		say("no event has the field \"%s\" as the filter uses it; `lttctf print --json` shows "
+		    "the fields, and a string needs quotes",
+		    field);
+	return !field && (!unmatched || unmatched < inclusions);
+}
+
+static const struct verdict *verdict_on(struct selection *selection, const struct ctf_item *item)
+{
+	void **slot = class_cache_slot(&selection->classes, item->trace, item->event);
+	const struct ctf_event_class *class = &item->event->class;
+
+	if (!*slot)
+		*slot = arena_copy(&selection->classes.arena,
+				   &(struct verdict){ selection_wants(selection, class),
+						      span_name_of(class->name) },
+				   sizeof(struct verdict));
+	return *slot;
+}
+
+bool selection_takes(struct selection *selection, const struct ctf_item *item)
+{
+	const struct verdict *verdict;
+	struct span span;
+	bool matches;
+
+	if (!selection->patterns.count && !selection->filter.count)
+		return true;
+	if (item->kind != CTF_ITEM_EVENT) {
+		spans_interrupt(&selection->spans, item);
+		return true;
+	}
+	verdict = verdict_on(selection, item);
+	if (!verdict->is_wanted || !selection->filter.count)
+		return verdict->is_wanted;
+	matches = filter_matches(&selection->filter, item);
+	if (verdict->name.role == SPAN_BEGIN)
+		spans_begin(&selection->spans, item, &verdict->name)->is_selected = matches;
+	if (verdict->name.role == SPAN_END &&
+	    spans_end(&selection->spans, item, &verdict->name, &span))
+		matches |= span.is_selected;
+	return matches;
+}
+
+void selection_free(struct selection *selection)
+{
+	pattern_list_free(&selection->patterns);
+	filter_free(&selection->filter);
+	class_cache_free(&selection->classes);
+	spans_free(&selection->spans);
+}

@@ -1,0 +1,29 @@
+/* Which events of a trace the user wants: by pattern and by filter. */
+#ifndef LTTCTF_FILTER_SELECTION_H
+#define LTTCTF_FILTER_SELECTION_H
+
+#include "tools/common/pattern.h"
+#include "tools/filter/class-cache.h"
+#include "tools/filter/match.h"
+#include "tools/filter/spans.h"
+
+/* Starts as { 0 }, which takes everything. */
+struct selection {
+	struct pattern_list patterns;
+	struct filter filter;
+	struct class_cache classes;
+	struct spans spans;
+};
+
+/* Says what is misspelled. Returns false if for that reason nothing could match. */
+bool selection_check(const struct selection *selection, const struct ctf_trace_set *set);
+
+/* Whether the patterns take this class. */
+bool selection_wants(const struct selection *selection, const struct ctf_event_class *class);
+
+/* Give it every item in order. It takes all but unwanted events; an end follows its beginning. */
+bool selection_takes(struct selection *selection, const struct ctf_item *item);
+
+void selection_free(struct selection *selection);
+
+#endif

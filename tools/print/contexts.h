@@ -1,0 +1,29 @@
+/* The context fields that are worth showing: those that the reader has not already put to use. */
+#ifndef LTTCTF_PRINT_CONTEXTS_H
+#define LTTCTF_PRINT_CONTEXTS_H
+
+#include "tools/ctf/stream.h"
+
+struct context_list {
+	struct ctf_place *places;
+	size_t count;
+};
+
+/* From the packet's, the stream's and the event's context. An inner one hides a name in an outer.
+ */
+struct context_list context_list_of(struct arena *arena, const struct ctf_stream_plan *stream,
+				    const struct ctf_event_class *event);
+
+const struct ctf_field *context_field(const struct ctf_stream_plan *stream,
+				      const struct ctf_event_class *event, struct ctf_place place);
+
+static inline const struct ctf_value *context_value(const struct ctf_item *event,
+						    struct ctf_place place)
+{
+	if (place.scope == CTF_PACKET_CONTEXT)
+		return &event->stream->packet.context.items[place.index];
+	return &(place.scope == CTF_STREAM_CONTEXT ? &event->stream_context : &event->context)
+			->items[place.index];
+}
+
+#endif

@@ -1,0 +1,36 @@
+/* Appends numbers and text to a buffer, faster than printf() can. */
+#ifndef LTTCTF_PRINT_FORMAT_H
+#define LTTCTF_PRINT_FORMAT_H
+
+#include "tools/ctf/buffer.h"
+#include "tools/ctf/value.h"
+
+/* Exactly `width` decimal digits. */
+void format_digits(struct buffer *out, uint64_t number, unsigned int width);
+void format_unsigned(struct buffer *out, uint64_t number);
+void format_signed(struct buffer *out, int64_t number);
+
+/* As C writes it in base 2, 8 or 16. */
+void format_in_base(struct buffer *out, uint64_t number, unsigned int base);
+
+/* The bits of an integer wider than 64, in hexadecimal. */
+void format_wide(struct buffer *out, const struct ctf_value *integer);
+
+/* Digits enough to read it back; or nan, inf or -inf. */
+void format_real(struct buffer *out, const struct ctf_value *number);
+
+/* 612 ns, 48.8 us, 1.20 s */
+void format_duration(struct buffer *out, uint64_t ns);
+
+/*
+ * These add no quotes, but escape them. For a terminal, what is unprintable is escaped as in C. In
+ * JSON, bytes that are not UTF-8 become U+FFFD. Three bytes after the text must be readable, or
+ * else the first must be null.
+ */
+void format_for_terminal(struct buffer *out, const char *text, size_t length);
+void format_for_json(struct buffer *out, const char *text, size_t length);
+
+/* With its quotes. */
+void format_json_string(struct buffer *out, const char *text);
+
+#endif

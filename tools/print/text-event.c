@@ -1,0 +1,148 @@
+#include "tools/print/text-event.h"
+
+#include "tools/print/symbols.h"
+#include "tools/print/text-value.h"
+
+static struct ctf_text make_text(struct arena *arena, const char *before, const char *name,
+				 size_t length, const char *after)
+{
+	struct buffer text = { 0 };
+	struct ctf_text result;
+
+	buffer_add_text(&text, before);
+	format_for_terminal(&text, name, length);
+	buffer_add_text(&text, after);
+	/* With its slack, for add_short(). */
+	result =
+		(struct ctf_text){ arena_copy(arena, text.data, text.size + CTF_SLACK), text.size };
+	free(text.data);
+	return result;
+}
+
+/* A copy of fixed size needs no call. */
+static inline void add_short(struct buffer *out, struct ctf_text text)
+{
+	char *to = buffer_reserve(out, text.length);
+
+	if (text.length <= CTF_SLACK)
+		memcpy(to, text.bytes, CTF_SLACK);
+	else
+		memcpy(to, text.bytes, text.length);
+	out->size += text.length;
+}
+
+static int find_integer(const struct ctf_type *fields, const char *name)
+{
+	int index = ctf_field_index(fields, name);
+	const struct ctf_type *type = index < 0 ? NULL : fields->compound.fields[index].type;
+
+	return type && type->kind == CTF_INTEGER && type->integer.size <= 64 ? index : -1;
+}
+
+static void list_fields(struct arena *arena, struct text_class *class, const struct ctf_type *type)
+{
+	class->fields = arena_alloc(arena, type->compound.count * sizeof(*class->fields));
+	for (int i = 0; i < (int)type->compound.count; i++) {
+		const char *name = type->compound.fields[i].name;
+
+		if (i == class->ret || i == class->error)
+			continue;
+		class->fields[class->field_count] = (struct text_field){
+			make_text(arena, class->field_count ? ", " : "", name, strlen(name), "="),
+			{ CTF_EVENT_FIELDS, i },
+			find_integer(type, name) < 0 ?
+				NULL :
+				symbols_for(class->name.text, class->name.length, name),
+		};
+		class->field_count++;
+	}
+}
+
+static void list_contexts(struct arena *arena, struct text_class *class,
+			  const struct ctf_item *event)
+{
+	const struct ctf_stream_plan *stream = event->stream->packet.plan;
+	struct context_list list = context_list_of(arena, stream, &event->event->class);
+
+	class->contexts = arena_alloc(arena, list.count * sizeof(*class->contexts));
+	for (size_t i = 0; i < list.count; i++) {
+		const char *name =
+			context_field(stream, &event->event->class, list.places[i])->name;
+
+		/* The same on nearly every line, and the thread's id is there already. */
+		if (strcmp(name, "thread_name") == 0)
+			continue;
+		class->contexts[class->context_count] =
+			(struct text_field){ make_text(arena, class->context_count ? ", " : " {",
+						       name, strlen(name), "="),
+					     list.places[i], NULL };
+		class->context_count++;
+	}
+}
+
+struct text_class *text_class_make(struct arena *arena, const struct palette *palette,
+				   const struct ctf_item *event)
+{
+	const struct ctf_type *fields = event->event->class.fields;
+	struct text_class *class = arena_alloc(arena, sizeof(*class));
+
+	class->name = span_name_of(event->event->class.name);
+	class->title = make_text(arena, palette->name, class->name.text, class->name.length,
+				 palette->plain);
+	class->ret = class->name.role == SPAN_BEGIN ? -1 : ctf_field_index(fields, "ret");
+	class->error = class->name.role == SPAN_BEGIN ? -1 : find_integer(fields, "errno");
+	if (fields)
+		list_fields(arena, class, fields);
+	list_contexts(arena, class, event);
+	return class;
+}
+
+static inline void add_fields(struct buffer *out, const struct text_class *class,
+			      const struct ctf_item *event)
+{
+	for (size_t i = 0; i < class->field_count; i++) {
+		const struct text_field *field = &class->fields[i];
+		const struct ctf_value *value = &event->fields.items[field->place.index];
+
+		add_short(out, field->label);
+		if (!field->symbols || !symbols_add(out, field->symbols, (uint32_t)value->bits))
+			text_add_value(out, value);
+	}
+}
+
+void text_add_call(struct buffer *out, const struct text_class *class, const struct ctf_item *event)
+{
+	add_short(out, class->title);
+	buffer_add_byte(out, '(');
+	if (class->name.role == SPAN_END)
+		buffer_add_text(out, "...");
+	else
+		add_fields(out, class, event);
+	buffer_add_byte(out, ')');
+	for (size_t i = 0; i < class->context_count; i++) {
+		add_short(out, class->contexts[i].label);
+		text_add_value(out, context_value(event, class->contexts[i].place));
+	}
+	if (class->context_count)
+		buffer_add_byte(out, '}');
+}
+
+void text_add_result(struct buffer *out, const struct palette *palette,
+		     const struct text_class *class, const struct ctf_item *event)
+{
+	if (class->ret >= 0) {
+		buffer_add_text(out, " = ");
+		text_add_value(out, &event->fields.items[class->ret]);
+	}
+	if (class->error >= 0 && event->fields.items[class->error].bits) {
+		buffer_add_byte(out, ' ');
+		buffer_add_text(out, palette->alarm);
+		symbols_add_errno(out, (int64_t)event->fields.items[class->error].bits);
+		buffer_add_text(out, palette->plain);
+	}
+	if (class->name.role == SPAN_END && class->field_count) {
+		buffer_add_text(out, " (");
+		add_fields(out, class, event);
+		buffer_add_byte(out, ')');
+	}
+}

@@ -1,0 +1,45 @@
+/* The parts of an event's line. What is the same for a whole class is formatted once. */
+#ifndef LTTCTF_PRINT_TEXT_EVENT_H
+#define LTTCTF_PRINT_TEXT_EVENT_H
+
+#include "tools/filter/selection.h"
+#include "tools/print/contexts.h"
+
+struct palette {
+	const char *faint;
+	const char *name;
+	const char *alarm;
+	const char *plain;
+};
+
+struct text_field {
+	struct ctf_text label; /* with the comma before it and the `=` after */
+	struct ctf_place place;
+	const struct symbol *symbols;
+};
+
+struct text_class {
+	bool is_wanted;
+	struct span_name name;
+	struct ctf_text title;
+	struct text_field *fields;
+	size_t field_count;
+	struct text_field *contexts;
+	size_t context_count;
+	/* Indexes of the fields that are shown as the result, or -1. */
+	int ret;
+	int error;
+};
+
+struct text_class *text_class_make(struct arena *arena, const struct palette *palette,
+				   const struct ctf_item *event);
+
+/* name(a=1, b=2) {contexts} */
+void text_add_call(struct buffer *out, const struct text_class *class,
+		   const struct ctf_item *event);
+
+/* = -1 ENOENT (...), and for the end of a span its other fields. */
+void text_add_result(struct buffer *out, const struct palette *palette,
+		     const struct text_class *class, const struct ctf_item *event);
+
+#endif

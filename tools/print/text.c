@@ -1,0 +1,248 @@
+#include "tools/print/text.h"
+
+#include <time.h>
+
+#include "tools/common/units.h"
+#include "tools/print/format.h"
+
+static const struct palette colours = { "\033[2m", "\033[36m", "\033[1;31m", "\033[0m" };
+static const struct palette no_colours = { "", "", "", "" };
+
+static void leave_unfinished(void *user, const struct span *span)
+{
+	static const char ending[] = " <unfinished>";
+	struct text_printer *printer = user;
+
+	if (span->is_selected)
+		lines_complete(printer->lines, span->mark, ending, strlen(ending));
+}
+
+static bool has_several_hosts(const struct ctf_trace_set *set)
+{
+	const char *first = NULL;
+
+	for (size_t i = 0; i < set->count; i++) {
+		const struct ctf_trace *trace = set->traces[i];
+
+		if (trace->metadata && trace->metadata->streams[0].hostname.index >= 0)
+			return true;
+		if (first && trace->hostname && strcmp(first, trace->hostname) != 0)
+			return true;
+		first = first ? first : trace->hostname;
+	}
+	return false;
+}
+
+void text_printer_start(struct text_printer *printer, struct lines *lines,
+			const struct selection *selection, const struct ctf_trace_set *set,
+			bool has_colour)
+{
+	*printer = (struct text_printer){
+		.lines = lines,
+		.selection = selection,
+		.palette = has_colour ? &colours : &no_colours,
+		.shows_hosts = has_several_hosts(set),
+		.spans = { .abandon = leave_unfinished, .user = printer },
+		.second = INT64_MIN,
+		.pid = INT64_MIN,
+	};
+	buffer_reserve(&printer->procname, 0);
+	buffer_reserve(&printer->scratch, 0);
+}
+
+static void add_time(struct text_printer *printer, struct buffer *out, int64_t ns)
+{
+	int64_t fraction = ns % CTF_NS_PER_SECOND;
+	int64_t second = ns / CTF_NS_PER_SECOND - (fraction < 0);
+
+	if (second != printer->second) {
+		struct tm local = { 0 };
+		char text[16];
+
+		localtime_r(&(time_t){ second }, &local);
+		strftime(text, sizeof(text), "%H:%M:%S.", &local);
+		printer->second = second;
+		printer->clock.size = 0;
+		buffer_add_text(&printer->clock, printer->palette->faint);
+		buffer_add_text(&printer->clock, text);
+	}
+	buffer_add(out, printer->clock.data, printer->clock.size);
+	format_digits(out, fraction < 0 ? fraction + CTF_NS_PER_SECOND : fraction, 9);
+}
+
+/* host:name[pid/tid], as far as they are known. The main thread's id is the pid. */
+static void describe_origin(struct text_printer *printer, const struct ctf_item *item)
+{
+	struct buffer *out = &printer->origin;
+	size_t start;
+
+	printer->pid = item->pid;
+	printer->tid = item->tid;
+	printer->procname.size = out->size = 0;
+	buffer_add_text(out, printer->palette->plain);
+	buffer_add_byte(out, ' ');
+	start = out->size;
+	if (printer->shows_hosts && item->hostname.bytes) {
+		format_for_terminal(out, item->hostname.bytes, item->hostname.length);
+		buffer_add_byte(out, ':');
+	}
+	if (item->procname.bytes) {
+		buffer_add(&printer->procname, item->procname.bytes, item->procname.length);
+		format_for_terminal(out, item->procname.bytes, item->procname.length);
+	}
+	if (item->pid >= 0 || item->tid >= 0) {
+		buffer_add_byte(out, '[');
+		if (item->pid >= 0)
+			format_unsigned(out, item->pid);
+		if (item->tid >= 0 && item->tid != item->pid) {
+			buffer_add_byte(out, '/');
+			format_unsigned(out, item->tid);
+		}
+		buffer_add_byte(out, ']');
+	}
+	if (out->size > start)
+		buffer_add_byte(out, ' ');
+}
+
+static void start_line(struct text_printer *printer, struct buffer *out,
+		       const struct ctf_item *item)
+{
+	bool has_time = item->stream->packet.plan->has_time;
+	size_t skipped = has_time ? 0 : strlen(printer->palette->plain) + 1;
+
+	if (has_time)
+		add_time(printer, out, item->time);
+	if (item->pid != printer->pid || item->tid != printer->tid || printer->shows_hosts ||
+	    item->procname.length != printer->procname.size ||
+	    (item->procname.length &&
+	     memcmp(item->procname.bytes, printer->procname.data, item->procname.length) != 0))
+		describe_origin(printer, item);
+	buffer_add(out, printer->origin.data + skipped, printer->origin.size - skipped);
+}
+
+/* A beginning that the filter refuses is kept aside, since its end may match. */
+static void print_beginning(struct text_printer *printer, const struct text_class *class,
+			    const struct ctf_item *item, bool matches)
+{
+	struct span *span = spans_begin(&printer->spans, item, &class->name);
+	struct buffer *out = matches ? &printer->lines->text : &printer->scratch;
+
+	printer->scratch.size = 0;
+	start_line(printer, out, item);
+	text_add_call(out, class, item);
+	span->is_selected = matches;
+	if (matches)
+		span->mark = lines_leave_open(printer->lines);
+	else
+		span->text = must_have(strndup(out->data, out->size));
+}
+
+static void print_end(struct text_printer *printer, const struct text_class *class,
+		      const struct ctf_item *item, bool matches)
+{
+	struct buffer *out = &printer->lines->text;
+	struct buffer *ending = &printer->scratch;
+	struct span span = { 0 };
+	bool has_begun = spans_end(&printer->spans, item, &class->name, &span);
+
+	ending->size = 0;
+	text_add_result(ending, printer->palette, class, item);
+	if (has_begun && item->stream->packet.plan->has_time) {
+		buffer_add_text(ending, " <");
+		format_duration(ending, (uint64_t)item->time - (uint64_t)span.begin);
+		buffer_add_byte(ending, '>');
+	}
+	if (span.is_selected ?
+		    !lines_complete(printer->lines, span.mark, ending->data, ending->size) :
+		    matches) {
+		if (span.text) {
+			buffer_add_text(out, span.text);
+		} else {
+			start_line(printer, out, item);
+			text_add_call(out, class, item);
+		}
+		buffer_add(out, ending->data, ending->size);
+		buffer_add_byte(out, '\n');
+	}
+	free(span.text);
+}
+
+static void print_event(struct text_printer *printer, const struct ctf_item *item)
+{
+	void **slot = class_cache_slot(&printer->classes, item->trace, item->event);
+	const struct filter *filter = &printer->selection->filter;
+	struct buffer *out = &printer->lines->text;
+	struct text_class *class = *slot;
+	bool matches;
+
+	if (!class) {
+		*slot = class = text_class_make(&printer->classes.arena, printer->palette, item);
+		class->is_wanted = selection_wants(printer->selection, &item->event->class);
+	}
+	if (!class->is_wanted)
+		return;
+	matches = !filter->count || filter_matches(filter, item);
+	if (class->name.role == SPAN_BEGIN) {
+		print_beginning(printer, class, item, matches);
+	} else if (class->name.role == SPAN_END) {
+		print_end(printer, class, item, matches);
+	} else if (matches) {
+		start_line(printer, out, item);
+		text_add_call(out, class, item);
+		text_add_result(out, printer->palette, class, item);
+		buffer_add_byte(out, '\n');
+	}
+}
+
+static void print_loss(struct text_printer *printer, const struct ctf_item *item, uint64_t count,
+		       const char *one, const char *many)
+{
+	char *line;
+
+	if (!count)
+		return;
+	line = xformat("%s--- %s %s ---%s\n", printer->palette->alarm, format_count(count).text,
+		       plural(count, one, many), printer->palette->plain);
+	start_line(printer, &printer->lines->text, item);
+	buffer_add_text(&printer->lines->text, line);
+	free(line);
+}
+
+static void print_fault(struct text_printer *printer, const struct ctf_fault *fault)
+{
+	struct buffer *out = &printer->lines->text;
+
+	buffer_add_text(out, printer->palette->alarm);
+	buffer_add_text(out, "--- part of ");
+	format_for_terminal(out, fault->path, strlen(fault->path));
+	buffer_add_text(out, " cannot be read ---");
+	buffer_add_text(out, printer->palette->plain);
+	buffer_add_byte(out, '\n');
+}
+
+void text_print(struct text_printer *printer, const struct ctf_item *item)
+{
+	if (item->kind == CTF_ITEM_EVENT) {
+		print_event(printer, item);
+		return;
+	}
+	spans_interrupt(&printer->spans, item);
+	if (item->kind == CTF_ITEM_LOSS) {
+		print_loss(printer, item, item->loss.overwritten, "event overwritten",
+			   "events overwritten");
+		print_loss(printer, item, item->loss.discarded, "event lost", "events lost");
+		print_loss(printer, item, item->loss.packets, "packet missing", "packets missing");
+	} else if (item->stream && !item->fault.may_be_ours) {
+		print_fault(printer, &item->fault);
+	}
+}
+
+void text_printer_finish(struct text_printer *printer)
+{
+	spans_free(&printer->spans);
+	class_cache_free(&printer->classes);
+	free(printer->scratch.data);
+	free(printer->clock.data);
+	free(printer->procname.data);
+	free(printer->origin.data);
+}

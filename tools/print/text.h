@@ -1,0 +1,36 @@
+/* Items as lines for people, in the manner of strace: a span is one line, where it begins. */
+#ifndef LTTCTF_PRINT_TEXT_H
+#define LTTCTF_PRINT_TEXT_H
+
+#include "tools/print/lines.h"
+#include "tools/print/text-event.h"
+
+struct text_printer {
+	struct lines *lines;
+	const struct selection *selection;
+	const struct palette *palette;
+	bool shows_hosts;
+	struct class_cache classes;
+	struct spans spans;
+	struct buffer scratch;
+
+	/* The start of the last line, most of which the next will share. */
+	int64_t second;
+	struct buffer clock;
+	int64_t pid;
+	int64_t tid;
+	struct buffer procname;
+	struct buffer origin;
+};
+
+/* The printer must not move. */
+void text_printer_start(struct text_printer *printer, struct lines *lines,
+			const struct selection *selection, const struct ctf_trace_set *set,
+			bool has_colour);
+
+/* Give it every item, since it applies the selection itself. */
+void text_print(struct text_printer *printer, const struct ctf_item *item);
+
+void text_printer_finish(struct text_printer *printer);
+
+#endif
