@@ -20,7 +20,7 @@ noinst_PROGRAMS =
 EXTRA_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md autogen.sh
+EXTRA_DIST = LICENSE README.md autogen.sh doc examples scripts
 
 pkginclude_HEADERS = include/lttctf/abi.h include/lttctf/tracepoint.h
 detaildir = $(pkgincludedir)/detail
