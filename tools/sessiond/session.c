@@ -12,11 +12,12 @@
 
 #define FEWEST_SUB_BUFFERS 4
 
+/* The slack keeps a sub-buffer, less its own records, above an eighth of any buffer size. */
 static void choose_geometry(struct lttctf_session_settings *settings, uint64_t buffer_size)
 {
 	uint32_t size = LTTCTF_MAX_SUB_BUFFER_SIZE;
 
-	while ((uint64_t)size * FEWEST_SUB_BUFFERS > buffer_size)
+	while ((uint64_t)size * FEWEST_SUB_BUFFERS > buffer_size + LTTCTF_MIN_SUB_BUFFER_SIZE)
 		size /= 2;
 	settings->sub_buffer_size = size;
 	settings->sub_buffer_count = lttctf_round_up(buffer_size, size) / size;
