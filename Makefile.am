@@ -43,3 +43,4 @@ include tests/bench/local.mk
 include preload/call/local.mk
 include tools/ctl/call/local.mk
 include tests/call/local.mk
+include tests/record/local.mk

@@ -1,0 +1,32 @@
+#ifndef TESTS_RECORD_WORKLOAD_H
+#define TESTS_RECORD_WORKLOAD_H
+
+#include <stdint.h>
+
+/* The source of a numbered series of test:count events. */
+struct writer {
+	uint32_t id;
+	uint64_t serial;
+};
+
+extern struct writer main_writer;
+
+struct writer new_writer(void);
+void emit_one(struct writer *writer);
+
+void step_emit(long count);
+void step_together(long threads);
+void step_in_turn(long threads);
+void step_each(long count);
+void step_kinds(long rounds);
+void step_text(long length);
+void step_clock(long unused);
+
+void step_interrupt(long signals);
+void step_jump(long jumps);
+
+void step_scribble(long seed);
+void step_wipe(long unused);
+void step_truncate(long size);
+
+#endif
