@@ -44,3 +44,4 @@ include preload/call/local.mk
 include tools/ctl/call/local.mk
 include tests/call/local.mk
 include tests/record/local.mk
+include tests/unit/local.mk
