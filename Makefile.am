@@ -45,3 +45,4 @@ include tools/ctl/call/local.mk
 include tests/call/local.mk
 include tests/record/local.mk
 include tests/unit/local.mk
+include tests/valgrind/local.mk

@@ -15,11 +15,14 @@ static int open_own_buffer_file(void)
 {
 	char pattern[PAGE];
 	glob_t found;
+	int fd;
 
 	snprintf(pattern, sizeof(pattern), "%s/buffer-%d-*", getenv("LTTCTF_RUNDIR"), getpid());
 	if (glob(pattern, 0, NULL, &found) != 0)
 		errx(EXIT_FAILURE, "there is no %s", pattern);
-	return open(found.gl_pathv[0], O_RDWR);
+	fd = open(found.gl_pathv[0], O_RDWR);
+	globfree(&found);
+	return fd;
 }
 
 static void for_each_used_page(void (*damage)(uint64_t *words))

@@ -32,6 +32,15 @@ static void step_malloc(long size)
 	free(block);
 }
 
+static void step_leak(long size)
+{
+	static void *volatile block;
+
+	block = malloc(size);
+	if (block)
+		block = NULL;
+}
+
 /* The child emits a series of its own and ends; the parent waits for it and goes on. */
 static void step_fork(long count)
 {
@@ -98,6 +107,7 @@ static const struct {
 	{ "interrupt", .with_number = step_interrupt },
 	{ "jump", .with_number = step_jump },
 	{ "kinds", .with_number = step_kinds },
+	{ "leak", .with_number = step_leak },
 	{ "malloc", .with_number = step_malloc },
 	{ "mark", .with_text = step_mark },
 	{ "name", .with_text = step_name },
