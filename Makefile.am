@@ -27,9 +27,15 @@ detaildir = $(pkgincludedir)/detail
 detail_HEADERS = \
 	include/lttctf/detail/each.h \
 	include/lttctf/detail/event.h \
+	include/lttctf/detail/fields.h \
+	include/lttctf/detail/nodes.h \
 	include/lttctf/detail/site.h \
+	include/lttctf/detail/site-assembly.h \
+	include/lttctf/detail/site-portable.h \
+	include/lttctf/detail/slots.h \
 	include/lttctf/detail/values-c.h \
-	include/lttctf/detail/values-cxx.h
+	include/lttctf/detail/values-cxx.h \
+	include/lttctf/detail/wrappers.h
 
 pkgconfig_DATA = lttctf.pc
 
@@ -43,6 +49,7 @@ include tests/bench/local.mk
 include preload/call/local.mk
 include tools/ctl/call/local.mk
 include tests/call/local.mk
+include tests/tracepoint/local.mk
 include tests/record/local.mk
 include tests/unit/local.mk
 include tests/valgrind/local.mk

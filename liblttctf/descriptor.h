@@ -11,8 +11,20 @@
 #define LTTCTF_MAX_RECORDED_FIELDS (LTTCTF_MAX_FIELDS + 1)
 
 struct lttctf_field {
-	uint8_t type;
 	const char *name;
+	const char *labels; /* of an enumeration, for lttctf_row_read() */
+	uint32_t count;
+	uint8_t type;
+	uint8_t element;
+	uint8_t slot; /* its first */
+	uint8_t next; /* the index after it and all that it holds */
+};
+
+/* A pair of numbers with a text, which for an enumeration is a label with its range. */
+struct lttctf_row {
+	uint64_t low;
+	uint64_t high;
+	const char *text;
 };
 
 /* Its names point into the descriptor. */
@@ -22,12 +34,15 @@ struct lttctf_event_layout {
 	unsigned int field_count;
 	unsigned int slot_count;
 	uint64_t string_slots; /* a bit for the first slot of each string */
-	uint64_t list_slots;
+	uint64_t list_slots; /* a list of strings' addresses has its bit in both */
 };
 
 /* Fails on an unknown version or type, and on anything malformed in the bytes available. */
 bool lttctf_descriptor_parse(const struct lttctf_descriptor *descriptor, size_t available,
 			     struct lttctf_event_layout *layout);
+
+/* For a descriptor that has parsed. Returns the next row. */
+const char *lttctf_row_read(const char *at, struct lttctf_row *row);
 
 static inline const char *lttctf_descriptor_name(const struct lttctf_descriptor *descriptor)
 {
@@ -36,18 +51,36 @@ static inline const char *lttctf_descriptor_name(const struct lttctf_descriptor 
 
 static inline bool lttctf_type_is_list(uint8_t type)
 {
-	return type == LTTCTF_TYPE_POINTER_LIST || type == LTTCTF_TYPE_STRING_LIST;
+	return type == LTTCTF_TYPE_POINTER_LIST || type == LTTCTF_TYPE_STRING_LIST ||
+	       (type >= LTTCTF_TYPE_ARRAY && type <= LTTCTF_TYPE_TEXT);
+}
+
+static inline bool lttctf_type_has_rows(uint8_t type)
+{
+	return type >= LTTCTF_TYPE_BITS && type <= LTTCTF_TYPE_VARIANT;
+}
+
+static inline bool lttctf_type_holds_fields(uint8_t type)
+{
+	return type == LTTCTF_TYPE_STRUCT || type == LTTCTF_TYPE_VARIANT;
 }
 
 static inline bool lttctf_type_is_integer(uint8_t type)
 {
-	return type >= LTTCTF_TYPE_INTEGER &&
-	       type < LTTCTF_TYPE_INTEGER + LTTCTF_INTEGER_HEX + LTTCTF_INTEGER_OCTAL;
+	return type <= INT8_MAX && (type & LTTCTF_TYPE_INTEGER);
 }
 
 static inline unsigned int lttctf_integer_bytes(uint8_t type)
 {
 	return 1U << (type & 3);
+}
+
+/* Whether a slot's value is within the range of so many bits, signed as the integer type is. */
+static inline bool lttctf_integer_fits(uint64_t value, uint8_t type, unsigned int bits)
+{
+	uint64_t bias = type & LTTCTF_INTEGER_SIGNED ? UINT64_C(1) << (bits - 1) : 0;
+
+	return value + bias <= UINT64_MAX >> (64 - bits);
 }
 
 #endif

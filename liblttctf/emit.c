@@ -59,61 +59,80 @@ static void write_to_session(const struct emission *emission, unsigned int sessi
 	}
 }
 
-__attribute__((noinline)) void lttctf_emit_at(struct lttctf_site *site, const uint64_t *slots,
-					      const struct lttctf_moment *moment)
+static __attribute__((noinline)) uint32_t emit_generally(struct lttctf_site *site,
+							 const uint64_t *slots, uint64_t state,
+							 const struct lttctf_moment *moment)
 {
 	const struct lttctf_host *host = lttctf_other_host();
+	uint32_t sessions = state & LTTCTF_STATE_SESSIONS;
 	struct emission emission;
-	uint32_t sessions;
 
 	if (unlikely(host)) {
 		host->emit(site, slots);
-		return;
+		return sessions;
 	}
-	emission.state = lttctf_site_state(site);
-	emission.moment = moment;
-	sessions = emission.state & LTTCTF_STATE_SESSIONS;
 	if (!sessions)
-		return;
-	if ((emission.state & LTTCTF_STATE_UNREGISTERED) ||
+		return 0;
+	if ((state & LTTCTF_STATE_UNREGISTERED) ||
 	    !lttctf_write_begin(&emission.write, (uintptr_t)__builtin_dwarf_cfa())) {
 		lttctf_process_count_lost(sessions);
-		return;
+		return sessions;
 	}
+	emission.state = state;
+	emission.moment = moment;
 	lttctf_event_measure(&emission.event, site, slots);
-	for (; sessions; sessions &= sessions - 1)
-		write_to_session(&emission, __builtin_ctz(sessions));
+	for (uint32_t rest = sessions; rest; rest &= rest - 1)
+		write_to_session(&emission, __builtin_ctz(rest));
 	lttctf_level_leave(emission.write.thread, emission.write.level);
+	return sessions;
 }
 
-/* The fast path: one session, the cycle counter, no strings, no nesting, and room in the
- * sub-buffer. */
-void lttctf_emit(struct lttctf_site *site, const uint64_t *slots)
+/* For one session, the cycle counter, no strings, no nesting, and room in the sub-buffer. */
+static inline __attribute__((always_inline)) bool
+emit_quickly(const struct lttctf_site *site, const uint64_t *slots, uint64_t state)
 {
 	struct lttctf_thread *thread = lttctf_this_thread;
 	struct lttctf_ring_writer *writer;
-	uint64_t state;
 	uint64_t head;
 	char *record;
 
 	if (unlikely(!thread || thread->writing[0]))
-		goto general;
+		return false;
 	lttctf_level_enter(thread, 0, (uintptr_t)__builtin_dwarf_cfa());
-	state = lttctf_site_state(site);
 	if (unlikely(state != thread->fast_state || !lttctf_thread_is_current(thread)))
-		goto leave;
+		goto give_up;
 	writer = thread->fast_writer;
 	head = lttctf_site_datum(site, LTTCTF_SITE_HEAD);
 	record = writer->cursor;
 	if (unlikely(!lttctf_ring_fits(writer, record, (uint32_t)head)))
-		goto leave;
+		goto give_up;
 	lttctf_record_fill((void *)record, head, slots, lttctf_cycles());
 	lttctf_ring_commit(writer, record, (uint32_t)head);
 	lttctf_level_leave(thread, 0);
-	return;
+	return true;
 
-leave:
+give_up:
 	lttctf_level_leave(thread, 0);
-general:
-	lttctf_emit_at(site, slots, NULL);
+	return false;
+}
+
+void lttctf_emit(struct lttctf_site *site, const uint64_t *slots)
+{
+	uint64_t state = lttctf_site_state(site);
+
+	if (unlikely(!emit_quickly(site, slots, state)))
+		emit_generally(site, slots, state, NULL);
+}
+
+uint32_t lttctf_emit_in_state(struct lttctf_site *site, const uint64_t *slots, uint64_t state)
+{
+	if (unlikely(!emit_quickly(site, slots, state)))
+		return emit_generally(site, slots, state, NULL);
+	return state & LTTCTF_STATE_SESSIONS;
+}
+
+void lttctf_emit_at(struct lttctf_site *site, const uint64_t *slots,
+		    const struct lttctf_moment *moment)
+{
+	emit_generally(site, slots, lttctf_site_state(site), moment);
 }

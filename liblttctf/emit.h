@@ -1,4 +1,4 @@
-/* Ways to emit that the shim needs, beyond lttctf_emit(). */
+/* Ways to emit that the shim and spans need, beyond lttctf_emit(). */
 #ifndef LTTCTF_EMIT_H
 #define LTTCTF_EMIT_H
 
@@ -28,5 +28,11 @@ static inline struct lttctf_moment lttctf_moment_for(const struct lttctf_site *s
 /* Stamps the event with an earlier moment, or with the present if that is NULL. */
 void lttctf_emit_at(struct lttctf_site *site, const uint64_t *slots,
 		    const struct lttctf_moment *moment);
+
+/*
+ * Emits as if the site had this state. Returns the sessions that took the event, which include any
+ * that could only count it as lost.
+ */
+uint32_t lttctf_emit_in_state(struct lttctf_site *site, const uint64_t *slots, uint64_t state);
 
 #endif

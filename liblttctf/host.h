@@ -16,6 +16,9 @@ struct lttctf_host {
 	int (*site_refresh)(struct lttctf_site *site);
 	void (*emit)(struct lttctf_site *site, const uint64_t *slots);
 	const void *identity;
+	uint32_t (*span_begin)(struct lttctf_site *site, const uint64_t *slots,
+			       struct lttctf_span *span, struct lttctf_site *end);
+	void (*span_end)(const struct lttctf_span *span, const uint64_t *slots);
 };
 
 extern const struct lttctf_host lttctf_preloaded_host __attribute__((weak, visibility("default")));

@@ -221,7 +221,8 @@ struct lttctf_record_head {
 
 /*
  * In the first slot of a string or list the address is replaced by the length. Their bytes follow
- * the slots, in order, a string's without its terminator.
+ * the slots, in order, a string's without its terminator, and those of a list of strings each with
+ * one.
  */
 struct lttctf_event_record {
 	struct lttctf_record_head head;

@@ -34,6 +34,7 @@ liblttctf_libruntime_la_SOURCES = \
 	liblttctf/settings.c liblttctf/settings.h \
 	liblttctf/shim.h \
 	liblttctf/site.c liblttctf/site.h \
+	liblttctf/span.c \
 	liblttctf/sweep.c \
 	liblttctf/sys.h \
 	liblttctf/text.h \
@@ -41,7 +42,9 @@ liblttctf_libruntime_la_SOURCES = \
 liblttctf_libruntime_la_CFLAGS = $(IN_PROCESS_CFLAGS)
 liblttctf_libruntime_la_LIBADD = liblttctf/libshared.la
 
-liblttctf_la_SOURCES =
+# What the shim has no use for.
+liblttctf_la_SOURCES = liblttctf/printf.c
+liblttctf_la_CFLAGS = $(IN_PROCESS_CFLAGS)
 liblttctf_la_LIBADD = liblttctf/libruntime.la
 liblttctf_la_LDFLAGS = $(IN_PROCESS_LDFLAGS) -version-info 1:0:0 \
 	-Wl,--version-script=$(srcdir)/liblttctf/liblttctf.map

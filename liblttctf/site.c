@@ -56,6 +56,7 @@ static uint64_t flags_of(struct lttctf_site *site)
 
 static int match(struct lttctf_site *site)
 {
+	const struct lttctf_descriptor *descriptor = lttctf_site_descriptor(site);
 	const void *generation = &unchanging_generation;
 	uint64_t state = unchanging_generation;
 
@@ -63,9 +64,9 @@ static int match(struct lttctf_site *site)
 		return 0;
 	if (lttctf_process.control) {
 		generation = &lttctf_process.control->header.generation;
-		state = lttctf_rules_match(lttctf_process.control, lttctf_site_descriptor(site));
+		state = lttctf_rules_match(lttctf_process.control, descriptor);
 	}
-	if (state & LTTCTF_STATE_SESSIONS)
+	if ((state & LTTCTF_STATE_SESSIONS) && descriptor->role != LTTCTF_ROLE_QUERY)
 		state |= flags_of(site);
 	__atomic_store_n(&site->generation_offset, (uintptr_t)generation - (uintptr_t)site,
 			 __ATOMIC_RELAXED);

@@ -6,6 +6,8 @@ const struct lttctf_host lttctf_preloaded_host = {
 	.site_refresh = lttctf_site_refresh,
 	.emit = lttctf_emit,
 	.identity = &lttctf_runtime_identity,
+	.span_begin = lttctf_span_begin,
+	.span_end = lttctf_span_end,
 };
 
 /* Without this, a program built with gcc's AddressSanitizer refuses to start behind any preload. */

@@ -24,11 +24,13 @@ tools_libsessiond_a_SOURCES = \
 	tools/sessiond/discovery.c tools/sessiond/discovery.h \
 	tools/sessiond/drain.c tools/sessiond/drain.h \
 	tools/sessiond/encode.c tools/sessiond/encode.h \
+	tools/sessiond/encode-fields.c tools/sessiond/encode-fields.h \
 	tools/sessiond/escapes.c tools/sessiond/escapes.h \
 	tools/sessiond/event-class.c tools/sessiond/event-class.h \
 	tools/sessiond/event-kinds.c tools/sessiond/event-kinds.h \
 	tools/sessiond/family.c tools/sessiond/family.h \
 	tools/sessiond/fault-guard.c tools/sessiond/fault-guard.h \
+	tools/sessiond/field-names.c tools/sessiond/field-names.h \
 	tools/sessiond/journal.c tools/sessiond/journal.h \
 	tools/sessiond/process.c tools/sessiond/process.h \
 	tools/sessiond/requests.c tools/sessiond/requests.h \

@@ -1,7 +1,7 @@
 #include "tools/sessiond/encode.h"
 
-#include "liblttctf/sys.h"
 #include "tools/ctf/packet.h"
+#include "tools/sessiond/encode-fields.h"
 
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
@@ -17,62 +17,20 @@ static inline char *put_numbers(char *out, const struct event_kind *kind, const 
 	return out;
 }
 
-static char *put_list(char *out, uint32_t count, const char *items, size_t size)
+static char *put_any_event(struct encoder *encoder, char *out, struct event_kind *kind,
+			   const struct lttctf_event_record *record, uint64_t time,
+			   uint64_t elapsed)
 {
-	return mempcpy(mempcpy(out, &count, sizeof(count)), items, size);
-}
+	bool fits;
 
-static char *put_string_list(char *out, const char *text, size_t size)
-{
-	uint32_t count = 0;
-	size_t terminated = 0;
-
-	for (size_t i = 0; i < size; i++) {
-		if (text[i] == '\0') {
-			count++;
-			terminated = i + 1;
-		}
-	}
-	return put_list(out, count, text, terminated);
-}
-
-static char *put_bytes(char *out, uint8_t type, const char *bytes, size_t size)
-{
-	size_t pointers = size / sizeof(void *);
-
-	if (type == LTTCTF_TYPE_POINTER_LIST)
-		return put_list(out, pointers, bytes, pointers * sizeof(void *));
-	if (type == LTTCTF_TYPE_STRING_LIST)
-		return put_string_list(out, bytes, size);
-	/* A string that was shortened while it was copied ends at its new terminator. */
-	out = mempcpy(out, bytes, strnlen(bytes, size));
-	*out++ = '\0';
-	return out;
-}
-
-/* Returns NULL unless the strings and lists fill the record exactly. */
-static char *put_mixed_fields(char *out, const struct event_kind *kind,
-			      const struct lttctf_event_record *record)
-{
-	const uint64_t *slot = record->slots;
-	size_t used = kind->record_size;
-
-	if (used > record->head.size)
+	if (record->head.size < kind->record_size)
 		return NULL;
-	for (size_t i = 0; i < kind->field_count; i++, slot++) {
-		const char *text = (const char *)record + used;
-
-		if (kind->field_bytes[i]) {
-			memcpy(out, slot, sizeof(*slot));
-			out += kind->field_bytes[i];
-			continue;
-		}
-		if (*slot > record->head.size - used)
-			return NULL;
-		out = put_bytes(out, kind->field_types[i], text, *slot);
-		used += *slot++;
-	}
-	return lttctf_round_up(used, sizeof(*slot)) == record->head.size ? out : NULL;
+	fits = bit_fields_fit(&kind->layout, record);
+	out = ctf_put_event_header(out,
+				   fits ? kind->ctf_id : event_kinds_whole_id(encoder->kinds, kind),
+				   time, elapsed);
+	return encode_fields(out, &kind->layout, record,
+			     fits ? BIT_FIELDS_PACKED : BIT_FIELDS_WHOLE, &encoder->spare_bits);
 }
 
 const char *encode_events(struct encoder *encoder, const char *at, const char *end)
@@ -88,7 +46,8 @@ const char *encode_events(struct encoder *encoder, const char *at, const char *e
 		struct lttctf_record_head head = record->head;
 		struct event_kind *kind = event_kinds_find(encoder->kinds, head.id);
 		uint64_t time = record->time > last_time ? record->time : last_time;
-		char *next;
+		uint64_t elapsed = count ? time - last_time : 0;
+		char *next = NULL;
 
 		if (unlikely(!kind) && head.id >= LTTCTF_FIRST_EVENT_ID)
 			kind = event_kinds_load(encoder->kinds, encoder->file, head.id);
@@ -97,13 +56,13 @@ const char *encode_events(struct encoder *encoder, const char *at, const char *e
 		if (unlikely(kind->uses_until_hot) && --kind->uses_until_hot == 0)
 			event_kinds_promote(encoder->kinds, kind);
 
-		next = ctf_put_event_header(out, kind->ctf_id, time, count ? time - last_time : 0);
-		if (unlikely(kind->varies_in_size))
-			next = put_mixed_fields(next, kind, record);
-		else
-			next = head.size == kind->record_size ?
-				       put_numbers(next, kind, record->slots) :
-				       NULL;
+		if (unlikely(!kind->is_plain_numbers)) {
+			next = put_any_event(encoder, out, kind, record, time, elapsed);
+		} else if (head.size == kind->record_size) {
+			next = ctf_put_event_header(out, kind->ctf_id, time, elapsed);
+			next = put_numbers(next, kind, record->slots);
+			encoder->spare_bits = 0;
+		}
 		if (unlikely(!next))
 			break;
 		if (unlikely(count++ == 0))

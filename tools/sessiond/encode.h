@@ -13,6 +13,7 @@ struct encoder {
 	uint64_t latest_plausible_time;
 	char *start;
 	char *out;
+	unsigned int spare_bits; /* in the byte before `out` */
 	uint64_t count;
 	uint64_t first_time; /* set with the first event */
 	uint64_t last_time; /* no event is given an earlier one */

@@ -13,7 +13,7 @@ static void declare(struct event_kinds *kinds, struct event_kind *kind, bool com
 	kind->ctf_id =
 		compact ? kinds->compact_ids_used++ : CTF_COMPACT_IDS + kinds->extended_ids_used++;
 	kind->uses_until_hot = compact ? 0 : USES_TO_BE_HOT;
-	event_class_print(kinds->metadata, kind->descriptor, kind->ctf_id);
+	event_class_print(kinds->metadata, kind->descriptor, kind->ctf_id, BIT_FIELDS_PACKED);
 }
 
 static struct lttctf_descriptor *add_stack_field(struct lttctf_descriptor *descriptor)
@@ -48,11 +48,10 @@ struct event_kind *event_kinds_load(struct event_kinds *kinds, const struct buff
 	kind->record_size =
 		sizeof(struct lttctf_event_record) + layout.slot_count * sizeof(uint64_t);
 	kind->field_count = layout.field_count;
-	kind->varies_in_size = layout.string_slots || layout.list_slots;
-	for (unsigned int i = 0; i < layout.field_count; i++) {
-		kind->field_types[i] = layout.fields[i].type;
+	kind->layout = layout;
+	for (unsigned int i = 0; i < layout.field_count; i++)
 		kind->field_bytes[i] = event_field_bytes(layout.fields[i].type);
-	}
+	kind->is_plain_numbers = !memchr(kind->field_bytes, 0, kind->field_count);
 	declare(kinds, kind,
 		kinds->compact_ids_used < IDS_FOR_FIRST_COMERS &&
 			descriptor->group != LTTCTF_GROUP_JOURNAL);
@@ -66,6 +65,16 @@ void event_kinds_promote(struct event_kinds *kinds, struct event_kind *kind)
 {
 	if (kinds->compact_ids_used < CTF_COMPACT_IDS)
 		declare(kinds, kind, true);
+}
+
+uint32_t event_kinds_whole_id(struct event_kinds *kinds, struct event_kind *kind)
+{
+	if (!kind->whole_id) {
+		kind->whole_id = CTF_COMPACT_IDS + kinds->extended_ids_used++;
+		event_class_print(kinds->metadata, kind->descriptor, kind->whole_id,
+				  BIT_FIELDS_WHOLE);
+	}
+	return kind->whole_id;
 }
 
 void event_kinds_free(struct event_kinds *kinds)

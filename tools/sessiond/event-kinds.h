@@ -12,10 +12,11 @@ struct event_kind {
 	uint32_t record_size; /* without strings */
 	uint32_t uses_until_hot; /* 0 once it has a compact id, or none is left for it */
 	uint8_t field_count;
-	bool varies_in_size;
-	uint8_t field_bytes[LTTCTF_MAX_RECORDED_FIELDS]; /* 0 for a string or a list */
-	uint8_t field_types[LTTCTF_MAX_RECORDED_FIELDS];
+	bool is_plain_numbers;
+	uint8_t field_bytes[LTTCTF_MAX_RECORDED_FIELDS]; /* 0 for all but plain numbers */
+	uint32_t whole_id; /* 0 until a bit-field has not fitted */
 	struct lttctf_descriptor *descriptor;
+	struct lttctf_event_layout layout;
 };
 
 struct event_kinds {
@@ -32,6 +33,9 @@ struct event_kind *event_kinds_load(struct event_kinds *kinds, const struct buff
 
 /* Declares the kind once more, with a compact id, if one is left. */
 void event_kinds_promote(struct event_kinds *kinds, struct event_kind *kind);
+
+/* The id of the class that has whole integers for its bit-fields. Declares it if need be. */
+uint32_t event_kinds_whole_id(struct event_kinds *kinds, struct event_kind *kind);
 
 void event_kinds_free(struct event_kinds *kinds);
 

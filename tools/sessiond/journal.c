@@ -41,8 +41,8 @@ static char *last_string(const struct lttctf_event_record *record, const struct 
 static bool is_event(const struct event_kind *kind, const char *name, size_t field_count)
 {
 	return strcmp(lttctf_descriptor_name(kind->descriptor), name) == 0 &&
-	       kind->field_count == field_count &&
-	       memchr(kind->field_bytes, 0, field_count) == &kind->field_bytes[field_count - 1];
+	       kind->field_count == field_count && !memchr(kind->field_bytes, 0, field_count - 1) &&
+	       kind->layout.fields[field_count - 1].type == LTTCTF_TYPE_STRING;
 }
 
 static void act_on(struct trace *trace, const struct lttctf_event_record *record)

@@ -193,6 +193,7 @@ void trace_stream_store(struct trace_stream *stream, const struct encoder *encod
 		return;
 	stream->file.info.begin = encoder->first_time;
 	stream->file.info.end = encoder->last_time;
+	stream->file.info.spare_bits = encoder->spare_bits;
 	if (succeeded(trace, store_metadata(trace)) &&
 	    succeeded(trace, append(stream, encoder->start, encoder->out - encoder->start)))
 		trace->counts.events += encoder->count;

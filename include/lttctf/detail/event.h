@@ -1,16 +1,14 @@
-/*
- * Turns a tracepoint's arguments into a site, a test and a call. Each field is first brought into
- * one form, ("name", constant, (value)), where `constant` is an enumerator that holds its type
- * code.
- */
+/* Turns a tracepoint's arguments into a site, a test and a call. */
 #ifndef LTTCTF_DETAIL_EVENT_H
 #define LTTCTF_DETAIL_EVENT_H
 
 #pragma GCC system_header
 
 #include <lttctf/abi.h>
-#include <lttctf/detail/each.h>
+#include <lttctf/detail/fields.h>
+#include <lttctf/detail/nodes.h>
 #include <lttctf/detail/site.h>
+#include <lttctf/detail/slots.h>
 
 #ifdef __cplusplus
 #include <lttctf/detail/values-cxx.h>
@@ -20,37 +18,89 @@
 
 /* clang-format off */
 
-/* The enumerators also make a name that is repeated, or is no identifier, fail to compile. */
-#define LTTCTF_TRACEPOINT_(e, provider, provider_constant, count, name, ...) \
+/* A disabled tracepoint stays as dead code, so that it is checked and its variables are used. */
+#ifdef LTTCTF_DISABLE
+#define LTTCTF_DECLARE_SITE_(line, variable, ...) struct lttctf_site *variable = 0; (void)variable;
+#define LTTCTF_IS_ON_(site) 0
+#define LTTCTF_SOURCE_(line, name)
+#define LTTCTF_DECLARE_SPAN_(span) struct lttctf_span span
+#else
+#define LTTCTF_DECLARE_SITE_(...) LTTCTF_SITE_AT_(__VA_ARGS__)
+#define LTTCTF_IS_ON_(site) lttctf_site_is_on(site)
+#define LTTCTF_SOURCE_ LTTCTF_NOTE_SOURCE_
+#define LTTCTF_DECLARE_SPAN_ LTTCTF_SCOPED_SPAN_
+#endif
+
+/* The enumerators make a provider or a name that is no identifier fail to compile. */
+#define LTTCTF_EVENT_(e, body, level, line, provider, provider_constant, count, expanded, name, ...) \
+	body(level, line, provider ":" #name, LTTCTF_PASTE_(lttctf_span_##name##_, line), \
+	     (provider_constant, lttctf_event_##name), LTTCTF_FIELDS_(, count, expanded, e##__VA_ARGS__))
+#define LTTCTF_PASTE_(left, right) left##right
+
+#define LTTCTF_POINT_(level, line, name, span, constants, ...) \
+	LTTCTF_STATEMENT_((line, name, level, LTTCTF_ROLE_POINT), constants, (), \
+			  (lttctf_emit(lttctf_site_, LTTCTF_SLOTS_OR_NULL_)), __VA_ARGS__)
+
+#define LTTCTF_SPAN_(level, line, name, span, constants, ...) \
+	LTTCTF_DECLARE_SPAN_(span); \
+	LTTCTF_STATEMENT_((line, name "_begin", level, LTTCTF_ROLE_SPAN_BEGIN), constants, \
+		(LTTCTF_DECLARE_SITE_(line, lttctf_end_, name "_end", level, 0, LTTCTF_ROLE_SPAN_END, 0, ~) \
+		 LTTCTF_SOURCE_(line, name "_end")), \
+		(lttctf_span_begin(lttctf_site_, LTTCTF_SLOTS_OR_NULL_, &span, lttctf_end_)), __VA_ARGS__)
+
+#define LTTCTF_SLOTS_OR_NULL_ (lttctf_slot_ == lttctf_slots_ ? 0 : lttctf_slots_)
+
+/* Packing and call are one expression, so that temporaries live until the event is written. */
+#define LTTCTF_STATEMENT_(head, constants, preparation, call, ...) \
 	do { \
-		enum { provider_constant = 0, lttctf_event_##name = 0 }; \
-		LTTCTF_EVENT_(provider ":" #name, count \
-			      LTTCTF_EACH_(, count, LTTCTF_NORMAL_FIELD_, ~, e##__VA_ARGS__), ~) \
+		enum { LTTCTF_UNWRAP_ constants LTTCTF_JOIN_(LTTCTF_CONSTANTS_, __VA_ARGS__) }; \
+		LTTCTF_GUARD_(LTTCTF_UNWRAP_ head, ( \
+			uint64_t lttctf_slots_[1 LTTCTF_JOIN_(LTTCTF_SLOTS_, __VA_ARGS__)]; \
+			uint64_t *lttctf_slot_ = lttctf_slots_; \
+			LTTCTF_UNWRAP_ preparation \
+			(void)0 LTTCTF_JOIN_(LTTCTF_PACKINGS_, __VA_ARGS__), (void)call; \
+		), LTTCTF_LIMIT_NODES_(~ LTTCTF_JOIN_(LTTCTF_NODES_, __VA_ARGS__))) \
 	} while (0)
 
-#define LTTCTF_EVENT_(...) LTTCTF_EVENT_BODY_(__VA_ARGS__)
-#define LTTCTF_EVENT_BODY_(name, count, ...) \
-	LTTCTF_EACH_(, count, LTTCTF_INFER_TYPE_, ~, __VA_ARGS__) \
-	LTTCTF_SITE_(lttctf_site_, name, LTTCTF_LEVEL_DEBUG, 0, LTTCTF_ROLE_POINT, count, __VA_ARGS__) \
-	if (lttctf_site_is_on(lttctf_site_)) { \
-		LTTCTF_EMIT_(lttctf_site_, count, __VA_ARGS__) \
+#define LTTCTF_LIMIT_NODES_(...) \
+	LTTCTF_IF_OVER_32_(LTTCTF_TOO_MANY_NODES_, LTTCTF_COUNTED_, \
+			   LTTCTF_WITHOUT_FIRST_(__VA_ARGS__, LTTCTF_END_))(__VA_ARGS__)
+#define LTTCTF_WITHOUT_FIRST_(...) LTTCTF_TAIL_(__VA_ARGS__)
+#define LTTCTF_TOO_MANY_NODES_(...) 1, LTTCTF_MISTAKE_NODE_(LTTCTF_TOO_MANY_TEXT_), ~
+
+#define LTTCTF_GUARD_(...) LTTCTF_GUARD_NODES_(__VA_ARGS__)
+#define LTTCTF_GUARD_NODES_(line, name, level, role, body, count, ...) \
+	LTTCTF_EACH_(, count, LTTCTF_NODE_, LTTCTF_DECLARE_NODE_, __VA_ARGS__) \
+	LTTCTF_DESCRIBED_SITE_(line, name, level, role, count, \
+			       LTTCTF_EACH_(, count, LTTCTF_NODE_, LTTCTF_DESCRIBE_NODE_, __VA_ARGS__) ~) \
+	if (LTTCTF_IS_ON_(lttctf_site_)) { \
+		uint64_t lttctf_choices_[1 LTTCTF_EACH_(, count, LTTCTF_NODE_, LTTCTF_COUNT_VARIANTS_, \
+							__VA_ARGS__)]; \
+		uint64_t *lttctf_choice_ __attribute__((__unused__)) = lttctf_choices_; \
+		LTTCTF_SOURCE_(line, name) \
+		LTTCTF_UNWRAP_ body \
 	}
+#define LTTCTF_DESCRIBED_SITE_(line, name, level, role, count, ...) \
+	LTTCTF_ALL_ROWS_(LTTCTF_CHECK_LABEL_, count, __VA_ARGS__) \
+	LTTCTF_DECLARE_SITE_(line, lttctf_site_, name, level, 0, role, count, __VA_ARGS__)
 
-#define LTTCTF_INFER_TYPE_(e, x, word, byte, field) \
-	enum { LTTCTF_CONSTANT_OF_ field = LTTCTF_TYPE_OF_(LTTCTF_VALUE_OF_ field) }; \
-	LTTCTF_STATIC_ASSERT_((int)LTTCTF_CONSTANT_OF_ field != (int)LTTCTF_TYPE_UNSUPPORTED, \
-		"lttctf: field " LTTCTF_NAME_OF_ field \
-		" must be an integer of up to 64 bits, a float, a double, a pointer or a string");
+#define LTTCTF_PRINTF_(line, ...) \
+	do { \
+		LTTCTF_DECLARE_SITE_(line, lttctf_site_, "lttctf:printf", LTTCTF_LEVEL_DEBUG, 0, \
+				     LTTCTF_ROLE_POINT, 1, ("msg", LTTCTF_TYPE_STRING, ~), ~) \
+		if (LTTCTF_IS_ON_(lttctf_site_)) { \
+			LTTCTF_SOURCE_(line, "lttctf:printf") \
+			lttctf_printf(lttctf_site_, __VA_ARGS__); \
+		} \
+	} while (0)
 
-/* The probe is called, and so shifts the arguments, only when the field starts with a bracket. */
-#define LTTCTF_NORMAL_FIELD_(e, x, word, byte, field) \
-	, LTTCTF_SECOND_(LTTCTF_PROBE_PAIR_ e##field)(, e##field)
-#define LTTCTF_PROBE_PAIR_(...) ~, LTTCTF_PAIR_FIELD_
-#define LTTCTF_SECOND_(...) LTTCTF_PICK_SECOND_(__VA_ARGS__, LTTCTF_VARIABLE_FIELD_, ~)
-#define LTTCTF_PICK_SECOND_(first, second, ...) second
-#define LTTCTF_VARIABLE_FIELD_(e, name) (#name, lttctf_field_##name, (name))
-#define LTTCTF_PAIR_FIELD_(e, pair) LTTCTF_NAMED_FIELD_ e##pair
-#define LTTCTF_NAMED_FIELD_(name, ...) (#name, lttctf_field_##name, (__VA_ARGS__))
+/* It has the highest level, so that a rule's level does not hide it. */
+#define LTTCTF_ENABLED_(name, provider_constant, name_constant) \
+	__extension__({ \
+		enum { provider_constant, name_constant }; \
+		LTTCTF_DECLARE_SITE_(0, lttctf_query_, name, LTTCTF_LEVEL_EMERG, 0, LTTCTF_ROLE_QUERY, 0, ~) \
+		LTTCTF_IS_ON_(lttctf_query_) != 0; \
+	})
 
 /* clang-format on */
 

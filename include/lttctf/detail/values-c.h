@@ -5,7 +5,6 @@
 #pragma GCC system_header
 
 #include <lttctf/abi.h>
-#include <lttctf/detail/site.h>
 
 /* clang-format off */
 
@@ -43,48 +42,76 @@
 	(__builtin_types_compatible_p(__typeof__(x), LTTCTF_VALUE_TYPE_(x)) ? \
 	 UINT64_MAX : sizeof(__typeof__(x)))
 
-#define LTTCTF_EMIT_(site, count, ...) \
-	uint64_t lttctf_slots_[(count == 0) LTTCTF_EACH_(, count, LTTCTF_SLOTS_, ~, __VA_ARGS__)]; \
-	uint64_t *lttctf_slot_ = lttctf_slots_; \
-	LTTCTF_EACH_(, count, LTTCTF_PACK_, ~, __VA_ARGS__) \
-	(void)lttctf_slot_; \
-	lttctf_emit(site, count ? lttctf_slots_ : 0);
+/* What a pointer points to, void counting as bytes. 0 for no pointer, and for one to arrays. */
+#define LTTCTF_ELEMENT_OF_(x) LTTCTF_CODE_OF_ELEMENT_((*__extension__ _Generic(x, \
+	void *: (uint8_t *)1, const void *: (uint8_t *)1, \
+	default: __builtin_choose_expr(LTTCTF_IS_POINTER_(x), x, (long double *)1))))
+#define LTTCTF_CODE_OF_ELEMENT_(x) \
+	(LTTCTF_TYPE_OF_(x) * __builtin_types_compatible_p(__typeof__(x), LTTCTF_VALUE_TYPE_(x)))
 
-#define LTTCTF_SLOTS_(e, x, word, byte, field) \
-	+ 1 + ((int)LTTCTF_CONSTANT_OF_ field == LTTCTF_TYPE_STRING)
+/* Any other type has been refused already, and should cause no second error. */
+#define LTTCTF_AS_NUMBER_(x) \
+	(uint64_t)__builtin_choose_expr(LTTCTF_IS_INTEGER_(x) || LTTCTF_IS_POINTER_(x), x, 0)
+#define LTTCTF_PUT_NUMBER_(x) *lttctf_slot_++ = LTTCTF_AS_NUMBER_(x)
+#define LTTCTF_PUT_ADDRESS_ LTTCTF_PUT_NUMBER_
+#define LTTCTF_PUT_(x) \
+	lttctf_slot_ = __extension__ _Generic(x, float: lttctf_put_float, double: lttctf_put_double, \
+		char *: lttctf_put_string, const char *: lttctf_put_string, default: lttctf_put_integer)( \
+		lttctf_slot_, __extension__ _Generic(x, float: x, double: x, default: LTTCTF_AS_NUMBER_(x)), \
+		LTTCTF_STRING_BOUND_(x))
 
-/* No block of its own: a compound literal must live until the call. */
-#define LTTCTF_PACK_(e, x, word, byte, field) \
-	LTTCTF_PACK_VALUE_((int)LTTCTF_CONSTANT_OF_ field, LTTCTF_VALUE_OF_ field)
-#define LTTCTF_PACK_VALUE_(type, x) \
-	*lttctf_slot_++ = __extension__ _Generic(x, \
-		float: lttctf_float_slot, double: lttctf_double_slot, default: lttctf_integer_slot)( \
-		__extension__ _Generic(x, float: x, double: x, \
-				       default: (uint64_t)__builtin_choose_expr(type, x, 0))); \
-	__builtin_choose_expr(type == LTTCTF_TYPE_STRING, \
-			      *lttctf_slot_++ = LTTCTF_STRING_BOUND_(x), (void)0);
+/*
+ * gcc lets a goto pass over a variable that has a cleanup, which then runs on rubbish. It refuses
+ * to pass over a type of variable size.
+ */
+#define LTTCTF_SCOPED_SPAN_(span) \
+	struct lttctf_span span __attribute__((__cleanup__(lttctf_leave_span))); \
+	LTTCTF_FORBID_JUMPS_(span) \
+	span.sessions = 0
+#ifdef __clang__
+#define LTTCTF_FORBID_JUMPS_(span)
+#else
+#define LTTCTF_FORBID_JUMPS_(span) \
+	__extension__ typedef char span##_needs_a_block_of_its_own[((void)0, 1)] \
+		__attribute__((__unused__));
+#endif
 
 /* clang-format on */
 
-LTTCTF_INLINE_ uint64_t lttctf_integer_slot(uint64_t value)
+LTTCTF_INLINE_ uint64_t *lttctf_put_integer(uint64_t *slot, uint64_t value, uint64_t bound)
 {
-	return value;
+	(void)bound;
+	*slot = value;
+	return slot + 1;
 }
 
-LTTCTF_INLINE_ uint64_t lttctf_float_slot(float value)
+LTTCTF_INLINE_ uint64_t *lttctf_put_float(uint64_t *slot, float value, uint64_t bound)
 {
 	uint32_t bits;
 
 	__builtin_memcpy(&bits, &value, sizeof(bits));
-	return bits;
+	return lttctf_put_integer(slot, bits, bound);
 }
 
-LTTCTF_INLINE_ uint64_t lttctf_double_slot(double value)
+LTTCTF_INLINE_ uint64_t *lttctf_put_double(uint64_t *slot, double value, uint64_t bound)
 {
 	uint64_t bits;
 
 	__builtin_memcpy(&bits, &value, sizeof(bits));
-	return bits;
+	return lttctf_put_integer(slot, bits, bound);
+}
+
+LTTCTF_INLINE_ uint64_t *lttctf_put_string(uint64_t *slot, uint64_t address, uint64_t bound)
+{
+	slot[0] = address;
+	slot[1] = bound;
+	return slot + 2;
+}
+
+LTTCTF_INLINE_ void lttctf_leave_span(const struct lttctf_span *span)
+{
+	if (__builtin_expect(span->sessions != 0, 0))
+		lttctf_span_end(span, 0);
 }
 
 #endif

@@ -5,17 +5,18 @@
 #pragma GCC system_header
 
 #include <lttctf/abi.h>
-#include <lttctf/detail/site.h>
 
 /* clang-format off */
 
 #define LTTCTF_STATIC_ASSERT_(condition, text) static_assert(condition, text)
 #define LTTCTF_TYPE_OF_(x) decltype(::lttctf_detail::to_value(x, 0))::code
+#define LTTCTF_ELEMENT_OF_(x) decltype(::lttctf_detail::to_address(x))::code
 
-/* One braced expression: fields are evaluated in order, and temporaries live until the call. */
-#define LTTCTF_EMIT_(site, count, ...) \
-	(void)::lttctf_detail::emission{ site LTTCTF_EACH_(, count, LTTCTF_PACK_, ~, __VA_ARGS__) };
-#define LTTCTF_PACK_(e, x, word, byte, field) , ::lttctf_detail::to_value(LTTCTF_VALUE_OF_ field, 0)
+#define LTTCTF_PUT_(x) lttctf_slot_ = ::lttctf_detail::append(lttctf_slot_, ::lttctf_detail::to_value(x, 0))
+#define LTTCTF_PUT_NUMBER_(x) *lttctf_slot_++ = ::lttctf_detail::to_value(x, 0).slots[0]
+#define LTTCTF_PUT_ADDRESS_(x) *lttctf_slot_++ = ::lttctf_detail::to_address(x).slots[0]
+
+#define LTTCTF_SCOPED_SPAN_(span) ::lttctf_detail::scoped_span span
 
 /* clang-format on */
 
@@ -113,21 +114,34 @@ template <int Code> LTTCTF_CXX_INLINE_ uint64_t *append(uint64_t *slot, const va
 	return slot + sizeof(field.slots) / sizeof(*slot);
 }
 
-struct emission {
-	LTTCTF_CXX_INLINE_ explicit emission(lttctf_site *site)
+template <class T, bool = std::is_scalar<T>::value> struct element {
+	static constexpr int code = std::is_void<T>::value ? LTTCTF_INTEGER_TYPE_(1, false) : 0;
+};
+
+template <class T> struct element<T, true> {
+	static constexpr int code = decltype(to_value(std::declval<T>(), 0))::code;
+};
+
+/* Its code is that of the elements. */
+template <class T> LTTCTF_CXX_INLINE_ value<element<T>::code> to_address(T *pointer)
+{
+	return { { reinterpret_cast<uint64_t>(pointer) } };
+}
+
+value<LTTCTF_TYPE_UNSUPPORTED> to_address(anything, ...);
+
+struct scoped_span : lttctf_span {
+	LTTCTF_CXX_INLINE_ scoped_span()
 	{
-		lttctf_emit(site, nullptr);
+		sessions = 0;
 	}
 
-	template <class... Values>
-	LTTCTF_CXX_INLINE_ emission(lttctf_site *site, const Values &...values)
-	{
-		uint64_t slots[2 * sizeof...(values)];
-		uint64_t *slot = slots;
-		const uint64_t *in_order[] = { (slot = append(slot, values))... };
+	scoped_span(const scoped_span &) = delete;
 
-		(void)in_order;
-		lttctf_emit(site, slots);
+	LTTCTF_CXX_INLINE_ ~scoped_span()
+	{
+		if (__builtin_expect(sessions != 0, 0))
+			lttctf_span_end(this, nullptr);
 	}
 };
 

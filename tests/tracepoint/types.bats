@@ -1,0 +1,47 @@
+#!/usr/bin/env bats
+# Every type reads back with its exact value.
+
+load tracepoint
+
+assert_types_read_back() {
+	record -e 't:*,unix:*,lttctf:printf' -- ./program
+	read_trace
+	diff -u "$INPUTS/types.expected" <(own_events)
+	diff -u "$INPUTS/types.json-expected" <(own_json_events)
+}
+
+# check_types COMPILER STANDARD [FLAG]...
+check_types() {
+	use "$1" "$2"
+	build types.c "${@:3}"
+	assert_types_read_back
+}
+
+@test "every type reads back from gcc C11" {
+	check_types gcc c11
+}
+
+@test "every type reads back from gcc C++11, unoptimised" {
+	check_types gcc c++11 -O0
+}
+
+@test "every type reads back from gcc C++20 with LTO" {
+	check_types gcc c++20 -flto
+}
+
+@test "every type reads back from clang C11, unoptimised" {
+	check_types clang c11 -O0
+}
+
+@test "every type reads back from clang C++11" {
+	check_types clang c++11
+}
+
+@test "every type reads back from clang C++20" {
+	check_types clang c++20
+}
+
+@test "every type reads back from the sites of other architectures" {
+	check_types gcc c11 -DLTTCTF_PORTABLE_SITES -O0
+	check_types clang c++11 -DLTTCTF_PORTABLE_SITES -O0
+}
