@@ -29,8 +29,9 @@ static void add_ipv6(struct lttctf_text *text, const struct in6_addr *address)
 	int gap = -1;
 	int gap_length = 1;
 
-	if (IN6_IS_ADDR_V4MAPPED(address)) {
-		lttctf_text_add(text, "::ffff:");
+	if (IN6_IS_ADDR_V4MAPPED(address) ||
+	    (IN6_IS_ADDR_V4COMPAT(address) && address->s6_addr16[6])) {
+		lttctf_text_add(text, address->s6_addr16[5] ? "::ffff:" : "::");
 		add_ipv4(text, &address->s6_addr[12]);
 		return;
 	}
@@ -72,7 +73,7 @@ const char *address_format(char *buffer, const void *address, socklen_t length)
 	size_t size = length < sizeof(any.local) ? length : sizeof(any.local);
 
 	if (!address || size < sizeof(sa_family_t))
-		return buffer;
+		return NULL;
 	if (!peek_is_readable(address, size))
 		return "(bad address)";
 	memcpy(&any, address, size);
@@ -95,7 +96,7 @@ const char *address_format(char *buffer, const void *address, socklen_t length)
 		lttctf_text_add(&text, "family ");
 		lttctf_text_add_number(&text, any.plain.sa_family, 10);
 	}
-	return buffer;
+	return *buffer ? buffer : NULL;
 }
 
 socklen_t address_room(const socklen_t *length)
@@ -115,6 +116,6 @@ const char *address_format_peer(char *text, int fd)
 	socklen_t length = sizeof(any);
 
 	return lttctf_sys(SYS_getpeername, fd, &any, &length) < 0 ?
-		       "" :
+		       NULL :
 		       address_format(text, &any, length);
 }

@@ -9,7 +9,7 @@
 /* Room that lasts to the end of the caller's block. */
 #define ADDRESS_TEXT ((char[ADDRESS_TEXT_SIZE]){ "" })
 
-/* These return the text, which is empty where there is no address. Pointers may be bad. */
+/* These return the text, or NULL where there is no address. Pointers may be bad. */
 const char *address_format(char *buffer, const void *address, socklen_t length);
 
 /* For an address that a call has returned: `room` is what `length` held before. */

@@ -34,6 +34,8 @@ BLOCKING(FILES, mkostemps, mkostemps, (int, STATUS), TEMPLATE, SUFFIX_LENGTH, IN
 BLOCKING(FILES, mkostemps, mkostemps64, (int, STATUS), TEMPLATE, SUFFIX_LENGTH, INT_FLAGS)
 BLOCKING(FILES, mkdtemp, mkdtemp, (char *, POINTER), TEMPLATE)
 
+#define IN_NEW_FD IN_SKIP
+#define OUT_NEW_FD(type, name) INT(#name, int, ret == 0 ? *(name) : -1)
 #define OLD_AND_NEW_FD (int, oldfd, NUMBER), (int, newfd, NUMBER)
 
 CALL(FILES, dup, dup, (int, STATUS), (int, oldfd, NUMBER))
@@ -47,6 +49,8 @@ CALL(FILES, signalfd, signalfd, (int, STATUS), FD, (const void *, mask, SKIP), I
 CALL(FILES, timerfd_create, timerfd_create, (int, STATUS), (int, clockid, NUMBER), INT_FLAGS)
 CALL(FILES, inotify_init, inotify_init, (int, STATUS), NO_PARAMETERS)
 CALL(FILES, inotify_init1, inotify_init1, (int, STATUS), INT_FLAGS)
+CALL(FILES, openpty, openpty, (int, STATUS), (int *, amaster, NEW_FD), (int *, aslave, NEW_FD), (char *, name, SKIP),
+     (const void *, termp, SKIP), (const void *, winp, SKIP))
 BLOCKING(FILES, shm_open, shm_open, (int, STATUS), (const char *, name, TEXT), (int, oflag, FLAGS), (mode_t, mode, MODE))
 
 BLOCKING(FILES, close, close, (int, STATUS), FD)

@@ -15,6 +15,12 @@
 
 #include "liblttctf/emit.h"
 
+/* Set while this thread makes calls for the shim, which are not the program's. */
+extern __thread bool event_is_muted
+	__attribute__((tls_model("initial-exec"), visibility("hidden")));
+
+#define IS_ON(site) (lttctf_site_is_on(site()) && !event_is_muted)
+
 /* clang-format off */
 
 #define INTEGER_CODE(type) LTTCTF_INTEGER_TYPE_(sizeof(type), (type)-1 < (type)1)
@@ -25,6 +31,7 @@
 #define OCTAL(name, type, value) , (name, UNSIGNED_CODE(type) + LTTCTF_INTEGER_OCTAL, ((uint64_t)(value)))
 #define BOOL(name, value) , (name, LTTCTF_TYPE_BOOL, ((uint64_t)!!(value)))
 #define POINTER(name, value) , (name, LTTCTF_TYPE_POINTER, ((uintptr_t)(value)))
+/* For a text that is absent give NULL: babeltrace2 2.0 shows an empty one as the one before. */
 #define STRING(name, value) , (name, LTTCTF_TYPE_STRING, ((uintptr_t)(value), UINT64_MAX))
 
 #define POINTER_LIST(name, start, size) , (name, LTTCTF_TYPE_POINTER_LIST, ((uintptr_t)(start), size))
@@ -52,14 +59,14 @@
 
 #define RECORD(site, ...) \
 	do { \
-		if (lttctf_site_is_on(site())) \
+		if (IS_ON(site)) \
 			lttctf_emit(site(), SLOTS(__VA_ARGS__)); \
 	} while (0)
 
 /* For what a call has acquired: its stamp must follow that of the thread which released it. */
 #define RECORD_AFTER(site, ...) \
 	do { \
-		if (lttctf_site_is_on(site())) { \
+		if (IS_ON(site)) { \
 			if (!__libc_single_threaded) \
 				lttctf_cycles_fence(); \
 			lttctf_emit(site(), SLOTS(__VA_ARGS__)); \

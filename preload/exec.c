@@ -96,7 +96,7 @@ WRAPPER(int, fexecve, int fd, char *const *argv, char *const *envp)
 	/* glibc refuses a null environment, which a copy would hide. */
 	if (!envp)
 		return NEXT(fexecve)(fd, argv, envp);
-	return execute((struct exec_call){ BY_DESCRIPTOR, { fd, "", false }, argv, 0 }, envp);
+	return execute((struct exec_call){ BY_DESCRIPTOR, { fd, NULL, false }, argv, 0 }, envp);
 }
 
 WRAPPER(int, execveat, int dirfd, const char *pathname, char *const *argv, char *const *envp,

@@ -21,8 +21,8 @@ static const char *const list_prefixes[LIST_COUNT] = { "LD_PRELOAD=", "LD_AUDIT=
 static struct {
 	char *variables[MOST_VARIABLES];
 	size_t variable_count;
-	const char *
-		libraries[LIST_COUNT]; /* ours in each list, each with a terminator, then another */
+	/* Ours in each list, each with a terminator, then another. */
+	const char *libraries[LIST_COUNT];
 	size_t library_bytes;
 	bool restores;
 } remembered;

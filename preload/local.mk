@@ -21,6 +21,8 @@ liblttctf_preload_la_SOURCES = \
 	preload/net.c \
 	preload/next.c preload/next.h \
 	preload/notices.c preload/notices.h \
+	preload/object.c preload/object.h \
+	preload/operators.c preload/operators.h \
 	preload/pack.h \
 	preload/path.c preload/path.h \
 	preload/paths.c \

@@ -1,4 +1,5 @@
 /* @locks: mutexes, read-write locks, spin locks, semaphores, condition variables and barriers. */
+#include <linux/futex.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <threads.h>
@@ -23,7 +24,8 @@ static enum attempt try_mutex(pthread_mutex_t *mutex)
 {
 	if (!(__atomic_load_n(&mutex->__data.__kind, __ATOMIC_RELAXED) & MUTEX_IS_ROBUST))
 		return attempt_of(NEXT(pthread_mutex_trylock)(mutex));
-	return __atomic_load_n(&mutex->__data.__lock, __ATOMIC_RELAXED) > 0 ? BUSY : UNTRIED;
+	return __atomic_load_n(&mutex->__data.__lock, __ATOMIC_RELAXED) & FUTEX_TID_MASK ? BUSY :
+											   UNTRIED;
 }
 
 static enum attempt try_semaphore(sem_t *sem)

@@ -156,8 +156,7 @@ static bool is_known(const struct link_map *object)
 	return false;
 }
 
-/* One that we do not know is in dlopen(), so this thread holds the lock that keeps the list still.
- */
+/* An unknown one is in dlopen(), so this thread holds the lock that keeps the list still. */
 void modules_notice_start_of(void *address)
 {
 	struct lttctf_lock_guard guard;

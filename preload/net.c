@@ -7,7 +7,7 @@
 static const char *message_address(char *text, const struct msghdr *message)
 {
 	if (!peek_is_readable(message, sizeof(*message)))
-		return "";
+		return NULL;
 	return address_format(text, message->msg_name, message->msg_namelen);
 }
 
@@ -25,7 +25,7 @@ static const char *accepted_address(char *text, int fd, const void *address,
 				    const socklen_t *length, socklen_t room)
 {
 	if (fd < 0)
-		return "";
+		return NULL;
 	return address && room ? address_format_returned(text, address, length, room) :
 				 address_format_peer(text, fd);
 }
@@ -43,7 +43,7 @@ static const char *accepted_address(char *text, int fd, const void *address,
 #define ROOM socklen_t room = address_room(addrlen);
 #define RETURNED_ADDRESS(name, kind) (void *, name, kind), (socklen_t *, addrlen, SKIP)
 #define IN_NAME IN_SKIP
-#define OUT_NAME(type, name) STRING(#name, ret < 0 ? "" : address_format_returned(ADDRESS_TEXT, name, addrlen, room))
+#define OUT_NAME(type, name) STRING(#name, ret < 0 ? NULL : address_format_returned(ADDRESS_TEXT, name, addrlen, room))
 #define IN_PEER IN_SKIP
 #define OUT_PEER(type, name) STRING(#name, accepted_address(ADDRESS_TEXT, ret, name, addrlen, room))
 
@@ -69,7 +69,7 @@ CALL(NET, getsockopt, getsockopt, (int, STATUS), SOCKFD, OPTION, (socklen_t *, o
 #define MESSAGE_ROOM socklen_t room = msg ? address_room(&msg->msg_namelen) : 0;
 #define IN_RECEIVED_MESSAGE IN_SKIP
 #define OUT_RECEIVED_MESSAGE(type, name) STRING("msg_name", \
-	ret < 0 ? "" : address_format_returned(ADDRESS_TEXT, (name)->msg_name, &(name)->msg_namelen, room))
+	ret < 0 ? NULL : address_format_returned(ADDRESS_TEXT, (name)->msg_name, &(name)->msg_namelen, room))
 #define MESSAGES (struct mmsghdr *, msgvec, MESSAGE_VECTOR), (unsigned int, vlen, NUMBER)
 #define IN_MESSAGE_VECTOR IN_SKIP
 #define OUT_MESSAGE_VECTOR(type, name) INT("bytes", uint64_t, bytes_in(name, ret))
@@ -89,9 +89,9 @@ BLOCKING(NET, recvmmsg, recvmmsg, (int, STATUS), SOCKFD, MESSAGES, INT_FLAGS, (s
 #define RESULT_HOST(type) POINTER("ret", ret) INT("h_errno", int, ret ? 0 : h_errno)
 #define IN_FIRST_ANSWER IN_SKIP
 #define OUT_FIRST_ANSWER(type, name) STRING(#name, \
-	ret || !*(name) ? "" : address_format(ADDRESS_TEXT, (*(name))->ai_addr, (*(name))->ai_addrlen))
+	ret || !*(name) ? NULL : address_format(ADDRESS_TEXT, (*(name))->ai_addr, (*(name))->ai_addrlen))
 #define IN_HOST_NAME IN_SKIP
-#define OUT_HOST_NAME(type, name) STRING(#name, ret || !(name) || !hostlen ? "" : (name))
+#define OUT_HOST_NAME(type, name) STRING(#name, ret || !(name) || !hostlen ? NULL : (name))
 #define HOST_BUFFERS (void *, entry, SKIP), (char *, buf, SKIP), (size_t, buflen, SKIP), (void *, result, SKIP), (int *, h_errnop, SKIP)
 
 BLOCKING(NET, getaddrinfo, getaddrinfo, (int, LOOKUP), (const char *, node, TEXT), (const char *, service, TEXT),

@@ -4,9 +4,8 @@
 #include "liblttctf/process.h"
 #include "liblttctf/rules.h"
 #include "preload/dynamic.h"
+#include "preload/operators.h"
 #include "preload/wrap.h"
-
-#define OPERATOR_NEW "_Znwm"
 
 DEFINE_SITE(notice_site, LTTCTF_EVENT_NOTICE, JOURNAL, POINT, STRING("text", text))
 DEFINE_SITE(malloc_site, "libc:malloc", MEMORY, POINT, INT("size", size_t, 0) POINTER("ptr", 0))
@@ -32,16 +31,6 @@ static bool has_own_allocator(const struct link_map *program)
 	return false;
 }
 
-/* The C++ library's operator new calls malloc(). An allocator that brings its own does not. */
-static bool new_bypasses_malloc(const struct link_map *program)
-{
-	void *function;
-	const struct link_map *allocator = next_definer("malloc", &function);
-
-	return dynamic_imports(program, OPERATOR_NEW) &&
-	       next_definer(OPERATOR_NEW, &function) == allocator;
-}
-
 void notice_unseen_allocators(const struct lttctf_owner *process)
 {
 	const struct link_map *program = _r_debug.r_map;
@@ -54,7 +43,7 @@ void notice_unseen_allocators(const struct lttctf_owner *process)
 		notice_add(process,
 			   "has an allocator built in, so its allocations cannot be traced; "
 			   "link it with libc's, or with a shared one");
-	else if (new_bypasses_malloc(program))
+	else if (!operators_route_through_malloc())
 		notice_add(process, "gets C++ new and delete straight from its allocator, so those "
 				    "cannot be traced; run it with libc's allocator");
 }

@@ -53,7 +53,7 @@ BLOCKING(FILES, faccessat, faccessat, (int, STATUS), DIRFD, PATHNAME, (int, mode
 
 #define LINK_BUFFER (char *, buf, LINK_TEXT), (size_t, bufsiz, SKIP)
 #define IN_LINK_TEXT IN_SKIP
-#define OUT_LINK_TEXT(type, name) , (#name, LTTCTF_TYPE_STRING, ((uintptr_t)(ret > 0 ? name : ""), ret > 0 ? ret : 0))
+#define OUT_LINK_TEXT(type, name) , (#name, LTTCTF_TYPE_STRING, ((uintptr_t)(ret > 0 ? name : NULL), ret > 0 ? ret : 0))
 #define RESULT_RESOLVED_PATH(type) STRING("ret", ret) ERRNO_IF(!ret)
 #define RESOLVED (char *, resolved_path, SKIP)
 
@@ -76,6 +76,8 @@ OLD_VERSION(realpath)
 #define TARGET (const char *, target, TEXT)
 #define LINKPATH (const char *, linkpath, TEXT)
 
+CALL(FILES, getcwd, getcwd, (char *, RESOLVED_PATH), ANSWER, (size_t, size, NUMBER))
+CALL(FILES, getcwd, __getcwd_chk, (char *, RESOLVED_PATH), ANSWER, (size_t, size, NUMBER), FORTIFIED_SIZE)
 BLOCKING(FILES, chdir, chdir, (int, STATUS), PATH)
 BLOCKING(FILES, fchdir, fchdir, (int, STATUS), FD)
 BLOCKING(FILES, mkdir, mkdir, (int, STATUS), PATHNAME, FILE_MODE)

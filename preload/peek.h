@@ -1,5 +1,4 @@
-/* Reads what a call's arguments point to. A bad pointer gives EFAULT untraced, so it may not crash.
- */
+/* Reads what arguments point to. A bad pointer gives EFAULT untraced, so it may not crash. */
 #ifndef LTTCTF_PRELOAD_PEEK_H
 #define LTTCTF_PRELOAD_PEEK_H
 

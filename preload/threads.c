@@ -26,6 +26,12 @@ BLOCKING(PROCESS, pthread_clockjoin_np, pthread_clockjoin_np, (int, ERROR_NUMBER
 CALL(PROCESS, pthread_tryjoin_np, pthread_tryjoin_np, (int, ERROR_NUMBER), THREAD, RETVAL)
 CALL(PROCESS, pthread_detach, pthread_detach, (int, ERROR_NUMBER), THREAD)
 RELEASE(PROCESS, pthread_cancel, pthread_cancel, (int, ERROR_NUMBER), THREAD)
+#ifdef __x86_64__
+/* glibc has two versions of it, and only here does the shim have a version script to match. */
+BLOCKING(PROCESS, pthread_kill, pthread_kill, (int, ERROR_NUMBER), THREAD, (int, sig, NUMBER))
+BLOCKING(PROCESS, pthread_kill, old_pthread_kill, (int, ERROR_NUMBER), THREAD, (int, sig, NUMBER))
+OLD_VERSION(pthread_kill)
+#endif
 ANNOUNCE(PROCESS, pthread_exit, pthread_exit, (void *, retval, ADDRESS))
 RELEASE(PROCESS, thrd_create, thrd_create, (int, NUMBER), (void *, thr, SKIP), (void *, func, ADDRESS), (void *, arg, ADDRESS))
 BLOCKING(PROCESS, thrd_join, thrd_join, (int, NUMBER), (pthread_t, thr, ADDRESS), (int *, res, SKIP))

@@ -60,7 +60,7 @@
 
 #define REAL(symbol) ((symbol##_function *)next_function(&symbol##_cache, #symbol))
 
-/* Binds old_NAME to the version that programs linked before glibc 2.15 ask for. */
+/* Binds old_NAME to the version that programs linked with an older glibc ask for. */
 #define OLD_VERSION(name) __asm__(".symver old_" #name ", " #name "@GLIBC_2.2.5");
 
 #define DEFINE_SPAN(prefix, event, group, begin_fields, end_fields) \
@@ -113,7 +113,7 @@
 	DEFINE_SITE(symbol##_site, "libc:" #event, group, POINT, ALL_FIELDS(result, __VA_ARGS__)) \
 	TRACED(RESULT_TYPE result, symbol, lttctf_site_peek(symbol##_site()), __VA_ARGS__) \
 	{ \
-		bool is_on = lttctf_site_is_on(symbol##_site()); \
+		bool is_on = IS_ON(symbol##_site); \
 		struct lttctf_moment before = lttctf_moment_for(symbol##_site()); \
 		RESULT_TYPE result ret = REAL(symbol)(ARGUMENTS(__VA_ARGS__)); \
 		\

@@ -5,7 +5,7 @@
 
 #include "preload/call/closure.h"
 #include "preload/call/libraries.h"
-#include "preload/call/object.h"
+#include "preload/object.h"
 #include "preload/dynamic.h"
 #include "preload/next.h"
 
@@ -117,40 +117,16 @@ static bool run_pass(dynamic_visitor *visit, size_t old_objects)
 	return pass.has_found;
 }
 
-static size_t count_relocations(const struct link_map *map, Elf64_Sxword size_tag)
-{
-	for (const Elf64_Dyn *entry = map->l_ld; entry && entry->d_tag != DT_NULL; entry++) {
-		if (entry->d_tag == size_tag)
-			return entry->d_un.d_val / sizeof(Elf64_Rela);
-	}
-	return 0;
-}
-
 /* A lazy slot holds no function's address yet, so it is left for the loader. */
-static void redirect_table(const struct dl_phdr_info *object, Elf64_Sxword tag,
-			   Elf64_Sxword size_tag)
+static void redirect_reference(const struct dl_phdr_info *object, const char *name,
+			       void *const *slot)
 {
-	struct link_map map = object_link_map(object);
-	const Elf64_Rela *relocations = dynamic_table(&map, tag);
-	const Elf64_Sym *symbols = dynamic_table(&map, DT_SYMTAB);
-	const char *strings = dynamic_table(&map, DT_STRTAB);
-	size_t count = relocations && symbols && strings ? count_relocations(&map, size_tag) : 0;
+	const struct call_function *function = call_function_named(name);
+	const struct call_closure *closure = function ? call_closure_find(function, *slot) : NULL;
 
-	for (size_t i = 0; i < count; i++) {
-		size_t index = ELF64_R_SYM(relocations[i].r_info);
-		void *const *slot = (void *)(map.l_addr + relocations[i].r_offset);
-		const struct call_function *function =
-			index ? call_function_named(strings + symbols[index].st_name) : NULL;
-		const struct call_closure *closure;
-
-		if (!function || !function->closures || (uintptr_t)slot % sizeof(*slot))
-			continue;
-		closure = call_closure_find(function, *slot);
-		if (closure && closure != *slot &&
-		    !object_replace_word(object, slot, (uintptr_t)closure->target,
-					 (uintptr_t)closure))
-			call_function_report(function, LTTCTF_CALL_DENIED_MEMORY);
-	}
+	if (closure && closure != *slot &&
+	    !object_replace_word(object, slot, (uintptr_t)closure->target, (uintptr_t)closure))
+		call_function_report(function, LTTCTF_CALL_DENIED_MEMORY);
 }
 
 static int redirect_references(struct dl_phdr_info *object, size_t size, void *unused)
@@ -160,8 +136,7 @@ static int redirect_references(struct dl_phdr_info *object, size_t size, void *u
 	/* A closure runs the code of these two, which must not come back to a closure. */
 	if (object_contains(object, _DYNAMIC) || object_contains(object, libffi.call))
 		return 0;
-	redirect_table(object, DT_RELA, DT_RELASZ);
-	redirect_table(object, DT_JMPREL, DT_PLTRELSZ);
+	object_visit_references(object, redirect_reference);
 	return 0;
 }
 

@@ -6,8 +6,10 @@
 #include <string.h>
 #include <unwind.h>
 
+#include "liblttctf/sys.h"
 #include "preload/call/function.h"
 #include "preload/dynamic.h"
+#include "preload/event.h"
 
 #define LIBFFI_SO "libffi.so.8"
 
@@ -133,9 +135,15 @@ static bool load_libffi(void)
 
 bool call_libraries_load(void)
 {
-	bool are_loaded = load_libffi() && load_unwinder();
+	/* No handler may run while muted, or its events would be left out too. */
+	uint64_t signal_mask = lttctf_block_signals();
+	bool are_loaded;
 
+	event_is_muted = true;
+	are_loaded = load_libffi() && load_unwinder();
 	/* The program is not to find an error of ours. */
 	dlerror();
+	event_is_muted = false;
+	lttctf_restore_signals(signal_mask);
 	return are_loaded;
 }

@@ -9,7 +9,6 @@ preload_call_libcall_la_SOURCES = \
 	preload/call/dladdr.c \
 	preload/call/function.c preload/call/function.h \
 	preload/call/libraries.c preload/call/libraries.h \
-	preload/call/object.c preload/call/object.h \
 	preload/call/span.c preload/call/span.h \
 	preload/call/start.c preload/call/start.h
 preload_call_libcall_la_CFLAGS = $(IN_PROCESS_CFLAGS) $(FFI_CFLAGS) -fexceptions

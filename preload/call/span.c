@@ -1,14 +1,48 @@
 #include "preload/call/span.h"
 
+#include <string.h>
 #include <sys/single_threaded.h>
 
 #include "liblttctf/clock.h"
 #include "liblttctf/descriptor.h"
+#include "liblttctf/file.h"
+#include "liblttctf/sys.h"
 #include "preload/call/closure.h"
 #include "preload/call/libraries.h"
 #include "preload/peek.h"
 
 #define LONGEST_STRING 16384
+#define CUT_MARK "...(cut)"
+#define CUT_SIZE (LONGEST_STRING + sizeof(CUT_MARK))
+
+struct slots {
+	uint64_t words[2 * LTTCTF_MAX_FIELDS];
+	unsigned int count;
+	uint64_t copies; /* a bit for each word that points to a mapping of ours */
+};
+
+/* A string that is too long is copied to take its mark, in a mapping since stacks may be small. */
+static void add_string(struct slots *slots, const char *text)
+{
+	if (text && strnlen(text, LONGEST_STRING + 1) > LONGEST_STRING) {
+		char *copy = lttctf_map_private(CUT_SIZE);
+
+		if (copy) {
+			memcpy(mempcpy(copy, text, LONGEST_STRING), CUT_MARK, sizeof(CUT_MARK));
+			slots->copies |= UINT64_C(1) << slots->count;
+		}
+		text = copy ? copy : CUT_MARK;
+	}
+	slots->words[slots->count++] = (uintptr_t)text;
+	slots->words[slots->count++] = CUT_SIZE;
+}
+
+static void emit(struct lttctf_site *site, const struct slots *slots)
+{
+	lttctf_emit(site, slots->words);
+	for (uint64_t rest = slots->copies; rest; rest &= rest - 1)
+		lttctf_unmap((void *)slots->words[__builtin_ctzll(rest)], CUT_SIZE, false);
+}
 
 /* The bits above a narrow argument are the caller's leftovers. */
 static uint64_t extend(uint64_t word, uint8_t type)
@@ -20,8 +54,7 @@ static uint64_t extend(uint64_t word, uint8_t type)
 	return word << unused >> unused;
 }
 
-/* Returns the next free slot. */
-static uint64_t *fill_slots(uint64_t *slot, uint8_t type, const void *value)
+static void add_value(struct slots *slots, uint8_t type, const void *value)
 {
 	uint64_t word = 0;
 
@@ -29,40 +62,39 @@ static uint64_t *fill_slots(uint64_t *slot, uint8_t type, const void *value)
 		__builtin_memcpy(&word, value, sizeof(float));
 	else
 		__builtin_memcpy(&word, value, sizeof(word));
-	if (type == LTTCTF_TYPE_STRING) {
-		*slot++ = (uintptr_t)peek_string((const char *)word);
-		word = LONGEST_STRING;
-	} else if (type == LTTCTF_TYPE_BOOL) {
-		word = (uint8_t)word != 0;
-	} else if (lttctf_type_is_integer(type)) {
-		word = extend(word, type);
-	}
-	*slot++ = word;
-	return slot;
+	if (type == LTTCTF_TYPE_STRING)
+		add_string(slots, peek_string((const char *)word));
+	else if (type == LTTCTF_TYPE_BOOL)
+		slots->words[slots->count++] = (uint8_t)word != 0;
+	else
+		slots->words[slots->count++] =
+			lttctf_type_is_integer(type) ? extend(word, type) : word;
 }
 
 /* Not inlined, so that a recursive function does not pay for the slots at every level. */
 static __attribute__((noinline)) void record_begin(struct call_function *function, void **arguments)
 {
-	uint64_t slots[2 * LTTCTF_MAX_FIELDS];
-	uint64_t *next = slots;
+	struct slots slots;
 
+	slots.count = 0;
+	slots.copies = 0;
 	for (unsigned int i = 0; i < function->parameter_count; i++)
-		next = fill_slots(next, function->parameter_types[i], arguments[i]);
-	lttctf_emit(&function->sites[LTTCTF_CALL_BEGIN], slots);
+		add_value(&slots, function->parameter_types[i], arguments[i]);
+	emit(&function->sites[LTTCTF_CALL_BEGIN], &slots);
 }
 
-static void record_end(struct call_function *function, const void *result)
+static __attribute__((noinline)) void record_end(struct call_function *function, const void *result)
 {
-	uint64_t slots[2];
+	struct slots slots;
 
+	slots.count = 0;
+	slots.copies = 0;
 	if (function->result_type)
-		fill_slots(slots, function->result_type, result);
-	/* The function may have taken a lock, and its end must follow the other thread's release.
-	 */
+		add_value(&slots, function->result_type, result);
+	/* The function may have taken a lock, so its end must follow another's release. */
 	if (!__libc_single_threaded)
 		lttctf_cycles_fence();
-	lttctf_emit(&function->sites[LTTCTF_CALL_END], slots);
+	emit(&function->sites[LTTCTF_CALL_END], &slots);
 }
 
 static void record_unwound(struct call_function **unfinished)

@@ -4,7 +4,18 @@
 
 #include "preload/modules.h"
 
+#define LOADER_ENTRY_SIZE 256
+
 struct rule_cache_entry rule_cache[1 << RULE_CACHE_BITS];
+
+/* The loader runs the libraries' constructors from its entry code, which may have no rule. */
+static bool is_loaders_entry(const struct dl_find_object *found, uintptr_t pc)
+{
+	const Elf64_Ehdr *header = found->dlfo_map_start;
+
+	return (uintptr_t)header == _r_debug.r_ldbase &&
+	       pc - (uintptr_t)header - header->e_entry < LOADER_ENTRY_SIZE;
+}
 
 struct known_frame rule_cache_fill(struct rule_cache_entry *entry, uintptr_t pc, uint64_t era)
 {
@@ -13,11 +24,12 @@ struct known_frame rule_cache_fill(struct rule_cache_entry *entry, uintptr_t pc,
 	struct frame_rule rule;
 	uint64_t content[2];
 
-	/* It takes no lock. Code outside every module is not remembered: one may be loaded there.
-	 */
+	/* It takes no lock. Code outside any module is not cached: one may be loaded there. */
 	if (_dl_find_object((void *)pc, &found) < 0)
 		return (struct known_frame){ .kind = FRAME_UNKNOWN };
 	rule = cfi_find_rule(found.dlfo_eh_frame, pc);
+	if (rule.kind == FRAME_UNKNOWN && is_loaders_entry(&found, pc))
+		rule.kind = FRAME_OUTERMOST;
 	frame = (struct known_frame){
 		.cfa_offset = rule.cfa_offset,
 		.return_offset = rule.return_offset,

@@ -28,7 +28,7 @@ i = 9, j = 10.5, k = 11, l = 12.5, m = -13, n = 14.5, o = 15, p = 16.5, q = 17.2
 	with_sample values.c
 	trace_calls 'const char *echo(const char *text)' ./program
 	assert_equal "$(fields_of call:echo_begin | LC_ALL=C sort)" "$(printf '{ text = "%s" }\n' \
-		'(bad address)' '(null)' café "$(head -c 16384 /dev/zero | tr '\0' x)")"
+		'(bad address)' '(null)' café "$(head -c 16384 /dev/zero | tr '\0' x)...(cut)")"
 	assert_equal "$(count 'echo_end.*bad address')" 1
 }
 
@@ -57,4 +57,16 @@ i = 9, j = 10.5, k = 11, l = 12.5, m = -13, n = 14.5, o = 15, p = 16.5, q = 17.2
 	trace_calls "$ADD" sh -c './program; true'
 	assert_equal "$(count call:add_begin) $(count call:add_end)" '8000 8000'
 	assert_equal "$(count 'add_end.*ret = 1000 ')" 8
+}
+
+@test "loading libffi adds nothing to the program's own events" {
+	local without
+
+	with_sample values.c
+	record -e '@memory,@files,@locks' -- ./program
+	read_trace
+	without=$(grep -aoE 'libc:\w+' events)
+	record -e '@memory,@files,@locks,call:*' --call 'int fill()' -- ./program
+	read_trace
+	assert_equal "$(grep -aoE 'libc:\w+' events)" "$without"
 }

@@ -52,7 +52,7 @@ static void settle(struct escapes *escapes)
 			continue;
 		}
 		if (open && escapes->items[open - 1].pid == item.pid)
-			free(escapes->items[--open].path);
+			free(escapes->items[--open].path); /* NOLINT(*.Malloc): each is kept once */
 		free(item.path);
 	}
 	escapes->count = open;

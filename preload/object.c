@@ -1,9 +1,10 @@
-#include "preload/call/object.h"
+#include "preload/object.h"
 
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
 #include "liblttctf/sys.h"
+#include "preload/dynamic.h"
 
 #define MOST_OPEN_PAGES 32
 
@@ -41,6 +42,39 @@ static const Elf64_Phdr *segment_at(const struct dl_phdr_info *object, Elf64_Wor
 bool object_contains(const struct dl_phdr_info *object, const void *address)
 {
 	return segment_at(object, PT_LOAD, (uintptr_t)address) != NULL;
+}
+
+static size_t count_relocations(const struct link_map *map, Elf64_Sxword size_tag)
+{
+	for (const Elf64_Dyn *entry = map->l_ld; entry && entry->d_tag != DT_NULL; entry++) {
+		if (entry->d_tag == size_tag)
+			return entry->d_un.d_val / sizeof(Elf64_Rela);
+	}
+	return 0;
+}
+
+static void visit_table(const struct dl_phdr_info *object, Elf64_Sxword tag, Elf64_Sxword size_tag,
+			object_visitor *visit)
+{
+	struct link_map map = object_link_map(object);
+	const Elf64_Rela *relocations = dynamic_table(&map, tag);
+	const Elf64_Sym *symbols = dynamic_table(&map, DT_SYMTAB);
+	const char *strings = dynamic_table(&map, DT_STRTAB);
+	size_t count = relocations && symbols && strings ? count_relocations(&map, size_tag) : 0;
+
+	for (size_t i = 0; i < count; i++) {
+		size_t index = ELF64_R_SYM(relocations[i].r_info);
+		void *const *slot = (void *)(map.l_addr + relocations[i].r_offset);
+
+		if (index && (uintptr_t)slot % sizeof(*slot) == 0)
+			visit(object, strings + symbols[index].st_name, slot);
+	}
+}
+
+void object_visit_references(const struct dl_phdr_info *object, object_visitor *visit)
+{
+	visit_table(object, DT_RELA, DT_RELASZ, visit);
+	visit_table(object, DT_JMPREL, DT_PLTRELSZ, visit);
 }
 
 static int protection_of(const struct dl_phdr_info *object, const Elf64_Phdr *segment,
@@ -89,7 +123,7 @@ bool object_replace_word(const struct dl_phdr_info *object, const void *address,
 	protection = protection_of(object, segment, page + page_size - 1);
 	if (!(protection & PROT_WRITE) && !open_page(page, protection))
 		return false;
-	/* Needs no order: the system call that sealed the closure has published it. */
+	/* Needs no order: the new word points to code that a system call has published. */
 	__atomic_compare_exchange_n((uint64_t *)address, &old, new, false, __ATOMIC_RELAXED,
 				    __ATOMIC_RELAXED);
 	return true;

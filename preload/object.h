@@ -1,6 +1,6 @@
 /* A loaded object's memory. */
-#ifndef LTTCTF_PRELOAD_CALL_OBJECT_H
-#define LTTCTF_PRELOAD_CALL_OBJECT_H
+#ifndef LTTCTF_PRELOAD_OBJECT_H
+#define LTTCTF_PRELOAD_OBJECT_H
 
 #include <link.h>
 #include <stdbool.h>
@@ -9,6 +9,11 @@
 struct link_map object_link_map(const struct dl_phdr_info *object);
 
 bool object_contains(const struct dl_phdr_info *object, const void *address);
+
+typedef void object_visitor(const struct dl_phdr_info *object, const char *name, void *const *slot);
+
+/* Shows the visitor each word that the loader fills in from a symbol. */
+void object_visit_references(const struct dl_phdr_info *object, object_visitor *visit);
 
 /* Stores a word that still has its old value, even in a read-only page. Fails if it may not. */
 bool object_replace_word(const struct dl_phdr_info *object, const void *address, uint64_t old,

@@ -1,0 +1,14 @@
+/*
+ * jemalloc and tcmalloc serve C++ new and delete without calling malloc() and free(). The shim
+ * cannot export those operators, since it would then displace a plugin's private ones. So it sends
+ * the program to the C++ library's, which reach the same allocator through the wrappers.
+ */
+#ifndef LTTCTF_PRELOAD_OPERATORS_H
+#define LTTCTF_PRELOAD_OPERATORS_H
+
+#include <stdbool.h>
+
+/* For a new program, before it has threads. False if its operators still bypass malloc(). */
+bool operators_route_through_malloc(void);
+
+#endif
