@@ -53,3 +53,4 @@ include tests/tracepoint/local.mk
 include tests/record/local.mk
 include tests/unit/local.mk
 include tests/valgrind/local.mk
+include tests/shim/local.mk

@@ -1,0 +1,19 @@
+BATS_TESTS += \
+	tests/shim/allocators.bats \
+	tests/shim/calls.bats \
+	tests/shim/real-programs.bats \
+	tests/shim/stacks.bats \
+	tests/shim/survival.bats \
+	tests/shim/tables.bats
+UNIT_TESTS += tests/shim/address-test
+EXTRA_DIST += \
+	tests/shim/calls.awk \
+	tests/shim/file-bytes.py \
+	tests/shim/programs \
+	tests/shim/races.awk \
+	tests/shim/shim.bash \
+	tests/shim/untraced-imports.txt
+
+tests_shim_address_test_SOURCES = tests/shim/address-test.c preload/address.c preload/peek.c
+tests_shim_address_test_CFLAGS = $(AM_CFLAGS)
+tests_shim_address_test_LDADD = liblttctf/libshared.la $(CMOCKA_LIBS)

@@ -1,0 +1,143 @@
+/* Each mark prints the return addresses that libunwind finds above its caller, on one line. */
+#define UNW_LOCAL_ONLY
+#include <alloca.h>
+#include <libunwind.h>
+#include <ucontext.h>
+
+#include "common.h"
+
+#define FRAME __attribute__((noinline))
+/* Keeps the call before it from becoming a jump. */
+#define STAY() __asm__ volatile("" ::: "memory")
+
+static FRAME void probe(void)
+{
+	unw_context_t context;
+	unw_cursor_t cursor;
+	unw_word_t address;
+
+	mark();
+	unw_getcontext(&context);
+	unw_init_local(&cursor, &context);
+	while (unw_step(&cursor) > 0) {
+		unw_get_reg(&cursor, UNW_REG_IP, &address);
+		/* The trace has an interrupted address plus one, like a return address. */
+		printf("%lu ", (unsigned long)address + (unw_is_signal_frame(&cursor) > 0));
+	}
+	puts("");
+}
+
+static FRAME void descend(int levels)
+{
+	if (levels)
+		descend(levels - 1);
+	else
+		probe();
+	STAY();
+}
+
+static FRAME void variable_frame(size_t size)
+{
+	char *room = alloca(size);
+
+	__asm__ volatile("" : : "r"(room));
+	descend(2);
+	STAY();
+}
+
+static FRAME void realigned_frame(size_t size)
+{
+	_Alignas(128) char aligned[128];
+	char *room = alloca(size);
+
+	__asm__ volatile("" : : "r"(room), "r"(aligned));
+	variable_frame(size);
+	STAY();
+}
+
+static int compare(const void *left, const void *right)
+{
+	probe();
+	return *(const int *)left - *(const int *)right;
+}
+
+static void on_signal(int number)
+{
+	descend(number);
+	STAY();
+}
+
+static void *in_thread(void *unused)
+{
+	descend(3);
+	STAY();
+	return unused;
+}
+
+static void shapes(void)
+{
+	int numbers[] = { 3, 1, 2, 5, 4 };
+
+	descend(10);
+	realigned_frame(100);
+	variable_frame(3 << 20);
+	qsort(numbers, COUNT(numbers), sizeof(*numbers), compare);
+	pthread_join(start_thread(in_thread, NULL), NULL);
+}
+
+static void signals(void)
+{
+	stack_t other = { .ss_sp = malloc(1 << 18), .ss_size = 1 << 18 };
+	struct sigaction action = { .sa_handler = on_signal, .sa_flags = SA_ONSTACK };
+
+	sigaction(SIGUSR1, &action, NULL);
+	syscall(SYS_tgkill, getpid(), gettid(), SIGUSR1);
+	sigaltstack(&other, NULL);
+	syscall(SYS_tgkill, getpid(), gettid(), SIGUSR1);
+}
+
+static void deep(void)
+{
+	descend(200);
+}
+
+static void repeated(void)
+{
+	for (volatile int i = 0; i < 1200; i++)
+		descend(i % 600);
+}
+
+static void in_coroutine(void)
+{
+	mark();
+	STAY();
+}
+
+static void coroutine(void)
+{
+	static char stack[1 << 16];
+	ucontext_t caller, callee;
+
+	getcontext(&callee);
+	callee.uc_stack = (stack_t){ .ss_sp = stack, .ss_size = sizeof(stack) };
+	callee.uc_link = &caller;
+	makecontext(&callee, in_coroutine, 0);
+	swapcontext(&caller, &callee);
+}
+
+static void family(void)
+{
+	for (volatile int i = 0; i < 2; i++) {
+		pid_t child;
+
+		descend(1);
+		fflush(stdout);
+		if (i == 0 && (child = fork())) {
+			reap(child);
+			return;
+		}
+	}
+}
+
+SCENARIOS(SCENARIO(shapes), SCENARIO(signals), SCENARIO(deep), SCENARIO(repeated),
+	  SCENARIO(coroutine), SCENARIO(family))
