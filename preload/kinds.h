@@ -46,8 +46,10 @@
 #define IN_TIMESPEC(type, name) INT(#name "_ns", int64_t, peek_timespec_ns(name))
 #define OUT_TIMESPEC OUT_SKIP
 
-/* fileno() would set errno for a stream that has no descriptor. */
-#define FD_OF_STREAM(stream) ((stream) ? (stream)->_fileno : -1)
+/* As fileno(), which would set errno. Only a stream that is flagged as a file has the member set. */
+#define STREAM_IS_FILE 0x2000
+#define FD_OF_STREAM(stream) \
+	((stream) && ((stream)->_flags & STREAM_IS_FILE) && (stream)->_fileno >= 0 ? (stream)->_fileno : -1)
 #define IN_STREAM(type, name) POINTER(#name, name) INT("fd", int, FD_OF_STREAM(name))
 #define OUT_STREAM OUT_SKIP
 

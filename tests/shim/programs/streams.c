@@ -1,5 +1,6 @@
 /* Every call of @files on stdio and directory streams, and the reads and writes inside stdio. */
 #include <dirent.h>
+#include <malloc.h>
 #include <sys/stat.h>
 #include <wchar.h>
 
@@ -42,6 +43,20 @@ static void full_disk(void)
 	SEE(fclose(file), "fclose(" STREAM ") {write(fd=3 count=1) ret=-1 errno=28} ret=-1 errno=28", AT(file));
 }
 
+/* glibc leaves the descriptor of such a stream as it found it in the heap. */
+static void in_memory(void)
+{
+	char *text;
+	size_t size;
+	FILE *file;
+
+	mallopt(M_PERTURB, 0xfe);
+	file = open_memstream(&text, &size);
+	SEE(fclose(file), "fclose(stream=" P " fd=-1)" OK, AT(file));
+	file = fmemopen(NULL, 1, "w+");
+	SEE(fclose(file), "fclose(stream=" P " fd=-1)" OK, AT(file));
+}
+
 static void directories(void)
 {
 	struct dirent *entry;
@@ -63,6 +78,7 @@ int main(void)
 	bytes();
 	wide_characters();
 	full_disk();
+	in_memory();
 	directories();
 	return 0;
 }
