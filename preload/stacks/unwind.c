@@ -79,10 +79,11 @@ static inline uintptr_t strip_signature(uintptr_t address)
 	return address;
 }
 
-static __attribute__((noinline)) bool step_over_signal(struct readable *known, struct registers *at)
+static __attribute__((noinline)) bool step_over_signal(struct readable *known, uintptr_t sp,
+						       struct registers *at)
 {
 #ifdef __x86_64__
-	uintptr_t saved = at->sp + offsetof(ucontext_t, uc_mcontext.gregs);
+	uintptr_t saved = sp + offsetof(ucontext_t, uc_mcontext.gregs);
 	bool is_read = load(known, saved + REG_RIP * sizeof(greg_t), &at->pc) &&
 		       load(known, saved + REG_RBP * sizeof(greg_t), &at->fp) &&
 		       load(known, saved + REG_RSP * sizeof(greg_t), &at->sp);
@@ -92,6 +93,7 @@ static __attribute__((noinline)) bool step_over_signal(struct readable *known, s
 	return is_read;
 #else
 	(void)known;
+	(void)sp;
 	(void)at;
 	return false;
 #endif
@@ -147,13 +149,16 @@ struct walk unwind(const struct registers *start, unsigned int depth, uintptr_t 
 				break;
 		} else {
 			/* A copy, so that the loop can keep its own in registers. */
-			struct registers interrupted = at;
+			struct registers interrupted = { 0 };
 
 			walk.is_cut = frame.kind != FRAME_OUTERMOST;
-			if (frame.kind != FRAME_SIGNAL || !step_over_signal(&known, &interrupted))
+			if (frame.kind != FRAME_SIGNAL ||
+			    !step_over_signal(&known, at.sp, &interrupted))
 				break;
 			at = interrupted;
 		}
+		/* Or gcc pairs them in a vector register, which lengthens every step. */
+		__asm__("" : "+r"(at.pc), "+r"(at.sp));
 	}
 	return walk;
 }
