@@ -67,6 +67,16 @@ assert_agrees_with_libunwind() {
 	assert_equal "$(jq -c 'select(.name == "lttctf:stack").fields.frames' json | sort | uniq -d)" ''
 }
 
+@test "a flight recorder that has wrapped keeps its stacks and module map" {
+	compile program survivors.c
+	record --flight --buffer-size 16K --stacks -- ./program errno_kept
+	read_json
+	(($(closing_count overwritten) > 0))
+	jq -es 'map(select(.name == "lttctf:stack").fields.id) as $stored
+		| map(.fields.stack // empty) | length > 100 and (. - $stored == [])' json
+	grep -q 'module_load.*/libc\.so\.6' json
+}
+
 @test "a forked child stores again the stacks that its parent has" {
 	build -O2
 	assert_agrees_with_libunwind 1 family --stacks

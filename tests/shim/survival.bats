@@ -163,6 +163,15 @@ marks_by_process() {
 	done
 }
 
+@test "a core dump leaves the buffers out" {
+	record -- cat /proc/self/smaps
+	# The KiB of writable shared mappings, and how many of those would be dumped.
+	read -r mapped dumped < <(awk '/^Size:/ { size = $2 }
+		/^VmFlags:.* wr .*sh / { mapped += size; if (!/ dd /) dumped += size }
+		END { print mapped + 0, dumped + 0 }' <<<"$output")
+	((mapped >= 4096 && dumped <= 256)) || fail "$dumped of $mapped KiB would be dumped"
+}
+
 @test "unwinding needs no lock that dlopen or fork can hold" {
 	record --stacks -e libc:malloc -- "$LOADER" fork_while_loading
 	assert_marks "$output"
