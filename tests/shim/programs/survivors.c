@@ -203,8 +203,7 @@ static long resident_kib(void)
 static void locked_memory(void)
 {
 	mark();
-	if (mlockall(MCL_CURRENT | MCL_FUTURE) < 0)
-		exit(77);
+	CHECK(mlockall(MCL_CURRENT | MCL_FUTURE) == 0);
 	pthread_join(start_thread(mark_in_thread, NULL), NULL);
 	printf("%ld\n", resident_kib());
 }
