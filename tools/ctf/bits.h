@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* These load and store whole words, so a buffer needs this many bytes after its last bit. */
-#define CTF_SLACK 16
+#define CTF_SLACK 32
 
 static inline uint64_t ctf_load_word(const void *bytes)
 {
@@ -20,7 +20,7 @@ static inline uint64_t ctf_load_word(const void *bytes)
 /* `size` is from 1 to 64, here and below. */
 static inline uint64_t ctf_mask(unsigned int size)
 {
-	return UINT64_MAX >> (64 - size);
+	return UINT64_MAX >> (64 - size) % 64;
 }
 
 static inline uint64_t ctf_extend_sign(uint64_t bits, unsigned int size)
@@ -64,6 +64,28 @@ static inline void ctf_put_bits(char *bytes, uint64_t at, unsigned int size, boo
 	if (is_big_endian)
 		word = __builtin_bswap64(word);
 	memcpy(first, &word, sizeof(word));
+}
+
+static inline bool bytes_are_zeros(const char *bytes, size_t size)
+{
+	return !size || (!bytes[0] && memcmp(bytes, bytes + 1, size - 1) == 0);
+}
+
+/* Like strnlen(), but the short text of most fields costs no call. */
+static inline size_t ctf_text_length(const char *text, size_t most)
+{
+	const uint64_t ones = UINT64_MAX / 0xff;
+
+	for (size_t at = 0; at < CTF_SLACK; at += sizeof(uint64_t)) {
+		uint64_t word = ctf_load_word(text + at);
+		uint64_t nulls = (word - ones) & ~word & ones << 7;
+
+		if (nulls) {
+			at += __builtin_ctzll(nulls) / 8;
+			return at < most ? at : most;
+		}
+	}
+	return strnlen(text, most);
 }
 
 /* A clock's next value, given its low bits: they have wrapped at most once (section 8). */

@@ -21,7 +21,7 @@ static enum ctf_decode_status fall_short(struct ctf_cursor *cursor, uint64_t nee
 static enum ctf_decode_status make_room(const struct ctf_cursor *cursor, struct ctf_pool *pool,
 					uint64_t count)
 {
-	if (count > CTF_MAX_VALUES - pool->used || count > cursor->allowance)
+	if (count >= CTF_MAX_VALUES - pool->used || count > cursor->allowance)
 		return CTF_DECODE_TOO_MANY;
 	pool->values = xgrow(pool->values, &pool->capacity, pool->used + count + 16,
 			     sizeof(*pool->values));
@@ -72,117 +72,154 @@ static inline uint64_t end_of_elements(uint64_t at, uint64_t count, uint64_t siz
 	return end;
 }
 
-enum ctf_decode_status ctf_decode(const struct ctf_plan *plan, struct ctf_cursor *cursor,
-				  struct ctf_pool *pool, struct ctf_value *out)
+static inline uint64_t length_of(const struct ctf_step *step, const struct ctf_cursor *cursor)
+{
+	return step->slot ? cursor->registers[step->slot] : step->length;
+}
+
+static inline uint64_t align(const struct ctf_step *step, uint64_t at)
+{
+	return (at + step->align_mask) & ~(uint64_t)step->align_mask;
+}
+
+static uint64_t decode_odd_number(const struct ctf_step *step, struct ctf_cursor *cursor,
+				  uint64_t at, struct ctf_value *out)
+{
+	out->count = at = fit_in_unit(step, at);
+	out->bytes = ctf_cursor_byte(cursor, at);
+	if (step->code == CTF_STEP_BITS && at + step->size <= cursor->limit)
+		out->bits = finish_number(step, cursor,
+					  ctf_get_bits(out->bytes, at % 8, step->size,
+						       ctf_is_big_endian(step->type)));
+	return at + step->size;
+}
+
+/* Returns where a value without members ends. If that is beyond the limit, `out` is unusable. */
+static inline __attribute__((always_inline)) uint64_t decode_leaf(const struct ctf_step *step,
+								  struct ctf_cursor *cursor,
+								  uint64_t at,
+								  struct ctf_value *out)
+{
+	const char *bytes = ctf_cursor_byte(cursor, at);
+
+	out->type = step->type;
+	if (step->code == CTF_STEP_WORD) {
+		out->count = at;
+		if (!unlikely(at + step->size > cursor->limit))
+			out->bits = finish_number(step, cursor,
+						  ctf_load_word(bytes) & ctf_mask(step->size));
+		return at + step->size;
+	}
+	out->bytes = bytes;
+	if (step->code == CTF_STEP_STRING) {
+		out->count =
+			at < cursor->limit ? ctf_text_length(bytes, (cursor->limit - at) / 8) : 0;
+		return at + (out->count + 1) * 8;
+	}
+	if (step->code != CTF_STEP_PACKED_ARRAY)
+		return decode_odd_number(step, cursor, at, out);
+	out->count = length_of(step, cursor);
+	return end_of_elements(at, out->count, step->size);
+}
+
+static inline enum ctf_decode_status take_members(struct ctf_cursor *cursor, struct ctf_pool *pool,
+						  uint64_t count, struct ctf_value *out)
+{
+	if (unlikely(count >= pool->capacity - pool->used || count > cursor->allowance))
+		return make_room(cursor, pool, count);
+	out->items = pool->values + pool->used;
+	pool->used += count;
+	cursor->allowance -= count;
+	return CTF_DECODE_OK;
+}
+
+/* Sets the value's type and count. A variant moves `next` to its option. */
+static inline enum ctf_decode_status open_compound(const struct ctf_step *step,
+						   struct ctf_cursor *cursor, uint64_t at,
+						   struct ctf_value *out, uint32_t *next)
+{
+	const struct ctf_choice *choice;
+
+	out->type = step->type;
+	if (step->code == CTF_STEP_VARIANT) {
+		choice = choose(step, cursor->registers[step->slot]);
+		if (unlikely(!choice))
+			return CTF_DECODE_BAD_TAG;
+		out->count = choice->option;
+		*next = choice->step;
+		return CTF_DECODE_OK;
+	}
+	out->count =
+		step->code == CTF_STEP_ARRAY ? length_of(step, cursor) : step->type->compound.count;
+	at = end_of_elements(at, out->count, step->size);
+	return unlikely(at > cursor->limit) ? fall_short(cursor, at) : CTF_DECODE_OK;
+}
+
+static __attribute__((noinline)) enum ctf_decode_status decode_nested(const struct ctf_plan *plan,
+								      struct ctf_cursor *cursor,
+								      struct ctf_pool *pool,
+								      struct ctf_value *out)
 {
 	struct level levels[CTF_MAX_NESTING + 1];
 	struct level *level = levels;
-	const struct ctf_step *const steps = plan->steps;
-	const uint64_t limit = cursor->limit;
 	uint64_t at = cursor->at;
 
 	out->type = NULL;
 	for (uint32_t next = 0; next < plan->count;) {
-		const struct ctf_step *step = &steps[next++];
-		const struct ctf_choice *choice;
-		uint64_t members = 1;
-		const char *end;
-		uint64_t bits;
+		const struct ctf_step *step = &plan->steps[next++];
+		enum ctf_decode_status status;
 
-		at = (at + step->align_mask) & ~(uint64_t)step->align_mask;
-		switch ((enum ctf_step_code)step->code) {
-		case CTF_STEP_WORD:
-			if (unlikely(at + step->size > limit))
-				return fall_short(cursor, at + step->size);
-			bits = ctf_load_word(ctf_cursor_byte(cursor, at)) & ctf_mask(step->size);
-			*out++ = (struct ctf_value){ step->type,
-						     { finish_number(step, cursor, bits) },
-						     at };
-			at += step->size;
-			continue;
-		case CTF_STEP_BITS:
-		case CTF_STEP_WIDE:
-			at = fit_in_unit(step, at);
-			if (unlikely(at + step->size > limit))
-				return fall_short(cursor, at + step->size);
-			*out = (struct ctf_value){ step->type,
-						   { .bytes = ctf_cursor_byte(cursor, at) },
-						   at };
-			if (step->code == CTF_STEP_BITS)
-				out->bits =
-					finish_number(step, cursor,
-						      ctf_get_bits(out->bytes, at % 8, step->size,
-								   ctf_is_big_endian(step->type)));
-			out++;
-			at += step->size;
-			continue;
-		case CTF_STEP_STRING:
-			*out = (struct ctf_value){ step->type,
-						   { .bytes = ctf_cursor_byte(cursor, at) },
-						   0 };
-			end = at < limit ? memchr(out->bytes, 0, (limit - at) / 8) : NULL;
-			if (unlikely(!end))
-				return fall_short(cursor, (at > limit ? at : limit) + 1);
-			out->count = end - out->bytes;
-			at += (out++->count + 1) * 8;
-			continue;
-		case CTF_STEP_PACKED_ARRAY:
-			members = step->slot ? cursor->registers[step->slot] : step->length;
-			*out++ = (struct ctf_value){ step->type,
-						     { .bytes = ctf_cursor_byte(cursor, at) },
-						     members };
-			at = end_of_elements(at, members, step->size);
-			if (unlikely(at > limit))
+		at = align(step, at);
+		/* NOLINTBEGIN(clang-analyzer-core.*): a plan enters a level before leaving it. */
+		if (step->code <= CTF_STEP_PACKED_ARRAY) {
+			at = decode_leaf(step, cursor, at, out++);
+			if (unlikely(at > cursor->limit))
 				return fall_short(cursor, at);
-			continue;
-		case CTF_STEP_ARRAY:
-			members = step->slot ? cursor->registers[step->slot] : step->length;
-			if (unlikely(end_of_elements(at, members, step->size) > limit))
-				return fall_short(cursor, end_of_elements(at, members, step->size));
-			out->count = members;
-			if (!members) {
-				out++->type = step->type;
-				next = step->next;
-				continue;
-			}
-			break;
-		case CTF_STEP_STRUCT:
-			if (unlikely(at > limit))
-				return fall_short(cursor, at);
-			out->count = members = step->type->compound.count;
-			break;
-		case CTF_STEP_VARIANT:
-			choice = choose(step, cursor->registers[step->slot]);
-			if (unlikely(!choice))
-				return CTF_DECODE_BAD_TAG;
-			out->count = choice->option;
-			next = choice->step;
-			break;
-		/* NOLINTBEGIN(clang-analyzer-core.*): a plan enters a level before it leaves one.
-		 */
-		case CTF_STEP_REPEAT:
+		} else if (step->code == CTF_STEP_LEAVE) {
+			out = level--->resume;
+			next = step->next;
+		} else if (step->code == CTF_STEP_REPEAT) {
 			if (--level->elements_left)
 				next = step->next;
 			else
 				out = level--->resume;
-			continue;
-		case CTF_STEP_LEAVE:
-			out = level--->resume;
+		} else if ((status = open_compound(step, cursor, at, out, &next)) ||
+			   (status = take_members(cursor, pool,
+						  step->code == CTF_STEP_VARIANT ? 1 : out->count,
+						  out))) {
+			return status;
+		} else if (step->code == CTF_STEP_ARRAY && !out->count) {
+			out++;
 			next = step->next;
-			continue;
+		} else {
+			*++level = (struct level){ out + 1, out->count };
+			out = (struct ctf_value *)out->items;
 		}
 		/* NOLINTEND(clang-analyzer-core.*) */
+	}
+	cursor->at = at;
+	return CTF_DECODE_OK;
+}
 
-		if (unlikely(members >= pool->capacity - pool->used || members > cursor->allowance))
-			return members >= CTF_MAX_VALUES - pool->used ?
-				       CTF_DECODE_TOO_MANY :
-				       make_room(cursor, pool, members);
-		*++level = (struct level){ out + 1, members };
-		out->type = step->type;
-		out->items = pool->values + pool->used;
-		out = pool->values + pool->used;
-		pool->used += members;
-		cursor->allowance -= members;
+enum ctf_decode_status ctf_decode(const struct ctf_plan *plan, struct ctf_cursor *cursor,
+				  struct ctf_pool *pool, struct ctf_value *out)
+{
+	const struct ctf_step *step = plan->steps;
+	enum ctf_decode_status status;
+	uint64_t at;
+
+	if (!plan->is_flat)
+		return decode_nested(plan, cursor, pool, out);
+	out->type = step->type;
+	out->count = plan->count - 2;
+	status = take_members(cursor, pool, out->count, out);
+	if (unlikely(status))
+		return status;
+	at = align(step, cursor->at);
+	for (out = (struct ctf_value *)out->items; (++step)->code != CTF_STEP_LEAVE; out++) {
+		at = decode_leaf(step, cursor, align(step, at), out);
+		if (unlikely(at > cursor->limit))
+			return fall_short(cursor, at);
 	}
 	cursor->at = at;
 	return CTF_DECODE_OK;

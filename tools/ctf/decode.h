@@ -14,8 +14,7 @@ struct ctf_cursor {
 	uint64_t clock;
 	uint64_t event_id;
 	uint64_t *registers;
-	/* Values that may yet be made. The caller adds to it, so that time stays in step with size.
-	 */
+	/* Values that may yet be made. The caller adds to it, to keep time in step with size. */
 	uint64_t allowance;
 };
 

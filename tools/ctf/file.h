@@ -1,5 +1,4 @@
-/* Reads a file by position. It need not stay open, so any number fit in any limit on descriptors.
- */
+/* Reads a file by position. It need not stay open, so descriptors do not run out. */
 #ifndef LTTCTF_CTF_FILE_H
 #define LTTCTF_CTF_FILE_H
 

@@ -1,5 +1,4 @@
-/* What the reader refuses, so that no input takes much time or memory. doc/reading.md lists them.
- */
+/* What the reader refuses, so that no input takes much time or memory. See doc/reading.md. */
 #ifndef LTTCTF_CTF_LIMITS_H
 #define LTTCTF_CTF_LIMITS_H
 

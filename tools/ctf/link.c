@@ -20,9 +20,9 @@ static int compare_events(const void *one, const void *other)
 	const struct ctf_event_plan *a = one;
 	const struct ctf_event_plan *b = other;
 
-	return ctf_compare(a->class.stream_id, b->class.stream_id) ?:
-		       ctf_compare(a->class.id, b->class.id)	   ?:
-								     ctf_compare(a->line, b->line);
+	if (a->class.stream_id != b->class.stream_id)
+		return ctf_compare(a->class.stream_id, b->class.stream_id);
+	return ctf_compare(a->class.id, b->class.id) ?: ctf_compare(a->line, b->line);
 }
 
 static bool is_small_integer(const struct ctf_type *type)
@@ -57,27 +57,37 @@ static int find_clock_field(const struct ctf_type *context, const char *suffix)
 	return -1;
 }
 
+static const char *const packet_field_names[CTF_PACKET_FIELD_COUNT] = {
+	[CTF_TIME_BEGIN] = "timestamp_begin",
+	[CTF_TIME_END] = "timestamp_end",
+	[CTF_CONTENT_SIZE] = "content_size",
+	[CTF_PACKET_SIZE] = "packet_size",
+	[CTF_SEQUENCE_NUMBER] = "packet_seq_num",
+	[CTF_DISCARDED] = "events_discarded",
+	[CTF_OVERWRITTEN] = "events_overwritten",
+	[CTF_COMPRESSION_SCHEME] = "compression_scheme",
+	[CTF_ENCRYPTION_SCHEME] = "encryption_scheme",
+	[CTF_CHECKSUM_SCHEME] = "checksum_scheme",
+	[CTF_PLAIN_SIZE] = "plain_size",
+	[CTF_CHECKSUM] = "checksum",
+};
+
+int ctf_packet_field_named(const char *name)
+{
+	for (int i = 0; i < CTF_PACKET_FIELD_COUNT; i++) {
+		if (strcmp(name, packet_field_names[i]) == 0)
+			return i;
+	}
+	return -1;
+}
+
 static void find_packet_fields(struct ctf_stream_plan *stream)
 {
-	static const char *const names[CTF_PACKET_FIELD_COUNT] = {
-		[CTF_TIME_BEGIN] = "timestamp_begin",
-		[CTF_TIME_END] = "timestamp_end",
-		[CTF_CONTENT_SIZE] = "content_size",
-		[CTF_PACKET_SIZE] = "packet_size",
-		[CTF_SEQUENCE_NUMBER] = "packet_seq_num",
-		[CTF_DISCARDED] = "events_discarded",
-		[CTF_OVERWRITTEN] = "events_overwritten",
-		[CTF_COMPRESSION_SCHEME] = "compression_scheme",
-		[CTF_ENCRYPTION_SCHEME] = "encryption_scheme",
-		[CTF_CHECKSUM_SCHEME] = "checksum_scheme",
-		[CTF_PLAIN_SIZE] = "plain_size",
-		[CTF_CHECKSUM] = "checksum",
-	};
 	const struct ctf_type *context = stream->class.packet_context;
 	int *fields = stream->packet_fields;
 
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		fields[i] = find_field(context, names[i], is_small_integer);
+	for (size_t i = 0; i < CTF_PACKET_FIELD_COUNT; i++)
+		fields[i] = find_field(context, packet_field_names[i], is_small_integer);
 	if (fields[CTF_CHECKSUM] < 0)
 		fields[CTF_CHECKSUM] = find_field(context, "checksum", is_byte_array);
 	if (fields[CTF_SEQUENCE_NUMBER] < 0)
@@ -142,12 +152,9 @@ static void plan_headers(struct ctf_planner *planner, struct ctf_stream_plan *st
 	stream->event_context = ctf_plan_scope(planner, CTF_STREAM_CONTEXT, class->event_context);
 
 	for (int i = CTF_TIME_BEGIN; i <= CTF_TIME_END && planner->clock; i++) {
-		const char *clock =
-			fields[i] < 0 ?
-				NULL :
-				ctf_integer_of(
-					class->packet_context->compound.fields[fields[i]].type)
-					->integer.clock;
+		const struct ctf_field *all =
+			fields[i] < 0 ? NULL : class->packet_context->compound.fields;
+		const char *clock = all ? ctf_integer_of(all[fields[i]].type)->integer.clock : NULL;
 
 		if (clock && strcmp(clock, planner->clock) != 0)
 			fields[i] = -1;
@@ -252,6 +259,7 @@ void ctf_link(struct ctf_planner *planner)
 	metadata->magic_field = find_field(header, "magic", is_small_integer);
 	metadata->uuid_field = find_field(header, "uuid", is_byte_array);
 	metadata->stream_id_field = find_field(header, "stream_id", is_small_integer);
+	metadata->instance_id_field = find_field(header, "stream_instance_id", is_small_integer);
 	/* Register 0 takes the stores that nobody reads. */
 	metadata->register_count = 1;
 	sort_streams(metadata, planner->lexer);

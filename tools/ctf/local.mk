@@ -20,10 +20,12 @@ tools_libctf_la_SOURCES = \
 	tools/ctf/packet-reader.c tools/ctf/packet-reader.h \
 	tools/ctf/packet-search.c \
 	tools/ctf/plan.c tools/ctf/plan.h \
+	tools/ctf/sequels.c tools/ctf/sequels.h \
 	tools/ctf/shortcuts.c \
 	tools/ctf/stream.c tools/ctf/stream.h \
 	tools/ctf/stream-file.c tools/ctf/stream-file.h \
 	tools/ctf/stream-packets.c \
+	tools/ctf/stream-skim.c \
 	tools/ctf/trace-set.c tools/ctf/trace-set.h \
 	tools/ctf/tsdl-attributes.c \
 	tools/ctf/tsdl-basic-types.c \
@@ -33,6 +35,7 @@ tools_libctf_la_SOURCES = \
 	tools/ctf/tsdl-parser.h \
 	tools/ctf/tsdl-print.c tools/ctf/tsdl-print.h \
 	tools/ctf/tsdl-scope.c \
+	tools/ctf/tsdl-specifiers.c \
 	tools/ctf/types.c tools/ctf/types.h \
 	tools/ctf/value.c tools/ctf/value.h
 tools_libctf_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden

@@ -79,8 +79,9 @@ const struct ctf_item *ctf_merge_next(struct ctf_merge *merge)
 	while (merge->next_trace < merge->set->count) {
 		const struct ctf_trace *trace = merge->set->traces[merge->next_trace++];
 
-		merge->item = (struct ctf_item){ CTF_ITEM_FAULT, trace,	    .time = INT64_MIN,
-						 .pid = -1,	 .tid = -1, .fault = trace->fault };
+		merge->item = (struct ctf_item){ CTF_ITEM_FAULT, trace, .time = INT64_MIN };
+		merge->item.pid = merge->item.tid = -1;
+		merge->item.fault = trace->fault;
 		if (trace->fault.message)
 			return &merge->item;
 	}

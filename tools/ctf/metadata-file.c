@@ -42,22 +42,17 @@ static uint32_t to_host(uint32_t number, enum ctf_byte_order order)
 	return order == CTF_BIG_ENDIAN ? be32toh(number) : le32toh(number);
 }
 
-static bool is_all_zeros(struct ctf_bytes bytes)
-{
-	return !bytes.size ||
-	       (!bytes.data[0] && memcmp(bytes.data, bytes.data + 1, bytes.size - 1) == 0);
-}
-
 /* Appends the text of the packet that `rest` starts with, and sets `size` to the packet's. */
 static const char *take_packet(struct ctf_bytes rest, enum ctf_byte_order order, const uint8_t *key,
 			       struct buffer *text, size_t *size)
 {
 	struct ctf_wrapping wrapping = { .most = CTF_MAX_METADATA_BYTES - text->size, .key = key };
 	struct metadata_header header;
+	const char *problem;
 	uint32_t checksum;
 	size_t content;
 
-	if (rest.size < sizeof(header) || is_all_zeros(rest))
+	if (rest.size < sizeof(header) || bytes_are_zeros(rest.data, rest.size))
 		return cut_short;
 	memcpy(&header, rest.data, sizeof(header));
 	content = to_host(header.content_size, order) / 8;
@@ -81,9 +76,9 @@ static const char *take_packet(struct ctf_bytes rest, enum ctf_byte_order order,
 	wrapping.checksum_scheme = header.checksum_scheme;
 	wrapping.head = (struct ctf_bytes){ (const char *)&header, sizeof(header) };
 	content = (content < rest.size ? content : rest.size) - sizeof(header);
-	return ctf_unwrap(&wrapping, (struct ctf_bytes){ rest.data + sizeof(header), content }, text) ?:
-		       *size > rest.size ? cut_short :
-					   NULL;
+	problem = ctf_unwrap(&wrapping, (struct ctf_bytes){ rest.data + sizeof(header), content },
+			     text);
+	return !problem && *size > rest.size ? cut_short : problem;
 }
 
 static void take_packets(struct ctf_metadata_file *file, struct ctf_bytes content,
@@ -116,10 +111,10 @@ static void take_text(struct ctf_metadata_file *file, struct ctf_bytes content)
 	if (strncasecmp(start, CTF_TEXT_SIGNATURE, length) == 0 &&
 	    !isdigit((unsigned char)start[length]))
 		return;
-	file->is_cut_short = strncmp(start, CTF_TEXT_SIGNATURE, strlen(start)) == 0 &&
-			     is_all_zeros((struct ctf_bytes){ start + strlen(start),
-							      file->text.data + file->text.size -
-								      start - strlen(start) });
+	length = strlen(start);
+	file->is_cut_short =
+		strncmp(start, CTF_TEXT_SIGNATURE, length) == 0 &&
+		bytes_are_zeros(start + length, file->text.data + file->text.size - start - length);
 	file->fault = xstrdup(*start ? "metadata must start with `" CTF_TEXT_SIGNATURE " */`" :
 				       "the metadata is empty");
 	file->fault_line = 1;

@@ -8,8 +8,7 @@
 #define CTF_TEXT_SIGNATURE "/* CTF 1.8"
 
 struct ctf_metadata_file {
-	/* The caller frees these three. After a fault, the first two hold what came before it, if
-	 * any. */
+	/* The caller frees these three. After a fault, the first two hold what came before. */
 	struct ctf_metadata *metadata;
 	struct buffer text;
 	char *fault;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "tools/common/alloc.h"
+#include "tools/ctf/bits.h"
 #include "tools/ctf/link.h"
 #include "tools/ctf/tsdl-parser.h"
 
@@ -81,14 +82,6 @@ static unsigned int count_lines(const char *text, const char *end)
 	return lines;
 }
 
-/* A crash can leave zeros where the end of the text should be. */
-static bool is_all_zeros(const char *text, const char *end)
-{
-	while (text < end && !*text)
-		text++;
-	return text == end;
-}
-
 struct ctf_metadata *ctf_metadata_parse(const char *text, size_t length,
 					struct ctf_metadata_error *error)
 {
@@ -111,7 +104,8 @@ struct ctf_metadata *ctf_metadata_parse(const char *text, size_t length,
 		free(error->message);
 		error->message = xstrdup("the text has a null character");
 		error->line = count_lines(text, null);
-		error->breaks_off = is_all_zeros(null, text + length);
+		/* A crash can leave zeros where the end of the text should be. */
+		error->breaks_off = bytes_are_zeros(null, text + length - null);
 	}
 	error->sound_length = job.sound_end - text;
 
@@ -170,8 +164,6 @@ const struct ctf_stream_plan *ctf_metadata_stream(const struct ctf_metadata *met
 const struct ctf_event_plan *ctf_stream_plan_event(const struct ctf_stream_plan *stream,
 						   uint64_t id)
 {
-	if (id < stream->by_id_count)
-		return stream->by_id[id];
 	if (!stream->event_count)
 		return NULL;
 	return bsearch(&id, stream->events, stream->event_count, sizeof(*stream->events),

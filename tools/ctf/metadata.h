@@ -36,16 +36,20 @@ struct ctf_compact_header {
 	unsigned int time_bits;
 };
 
-/* How to pass over an event of whole bytes in which no value can be wrong or matter later. */
-struct ctf_outline {
-	const uint32_t
-		*gaps; /* bytes before each string, and after the last; NULL if there is no way */
-	uint32_t string_count;
+enum ctf_stop { CTF_STOP_END, CTF_STOP_STRING, CTF_STOP_LENGTH, CTF_STOP_SEQUENCE };
+
+/* A run of bytes that can hold any value, and then something that has to be looked at. */
+struct ctf_stride {
+	uint32_t bytes; /* a length's own are included */
+	enum ctf_stop stop;
+	uint32_t size; /* in bytes, of the length or of the sequence's element */
+	uint32_t slot; /* the length's register */
 };
 
 struct ctf_event_plan {
 	struct ctf_event_class class;
-	struct ctf_outline outline;
+	/* How to pass over its contexts and fields; NULL if that takes running the plans. */
+	const struct ctf_stride *outline;
 	struct ctf_plan context;
 	struct ctf_plan fields;
 	size_t index; /* among the metadata's events */
@@ -85,6 +89,7 @@ struct ctf_metadata {
 	int magic_field;
 	int uuid_field;
 	int stream_id_field;
+	int instance_id_field;
 
 	struct ctf_env_entry *env;
 	size_t env_count;
@@ -96,8 +101,7 @@ struct ctf_metadata {
 	size_t event_count;
 
 	uint32_t register_count;
-	/* What a writer that moves fields must know: a bit for each scope that another refers to,
-	 */
+	/* For a writer that moves fields: a bit for each scope that another refers to, */
 	unsigned int referenced_scopes;
 	/* and whether some path would find another field if its type were written out in place. */
 	bool has_hidden_references;
@@ -121,6 +125,9 @@ const struct ctf_clock *ctf_metadata_clock(const struct ctf_metadata *metadata, 
 const struct ctf_stream_plan *ctf_metadata_stream(const struct ctf_metadata *metadata, uint64_t id);
 const struct ctf_event_plan *ctf_stream_plan_event(const struct ctf_stream_plan *stream,
 						   uint64_t id);
+
+/* The meaning of a field of this name in a packet context, or -1. */
+int ctf_packet_field_named(const char *name);
 
 /* Whether this field of the packet context is one that has a meaning. */
 bool ctf_stream_plan_uses(const struct ctf_stream_plan *stream, int index);

@@ -31,6 +31,8 @@ static const char *check_header(struct ctf_packet_reader *reader, const struct c
 	    (fields[metadata->uuid_field].count != CTF_UUID_SIZE ||
 	     memcmp(fields[metadata->uuid_field].bytes, metadata->uuid, CTF_UUID_SIZE) != 0))
 		return "its UUID is not the metadata's";
+	if (metadata->instance_id_field >= 0)
+		reader->instance_id = fields[metadata->instance_id_field].bits;
 	reader->plan =
 		metadata->stream_id_field < 0 ?
 			metadata->streams :
@@ -193,7 +195,7 @@ const char *ctf_packet_unwrap(struct ctf_packet_reader *reader, struct buffer *o
 	free(packet);
 	if (!size_is_known)
 		*bits = (uint64_t)out->size * 8;
-	return problem				    ?:
-		       out->size != (*bits + 7) / 8 ? "its content is not of its plain_size" :
-						      NULL;
+	if (!problem && out->size != (*bits + 7) / 8)
+		return "its content is not of its plain_size";
+	return problem;
 }

@@ -18,6 +18,7 @@ struct ctf_packet_reader {
 	uint64_t size; /* as it claims, which may be more than the file has left */
 	uint64_t head_bits;
 	uint64_t content_bits;
+	uint64_t instance_id;
 	const struct ctf_stream_plan *plan;
 	struct ctf_value context;
 };
@@ -29,8 +30,7 @@ void ctf_packet_reader_free(struct ctf_packet_reader *reader);
 /* Returns NULL, or a constant text that says what is wrong with the packet. */
 const char *ctf_packet_read(struct ctf_packet_reader *reader, uint64_t offset);
 
-/* Searches by magic number, and reads the first packet that starts in the range, if there is one.
- */
+/* Searches by magic number, and reads the first packet that starts in the range, if any. */
 bool ctf_packet_find(struct ctf_packet_reader *reader, uint64_t from, uint64_t before);
 
 /*

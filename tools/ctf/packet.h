@@ -41,16 +41,14 @@ struct ctf_packet_info {
 	const struct packet_options *options; /* may be NULL */
 	uint32_t stream_id;
 	unsigned int spare_bits; /* at the end of the events' last byte */
-	/* If set, fields that stand in place of the thread's, encoded to follow the packet's start.
-	 */
+	/* If set, fields in place of the thread's, encoded to follow the packet's start. */
 	const char *own_context;
 	size_t own_size;
 };
 
 extern const struct ctf_type ctf_packet_header_type;
 
-/* Declares packets like this one. `own_fields` is the structure of its own context, if it has one.
- */
+/* Declares packets like this one. `own_fields` is the structure of any context of its own. */
 struct ctf_stream_class ctf_packet_stream_class(struct arena *arena,
 						const struct ctf_packet_info *info,
 						const struct ctf_type *own_fields,

@@ -281,6 +281,15 @@ static void plan_type(struct ctf_planner *planner, const struct frame *outer,
 	planner->steps[first].next = plan->count;
 }
 
+static bool is_flat(const struct ctf_plan *plan)
+{
+	for (uint32_t i = 1; i + 1 < plan->count; i++) {
+		if (plan->steps[i].code > CTF_STEP_PACKED_ARRAY)
+			return false;
+	}
+	return plan->count > 2;
+}
+
 struct ctf_plan ctf_plan_scope(struct ctf_planner *planner, enum ctf_scope scope,
 			       const struct ctf_type *type)
 {
@@ -292,6 +301,7 @@ struct ctf_plan ctf_plan_scope(struct ctf_planner *planner, enum ctf_scope scope
 		plan_type(planner, NULL, type, "");
 		plan->steps = arena_copy(&planner->metadata->arena, planner->steps,
 					 plan->count * sizeof(*plan->steps));
+		plan->is_flat = is_flat(plan);
 	}
 	return *plan;
 }

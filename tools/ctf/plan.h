@@ -47,8 +47,7 @@ struct ctf_step {
 	bool is_signed;
 	uint32_t align_mask;
 	uint32_t size; /* of a number or a packed element; a variant's count of choices */
-	uint32_t slot; /* the register that a number fills, or an array or variant reads; 0 for none
-			*/
+	uint32_t slot; /* the register that a number fills, or an array or variant reads; or 0 */
 	uint32_t next; /* the step after this value; for REPEAT the element's first */
 	const struct ctf_type *type;
 	union {
@@ -60,6 +59,7 @@ struct ctf_step {
 struct ctf_plan {
 	struct ctf_step *steps;
 	uint32_t count; /* 0 for a scope that is not declared */
+	bool is_flat; /* a structure with fields, none of which has members */
 };
 
 struct ctf_metadata;

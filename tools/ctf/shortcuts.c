@@ -36,25 +36,37 @@ static void find_compact_header(const struct ctf_metadata *metadata, struct ctf_
 							       steps[1].size, compact[1].size };
 }
 
-static bool add_to_outline(const struct ctf_plan *plan, uint32_t *gaps, uint32_t *strings)
+static bool is_whole_bytes(const struct ctf_step *step)
 {
-	if (plan->count > MOST_STEPS)
-		return false;
+	if (step->code == CTF_STEP_STRUCT || step->code == CTF_STEP_LEAVE)
+		return step->align_mask <= 7;
+	return step->code <= CTF_STEP_PACKED_ARRAY && step->align_mask == 7 && step->size % 8 == 0;
+}
+
+/* Returns the stride that is still open, or NULL if the plan has no outline. */
+static struct ctf_stride *add_to_outline(const struct ctf_plan *plan, struct ctf_stride *stride)
+{
+	if (!stride || plan->count > MOST_STEPS)
+		return NULL;
 	for (uint32_t i = 0; i < plan->count; i++) {
 		const struct ctf_step *step = &plan->steps[i];
+		bool is_array = step->code == CTF_STEP_PACKED_ARRAY;
 
-		if (step->roles || step->slot || step->align_mask > 7 || step->size % 8)
-			return false;
+		if (!is_whole_bytes(step) || (is_array && step->length > UINT16_MAX) ||
+		    (step->roles && !is_plain_unsigned(step, CTF_ROLE_REGISTER)))
+			return NULL;
+		stride->bytes += (is_array ? step->length : 1) * step->size / 8;
 		if (step->code == CTF_STEP_STRING)
-			gaps[++*strings] = 0;
-		else if (step->code == CTF_STEP_PACKED_ARRAY && step->length <= UINT16_MAX)
-			gaps[*strings] += step->length * step->size / 8;
-		else if (step->code <= CTF_STEP_WIDE && step->align_mask == 7)
-			gaps[*strings] += step->size / 8;
-		else if (step->code != CTF_STEP_STRUCT && step->code != CTF_STEP_LEAVE)
-			return false;
+			stride->stop = CTF_STOP_STRING;
+		else if (step->slot)
+			stride->stop = is_array ? CTF_STOP_SEQUENCE : CTF_STOP_LENGTH;
+		else
+			continue;
+		stride->size = step->size / 8;
+		stride->slot = step->slot;
+		*++stride = (struct ctf_stride){ 0 };
 	}
-	return true;
+	return stride;
 }
 
 void ctf_find_shortcuts(struct ctf_metadata *metadata, struct ctf_stream_plan *stream)
@@ -62,16 +74,15 @@ void ctf_find_shortcuts(struct ctf_metadata *metadata, struct ctf_stream_plan *s
 	find_compact_header(metadata, stream);
 	for (size_t i = 0; i < stream->event_count; i++) {
 		struct ctf_event_plan *event = &metadata->events[stream->events[i].index];
-		uint32_t gaps[3 * MOST_STEPS + 1];
-		uint32_t strings = 0;
+		struct ctf_stride strides[3 * MOST_STEPS + 1];
+		struct ctf_stride *last = strides;
 
-		gaps[0] = 0;
-		if (add_to_outline(&stream->event_context, gaps, &strings) &&
-		    add_to_outline(&event->context, gaps, &strings) &&
-		    add_to_outline(&event->fields, gaps, &strings))
-			event->outline =
-				(struct ctf_outline){ arena_copy(&metadata->arena, gaps,
-								 (strings + 1) * sizeof(*gaps)),
-						      strings };
+		*last = (struct ctf_stride){ 0 };
+		last = add_to_outline(&stream->event_context, last);
+		last = add_to_outline(&event->context, last);
+		last = add_to_outline(&event->fields, last);
+		if (last)
+			event->outline = arena_copy(&metadata->arena, strides,
+						    (last + 1 - strides) * sizeof(*last));
 	}
 }

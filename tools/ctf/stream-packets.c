@@ -1,5 +1,6 @@
 /* The part of reading a stream that happens once for each packet. */
 #include "tools/ctf/codec.h"
+#include "tools/ctf/sequels.h"
 #include "tools/ctf/stream.h"
 
 /* Even the deepest nesting makes no more of real data. Only empty elements can. */
@@ -16,6 +17,10 @@ void ctf_stream_fail(struct ctf_stream *stream, uint64_t offset, char *message)
 		stream->next_offset = stream->packet.file.size;
 	stream->cursor.at = stream->cursor.limit = stream->content_end = 0;
 	stream->cut_is_untold = false;
+	/* The damage may be in the times that were last read. */
+	if (stream->earliest_packet_time > stream->last_event_time)
+		stream->earliest_packet_time = stream->last_event_time;
+	stream->cursor.clock = stream->last_event_time;
 }
 
 static void take_id(int64_t *id, struct ctf_place place, enum ctf_scope scope,
@@ -71,14 +76,31 @@ static uint64_t growth(struct ctf_stream *stream, enum ctf_packet_field field)
 	return grown > INT64_MAX ? 0 : grown;
 }
 
+static void inherit_counters(struct ctf_stream *stream)
+{
+	struct ctf_packet_reader before;
+
+	if (!ctf_packet_number(&stream->packet, CTF_SEQUENCE_NUMBER) ||
+	    !ctf_find_packet_before(&stream->packet, &before))
+		return;
+	for (int i = CTF_SEQUENCE_NUMBER; i <= CTF_OVERWRITTEN; i++)
+		stream->counters[i] = ctf_packet_number(&before, i);
+	stream->has_counters = true;
+	ctf_packet_reader_free(&before);
+}
+
 static struct ctf_loss count_losses(struct ctf_stream *stream)
 {
-	uint64_t steps = growth(stream, CTF_SEQUENCE_NUMBER);
-	struct ctf_loss loss = { growth(stream, CTF_DISCARDED), growth(stream, CTF_OVERWRITTEN),
-				 0 };
+	struct ctf_loss loss = { 0 };
+	uint64_t steps;
 
-	/* A file that starts late goes on from another, which has shown the losses so far. */
-	if (!stream->has_counters && steps && !loss.overwritten)
+	if (!stream->packet.offset)
+		inherit_counters(stream);
+	steps = growth(stream, CTF_SEQUENCE_NUMBER);
+	loss.discarded = growth(stream, CTF_DISCARDED);
+	loss.overwritten = growth(stream, CTF_OVERWRITTEN);
+	/* What was discarded before a file that starts late belongs to files that are not here. */
+	if (!stream->has_counters && !stream->follows_damage && steps && !loss.overwritten)
 		loss.discarded = 0;
 	if (stream->has_counters && steps > 1 && !loss.overwritten && !stream->follows_damage)
 		loss.packets = steps - 1;
@@ -87,29 +109,58 @@ static struct ctf_loss count_losses(struct ctf_stream *stream)
 	return loss;
 }
 
-static const char *take_times(struct ctf_stream *stream)
+/* Tracers from before clocks were declared did not keep to their packets' times. */
+static bool times_bind(const struct ctf_packet_reader *packet)
+{
+	return packet->plan->class.clock && ctf_packet_field(packet, CTF_TIME_BEGIN);
+}
+
+static uint64_t beginning_of_packet(const struct ctf_stream *stream)
 {
 	const struct ctf_value *begin = ctf_packet_field(&stream->packet, CTF_TIME_BEGIN);
+	uint64_t clock = stream->cursor.clock;
+
+	return begin ? ctf_advance_clock(clock, begin->bits, ctf_number_size(begin->type)) : clock;
+}
+
+static const char *take_times(struct ctf_stream *stream)
+{
 	const struct ctf_value *end = ctf_packet_field(&stream->packet, CTF_TIME_END);
-	uint64_t earliest = stream->earliest_packet_time;
-	uint64_t *clock = &stream->cursor.clock;
+	uint64_t begin = beginning_of_packet(stream);
+	/* A tracer that crashed has not set the end. */
+	bool has_end =
+		end && ctf_number_size(end->type) == 64 && end->bits && end->bits != UINT64_MAX;
 
 	stream->packet_end_time = UINT64_MAX;
-	if (!begin)
-		return NULL;
-	*clock = ctf_advance_clock(*clock, begin->bits, ctf_number_size(begin->type));
-	/* Tracers from before clocks were declared did not keep to their packets' times. */
-	if (!stream->packet.plan->class.clock)
-		return NULL;
-	stream->earliest_packet_time = *clock;
-	/* A tracer that crashed has not set the end. */
-	if (end && ctf_number_size(end->type) == 64 && end->bits >= *clock)
-		stream->earliest_packet_time = stream->packet_end_time = end->bits;
-	if (*clock >= earliest)
-		return NULL;
-	stream->earliest_packet_time =
-		earliest < stream->last_event_time ? earliest : stream->last_event_time;
-	return "it begins before the packet before it ends";
+	if (times_bind(&stream->packet)) {
+		if (has_end && end->bits < begin)
+			return "it ends before it begins";
+		if (begin < stream->earliest_packet_time)
+			return "it begins before the packet before it ends";
+		stream->earliest_packet_time = has_end ? end->bits : begin;
+		stream->packet_end_time = has_end ? end->bits : UINT64_MAX;
+	}
+	stream->cursor.clock = begin;
+	return NULL;
+}
+
+/* When packets overlap but their events do not, the fault is the earlier packet's end. */
+static bool blame_earlier_packet(struct ctf_stream *stream, uint64_t earlier)
+{
+	struct ctf_packet_reader *packet = &stream->packet;
+	uint64_t begin = beginning_of_packet(stream);
+	uint64_t offset = packet->offset;
+
+	if (!times_bind(packet) || begin >= stream->earliest_packet_time ||
+	    begin < stream->last_event_time || stream->follows_damage ||
+	    stream->earliest_packet_time != stream->packet_end_time)
+		return false;
+	stream->next_offset = offset;
+	stream->sound_bits = ctf_packet_read(packet, earlier) || ctf_packet_is_wrapped(packet) ?
+				     0 :
+				     packet->content_bits;
+	ctf_stream_fail(stream, earlier, xstrdup("the packet ends after the next one begins"));
+	return true;
 }
 
 static const char *open_content(struct ctf_stream *stream)
@@ -156,6 +207,7 @@ bool ctf_stream_enter_packet(struct ctf_stream *stream)
 	struct ctf_packet_reader *packet = &stream->packet;
 	struct ctf_item *item = &stream->item;
 	uint64_t offset = stream->next_offset;
+	uint64_t earlier = packet->offset;
 	const char *problem;
 
 	if (offset >= packet->file.size) {
@@ -177,6 +229,8 @@ bool ctf_stream_enter_packet(struct ctf_stream *stream)
 		count_losses(stream);
 		return false;
 	}
+	if (blame_earlier_packet(stream, earlier))
+		return true;
 	problem = open_content(stream) ?: take_times(stream);
 	if (problem) {
 		refuse_packet(stream, offset, problem);

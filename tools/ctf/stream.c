@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#define FEWEST_TELLING_BITS 24
 #define likely(condition) __builtin_expect(!!(condition), 1)
 
 void ctf_stream_open(struct ctf_stream *stream, const struct ctf_trace *trace, size_t file,
@@ -88,15 +89,27 @@ static bool move_window(struct ctf_stream *stream, uint64_t needed)
 	return true;
 }
 
+/* What decoding changes in a cursor. */
+struct bookmark {
+	uint64_t at;
+	uint64_t clock;
+	uint64_t allowance;
+};
+
+static inline struct bookmark bookmark_of(const struct ctf_cursor *cursor)
+{
+	return (struct bookmark){ cursor->at, cursor->clock, cursor->allowance };
+}
+
 /* Undoes an attempt that failed. Returns whether another is worth making. */
 static bool prepare_retry(struct ctf_stream *stream, enum ctf_decode_status status,
-			  const struct ctf_cursor *before)
+			  struct bookmark before)
 {
-	uint64_t needed = stream->cursor.needed;
-
-	stream->cursor = *before;
+	stream->cursor.at = before.at;
+	stream->cursor.clock = before.clock;
+	stream->cursor.allowance = before.allowance;
 	if (status == CTF_DECODE_SHORT)
-		return move_window(stream, needed);
+		return move_window(stream, stream->cursor.needed);
 	if (status != CTF_DECODE_AGAIN)
 		fail_at_event(stream, xformat("the event %s", ctf_decode_problem(status)));
 	/* Else many packets could each spend the whole allowance in vain. */
@@ -125,7 +138,7 @@ static inline bool read_compact_header(const struct ctf_compact_header *form,
 static bool read_any_header(struct ctf_stream *stream)
 {
 	for (;;) {
-		const struct ctf_cursor before = stream->cursor;
+		const struct bookmark before = bookmark_of(&stream->cursor);
 		enum ctf_decode_status status;
 		struct ctf_value header;
 
@@ -135,9 +148,33 @@ static bool read_any_header(struct ctf_stream *stream)
 				    stream->pool, &header);
 		if (status == CTF_DECODE_OK)
 			return true;
-		if (!prepare_retry(stream, status, &before))
+		if (!prepare_retry(stream, status, before))
 			return false;
 	}
+}
+
+static inline const struct ctf_event_plan *find_event(const struct ctf_stream_plan *plan,
+						      uint64_t id)
+{
+	if (!plan->has_event_id && plan->event_count == 1)
+		return plan->events;
+	return id < plan->by_id_count ? plan->by_id[id] : ctf_stream_plan_event(plan, id);
+}
+
+/*
+ * A crash can leave zeros where a packet's end should be, and they decode as events of id 0. A true
+ * header of zeros is rare, and would hardly have only zeros after it and a packet that ends later.
+ */
+static bool is_start_of_zeros(const struct ctf_stream *stream)
+{
+	const struct ctf_cursor *cursor = &stream->cursor;
+	const char *start = ctf_cursor_byte(cursor, stream->event_start);
+
+	return stream->packet.plan->compact.time_bits >= FEWEST_TELLING_BITS &&
+	       stream->packet_end_time != UINT64_MAX && cursor->clock != stream->packet_end_time &&
+	       cursor->clock != stream->last_event_time &&
+	       cursor->clock != ctf_packet_number(&stream->packet, CTF_TIME_BEGIN) &&
+	       bytes_are_zeros(start, ctf_cursor_byte(cursor, cursor->limit) - start);
 }
 
 static void read_header(struct ctf_stream *stream)
@@ -150,12 +187,12 @@ static void read_header(struct ctf_stream *stream)
 		return;
 	if (!read_compact_header(&plan->compact, cursor) && !read_any_header(stream))
 		return;
-	item->event = !plan->has_event_id && plan->event_count == 1 ?
-			      plan->events :
-			      ctf_stream_plan_event(plan, cursor->event_id);
+	item->event = find_event(plan, cursor->event_id);
 	if (!item->event) {
 		fail_at_event(stream, xformat("the metadata declares no event with id %" PRIu64,
 					      cursor->event_id));
+	} else if (!cursor->event_id && !(uint16_t)cursor->clock && is_start_of_zeros(stream)) {
+		fail_at_event(stream, xstrdup("the rest of the packet is zeros"));
 	} else if (cursor->clock < stream->last_event_time) {
 		fail_at_event(stream, xstrdup("the event is earlier than the one before it"));
 	} else {
@@ -186,24 +223,23 @@ decode_scope(struct ctf_stream *stream, const struct ctf_plan *plan, struct ctf_
 	return plan->count ? ctf_decode(plan, &stream->cursor, stream->pool, value) : CTF_DECODE_OK;
 }
 
-static bool read_body(struct ctf_stream *stream)
+static inline bool read_body(struct ctf_stream *stream)
 {
 	struct ctf_item *item = &stream->item;
+	enum ctf_decode_status status;
+	struct bookmark before;
 
-	for (;;) {
-		const struct ctf_cursor before = stream->cursor;
-		enum ctf_decode_status status;
-
+	do {
+		before = bookmark_of(&stream->cursor);
 		stream->pool->used = 0;
-		status =
-			decode_scope(stream, &stream->packet.plan->event_context, &item->stream_context) ?:
-				decode_scope(stream, &item->event->context, &item->context) ?:
-				decode_scope(stream, &item->event->fields, &item->fields);
-		if (likely(status == CTF_DECODE_OK))
-			return true;
-		if (!prepare_retry(stream, status, &before))
-			return false;
-	}
+		status = decode_scope(stream, &stream->packet.plan->event_context,
+				      &item->stream_context);
+		if (likely(!status))
+			status = decode_scope(stream, &item->event->context, &item->context);
+		if (likely(!status))
+			status = decode_scope(stream, &item->event->fields, &item->fields);
+	} while (status && prepare_retry(stream, status, before));
+	return !status;
 }
 
 const struct ctf_item *ctf_stream_take(struct ctf_stream *stream)
@@ -225,63 +261,6 @@ const struct ctf_item *ctf_stream_take(struct ctf_stream *stream)
 			ctf_stream_find_origin(stream, CTF_STREAM_CONTEXT, &item->stream_context);
 	}
 	return item;
-}
-
-/* Returns the end of the event's body, or NULL if that is not within the window. */
-static inline const char *pass_over(const struct ctf_outline *outline, const char *at,
-				    const char *end)
-{
-	for (const uint32_t *gap = outline->gaps, *last = gap + outline->string_count;; gap++) {
-		if (*gap > end - at)
-			return NULL;
-		at += *gap;
-		if (gap == last)
-			return at;
-		at = memchr(at, 0, end - at);
-		if (!at++)
-			return NULL;
-	}
-}
-
-void ctf_stream_skim(struct ctf_stream *stream, uint64_t *counts)
-{
-	const struct ctf_stream_plan *plan = stream->packet.plan;
-	struct ctf_cursor *cursor = &stream->cursor;
-	struct ctf_compact_header form;
-	const char *start;
-	const char *end;
-	const char *at;
-	uint64_t clock = cursor->clock;
-	uint64_t latest = stream->packet_end_time;
-	ptrdiff_t header_size;
-
-	if (cursor->at >= cursor->limit || cursor->at % 8 || !plan->compact.id_count ||
-	    clock < stream->last_event_time)
-		return;
-	form = plan->compact;
-	form.id_count = form.id_count < plan->by_id_count ? form.id_count : plan->by_id_count;
-	header_size = (form.id_bits + form.time_bits) / 8;
-	start = at = ctf_cursor_byte(cursor, cursor->at);
-	end = ctf_cursor_byte(cursor, cursor->limit);
-	while (end - at >= header_size) {
-		uint64_t word = ctf_load_word(at);
-		uint64_t id = word & ctf_mask(form.id_bits);
-		uint64_t time = ctf_advance_clock(clock, word >> form.id_bits, form.time_bits);
-		const struct ctf_event_plan *event = id < form.id_count ? plan->by_id[id] : NULL;
-		const char *next;
-
-		if (!event || !event->outline.gaps || time > latest || time < clock)
-			break;
-		next = pass_over(&event->outline, at + header_size, end);
-		if (!next)
-			break;
-		counts[event->index]++;
-		clock = time;
-		at = next;
-	}
-	if (at != start)
-		stream->last_event_time = cursor->clock = clock;
-	cursor->at += (uint64_t)(at - start) * 8;
 }
 
 uint64_t ctf_stream_progress(const struct ctf_stream *stream)

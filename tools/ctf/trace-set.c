@@ -41,6 +41,7 @@ static struct ctf_trace *add_trace(struct ctf_trace_set *set, const char *path, 
 {
 	struct ctf_trace *trace = xcalloc(1, sizeof(*trace));
 
+	trace->set = set;
 	trace->index = set->count;
 	trace->path = xstrdup(path);
 	trace->name = trace->path + root_length + strspn(path + root_length, "/");
@@ -81,12 +82,56 @@ static int is_visible(const struct dirent *entry)
 	return entry->d_name[0] != '.';
 }
 
+static bool starts_like_a_stream(const char *directory, const struct dirent *entry)
+{
+	struct ctf_file file = { .path = join(directory, entry->d_name) };
+	struct stat status;
+	uint32_t magic = 0;
+
+	if (entry->d_type != DT_DIR && stat(file.path, &status) == 0 && S_ISREG(status.st_mode))
+		ctf_file_read(&file, &magic, sizeof(magic), 0);
+	free((char *)file.path);
+	return magic == CTF_MAGIC || magic == __builtin_bswap32(CTF_MAGIC);
+}
+
+/* Streams whose metadata is gone make a trace too, or their events would be missed in silence. */
+static struct ctf_trace *recognise(struct ctf_trace_set *set, const char *path, size_t root_length,
+				   struct dirent **entries, int count)
+{
+	bool has_metadata = false;
+	bool has_streams = false;
+	bool has_folders = false;
+	struct ctf_trace *trace;
+
+	for (int i = 0; i < count; i++) {
+		has_metadata |=
+			strcmp(entries[i]->d_name, "metadata") == 0 && entries[i]->d_type != DT_DIR;
+		has_folders |=
+			entries[i]->d_type == DT_DIR && strcmp(entries[i]->d_name, "index") != 0;
+	}
+	for (int i = 0; i < count && !has_metadata && !has_folders && !has_streams; i++)
+		has_streams = starts_like_a_stream(path, entries[i]);
+	if (!has_metadata && !has_streams)
+		return NULL;
+	trace = add_trace(set, path, root_length);
+	trace->files = xcalloc(count, sizeof(*trace->files));
+	if (has_metadata)
+		read_metadata(trace);
+	else
+		trace->fault = (struct ctf_fault){
+			trace->metadata_path,
+			.message = xstrdup(
+				"the file is missing, so the streams beside it cannot be read")
+		};
+	return trace;
+}
+
 static void search(struct ctf_trace_set *set, const char *path, size_t root_length, int depth)
 {
 	struct dirent **entries = NULL;
 	int count = depth > CTF_MAX_FOLDER_DEPTH ? (errno = ELOOP, -1) :
 						   scandir(path, &entries, is_visible, versionsort);
-	struct ctf_trace *trace = NULL;
+	struct ctf_trace *trace;
 
 	if (count < 0) {
 		char *message = xformat("cannot list the directory: %s", strerror(errno));
@@ -96,13 +141,7 @@ static void search(struct ctf_trace_set *set, const char *path, size_t root_leng
 			(struct ctf_fault){ trace->path, .message = message, .may_be_ours = true };
 		return;
 	}
-	for (int i = 0; i < count; i++) {
-		if (strcmp(entries[i]->d_name, "metadata") == 0 && entries[i]->d_type != DT_DIR) {
-			trace = add_trace(set, path, root_length);
-			trace->files = xcalloc(count, sizeof(*trace->files));
-			read_metadata(trace);
-		}
-	}
+	trace = recognise(set, path, root_length, entries, count);
 	for (int i = 0; i < count; i++) {
 		char *child = join(path, entries[i]->d_name);
 		struct stat status;
@@ -137,6 +176,8 @@ char *ctf_trace_set_add(struct ctf_trace_set *set, const char *path)
 		return xformat("%s is not a directory; give the one that holds the trace", path);
 	if (!is_new(set, &status))
 		return NULL;
+	free(set->openings);
+	set->openings = NULL;
 	search(set, path, strlen(path), 0);
 	for (size_t i = 0; i < before && set->count == before; i++) {
 		if (strncmp(set->traces[i]->path, path, strlen(path)) == 0)
@@ -164,5 +205,6 @@ void ctf_trace_set_free(struct ctf_trace_set *set)
 		free(trace);
 	}
 	tdestroy(set->seen, free);
+	free(set->openings);
 	free(set->traces);
 }

@@ -15,10 +15,10 @@ struct ctf_fault {
 };
 
 struct ctf_trace {
-	size_t index; /* in its set */
+	struct ctf_trace_set *set; /* NULL if it stands alone */
+	size_t index; /* in that set */
 	char *path;
-	const char
-		*name; /* the end of the path, below the directory that was given; may be empty */
+	const char *name; /* the part below the directory that was given; may be empty */
 	char *metadata_path;
 	struct ctf_metadata *metadata; /* NULL if none of it can be used */
 	struct ctf_fault fault; /* without a message if the metadata is sound */
@@ -31,7 +31,7 @@ struct ctf_trace {
 	const char *hostname;
 };
 
-/* Starts as { 0 }, perhaps with a key, which must outlive it. */
+/* Starts as { 0 }, perhaps with a key, which must outlive it. It must not move. */
 struct ctf_trace_set {
 	const uint8_t *key;
 	struct ctf_trace **traces;
@@ -40,10 +40,12 @@ struct ctf_trace_set {
 	size_t stream_count;
 	uint64_t stream_bytes;
 	void *seen;
+	/* How each stream file starts. sequels.c lists that when it first needs it. */
+	struct ctf_opening *openings;
+	size_t opening_count;
 };
 
-/* Returns NULL, or a message for the caller to free. A trace that is damaged is added all the same.
- */
+/* Returns NULL, or a message for the caller to free. A damaged trace is added all the same. */
 char *ctf_trace_set_add(struct ctf_trace_set *set, const char *path);
 void ctf_trace_set_free(struct ctf_trace_set *set);
 

@@ -48,6 +48,13 @@ struct tsdl_attributes {
 	unsigned int line;
 };
 
+/* A type that is spelled out, or else a name. That is looked up last, as a `*` may yet join it. */
+struct tsdl_specifier {
+	const struct ctf_type *type;
+	const char *name;
+	bool is_typedef;
+};
+
 /* tsdl-scope.c */
 void tsdl_enter_scope(struct tsdl_parser *parser, const struct ctf_type *structure);
 void tsdl_leave_scope(struct tsdl_parser *parser);
@@ -88,10 +95,16 @@ const struct ctf_type *tsdl_parse_string(struct tsdl_parser *parser);
 const struct ctf_type *tsdl_parse_enumerators(struct tsdl_parser *parser,
 					      const struct ctf_type *container);
 
-/* tsdl-declarations.c */
+/* tsdl-specifiers.c */
+struct tsdl_specifier tsdl_parse_specifier(struct tsdl_parser *parser);
+const struct ctf_type *tsdl_type_of(struct tsdl_parser *parser,
+				    const struct tsdl_specifier *specifier);
 const struct ctf_type *tsdl_parse_type(struct tsdl_parser *parser);
-/* Without the closing semicolon. `compound` takes the fields that it declares, if it may have any.
- */
+void tsdl_raise_alignment(struct ctf_type *type, unsigned int align);
+/* Takes the token, and returns the name with it as one more word. */
+const char *tsdl_add_word(struct tsdl_parser *parser, const char *name);
+
+/* tsdl-declarations.c. Stops before the semicolon. `compound`, if given, takes any fields. */
 void tsdl_parse_declaration(struct tsdl_parser *parser, struct ctf_type *compound);
 
 /* tsdl-blocks.c. Returns false if no block starts here. */

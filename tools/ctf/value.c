@@ -3,13 +3,6 @@
 #include <float.h>
 #include <math.h>
 
-#include "tools/ctf/bits.h"
-
-size_t ctf_value_text_length(const struct ctf_value *text)
-{
-	return text->type->kind == CTF_STRING ? text->count : strnlen(text->bytes, text->count);
-}
-
 struct ctf_value ctf_value_element(const struct ctf_value *array, uint64_t index)
 {
 	const struct ctf_type *type = array->type->array.element;
@@ -56,7 +49,7 @@ static double convert_any_format(const struct ctf_value *number)
 	unsigned int kept = fraction_bits < 63 ? fraction_bits : 63;
 	uint64_t fraction = kept ? ctf_value_bits(number, fraction_bits - kept, kept) : 0;
 	uint64_t exponent = ctf_value_bits(number, fraction_bits, exponent_bits);
-	int bias = (1 << (exponent_bits - 1)) - 1;
+	int bias = (int)(ctf_mask(exponent_bits) / 2);
 	double magnitude;
 
 	if (exponent == ctf_mask(exponent_bits))
@@ -71,13 +64,17 @@ static double convert_any_format(const struct ctf_value *number)
 
 double ctf_value_double(const struct ctf_value *number)
 {
-	double result;
+	unsigned int size = ctf_number_size(number->type);
+	unsigned int precision = number->type->floating.mantissa_bits;
+	union {
+		uint64_t bits;
+		double real;
+		float single;
+	} native = { number->bits };
 
-	if (ctf_number_size(number->type) != 64 ||
-	    number->type->floating.mantissa_bits != DBL_MANT_DIG)
-		return convert_any_format(number);
-	memcpy(&result, &number->bits, sizeof(result));
-	return result;
+	if (size == 64 && precision == DBL_MANT_DIG)
+		return native.real;
+	return size == 32 && precision == FLT_MANT_DIG ? native.single : convert_any_format(number);
 }
 
 const char *ctf_value_label(const struct ctf_value *enumeration)

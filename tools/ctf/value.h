@@ -2,6 +2,7 @@
 #ifndef LTTCTF_CTF_VALUE_H
 #define LTTCTF_CTF_VALUE_H
 
+#include "tools/ctf/bits.h"
 #include "tools/ctf/types.h"
 
 /*
@@ -31,7 +32,7 @@ static inline bool ctf_array_is_packed(const struct ctf_type *array)
 	const struct ctf_type *element = array->array.element;
 	unsigned int size = ctf_number_size(element);
 
-	return size && size <= 64 && element->align % 8 == 0 && size % element->align == 0;
+	return size && size <= 64 && element->align % 8 == 0 && !(size & (element->align - 1));
 }
 
 /* A string, or an array of characters. */
@@ -46,7 +47,11 @@ static inline bool ctf_is_text(const struct ctf_type *type)
 }
 
 /* The length of text, which ends early at a null character. */
-size_t ctf_value_text_length(const struct ctf_value *text);
+static inline size_t ctf_value_text_length(const struct ctf_value *text)
+{
+	return text->type->kind == CTF_STRING ? text->count :
+						ctf_text_length(text->bytes, text->count);
+}
 
 struct ctf_value ctf_value_element(const struct ctf_value *array, uint64_t index);
 

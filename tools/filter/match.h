@@ -1,7 +1,6 @@
 /*
  * Evaluates a filter on a decoded event. A field that the event lacks, or of the wrong sort, makes
- * a value unknown, and that spreads as NULL does in SQL. An event matches only if the result is
- * true.
+ * a value unknown, and that spreads as NULL does in SQL. Only true matches.
  */
 #ifndef LTTCTF_FILTER_MATCH_H
 #define LTTCTF_FILTER_MATCH_H

@@ -36,7 +36,7 @@ bool selection_wants(const struct selection *selection, const struct ctf_event_c
 	return is_included || !has_inclusions;
 }
 
-static bool matches_any(const struct pattern *pattern, const struct ctf_trace_set *set)
+bool selection_can_match(const struct pattern *pattern, const struct ctf_trace_set *set)
 {
 	for (size_t i = 0; i < set->count; i++) {
 		const struct ctf_metadata *metadata = set->traces[i]->metadata;
@@ -59,7 +59,7 @@ bool selection_check(const struct selection *selection, const struct ctf_trace_s
 		const struct pattern *pattern = &selection->patterns.items[i];
 
 		inclusions += !pattern->excludes;
-		if (pattern->excludes || matches_any(pattern, set))
+		if (pattern->excludes || selection_can_match(pattern, set))
 			continue;
 		say("no event matched \"%s\"; `lttctf check` lists the events of a trace",
 		    pattern->text);

@@ -18,6 +18,9 @@ struct selection {
 /* Says what is misspelled. Returns false if for that reason nothing could match. */
 bool selection_check(const struct selection *selection, const struct ctf_trace_set *set);
 
+/* Whether the traces declare an event that the pattern matches. */
+bool selection_can_match(const struct pattern *pattern, const struct ctf_trace_set *set);
+
 /* Whether the patterns take this class. */
 bool selection_wants(const struct selection *selection, const struct ctf_event_class *class);
 

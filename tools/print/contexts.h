@@ -9,8 +9,7 @@ struct context_list {
 	size_t count;
 };
 
-/* From the packet's, the stream's and the event's context. An inner one hides a name in an outer.
- */
+/* From the contexts of packet, stream and event. An inner one hides a name in an outer. */
 struct context_list context_list_of(struct arena *arena, const struct ctf_stream_plan *stream,
 				    const struct ctf_event_class *event);
 

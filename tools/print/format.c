@@ -5,62 +5,7 @@
 
 #include "tools/common/quote.h"
 
-#define MOST_DIGITS 20
-
 static const char hex_digits[] = "0123456789abcdef";
-
-static const uint64_t powers_of_ten[MOST_DIGITS] = {
-	1,
-	10,
-	100,
-	1000,
-	10000,
-	100000,
-	1000000,
-	10000000,
-	100000000,
-	1000000000,
-	10000000000,
-	100000000000,
-	1000000000000,
-	10000000000000,
-	100000000000000,
-	1000000000000000,
-	10000000000000000,
-	100000000000000000,
-	1000000000000000000,
-	10000000000000000000U,
-};
-
-void format_digits(struct buffer *out, uint64_t number, unsigned int width)
-{
-#define TENS(tens) \
-	tens "0" tens "1" tens "2" tens "3" tens "4" tens "5" tens "6" tens "7" tens "8" tens "9"
-	static const char pairs[] = TENS("0") TENS("1") TENS("2") TENS("3") TENS("4") TENS("5")
-		TENS("6") TENS("7") TENS("8") TENS("9");
-	char *digits = buffer_reserve(out, width);
-
-	out->size += width;
-	for (; width >= 2; number /= 100)
-		memcpy(digits + (width -= 2), pairs + number % 100 * 2, 2);
-	if (width)
-		*digits = (char)('0' + number % 10);
-}
-
-void format_unsigned(struct buffer *out, uint64_t number)
-{
-	/* 1233 / 4096 is just under log10(2). */
-	unsigned int width = (64 - __builtin_clzll(number | 1)) * 1233 >> 12;
-
-	format_digits(out, number, width + ((number | 1) >= powers_of_ten[width]));
-}
-
-void format_signed(struct buffer *out, int64_t number)
-{
-	if (number < 0)
-		buffer_add_byte(out, '-');
-	format_unsigned(out, number < 0 ? -(uint64_t)number : (uint64_t)number);
-}
 
 void format_in_base(struct buffer *out, uint64_t number, unsigned int base)
 {
@@ -93,21 +38,39 @@ void format_wide(struct buffer *out, const struct ctf_value *integer)
 	}
 }
 
-/* Most numbers in traces are short decimals, which need none of printf()'s labour. */
-static bool format_short_real(struct buffer *out, double real)
+/*
+ * Steele and White's method, for magnitudes that need no exponent: digits are taken until the
+ * rest is under half the distance to the next number of this precision.
+ */
+static bool format_usual_real(struct buffer *out, double real, int precision)
 {
-	unsigned int places = 6;
-	uint64_t scaled = fabs(real) < 1e9 ? (uint64_t)(fabs(real) * 1e6 + 0.5) : 0;
+	uint64_t bits = ctf_load_word(&real);
+	int point = DBL_MAX_EXP + DBL_MANT_DIG - (int)(bits >> (DBL_MANT_DIG - 1) & 0x7ff);
+	uint64_t fraction = bits & ctf_mask(DBL_MANT_DIG - 1);
+	/* In quarters of a double's last place. Numbers are denser below a power of two. */
+	__uint128_t rest = real == 0 ? 0 : (fraction | UINT64_C(1) << (DBL_MANT_DIG - 1)) << 2;
+	__uint128_t margin = (fraction ? 2 : 1) * (UINT64_C(1) << (DBL_MANT_DIG - precision));
+	__uint128_t one;
+	char *to;
 
-	if ((double)scaled / 1e6 != fabs(real))
+	if (real == 0)
+		point = DBL_MANT_DIG;
+	else if (!(fabs(real) >= 1e-4 && fabs(real) < (double)(UINT64_C(1) << precision)))
 		return false;
-	if (signbit(real))
-		buffer_add_byte(out, '-');
-	format_unsigned(out, scaled / powers_of_ten[places]);
-	buffer_add_byte(out, '.');
-	for (scaled %= powers_of_ten[places]; places > 1 && scaled % 10 == 0; places--)
-		scaled /= 10;
-	format_digits(out, scaled, places);
+	one = (__uint128_t)1 << point;
+	to = buffer_reserve(out, 2 * DIGITS_ROOM);
+	*to = '-';
+	to = digits_put_unsigned(to + (bits >> 63), (uint64_t)(rest >> point));
+	*to++ = '.';
+	rest &= one - 1;
+	do {
+		rest *= 10;
+		margin *= 10;
+		*to++ = (char)('0' + (int)(rest >> point));
+		rest &= one - 1;
+	} while (rest >= margin && one - rest >= margin);
+	to[-1] += rest > one - rest;
+	out->size = to - out->data;
 	return true;
 }
 
@@ -118,7 +81,7 @@ void format_real(struct buffer *out, const struct ctf_value *number)
 	double real = ctf_value_double(number);
 	char text[32];
 
-	if (format_short_real(out, real))
+	if (format_usual_real(out, real, is_single ? FLT_MANT_DIG : DBL_MANT_DIG))
 		return;
 	for (int digits = is_single ? FLT_DIG : DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
 		snprintf(text, sizeof(text), "%.*g", digits, isnan(real) ? fabs(real) : real);
@@ -133,26 +96,29 @@ void format_real(struct buffer *out, const struct ctf_value *number)
 void format_duration(struct buffer *out, uint64_t ns)
 {
 	static const char units[][4] = { " ns", " us", " ms", " s" };
-	unsigned int unit = (ns >= 1000) + (ns >= 1000000) + (ns >= 1000000000);
-	uint64_t whole = ns / powers_of_ten[3 * unit];
-	unsigned int places = unit ? (whole < 10) + (whole < 100) : 0;
+	unsigned int unit = 0;
+	uint64_t thousandths = 0;
 
-	format_unsigned(out, whole);
-	if (places) {
+	for (; unit < 3 && ns >= 1000; unit++, ns /= 1000)
+		thousandths = ns % 1000;
+	format_unsigned(out, ns);
+	if (unit && ns < 100) {
 		buffer_add_byte(out, '.');
-		format_digits(out, ns / powers_of_ten[3 * unit - places], places);
+		digits_put_fixed(buffer_reserve(out, 3), thousandths, 3);
+		out->size += ns < 10 ? 2 : 1;
 	}
 	buffer_add_text(out, units[unit]);
 }
 
 static char *escape_byte(char *to, unsigned char byte, bool for_json)
 {
-	static const char specials[] = "\"\\\n\r\t";
-	const char *special = byte ? strchr(specials, byte) : NULL;
+	static const char letters[0x80] = {
+		['"'] = '"', ['\\'] = '\\', ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't'
+	};
 
 	*to++ = '\\';
-	if (special) {
-		*to = "\"\\nrt"[special - specials];
+	if (byte < sizeof(letters) && letters[byte]) {
+		*to = letters[byte];
 		return to + 1;
 	}
 	if (for_json && byte >= 0xa0)
@@ -178,8 +144,8 @@ static inline void escape(struct buffer *out, const char *text, size_t length, b
 		}
 		printable = byte >= 0x80 ? printable_length(text) : 0;
 		if (printable && printable <= (size_t)(end - text)) {
-			to = mempcpy(to, text, printable);
-			text += printable;
+			while (printable--)
+				*to++ = *text++;
 		} else if (for_json && byte == 0xc2 && end - text > 1 && (text[1] & 0xe0) == 0x80) {
 			/* A C1 control, which is sound UTF-8. */
 			to = escape_byte(to, text[1], true);

@@ -4,11 +4,23 @@
 
 #include "tools/ctf/buffer.h"
 #include "tools/ctf/value.h"
+#include "tools/print/digits.h"
 
-/* Exactly `width` decimal digits. */
-void format_digits(struct buffer *out, uint64_t number, unsigned int width);
-void format_unsigned(struct buffer *out, uint64_t number);
-void format_signed(struct buffer *out, int64_t number);
+static inline void format_unsigned(struct buffer *out, uint64_t number)
+{
+	char *start = buffer_reserve(out, DIGITS_ROOM);
+	size_t size = out->size;
+
+	out->size = size + (digits_put_unsigned(start, number) - start);
+}
+
+static inline void format_signed(struct buffer *out, int64_t number)
+{
+	char *start = buffer_reserve(out, DIGITS_ROOM);
+	size_t size = out->size;
+
+	out->size = size + (digits_put_signed(start, number) - start);
+}
 
 /* As C writes it in base 2, 8 or 16. */
 void format_in_base(struct buffer *out, uint64_t number, unsigned int base);

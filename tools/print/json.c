@@ -5,6 +5,14 @@
 #include "tools/print/contexts.h"
 #include "tools/print/format.h"
 
+/* What is the same for all events of a class. */
+struct json_class {
+	struct ctf_text name;
+	struct context_list contexts;
+	size_t field_count;
+	struct ctf_text keys[]; /* of the fields and then the contexts, with their punctuation */
+};
+
 static void add_value(struct buffer *out, const struct ctf_value *value);
 
 static void add_member(struct buffer *out, bool is_first, const char *name,
@@ -75,9 +83,7 @@ static void add_value(struct buffer *out, const struct ctf_value *value)
 {
 	const struct ctf_type *type = value->type;
 
-	if (!type) {
-		buffer_add_text(out, "{}");
-	} else if (ctf_is_text(type)) {
+	if (ctf_is_text(type)) {
 		add_text(out, value->bytes, ctf_value_text_length(value));
 	} else if (type->kind == CTF_ARRAY) {
 		add_array(out, value);
@@ -96,7 +102,8 @@ static void add_value(struct buffer *out, const struct ctf_value *value)
 	}
 }
 
-static inline void add_id(struct buffer *out, const char *key, int64_t id)
+static inline __attribute__((always_inline)) void add_id(struct buffer *out, const char *key,
+							 int64_t id)
 {
 	buffer_add_text(out, key);
 	if (id < 0)
@@ -105,7 +112,8 @@ static inline void add_id(struct buffer *out, const char *key, int64_t id)
 		format_unsigned(out, id);
 }
 
-static inline void add_name(struct buffer *out, const char *key, struct ctf_text name)
+static inline __attribute__((always_inline)) void add_name(struct buffer *out, const char *key,
+							   struct ctf_text name)
 {
 	if (!name.bytes)
 		return;
@@ -113,39 +121,73 @@ static inline void add_name(struct buffer *out, const char *key, struct ctf_text
 	add_text(out, name.bytes, name.length);
 }
 
-static void add_contexts(struct buffer *out, struct class_cache *cache,
-			 const struct ctf_item *event)
+static struct ctf_text make_key(struct arena *arena, const char *before, const char *name,
+				const char *after)
+{
+	struct buffer text = { 0 };
+	struct ctf_text key;
+
+	buffer_add_text(&text, before);
+	format_json_string(&text, name);
+	buffer_add_text(&text, after);
+	/* With its slack, for buffer_add_short(). */
+	key = (struct ctf_text){ arena_copy(arena, text.data, text.size + CTF_SLACK), text.size };
+	free(text.data);
+	return key;
+}
+
+static struct json_class *make_class(struct arena *arena, const struct ctf_item *event)
 {
 	const struct ctf_stream_plan *stream = event->stream->packet.plan;
-	const struct ctf_event_class *class = &event->event->class;
-	void **slot = class_cache_slot(cache, event->trace, event->event);
-	struct context_list *list = *slot;
+	const struct ctf_event_class *declared = &event->event->class;
+	size_t field_count = declared->fields ? declared->fields->compound.count : 0;
+	struct context_list contexts = context_list_of(arena, stream, declared);
+	struct json_class *class = arena_alloc(
+		arena, sizeof(*class) + (field_count + contexts.count) * sizeof(*class->keys));
 
-	if (!list) {
-		*slot = list = arena_alloc(&cache->arena, sizeof(*list));
-		*list = context_list_of(&cache->arena, stream, class);
-	}
-	if (!list->count)
-		return;
-	buffer_add_text(out, ",\"context\":{");
-	for (size_t i = 0; i < list->count; i++)
-		add_member(out, i == 0, context_field(stream, class, list->places[i])->name,
-			   context_value(event, list->places[i]));
-	buffer_add_byte(out, '}');
+	class->name = make_key(arena, ",\"name\":", declared->name, "");
+	class->contexts = contexts;
+	class->field_count = field_count;
+	for (size_t i = 0; i < field_count; i++)
+		class->keys[i] = make_key(arena, i ? "," : "",
+					  declared->fields->compound.fields[i].name, ":");
+	for (size_t i = 0; i < contexts.count; i++)
+		class->keys[field_count + i] =
+			make_key(arena, i ? "," : ",\"context\":{",
+				 context_field(stream, declared, contexts.places[i])->name, ":");
+	return class;
+}
+
+static inline void add_keyed(struct buffer *out, struct ctf_text key, const struct ctf_value *value)
+{
+	buffer_add_short(out, key.bytes, key.length);
+	if (value->type->kind == CTF_INTEGER && !value->type->integer.is_signed &&
+	    value->type->integer.size <= 64)
+		format_unsigned(out, value->bits);
+	else
+		add_value(out, value);
 }
 
 void json_add_event(struct buffer *out, struct class_cache *cache, const struct ctf_item *event)
 {
+	void **slot = class_cache_slot(cache, event->trace, event->event);
+	const struct json_class *class = *slot ?: (*slot = make_class(&cache->arena, event));
+
 	buffer_add_text(out, "{\"time_ns\":");
 	format_signed(out, event->time);
-	buffer_add_text(out, ",\"name\":");
-	format_json_string(out, event->event->class.name);
+	buffer_add_short(out, class->name.bytes, class->name.length);
 	add_id(out, ",\"pid\":", event->pid);
 	add_id(out, ",\"tid\":", event->tid);
-	buffer_add_text(out, ",\"fields\":");
-	add_value(out, &event->fields);
+	buffer_add_text(out, ",\"fields\":{");
+	for (size_t i = 0; i < class->field_count; i++)
+		add_keyed(out, class->keys[i], &event->fields.items[i]);
+	buffer_add_byte(out, '}');
 	add_name(out, ",\"procname\":", event->procname);
 	add_name(out, ",\"hostname\":", event->hostname);
-	add_contexts(out, cache, event);
+	for (size_t i = 0; i < class->contexts.count; i++)
+		add_keyed(out, class->keys[class->field_count + i],
+			  context_value(event, class->contexts.places[i]));
+	if (class->contexts.count)
+		buffer_add_byte(out, '}');
 	buffer_add_text(out, "}\n");
 }

@@ -12,23 +12,11 @@ static struct ctf_text make_text(struct arena *arena, const char *before, const 
 	buffer_add_text(&text, before);
 	format_for_terminal(&text, name, length);
 	buffer_add_text(&text, after);
-	/* With its slack, for add_short(). */
+	/* With its slack, for buffer_add_short(). */
 	result =
 		(struct ctf_text){ arena_copy(arena, text.data, text.size + CTF_SLACK), text.size };
 	free(text.data);
 	return result;
-}
-
-/* A copy of fixed size needs no call. */
-static inline void add_short(struct buffer *out, struct ctf_text text)
-{
-	char *to = buffer_reserve(out, text.length);
-
-	if (text.length <= CTF_SLACK)
-		memcpy(to, text.bytes, CTF_SLACK);
-	else
-		memcpy(to, text.bytes, text.length);
-	out->size += text.length;
 }
 
 static int find_integer(const struct ctf_type *fields, const char *name)
@@ -39,22 +27,28 @@ static int find_integer(const struct ctf_type *fields, const char *name)
 	return type && type->kind == CTF_INTEGER && type->integer.size <= 64 ? index : -1;
 }
 
+static enum text_style style_of(const struct ctf_type *type)
+{
+	if (type->kind != CTF_INTEGER || type->integer.size > 64 || type->integer.base)
+		return TEXT_ANY;
+	return type->integer.is_signed ? TEXT_SIGNED : TEXT_UNSIGNED;
+}
+
 static void list_fields(struct arena *arena, struct text_class *class, const struct ctf_type *type)
 {
 	class->fields = arena_alloc(arena, type->compound.count * sizeof(*class->fields));
 	for (int i = 0; i < (int)type->compound.count; i++) {
 		const char *name = type->compound.fields[i].name;
+		struct text_field *field = &class->fields[class->field_count];
 
 		if (i == class->ret || i == class->error)
 			continue;
-		class->fields[class->field_count] = (struct text_field){
-			make_text(arena, class->field_count ? ", " : "", name, strlen(name), "="),
-			{ CTF_EVENT_FIELDS, i },
-			find_integer(type, name) < 0 ?
-				NULL :
-				symbols_for(class->name.text, class->name.length, name),
-		};
-		class->field_count++;
+		field->label =
+			make_text(arena, class->field_count++ ? ", " : "", name, strlen(name), "=");
+		field->place = (struct ctf_place){ CTF_EVENT_FIELDS, i };
+		if (find_integer(type, name) >= 0)
+			field->symbols = symbols_for(class->name.text, class->name.length, name);
+		field->style = field->symbols ? TEXT_ANY : style_of(type->compound.fields[i].type);
 	}
 }
 
@@ -66,17 +60,17 @@ static void list_contexts(struct arena *arena, struct text_class *class,
 
 	class->contexts = arena_alloc(arena, list.count * sizeof(*class->contexts));
 	for (size_t i = 0; i < list.count; i++) {
-		const char *name =
-			context_field(stream, &event->event->class, list.places[i])->name;
+		const struct ctf_field *declared =
+			context_field(stream, &event->event->class, list.places[i]);
+		struct text_field *field = &class->contexts[class->context_count];
 
 		/* The same on nearly every line, and the thread's id is there already. */
-		if (strcmp(name, "thread_name") == 0)
+		if (strcmp(declared->name, "thread_name") == 0)
 			continue;
-		class->contexts[class->context_count] =
-			(struct text_field){ make_text(arena, class->context_count ? ", " : " {",
-						       name, strlen(name), "="),
-					     list.places[i], NULL };
-		class->context_count++;
+		field->label = make_text(arena, class->context_count++ ? ", " : " {",
+					 declared->name, strlen(declared->name), "=");
+		field->place = list.places[i];
+		field->style = style_of(declared->type);
 	}
 }
 
@@ -97,32 +91,37 @@ struct text_class *text_class_make(struct arena *arena, const struct palette *pa
 	return class;
 }
 
-static inline void add_fields(struct buffer *out, const struct text_class *class,
-			      const struct ctf_item *event)
+static inline __attribute__((always_inline)) void
+add_field(struct buffer *out, const struct text_field *field, const struct ctf_value *value)
 {
-	for (size_t i = 0; i < class->field_count; i++) {
-		const struct text_field *field = &class->fields[i];
-		const struct ctf_value *value = &event->fields.items[field->place.index];
+	buffer_add_short(out, field->label.bytes, field->label.length);
+	if (field->style == TEXT_UNSIGNED)
+		format_unsigned(out, value->bits);
+	else if (field->style == TEXT_SIGNED)
+		format_signed(out, (int64_t)value->bits);
+	else if (!field->symbols || !symbols_add(out, field->symbols, (uint32_t)value->bits))
+		text_add_value(out, value);
+}
 
-		add_short(out, field->label);
-		if (!field->symbols || !symbols_add(out, field->symbols, (uint32_t)value->bits))
-			text_add_value(out, value);
-	}
+static inline __attribute__((always_inline)) void
+add_fields(struct buffer *out, const struct text_class *class, const struct ctf_item *event)
+{
+	for (size_t i = 0; i < class->field_count; i++)
+		add_field(out, &class->fields[i],
+			  &event->fields.items[class->fields[i].place.index]);
 }
 
 void text_add_call(struct buffer *out, const struct text_class *class, const struct ctf_item *event)
 {
-	add_short(out, class->title);
+	buffer_add_short(out, class->title.bytes, class->title.length);
 	buffer_add_byte(out, '(');
 	if (class->name.role == SPAN_END)
 		buffer_add_text(out, "...");
 	else
 		add_fields(out, class, event);
 	buffer_add_byte(out, ')');
-	for (size_t i = 0; i < class->context_count; i++) {
-		add_short(out, class->contexts[i].label);
-		text_add_value(out, context_value(event, class->contexts[i].place));
-	}
+	for (size_t i = 0; i < class->context_count; i++)
+		add_field(out, &class->contexts[i], context_value(event, class->contexts[i].place));
 	if (class->context_count)
 		buffer_add_byte(out, '}');
 }

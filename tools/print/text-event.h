@@ -12,10 +12,14 @@ struct palette {
 	const char *plain;
 };
 
+/* Plain decimal numbers are most of any trace, so they take a short way. */
+enum text_style { TEXT_ANY, TEXT_UNSIGNED, TEXT_SIGNED };
+
 struct text_field {
 	struct ctf_text label; /* with the comma before it and the `=` after */
 	struct ctf_place place;
 	const struct symbol *symbols;
+	enum text_style style;
 };
 
 struct text_class {

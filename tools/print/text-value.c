@@ -1,7 +1,7 @@
 #include "tools/print/text-value.h"
 
-static void add_integer(struct buffer *out, const struct ctf_value *value,
-			const struct ctf_type *type)
+static inline void add_integer(struct buffer *out, const struct ctf_value *value,
+			       const struct ctf_type *type)
 {
 	if (type->integer.size > 64)
 		format_wide(out, value);
@@ -51,7 +51,10 @@ static void add_elements(struct buffer *out, const struct ctf_value *array)
 
 		if (i)
 			buffer_add_text(out, ", ");
-		text_add_value(out, &element);
+		if (element.type->kind == CTF_INTEGER)
+			add_integer(out, &element, element.type);
+		else
+			text_add_value(out, &element);
 	}
 	buffer_add_byte(out, ']');
 }

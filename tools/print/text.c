@@ -50,10 +50,11 @@ void text_printer_start(struct text_printer *printer, struct lines *lines,
 	buffer_reserve(&printer->scratch, 0);
 }
 
-static void add_time(struct text_printer *printer, struct buffer *out, int64_t ns)
+static inline void add_time(struct text_printer *printer, struct buffer *out, int64_t ns)
 {
 	int64_t fraction = ns % CTF_NS_PER_SECOND;
 	int64_t second = ns / CTF_NS_PER_SECOND - (fraction < 0);
+	char *to;
 
 	if (second != printer->second) {
 		struct tm local = { 0 };
@@ -66,8 +67,12 @@ static void add_time(struct text_printer *printer, struct buffer *out, int64_t n
 		buffer_add_text(&printer->clock, printer->palette->faint);
 		buffer_add_text(&printer->clock, text);
 	}
-	buffer_add(out, printer->clock.data, printer->clock.size);
-	format_digits(out, fraction < 0 ? fraction + CTF_NS_PER_SECOND : fraction, 9);
+	buffer_add_short(out, printer->clock.data, printer->clock.size);
+	fraction += fraction < 0 ? CTF_NS_PER_SECOND : 0;
+	to = buffer_reserve(out, 9);
+	out->size += 9;
+	*to = (char)('0' + fraction / DIGITS_GROUP);
+	digits_put_fixed(to + 1, fraction % DIGITS_GROUP, 8);
 }
 
 /* host:name[pid/tid], as far as they are known. The main thread's id is the pid. */
@@ -104,6 +109,16 @@ static void describe_origin(struct text_printer *printer, const struct ctf_item 
 		buffer_add_byte(out, ' ');
 }
 
+/* Names are too short to be worth a call of memcmp(). */
+static inline bool starts_with(const char *text, const struct buffer *start)
+{
+	size_t same = 0;
+
+	while (same < start->size && text[same] == start->data[same])
+		same++;
+	return same == start->size;
+}
+
 static void start_line(struct text_printer *printer, struct buffer *out,
 		       const struct ctf_item *item)
 {
@@ -114,10 +129,9 @@ static void start_line(struct text_printer *printer, struct buffer *out,
 		add_time(printer, out, item->time);
 	if (item->pid != printer->pid || item->tid != printer->tid || printer->shows_hosts ||
 	    item->procname.length != printer->procname.size ||
-	    (item->procname.length &&
-	     memcmp(item->procname.bytes, printer->procname.data, item->procname.length) != 0))
+	    !starts_with(item->procname.bytes, &printer->procname))
 		describe_origin(printer, item);
-	buffer_add(out, printer->origin.data + skipped, printer->origin.size - skipped);
+	buffer_add_short(out, printer->origin.data + skipped, printer->origin.size - skipped);
 }
 
 /* A beginning that the filter refuses is kept aside, since its end may match. */
@@ -189,7 +203,8 @@ static void print_event(struct text_printer *printer, const struct ctf_item *ite
 	} else if (matches) {
 		start_line(printer, out, item);
 		text_add_call(out, class, item);
-		text_add_result(out, printer->palette, class, item);
+		if (class->ret >= 0 || class->error >= 0)
+			text_add_result(out, printer->palette, class, item);
 		buffer_add_byte(out, '\n');
 	}
 }
