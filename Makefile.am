@@ -44,6 +44,7 @@ include preload/local.mk
 include tools/local.mk
 include tools/ctf/local.mk
 include tools/reading.mk
+include tools/reader/local.mk
 include tests/local.mk
 include tests/bench/local.mk
 include preload/call/local.mk
@@ -54,3 +55,4 @@ include tests/record/local.mk
 include tests/unit/local.mk
 include tests/valgrind/local.mk
 include tests/shim/local.mk
+include tests/reader/local.mk

@@ -3,6 +3,15 @@ noinst_LIBRARIES += tools/libreading.a
 
 tools_libreading_a_SOURCES = \
 	tools/common/progress.c tools/common/progress.h \
+	tools/convert/copy.c tools/convert/copy.h \
+	tools/convert/declarations.c tools/convert/declarations.h \
+	tools/convert/env.c tools/convert/env.h \
+	tools/convert/layout.c tools/convert/layout.h \
+	tools/convert/lttng.c tools/convert/lttng.h \
+	tools/convert/options.h \
+	tools/convert/sink.c tools/convert/sink.h \
+	tools/convert/survey.c tools/convert/survey.h \
+	tools/convert/writer.c tools/convert/writer.h \
 	tools/filter/class-cache.h \
 	tools/filter/filter.c tools/filter/filter.h \
 	tools/filter/match.c tools/filter/match.h \
@@ -10,17 +19,24 @@ tools_libreading_a_SOURCES = \
 	tools/filter/selection.c tools/filter/selection.h \
 	tools/filter/spans.c tools/filter/spans.h \
 	tools/print/contexts.c tools/print/contexts.h \
+	tools/print/digits.h \
 	tools/print/format.c tools/print/format.h \
 	tools/print/json.c tools/print/json.h \
 	tools/print/lines.c tools/print/lines.h \
 	tools/print/symbols.c tools/print/symbols.h \
 	tools/print/text.c tools/print/text.h \
 	tools/print/text-event.c tools/print/text-event.h \
-	tools/print/text-value.c tools/print/text-value.h
+	tools/print/text-value.c tools/print/text-value.h \
+	tools/repair/edits.c tools/repair/edits.h \
+	tools/repair/files.c tools/repair/files.h \
+	tools/repair/repair.c tools/repair/repair.h
 
-READING_LIBS = tools/libreading.a tools/libctf.la tools/libcommon.a liblttctf/libshared.la
+READING_LIBS = tools/libreading.a tools/libctf.la tools/libcommon.a liblttctf/libshared.la \
+	$(UUID_LIBS)
 
 lttctf_SOURCES += \
 	tools/ctl/check.c \
+	tools/ctl/convert.c \
 	tools/ctl/print.c \
-	tools/ctl/reading.c tools/ctl/reading.h
+	tools/ctl/reading.c tools/ctl/reading.h \
+	tools/ctl/repair.c

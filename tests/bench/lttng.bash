@@ -18,8 +18,12 @@ lttng_refuse_system_daemon() {
 }
 
 lttng_prepare() {
-	local user=$EUID file
 	lttng_refuse_system_daemon
+	lttng_start_for_anyone
+}
+
+lttng_start_for_anyone() {
+	local user=$EUID file
 	lttng_home=$scratch/lttng
 	mkdir "$lttng_home"
 	as_lttng_user=(setpriv --pdeathsig TERM)

@@ -1,5 +1,4 @@
-/* lttctf check: goes through every event, and says what is there, what was lost and what is wrong.
- */
+/* lttctf check: goes through every event, and says what is there, lost and wrong. */
 #include <errno.h>
 #include <inttypes.h>
 

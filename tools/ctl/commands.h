@@ -14,5 +14,7 @@ enum {
 int command_record(int argc, char **argv);
 int command_print(int argc, char **argv);
 int command_check(int argc, char **argv);
+int command_repair(int argc, char **argv);
+int command_convert(int argc, char **argv);
 
 #endif

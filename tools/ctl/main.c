@@ -14,6 +14,8 @@ static const struct command {
 	{ "record", command_record, "run a program and write a trace of it" },
 	{ "print", command_print, "show the events of a trace, in the order of time" },
 	{ "check", command_check, "say what a trace holds, what was lost and what is wrong" },
+	{ "repair", command_repair, "make a damaged trace readable again" },
+	{ "convert", command_convert, "copy a trace: cut, merged, compressed or for other tools" },
 };
 
 static void print_usage(FILE *out)

@@ -1,0 +1,10 @@
+/* What libFuzzer calls. */
+#ifndef LTTCTF_TESTS_FUZZ_H
+#define LTTCTF_TESTS_FUZZ_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+#endif

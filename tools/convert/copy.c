@@ -1,0 +1,123 @@
+#include "tools/convert/copy.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tools/common/quote.h"
+#include "tools/convert/survey.h"
+#include "tools/convert/writer.h"
+
+static void copy_items(struct copy *copy, const struct ctf_trace_set *sources,
+		       struct writer *writer)
+{
+	bool keeps_description =
+		copy->options->imitates_lttng || survey_needs_description(sources, copy->selection);
+	const struct ctf_item *item;
+	struct ctf_merge merge;
+
+	ctf_merge_start(&merge, sources,
+			(struct ctf_range){ keeps_description ? INT64_MIN : copy->range.begin,
+					    copy->range.end });
+	while (!writer->error && (item = ctf_merge_next(&merge))) {
+		bool is_in_range = item->time >= copy->range.begin || item->kind == CTF_ITEM_FAULT;
+
+		if ((is_in_range && selection_takes(copy->selection, item)) ||
+		    (keeps_description && survey_is_description(item))) {
+			if (item->kind == CTF_ITEM_EVENT)
+				copy->events++;
+			else
+				copy->note(copy->user, item);
+			writer_add(writer, item);
+		}
+		if (progress_is_due(&copy->progress))
+			progress_show(&copy->progress,
+				      copy->bytes_read + ctf_merge_progress(&merge));
+	}
+	copy->bytes_read += ctf_merge_progress(&merge);
+	spans_free(&copy->selection->spans);
+	ctf_merge_free(&merge);
+}
+
+static char *copy_to(struct copy *copy, const struct ctf_trace_set *sources, int directory,
+		     bool is_required)
+{
+	struct writer writer;
+	char *message = NULL;
+
+	writer_start(&writer, copy->options, sources, directory);
+	copy_items(copy, sources, &writer);
+	if (writer.sink_count || is_required) {
+		message = writer_finish(&writer);
+		copy->traces++;
+	}
+	writer_free(&writer);
+	return message;
+}
+
+/* Its place below the directory that was given, or else that directory's own name. */
+static char *name_of(const struct ctf_trace *trace)
+{
+	char *path = *trace->name ? NULL : realpath(trace->path, NULL);
+	char *name = *trace->name ? xstrdup(trace->name) :
+				    quote_for_file_name(path ? basename(path) : "");
+
+	free(path);
+	return name;
+}
+
+/* Returns the path that it made, or NULL with errno set. */
+static char *make_folder(int directory, char *wish)
+{
+	char *path = xstrdup(wish);
+
+	for (char *slash = wish; (slash = strchr(slash, '/')); *slash++ = '/') {
+		*slash = '\0';
+		mkdirat(directory, wish, S_IRWXU);
+	}
+	for (unsigned int number = 2; mkdirat(directory, path, S_IRWXU) < 0; number++) {
+		free(path);
+		if (errno != EEXIST)
+			return NULL;
+		path = xformat("%s.%u", wish, number);
+	}
+	return path;
+}
+
+static char *copy_to_folder(struct copy *copy, struct ctf_trace *trace, bool is_required)
+{
+	const struct ctf_trace_set alone = { .traces = &trace,
+					     .count = 1,
+					     .stream_count = trace->file_count };
+	char *name = name_of(trace);
+	char *path = make_folder(copy->directory, name);
+	int folder = path ? openat(copy->directory, path, O_DIRECTORY | O_CLOEXEC) : -1;
+	char *message =
+		folder < 0 ? xstrdup(strerror(errno)) : copy_to(copy, &alone, folder, is_required);
+
+	if (folder >= 0) {
+		close(folder);
+		/* This takes effect only if nothing of the trace was kept. */
+		unlinkat(copy->directory, path, AT_REMOVEDIR);
+	}
+	free(path);
+	free(name);
+	return message;
+}
+
+char *copy_traces(struct copy *copy)
+{
+	const struct ctf_trace_set *set = copy->set;
+	char *message = NULL;
+
+	copy->progress = progress_start("converting", set->stream_bytes);
+	if (copy->options->merges || (set->count == 1 && !*set->traces[0]->name))
+		message = copy_to(copy, set, copy->directory, true);
+	else
+		for (size_t i = 0; i < set->count && !message; i++)
+			message = copy_to_folder(copy, set->traces[i],
+						 i + 1 == set->count && !copy->traces);
+	progress_clear(&copy->progress);
+	return message;
+}

@@ -1,0 +1,30 @@
+/* Copies what the user selected from some traces into a directory. */
+#ifndef LTTCTF_CONVERT_COPY_H
+#define LTTCTF_CONVERT_COPY_H
+
+#include "tools/common/progress.h"
+#include "tools/convert/options.h"
+#include "tools/ctf/merge.h"
+#include "tools/filter/selection.h"
+
+struct copy {
+	const struct convert_options *options;
+	const struct ctf_trace_set *set;
+	struct selection *selection;
+	struct ctf_range range;
+	int directory;
+	/* Is told of each loss and fault. */
+	void (*note)(void *user, const struct ctf_item *item);
+	void *user;
+
+	/* The rest starts as 0. */
+	uint64_t events;
+	size_t traces;
+	uint64_t bytes_read;
+	struct progress progress;
+};
+
+/* Returns NULL, or why it could not be written, for the caller to free. */
+char *copy_traces(struct copy *copy);
+
+#endif

@@ -1,0 +1,29 @@
+/* The metadata of a trace that is being written. What is declared twice alike gets one id. */
+#ifndef LTTCTF_CONVERT_DECLARATIONS_H
+#define LTTCTF_CONVERT_DECLARATIONS_H
+
+#include "tools/ctf/arena.h"
+#include "tools/ctf/buffer.h"
+#include "tools/ctf/types.h"
+
+/* Starts as { 0 }, but for the UUID. */
+struct declarations {
+	uint8_t uuid[CTF_UUID_SIZE];
+	struct buffer text;
+	void *known;
+	uint32_t *event_counts; /* by the stream's id */
+	size_t stream_count;
+	size_t capacity;
+};
+
+/* These ignore the id in the class, and return the one that it has here. */
+uint32_t declarations_add_stream(struct declarations *declarations, struct ctf_stream_class class);
+uint32_t declarations_add_event(struct declarations *declarations, struct ctf_event_class class);
+
+/* Writes `metadata`. Returns NULL, or a message for the caller to free. */
+char *declarations_store(const struct declarations *declarations, int directory,
+			 const struct ctf_env_entry *env, size_t env_count, bool is_packetized);
+
+void declarations_free(struct declarations *declarations);
+
+#endif

@@ -1,0 +1,37 @@
+/* Where the contexts of one class of stream go in the trace that is written. */
+#ifndef LTTCTF_CONVERT_LAYOUT_H
+#define LTTCTF_CONVERT_LAYOUT_H
+
+#include "tools/convert/options.h"
+#include "tools/ctf/codec.h"
+#include "tools/ctf/encode.h"
+#include "tools/ctf/stream.h"
+
+/* What may be put at the start of the event context, in this order. */
+enum layout_addition { ADD_IP, ADD_VPID, ADD_VTID, ADD_PROCNAME, ADD_HOSTNAME, ADDITION_COUNT };
+
+struct layout {
+	struct ctf_stream_class class; /* as it is written */
+	bool counts_overwritten;
+	bool adds[ADDITION_COUNT];
+	/* The indexes of the packet context's fields that are the tracer's own. */
+	size_t *own;
+	size_t own_count;
+	bool moves_own; /* to the event context */
+};
+
+/* Why the trace cannot be rewritten, as the rest of a sentence; NULL if it can. */
+const char *layout_objection(const struct ctf_metadata *metadata,
+			     const struct convert_options *options);
+
+struct layout *layout_make(struct arena *arena, const struct ctf_item *item,
+			   const struct convert_options *options, bool has_several_hosts);
+
+/* The result lasts until `scratch` is next used. */
+struct ctf_bytes layout_packet_context(const struct layout *layout, const struct ctf_item *item,
+				       struct ctf_encoder *scratch);
+
+void layout_encode_event_context(const struct layout *layout, const struct ctf_item *event,
+				 uint64_t ip, struct ctf_encoder *out);
+
+#endif

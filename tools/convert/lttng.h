@@ -1,0 +1,40 @@
+/* The names, events and addresses that analyses made for LTTng-UST look for. */
+#ifndef LTTCTF_CONVERT_LTTNG_H
+#define LTTCTF_CONVERT_LTTNG_H
+
+#include "tools/ctf/stream.h"
+
+#define LTTNG_MOST_COMPANIONS 2
+#define LTTNG_ENV_COUNT 4
+
+extern const struct ctf_env_entry lttng_env[LTTNG_ENV_COUNT];
+
+/* Starts as { 0 }. */
+struct lttng {
+	struct ctf_metadata *metadata;
+	void *stacks;
+	struct buffer fields[LTTNG_MOST_COMPANIONS];
+};
+
+/* An event that says in LTTng's terms what one of ours does. Its fields are whole bytes. */
+struct lttng_companion {
+	const struct ctf_event_class *class;
+	const struct buffer *fields;
+};
+
+/* Events that a stream must declare, whether or not they occur. NULL after the last. */
+const struct ctf_event_class *lttng_declared_class(struct lttng *lttng, size_t index);
+
+/* Only names change, so the values are encoded as before. */
+struct ctf_event_class lttng_rename(struct arena *arena, struct ctf_event_class class);
+
+/* Give it every event in order. Returns the address of the code behind it, or 0. */
+uint64_t lttng_follow(struct lttng *lttng, const struct ctf_item *event);
+
+/* Returns how many there are. They last until the next call. */
+size_t lttng_companions(struct lttng *lttng, const struct ctf_item *event,
+			struct lttng_companion companions[LTTNG_MOST_COMPANIONS]);
+
+void lttng_free(struct lttng *lttng);
+
+#endif

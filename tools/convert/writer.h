@@ -1,0 +1,39 @@
+/* Writes the items of one trace, or of several merged, as a new trace. */
+#ifndef LTTCTF_CONVERT_WRITER_H
+#define LTTCTF_CONVERT_WRITER_H
+
+#include "tools/convert/declarations.h"
+#include "tools/convert/layout.h"
+#include "tools/convert/lttng.h"
+#include "tools/filter/class-cache.h"
+
+struct writer {
+	const struct convert_options *options;
+	const struct ctf_trace_set *sources;
+	int directory;
+	bool has_several_hosts;
+	struct declarations declarations;
+	struct class_cache routes;
+	void *sources_seen;
+	struct source *latest;
+	struct sink **sinks;
+	size_t sink_count;
+	size_t sink_capacity;
+	struct ctf_encoder scratch;
+	struct lttng lttng;
+	int error; /* the errno value of the first write that failed */
+};
+
+void writer_start(struct writer *writer, const struct convert_options *options,
+		  const struct ctf_trace_set *sources, int directory);
+
+/* Items come in the order of time. Damage is written as a missing packet. */
+void writer_add(struct writer *writer, const struct ctf_item *item);
+
+/* Writes the rest and the metadata. Returns NULL, or a message for the caller to free. */
+char *writer_finish(struct writer *writer);
+
+/* For a writer that was finished, or given no item. */
+void writer_free(struct writer *writer);
+
+#endif

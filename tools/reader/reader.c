@@ -1,0 +1,223 @@
+/* <lttctf/reader.h>, over the merge and the selection that the commands use. */
+#include <errno.h>
+#include <unistd.h>
+
+#include "tools/common/packet-options.h"
+#include "tools/ctf/merge.h"
+#include "tools/filter/selection.h"
+#include "tools/reader/values.h"
+
+struct lttctf_reader {
+	struct ctf_trace_set set;
+	struct packet_options key;
+	struct selection selection;
+	struct ctf_range range;
+	struct ctf_merge merge;
+	bool is_reading;
+	char *error;
+
+	struct lttctf_item item;
+	struct buffer procname;
+	struct buffer hostname;
+};
+
+struct lttctf_reader *lttctf_reader_new(void)
+{
+	struct lttctf_reader *reader = xcalloc(1, sizeof(*reader));
+
+	reader->range = CTF_ALL_TIME;
+	return reader;
+}
+
+static void stop(struct lttctf_reader *reader)
+{
+	if (reader->is_reading)
+		ctf_merge_free(&reader->merge);
+	spans_free(&reader->selection.spans);
+	reader->is_reading = false;
+}
+
+void lttctf_reader_free(struct lttctf_reader *reader)
+{
+	if (!reader)
+		return;
+	stop(reader);
+	selection_free(&reader->selection);
+	ctf_trace_set_free(&reader->set);
+	explicit_bzero(&reader->key, sizeof(reader->key));
+	free(reader->procname.data);
+	free(reader->hostname.data);
+	free(reader->error);
+	free(reader);
+}
+
+/* Takes the message, which is NULL after success. */
+static int conclude(struct lttctf_reader *reader, char *message, int error)
+{
+	free(reader->error);
+	reader->error = message;
+	return message ? -error : 0;
+}
+
+static int refuse_while_reading(struct lttctf_reader *reader)
+{
+	return conclude(reader, xstrdup("reading has begun; call lttctf_reader_seek() first"),
+			EBUSY);
+}
+
+static int error_about(const char *path)
+{
+	return access(path, R_OK) < 0 ? errno : EINVAL;
+}
+
+const char *lttctf_reader_error(const struct lttctf_reader *reader)
+{
+	return reader->error;
+}
+
+int lttctf_reader_set_key_file(struct lttctf_reader *reader, const char *path)
+{
+	char *message;
+
+	if (reader->set.count)
+		return conclude(reader, xstrdup("give the key before any trace"), EBUSY);
+	message = packet_options_read_key(&reader->key, path);
+	reader->set.key = message ? NULL : reader->key.key;
+	return conclude(reader, message, error_about(path));
+}
+
+int lttctf_reader_add(struct lttctf_reader *reader, const char *directory)
+{
+	if (reader->is_reading)
+		return refuse_while_reading(reader);
+	return conclude(reader, ctf_trace_set_add(&reader->set, directory), error_about(directory));
+}
+
+static char *find_misspelling(const struct lttctf_reader *reader, const char *patterns)
+{
+	struct pattern_list list = { 0 };
+	char *message = pattern_list_add(&list, patterns);
+
+	for (size_t i = 0; !message && i < list.count; i++) {
+		if (!list.items[i].excludes && !selection_can_match(&list.items[i], &reader->set))
+			message = xformat("no event matched \"%s\"", list.items[i].text);
+	}
+	pattern_list_free(&list);
+	return message;
+}
+
+int lttctf_reader_select(struct lttctf_reader *reader, const char *patterns)
+{
+	struct selection *selection = &reader->selection;
+
+	if (reader->is_reading)
+		return refuse_while_reading(reader);
+	class_cache_free(&selection->classes);
+	selection->classes = (struct class_cache){ 0 };
+	return conclude(reader,
+			find_misspelling(reader, patterns) ?:
+				pattern_list_add(&selection->patterns, patterns),
+			EINVAL);
+}
+
+int lttctf_reader_filter(struct lttctf_reader *reader, const char *expression)
+{
+	struct filter trial = { 0 };
+	const char *field;
+	char *message;
+
+	if (reader->is_reading)
+		return refuse_while_reading(reader);
+	message = filter_add(&trial, expression);
+	field = filter_unknown_field(&trial, &reader->set);
+	if (field)
+		message = xformat("no event has the field \"%s\" as the filter uses it", field);
+	filter_free(&trial);
+	return conclude(reader, message ?: filter_add(&reader->selection.filter, expression),
+			EINVAL);
+}
+
+void lttctf_reader_seek(struct lttctf_reader *reader, int64_t begin_ns, int64_t end_ns)
+{
+	stop(reader);
+	reader->range = (struct ctf_range){ begin_ns, end_ns };
+}
+
+static const char *terminate(struct buffer *copy, struct ctf_text text)
+{
+	if (!text.bytes)
+		return NULL;
+	copy->size = 0;
+	buffer_add(copy, text.bytes, text.length);
+	buffer_add_byte(copy, '\0');
+	return copy->data;
+}
+
+static void describe_fault(struct lttctf_item *item, const struct ctf_fault *fault)
+{
+	item->kind = LTTCTF_ITEM_FAULT;
+	item->file = fault->path;
+	item->message = fault->message;
+	item->offset = fault->offset;
+	item->line = fault->line;
+}
+
+static void describe_origin(struct lttctf_reader *reader, const struct ctf_item *found)
+{
+	struct lttctf_item *item = &reader->item;
+
+	item->time_ns = found->time;
+	item->file = found->stream->packet.file.path;
+	item->pid = found->pid;
+	item->tid = found->tid;
+	item->procname = terminate(&reader->procname, found->procname);
+	item->hostname = terminate(&reader->hostname, found->hostname);
+	item->packet_context = value_for_user(&found->stream->packet.context);
+}
+
+static void describe_loss(struct lttctf_item *item, const struct ctf_loss *loss)
+{
+	item->kind = LTTCTF_ITEM_LOSS;
+	item->discarded = loss->discarded;
+	item->overwritten = loss->overwritten;
+	item->missing_packets = loss->packets;
+}
+
+static void describe_event(struct lttctf_item *item, const struct ctf_item *event)
+{
+	item->kind = LTTCTF_ITEM_EVENT;
+	item->name = event->event->class.name;
+	item->log_level = event->event->class.log_level;
+	item->fields = value_for_user(&event->fields);
+	item->context = value_for_user(&event->context);
+	item->stream_context = value_for_user(&event->stream_context);
+}
+
+const struct lttctf_item *lttctf_reader_next(struct lttctf_reader *reader)
+{
+	struct lttctf_item *item = &reader->item;
+	const struct ctf_item *found;
+
+	if (!reader->is_reading)
+		ctf_merge_start(&reader->merge, &reader->set, reader->range);
+	reader->is_reading = true;
+	do {
+		found = ctf_merge_next(&reader->merge);
+		if (!found)
+			return NULL;
+	} while (!selection_takes(&reader->selection, found));
+
+	*item = (struct lttctf_item){
+		.trace = found->trace->path, .pid = -1, .tid = -1, .log_level = -1
+	};
+	if (found->kind == CTF_ITEM_FAULT) {
+		describe_fault(item, &found->fault);
+		return item;
+	}
+	describe_origin(reader, found);
+	if (found->kind == CTF_ITEM_LOSS)
+		describe_loss(item, &found->loss);
+	else
+		describe_event(item, found);
+	return item;
+}

@@ -1,0 +1,32 @@
+/* Changes a trace's files so that a crash meanwhile loses nothing. */
+#ifndef LTTCTF_REPAIR_FILES_H
+#define LTTCTF_REPAIR_FILES_H
+
+#include "tools/ctf/buffer.h"
+
+/* Hidden, since readers take any other entry of a trace's directory for a stream. */
+#define REMOVED_FOLDER ".removed"
+
+/* The bytes from `start` to `end` become `head`, followed by the `kept` that were after as many. */
+struct edit {
+	uint64_t start;
+	uint64_t end;
+	struct buffer head;
+	uint64_t kept;
+};
+
+static inline uint64_t edit_shortens_by(const struct edit *edit)
+{
+	return edit->end - edit->start - edit->head.size - edit->kept;
+}
+
+/*
+ * These return 0 or a negative errno value. `name` is from the trace's directory. What is at an
+ * offset goes to REMOVED_FOLDER/NAME.at-OFFSET, which is never overwritten.
+ */
+int files_set_aside(int directory, const char *name);
+
+/* The edits are in order and do not overlap. */
+int files_edit(int directory, const char *name, const struct edit *edits, size_t count);
+
+#endif

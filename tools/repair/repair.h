@@ -1,0 +1,23 @@
+/* Takes the damage out of a trace, in place. No byte is changed before its original is kept. */
+#ifndef LTTCTF_REPAIR_REPAIR_H
+#define LTTCTF_REPAIR_REPAIR_H
+
+#include "tools/common/progress.h"
+#include "tools/ctf/trace-set.h"
+#include "tools/repair/files.h"
+
+struct repair {
+	/* Is told of each fault that stays. */
+	void (*give_up)(void *user, const struct ctf_fault *fault);
+	void *user;
+	struct progress progress;
+
+	uint64_t files; /* that were changed */
+	uint64_t bytes_removed;
+	uint64_t bytes_read;
+};
+
+/* Says what it does. Afterwards the sizes of the trace's files are out of date. */
+void repair_trace(struct repair *repair, const struct ctf_trace *trace);
+
+#endif
