@@ -19,6 +19,7 @@ EXTRA_DIST += \
 	tests/bench/machine.bash \
 	tests/bench/rows.bash \
 	tests/bench/rows/malloc.bash \
+	tests/bench/rows/reading.bash \
 	tests/bench/rows/startup.bash \
 	tests/bench/rows/tracepoint.bash \
 	tests/bench/run \

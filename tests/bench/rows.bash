@@ -8,6 +8,7 @@ declare -A row_label row_option row_command row_samples missing_package
 # COMMAND takes one sample and leaves it in $result. The options:
 #   floor=ID, peer=ID  the rows to compare with
 #   tool=NAME          the peer that it runs, which has NAME_missing and may have NAME_prepare
+#   name=NAME          what the table calls that peer, if not the same
 #   unit=UNIT          ns unless given
 # shellcheck disable=SC2034 # table.bash reads the labels
 row() {

@@ -34,7 +34,7 @@ print_row() {
 	read -r median low high < <(summarize "$id")
 	[[ -z $floor ]] || to_floor="$(ratio "$id" "$floor") × $floor"
 	if [[ -n $peer && -v row_samples[$peer] ]]; then
-		to_peer="$(ratio "$peer" "$id") (${row_option[$peer.tool]})"
+		to_peer="$(ratio "$peer" "$id") (${row_option[$peer.name]:-${row_option[$peer.tool]}})"
 	fi
 	echo "| ${row_label[$id]} | $(round "$median") ${row_option[$id.unit]:-ns}" \
 		"| $(round "$low") to $(round "$high") | $to_floor | $to_peer |"
