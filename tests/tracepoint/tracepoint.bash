@@ -38,7 +38,7 @@ trace_program() {
 
 # The name and fields of each tracepoint's event in ./events, as babeltrace2 shows them.
 own_events() {
-	sed -E '/ lttctf:(process|module_[a-z]+|notice): /d
+	sed -E '/ lttctf:printf: /! { / lttctf:[a-z_]+: /d }
 		s/^[^ ]* [^ ]* ([^ ]*): \{ tid = [^}]*\}, /\1 /' events
 }
 

@@ -18,7 +18,7 @@ check_types() {
 }
 
 @test "every type reads back from gcc C11" {
-	check_types gcc c11
+	check_types gcc c11 -Wconversion -Wdeclaration-after-statement -Wdouble-promotion -Wvla
 }
 
 @test "every type reads back from gcc C++11, unoptimised" {
@@ -26,7 +26,7 @@ check_types() {
 }
 
 @test "every type reads back from gcc C++20 with LTO" {
-	check_types gcc c++20 -flto
+	check_types gcc c++20 -flto -Wconversion -Wsign-conversion
 }
 
 @test "every type reads back from clang C11, unoptimised" {

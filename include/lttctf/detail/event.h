@@ -20,7 +20,7 @@
 
 /* A disabled tracepoint stays as dead code, so that it is checked and its variables are used. */
 #ifdef LTTCTF_DISABLE
-#define LTTCTF_DECLARE_SITE_(line, variable, ...) struct lttctf_site *variable = 0; (void)variable;
+#define LTTCTF_DECLARE_SITE_(line, variable, ...) struct lttctf_site *variable = LTTCTF_NULL_; (void)variable;
 #define LTTCTF_IS_ON_(site) 0
 #define LTTCTF_SOURCE_(line, name)
 #define LTTCTF_DECLARE_SPAN_(span) struct lttctf_span span
@@ -31,10 +31,10 @@
 #define LTTCTF_DECLARE_SPAN_ LTTCTF_SCOPED_SPAN_
 #endif
 
-/* The enumerators make a provider or a name that is no identifier fail to compile. */
+/* The constants make a provider or a name that is no identifier fail to compile. */
 #define LTTCTF_EVENT_(e, body, level, line, provider, provider_constant, count, expanded, name, ...) \
 	body(level, line, provider ":" #name, LTTCTF_PASTE_(lttctf_span_##name##_, line), \
-	     (provider_constant, lttctf_event_##name), LTTCTF_FIELDS_(, count, expanded, e##__VA_ARGS__))
+	     (provider_constant, int lttctf_event_##name), LTTCTF_FIELDS_(, count, expanded, e##__VA_ARGS__))
 #define LTTCTF_PASTE_(left, right) left##right
 
 #define LTTCTF_POINT_(level, line, name, span, constants, ...) \
@@ -48,18 +48,18 @@
 		 LTTCTF_SOURCE_(line, name "_end")), \
 		(lttctf_span_begin(lttctf_site_, LTTCTF_SLOTS_OR_NULL_, &span, lttctf_end_)), __VA_ARGS__)
 
-#define LTTCTF_SLOTS_OR_NULL_ (lttctf_slot_ == lttctf_slots_ ? 0 : lttctf_slots_)
+#define LTTCTF_SLOTS_OR_NULL_ (lttctf_slot_ == lttctf_slots_ ? LTTCTF_NULL_ : lttctf_slots_)
 
 /* Packing and call are one expression, so that temporaries live until the event is written. */
 #define LTTCTF_STATEMENT_(head, constants, preparation, call, ...) \
 	do { \
-		enum { LTTCTF_UNWRAP_ constants LTTCTF_JOIN_(LTTCTF_CONSTANTS_, __VA_ARGS__) }; \
 		LTTCTF_GUARD_(LTTCTF_UNWRAP_ head, ( \
-			uint64_t lttctf_slots_[1 LTTCTF_JOIN_(LTTCTF_SLOTS_, __VA_ARGS__)]; \
+			uint64_t lttctf_slots_[(unsigned int)(1 LTTCTF_JOIN_(LTTCTF_SLOTS_, __VA_ARGS__))]; \
 			uint64_t *lttctf_slot_ = lttctf_slots_; \
 			LTTCTF_UNWRAP_ preparation \
 			(void)0 LTTCTF_JOIN_(LTTCTF_PACKINGS_, __VA_ARGS__), (void)call; \
 		), LTTCTF_LIMIT_NODES_(~ LTTCTF_JOIN_(LTTCTF_NODES_, __VA_ARGS__))) \
+		LTTCTF_DISTINCT_(LTTCTF_UNWRAP_ constants LTTCTF_JOIN_(LTTCTF_CONSTANTS_, __VA_ARGS__)) \
 	} while (0)
 
 #define LTTCTF_LIMIT_NODES_(...) \
@@ -71,18 +71,22 @@
 #define LTTCTF_GUARD_(...) LTTCTF_GUARD_NODES_(__VA_ARGS__)
 #define LTTCTF_GUARD_NODES_(line, name, level, role, body, count, ...) \
 	LTTCTF_EACH_(, count, LTTCTF_NODE_, LTTCTF_DECLARE_NODE_, __VA_ARGS__) \
-	LTTCTF_DESCRIBED_SITE_(line, name, level, role, count, \
-			       LTTCTF_EACH_(, count, LTTCTF_NODE_, LTTCTF_DESCRIBE_NODE_, __VA_ARGS__) ~) \
-	if (LTTCTF_IS_ON_(lttctf_site_)) { \
-		uint64_t lttctf_choices_[1 LTTCTF_EACH_(, count, LTTCTF_NODE_, LTTCTF_COUNT_VARIANTS_, \
-							__VA_ARGS__)]; \
-		uint64_t *lttctf_choice_ __attribute__((__unused__)) = lttctf_choices_; \
-		LTTCTF_SOURCE_(line, name) \
-		LTTCTF_UNWRAP_ body \
-	}
-#define LTTCTF_DESCRIBED_SITE_(line, name, level, role, count, ...) \
+	LTTCTF_EACH_(, count, LTTCTF_NODE_, LTTCTF_CHECK_NODE_, __VA_ARGS__) \
+	LTTCTF_GUARD_SITE_(line, name, level, role, body, \
+			   LTTCTF_EACH_(, count, LTTCTF_NODE_, LTTCTF_COUNT_VARIANTS_, __VA_ARGS__), count, \
+			   LTTCTF_EACH_(, count, LTTCTF_NODE_, LTTCTF_DESCRIBE_NODE_, __VA_ARGS__) ~)
+#define LTTCTF_GUARD_SITE_(line, name, level, role, body, variants, count, ...) \
 	LTTCTF_ALL_ROWS_(LTTCTF_CHECK_LABEL_, count, __VA_ARGS__) \
-	LTTCTF_DECLARE_SITE_(line, lttctf_site_, name, level, 0, role, count, __VA_ARGS__)
+	{ \
+		LTTCTF_DECLARE_SITE_(line, lttctf_site_, name, level, 0, role, count, __VA_ARGS__) \
+		if (LTTCTF_IS_ON_(lttctf_site_)) { \
+			uint64_t lttctf_choices_[(unsigned int)(1 variants)]; \
+			uint64_t *lttctf_choice_ = lttctf_choices_; \
+			LTTCTF_UNWRAP_ body \
+			LTTCTF_SOURCE_(line, name) \
+			(void)lttctf_choice_; \
+		} \
+	}
 
 #define LTTCTF_PRINTF_(line, ...) \
 	do { \

@@ -1,7 +1,7 @@
 /*
  * Brings each argument into one form, the field: (constant, (slots), (packing), nodes...).
  *
- *	constant  an enumerator made from its name, so that a repeated name does not compile
+ *	constant  an identifier made from its name, so that a repeated name does not compile
  *	slots	  how many it fills
  *	packing	  the expression that evaluates it into them
  *	nodes	  its part of the descriptor (see nodes.h): one, and those of whatever it holds
@@ -22,29 +22,31 @@
  * argument on its way through a user's own macros.
  */
 #define LTTCTF_WRAP_(...) ()()()(LTTCTF_WRAPPED_, __VA_ARGS__)
-#define LTTCTF_END_ ()()()(LTTCTF_ENDED_, ~)
 #define LTTCTF_FORM_OF_(argument) LTTCTF_SECOND_(LTTCTF_PEEL_ argument, LTTCTF_PLAIN_)
 #define LTTCTF_PEEL_(...) LTTCTF_PEEL_SECOND_
 #define LTTCTF_PEEL_SECOND_(...) LTTCTF_PEEL_THIRD_
 #define LTTCTF_PEEL_THIRD_(...) LTTCTF_PEEL_LAST_
 #define LTTCTF_PEEL_LAST_(...) ~, __VA_ARGS__
 
-/* LTTCTF_IF_OVER_32_(then, otherwise, items...), for any number of items. */
+/* The name LTTCTF_END_ closes a list. It is the one item that shifts arguments when called. */
+#define LTTCTF_END_() ~, LTTCTF_THEN_
+#define LTTCTF_IF_END_(item, then, otherwise) LTTCTF_SECOND_(item(), LTTCTF_OTHERWISE_)(then, otherwise)
+#define LTTCTF_THEN_(then, otherwise) then
+#define LTTCTF_OTHERWISE_(then, otherwise) otherwise
+
+/* LTTCTF_IF_OVER_32_(then, otherwise, items..., LTTCTF_END_), for any number of items. */
 #define LTTCTF_IF_OVER_32_(then, otherwise, ...) \
-	LTTCTF_IF_OVER_128_(then, otherwise, LTTCTF_ENDS_32_, LTTCTF_ENDS_32_, LTTCTF_ENDS_32_, __VA_ARGS__)
+	LTTCTF_IF_END_(LTTCTF_ITEM_33_(__VA_ARGS__, LTTCTF_ENDS_32_, ~), otherwise, then)
 #define LTTCTF_IF_OVER_128_(then, otherwise, ...) \
 	LTTCTF_IF_END_(LTTCTF_ITEM_129_(__VA_ARGS__, LTTCTF_ENDS_32_, LTTCTF_ENDS_32_, \
 					LTTCTF_ENDS_32_, LTTCTF_ENDS_32_, ~), otherwise, then)
 #define LTTCTF_ITEM_129_(...) LTTCTF_PICK_COUNT_(~, ~, __VA_ARGS__)
+#define LTTCTF_ITEM_33_(...) LTTCTF_PICK_33_(__VA_ARGS__)
+#define LTTCTF_PICK_33_(a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, \
+	a18, a19, a20, a21, a22, a23, a24, a25, a26, a27, a28, a29, a30, a31, a32, item, ...) item
 #define LTTCTF_ENDS_32_ LTTCTF_ENDS_8_, LTTCTF_ENDS_8_, LTTCTF_ENDS_8_, LTTCTF_ENDS_8_
 #define LTTCTF_ENDS_8_ LTTCTF_END_, LTTCTF_END_, LTTCTF_END_, LTTCTF_END_, \
 		       LTTCTF_END_, LTTCTF_END_, LTTCTF_END_, LTTCTF_END_
-#define LTTCTF_IF_END_(item, then, otherwise) LTTCTF_BY_FORM_(LTTCTF_FORM_OF_(item), then, otherwise)
-#define LTTCTF_BY_FORM_(form, ...) LTTCTF_PICK_BY_FORM_(form, __VA_ARGS__)
-#define LTTCTF_PICK_BY_FORM_(form, then, otherwise) form##CHOICE_(then, otherwise)
-#define LTTCTF_ENDED_CHOICE_(then, otherwise) then
-#define LTTCTF_WRAPPED_CHOICE_(then, otherwise) otherwise
-#define LTTCTF_PLAIN_CHOICE_(then, otherwise) otherwise
 
 /* LTTCTF_COUNTED_(~, items...) is: count, items..., ~ */
 #define LTTCTF_COUNTED_(...) LTTCTF_COUNTED_ITEMS_(__VA_ARGS__)
@@ -81,7 +83,7 @@
 #define LTTCTF_PAIR_PARTS_(...) LTTCTF_INFERRED_(__VA_ARGS__)
 
 #define LTTCTF_INFERRED_(name, constant, value) \
-	(constant, (1 + ((int)LTTCTF_TYPE_OF_(value) == (int)LTTCTF_TYPE_STRING)), \
+	(constant, (1 + LTTCTF_IS_STRING_(value)), \
 	 (LTTCTF_PUT_(value)), (LTTCTF_VALUE_NODE, name, (LTTCTF_TYPE_OF_(value)), 0, ~))
 #define LTTCTF_MISTAKE_(text) (lttctf_mistake_, (0), ((void)0), LTTCTF_MISTAKE_NODE_(text))
 #define LTTCTF_MISTAKE_NODE_(text) (LTTCTF_MISTAKE_NODE, "mistake", 0, 0, text)
@@ -90,7 +92,7 @@
 #define LTTCTF_JOIN_(part, ...) LTTCTF_JOIN_COUNTED_(part, __VA_ARGS__)
 #define LTTCTF_JOIN_COUNTED_(part, count, ...) LTTCTF_EACH_(, count, LTTCTF_PART_, part, __VA_ARGS__)
 #define LTTCTF_PART_(e, part, word, byte, field) part field
-#define LTTCTF_CONSTANTS_(constant, slots, packing, ...) , constant
+#define LTTCTF_CONSTANTS_(constant, slots, packing, ...) , int constant
 #define LTTCTF_SLOTS_(constant, slots, packing, ...) + slots
 #define LTTCTF_PACKINGS_(constant, slots, packing, ...) , (void)packing
 #define LTTCTF_NODES_(constant, slots, packing, ...) , __VA_ARGS__

@@ -11,8 +11,20 @@
 
 /* clang-format off */
 
-#define LTTCTF_REQUIRE_(condition, name, text) \
-	LTTCTF_STATIC_ASSERT_(condition, "lttctf: field " name " " text);
+/* The enumerator keeps clang from quoting the whole condition before the text. */
+#define LTTCTF_CHECK_(condition, text) \
+	{ \
+		enum { lttctf_valid_ = (condition) }; \
+		LTTCTF_STATIC_ASSERT_((int)lttctf_valid_ == 1, "lttctf: " text); \
+	}
+#define LTTCTF_REQUIRE_(condition, name, text) LTTCTF_CHECK_(condition, "field " name " " text)
+
+/* As parameters, since g++ gets over a mistake in brackets better than over one in braces. */
+#define LTTCTF_DISTINCT_(...) { typedef void lttctf_names_(int __VA_ARGS__) __attribute__((__unused__)); }
+
+/* C has no constant expressions on strings, so this is false where they are not folded. */
+#define LTTCTF_HAS_LETTER_(text, letter) \
+	(__builtin_constant_p(__builtin_strchr(text, letter) != 0) ? __builtin_strchr(text, letter) != 0 : 0)
 
 /* The code of the integer that a type is, or 0. */
 #define LTTCTF_AS_INTEGER_(type) \
@@ -28,11 +40,17 @@
 	LTTCTF_REQUIRE_(((int)(type) & (int)LTTCTF_TYPE_INTEGER) != 0, name, "needs an integer for its length")
 #define LTTCTF_REQUIRE_MEMBERS_(name, count, constants) \
 	LTTCTF_REQUIRE_(count > 0, name, "must hold at least one field") \
-	{ enum { LTTCTF_UNWRAP_ constants }; }
+	LTTCTF_DISTINCT_(LTTCTF_UNWRAP_ constants)
+
+#define LTTCTF_LOOKS_LIKE_EXPRESSION_(name) \
+	(LTTCTF_HAS_LETTER_(name, '.') || LTTCTF_HAS_LETTER_(name, '>') || \
+	 LTTCTF_HAS_LETTER_(name, '(') || LTTCTF_HAS_LETTER_(name, '[') || LTTCTF_HAS_LETTER_(name, ' '))
 
 #define LTTCTF_VALUE_NODE_CODE_(type, argument) type
 #define LTTCTF_VALUE_NODE_ROWS_(type, argument, extra)
 #define LTTCTF_VALUE_NODE_CHECK_(name, type, argument, extra) \
+	LTTCTF_REQUIRE_(!LTTCTF_LOOKS_LIKE_EXPRESSION_(name), name, \
+			"is not a variable, so write it as (name, " name ")") \
 	LTTCTF_REQUIRE_(type != 0, name, \
 			"must be an integer of up to 64 bits, a float, a double, a pointer or a string")
 
@@ -78,12 +96,11 @@
 
 /* Shifted so that the type's lowest value is 0, its values are in order as unsigned numbers. */
 #define LTTCTF_CHECK_LABEL_(field, row, low, high, text) \
-	LTTCTF_STATIC_ASSERT_(sizeof(text) == 1 || !(lttctf_type_##field & (int)LTTCTF_TYPE_INTEGER) || \
+	LTTCTF_CHECK_(sizeof(text) == 1 || !(lttctf_type_##field & (int)LTTCTF_TYPE_INTEGER) || \
 		(low + LTTCTF_BIAS_(lttctf_type_##field) <= high + LTTCTF_BIAS_(lttctf_type_##field) && \
 		 high + LTTCTF_BIAS_(lttctf_type_##field) <= LTTCTF_ALL_ONES_(lttctf_type_##field)), \
-		"lttctf: label " text " must run from low to high, within the type of its field"); \
-	LTTCTF_STATIC_ASSERT_(__builtin_strncmp(text, "\"", 1) != 0, \
-			      "lttctf: write the label " text " without quotes");
+		"label " text " must run from low to high, within the type of its field") \
+	LTTCTF_CHECK_(!LTTCTF_HAS_LETTER_(text, '"'), "write the label " text " without quotes")
 #define LTTCTF_ALL_ONES_(type) (~0ULL >> (64 - (8 << ((type) & 3))))
 #define LTTCTF_BIAS_(type) ((type) & (int)LTTCTF_INTEGER_SIGNED ? LTTCTF_ALL_ONES_(type) / 2 + 1 : 0)
 
@@ -101,7 +118,7 @@
 
 #define LTTCTF_MISTAKE_NODE_CODE_(type, argument) 0
 #define LTTCTF_MISTAKE_NODE_ROWS_(type, argument, text)
-#define LTTCTF_MISTAKE_NODE_CHECK_(name, type, argument, text) LTTCTF_STATIC_ASSERT_(0, "lttctf: " text);
+#define LTTCTF_MISTAKE_NODE_CHECK_(name, type, argument, text) LTTCTF_CHECK_(0, text)
 
 /* For LTTCTF_EACH_: m(type enumerator, code enumerator, the node's parts...). */
 #define LTTCTF_NODE_(e, m, word, byte, node) \
@@ -110,8 +127,9 @@
 
 #define LTTCTF_DECLARE_NODE_(type, code, kind, name, inferred, argument, extra) \
 	enum { type = (int)inferred }; \
-	enum { code = (int)kind##_CODE_((int)type, argument) }; \
-	LTTCTF_STATIC_ASSERT_(sizeof(name) > 1, "lttctf: a field has no name"); \
+	enum { code = (int)kind##_CODE_((int)type, argument) };
+#define LTTCTF_CHECK_NODE_(type, code, kind, name, inferred, argument, extra) \
+	LTTCTF_CHECK_(sizeof(name) > 1, "a field has no name") \
 	kind##_CHECK_(name, (int)type, argument, extra)
 #define LTTCTF_DESCRIBE_NODE_(type, code, kind, name, inferred, argument, extra) \
 	(name, code, ~ kind##_ROWS_((int)type, argument, extra)),

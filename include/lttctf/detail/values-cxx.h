@@ -8,8 +8,10 @@
 
 /* clang-format off */
 
+#define LTTCTF_NULL_ nullptr
 #define LTTCTF_STATIC_ASSERT_(condition, text) static_assert(condition, text)
 #define LTTCTF_TYPE_OF_(x) decltype(::lttctf_detail::to_value(x, 0))::code
+#define LTTCTF_IS_STRING_(x) (LTTCTF_TYPE_OF_(x) == LTTCTF_TYPE_STRING)
 #define LTTCTF_ELEMENT_OF_(x) decltype(::lttctf_detail::to_address(x))::code
 
 #define LTTCTF_PUT_(x) lttctf_slot_ = ::lttctf_detail::append(lttctf_slot_, ::lttctf_detail::to_value(x, 0))
