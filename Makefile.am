@@ -1,7 +1,7 @@
 ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -include config.h -I$(srcdir) -I$(srcdir)/include $(URCU_CFLAGS) $(UUID_CFLAGS) \
-	$(CODECS_CFLAGS)
+	$(CODECS_CFLAGS) $(ELF_CFLAGS)
 WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 $(WERROR)
 AM_CFLAGS = -std=gnu11 $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
 AM_CXXFLAGS = -std=gnu++11 $(WARNINGS)
@@ -22,9 +22,10 @@ BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = LICENSE README.md autogen.sh doc examples scripts
 
-pkginclude_HEADERS = include/lttctf/abi.h include/lttctf/tracepoint.h
+pkginclude_HEADERS = include/lttctf/abi.h include/lttctf/lttctf.h include/lttctf/tracepoint.h
 detaildir = $(pkgincludedir)/detail
 detail_HEADERS = \
+	include/lttctf/detail/disabled.h \
 	include/lttctf/detail/each.h \
 	include/lttctf/detail/event.h \
 	include/lttctf/detail/fields.h \

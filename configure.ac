@@ -36,6 +36,8 @@ PKG_CHECK_MODULES([UUID], [uuid], [],
 	[AC_MSG_ERROR([libuuid is missing; on Debian, install uuid-dev])])
 PKG_CHECK_MODULES([FFI], [libffi >= 3.4], [],
 	[AC_MSG_ERROR([libffi 3.4 or later is missing; on Debian, install libffi-dev])])
+PKG_CHECK_MODULES([ELF], [libelf], [],
+	[AC_MSG_ERROR([libelf is missing; on Debian, install libelf-dev])])
 # These are loaded when a trace needs them, so only their headers are used here.
 PKG_CHECK_MODULES([CODECS], [zlib liblzma libzstd libcrypto >= 3], [],
 	[AC_MSG_ERROR([a compression library or OpenSSL 3 is missing; on Debian, install zlib1g-dev liblzma-dev libzstd-dev libssl-dev])])

@@ -9,6 +9,7 @@
 
 /* The daemon describes an event that has a stack by adding a field. */
 #define LTTCTF_MAX_RECORDED_FIELDS (LTTCTF_MAX_FIELDS + 1)
+#define LTTCTF_MAX_DESCRIPTOR_SIZE (UINT16_MAX - 64)
 
 struct lttctf_field {
 	const char *name;
@@ -53,6 +54,14 @@ static inline bool lttctf_type_is_list(uint8_t type)
 {
 	return type == LTTCTF_TYPE_POINTER_LIST || type == LTTCTF_TYPE_STRING_LIST ||
 	       (type >= LTTCTF_TYPE_ARRAY && type <= LTTCTF_TYPE_TEXT);
+}
+
+/* The type of a list's elements, or of the integer that a field is made of; else 0. */
+static inline uint8_t lttctf_field_element(const struct lttctf_field *field)
+{
+	if (field->type == LTTCTF_TYPE_POINTER_LIST)
+		return LTTCTF_TYPE_POINTER;
+	return field->type == LTTCTF_TYPE_STRING_LIST ? LTTCTF_TYPE_STRING : field->element;
 }
 
 static inline bool lttctf_type_has_rows(uint8_t type)

@@ -43,7 +43,10 @@ liblttctf_libruntime_la_CFLAGS = $(IN_PROCESS_CFLAGS)
 liblttctf_libruntime_la_LIBADD = liblttctf/libshared.la
 
 # What the shim has no use for.
-liblttctf_la_SOURCES = liblttctf/printf.c
+liblttctf_la_SOURCES = \
+	liblttctf/declare.c \
+	liblttctf/declared.c liblttctf/declared.h \
+	liblttctf/printf.c
 liblttctf_la_CFLAGS = $(IN_PROCESS_CFLAGS)
 liblttctf_la_LIBADD = liblttctf/libruntime.la
 liblttctf_la_LDFLAGS = $(IN_PROCESS_LDFLAGS) -version-info 1:0:0 \

@@ -50,13 +50,17 @@ lttctf_SOURCES = \
 	tools/ctl/daemon-client.c tools/ctl/daemon-client.h \
 	tools/ctl/environment.c tools/ctl/environment.h \
 	tools/ctl/launch.c tools/ctl/launch.h \
+	tools/ctl/list.c \
+	tools/ctl/list-binary.c tools/ctl/list-binary.h \
 	tools/ctl/locate.c tools/ctl/locate.h \
 	tools/ctl/main.c \
 	tools/ctl/output-dir.c tools/ctl/output-dir.h \
 	tools/ctl/reaper.c tools/ctl/reaper.h \
 	tools/ctl/record-options.c tools/ctl/record-options.h \
-	tools/ctl/record.c
-lttctf_LDADD = $(READING_LIBS)
+	tools/ctl/record.c \
+	tools/ctl/tracepoints.c tools/ctl/tracepoints.h \
+	tools/ctl/tracepoints-format.c
+lttctf_LDADD = $(READING_LIBS) $(ELF_LIBS)
 
 # Rewritten only when it changes, so that `make install libdir=...` rebuilds what uses it.
 BUILT_SOURCES += install-paths.h

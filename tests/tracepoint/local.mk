@@ -1,2 +1,9 @@
-BATS_TESTS += tests/tracepoint/types.bats
-EXTRA_DIST += tests/tracepoint/programs tests/tracepoint/tracepoint.bash
+BATS_TESTS += \
+	tests/tracepoint/declared.bats \
+	tests/tracepoint/edges.bats \
+	tests/tracepoint/linkage.bats \
+	tests/tracepoint/list.bats \
+	tests/tracepoint/misuse.bats \
+	tests/tracepoint/types.bats
+EXTRA_DIST += tests/tracepoint/programs tests/tracepoint/random-events.py \
+	tests/tracepoint/tracepoint.bash

@@ -12,6 +12,7 @@ enum {
 };
 
 int command_record(int argc, char **argv);
+int command_list(int argc, char **argv);
 int command_print(int argc, char **argv);
 int command_check(int argc, char **argv);
 int command_repair(int argc, char **argv);

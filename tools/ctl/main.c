@@ -12,6 +12,7 @@ static const struct command {
 	const char *summary;
 } commands[] = {
 	{ "record", command_record, "run a program and write a trace of it" },
+	{ "list", command_list, "show the tracepoints in a program or library" },
 	{ "print", command_print, "show the events of a trace, in the order of time" },
 	{ "check", command_check, "say what a trace holds, what was lost and what is wrong" },
 	{ "repair", command_repair, "make a damaged trace readable again" },

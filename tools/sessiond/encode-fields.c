@@ -76,8 +76,7 @@ static bool put_list(struct walk *walk, const struct lttctf_field *field, const 
 		count = walk->slots[field->slot + 1] / sizeof(char *);
 		size = size_of_strings(bytes, size, &count);
 	} else {
-		size_t each =
-			field->element ? lttctf_element_bytes(field->element) : sizeof(void *);
+		size_t each = lttctf_element_bytes(lttctf_field_element(field));
 
 		count = size / each;
 		size = count * each;

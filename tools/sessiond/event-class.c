@@ -104,10 +104,7 @@ static struct ctf_type *labelled(struct translation *translation, const struct l
 static struct ctf_type *list(struct translation *translation, const struct lttctf_field *field)
 {
 	struct ctf_type *type = new_type(translation, CTF_ARRAY);
-	uint8_t code = field->type == LTTCTF_TYPE_POINTER_LIST ? LTTCTF_TYPE_POINTER :
-		       field->type == LTTCTF_TYPE_STRING_LIST  ? LTTCTF_TYPE_STRING :
-								 field->element;
-	struct ctf_type *element = single_value(translation, code);
+	struct ctf_type *element = single_value(translation, lttctf_field_element(field));
 
 	if (field->type == LTTCTF_TYPE_TEXT)
 		element->integer.is_text = true;

@@ -1,0 +1,42 @@
+/* The tracepoints that programs and libraries hold, read from their files. */
+#ifndef LTTCTF_CTL_TRACEPOINTS_H
+#define LTTCTF_CTL_TRACEPOINTS_H
+
+#include "liblttctf/descriptor.h"
+#include "tools/ctf/arena.h"
+#include "tools/ctf/buffer.h"
+
+/* One event at one place. The descriptor parses. */
+struct tracepoint {
+	const struct lttctf_descriptor *descriptor;
+	const char *file; /* NULL if unknown */
+	uint32_t line;
+};
+
+/* Starts as { 0 }. Sorted by name, equal events together, with no repeats. */
+struct tracepoints {
+	struct tracepoint *items;
+	size_t count;
+	size_t capacity;
+	size_t unreadable; /* of a later version, or damaged */
+	struct arena arena;
+};
+
+/* Adds those of an ELF file. Returns NULL, or a message to free. */
+char *tracepoints_add_file(struct tracepoints *tracepoints, const char *path);
+
+void tracepoints_free(struct tracepoints *tracepoints);
+
+static inline bool is_same_event(const struct tracepoint *one, const struct tracepoint *other)
+{
+	return one->descriptor->size == other->descriptor->size &&
+	       memcmp(one->descriptor, other->descriptor, one->descriptor->size) == 0;
+}
+
+/* Lines for a terminal. */
+void tracepoints_format_text(struct buffer *out, const struct tracepoints *tracepoints);
+
+/* An array. */
+void tracepoints_format_json(struct buffer *out, const struct tracepoints *tracepoints);
+
+#endif
