@@ -1,6 +1,7 @@
 BATS_TESTS += \
 	tests/tracepoint/declared.bats \
 	tests/tracepoint/edges.bats \
+	tests/tracepoint/examples.bats \
 	tests/tracepoint/linkage.bats \
 	tests/tracepoint/list.bats \
 	tests/tracepoint/misuse.bats \

@@ -1,0 +1,13 @@
+# cmake -S . -B build -DCMAKE_PREFIX_PATH=PREFIX && cmake --build build
+cmake_minimum_required(VERSION 3.13)
+project(lttctf_examples C CXX)
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LTTCTF REQUIRED IMPORTED_TARGET lttctf)
+
+add_executable(server server.c)
+target_link_libraries(server PRIVATE PkgConfig::LTTCTF Threads::Threads)
+
+add_executable(store store.cpp)
+target_link_libraries(store PRIVATE PkgConfig::LTTCTF Threads::Threads)
