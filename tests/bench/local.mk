@@ -1,12 +1,20 @@
 # `make bench`. Nothing here is built by any other target.
 BENCH_EXECUTABLES = \
 	tests/bench/programs/clock \
+	tests/bench/programs/functions \
 	tests/bench/programs/malloc \
+	tests/bench/programs/site \
+	tests/bench/programs/span \
 	tests/bench/programs/spawn \
+	tests/bench/programs/string \
 	tests/bench/programs/tracepoint \
 	tests/bench/programs/trivial
 if HAVE_LTTNG_UST
-BENCH_EXECUTABLES += tests/bench/programs/lttng-tracepoint
+BENCH_EXECUTABLES += \
+	tests/bench/programs/lttng-site \
+	tests/bench/programs/lttng-span \
+	tests/bench/programs/lttng-string \
+	tests/bench/programs/lttng-tracepoint
 endif
 EXTRA_PROGRAMS += $(BENCH_EXECUTABLES)
 CLEANFILES += $(BENCH_EXECUTABLES)
@@ -18,13 +26,16 @@ EXTRA_DIST += \
 	tests/bench/lttng.bash \
 	tests/bench/machine.bash \
 	tests/bench/rows.bash \
+	tests/bench/rows/fields.bash \
+	tests/bench/rows/functions.bash \
 	tests/bench/rows/malloc.bash \
 	tests/bench/rows/reading.bash \
 	tests/bench/rows/startup.bash \
 	tests/bench/rows/tracepoint.bash \
 	tests/bench/run \
 	tests/bench/table.bash \
-	tests/bench/timing.bash
+	tests/bench/timing.bash \
+	tests/bench/uftrace.bash
 
 BENCH_TIMING = tests/bench/programs/timing.c tests/bench/programs/timing.h
 # A loop that is off runs several times slower if it happens to straddle two cache lines.
@@ -32,6 +43,25 @@ BENCH_ALIGNED = $(AM_CFLAGS) -falign-loops=64
 
 tests_bench_programs_clock_SOURCES = tests/bench/programs/clock.c $(BENCH_TIMING)
 tests_bench_programs_clock_LDFLAGS = $(NO_WRAPPER)
+
+tests_bench_programs_functions_SOURCES = tests/bench/programs/functions.c $(BENCH_TIMING)
+tests_bench_programs_functions_CFLAGS = $(AM_CFLAGS) -finstrument-functions
+tests_bench_programs_functions_LDFLAGS = $(NO_WRAPPER)
+
+tests_bench_programs_lttng_site_SOURCES = tests/bench/programs/site.c
+tests_bench_programs_lttng_site_CPPFLAGS = $(AM_CPPFLAGS) $(LTTNG_UST_CFLAGS) -DWITH_LTTNG
+tests_bench_programs_lttng_site_LDADD = $(LTTNG_UST_LIBS)
+tests_bench_programs_lttng_site_LDFLAGS = $(NO_WRAPPER)
+
+tests_bench_programs_lttng_span_SOURCES = tests/bench/programs/lttng-span.c $(BENCH_TIMING)
+tests_bench_programs_lttng_span_CPPFLAGS = $(AM_CPPFLAGS) $(LTTNG_UST_CFLAGS)
+tests_bench_programs_lttng_span_LDADD = $(LTTNG_UST_LIBS)
+tests_bench_programs_lttng_span_LDFLAGS = $(NO_WRAPPER)
+
+tests_bench_programs_lttng_string_SOURCES = tests/bench/programs/lttng-string.c $(BENCH_TIMING)
+tests_bench_programs_lttng_string_CPPFLAGS = $(AM_CPPFLAGS) $(LTTNG_UST_CFLAGS)
+tests_bench_programs_lttng_string_LDADD = $(LTTNG_UST_LIBS)
+tests_bench_programs_lttng_string_LDFLAGS = $(NO_WRAPPER)
 
 tests_bench_programs_lttng_tracepoint_SOURCES = tests/bench/programs/lttng-tracepoint.c \
 	tests/bench/programs/lttng-provider.h $(BENCH_TIMING)
@@ -47,6 +77,20 @@ tests_bench_programs_malloc_LDFLAGS = $(NO_WRAPPER)
 
 tests_bench_programs_spawn_SOURCES = tests/bench/programs/spawn.c $(BENCH_TIMING)
 tests_bench_programs_spawn_LDFLAGS = $(NO_WRAPPER)
+
+tests_bench_programs_site_SOURCES = tests/bench/programs/site.c
+tests_bench_programs_site_LDADD = liblttctf.la
+tests_bench_programs_site_LDFLAGS = $(NO_WRAPPER)
+
+tests_bench_programs_span_SOURCES = tests/bench/programs/span.c $(BENCH_TIMING)
+tests_bench_programs_span_CFLAGS = $(BENCH_ALIGNED)
+tests_bench_programs_span_LDADD = liblttctf.la
+tests_bench_programs_span_LDFLAGS = $(NO_WRAPPER)
+
+tests_bench_programs_string_SOURCES = tests/bench/programs/string.c $(BENCH_TIMING)
+tests_bench_programs_string_CFLAGS = $(BENCH_ALIGNED)
+tests_bench_programs_string_LDADD = liblttctf.la
+tests_bench_programs_string_LDFLAGS = $(NO_WRAPPER)
 
 tests_bench_programs_tracepoint_SOURCES = tests/bench/programs/tracepoint.c $(BENCH_TIMING)
 tests_bench_programs_tracepoint_CFLAGS = $(BENCH_ALIGNED)

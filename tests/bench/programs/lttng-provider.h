@@ -1,4 +1,4 @@
-/* LTTng's description of bench:event. Its headers read this file many times over. */
+/* LTTng's description of the events. Its headers read this file many times over. */
 #undef LTTNG_UST_TRACEPOINT_PROVIDER
 #define LTTNG_UST_TRACEPOINT_PROVIDER bench
 #undef LTTNG_UST_TRACEPOINT_INCLUDE
@@ -16,6 +16,12 @@ LTTNG_UST_TRACEPOINT_EVENT(bench, event,
 	LTTNG_UST_TP_FIELDS(
 		lttng_ust_field_integer(uint32_t, narrow, narrow)
 		lttng_ust_field_integer(uint64_t, wide, wide)))
+LTTNG_UST_TRACEPOINT_EVENT(bench, string,
+	LTTNG_UST_TP_ARGS(uint64_t, wide, const char *, path),
+	LTTNG_UST_TP_FIELDS(
+		lttng_ust_field_integer(uint64_t, wide, wide)
+		lttng_ust_field_string(path, path)))
+LTTNG_UST_TRACEPOINT_EVENT(bench, end, LTTNG_UST_TP_ARGS(), LTTNG_UST_TP_FIELDS())
 /* clang-format on */
 
 #endif

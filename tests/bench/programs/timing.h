@@ -10,6 +10,8 @@ typedef void bench_loop(uint64_t first, uint64_t count);
 /* Takes WARM-UP COUNT THREADS, and prints the nanoseconds for one turn on the slowest thread. */
 int bench_main(int argc, char **argv, bench_loop *loop);
 
+#define BENCH_PATH "/api/v2/orders/1234567/items.json"
+
 /* Makes the compiler produce the value, at the cost of no instruction. */
 #define KEEP(value) __asm__ volatile("" : : "r"(value) : "memory")
 

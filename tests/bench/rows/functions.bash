@@ -1,0 +1,18 @@
+# shellcheck shell=bash disable=SC2154 # run sets the shared variables
+# A call of an empty function that is built with -finstrument-functions.
+
+readonly CALLS=1000000
+
+# The program calls one function far more often than any other.
+functions_to_disk() {
+	local most
+	lttctf_timed -e @functions -- functions $CALLS
+	most=$(read_trace "$trace" --no-delta --clock-cycles | awk '
+		match($0, / function = 0x[0-9A-F]+/) { events[substr($0, RSTART, RLENGTH)]++ }
+		END { for (name in events) if (events[name] > most) most = events[name]; print most }')
+	expect 'entries and exits' "$most" $((2 * turns))
+}
+
+row untraced-call 'Instrumented call, untraced' -- timed -- functions $((20 * CALLS))
+row call 'Instrumented call, to disk' floor=untraced-call peer=uftrace-call -- functions_to_disk
+row uftrace-call 'uftrace call' floor=untraced-call tool=uftrace -- uftrace_timed functions $CALLS
