@@ -8,3 +8,6 @@ BATS_TESTS += \
 	tests/tracepoint/types.bats
 EXTRA_DIST += tests/tracepoint/programs tests/tracepoint/random-events.py \
 	tests/tracepoint/tracepoint.bash
+
+UNIT_TESTS += tests/tracepoint/descriptor-test
+tests_tracepoint_descriptor_test_LDADD = $(UNIT_LIBS)
