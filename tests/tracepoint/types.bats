@@ -45,3 +45,12 @@ check_types() {
 	check_types gcc c11 -DLTTCTF_PORTABLE_SITES -O0
 	check_types clang c++11 -DLTTCTF_PORTABLE_SITES -O0
 }
+
+@test "an enumeration may have 128 labels" {
+	printf '#include <lttctf/tracepoint.h>\nint main(void) { TRACEPOINT(t, e, %s); }\n' \
+		"LTTCTF_ENUM(e, 128 $(seq 128 | sed 's/.*/, (label_&, &)/' | tr -d '\n'))" >main.c
+	use clang c11
+	"${COMPILER[@]}" "${STRICT[@]}" main.c -o program "${SHARED_RUNTIME[@]}"
+	trace_program
+	assert_events 't:e { e = ( "label_128" : container = 128 ) }'
+}

@@ -14,7 +14,7 @@
 /* The enumerator keeps clang from quoting the whole condition before the text. */
 #define LTTCTF_CHECK_(condition, text) \
 	{ \
-		enum { lttctf_valid_ = (condition) }; \
+		LTTCTF_CONSTANT_(lttctf_valid_, (condition)) \
 		LTTCTF_STATIC_ASSERT_((int)lttctf_valid_ == 1, "lttctf: " text); \
 	}
 #define LTTCTF_REQUIRE_(condition, name, text) LTTCTF_CHECK_(condition, "field " name " " text)
@@ -126,7 +126,7 @@
 #define LTTCTF_CALL_NODE_(m, ...) m(__VA_ARGS__)
 
 #define LTTCTF_DECLARE_NODE_(type, code, kind, name, inferred, argument, extra) \
-	enum { type = (int)inferred }; \
+	LTTCTF_CONSTANT_(type, (int)inferred) \
 	enum { code = (int)kind##_CODE_((int)type, argument) };
 #define LTTCTF_CHECK_NODE_(type, code, kind, name, inferred, argument, extra) \
 	LTTCTF_CHECK_(sizeof(name) > 1, "a field has no name") \

@@ -10,9 +10,9 @@
 
 /* clang-format off */
 
+/* An extension as a whole, or clang -Wpedantic finds the text too long. */
 #define LTTCTF_SITE_AT_(line, variable, name, level, group, role, count, ...) \
-	struct lttctf_site *variable; \
-	{ \
+	struct lttctf_site *variable = __extension__({ \
 		struct lttctf_site *lttctf_address_; \
 		enum { \
 			lttctf_key0_ = LTTCTF_DIGEST_(count, __VA_ARGS__) >> 33, \
@@ -31,8 +31,8 @@
 			  LTTCTF_TYPE_WORD_(4, count, __VA_ARGS__), LTTCTF_TYPE_WORD_(5, count, __VA_ARGS__), \
 			  LTTCTF_TYPE_WORD_(6, count, __VA_ARGS__), LTTCTF_TYPE_WORD_(7, count, __VA_ARGS__)); \
 		LTTCTF_ALL_ROWS_(LTTCTF_DEFINE_NUMBERS_, count, __VA_ARGS__) \
-		variable = lttctf_address_; \
-	}
+		lttctf_address_; \
+	});
 
 /* gcc allows 30 operands, so type codes go four to a word. */
 #define LTTCTF_TYPE_WORD_(word, count, ...) \

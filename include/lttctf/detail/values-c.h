@@ -9,6 +9,7 @@
 /* clang-format off */
 
 #define LTTCTF_NULL_ 0
+#define LTTCTF_CONSTANT_(name, number) enum { name = number };
 #define LTTCTF_STATIC_ASSERT_(condition, text) __extension__ _Static_assert(condition, text)
 
 /* The comma makes arrays decay, and lets typeof take a bit-field. */

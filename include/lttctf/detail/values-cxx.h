@@ -8,6 +8,11 @@
 
 /* clang-format off */
 
+/* Within an enumeration, clang refuses any mention of a structured binding. */
+#define LTTCTF_CONSTANT_(name, number) \
+	typedef ::std::integral_constant<int, number> name##_holder; \
+	enum { name = name##_holder::value };
+
 #define LTTCTF_NULL_ nullptr
 #define LTTCTF_STATIC_ASSERT_(condition, text) static_assert(condition, text)
 #define LTTCTF_TYPE_OF_(x) decltype(::lttctf_detail::to_value(x, 0))::code

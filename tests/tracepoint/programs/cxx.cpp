@@ -42,6 +42,13 @@ int main() // NOLINT(bugprone-exception-escape)
 	TRACEPOINT(t, strings, name, reference, (empty, std::string()), (first, repeated('a')),
 		   (second, repeated('b').c_str()));
 #if __cplusplus >= 201703L
+	const auto [text, size] = std::make_pair("bound", 2);
+#else
+	const char *text = "bound";
+	const int size = 2;
+#endif
+	TRACEPOINT(t, bindings, text, LTTCTF_TEXT(part, text, size));
+#if __cplusplus >= 201703L
 	TRACEPOINT(t, view, (view, std::string_view(name).substr(1, 2)),
 		   (none, std::string_view()));
 #else
