@@ -9,7 +9,9 @@ EXAMPLES=$SOURCE/examples
 setup_file() {
 	local stage=$BATS_FILE_TMPDIR/stage package
 
-	MAKEFLAGS='' make --silent -C "$BUILD" install DESTDIR="$stage" >/dev/null 2>&1
+	# Nothing in the build tree may be made again while other tests use it.
+	MAKEFLAGS='' make --silent -C "$BUILD" --old-file=install-paths.h \
+		install-exec-am install-data-am DESTDIR="$stage"
 	package=$(find "$stage" -name lttctf.pc)
 	sed -i -E "s|^([a-z_]+)=/|\1=$stage/|" "$package"
 	export PKG_CONFIG_PATH=${package%/*}
