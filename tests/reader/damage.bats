@@ -120,6 +120,24 @@ repaired() {
 	[[ -s trace/empty/.removed/stream.at-0 && -s trace/gone/.removed/stream.at-0 ]]
 }
 
+@test "metadata cut before its stream block gives no events, and no repair" {
+	numbered trace 1 2
+	sed -i '/^stream {/,$c event { name = e; fields := struct { u64 n; }; }; str' trace/metadata
+	cp -r trace original
+	assert_equal "$(checked '[.valid, .events]' trace)" '[false,0]'
+	lttctf_status 1 repair trace
+	assert_contains "$stderr" 'nothing was changed'
+	diff -r trace original
+}
+
+@test "an event after its packet's end is a fault, unless LTTng wrote it" {
+	numbered trace 1 3
+	overwrite trace/stream 36 '\350\3'
+	assert_equal "$(checked '[.valid, .events]' trace)" '[false,2]'
+	sed -i 's/^env {/& tracer_name = "lttng-ust";/' trace/metadata
+	assert_equal "$(checked '[.valid, .events]' trace)" '[true,3]'
+}
+
 @test "wrong metadata is left for a person to mend" {
 	numbered trace 1 2
 	sed -i 's/s64 _n/unknown _n/' trace/metadata

@@ -163,6 +163,11 @@ struct ctf_metadata_file ctf_metadata_file_parse(struct ctf_bytes content, const
 		take_packets(&file, content, key);
 	if (!file.fault || file.is_cut_short)
 		parse_text(&file);
+	/* Without its stream block, what is left would decode any bytes as events. */
+	if (file.fault && file.metadata && !file.metadata->streams[0].line) {
+		ctf_metadata_free(file.metadata);
+		file.metadata = NULL;
+	}
 	if (file.metadata && order != CTF_NATIVE && order != file.metadata->byte_order) {
 		ctf_metadata_free(file.metadata);
 		free(file.fault);

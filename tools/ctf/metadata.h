@@ -75,7 +75,7 @@ struct ctf_stream_plan {
 	size_t event_count;
 	const struct ctf_event_plan **by_id;
 	size_t by_id_count;
-	unsigned int line;
+	unsigned int line; /* 0 if no block declares it */
 };
 
 struct ctf_metadata {

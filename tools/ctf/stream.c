@@ -242,6 +242,16 @@ static inline bool read_body(struct ctf_stream *stream)
 	return !status;
 }
 
+/* LTTng can stamp a packet's last event after the packet's end. */
+static bool may_be_late(const struct ctf_stream *stream)
+{
+	const struct ctf_env_entry *tracer =
+		ctf_metadata_env(stream->item.trace->metadata, "tracer_name");
+
+	return stream->cursor.at >= stream->content_end && tracer && tracer->text &&
+	       strncmp(tracer->text, "lttng", strlen("lttng")) == 0;
+}
+
 const struct ctf_item *ctf_stream_take(struct ctf_stream *stream)
 {
 	struct ctf_item *item = &stream->item;
@@ -251,9 +261,7 @@ const struct ctf_item *ctf_stream_take(struct ctf_stream *stream)
 	if (stream->cursor.at == stream->event_start) {
 		fail_at_event(stream,
 			      xstrdup("the event takes no room, so the packet would never end"));
-	} else if (item->cycles > stream->packet_end_time &&
-		   stream->cursor.at < stream->content_end) {
-		/* LTTng can stamp a packet's last event after the packet's end. */
+	} else if (item->cycles > stream->packet_end_time && !may_be_late(stream)) {
 		fail_at_event(stream, xstrdup("the event is later than the end of its packet"));
 	} else {
 		stream->last_event_time = item->cycles;

@@ -28,14 +28,33 @@ static void note(void *reading, const struct ctf_fault *fault)
 	reading_note(reading, &(struct ctf_item){ CTF_ITEM_FAULT, .fault = *fault });
 }
 
+/* Setting everything aside would help nobody. */
+static int refuse_whole(struct reading *reading)
+{
+	for (size_t i = 0; i < reading->set.count; i++) {
+		struct ctf_fault fault = reading->set.traces[i]->fault;
+
+		fault.may_be_ours = true;
+		note(reading, &fault);
+	}
+	reading_say_faults(reading);
+	say("without its metadata nothing can be read, so nothing was changed; restore that file");
+	return EXIT_FAILURE;
+}
+
 static int run(void *own, struct reading *reading)
 {
 	struct repair repair = { .give_up = note,
 				 .user = reading,
 				 .progress =
 					 progress_start("repairing", reading->set.stream_bytes) };
+	bool has_hope = false;
 
 	(void)own;
+	for (size_t i = 0; i < reading->set.count; i++)
+		has_hope |= !repair_is_hopeless(reading->set.traces[i]);
+	if (!has_hope)
+		return refuse_whole(reading);
 	for (size_t i = 0; i < reading->set.count; i++)
 		repair_trace(&repair, reading->set.traces[i]);
 	progress_clear(&repair.progress);

@@ -189,7 +189,7 @@ static bool repair_metadata(struct repair *repair, int directory, const struct c
 
 static void repair_files(struct repair *repair, int directory, const struct ctf_trace *trace)
 {
-	if (trace->fault.message && (!trace->metadata || !trace->metadata->event_count)) {
+	if (repair_is_hopeless(trace)) {
 		set_trace_aside(repair, directory, trace);
 		return;
 	}

@@ -17,6 +17,12 @@ struct repair {
 	uint64_t bytes_read;
 };
 
+/* Whether too little of its metadata is left to read any event. */
+static inline bool repair_is_hopeless(const struct ctf_trace *trace)
+{
+	return trace->fault.message && (!trace->metadata || !trace->metadata->event_count);
+}
+
 /* Says what it does. Afterwards the sizes of the trace's files are out of date. */
 void repair_trace(struct repair *repair, const struct ctf_trace *trace);
 
