@@ -69,6 +69,14 @@ repaired() {
 	repaired '1 2'
 }
 
+@test "a true event of zeros is no damage, even where the reader's window ends" {
+	# Events take 12 bytes, so the 10,923rd starts 8 bytes before the end of the first 128 KiB.
+	awk 'BEGIN { print "packet s 1"
+		for (n = -10922; n < 9; n++) print 2 ^ 27 + n, "e", "n=" n }' | scripted original
+	lttctf convert original -o trace
+	assert_equal "$(checked '[.valid, .events]' trace)" '[true,10931]'
+}
+
 @test "packets after damage are kept, and the gap stays visible" {
 	numbered trace 4 3
 	overwrite trace/stream $PACKET 'junk'

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #define FEWEST_TELLING_BITS 24
+#define ZEROS_SAMPLED 256
 #define likely(condition) __builtin_expect(!!(condition), 1)
 
 void ctf_stream_open(struct ctf_stream *stream, const struct ctf_trace *trace, size_t file,
@@ -165,16 +166,23 @@ static inline const struct ctf_event_plan *find_event(const struct ctf_stream_pl
  * A crash can leave zeros where a packet's end should be, and they decode as events of id 0. A true
  * header of zeros is rare, and would hardly have only zeros after it and a packet that ends later.
  */
-static bool is_start_of_zeros(const struct ctf_stream *stream)
+static bool is_start_of_zeros(struct ctf_stream *stream)
 {
-	const struct ctf_cursor *cursor = &stream->cursor;
-	const char *start = ctf_cursor_byte(cursor, stream->event_start);
+	struct ctf_packet_reader *packet = &stream->packet;
+	uint64_t left = (stream->content_end - stream->event_start) / 8;
+	uint64_t clock = stream->cursor.clock;
+	char sample[ZEROS_SAMPLED];
+	size_t size = left < sizeof(sample) ? left : sizeof(sample);
 
-	return stream->packet.plan->compact.time_bits >= FEWEST_TELLING_BITS &&
-	       stream->packet_end_time != UINT64_MAX && cursor->clock != stream->packet_end_time &&
-	       cursor->clock != stream->last_event_time &&
-	       cursor->clock != ctf_packet_number(&stream->packet, CTF_TIME_BEGIN) &&
-	       bytes_are_zeros(start, ctf_cursor_byte(cursor, cursor->limit) - start);
+	if (packet->plan->compact.time_bits < FEWEST_TELLING_BITS ||
+	    ctf_packet_is_wrapped(packet) || stream->packet_end_time == UINT64_MAX ||
+	    clock == stream->packet_end_time || clock == stream->last_event_time ||
+	    clock == ctf_packet_number(packet, CTF_TIME_BEGIN))
+		return false;
+	/* From the file, so that the verdict does not depend on where the window ends. */
+	return ctf_file_read(&packet->file, sample, size,
+			     packet->offset + stream->event_start / 8) &&
+	       bytes_are_zeros(sample, size);
 }
 
 static void read_header(struct ctf_stream *stream)
