@@ -1,7 +1,7 @@
 ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -include config.h -I$(srcdir) -I$(srcdir)/include $(URCU_CFLAGS) $(UUID_CFLAGS) \
-	$(CODECS_CFLAGS) $(ELF_CFLAGS)
+	$(CODECS_CFLAGS) $(DW_CFLAGS) $(ELF_CFLAGS)
 WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 $(WERROR)
 AM_CFLAGS = -std=gnu11 $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
 AM_CXXFLAGS = -std=gnu++11 $(WARNINGS)
@@ -45,6 +45,7 @@ include preload/local.mk
 include tools/local.mk
 include tools/ctf/local.mk
 include tools/reading.mk
+include tools/analysis/local.mk
 include tools/reader/local.mk
 include tests/local.mk
 include tests/bench/local.mk
@@ -56,4 +57,5 @@ include tests/record/local.mk
 include tests/unit/local.mk
 include tests/valgrind/local.mk
 include tests/shim/local.mk
+include tests/report/local.mk
 include tests/reader/local.mk

@@ -43,6 +43,8 @@ PKG_CHECK_MODULES([CODECS], [zlib liblzma libzstd libcrypto >= 3], [],
 	[AC_MSG_ERROR([a compression library or OpenSSL 3 is missing; on Debian, install zlib1g-dev liblzma-dev libzstd-dev libssl-dev])])
 AC_CHECK_HEADER([bzlib.h], [],
 	[AC_MSG_ERROR([libbz2 is missing; on Debian, install libbz2-dev])])
+PKG_CHECK_MODULES([DW], [libdw >= 0.175], [],
+	[AC_MSG_ERROR([libdw is missing; on Debian, install libdw-dev])])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
 	[AC_MSG_WARN([the tests need cmocka; on Debian, install libcmocka-dev])])
 # Only `make bench` uses it, and says so when it is missing.

@@ -8,6 +8,19 @@
 
 #include "tools/common/alloc.h"
 
+int write_all(int fd, const void *data, size_t size)
+{
+	for (size_t done = 0; done < size;) {
+		long written =
+			TEMP_FAILURE_RETRY(write(fd, (const char *)data + done, size - done));
+
+		if (written <= 0)
+			return written < 0 ? -errno : -EIO;
+		done += written;
+	}
+	return 0;
+}
+
 int write_all_at(int fd, const void *data, size_t size, uint64_t offset)
 {
 	for (size_t done = 0; done < size;) {

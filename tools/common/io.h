@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 /* These return 0 or a negative errno value. */
+int write_all(int fd, const void *data, size_t size);
 int write_all_at(int fd, const void *data, size_t size, uint64_t offset);
 
 /* A reader sees the old content or the new, never part of either. */

@@ -5,6 +5,8 @@
 #include "tools/common/alloc.h"
 #include "tools/common/quote.h"
 
+bool (*say_is_wanted)(const char *line);
+
 void say(const char *format, ...)
 {
 	va_list arguments;
@@ -16,7 +18,8 @@ void say(const char *format, ...)
 		text = NULL;
 	va_end(arguments);
 	line = quote_for_terminal(must_have(text));
-	fprintf(stderr, "lttctf: %s\n", line);
+	if (!say_is_wanted || say_is_wanted(line))
+		fprintf(stderr, "lttctf: %s\n", line);
 	free(line);
 	free(text);
 }

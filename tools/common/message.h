@@ -2,7 +2,12 @@
 #ifndef LTTCTF_COMMON_MESSAGE_H
 #define LTTCTF_COMMON_MESSAGE_H
 
+#include <stdbool.h>
+
 /* Writes one line to standard error. Nothing in the arguments can act on the terminal. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* If set, it is asked about each line first. */
+extern bool (*say_is_wanted)(const char *line);
 
 #endif

@@ -20,6 +20,8 @@ static struct {
 	[LIBRARY_LZMA] = LIBRARY("liblzma.so.5", "liblzma5"),
 	[LIBRARY_ZSTD] = LIBRARY("libzstd.so.1", "libzstd1"),
 	[LIBRARY_CRYPTO] = LIBRARY("libcrypto.so.3", "libssl3"),
+	[LIBRARY_DW] = LIBRARY("libdw.so.1", "libdw1"),
+	[LIBRARY_CXX] = LIBRARY("libstdc++.so.6", "libstdc++6"),
 };
 
 const char *library_load(enum library library)

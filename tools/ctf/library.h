@@ -2,7 +2,15 @@
 #ifndef LTTCTF_CTF_LIBRARY_H
 #define LTTCTF_CTF_LIBRARY_H
 
-enum library { LIBRARY_Z, LIBRARY_BZ2, LIBRARY_LZMA, LIBRARY_ZSTD, LIBRARY_CRYPTO };
+enum library {
+	LIBRARY_Z,
+	LIBRARY_BZ2,
+	LIBRARY_LZMA,
+	LIBRARY_ZSTD,
+	LIBRARY_CRYPTO,
+	LIBRARY_DW,
+	LIBRARY_CXX
+};
 
 /* Returns NULL, or why it cannot be loaded. */
 const char *library_load(enum library library);

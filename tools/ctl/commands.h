@@ -15,6 +15,7 @@ int command_record(int argc, char **argv);
 int command_list(int argc, char **argv);
 int command_print(int argc, char **argv);
 int command_check(int argc, char **argv);
+int command_report(int argc, char **argv);
 int command_repair(int argc, char **argv);
 int command_convert(int argc, char **argv);
 

@@ -14,6 +14,7 @@ static const struct command {
 	{ "record", command_record, "run a program and write a trace of it" },
 	{ "list", command_list, "show the tracepoints in a program or library" },
 	{ "print", command_print, "show the events of a trace, in the order of time" },
+	{ "report", command_report, "say what leaks, what is slow and who holds the lock" },
 	{ "check", command_check, "say what a trace holds, what was lost and what is wrong" },
 	{ "repair", command_repair, "make a damaged trace readable again" },
 	{ "convert", command_convert, "copy a trace: cut, merged, compressed or for other tools" },

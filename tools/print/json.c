@@ -13,8 +13,6 @@ struct json_class {
 	struct ctf_text keys[]; /* of the fields and then the contexts, with their punctuation */
 };
 
-static void add_value(struct buffer *out, const struct ctf_value *value);
-
 static void add_member(struct buffer *out, bool is_first, const char *name,
 		       const struct ctf_value *value)
 {
@@ -22,7 +20,7 @@ static void add_member(struct buffer *out, bool is_first, const char *name,
 		buffer_add_byte(out, ',');
 	format_json_string(out, name);
 	buffer_add_byte(out, ':');
-	add_value(out, value);
+	json_add_value(out, value);
 }
 
 static void add_text(struct buffer *out, const char *text, size_t length)
@@ -74,12 +72,12 @@ static void add_array(struct buffer *out, const struct ctf_value *array)
 
 		if (i)
 			buffer_add_byte(out, ',');
-		add_value(out, &element);
+		json_add_value(out, &element);
 	}
 	buffer_add_byte(out, ']');
 }
 
-static void add_value(struct buffer *out, const struct ctf_value *value)
+void json_add_value(struct buffer *out, const struct ctf_value *value)
 {
 	const struct ctf_type *type = value->type;
 
@@ -165,7 +163,7 @@ static inline void add_keyed(struct buffer *out, struct ctf_text key, const stru
 	    value->type->integer.size <= 64)
 		format_unsigned(out, value->bits);
 	else
-		add_value(out, value);
+		json_add_value(out, value);
 }
 
 void json_add_event(struct buffer *out, struct class_cache *cache, const struct ctf_item *event)

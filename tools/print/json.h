@@ -4,6 +4,8 @@
 
 #include "tools/filter/class-cache.h"
 
+void json_add_value(struct buffer *out, const struct ctf_value *value);
+
 /* `cache` is for this function alone. */
 void json_add_event(struct buffer *out, struct class_cache *cache, const struct ctf_item *event);
 

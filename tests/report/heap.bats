@@ -1,0 +1,119 @@
+#!/usr/bin/env bats
+# report leaks and report memory.
+# shellcheck disable=SC2154 # bats sets $stderr.
+
+load report
+
+ROW='"\(.bytes) \(.blocks) \(at)"'
+
+@test "leaks names each planted line with its exact bytes and blocks, the worst first" {
+	compile heap heap.c
+	report leaks -- ./heap leak
+	assert_query ".leaks[] | $ROW" "300000 1 $(line heap.c realloc)
+50000 500 $(line heap.c xmalloc)
+612 36 $(line heap.c strdup)
+77 1 $(line heap.c calloc)
+9 1 $(line heap.c aligned)
+3 1 $(line heap.c unresized)"
+	assert_query '[.totals.runtime_blocks, .partial] | @tsv' $'1\tfalse'
+	assert_equal "$output" 'done'
+	assert_equal "$stderr" ''
+}
+
+@test "the text shows a leak with its units and its stack" {
+	compile heap heap.c
+	run -0 "$LTTCTF" report leaks -- ./heap leak
+	assert_contains "$output" 'Never freed: 342.5 KiB in 540 blocks.'
+	assert_contains "$output" " 48.8 KiB     500  xmalloc $(line heap.c xmalloc) < leak $(line heap.c many) < main $(line heap.c main)"$'\n'
+}
+
+in_use() {
+	valgrind "$@" 2>&1 >/dev/null | tr -d , | sed -nE 's/.*in use at exit: ([0-9]+) bytes in ([0-9]+) .*/\1 \2/p'
+}
+
+@test "leaks agrees with valgrind's blocks in use at exit, with and without libc's own" {
+	need_command valgrind
+	compile heap heap.c
+	compile shapes shapes.cpp
+	for program in './heap leak' ./shapes; do
+		# shellcheck disable=SC2086 # A program and its argument.
+		set -- $program
+		report leaks -- "$@"
+		assert_query '.totals | "\(.bytes) \(.blocks)"' "$(in_use "$@")"
+		assert_query '.totals | "\(.bytes + .runtime_bytes) \(.blocks + .runtime_blocks)"' \
+			"$(in_use --run-libc-freeres=no --run-cxx-freeres=no "$@")"
+	done
+}
+
+@test "blocks that other threads move and free are not leaks" {
+	compile heap heap.c
+	MALLOC_ARENA_MAX=1 report leaks -- ./heap threads
+	assert_query ".leaks[] | $ROW" "52 4 $(line heap.c thread)"
+	assert_query '.notes | map(select(contains("not in the trace"))) | length' 0
+}
+
+@test "a block is counted once across forks, and not at all if an exec drops it" {
+	compile heap heap.c
+	report leaks -- ./heap family
+	assert_query ".leaks[] | $ROW + \" \(.processes)\"" "666 2 $(line heap.c child) 2
+111 1 $(line heap.c parent) 1"
+}
+
+@test "memory gives the peak, who held it then, and the busiest site" {
+	compile heap heap.c
+	report memory -- ./heap peak
+	assert_query '.totals | "\(.peak_bytes) \(.peak_blocks) \(.allocations)"' '100000 11 789'
+	assert_query ".peak[] | $ROW" "90000 1 $(line heap.c large)
+10000 10 $(line heap.c small)"
+	assert_query '.sites[0] | "\(.allocations) \(.bytes) \(at)"' "777 6216 $(line heap.c busy)"
+}
+
+@test "a time range has the blocks made in it that outlive it" {
+	compile heap heap.c
+	record --stacks -e @memory -- ./heap churn 5
+	middle=$(time_of -e libc:malloc --filter 'size == 16')
+	report leaks trace --begin "$middle"
+	assert_query ".leaks[] | $ROW" "2 1 $(line heap.c late)"
+	report leaks trace --end "$middle"
+	assert_rows '.leaks[].bytes' 1 16
+	report memory trace --begin "$middle"
+	assert_query .totals.peak_bytes 17
+}
+
+@test "a filter chooses allocations without hiding their frees" {
+	compile heap heap.c
+	report leaks --filter 'size >= 100' -- ./heap leak
+	assert_rows '.leaks[].bytes' 300000 50000
+}
+
+@test "the pieces of one image are one process, and without an image_id they are not" {
+	compile heap heap.c
+	record --stacks -e @memory -- ./heap threads
+	split_trace one
+	report leaks chunks
+	assert_query ".leaks[] | $ROW + \" \(.processes)\"" "52 4 $(line heap.c thread) 1"
+	report summary chunks
+	assert_query .totals.processes 1
+	split_trace
+	report summary chunks
+	assert_query .totals.processes "$(find chunks -name metadata | wc -l)"
+}
+
+@test "a flight recording is called partial, and keeps its stacks" {
+	compile heap heap.c
+	record --flight --buffer-size 16k --stacks -e @memory -- ./heap churn 20000
+	report leaks trace
+	assert_query ".leaks[] | $ROW" "2 1 $(line heap.c late)"
+	assert_query '"\(.partial) \(.overwritten)"' "true $("$LTTCTF" check --json trace | jq .overwritten)"
+	assert_contains "$stderr" 'this is partial'
+	run -0 "$LTTCTF" report leaks trace
+	assert_matches "${lines[0]}" '^Warning: this is partial: [0-9,]+ events were overwritten'
+}
+
+@test "without stacks the totals are right, and the report says how to get them" {
+	compile heap heap.c
+	record -e @memory -- ./heap churn 3
+	run -0 "$LTTCTF" report leaks trace
+	assert_contains "$output" '3 B in 2 blocks'
+	assert_contains "$output" 'record with --stacks'
+}

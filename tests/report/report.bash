@@ -1,0 +1,63 @@
+# The tests build their own programs, since their debug information is part of what is tested.
+# shellcheck disable=SC2034,SC2154 # The tests use these names, and bats sets $output.
+
+load ../helpers
+
+INPUTS=$SOURCE/tests/report/programs
+
+# compile OUTPUT SOURCE [FLAG]...
+compile() {
+	local compiler=${COMPILER:-cc}
+
+	[[ $2 == *.cpp ]] && compiler=${COMPILER:-c++}
+	"$compiler" -g -D_GNU_SOURCE -pthread -fno-builtin -o "$1" "$INPUTS/$2" "${@:3}"
+}
+
+compile_server() {
+	compile server server.c -I"$SOURCE/include" -L"$BUILD/.libs" -llttctf \
+		-Wl,-rpath,"$BUILD/.libs" -finstrument-functions-exclude-file-list=include/ "$@"
+}
+
+# line SOURCE MARK: prints SOURCE:N for the line whose comment is @MARK.
+line() {
+	echo "$1:$(grep -nF "/* @$2 */" "$INPUTS/$1" | cut -d : -f 1)"
+}
+
+# report ARG...: writes the report to ./report.json. Sets $output to the program's, and $stderr.
+report() {
+	run -0 --separate-stderr "$LTTCTF" report --json -o report.json "$@"
+}
+
+# Evaluates a jq program on ./report.json. `at` is the first line of a stack that is in a test's program.
+query() {
+	jq -r 'def place: "\(.file | split("/") | last):\(.line)";
+		def places: [.[] | select(.file // "" | contains("tests/report/")) | place];
+		def at: .stack | places | first;'"$1" report.json
+}
+
+assert_query() {
+	assert_equal "$(query "$1")" "$2"
+}
+
+# The rows of a table, as lines, in any order.
+assert_rows() {
+	assert_equal "$(query "$1" | sort)" "$(printf '%s\n' "${@:2}" | sort)"
+}
+
+# The time of the first event that matches these options of print.
+time_of() {
+	"$LTTCTF" print --json trace "$@" | sed -E '1!d; s/^\{"time_ns":([0-9]+).*/\1/'
+}
+
+# Moves the threads' streams of ./trace, a single process, apart into ./chunks/N, each with all of
+# process_info, as rotation would. With an argument, the pieces have that image_id.
+split_trace() {
+	local stream piece
+
+	for stream in trace/*/stream_*; do
+		piece=chunks/${stream##*_}/image
+		mkdir -p "$piece"
+		cp "$stream" trace/*/process_info "$piece"
+		sed "/image_id = /d; s/^env {/&${1:+ image_id = \"$1\";}/" trace/*/metadata >"$piece/metadata"
+	done
+}

@@ -1,0 +1,215 @@
+#include "tools/analysis/analysis.h"
+
+#include <assert.h>
+
+#include "tools/analysis/open-spans.h"
+#include "tools/analysis/origins.h"
+#include "tools/analysis/symbols/stack-text.h"
+
+#define LIBC_PREFIX "libc:"
+#define GROUP_SCHEME "lttctf:"
+
+void *analysis_add(struct analysis *analysis, const struct analyzer *analyzer)
+{
+	size_t at = 0;
+
+	while (at < analysis->analyzer_count && analysis->analyzers[at] != analyzer)
+		at++;
+	if (at == analysis->analyzer_count) {
+		assert(at < MOST_ANALYZERS);
+		analysis->analyzers[analysis->analyzer_count++] = analyzer;
+		analysis->states[at] = arena_alloc(&analysis->arena, analyzer->size);
+		*(struct analysis **)analysis->states[at] = analysis;
+	}
+	return analysis->states[at];
+}
+
+int classify_all(const struct event_class *class)
+{
+	(void)class;
+	return 1;
+}
+
+void analysis_start(struct analysis *analysis, const struct ctf_trace_set *set,
+		    struct ctf_range range)
+{
+	analysis->begin = range.begin;
+	analysis->origin = INT64_MIN;
+	if (analysis->selection && !analysis->selection->patterns.count &&
+	    !analysis->selection->filter.count)
+		analysis->selection = NULL;
+	/* What is open or held at the beginning of the range was opened or taken before it. */
+	ctf_merge_start(&analysis->merge, set, (struct ctf_range){ INT64_MIN, range.end });
+	origins_start(analysis);
+}
+
+static const char *after_prefix(const char *text, const char *prefix)
+{
+	return text && strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+static const struct label *label_of(struct analysis *analysis, struct span_name name)
+{
+	struct label *label =
+		dictionary_get(&analysis->labels, name.text, name.length, sizeof(*label));
+
+	label->text = dictionary_key(label);
+	label->call = after_prefix(label->text, LIBC_PREFIX);
+	return label;
+}
+
+static const struct event_class *make_class(struct analysis *analysis, const struct ctf_item *item)
+{
+	struct event_class *class = arena_alloc(&analysis->classes.arena, sizeof(*class));
+	const struct ctf_event_class *declared = &item->event->class;
+	const char *group = after_prefix(declared->uri, GROUP_SCHEME);
+	struct span_name name = span_name_of(declared->name);
+
+	class->name = analysis_intern(analysis, declared->name);
+	class->group = group ? group : "";
+	class->role = name.role;
+	class->stack_field = image_stack_field(item->trace, declared);
+	event_class_find_fields(class, declared->fields);
+	if (strcmp(class->name, "func:entry") == 0)
+		class->role = SPAN_BEGIN;
+	else if (strcmp(class->name, "func:exit") == 0)
+		class->role = SPAN_END;
+	else
+		class->label = label_of(analysis, name);
+	for (size_t i = 0; i < analysis->analyzer_count; i++)
+		class->operations[i] = analysis->analyzers[i]->classify(class);
+	return class;
+}
+
+static const struct label *make_function_label(struct analysis *analysis, struct place *place)
+{
+	struct label *label = DICTIONARY_GET(&analysis->labels, struct label, 0, KEY(place));
+	struct buffer text = { 0 };
+
+	if (label->text)
+		return label;
+	stack_add_function(&text, &(struct frame){ place_symbol(place, NULL), .place = place });
+	label->text = dictionary_intern(&analysis->texts, text.data, text.size);
+	label->function = place;
+	free(text.data);
+	return label;
+}
+
+static const struct label *function_label(struct analysis *analysis, const struct event *event)
+{
+	uint64_t address = event_number(event, FIELD_FUNCTION);
+	const struct label **label = map_get(&event->process->functions, address);
+
+	if (!*label)
+		*label = make_function_label(analysis,
+					     image_place(event->image, address, event->time));
+	return *label;
+}
+
+static void follow_image(const struct event *event)
+{
+	if (strcmp(event->class->name, "lttctf:module_load") == 0)
+		map_free(&event->process->functions);
+	else if (strcmp(event->class->name, LTTCTF_EVENT_EXEC) == 0 &&
+		 event_number(event, FIELD_PID) == event->process->pid)
+		event->process->has_execed =
+			event_number(event, FIELD_STATUS) != LTTCTF_EXEC_FAILED;
+}
+
+static void note_time(struct analysis *analysis, const struct event *event)
+{
+	if (analysis->origin == INT64_MIN)
+		analysis->origin = event->time;
+	event->process->last_time = event->time;
+	if (!event->counts)
+		return;
+	if (!analysis->event_count++)
+		analysis->first_time = event->time;
+	analysis->last_time = event->time;
+}
+
+static void take_event(struct analysis *analysis, struct event *event)
+{
+	const struct ctf_item *item = event->item;
+	const void **slot =
+		(const void **)class_cache_slot(&analysis->classes, item->trace, item->event);
+	const struct event_class *class = *slot ? *slot : (*slot = make_class(analysis, item));
+
+	event->class = class;
+	event->label = class->label ? class->label : function_label(analysis, event);
+	note_time(analysis, event);
+	if (class->role == SPAN_BEGIN)
+		event->span = open_spans_begin(analysis, event);
+	else if (class->role == SPAN_END)
+		event->span = open_spans_match(analysis, event);
+	else if (!event->label->call)
+		follow_image(event);
+	for (size_t i = 0; i < analysis->analyzer_count; i++) {
+		if (class->operations[i])
+			analysis->analyzers[i]->event(analysis->states[i], event,
+						      class->operations[i]);
+	}
+	if (event_ends_span(event))
+		open_spans_end(event);
+}
+
+/* After a gap, an end could belong to a beginning that was not seen. */
+static void take_gap(struct analysis *analysis, struct thread *thread, const struct ctf_item *item)
+{
+	open_spans_abandon(analysis, thread, 0, false);
+	for (size_t i = 0; i < analysis->analyzer_count; i++) {
+		if (analysis->analyzers[i]->loss)
+			analysis->analyzers[i]->loss(analysis->states[i], thread, item);
+	}
+}
+
+static void take_item(struct analysis *analysis, struct stream_state *stream,
+		      const struct ctf_item *item)
+{
+	bool is_selected = !analysis->selection || selection_takes(analysis->selection, item);
+	struct thread *thread = item->kind == CTF_ITEM_FAULT ?
+					stream->thread :
+					origins_thread(analysis, stream, item);
+
+	if (item->kind == CTF_ITEM_EVENT)
+		take_event(analysis, &(struct event){
+					     .item = item,
+					     .image = stream->image,
+					     .thread = thread,
+					     .process = thread->process,
+					     .time = item->time,
+					     .counts = is_selected && item->time >= analysis->begin,
+				     });
+	else if (thread)
+		take_gap(analysis, thread, item);
+}
+
+const struct ctf_item *analysis_next(struct analysis *analysis)
+{
+	size_t open_streams = analysis->merge.count;
+	const struct ctf_item *item = ctf_merge_next(&analysis->merge);
+
+	/* The merge finds that a stream has ended when it moves on from that stream's last item. */
+	if (analysis->merge.count < open_streams)
+		origins_close_stream(analysis, analysis->last_stream);
+	if (item && item->stream) {
+		analysis->last_stream = &analysis->streams[item->stream - analysis->merge.streams];
+		take_item(analysis, analysis->last_stream, item);
+	}
+	return item;
+}
+
+void analysis_free(struct analysis *analysis)
+{
+	for (size_t i = 0; i < analysis->analyzer_count; i++) {
+		if (analysis->analyzers[i]->free)
+			analysis->analyzers[i]->free(analysis->states[i]);
+	}
+	origins_free(analysis);
+	ctf_merge_free(&analysis->merge);
+	class_cache_free(&analysis->classes);
+	dictionary_free(&analysis->labels);
+	dictionary_free(&analysis->texts);
+	symbols_free(&analysis->symbols);
+	arena_free(&analysis->arena);
+}

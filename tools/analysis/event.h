@@ -1,0 +1,197 @@
+/* An event with what is known about it: its process, its thread and the span that it is part of. */
+#ifndef LTTCTF_ANALYSIS_EVENT_H
+#define LTTCTF_ANALYSIS_EVENT_H
+
+#include "tools/analysis/symbols/image.h"
+#include "tools/filter/spans.h"
+
+#define MOST_ANALYZERS 12
+
+/* The shim's fields by meaning. event.c lists the names that each goes by. */
+enum field {
+	FIELD_ADDRESS,
+	FIELD_BYTES,
+	FIELD_COMMAND,
+	FIELD_CONDITION,
+	FIELD_DIRECTORY_FD,
+	FIELD_DOMAIN,
+	FIELD_ERRNO,
+	FIELD_FD,
+	FIELD_FLAGS,
+	FIELD_FUNCTION,
+	FIELD_LOCK,
+	FIELD_MEMBERS,
+	FIELD_MODE,
+	FIELD_OTHER_FD,
+	FIELD_PATH,
+	FIELD_PID,
+	FIELD_POINTER,
+	FIELD_RESULT,
+	FIELD_SIZE,
+	FIELD_STATUS,
+	FIELD_WAITED,
+	FIELD_COUNT,
+};
+
+/* The name of a span or of a single event. Equal ones have one address. */
+struct label {
+	const char *text;
+	struct place *function; /* for func:entry */
+	const char *call; /* the text after "libc:", or NULL */
+};
+
+struct event_class {
+	const struct label
+		*label; /* NULL for func:entry and func:exit, where it is the function's */
+	const char *name;
+	const char *group; /* as "@files"; or "" */
+	enum span_role role;
+	int stack_field;
+	int8_t fields[FIELD_COUNT]; /* indexes, or -1 */
+	int operations[MOST_ANALYZERS];
+};
+
+/* Where an analyzer may keep something of its own. */
+enum process_note {
+	PROCESS_HEAP,
+	PROCESS_DESCRIPTORS,
+	PROCESS_SUMMARY,
+	PROCESS_TRACK,
+	PROCESS_NOTES
+};
+enum thread_note { THREAD_RELEASED, THREAD_LOCKS, THREAD_TRACK, THREAD_NOTES };
+enum span_note {
+	SPAN_CALL,
+	SPAN_TARGET,
+	SPAN_OTHER_TARGET,
+	SPAN_DESCRIPTION,
+	SPAN_LOCK,
+	SPAN_SHOWN,
+	SPAN_NOTES
+};
+
+/* One program in one process, from a fork or an exec to an exec or its end. */
+struct process {
+	size_t index;
+	int64_t pid;
+	const char *name;
+	const char *host;
+	const struct image *image; /* of the piece in which it was first seen */
+	struct process *parent;
+	struct process *predecessor; /* the image that it replaced */
+	bool has_execed;
+	int64_t first_time;
+	int64_t last_time;
+	struct map threads; /* by tid */
+	struct map functions; /* labels, by address */
+	void *notes[PROCESS_NOTES];
+};
+
+struct span_state {
+	const struct label *label;
+	const struct event_class *class; /* of its beginning */
+	const struct stack *stack;
+	int64_t begin;
+	uint64_t inner_ns; /* in the spans directly inside it */
+	bool counts;
+	struct ctf_value fields; /* a copy, in `storage` */
+	struct buffer storage;
+	void *notes[SPAN_NOTES];
+};
+
+struct thread {
+	struct process *process;
+	int64_t tid;
+	const char *name;
+	struct span_state *spans; /* those that are open, outermost first */
+	size_t depth;
+	size_t capacity;
+	void *notes[THREAD_NOTES];
+};
+
+struct event {
+	const struct ctf_item *item;
+	const struct event_class *class;
+	const struct label *label;
+	const struct image *image;
+	struct thread *thread;
+	struct process *process;
+	int64_t time;
+	/* The span that it begins or ends, which is its thread's innermost. NULL if that is
+	 * unknown. */
+	struct span_state *span;
+	/* The others lie before --begin or were not selected, and serve only to follow the state.
+	 */
+	bool counts;
+};
+
+/* Sets the indexes of a class's fields. */
+void event_class_find_fields(struct event_class *class, const struct ctf_type *fields);
+
+/* Whether it is a libc call among these names, which have a space between each two. */
+bool event_class_is_among(const struct event_class *class, const char *calls);
+
+/* Whether it is one by which the tracer describes a process. */
+bool event_class_is_journal(const struct event_class *class);
+
+struct operation_row {
+	const char *calls;
+	int operation;
+};
+
+/* The operation of the first row that lists the class, or 0. The last row is { 0 }. */
+int event_class_operation(const struct event_class *class, const struct operation_row *rows);
+
+/* The event's own field, or else that of the beginning that it ends; or NULL. */
+static inline const struct ctf_value *event_value(const struct event *event, enum field field)
+{
+	const struct span_state *span = event->span;
+
+	if (event->class->fields[field] >= 0)
+		return &event->item->fields.items[event->class->fields[field]];
+	if (span && span->class->fields[field] >= 0)
+		return &span->fields.items[span->class->fields[field]];
+	return NULL;
+}
+
+/* 0 if there is none. */
+static inline int64_t event_number(const struct event *event, enum field field)
+{
+	const struct ctf_value *value = event_value(event, field);
+
+	return value && value->type->kind == CTF_INTEGER ? (int64_t)value->bits : 0;
+}
+
+/* NULL if there is none, or the program gave none. */
+const char *event_text(const struct event *event, enum field field);
+
+/* The errno value of a call that failed. Being told to try again is no failure. */
+int event_failure(const struct event *event);
+
+static inline const struct stack *event_stack(const struct event *event)
+{
+	if (event->class->stack_field >= 0)
+		return image_stack(event->image,
+				   event->item->fields.items[event->class->stack_field].bits);
+	return event->class->role == SPAN_END && event->span ? event->span->stack : NULL;
+}
+
+static inline bool event_ends_span(const struct event *event)
+{
+	return event->class->role == SPAN_END && event->span;
+}
+
+static inline uint64_t span_age(const struct span_state *span, int64_t now)
+{
+	return now > span->begin ? (uint64_t)now - (uint64_t)span->begin : 0;
+}
+
+static inline uint64_t span_self_time(const struct span_state *span, int64_t now)
+{
+	return span_age(span, now) > span->inner_ns ? span_age(span, now) - span->inner_ns : 0;
+}
+
+/* ENOENT, or a number. The text lasts until the next call. */
+const char *error_name(int error);
+
+#endif

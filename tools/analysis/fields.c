@@ -1,0 +1,73 @@
+#include "tools/analysis/fields.h"
+
+#include "tools/print/json.h"
+#include "tools/print/text-value.h"
+
+struct field_list fields_of_span(const struct span_state *span)
+{
+	return (struct field_list){ { &span->fields },
+				    .stack_fields = { span->class->stack_field } };
+}
+
+struct field_list fields_of_half(const struct event *event)
+{
+	return (struct field_list){ { NULL, &event->item->fields },
+				    .stack_fields = { -1, event->class->stack_field } };
+}
+
+struct field_list fields_of_event(const struct event *event)
+{
+	struct field_list list = fields_of_half(event);
+
+	if (event_ends_span(event)) {
+		list.parts[0] = &event->span->fields;
+		list.stack_fields[0] = event->span->class->stack_field;
+	}
+	return list;
+}
+
+const struct ctf_value *fields_next(struct field_list *list, const char **name)
+{
+	for (; list->part < ARRAY_SIZE(list->parts); list->part++, list->index = 0) {
+		const struct ctf_value *part = list->parts[list->part];
+
+		while (part && part->type && list->index < part->count) {
+			size_t index = list->index++;
+
+			*name = part->type->compound.fields[index].name;
+			if ((int)index != list->stack_fields[list->part] &&
+			    (list->part || !list->parts[1] ||
+			     ctf_field_index(list->parts[1]->type, *name) < 0))
+				return &part->items[index];
+		}
+	}
+	return NULL;
+}
+
+void fields_add_text(struct buffer *out, struct field_list list)
+{
+	const struct ctf_value *value;
+	const char *name;
+
+	for (bool is_first = true; (value = fields_next(&list, &name)); is_first = false) {
+		buffer_add_text(out, is_first ? "" : ", ");
+		buffer_add_text(out, name);
+		buffer_add_byte(out, '=');
+		text_add_value(out, value);
+	}
+}
+
+void fields_add_json(struct buffer *out, struct field_list list)
+{
+	const struct ctf_value *value;
+	const char *name;
+
+	buffer_add_byte(out, '{');
+	for (bool is_first = true; (value = fields_next(&list, &name)); is_first = false) {
+		buffer_add_text(out, is_first ? "" : ",");
+		format_json_string(out, name);
+		buffer_add_byte(out, ':');
+		json_add_value(out, value);
+	}
+	buffer_add_byte(out, '}');
+}

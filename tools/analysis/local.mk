@@ -1,0 +1,41 @@
+# Symbols, reports and exports.
+tools_libreading_a_SOURCES += \
+	tools/analysis/analysis.c tools/analysis/analysis.h \
+	tools/analysis/dictionary.c tools/analysis/dictionary.h \
+	tools/analysis/event.c tools/analysis/event.h \
+	tools/analysis/fields.c tools/analysis/fields.h \
+	tools/analysis/map.c tools/analysis/map.h \
+	tools/analysis/open-spans.c tools/analysis/open-spans.h \
+	tools/analysis/origins.c tools/analysis/origins.h \
+	tools/analysis/report-json.c \
+	tools/analysis/report-text.c \
+	tools/analysis/report.c tools/analysis/report.h \
+	tools/analysis/reports/calls.c \
+	tools/analysis/reports/descriptors.c tools/analysis/reports/descriptors.h \
+	tools/analysis/reports/files-and-net.c \
+	tools/analysis/reports/heap.c tools/analysis/reports/heap.h \
+	tools/analysis/reports/histogram.c tools/analysis/reports/histogram.h \
+	tools/analysis/reports/io-calls.c \
+	tools/analysis/reports/latency.c \
+	tools/analysis/reports/leaks.c \
+	tools/analysis/reports/lock-order.c \
+	tools/analysis/reports/locks-report.c \
+	tools/analysis/reports/locks.c tools/analysis/reports/locks.h \
+	tools/analysis/reports/memory.c \
+	tools/analysis/reports/process-tree.c tools/analysis/reports/process-tree.h \
+	tools/analysis/reports/sockets.c tools/analysis/reports/sockets.h \
+	tools/analysis/reports/summary.c \
+	tools/analysis/reports/targets.c tools/analysis/reports/targets.h \
+	tools/analysis/symbols/binary.c tools/analysis/symbols/binary.h \
+	tools/analysis/symbols/image.c tools/analysis/symbols/image.h \
+	tools/analysis/symbols/libdw.c tools/analysis/symbols/libdw.h \
+	tools/analysis/symbols/source-lines.c \
+	tools/analysis/symbols/stack-text.c tools/analysis/symbols/stack-text.h \
+	tools/analysis/symbols/symbol-table.c \
+	tools/analysis/symbols/symbols.c tools/analysis/symbols/symbols.h \
+	tools/analysis/table.c
+
+lttctf_SOURCES += \
+	tools/ctl/report-reading.c tools/ctl/report-reading.h \
+	tools/ctl/report-recording.c tools/ctl/report-recording.h \
+	tools/ctl/report.c

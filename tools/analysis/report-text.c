@@ -1,0 +1,242 @@
+#include "tools/analysis/report.h"
+
+#include "tools/analysis/symbols/stack-text.h"
+#include "tools/common/quote.h"
+#include "tools/common/units.h"
+#include "tools/print/format.h"
+
+#define GAP 2
+#define DEEPEST_INDENT 40
+/* A stack that would have less room than this starts on a line of its own. */
+#define NARROWEST_STACK 40
+#define OWN_LINE_INDENT 12
+
+static void add_safely(struct buffer *out, const char *text)
+{
+	char *safe = quote_for_terminal(text);
+
+	buffer_add_text(out, safe);
+	free(safe);
+}
+
+static void add_origin(struct buffer *out, const struct report *report,
+		       const struct process *process, const char *name, int64_t tid)
+{
+	if (report->analysis->has_several_hosts) {
+		add_safely(out, process->host);
+		buffer_add_byte(out, ':');
+	}
+	add_safely(out, name);
+	buffer_add_byte(out, '[');
+	if (process->pid >= 0)
+		format_signed(out, process->pid);
+	if (tid >= 0 && tid != process->pid) {
+		buffer_add_byte(out, '/');
+		format_signed(out, tid);
+	}
+	buffer_add_byte(out, ']');
+}
+
+static void add_stack(struct buffer *out, const struct stack *stack, size_t frames)
+{
+	struct buffer text = { 0 };
+
+	stack_add_text(&text, stack, frames);
+	buffer_add_byte(&text, '\0');
+	add_safely(out, text.data);
+	free(text.data);
+}
+
+void cell_add_text(struct buffer *out, const struct report *report, enum cell_type type,
+		   union cell cell, size_t frames)
+{
+	int64_t origin = report->analysis->origin;
+
+	if (type >= CELL_TEXT && !cell.text) {
+		buffer_add_byte(out, '-');
+		return;
+	}
+	switch (type) {
+	case CELL_COUNT:
+	case CELL_DEPTH:
+		return buffer_add_text(out, format_count(cell.number).text);
+	case CELL_BYTES:
+		return buffer_add_text(out, format_size(cell.number).text);
+	case CELL_DURATION:
+		return format_duration(out, cell.number);
+	case CELL_MOMENT:
+		buffer_add_byte(out, '+');
+		return format_duration(out,
+				       (int64_t)cell.number > origin ? cell.number - origin : 0);
+	case CELL_FLAG:
+		return buffer_add_text(out, cell.number ? "yes" : "no");
+	case CELL_TEXT:
+		return add_safely(out, cell.text);
+	case CELL_STACK:
+		return add_stack(out, cell.stack, frames);
+	case CELL_PROCESS:
+		return add_origin(out, report, cell.process, cell.process->name, -1);
+	case CELL_THREAD:
+		return add_origin(out, report, cell.thread->process, cell.thread->name,
+				  cell.thread->tid);
+	case CELL_TWOFOLD:
+		return add_safely(out, cell.twofold->text);
+	}
+}
+
+static size_t columns_taken(const char *text, size_t length)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < length; i++)
+		count += (text[i] & 0xc0) != 0x80;
+	return count;
+}
+
+static void add_spaces(struct buffer *out, size_t count)
+{
+	memset(buffer_reserve(out, count), ' ', count);
+	out->size += count;
+}
+
+/* Lines break before a `<`. */
+static void add_wrapped(struct buffer *out, const char *stack, size_t indent, size_t width)
+{
+	size_t column;
+
+	if (indent + NARROWEST_STACK > width && indent + strlen(stack) > width) {
+		while (out->size && out->data[out->size - 1] == ' ')
+			out->size--;
+		buffer_add_byte(out, '\n');
+		add_spaces(out, indent = OWN_LINE_INDENT);
+	}
+	for (column = indent; *stack;) {
+		const char *next = strstr(stack + 1, STACK_SEPARATOR);
+		size_t length = next ? (size_t)(next - stack) : strlen(stack);
+
+		if (column > indent && column + length > width) {
+			buffer_add_byte(out, '\n');
+			add_spaces(out, column = indent + 1);
+		}
+		buffer_add(out, stack, length);
+		column += length;
+		stack += length;
+	}
+}
+
+/* The texts of a table's visible cells, under a row of titles. */
+struct layout {
+	const struct table *table;
+	const char **texts;
+	size_t *widths;
+	size_t last_column;
+	struct arena arena;
+};
+
+static void lay_out(struct layout *layout, const struct report *report, size_t frames)
+{
+	const struct table *table = layout->table;
+	int depth = table_find_column(table, "depth");
+	struct buffer text = { 0 };
+
+	layout->texts =
+		arena_alloc(&layout->arena, (table->shown + 1) * table->width * sizeof(char *));
+	layout->widths = arena_alloc(&layout->arena, table->width * sizeof(size_t));
+	for (size_t i = 0; i < table->width; i++) {
+		layout->texts[i] = table_shows_column(table, i) ? table->columns[i].title : NULL;
+		layout->last_column = layout->texts[i] ? i : layout->last_column;
+	}
+	for (size_t at = 0; at < (table->shown + 1) * table->width; at++) {
+		size_t i = at % table->width;
+		const union cell *row =
+			at < table->width ? NULL : table->rows[at / table->width - 1];
+
+		if (!layout->texts[i])
+			continue;
+		text.size = 0;
+		if (row && depth >= 0 && i == layout->last_column)
+			add_spaces(&text,
+				   GAP * (row[depth].number < DEEPEST_INDENT ? row[depth].number :
+									       DEEPEST_INDENT));
+		if (row)
+			cell_add_text(&text, report, table->columns[i].type, row[i], frames);
+		else
+			buffer_add_text(&text, table->columns[i].title);
+		layout->texts[at] = arena_text(&layout->arena, text.data, text.size);
+		if (columns_taken(text.data, text.size) > layout->widths[i])
+			layout->widths[i] = columns_taken(text.data, text.size);
+	}
+	free(text.data);
+}
+
+static void add_row(struct buffer *out, const struct layout *layout, const char **texts,
+		    size_t width)
+{
+	size_t indent = 0;
+
+	for (size_t i = 0; i <= layout->last_column; i++) {
+		enum cell_type type = layout->table->columns[i].type;
+		size_t padding;
+
+		if (!texts[i])
+			continue;
+		padding = layout->widths[i] - columns_taken(texts[i], strlen(texts[i]));
+		add_spaces(out, type <= CELL_MOMENT ? padding : 0);
+		if (type == CELL_STACK && i == layout->last_column && texts != layout->texts)
+			add_wrapped(out, texts[i], indent, width);
+		else
+			buffer_add_text(out, texts[i]);
+		if (i < layout->last_column)
+			add_spaces(out, GAP + (type <= CELL_MOMENT ? 0 : padding));
+		indent += layout->widths[i] + GAP;
+	}
+	buffer_add_byte(out, '\n');
+}
+
+static void add_table(struct buffer *out, const struct report *report, const struct table *table,
+		      size_t frames, size_t width)
+{
+	struct layout layout = { .table = table };
+
+	lay_out(&layout, report, frames);
+	buffer_add_byte(out, '\n');
+	if (table->title) {
+		add_safely(out, table->title);
+		buffer_add_byte(out, '\n');
+	}
+	for (size_t row = 0; row <= table->shown; row++)
+		add_row(out, &layout, &layout.texts[row * table->width], width);
+	if (table->shown < table->count) {
+		buffer_add_text(out, "... and ");
+		buffer_add_text(out, format_count(table->count - table->shown).text);
+		buffer_add_text(out, " more; --top 0 shows all\n");
+	}
+	arena_free(&layout.arena);
+}
+
+static void add_line(struct buffer *out, const char *start, const char *text)
+{
+	buffer_add_text(out, start);
+	add_safely(out, text);
+	buffer_add_byte(out, '\n');
+}
+
+void report_add_text(struct buffer *out, const struct report *report, struct caveats *caveats,
+		     size_t frames, size_t width)
+{
+	struct buffer tables = { 0 };
+
+	for (const struct table *table = report->tables; table; table = table->next) {
+		if (table->count && !table->is_for_json)
+			add_table(&tables, report, table, frames, width);
+	}
+	caveats_gather(caveats, report->analysis);
+	for (size_t i = 0; i < caveats->count; i++)
+		add_line(out, "Warning: ", caveats->warnings[i]);
+	add_line(out, "", report->headline);
+	for (size_t i = 0; i < report->note_count; i++)
+		add_line(out, "", report->notes[i]);
+	if (tables.data)
+		buffer_add(out, tables.data, tables.size);
+	free(tables.data);
+}

@@ -1,0 +1,114 @@
+#include "tools/analysis/report.h"
+
+#include <stdarg.h>
+
+#include "tools/common/units.h"
+#include "tools/print/format.h"
+
+const struct report_kind *const report_kinds[] = {
+	&summary_report, &leaks_report,	  &memory_report, &files_report, &net_report,
+	&locks_report,	 &latency_report, &calls_report,  NULL,
+};
+
+struct report report_make(const struct report_kind *kind, struct analysis *analysis)
+{
+	struct report report = { analysis, .kind = kind->name };
+
+	kind->write(analysis_add(analysis, kind->analyzer), &report);
+	return report;
+}
+
+void report_free(struct report *report)
+{
+	arena_free(&report->arena);
+}
+
+static const char *move_to(struct arena *arena, char *text)
+{
+	const char *copy = arena_text(arena, text, strlen(text));
+
+	free(text);
+	return copy;
+}
+
+const char *report_format(struct report *report, const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+
+	va_start(arguments, format);
+	if (vasprintf(&text, format, arguments) < 0)
+		text = NULL;
+	va_end(arguments);
+	return move_to(&report->arena, must_have(text));
+}
+
+const char *report_keep(struct report *report, const struct buffer *text)
+{
+	return text->data ? arena_text(&report->arena, text->data, text->size) : "";
+}
+
+const char *report_duration(struct report *report, uint64_t ns)
+{
+	struct buffer text = { 0 };
+	const char *kept;
+
+	format_duration(&text, ns);
+	kept = report_keep(report, &text);
+	free(text.data);
+	return kept;
+}
+
+const char *report_count(struct report *report, uint64_t count, const char *one, const char *many)
+{
+	return report_format(report, "%s %s", format_count(count).text, plural(count, one, many));
+}
+
+void report_note(struct report *report, const char *text)
+{
+	report->notes =
+		arena_extend(&report->arena, report->notes, report->note_count, sizeof(char *));
+	report->notes[report->note_count++] = text;
+}
+
+void report_total(struct report *report, const char *key, uint64_t number)
+{
+	report->totals = arena_extend(&report->arena, report->totals, report->total_count,
+				      sizeof(*report->totals));
+	report->totals[report->total_count++] = (struct total){ key, number };
+}
+
+static void warn(struct caveats *caveats, char *text)
+{
+	caveats->warnings =
+		arena_extend(&caveats->arena, caveats->warnings, caveats->count, sizeof(char *));
+	caveats->warnings[caveats->count++] = move_to(&caveats->arena, text);
+}
+
+static void warn_of_gap(struct caveats *caveats, uint64_t count, const char *one, const char *many,
+			const char *advice)
+{
+	if (count)
+		warn(caveats, xformat("this is partial: %s %s; %s", format_count(count).text,
+				      plural(count, one, many), advice));
+}
+
+void caveats_gather(struct caveats *caveats, const struct analysis *analysis)
+{
+	const char *last = NULL;
+
+	warn_of_gap(caveats, caveats->loss.discarded, "event was lost", "events were lost",
+		    "record with a larger --buffer-size or with --on-full wait");
+	warn_of_gap(caveats, caveats->loss.overwritten, "event was overwritten",
+		    "events were overwritten", "a larger --buffer-size reaches further back");
+	warn_of_gap(caveats, caveats->loss.packets, "packet is missing", "packets are missing",
+		    "`lttctf print` shows where");
+	warn_of_gap(caveats, caveats->faults, "part of the trace cannot be read",
+		    "parts of the trace cannot be read", "`lttctf check` tells more");
+	for (size_t i = 0; i < analysis->symbols.modules.count; i++) {
+		const struct module *module = analysis->symbols.modules.values[i];
+
+		if (module->problem && module->problem != last)
+			warn(caveats, xstrdup(last = module->problem));
+	}
+}

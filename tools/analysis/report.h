@@ -1,0 +1,144 @@
+/* A report as tables, from which its text, its JSON, the HTML page and the profiles are all made.
+ */
+#ifndef LTTCTF_ANALYSIS_REPORT_H
+#define LTTCTF_ANALYSIS_REPORT_H
+
+#include "tools/analysis/analysis.h"
+
+enum cell_type {
+	/* These hold a number. */
+	CELL_COUNT,
+	CELL_BYTES,
+	CELL_DURATION,
+	CELL_MOMENT,
+	CELL_FLAG,
+	CELL_DEPTH, /* in a tree whose rows are in order; it indents the last column */
+	/* These hold a pointer, which may be NULL. */
+	CELL_TEXT,
+	CELL_STACK,
+	CELL_PROCESS,
+	CELL_THREAD,
+	CELL_TWOFOLD,
+};
+
+/* What has one form for people and another in JSON. */
+struct twofold {
+	const char *text;
+	const char *json;
+};
+
+union cell {
+	uint64_t number;
+	const char *text;
+	const struct stack *stack;
+	const struct process *process;
+	const struct thread *thread;
+	const struct twofold *twofold;
+};
+
+struct column {
+	const char *key;
+	const char *title; /* NULL if only JSON has it */
+	enum cell_type type;
+};
+
+struct table {
+	struct table *next;
+	const char *key;
+	const char *title; /* NULL if it needs none */
+	const struct column *columns;
+	size_t width;
+	union cell **rows;
+	size_t count;
+	size_t shown; /* the first rows */
+	bool is_for_json; /* alone */
+};
+
+struct total {
+	const char *key;
+	uint64_t number;
+};
+
+/* Starts with its first two members. */
+struct report {
+	struct analysis *analysis;
+	const char *kind;
+	const char *headline;
+	const char **notes;
+	size_t note_count;
+	struct total *totals;
+	size_t total_count;
+	struct table *tables;
+	struct arena arena;
+};
+
+/* What is wrong with all the reports of one analysis. */
+struct caveats {
+	struct ctf_loss loss;
+	uint64_t faults;
+	const char **warnings;
+	size_t count;
+	struct arena arena;
+};
+
+struct report_kind {
+	const char *name;
+	const struct analyzer *analyzer;
+	void (*write)(void *state, struct report *report);
+	const char *patterns; /* what it needs recorded; NULL for everything */
+	size_t frames; /* how many of a stack fit its text; 0 if it needs no stacks */
+	bool takes_any_events; /* so that -e may replace those patterns */
+};
+
+/* The first is the default, and NULL follows the last. */
+extern const struct report_kind *const report_kinds[];
+extern const struct report_kind summary_report, leaks_report, memory_report, files_report,
+	net_report, locks_report, latency_report, calls_report;
+
+/* The analysis must have run with the kind's analyzer. */
+struct report report_make(const struct report_kind *kind, struct analysis *analysis);
+void report_free(struct report *report);
+
+/* Text that lasts as long as the report. */
+const char *report_format(struct report *report, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+const char *report_keep(struct report *report, const struct buffer *text);
+const char *report_duration(struct report *report, uint64_t ns);
+/* 1 block, 1,024 blocks */
+const char *report_count(struct report *report, uint64_t count, const char *one, const char *many);
+
+void report_note(struct report *report, const char *text);
+void report_total(struct report *report, const char *key, uint64_t number);
+
+/* The columns end with { 0 }. */
+struct table *report_table(struct report *report, const char *key, const char *title,
+			   const struct column *columns);
+void table_add(struct report *report, struct table *table, const union cell *row);
+#define TABLE_ADD(report, table, ...) table_add(report, table, (const union cell[]){ __VA_ARGS__ })
+
+/* Puts the greatest or earliest first, by the first column and then by any other numbers, and shows
+ * the top. */
+void table_rank(struct report *report, struct table *table);
+
+/* Shows the rows of a tree that weigh most by this column, with their ancestors. */
+void table_prune(struct report *report, struct table *table, const char *key, size_t most);
+
+/* These return NULL or -1 if there is none. */
+const struct table *report_find_table(const struct report *report, const char *key);
+int table_find_column(const struct table *table, const char *key);
+
+bool table_shows_column(const struct table *table, size_t column);
+
+/* Call it after the reports have been put in words, since that is when binaries are opened. */
+void caveats_gather(struct caveats *caveats, const struct analysis *analysis);
+
+/* Safe for a terminal. `frames` limits a stack. */
+void cell_add_text(struct buffer *out, const struct report *report, enum cell_type type,
+		   union cell cell, size_t frames);
+
+/* These two gather the caveats. Stacks are wrapped at `width`. */
+void report_add_text(struct buffer *out, const struct report *report, struct caveats *caveats,
+		     size_t frames, size_t width);
+void report_add_json(struct buffer *out, const struct report *report, struct caveats *caveats);
+
+#endif

@@ -1,0 +1,222 @@
+/* report calls: total and self time, for each path of nested functions and spans. */
+#include "tools/analysis/report.h"
+
+/* Deeper calls are counted as part of their ancestor at this depth. */
+#define DEEPEST 256
+#define TREE_ROWS_PER_TOP 3
+
+struct node {
+	const struct label *label;
+	struct node *first_child;
+	struct node *next_sibling;
+	struct map children; /* by label */
+	size_t depth;
+	uint64_t calls;
+	uint64_t total_ns;
+	uint64_t self_ns;
+};
+
+/* The sum of a label's nodes. */
+struct function {
+	const struct label *label;
+	uint64_t calls;
+	uint64_t total_ns;
+	uint64_t self_ns;
+	size_t activations; /* among the ancestors of the node being written */
+};
+
+struct calls {
+	struct analysis *analysis;
+	struct node root;
+	uint64_t unfinished;
+	bool has_own_spans;
+};
+
+static int classify(const struct event_class *class)
+{
+	return class->role != SPAN_NONE;
+}
+
+static struct node *child_of(struct calls *calls, struct node *parent, const struct label *label)
+{
+	struct node **child = map_get(&parent->children, KEY(label));
+
+	if (!*child) {
+		*child = arena_alloc(&calls->analysis->arena, sizeof(**child));
+		**child = (struct node){ label, .next_sibling = parent->first_child,
+					 .depth = parent->depth + 1 };
+		parent->first_child = *child;
+		calls->has_own_spans |= !label->call;
+	}
+	return *child;
+}
+
+static void add_time(const struct thread *thread, uint64_t self_ns)
+{
+	struct node *node = thread->spans[thread->depth - 1].notes[SPAN_CALL];
+
+	/* A deeper call of the same function is one more of its calls. */
+	node->calls += node->label == thread->spans[thread->depth - 1].label;
+	node->self_ns += self_ns;
+}
+
+static void take_event(void *state, const struct event *event, int operation)
+{
+	struct calls *calls = state;
+	size_t depth = event->thread->depth;
+
+	(void)operation;
+	if (event->class->role == SPAN_BEGIN) {
+		struct node *parent = depth > 1 ? event->span[-1].notes[SPAN_CALL] : &calls->root;
+
+		event->span->notes[SPAN_CALL] =
+			depth > DEEPEST ? parent : child_of(calls, parent, event->label);
+	} else if (event->span && event->counts) {
+		add_time(event->thread, span_self_time(event->span, event->time));
+	}
+}
+
+/* main() has no end if it calls exit(), and took until the process's last event. */
+static void take_unfinished(void *state, struct thread *thread, int operation, bool is_last)
+{
+	const struct span_state *span = &thread->spans[thread->depth - 1];
+
+	(void)operation;
+	if (!span->counts)
+		return;
+	((struct calls *)state)->unfinished += !event_class_is_among(span->class, "execve");
+	add_time(thread, is_last ? span_self_time(span, thread->process->last_time) : 0);
+}
+
+static void free_node(struct node *node)
+{
+	map_free(&node->children);
+	for (struct node *child = node->first_child; child; child = child->next_sibling)
+		free_node(child);
+}
+
+static void free_calls(void *state)
+{
+	free_node(&((struct calls *)state)->root);
+}
+
+static uint64_t add_up(struct node *node)
+{
+	node->total_ns = node->self_ns;
+	for (struct node *child = node->first_child; child; child = child->next_sibling)
+		node->total_ns += add_up(child);
+	return node->total_ns;
+}
+
+static int compare_nodes(const void *left, const void *right)
+{
+	const struct node *one = *(struct node *const *)left;
+	const struct node *other = *(struct node *const *)right;
+
+	if (one->total_ns != other->total_ns)
+		return one->total_ns > other->total_ns ? -1 : 1;
+	return strcmp(one->label->text, other->label->text);
+}
+
+static const struct stack *definition_of(struct report *report, const struct label *label)
+{
+	struct stack stack = { &label->function, .count = 1 };
+
+	return label->function ? arena_copy(&report->arena, &stack, sizeof(stack)) : NULL;
+}
+
+static void write_children(struct report *report, const struct node *parent,
+			   struct dictionary *functions)
+{
+	struct node **children = xcalloc(parent->children.count + 1, sizeof(void *));
+	size_t count = 0;
+
+	for (struct node *child = parent->first_child; child; child = child->next_sibling) {
+		if (child->calls || child->total_ns)
+			children[count++] = child;
+	}
+	qsort(children, count, sizeof(void *), compare_nodes);
+	for (size_t i = 0; i < count; i++) {
+		const struct node *node = children[i];
+		struct function *function =
+			DICTIONARY_GET(functions, struct function, KEY(node->label));
+
+		TABLE_ADD(report, report->tables, { node->total_ns }, { node->self_ns },
+			  { node->calls }, { parent->depth }, { .text = node->label->text });
+		function->label = node->label;
+		function->calls += node->calls;
+		function->self_ns += node->self_ns;
+		function->total_ns += function->activations++ ? 0 : node->total_ns;
+		write_children(report, node, functions);
+		function->activations--;
+	}
+	free(children);
+}
+
+static uint64_t write_functions(struct report *report, const struct dictionary *functions)
+{
+	static const struct column columns[] = {
+		{ "self_ns", "SELF", CELL_DURATION },	    { "total_ns", "TOTAL", CELL_DURATION },
+		{ "calls", "CALLS", CELL_COUNT },	    { "name", "NAME", CELL_TEXT },
+		{ "definition", "DEFINED AT", CELL_STACK }, { 0 },
+	};
+	struct table *table = report_table(report, "functions", "By self time", columns);
+	uint64_t count = 0;
+
+	for (size_t i = 0; i < functions->count; i++) {
+		const struct function *function = functions->values[i];
+
+		TABLE_ADD(report, table, { function->self_ns }, { function->total_ns },
+			  { function->calls }, { .text = function->label->text },
+			  { .stack = definition_of(report, function->label) });
+		count += function->calls;
+	}
+	table_rank(report, table);
+	return count;
+}
+
+static void write_calls(void *state, struct report *report)
+{
+	static const struct column columns[] = {
+		{ "total_ns", "TOTAL", CELL_DURATION }, { "self_ns", "SELF", CELL_DURATION },
+		{ "calls", "CALLS", CELL_COUNT },	{ "depth", NULL, CELL_DEPTH },
+		{ "name", "NAME", CELL_TEXT },		{ 0 },
+	};
+	struct table *tree = report_table(report, "tree", NULL, columns);
+	size_t top = report->analysis->top;
+	struct dictionary functions = { 0 };
+	struct calls *calls = state;
+	uint64_t count;
+
+	add_up(&calls->root);
+	write_children(report, &calls->root, &functions);
+	table_prune(report, tree, "total_ns",
+		    top > SIZE_MAX / TREE_ROWS_PER_TOP ? top : top * TREE_ROWS_PER_TOP);
+	count = write_functions(report, &functions);
+	dictionary_free(&functions);
+	report_total(report, "calls", count);
+	report_total(report, "total_ns", calls->root.total_ns);
+	report_total(report, "unfinished", calls->unfinished);
+	report->headline =
+		report_format(report, "%s took %s.", report_count(report, count, "call", "calls"),
+			      report_duration(report, calls->root.total_ns));
+	if (!calls->has_own_spans)
+		report_note(
+			report,
+			"To see the program's functions, build it with -finstrument-functions; to see a library's, use --call.");
+	if (calls->unfinished)
+		report_note(report,
+			    report_format(report,
+					  "%s no end in the trace, so some times are too low.",
+					  report_count(report, calls->unfinished, "call has",
+						       "calls have")));
+}
+
+static const struct analyzer analyzer = {
+	sizeof(struct calls), classify, take_event, take_unfinished, .free = free_calls,
+};
+
+/* Locks are taken so often that recording them would distort the rest. */
+const struct report_kind calls_report = { "calls",     &analyzer,
+					  write_calls, "@functions,*_begin,*_end,!@locks",
+					  0,	       true };

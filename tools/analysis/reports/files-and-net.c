@@ -1,0 +1,140 @@
+/* report files and report net: two views of the same targets. */
+#include "tools/analysis/reports/targets.h"
+#include "tools/common/units.h"
+
+static const struct column file_columns[] = {
+	{ "time_ns", "TIME", CELL_DURATION },
+	{ "calls", "CALLS", CELL_COUNT },
+	{ "opens", "OPENS", CELL_COUNT },
+	{ "failures", "FAILED", CELL_COUNT },
+	{ "read_bytes", "READ", CELL_BYTES },
+	{ "written_bytes", "WRITTEN", CELL_BYTES },
+	{ "stack", NULL, CELL_STACK },
+	{ "path", "PATH", CELL_TEXT },
+	{ 0 },
+};
+
+static const struct column peer_columns[] = {
+	{ "time_ns", "TIME", CELL_DURATION },
+	{ "calls", "CALLS", CELL_COUNT },
+	{ "connections", "CONNECTIONS", CELL_COUNT },
+	{ "failures", "FAILED", CELL_COUNT },
+	{ "received_bytes", "RECEIVED", CELL_BYTES },
+	{ "sent_bytes", "SENT", CELL_BYTES },
+	{ "stack", NULL, CELL_STACK },
+	{ "peer", NULL, CELL_TEXT },
+	{ "protocol", NULL, CELL_TEXT },
+	{ "local", NULL, CELL_TEXT },
+	{ "name", "PEER", CELL_TEXT },
+	{ 0 },
+};
+
+static const char *describe(struct report *report, const struct target_name *is)
+{
+	if (!is->protocol)
+		return is->name;
+	if (is->name && is->local)
+		return report_format(report, "%s from %s to %s", is->protocol, is->name, is->local);
+	if (is->local)
+		return report_format(report, "%s at %s", is->protocol, is->local);
+	return report_format(report, "%s %s", is->protocol, is->name ? is->name : "(no peer)");
+}
+
+static void write_failures(const struct targets *targets, struct report *report, bool of_sockets)
+{
+	struct column columns[] = {
+		{ "count", "COUNT", CELL_COUNT },
+		{ "call", "CALL", CELL_TEXT },
+		{ "error", "ERROR", CELL_TEXT },
+		{ of_sockets ? "name" : "path", of_sockets ? "PEER" : "PATH", CELL_TEXT },
+		{ "stack", "FIRST AT", CELL_STACK },
+		{ 0 },
+	};
+	const struct column *kept = arena_copy(&report->arena, columns, sizeof(columns));
+	struct table *table = report_table(report, "failures", "Failures", kept);
+
+	for (size_t i = 0; i < targets->failures.count; i++) {
+		const struct failure *failure = targets->failures.values[i];
+
+		if (!failure->target->is.protocol == of_sockets)
+			continue;
+		TABLE_ADD(report, table, { failure->count }, { .text = failure->call },
+			  { .text = report_format(report, "%s", error_name(failure->error)) },
+			  { .text = describe(report, &failure->target->is) },
+			  { .stack = failure->first_stack });
+	}
+	table_rank(report, table);
+}
+
+/* Returns the sums. */
+static struct target write_targets(const struct targets *targets, struct report *report,
+				   bool of_sockets)
+{
+	struct table *table = report_table(report, of_sockets ? "peers" : "files", NULL,
+					   of_sockets ? peer_columns : file_columns);
+	struct target sum = { 0 };
+
+	for (size_t i = 0; i < targets->all.count; i++) {
+		const struct target *target = targets->all.values[i];
+
+		if (!target->is.protocol == of_sockets || (!target->calls && !target->opens))
+			continue;
+		/* A file's row ends with its name. */
+		TABLE_ADD(report, table, { target->ns }, { target->calls }, { target->opens },
+			  { target->failures }, { target->read_bytes }, { target->written_bytes },
+			  { .stack = target->first_stack }, { .text = target->is.name },
+			  { .text = target->is.protocol }, { .text = target->is.local },
+			  { .text = describe(report, &target->is) });
+		sum.ns += target->ns;
+		sum.calls += target->calls;
+		sum.opens += target->opens;
+		sum.failures += target->failures;
+		sum.read_bytes += target->read_bytes;
+		sum.written_bytes += target->written_bytes;
+	}
+	table_rank(report, table);
+	write_failures(targets, report, of_sockets);
+	report_total(report, "time_ns", sum.ns);
+	report_total(report, "calls", sum.calls);
+	report_total(report, table->columns[2].key, sum.opens);
+	report_total(report, "failures", sum.failures);
+	report_total(report, table->columns[4].key, sum.read_bytes);
+	report_total(report, table->columns[5].key, sum.written_bytes);
+	return sum;
+}
+
+static void write_files(void *state, struct report *report)
+{
+	struct target sum = write_targets(state, report, false);
+
+	report->headline = "The trace has no calls on files. To see them, record with -e @files.";
+	if (sum.calls)
+		report->headline = report_format(
+			report, "%s read and %s written, in %s that took %s; %s.",
+			format_size(sum.read_bytes).text, format_size(sum.written_bytes).text,
+			report_count(report, sum.calls, "call", "calls"),
+			report_duration(report, sum.ns),
+			report_count(report, sum.failures, "failed", "failed"));
+}
+
+static void write_net(void *state, struct report *report)
+{
+	struct target sum = write_targets(state, report, true);
+
+	report->headline =
+		"The trace has no calls on sockets. To see them, record with -e @net,@files.";
+	if (sum.calls)
+		report->headline = report_format(
+			report, "%s received and %s sent, over %s, in %s that took %s; %s.",
+			format_size(sum.read_bytes).text, format_size(sum.written_bytes).text,
+			report_count(report, sum.opens, "connection", "connections"),
+			report_count(report, sum.calls, "call", "calls"),
+			report_duration(report, sum.ns),
+			report_count(report, sum.failures, "failed", "failed"));
+}
+
+const struct report_kind files_report = { "files",     &target_analyzer,
+					  write_files, TARGET_PATTERNS,
+					  3,	       false };
+const struct report_kind net_report = { "net", &target_analyzer, write_net, TARGET_PATTERNS, 3,
+					false };

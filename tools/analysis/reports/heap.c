@@ -1,0 +1,225 @@
+#include "tools/analysis/reports/heap.h"
+
+enum { ALLOCATE = 1, ALLOCATE_ARRAY, RELEASE_FOR_RESIZE, RESIZE, FREE };
+
+struct block {
+	struct site *site;
+	uint64_t size : 63;
+	uint64_t counts : 1;
+};
+
+static int classify(const struct event_class *class)
+{
+	static const struct operation_row rows[] = {
+		{ "malloc aligned_alloc memalign posix_memalign valloc pvalloc", ALLOCATE },
+		{ "calloc", ALLOCATE_ARRAY },
+		{ "realloc_release", RELEASE_FOR_RESIZE },
+		{ "realloc", RESIZE },
+		{ "free", FREE },
+		{ 0 },
+	};
+
+	return event_class_operation(class, rows);
+}
+
+static struct heap *heap_of(struct heaps *heaps, struct process *process)
+{
+	if (!process->notes[PROCESS_HEAP])
+		process->notes[PROCESS_HEAP] =
+			arena_copy(&heaps->analysis->arena,
+				   &(struct heap){ process, .blocks = MAP_OF(struct block) },
+				   sizeof(struct heap));
+	return process->notes[PROCESS_HEAP];
+}
+
+static void add(struct amount *sum, struct amount more)
+{
+	sum->bytes += more.bytes;
+	sum->blocks += more.blocks;
+}
+
+/* A site that has not changed since the latest peak still holds what it held then. */
+static void note_peak(const struct heap *heap, struct site *site)
+{
+	if (site->peak_number != heap->peak_number) {
+		site->peak_number = heap->peak_number;
+		site->at_peak = site->live;
+	}
+}
+
+static void change(struct heaps *heaps, struct heap *heap, struct site *site, struct amount amount)
+{
+	note_peak(heap, site);
+	add(&site->live, amount);
+	add(&heap->live, amount);
+	heaps->live_bytes += amount.bytes;
+}
+
+static void forget(struct heaps *heaps, struct heap *heap, const struct block *block)
+{
+	change(heaps, heap, block->site, (struct amount){ -(uint64_t)block->size, -1 });
+}
+
+static void look_for_peak(struct heap *heap, const struct event *event)
+{
+	if (event->counts && heap->live.bytes > heap->peak.bytes) {
+		heap->peak = heap->live;
+		heap->peak_time = event->time;
+		heap->peak_number++;
+	}
+}
+
+static struct site *site_of(struct heap *heap, const struct stack *stack)
+{
+	struct site **site = map_get(&heap->sites_by_stack, KEY(stack));
+
+	if (!*site) {
+		*site = DICTIONARY_GET(&heap->sites, struct site, KEY(stack));
+		(*site)->stack = stack;
+	}
+	return *site;
+}
+
+static void allocate(struct heaps *heaps, struct heap *heap, const struct event *event,
+		     uint64_t address, uint64_t size)
+{
+	struct block *block;
+	struct site *site;
+
+	if (!address)
+		return;
+	site = site_of(heap, event_stack(event));
+	heaps->has_stacks |= site->stack != NULL;
+	block = map_get(&heap->blocks, address);
+	/* Its free was lost, or went past the shim. */
+	if (block->site)
+		forget(heaps, heap, block);
+	*block = (struct block){ site, size, event->counts };
+	change(heaps, heap, site, (struct amount){ block->size, 1 });
+	if (event->counts) {
+		add(&site->allocated, (struct amount){ size, 1 });
+		add(&heap->allocated, (struct amount){ size, 1 });
+	}
+	look_for_peak(heap, event);
+}
+
+/* A forked child's copy of a block is not followed: the block is its parent's to answer for. */
+static void release(struct heaps *heaps, struct heap *heap, const struct event *event)
+{
+	uint64_t address = event_number(event, FIELD_POINTER);
+	struct block *block = map_find(&heap->blocks, address);
+
+	if (block) {
+		forget(heaps, heap, block);
+		map_remove(&heap->blocks, block);
+	} else {
+		heaps->strange_frees += address && !event->process->image->is_forked;
+	}
+}
+
+/* After realloc_release, the old address may already be another thread's block. */
+static void resize(struct heaps *heaps, struct heap *heap, const struct event *event)
+{
+	uint64_t address = event_number(event, FIELD_RESULT);
+	uint64_t size = event_number(event, FIELD_SIZE);
+	void **released = &event->thread->notes[THREAD_RELEASED];
+
+	if ((address || !size) && KEY(*released) != (uint64_t)event_number(event, FIELD_POINTER))
+		release(heaps, heap, event);
+	*released = NULL;
+	allocate(heaps, heap, event, address, size);
+}
+
+static void take_event(void *state, const struct event *event, int operation)
+{
+	struct heaps *heaps = state;
+	struct heap *heap = heap_of(heaps, event->process);
+	uint64_t size = event_number(event, FIELD_SIZE);
+
+	heaps->event_count++;
+	/* A range may begin at its peak. */
+	look_for_peak(heap, event);
+	if (operation == ALLOCATE_ARRAY)
+		size *= event_number(event, FIELD_MEMBERS);
+	if (operation == RELEASE_FOR_RESIZE)
+		event->thread->notes[THREAD_RELEASED] = (void *)event_number(event, FIELD_POINTER);
+	if (operation == ALLOCATE || operation == ALLOCATE_ARRAY)
+		allocate(heaps, heap, event, event_number(event, FIELD_POINTER), size);
+	else if (operation == RESIZE)
+		resize(heaps, heap, event);
+	else
+		release(heaps, heap, event);
+}
+
+static void add_to_totals(struct heaps *heaps, const struct heap *heap, struct site *site)
+{
+	struct site_total *total =
+		DICTIONARY_GET(&heaps->totals, struct site_total, KEY(site->stack));
+
+	note_peak(heap, site);
+	total->stack = site->stack;
+	add(&total->allocated, site->allocated);
+	add(&total->leaked, site->leaked);
+	if (site->leaked.blocks && !total->processes++)
+		total->leaker = heap->process;
+}
+
+static void end_process(void *state, struct process *process)
+{
+	struct heap *heap = process->notes[PROCESS_HEAP];
+	struct heaps *heaps = state;
+	struct block *block;
+
+	if (!heap)
+		return;
+	MAP_FOR_EACH(block, &heap->blocks) {
+		if (block->counts)
+			add(process->has_execed ? &heaps->dropped_by_exec : &block->site->leaked,
+			    (struct amount){ block->size, 1 });
+	}
+	for (size_t i = 0; i < heap->sites.count; i++)
+		add_to_totals(heaps, heap, heap->sites.values[i]);
+	heaps->live_bytes -= heap->live.bytes;
+	map_free(&heap->blocks);
+	map_free(&heap->sites_by_stack);
+	if (heaps->highest && heaps->highest->peak.bytes >= heap->peak.bytes) {
+		dictionary_free(&heap->sites);
+		return;
+	}
+	if (heaps->highest)
+		dictionary_free(&heaps->highest->sites);
+	heaps->highest = heap;
+}
+
+static void free_heaps(void *state)
+{
+	struct heaps *heaps = state;
+
+	if (heaps->highest)
+		dictionary_free(&heaps->highest->sites);
+	dictionary_free(&heaps->totals);
+}
+
+const struct analyzer heap_analyzer = {
+	sizeof(struct heaps), classify, take_event, .process_end = end_process, .free = free_heaps,
+};
+
+bool heap_check(const struct heaps *heaps, struct report *report)
+{
+	if (!heaps->event_count) {
+		report->headline =
+			"The trace has no allocations. To see them, record with -e @memory --stacks.";
+		return false;
+	}
+	if (!heaps->has_stacks && heaps->totals.count)
+		report_note(report, "The trace has no stacks. To see where, record with --stacks.");
+	if (heaps->strange_frees)
+		report_note(
+			report,
+			report_format(
+				report,
+				"%s freed whose allocation is not in the trace, so older blocks may be missing here too.",
+				report_count(report, heaps->strange_frees, "block was",
+					     "blocks were")));
+	return true;
+}

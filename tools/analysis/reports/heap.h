@@ -1,0 +1,63 @@
+/* Follows the blocks of each process's heap, for the leaks and memory reports and for timelines. */
+#ifndef LTTCTF_ANALYSIS_HEAP_H
+#define LTTCTF_ANALYSIS_HEAP_H
+
+#include "tools/analysis/report.h"
+
+#define HEAP_PATTERNS                                                                        \
+	"libc:malloc,libc:calloc,libc:realloc*,libc:free,libc:*memalign,libc:aligned_alloc," \
+	"libc:*valloc"
+
+struct amount {
+	uint64_t bytes;
+	uint64_t blocks;
+};
+
+/* What one stack allocated in one process. */
+struct site {
+	const struct stack *stack;
+	struct amount allocated;
+	struct amount live;
+	struct amount at_peak; /* right while peak_number is the heap's; otherwise `live` is */
+	uint64_t peak_number;
+	struct amount leaked;
+};
+
+struct heap {
+	const struct process *process;
+	struct map blocks;
+	struct dictionary sites;
+	struct map sites_by_stack;
+	struct amount allocated;
+	struct amount live;
+	struct amount peak;
+	uint64_t peak_number;
+	int64_t peak_time;
+};
+
+/* What one stack allocated in all the processes that have ended. */
+struct site_total {
+	const struct stack *stack;
+	struct amount allocated;
+	struct amount leaked;
+	uint64_t processes; /* that leaked */
+	const struct process *leaker; /* the first */
+};
+
+struct heaps {
+	struct analysis *analysis;
+	struct dictionary totals;
+	struct heap *highest; /* of those that have ended, the only one that keeps its sites */
+	uint64_t live_bytes; /* in all that have not */
+	uint64_t event_count;
+	uint64_t strange_frees; /* of blocks that were neither seen nor inherited */
+	struct amount dropped_by_exec;
+	bool has_stacks;
+};
+
+extern const struct analyzer heap_analyzer;
+
+/* Gives the report its headline and returns false, if the trace has nothing for it. */
+bool heap_check(const struct heaps *heaps, struct report *report);
+
+#endif

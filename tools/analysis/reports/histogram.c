@@ -1,0 +1,98 @@
+#include "tools/analysis/reports/histogram.h"
+
+#include "tools/print/format.h"
+
+#define KEPT_BITS 8
+#define POWERS 64
+#define MOST_BARS 16
+
+static unsigned int power_of(uint64_t value)
+{
+	return 63 - __builtin_clzll(value | 1);
+}
+
+static uint64_t width_at(uint64_t value)
+{
+	return power_of(value) < KEPT_BITS ? 1 : UINT64_C(1) << (power_of(value) + 1 - KEPT_BITS);
+}
+
+void histogram_add(struct histogram *histogram, uint64_t value)
+{
+	++*(uint64_t *)map_get(&histogram->buckets, value & ~(width_at(value) - 1));
+	histogram->least = histogram->count && histogram->least < value ? histogram->least : value;
+	histogram->most = histogram->most > value ? histogram->most : value;
+	histogram->total += value;
+	histogram->count++;
+}
+
+static int compare_numbers(const void *one, const void *other)
+{
+	return (*(const uint64_t *)one > *(const uint64_t *)other) -
+	       (*(const uint64_t *)one < *(const uint64_t *)other);
+}
+
+uint64_t histogram_percentile(const struct histogram *histogram, unsigned int percent)
+{
+	uint64_t *starts = xcalloc(histogram->buckets.count + 1, sizeof(*starts));
+	uint64_t rank = (histogram->count * percent + 99) / 100;
+	uint64_t value = 0;
+	size_t count = 0;
+	uint64_t *bucket;
+
+	MAP_FOR_EACH(bucket, &histogram->buckets)
+		starts[count++] = map_key(bucket);
+	qsort(starts, count, sizeof(*starts), compare_numbers);
+	for (uint64_t i = 0, seen = 0; i < count && seen < rank; i++) {
+		seen += *(uint64_t *)map_find(&histogram->buckets, starts[i]);
+		value = starts[i] + width_at(starts[i]) / 2;
+	}
+	free(starts);
+	if (rank == histogram->count || value > histogram->most)
+		return histogram->most;
+	return value < histogram->least ? histogram->least : value;
+}
+
+/* Each count covers `step` powers of two, from that of the least value. */
+static size_t count_by_powers(const struct histogram *histogram, unsigned int step,
+			      uint64_t counts[POWERS])
+{
+	unsigned int first = power_of(histogram->least);
+	uint64_t *bucket;
+
+	memset(counts, 0, POWERS * sizeof(*counts));
+	MAP_FOR_EACH(bucket, &histogram->buckets)
+		counts[(power_of(map_key(bucket)) - first) / step] += *bucket;
+	return (power_of(histogram->most) - first) / step + 1;
+}
+
+void histogram_add_bars(struct buffer *out, const struct histogram *histogram)
+{
+	static const char *const bars[] = { "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
+	unsigned int powers = power_of(histogram->most) - power_of(histogram->least);
+	uint64_t counts[POWERS];
+	size_t count = count_by_powers(histogram, powers / MOST_BARS + 1, counts);
+	uint64_t highest = 1;
+
+	for (size_t i = 0; i < count; i++)
+		highest = counts[i] > highest ? counts[i] : highest;
+	for (size_t i = 0; i < count; i++)
+		buffer_add_text(
+			out, counts[i] ? bars[counts[i] * (ARRAY_SIZE(bars) - 1) / highest] : " ");
+}
+
+void histogram_add_json(struct buffer *out, const struct histogram *histogram)
+{
+	uint64_t counts[POWERS];
+	size_t count = count_by_powers(histogram, 1, counts);
+
+	for (size_t i = 0; i < count; i++) {
+		unsigned int power = power_of(histogram->least) + i;
+
+		buffer_add_text(out, i ? ",{\"from_ns\":" : "[{\"from_ns\":");
+		format_unsigned(out, power ? UINT64_C(1) << power : 0);
+		buffer_add_text(out, ",\"count\":");
+		format_unsigned(out, counts[i]);
+		buffer_add_byte(out, '}');
+	}
+	buffer_add_byte(out, ']');
+}

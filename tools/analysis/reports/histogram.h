@@ -1,0 +1,26 @@
+/* Durations in buckets that are under 1% wide, so that percentiles need no list of them all. */
+#ifndef LTTCTF_ANALYSIS_HISTOGRAM_H
+#define LTTCTF_ANALYSIS_HISTOGRAM_H
+
+#include "tools/analysis/map.h"
+#include "tools/ctf/buffer.h"
+
+/* Starts as { 0 }. */
+struct histogram {
+	struct map buckets;
+	uint64_t count;
+	uint64_t total;
+	uint64_t least;
+	uint64_t most;
+};
+
+void histogram_add(struct histogram *histogram, uint64_t value);
+
+/* The least value that this share of them do not exceed, to within 0.4%. */
+uint64_t histogram_percentile(const struct histogram *histogram, unsigned int percent);
+
+/* By powers of two: a row of bars, and [{"from_ns":…,"count":…},…]. */
+void histogram_add_bars(struct buffer *out, const struct histogram *histogram);
+void histogram_add_json(struct buffer *out, const struct histogram *histogram);
+
+#endif

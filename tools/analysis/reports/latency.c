@@ -1,0 +1,283 @@
+/* report latency: how long each kind of span takes, and its slowest instances. */
+#include "tools/analysis/fields.h"
+#include "tools/analysis/report.h"
+#include "tools/analysis/reports/histogram.h"
+#include "tools/print/json.h"
+#include "tools/print/text-value.h"
+
+#define SLOWEST_KEPT 3
+/* Further values of --by share one group for each span. */
+#define MOST_GROUPS 100000
+
+struct instance {
+	uint64_t ns;
+	int64_t begin;
+	const struct thread *thread;
+	const struct stack *stack;
+	char *text;
+	char *json;
+};
+
+struct group {
+	const struct label *label;
+	struct twofold value; /* of the field of --by; NULL texts if the span lacks it */
+	struct histogram durations;
+	struct instance slowest[SLOWEST_KEPT];
+};
+
+struct latencies {
+	struct analysis *analysis;
+	struct dictionary groups;
+	struct buffer scratch;
+	uint64_t halves;
+	bool has_grouping_field;
+};
+
+static int classify(const struct event_class *class)
+{
+	return class->role != SPAN_NONE;
+}
+
+static const struct ctf_value *grouping_value(const struct event *event, const char *name)
+{
+	const struct ctf_value *value = ctf_value_member(&event->span->fields, name);
+
+	return value ? value : ctf_item_field(event->item, name);
+}
+
+static const char *as_text(struct latencies *latencies, const struct ctf_value *value,
+			   void (*add)(struct buffer *, const struct ctf_value *))
+{
+	latencies->scratch.size = 0;
+	add(&latencies->scratch, value);
+	return dictionary_intern(&latencies->analysis->texts, latencies->scratch.data,
+				 latencies->scratch.size);
+}
+
+static struct group *group_of(struct latencies *latencies, const struct event *event)
+{
+	const char *field = latencies->analysis->grouping_field;
+	const struct ctf_value *value = field ? grouping_value(event, field) : NULL;
+	struct buffer *key = &latencies->scratch;
+	struct group *group;
+
+	key->size = 0;
+	buffer_add(key, &event->label, sizeof(void *));
+	if (value)
+		json_add_value(key, value);
+	group = dictionary_find(&latencies->groups, key->data, key->size);
+	if (group)
+		return group;
+	latencies->has_grouping_field |= value != NULL;
+	if (latencies->groups.count >= MOST_GROUPS) {
+		key->size = sizeof(void *);
+		value = NULL;
+	}
+	group = dictionary_get(&latencies->groups, key->data, key->size, sizeof(*group));
+	group->label = event->label;
+	if (value)
+		group->value = (struct twofold){ as_text(latencies, value, text_add_value),
+						 as_text(latencies, value, json_add_value) };
+	return group;
+}
+
+static char *describe(const struct event *event, void (*add)(struct buffer *, struct field_list))
+{
+	struct buffer text = { 0 };
+
+	add(&text, event->label->function ? (struct field_list){ 0 } : fields_of_event(event));
+	buffer_add_byte(&text, '\0');
+	return text.data;
+}
+
+static void keep_if_slow(struct group *group, const struct event *event, uint64_t ns)
+{
+	struct instance *at = &group->slowest[SLOWEST_KEPT - 1];
+
+	if (at->thread && ns <= at->ns)
+		return;
+	free(at->text);
+	free(at->json);
+	for (; at > group->slowest && (!at[-1].thread || ns > at[-1].ns); at--)
+		*at = at[-1];
+	*at = (struct instance){ ns,
+				 event->span->begin,
+				 event->thread,
+				 event->span->stack,
+				 describe(event, fields_add_text),
+				 describe(event, fields_add_json) };
+}
+
+static void take_event(void *state, const struct event *event, int operation)
+{
+	struct latencies *latencies = state;
+	struct group *group;
+
+	(void)operation;
+	if (event->class->role != SPAN_END || !event->counts)
+		return;
+	if (!event->span) {
+		latencies->halves++;
+		return;
+	}
+	group = group_of(latencies, event);
+	histogram_add(&group->durations, span_age(event->span, event->time));
+	keep_if_slow(group, event, span_age(event->span, event->time));
+}
+
+static void take_unfinished(void *state, struct thread *thread, int operation, bool is_last)
+{
+	const struct span_state *span = &thread->spans[thread->depth - 1];
+
+	(void)operation, (void)is_last;
+	/* An exec that works has no end. */
+	((struct latencies *)state)->halves +=
+		span->counts && !event_class_is_among(span->class, "execve");
+}
+
+static void free_latencies(void *state)
+{
+	struct latencies *latencies = state;
+
+	for (size_t i = 0; i < latencies->groups.count; i++) {
+		struct group *group = latencies->groups.values[i];
+
+		map_free(&group->durations.buckets);
+		for (size_t j = 0; j < SLOWEST_KEPT; j++) {
+			free(group->slowest[j].text);
+			free(group->slowest[j].json);
+		}
+	}
+	dictionary_free(&latencies->groups);
+	free(latencies->scratch.data);
+}
+
+static const struct twofold *twofold_of(struct report *report, const char *text, const char *json)
+{
+	return text ? arena_copy(&report->arena, &(struct twofold){ text, json },
+				 sizeof(struct twofold)) :
+		      NULL;
+}
+
+static const struct twofold *draw(struct report *report, const struct histogram *histogram)
+{
+	struct buffer bars = { 0 };
+	struct buffer json = { 0 };
+	const struct twofold *drawing;
+
+	histogram_add_bars(&bars, histogram);
+	histogram_add_json(&json, histogram);
+	drawing = twofold_of(report, report_keep(report, &bars), report_keep(report, &json));
+	free(bars.data);
+	free(json.data);
+	return drawing;
+}
+
+/* The program's own spans come before libc's, many of which only wait for work. */
+static int compare_groups(const void *left, const void *right)
+{
+	const struct group *one = *(struct group *const *)left;
+	const struct group *other = *(struct group *const *)right;
+
+	if (!one->label->call != !other->label->call)
+		return one->label->call ? 1 : -1;
+	if (one->durations.total != other->durations.total)
+		return one->durations.total > other->durations.total ? -1 : 1;
+	return dictionary_index(one) < dictionary_index(other) ? -1 : 1;
+}
+
+static void add_tables(struct report *report)
+{
+	const char *by = report->analysis->grouping_field;
+	const struct column span_columns[] = {
+		{ "total_ns", "TOTAL", CELL_DURATION },
+		{ "count", "COUNT", CELL_COUNT },
+		{ "min_ns", "MIN", CELL_DURATION },
+		{ "p50_ns", "P50", CELL_DURATION },
+		{ "p99_ns", "P99", CELL_DURATION },
+		{ "max_ns", "MAX", CELL_DURATION },
+		{ "histogram", "MIN TO MAX", CELL_TWOFOLD },
+		{ "name", "SPAN", CELL_TEXT },
+		{ "by", by, CELL_TWOFOLD },
+		{ 0 },
+	};
+	static const struct column instance_columns[] = {
+		{ "duration_ns", "TOOK", CELL_DURATION },
+		{ "begin_ns", "AT", CELL_MOMENT },
+		{ "thread", "THREAD", CELL_THREAD },
+		{ "name", "SPAN", CELL_TEXT },
+		{ "fields", "FIELDS", CELL_TWOFOLD },
+		{ "stack", "BEGAN AT", CELL_STACK },
+		{ 0 },
+	};
+
+	report_table(report, "spans", NULL,
+		     arena_copy(&report->arena, span_columns, sizeof(span_columns)));
+	report_table(report, "slowest", "Slowest instances", instance_columns);
+}
+
+static void write_group(struct report *report, const struct group *group)
+{
+	const struct histogram *durations = &group->durations;
+
+	TABLE_ADD(report, report->tables, { durations->total }, { durations->count },
+		  { durations->least }, { histogram_percentile(durations, 50) },
+		  { histogram_percentile(durations, 99) }, { durations->most },
+		  { .twofold = draw(report, durations) }, { .text = group->label->text },
+		  { .twofold = twofold_of(report, group->value.text, group->value.json) });
+	for (const struct instance *at = group->slowest;
+	     at < group->slowest + SLOWEST_KEPT && at->thread; at++)
+		TABLE_ADD(report, report->tables->next, { at->ns }, { at->begin },
+			  { .thread = at->thread }, { .text = group->label->text },
+			  { .twofold = twofold_of(report, at->text, at->json) },
+			  { .stack = at->stack });
+}
+
+static void write_latency(void *state, struct report *report)
+{
+	const struct latencies *latencies = state;
+	const struct analysis *analysis = report->analysis;
+	size_t count = latencies->groups.count;
+	struct group **groups =
+		arena_copy(&report->arena, latencies->groups.values, count * sizeof(void *));
+	uint64_t spans = 0;
+
+	add_tables(report);
+	qsort(groups, count, sizeof(void *), compare_groups);
+	for (size_t i = 0; i < count; i++) {
+		write_group(report, groups[i]);
+		spans += groups[i]->durations.count;
+	}
+	for (struct table *table = report->tables; table; table = table->next)
+		table->shown = table->count < analysis->top ? table->count : analysis->top;
+	report_total(report, "spans", spans);
+	report_total(report, "half_spans", latencies->halves);
+	report->headline =
+		spans ? report_format(report, "%s in %s.",
+				      report_count(report, spans, "span", "spans"),
+				      report_count(report, count, "group", "groups")) :
+			"The trace has no whole spans. They come from TRACEPOINT_SPAN, --call and the libc calls that may block.";
+	if (latencies->halves)
+		report_note(report,
+			    report_format(report, "Left out: %s only one half in the trace.",
+					  report_count(report, latencies->halves, "span with",
+						       "spans with")));
+	if (spans && analysis->grouping_field && !latencies->has_grouping_field)
+		report_note(
+			report,
+			report_format(
+				report,
+				"No span has the field \"%s\" of --by; the slowest instances show their fields.",
+				analysis->grouping_field));
+	if (count > MOST_GROUPS)
+		report_note(
+			report,
+			"There were too many values to keep apart, so the later ones are grouped under \"-\".");
+}
+
+static const struct analyzer analyzer = {
+	sizeof(struct latencies), classify, take_event, take_unfinished, .free = free_latencies,
+};
+
+const struct report_kind latency_report = { "latency",	     &analyzer, write_latency,
+					    "*_begin,*_end", 2,		true };

@@ -1,0 +1,71 @@
+/* Finds cycles in the order in which locks are taken, as each new pair is seen. */
+#include "tools/analysis/reports/locks.h"
+
+#define LONGEST_SEARCH 4096
+#define MOST_CYCLES 1000
+
+static bool is_current(const struct order *order)
+{
+	return order->second && order->second->generation == order->second_generation;
+}
+
+/* Breadth first, so that the cycle is a shortest one. Leaves the way back in `came_from`. */
+static bool leads_to(struct locks *locks, struct lock *start, const struct lock *goal)
+{
+	struct lock *last = start;
+	size_t steps = 0;
+
+	start->visit = ++locks->visit;
+	start->next_in_queue = NULL;
+	for (struct lock *lock = start; lock; lock = lock->next_in_queue) {
+		const struct order *order;
+
+		MAP_FOR_EACH(order, &lock->later) {
+			struct lock *next = order->second;
+
+			if (++steps > LONGEST_SEARCH)
+				return false;
+			if (!is_current(order) || next->visit == locks->visit)
+				continue;
+			next->visit = locks->visit;
+			next->came_from = lock;
+			next->next_in_queue = NULL;
+			last = last->next_in_queue = next;
+			if (next == goal)
+				return true;
+		}
+	}
+	return false;
+}
+
+static void add_inversion(struct locks *locks, const struct order *order)
+{
+	locks->inversions = arena_extend(&locks->analysis->arena, locks->inversions,
+					 locks->inversion_count, sizeof(*order));
+	locks->inversions[locks->inversion_count] = *order;
+	locks->inversions[locks->inversion_count++].cycle = locks->cycle_count;
+}
+
+static void add_way(struct locks *locks, const struct lock *start, const struct lock *end)
+{
+	if (end == start)
+		return;
+	add_way(locks, start, end->came_from);
+	add_inversion(locks, map_find(&end->came_from->later, KEY(end)));
+}
+
+void lock_order_add(struct locks *locks, const struct hold *hold, struct lock *wanted,
+		    const struct stack *stack)
+{
+	struct order *order = map_get(&hold->lock->later, KEY(wanted));
+
+	if (is_current(order))
+		return;
+	*order = (struct order){ hold->lock,	       wanted,	    wanted->generation,
+				 hold->locker->thread, hold->stack, .second_stack = stack };
+	if (locks->cycle_count == MOST_CYCLES || !leads_to(locks, wanted, hold->lock))
+		return;
+	locks->cycle_count++;
+	add_way(locks, wanted, hold->lock);
+	add_inversion(locks, order);
+}

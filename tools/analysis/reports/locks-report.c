@@ -1,0 +1,235 @@
+/* report locks: who waited, for what, and because of whom. */
+#include "tools/analysis/reports/locks.h"
+
+static const char *name_of(struct report *report, struct lock *lock)
+{
+	const char *symbol;
+	uint64_t offset;
+
+	if (lock->name)
+		return lock->name;
+	symbol = place_symbol(image_place(lock->image, lock->address, lock->first_time), &offset);
+	if (!symbol)
+		lock->name = report_format(report, "0x%jx", (uintmax_t)lock->address);
+	else
+		lock->name = offset ? report_format(report, "%s+%ju", symbol, (uintmax_t)offset) :
+				      symbol;
+	return lock->name;
+}
+
+static struct lock write_locks(const struct locks *locks, struct report *report, bool of_signals)
+{
+	static const struct column lock_columns[] = {
+		{ "waited_ns", "WAITED", CELL_DURATION },
+		{ "waits", "WAITS", CELL_COUNT },
+		{ "longest_ns", "LONGEST", CELL_DURATION },
+		{ "acquisitions", "TAKEN", CELL_COUNT },
+		{ "held_ns", "HELD", CELL_DURATION },
+		{ "kind", "KIND", CELL_TEXT },
+		{ "process", "PROCESS", CELL_PROCESS },
+		{ "lock", "LOCK", CELL_TEXT },
+		{ "made_at", NULL, CELL_STACK },
+		{ 0 },
+	};
+	static const struct column signal_columns[] = {
+		{ "waited_ns", "WAITED", CELL_DURATION },
+		{ "waits", "WAITS", CELL_COUNT },
+		{ "longest_ns", "LONGEST", CELL_DURATION },
+		{ "kind", "KIND", CELL_TEXT },
+		{ "process", "PROCESS", CELL_PROCESS },
+		{ "name", "NAME", CELL_TEXT },
+		{ 0 },
+	};
+	struct table *table =
+		of_signals ? report_table(report, "signals",
+					  "Waits for a signal, in which nobody holds anything",
+					  signal_columns) :
+			     report_table(report, "locks", NULL, lock_columns);
+	struct lock sum = { 0 };
+
+	for (size_t i = 0; i < locks->all.count; i++) {
+		struct lock *lock = locks->all.values[i];
+
+		if (lock->is_signal != of_signals || (!lock->waits && !lock->acquisitions))
+			continue;
+		sum.waited_ns += lock->waited_ns;
+		sum.waits += lock->waits;
+		sum.acquisitions += lock->acquisitions;
+		if (of_signals)
+			TABLE_ADD(report, table, { lock->waited_ns }, { lock->waits },
+				  { lock->longest_ns }, { .text = lock->kind },
+				  { .process = lock->process }, { .text = name_of(report, lock) });
+		else
+			TABLE_ADD(report, table, { lock->waited_ns }, { lock->waits },
+				  { lock->longest_ns }, { lock->acquisitions }, { lock->held_ns },
+				  { .text = lock->kind }, { .process = lock->process },
+				  { .text = name_of(report, lock) }, { .stack = lock->made_at });
+	}
+	table_rank(report, table);
+	return sum;
+}
+
+static void write_shares(const struct dictionary *shares, struct report *report,
+			 struct table *table)
+{
+	for (size_t i = 0; i < shares->count; i++) {
+		const struct share *share = shares->values[i];
+
+		TABLE_ADD(report, table, { share->ns }, { share->waits },
+			  { .text = name_of(report, share->lock) }, { .thread = share->thread },
+			  { .stack = share->stack });
+	}
+	table_rank(report, table);
+}
+
+static void write_parties(const struct locks *locks, struct report *report)
+{
+	static const struct column holder_columns[] = {
+		{ "caused_ns", "CAUSED", CELL_DURATION },
+		{ "waits", "WAITS", CELL_COUNT },
+		{ "lock", "LOCK", CELL_TEXT },
+		{ "thread", "HOLDER", CELL_THREAD },
+		{ "stack", "TOOK IT AT", CELL_STACK },
+		{ 0 },
+	};
+	static const struct column waiter_columns[] = {
+		{ "waited_ns", "WAITED", CELL_DURATION },
+		{ "waits", "WAITS", CELL_COUNT },
+		{ "lock", "LOCK", CELL_TEXT },
+		{ "thread", "WAITER", CELL_THREAD },
+		{ "stack", "WAITED AT", CELL_STACK },
+		{ 0 },
+	};
+
+	write_shares(
+		&locks->holders, report,
+		report_table(report, "holders", "Holders that made others wait", holder_columns));
+	write_shares(&locks->waiters, report,
+		     report_table(report, "waiters", "Waiters", waiter_columns));
+}
+
+static void write_inversions(const struct locks *locks, struct report *report)
+{
+	static const struct column columns[] = {
+		{ "cycle", "CYCLE", CELL_COUNT },
+		{ "thread", "THREAD", CELL_THREAD },
+		{ "held", "HELD", CELL_TEXT },
+		{ "wanted", "THEN TOOK", CELL_TEXT },
+		{ "held_stack", NULL, CELL_STACK },
+		{ "stack", "AT", CELL_STACK },
+		{ 0 },
+	};
+	struct table *table = report_table(report, "inversions",
+					   "Lock-order inversions, which can deadlock", columns);
+	size_t shown = 0;
+
+	for (size_t i = 0; i < locks->inversion_count; i++) {
+		const struct order *order = &locks->inversions[i];
+
+		TABLE_ADD(report, table, { order->cycle }, { .thread = order->thread },
+			  { .text = name_of(report, order->first) },
+			  { .text = name_of(report, order->second) },
+			  { .stack = order->first_stack }, { .stack = order->second_stack });
+		shown += order->cycle <= report->analysis->top;
+	}
+	table->shown = shown;
+}
+
+static bool is_deadlocked(const struct locks *locks, const struct blockage *start)
+{
+	const struct blockage *at = start;
+
+	for (size_t i = 0; i < locks->blockages.count; i++) {
+		at = dictionary_find(&locks->blockages, &(uint64_t){ KEY(at->holder) },
+				     sizeof(uint64_t));
+		if (!at || at == start)
+			return at;
+	}
+	return false;
+}
+
+/* Returns how many are deadlocked. Those that wait for a signal may be idle, and have a table
+ * apart. */
+static size_t write_blocked(const struct locks *locks, struct report *report, bool of_signals)
+{
+	static const struct column columns[] = {
+		{ "since_ns", "SINCE", CELL_MOMENT },
+		{ "thread", "THREAD", CELL_THREAD },
+		{ "call", NULL, CELL_TEXT },
+		{ "lock", "WANTS", CELL_TEXT },
+		{ "holder", "HELD BY", CELL_THREAD },
+		{ "deadlock", "DEADLOCK", CELL_FLAG },
+		{ "holder_stack", NULL, CELL_STACK },
+		{ "stack", "AT", CELL_STACK },
+		{ 0 },
+	};
+	static const struct column idle_columns[] = {
+		{ "since_ns", "SINCE", CELL_MOMENT }, { "thread", "THREAD", CELL_THREAD },
+		{ "call", "CALL", CELL_TEXT },	      { "name", "ON", CELL_TEXT },
+		{ "stack", "AT", CELL_STACK },	      { 0 },
+	};
+	struct table *table =
+		of_signals ? report_table(report, "idle", "Still waiting for a signal at the end",
+					  idle_columns) :
+			     report_table(report, "blocked", "Still blocked at the end", columns);
+	size_t deadlocked = 0;
+
+	for (size_t i = 0; i < locks->blockages.count; i++) {
+		const struct blockage *at = locks->blockages.values[i];
+		bool is_stuck = !of_signals && is_deadlocked(locks, at);
+
+		if (at->lock->is_signal != of_signals)
+			continue;
+		deadlocked += is_stuck;
+		if (of_signals)
+			TABLE_ADD(report, table, { at->since }, { .thread = at->thread },
+				  { .text = at->call }, { .text = name_of(report, at->lock) },
+				  { .stack = at->stack });
+		else
+			TABLE_ADD(report, table, { at->since }, { .thread = at->thread },
+				  { .text = at->call }, { .text = name_of(report, at->lock) },
+				  { .thread = at->holder }, { is_stuck },
+				  { .stack = at->holder_stack }, { .stack = at->stack });
+	}
+	table_rank(report, table);
+	return deadlocked;
+}
+
+static void write_report(void *state, struct report *report)
+{
+	const struct locks *locks = state;
+	size_t deadlocked = write_blocked(locks, report, false);
+	struct lock sum;
+
+	write_inversions(locks, report);
+	sum = write_locks(locks, report, false);
+	write_parties(locks, report);
+	write_locks(locks, report, true);
+	write_blocked(locks, report, true);
+	report_total(report, "waited_ns", sum.waited_ns);
+	report_total(report, "waits", sum.waits);
+	report_total(report, "acquisitions", sum.acquisitions);
+	report_total(report, "inversions", locks->cycle_count);
+	report_total(report, "deadlocked_threads", deadlocked);
+	if (!locks->all.count)
+		report->headline =
+			"The trace has no locks. To see them, record with -e @locks --stacks.";
+	else if (!sum.waits)
+		report->headline = report_format(
+			report, "No thread waited for a lock, in %s.",
+			report_count(report, sum.acquisitions, "acquisition", "acquisitions"));
+	else
+		report->headline = report_format(
+			report, "Threads waited %s for locks, in %s and %s.",
+			report_duration(report, sum.waited_ns),
+			report_count(report, sum.waits, "wait", "waits"),
+			report_count(report, sum.acquisitions, "acquisition", "acquisitions"));
+	if (deadlocked)
+		report_note(report, report_format(report, "%s deadlocked.",
+						  report_count(report, deadlocked, "thread is",
+							       "threads are")));
+}
+
+const struct report_kind locks_report = {
+	"locks", &lock_analyzer, write_report, "@locks", 4, false
+};

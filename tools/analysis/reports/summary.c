@@ -1,0 +1,225 @@
+/* report summary: the processes, the busiest events, the waits and the failures. */
+#include <sys/wait.h>
+
+#include "tools/analysis/reports/process-tree.h"
+
+enum { OTHER = 1, OWN, EXIT, REAP };
+
+struct tally {
+	const char *name;
+	const struct thread *thread;
+	int error;
+	uint64_t count;
+	uint64_t ns;
+	const char *path;
+	const struct stack *stack;
+	uint64_t longest_ns;
+};
+
+struct summary {
+	struct analysis *analysis;
+	struct map event_counts; /* by name */
+	struct dictionary waits;
+	struct dictionary failures;
+};
+
+static int classify(const struct event_class *class)
+{
+	static const struct operation_row rows[] = {
+		{ "exit _exit", EXIT },
+		{ "wait waitpid wait3 wait4", REAP },
+		{ 0 },
+	};
+	int operation = event_class_operation(class, rows);
+
+	if (event_class_is_journal(class))
+		return OWN;
+	return operation ? operation : OTHER;
+}
+
+static void start_process(void *state, struct process *process)
+{
+	struct member member = { .status = -1, .begin = process->first_time, .process = process };
+
+	process->notes[PROCESS_SUMMARY] =
+		arena_copy(&((struct summary *)state)->analysis->arena, &member, sizeof(member));
+}
+
+static void add_wait(struct summary *summary, const struct thread *thread, int64_t now)
+{
+	const struct span_state *span = &thread->spans[thread->depth - 1];
+	struct tally *tally;
+
+	if (!span->label->call)
+		return;
+	tally = DICTIONARY_GET(&summary->waits, struct tally, KEY(thread), KEY(span->label));
+	tally->name = span->label->call;
+	tally->thread = thread;
+	tally->count++;
+	tally->ns += span_self_time(span, now);
+	if (span_self_time(span, now) >= tally->longest_ns) {
+		tally->longest_ns = span_self_time(span, now);
+		tally->stack = span->stack;
+	}
+}
+
+static void add_failure(struct summary *summary, const struct event *event, int error)
+{
+	struct tally *tally =
+		DICTIONARY_GET(&summary->failures, struct tally, KEY(event->label), error);
+	const char *path = event_text(event, FIELD_PATH);
+
+	path = path ? path : event_text(event, FIELD_ADDRESS);
+	if (!tally->count++)
+		*tally = (struct tally){ event->label->call,
+					 event->thread,
+					 error,
+					 1,
+					 .path = path ? analysis_intern(summary->analysis, path) :
+							NULL,
+					 .stack = event_stack(event) };
+}
+
+static void note_ending(struct summary *summary, const struct event *event, int operation)
+{
+	int status = (int)event_number(event, FIELD_STATUS);
+	int64_t pid = event_number(event, FIELD_RESULT);
+	const struct process *child =
+		operation == REAP && pid > 0 ?
+			analysis_find_process(summary->analysis, event->process, pid) :
+			NULL;
+
+	if (operation == EXIT)
+		member_of(event->process)->status = W_EXITCODE(status & 0xff, 0);
+	else if (child && status >= 0 && (WIFEXITED(status) || WIFSIGNALED(status)))
+		member_of(child)->status = status;
+}
+
+static void take_event(void *state, const struct event *event, int operation)
+{
+	struct summary *summary = state;
+	int error = event->label->call ? event_failure(event) : 0;
+
+	if (operation >= EXIT)
+		note_ending(summary, event, operation);
+	if (!event->counts)
+		return;
+	member_of(event->process)->events++;
+	if (operation == OWN)
+		return;
+	++*(uint64_t *)map_get(&summary->event_counts,
+			       KEY(event->class->label ? event->label->text : event->class->name));
+	/* A lock that was free was not waited for. */
+	if (event_ends_span(event) &&
+	    (event->class->fields[FIELD_WAITED] < 0 || event_number(event, FIELD_WAITED)))
+		add_wait(summary, event->thread, event->time);
+	if (error)
+		add_failure(summary, event, error);
+}
+
+static void take_unfinished(void *state, struct thread *thread, int operation, bool is_last)
+{
+	const struct span_state *span = &thread->spans[thread->depth - 1];
+
+	(void)operation;
+	if (is_last && span->counts && !event_class_is_among(span->class, "execve"))
+		add_wait(state, thread, thread->process->last_time);
+}
+
+static void free_summary(void *state)
+{
+	struct summary *summary = state;
+
+	map_free(&summary->event_counts);
+	dictionary_free(&summary->waits);
+	dictionary_free(&summary->failures);
+}
+
+static int compare_names(const void *one, const void *other)
+{
+	return strcmp((*(union cell *const *)one)[1].text, (*(union cell *const *)other)[1].text);
+}
+
+static void write_events(const struct summary *summary, struct report *report)
+{
+	static const struct column columns[] = {
+		{ "count", "EVENTS", CELL_COUNT },
+		{ "name", "NAME", CELL_TEXT },
+		{ 0 },
+	};
+	struct table *table =
+		report_table(report, "events", "Busiest events, a span being two", columns);
+	const uint64_t *count;
+
+	MAP_FOR_EACH(count, &summary->event_counts)
+		TABLE_ADD(report, table, { *count }, { .text = (const char *)map_key(count) });
+	if (table->count)
+		qsort(table->rows, table->count, sizeof(void *), compare_names);
+	table_rank(report, table);
+}
+
+static void write_tallies(const struct summary *summary, struct report *report)
+{
+	static const struct column wait_columns[] = {
+		{ "time_ns", "TIME", CELL_DURATION },  { "calls", "CALLS", CELL_COUNT },
+		{ "call", "CALL", CELL_TEXT },	       { "thread", "THREAD", CELL_THREAD },
+		{ "stack", "LONGEST AT", CELL_STACK }, { 0 },
+	};
+	static const struct column failure_columns[] = {
+		{ "count", "COUNT", CELL_COUNT },
+		{ "call", "CALL", CELL_TEXT },
+		{ "error", "ERROR", CELL_TEXT },
+		{ "thread", "FIRST IN", CELL_THREAD },
+		{ "path", "ON", CELL_TEXT },
+		{ "stack", "AT", CELL_STACK },
+		{ 0 },
+	};
+	struct table *waits = report_table(report, "waits", "Where threads waited", wait_columns);
+	struct table *failures = report_table(report, "failures", "Failing calls", failure_columns);
+
+	for (size_t i = 0; i < summary->waits.count; i++) {
+		const struct tally *tally = summary->waits.values[i];
+
+		TABLE_ADD(report, waits, { tally->ns }, { tally->count }, { .text = tally->name },
+			  { .thread = tally->thread }, { .stack = tally->stack });
+	}
+	for (size_t i = 0; i < summary->failures.count; i++) {
+		const struct tally *tally = summary->failures.values[i];
+
+		TABLE_ADD(report, failures, { tally->count }, { .text = tally->name },
+			  { .text = report_format(report, "%s", error_name(tally->error)) },
+			  { .thread = tally->thread }, { .text = tally->path },
+			  { .stack = tally->stack });
+	}
+	table_rank(report, waits);
+	table_rank(report, failures);
+}
+
+static void write_summary(void *state, struct report *report)
+{
+	const struct analysis *analysis = report->analysis;
+	size_t processes = process_tree_write(report);
+	uint64_t ns = analysis->last_time - analysis->first_time;
+
+	write_events(state, report);
+	write_tallies(state, report);
+	report_total(report, "events", analysis->event_count);
+	report_total(report, "processes", processes);
+	report_total(report, "duration_ns", ns);
+	report->headline =
+		report_format(report, "%s from %s, over %s.",
+			      report_count(report, analysis->event_count, "event", "events"),
+			      report_count(report, processes, "process", "processes"),
+			      report_duration(report, ns));
+}
+
+static const struct analyzer analyzer = {
+	sizeof(struct summary),
+	classify,
+	take_event,
+	take_unfinished,
+	.process_start = start_process,
+	.free = free_summary,
+};
+
+const struct report_kind summary_report = { "summary", &analyzer, write_summary, NULL, 2, true };

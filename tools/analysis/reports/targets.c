@@ -1,0 +1,99 @@
+#include "tools/analysis/reports/targets.h"
+
+#include <fcntl.h>
+
+static const char *intern(struct targets *targets, const char *text)
+{
+	return text ? analysis_intern(targets->analysis, text) : NULL;
+}
+
+struct target *target_named(struct targets *targets, struct target_name name)
+{
+	struct target_name is = { intern(targets, name.name), intern(targets, name.protocol),
+				  intern(targets, name.local) };
+	struct target *target = dictionary_get(&targets->all, &is, sizeof(is), sizeof(*target));
+
+	target->is = is;
+	return target;
+}
+
+struct description *target_description(struct targets *targets, const struct event *event,
+				       int64_t fd)
+{
+	static const char *const standard[] = { "(stdin)", "(stdout)", "(stderr)" };
+	struct descriptors *table = event->process->notes[PROCESS_DESCRIPTORS];
+	struct description *description = descriptors_find(table, fd);
+	struct target_name name = { 0 };
+	char text[40];
+
+	if (description)
+		return description;
+	snprintf(text, sizeof(text), "(descriptor %d)", (int)fd);
+	name.name = (uint64_t)fd < ARRAY_SIZE(standard) ? standard[fd] : text;
+	name.protocol = strcmp(event->class->group, "@net") == 0 ? "socket" : NULL;
+	return descriptors_open(table, fd, target_named(targets, name), false);
+}
+
+/* `..` stays, since what it means depends on symbolic links. */
+static void add_components(struct buffer *out, const char *path)
+{
+	for (size_t length; *path; path += length + (path[length] == '/')) {
+		length = strcspn(path, "/");
+		if (!length || (length == 1 && *path == '.'))
+			continue;
+		if (out->size && out->data[out->size - 1] != '/')
+			buffer_add_byte(out, '/');
+		buffer_add(out, path, length);
+	}
+}
+
+static const char *directory_for(struct targets *targets, const struct event *event)
+{
+	const struct descriptors *table = event->process->notes[PROCESS_DESCRIPTORS];
+	int64_t fd = event_number(event, FIELD_DIRECTORY_FD);
+	const char *name = table->directory;
+
+	if (event_value(event, FIELD_DIRECTORY_FD) && fd != AT_FDCWD)
+		name = target_description(targets, event, fd)->target->is.name;
+	return name && *name ? name : ".";
+}
+
+struct target *target_of_path(struct targets *targets, const struct event *event)
+{
+	const char *path = event_text(event, FIELD_PATH);
+	struct buffer *full = &targets->scratch;
+
+	path = path ? path : "";
+	full->size = 0;
+	if (event_class_is_among(event->class, "shm_open"))
+		buffer_add_text(full, "/dev/shm");
+	else
+		buffer_add_text(full, *path == '/' ? "/" : directory_for(targets, event));
+	add_components(full, path);
+	buffer_add_byte(full, '\0');
+	return target_named(targets, (struct target_name){ .name = full->data });
+}
+
+bool target_charge(struct targets *targets, struct target *target, const struct event *event)
+{
+	int error = event_failure(event);
+	struct failure *failure;
+
+	if (!event->counts)
+		return false;
+	if (!target->calls++)
+		target->first_stack = event_stack(event);
+	/* fclose() has a write inside it, which is charged by itself. */
+	if (event->span)
+		target->ns += span_self_time(event->span, event->time);
+	if (!error)
+		return true;
+	target->failures++;
+	failure = DICTIONARY_GET(&targets->failures, struct failure, KEY(target), KEY(event->label),
+				 error);
+	if (!failure->count)
+		*failure = (struct failure){ target, event->label->call, error, 0,
+					     event_stack(event) };
+	failure->count++;
+	return true;
+}

@@ -1,0 +1,75 @@
+/* What descriptors lead to, with the sums of the calls on each: for the files and net reports. */
+#ifndef LTTCTF_ANALYSIS_TARGETS_H
+#define LTTCTF_ANALYSIS_TARGETS_H
+
+#include "tools/analysis/report.h"
+#include "tools/analysis/reports/descriptors.h"
+
+#define TARGET_PATTERNS \
+	"@files,@net,libc:*fork*,libc:posix_spawn,libc:popen,libc:pclose,libc:epoll_create*"
+
+/* A file has a name alone. A socket has a protocol, and its name is its peer's or NULL. */
+struct target_name {
+	const char *name;
+	const char *protocol;
+	const char *local; /* of a server */
+};
+
+struct target {
+	struct target_name is;
+	uint64_t ns;
+	uint64_t calls;
+	uint64_t opens;
+	uint64_t failures;
+	uint64_t read_bytes;
+	uint64_t written_bytes;
+	const struct stack *first_stack;
+};
+
+struct failure {
+	const struct target *target;
+	const char *call;
+	int error;
+	uint64_t count;
+	const struct stack *first_stack;
+};
+
+struct targets {
+	struct analysis *analysis;
+	struct dictionary all;
+	struct dictionary failures;
+	struct buffer scratch;
+};
+
+extern const struct analyzer target_analyzer;
+
+struct target *target_named(struct targets *targets, struct target_name name);
+
+/* The file that the event names by a path, made absolute. */
+struct target *target_of_path(struct targets *targets, const struct event *event);
+
+/* One that was opened unseen gets a name from its number. */
+struct description *target_description(struct targets *targets, const struct event *event,
+				       int64_t fd);
+
+/* Adds the call, its time and any failure. Returns false, having added nothing, if it does not
+ * count. */
+bool target_charge(struct targets *targets, struct target *target, const struct event *event);
+
+static inline struct descriptors *table_of(const struct event *event)
+{
+	return event->process->notes[PROCESS_DESCRIPTORS];
+}
+
+static inline struct description *described(struct targets *targets, const struct event *event,
+					    enum field field)
+{
+	return target_description(targets, event, event_number(event, field));
+}
+
+static inline bool has_failed(const struct event *event)
+{
+	return event_number(event, FIELD_ERRNO) != 0;
+}
+
+#endif

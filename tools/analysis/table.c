@@ -1,0 +1,146 @@
+#include "tools/analysis/report.h"
+
+struct table *report_table(struct report *report, const char *key, const char *title,
+			   const struct column *columns)
+{
+	struct table **end = &report->tables;
+
+	while (*end)
+		end = &(*end)->next;
+	*end = arena_alloc(&report->arena, sizeof(**end));
+	**end = (struct table){ .key = key, .title = title, .columns = columns };
+	while (columns[(*end)->width].key)
+		(*end)->width++;
+	return *end;
+}
+
+void table_add(struct report *report, struct table *table, const union cell *row)
+{
+	table->rows = arena_extend(&report->arena, table->rows, table->count, sizeof(void *));
+	table->rows[table->count] = arena_copy(&report->arena, row, table->width * sizeof(*row));
+	table->shown = ++table->count;
+}
+
+const struct table *report_find_table(const struct report *report, const char *key)
+{
+	const struct table *table = report->tables;
+
+	while (table && strcmp(table->key, key) != 0)
+		table = table->next;
+	return table;
+}
+
+int table_find_column(const struct table *table, const char *key)
+{
+	for (size_t i = 0; i < table->width; i++) {
+		if (strcmp(table->columns[i].key, key) == 0)
+			return (int)i;
+	}
+	return -1;
+}
+
+/* A trace without stacks needs no column for them. */
+bool table_shows_column(const struct table *table, size_t column)
+{
+	bool has_content = table->columns[column].type != CELL_STACK;
+
+	for (size_t row = 0; !has_content && row < table->shown; row++)
+		has_content = table->rows[row][column].stack;
+	return table->columns[column].title && has_content;
+}
+
+struct ranking {
+	const struct table *table;
+	size_t first_column;
+};
+
+/* Ties keep their order. */
+static int compare_rows(const void *left, const void *right, void *context)
+{
+	const struct ranking *ranking = context;
+	const struct table *table = ranking->table;
+	size_t one = *(const size_t *)left;
+	size_t other = *(const size_t *)right;
+
+	for (size_t i = ranking->first_column; i < table->width; i++) {
+		enum cell_type type = table->columns[i].type;
+		uint64_t first = table->rows[one][i].number;
+		uint64_t second = table->rows[other][i].number;
+
+		if (type <= CELL_MOMENT && first != second)
+			return (first > second) != (type == CELL_MOMENT) ? -1 : 1;
+	}
+	return one < other ? -1 : 1;
+}
+
+/* The indexes of the rows, the greatest first. */
+static size_t *rank(const struct table *table, size_t first_column)
+{
+	size_t *order = xcalloc(table->count + 1, sizeof(*order));
+
+	for (size_t i = 0; i < table->count; i++)
+		order[i] = i;
+	qsort_r(order, table->count, sizeof(*order), compare_rows,
+		&(struct ranking){ table, first_column });
+	return order;
+}
+
+static void reorder(struct report *report, struct table *table, const size_t *order)
+{
+	union cell **before =
+		arena_copy(&report->arena, table->rows, table->count * sizeof(void *));
+
+	for (size_t i = 0; i < table->count; i++)
+		table->rows[i] = before[order[i]];
+}
+
+void table_rank(struct report *report, struct table *table)
+{
+	size_t *order = rank(table, 0);
+
+	reorder(report, table, order);
+	table->shown = table->count < report->analysis->top ? table->count : report->analysis->top;
+	free(order);
+}
+
+/* A root is its own parent. */
+static size_t *find_parents(const struct table *table)
+{
+	size_t *parents = xcalloc(table->count + 1, sizeof(*parents));
+	int depth = table_find_column(table, "depth");
+
+	for (size_t i = 0; i < table->count; i++) {
+		uint64_t own = table->rows[i][depth].number;
+
+		parents[i] = own ? i - 1 : i;
+		while (own && table->rows[parents[i]][depth].number >= own)
+			parents[i] = parents[parents[i]];
+	}
+	return parents;
+}
+
+void table_prune(struct report *report, struct table *table, const char *key, size_t most)
+{
+	size_t *order = rank(table, table_find_column(table, key));
+	size_t *parents = find_parents(table);
+	bool *is_shown = xcalloc(table->count + 1, sizeof(*is_shown));
+	size_t placed = 0;
+
+	table->shown = 0;
+	for (size_t i = 0; i < table->count && table->shown < most; i++) {
+		for (size_t row = order[i]; !is_shown[row]; row = parents[row]) {
+			is_shown[row] = true;
+			table->shown++;
+		}
+	}
+	for (int pass = 0; pass < 2; pass++) {
+		for (size_t i = 0; i < table->count; i++) {
+			if (is_shown[i] == !pass)
+				order[placed++] = i;
+		}
+	}
+	reorder(report, table, order);
+	free(is_shown);
+	free(parents);
+	free(order);
+}

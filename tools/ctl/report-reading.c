@@ -1,0 +1,73 @@
+#include "tools/ctl/report-reading.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tools/common/message.h"
+#include "tools/common/progress.h"
+
+void analyze(struct analysis *analysis, struct reading *reading, struct caveats *caveats,
+	     const int *error)
+{
+	struct progress progress = progress_start("reading", reading->set.stream_bytes);
+	const struct ctf_item *item;
+
+	analysis->selection = &reading->selection;
+	analysis_start(analysis, &reading->set, reading->range);
+	while (!*error && (item = analysis_next(analysis))) {
+		if (item->kind != CTF_ITEM_EVENT)
+			reading_note(reading, item);
+		if (progress_is_due(&progress))
+			progress_show(&progress, ctf_merge_progress(&analysis->merge));
+	}
+	progress_clear(&progress);
+	caveats->loss = reading->loss;
+	caveats->faults = reading->fault_count;
+}
+
+/* Like a trace, it may hold secrets, so only its owner can read it. */
+bool output_open(struct output *output)
+{
+	struct stat status;
+
+	output->fd = STDOUT_FILENO;
+	if (!output->path || strcmp(output->path, "-") == 0)
+		return true;
+	if (lstat(output->path, &status) == 0 && !S_ISREG(status.st_mode)) {
+		output->fd = open(output->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+	} else {
+		output->temporary = xformat("%s.XXXXXX", output->path);
+		output->fd = mkostemp(output->temporary, O_CLOEXEC);
+	}
+	if (output->fd >= 0)
+		return true;
+	say("cannot write %s: %s; choose another place with -o", output->path, strerror(errno));
+	free(output->temporary);
+	output->temporary = NULL;
+	return false;
+}
+
+void output_discard(struct output *output)
+{
+	if (output->temporary)
+		unlink(output->temporary);
+	free(output->temporary);
+	output->temporary = NULL;
+}
+
+int output_close(struct output *output, int error)
+{
+	if (output->fd == STDOUT_FILENO && !output->temporary)
+		return reading_output_status(error);
+	if (close(output->fd) && !error)
+		error = errno;
+	if (!error && output->temporary && rename(output->temporary, output->path))
+		error = errno;
+	output_discard(output);
+	if (error)
+		say("cannot write %s: %s; choose another place with -o", output->path,
+		    strerror(error));
+	return error ? EXIT_FAILURE : EXIT_SUCCESS;
+}

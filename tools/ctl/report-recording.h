@@ -1,0 +1,31 @@
+/* For `report KIND -- PROGRAM`: runs record, into a directory that is then removed or kept. */
+#ifndef LTTCTF_CTL_REPORT_RECORDING_H
+#define LTTCTF_CTL_REPORT_RECORDING_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+/* Starts as { 0 }. */
+struct report_recording {
+	const char **arguments; /* of record */
+	size_t count;
+	size_t capacity;
+	const char *own_patterns; /* which the user did not type, and so cannot have misspelled */
+	const char *kept_directory;
+	char *directory;
+	pid_t sweeper;
+	int lifeline;
+};
+
+/* `value` may be NULL. */
+void report_recording_add(struct report_recording *recording, const char *option,
+			  const char *value);
+
+/* These two return false, having said why, if they fail. The first sets `directory`. */
+bool report_recording_prepare(struct report_recording *recording);
+bool report_recording_run(struct report_recording *recording, char **program);
+
+void report_recording_finish(struct report_recording *recording);
+
+#endif
