@@ -34,6 +34,8 @@ PKG_CHECK_MODULES([URCU], [liburcu-mb >= 0.13 liburcu-cds], [],
 	[AC_MSG_ERROR([liburcu 0.13 or later is missing; on Debian, install liburcu-dev])])
 PKG_CHECK_MODULES([UUID], [uuid], [],
 	[AC_MSG_ERROR([libuuid is missing; on Debian, install uuid-dev])])
+PKG_CHECK_MODULES([INIH], [inih >= 53], [],
+	[AC_MSG_ERROR([inih is missing; on Debian, install libinih-dev])])
 PKG_CHECK_MODULES([FFI], [libffi >= 3.4], [],
 	[AC_MSG_ERROR([libffi 3.4 or later is missing; on Debian, install libffi-dev])])
 PKG_CHECK_MODULES([ELF], [libelf], [],

@@ -15,4 +15,15 @@ static inline void lttctf_doorbell_ring(struct lttctf_doorbell *doorbell)
 		lttctf_sys(SYS_futex, &doorbell->rings, FUTEX_WAKE, 1);
 }
 
+/* Asks for a snapshot of each of the sessions, in one of the doorbell's two arrays of counts. */
+static inline void lttctf_doorbell_ask(struct lttctf_doorbell *doorbell, _Atomic uint64_t *counts,
+				       uint32_t sessions)
+{
+	for (; sessions; sessions &= sessions - 1) {
+		/* Pairs with take_requests() in the daemon, which then sees the events before. */
+		if (atomic_fetch_add(&counts[__builtin_ctz(sessions)], 1) == 0)
+			lttctf_doorbell_ring(doorbell);
+	}
+}
+
 #endif

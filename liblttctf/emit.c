@@ -1,5 +1,8 @@
 #include "liblttctf/emit.h"
 
+#include <sched.h>
+
+#include "liblttctf/doorbell.h"
 #include "liblttctf/host.h"
 #include "liblttctf/nesting.h"
 #include "liblttctf/process.h"
@@ -30,15 +33,19 @@ static void write_to_lane(const struct emission *emission, struct lttctf_lane *l
 	size_t size = emission->event.size + (with_stack ? sizeof(uint64_t) : 0);
 	/* Stamped first, so that a wait for room does not move the event. */
 	uint64_t time = time_of(emission->moment, lane->writer.clock);
-	struct lttctf_event_record *record = lttctf_ring_reserve(&lane->writer, size);
+	struct lttctf_event_record *record;
 
+	if (lane->writer.notes_cpu)
+		lttctf_ring_note_cpu(&lane->writer, sched_getcpu());
+	record = lttctf_ring_reserve(&lane->writer, size);
 	if (!record)
 		return;
 	lttctf_event_write(&emission->event, record, time, with_stack ? &stack : NULL);
 	lttctf_ring_commit(&lane->writer, record, size);
 }
 
-static void write_to_session(const struct emission *emission, unsigned int session)
+/* Returns false if the session does not track this process. */
+static bool write_to_session(const struct emission *emission, unsigned int session)
 {
 	struct lttctf_thread *thread = emission->write.thread;
 	unsigned int level = emission->write.level;
@@ -47,7 +54,9 @@ static void write_to_session(const struct emission *emission, unsigned int sessi
 
 	if (lane->generation != LTTCTF_STATE_GENERATION(state) &&
 	    !lttctf_thread_open_lane(thread, session, level))
-		return;
+		return true;
+	if (lane->is_untracked)
+		return false;
 	write_to_lane(emission, lane, &lttctf_shim && (state & LTTCTF_STATE_STACKS(session)));
 	if (level == 0 && state == (lane->generation | 1U << session)) {
 		/* In this order, in case a signal handler jumps out in between. */
@@ -57,20 +66,16 @@ static void write_to_session(const struct emission *emission, unsigned int sessi
 		atomic_signal_fence(memory_order_seq_cst);
 		thread->fast_state = state;
 	}
+	return true;
 }
 
 static __attribute__((noinline)) uint32_t emit_generally(struct lttctf_site *site,
 							 const uint64_t *slots, uint64_t state,
 							 const struct lttctf_moment *moment)
 {
-	const struct lttctf_host *host = lttctf_other_host();
 	uint32_t sessions = state & LTTCTF_STATE_SESSIONS;
 	struct emission emission;
 
-	if (unlikely(host)) {
-		host->emit(site, slots);
-		return sessions;
-	}
 	if (!sessions)
 		return 0;
 	if ((state & LTTCTF_STATE_UNREGISTERED) ||
@@ -81,8 +86,10 @@ static __attribute__((noinline)) uint32_t emit_generally(struct lttctf_site *sit
 	emission.state = state;
 	emission.moment = moment;
 	lttctf_event_measure(&emission.event, site, slots);
-	for (uint32_t rest = sessions; rest; rest &= rest - 1)
-		write_to_session(&emission, __builtin_ctz(rest));
+	for (uint32_t rest = sessions; rest; rest &= rest - 1) {
+		if (!write_to_session(&emission, __builtin_ctz(rest)))
+			sessions &= ~(rest & -rest);
+	}
 	lttctf_level_leave(emission.write.thread, emission.write.level);
 	return sessions;
 }
@@ -116,12 +123,57 @@ give_up:
 	return false;
 }
 
+void lttctf_fire_triggers(uint32_t sessions)
+{
+	struct lttctf_doorbell *doorbell = &lttctf_process.control->doorbell;
+
+	lttctf_doorbell_ask(doorbell, doorbell->trigger_hits, sessions & LTTCTF_STATE_SESSIONS);
+}
+
+static uint32_t carry_out(struct lttctf_site *site, const uint64_t *slots,
+			  struct lttctf_verdict verdict, const struct lttctf_moment *moment)
+{
+	uint32_t taken;
+
+	if (!(verdict.state & LTTCTF_STATE_SESSIONS))
+		return 0;
+	taken = moment ? emit_generally(site, slots, verdict.state, moment) :
+			 lttctf_emit_in_state(site, slots, verdict.state);
+	if (verdict.triggers)
+		lttctf_fire_triggers(verdict.triggers & taken);
+	return taken;
+}
+
+static __attribute__((noinline)) void emit_slowly(struct lttctf_site *site, const uint64_t *slots,
+						  uint64_t state,
+						  const struct lttctf_moment *moment)
+{
+	const struct lttctf_host *host = lttctf_other_host();
+
+	if (unlikely(host))
+		host->emit(site, slots);
+	else if (state & LTTCTF_STATE_CONDITIONAL)
+		carry_out(site, slots, lttctf_judge(site, slots, state, NULL), moment);
+	else
+		emit_generally(site, slots, state, moment);
+}
+
+/* Apart from the rest, so that it needs no stack frame. Only the copy that made a plan can read it.
+ */
+static __attribute__((noinline)) void emit_unless_rejected(struct lttctf_site *site,
+							   const uint64_t *slots, uint64_t state)
+{
+	if (!(state & LTTCTF_STATE_CONDITIONAL) || lttctf_other_host() ||
+	    !lttctf_is_plainly_rejected(site, slots))
+		emit_slowly(site, slots, state, NULL);
+}
+
 void lttctf_emit(struct lttctf_site *site, const uint64_t *slots)
 {
 	uint64_t state = lttctf_site_state(site);
 
 	if (unlikely(!emit_quickly(site, slots, state)))
-		emit_generally(site, slots, state, NULL);
+		emit_unless_rejected(site, slots, state);
 }
 
 uint32_t lttctf_emit_in_state(struct lttctf_site *site, const uint64_t *slots, uint64_t state)
@@ -134,5 +186,32 @@ uint32_t lttctf_emit_in_state(struct lttctf_site *site, const uint64_t *slots, u
 void lttctf_emit_at(struct lttctf_site *site, const uint64_t *slots,
 		    const struct lttctf_moment *moment)
 {
-	emit_generally(site, slots, lttctf_site_state(site), moment);
+	emit_slowly(site, slots, lttctf_site_state(site), moment);
+}
+
+void lttctf_emit_opening(struct lttctf_site *site, const uint64_t *slots,
+			 struct lttctf_opening *opening)
+{
+	uint64_t state = lttctf_site_state(site);
+
+	opening->offered = state & LTTCTF_STATE_SESSIONS;
+	if (unlikely(state & LTTCTF_STATE_CONDITIONAL))
+		opening->taken =
+			carry_out(site, slots, lttctf_judge(site, slots, state, opening), NULL);
+	else
+		opening->taken = lttctf_emit_in_state(site, slots, state);
+}
+
+void lttctf_emit_closing(struct lttctf_site *site, const uint64_t *slots,
+			 const struct lttctf_opening *opening)
+{
+	uint64_t state = lttctf_site_state(site);
+	uint32_t taken;
+
+	if (unlikely(state & LTTCTF_STATE_CONDITIONAL))
+		taken = carry_out(site, slots, lttctf_judge_end(site, slots, state, opening), NULL);
+	else
+		taken = lttctf_emit_in_state(site, slots, state);
+	if (unlikely(opening->armed))
+		lttctf_fire_triggers(lttctf_judge_duration(opening) & taken);
 }

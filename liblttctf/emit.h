@@ -7,7 +7,7 @@
 #include <lttctf/abi.h>
 
 #include "liblttctf/clock.h"
-#include "liblttctf/site.h"
+#include "liblttctf/verdict.h"
 
 /* One moment, by each clock that a session may use; 0 where that clock was not read. */
 struct lttctf_moment {
@@ -30,9 +30,17 @@ void lttctf_emit_at(struct lttctf_site *site, const uint64_t *slots,
 		    const struct lttctf_moment *moment);
 
 /*
- * Emits as if the site had this state. Returns the sessions that took the event, which include any
- * that could only count it as lost.
+ * Emits as if the site had this state, and no condition. Returns the sessions that took the event,
+ * which include any that could only count it as lost.
  */
 uint32_t lttctf_emit_in_state(struct lttctf_site *site, const uint64_t *slots, uint64_t state);
+
+/* The halves of a span. Either may be off, and the opening then stays as { 0 }. */
+void lttctf_emit_opening(struct lttctf_site *site, const uint64_t *slots,
+			 struct lttctf_opening *opening);
+void lttctf_emit_closing(struct lttctf_site *site, const uint64_t *slots,
+			 const struct lttctf_opening *opening);
+
+void lttctf_fire_triggers(uint32_t sessions);
 
 #endif

@@ -213,9 +213,23 @@ struct lttctf_ring *lttctf_file_add_ring(struct lttctf_file *file,
 		return NULL;
 	}
 	ring->data_offset = offset;
+	return ring;
+}
+
+void lttctf_file_name_ring(struct lttctf_ring *ring, const struct lttctf_session_settings *settings,
+			   int32_t pid)
+{
+	const size_t setup_size = offsetof(struct lttctf_ring, committed);
+
+	memset((char *)ring + setup_size, 0, sizeof(*ring) - setup_size);
+	ring->sub_buffer_size = settings->sub_buffer_size;
+	ring->sub_buffer_count = settings->sub_buffer_count;
+	ring->on_full = settings->on_full;
+	ring->clock = settings->clock;
+	ring->notes_cpu = settings->notes_cpu;
+	ring->pid = pid;
 	/* Pairs with the acquire in adopt_ring() in the daemon. */
 	atomic_store_explicit(&ring->session_id, settings->id, memory_order_release);
-	return ring;
 }
 
 void lttctf_unmap(void *start, size_t size, bool in_use)

@@ -39,10 +39,14 @@ void lttctf_file_abandon(struct lttctf_file *file, int rundir);
 /* Maps part of the file, from a multiple of LTTCTF_WINDOW, without backing it. May return NULL. */
 void *lttctf_file_map(const struct lttctf_file *file, uint64_t offset, size_t size);
 
-/* Adds a ring for the session, and maps its data. May return NULL. */
+/* Adds a ring of the session's size, and maps its data. May return NULL. */
 struct lttctf_ring *lttctf_file_add_ring(struct lttctf_file *file,
 					 const struct lttctf_session_settings *settings,
 					 void **data);
+
+/* Gives the session a ring that is new, or whose last session is over. */
+void lttctf_file_name_ring(struct lttctf_ring *ring, const struct lttctf_session_settings *settings,
+			   int32_t pid);
 
 /* Let go of the ring table, or of that and the anchor. See lttctf_unmap() for `in_use`. */
 void lttctf_file_drop_ring_table(struct lttctf_file *file, bool in_use);

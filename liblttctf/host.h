@@ -19,6 +19,7 @@ struct lttctf_host {
 	uint32_t (*span_begin)(struct lttctf_site *site, const uint64_t *slots,
 			       struct lttctf_span *span, struct lttctf_site *end);
 	void (*span_end)(const struct lttctf_span *span, const uint64_t *slots);
+	int (*snapshot)(void);
 };
 
 extern const struct lttctf_host lttctf_preloaded_host __attribute__((weak, visibility("default")));

@@ -8,12 +8,14 @@
  *
  * The barrier pairs, writer first:
  *   generation	 control_file_publish()	 begin_reading() in rules.c
- *   ring_count	 lttctf_file_add_ring()	 buffer_file_ring_count()
- *   committed	 lttctf_ring_commit()	 ring_reader_begin()
+ *   ring_count	 claim_ring_entry()	 buffer_file_ring_count()
+ *   session_id	 lttctf_file_name_ring() adopt_ring()
+ *   committed	 lttctf_ring_advance()	 ring_reader_begin()
  *   overwriting seek() in ring.c	 was_overwritten() in ring-reader.c
  *   consumed	 ring_reader_release()	 has_room() in ring.c
  *   is_finished	 append() in journal.c	 read_finished()
  *   doorbell	 lttctf_doorbell_ring()	 doorbell_wait()
+ *   snapshots	 lttctf_doorbell_ask()	 take_requests() in flight.c
  */
 #ifndef LTTCTF_LAYOUT_H
 #define LTTCTF_LAYOUT_H
@@ -45,6 +47,9 @@ struct lttctf_doorbell {
 	uint32_t reserved[13];
 	/* Events of processes that have no buffer file to count them in. */
 	_Atomic uint64_t homeless_events[LTTCTF_MAX_SESSIONS];
+	/* Requests for a snapshot that the daemon has yet to take up. */
+	_Atomic uint64_t trigger_hits[LTTCTF_MAX_SESSIONS];
+	_Atomic uint64_t snapshot_calls[LTTCTF_MAX_SESSIONS];
 };
 
 enum lttctf_on_full { LTTCTF_ON_FULL_DISCARD, LTTCTF_ON_FULL_WAIT, LTTCTF_ON_FULL_OVERWRITE };
@@ -64,7 +69,9 @@ struct lttctf_session_settings {
 	uint8_t on_full;
 	uint8_t clock;
 	uint16_t stack_depth;
-	uint8_t reserved[44];
+	uint8_t is_flight;
+	uint8_t notes_cpu;
+	uint8_t reserved[42];
 };
 
 enum lttctf_group {
@@ -79,17 +86,31 @@ enum lttctf_group {
 	LTTCTF_GROUP_JOURNAL = 127, /* no rule is asked about these */
 };
 
-enum lttctf_rule_action { LTTCTF_RULE_INCLUDE = 1, LTTCTF_RULE_EXCLUDE = 2 };
+/* A runtime passes over an action that it does not know. */
+enum lttctf_rule_action {
+	LTTCTF_RULE_INCLUDE = 1,
+	LTTCTF_RULE_EXCLUDE = 2, /* cancels the session's earlier rules for the event */
+	LTTCTF_RULE_TRIGGER = 3, /* includes, and asks for a snapshot */
+	/* These come first, and choose processes by pid or else by name. The last match decides. */
+	LTTCTF_RULE_TRACK = 4,
+	LTTCTF_RULE_UNTRACK = 5,
+};
 
-/* Followed by its glob. Of a session's rules that match an event, the last one decides. */
+/* Followed by its glob, then by its filter (filter-code.h). */
 struct lttctf_rule {
-	uint16_t size; /* up to the next rule; later versions put more after the glob */
+	uint16_t size; /* up to the next rule */
 	uint16_t glob_length;
 	uint8_t session; /* an index into the bank's sessions */
 	uint8_t action;
 	uint8_t group; /* unless NONE, the event must be of this group */
 	uint8_t wants_stacks;
-	uint8_t reserved[8];
+	uint16_t filter_length;
+	uint8_t level_limit; /* unless 0, the event's level must be a smaller number */
+	uint8_t reserved;
+	uint32_t sample_period; /* unless 0, one event in so many is taken */
+	uint64_t longer_than_ns; /* unless 0, a trigger waits for the end of so long a span */
+	int32_t pid;
+	uint32_t more_reserved;
 };
 
 #define LTTCTF_RULE_BYTES (LTTCTF_WINDOW - 1024)
@@ -170,12 +191,23 @@ enum lttctf_loss_cause {
 	LTTCTF_LOSS_STALLED = 1 << 3,
 };
 
-/* An entry of the ring table. Positions count bytes since the ring was made, and never wrap. */
+/*
+ * An entry of the ring table. Positions count bytes since the ring was given to its session, and
+ * never wrap. Once that session is over, the ring's thread gives it to the next in the same place.
+ */
 struct lttctf_ring {
-	/* Set once. The geometry is the session's. */
+	/* Set once for each session. Its settings are repeated so that the file alone can be read.
+	 */
 	_Atomic uint64_t session_id; /* last, so that 0 means not ready */
 	uint64_t data_offset;
-	uint64_t reserved_setup[6];
+	uint32_t sub_buffer_size;
+	uint32_t sub_buffer_count;
+	uint8_t on_full;
+	uint8_t clock;
+	uint8_t notes_cpu;
+	uint8_t reserved_byte;
+	int32_t pid; /* of the process that maps it */
+	uint64_t reserved_setup[4];
 
 	/* The writer's. */
 	_Atomic uint64_t committed;
@@ -183,12 +215,14 @@ struct lttctf_ring {
 	_Atomic uint64_t discarded;
 	_Atomic uint32_t loss_causes;
 	_Atomic uint32_t waiting; /* set while it sleeps on `releases` */
-	uint64_t reserved_writer[4];
+	_Atomic uint32_t has_left; /* its process has called exit or exec, and so did not crash */
+	uint32_t reserved_writer[7];
 
-	/* The reader's. The reserve holds two checkpoints for a daemon that restarts. */
+	/* The reader's. */
 	_Atomic uint64_t consumed;
 	_Atomic uint32_t releases; /* a futex, raised with `consumed` */
-	uint32_t reserved_reader[29];
+	uint32_t reserved_reader;
+	unsigned char checkpoint[112]; /* for a daemon that restarts, in a form of its own */
 };
 
 /* ---- Records in a ring. Each is a multiple of 8 bytes and stays within one sub-buffer. ---- */
@@ -242,8 +276,8 @@ struct lttctf_owner {
 };
 
 /*
- * Opens every sub-buffer, and follows a loss or a change of owner. With it any one sub-buffer tells
- * whose events it holds and exactly how many came before them.
+ * Opens every sub-buffer, and follows a loss or a change of owner or CPU. With it any one
+ * sub-buffer tells whose events it holds and exactly how many came before them.
  */
 struct lttctf_sync_record {
 	struct lttctf_record_head head;
@@ -251,6 +285,8 @@ struct lttctf_sync_record {
 	uint64_t events;
 	uint64_t discarded;
 	struct lttctf_owner owner;
+	int32_t cpu; /* if the session notes it */
+	uint32_t reserved;
 };
 
 /* Followed by one event record, whose time is CLOCK_MONOTONIC's. */
@@ -273,8 +309,9 @@ enum lttctf_exec_state {
 };
 
 _Static_assert(sizeof(struct lttctf_session_settings) == 64, "the layout is fixed");
+_Static_assert(sizeof(struct lttctf_rule) == 32, "the layout is fixed");
 _Static_assert(sizeof(struct lttctf_bank) == LTTCTF_WINDOW, "the layout is fixed");
 _Static_assert(sizeof(struct lttctf_ring) == 256, "the layout is fixed");
-_Static_assert(sizeof(struct lttctf_sync_record) == 64, "the layout is fixed");
+_Static_assert(sizeof(struct lttctf_sync_record) == 72, "the layout is fixed");
 
 #endif

@@ -30,3 +30,8 @@ __attribute__((constructor(101))) static void start_at_load(void)
 	lttctf_process_start();
 	pthread_atfork(NULL, NULL, in_forked_child);
 }
+
+__attribute__((destructor)) static void note_exit(void)
+{
+	lttctf_threads_note_leaving(true);
+}

@@ -17,6 +17,12 @@ liblttctf_libruntime_la_SOURCES = \
 	liblttctf/doorbell.h \
 	liblttctf/emit.c liblttctf/emit.h \
 	liblttctf/file.c liblttctf/file.h \
+	liblttctf/filter-bind.c \
+	liblttctf/filter-code.h \
+	liblttctf/filter-operand.h \
+	liblttctf/filter-run.c \
+	liblttctf/filter-table.c \
+	liblttctf/filter.h \
 	liblttctf/glob.h \
 	liblttctf/host.h \
 	liblttctf/journal.c liblttctf/journal.h \
@@ -24,6 +30,7 @@ liblttctf_libruntime_la_SOURCES = \
 	liblttctf/load.c \
 	liblttctf/lock.c liblttctf/lock.h \
 	liblttctf/nesting.c liblttctf/nesting.h \
+	liblttctf/plan.c liblttctf/plan.h \
 	liblttctf/process.c liblttctf/process.h \
 	liblttctf/record.c liblttctf/record.h \
 	liblttctf/region.c liblttctf/region.h \
@@ -34,11 +41,13 @@ liblttctf_libruntime_la_SOURCES = \
 	liblttctf/settings.c liblttctf/settings.h \
 	liblttctf/shim.h \
 	liblttctf/site.c liblttctf/site.h \
+	liblttctf/snapshot.c \
 	liblttctf/span.c \
 	liblttctf/sweep.c \
 	liblttctf/sys.h \
 	liblttctf/text.h \
-	liblttctf/thread.c liblttctf/thread.h
+	liblttctf/thread.c liblttctf/thread.h \
+	liblttctf/verdict.c liblttctf/verdict.h
 liblttctf_libruntime_la_CFLAGS = $(IN_PROCESS_CFLAGS)
 liblttctf_libruntime_la_LIBADD = liblttctf/libshared.la
 

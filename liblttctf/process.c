@@ -170,6 +170,14 @@ bool lttctf_process_start(void)
 	return started;
 }
 
+struct lttctf_subject lttctf_process_subject(void)
+{
+	/* Until a child has its epoch, the identity is its parent's. */
+	return (struct lttctf_subject){ lttctf_fork_page.epoch ? lttctf_process.identity.pid :
+								 (int32_t)lttctf_sys(SYS_getpid),
+					lttctf_process.settings.program };
+}
+
 void lttctf_process_count_lost(uint32_t sessions)
 {
 	/* Until a child has its epoch, another thread may be unmapping the inherited file. */

@@ -4,6 +4,7 @@
 
 #include "liblttctf/file.h"
 #include "liblttctf/lock.h"
+#include "liblttctf/rules.h"
 #include "liblttctf/settings.h"
 
 struct lttctf_process {
@@ -23,6 +24,9 @@ bool lttctf_process_lock(struct lttctf_lock_guard *guard);
 
 /* An identity for a child that writes to the file of this process. Needs the lock. */
 struct lttctf_owner lttctf_process_admit_guest(void);
+
+/* The runtime must have started. */
+struct lttctf_subject lttctf_process_subject(void);
 
 /* Counts an event that reached no ring, for each session in the mask. */
 void lttctf_process_count_lost(uint32_t sessions);

@@ -31,6 +31,7 @@ void lttctf_ring_init(struct lttctf_ring_writer *writer, struct lttctf_ring *sha
 		.sub_buffer_size = settings->sub_buffer_size,
 		.on_full = settings->on_full,
 		.clock = settings->clock,
+		.notes_cpu = settings->notes_cpu,
 		.owner = owner,
 		.doorbell = doorbell,
 	};
@@ -159,6 +160,7 @@ static void write_sync(struct lttctf_ring_writer *writer)
 		.events = atomic_load_explicit(&writer->shared->events, memory_order_relaxed),
 		.discarded = atomic_load_explicit(&writer->shared->discarded, memory_order_relaxed),
 		.owner = *writer->owner,
+		.cpu = writer->cpu,
 	};
 	lttctf_sys(SYS_prctl, PR_GET_NAME, sync->owner.thread_name);
 	lttctf_ring_advance(writer, (char *)(sync + 1));

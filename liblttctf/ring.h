@@ -28,6 +28,8 @@ struct lttctf_ring_writer {
 	uint32_t sub_buffer_size;
 	uint8_t on_full;
 	uint8_t clock;
+	bool notes_cpu;
+	int32_t cpu;
 	atomic_bool needs_sync;
 	const struct lttctf_owner *owner;
 	struct lttctf_doorbell *doorbell;
@@ -45,6 +47,15 @@ static inline void lttctf_ring_request_sync(struct lttctf_ring_writer *writer)
 {
 	atomic_store_explicit(&writer->needs_sync, true, memory_order_relaxed);
 	atomic_store_explicit(&writer->limit, NULL, memory_order_relaxed);
+}
+
+static inline void lttctf_ring_note_cpu(struct lttctf_ring_writer *writer, int32_t cpu)
+{
+	if (cpu == writer->cpu)
+		return;
+	lttctf_ring_request_sync(writer);
+	atomic_signal_fence(memory_order_seq_cst);
+	writer->cpu = cpu;
 }
 
 static inline bool lttctf_ring_fits(const struct lttctf_ring_writer *writer, const char *cursor,

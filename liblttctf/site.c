@@ -2,6 +2,7 @@
 
 #include "liblttctf/descriptor.h"
 #include "liblttctf/host.h"
+#include "liblttctf/plan.h"
 #include "liblttctf/process.h"
 #include "liblttctf/registry.h"
 #include "liblttctf/rules.h"
@@ -54,25 +55,65 @@ static uint64_t flags_of(struct lttctf_site *site)
 	return 0;
 }
 
-static int match(struct lttctf_site *site)
+static int set_state(struct lttctf_site *site, const void *generation, uint64_t state)
 {
-	const struct lttctf_descriptor *descriptor = lttctf_site_descriptor(site);
-	const void *generation = &unchanging_generation;
-	uint64_t state = unchanging_generation;
-
-	if (!lttctf_process_start())
-		return 0;
-	if (lttctf_process.control) {
-		generation = &lttctf_process.control->header.generation;
-		state = lttctf_rules_match(lttctf_process.control, descriptor);
-	}
-	if ((state & LTTCTF_STATE_SESSIONS) && descriptor->role != LTTCTF_ROLE_QUERY)
-		state |= flags_of(site);
 	__atomic_store_n(&site->generation_offset, (uintptr_t)generation - (uintptr_t)site,
 			 __ATOMIC_RELAXED);
 	/* Pairs with the acquire in lttctf_site_state(). */
 	__atomic_store_n(&site->state, state, __ATOMIC_RELEASE);
 	return (state & LTTCTF_STATE_SESSIONS) != 0;
+}
+
+/* Under the lock, so that no thread with older rules puts its plan beside this state. */
+static bool add_plan(struct lttctf_site *site, uint64_t state)
+{
+	const struct lttctf_control *control = lttctf_process.control;
+	const struct lttctf_plan *plan;
+	struct lttctf_lock_guard guard;
+
+	if ((state & LTTCTF_STATE_UNREGISTERED) || !lttctf_process_lock(&guard))
+		return false;
+	plan = lttctf_plan_make(control, state, lttctf_site_descriptor(site),
+				lttctf_site_datum(site, LTTCTF_SITE_HEAD) >> 32);
+	if (plan) {
+		/* Pairs with the acquire in lttctf_plan_of(). */
+		__atomic_store_n(&site->runtime_data[LTTCTF_SITE_PLAN], (uintptr_t)plan,
+				 __ATOMIC_RELEASE);
+		set_state(site, &control->header.generation, state);
+	}
+	lttctf_unlock(&guard);
+	return plan != NULL;
+}
+
+static int match(struct lttctf_site *site)
+{
+	const struct lttctf_descriptor *descriptor = lttctf_site_descriptor(site);
+	const struct lttctf_control *control;
+	bool is_observed;
+	uint64_t state;
+
+	if (!lttctf_process_start())
+		return 0;
+	control = lttctf_process.control;
+	if (!control)
+		return set_state(site, &unchanging_generation, unchanging_generation);
+	do {
+		state = lttctf_rules_match(control, descriptor, lttctf_process_subject(),
+					   &is_observed);
+		if (descriptor->role == LTTCTF_ROLE_QUERY)
+			return set_state(site, &control->header.generation, state);
+		/* An event that is off is registered too, for the daemon to suggest its name. */
+		if (state & LTTCTF_STATE_SESSIONS)
+			state |= flags_of(site);
+		else if (is_observed && lttctf_fork_page.epoch)
+			flags_of(site);
+		if (!(state & LTTCTF_STATE_CONDITIONAL))
+			return set_state(site, &control->header.generation, state);
+		if (add_plan(site, state))
+			return 1;
+	} while (control->header.generation != LTTCTF_STATE_GENERATION(state));
+	return set_state(site, &control->header.generation,
+			 (state & ~(uint64_t)LTTCTF_STATE_CONDITIONAL) | LTTCTF_STATE_UNREGISTERED);
 }
 
 int lttctf_site_refresh(struct lttctf_site *site)

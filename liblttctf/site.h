@@ -11,17 +11,21 @@
 /* The low half of a state that is on: a bit for each session, and these. */
 #define LTTCTF_STATE_SESSIONS ((1U << LTTCTF_MAX_SESSIONS) - 1)
 #define LTTCTF_STATE_STACKS(session) (1U << (LTTCTF_MAX_SESSIONS + (session)))
+#define LTTCTF_STATE_GRANTS ((1U << 2 * LTTCTF_MAX_SESSIONS) - 1) /* those two sorts */
 #define LTTCTF_STATE_VARIES_IN_SIZE (1U << 16)
 #define LTTCTF_STATE_MONOTONIC (1U << 17) /* some session does not use the cycle counter */
 #define LTTCTF_STATE_UNREGISTERED (1U << 18) /* its events can only be counted as lost */
+#define LTTCTF_STATE_NOTES_CPU (1U << 19)
+#define LTTCTF_STATE_CONDITIONAL (1U << 20) /* its plan decides who takes each event */
 
 #define LTTCTF_STATE_GENERATION(state) ((state) & ~(LTTCTF_GENERATION_STEP - 1))
 
-/* Indexes of runtime_data. Each is set before the first state that is on, and never changes. */
+/* Indexes of runtime_data. Each is set before a state that needs it, and only the plan changes. */
 enum {
 	LTTCTF_SITE_HEAD, /* the record's head, with the size that it has without strings */
 	LTTCTF_SITE_STRING_SLOTS,
 	LTTCTF_SITE_LIST_SLOTS,
+	LTTCTF_SITE_PLAN,
 };
 
 static inline const struct lttctf_descriptor *lttctf_site_descriptor(const struct lttctf_site *site)
@@ -31,7 +35,7 @@ static inline const struct lttctf_descriptor *lttctf_site_descriptor(const struc
 
 static inline uint64_t lttctf_site_state(const struct lttctf_site *site)
 {
-	/* Makes runtime_data visible. Pairs with the release in match() in site.c. */
+	/* Makes runtime_data visible. Pairs with the release in set_state() in site.c. */
 	return __atomic_load_n(&site->state, __ATOMIC_ACQUIRE);
 }
 

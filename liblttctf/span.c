@@ -1,4 +1,6 @@
 /* A span decides at its beginning which sessions get its end, whatever the rules are by then. */
+#include <string.h>
+
 #include "liblttctf/emit.h"
 #include "liblttctf/host.h"
 #include "liblttctf/process.h"
@@ -9,7 +11,10 @@
 enum {
 	END_STATE, /* the end's state at the beginning, with only the span's sessions */
 	NEWEST_SESSION, /* the highest id among them. Ids grow, so a higher one came later. */
+	OPENING,
 };
+
+_Static_assert(sizeof(struct lttctf_opening) <= 4 * sizeof(uint64_t), "it must fit the span");
 
 static uint64_t current_id_of(unsigned int session)
 {
@@ -47,14 +52,17 @@ uint32_t lttctf_span_begin(struct lttctf_site *site, const uint64_t *slots,
 {
 	const struct lttctf_host *host = lttctf_other_host();
 	uint64_t state = lttctf_site_state(site);
+	struct lttctf_opening opening = { 0 };
 	uint64_t end_state;
 	uint32_t sessions;
 
 	if (host)
 		return host->span_begin(site, slots, span, end);
 	/* First, so that registering the end does not count as time in the span. */
-	end_state = fresh_state_of(end);
-	sessions = lttctf_emit_in_state(site, slots, state);
+	end_state = fresh_state_of(end) & ~(uint64_t)LTTCTF_STATE_CONDITIONAL;
+	lttctf_emit_opening(site, slots, &opening);
+	sessions = opening.taken;
+	memcpy(&span->runtime_data[OPENING], &opening, sizeof(opening));
 	span->end = end;
 	span->runtime_data[END_STATE] = end_state & (sessions | ~(uint64_t)LTTCTF_STATE_SESSIONS);
 	span->runtime_data[NEWEST_SESSION] =
@@ -82,7 +90,9 @@ void lttctf_span_end(const struct lttctf_span *span, const uint64_t *slots)
 {
 	const struct lttctf_host *host = lttctf_other_host();
 	uint64_t state = span->runtime_data[END_STATE];
+	struct lttctf_opening opening;
 	uint64_t generation;
+	uint32_t taken;
 
 	if (host) {
 		host->span_end(span, slots);
@@ -91,5 +101,8 @@ void lttctf_span_end(const struct lttctf_span *span, const uint64_t *slots)
 	generation = LTTCTF_STATE_GENERATION(fresh_state_of(span->end));
 	if (generation != LTTCTF_STATE_GENERATION(state))
 		state = state_under_new_rules(span, generation);
-	lttctf_emit_in_state(span->end, slots, state);
+	taken = lttctf_emit_in_state(span->end, slots, state);
+	memcpy(&opening, &span->runtime_data[OPENING], sizeof(opening));
+	if (opening.armed)
+		lttctf_fire_triggers(lttctf_judge_duration(&opening) & taken);
 }

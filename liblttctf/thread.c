@@ -22,6 +22,7 @@ static LTTCTF_THREAD_LOCAL unsigned int vfork_depth;
 static struct lttctf_thread *threads;
 static struct lttctf_thread *last_probed;
 static size_t thread_count;
+static atomic_bool has_left;
 
 #define FOR_EACH_LANE(lane, thread)                                                           \
 	for (struct lttctf_lane *lane = (thread)->lanes[0];                                   \
@@ -91,6 +92,10 @@ static struct lttctf_thread *claim_thread(int32_t tid)
 		lttctf_shim.introduce(&owner, LTTCTF_BIRTH_VFORK);
 	for (int level = 0; level < LTTCTF_NESTING_LEVELS; level++)
 		thread->writing[level] = 0;
+	/* The new owner may be of another process, which sessions track or not on its own. */
+	thread->fast_state = 0;
+	FOR_EACH_LANE(lane, thread)
+		lane->generation = 0;
 	request_syncs(thread);
 	return thread;
 }
@@ -131,6 +136,24 @@ static void close_lane(struct lttctf_thread *thread, struct lttctf_lane *lane)
 	lttctf_unmap(data, lane->writer.size, false);
 }
 
+/* The lane's old ring is of a session that is over, or its place would not have a new one. */
+static struct lttctf_ring *find_ring(struct lttctf_thread *thread, struct lttctf_lane *lane,
+				     const struct lttctf_session_settings *settings, void **data)
+{
+	struct lttctf_ring_writer *old = &lane->writer;
+
+	thread->fast_state = 0;
+	if (old->data)
+		lttctf_sys(SYS_madvise, old->data, old->size, MADV_REMOVE);
+	if (old->data &&
+	    old->size == (uint64_t)settings->sub_buffer_size * settings->sub_buffer_count) {
+		*data = old->data;
+		return old->shared;
+	}
+	close_lane(thread, lane);
+	return lttctf_file_add_ring(lttctf_process.file, settings, data);
+}
+
 static bool replace_ring(struct lttctf_thread *thread, struct lttctf_lane *lane,
 			 const struct lttctf_session_settings *settings)
 {
@@ -140,14 +163,11 @@ static bool replace_ring(struct lttctf_thread *thread, struct lttctf_lane *lane,
 
 	if (lttctf_monotonic_ns() < thread->no_ring_until_ns || !lttctf_process_lock(&guard))
 		return false;
-	if (lttctf_thread_is_current(thread)) {
-		/* The old ring's session is over, or its place would not have a new one. */
-		if (lane->writer.data)
-			lttctf_sys(SYS_madvise, lane->writer.data, lane->writer.size, MADV_REMOVE);
-		close_lane(thread, lane);
-		ring = lttctf_file_add_ring(lttctf_process.file, settings, &data);
-	}
+	if (lttctf_thread_is_current(thread))
+		ring = find_ring(thread, lane, settings, &data);
 	if (ring) {
+		lttctf_file_name_ring(ring, settings, lttctf_process.identity.pid);
+		ring->has_left = has_left;
 		lttctf_ring_init(&lane->writer, ring, data, settings, &thread->owner,
 				 &lttctf_process.control->doorbell);
 		lane->session_id = settings->id;
@@ -164,14 +184,20 @@ struct lttctf_lane *lttctf_thread_open_lane(struct lttctf_thread *thread, unsign
 	struct lttctf_lane *lane = &thread->lanes[session][level];
 	struct lttctf_session_settings settings;
 	uint64_t generation = lttctf_rules_get_session(lttctf_process.control, session, &settings);
+	const struct lttctf_subject subject = { thread->owner.pid,
+						lttctf_process.settings.program };
 
 	if (!settings.id)
 		return NULL;
-	if (lane->session_id != settings.id && !replace_ring(thread, lane, &settings)) {
+	lane->is_untracked =
+		!(lttctf_rules_tracking(lttctf_process.control, subject) & 1U << session);
+	if (!lane->is_untracked && lane->session_id != settings.id &&
+	    !replace_ring(thread, lane, &settings)) {
 		lttctf_process_count_lost(1U << session);
 		return NULL;
 	}
 	lane->stack_depth = settings.stack_depth;
+	lane->is_flight = settings.is_flight;
 	lane->generation = generation;
 	return lane;
 }
@@ -188,6 +214,25 @@ void lttctf_thread_note_rename(pthread_t handle)
 			request_syncs(thread);
 	}
 	lttctf_unlock(&guard);
+}
+
+/* With no lock, which a process on its way out may never get. Ring entries stay mapped. */
+void lttctf_threads_note_leaving(bool is_leaving)
+{
+	if (!lttctf_fork_page.epoch || vfork_depth)
+		return;
+	has_left = is_leaving;
+	for (struct lttctf_thread *thread = threads; thread; thread = thread->next) {
+		FOR_EACH_LANE(lane, thread) {
+			struct lttctf_ring *ring =
+				__atomic_load_n(&lane->writer.shared, __ATOMIC_RELAXED);
+
+			/* Backing it again finds out whether the file was cut, which would raise
+			 * SIGBUS. */
+			if (ring && lane->is_flight && lttctf_populate(ring, sizeof(*ring)))
+				ring->has_left = is_leaving;
+		}
+	}
 }
 
 bool lttctf_thread_is_writing(const struct lttctf_thread *thread)
@@ -213,6 +258,7 @@ bool lttctf_threads_disown(void)
 		FOR_EACH_LANE(lane, thread)
 			lttctf_unmap(lane->writer.data, lane->writer.size, writing);
 	}
+	has_left = false;
 	last_probed = NULL;
 	thread_count = 0;
 	return any_writing;

@@ -13,11 +13,16 @@
 /* A signal handler that interrupts a write uses the rings of the next level. */
 #define LTTCTF_NESTING_LEVELS 3
 
+/* Sampled events share these, in the order that they are first reached. */
+#define LTTCTF_SAMPLE_COUNTERS 128
+
 struct lttctf_lane {
 	struct lttctf_ring_writer writer; /* no ring while its `data` is NULL */
 	uint64_t session_id;
 	uint64_t generation; /* of the rules under which it was last found current */
 	unsigned int stack_depth;
+	bool is_flight;
+	bool is_untracked; /* under those rules, the session does not want this process */
 };
 
 struct lttctf_thread {
@@ -33,6 +38,7 @@ struct lttctf_thread {
 	struct lttctf_thread *next;
 	uint64_t no_ring_until_ns;
 	struct lttctf_lane lanes[LTTCTF_MAX_SESSIONS][LTTCTF_NESTING_LEVELS];
+	uint32_t samples_to_skip[LTTCTF_SAMPLE_COUNTERS];
 };
 
 /* Initial-exec, because any other model may call malloc(). */
@@ -61,6 +67,9 @@ struct lttctf_lane *lttctf_thread_open_lane(struct lttctf_thread *thread, unsign
 
 /* Has a thread's name recorded anew before its next event. */
 void lttctf_thread_note_rename(pthread_t handle);
+
+/* Tells flight recorders that the process is about to exit or exec, or that its exec has failed. */
+void lttctf_threads_note_leaving(bool is_leaving);
 
 /*
  * In a forked child, lets go of the parent's rings. Returns whether one was in mid-write, which a

@@ -73,6 +73,21 @@ extern __thread bool event_is_muted
 		} \
 	} while (0)
 
+/* The halves of a span, in one scope, so that a filter's verdict on the first holds for both. */
+#define RECORD_BEGIN(site, ...) \
+	struct lttctf_opening opening = { 0 }; \
+	if (lttctf_site_is_on(site())) \
+		lttctf_emit_opening(site(), SLOTS(__VA_ARGS__), &opening)
+
+#define RECORD_END(site, ...) \
+	do { \
+		if (lttctf_site_is_on(site())) { \
+			if (!__libc_single_threaded) \
+				lttctf_cycles_fence(); \
+			lttctf_emit_closing(site(), SLOTS(__VA_ARGS__), &opening); \
+		} \
+	} while (0)
+
 /* clang-format on */
 
 #endif

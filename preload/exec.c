@@ -17,12 +17,13 @@ struct exec_call {
 
 DEFINE_SPAN(execve, execve, PROCESS, (BEGIN_FIELDS), (RESULT_STATUS(int)))
 
-static __attribute__((noinline)) void record_beginning(const struct exec_call *call)
+static __attribute__((noinline)) void record_beginning(const struct exec_call *call,
+						       struct lttctf_opening *opening)
 {
 	struct packed_arguments arguments;
 
 	launch_pack_arguments(&arguments, call->argv);
-	lttctf_emit(execve_begin(), SLOTS(BEGIN_FIELDS));
+	lttctf_emit_opening(execve_begin(), SLOTS(BEGIN_FIELDS), opening);
 }
 
 static int call_real(const struct exec_call *call, char *const *envp)
@@ -49,20 +50,23 @@ static long attempt(char *const *envp, enum lttctf_exec_state state, void *conte
 	int ret;
 
 	launch_note(pid, since_ns, state, &call->program);
+	lttctf_threads_note_leaving(true);
 	ret = call_real(call, envp);
+	lttctf_threads_note_leaving(false);
 	launch_note(pid, since_ns, LTTCTF_EXEC_FAILED, &call->program);
 	return ret;
 }
 
 static int execute(struct exec_call call, char *const *envp)
 {
+	struct lttctf_opening opening = { 0 };
 	int ret;
 
 	call.program.is_searched = call.form == BY_SEARCH;
 	if (lttctf_site_is_on(execve_begin()))
-		record_beginning(&call);
+		record_beginning(&call, &opening);
 	ret = (int)follow_with(envp, attempt, &call);
-	RECORD(execve_end, RESULT_STATUS(int));
+	RECORD_END(execve_end, RESULT_STATUS(int));
 	return ret;
 }
 

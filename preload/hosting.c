@@ -1,4 +1,6 @@
 /* What the shim offers to the other runtimes in a process. */
+#include <lttctf/lttctf.h>
+
 #include "liblttctf/host.h"
 
 const struct lttctf_host lttctf_preloaded_host = {
@@ -8,6 +10,7 @@ const struct lttctf_host lttctf_preloaded_host = {
 	.identity = &lttctf_runtime_identity,
 	.span_begin = lttctf_span_begin,
 	.span_end = lttctf_span_end,
+	.snapshot = lttctf_snapshot,
 };
 
 /* Without this, a program built with gcc's AddressSanitizer refuses to start behind any preload. */

@@ -61,10 +61,10 @@ static bool is_good_deadline(clockid_t clock, const struct timespec *deadline)
 		enum attempt attempt; \
 		int ret; \
 		\
-		RECORD(symbol##_begin, IN_FIELDS(__VA_ARGS__)); \
+		RECORD_BEGIN(symbol##_begin, IN_FIELDS(__VA_ARGS__)); \
 		attempt = lttctf_site_is_on(symbol##_end()) ? (try_first) : UNTRIED; \
 		ret = attempt == ACQUIRED ? 0 : REAL(symbol)(ARGUMENTS(__VA_ARGS__)); \
-		RECORD_AFTER(symbol##_end, RESULT_FIELDS result BOOL("waited", attempt == BUSY && ret != EDEADLK)); \
+		RECORD_END(symbol##_end, RESULT_FIELDS result BOOL("waited", attempt == BUSY && ret != EDEADLK)); \
 		return ret; \
 	}
 

@@ -76,12 +76,23 @@ CALL(PROCESS, unshare, unshare, (int, STATUS), INT_FLAGS)
 CALL(PROCESS, setns, setns, (int, STATUS), FD, (int, nstype, FLAGS))
 
 ANNOUNCE(PROCESS, abort, abort, NO_PARAMETERS)
-ANNOUNCE(PROCESS, _exit, _exit, (int, status, NUMBER))
-ANNOUNCE(PROCESS, _exit, _Exit, (int, status, NUMBER))
 
+DEFINE_SITE(quick_exit_site, "libc:_exit", PROCESS, POINT, INT("status", int, status))
 DEFINE_SITE(exit_site, "libc:exit", PROCESS, POINT, INT("status", int, status))
 
 /* clang-format on */
+
+WRAPPER(void, _exit, int status)
+{
+	RECORD(quick_exit_site, INT("status", int, status));
+	lttctf_threads_note_leaving(true);
+	NEXT(_exit)(status);
+}
+
+WRAPPER(void, _Exit, int status)
+{
+	wrap__exit(status);
+}
 
 /* A pid, since a vfork() child that calls exit() shares this with its parent. */
 static long exit_recorded_by;

@@ -122,9 +122,9 @@ WRAPPER(int, system, const char *command)
 {
 	int ret;
 
-	RECORD(system_begin, COMMAND_FIELD);
+	RECORD_BEGIN(system_begin, COMMAND_FIELD);
 	ret = (int)run((struct shell_call){ command, NULL, false });
-	RECORD(system_end, RESULT_STATUS(int));
+	RECORD_END(system_end, RESULT_STATUS(int));
 	return ret;
 }
 
@@ -132,9 +132,9 @@ WRAPPER(FILE *, popen, const char *command, const char *type)
 {
 	FILE *ret;
 
-	RECORD(popen_begin, POPEN_FIELDS);
+	RECORD_BEGIN(popen_begin, POPEN_FIELDS);
 	ret = (FILE *)run((struct shell_call){ command, type, true });
-	RECORD(popen_end, RESULT_STREAM(FILE *));
+	RECORD_END(popen_end, RESULT_STREAM(FILE *));
 	return ret;
 }
 

@@ -21,12 +21,13 @@ struct spawn_call {
 
 DEFINE_SPAN(spawn, posix_spawn, PROCESS, (BEGIN_FIELDS), (END_FIELDS))
 
-static __attribute__((noinline)) void record_beginning(const struct spawn_call *call)
+static __attribute__((noinline)) void record_beginning(const struct spawn_call *call,
+						       struct lttctf_opening *opening)
 {
 	struct packed_arguments arguments;
 
 	launch_pack_arguments(&arguments, call->argv);
-	lttctf_emit(spawn_begin(), SLOTS(BEGIN_FIELDS));
+	lttctf_emit_opening(spawn_begin(), SLOTS(BEGIN_FIELDS), opening);
 }
 
 static long attempt(char *const *envp, enum lttctf_exec_state state, void *context)
@@ -43,12 +44,13 @@ static long attempt(char *const *envp, enum lttctf_exec_state state, void *conte
 
 static int spawn(struct spawn_call *call, char *const *envp)
 {
+	struct lttctf_opening opening = { 0 };
 	int ret;
 
 	if (lttctf_site_is_on(spawn_begin()))
-		record_beginning(call);
+		record_beginning(call, &opening);
 	ret = (int)follow_with(envp, attempt, call);
-	RECORD(spawn_end, END_FIELDS);
+	RECORD_END(spawn_end, END_FIELDS);
 	return ret;
 }
 

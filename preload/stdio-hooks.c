@@ -22,9 +22,9 @@ static ssize_t traced_read(FILE *stream, void *buffer, ssize_t count)
 {
 	ssize_t ret;
 
-	RECORD(read_begin, BEGIN_FIELDS);
+	RECORD_BEGIN(read_begin, BEGIN_FIELDS);
 	ret = real_read(stream, buffer, count);
-	RECORD_AFTER(read_end, END_FIELDS);
+	RECORD_END(read_end, END_FIELDS);
 	return ret;
 }
 
@@ -33,10 +33,10 @@ static ssize_t traced_write(FILE *stream, void *buffer, ssize_t count)
 {
 	ssize_t written;
 
-	RECORD(write_begin, BEGIN_FIELDS);
+	RECORD_BEGIN(write_begin, BEGIN_FIELDS);
 	written = real_write(stream, buffer, count);
-	RECORD_AFTER(write_end, INT("ret", ssize_t, written || !count ? written : -1)
-					ERRNO_IF(written < count));
+	RECORD_END(write_end,
+		   INT("ret", ssize_t, written || !count ? written : -1) ERRNO_IF(written < count));
 	return written;
 }
 

@@ -66,9 +66,9 @@ DEFINE_SPAN(sync, sync, FILES, (), ())
 
 TRACED(void, sync, SPAN_MAY_BE_ON(sync), NO_PARAMETERS)
 {
-	RECORD(sync_begin);
+	RECORD_BEGIN(sync_begin);
 	REAL(sync)();
-	RECORD(sync_end);
+	RECORD_END(sync_end);
 }
 
 /* clang-format on */

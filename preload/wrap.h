@@ -80,9 +80,9 @@
 		RESULT_TYPE result ret; \
 		preparation \
 		\
-		RECORD(symbol##_begin, IN_FIELDS(__VA_ARGS__)); \
+		RECORD_BEGIN(symbol##_begin, IN_FIELDS(__VA_ARGS__)); \
 		ret = REAL(symbol)(ARGUMENTS(__VA_ARGS__)); \
-		RECORD_AFTER(symbol##_end, RESULT_FIELDS result OUT_FIELDS(__VA_ARGS__)); \
+		RECORD_END(symbol##_end, RESULT_FIELDS result OUT_FIELDS(__VA_ARGS__)); \
 		return ret; \
 	}
 

@@ -9,7 +9,7 @@ LTTCTF=$BUILD/lttctf
 SHIM=$BUILD/.libs/liblttctf-preload.so
 PROGRAMS=$BUILD/tests/programs
 SHARED=$SOURCE/../shared
-BATS_TEST_TIMEOUT=300
+BATS_TEST_TIMEOUT=${BATS_TEST_TIMEOUT:-300}
 # Other locales make libc read files of its own, which the traces would show.
 export LC_ALL=C
 
@@ -104,6 +104,10 @@ eventually() {
 		sleep 0.05
 	done
 	fail "never came true: $*"
+}
+
+free_port() {
+	python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])'
 }
 
 need_command() {

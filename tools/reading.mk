@@ -13,7 +13,6 @@ tools_libreading_a_SOURCES = \
 	tools/convert/survey.c tools/convert/survey.h \
 	tools/convert/writer.c tools/convert/writer.h \
 	tools/filter/class-cache.h \
-	tools/filter/filter.c tools/filter/filter.h \
 	tools/filter/match.c tools/filter/match.h \
 	tools/filter/moment.c tools/filter/moment.h \
 	tools/filter/selection.c tools/filter/selection.h \

@@ -1,5 +1,5 @@
 /*
- * Events that are declared at run time, for language bindings and interpreters.
+ * Events that are declared at run time, for language bindings and interpreters; and snapshots.
  *
  *	struct lttctf_field_spec fields[] = { { "line", LTTCTF_TYPE_UINT32 } };
  *	struct lttctf_tracepoint *step;
@@ -108,6 +108,12 @@ LTTCTF_API_ int lttctf_record_begin(struct lttctf_tracepoint *tracepoint, struct
 
 /* A span ends once, however often this is called. */
 LTTCTF_API_ void lttctf_record_end(struct lttctf_span *span);
+
+/*
+ * Asks each flight recorder that tracks this process for a snapshot, and returns how many there
+ * are. It does not wait for the daemon to write them.
+ */
+LTTCTF_API_ int lttctf_snapshot(void);
 
 #endif
 

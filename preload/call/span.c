@@ -5,6 +5,7 @@
 
 #include "liblttctf/clock.h"
 #include "liblttctf/descriptor.h"
+#include "liblttctf/emit.h"
 #include "liblttctf/file.h"
 #include "liblttctf/sys.h"
 #include "preload/call/closure.h"
@@ -14,6 +15,11 @@
 #define LONGEST_STRING 16384
 #define CUT_MARK "...(cut)"
 #define CUT_SIZE (LONGEST_STRING + sizeof(CUT_MARK))
+
+struct open_call {
+	struct call_function *function; /* NULL once it has returned */
+	struct lttctf_opening opening;
+};
 
 struct slots {
 	uint64_t words[2 * LTTCTF_MAX_FIELDS];
@@ -37,9 +43,8 @@ static void add_string(struct slots *slots, const char *text)
 	slots->words[slots->count++] = CUT_SIZE;
 }
 
-static void emit(struct lttctf_site *site, const struct slots *slots)
+static void free_copies(const struct slots *slots)
 {
-	lttctf_emit(site, slots->words);
 	for (uint64_t rest = slots->copies; rest; rest &= rest - 1)
 		lttctf_unmap((void *)slots->words[__builtin_ctzll(rest)], CUT_SIZE, false);
 }
@@ -72,18 +77,21 @@ static void add_value(struct slots *slots, uint8_t type, const void *value)
 }
 
 /* Not inlined, so that a recursive function does not pay for the slots at every level. */
-static __attribute__((noinline)) void record_begin(struct call_function *function, void **arguments)
+static __attribute__((noinline)) void record_begin(struct open_call *call, void **arguments)
 {
+	struct call_function *function = call->function;
 	struct slots slots;
 
 	slots.count = 0;
 	slots.copies = 0;
 	for (unsigned int i = 0; i < function->parameter_count; i++)
 		add_value(&slots, function->parameter_types[i], arguments[i]);
-	emit(&function->sites[LTTCTF_CALL_BEGIN], &slots);
+	lttctf_emit_opening(&function->sites[LTTCTF_CALL_BEGIN], slots.words, &call->opening);
+	free_copies(&slots);
 }
 
-static __attribute__((noinline)) void record_end(struct call_function *function, const void *result)
+static __attribute__((noinline)) void record_end(struct call_function *function, const void *result,
+						 const struct lttctf_opening *opening)
 {
 	struct slots slots;
 
@@ -94,27 +102,30 @@ static __attribute__((noinline)) void record_end(struct call_function *function,
 	/* The function may have taken a lock, so its end must follow another's release. */
 	if (!__libc_single_threaded)
 		lttctf_cycles_fence();
-	emit(&function->sites[LTTCTF_CALL_END], &slots);
+	lttctf_emit_closing(&function->sites[LTTCTF_CALL_END], slots.words, opening);
+	free_copies(&slots);
 }
 
-static void record_unwound(struct call_function **unfinished)
+static void record_unwound(const struct open_call *call)
 {
-	if (*unfinished && lttctf_site_is_on(&(*unfinished)->sites[LTTCTF_CALL_UNWOUND]))
-		lttctf_emit(&(*unfinished)->sites[LTTCTF_CALL_UNWOUND], (const uint64_t[]){ true });
+	struct lttctf_site *site =
+		call->function ? &call->function->sites[LTTCTF_CALL_UNWOUND] : NULL;
+
+	if (site && lttctf_site_is_on(site))
+		lttctf_emit_closing(site, (const uint64_t[]){ true }, &call->opening);
 }
 
 void call_span(ffi_cif *interface, void *result, void **arguments, void *context)
 {
 	const struct call_closure *closure = context;
 	struct call_function *function = closure->function;
-	/* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): the cleanup reads it. */
-	struct call_function *unfinished __attribute__((cleanup(record_unwound))) = function;
+	struct open_call call __attribute__((cleanup(record_unwound))) = { .function = function };
 
 	call_function_report(function, LTTCTF_CALL_CALLED);
 	if (lttctf_site_is_on(&function->sites[LTTCTF_CALL_BEGIN]))
-		record_begin(function, arguments);
+		record_begin(&call, arguments);
 	libffi.call(interface, FFI_FN(closure->target), result, arguments);
-	unfinished = NULL;
+	call.function = NULL;
 	if (lttctf_site_is_on(&function->sites[LTTCTF_CALL_END]))
-		record_end(function, result);
+		record_end(function, result, &call.opening);
 }

@@ -17,6 +17,7 @@ tests_record_workload_SOURCES = \
 	tests/record/programs/events.c \
 	tests/record/programs/hash.h \
 	tests/record/programs/interruptions.c \
+	tests/record/programs/serving.c \
 	tests/record/programs/workload.c tests/record/programs/workload.h
 tests_record_workload_LDADD = liblttctf.la
 tests_record_workload_LDFLAGS = $(NO_WRAPPER)

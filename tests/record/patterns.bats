@@ -61,6 +61,6 @@ assert_chosen() {
 	assert_contains "$stderr" 'the patterns take more than the limit'
 }
 
-@test "two thousand patterns are taken" {
-	assert_chosen 'test:text' -e "$(seq -s, -f 'test:e%g' 2000),test:text"
+@test "a thousand patterns are taken" {
+	assert_chosen 'test:text' -e "$(seq -s, -f 'test:e%g' 1000),test:text"
 }

@@ -120,14 +120,14 @@ write_script() {
 		"$(ls /proc/self/fd/)"
 }
 
-@test "when the daemon is killed, the program runs on and record says so" {
-	start_recording -e 'test:*' -- "$WORKLOAD" emit=10 mark=ready await=go emit=1000000 mark=finished
+@test "when the daemon is killed, a new one takes over and nothing is lost" {
+	start_recording -e 'test:*' -- "$WORKLOAD" emit=10 mark=ready await=go emit=300000
 	eventually test -s "trace/workload-$(<ready)/stream_0"
-	stop_daemon
 	kill -KILL "$DAEMON"
 	touch go
-	finish_recording 125
-	[[ -s finished ]]
-	assert_contains "$stderr" 'ended too early'
+	finish_recording 0
+	assert_contains "$stderr" 'a new one has taken over'
+	assert_accounted 300010
+	assert_equal "$lost" 0
 	assert_nothing_left
 }

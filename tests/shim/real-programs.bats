@@ -63,10 +63,6 @@ assert_bytes_agree() {
 	assert_bytes_agree 'hello.c read 60' gcc -o hello hello.c
 }
 
-free_port() {
-	python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])'
-}
-
 start_recording() {
 	"$LTTCTF" record -o trace "$@" >log 2>record-log 3>&- &
 	RECORDER=$!

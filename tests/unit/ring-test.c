@@ -23,7 +23,7 @@ static void open_ring(enum lttctf_on_full on_full, uint32_t size, uint32_t count
 /* Mostly small, and now and then up to the largest that a sub-buffer of 1 KiB takes. */
 static size_t random_size(uint64_t *seed)
 {
-	uint64_t most_slots = random_below(seed, 8) ? 8 : 118;
+	uint64_t most_slots = random_below(seed, 8) ? 8 : 117;
 
 	return SMALLEST_EVENT + 8 * random_below(seed, most_slots);
 }
@@ -109,7 +109,7 @@ static void assert_largest_event(uint32_t sub_buffer_size, size_t largest)
 static void an_oversized_event_is_refused_alone(void **state)
 {
 	(void)state;
-	assert_largest_event(1024, 952);
+	assert_largest_event(1024, 944);
 	assert_largest_event(LTTCTF_MAX_SUB_BUFFER_SIZE, LTTCTF_MAX_RECORD_SIZE);
 }
 

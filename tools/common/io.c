@@ -34,6 +34,19 @@ int write_all_at(int fd, const void *data, size_t size, uint64_t offset)
 	return 0;
 }
 
+int read_all(int fd, struct buffer *out, size_t most)
+{
+	const size_t portion = 16 << 10;
+	long got;
+
+	while ((got = TEMP_FAILURE_RETRY(read(fd, buffer_reserve(out, portion), portion))) > 0) {
+		out->size += got;
+		if (out->size > most)
+			return -EFBIG;
+	}
+	return got < 0 ? -errno : 0;
+}
+
 int replace_file(int directory, const char *name, const void *data, size_t size)
 {
 	const char *slash = strrchr(name, '/');
@@ -52,4 +65,18 @@ int replace_file(int directory, const char *name, const void *data, size_t size)
 		unlinkat(directory, draft, 0);
 	free(draft);
 	return result;
+}
+
+char *absolute_path(const char *path)
+{
+	char *directory = path[0] == '/' ? NULL : getcwd(NULL, 0);
+	char *absolute;
+
+	if (!directory)
+		return xstrdup(path);
+	if (strcmp(path, ".") == 0)
+		return directory;
+	absolute = xformat("%s/%s", directory[1] ? directory : "", path);
+	free(directory);
+	return absolute;
 }

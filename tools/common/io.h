@@ -5,9 +5,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "tools/ctf/buffer.h"
+
 /* These return 0 or a negative errno value. */
 int write_all(int fd, const void *data, size_t size);
 int write_all_at(int fd, const void *data, size_t size, uint64_t offset);
+
+/* Appends the rest of the file. -EFBIG means that there is more than `most`. */
+int read_all(int fd, struct buffer *out, size_t most);
+
+/* From the working directory, with no link followed. The caller frees it. */
+char *absolute_path(const char *path);
 
 /* A reader sees the old content or the new, never part of either. */
 int replace_file(int directory, const char *name, const void *data, size_t size);

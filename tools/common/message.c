@@ -1,6 +1,7 @@
 #include "tools/common/message.h"
 
 #include <stdarg.h>
+#include <unistd.h>
 
 #include "tools/common/alloc.h"
 #include "tools/common/quote.h"
@@ -22,4 +23,12 @@ void say(const char *format, ...)
 		fprintf(stderr, "lttctf: %s\n", line);
 	free(line);
 	free(text);
+}
+
+void print_path(const char *path)
+{
+	char *safe = quote_for_terminal(path);
+
+	puts(isatty(STDOUT_FILENO) ? safe : path);
+	free(safe);
 }

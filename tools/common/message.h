@@ -10,4 +10,7 @@ void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* If set, it is asked about each line first. */
 extern bool (*say_is_wanted)(const char *line);
 
+/* A line on standard output, for a script to use. On a terminal it is made safe. */
+void print_path(const char *path);
+
 #endif

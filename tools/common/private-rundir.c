@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "liblttctf/rundir.h"
-#include "tools/common/alloc.h"
+#include "tools/common/listing.h"
 
 #define HOLDER_PREFIX "lttctf-record-"
 #define INNER_NAME "/run"
@@ -34,16 +34,34 @@ static char *make_holder(const char *base)
 	return NULL;
 }
 
+static const char *usual_base(void)
+{
+	const char *chosen = secure_getenv(LTTCTF_RUNDIR_VARIABLE);
+
+	return chosen && *chosen ? chosen : "/dev/shm";
+}
+
+void private_rundir_find_all(const char *base, struct pairs *paths)
+{
+	char *real = realpath(base ?: usual_base(), NULL);
+	struct listing holders = listing_open(AT_FDCWD, real ?: "");
+
+	for (int i = 0; i < holders.count; i++) {
+		if (fnmatch(HOLDER_PREFIX "??????", listing_name(&holders, i), 0) == 0)
+			pairs_give(paths, "path",
+				   xformat("%s/%s" INNER_NAME, real, listing_name(&holders, i)));
+	}
+	listing_close(&holders);
+	free(real);
+}
+
 char *private_rundir_make(char **error)
 {
-	const char *base = secure_getenv(LTTCTF_RUNDIR_VARIABLE);
+	const char *base = usual_base();
 	char *holder;
 	char *path;
 
-	if (base && *base)
-		mkdir(base, S_IRWXU);
-	else
-		base = "/dev/shm";
+	mkdir(base, S_IRWXU);
 	holder = make_holder(base);
 	if (!holder) {
 		*error = xformat("cannot make a runtime directory in %s: %s; set %s to a directory "

@@ -6,8 +6,13 @@
 #ifndef LTTCTF_COMMON_PRIVATE_RUNDIR_H
 #define LTTCTF_COMMON_PRIVATE_RUNDIR_H
 
+#include "tools/common/pairs.h"
+
 /* Returns its absolute path, or NULL and a message in `error`. Either is the caller's to free. */
 char *private_rundir_make(char **error);
+
+/* Adds the paths of those that lie in `base`, or with NULL where new ones are made. */
+void private_rundir_find_all(const char *base, struct pairs *paths);
 
 /* Does nothing to a directory that was not made by the function above. */
 void private_rundir_remove(const char *path);

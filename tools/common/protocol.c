@@ -1,35 +1,74 @@
 #include "tools/common/protocol.h"
 
 #include <errno.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-bool message_send(int socket, const char *name, const char *value)
+void message_encode(const struct pairs *message, struct buffer *out)
 {
-	struct iovec parts[] = {
-		{ (char *)name, strlen(name) + 1 },
-		{ (char *)value, strlen(value) },
-	};
-	struct msghdr header = { .msg_iov = parts, .msg_iovlen = 2 };
+	size_t start = out->size;
+	uint32_t size = 0;
 
-	return parts[0].iov_len + parts[1].iov_len <= MAX_MESSAGE_SIZE &&
-	       TEMP_FAILURE_RETRY(sendmsg(socket, &header, MSG_NOSIGNAL)) > 0;
+	buffer_add(out, &size, sizeof(size));
+	pairs_encode(message, out);
+	size = out->size - start - sizeof(size);
+	memcpy(out->data + start, &size, sizeof(size));
 }
 
-bool message_receive(int socket, struct message *message)
+bool message_send(int socket, const struct pairs *message)
 {
-	long size = TEMP_FAILURE_RETRY(recv(socket, message->storage, MAX_MESSAGE_SIZE, MSG_TRUNC));
+	struct buffer bytes = { 0 };
+	size_t done = 0;
+	long sent = 1;
 
-	if (size <= 0 || size > MAX_MESSAGE_SIZE || !memchr(message->storage, '\0', size))
+	message_encode(message, &bytes);
+	for (; sent > 0 && done < bytes.size; done += sent)
+		sent = TEMP_FAILURE_RETRY(
+			send(socket, bytes.data + done, bytes.size - done, MSG_NOSIGNAL));
+	free(bytes.data);
+	return sent > 0;
+}
+
+static bool receive_all(int socket, char *data, size_t size)
+{
+	long got = 1;
+
+	for (size_t done = 0; got > 0 && done < size; done += got)
+		got = TEMP_FAILURE_RETRY(recv(socket, data + done, size - done, 0));
+	return got > 0;
+}
+
+bool message_receive(int socket, struct pairs *message)
+{
+	uint32_t size;
+	char *bytes;
+	bool is_whole;
+
+	if (!receive_all(socket, (char *)&size, sizeof(size)) || size > MAX_REPLY_SIZE)
 		return false;
-	message->storage[size] = '\0';
-	message->name = message->storage;
-	message->value = message->name + strlen(message->name) + 1;
-	return true;
+	bytes = xcalloc(size + 1, 1);
+	is_whole = receive_all(socket, bytes, size) && pairs_decode(message, bytes, size);
+	free(bytes);
+	return is_whole;
 }
 
-bool message_is(const struct message *message, const char *name)
+bool socket_address(struct sockaddr_un *address, int rundir, const char *rundir_path)
 {
-	return strcmp(message->name, name) == 0;
+	char *path = address->sun_path;
+	int room = sizeof(address->sun_path);
+
+	*address = (struct sockaddr_un){ .sun_family = AF_UNIX };
+	/* Through the descriptor, which is short, and whose owner has been checked. */
+	if (access("/proc/self/fd", X_OK) == 0)
+		return snprintf(path, room, "/proc/self/fd/%d/" SOCKET_NAME, rundir) < room;
+	return snprintf(path, room, "%s/" SOCKET_NAME, rundir_path) < room;
+}
+
+bool peer_is_own_user(int socket)
+{
+	struct ucred peer;
+	socklen_t size = sizeof(peer);
+
+	return getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+	       peer.uid == geteuid();
 }

@@ -1,33 +1,37 @@
 /*
- * What the command and the daemon say to each other, over a SOCK_SEQPACKET socket. A message is a
- * name and a value. Both come from one installation, which the first message checks.
- *
- *	command				daemon
- *	version VERSION		->	ok
- *	NAME VALUE		->	ok		one for each session option
- *	start			->	ok
- *	finish			->	notice TEXT	any number, then one for each total, then ok
- *
- * Any request may be answered by `error TEXT` in place of `ok`.
+ * What the command and the daemon say to each other over a stream socket. A message is a 32-bit
+ * size and a list of pairs. A request starts with `version` and `do`, and gets one reply, which may
+ * hold `notice`s for the user, an `error` beside its results, a `refusal` in their place, or
+ * `again` if the request is to be repeated shortly. Both ends come from one installation; only a
+ * request to shut down is taken from any version.
  */
 #ifndef LTTCTF_COMMON_PROTOCOL_H
 #define LTTCTF_COMMON_PROTOCOL_H
 
-#include <stdbool.h>
+#include <sys/un.h>
 
-#define MAX_MESSAGE_SIZE (96 << 10)
+#include "tools/common/pairs.h"
 
-struct message {
-	const char *name;
-	const char *value;
-	char storage[MAX_MESSAGE_SIZE + 1];
-};
+#define MAX_REQUEST_SIZE (1 << 20)
+#define MAX_REPLY_SIZE (256 << 20)
 
-bool message_send(int socket, const char *name, const char *value);
+/* Files of the daemon's in the runtime directory. */
+#define SOCKET_NAME "socket"
+#define LOCK_NAME "lock"
+#define LEDGER_NAME "ledger"
+#define DEFINITION_PREFIX "session-"
 
-/* Fails when the peer is gone, or sent something that is no message. */
-bool message_receive(int socket, struct message *message);
+#define NO_SESSION_MESSAGE "there is no session; `lttctf create NAME` makes one"
 
-bool message_is(const struct message *message, const char *name);
+void message_encode(const struct pairs *message, struct buffer *out);
+
+/* These block. Receiving fails when the peer is gone, or sent something that is no message. */
+bool message_send(int socket, const struct pairs *message);
+bool message_receive(int socket, struct pairs *message);
+
+/* Valid while the directory's descriptor is open. Fails if the path is too long, without /proc. */
+bool socket_address(struct sockaddr_un *address, int rundir, const char *rundir_path);
+
+bool peer_is_own_user(int socket);
 
 #endif

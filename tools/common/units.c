@@ -7,7 +7,26 @@
 #include <string.h>
 #include <strings.h>
 
+#include "tools/common/alloc.h"
+
 static const char prefixes[] = "KMGTPE";
+
+/* Of the names for one unit, the last is the one shown. */
+static const struct {
+	const char *name;
+	uint64_t ns;
+} units[] = {
+	{ "ns", 1 },
+	{ "us", 1000 },
+	{ "ms", 1000000 },
+	{ "", 1000000000 },
+	{ "sec", 1000000000 },
+	{ "s", 1000000000 },
+	{ "m", 60000000000 },
+	{ "min", 60000000000 },
+	{ "h", 3600000000000 },
+	{ "d", 86400000000000 },
+};
 
 struct number_text format_count(uint64_t count)
 {
@@ -40,24 +59,43 @@ struct number_text format_size(uint64_t bytes)
 	return result;
 }
 
+struct number_text format_exact_duration(uint64_t ns)
+{
+	struct number_text result;
+	size_t i = ARRAY_SIZE(units) - 1;
+
+	while (ns % units[i].ns)
+		i--;
+	snprintf(result.text, sizeof(result.text), "%" PRIu64 "%s", ns / units[i].ns,
+		 units[i].name);
+	return result;
+}
+
 static const char *skip_spaces(const char *text)
 {
 	return text + strspn(text, " \t");
+}
+
+/* Returns what follows the number and its spaces, or NULL. */
+static const char *parse_decimal(const char *text, long double *value)
+{
+	char *end;
+
+	text = skip_spaces(text);
+	if (!isdigit((unsigned char)*text))
+		return NULL;
+	*value = strtold(text, &end);
+	return end == text + strspn(text, "0123456789.") ? skip_spaces(end) : NULL;
 }
 
 bool parse_size(const char *text, uint64_t *bytes)
 {
 	const char *prefix;
 	long double value;
-	char *end;
 
-	text = skip_spaces(text);
-	if (!isdigit((unsigned char)*text))
+	text = parse_decimal(text, &value);
+	if (!text)
 		return false;
-	value = strtold(text, &end);
-	if (end != text + strspn(text, "0123456789."))
-		return false;
-	text = skip_spaces(end);
 	prefix = *text ? strchr(prefixes, toupper((unsigned char)*text)) : NULL;
 	if (prefix) {
 		value *= (long double)(UINT64_C(1) << 10 * (prefix - prefixes + 1));
@@ -68,4 +106,45 @@ bool parse_size(const char *text, uint64_t *bytes)
 		return false;
 	*bytes = (uint64_t)value;
 	return true;
+}
+
+bool parse_duration(const char *text, uint64_t *ns)
+{
+	long double value;
+
+	text = parse_decimal(text, &value);
+	for (size_t i = 0; text && i < ARRAY_SIZE(units); i++) {
+		size_t length = strlen(units[i].name);
+
+		if (strncasecmp(text, units[i].name, length) == 0 && !*skip_spaces(text + length) &&
+		    value * units[i].ns < (long double)INT64_MAX) {
+			*ns = (uint64_t)(value * units[i].ns + 0.5L);
+			return true;
+		}
+	}
+	return false;
+}
+
+bool parse_count(const char *text, uint64_t most, uint64_t *count)
+{
+	long double value;
+	const char *rest = parse_decimal(text, &value);
+
+	if (!rest || *rest || strchr(text, '.') || value > (long double)most)
+		return false;
+	*count = (uint64_t)value;
+	return true;
+}
+
+char *parse_switch(const char *name, const char *text, bool *is_on)
+{
+	static const char *const words[] = { "no", "yes", "false", "true", "off", "on", "0", "1" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+		if (strcasecmp(text, words[i]) == 0) {
+			*is_on = i % 2;
+			return NULL;
+		}
+	}
+	return xformat("%s cannot be \"%s\"; choose yes or no", name, text);
 }

@@ -20,8 +20,8 @@ struct __attribute__((packed)) packet_start {
 #define SCHEMES_SIZE 3
 
 _Static_assert(sizeof(struct packet_start) == CTF_PACKET_START_SIZE, "the start has changed");
-_Static_assert(CTF_PACKET_START_SIZE + THREAD_SIZE + 2 * sizeof(uint64_t) + SCHEMES_SIZE +
-			       CTF_MAX_DIGEST_SIZE <=
+_Static_assert(CTF_PACKET_START_SIZE + THREAD_SIZE + sizeof(int32_t) + 2 * sizeof(uint64_t) +
+			       SCHEMES_SIZE + CTF_MAX_DIGEST_SIZE <=
 		       CTF_PACKET_HEADROOM,
 	       "the headroom is too small");
 
@@ -54,6 +54,7 @@ static const struct ctf_field thread_fields[] = {
 	{ "thread_name", .type = ARRAY(INTEGER(8, .size = 8, .is_text = true), CTF_THREAD_NAME_SIZE) },
 };
 
+static const struct ctf_field cpu_field = { "cpu_id", .type = UINT32 };
 static const struct ctf_field overwritten_field = { "events_overwritten", .type = UINT64 };
 static const struct ctf_field plain_size_field = { "plain_size", .type = UINT64 };
 
@@ -147,6 +148,7 @@ struct ctf_stream_class ctf_packet_stream_class(struct arena *arena,
 		add_fields(arena, context, own_fields->compound.fields, own_fields->compound.count);
 	else
 		add_fields(arena, context, thread_fields, ARRAY_SIZE(thread_fields));
+	add_fields(arena, context, &cpu_field, info->notes_cpu);
 	add_fields(arena, context, &overwritten_field, info->counts_overwritten);
 	if (packet_options_are_set(info->options)) {
 		add_fields(arena, context, scheme_fields, ARRAY_SIZE(scheme_fields));
@@ -167,6 +169,8 @@ size_t ctf_packet_head_size(const struct ctf_packet_info *info)
 	size_t size =
 		sizeof(struct packet_start) + (info->own_context ? info->own_size : THREAD_SIZE);
 
+	if (info->notes_cpu)
+		size += sizeof(info->cpu);
 	if (info->counts_overwritten)
 		size += sizeof(uint64_t);
 	if (packet_options_are_set(info->options))
@@ -210,6 +214,8 @@ char *ctf_packet_seal(const struct ctf_packet_info *info, char *events, size_t e
 		out = mempcpy(out, &info->tid, sizeof(info->tid));
 		out = mempcpy(out, info->thread_name, sizeof(info->thread_name));
 	}
+	if (info->notes_cpu)
+		out = mempcpy(out, &info->cpu, sizeof(info->cpu));
 	if (info->counts_overwritten)
 		out = mempcpy(out, &info->overwritten, sizeof(info->overwritten));
 	if (packet_options_are_set(info->options))

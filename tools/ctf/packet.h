@@ -38,6 +38,8 @@ struct ctf_packet_info {
 	bool counts_overwritten;
 	int32_t tid;
 	char thread_name[CTF_THREAD_NAME_SIZE];
+	bool notes_cpu;
+	int32_t cpu;
 	const struct packet_options *options; /* may be NULL */
 	uint32_t stream_id;
 	unsigned int spare_bits; /* at the end of the events' last byte */

@@ -12,6 +12,25 @@ enum {
 };
 
 int command_record(int argc, char **argv);
+int command_run(int argc, char **argv);
+int command_create(int argc, char **argv);
+int command_enable(int argc, char **argv);
+int command_disable(int argc, char **argv);
+int command_track(int argc, char **argv);
+int command_untrack(int argc, char **argv);
+int command_start(int argc, char **argv);
+int command_stop(int argc, char **argv);
+int command_status(int argc, char **argv);
+int command_watch(int argc, char **argv);
+int command_snapshot(int argc, char **argv);
+int command_rotate(int argc, char **argv);
+int command_clear(int argc, char **argv);
+int command_save(int argc, char **argv);
+int command_load(int argc, char **argv);
+int command_destroy(int argc, char **argv);
+int command_shutdown(int argc, char **argv);
+int command_receive(int argc, char **argv);
+int command_recover(int argc, char **argv);
 int command_list(int argc, char **argv);
 int command_print(int argc, char **argv);
 int command_check(int argc, char **argv);

@@ -9,6 +9,7 @@
 
 #include "tools/common/message.h"
 #include "tools/ctl/commands.h"
+#include "tools/ctl/locate.h"
 
 /* Descendants that end this soon after the program are not worth a message. */
 #define QUIET_WAIT_MS 500
@@ -16,6 +17,7 @@
 struct watch {
 	const char *name;
 	struct reaper reaper;
+	struct connection *daemon;
 	int signals;
 	bool has_ended;
 	struct outcome outcome;
@@ -42,29 +44,19 @@ void launch_hold_signals(struct inheritance *inheritance)
 	sigaction(SIGCHLD, &usual, &inheritance->child_action);
 }
 
-static void fail_to_start(struct watch *watch, int error)
-{
-	if (error == ENOENT)
-		say("cannot run %s: its interpreter or loader is missing; check its first line, or "
-		    "what it was built for",
-		    watch->name);
-	else
-		say("cannot run %s: %s", watch->name, strerror(error));
-	watch->has_ended = true;
-	watch->outcome.exit_status = error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
-}
-
 static void take_news(struct watch *watch, const struct reaper_news *news)
 {
 	int status = news->value;
 
 	if (watch->has_ended)
 		return;
+	watch->has_ended = true;
 	if (news->kind == PROGRAM_NOT_STARTED) {
-		fail_to_start(watch, news->value);
+		watch->outcome.exit_status = locate_explain_failed_exec(watch->name, news->value);
 		return;
 	}
-	watch->has_ended = true;
+	watch->outcome.pid = news->pid;
+	watch->outcome.signal_number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 	watch->outcome.has_run = true;
 	watch->outcome.exit_status =
 		WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
@@ -97,12 +89,14 @@ static void wait_for_descendants(struct watch *watch)
 	struct pollfd sources[] = {
 		{ .fd = watch->reaper.socket, .events = POLLIN },
 		{ .fd = watch->signals, .events = POLLIN },
+		{ .fd = watch->daemon->socket, .events = POLLIN },
 	};
 	struct reaper_news news;
 	bool has_spoken = false;
 
 	for (;;) {
-		int ready = poll(sources, 2, watch->has_ended && !has_spoken ? QUIET_WAIT_MS : -1);
+		int ready = poll(sources, ARRAY_SIZE(sources),
+				 watch->has_ended && !has_spoken ? QUIET_WAIT_MS : -1);
 
 		if (ready == 0) {
 			say("%s has ended; waiting for the processes that it started (Ctrl-C ends "
@@ -112,6 +106,11 @@ static void wait_for_descendants(struct watch *watch)
 		}
 		if (ready <= 0)
 			continue;
+		if (sources[2].revents) {
+			connection_revive(watch->daemon);
+			sources[2].fd = watch->daemon->socket;
+			continue;
+		}
 		/* Signals first: one that ended the program is not also meant to end the wait. */
 		if (sources[1].revents) {
 			if (take_signal(watch))
@@ -125,9 +124,12 @@ static void wait_for_descendants(struct watch *watch)
 	}
 }
 
-struct outcome launch(const char *path, char **argv, const struct inheritance *inheritance)
+struct outcome launch(const char *path, char **argv, const struct inheritance *inheritance,
+		      struct connection *daemon)
 {
-	struct watch watch = { .name = argv[0], .outcome.exit_status = EXIT_OWN_FAILURE };
+	struct watch watch = { .name = argv[0],
+			       .daemon = daemon,
+			       .outcome.exit_status = EXIT_OWN_FAILURE };
 	sigset_t held;
 
 	fill_held_signals(&held);

@@ -2,16 +2,21 @@
 #ifndef LTTCTF_CTL_LAUNCH_H
 #define LTTCTF_CTL_LAUNCH_H
 
+#include "tools/ctl/connection.h"
 #include "tools/ctl/reaper.h"
 
 struct outcome {
 	bool has_run;
 	int exit_status; /* as a shell would give it */
+	int signal_number; /* that ended it, or 0 */
+	pid_t pid;
 };
 
 /* Call first. From then on no signal ends us before we have tidied up. */
 void launch_hold_signals(struct inheritance *inheritance);
 
-struct outcome launch(const char *path, char **argv, const struct inheritance *inheritance);
+/* Replaces the daemon if that dies meanwhile. */
+struct outcome launch(const char *path, char **argv, const struct inheritance *inheritance,
+		      struct connection *daemon);
 
 #endif

@@ -1,48 +1,41 @@
 /* lttctf list: reads the arguments, and chooses what to list. */
-#include <getopt.h>
-#include <stdio.h>
-#include <stdlib.h>
-
-#include "tools/common/message.h"
+#include "tools/common/units.h"
+#include "tools/ctl/arguments.h"
 #include "tools/ctl/commands.h"
 #include "tools/ctl/list-binary.h"
+#include "tools/ctl/session/overview.h"
 
 static const char help[] =
-	"Usage: lttctf list [--json] BINARY\n"
+	"Usage: lttctf list [BINARY | --pid N] [OPTION]...\n"
 	"\n"
-	"Shows the tracepoints of a program, shared library or object file, stripped or not, with\n"
-	"their fields, types and source lines. The file is not run.\n"
+	"Shows the sessions, and the processes that they can trace. Or shows the tracepoints of a\n"
+	"program, shared library or object file, stripped or not, with their fields, types and source\n"
+	"lines. The file is not run.\n"
 	"\n"
-	"      --json              the same as one object\n"
-	"  -h, --help              show this text\n"
-	"\n"
+	"      --pid N             those of a process's program and libraries\n"
+	"      --json              the same as one object\n" HELP_HELP "\n"
 	"Example:\n"
 	"  lttctf list ./server\n";
 
-static const struct option options[] = {
-	{ "json", no_argument, NULL, 'j' },
-	{ "help", no_argument, NULL, 'h' },
-	{ 0 },
-};
+static int list(const struct arguments *arguments)
+{
+	const char *process = pairs_find(&arguments->options, "pid");
+	bool wants_json = pairs_find(&arguments->options, "json");
+	uint64_t pid;
+
+	if (!process)
+		return arguments->count ? list_binary(arguments->operands[0], wants_json) :
+					  overview_show(wants_json);
+	if (arguments->count || !parse_count(process, INT32_MAX, &pid) || !pid)
+		return fail_with(
+			EXIT_USAGE,
+			xstrdup("--pid takes a number that `lttctf list` shows, and no file beside it"));
+	return list_process((int32_t)pid, wants_json);
+}
 
 int command_list(int argc, char **argv)
 {
-	bool wants_json = false;
+	static const struct syntax syntax = { "list", help, TAKES_PID | TAKES_JSON, 1, NULL };
 
-	for (int code; (code = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
-		if (code == 'h')
-			return fputs(help, stdout) < 0 || fflush(stdout) ? EXIT_FAILURE :
-									   EXIT_SUCCESS;
-		if (code != 'j') {
-			say("list has no option \"%s\"; see `lttctf list --help`",
-			    argv[optind - 1]);
-			return EXIT_USAGE;
-		}
-		wants_json = true;
-	}
-	if (argc - optind != 1) {
-		say("list takes one file; see `lttctf list --help`");
-		return EXIT_USAGE;
-	}
-	return list_binary(argv[optind], wants_json);
+	return arguments_main(&syntax, list, argc, argv);
 }

@@ -11,6 +11,7 @@
 #include "install-paths.h"
 #include "tools/common/alloc.h"
 #include "tools/common/message.h"
+#include "tools/common/preload-list.h"
 #include "tools/ctl/commands.h"
 
 #define DEFAULT_PATH "/bin:/usr/bin"
@@ -49,8 +50,7 @@ char *locate_daemon(void)
 
 char *locate_shim(void)
 {
-	return locate_part("liblttctf-preload.so",
-			   (const char *[]){ LT_OBJDIR, LIBDIR_FROM_BINDIR, NULL });
+	return locate_part(SHIM_NAME, (const char *[]){ LT_OBJDIR, LIBDIR_FROM_BINDIR, NULL });
 }
 
 /* Returns 0 or an errno value. */
@@ -108,4 +108,15 @@ char *locate_program(const char *name, int *status)
 	else
 		say("cannot run %s: not found in PATH; check the name, or give its path", name);
 	return NULL;
+}
+
+int locate_explain_failed_exec(const char *name, int error)
+{
+	if (error == ENOENT)
+		say("cannot run %s: its interpreter or loader is missing; check its first line, or "
+		    "what it was built for",
+		    name);
+	else
+		say("cannot run %s: %s", name, strerror(error));
+	return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }

@@ -9,4 +9,7 @@ char *locate_shim(void);
 /* As execvp() would. On failure `status` is set as env would set it. */
 char *locate_program(const char *name, int *status);
 
+/* For a program that was found and still could not be started. Returns that status. */
+int locate_explain_failed_exec(const char *name, int error);
+
 #endif

@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "tools/common/alloc.h"
-#include "tools/common/message.h"
+#include "tools/common/nearest.h"
+#include "tools/ctl/arguments.h"
 #include "tools/ctl/commands.h"
 
 static const struct command {
@@ -12,7 +13,26 @@ static const struct command {
 	const char *summary;
 } commands[] = {
 	{ "record", command_record, "run a program and write a trace of it" },
-	{ "list", command_list, "show the tracepoints in a program or library" },
+	{ "run", command_run, "run a program with the shim, for sessions to trace later" },
+	{ "create", command_create, "make a named session" },
+	{ "enable", command_enable, "have it record some events" },
+	{ "disable", command_disable, "have it leave some out" },
+	{ "track", command_track, "narrow it to some processes" },
+	{ "untrack", command_untrack, "leave some processes out" },
+	{ "start", command_start, "turn tracing on" },
+	{ "stop", command_stop, "turn it off, once all is stored" },
+	{ "status", command_status, "show what each process emits and loses" },
+	{ "watch", command_watch, "show events as they happen" },
+	{ "snapshot", command_snapshot, "write what a flight recorder holds" },
+	{ "rotate", command_rotate, "finish a chunk of the trace" },
+	{ "clear", command_clear, "throw away what was recorded so far" },
+	{ "save", command_save, "write the session to a file" },
+	{ "load", command_load, "create a session from such a file" },
+	{ "destroy", command_destroy, "end the session; its trace stays" },
+	{ "shutdown", command_shutdown, "end every session, and the daemon" },
+	{ "receive", command_receive, "store a session that --pipe sends" },
+	{ "recover", command_recover, "store the events that a killed daemon left" },
+	{ "list", command_list, "show sessions and processes, or the tracepoints of one" },
 	{ "print", command_print, "show the events of a trace, in the order of time" },
 	{ "report", command_report, "say what leaks, what is slow and who holds the lock" },
 	{ "check", command_check, "say what a trace holds, what was lost and what is wrong" },
@@ -35,6 +55,19 @@ static bool is_either(const char *word, const char *one, const char *other)
 	return strcmp(word, one) == 0 || strcmp(word, other) == 0;
 }
 
+static int refuse_unknown(const char *word)
+{
+	struct nearest nearest = { 0 };
+	char *message;
+
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		nearest_consider(&nearest, word, commands[i].name);
+	message = nearest_message(&nearest, xformat("there is no command \"%s\"", word),
+				  "`lttctf --help` lists them");
+	nearest_free(&nearest);
+	return fail_with(EXIT_USAGE, message);
+}
+
 int main(int argc, char **argv)
 {
 	if (argc < 2) {
@@ -53,6 +86,5 @@ int main(int argc, char **argv)
 		puts(PACKAGE_STRING);
 		return fflush(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
 	}
-	say("there is no command \"%s\"; `lttctf --help` lists them", argv[1]);
-	return EXIT_USAGE;
+	return refuse_unknown(argv[1]);
 }

@@ -86,14 +86,19 @@ static int make_default(struct output_dir *output, const char *program)
 	return error;
 }
 
-bool output_dir_prepare(struct output_dir *output, const char *chosen, const char *program)
+static bool prepare(struct output_dir *output, const char *chosen, const char *program,
+		    bool must_be_empty)
 {
 	int error;
 
 	*output = (struct output_dir){ .path = chosen ? xstrdup(chosen) : NULL };
+	if (chosen && !*chosen) {
+		say("the output directory's name is empty; give one after -o");
+		return false;
+	}
 	error = chosen ? make_with_parents(output) : make_default(output, program);
 	if (error == EEXIST)
-		error = check_empty(output->path);
+		error = must_be_empty ? check_empty(output->path) : 0;
 	if (!error)
 		error = check_writable(output->path);
 	if (!error)
@@ -109,9 +114,33 @@ bool output_dir_prepare(struct output_dir *output, const char *chosen, const cha
 	return false;
 }
 
+bool output_dir_prepare(struct output_dir *output, const char *chosen, const char *program)
+{
+	return prepare(output, chosen, program, true);
+}
+
+bool output_dir_share(struct output_dir *output, const char *chosen, const char *program)
+{
+	return prepare(output, chosen, program, false);
+}
+
+char *output_dir_first_free(const char *wanted)
+{
+	char *path = xstrdup(wanted);
+	int length = (int)strlen(wanted);
+
+	while (length > 1 && wanted[length - 1] == '/')
+		length--;
+	for (unsigned int number = 2; check_empty(path) == ENOTEMPTY; number++) {
+		free(path);
+		path = xformat("%.*s.%u", length, wanted, number);
+	}
+	return path;
+}
+
 void output_dir_undo(const struct output_dir *output)
 {
-	char *path = xstrdup(output->path);
+	char *path = xstrdup(output->path ?: "");
 
 	while (output->first_made && strlen(path) >= output->first_made) {
 		char *slash = strrchr(path, '/');

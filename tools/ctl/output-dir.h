@@ -14,6 +14,13 @@ struct output_dir {
  */
 bool output_dir_prepare(struct output_dir *output, const char *chosen, const char *program);
 
+/* The same, for a directory that may hold earlier traces. */
+bool output_dir_share(struct output_dir *output, const char *chosen, const char *program);
+
+/* `wanted`, or if that holds something, the first of wanted.2, wanted.3 and so on. The caller frees
+ * it. */
+char *output_dir_first_free(const char *wanted);
+
 /* Removes what was made, as far as it is still empty. */
 void output_dir_undo(const struct output_dir *output);
 

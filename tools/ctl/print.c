@@ -35,15 +35,6 @@ static const struct option options[] = {
 	{ 0 },
 };
 
-static bool terminal_has_colour(void)
-{
-	const char *refusal = getenv("NO_COLOR");
-	const char *terminal = getenv("TERM");
-
-	return isatty(STDOUT_FILENO) && (!refusal || !*refusal) &&
-	       (!terminal || strcmp(terminal, "dumb") != 0);
-}
-
 static char *take_colour(void *own, int code, const char *value)
 {
 	bool *has_colour = own;

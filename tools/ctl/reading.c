@@ -1,6 +1,7 @@
 #include "tools/ctl/reading.h"
 
 #include <errno.h>
+#include <unistd.h>
 #include <inttypes.h>
 #include <signal.h>
 
@@ -186,4 +187,13 @@ int reading_output_status(int error)
 		return EXIT_SUCCESS;
 	say("cannot write the output: %s", strerror(error));
 	return EXIT_FAILURE;
+}
+
+bool terminal_has_colour(void)
+{
+	const char *refusal = getenv("NO_COLOR");
+	const char *terminal = getenv("TERM");
+
+	return isatty(STDOUT_FILENO) && (!refusal || !*refusal) &&
+	       (!terminal || strcmp(terminal, "dumb") != 0);
 }

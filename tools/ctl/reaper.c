@@ -18,7 +18,7 @@ static void tell(int socket, struct reaper_news news)
 
 static _Noreturn void give_up(int socket)
 {
-	tell(socket, (struct reaper_news){ PROGRAM_NOT_STARTED, errno });
+	tell(socket, (struct reaper_news){ PROGRAM_NOT_STARTED, errno, 0 });
 	_exit(EXIT_CANNOT_RUN);
 }
 
@@ -40,7 +40,7 @@ static bool reap(int socket, pid_t *program)
 
 	while ((pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0) {
 		if (pid == *program) {
-			tell(socket, (struct reaper_news){ PROGRAM_ENDED, status });
+			tell(socket, (struct reaper_news){ PROGRAM_ENDED, status, pid });
 			*program = 0;
 		}
 	}

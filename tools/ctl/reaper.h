@@ -17,6 +17,7 @@ struct inheritance {
 struct reaper_news {
 	enum { PROGRAM_NOT_STARTED, PROGRAM_ENDED } kind;
 	int value; /* an errno value, or a wait status */
+	pid_t pid;
 };
 
 struct reaper {

@@ -9,32 +9,35 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "liblttctf/filter-code.h"
+
 #define FILTER_MAX_LENGTH 4096
 #define FILTER_MAX_NESTING 32
 
+/* Numbered as in the code that programs run. */
 enum filter_op {
 	/* These push a value. */
-	FILTER_INTEGER,
-	FILTER_REAL,
+	FILTER_INTEGER = LTTCTF_OP_INTEGER,
+	FILTER_REAL = LTTCTF_OP_REAL,
 	FILTER_GLOB,
 	FILTER_FIELD,
 	FILTER_PID,
 	FILTER_TID,
 	FILTER_PROCNAME,
 	/* These replace one. */
-	FILTER_MEMBER,
+	FILTER_MEMBER = LTTCTF_OP_MEMBER,
 	FILTER_ELEMENT,
 	FILTER_NOT,
 	/* These replace two with one. */
-	FILTER_OR,
+	FILTER_OR = LTTCTF_OP_OR,
 	FILTER_AND,
+	FILTER_BIT_AND,
 	FILTER_EQUAL,
 	FILTER_UNEQUAL,
 	FILTER_LESS,
 	FILTER_AT_MOST,
 	FILTER_GREATER,
 	FILTER_AT_LEAST,
-	FILTER_BIT_AND,
 };
 
 struct filter_node {

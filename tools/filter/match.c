@@ -1,155 +1,83 @@
 #include "tools/filter/match.h"
 
-#include "liblttctf/glob.h"
+#include "liblttctf/filter-operand.h"
 
 /* Each level of nesting can leave one operand waiting for each level of precedence. */
 #define STACK_SIZE (4 * (FILTER_MAX_NESTING + 2))
 
-enum sort { UNKNOWN, INTEGER, REAL, TEXT, GLOB, COMPOUND };
-
 struct operand {
-	enum sort sort;
-	__int128_t integer;
-	double real;
-	struct ctf_text text; /* also an enumeration's label */
-	struct ctf_value value;
+	struct lttctf_operand plain; /* unknown for a structure or an array */
+	struct ctf_value value; /* with no type unless it is a field's */
 };
 
-static struct operand integer(__int128_t number)
+static void set_value(struct operand *operand, const struct ctf_value *value)
 {
-	return (struct operand){ INTEGER, .integer = number };
-}
+	struct lttctf_operand *plain = &operand->plain;
 
-static struct operand from_id(int64_t id)
-{
-	return (struct operand){ id < 0 ? UNKNOWN : INTEGER, .integer = id };
-}
-
-static struct operand from_value(const struct ctf_value *value)
-{
-	struct operand operand = { .sort = UNKNOWN };
-
+	lttctf_set_if_known(plain, -1);
+	operand->value = value ? *value : (struct ctf_value){ 0 };
 	if (!value)
-		return operand;
-	operand.value = *value;
+		return;
+	value = &operand->value;
 	if (ctf_is_text(value->type)) {
-		operand.sort = TEXT;
-		operand.text = (struct ctf_text){ value->bytes, ctf_value_text_length(value) };
+		lttctf_set_text(plain, LTTCTF_STRING, value->bytes, ctf_value_text_length(value));
 	} else if (value->type->kind == CTF_FLOAT) {
-		operand.sort = REAL;
-		operand.real = ctf_value_double(value);
-	} else if (!ctf_integer_of(value->type)) {
-		operand.sort = COMPOUND;
-	} else if (ctf_number_size(value->type) <= 64) {
-		operand.sort = INTEGER;
-		operand.integer =
-			ctf_is_signed(value->type) ? (__int128_t)(int64_t)value->bits : value->bits;
+		lttctf_set_real(plain, ctf_value_double(value));
+	} else if (ctf_integer_of(value->type) && ctf_number_size(value->type) <= 64) {
+		lttctf_set_integer(plain, ctf_is_signed(value->type) ?
+						  (__int128_t)(int64_t)value->bits :
+						  value->bits);
 		if (value->type->kind == CTF_ENUM) {
-			operand.text.bytes = ctf_value_label(value) ?: "";
-			operand.text.length = strlen(operand.text.bytes);
+			plain->text = ctf_value_label(value) ?: "";
+			plain->length = strlen(plain->text);
 		}
 	}
-	return operand;
 }
 
-static struct operand push(const struct filter_node *node, const struct ctf_item *event)
+static void push(struct operand *operand, const struct filter_node *node,
+		 const struct ctf_item *event)
 {
+	struct lttctf_operand *plain = &operand->plain;
+
+	operand->value.type = NULL;
 	switch (node->op) {
 	case FILTER_INTEGER:
-		return integer(node->is_negative ? -(__int128_t)node->magnitude : node->magnitude);
+		return lttctf_set_integer(plain, node->is_negative ? -(__int128_t)node->magnitude :
+								     node->magnitude);
 	case FILTER_REAL:
-		return (struct operand){ REAL, .real = node->real };
+		return lttctf_set_real(plain, node->real);
 	case FILTER_GLOB:
-		return (struct operand){ GLOB, .text = { node->text, strlen(node->text) } };
+		return lttctf_set_text(plain, LTTCTF_GLOB, node->text, strlen(node->text));
 	case FILTER_PID:
-		return from_id(event->pid);
+		return lttctf_set_if_known(plain, event->pid);
 	case FILTER_TID:
-		return from_id(event->tid);
+		return lttctf_set_if_known(plain, event->tid);
 	case FILTER_PROCNAME:
-		return (struct operand){ event->procname.bytes ? TEXT : UNKNOWN,
-					 .text = event->procname };
+		return lttctf_set_text(plain,
+				       event->procname.bytes ? LTTCTF_STRING : LTTCTF_UNKNOWN,
+				       event->procname.bytes, event->procname.length);
 	default:
-		return from_value(ctf_item_field(event, node->text));
+		return set_value(operand, ctf_item_field(event, node->text));
 	}
 }
 
-/* 1, 0, or -1 for unknown. */
-static int truth(const struct operand *operand)
-{
-	if (operand->sort == TEXT)
-		return operand->text.length != 0;
-	if (operand->sort == REAL)
-		return operand->real != 0;
-	return operand->sort == INTEGER ? operand->integer != 0 : -1;
-}
-
-static struct operand replace(const struct filter_node *node, const struct operand *operand)
+static void replace(struct operand *operand, const struct filter_node *node)
 {
 	const struct ctf_value *value = &operand->value;
 	struct ctf_value element;
 
-	if (node->op == FILTER_NOT)
-		return from_id(truth(operand) < 0 ? -1 : !truth(operand));
-	if (node->op == FILTER_MEMBER)
-		return from_value(ctf_value_member(value, node->text));
-	if (!value->type || value->type->kind != CTF_ARRAY || node->magnitude >= value->count)
-		return from_value(NULL);
-	element = ctf_value_element(value, node->magnitude);
-	return from_value(&element);
-}
-
-static int texts_are_equal(const struct operand *one, const struct operand *other)
-{
-	if (!one->text.bytes || !other->text.bytes)
-		return -1;
-	if (one->sort == GLOB)
-		return lttctf_glob_match(one->text.bytes, one->text.length, other->text.bytes,
-					 other->text.length);
-	if (other->sort == GLOB)
-		return texts_are_equal(other, one);
-	return one->text.length == other->text.length &&
-	       memcmp(one->text.bytes, other->text.bytes, one->text.length) == 0;
-}
-
-static double as_real(const struct operand *operand)
-{
-	return operand->sort == REAL ? operand->real : (double)operand->integer;
-}
-
-static int compare(enum filter_op op, const struct operand *left, const struct operand *right)
-{
-	bool is_exact = left->sort == INTEGER && right->sort == INTEGER;
-	bool is_less = is_exact ? left->integer < right->integer : as_real(left) < as_real(right);
-	bool is_greater =
-		is_exact ? left->integer > right->integer : as_real(left) > as_real(right);
-	int is_equal = is_exact ? left->integer == right->integer : as_real(left) == as_real(right);
-
-	if (left->sort == UNKNOWN || right->sort == UNKNOWN)
-		return -1;
-	if (left->sort > REAL || right->sort > REAL)
-		is_equal = op <= FILTER_UNEQUAL ? texts_are_equal(left, right) : -1;
-	if (is_equal < 0 || op == FILTER_EQUAL)
-		return is_equal;
-	if (op == FILTER_UNEQUAL)
-		return !is_equal;
-	return (op <= FILTER_AT_MOST ? is_less : is_greater) ||
-	       (is_equal && (op == FILTER_AT_MOST || op == FILTER_AT_LEAST));
-}
-
-static struct operand combine(enum filter_op op, const struct operand *left,
-			      const struct operand *right)
-{
-	int decisive = op == FILTER_OR;
-
-	if (op == FILTER_BIT_AND)
-		return left->sort == INTEGER && right->sort == INTEGER ?
-			       integer(left->integer & right->integer) :
-			       from_value(NULL);
-	if (op > FILTER_AND)
-		return from_id(compare(op, left, right));
-	if (truth(left) == decisive || truth(right) == decisive)
-		return integer(decisive);
-	return from_id(truth(left) < 0 || truth(right) < 0 ? -1 : !decisive);
+	if (node->op == FILTER_NOT) {
+		lttctf_negate(&operand->plain);
+		operand->value.type = NULL;
+	} else if (node->op == FILTER_MEMBER) {
+		set_value(operand, ctf_value_member(value, node->text));
+	} else if (!value->type || value->type->kind != CTF_ARRAY ||
+		   node->magnitude >= value->count) {
+		set_value(operand, NULL);
+	} else {
+		element = ctf_value_element(value, node->magnitude);
+		set_value(operand, &element);
+	}
 }
 
 bool filter_matches(const struct filter *filter, const struct ctf_item *event)
@@ -161,15 +89,16 @@ bool filter_matches(const struct filter *filter, const struct ctf_item *event)
 		const struct filter_node *node = &filter->nodes[i];
 
 		if (node->op < FILTER_MEMBER) {
-			stack[depth++] = push(node, event);
+			push(&stack[depth++], node, event);
 		} else if (node->op < FILTER_OR && depth) {
-			stack[depth - 1] = replace(node, &stack[depth - 1]);
+			replace(&stack[depth - 1], node);
 		} else if (depth > 1) {
 			depth--;
-			stack[depth - 1] = combine(node->op, &stack[depth - 1], &stack[depth]);
+			lttctf_combine(node->op, &stack[depth - 1].plain, &stack[depth].plain);
+			stack[depth - 1].value.type = NULL;
 		}
 	}
-	return !depth || truth(stack) == 1;
+	return !depth || lttctf_truth(&stack[0].plain) == 1;
 }
 
 /* Follows the members and elements after `node`, as far as the filter has any. */

@@ -1,6 +1,4 @@
-/*
- * Evaluates a filter on a decoded event. A field that the event lacks, or of the wrong sort, makes
- * a value unknown, and that spreads as NULL does in SQL. Only true matches.
+/* Evaluates a filter on a decoded event, which matches only if the result is true and not unknown.
  */
 #ifndef LTTCTF_FILTER_MATCH_H
 #define LTTCTF_FILTER_MATCH_H

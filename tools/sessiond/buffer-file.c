@@ -70,14 +70,19 @@ static void close_descriptor(struct buffer_file *file)
 	file->fd = -1;
 }
 
-void buffer_file_leave(struct buffer_file *file)
+bool descriptors_run_short(int fd)
 {
 	static struct rlimit limit;
 
-	fault_guard_watch(NULL);
 	if (!limit.rlim_cur)
 		getrlimit(RLIMIT_NOFILE, &limit);
-	if (file->fd >= 0 && (rlim_t)file->fd + SPARE_DESCRIPTORS >= limit.rlim_cur)
+	return (rlim_t)fd + SPARE_DESCRIPTORS >= limit.rlim_cur;
+}
+
+void buffer_file_leave(struct buffer_file *file)
+{
+	fault_guard_watch(NULL);
+	if (file->fd >= 0 && descriptors_run_short(file->fd))
 		close_descriptor(file);
 }
 

@@ -29,6 +29,9 @@ void buffer_file_leave(struct buffer_file *file);
 
 void buffer_file_close(struct buffer_file *file);
 
+/* Whether to close this one soon, so that enough are free for writing traces. */
+bool descriptors_run_short(int fd);
+
 /* Whether every process that could write to it is gone. */
 bool buffer_file_is_orphaned(const struct buffer_file *file);
 

@@ -1,5 +1,6 @@
 #include "tools/sessiond/calibration.h"
 
+#include <stdio.h>
 #include <uuid/uuid.h>
 
 #include "tools/ctf/packet.h"
@@ -7,6 +8,22 @@
 /* A pair is good to about 10 ns, so this gives the frequency to a few parts in a million. */
 #define SHORTEST_MEASUREMENT_NS (5 * LTTCTF_NS_PER_MS)
 #define TRIES_PER_PAIR 64
+
+#define CLOCK_SOURCE_FILE "/sys/devices/system/clocksource/clocksource0/current_clocksource"
+
+bool cycles_are_trusted(void)
+{
+	FILE *file = fopen(CLOCK_SOURCE_FILE, "re");
+	char source[64] = "";
+	bool trusted;
+
+	if (!file)
+		return false;
+	trusted = fgets(source, sizeof(source), file) &&
+		  strcmp(source, LTTCTF_CYCLES_SOURCE "\n") == 0;
+	fclose(file);
+	return trusted;
+}
 
 static uint64_t read_in_order(enum lttctf_clock clock)
 {
@@ -46,6 +63,7 @@ void calibration_start(struct calibration *calibration, enum lttctf_clock clock)
 {
 	*calibration =
 		(struct calibration){ .clock = clock, .start = take_pair(clock, CLOCK_MONOTONIC) };
+	calibration->earliest = calibration->start.ticks;
 }
 
 static uint64_t measure_frequency(const struct calibration *calibration)
@@ -70,10 +88,11 @@ const struct ctf_clock *calibration_freeze(struct calibration *calibration)
 	uint64_t running_ns;
 	uint64_t zero_ns;
 
-	if (frozen->frequency)
-		return frozen;
+	/* Each time, since the calibration may come from an earlier daemon. */
 	frozen->name = CTF_CLOCK_NAME;
 	frozen->description = counts_cycles ? "cycle counter" : "CLOCK_MONOTONIC";
+	if (calibration->is_frozen)
+		return frozen;
 	uuid_generate_random(frozen->uuid);
 	frozen->frequency = counts_cycles ? measure_frequency(calibration) : LTTCTF_NS_PER_SECOND;
 
@@ -84,5 +103,6 @@ const struct ctf_clock *calibration_freeze(struct calibration *calibration)
 	frozen->offset_seconds = zero_ns / LTTCTF_NS_PER_SECOND;
 	frozen->offset_cycles =
 		scale(zero_ns % LTTCTF_NS_PER_SECOND, frozen->frequency, LTTCTF_NS_PER_SECOND);
+	calibration->is_frozen = true;
 	return frozen;
 }

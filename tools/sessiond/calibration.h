@@ -2,6 +2,8 @@
 #ifndef LTTCTF_SESSIOND_CALIBRATION_H
 #define LTTCTF_SESSIOND_CALIBRATION_H
 
+#include <stdbool.h>
+
 #include "liblttctf/clock.h"
 #include "tools/ctf/types.h"
 
@@ -14,8 +16,13 @@ struct clock_pair {
 struct calibration {
 	enum lttctf_clock clock;
 	struct clock_pair start;
-	struct ctf_clock frozen; /* its frequency is 0 until then */
+	uint64_t earliest; /* no event is given an earlier time */
+	struct ctf_clock frozen;
+	bool is_frozen;
 };
+
+/* Whether the kernel itself relies on the cycle counter. */
+bool cycles_are_trusted(void);
 
 void calibration_start(struct calibration *calibration, enum lttctf_clock clock);
 

@@ -1,131 +1,150 @@
 #include "tools/sessiond/collector.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <semaphore.h>
-#include <urcu/urcu-mb.h>
-/* These need the flavour first. */
-#include <urcu/rculfhash.h>
-#include <urcu/wfcqueue.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 
 #include "liblttctf/doorbell.h"
-#include "tools/common/alloc.h"
+#include "tools/sessiond/chunks.h"
 #include "tools/sessiond/control-file.h"
-#include "tools/sessiond/process.h"
+#include "tools/sessiond/flight.h"
+#include "tools/sessiond/round.h"
 
 /* How long the last events of a thread that has gone quiet stay in its ring. */
 #define TICK_NS (100 * LTTCTF_NS_PER_MS)
-#define BUCKETS 256
+#define QUIET_TICK_NS (300 * LTTCTF_NS_PER_MS) /* when the last tick found nothing */
+#define WATCHED_TICK_NS (40 * LTTCTF_NS_PER_MS)
+#define IDLE_TICK_NS (2 * LTTCTF_NS_PER_SECOND)
+#define SHORTEST_NAP_NS LTTCTF_NS_PER_MS
+#define RETRY_NS (10 * LTTCTF_NS_PER_MS)
 
-struct entry {
-	struct cds_lfht_node node;
-	struct entry *next_finished;
-	atomic_bool may_have_ended;
-	char *name;
-	struct process process;
-};
+/* How often every process is asked whether it has ended, in case no sign of that came. */
+#define CENSUS_NS (2 * LTTCTF_NS_PER_SECOND)
 
-struct request {
+struct job {
 	struct cds_wfcq_node node;
-	bool stops_collector;
+	void (*run)(void *context);
+	void *context;
 	sem_t done;
 };
 
-struct collector {
-	pthread_t thread;
-	int rundir;
-	struct session_table *sessions;
-	struct cds_lfht *processes;
-	struct __cds_wfcq_head requests;
-	struct cds_wfcq_tail requests_tail;
-	struct drain_workspace workspace;
-};
-
-static void free_finished(struct entry *finished)
-{
-	if (finished)
-		urcu_mb_synchronize_rcu();
-	while (finished) {
-		struct entry *entry = finished;
-
-		finished = entry->next_finished;
-		free(entry->name);
-		free(entry);
-	}
-}
-
-static void collect(struct collector *collector, enum collection what)
-{
-	const struct session_table *sessions;
-	struct entry *finished = NULL;
-	struct cds_lfht_iter iterator;
-	struct entry *entry;
-
-	urcu_mb_read_lock();
-	sessions = rcu_dereference(collector->sessions);
-	cds_lfht_for_each_entry(collector->processes, &iterator, entry, node) {
-		/* Every tick looks too: the kernel reports a close before it drops the lock. */
-		bool look_for_end = atomic_exchange(&entry->may_have_ended, false) ||
-				    what != COLLECT_FULL_SUB_BUFFERS;
-
-		if (process_collect(&entry->process, sessions, &collector->workspace, what,
-				    look_for_end)) {
-			cds_lfht_del(collector->processes, &entry->node);
-			entry->next_finished = finished;
-			finished = entry;
-		}
-	}
-	urcu_mb_read_unlock();
-	free_finished(finished);
-}
-
-/* Returns false when the collector is to stop. */
-static bool serve_requests(struct collector *collector)
+static void run_jobs(struct collector *collector)
 {
 	struct cds_wfcq_node *node;
 
-	while ((node = __cds_wfcq_dequeue_blocking(&collector->requests,
-						   &collector->requests_tail))) {
-		struct request *request = caa_container_of(node, struct request, node);
-		bool stops = request->stops_collector;
+	while ((node = __cds_wfcq_dequeue_blocking(&collector->jobs, &collector->jobs_tail))) {
+		struct job *job = caa_container_of(node, struct job, node);
 
-		collect(collector, COLLECT_AND_FINISH);
-		sem_post(&request->done);
-		if (stops)
-			return false;
+		job->run(job->context);
+		sem_post(&job->done);
 	}
-	return true;
+}
+
+static uint64_t sooner(uint64_t one, uint64_t other)
+{
+	return one < other ? one : other;
+}
+
+static uint64_t tick_length(const struct collector *collector, bool is_quiet)
+{
+	uint64_t length = IDLE_TICK_NS;
+
+	FOR_EACH_SESSION(session, &collector->table) {
+		if (session->kind == SESSION_WATCH)
+			length = WATCHED_TICK_NS;
+		else if (session->state->phase == PHASE_RUNNING)
+			length = sooner(length, is_quiet ? QUIET_TICK_NS : TICK_NS);
+	}
+	return length;
+}
+
+static uint64_t time_to_appointment(const struct session *session)
+{
+	uint64_t due_ns = session->chunk_began_ns + session->options.rotate_every_ns;
+	uint64_t now = lttctf_monotonic_ns();
+
+	if (!session_is_open(session))
+		return UINT64_MAX;
+	if (session->flight.wanted_for)
+		return RETRY_NS;
+	if (session->options.rotate_every_ns)
+		return due_ns > now ? due_ns - now : 0;
+	due_ns = session->flight.resting_until_ns;
+	return due_ns > now ? due_ns - now : UINT64_MAX;
+}
+
+/* Returns how long the session can be left alone. */
+static uint64_t tend_session(struct collector *collector, struct session *session, bool ticks)
+{
+	uint64_t stalled_ns;
+
+	if (session_is_open(session) && session->options.flight)
+		flight_tend(collector, session);
+	else if (session_is_open(session) && chunk_is_due(session) &&
+		 chunk_rotate(collector, session))
+		return 0;
+	if (session->store.kind != STORE_LINK)
+		return time_to_appointment(session);
+	if (ticks && session->kind == SESSION_WATCH)
+		link_pause(&session->link, session->state->totals.lost);
+	link_tend(&session->link, &session->state->totals);
+	/* We sleep on a futex and so cannot poll. The longer it has stalled, the rarer the tries.
+	 */
+	stalled_ns = link_stalled_ns(&session->link);
+	return stalled_ns ? SHORTEST_NAP_NS + stalled_ns / 4 : time_to_appointment(session);
 }
 
 static void *run(void *argument)
 {
 	struct collector *collector = argument;
 	struct lttctf_doorbell *doorbell = collector->workspace.doorbell;
-	uint64_t next_tick = lttctf_monotonic_ns() + TICK_NS;
+	uint64_t last_tick = lttctf_monotonic_ns();
+	uint64_t last_census = 0;
+	uint32_t progress_at_tick = 0;
+	bool is_quiet = false;
 
-	urcu_mb_register_thread();
+	fleet_register_thread();
 	for (;;) {
 		/* Read before looking for work. Pairs with lttctf_doorbell_ring(). */
 		uint32_t heard = atomic_load(&doorbell->rings);
 		uint64_t now = lttctf_monotonic_ns();
-		bool ticks = now >= next_tick;
+		uint64_t nap_ns;
+		bool ticks;
+		bool is_census;
+		bool is_complete;
 
-		if (!serve_requests(collector))
+		run_jobs(collector);
+		if (collector->is_stopping)
 			break;
-		if (ticks)
-			next_tick = now + TICK_NS;
-		collect(collector, ticks ? COLLECT_EVERYTHING : COLLECT_FULL_SUB_BUFFERS);
-		doorbell_wait(doorbell, heard, next_tick - now);
+		ticks = now - last_tick >= tick_length(collector, is_quiet);
+		is_census = ticks && now - last_census >= CENSUS_NS;
+		last_tick = ticks ? now : last_tick;
+		last_census = is_census ? now : last_census;
+
+		is_complete = round_collect(collector, ticks ? DRAIN_ALL : DRAIN_FULL_SUB_BUFFERS,
+					    is_census);
+		if (ticks) {
+			is_quiet = progress_at_tick == doorbell->progress;
+			progress_at_tick = doorbell->progress;
+		}
+		nap_ns = sooner(last_tick + tick_length(collector, is_quiet) - now,
+				is_complete ? UINT64_MAX : RETRY_NS);
+		FOR_EACH_SESSION(session, &collector->table)
+			nap_ns = sooner(nap_ns, tend_session(collector, session, ticks));
+		fleet_remove_spent(&collector->fleet);
+		doorbell_wait(doorbell, heard, nap_ns);
 	}
-	urcu_mb_unregister_thread();
+	fleet_unregister_thread();
 	return NULL;
 }
 
 static void destroy(struct collector *collector)
 {
-	cds_lfht_destroy(collector->processes, NULL);
-	urcu_mb_unregister_thread();
-	free(collector->sessions);
+	fleet_close(&collector->fleet);
+	fleet_unregister_thread();
+	if (collector->news >= 0)
+		close(collector->news);
 	free(collector);
 }
 
@@ -134,14 +153,14 @@ struct collector *collector_start(int rundir, struct lttctf_doorbell *doorbell)
 	struct collector *collector = must_have(aligned_alloc(64, sizeof(*collector)));
 	int error;
 
-	urcu_mb_register_thread();
-	collector->rundir = rundir;
+	memset(collector, 0, offsetof(struct collector, workspace));
+	fleet_register_thread();
+	fleet_open(&collector->fleet, rundir);
 	collector->workspace.doorbell = doorbell;
-	collector->sessions = xcalloc(1, sizeof(*collector->sessions));
-	collector->processes =
-		must_have(cds_lfht_new_flavor(BUCKETS, BUCKETS, BUCKETS, 0, &urcu_mb_flavor, NULL));
-	__cds_wfcq_init(&collector->requests, &collector->requests_tail);
-	error = pthread_create(&collector->thread, NULL, run, collector);
+	__cds_wfcq_init(&collector->jobs, &collector->jobs_tail);
+	collector->news = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	error = collector->news < 0 ? errno :
+				      pthread_create(&collector->thread, NULL, run, collector);
 	if (!error)
 		return collector;
 	destroy(collector);
@@ -149,78 +168,31 @@ struct collector *collector_start(int rundir, struct lttctf_doorbell *doorbell)
 	return NULL;
 }
 
-static void make_request(struct collector *collector, bool stops_collector)
+void collector_wake(struct collector *collector)
 {
-	struct request request = { .stops_collector = stops_collector };
-
-	cds_wfcq_node_init(&request.node);
-	sem_init(&request.done, 0, 0);
-	cds_wfcq_enqueue(&collector->requests, &collector->requests_tail, &request.node);
 	lttctf_doorbell_ring(collector->workspace.doorbell);
-	TEMP_FAILURE_RETRY(sem_wait(&request.done));
-	sem_destroy(&request.done);
 }
 
-void collector_finish_all(struct collector *collector)
+void collector_run(struct collector *collector, void (*job)(void *context), void *context)
 {
-	make_request(collector, false);
+	struct job queued = { .run = job, .context = context };
+
+	cds_wfcq_node_init(&queued.node);
+	sem_init(&queued.done, 0, 0);
+	cds_wfcq_enqueue(&collector->jobs, &collector->jobs_tail, &queued.node);
+	collector_wake(collector);
+	TEMP_FAILURE_RETRY(sem_wait(&queued.done));
+	sem_destroy(&queued.done);
+}
+
+static void stop(void *collector)
+{
+	((struct collector *)collector)->is_stopping = true;
 }
 
 void collector_stop(struct collector *collector)
 {
-	make_request(collector, true);
+	collector_run(collector, stop, collector);
 	pthread_join(collector->thread, NULL);
 	destroy(collector);
-}
-
-void collector_set_sessions(struct collector *collector, const struct session_table *table)
-{
-	struct session_table *copy = xcalloc(1, sizeof(*copy));
-	struct session_table *previous = collector->sessions;
-
-	*copy = *table;
-	rcu_assign_pointer(collector->sessions, copy);
-	urcu_mb_synchronize_rcu();
-	free(previous);
-}
-
-/*
- * The pid in the name. Entries of equal hash are walked in the order that they were added, so an
- * image takes its directory's name before the one that it executes.
- */
-static unsigned long hash_of(const char *name)
-{
-	return strtoul(name + strlen(LTTCTF_BUFFER_PREFIX), NULL, 10);
-}
-
-static int has_name(struct cds_lfht_node *node, const void *name)
-{
-	return strcmp(caa_container_of(node, struct entry, node)->name, name) == 0;
-}
-
-static struct entry *add_entry(struct collector *collector, const char *name)
-{
-	struct entry *entry = xcalloc(1, sizeof(*entry));
-
-	entry->name = xstrdup(name);
-	process_init(&entry->process, collector->rundir, entry->name);
-	cds_lfht_node_init(&entry->node);
-	cds_lfht_add(collector->processes, hash_of(name), &entry->node);
-	return entry;
-}
-
-void collector_notice_file(struct collector *collector, const char *name, bool may_have_ended)
-{
-	struct cds_lfht_iter iterator;
-	struct cds_lfht_node *node;
-	struct entry *entry;
-
-	urcu_mb_read_lock();
-	cds_lfht_lookup(collector->processes, hash_of(name), has_name, name, &iterator);
-	node = cds_lfht_iter_get_node(&iterator);
-	entry = node ? caa_container_of(node, struct entry, node) : add_entry(collector, name);
-	if (may_have_ended)
-		entry->may_have_ended = true;
-	urcu_mb_read_unlock();
-	lttctf_doorbell_ring(collector->workspace.doorbell);
 }

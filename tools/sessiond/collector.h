@@ -1,26 +1,36 @@
 /*
- * The thread that drains every process's rings. The control thread hands it processes through an
- * RCU hash table, sessions through an RCU pointer and requests through a wait-free queue, so
- * neither thread ever waits for a lock that the other holds.
+ * The thread that drains every process's rings. Sessions are its own: the control thread changes
+ * them by handing it a job through a wait-free queue, and does nothing else until that is done.
  */
 #ifndef LTTCTF_SESSIOND_COLLECTOR_H
 #define LTTCTF_SESSIOND_COLLECTOR_H
 
-#include "tools/sessiond/session.h"
+#include <pthread.h>
+#include <urcu/wfcqueue.h>
 
-struct collector;
+#include "tools/sessiond/fleet.h"
 
-/* Registers the calling thread, which makes all other calls, with RCU. Sets errno on failure. */
+struct collector {
+	pthread_t thread;
+	struct __cds_wfcq_head jobs;
+	struct cds_wfcq_tail jobs_tail;
+	bool is_stopping;
+	int news; /* an eventfd, raised when a chunk or a snapshot is finished */
+
+	struct fleet fleet;
+	struct session_table table;
+	struct drain_workspace workspace;
+};
+
+/* Sets errno on failure. */
 struct collector *collector_start(int rundir, struct lttctf_doorbell *doorbell);
+
+/* There must be no session left. */
 void collector_stop(struct collector *collector);
 
-/* Returns once the collector has let go of the previous table. */
-void collector_set_sessions(struct collector *collector, const struct session_table *table);
+/* Returns once the collector's thread has run it. */
+void collector_run(struct collector *collector, void (*job)(void *context), void *context);
 
-/* Tells of a buffer file that may be new, or whose process may have ended. */
-void collector_notice_file(struct collector *collector, const char *name, bool may_have_ended);
-
-/* Returns once all that is committed is stored, every trace closed, and every file removed. */
-void collector_finish_all(struct collector *collector);
+void collector_wake(struct collector *collector);
 
 #endif

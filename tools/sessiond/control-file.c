@@ -9,6 +9,7 @@
 
 #include "liblttctf/rundir.h"
 #include "liblttctf/sys.h"
+#include "tools/sessiond/rule-code.h"
 
 struct lttctf_control *control_file_open(int rundir)
 {
@@ -43,23 +44,34 @@ void control_file_close(struct lttctf_control *control)
 	munmap(control, sizeof(*control));
 }
 
-static void add_session(struct lttctf_bank *bank, const struct session *session)
+static struct buffer compile_rules(const struct session_table *table, bool if_running)
 {
-	bank->sessions[session->index] = session->settings;
-	for (size_t i = 0; i < session->rule_count; i++) {
-		const struct session_rule *rule = &session->rules[i];
-		unsigned char *out = bank->rules + bank->rule_bytes;
+	struct buffer code = { 0 };
 
-		memcpy(mempcpy(out, &rule->rule, sizeof(rule->rule)), rule->glob,
-		       rule->rule.glob_length);
-		bank->rule_bytes += rule->rule.size;
+	buffer_reserve(&code, 0);
+	FOR_EACH_SESSION(session, table) {
+		const struct session *leader = session->leader ?: session;
+
+		if (!if_running || (session->state->phase == PHASE_RUNNING &&
+				    leader->state->phase == PHASE_RUNNING && !session->is_unwanted))
+			rule_code_add(&code, &leader->options, session->index, leader == session);
 	}
+	return code;
+}
+
+bool control_file_has_room(const struct session_table *table)
+{
+	struct buffer code = compile_rules(table, false);
+
+	free(code.data);
+	return code.size <= LTTCTF_RULE_BYTES;
 }
 
 void control_file_publish(struct lttctf_control *control, const struct session_table *table)
 {
 	uint64_t generation = control->header.generation + LTTCTF_GENERATION_STEP;
 	struct lttctf_bank *bank = &control->banks[lttctf_bank_index(generation)];
+	struct buffer code = compile_rules(table, true);
 
 	/*
 	 * A reader still in this bank must see that the generation has moved on since. Pairs with
@@ -67,10 +79,13 @@ void control_file_publish(struct lttctf_control *control, const struct session_t
 	 */
 	atomic_thread_fence(memory_order_release);
 	memset(bank, 0, offsetof(struct lttctf_bank, rules));
-	for (int i = 0; i < LTTCTF_MAX_SESSIONS; i++) {
-		if (table->sessions[i])
-			add_session(bank, table->sessions[i]);
+	FOR_EACH_SESSION(session, table) {
+		if (session_is_open(session))
+			bank->sessions[session->index] = session->settings;
 	}
+	bank->rule_bytes = code.size <= LTTCTF_RULE_BYTES ? code.size : 0;
+	memcpy(bank->rules, code.data, bank->rule_bytes);
+	free(code.data);
 	/* Pairs with the acquire in begin_reading() in rules.c. */
 	atomic_store(&control->header.generation, generation);
 }

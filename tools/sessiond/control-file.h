@@ -8,6 +8,9 @@
 struct lttctf_control *control_file_open(int rundir);
 void control_file_close(struct lttctf_control *control);
 
+/* Whether the rules would fit with every session running. */
+bool control_file_has_room(const struct session_table *table);
+
 /* When it returns, every tracepoint that is reached obeys these sessions' rules. */
 void control_file_publish(struct lttctf_control *control, const struct session_table *table);
 

@@ -1,95 +1,103 @@
 #include "tools/sessiond/daemon.h"
 
 #include <errno.h>
-#include <string.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include "liblttctf/rundir.h"
-#include "tools/common/alloc.h"
-#include "tools/common/units.h"
+#include "tools/common/protocol.h"
 #include "tools/sessiond/control-file.h"
 
-static const struct session_table no_sessions;
+/* A command that asks whether there is a daemon holds the lock for a moment. */
+#define LOCK_TRIES 50
+#define LOCK_PAUSE_US 2000
 
 static char *describe_failure(const char *rundir_path, int error)
 {
+	if (error == EPROTO)
+		return xformat(
+			"%s is in use by another version of lttctf; set %s to another directory",
+			rundir_path, LTTCTF_RUNDIR_VARIABLE);
 	return xformat("cannot use the runtime directory %s: %s; make room there, or set %s to a "
 		       "directory of your own",
 		       rundir_path, strerror(error), LTTCTF_RUNDIR_VARIABLE);
 }
 
-char *daemon_open(struct daemon *daemon, const char *rundir_path)
+static char *take_lock(struct daemon *daemon)
 {
-	*daemon = (struct daemon){ .rundir = lttctf_rundir_open(rundir_path),
+	daemon->lock = openat(daemon->rundir, LOCK_NAME, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC,
+			      S_IRUSR | S_IWUSR);
+	if (daemon->lock < 0)
+		return describe_failure(daemon->rundir_path, errno);
+	for (int try = 0; try < LOCK_TRIES; try++) {
+		if (flock(daemon->lock, LOCK_EX | LOCK_NB) == 0)
+			return NULL;
+		usleep(LOCK_PAUSE_US);
+	}
+	daemon->is_redundant = true;
+	return xformat("%s has a daemon already; `lttctf shutdown` ends it", daemon->rundir_path);
+}
+
+char *daemon_open(struct daemon *daemon, const char *rundir_path, bool is_private)
+{
+	struct stat control;
+	char *error;
+
+	*daemon = (struct daemon){ .rundir_path = rundir_path,
+				   .rundir = lttctf_rundir_open(rundir_path),
+				   .lock = -1,
+				   .is_private = is_private,
 				   .discovery.inotify = -1 };
-	session_options_init(&daemon->options, LTTCTF_ON_FULL_WAIT);
 	if (daemon->rundir < 0)
 		return describe_failure(rundir_path, -daemon->rundir);
+	error = take_lock(daemon);
+	if (error)
+		return error;
 	daemon->control = control_file_open(daemon->rundir);
-	if (!daemon->control)
+	if (daemon->control && fstatat(daemon->rundir, LTTCTF_CONTROL_NAME, &control, 0) == 0) {
+		daemon->control_inode = control.st_ino;
+		daemon->ledger = ledger_open(daemon->rundir);
+	}
+	if (!daemon->ledger)
 		return describe_failure(rundir_path, errno);
 	daemon->collector = collector_start(daemon->rundir, &daemon->control->doorbell);
 	if (!daemon->collector)
 		return xformat("the daemon cannot start a thread: %s; raise ulimit -u or ulimit -v",
 			       strerror(errno));
-	discovery_start(&daemon->discovery, daemon->collector, daemon->rundir, rundir_path);
 	return NULL;
 }
 
-char *daemon_start_session(struct daemon *daemon)
+void daemon_discover(struct daemon *daemon)
 {
-	struct session_table table = { 0 };
-	char *error;
-
-	daemon->session = session_create(&daemon->options, 0, &error);
-	if (!daemon->session)
-		return error;
-	table.sessions[daemon->session->index] = daemon->session;
-	/* The collector first, so that no ring names a session that it has not heard of. */
-	collector_set_sessions(daemon->collector, &table);
-	control_file_publish(daemon->control, &table);
-	discovery_scan(&daemon->discovery);
-	return NULL;
-}
-
-static void count_homeless_events(struct session *session, struct lttctf_doorbell *doorbell)
-{
-	uint64_t count = atomic_exchange(&doorbell->homeless_events[session->index], 0);
-
-	if (!count)
+	if (daemon->is_discovering)
 		return;
-	session->tally.total.lost += count;
-	tally_add_notice(&session->tally, count,
-			 xformat("%s %s lost in processes that could make no buffer file; raise "
-				 "ulimit -f, ulimit -n or the size of /dev/shm",
-				 format_count(count).text,
-				 plural(count, "event was", "events were")));
+	daemon->is_discovering = true;
+	discovery_start(&daemon->discovery, &daemon->collector->fleet, daemon->rundir_path);
+	fleet_scan(&daemon->collector->fleet);
 }
 
-struct session *daemon_finish_session(struct daemon *daemon)
+bool daemon_is_cut_off(const struct daemon *daemon)
 {
-	struct session *session = daemon->session;
+	struct stat control;
 
-	control_file_publish(daemon->control, &no_sessions);
-	discovery_scan(&daemon->discovery);
-	collector_finish_all(daemon->collector);
-	collector_set_sessions(daemon->collector, &no_sessions);
-	count_homeless_events(session, &daemon->control->doorbell);
-	escapes_report(&session->escapes, &session->tally);
-	daemon->session = NULL;
-	return session;
+	return fstatat(daemon->rundir, LTTCTF_CONTROL_NAME, &control, 0) < 0 ?
+		       errno == ENOENT :
+		       control.st_ino != daemon->control_inode;
 }
 
 void daemon_close(struct daemon *daemon)
 {
-	if (daemon->session)
-		session_free(daemon_finish_session(daemon));
 	discovery_stop(&daemon->discovery);
 	if (daemon->collector)
 		collector_stop(daemon->collector);
+	if (daemon->ledger)
+		ledger_close(daemon->ledger);
 	if (daemon->control)
 		control_file_close(daemon->control);
+	if (daemon->lock >= 0)
+		close(daemon->lock);
 	if (daemon->rundir >= 0)
 		close(daemon->rundir);
-	session_options_free(&daemon->options);
+	pairs_free(&daemon->news);
 }

@@ -1,24 +1,34 @@
-/* The control thread's state, and a session's way from start to finish. */
+/* What a daemon holds in its runtime directory. */
 #ifndef LTTCTF_SESSIOND_DAEMON_H
 #define LTTCTF_SESSIOND_DAEMON_H
 
+#include "tools/sessiond/collector.h"
 #include "tools/sessiond/discovery.h"
 
 struct daemon {
+	const char *rundir_path;
 	int rundir;
+	int lock;
+	bool is_private; /* serves one command, and ends with it */
+	bool is_redundant; /* another has the lock */
+	bool is_ending;
+	ino_t control_inode;
 	struct lttctf_control *control;
+	struct ledger *ledger;
 	struct collector *collector;
 	struct discovery discovery;
-	struct session_options options;
-	struct session *session; /* NULL unless one is running */
+	bool is_discovering;
+	struct pairs news; /* notices for the next reply */
 };
 
-/* These two return NULL, or a message for the caller to free. */
-char *daemon_open(struct daemon *daemon, const char *rundir_path);
-char *daemon_start_session(struct daemon *daemon);
+/* Returns NULL, or a message for the caller to free. Close the daemon either way. */
+char *daemon_open(struct daemon *daemon, const char *rundir_path, bool is_private);
 
-/* Turns tracing off and stores all that was emitted. The session is then the caller's to free. */
-struct session *daemon_finish_session(struct daemon *daemon);
+/* From now on files are collected, and those of ended processes removed. Resume sessions first. */
+void daemon_discover(struct daemon *daemon);
+
+/* Whether something has deleted the control file, so that no new program or command can find us. */
+bool daemon_is_cut_off(const struct daemon *daemon);
 
 void daemon_close(struct daemon *daemon);
 

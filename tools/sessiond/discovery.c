@@ -1,26 +1,17 @@
 #include "tools/sessiond/discovery.h"
 
-#include <dirent.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/inotify.h>
 #include <unistd.h>
 
-#define POLLING_INTERVAL_MS 10
+#define POLLING_INTERVAL_MS 20
 
-static bool is_buffer_name(const char *name)
+void discovery_start(struct discovery *discovery, struct fleet *fleet, const char *rundir_path)
 {
-	return strncmp(name, LTTCTF_BUFFER_PREFIX, strlen(LTTCTF_BUFFER_PREFIX)) == 0;
-}
-
-void discovery_start(struct discovery *discovery, struct collector *collector, int rundir,
-		     const char *rundir_path)
-{
-	*discovery =
-		(struct discovery){ collector, rundir, inotify_init1(IN_NONBLOCK | IN_CLOEXEC) };
+	*discovery = (struct discovery){ fleet, inotify_init1(IN_NONBLOCK | IN_CLOEXEC) };
+	/* Deletions wake the daemon, which then sees whether its own files are still there. */
 	if (discovery->inotify >= 0 &&
 	    inotify_add_watch(discovery->inotify, rundir_path,
-			      IN_MOVED_TO | IN_CLOSE_WRITE | IN_EXCL_UNLINK) < 0)
+			      IN_MOVED_TO | IN_CLOSE_WRITE | IN_DELETE | IN_EXCL_UNLINK) < 0)
 		discovery_stop(discovery);
 }
 
@@ -36,38 +27,27 @@ int discovery_timeout_ms(const struct discovery *discovery)
 	return discovery->inotify < 0 ? POLLING_INTERVAL_MS : -1;
 }
 
-void discovery_scan(struct discovery *discovery)
-{
-	struct dirent **entries;
-	int count = scandirat(discovery->rundir, ".", &entries, NULL, NULL);
-
-	for (int i = 0; i < count; i++) {
-		if (is_buffer_name(entries[i]->d_name))
-			collector_notice_file(discovery->collector, entries[i]->d_name, false);
-		free(entries[i]);
-	}
-	if (count >= 0)
-		free(entries);
-}
-
-void discovery_update(struct discovery *discovery)
+bool discovery_update(struct discovery *discovery)
 {
 	_Alignas(struct inotify_event) char events[8192];
+	bool has_news = false;
 	ssize_t size;
 
 	if (discovery->inotify < 0) {
-		discovery_scan(discovery);
-		return;
+		fleet_scan(discovery->fleet);
+		return true;
 	}
 	size = read(discovery->inotify, events, sizeof(events));
 	for (ssize_t offset = 0; offset < size;) {
 		const struct inotify_event *event = (const void *)(events + offset);
 
 		if (event->mask & IN_Q_OVERFLOW)
-			discovery_scan(discovery);
-		else if (event->len && is_buffer_name(event->name))
-			collector_notice_file(discovery->collector, event->name,
-					      event->mask & IN_CLOSE_WRITE);
+			fleet_scan(discovery->fleet);
+		else if (event->len && !(event->mask & IN_DELETE))
+			fleet_notice_file(discovery->fleet, event->name,
+					  event->mask & IN_CLOSE_WRITE);
+		has_news |= !(event->mask & IN_DELETE);
 		offset += (ssize_t)(sizeof(*event) + event->len);
 	}
+	return has_news;
 }

@@ -1,17 +1,75 @@
 #include "tools/sessiond/drain.h"
 
-void drain_init(struct drain *drain, struct family *family, uint32_t ring)
+#include "tools/sessiond/checkpoint.h"
+
+static void enter_trace(struct drain *drain, struct trace *trace)
 {
-	*drain = (struct drain){ .family = family, .ring = ring };
-	ring_reader_init(&drain->reader, family->file, buffer_file_ring(family->file, ring),
-			 &family->session->settings);
+	const struct lttctf_owner *owner = &drain->done.owner;
+	struct ctf_packet_info *info;
+
+	if (!drain->stream || drain->stream->trace != trace)
+		drain->stream = trace_stream_of_ring(trace, drain->ring);
+	info = &drain->stream->file.info;
+	info->tid = owner->tid;
+	info->cpu = drain->done.cpu;
+	memcpy(info->thread_name, owner->thread_name, sizeof(info->thread_name) - 1);
 }
 
 static struct trace_stream *stream_of(struct drain *drain)
 {
-	if (!drain->stream)
-		drain->stream = trace_stream_of_ring(family_own_trace(drain->family), drain->ring);
+	struct family *family = drain->family;
+
+	if (!drain->stream) {
+		struct trace *trace =
+			drain->done.owner.pid ? family_trace_of(family, &drain->done.owner) : NULL;
+
+		enter_trace(drain, trace ?: family_own_trace(family));
+	}
 	return drain->stream;
+}
+
+/* The session's totals have them already. */
+static void carry_over(struct drain *drain, struct counts unshown)
+{
+	struct totals *totals = drain->family->store->tally->total;
+
+	if (!unshown.lost && !unshown.overwritten && !unshown.causes)
+		return;
+	trace_stream_count_lost(stream_of(drain), unshown.lost, unshown.causes);
+	trace_stream_count_overwritten(stream_of(drain), unshown.overwritten);
+	if (!drain->family->session->totals_were_reset) {
+		totals->lost -= unshown.lost;
+		totals->overwritten -= unshown.overwritten;
+	}
+}
+
+static struct drain *add_drain(struct family *family, uint32_t ring)
+{
+	struct drain *drain = xcalloc(1, sizeof(*drain));
+
+	*drain = (struct drain){ .family = family, .ring = ring };
+	*(family->last_drain ? &family->last_drain->next : &family->drains) = drain;
+	family->last_drain = drain;
+	return drain;
+}
+
+struct drain *drain_create(struct family *family, uint32_t ring)
+{
+	struct drain *drain = add_drain(family, ring);
+
+	ring_reader_init(&drain->reader, family->file, buffer_file_ring(family->file, ring),
+			 &family->session->settings);
+	if (family->session->was_resumed)
+		carry_over(drain, checkpoint_restore(drain));
+	return drain;
+}
+
+void drain_duplicate(struct family *family, const struct drain *original)
+{
+	struct drain *drain = add_drain(family, original->ring);
+
+	drain->reader = original->reader;
+	drain->done = original->done;
 }
 
 static uint64_t at_most(uint64_t value, uint64_t limit)
@@ -19,40 +77,41 @@ static uint64_t at_most(uint64_t value, uint64_t limit)
 	return value < limit ? value : limit;
 }
 
+/* A sync record may have a smaller count than the ring had when it was last settled. */
 static void account_for_discarded(struct drain *drain, uint64_t discarded)
 {
-	uint64_t count = discarded - drain->discarded;
-	uint32_t causes = drain->reader.shared->loss_causes & LOSS_WRITER_CAUSES;
+	const struct lttctf_ring *shared = drain->reader.shared;
+	uint64_t latest = shared->discarded;
 
-	if (discarded < drain->discarded || discarded > MOST_PLAUSIBLE_LOSSES) {
+	if (latest < drain->done.discarded || discarded > MOST_PLAUSIBLE_LOSSES) {
 		trace_stream_count_lost(stream_of(drain), 0, LOSS_DAMAGE);
-	} else if (count) {
-		trace_stream_count_lost(stream_of(drain), count, causes);
-		drain->discarded = discarded;
+	} else if (discarded > drain->done.discarded) {
+		trace_stream_count_lost(stream_of(drain), discarded - drain->done.discarded,
+					shared->loss_causes & LOSS_WRITER_CAUSES);
+		drain->done.discarded = discarded;
 	}
 }
 
 /* With nothing passed over, a surplus is a write that was abandoned, and so never completed. */
 static void account_for_passed_over(struct drain *drain, uint64_t events)
 {
-	uint64_t missing = events > drain->events ? events - drain->events : 0;
-	uint64_t bytes = drain->overwritten_bytes + drain->damaged_bytes;
+	uint64_t missing = events > drain->done.events ? events - drain->done.events : 0;
+	uint64_t bytes = drain->done.overwritten_bytes + drain->done.damaged_bytes;
 
 	missing = at_most(missing, bytes / sizeof(struct lttctf_event_record));
-	if (drain->damaged_bytes)
+	if (drain->done.damaged_bytes)
 		trace_stream_count_lost(stream_of(drain), missing, LOSS_DAMAGE);
 	else if (missing)
 		trace_stream_count_overwritten(stream_of(drain), missing);
-	drain->events = events;
-	drain->overwritten_bytes = 0;
-	drain->damaged_bytes = 0;
+	drain->done.events = events;
+	drain->done.overwritten_bytes = 0;
+	drain->done.damaged_bytes = 0;
 }
 
 static bool apply_sync(struct drain *drain, const struct chunk *chunk, const char *at)
 {
 	const struct lttctf_sync_record *sync = (const void *)at;
 	size_t offset = (size_t)(at - chunk->data);
-	struct ctf_packet_info *info;
 	struct trace *trace;
 
 	if (chunk->size - offset < sizeof(*sync) || sync->head.id != LTTCTF_RECORD_SYNC ||
@@ -61,11 +120,9 @@ static bool apply_sync(struct drain *drain, const struct chunk *chunk, const cha
 	trace = family_trace_of(drain->family, &sync->owner);
 	if (!trace)
 		return false;
-	if (!drain->stream || drain->stream->trace != trace)
-		drain->stream = trace_stream_of_ring(trace, drain->ring);
-	info = &drain->stream->file.info;
-	info->tid = sync->owner.tid;
-	memcpy(info->thread_name, sync->owner.thread_name, sizeof(info->thread_name) - 1);
+	drain->done.owner = sync->owner;
+	drain->done.cpu = sync->cpu;
+	enter_trace(drain, trace);
 	account_for_passed_over(drain, sync->events);
 	account_for_discarded(drain, sync->discarded);
 	return true;
@@ -73,15 +130,23 @@ static bool apply_sync(struct drain *drain, const struct chunk *chunk, const cha
 
 /* Makes one packet of the events up to the next record that is none. */
 static const char *store_events(struct drain *drain, struct drain_workspace *workspace,
-				const char *at, const char *end)
+				const struct chunk *chunk, const char *at)
 {
-	struct trace_stream *stream = stream_of(drain);
-	struct encoder encoder =
-		trace_stream_encoder(stream, drain->family->file, workspace->packet);
+	const char *end = chunk->data + chunk->size;
+	struct trace_stream *stream;
+	struct encoder encoder;
 
+	/* A mark alone is no reason to start a trace in a new chunk. */
+	if (end - at < (long)sizeof(struct lttctf_event_record) ||
+	    ((const struct lttctf_record_head *)at)->id < LTTCTF_FIRST_EVENT_ID)
+		return at;
+	stream = stream_of(drain);
+	encoder = trace_stream_encoder(stream, drain->family->file, workspace->packet);
 	at = encode_events(&encoder, at, end);
 	trace_stream_store(stream, &encoder);
-	drain->events += encoder.count;
+	drain->done.events += encoder.count;
+	checkpoint_commit(drain, chunk->position + (uint64_t)(at - chunk->data));
+	checkpoint_begin(drain);
 	return at;
 }
 
@@ -92,53 +157,89 @@ static bool is_mark(const char *at, enum lttctf_record_id id)
 	return head->id == id && head->size == sizeof(*head);
 }
 
-static void store_chunk(struct drain *drain, struct drain_workspace *workspace,
-			const struct chunk *chunk)
+static void store_records(struct drain *drain, struct drain_workspace *workspace,
+			  const struct chunk *chunk)
 {
 	const char *end = chunk->data + chunk->size;
 	const char *at = chunk->data;
 
-	drain->overwritten_bytes += chunk->overwritten_bytes;
+	drain->done.overwritten_bytes += chunk->overwritten_bytes;
 	if (chunk->starts_sub_buffer) {
 		/* After a gap we may land in a part of the ring that the writer left out. */
 		if (!apply_sync(drain, chunk, at)) {
-			drain->damaged_bytes += drain->overwritten_bytes ? 0 : chunk->size;
+			drain->done.damaged_bytes +=
+				drain->done.overwritten_bytes ? 0 : chunk->size;
 			return;
 		}
 		at += sizeof(struct lttctf_sync_record);
 	}
-	while ((at = store_events(drain, workspace, at, end)) < end && apply_sync(drain, chunk, at))
+	while ((at = store_events(drain, workspace, chunk, at)) < end &&
+	       apply_sync(drain, chunk, at))
 		at += sizeof(struct lttctf_sync_record);
 	if (at == end || is_mark(at, LTTCTF_RECORD_PAD))
 		return;
 	if (is_mark(at, LTTCTF_RECORD_WRAP))
 		ring_reader_skip_to_next_lap(&drain->reader);
 	else
-		drain->damaged_bytes += (size_t)(end - at);
+		drain->done.damaged_bytes += (size_t)(end - at);
 }
 
-void drain_run(struct drain *drain, struct drain_workspace *workspace, bool full_sub_buffers_only)
+void drain_store_chunk(struct drain *drain, struct drain_workspace *workspace,
+		       const struct chunk *chunk)
 {
-	struct chunk chunk = { .data = workspace->records };
-
-	if (!ring_reader_begin(&drain->reader, full_sub_buffers_only))
+	checkpoint_begin(drain);
+	store_records(drain, workspace, chunk);
+	checkpoint_commit(drain, drain->reader.position);
+	if (!drain->family->store->undo)
 		return;
-	while (ring_reader_next(&drain->reader, &chunk)) {
-		store_chunk(drain, workspace, &chunk);
-		/* Only now: until its packet is stored, the ring holds an event's one copy. */
-		ring_reader_release(&drain->reader);
-		atomic_fetch_add_explicit(&workspace->doorbell->progress, 1, memory_order_relaxed);
-	}
+	/* Only now: until its packet is stored, the ring holds an event's one copy. */
+	ring_reader_release(&drain->reader);
+	atomic_fetch_add_explicit(&workspace->doorbell->progress, 1, memory_order_relaxed);
 }
 
-void drain_finish(struct drain *drain)
+bool drain_run(struct drain *drain, struct drain_workspace *workspace, enum drain_reach reach)
+{
+	const struct store *store = drain->family->store;
+	struct ring_reader *reader = &drain->reader;
+	struct chunk chunk = { .data = workspace->records };
+	bool may_pause = reach != DRAIN_ALL_REGARDLESS;
+
+	ring_reader_begin(reader, reach == DRAIN_FULL_SUB_BUFFERS);
+	for (bool is_first = true; reader->position < reader->end; is_first = false) {
+		/* A full chunk takes one sub-buffer more of each ring, so that none is starved. */
+		if (may_pause && (store_is_congested(store) || (!is_first && store_is_full(store))))
+			return false;
+		if (!ring_reader_next(reader, &chunk))
+			break;
+		drain_store_chunk(drain, workspace, &chunk);
+	}
+	return true;
+}
+
+void drain_settle(struct drain *drain, bool is_last)
 {
 	struct ring_reader *reader = &drain->reader;
 
-	if (reader->is_confused)
-		drain->damaged_bytes += reader->size;
-	else if (reader->position < reader->end)
-		drain->overwritten_bytes += reader->end - reader->position;
-	account_for_passed_over(drain, reader->shared->events);
+	checkpoint_begin(drain);
+	if (is_last) {
+		if (reader->is_confused)
+			drain->done.damaged_bytes += reader->size;
+		else if (reader->position < reader->end)
+			drain->done.overwritten_bytes += reader->end - reader->position;
+		account_for_passed_over(drain, reader->shared->events);
+	}
 	account_for_discarded(drain, reader->shared->discarded);
+	if (drain->stream)
+		trace_stream_show_losses(drain->stream);
+	checkpoint_commit(drain, reader->position);
+}
+
+void drain_leave_stream(struct drain *drain)
+{
+	if (!drain->stream)
+		return;
+	checkpoint_begin(drain);
+	trace_stream_show_losses(drain->stream);
+	checkpoint_commit(drain, drain->reader.position);
+	drain->stream = NULL;
 }

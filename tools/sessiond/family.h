@@ -1,23 +1,58 @@
-/* The traces that one buffer file yields in one session: its own process's, and each guest's. */
+/*
+ * What one buffer file yields in one session: its rings, and a trace for its own process and for
+ * each guest.
+ */
 #ifndef LTTCTF_SESSIOND_FAMILY_H
 #define LTTCTF_SESSIOND_FAMILY_H
 
 #include "tools/sessiond/trace.h"
+#include "tools/sessiond/writer.h"
+
+struct member {
+	struct lttctf_owner process;
+	struct counts counts; /* over all its chunks */
+	struct trace *trace; /* NULL until it has something for the present chunk */
+	bool is_counted; /* among the session's processes */
+};
 
 struct family {
 	struct session *session;
+	struct store *store;
 	const struct buffer_file *file;
-	struct trace **by_key;
+	struct member **by_key;
 	size_t capacity;
+	struct drain *drains; /* a list, in the order of the rings */
+	struct drain *last_drain;
+	struct writer *writers; /* a list */
+
+	/* Whether a process gets a trace for its journal alone. */
+	bool introduces_all;
 	uint64_t journal_position;
+	uint64_t journal_acted_on; /* the same, but never set back */
+	uint64_t journal_losses;
 };
 
-/* NULL for a key that the file never gave out. */
-struct trace *family_trace_of(struct family *family, const struct lttctf_owner *process);
+struct family *family_create(struct session *session, struct store *store,
+			     const struct buffer_file *file);
 
+/* Makes it if need be. NULL for a key that the file never gave out. */
+struct trace *family_trace_of(struct family *family, const struct lttctf_owner *process);
 struct trace *family_own_trace(struct family *family);
 
-/* Finishes every trace. The file's own process gets one even if it had no events. */
-void family_finish(struct family *family);
+struct trace *family_find_trace(const struct family *family, uint32_t key);
+
+static inline _Atomic uint64_t *family_ringless_events(const struct family *family)
+{
+	return &buffer_file_live_header(family->file)->ringless_events[family->session->index];
+}
+
+/* Finishes every trace. Later events start new ones. */
+void family_close_traces(struct family *family);
+
+/* Adds a notice for each process that has lost events. */
+void family_tell_losses(const struct family *family, struct tally *tally);
+
+/* Its traces must be closed. */
+void family_free(struct family *family);
 
 #endif

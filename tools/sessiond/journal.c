@@ -45,7 +45,7 @@ static bool is_event(const struct event_kind *kind, const char *name, size_t fie
 	       kind->layout.fields[field_count - 1].type == LTTCTF_TYPE_STRING;
 }
 
-static void act_on(struct trace *trace, const struct lttctf_event_record *record)
+static void act_on(const struct trace *trace, const struct lttctf_event_record *record)
 {
 	const struct event_kind *kind = event_kinds_find(&trace->kinds, record->head.id);
 
@@ -55,7 +55,7 @@ static void act_on(struct trace *trace, const struct lttctf_event_record *record
 		tally_add_notice(&trace->session->tally, 0,
 				 xformat("%s %.500s", trace->program, text));
 		free(text);
-	} else if (is_event(kind, LTTCTF_EVENT_EXEC, 4)) {
+	} else if (is_event(kind, LTTCTF_EVENT_EXEC, 4) && session_follows_execs(trace->session)) {
 		escapes_note_exec(&trace->session->escapes,
 				  (struct exec){ .pid = (int32_t)record->slots[0],
 						 .since_ns = record->slots[1],
@@ -64,21 +64,30 @@ static void act_on(struct trace *trace, const struct lttctf_event_record *record
 	}
 }
 
-static bool take_entry(struct batch *batch, struct lttctf_journal_entry *entry)
+static bool take_entry(struct batch *batch, struct lttctf_journal_entry *entry, uint64_t position)
 {
-	struct trace *trace = family_trace_of(batch->family, &entry->process);
+	struct family *family = batch->family;
+	struct trace *trace = family->introduces_all ?
+				      family_trace_of(family, &entry->process) :
+				      family_find_trace(family, entry->process.process_key);
 	struct lttctf_event_record *record = (void *)(entry + 1);
 	const char *end = (const char *)entry + entry->size;
 
+	if (trace ? position < trace->journal_position : !family->introduces_all)
+		return true;
 	if (!trace || record->head.size != entry->size - sizeof(*entry))
 		return false;
+	trace->journal_position = position + entry->size;
 	if (!batch->stream || batch->stream->trace != trace)
 		start_batch(batch, trace);
 	if (trace->session->settings.clock == LTTCTF_CLOCK_CYCLES)
 		record->time = entry->cycles;
 	if (encode_events(&batch->encoder, (const char *)record, end) != end)
 		return false;
-	act_on(trace, record);
+	if (position >= family->journal_acted_on) {
+		act_on(trace, record);
+		family->journal_acted_on = position + entry->size;
+	}
 	return true;
 }
 
@@ -134,7 +143,7 @@ static void store_entries(struct family *family, struct drain_workspace *workspa
 			at += sizeof(uint64_t);
 			continue;
 		}
-		if (entry->is_finished && !take_entry(&batch, entry))
+		if (entry->is_finished && !take_entry(&batch, entry, family->journal_position + at))
 			count_damage(family, 1);
 		at += entry->size;
 	}
@@ -148,6 +157,8 @@ void journal_collect(struct family *family, struct drain_workspace *workspace, b
 	uint64_t end = header->journal_bytes;
 	size_t size = 1;
 
+	if (!family->introduces_all && !family->capacity)
+		return;
 	while (size && family->journal_position < end && end <= family->file->header.journal.size) {
 		size = end - family->journal_position;
 		if (size > sizeof(workspace->records))
@@ -156,12 +167,13 @@ void journal_collect(struct family *family, struct drain_workspace *workspace, b
 		store_entries(family, workspace, size);
 		family->journal_position += size;
 	}
-	if (!is_last)
-		return;
-	if (family->journal_position + SMALLEST_ENTRY <= end || losses > MOST_PLAUSIBLE_LOSSES)
+	if (is_last &&
+	    (family->journal_position + SMALLEST_ENTRY <= end || losses > MOST_PLAUSIBLE_LOSSES)) {
 		count_damage(family, 0);
-	else if (losses)
+	} else if (losses > family->journal_losses && losses <= MOST_PLAUSIBLE_LOSSES) {
 		trace_stream_count_lost(
-			trace_stream_of_ring(family_own_trace(family), STREAM_OF_JOURNAL), losses,
-			LTTCTF_LOSS_NO_MEMORY);
+			trace_stream_of_ring(family_own_trace(family), STREAM_OF_JOURNAL),
+			losses - family->journal_losses, LTTCTF_LOSS_NO_MEMORY);
+		family->journal_losses = losses;
+	}
 }

@@ -4,7 +4,7 @@
 
 #include "tools/sessiond/drain.h"
 
-/* The last call passes over entries that their writers never finished, and counts the losses. */
+/* The last call passes over entries that their writers never finished. */
 void journal_collect(struct family *family, struct drain_workspace *workspace, bool is_last);
 
 #endif

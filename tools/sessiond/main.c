@@ -1,34 +1,38 @@
 /* lttctf-sessiond: collects the events of the processes in one runtime directory. */
 #include <errno.h>
-#include <poll.h>
+#include <fcntl.h>
 #include <signal.h>
-#include <string.h>
+#include <sys/auxv.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
-#include "tools/common/alloc.h"
+#include "tools/common/message.h"
+#include "tools/common/preload-list.h"
 #include "tools/common/private-rundir.h"
-#include "tools/sessiond/fault-guard.h"
-#include "tools/sessiond/requests.h"
+#include "tools/common/protocol.h"
+#include "tools/common/user-rundir.h"
+#include "tools/sessiond/resume.h"
+#include "tools/sessiond/server.h"
 
 static const char usage[] =
-	"Usage: lttctf-sessiond --private DIRECTORY\n"
+	"Usage: lttctf-sessiond\n"
 	"\n"
-	"Collects events for one `lttctf record`, which starts it with a socket as standard input.\n"
-	"To trace a program, run: lttctf record -- PROGRAM\n";
+	"Serves this user's tracing sessions, in the foreground, until `lttctf shutdown` or SIGTERM.\n"
+	"`lttctf create` starts it in the background by itself, so this is for service managers.\n"
+	"LTTCTF_RUNDIR names the runtime directory.\n"
+	"\n"
+	"Example:\n"
+	"  lttctf-sessiond & lttctf create web\n";
 
 static void prepare_process(void)
 {
-	/* It ends with its client, so that a signal to a whole job cuts no trace short. */
-	static const int ignored[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGXFSZ };
+	static const int ignored[] = { SIGHUP, SIGQUIT, SIGPIPE, SIGXFSZ };
 	struct rlimit files;
-	sigset_t none;
 
 	for (size_t i = 0; i < ARRAY_SIZE(ignored); i++)
 		signal(ignored[i], SIG_IGN);
-	sigemptyset(&none);
-	sigprocmask(SIG_SETMASK, &none, NULL);
 	fault_guard_install();
 	umask(S_IRWXG | S_IRWXO);
 	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
@@ -37,66 +41,107 @@ static void prepare_process(void)
 	}
 }
 
-static void serve(struct daemon *daemon, int client)
+/* The client's request gets the error as its answer. */
+static void refuse(int client, const char *error, bool is_redundant)
 {
-	struct pollfd sources[] = {
-		{ .fd = client, .events = POLLIN },
-		{ .fd = daemon->discovery.inotify, .events = POLLIN },
-	};
+	struct pairs message = { 0 };
 
-	for (;;) {
-		int ready = poll(sources, ARRAY_SIZE(sources),
-				 discovery_timeout_ms(&daemon->discovery));
-
-		if (ready < 0 && errno != EINTR)
-			return;
-		if (ready == 0 || (ready > 0 && sources[1].revents))
-			discovery_update(&daemon->discovery);
-		if (ready > 0 && sources[0].revents && !requests_serve_one(daemon, client))
-			return;
+	if (client < 0)
+		say("%s", error);
+	else if (message_receive(client, &message)) {
+		pairs_free(&message);
+		pairs_add(&message, is_redundant ? "redundant" : "refusal", error);
+		message_send(client, &message);
 	}
+	pairs_free(&message);
 }
 
-/* Any request gets the error as its answer. */
-static void refuse(int client, const char *error)
+static void resume(void *daemon)
 {
-	static struct message request;
-
-	while (message_receive(client, &request))
-		message_send(client, "error", error);
+	resume_sessions(daemon);
 }
 
-static int run(const char *rundir, int client)
+static int run(const char *rundir, int client, bool is_private)
 {
+	int signals = server_hold_signals(is_private);
 	struct daemon daemon;
+	int listener = -1;
 	char *error;
-	int status;
 
 	prepare_process();
-	error = daemon_open(&daemon, rundir);
-	if (error)
-		refuse(client, error);
-	else
-		serve(&daemon, client);
-	daemon_close(&daemon);
+	error = daemon_open(&daemon, rundir, is_private);
+	if (!error && !is_private && (listener = server_listen(&daemon)) < 0)
+		error = xformat("cannot make a socket in %s: %s; set %s to another directory",
+				rundir, strerror(errno), LTTCTF_RUNDIR_VARIABLE);
+	if (error) {
+		refuse(client, error, daemon.is_redundant);
+		daemon_close(&daemon);
+		free(error);
+		return EXIT_FAILURE;
+	}
+	if (!is_private)
+		collector_run(daemon.collector, resume, &daemon);
+	server_run(&daemon, listener, client, signals);
 	/* The client does this too, unless it was killed. */
-	private_rundir_remove(rundir);
-	status = error ? EXIT_FAILURE : EXIT_SUCCESS;
-	free(error);
-	return status;
+	if (is_private && daemon.is_discovering)
+		private_rundir_remove(rundir);
+	return EXIT_SUCCESS;
+}
+
+/* The command that starts us gives a socket as standard input, which our children must not get. */
+static int take_client(void)
+{
+	struct stat input;
+	int client;
+
+	if (fstat(STDIN_FILENO, &input) < 0 || !S_ISSOCK(input.st_mode))
+		return -1;
+	client = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	return freopen("/dev/null", "r", stdin) ? client : -1;
+}
+
+/* So that it is nobody's child, and keeps no file system busy. */
+static int run_detached(const char *rundir, int client)
+{
+	pid_t child = fork();
+
+	if (child != 0)
+		return child < 0;
+	return chdir("/") < 0 ? EXIT_FAILURE : run(rundir, client, false);
+}
+
+/* Started from a traced shell, we would trace our own writing for ever. libc's exec would be
+ * followed. */
+static void shed_shim(char **argv)
+{
+	char *others;
+
+	if (!strstr(getenv("LD_PRELOAD") ?: "", SHIM_NAME))
+		return;
+	others = preload_list_of_others();
+	if (!strstr(others, SHIM_NAME) &&
+	    (*others ? setenv("LD_PRELOAD", others + 1, 1) : unsetenv("LD_PRELOAD")) == 0)
+		syscall(SYS_execve, getauxval(AT_EXECFN), argv, environ);
+	free(others);
 }
 
 int main(int argc, char **argv)
 {
-	struct stat input;
+	int client;
 
+	if (argc == 1 || strcmp(argv[1], "--detach") == 0)
+		shed_shim(argv);
+	client = argc == 3 ? take_client() : -1;
+	if (argc == 1)
+		return run(user_rundir_path(), -1, false);
 	if (argc == 2 && strcmp(argv[1], "--version") == 0)
 		return puts("lttctf-sessiond " PACKAGE_VERSION) < 0;
 	if (argc == 2 && strcmp(argv[1], "--help") == 0)
 		return fputs(usage, stdout) < 0;
-	if (argc == 3 && strcmp(argv[1], "--private") == 0 && fstat(STDIN_FILENO, &input) == 0 &&
-	    S_ISSOCK(input.st_mode))
-		return run(argv[2], STDIN_FILENO);
+	if (client >= 0 && strcmp(argv[1], "--private") == 0)
+		return run(argv[2], client, true);
+	if (client >= 0 && strcmp(argv[1], "--detach") == 0)
+		return run_detached(argv[2], client);
 	fputs(usage, stderr);
 	return 2;
 }

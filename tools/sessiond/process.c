@@ -4,8 +4,6 @@
 #include <unistd.h>
 
 #include "liblttctf/sys.h"
-#include "tools/common/alloc.h"
-#include "tools/sessiond/journal.h"
 
 void process_init(struct process *process, int rundir, const char *name)
 {
@@ -16,117 +14,45 @@ static struct family *family_in(struct process *process, struct session *session
 {
 	struct family **family = &process->families[session->index];
 
-	if (!*family) {
-		*family = xcalloc(1, sizeof(**family));
-		**family = (struct family){ .session = session, .file = &process->file };
-	}
+	if (!*family)
+		*family = family_create(session, &session->store, &process->file);
 	return *family;
 }
 
-static struct drain *adopt_ring(struct process *process, const struct session_table *table,
-				uint32_t index)
+static void adopt_ring(struct process *process, const struct session_table *table, uint32_t index)
 {
 	const struct lttctf_ring *ring = buffer_file_ring(&process->file, index);
-	/* Pairs with the release in lttctf_file_add_ring(). */
-	uint64_t session_id = atomic_load_explicit(&ring->session_id, memory_order_acquire);
+	/* Pairs with the release in lttctf_file_name_ring(). */
+	uint64_t id = atomic_load_explicit(&ring->session_id, memory_order_acquire);
 
-	for (int i = 0; i < LTTCTF_MAX_SESSIONS; i++) {
-		struct session *session = table->sessions[i];
+	if (id == process->adopted[index])
+		return;
+	FOR_EACH_SESSION(session, table) {
+		if (session->settings.id == id && session_is_open(session)) {
+			struct family *family = family_in(process, session);
+			struct writer *writer = writer_of(family, ring->pid);
+			struct drain *drain = drain_create(family, index);
 
-		if (session && session->settings.id == session_id) {
-			struct drain *drain = xcalloc(1, sizeof(*drain));
-
-			drain_init(drain, family_in(process, session), index);
-			return drain;
+			drain->next_of_writer = writer->drains;
+			writer->drains = drain;
+			process->adopted[index] = id;
 		}
 	}
-	return NULL;
 }
 
-static void adopt_new_rings(struct process *process, const struct session_table *table)
-{
-	uint32_t count = buffer_file_ring_count(&process->file);
-
-	process->drains = xgrow(process->drains, &process->drain_capacity, count, sizeof(void *));
-	for (uint32_t i = 0; i < count; i++) {
-		if (!process->drains[i])
-			process->drains[i] = adopt_ring(process, table, i);
-	}
-}
-
-/* A ring that holds events and names no session, or lies beyond the count, was written over. */
-static bool has_stray_ring(const struct process *process)
-{
-	uint32_t count = buffer_file_ring_count(&process->file);
-	struct lttctf_ring next = { 0 };
-
-	for (uint32_t i = 0; i < count && i < process->drain_capacity; i++) {
-		if (!process->drains[i] && buffer_file_ring(&process->file, i)->committed)
-			return true;
-	}
-	return (count + 1) * sizeof(next) <= process->file.header.ring_table.size &&
-	       buffer_file_read(&process->file, &next, sizeof(next),
-				process->file.header.ring_table.offset + count * sizeof(next)) &&
-	       next.committed && buffer_file_ring_count(&process->file) == count;
-}
-
-static void count_unplaced_losses(struct process *process, struct family *family)
+static void adopt(struct process *process, const struct session_table *table)
 {
 	const struct lttctf_buffer_header *header = buffer_file_live_header(&process->file);
-	uint64_t ringless = header->ringless_events[family->session->index];
-	struct trace *trace = family_own_trace(family);
+	uint32_t count = buffer_file_ring_count(&process->file);
 
-	if (header->magic != LTTCTF_BUFFER_MAGIC || ringless > MOST_PLAUSIBLE_LOSSES ||
-	    has_stray_ring(process) || process->file.mapping.faulted)
-		trace->counts.causes |= LOSS_DAMAGE;
-	else if (ringless)
-		trace_stream_count_lost(trace_stream_of_ring(trace, STREAM_OF_NO_RING), ringless,
-					LOSS_NO_RING);
-}
-
-/* The file has the descriptor of each event that was on, even if every one of them was lost. */
-static void note_matched_patterns(const struct process *process, struct session *session)
-{
-	uint64_t offset = 0;
-	struct lttctf_descriptor *descriptor;
-
-	while (session_has_unmatched_patterns(session) &&
-	       (descriptor = buffer_file_read_descriptor(&process->file, lttctf_id_at(offset)))) {
-		if (descriptor->group != LTTCTF_GROUP_JOURNAL)
-			session_note_event(session, descriptor);
-		offset += lttctf_round_up(descriptor->size, LTTCTF_DESCRIPTOR_ALIGNMENT);
-		free(descriptor);
-	}
-}
-
-static bool is_due(const struct session *session, enum collection what)
-{
-	return !session->options->flight || what == COLLECT_AND_FINISH;
-}
-
-static void run_drains(struct process *process, struct drain_workspace *workspace,
-		       enum collection what)
-{
-	for (size_t i = 0; i < process->drain_capacity; i++) {
-		struct drain *drain = process->drains[i];
-
-		if (!drain || !is_due(drain->family->session, what))
-			continue;
-		drain_run(drain, workspace, what == COLLECT_FULL_SUB_BUFFERS);
-		if (what == COLLECT_AND_FINISH)
-			drain_finish(drain);
-	}
-}
-
-static void run_journals(struct process *process, const struct session_table *table,
-			 struct drain_workspace *workspace, enum collection what)
-{
-	for (int i = 0; i < LTTCTF_MAX_SESSIONS; i++) {
-		struct session *session = table->sessions[i];
-
-		if (session && is_due(session, what) && what != COLLECT_FULL_SUB_BUFFERS)
-			journal_collect(family_in(process, session), workspace,
-					what == COLLECT_AND_FINISH);
+	process->adopted =
+		xgrow(process->adopted, &process->adopted_capacity, count, sizeof(uint64_t));
+	for (uint32_t i = 0; i < count; i++)
+		adopt_ring(process, table, i);
+	FOR_EACH_SESSION(session, table) {
+		if (session_is_open(session) &&
+		    (session_is_recording(session) || header->ringless_events[session->index]))
+			writer_of_file(family_in(process, session));
 	}
 }
 
@@ -141,62 +67,107 @@ static char *describe_refusal(const struct buffer_file *file, int error)
 					   strerror(-error));
 }
 
-static void refuse(struct process *process, const struct session_table *table, int error)
+void process_report_to(struct process *process, struct session *session)
 {
-	for (int i = 0; i < LTTCTF_MAX_SESSIONS; i++) {
-		if (table->sessions[i])
-			tally_add_notice(&table->sessions[i]->tally, UINT64_MAX,
-					 describe_refusal(&process->file, error));
-	}
+	if (!process->error)
+		audit_file(&session->audit, &process->file);
+	else if (process->error != -ENOENT || process->file.mapping.start)
+		tally_add_notice(&session->tally, UINT64_MAX,
+				 describe_refusal(&process->file, process->error));
 }
 
-static void settle_accounts(struct process *process, const struct session_table *table)
-{
-	for (int i = 0; i < LTTCTF_MAX_SESSIONS; i++) {
-		if (table->sessions[i]) {
-			count_unplaced_losses(process, family_in(process, table->sessions[i]));
-			note_matched_patterns(process, table->sessions[i]);
-			escapes_note_image(&table->sessions[i]->escapes, &process->file.header);
-		}
-	}
-}
-
-static void finish(struct process *process)
-{
-	fault_guard_watch(&process->file.mapping);
-	for (int i = 0; i < LTTCTF_MAX_SESSIONS; i++) {
-		if (process->families[i])
-			family_finish(process->families[i]);
-		free(process->families[i]);
-	}
-	fault_guard_watch(NULL);
-	for (size_t i = 0; i < process->drain_capacity; i++)
-		free(process->drains[i]);
-	free(process->drains);
-	unlinkat(process->file.rundir, process->file.name, 0);
-	buffer_file_close(&process->file);
-}
-
-bool process_collect(struct process *process, const struct session_table *table,
-		     struct drain_workspace *workspace, enum collection what, bool look_for_end)
+bool process_visit(struct process *process, const struct session_table *table, bool look_for_end)
 {
 	struct buffer_file *file = &process->file;
-	int error = buffer_file_visit(file);
+	bool has_ended;
 
+	process->error = buffer_file_visit(file);
+	if (process->ended_ns)
+		return !process->error;
 	/* Asked before collecting, so that what is collected is all there will ever be. */
-	if (error == -ENOENT || (look_for_end && file->fd >= 0 && buffer_file_is_orphaned(file)))
-		what = COLLECT_AND_FINISH;
-	if (!error) {
-		adopt_new_rings(process, table);
-		run_journals(process, table, workspace, what);
-		run_drains(process, workspace, what);
-		if (what == COLLECT_AND_FINISH)
-			settle_accounts(process, table);
-	} else if (what == COLLECT_AND_FINISH && (error != -ENOENT || file->mapping.start)) {
-		refuse(process, table, error);
+	has_ended = process->error == -ENOENT ||
+		    (look_for_end && file->fd >= 0 && buffer_file_is_orphaned(file));
+	if (!process->error)
+		adopt(process, table);
+	if (has_ended) {
+		process->ended_ns = lttctf_monotonic_ns();
+		FOR_EACH_SESSION(session, table)
+			process_report_to(process, session);
 	}
-	buffer_file_leave(file);
-	if (what == COLLECT_AND_FINISH)
-		finish(process);
-	return what == COLLECT_AND_FINISH;
+	return !process->error;
+}
+
+void process_leave(struct process *process)
+{
+	buffer_file_leave(&process->file);
+}
+
+/* A ring that holds events and names no session, or lies beyond the count, was written over. */
+static bool has_stray_ring(const struct process *process)
+{
+	uint32_t count = buffer_file_ring_count(&process->file);
+	struct lttctf_ring next = { 0 };
+
+	for (uint32_t i = 0; i < count && i < process->adopted_capacity; i++) {
+		const struct lttctf_ring *ring = buffer_file_ring(&process->file, i);
+
+		if (!process->adopted[i] && ring->committed && !is_session_id(ring->session_id))
+			return true;
+	}
+	return (count + 1) * sizeof(next) <= process->file.header.ring_table.size &&
+	       buffer_file_read(&process->file, &next, sizeof(next),
+				process->file.header.ring_table.offset + count * sizeof(next)) &&
+	       next.committed && buffer_file_ring_count(&process->file) == count;
+}
+
+static bool is_damaged(const struct process *process)
+{
+	return buffer_file_live_header(&process->file)->magic != LTTCTF_BUFFER_MAGIC ||
+	       has_stray_ring(process) || process->file.mapping.faulted;
+}
+
+void process_end_family(struct process *process, struct session *session)
+{
+	struct family *family = process->families[session->index];
+
+	if (!process->error && !session_keeps_events(session) && is_damaged(process))
+		family_own_trace(family)->counts->causes |= LOSS_DAMAGE;
+	if (session_follows_execs(session))
+		escapes_note_image(&session->escapes, &process->file.header);
+	family_close_traces(family);
+	family_tell_losses(family, &session->tally);
+	for (const struct writer *writer = family->writers; writer; writer = writer->next)
+		session_note_departure(session, writer_status(family, writer));
+}
+
+void process_drop_family(struct process *process, unsigned int index)
+{
+	struct family *family = process->families[index];
+
+	if (!family)
+		return;
+	if (!process->error && !process->ended_ns && !session_is_recording(family->session)) {
+		*family_ringless_events(family) = 0;
+		for (const struct drain *drain = family->drains; drain; drain = drain->next)
+			ring_reader_free_memory(&drain->reader);
+	}
+	family_free(family);
+	process->families[index] = NULL;
+}
+
+bool process_is_spent(const struct process *process)
+{
+	for (int i = 0; i < LTTCTF_MAX_SESSIONS; i++) {
+		if (process->families[i])
+			return false;
+	}
+	return process->ended_ns;
+}
+
+void process_close(struct process *process)
+{
+	if (process_is_spent(process))
+		unlinkat(process->file.rundir, process->file.name, 0);
+	free(process->adopted);
+	buffer_file_close(&process->file);
 }

@@ -2,29 +2,40 @@
 #ifndef LTTCTF_SESSIOND_PROCESS_H
 #define LTTCTF_SESSIOND_PROCESS_H
 
-#include "tools/sessiond/drain.h"
-
-enum collection {
-	COLLECT_FULL_SUB_BUFFERS,
-	COLLECT_EVERYTHING, /* but a flight recorder's events stay where they are */
-	COLLECT_AND_FINISH,
-};
+#include "tools/sessiond/harvest.h"
 
 struct process {
 	struct buffer_file file;
+	int error; /* why the file cannot be read, if it cannot */
 	struct family *families[LTTCTF_MAX_SESSIONS];
-	struct drain **drains; /* by ring; NULL for a ring not adopted */
-	size_t drain_capacity;
+	uint64_t *adopted; /* by ring: the id of the session that has its drain */
+	size_t adopted_capacity;
+	/* From then on it lingers until no session has events left in it. */
+	uint64_t ended_ns;
 };
 
 /* `name` must outlive the process. */
 void process_init(struct process *process, int rundir, const char *name);
 
 /*
- * Collects for every session. With `look_for_end`, a process that has ended is finished whatever
- * was asked. Returns whether it was finished; its file has then been removed.
+ * Makes its file readable and adopts its new rings, until process_leave(). With `look_for_end` it
+ * first asks whether the process has ended. Returns whether the file can be read.
  */
-bool process_collect(struct process *process, const struct session_table *table,
-		     struct drain_workspace *workspace, enum collection what, bool look_for_end);
+bool process_visit(struct process *process, const struct session_table *table, bool look_for_end);
+void process_leave(struct process *process);
+
+/* Tells the session what this process explains: names of events, or why it cannot be read. */
+void process_report_to(struct process *process, struct session *session);
+
+/* After the last harvest: closes the session's traces of this process, and tells their losses. */
+void process_end_family(struct process *process, struct session *session);
+
+/* Forgets a session that is over, and frees most of the memory that its rings took. */
+void process_drop_family(struct process *process, unsigned int index);
+
+bool process_is_spent(const struct process *process);
+
+/* Removes the file if the process is spent. */
+void process_close(struct process *process);
 
 #endif

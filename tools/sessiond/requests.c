@@ -1,96 +1,269 @@
 #include "tools/sessiond/requests.h"
 
-#include <inttypes.h>
-#include <string.h>
+#include <unistd.h>
 
-#include "tools/common/alloc.h"
+#include "tools/common/protocol.h"
 #include "tools/common/units.h"
+#include "tools/sessiond/chunks.h"
+#include "tools/sessiond/closing.h"
+#include "tools/sessiond/flight.h"
+#include "tools/sessiond/lifecycle.h"
+#include "tools/sessiond/lookup.h"
+#include "tools/sessiond/parts.h"
+#include "tools/sessiond/resume.h"
+#include "tools/sessiond/round.h"
+#include "tools/sessiond/status.h"
 
-static void send_and_free(int client, const char *name, char *value)
+/* What follows the pair `settings`. */
+static struct pairs settings_of(const struct exchange *exchange)
 {
-	message_send(client, name, value);
-	free(value);
-}
+	const struct pairs *request = &exchange->request;
 
-static void send_notices(int client, const struct session *session)
-{
-	const struct tally *tally = &session->tally;
-
-	for (size_t i = 0; i < MOST_NOTICES && tally->notices[i].text; i++)
-		message_send(client, "notice", tally->notices[i].text);
-	if (tally->notices_left_out)
-		send_and_free(client, "notice",
-			      xformat("%s more %s like those left out",
-				      format_count(tally->notices_left_out).text,
-				      plural(tally->notices_left_out, "message", "messages")));
-	for (size_t i = 0; i < session->rule_count; i++) {
-		const char *pattern = session->rules[i].unmatched_pattern;
-
-		if (pattern)
-			send_and_free(
-				client, "notice",
-				xformat("no event matched \"%s\"%s", pattern,
-					strpbrk(pattern, ":*@") ?
-						"" :
-						"; names look like libc:malloc or app:request"));
+	FOR_EACH_PAIR(pair, request) {
+		if (pair_is(pair, "settings"))
+			return (struct pairs){ (struct pair *)pair + 1,
+					       .count =
+						       request->items + request->count - pair - 1 };
 	}
+	return (struct pairs){ 0 };
 }
 
-static void send_total(int client, const char *name, uint64_t total)
+static char *add_session(struct exchange *exchange, enum session_kind kind,
+			 const struct session *leader, struct session **session)
 {
-	send_and_free(client, name, xformat("%" PRIu64, total));
-}
+	struct pairs settings = settings_of(exchange);
+	char *error;
 
-static char *finish(struct daemon *daemon, int client)
-{
-	struct session *session = daemon_finish_session(daemon);
-	const struct tally *tally = &session->tally;
-	char *error = NULL;
-
-	send_notices(client, session);
-	send_total(client, "processes", tally->processes);
-	send_total(client, "events", tally->total.events);
-	send_total(client, "lost", tally->total.lost);
-	send_total(client, "overwritten", tally->total.overwritten);
-	send_total(client, "bytes", tally->total.bytes);
-	if (tally->storage_error)
-		error = xformat("part of the trace could not be written: %s; make room, or choose "
-				"another place with -o",
-				strerror(tally->storage_error));
-	session_free(session);
+	*session = session_create(&settings, kind, &error);
+	if (!*session)
+		return error;
+	(*session)->leader = leader;
+	error = lifecycle_add(exchange->daemon, *session,
+			      kind == SESSION_WATCH ? exchange->client : -1);
+	if (error)
+		session_free(*session);
 	return error;
 }
 
-static char *check_version(const char *version)
+static char *create(struct exchange *exchange, struct session *session)
 {
-	if (strcmp(version, PACKAGE_VERSION) == 0)
-		return NULL;
-	return xformat("lttctf is version %s but lttctf-sessiond is version %s; install both again",
-		       version, PACKAGE_VERSION);
+	struct daemon *daemon = exchange->daemon;
+	char *error = add_session(exchange, daemon->is_private ? SESSION_RECORDING : SESSION_NAMED,
+				  NULL, &session);
+
+	if (error)
+		return error;
+	daemon->ledger->current_id = session->settings.id;
+	if (daemon->is_private)
+		lifecycle_start(daemon, session, 0);
+	status_add_summary(daemon, session, &exchange->reply);
+	return NULL;
 }
 
-static char *carry_out(struct daemon *daemon, int client, const struct message *request)
+static char *watch(struct exchange *exchange, struct session *session)
 {
-	if (message_is(request, "version"))
-		return check_version(request->value);
-	if (message_is(request, "finish"))
-		return daemon->session ? finish(daemon, client) : xstrdup("no session is running");
-	if (daemon->session)
-		return xstrdup("the session is running already");
-	if (message_is(request, "start"))
-		return daemon_start_session(daemon);
-	return session_options_set(&daemon->options, request->name, request->value);
+	const char *name = pairs_find(&exchange->request, "session");
+	struct session *leader = NULL;
+	struct buffer reply = { 0 };
+	char *error = name ? lookup_session(exchange->daemon, name, &leader) : NULL;
+
+	if (!name && !pairs_find(&exchange->request, "alone")) {
+		free(lookup_session(exchange->daemon, NULL, &leader));
+		leader = leader && leader->options.rules.count ? leader : NULL;
+	}
+	error = error ?: add_session(exchange, SESSION_WATCH, leader, &session);
+	if (error)
+		return error;
+	if (leader)
+		status_add_summary(exchange->daemon, leader, &exchange->reply);
+	message_encode(&exchange->reply, &reply);
+	outbox_add(&session->link.outbox, reply, 0);
+	lifecycle_start(exchange->daemon, session, 0);
+	exchange->watch_id = session->settings.id;
+	return NULL;
 }
 
-bool requests_serve_one(struct daemon *daemon, int client)
+static char *describe(struct exchange *exchange, struct session *session)
 {
-	static struct message request;
+	status_add_summary(exchange->daemon, session, &exchange->reply);
+	return NULL;
+}
+
+static char *settings(struct exchange *exchange, struct session *session)
+{
+	session_options_describe(&session->options, &exchange->reply);
+	return NULL;
+}
+
+static char *change(struct exchange *exchange, struct session *session)
+{
+	struct pairs changes = settings_of(exchange);
+
+	return lifecycle_change(exchange->daemon, session, &changes) ?: describe(exchange, session);
+}
+
+static char *start(struct exchange *exchange, struct session *session)
+{
+	lifecycle_start(exchange->daemon, session, pairs_number(&exchange->request, "for-ns"));
+	return describe(exchange, session);
+}
+
+static char *stop(struct exchange *exchange, struct session *session)
+{
+	if (lifecycle_stop(exchange->daemon, session)) {
+		status_add_notices(exchange->daemon->collector, session, &exchange->reply);
+		return describe(exchange, session);
+	}
+	if (lifecycle_is_stuck(session))
+		return xstrdup(
+			"tracing is off, but the --pipe command has stopped reading; run `lttctf "
+			"stop` again to wait on, or `lttctf destroy` to give the rest up");
+	pairs_add(&exchange->reply, "again", "the --pipe command");
+	return NULL;
+}
+
+static char *destroy(struct exchange *exchange, struct session *session)
+{
+	closing_destroy(exchange->daemon, session, &exchange->reply);
+	return NULL;
+}
+
+static char *status(struct exchange *exchange, struct session *session)
+{
+	struct collector *collector = exchange->daemon->collector;
+
+	fleet_scan(&collector->fleet);
+	round_collect(collector, DRAIN_ALL, true);
+	status_add_notices(collector, session, &exchange->reply);
+	pairs_add_number(&exchange->reply, "daemon", getpid());
+	describe(exchange, session);
+	status_add_processes(collector, session, &exchange->reply);
+	return NULL;
+}
+
+static char *list(struct exchange *exchange, struct session *none)
+{
+	(void)none;
+	pairs_add_number(&exchange->reply, "daemon", getpid());
+	FOR_EACH_SESSION(session, &exchange->daemon->collector->table)
+		describe(exchange, session);
+	return NULL;
+}
+
+static char *clear(struct exchange *exchange, struct session *session)
+{
+	if (session->options.pipe && !session->options.flight)
+		return xstrdup(
+			"what --pipe has sent cannot be taken back; remove it where it was received");
+	chunk_clear(exchange->daemon->collector, session);
+	return describe(exchange, session);
+}
+
+static char *rotate(struct exchange *exchange, struct session *session)
+{
+	struct collector *collector = exchange->daemon->collector;
+	char *chunk;
+
+	if (session->options.flight)
+		return xstrdup("a flight recorder has no chunks; use `lttctf snapshot`");
+	if (session->options.pipe)
+		return xstrdup(
+			"a session with --pipe has no chunks here; make one with -o and --on-rotate");
+	round_flush(collector, session, DRAIN_ALL_REGARDLESS);
+	if (chunk_rotate(collector, session) &&
+	    (chunk = part_find(session, session->state->parts_finished)))
+		pairs_give(&exchange->reply, "chunk", chunk);
+	return describe(exchange, session);
+}
+
+static char *snapshot(struct exchange *exchange, struct session *session)
+{
+	if (!session->options.flight)
+		return xformat(
+			"session \"%s\" is no flight recorder, and writes its events as they "
+			"come; use `lttctf rotate`, or create a session with --flight",
+			session->options.name);
+	return flight_snapshot(exchange->daemon->collector, session,
+			       pairs_find(&exchange->request, "output"), NULL, &exchange->reply);
+}
+
+static char *shut_down(struct exchange *exchange, struct session *none)
+{
+	(void)none;
+	exchange->daemon->is_ending = closing_destroy_all(exchange->daemon, &exchange->reply);
+	return NULL;
+}
+
+static char *resume(struct exchange *exchange, struct session *none)
+{
+	const char *output = pairs_find(&exchange->request, "recover-to");
+
+	(void)none;
+	if (exchange->daemon->is_discovering)
+		return xstrdup("the daemon has its sessions already");
+	if (output)
+		resume_for_recovery(exchange->daemon, output,
+				    pairs_find(&exchange->request, "redirect"));
+	else
+		resume_sessions(exchange->daemon);
+	return NULL;
+}
+
+static const struct verb {
+	const char *name;
+	char *(*answer)(struct exchange *exchange, struct session *session);
+	enum { OF_DAEMON, OF_SESSION, OF_OPEN_SESSION } object;
+} verbs[] = {
+	{ "create", create, OF_DAEMON },       { "watch", watch, OF_DAEMON },
+	{ "list", list, OF_DAEMON },	       { "shutdown", shut_down, OF_DAEMON },
+	{ "resume", resume, OF_DAEMON },       { "settings", settings, OF_SESSION },
+	{ "status", status, OF_SESSION },      { "destroy", destroy, OF_SESSION },
+	{ "change", change, OF_OPEN_SESSION }, { "start", start, OF_OPEN_SESSION },
+	{ "stop", stop, OF_OPEN_SESSION },     { "clear", clear, OF_OPEN_SESSION },
+	{ "rotate", rotate, OF_OPEN_SESSION }, { "snapshot", snapshot, OF_OPEN_SESSION },
+};
+
+static char *carry_out(struct exchange *exchange, const struct verb *verb)
+{
+	struct session *session = NULL;
+	char *error = NULL;
+
+	if (verb->object != OF_DAEMON)
+		error = lookup_session(exchange->daemon, pairs_find(&exchange->request, "session"),
+				       &session);
+	if (!error && verb->object == OF_OPEN_SESSION && session->is_closed)
+		error = xformat(
+			"session \"%s\" is being destroyed; `lttctf destroy %s` waits for that",
+			session->options.name, session->options.name);
+	return error ?: verb->answer(exchange, session);
+}
+
+static char *dispatch(struct exchange *exchange)
+{
+	const char *version = pairs_find(&exchange->request, "version") ?: "unknown";
+	const char *name = pairs_find(&exchange->request, "do") ?: "";
+
+	if (strcmp(version, PACKAGE_VERSION) != 0 && strcmp(name, "shutdown") != 0)
+		return xformat("lttctf is version %.20s but its daemon is version %s; %s", version,
+			       PACKAGE_VERSION,
+			       exchange->daemon->is_private ?
+				       "install both again" :
+				       "`lttctf shutdown` ends the old one and its sessions");
+	for (size_t i = 0; i < ARRAY_SIZE(verbs); i++) {
+		if (strcmp(name, verbs[i].name) == 0)
+			return carry_out(exchange, &verbs[i]);
+	}
+	return xformat("the daemon knows no request \"%.40s\"", name);
+}
+
+void request_answer(void *context)
+{
+	struct exchange *exchange = context;
 	char *error;
 
-	if (!message_receive(client, &request))
-		return false;
-	error = carry_out(daemon, client, &request);
-	message_send(client, error ? "error" : "ok", error ? error : "");
-	free(error);
-	return true;
+	pairs_add_all(&exchange->reply, &exchange->daemon->news);
+	pairs_free(&exchange->daemon->news);
+	error = dispatch(exchange);
+	if (error)
+		pairs_give(&exchange->reply, "refusal", error);
 }

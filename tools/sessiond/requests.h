@@ -2,10 +2,18 @@
 #ifndef LTTCTF_SESSIOND_REQUESTS_H
 #define LTTCTF_SESSIOND_REQUESTS_H
 
-#include "tools/common/protocol.h"
 #include "tools/sessiond/daemon.h"
 
-/* Returns false when the client has gone. */
-bool requests_serve_one(struct daemon *daemon, int client);
+struct exchange {
+	struct daemon *daemon;
+	int client; /* its socket */
+	struct pairs request;
+	struct pairs reply;
+	uint64_t
+		watch_id; /* set if the socket now carries this session, which has sent the reply */
+};
+
+/* A job for the collector, with an exchange as its context. */
+void request_answer(void *context);
 
 #endif

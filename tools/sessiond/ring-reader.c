@@ -1,5 +1,6 @@
 #include "tools/sessiond/ring-reader.h"
 
+#include <fcntl.h>
 #include <linux/futex.h>
 #include <string.h>
 
@@ -118,4 +119,33 @@ void ring_reader_release(struct ring_reader *reader)
 	atomic_fetch_add(&shared->releases, 1);
 	if (atomic_load(&shared->waiting))
 		lttctf_sys(SYS_futex, &shared->releases, FUTEX_WAKE, 1);
+}
+
+unsigned int ring_reader_percent_used(const struct ring_reader *reader)
+{
+	uint64_t committed = reader->shared->committed;
+	uint64_t used = committed > reader->position ? committed - reader->position : 0;
+
+	return used < reader->size ? (used * 100 + reader->size - 1) / reader->size : 100;
+}
+
+/*
+ * One last event may be under way, and on a full tmpfs a store into a hole raises SIGBUS. So the
+ * sub-buffers that it can go to are left: the present one, the next, and the first.
+ */
+void ring_reader_free_memory(const struct ring_reader *reader)
+{
+	uint64_t present = sub_buffer_start(reader, reader->shared->committed % reader->size);
+	const struct lttctf_extent *data = &reader->file->header.data;
+	uint64_t step = reader->sub_buffer_size;
+	const uint64_t holes[][2] = { { step, present }, { present + 2 * step, reader->size } };
+
+	if (reader->data_offset < data->offset)
+		return;
+	for (size_t i = 0; i < 2; i++) {
+		if (holes[i][0] < holes[i][1])
+			fallocate(reader->file->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+				  (off_t)(reader->data_offset + holes[i][0]),
+				  (off_t)(holes[i][1] - holes[i][0]));
+	}
 }

@@ -46,4 +46,9 @@ void ring_reader_skip_to_next_lap(struct ring_reader *reader);
 /* Gives the writer the space of all chunks handed out. */
 void ring_reader_release(struct ring_reader *reader);
 
+unsigned int ring_reader_percent_used(const struct ring_reader *reader);
+
+/* For a ring whose session is over. */
+void ring_reader_free_memory(const struct ring_reader *reader);
+
 #endif

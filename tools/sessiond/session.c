@@ -2,15 +2,36 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "liblttctf/rules.h"
 #include "liblttctf/sys.h"
-#include "tools/common/alloc.h"
 #include "tools/ctf/codec.h"
 
 #define FEWEST_SUB_BUFFERS 4
+#define PIPE_BACKLOG ((uint64_t)4 << 20)
+#define CHUNKS_IN_KEEP 4
+#define ID_CHECK_BITS 16
+
+static uint64_t id_of(uint64_t serial)
+{
+	return serial << ID_CHECK_BITS |
+	       serial * UINT64_C(0x9e3779b97f4a7c15) >> (64 - ID_CHECK_BITS);
+}
+
+bool is_session_id(uint64_t id)
+{
+	return id && id == id_of(id >> ID_CHECK_BITS);
+}
+
+/* From the clock, so that ids grow from one daemon to the next. Spans rely on that. */
+static uint64_t next_id(void)
+{
+	static uint64_t last;
+	uint64_t now = lttctf_monotonic_ns() / 1000;
+
+	last = now > last ? now : last + 1;
+	return id_of(last);
+}
 
 /* The slack keeps a sub-buffer, less its own records, above an eighth of any buffer size. */
 static void choose_geometry(struct lttctf_session_settings *settings, uint64_t buffer_size)
@@ -25,7 +46,7 @@ static void choose_geometry(struct lttctf_session_settings *settings, uint64_t b
 
 static enum lttctf_clock choose_clock(struct session *session)
 {
-	enum clock_choice choice = session->options->clock;
+	enum clock_choice choice = session->options.clock;
 
 	if (choice != CLOCK_CHOICE_MONOTONIC && cycles_are_trusted())
 		return LTTCTF_CLOCK_CYCLES;
@@ -37,106 +58,125 @@ static enum lttctf_clock choose_clock(struct session *session)
 	return LTTCTF_CLOCK_MONOTONIC;
 }
 
-static void add_rule(struct session *session, const struct pattern *pattern, bool was_typed)
+struct session *session_create(const struct pairs *settings, enum session_kind kind, char **error)
 {
-	const char *glob = pattern_glob(pattern);
+	struct session *session = xcalloc(1, sizeof(*session));
+	struct session_options *options = &session->options;
 
-	session->rules[session->rule_count++] = (struct session_rule){
-		.rule = {
-			.size = sizeof(struct lttctf_rule) + strlen(glob),
-			.glob_length = strlen(glob),
-			.session = session->index,
-			.action = pattern->excludes ? LTTCTF_RULE_EXCLUDE : LTTCTF_RULE_INCLUDE,
-			.group = pattern->group,
-			.wants_stacks = session->options->stacks,
-		},
-		.glob = glob,
-		.unmatched_pattern = was_typed && !pattern->excludes ? pattern->text : NULL,
-	};
-}
-
-static void add_rules(struct session *session, bool exclusions)
-{
-	const struct pattern_list *patterns = &session->options->patterns;
-
-	for (size_t i = 0; i < patterns->count; i++) {
-		if (patterns->items[i].excludes == exclusions)
-			add_rule(session, &patterns->items[i], !patterns->items[i].is_implied);
-	}
-}
-
-/* Exclusions come last, so that they win wherever they were typed. */
-static void compile_rules(struct session *session)
-{
-	static const struct pattern everything = { .text = "*" };
-
-	session->rules = xcalloc(session->options->patterns.count + 1, sizeof(*session->rules));
-	add_rules(session, false);
-	if (!session->rule_count)
-		add_rule(session, &everything, false);
-	add_rules(session, true);
-}
-
-struct session *session_create(const struct session_options *options, unsigned int index,
-			       char **error)
-{
-	struct session *session;
-	int output;
-
-	*error = options->output ? session_options_check(options) :
-				   xstrdup("the session has no output directory");
-	if (!options->output || *error)
-		return NULL;
-	if (ctf_codec_prepare(&options->packets)) {
+	session->kind = kind;
+	session->store.directory = -1;
+	session->link.outbox.fd = -1;
+	session_options_init(options, kind == SESSION_RECORDING ? LTTCTF_ON_FULL_WAIT :
+								  LTTCTF_ON_FULL_DISCARD);
+	*error = session_options_set_all(options, settings);
+	if (!*error && !options->name)
+		*error = xstrdup("the session has no name");
+	if (!*error && ctf_codec_prepare(&options->packets))
 		*error = xstrdup(ctf_codec_prepare(&options->packets));
+	if (*error) {
+		session_free(session);
 		return NULL;
 	}
-	output = open(options->output, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (output < 0) {
-		*error = xformat("cannot open %s: %s", options->output, strerror(errno));
-		return NULL;
-	}
-
-	session = xcalloc(1, sizeof(*session));
-	session->options = options;
-	session->index = index;
-	session->output = output;
+	if (options->keep_size && !options->rotate_size && !options->flight)
+		options->rotate_size = options->keep_size / CHUNKS_IN_KEEP;
 	gethostname(session->hostname, sizeof(session->hostname) - 1);
-	/* Unlike a counter, this cannot repeat the id that an earlier daemon gave. */
-	session->settings.id = lttctf_monotonic_ns();
-	session->settings.on_full = options->on_full;
-	session->settings.stack_depth = options->stack_depth;
-	session->settings.clock = choose_clock(session);
+	session->settings = (struct lttctf_session_settings){ .on_full = options->on_full,
+							      .stack_depth = options->stack_depth,
+							      .is_flight = options->flight,
+							      .notes_cpu = options->notes_cpu };
 	choose_geometry(&session->settings, options->buffer_size);
-	compile_rules(session);
-	calibration_start(&session->calibration, session->settings.clock);
+	audit_follow_rules(&session->audit, &options->rules);
 	return session;
+}
+
+void session_place(struct session *session, struct ledger *ledger, unsigned int index, bool is_new)
+{
+	struct session_state *state = &ledger->sessions[index];
+
+	if (is_new) {
+		*state = (struct session_state){ .kind = session->kind };
+		calibration_start(&state->calibration, choose_clock(session));
+	}
+	session->state = state;
+	session->index = index;
+	session->was_resumed = !is_new;
+	session->is_closed = state->phase == PHASE_CLOSING;
+	session->flight.heeds_crashes = state->phase == PHASE_RUNNING;
+	session->settings.id = is_new ? next_id() : state->id;
+	session->settings.clock = state->calibration.clock;
+	session->tally.total = &state->totals;
+	session->store.tally = &session->tally;
+	session->store.undo = &ledger->undo;
+	session_begin_chunk(session);
+}
+
+void session_open_link(struct session *session, int fd, uint64_t comfortable_bytes)
+{
+	link_open(&session->link, fd, comfortable_bytes);
+	session->store.kind = STORE_LINK;
+	session->store.link = &session->link;
+}
+
+static char *open_pipe(struct session *session)
+{
+	const struct session_options *options = &session->options;
+	int ends[2];
+	int error;
+
+	if (frame_prepare())
+		return xstrdup(frame_prepare());
+	error = pipe2(ends, O_CLOEXEC) < 0 ? errno : 0;
+	if (!error) {
+		session_open_link(session, ends[1], PIPE_BACKLOG);
+		error = command_start(&session->pipe, options->pipe, options->directory, ends[0],
+				      NULL);
+		close(ends[0]);
+	}
+	return error ? xformat("cannot start the --pipe command: %s", strerror(error)) : NULL;
+}
+
+char *session_open_store(struct session *session)
+{
+	const char *output = session->options.output;
+
+	if (session->options.pipe)
+		return open_pipe(session);
+	if (!output || output[0] != '/')
+		return xstrdup("the session has no output directory");
+	session->store.kind = STORE_DIRECTORY;
+	session->store.path = output;
+	session->store.directory = open(output, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	return session->store.directory < 0 ?
+		       xformat("cannot open %s: %s", output, strerror(errno)) :
+		       NULL;
 }
 
 void session_free(struct session *session)
 {
-	close(session->output);
+	if (session->store.directory >= 0)
+		close(session->store.directory);
+	outbox_close(&session->link.outbox);
+	command_abandon(&session->pipe);
+	command_abandon(&session->hook);
+	pairs_free(&session->flight.crashes);
+	audit_free(&session->audit);
 	escapes_free(&session->escapes);
 	tally_free(&session->tally);
-	free(session->rules);
+	session_options_free(&session->options);
 	free(session);
 }
 
-bool session_has_unmatched_patterns(const struct session *session)
+void session_begin_chunk(struct session *session)
 {
-	for (size_t i = 0; i < session->rule_count; i++) {
-		if (session->rules[i].unmatched_pattern)
-			return true;
-	}
-	return false;
+	uint64_t size = session->options.rotate_size;
+
+	session->chunk_began_ns = lttctf_monotonic_ns();
+	session->store.since = lttctf_clock_read(session->settings.clock);
+	session->store.full_at = size ? session->state->bytes_before_chunk + size : 0;
 }
 
-void session_note_event(struct session *session, const struct lttctf_descriptor *event)
+void session_note_departure(struct session *session, struct writer_status status)
 {
-	for (size_t i = 0; i < session->rule_count; i++) {
-		struct session_rule *rule = &session->rules[i];
-
-		if (rule->unmatched_pattern && lttctf_rule_matches(&rule->rule, rule->glob, event))
-			rule->unmatched_pattern = NULL;
-	}
+	status.has_ended = true;
+	session->departed[session->departures++ % DEPARTURES_KEPT] = status;
 }

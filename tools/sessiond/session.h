@@ -1,49 +1,116 @@
-/*
- * A running session. The control thread makes it and puts it in the table; from then until its end
- * has been collected, only the collector changes it.
- */
+/* A session as the daemon has it. Only the collector changes it, but for what shipping.h does. */
 #ifndef LTTCTF_SESSIOND_SESSION_H
 #define LTTCTF_SESSIOND_SESSION_H
 
-#include <limits.h>
-
-#include <lttctf/abi.h>
-
 #include "tools/common/session-options.h"
-#include "tools/sessiond/calibration.h"
+#include "tools/sessiond/audit.h"
+#include "tools/sessiond/command.h"
 #include "tools/sessiond/escapes.h"
-#include "tools/sessiond/tally.h"
+#include "tools/sessiond/ledger.h"
+#include "tools/sessiond/store.h"
+#include "tools/sessiond/writer.h"
 
-struct session_rule {
-	struct lttctf_rule rule;
-	const char *glob;
-	const char *unmatched_pattern; /* what the user typed, until some event matches it */
+#define DEPARTURES_KEPT 32
+
+struct flight {
+	const char *wanted_for; /* the reason for a snapshot that has yet to be taken */
+	uint64_t last_ns; /* of the latest that no command asked for */
+	uint64_t resting_until_ns; /* triggers are passed over until then */
+	uint64_t hits_passed_over;
+	bool has_new_ending;
+	bool heeds_crashes;
+	uint64_t crash_count;
+	struct pairs crashes; /* the first few */
 };
 
 struct session {
-	const struct session_options *options;
+	struct session_options options;
+	struct session_state *state; /* in the ledger */
 	struct lttctf_session_settings settings;
-	unsigned int index; /* in the table, and in the control file */
-	struct session_rule *rules;
-	size_t rule_count;
-	int output; /* the directory */
+	enum session_kind kind;
+	unsigned int index; /* in the table, the ledger and the control file */
+	const struct session *leader; /* whose rules a watcher follows, if any */
+	bool was_resumed;
+	bool totals_were_reset; /* when it was resumed */
+	bool is_unwanted; /* it is to end, though no command waits for that */
+	bool is_closed; /* its traces are finished */
 	char hostname[HOST_NAME_MAX + 1];
-	struct calibration calibration;
+
+	struct store store;
+	struct link link;
+	struct command pipe;
+	struct command hook;
+	bool pipe_has_failed;
+	uint64_t chunk_began_ns;
+	uint64_t parts_pruned; /* how many were finished when the oldest were last removed */
+	struct flight flight;
+
 	struct tally tally;
+	struct audit audit;
 	struct escapes escapes;
+	struct writer_status departed[DEPARTURES_KEPT];
+	uint64_t departures;
 };
 
-/* The collector reads it under RCU. */
 struct session_table {
 	struct session *sessions[LTTCTF_MAX_SESSIONS];
 };
 
-/* The options must outlive the session. Returns NULL and sets `error`, for the caller to free. */
-struct session *session_create(const struct session_options *options, unsigned int index,
-			       char **error);
+#define FOR_EACH_SESSION(name, table)                                 \
+	for (struct session *name = session_after(table, NULL); name; \
+	     (name) = session_after(table, name))
+
+static inline struct session *session_after(const struct session_table *table,
+					    const struct session *session)
+{
+	for (unsigned int i = session ? session->index + 1 : 0; i < LTTCTF_MAX_SESSIONS; i++) {
+		if (table->sessions[i])
+			return table->sessions[i];
+	}
+	return NULL;
+}
+
+/* Reads the settings, and opens nothing yet. Returns NULL and sets `error`, for the caller to free.
+ */
+struct session *session_create(const struct pairs *settings, enum session_kind kind, char **error);
+
+/* Gives it a place in the ledger. With `is_new` that starts afresh; else the session goes on from
+ * it. */
+void session_place(struct session *session, struct ledger *ledger, unsigned int index, bool is_new);
+
+/* Opens its directory or starts its pipe. Returns NULL, or a message for the caller to free. */
+char *session_open_store(struct session *session);
+void session_open_link(struct session *session, int fd, uint64_t comfortable_bytes);
+
 void session_free(struct session *session);
 
-bool session_has_unmatched_patterns(const struct session *session);
-void session_note_event(struct session *session, const struct lttctf_descriptor *event);
+void session_begin_chunk(struct session *session);
+void session_note_departure(struct session *session, struct writer_status status);
+
+/* Ids carry a check, which tells that of a session that is over from a stray write. */
+bool is_session_id(uint64_t id);
+
+static inline bool session_is_open(const struct session *session)
+{
+	return !session->is_closed;
+}
+
+static inline bool session_is_recording(const struct session *session)
+{
+	return session->kind == SESSION_RECORDING;
+}
+
+/* A flight recorder of `lttctf record` stores each process as that ends; others wait to be asked.
+ */
+static inline bool session_keeps_events(const struct session *session)
+{
+	return session->options.flight && !session_is_recording(session);
+}
+
+/* That takes having seen every image from the start. */
+static inline bool session_follows_execs(const struct session *session)
+{
+	return session_is_recording(session) && !session->was_resumed;
+}
 
 #endif

@@ -21,6 +21,7 @@ static const struct {
 	{ LOSS_DAMAGE,
 	  "something overwrote its buffers, so look for a stray write in the program" },
 	{ LOSS_STORAGE, "the trace could not be written" },
+	{ LOSS_LINK, "the reader of the stream had gone, or was too slow" },
 };
 
 static char *describe_loss(const char *program, int pid, const struct counts *counts)
@@ -43,13 +44,8 @@ static char *describe_loss(const char *program, int pid, const struct counts *co
 	return must_have(text);
 }
 
-void tally_add_process(struct tally *tally, const char *program, int pid,
-		       const struct counts *counts)
+void tally_tell_loss(struct tally *tally, const char *program, int pid, const struct counts *counts)
 {
-	tally->total.events += counts->events;
-	tally->total.lost += counts->lost;
-	tally->total.overwritten += counts->overwritten;
-	tally->total.bytes += counts->bytes;
 	if (counts->lost || (counts->causes & LOSS_DAMAGE))
 		tally_add_notice(tally, counts->lost, describe_loss(program, pid, counts));
 }
@@ -76,8 +72,43 @@ void tally_add_notice(struct tally *tally, uint64_t weight, char *text)
 	free(carried.text);
 }
 
+void tally_report(const struct tally *tally, struct pairs *reply)
+{
+	uint64_t left_out = tally->notices_left_out;
+
+	for (size_t i = 0; i < MOST_NOTICES && tally->notices[i].text; i++)
+		pairs_add(reply, "notice", tally->notices[i].text);
+	if (left_out)
+		pairs_give(reply, "notice",
+			   xformat("%s more %s like those left out", format_count(left_out).text,
+				   plural(left_out, "message", "messages")));
+	if (tally->storage_error)
+		pairs_give(
+			reply, "error",
+			xformat("part of the trace could not be written: %s; make room, or choose "
+				"another place with -o",
+				strerror(tally->storage_error)));
+}
+
 void tally_free(struct tally *tally)
 {
 	for (size_t i = 0; i < MOST_NOTICES; i++)
 		free(tally->notices[i].text);
+	*tally = (struct tally){ .total = tally->total };
+}
+
+void totals_report(const struct totals *totals, struct pairs *reply)
+{
+	pairs_add_number(reply, "processes", totals->processes);
+	pairs_add_number(reply, "events", totals->events);
+	pairs_add_number(reply, "lost", totals->lost);
+	pairs_add_number(reply, "overwritten", totals->overwritten);
+	pairs_add_number(reply, "bytes", totals->bytes);
+}
+
+void totals_lose_unsent(struct totals *totals)
+{
+	totals->events -= totals->unsent < totals->events ? totals->unsent : totals->events;
+	totals->lost += totals->unsent;
+	totals->unsent = 0;
 }

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "liblttctf/layout.h"
+#include "tools/common/pairs.h"
 
 /* Causes that only the daemon knows of, beside those of enum lttctf_loss_cause. */
 enum {
@@ -12,24 +13,32 @@ enum {
 	LOSS_NO_RING = 1 << 16,
 	LOSS_DAMAGE = 1 << 17,
 	LOSS_STORAGE = 1 << 18,
+	LOSS_LINK = 1 << 19,
 };
 
 /* A count beyond this is damage: at a billion events a second it would take days. */
 #define MOST_PLAUSIBLE_LOSSES (UINT64_C(1) << 48)
 
+/* Of one process. */
 struct counts {
+	uint64_t lost;
+	uint64_t overwritten;
+	uint32_t causes;
+};
+
+struct totals {
+	uint64_t processes;
 	uint64_t events;
 	uint64_t lost;
 	uint64_t overwritten;
 	uint64_t bytes;
-	uint32_t causes;
+	uint64_t unsent; /* of the events, those that wait in the daemon's memory */
 };
 
 #define MOST_NOTICES 8
 
 struct tally {
-	struct counts total;
-	uint64_t processes;
+	struct totals *total;
 	int storage_error; /* the first errno value that writing the trace gave */
 	/* The worst come first. */
 	struct notice {
@@ -39,12 +48,20 @@ struct tally {
 	uint64_t notices_left_out;
 };
 
-void tally_add_process(struct tally *tally, const char *program, int pid,
-		       const struct counts *counts);
+/* Adds a notice if the process has lost events. */
+void tally_tell_loss(struct tally *tally, const char *program, int pid,
+		     const struct counts *counts);
 
 /* Takes over the text. Only the heaviest notices are kept, each once. */
 void tally_add_notice(struct tally *tally, uint64_t weight, char *text);
 
+/* Adds the notices to a reply, and an error if part of the trace could not be written. */
+void tally_report(const struct tally *tally, struct pairs *reply);
+
+/* Leaves it empty, but for its totals. */
 void tally_free(struct tally *tally);
+
+void totals_report(const struct totals *totals, struct pairs *reply);
+void totals_lose_unsent(struct totals *totals);
 
 #endif

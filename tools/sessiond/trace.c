@@ -1,25 +1,28 @@
 #include "tools/sessiond/trace.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <uuid/uuid.h>
 
 #include "tools/common/alloc.h"
-#include "tools/common/io.h"
 #include "tools/common/quote.h"
 #include "tools/ctf/tsdl-print.h"
 
 /* Raised when a reader has to tell traces of two releases apart. */
 #define TRACE_FORMAT_VERSION 1
 
-static bool may_overwrite(const struct trace *trace)
+static struct ctf_packet_info packet_form(const struct trace *trace)
 {
-	return trace->session->settings.on_full == LTTCTF_ON_FULL_OVERWRITE;
+	const struct session *session = trace->session;
+
+	return (struct ctf_packet_info){
+		.uuid = trace->uuid,
+		.counts_overwritten = session->settings.on_full == LTTCTF_ON_FULL_OVERWRITE,
+		.notes_cpu = session->settings.notes_cpu,
+		.options = &session->options.packets,
+	};
 }
 
-static void print_preamble(struct trace *trace)
+static void print_preamble(struct trace *trace, const char *image_id)
 {
 	/* babeltrace shows the first three on each line. */
 	const struct ctf_env_entry env[] = {
@@ -27,88 +30,73 @@ static void print_preamble(struct trace *trace)
 		{ "procname", .text = trace->program },
 		{ "vpid", .number = trace->process.pid },
 		{ "vppid", .number = trace->process.parent_pid },
+		{ "image_id", .text = image_id },
 		{ "tracer_name", .text = PACKAGE_NAME },
 		{ "tracer_version", .text = PACKAGE_VERSION },
 		{ "lttctf_format", .number = TRACE_FORMAT_VERSION },
 	};
-	const struct ctf_packet_info packet = { .counts_overwritten = may_overwrite(trace),
-						.options = &trace->session->options->packets };
+	const struct ctf_packet_info packet = packet_form(trace);
 	struct arena arena = { 0 };
 	struct ctf_stream_class stream = ctf_packet_stream_class(&arena, &packet, NULL, false);
 	FILE *out = trace->kinds.metadata;
 
 	tsdl_print_trace(out, trace->uuid, &ctf_packet_header_type);
 	tsdl_print_env(out, env, ARRAY_SIZE(env));
-	tsdl_print_clock(out, calibration_freeze(&trace->session->calibration));
+	tsdl_print_clock(out, calibration_freeze(&trace->session->state->calibration));
 	tsdl_print_stream(out, &stream);
 	arena_free(&arena);
 }
 
-struct trace *trace_create(struct session *session, const char *program,
-			   const struct lttctf_owner *process)
+struct trace *trace_create(struct session *session, struct store *store,
+			   const struct buffer_file *file, const struct lttctf_owner *process,
+			   struct counts *counts)
 {
+	const char *program = file->header.program;
 	struct trace *trace = xcalloc(1, sizeof(*trace));
+	/* The file's name is unique, and the same for a daemon that takes over. */
+	char *image_id =
+		xformat("%s-%u", file->name + strlen(LTTCTF_BUFFER_PREFIX), process->process_key);
+	char *file_name = quote_for_file_name(program);
 
-	trace->session = session;
-	trace->program = program;
-	trace->process = *process;
+	*trace = (struct trace){ .session = session,
+				 .store = store,
+				 .program = program,
+				 .process = *process,
+				 .earliest_time = store->since,
+				 .counts = counts };
 	trace->process.pid = process->pid > 0 ? process->pid : 0;
+	trace->stored.name = xformat("%s-%d", file_name, trace->process.pid);
+	free(file_name);
 	uuid_generate_random(trace->uuid);
+	memcpy(&trace->stored.id, trace->uuid, sizeof(trace->stored.id));
 	trace->kinds.metadata = must_have(open_memstream(&trace->metadata, &trace->metadata_size));
-	print_preamble(trace);
+	print_preamble(trace, image_id);
+	free(image_id);
 	return trace;
-}
-
-static int make_directory(struct trace *trace)
-{
-	char *program = quote_for_file_name(trace->program);
-	int result = -EEXIST;
-
-	for (unsigned int number = 1; result == -EEXIST; number++) {
-		free(trace->directory);
-		trace->directory = number == 1 ?
-					   xformat("%s-%d", program, trace->process.pid) :
-					   xformat("%s-%d.%u", program, trace->process.pid, number);
-		result =
-			mkdirat(trace->session->output, trace->directory, S_IRWXU) < 0 ? -errno : 0;
-	}
-	free(program);
-	return result;
-}
-
-static int store_metadata(struct trace *trace)
-{
-	int output = trace->session->output;
-	int result = 0;
-	char *path;
-
-	if (fflush(trace->kinds.metadata) != 0)
-		return -ENOMEM;
-	if (trace->metadata_stored == trace->metadata_size)
-		return 0;
-	if (!trace->metadata_stored)
-		result = make_directory(trace);
-	if (result < 0)
-		return result;
-
-	path = xformat("%s/metadata", trace->directory);
-	result = replace_file(output, path, trace->metadata, trace->metadata_size);
-	free(path);
-	if (result < 0) {
-		if (!trace->metadata_stored)
-			unlinkat(output, trace->directory, AT_REMOVEDIR);
-		return result;
-	}
-	trace->session->tally.processes += !trace->metadata_stored;
-	trace->metadata_stored = trace->metadata_size;
-	return 0;
 }
 
 static bool succeeded(struct trace *trace, int result)
 {
-	if (result < 0 && !trace->session->tally.storage_error)
-		trace->session->tally.storage_error = -result;
+	struct tally *tally = trace->store->tally;
+
+	if (result < 0 && !tally->storage_error && trace->store->kind != STORE_LINK)
+		tally->storage_error = -result;
 	return result == 0;
+}
+
+static bool store_metadata(struct trace *trace)
+{
+	if (fflush(trace->kinds.metadata) != 0)
+		return succeeded(trace, -ENOMEM);
+	return succeeded(trace, store_put_metadata(trace->store, &trace->stored, trace->metadata,
+						   trace->metadata_size));
+}
+
+/* What a process was and had loaded before the trace began is stated at that beginning. */
+static uint64_t earliest_time_of(const struct trace *trace, uint32_t ring)
+{
+	return ring == STREAM_OF_JOURNAL ? trace->earliest_time :
+					   trace->session->state->calibration.earliest;
 }
 
 struct trace_stream *trace_stream_of_ring(struct trace *trace, uint32_t ring)
@@ -122,14 +110,10 @@ struct trace_stream *trace_stream_of_ring(struct trace *trace, uint32_t ring)
 	stream = xcalloc(1, sizeof(*stream));
 	stream->trace = trace;
 	stream->ring = ring;
-	stream->file.directory = trace->session->output;
-	stream->file.info = (struct ctf_packet_info){
-		.uuid = trace->uuid,
-		.stream_instance_id = ring == STREAM_OF_JOURNAL ? ring : trace->stream_count++,
-		.end = trace->session->calibration.start.ticks,
-		.counts_overwritten = may_overwrite(trace),
-		.options = &trace->session->options->packets,
-	};
+	stream->file.info = packet_form(trace);
+	stream->file.info.stream_instance_id =
+		ring == STREAM_OF_JOURNAL ? ring : trace->stream_count++;
+	stream->file.info.end = earliest_time_of(trace, ring);
 	stream->next = trace->streams;
 	trace->streams = stream;
 	return stream;
@@ -138,8 +122,9 @@ struct trace_stream *trace_stream_of_ring(struct trace *trace, uint32_t ring)
 void trace_stream_count_lost(struct trace_stream *stream, uint64_t count, uint32_t causes)
 {
 	stream->file.info.discarded += count;
-	stream->trace->counts.lost += count;
-	stream->trace->counts.causes |= causes;
+	stream->trace->counts->lost += count;
+	stream->trace->counts->causes |= causes;
+	stream->trace->store->tally->total->lost += count;
 }
 
 void trace_stream_count_overwritten(struct trace_stream *stream, uint64_t count)
@@ -147,31 +132,28 @@ void trace_stream_count_overwritten(struct trace_stream *stream, uint64_t count)
 	/* A skipped number makes other readers show the gap. */
 	stream->file.info.sequence_number += count > 0;
 	stream->file.info.overwritten += count;
-	stream->trace->counts.overwritten += count;
+	stream->trace->store->tally->total->overwritten += count;
 }
 
-static int append(struct trace_stream *stream, char *events, size_t size)
+static bool store_packet(struct trace_stream *stream, char *events, size_t size, uint64_t count)
 {
 	struct ctf_stream_file *file = &stream->file;
-	int result;
+	struct trace *trace = stream->trace;
 
-	if (!file->path && stream->ring == STREAM_OF_JOURNAL)
-		file->path = xformat("%s/process_info", stream->trace->directory);
-	else if (!file->path)
-		file->path = xformat("%s/stream_%lu", stream->trace->directory,
-				     (unsigned long)file->info.stream_instance_id);
-	result = ctf_stream_file_append(file, events, size);
-	if (result == 0) {
-		stream->discarded_stored = file->info.discarded;
-		stream->overwritten_stored = file->info.overwritten;
-	}
-	return result;
+	if (!store_metadata(trace) ||
+	    !succeeded(trace,
+		       store_put_packet(trace->store, &trace->stored, file, events, size, count)))
+		return false;
+	stream->discarded_stored = file->info.discarded;
+	stream->overwritten_stored = file->info.overwritten;
+	trace->store->tally->total->events += count;
+	return true;
 }
 
 struct encoder trace_stream_encoder(struct trace_stream *stream, const struct buffer_file *file,
 				    char *buffer)
 {
-	const struct calibration *calibration = &stream->trace->session->calibration;
+	const struct calibration *calibration = &stream->trace->session->state->calibration;
 
 	return (struct encoder){
 		.kinds = &stream->trace->kinds,
@@ -194,46 +176,64 @@ void trace_stream_store(struct trace_stream *stream, const struct encoder *encod
 	stream->file.info.begin = encoder->first_time;
 	stream->file.info.end = encoder->last_time;
 	stream->file.info.spare_bits = encoder->spare_bits;
-	if (succeeded(trace, store_metadata(trace)) &&
-	    succeeded(trace, append(stream, encoder->start, encoder->out - encoder->start)))
-		trace->counts.events += encoder->count;
-	else
-		trace_stream_count_lost(stream, encoder->count, LOSS_STORAGE);
+	if (encoder->first_time && encoder->first_time <= trace->earliest_time)
+		trace->earliest_time = encoder->first_time - 1;
+	if (!store_packet(stream, encoder->start, encoder->out - encoder->start, encoder->count))
+		trace_stream_count_lost(stream, encoder->count,
+					trace->store->kind == STORE_LINK ? LOSS_LINK :
+									   LOSS_STORAGE);
 }
 
-/* An empty packet ends the stream for some readers, so there is only this one, at the end. */
-static void store_last_losses(struct trace_stream *stream)
+/* An empty packet ends the stream for some readers, so later events go to a new file. */
+static void start_new_file(struct trace_stream *stream)
+{
+	struct ctf_packet_info info = stream->file.info;
+
+	info.stream_instance_id = stream->trace->stream_count++;
+	info.sequence_number = info.discarded = info.overwritten = 0;
+	info.end = info.begin;
+	free(stream->file.path);
+	stream->file = (struct ctf_stream_file){ .info = info };
+	stream->discarded_stored = stream->overwritten_stored = 0;
+}
+
+void trace_stream_show_losses(struct trace_stream *stream)
 {
 	struct ctf_packet_info *info = &stream->file.info;
 	uint64_t now = lttctf_clock_read(stream->trace->session->settings.clock);
 	char headroom[CTF_PACKET_HEADROOM];
 
-	if (!stream->trace->metadata_stored || (info->discarded == stream->discarded_stored &&
-						info->overwritten == stream->overwritten_stored))
+	if (info->discarded == stream->discarded_stored &&
+	    info->overwritten == stream->overwritten_stored)
 		return;
 	info->begin = info->end;
 	info->end = now > info->begin ? now : info->begin;
-	succeeded(stream->trace, append(stream, headroom + sizeof(headroom), 0));
+	if (store_packet(stream, headroom + sizeof(headroom), 0, 0))
+		start_new_file(stream);
+	else
+		info->end = info->begin;
+}
+
+void trace_show_losses(struct trace *trace)
+{
+	for (struct trace_stream *stream = trace->streams; stream; stream = stream->next)
+		trace_stream_show_losses(stream);
 }
 
 void trace_finish(struct trace *trace)
 {
-	succeeded(trace, store_metadata(trace));
-	trace->counts.bytes = trace->metadata_stored;
+	store_metadata(trace);
+	trace_show_losses(trace);
 	while (trace->streams) {
 		struct trace_stream *stream = trace->streams;
 
-		store_last_losses(stream);
-		trace->counts.bytes += stream->file.length;
 		trace->streams = stream->next;
 		free(stream->file.path);
 		free(stream);
 	}
-	tally_add_process(&trace->session->tally, trace->program, trace->process.pid,
-			  &trace->counts);
+	store_end_trace(trace->store, &trace->stored);
 	event_kinds_free(&trace->kinds);
 	fclose(trace->kinds.metadata);
 	free(trace->metadata);
-	free(trace->directory);
 	free(trace);
 }

@@ -1,31 +1,32 @@
-/* One process image's trace in one session: its directory, its metadata and its streams. */
+/* One process image's trace in one store: its metadata and its streams. */
 #ifndef LTTCTF_SESSIOND_TRACE_H
 #define LTTCTF_SESSIOND_TRACE_H
 
-#include "tools/ctf/stream-file.h"
 #include "tools/sessiond/encode.h"
 #include "tools/sessiond/session.h"
 
 struct trace {
 	struct session *session;
+	struct store *store;
+	struct stored_trace stored;
 	const char *program;
 	struct lttctf_owner process;
-	char *directory; /* NULL until it is made */
 	uint8_t uuid[CTF_UUID_SIZE];
 
 	struct event_kinds kinds;
 	char *metadata;
 	size_t metadata_size;
-	size_t metadata_stored;
 
 	struct trace_stream *streams;
 	size_t stream_count; /* without the journal's */
-	struct counts counts;
+	uint64_t earliest_time; /* before all its events, and no later than the store's beginning */
+	uint64_t journal_position; /* the entries before it are stored */
+	struct counts *counts;
 };
 
 /* In place of a ring's index. The first shows the losses of threads that had no ring. */
 #define STREAM_OF_NO_RING UINT32_MAX
-#define STREAM_OF_JOURNAL (UINT32_MAX - 1)
+#define STREAM_OF_JOURNAL FRAME_STREAM_OF_JOURNAL
 
 /* The events of one ring, whichever threads have owned it. */
 struct trace_stream {
@@ -37,12 +38,16 @@ struct trace_stream {
 	uint64_t overwritten_stored;
 };
 
-/* `program` must outlive the trace. */
-struct trace *trace_create(struct session *session, const char *program,
-			   const struct lttctf_owner *process);
+/* `file` and `counts`, which it adds to, must outlive the trace. */
+struct trace *trace_create(struct session *session, struct store *store,
+			   const struct buffer_file *file, const struct lttctf_owner *process,
+			   struct counts *counts);
 
-/* Stores the losses that no packet shows yet, adds the trace to the session's tally, and frees it.
- */
+/* Stores the losses that no packet shows yet. */
+void trace_show_losses(struct trace *trace);
+void trace_stream_show_losses(struct trace_stream *stream);
+
+/* Does that, and frees the trace. */
 void trace_finish(struct trace *trace);
 
 struct trace_stream *trace_stream_of_ring(struct trace *trace, uint32_t ring);

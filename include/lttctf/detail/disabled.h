@@ -46,4 +46,9 @@ static __inline__ void lttctf_record_end(struct lttctf_span *span)
 {
 }
 
+static __inline__ int lttctf_snapshot(void)
+{
+	return 0;
+}
+
 #endif

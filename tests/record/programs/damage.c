@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "workload.h"
@@ -69,5 +70,6 @@ void step_wipe(long unused)
 
 void step_truncate(long size)
 {
-	_exit(ftruncate(open_own_buffer_file(), size) != 0);
+	/* Past the shim, whose _exit() would touch what was cut. */
+	syscall(SYS_exit_group, ftruncate(open_own_buffer_file(), size) != 0);
 }

@@ -92,28 +92,69 @@ static void step_await(const char *path)
 	}
 }
 
+static void step_answer(long unused)
+{
+	(void)unused;
+	printf("%lu\n", (unsigned long)main_writer.serial);
+	fflush(stdout);
+}
+
+static void step_exit(long status)
+{
+	exit((int)status);
+}
+
+static void take_step(char *step);
+
+/* Takes a step from each line of input, and answers with the length of the main series. */
+static void step_obey(long unused)
+{
+	static char *on_exec[] = { NULL, "answer", "obey", NULL };
+	char line[4096];
+
+	(void)unused;
+	steps_left = on_exec + 1;
+	while (fgets(line, sizeof(line), stdin)) {
+		line[strcspn(line, "\n")] = '\0';
+		take_step(line);
+		step_answer(0);
+	}
+}
+
 static const struct {
 	const char *name;
 	void (*with_number)(long number);
 	void (*with_text)(const char *text);
 } steps[] = {
+	{ "answer", .with_number = step_answer },
 	{ "await", .with_text = step_await },
+	{ "calm", .with_number = step_calm },
 	{ "clock", .with_number = step_clock },
+	{ "cpus", .with_number = step_cpus },
 	{ "each", .with_number = step_each },
 	{ "emit", .with_number = step_emit },
 	{ "exec", .with_text = step_exec },
+	{ "exit", .with_number = step_exit },
+	{ "flood", .with_number = step_flood },
 	{ "fork", .with_number = step_fork },
+	{ "guest", .with_number = step_guest },
 	{ "in-turn", .with_number = step_in_turn },
 	{ "interrupt", .with_number = step_interrupt },
 	{ "jump", .with_number = step_jump },
 	{ "kinds", .with_number = step_kinds },
 	{ "leak", .with_number = step_leak },
+	{ "levels", .with_number = step_levels },
 	{ "malloc", .with_number = step_malloc },
 	{ "mark", .with_text = step_mark },
+	{ "mixed", .with_number = step_mixed },
 	{ "name", .with_text = step_name },
+	{ "obey", .with_number = step_obey },
 	{ "raise", .with_number = step_raise },
 	{ "scribble", .with_number = step_scribble },
 	{ "sleep", .with_number = step_sleep },
+	{ "slow", .with_number = step_slow },
+	{ "snapshot", .with_number = step_snapshot },
+	{ "span", .with_number = step_span },
 	{ "text", .with_number = step_text },
 	{ "together", .with_number = step_together },
 	{ "truncate", .with_number = step_truncate },

@@ -25,6 +25,16 @@ void step_clock(long unused);
 void step_interrupt(long signals);
 void step_jump(long jumps);
 
+void step_flood(long pause_us);
+void step_calm(long unused);
+void step_span(long ms);
+void step_slow(long ms);
+void step_levels(long unused);
+void step_snapshot(long expected);
+void step_cpus(long unused);
+void step_mixed(long count);
+void step_guest(long signal_number);
+
 void step_scribble(long seed);
 void step_wipe(long unused);
 void step_truncate(long size);

@@ -1,6 +1,5 @@
 # The command's part in `record --call`.
 noinst_LIBRARIES += tools/ctl/call/libcall.a
-lttctf_LDADD += tools/ctl/call/libcall.a tools/libcommon.a
 
 tools_ctl_call_libcall_a_SOURCES = \
 	tools/ctl/call/declarator.c tools/ctl/call/declarator.h \

@@ -1,0 +1,19 @@
+/* What /proc tells of another process. */
+#ifndef LTTCTF_COMMON_PROCFS_H
+#define LTTCTF_COMMON_PROCFS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Calls `visit` with the path of each file mapping, until it returns true. Returns whether it did.
+ */
+bool procfs_find_mapping(int32_t pid, bool (*visit)(const char *path, void *context),
+			 void *context);
+
+/* Whether it maps a file of this name, in any directory. */
+bool procfs_maps_file(int32_t pid, const char *name);
+
+/* As wait() gives it, once it has begun to exit; 0 before that; -1 if there is no telling. */
+int procfs_exit_status(int32_t pid);
+
+#endif

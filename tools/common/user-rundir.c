@@ -1,0 +1,62 @@
+#include "tools/common/user-rundir.h"
+
+#include <errno.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "liblttctf/rundir.h"
+#include "tools/common/io.h"
+#include "tools/common/listing.h"
+#include "tools/common/message.h"
+#include "tools/common/protocol.h"
+
+const char *user_rundir_path(void)
+{
+	static char *path;
+	const char *chosen = secure_getenv(LTTCTF_RUNDIR_VARIABLE);
+
+	if (!path)
+		path = chosen && *chosen ? absolute_path(chosen) :
+					   xformat(LTTCTF_DEFAULT_RUNDIR_PREFIX "%u", geteuid());
+	return path;
+}
+
+int user_rundir_open(void)
+{
+	const char *path = user_rundir_path();
+	int rundir =
+		strlen(path) < LTTCTF_RUNDIR_PATH_SIZE ? lttctf_rundir_open(path) : -ENAMETOOLONG;
+	const char *cause = strerror(-rundir);
+
+	if (rundir >= 0)
+		return rundir;
+	if (rundir == -EPERM || rundir == -EACCES)
+		cause = "it is another user's, or others may write to it";
+	else if (rundir == -ENOTDIR || rundir == -ELOOP)
+		cause = "it is a symbolic link or a file";
+	say("cannot use the runtime directory %s: %s; set %s to a directory that is yours alone",
+	    path, cause, LTTCTF_RUNDIR_VARIABLE);
+	return -1;
+}
+
+bool rundir_has_daemon(int rundir)
+{
+	int lock = openat(rundir, LOCK_NAME, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+	bool is_held = lock >= 0 && flock(lock, LOCK_SH | LOCK_NB) < 0;
+
+	if (lock >= 0)
+		close(lock);
+	return is_held;
+}
+
+bool rundir_has_sessions(int rundir)
+{
+	struct listing files = listing_open(rundir, ".");
+	bool has_sessions = false;
+
+	for (int i = 0; i < files.count; i++)
+		has_sessions |= strncmp(listing_name(&files, i), DEFINITION_PREFIX,
+					strlen(DEFINITION_PREFIX)) == 0;
+	listing_close(&files);
+	return has_sessions;
+}

@@ -1,0 +1,55 @@
+/* Reaches a daemon, or starts one, and talks to it. A failure has been explained to the user. */
+#ifndef LTTCTF_CTL_CONNECTION_H
+#define LTTCTF_CTL_CONNECTION_H
+
+#include <sys/types.h>
+
+#include "tools/common/pairs.h"
+
+enum need_for_daemon {
+	DAEMON_IF_SESSIONS, /* start one only if a killed one has left sessions */
+	DAEMON_ALWAYS,
+	DAEMON_PRIVATE, /* a child of ours, for a runtime directory that nobody else uses */
+};
+
+struct connection {
+	enum need_for_daemon need;
+	int socket;
+	bool found_no_daemon; /* and no session; that alone is not explained */
+	bool gave_up_waiting;
+	/* Of a private daemon. */
+	const char *rundir;
+	pid_t pid;
+	char **environment;
+	bool has_session;
+	unsigned int revivals;
+};
+
+#define CONNECTION(its_need) ((struct connection){ .need = (its_need), .socket = -1 })
+
+/* `session` may be NULL for the current one. */
+struct pairs request_for(const char *verb, const char *session);
+
+/* Appends settings, after which the request takes nothing more. */
+void request_add_settings(struct pairs *request, const struct pairs *settings);
+
+/*
+ * Frees the request. Repeats it for as long as the daemon asks, and with a new daemon if that one
+ * dies. Says the notices. Returns false if there is no result; one may still hold an `error`.
+ */
+bool connection_ask(struct connection *connection, struct pairs request, struct pairs *reply);
+
+/* Replaces a private daemon that has died, and has the new one resume. */
+void connection_revive(struct connection *connection);
+
+/* With `awaits_end`, and always for a private daemon, it returns once that has finished. */
+void connection_close(struct connection *connection, bool awaits_end);
+
+/* One request to the user's daemon, whose reply goes to `show`. Returns the exit status. */
+int ask_daemon(enum need_for_daemon need, struct pairs request,
+	       void (*show)(const struct pairs *reply));
+
+/* Says the reply's errors. Returns the exit status. */
+int reply_status(const struct pairs *reply);
+
+#endif

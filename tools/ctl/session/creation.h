@@ -1,0 +1,11 @@
+/* What `create` and `load` share. */
+#ifndef LTTCTF_CTL_SESSION_CREATION_H
+#define LTTCTF_CTL_SESSION_CREATION_H
+
+#include "tools/ctl/settings.h"
+
+/* Makes the output directory and the session, from settings that are sound. Returns the exit
+ * status. */
+int creation_carry_out(struct pairs *settings);
+
+#endif

@@ -1,0 +1,244 @@
+#include "tools/ctl/session/describe.h"
+
+#include <stdarg.h>
+
+#include "tools/common/quote.h"
+#include "tools/common/session-options.h"
+#include "tools/common/units.h"
+#include "tools/print/format.h"
+
+void describe_line(struct buffer *out, const char *format, ...)
+{
+	va_list arguments;
+	char *line;
+	char *safe;
+
+	va_start(arguments, format);
+	if (vasprintf(&line, format, arguments) < 0)
+		line = NULL;
+	va_end(arguments);
+	safe = quote_for_terminal(must_have(line));
+	buffer_add_text(out, safe);
+	buffer_add_byte(out, '\n');
+	free(safe);
+	free(line);
+}
+
+int describe_flush(struct buffer *out)
+{
+	bool has_failed = fwrite(out->data, 1, out->size, stdout) < out->size || fflush(stdout);
+
+	free(out->data);
+	return has_failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static bool starts_choice(const struct pair *pair)
+{
+	return pair_is(pair, "enable") || pair_is(pair, "disable") ||
+	       pair_is(pair, "snapshot-on") || is_track_setting(pair->name);
+}
+
+static bool is_qualifier(const struct pair *pair)
+{
+	return is_rule_setting(pair->name) && !starts_choice(pair) && !pair_is(pair, "implied");
+}
+
+static void add_option(struct buffer *out, const struct pair *option)
+{
+	char *word = quote_for_shell(option->value);
+
+	buffer_add_text(out, " --");
+	buffer_add_text(out, option->name);
+	if (!pair_is(option, "stacks")) {
+		buffer_add_byte(out, ' ');
+		buffer_add_text(out, word);
+	}
+	free(word);
+}
+
+/* As they would be typed. */
+static void add_choices(struct buffer *out, const struct pairs *session)
+{
+	bool has_rules = false;
+
+	FOR_EACH_PAIR(pair, session) {
+		char *word = quote_for_shell(pair->value);
+
+		if (is_qualifier(pair)) {
+			out->size--;
+			add_option(out, pair);
+			buffer_add_byte(out, '\n');
+		} else if (is_track_setting(pair->name)) {
+			int length = (int)strcspn(pair->name, "-");
+
+			describe_line(out, "  %.*s -%s %s", length, pair->name, pair->name + length,
+				      word);
+		} else if (starts_choice(pair)) {
+			describe_line(out, "  %s%s %s",
+				      pair_is(pair, "snapshot-on") ? "enable --" : "", pair->name,
+				      word);
+			has_rules = true;
+		}
+		free(word);
+	}
+	if (!has_rules)
+		describe_line(out, "  no rules; `lttctf enable PATTERN` adds one");
+}
+
+static const char *const further_options[] = {
+	"clock",       "context",      "checksum", "compress",	"key-file", "snapshot-interval",
+	"rotate-size", "rotate-every", "keep",	   "on-rotate", "pipe",	    "stack-depth",
+};
+
+static void add_setup(struct buffer *out, const struct pairs *session)
+{
+	bool is_flight = pairs_number(session, "is-flight");
+
+	describe_line(out, "  %s for each thread, %s%s",
+		      format_size(pairs_number(session, "buffer-bytes")).text,
+		      is_flight ? "--flight" : "--on-full ",
+		      is_flight ? "" : pairs_find(session, "policy"));
+	out->size--;
+	for (size_t i = 0; i < ARRAY_SIZE(further_options); i++) {
+		const struct pair option = { (char *)further_options[i],
+					     (char *)pairs_find(session, further_options[i]) };
+
+		if (option.value)
+			add_option(out, &option);
+	}
+	buffer_add_byte(out, '\n');
+}
+
+static void add_totals(struct buffer *out, const struct pairs *session)
+{
+	uint64_t parts = pairs_number(session, "parts");
+	uint64_t passed_over = pairs_number(session, "hits-passed-over");
+
+	describe_line(out, "  %s %s stored in %s, %s lost, %s overwritten",
+		      format_count(pairs_number(session, "events")).text,
+		      plural(pairs_number(session, "events"), "event", "events"),
+		      format_size(pairs_number(session, "bytes")).text,
+		      format_count(pairs_number(session, "lost")).text,
+		      format_count(pairs_number(session, "overwritten")).text);
+	if (parts)
+		describe_line(out, "  %s %s%s, %s removed by --keep", format_count(parts).text,
+			      pairs_number(session, "is-flight") ? "snapshot" : "chunk",
+			      plural(parts, "", "s"),
+			      format_count(pairs_number(session, "parts-removed")).text);
+	if (passed_over)
+		describe_line(out, "  %s %s too soon after a snapshot to take another",
+			      format_count(passed_over).text,
+			      plural(passed_over, "trigger came", "triggers came"));
+}
+
+void describe_as_text(struct buffer *out, const struct pairs *session)
+{
+	const char *output = pairs_find(session, "output");
+	uint64_t left_ns = pairs_number(session, "stops-in-ns");
+	char *until = left_ns ? xformat(" for %.1f s more", (double)left_ns / 1e9) : xstrdup("");
+
+	describe_line(out, "session %s: %s%s%s%s", pairs_find(session, "session"),
+		      pairs_find(session, "phase"), until, output ? ", to " : "", output ?: "");
+	free(until);
+	add_setup(out, session);
+	add_choices(out, session);
+	add_totals(out, session);
+}
+
+void json_begin_item(struct buffer *out)
+{
+	if (!strchr("{[", out->data[out->size - 1]))
+		buffer_add_byte(out, ',');
+}
+
+void json_add_name(struct buffer *out, const char *name)
+{
+	json_begin_item(out);
+	format_json_string(out, name);
+	buffer_add_byte(out, ':');
+}
+
+void json_add_text(struct buffer *out, const char *name, const char *text)
+{
+	json_add_name(out, name);
+	if (text)
+		format_json_string(out, text);
+	else
+		buffer_add_text(out, "null");
+}
+
+void json_add_number(struct buffer *out, const char *name, uint64_t number)
+{
+	json_add_name(out, name);
+	format_unsigned(out, number);
+}
+
+void json_add_bool(struct buffer *out, const char *name, bool value)
+{
+	json_add_name(out, name);
+	buffer_add_text(out, value ? "true" : "false");
+}
+
+void json_add_warnings(struct buffer *out, const struct pairs *reply)
+{
+	json_add_name(out, "warnings");
+	buffer_add_byte(out, '[');
+	FOR_EACH_PAIR(pair, reply) {
+		if (pair_is(pair, "notice") || pair_is(pair, "error")) {
+			json_begin_item(out);
+			format_json_string(out, pair->value);
+		}
+	}
+	buffer_add_byte(out, ']');
+}
+
+static void add_json_rules(struct buffer *out, const struct pairs *session)
+{
+	json_add_name(out, "rules");
+	buffer_add_byte(out, '[');
+	FOR_EACH_PAIR(pair, session) {
+		if (starts_choice(pair)) {
+			json_begin_item(out);
+			buffer_add_byte(out, '{');
+			json_add_text(out, "action", pair->name);
+			json_add_text(out, "pattern", pair->value);
+		} else if (is_qualifier(pair)) {
+			out->size--;
+			if (pair_is(pair, "stacks"))
+				json_add_bool(out, "stacks", true);
+			else
+				json_add_text(out,
+					      pair_is(pair, "longer-than") ? "longer_than" :
+									     pair->name,
+					      pair->value);
+		} else {
+			continue;
+		}
+		buffer_add_byte(out, '}');
+	}
+	buffer_add_byte(out, ']');
+}
+
+void describe_as_json(struct buffer *out, const struct pairs *session)
+{
+	bool is_flight = pairs_number(session, "is-flight");
+	uint64_t parts = pairs_number(session, "parts");
+
+	json_add_text(out, "name", pairs_find(session, "session"));
+	json_add_text(out, "state", pairs_find(session, "phase"));
+	json_add_bool(out, "current", pairs_number(session, "is-current"));
+	json_add_text(out, "output", pairs_find(session, "output"));
+	json_add_text(out, "pipe", pairs_find(session, "pipe"));
+	json_add_bool(out, "flight", is_flight);
+	json_add_text(out, "on_full", pairs_find(session, "policy"));
+	json_add_number(out, "buffer_size", pairs_number(session, "buffer-bytes"));
+	add_json_rules(out, session);
+	json_add_number(out, "events", pairs_number(session, "events"));
+	json_add_number(out, "lost", pairs_number(session, "lost"));
+	json_add_number(out, "overwritten", pairs_number(session, "overwritten"));
+	json_add_number(out, "bytes", pairs_number(session, "bytes"));
+	json_add_number(out, "chunks", is_flight ? 0 : parts);
+	json_add_number(out, "snapshots", is_flight ? parts : 0);
+	json_add_number(out, "removed", pairs_number(session, "parts-removed"));
+	json_add_number(out, "triggers_passed_over", pairs_number(session, "hits-passed-over"));
+}

@@ -1,0 +1,96 @@
+/* lttctf enable and disable: change a session's rules. */
+#include <limits.h>
+
+#include "tools/common/message.h"
+#include "tools/ctl/commands.h"
+#include "tools/ctl/connection.h"
+#include "tools/ctl/settings.h"
+
+static const char enable_help[] =
+	"Usage: lttctf enable PATTERN... [OPTION]...\n"
+	"\n"
+	"Has the session record the events that match: a glob such as 'app:*' or a group such as\n"
+	"@memory; commas join, a leading ! excludes. It holds in every program when this returns.\n"
+	"Rules add up, but enabling a pattern again replaces its options.\n"
+	"\n" QUALIFIERS_HELP SESSION_HELP HELP_HELP "\n"
+	"Example:\n"
+	"  lttctf enable libc:malloc --filter 'size > 1000000' --stacks\n";
+
+static const char disable_help[] =
+	"Usage: lttctf disable PATTERN... [OPTION]...\n"
+	"\n"
+	"Has the session record none of the events that match, whichever rules had enabled them.\n"
+	"\n" SESSION_HELP HELP_HELP "\n"
+	"Example:\n"
+	"  lttctf disable libc:free\n";
+
+static void show(const struct pairs *reply)
+{
+	const char *name = pairs_find(reply, "session");
+
+	if (!pairs_find(reply, "enable") && !pairs_find(reply, "snapshot-on"))
+		say("%s now records nothing", name);
+	else if (strcmp(pairs_find(reply, "phase"), "running") != 0)
+		say("%s has its rules, and is stopped; next: lttctf start", name);
+}
+
+static int change(const struct arguments *arguments, struct pairs *settings)
+{
+	struct pairs alone = { 0 };
+	struct pairs request;
+	int status;
+
+	/* Whether a trigger suits the session is for the daemon to say. */
+	pairs_add(&alone, "flight", "yes");
+	pairs_add_all(&alone, settings);
+	status = fail_with(EXIT_USAGE, settings_check(&alone, LTTCTF_ON_FULL_OVERWRITE));
+	if (!status) {
+		request = request_for("change", pairs_find(&arguments->options, "session"));
+		request_add_settings(&request, settings);
+		status = ask_daemon(DAEMON_IF_SESSIONS, request, show);
+	}
+	pairs_free(&alone);
+	pairs_free(settings);
+	return status;
+}
+
+static int enable(const struct arguments *arguments)
+{
+	const struct pairs *options = &arguments->options;
+	char *patterns = settings_join_patterns(options, arguments->operands, arguments->count);
+	struct pairs settings = { 0 };
+
+	if (!patterns && !pairs_find(options, "snapshot-on"))
+		return fail_with(EXIT_USAGE,
+				 xstrdup("enable needs a pattern, as in `lttctf enable 'app:*'`"));
+	settings_add_rules(&settings, options, patterns, NULL);
+	free(patterns);
+	return change(arguments, &settings);
+}
+
+static int disable(const struct arguments *arguments)
+{
+	struct pairs settings = { 0 };
+
+	pairs_give(
+		&settings, "disable",
+		settings_join_patterns(&arguments->options, arguments->operands, arguments->count));
+	return change(arguments, &settings);
+}
+
+int command_enable(int argc, char **argv)
+{
+	static const struct syntax syntax = { "enable", enable_help,
+					      TAKES_SESSION | TAKES_EVENTS | TAKES_QUALIFIERS,
+					      INT_MAX, NULL };
+
+	return arguments_main(&syntax, enable, argc, argv);
+}
+
+int command_disable(int argc, char **argv)
+{
+	static const struct syntax syntax = { "disable", disable_help, TAKES_SESSION, INT_MAX,
+					      "a pattern, as in `lttctf disable libc:free`" };
+
+	return arguments_main(&syntax, disable, argc, argv);
+}

@@ -1,0 +1,208 @@
+#include "tools/ctl/session/receiver.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <search.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tools/common/io.h"
+#include "tools/common/quote.h"
+#include "tools/common/trace-folder.h"
+
+#define LONGEST_NAME 200
+
+struct received_trace {
+	uint64_t id;
+	char *folder; /* empty for none */
+	char *name;
+	char *path; /* NULL until its directory is made */
+	struct buffer metadata;
+	size_t metadata_stored;
+};
+
+static int compare_traces(const void *left, const void *right)
+{
+	uint64_t one = ((const struct received_trace *)left)->id;
+	uint64_t other = ((const struct received_trace *)right)->id;
+
+	return (one > other) - (one < other);
+}
+
+static void free_trace(void *item)
+{
+	struct received_trace *trace = item;
+
+	free(trace->folder);
+	free(trace->name);
+	free(trace->path);
+	free(trace->metadata.data);
+	free(trace);
+}
+
+static struct received_trace *find_trace(const struct receiver *receiver, uint64_t id)
+{
+	struct received_trace **found =
+		tfind(&(struct received_trace){ .id = id }, &receiver->traces, compare_traces);
+
+	return found ? *found : NULL;
+}
+
+static int make_directory(struct receiver *receiver, struct received_trace *trace)
+{
+	const char *folder = *trace->folder ? trace->folder : ".";
+	char *name = NULL;
+	int parent;
+	int error;
+
+	mkdirat(receiver->directory, folder, S_IRWXU);
+	parent = openat(receiver->directory, folder,
+			O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	if (parent >= 0)
+		name = trace_folder_make(parent, trace->name);
+	error = name ? 0 : -errno;
+	if (name)
+		trace->path = xformat("%s/%s", folder, name);
+	receiver->trace_count += name != NULL;
+	if (parent >= 0)
+		close(parent);
+	free(name);
+	return error;
+}
+
+static int store_metadata(struct receiver *receiver, struct received_trace *trace)
+{
+	int result = trace->path ? 0 : make_directory(receiver, trace);
+	char *path;
+
+	if (result < 0 || trace->metadata_stored == trace->metadata.size)
+		return result;
+	path = xformat("%s/metadata", trace->path);
+	result =
+		replace_file(receiver->directory, path, trace->metadata.data, trace->metadata.size);
+	free(path);
+	if (result == 0) {
+		receiver->bytes += trace->metadata.size - trace->metadata_stored;
+		trace->metadata_stored = trace->metadata.size;
+	}
+	return result;
+}
+
+static int append_packet(struct receiver *receiver, const char *path, const char *packet,
+			 size_t size)
+{
+	int fd = openat(receiver->directory, path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC,
+			S_IRUSR | S_IWUSR);
+	off_t length = fd < 0 ? -1 : lseek(fd, 0, SEEK_END);
+	int result = length < 0 ? -errno : write_all_at(fd, packet, size, length);
+
+	/* One cut packet would make readers refuse the whole trace. */
+	if (result < 0 && length >= 0 &&
+	    (length ? ftruncate(fd, length) : unlinkat(receiver->directory, path, 0)) < 0)
+		result = -errno;
+	if (fd >= 0)
+		close(fd);
+	receiver->bytes += result == 0 ? size : 0;
+	return result;
+}
+
+static int take_packet(struct receiver *receiver, const struct frame_head *head, const char *body)
+{
+	struct received_trace *trace = find_trace(receiver, head->trace);
+	char *path;
+	int result;
+
+	if (!trace || trace->metadata.size < head->number || !head->size)
+		return -EBADMSG;
+	result = store_metadata(receiver, trace);
+	if (result < 0)
+		return result;
+	path = trace_folder_stream_path(trace->path, head->stream);
+	result = append_packet(receiver, path, body, head->size);
+	free(path);
+	return result;
+}
+
+/* Returns a name that is safe in the directory, or NULL if there is no sound text. */
+static char *take_name(const char **at, const char *end)
+{
+	const char *name = *at;
+	const char *terminator = memchr(name, '\0', (size_t)(end - name));
+
+	if (!terminator || terminator - name > LONGEST_NAME)
+		return NULL;
+	*at = terminator + 1;
+	return *name ? quote_for_file_name(name) : xstrdup("");
+}
+
+static int take_metadata(struct receiver *receiver, const struct frame_head *head, const char *body)
+{
+	struct received_trace *fresh = xcalloc(1, sizeof(*fresh));
+	const char *end = body + head->size;
+	struct received_trace *trace;
+
+	fresh->id = head->trace;
+	fresh->folder = take_name(&body, end);
+	fresh->name = take_name(&body, end);
+	if (!fresh->folder || !fresh->name || !*fresh->name || body == end) {
+		free_trace(fresh);
+		return -EBADMSG;
+	}
+	trace = *(struct received_trace **)must_have(
+		tsearch(fresh, &receiver->traces, compare_traces));
+	if (trace != fresh)
+		free_trace(fresh);
+	/* Metadata only grows. */
+	if ((size_t)(end - body) > trace->metadata.size) {
+		trace->metadata.size = 0;
+		buffer_add(&trace->metadata, body, (size_t)(end - body));
+	}
+	return store_metadata(receiver, trace);
+}
+
+void receiver_take(struct receiver *receiver, const struct frame_head *head, const char *body)
+{
+	struct received_trace *trace;
+	int result = 0;
+
+	/* A smaller serial starts another sender's stream. */
+	receiver->missing_frames +=
+		head->serial - (head->serial < receiver->next_serial ? 0 : receiver->next_serial);
+	receiver->next_serial = head->serial + 1;
+	receiver->has_ended = head->kind == FRAME_END;
+	if (head->kind == FRAME_METADATA) {
+		result = take_metadata(receiver, head, body);
+	} else if (head->kind == FRAME_PACKET) {
+		result = take_packet(receiver, head, body);
+	} else if (head->kind == FRAME_PAUSE || head->kind == FRAME_END) {
+		receiver->lost_events = head->number;
+	} else if (head->kind == FRAME_TRACE_END && (trace = find_trace(receiver, head->trace))) {
+		tdelete(trace, &receiver->traces, compare_traces);
+		free_trace(trace);
+	}
+	receiver->unusable_frames += result < 0;
+	if (result < 0 && result != -EBADMSG && !receiver->error)
+		receiver->error = -result;
+}
+
+static void unplace(const void *node, VISIT visit, int depth)
+{
+	struct received_trace *trace = *(struct received_trace *const *)node;
+
+	(void)visit;
+	(void)depth;
+	free(trace->path);
+	trace->path = NULL;
+	trace->metadata_stored = 0;
+}
+
+void receiver_move(struct receiver *receiver, int directory)
+{
+	twalk(receiver->traces, unplace);
+	receiver->directory = directory;
+}
+
+void receiver_free(struct receiver *receiver)
+{
+	tdestroy(receiver->traces, free_trace);
+}

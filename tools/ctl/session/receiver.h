@@ -1,0 +1,30 @@
+/*
+ * Turns frames (tools/common/frame.h) into trace directories. It trusts nothing in them: it makes
+ * every directory itself, under names of its own choosing, and appends whole packets only.
+ */
+#ifndef LTTCTF_CTL_SESSION_RECEIVER_H
+#define LTTCTF_CTL_SESSION_RECEIVER_H
+
+#include "tools/common/frame.h"
+
+struct receiver {
+	int directory;
+	void *traces;
+	uint64_t next_serial;
+	uint64_t trace_count;
+	uint64_t bytes;
+	uint64_t missing_frames;
+	uint64_t unusable_frames;
+	uint64_t lost_events; /* as the sender last said */
+	int error; /* the first errno value that writing gave */
+	bool has_ended;
+};
+
+void receiver_take(struct receiver *receiver, const struct frame_head *head, const char *body);
+
+/* Goes on in another directory, where each trace is made again when its next packet comes. */
+void receiver_move(struct receiver *receiver, int directory);
+
+void receiver_free(struct receiver *receiver);
+
+#endif

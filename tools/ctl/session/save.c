@@ -1,0 +1,97 @@
+/* lttctf save: writes a session's settings to a file. */
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tools/common/io.h"
+#include "tools/common/message.h"
+#include "tools/common/protocol.h"
+#include "tools/ctl/arguments.h"
+#include "tools/ctl/commands.h"
+#include "tools/ctl/connection.h"
+#include "tools/ctl/session/session-file.h"
+
+static const char help[] =
+	"Usage: lttctf save FILE [OPTION]...\n"
+	"\n"
+	"Writes the session's options, rules and tracked processes to a text file, which you may edit\n"
+	"and `lttctf load`. A FILE of - is standard output. Only an earlier session file is replaced.\n"
+	"\n" SESSION_HELP HELP_HELP "\n"
+	"Example:\n"
+	"  lttctf save web.session\n";
+
+static bool holds_something_else(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	struct buffer text = { 0 };
+	bool is_other;
+
+	if (fd < 0)
+		return true;
+	read_all(fd, &text, MAX_SESSION_FILE_SIZE);
+	buffer_add_byte(&text, '\0');
+	is_other = text.size > 1 &&
+		   !(strcasestr(text.data, "format") && strcasestr(text.data, "[session]"));
+	free(text.data);
+	close(fd);
+	return is_other;
+}
+
+static char *write_file(const char *path, const struct buffer *text)
+{
+	bool is_output = strcmp(path, "-") == 0;
+	struct stat status;
+	bool exists = !is_output && stat(path, &status) == 0;
+	char *real = exists ? realpath(path, NULL) : NULL;
+	int error = 0;
+
+	if (is_output || (exists && !S_ISREG(status.st_mode))) {
+		FILE *out = is_output ? stdout : fopen(path, "we");
+
+		if (!out || fwrite(text->data, 1, text->size, out) < text->size)
+			error = errno;
+		if (out && fclose(out) != 0)
+			error = errno;
+	} else {
+		error = exists && holds_something_else(path) ?
+				EEXIST :
+				-replace_file(AT_FDCWD, real ?: path, text->data, text->size);
+	}
+	free(real);
+	if (error == EEXIST)
+		return xformat("%s is no session file, and is left as it is; choose another name",
+			       path);
+	return error ? xformat("cannot write %s: %s; choose another place", path, strerror(error)) :
+		       NULL;
+}
+
+static int save(const struct arguments *arguments)
+{
+	struct connection connection = CONNECTION(DAEMON_IF_SESSIONS);
+	struct pairs settings = { 0 };
+	struct buffer text = { 0 };
+	int status = EXIT_FAILURE;
+
+	if (connection_ask(&connection,
+			   request_for("settings", pairs_find(&arguments->options, "session")),
+			   &settings)) {
+		pairs_remove(&settings, "notice");
+		session_file_format(&settings, &text);
+		status = fail_with(EXIT_FAILURE, write_file(arguments->operands[0], &text));
+	} else if (connection.found_no_daemon) {
+		say(NO_SESSION_MESSAGE);
+	}
+	connection_close(&connection, false);
+	pairs_free(&settings);
+	free(text.data);
+	return status;
+}
+
+int command_save(int argc, char **argv)
+{
+	static const struct syntax syntax = { "save", help, TAKES_SESSION, 1,
+					      "a file to write, as in `lttctf save web.session`" };
+
+	return arguments_main(&syntax, save, argc, argv);
+}

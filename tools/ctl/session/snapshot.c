@@ -1,0 +1,57 @@
+/* lttctf snapshot: writes what a flight recorder holds. */
+#include "tools/common/io.h"
+#include "tools/common/message.h"
+#include "tools/ctl/arguments.h"
+#include "tools/ctl/commands.h"
+#include "tools/ctl/connection.h"
+#include "tools/ctl/output-dir.h"
+#include "tools/ctl/totals.h"
+
+static const char help[] =
+	"Usage: lttctf snapshot [OPTION]...\n"
+	"\n"
+	"Writes the events that a session with --flight holds, as a whole trace, and prints its path.\n"
+	"The buffers stay as they are, and tracing goes on meanwhile.\n"
+	"\n"
+	"  -o, --output DIR        a new or empty directory (default: a new one in the session's)\n" SESSION_HELP
+		HELP_HELP "\n"
+	"Example:\n"
+	"  lttctf snapshot -o just-now\n";
+
+static void show(const struct pairs *reply)
+{
+	const char *output = pairs_find(reply, "output");
+
+	totals_say("", reply, output, true);
+	if (output && pairs_number(reply, "bytes"))
+		print_path(output);
+	if (!pairs_number(reply, "bytes"))
+		say("the buffers held no events; `lttctf status` shows the rules and the processes");
+}
+
+static int snapshot(const struct arguments *arguments)
+{
+	const char *chosen = pairs_find(&arguments->options, "output");
+	struct output_dir output = { 0 };
+	struct pairs request;
+	int status = EXIT_FAILURE;
+
+	if (!chosen || output_dir_prepare(&output, chosen, "")) {
+		request = request_for("snapshot", pairs_find(&arguments->options, "session"));
+		if (chosen)
+			pairs_give(&request, "output", absolute_path(chosen));
+		status = ask_daemon(DAEMON_IF_SESSIONS, request, show);
+		if (status)
+			output_dir_undo(&output);
+	}
+	free(output.path);
+	return status;
+}
+
+int command_snapshot(int argc, char **argv)
+{
+	static const struct syntax syntax = { "snapshot", help, TAKES_SESSION | TAKES_OUTPUT, 0,
+					      NULL };
+
+	return arguments_main(&syntax, snapshot, argc, argv);
+}

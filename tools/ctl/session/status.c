@@ -1,0 +1,164 @@
+/* lttctf status: what a session is doing, process by process. */
+#include "tools/common/message.h"
+#include "tools/common/protocol.h"
+#include "tools/common/units.h"
+#include "tools/ctl/arguments.h"
+#include "tools/ctl/commands.h"
+#include "tools/ctl/connection.h"
+#include "tools/ctl/session/census.h"
+#include "tools/ctl/session/describe.h"
+
+#define MOST_ROWS 30
+
+static const char help[] =
+	"Usage: lttctf status [NAME] [OPTION]...\n"
+	"\n"
+	"Shows the session's rules and totals, and each process with its events, rate, losses and\n"
+	"buffer use. Warns of losses, and of patterns and filter fields that have matched nothing.\n"
+	"\n"
+	"      --json              the same as one object, with every process\n" SESSION_HELP
+		HELP_HELP "\n"
+	"Example:\n"
+	"  lttctf status --json\n";
+
+/* In the order that the daemon gives them. */
+enum { PID, HAS_ENDED, EVENTS, LOST, RATE, BUFFERS, PERCENT, NUMBER_COUNT };
+
+struct row {
+	uint64_t numbers[NUMBER_COUNT];
+	const char *program;
+};
+
+struct rows {
+	struct row *items;
+	size_t count;
+};
+
+/* The worst first, then the living, then the busiest. */
+static int compare_rows(const void *left_row, const void *right_row)
+{
+	static const int keys[][2] = { { LOST, -1 }, { HAS_ENDED, 1 }, { EVENTS, -1 }, { PID, 1 } };
+	const uint64_t *left = ((const struct row *)left_row)->numbers;
+	const uint64_t *right = ((const struct row *)right_row)->numbers;
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
+		int key = keys[i][0];
+
+		if (left[key] != right[key])
+			return left[key] > right[key] ? keys[i][1] : -keys[i][1];
+	}
+	return 0;
+}
+
+static struct rows read_rows(const struct pairs *reply)
+{
+	struct rows rows = { .items = xcalloc(reply->count + 1, sizeof(struct row)) };
+
+	FOR_EACH_PAIR(pair, reply) {
+		char *at = pair->value;
+
+		if (!pair_is(pair, "process"))
+			continue;
+		for (int i = 0; i < NUMBER_COUNT; i++)
+			rows.items[rows.count].numbers[i] = strtoull(at, &at, 10);
+		rows.items[rows.count++].program = at + (*at == ' ');
+	}
+	qsort(rows.items, rows.count, sizeof(struct row), compare_rows);
+	return rows;
+}
+
+static void add_table(struct buffer *out, struct rows rows)
+{
+	if (!rows.count) {
+		describe_line(
+			out,
+			"no process is traced; link one with liblttctf, or start it with `lttctf run`");
+		return;
+	}
+	describe_line(out, "%8s %15s %13s %13s %7s  %s", "PID", "EVENTS", "A SECOND", "LOST",
+		      "BUFFER", "PROGRAM");
+	for (size_t i = 0; i < rows.count && i < MOST_ROWS; i++) {
+		const uint64_t *numbers = rows.items[i].numbers;
+
+		describe_line(out, "%8lu %15s %13s %13s %6lu%%  %s%s", (unsigned long)numbers[PID],
+			      format_count(numbers[EVENTS]).text, format_count(numbers[RATE]).text,
+			      format_count(numbers[LOST]).text, (unsigned long)numbers[PERCENT],
+			      rows.items[i].program, numbers[HAS_ENDED] ? " (ended)" : "");
+	}
+	if (rows.count > MOST_ROWS)
+		describe_line(out, "and %s more, which --json shows",
+			      format_count(rows.count - MOST_ROWS).text);
+}
+
+static void add_json_row(struct buffer *out, const struct row *row)
+{
+	json_begin_item(out);
+	buffer_add_byte(out, '{');
+	json_add_number(out, "pid", row->numbers[PID]);
+	json_add_text(out, "name", row->program);
+	json_add_bool(out, "ended", row->numbers[HAS_ENDED]);
+	json_add_number(out, "events", row->numbers[EVENTS]);
+	json_add_number(out, "events_per_second", row->numbers[RATE]);
+	json_add_number(out, "lost", row->numbers[LOST]);
+	json_add_number(out, "buffers", row->numbers[BUFFERS]);
+	json_add_number(out, "buffer_percent", row->numbers[PERCENT]);
+	buffer_add_byte(out, '}');
+}
+
+static void add_json(struct buffer *out, const struct pairs *reply, struct rows rows)
+{
+	buffer_add_byte(out, '{');
+	describe_as_json(out, reply);
+	json_add_number(out, "daemon_pid", pairs_number(reply, "daemon"));
+	json_add_name(out, "processes");
+	buffer_add_byte(out, '[');
+	for (size_t i = 0; i < rows.count; i++)
+		add_json_row(out, &rows.items[i]);
+	buffer_add_byte(out, ']');
+	json_add_warnings(out, reply);
+	buffer_add_text(out, "}\n");
+}
+
+static int show(const struct pairs *reply, bool wants_json)
+{
+	struct rows rows = read_rows(reply);
+	struct buffer out = { 0 };
+
+	if (wants_json) {
+		add_json(&out, reply, rows);
+	} else {
+		describe_as_text(&out, reply);
+		add_table(&out, rows);
+	}
+	free(rows.items);
+	return describe_flush(&out);
+}
+
+static int status(const struct arguments *arguments)
+{
+	const char *name = arguments->count ? arguments->operands[0] :
+					      pairs_find(&arguments->options, "session");
+	struct connection connection = CONNECTION(DAEMON_IF_SESSIONS);
+	struct pairs reply = { 0 };
+	bool is_answered = connection_ask(&connection, request_for("status", name), &reply);
+	struct census census = census_take();
+	int result = EXIT_FAILURE;
+
+	connection_close(&connection, false);
+	census_warn(&census, &reply);
+	if (is_answered)
+		result = show(&reply, pairs_find(&arguments->options, "json")) ?:
+										 reply_status(&reply);
+	else if (connection.found_no_daemon)
+		say(NO_SESSION_MESSAGE);
+	pairs_free(&reply);
+	free(census.items);
+	return result;
+}
+
+int command_status(int argc, char **argv)
+{
+	static const struct syntax syntax = { "status", help, TAKES_SESSION | TAKES_JSON, 1, NULL };
+
+	return arguments_main(&syntax, status, argc, argv);
+}

@@ -1,0 +1,145 @@
+#include "tools/ctl/session/viewer.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "tools/common/listing.h"
+#include "tools/common/message.h"
+#include "tools/common/trace-folder.h"
+#include "tools/common/units.h"
+#include "tools/common/user-rundir.h"
+#include "tools/ctl/reading.h"
+#include "tools/ctl/session/receiver.h"
+#include "tools/print/json.h"
+#include "tools/print/text.h"
+
+struct viewer {
+	const struct view *view;
+	struct receiver receiver;
+	struct buffer held; /* frames since the last pause */
+	uint64_t losses_told;
+};
+
+static void format_events(const struct view *view, const char *path, struct lines *lines)
+{
+	struct selection selection = { .patterns = view->patterns };
+	struct class_cache json_classes = { 0 };
+	struct ctf_trace_set set = { 0 };
+	struct text_printer printer;
+	const struct ctf_item *item;
+	struct ctf_merge merge;
+
+	free(ctf_trace_set_add(&set, path));
+	text_printer_start(&printer, lines, &selection, &set, terminal_has_colour());
+	ctf_merge_start(&merge, &set, CTF_ALL_TIME);
+	/* Losses are told from the sender's count, since a piece of a stream has nothing to count
+	 * from. */
+	while ((item = ctf_merge_next(&merge))) {
+		if (item->kind == CTF_ITEM_EVENT && !view->wants_json)
+			text_print(&printer, item);
+		else if (item->kind == CTF_ITEM_EVENT && selection_takes(&selection, item))
+			json_add_event(&lines->text, &json_classes, item);
+	}
+	text_printer_finish(&printer);
+	class_cache_free(&json_classes);
+	ctf_merge_free(&merge);
+	selection.patterns = (struct pattern_list){ 0 };
+	selection_free(&selection);
+	ctf_trace_set_free(&set);
+}
+
+static void store_held(struct viewer *viewer)
+{
+	struct frame_head head;
+
+	for (size_t at = 0; at < viewer->held.size; at += sizeof(head) + head.size) {
+		memcpy(&head, viewer->held.data + at, sizeof(head));
+		receiver_take(&viewer->receiver, &head, viewer->held.data + at + sizeof(head));
+	}
+	viewer->held.size = 0;
+}
+
+static void remove_piece(const char *path)
+{
+	struct listing traces = listing_open(AT_FDCWD, path);
+
+	for (int i = 0; i < traces.count; i++)
+		trace_folder_remove(traces.fd, listing_name(&traces, i));
+	listing_close(&traces);
+	rmdir(path);
+}
+
+/* Signals wait meanwhile, so that Ctrl-C leaves no files. */
+static void format_held(struct viewer *viewer, struct lines *lines)
+{
+	char *path = xformat("%s/watch-XXXXXX", user_rundir_path());
+	sigset_t all;
+	sigset_t usual;
+	int directory;
+
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &usual);
+	directory = mkdtemp(path) ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+	if (directory >= 0) {
+		receiver_move(&viewer->receiver, directory);
+		store_held(viewer);
+		format_events(viewer->view, path, lines);
+		close(directory);
+	} else {
+		viewer->receiver.error = errno;
+	}
+	remove_piece(path);
+	sigprocmask(SIG_SETMASK, &usual, NULL);
+	free(path);
+}
+
+/* Returns -1 to go on, or else the exit status. */
+static int show_held(struct viewer *viewer)
+{
+	const struct receiver *receiver = &viewer->receiver;
+	struct lines lines = { 0 };
+	uint64_t lost;
+
+	format_held(viewer, &lines);
+	lines_finish(&lines);
+	if (lines.error)
+		return reading_output_status(lines.error);
+	if (receiver->error) {
+		say("cannot keep events in %s to show them: %s; make room there",
+		    user_rundir_path(), strerror(receiver->error));
+		return EXIT_FAILURE;
+	}
+	lost = receiver->lost_events - viewer->losses_told;
+	viewer->losses_told = receiver->lost_events;
+	if (lost)
+		say("%s %s too fast to be shown; a session's trace is not affected",
+		    format_count(lost).text, plural(lost, "event came", "events came"));
+	return receiver->has_ended ? EXIT_SUCCESS : -1;
+}
+
+int viewer_run(int socket, const struct view *view)
+{
+	struct viewer viewer = { .view = view };
+	struct frame_reader reader = { 0 };
+	struct frame_head head;
+	const char *body;
+	int status = -1;
+
+	while (status < 0 && frame_reader_fill(&reader, socket)) {
+		while (status < 0 && (body = frame_next(&reader, &head))) {
+			if (head.kind == FRAME_PACKET && head.stream == FRAME_STREAM_OF_JOURNAL)
+				continue;
+			buffer_add(&viewer.held, &head, sizeof(head));
+			buffer_add(&viewer.held, body, head.size);
+			if (head.kind == FRAME_PAUSE || head.kind == FRAME_END)
+				status = show_held(&viewer);
+		}
+	}
+	if (status < 0)
+		say("the daemon has ended, or gave up waiting for this watcher; run `lttctf watch` again");
+	receiver_free(&viewer.receiver);
+	free(viewer.held.data);
+	free(reader.input.data);
+	return status < 0 ? EXIT_FAILURE : status;
+}

@@ -1,0 +1,82 @@
+/* lttctf watch: events as they happen. */
+#include <unistd.h>
+
+#include "tools/common/frame.h"
+#include "tools/common/message.h"
+#include "tools/ctl/commands.h"
+#include "tools/ctl/connection.h"
+#include "tools/ctl/session/viewer.h"
+#include "tools/ctl/settings.h"
+
+static const char help[] =
+	"Usage: lttctf watch [OPTION]...\n"
+	"\n"
+	"Shows what the current session records, as it happens, until Ctrl-C or the session's end. With\n"
+	"no session that has rules it shows the events of this user's programs by itself. It has\n"
+	"buffers of its own, so a slow terminal holds up no program and takes nothing from a trace.\n"
+	"\n"
+	"  -e, --event PATTERN     only these events\n"
+	"      --all               whether or not a session records them\n"
+	"      --json              one object for each event\n" SESSION_HELP HELP_HELP "\n"
+	"Example:\n"
+	"  lttctf watch -e 'app:*'\n";
+
+static struct pairs make_request(const struct pairs *options, const char *patterns)
+{
+	struct pairs request = request_for("watch", pairs_find(options, "session"));
+	struct pairs settings = { 0 };
+
+	if (pairs_find(options, "all"))
+		pairs_add(&request, "alone", "yes");
+	pairs_give(&settings, "name", xformat("watch-%d", getpid()));
+	pairs_add(&settings, "buffer-size", "1M");
+	pairs_add(&settings, "enable", patterns ?: "*");
+	request_add_settings(&request, &settings);
+	pairs_free(&settings);
+	return request;
+}
+
+static void say_what_is_watched(const struct pairs *reply, const char *patterns)
+{
+	const char *leader = pairs_find(reply, "session");
+
+	if (leader)
+		say("watching what %s records%s; Ctrl-C ends it", leader,
+		    strcmp(pairs_find(reply, "phase"), "running") ? ", once it is started" : "");
+	else
+		say("watching %s; Ctrl-C ends it", patterns ?: "everything");
+}
+
+static int watch(const struct arguments *arguments)
+{
+	const struct pairs *options = &arguments->options;
+	struct connection connection = CONNECTION(DAEMON_ALWAYS);
+	struct view view = { .wants_json = pairs_find(options, "json") };
+	char *patterns = settings_join_patterns(options, NULL, 0);
+	int status =
+		fail_with(EXIT_USAGE, patterns ? pattern_list_add(&view.patterns, patterns) : NULL);
+	struct pairs reply = { 0 };
+
+	if (!status && frame_prepare())
+		status = fail_with(EXIT_FAILURE, xstrdup(frame_prepare()));
+	if (!status && !connection_ask(&connection, make_request(options, patterns), &reply))
+		status = EXIT_FAILURE;
+	if (!status) {
+		say_what_is_watched(&reply, patterns);
+		status = viewer_run(connection.socket, &view);
+	}
+	connection_close(&connection, false);
+	pattern_list_free(&view.patterns);
+	pairs_free(&reply);
+	free(patterns);
+	return status;
+}
+
+int command_watch(int argc, char **argv)
+{
+	static const struct syntax syntax = { "watch", help,
+					      TAKES_SESSION | TAKES_EVENTS | TAKES_JSON | TAKES_ALL,
+					      0, NULL };
+
+	return arguments_main(&syntax, watch, argc, argv);
+}

@@ -1,0 +1,17 @@
+/* The line that sums up a trace. */
+#ifndef LTTCTF_CTL_TOTALS_H
+#define LTTCTF_CTL_TOTALS_H
+
+#include "tools/common/pairs.h"
+
+/*
+ * Says what a reply counts, after the prefix. `place` is its directory, or NULL if it went through
+ * a pipe. With `suggests_next` it adds the command that shows the trace.
+ */
+void totals_say(const char *prefix, const struct pairs *reply, const char *place,
+		bool suggests_next);
+
+/* The same for each session of a reply, which has just become `state`. */
+void totals_say_sessions(const struct pairs *reply, const char *state);
+
+#endif

@@ -1,0 +1,10 @@
+/* Turns a filter into the code that traced programs run (liblttctf/filter-code.h). */
+#ifndef LTTCTF_FILTER_COMPILE_H
+#define LTTCTF_FILTER_COMPILE_H
+
+#include "tools/ctf/buffer.h"
+
+/* Appends the code. Returns NULL, or a message for the caller to free. */
+char *filter_compile(const char *expression, struct buffer *code);
+
+#endif

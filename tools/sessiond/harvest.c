@@ -1,0 +1,87 @@
+#include "tools/sessiond/harvest.h"
+
+#include "tools/sessiond/capture.h"
+#include "tools/sessiond/journal.h"
+
+bool harvest(struct family *family, struct drain_workspace *workspace, enum drain_reach reach)
+{
+	bool is_complete = true;
+
+	if (family->session->options.flight)
+		return true;
+	for (struct drain *drain = family->drains; drain; drain = drain->next)
+		is_complete &= drain_run(drain, workspace, reach);
+	/* After the rings, so that it has every stack that their events name. */
+	if (reach != DRAIN_FULL_SUB_BUFFERS)
+		journal_collect(family, workspace, false);
+	return is_complete;
+}
+
+void harvest_all(struct family *family, struct drain_workspace *workspace)
+{
+	if (family->session->options.flight)
+		capture_family(family, workspace);
+	else
+		harvest(family, workspace, DRAIN_ALL_REGARDLESS);
+}
+
+static void count_ringless_events(struct family *family)
+{
+	_Atomic uint64_t *counter = family_ringless_events(family);
+	uint64_t count = family->store->undo ? atomic_exchange(counter, 0) : *counter;
+	bool is_damage = count > MOST_PLAUSIBLE_LOSSES;
+
+	if (count)
+		trace_stream_count_lost(
+			trace_stream_of_ring(family_own_trace(family), STREAM_OF_NO_RING),
+			is_damage ? 0 : count, is_damage ? LOSS_DAMAGE : LOSS_NO_RING);
+}
+
+void harvest_settle(struct family *family, struct drain_workspace *workspace, bool is_last)
+{
+	for (struct drain *drain = family->drains; drain; drain = drain->next)
+		drain_settle(drain, is_last);
+	count_ringless_events(family);
+	if (family->introduces_all)
+		family_own_trace(family);
+	journal_collect(family, workspace, is_last);
+	for (size_t key = 0; key < family->capacity; key++) {
+		if (family_find_trace(family, key))
+			trace_show_losses(family_find_trace(family, key));
+	}
+}
+
+void harvest_snapshot(const struct family *family, struct drain_workspace *workspace,
+		      struct store *store)
+{
+	struct family *copy = family_create(family->session, store, family->file);
+
+	for (const struct drain *drain = family->drains; drain; drain = drain->next)
+		drain_duplicate(copy, drain);
+	capture_family(copy, workspace);
+	harvest_settle(copy, workspace, false);
+	family_close_traces(copy);
+	family_tell_losses(copy, store->tally);
+	family_free(copy);
+}
+
+void harvest_discard(struct family *family, struct drain_workspace *workspace)
+{
+	struct store *store = family->store;
+	struct tally tally = { .total = &(struct totals){ 0 } };
+	struct store nowhere = { .kind = STORE_NOWHERE, .undo = store->undo, .tally = &tally };
+
+	family_close_traces(family);
+	family->store = &nowhere;
+	harvest_all(family, workspace);
+	harvest_settle(family, workspace, false);
+	family_close_traces(family);
+	family->store = store;
+	tally_free(&tally);
+
+	writers_clear_counts(family);
+	for (size_t key = 0; key < family->capacity; key++) {
+		if (family->by_key[key])
+			*family->by_key[key] = (struct member){ 0 };
+	}
+}

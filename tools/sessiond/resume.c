@@ -1,0 +1,193 @@
+#include "tools/sessiond/resume.h"
+
+#include <sys/stat.h>
+
+#include "liblttctf/rules.h"
+#include "tools/sessiond/lifecycle.h"
+
+static void give_up_on(struct daemon *daemon, unsigned int index, const char *name, char *error)
+{
+	pairs_give(&daemon->news, "notice",
+		   xformat("the daemon had been killed, and session \"%s\" cannot go on: %s",
+			   name ?: "?", error));
+	free(error);
+	daemon->collector->table.sessions[index] = NULL;
+	ledger_forget(daemon->ledger, daemon->rundir, index);
+}
+
+/* Returns NULL, having said why, if it cannot be had. */
+static struct session *load_session(struct daemon *daemon, unsigned int index)
+{
+	const struct session_state *state = &daemon->ledger->sessions[index];
+	struct pairs settings = { 0 };
+	struct session *session = NULL;
+	char *error = NULL;
+
+	if (!state->id || state->kind == SESSION_WATCH) {
+		ledger_forget(daemon->ledger, daemon->rundir, index);
+		return NULL;
+	}
+	if (ledger_load_settings(daemon->rundir, index, &settings))
+		session = session_create(&settings, state->kind, &error);
+	if (session) {
+		session_place(session, daemon->ledger, index, false);
+		totals_lose_unsent(&session->state->totals);
+		daemon->collector->table.sessions[index] = session;
+	} else {
+		give_up_on(daemon, index, pairs_find(&settings, "name"),
+			   error ?: xstrdup("its settings are gone"));
+	}
+	pairs_free(&settings);
+	return session;
+}
+
+static bool open_store(struct daemon *daemon, struct session *session)
+{
+	char *error;
+
+	if (session->options.output)
+		mkdir(session->options.output, S_IRWXU);
+	error = session_open_store(session);
+	if (error) {
+		give_up_on(daemon, session->index, session->options.name, error);
+		session_free(session);
+	}
+	return !error;
+}
+
+void resume_sessions(struct daemon *daemon)
+{
+	for (unsigned int i = 0; i < LTTCTF_MAX_SESSIONS; i++) {
+		struct session *session = load_session(daemon, i);
+
+		if (session && session->is_closed && session->options.pipe)
+			lifecycle_remove(daemon, session);
+		else if (session && open_store(daemon, session) && !session_is_recording(session))
+			pairs_give(
+				&daemon->news, "notice",
+				xformat("the daemon had been killed; a new one has resumed session "
+					"\"%s\"",
+					session->options.name));
+	}
+	lifecycle_publish(daemon);
+	daemon_discover(daemon);
+}
+
+static bool is_known(const struct session_table *table, uint64_t id)
+{
+	FOR_EACH_SESSION(session, table) {
+		if (session->settings.id == id)
+			return true;
+	}
+	return false;
+}
+
+static void invent_session(struct daemon *daemon, const struct lttctf_session_settings *settings)
+{
+	struct session_table *table = &daemon->collector->table;
+	struct pairs named = { 0 };
+	struct session *session;
+	unsigned int index = 0;
+	char *error = NULL;
+
+	while (index < LTTCTF_MAX_SESSIONS && table->sessions[index])
+		index++;
+	if (index == LTTCTF_MAX_SESSIONS)
+		return;
+	pairs_give(&named, "name", xformat("unknown-%u", index));
+	session = must_have(session_create(&named, SESSION_NAMED, &error));
+	pairs_free(&named);
+	session_place(session, daemon->ledger, index, true);
+	session->settings = *settings;
+	session->was_resumed = true;
+	calibration_start(&session->state->calibration, settings->clock);
+	session->state->calibration.earliest = 0;
+	table->sessions[index] = session;
+}
+
+static bool is_last_published(const struct daemon *daemon, uint64_t id)
+{
+	struct lttctf_session_settings settings;
+
+	for (unsigned int i = 0; i < LTTCTF_MAX_SESSIONS; i++) {
+		lttctf_rules_get_session(daemon->control, i, &settings);
+		if (settings.id == id)
+			return daemon->ledger->sessions[i].kind != SESSION_WATCH;
+	}
+	/* With the control file gone too, nothing says which sessions were over. */
+	return daemon->control->header.generation == LTTCTF_FIRST_GENERATION;
+}
+
+static void find_unknown_sessions(struct process *process, void *context)
+{
+	struct daemon *daemon = context;
+	struct buffer_file *file = &process->file;
+	uint32_t count = buffer_file_visit(file) ? 0 : buffer_file_ring_count(file);
+
+	for (uint32_t i = 0; i < count; i++) {
+		const struct lttctf_ring *ring = buffer_file_ring(file, i);
+		const struct lttctf_session_settings settings = {
+			.id = ring->session_id,
+			.sub_buffer_size = ring->sub_buffer_size,
+			.sub_buffer_count = ring->sub_buffer_count,
+			.on_full = ring->on_full,
+			.clock = ring->clock,
+			.notes_cpu = ring->notes_cpu,
+		};
+
+		if (is_session_id(settings.id) && lttctf_session_is_sound(&settings) &&
+		    !is_known(&daemon->collector->table, settings.id) &&
+		    is_last_published(daemon, settings.id))
+			invent_session(daemon, &settings);
+	}
+	buffer_file_leave(file);
+}
+
+/* Plain and stopped: what is recovered goes into one directory, and no command is run. */
+static void make_plain(struct session *session, char *output)
+{
+	struct session_options *options = &session->options;
+
+	if (output) {
+		free(session_options_set(options, "output", output));
+		session->state->totals = (struct totals){ 0 };
+		session->state->parts_finished = 0;
+		session->totals_were_reset = true;
+		free(output);
+	}
+	options->pipe = options->on_rotate = NULL;
+	options->rotate_size = options->rotate_every_ns = options->keep_size = 0;
+	options->flight = false;
+	session->kind = SESSION_NAMED;
+	session->state->phase = PHASE_STOPPED;
+	session->is_closed = false;
+	audit_follow_rules(&session->audit, &(struct rule_list){ 0 });
+	session_begin_chunk(session);
+}
+
+void resume_for_recovery(struct daemon *daemon, const char *output, bool redirects)
+{
+	struct collector *collector = daemon->collector;
+	unsigned int count = 0;
+
+	for (unsigned int i = 0; i < LTTCTF_MAX_SESSIONS; i++)
+		load_session(daemon, i);
+	daemon_discover(daemon);
+	fleet_walk(&collector->fleet, find_unknown_sessions, daemon);
+	FOR_EACH_SESSION(session, &collector->table)
+		count++;
+	for (unsigned int i = 0; i < LTTCTF_MAX_SESSIONS; i++) {
+		struct session *session = collector->table.sessions[i];
+
+		if (!session)
+			continue;
+		if (session->options.output && !redirects)
+			make_plain(session, NULL);
+		else
+			make_plain(session,
+				   count > 1 ? xformat("%s/%s", output, session->options.name) :
+					       xstrdup(output));
+		open_store(daemon, session);
+	}
+	lifecycle_publish(daemon);
+}
