@@ -54,6 +54,7 @@ include tools/ctl/call/local.mk
 include tests/call/local.mk
 include tests/tracepoint/local.mk
 include tests/record/local.mk
+include tests/session/local.mk
 include tests/unit/local.mk
 include tests/valgrind/local.mk
 include tests/shim/local.mk
