@@ -30,6 +30,7 @@ EXTRA_DIST += \
 	tests/bench/rows/functions.bash \
 	tests/bench/rows/malloc.bash \
 	tests/bench/rows/reading.bash \
+	tests/bench/rows/sessions.bash \
 	tests/bench/rows/startup.bash \
 	tests/bench/rows/tracepoint.bash \
 	tests/bench/run \
