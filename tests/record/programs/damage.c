@@ -70,6 +70,6 @@ void step_wipe(long unused)
 
 void step_truncate(long size)
 {
-	/* Past the shim, whose _exit() would touch what was cut. */
-	syscall(SYS_exit_group, ftruncate(open_own_buffer_file(), size) != 0);
+	/* Past the shim, whose wrappers would touch what was cut. */
+	syscall(SYS_exit_group, syscall(SYS_ftruncate, open_own_buffer_file(), size) != 0);
 }
