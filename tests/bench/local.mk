@@ -2,6 +2,7 @@
 BENCH_EXECUTABLES = \
 	tests/bench/programs/clock \
 	tests/bench/programs/functions \
+	tests/bench/programs/leaky \
 	tests/bench/programs/malloc \
 	tests/bench/programs/site \
 	tests/bench/programs/span \
@@ -30,6 +31,7 @@ EXTRA_DIST += \
 	tests/bench/rows/functions.bash \
 	tests/bench/rows/malloc.bash \
 	tests/bench/rows/reading.bash \
+	tests/bench/rows/report.bash \
 	tests/bench/rows/sessions.bash \
 	tests/bench/rows/startup.bash \
 	tests/bench/rows/tracepoint.bash \
@@ -70,6 +72,9 @@ tests_bench_programs_lttng_tracepoint_CPPFLAGS = $(AM_CPPFLAGS) $(LTTNG_UST_CFLA
 tests_bench_programs_lttng_tracepoint_CFLAGS = $(BENCH_ALIGNED)
 tests_bench_programs_lttng_tracepoint_LDADD = $(LTTNG_UST_LIBS)
 tests_bench_programs_lttng_tracepoint_LDFLAGS = $(NO_WRAPPER)
+
+tests_bench_programs_leaky_SOURCES = tests/bench/programs/leaky.c
+tests_bench_programs_leaky_LDFLAGS = $(NO_WRAPPER)
 
 tests_bench_programs_malloc_SOURCES = tests/bench/programs/malloc.c \
 	tests/bench/programs/marked-pair.h $(BENCH_TIMING)
