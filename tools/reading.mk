@@ -22,6 +22,7 @@ tools_libreading_a_SOURCES = \
 	tools/print/format.c tools/print/format.h \
 	tools/print/json.c tools/print/json.h \
 	tools/print/lines.c tools/print/lines.h \
+	tools/print/stacks.c tools/print/stacks.h \
 	tools/print/symbols.c tools/print/symbols.h \
 	tools/print/text.c tools/print/text.h \
 	tools/print/text-event.c tools/print/text-event.h \

@@ -20,7 +20,7 @@ refused() {
 	refused 2 'give a directory' --symbols absent -- touch ran
 	refused 2 'cannot be given with a program' leaks . -- touch ran
 	refused 2 'needs a program' leaks --
-	refused 2 'need a program to run' leaks --keep kept .
+	refused 2 'need a program to run' leaks --keep-trace kept .
 	refused 2 'needs the directory of a trace' leaks
 	refused 1 'choose another place with -o' -o absent/report -- touch ran
 	[[ ! -e ran ]]
@@ -30,7 +30,7 @@ refused() {
 	refused 1 no-such-program leaks -- no-such-program
 	refused 1 absent leaks ./absent
 	record -- true
-	refused 1 trace leaks --keep trace -- true
+	refused 1 trace leaks --keep-trace trace -- true
 }
 
 @test "the program's input, output and arguments are its own, and its failure is only mentioned" {

@@ -86,17 +86,20 @@ in_use() {
 	assert_rows '.leaks[].bytes' 300000 50000
 }
 
-@test "the pieces of one image are one process, and without an image_id they are not" {
+@test "the chunks of one image are one process, and without an image_id they are not" {
 	compile heap heap.c
-	record --stacks -e @memory -- ./heap threads
-	split_trace one
-	report leaks chunks
-	assert_query ".leaks[] | $ROW + \" \(.processes)\"" "52 4 $(line heap.c thread) 1"
-	report summary chunks
-	assert_query .totals.processes 1
-	split_trace
-	report summary chunks
-	assert_query .totals.processes "$(find chunks -name metadata | wc -l)"
+	record --stacks -e @memory --rotate-size 200K -- ./heap churn 50000
+	chunks=(trace/*)
+	((${#chunks[@]} > 3))
+	report leaks trace
+	assert_query ".leaks[] | $ROW" "2 1 $(line heap.c late)
+1 1 $(line heap.c early)"
+	assert_query '.notes | length' 0
+	report leaks "${chunks[@]:1}"
+	assert_query ".leaks[] | $ROW" "2 1 $(line heap.c late)"
+	sed -i '/image_id = /d' trace/*/*/metadata
+	report summary trace
+	assert_query .totals.processes ${#chunks[@]}
 }
 
 @test "a flight recording is called partial, and keeps its stacks" {

@@ -48,16 +48,3 @@ assert_rows() {
 time_of() {
 	"$LTTCTF" print --json trace "$@" | sed -E '1!d; s/^\{"time_ns":([0-9]+).*/\1/'
 }
-
-# Moves the threads' streams of ./trace, a single process, apart into ./chunks/N, each with all of
-# process_info, as rotation would. With an argument, the pieces have that image_id.
-split_trace() {
-	local stream piece
-
-	for stream in trace/*/stream_*; do
-		piece=chunks/${stream##*_}/image
-		mkdir -p "$piece"
-		cp "$stream" trace/*/process_info "$piece"
-		sed "/image_id = /d; s/^env {/&${1:+ image_id = \"$1\";}/" trace/*/metadata >"$piece/metadata"
-	done
-}

@@ -36,7 +36,7 @@ assert_nameless() {
 
 @test "C++ names are demangled, in full in JSON and short in text" {
 	compile shapes shapes.cpp
-	report leaks --keep trace -- ./shapes
+	report leaks --keep-trace trace -- ./shapes
 	assert_query '.leaks[0].stack[-3:][] | "\(.function) \(place) \(.inlined)"' \
 		"shapes::Grid<double>::cells(int) $(line shapes.cpp new) true
 shapes::Grid<double>::grow(int) $(line shapes.cpp inlined) false
@@ -82,7 +82,7 @@ main $(line shapes.cpp grow) false"
 	assert_named
 	rm lines.dbg
 	run -0 "$LTTCTF" report leaks trace
-	assert_matches "$output" '500  heap\+0x[0-9a-f]+ < heap\+0x'
+	assert_matches "$output" '500  heap\+0x[0-9a-f]+ < \+0x'
 	assert_named --symbols debug
 	rm heap
 	assert_named --symbols debug
@@ -97,6 +97,22 @@ main $(line shapes.cpp grow) false"
 	mkfifo heap
 	assert_nameless 'cannot be read' --symbols wrong
 	assert_named --symbols wrong --symbols root
+}
+
+@test "print ends an event's line with its stack, and a span's with that of its beginning" {
+	compile io io.c
+	record --stacks -- ./io
+	run -0 --separate-stderr "$LTTCTF" print trace --begin "$(time_of -e libc:sendfile)"
+	assert_matches "$output" "ENOENT [^<]*<[^>]*> at files $(line io.c missing) < main io.c:[0-9]+"$'\n'
+	assert_matches "$output" 'libc:execve[^<]*<unfinished> at hand_down io.c'
+	# A fork is stamped before its stack is.
+	assert_matches "$output" 'libc:fork\(stack=[0-9]+\) = [0-9]+ at hand_down io.c'
+	mkdir elsewhere
+	mv io elsewhere
+	run -0 --separate-stderr "$LTTCTF" print trace -e libc:fork
+	assert_contains "$output $stderr" ' at io+0x'
+	assert_contains "$stderr" '/io cannot be read'
+	assert_contains "$("$LTTCTF" print trace -e libc:fork --symbols elsewhere)" ' at hand_down'
 }
 
 @test "libdw and the C++ library are not loaded with the command" {

@@ -29,7 +29,7 @@ load report
 
 @test "--by makes a row for each value, and names a field that no span has" {
 	compile_server
-	report latency --by path --keep trace -- ./server
+	report latency --by path --keep-trace trace -- ./server
 	assert_rows '.spans[] | "\(.name) \(.by) \(.count)"' \
 		'app:request /list 150' 'app:request /item 50' 'libc:usleep null 401'
 	run -0 "$LTTCTF" report latency --by pth trace
@@ -63,7 +63,7 @@ load report
 
 @test "summary shows the process tree with each ending, the busiest events, waits and failures" {
 	compile io io.c
-	report --keep trace -- sh -c './io; sh -c "kill -9 \$\$"; exit 3'
+	report --keep-trace trace -- sh -c './io; sh -c "kill -9 \$\$"; exit 3'
 	assert_query '.processes[] | "\(.depth) \(.process.name) \(.end)"' '0 sh exit 3
 1 io exit 0
 2 io exit 0

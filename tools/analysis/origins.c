@@ -110,7 +110,10 @@ struct thread *origins_look_up(struct analysis *analysis, struct stream_state *s
 		*thread =
 			arena_copy(&analysis->arena, &(struct thread){ *process, .tid = item->tid },
 				   sizeof(**thread));
-	name_thread(analysis, *thread, item);
+	/* The journal goes by the main thread's id, but keeps the name that the program began with.
+	 */
+	if (!(*thread)->name || !image_is_journal(&item->stream->packet.file))
+		name_thread(analysis, *thread, item);
 	stream->packet_count = item->stream->packet_count;
 	return stream->thread = *thread;
 }

@@ -95,8 +95,9 @@ static void warn_of_gap(struct caveats *caveats, uint64_t count, const char *one
 
 void caveats_gather(struct caveats *caveats, const struct analysis *analysis)
 {
-	const char *last = NULL;
+	const char *problem;
 
+	caveats->count = 0;
 	warn_of_gap(caveats, caveats->loss.discarded, "event was lost", "events were lost",
 		    "record with a larger --buffer-size or with --on-full wait");
 	warn_of_gap(caveats, caveats->loss.overwritten, "event was overwritten",
@@ -105,10 +106,6 @@ void caveats_gather(struct caveats *caveats, const struct analysis *analysis)
 		    "`lttctf print` shows where");
 	warn_of_gap(caveats, caveats->faults, "part of the trace cannot be read",
 		    "parts of the trace cannot be read", "`lttctf check` tells more");
-	for (size_t i = 0; i < analysis->symbols.modules.count; i++) {
-		const struct module *module = analysis->symbols.modules.values[i];
-
-		if (module->problem && module->problem != last)
-			warn(caveats, xstrdup(last = module->problem));
-	}
+	for (size_t at = 0; (problem = symbols_next_problem(&analysis->symbols, &at));)
+		warn(caveats, xstrdup(problem));
 }

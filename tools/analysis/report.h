@@ -86,6 +86,7 @@ struct report_kind {
 	const struct analyzer *analyzer;
 	void (*write)(void *state, struct report *report);
 	const char *patterns; /* what it needs recorded; NULL for everything */
+	size_t top; /* how many rows of each table fit a screen */
 	size_t frames; /* how many of a stack fit its text; 0 if it needs no stacks */
 	bool takes_any_events; /* so that -e may replace those patterns */
 };

@@ -44,6 +44,7 @@ static struct thread *thread_of(void **threads, const struct ctf_item *item)
 static void print_last(const struct ctf_trace_set *set)
 {
 	struct selection everything = { 0 };
+	struct stack_texts stacks = { 0 };
 	struct text_printer printer;
 	struct lines lines = { 0 };
 	const struct ctf_item *item;
@@ -58,6 +59,7 @@ static void print_last(const struct ctf_trace_set *set)
 	}
 	ctf_merge_free(&merge);
 	text_printer_start(&printer, &lines, &everything, set, false);
+	printer.stacks = &stacks;
 	ctf_merge_start(&merge, set, CTF_ALL_TIME);
 	while ((item = ctf_merge_next(&merge))) {
 		if ((thread = thread_of(&threads, item)) &&
@@ -66,6 +68,7 @@ static void print_last(const struct ctf_trace_set *set)
 	}
 	text_printer_finish(&printer);
 	lines_finish(&lines);
+	stack_texts_finish(&stacks);
 	ctf_merge_free(&merge);
 	selection_free(&everything);
 	tdestroy(threads, free);

@@ -18,7 +18,7 @@ static const char help[] =
 	"The two halves of a span make one line, with its duration.\n"
 	"\n" SELECTING_HELP
 	"      --json              one object for each event, with spans left in two\n"
-	"      --color WHEN        auto (default: on a terminal, unless NO_COLOR is set), always, never\n"
+	"      --color WHEN        auto (default: on a terminal, unless NO_COLOR is set), always, never\n" SYMBOLS_HELP
 	"      --key-file FILE     the key of an encrypted trace\n"
 	"  -h, --help              show this text\n"
 	"\n"
@@ -31,15 +31,18 @@ static const struct option options[] = {
 	SELECTING_OPTIONS,
 	{ "json", no_argument, NULL, OPTION_JSON },
 	{ "color", required_argument, NULL, OPTION_OWN },
+	{ "symbols", required_argument, NULL, OPTION_OWN + 1 },
 	READING_OPTIONS,
 	{ 0 },
 };
 
-static char *take_colour(void *own, int code, const char *value)
-{
-	bool *has_colour = own;
+struct request {
+	bool has_colour;
+	struct stack_texts stacks;
+};
 
-	(void)code;
+static char *take_colour(bool *has_colour, const char *value)
+{
 	if (strcasecmp(value, "auto") == 0)
 		*has_colour = terminal_has_colour();
 	else if (strcasecmp(value, "always") == 0 || strcasecmp(value, "never") == 0)
@@ -47,6 +50,14 @@ static char *take_colour(void *own, int code, const char *value)
 	else
 		return xformat("--color cannot be \"%s\"; choose auto, always or never", value);
 	return NULL;
+}
+
+static char *take_option(void *own, int code, const char *value)
+{
+	struct request *request = own;
+
+	return code == OPTION_OWN ? take_colour(&request->has_colour, value) :
+				    symbols_add_directory(&request->stacks.symbols, value);
 }
 
 /* A pipe may lead to a pager, whose screen a percentage would spoil. */
@@ -73,13 +84,16 @@ static int print(void *own, struct reading *reading)
 {
 	struct progress progress =
 		progress_start(output_is_stored() ? "printing" : NULL, reading->set.stream_bytes);
+	struct request *request = own;
 	struct class_cache json_classes = { 0 };
 	struct text_printer printer;
 	struct lines lines = { 0 };
 	const struct ctf_item *item;
 	struct ctf_merge merge;
 
-	text_printer_start(&printer, &lines, &reading->selection, &reading->set, *(bool *)own);
+	text_printer_start(&printer, &lines, &reading->selection, &reading->set,
+			   request->has_colour);
+	printer.stacks = &request->stacks;
 	ctf_merge_start(&merge, &reading->set, reading->range);
 	while (!lines.error && (item = ctf_merge_next(&merge))) {
 		if (item->kind != CTF_ITEM_EVENT)
@@ -107,8 +121,10 @@ static int print(void *own, struct reading *reading)
 int command_print(int argc, char **argv)
 {
 	static const struct reading_command command = { "print",     help, ":e:h", options,
-							take_colour, NULL, print };
-	bool has_colour = terminal_has_colour();
+							take_option, NULL, print };
+	struct request request = { .has_colour = terminal_has_colour() };
+	int status = reading_main(&command, &request, argc, argv);
 
-	return reading_main(&command, &has_colour, argc, argv);
+	stack_texts_finish(&request.stacks);
+	return status;
 }

@@ -27,6 +27,8 @@ enum { OPTION_KEY_FILE = 256, OPTION_FILTER, OPTION_BEGIN, OPTION_END, OPTION_JS
 	"      --begin TIME        from this time: +1.5s after the first event, 14:03:27.25,\n" \
 	"                          '2030-01-31 14:03:27', or seconds or nanoseconds since 1970\n" \
 	"      --end TIME          up to this time\n"
+#define SYMBOLS_HELP \
+	"      --symbols DIR       also look here for binaries and debug files; may be repeated\n"
 /* clang-format on */
 
 struct reading;

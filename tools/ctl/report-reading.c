@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -25,6 +26,27 @@ void analyze(struct analysis *analysis, struct reading *reading, struct caveats 
 	progress_clear(&progress);
 	caveats->loss = reading->loss;
 	caveats->faults = reading->fault_count;
+}
+
+static const char *volatile unfinished_file;
+
+static void remove_and_end(int number)
+{
+	if (unfinished_file)
+		unlink(unfinished_file);
+	signal(number, SIG_DFL);
+	raise(number);
+}
+
+void output_remove_if_interrupted(const struct output *output)
+{
+	static const int numbers[] = { SIGHUP, SIGINT, SIGTERM };
+
+	unfinished_file = output->temporary;
+	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++) {
+		if (signal(numbers[i], remove_and_end) == SIG_IGN)
+			signal(numbers[i], SIG_IGN);
+	}
 }
 
 /* Like a trace, it may hold secrets, so only its owner can read it. */
@@ -53,6 +75,7 @@ void output_discard(struct output *output)
 {
 	if (output->temporary)
 		unlink(output->temporary);
+	unfinished_file = NULL;
 	free(output->temporary);
 	output->temporary = NULL;
 }

@@ -5,11 +5,6 @@
 #include "tools/analysis/report.h"
 #include "tools/ctl/reading.h"
 
-/* clang-format off */
-#define SYMBOLS_HELP \
-	"      --symbols DIR       also look here for binaries and debug files; may be repeated\n"
-/* clang-format on */
-
 /* Reads it all, or until `*error` is set, and tells `caveats` of the losses and faults. */
 void analyze(struct analysis *analysis, struct reading *reading, struct caveats *caveats,
 	     const int *error);
@@ -23,6 +18,7 @@ struct output {
 
 /* Returns false, having said why, if it cannot. */
 bool output_open(struct output *output);
+void output_remove_if_interrupted(const struct output *output);
 
 /* Takes the errno value of a write that failed, or 0. Returns the exit status. */
 int output_close(struct output *output, int error);

@@ -62,7 +62,7 @@ bool report_recording_prepare(struct report_recording *recording)
 	}
 	recording->directory = xformat("%s/lttctf-report-XXXXXX", parent);
 	if (!mkdtemp(recording->directory)) {
-		say("cannot make a directory in %s: %s; set TMPDIR, or use --keep", parent,
+		say("cannot make a directory in %s: %s; set TMPDIR, or use --keep-trace", parent,
 		    strerror(errno));
 		return false;
 	}

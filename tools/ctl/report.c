@@ -9,7 +9,6 @@
 #include "tools/ctl/report-reading.h"
 #include "tools/ctl/report-recording.h"
 
-#define USUAL_TOP 10
 #define USUAL_WIDTH 120
 
 static const char help[] =
@@ -27,7 +26,7 @@ static const char help[] =
 	"  latency   percentiles of each span, and the slowest instances\n"
 	"  calls     total and self time of functions and spans, as a tree\n"
 	"\n"
-	"      --top N             rows in each table (default: 10, or all with --json; 0 for all)\n"
+	"      --top N             rows in each table (default: 5 to 10, or all with --json); 0 for all\n"
 	"      --frames N          frames of each stack in the text; 0 for all\n"
 	"      --by FIELD          for latency: a row for each value of this field\n"
 	"      --json              one JSON object\n"
@@ -36,7 +35,7 @@ static const char help[] =
 	"  -h, --help              show this text\n"
 	"\n"
 	"With PROGRAM:\n"
-	"      --keep DIR          keep the trace in this new directory\n"
+	"      --keep-trace DIR    keep the trace in this new directory\n"
 	"      --call, --stack-depth, --buffer-size, --on-full    as for record\n"
 	"\n"
 	"Example:\n"
@@ -52,7 +51,7 @@ static const struct option options[] = {
 	{ "json", no_argument, NULL, OPTION_JSON },
 	{ "output", required_argument, NULL, 'o' },
 	{ "symbols", required_argument, NULL, SYMBOLS },
-	{ "keep", required_argument, NULL, KEEP },
+	{ "keep-trace", required_argument, NULL, KEEP },
 	{ "call", required_argument, NULL, CALL },
 	{ "stack-depth", required_argument, NULL, STACK_DEPTH },
 	{ "buffer-size", required_argument, NULL, BUFFER_SIZE },
@@ -131,7 +130,7 @@ static char *check_options(void *own)
 		return xstrdup("--by is for `lttctf report latency`");
 	if (request->has_record_option && !request->program)
 		return xstrdup(
-			"--keep and record's options need a program to run, as in `lttctf report calls --keep trace -- ls`");
+			"--keep-trace and record's options need a program to run, as in `lttctf report calls --keep-trace trace -- ls`");
 	if (request->program)
 		record_or_exit(request);
 	return NULL;
@@ -156,8 +155,9 @@ static int run(void *own, struct reading *reading)
 
 	if (!request->program && !output_open(&request->output))
 		return EXIT_FAILURE;
+	output_remove_if_interrupted(&request->output);
 	if (!analysis->top)
-		analysis->top = reading->wants_json ? SIZE_MAX : USUAL_TOP;
+		analysis->top = reading->wants_json ? SIZE_MAX : request->kind->top;
 	analysis_add(analysis, request->kind->analyzer);
 	analyze(analysis, reading, &caveats, &(int){ 0 });
 	report = report_make(request->kind, analysis);

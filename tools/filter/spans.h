@@ -19,6 +19,7 @@ struct span {
 	/* The user's. Whoever is handed a span frees its text. */
 	uint64_t mark;
 	char *text;
+	const char *stack;
 };
 
 /* Starts as { 0 }, perhaps with a function that is told of each span that will not end. */

@@ -33,6 +33,7 @@ struct text_class {
 	/* Indexes of the fields that are shown as the result, or -1. */
 	int ret;
 	int error;
+	int stack; /* the index of the stack's id, or -1 */
 };
 
 struct text_class *text_class_make(struct arena *arena, const struct palette *palette,

@@ -8,13 +8,35 @@
 static const struct palette colours = { "\033[2m", "\033[36m", "\033[1;31m", "\033[0m" };
 static const struct palette no_colours = { "", "", "", "" };
 
+static inline void add_stack(const struct text_printer *printer, struct buffer *out,
+			     const char *stack)
+{
+	if (!stack)
+		return;
+	buffer_add_text(out, printer->palette->faint);
+	buffer_add_text(out, stack);
+	buffer_add_text(out, printer->palette->plain);
+}
+
+static inline const char *stack_of(struct text_printer *printer, const struct text_class *class,
+				   const struct ctf_item *item)
+{
+	return class->stack < 0 || !printer->stacks ?
+		       NULL :
+		       stack_texts_get(printer->stacks, item, class->stack);
+}
+
 static void leave_unfinished(void *user, const struct span *span)
 {
-	static const char ending[] = " <unfinished>";
 	struct text_printer *printer = user;
+	struct buffer ending = { 0 };
 
-	if (span->is_selected)
-		lines_complete(printer->lines, span->mark, ending, strlen(ending));
+	if (!span->is_selected)
+		return;
+	buffer_add_text(&ending, " <unfinished>");
+	add_stack(printer, &ending, span->stack);
+	lines_complete(printer->lines, span->mark, ending.data, ending.size);
+	free(ending.data);
 }
 
 static bool has_several_hosts(const struct ctf_trace_set *set)
@@ -145,6 +167,7 @@ static void print_beginning(struct text_printer *printer, const struct text_clas
 	start_line(printer, out, item);
 	text_add_call(out, class, item);
 	span->is_selected = matches;
+	span->stack = stack_of(printer, class, item);
 	if (matches)
 		span->mark = lines_leave_open(printer->lines);
 	else
@@ -166,6 +189,7 @@ static void print_end(struct text_printer *printer, const struct text_class *cla
 		format_duration(ending, (uint64_t)item->time - (uint64_t)span.begin);
 		buffer_add_byte(ending, '>');
 	}
+	add_stack(printer, ending, span.stack);
 	if (span.is_selected ?
 		    !lines_complete(printer->lines, span.mark, ending->data, ending->size) :
 		    matches) {
@@ -192,6 +216,7 @@ static void print_event(struct text_printer *printer, const struct ctf_item *ite
 	if (!class) {
 		*slot = class = text_class_make(&printer->classes.arena, printer->palette, item);
 		class->is_wanted = selection_wants(printer->selection, &item->event->class);
+		class->stack = image_stack_field(item->trace, &item->event->class);
 	}
 	if (!class->is_wanted)
 		return;
@@ -205,6 +230,7 @@ static void print_event(struct text_printer *printer, const struct ctf_item *ite
 		text_add_call(out, class, item);
 		if (class->ret >= 0 || class->error >= 0)
 			text_add_result(out, printer->palette, class, item);
+		add_stack(printer, out, stack_of(printer, class, item));
 		buffer_add_byte(out, '\n');
 	}
 }

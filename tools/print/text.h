@@ -3,12 +3,14 @@
 #define LTTCTF_PRINT_TEXT_H
 
 #include "tools/print/lines.h"
+#include "tools/print/stacks.h"
 #include "tools/print/text-event.h"
 
 struct text_printer {
 	struct lines *lines;
 	const struct selection *selection;
 	const struct palette *palette;
+	struct stack_texts *stacks; /* set it after the start, for stacks to have names */
 	bool shows_hosts;
 	struct class_cache classes;
 	struct spans spans;

@@ -217,6 +217,6 @@ static const struct analyzer analyzer = {
 };
 
 /* Locks are taken so often that recording them would distort the rest. */
-const struct report_kind calls_report = { "calls",     &analyzer,
-					  write_calls, "@functions,*_begin,*_end,!@locks",
-					  0,	       true };
+const struct report_kind calls_report = {
+	"calls", &analyzer, write_calls, "@functions,*_begin,*_end,!@locks", 8, 0, true
+};

@@ -133,8 +133,8 @@ static void write_net(void *state, struct report *report)
 			report_count(report, sum.failures, "failed", "failed"));
 }
 
-const struct report_kind files_report = { "files",     &target_analyzer,
-					  write_files, TARGET_PATTERNS,
-					  3,	       false };
-const struct report_kind net_report = { "net", &target_analyzer, write_net, TARGET_PATTERNS, 3,
+const struct report_kind files_report = {
+	"files", &target_analyzer, write_files, TARGET_PATTERNS, 10, 3, false
+};
+const struct report_kind net_report = { "net", &target_analyzer, write_net, TARGET_PATTERNS, 10, 3,
 					false };

@@ -279,5 +279,5 @@ static const struct analyzer analyzer = {
 	sizeof(struct latencies), classify, take_event, take_unfinished, .free = free_latencies,
 };
 
-const struct report_kind latency_report = { "latency",	     &analyzer, write_latency,
-					    "*_begin,*_end", 2,		true };
+const struct report_kind latency_report = { "latency", &analyzer, write_latency, "*_begin,*_end",
+					    8,	       2,	  true };

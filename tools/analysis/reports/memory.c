@@ -96,5 +96,5 @@ static void write_memory(void *state, struct report *report)
 			format_size(sum.bytes).text);
 }
 
-const struct report_kind memory_report = { "memory", &heap_analyzer, write_memory, HEAP_PATTERNS,
+const struct report_kind memory_report = { "memory", &heap_analyzer, write_memory, HEAP_PATTERNS, 5,
 					   8,	     false };

@@ -222,4 +222,4 @@ static const struct analyzer analyzer = {
 	.free = free_summary,
 };
 
-const struct report_kind summary_report = { "summary", &analyzer, write_summary, NULL, 2, true };
+const struct report_kind summary_report = { "summary", &analyzer, write_summary, NULL, 6, 2, true };

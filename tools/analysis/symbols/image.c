@@ -133,6 +133,11 @@ static void take_stack(struct image *image, const struct ctf_item *event)
 	image->stacks[id] = make_stack(image, event, frames);
 }
 
+bool image_is_journal(const struct ctf_file *stream)
+{
+	return strncmp(basename(stream->path), JOURNAL_FILE, strlen(JOURNAL_FILE)) == 0;
+}
+
 /* Faults are left to whoever reads the events. */
 static void read_journal(struct image *image, const struct ctf_trace *trace, size_t file)
 {
@@ -165,8 +170,7 @@ const struct image *image_of(struct symbols *symbols, const struct ctf_trace *tr
 	*slot = image = arena_alloc(&symbols->arena, sizeof(*image));
 	*image = (struct image){ symbols, .parent_pid = -1 };
 	for (size_t i = 0; trace->metadata && i < trace->file_count; i++) {
-		if (strncmp(basename(trace->files[i].path), JOURNAL_FILE, strlen(JOURNAL_FILE)) ==
-		    0)
+		if (image_is_journal(&trace->files[i]))
 			read_journal(image, trace, i);
 	}
 	return image;

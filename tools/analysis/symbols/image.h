@@ -20,6 +20,9 @@ struct image {
 
 const struct image *image_of(struct symbols *symbols, const struct ctf_trace *trace);
 
+/* Whether the stream is the one that says all this. */
+bool image_is_journal(const struct ctf_file *stream);
+
 /* Returns NULL if the trace lacks it. */
 static inline const struct stack *image_stack(const struct image *image, uint64_t id)
 {

@@ -64,9 +64,16 @@ void stack_add_function(struct buffer *out, const struct frame *frame)
 	format_in_base(out, frame->place->address, 16);
 }
 
-static void add_frame(struct buffer *out, const struct frame *frame)
+/* Nameless frames in a row share their module's name. */
+static void add_frame(struct buffer *out, const struct frame *frame, const struct frame *before)
 {
-	stack_add_function(out, frame);
+	if (before && !before->function && !frame->function && frame->place->module &&
+	    frame->place->module == before->place->module) {
+		buffer_add_byte(out, '+');
+		format_in_base(out, frame->place->address, 16);
+	} else {
+		stack_add_function(out, frame);
+	}
 	if (!frame->file || !frame->line)
 		return;
 	buffer_add_byte(out, ' ');
@@ -77,6 +84,7 @@ static void add_frame(struct buffer *out, const struct frame *frame)
 
 void stack_add_text(struct buffer *out, const struct stack *stack, size_t most)
 {
+	const struct frame *before = NULL;
 	bool is_cut = stack->is_truncated;
 	size_t shown = 0;
 
@@ -90,7 +98,8 @@ void stack_add_text(struct buffer *out, const struct stack *stack, size_t most)
 			if (shown == most)
 				break;
 			buffer_add_text(out, shown++ ? STACK_SEPARATOR : "");
-			add_frame(out, &frames[j]);
+			add_frame(out, &frames[j], before);
+			before = &frames[j];
 		}
 	}
 	if (is_cut)

@@ -36,6 +36,25 @@ void symbols_free(struct symbols *symbols)
 	arena_free(&symbols->arena);
 }
 
+static const char *problem_of(const struct symbols *symbols, size_t index)
+{
+	return ((const struct module *)symbols->modules.values[index])->problem;
+}
+
+/* Without libdw, every module has the same one. */
+const char *symbols_next_problem(const struct symbols *symbols, size_t *at)
+{
+	const char *last = *at ? problem_of(symbols, *at - 1) : NULL;
+
+	while (*at < symbols->modules.count) {
+		const char *problem = problem_of(symbols, (*at)++);
+
+		if (problem && problem != last)
+			return problem;
+	}
+	return NULL;
+}
+
 struct place *symbols_place(struct symbols *symbols, struct module *module, uint64_t address)
 {
 	struct place *place = DICTIONARY_GET(&symbols->places, struct place, KEY(module), address);

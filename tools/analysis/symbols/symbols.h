@@ -59,6 +59,9 @@ struct stack {
 char *symbols_add_directory(struct symbols *symbols, const char *path);
 void symbols_free(struct symbols *symbols);
 
+/* Why some module gave no names, or NULL after the last such reason. `*at` starts as 0. */
+const char *symbols_next_problem(const struct symbols *symbols, size_t *at);
+
 struct place *symbols_place(struct symbols *symbols, struct module *module, uint64_t address);
 
 /* At least one: the inlined functions, innermost first, and then the one that holds them. */
