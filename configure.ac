@@ -47,6 +47,18 @@ AC_CHECK_HEADER([bzlib.h], [],
 	[AC_MSG_ERROR([libbz2 is missing; on Debian, install libbz2-dev])])
 PKG_CHECK_MODULES([DW], [libdw >= 0.175], [],
 	[AC_MSG_ERROR([libdw is missing; on Debian, install libdw-dev])])
+
+# The HTML export carries a copy of D3 and of its licence.
+AC_ARG_VAR([D3_SCRIPT], [d3.min.js of D3 5, for the HTML export])
+AC_ARG_VAR([D3_LICENCE], [the text of its licence])
+: "${D3_SCRIPT:=/usr/share/nodejs/d3/dist/d3.min.js}" "${D3_LICENCE:=/usr/share/doc/node-d3/copyright}"
+AS_IF([grep -qs 'd3js.org v5\.' "$D3_SCRIPT" && test -f "$D3_LICENCE"], [],
+	[AC_MSG_WARN([the HTML export needs D3 5; on Debian, install node-d3, or set D3_SCRIPT and D3_LICENCE])
+	D3_SCRIPT=/dev/null D3_LICENCE=/dev/null])
+AC_DEFINE_UNQUOTED([D3_SCRIPT], ["$D3_SCRIPT"], [The copy of D3 for the HTML export.])
+AC_DEFINE_UNQUOTED([D3_LICENCE], ["$D3_LICENCE"], [Its licence.])
+AC_DEFINE_UNQUOTED([SOURCE_DIRECTORY], ["$srcdir"], [The source tree, from the build tree.])
+
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
 	[AC_MSG_WARN([the tests need cmocka; on Debian, install libcmocka-dev])])
 # Only `make bench` uses it, and says so when it is missing.

@@ -1,13 +1,20 @@
 BATS_TESTS += \
 	tests/report/command.bats \
+	tests/report/exports.bats \
 	tests/report/files.bats \
 	tests/report/heap.bats \
+	tests/report/html.bats \
 	tests/report/locks.bats \
 	tests/report/real-programs.bats \
 	tests/report/symbols.bats \
 	tests/report/time.bats
 UNIT_TESTS += tests/report/structures-test
-EXTRA_DIST += tests/report/programs tests/report/report.bash
+EXTRA_DIST += \
+	tests/report/browser.py \
+	tests/report/perfetto.proto \
+	tests/report/programs \
+	tests/report/report.bash \
+	tests/report/slices.awk
 
 tests_report_structures_test_SOURCES = tests/report/structures-test.c
 tests_report_structures_test_LDADD = $(READING_LIBS) $(CMOCKA_LIBS)

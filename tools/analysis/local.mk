@@ -3,6 +3,19 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/analysis.c tools/analysis/analysis.h \
 	tools/analysis/dictionary.c tools/analysis/dictionary.h \
 	tools/analysis/event.c tools/analysis/event.h \
+	tools/analysis/exports/export.c tools/analysis/exports/export.h \
+	tools/analysis/exports/folded.c \
+	tools/analysis/exports/html.c \
+	tools/analysis/exports/page-data.h \
+	tools/analysis/exports/page-reports.c \
+	tools/analysis/exports/page-timeline.c \
+	tools/analysis/exports/perfetto-tracks.c tools/analysis/exports/perfetto-tracks.h \
+	tools/analysis/exports/perfetto.c \
+	tools/analysis/exports/pprof.c \
+	tools/analysis/exports/profile.c tools/analysis/exports/profile.h \
+	tools/analysis/exports/protobuf.c tools/analysis/exports/protobuf.h \
+	tools/analysis/exports/rows.c \
+	tools/analysis/exports/timeline.c tools/analysis/exports/timeline.h \
 	tools/analysis/fields.c tools/analysis/fields.h \
 	tools/analysis/map.c tools/analysis/map.h \
 	tools/analysis/open-spans.c tools/analysis/open-spans.h \
@@ -36,6 +49,21 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/table.c
 
 lttctf_SOURCES += \
+	tools/ctl/export.c \
 	tools/ctl/report-reading.c tools/ctl/report-reading.h \
 	tools/ctl/report-recording.c tools/ctl/report-recording.h \
 	tools/ctl/report.c
+
+# html.c takes the page's files into the command as they are.
+PAGE_FILES = \
+	tools/analysis/exports/html/common.js \
+	tools/analysis/exports/html/flame.js \
+	tools/analysis/exports/html/page.css \
+	tools/analysis/exports/html/page.html \
+	tools/analysis/exports/html/reports.js \
+	tools/analysis/exports/html/timeline.js
+EXTRA_DIST += $(PAGE_FILES) \
+	tools/analysis/exports/html/.eslintrc.json \
+	tools/analysis/exports/html/data.d.ts \
+	tools/analysis/exports/html/jsconfig.json
+tools/analysis/exports/html.$(OBJEXT): $(PAGE_FILES)

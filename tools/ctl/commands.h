@@ -35,6 +35,7 @@ int command_list(int argc, char **argv);
 int command_print(int argc, char **argv);
 int command_check(int argc, char **argv);
 int command_report(int argc, char **argv);
+int command_export(int argc, char **argv);
 int command_repair(int argc, char **argv);
 int command_convert(int argc, char **argv);
 

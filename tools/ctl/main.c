@@ -35,6 +35,7 @@ static const struct command {
 	{ "list", command_list, "show sessions and processes, or the tracepoints of one" },
 	{ "print", command_print, "show the events of a trace, in the order of time" },
 	{ "report", command_report, "say what leaks, what is slow and who holds the lock" },
+	{ "export", command_export, "make an HTML timeline, a profile, or rows for SQL" },
 	{ "check", command_check, "say what a trace holds, what was lost and what is wrong" },
 	{ "repair", command_repair, "make a damaged trace readable again" },
 	{ "convert", command_convert, "copy a trace: cut, merged, compressed or for other tools" },

@@ -1,0 +1,41 @@
+/* What the export formats share. */
+#ifndef LTTCTF_ANALYSIS_EXPORT_H
+#define LTTCTF_ANALYSIS_EXPORT_H
+
+#include "tools/analysis/report.h"
+
+/* Starts as { 0 } but for the descriptor, and must not move. */
+struct exporter {
+	int fd;
+	struct analysis analysis;
+	struct caveats caveats;
+	const struct weight *weight; /* of a profile; NULL to choose by what the trace has */
+	struct buffer out;
+	int error; /* the errno value of a write that failed */
+};
+
+struct export_format {
+	const char *name;
+	const char *extensions; /* with a space after each */
+	bool is_binary;
+	bool has_weight;
+	/* Adds its analyzers. Both return NULL, or a message for the caller to free. */
+	char *(*start)(struct exporter *exporter);
+	char *(*finish)(struct exporter *exporter); /* may be NULL */
+};
+
+/* NULL follows the last. */
+extern const struct export_format *const export_formats[];
+extern const struct export_format html_format, perfetto_format, pprof_format, folded_format,
+	jsonl_format, csv_format;
+
+void exporter_flush(struct exporter *exporter);
+
+/* Writes what has gathered, if that is much. */
+static inline void exporter_tend(struct exporter *exporter)
+{
+	if (exporter->out.size >= 128 << 10)
+		exporter_flush(exporter);
+}
+
+#endif

@@ -1,0 +1,40 @@
+/* Folded stacks, as flame graph tools read them: outer;inner WEIGHT. */
+#include "tools/analysis/exports/profile.h"
+#include "tools/common/quote.h"
+#include "tools/print/format.h"
+
+static void add_path(struct buffer *out, const struct profile_node *node)
+{
+	char *name = quote_for_terminal(node->function);
+
+	if (node->parent) {
+		add_path(out, node->parent);
+		buffer_add_byte(out, ';');
+	}
+	for (const char *at = name; *at; at++)
+		buffer_add_byte(out, *at == ';' ? ':' : *at);
+	free(name);
+}
+
+static char *finish(struct exporter *exporter)
+{
+	struct profile profile = { 0 };
+	char *error = profile_make(&profile, exporter);
+
+	for (size_t i = 0; i < profile.nodes.count; i++) {
+		const struct profile_node *node = profile.nodes.values[i];
+
+		if (!node->self)
+			continue;
+		add_path(&exporter->out, node);
+		buffer_add_byte(&exporter->out, ' ');
+		format_unsigned(&exporter->out, node->self);
+		buffer_add_byte(&exporter->out, '\n');
+		exporter_tend(exporter);
+	}
+	profile_free(&profile);
+	return error;
+}
+
+const struct export_format folded_format = { "folded", ".folded ",    false,
+					     true,     profile_start, finish };

@@ -1,0 +1,133 @@
+/* The page's lanes, marks and memory curve. */
+#include "tools/analysis/exports/page-data.h"
+#include "tools/analysis/exports/timeline.h"
+
+#define MOST_LANES 1000
+#define MOST_PERIODS 120000
+
+static void add_series(struct page *page, const struct series *series, bool is_level)
+{
+	const struct period *period;
+
+	page_open(page, "{\"step\":");
+	page_add_number(page, UINT64_C(1) << series->shift);
+	page_open(page, "\"periods\":[");
+	MAP_FOR_EACH(period, &series->periods) {
+		page_open(page, "[");
+		page_add_number(page, map_key(period));
+		page_add_number(page, is_level ? period->highest : period->count);
+		if (is_level)
+			page_add_number(page, period->last);
+		page_close(page, "]");
+	}
+	page_close(page, "]}");
+}
+
+static int compare_events(const void *left, const void *right)
+{
+	const struct lane *one = *(struct lane *const *)left;
+	const struct lane *other = *(struct lane *const *)right;
+
+	if (one->events != other->events)
+		return one->events > other->events ? -1 : 1;
+	return dictionary_index(one) < dictionary_index(other) ? -1 : 1;
+}
+
+static int compare_processes(const void *left, const void *right)
+{
+	const struct lane *one = *(struct lane *const *)left;
+	const struct lane *other = *(struct lane *const *)right;
+
+	if (one->thread->process != other->thread->process)
+		return one->thread->process->index < other->thread->process->index ? -1 : 1;
+	return dictionary_index(one) < dictionary_index(other) ? -1 : 1;
+}
+
+/* The busiest that fit, each beside the others of its process. */
+static void add_lanes(struct page *page, struct timeline *timeline)
+{
+	size_t count = timeline->lanes.count;
+	struct lane **lanes =
+		arena_copy(&timeline->lanes.arena, timeline->lanes.values, count * sizeof(void *));
+	const struct report report = { .analysis = timeline->analysis };
+	size_t shown = 0;
+
+	qsort(lanes, count, sizeof(void *), compare_events);
+	for (size_t periods = 0; shown < count && shown < MOST_LANES && periods < MOST_PERIODS;
+	     shown++)
+		periods += lanes[shown]->activity.periods.count;
+	qsort(lanes, shown, sizeof(void *), compare_processes);
+	page_open(page, "\"foldedLanes\":");
+	page_add_number(page, count - shown);
+	page_open(page, "\"lanes\":[");
+	for (size_t i = 0; i < shown; i++) {
+		lanes[i]->number = i + 1;
+		page_open(page, "{\"name\":");
+		page_add_cell(page, &report, CELL_THREAD,
+			      (union cell){ .thread = lanes[i]->thread });
+		page_open(page, "\"activity\":");
+		add_series(page, &lanes[i]->activity, false);
+		page_close(page, "}");
+	}
+	page_close(page, "]");
+}
+
+/* A span that began before the range is cut to it. */
+static void add_mark(struct page *page, const struct mark *mark, int64_t start)
+{
+	uint64_t before = mark->time < start ? (uint64_t)start - mark->time : 0;
+
+	page_open(page, "[");
+	page_add_number(page, mark->kind);
+	page_add_number(page, mark->lane->number - 1);
+	page_add_number(page, mark->depth);
+	page_add_number(page, before ? 0 : (uint64_t)mark->time - start);
+	page_add_number(page, mark->duration > before ? mark->duration - before : 0);
+	page_add_text(page, mark->name);
+	page_add_text(page, mark->fields);
+	page_close(page, "]");
+}
+
+static int compare_ranks(const void *one, const void *other)
+{
+	return (((const struct mark *)one)->rank < ((const struct mark *)other)->rank) -
+	       (((const struct mark *)one)->rank > ((const struct mark *)other)->rank);
+}
+
+/* The highest ranks go first, while there is room for their texts. */
+static void add_marks(struct page *page, struct timeline *timeline)
+{
+	uint64_t shown[MARK_SETS] = { 0 };
+
+	page_open(page, "\"marks\":[");
+	for (size_t set = 0; set < MARK_SETS; set++) {
+		struct marks *marks = &timeline->marks[set];
+
+		if (marks->count)
+			qsort(marks->items, marks->count, sizeof(*marks->items), compare_ranks);
+		for (size_t i = 0; i < marks->count; i++) {
+			shown[set] += marks->items[i].lane->number != 0;
+			if (marks->items[i].lane->number)
+				add_mark(page, &marks->items[i], timeline->analysis->first_time);
+		}
+	}
+	page_close(page, "],\"foldedMarks\":[");
+	for (size_t set = 0; set < MARK_SETS; set++)
+		page_add_number(page, timeline->marks[set].offered - shown[set]);
+	page_close(page, "]");
+}
+
+void page_add_timeline(struct page *page)
+{
+	struct analysis *analysis = &page->exporter->analysis;
+	struct timeline *timeline = timeline_add(analysis);
+
+	page_open(page, "\"offset\":");
+	page_add_number(page, analysis->event_count ? analysis->first_time - analysis->origin : 0);
+	page_open(page, "\"duration\":");
+	page_add_number(page, analysis->last_time - analysis->first_time);
+	page_open(page, "\"memory\":");
+	add_series(page, &timeline->memory, true);
+	add_lanes(page, timeline);
+	add_marks(page, timeline);
+}

@@ -1,0 +1,116 @@
+#include "tools/analysis/exports/perfetto-tracks.h"
+
+#include "tools/analysis/symbols/stack-text.h"
+
+/* Above the kernel's pids, for those that are unknown or that another host or image has too. */
+#define SPARE_PIDS (1 << 22)
+
+void perfetto_open_packet(struct writer *writer, unsigned int field)
+{
+	writer->packet = proto_open(writer->out, TRACE_PACKET);
+	proto_add_number(writer->out, PACKET_SEQUENCE, 1);
+	proto_add_number(writer->out, PACKET_FLAGS,
+			 writer->last_uuid ? NEEDS_STATE : STATE_CLEARED);
+	writer->message = proto_open(writer->out, field);
+}
+
+void perfetto_close_packet(struct writer *writer, const int64_t *time)
+{
+	proto_close(writer->out, writer->message);
+	if (time)
+		proto_add_number(writer->out, PACKET_TIME, *time > 0 ? *time : 0);
+	if (writer->interned.size) {
+		size_t opening = proto_open(writer->out, PACKET_INTERNED);
+
+		buffer_add(writer->out, writer->interned.data, writer->interned.size);
+		proto_close(writer->out, opening);
+		writer->interned.size = 0;
+	}
+	proto_close(writer->out, writer->packet);
+	exporter_tend(writer->exporter);
+}
+
+const char *perfetto_scratch_text(struct writer *writer)
+{
+	buffer_add_byte(&writer->scratch, '\0');
+	writer->scratch.size = 0;
+	return writer->scratch.data;
+}
+
+uint64_t perfetto_intern(struct writer *writer, unsigned int kind, const void *thing)
+{
+	struct map *ids =
+		&writer->ids[kind == INTERNED_NOTE_STRING ? 2 : kind - INTERNED_EVENT_NAME];
+	uint64_t *id = map_get(ids, KEY(thing));
+	size_t opening;
+
+	if (*id)
+		return *id;
+	*id = ids->count;
+	if (kind == INTERNED_NOTE_STRING) {
+		stack_add_text(&writer->scratch, thing, SIZE_MAX);
+		thing = perfetto_scratch_text(writer);
+	}
+	opening = proto_open(&writer->interned, kind);
+	proto_add_number(&writer->interned, INTERNED_ID, *id);
+	proto_add_text(&writer->interned, INTERNED_TEXT, thing);
+	proto_close(&writer->interned, opening);
+	return *id;
+}
+
+void perfetto_open_track(struct writer *writer, uint64_t *uuid)
+{
+	perfetto_open_packet(writer, PACKET_TRACK);
+	*uuid = *uuid ? *uuid : ++writer->last_uuid;
+	proto_add_number(writer->out, TRACK_UUID, *uuid);
+}
+
+struct track *perfetto_process_track(struct writer *writer, struct process *process)
+{
+	struct track *track = process->notes[PROCESS_TRACK];
+	uint64_t *users;
+	size_t opening;
+	char *name;
+
+	if (track)
+		return track;
+	process->notes[PROCESS_TRACK] = track =
+		arena_alloc(&writer->analysis->arena, sizeof(*track));
+	users = map_get(&writer->pids, process->pid);
+	track->pid = process->pid <= 0 || (*users)++ ? SPARE_PIDS + (int64_t)process->index :
+						       process->pid;
+	name = xformat("%s[%jd] on %s", process->name, (intmax_t)process->pid, process->host);
+	perfetto_open_track(writer, &track->uuid);
+	opening = proto_open(writer->out, TRACK_PROCESS);
+	proto_add_number(writer->out, PROCESS_PID, track->pid);
+	proto_add_text(writer->out, PROCESS_NAME, name);
+	proto_close(writer->out, opening);
+	perfetto_close_packet(writer, NULL);
+	free(name);
+	return track;
+}
+
+uint64_t perfetto_thread_track(struct writer *writer, struct thread *thread)
+{
+	struct track *track = thread->notes[THREAD_TRACK];
+	int64_t pid = perfetto_process_track(writer, thread->process)->pid;
+	size_t opening;
+
+	if (!track)
+		thread->notes[THREAD_TRACK] = track =
+			arena_alloc(&writer->analysis->arena, sizeof(*track));
+	if (track->name == thread->name)
+		return track->uuid;
+	track->name = thread->name;
+	perfetto_open_track(writer, &track->uuid);
+	opening = proto_open(writer->out, TRACK_THREAD);
+	proto_add_number(writer->out, THREAD_PID, pid);
+	proto_add_number(writer->out, THREAD_TID,
+			 thread->tid <= 0 ? 2 * SPARE_PIDS + (int64_t)track->uuid :
+			 thread->tid == thread->process->pid ? pid :
+							       thread->tid);
+	proto_add_text(writer->out, THREAD_NAME, thread->name);
+	proto_close(writer->out, opening);
+	perfetto_close_packet(writer, NULL);
+	return track->uuid;
+}

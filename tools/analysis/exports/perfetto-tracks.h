@@ -1,0 +1,60 @@
+/* For perfetto.c: packets, the texts that they refer to by number, and the tracks. */
+#ifndef LTTCTF_ANALYSIS_PERFETTO_TRACKS_H
+#define LTTCTF_ANALYSIS_PERFETTO_TRACKS_H
+
+#include "tools/analysis/exports/export.h"
+#include "tools/analysis/exports/protobuf.h"
+
+/* clang-format off */
+/* Field numbers and constants of Perfetto's protos/perfetto/trace/. */
+enum { TRACE_PACKET = 1 };
+enum { PACKET_TIME = 8, PACKET_SEQUENCE = 10, PACKET_EVENT = 11,
+       PACKET_INTERNED = 12, PACKET_FLAGS = 13, PACKET_TRACK = 60 };
+enum { STATE_CLEARED = 1, NEEDS_STATE = 2 };
+enum { TRACK_UUID = 1, TRACK_NAME = 2, TRACK_PROCESS = 3, TRACK_THREAD = 4,
+       TRACK_PARENT = 5, TRACK_COUNTER = 8 };
+enum { PROCESS_PID = 1, PROCESS_NAME = 6, THREAD_PID = 1, THREAD_TID = 2, THREAD_NAME = 5 };
+enum { COUNTER_UNIT = 3, UNIT_BYTES = 3 };
+enum { EVENT_ANNOTATION = 4, EVENT_TYPE = 9, EVENT_NAME_ID = 10, EVENT_TRACK = 11,
+       EVENT_COUNTER_VALUE = 30 };
+enum { SLICE_BEGIN = 1, SLICE_END = 2, INSTANT = 3, COUNTER = 4 };
+enum { NOTE_NAME_ID = 1, NOTE_UNSIGNED = 3, NOTE_SIGNED = 4, NOTE_DOUBLE = 5,
+       NOTE_STRING = 6, NOTE_POINTER = 7, NOTE_STRING_ID = 17 };
+enum { INTERNED_EVENT_NAME = 2, INTERNED_NOTE_NAME = 3, INTERNED_NOTE_STRING = 29,
+       INTERNED_ID = 1, INTERNED_TEXT = 2 };
+/* clang-format on */
+
+struct track {
+	uint64_t uuid;
+	int64_t pid;
+	const char *name; /* as last described */
+	uint64_t counter_uuid;
+	uint64_t counter_value;
+};
+
+struct writer {
+	struct analysis *analysis;
+	struct exporter *exporter;
+	struct buffer *out;
+	struct buffer interned; /* for the packet being written */
+	struct buffer scratch;
+	struct map ids[3]; /* of event names, field names and stacks, by address */
+	struct map pids;
+	uint64_t last_uuid;
+	size_t packet;
+	size_t message;
+};
+
+void perfetto_open_packet(struct writer *writer, unsigned int field);
+void perfetto_close_packet(struct writer *writer, const int64_t *time);
+const char *perfetto_scratch_text(struct writer *writer);
+
+/* `thing` is a text that outlasts the export, or for INTERNED_NOTE_STRING a stack. */
+uint64_t perfetto_intern(struct writer *writer, unsigned int kind, const void *thing);
+
+/* Each of these describes a track that is new. */
+void perfetto_open_track(struct writer *writer, uint64_t *uuid);
+struct track *perfetto_process_track(struct writer *writer, struct process *process);
+uint64_t perfetto_thread_track(struct writer *writer, struct thread *thread);
+
+#endif
