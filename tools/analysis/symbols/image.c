@@ -59,6 +59,7 @@ static void take_process(struct image *image, const struct ctf_item *event)
 		image->command = arena_text(&image->symbols->arena, line.data, line.size);
 	image->directory = text_of(image, ctf_value_member(&event->fields, "cwd"));
 	image->parent_pid = (int64_t)number_in(event, "ppid");
+	image->introduced = event->time;
 	image->is_forked = number_in(event, "forked");
 	free(line.data);
 }
@@ -85,7 +86,8 @@ static void take_module(struct image *image, const struct ctf_item *event)
 struct place *image_place(const struct image *image, uint64_t address, int64_t time)
 {
 	for (const struct mapping *at = image->mappings; at; at = at->earlier) {
-		if (address - at->start < at->module->size && at->loaded <= time)
+		if (address - at->start < at->module->size &&
+		    (at->loaded <= time || at->loaded <= image->introduced))
 			return symbols_place(image->symbols, at->module, address - at->base);
 	}
 	return symbols_place(image->symbols, NULL, address);
