@@ -31,10 +31,12 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/reports/io-calls.c \
 	tools/analysis/reports/latency.c \
 	tools/analysis/reports/leaks.c \
+	tools/analysis/reports/lock-holds.c \
 	tools/analysis/reports/lock-order.c \
 	tools/analysis/reports/locks-report.c \
 	tools/analysis/reports/locks.c tools/analysis/reports/locks.h \
 	tools/analysis/reports/memory.c \
+	tools/analysis/reports/openings.c \
 	tools/analysis/reports/process-tree.c tools/analysis/reports/process-tree.h \
 	tools/analysis/reports/sockets.c tools/analysis/reports/sockets.h \
 	tools/analysis/reports/summary.c \

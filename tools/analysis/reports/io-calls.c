@@ -62,66 +62,6 @@ static int classify(const struct event_class *class)
 	return strcmp(class->group, "@files") == 0 || strcmp(class->group, "@net") == 0 ? USE : 0;
 }
 
-/* O_CLOEXEC has one value for sockets, eventfd and their kin too. */
-static bool closes_on_exec(const struct event *event)
-{
-	const char *mode = event_text(event, FIELD_MODE);
-
-	if (event_class_is_among(event->class, "memfd_create"))
-		return event_number(event, FIELD_FLAGS) & 1;
-	return event_number(event, FIELD_FLAGS) & O_CLOEXEC ||
-	       (mode && memchr(mode, 'e', strcspn(mode, ","))) ||
-	       event_class_is_among(event->class, "opendir shm_open");
-}
-
-/* A call that returns a FILE or a DIR gives its descriptor beside it. */
-static void take_opening(struct targets *targets, const struct event *event, struct target *target)
-{
-	bool is_stream = event->class->role == SPAN_END && event->class->fields[FIELD_FD] >= 0;
-
-	if (target_charge(targets, target, event) && !has_failed(event))
-		target->opens++;
-	if (!has_failed(event))
-		descriptors_open(table_of(event),
-				 event_number(event, is_stream ? FIELD_FD : FIELD_RESULT), target,
-				 closes_on_exec(event));
-}
-
-/* freopen() with no path opens the same file again. */
-static struct target *opened_target(struct targets *targets, const struct event *event)
-{
-	struct target *same = event->span ? event->span->notes[SPAN_TARGET] : NULL;
-
-	return same && !event_text(event, FIELD_PATH) ? same : target_of_path(targets, event);
-}
-
-static struct target *nameless_target(struct targets *targets, const struct event *event)
-{
-	const char *call = event->label->call;
-	char name[40];
-
-	if (event_class_is_among(event->class, "socketpair"))
-		return sockets_new_target(targets, event);
-	if (event_class_is_among(event->class, "popen"))
-		call = "pipe";
-	snprintf(name, sizeof(name), "(%.*s)", (int)strcspn(call, "_2"), call);
-	return target_named(targets, (struct target_name){ .name = name });
-}
-
-static void take_pair(struct targets *targets, const struct event *event)
-{
-	struct target *target = nameless_target(targets, event);
-
-	if (target_charge(targets, target, event) && !has_failed(event))
-		target->opens++;
-	if (has_failed(event))
-		return;
-	descriptors_open(table_of(event), event_number(event, FIELD_FD), target,
-			 closes_on_exec(event));
-	descriptors_open(table_of(event), event_number(event, FIELD_OTHER_FD), target,
-			 closes_on_exec(event));
-}
-
 static uint64_t bytes_moved(const struct event *event)
 {
 	int64_t result = event_number(event, FIELD_RESULT);
@@ -161,7 +101,8 @@ static void take_copy_of_descriptor(struct targets *targets, const struct event 
 	struct description *description = described(targets, event, FIELD_FD);
 
 	if (operation == DUPLICATE && copy != fd)
-		descriptors_share(table_of(event), copy, description, closes_on_exec(event));
+		descriptors_share(table_of(event), copy, description,
+				  opening_closes_on_exec(event));
 	else if (operation == CONTROL && (command == F_DUPFD || command == F_DUPFD_CLOEXEC))
 		descriptors_share(table_of(event), copy, description, command == F_DUPFD_CLOEXEC);
 	else if (operation == CONTROL && command == F_SETFD)
@@ -239,11 +180,11 @@ static void take_ending(struct targets *targets, const struct event *event, int 
 {
 	switch (operation) {
 	case OPEN:
-		return take_opening(targets, event, opened_target(targets, event));
+		return opening_take(targets, event, opening_target(targets, event));
 	case OPEN_NAMELESS:
-		return take_opening(targets, event, nameless_target(targets, event));
+		return opening_take(targets, event, opening_nameless_target(targets, event));
 	case OPEN_PAIR:
-		return take_pair(targets, event);
+		return opening_take_pair(targets, event);
 	case SOCKET:
 		return sockets_take_new(targets, event);
 	case BIND:

@@ -104,4 +104,15 @@ extern const struct analyzer lock_analyzer;
 void lock_order_add(struct locks *locks, const struct hold *hold, struct lock *wanted,
 		    const struct stack *stack);
 
+/* From lock-holds.c. */
+struct locker *locker_of(struct locks *locks, struct thread *thread);
+void lock_drop_hold(struct locks *locks, struct hold *hold);
+void lock_acquire(struct locks *locks, const struct event *event, struct lock *lock,
+		  bool is_shared);
+void lock_release(struct locks *locks, const struct event *event, struct lock *lock);
+void locker_stop_waiting(struct locker *locker);
+void locker_start_waiting(struct locks *locks, const struct event *event, struct lock *lock,
+			  bool is_shared);
+void lock_count_wait(struct locks *locks, struct thread *thread, struct lock *lock, int64_t now);
+
 #endif

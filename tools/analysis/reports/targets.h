@@ -72,4 +72,11 @@ static inline bool has_failed(const struct event *event)
 	return event_number(event, FIELD_ERRNO) != 0;
 }
 
+/* From openings.c. */
+bool opening_closes_on_exec(const struct event *event);
+void opening_take(struct targets *targets, const struct event *event, struct target *target);
+struct target *opening_target(struct targets *targets, const struct event *event);
+struct target *opening_nameless_target(struct targets *targets, const struct event *event);
+void opening_take_pair(struct targets *targets, const struct event *event);
+
 #endif
