@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "liblttctf/declared.h"
-#include "liblttctf/file.h"
+#include "liblttctf/layout.h"
+#include "liblttctf/pool.h"
 #include "liblttctf/sys.h"
 
 #define DIGITS "0123456789"
@@ -139,6 +140,7 @@ static int declare(struct lttctf_tracepoint **result, const struct event_spec *e
 		event->name, "_end", event->level, LTTCTF_ROLE_SPAN_END, NULL, 0
 	};
 	struct lttctf_tracepoint *tracepoint;
+	struct lttctf_event_layout layout;
 	size_t first_size;
 	size_t size;
 	char *descriptor;
@@ -148,25 +150,30 @@ static int declare(struct lttctf_tracepoint **result, const struct event_spec *e
 	if (error)
 		return error;
 	first_size = lttctf_round_up(write_descriptor(NULL, event), LTTCTF_DESCRIPTOR_ALIGNMENT);
-	size = sizeof(*tracepoint) + first_size + write_descriptor(NULL, &end);
-	tracepoint = lttctf_map_private(size);
+	size = sizeof(*tracepoint) + event->count * sizeof(struct lttctf_field) + first_size +
+	       write_descriptor(NULL, &end);
+	tracepoint = lttctf_pool_take(size);
 	if (!tracepoint)
 		return -ENOMEM;
-	descriptor = (char *)(tracepoint + 1);
-	tracepoint->mapping_size = size;
+	descriptor = (char *)&tracepoint->fields[event->count];
+	tracepoint->size = size;
 	tracepoint->is_span = event->role == LTTCTF_ROLE_SPAN_BEGIN;
 	make_site(&tracepoint->site, descriptor, event);
 	make_site(&tracepoint->end, descriptor + first_size, &end);
 
-	if (!lttctf_descriptor_parse((const void *)descriptor, first_size, &tracepoint->layout))
+	if (!lttctf_descriptor_parse((const void *)descriptor, first_size, &layout))
 		error = -EINVAL;
-	else if (repeats_a_name(tracepoint->layout.fields, 0, event->count))
+	else if (repeats_a_name(layout.fields, 0, event->count))
 		error = -EEXIST;
-	if (error)
+	if (error) {
 		lttctf_undeclare(tracepoint);
-	else
-		*result = tracepoint;
-	return error;
+		return error;
+	}
+	tracepoint->field_count = layout.field_count;
+	tracepoint->slot_count = layout.slot_count;
+	memcpy(tracepoint->fields, layout.fields, event->count * sizeof(struct lttctf_field));
+	*result = tracepoint;
+	return 0;
 }
 
 int lttctf_declare(struct lttctf_tracepoint **tracepoint, const char *name, int level,
@@ -186,5 +193,5 @@ int lttctf_declare_span(struct lttctf_tracepoint **tracepoint, const char *name,
 void lttctf_undeclare(struct lttctf_tracepoint *tracepoint)
 {
 	if (tracepoint)
-		lttctf_unmap(tracepoint, tracepoint->mapping_size, false);
+		lttctf_pool_return(tracepoint, tracepoint->size);
 }

@@ -65,13 +65,13 @@ static int record(struct lttctf_tracepoint *tracepoint, struct lttctf_span *span
 	struct packing packing;
 
 	if (!tracepoint || tracepoint->is_span != (span != NULL) ||
-	    count != tracepoint->layout.field_count || (count && !values))
+	    count != tracepoint->field_count || (count && !values))
 		return -EINVAL;
 	if (!lttctf_site_is_on(&tracepoint->site))
 		return 0;
-	packing.fields = tracepoint->layout.fields;
+	packing.fields = tracepoint->fields;
 	packing.values = values;
-	lttctf_put_zeros(packing.slots, tracepoint->layout.slot_count);
+	lttctf_put_zeros(packing.slots, tracepoint->slot_count);
 	if (!pack_fields(&packing, 0, count, NULL))
 		return -ERANGE;
 	if (span)

@@ -1,4 +1,4 @@
-/* A tracepoint that was declared at run time. It has a mapping to itself, descriptors last. */
+/* A tracepoint that was declared at run time. It is one block of the pool, descriptors last. */
 #ifndef LTTCTF_DECLARED_H
 #define LTTCTF_DECLARED_H
 
@@ -9,9 +9,11 @@
 struct lttctf_tracepoint {
 	struct lttctf_site site;
 	struct lttctf_site end;
-	struct lttctf_event_layout layout;
-	size_t mapping_size;
+	uint32_t size;
+	uint8_t field_count;
+	uint8_t slot_count;
 	bool is_span;
+	struct lttctf_field fields[];
 };
 
 #endif

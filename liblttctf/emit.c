@@ -28,8 +28,10 @@ static uint64_t time_of(const struct lttctf_moment *moment, enum lttctf_clock cl
 static void write_to_lane(const struct emission *emission, struct lttctf_lane *lane,
 			  bool with_stack)
 {
-	const struct lttctf_owner *owner = &emission->write.thread->owner;
-	uint32_t stack = with_stack ? lttctf_shim.capture_stack(owner, lane->stack_depth) : 0;
+	const struct lttctf_write *write = &emission->write;
+	uint32_t stack = with_stack ? lttctf_shim.capture_stack(write->thread, write->level,
+								lane->stack_depth) :
+				      0;
 	size_t size = emission->event.size + (with_stack ? sizeof(uint64_t) : 0);
 	/* Stamped first, so that a wait for room does not move the event. */
 	uint64_t time = time_of(emission->moment, lane->writer.clock);
@@ -58,11 +60,12 @@ static bool write_to_session(const struct emission *emission, unsigned int sessi
 	if (lane->is_untracked)
 		return false;
 	write_to_lane(emission, lane, &lttctf_shim && (state & LTTCTF_STATE_STACKS(session)));
+	state &= ~(uint64_t)LTTCTF_STATE_STACKS(session);
 	if (level == 0 && state == (lane->generation | 1U << session)) {
 		/* In this order, in case a signal handler jumps out in between. */
 		thread->fast_state = 0;
 		atomic_signal_fence(memory_order_seq_cst);
-		thread->fast_writer = &lane->writer;
+		thread->fast_lane = lane;
 		atomic_signal_fence(memory_order_seq_cst);
 		thread->fast_state = state;
 	}
@@ -94,27 +97,37 @@ static __attribute__((noinline)) uint32_t emit_generally(struct lttctf_site *sit
 	return sessions;
 }
 
-/* For one session, the cycle counter, no strings, no nesting, and room in the sub-buffer. */
+/*
+ * For one session, the cycle counter, no strings, no nesting, and room in the sub-buffer. `state`
+ * is without its bit for a stack.
+ */
 static inline __attribute__((always_inline)) bool
-emit_quickly(const struct lttctf_site *site, const uint64_t *slots, uint64_t state)
+emit_quickly(const struct lttctf_site *site, const uint64_t *slots, uint64_t state, bool with_stack)
 {
 	struct lttctf_thread *thread = lttctf_this_thread;
+	struct lttctf_event_record *record;
 	struct lttctf_ring_writer *writer;
+	uint32_t stack = 0;
 	uint64_t head;
-	char *record;
+	uint32_t size;
 
 	if (unlikely(!thread || thread->writing[0]))
 		return false;
 	lttctf_level_enter(thread, 0, (uintptr_t)__builtin_dwarf_cfa());
 	if (unlikely(state != thread->fast_state || !lttctf_thread_is_current(thread)))
 		goto give_up;
-	writer = thread->fast_writer;
+	writer = &thread->fast_lane->writer;
+	if (with_stack)
+		stack = lttctf_shim.capture_stack(thread, 0, thread->fast_lane->stack_depth);
 	head = lttctf_site_datum(site, LTTCTF_SITE_HEAD);
-	record = writer->cursor;
-	if (unlikely(!lttctf_ring_fits(writer, record, (uint32_t)head)))
+	size = (uint32_t)head + (with_stack ? sizeof(uint64_t) : 0);
+	record = (void *)writer->cursor;
+	if (unlikely(!lttctf_ring_fits(writer, (char *)record, size)))
 		goto give_up;
-	lttctf_record_fill((void *)record, head, slots, lttctf_cycles());
-	lttctf_ring_commit(writer, record, (uint32_t)head);
+	lttctf_record_fill(record, head, slots, lttctf_cycles());
+	if (with_stack)
+		lttctf_record_add_stack(record, head, stack);
+	lttctf_ring_commit(writer, record, size);
 	lttctf_level_leave(thread, 0);
 	return true;
 
@@ -149,12 +162,14 @@ static __attribute__((noinline)) void emit_slowly(struct lttctf_site *site, cons
 						  const struct lttctf_moment *moment)
 {
 	const struct lttctf_host *host = lttctf_other_host();
+	const uint64_t stacks = LTTCTF_STATE_GRANTS & ~LTTCTF_STATE_SESSIONS;
 
 	if (unlikely(host))
 		host->emit(site, slots);
 	else if (state & LTTCTF_STATE_CONDITIONAL)
 		carry_out(site, slots, lttctf_judge(site, slots, state, NULL), moment);
-	else
+	else if (moment || !&lttctf_shim || !(state & stacks) ||
+		 !emit_quickly(site, slots, state & ~stacks, true))
 		emit_generally(site, slots, state, moment);
 }
 
@@ -172,13 +187,13 @@ void lttctf_emit(struct lttctf_site *site, const uint64_t *slots)
 {
 	uint64_t state = lttctf_site_state(site);
 
-	if (unlikely(!emit_quickly(site, slots, state)))
+	if (unlikely(!emit_quickly(site, slots, state, false)))
 		emit_unless_rejected(site, slots, state);
 }
 
 uint32_t lttctf_emit_in_state(struct lttctf_site *site, const uint64_t *slots, uint64_t state)
 {
-	if (unlikely(!emit_quickly(site, slots, state)))
+	if (unlikely(!emit_quickly(site, slots, state, false)))
 		return emit_generally(site, slots, state, NULL);
 	return state & LTTCTF_STATE_SESSIONS;
 }

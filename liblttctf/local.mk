@@ -55,6 +55,7 @@ liblttctf_libruntime_la_LIBADD = liblttctf/libshared.la
 liblttctf_la_SOURCES = \
 	liblttctf/declare.c \
 	liblttctf/declared.c liblttctf/declared.h \
+	liblttctf/pool.c liblttctf/pool.h \
 	liblttctf/printf.c
 liblttctf_la_CFLAGS = $(IN_PROCESS_CFLAGS)
 liblttctf_la_LIBADD = liblttctf/libruntime.la

@@ -94,14 +94,11 @@ void lttctf_event_write(const struct lttctf_event *event, struct lttctf_event_re
 	char *tail = (char *)record + (uint32_t)event->head;
 
 	lttctf_record_fill(record, event->head, event->slots, time);
-	record->head.size = event->size;
 	if (stack) {
-		uint64_t slot = *stack;
-
-		tail = mempcpy(tail, &slot, sizeof(slot));
-		record->head.size += sizeof(slot);
-		record->head.id |= LTTCTF_ID_WITH_STACK;
+		lttctf_record_add_stack(record, event->head, *stack);
+		tail += sizeof(uint64_t);
 	}
+	record->head.size = event->size + (stack ? sizeof(uint64_t) : 0);
 	for (uint64_t rest = event->string_slots | event->list_slots; rest; rest &= rest - 1) {
 		int index = __builtin_ctzll(rest);
 

@@ -38,4 +38,13 @@ lttctf_record_fill(struct lttctf_event_record *record, uint64_t head, const uint
 		record->slots[i] = ((const volatile uint64_t *)slots)[i];
 }
 
+/* After that, in one more slot. */
+static inline void lttctf_record_add_stack(struct lttctf_event_record *record, uint64_t head,
+					   uint64_t stack)
+{
+	memcpy((char *)record + (uint32_t)head, &stack, sizeof(stack));
+	record->head.size = (uint32_t)head + sizeof(stack);
+	record->head.id = head >> 32 | LTTCTF_ID_WITH_STACK;
+}
+
 #endif

@@ -11,6 +11,8 @@ struct lttctf_window {
 	char *start;
 	uint64_t offset; /* in the file */
 	uint64_t size;
+	uint64_t backed_from; /* these offsets in the file lie in pages that we have backed */
+	uint64_t backed_until;
 	uint64_t epoch; /* a forked child does not inherit the mapping */
 };
 

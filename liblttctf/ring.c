@@ -32,6 +32,7 @@ void lttctf_ring_init(struct lttctf_ring_writer *writer, struct lttctf_ring *sha
 		.on_full = settings->on_full,
 		.clock = settings->clock,
 		.notes_cpu = settings->notes_cpu,
+		.is_flight = settings->is_flight,
 		.owner = owner,
 		.doorbell = doorbell,
 	};
@@ -147,7 +148,8 @@ static void close_sub_buffer(struct lttctf_ring_writer *writer, size_t next_need
 	mark->size = MARK_SIZE;
 	mark->id = can_go_on ? LTTCTF_RECORD_PAD : LTTCTF_RECORD_WRAP;
 	seek(writer, can_go_on ? next : position - position % writer->size + writer->size);
-	lttctf_doorbell_ring(writer->doorbell);
+	if (!writer->is_flight)
+		lttctf_doorbell_ring(writer->doorbell);
 }
 
 static void write_sync(struct lttctf_ring_writer *writer)

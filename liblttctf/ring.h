@@ -29,6 +29,7 @@ struct lttctf_ring_writer {
 	uint8_t on_full;
 	uint8_t clock;
 	bool notes_cpu;
+	bool is_flight;
 	int32_t cpu;
 	atomic_bool needs_sync;
 	const struct lttctf_owner *owner;

@@ -2,7 +2,7 @@
 #ifndef LTTCTF_SHIM_H
 #define LTTCTF_SHIM_H
 
-#include "liblttctf/layout.h"
+#include "liblttctf/thread.h"
 
 enum lttctf_birth { LTTCTF_BIRTH_EXEC, LTTCTF_BIRTH_FORK, LTTCTF_BIRTH_VFORK };
 
@@ -10,7 +10,8 @@ struct lttctf_shim {
 	/* A process is about to get a trace. Called with the process lock held. */
 	void (*introduce)(const struct lttctf_owner *process, enum lttctf_birth birth);
 	/* Returns the id of the caller's stack, or 0. */
-	uint32_t (*capture_stack)(const struct lttctf_owner *process, unsigned int depth);
+	uint32_t (*capture_stack)(struct lttctf_thread *thread, unsigned int level,
+				  unsigned int depth);
 };
 
 extern const struct lttctf_shim lttctf_shim __attribute__((weak, visibility("hidden")));

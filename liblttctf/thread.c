@@ -197,7 +197,6 @@ struct lttctf_lane *lttctf_thread_open_lane(struct lttctf_thread *thread, unsign
 		return NULL;
 	}
 	lane->stack_depth = settings.stack_depth;
-	lane->is_flight = settings.is_flight;
 	lane->generation = generation;
 	return lane;
 }
@@ -229,7 +228,7 @@ void lttctf_threads_note_leaving(bool is_leaving)
 
 			/* Backing it again finds out whether the file was cut, which would raise
 			 * SIGBUS. */
-			if (ring && lane->is_flight && lttctf_populate(ring, sizeof(*ring)))
+			if (ring && lane->writer.is_flight && lttctf_populate(ring, sizeof(*ring)))
 				ring->has_left = is_leaving;
 		}
 	}

@@ -21,7 +21,6 @@ struct lttctf_lane {
 	uint64_t session_id;
 	uint64_t generation; /* of the rules under which it was last found current */
 	unsigned int stack_depth;
-	bool is_flight;
 	bool is_untracked; /* under those rules, the session does not want this process */
 };
 
@@ -31,12 +30,13 @@ struct lttctf_thread {
 	uintptr_t writing[LTTCTF_NESTING_LEVELS];
 	/* Sites in this state go to this ring alone, stamped by the cycle counter. */
 	uint64_t fast_state;
-	struct lttctf_ring_writer *fast_writer;
+	struct lttctf_lane *fast_lane;
 
 	struct lttctf_owner owner; /* a tid of 0 marks it free */
 	pthread_t handle;
 	struct lttctf_thread *next;
 	uint64_t no_ring_until_ns;
+	void *stack_trails; /* the shim's */
 	struct lttctf_lane lanes[LTTCTF_MAX_SESSIONS][LTTCTF_NESTING_LEVELS];
 	uint32_t samples_to_skip[LTTCTF_SAMPLE_COUNTERS];
 };

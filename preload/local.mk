@@ -37,6 +37,7 @@ liblttctf_preload_la_SOURCES = \
 	preload/stacks/cfi-reader.h \
 	preload/stacks/cfi.c preload/stacks/cfi.h \
 	preload/stacks/rule-cache.c preload/stacks/rule-cache.h \
+	preload/stacks/trail.h \
 	preload/stacks/unwind.c preload/stacks/unwind.h \
 	preload/stdio-hooks.c preload/stdio-hooks.h \
 	preload/streams.c \

@@ -4,6 +4,8 @@
 #include "liblttctf/process.h"
 #include "liblttctf/sys.h"
 #include "preload/event.h"
+#include "preload/modules.h"
+#include "preload/stacks/rule-cache.h"
 #include "preload/stacks/unwind.h"
 
 #define FIRST_CAPACITY 256
@@ -24,6 +26,15 @@ struct table {
 	size_t capacity;
 	size_t count;
 	struct entry entries[];
+};
+
+#define TRAIL_SET_BITS 5
+#define TRAILS_PER_SET 4
+
+/* A thread's latest trails, found by the stack pointer. Only the pages in use take memory. */
+struct trails {
+	uint8_t turns[1 << TRAIL_SET_BITS];
+	struct trail sets[1 << TRAIL_SET_BITS][TRAILS_PER_SET];
 };
 
 /* Read with no lock, so a table that was outgrown stays mapped. */
@@ -102,7 +113,7 @@ static uint32_t store(const struct lttctf_owner *process, struct key key,
 {
 	static uintptr_t frames[LTTCTF_MAX_STACK_DEPTH];
 	struct table *table = make_room();
-	struct walk walk = unwind(start, depth, frames);
+	struct walk walk = unwind(start, depth, frames, NULL);
 	uint32_t id = last_id + 1;
 
 	if (!table || !lttctf_journal_add(process, stack_site(), SLOTS(STACK_FIELDS)))
@@ -111,10 +122,10 @@ static uint32_t store(const struct lttctf_owner *process, struct key key,
 	return id;
 }
 
-uint32_t stacks_capture(const struct lttctf_owner *process, unsigned int depth)
+static uint32_t walk_and_find(const struct lttctf_owner *process, const struct registers *start,
+			      unsigned int depth, struct trail *trail)
 {
-	struct registers start = registers_here();
-	struct walk walk = unwind(&start, depth, NULL);
+	struct walk walk = unwind(start, depth, NULL, trail);
 	/* A vfork() child shares the table but has a trace of its own. */
 	struct key key = { walk.hash[0] + process->process_key,
 			   (walk.hash[1] >> 32) + walk.is_cut };
@@ -125,8 +136,49 @@ uint32_t stacks_capture(const struct lttctf_owner *process, unsigned int depth)
 		return id;
 	id = find(key);
 	if (!id)
-		id = store(process, key, &start, depth);
+		id = store(process, key, start, depth);
 	lttctf_unlock(&guard);
+	return id;
+}
+
+/* Only for the first level of writing, so that no signal handler meets a trail half made. */
+static struct trails *trails_of(struct lttctf_thread *thread, unsigned int level)
+{
+	if (level)
+		return NULL;
+	if (!thread->stack_trails)
+		thread->stack_trails = lttctf_map_private(sizeof(struct trails));
+	return thread->stack_trails;
+}
+
+uint32_t stacks_capture(struct lttctf_thread *thread, unsigned int level, unsigned int depth)
+{
+	struct registers start = registers_here();
+	struct trails *trails = trails_of(thread, level);
+	size_t set = start.sp * GOLDEN_RATIO >> (64 - TRAIL_SET_BITS);
+	uint64_t era = atomic_load_explicit(&modules_unloaded, memory_order_relaxed);
+	uint64_t conditions =
+		(era << 32 | thread->owner.process_key) * (LTTCTF_MAX_STACK_DEPTH + 1) + depth;
+	struct trail *trail = NULL;
+	uint32_t id;
+
+	for (size_t i = 0; trails && i < TRAILS_PER_SET; i++) {
+		trail = &trails->sets[set][i];
+		if (trail->id && trail->conditions == conditions && unwind_follows(&start, trail))
+			return trail->id;
+	}
+	if (trails) {
+		trail = &trails->sets[set][trails->turns[set]++ % TRAILS_PER_SET];
+		trail->id = 0;
+		atomic_signal_fence(memory_order_seq_cst);
+	}
+	id = walk_and_find(&thread->owner, &start, depth, trail);
+	if (trail && trail->count <= TRAIL_WORDS) {
+		trail->conditions = conditions;
+		/* Last, in case a signal handler jumps out before. */
+		atomic_signal_fence(memory_order_seq_cst);
+		trail->id = id;
+	}
 	return id;
 }
 

@@ -2,10 +2,10 @@
 #ifndef LTTCTF_PRELOAD_STACKS_CAPTURE_H
 #define LTTCTF_PRELOAD_STACKS_CAPTURE_H
 
-#include "liblttctf/layout.h"
+#include "liblttctf/thread.h"
 
 /* Returns the id of the caller's stack, or 0 if there was no room to store it. */
-uint32_t stacks_capture(const struct lttctf_owner *process, unsigned int depth);
+uint32_t stacks_capture(struct lttctf_thread *thread, unsigned int level, unsigned int depth);
 
 /* For a forked child, whose trace has none of its parent's stacks. Needs the process lock. */
 void stacks_forget(void);

@@ -99,18 +99,42 @@ static __attribute__((noinline)) bool step_over_signal(struct readable *known, u
 #endif
 }
 
-static inline bool step(struct readable *known, struct registers *at, struct known_frame frame)
+/* `fp_home` is where the frame pointer was read, or 0 while it is the one that the walk began with.
+ */
+static inline void note_use_of_fp(struct trail *trail, uintptr_t fp_home, uintptr_t fp)
+{
+	if (fp_home)
+		trail_add(trail, fp_home, fp);
+	else if (fp)
+		trail->fp = fp;
+	else
+		trail_spoil(trail);
+}
+
+static inline bool step(struct readable *known, struct registers *at, struct known_frame frame,
+			struct trail *trail, uintptr_t *fp_home)
 {
 	uintptr_t cfa = (frame.kind == FRAME_FROM_SP ? at->sp : at->fp) + frame.cfa_offset;
 
+	if (trail && frame.kind != FRAME_FROM_SP)
+		note_use_of_fp(trail, *fp_home, at->fp);
 	if (frame.kind == FRAME_REALIGNED) {
+		uintptr_t cfa_home = cfa;
+
+		*fp_home = at->fp;
 		if (!load(known, cfa, &cfa) || !load(known, at->fp, &at->fp))
 			return false;
-	} else if (frame.fp_offset && !load(known, cfa + frame.fp_offset, &at->fp)) {
-		return false;
+		if (trail)
+			trail_add(trail, cfa_home, cfa);
+	} else if (frame.fp_offset) {
+		*fp_home = cfa + frame.fp_offset;
+		if (!load(known, *fp_home, &at->fp))
+			return false;
 	}
 	if (cfa <= at->sp || !load(known, cfa + frame.return_offset, &at->pc))
 		return false;
+	if (trail)
+		trail_add(trail, cfa + frame.return_offset, at->pc);
 	at->pc = strip_signature(at->pc);
 	at->sp = cfa;
 	return true;
@@ -126,18 +150,29 @@ static inline void add_to_hash(struct walk *walk, uintptr_t pc, uint32_t module)
 	walk->hash[1] = second ^ second >> 29;
 }
 
-struct walk unwind(const struct registers *start, unsigned int depth, uintptr_t *frames)
+struct walk unwind(const struct registers *start, unsigned int depth, uintptr_t *frames,
+		   struct trail *trail)
 {
 	uint64_t era = atomic_load_explicit(&modules_unloaded, memory_order_relaxed);
 	struct walk walk = { .is_cut = true };
 	struct readable known = recall();
 	struct registers at = *start;
+	uintptr_t fp_home = 0;
+	/* Not across a signal or code with no rule, which other words or a later module decide. */
+	bool is_repeatable = false;
 
+	if (trail) {
+		trail->sp = trail->highest = at.sp;
+		trail->fp = trail->count = 0;
+		/* So that what is known to be readable reaches down to it. */
+		load(&known, at.sp, &(uintptr_t){ 0 });
+	}
 	for (unsigned int steps = depth + MOST_SHIM_FRAMES; steps && at.pc; steps--) {
 		struct known_frame frame = rule_cache_get(at.pc - 1, era);
 
 		if (!frame.is_shim) {
-			if (walk.count == depth)
+			is_repeatable = walk.count == depth;
+			if (is_repeatable)
 				break;
 			if (frames)
 				frames[walk.count] = at.pc;
@@ -145,13 +180,16 @@ struct walk unwind(const struct registers *start, unsigned int depth, uintptr_t 
 			add_to_hash(&walk, at.pc, frame.module);
 		}
 		if (__builtin_expect(frame.kind >= FRAME_FROM_SP, 1)) {
-			if (!step(&known, &at, frame))
+			if (!step(&known, &at, frame, trail, &fp_home))
 				break;
 		} else {
 			/* A copy, so that the loop can keep its own in registers. */
 			struct registers interrupted = { 0 };
 
 			walk.is_cut = frame.kind != FRAME_OUTERMOST;
+			is_repeatable = !walk.is_cut;
+			if (trail && walk.is_cut)
+				trail_spoil(trail);
 			if (frame.kind != FRAME_SIGNAL ||
 			    !step_over_signal(&known, at.sp, &interrupted))
 				break;
@@ -160,5 +198,15 @@ struct walk unwind(const struct registers *start, unsigned int depth, uintptr_t 
 		/* Or gcc pairs them in a vector register, which lengthens every step. */
 		__asm__("" : "+r"(at.pc), "+r"(at.sp));
 	}
+	if (trail && !is_repeatable)
+		trail_spoil(trail);
 	return walk;
+}
+
+bool unwind_follows(const struct registers *start, const struct trail *trail)
+{
+	struct readable known = recall();
+
+	return trail->sp == start->sp && (!trail->fp || trail->fp == start->fp) &&
+	       trail->sp >= known.start && trail->highest < known.end && trail_holds(trail);
 }

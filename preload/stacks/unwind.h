@@ -5,8 +5,7 @@
 #ifndef LTTCTF_PRELOAD_STACKS_UNWIND_H
 #define LTTCTF_PRELOAD_STACKS_UNWIND_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "preload/stacks/trail.h"
 
 struct registers {
 	uintptr_t pc;
@@ -37,7 +36,14 @@ static inline __attribute__((always_inline)) struct registers registers_here(voi
 	return here;
 }
 
-/* Leaves out the shim's own frames. With `frames`, stores up to `depth` return addresses there. */
-struct walk unwind(const struct registers *start, unsigned int depth, uintptr_t *frames);
+/*
+ * Leaves out the shim's own frames. With `frames`, stores up to `depth` return addresses there.
+ * With a `trail`, fills in all of that but its id and conditions.
+ */
+struct walk unwind(const struct registers *start, unsigned int depth, uintptr_t *frames,
+		   struct trail *trail);
+
+/* Whether a walk from `start`, whose pc must be that of the trail's walk, would go the same way. */
+bool unwind_follows(const struct registers *start, const struct trail *trail);
 
 #endif

@@ -43,6 +43,13 @@ assert_agrees_with_libunwind() {
 	assert_agrees_with_libunwind 1 signals --stacks
 }
 
+@test "stacks that come again, at the same depth as others, are told apart" {
+	build -O2 -fomit-frame-pointer
+	assert_agrees_with_libunwind 1 twins --stacks
+	build -O2 -fno-omit-frame-pointer
+	assert_agrees_with_libunwind 1 twins --stacks
+}
+
 @test "a stack is cut at 128 frames, or the depth given, and only then marked" {
 	local whole
 

@@ -25,12 +25,12 @@ static char *put_any_event(struct encoder *encoder, char *out, struct event_kind
 
 	if (record->head.size < kind->record_size)
 		return NULL;
-	fits = bit_fields_fit(&kind->layout, record);
+	fits = bit_fields_fit(kind->layout, record);
 	out = ctf_put_event_header(out,
 				   fits ? kind->ctf_id : event_kinds_whole_id(encoder->kinds, kind),
 				   time, elapsed);
-	return encode_fields(out, &kind->layout, record,
-			     fits ? BIT_FIELDS_PACKED : BIT_FIELDS_WHOLE, &encoder->spare_bits);
+	return encode_fields(out, kind->layout, record, fits ? BIT_FIELDS_PACKED : BIT_FIELDS_WHOLE,
+			     &encoder->spare_bits);
 }
 
 const char *encode_events(struct encoder *encoder, const char *at, const char *end)

@@ -43,12 +43,12 @@ struct event_kind *event_kinds_load(struct event_kinds *kinds, const struct buff
 		free(descriptor);
 		return NULL;
 	}
-	kind = xcalloc(1, sizeof(*kind));
+	kind = arena_alloc(&kinds->packed, sizeof(*kind));
 	kind->descriptor = descriptor;
 	kind->record_size =
 		sizeof(struct lttctf_event_record) + layout.slot_count * sizeof(uint64_t);
 	kind->field_count = layout.field_count;
-	kind->layout = layout;
+	kind->layout = memcpy(xcalloc(1, sizeof(layout)), &layout, sizeof(layout));
 	for (unsigned int i = 0; i < layout.field_count; i++)
 		kind->field_bytes[i] = event_field_bytes(layout.fields[i].type);
 	kind->is_plain_numbers = !memchr(kind->field_bytes, 0, kind->field_count);
@@ -80,9 +80,11 @@ uint32_t event_kinds_whole_id(struct event_kinds *kinds, struct event_kind *kind
 void event_kinds_free(struct event_kinds *kinds)
 {
 	for (size_t id = 0; id < kinds->capacity; id++) {
-		if (kinds->by_id[id])
+		if (kinds->by_id[id]) {
 			free(kinds->by_id[id]->descriptor);
-		free(kinds->by_id[id]);
+			free(kinds->by_id[id]->layout);
+		}
 	}
+	arena_free(&kinds->packed);
 	free(kinds->by_id);
 }

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "liblttctf/descriptor.h"
+#include "tools/ctf/arena.h"
 #include "tools/sessiond/buffer-file.h"
 
 struct event_kind {
@@ -16,7 +17,7 @@ struct event_kind {
 	uint8_t field_bytes[LTTCTF_MAX_RECORDED_FIELDS]; /* 0 for all but plain numbers */
 	uint32_t whole_id; /* 0 until a bit-field has not fitted */
 	struct lttctf_descriptor *descriptor;
-	struct lttctf_event_layout layout;
+	struct lttctf_event_layout *layout; /* apart, so that many kinds fit in the cache */
 };
 
 struct event_kinds {
@@ -24,6 +25,7 @@ struct event_kinds {
 	size_t capacity;
 	uint32_t compact_ids_used;
 	uint32_t extended_ids_used;
+	struct arena packed; /* holds the kinds */
 	FILE *metadata; /* each declaration is printed here */
 };
 

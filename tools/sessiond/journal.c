@@ -42,7 +42,7 @@ static bool is_event(const struct event_kind *kind, const char *name, size_t fie
 {
 	return strcmp(lttctf_descriptor_name(kind->descriptor), name) == 0 &&
 	       kind->field_count == field_count && !memchr(kind->field_bytes, 0, field_count - 1) &&
-	       kind->layout.fields[field_count - 1].type == LTTCTF_TYPE_STRING;
+	       kind->layout->fields[field_count - 1].type == LTTCTF_TYPE_STRING;
 }
 
 static void act_on(const struct trace *trace, const struct lttctf_event_record *record)

@@ -107,6 +107,47 @@ static void repeated(void)
 		descend(i % 600);
 }
 
+static void wander(unsigned int path);
+
+/* Frames of equal size, so that many stacks differ only in the words that they hold. */
+#define TURN(name)                                         \
+	static FRAME void name(unsigned int path)          \
+	{                                                  \
+		wander(path);                              \
+		__asm__ volatile("# " #name ::: "memory"); \
+	}
+TURN(left)
+TURN(right)
+
+/* Two of these in a row may share their room in other ways and still end at the same place. */
+static FRAME void sized(unsigned int path, size_t size)
+{
+	char *room = alloca(size);
+
+	__asm__ volatile("" : : "r"(room));
+	wander(path);
+	STAY();
+}
+
+static FRAME void wander(unsigned int path)
+{
+	if (path < 4)
+		probe();
+	else if (path & 2)
+		sized(path / 4, path & 1 ? 64 : 128);
+	else
+		(path & 1 ? left : right)(path / 4);
+	STAY();
+}
+
+static void twins(void)
+{
+	unsigned int seed = 1;
+
+	for (int i = 0; i < 1500; i++)
+		wander(64 + rand_r(&seed) % 64);
+}
+
 static void in_coroutine(void)
 {
 	mark();
@@ -139,5 +180,5 @@ static void family(void)
 	}
 }
 
-SCENARIOS(SCENARIO(shapes), SCENARIO(signals), SCENARIO(deep), SCENARIO(repeated),
+SCENARIOS(SCENARIO(shapes), SCENARIO(signals), SCENARIO(deep), SCENARIO(repeated), SCENARIO(twins),
 	  SCENARIO(coroutine), SCENARIO(family))

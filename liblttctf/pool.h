@@ -1,0 +1,12 @@
+/* Small blocks of memory, packed closely, for code that may not use the heap. */
+#ifndef LTTCTF_POOL_H
+#define LTTCTF_POOL_H
+
+#include <stddef.h>
+
+/* Returns zeroed memory, aligned to a cache line, or NULL. */
+void *lttctf_pool_take(size_t size);
+
+void lttctf_pool_return(void *block, size_t size);
+
+#endif
