@@ -57,3 +57,10 @@ bytes_each_turn() {
 	find "$trace" -type f -printf '%s\n' |
 		awk -v turns="$turns" '{ bytes += $1 } END { print bytes / turns }'
 }
+
+# count_checked [NAME]: by our own reader, where babeltrace2 would take minutes. Without a name, it
+# counts all events but the tracer's own.
+count_checked() {
+	"$BUILD/lttctf" check "$trace" | tr -d , | awk -v name="${1:-}" '
+		NF == 2 && (name ? $2 == name : $2 !~ /^lttctf:/) { count += $1 } END { print count + 0 }'
+}

@@ -1,7 +1,10 @@
 # `make bench`. Nothing here is built by any other target.
 BENCH_EXECUTABLES = \
 	tests/bench/programs/clock \
+	tests/bench/programs/crowd \
 	tests/bench/programs/functions \
+	tests/bench/programs/kinds \
+	tests/bench/programs/latency \
 	tests/bench/programs/leaky \
 	tests/bench/programs/malloc \
 	tests/bench/programs/site \
@@ -12,6 +15,7 @@ BENCH_EXECUTABLES = \
 	tests/bench/programs/trivial
 if HAVE_LTTNG_UST
 BENCH_EXECUTABLES += \
+	tests/bench/programs/lttng-latency \
 	tests/bench/programs/lttng-site \
 	tests/bench/programs/lttng-span \
 	tests/bench/programs/lttng-string \
@@ -21,6 +25,7 @@ EXTRA_PROGRAMS += $(BENCH_EXECUTABLES)
 CLEANFILES += $(BENCH_EXECUTABLES)
 EXTRA_DIST += \
 	doc/performance.md \
+	tests/bench/chart \
 	tests/bench/counts.bash \
 	tests/bench/heaptrack.bash \
 	tests/bench/lttctf.bash \
@@ -30,8 +35,10 @@ EXTRA_DIST += \
 	tests/bench/rows/fields.bash \
 	tests/bench/rows/functions.bash \
 	tests/bench/rows/malloc.bash \
+	tests/bench/rows/programs.bash \
 	tests/bench/rows/reading.bash \
 	tests/bench/rows/report.bash \
+	tests/bench/rows/scale.bash \
 	tests/bench/rows/sessions.bash \
 	tests/bench/rows/startup.bash \
 	tests/bench/rows/tracepoint.bash \
@@ -47,9 +54,26 @@ BENCH_ALIGNED = $(AM_CFLAGS) -falign-loops=64
 tests_bench_programs_clock_SOURCES = tests/bench/programs/clock.c $(BENCH_TIMING)
 tests_bench_programs_clock_LDFLAGS = $(NO_WRAPPER)
 
+tests_bench_programs_crowd_SOURCES = tests/bench/programs/crowd.c
+tests_bench_programs_crowd_LDADD = liblttctf.la
+tests_bench_programs_crowd_LDFLAGS = $(NO_WRAPPER)
+
 tests_bench_programs_functions_SOURCES = tests/bench/programs/functions.c $(BENCH_TIMING)
 tests_bench_programs_functions_CFLAGS = $(AM_CFLAGS) -finstrument-functions
 tests_bench_programs_functions_LDFLAGS = $(NO_WRAPPER)
+
+tests_bench_programs_kinds_SOURCES = tests/bench/programs/kinds.c $(BENCH_TIMING)
+tests_bench_programs_kinds_LDADD = liblttctf.la
+tests_bench_programs_kinds_LDFLAGS = $(NO_WRAPPER)
+
+tests_bench_programs_latency_SOURCES = tests/bench/programs/latency.c
+tests_bench_programs_latency_LDADD = liblttctf.la
+tests_bench_programs_latency_LDFLAGS = $(NO_WRAPPER)
+
+tests_bench_programs_lttng_latency_SOURCES = tests/bench/programs/latency.c
+tests_bench_programs_lttng_latency_CPPFLAGS = $(AM_CPPFLAGS) $(LTTNG_UST_CFLAGS) -DWITH_LTTNG
+tests_bench_programs_lttng_latency_LDADD = $(LTTNG_UST_LIBS)
+tests_bench_programs_lttng_latency_LDFLAGS = $(NO_WRAPPER)
 
 tests_bench_programs_lttng_site_SOURCES = tests/bench/programs/site.c
 tests_bench_programs_lttng_site_CPPFLAGS = $(AM_CPPFLAGS) $(LTTNG_UST_CFLAGS) -DWITH_LTTNG

@@ -19,3 +19,19 @@ lttctf_timed() {
 lttctf_record() {
 	"$BUILD/lttctf" record -o "$trace" "$@"
 }
+
+session_control() {
+	LTTCTF_RUNDIR=$scratch/sessions "$BUILD/lttctf" "$@"
+}
+
+# session_open PATTERN [OPTION]...: starts a named session. Sets $trace.
+session_open() {
+	trace=$scratch/session-trace
+	rm -rf "$trace"
+	quietly session_control create bench -o "$trace" -e "$@"
+	quietly session_control start
+}
+
+session_daemon() {
+	session_control list --json | sed -E 's/.*"daemon_pid":([0-9]+).*/\1/'
+}

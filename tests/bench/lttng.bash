@@ -76,11 +76,9 @@ lttng_control() {
 	"${as_lttng_user[@]}" lttng --no-sessiond "$@"
 }
 
-# lttng_timed snapshot|disk PATTERN [VARIABLE=VALUE]... -- WORKLOAD
-# Like timed, and sets $trace. A buffer is 4 MiB, as lttctf's is.
-lttng_timed() {
+# lttng_open snapshot|disk PATTERN: starts a session, with buffers of 4 MiB like lttctf's. Sets $trace.
+lttng_open() {
 	local mode=$1 pattern=$2 session=() channel=(--blocking-timeout inf)
-	shift 2
 	[[ $mode == disk ]] || session=(--snapshot) channel=(--overwrite)
 	trace=$lttng_home/trace
 	rm -rf "$trace"
@@ -89,10 +87,19 @@ lttng_timed() {
 		"${channel[@]}" events
 	quietly lttng_control enable-event --userspace --channel events "$pattern"
 	quietly lttng_control start
-	timed "${as_lttng_user[@]}" "$@"
+}
+
+lttng_close() {
 	quietly lttng_control stop
-	[[ $mode == disk ]] || quietly lttng_control snapshot record
+	[[ $1 == disk ]] || quietly lttng_control snapshot record
 	quietly lttng_control destroy
+}
+
+# lttng_timed snapshot|disk PATTERN [VARIABLE=VALUE]... -- WORKLOAD
+lttng_timed() {
+	lttng_open "$1" "$2"
+	timed "${as_lttng_user[@]}" "${@:3}"
+	lttng_close "$1"
 }
 
 # lttng_libc_timed WORKLOAD

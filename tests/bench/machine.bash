@@ -13,6 +13,6 @@ describe_machine() {
 	echo "- Compiler: $(${CC:-cc} --version | sed -n 1p), \`${CFLAGS:-}\`"
 	echo "- Load average at the end: $(cut -d ' ' -f 1 /proc/loadavg)"
 	for tool in "${!missing_package[@]}"; do
-		[[ -n ${missing_package[$tool]} ]] || echo "- Peer: $("${tool,,}" --version)"
+		[[ -n ${missing_package[$tool]} ]] || echo "- $("${tool,,}" --version | sed -n 1p)"
 	done
 }

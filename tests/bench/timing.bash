@@ -12,7 +12,8 @@ quietly() {
 
 # timed [LAUNCHER]... -- WORKLOAD
 # Sets $result to the time of one turn, and $turns to the number of turns, warm-up included.
-# shellcheck disable=SC2034 # the rows read both
+# A program that times each turn also sets $tail_ns.
+# shellcheck disable=SC2034 # the rows read them
 timed() {
 	local launcher=()
 	while [[ $1 != -- ]]; do
@@ -22,5 +23,6 @@ timed() {
 	local program=$2 count=$3 threads=${4:-1} warm_up=$(($3 / 10))
 	quietly "${launcher[@]}" "$programs/$program" "$warm_up" "$count" "$threads" "${@:5}"
 	result=$(sed -n 's/^ns_each //p' "$log")
+	tail_ns=$(sed -n 's/^tail_ns //p' "$log")
 	turns=$(((warm_up + count) * threads))
 }

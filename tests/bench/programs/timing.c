@@ -14,6 +14,7 @@ static struct {
 	uint64_t warm_up;
 	uint64_t count;
 	pthread_barrier_t all_warm;
+	_Atomic uint64_t processor_ns;
 } job;
 
 static uint64_t parse_count(const char *text, uint64_t limit)
@@ -28,13 +29,16 @@ static uint64_t parse_count(const char *text, uint64_t limit)
 
 static void *time_loop(void *elapsed_ns)
 {
+	uint64_t processor_start;
 	uint64_t start;
 
 	job.loop(0, job.warm_up);
 	pthread_barrier_wait(&job.all_warm);
+	processor_start = lttctf_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 	start = lttctf_monotonic_ns();
 	job.loop(job.warm_up, job.count);
 	*(uint64_t *)elapsed_ns = lttctf_monotonic_ns() - start;
+	job.processor_ns += lttctf_clock_ns(CLOCK_THREAD_CPUTIME_ID) - processor_start;
 	return NULL;
 }
 
@@ -65,5 +69,7 @@ int bench_main(int argc, char **argv, bench_loop *loop)
 			slowest_ns = elapsed_ns[i];
 	}
 	printf("ns_each %.4f\n", (double)slowest_ns / (double)job.count);
+	printf("processor_ns_each %.4f\n",
+	       (double)job.processor_ns / (double)(job.count * thread_count));
 	return 0;
 }

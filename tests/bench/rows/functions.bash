@@ -13,6 +13,15 @@ functions_to_disk() {
 	expect 'entries and exits' "$most" $((2 * turns))
 }
 
+functions_in_flight() {
+	local stored
+	lttctf_timed --flight -e @functions -- functions $((3 * CALLS))
+	stored=$(count_checked)
+	((stored + overwritten >= 2 * turns && stored + overwritten < 2 * turns + 100)) ||
+		fail "$stored events are stored and $overwritten overwritten, of $turns calls"
+}
+
 row untraced-call 'Instrumented call, untraced' -- timed -- functions $((20 * CALLS))
+row call-flight "Instrumented call, \`--flight\`" floor=untraced-call peer=uftrace-call -- functions_in_flight
 row call 'Instrumented call, to disk' floor=untraced-call peer=uftrace-call -- functions_to_disk
 row uftrace-call 'uftrace call' floor=untraced-call tool=uftrace -- uftrace_timed functions $CALLS

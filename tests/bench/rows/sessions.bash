@@ -3,20 +3,13 @@
 
 readonly COMMAND_ROUNDS=20 IDLE_SECONDS=4 WATCHED_EVENTS=15 FILTERED_EVENTS=5000000
 
-sessions_control() {
-	LTTCTF_RUNDIR=$scratch/sessions "$BUILD/lttctf" "$@"
-}
-
 # sessions_open PATTERN: a running session, and a program that sleeps after loading its locale.
 sessions_open() {
-	trace=$scratch/session-trace
-	rm -rf "$trace"
-	quietly sessions_control create bench -o "$trace" -e "$1"
-	quietly sessions_control start
+	session_open "$1"
 	LC_ALL=C.UTF-8 LTTCTF_RUNDIR=$scratch/sessions setpriv --pdeathsig TERM \
 		"$BUILD/lttctf" run -- sleep 600 &
 	sleeper=$!
-	until [[ $(sessions_control list) == *sleep* ]]; do sleep 0.01; done
+	until [[ $(session_control list) == *sleep* ]]; do sleep 0.01; done
 }
 
 sessions_close() {
@@ -41,7 +34,7 @@ sessions_time_rounds() {
 sessions_commands() {
 	sessions_open @memory
 	sessions_time_rounds env "LTTCTF_RUNDIR=$scratch/sessions" -- "$BUILD/lttctf"
-	sessions_close sessions_control shutdown
+	sessions_close session_control shutdown
 	(($(count_named libc:malloc) > 0)) || fail 'the program was not traced'
 }
 
@@ -67,13 +60,13 @@ sessions_processor_ns() {
 sessions_idle() {
 	local daemon before
 	sessions_open @memory
-	daemon=$(sessions_control list --json | sed -E 's/.*"daemon_pid":([0-9]+).*/\1/')
+	daemon=$(session_daemon)
 	sleep 0.6
 	before=$(sessions_processor_ns "$daemon")
 	sleep $IDLE_SECONDS
 	result=$(awk "BEGIN { print ($(sessions_processor_ns "$daemon") - $before) / $IDLE_SECONDS / 1e7 }")
 	daemon_megabytes=$(awk '$1 == "VmHWM:" { print $2 * 1024 / 1e6 }' "/proc/$daemon/status")
-	sessions_close sessions_control shutdown
+	sessions_close session_control shutdown
 }
 
 sessions_memory_of_row_above() {
@@ -84,9 +77,9 @@ sessions_memory_of_row_above() {
 sessions_watch() {
 	local line count=0 longest=0 delay shown
 	sessions_open libc:chdir
-	exec {shown}< <(sessions_control watch --json 2>&1)
+	exec {shown}< <(session_control watch --json 2>&1)
 	read -r line <&"$shown"
-	sessions_control run -- bash -c 'for ((n = 0; n < $0; n++)); do cd .; sleep 0.11; done' $WATCHED_EVENTS &
+	session_control run -- bash -c 'for ((n = 0; n < $0; n++)); do cd .; sleep 0.11; done' $WATCHED_EVENTS &
 	while ((count < WATCHED_EVENTS)) && read -r -t 5 line <&"$shown"; do
 		[[ $line =~ time_ns\":([0-9]+)[0-9]{3},.*libc:chdir(_end)?\" ]] || continue
 		delay=$((${EPOCHREALTIME/./} - BASH_REMATCH[1]))
@@ -94,7 +87,7 @@ sessions_watch() {
 	done
 	wait $!
 	expect 'events shown' $count $WATCHED_EVENTS
-	sessions_close sessions_control shutdown
+	sessions_close session_control shutdown
 	exec {shown}<&-
 	result=$(awk "BEGIN { print $longest / 1000 }")
 }
@@ -110,19 +103,20 @@ sessions_filtered() {
 
 sessions_recorded() {
 	local stored
-	lttctf_timed --flight -e bench:event -- tracepoint $FILTERED_EVENTS
-	stored=$(count_named bench:event)
+	lttctf_timed --flight -e 'bench:*' -- "$1" $FILTERED_EVENTS
+	stored=$(count_thread_events)
 	expect 'events stored or overwritten' $((stored + overwritten)) "$turns"
 }
 
 row stop-start "\`stop\` and \`start\`" unit=ms peer=lttng-stop-start -- sessions_commands
 row lttng-stop-start "LTTng's \`stop\` and \`start\`" unit=ms tool=LTTng -- sessions_lttng_commands
 
-row recorded "Tracepoint with no filter, \`--flight\`" -- sessions_recorded
+row recorded "Tracepoint with no filter, \`--flight\`" -- sessions_recorded tracepoint
 row rejected "Rejected by \`wide < 7\`" floor=recorded -- sessions_filtered 7 'wide < 7'
 row rejected-generally "Rejected by \`wide == 1 \\|\\| narrow == 2\`" floor=recorded -- \
 	sessions_filtered 2 'wide == 1 || narrow == 2'
-row rejected-string "A string event rejected by \`path == \"/admin/*\"\`" floor=recorded -- \
+row recorded-string "A string event with no filter, \`--flight\`" -- sessions_recorded string
+row rejected-string "Rejected by \`path == \"/admin/*\"\`" floor=recorded-string -- \
 	sessions_filtered 0 'path == "/admin/*"' string
 
 row watch "Longest delay of \`watch\`" unit=ms -- sessions_watch

@@ -10,9 +10,10 @@ tracepoint_unmatched() {
 	expect 'events that no rule asked for' "$stored" 0
 }
 
+# tracepoint_flight THREADS [PROGRAM]
 tracepoint_flight() {
 	local stored
-	lttctf_timed --flight -e bench:event -- tracepoint $EVENTS "$1"
+	lttctf_timed --flight -e bench:event -- "${2:-tracepoint}" $EVENTS "$1"
 	stored=$(count_named bench:event)
 	((stored > 0)) || fail 'no event was stored'
 	expect 'events stored or overwritten' $((stored + overwritten)) "$turns"
@@ -35,9 +36,14 @@ tracepoint_bytes_of_row_above() {
 # LTTng does not count what it overwrites, but the events are numbered.
 tracepoint_lttng_snapshot() {
 	local last
-	lttng_timed snapshot bench:event -- lttng-tracepoint $EVENTS
+	lttng_timed snapshot bench:event -- "${1:-lttng-tracepoint}" $EVENTS
 	last=$(read_trace "$trace" | tail -n 1 | sed -nE 's/.* bench:event: .* wide = ([0-9]+) .*/\1/p')
 	expect 'the number of the last event' "$last" $((turns - 1))
+}
+
+tracepoint_tail_of_row_above() {
+	# shellcheck disable=SC2034 # the row's sample
+	result=$tail_ns
 }
 
 tracepoint_lttng_off() {
@@ -55,9 +61,14 @@ row two-threads 'The same on two threads' floor=one-thread -- tracepoint_flight 
 row lttng-snapshot 'LTTng tracepoint, snapshot mode' floor=clock tool=LTTng -- \
 	tracepoint_lttng_snapshot
 
+row median "One event timed alone, \`--flight\`: median" -- tracepoint_flight 1 latency
+row tail "One event: 99.9th percentile, to LTTng's median" peer=lttng-median -- tracepoint_tail_of_row_above
+row lttng-median 'One LTTng event timed alone: median' tool=LTTng -- tracepoint_lttng_snapshot lttng-latency
+row lttng-tail 'Its 99.9th percentile' tool=LTTng -- tracepoint_tail_of_row_above
+
 row disk 'Tracepoint to disk' floor=clock peer=lttng-disk -- \
 	tracepoint_to_disk lttctf_timed -e bench:event -- tracepoint $EVENTS
-row size 'Its size on disk' unit=bytes peer=lttng-size -- tracepoint_bytes_of_row_above
+row size 'Size of an event on disk' unit=bytes peer=lttng-size -- tracepoint_bytes_of_row_above
 row lttng-disk 'LTTng tracepoint to disk' floor=clock tool=LTTng -- \
 	tracepoint_to_disk lttng_timed disk bench:event -- lttng-tracepoint $EVENTS
 row lttng-size 'Its size on disk' unit=bytes tool=LTTng -- tracepoint_bytes_of_row_above

@@ -1,0 +1,47 @@
+# shellcheck shell=bash disable=SC2034,SC2154 # run shares the variables
+# Whether the cost of an event stays flat as threads, kinds and events multiply.
+
+# scale_threads THREADS EVENTS-EACH: processor time, since most of the threads wait for a core.
+scale_threads() {
+	local stored
+	lttctf_timed --flight --buffer-size 64K -e bench:event -- tracepoint "$2" "$1"
+	result=$(sed -n 's/^processor_ns_each //p' "$log")
+	stored=$(count_checked)
+	expect 'events stored or overwritten' $((stored + overwritten)) "$turns"
+}
+
+scale_to_disk() {
+	local stored
+	lttctf_timed -e 'bench:*' -- "$@"
+	stored=$(count_checked)
+	expect events "$stored" "$turns"
+}
+
+daemon_peak_kib() {
+	awk '$1 == "VmHWM:" { print $2 }' "/proc/$(session_daemon)/status"
+}
+
+scale_memory() {
+	local untraced traced before stored
+	untraced=$("$programs/crowd")
+	session_open bench:event
+	before=$(daemon_peak_kib)
+	traced=$(LTTCTF_RUNDIR=$scratch/sessions "$programs/crowd")
+	quietly session_control stop
+	result=$(awk "BEGIN { print ($traced - $untraced + $(daemon_peak_kib) - $before) / 1000 }")
+	quietly session_control shutdown
+	stored=$(count_checked)
+	expect events "$stored" 10000
+}
+
+row 1-thread "Processor time of an event on 1 thread, \`--flight\`" -- scale_threads 1 20000000
+row 30-threads 'On 30 threads' floor=1-thread -- scale_threads 30 1000000
+row 1000-threads 'On 1,000 threads' floor=1-thread -- scale_threads 1000 40000
+
+row 10-kinds 'An event of 10 kinds, to disk' -- scale_to_disk kinds 5000000 1 10
+row 10000-kinds 'Of 10,000 kinds' floor=10-kinds -- scale_to_disk kinds 5000000 1 10000
+
+row 10-million 'One of ten million events, to disk' -- scale_to_disk tracepoint 10000000
+row 100-million 'One of a hundred million' floor=10-million -- scale_to_disk tracepoint 100000000
+
+row thread-memory 'Memory for each of 1,000 threads of ten events' unit=KiB -- scale_memory
