@@ -38,7 +38,27 @@ detail_HEADERS = \
 	include/lttctf/detail/values-cxx.h \
 	include/lttctf/detail/wrappers.h
 
-pkgconfig_DATA = lttctf.pc
+# Written while installing, since `make install prefix=...` may name other places than configure did.
+PC_FILES = lttctf.pc lttctf-reader.pc
+EXTRA_DIST += lttctf.pc.in lttctf-reader.pc.in
+install-data-local:
+	$(MKDIR_P) '$(DESTDIR)$(pkgconfigdir)'
+	relative() { \
+		case $$1 in \
+		'$(prefix)' | '$(prefix)'/*) echo "\$${prefix}$${1#'$(prefix)'}" ;; \
+		*) echo "$$1" ;; \
+		esac; \
+	}; \
+	for file in $(PC_FILES); do \
+		{ \
+			printf '%s=%s\n' prefix '$(prefix)' exec_prefix "$$(relative '$(exec_prefix)')" \
+				libdir "$$(relative '$(libdir)')" includedir "$$(relative '$(includedir)')"; \
+			sed 's/[@]PACKAGE_VERSION@/$(PACKAGE_VERSION)/' "$(srcdir)/$$file.in"; \
+		} >'$(DESTDIR)$(pkgconfigdir)'/$$file && \
+		chmod 644 '$(DESTDIR)$(pkgconfigdir)'/$$file || exit; \
+	done
+uninstall-local:
+	for file in $(PC_FILES); do rm -f '$(DESTDIR)$(pkgconfigdir)'/$$file; done
 
 include liblttctf/local.mk
 include preload/local.mk

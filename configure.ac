@@ -70,5 +70,5 @@ AC_ARG_ENABLE([werror],
 AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])
 AC_SUBST([WERROR])
 
-AC_CONFIG_FILES([Makefile lttctf.pc lttctf-reader.pc])
+AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -64,6 +64,17 @@ assert_servers_work() {
 	assert_servers_work .
 }
 
+@test "the pkg-config files name the places given to make install" {
+	local package
+
+	MAKEFLAGS='' make --silent -C "$BUILD" install-data-local DESTDIR="$PWD" prefix=/opt/other \
+		exec_prefix=/opt/other libdir=/opt/lib64 includedir=/opt/other/include pkgconfigdir=/pc
+	for package in lttctf lttctf-reader; do
+		assert_equal "$(PKG_CONFIG_PATH=pc pkg-config --cflags --libs $package | xargs)" \
+			"-I/opt/other/include -L/opt/lib64 -Wl,-rpath,/opt/lib64 -l$package"
+	done
+}
+
 @test "the servers build with CMake, and their requests are recorded" {
 	need_command cmake
 	cmake -S "$EXAMPLES" -B built

@@ -1,7 +1,6 @@
 # <lttctf/reader.h>. It is shared only, since an archive could not hide the names inside it.
 lib_LTLIBRARIES += liblttctf-reader.la
 pkginclude_HEADERS += include/lttctf/reader.h
-pkgconfig_DATA += lttctf-reader.pc
 
 liblttctf_reader_la_SOURCES = \
 	liblttctf/glob.c \
