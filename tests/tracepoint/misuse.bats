@@ -78,6 +78,21 @@ fields() {
 	refused 'TRACEPOINT(t, e, pair.a);' 'pair.a is not a variable, so write it as .name, pair.a.' 3
 }
 
+# The preprocessor objects first, since no identifier can be made from these.
+@test "an expression that starts with an operator or a quote is told how to get a name" {
+	local choice field
+
+	for choice in 'gcc c11' 'clang c++11'; do
+		# shellcheck disable=SC2086 # two words
+		use $choice
+		for field in '*list' '&n' '-n' '!n' 'n+1' '"text"'; do
+			write_source "TRACEPOINT(t, e, $field);"
+			run ! "${COMPILER[@]}" "-I$SOURCE/include" -fsyntax-only source.c
+			assert_contains "${output//\\/}" "field $field is not a variable, so write it as (name, $field)"
+		done
+	done
+}
+
 @test "the format of TRACEPOINT_PRINTF is checked" {
 	refused 'TRACEPOINT_PRINTF("%s", n);' 'format'
 }

@@ -44,7 +44,9 @@
 
 #define LTTCTF_LOOKS_LIKE_EXPRESSION_(name) \
 	(LTTCTF_HAS_LETTER_(name, '.') || LTTCTF_HAS_LETTER_(name, '>') || \
-	 LTTCTF_HAS_LETTER_(name, '(') || LTTCTF_HAS_LETTER_(name, '[') || LTTCTF_HAS_LETTER_(name, ' '))
+	 LTTCTF_HAS_LETTER_(name, '(') || LTTCTF_HAS_LETTER_(name, '[') || LTTCTF_HAS_LETTER_(name, ' ') || \
+	 LTTCTF_HAS_LETTER_(name, '*') || LTTCTF_HAS_LETTER_(name, '&') || LTTCTF_HAS_LETTER_(name, '"') || \
+	 LTTCTF_HAS_LETTER_(name, '+') || LTTCTF_HAS_LETTER_(name, '-') || LTTCTF_HAS_LETTER_(name, '!'))
 
 #define LTTCTF_VALUE_NODE_CODE_(type, argument) type
 #define LTTCTF_VALUE_NODE_ROWS_(type, argument, extra)
