@@ -96,3 +96,27 @@ load session
 	assert_equal "$(wc -l <shipped)" 3
 	assert_matches "$(ls trace)" '^snapshot-000003-[0-9T]+$'
 }
+
+@test "a destroy that waits keeps to its session when another becomes the current one" {
+	serve app
+	begin --on-rotate 'touch waiting; until [ -e go ]; do sleep 0.02; done; :'
+	tell app emit=1
+	"$LTTCTF" destroy 2>said 3>&- &
+	destroyer=$!
+	eventually test -e waiting
+	ctl create next -o next
+	touch go
+	wait "$destroyer"
+	assert_contains "$(<said)" 'destroyed main: 1 event'
+	assert_equal "$("$LTTCTF" list --json | jq -c '[.sessions[].name]')" '["next"]'
+}
+
+@test "a directory that was removed is not mistaken for a full disk" {
+	serve app
+	begin
+	rmdir trace
+	tell app emit=3
+	ctl_status 1 stop
+	assert_contains "$stderr" '3 events were lost'
+	assert_contains "$stderr" 'something removed its directory'
+}

@@ -236,7 +236,8 @@ load session
 	begin
 	tell app emit=10
 	daemon=$(status_of .daemon_pid)
-	rm "$TEST_RUNDIR"/*
+	# The daemon may be quicker to remove some.
+	rm -f "$TEST_RUNDIR"/*
 	eventually has_ended "$daemon"
 	assert_equal "$(verified_in trace)" '10 events, 0 skipped, up to 9'
 	ctl create again -o again

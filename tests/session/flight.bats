@@ -200,3 +200,38 @@ load session
 	assert_accounted 10006
 	assert_equal "$(values_in trace test:slow ms)" 2
 }
+
+@test "a snapshot that is empty or went elsewhere is none of the session's" {
+	serve app
+	begin --flight
+	ctl snapshot
+	assert_matches "$stderr" '^lttctf: the buffers held no events'
+	tell app emit=3
+	ctl snapshot -o elsewhere
+	assert_equal "$(status_of '[.snapshots, .bytes]') $(ls trace)" '[0,0] '
+	ctl snapshot
+	ctl snapshot
+	ctl destroy
+	assert_contains "$stderr" '2 snapshots'
+	# Read together, they would show each event twice.
+	assert_lacks "$stderr" 'next:'
+}
+
+@test "the losses of a snapshot that no command asked for are reported" {
+	serve app
+	begin --flight
+	tell app emit=1 text=200000 snapshot=1
+	eventually has_parts 1
+	ctl destroy
+	assert_contains "$stderr" "1 event was lost in workload (pid ${PID[app]})"
+	assert_equal "$(closing_count lost)" 1
+}
+
+@test "shutdown fails if its last snapshot cannot be written" {
+	serve app
+	begin --flight
+	tell app emit=1
+	rmdir trace
+	ctl_status 1 shutdown
+	assert_contains "$stderr" 'cannot write a snapshot'
+}

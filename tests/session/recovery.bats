@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # A killed daemon loses nothing and repeats nothing.
-# shellcheck disable=SC2153,SC2154 # bats sets $stderr, and start_recording the pids.
+# shellcheck disable=SC2016,SC2153,SC2154 # $1 is a command's; bats sets $stderr, and start_recording the pids.
 
 load session
 
@@ -132,4 +132,42 @@ kill_recording() {
 	assert_contains "$(request version "${version#* }" 'do' create)" 'has no name'
 	assert_contains "$(request version "${version#* }" 'do' resume)" 'has its sessions already'
 	assert_equal "$(status_of .state)" running
+}
+
+@test "a chunk that a killed daemon had half made is shipped, and so is the rest" {
+	serve moved
+	serve left
+	mkdir shipped
+	begin --on-rotate 'mv "$1" shipped'
+	tell moved slow=1
+	tell left slow=2
+	ctl stop
+	kill_daemon
+	mkdir trace/chunk-000001-20200101T000000
+	mv "trace/workload-${PID[moved]}" trace/chunk-*
+	ctl destroy
+	assert_equal "$(values_in shipped test:slow ms) $(ls trace)" '1 2 '
+}
+
+@test "recover writes to a new directory when the session's own cannot be had" {
+	serve app
+	mkdir disk
+	ctl create main -o disk/trace -e 'test:*'
+	ctl start
+	kill_daemon
+	tell app emit=10
+	rm -r disk
+	ctl recover
+	assert_equal "$(verified_in lttctf-recovered-*)" '10 events, 0 skipped, up to 9'
+}
+
+@test "a new daemon does not say that a rule has never matched" {
+	begin
+	"$WORKLOAD" emit=1
+	ctl stop
+	has_no_buffers() { ! compgen -G "$TEST_RUNDIR/buffer-*"; }
+	eventually has_no_buffers
+	kill_daemon
+	ctl destroy
+	assert_contains "$stderr" 'since the new daemon took over, no event matched "test:*"'
 }

@@ -9,7 +9,7 @@ load session
 	ctl create main -o trace --buffer-size 1M --on-full wait --context cpu --checksum md5 \
 		--rotate-every 1h --on-rotate $' : "$1" ; : # \\\n:' -e 'test:*,!test:text' --filter '"w*" == $procname && serial != 1'
 	ctl enable 'level:*' --level err --sample 1/3 --stacks
-	ctl track --name 'work*'
+	ctl track --name 'work*' --name 'job #1'
 	ctl untrack --pid 1
 	ctl start
 	tell app emit=3
@@ -53,6 +53,8 @@ load session
 	refused 'format = 1\nfilter = a' 'file:2: filter belongs after the enable'
 	refused 'format = 1\nenable = a:b\n  filter = a ==' 'file:3: '
 	refused 'format = 2\nnovelty = 1' 'file:1: this lttctf reads format 1, not "2"'
+	refused 'format = 1  # checked' 'file:1: a comment needs a line of its own'
+	refused 'format = 1\nname = x\noutput = here ; big disk' 'file:3: a comment needs a line'
 	refused '[rules]\nformat = 1' 'file:2: this is under [rules]'
 	refused 'f\0o\0' 'file:1: this is not plain text'
 	refused "format = 1\nname = $(printf '%050000d' 0)" 'file:2: the line is too long'

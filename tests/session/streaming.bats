@@ -143,3 +143,31 @@ store_stream() {
 	ctl destroy far
 	assert_equal "$("$LTTCTF" check --json far | jq -c '[.events + .lost, .lost > 0]')" '[600000,true]'
 }
+
+@test "a --pipe command that succeeds without reading everything is reported" {
+	ctl create main --pipe 'until [ -e go ]; do sleep 0.02; done'
+	"$LTTCTF" destroy 2>said 3>&- &
+	destroyer=$!
+	eventually status_is .state closing
+	touch go
+	wait "$destroyer" || failure=$?
+	assert_equal "$failure" 1
+	assert_contains "$(<said)" 'the trace did not get through whole'
+}
+
+@test "a new daemon says that it runs --pipe again, and receive sees where the old one was cut" {
+	serve app
+	ctl create main -e 'test:*' --pipe 'cat >>stream; echo >>ended'
+	ctl start
+	tell app emit=3
+	ctl stop
+	kill_daemon
+	eventually test -e ended
+	ctl start
+	assert_contains "$stderr" 'runs the --pipe command again'
+	tell app emit=2
+	ctl destroy
+	ctl_status 1 receive -o trace <stream
+	assert_contains "$stderr" 'the stream was cut'
+	assert_equal "$(verified_in trace)" '5 events, 0 skipped, up to 4'
+}

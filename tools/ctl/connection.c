@@ -171,6 +171,8 @@ bool connection_ask(struct connection *connection, struct pairs request, struct 
 	bool has_result;
 
 	while ((has_result = exchange(connection, &request, reply)) && pairs_find(reply, "again")) {
+		if (pairs_find(reply, "about") && !pairs_find(&request, "session"))
+			pairs_add(&request, "session", pairs_find(reply, "about"));
 		if (speak_at && lttctf_monotonic_ns() > speak_at) {
 			is_interrupted();
 			say("waiting for %s (Ctrl-C ends the wait)", pairs_find(reply, "again"));

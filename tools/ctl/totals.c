@@ -56,18 +56,22 @@ void totals_say_sessions(const struct pairs *reply, const char *state)
 {
 	FOR_EACH_PAIR(pair, reply) {
 		struct pairs session = pairs_section(reply, pair);
+		bool is_flight = pairs_number(&session, "is-flight");
+		/* Several snapshots may hold the same events. */
+		bool is_one_trace = !is_flight || pairs_number(&session, "parts") < 2;
 		char *prefix;
 
 		if (!pair_is(pair, "session"))
 			continue;
 		prefix = xformat("%s %s: ", state, pair->value);
-		if (pairs_number(&session, "is-flight") && !pairs_number(&session, "bytes"))
+		if (is_flight && !pairs_number(&session, "bytes") &&
+		    !pairs_number(&session, "lost"))
 			say("%s%s", prefix,
 			    strcmp(pairs_find(&session, "phase") ?: "", "stopped") == 0 ?
 				    "`lttctf snapshot` writes what it holds" :
-				    "it had written no snapshot");
+				    "it had written no snapshot to its own output");
 		else
-			totals_say(prefix, &session, pairs_find(&session, "output"), true);
+			totals_say(prefix, &session, pairs_find(&session, "output"), is_one_trace);
 		free(prefix);
 	}
 }

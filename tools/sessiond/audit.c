@@ -188,7 +188,7 @@ static char *describe_pattern(const struct doubt *doubt)
 		strpbrk(pattern, ":*@") ? NULL : "names look like libc:malloc or app:request");
 }
 
-void audit_report(const struct audit *audit, struct pairs *reply)
+void audit_report(const struct audit *audit, const char *prefix, struct pairs *reply)
 {
 	for (size_t i = 0; i < audit->count; i++) {
 		const struct doubt *doubt = &audit->doubts[i];
@@ -197,7 +197,8 @@ void audit_report(const struct audit *audit, struct pairs *reply)
 						 describe_pattern(doubt);
 
 		if (text)
-			pairs_give(reply, "notice", text);
+			pairs_give(reply, "notice", xformat("%s%s", prefix, text));
+		free(text);
 	}
 }
 

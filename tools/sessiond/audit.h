@@ -22,7 +22,7 @@ void audit_follow_rules(struct audit *audit, const struct rule_list *rules);
 void audit_file(struct audit *audit, const struct buffer_file *file);
 
 /* Adds a notice for each that has matched nothing so far. */
-void audit_report(const struct audit *audit, struct pairs *reply);
+void audit_report(const struct audit *audit, const char *prefix, struct pairs *reply);
 
 void audit_free(struct audit *audit);
 

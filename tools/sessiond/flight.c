@@ -54,8 +54,6 @@ static void write_snapshot(struct snapshot *snapshot, struct pairs *result)
 	fleet_walk(&snapshot->collector->fleet, snapshot_process, snapshot);
 	tally_report(&tally, result);
 	totals_report(tally.total, result);
-	session->state->totals.events += tally.total->events;
-	session->state->totals.bytes += tally.total->bytes;
 	tally_free(&tally);
 	snapshot->store.tally = NULL;
 }
@@ -73,6 +71,19 @@ static char *write_to_directory(struct snapshot *snapshot, const char *path, str
 	write_snapshot(snapshot, result);
 	close(directory);
 	return NULL;
+}
+
+static void count_snapshot(struct collector *collector, struct session *session,
+			   const struct pairs *result)
+{
+	struct totals *totals = &session->state->totals;
+
+	totals->events += pairs_number(result, "events");
+	totals->lost += pairs_number(result, "lost");
+	totals->bytes += pairs_number(result, "bytes");
+	/* --keep would remove a real one to keep an empty one as the latest. */
+	if (pairs_number(result, "bytes"))
+		part_announce(collector, session);
 }
 
 char *flight_snapshot(struct collector *collector, struct session *session, const char *path,
@@ -93,10 +104,11 @@ char *flight_snapshot(struct collector *collector, struct session *session, cons
 
 		mkdir(own_path, S_IRWXU);
 		error = write_to_directory(&snapshot, own_path, result);
+		if (!pairs_number(result, "bytes"))
+			rmdir(own_path);
 		free(own_path);
 	}
-	if (!error)
-		part_announce(collector, session);
+	count_snapshot(collector, session, result);
 	free(name);
 	return error;
 }
@@ -108,6 +120,19 @@ static void store_family(struct process *process, struct family *family, void *c
 	(void)process;
 	harvest_all(family, &collector->workspace);
 	harvest_settle(family, &collector->workspace, false);
+}
+
+static void keep_messages(struct session *session, const struct pairs *result)
+{
+	FOR_EACH_PAIR(pair, result) {
+		if (pair_is(pair, "error")) {
+			free(session->flight.failure);
+			session->flight.failure = xstrdup(pair->value);
+		} else if (pair_is(pair, "notice")) {
+			tally_add_notice(&session->tally, pairs_number(result, "lost"),
+					 xstrdup(pair->value));
+		}
+	}
 }
 
 /* A recording has one trace for each process, which its snapshots add to. */
@@ -123,9 +148,9 @@ static void snapshot_unasked(struct collector *collector, struct session *sessio
 		session->state->parts_finished++;
 	} else {
 		error = flight_snapshot(collector, session, NULL, reason, &result);
-		if (error || pairs_find(&result, "error"))
-			tally_add_notice(&session->tally, UINT64_MAX,
-					 error ?: xstrdup(pairs_find(&result, "error")));
+		if (error)
+			pairs_give(&result, "error", error);
+		keep_messages(session, &result);
 		pairs_free(&result);
 	}
 	session->flight.last_ns = lttctf_monotonic_ns();

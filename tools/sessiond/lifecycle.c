@@ -185,9 +185,16 @@ bool lifecycle_stop(struct daemon *daemon, struct session *session)
 	return !session->link.outbox.first;
 }
 
-bool lifecycle_is_stuck(const struct session *session)
+bool lifecycle_is_stuck(struct session *session)
 {
-	return link_stalled_ns(&session->link) > LINK_PATIENCE_NS;
+	uint64_t now = lttctf_monotonic_ns();
+
+	/* A link that stalled long ago may be about to move again, so each wait gets its full time.
+	 */
+	if (!session->awaited_since_ns)
+		session->awaited_since_ns = now;
+	return now - session->awaited_since_ns > LINK_PATIENCE_NS &&
+	       link_stalled_ns(&session->link) > LINK_PATIENCE_NS;
 }
 
 void lifecycle_cut_link(struct session *session)
@@ -216,6 +223,17 @@ static void close_session(struct daemon *daemon, struct session *session)
 	lifecycle_publish(daemon);
 }
 
+/* A command may exit with 0 and yet leave bytes unread. Returns false while that is open. */
+static bool judge_pipe(struct session *session)
+{
+	bool has_unread_bytes = link_has_unread_bytes(&session->link);
+
+	if (has_unread_bytes && session->pipe.pid)
+		return false;
+	session->pipe_has_failed |= has_unread_bytes || session->link.outbox.error;
+	return true;
+}
+
 bool lifecycle_wind_down(struct daemon *daemon, struct session *session)
 {
 	if (lifecycle_is_stuck(session))
@@ -227,7 +245,7 @@ bool lifecycle_wind_down(struct daemon *daemon, struct session *session)
 	}
 	if (session->store.kind == STORE_LINK)
 		link_tend(&session->link, &session->state->totals);
-	if (session->link.outbox.first)
+	if (session->link.outbox.first || (session->options.pipe && !judge_pipe(session)))
 		return false;
 	outbox_close(&session->link.outbox);
 	return !session->pipe.pid && shipping_is_done(session);

@@ -22,7 +22,7 @@ bool lifecycle_stop(struct daemon *daemon, struct session *session);
 bool lifecycle_wind_down(struct daemon *daemon, struct session *session);
 
 /* Whether the reader of its link has taken nothing for so long that we wait no more. */
-bool lifecycle_is_stuck(const struct session *session);
+bool lifecycle_is_stuck(struct session *session);
 
 /* Drops whatever still waits for that reader, and counts it as lost. */
 void lifecycle_cut_link(struct session *session);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/ioctl.h>
 
 #include "liblttctf/clock.h"
 
@@ -52,6 +53,13 @@ void link_pause(struct link *link, uint64_t lost)
 		return;
 	link_send(link, (struct frame_head){ .kind = FRAME_PAUSE, .number = lost }, "", 0, 0);
 	link->paused_at = link->serial;
+}
+
+bool link_has_unread_bytes(const struct link *link)
+{
+	int count;
+
+	return ioctl(link->outbox.fd, FIONREAD, &count) == 0 && count > 0;
 }
 
 uint64_t link_stalled_ns(const struct link *link)

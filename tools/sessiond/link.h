@@ -13,6 +13,9 @@ struct link {
 	uint64_t paused_at; /* the serial after the last pause */
 };
 
+/* For a pipe: it holds bytes that its reader has not taken, or never took. */
+bool link_has_unread_bytes(const struct link *link);
+
 void link_open(struct link *link, int fd, uint64_t comfortable_bytes);
 
 /* Returns 0, -EPIPE once the link is broken, or -ENOBUFS while far too much is waiting. */

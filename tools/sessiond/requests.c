@@ -112,14 +112,16 @@ static char *stop(struct exchange *exchange, struct session *session)
 {
 	if (lifecycle_stop(exchange->daemon, session)) {
 		status_add_notices(exchange->daemon->collector, session, &exchange->reply);
+		session->awaited_since_ns = 0;
 		return describe(exchange, session);
 	}
-	if (lifecycle_is_stuck(session))
-		return xstrdup(
-			"tracing is off, but the --pipe command has stopped reading; run `lttctf "
-			"stop` again to wait on, or `lttctf destroy` to give the rest up");
-	pairs_add(&exchange->reply, "again", "the --pipe command");
-	return NULL;
+	if (!lifecycle_is_stuck(session)) {
+		pairs_add(&exchange->reply, "again", "the --pipe command");
+		return NULL;
+	}
+	session->awaited_since_ns = 0;
+	return xstrdup("tracing is off, but the --pipe command has stopped reading; run `lttctf "
+		       "stop` again to wait on, or `lttctf destroy` to give the rest up");
 }
 
 static char *destroy(struct exchange *exchange, struct session *session)
@@ -235,7 +237,11 @@ static char *carry_out(struct exchange *exchange, const struct verb *verb)
 		error = xformat(
 			"session \"%s\" is being destroyed; `lttctf destroy %s` waits for that",
 			session->options.name, session->options.name);
-	return error ?: verb->answer(exchange, session);
+	error = error ?: verb->answer(exchange, session);
+	/* Another session may be the current one by the time that the client asks again. */
+	if (session && pairs_find(&exchange->reply, "again"))
+		pairs_add(&exchange->reply, "about", session->options.name);
+	return error;
 }
 
 static char *dispatch(struct exchange *exchange)

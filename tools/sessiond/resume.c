@@ -1,14 +1,18 @@
 #include "tools/sessiond/resume.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "liblttctf/rules.h"
+#include "tools/sessiond/chunks.h"
 #include "tools/sessiond/lifecycle.h"
+#include "tools/sessiond/parts.h"
 
 static void give_up_on(struct daemon *daemon, unsigned int index, const char *name, char *error)
 {
 	pairs_give(&daemon->news, "notice",
-		   xformat("the daemon had been killed, and session \"%s\" cannot go on: %s",
+		   xformat("the daemon had been killed, and session \"%s\" cannot go on: %s; "
+			   "what its buffers held is lost, so create it again",
 			   name ?: "?", error));
 	free(error);
 	daemon->collector->table.sessions[index] = NULL;
@@ -41,6 +45,16 @@ static struct session *load_session(struct daemon *daemon, unsigned int index)
 	return session;
 }
 
+/* Else the next one would get the same number, and only one of the two be shipped. */
+static void adopt_half_made_part(struct daemon *daemon, struct session *session)
+{
+	char *path = part_find(session, session->state->parts_finished + 1);
+
+	if (path && rmdir(path) < 0)
+		part_announce(daemon->collector, session);
+	free(path);
+}
+
 static bool open_store(struct daemon *daemon, struct session *session)
 {
 	char *error;
@@ -51,8 +65,24 @@ static bool open_store(struct daemon *daemon, struct session *session)
 	if (error) {
 		give_up_on(daemon, session->index, session->options.name, error);
 		session_free(session);
+	} else {
+		adopt_half_made_part(daemon, session);
 	}
 	return !error;
+}
+
+static void tell_of_resumption(struct daemon *daemon, const struct session *session)
+{
+	if (!session_is_recording(session))
+		pairs_give(
+			&daemon->news, "notice",
+			xformat("the daemon had been killed; a new one has resumed session \"%s\"",
+				session->options.name));
+	if (session->options.pipe)
+		pairs_add(
+			&daemon->news, "notice",
+			"the new daemon runs the --pipe command again; if that replaces a file, as "
+			"> does and >> does not, what was sent before is gone");
 }
 
 void resume_sessions(struct daemon *daemon)
@@ -62,12 +92,8 @@ void resume_sessions(struct daemon *daemon)
 
 		if (session && session->is_closed && session->options.pipe)
 			lifecycle_remove(daemon, session);
-		else if (session && open_store(daemon, session) && !session_is_recording(session))
-			pairs_give(
-				&daemon->news, "notice",
-				xformat("the daemon had been killed; a new one has resumed session "
-					"\"%s\"",
-					session->options.name));
+		else if (session && open_store(daemon, session))
+			tell_of_resumption(daemon, session);
 	}
 	lifecycle_publish(daemon);
 	daemon_discover(daemon);
@@ -165,6 +191,11 @@ static void make_plain(struct session *session, char *output)
 	session_begin_chunk(session);
 }
 
+static bool can_write_to(const char *directory)
+{
+	return directory && (mkdir(directory, S_IRWXU) == 0 || access(directory, W_OK | X_OK) == 0);
+}
+
 void resume_for_recovery(struct daemon *daemon, const char *output, bool redirects)
 {
 	struct collector *collector = daemon->collector;
@@ -181,7 +212,7 @@ void resume_for_recovery(struct daemon *daemon, const char *output, bool redirec
 
 		if (!session)
 			continue;
-		if (session->options.output && !redirects)
+		if (!redirects && can_write_to(session->options.output))
 			make_plain(session, NULL);
 		else
 			make_plain(session,

@@ -159,6 +159,7 @@ void session_free(struct session *session)
 	command_abandon(&session->pipe);
 	command_abandon(&session->hook);
 	pairs_free(&session->flight.crashes);
+	free(session->flight.failure);
 	audit_free(&session->audit);
 	escapes_free(&session->escapes);
 	tally_free(&session->tally);

@@ -21,6 +21,7 @@ struct flight {
 	bool heeds_crashes;
 	uint64_t crash_count;
 	struct pairs crashes; /* the first few */
+	char *failure; /* of the latest snapshot that no command asked for, and that failed */
 };
 
 struct session {
@@ -41,6 +42,7 @@ struct session {
 	struct command pipe;
 	struct command hook;
 	bool pipe_has_failed;
+	uint64_t awaited_since_ns; /* when a stop began to wait for the link; or 0 */
 	uint64_t chunk_began_ns;
 	uint64_t parts_pruned; /* how many were finished when the oldest were last removed */
 	struct flight flight;

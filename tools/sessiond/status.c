@@ -47,7 +47,10 @@ void status_add_notices(struct collector *collector, struct session *session, st
 	tally_free(&present);
 	tally_report(&session->tally, reply);
 	if (session->state->was_ever_started)
-		audit_report(&session->audit, reply);
+		audit_report(&session->audit,
+			     session->was_resumed ? "since the new daemon took over, " : "", reply);
+	if (session->flight.failure)
+		pairs_add(reply, "error", session->flight.failure);
 	if (session->pipe_has_failed)
 		pairs_add(
 			reply, "error",

@@ -1,5 +1,6 @@
 #include "tools/sessiond/tally.h"
 
+#include <errno.h>
 #include <string.h>
 
 #include "tools/common/alloc.h"
@@ -83,11 +84,12 @@ void tally_report(const struct tally *tally, struct pairs *reply)
 			   xformat("%s more %s like those left out", format_count(left_out).text,
 				   plural(left_out, "message", "messages")));
 	if (tally->storage_error)
-		pairs_give(
-			reply, "error",
-			xformat("part of the trace could not be written: %s; make room, or choose "
-				"another place with -o",
-				strerror(tally->storage_error)));
+		pairs_give(reply, "error",
+			   xformat("part of the trace could not be written: %s; %s",
+				   strerror(tally->storage_error),
+				   tally->storage_error == ENOENT ?
+					   "something removed its directory, so start afresh" :
+					   "make room, or choose another place with -o"));
 }
 
 void tally_free(struct tally *tally)

@@ -1,6 +1,6 @@
 /*
  * Makes the storing of a packet and the advance of its ring one step, whenever the daemon is
- *killed. What is about to change is first noted in shared memory, and the next daemon puts it back.
+ * killed. What will change is first noted in shared memory, and the next daemon puts it back.
  *
  *	undo_begin(); ... undo_note_append(); write the packet; update the checkpoint; undo_end();
  */

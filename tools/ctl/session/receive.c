@@ -73,7 +73,7 @@ static char *find_fault(const struct receiver *receiver, const struct frame_read
 			"%s of the stream's pieces did not arrive whole; the trace is valid, and shows "
 			"the gaps as missing packets",
 			format_count(missing).text);
-	if (!receiver->has_ended)
+	if (!receiver->has_ended || receiver->was_cut)
 		return xstrdup(
 			"the stream was cut before its end; the trace is valid as far as it goes");
 	return NULL;

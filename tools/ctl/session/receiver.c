@@ -168,6 +168,7 @@ void receiver_take(struct receiver *receiver, const struct frame_head *head, con
 	/* A smaller serial starts another sender's stream. */
 	receiver->missing_frames +=
 		head->serial - (head->serial < receiver->next_serial ? 0 : receiver->next_serial);
+	receiver->was_cut |= head->serial < receiver->next_serial && !receiver->has_ended;
 	receiver->next_serial = head->serial + 1;
 	receiver->has_ended = head->kind == FRAME_END;
 	if (head->kind == FRAME_METADATA) {

@@ -17,6 +17,7 @@ struct receiver {
 	uint64_t unusable_frames;
 	uint64_t lost_events; /* as the sender last said */
 	int error; /* the first errno value that writing gave */
+	bool was_cut; /* an earlier sender's stream had no end */
 	bool has_ended;
 };
 

@@ -22,6 +22,22 @@ static bool is_quoted(const char *value)
 	return *at == '"' && !at[1];
 }
 
+static bool seems_commented(const char *value)
+{
+	for (const char *at = value; *at; at++) {
+		if (isblank((unsigned char)at[0]) && (at[1] == '#' || at[1] == ';'))
+			return true;
+	}
+	return false;
+}
+
+/* In these, such marks have a meaning of their own. */
+static bool is_code(const char *name)
+{
+	return strcmp(name, "pipe") == 0 || strcmp(name, "on-rotate") == 0 ||
+	       strcmp(name, "filter") == 0;
+}
+
 static bool needs_quotes(const char *value)
 {
 	size_t length = strlen(value);
@@ -93,7 +109,11 @@ void session_file_format(const struct pairs *settings, struct buffer *text)
 			buffer_add_text(text, "    ");
 		buffer_add_text(text, setting->name);
 		buffer_add_text(text, " = ");
-		(needs_quotes(setting->value) ? add_quoted : buffer_add_text)(text, setting->value);
+		if (needs_quotes(setting->value) ||
+		    (seems_commented(setting->value) && !is_code(setting->name)))
+			add_quoted(text, setting->value);
+		else
+			buffer_add_text(text, setting->value);
 		buffer_add_byte(text, '\n');
 	}
 }
@@ -162,6 +182,10 @@ static int take_setting(void *context, const char *section, const char *typed_na
 	    (strncasecmp(section, "session", 7) != 0 || section[7 + strspn(section + 7, " \t")])) {
 		parser->error =
 			xformat("this is under [%s], but the only section is [session]", section);
+	} else if (seems_commented(typed_value) && !is_quoted(typed_value) && !is_code(name)) {
+		parser->error =
+			xstrdup("a comment needs a line of its own; if the # or ; belongs to "
+				"the value, put that in double quotes");
 	} else if (strcmp(name, "format") == 0) {
 		parser->error = take_format(parser, value);
 	} else {

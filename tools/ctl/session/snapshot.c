@@ -22,11 +22,12 @@ static void show(const struct pairs *reply)
 {
 	const char *output = pairs_find(reply, "output");
 
-	totals_say("", reply, output, true);
+	if (pairs_number(reply, "processes"))
+		totals_say("", reply, output, true);
+	else
+		say("the buffers held no events; `lttctf status` shows the rules and the processes");
 	if (output && pairs_number(reply, "bytes"))
 		print_path(output);
-	if (!pairs_number(reply, "bytes"))
-		say("the buffers held no events; `lttctf status` shows the rules and the processes");
 }
 
 static int snapshot(const struct arguments *arguments)
