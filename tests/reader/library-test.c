@@ -171,7 +171,8 @@ static void a_refusal_says_why_and_changes_nothing(void **state)
 	assert_int_equal(lttctf_reader_add(*state, "missing"), -ENOENT);
 	assert_non_null(strstr(lttctf_reader_error(*state), "cannot open missing"));
 	assert_int_equal(lttctf_reader_select(*state, "count,kids"), -EINVAL);
-	assert_string_equal(lttctf_reader_error(*state), "no event matched \"kids\"");
+	assert_string_equal(lttctf_reader_error(*state),
+			    "no event matched \"kids\"; did you mean \"kinds\"?");
 	assert_int_equal(lttctf_reader_filter(*state, "n >"), -EINVAL);
 	assert_int_equal(lttctf_reader_filter(*state, "m > 1"), -EINVAL);
 	assert_int_equal(lttctf_reader_set_key_file(*state, "metadata"), -EBUSY);

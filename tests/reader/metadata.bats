@@ -96,6 +96,61 @@ in_little_room() {
 	refused 'typealias string := int; enum e { a };' 'must be an integer'
 }
 
+@test "literals follow the lexical grammar" {
+	local suffix
+	accepted "env { a = 1u; b = 1Lu; c = 1ull; d = 1LLU; e = L'x'; f = \"\\u00e9\\U0001f600\"; };"
+	for suffix in uu lul lL lll; do
+		refused "env { a = 1$suffix; };" 'a number cannot contain'
+	done
+	refused "env { a = ''; };" 'the character constant is empty'
+	refused 'env { a = "\u41"; };' 'needs 4 digits'
+	refused 'env { a = "\U00110000"; };' 'needs 8 digits'
+}
+
+@test "a field without a name is refused rather than left out" {
+	refused "$(event 'u8 a; integer { size = 8; };')" 'expected a name'
+	refused "$(event 'u8 a; struct { u8 b; };')" 'expected a name'
+	decodes "$(event 'u8 _;')" '\x01' '{"_":1}'
+}
+
+@test "events that no id tells apart are a fault" {
+	stream_refused "$(event 'u8 a;') event { name = f; id = 1; };" '\x01' 'no id in its event header'
+}
+
+@test "an integer with an encoding is printed as a character" {
+	with_metadata "typealias integer { size = 8; encoding = UTF8; } := char; $(event 'char a, b, c; u8 d;')" "A'\\x1bA"
+	lttctf print trace
+	assert_equal "$output" "e(a='A', b='\\'', c=27, d=65)"
+}
+
+@test "metadata of CTF 2 is named as such" {
+	with_metadata ''
+	printf '\x1e{"type":"preamble","version":2}\n' >trace/metadata
+	lttctf_status 1 check trace
+	assert_contains "$stderr" 'the metadata is of CTF 2'
+}
+
+@test "a packet of another trace's metadata is refused" {
+	numbered source 1 1
+	lttctf convert source -o one --packetized
+	lttctf convert source -o other --packetized
+	cat "$(find other -name metadata)" >>"$(find one -name metadata)"
+	lttctf_status 1 check one
+	assert_contains "$stderr" "its UUID is not the first packet's"
+}
+
+@test "traces that differ only in env keep their own origins and lengths" {
+	local n
+	for n in 1 2 3 4; do
+		with_metadata "env { vpid = $n; }; $(event 'u8 a;')" '\x07'
+		mv trace "origin$n"
+		with_metadata "env { n = $n; }; $(event 'u8 a[env.n];')" "$(head -c $n <<<1111)"
+		mv trace "length$n"
+	done
+	assert_equal "$("$LTTCTF" print --json origin? | jq .pid | xargs)" '1 2 3 4'
+	assert_equal "$(values 'a|length' length?)" '1 2 3 4'
+}
+
 @test "invalid names, scopes and blocks are refused with file, line and cause" {
 	refused 'struct s { u8 a; u8 a; };' 'already a field'
 	refused 'struct s { struct missing m; };' 'is not declared'

@@ -161,6 +161,22 @@ e()'
 	assert_contains "$stderr" 'no event matched "a:z"'
 }
 
+@test "a misspelled event, field or option gets the nearest real name" {
+	printf 'packet s 1\n1 app:query_begin size=1\n2 app:query_end size=2\n' | scripted trace
+	lttctf_status 1 print trace -e app:qeury
+	assert_contains "$stderr" 'no event matched "app:qeury"; did you mean "app:query"?'
+	lttctf_status 1 print trace -e query_end
+	assert_contains "$stderr" 'did you mean "app:query_end"?'
+	lttctf_status 1 print trace -e something:else
+	assert_contains "$stderr" 'lists the events of a trace'
+	lttctf_status 2 print trace --fitler 1
+	assert_contains "$stderr" 'did you mean "--filter"?'
+	lttctf_status 1 print trace --filter 'szie > 1'
+	assert_contains "$stderr" 'did you mean "size"?'
+	lttctf_status 1 print trace --filter 'size.x > 1'
+	assert_contains "$stderr" 'shows the fields'
+}
+
 @test "filters compare numbers, bits, strings and the origin" {
 	scripted trace vpid=7 procname=server <<-'EOF'
 		packet one 7

@@ -25,6 +25,22 @@ for number in range(5000):
 	assert_equal "$(checked '[.streams, .events]' merged)" "[1,$((5000 * events))]"
 }
 
+@test "runs of one program share their types, and keep their own UUIDs" {
+	mkdir many
+	python3 -c 'import os, uuid
+for number in range(150):
+    own = uuid.UUID(int=number)
+    os.mkdir(f"many/{number}")
+    open(f"many/{number}/stream", "wb").write(own.bytes + bytes(1))
+    open(f"many/{number}/metadata", "w").write(f"""/* CTF 1.8 */ typealias integer {{ size = 8; }} := u8;
+trace {{ byte_order = le; uuid = "{own}"; packet.header := struct {{ u8 uuid[16]; }}; }};
+env {{ vpid = {number}; }};
+struct a {{ u8 a, b, c, d, e, f, g, h; }}; struct b {{ struct a a, b, c, d, e, f, g, h; }};
+struct c {{ struct b a, b, c, d, e, f, g, h; }}; struct d {{ struct c a, b, c, d, e, f, g, h; }};
+event {{ name = e; fields := struct {{ u8 n; struct {{ struct d a, b, c, d, e; }} large[n]; }}; }};""")'
+	assert_equal "$(limited print --json many | jq .pid | xargs)" "$(seq 0 149 | xargs)"
+}
+
 @test "a packet larger than the memory allowed is read and converted" {
 	mkdir trace
 	echo '/* CTF 1.8 */ trace { byte_order = le; };

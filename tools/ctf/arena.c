@@ -6,6 +6,7 @@
 #include "tools/common/alloc.h"
 
 /* Small, since thousands of traces may be open with an arena each. */
+#define FIRST_BLOCK_SIZE 512
 #define BLOCK_SIZE 2048
 
 struct arena_block {
@@ -25,7 +26,9 @@ void *arena_alloc(struct arena *arena, size_t size)
 		return block->data;
 	}
 	if (!arena->blocks || size > arena->room) {
-		arena->room = size > BLOCK_SIZE ? size : BLOCK_SIZE;
+		size_t usual = arena->blocks ? BLOCK_SIZE : FIRST_BLOCK_SIZE;
+
+		arena->room = size > usual ? size : usual;
 		block = xcalloc(1, sizeof(*block) + arena->room);
 		block->next = arena->blocks;
 		arena->blocks = block;

@@ -21,6 +21,7 @@ tools_libctf_la_SOURCES = \
 	tools/ctf/packet-search.c \
 	tools/ctf/plan.c tools/ctf/plan.h \
 	tools/ctf/sequels.c tools/ctf/sequels.h \
+	tools/ctf/sharing.c tools/ctf/sharing.h \
 	tools/ctf/shortcuts.c \
 	tools/ctf/stream.c tools/ctf/stream.h \
 	tools/ctf/stream-file.c tools/ctf/stream-file.h \

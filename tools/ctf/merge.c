@@ -1,7 +1,7 @@
 #include "tools/ctf/merge.h"
 
 #define ALL_WINDOWS (16 << 20)
-#define SMALLEST_WINDOW 2048
+#define SMALLEST_WINDOW 1024
 /* With more streams than this, each is open only during a read. */
 #define MOST_OPEN_FILES 16
 

@@ -9,6 +9,7 @@
 
 #define METADATA_MAGIC 0x75d11d57
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define CTF_2_RECORD_SEPARATOR 0x1e
 #define WRITTEN_PACKET_SIZE 4096
 
 struct __attribute__((packed)) metadata_header {
@@ -42,10 +43,12 @@ static uint32_t to_host(uint32_t number, enum ctf_byte_order order)
 	return order == CTF_BIG_ENDIAN ? be32toh(number) : le32toh(number);
 }
 
-/* Appends the text of the packet that `rest` starts with, and sets `size` to the packet's. */
-static const char *take_packet(struct ctf_bytes rest, enum ctf_byte_order order, const uint8_t *key,
+/* Appends the text of the packet at `offset`, and sets `size` to the packet's. */
+static const char *take_packet(struct ctf_bytes file, size_t offset, const uint8_t *key,
 			       struct buffer *text, size_t *size)
 {
+	const struct ctf_bytes rest = { file.data + offset, file.size - offset };
+	enum ctf_byte_order order = packet_order(file);
 	struct ctf_wrapping wrapping = { .most = CTF_MAX_METADATA_BYTES - text->size, .key = key };
 	struct metadata_header header;
 	const char *problem;
@@ -61,6 +64,9 @@ static const char *take_packet(struct ctf_bytes rest, enum ctf_byte_order order,
 		return "its magic number is wrong";
 	if (header.major != 1 || header.minor != 8)
 		return "it is not of CTF version 1.8";
+	if (memcmp(header.uuid, file.data + offsetof(struct metadata_header, uuid),
+		   CTF_UUID_SIZE) != 0)
+		return "its UUID is not the first packet's";
 	if (content < sizeof(header) || content > *size ||
 	    to_host(header.content_size | header.packet_size, order) % 8)
 		return "its sizes are impossible";
@@ -85,9 +91,7 @@ static void take_packets(struct ctf_metadata_file *file, struct ctf_bytes conten
 			 const uint8_t *key)
 {
 	for (size_t offset = 0, size = 0; offset < content.size; offset += size) {
-		const char *problem = take_packet(
-			(struct ctf_bytes){ content.data + offset, content.size - offset },
-			packet_order(content), key, &file->text, &size);
+		const char *problem = take_packet(content, offset, key, &file->text, &size);
 
 		if (problem) {
 			file->fault = xformat("the packet of metadata cannot be read: %s", problem);
@@ -96,6 +100,14 @@ static void take_packets(struct ctf_metadata_file *file, struct ctf_bytes conten
 			return;
 		}
 	}
+}
+
+static const char *objection_to_start(char first)
+{
+	if (first == CTF_2_RECORD_SEPARATOR)
+		return "the metadata is of CTF 2, and only CTF 1.8 can be read; have the tracer write that, or use babeltrace2 2.1";
+	return first ? "metadata must start with `" CTF_TEXT_SIGNATURE " */`" :
+		       "the metadata is empty";
 }
 
 static void take_text(struct ctf_metadata_file *file, struct ctf_bytes content)
@@ -115,8 +127,7 @@ static void take_text(struct ctf_metadata_file *file, struct ctf_bytes content)
 	file->is_cut_short =
 		strncmp(start, CTF_TEXT_SIGNATURE, length) == 0 &&
 		bytes_are_zeros(start + length, file->text.data + file->text.size - start - length);
-	file->fault = xstrdup(*start ? "metadata must start with `" CTF_TEXT_SIGNATURE " */`" :
-				       "the metadata is empty");
+	file->fault = xstrdup(objection_to_start(*start));
 	file->fault_line = 1;
 }
 

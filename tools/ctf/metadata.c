@@ -10,6 +10,7 @@
 struct job {
 	struct tsdl_parser parser;
 	struct ctf_planner planner;
+	const char *text;
 	const char *sound_end;
 	bool is_parsed;
 };
@@ -21,11 +22,17 @@ static void parse_declarations(struct job *job)
 
 	tsdl_enter_scope(parser, NULL);
 	for (tsdl_advance(lexer); lexer->token.kind != TSDL_END; tsdl_advance(lexer)) {
+		const char *env = tsdl_is(lexer, "env") ? lexer->token.start : NULL;
+
 		if (!tsdl_parse_block(parser))
 			tsdl_parse_declaration(parser, NULL);
 		if (!tsdl_is(lexer, ";"))
 			tsdl_fail_expecting(lexer, "`;`");
 		job->sound_end = lexer->at;
+		if (env) {
+			parser->metadata->env_start = env - job->text;
+			parser->metadata->env_end = lexer->at - job->text;
+		}
 	}
 	job->is_parsed = true;
 	if (!parser->has_trace)
@@ -87,7 +94,7 @@ struct ctf_metadata *ctf_metadata_parse(const char *text, size_t length,
 {
 	struct ctf_metadata *metadata = xcalloc(1, sizeof(*metadata));
 	const char *null = memchr(text, 0, length);
-	struct job job = { .parser.metadata = metadata, .sound_end = text };
+	struct job job = { .parser.metadata = metadata, .text = text, .sound_end = text };
 	struct tsdl_lexer *lexer = &job.parser.lexer;
 
 	lexer->at = text;

@@ -93,6 +93,9 @@ struct ctf_metadata {
 
 	struct ctf_env_entry *env;
 	size_t env_count;
+	/* Where the last env block is in the text. */
+	size_t env_start;
+	size_t env_end;
 	struct ctf_clock *clocks;
 	size_t clock_count;
 	struct ctf_stream_plan *streams; /* at least one, in the order of their ids */

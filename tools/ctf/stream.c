@@ -157,8 +157,8 @@ static bool read_any_header(struct ctf_stream *stream)
 static inline const struct ctf_event_plan *find_event(const struct ctf_stream_plan *plan,
 						      uint64_t id)
 {
-	if (!plan->has_event_id && plan->event_count == 1)
-		return plan->events;
+	if (!plan->has_event_id)
+		return plan->event_count == 1 ? plan->events : NULL;
 	return id < plan->by_id_count ? plan->by_id[id] : ctf_stream_plan_event(plan, id);
 }
 
@@ -196,7 +196,12 @@ static void read_header(struct ctf_stream *stream)
 	if (!read_compact_header(&plan->compact, cursor) && !read_any_header(stream))
 		return;
 	item->event = find_event(plan, cursor->event_id);
-	if (!item->event) {
+	if (!item->event && !plan->has_event_id && plan->event_count) {
+		fail_at_event(
+			stream,
+			xstrdup("the stream has several kinds of event, but no id in its event header"));
+		item->fault.may_be_ours = true;
+	} else if (!item->event) {
 		fail_at_event(stream, xformat("the metadata declares no event with id %" PRIu64,
 					      cursor->event_id));
 	} else if (!cursor->event_id && !(uint16_t)cursor->clock && is_start_of_zeros(stream)) {

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "tools/ctf/metadata-file.h"
+#include "tools/ctf/sharing.h"
 
 struct identity {
 	uint64_t device;
@@ -65,16 +66,18 @@ static void read_metadata(struct ctf_trace *trace)
 	struct ctf_metadata_file file = ctf_metadata_file_read(trace->metadata_path, trace->key);
 	const struct ctf_env_entry *pid;
 
-	free(file.text.data);
 	trace->metadata = file.metadata;
+	if (file.metadata && !file.fault)
+		ctf_share_types(trace, &file.text);
+	free(file.text.data);
 	trace->fault = (struct ctf_fault){ trace->metadata_path, file.fault_offset, file.fault_line,
 					   file.fault, !file.is_cut_short };
-	if (!file.metadata)
+	if (!trace->metadata)
 		return;
-	pid = ctf_metadata_env(file.metadata, "vpid");
+	pid = ctf_metadata_env(trace->metadata, "vpid");
 	trace->pid = pid && !pid->text ? pid->number : -1;
-	trace->procname = env_text(file.metadata, "procname");
-	trace->hostname = env_text(file.metadata, "hostname");
+	trace->procname = env_text(trace->metadata, "procname");
+	trace->hostname = env_text(trace->metadata, "hostname");
 }
 
 static int is_visible(const struct dirent *entry)
@@ -205,6 +208,7 @@ void ctf_trace_set_free(struct ctf_trace_set *set)
 		free(trace);
 	}
 	tdestroy(set->seen, free);
+	ctf_sharing_free(set);
 	free(set->openings);
 	free(set->traces);
 }

@@ -21,6 +21,7 @@ struct ctf_trace {
 	const char *name; /* the part below the directory that was given; may be empty */
 	char *metadata_path;
 	struct ctf_metadata *metadata; /* NULL if none of it can be used */
+	const struct ctf_trace *model; /* whose types and plans it uses; NULL if it has its own */
 	struct ctf_fault fault; /* without a message if the metadata is sound */
 	struct ctf_file *files; /* the streams, by name */
 	size_t file_count;
@@ -40,6 +41,7 @@ struct ctf_trace_set {
 	size_t stream_count;
 	uint64_t stream_bytes;
 	void *seen;
+	void *sightings; /* for sharing.c */
 	/* How each stream file starts. sequels.c lists that when it first needs it. */
 	struct ctf_opening *openings;
 	size_t opening_count;

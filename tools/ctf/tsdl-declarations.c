@@ -156,7 +156,9 @@ void tsdl_parse_declaration(struct tsdl_parser *parser, struct ctf_type *compoun
 		return;
 	}
 	specifier = tsdl_parse_specifier(parser);
-	if (!specifier.is_typedef && (!compound || (specifier.type && tsdl_is(lexer, ";")))) {
+	/* Among fields, only a type with a tag of its own may stand alone. */
+	if (!specifier.is_typedef &&
+	    (!compound || (specifier.type && specifier.name && tsdl_is(lexer, ";")))) {
 		tsdl_type_of(parser, &specifier);
 		return;
 	}

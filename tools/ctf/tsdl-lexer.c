@@ -79,6 +79,24 @@ static void skip_blanks(struct tsdl_lexer *lexer)
 	}
 }
 
+static bool skip_unsigned_suffix(struct tsdl_lexer *lexer)
+{
+	bool is_there = (peek(lexer, 0) | 0x20) == 'u';
+
+	lexer->at += is_there;
+	return is_there;
+}
+
+static void skip_suffix(struct tsdl_lexer *lexer)
+{
+	bool is_unsigned = skip_unsigned_suffix(lexer);
+
+	if ((peek(lexer, 0) | 0x20) == 'l')
+		lexer->at += 1 + (peek(lexer, 1) == peek(lexer, 0));
+	if (!is_unsigned)
+		skip_unsigned_suffix(lexer);
+}
+
 static void scan_number(struct tsdl_lexer *lexer)
 {
 	unsigned int base = *lexer->at == '0' ? 8 : 10;
@@ -93,8 +111,7 @@ static void scan_number(struct tsdl_lexer *lexer)
 		    __builtin_add_overflow(value, digit_value(*lexer->at), &value))
 			tsdl_fail(lexer, "the number does not fit in 64 bits");
 	}
-	for (int i = 0; i < 3 && peek(lexer, 0) > 0 && strchr("uUlL", *lexer->at); i++)
-		lexer->at++;
+	skip_suffix(lexer);
 	if (is_word_letter(peek(lexer, 0)))
 		tsdl_fail(lexer, "a number cannot contain `%c`", *lexer->at);
 	lexer->token.number = value;
@@ -123,6 +140,16 @@ static char *put_utf8(char *out, uint32_t code)
 	return out;
 }
 
+static uint32_t scan_code_point(struct tsdl_lexer *lexer, int digits)
+{
+	const char *start = lexer->at;
+	uint32_t code = scan_digits(lexer, 16, digits, 0x10ffff);
+
+	if (lexer->at - start != digits)
+		tsdl_fail(lexer, "the escape sequence needs %d digits, of at most 10ffff", digits);
+	return code;
+}
+
 static char *scan_escape(struct tsdl_lexer *lexer, char *out)
 {
 	static const char letters[] = "'\"?\\abfnrtv";
@@ -132,7 +159,7 @@ static char *scan_escape(struct tsdl_lexer *lexer, char *out)
 
 	lexer->at += simple || letter == 'x' || (letter | 0x20) == 'u';
 	if ((letter | 0x20) == 'u')
-		return put_utf8(out, scan_digits(lexer, 16, letter == 'u' ? 4 : 8, 0x10ffff));
+		return put_utf8(out, scan_code_point(lexer, letter == 'u' ? 4 : 8));
 	if (simple)
 		*out = meanings[simple - letters];
 	else
@@ -153,6 +180,8 @@ static void scan_quoted(struct tsdl_lexer *lexer)
 		if (peek(lexer, length) < 0 || lexer->at[length] == '\n')
 			tsdl_fail(lexer, "the string does not end on its line");
 	}
+	if (quote == '\'' && !length)
+		tsdl_fail(lexer, "the character constant is empty");
 	lexer->token.string = out = arena_alloc(lexer->scratch, length + 1);
 	while (*lexer->at != quote) {
 		if (*lexer->at++ == '\\')

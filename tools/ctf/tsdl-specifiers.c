@@ -48,6 +48,7 @@ static void choose_shown_names(struct ctf_type *compound)
 	for (int pass = 0; pass < 2; pass++) {
 		for (size_t i = 0; i < compound->compound.count; i++) {
 			if (fields[i].name != fields[i].spelling || fields[i].name[0] != '_' ||
+			    !fields[i].name[1] ||
 			    ctf_field_index(compound, fields[i].name + 1) >= 0)
 				continue;
 			fields[i].name++;

@@ -81,22 +81,22 @@ static const char *name_of(const struct getopt_tables *tables, int code)
 	return option->name;
 }
 
-static char *describe_unknown(const struct getopt_tables *tables, const struct syntax *syntax,
-			      const char *word, const char *advice)
+char *describe_unknown_option(const char *command, const struct option *options, const char *word)
 {
+	char *advice = xformat("see `lttctf %s --help`", command);
 	char *typed = must_have(strndup(word, strcspn(word, "=")));
 	struct nearest nearest = { 0 };
 	char *message;
 
-	for (const struct option *option = tables->words; option->name; option++) {
+	for (const struct option *option = options; option->name; option++) {
 		char *real = xformat("--%s", option->name);
 
 		nearest_consider(&nearest, typed, real);
 		free(real);
 	}
-	message = nearest_message(&nearest, xformat("%s has no option %s", syntax->name, word),
-				  advice);
+	message = nearest_message(&nearest, xformat("%s has no option %s", command, word), advice);
 	nearest_free(&nearest);
+	free(advice);
 	free(typed);
 	return message;
 }
@@ -114,7 +114,7 @@ static char *describe_misuse(const struct getopt_tables *tables, const struct sy
 	else if (optopt)
 		message = xformat("%s has no option -%c; %s", syntax->name, optopt, advice);
 	else
-		message = describe_unknown(tables, syntax, word, advice);
+		message = describe_unknown_option(syntax->name, tables->words, word);
 	free(advice);
 	return message;
 }

@@ -7,6 +7,7 @@
 
 #include "tools/common/message.h"
 #include "tools/common/units.h"
+#include "tools/ctl/arguments.h"
 #include "tools/ctl/commands.h"
 #include "tools/filter/moment.h"
 
@@ -25,8 +26,7 @@ static char *describe_misuse(const struct reading_command *command, int code, co
 	if (optopt)
 		return xformat("%s has no option -%c; see `lttctf %s --help`", command->name,
 			       optopt, command->name);
-	return xformat("%s has no option %s; see `lttctf %s --help`", command->name, word,
-		       command->name);
+	return describe_unknown_option(command->name, command->options, word);
 }
 
 static char *take_moment(const char **moment, const char *name)

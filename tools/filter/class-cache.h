@@ -23,6 +23,13 @@ static inline void **class_cache_slot(struct class_cache *cache, const struct ct
 	return &cache->traces[trace->index][event->index];
 }
 
+/* For what follows from the types alone, and so is the same in traces that share theirs. */
+static inline void **class_cache_shared_slot(struct class_cache *cache,
+					     const struct ctf_item *event)
+{
+	return class_cache_slot(cache, event->trace->model ?: event->trace, event->event);
+}
+
 static inline void class_cache_free(struct class_cache *cache)
 {
 	arena_free(&cache->arena);

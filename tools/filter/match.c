@@ -1,6 +1,7 @@
 #include "tools/filter/match.h"
 
 #include "liblttctf/filter-operand.h"
+#include "tools/common/nearest.h"
 
 /* Each level of nesting can leave one operand waiting for each level of precedence. */
 #define STACK_SIZE (4 * (FILTER_MAX_NESTING + 2))
@@ -135,7 +136,7 @@ static bool has_field(const struct filter_node *node, const struct filter_node *
 	return false;
 }
 
-const char *filter_unknown_field(const struct filter *filter, const struct ctf_trace_set *set)
+static const char *unknown_field(const struct filter *filter, const struct ctf_trace_set *set)
 {
 	for (size_t i = 0; i < filter->count; i++) {
 		const struct filter_node *node = &filter->nodes[i];
@@ -148,4 +149,47 @@ const char *filter_unknown_field(const struct filter *filter, const struct ctf_t
 			return node->text;
 	}
 	return NULL;
+}
+
+static void consider_fields(struct nearest *nearest, const char *typed,
+			    const struct ctf_type *scope)
+{
+	for (size_t i = 0; scope && i < scope->compound.count; i++)
+		nearest_consider(nearest, typed, scope->compound.fields[i].name);
+}
+
+static void consider_scopes(struct nearest *nearest, const char *typed,
+			    const struct ctf_metadata *metadata)
+{
+	for (size_t i = 0; i < metadata->event_count; i++) {
+		consider_fields(nearest, typed, metadata->events[i].class.fields);
+		consider_fields(nearest, typed, metadata->events[i].class.context);
+	}
+	for (size_t i = 0; i < metadata->stream_count; i++) {
+		consider_fields(nearest, typed, metadata->streams[i].class.event_context);
+		consider_fields(nearest, typed, metadata->streams[i].class.packet_context);
+	}
+}
+
+char *filter_field_problem(const struct filter *filter, const struct ctf_trace_set *set,
+			   const char *advice)
+{
+	const char *field = unknown_field(filter, set);
+	struct nearest nearest = { 0 };
+	char *message;
+
+	if (!field)
+		return NULL;
+	for (size_t i = 0; i < set->count; i++) {
+		if (set->traces[i]->metadata && !set->traces[i]->model)
+			consider_scopes(&nearest, field, set->traces[i]->metadata);
+	}
+	/* The name may be right and a member after it wrong, and any one letter is near another. */
+	if (nearest.name && (strcmp(nearest.name, field) == 0 || nearest.distance >= strlen(field)))
+		nearest_free(&nearest);
+	message = nearest_message(
+		&nearest, xformat("no event has the field \"%s\" as the filter uses it", field),
+		advice);
+	nearest_free(&nearest);
+	return message;
 }

@@ -8,7 +8,11 @@
 
 bool filter_matches(const struct filter *filter, const struct ctf_item *event);
 
-/* The first field that the filter names and no event of these traces has, or NULL. */
-const char *filter_unknown_field(const struct filter *filter, const struct ctf_trace_set *set);
+/*
+ * A message to free if the filter names a field that no event of these traces has, or else NULL. It
+ * ends with the nearest name, or failing that with `advice`, which may be NULL.
+ */
+char *filter_field_problem(const struct filter *filter, const struct ctf_trace_set *set,
+			   const char *advice);
 
 #endif

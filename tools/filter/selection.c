@@ -2,6 +2,7 @@
 
 #include "liblttctf/glob.h"
 #include "tools/common/message.h"
+#include "tools/common/nearest.h"
 
 struct verdict {
 	bool is_wanted;
@@ -36,7 +37,7 @@ bool selection_wants(const struct selection *selection, const struct ctf_event_c
 	return is_included || !has_inclusions;
 }
 
-bool selection_can_match(const struct pattern *pattern, const struct ctf_trace_set *set)
+static bool can_match(const struct pattern *pattern, const struct ctf_trace_set *set)
 {
 	for (size_t i = 0; i < set->count; i++) {
 		const struct ctf_metadata *metadata = set->traces[i]->metadata;
@@ -49,9 +50,49 @@ bool selection_can_match(const struct pattern *pattern, const struct ctf_trace_s
 	return false;
 }
 
+static void consider_events(struct nearest *nearest, const char *typed,
+			    const struct ctf_metadata *metadata)
+{
+	for (size_t i = 0; metadata && i < metadata->event_count; i++) {
+		struct span_name name = span_name_of(metadata->events[i].class.name);
+		char *span = must_have(strndup(name.text, name.length));
+
+		nearest_consider(nearest, typed, span);
+		nearest_consider(nearest, typed, name.text);
+		free(span);
+	}
+}
+
+char *selection_pattern_problem(const struct pattern *pattern, const struct ctf_trace_set *set,
+				const char *advice)
+{
+	struct nearest nearest = { 0 };
+	char *message;
+
+	if (pattern->excludes || can_match(pattern, set))
+		return NULL;
+	for (size_t i = 0; pattern->group == LTTCTF_GROUP_NONE && i < set->count; i++) {
+		if (!set->traces[i]->model)
+			consider_events(&nearest, pattern->text, set->traces[i]->metadata);
+	}
+	message = nearest_message(&nearest, xformat("no event matched \"%s\"", pattern->text),
+				  advice);
+	nearest_free(&nearest);
+	return message;
+}
+
+/* Takes a message to free. Returns whether there was one. */
+static bool say_problem(char *problem)
+{
+	if (!problem)
+		return false;
+	say("%s", problem);
+	free(problem);
+	return true;
+}
+
 bool selection_check(const struct selection *selection, const struct ctf_trace_set *set)
 {
-	const char *field = filter_unknown_field(&selection->filter, set);
 	size_t unmatched = 0;
 	size_t inclusions = 0;
 
@@ -59,22 +100,19 @@ bool selection_check(const struct selection *selection, const struct ctf_trace_s
 		const struct pattern *pattern = &selection->patterns.items[i];
 
 		inclusions += !pattern->excludes;
-		if (pattern->excludes || selection_can_match(pattern, set))
-			continue;
-		say("no event matched \"%s\"; `lttctf check` lists the events of a trace",
-		    pattern->text);
-		unmatched++;
+		unmatched += say_problem(selection_pattern_problem(
+			pattern, set, "`lttctf check` lists the events of a trace"));
 	}
-	if (field)
-		say("no event has the field \"%s\" as the filter uses it; `lttctf print --json` shows "
-		    "the fields, and a string needs quotes",
-		    field);
-	return !field && (!unmatched || unmatched < inclusions);
+	if (say_problem(filter_field_problem(
+		    &selection->filter, set,
+		    "`lttctf print --json` shows the fields, and a string needs quotes")))
+		return false;
+	return !unmatched || unmatched < inclusions;
 }
 
 static const struct verdict *verdict_on(struct selection *selection, const struct ctf_item *item)
 {
-	void **slot = class_cache_slot(&selection->classes, item->trace, item->event);
+	void **slot = class_cache_shared_slot(&selection->classes, item);
 	const struct ctf_event_class *class = &item->event->class;
 
 	if (!*slot)

@@ -18,8 +18,12 @@ struct selection {
 /* Says what is misspelled. Returns false if for that reason nothing could match. */
 bool selection_check(const struct selection *selection, const struct ctf_trace_set *set);
 
-/* Whether the traces declare an event that the pattern matches. */
-bool selection_can_match(const struct pattern *pattern, const struct ctf_trace_set *set);
+/*
+ * A message to free if the pattern includes no event of the traces, or else NULL. It ends with the
+ * nearest name, or failing that with `advice`, which may be NULL.
+ */
+char *selection_pattern_problem(const struct pattern *pattern, const struct ctf_trace_set *set,
+				const char *advice);
 
 /* Whether the patterns take this class. */
 bool selection_wants(const struct selection *selection, const struct ctf_event_class *class);

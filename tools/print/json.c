@@ -168,7 +168,7 @@ static inline void add_keyed(struct buffer *out, struct ctf_text key, const stru
 
 void json_add_event(struct buffer *out, struct class_cache *cache, const struct ctf_item *event)
 {
-	void **slot = class_cache_slot(cache, event->trace, event->event);
+	void **slot = class_cache_shared_slot(cache, event);
 	const struct json_class *class = *slot ?: (*slot = make_class(&cache->arena, event));
 
 	buffer_add_text(out, "{\"time_ns\":");

@@ -29,7 +29,8 @@ static int find_integer(const struct ctf_type *fields, const char *name)
 
 static enum text_style style_of(const struct ctf_type *type)
 {
-	if (type->kind != CTF_INTEGER || type->integer.size > 64 || type->integer.base)
+	if (type->kind != CTF_INTEGER || type->integer.size > 64 || type->integer.base ||
+	    type->integer.is_text)
 		return TEXT_ANY;
 	return type->integer.is_signed ? TEXT_SIGNED : TEXT_UNSIGNED;
 }

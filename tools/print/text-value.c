@@ -1,10 +1,28 @@
 #include "tools/print/text-value.h"
 
+/* Section 4.1.5 has an integer with an encoding shown as a character. Others stay numbers. */
+static inline bool is_character(const struct ctf_value *value)
+{
+	return value->type->kind == CTF_INTEGER && value->type->integer.is_text &&
+	       value->bits >= ' ' && value->bits <= '~';
+}
+
+static void add_character(struct buffer *out, char character)
+{
+	buffer_add_byte(out, '\'');
+	if (character == '\'' || character == '\\')
+		buffer_add_byte(out, '\\');
+	buffer_add_byte(out, character);
+	buffer_add_byte(out, '\'');
+}
+
 static inline void add_integer(struct buffer *out, const struct ctf_value *value,
 			       const struct ctf_type *type)
 {
 	if (type->integer.size > 64)
 		format_wide(out, value);
+	else if (is_character(value))
+		add_character(out, (char)value->bits);
 	else if (type->integer.base)
 		format_in_base(out, value->bits & ctf_mask(type->integer.size), type->integer.base);
 	else if (type->integer.is_signed)

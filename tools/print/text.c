@@ -207,7 +207,7 @@ static void print_end(struct text_printer *printer, const struct text_class *cla
 
 static void print_event(struct text_printer *printer, const struct ctf_item *item)
 {
-	void **slot = class_cache_slot(&printer->classes, item->trace, item->event);
+	void **slot = class_cache_shared_slot(&printer->classes, item);
 	const struct filter *filter = &printer->selection->filter;
 	struct buffer *out = &printer->lines->text;
 	struct text_class *class = *slot;

@@ -7,6 +7,7 @@ liblttctf_reader_la_SOURCES = \
 	tools/common/alloc.c \
 	tools/common/io.c \
 	tools/common/message.c \
+	tools/common/nearest.c \
 	tools/common/packet-options.c \
 	tools/common/pattern.c \
 	tools/common/quote.c \

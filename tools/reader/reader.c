@@ -98,10 +98,8 @@ static char *find_misspelling(const struct lttctf_reader *reader, const char *pa
 	struct pattern_list list = { 0 };
 	char *message = pattern_list_add(&list, patterns);
 
-	for (size_t i = 0; !message && i < list.count; i++) {
-		if (!list.items[i].excludes && !selection_can_match(&list.items[i], &reader->set))
-			message = xformat("no event matched \"%s\"", list.items[i].text);
-	}
+	for (size_t i = 0; !message && i < list.count; i++)
+		message = selection_pattern_problem(&list.items[i], &reader->set, NULL);
 	pattern_list_free(&list);
 	return message;
 }
@@ -123,15 +121,12 @@ int lttctf_reader_select(struct lttctf_reader *reader, const char *patterns)
 int lttctf_reader_filter(struct lttctf_reader *reader, const char *expression)
 {
 	struct filter trial = { 0 };
-	const char *field;
 	char *message;
 
 	if (reader->is_reading)
 		return refuse_while_reading(reader);
-	message = filter_add(&trial, expression);
-	field = filter_unknown_field(&trial, &reader->set);
-	if (field)
-		message = xformat("no event has the field \"%s\" as the filter uses it", field);
+	message =
+		filter_add(&trial, expression) ?: filter_field_problem(&trial, &reader->set, NULL);
 	filter_free(&trial);
 	return conclude(reader, message ?: filter_add(&reader->selection.filter, expression),
 			EINVAL);
