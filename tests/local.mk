@@ -16,3 +16,10 @@ UNIT_LIBS = $(SESSIOND_LIBS) $(CMOCKA_LIBS)
 # Real executables rather than libtool's scripts, which would be traced too.
 AM_LDFLAGS = -pthread
 NO_WRAPPER = $(AM_LDFLAGS) -no-install
+
+# `make soak` runs the tests that take too long for `make check`.
+SOAK_TESTS =
+EXTRA_DIST += $(SOAK_TESTS)
+.PHONY: soak
+soak:
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(SOAK_TESTS)' TEST_SUITE_LOG=soak.log

@@ -1,0 +1,1 @@
+# Hostile machines, damaged buffers and wayward clocks.
