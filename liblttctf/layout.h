@@ -13,7 +13,7 @@
  *   committed	 lttctf_ring_advance()	 ring_reader_begin()
  *   overwriting seek() in ring.c	 was_overwritten() in ring-reader.c
  *   consumed	 ring_reader_release()	 has_room() in ring.c
- *   is_finished	 append() in journal.c	 read_finished()
+ *   is_finished	 finish_entry()		 read_finished()
  *   doorbell	 lttctf_doorbell_ring()	 doorbell_wait()
  *   snapshots	 lttctf_doorbell_ask()	 take_requests() in flight.c
  */
@@ -231,6 +231,8 @@ enum lttctf_record_id {
 	LTTCTF_RECORD_SYNC = 1,
 	LTTCTF_RECORD_PAD = 2, /* a head alone: go on at the next sub-buffer */
 	LTTCTF_RECORD_WRAP = 3, /* a head alone: go on at the next lap */
+	LTTCTF_RECORD_FAREWELL =
+		4, /* in the journal, with no slots: this guest will write no more */
 	LTTCTF_FIRST_EVENT_ID = 16,
 };
 

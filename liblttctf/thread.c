@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include "liblttctf/clock.h"
+#include "liblttctf/journal.h"
 #include "liblttctf/process.h"
 #include "liblttctf/rules.h"
 #include "liblttctf/shim.h"
@@ -282,12 +283,18 @@ void lttctf_thread_in_vfork_child(void)
 void lttctf_thread_after_vfork(struct lttctf_thread *parent, int32_t child_pid)
 {
 	struct lttctf_thread *child = lttctf_this_thread;
+	struct lttctf_lock_guard guard;
 
 	lttctf_this_thread = parent;
 	vfork_depth--;
 	if (child_pid > 0)
 		lttctf_lock_reclaim_from(child_pid);
+	if (!child || child == parent)
+		return;
+	if (lttctf_process_lock(&guard)) {
+		lttctf_journal_add_farewell(&child->owner);
+		lttctf_unlock(&guard);
+	}
 	/* Pairs with the acquire in is_vacant(). */
-	if (child && child != parent)
-		__atomic_store_n(&child->owner.tid, 0, __ATOMIC_RELEASE);
+	__atomic_store_n(&child->owner.tid, 0, __ATOMIC_RELEASE);
 }

@@ -39,7 +39,7 @@ static bool is_answer(const struct exec *item)
 }
 
 /* Each answer settles the latest exec before it: pids repeat across namespaces. */
-static void settle(struct escapes *escapes)
+static void settle(struct escapes *escapes, bool is_final)
 {
 	size_t open = 0;
 
@@ -47,15 +47,23 @@ static void settle(struct escapes *escapes)
 	for (size_t i = 0; i < escapes->count; i++) {
 		struct exec item = escapes->items[i];
 
-		if (!is_answer(&item)) {
+		if (!is_answer(&item) || !(is_final || item.is_old)) {
+			item.is_old = true;
 			escapes->items[open++] = item;
 			continue;
 		}
-		if (open && escapes->items[open - 1].pid == item.pid)
+		if (open && escapes->items[open - 1].pid == item.pid &&
+		    !is_answer(&escapes->items[open - 1]))
 			free(escapes->items[--open].path); /* NOLINT(*.Malloc): each is kept once */
 		free(item.path);
 	}
 	escapes->count = open;
+}
+
+void escapes_thin(struct escapes *escapes)
+{
+	if (escapes->count)
+		settle(escapes, false);
 }
 
 static const char *explain(struct escapes *escapes, const struct exec *exec)
@@ -88,7 +96,7 @@ void escapes_report(struct escapes *escapes, struct tally *tally)
 
 	if (!escapes->count)
 		return;
-	settle(escapes);
+	settle(escapes, true);
 	qsort(escapes->items, escapes->count, sizeof(struct exec), compare_paths);
 	for (size_t i = 0; i < escapes->count; i += same) {
 		const struct exec *exec = &escapes->items[i];

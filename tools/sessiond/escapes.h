@@ -10,6 +10,7 @@ struct exec {
 	int state; /* enum lttctf_exec_state */
 	uint64_t since_ns;
 	char *path;
+	bool is_old; /* it was here at the last thinning */
 };
 
 struct escapes {
@@ -24,6 +25,12 @@ struct escapes {
 /* Takes over the path. */
 void escapes_note_exec(struct escapes *escapes, struct exec exec);
 void escapes_note_image(struct escapes *escapes, const struct lttctf_buffer_header *image);
+
+/*
+ * Forgets the programs that did turn up. Every journal must have been read since the last call,
+ * so that an image which was known then cannot be missing its exec.
+ */
+void escapes_thin(struct escapes *escapes);
 
 void escapes_report(struct escapes *escapes, struct tally *tally);
 void escapes_free(struct escapes *escapes);

@@ -2,9 +2,6 @@
 
 #include "tools/sessiond/drain.h"
 
-/* Bounds the table that a damaged key can make us allocate. */
-#define MOST_GUESTS (UINT32_C(1) << 24)
-
 struct family *family_create(struct session *session, struct store *store,
 			     const struct buffer_file *file)
 {
@@ -13,8 +10,47 @@ struct family *family_create(struct session *session, struct store *store,
 	*family = (struct family){ .session = session,
 				   .store = store,
 				   .file = file,
-				   .introduces_all = session_is_recording(session) };
+				   .owes_own_trace = session_is_recording(session) };
+	family->members = xgrow(NULL, &family->capacity, 1, sizeof(void *));
 	return family;
+}
+
+/* Where the member with that key is, or belongs. */
+static size_t place_of(const struct family *family, uint32_t key)
+{
+	size_t low = 0;
+	size_t high = family->member_count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (family->members[middle]->process.process_key < key)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+struct member *family_find_member(const struct family *family, uint32_t key)
+{
+	size_t place = place_of(family, key);
+
+	return place < family->member_count && family->members[place]->process.process_key == key ?
+		       family->members[place] :
+		       NULL;
+}
+
+static struct member *add_member(struct family *family, uint32_t key)
+{
+	size_t place = place_of(family, key);
+
+	family->members =
+		xgrow(family->members, &family->capacity, family->member_count + 1, sizeof(void *));
+	memmove(&family->members[place + 1], &family->members[place],
+		(family->member_count++ - place) * sizeof(void *));
+	family->members[place] = xcalloc(1, sizeof(struct member));
+	return family->members[place];
 }
 
 struct trace *family_trace_of(struct family *family, const struct lttctf_owner *process)
@@ -22,12 +58,9 @@ struct trace *family_trace_of(struct family *family, const struct lttctf_owner *
 	uint32_t key = process->process_key;
 	struct member *member;
 
-	if (key > buffer_file_live_header(family->file)->last_guest_key || key > MOST_GUESTS)
+	if (key > buffer_file_live_header(family->file)->last_guest_key)
 		return NULL;
-	family->by_key = xgrow(family->by_key, &family->capacity, (size_t)key + 1, sizeof(void *));
-	if (!family->by_key[key])
-		family->by_key[key] = xcalloc(1, sizeof(*member));
-	member = family->by_key[key];
+	member = family_find_member(family, key) ?: add_member(family, key);
 	if (member->trace)
 		return member->trace;
 
@@ -36,9 +69,7 @@ struct trace *family_trace_of(struct family *family, const struct lttctf_owner *
 				     &member->counts);
 	family->store->tally->total->processes += !member->is_counted;
 	member->is_counted = true;
-	/* Its entries may have been passed over while it had no trace. */
-	if (!family->introduces_all)
-		family->journal_position = 0;
+	family->must_reread_journal |= key < family->journal_keys;
 	return member->trace;
 }
 
@@ -50,35 +81,67 @@ struct trace *family_own_trace(struct family *family)
 	return family_trace_of(family, &process);
 }
 
-struct trace *family_find_trace(const struct family *family, uint32_t key)
-{
-	return key < family->capacity && family->by_key[key] ? family->by_key[key]->trace : NULL;
-}
-
 void family_close_traces(struct family *family)
 {
 	for (struct drain *drain = family->drains; drain; drain = drain->next)
 		drain_leave_stream(drain);
-	for (size_t key = 0; key < family->capacity; key++) {
-		struct trace *trace = family_find_trace(family, key);
-
-		if (trace) {
-			trace_finish(trace);
-			family->by_key[key]->trace = NULL;
-			family->introduces_all = false;
+	FOR_EACH_MEMBER(member, family) {
+		if (member->trace) {
+			trace_finish(member->trace);
+			member->trace = NULL;
+			family->owes_own_trace = false;
 		}
 	}
 }
 
+static void tell_loss(const struct family *family, const struct member *member, struct tally *tally)
+{
+	tally_tell_loss(tally, family->file->header.program, member->process.pid, &member->counts);
+}
+
+/* What a ring has discarded since its last sync record is put down to that record's owner. */
+static void leave_streams_of_guests(struct family *family)
+{
+	for (struct drain *drain = family->drains; drain; drain = drain->next) {
+		const struct member *member =
+			drain->stream ? family_find_member(
+						family, drain->stream->trace->process.process_key) :
+					NULL;
+
+		if (member && member->has_left) {
+			drain_settle(drain, false);
+			drain_leave_stream(drain);
+		}
+	}
+}
+
+void family_dismiss_guests(struct family *family)
+{
+	bool any_has_left = false;
+	size_t kept = 0;
+
+	FOR_EACH_MEMBER(member, family)
+		any_has_left |= member->has_left;
+	if (!any_has_left)
+		return;
+	leave_streams_of_guests(family);
+	FOR_EACH_MEMBER(member, family) {
+		if (!member->has_left) {
+			family->members[kept++] = member;
+			continue;
+		}
+		if (member->trace)
+			trace_finish(member->trace);
+		tell_loss(family, member, &family->session->tally);
+		free(member);
+	}
+	family->member_count = kept;
+}
+
 void family_tell_losses(const struct family *family, struct tally *tally)
 {
-	for (size_t key = 0; key < family->capacity; key++) {
-		const struct member *member = family->by_key[key];
-
-		if (member)
-			tally_tell_loss(tally, family->file->header.program, member->process.pid,
-					&member->counts);
-	}
+	FOR_EACH_MEMBER(member, family)
+		tell_loss(family, member, tally);
 }
 
 void family_free(struct family *family)
@@ -90,8 +153,8 @@ void family_free(struct family *family)
 		free(drain);
 	}
 	writers_free(family->writers);
-	for (size_t key = 0; key < family->capacity; key++)
-		free(family->by_key[key]);
-	free(family->by_key);
+	FOR_EACH_MEMBER(member, family)
+		free(member);
+	free(family->members);
 	free(family);
 }

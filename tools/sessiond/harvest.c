@@ -11,9 +11,13 @@ bool harvest(struct family *family, struct drain_workspace *workspace, enum drai
 		return true;
 	for (struct drain *drain = family->drains; drain; drain = drain->next)
 		is_complete &= drain_run(drain, workspace, reach);
+	if (reach == DRAIN_FULL_SUB_BUFFERS)
+		return is_complete;
+	/* The farewells were read before the rings, so these have nothing more of those guests. */
+	if (is_complete)
+		family_dismiss_guests(family);
 	/* After the rings, so that it has every stack that their events name. */
-	if (reach != DRAIN_FULL_SUB_BUFFERS)
-		journal_collect(family, workspace, false);
+	journal_collect(family, workspace, false);
 	return is_complete;
 }
 
@@ -42,12 +46,12 @@ void harvest_settle(struct family *family, struct drain_workspace *workspace, bo
 	for (struct drain *drain = family->drains; drain; drain = drain->next)
 		drain_settle(drain, is_last);
 	count_ringless_events(family);
-	if (family->introduces_all)
+	if (family->owes_own_trace)
 		family_own_trace(family);
 	journal_collect(family, workspace, is_last);
-	for (size_t key = 0; key < family->capacity; key++) {
-		if (family_find_trace(family, key))
-			trace_show_losses(family_find_trace(family, key));
+	FOR_EACH_MEMBER(member, family) {
+		if (member->trace)
+			trace_show_losses(member->trace);
 	}
 }
 
@@ -80,8 +84,8 @@ void harvest_discard(struct family *family, struct drain_workspace *workspace)
 	tally_free(&tally);
 
 	writers_clear_counts(family);
-	for (size_t key = 0; key < family->capacity; key++) {
-		if (family->by_key[key])
-			*family->by_key[key] = (struct member){ 0 };
+	FOR_EACH_MEMBER(member, family) {
+		member->counts = (struct counts){ 0 };
+		member->is_counted = false;
 	}
 }

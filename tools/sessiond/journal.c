@@ -64,31 +64,68 @@ static void act_on(const struct trace *trace, const struct lttctf_event_record *
 	}
 }
 
-static bool take_entry(struct batch *batch, struct lttctf_journal_entry *entry, uint64_t position)
+/* It tells of a moment, unlike the entries that describe a process in each of its chunks. */
+static bool is_exec(struct trace *trace, const struct buffer_file *file, uint32_t id)
 {
-	struct family *family = batch->family;
-	struct trace *trace = family->introduces_all ?
-				      family_trace_of(family, &entry->process) :
-				      family_find_trace(family, entry->process.process_key);
+	const struct event_kind *kind = event_kinds_find(&trace->kinds, id);
+
+	if (!kind && id >= LTTCTF_FIRST_EVENT_ID)
+		kind = event_kinds_load(&trace->kinds, file, id);
+	return kind && is_event(kind, LTTCTF_EVENT_EXEC, 4);
+}
+
+static bool store_entry(struct batch *batch, struct member *member,
+			struct lttctf_journal_entry *entry, uint64_t position)
+{
 	struct lttctf_event_record *record = (void *)(entry + 1);
 	const char *end = (const char *)entry + entry->size;
+	bool is_repeated = position < member->journal_stored;
+	struct trace *trace = member->trace;
 
-	if (trace ? position < trace->journal_position : !family->introduces_all)
-		return true;
-	if (!trace || record->head.size != entry->size - sizeof(*entry))
+	if (record->head.size != entry->size - sizeof(*entry))
 		return false;
 	trace->journal_position = position + entry->size;
+	if (is_repeated && is_exec(trace, batch->family->file, record->head.id))
+		return true;
 	if (!batch->stream || batch->stream->trace != trace)
 		start_batch(batch, trace);
 	if (trace->session->settings.clock == LTTCTF_CLOCK_CYCLES)
 		record->time = entry->cycles;
 	if (encode_events(&batch->encoder, (const char *)record, end) != end)
 		return false;
-	if (position >= family->journal_acted_on) {
+	if (!is_repeated) {
 		act_on(trace, record);
-		family->journal_acted_on = position + entry->size;
+		member->journal_stored = position + entry->size;
 	}
 	return true;
+}
+
+static bool take_entry(struct batch *batch, struct lttctf_journal_entry *entry, uint64_t position)
+{
+	const struct lttctf_record_head *head = (const void *)(entry + 1);
+	struct family *family = batch->family;
+	uint32_t key = entry->process.process_key;
+	bool is_new = position >= family->journal_frontier;
+	bool is_farewell = head->id == LTTCTF_RECORD_FAREWELL && key;
+	struct member *member;
+
+	/* In a recording, a process gets a trace for its journal alone. */
+	if (is_new && !is_farewell && session_is_recording(family->session) &&
+	    !family_trace_of(family, &entry->process))
+		return false;
+	if (family->must_reread_journal)
+		return true;
+	if (is_new) {
+		family->journal_frontier = position + entry->size;
+		if (key >= family->journal_keys)
+			family->journal_keys = (uint64_t)key + 1;
+	}
+	member = family_find_member(family, key);
+	if (member && is_farewell)
+		member->has_left = true;
+	if (!member || is_farewell || !member->trace || position < member->trace->journal_position)
+		return true;
+	return store_entry(batch, member, entry, position);
 }
 
 static bool has_sound_size(const struct lttctf_journal_entry *entry)
@@ -136,7 +173,7 @@ static void store_entries(struct family *family, struct drain_workspace *workspa
 {
 	struct batch batch = { .family = family, .workspace = workspace };
 
-	for (size_t at = 0; at < size;) {
+	for (size_t at = 0; at < size && !family->must_reread_journal;) {
 		struct lttctf_journal_entry *entry = (void *)(workspace->records + at);
 
 		if (!has_sound_size(entry) || entry->size > size - at) {
@@ -150,6 +187,13 @@ static void store_entries(struct family *family, struct drain_workspace *workspa
 	store_batch(&batch);
 }
 
+static void rewind_if_needed(struct family *family)
+{
+	if (family->must_reread_journal)
+		family->journal_position = 0;
+	family->must_reread_journal = false;
+}
+
 void journal_collect(struct family *family, struct drain_workspace *workspace, bool is_last)
 {
 	const struct lttctf_buffer_header *header = buffer_file_live_header(family->file);
@@ -157,8 +201,9 @@ void journal_collect(struct family *family, struct drain_workspace *workspace, b
 	uint64_t end = header->journal_bytes;
 	size_t size = 1;
 
-	if (!family->introduces_all && !family->capacity)
+	if (!session_is_recording(family->session) && !family->member_count)
 		return;
+	rewind_if_needed(family);
 	while (size && family->journal_position < end && end <= family->file->header.journal.size) {
 		size = end - family->journal_position;
 		if (size > sizeof(workspace->records))
@@ -166,6 +211,7 @@ void journal_collect(struct family *family, struct drain_workspace *workspace, b
 		size = read_finished(family, workspace->records, size, is_last);
 		store_entries(family, workspace, size);
 		family->journal_position += size;
+		rewind_if_needed(family);
 	}
 	if (is_last &&
 	    (family->journal_position + SMALLEST_ENTRY <= end || losses > MOST_PLAUSIBLE_LOSSES)) {

@@ -75,6 +75,11 @@ bool round_collect(struct collector *collector, enum drain_reach reach, bool is_
 			       .is_complete = true };
 
 	fleet_walk(&collector->fleet, collect_process, &round);
+	FOR_EACH_SESSION(session, &collector->table) {
+		/* A flight recorder reads a journal only when its process has ended. */
+		if (is_census && !session->options.flight)
+			escapes_thin(&session->escapes);
+	}
 	return round.is_complete;
 }
 

@@ -97,10 +97,8 @@ static uint64_t lost_by(const struct family *family, const struct writer *writer
 {
 	uint64_t lost = discarded_by(writer) - writer->lost_before_clear;
 
-	for (size_t key = 0; key < family->capacity; key++) {
-		const struct member *member = family->by_key[key];
-
-		if (member && member->process.pid == writer->pid && member->counts.lost > lost)
+	FOR_EACH_MEMBER(member, family) {
+		if (member->process.pid == writer->pid && member->counts.lost > lost)
 			lost = member->counts.lost;
 	}
 	return lost +
