@@ -35,6 +35,7 @@ tools_libsessiond_a_SOURCES = \
 	tools/sessiond/checkpoint.c tools/sessiond/checkpoint.h \
 	tools/sessiond/chunks.c tools/sessiond/chunks.h \
 	tools/sessiond/clients.c tools/sessiond/clients.h \
+	tools/sessiond/clock-reading.c tools/sessiond/clock-reading.h \
 	tools/sessiond/closing.c tools/sessiond/closing.h \
 	tools/sessiond/collector.c tools/sessiond/collector.h \
 	tools/sessiond/command.c tools/sessiond/command.h \

@@ -62,6 +62,7 @@ record_with_lttng() {
 @test "our own traces decode as in babeltrace2" {
 	need_bt2
 	record --stacks -- sh -c 'ls / | wc -l'
+	rm -f trace/*/.clock
 	# babeltrace2 converts a clock that is not 1 GHz through a double.
 	SLACK_NS=2 compare same trace
 	((output > 100))

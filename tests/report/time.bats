@@ -6,6 +6,7 @@ load report
 @test "latency's figures are those of the durations that babeltrace2 shows" {
 	compile_server
 	record -e app:request --stacks -- ./server
+	rm -f trace/*/.clock
 	read_trace --clock-seconds
 	tr -d '[].' <events | while read -r time _ name _; do
 		[[ $name == app:request_begin: ]] && begin=$time

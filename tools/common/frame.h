@@ -24,6 +24,7 @@ enum frame_kind {
 	FRAME_TRACE_END = 3,
 	FRAME_PAUSE = 4, /* no more for now; `number` counts the session's lost events */
 	FRAME_END = 5,
+	FRAME_CLOCK_PAIRS = 6, /* more of them, as they are stored */
 };
 
 struct frame_head {

@@ -67,6 +67,21 @@ int replace_file(int directory, const char *name, const void *data, size_t size)
 	return result;
 }
 
+int append_to_file(int directory, const char *name, const void *data, size_t size)
+{
+	int fd = openat(directory, name, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC,
+			S_IRUSR | S_IWUSR);
+	off_t length = fd < 0 ? -1 : lseek(fd, 0, SEEK_END);
+	int result = length < 0 ? -errno : write_all_at(fd, data, size, length);
+
+	if (result < 0 && length >= 0 &&
+	    (length ? ftruncate(fd, length) : unlinkat(directory, name, 0)) < 0)
+		result = -errno;
+	if (fd >= 0)
+		close(fd);
+	return result;
+}
+
 char *absolute_path(const char *path)
 {
 	char *directory = path[0] == '/' ? NULL : getcwd(NULL, 0);

@@ -20,4 +20,7 @@ char *absolute_path(const char *path);
 /* A reader sees the old content or the new, never part of either. */
 int replace_file(int directory, const char *name, const void *data, size_t size);
 
+/* Adds all of the data or none, since readers refuse a file that ends in half of something. */
+int append_to_file(int directory, const char *name, const void *data, size_t size);
+
 #endif

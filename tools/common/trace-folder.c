@@ -7,6 +7,7 @@
 
 #include "tools/common/frame.h"
 #include "tools/common/listing.h"
+#include "tools/ctf/clock-pairs.h"
 
 char *trace_folder_make(int parent, const char *wanted)
 {
@@ -42,6 +43,7 @@ void trace_folder_remove(int parent, const char *name)
 			    FNM_EXTMATCH) == 0)
 			unlinkat(files.fd, listing_name(&files, i), 0);
 	}
+	unlinkat(files.fd, CTF_CLOCK_PAIRS_NAME, 0);
 	listing_close(&files);
 	unlinkat(parent, name, AT_REMOVEDIR);
 }

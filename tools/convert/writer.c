@@ -3,6 +3,7 @@
 #include <search.h>
 #include <uuid/uuid.h>
 
+#include "tools/common/io.h"
 #include "tools/convert/env.h"
 #include "tools/convert/sink.h"
 
@@ -206,6 +207,22 @@ static void declare_for_lttng(struct writer *writer)
 	}
 }
 
+/* Ticks that are copied as they are need their corrections too. */
+static int copy_clock_pairs(const struct writer *writer)
+{
+	const struct ctf_clock_pairs *pairs = &writer->sources->traces[0]->pairs;
+	struct buffer bytes = { 0 };
+	int result = 0;
+
+	for (size_t i = 0; i < pairs->count; i++)
+		ctf_clock_pair_encode(&pairs->items[i], &bytes);
+	if (bytes.size)
+		result = replace_file(writer->directory, CTF_CLOCK_PAIRS_NAME, bytes.data,
+				      bytes.size);
+	free(bytes.data);
+	return -result;
+}
+
 char *writer_finish(struct writer *writer)
 {
 	const struct convert_options *options = writer->options;
@@ -218,6 +235,8 @@ char *writer_finish(struct writer *writer)
 		writer->error = writer->error ?: error;
 		free(writer->sinks[i]);
 	}
+	if (!writer->error && !convert_unifies(options))
+		writer->error = copy_clock_pairs(writer);
 	if (writer->error)
 		return xstrdup(strerror(writer->error));
 	if (options->imitates_lttng)

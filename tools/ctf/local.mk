@@ -5,6 +5,7 @@ tools_libctf_la_SOURCES = \
 	tools/ctf/arena.c tools/ctf/arena.h \
 	tools/ctf/bits.h \
 	tools/ctf/buffer.h \
+	tools/ctf/clock-pairs.c tools/ctf/clock-pairs.h \
 	tools/ctf/codec.c tools/ctf/codec.h \
 	tools/ctf/compress.c \
 	tools/ctf/decode.c tools/ctf/decode.h \

@@ -47,7 +47,7 @@ bool ctf_packet_ends_before(const struct ctf_packet_reader *reader, int64_t time
 	uint64_t end = ctf_packet_number(reader, CTF_TIME_END);
 
 	return has_full_times(reader) && end >= ctf_packet_number(reader, CTF_TIME_BEGIN) &&
-	       ctf_clock_to_ns(reader->plan->class.clock, end) < time;
+	       ctf_trace_time(reader->trace, reader->plan->class.clock, end, &(size_t){ 0 }) < time;
 }
 
 uint64_t ctf_packet_bisect(struct ctf_packet_reader *reader, int64_t time)

@@ -242,7 +242,8 @@ bool ctf_stream_enter_packet(struct ctf_stream *stream)
 	item->loss = count_losses(stream);
 	item->cycles = stream->cursor.clock > stream->last_event_time ? stream->cursor.clock :
 									stream->last_event_time;
-	item->time = ctf_clock_to_ns(packet->plan->class.clock, item->cycles);
+	item->time = ctf_trace_time(item->trace, packet->plan->class.clock, item->cycles,
+				    &stream->pair_hint);
 	return item->loss.discarded || item->loss.overwritten || item->loss.packets;
 }
 

@@ -211,7 +211,8 @@ static void read_header(struct ctf_stream *stream)
 	} else {
 		item->kind = CTF_ITEM_EVENT;
 		item->cycles = cursor->clock;
-		item->time = ctf_clock_to_ns(plan->class.clock, cursor->clock);
+		item->time = ctf_trace_time(item->trace, plan->class.clock, cursor->clock,
+					    &stream->pair_hint);
 	}
 }
 

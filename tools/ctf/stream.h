@@ -61,6 +61,7 @@ struct ctf_stream {
 	uint64_t earliest_packet_time;
 	uint64_t last_event_time;
 	uint64_t counters[CTF_PACKET_FIELD_COUNT]; /* as in the packet before */
+	size_t pair_hint;
 	int64_t begin;
 	bool has_counters;
 	bool follows_damage;

@@ -8,6 +8,8 @@
 #include "tools/ctf/metadata-file.h"
 #include "tools/ctf/sharing.h"
 
+#define MOST_PAIR_BYTES (256 << 20)
+
 struct identity {
 	uint64_t device;
 	uint64_t inode;
@@ -61,6 +63,28 @@ static const char *env_text(const struct ctf_metadata *metadata, const char *nam
 	return entry ? entry->text : NULL;
 }
 
+static void read_clock_pairs(struct ctf_trace *trace)
+{
+	struct ctf_file file = { .path = join(trace->path, CTF_CLOCK_PAIRS_NAME) };
+	struct stat status;
+
+	if (stat(file.path, &status) == 0 && S_ISREG(status.st_mode)) {
+		size_t size = status.st_size < MOST_PAIR_BYTES ? status.st_size : MOST_PAIR_BYTES;
+		char *bytes = xcalloc(size + 1, 1);
+
+		if (ctf_file_read(&file, bytes, size, 0))
+			trace->pairs = ctf_clock_pairs_decode(bytes, size);
+		else if (!trace->fault.message)
+			trace->fault = (struct ctf_fault){
+				trace->path, .may_be_ours = true,
+				.message = xformat("cannot read %s, so times are not corrected: %s",
+						   CTF_CLOCK_PAIRS_NAME, strerror(file.error))
+			};
+		free(bytes);
+	}
+	free((char *)file.path);
+}
+
 static void read_metadata(struct ctf_trace *trace)
 {
 	struct ctf_metadata_file file = ctf_metadata_file_read(trace->metadata_path, trace->key);
@@ -78,6 +102,8 @@ static void read_metadata(struct ctf_trace *trace)
 	trace->pid = pid && !pid->text ? pid->number : -1;
 	trace->procname = env_text(trace->metadata, "procname");
 	trace->hostname = env_text(trace->metadata, "hostname");
+	if (trace->metadata->clock_count == 1)
+		read_clock_pairs(trace);
 }
 
 static int is_visible(const struct dirent *entry)
@@ -203,6 +229,7 @@ void ctf_trace_set_free(struct ctf_trace_set *set)
 		ctf_metadata_free(trace->metadata);
 		free((char *)trace->fault.message);
 		free(trace->files);
+		free(trace->pairs.items);
 		free(trace->metadata_path);
 		free(trace->path);
 		free(trace);

@@ -2,6 +2,7 @@
 #ifndef LTTCTF_CTF_TRACE_SET_H
 #define LTTCTF_CTF_TRACE_SET_H
 
+#include "tools/ctf/clock-pairs.h"
 #include "tools/ctf/file.h"
 #include "tools/ctf/metadata.h"
 
@@ -25,6 +26,7 @@ struct ctf_trace {
 	struct ctf_fault fault; /* without a message if the metadata is sound */
 	struct ctf_file *files; /* the streams, by name */
 	size_t file_count;
+	struct ctf_clock_pairs pairs;
 	const uint8_t *key;
 	/* From env: -1 or NULL when it does not say. */
 	int64_t pid;
@@ -46,6 +48,14 @@ struct ctf_trace_set {
 	struct ctf_opening *openings;
 	size_t opening_count;
 };
+
+/* Nanoseconds since the epoch. `hint` is for ctf_clock_pairs_to_ns(). */
+static inline int64_t ctf_trace_time(const struct ctf_trace *trace, const struct ctf_clock *clock,
+				     uint64_t ticks, size_t *hint)
+{
+	return trace->pairs.count ? ctf_clock_pairs_to_ns(&trace->pairs, clock, ticks, hint) :
+				    ctf_clock_to_ns(clock, ticks);
+}
 
 /* Returns NULL, or a message for the caller to free. A damaged trace is added all the same. */
 char *ctf_trace_set_add(struct ctf_trace_set *set, const char *path);

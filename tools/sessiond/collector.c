@@ -79,6 +79,8 @@ static uint64_t tend_session(struct collector *collector, struct session *sessio
 {
 	uint64_t stalled_ns;
 
+	/* Also with nothing to store, since a later snapshot needs the pairs of this moment. */
+	calibration_now(&session->state->calibration);
 	if (session_is_open(session) && session->options.flight)
 		flight_tend(collector, session);
 	else if (session_is_open(session) && chunk_is_due(session) &&

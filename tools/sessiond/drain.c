@@ -128,10 +128,25 @@ static bool apply_sync(struct drain *drain, const struct chunk *chunk, const cha
 	return true;
 }
 
+static void bias_times(const struct calibration *calibration, char *at, const char *end)
+{
+	while ((size_t)(end - at) >= sizeof(struct lttctf_event_record)) {
+		struct lttctf_event_record *record = (void *)at;
+
+		if (record->head.id < LTTCTF_FIRST_EVENT_ID ||
+		    record->head.size < sizeof(*record) || record->head.size % sizeof(uint64_t) ||
+		    record->head.size > (size_t)(end - at))
+			return;
+		record->time = calibration_ticks_of(calibration, record->time);
+		at += record->head.size;
+	}
+}
+
 /* Makes one packet of the events up to the next record that is none. */
 static const char *store_events(struct drain *drain, struct drain_workspace *workspace,
 				const struct chunk *chunk, const char *at)
 {
+	const struct calibration *calibration = &drain->family->session->state->calibration;
 	const char *end = chunk->data + chunk->size;
 	struct trace_stream *stream;
 	struct encoder encoder;
@@ -142,6 +157,8 @@ static const char *store_events(struct drain *drain, struct drain_workspace *wor
 		return at;
 	stream = stream_of(drain);
 	encoder = trace_stream_encoder(stream, drain->family->file, workspace->packet);
+	if (calibration->break_end)
+		bias_times(calibration, chunk->data + (at - chunk->data), end);
 	at = encode_events(&encoder, at, end);
 	trace_stream_store(stream, &encoder);
 	drain->done.events += encoder.count;

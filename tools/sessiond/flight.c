@@ -48,7 +48,7 @@ static void write_snapshot(struct snapshot *snapshot, struct pairs *result)
 	struct tally tally = { .total = &(struct totals){ 0 } };
 
 	snapshot->store.tally = &tally;
-	snapshot->store.since = lttctf_clock_read(session->settings.clock);
+	snapshot->store.since = calibration_now(&session->state->calibration);
 	snapshot->last_turn_ns = lttctf_monotonic_ns();
 	fleet_scan(&snapshot->collector->fleet);
 	fleet_walk(&snapshot->collector->fleet, snapshot_process, snapshot);

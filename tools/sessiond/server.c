@@ -17,7 +17,7 @@
 /* How long a daemon that nobody waits for gives --pipe and --on-rotate to finish. */
 #define FAREWELL_NS (60 * LTTCTF_NS_PER_SECOND)
 
-enum { LISTENER, SIGNALS, NEWS, DIRECTORY, FIRST_CLIENT };
+enum { LISTENER, SIGNALS, NEWS, DIRECTORY, CLOCK_STEPS, FIRST_CLIENT };
 
 struct server {
 	struct daemon *daemon;
@@ -121,6 +121,10 @@ static void take_news(struct server *server)
 		server->is_dismissed |= signal_info.ssi_signo != SIGCHLD;
 	if (sources[NEWS].revents)
 		eventfd_read(sources[NEWS].fd, &count);
+	if (sources[CLOCK_STEPS].revents) {
+		eventfd_read(sources[CLOCK_STEPS].fd, &count);
+		collector_wake(daemon->collector);
+	}
 	if (sources[DIRECTORY].revents || (daemon->is_discovering && sources[DIRECTORY].fd < 0)) {
 		if (discovery_update(&daemon->discovery))
 			collector_wake(daemon->collector);
@@ -196,6 +200,7 @@ void server_run(struct daemon *daemon, int listener, int first_client, int signa
 	server->sources[SIGNALS] = (struct pollfd){ signals, .events = POLLIN };
 	server->sources[NEWS] = (struct pollfd){ daemon->collector->news, .events = POLLIN };
 	server->sources[DIRECTORY].events = POLLIN;
+	server->sources[CLOCK_STEPS] = (struct pollfd){ clock_steps_watch(), .events = POLLIN };
 	if (first_client >= 0)
 		clients_add(&server->clients, first_client);
 	while (!daemon->is_ending && !server->is_dismissed &&
@@ -207,5 +212,7 @@ void server_run(struct daemon *daemon, int listener, int first_client, int signa
 	/* Before the clients learn that we are gone, since they may start the next daemon. */
 	daemon_close(daemon);
 	clients_close(&server->clients);
+	if (server->sources[CLOCK_STEPS].fd >= 0)
+		close(server->sources[CLOCK_STEPS].fd);
 	free(server);
 }

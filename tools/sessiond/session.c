@@ -172,7 +172,7 @@ void session_begin_chunk(struct session *session)
 	uint64_t size = session->options.rotate_size;
 
 	session->chunk_began_ns = lttctf_monotonic_ns();
-	session->store.since = lttctf_clock_read(session->settings.clock);
+	session->store.since = calibration_now(&session->state->calibration);
 	session->store.full_at = size ? session->state->bytes_before_chunk + size : 0;
 }
 

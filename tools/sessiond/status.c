@@ -35,6 +35,19 @@ static void tell_losses(struct process *process, struct family *family, void *ta
 	family_tell_losses(family, tally);
 }
 
+static void tell_of_lead(const struct session *session, struct pairs *reply)
+{
+	uint64_t lead_ms =
+		(session->state->calibration.lead_ns + LTTCTF_NS_PER_MS / 2) / LTTCTF_NS_PER_MS;
+
+	if (lead_ms)
+		pairs_give(reply, "notice",
+			   xformat("the system clock was set back; a trace's time never decreases, "
+				   "so later events are shown %s.%03u s ahead of it",
+				   format_count(lead_ms / 1000).text,
+				   (unsigned int)(lead_ms % 1000)));
+}
+
 void status_add_notices(struct collector *collector, struct session *session, struct pairs *reply)
 {
 	struct tally present = { 0 };
@@ -46,6 +59,7 @@ void status_add_notices(struct collector *collector, struct session *session, st
 	tally_report(&present, reply);
 	tally_free(&present);
 	tally_report(&session->tally, reply);
+	tell_of_lead(session, reply);
 	if (session->state->was_ever_started)
 		audit_report(&session->audit,
 			     session->was_resumed ? "since the new daemon took over, " : "", reply);

@@ -6,6 +6,7 @@
 
 #include "tools/common/io.h"
 #include "tools/common/trace-folder.h"
+#include "tools/ctf/clock-pairs.h"
 
 static int write_metadata(struct store *store, struct stored_trace *trace, const char *text,
 			  size_t size)
@@ -59,6 +60,24 @@ int store_put_metadata(struct store *store, struct stored_trace *trace, const ch
 		store->tally->total->bytes += size - trace->metadata_size;
 		trace->metadata_size = size;
 	}
+	return result;
+}
+
+int store_put_clock_pairs(struct store *store, const struct stored_trace *trace, const char *bytes,
+			  size_t size)
+{
+	struct frame_head head = { .kind = FRAME_CLOCK_PAIRS, .trace = trace->id };
+	int result = 0;
+
+	if (store->kind == STORE_DIRECTORY) {
+		char *path = xformat("%s/" CTF_CLOCK_PAIRS_NAME, trace->name);
+
+		result = append_to_file(store->directory, path, bytes, size);
+		free(path);
+	} else if (store->kind == STORE_LINK) {
+		result = link_send(store->link, head, bytes, size, 0);
+	}
+	store->tally->total->bytes += result == 0 ? size : 0;
 	return result;
 }
 

@@ -24,9 +24,11 @@ struct stored_trace {
 	size_t metadata_size; /* 0 until the trace is there */
 };
 
-/* These two return 0 or a negative errno value. */
+/* These three return 0 or a negative errno value. */
 int store_put_metadata(struct store *store, struct stored_trace *trace, const char *text,
 		       size_t size);
+int store_put_clock_pairs(struct store *store, const struct stored_trace *trace, const char *bytes,
+			  size_t size);
 int store_put_packet(struct store *store, const struct stored_trace *trace,
 		     struct ctf_stream_file *file, char *events, size_t size, uint64_t count);
 

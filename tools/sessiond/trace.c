@@ -135,12 +135,52 @@ void trace_stream_count_overwritten(struct trace_stream *stream, uint64_t count)
 	stream->trace->store->tally->total->overwritten += count;
 }
 
+static bool is_in(struct tick_range range, uint64_t ticks)
+{
+	return range.first <= ticks && ticks <= range.last;
+}
+
+/* Adds those that bear on the packet. Times that are not settled yet have none. */
+static bool store_clock_pairs(struct trace *trace, const struct ctf_packet_info *packet)
+{
+	struct calibration *calibration = &trace->session->state->calibration;
+	struct ctf_clock_pairs pairs = calibration_pairs(calibration);
+	uint64_t settled = calibration->latest.ticks;
+	size_t first = ctf_clock_pairs_until(&pairs, packet->begin);
+	size_t end = ctf_clock_pairs_until(&pairs, packet->end < settled ? packet->end : settled);
+	struct tick_range stored = trace->pairs_stored;
+	struct tick_range wanted;
+	struct buffer bytes = { 0 };
+	bool is_stored;
+
+	first -= first > 0;
+	if (first >= end)
+		return true;
+	wanted = (struct tick_range){ pairs.items[first].ticks, pairs.items[end - 1].ticks };
+	if (stored.last) {
+		wanted.first = stored.first < wanted.first ? stored.first : wanted.first;
+		wanted.last = stored.last > wanted.last ? stored.last : wanted.last;
+	}
+	for (size_t i = 0; i < pairs.count; i++) {
+		if (is_in(wanted, pairs.items[i].ticks) && !is_in(stored, pairs.items[i].ticks))
+			ctf_clock_pair_encode(&pairs.items[i], &bytes);
+	}
+	is_stored =
+		!bytes.size || succeeded(trace, store_put_clock_pairs(trace->store, &trace->stored,
+								      bytes.data, bytes.size));
+	if (is_stored)
+		trace->pairs_stored = wanted;
+	free(bytes.data);
+	return is_stored;
+}
+
 static bool store_packet(struct trace_stream *stream, char *events, size_t size, uint64_t count)
 {
 	struct ctf_stream_file *file = &stream->file;
 	struct trace *trace = stream->trace;
 
-	if (!store_metadata(trace) ||
+	/* A count of losses is worth more than its exact time. */
+	if (!store_metadata(trace) || (!store_clock_pairs(trace, &file->info) && count) ||
 	    !succeeded(trace,
 		       store_put_packet(trace->store, &trace->stored, file, events, size, count)))
 		return false;
@@ -153,14 +193,14 @@ static bool store_packet(struct trace_stream *stream, char *events, size_t size,
 struct encoder trace_stream_encoder(struct trace_stream *stream, const struct buffer_file *file,
 				    char *buffer)
 {
-	const struct calibration *calibration = &stream->trace->session->state->calibration;
+	struct calibration *calibration = &stream->trace->session->state->calibration;
 
 	return (struct encoder){
 		.kinds = &stream->trace->kinds,
 		.file = file,
 		/* One time far in the future would hold all later events there. */
 		.latest_plausible_time =
-			lttctf_clock_read(calibration->clock) + calibration->frozen.frequency,
+			calibration_now(calibration) + calibration->frozen.frequency,
 		.start = buffer + CTF_PACKET_HEADROOM,
 		.out = buffer + CTF_PACKET_HEADROOM,
 		.last_time = stream->file.info.end,
@@ -200,7 +240,7 @@ static void start_new_file(struct trace_stream *stream)
 void trace_stream_show_losses(struct trace_stream *stream)
 {
 	struct ctf_packet_info *info = &stream->file.info;
-	uint64_t now = lttctf_clock_read(stream->trace->session->settings.clock);
+	uint64_t now = calibration_now(&stream->trace->session->state->calibration);
 	char headroom[CTF_PACKET_HEADROOM];
 
 	if (info->discarded == stream->discarded_stored &&

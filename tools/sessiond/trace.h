@@ -5,6 +5,11 @@
 #include "tools/sessiond/encode.h"
 #include "tools/sessiond/session.h"
 
+struct tick_range {
+	uint64_t first;
+	uint64_t last;
+};
+
 struct trace {
 	struct session *session;
 	struct store *store;
@@ -21,6 +26,7 @@ struct trace {
 	size_t stream_count; /* without the journal's */
 	uint64_t earliest_time; /* before all its events, and no later than the store's beginning */
 	uint64_t journal_position; /* the entries before it are stored */
+	struct tick_range pairs_stored; /* it has all the clock pairs in that */
 	struct counts *counts;
 };
 

@@ -9,6 +9,7 @@
 #include "tools/common/io.h"
 #include "tools/common/quote.h"
 #include "tools/common/trace-folder.h"
+#include "tools/ctf/clock-pairs.h"
 
 #define LONGEST_NAME 200
 
@@ -19,6 +20,8 @@ struct received_trace {
 	char *path; /* NULL until its directory is made */
 	struct buffer metadata;
 	size_t metadata_stored;
+	struct buffer pairs; /* of the clock */
+	size_t pairs_stored;
 };
 
 static int compare_traces(const void *left, const void *right)
@@ -37,6 +40,7 @@ static void free_trace(void *item)
 	free(trace->name);
 	free(trace->path);
 	free(trace->metadata.data);
+	free(trace->pairs.data);
 	free(trace);
 }
 
@@ -88,39 +92,52 @@ static int store_metadata(struct receiver *receiver, struct received_trace *trac
 	return result;
 }
 
-static int append_packet(struct receiver *receiver, const char *path, const char *packet,
-			 size_t size)
+static int append(struct receiver *receiver, char *path, const char *bytes, size_t size)
 {
-	int fd = openat(receiver->directory, path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC,
-			S_IRUSR | S_IWUSR);
-	off_t length = fd < 0 ? -1 : lseek(fd, 0, SEEK_END);
-	int result = length < 0 ? -errno : write_all_at(fd, packet, size, length);
+	int result = append_to_file(receiver->directory, path, bytes, size);
 
-	/* One cut packet would make readers refuse the whole trace. */
-	if (result < 0 && length >= 0 &&
-	    (length ? ftruncate(fd, length) : unlinkat(receiver->directory, path, 0)) < 0)
-		result = -errno;
-	if (fd >= 0)
-		close(fd);
 	receiver->bytes += result == 0 ? size : 0;
+	free(path);
 	return result;
+}
+
+static int store_clock_pairs(struct receiver *receiver, struct received_trace *trace)
+{
+	size_t stored = trace->pairs_stored;
+	int result;
+
+	if (stored == trace->pairs.size)
+		return 0;
+	result = append(receiver, xformat("%s/" CTF_CLOCK_PAIRS_NAME, trace->path),
+			trace->pairs.data + stored, trace->pairs.size - stored);
+	if (result == 0)
+		trace->pairs_stored = trace->pairs.size;
+	return result;
+}
+
+static int take_clock_pairs(struct receiver *receiver, const struct frame_head *head,
+			    const char *body)
+{
+	struct received_trace *trace = find_trace(receiver, head->trace);
+
+	if (!trace || !head->size)
+		return -EBADMSG;
+	buffer_add(&trace->pairs, body, head->size);
+	return 0;
 }
 
 static int take_packet(struct receiver *receiver, const struct frame_head *head, const char *body)
 {
 	struct received_trace *trace = find_trace(receiver, head->trace);
-	char *path;
 	int result;
 
 	if (!trace || trace->metadata.size < head->number || !head->size)
 		return -EBADMSG;
-	result = store_metadata(receiver, trace);
+	result = store_metadata(receiver, trace) ?: store_clock_pairs(receiver, trace);
 	if (result < 0)
 		return result;
-	path = trace_folder_stream_path(trace->path, head->stream);
-	result = append_packet(receiver, path, body, head->size);
-	free(path);
-	return result;
+	return append(receiver, trace_folder_stream_path(trace->path, head->stream), body,
+		      head->size);
 }
 
 /* Returns a name that is safe in the directory, or NULL if there is no sound text. */
@@ -175,6 +192,8 @@ void receiver_take(struct receiver *receiver, const struct frame_head *head, con
 		result = take_metadata(receiver, head, body);
 	} else if (head->kind == FRAME_PACKET) {
 		result = take_packet(receiver, head, body);
+	} else if (head->kind == FRAME_CLOCK_PAIRS) {
+		result = take_clock_pairs(receiver, head, body);
 	} else if (head->kind == FRAME_PAUSE || head->kind == FRAME_END) {
 		receiver->lost_events = head->number;
 	} else if (head->kind == FRAME_TRACE_END && (trace = find_trace(receiver, head->trace))) {
@@ -194,7 +213,7 @@ static void unplace(const void *node, VISIT visit, int depth)
 	(void)depth;
 	free(trace->path);
 	trace->path = NULL;
-	trace->metadata_stored = 0;
+	trace->metadata_stored = trace->pairs_stored = 0;
 }
 
 void receiver_move(struct receiver *receiver, int directory)
