@@ -210,14 +210,17 @@ struct encoder trace_stream_encoder(struct trace_stream *stream, const struct bu
 void trace_stream_store(struct trace_stream *stream, const struct encoder *encoder)
 {
 	struct trace *trace = stream->trace;
+	/* Readers order events by whole nanoseconds, which one tick may not reach. */
+	uint64_t margin =
+		trace->session->state->calibration.frozen.frequency / LTTCTF_NS_PER_SECOND + 1;
 
 	if (!encoder->count)
 		return;
 	stream->file.info.begin = encoder->first_time;
 	stream->file.info.end = encoder->last_time;
 	stream->file.info.spare_bits = encoder->spare_bits;
-	if (encoder->first_time && encoder->first_time <= trace->earliest_time)
-		trace->earliest_time = encoder->first_time - 1;
+	if (encoder->first_time > margin && encoder->first_time - margin < trace->earliest_time)
+		trace->earliest_time = encoder->first_time - margin;
 	if (!store_packet(stream, encoder->start, encoder->out - encoder->start, encoder->count))
 		trace_stream_count_lost(stream, encoder->count,
 					trace->store->kind == STORE_LINK ? LOSS_LINK :
