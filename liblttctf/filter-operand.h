@@ -14,11 +14,10 @@
 
 enum lttctf_sort { LTTCTF_UNKNOWN, LTTCTF_INTEGER, LTTCTF_REAL, LTTCTF_STRING, LTTCTF_GLOB };
 
-/* Set in place, member by member: copying a whole one that was just written stalls the processor.
- */
+/* Set member by member: copying a whole one that was just written stalls the processor. */
 struct lttctf_operand {
-	enum lttctf_sort sort;
 	__int128_t integer;
+	enum lttctf_sort sort;
 	double real;
 	const char *text; /* also an enumeration's label; else NULL */
 	size_t length;
