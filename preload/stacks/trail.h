@@ -40,6 +40,7 @@ static inline void trail_add(struct trail *trail, uintptr_t address, uintptr_t w
 /* The words must be readable. */
 static inline bool trail_holds(const struct trail *trail)
 {
+#pragma GCC unroll 8
 	for (uint32_t i = 0; i < trail->count; i++) {
 		if (*(const uintptr_t *)(trail->sp + trail->offsets[i]) != trail->words[i])
 			return false;

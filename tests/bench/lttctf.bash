@@ -21,7 +21,7 @@ lttctf_record() {
 }
 
 session_control() {
-	LTTCTF_RUNDIR=$scratch/sessions "$BUILD/lttctf" "$@"
+	LTTCTF_RUNDIR=$rundirs/sessions "$BUILD/lttctf" "$@"
 }
 
 # session_open PATTERN [OPTION]...: starts a named session. Sets $trace.

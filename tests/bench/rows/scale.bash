@@ -26,7 +26,7 @@ scale_memory() {
 	untraced=$("$programs/crowd")
 	session_open bench:event
 	before=$(daemon_peak_kib)
-	traced=$(LTTCTF_RUNDIR=$scratch/sessions "$programs/crowd")
+	traced=$(LTTCTF_RUNDIR=$rundirs/sessions "$programs/crowd")
 	quietly session_control stop
 	result=$(awk "BEGIN { print ($traced - $untraced + $(daemon_peak_kib) - $before) / 1000 }")
 	quietly session_control shutdown

@@ -6,7 +6,7 @@ readonly COMMAND_ROUNDS=20 IDLE_SECONDS=4 WATCHED_EVENTS=15 FILTERED_EVENTS=5000
 # sessions_open PATTERN: a running session, and a program that sleeps after loading its locale.
 sessions_open() {
 	session_open "$1"
-	LC_ALL=C.UTF-8 LTTCTF_RUNDIR=$scratch/sessions setpriv --pdeathsig TERM \
+	LC_ALL=C.UTF-8 LTTCTF_RUNDIR=$rundirs/sessions setpriv --pdeathsig TERM \
 		"$BUILD/lttctf" run -- sleep 600 &
 	sleeper=$!
 	until [[ $(session_control list) == *sleep* ]]; do sleep 0.01; done
@@ -33,7 +33,7 @@ sessions_time_rounds() {
 
 sessions_commands() {
 	sessions_open @memory
-	sessions_time_rounds env "LTTCTF_RUNDIR=$scratch/sessions" -- "$BUILD/lttctf"
+	sessions_time_rounds env "LTTCTF_RUNDIR=$rundirs/sessions" -- "$BUILD/lttctf"
 	sessions_close session_control shutdown
 	(($(count_named libc:malloc) > 0)) || fail 'the program was not traced'
 }
