@@ -22,11 +22,11 @@ row untraced-pair "\`malloc\` and \`free\`, untraced" -- timed -- malloc $PAIRS_
 row pair-off 'The pair with the shim loaded and off' floor=untraced-pair -- malloc_off
 row pair-off-added 'What the shim adds' -- difference pair-off untraced-pair
 
-row pair-disk 'The pair to disk' floor=untraced-pair peer=lttng-pair -- malloc_to_disk
+row pair-disk "\`malloc\` and \`free\` to disk" floor=untraced-pair peer=lttng-pair -- malloc_to_disk
 row lttng-pair "The pair to disk, LTTng's libc wrapper" floor=untraced-pair tool=LTTng -- \
 	lttng_libc_timed malloc $PAIRS
 
-row pair-stacks 'The pair with stacks 15 deep' floor=untraced-pair peer=heaptrack-pair -- \
+row pair-stacks "\`malloc\` and \`free\` with stacks 15 deep" floor=untraced-pair peer=heaptrack-pair -- \
 	malloc_with_stacks
 row heaptrack-pair 'The pair with stacks 15 deep, heaptrack' floor=untraced-pair tool=heaptrack -- \
 	heaptrack_timed malloc $PAIRS_WITH_STACKS

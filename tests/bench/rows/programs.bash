@@ -92,7 +92,7 @@ less_fixed_cost() {
 
 row redis 'A pipelined redis request, untraced' tool=redis-server -- redis_timed
 row redis-off 'With the shim loaded and off' floor=redis tool=redis-server -- redis_traced bench:other
-row redis-on "With \`@memory\` to disk" floor=redis peer=redis-lttng tool=redis-server -- redis_traced @memory
+row redis-on "A redis request with \`@memory\` to disk" floor=redis peer=redis-lttng tool=redis-server -- redis_traced @memory
 if [[ -z $(redis-server_missing) ]]; then
 	row redis-lttng "With LTTng's libc wrapper" floor=redis tool=LTTng -- redis_under_lttng
 fi

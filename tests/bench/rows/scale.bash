@@ -17,6 +17,14 @@ scale_to_disk() {
 	expect events "$stored" "$turns"
 }
 
+# The floor of a long trace, which is kept meanwhile so that its pages are not used again.
+scale_plain_writes() {
+	local began=$EPOCHREALTIME
+	quietly dd if=/dev/zero of="$scratch/zeros" bs=256K count=$(($1 * 16)) iflag=count_bytes
+	result=$(awk "BEGIN { print ($EPOCHREALTIME - $began) * 1e9 / $1 }")
+	rm "$scratch/zeros"
+}
+
 daemon_peak_kib() {
 	awk '$1 == "VmHWM:" { print $2 }' "/proc/$(session_daemon)/status"
 }
@@ -43,5 +51,8 @@ row 10000-kinds 'Of 10,000 kinds' floor=10-kinds -- scale_to_disk kinds 5000000 
 
 row 10-million 'One of ten million events, to disk' -- scale_to_disk tracepoint 10000000
 row 100-million 'One of a hundred million' floor=10-million -- scale_to_disk tracepoint 100000000
+row dd "Writing as many bytes with \`dd\`" -- scale_plain_writes 100000000
+row 10-million-flight "One of ten million events, \`--flight\`" -- scale_threads 1 10000000
+row 100-million-flight 'One of a hundred million' floor=10-million-flight -- scale_threads 1 100000000
 
 row thread-memory 'Memory for each of 1,000 threads of ten events' unit=KiB -- scale_memory

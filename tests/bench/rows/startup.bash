@@ -17,9 +17,9 @@ startup_recorded() {
 row untraced-process 'A trivial process, untraced' unit=µs -- \
 	in_microseconds timed -- "${startup_loop[@]}"
 
-row process "The process under \`lttctf record\`" unit=µs floor=untraced-process \
+row process "A trivial process under \`lttctf record\`" unit=µs floor=untraced-process \
 	peer=lttng-process -- in_microseconds startup_recorded
-row process-added 'What lttctf adds' unit=µs peer=lttng-process-added -- \
+row process-added 'What lttctf adds to a process' unit=µs peer=lttng-process-added -- \
 	difference process untraced-process
 
 row lttng-process "The process under LTTng's libc wrapper" unit=µs floor=untraced-process \
