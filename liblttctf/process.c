@@ -16,6 +16,8 @@
 static struct lttctf_file files[2];
 static atomic_bool started;
 static uint32_t refused_control_version;
+/* No daemon would look for a child's file in another directory that has since taken the path. */
+static struct stat first_rundir;
 /* Inherited, so no descendant repeats an epoch that one of its threads remembers. */
 static uint64_t last_epoch;
 
@@ -111,6 +113,7 @@ static void start(void)
 	rundir = lttctf_rundir_open(process->settings.rundir);
 	if (rundir < 0)
 		return;
+	lttctf_sys(SYS_fstat, rundir, &first_rundir);
 	process->control = map_control(rundir);
 	/* A daemon that has sessions does the sweeping itself. */
 	if (!process->control || !lttctf_rules_has_sessions(process->control))
@@ -124,7 +127,7 @@ static void separate_from_parent(void)
 {
 	struct lttctf_process *process = &lttctf_process;
 	bool interrupted_write = lttctf_threads_disown();
-	int rundir = lttctf_rundir_open(process->settings.rundir);
+	int rundir = lttctf_rundir_reopen(process->settings.rundir, &first_rundir);
 
 	if (rundir < 0 || !move_to_own_file(rundir, interrupted_write)) {
 		lttctf_file_drop_ring_table(process->file, interrupted_write);

@@ -57,14 +57,18 @@ static void seek(struct lttctf_ring_writer *writer, uint64_t position)
 	writer->seeking = 0;
 }
 
-static bool discard(struct lttctf_ring_writer *writer, enum lttctf_loss_cause cause)
+static void note_cause(struct lttctf_ring *shared, enum lttctf_loss_cause cause)
 {
-	struct lttctf_ring *shared = writer->shared;
 	uint32_t causes = atomic_load_explicit(&shared->loss_causes, memory_order_relaxed);
 
-	lttctf_ring_request_sync(writer);
 	atomic_store_explicit(&shared->loss_causes, causes | cause, memory_order_relaxed);
-	lttctf_count(&shared->discarded);
+}
+
+static bool discard(struct lttctf_ring_writer *writer, enum lttctf_loss_cause cause)
+{
+	lttctf_ring_request_sync(writer);
+	note_cause(writer->shared, cause);
+	lttctf_count(&writer->shared->discarded);
 	return false;
 }
 
@@ -145,6 +149,9 @@ static void close_sub_buffer(struct lttctf_ring_writer *writer, size_t next_need
 	uint64_t next = lttctf_round_up(position, writer->sub_buffer_size);
 	bool can_go_on = back_up_to(writer, next % writer->size + next_need);
 
+	/* Tells the reader that a part which is all zeros was left out, and not wiped. */
+	if (!can_go_on)
+		note_cause(writer->shared, LTTCTF_LOSS_NO_MEMORY);
 	mark->size = MARK_SIZE;
 	mark->id = can_go_on ? LTTCTF_RECORD_PAD : LTTCTF_RECORD_WRAP;
 	seek(writer, can_go_on ? next : position - position % writer->size + writer->size);

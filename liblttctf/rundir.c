@@ -14,6 +14,13 @@ static int open_directory(const char *path)
 			       O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 }
 
+static bool is_private(int rundir, struct stat *status)
+{
+	return lttctf_sys(SYS_fstat, rundir, status) == 0 &&
+	       status->st_uid == (uid_t)lttctf_sys(SYS_geteuid) &&
+	       !(status->st_mode & (S_IWGRP | S_IWOTH));
+}
+
 int lttctf_rundir_open(const char *path)
 {
 	int rundir = open_directory(path);
@@ -28,13 +35,23 @@ int lttctf_rundir_open(const char *path)
 	}
 	if (rundir < 0)
 		return rundir;
-	if (lttctf_sys(SYS_fstat, rundir, &status) < 0 ||
-	    status.st_uid != (uid_t)lttctf_sys(SYS_geteuid) ||
-	    (status.st_mode & (S_IWGRP | S_IWOTH))) {
+	if (!is_private(rundir, &status)) {
 		lttctf_sys(SYS_close, rundir);
 		return -EPERM;
 	}
 	return rundir;
+}
+
+int lttctf_rundir_reopen(const char *path, const struct stat *known)
+{
+	int rundir = open_directory(path);
+	struct stat status;
+
+	if (rundir < 0 || (is_private(rundir, &status) && status.st_dev == known->st_dev &&
+			   status.st_ino == known->st_ino))
+		return rundir;
+	lttctf_sys(SYS_close, rundir);
+	return -EPERM;
 }
 
 int lttctf_rundir_make_draft(int rundir, char name[LTTCTF_FILE_NAME_SIZE])

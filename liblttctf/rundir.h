@@ -3,6 +3,7 @@
 #define LTTCTF_RUNDIR_H
 
 #include <stddef.h>
+#include <sys/stat.h>
 
 #define LTTCTF_RUNDIR_VARIABLE "LTTCTF_RUNDIR"
 #define LTTCTF_DEFAULT_RUNDIR_PREFIX "/dev/shm/lttctf-"
@@ -14,6 +15,9 @@
  * is another user's or that others may write to it, -ENOTDIR that it may be a symbolic link.
  */
 int lttctf_rundir_open(const char *path);
+
+/* The same, but only if the path still leads to the directory that had this status. */
+int lttctf_rundir_reopen(const char *path, const struct stat *known);
 
 /* Makes a file whose name no other process uses, and returns a descriptor of it. */
 int lttctf_rundir_make_draft(int rundir, char name[LTTCTF_FILE_NAME_SIZE]);

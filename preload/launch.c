@@ -40,8 +40,10 @@ void launch_note(int pid, uint64_t since_ns, enum lttctf_exec_state state,
 	else
 		path_from_descriptor(path, program->dirfd, name);
 	thread = lttctf_thread_get();
-	if (!thread || !lttctf_process_lock(&guard))
+	if (!lttctf_process_lock(&guard))
 		return;
-	lttctf_journal_add(&thread->owner, exec_site(), SLOTS(EXEC_FIELDS));
+	/* Under a low `ulimit -v` a thread may get no state. */
+	lttctf_journal_add(thread ? &thread->owner : &lttctf_process.identity, exec_site(),
+			   SLOTS(EXEC_FIELDS));
 	lttctf_unlock(&guard);
 }

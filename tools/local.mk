@@ -57,6 +57,7 @@ tools_libsessiond_a_SOURCES = \
 	tools/sessiond/harvest.c tools/sessiond/harvest.h \
 	tools/sessiond/journal.c tools/sessiond/journal.h \
 	tools/sessiond/ledger.c tools/sessiond/ledger.h \
+	tools/sessiond/leftovers.c tools/sessiond/leftovers.h \
 	tools/sessiond/lifecycle.c tools/sessiond/lifecycle.h \
 	tools/sessiond/link.c tools/sessiond/link.h \
 	tools/sessiond/lookup.c tools/sessiond/lookup.h \

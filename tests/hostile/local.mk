@@ -1,4 +1,4 @@
-BATS_TESTS += tests/hostile/clock.bats
+BATS_TESTS += tests/hostile/clock.bats tests/hostile/machine.bats tests/hostile/scribbles.bats
 SOAK_TESTS += tests/hostile/clock-soak.bats
 EXTRA_DIST += tests/hostile/clock.bash tests/hostile/clock-error.py
 

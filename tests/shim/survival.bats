@@ -159,7 +159,7 @@ marks_by_process() {
 	for blocks in 0 100 20000; do
 		record -e libc:malloc -- sh -c 'ulimit -f "$1"; exec "$0" once' "$SURVIVORS" "$blocks"
 		read_lossy_trace
-		
+		(($(count "$MARK") == 1 || $(discarded) > 0))
 	done
 }
 

@@ -1,5 +1,6 @@
 #include "tools/common/message.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <unistd.h>
 
@@ -31,4 +32,18 @@ void print_path(const char *path)
 
 	puts(isatty(STDOUT_FILENO) ? safe : path);
 	free(safe);
+}
+
+const char *way_out_of(int error, const char *otherwise)
+{
+	switch (error) {
+	case EMFILE:
+		return "raise ulimit -n";
+	case EFBIG:
+		return "raise ulimit -f";
+	case ENOMEM:
+		return "raise ulimit -v";
+	default:
+		return otherwise;
+	}
 }

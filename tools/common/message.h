@@ -7,6 +7,9 @@
 /* Writes one line to standard error. Nothing in the arguments can act on the terminal. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* The way out of an errno value that a limit gives, or else `otherwise`. */
+const char *way_out_of(int error, const char *otherwise);
+
 /* If set, it is asked about each line first. */
 extern bool (*say_is_wanted)(const char *line);
 

@@ -3,6 +3,7 @@
 #include <sys/eventfd.h>
 
 #include "tools/sessiond/journal.h"
+#include "tools/sessiond/leftovers.h"
 #include "tools/sessiond/parts.h"
 #include "tools/sessiond/round.h"
 
@@ -35,6 +36,7 @@ bool chunk_rotate(struct collector *collector, struct session *session)
 	bool has_traces;
 
 	round_of_families(collector, session, close_traces, collector);
+	leftovers_store(session, &session->store);
 	has_traces = session->state->totals.bytes > session->state->bytes_before_chunk;
 	if (has_traces) {
 		char *name = part_next_name(session, NULL);

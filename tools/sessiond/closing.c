@@ -1,5 +1,6 @@
 #include "tools/sessiond/closing.h"
 
+#include "liblttctf/rundir.h"
 #include "tools/sessiond/flight.h"
 #include "tools/sessiond/lifecycle.h"
 #include "tools/sessiond/round.h"
@@ -17,6 +18,11 @@ static bool wind_down(struct daemon *daemon, struct session *session, struct pai
 static void remove_with_last_word(struct daemon *daemon, struct session *session,
 				  struct pairs *reply)
 {
+	if (daemon_is_cut_off(daemon))
+		pairs_add(
+			reply, "notice",
+			"something deleted the runtime directory's files, so programs that started after that were not traced; set " LTTCTF_RUNDIR_VARIABLE
+			" to a directory that nothing cleans");
 	status_add_notices(daemon->collector, session, reply);
 	status_add_summary(daemon, session, reply);
 	lifecycle_remove(daemon, session);

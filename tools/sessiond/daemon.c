@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tools/common/message.h"
 #include "tools/common/protocol.h"
 #include "tools/sessiond/control-file.h"
 
@@ -13,15 +14,21 @@
 #define LOCK_TRIES 50
 #define LOCK_PAUSE_US 2000
 
+/* Its own, a session's, and some for reading buffers and writing traces. */
+#define FEWEST_DESCRIPTORS 20
+
 static char *describe_failure(const char *rundir_path, int error)
 {
 	if (error == EPROTO)
 		return xformat(
 			"%s is in use by another version of lttctf; set %s to another directory",
 			rundir_path, LTTCTF_RUNDIR_VARIABLE);
-	return xformat("cannot use the runtime directory %s: %s; make room there, or set %s to a "
-		       "directory of your own",
-		       rundir_path, strerror(error), LTTCTF_RUNDIR_VARIABLE);
+	return xformat("cannot use the runtime directory %s: %s; %s", rundir_path, strerror(error),
+		       way_out_of(error, error == ENOSPC || error == EDQUOT ?
+						 "make room there, or set " LTTCTF_RUNDIR_VARIABLE
+						 " to a directory of your own" :
+						 "set " LTTCTF_RUNDIR_VARIABLE
+						 " to a directory that you can write to"));
 }
 
 static char *take_lock(struct daemon *daemon)
@@ -49,6 +56,9 @@ char *daemon_open(struct daemon *daemon, const char *rundir_path, bool is_privat
 				   .lock = -1,
 				   .is_private = is_private,
 				   .discovery.inotify = -1 };
+	if (sysconf(_SC_OPEN_MAX) < FEWEST_DESCRIPTORS)
+		return xformat("the daemon needs %d open files; raise ulimit -n",
+			       FEWEST_DESCRIPTORS);
 	if (daemon->rundir < 0)
 		return describe_failure(rundir_path, -daemon->rundir);
 	error = take_lock(daemon);

@@ -2,6 +2,9 @@
 
 #include "tools/sessiond/checkpoint.h"
 
+/* Each takes a jump out of a signal handler that came between two adjacent stores. */
+#define MOST_ABANDONED_WRITES 64
+
 static void enter_trace(struct drain *drain, struct trace *trace)
 {
 	const struct lttctf_owner *owner = &drain->done.owner;
@@ -92,14 +95,18 @@ static void account_for_discarded(struct drain *drain, uint64_t discarded)
 	}
 }
 
-/* With nothing passed over, a surplus is a write that was abandoned, and so never completed. */
+/* With nothing passed over, a small surplus is of writes that were abandoned, and never completed.
+ */
 static void account_for_passed_over(struct drain *drain, uint64_t events)
 {
 	uint64_t missing = events > drain->done.events ? events - drain->done.events : 0;
 	uint64_t bytes = drain->done.overwritten_bytes + drain->done.damaged_bytes;
+	uint64_t most = bytes / sizeof(struct lttctf_event_record);
+	bool is_damaged = drain->done.damaged_bytes || events < drain->done.events ||
+			  missing > most + MOST_ABANDONED_WRITES;
 
-	missing = at_most(missing, bytes / sizeof(struct lttctf_event_record));
-	if (drain->done.damaged_bytes)
+	missing = at_most(missing, most);
+	if (is_damaged)
 		trace_stream_count_lost(stream_of(drain), missing, LOSS_DAMAGE);
 	else if (missing)
 		trace_stream_count_overwritten(stream_of(drain), missing);
@@ -174,6 +181,14 @@ static bool is_mark(const char *at, enum lttctf_record_id id)
 	return head->id == id && head->size == sizeof(*head);
 }
 
+/* After a gap we may land in a part of the ring that the writer had no memory for. */
+static bool was_left_out(const struct drain *drain, const struct chunk *chunk)
+{
+	return drain->done.overwritten_bytes &&
+	       !((const struct lttctf_record_head *)chunk->data)->id &&
+	       (drain->reader.shared->loss_causes & LTTCTF_LOSS_NO_MEMORY);
+}
+
 static void store_records(struct drain *drain, struct drain_workspace *workspace,
 			  const struct chunk *chunk)
 {
@@ -182,10 +197,8 @@ static void store_records(struct drain *drain, struct drain_workspace *workspace
 
 	drain->done.overwritten_bytes += chunk->overwritten_bytes;
 	if (chunk->starts_sub_buffer) {
-		/* After a gap we may land in a part of the ring that the writer left out. */
 		if (!apply_sync(drain, chunk, at)) {
-			drain->done.damaged_bytes +=
-				drain->done.overwritten_bytes ? 0 : chunk->size;
+			drain->done.damaged_bytes += was_left_out(drain, chunk) ? 0 : chunk->size;
 			return;
 		}
 		at += sizeof(struct lttctf_sync_record);
@@ -236,14 +249,18 @@ bool drain_run(struct drain *drain, struct drain_workspace *workspace, enum drai
 void drain_settle(struct drain *drain, bool is_last)
 {
 	struct ring_reader *reader = &drain->reader;
+	bool is_damaged = reader->is_confused || drain->done.damaged_bytes;
 
 	checkpoint_begin(drain);
-	if (is_last) {
+	/* A snapshot, too, reads no later record that would tell how much the damage took. */
+	if (is_last || (is_damaged && !drain->family->store->undo)) {
 		if (reader->is_confused)
 			drain->done.damaged_bytes += reader->size;
 		else if (reader->position < reader->end)
 			drain->done.overwritten_bytes += reader->end - reader->position;
 		account_for_passed_over(drain, reader->shared->events);
+	} else if (is_damaged) {
+		trace_stream_count_lost(stream_of(drain), 0, LOSS_DAMAGE);
 	}
 	account_for_discarded(drain, reader->shared->discarded);
 	if (drain->stream)
@@ -256,7 +273,7 @@ void drain_leave_stream(struct drain *drain)
 	if (!drain->stream)
 		return;
 	checkpoint_begin(drain);
-	trace_stream_show_losses(drain->stream);
+	trace_stream_end_losses(drain->stream);
 	checkpoint_commit(drain, drain->reader.position);
 	drain->stream = NULL;
 }

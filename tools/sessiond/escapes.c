@@ -76,13 +76,12 @@ static const char *explain(struct escapes *escapes, const struct exec *exec)
 		return "was not traced, because its environment had lost the shim; leave out "
 		       "--no-follow";
 	if (exec->state == LTTCTF_EXEC_OUT_OF_REACH)
-		return "was not traced, because a change of user or of root had put lttctf's files "
-		       "out of its reach; start the recording after that change";
+		return "was not traced, because a change of user or of the file system had put lttctf's files out of its reach; start the recording after that change";
 	if (escapes->namespace_founders) {
 		escapes->namespace_founders--;
 		return NULL;
 	}
-	return "was not traced: it ended while it was being loaded, or could make no buffer file";
+	return "was not traced: it ended while it was being loaded, or could make no buffer file, as under a low ulimit -n or ulimit -f";
 }
 
 static int compare_paths(const void *left, const void *right)

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "tools/sessiond/chunks.h"
+#include "tools/sessiond/leftovers.h"
 #include "tools/sessiond/parts.h"
 #include "tools/sessiond/round.h"
 
@@ -46,12 +47,17 @@ static void write_snapshot(struct snapshot *snapshot, struct pairs *result)
 {
 	struct session *session = snapshot->session;
 	struct tally tally = { .total = &(struct totals){ 0 } };
+	int reserve =
+		snapshot->store.kind == STORE_DIRECTORY ? store_reserve_room(&snapshot->store) : -1;
 
 	snapshot->store.tally = &tally;
 	snapshot->store.since = calibration_now(&session->state->calibration);
 	snapshot->last_turn_ns = lttctf_monotonic_ns();
 	fleet_scan(&snapshot->collector->fleet);
 	fleet_walk(&snapshot->collector->fleet, snapshot_process, snapshot);
+	if (reserve >= 0)
+		close(reserve);
+	leftovers_store(session, &snapshot->store);
 	tally_report(&tally, result);
 	totals_report(tally.total, result);
 	tally_free(&tally);

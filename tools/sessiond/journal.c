@@ -91,6 +91,9 @@ static bool store_entry(struct batch *batch, struct member *member,
 		start_batch(batch, trace);
 	if (trace->session->settings.clock == LTTCTF_CLOCK_CYCLES)
 		record->time = entry->cycles;
+	if (trace->session->state->calibration.break_end)
+		record->time =
+			calibration_ticks_of(&trace->session->state->calibration, record->time);
 	if (encode_events(&batch->encoder, (const char *)record, end) != end)
 		return false;
 	if (!is_repeated) {

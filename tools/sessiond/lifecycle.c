@@ -4,10 +4,12 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "tools/common/message.h"
 #include "tools/common/units.h"
 #include "tools/sessiond/chunks.h"
 #include "tools/sessiond/control-file.h"
 #include "tools/sessiond/flight.h"
+#include "tools/sessiond/leftovers.h"
 #include "tools/sessiond/round.h"
 #include "tools/sessiond/shipping.h"
 
@@ -32,8 +34,9 @@ static char *keep_settings(struct daemon *daemon, const struct session *session)
 	session_options_describe(&session->options, &settings);
 	result = ledger_store_settings(daemon->rundir, session->index, &settings);
 	pairs_free(&settings);
-	return result < 0 ? xformat("cannot keep the session's settings in %s: %s; make room there",
-				    daemon->rundir_path, strerror(-result)) :
+	return result < 0 ? xformat("cannot keep the session's settings in %s: %s; %s",
+				    daemon->rundir_path, strerror(-result),
+				    way_out_of(-result, "make room there")) :
 			    NULL;
 }
 
@@ -211,6 +214,9 @@ static void close_session(struct daemon *daemon, struct session *session)
 
 	session->is_closed = true;
 	round_end_session(collector, session);
+	session_release_reserve(session);
+	if (!session_keeps_events(session))
+		leftovers_store(session, &session->store);
 	if (session_options_rotate(options) || (!options->flight && session->state->parts_finished))
 		chunk_rotate(collector, session);
 	escapes_report(&session->escapes, &session->tally);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "liblttctf/sys.h"
+#include "tools/common/message.h"
 
 void process_init(struct process *process, int rundir, const char *name)
 {
@@ -62,13 +63,29 @@ static char *describe_refusal(const struct buffer_file *file, int error)
 		return xformat("%.*s (pid %d) was not traced, because its liblttctf is of another "
 			       "version; use the lttctf that it was built with",
 			       LTTCTF_NAME_SIZE, file->header.program, file->header.pid);
-	return xformat("the events in %s are lost, because %s", file->name,
-		       error == -EBADMSG ? "something overwrote the start of that buffer file" :
-					   strerror(-error));
+	if (error == -EBADMSG)
+		return xformat(
+			"the events in %s are lost, because something overwrote the start of that buffer file",
+			file->name);
+	return xformat("the events in %s are lost, because the daemon cannot read it: %s; %s",
+		       file->name, strerror(-error),
+		       way_out_of(-error, "let nothing else touch the runtime directory"));
+}
+
+/* Its times look like damage. */
+static bool is_ahead_in_time(const struct buffer_file *file, const struct session *session)
+{
+	return session->settings.clock == LTTCTF_CLOCK_MONOTONIC &&
+	       file->header.birth_ns > lttctf_monotonic_ns() + LTTCTF_NS_PER_SECOND;
 }
 
 void process_report_to(struct process *process, struct session *session)
 {
+	if (!process->error && is_ahead_in_time(&process->file, session))
+		tally_add_notice(
+			&session->tally, UINT64_MAX,
+			xformat("%s seems to be in a time namespace, so its events are taken for damage; use --clock cycles, or run lttctf in that namespace",
+				process->file.header.program));
 	if (!process->error)
 		audit_file(&session->audit, &process->file);
 	else if (process->error != -ENOENT || process->file.mapping.start)

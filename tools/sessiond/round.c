@@ -122,6 +122,7 @@ static void count_homeless_events(struct collector *collector, struct session *s
 	if (!count)
 		return;
 	session->state->totals.lost += count;
+	session->state->totals.unshown += count;
 	tally_add_notice(&session->tally, count,
 			 xformat("%s %s lost in processes that could make no buffer file; raise "
 				 "ulimit -f, ulimit -n or the size of /dev/shm",

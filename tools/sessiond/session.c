@@ -64,7 +64,7 @@ struct session *session_create(const struct pairs *settings, enum session_kind k
 	struct session_options *options = &session->options;
 
 	session->kind = kind;
-	session->store.directory = -1;
+	session->store.directory = session->reserve = -1;
 	session->link.outbox.fd = -1;
 	session_options_init(options, kind == SESSION_RECORDING ? LTTCTF_ON_FULL_WAIT :
 								  LTTCTF_ON_FULL_DISCARD);
@@ -146,13 +146,23 @@ char *session_open_store(struct session *session)
 	session->store.kind = STORE_DIRECTORY;
 	session->store.path = output;
 	session->store.directory = open(output, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	return session->store.directory < 0 ?
-		       xformat("cannot open %s: %s", output, strerror(errno)) :
-		       NULL;
+	if (session->store.directory < 0)
+		return xformat("cannot open %s: %s", output, strerror(errno));
+	if (!session_keeps_events(session))
+		session->reserve = store_reserve_room(&session->store);
+	return NULL;
+}
+
+void session_release_reserve(struct session *session)
+{
+	if (session->reserve >= 0)
+		close(session->reserve);
+	session->reserve = -1;
 }
 
 void session_free(struct session *session)
 {
+	session_release_reserve(session);
 	if (session->store.directory >= 0)
 		close(session->store.directory);
 	outbox_close(&session->link.outbox);

@@ -2,11 +2,23 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "tools/common/io.h"
 #include "tools/common/trace-folder.h"
 #include "tools/ctf/clock-pairs.h"
+
+#define RESERVED_BYTES (32 << 10)
+
+int store_reserve_room(const struct store *store)
+{
+	int fd = openat(store->directory, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, S_IRUSR | S_IWUSR);
+
+	if (fd >= 0)
+		posix_fallocate(fd, 0, RESERVED_BYTES);
+	return fd;
+}
 
 static int write_metadata(struct store *store, struct stored_trace *trace, const char *text,
 			  size_t size)

@@ -34,6 +34,12 @@ int store_put_packet(struct store *store, const struct stored_trace *trace,
 
 void store_end_trace(struct store *store, struct stored_trace *trace);
 
+/*
+ * Sets aside room in a directory for one small trace, if it can. Closing the descriptor gives the
+ * room back. Returns -1 otherwise.
+ */
+int store_reserve_room(const struct store *store);
+
 static inline bool store_is_congested(const struct store *store)
 {
 	return store->kind == STORE_LINK && link_is_congested(store->link);

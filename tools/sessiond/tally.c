@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "tools/common/alloc.h"
+#include "tools/common/message.h"
 #include "tools/common/units.h"
 
 static const struct {
@@ -84,12 +85,14 @@ void tally_report(const struct tally *tally, struct pairs *reply)
 			   xformat("%s more %s like those left out", format_count(left_out).text,
 				   plural(left_out, "message", "messages")));
 	if (tally->storage_error)
-		pairs_give(reply, "error",
-			   xformat("part of the trace could not be written: %s; %s",
-				   strerror(tally->storage_error),
-				   tally->storage_error == ENOENT ?
-					   "something removed its directory, so start afresh" :
-					   "make room, or choose another place with -o"));
+		pairs_give(
+			reply, "error",
+			xformat("part of the trace could not be written: %s; %s",
+				strerror(tally->storage_error),
+				tally->storage_error == ENOENT ?
+					"something removed its directory, so start afresh" :
+					way_out_of(tally->storage_error,
+						   "make room, or choose another place with -o")));
 }
 
 void tally_free(struct tally *tally)

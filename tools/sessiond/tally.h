@@ -33,6 +33,7 @@ struct totals {
 	uint64_t overwritten;
 	uint64_t bytes;
 	uint64_t unsent; /* of the events, those that wait in the daemon's memory */
+	uint64_t unshown; /* of the lost, those that leftovers_store() has yet to put in a trace */
 };
 
 #define MOST_NOTICES 8

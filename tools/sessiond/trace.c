@@ -257,6 +257,15 @@ void trace_stream_show_losses(struct trace_stream *stream)
 		info->end = info->begin;
 }
 
+void trace_stream_end_losses(struct trace_stream *stream)
+{
+	struct ctf_packet_info *info = &stream->file.info;
+
+	trace_stream_show_losses(stream);
+	stream->trace->store->tally->total->unshown += info->discarded - stream->discarded_stored;
+	info->discarded = stream->discarded_stored;
+}
+
 void trace_show_losses(struct trace *trace)
 {
 	for (struct trace_stream *stream = trace->streams; stream; stream = stream->next)
@@ -266,10 +275,10 @@ void trace_show_losses(struct trace *trace)
 void trace_finish(struct trace *trace)
 {
 	store_metadata(trace);
-	trace_show_losses(trace);
 	while (trace->streams) {
 		struct trace_stream *stream = trace->streams;
 
+		trace_stream_end_losses(stream);
 		trace->streams = stream->next;
 		free(stream->file.path);
 		free(stream);

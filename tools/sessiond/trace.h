@@ -53,6 +53,9 @@ struct trace *trace_create(struct session *session, struct store *store,
 void trace_show_losses(struct trace *trace);
 void trace_stream_show_losses(struct trace_stream *stream);
 
+/* The same for the last time. What cannot be stored is left to leftovers_store(). */
+void trace_stream_end_losses(struct trace_stream *stream);
+
 /* Does that, and frees the trace. */
 void trace_finish(struct trace *trace);
 

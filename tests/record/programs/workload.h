@@ -37,6 +37,11 @@ void step_guest(long signal_number);
 
 void step_scribble(long seed);
 void step_wipe(long unused);
+
+void step_lock_memory(long unused);
+void step_old_kernel(long unused);
+void step_use_descriptors_up(long unused);
+void step_user(long id);
 void step_truncate(long size);
 
 #endif
