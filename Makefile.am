@@ -7,9 +7,10 @@ AM_CFLAGS = -std=gnu11 $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
 AM_CXXFLAGS = -std=gnu++11 $(WARNINGS)
 
 # Code that runs inside a traced program binds its symbols at load, since the lazy resolver takes
-# much stack, and is never unloaded, since sites and threads keep pointers into it.
+# much stack, and is never unloaded, since sites and threads keep pointers into it. RUNTIME_CFLAGS
+# is the user's, for that code alone.
 IN_PROCESS_CFLAGS = $(AM_CFLAGS) -DLTTCTF_BUILDING_RUNTIME -fvisibility=hidden -fno-plt \
-	-fasynchronous-unwind-tables -U_FORTIFY_SOURCE
+	-fasynchronous-unwind-tables -U_FORTIFY_SOURCE $(RUNTIME_CFLAGS)
 IN_PROCESS_LDFLAGS = -no-undefined -Wl,-z,now -Wl,-z,relro -Wl,-z,nodelete
 
 bin_PROGRAMS =

@@ -3,6 +3,8 @@
 load ../session/session
 
 CHURN=$BUILD/tests/endurance/churn
+# What runs a command for another build, such as an emulator.
+ENTER=(env)
 
 # Shows a figure in the log of a test that passes, too.
 note() {
@@ -42,10 +44,14 @@ babeltrace2_in_batches() {
 	[[ ! -s warnings ]] || fail "babeltrace2 warned: $(head -c 2000 warnings)"
 }
 
-# configure_in DIRECTORY [OPTION]...: for a build apart from the one that runs these tests.
+forget_outer_make() {
+	unset MAKEFLAGS MAKELEVEL MFLAGS TESTS TEST_LOGS TEST_SUITE_LOG
+}
+
+# configure_in DIRECTORY [ARGUMENT]...: for a build apart from the one that runs these tests.
 configure_in() {
 	[[ ! -e $SOURCE/config.status ]] || skip "the source tree is configured; build outside it"
-	unset MAKEFLAGS MAKELEVEL MFLAGS TESTS TEST_LOGS TEST_SUITE_LOG
+	forget_outer_make
 	mkdir -p "$1"
-	(cd "$1" && "$SOURCE/configure" --quiet "${@:2}")
+	(cd "$1" && "${ENTER[@]}" "$SOURCE/configure" --quiet "${@:2}")
 }
