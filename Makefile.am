@@ -82,5 +82,6 @@ include tests/shim/local.mk
 include tests/report/local.mk
 include tests/reader/local.mk
 include tests/proof/local.mk
+include tests/fuzz/local.mk
 include tests/hostile/local.mk
 include tests/endurance/local.mk

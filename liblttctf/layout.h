@@ -131,10 +131,20 @@ struct lttctf_control_header {
 };
 
 struct lttctf_control {
-	_Alignas(LTTCTF_WINDOW) struct lttctf_doorbell doorbell;
-	_Alignas(LTTCTF_WINDOW) struct lttctf_control_header header;
-	_Alignas(LTTCTF_WINDOW) struct lttctf_bank banks[2];
+	/* Padded and not aligned, since a mapping is aligned only to a page. */
+	union {
+		struct lttctf_doorbell doorbell;
+		char doorbell_window[LTTCTF_WINDOW];
+	};
+	union {
+		struct lttctf_control_header header;
+		char header_window[LTTCTF_WINDOW];
+	};
+	struct lttctf_bank banks[2];
 };
+
+_Static_assert(sizeof(struct lttctf_control) == 4 * (size_t)LTTCTF_WINDOW,
+	       "each part takes one window");
 
 static inline unsigned int lttctf_bank_index(uint64_t generation)
 {
@@ -179,6 +189,8 @@ struct lttctf_buffer_header {
 	_Atomic uint64_t data_bytes;
 	/* Events of threads that could get no ring. */
 	_Atomic uint64_t ringless_events[LTTCTF_MAX_SESSIONS];
+	/* The daemon's: how many of those it has accounted for. */
+	uint64_t ringless_accounted[LTTCTF_MAX_SESSIONS];
 };
 
 /* Descriptors lie one after another, each at a multiple of this. */

@@ -10,8 +10,17 @@
 /* Addresses further apart are taken to be on different stacks, which tell nothing of each other. */
 #define LARGEST_STACK ((uintptr_t)8 << 20)
 
-/* When in doubt the answer is no, which costs a second ring but never tears a record. */
-static bool was_abandoned(uintptr_t earlier, uintptr_t stack)
+/* No handler can be this near to the write that it interrupted, on whatever stack it runs. */
+static bool is_surely_abandoned(uintptr_t earlier, uintptr_t stack)
+{
+	return stack + SMALLEST_SIGNAL_FRAME > earlier && stack < earlier + SMALLEST_SIGNAL_FRAME;
+}
+
+/*
+ * A handler on a stack that the kernel does not own up to, as with SS_AUTODISARM or swapcontext(),
+ * gives the same answer. So this is the last resort, to keep a thread from falling silent.
+ */
+static bool seems_abandoned(uintptr_t earlier, uintptr_t stack)
 {
 	stack_t alternate;
 
@@ -24,10 +33,14 @@ static bool was_abandoned(uintptr_t earlier, uintptr_t stack)
 
 static unsigned int first_free_level(const struct lttctf_thread *thread, uintptr_t stack)
 {
-	unsigned int level = 0;
+	unsigned int level;
 
-	while (level < LTTCTF_NESTING_LEVELS && thread->writing[level] &&
-	       !was_abandoned(thread->writing[level], stack))
+	for (level = 0; level < LTTCTF_NESTING_LEVELS; level++) {
+		if (!thread->writing[level] || is_surely_abandoned(thread->writing[level], stack))
+			return level;
+	}
+	level = 0;
+	while (level < LTTCTF_NESTING_LEVELS && !seems_abandoned(thread->writing[level], stack))
 		level++;
 	return level;
 }

@@ -6,6 +6,7 @@ tools_libcommon_a_SOURCES = \
 	tools/common/alloc.c tools/common/alloc.h \
 	tools/common/frame.c tools/common/frame.h \
 	tools/common/io.c tools/common/io.h \
+	tools/common/last-word.c tools/common/last-word.h \
 	tools/common/listing.c tools/common/listing.h \
 	tools/common/message.c tools/common/message.h \
 	tools/common/nearest.c tools/common/nearest.h \

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # On a hostile machine the program finishes, the user learns what was lost and why, and the trace reads.
-# shellcheck disable=SC2016,SC2154 # Inner shells expand their own words, and bats sets $stderr.
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154 # Inner shells expand their own words, and bats sets $stderr.
 
 load ../session/session
 
@@ -45,14 +45,14 @@ in_namespace() {
 		"$LTTCTF" create main -o small/trace -e "test:*" --on-full wait && "$LTTCTF" start
 		cat /dev/zero >small/filler; "$WORKLOAD" emit=1000; "$LTTCTF" stop
 		rm small/filler; "$LTTCTF" start; "$WORKLOAD" writer=7 emit=77; "$LTTCTF" destroy 2>destroyed
-		"$WORKLOAD" writer=8 emit=20000 fork=20000; "$LTTCTF" snapshot -s flight 2>snapped
-		cp -r small/trace small/flight .; "$LTTCTF" shutdown'
-	stderr=$(<destroyed)
+		"$WORKLOAD" writer=8 emit=20000 fork=20000; "$LTTCTF" snapshot -s flight -o small/shot 2>snapped
+		cp -r small/trace small/shot .; "$LTTCTF" shutdown'
+	stderr=$(grep ' destroyed ' destroyed)
 	assert_counted 1077 10
 	assert_equal "$stored" 77
-	rm -r trace && mv flight trace
-	stderr=$(<snapped)
-	assert_contains "$stderr" 'No space left on device'
+	rm -r trace && mv shot trace
+	assert_contains "$(<snapped)" 'No space left on device'
+	stderr=$(grep ' events\? from ' snapped)
 	assert_counted 41077 40
 }
 
@@ -77,7 +77,7 @@ in_namespace() {
 		"$LTTCTF" record -o trace -e "test:*" --flight -- "$WORKLOAD" old-kernel "exec=$WORKLOAD" \
 		emit=50000 fork=5 answer'
 	assert_equal "$status $output" '0 50000'
-	assert_contains "$stderr" /dev/shm
+	(($(closing_count overwritten) + $(closing_count lost) > 30000))
 	assert_counted $((50005 - $(closing_count overwritten))) 20
 }
 
@@ -85,7 +85,7 @@ in_namespace() {
 	for setup in 'export LTTCTF_RUNDIR=$PWD/missing/too' 'mount -t tmpfs -o ro,mode=700 none $LTTCTF_RUNDIR' \
 		'mount -t tmpfs -o size=4k,mode=700 none $LTTCTF_RUNDIR'; do
 		in_namespace "$setup"'; LD_PRELOAD='"$SHIM"' "$WORKLOAD" emit=10 fork=5 answer 2>&1
-			"$LTTCTF" record -o trace -- true; echo $?; "$LTTCTF" create -o trace; echo $?'
+			"$LTTCTF" record -o trace -- true; echo $?; "$LTTCTF" create main -o trace; echo $?'
 		assert_equal "$(xargs <<<"$output")" '10 125 1'
 		assert_equal "$(grep -cE '(No such file|Read-only|No space).*set LTTCTF_RUNDIR' <<<"$stderr")" 2
 		[[ ! -e trace ]]

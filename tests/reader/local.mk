@@ -13,7 +13,6 @@ EXTRA_DIST += \
 	doc/reader-api.md \
 	doc/reading.md \
 	tests/reader/compare.py \
-	tests/reader/fuzz \
 	tests/reader/random_trace.py \
 	tests/reader/reader.bash \
 	tests/reader/scripted_trace.py \
@@ -35,8 +34,3 @@ tests_reader_programs_lttng_kinds_SOURCES = tests/reader/programs/lttng-kinds.c 
 tests_reader_programs_lttng_kinds_CPPFLAGS = $(AM_CPPFLAGS) $(LTTNG_UST_CFLAGS)
 tests_reader_programs_lttng_kinds_LDADD = $(LTTNG_UST_LIBS)
 tests_reader_programs_lttng_kinds_LDFLAGS = $(NO_WRAPPER)
-
-FUZZ_SECONDS = 10
-fuzz: all
-	$(srcdir)/tests/reader/fuzz/run . $(FUZZ_SECONDS) $(FUZZ_TARGETS)
-.PHONY: fuzz

@@ -55,6 +55,15 @@ void private_rundir_find_all(const char *base, struct pairs *paths)
 	free(real);
 }
 
+/* The descriptor stays open. Unlike flock(), this lock is not passed on to children. */
+static void mark_as_in_use(const char *holder)
+{
+	int fd = open(holder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (fd >= 0)
+		fcntl(fd, F_SETLK, &(struct flock){ .l_type = F_RDLCK });
+}
+
 char *private_rundir_make(char **error)
 {
 	const char *base = usual_base();
@@ -71,6 +80,7 @@ char *private_rundir_make(char **error)
 	}
 	/* The umask may have shut us out. */
 	chmod(holder, S_IRWXU);
+	mark_as_in_use(holder);
 	path = xformat("%s" INNER_NAME, holder);
 	free(holder);
 	return path;
@@ -88,14 +98,32 @@ static void remove_files(const char *path)
 	closedir(directory);
 }
 
+/* NULL if the directory is not a private one. */
+static char *holder_of(const char *path)
+{
+	if (fnmatch("/*" HOLDER_PREFIX "??????" INNER_NAME, path, 0) != 0)
+		return NULL;
+	return must_have(strndup(path, strlen(path) - strlen(INNER_NAME)));
+}
+
+bool private_rundir_has_maker(const char *path)
+{
+	char *holder = holder_of(path);
+	int fd = holder ? open(holder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+	struct flock lock = { .l_type = F_WRLCK };
+	bool is_locked = fd >= 0 && fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+
+	if (fd >= 0)
+		close(fd);
+	free(holder);
+	return is_locked;
+}
+
 void private_rundir_remove(const char *path)
 {
-	char *holder;
+	char *holder = holder_of(path);
 
-	if (fnmatch("/*" HOLDER_PREFIX "??????" INNER_NAME, path, 0) != 0)
-		return;
-	holder = must_have(strndup(path, strlen(path) - strlen(INNER_NAME)));
-	for (int try = 0; try < REMOVAL_TRIES; try++) {
+	for (int try = 0; holder && try < REMOVAL_TRIES; try++) {
 		remove_files(path);
 		rmdir(path);
 		remove_files(holder);

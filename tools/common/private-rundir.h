@@ -11,6 +11,9 @@
 /* Returns its absolute path, or NULL and a message in `error`. Either is the caller's to free. */
 char *private_rundir_make(char **error);
 
+/* Whether the process that made it is still there. False for any other directory. */
+bool private_rundir_has_maker(const char *path);
+
 /* Adds the paths of those that lie in `base`, or with NULL where new ones are made. */
 void private_rundir_find_all(const char *base, struct pairs *paths);
 

@@ -3,7 +3,8 @@
  * size and a list of pairs. A request starts with `version` and `do`, and gets one reply, which may
  * hold `notice`s for the user, an `error` beside its results, a `refusal` in their place, or
  * `again` if the request is to be repeated shortly. Both ends come from one installation; only a
- * request to shut down is taken from any version.
+ * request to shut down is taken from any version. A request and its reply have the same `asked-ns`.
+ * One that a killed daemon may have carried out, wholly or in part, comes again with `is-repeated`.
  */
 #ifndef LTTCTF_COMMON_PROTOCOL_H
 #define LTTCTF_COMMON_PROTOCOL_H
@@ -19,6 +20,7 @@
 #define SOCKET_NAME "socket"
 #define LOCK_NAME "lock"
 #define LEDGER_NAME "ledger"
+#define LAST_WORD_NAME "last-word"
 #define DEFINITION_PREFIX "session-"
 
 #define NO_SESSION_MESSAGE "there is no session; `lttctf create NAME` makes one"

@@ -1,9 +1,11 @@
 #include "tools/common/user-rundir.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "liblttctf/layout.h"
 #include "liblttctf/rundir.h"
 #include "tools/common/io.h"
 #include "tools/common/listing.h"
@@ -49,14 +51,24 @@ bool rundir_has_daemon(int rundir)
 	return is_held;
 }
 
-bool rundir_has_sessions(int rundir)
+static bool has_file(int parent, const char *path, const char *prefix)
 {
-	struct listing files = listing_open(rundir, ".");
-	bool has_sessions = false;
+	struct listing files = listing_open(parent, path);
+	bool is_found = false;
 
 	for (int i = 0; i < files.count; i++)
-		has_sessions |= strncmp(listing_name(&files, i), DEFINITION_PREFIX,
-					strlen(DEFINITION_PREFIX)) == 0;
+		is_found |= strncmp(listing_name(&files, i), prefix, strlen(prefix)) == 0;
 	listing_close(&files);
-	return has_sessions;
+	return is_found;
+}
+
+bool rundir_has_sessions(int rundir)
+{
+	return has_file(rundir, ".", DEFINITION_PREFIX);
+}
+
+bool rundir_may_hold_events(const char *path)
+{
+	return has_file(AT_FDCWD, path, DEFINITION_PREFIX) ||
+	       has_file(AT_FDCWD, path, LTTCTF_BUFFER_PREFIX);
 }

@@ -15,4 +15,7 @@ bool rundir_has_daemon(int rundir);
 /* Whether a daemon has kept any session there. */
 bool rundir_has_sessions(int rundir);
 
+/* Whether it has sessions or buffer files. */
+bool rundir_may_hold_events(const char *path);
+
 #endif

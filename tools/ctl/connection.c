@@ -1,12 +1,14 @@
 #include "tools/ctl/connection.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "liblttctf/clock.h"
+#include "tools/common/last-word.h"
 #include "tools/common/message.h"
 #include "tools/common/protocol.h"
 #include "tools/common/user-rundir.h"
@@ -24,6 +26,7 @@ struct pairs request_for(const char *verb, const char *session)
 
 	pairs_add(&request, "version", PACKAGE_VERSION);
 	pairs_add(&request, "do", verb);
+	pairs_add_number(&request, "asked-ns", lttctf_monotonic_ns());
 	if (session)
 		pairs_add(&request, "session", session);
 	return request;
@@ -99,12 +102,28 @@ static void hang_up(struct connection *connection)
 	connection->pid = 0;
 }
 
+static bool find_last_word(const struct connection *connection, const struct pairs *request,
+			   struct pairs *reply)
+{
+	int rundir = open(connection->rundir ?: user_rundir_path(),
+			  O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	bool is_found = rundir >= 0 && last_word_find(rundir, request, reply);
+
+	if (rundir >= 0)
+		close(rundir);
+	return is_found;
+}
+
 static bool exchange_once(struct connection *connection, const struct pairs *request,
 			  struct pairs *reply)
 {
+	bool has_reply;
+
 	pairs_free(reply);
-	if (!message_send(connection->socket, request) ||
-	    !message_receive(connection->socket, reply) || pairs_find(reply, "redundant"))
+	has_reply = message_send(connection->socket, request) &&
+		    message_receive(connection->socket, reply);
+	if (has_reply ? pairs_find(reply, "redundant") != NULL :
+			!find_last_word(connection, request, reply))
 		return false;
 	FOR_EACH_PAIR(pair, reply) {
 		if (pair_is(pair, "notice") || pair_is(pair, "refusal"))
@@ -135,14 +154,26 @@ void connection_revive(struct connection *connection)
 	pairs_free(&reply);
 }
 
-static bool exchange(struct connection *connection, const struct pairs *request,
-		     struct pairs *reply)
+/* In front, since all that follows `settings` is one. */
+static void mark_as_repeated(struct pairs *request)
+{
+	struct pairs marked = { 0 };
+
+	pairs_add(&marked, "is-repeated", "yes");
+	pairs_remove(request, "is-repeated");
+	pairs_add_all(&marked, request);
+	pairs_free(request);
+	*request = marked;
+}
+
+static bool exchange(struct connection *connection, struct pairs *request, struct pairs *reply)
 {
 	for (int try = 0; try < MOST_TRIES; try++) {
 		if (connection->has_session ? connection->socket < 0 : !reach(connection))
 			return false;
 		if (exchange_once(connection, request, reply))
 			return !pairs_find(reply, "refusal");
+		mark_as_repeated(request);
 		if (connection->has_session)
 			connection_revive(connection);
 		else

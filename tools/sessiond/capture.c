@@ -14,10 +14,10 @@ struct copies {
 	uint64_t bytes;
 };
 
+/* Returns false if the writer overwrote the newest events before they were copied. */
 static bool copy_round(struct copies *copies, struct drain *drain)
 {
 	struct ring_reader reader = drain->reader;
-	size_t count_before = copies->count;
 	bool has_events = ring_reader_begin(&reader, false);
 
 	drain->reader.end = reader.end;
@@ -34,7 +34,7 @@ static bool copy_round(struct copies *copies, struct drain *drain)
 		copies->items[copies->count++] = (struct copy){ drain, chunk };
 		copies->bytes += chunk.size;
 	}
-	return !has_events || copies->count > count_before;
+	return !has_events || reader.position >= reader.end;
 }
 
 static void store_copies(struct copies *copies, struct drain_workspace *workspace)

@@ -1,6 +1,7 @@
 #include "tools/sessiond/closing.h"
 
 #include "liblttctf/rundir.h"
+#include "tools/common/last-word.h"
 #include "tools/sessiond/flight.h"
 #include "tools/sessiond/lifecycle.h"
 #include "tools/sessiond/round.h"
@@ -15,8 +16,7 @@ static bool wind_down(struct daemon *daemon, struct session *session, struct pai
 	return false;
 }
 
-static void remove_with_last_word(struct daemon *daemon, struct session *session,
-				  struct pairs *reply)
+static void sum_up(struct daemon *daemon, struct session *session, struct pairs *reply)
 {
 	if (daemon_is_cut_off(daemon))
 		pairs_add(
@@ -25,7 +25,7 @@ static void remove_with_last_word(struct daemon *daemon, struct session *session
 			" to a directory that nothing cleans");
 	status_add_notices(daemon->collector, session, reply);
 	status_add_summary(daemon, session, reply);
-	lifecycle_remove(daemon, session);
+	pairs_add_number(reply, LAST_WORD_ENDS, session->settings.id);
 }
 
 void closing_end_watches(struct daemon *daemon, bool is_urgent)
@@ -51,7 +51,9 @@ bool closing_destroy(struct daemon *daemon, struct session *session, struct pair
 {
 	if (!wind_down(daemon, session, reply))
 		return false;
-	remove_with_last_word(daemon, session, reply);
+	sum_up(daemon, session, reply);
+	last_word_leave(daemon->rundir, reply);
+	lifecycle_remove(daemon, session);
 	closing_end_watches(daemon, false);
 	return true;
 }
@@ -73,7 +75,7 @@ static void save_flight(struct daemon *daemon, struct session *session)
 	lifecycle_stop(daemon, session);
 	round_of_families(daemon->collector, session, find_events, &has_events);
 	if (has_events) {
-		session->flight.wanted_for = "shutdown";
+		flight_want(session, SNAPSHOT_OF_SHUTDOWN);
 		flight_catch_up(daemon->collector, session);
 	}
 }
@@ -88,9 +90,14 @@ bool closing_destroy_all(struct daemon *daemon, struct pairs *reply)
 		save_flight(daemon, session);
 		is_ready &= wind_down(daemon, session, reply);
 	}
-	for (unsigned int i = 0; is_ready && i < LTTCTF_MAX_SESSIONS; i++) {
+	if (!is_ready)
+		return false;
+	FOR_EACH_SESSION(session, table)
+		sum_up(daemon, session, reply);
+	last_word_leave(daemon->rundir, reply);
+	for (unsigned int i = 0; i < LTTCTF_MAX_SESSIONS; i++) {
 		if (table->sessions[i])
-			remove_with_last_word(daemon, table->sessions[i], reply);
+			lifecycle_remove(daemon, table->sessions[i]);
 	}
-	return is_ready;
+	return true;
 }

@@ -95,15 +95,17 @@ static void account_for_discarded(struct drain *drain, uint64_t discarded)
 	}
 }
 
-/* With nothing passed over, a small surplus is of writes that were abandoned, and never completed.
+/*
+ * With nothing passed over, a small surplus is of writes that were abandoned, and never completed.
+ * Any surplus is possible if the count is later than the records, since the writer has gone on.
  */
-static void account_for_passed_over(struct drain *drain, uint64_t events)
+static void account_for_passed_over(struct drain *drain, uint64_t events, bool count_is_later)
 {
 	uint64_t missing = events > drain->done.events ? events - drain->done.events : 0;
 	uint64_t bytes = drain->done.overwritten_bytes + drain->done.damaged_bytes;
 	uint64_t most = bytes / sizeof(struct lttctf_event_record);
 	bool is_damaged = drain->done.damaged_bytes || events < drain->done.events ||
-			  missing > most + MOST_ABANDONED_WRITES;
+			  (!count_is_later && missing > most + MOST_ABANDONED_WRITES);
 
 	missing = at_most(missing, most);
 	if (is_damaged)
@@ -130,7 +132,7 @@ static bool apply_sync(struct drain *drain, const struct chunk *chunk, const cha
 	drain->done.owner = sync->owner;
 	drain->done.cpu = sync->cpu;
 	enter_trace(drain, trace);
-	account_for_passed_over(drain, sync->events);
+	account_for_passed_over(drain, sync->events, false);
 	account_for_discarded(drain, sync->discarded);
 	return true;
 }
@@ -249,16 +251,17 @@ bool drain_run(struct drain *drain, struct drain_workspace *workspace, enum drai
 void drain_settle(struct drain *drain, bool is_last)
 {
 	struct ring_reader *reader = &drain->reader;
+	bool is_snapshot = !drain->family->store->undo;
 	bool is_damaged = reader->is_confused || drain->done.damaged_bytes;
 
 	checkpoint_begin(drain);
-	/* A snapshot, too, reads no later record that would tell how much the damage took. */
-	if (is_last || (is_damaged && !drain->family->store->undo)) {
+	/* A snapshot, too, reads no later record that would tell how much was passed over. */
+	if (is_last || (is_snapshot && (is_damaged || reader->position < reader->end))) {
 		if (reader->is_confused)
 			drain->done.damaged_bytes += reader->size;
 		else if (reader->position < reader->end)
 			drain->done.overwritten_bytes += reader->end - reader->position;
-		account_for_passed_over(drain, reader->shared->events);
+		account_for_passed_over(drain, reader->shared->events, !is_last);
 	} else if (is_damaged) {
 		trace_stream_count_lost(stream_of(drain), 0, LOSS_DAMAGE);
 	}

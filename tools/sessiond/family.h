@@ -51,9 +51,22 @@ struct trace *family_own_trace(struct family *family);
 
 struct member *family_find_member(const struct family *family, uint32_t key);
 
-static inline _Atomic uint64_t *family_ringless_events(const struct family *family)
+/* The events of threads with no ring that have yet to be accounted for. */
+static inline uint64_t ringless_events_in(const struct buffer_file *file, unsigned int session)
 {
-	return &buffer_file_live_header(family->file)->ringless_events[family->session->index];
+	const struct lttctf_buffer_header *header = buffer_file_live_header(file);
+
+	return header->ringless_events[session] - header->ringless_accounted[session];
+}
+
+static inline uint64_t family_ringless_events(const struct family *family)
+{
+	return ringless_events_in(family->file, family->session->index);
+}
+
+static inline void family_account_for_ringless(const struct family *family, uint64_t count)
+{
+	buffer_file_live_header(family->file)->ringless_accounted[family->session->index] += count;
 }
 
 /* Finishes every trace. Later events start new ones. */

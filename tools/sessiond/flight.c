@@ -144,11 +144,17 @@ static void keep_messages(struct session *session, const struct pairs *result)
 /* A recording has one trace for each process, which its snapshots add to. */
 static void snapshot_unasked(struct collector *collector, struct session *session)
 {
-	const char *reason = session->flight.wanted_for;
+	static const char *const reasons[] = {
+		[SNAPSHOT_OF_PROGRAM] = "program",
+		[SNAPSHOT_OF_TRIGGER] = "trigger",
+		[SNAPSHOT_OF_CRASH] = "crash",
+		[SNAPSHOT_OF_SHUTDOWN] = "shutdown",
+	};
+	const char *reason = reasons[session->flight.wanted_for];
 	struct pairs result = { 0 };
 	char *error;
 
-	session->flight.wanted_for = NULL;
+	session->flight.wanted_for = SNAPSHOT_NONE;
 	if (session_is_recording(session)) {
 		round_of_families(collector, session, store_family, collector);
 		session->state->parts_finished++;
@@ -159,7 +165,13 @@ static void snapshot_unasked(struct collector *collector, struct session *sessio
 		keep_messages(session, &result);
 		pairs_free(&result);
 	}
+	session->state->owed_snapshot = session->flight.wanted_for;
 	session->flight.last_ns = lttctf_monotonic_ns();
+}
+
+void flight_want(struct session *session, enum snapshot_cause cause)
+{
+	session->state->owed_snapshot = session->flight.wanted_for = cause;
 }
 
 static void take_requests(struct lttctf_doorbell *doorbell, struct session *session, bool is_final)
@@ -171,15 +183,17 @@ static void take_requests(struct lttctf_doorbell *doorbell, struct session *sess
 
 	/* Both pair with lttctf_doorbell_ask(). While a count is not 0, no program wakes us for it.
 	 */
-	if (!flight->wanted_for && atomic_exchange(&doorbell->snapshot_calls[session->index], 0))
-		flight->wanted_for = "program";
+	if (!flight->wanted_for && doorbell->snapshot_calls[session->index]) {
+		flight_want(session, SNAPSHOT_OF_PROGRAM);
+		doorbell->snapshot_calls[session->index] = 0;
+	}
 	if (now < flight->resting_until_ns && !is_final)
 		return;
 	hits = atomic_exchange(&doorbell->trigger_hits[session->index], 0);
 	if (now >= flight->resting_until_ns)
 		flight->resting_until_ns = 0;
 	if (hits && !was_resting) {
-		flight->wanted_for = flight->wanted_for ?: "trigger";
+		flight_want(session, flight->wanted_for ?: SNAPSHOT_OF_TRIGGER);
 		flight->last_ns = 0;
 		if (session->options.snapshot_interval_ns)
 			flight->resting_until_ns = now + session->options.snapshot_interval_ns;
@@ -247,7 +261,7 @@ static void note_crash(struct family *family, const struct writer *writer, int s
 	struct flight *flight = &session->flight;
 
 	if (!session_is_recording(session))
-		flight->wanted_for = "crash";
+		flight_want(session, SNAPSHOT_OF_CRASH);
 	if (flight->crash_count++ >= MOST_CRASHES_LISTED)
 		return;
 	pairs_add_number(&flight->crashes, "crash", writer->pid);
@@ -268,8 +282,11 @@ void flight_look_for_crashes(struct family *family, bool file_is_orphaned, bool 
 		if (writer->is_judged || (is_own && !file_is_orphaned && !is_census))
 			continue;
 		session->flight.has_new_ending |= file_is_orphaned;
-		signal_number = writer_take_crash(writer, file_is_orphaned);
+		if (!file_is_orphaned && !fate_has_ended(&writer->fate))
+			continue;
+		signal_number = writer_crash_signal(writer);
 		if (signal_number && session->flight.heeds_crashes)
 			note_crash(family, writer, signal_number);
+		writer_close_case(writer);
 	}
 }

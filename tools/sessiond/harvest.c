@@ -31,14 +31,25 @@ void harvest_all(struct family *family, struct drain_workspace *workspace)
 
 static void count_ringless_events(struct family *family)
 {
-	_Atomic uint64_t *counter = family_ringless_events(family);
-	uint64_t count = family->store->undo ? atomic_exchange(counter, 0) : *counter;
+	const struct session *session = family->session;
+	struct undo *undo = family->store->undo;
+	uint64_t count = family_ringless_events(family);
 	bool is_damage = count > MOST_PLAUSIBLE_LOSSES;
+	struct trace_stream *stream;
 
-	if (count)
-		trace_stream_count_lost(
-			trace_stream_of_ring(family_own_trace(family), STREAM_OF_NO_RING),
-			is_damage ? 0 : count, is_damage ? LOSS_DAMAGE : LOSS_NO_RING);
+	if (!count)
+		return;
+	if (undo)
+		undo_begin(undo, family->file, UNDO_NO_RING, session->index,
+			   &session->state->totals);
+	stream = trace_stream_of_ring(family_own_trace(family), STREAM_OF_NO_RING);
+	trace_stream_count_lost(stream, is_damage ? 0 : count,
+				is_damage ? LOSS_DAMAGE : LOSS_NO_RING);
+	trace_stream_show_losses(stream);
+	if (undo) {
+		family_account_for_ringless(family, count);
+		undo_end(undo);
+	}
 }
 
 void harvest_settle(struct family *family, struct drain_workspace *workspace, bool is_last)

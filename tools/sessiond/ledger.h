@@ -17,15 +17,25 @@ enum session_kind {
 
 enum session_phase { PHASE_STOPPED, PHASE_RUNNING, PHASE_CLOSING };
 
+enum snapshot_cause {
+	SNAPSHOT_NONE,
+	SNAPSHOT_OF_PROGRAM,
+	SNAPSHOT_OF_TRIGGER,
+	SNAPSHOT_OF_CRASH,
+	SNAPSHOT_OF_SHUTDOWN,
+};
+
 struct session_state {
 	uint64_t id; /* set last; 0 marks a free place */
 	uint32_t kind;
 	uint32_t phase;
 	bool was_ever_started;
+	uint64_t created_ns;
 	uint64_t stop_at_ns; /* or 0 */
 	struct calibration calibration;
 	struct totals totals;
 	uint64_t bytes_before_chunk;
+	_Atomic uint32_t owed_snapshot; /* the cause of one that has yet to be finished */
 	/* Chunks or snapshots. The collector raises the first and the control thread the others. */
 	_Atomic uint64_t parts_finished;
 	uint64_t parts_shipped;

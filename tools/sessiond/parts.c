@@ -1,6 +1,7 @@
 #include "tools/sessiond/parts.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <sys/stat.h>
@@ -90,6 +91,11 @@ uint64_t parts_prune(const struct session *session, uint64_t size, uint64_t last
 void parts_remove_unfinished(const struct session *session)
 {
 	remove_traces(session->store.directory, ".");
+}
+
+void parts_remove_traces(const char *path)
+{
+	remove_traces(AT_FDCWD, path);
 }
 
 int parts_gather(const struct session *session, const char *name)

@@ -22,6 +22,9 @@ uint64_t parts_prune(const struct session *session, uint64_t size, uint64_t last
 /* Removes the traces that are in no part yet. */
 void parts_remove_unfinished(const struct session *session);
 
+/* The same for a directory that is no session's. */
+void parts_remove_traces(const char *path);
+
 /* Moves them into a new part. Returns 0 or a negative errno value. */
 int parts_gather(const struct session *session, const char *name);
 

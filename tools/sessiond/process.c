@@ -43,7 +43,6 @@ static void adopt_ring(struct process *process, const struct session_table *tabl
 
 static void adopt(struct process *process, const struct session_table *table)
 {
-	const struct lttctf_buffer_header *header = buffer_file_live_header(&process->file);
 	uint32_t count = buffer_file_ring_count(&process->file);
 
 	process->adopted =
@@ -52,7 +51,8 @@ static void adopt(struct process *process, const struct session_table *table)
 		adopt_ring(process, table, i);
 	FOR_EACH_SESSION(session, table) {
 		if (session_is_open(session) &&
-		    (session_is_recording(session) || header->ringless_events[session->index]))
+		    (session_is_recording(session) ||
+		     ringless_events_in(&process->file, session->index)))
 			writer_of_file(family_in(process, session));
 	}
 }
@@ -164,7 +164,7 @@ void process_drop_family(struct process *process, unsigned int index)
 	if (!family)
 		return;
 	if (!process->error && !process->ended_ns && !session_is_recording(family->session)) {
-		*family_ringless_events(family) = 0;
+		family_account_for_ringless(family, family_ringless_events(family));
 		for (const struct drain *drain = family->drains; drain; drain = drain->next)
 			ring_reader_free_memory(&drain->reader);
 	}

@@ -45,12 +45,30 @@ static char *add_session(struct exchange *exchange, enum session_kind kind,
 	return error;
 }
 
+/* The session that a killed daemon made for this very request, or NULL. */
+static struct session *made_already(const struct exchange *exchange)
+{
+	const struct pairs *request = &exchange->request;
+	const char *name = pairs_find(request, "name");
+	struct session *session = NULL;
+
+	if (name && pairs_find(request, "is-repeated"))
+		free(lookup_session(exchange->daemon, name, &session));
+	if (session && session->state->created_ns < pairs_number(request, "asked-ns"))
+		return NULL;
+	return session;
+}
+
 static char *create(struct exchange *exchange, struct session *session)
 {
 	struct daemon *daemon = exchange->daemon;
-	char *error = add_session(exchange, daemon->is_private ? SESSION_RECORDING : SESSION_NAMED,
-				  NULL, &session);
+	char *error = NULL;
 
+	session = made_already(exchange);
+	if (!session)
+		error = add_session(exchange,
+				    daemon->is_private ? SESSION_RECORDING : SESSION_NAMED, NULL,
+				    &session);
 	if (error)
 		return error;
 	daemon->ledger->current_id = session->settings.id;
@@ -180,34 +198,47 @@ static char *rotate(struct exchange *exchange, struct session *session)
 
 static char *snapshot(struct exchange *exchange, struct session *session)
 {
+	const char *output = pairs_find(&exchange->request, "output");
+
 	if (!session->options.flight)
 		return xformat(
 			"session \"%s\" is no flight recorder, and writes its events as they "
 			"come; use `lttctf rotate`, or create a session with --flight",
 			session->options.name);
-	return flight_snapshot(exchange->daemon->collector, session,
-			       pairs_find(&exchange->request, "output"), NULL, &exchange->reply);
-}
-
-static char *shut_down(struct exchange *exchange, struct session *none)
-{
-	(void)none;
-	exchange->daemon->is_ending = closing_destroy_all(exchange->daemon, &exchange->reply);
-	return NULL;
+	/* It was empty when the request was first made. */
+	if (output && pairs_find(&exchange->request, "is-repeated"))
+		parts_remove_traces(output);
+	return flight_snapshot(exchange->daemon->collector, session, output, NULL,
+			       &exchange->reply);
 }
 
 static char *resume(struct exchange *exchange, struct session *none)
 {
-	const char *output = pairs_find(&exchange->request, "recover-to");
-
 	(void)none;
 	if (exchange->daemon->is_discovering)
 		return xstrdup("the daemon has its sessions already");
-	if (output)
+	resume_sessions(exchange->daemon);
+	return NULL;
+}
+
+static void pass_on_news(struct exchange *exchange)
+{
+	pairs_add_all(&exchange->reply, &exchange->daemon->news);
+	pairs_free(&exchange->daemon->news);
+}
+
+/* A recovery is one request, so that it can be put to another daemon if this one is killed. */
+static char *shut_down(struct exchange *exchange, struct session *none)
+{
+	const char *output = pairs_find(&exchange->request, "recover-to");
+
+	(void)none;
+	if (output && !exchange->daemon->is_discovering) {
 		resume_for_recovery(exchange->daemon, output,
 				    pairs_find(&exchange->request, "redirect"));
-	else
-		resume_sessions(exchange->daemon);
+		pass_on_news(exchange);
+	}
+	exchange->daemon->is_ending = closing_destroy_all(exchange->daemon, &exchange->reply);
 	return NULL;
 }
 
@@ -267,8 +298,9 @@ void request_answer(void *context)
 	struct exchange *exchange = context;
 	char *error;
 
-	pairs_add_all(&exchange->reply, &exchange->daemon->news);
-	pairs_free(&exchange->daemon->news);
+	pairs_add_number(&exchange->reply, "asked-ns",
+			 pairs_number(&exchange->request, "asked-ns"));
+	pass_on_news(exchange);
 	error = dispatch(exchange);
 	if (error)
 		pairs_give(&exchange->reply, "refusal", error);

@@ -1,9 +1,11 @@
 #include "tools/sessiond/resume.h"
 
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "liblttctf/rules.h"
+#include "tools/common/last-word.h"
 #include "tools/sessiond/chunks.h"
 #include "tools/sessiond/lifecycle.h"
 #include "tools/sessiond/parts.h"
@@ -27,7 +29,8 @@ static struct session *load_session(struct daemon *daemon, unsigned int index)
 	struct session *session = NULL;
 	char *error = NULL;
 
-	if (!state->id || state->kind == SESSION_WATCH) {
+	if (!state->id || state->kind == SESSION_WATCH ||
+	    last_word_ends(daemon->rundir, state->id)) {
 		ledger_forget(daemon->ledger, daemon->rundir, index);
 		return NULL;
 	}
@@ -36,6 +39,8 @@ static struct session *load_session(struct daemon *daemon, unsigned int index)
 	if (session) {
 		session_place(session, daemon->ledger, index, false);
 		totals_lose_unsent(&session->state->totals);
+		if (state->owed_snapshot <= SNAPSHOT_OF_SHUTDOWN)
+			session->flight.wanted_for = state->owed_snapshot;
 		daemon->collector->table.sessions[index] = session;
 	} else {
 		give_up_on(daemon, index, pairs_find(&settings, "name"),
@@ -45,13 +50,30 @@ static struct session *load_session(struct daemon *daemon, unsigned int index)
 	return session;
 }
 
+/* It is kept, since the buffers may have lost by now what it holds. */
+static void mark_as_partial(struct daemon *daemon, const struct session *session, const char *path)
+{
+	char *name = part_next_name(session, "partial");
+	char *new_path = xformat("%s/%s", session->store.path, name);
+
+	pairs_give(&daemon->news, "notice",
+		   xformat("the daemon was killed while it wrote %s, which may lack events that "
+			   "it does not count; later snapshots are whole",
+			   rename(path, new_path) == 0 ? new_path : path));
+	free(new_path);
+	free(name);
+}
+
 /* Else the next one would get the same number, and only one of the two be shipped. */
 static void adopt_half_made_part(struct daemon *daemon, struct session *session)
 {
 	char *path = part_find(session, session->state->parts_finished + 1);
 
-	if (path && rmdir(path) < 0)
+	if (path && rmdir(path) < 0) {
+		if (session_keeps_events(session))
+			mark_as_partial(daemon, session, path);
 		part_announce(daemon->collector, session);
+	}
 	free(path);
 }
 
@@ -184,6 +206,7 @@ static void make_plain(struct session *session, char *output)
 	options->pipe = options->on_rotate = NULL;
 	options->rotate_size = options->rotate_every_ns = options->keep_size = 0;
 	options->flight = false;
+	session->flight.wanted_for = SNAPSHOT_NONE;
 	session->kind = SESSION_NAMED;
 	session->state->phase = PHASE_STOPPED;
 	session->is_closed = false;
@@ -194,6 +217,18 @@ static void make_plain(struct session *session, char *output)
 static bool can_write_to(const char *directory)
 {
 	return directory && (mkdir(directory, S_IRWXU) == 0 || access(directory, W_OK | X_OK) == 0);
+}
+
+static void close_last_snapshot(struct daemon *daemon, struct session *session)
+{
+	char *error = session_open_store(session);
+
+	if (!error) {
+		adopt_half_made_part(daemon, session);
+		close(session->store.directory);
+		session->store.directory = -1;
+	}
+	free(error);
 }
 
 void resume_for_recovery(struct daemon *daemon, const char *output, bool redirects)
@@ -212,6 +247,9 @@ void resume_for_recovery(struct daemon *daemon, const char *output, bool redirec
 
 		if (!session)
 			continue;
+		/* While it still knows whether its parts are snapshots. */
+		if (session_keeps_events(session) && session->options.output)
+			close_last_snapshot(daemon, session);
 		if (!redirects && can_write_to(session->options.output))
 			make_plain(session, NULL);
 		else

@@ -32,7 +32,7 @@ static bool can_finish(struct round *round, struct family *family)
 	const struct session *session = family->session;
 
 	if (session_keeps_events(session))
-		return !family->drains && !*family_ringless_events(family);
+		return !family->drains && !family_ringless_events(family);
 	if (harvest(family, &round->collector->workspace, DRAIN_ALL) ||
 	    (session->store.kind == STORE_LINK && session->options.on_full != LTTCTF_ON_FULL_WAIT))
 		return true;

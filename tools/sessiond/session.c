@@ -94,7 +94,8 @@ void session_place(struct session *session, struct ledger *ledger, unsigned int 
 	struct session_state *state = &ledger->sessions[index];
 
 	if (is_new) {
-		*state = (struct session_state){ .kind = session->kind };
+		*state = (struct session_state){ .kind = session->kind,
+						 .created_ns = lttctf_monotonic_ns() };
 		calibration_start(&state->calibration, choose_clock(session));
 	}
 	session->state = state;

@@ -13,7 +13,7 @@
 #define DEPARTURES_KEPT 32
 
 struct flight {
-	const char *wanted_for; /* the reason for a snapshot that has yet to be taken */
+	enum snapshot_cause wanted_for; /* of a snapshot that has yet to be begun */
 	uint64_t last_ns; /* of the latest that no command asked for */
 	uint64_t resting_until_ns; /* triggers are passed over until then */
 	uint64_t hits_passed_over;

@@ -4,9 +4,14 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 enum { OF_RING = 1, OF_STREAM = 2 };
+
+_Static_assert(sizeof((struct lttctf_buffer_header){ 0 }.ringless_accounted) <=
+		       sizeof((struct undo){ 0 }.checkpoint),
+	       "the counts do not fit");
 
 /* Only our own death interrupts us, so it is enough that the compiler keeps the order. */
 static void set_parts(struct undo *undo, uint32_t parts)
@@ -16,13 +21,27 @@ static void set_parts(struct undo *undo, uint32_t parts)
 	atomic_signal_fence(memory_order_seq_cst);
 }
 
+/* What the buffer file holds of the daemon's progress. */
+static struct iovec checkpoint_in(const struct buffer_file *file, const struct undo *undo)
+{
+	struct lttctf_buffer_header *header = buffer_file_live_header(file);
+
+	if (undo->ring == UNDO_NO_RING)
+		return (struct iovec){ header->ringless_accounted,
+				       sizeof(header->ringless_accounted) };
+	return (struct iovec){ buffer_file_ring(file, undo->ring)->checkpoint,
+			       sizeof(undo->checkpoint) };
+}
+
 void undo_begin(struct undo *undo, const struct buffer_file *file, uint32_t ring,
 		unsigned int session_index, const struct totals *totals)
 {
+	struct iovec checkpoint;
+
 	undo->ring = ring;
+	checkpoint = checkpoint_in(file, undo);
 	strncpy(undo->buffer_name, file->name, sizeof(undo->buffer_name) - 1);
-	memcpy(undo->checkpoint, buffer_file_ring(file, ring)->checkpoint,
-	       sizeof(undo->checkpoint));
+	memcpy(undo->checkpoint, checkpoint.iov_base, checkpoint.iov_len);
 	undo->session_index = session_index;
 	undo->totals = *totals;
 	set_parts(undo, OF_RING);
@@ -66,9 +85,12 @@ static void roll_back_ring(struct undo *undo, int rundir)
 	struct buffer_file file = { .rundir = rundir, .name = undo->buffer_name, .fd = -1 };
 
 	undo->buffer_name[sizeof(undo->buffer_name) - 1] = '\0';
-	if (buffer_file_visit(&file) == 0 && undo->ring < buffer_file_ring_count(&file))
-		memcpy(buffer_file_ring(&file, undo->ring)->checkpoint, undo->checkpoint,
-		       sizeof(undo->checkpoint));
+	if (buffer_file_visit(&file) == 0 &&
+	    (undo->ring == UNDO_NO_RING || undo->ring < buffer_file_ring_count(&file))) {
+		struct iovec checkpoint = checkpoint_in(&file, undo);
+
+		memcpy(checkpoint.iov_base, undo->checkpoint, checkpoint.iov_len);
+	}
 	buffer_file_leave(&file);
 	buffer_file_close(&file);
 }

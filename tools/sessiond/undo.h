@@ -13,6 +13,9 @@
 #include "tools/sessiond/buffer-file.h"
 #include "tools/sessiond/tally.h"
 
+/* In place of a ring, for a step that accounts for the events of threads that have none. */
+#define UNDO_NO_RING UINT32_MAX
+
 struct undo {
 	_Atomic uint32_t parts; /* which of the two below are to be put back */
 

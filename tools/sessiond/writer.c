@@ -102,7 +102,7 @@ static uint64_t lost_by(const struct family *family, const struct writer *writer
 			lost = member->counts.lost;
 	}
 	return lost +
-	       (writer->pid == family->file->header.pid ? *family_ringless_events(family) : 0);
+	       (writer->pid == family->file->header.pid ? family_ringless_events(family) : 0);
 }
 
 struct writer_status writer_status(const struct family *family, const struct writer *writer)
@@ -129,19 +129,17 @@ struct writer_status writer_status(const struct family *family, const struct wri
 	return status;
 }
 
-int writer_take_crash(struct writer *writer, bool file_is_orphaned)
+int writer_crash_signal(struct writer *writer)
 {
-	int signal_number;
+	int signal_number = fate_signal(&writer->fate);
 
-	if (writer->is_judged || !(file_is_orphaned || fate_has_ended(&writer->fate)))
-		return 0;
-	signal_number = fate_signal(&writer->fate);
-	if (signal_number < 0 && (!writer->drains || has_left(writer)))
-		signal_number = 0;
-	/* So that a daemon which takes over does not see the crash again. */
+	return signal_number < 0 && (!writer->drains || has_left(writer)) ? 0 : signal_number;
+}
+
+void writer_close_case(struct writer *writer)
+{
 	FOR_EACH_DRAIN_OF(drain, writer)
 		drain->reader.shared->has_left = 1;
 	writer->is_judged = true;
 	fate_forget(&writer->fate);
-	return signal_number;
 }

@@ -45,7 +45,11 @@ void writers_sample_rates(struct family *family);
 void writers_clear_counts(struct family *family);
 struct writer_status writer_status(const struct family *family, const struct writer *writer);
 
-/* Says once that it has died without exiting, with the signal's number or else -1. Otherwise 0. */
-int writer_take_crash(struct writer *writer, bool file_is_orphaned);
+/* For one that has ended. If it died without exiting, the signal's number or else -1. Otherwise 0.
+ */
+int writer_crash_signal(struct writer *writer);
+
+/* Once its end has been acted on: neither this daemon nor one that takes over sees that again. */
+void writer_close_case(struct writer *writer);
 
 #endif

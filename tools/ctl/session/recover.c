@@ -1,10 +1,9 @@
 /* lttctf recover: makes a trace of the events that a killed daemon left in buffer files. */
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "liblttctf/layout.h"
 #include "tools/common/io.h"
-#include "tools/common/listing.h"
 #include "tools/common/message.h"
 #include "tools/common/private-rundir.h"
 #include "tools/common/user-rundir.h"
@@ -35,23 +34,23 @@ struct recovery {
 
 static bool is_abandoned(const char *path)
 {
-	struct listing files = listing_open(AT_FDCWD, path);
+	int rundir = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	struct stat status;
-	bool has_files = false;
+	bool is_ours;
 
-	for (int i = 0; i < files.count; i++)
-		has_files |= strncmp(listing_name(&files, i), LTTCTF_BUFFER_PREFIX,
-				     strlen(LTTCTF_BUFFER_PREFIX)) == 0;
-	has_files = (has_files || rundir_has_sessions(files.fd)) && fstat(files.fd, &status) == 0 &&
-		    status.st_uid == geteuid() && !rundir_has_daemon(files.fd);
-	listing_close(&files);
-	return has_files;
+	if (rundir < 0)
+		return false;
+	/* In this order, since only a `record` that lives starts a new daemon. */
+	is_ours = fstat(rundir, &status) == 0 && status.st_uid == geteuid() &&
+		  !private_rundir_has_maker(path) && !rundir_has_daemon(rundir);
+	close(rundir);
+	return is_ours;
 }
 
 static void recover_from(struct recovery *recovery, const char *path)
 {
 	struct connection connection = CONNECTION(DAEMON_PRIVATE);
-	struct pairs request = request_for("resume", NULL);
+	struct pairs request = request_for("shutdown", NULL);
 	char *rundir = absolute_path(path);
 	struct pairs reply = { 0 };
 	bool is_done;
@@ -60,12 +59,14 @@ static void recover_from(struct recovery *recovery, const char *path)
 	pairs_give(&request, "recover-to", absolute_path(recovery->output.path));
 	if (recovery->chosen)
 		pairs_add(&request, "redirect", "yes");
-	is_done = connection_ask(&connection, request, &reply) &&
-		  connection_ask(&connection, request_for("shutdown", NULL), &reply);
+	is_done = connection_ask(&connection, request, &reply);
 	totals_say_sessions(&reply, "recovered");
 	recovery->sessions += pairs_find(&reply, "session") != NULL;
 	recovery->status |= is_done ? reply_status(&reply) : EXIT_FAILURE;
 	connection_close(&connection, true);
+	/* The daemon does this too, unless it was killed. */
+	if (is_done)
+		private_rundir_remove(rundir);
 	pairs_free(&reply);
 	free(rundir);
 }
@@ -80,8 +81,10 @@ static int recover(const struct arguments *arguments)
 	FOR_EACH_PAIR(rundir, &rundirs) {
 		if (recovery.status || !is_abandoned(rundir->value))
 			continue;
-		if (recovery.output.path ||
-		    output_dir_prepare(&recovery.output, recovery.chosen, "recovered"))
+		if (!rundir_may_hold_events(rundir->value))
+			private_rundir_remove(rundir->value);
+		else if (recovery.output.path ||
+			 output_dir_prepare(&recovery.output, recovery.chosen, "recovered"))
 			recover_from(&recovery, rundir->value);
 		else
 			recovery.status = EXIT_FAILURE;

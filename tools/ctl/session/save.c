@@ -77,6 +77,7 @@ static int save(const struct arguments *arguments)
 			   request_for("settings", pairs_find(&arguments->options, "session")),
 			   &settings)) {
 		pairs_remove(&settings, "notice");
+		pairs_remove(&settings, "asked-ns");
 		session_file_format(&settings, &text);
 		status = fail_with(EXIT_FAILURE, write_file(arguments->operands[0], &text));
 	} else if (connection.found_no_daemon) {

@@ -1,5 +1,5 @@
 /* Any bytes as a metadata file. What parses is printed again. */
-#include "tests/reader/fuzz/fuzz.h"
+#include "tests/fuzz/fuzz.h"
 #include "tools/ctf/metadata-file.h"
 #include "tools/ctf/tsdl-print.h"
 

@@ -4,7 +4,7 @@
  */
 #include <sys/mman.h>
 
-#include "tests/reader/fuzz/fuzz.h"
+#include "tests/fuzz/fuzz.h"
 #include "tools/common/io.h"
 #include "tools/ctf/encode.h"
 #include "tools/ctf/merge.h"

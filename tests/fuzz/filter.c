@@ -1,5 +1,5 @@
 /* Any text as a filter and as a time. What parses is evaluated on fields of every sort. */
-#include "tests/reader/fuzz/fuzz.h"
+#include "tests/fuzz/fuzz.h"
 #include "tools/filter/match.h"
 #include "tools/filter/moment.h"
 

@@ -1,0 +1,53 @@
+#include "tests/fuzz/daemon-rig.h"
+
+#include <errno.h>
+
+#include "tests/fuzz/scratch.h"
+#include "tools/sessiond/requests.h"
+
+/* The linker's --wrap sends command_start() here. */
+int refuse_command(void) __asm__("__wrap_command_start");
+
+int refuse_command(void)
+{
+	return EPERM;
+}
+
+void rig_open(struct rig *rig)
+{
+	rig->rundir = scratch_make();
+	rig->output = scratch_make();
+	fault_guard_install();
+	if (daemon_open(&rig->daemon, rig->rundir, false))
+		abort();
+}
+
+void rig_ask(struct rig *rig, struct pairs request)
+{
+	struct exchange exchange = { &rig->daemon, .client = -1 };
+
+	FOR_EACH_PAIR(pair, &request) {
+		bool is_path = pair_is(pair, "output") || pair_is(pair, "recover-to") ||
+			       pair_is(pair, "key-file");
+
+		pairs_add(&exchange.request, pair->name, is_path ? rig->output : pair->value);
+	}
+	collector_run(rig->daemon.collector, request_answer, &exchange);
+	pairs_free(&exchange.request);
+	pairs_free(&exchange.reply);
+	pairs_free(&request);
+}
+
+void rig_close(struct rig *rig)
+{
+	while (!rig->daemon.is_ending) {
+		struct pairs request = { 0 };
+
+		pairs_add(&request, "do", "shutdown");
+		pairs_add(&request, "recover-to", "");
+		rig_ask(rig, request);
+	}
+	daemon_close(&rig->daemon);
+	scratch_remove(rig->rundir);
+	scratch_remove(rig->output);
+}
