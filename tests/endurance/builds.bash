@@ -12,7 +12,7 @@ build_in() {
 		fail "$(tail -n 30 "$1/build.log")"
 }
 
-# names_to_run FILE LEFT-OUT: as a regular expression. LEFT-OUT has lines of "FILE: NAME".
+# names_to_run FILE LEFT-OUT: as a regular expression. LEFT-OUT has lines of "FILE: NAME", and comments.
 names_to_run() {
 	sed -n "s|^$1: ||p" "$2" | sort >left-out
 	sed -n 's/^@test "\(.*\)" {$/\1/p' "$SOURCE/tests/$1" | sort >names

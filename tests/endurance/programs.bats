@@ -16,9 +16,9 @@ isolated() {
 
 # python_suite MODULE NAME [COMMAND]...: leaves NAME.outcomes, and the standard error in NAME.errors.
 python_suite() {
-	# Network namespaces do not confine VSOCK.
+	# Network namespaces do not confine VSOCK, and the suite itself breaks on a kernel without UDP-Lite.
 	TMPDIR=$PWD isolated "${@:3}" "$PYTHON" -B -m test --verbose --ignore '*VSOCK*' \
-		--junit-xml "$PWD/$2.xml" "$1" >"$2.log" 2>"$2.errors" || true
+		--ignore '*UDPLITE*' --junit-xml "$PWD/$2.xml" "$1" >"$2.log" 2>"$2.errors" || true
 	"$PYTHON" "$SOURCE/tests/endurance/outcomes.py" "$2.xml" >"$2.outcomes"
 }
 
