@@ -85,3 +85,6 @@ include tests/proof/local.mk
 include tests/fuzz/local.mk
 include tests/hostile/local.mk
 include tests/endurance/local.mk
+include tests/install/local.mk
+include tests/manual/local.mk
+include doc/man/local.mk

@@ -2,7 +2,6 @@
 BATS_TESTS += tests/proof/books.bats tests/proof/model.bats tests/proof/steps.bats
 SOAK_TESTS += tests/proof/soak.bats
 EXTRA_DIST += \
-	doc/guarantees.md \
 	tests/proof/accounting.py \
 	tests/proof/books.py \
 	tests/proof/kills.py \

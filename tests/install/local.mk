@@ -1,0 +1,1 @@
+# Installing, packages, and what earlier versions stored.
