@@ -23,6 +23,12 @@ streams() {
 	assert_equal "$(grep test:count events | grep -o 'tid = [0-9]*' | uniq | wc -l)" 300
 }
 
+@test "a child and the program that it executes count as one process, as in the summary" {
+	record -- bash -c 'sh -c "/bin/true; /bin/true; :"; /bin/true; :'
+	assert_contains "$stderr" 'from 5 processes'
+	assert_contains "$("$LTTCTF" report trace)" 'from 5 processes'
+}
+
 @test "a forked child gets a trace of its own, without its parent's events" {
 	record -e 'test:*' -- "$WORKLOAD" mark=parent emit=5 fork=7 emit=5
 	assert_contains "$stderr" 'from 2 processes'

@@ -67,7 +67,9 @@ struct trace *family_trace_of(struct family *family, const struct lttctf_owner *
 	member->process = *process;
 	member->trace = trace_create(family->session, family->store, family->file, process,
 				     &member->counts);
-	family->store->tally->total->processes += !member->is_counted;
+	if (!member->is_counted)
+		tally_count_process(family->store->tally, process->pid,
+				    key || (family->file->header.flags & LTTCTF_BUFFER_FORKED));
 	member->is_counted = true;
 	family->must_reread_journal |= key < family->journal_keys;
 	return member->trace;

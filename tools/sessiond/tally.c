@@ -46,6 +46,18 @@ static char *describe_loss(const char *program, int pid, const struct counts *co
 	return must_have(text);
 }
 
+void tally_count_process(struct tally *tally, int32_t pid, bool is_forked)
+{
+	struct recent_image *recent = &tally->recent[(uint32_t)pid % RECENT_IMAGES];
+
+	if (pid && recent->pid == pid && recent->is_forked != is_forked) {
+		recent->pid = 0;
+		return;
+	}
+	*recent = (struct recent_image){ pid, is_forked };
+	tally->total->processes++;
+}
+
 void tally_tell_loss(struct tally *tally, const char *program, int pid, const struct counts *counts)
 {
 	if (counts->lost || (counts->causes & LOSS_DAMAGE))

@@ -37,6 +37,7 @@ struct totals {
 };
 
 #define MOST_NOTICES 8
+#define RECENT_IMAGES 1024
 
 struct tally {
 	struct totals *total;
@@ -47,7 +48,15 @@ struct tally {
 		char *text;
 	} notices[MOST_NOTICES];
 	uint64_t notices_left_out;
+	/* By the low bits of the pid. */
+	struct recent_image {
+		int32_t pid;
+		bool is_forked;
+	} recent[RECENT_IMAGES];
 };
+
+/* A forked child and the program that it executes are one process, whichever is met first. */
+void tally_count_process(struct tally *tally, int32_t pid, bool is_forked);
 
 /* Adds a notice if the process has lost events. */
 void tally_tell_loss(struct tally *tally, const char *program, int pid,
