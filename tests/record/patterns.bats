@@ -50,6 +50,12 @@ assert_chosen() {
 	assert_lacks "$stderr" '"test:count"'
 }
 
+@test "a group that matched nothing is not taken for a mistake in typing" {
+	record -e @net,@functions -- true
+	assert_contains "$stderr" '"@net", since no program with the shim made such a call'
+	assert_contains "$stderr" '"@functions"; build the program with -finstrument-functions'
+}
+
 @test "a pattern that cannot be right is refused" {
 	record_status 125 -e @memroy -- true
 	assert_contains "$stderr" 'there is no group "@memroy"; the groups are @memory'

@@ -20,6 +20,13 @@ load report
 		(.max_ns | near($all[199]; 0))] | @csv' report.json)" 200,200,true,true,true,true
 }
 
+@test "calls shows one table when no call is inside another" {
+	record -e libc:nanosleep -- sleep 0.01
+	assert_equal "$("$LTTCTF" report calls trace | grep -c libc:nanosleep)" 1
+	report calls trace
+	assert_query '[.tree[].name, .functions[].name] | join(" ")' 'libc:nanosleep libc:nanosleep'
+}
+
 @test "the slowest instances have their fields and their line" {
 	compile_server
 	report latency --filter 'id >= 136 && id <= 138' -e 'app:*' -- ./server

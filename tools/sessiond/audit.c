@@ -183,9 +183,17 @@ static char *describe_pattern(const struct doubt *doubt)
 	/* Leaving out what never happens does no harm, unless something else was meant. */
 	if (doubt->rule.action == LTTCTF_RULE_EXCLUDE && !doubt->nearest.name)
 		return NULL;
+	if (doubt->rule.group == LTTCTF_GROUP_FUNCTIONS)
+		return xformat(
+			"no event matched \"%s\"; build the program with -finstrument-functions",
+			pattern);
+	if (doubt->rule.group)
+		return xformat(
+			"no event matched \"%s\", since no program with the shim made such a call",
+			pattern);
 	return nearest_message(
 		&doubt->nearest, xformat("no event matched \"%s\"", pattern),
-		strpbrk(pattern, ":*@") ? NULL : "names look like libc:malloc or app:request");
+		strpbrk(pattern, ":*") ? NULL : "names look like libc:malloc or app:request");
 }
 
 void audit_report(const struct audit *audit, const char *prefix, struct pairs *reply)

@@ -175,6 +175,15 @@ static uint64_t write_functions(struct report *report, const struct dictionary *
 	return count;
 }
 
+static bool is_flat(const struct node *root)
+{
+	for (const struct node *child = root->first_child; child; child = child->next_sibling) {
+		if (child->first_child)
+			return false;
+	}
+	return true;
+}
+
 static void write_calls(void *state, struct report *report)
 {
 	static const struct column columns[] = {
@@ -193,6 +202,8 @@ static void write_calls(void *state, struct report *report)
 	table_prune(report, tree, "total_ns",
 		    top > SIZE_MAX / TREE_ROWS_PER_TOP ? top : top * TREE_ROWS_PER_TOP);
 	count = write_functions(report, &functions);
+	/* With no call inside another, the table of functions says all that the tree would. */
+	tree->is_for_json = is_flat(&calls->root);
 	dictionary_free(&functions);
 	report_total(report, "calls", count);
 	report_total(report, "total_ns", calls->root.total_ns);
