@@ -23,9 +23,9 @@ const char *pattern_group_uri(unsigned int group)
 	return group < ARRAY_SIZE(group_uris) ? group_uris[group] : NULL;
 }
 
-static const char *group_name(enum lttctf_group group)
+const char *pattern_group_name(unsigned int group)
 {
-	return group_uris[group] + strlen(URI_SCHEME);
+	return pattern_group_uri(group) ? group_uris[group] + strlen(URI_SCHEME) : NULL;
 }
 
 static char *find_group(const char *name, enum lttctf_group *group)
@@ -34,9 +34,10 @@ static char *find_group(const char *name, enum lttctf_group *group)
 	size_t used = 0;
 
 	for (*group = LTTCTF_GROUP_NONE + 1; *group < ARRAY_SIZE(group_uris); ++*group) {
-		if (strcasecmp(name, group_name(*group)) == 0)
+		if (strcasecmp(name, pattern_group_name(*group)) == 0)
 			return NULL;
-		used += snprintf(known + used, sizeof(known) - used, " %s", group_name(*group));
+		used += snprintf(known + used, sizeof(known) - used, " %s",
+				 pattern_group_name(*group));
 	}
 	return xformat("there is no group \"%s\"; the groups are%s", name, known);
 }

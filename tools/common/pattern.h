@@ -30,6 +30,9 @@ void pattern_list_free(struct pattern_list *list);
 /* How metadata says that an event is in this group. NULL for none, or one that is unknown. */
 const char *pattern_group_uri(unsigned int group);
 
+/* The same as it is typed, such as "@files". */
+const char *pattern_group_name(unsigned int group);
+
 static inline const char *pattern_glob(const struct pattern *pattern)
 {
 	return pattern->group == LTTCTF_GROUP_NONE ? pattern->text : "*";

@@ -1,4 +1,5 @@
 /* Shows tracepoints with their fields, types and source lines. */
+#include "tools/common/pattern.h"
 #include "tools/ctl/tracepoints.h"
 #include "tools/print/format.h"
 
@@ -207,6 +208,8 @@ static const struct tracepoint *add_json_event(struct buffer *out, const struct 
 	lttctf_descriptor_parse(first->descriptor, first->descriptor->size, &layout);
 	add_quoted(out, "{\"name\":", layout.name);
 	add_quoted(out, ",\"level\":", level_names[first->descriptor->level]);
+	if (pattern_group_name(first->descriptor->group))
+		add_quoted(out, ",\"group\":", pattern_group_name(first->descriptor->group));
 	add_json_fields(out, layout.fields, 0, layout.field_count);
 	buffer_add_text(out, ",\"sources\":[");
 	for (; item < end && is_same_event(first, item); item++) {
