@@ -98,6 +98,7 @@ lttctf_SOURCES = \
 	tools/ctl/list.c \
 	tools/ctl/locate.c tools/ctl/locate.h \
 	tools/ctl/main.c \
+	tools/ctl/misuse.c tools/ctl/misuse.h \
 	tools/ctl/output-dir.c tools/ctl/output-dir.h \
 	tools/ctl/reaper.c tools/ctl/reaper.h \
 	tools/ctl/record.c \

@@ -3,8 +3,8 @@
 #include <getopt.h>
 
 #include "tools/common/message.h"
-#include "tools/common/nearest.h"
 #include "tools/ctl/commands.h"
+#include "tools/ctl/misuse.h"
 
 #define FIRST_LONG_CODE 256
 
@@ -81,44 +81,6 @@ static const char *name_of(const struct getopt_tables *tables, int code)
 	return option->name;
 }
 
-char *describe_unknown_option(const char *command, const struct option *options, const char *word)
-{
-	char *advice = xformat("see `lttctf %s --help`", command);
-	char *typed = must_have(strndup(word, strcspn(word, "=")));
-	struct nearest nearest = { 0 };
-	char *message;
-
-	for (const struct option *option = options; option->name; option++) {
-		char *real = xformat("--%s", option->name);
-
-		nearest_consider(&nearest, typed, real);
-		free(real);
-	}
-	message = nearest_message(&nearest, xformat("%s has no option %s", command, word), advice);
-	nearest_free(&nearest);
-	free(advice);
-	free(typed);
-	return message;
-}
-
-static char *describe_misuse(const struct getopt_tables *tables, const struct syntax *syntax,
-			     int code, const char *word)
-{
-	char *advice = xformat("see `lttctf %s --help`", syntax->name);
-	const char *name = name_of(tables, optopt);
-	char *message;
-
-	if (name)
-		message = xformat("--%s %s; %s", name,
-				  code == ':' ? "needs a value" : "takes no value", advice);
-	else if (optopt)
-		message = xformat("%s has no option -%c; %s", syntax->name, optopt, advice);
-	else
-		message = describe_unknown_option(syntax->name, tables->words, word);
-	free(advice);
-	return message;
-}
-
 static char *parse(struct arguments *arguments, const struct syntax *syntax, int argc, char **argv)
 {
 	struct getopt_tables tables = { 0 };
@@ -128,7 +90,7 @@ static char *parse(struct arguments *arguments, const struct syntax *syntax, int
 	optind = 0;
 	while ((code = getopt_long(argc, argv, tables.letters, tables.words, NULL)) != -1) {
 		if (code == '?' || code == ':')
-			return describe_misuse(&tables, syntax, code, argv[optind - 1]);
+			return misuse_describe(syntax->name, tables.words, code, argv);
 		pairs_add(&arguments->options, name_of(&tables, code), optarg ?: "yes");
 		if (code == 'h')
 			return NULL;

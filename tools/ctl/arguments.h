@@ -71,9 +71,4 @@ int arguments_main(const struct syntax *syntax, int (*run)(const struct argument
 /* Says the message and frees it. Returns the status, or 0 if the message is NULL. */
 int fail_with(int status, char *message);
 
-struct option;
-
-/* A message to free, which names the nearest of getopt_long()'s options if one is near. */
-char *describe_unknown_option(const char *command, const struct option *options, const char *word);
-
 #endif

@@ -30,7 +30,7 @@ static const char help[] =
 	"      --checksum KIND     crc32, md5, sha1 or none\n"
 	"      --compress KIND     zstd, gzip, bzip2, xz or none\n"
 	"      --key-file FILE     decrypt an encrypted trace, or encrypt a plain one\n"
-	"      --new-key-file FILE encrypt the copy, whatever the trace is\n"
+	"      --new-key-file FILE  encrypt the copy, whatever the trace is\n"
 	"  -h, --help              show this text\n"
 	"\n"
 	"Example:\n"

@@ -63,6 +63,8 @@ static int refuse_unknown(const char *word)
 
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		nearest_consider(&nearest, word, commands[i].name);
+	nearest_consider(&nearest, word, "--help");
+	nearest_consider(&nearest, word, "--version");
 	message = nearest_message(&nearest, xformat("there is no command \"%s\"", word),
 				  "`lttctf --help` lists them");
 	nearest_free(&nearest);
@@ -74,6 +76,10 @@ int main(int argc, char **argv)
 	if (argc < 2) {
 		print_usage(stderr);
 		return EXIT_USAGE;
+	}
+	if (argc > 2 && strcmp(argv[1], "help") == 0) {
+		argv[1] = argv[2];
+		argv[2] = "--help";
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
 		if (strcmp(argv[1], commands[i].name) == 0)

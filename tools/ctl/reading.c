@@ -7,27 +7,12 @@
 
 #include "tools/common/message.h"
 #include "tools/common/units.h"
-#include "tools/ctl/arguments.h"
 #include "tools/ctl/commands.h"
+#include "tools/ctl/misuse.h"
 #include "tools/filter/moment.h"
 
 #define MOST_FAULTS_KEPT 10000
 #define MOST_FAULTS_SAID 20
-
-static char *describe_misuse(const struct reading_command *command, int code, const char *word)
-{
-	const struct option *option = command->options;
-
-	while (option->name && option->val != optopt)
-		option++;
-	if (option->name)
-		return xformat("--%s %s; see `lttctf %s --help`", option->name,
-			       code == ':' ? "needs a value" : "takes no value", command->name);
-	if (optopt)
-		return xformat("%s has no option -%c; see `lttctf %s --help`", command->name,
-			       optopt, command->name);
-	return describe_unknown_option(command->name, command->options, word);
-}
 
 static char *take_moment(const char **moment, const char *name)
 {
@@ -117,7 +102,7 @@ static int parse_and_run(const struct reading_command *command, void *own, struc
 			return reading_output_status(fflush(stdout) ? errno : 0);
 		}
 		if (code == '?' || code == ':')
-			error = describe_misuse(command, code, argv[optind - 1]);
+			error = misuse_describe(command->name, command->options, code, argv);
 		else
 			error = take_option(command, own, reading, code);
 	}

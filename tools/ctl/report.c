@@ -5,6 +5,8 @@
 
 #include "tools/common/io.h"
 #include "tools/common/message.h"
+#include "tools/common/nearest.h"
+#include "tools/ctl/arguments.h"
 #include "tools/ctl/commands.h"
 #include "tools/ctl/report-reading.h"
 #include "tools/ctl/report-recording.h"
@@ -36,7 +38,10 @@ static const char help[] =
 	"\n"
 	"With PROGRAM:\n"
 	"      --keep-trace DIR    keep the trace in this new directory\n"
-	"      --call, --stack-depth, --buffer-size, --on-full    as for record\n"
+	"      --call PROTOTYPE    also record a library function\n"
+	"      --stack-depth N     the most frames to record of a stack\n"
+	"      --buffer-size SIZE  for each thread\n"
+	"      --on-full POLICY    when a buffer is full: wait (default), discard or overwrite\n"
 	"\n"
 	"Example:\n"
 	"  lttctf report leaks -- ls -l\n";
@@ -236,6 +241,22 @@ static const struct report_kind *kind_named(const char *name)
 	return *kind;
 }
 
+/* A lone operand that is like no kind is left to be explained as a missing trace. */
+static bool refuse_kind(const char *word, bool is_alone)
+{
+	struct nearest nearest = { 0 };
+
+	for (const struct report_kind *const *kind = report_kinds; *kind; kind++)
+		nearest_consider(&nearest, word, (*kind)->name);
+	if (is_alone && !nearest.name)
+		return false;
+	fail_with(EXIT_USAGE,
+		  nearest_message(&nearest, xformat("there is no report or trace \"%s\"", word),
+				  "`lttctf report --help` lists the reports"));
+	nearest_free(&nearest);
+	return true;
+}
+
 /* The kind is the first operand, wherever the options stand. It is taken out of `argv`. */
 static const struct report_kind *take_kind(int *argc, char **argv)
 {
@@ -246,11 +267,9 @@ static const struct report_kind *take_kind(int *argc, char **argv)
 		continue;
 	if (code == 1 && (kind = kind_named(optarg)))
 		memmove(argv + optind - 1, argv + optind, ((*argc)-- - optind + 1) * sizeof(*argv));
-	else if (code == 1 && optind < *argc && !strchr(optarg, '/') && access(optarg, F_OK)) {
-		say("there is no report or trace \"%s\"; `lttctf report --help` lists the reports",
-		    optarg);
+	else if (code == 1 && !strchr(optarg, '/') && access(optarg, F_OK) &&
+		 refuse_kind(optarg, optind == *argc))
 		return NULL;
-	}
 	optind = 0;
 	return kind ? kind : report_kinds[0];
 }

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "tools/common/message.h"
+#include "tools/common/nearest.h"
 #include "tools/common/preload-list.h"
 #include "tools/common/private-rundir.h"
 #include "tools/common/protocol.h"
@@ -22,6 +23,9 @@ static const char usage[] =
 	"Serves this user's tracing sessions, in the foreground, until `lttctf shutdown` or SIGTERM.\n"
 	"`lttctf create` starts it in the background by itself, so this is for service managers.\n"
 	"LTTCTF_RUNDIR names the runtime directory.\n"
+	"\n"
+	"      --version           show the version\n"
+	"  -h, --help              show this text\n"
 	"\n"
 	"Example:\n"
 	"  lttctf-sessiond & lttctf create web\n";
@@ -125,6 +129,20 @@ static void shed_shim(char **argv)
 	free(others);
 }
 
+static int refuse_usage(const char *word)
+{
+	struct nearest nearest = { 0 };
+
+	nearest_consider(&nearest, word, "--help");
+	nearest_consider(&nearest, word, "--version");
+	if (nearest.distance)
+		say("lttctf-sessiond has no option %s; did you mean \"%s\"?", word, nearest.name);
+	else
+		fputs(usage, stderr);
+	nearest_free(&nearest);
+	return 2;
+}
+
 int main(int argc, char **argv)
 {
 	int client;
@@ -136,12 +154,11 @@ int main(int argc, char **argv)
 		return run(user_rundir_path(), -1, false);
 	if (argc == 2 && strcmp(argv[1], "--version") == 0)
 		return puts("lttctf-sessiond " PACKAGE_VERSION) < 0;
-	if (argc == 2 && strcmp(argv[1], "--help") == 0)
+	if (argc == 2 && (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0))
 		return fputs(usage, stdout) < 0;
 	if (client >= 0 && strcmp(argv[1], "--private") == 0)
 		return run(argv[2], client, true);
 	if (client >= 0 && strcmp(argv[1], "--detach") == 0)
 		return run_detached(argv[2], client);
-	fputs(usage, stderr);
-	return 2;
+	return refuse_usage(argv[1]);
 }
