@@ -21,7 +21,7 @@ noinst_PROGRAMS =
 EXTRA_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md autogen.sh doc examples scripts
+EXTRA_DIST = .clang-format .clang-tidy LICENSE README.md abi autogen.sh doc examples scripts
 
 pkginclude_HEADERS = include/lttctf/abi.h include/lttctf/lttctf.h include/lttctf/tracepoint.h
 detaildir = $(pkgincludedir)/detail
@@ -39,28 +39,7 @@ detail_HEADERS = \
 	include/lttctf/detail/values-cxx.h \
 	include/lttctf/detail/wrappers.h
 
-# Written while installing, since `make install prefix=...` may name other places than configure did.
-PC_FILES = lttctf.pc lttctf-reader.pc
-EXTRA_DIST += lttctf.pc.in lttctf-reader.pc.in
-install-data-local:
-	$(MKDIR_P) '$(DESTDIR)$(pkgconfigdir)'
-	relative() { \
-		case $$1 in \
-		'$(prefix)' | '$(prefix)'/*) echo "\$${prefix}$${1#'$(prefix)'}" ;; \
-		*) echo "$$1" ;; \
-		esac; \
-	}; \
-	for file in $(PC_FILES); do \
-		{ \
-			printf '%s=%s\n' prefix '$(prefix)' exec_prefix "$$(relative '$(exec_prefix)')" \
-				libdir "$$(relative '$(libdir)')" includedir "$$(relative '$(includedir)')"; \
-			sed 's/[@]PACKAGE_VERSION@/$(PACKAGE_VERSION)/' "$(srcdir)/$$file.in"; \
-		} >'$(DESTDIR)$(pkgconfigdir)'/$$file && \
-		chmod 644 '$(DESTDIR)$(pkgconfigdir)'/$$file || exit; \
-	done
-uninstall-local:
-	for file in $(PC_FILES); do rm -f '$(DESTDIR)$(pkgconfigdir)'/$$file; done
-
+include packaging/local.mk
 include liblttctf/local.mk
 include preload/local.mk
 include tools/local.mk

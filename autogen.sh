@@ -2,5 +2,4 @@
 # Makes ./configure in a checkout.
 set -eu
 cd "$(dirname "$0")"
-mkdir -p m4
 exec autoreconf --install --force --warnings=all

@@ -30,40 +30,50 @@ AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 AC_CHECK_FUNC([_dl_find_object], [],
 	[AC_MSG_ERROR([lttctf needs glibc 2.35 or later])])
 
-PKG_CHECK_MODULES([URCU], [liburcu-mb >= 0.13 liburcu-cds], [],
-	[AC_MSG_ERROR([liburcu 0.13 or later is missing; on Debian, install liburcu-dev])])
-PKG_CHECK_MODULES([UUID], [uuid], [],
-	[AC_MSG_ERROR([libuuid is missing; on Debian, install uuid-dev])])
-PKG_CHECK_MODULES([INIH], [inih >= 53], [],
-	[AC_MSG_ERROR([inih is missing; on Debian, install libinih-dev])])
-PKG_CHECK_MODULES([FFI], [libffi >= 3.4], [],
-	[AC_MSG_ERROR([libffi 3.4 or later is missing; on Debian, install libffi-dev])])
-PKG_CHECK_MODULES([ELF], [libelf], [],
-	[AC_MSG_ERROR([libelf is missing; on Debian, install libelf-dev])])
+AS_IF([test -z "$PKG_CONFIG"], [LTTCTF_MISSING([pkg-config, to find the others], [pkg-config])])
+LTTCTF_REQUIRE([URCU], [liburcu-mb >= 0.13 liburcu-cds], [liburcu 0.13 or later], [liburcu-dev])
+LTTCTF_REQUIRE([UUID], [uuid], [libuuid], [uuid-dev])
+LTTCTF_REQUIRE([INIH], [inih >= 53], [inih 53 or later], [libinih-dev])
+LTTCTF_REQUIRE([FFI], [libffi >= 3.4], [libffi 3.4 or later], [libffi-dev])
+LTTCTF_REQUIRE([ELF], [libelf], [libelf], [libelf-dev])
+LTTCTF_REQUIRE([DW], [libdw >= 0.175], [libdw 0.175 or later], [libdw-dev])
+
 # These are loaded when a trace needs them, so only their headers are used here.
-PKG_CHECK_MODULES([CODECS], [zlib liblzma libzstd libcrypto >= 3], [],
-	[AC_MSG_ERROR([a compression library or OpenSSL 3 is missing; on Debian, install zlib1g-dev liblzma-dev libzstd-dev libssl-dev])])
-AC_CHECK_HEADER([bzlib.h], [],
-	[AC_MSG_ERROR([libbz2 is missing; on Debian, install libbz2-dev])])
-PKG_CHECK_MODULES([DW], [libdw >= 0.175], [],
-	[AC_MSG_ERROR([libdw is missing; on Debian, install libdw-dev])])
+LTTCTF_FEATURE([zlib], [gzip, CRC-32, --pipe, pprof], [zlib1g-dev], [LTTCTF_FIND([ZLIB], [zlib])])
+LTTCTF_FEATURE([bzip2], [bzip2 compression], [libbz2-dev], [AC_CHECK_HEADER([bzlib.h], [found=yes])])
+LTTCTF_FEATURE([xz], [xz compression], [liblzma-dev], [LTTCTF_FIND([XZ], [liblzma])])
+LTTCTF_FEATURE([zstd], [zstd compression], [libzstd-dev], [LTTCTF_FIND([ZSTD], [libzstd])])
+LTTCTF_FEATURE([openssl], [encryption, MD5, SHA-1], [libssl-dev],
+	[LTTCTF_FIND([OPENSSL], [libcrypto >= 3])])
+AC_SUBST([CODECS_CFLAGS], ["$ZLIB_CFLAGS $XZ_CFLAGS $ZSTD_CFLAGS $OPENSSL_CFLAGS"])
 
 # The HTML export carries a copy of D3 and of its licence.
 AC_ARG_VAR([D3_SCRIPT], [d3.min.js of D3 5, for the HTML export])
 AC_ARG_VAR([D3_LICENCE], [the text of its licence])
 : "${D3_SCRIPT:=/usr/share/nodejs/d3/dist/d3.min.js}" "${D3_LICENCE:=/usr/share/doc/node-d3/copyright}"
-AS_IF([grep -qs 'd3js.org v5\.' "$D3_SCRIPT" && test -f "$D3_LICENCE"], [],
-	[AC_MSG_WARN([the HTML export needs D3 5; on Debian, install node-d3, or set D3_SCRIPT and D3_LICENCE])
-	D3_SCRIPT=/dev/null D3_LICENCE=/dev/null])
+LTTCTF_FEATURE([d3], [the HTML export], [node-d3],
+	[grep -qs 'd3js.org v5\.' "$D3_SCRIPT" && test -f "$D3_LICENCE" && found=yes])
+AS_IF([test "$with_d3" = no], [D3_SCRIPT=/dev/null D3_LICENCE=/dev/null])
 AC_DEFINE_UNQUOTED([D3_SCRIPT], ["$D3_SCRIPT"], [The copy of D3 for the HTML export.])
 AC_DEFINE_UNQUOTED([D3_LICENCE], ["$D3_LICENCE"], [Its licence.])
 AC_DEFINE_UNQUOTED([SOURCE_DIRECTORY], ["$srcdir"], [The source tree, from the build tree.])
 
-PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
-	[AC_MSG_WARN([the tests need cmocka; on Debian, install libcmocka-dev])])
-# Only `make bench` uses it, and says so when it is missing.
-PKG_CHECK_MODULES([LTTNG_UST], [lttng-ust >= 2.13], [have_lttng_ust=yes], [have_lttng_ust=no])
-AM_CONDITIONAL([HAVE_LTTNG_UST], [test "$have_lttng_ust" = yes])
+LTTCTF_FEATURE([cmocka], [make check], [libcmocka-dev], [LTTCTF_FIND([CMOCKA], [cmocka])])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$with_cmocka" = yes])
+LTTCTF_FEATURE([lttng-ust], [LTTng in make bench], [liblttng-ust-dev],
+	[LTTCTF_FIND([LTTNG_UST], [lttng-ust >= 2.13])])
+AM_CONDITIONAL([HAVE_LTTNG_UST], [test "$with_lttng_ust" = yes])
+LTTCTF_STOP_IF_MISSING
+
+# systemd looks under share/ in each of /usr, /usr/local and ~/.local, but not under ~/.local/lib.
+AC_ARG_WITH([systemduserunitdir],
+	[AS_HELP_STRING([--with-systemduserunitdir=DIR],
+		[where the daemon's unit goes @<:@DATADIR/systemd/user@:>@])])
+AS_CASE([$with_systemduserunitdir],
+	[yes | ""], [userunitdir='${datadir}/systemd/user'],
+	[userunitdir=$with_systemduserunitdir])
+AC_SUBST([userunitdir])
+AM_CONDITIONAL([INSTALL_UNIT], [test "$userunitdir" != no])
 
 AC_ARG_ENABLE([werror],
 	[AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
@@ -72,3 +82,4 @@ AC_SUBST([WERROR])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
+LTTCTF_SUMMARY

@@ -10,7 +10,12 @@ LOG_COMPILER = $(srcdir)/tests/run-tap
 AM_TESTS_ENVIRONMENT = export BUILD='$(abs_builddir)' SOURCE='$(abs_srcdir)';
 EXTRA_DIST += tests/helpers.bash tests/run-tap $(BATS_TESTS)
 
+if HAVE_CMOCKA
 check_PROGRAMS += $(UNIT_TESTS)
+else
+check-local:
+	@echo 'the tests need cmocka; on Debian, install libcmocka-dev and run configure again' >&2; exit 1
+endif
 UNIT_LIBS = $(SESSIOND_LIBS) $(CMOCKA_LIBS)
 
 # Real executables rather than libtool's scripts, which would be traced too.

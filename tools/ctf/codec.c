@@ -1,15 +1,23 @@
 #include "tools/ctf/codec.h"
 
 #include <endian.h>
-#include <openssl/evp.h>
 #include <sys/random.h>
+#if WITH_OPENSSL
+#include <openssl/evp.h>
+#endif
+#if WITH_ZLIB
 #include <zlib.h>
+#endif
 
 #include "tools/ctf/library.h"
+
+/* Where configure has left a library out. */
+#define MAYBE_UNUSED __attribute__((unused))
 
 static const char no_key[] = "it is encrypted; give its key with --key-file";
 static const char wrong_key[] = "the key is wrong, or the packet was altered; check --key-file";
 
+#if WITH_OPENSSL
 static bool run_cipher(bool encrypts, const uint8_t *key, const char *nonce, struct ctf_bytes head,
 		       struct ctf_bytes in, char *out, char *tag)
 {
@@ -28,6 +36,14 @@ static bool run_cipher(bool encrypts, const uint8_t *key, const char *nonce, str
 
 	FROM(CRYPTO, EVP_CIPHER_CTX_free)(context);
 	return worked;
+}
+
+static bool run_hash(enum packet_checksum scheme, struct ctf_bytes in, uint8_t *digest)
+{
+	const EVP_MD *method =
+		scheme == CHECKSUM_MD5 ? FROM(CRYPTO, EVP_md5)() : FROM(CRYPTO, EVP_sha1)();
+
+	return FROM(CRYPTO, EVP_Digest)(in.data, in.size, digest, NULL, method, NULL);
 }
 
 const char *ctf_encrypt(const uint8_t *key, struct ctf_bytes head, struct ctf_bytes in, char *out)
@@ -62,6 +78,19 @@ const char *ctf_decrypt(const uint8_t *key, struct ctf_bytes head, struct ctf_by
 	out->size += text.size;
 	return NULL;
 }
+#else
+const char *ctf_encrypt(const uint8_t *key MAYBE_UNUSED, struct ctf_bytes head MAYBE_UNUSED,
+			struct ctf_bytes in MAYBE_UNUSED, char *out MAYBE_UNUSED)
+{
+	return library_load(LIBRARY_CRYPTO);
+}
+
+const char *ctf_decrypt(const uint8_t *key MAYBE_UNUSED, struct ctf_bytes head MAYBE_UNUSED,
+			struct ctf_bytes in MAYBE_UNUSED, struct buffer *out MAYBE_UNUSED)
+{
+	return library_load(LIBRARY_CRYPTO);
+}
+#endif
 
 size_t ctf_digest_size(uint64_t scheme)
 {
@@ -72,22 +101,24 @@ size_t ctf_digest_size(uint64_t scheme)
 	return scheme < ARRAY_SIZE(sizes) ? sizes[scheme] : 0;
 }
 
-const char *ctf_digest(enum packet_checksum scheme, struct ctf_bytes in, uint8_t *digest)
+const char *ctf_digest(enum packet_checksum scheme, struct ctf_bytes in MAYBE_UNUSED,
+		       uint8_t *digest MAYBE_UNUSED)
 {
 	const char *problem = library_load(scheme == CHECKSUM_CRC32 ? LIBRARY_Z : LIBRARY_CRYPTO);
-	const EVP_MD *method;
 
 	if (problem)
 		return problem;
+#if WITH_ZLIB
 	if (scheme == CHECKSUM_CRC32) {
 		uint32_t crc = htobe32(FROM(Z, crc32_z)(0, (const Bytef *)in.data, in.size));
 
 		memcpy(digest, &crc, sizeof(crc));
-		return NULL;
 	}
-	method = scheme == CHECKSUM_MD5 ? FROM(CRYPTO, EVP_md5)() : FROM(CRYPTO, EVP_sha1)();
-	if (!FROM(CRYPTO, EVP_Digest)(in.data, in.size, digest, NULL, method, NULL))
+#endif
+#if WITH_OPENSSL
+	if (scheme != CHECKSUM_CRC32 && !run_hash(scheme, in, digest))
 		return "the digest cannot be loaded from OpenSSL";
+#endif
 	return NULL;
 }
 

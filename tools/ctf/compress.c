@@ -1,10 +1,7 @@
-/* A packet's content is one complete stream, in the format of the tool of that name. */
-#include <bzlib.h>
-#include <lzma.h>
-#define ZLIB_CONST
-#include <zlib.h>
-#include <zstd.h>
-
+/*
+ * A packet's content is one complete stream, in the format of the tool of that name. Unpacking goes
+ * a portion at a time, so that a false size costs nothing, and stops beyond `end`.
+ */
 #include "tools/ctf/codec.h"
 #include "tools/ctf/library.h"
 
@@ -17,6 +14,10 @@
 #define ZSTD_LEVEL 1
 #define XZ_MEMORY (80 << 20)
 #define PORTION (64 << 10)
+
+#if WITH_ZLIB
+#define ZLIB_CONST
+#include <zlib.h>
 
 static bool pack_gzip(struct ctf_bytes in, char *out, size_t *size)
 {
@@ -35,33 +36,6 @@ static bool pack_gzip(struct ctf_bytes in, char *out, size_t *size)
 	return result == Z_STREAM_END;
 }
 
-static bool pack_bzip2(struct ctf_bytes in, char *out, size_t *size)
-{
-	unsigned int length = *size;
-	int result = FROM(BZ2, BZ2_bzBuffToBuffCompress)(out, &length, (char *)in.data, in.size,
-							 BZIP2_BLOCKS, 0, 0);
-
-	*size = length;
-	return result == BZ_OK;
-}
-
-static bool pack_xz(struct ctf_bytes in, char *out, size_t *size)
-{
-	size_t room = *size;
-
-	*size = 0;
-	return FROM(LZMA, lzma_easy_buffer_encode)(XZ_PRESET, LZMA_CHECK_CRC32, NULL,
-						   (const uint8_t *)in.data, in.size,
-						   (uint8_t *)out, size, room) == LZMA_OK;
-}
-
-static bool pack_zstd(struct ctf_bytes in, char *out, size_t *size)
-{
-	*size = FROM(ZSTD, ZSTD_compress)(out, *size, in.data, in.size, ZSTD_LEVEL);
-	return !FROM(ZSTD, ZSTD_isError)(*size);
-}
-
-/* These go a portion at a time, so that a false size costs nothing, and stop beyond `end`. */
 static bool unpack_gzip(struct ctf_bytes in, size_t end, struct buffer *out)
 {
 	z_stream stream = { .next_in = (const Bytef *)in.data, .avail_in = in.size };
@@ -75,6 +49,23 @@ static bool unpack_gzip(struct ctf_bytes in, size_t end, struct buffer *out)
 	}
 	FROM(Z, inflateEnd)(&stream);
 	return result == Z_STREAM_END;
+}
+#else
+#define pack_gzip NULL
+#define unpack_gzip NULL
+#endif
+
+#if WITH_BZIP2
+#include <bzlib.h>
+
+static bool pack_bzip2(struct ctf_bytes in, char *out, size_t *size)
+{
+	unsigned int length = *size;
+	int result = FROM(BZ2, BZ2_bzBuffToBuffCompress)(out, &length, (char *)in.data, in.size,
+							 BZIP2_BLOCKS, 0, 0);
+
+	*size = length;
+	return result == BZ_OK;
 }
 
 static bool unpack_bzip2(struct ctf_bytes in, size_t end, struct buffer *out)
@@ -91,6 +82,23 @@ static bool unpack_bzip2(struct ctf_bytes in, size_t end, struct buffer *out)
 	FROM(BZ2, BZ2_bzDecompressEnd)(&stream);
 	return result == BZ_STREAM_END;
 }
+#else
+#define pack_bzip2 NULL
+#define unpack_bzip2 NULL
+#endif
+
+#if WITH_XZ
+#include <lzma.h>
+
+static bool pack_xz(struct ctf_bytes in, char *out, size_t *size)
+{
+	size_t room = *size;
+
+	*size = 0;
+	return FROM(LZMA, lzma_easy_buffer_encode)(XZ_PRESET, LZMA_CHECK_CRC32, NULL,
+						   (const uint8_t *)in.data, in.size,
+						   (uint8_t *)out, size, room) == LZMA_OK;
+}
 
 static bool unpack_xz(struct ctf_bytes in, size_t end, struct buffer *out)
 {
@@ -105,6 +113,19 @@ static bool unpack_xz(struct ctf_bytes in, size_t end, struct buffer *out)
 	}
 	FROM(LZMA, lzma_end)(&stream);
 	return result == LZMA_STREAM_END;
+}
+#else
+#define pack_xz NULL
+#define unpack_xz NULL
+#endif
+
+#if WITH_ZSTD
+#include <zstd.h>
+
+static bool pack_zstd(struct ctf_bytes in, char *out, size_t *size)
+{
+	*size = FROM(ZSTD, ZSTD_compress)(out, *size, in.data, in.size, ZSTD_LEVEL);
+	return !FROM(ZSTD, ZSTD_isError)(*size);
 }
 
 static bool unpack_zstd(struct ctf_bytes in, size_t end, struct buffer *out)
@@ -123,7 +144,12 @@ static bool unpack_zstd(struct ctf_bytes in, size_t end, struct buffer *out)
 	FROM(ZSTD, ZSTD_freeDCtx)(context);
 	return result == 0;
 }
+#else
+#define pack_zstd NULL
+#define unpack_zstd NULL
+#endif
 
+/* The functions are called only once their library is loaded. */
 static const struct {
 	enum library library;
 	bool (*pack)(struct ctf_bytes in, char *out, size_t *size);

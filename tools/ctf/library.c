@@ -5,28 +5,33 @@
 
 #include "tools/common/alloc.h"
 
-#define LIBRARY(file, package)                                                    \
-	{                                                                         \
-		file, file " cannot be loaded; on Debian, install " package, NULL \
-	}
+/* clang-format off */
+#define LIBRARY(file, package) { file, file " cannot be loaded; on Debian, install " package, NULL }
+#define OPTIONAL(is_built_in, file, package, headers) { \
+	(is_built_in) ? (file) : NULL, \
+	(is_built_in) ? file " cannot be loaded; on Debian, install " package : \
+		file " cannot be loaded, since this lttctf was built without it; on Debian, install " \
+		headers " and build it again", \
+	NULL }
+/* clang-format on */
 
 static struct {
-	const char *file;
+	const char *file; /* NULL if configure left it out */
 	const char *absence;
 	void *_Atomic handle;
 } libraries[] = {
-	[LIBRARY_Z] = LIBRARY("libz.so.1", "zlib1g"),
-	[LIBRARY_BZ2] = LIBRARY("libbz2.so.1", "libbz2-1.0"),
-	[LIBRARY_LZMA] = LIBRARY("liblzma.so.5", "liblzma5"),
-	[LIBRARY_ZSTD] = LIBRARY("libzstd.so.1", "libzstd1"),
-	[LIBRARY_CRYPTO] = LIBRARY("libcrypto.so.3", "libssl3"),
+	[LIBRARY_Z] = OPTIONAL(WITH_ZLIB, "libz.so.1", "zlib1g", "zlib1g-dev"),
+	[LIBRARY_BZ2] = OPTIONAL(WITH_BZIP2, "libbz2.so.1", "libbz2-1.0", "libbz2-dev"),
+	[LIBRARY_LZMA] = OPTIONAL(WITH_XZ, "liblzma.so.5", "liblzma5", "liblzma-dev"),
+	[LIBRARY_ZSTD] = OPTIONAL(WITH_ZSTD, "libzstd.so.1", "libzstd1", "libzstd-dev"),
+	[LIBRARY_CRYPTO] = OPTIONAL(WITH_OPENSSL, "libcrypto.so.3", "libssl3", "libssl-dev"),
 	[LIBRARY_DW] = LIBRARY("libdw.so.1", "libdw1"),
 	[LIBRARY_CXX] = LIBRARY("libstdc++.so.6", "libstdc++6"),
 };
 
 const char *library_load(enum library library)
 {
-	if (!libraries[library].handle)
+	if (!libraries[library].handle && libraries[library].file)
 		libraries[library].handle = dlopen(libraries[library].file, RTLD_LAZY | RTLD_LOCAL);
 	return libraries[library].handle ? NULL : libraries[library].absence;
 }

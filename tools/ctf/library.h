@@ -12,7 +12,7 @@ enum library {
 	LIBRARY_CXX
 };
 
-/* Returns NULL, or why it cannot be loaded. */
+/* Returns NULL, or why it cannot be loaded. One that configure left out never can. */
 const char *library_load(enum library library);
 
 void *library_symbol(enum library library, const char *name) __attribute__((returns_nonnull));

@@ -1,8 +1,9 @@
 /* pprof's profile.proto, in gzip. */
-#include <zlib.h>
+#include <limits.h>
 
 #include "tools/analysis/exports/profile.h"
 #include "tools/analysis/exports/protobuf.h"
+#include "tools/ctf/codec.h"
 #include "tools/ctf/library.h"
 
 /* clang-format off */
@@ -13,9 +14,6 @@ enum { MAPPING_ID = 1, MAPPING_HAS_FUNCTIONS = 7, MAPPING_HAS_FILES = 8, MAPPING
 enum { LOCATION_ID = 1, LOCATION_MAPPING = 2, LOCATION_LINE = 4, LINE_FUNCTION = 1, LINE_NUMBER = 2 };
 enum { FUNCTION_ID = 1, FUNCTION_NAME = 2, FUNCTION_SYSTEM_NAME = 3, FUNCTION_FILE = 4 };
 /* clang-format on */
-
-#define GZIP_WINDOW (MAX_WBITS + 16)
-#define GZIP_MEMORY 8
 
 /* Each of these is written when it is first referred to. */
 struct writer {
@@ -120,22 +118,13 @@ static void add_samples(struct writer *writer, const struct profile *profile)
 
 static char *add_gzip(struct buffer *out, const struct buffer *plain)
 {
-	z_stream stream = { .next_in = (Bytef *)plain->data, .avail_in = plain->size };
-	int result;
+	const char *problem;
 
 	if (plain->size > INT_MAX)
 		return xstrdup(
 			"the profile is over 2 GiB, which pprof cannot read; narrow it with --begin and --end");
-	if (FROM(Z, deflateInit2_)(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW,
-				   GZIP_MEMORY, Z_DEFAULT_STRATEGY, ZLIB_VERSION,
-				   sizeof(stream)) != Z_OK)
-		return xstrdup("zlib cannot start; check ulimit -v");
-	stream.avail_out = FROM(Z, deflateBound)(&stream, plain->size);
-	stream.next_out = (Bytef *)buffer_reserve(out, stream.avail_out);
-	result = FROM(Z, deflate)(&stream, Z_FINISH);
-	out->size += stream.total_out;
-	FROM(Z, deflateEnd)(&stream);
-	return result == Z_STREAM_END ? NULL : xformat("zlib failed with error %d", result);
+	problem = ctf_compress(COMPRESS_GZIP, (struct ctf_bytes){ plain->data, plain->size }, out);
+	return problem ? xstrdup(problem) : NULL;
 }
 
 static char *start(struct exporter *exporter)
