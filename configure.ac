@@ -64,6 +64,7 @@ LTTCTF_FEATURE([lttng-ust], [LTTng in make bench], [liblttng-ust-dev],
 	[LTTCTF_FIND([LTTNG_UST], [lttng-ust >= 2.13])])
 AM_CONDITIONAL([HAVE_LTTNG_UST], [test "$with_lttng_ust" = yes])
 LTTCTF_STOP_IF_MISSING
+AM_CONDITIONAL([NEVER], [false])
 
 # systemd looks under share/ in each of /usr, /usr/local and ~/.local, but not under ~/.local/lib.
 AC_ARG_WITH([systemduserunitdir],

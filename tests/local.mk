@@ -25,6 +25,10 @@ NO_WRAPPER = $(AM_LDFLAGS) -no-install
 # `make soak` runs the tests that take too long for `make check`.
 SOAK_TESTS =
 EXTRA_DIST += $(SOAK_TESTS)
+# Automake writes a rule to run a test only if TESTS can hold it.
+if NEVER
+TESTS += $(SOAK_TESTS)
+endif
 .PHONY: soak
 soak:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(SOAK_TESTS)' TEST_SUITE_LOG=soak.log
