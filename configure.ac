@@ -53,7 +53,6 @@ AC_ARG_VAR([D3_LICENCE], [the text of its licence])
 : "${D3_SCRIPT:=/usr/share/nodejs/d3/dist/d3.min.js}" "${D3_LICENCE:=/usr/share/doc/node-d3/copyright}"
 LTTCTF_FEATURE([d3], [the HTML export], [node-d3],
 	[grep -qs 'd3js.org v5\.' "$D3_SCRIPT" && test -f "$D3_LICENCE" && found=yes])
-AS_IF([test "$with_d3" = no], [D3_SCRIPT=/dev/null D3_LICENCE=/dev/null])
 AC_DEFINE_UNQUOTED([D3_SCRIPT], ["$D3_SCRIPT"], [The copy of D3 for the HTML export.])
 AC_DEFINE_UNQUOTED([D3_LICENCE], ["$D3_LICENCE"], [Its licence.])
 AC_DEFINE_UNQUOTED([SOURCE_DIRECTORY], ["$srcdir"], [The source tree, from the build tree.])

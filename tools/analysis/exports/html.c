@@ -21,8 +21,12 @@ EMBED(page_common, OWN("common.js"))
 EMBED(page_timeline, OWN("timeline.js"))
 EMBED(page_flame, OWN("flame.js"))
 EMBED(page_reports, OWN("reports.js"))
+#if WITH_D3
 EMBED(d3_script, D3_SCRIPT)
 EMBED(d3_licence, D3_LICENCE)
+#else
+static const char d3_script[] = "", d3_licence[] = "";
+#endif
 
 void page_open(struct page *page, const char *opening)
 {
