@@ -1,3 +1,3 @@
 # The commands of the manual, its man pages and completion.
-BATS_TESTS += tests/manual/help.bats
-EXTRA_DIST += tests/manual/manual.bash
+BATS_TESTS += tests/manual/completion.bats tests/manual/help.bats tests/manual/man.bats
+EXTRA_DIST += tests/manual/manual.bash tests/manual/press-tab.py

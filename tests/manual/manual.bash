@@ -12,7 +12,11 @@ flags_of() {
 	lttctf "$1" --help | sed -nE 's/^  (-., |    )(--[a-z-]+).*/\2/p' | sort -u
 }
 
-teardown() {
+end_daemon() {
 	timeout 20 lttctf shutdown 2>/dev/null || true
 	rm -rf "$TEST_RUNDIR"
+}
+
+teardown() {
+	end_daemon
 }

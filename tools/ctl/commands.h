@@ -11,6 +11,12 @@ enum {
 	EXIT_SIGNAL_BASE = 128,
 };
 
+struct command {
+	const char *name;
+	int (*run)(int argc, char **argv);
+	const char *summary;
+};
+
 int command_record(int argc, char **argv);
 int command_run(int argc, char **argv);
 int command_create(int argc, char **argv);

@@ -82,6 +82,16 @@ static bool add_module(const char *path, void *context)
 	return false;
 }
 
+void gather_tracepoints_of_process(struct tracepoints *tracepoints, int32_t pid)
+{
+	struct modules modules = { .pid = pid, .tracepoints = *tracepoints };
+
+	procfs_find_mapping(pid, add_module, &modules);
+	*tracepoints = modules.tracepoints;
+	free(modules.program);
+	free(modules.last);
+}
+
 int list_process(int32_t pid, bool wants_json)
 {
 	struct modules modules = { .pid = pid };

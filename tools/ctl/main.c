@@ -6,12 +6,9 @@
 #include "tools/common/nearest.h"
 #include "tools/ctl/arguments.h"
 #include "tools/ctl/commands.h"
+#include "tools/ctl/complete/complete.h"
 
-static const struct command {
-	const char *name;
-	int (*run)(int argc, char **argv);
-	const char *summary;
-} commands[] = {
+static const struct command commands[] = {
 	{ "record", command_record, "run a program and write a trace of it" },
 	{ "run", command_run, "run a program with the shim, for sessions to trace later" },
 	{ "create", command_create, "make a named session" },
@@ -93,5 +90,7 @@ int main(int argc, char **argv)
 		puts(PACKAGE_STRING);
 		return fflush(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
 	}
+	if (argc == 4 && strcmp(argv[1], "--complete") == 0)
+		return complete(commands, ARRAY_SIZE(commands), argv[2], argv[3]);
 	return refuse_unknown(argv[1]);
 }

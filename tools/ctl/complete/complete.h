@@ -1,0 +1,18 @@
+/*
+ * lttctf --complete BEFORE AFTER: what the scripts in completion/ ask. It gets the command line on
+ * either side of the cursor, and prints:
+ *
+ *	what the shell is to add: nothing, files, directories or programs
+ *	the part of a name that has been typed
+ *	the names that begin with it, one a line, perhaps repeated
+ */
+#ifndef LTTCTF_CTL_COMPLETE_COMPLETE_H
+#define LTTCTF_CTL_COMPLETE_COMPLETE_H
+
+#include <stddef.h>
+
+#include "tools/ctl/commands.h"
+
+int complete(const struct command *commands, size_t count, const char *before, const char *after);
+
+#endif

@@ -1,0 +1,148 @@
+#include "tools/ctl/complete/offers.h"
+
+#include <ctype.h>
+
+#include "tools/analysis/exports/profile.h"
+#include "tools/common/pattern.h"
+#include "tools/ctl/connection.h"
+#include "tools/ctl/list-binary.h"
+#include "tools/ctl/locate.h"
+#include "tools/ctl/session/census.h"
+#include "tools/filter/spans.h"
+
+static const struct {
+	const char *flag;
+	const char *values[8];
+} choices[] = {
+	{ "--checksum", { "crc32", "md5", "sha1" } },
+	{ "--clock", { "cycles", "monotonic" } },
+	{ "--color", { "auto", "always", "never" } },
+	{ "--compress", { "zstd", "gzip", "bzip2", "xz" } },
+	{ "--context", { "cpu" } },
+	{ "--header", { "type1", "type2" } },
+	{ "--level", { "emerg", "alert", "crit", "err", "warning", "notice", "info", "debug" } },
+	{ "--on-full", { "wait", "discard", "overwrite" } },
+};
+
+void offer(const char *typed, const char *name)
+{
+	const char *end = name;
+
+	while (isalnum((unsigned char)*end) || (*end && strchr("_-.:@+", *end)))
+		end++;
+	if (*name && !*end && strncmp(name, typed, strlen(typed)) == 0)
+		puts(name);
+}
+
+void offer_sessions(const char *typed)
+{
+	struct connection connection = CONNECTION(DAEMON_IF_SESSIONS);
+	struct pairs reply = { 0 };
+
+	connection_ask(&connection, request_for("list", NULL), &reply);
+	FOR_EACH_PAIR(pair, &reply) {
+		if (pair_is(pair, "session"))
+			offer(typed, pair->value);
+	}
+	connection_close(&connection, false);
+	pairs_free(&reply);
+}
+
+void offer_processes(const char *typed, bool by_name)
+{
+	struct census census = census_take();
+
+	for (size_t i = 0; i < census.count; i++) {
+		char *pid = xformat("%d", census.items[i].pid);
+
+		offer(typed, by_name ? census.items[i].program : pid);
+		free(pid);
+	}
+	free(census.items);
+}
+
+bool offer_choices(const char *typed, const char *flag)
+{
+	if (strcmp(flag, "--format") == 0) {
+		for (const struct export_format *const *format = export_formats; *format; format++)
+			offer(typed, (*format)->name);
+		return true;
+	}
+	if (strcmp(flag, "--weight") == 0) {
+		for (const struct weight *weight = weights; weight->name; weight++)
+			offer(typed, weight->name);
+		return true;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(choices); i++) {
+		if (strcmp(flag, choices[i].flag) != 0)
+			continue;
+		for (size_t j = 0; j < ARRAY_SIZE(choices[i].values); j++)
+			offer(typed, choices[i].values[j] ?: "");
+		return true;
+	}
+	return false;
+}
+
+void offer_report_kinds(const char *typed)
+{
+	for (const struct report_kind *const *kind = report_kinds; *kind; kind++)
+		offer(typed, (*kind)->name);
+}
+
+void offer_groups(const char *typed)
+{
+	for (unsigned int group = LTTCTF_GROUP_NONE + 1; pattern_group_name(group); group++)
+		offer(typed, pattern_group_name(group));
+}
+
+static void offer_event(const char *typed, const char *event)
+{
+	char *name = must_have(strndup(event, span_name_of(event).length));
+
+	offer(typed, name);
+	free(name);
+}
+
+/* Frees them, and the path of a file that holds more, which may be NULL. */
+static void offer_tracepoints(const char *typed, struct tracepoints *tracepoints, char *path)
+{
+	if (path)
+		free(tracepoints_add_file(tracepoints, path));
+	for (size_t i = 0; i < tracepoints->count; i++)
+		offer_event(typed, lttctf_descriptor_name(tracepoints->items[i].descriptor));
+	tracepoints_free(tracepoints);
+	free(path);
+}
+
+void offer_live_events(const char *typed)
+{
+	struct tracepoints tracepoints = { 0 };
+	struct census census = census_take();
+
+	for (size_t i = 0; i < census.count; i++)
+		gather_tracepoints_of_process(&tracepoints, census.items[i].pid);
+	offer_tracepoints(typed, &tracepoints, locate_shim());
+	free(census.items);
+}
+
+void offer_events_of_program(const char *typed, const char *name)
+{
+	offer_tracepoints(typed, &(struct tracepoints){ 0 }, locate_program(name, &(int){ 0 }));
+}
+
+bool offer_events_of_trace(const char *typed, const char *directory)
+{
+	struct ctf_trace_set set = { 0 };
+	bool has_trace;
+
+	free(ctf_trace_set_add(&set, directory));
+	for (size_t i = 0; i < set.count; i++) {
+		const struct ctf_metadata *metadata = set.traces[i]->metadata;
+
+		for (size_t j = 0; metadata && j < metadata->event_count; j++)
+			offer_event(typed, metadata->events[j].class.name);
+	}
+	has_trace = set.count;
+	ctf_trace_set_free(&set);
+	return has_trace;
+}
