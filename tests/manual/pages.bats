@@ -1,0 +1,185 @@
+#!/usr/bin/env bats
+# Runs the commands that the manual shows, each page's in one shell, and follows its links.
+# shellcheck disable=SC2016,SC2154 # Some texts must stay unexpanded, and bats sets $output.
+
+load manual
+
+# Blocks that are not run, by their first line, and where they are tested instead.
+NOT_RUN=(
+	'scripts/' './autogen.sh' 'systemctl ' # installing: tests/install
+	'make ' 'row '                         # the benchmark, the fuzzers and the soak tests
+	'clickhouse-client '                   # tests/report/exports.bats
+)
+# Each of these has a test below.
+RUN=(README getting-started coming-from record tracepoints shim calls sessions flight long-runs
+	reading reports exports reader-api)
+
+pages() {
+	ls "$SOURCE"/{README,CONTRIBUTING}.md "$SOURCE"/doc/*.md
+}
+
+# The `sh` blocks, and the commands of the `console` blocks.
+commands_of() {
+	NOT_RUN=$(printf '%s\n' "${NOT_RUN[@]}") awk '
+		BEGIN { split(ENVIRON["NOT_RUN"], not_run, "\n") }
+		/^```/ { kind = substr($0, 4); lines = goes_on = 0; next }
+		kind == "console" && !goes_on && !sub(/^\$ /, "") { next }
+		kind != "sh" && kind != "console" { next }
+		!lines++ { for (i in not_run) if (index($0, not_run[i]) == 1) { kind = ""; next } }
+		{ print; goes_on = /\\$/ }' "$1"
+}
+
+# pkg-config finds the libraries in the build tree.
+setup_file() {
+	export PKG_CONFIG_PATH=$BATS_FILE_TMPDIR
+	for name in lttctf lttctf-reader; do
+		printf '%s\n' "Name: $name" 'Description: built' 'Version: 0' "Cflags: -I$SOURCE/include" \
+			"Libs: -L$BUILD/.libs -Wl,-rpath,$BUILD/.libs -l$name" >"$PKG_CONFIG_PATH/$name.pc"
+	done
+	# shellcheck disable=SC2046 # They are separate flags.
+	cc -g "$SOURCE/examples/shop.c" -o "$BATS_FILE_TMPDIR/shop" $(pkg-config --cflags --libs lttctf)
+}
+
+# follow PAGE [TOOL]...: any failing command fails it, but the one that is meant to crash.
+follow() {
+	local tool
+
+	for tool in "${@:2}"; do
+		need_command "$tool"
+	done
+	ln -s "$SOURCE/examples" .
+	{
+		echo 'ulimit -c 0; set -o pipefail; unset MAKEFLAGS MAKELEVEL'
+		echo 'trap '\''[[ $BASH_COMMAND == *"./shop crash" ]] || { echo "failed: $BASH_COMMAND"; exit 1; }'\'' ERR'
+		echo 'trap '\''kill $(jobs -p) 2>/dev/null || true'\'' EXIT'
+		commands_of "$SOURCE/$1.md"
+	} >script
+	bash script >said 2>&1 3>&- || fail "$(tail -n 20 said)"
+}
+
+with_shop() {
+	cp "$BATS_FILE_TMPDIR/shop" .
+}
+
+# assert_said EXPRESSION...
+assert_said() {
+	local expression
+
+	for expression; do
+		grep -aqE -- "$expression" said || fail "nothing matched $expression in: $(tail -n 20 said)"
+	done
+}
+
+# The page shows the report's row as it is printed.
+assert_leak_as_shown() {
+	grep -qxF "$(grep -E '^10.0 KiB +20 ' "$SOURCE/$1.md")" said
+	assert_said '^10.0 KiB +20 '
+}
+
+@test "the README's commands give the leak and a page" {
+	follow README
+	assert_leak_as_shown README
+	grep -q shop:order trace.html
+}
+
+@test "getting started answers its eight questions" {
+	follow doc/getting-started jq make sqlite3
+	assert_leak_as_shown doc/getting-started
+	assert_said ' 200 .* shop:order$' '/tiny\.c$' 'mutex .* stock_lock$' \
+		'destroyed busy: [1-9][0-9,]+ events from 1 process' 'died of SIGABRT' \
+		'shop:order\(id=150,.*<unfinished>' 'sql="select \* from t"'
+	grep -q shop:order shop.html
+}
+
+@test "coming from other tools" {
+	follow doc/coming-from
+	assert_said 'libc:.* = -1 ENOENT' '[Pp]eak'
+}
+
+@test "recording" {
+	follow doc/record sqlite3
+	assert_said 'sqlite3\[[0-9]+\] libc:malloc' '0 lost, .* in files'
+}
+
+@test "tracepoints" {
+	follow doc/tracepoints
+	assert_said 'hello:greeting\(i=1'
+	assert_equal "$(tail -n 4 said)" "$(grep -A 4 '^\$ lttctf list' "$SOURCE/doc/tracepoints.md" | tail -n 4)"
+}
+
+@test "the shim" {
+	follow doc/shim
+	assert_contains "$(lttctf print stacks)" lttctf:stack
+}
+
+@test "calls" {
+	follow doc/calls sqlite3 /usr/bin/python3
+	assert_said 'sql="select 1"'
+	assert_contains "$(lttctf print steps)" call:sqlite3_step
+}
+
+@test "sessions" {
+	with_shop
+	follow doc/sessions
+	assert_said 'session web: running' 'shop:order\(id=' 'destroyed big'
+}
+
+@test "the flight recorder" {
+	with_shop
+	follow doc/flight
+	assert_said 'libc:abort' 'destroyed box'
+}
+
+@test "long runs" {
+	follow doc/long-runs gzip
+	assert_said 'destroyed day'
+	assert_contains "$(lttctf print received)" libc:opendir
+}
+
+@test "reading" {
+	follow doc/reading openssl babeltrace2
+	assert_said '0 faults' 'lttng_ust_libc:malloc'
+}
+
+@test "reports" {
+	follow doc/reports sqlite3 jq
+	assert_said 'PATH$' 'libc:pread'
+}
+
+@test "exports" {
+	follow doc/exports sqlite3
+	assert_said '^libc:malloc\|[1-9]'
+	[[ -s peak.pprof ]]
+}
+
+@test "the reader's API" {
+	awk '/^```/ { inside = $0 == "```c"; next } inside' "$SOURCE/doc/reader-api.md" >sizes.c
+	follow doc/reader-api
+	assert_said '^ls asked for [0-9]+ bytes'
+}
+
+@test "no other page has a command to run, and the README lists every page" {
+	while read -r page; do
+		name=$(basename "$page" .md)
+		[[ " ${RUN[*]} " == *" $name "* ]] || assert_equal "$name: $(commands_of "$page")" "$name: "
+		[[ $name == README ]] || grep -qF "| [${page#"$SOURCE"/}](" "$SOURCE/README.md" ||
+			fail "the README does not list $name"
+	done < <(pages)
+}
+
+anchors_of() {
+	sed -nE '/^```/,/^```/d; s/^#+ //p' "$1" | tr 'A-Z ' a-z- | tr -cd 'a-z0-9_\n-'
+}
+
+@test "every link leads to a file, and to a heading in it" {
+	while read -r page; do
+		while IFS='#' read -r file anchor; do
+			target=$(dirname "$page")/${file:-$(basename "$page")}
+			[[ -e $target ]] || fail "$page links to $file"
+			[[ -z $anchor ]] || anchors_of "$target" | grep -qx -- "$anchor" ||
+				fail "$page links to $file#$anchor"
+			echo "$target" >>followed
+		done < <(sed '/^```/,/^```/d' "$page" | grep -oP '\]\(\K(?!https?:)[^)]+')
+	done < <(pages)
+	(($(wc -l <followed) > 50))
+}
