@@ -53,5 +53,7 @@ EXTRA_DIST += \
 	debian/liblttctf1.install \
 	debian/lttctf-tools.docs \
 	debian/lttctf-tools.install \
+	debian/lttctf-tools.lintian-overrides \
+	debian/lttctf-tools.triggers \
 	debian/rules \
 	debian/source/format
