@@ -1,10 +1,17 @@
 # Turns the manual's Markdown into the body of a man page. A table becomes a list.
 
+# Not by gsub(), since awks differ on backslashes in its replacement.
+function replace(text, old, new,    out, at) {
+	while ((at = index(text, old))) {
+		out = out substr(text, 1, at - 1) new
+		text = substr(text, at + length(old))
+	}
+	return out text
+}
+
 function escape(text) {
-	gsub(/\\/, "\\\\e", text)
-	gsub(/-/, "\\\\-", text)
-	gsub(/'/, "\\\\(aq", text)
-	gsub(/\^/, "\\\\(ha", text)
+	text = replace(replace(text, "\\", "\\e"), "-", "\\-")
+	text = replace(replace(text, "'", "\\(aq"), "^", "\\(ha")
 	gsub(/…/, "...", text)
 	return text ~ /^\./ ? "\\&" text : text
 }

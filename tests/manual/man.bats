@@ -34,6 +34,15 @@ shown() {
 	assert_contains "$(shown lttctf-sessiond.1 | squeezed)" "${help#Usage:}"
 }
 
+@test "gawk and mawk write the same pages" {
+	need_command gawk
+	need_command mawk
+	for page in lttctf-tracepoint.3 lttctf-reader.3; do
+		diff <(AWK=gawk "$SOURCE/doc/man/make-page" "$page" 0) \
+			<(AWK=mawk "$SOURCE/doc/man/make-page" "$page" 0)
+	done
+}
+
 @test "each public function has its declaration in a page, which is filed under its name" {
 	need_command groff
 	need_command lexgrog
