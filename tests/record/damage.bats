@@ -34,6 +34,18 @@ record_beside_healthy() {
 	done
 }
 
+@test "a header that is cut before the daemon has seen the file's rings is reported" {
+	start_recording -e 'test:*' --flight -- "$WORKLOAD" sleep=400 mark=ready await=go emit=2000 \
+		mark=emitted truncate=100
+	kill -STOP "$DAEMON"
+	touch go
+	eventually test -s emitted
+	sleep 0.3
+	kill -CONT "$DAEMON"
+	finish_recording 0
+	assert_contains "$stderr" 'something overwrote'
+}
+
 @test "a full disk gives 125 and a valid trace, and the program runs on" {
 	with_small_disk 1m '"$LTTCTF" record -o small/trace -e "test:*" -- \
 		"$WORKLOAD" emit=200000 fork=1000 mark=finished; status=$?; cp -r small/trace .; exit $status'

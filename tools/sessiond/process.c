@@ -137,10 +137,14 @@ static bool has_stray_ring(const struct process *process)
 	       next.committed && buffer_file_ring_count(&process->file) == count;
 }
 
+/* From the file, since the mapping of a header that was cut shows zeros and raises no fault. */
 static bool is_damaged(const struct process *process)
 {
-	return buffer_file_live_header(&process->file)->magic != LTTCTF_BUFFER_MAGIC ||
-	       has_stray_ring(process) || process->file.mapping.faulted;
+	struct lttctf_buffer_header header;
+
+	return !buffer_file_read(&process->file, &header, sizeof(header), 0) ||
+	       header.magic != LTTCTF_BUFFER_MAGIC || has_stray_ring(process) ||
+	       process->file.mapping.faulted;
 }
 
 void process_end_family(struct process *process, struct session *session)
