@@ -110,6 +110,19 @@ free_port() {
 	python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])'
 }
 
+# configure_nginx PORT: writes ./nginx.conf, for three workers that each answer with their pid.
+configure_nginx() {
+	cat >nginx.conf <<-EOF
+		daemon off; worker_processes 3; pid nginx.pid; error_log errors warn;
+		events { worker_connections 64; }
+		http {
+			access_log off; client_body_temp_path t; proxy_temp_path t; fastcgi_temp_path t;
+			uwsgi_temp_path t; scgi_temp_path t;
+			server { listen 127.0.0.1:$1 reuseport; return 200 \$pid; }
+		}
+	EOF
+}
+
 need_command() {
 	command -v "$1" >/dev/null || skip "$1 is not installed"
 }

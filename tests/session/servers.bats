@@ -39,15 +39,7 @@ seen_in() {
 	PATH+=:/usr/sbin
 	need_command nginx
 	port=$(free_port)
-	cat >nginx.conf <<-EOF
-		daemon off; worker_processes 3; pid nginx.pid; error_log errors warn;
-		events { worker_connections 64; }
-		http {
-			access_log off; client_body_temp_path t; proxy_temp_path t; fastcgi_temp_path t;
-			uwsgi_temp_path t; scgi_temp_path t;
-			server { listen 127.0.0.1:$port reuseport; return 200 \$pid; }
-		}
-	EOF
+	configure_nginx "$port"
 	"$LTTCTF" run -- nginx -p "$PWD" -e errors -c nginx.conf 3>&- &
 	STOPPABLE=$!
 	eventually test -s nginx.pid

@@ -37,10 +37,9 @@ const char *report_format(struct report *report, const char *format, ...)
 	char *text;
 
 	va_start(arguments, format);
-	if (vasprintf(&text, format, arguments) < 0)
-		text = NULL;
+	text = xformat_list(format, arguments);
 	va_end(arguments);
-	return move_to(&report->arena, must_have(text));
+	return move_to(&report->arena, text);
 }
 
 const char *report_keep(struct report *report, const struct buffer *text)

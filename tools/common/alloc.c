@@ -1,6 +1,5 @@
 #include "tools/common/alloc.h"
 
-#include <stdarg.h>
 #include <string.h>
 
 int out_of_memory_status = EXIT_FAILURE;
@@ -23,16 +22,22 @@ char *xstrdup(const char *string)
 	return must_have(strdup(string));
 }
 
+char *xformat_list(const char *format, va_list arguments)
+{
+	char *text;
+
+	return must_have(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
 char *xformat(const char *format, ...)
 {
 	va_list arguments;
 	char *text;
 
 	va_start(arguments, format);
-	if (vasprintf(&text, format, arguments) < 0)
-		text = NULL;
+	text = xformat_list(format, arguments);
 	va_end(arguments);
-	return must_have(text);
+	return text;
 }
 
 void *xgrow(void *array, size_t *capacity, size_t wanted, size_t item_size)

@@ -2,6 +2,7 @@
 #ifndef LTTCTF_COMMON_ALLOC_H
 #define LTTCTF_COMMON_ALLOC_H
 
+#include <stdarg.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,6 +15,8 @@ void *must_have(void *allocation) __attribute__((returns_nonnull));
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 char *xstrdup(const char *string) __attribute__((returns_nonnull));
 char *xformat(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+char *xformat_list(const char *format, va_list arguments)
+	__attribute__((format(printf, 1, 0), returns_nonnull));
 
 /* Returns the array with room for at least `wanted` items. New room is zeroed. */
 void *xgrow(void *array, size_t *capacity, size_t wanted, size_t item_size)

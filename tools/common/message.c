@@ -16,10 +16,9 @@ void say(const char *format, ...)
 	char *text;
 
 	va_start(arguments, format);
-	if (vasprintf(&text, format, arguments) < 0)
-		text = NULL;
+	text = xformat_list(format, arguments);
 	va_end(arguments);
-	line = quote_for_terminal(must_have(text));
+	line = quote_for_terminal(text);
 	if (!say_is_wanted || say_is_wanted(line))
 		fprintf(stderr, "lttctf: %s\n", line);
 	free(line);

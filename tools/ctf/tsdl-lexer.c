@@ -12,8 +12,7 @@ void tsdl_fail_at(struct tsdl_lexer *lexer, unsigned int line, const char *forma
 	va_list arguments;
 
 	va_start(arguments, format);
-	if (vasprintf(&lexer->error, format, arguments) < 0)
-		must_have(NULL);
+	lexer->error = xformat_list(format, arguments);
 	va_end(arguments);
 	lexer->error_line = line;
 	longjmp(lexer->on_error, 1);

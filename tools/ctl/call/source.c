@@ -13,11 +13,10 @@ bool source_fail(struct source *source, const struct token *token, const char *f
 	if (source->error)
 		return false;
 	va_start(arguments, format);
-	if (vasprintf(&reason, format, arguments) < 0)
-		reason = NULL;
+	reason = xformat_list(format, arguments);
 	va_end(arguments);
 	source->error = xformat("%s:%u:%u: %s", source->name, token->line, token->column,
-				(char *)must_have(reason));
+				(char *)reason);
 	free(reason);
 	return false;
 }

@@ -14,10 +14,9 @@ void describe_line(struct buffer *out, const char *format, ...)
 	char *safe;
 
 	va_start(arguments, format);
-	if (vasprintf(&line, format, arguments) < 0)
-		line = NULL;
+	line = xformat_list(format, arguments);
 	va_end(arguments);
-	safe = quote_for_terminal(must_have(line));
+	safe = quote_for_terminal(line);
 	buffer_add_text(out, safe);
 	buffer_add_byte(out, '\n');
 	free(safe);
