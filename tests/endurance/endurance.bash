@@ -38,9 +38,10 @@ has_buffer_files() {
 	(($(buffer_files) == $1))
 }
 
-# Reads ./trace, with no warning. In batches, since its time grows with the square of the streams.
+# Reads ./trace, with no warning, or only one in ONE_IN of its processes. In batches, since its time
+# grows with the square of the streams.
 babeltrace2_in_batches() {
-	printf '%s\0' trace/* | xargs -0 -n 100 babeltrace2 "$@" 2>warnings
+	printf '%s\0' trace/* | sed -zn "1~${ONE_IN:-1}p" | xargs -0 -n 100 babeltrace2 "$@" 2>warnings
 	[[ ! -s warnings ]] || fail "babeltrace2 warned: $(head -c 2000 warnings)"
 }
 

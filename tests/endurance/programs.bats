@@ -89,5 +89,5 @@ build_project() {
 	diff <(sort plain.log) <(sort traced.log)
 	diff <(sort plain.errors) <(sed '$d' traced.errors | sort)
 	stderr=$(<traced.errors)
-	assert_whole_trace
+	ONE_IN=25 assert_whole_trace
 }

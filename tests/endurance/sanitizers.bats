@@ -72,7 +72,8 @@ assert_noticed() {
 
 @test "AddressSanitizer finds nothing in reports" {
 	prepare address asan
-	assert_clean "${REPORTS[@]}"
+	# These tests build ordinary programs, which cannot load a library with AddressSanitizer.
+	LD_LIBRARY_PATH=$BUILD/.libs assert_clean "${REPORTS[@]}"
 }
 
 @test "UBSan notices a planted fault, and none in the units or in recording" {

@@ -224,6 +224,7 @@ load session
 	wait "$daemon"
 	assert_equal "$(verified_in trace)" '10 events, 0 skipped, up to 9'
 	assert_equal "$(verified_in again)" '4 events, 10 skipped, up to 13'
+	assert_equal "$(find "$TEST_RUNDIR" -type f ! -name 'buffer-*' -printf %f)" control
 }
 
 @test "a daemon that a traced shell starts does not trace itself" {

@@ -79,7 +79,7 @@ void format_real(struct buffer *out, const struct ctf_value *number)
 	bool is_single = ctf_number_size(number->type) == 32 &&
 			 number->type->floating.mantissa_bits == FLT_MANT_DIG;
 	double real = ctf_value_double(number);
-	char text[32];
+	char text[DBL_MAX_10_EXP + 32]; /* gcc -O1 cannot tell that %g is shorter */
 
 	if (format_usual_real(out, real, is_single ? FLT_MANT_DIG : DBL_MANT_DIG))
 		return;

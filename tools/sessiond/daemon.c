@@ -8,6 +8,7 @@
 
 #include "tools/common/message.h"
 #include "tools/common/protocol.h"
+#include "tools/common/user-rundir.h"
 #include "tools/sessiond/control-file.h"
 
 /* A command that asks whether there is a daemon holds the lock for a moment. */
@@ -33,13 +34,20 @@ static char *describe_failure(const char *rundir_path, int error)
 
 static char *take_lock(struct daemon *daemon)
 {
-	daemon->lock = openat(daemon->rundir, LOCK_NAME, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC,
-			      S_IRUSR | S_IWUSR);
-	if (daemon->lock < 0)
-		return describe_failure(daemon->rundir_path, errno);
 	for (int try = 0; try < LOCK_TRIES; try++) {
-		if (flock(daemon->lock, LOCK_EX | LOCK_NB) == 0)
+		int lock = openat(daemon->rundir, LOCK_NAME,
+				  O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, S_IRUSR | S_IWUSR);
+		struct stat status;
+
+		if (lock < 0)
+			return describe_failure(daemon->rundir_path, errno);
+		/* A daemon that ends removes the file, and a lock on that keeps nobody out. */
+		if (flock(lock, LOCK_EX | LOCK_NB) == 0 && fstat(lock, &status) == 0 &&
+		    status.st_nlink) {
+			daemon->lock = lock;
 			return NULL;
+		}
+		close(lock);
 		usleep(LOCK_PAUSE_US);
 	}
 	daemon->is_redundant = true;
@@ -96,6 +104,17 @@ bool daemon_is_cut_off(const struct daemon *daemon)
 		       control.st_ino != daemon->control_inode;
 }
 
+/* The control file stays, since programs that are still running have it mapped. */
+static void remove_own_files(const struct daemon *daemon)
+{
+	if (daemon->is_private || !daemon->is_discovering || daemon_is_cut_off(daemon) ||
+	    rundir_has_sessions(daemon->rundir))
+		return;
+	unlinkat(daemon->rundir, LAST_WORD_NAME, 0);
+	unlinkat(daemon->rundir, LEDGER_NAME, 0);
+	unlinkat(daemon->rundir, LOCK_NAME, 0);
+}
+
 void daemon_close(struct daemon *daemon)
 {
 	discovery_stop(&daemon->discovery);
@@ -105,6 +124,7 @@ void daemon_close(struct daemon *daemon)
 		ledger_close(daemon->ledger);
 	if (daemon->control)
 		control_file_close(daemon->control);
+	remove_own_files(daemon);
 	if (daemon->lock >= 0)
 		close(daemon->lock);
 	if (daemon->rundir >= 0)
