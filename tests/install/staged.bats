@@ -24,7 +24,8 @@ is_listening() {
 	assert_equal "${lines[0]}" "$LIB/liblttctf-preload.so"
 
 	make_in_build uninstall DESTDIR="$OPEN/root"
-	assert_equal "$(leftovers_in "$OPEN/root")" ''
+	assert_equal "$(find "$OPEN/root" ! -type d)" ''
+	assert_equal "$(leftovers_in "${BIN%/*}")" ''
 }
 
 @test "the installed runtime and shim need only libc, and nothing looks in the build tree" {
