@@ -126,8 +126,9 @@ def recording(round):
     if record.returncode != KILLED:
         said = closing_totals(messages)
         require(said == found, f"record says {said}, but the trace has {found}")
-    left = glob.glob(os.environ["LTTCTF_RUNDIR"] + "/*")
-    require(not left, f"left behind: {left} with {glob.glob(left[0] + '/*/*') if left else ''}")
+    # A record that is killed as it starts may leave an empty directory.
+    left = glob.glob(os.environ["LTTCTF_RUNDIR"] + "/*/*")
+    require(not left, f"left behind: {left}")
 
 
 def audit_flight(round):

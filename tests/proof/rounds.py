@@ -16,6 +16,7 @@ from books import Books, Broken, LTTCTF, Totals, require
 CROWD = os.environ["BUILD"] + "/tests/proof/crowd"
 PR_SET_CHILD_SUBREAPER = 36
 PATIENCE_SECONDS = 100
+DEEPEST_DESCENT = 5
 
 Process = collections.namedtuple("Process", "pid role state")
 
@@ -40,11 +41,18 @@ def read_if_there(path):
         return ""
 
 
-def living(*roles):
+def is_alive(process):
     """A zombie whose other threads have yet to end still holds its files."""
-    return [process for process in descendants()
-            if (not roles or process.role in roles) and
-            (process.state not in "ZX" or len(glob.glob(f"/proc/{process.pid}/task/*")) > 1)]
+    return process.state not in "ZX" or len(glob.glob(f"/proc/{process.pid}/task/*")) > 1
+
+
+def living(*roles):
+    """A walk misses the children of a process that ends meanwhile, so none is believed at once."""
+    for _ in range(DEEPEST_DESCENT):
+        if found := [process for process in descendants()
+                     if (not roles or process.role in roles) and is_alive(process)]:
+            break
+    return found
 
 
 def send(pid, signal_number):

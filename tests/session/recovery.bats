@@ -115,6 +115,20 @@ kill_recording() {
 	ctl_status 1 status
 }
 
+@test "recover does not take a flight recorder's snapshots for chunks" {
+	serve app
+	begin --flight
+	tell app emit=10
+	ctl snapshot
+	tell app emit=5
+	daemon=$(status_of .daemon_pid)
+	kill -KILL "$daemon"
+	eventually has_ended "$daemon"
+	ctl recover
+	assert_lacks "$stderr" chunk
+	assert_equal "$(verified_in trace/workload-*)" '15 events, 0 skipped, up to 14'
+}
+
 @test "when only record is killed, its daemon finishes the trace" {
 	start_recording --flight -e 'test:*' -- "$WORKLOAD" emit=10 mark=ready await=go
 	kill -KILL "$RECORDER"

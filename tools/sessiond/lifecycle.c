@@ -217,7 +217,8 @@ static void close_session(struct daemon *daemon, struct session *session)
 	session_release_reserve(session);
 	if (!session_keeps_events(session))
 		leftovers_store(session, &session->store);
-	if (session_options_rotate(options) || (!options->flight && session->state->parts_finished))
+	if (session_options_rotate(options) ||
+	    (!options->flight && !session->was_flight && session->state->parts_finished))
 		chunk_rotate(collector, session);
 	escapes_report(&session->escapes, &session->tally);
 	if (session->store.kind == STORE_LINK)

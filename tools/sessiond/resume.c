@@ -205,6 +205,7 @@ static void make_plain(struct session *session, char *output)
 	}
 	options->pipe = options->on_rotate = NULL;
 	options->rotate_size = options->rotate_every_ns = options->keep_size = 0;
+	session->was_flight = options->flight;
 	options->flight = false;
 	session->flight.wanted_for = SNAPSHOT_NONE;
 	session->kind = SESSION_NAMED;

@@ -32,6 +32,7 @@ struct session {
 	unsigned int index; /* in the table, the ledger and the control file */
 	const struct session *leader; /* whose rules a watcher follows, if any */
 	bool was_resumed;
+	bool was_flight; /* until a recovery made it plain, so its parts are no chunks */
 	bool totals_were_reset; /* when it was resumed */
 	bool is_unwanted; /* it is to end, though no command waits for that */
 	bool is_closed; /* its traces are finished */

@@ -18,8 +18,8 @@ void status_add_summary(const struct daemon *daemon, const struct session *sessi
 	pairs_add_number(reply, "is-current", daemon->ledger->current_id == session->settings.id);
 	pairs_add_number(reply, "stops-in-ns",
 			 state->stop_at_ns > now ? state->stop_at_ns - now : 0);
-	pairs_add_number(reply, "parts", state->parts_finished);
-	pairs_add_number(reply, "parts-removed", state->parts_removed);
+	pairs_add_number(reply, "parts", session->was_flight ? 0 : state->parts_finished);
+	pairs_add_number(reply, "parts-removed", session->was_flight ? 0 : state->parts_removed);
 	pairs_add_number(reply, "hits-passed-over", session->flight.hits_passed_over);
 	pairs_add_number(reply, "is-flight", session->options.flight);
 	pairs_add_number(reply, "buffer-bytes", session->options.buffer_size);
