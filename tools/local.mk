@@ -4,9 +4,7 @@ noinst_LIBRARIES += tools/libcommon.a tools/libsessiond.a
 
 tools_libcommon_a_SOURCES = \
 	tools/common/alloc.c tools/common/alloc.h \
-	tools/common/frame.c tools/common/frame.h \
 	tools/common/io.c tools/common/io.h \
-	tools/common/last-word.c tools/common/last-word.h \
 	tools/common/listing.c tools/common/listing.h \
 	tools/common/message.c tools/common/message.h \
 	tools/common/nearest.c tools/common/nearest.h \
@@ -14,19 +12,21 @@ tools_libcommon_a_SOURCES = \
 	tools/common/packet-options.c tools/common/packet-options.h \
 	tools/common/pairs.c tools/common/pairs.h \
 	tools/common/pattern.c tools/common/pattern.h \
-	tools/common/preload-list.c tools/common/preload-list.h \
-	tools/common/private-rundir.c tools/common/private-rundir.h \
 	tools/common/procfs.c tools/common/procfs.h \
-	tools/common/protocol.c tools/common/protocol.h \
 	tools/common/quote.c tools/common/quote.h \
-	tools/common/rule-list.c tools/common/rule-list.h \
-	tools/common/session-options.c tools/common/session-options.h \
-	tools/common/trace-folder.c tools/common/trace-folder.h \
-	tools/common/track-list.c tools/common/track-list.h \
 	tools/common/units.c tools/common/units.h \
-	tools/common/user-rundir.c tools/common/user-rundir.h \
 	tools/filter/compile.c tools/filter/compile.h \
-	tools/filter/filter.c tools/filter/filter.h
+	tools/filter/filter.c tools/filter/filter.h \
+	tools/protocol/frame.c tools/protocol/frame.h \
+	tools/protocol/last-word.c tools/protocol/last-word.h \
+	tools/protocol/preload-list.c tools/protocol/preload-list.h \
+	tools/protocol/private-rundir.c tools/protocol/private-rundir.h \
+	tools/protocol/protocol.c tools/protocol/protocol.h \
+	tools/protocol/rule-list.c tools/protocol/rule-list.h \
+	tools/protocol/session-options.c tools/protocol/session-options.h \
+	tools/protocol/trace-folder.c tools/protocol/trace-folder.h \
+	tools/protocol/track-list.c tools/protocol/track-list.h \
+	tools/protocol/user-rundir.c tools/protocol/user-rundir.h
 
 tools_libsessiond_a_SOURCES = \
 	tools/sessiond/audit.c tools/sessiond/audit.h \

@@ -18,18 +18,18 @@ tools_libreading_a_SOURCES = \
 	tools/filter/selection.c tools/filter/selection.h \
 	tools/filter/spans.c tools/filter/spans.h \
 	tools/print/contexts.c tools/print/contexts.h \
-	tools/print/digits.h \
-	tools/print/format.c tools/print/format.h \
 	tools/print/json.c tools/print/json.h \
 	tools/print/lines.c tools/print/lines.h \
 	tools/print/stacks.c tools/print/stacks.h \
 	tools/print/symbols.c tools/print/symbols.h \
-	tools/print/text.c tools/print/text.h \
 	tools/print/text-event.c tools/print/text-event.h \
 	tools/print/text-value.c tools/print/text-value.h \
+	tools/print/text.c tools/print/text.h \
 	tools/repair/edits.c tools/repair/edits.h \
 	tools/repair/files.c tools/repair/files.h \
-	tools/repair/repair.c tools/repair/repair.h
+	tools/repair/repair.c tools/repair/repair.h \
+	tools/text/digits.h \
+	tools/text/format.c tools/text/format.h
 
 READING_LIBS = tools/libreading.a tools/libctf.la tools/libcommon.a liblttctf/libshared.la \
 	$(UUID_LIBS)

@@ -4,7 +4,7 @@
 #include <setjmp.h>
 #include <stdarg.h>
 
-#include "tools/print/format.h"
+#include "tools/text/format.h"
 
 /* It needs the headers above. */
 #include <cmocka.h>

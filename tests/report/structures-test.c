@@ -1,9 +1,9 @@
 /* The hash tables, the histogram and the shortening of names, against plain models. */
 #include "tests/unit/unit.h"
 
-#include "tools/analysis/dictionary.h"
 #include "tools/analysis/reports/histogram.h"
-#include "tools/analysis/symbols/stack-text.h"
+#include "tools/common/dictionary.h"
+#include "tools/symbols/stack-text.h"
 
 #define KEYS 500
 #define SAMPLES 5001

@@ -5,6 +5,7 @@ UNIT_TESTS += \
 	tests/unit/quote-test \
 	tests/unit/ring-test \
 	tests/unit/rules-test
+BATS_TESTS += tests/unit/layers.bats
 EXTRA_DIST += tests/unit/unit.h
 
 tests_unit_glob_test_LDADD = $(UNIT_LIBS)

@@ -4,7 +4,7 @@
 
 #include "tools/analysis/open-spans.h"
 #include "tools/analysis/origins.h"
-#include "tools/analysis/symbols/stack-text.h"
+#include "tools/symbols/stack-text.h"
 
 #define LIBC_PREFIX "libc:"
 #define GROUP_SCHEME "lttctf:"

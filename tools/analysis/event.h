@@ -2,8 +2,8 @@
 #ifndef LTTCTF_ANALYSIS_EVENT_H
 #define LTTCTF_ANALYSIS_EVENT_H
 
-#include "tools/analysis/symbols/image.h"
 #include "tools/filter/spans.h"
+#include "tools/symbols/image.h"
 
 #define MOST_ANALYZERS 12
 

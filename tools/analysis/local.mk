@@ -1,7 +1,6 @@
 # Symbols, reports and exports.
 tools_libreading_a_SOURCES += \
 	tools/analysis/analysis.c tools/analysis/analysis.h \
-	tools/analysis/dictionary.c tools/analysis/dictionary.h \
 	tools/analysis/event.c tools/analysis/event.h \
 	tools/analysis/exports/export.c tools/analysis/exports/export.h \
 	tools/analysis/exports/folded.c \
@@ -17,7 +16,6 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/exports/rows.c \
 	tools/analysis/exports/timeline.c tools/analysis/exports/timeline.h \
 	tools/analysis/fields.c tools/analysis/fields.h \
-	tools/analysis/map.c tools/analysis/map.h \
 	tools/analysis/open-spans.c tools/analysis/open-spans.h \
 	tools/analysis/origins.c tools/analysis/origins.h \
 	tools/analysis/report-json.c \
@@ -41,14 +39,16 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/reports/sockets.c tools/analysis/reports/sockets.h \
 	tools/analysis/reports/summary.c \
 	tools/analysis/reports/targets.c tools/analysis/reports/targets.h \
-	tools/analysis/symbols/binary.c tools/analysis/symbols/binary.h \
-	tools/analysis/symbols/image.c tools/analysis/symbols/image.h \
-	tools/analysis/symbols/libdw.c tools/analysis/symbols/libdw.h \
-	tools/analysis/symbols/source-lines.c \
-	tools/analysis/symbols/stack-text.c tools/analysis/symbols/stack-text.h \
-	tools/analysis/symbols/symbol-table.c \
-	tools/analysis/symbols/symbols.c tools/analysis/symbols/symbols.h \
-	tools/analysis/table.c
+	tools/analysis/table.c \
+	tools/common/dictionary.c tools/common/dictionary.h \
+	tools/common/map.c tools/common/map.h \
+	tools/symbols/binary.c tools/symbols/binary.h \
+	tools/symbols/image.c tools/symbols/image.h \
+	tools/symbols/libdw.c tools/symbols/libdw.h \
+	tools/symbols/source-lines.c \
+	tools/symbols/stack-text.c tools/symbols/stack-text.h \
+	tools/symbols/symbol-table.c \
+	tools/symbols/symbols.c tools/symbols/symbols.h
 
 lttctf_SOURCES += \
 	tools/ctl/export.c \

@@ -1,7 +1,7 @@
 #include "tools/analysis/report.h"
 
-#include "tools/analysis/symbols/stack-text.h"
-#include "tools/print/format.h"
+#include "tools/symbols/stack-text.h"
+#include "tools/text/format.h"
 
 static void add_key(struct buffer *out, const char *key)
 {

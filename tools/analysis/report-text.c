@@ -1,9 +1,9 @@
 #include "tools/analysis/report.h"
 
-#include "tools/analysis/symbols/stack-text.h"
 #include "tools/common/quote.h"
 #include "tools/common/units.h"
-#include "tools/print/format.h"
+#include "tools/symbols/stack-text.h"
+#include "tools/text/format.h"
 
 #define GAP 2
 #define DEEPEST_INDENT 40

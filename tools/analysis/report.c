@@ -3,7 +3,7 @@
 #include <stdarg.h>
 
 #include "tools/common/units.h"
-#include "tools/print/format.h"
+#include "tools/text/format.h"
 
 const struct report_kind *const report_kinds[] = {
 	&summary_report, &leaks_report,	  &memory_report, &files_report, &net_report,

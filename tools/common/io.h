@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "tools/ctf/buffer.h"
+#include "tools/common/buffer.h"
 
 /* These return 0 or a negative errno value. */
 int write_all(int fd, const void *data, size_t size);

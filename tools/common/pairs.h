@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "tools/ctf/buffer.h"
+#include "tools/common/buffer.h"
 
 struct pair {
 	char *name;

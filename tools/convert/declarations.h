@@ -2,8 +2,8 @@
 #ifndef LTTCTF_CONVERT_DECLARATIONS_H
 #define LTTCTF_CONVERT_DECLARATIONS_H
 
-#include "tools/ctf/arena.h"
-#include "tools/ctf/buffer.h"
+#include "tools/common/arena.h"
+#include "tools/common/buffer.h"
 #include "tools/ctf/types.h"
 
 /* Starts as { 0 }, but for the UUID. */

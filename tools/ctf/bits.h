@@ -6,8 +6,10 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "tools/common/buffer.h"
+
 /* These load and store whole words, so a buffer needs this many bytes after its last bit. */
-#define CTF_SLACK 32
+#define CTF_SLACK BUFFER_SLACK
 
 static inline uint64_t ctf_load_word(const void *bytes)
 {

@@ -5,7 +5,7 @@
 #ifndef LTTCTF_CTF_CLOCK_PAIRS_H
 #define LTTCTF_CTF_CLOCK_PAIRS_H
 
-#include "tools/ctf/buffer.h"
+#include "tools/common/buffer.h"
 #include "tools/ctf/types.h"
 
 #define CTF_CLOCK_PAIRS_NAME ".clock"

@@ -5,8 +5,8 @@
 #ifndef LTTCTF_CTF_CODEC_H
 #define LTTCTF_CTF_CODEC_H
 
+#include "tools/common/buffer.h"
 #include "tools/common/packet-options.h"
-#include "tools/ctf/buffer.h"
 
 #define CTF_MAX_DIGEST_SIZE 20
 

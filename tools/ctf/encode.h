@@ -2,7 +2,7 @@
 #ifndef LTTCTF_CTF_ENCODE_H
 #define LTTCTF_CTF_ENCODE_H
 
-#include "tools/ctf/buffer.h"
+#include "tools/common/buffer.h"
 #include "tools/ctf/value.h"
 
 /* The buffer starts where the packet does. Its size is `at`, rounded up to bytes. */

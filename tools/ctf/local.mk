@@ -2,9 +2,9 @@
 noinst_LTLIBRARIES += tools/libctf.la
 
 tools_libctf_la_SOURCES = \
-	tools/ctf/arena.c tools/ctf/arena.h \
+	tools/common/arena.c tools/common/arena.h \
+	tools/common/buffer.h \
 	tools/ctf/bits.h \
-	tools/ctf/buffer.h \
 	tools/ctf/clock-pairs.c tools/ctf/clock-pairs.h \
 	tools/ctf/codec.c tools/ctf/codec.h \
 	tools/ctf/compress.c \
@@ -15,19 +15,19 @@ tools_libctf_la_SOURCES = \
 	tools/ctf/limits.h \
 	tools/ctf/link.c tools/ctf/link.h \
 	tools/ctf/merge.c tools/ctf/merge.h \
-	tools/ctf/metadata.c tools/ctf/metadata.h \
 	tools/ctf/metadata-file.c tools/ctf/metadata-file.h \
-	tools/ctf/packet.c tools/ctf/packet.h \
+	tools/ctf/metadata.c tools/ctf/metadata.h \
 	tools/ctf/packet-reader.c tools/ctf/packet-reader.h \
 	tools/ctf/packet-search.c \
+	tools/ctf/packet.c tools/ctf/packet.h \
 	tools/ctf/plan.c tools/ctf/plan.h \
 	tools/ctf/sequels.c tools/ctf/sequels.h \
 	tools/ctf/sharing.c tools/ctf/sharing.h \
 	tools/ctf/shortcuts.c \
-	tools/ctf/stream.c tools/ctf/stream.h \
 	tools/ctf/stream-file.c tools/ctf/stream-file.h \
 	tools/ctf/stream-packets.c \
 	tools/ctf/stream-skim.c \
+	tools/ctf/stream.c tools/ctf/stream.h \
 	tools/ctf/trace-set.c tools/ctf/trace-set.h \
 	tools/ctf/tsdl-attributes.c \
 	tools/ctf/tsdl-basic-types.c \

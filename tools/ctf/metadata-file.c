@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+#include "tools/ctf/bits.h"
 #include "tools/ctf/file.h"
 
 #define METADATA_MAGIC 0x75d11d57

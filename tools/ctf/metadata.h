@@ -2,7 +2,7 @@
 #ifndef LTTCTF_CTF_METADATA_H
 #define LTTCTF_CTF_METADATA_H
 
-#include "tools/ctf/arena.h"
+#include "tools/common/arena.h"
 #include "tools/ctf/limits.h"
 #include "tools/ctf/plan.h"
 

@@ -2,7 +2,7 @@
 #ifndef LTTCTF_CTF_PACKET_READER_H
 #define LTTCTF_CTF_PACKET_READER_H
 
-#include "tools/ctf/buffer.h"
+#include "tools/common/buffer.h"
 #include "tools/ctf/decode.h"
 #include "tools/ctf/trace-set.h"
 

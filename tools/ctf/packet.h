@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#include "tools/ctf/arena.h"
+#include "tools/common/arena.h"
 #include "tools/ctf/codec.h"
 #include "tools/ctf/types.h"
 

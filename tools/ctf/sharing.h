@@ -5,7 +5,7 @@
 #ifndef LTTCTF_CTF_SHARING_H
 #define LTTCTF_CTF_SHARING_H
 
-#include "tools/ctf/buffer.h"
+#include "tools/common/buffer.h"
 #include "tools/ctf/trace-set.h"
 
 /* May give the trace a model, and smaller metadata. `text` is what its metadata was parsed from. */

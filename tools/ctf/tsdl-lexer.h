@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "tools/ctf/arena.h"
+#include "tools/common/arena.h"
 
 enum tsdl_token_kind { TSDL_END, TSDL_WORD, TSDL_NUMBER, TSDL_STRING, TSDL_PUNCTUATOR };
 

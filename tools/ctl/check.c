@@ -7,7 +7,7 @@
 #include "tools/common/units.h"
 #include "tools/ctl/commands.h"
 #include "tools/ctl/reading.h"
-#include "tools/print/format.h"
+#include "tools/text/format.h"
 
 static const char help[] =
 	"Usage: lttctf check [OPTION]... TRACE...\n"

@@ -8,11 +8,11 @@
 #include <unistd.h>
 
 #include "liblttctf/clock.h"
-#include "tools/common/last-word.h"
 #include "tools/common/message.h"
-#include "tools/common/protocol.h"
-#include "tools/common/user-rundir.h"
 #include "tools/ctl/daemon-spawn.h"
+#include "tools/protocol/last-word.h"
+#include "tools/protocol/protocol.h"
+#include "tools/protocol/user-rundir.h"
 
 #define PAUSE_US 2000
 #define QUIET_WAIT_NS (2 * LTTCTF_NS_PER_SECOND)

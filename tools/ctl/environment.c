@@ -7,7 +7,7 @@
 #include "liblttctf/rundir.h"
 #include "tools/common/alloc.h"
 #include "tools/common/message.h"
-#include "tools/common/preload-list.h"
+#include "tools/protocol/preload-list.h"
 
 /* The loader splits LD_PRELOAD at the first two and expands the third, and has no escape. */
 #define LOADER_SPECIALS " :$"

@@ -3,11 +3,11 @@
 #include <errno.h>
 
 #include "tools/common/message.h"
-#include "tools/common/preload-list.h"
 #include "tools/common/procfs.h"
 #include "tools/ctl/reading.h"
 #include "tools/ctl/tracepoints.h"
-#include "tools/print/format.h"
+#include "tools/protocol/preload-list.h"
+#include "tools/text/format.h"
 
 static int show(const struct tracepoints *tracepoints, const char *path, bool wants_json)
 {

@@ -11,8 +11,8 @@
 #include "install-paths.h"
 #include "tools/common/alloc.h"
 #include "tools/common/message.h"
-#include "tools/common/preload-list.h"
 #include "tools/ctl/commands.h"
+#include "tools/protocol/preload-list.h"
 
 #define DEFAULT_PATH "/bin:/usr/bin"
 

@@ -5,7 +5,6 @@
 #include "liblttctf/settings.h"
 #include "tools/common/message.h"
 #include "tools/common/obstacle.h"
-#include "tools/common/private-rundir.h"
 #include "tools/ctl/call/option.h"
 #include "tools/ctl/call/report.h"
 #include "tools/ctl/call/table.h"
@@ -16,6 +15,7 @@
 #include "tools/ctl/output-dir.h"
 #include "tools/ctl/settings.h"
 #include "tools/ctl/totals.h"
+#include "tools/protocol/private-rundir.h"
 
 static const char help[] =
 	"Usage: lttctf record [OPTION]... -- PROGRAM [ARG]...\n"

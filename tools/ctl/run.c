@@ -5,11 +5,11 @@
 #include "liblttctf/settings.h"
 #include "tools/common/message.h"
 #include "tools/common/obstacle.h"
-#include "tools/common/user-rundir.h"
 #include "tools/ctl/arguments.h"
 #include "tools/ctl/commands.h"
 #include "tools/ctl/environment.h"
 #include "tools/ctl/locate.h"
+#include "tools/protocol/user-rundir.h"
 
 static const char help[] =
 	"Usage: lttctf run [OPTION]... -- PROGRAM [ARG]...\n"

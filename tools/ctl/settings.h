@@ -1,9 +1,9 @@
-/* Turns a command line into a session's settings (tools/common/session-options.h). */
+/* Turns a command line into a session's settings (tools/protocol/session-options.h). */
 #ifndef LTTCTF_CTL_SETTINGS_H
 #define LTTCTF_CTL_SETTINGS_H
 
-#include "tools/common/session-options.h"
 #include "tools/ctl/arguments.h"
+#include "tools/protocol/session-options.h"
 
 void settings_add_setup(struct pairs *settings, const struct pairs *options);
 

@@ -1,7 +1,7 @@
 /* Shows tracepoints with their fields, types and source lines. */
 #include "tools/common/pattern.h"
 #include "tools/ctl/tracepoints.h"
-#include "tools/print/format.h"
+#include "tools/text/format.h"
 
 static const char *const level_names[] = { "EMERG",   "ALERT",	"CRIT", "ERR",
 					   "WARNING", "NOTICE", "INFO", "DEBUG" };

@@ -3,8 +3,8 @@
 #define LTTCTF_CTL_TRACEPOINTS_H
 
 #include "liblttctf/descriptor.h"
-#include "tools/ctf/arena.h"
-#include "tools/ctf/buffer.h"
+#include "tools/common/arena.h"
+#include "tools/common/buffer.h"
 
 /* One event at one place. The descriptor parses. */
 struct tracepoint {

@@ -2,7 +2,7 @@
 #ifndef LTTCTF_FILTER_COMPILE_H
 #define LTTCTF_FILTER_COMPILE_H
 
-#include "tools/ctf/buffer.h"
+#include "tools/common/buffer.h"
 
 /* Appends the code. Returns NULL, or a message for the caller to free. */
 char *filter_compile(const char *expression, struct buffer *code);

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "tools/print/contexts.h"
-#include "tools/print/format.h"
+#include "tools/text/format.h"
 
 /* What is the same for all events of a class. */
 struct json_class {

@@ -5,7 +5,7 @@
 #ifndef LTTCTF_PRINT_LINES_H
 #define LTTCTF_PRINT_LINES_H
 
-#include "tools/ctf/buffer.h"
+#include "tools/common/buffer.h"
 
 #define LINES_PORTION (64 << 10)
 

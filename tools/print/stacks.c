@@ -1,8 +1,8 @@
 #include "tools/print/stacks.h"
 
-#include "tools/analysis/symbols/stack-text.h"
 #include "tools/common/message.h"
 #include "tools/common/quote.h"
+#include "tools/symbols/stack-text.h"
 
 static const char *make_text(struct arena *arena, const struct stack *stack)
 {

@@ -2,8 +2,8 @@
 #ifndef LTTCTF_PRINT_STACKS_H
 #define LTTCTF_PRINT_STACKS_H
 
-#include "tools/analysis/symbols/image.h"
 #include "tools/ctf/stream.h"
+#include "tools/symbols/image.h"
 
 /* Starts as { 0 }, and must not move. */
 struct stack_texts {

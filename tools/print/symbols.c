@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "liblttctf/glob.h"
-#include "tools/print/format.h"
+#include "tools/text/format.h"
 
 /* It applies when the bits of the mask have its value. */
 struct symbol {

@@ -2,7 +2,7 @@
 #ifndef LTTCTF_PRINT_SYMBOLS_H
 #define LTTCTF_PRINT_SYMBOLS_H
 
-#include "tools/ctf/buffer.h"
+#include "tools/common/buffer.h"
 
 struct symbol;
 

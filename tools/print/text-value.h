@@ -2,7 +2,7 @@
 #ifndef LTTCTF_PRINT_TEXT_VALUE_H
 #define LTTCTF_PRINT_TEXT_VALUE_H
 
-#include "tools/print/format.h"
+#include "tools/text/format.h"
 
 void text_add_value(struct buffer *out, const struct ctf_value *value);
 

@@ -3,7 +3,7 @@
 #include <time.h>
 
 #include "tools/common/units.h"
-#include "tools/print/format.h"
+#include "tools/text/format.h"
 
 static const struct palette colours = { "\033[2m", "\033[36m", "\033[1;31m", "\033[0m" };
 static const struct palette no_colours = { "", "", "", "" };

@@ -2,7 +2,7 @@
 #ifndef LTTCTF_REPAIR_FILES_H
 #define LTTCTF_REPAIR_FILES_H
 
-#include "tools/ctf/buffer.h"
+#include "tools/common/buffer.h"
 
 /* Hidden, since readers take any other entry of a trace's directory for a stream. */
 #define REMOVED_FOLDER ".removed"

@@ -6,7 +6,7 @@
 #define LTTCTF_SESSIOND_AUDIT_H
 
 #include "tools/common/nearest.h"
-#include "tools/common/rule-list.h"
+#include "tools/protocol/rule-list.h"
 #include "tools/sessiond/buffer-file.h"
 
 /* Starts as { 0 }. */

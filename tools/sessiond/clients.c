@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "tools/common/protocol.h"
+#include "tools/protocol/protocol.h"
 #include "tools/sessiond/lifecycle.h"
 #include "tools/sessiond/requests.h"
 

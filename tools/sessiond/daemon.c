@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "tools/common/message.h"
-#include "tools/common/protocol.h"
-#include "tools/common/user-rundir.h"
+#include "tools/protocol/protocol.h"
+#include "tools/protocol/user-rundir.h"
 #include "tools/sessiond/control-file.h"
 
 /* A command that asks whether there is a daemon holds the lock for a moment. */

@@ -3,8 +3,8 @@
 #include <float.h>
 #include <string.h>
 
+#include "tools/common/arena.h"
 #include "tools/common/pattern.h"
-#include "tools/ctf/arena.h"
 #include "tools/ctf/tsdl-print.h"
 #include "tools/sessiond/field-names.h"
 

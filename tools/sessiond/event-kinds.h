@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "liblttctf/descriptor.h"
-#include "tools/ctf/arena.h"
+#include "tools/common/arena.h"
 #include "tools/sessiond/buffer-file.h"
 
 struct event_kind {

@@ -3,7 +3,7 @@
 #define LTTCTF_SESSIOND_FIELD_NAMES_H
 
 #include "liblttctf/descriptor.h"
-#include "tools/ctf/arena.h"
+#include "tools/common/arena.h"
 
 struct field_names {
 	struct arena *arena;

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "tools/common/io.h"
-#include "tools/common/protocol.h"
+#include "tools/protocol/protocol.h"
 
 /* Raise the low part when a member changes its meaning but the size stays. */
 #define LEDGER_FORMAT ((uint64_t)sizeof(struct ledger) << 32 | 1)

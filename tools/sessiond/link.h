@@ -1,8 +1,8 @@
-/* The sending end of a session that leaves as a stream of frames (tools/common/frame.h). */
+/* The sending end of a session that leaves as a stream of frames (tools/protocol/frame.h). */
 #ifndef LTTCTF_SESSIOND_LINK_H
 #define LTTCTF_SESSIOND_LINK_H
 
-#include "tools/common/frame.h"
+#include "tools/protocol/frame.h"
 #include "tools/sessiond/outbox.h"
 #include "tools/sessiond/tally.h"
 

@@ -1,6 +1,6 @@
 #include "tools/sessiond/lookup.h"
 
-#include "tools/common/protocol.h"
+#include "tools/protocol/protocol.h"
 
 static char *describe_absence(const struct session_table *table, const char *name)
 {

@@ -10,10 +10,10 @@
 
 #include "tools/common/message.h"
 #include "tools/common/nearest.h"
-#include "tools/common/preload-list.h"
-#include "tools/common/private-rundir.h"
-#include "tools/common/protocol.h"
-#include "tools/common/user-rundir.h"
+#include "tools/protocol/preload-list.h"
+#include "tools/protocol/private-rundir.h"
+#include "tools/protocol/protocol.h"
+#include "tools/protocol/user-rundir.h"
 #include "tools/sessiond/resume.h"
 #include "tools/sessiond/server.h"
 

@@ -2,7 +2,7 @@
 #ifndef LTTCTF_SESSIOND_OUTBOX_H
 #define LTTCTF_SESSIOND_OUTBOX_H
 
-#include "tools/ctf/buffer.h"
+#include "tools/common/buffer.h"
 
 struct outbox {
 	int fd; /* non-blocking; -1 once closed */

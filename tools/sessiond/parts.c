@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "tools/common/listing.h"
-#include "tools/common/trace-folder.h"
+#include "tools/protocol/trace-folder.h"
 
 char *part_next_name(const struct session *session, const char *reason)
 {

@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "tools/common/protocol.h"
 #include "tools/common/units.h"
+#include "tools/protocol/protocol.h"
 #include "tools/sessiond/chunks.h"
 #include "tools/sessiond/closing.h"
 #include "tools/sessiond/flight.h"

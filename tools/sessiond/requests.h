@@ -1,4 +1,4 @@
-/* Answers the requests of tools/common/protocol.h. */
+/* Answers the requests of tools/protocol/protocol.h. */
 #ifndef LTTCTF_SESSIOND_REQUESTS_H
 #define LTTCTF_SESSIOND_REQUESTS_H
 

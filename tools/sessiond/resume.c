@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "liblttctf/rules.h"
-#include "tools/common/last-word.h"
+#include "tools/protocol/last-word.h"
 #include "tools/sessiond/chunks.h"
 #include "tools/sessiond/lifecycle.h"
 #include "tools/sessiond/parts.h"

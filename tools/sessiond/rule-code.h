@@ -2,7 +2,7 @@
 #ifndef LTTCTF_SESSIOND_RULE_CODE_H
 #define LTTCTF_SESSIOND_RULE_CODE_H
 
-#include "tools/common/session-options.h"
+#include "tools/protocol/session-options.h"
 
 /* With neither its session nor its filter. */
 struct lttctf_rule rule_head(const struct rule *rule);

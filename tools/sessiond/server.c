@@ -7,7 +7,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "tools/common/protocol.h"
+#include "tools/protocol/protocol.h"
 #include "tools/sessiond/clients.h"
 #include "tools/sessiond/closing.h"
 #include "tools/sessiond/lifecycle.h"

@@ -2,7 +2,7 @@
 #ifndef LTTCTF_SESSIOND_SESSION_H
 #define LTTCTF_SESSIOND_SESSION_H
 
-#include "tools/common/session-options.h"
+#include "tools/protocol/session-options.h"
 #include "tools/sessiond/audit.h"
 #include "tools/sessiond/command.h"
 #include "tools/sessiond/escapes.h"

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "tools/common/io.h"
-#include "tools/common/trace-folder.h"
 #include "tools/ctf/clock-pairs.h"
+#include "tools/protocol/trace-folder.h"
 
 #define RESERVED_BYTES (32 << 10)
 

@@ -1,7 +1,7 @@
 /* Folded stacks, as flame graph tools read them: outer;inner WEIGHT. */
 #include "tools/analysis/exports/profile.h"
 #include "tools/common/quote.h"
-#include "tools/print/format.h"
+#include "tools/text/format.h"
 
 static void add_path(struct buffer *out, const struct profile_node *node)
 {

@@ -2,7 +2,7 @@
 #include "tools/analysis/exports/page-data.h"
 #include "tools/analysis/exports/timeline.h"
 #include "tools/common/quote.h"
-#include "tools/print/format.h"
+#include "tools/text/format.h"
 
 #define TEXT_BUDGET 3000000
 #define LONGEST_TEXT 1000

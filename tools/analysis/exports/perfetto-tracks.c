@@ -1,6 +1,6 @@
 #include "tools/analysis/exports/perfetto-tracks.h"
 
-#include "tools/analysis/symbols/stack-text.h"
+#include "tools/symbols/stack-text.h"
 
 /* Above the kernel's pids, for those that are unknown or that another host or image has too. */
 #define SPARE_PIDS (1 << 22)

@@ -1,6 +1,6 @@
 #include "tools/analysis/exports/profile.h"
 
-#include "tools/analysis/symbols/stack-text.h"
+#include "tools/symbols/stack-text.h"
 
 const struct weight weights[] = {
 	{ "time", "Time in functions and spans", "nanoseconds", &calls_report, "tree", "self_ns" },

@@ -2,7 +2,7 @@
 #ifndef LTTCTF_ANALYSIS_PROTOBUF_H
 #define LTTCTF_ANALYSIS_PROTOBUF_H
 
-#include "tools/ctf/buffer.h"
+#include "tools/common/buffer.h"
 
 void proto_add_number(struct buffer *out, unsigned int field, uint64_t number);
 void proto_add_double(struct buffer *out, unsigned int field, double number);

@@ -1,9 +1,9 @@
 /* jsonl and csv: a row for each event and each loss, with the same columns. */
 #include "tools/analysis/exports/export.h"
 #include "tools/analysis/fields.h"
-#include "tools/analysis/symbols/stack-text.h"
 #include "tools/common/quote.h"
-#include "tools/print/format.h"
+#include "tools/symbols/stack-text.h"
+#include "tools/text/format.h"
 
 enum { TIME, HOST, PID, PROCESS, TID, THREAD, NAME, DURATION, FIELDS, STACK, COLUMNS };
 

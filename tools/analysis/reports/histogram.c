@@ -1,6 +1,6 @@
 #include "tools/analysis/reports/histogram.h"
 
-#include "tools/print/format.h"
+#include "tools/text/format.h"
 
 #define KEPT_BITS 8
 #define POWERS 64

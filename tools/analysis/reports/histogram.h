@@ -2,8 +2,8 @@
 #ifndef LTTCTF_ANALYSIS_HISTOGRAM_H
 #define LTTCTF_ANALYSIS_HISTOGRAM_H
 
-#include "tools/analysis/map.h"
-#include "tools/ctf/buffer.h"
+#include "tools/common/buffer.h"
+#include "tools/common/map.h"
 
 /* Starts as { 0 }. */
 struct histogram {

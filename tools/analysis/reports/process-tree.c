@@ -2,7 +2,7 @@
 
 #include <sys/wait.h>
 
-#include "tools/print/format.h"
+#include "tools/text/format.h"
 
 #define LONGEST_COMMAND 100
 #define DEEPEST 256

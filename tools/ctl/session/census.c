@@ -5,9 +5,9 @@
 #include "tools/common/listing.h"
 #include "tools/common/message.h"
 #include "tools/common/procfs.h"
-#include "tools/common/protocol.h"
 #include "tools/common/units.h"
-#include "tools/common/user-rundir.h"
+#include "tools/protocol/protocol.h"
+#include "tools/protocol/user-rundir.h"
 
 #define DELETED_MARK " (deleted)"
 

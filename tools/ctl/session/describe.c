@@ -3,9 +3,9 @@
 #include <stdarg.h>
 
 #include "tools/common/quote.h"
-#include "tools/common/session-options.h"
 #include "tools/common/units.h"
-#include "tools/print/format.h"
+#include "tools/protocol/session-options.h"
+#include "tools/text/format.h"
 
 void describe_line(struct buffer *out, const char *format, ...)
 {

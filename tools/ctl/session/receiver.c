@@ -8,8 +8,8 @@
 
 #include "tools/common/io.h"
 #include "tools/common/quote.h"
-#include "tools/common/trace-folder.h"
 #include "tools/ctf/clock-pairs.h"
+#include "tools/protocol/trace-folder.h"
 
 #define LONGEST_NAME 200
 

@@ -1,11 +1,11 @@
 /*
- * Turns frames (tools/common/frame.h) into trace directories. It trusts nothing in them: it makes
+ * Turns frames (tools/protocol/frame.h) into trace directories. It trusts nothing in them: it makes
  * every directory itself, under names of its own choosing, and appends whole packets only.
  */
 #ifndef LTTCTF_CTL_SESSION_RECEIVER_H
 #define LTTCTF_CTL_SESSION_RECEIVER_H
 
-#include "tools/common/frame.h"
+#include "tools/protocol/frame.h"
 
 struct receiver {
 	int directory;

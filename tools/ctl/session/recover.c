@@ -5,13 +5,13 @@
 
 #include "tools/common/io.h"
 #include "tools/common/message.h"
-#include "tools/common/private-rundir.h"
-#include "tools/common/user-rundir.h"
 #include "tools/ctl/arguments.h"
 #include "tools/ctl/commands.h"
 #include "tools/ctl/connection.h"
 #include "tools/ctl/output-dir.h"
 #include "tools/ctl/totals.h"
+#include "tools/protocol/private-rundir.h"
+#include "tools/protocol/user-rundir.h"
 
 static const char help[] =
 	"Usage: lttctf recover [RUNTIME-DIRECTORY] [OPTION]...\n"

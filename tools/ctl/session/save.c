@@ -6,11 +6,11 @@
 
 #include "tools/common/io.h"
 #include "tools/common/message.h"
-#include "tools/common/protocol.h"
 #include "tools/ctl/arguments.h"
 #include "tools/ctl/commands.h"
 #include "tools/ctl/connection.h"
 #include "tools/ctl/session/session-file.h"
+#include "tools/protocol/protocol.h"
 
 static const char help[] =
 	"Usage: lttctf save FILE [OPTION]...\n"

@@ -5,8 +5,8 @@
 #include <strings.h>
 
 #include "tools/common/quote.h"
-#include "tools/common/session-options.h"
 #include "tools/common/units.h"
+#include "tools/protocol/session-options.h"
 
 #define LONGEST_LINE (40 << 10)
 

@@ -1,12 +1,12 @@
 /* lttctf status: what a session is doing, process by process. */
 #include "tools/common/message.h"
-#include "tools/common/protocol.h"
 #include "tools/common/units.h"
 #include "tools/ctl/arguments.h"
 #include "tools/ctl/commands.h"
 #include "tools/ctl/connection.h"
 #include "tools/ctl/session/census.h"
 #include "tools/ctl/session/describe.h"
+#include "tools/protocol/protocol.h"
 
 #define MOST_ROWS 30
 

@@ -6,13 +6,13 @@
 
 #include "tools/common/listing.h"
 #include "tools/common/message.h"
-#include "tools/common/trace-folder.h"
 #include "tools/common/units.h"
-#include "tools/common/user-rundir.h"
 #include "tools/ctl/reading.h"
 #include "tools/ctl/session/receiver.h"
 #include "tools/print/json.h"
 #include "tools/print/text.h"
+#include "tools/protocol/trace-folder.h"
+#include "tools/protocol/user-rundir.h"
 
 struct viewer {
 	const struct view *view;

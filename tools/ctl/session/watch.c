@@ -1,12 +1,12 @@
 /* lttctf watch: events as they happen. */
 #include <unistd.h>
 
-#include "tools/common/frame.h"
 #include "tools/common/message.h"
 #include "tools/ctl/commands.h"
 #include "tools/ctl/connection.h"
 #include "tools/ctl/session/viewer.h"
 #include "tools/ctl/settings.h"
+#include "tools/protocol/frame.h"
 
 static const char help[] =
 	"Usage: lttctf watch [OPTION]...\n"

@@ -1,0 +1,68 @@
+/*
+ * A session as one byte stream, for --pipe and for `watch`. Each frame can be found and checked
+ * alone, so that a receiver goes on after bytes that were lost. Users may store such streams, so
+ * later versions go on reading this form.
+ */
+#ifndef LTTCTF_PROTOCOL_FRAME_H
+#define LTTCTF_PROTOCOL_FRAME_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "tools/common/buffer.h"
+
+#define FRAME_MAGIC "\x89LTTCTF"
+#define FRAME_VERSION 1
+#define MAX_FRAME_SIZE (64 << 20)
+
+/* In place of a stream's number. */
+#define FRAME_STREAM_OF_JOURNAL (UINT32_MAX - 1)
+
+enum frame_kind {
+	FRAME_METADATA = 1, /* a folder and a name, each with a terminator, then all of the text */
+	FRAME_PACKET = 2, /* `number` is the size of the metadata that it needs */
+	FRAME_TRACE_END = 3,
+	FRAME_PAUSE = 4, /* no more for now; `number` counts the session's lost events */
+	FRAME_END = 5,
+	FRAME_CLOCK_PAIRS = 6, /* more of them, as they are stored */
+};
+
+struct frame_head {
+	char magic[sizeof(FRAME_MAGIC) - 1];
+	uint8_t version;
+	uint32_t kind;
+	uint32_t size; /* of what follows */
+	uint64_t serial; /* counts the sender's frames from 0 */
+	uint64_t trace;
+	uint64_t number;
+	uint32_t stream;
+	uint32_t body_crc;
+	uint32_t reserved;
+	uint32_t head_crc; /* of all before it */
+};
+
+/* Call it first. Returns NULL, or a constant text that says why frames cannot be checked. */
+const char *frame_prepare(void);
+
+/* Completes the head, of which the caller has set the rest. */
+void frame_seal(struct frame_head *head, const char *body, size_t size);
+
+/* Starts as { 0 }, and its owner frees `input`. */
+struct frame_reader {
+	struct buffer input;
+	size_t used;
+	uint64_t damaged_bytes;
+	uint8_t unknown_version; /* 0 unless a frame had one */
+};
+
+/* Waits for more input. Returns false at its end. */
+bool frame_reader_fill(struct frame_reader *reader, int fd);
+
+/* Returns the body of the next sound frame, which lasts until the next call; NULL if none is whole.
+ */
+const char *frame_next(struct frame_reader *reader, struct frame_head *head);
+
+/* At the end of the input: takes the frame that is awaited for damage. False if there is none. */
+bool frame_give_up(struct frame_reader *reader);
+
+#endif

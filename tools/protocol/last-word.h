@@ -1,0 +1,21 @@
+/*
+ * The reply to a request that ends sessions, which cannot be asked for again. The daemon leaves it
+ * in the runtime directory first, and from then on those sessions are over, even if it is killed.
+ */
+#ifndef LTTCTF_PROTOCOL_LAST_WORD_H
+#define LTTCTF_PROTOCOL_LAST_WORD_H
+
+#include "tools/common/pairs.h"
+
+/* In the reply: the id of a session that it ends. */
+#define LAST_WORD_ENDS "ends-session"
+
+/* Where there is no room for it, the reply only goes by the socket. */
+void last_word_leave(int rundir, const struct pairs *reply);
+
+/* Fills `reply` if the last word is the answer to this request. */
+bool last_word_find(int rundir, const struct pairs *request, struct pairs *reply);
+
+bool last_word_ends(int rundir, uint64_t session_id);
+
+#endif

@@ -1,0 +1,134 @@
+#include "tools/protocol/private-rundir.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "liblttctf/rundir.h"
+#include "tools/common/listing.h"
+
+#define HOLDER_PREFIX "lttctf-record-"
+#define INNER_NAME "/run"
+
+/* A descendant that outlives the recording may add a file while we remove the others. */
+#define REMOVAL_TRIES 8
+
+static char *make_holder(const char *base)
+{
+	char *absolute = realpath(base, NULL);
+	char *holder;
+
+	if (!absolute)
+		return NULL;
+	holder = xformat("%s/" HOLDER_PREFIX "XXXXXX", absolute);
+	free(absolute);
+	if (strlen(holder) + strlen(INNER_NAME) >= LTTCTF_RUNDIR_PATH_SIZE)
+		errno = ENAMETOOLONG;
+	else if (mkdtemp(holder))
+		return holder;
+	free(holder);
+	return NULL;
+}
+
+static const char *usual_base(void)
+{
+	const char *chosen = secure_getenv(LTTCTF_RUNDIR_VARIABLE);
+
+	return chosen && *chosen ? chosen : "/dev/shm";
+}
+
+void private_rundir_find_all(const char *base, struct pairs *paths)
+{
+	char *real = realpath(base ?: usual_base(), NULL);
+	struct listing holders = listing_open(AT_FDCWD, real ?: "");
+
+	for (int i = 0; i < holders.count; i++) {
+		if (fnmatch(HOLDER_PREFIX "??????", listing_name(&holders, i), 0) == 0)
+			pairs_give(paths, "path",
+				   xformat("%s/%s" INNER_NAME, real, listing_name(&holders, i)));
+	}
+	listing_close(&holders);
+	free(real);
+}
+
+/* The descriptor stays open. Unlike flock(), this lock is not passed on to children. */
+static void mark_as_in_use(const char *holder)
+{
+	int fd = open(holder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (fd >= 0)
+		fcntl(fd, F_SETLK, &(struct flock){ .l_type = F_RDLCK });
+}
+
+char *private_rundir_make(char **error)
+{
+	const char *base = usual_base();
+	char *holder;
+	char *path;
+
+	mkdir(base, S_IRWXU);
+	holder = make_holder(base);
+	if (!holder) {
+		*error = xformat("cannot make a runtime directory in %s: %s; set %s to a directory "
+				 "that you can write to, best on a tmpfs",
+				 base, strerror(errno), LTTCTF_RUNDIR_VARIABLE);
+		return NULL;
+	}
+	/* The umask may have shut us out. */
+	chmod(holder, S_IRWXU);
+	mark_as_in_use(holder);
+	path = xformat("%s" INNER_NAME, holder);
+	free(holder);
+	return path;
+}
+
+static void remove_files(const char *path)
+{
+	DIR *directory = opendir(path);
+	const struct dirent *entry;
+
+	if (!directory)
+		return;
+	while ((entry = readdir(directory)))
+		unlinkat(dirfd(directory), entry->d_name, 0);
+	closedir(directory);
+}
+
+/* NULL if the directory is not a private one. */
+static char *holder_of(const char *path)
+{
+	if (fnmatch("/*" HOLDER_PREFIX "??????" INNER_NAME, path, 0) != 0)
+		return NULL;
+	return must_have(strndup(path, strlen(path) - strlen(INNER_NAME)));
+}
+
+bool private_rundir_has_maker(const char *path)
+{
+	char *holder = holder_of(path);
+	int fd = holder ? open(holder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+	struct flock lock = { .l_type = F_WRLCK };
+	bool is_locked = fd >= 0 && fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+
+	if (fd >= 0)
+		close(fd);
+	free(holder);
+	return is_locked;
+}
+
+void private_rundir_remove(const char *path)
+{
+	char *holder = holder_of(path);
+
+	for (int try = 0; holder && try < REMOVAL_TRIES; try++) {
+		remove_files(path);
+		rmdir(path);
+		remove_files(holder);
+		if (rmdir(holder) == 0 || errno != ENOTEMPTY)
+			break;
+	}
+	free(holder);
+}

@@ -1,0 +1,23 @@
+/*
+ * A runtime directory for one recording. It lies one level down in a fresh directory: a traced
+ * process makes a missing runtime directory but not its parent, so descendants that outlive the
+ * recording leave nothing behind.
+ */
+#ifndef LTTCTF_PROTOCOL_PRIVATE_RUNDIR_H
+#define LTTCTF_PROTOCOL_PRIVATE_RUNDIR_H
+
+#include "tools/common/pairs.h"
+
+/* Returns its absolute path, or NULL and a message in `error`. Either is the caller's to free. */
+char *private_rundir_make(char **error);
+
+/* Whether the process that made it is still there. False for any other directory. */
+bool private_rundir_has_maker(const char *path);
+
+/* Adds the paths of those that lie in `base`, or with NULL where new ones are made. */
+void private_rundir_find_all(const char *base, struct pairs *paths);
+
+/* Does nothing to a directory that was not made by the function above. */
+void private_rundir_remove(const char *path);
+
+#endif

@@ -1,0 +1,39 @@
+/*
+ * What the command and the daemon say to each other over a stream socket. A message is a 32-bit
+ * size and a list of pairs. A request starts with `version` and `do`, and gets one reply, which may
+ * hold `notice`s for the user, an `error` beside its results, a `refusal` in their place, or
+ * `again` if the request is to be repeated shortly. Both ends come from one installation; only a
+ * request to shut down is taken from any version. A request and its reply have the same `asked-ns`.
+ * One that a killed daemon may have carried out, wholly or in part, comes again with `is-repeated`.
+ */
+#ifndef LTTCTF_PROTOCOL_PROTOCOL_H
+#define LTTCTF_PROTOCOL_PROTOCOL_H
+
+#include <sys/un.h>
+
+#include "tools/common/pairs.h"
+
+#define MAX_REQUEST_SIZE (1 << 20)
+#define MAX_REPLY_SIZE (256 << 20)
+
+/* Files of the daemon's in the runtime directory. */
+#define SOCKET_NAME "socket"
+#define LOCK_NAME "lock"
+#define LEDGER_NAME "ledger"
+#define LAST_WORD_NAME "last-word"
+#define DEFINITION_PREFIX "session-"
+
+#define NO_SESSION_MESSAGE "there is no session; `lttctf create NAME` makes one"
+
+void message_encode(const struct pairs *message, struct buffer *out);
+
+/* These block. Receiving fails when the peer is gone, or sent something that is no message. */
+bool message_send(int socket, const struct pairs *message);
+bool message_receive(int socket, struct pairs *message);
+
+/* Valid while the directory's descriptor is open. Fails if the path is too long, without /proc. */
+bool socket_address(struct sockaddr_un *address, int rundir, const char *rundir_path);
+
+bool peer_is_own_user(int socket);
+
+#endif

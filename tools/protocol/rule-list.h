@@ -1,0 +1,41 @@
+/*
+ * A session's rules, in order. An event is recorded if any rule after the last `disable` of it
+ * takes it. They are given as settings: `enable`, `disable` or `snapshot-on` with patterns, and
+ * then what qualifies those patterns.
+ */
+#ifndef LTTCTF_PROTOCOL_RULE_LIST_H
+#define LTTCTF_PROTOCOL_RULE_LIST_H
+
+#include "tools/common/pairs.h"
+#include "tools/common/pattern.h"
+
+#define MOST_RULES 4096
+
+struct rule {
+	enum lttctf_rule_action action;
+	struct pattern pattern;
+	char *filter; /* or NULL */
+	unsigned int level_limit; /* as in struct lttctf_rule */
+	uint32_t sample_period;
+	uint64_t longer_than_ns;
+	bool wants_stacks;
+};
+
+struct rule_list {
+	struct rule *items;
+	size_t count;
+	size_t capacity;
+	size_t open_count; /* the last so many came from one setting, and may yet be qualified */
+};
+
+bool is_rule_setting(const char *name);
+
+/* Returns NULL, or a message for the caller to free. */
+char *rule_list_set(struct rule_list *list, const char *name, const char *value);
+
+/* The settings that make the rule. */
+void rule_describe(const struct rule *rule, struct pairs *out);
+
+void rule_list_free(struct rule_list *list);
+
+#endif

@@ -1,0 +1,36 @@
+/*
+ * Which processes a session takes events from. The last entry that matches a process decides; with
+ * no entry, every process is traced.
+ */
+#ifndef LTTCTF_PROTOCOL_TRACK_LIST_H
+#define LTTCTF_PROTOCOL_TRACK_LIST_H
+
+#include "tools/common/pairs.h"
+
+#define MOST_TRACK_ENTRIES 1024
+
+struct track_entry {
+	bool is_tracked;
+	int32_t pid; /* 0 where the glob over program names applies */
+	char *glob;
+};
+
+struct track_list {
+	struct track_entry *items;
+	size_t count;
+	size_t capacity;
+};
+
+/* track-pid, track-name, untrack-pid and untrack-name. */
+bool is_track_setting(const char *name);
+
+/* Returns NULL, or a message for the caller to free. */
+char *track_list_set(struct track_list *list, const char *name, const char *value);
+
+bool track_list_takes(const struct track_list *list, int32_t pid, const char *program);
+bool track_entry_matches(const struct track_entry *entry, int32_t pid, const char *program);
+
+void track_list_describe(const struct track_list *list, struct pairs *out);
+void track_list_free(struct track_list *list);
+
+#endif

@@ -1,0 +1,201 @@
+#include "tools/symbols/image.h"
+
+#include "tools/common/quote.h"
+#include "tools/ctf/stream.h"
+
+#define JOURNAL_FILE "process_info"
+#define LONGEST_COMMAND 4096
+/* Ids count up from 1, so a longer jump is damage. */
+#define LONGEST_JUMP (1 << 20)
+/* __libc_start_main and its helper, or clone and start_thread. */
+#define STARTING_FRAMES 2
+
+struct mapping {
+	struct mapping *earlier;
+	struct module *module;
+	uint64_t base;
+	uint64_t start;
+	int64_t loaded;
+};
+
+static uint64_t number_in(const struct ctf_item *event, const char *name)
+{
+	const struct ctf_value *value = ctf_value_member(&event->fields, name);
+
+	return value && ctf_integer_of(value->type) && ctf_number_size(value->type) <= 64 ?
+		       value->bits :
+		       0;
+}
+
+static char *text_of(struct image *image, const struct ctf_value *value)
+{
+	bool is_text = value && ctf_is_text(value->type);
+
+	return arena_text(&image->symbols->arena, is_text ? value->bytes : "",
+			  is_text ? ctf_value_text_length(value) : 0);
+}
+
+static const struct ctf_value *array_in(const struct ctf_item *event, const char *name)
+{
+	const struct ctf_value *value = ctf_value_member(&event->fields, name);
+
+	return value && value->type->kind == CTF_ARRAY ? value : NULL;
+}
+
+static void take_process(struct image *image, const struct ctf_item *event)
+{
+	const struct ctf_value *arguments = array_in(event, "argv");
+	struct buffer line = { 0 };
+
+	for (size_t i = 0; arguments && i < arguments->count && line.size < LONGEST_COMMAND; i++) {
+		struct ctf_value argument = ctf_value_element(arguments, i);
+		char *word = quote_for_shell(text_of(image, &argument));
+
+		buffer_add_text(&line, i ? " " : "");
+		buffer_add_text(&line, word);
+		free(word);
+	}
+	if (line.data)
+		image->command = arena_text(&image->symbols->arena, line.data, line.size);
+	image->directory = text_of(image, ctf_value_member(&event->fields, "cwd"));
+	image->parent_pid = (int64_t)number_in(event, "ppid");
+	image->introduced = event->time;
+	image->is_forked = number_in(event, "forked");
+	free(line.data);
+}
+
+static void take_module(struct image *image, const struct ctf_item *event)
+{
+	const char *path = text_of(image, ctf_value_member(&event->fields, "path"));
+	const char *build_id = text_of(image, ctf_value_member(&event->fields, "build_id"));
+	uint64_t size = number_in(event, "size");
+	char *key = xformat("%s %ju %s", build_id, (uintmax_t)size, path);
+	struct module *module =
+		dictionary_get(&image->symbols->modules, key, strlen(key), sizeof(*module));
+	struct mapping mapping = { image->mappings, module, number_in(event, "base"),
+				   number_in(event, "start"), event->time };
+
+	if (!module->path)
+		*module = (struct module){ image->symbols, path, basename(path),
+					   build_id,	   size, .first_loaded = event->time };
+	image->mappings = arena_copy(&image->symbols->arena, &mapping, sizeof(mapping));
+	free(key);
+}
+
+/* An unloaded module's range is in use again only once another has been loaded there. */
+struct place *image_place(const struct image *image, uint64_t address, int64_t time)
+{
+	for (const struct mapping *at = image->mappings; at; at = at->earlier) {
+		if (address - at->start < at->module->size &&
+		    (at->loaded <= time || at->loaded <= image->introduced))
+			return symbols_place(image->symbols, at->module, address - at->base);
+	}
+	return symbols_place(image->symbols, NULL, address);
+}
+
+static size_t without_start(struct place *const *places, size_t count)
+{
+	if (count > STARTING_FRAMES + 1 && !place_is_in(places[count - 1], "libc.so") &&
+	    place_is_in(places[count - 2], "libc.so"))
+		count--;
+	for (int i = 0; i < STARTING_FRAMES && count > 1; i++)
+		count -= place_is_in(places[count - 1], "libc.so");
+	return count;
+}
+
+static const struct stack *make_stack(struct image *image, const struct ctf_item *event,
+				      const struct ctf_value *frames)
+{
+	struct place **places = xcalloc(frames->count + 1, sizeof(void *));
+	bool is_truncated = number_in(event, "truncated");
+	size_t count = frames->count;
+	struct stack *stack;
+
+	/* A return address may be on the next line. The byte before it is part of the call. */
+	for (size_t i = 0; i < count; i++)
+		places[i] = image_place(image, ctf_value_element(frames, i).bits - 1, event->time);
+	count = is_truncated ? count : without_start(places, count);
+	stack = dictionary_get(&image->symbols->stacks, places,
+			       count * sizeof(void *) + is_truncated, sizeof(*stack));
+	*stack = (struct stack){ (const void *)dictionary_key(stack), count, is_truncated };
+	free(places);
+	return stack;
+}
+
+static void take_stack(struct image *image, const struct ctf_item *event)
+{
+	const struct ctf_value *frames = array_in(event, "frames");
+	uint64_t id = number_in(event, "id");
+
+	if (!frames || !ctf_array_is_packed(frames->type) || id > image->stack_count + LONGEST_JUMP)
+		return;
+	for (; image->stack_count <= id; image->stack_count++)
+		image->stacks = arena_extend(&image->symbols->arena, image->stacks,
+					     image->stack_count, sizeof(void *));
+	image->stacks[id] = make_stack(image, event, frames);
+}
+
+bool image_is_journal(const struct ctf_file *stream)
+{
+	return strncmp(basename(stream->path), JOURNAL_FILE, strlen(JOURNAL_FILE)) == 0;
+}
+
+/* Faults are left to whoever reads the events. */
+static void read_journal(struct image *image, const struct ctf_trace *trace, size_t file)
+{
+	struct ctf_pool pool = { 0 };
+	const struct ctf_item *item;
+	struct ctf_stream stream;
+
+	ctf_stream_open(&stream, trace, file, &pool);
+	while ((item = ctf_stream_next(&stream))->kind != CTF_ITEM_END) {
+		if (item->kind != CTF_ITEM_EVENT || !item->fields.type)
+			continue;
+		if (strcmp(item->event->class.name, "lttctf:stack") == 0)
+			take_stack(image, item);
+		else if (strcmp(item->event->class.name, "lttctf:module_load") == 0)
+			take_module(image, item);
+		else if (strcmp(item->event->class.name, "lttctf:process") == 0)
+			take_process(image, item);
+	}
+	ctf_stream_close(&stream);
+	free(pool.values);
+}
+
+const struct image *image_of(struct symbols *symbols, const struct ctf_trace *trace)
+{
+	struct image **slot = map_get(&symbols->images, trace->index);
+	struct image *image = *slot;
+
+	if (image)
+		return image;
+	*slot = image = arena_alloc(&symbols->arena, sizeof(*image));
+	*image = (struct image){ symbols, .parent_pid = -1 };
+	for (size_t i = 0; trace->metadata && i < trace->file_count; i++) {
+		if (image_is_journal(&trace->files[i]))
+			read_journal(image, trace, i);
+	}
+	return image;
+}
+
+static bool declares_stacks(const struct ctf_metadata *metadata)
+{
+	for (size_t i = 0; i < metadata->event_count; i++) {
+		if (strcmp(metadata->events[i].class.name, "lttctf:stack") == 0)
+			return true;
+	}
+	return false;
+}
+
+/* It comes last. If the program has a field of that name too, ours has a suffix. */
+int image_stack_field(const struct ctf_trace *trace, const struct ctf_event_class *class)
+{
+	int last = class->fields ? (int)class->fields->compound.count - 1 : -1;
+	const struct ctf_field *field = last < 0 ? NULL : &class->fields->compound.fields[last];
+
+	if (!field || strncmp(field->name, "stack", strlen("stack")) != 0 ||
+	    field->name[strlen("stack") + strspn(field->name + strlen("stack"), "_0123456789")] ||
+	    field->type->kind != CTF_INTEGER || field->type->integer.size != 32)
+		return -1;
+	return declares_stacks(trace->metadata) ? last : -1;
+}

@@ -1,0 +1,38 @@
+/*
+ * What a trace says of its process: command, modules and stacks. It is read ahead of the events,
+ * since a stack may be stamped after its first use, or outside the times that were asked for.
+ */
+#ifndef LTTCTF_SYMBOLS_IMAGE_H
+#define LTTCTF_SYMBOLS_IMAGE_H
+
+#include "tools/symbols/symbols.h"
+
+struct image {
+	struct symbols *symbols;
+	const char *command; /* this and the next are NULL if the trace does not say */
+	const char *directory;
+	int64_t parent_pid; /* or -1 */
+	bool is_forked;
+	int64_t introduced; /* a chunk or a snapshot gives this time to all that came before it */
+	struct mapping *mappings; /* the latest first */
+	const struct stack **stacks; /* by id */
+	size_t stack_count;
+};
+
+const struct image *image_of(struct symbols *symbols, const struct ctf_trace *trace);
+
+/* Whether the stream is the one that says all this. */
+bool image_is_journal(const struct ctf_file *stream);
+
+/* Returns NULL if the trace lacks it. */
+static inline const struct stack *image_stack(const struct image *image, uint64_t id)
+{
+	return id < image->stack_count ? image->stacks[id] : NULL;
+}
+
+struct place *image_place(const struct image *image, uint64_t address, int64_t time);
+
+/* The index of the field that holds the id of an event's stack, or -1. */
+int image_stack_field(const struct ctf_trace *trace, const struct ctf_event_class *class);
+
+#endif

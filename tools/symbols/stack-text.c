@@ -1,0 +1,146 @@
+#include "tools/symbols/stack-text.h"
+
+#include "tools/text/format.h"
+
+#define ANONYMOUS "(anonymous namespace)::"
+
+static bool starts_with(const char *text, const char *start)
+{
+	return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* An operator's brackets are part of its name. */
+static size_t operator_length(const char *text)
+{
+	size_t length = strlen("operator");
+
+	if (!starts_with(text, "operator"))
+		return 0;
+	return length + (starts_with(text + length, "()") ? 2 : strspn(text + length, "<>=-"));
+}
+
+void stack_add_short_name(struct buffer *out, const char *function)
+{
+	size_t start = out->size;
+	bool is_operator = false;
+	unsigned int depth = 0;
+
+	for (const char *at = function; *at; at++) {
+		size_t kept = operator_length(at);
+
+		if (kept) {
+			buffer_add(out, at, depth ? 0 : kept);
+			is_operator |= !depth;
+			at += kept - 1;
+		} else if (starts_with(at, ANONYMOUS)) {
+			at += strlen(ANONYMOUS) - 1;
+		} else if (*at == '<' || *at == '(') {
+			depth++;
+		} else if (depth) {
+			depth -= *at == '>' || *at == ')';
+		} else if (*at == ' ' && at > function && at[-1] == ')') {
+			/* A qualifier, or a clone's mark. A local class may follow. */
+			at += strcspn(at, ":") - 1;
+		} else if (*at == ' ' && !is_operator) {
+			out->size = start; /* That was a template's return type. */
+		} else {
+			buffer_add_byte(out, *at);
+		}
+	}
+	if (out->size == start)
+		buffer_add_text(out, function);
+}
+
+void stack_add_function(struct buffer *out, const struct frame *frame)
+{
+	if (frame->function) {
+		stack_add_short_name(out, frame->function);
+		return;
+	}
+	if (frame->place->module) {
+		buffer_add_text(out, frame->place->module->name);
+		buffer_add_byte(out, '+');
+	}
+	format_in_base(out, frame->place->address, 16);
+}
+
+/* Nameless frames in a row share their module's name. */
+static void add_frame(struct buffer *out, const struct frame *frame, const struct frame *before)
+{
+	if (before && !before->function && !frame->function && frame->place->module &&
+	    frame->place->module == before->place->module) {
+		buffer_add_byte(out, '+');
+		format_in_base(out, frame->place->address, 16);
+	} else {
+		stack_add_function(out, frame);
+	}
+	if (!frame->file || !frame->line)
+		return;
+	buffer_add_byte(out, ' ');
+	buffer_add_text(out, basename(frame->file));
+	buffer_add_byte(out, ':');
+	format_unsigned(out, frame->line);
+}
+
+void stack_add_text(struct buffer *out, const struct stack *stack, size_t most)
+{
+	const struct frame *before = NULL;
+	bool is_cut = stack->is_truncated;
+	size_t shown = 0;
+
+	for (size_t i = 0; i < stack->count; i++) {
+		size_t count = 1;
+		const struct frame *frames =
+			shown < most ? place_frames(stack->places[i], &count) : NULL;
+
+		for (size_t j = 0; j < count; j++) {
+			is_cut |= shown == most;
+			if (shown == most)
+				break;
+			buffer_add_text(out, shown++ ? STACK_SEPARATOR : "");
+			add_frame(out, &frames[j], before);
+			before = &frames[j];
+		}
+	}
+	if (is_cut)
+		buffer_add_text(out, shown ? STACK_SEPARATOR "..." : "...");
+}
+
+static void add_member(struct buffer *out, const char *key, const char *text)
+{
+	buffer_add_text(out, key);
+	if (text)
+		format_json_string(out, text);
+	else
+		buffer_add_text(out, "null");
+}
+
+static void add_json_frame(struct buffer *out, const struct frame *frame)
+{
+	const struct module *module = frame->place->module;
+
+	add_member(out, "{\"function\":", frame->function);
+	add_member(out, ",\"file\":", frame->file);
+	buffer_add_text(out, ",\"line\":");
+	format_unsigned(out, frame->line);
+	buffer_add_text(out, frame->is_inlined ? ",\"inlined\":true" : ",\"inlined\":false");
+	add_member(out, ",\"module\":", module ? module->path : NULL);
+	buffer_add_text(out, ",\"address\":");
+	format_unsigned(out, frame->place->address);
+	buffer_add_byte(out, '}');
+}
+
+void stack_add_json(struct buffer *out, const struct stack *stack)
+{
+	buffer_add_byte(out, '[');
+	for (size_t i = 0; stack && i < stack->count; i++) {
+		size_t count;
+		const struct frame *frames = place_frames(stack->places[i], &count);
+
+		for (size_t j = 0; j < count; j++) {
+			buffer_add_text(out, i || j ? "," : "");
+			add_json_frame(out, &frames[j]);
+		}
+	}
+	buffer_add_byte(out, ']');
+}

@@ -1,0 +1,95 @@
+/* libdwfl searches a symbol table from its start for every address, so a sorted copy is kept. */
+#include "tools/symbols/binary.h"
+
+/* Ranges seldom overlap, and then not by many. */
+#define MOST_OVERLAPPING 16
+
+void *range_search(void *items, size_t count, size_t item_size, uint64_t address)
+{
+	size_t after = 0;
+
+	for (size_t end = items ? count : 0; after < end;) {
+		size_t middle = after + (end - after) / 2;
+		const struct address_range *range = (void *)((char *)items + middle * item_size);
+
+		if (range->start <= address)
+			after = middle + 1;
+		else
+			end = middle;
+	}
+	for (size_t back = 1; back <= after && back <= MOST_OVERLAPPING; back++) {
+		struct address_range *range = (void *)((char *)items + (after - back) * item_size);
+
+		if (address - range->start < range->size)
+			return range;
+	}
+	return NULL;
+}
+
+/* Of aliases, the one that a programmer would have written comes last, and so is found. */
+static int compare_symbols(const void *left, const void *right)
+{
+	const struct elf_symbol *one = left;
+	const struct elf_symbol *other = right;
+	int underscores = (int)strspn(other->name, "_") - (int)strspn(one->name, "_");
+	int length = (int)strcspn(other->name, "@") - (int)strcspn(one->name, "@");
+
+	if (one->range.start != other->range.start)
+		return one->range.start < other->range.start ? -1 : 1;
+	if (one->is_exported != other->is_exported)
+		return one->is_exported ? 1 : -1;
+	if (underscores || length)
+		return underscores ? underscores : length;
+	return strcmp(other->name, one->name);
+}
+
+static void add_section(struct binary *binary, size_t *capacity, Elf *elf, Elf_Scn *section,
+			const GElf_Shdr *header)
+{
+	Elf_Data *data = dw.elf_getdata(section, NULL);
+	GElf_Sym symbol;
+
+	for (int i = 0; data && dw.gelf_getsym(data, i, &symbol); i++) {
+		const char *name = dw.elf_strptr(elf, header->sh_link, symbol.st_name);
+		int type = GELF_ST_TYPE(symbol.st_info);
+
+		if (!name || !*name || !symbol.st_size || symbol.st_shndx == SHN_UNDEF ||
+		    (type != STT_FUNC && type != STT_OBJECT))
+			continue;
+		binary->symbols = xgrow(binary->symbols, capacity, binary->symbol_count + 1,
+					sizeof(*binary->symbols));
+		binary->symbols[binary->symbol_count++] = (struct elf_symbol){
+			{ symbol.st_value, symbol.st_size },
+			name,
+			GELF_ST_BIND(symbol.st_info) != STB_LOCAL,
+		};
+	}
+}
+
+static void add_file(struct binary *binary, size_t *capacity, Elf *elf)
+{
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL; (section = dw.elf_nextscn(elf, section));) {
+		if (dw.gelf_getshdr(section, &header) &&
+		    (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM))
+			add_section(binary, capacity, elf, section, &header);
+	}
+}
+
+const struct elf_symbol *binary_symbol_at(struct binary *binary, uint64_t address)
+{
+	size_t capacity = 0;
+
+	if (!binary->has_symbols) {
+		binary->has_symbols = true;
+		add_file(binary, &capacity, binary->code);
+		if (binary->debug && binary->debug != binary->code)
+			add_file(binary, &capacity, binary->debug);
+		if (binary->symbols)
+			qsort(binary->symbols, binary->symbol_count, sizeof(*binary->symbols),
+			      compare_symbols);
+	}
+	return range_search(binary->symbols, binary->symbol_count, sizeof(*binary->symbols),
+			    address);
+}
