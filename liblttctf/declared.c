@@ -8,7 +8,7 @@
 
 struct packing {
 	const struct lttctf_field *fields;
-	const struct lttctf_value *values;
+	const struct lttctf_field_value *values;
 	uint64_t slots[2 * LTTCTF_MAX_FIELDS];
 };
 
@@ -22,7 +22,7 @@ static bool fits(uint64_t value, uint8_t type)
 
 /* Returns false if an integer is out of its type's range. */
 static bool pack_value(uint64_t *slot, const struct lttctf_field *field,
-		       const struct lttctf_value *value)
+		       const struct lttctf_field_value *value)
 {
 	bool is_array = field->type == LTTCTF_TYPE_ARRAY;
 
@@ -60,7 +60,7 @@ static bool pack_fields(struct packing *packing, size_t first, size_t end, const
 }
 
 static int record(struct lttctf_tracepoint *tracepoint, struct lttctf_span *span,
-		  const struct lttctf_value *values, size_t count)
+		  const struct lttctf_field_value *values, size_t count)
 {
 	struct packing packing;
 
@@ -86,14 +86,14 @@ int lttctf_enabled(struct lttctf_tracepoint *tracepoint)
 	return tracepoint && lttctf_site_is_on(&tracepoint->site);
 }
 
-int lttctf_record(struct lttctf_tracepoint *tracepoint, const struct lttctf_value *values,
+int lttctf_record(struct lttctf_tracepoint *tracepoint, const struct lttctf_field_value *values,
 		  size_t count)
 {
 	return record(tracepoint, NULL, values, count);
 }
 
 int lttctf_record_begin(struct lttctf_tracepoint *tracepoint, struct lttctf_span *span,
-			const struct lttctf_value *values, size_t count)
+			const struct lttctf_field_value *values, size_t count)
 {
 	span->sessions = 0;
 	return record(tracepoint, span, values, count);

@@ -6,7 +6,7 @@
  *
  *	lttctf_declare(&step, "vm:step", LTTCTF_LEVEL_DEBUG, fields, 1);
  *	if (lttctf_enabled(step))
- *		lttctf_record(step, &(struct lttctf_value){ .as.natural = line }, 1);
+ *		lttctf_record(step, &(struct lttctf_field_value){ .as.natural = line }, 1);
  *
  * Failure is a negative errno value, and errno itself is kept. Every function may be used from any
  * thread and in a signal handler. With -DLTTCTF_DISABLE they do nothing, and need no library.
@@ -59,7 +59,7 @@ struct lttctf_field_spec {
 };
 
 /* One for each field. Those of a structure, and of options that are not chosen, are not read. */
-struct lttctf_value {
+struct lttctf_field_value {
 	union {
 		int64_t integer;
 		uint64_t natural; /* also a bool */
@@ -100,11 +100,11 @@ LTTCTF_API_ int lttctf_enabled(struct lttctf_tracepoint *tracepoint);
  * it is enabled, with -ERANGE if an integer does not fit its type. Nothing is recorded then.
  */
 LTTCTF_API_ int lttctf_record(struct lttctf_tracepoint *tracepoint,
-			      const struct lttctf_value *values, size_t count);
+			      const struct lttctf_field_value *values, size_t count);
 
 /* The same for a span. `span` is 64 bytes, and ready for lttctf_record_end() even on failure. */
 LTTCTF_API_ int lttctf_record_begin(struct lttctf_tracepoint *tracepoint, struct lttctf_span *span,
-				    const struct lttctf_value *values, size_t count);
+				    const struct lttctf_field_value *values, size_t count);
 
 /* A span ends once, however often this is called. */
 LTTCTF_API_ void lttctf_record_end(struct lttctf_span *span);

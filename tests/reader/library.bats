@@ -21,6 +21,12 @@ build_example() {
 	assert_contains "$output" 'allocate asked for 1234 bytes'
 }
 
+@test "all public headers can be included together" {
+	printf '#include <lttctf/%s.h>\n' reader lttctf tracepoint abi >all.c
+	cc -Wall -Wextra -Werror -fsyntax-only -I"$SOURCE/include" all.c
+	c++ -Wall -Wextra -Werror -fsyntax-only -I"$SOURCE/include" -x c++ all.c
+}
+
 @test "it exports what its header declares and no more, and needs no runtime" {
 	diff <(nm -D --defined-only "$BUILD/.libs/liblttctf-reader.so" | awk '$2 != "A" { print $3 }' | sort) \
 		<(grep -oE 'lttctf_[a-z_]+\(' "$SOURCE/include/lttctf/reader.h" | sed 's/(/@@LTTCTF_READER_1/' | sort -u)

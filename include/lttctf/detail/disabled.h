@@ -30,14 +30,14 @@ static __inline__ int lttctf_enabled(struct lttctf_tracepoint *tracepoint)
 }
 
 static __inline__ int lttctf_record(struct lttctf_tracepoint *tracepoint,
-				    const struct lttctf_value *values, size_t count)
+				    const struct lttctf_field_value *values, size_t count)
 {
 	return 0;
 }
 
 static __inline__ int lttctf_record_begin(struct lttctf_tracepoint *tracepoint,
 					  struct lttctf_span *span,
-					  const struct lttctf_value *values, size_t count)
+					  const struct lttctf_field_value *values, size_t count)
 {
 	return 0;
 }

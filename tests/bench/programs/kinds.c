@@ -17,8 +17,8 @@ static void emit(uint64_t first, uint64_t count)
 	long kind = 0;
 
 	for (uint64_t turn = first; turn < first + count; turn++) {
-		const struct lttctf_value values[] = { { .as.natural = (uint32_t)turn },
-						       { .as.natural = turn } };
+		const struct lttctf_field_value values[] = { { .as.natural = (uint32_t)turn },
+							     { .as.natural = turn } };
 
 		lttctf_record(kinds[kind], values, 2);
 		kind = kind + 1 < kind_count ? kind + 1 : 0;

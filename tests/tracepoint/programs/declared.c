@@ -53,7 +53,7 @@ static void bad_declarations(void)
 
 static void points(void)
 {
-	struct lttctf_value values[] = { { .as.integer = -128 }, { .as.pointer = "text" } };
+	struct lttctf_field_value values[] = { { .as.integer = -128 }, { .as.pointer = "text" } };
 	struct lttctf_span span;
 
 	EXPECT(0, DECLARE(FIELD("small", LTTCTF_TYPE_INT8), FIELD("text", LTTCTF_TYPE_STRING)));
@@ -75,7 +75,7 @@ static void points(void)
 static void spans(void)
 {
 	const struct lttctf_field_spec field = FIELD("ratio", LTTCTF_TYPE_FLOAT);
-	const struct lttctf_value value = { .as.single = 0.5F };
+	const struct lttctf_field_value value = { .as.single = 0.5F };
 	struct lttctf_span span;
 
 	EXPECT(0, lttctf_declare_span(&event, "t:job", LTTCTF_LEVEL_DEBUG, &field, 1));
