@@ -55,6 +55,7 @@ tools_libsessiond_a_SOURCES = \
 	tools/sessiond/field-names.c tools/sessiond/field-names.h \
 	tools/sessiond/fleet.c tools/sessiond/fleet.h \
 	tools/sessiond/flight.c tools/sessiond/flight.h \
+	tools/sessiond/handoff.h \
 	tools/sessiond/harvest.c tools/sessiond/harvest.h \
 	tools/sessiond/journal.c tools/sessiond/journal.h \
 	tools/sessiond/ledger.c tools/sessiond/ledger.h \

@@ -1,4 +1,5 @@
 UNIT_TESTS += \
+	tests/unit/fleet-test \
 	tests/unit/glob-test \
 	tests/unit/packet-test \
 	tests/unit/parsers-test \
@@ -8,6 +9,7 @@ UNIT_TESTS += \
 BATS_TESTS += tests/unit/layers.bats
 EXTRA_DIST += tests/unit/unit.h
 
+tests_unit_fleet_test_LDADD = $(UNIT_LIBS)
 tests_unit_glob_test_LDADD = $(UNIT_LIBS)
 tests_unit_packet_test_LDADD = $(UNIT_LIBS)
 tests_unit_parsers_test_LDADD = $(UNIT_LIBS)

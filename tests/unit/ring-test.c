@@ -1,5 +1,6 @@
 #include <pthread.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "tests/unit/ring-rig.h"
@@ -68,12 +69,20 @@ static void overwrite_refuses_nothing_and_keeps_the_last_event(void **state)
 	}
 }
 
+/* qemu-user claims to take any advice, and so cannot say that there is no memory. */
+static void need_real_madvise(void)
+{
+	if (madvise(NULL, 0, -1) == 0)
+		skip();
+}
+
 static void a_ring_short_of_memory_wraps_early(void **state)
 {
 	uint32_t page = getpagesize();
 	uint64_t wraps = 0;
 
 	(void)state;
+	need_real_madvise();
 	for (uint64_t seed = 0; seed < SEEDS; seed++) {
 		open_ring(seed % 2 ? LTTCTF_ON_FULL_OVERWRITE : LTTCTF_ON_FULL_DISCARD,
 			  page / 4 << seed / 2 % 5, 32, page << seed % 3);
@@ -88,6 +97,7 @@ static void a_ring_short_of_memory_wraps_early(void **state)
 static void a_ring_with_no_memory_counts_its_events(void **state)
 {
 	(void)state;
+	need_real_madvise();
 	open_ring(LTTCTF_ON_FULL_WAIT, 1024, 4, 0);
 	assert_false(rig_write(&rig, SMALLEST_EVENT));
 	rig_settle(&rig);

@@ -15,6 +15,8 @@
 #define SHORTEST_SLEW_NS (100 * LTTCTF_NS_PER_MS)
 /* The kernel steers its clocks by up to a tenth. More than this part is a jump of the counter. */
 #define STEERING_DIVISOR 8
+/* A measured frequency is wrong by less than this part. */
+#define ERROR_DIVISOR 1000
 /* Far more than the counters of two processors differ by. */
 #define SKEW_NS LTTCTF_NS_PER_MS
 
@@ -66,6 +68,17 @@ static uint64_t measure_frequency(struct calibration *calibration)
 		       1;
 }
 
+/* A counter that began at the epoch, as qemu's does, must not seem older for an error of measuring.
+ */
+static void fit_to_epoch(struct ctf_clock *clock, const struct clock_reading *now)
+{
+	uint64_t least =
+		now->wall_ns > 0 ? scale(now->ticks, LTTCTF_NS_PER_SECOND, now->wall_ns) + 1 : 0;
+
+	if (least > clock->frequency && least - clock->frequency < clock->frequency / ERROR_DIVISOR)
+		clock->frequency = least;
+}
+
 const struct ctf_clock *calibration_freeze(struct calibration *calibration)
 {
 	struct ctf_clock *frozen = &calibration->frozen;
@@ -83,6 +96,7 @@ const struct ctf_clock *calibration_freeze(struct calibration *calibration)
 	frozen->frequency = counts_cycles ? measure_frequency(calibration) : LTTCTF_NS_PER_SECOND;
 
 	now = calibration->anchor = calibration->latest = clock_reading_take(calibration->clock, 0);
+	fit_to_epoch(frozen, &now);
 	running_ns = (int64_t)scale(now.ticks, LTTCTF_NS_PER_SECOND, frozen->frequency);
 	/* Readers refuse a negative offset, which a machine that believes it is 1970 would give. */
 	zero_ns = now.wall_ns > running_ns ? now.wall_ns - running_ns : 0;

@@ -9,6 +9,7 @@
 #include "tools/sessiond/chunks.h"
 #include "tools/sessiond/control-file.h"
 #include "tools/sessiond/flight.h"
+#include "tools/sessiond/handoff.h"
 #include "tools/sessiond/round.h"
 
 /* How long the last events of a thread that has gone quiet stay in its ring. */
@@ -36,6 +37,7 @@ static void run_jobs(struct collector *collector)
 	while ((node = __cds_wfcq_dequeue_blocking(&collector->jobs, &collector->jobs_tail))) {
 		struct job *job = caa_container_of(node, struct job, node);
 
+		handoff_take(job);
 		job->run(job->context);
 		sem_post(&job->done);
 	}
@@ -181,6 +183,7 @@ void collector_run(struct collector *collector, void (*job)(void *context), void
 
 	cds_wfcq_node_init(&queued.node);
 	sem_init(&queued.done, 0, 0);
+	handoff_give(&queued);
 	cds_wfcq_enqueue(&collector->jobs, &collector->jobs_tail, &queued.node);
 	collector_wake(collector);
 	TEMP_FAILURE_RETRY(sem_wait(&queued.done));

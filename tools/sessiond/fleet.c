@@ -1,10 +1,12 @@
 #include "tools/sessiond/fleet.h"
 
+#include <pthread.h>
 #include <urcu/urcu-mb.h>
 /* This needs the flavour first. */
 #include <urcu/rculfhash.h>
 
 #include "tools/common/listing.h"
+#include "tools/sessiond/handoff.h"
 
 #define BUCKETS 256
 
@@ -44,6 +46,7 @@ static void remove_entries(struct fleet *fleet, bool removes_all)
 
 	urcu_mb_read_lock();
 	cds_lfht_for_each_entry(fleet->processes, &iterator, entry, node) {
+		handoff_take(entry);
 		if (removes_all || process_is_spent(&entry->process)) {
 			/* The file goes first, or a scan meanwhile would add it again. */
 			process_close(&entry->process);
@@ -55,6 +58,7 @@ static void remove_entries(struct fleet *fleet, bool removes_all)
 	urcu_mb_read_unlock();
 	if (removed)
 		urcu_mb_synchronize_rcu();
+	handoff_take(fleet);
 	while (removed) {
 		entry = removed;
 		removed = entry->next_removed;
@@ -81,8 +85,10 @@ void fleet_walk(struct fleet *fleet, void (*visit)(struct process *process, void
 	struct entry *entry;
 
 	urcu_mb_read_lock();
-	cds_lfht_for_each_entry(fleet->processes, &iterator, entry, node)
+	cds_lfht_for_each_entry(fleet->processes, &iterator, entry, node) {
+		handoff_take(entry);
 		visit(&entry->process, context);
+	}
 	urcu_mb_read_unlock();
 }
 
@@ -107,7 +113,10 @@ static unsigned long hash_of(const char *name)
 
 static int has_name(struct cds_lfht_node *node, const void *name)
 {
-	return strcmp(caa_container_of(node, struct entry, node)->name, name) == 0;
+	struct entry *entry = caa_container_of(node, struct entry, node);
+
+	handoff_take(entry);
+	return strcmp(entry->name, name) == 0;
 }
 
 static struct entry *add_entry(struct fleet *fleet, const char *name)
@@ -117,12 +126,15 @@ static struct entry *add_entry(struct fleet *fleet, const char *name)
 	entry->name = xstrdup(name);
 	process_init(&entry->process, fleet->rundir, entry->name);
 	cds_lfht_node_init(&entry->node);
+	handoff_give(entry);
 	cds_lfht_add(fleet->processes, hash_of(name), &entry->node);
 	return entry;
 }
 
 void fleet_notice_file(struct fleet *fleet, const char *name, bool may_have_ended)
 {
+	/* Both threads notice files, and cds_lfht_add_unique() would not keep the order. */
+	static pthread_mutex_t adding = PTHREAD_MUTEX_INITIALIZER;
 	struct cds_lfht_iter iterator;
 	struct cds_lfht_node *node;
 	struct entry *entry;
@@ -130,11 +142,14 @@ void fleet_notice_file(struct fleet *fleet, const char *name, bool may_have_ende
 	if (strncmp(name, LTTCTF_BUFFER_PREFIX, strlen(LTTCTF_BUFFER_PREFIX)) != 0)
 		return;
 	urcu_mb_read_lock();
+	pthread_mutex_lock(&adding);
 	cds_lfht_lookup(fleet->processes, hash_of(name), has_name, name, &iterator);
 	node = cds_lfht_iter_get_node(&iterator);
 	entry = node ? caa_container_of(node, struct entry, node) : add_entry(fleet, name);
+	pthread_mutex_unlock(&adding);
 	if (may_have_ended)
 		entry->suspected_ns = lttctf_monotonic_ns();
+	handoff_give(fleet);
 	urcu_mb_read_unlock();
 }
 

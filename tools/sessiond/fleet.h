@@ -1,6 +1,6 @@
 /*
  * The processes of the runtime directory, in an RCU hash table: the control thread adds to it while
- * the collector walks it and takes from it, and neither waits for the other.
+ * the collector walks it and takes from it, and neither waits for the other except to add.
  */
 #ifndef LTTCTF_SESSIOND_FLEET_H
 #define LTTCTF_SESSIOND_FLEET_H

@@ -6,7 +6,7 @@
 /* The source of a numbered series of test:count events. */
 struct writer {
 	uint32_t id;
-	uint64_t serial;
+	_Atomic uint64_t serial;
 };
 
 extern struct writer main_writer;
