@@ -48,7 +48,7 @@ assert_tests_pass() {
 		run_one "$1" "$2" "$test" >tap 2>&1 || failed+=("$test")
 		grep -v '^ok ' tap | cut -c 1-500
 		note "$test: $(grep '^ok ' tap | grep -vic '# skip') passed," \
-			"$(grep -ic '^ok .*# skip' tap) skipped, $(grep -c '^not ok ' tap) failed"
+			"$(grep -ic '^ok .*# skip' tap) skipped, $(grep -iv '# skip' tap | grep -c '^not ok ') failed"
 		grep -q '^ok ' tap || failed+=("$test")
 	done
 	assert_equal "${failed[*]}" ''
