@@ -41,7 +41,7 @@ in_namespace() {
 }
 
 @test "a session goes on when a full disk has room again, and a snapshot counts what did not fit" {
-	with_small_disk 400k '"$LTTCTF" create flight -o small/flight -e "test:*" --flight && "$LTTCTF" start &&
+	with_small_disk 400k '"$LTTCTF" create flight -o flight -e "test:*" --flight && "$LTTCTF" start &&
 		"$LTTCTF" create main -o small/trace -e "test:*" --on-full wait && "$LTTCTF" start
 		cat /dev/zero >small/filler; "$WORKLOAD" emit=1000; "$LTTCTF" stop
 		rm small/filler; "$LTTCTF" start; "$WORKLOAD" writer=7 emit=77; "$LTTCTF" destroy 2>destroyed

@@ -9,8 +9,8 @@ LAYERS=(liblttctf preload tools/{common,ctf,filter,protocol,sessiond,text,symbol
 @test "no folder includes a header of one above it" {
 	assert_equal "$(cd "$SOURCE" && printf '%s\n' liblttctf/ preload/ tools/*/ | sort)" \
 		"$(printf '%s/\n' "${LAYERS[@]}" | sort)"
-	for ((i = 0; i < ${#LAYERS[@]} - 1; i++)); do
-		above=$(IFS='|' && echo "${LAYERS[*]:i+1}")
-		run -1 grep -rE --include='*.[ch]' "^#include \"($above)/" "$SOURCE/${LAYERS[i]}"
+	for ((level = 0; level < ${#LAYERS[@]} - 1; level++)); do
+		above=$(IFS='|' && echo "${LAYERS[*]:level+1}")
+		run -1 grep -rE --include='*.[ch]' "^#include \"($above)/" "$SOURCE/${LAYERS[level]}"
 	done
 }

@@ -156,6 +156,8 @@ static void snapshot_unasked(struct collector *collector, struct session *sessio
 
 	session->flight.wanted_for = SNAPSHOT_NONE;
 	if (session_is_recording(session)) {
+		/* The request may have come before the news of its process. */
+		fleet_scan(&collector->fleet);
 		round_of_families(collector, session, store_family, collector);
 		session->state->parts_finished++;
 	} else {

@@ -15,8 +15,10 @@ int store_reserve_room(const struct store *store)
 {
 	int fd = openat(store->directory, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, S_IRUSR | S_IWUSR);
 
-	if (fd >= 0)
-		posix_fallocate(fd, 0, RESERVED_BYTES);
+	for (off_t size = RESERVED_BYTES; fd >= 0 && size > 0; size -= RESERVED_BYTES / 8) {
+		if (posix_fallocate(fd, 0, size) == 0)
+			break;
+	}
 	return fd;
 }
 
