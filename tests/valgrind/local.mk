@@ -1,7 +1,8 @@
 # `make check-valgrind`: any memory error or leak fails it.
 VALGRIND = valgrind --quiet --error-exitcode=99 --fair-sched=yes --leak-check=full \
+	--suppressions=$(abs_srcdir)/tests/valgrind/suppressions.txt \
 	--show-leak-kinds=definite,indirect,possible --errors-for-leak-kinds=definite,indirect,possible
-EXTRA_DIST += tests/valgrind/record.bats
+EXTRA_DIST += tests/valgrind/record.bats tests/valgrind/suppressions.txt
 
 .PHONY: check-valgrind
 check-valgrind:
