@@ -14,7 +14,8 @@ under_valgrind() {
 	# Without the synonym, valgrind would replace the shim's malloc as well as libc's.
 	run --separate-stderr "${checker[@]}" --trace-children=yes --log-file="$PWD/logs/%p.%n" \
 		--soname-synonyms=somalloc=nouserintercepts "$LTTCTF" "${@:2}"
-	reports=$(cat logs/*)
+	# valgrind 3.19 says in five lines that it lacks pidfd_open, which the daemon can do without.
+	reports=$(sed '/WARNING: unhandled .* syscall: 434$/,+4d' logs/*)
 	assert_equal "$status" "$1" || fail "$reports"
 }
 
