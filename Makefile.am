@@ -43,6 +43,8 @@ include packaging/local.mk
 include liblttctf/local.mk
 include preload/local.mk
 include tools/local.mk
+include tools/sessiond/local.mk
+include tools/ctl/local.mk
 include tools/ctf/local.mk
 include tools/reading.mk
 include tools/analysis/local.mk

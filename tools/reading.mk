@@ -1,4 +1,4 @@
-# The commands that read traces.
+# What the commands that read traces are made of.
 noinst_LIBRARIES += tools/libreading.a
 
 tools_libreading_a_SOURCES = \
@@ -33,10 +33,3 @@ tools_libreading_a_SOURCES = \
 
 READING_LIBS = tools/libreading.a tools/libctf.la tools/libcommon.a liblttctf/libshared.la \
 	$(UUID_LIBS)
-
-lttctf_SOURCES += \
-	tools/ctl/check.c \
-	tools/ctl/convert.c \
-	tools/ctl/print.c \
-	tools/ctl/reading.c tools/ctl/reading.h \
-	tools/ctl/repair.c
