@@ -123,6 +123,20 @@ load session
 	assert_equal "$(verified_in trace)" '2 events, 0 skipped, up to 1'
 }
 
+@test "track takes untrack back, and no later command narrows the session to that process" {
+	serve first
+	serve second
+	begin
+	ctl untrack --pid "${PID[first]}"
+	ctl track --pid "${PID[first]}"
+	tell second slow=1
+	ctl enable other:thing
+	tell second slow=2
+	tell first slow=3
+	ctl destroy
+	assert_equal "$(values_in trace test:slow ms)" '1 2 3'
+}
+
 @test "tracking what cannot be traced is pointed out" {
 	serve app
 	begin

@@ -5,7 +5,8 @@ UNIT_TESTS += \
 	tests/unit/parsers-test \
 	tests/unit/quote-test \
 	tests/unit/ring-test \
-	tests/unit/rules-test
+	tests/unit/rules-test \
+	tests/unit/settings-test
 BATS_TESTS += tests/unit/layers.bats
 EXTRA_DIST += tests/unit/unit.h
 
@@ -15,6 +16,7 @@ tests_unit_packet_test_LDADD = $(UNIT_LIBS)
 tests_unit_parsers_test_LDADD = $(UNIT_LIBS)
 tests_unit_quote_test_LDADD = $(UNIT_LIBS)
 tests_unit_rules_test_LDADD = $(UNIT_LIBS)
+tests_unit_settings_test_LDADD = $(UNIT_LIBS)
 
 # The writer alone: the whole runtime would make a buffer file when it is loaded.
 tests_unit_ring_test_SOURCES = tests/unit/ring-test.c tests/unit/ring-rig.c tests/unit/ring-rig.h \

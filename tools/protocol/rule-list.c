@@ -215,7 +215,11 @@ char *rule_list_set(struct rule_list *list, const char *name, const char *value)
 
 void rule_describe(const struct rule *rule, struct pairs *out)
 {
-	pairs_add(out, action_names[rule->action], rule->pattern.text);
+	const char *text = rule->pattern.text;
+
+	/* What is left of !!x is a name, and must not be read as an exclusion again. */
+	pairs_give(out, action_names[rule->action],
+		   xformat("%s%s", text[0] == '!' ? "\\" : "", text));
 	if (rule->filter)
 		pairs_add(out, "filter", rule->filter);
 	if (rule->level_limit)

@@ -93,7 +93,12 @@ bool track_list_takes(const struct track_list *list, int32_t pid, const char *pr
 
 void track_list_describe(const struct track_list *list, struct pairs *out)
 {
-	for (size_t i = 0; i < list->count; i++) {
+	size_t first = 0;
+
+	/* These only took an `untrack` back. Said first, they would shut out all other processes. */
+	while (first < list->count && list->items[first].is_tracked)
+		first++;
+	for (size_t i = first; i < list->count; i++) {
 		const struct track_entry *entry = &list->items[i];
 
 		if (i == 0 && is_everything(entry) && list->count > 1 && entry[1].is_tracked)

@@ -30,6 +30,7 @@ char *track_list_set(struct track_list *list, const char *name, const char *valu
 bool track_list_takes(const struct track_list *list, int32_t pid, const char *program);
 bool track_entry_matches(const struct track_entry *entry, int32_t pid, const char *program);
 
+/* Settings that make a list which takes the same processes. */
 void track_list_describe(const struct track_list *list, struct pairs *out);
 void track_list_free(struct track_list *list);
 
