@@ -175,6 +175,15 @@ load session
 	assert_equal "$(verified_in trace)" '5 events, 20 skipped, up to 24'
 }
 
+@test "clear also forgets the losses of processes that had no buffer file" {
+	begin
+	prlimit --fsize=0 "$WORKLOAD" emit=10
+	ctl clear
+	prlimit --fsize=0 "$WORKLOAD" emit=3
+	ctl destroy
+	assert_equal "$(closing_count lost) $(checked .lost)" '3 3'
+}
+
 @test "stop shows every loss in the trace, and the session can go on" {
 	serve app
 	begin --buffer-size 4K
