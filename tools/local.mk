@@ -18,6 +18,7 @@ tools_libcommon_a_SOURCES = \
 	tools/filter/filter.c tools/filter/filter.h \
 	tools/protocol/frame.c tools/protocol/frame.h \
 	tools/protocol/last-word.c tools/protocol/last-word.h \
+	tools/protocol/pairs-file.c tools/protocol/pairs-file.h \
 	tools/protocol/preload-list.c tools/protocol/preload-list.h \
 	tools/protocol/private-rundir.c tools/protocol/private-rundir.h \
 	tools/protocol/protocol.c tools/protocol/protocol.h \

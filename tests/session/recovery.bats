@@ -71,6 +71,26 @@ load session
 	assert_equal "$(verified_in trace)" '10 events, 0 skipped, up to 9'
 }
 
+@test "a session that was being destroyed does not interrupt the others when they are resumed" {
+	ctl create ending --pipe 'cat >/dev/null; until [ -e go ]; do sleep 0.02; done'
+	serve app
+	begin --on-full wait
+	"$LTTCTF" destroy ending 3>&- &
+	destroyer=$!
+	is_closing() { [[ $(status_of .state ending) == closing ]]; }
+	eventually is_closing
+	kill -KILL "$destroyer"
+	kill_daemon
+	tell app flood=100
+	ctl status
+	tell app calm
+	# A gap may be too short to show, so the rules before the present ones must name main too.
+	id_of_main() { od -An -t u8 -j $((65536 * (2 + $1) + 64)) -N 8 "$TEST_RUNDIR/control"; }
+	assert_equal "$(id_of_main 0)" "$(id_of_main 1)"
+	ctl destroy
+	assert_accounted "$SERIAL"
+}
+
 kill_recording() {
 	stop_daemon
 	touch go

@@ -1,39 +1,23 @@
 #include "tools/protocol/last-word.h"
 
-#include <fcntl.h>
-#include <unistd.h>
+#include <stdlib.h>
 
-#include "tools/common/io.h"
+#include "tools/protocol/pairs-file.h"
 #include "tools/protocol/protocol.h"
 
 void last_word_leave(int rundir, const struct pairs *reply)
 {
-	struct buffer bytes = { 0 };
-
-	pairs_encode(reply, &bytes);
-	replace_file(rundir, LAST_WORD_NAME, bytes.data, bytes.size);
-	free(bytes.data);
+	pairs_file_store(rundir, LAST_WORD_NAME, reply);
 }
 
-static struct pairs load(int rundir)
+struct pairs last_word_load(int rundir)
 {
-	int fd = openat(rundir, LAST_WORD_NAME, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
-	struct buffer bytes = { 0 };
-	struct pairs word = { 0 };
-
-	if (fd < 0)
-		return word;
-	if (read_all(fd, &bytes, MAX_REPLY_SIZE) < 0 ||
-	    !pairs_decode(&word, bytes.data, bytes.size))
-		pairs_free(&word);
-	close(fd);
-	free(bytes.data);
-	return word;
+	return pairs_file_load(rundir, LAST_WORD_NAME);
 }
 
 bool last_word_find(int rundir, const struct pairs *request, struct pairs *reply)
 {
-	struct pairs word = load(rundir);
+	struct pairs word = last_word_load(rundir);
 	bool is_answer =
 		word.count && pairs_number(&word, "asked-ns") == pairs_number(request, "asked-ns");
 
@@ -45,14 +29,11 @@ bool last_word_find(int rundir, const struct pairs *request, struct pairs *reply
 	return is_answer;
 }
 
-bool last_word_ends(int rundir, uint64_t session_id)
+bool last_word_ends(const struct pairs *word, uint64_t session_id)
 {
-	struct pairs word = load(rundir);
-	bool ends = false;
-
-	FOR_EACH_PAIR(pair, &word)
-		ends |= pair_is(pair, LAST_WORD_ENDS) &&
-			strtoull(pair->value, NULL, 10) == session_id;
-	pairs_free(&word);
-	return ends;
+	FOR_EACH_PAIR(pair, word) {
+		if (pair_is(pair, LAST_WORD_ENDS) && strtoull(pair->value, NULL, 10) == session_id)
+			return true;
+	}
+	return false;
 }

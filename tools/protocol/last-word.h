@@ -16,6 +16,8 @@ void last_word_leave(int rundir, const struct pairs *reply);
 /* Fills `reply` if the last word is the answer to this request. */
 bool last_word_find(int rundir, const struct pairs *request, struct pairs *reply);
 
-bool last_word_ends(int rundir, uint64_t session_id);
+/* Empty if there is none. */
+struct pairs last_word_load(int rundir);
+bool last_word_ends(const struct pairs *word, uint64_t session_id);
 
 #endif

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "tools/common/io.h"
+#include "tools/protocol/pairs-file.h"
 #include "tools/protocol/protocol.h"
 
 /* Raise the low part when a member changes its meaning but the size stays. */
@@ -53,26 +53,12 @@ static struct file_name name_of(unsigned int index)
 
 int ledger_store_settings(int rundir, unsigned int index, const struct pairs *settings)
 {
-	struct buffer bytes = { 0 };
-	int result;
-
-	pairs_encode(settings, &bytes);
-	result = replace_file(rundir, name_of(index).text, bytes.data, bytes.size);
-	free(bytes.data);
-	return result;
+	return pairs_file_store(rundir, name_of(index).text, settings);
 }
 
-bool ledger_load_settings(int rundir, unsigned int index, struct pairs *settings)
+struct pairs ledger_load_settings(int rundir, unsigned int index)
 {
-	int fd = openat(rundir, name_of(index).text, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
-	struct buffer bytes = { 0 };
-	bool is_loaded = fd >= 0 && read_all(fd, &bytes, MAX_REQUEST_SIZE) == 0 &&
-			 pairs_decode(settings, bytes.data, bytes.size);
-
-	if (fd >= 0)
-		close(fd);
-	free(bytes.data);
-	return is_loaded;
+	return pairs_file_load(rundir, name_of(index).text);
 }
 
 void ledger_forget(struct ledger *ledger, int rundir, unsigned int index)

@@ -53,9 +53,9 @@ struct ledger {
 struct ledger *ledger_open(int rundir);
 void ledger_close(struct ledger *ledger);
 
-/* The first returns 0 or a negative errno value. */
+/* As pairs_file_store() and pairs_file_load(). */
 int ledger_store_settings(int rundir, unsigned int index, const struct pairs *settings);
-bool ledger_load_settings(int rundir, unsigned int index, struct pairs *settings);
+struct pairs ledger_load_settings(int rundir, unsigned int index);
 
 void ledger_forget(struct ledger *ledger, int rundir, unsigned int index);
 

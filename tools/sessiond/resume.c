@@ -21,21 +21,14 @@ static void give_up_on(struct daemon *daemon, unsigned int index, const char *na
 	ledger_forget(daemon->ledger, daemon->rundir, index);
 }
 
-/* Returns NULL, having said why, if it cannot be had. */
-static struct session *load_session(struct daemon *daemon, unsigned int index)
+static void load_session(struct daemon *daemon, unsigned int index)
 {
 	const struct session_state *state = &daemon->ledger->sessions[index];
-	struct pairs settings = { 0 };
-	struct session *session = NULL;
+	struct pairs settings = ledger_load_settings(daemon->rundir, index);
 	char *error = NULL;
+	struct session *session =
+		settings.count ? session_create(&settings, state->kind, &error) : NULL;
 
-	if (!state->id || state->kind == SESSION_WATCH ||
-	    last_word_ends(daemon->rundir, state->id)) {
-		ledger_forget(daemon->ledger, daemon->rundir, index);
-		return NULL;
-	}
-	if (ledger_load_settings(daemon->rundir, index, &settings))
-		session = session_create(&settings, state->kind, &error);
 	if (session) {
 		session_place(session, daemon->ledger, index, false);
 		totals_lose_unsent(&session->state->totals);
@@ -47,7 +40,22 @@ static struct session *load_session(struct daemon *daemon, unsigned int index)
 			   error ?: xstrdup("its settings are gone"));
 	}
 	pairs_free(&settings);
-	return session;
+}
+
+static void load_sessions(struct daemon *daemon)
+{
+	struct pairs last_word = last_word_load(daemon->rundir);
+
+	for (unsigned int i = 0; i < LTTCTF_MAX_SESSIONS; i++) {
+		const struct session_state *state = &daemon->ledger->sessions[i];
+
+		if (!state->id || state->kind == SESSION_WATCH ||
+		    last_word_ends(&last_word, state->id))
+			ledger_forget(daemon->ledger, daemon->rundir, i);
+		else
+			load_session(daemon, i);
+	}
+	pairs_free(&last_word);
 }
 
 /* It is kept, since the buffers may have lost by now what it holds. */
@@ -109,8 +117,10 @@ static void tell_of_resumption(struct daemon *daemon, const struct session *sess
 
 void resume_sessions(struct daemon *daemon)
 {
+	/* All of them first: a removal publishes the rules, and those must leave none out. */
+	load_sessions(daemon);
 	for (unsigned int i = 0; i < LTTCTF_MAX_SESSIONS; i++) {
-		struct session *session = load_session(daemon, i);
+		struct session *session = daemon->collector->table.sessions[i];
 
 		if (session && session->is_closed && session->options.pipe)
 			lifecycle_remove(daemon, session);
@@ -237,8 +247,7 @@ void resume_for_recovery(struct daemon *daemon, const char *output, bool redirec
 	struct collector *collector = daemon->collector;
 	unsigned int count = 0;
 
-	for (unsigned int i = 0; i < LTTCTF_MAX_SESSIONS; i++)
-		load_session(daemon, i);
+	load_sessions(daemon);
 	daemon_discover(daemon);
 	fleet_walk(&collector->fleet, find_unknown_sessions, daemon);
 	FOR_EACH_SESSION(session, &collector->table)
