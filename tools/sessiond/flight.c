@@ -1,7 +1,5 @@
 #include "tools/sessiond/flight.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -47,16 +45,14 @@ static void write_snapshot(struct snapshot *snapshot, struct pairs *result)
 {
 	struct session *session = snapshot->session;
 	struct tally tally = { .total = &(struct totals){ 0 } };
-	int reserve =
-		snapshot->store.kind == STORE_DIRECTORY ? store_reserve_room(&snapshot->store) : -1;
 
+	store_reserve_room(&snapshot->store);
 	snapshot->store.tally = &tally;
 	snapshot->store.since = calibration_now(&session->state->calibration);
 	snapshot->last_turn_ns = lttctf_monotonic_ns();
 	fleet_scan(&snapshot->collector->fleet);
 	fleet_walk(&snapshot->collector->fleet, snapshot_process, snapshot);
-	if (reserve >= 0)
-		close(reserve);
+	store_release_room(&snapshot->store);
 	leftovers_store(session, &snapshot->store);
 	tally_report(&tally, result);
 	totals_report(tally.total, result);
@@ -66,16 +62,15 @@ static void write_snapshot(struct snapshot *snapshot, struct pairs *result)
 
 static char *write_to_directory(struct snapshot *snapshot, const char *path, struct pairs *result)
 {
-	int directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	int opened = store_open_directory(&snapshot->store, path);
 
-	if (directory < 0)
+	if (opened < 0)
 		return xformat("cannot write a snapshot to %s: %s; choose a directory with "
 			       "`lttctf snapshot -o`",
-			       path, strerror(errno));
-	snapshot->store = (struct store){ STORE_DIRECTORY, directory, .path = path };
+			       path, strerror(-opened));
 	pairs_add(result, "output", path);
 	write_snapshot(snapshot, result);
-	close(directory);
+	store_close(&snapshot->store);
 	return NULL;
 }
 
@@ -95,7 +90,7 @@ static void count_snapshot(struct collector *collector, struct session *session,
 char *flight_snapshot(struct collector *collector, struct session *session, const char *path,
 		      const char *reason, struct pairs *result)
 {
-	struct snapshot snapshot = { collector, .session = session };
+	struct snapshot snapshot = { collector, session, .store = UNOPENED_STORE };
 	char *error = NULL;
 	char *name;
 
@@ -103,7 +98,7 @@ char *flight_snapshot(struct collector *collector, struct session *session, cons
 		return write_to_directory(&snapshot, path, result);
 	name = part_next_name(session, reason);
 	if (session->store.kind == STORE_LINK) {
-		snapshot.store = (struct store){ STORE_LINK, .path = name, .link = &session->link };
+		store_open_link(&snapshot.store, &session->link, name);
 		write_snapshot(&snapshot, result);
 	} else {
 		char *own_path = xformat("%s/%s", session->store.path, name);

@@ -84,8 +84,10 @@ void harvest_discard(struct family *family, struct drain_workspace *workspace)
 {
 	struct store *store = family->store;
 	struct tally tally = { .total = &(struct totals){ 0 } };
-	struct store nowhere = { .kind = STORE_NOWHERE, .undo = store->undo, .tally = &tally };
+	struct store nowhere = UNOPENED_STORE;
 
+	nowhere.undo = store->undo;
+	nowhere.tally = &tally;
 	family_close_traces(family);
 	family->store = &nowhere;
 	harvest_all(family, workspace);

@@ -214,7 +214,7 @@ static void close_session(struct daemon *daemon, struct session *session)
 
 	session->is_closed = true;
 	round_end_session(collector, session);
-	session_release_reserve(session);
+	store_release_room(&session->store);
 	if (!session_keeps_events(session))
 		leftovers_store(session, &session->store);
 	if (session_options_rotate(options) ||

@@ -236,8 +236,7 @@ static void close_last_snapshot(struct daemon *daemon, struct session *session)
 
 	if (!error) {
 		adopt_half_made_part(daemon, session);
-		close(session->store.directory);
-		session->store.directory = -1;
+		store_close(&session->store);
 	}
 	free(error);
 }

@@ -64,7 +64,7 @@ struct session *session_create(const struct pairs *settings, enum session_kind k
 	struct session_options *options = &session->options;
 
 	session->kind = kind;
-	session->store.directory = session->reserve = -1;
+	session->store = UNOPENED_STORE;
 	session->link.outbox.fd = -1;
 	session_options_init(options, kind == SESSION_RECORDING ? LTTCTF_ON_FULL_WAIT :
 								  LTTCTF_ON_FULL_DISCARD);
@@ -114,8 +114,7 @@ void session_place(struct session *session, struct ledger *ledger, unsigned int 
 void session_open_link(struct session *session, int fd, uint64_t comfortable_bytes)
 {
 	link_open(&session->link, fd, comfortable_bytes);
-	session->store.kind = STORE_LINK;
-	session->store.link = &session->link;
+	store_open_link(&session->store, &session->link, NULL);
 }
 
 static char *open_pipe(struct session *session)
@@ -139,33 +138,23 @@ static char *open_pipe(struct session *session)
 char *session_open_store(struct session *session)
 {
 	const char *output = session->options.output;
+	int result;
 
 	if (session->options.pipe)
 		return open_pipe(session);
 	if (!output || output[0] != '/')
 		return xstrdup("the session has no output directory");
-	session->store.kind = STORE_DIRECTORY;
-	session->store.path = output;
-	session->store.directory = open(output, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (session->store.directory < 0)
-		return xformat("cannot open %s: %s", output, strerror(errno));
+	result = store_open_directory(&session->store, output);
+	if (result < 0)
+		return xformat("cannot open %s: %s", output, strerror(-result));
 	if (!session_keeps_events(session))
-		session->reserve = store_reserve_room(&session->store);
+		store_reserve_room(&session->store);
 	return NULL;
-}
-
-void session_release_reserve(struct session *session)
-{
-	if (session->reserve >= 0)
-		close(session->reserve);
-	session->reserve = -1;
 }
 
 void session_free(struct session *session)
 {
-	session_release_reserve(session);
-	if (session->store.directory >= 0)
-		close(session->store.directory);
+	store_close(&session->store);
 	outbox_close(&session->link.outbox);
 	command_abandon(&session->pipe);
 	command_abandon(&session->hook);

@@ -39,7 +39,6 @@ struct session {
 	char hostname[HOST_NAME_MAX + 1];
 
 	struct store store;
-	int reserve; /* room in the store for the last count of losses, or -1 */
 	struct link link;
 	struct command pipe;
 	struct command hook;
@@ -86,7 +85,6 @@ void session_place(struct session *session, struct ledger *ledger, unsigned int 
 char *session_open_store(struct session *session);
 void session_open_link(struct session *session, int fd, uint64_t comfortable_bytes);
 
-void session_release_reserve(struct session *session);
 void session_free(struct session *session);
 
 void session_begin_chunk(struct session *session);

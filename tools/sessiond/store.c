@@ -11,15 +11,48 @@
 
 #define RESERVED_BYTES (32 << 10)
 
-int store_reserve_room(const struct store *store)
+int store_open_directory(struct store *store, const char *path)
 {
-	int fd = openat(store->directory, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, S_IRUSR | S_IWUSR);
+	store->kind = STORE_DIRECTORY;
+	store->path = path;
+	store->directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	return store->directory < 0 ? -errno : 0;
+}
 
+void store_open_link(struct store *store, struct link *link, const char *folder)
+{
+	store->kind = STORE_LINK;
+	store->path = folder;
+	store->link = link;
+}
+
+void store_close(struct store *store)
+{
+	store_release_room(store);
+	if (store->directory >= 0)
+		close(store->directory);
+	store->directory = -1;
+}
+
+void store_reserve_room(struct store *store)
+{
+	int fd;
+
+	if (store->kind != STORE_DIRECTORY)
+		return;
+	fd = openat(store->directory, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, S_IRUSR | S_IWUSR);
 	for (off_t size = RESERVED_BYTES; fd >= 0 && size > 0; size -= RESERVED_BYTES / 8) {
 		if (posix_fallocate(fd, 0, size) == 0)
 			break;
 	}
-	return fd;
+	store->reserve = fd;
+}
+
+void store_release_room(struct store *store)
+{
+	if (store->reserve >= 0)
+		close(store->reserve);
+	store->reserve = -1;
 }
 
 static int write_metadata(struct store *store, struct stored_trace *trace, const char *text,

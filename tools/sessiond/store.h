@@ -8,7 +8,8 @@
 
 struct store {
 	enum { STORE_NOWHERE, STORE_DIRECTORY, STORE_LINK } kind;
-	int directory;
+	int directory; /* or -1 */
+	int reserve; /* a nameless file that holds room in the directory, or -1 */
 	const char *path; /* the directory's; with a link, a folder for the receiver, or NULL */
 	struct link *link;
 	struct undo *undo; /* NULL for a snapshot, which leaves the rings as they are */
@@ -17,12 +18,20 @@ struct store {
 	uint64_t full_at; /* unless 0, the total of bytes at which its chunk is to end */
 };
 
+#define UNOPENED_STORE ((struct store){ .kind = STORE_NOWHERE, .directory = -1, .reserve = -1 })
+
 /* What a store keeps of one trace. */
 struct stored_trace {
 	char *name; /* PROGRAM-PID; in a directory, with a suffix if that was taken */
 	uint64_t id;
 	size_t metadata_size; /* 0 until the trace is there */
 };
+
+/* The path or folder, and the link, must outlive the store. Returns 0 or a negative errno value. */
+int store_open_directory(struct store *store, const char *path);
+void store_open_link(struct store *store, struct link *link, const char *folder);
+/* A link stays open, since it is not the store's own. */
+void store_close(struct store *store);
 
 /* These three return 0 or a negative errno value. */
 int store_put_metadata(struct store *store, struct stored_trace *trace, const char *text,
@@ -34,11 +43,9 @@ int store_put_packet(struct store *store, const struct stored_trace *trace,
 
 void store_end_trace(struct store *store, struct stored_trace *trace);
 
-/*
- * Sets aside room in a directory for one small trace, if it can. Closing the descriptor gives the
- * room back. Returns -1 otherwise.
- */
-int store_reserve_room(const struct store *store);
+/* Sets aside room in a directory, if it can, so that a full disk takes the last count of losses. */
+void store_reserve_room(struct store *store);
+void store_release_room(struct store *store);
 
 static inline bool store_is_congested(const struct store *store)
 {
