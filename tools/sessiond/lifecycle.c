@@ -210,15 +210,14 @@ void lifecycle_cut_link(struct session *session)
 static void close_session(struct daemon *daemon, struct session *session)
 {
 	struct collector *collector = daemon->collector;
-	const struct session_options *options = &session->options;
 
 	session->is_closed = true;
 	round_end_session(collector, session);
 	store_release_room(&session->store);
 	if (!session_keeps_events(session))
 		leftovers_store(session, &session->store);
-	if (session_options_rotate(options) ||
-	    (!options->flight && !session->was_flight && session->state->parts_finished))
+	if (session->part_kind == PART_CHUNK &&
+	    (session_options_rotate(&session->options) || session->state->parts_finished))
 		chunk_rotate(collector, session);
 	escapes_report(&session->escapes, &session->tally);
 	if (session->store.kind == STORE_LINK)

@@ -17,7 +17,7 @@ char *part_next_name(const struct session *session, const char *reason)
 	char stamp[32];
 
 	strftime(stamp, sizeof(stamp), "%Y%m%dT%H%M%S", localtime_r(&now, &local));
-	return xformat("%s-%06" PRIu64 "-%s%s%s", session->options.flight ? "snapshot" : "chunk",
+	return xformat("%s-%06" PRIu64 "-%s%s%s", part_kind_name(session->part_kind),
 		       session->state->parts_finished + 1, stamp, reason ? "-" : "", reason ?: "");
 }
 

@@ -215,7 +215,6 @@ static void make_plain(struct session *session, char *output)
 	}
 	options->pipe = options->on_rotate = NULL;
 	options->rotate_size = options->rotate_every_ns = options->keep_size = 0;
-	session->was_flight = options->flight;
 	options->flight = false;
 	session->flight.wanted_for = SNAPSHOT_NONE;
 	session->kind = SESSION_NAMED;
@@ -256,7 +255,7 @@ void resume_for_recovery(struct daemon *daemon, const char *output, bool redirec
 
 		if (!session)
 			continue;
-		/* While it still knows whether its parts are snapshots. */
+		/* In its own directory, which make_plain() may leave for another. */
 		if (session_keeps_events(session) && session->options.output)
 			close_last_snapshot(daemon, session);
 		if (!redirects && can_write_to(session->options.output))

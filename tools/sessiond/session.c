@@ -77,6 +77,7 @@ struct session *session_create(const struct pairs *settings, enum session_kind k
 		session_free(session);
 		return NULL;
 	}
+	session->part_kind = options->flight ? PART_SNAPSHOT : PART_CHUNK;
 	if (options->keep_size && !options->rotate_size && !options->flight)
 		options->rotate_size = options->keep_size / CHUNKS_IN_KEEP;
 	gethostname(session->hostname, sizeof(session->hostname) - 1);

@@ -12,6 +12,14 @@
 
 #define DEPARTURES_KEPT 32
 
+/* Of the finished parts of its output (parts.h). */
+enum part_kind { PART_CHUNK, PART_SNAPSHOT };
+
+static inline const char *part_kind_name(enum part_kind kind)
+{
+	return kind == PART_SNAPSHOT ? "snapshot" : "chunk";
+}
+
 struct flight {
 	enum snapshot_cause wanted_for; /* of a snapshot that has yet to be begun */
 	uint64_t last_ns; /* of the latest that no command asked for */
@@ -29,10 +37,10 @@ struct session {
 	struct session_state *state; /* in the ledger */
 	struct lttctf_session_settings settings;
 	enum session_kind kind;
+	enum part_kind part_kind; /* stays when a recovery makes a flight recorder plain */
 	unsigned int index; /* in the table, the ledger and the control file */
 	const struct session *leader; /* whose rules a watcher follows, if any */
 	bool was_resumed;
-	bool was_flight; /* until a recovery made it plain, so its parts are no chunks */
 	bool totals_were_reset; /* when it was resumed */
 	bool is_unwanted; /* it is to end, though no command waits for that */
 	bool is_closed; /* its traces are finished */

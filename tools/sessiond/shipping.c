@@ -39,7 +39,7 @@ static void fail_part(struct collector *collector, struct session *session, cons
 {
 	tell(collector, session,
 	     xformat("the --on-rotate command %s for %s %" PRIu64 "; ship that one by hand",
-		     complaint, session->options.flight ? "snapshot" : "chunk",
+		     complaint, part_kind_name(session->part_kind),
 		     session->state->parts_shipped + 1));
 }
 

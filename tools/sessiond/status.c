@@ -10,6 +10,8 @@ void status_add_summary(const struct daemon *daemon, const struct session *sessi
 {
 	static const char *const phases[] = { "stopped", "running", "closing" };
 	const struct session_state *state = session->state;
+	/* The command takes parts for chunks, unless the session is still a flight recorder. */
+	bool shows_parts = session->part_kind == PART_CHUNK || session->options.flight;
 	uint64_t now = lttctf_monotonic_ns();
 
 	pairs_add(reply, "session", session->options.name);
@@ -18,8 +20,8 @@ void status_add_summary(const struct daemon *daemon, const struct session *sessi
 	pairs_add_number(reply, "is-current", daemon->ledger->current_id == session->settings.id);
 	pairs_add_number(reply, "stops-in-ns",
 			 state->stop_at_ns > now ? state->stop_at_ns - now : 0);
-	pairs_add_number(reply, "parts", session->was_flight ? 0 : state->parts_finished);
-	pairs_add_number(reply, "parts-removed", session->was_flight ? 0 : state->parts_removed);
+	pairs_add_number(reply, "parts", shows_parts ? state->parts_finished : 0);
+	pairs_add_number(reply, "parts-removed", shows_parts ? state->parts_removed : 0);
 	pairs_add_number(reply, "hits-passed-over", session->flight.hits_passed_over);
 	pairs_add_number(reply, "is-flight", session->options.flight);
 	pairs_add_number(reply, "buffer-bytes", session->options.buffer_size);
