@@ -68,6 +68,22 @@ in_namespace() {
 	done
 }
 
+@test "a flight recorder says so when a small /dev/shm has cut its history short" {
+	local notice='workload \(pid [0-9]+\) kept less history than --buffer-size.*enlarge /dev/shm'
+
+	# Room for less than one sub-buffer, for several, and for all.
+	for size in 400k 1m 8m; do
+		small="mount -t tmpfs -o size=$size,mode=700 none $TEST_RUNDIR"
+		expected=$([[ $size == 8m ]] && echo 0 || echo 1)
+		in_namespace "$small"' && "$LTTCTF" record -o trace -e "test:*" --flight -- "$WORKLOAD" emit=200000'
+		assert_accounted 200000
+		assert_equal "$(grep -cE "$notice" <<<"$stderr")" "$expected"
+		in_namespace "$small"' && "$LTTCTF" create main -o trace -e "test:*" --flight && "$LTTCTF" start &&
+			"$WORKLOAD" emit=200000 && "$LTTCTF" snapshot; "$LTTCTF" shutdown 2>/dev/null'
+		assert_equal "$(grep -cE "$notice" <<<"$stderr")" "$expected"
+	done
+}
+
 @test "without MADV_POPULATE_WRITE all is recorded, and a full /dev/shm still raises no SIGBUS" {
 	record --stacks -e 'test:*' -- "$WORKLOAD" old-kernel "exec=$WORKLOAD" emit=50000 fork=5 answer
 	assert_equal "$output" 50000

@@ -200,7 +200,10 @@ static void store_records(struct drain *drain, struct drain_workspace *workspace
 	drain->done.overwritten_bytes += chunk->overwritten_bytes;
 	if (chunk->starts_sub_buffer) {
 		if (!apply_sync(drain, chunk, at)) {
-			drain->done.damaged_bytes += was_left_out(drain, chunk) ? 0 : chunk->size;
+			if (was_left_out(drain, chunk))
+				drain->has_shrunk = true;
+			else
+				drain->done.damaged_bytes += chunk->size;
 			return;
 		}
 		at += sizeof(struct lttctf_sync_record);
@@ -210,10 +213,12 @@ static void store_records(struct drain *drain, struct drain_workspace *workspace
 		at += sizeof(struct lttctf_sync_record);
 	if (at == end || is_mark(at, LTTCTF_RECORD_PAD))
 		return;
-	if (is_mark(at, LTTCTF_RECORD_WRAP))
+	if (is_mark(at, LTTCTF_RECORD_WRAP)) {
 		ring_reader_skip_to_next_lap(&drain->reader);
-	else
+		drain->has_shrunk = true;
+	} else {
 		drain->done.damaged_bytes += (size_t)(end - at);
+	}
 }
 
 void drain_store_chunk(struct drain *drain, struct drain_workspace *workspace,
@@ -266,8 +271,11 @@ void drain_settle(struct drain *drain, bool is_last)
 		trace_stream_count_lost(stream_of(drain), 0, LOSS_DAMAGE);
 	}
 	account_for_discarded(drain, reader->shared->discarded);
+	if (drain->stream && drain->has_shrunk)
+		trace_stream_count_lost(drain->stream, 0, LOSS_SHRUNK_RING);
 	if (drain->stream)
 		trace_stream_show_losses(drain->stream);
+	drain->has_shrunk = false;
 	checkpoint_commit(drain, reader->position);
 }
 

@@ -62,6 +62,11 @@ void tally_tell_loss(struct tally *tally, const char *program, int pid, const st
 {
 	if (counts->lost || (counts->causes & LOSS_DAMAGE))
 		tally_add_notice(tally, counts->lost, describe_loss(program, pid, counts));
+	if (counts->overwritten && (counts->causes & LOSS_SHRUNK_RING))
+		tally_add_notice(tally, 0,
+				 xformat("%s (pid %d) kept less history than --buffer-size allows, "
+					 "because the runtime directory was full; enlarge /dev/shm",
+					 program, pid));
 }
 
 void tally_add_notice(struct tally *tally, uint64_t weight, char *text)

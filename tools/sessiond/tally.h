@@ -14,6 +14,7 @@ enum {
 	LOSS_DAMAGE = 1 << 17,
 	LOSS_STORAGE = 1 << 18,
 	LOSS_LINK = 1 << 19,
+	LOSS_SHRUNK_RING = 1 << 20, /* explains overwritten events, not lost ones */
 };
 
 /* A count beyond this is damage: at a billion events a second it would take days. */
@@ -58,7 +59,7 @@ struct tally {
 /* A forked child and the program that it executes are one process, whichever is met first. */
 void tally_count_process(struct tally *tally, int32_t pid, bool is_forked);
 
-/* Adds a notice if the process has lost events. */
+/* Adds a notice if the process has lost events, or had them overwritten too soon. */
 void tally_tell_loss(struct tally *tally, const char *program, int pid,
 		     const struct counts *counts);
 

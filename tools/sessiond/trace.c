@@ -132,6 +132,7 @@ void trace_stream_count_overwritten(struct trace_stream *stream, uint64_t count)
 	/* A skipped number makes other readers show the gap. */
 	stream->file.info.sequence_number += count > 0;
 	stream->file.info.overwritten += count;
+	stream->trace->counts->overwritten += count;
 	stream->trace->store->tally->total->overwritten += count;
 }
 
