@@ -12,7 +12,7 @@
  * program order is right, and not that the barriers listed in layout.h enforce it: it would pass
  * with every one of them removed. Nor does it cover the compiler's reordering around a signal, a
  * torn 64-bit access, or the order in which pread() copies. Also left out are the doorbell, which
- * only hastens the reader, damage, changes of owner, a third level of nesting, and chunks of more
+ * only hastens the reader, damage, changes of owner, a third level of nesting, and slices of more
  * than one packet.
  *
  * FAULT plants one of the faults named below, which the search must then find.
@@ -332,13 +332,13 @@ inline account_for_discarded(total)
 
 inline store_event()
 {
-	assert(bit_of(chunk[at].value) > S.stored); /* once, and in order */
-	S.stored = S.stored | bit_of(chunk[at].value);
+	assert(bit_of(slice[at].value) > S.stored); /* once, and in order */
+	S.stored = S.stored | bit_of(slice[at].value);
 	S.count++;
 	D.events++
 }
 
-#define is_sync(at) (chunk[at].kind == SYNC && chunk[at].value == position + at)
+#define is_sync(at) (slice[at].kind == SYNC && slice[at].value == position + at)
 
 inline store_records()
 {
@@ -356,17 +356,17 @@ inline store_records()
 	:: else ->
 		if
 		:: is_sync(at) ->
-			account_for_passed_over(chunk[at].events);
-			account_for_discarded(chunk[at].discarded);
+			account_for_passed_over(slice[at].events);
+			account_for_discarded(slice[at].discarded);
 			at++
-		:: chunk[at].kind == SHORT -> store_event(); at++
-		:: chunk[at].kind == LONG ->
-			assert(at + 1 < length && chunk[at + 1].kind == TAIL &&
-			       chunk[at + 1].value == chunk[at].value);
+		:: slice[at].kind == SHORT -> store_event(); at++
+		:: slice[at].kind == LONG ->
+			assert(at + 1 < length && slice[at + 1].kind == TAIL &&
+			       slice[at + 1].value == slice[at].value);
 			store_event();
 			at = at + 2
-		:: chunk[at].kind == PAD -> at = length
-		:: chunk[at].kind == WRAP ->
+		:: slice[at].kind == PAD -> at = length
+		:: slice[at].kind == WRAP ->
 			D.position = position - position % SIZE + SIZE;
 			at = length
 		:: else -> assert(false) /* it would be reported as damage */
@@ -376,10 +376,10 @@ inline store_records()
 }
 
 /* States that differ only in what is no longer needed are then one. */
-inline forget_chunk()
+inline forget_slice()
 {
 	for (at : 0 .. SUB - 1) {
-		chunk[at].kind = 0; chunk[at].value = 0; chunk[at].events = 0; chunk[at].discarded = 0
+		slice[at].kind = 0; slice[at].value = 0; slice[at].events = 0; slice[at].discarded = 0
 	};
 	at = 0; position = 0; length = 0
 }
@@ -428,29 +428,29 @@ inline ring_reader_release(up_to)
 	fi
 }
 
-inline copy_chunk()
+inline copy_slice()
 {
 	do
 	:: d_step {
 		at < length;
-		chunk[at].kind = R.data[position % SIZE + at].kind;
-		chunk[at].value = R.data[position % SIZE + at].value;
-		chunk[at].events = R.data[position % SIZE + at].events;
-		chunk[at].discarded = R.data[position % SIZE + at].discarded;
+		slice[at].kind = R.data[position % SIZE + at].kind;
+		slice[at].value = R.data[position % SIZE + at].value;
+		slice[at].events = R.data[position % SIZE + at].events;
+		slice[at].discarded = R.data[position % SIZE + at].discarded;
 		at++
 	}
 	:: else -> break
 	od
 }
 
-inline drain_store_chunk()
+inline drain_store_slice()
 {
 #if FAULT == RELEASE_BEFORE_STORING
 	ring_reader_release(position + length);
 #endif
 	atomic {
 		checkpoint_begin();
-		d_step { store_records(); forget_chunk() };
+		d_step { store_records(); forget_slice() };
 		checkpoint_commit()
 	};
 	ring_reader_release(D.position)
@@ -470,11 +470,11 @@ inline drain_run()
 			length = (start_of(position) + SUB < end -> start_of(position) + SUB : end) -
 				 position
 		};
-		copy_chunk();
+		copy_slice();
 		if
 		:: oldest_intact > position && FAULT != NO_LOOK_AFTER_COPYING ->
-			d_step { forget_chunk() }
-		:: else -> drain_store_chunk()
+			d_step { forget_slice() }
+		:: else -> drain_store_slice()
 		fi
 	od
 }
@@ -504,7 +504,7 @@ inline take_over()
 		:: else
 		fi;
 		undo_end();
-		forget_chunk();
+		forget_slice();
 		end = 0;
 		level = 0;
 		copy_progress(D, R.checkpoint)
@@ -530,7 +530,7 @@ inline check_accounts()
 proctype daemon()
 {
 	Progress done[LEVELS];
-	Cell chunk[SUB];
+	Cell slice[SUB];
 	byte level, position, end, length, at;
 
 	do

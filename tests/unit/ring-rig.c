@@ -81,19 +81,19 @@ static void take_event(struct rig *rig, const struct lttctf_event_record *record
 	rig->read++;
 }
 
-static void take_chunk(struct rig *rig, const struct chunk *chunk)
+static void take_slice(struct rig *rig, const struct slice *slice)
 {
-	const struct lttctf_record_head *head = (const void *)chunk->data;
+	const struct lttctf_record_head *head = (const void *)slice->data;
 
 	/* Passing over what was overwritten can lead into the part that has no memory. */
-	if (rig->reader.may_be_overwritten && chunk->starts_sub_buffer && head->size == 0 &&
+	if (rig->reader.may_be_overwritten && slice->starts_sub_buffer && head->size == 0 &&
 	    rig->writer.backed < rig->writer.size)
 		return;
-	if (chunk->starts_sub_buffer)
+	if (slice->starts_sub_buffer)
 		assert_int_equal(head->id, LTTCTF_RECORD_SYNC);
-	for (size_t offset = 0; offset < chunk->size; offset += head->size) {
-		head = (const void *)(chunk->data + offset);
-		assert_in_range(head->size, sizeof(*head), chunk->size - offset);
+	for (size_t offset = 0; offset < slice->size; offset += head->size) {
+		head = (const void *)(slice->data + offset);
+		assert_in_range(head->size, sizeof(*head), slice->size - offset);
 		if (head->id == LTTCTF_RECORD_WRAP) {
 			ring_reader_skip_to_next_lap(&rig->reader);
 			rig->wraps++;
@@ -101,21 +101,21 @@ static void take_chunk(struct rig *rig, const struct chunk *chunk)
 		if (head->id == LTTCTF_RECORD_WRAP || head->id == LTTCTF_RECORD_PAD)
 			return;
 		if (head->id == LTTCTF_RECORD_SYNC)
-			take_sync(rig, (const void *)head, chunk->position + offset);
+			take_sync(rig, (const void *)head, slice->position + offset);
 		else
 			take_event(rig, (const void *)head);
 	}
 }
 
-void rig_read(struct rig *rig, bool full_sub_buffers_only, uint64_t most_chunks)
+void rig_read(struct rig *rig, bool full_sub_buffers_only, uint64_t most_slices)
 {
 	static uint64_t copy[LTTCTF_MAX_SUB_BUFFER_SIZE / sizeof(uint64_t)];
-	struct chunk chunk = { .data = (char *)copy };
+	struct slice slice = { .data = (char *)copy };
 	bool has_any = ring_reader_begin(&rig->reader, full_sub_buffers_only);
 
 	assert_false(rig->reader.is_confused);
-	while (has_any && most_chunks-- && ring_reader_next(&rig->reader, &chunk)) {
-		take_chunk(rig, &chunk);
+	while (has_any && most_slices-- && ring_reader_next(&rig->reader, &slice)) {
+		take_slice(rig, &slice);
 		ring_reader_release(&rig->reader);
 		rig->doorbell.progress++;
 	}

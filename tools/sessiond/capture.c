@@ -7,7 +7,7 @@
 struct copies {
 	struct copy {
 		struct drain *drain;
-		struct chunk chunk;
+		struct slice slice;
 	} * items;
 	size_t count;
 	size_t capacity;
@@ -23,16 +23,16 @@ static bool copy_round(struct copies *copies, struct drain *drain)
 	drain->reader.end = reader.end;
 	drain->reader.is_confused = reader.is_confused;
 	while (has_events && reader.position < reader.end) {
-		struct chunk chunk = { .data = must_have(malloc(reader.sub_buffer_size)) };
+		struct slice slice = { .data = must_have(malloc(reader.sub_buffer_size)) };
 
-		if (!ring_reader_next(&reader, &chunk)) {
-			free(chunk.data);
+		if (!ring_reader_next(&reader, &slice)) {
+			free(slice.data);
 			break;
 		}
 		copies->items = xgrow(copies->items, &copies->capacity, copies->count + 1,
 				      sizeof(struct copy));
-		copies->items[copies->count++] = (struct copy){ drain, chunk };
-		copies->bytes += chunk.size;
+		copies->items[copies->count++] = (struct copy){ drain, slice };
+		copies->bytes += slice.size;
 	}
 	return !has_events || reader.position >= reader.end;
 }
@@ -40,16 +40,16 @@ static bool copy_round(struct copies *copies, struct drain *drain)
 static void store_copies(struct copies *copies, struct drain_workspace *workspace)
 {
 	for (size_t i = 0; i < copies->count; i++) {
-		struct chunk *chunk = &copies->items[i].chunk;
+		struct slice *slice = &copies->items[i].slice;
 		struct drain *drain = copies->items[i].drain;
 
 		/* Unless the writer left this part of the lap out. */
-		if (chunk->position >= drain->reader.position) {
-			chunk->overwritten_bytes = chunk->position - drain->reader.position;
-			drain->reader.position = chunk->position + chunk->size;
-			drain_store_chunk(drain, workspace, chunk);
+		if (slice->position >= drain->reader.position) {
+			slice->overwritten_bytes = slice->position - drain->reader.position;
+			drain->reader.position = slice->position + slice->size;
+			drain_store_slice(drain, workspace, slice);
 		}
-		free(chunk->data);
+		free(slice->data);
 	}
 	free(copies->items);
 	*copies = (struct copies){ 0 };

@@ -48,7 +48,7 @@ struct counts checkpoint_restore(struct drain *drain)
 		return (struct counts){ .causes = LOSS_DAMAGE };
 	drain->reader.position = checkpoint.position;
 	drain->done = checkpoint.done;
-	/* The last daemon may not have got to this, and a full ring brings no further chunk. */
+	/* The last daemon may not have got to this, and a full ring brings no further slice. */
 	ring_reader_release(&drain->reader);
 	return (struct counts){ .lost = checkpoint.unshown_lost,
 				.overwritten = checkpoint.unshown_overwritten };

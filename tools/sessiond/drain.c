@@ -117,14 +117,14 @@ static void account_for_passed_over(struct drain *drain, uint64_t events, bool c
 	drain->done.damaged_bytes = 0;
 }
 
-static bool apply_sync(struct drain *drain, const struct chunk *chunk, const char *at)
+static bool apply_sync(struct drain *drain, const struct slice *slice, const char *at)
 {
 	const struct lttctf_sync_record *sync = (const void *)at;
-	size_t offset = (size_t)(at - chunk->data);
+	size_t offset = (size_t)(at - slice->data);
 	struct trace *trace;
 
-	if (chunk->size - offset < sizeof(*sync) || sync->head.id != LTTCTF_RECORD_SYNC ||
-	    sync->head.size != sizeof(*sync) || sync->position != chunk->position + offset)
+	if (slice->size - offset < sizeof(*sync) || sync->head.id != LTTCTF_RECORD_SYNC ||
+	    sync->head.size != sizeof(*sync) || sync->position != slice->position + offset)
 		return false;
 	trace = family_trace_of(drain->family, &sync->owner);
 	if (!trace)
@@ -153,10 +153,10 @@ static void bias_times(const struct calibration *calibration, char *at, const ch
 
 /* Makes one packet of the events up to the next record that is none. */
 static const char *store_events(struct drain *drain, struct drain_workspace *workspace,
-				const struct chunk *chunk, const char *at)
+				const struct slice *slice, const char *at)
 {
 	const struct calibration *calibration = &drain->family->session->state->calibration;
-	const char *end = chunk->data + chunk->size;
+	const char *end = slice->data + slice->size;
 	struct trace_stream *stream;
 	struct encoder encoder;
 
@@ -167,11 +167,11 @@ static const char *store_events(struct drain *drain, struct drain_workspace *wor
 	stream = stream_of(drain);
 	encoder = trace_stream_encoder(stream, drain->family->file, workspace->packet);
 	if (calibration->break_end)
-		bias_times(calibration, chunk->data + (at - chunk->data), end);
+		bias_times(calibration, slice->data + (at - slice->data), end);
 	at = encode_events(&encoder, at, end);
 	trace_stream_store(stream, &encoder);
 	drain->done.events += encoder.count;
-	checkpoint_commit(drain, chunk->position + (uint64_t)(at - chunk->data));
+	checkpoint_commit(drain, slice->position + (uint64_t)(at - slice->data));
 	checkpoint_begin(drain);
 	return at;
 }
@@ -184,32 +184,32 @@ static bool is_mark(const char *at, enum lttctf_record_id id)
 }
 
 /* After a gap we may land in a part of the ring that the writer had no memory for. */
-static bool was_left_out(const struct drain *drain, const struct chunk *chunk)
+static bool was_left_out(const struct drain *drain, const struct slice *slice)
 {
 	return drain->done.overwritten_bytes &&
-	       !((const struct lttctf_record_head *)chunk->data)->id &&
+	       !((const struct lttctf_record_head *)slice->data)->id &&
 	       (drain->reader.shared->loss_causes & LTTCTF_LOSS_NO_MEMORY);
 }
 
 static void store_records(struct drain *drain, struct drain_workspace *workspace,
-			  const struct chunk *chunk)
+			  const struct slice *slice)
 {
-	const char *end = chunk->data + chunk->size;
-	const char *at = chunk->data;
+	const char *end = slice->data + slice->size;
+	const char *at = slice->data;
 
-	drain->done.overwritten_bytes += chunk->overwritten_bytes;
-	if (chunk->starts_sub_buffer) {
-		if (!apply_sync(drain, chunk, at)) {
-			if (was_left_out(drain, chunk))
+	drain->done.overwritten_bytes += slice->overwritten_bytes;
+	if (slice->starts_sub_buffer) {
+		if (!apply_sync(drain, slice, at)) {
+			if (was_left_out(drain, slice))
 				drain->has_shrunk = true;
 			else
-				drain->done.damaged_bytes += chunk->size;
+				drain->done.damaged_bytes += slice->size;
 			return;
 		}
 		at += sizeof(struct lttctf_sync_record);
 	}
-	while ((at = store_events(drain, workspace, chunk, at)) < end &&
-	       apply_sync(drain, chunk, at))
+	while ((at = store_events(drain, workspace, slice, at)) < end &&
+	       apply_sync(drain, slice, at))
 		at += sizeof(struct lttctf_sync_record);
 	if (at == end || is_mark(at, LTTCTF_RECORD_PAD))
 		return;
@@ -221,11 +221,11 @@ static void store_records(struct drain *drain, struct drain_workspace *workspace
 	}
 }
 
-void drain_store_chunk(struct drain *drain, struct drain_workspace *workspace,
-		       const struct chunk *chunk)
+void drain_store_slice(struct drain *drain, struct drain_workspace *workspace,
+		       const struct slice *slice)
 {
 	checkpoint_begin(drain);
-	store_records(drain, workspace, chunk);
+	store_records(drain, workspace, slice);
 	checkpoint_commit(drain, drain->reader.position);
 	if (!drain->family->store->undo)
 		return;
@@ -238,7 +238,7 @@ bool drain_run(struct drain *drain, struct drain_workspace *workspace, enum drai
 {
 	const struct store *store = drain->family->store;
 	struct ring_reader *reader = &drain->reader;
-	struct chunk chunk = { .data = workspace->records };
+	struct slice slice = { .data = workspace->records };
 	bool may_pause = reach != DRAIN_ALL_REGARDLESS;
 
 	ring_reader_begin(reader, reach == DRAIN_FULL_SUB_BUFFERS);
@@ -246,9 +246,9 @@ bool drain_run(struct drain *drain, struct drain_workspace *workspace, enum drai
 		/* A full chunk takes one sub-buffer more of each ring, so that none is starved. */
 		if (may_pause && (store_is_congested(store) || (!is_first && store_is_full(store))))
 			return false;
-		if (!ring_reader_next(reader, &chunk))
+		if (!ring_reader_next(reader, &slice))
 			break;
-		drain_store_chunk(drain, workspace, &chunk);
+		drain_store_slice(drain, workspace, &slice);
 	}
 	return true;
 }

@@ -55,9 +55,9 @@ void drain_duplicate(struct family *family, const struct drain *original);
 /* Returns false if the store held it up. */
 bool drain_run(struct drain *drain, struct drain_workspace *workspace, enum drain_reach reach);
 
-/* Stores a chunk that the caller got from the drain's reader, and gives the ring its room back. */
-void drain_store_chunk(struct drain *drain, struct drain_workspace *workspace,
-		       const struct chunk *chunk);
+/* Stores a slice that the caller got from the drain's reader, and gives the ring its room back. */
+void drain_store_slice(struct drain *drain, struct drain_workspace *workspace,
+		       const struct slice *slice);
 
 /*
  * After a run that took everything: counts the losses that only a later event would bring to light.

@@ -67,20 +67,20 @@ static bool was_overwritten(const struct ring_reader *reader)
 	return oldest_intact(reader) > reader->position;
 }
 
-static void copy_chunk(const struct ring_reader *reader, struct chunk *chunk)
+static void copy_slice(const struct ring_reader *reader, struct slice *slice)
 {
 	uint64_t start = sub_buffer_start(reader, reader->position);
 	uint64_t end = start + reader->sub_buffer_size;
 
-	chunk->position = reader->position;
-	chunk->starts_sub_buffer = reader->position == start;
-	chunk->size = (end < reader->end ? end : reader->end) - reader->position;
-	if (!buffer_file_read(reader->file, chunk->data, chunk->size,
+	slice->position = reader->position;
+	slice->starts_sub_buffer = reader->position == start;
+	slice->size = (end < reader->end ? end : reader->end) - reader->position;
+	if (!buffer_file_read(reader->file, slice->data, slice->size,
 			      reader->data_offset + reader->position % reader->size))
-		memset(chunk->data, 0, chunk->size);
+		memset(slice->data, 0, slice->size);
 }
 
-bool ring_reader_next(struct ring_reader *reader, struct chunk *chunk)
+bool ring_reader_next(struct ring_reader *reader, struct slice *slice)
 {
 	uint64_t expected = reader->position;
 
@@ -92,10 +92,10 @@ bool ring_reader_next(struct ring_reader *reader, struct chunk *chunk)
 			reader->position = oldest;
 		if (reader->position >= reader->end)
 			break;
-		copy_chunk(reader, chunk);
+		copy_slice(reader, slice);
 		if (!was_overwritten(reader)) {
-			chunk->overwritten_bytes = reader->position - expected;
-			reader->position += chunk->size;
+			slice->overwritten_bytes = reader->position - expected;
+			reader->position += slice->size;
 			return true;
 		}
 	}

@@ -3,7 +3,7 @@
  * sub-buffer at a time, and knows nothing of what they hold.
  *
  *	if (ring_reader_begin(reader, ...))
- *		while (ring_reader_next(reader, &chunk)) { store it; ring_reader_release(reader); }
+ *		while (ring_reader_next(reader, &slice)) { store it; ring_reader_release(reader); }
  */
 #ifndef LTTCTF_SESSIOND_RING_READER_H
 #define LTTCTF_SESSIOND_RING_READER_H
@@ -23,12 +23,13 @@ struct ring_reader {
 	bool is_confused; /* the writer's position made no sense when last read */
 };
 
-struct chunk {
+/* Committed bytes that lie within one sub-buffer. */
+struct slice {
 	char *data; /* the caller's, with room for a sub-buffer */
 	size_t size;
 	uint64_t position;
 	bool starts_sub_buffer;
-	uint64_t overwritten_bytes; /* passed over since the chunk before */
+	uint64_t overwritten_bytes; /* passed over since the slice before */
 };
 
 void ring_reader_init(struct ring_reader *reader, const struct buffer_file *file,
@@ -37,13 +38,13 @@ void ring_reader_init(struct ring_reader *reader, const struct buffer_file *file
 /* Starts a round over what is committed now, or over the full sub-buffers of that. */
 bool ring_reader_begin(struct ring_reader *reader, bool full_sub_buffers_only);
 
-/* A chunk that could not be read holds zeros. */
-bool ring_reader_next(struct ring_reader *reader, struct chunk *chunk);
+/* A slice that could not be read holds zeros. */
+bool ring_reader_next(struct ring_reader *reader, struct slice *slice);
 
-/* For a chunk that ended in a WRAP record. */
+/* For a slice that ended in a WRAP record. */
 void ring_reader_skip_to_next_lap(struct ring_reader *reader);
 
-/* Gives the writer the space of all chunks handed out. */
+/* Gives the writer the space of all slices handed out. */
 void ring_reader_release(struct ring_reader *reader);
 
 unsigned int ring_reader_percent_used(const struct ring_reader *reader);
