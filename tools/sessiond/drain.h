@@ -8,7 +8,7 @@
 #include "tools/sessiond/family.h"
 #include "tools/sessiond/ring-reader.h"
 
-/* One for each collector thread. */
+/* The collector's scratch space, which all drains share. */
 struct drain_workspace {
 	_Alignas(64) char records[LTTCTF_MAX_SUB_BUFFER_SIZE];
 	char packet[CTF_PACKET_HEADROOM + LTTCTF_MAX_SUB_BUFFER_SIZE + ENCODE_SLACK];

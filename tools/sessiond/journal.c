@@ -161,7 +161,7 @@ static size_t read_finished(const struct family *family, char *data, size_t size
 		else
 			break;
 	}
-	/* Pairs with the release in append() in the runtime's journal.c. */
+	/* Pairs with the release in finish_entry() in the runtime's journal.c. */
 	atomic_thread_fence(memory_order_acquire);
 	return finished && read_part(family, data, finished) ? finished : 0;
 }

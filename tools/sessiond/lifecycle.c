@@ -83,10 +83,8 @@ char *lifecycle_add(struct daemon *daemon, struct session *session, int watcher)
 	struct session_table *table = &daemon->collector->table;
 	struct lttctf_doorbell *doorbell = &daemon->control->doorbell;
 	char *error = check_clashes(table, session);
-	unsigned int index = 0;
+	unsigned int index = session_table_free_index(table);
 
-	while (index < LTTCTF_MAX_SESSIONS && table->sessions[index])
-		index++;
 	if (!error && index == LTTCTF_MAX_SESSIONS)
 		error = xformat(
 			"there can be %d sessions at once, and each `lttctf watch` counts as one; "

@@ -145,11 +145,9 @@ static void invent_session(struct daemon *daemon, const struct lttctf_session_se
 	struct session_table *table = &daemon->collector->table;
 	struct pairs named = { 0 };
 	struct session *session;
-	unsigned int index = 0;
+	unsigned int index = session_table_free_index(table);
 	char *error = NULL;
 
-	while (index < LTTCTF_MAX_SESSIONS && table->sessions[index])
-		index++;
 	if (index == LTTCTF_MAX_SESSIONS)
 		return;
 	pairs_give(&named, "name", xformat("unknown-%u", index));

@@ -81,6 +81,16 @@ static inline struct session *session_after(const struct session_table *table,
 	return NULL;
 }
 
+/* LTTCTF_MAX_SESSIONS if the table is full. */
+static inline unsigned int session_table_free_index(const struct session_table *table)
+{
+	unsigned int index = 0;
+
+	while (index < LTTCTF_MAX_SESSIONS && table->sessions[index])
+		index++;
+	return index;
+}
+
 /* Reads the settings, and opens nothing yet. Returns NULL and sets `error`, for the caller to free.
  */
 struct session *session_create(const struct pairs *settings, enum session_kind kind, char **error);
