@@ -1,4 +1,4 @@
-/* A session is made anew from its description at each change, and by each daemon that resumes it. */
+/* A session is made anew from its description at each change, and when it is resumed. */
 #include <stdlib.h>
 
 #include "liblttctf/glob.h"

@@ -95,7 +95,7 @@ void track_list_describe(const struct track_list *list, struct pairs *out)
 {
 	size_t first = 0;
 
-	/* These only took an `untrack` back. Said first, they would shut out all other processes. */
+	/* These only took an `untrack` back. Said first, they would shut out all others. */
 	while (first < list->count && list->items[first].is_tracked)
 		first++;
 	for (size_t i = first; i < list->count; i++) {

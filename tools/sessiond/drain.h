@@ -36,7 +36,7 @@ struct drain {
 	uint32_t ring;
 	struct trace_stream *stream; /* of the ring's latest owner; NULL until it is needed */
 	struct drain_progress done;
-	bool has_shrunk; /* since it was last settled, the writer wrapped early for want of memory */
+	bool has_shrunk; /* since the last settling, the ring wrapped early for want of memory */
 };
 
 enum drain_reach {
