@@ -149,6 +149,22 @@ kill_recording() {
 	assert_equal "$(verified_in trace/workload-*)" '15 events, 0 skipped, up to 14'
 }
 
+@test "recover to a new directory counts none of the old one's chunks" {
+	serve app
+	begin --buffer-size 64K --on-full wait --keep 100K
+	tell app emit=50000
+	ctl stop
+	eventually status_is '.removed > 0' true
+	ctl start
+	kill_daemon
+	tell app emit=5
+	ctl recover -o rest
+	assert_contains "$stderr" ' 0 lost'
+	assert_lacks "$stderr" chunk
+	assert_lacks "$stderr" removed
+	assert_equal "$(verified_in rest)" '5 events, 50000 skipped, up to 50004'
+}
+
 @test "when only record is killed, its daemon finishes the trace" {
 	start_recording --flight -e 'test:*' -- "$WORKLOAD" emit=10 mark=ready await=go
 	kill -KILL "$RECORDER"

@@ -207,7 +207,7 @@ static void make_plain(struct session *session, char *output)
 	if (output) {
 		free(session_options_set(options, "output", output));
 		session->state->totals = (struct totals){ 0 };
-		session->state->parts_finished = 0;
+		session->state->parts_finished = session->state->parts_removed = 0;
 		session->totals_were_reset = true;
 		free(output);
 	}
