@@ -6,6 +6,7 @@ BATS_TESTS += \
 	tests/record/format.bats \
 	tests/record/patterns.bats \
 	tests/record/processes.bats \
+	tests/record/prototypes.bats \
 	tests/record/signals.bats
 EXTRA_DIST += tests/record/record.bash
 

@@ -57,9 +57,16 @@ static void read_suffixes(struct parser *parser, struct declarator *declarator)
 	declarator->type = (struct c_type){ .form = FORM_FUNCTION };
 }
 
+static void widen(struct c_type *type)
+{
+	if (type->form == FORM_CHAR || (type->form == FORM_VALUE && type->code != LTTCTF_TYPE_POINTER))
+		type->form = FORM_WIDE;
+}
+
 bool declarator_read(struct parser *parser, const struct specifiers *specifiers,
 		     struct declarator *declarator)
 {
+	const struct token *first = parser->next;
 	const struct token *closer = NULL;
 	const struct token *end = NULL;
 
@@ -84,5 +91,11 @@ bool declarator_read(struct parser *parser, const struct specifiers *specifiers,
 		parser->next = inner + 1;
 	}
 	parser->next = skip_trailing_macros(end);
+	if (has_attribute(first, parser->next, WIDENING_ATTRIBUTES)) {
+		widen(&declarator->type);
+		widen(&declarator->result);
+	}
+	declarator->has_other_convention = specifiers->has_other_convention ||
+		has_attribute(first, parser->next, CONVENTION_ATTRIBUTES);
 	return !parser->source.error;
 }

@@ -10,6 +10,7 @@ struct declarator {
 	/* For a function. The list, known by its (, has not been read. */
 	const struct token *parameters;
 	struct c_type result;
+	bool has_other_convention;
 };
 
 bool declarator_read(struct parser *parser, const struct specifiers *specifiers,

@@ -43,6 +43,19 @@ const struct token *skip_decoration(const struct token *token)
 	return token;
 }
 
+bool has_attribute(const struct token *first, const struct token *end, const char *words)
+{
+	for (const struct token *token = first; token < end; token = token_after(token)) {
+		const struct token *attribute_end = skip_decoration(token);
+
+		for (const struct token *inner = token; inner < attribute_end; inner++) {
+			if (token_is(inner, words))
+				return true;
+		}
+	}
+	return false;
+}
+
 static const struct token *skip_trailing_macro(const struct token *token)
 {
 	if (token_is(token, ATTRIBUTES) || looks_like_macro(token))

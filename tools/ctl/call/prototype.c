@@ -38,7 +38,7 @@ static bool check_passable(struct source *source, struct c_type type, const stru
 		return source_fail(
 			source, word,
 			"long double, complex, 128-bit and half-precision numbers cannot "
-			"be traced; leave this function out");
+			"be traced, nor can vectors; leave this function out");
 	default:
 		return true;
 	}
@@ -147,6 +147,11 @@ static bool add_function(struct parser *parser, struct prototype_list *list,
 	if (why_untraceable(name))
 		return source_fail(source, name, "%s cannot be traced, since it %s; leave it out",
 				   name->text, why_untraceable(name));
+	if (declarator->has_other_convention)
+		return source_fail(source, name,
+				   "%s cannot be traced, since it has a calling convention of its "
+				   "own; leave it out",
+				   name->text);
 	if (token_is(parser->next, ASM_WORDS) || token_is(name, REDIRECT_MACROS))
 		return source_fail(source, name,
 				   "this declaration renames its function; write a plain prototype "

@@ -221,6 +221,7 @@ static struct c_type type_of(const struct parser *parser, const struct words *wo
 
 bool specifiers_read(struct parser *parser, struct specifiers *specifiers)
 {
+	const struct token *first = parser->next;
 	struct words words = { 0 };
 
 	*specifiers = (struct specifiers){ 0 };
@@ -242,6 +243,8 @@ bool specifiers_read(struct parser *parser, struct specifiers *specifiers)
 	if (!is_valid(&words))
 		source_fail(&parser->source, words.first,
 			    "these words make no C type; check them against the header");
+	words.is_wide |= has_attribute(first, parser->next, WIDENING_ATTRIBUTES);
+	specifiers->has_other_convention = has_attribute(first, parser->next, CONVENTION_ATTRIBUTES);
 	specifiers->type = type_of(parser, &words);
 	if (specifiers->type.form == FORM_CHAR)
 		specifiers->type.is_const |= words.is_const;

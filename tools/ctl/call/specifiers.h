@@ -16,6 +16,7 @@ struct specifiers {
 	const struct token *type_word;
 	const struct token *macro_end; /* a ) still to come, as in `PyAPI_FUNC(char *)` */
 	bool is_typedef;
+	bool has_other_convention;
 };
 
 /* Stops at the declared name, or at the * or ( before it. */
