@@ -1,28 +1,29 @@
 #include "tools/ctl/call/option.h"
 
 #include <errno.h>
-#include <string.h>
+#include <fcntl.h>
+#include <unistd.h>
 
-#include "tools/common/alloc.h"
+#include "tools/common/io.h"
 
 #define MAX_FILE_MIB 1
 #define MAX_FILE_SIZE ((size_t)MAX_FILE_MIB << 20)
 
-static char *read_text(const char *path, char *text)
+static char *read_text(const char *path, struct buffer *text)
 {
-	FILE *file = fopen(path, "re");
-	size_t size = file ? fread(text, 1, MAX_FILE_SIZE + 1, file) : 0;
-	int error = !file || ferror(file) ? errno : 0;
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	int error = fd < 0 ? errno : -read_all(fd, text, MAX_FILE_SIZE);
 
-	if (file)
-		fclose(file);
-	if (error)
+	if (fd >= 0)
+		close(fd);
+	buffer_add_byte(text, '\0');
+	if (error && error != EFBIG)
 		return xformat("cannot read %s: %s; give --call a file of prototypes after the @",
 			       path, strerror(error));
-	if (memchr(text, '\0', size))
+	if (strlen(text->data) + 1 < text->size)
 		return xformat("%s has zero bytes, so it is UTF-16 or not text; save it as UTF-8",
 			       path);
-	if (size > MAX_FILE_SIZE)
+	if (error)
 		return xformat("%s is larger than the limit of %d MiB; keep only the prototypes "
 			       "that you want",
 			       path, MAX_FILE_MIB);
@@ -31,12 +32,10 @@ static char *read_text(const char *path, char *text)
 
 static char *add_file(struct prototype_list *list, const char *path)
 {
-	char *text = xcalloc(MAX_FILE_SIZE + 2, 1);
-	char *error = read_text(path, text);
+	struct buffer text = { 0 };
+	char *error = read_text(path, &text) ?: prototype_list_add(list, path, text.data);
 
-	if (!error)
-		error = prototype_list_add(list, path, text);
-	free(text);
+	free(text.data);
 	return error;
 }
 

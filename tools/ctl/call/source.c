@@ -16,7 +16,7 @@ bool source_fail(struct source *source, const struct token *token, const char *f
 	reason = xformat_list(format, arguments);
 	va_end(arguments);
 	source->error =
-		xformat("%s:%u:%u: %s", source->name, token->line, token->column, (char *)reason);
+		xformat("%s:%u:%u: %s", source->name, token->line, token->column, reason);
 	free(reason);
 	return false;
 }

@@ -9,15 +9,8 @@
 #include "liblttctf/call-table.h"
 #include "liblttctf/layout.h"
 #include "liblttctf/sys.h"
-#include "tools/common/alloc.h"
 #include "tools/common/io.h"
 #include "tools/common/message.h"
-
-struct image {
-	char *bytes;
-	size_t size;
-	size_t capacity;
-};
 
 struct fields {
 	unsigned int count;
@@ -26,27 +19,22 @@ struct fields {
 };
 
 /* Adds zeros, and returns their offset. */
-static uint32_t reserve(struct image *image, size_t size)
+static uint32_t reserve(struct buffer *image, size_t size)
 {
-	image->bytes = xgrow(image->bytes, &image->capacity, image->size + size, 1);
+	memset(buffer_reserve(image, size), 0, size);
 	image->size += size;
 	return image->size - size;
 }
 
-static uint32_t append(struct image *image, const void *data, size_t size)
+static uint32_t append_string(struct buffer *image, const char *string)
 {
-	uint32_t offset = reserve(image, size);
+	uint32_t offset = image->size;
 
-	memcpy(image->bytes + offset, data, size);
+	buffer_add(image, string, strlen(string) + 1);
 	return offset;
 }
 
-static uint32_t append_string(struct image *image, const char *string)
-{
-	return append(image, string, strlen(string) + 1);
-}
-
-static uint32_t append_descriptor(struct image *image, const char *function, enum lttctf_role role,
+static uint32_t append_descriptor(struct buffer *image, const char *function, enum lttctf_role role,
 				  struct fields fields)
 {
 	char *name =
@@ -63,16 +51,16 @@ static uint32_t append_descriptor(struct image *image, const char *function, enu
 	offset = reserve(image, sizeof(descriptor));
 	append_string(image, name);
 	for (unsigned int i = 0; i < fields.count; i++) {
-		append(image, &fields.types[i], 1);
+		buffer_add(image, &fields.types[i], 1);
 		append_string(image, fields.names[i]);
 	}
 	descriptor.size = image->size - offset;
-	memcpy(image->bytes + offset, &descriptor, sizeof(descriptor));
+	memcpy(image->data + offset, &descriptor, sizeof(descriptor));
 	free(name);
 	return offset;
 }
 
-static struct lttctf_call_entry append_function(struct image *image, const struct prototype *call)
+static struct lttctf_call_entry append_function(struct buffer *image, const struct prototype *call)
 {
 	const struct fields fields[LTTCTF_CALL_EVENTS] = {
 		[LTTCTF_CALL_BEGIN] = { call->parameter_count, call->parameter_types,
@@ -91,23 +79,23 @@ static struct lttctf_call_entry append_function(struct image *image, const struc
 	return entry;
 }
 
-static struct image make_image(const struct prototype_list *list)
+static struct buffer make_image(const struct prototype_list *list)
 {
 	struct lttctf_call_table header = { LTTCTF_CALLS_VERSION, list->count };
-	struct image image = { 0 };
+	struct buffer image = { 0 };
 
-	append(&image, &header, sizeof(header));
+	buffer_add(&image, &header, sizeof(header));
 	reserve(&image, list->count * sizeof(header.entries[0]));
 	for (size_t i = 0; i < list->count; i++) {
 		struct lttctf_call_entry entry = append_function(&image, &list->items[i]);
 
-		memcpy(image.bytes + sizeof(header) + i * sizeof(entry), &entry, sizeof(entry));
+		memcpy(image.data + sizeof(header) + i * sizeof(entry), &entry, sizeof(entry));
 	}
 	return image;
 }
 
 /* Returns 0 or an errno value. */
-static int write_image(const char *path, const struct image *image)
+static int write_image(const char *path, const struct buffer *image)
 {
 	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
 	int error;
@@ -116,14 +104,14 @@ static int write_image(const char *path, const struct image *image)
 		return errno;
 	/* The umask may have shut the program out. */
 	fchmod(fd, S_IRUSR | S_IWUSR);
-	error = -write_all_at(fd, image->bytes, image->size, 0);
+	error = -write_all_at(fd, image->data, image->size, 0);
 	close(fd);
 	return error;
 }
 
 bool call_table_publish(const struct prototype_list *list, const char *rundir)
 {
-	struct image image;
+	struct buffer image;
 	char *path;
 	int error;
 
@@ -139,6 +127,6 @@ bool call_table_publish(const struct prototype_list *list, const char *rundir)
 	else if (setenv(LTTCTF_CALLS_VARIABLE, "1", 1) < 0)
 		must_have(NULL);
 	free(path);
-	free(image.bytes);
+	free(image.data);
 	return !error;
 }
