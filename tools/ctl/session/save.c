@@ -29,10 +29,8 @@ static bool holds_something_else(const char *path)
 
 	if (fd < 0)
 		return true;
-	read_all(fd, &text, MAX_SESSION_FILE_SIZE);
-	buffer_add_byte(&text, '\0');
-	is_other = text.size > 1 &&
-		   !(strcasestr(text.data, "format") && strcasestr(text.data, "[session]"));
+	is_other = read_all(fd, &text, MAX_SESSION_FILE_SIZE) < 0 ||
+		   (text.size && !is_session_file(text.data, text.size));
 	free(text.data);
 	close(fd);
 	return is_other;

@@ -10,6 +10,9 @@
 
 #define LONGEST_LINE (40 << 10)
 
+/* It comes with text that was copied from a web page. */
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 /* Whether it is one quotation from end to end, unlike the filter "a" == "b". */
 static bool is_quoted(const char *value)
 {
@@ -38,6 +41,27 @@ static bool is_code(const char *name)
 	       strcmp(name, "filter") == 0;
 }
 
+static bool is_path(const char *name)
+{
+	return strcmp(name, "output") == 0 || strcmp(name, "key-file") == 0 ||
+	       strcmp(name, "directory") == 0;
+}
+
+/* For a value without double quotes: what its writer must have meant otherwise, or NULL. */
+static const char *find_misspelling(const char *name, const char *value)
+{
+	if (is_code(name))
+		return NULL;
+	if (seems_commented(value))
+		return "a comment needs a line of its own; if the # or ; belongs to the value, put "
+		       "that in double quotes";
+	if (value[0] == '\'' && value[1] && value[strlen(value) - 1] == '\'')
+		return "single quotes have no meaning here; leave them out, or use double quotes";
+	if (is_path(name) && value[0] == '~' && (!value[1] || value[1] == '/'))
+		return "~ has no meaning here; write the whole path";
+	return NULL;
+}
+
 static bool needs_quotes(const char *value)
 {
 	size_t length = strlen(value);
@@ -46,7 +70,8 @@ static bool needs_quotes(const char *value)
 		if (!printable_length(value + at))
 			return true;
 	}
-	return length && (value[0] == ' ' || value[length - 1] == ' ' || is_quoted(value));
+	return length && (value[0] == ' ' || value[length - 1] == ' ' ||
+			  strstr(value, NO_BREAK_SPACE) || is_quoted(value));
 }
 
 static void add_quoted(struct buffer *text, const char *value)
@@ -63,6 +88,7 @@ static void add_quoted(struct buffer *text, const char *value)
 	buffer_add_byte(text, '"');
 }
 
+/* Returns NULL if it would hold a zero byte. */
 static char *unquote(const char *value)
 {
 	char *plain = xstrdup(value);
@@ -81,7 +107,10 @@ static char *unquote(const char *value)
 		}
 	}
 	*out = '\0';
-	return plain;
+	if (plain + strlen(plain) == out)
+		return plain;
+	free(plain);
+	return NULL;
 }
 
 static bool starts_rule(const struct pair *setting)
@@ -109,8 +138,7 @@ void session_file_format(const struct pairs *settings, struct buffer *text)
 			buffer_add_text(text, "    ");
 		buffer_add_text(text, setting->name);
 		buffer_add_text(text, " = ");
-		if (needs_quotes(setting->value) ||
-		    (seems_commented(setting->value) && !is_code(setting->name)))
+		if (needs_quotes(setting->value) || find_misspelling(setting->name, setting->value))
 			add_quoted(text, setting->value);
 		else
 			buffer_add_text(text, setting->value);
@@ -123,10 +151,32 @@ struct parser {
 	const char *end;
 	int line;
 	bool has_format;
+	bool has_heading; /* a format by number, under [session] */
 	struct session_options options;
 	struct pairs *settings;
 	char *error;
 };
+
+/* Makes plain spaces of the no-break ones, but for those inside a value. */
+static void flatten_spaces(char *line)
+{
+	const size_t width = strlen(NO_BREAK_SPACE);
+	char *value = line + strcspn(line, "=:");
+	char *end = line + strlen(line);
+
+	value += *value != '\0';
+	for (char *at = line; *at && (at < value || isblank((unsigned char)*at) ||
+				      strncmp(at, NO_BREAK_SPACE, width) == 0); at++) {
+		if (strncmp(at, NO_BREAK_SPACE, width) == 0)
+			memset(at, ' ', width);
+	}
+	for (; end > value; end--) {
+		if ((size_t)(end - value) >= width && memcmp(end - width, NO_BREAK_SPACE, width) == 0)
+			memset(end - width, ' ', width);
+		if (!isspace((unsigned char)end[-1]))
+			break;
+	}
+}
 
 /* For inih, in place of fgets(). A line may end as on any system. */
 static char *read_line(char *line, int room, void *context)
@@ -153,15 +203,18 @@ static char *read_line(char *line, int room, void *context)
 	parser->at += parser->at < parser->end;
 	line[length++] = '\n';
 	line[length] = '\0';
+	flatten_spaces(line);
 	return line;
 }
 
-static char *take_format(struct parser *parser, const char *value)
+static char *take_format(struct parser *parser, const char *section, const char *value)
 {
 	uint64_t format;
+	bool is_number = parse_count(value, UINT32_MAX, &format);
 
 	parser->has_format = true;
-	if (parse_count(value, UINT32_MAX, &format) && format == SESSION_FILE_FORMAT)
+	parser->has_heading |= is_number && *section;
+	if (is_number && format == SESSION_FILE_FORMAT)
 		return NULL;
 	return xformat(
 		"this lttctf reads format %d, not \"%.20s\"; use the lttctf that saved the file",
@@ -182,12 +235,12 @@ static int take_setting(void *context, const char *section, const char *typed_na
 	    (strncasecmp(section, "session", 7) != 0 || section[7 + strspn(section + 7, " \t")])) {
 		parser->error =
 			xformat("this is under [%s], but the only section is [session]", section);
-	} else if (seems_commented(typed_value) && !is_quoted(typed_value) && !is_code(name)) {
-		parser->error =
-			xstrdup("a comment needs a line of its own; if the # or ; belongs to "
-				"the value, put that in double quotes");
+	} else if (!is_quoted(typed_value) && find_misspelling(name, typed_value)) {
+		parser->error = xstrdup(find_misspelling(name, typed_value));
+	} else if (!value) {
+		parser->error = xstrdup("a value cannot hold \\x00; leave it out");
 	} else if (strcmp(name, "format") == 0) {
-		parser->error = take_format(parser, value);
+		parser->error = take_format(parser, section, value);
 	} else {
 		parser->error = session_options_set(&parser->options, name, value);
 		pairs_add(parser->settings, name, value);
@@ -209,24 +262,46 @@ static char *check_whole(const struct parser *parser)
 	return session_options_check(&parser->options);
 }
 
-char *session_file_parse(const char *name, const char *text, size_t size, struct pairs *settings)
+/* It stops at the first error. */
+static void parse(struct parser *parser)
 {
-	struct parser parser = { text, text + size, .settings = settings };
-	char *message = NULL;
-
 	/* Commands and filters may hold a semicolon, and lines are indented for the eye alone. */
 	ini_allow_inline_comments = false;
 	ini_allow_multiline = false;
 	ini_stop_on_first_error = true;
 	ini_max_line = LONGEST_LINE;
-	session_options_init(&parser.options, LTTCTF_ON_FULL_DISCARD);
-	if (ini_parse_stream(read_line, &parser, take_setting, &parser) && !parser.error)
-		parser.error = xstrdup("expected NAME = VALUE, or a comment that starts with #");
+	session_options_init(&parser->options, LTTCTF_ON_FULL_DISCARD);
+	if (ini_parse_stream(read_line, parser, take_setting, parser) && !parser->error)
+		parser->error = xstrdup("expected NAME = VALUE, or a comment that starts with #");
+}
+
+static void parser_free(struct parser *parser)
+{
+	free(parser->error);
+	session_options_free(&parser->options);
+}
+
+char *session_file_parse(const char *name, const char *text, size_t size, struct pairs *settings)
+{
+	struct parser parser = { text, text + size, .settings = settings };
+	char *message = NULL;
+
+	parse(&parser);
 	if (parser.error)
 		message = xformat("%s:%d: %s", name, parser.line, parser.error);
 	else if ((parser.error = check_whole(&parser)))
 		message = xformat("%s: %s", name, parser.error);
-	free(parser.error);
-	session_options_free(&parser.options);
+	parser_free(&parser);
 	return message;
+}
+
+bool is_session_file(const char *text, size_t size)
+{
+	struct pairs settings = { 0 };
+	struct parser parser = { text, text + size, .settings = &settings };
+
+	parse(&parser);
+	parser_free(&parser);
+	pairs_free(&settings);
+	return parser.has_heading;
 }

@@ -9,8 +9,10 @@
 
 void session_file_format(const struct pairs *settings, struct buffer *text);
 
-/* Checks the settings too. Returns NULL, or a message that names the line, for the caller to free.
- */
+/* Checks the settings too. Returns NULL, or a message that names the line, to be freed. */
 char *session_file_parse(const char *name, const char *text, size_t size, struct pairs *settings);
+
+/* Whether it begins as one, of any format. There may be mistakes further on. */
+bool is_session_file(const char *text, size_t size);
 
 #endif

@@ -1,0 +1,56 @@
+#!/usr/bin/env bats
+# Session commands in awkward surroundings, and session files as people type them.
+# shellcheck disable=SC2016,SC2034,SC2154 # Inner shells expand words; teardown and bats share names.
+
+load session
+
+@test "save leaves alone a file that only has some words of a session file" {
+	ctl create main -o trace
+	for text in '[PHP]\nformat = 1\n[Session]\nname = id' '[session]\nformat = json' \
+		'Notes on the format\n[session]\nformat = 1'; do
+		printf '%b' "$text" >other
+		ctl_status 1 save other
+		assert_equal "$(<other)" "$(printf '%b' "$text")"
+	done
+	printf '[session]\nformat = 1\nenabel a' >mistyped
+	ctl save mistyped
+	assert_contains "$(<mistyped)" 'name = main'
+}
+
+@test "no-break spaces around names and values are spaces, and inside a value they stay" {
+	local space=$'\xc2\xa0'
+
+	sed "s/_/$space/g" >file <<-END
+		format_=_1
+		_
+		__# From a web page.
+		name = main_ _
+		output =_trace
+		enable = a:b
+		_ __level = info
+		track-name = a_b
+		track-name = "_c"
+	END
+	ctl load file
+	assert_equal "$(status_of '[.output, .rules[0].level, .rules[1,2].pattern] | join("|")')" \
+		"$PWD/trace|info|a${space}b|${space}c"
+	ctl save -
+	assert_contains "$output" "track-name = \"${space}c\""
+}
+
+@test "a value that was typed as for a shell is refused, and in double quotes is taken as it is" {
+	refused() {
+		printf 'format = 1\nname = main\n%s\n' "$1" >file
+		ctl_status 1 load file
+		assert_contains "$stderr" "file:3: $2"
+	}
+	refused "enable = 'app:*'" 'single quotes have no meaning here'
+	refused 'output = ~/traces' '~ has no meaning here'
+	refused 'output = "a\x00b"' 'a value cannot hold \x00'
+	ctl create main -o trace --on-rotate "'my program'"
+	ctl track --name "'a'"
+	ctl save saved
+	ctl destroy
+	ctl load saved
+	assert_equal "$(status_of .rules[0].pattern)" "'a'"
+}
