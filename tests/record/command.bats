@@ -145,3 +145,11 @@ assert_option_refused() {
 	assert_equal "$(verified)" '20 events, 0 skipped, up to 19'
 	assert_equal "$(babeltrace2 other | "$VERIFY")" '7 events, 0 skipped, up to 6'
 }
+
+@test "after a crash the last events are shown, also if the output is a symbolic link" {
+	mkdir real
+	ln -s real link
+	run -137 --separate-stderr "$LTTCTF" record --flight -o link -e 'test:*' -- \
+		"$WORKLOAD" emit=20 raise=9
+	assert_equal "$(grep -oE 'serial=[0-9]+' <<<"$stderr" | xargs)" "$(echo serial={12..19})"
+}

@@ -54,3 +54,46 @@ load session
 	ctl load saved
 	assert_equal "$(status_of .rules[0].pattern)" "'a'"
 }
+
+@test "two names for the session are refused" {
+	ctl create one -o one
+	ctl create two -o two
+	for command in status start stop destroy; do
+		ctl_status 2 "$command" one -s two
+		assert_contains "$stderr" "$command takes one session"
+	done
+}
+
+@test "an answer that cannot be written is a failure with a reason" {
+	serve app
+	begin
+	tell app emit=1
+	for command in status list rotate --version 'stop --help'; do
+		# shellcheck disable=SC2086 # One of them is two words.
+		run -1 --separate-stderr sh -c '"$@" >/dev/full' sh "$LTTCTF" $command
+		assert_contains "$stderr" 'cannot write the output: No space left on device'
+	done
+}
+
+shows_event() {
+	tell app emit=1
+	grep -q test:count watched
+}
+
+@test "with standard input and error closed, messages do not go to the daemon" {
+	serve app
+	"$LTTCTF" watch -e 'test:*' >watched <&- 2>&- 3>&- &
+	STOPPABLE=$!
+	eventually shows_event
+}
+
+@test "run preloads the shim of an installation that has moved" {
+	mkdir -p 'old place/.libs'
+	cp "$LTTCTF" 'old place'
+	cp "$SHIM" 'old place/.libs'
+	'old place/lttctf' run -- true
+	mv 'old place' 'new place'
+	run -0 --separate-stderr 'new place/lttctf' run -- cat /proc/self/maps
+	assert_equal "$stderr" ''
+	assert_contains "$output" 'new place/.libs/liblttctf-preload.so'
+}

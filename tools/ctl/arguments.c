@@ -1,10 +1,12 @@
 #include "tools/ctl/arguments.h"
 
+#include <errno.h>
 #include <getopt.h>
 
 #include "tools/common/message.h"
 #include "tools/ctl/commands.h"
 #include "tools/ctl/misuse.h"
+#include "tools/ctl/reading.h"
 
 #define FIRST_LONG_CODE 256
 
@@ -105,6 +107,21 @@ static char *parse(struct arguments *arguments, const struct syntax *syntax, int
 	return NULL;
 }
 
+char *arguments_session(const struct arguments *arguments, const char *command, const char **name)
+{
+	const char *by_option = pairs_find(&arguments->options, "session");
+
+	*name = arguments->count ? arguments->operands[0] : by_option;
+	if (by_option && strcmp(by_option, *name) != 0)
+		return xformat("%s takes one session; name it with -s or bare", command);
+	return NULL;
+}
+
+int flush_output(void)
+{
+	return reading_output_status(fflush(stdout) || ferror(stdout) ? errno : 0);
+}
+
 int fail_with(int status, char *message)
 {
 	if (!message)
@@ -121,10 +138,12 @@ int arguments_main(const struct syntax *syntax, int (*run)(const struct argument
 	int status = fail_with(syntax->most_operands < 0 ? EXIT_OWN_FAILURE : EXIT_USAGE,
 			       parse(&arguments, syntax, argc, argv));
 
-	if (!status && pairs_find(&arguments.options, "help"))
-		status = fputs(syntax->help, stdout) < 0 || fflush(stdout);
-	else if (!status)
+	if (!status && pairs_find(&arguments.options, "help")) {
+		fputs(syntax->help, stdout);
+		status = flush_output();
+	} else if (!status) {
 		status = run(&arguments);
+	}
 	pairs_free(&arguments.options);
 	return status;
 }

@@ -9,6 +9,7 @@
 
 #include "liblttctf/clock.h"
 #include "tools/common/message.h"
+#include "tools/ctl/arguments.h"
 #include "tools/ctl/daemon-spawn.h"
 #include "tools/protocol/last-word.h"
 #include "tools/protocol/protocol.h"
@@ -235,7 +236,7 @@ int reply_status(const struct pairs *reply)
 		if (pair_is(pair, "error"))
 			say("%s", pair->value);
 	}
-	return pairs_find(reply, "error") || fflush(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
+	return pairs_find(reply, "error") ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 int ask_daemon(enum need_for_daemon need, struct pairs request,
@@ -247,7 +248,8 @@ int ask_daemon(enum need_for_daemon need, struct pairs request,
 
 	if (connection_ask(&connection, request, &reply)) {
 		show(&reply);
-		status = reply_status(&reply);
+		status = flush_output();
+		status = reply_status(&reply) ?: status;
 	} else if (connection.found_no_daemon) {
 		say(NO_SESSION_MESSAGE);
 	}

@@ -1,6 +1,5 @@
 #include "tools/ctl/environment.h"
 
-#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -12,6 +11,20 @@
 /* The loader splits LD_PRELOAD at the first two and expands the third, and has no escape. */
 #define LOADER_SPECIALS " :$"
 
+/* A link that is there may be from an installation that has moved. It is replaced in one step. */
+static bool point_link(const char *link, const char *shim)
+{
+	char *draft = xformat("%s.%d", link, getpid());
+	bool is_made;
+
+	unlink(draft);
+	is_made = symlink(shim, draft) == 0 && rename(draft, link) == 0;
+	if (!is_made)
+		unlink(draft);
+	free(draft);
+	return is_made;
+}
+
 static char *path_for_loader(const char *shim, const char *rundir)
 {
 	char *link;
@@ -19,7 +32,7 @@ static char *path_for_loader(const char *shim, const char *rundir)
 	if (!strpbrk(shim, LOADER_SPECIALS))
 		return xstrdup(shim);
 	link = xformat("%s/%s", rundir, basename(shim));
-	if (!strpbrk(link, LOADER_SPECIALS) && (symlink(shim, link) == 0 || errno == EEXIST))
+	if (!strpbrk(link, LOADER_SPECIALS) && point_link(link, shim))
 		return link;
 	say("the loader cannot preload %s, since its path has a space, a colon or a dollar sign; "
 	    "install lttctf elsewhere",

@@ -76,7 +76,9 @@ static void print_last(const struct ctf_trace_set *set)
 
 static void add_traces_of(struct ctf_trace_set *set, const char *output, unsigned long pid)
 {
-	struct listing traces = listing_open(AT_FDCWD, output);
+	/* With the dot, since the user's directory may be a symbolic link. */
+	char *inside = xformat("%s/.", output);
+	struct listing traces = listing_open(AT_FDCWD, inside);
 	char *pattern = xformat("*-%lu?(.+([0-9]))", pid);
 
 	for (int i = 0; i < traces.count; i++) {
@@ -87,6 +89,7 @@ static void add_traces_of(struct ctf_trace_set *set, const char *output, unsigne
 		free(path);
 	}
 	free(pattern);
+	free(inside);
 	listing_close(&traces);
 }
 

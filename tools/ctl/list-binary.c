@@ -1,10 +1,8 @@
 #include "tools/ctl/list-binary.h"
 
-#include <errno.h>
-
 #include "tools/common/message.h"
 #include "tools/common/procfs.h"
-#include "tools/ctl/reading.h"
+#include "tools/ctl/arguments.h"
 #include "tools/ctl/tracepoints.h"
 #include "tools/protocol/preload-list.h"
 #include "tools/text/format.h"
@@ -12,7 +10,7 @@
 static int show(const struct tracepoints *tracepoints, const char *path, bool wants_json)
 {
 	struct buffer out = { 0 };
-	int error;
+	int status;
 
 	if (wants_json) {
 		buffer_add_text(&out, "{\"file\":");
@@ -25,9 +23,9 @@ static int show(const struct tracepoints *tracepoints, const char *path, bool wa
 	}
 	if (out.size)
 		fwrite(out.data, 1, out.size, stdout);
-	error = fflush(stdout) || ferror(stdout) ? errno : 0;
+	status = flush_output();
 	free(out.data);
-	return reading_output_status(error);
+	return status;
 }
 
 int list_binary(const char *path, bool wants_json)

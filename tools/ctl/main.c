@@ -1,6 +1,8 @@
 /* lttctf: finds the subcommand. */
+#include <fcntl.h>
 #include <stdbool.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "tools/common/alloc.h"
 #include "tools/common/nearest.h"
@@ -68,8 +70,24 @@ static int refuse_unknown(const char *word)
 	return fail_with(EXIT_USAGE, message);
 }
 
+/*
+ * Else a socket or a file of ours could take a closed one's number, and get what is printed. Using
+ * one still fails, and a program that we start still finds it closed.
+ */
+static void reserve_standard_descriptors(void)
+{
+	int fd;
+
+	do {
+		fd = open("/dev/null", O_PATH | O_CLOEXEC);
+	} while (fd >= 0 && fd <= STDERR_FILENO);
+	if (fd >= 0)
+		close(fd);
+}
+
 int main(int argc, char **argv)
 {
+	reserve_standard_descriptors();
 	if (argc < 2) {
 		print_usage(stderr);
 		return EXIT_USAGE;
@@ -84,11 +102,11 @@ int main(int argc, char **argv)
 	}
 	if (is_either(argv[1], "--help", "-h") || strcmp(argv[1], "help") == 0) {
 		print_usage(stdout);
-		return fflush(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
+		return flush_output();
 	}
 	if (is_either(argv[1], "--version", "-V")) {
 		puts(PACKAGE_STRING);
-		return fflush(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
+		return flush_output();
 	}
 	if (argc == 4 && strcmp(argv[1], "--complete") == 0)
 		return complete(commands, ARRAY_SIZE(commands), argv[2], argv[3]);

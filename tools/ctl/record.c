@@ -1,7 +1,4 @@
 /* lttctf record: runs a program under a daemon of its own. */
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "liblttctf/settings.h"
 #include "tools/common/message.h"
 #include "tools/common/obstacle.h"
@@ -88,18 +85,6 @@ static char *read_options(struct recording *recording)
 		       settings_check(&recording->settings, LTTCTF_ON_FULL_WAIT);
 }
 
-/* Else a socket of ours could take a closed one's number. The program still finds it closed. */
-static void reserve_standard_descriptors(void)
-{
-	int fd;
-
-	do {
-		fd = open("/dev/null", O_RDWR | O_CLOEXEC);
-	} while (fd >= 0 && fd <= STDERR_FILENO);
-	if (fd >= 0)
-		close(fd);
-}
-
 static bool start_session(struct recording *recording)
 {
 	struct pairs request = request_for("create", NULL);
@@ -177,7 +162,6 @@ static int locate_and_record(struct recording *recording)
 	const struct pairs *settings = &recording->settings;
 	int status = EXIT_OWN_FAILURE;
 
-	reserve_standard_descriptors();
 	launch_hold_signals(&recording->inheritance);
 	recording->program = locate_program(name, &status);
 	recording->shim = recording->program ? locate_shim() : NULL;

@@ -4,6 +4,7 @@
 
 #include "tools/common/quote.h"
 #include "tools/common/units.h"
+#include "tools/ctl/arguments.h"
 #include "tools/protocol/session-options.h"
 #include "tools/text/format.h"
 
@@ -25,10 +26,12 @@ void describe_line(struct buffer *out, const char *format, ...)
 
 int describe_flush(struct buffer *out)
 {
-	bool has_failed = fwrite(out->data, 1, out->size, stdout) < out->size || fflush(stdout);
+	int status;
 
+	fwrite(out->data, 1, out->size, stdout);
+	status = flush_output();
 	free(out->data);
-	return has_failed ? EXIT_FAILURE : EXIT_SUCCESS;
+	return status;
 }
 
 static bool starts_choice(const struct pair *pair)

@@ -36,13 +36,12 @@ static const char destroy_help[] =
 static int ask_about_session(const struct arguments *arguments, const char *verb,
 			     uint64_t length_ns, void (*show)(const struct pairs *reply))
 {
-	const char *by_option = pairs_find(&arguments->options, "session");
-	const char *name = arguments->count ? arguments->operands[0] : by_option;
+	const char *name;
+	char *error = arguments_session(arguments, verb, &name);
 	struct pairs request;
 
-	if (by_option && strcmp(by_option, name) != 0)
-		return fail_with(EXIT_USAGE,
-				 xformat("%s takes one session; name it with -s or bare", verb));
+	if (error)
+		return fail_with(EXIT_USAGE, error);
 	request = request_for(verb, name);
 	pairs_add_number(&request, "for-ns", length_ns);
 	return ask_daemon(DAEMON_IF_SESSIONS, request, show);

@@ -134,10 +134,8 @@ static int show(const struct pairs *reply, bool wants_json)
 	return describe_flush(&out);
 }
 
-static int status(const struct arguments *arguments)
+static int ask_and_show(const char *name, bool wants_json)
 {
-	const char *name = arguments->count ? arguments->operands[0] :
-					      pairs_find(&arguments->options, "session");
 	struct connection connection = CONNECTION(DAEMON_IF_SESSIONS);
 	struct pairs reply = { 0 };
 	bool is_answered = connection_ask(&connection, request_for("status", name), &reply);
@@ -147,13 +145,20 @@ static int status(const struct arguments *arguments)
 	connection_close(&connection, false);
 	census_warn(&census, &reply);
 	if (is_answered)
-		result = show(&reply, pairs_find(&arguments->options, "json")) ?:
-										 reply_status(&reply);
+		result = show(&reply, wants_json) ?: reply_status(&reply);
 	else if (connection.found_no_daemon)
 		say(NO_SESSION_MESSAGE);
 	pairs_free(&reply);
 	free(census.items);
 	return result;
+}
+
+static int status(const struct arguments *arguments)
+{
+	const char *name;
+
+	return fail_with(EXIT_USAGE, arguments_session(arguments, "status", &name)) ?:
+		ask_and_show(name, pairs_find(&arguments->options, "json"));
 }
 
 int command_status(int argc, char **argv)
