@@ -68,13 +68,15 @@ struct arguments {
 int arguments_main(const struct syntax *syntax, int (*run)(const struct arguments *arguments),
 		   int argc, char **argv);
 
-/* Of a command that takes it bare or with -s; NULL for the current one. Returns a message, or NULL. */
+/* Of a command that takes it bare or with -s; NULL for the current one. Returns a message, or NULL.
+ */
 char *arguments_session(const struct arguments *arguments, const char *command, const char **name);
 
 /* Says the message and frees it. Returns the status, or 0 if the message is NULL. */
 int fail_with(int status, char *message);
 
-/* Ends what was printed to standard output. Returns the exit status; a failure has been explained. */
+/* Ends what was printed to standard output. Returns the exit status; a failure has been explained.
+ */
 int flush_output(void);
 
 #endif

@@ -59,7 +59,8 @@ static void read_suffixes(struct parser *parser, struct declarator *declarator)
 
 static void widen(struct c_type *type)
 {
-	if (type->form == FORM_CHAR || (type->form == FORM_VALUE && type->code != LTTCTF_TYPE_POINTER))
+	if (type->form == FORM_CHAR ||
+	    (type->form == FORM_VALUE && type->code != LTTCTF_TYPE_POINTER))
 		type->form = FORM_WIDE;
 }
 
@@ -95,7 +96,8 @@ bool declarator_read(struct parser *parser, const struct specifiers *specifiers,
 		widen(&declarator->type);
 		widen(&declarator->result);
 	}
-	declarator->has_other_convention = specifiers->has_other_convention ||
+	declarator->has_other_convention =
+		specifiers->has_other_convention ||
 		has_attribute(first, parser->next, CONVENTION_ATTRIBUTES);
 	return !parser->source.error;
 }

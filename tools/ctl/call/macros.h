@@ -9,7 +9,7 @@
 
 /* Attributes that change how values travel: a vector or mode(TI), and a calling convention. */
 #define WIDENING_ATTRIBUTES "vector_size __vector_size__ ext_vector_type neon_vector_type TI __TI__"
-#define CONVENTION_ATTRIBUTES                                                              \
+#define CONVENTION_ATTRIBUTES                                                        \
 	"ms_abi __ms_abi__ vectorcall regcall swiftcall preserve_most preserve_all " \
 	"aarch64_vector_pcs"
 

@@ -15,8 +15,7 @@ bool source_fail(struct source *source, const struct token *token, const char *f
 	va_start(arguments, format);
 	reason = xformat_list(format, arguments);
 	va_end(arguments);
-	source->error =
-		xformat("%s:%u:%u: %s", source->name, token->line, token->column, reason);
+	source->error = xformat("%s:%u:%u: %s", source->name, token->line, token->column, reason);
 	free(reason);
 	return false;
 }

@@ -244,7 +244,8 @@ bool specifiers_read(struct parser *parser, struct specifiers *specifiers)
 		source_fail(&parser->source, words.first,
 			    "these words make no C type; check them against the header");
 	words.is_wide |= has_attribute(first, parser->next, WIDENING_ATTRIBUTES);
-	specifiers->has_other_convention = has_attribute(first, parser->next, CONVENTION_ATTRIBUTES);
+	specifiers->has_other_convention =
+		has_attribute(first, parser->next, CONVENTION_ATTRIBUTES);
 	specifiers->type = type_of(parser, &words);
 	if (specifiers->type.form == FORM_CHAR)
 		specifiers->type.is_const |= words.is_const;

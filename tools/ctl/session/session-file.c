@@ -166,12 +166,14 @@ static void flatten_spaces(char *line)
 
 	value += *value != '\0';
 	for (char *at = line; *at && (at < value || isblank((unsigned char)*at) ||
-				      strncmp(at, NO_BREAK_SPACE, width) == 0); at++) {
+				      strncmp(at, NO_BREAK_SPACE, width) == 0);
+	     at++) {
 		if (strncmp(at, NO_BREAK_SPACE, width) == 0)
 			memset(at, ' ', width);
 	}
 	for (; end > value; end--) {
-		if ((size_t)(end - value) >= width && memcmp(end - width, NO_BREAK_SPACE, width) == 0)
+		if ((size_t)(end - value) >= width &&
+		    memcmp(end - width, NO_BREAK_SPACE, width) == 0)
 			memset(end - width, ' ', width);
 		if (!isspace((unsigned char)end[-1]))
 			break;

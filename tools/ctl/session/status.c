@@ -158,7 +158,7 @@ static int status(const struct arguments *arguments)
 	const char *name;
 
 	return fail_with(EXIT_USAGE, arguments_session(arguments, "status", &name)) ?:
-		ask_and_show(name, pairs_find(&arguments->options, "json"));
+		       ask_and_show(name, pairs_find(&arguments->options, "json"));
 }
 
 int command_status(int argc, char **argv)
