@@ -97,3 +97,20 @@ shows_event() {
 	assert_equal "$stderr" ''
 	assert_contains "$output" 'new place/.libs/liblttctf-preload.so'
 }
+
+@test "list --pid names the program, also where a library is mapped below it" {
+	setarch -L true || skip "cannot choose the layout"
+	serve app setarch -L "$WORKLOAD"
+	ctl list --pid "${PID[app]}" --json
+	assert_equal "$(jq -r .file <<<"$output")" "$(realpath "$WORKLOAD")"
+}
+
+@test "list --pid says when a library was replaced, and so cannot be read" {
+	cp "$BUILD"/.libs/liblttctf.so libcopy.so
+	serve app env LD_PRELOAD="$PWD/libcopy.so" "$WORKLOAD"
+	ctl list --pid "${PID[app]}"
+	assert_equal "$stderr" ''
+	rm libcopy.so
+	ctl list --pid "${PID[app]}"
+	assert_contains "$stderr" 'libraries that were replaced'
+}

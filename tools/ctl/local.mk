@@ -47,6 +47,7 @@ lttctf_SOURCES = \
 	tools/ctl/settings.c tools/ctl/settings.h \
 	tools/ctl/totals.c tools/ctl/totals.h \
 	tools/ctl/tracepoints-format.c \
+	tools/ctl/tracepoints-process.c \
 	tools/ctl/tracepoints.c tools/ctl/tracepoints.h
 lttctf_LDADD = tools/ctl/call/libcall.a $(READING_LIBS) $(ELF_LIBS) $(INIH_LIBS)
 

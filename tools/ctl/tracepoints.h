@@ -25,6 +25,15 @@ struct tracepoints {
 /* Adds those of an ELF file. Returns NULL, or a message to free. */
 char *tracepoints_add_file(struct tracepoints *tracepoints, const char *path);
 
+struct process_files {
+	char *program; /* for the caller to free; NULL if the process is gone, or not this user's */
+	bool has_shim;
+	size_t replaced_libraries; /* since it loaded them, so that they cannot be read */
+};
+
+/* Adds those of a process's program and libraries. */
+struct process_files tracepoints_add_process(struct tracepoints *tracepoints, int32_t pid);
+
 void tracepoints_free(struct tracepoints *tracepoints);
 
 static inline bool is_same_event(const struct tracepoint *one, const struct tracepoint *other)

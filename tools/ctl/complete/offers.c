@@ -5,9 +5,9 @@
 #include "tools/analysis/exports/profile.h"
 #include "tools/common/pattern.h"
 #include "tools/ctl/connection.h"
-#include "tools/ctl/list-binary.h"
 #include "tools/ctl/locate.h"
 #include "tools/ctl/session/census.h"
+#include "tools/ctl/tracepoints.h"
 #include "tools/filter/spans.h"
 
 static const struct {
@@ -120,7 +120,7 @@ void offer_live_events(const char *typed)
 	struct census census = census_take();
 
 	for (size_t i = 0; i < census.count; i++)
-		gather_tracepoints_of_process(&tracepoints, census.items[i].pid);
+		free(tracepoints_add_process(&tracepoints, census.items[i].pid).program);
 	offer_tracepoints(typed, &tracepoints, locate_shim());
 	free(census.items);
 }
