@@ -55,9 +55,14 @@ struct getopt_tables {
 	char letters[2 * ARRAY_SIZE(known_options)];
 };
 
+static bool runs_program(const struct syntax *syntax)
+{
+	return syntax->most_operands == PROGRAM_AND_ARGUMENTS;
+}
+
 static void fill_tables(struct getopt_tables *tables, const struct syntax *syntax)
 {
-	char *letter = stpcpy(tables->letters, syntax->most_operands < 0 ? "+:" : ":");
+	char *letter = stpcpy(tables->letters, runs_program(syntax) ? "+:" : ":");
 	struct option *word = tables->words;
 
 	for (size_t i = 0; i < ARRAY_SIZE(known_options); i++) {
@@ -101,7 +106,7 @@ static char *parse(struct arguments *arguments, const struct syntax *syntax, int
 	arguments->count = argc - optind;
 	if (syntax->needs && !arguments->count)
 		return xformat("%s needs %s", syntax->name, syntax->needs);
-	if (syntax->most_operands >= 0 && arguments->count > syntax->most_operands)
+	if (!runs_program(syntax) && arguments->count > syntax->most_operands)
 		return xformat("%s does not expect \"%s\"; see `lttctf %s --help`", syntax->name,
 			       arguments->operands[syntax->most_operands], syntax->name);
 	return NULL;
@@ -135,7 +140,7 @@ int arguments_main(const struct syntax *syntax, int (*run)(const struct argument
 		   int argc, char **argv)
 {
 	struct arguments arguments = { 0 };
-	int status = fail_with(syntax->most_operands < 0 ? EXIT_OWN_FAILURE : EXIT_USAGE,
+	int status = fail_with(runs_program(syntax) ? EXIT_OWN_FAILURE : EXIT_USAGE,
 			       parse(&arguments, syntax, argc, argv));
 
 	if (!status && pairs_find(&arguments.options, "help")) {

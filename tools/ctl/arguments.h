@@ -50,11 +50,14 @@ enum option_set {
 	"  -h, --help              show this text\n"
 /* clang-format on */
 
+/* Options end at the program, and wrong usage gives EXIT_OWN_FAILURE. */
+#define PROGRAM_AND_ARGUMENTS (-1)
+
 struct syntax {
 	const char *name;
 	const char *help;
 	unsigned int option_sets;
-	int most_operands; /* -1 for a program with its arguments */
+	int most_operands; /* or PROGRAM_AND_ARGUMENTS */
 	const char *needs; /* says what the first operand is, if there must be one */
 };
 

@@ -11,6 +11,7 @@
 #include "tools/common/message.h"
 #include "tools/ctl/arguments.h"
 #include "tools/ctl/daemon-spawn.h"
+#include "tools/ctl/environment.h"
 #include "tools/protocol/last-word.h"
 #include "tools/protocol/protocol.h"
 #include "tools/protocol/user-rundir.h"
@@ -82,6 +83,7 @@ static bool reach(struct connection *connection)
 	if (connection->socket >= 0)
 		return true;
 	if (connection->need == DAEMON_PRIVATE) {
+		/* Every daemon gets the first one's, from before the shim was added to ours. */
 		if (!connection->environment)
 			connection->environment = environment_copy();
 		connection->socket = daemon_spawn_private(
@@ -185,8 +187,8 @@ static bool exchange(struct connection *connection, struct pairs *request, struc
 	return false;
 }
 
-/* A command that runs a program keeps signals blocked. */
-static bool is_interrupted(void)
+/* Returns whether there was one. Only a command that runs a program keeps signals blocked. */
+static bool take_interruption(void)
 {
 	static const struct timespec no_wait;
 	sigset_t signals;
@@ -206,11 +208,12 @@ bool connection_ask(struct connection *connection, struct pairs request, struct 
 		if (pairs_find(reply, "about") && !pairs_find(&request, "session"))
 			pairs_add(&request, "session", pairs_find(reply, "about"));
 		if (speak_at && lttctf_monotonic_ns() > speak_at) {
-			is_interrupted();
+			/* One from before was meant for the program. */
+			take_interruption();
 			say("waiting for %s (Ctrl-C ends the wait)", pairs_find(reply, "again"));
 			speak_at = 0;
 		}
-		connection->gave_up_waiting = !speak_at && is_interrupted();
+		connection->gave_up_waiting = !speak_at && take_interruption();
 		if (connection->gave_up_waiting)
 			break;
 		usleep(speak_at ? PAUSE_US : 10 * PAUSE_US);
@@ -256,4 +259,13 @@ int ask_daemon(enum need_for_daemon need, struct pairs request,
 	connection_close(&connection, false);
 	pairs_free(&reply);
 	return status;
+}
+
+int ask_for_change(const char *session, const struct pairs *settings,
+		   void (*show)(const struct pairs *reply))
+{
+	struct pairs request = request_for("change", session);
+
+	request_add_settings(&request, settings);
+	return ask_daemon(DAEMON_IF_SESSIONS, request, show);
 }

@@ -49,6 +49,10 @@ void connection_close(struct connection *connection, bool awaits_end);
 int ask_daemon(enum need_for_daemon need, struct pairs request,
 	       void (*show)(const struct pairs *reply));
 
+/* The same, to add settings to a session, which may be NULL for the current one. */
+int ask_for_change(const char *session, const struct pairs *settings,
+		   void (*show)(const struct pairs *reply));
+
 /* Says the reply's errors. Returns the exit status. */
 int reply_status(const struct pairs *reply);
 

@@ -4,25 +4,14 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "tools/common/alloc.h"
 #include "tools/common/message.h"
 #include "tools/ctl/locate.h"
-
-char **environment_copy(void)
-{
-	size_t count = 0;
-	char **copy;
-
-	while (environ && environ[count])
-		count++;
-	copy = xcalloc(count + 1, sizeof(*copy));
-	return count ? memcpy(copy, environ, count * sizeof(*copy)) : copy;
-}
 
 /* In a session of its own, so that Ctrl-Z does not stop it while descendants run on. */
 static int spawn(pid_t *pid, char **arguments, char **environment, int socket, bool is_silent)

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "liblttctf/rundir.h"
+#include "liblttctf/settings.h"
 #include "tools/common/alloc.h"
 #include "tools/common/message.h"
 #include "tools/protocol/preload-list.h"
@@ -41,7 +42,7 @@ static char *path_for_loader(const char *shim, const char *rundir)
 	return NULL;
 }
 
-bool environment_add_shim(const char *shim, const char *rundir)
+bool environment_add_shim(const char *shim, const char *rundir, bool no_follow)
 {
 	char *path = path_for_loader(shim, rundir);
 	char *preload;
@@ -53,9 +54,21 @@ bool environment_add_shim(const char *shim, const char *rundir)
 	others = preload_list_of_others();
 	preload = xformat("%s%s", path, others);
 	free(others);
-	if (setenv("LD_PRELOAD", preload, 1) < 0 || setenv(LTTCTF_RUNDIR_VARIABLE, rundir, 1) < 0)
+	if (setenv("LD_PRELOAD", preload, 1) < 0 || setenv(LTTCTF_RUNDIR_VARIABLE, rundir, 1) < 0 ||
+	    (no_follow && setenv(LTTCTF_NO_FOLLOW_VARIABLE, "1", 1) < 0))
 		must_have(NULL);
 	free(preload);
 	free(path);
 	return true;
+}
+
+char **environment_copy(void)
+{
+	size_t count = 0;
+	char **copy;
+
+	while (environ && environ[count])
+		count++;
+	copy = xcalloc(count + 1, sizeof(*copy));
+	return count ? memcpy(copy, environ, count * sizeof(*copy)) : copy;
 }

@@ -5,6 +5,9 @@
 #include <stdbool.h>
 
 /* A failure has been explained to the user. */
-bool environment_add_shim(const char *shim, const char *rundir);
+bool environment_add_shim(const char *shim, const char *rundir, bool no_follow);
+
+/* The environment as it is now, whatever setenv() does later. The caller frees the array. */
+char **environment_copy(void);
 
 #endif

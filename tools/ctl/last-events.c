@@ -100,8 +100,7 @@ static void show_process(const struct pairs *reply, const char *program, unsigne
 	struct packet_options key = { 0 };
 	struct ctf_trace_set set = { .key = key_file ? key.key : NULL };
 
-	/* As for a shell, these two are an ordinary way to end. */
-	if (signal_number == SIGINT || signal_number == SIGPIPE)
+	if (is_ordinary_end(signal_number))
 		return;
 	if (key_file)
 		free(packet_options_read_key(&key, key_file));

@@ -60,8 +60,7 @@ static void take_news(struct watch *watch, const struct reaper_news *news)
 	watch->outcome.has_run = true;
 	watch->outcome.exit_status =
 		WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
-	/* Like a shell, say nothing of the two that are an ordinary way to end. */
-	if (WIFSIGNALED(status) && WTERMSIG(status) != SIGINT && WTERMSIG(status) != SIGPIPE)
+	if (WIFSIGNALED(status) && !is_ordinary_end(WTERMSIG(status)))
 		say("%s was ended by signal %d (%s)", watch->name, WTERMSIG(status),
 		    strsignal(WTERMSIG(status)));
 }

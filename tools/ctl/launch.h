@@ -12,6 +12,12 @@ struct outcome {
 	pid_t pid;
 };
 
+/* A shell says nothing of a program that one of these has ended, and neither do we. */
+static inline bool is_ordinary_end(int signal_number)
+{
+	return signal_number == SIGINT || signal_number == SIGPIPE;
+}
+
 /* Call first. From then on no signal ends us before we have tidied up. */
 void launch_hold_signals(struct inheritance *inheritance);
 

@@ -5,6 +5,10 @@ lttctf_SOURCES = \
 	tools/ctl/arguments.c tools/ctl/arguments.h \
 	tools/ctl/check.c \
 	tools/ctl/commands.h \
+	tools/ctl/complete/complete.c tools/ctl/complete/complete.h \
+	tools/ctl/complete/help.c tools/ctl/complete/help.h \
+	tools/ctl/complete/offers.c tools/ctl/complete/offers.h \
+	tools/ctl/complete/words.c tools/ctl/complete/words.h \
 	tools/ctl/connection.c tools/ctl/connection.h \
 	tools/ctl/convert.c \
 	tools/ctl/daemon-spawn.c tools/ctl/daemon-spawn.h \
@@ -29,6 +33,7 @@ lttctf_SOURCES = \
 	tools/ctl/session/creation.c tools/ctl/session/creation.h \
 	tools/ctl/session/describe.c tools/ctl/session/describe.h \
 	tools/ctl/session/enable.c \
+	tools/ctl/session/json-members.c tools/ctl/session/json-members.h \
 	tools/ctl/session/load.c \
 	tools/ctl/session/overview.c tools/ctl/session/overview.h \
 	tools/ctl/session/phases.c \

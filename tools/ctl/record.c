@@ -1,5 +1,4 @@
 /* lttctf record: runs a program under a daemon of its own. */
-#include "liblttctf/settings.h"
 #include "tools/common/message.h"
 #include "tools/common/obstacle.h"
 #include "tools/ctl/call/option.h"
@@ -127,8 +126,6 @@ static int run_and_finish(struct recording *recording)
 
 	if (obstacle)
 		say("%s %s", command[0], obstacle);
-	if (pairs_find(&recording->arguments->options, "no-follow"))
-		setenv(LTTCTF_NO_FOLLOW_VARIABLE, "1", 1);
 	outcome = launch(recording->program, command, &recording->inheritance, &recording->daemon);
 	if (outcome.has_run)
 		return finish(recording, &outcome);
@@ -138,6 +135,7 @@ static int run_and_finish(struct recording *recording)
 
 static int record_to_output(struct recording *recording)
 {
+	bool no_follow = pairs_find(&recording->arguments->options, "no-follow");
 	int status = EXIT_OWN_FAILURE;
 	char *error = NULL;
 
@@ -146,7 +144,8 @@ static int record_to_output(struct recording *recording)
 		output_dir_undo(&recording->output);
 		return fail_with(status, error);
 	}
-	if (start_session(recording) && environment_add_shim(recording->shim, recording->rundir))
+	if (start_session(recording) &&
+	    environment_add_shim(recording->shim, recording->rundir, no_follow))
 		status = run_and_finish(recording);
 	else
 		output_dir_undo(&recording->output);
@@ -193,7 +192,7 @@ int command_record(int argc, char **argv)
 					      TAKES_OUTPUT | TAKES_SETUP | TAKES_EVENTS |
 						      TAKES_QUALIFIERS | TAKES_SHIM_OPTIONS |
 						      TAKES_CALLS,
-					      -1,
+					      PROGRAM_AND_ARGUMENTS,
 					      "a program to run, as in `lttctf record -- ls -l`" };
 
 	out_of_memory_status = EXIT_OWN_FAILURE;

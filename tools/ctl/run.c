@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "liblttctf/settings.h"
 #include "tools/common/message.h"
 #include "tools/common/obstacle.h"
 #include "tools/ctl/arguments.h"
@@ -27,12 +26,11 @@ static const char help[] =
 
 static bool prepare_environment(const struct arguments *arguments)
 {
+	bool no_follow = pairs_find(&arguments->options, "no-follow");
 	char *shim = locate_shim();
 	int rundir = shim ? user_rundir_open() : -1;
-	bool is_ready = rundir >= 0 && environment_add_shim(shim, user_rundir_path());
+	bool is_ready = rundir >= 0 && environment_add_shim(shim, user_rundir_path(), no_follow);
 
-	if (pairs_find(&arguments->options, "no-follow"))
-		setenv(LTTCTF_NO_FOLLOW_VARIABLE, "1", 1);
 	if (rundir >= 0)
 		close(rundir);
 	free(shim);
@@ -59,7 +57,8 @@ static int run(const struct arguments *arguments)
 
 int command_run(int argc, char **argv)
 {
-	static const struct syntax syntax = { "run", help, TAKES_SHIM_OPTIONS, -1,
+	static const struct syntax syntax = { "run", help, TAKES_SHIM_OPTIONS,
+					      PROGRAM_AND_ARGUMENTS,
 					      "a program to run, as in `lttctf run -- ./server`" };
 
 	out_of_memory_status = EXIT_OWN_FAILURE;

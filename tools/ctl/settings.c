@@ -21,8 +21,7 @@ void settings_add_setup(struct pairs *settings, const struct pairs *options)
 	}
 }
 
-/* These say nothing about when to take a snapshot, so they stay with the patterns wherever they
- * are. */
+/* These say nothing about when to take a snapshot, so they always go with the patterns. */
 static bool is_for_patterns(const struct pair *option)
 {
 	return pair_is(option, "stacks") || pair_is(option, "sample");

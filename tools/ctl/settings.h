@@ -20,8 +20,7 @@ char *settings_join_patterns(const struct pairs *options, char **operands, int c
 /* Returns NULL, or a message for the caller to free. */
 char *settings_check(const struct pairs *settings, enum lttctf_on_full on_full);
 
-/* Makes them mean the same to a daemon, whose working directory is another. `output` may be NULL.
- */
+/* Makes their paths absolute, for a daemon that works elsewhere. `output` may be NULL. */
 void settings_anchor(struct pairs *settings, const char *output);
 
 #endif

@@ -61,26 +61,22 @@ void offer_processes(const char *typed, bool by_name)
 	free(census.items);
 }
 
-bool offer_choices(const char *typed, const char *flag)
+void offer_choices(const char *typed, const char *flag)
 {
 	if (strcmp(flag, "--format") == 0) {
 		for (const struct export_format *const *format = export_formats; *format; format++)
 			offer(typed, (*format)->name);
-		return true;
 	}
 	if (strcmp(flag, "--weight") == 0) {
 		for (const struct weight *weight = weights; weight->name; weight++)
 			offer(typed, weight->name);
-		return true;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(choices); i++) {
 		if (strcmp(flag, choices[i].flag) != 0)
 			continue;
 		for (size_t j = 0; j < ARRAY_SIZE(choices[i].values); j++)
 			offer(typed, choices[i].values[j] ?: "");
-		return true;
 	}
-	return false;
 }
 
 void offer_report_kinds(const char *typed)

@@ -12,8 +12,8 @@ void offer(const char *typed, const char *name);
 void offer_sessions(const char *typed);
 void offer_processes(const char *typed, bool by_name);
 
-/* The fixed values of an option such as "--level". Returns whether it has such. */
-bool offer_choices(const char *typed, const char *flag);
+/* The fixed values of an option such as "--level", if it has such. */
+void offer_choices(const char *typed, const char *flag);
 void offer_report_kinds(const char *typed);
 
 /* A span goes by one name. The live events are the shim's and those of running programs. */

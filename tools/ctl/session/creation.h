@@ -4,8 +4,7 @@
 
 #include "tools/ctl/settings.h"
 
-/* Makes the output directory and the session, from settings that are sound. Returns the exit
- * status. */
+/* Makes the output directory and the session, from sound settings. Returns the exit status. */
 int creation_carry_out(struct pairs *settings);
 
 #endif

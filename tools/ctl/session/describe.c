@@ -5,6 +5,7 @@
 #include "tools/common/quote.h"
 #include "tools/common/units.h"
 #include "tools/ctl/arguments.h"
+#include "tools/ctl/session/json-members.h"
 #include "tools/protocol/session-options.h"
 #include "tools/text/format.h"
 
@@ -67,7 +68,7 @@ static void add_choices(struct buffer *out, const struct pairs *session)
 		char *word = quote_for_shell(pair->value);
 
 		if (is_qualifier(pair)) {
-			out->size--;
+			out->size--; /* back onto its rule's line */
 			add_option(out, pair);
 			buffer_add_byte(out, '\n');
 		} else if (is_track_setting(pair->name)) {
@@ -147,41 +148,7 @@ void describe_as_text(struct buffer *out, const struct pairs *session)
 	add_totals(out, session);
 }
 
-void json_begin_item(struct buffer *out)
-{
-	if (!strchr("{[", out->data[out->size - 1]))
-		buffer_add_byte(out, ',');
-}
-
-void json_add_name(struct buffer *out, const char *name)
-{
-	json_begin_item(out);
-	format_json_string(out, name);
-	buffer_add_byte(out, ':');
-}
-
-void json_add_text(struct buffer *out, const char *name, const char *text)
-{
-	json_add_name(out, name);
-	if (text)
-		format_json_string(out, text);
-	else
-		buffer_add_text(out, "null");
-}
-
-void json_add_number(struct buffer *out, const char *name, uint64_t number)
-{
-	json_add_name(out, name);
-	format_unsigned(out, number);
-}
-
-void json_add_bool(struct buffer *out, const char *name, bool value)
-{
-	json_add_name(out, name);
-	buffer_add_text(out, value ? "true" : "false");
-}
-
-void json_add_warnings(struct buffer *out, const struct pairs *reply)
+void describe_warnings_as_json(struct buffer *out, const struct pairs *reply)
 {
 	json_add_name(out, "warnings");
 	buffer_add_byte(out, '[');
@@ -205,7 +172,7 @@ static void add_json_rules(struct buffer *out, const struct pairs *session)
 			json_add_text(out, "action", pair->name);
 			json_add_text(out, "pattern", pair->value);
 		} else if (is_qualifier(pair)) {
-			out->size--;
+			out->size--; /* back into its rule's object */
 			if (pair_is(pair, "stacks"))
 				json_add_bool(out, "stacks", true);
 			else

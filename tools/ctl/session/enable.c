@@ -37,18 +37,14 @@ static void show(const struct pairs *reply)
 static int change(const struct arguments *arguments, struct pairs *settings)
 {
 	struct pairs alone = { 0 };
-	struct pairs request;
 	int status;
 
 	/* Whether a trigger suits the session is for the daemon to say. */
 	pairs_add(&alone, "flight", "yes");
 	pairs_add_all(&alone, settings);
 	status = fail_with(EXIT_USAGE, settings_check(&alone, LTTCTF_ON_FULL_OVERWRITE));
-	if (!status) {
-		request = request_for("change", pairs_find(&arguments->options, "session"));
-		request_add_settings(&request, settings);
-		status = ask_daemon(DAEMON_IF_SESSIONS, request, show);
-	}
+	if (!status)
+		status = ask_for_change(pairs_find(&arguments->options, "session"), settings, show);
 	pairs_free(&alone);
 	pairs_free(settings);
 	return status;

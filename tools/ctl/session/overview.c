@@ -4,6 +4,7 @@
 #include "tools/ctl/connection.h"
 #include "tools/ctl/session/census.h"
 #include "tools/ctl/session/describe.h"
+#include "tools/ctl/session/json-members.h"
 
 static void add_text(struct buffer *out, const struct pairs *reply, const struct census *census)
 {
@@ -66,7 +67,7 @@ static void add_json(struct buffer *out, const struct pairs *reply, const struct
 		json_add_number(out, "daemon_pid", pairs_number(reply, "daemon"));
 	else
 		json_add_text(out, "daemon_pid", NULL);
-	json_add_warnings(out, reply);
+	describe_warnings_as_json(out, reply);
 	buffer_add_text(out, "}\n");
 }
 

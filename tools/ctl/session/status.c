@@ -6,6 +6,7 @@
 #include "tools/ctl/connection.h"
 #include "tools/ctl/session/census.h"
 #include "tools/ctl/session/describe.h"
+#include "tools/ctl/session/json-members.h"
 #include "tools/protocol/protocol.h"
 
 #define MOST_ROWS 30
@@ -115,7 +116,7 @@ static void add_json(struct buffer *out, const struct pairs *reply, struct rows 
 	for (size_t i = 0; i < rows.count; i++)
 		add_json_row(out, &rows.items[i]);
 	buffer_add_byte(out, ']');
-	json_add_warnings(out, reply);
+	describe_warnings_as_json(out, reply);
 	buffer_add_text(out, "}\n");
 }
 

@@ -37,15 +37,18 @@ static void warn_if_unmatched(const struct track_entry *entry, const struct cens
 		if (!entry->pid)
 			nearest_consider(&nearest, entry->glob, census->items[i].program);
 	}
-	if (!has_match)
-		fail_with(0, nearest_message(
-				     &nearest,
-				     entry->pid ? xformat("pid %d is no process that can be traced",
-							  entry->pid) :
-						  xformat("no process that can be traced is named "
-							  "\"%s\" yet",
-							  entry->glob),
-				     "`lttctf list` shows those that can"));
+	if (!has_match) {
+		char *problem =
+			entry->pid ?
+				xformat("pid %d is no process that can be traced", entry->pid) :
+				xformat("no process that can be traced is named \"%s\" yet",
+					entry->glob);
+		char *message =
+			nearest_message(&nearest, problem, "`lttctf list` shows those that can");
+
+		say("%s", message);
+		free(message);
+	}
 	nearest_free(&nearest);
 }
 
@@ -74,7 +77,6 @@ static void show(const struct pairs *reply)
 static int choose(const struct arguments *arguments, const char *verb)
 {
 	struct pairs settings = { 0 };
-	struct pairs request;
 	int status;
 
 	FOR_EACH_PAIR(option, &arguments->options) {
@@ -88,11 +90,9 @@ static int choose(const struct arguments *arguments, const char *verb)
 		fail_with(EXIT_USAGE,
 			  settings.count ? settings_check(&settings, LTTCTF_ON_FULL_DISCARD) :
 					   xformat("%s needs --pid N, --name GLOB or --all", verb));
-	if (!status) {
-		request = request_for("change", pairs_find(&arguments->options, "session"));
-		request_add_settings(&request, &settings);
-		status = ask_daemon(DAEMON_IF_SESSIONS, request, show);
-	}
+	if (!status)
+		status =
+			ask_for_change(pairs_find(&arguments->options, "session"), &settings, show);
 	pairs_free(&settings);
 	return status;
 }

@@ -33,8 +33,7 @@ static void format_events(const struct view *view, const char *path, struct line
 	free(ctf_trace_set_add(&set, path));
 	text_printer_start(&printer, lines, &selection, &set, terminal_has_colour());
 	ctf_merge_start(&merge, &set, CTF_ALL_TIME);
-	/* Losses are told from the sender's count, since a piece of a stream has nothing to count
-	 * from. */
+	/* Losses are told from the sender's count, since a piece has nothing to count from. */
 	while ((item = ctf_merge_next(&merge))) {
 		if (item->kind == CTF_ITEM_EVENT && !view->wants_json)
 			text_print(&printer, item);
