@@ -178,10 +178,15 @@ static void write_sync(struct lttctf_ring_writer *writer)
 
 static void set_limit(struct lttctf_ring_writer *writer)
 {
-	uint64_t end = lttctf_round_up(writer->cursor - writer->data, writer->sub_buffer_size);
+	uint64_t offset = writer->cursor - writer->data;
+	uint64_t end = lttctf_round_up(offset, writer->sub_buffer_size);
 
+	end = (end < writer->backed ? end : writer->backed) - MARK_SIZE;
+	/* A record that is too large must never fit, or nothing would refuse it. */
+	if (end > offset + LTTCTF_MAX_RECORD_SIZE)
+		end = offset + LTTCTF_MAX_RECORD_SIZE;
 	atomic_signal_fence(memory_order_seq_cst);
-	writer->limit = writer->data + (end < writer->backed ? end : writer->backed) - MARK_SIZE;
+	writer->limit = writer->data + end;
 }
 
 bool lttctf_ring_make_room(struct lttctf_ring_writer *writer, size_t size)

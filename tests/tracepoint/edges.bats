@@ -91,6 +91,12 @@ trace_case() {
 	assert_contains "$stderr" 'must fit in 128 KiB'
 }
 
+@test "such events are neither cut nor read once the ring has gone round" {
+	record --on-full wait -e 't:*' -- "$BATS_FILE_TMPDIR/edges" sizes_in_a_used_ring
+	read_lossy_trace
+	assert_equal "$(count ' t:filler: ') $(count ' t:too_large: ') $(discarded)" '120 0 240'
+}
+
 @test "a string that changes while it is copied shifts no other field" {
 	trace_case changing
 	assert_equal "$(count '"a{20,40}", texts = . .0. = "a*", .1. = "a*" ., after = 12345 .$')" 50000

@@ -80,15 +80,22 @@ static void formats(void)
 	printf("%d\n", errno == ENOENT);
 }
 
-static void unterminated(void)
+/* So many letters, and then memory that cannot be read. */
+static void *before_a_hole(size_t size)
 {
 	size_t page = sysconf(_SC_PAGESIZE);
 	char *pages =
 		mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	char(*last)[3] = (void *)(pages + page - 3);
 
 	memset(pages, 'x', page);
 	mprotect(pages + page, page, PROT_NONE);
+	return pages + page - size;
+}
+
+static void unterminated(void)
+{
+	char(*last)[3] = before_a_hole(3);
+
 	TRACEPOINT(t, last, (array, *last), LTTCTF_TEXT(text, *last, 3));
 }
 
@@ -134,6 +141,21 @@ static void sizes(void)
 	TRACEPOINT(t, too_large,
 		   LTTCTF_SEQUENCE(words, (uint64_t *)texts, (UINT64_C(1) << 61) + 1));
 	TRACEPOINT(t, after);
+}
+
+/* Far enough to go round the ring, after which it has more room ready than any event may take. */
+static void sizes_in_a_used_ring(void)
+{
+	static char text[200001];
+	const char *bytes = before_a_hole(8);
+	volatile int negative = -1;
+
+	memset(text, 'x', sizeof(text) - 1);
+	for (int i = 0; i < 120; i++) {
+		TRACEPOINT(t, filler, (text, text + sizeof(text) - 1 - 50000));
+		TRACEPOINT(t, too_large, text);
+		TRACEPOINT(t, too_large, LTTCTF_SEQUENCE(bytes, bytes, negative));
+	}
 }
 
 static char changing_text[] = "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa";
@@ -218,6 +240,7 @@ int main(int argc, char **argv)
 		{ "formats", formats },
 		{ "unterminated", unterminated },
 		{ "sizes", sizes },
+		{ "sizes_in_a_used_ring", sizes_in_a_used_ring },
 		{ "flexible", flexible },
 		{ "changing", changing },
 		{ "handlers", handlers },
