@@ -51,13 +51,27 @@ static void load_enum(struct lttctf_operand *operand, const struct lttctf_bound_
 	operand->length = strlen(operand->text);
 }
 
+/* As lttctf_size_list() marks it. Nothing need be readable at such a list's address. */
+static bool has_bad_count(const uint64_t *list)
+{
+	return list[1] == UINT64_MAX;
+}
+
+static void load_text(struct lttctf_operand *operand, const uint64_t *list)
+{
+	if (has_bad_count(list))
+		lttctf_set_if_known(operand, -1);
+	else
+		set_string(operand, list[0] ? (const char *)list[0] : "", list[1]);
+}
+
 static void load_element(struct lttctf_operand *operand, const struct lttctf_bound_step *step,
 			 const uint64_t *list)
 {
 	size_t size = lttctf_element_bytes(step->type);
 	uint64_t bits = 0;
 
-	if (step->operand >= list[1] / size) {
+	if (has_bad_count(list) || step->operand >= list[1] / size) {
 		lttctf_set_if_known(operand, -1);
 		return;
 	}
@@ -101,7 +115,7 @@ static void push(struct lttctf_operand *operand, const struct lttctf_bound_step 
 	case LTTCTF_OP_LOAD_ENUM:
 		return load_enum(operand, step, event, slot[0]);
 	case LTTCTF_OP_LOAD_TEXT:
-		return set_string(operand, slot[0] ? (const char *)slot[0] : "", slot[1]);
+		return load_text(operand, slot);
 	case LTTCTF_OP_LOAD_ELEMENT:
 		return load_element(operand, step, slot);
 	case LTTCTF_OP_LOAD_LENGTH:

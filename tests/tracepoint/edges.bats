@@ -97,6 +97,14 @@ trace_case() {
 	assert_equal "$(count ' t:filler: ') $(count ' t:too_large: ') $(discarded)" '120 0 240'
 }
 
+@test "a filter reads nothing from a list with a negative count" {
+	for filter in 'text == "xxx"' 'names[0] == "xxx"'; do
+		record -e 't:*' --filter "$filter" -- "$BATS_FILE_TMPDIR/edges" negative_counts
+		read_trace
+		assert_events 't:lists { text_length = 3, text = "xxx", names_length = 1, names = [ [0] = "xxx" ] }'
+	done
+}
+
 @test "a string that changes while it is copied shifts no other field" {
 	trace_case changing
 	assert_equal "$(count '"a{20,40}", texts = . .0. = "a*", .1. = "a*" ., after = 12345 .$')" 50000

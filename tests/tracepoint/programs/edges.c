@@ -158,6 +158,17 @@ static void sizes_in_a_used_ring(void)
 	}
 }
 
+static void negative_counts(void)
+{
+	const void *junk = before_a_hole(8);
+	const char *names[] = { "xxx" };
+	volatile int negative = -1;
+
+	TRACEPOINT(t, lists, LTTCTF_TEXT(text, junk, negative),
+		   LTTCTF_SEQUENCE(names, (const char *const *)junk, negative));
+	TRACEPOINT(t, lists, LTTCTF_TEXT(text, junk, 3), LTTCTF_SEQUENCE(names, names, 1));
+}
+
 static char changing_text[] = "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa";
 
 static void *change_text(void *unused)
@@ -241,6 +252,7 @@ int main(int argc, char **argv)
 		{ "unterminated", unterminated },
 		{ "sizes", sizes },
 		{ "sizes_in_a_used_ring", sizes_in_a_used_ring },
+		{ "negative_counts", negative_counts },
 		{ "flexible", flexible },
 		{ "changing", changing },
 		{ "handlers", handlers },
