@@ -33,11 +33,16 @@ static enum attempt try_semaphore(sem_t *sem)
 	int saved_errno = errno;
 	int result;
 
-	/* Waiting is a cancellation point even when there is no need to wait. */
-	pthread_testcancel();
 	result = NEXT(sem_trywait)(sem);
 	errno = saved_errno;
 	return result == 0 ? ACQUIRED : BUSY;
+}
+
+/* In glibc, all waits but sem_clockwait() are cancellation points even when they need not wait. */
+static enum attempt try_semaphore_unless_cancelled(sem_t *sem)
+{
+	pthread_testcancel();
+	return try_semaphore(sem);
 }
 
 /* Some timed calls refuse a bad deadline even when the lock is free, and must go on doing so. */
@@ -110,8 +115,8 @@ RELEASE(LOCKS, pthread_spin_unlock, pthread_spin_unlock, ERROR, SPIN_LOCK)
 
 CALL(LOCKS, sem_init, sem_init, (int, STATUS), SEMAPHORE, (int, pshared, NUMBER), (unsigned int, value, NUMBER))
 RELEASE(LOCKS, sem_destroy, sem_destroy, (int, STATUS), SEMAPHORE)
-ACQUIRE(sem_wait, try_semaphore(sem), (int, STATUS), SEMAPHORE)
-ACQUIRE(sem_timedwait, BY(CLOCK_REALTIME, try_semaphore(sem)), (int, STATUS), SEMAPHORE, ABSTIME)
+ACQUIRE(sem_wait, try_semaphore_unless_cancelled(sem), (int, STATUS), SEMAPHORE)
+ACQUIRE(sem_timedwait, BY(CLOCK_REALTIME, try_semaphore_unless_cancelled(sem)), (int, STATUS), SEMAPHORE, ABSTIME)
 ACQUIRE(sem_clockwait, BY(clockid, try_semaphore(sem)), (int, STATUS), SEMAPHORE, CLOCK_AND_ABSTIME)
 CALL(LOCKS, sem_trywait, sem_trywait, (int, STATUS), SEMAPHORE)
 RELEASE(LOCKS, sem_post, sem_post, (int, STATUS), SEMAPHORE)

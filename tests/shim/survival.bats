@@ -76,6 +76,11 @@ marks_by_process() {
 	assert_marks 5000
 }
 
+@test "a free semaphore is a cancellation point just where it is one untraced" {
+	record -e @locks -- "$SURVIVORS" free_semaphores
+	assert_equal "$output" "$("$SURVIVORS" free_semaphores)"
+}
+
 @test "closing and then reusing every descriptor harms neither the trace nor the file" {
 	record --stacks -- "$SURVIVORS" descriptors
 	assert_marks 5002

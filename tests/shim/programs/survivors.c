@@ -1,6 +1,7 @@
 /* Things that programs do, and that tracers have not survived. Each leaves marks. */
 #include <dirent.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <setjmp.h>
 #include <spawn.h>
 #include <sys/stat.h>
@@ -48,6 +49,33 @@ static void cancellation(void)
 
 	pthread_join(start_thread(mark_while_cancelled, NULL), &result);
 	CHECK(result == PTHREAD_CANCELED && turns_before_cancellation == 5000);
+}
+
+static void *take_while_cancelled(void *form)
+{
+	static const struct timespec past;
+	static sem_t sem;
+
+	sem_init(&sem, 0, 1);
+	pthread_cancel(pthread_self());
+	if (strcmp(form, "sem_clockwait") == 0)
+		sem_clockwait(&sem, CLOCK_MONOTONIC, &past);
+	else if (strcmp(form, "sem_timedwait") == 0)
+		sem_timedwait(&sem, &past);
+	else
+		sem_wait(&sem);
+	return NULL;
+}
+
+static void free_semaphores(void)
+{
+	static char *const forms[] = { "sem_wait", "sem_timedwait", "sem_clockwait" };
+	void *result;
+
+	for (size_t i = 0; i < COUNT(forms); i++) {
+		pthread_join(start_thread(take_while_cancelled, forms[i]), &result);
+		printf("%s %s\n", forms[i], result == PTHREAD_CANCELED ? "cancelled" : "returned");
+	}
 }
 
 static void descriptors(void)
@@ -261,4 +289,4 @@ SCENARIOS(SCENARIO(once), SCENARIO(errno_kept), SCENARIO(cancellation), SCENARIO
 	  SCENARIO(footprint), SCENARIO(namespaces), SCENARIO(children_without_handlers),
 	  SCENARIO(cleared_environment), SCENARIO(handler_returns), SCENARIO(handler_jumps),
 	  SCENARIO(locked_memory), SCENARIO(busy_threads), SCENARIO(smallest_stack),
-	  SCENARIO(page_edge))
+	  SCENARIO(page_edge), SCENARIO(free_semaphores))
