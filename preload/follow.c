@@ -6,6 +6,7 @@
 
 #include "liblttctf/process.h"
 #include "liblttctf/sys.h"
+#include "liblttctf/thread.h"
 #include "preload/library-list.h"
 #include "preload/peek.h"
 
@@ -26,6 +27,12 @@ static struct {
 	size_t library_bytes;
 	bool restores;
 } remembered;
+
+/* The mapped copy that an action is using, for the parent to find if this is a vfork() child. */
+static LTTCTF_THREAD_LOCAL struct mapping {
+	void *start;
+	size_t size;
+} in_use;
 
 static bool has_prefix(const char *text, const char *prefix, size_t length)
 {
@@ -160,13 +167,28 @@ static long act_on_copy(char *const *environment, follow_action *action, void *c
 		copy.text = (char *)(copy.entries + entries);
 		fill(&copy, environment, remembered.restores && state == LTTCTF_EXEC_FOLLOWED);
 	}
-	/* A vfork() child leaves a mapping behind in its parent, so keep one only if it is used. */
+	/* A child of clone() may leave it behind in its parent, so keep it only if it is used. */
 	if (!fits_stack && !copy.differs)
 		lttctf_unmap(copy.entries, size, false);
+	else if (!fits_stack)
+		in_use = (struct mapping){ copy.entries, size };
 	result = action(copy.differs ? copy.entries : environment, state, context);
-	if (!fits_stack && copy.differs)
+	if (!fits_stack && copy.differs) {
+		in_use.start = NULL;
 		lttctf_unmap(copy.entries, size, false);
+	}
 	return result;
+}
+
+void follow_before_vfork(void)
+{
+	in_use.start = NULL;
+}
+
+void follow_after_vfork(void)
+{
+	lttctf_unmap(in_use.start, in_use.size, false);
+	in_use.start = NULL;
 }
 
 long follow_with(char *const *environment, follow_action *action, void *context)

@@ -23,4 +23,8 @@ typedef long follow_action(char *const *environment, enum lttctf_exec_state stat
  */
 long follow_with(char *const *environment, follow_action *action, void *context);
 
+/* Call these in the parent, with signals blocked, to free a copy that the child executed with. */
+void follow_before_vfork(void);
+void follow_after_vfork(void);
+
 #endif

@@ -103,6 +103,12 @@ marks_by_process() {
 	assert_marks 5
 }
 
+@test "the environment that a vfork child is followed with does not pile up in its parent" {
+	record -e libc:malloc -- "$SURVIVORS" large_environment
+	assert_marks 50
+	((output < 4000)) || fail "the parent grew by $output KiB, and 50 copies take 7,800"
+}
+
 @test "--no-follow lets them go, and says so" {
 	record --no-follow -- "$SURVIVORS" cleared_environment
 	read_trace

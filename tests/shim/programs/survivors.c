@@ -228,6 +228,26 @@ static long resident_kib(void)
 	return pages * getpagesize() / 1024;
 }
 
+/* Prints by how many KiB the parent grows while it starts 50 children. */
+static void large_environment(void)
+{
+	static char *variables[20001];
+	char *arguments[] = { program_invocation_name, "once", NULL };
+	long before = resident_kib();
+
+	for (size_t i = 0; i < COUNT(variables) - 1; i++)
+		variables[i] = "A=b";
+	for (volatile int i = 0; i < 50; i++) {
+		/* NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork): it is what is tested. */
+		pid_t child = vfork();
+
+		if (!child)
+			_exit(execve(arguments[0], arguments, variables));
+		reap(child);
+	}
+	printf("%ld\n", resident_kib() - before);
+}
+
 static void locked_memory(void)
 {
 	mark();
@@ -289,4 +309,4 @@ SCENARIOS(SCENARIO(once), SCENARIO(errno_kept), SCENARIO(cancellation), SCENARIO
 	  SCENARIO(footprint), SCENARIO(namespaces), SCENARIO(children_without_handlers),
 	  SCENARIO(cleared_environment), SCENARIO(handler_returns), SCENARIO(handler_jumps),
 	  SCENARIO(locked_memory), SCENARIO(busy_threads), SCENARIO(smallest_stack),
-	  SCENARIO(page_edge), SCENARIO(free_semaphores))
+	  SCENARIO(page_edge), SCENARIO(free_semaphores), SCENARIO(large_environment))
