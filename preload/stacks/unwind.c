@@ -68,6 +68,18 @@ static inline bool load(struct readable *known, uintptr_t address, uintptr_t *va
 	return true;
 }
 
+/*
+ * A call seldom leaves its return address at the start of a page. But the code that starts a
+ * coroutine may claim one there, just above its stack, in a page that has gone since we saw it.
+ */
+static inline bool load_return_address(struct readable *known, uintptr_t address, uintptr_t *value)
+{
+	if (__builtin_expect(address % (1 << PAGE_BITS) == 0, 0) &&
+	    !peek_is_readable((void *)address, sizeof(*value)))
+		return false;
+	return load(known, address, value);
+}
+
 static inline uintptr_t strip_signature(uintptr_t address)
 {
 #ifdef __aarch64__
@@ -131,7 +143,7 @@ static inline bool step(struct readable *known, struct registers *at, struct kno
 		if (!load(known, *fp_home, &at->fp))
 			return false;
 	}
-	if (cfa <= at->sp || !load(known, cfa + frame.return_offset, &at->pc))
+	if (cfa <= at->sp || !load_return_address(known, cfa + frame.return_offset, &at->pc))
 		return false;
 	if (trail)
 		trail_add(trail, cfa + frame.return_offset, at->pc);

@@ -1,6 +1,7 @@
 /*
  * Walks the calling thread's stack without frame pointers. It takes no lock, heap or descriptor and
- * reads only memory that it knows to be there, so it is safe wherever a wrapper can be called.
+ * reads only memory that it has found to be there, so it is safe wherever a wrapper can be called.
+ * It remembers those pages, and so trusts a frame's rule not to point far outside its stack.
  */
 #ifndef LTTCTF_PRELOAD_STACKS_UNWIND_H
 #define LTTCTF_PRELOAD_STACKS_UNWIND_H

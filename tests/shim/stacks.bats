@@ -96,6 +96,14 @@ assert_agrees_with_libunwind() {
 	assert_equal "$(jq '.frames | length' stacks)" 2
 }
 
+@test "a walk does not run off a coroutine's stack into one that has been freed" {
+	[[ $(uname -m) == x86_64 ]] || skip "the switch of stacks is written for x86-64"
+	build -O2
+	record -e libc:malloc --stacks -- ./program freed_neighbour
+	read_stacks
+	assert_equal "$(jq -c '[.truncated, (.frames | length)]' stacks)" $'[true,2]\n[true,2]'
+}
+
 @test "code with no unwind tables ends the stack, which is marked" {
 	compile program survivors.c -fno-asynchronous-unwind-tables -fno-unwind-tables
 	record -e libc:malloc --stacks -- ./program once

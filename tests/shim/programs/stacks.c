@@ -166,6 +166,29 @@ static void coroutine(void)
 	swapcontext(&caller, &callee);
 }
 
+#ifdef __x86_64__
+/* As a coroutine's first frame may, it lets the default rule claim a caller above the stack. */
+void call_on_stack(void *top, void (*function)(void));
+__asm__(".pushsection .text\n"
+	"call_on_stack: .cfi_startproc\n"
+	"push %rbx; mov %rsp, %rbx; mov %rdi, %rsp; call *%rsi; mov %rbx, %rsp; pop %rbx; ret\n"
+	".cfi_endproc\n"
+	".popsection");
+#endif
+
+static void freed_neighbour(void)
+{
+#ifdef __x86_64__
+	const size_t size = 1 << 16;
+	char *stacks =
+		mmap(NULL, 2 * size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	call_on_stack(stacks + size, in_coroutine);
+	mprotect(stacks + size, size, PROT_NONE);
+	call_on_stack(stacks + size, in_coroutine);
+#endif
+}
+
 static void family(void)
 {
 	for (volatile int i = 0; i < 2; i++) {
@@ -181,4 +204,4 @@ static void family(void)
 }
 
 SCENARIOS(SCENARIO(shapes), SCENARIO(signals), SCENARIO(deep), SCENARIO(repeated), SCENARIO(twins),
-	  SCENARIO(coroutine), SCENARIO(family))
+	  SCENARIO(coroutine), SCENARIO(freed_neighbour), SCENARIO(family))
