@@ -232,17 +232,6 @@ void lttctf_file_name_ring(struct lttctf_ring *ring, const struct lttctf_session
 	atomic_store_explicit(&ring->session_id, settings->id, memory_order_release);
 }
 
-void lttctf_unmap(void *start, size_t size, bool in_use)
-{
-	if (!start)
-		return;
-	if (in_use)
-		lttctf_sys(SYS_mmap, start, size, PROT_READ | PROT_WRITE,
-			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
-	else
-		lttctf_sys(SYS_munmap, start, size);
-}
-
 void lttctf_file_close(struct lttctf_file *file, bool in_use)
 {
 	struct lttctf_buffer_header *anchor = file->anchor;

@@ -52,7 +52,4 @@ void lttctf_file_name_ring(struct lttctf_ring *ring, const struct lttctf_session
 void lttctf_file_drop_ring_table(struct lttctf_file *file, bool in_use);
 void lttctf_file_close(struct lttctf_file *file, bool in_use);
 
-/* If an interrupted write may yet resume there, leaves scratch memory in the mapping's place. */
-void lttctf_unmap(void *start, size_t size, bool in_use);
-
 #endif

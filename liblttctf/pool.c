@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "liblttctf/file.h"
 #include "liblttctf/lock.h"
 #include "liblttctf/sys.h"
 

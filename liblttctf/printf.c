@@ -5,7 +5,7 @@
 
 #include <lttctf/abi.h>
 
-#include "liblttctf/file.h"
+#include "liblttctf/layout.h"
 #include "liblttctf/sys.h"
 
 #define SHORT_MESSAGE_SIZE 512

@@ -44,6 +44,17 @@ void *lttctf_map_shared(int fd, uint64_t offset, size_t size, int protection)
 	return map(size, protection, MAP_SHARED, fd, offset);
 }
 
+void lttctf_unmap(void *start, size_t size, bool in_use)
+{
+	if (!start)
+		return;
+	if (in_use)
+		lttctf_sys(SYS_mmap, start, size, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+	else
+		lttctf_sys(SYS_munmap, start, size);
+}
+
 /* Has the kernel add 0 to a word, which gives EFAULT where our own store would give SIGBUS. */
 static bool touch(uintptr_t page)
 {

@@ -6,7 +6,6 @@
 #include "liblttctf/clock.h"
 #include "liblttctf/descriptor.h"
 #include "liblttctf/emit.h"
-#include "liblttctf/file.h"
 #include "liblttctf/sys.h"
 #include "preload/call/closure.h"
 #include "preload/call/libraries.h"
