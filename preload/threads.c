@@ -2,18 +2,20 @@
 #include <pthread.h>
 #include <sys/prctl.h>
 
+#include "liblttctf/sys.h"
 #include "liblttctf/thread.h"
 #include "preload/wrap.h"
 
-/* How many threads may be on their way at once. Any more start with no libc:thread_start. */
-#define MOST_STARTING 1024
+/* For threads that are on their way. Any more at once take a mapping each. */
+#define READY_STARTS 1024
 
 typedef void *start_function(void *argument);
 
 static struct start {
 	start_function *_Atomic routine; /* NULL while free */
 	void *argument;
-} starts[MOST_STARTING];
+	bool is_mapped;
+} starts[READY_STARTS];
 
 /* clang-format off */
 
@@ -52,16 +54,31 @@ DEFINE_SITE(prctl_site, "libc:prctl", PROCESS, POINT, PRCTL_FIELDS)
 
 static struct start *claim_start(start_function *routine, void *argument)
 {
-	for (struct start *start = starts; routine && start < starts + MOST_STARTING; start++) {
+	struct start *start;
+
+	if (!routine)
+		return NULL;
+	for (start = starts; start < starts + READY_STARTS; start++) {
 		start_function *none = NULL;
 
-		/* Pairs with the store in run_thread(). */
+		/* Pairs with the store in free_start(). */
 		if (atomic_compare_exchange_strong(&start->routine, &none, routine)) {
 			start->argument = argument;
 			return start;
 		}
 	}
-	return NULL;
+	start = lttctf_map_private(sizeof(*start));
+	if (start)
+		*start = (struct start){ routine, argument, .is_mapped = true };
+	return start;
+}
+
+static void free_start(struct start *start)
+{
+	if (start->is_mapped)
+		lttctf_unmap(start, sizeof(*start), false);
+	else
+		start->routine = NULL;
 }
 
 static void *run_thread(void *claimed)
@@ -71,7 +88,7 @@ static void *run_thread(void *claimed)
 	void *argument = start->argument;
 	void *retval;
 
-	start->routine = NULL;
+	free_start(start);
 	RECORD(start_site, START_FIELDS);
 	retval = routine(argument);
 	RECORD(return_site, POINTER("retval", retval));
@@ -90,7 +107,7 @@ WRAPPER(int, pthread_create, pthread_t *thread, const pthread_attr_t *attr,
 				       start ? start : arg);
 
 	if (ret && start)
-		start->routine = NULL;
+		free_start(start);
 	if (is_on) {
 		/* The new thread may have freed the memory that its id was put in. */
 		pthread_t created = !ret && peek_is_readable(thread, sizeof(*thread)) ? *thread : 0;

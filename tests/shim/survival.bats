@@ -135,6 +135,13 @@ marks_by_process() {
 	assert_marks 1
 }
 
+@test "every thread's start and return are recorded, however many are waiting to start" {
+	"$SURVIVORS" late_threads || skip "may not have that many threads or signals"
+	record -e 'libc:thread_*' -- "$SURVIVORS" late_threads
+	read_json
+	assert_equal "$(grep -c libc:thread_start json) $(grep -c libc:thread_return json)" '1100 1100'
+}
+
 @test "a string is read up to an unreadable page and no further" {
 	record -e libc:access -- "$SURVIVORS" page_edge
 	read_trace

@@ -273,6 +273,40 @@ static void busy_threads(void)
 		pthread_join(threads[i], NULL);
 }
 
+#define LATE_THREADS 1100
+
+static pthread_barrier_t all_created;
+
+static void wait_for_the_rest(int number)
+{
+	(void)number;
+	pthread_barrier_wait(&all_created);
+}
+
+/* A signal holds each thread up before its routine, as a creator of higher priority would. */
+static void late_threads(void)
+{
+	static pthread_t threads[LATE_THREADS];
+	pthread_attr_t attributes;
+	sigset_t signals;
+
+	pthread_barrier_init(&all_created, NULL, LATE_THREADS + 1);
+	signal(SIGRTMIN, wait_for_the_rest);
+	sigemptyset(&signals);
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, 1 << 17);
+	pthread_attr_setsigmask_np(&attributes, &signals);
+	sigaddset(&signals, SIGRTMIN);
+	sigprocmask(SIG_BLOCK, &signals, NULL);
+	for (int i = 0; i < LATE_THREADS; i++)
+		CHECK(sigqueue(getpid(), SIGRTMIN, (union sigval){ 0 }) == 0);
+	for (int i = 0; i < LATE_THREADS; i++)
+		CHECK(pthread_create(&threads[i], &attributes, mark_in_thread, NULL) == 0);
+	pthread_barrier_wait(&all_created);
+	for (int i = 0; i < LATE_THREADS; i++)
+		pthread_join(threads[i], NULL);
+}
+
 static void *mark_and_open(void *unused)
 {
 	mark();
@@ -309,4 +343,4 @@ SCENARIOS(SCENARIO(once), SCENARIO(errno_kept), SCENARIO(cancellation), SCENARIO
 	  SCENARIO(footprint), SCENARIO(namespaces), SCENARIO(children_without_handlers),
 	  SCENARIO(cleared_environment), SCENARIO(handler_returns), SCENARIO(handler_jumps),
 	  SCENARIO(locked_memory), SCENARIO(busy_threads), SCENARIO(smallest_stack),
-	  SCENARIO(page_edge), SCENARIO(free_semaphores), SCENARIO(large_environment))
+	  SCENARIO(page_edge), SCENARIO(free_semaphores), SCENARIO(large_environment), SCENARIO(late_threads))
