@@ -173,7 +173,9 @@ static __attribute__((noinline)) void emit_slowly(struct lttctf_site *site, cons
 		emit_generally(site, slots, state, moment);
 }
 
-/* Apart from the rest, so that it needs no stack frame. Only the copy that made a plan can read it.
+/*
+ * Apart from the rest, so that it needs no stack frame. A plan can be read only by the copy of the
+ * runtime that made it.
  */
 static __attribute__((noinline)) void emit_unless_rejected(struct lttctf_site *site,
 							   const uint64_t *slots, uint64_t state)

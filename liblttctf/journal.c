@@ -21,8 +21,7 @@ static struct lttctf_journal_entry *begin_entry(const struct lttctf_owner *proce
 				     size, &offset);
 	if (!entry)
 		return NULL;
-	/* First, so that the entries of relatives can be found beyond one that is never finished.
-	 */
+	/* First, so that relatives' entries can be found beyond one that is never finished. */
 	entry->size = size;
 	atomic_signal_fence(memory_order_seq_cst);
 	entry->process = *process;

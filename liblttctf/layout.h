@@ -208,8 +208,7 @@ enum lttctf_loss_cause {
  * never wrap. Once that session is over, the ring's thread gives it to the next in the same place.
  */
 struct lttctf_ring {
-	/* Set once for each session. Its settings are repeated so that the file alone can be read.
-	 */
+	/* Set once for each session, whose settings it repeats so that the file is enough. */
 	_Atomic uint64_t session_id; /* last, so that 0 means not ready */
 	uint64_t data_offset;
 	uint32_t sub_buffer_size;
@@ -243,8 +242,7 @@ enum lttctf_record_id {
 	LTTCTF_RECORD_SYNC = 1,
 	LTTCTF_RECORD_PAD = 2, /* a head alone: go on at the next sub-buffer */
 	LTTCTF_RECORD_WRAP = 3, /* a head alone: go on at the next lap */
-	LTTCTF_RECORD_FAREWELL =
-		4, /* in the journal, with no slots: this guest will write no more */
+	LTTCTF_RECORD_FAREWELL = 4, /* in the journal, with no slots: this guest has ended */
 	LTTCTF_FIRST_EVENT_ID = 16,
 };
 

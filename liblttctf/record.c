@@ -7,7 +7,7 @@ static const char *text_at(uint64_t address)
 	return address ? (const char *)address : "(null)";
 }
 
-/* A length that reaches the limit makes its record too large, and so is counted as lost. */
+/* A length that reaches the limit makes a record that every ring refuses, and counts as lost. */
 static size_t limited(uint64_t size)
 {
 	return size < LTTCTF_MAX_RECORD_SIZE ? size : LTTCTF_MAX_RECORD_SIZE;

@@ -143,8 +143,7 @@ static void apply(struct match *match, const struct lttctf_walk *walk,
 	const struct lttctf_rule *rule = &walk->rule;
 	uint32_t session = 1U << rule->session;
 
-	/* A forked child inherits the state, so being off must not rest on its parent's pid alone.
-	 */
+	/* A forked child inherits the state, so being off must not rest on the pid alone. */
 	if (rule->action != LTTCTF_RULE_UNTRACK || !rule->pid)
 		match->tracking = track(match->tracking, walk, subject);
 	if (rule->action > LTTCTF_RULE_TRIGGER || !(match->tracking & session))

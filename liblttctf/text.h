@@ -1,5 +1,4 @@
-/* Builds short strings where snprintf() is not safe to call. Overflow cuts the text and is noted.
- */
+/* Builds short strings where snprintf() is not safe. Overflow cuts the text and is noted. */
 #ifndef LTTCTF_TEXT_H
 #define LTTCTF_TEXT_H
 

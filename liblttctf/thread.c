@@ -13,8 +13,7 @@
 /* How many owners a new thread asks after, so that thousands of live ones do not slow it down. */
 #define MOST_PROBES 32
 
-/* Asking for a ring takes many system calls, so a thread that was refused pauses before retrying.
- */
+/* Asking for a ring takes many system calls, so a thread that was refused pauses. */
 #define RETRY_PAUSE_NS (10 * LTTCTF_NS_PER_MS)
 
 LTTCTF_THREAD_LOCAL struct lttctf_thread *lttctf_this_thread;
@@ -227,8 +226,7 @@ void lttctf_threads_note_leaving(bool is_leaving)
 			struct lttctf_ring *ring =
 				__atomic_load_n(&lane->writer.shared, __ATOMIC_RELAXED);
 
-			/* Backing it again finds out whether the file was cut, which would raise
-			 * SIGBUS. */
+			/* Backing it again fails if the file was cut, and spares us a SIGBUS. */
 			if (ring && lane->writer.is_flight && lttctf_populate(ring, sizeof(*ring)))
 				ring->has_left = is_leaving;
 		}

@@ -36,8 +36,7 @@ static inline bool lttctf_is_plainly_rejected(const struct lttctf_site *site, co
 	       !lttctf_filter_look_up(&lttctf_first_condition(plan)->filter, slots);
 }
 
-/* For a state that is conditional. A span's beginning passes its `opening`, any other event NULL.
- */
+/* For a conditional state. A span's beginning passes its `opening`, any other event NULL. */
 struct lttctf_verdict lttctf_judge(const struct lttctf_site *site, const uint64_t *slots,
 				   uint64_t state, struct lttctf_opening *opening);
 

@@ -61,8 +61,7 @@ enum lttctf_type {
 	 * not chosen have zeros in their slots. */
 	LTTCTF_TYPE_VARIANT = 0x16,
 
-	/* An integer's code is this one, plus log2 of its bytes, plus a sign, a base or an order.
-	 */
+	/* An integer's code is this, plus log2 of its bytes, plus a sign, a base or an order. */
 	LTTCTF_TYPE_INTEGER = 0x20,
 	LTTCTF_INTEGER_SIGNED = 0x04,
 	LTTCTF_INTEGER_HEX = 0x08,

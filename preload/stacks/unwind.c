@@ -111,8 +111,7 @@ static __attribute__((noinline)) bool step_over_signal(struct readable *known, u
 #endif
 }
 
-/* `fp_home` is where the frame pointer was read, or 0 while it is the one that the walk began with.
- */
+/* `fp_home` is where the frame pointer was read, or 0 while it is the walk's first. */
 static inline void note_use_of_fp(struct trail *trail, uintptr_t fp_home, uintptr_t fp)
 {
 	if (fp_home)
