@@ -242,7 +242,7 @@ enum lttctf_record_id {
 	LTTCTF_RECORD_SYNC = 1,
 	LTTCTF_RECORD_PAD = 2, /* a head alone: go on at the next sub-buffer */
 	LTTCTF_RECORD_WRAP = 3, /* a head alone: go on at the next lap */
-	LTTCTF_RECORD_FAREWELL = 4, /* in the journal, with no slots: this guest has ended */
+	LTTCTF_RECORD_FAREWELL = 4, /* in the journal, with no slots: a guest writes no more */
 	LTTCTF_FIRST_EVENT_ID = 16,
 };
 

@@ -238,7 +238,7 @@ static void large_environment(void)
 	for (size_t i = 0; i < COUNT(variables) - 1; i++)
 		variables[i] = "A=b";
 	for (volatile int i = 0; i < 50; i++) {
-		/* NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork): it is what is tested. */
+		/* NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork): under test. */
 		pid_t child = vfork();
 
 		if (!child)
@@ -280,6 +280,7 @@ static pthread_barrier_t all_created;
 static void wait_for_the_rest(int number)
 {
 	(void)number;
+	/* NOLINTNEXTLINE(bugprone-signal-handler): the thread has yet to do anything else. */
 	pthread_barrier_wait(&all_created);
 }
 
@@ -343,4 +344,5 @@ SCENARIOS(SCENARIO(once), SCENARIO(errno_kept), SCENARIO(cancellation), SCENARIO
 	  SCENARIO(footprint), SCENARIO(namespaces), SCENARIO(children_without_handlers),
 	  SCENARIO(cleared_environment), SCENARIO(handler_returns), SCENARIO(handler_jumps),
 	  SCENARIO(locked_memory), SCENARIO(busy_threads), SCENARIO(smallest_stack),
-	  SCENARIO(page_edge), SCENARIO(free_semaphores), SCENARIO(large_environment), SCENARIO(late_threads))
+	  SCENARIO(page_edge), SCENARIO(free_semaphores), SCENARIO(large_environment),
+	  SCENARIO(late_threads))
