@@ -146,6 +146,20 @@ repaired() {
 	assert_equal "$(checked '[.valid, .events]' trace)" '[true,3]'
 }
 
+@test "an event with a wrong time neither moves nor hides the rest of its stream" {
+	local tracer
+	for tracer in other lttng-ust; do
+		rm -rf trace merged
+		printf 'packet a 1\n1 e n=1\n2 e n=2\n3 e n=3\npacket a 1\n4 e n=4\npacket b 2\n9 e n=9\n' |
+			scripted trace tracer_name=$tracer
+		overwrite trace/a $((84 + 17 + 7)) '\1'
+		assert_equal "$(values n trace)" '1 4 9'
+		assert_equal "$(values n trace --end +1s)" '1 4 9'
+		lttctf_status 1 convert trace -o merged --merge
+		assert_equal "$("$LTTCTF" print --json merged | jq .time_ns | xargs)" '1 4 9'
+	done
+}
+
 @test "wrong metadata is left for a person to mend" {
 	numbered trace 1 2
 	sed -i 's/s64 _n/unknown _n/' trace/metadata

@@ -102,13 +102,18 @@ static inline struct bookmark bookmark_of(const struct ctf_cursor *cursor)
 	return (struct bookmark){ cursor->at, cursor->clock, cursor->allowance };
 }
 
+static void go_back(struct ctf_cursor *cursor, struct bookmark bookmark)
+{
+	cursor->at = bookmark.at;
+	cursor->clock = bookmark.clock;
+	cursor->allowance = bookmark.allowance;
+}
+
 /* Undoes an attempt that failed. Returns whether another is worth making. */
 static bool prepare_retry(struct ctf_stream *stream, enum ctf_decode_status status,
 			  struct bookmark before)
 {
-	stream->cursor.at = before.at;
-	stream->cursor.clock = before.clock;
-	stream->cursor.allowance = before.allowance;
+	go_back(&stream->cursor, before);
 	if (status == CTF_DECODE_SHORT)
 		return move_window(stream, stream->cursor.needed);
 	if (status != CTF_DECODE_AGAIN)
@@ -154,6 +159,32 @@ static bool read_any_header(struct ctf_stream *stream)
 	}
 }
 
+static inline enum ctf_decode_status
+decode_scope(struct ctf_stream *stream, const struct ctf_plan *plan, struct ctf_value *value)
+{
+	value->type = NULL;
+	return plan->count ? ctf_decode(plan, &stream->cursor, stream->pool, value) : CTF_DECODE_OK;
+}
+
+static inline __attribute__((always_inline)) bool read_body(struct ctf_stream *stream)
+{
+	struct ctf_item *item = &stream->item;
+	enum ctf_decode_status status;
+	struct bookmark before;
+
+	do {
+		before = bookmark_of(&stream->cursor);
+		stream->pool->used = 0;
+		status = decode_scope(stream, &stream->packet.plan->event_context,
+				      &item->stream_context);
+		if (likely(!status))
+			status = decode_scope(stream, &item->event->context, &item->context);
+		if (likely(!status))
+			status = decode_scope(stream, &item->event->fields, &item->fields);
+	} while (status && prepare_retry(stream, status, before));
+	return !status;
+}
+
 static inline const struct ctf_event_plan *find_event(const struct ctf_stream_plan *plan,
 						      uint64_t id)
 {
@@ -185,6 +216,33 @@ static bool is_start_of_zeros(struct ctf_stream *stream)
 	       bytes_are_zeros(sample, size);
 }
 
+static bool is_from_lttng(const struct ctf_trace *trace)
+{
+	const struct ctf_env_entry *tracer = ctf_metadata_env(trace->metadata, "tracer_name");
+
+	return tracer && tracer->text && strncmp(tracer->text, "lttng", strlen("lttng")) == 0;
+}
+
+/*
+ * LTTng can stamp a packet's last event after the packet's end. Any other such event is made a
+ * fault here, before its time can put the rest of the stream in the wrong place in a merge.
+ */
+static __attribute__((cold)) bool excuse_late_event(struct ctf_stream *stream)
+{
+	const struct bookmark body = bookmark_of(&stream->cursor);
+
+	if (is_from_lttng(stream->item.trace)) {
+		if (!read_body(stream))
+			return false;
+		if (stream->cursor.at >= stream->content_end) {
+			go_back(&stream->cursor, body);
+			return true;
+		}
+	}
+	fail_at_event(stream, xstrdup("the event is later than the end of its packet"));
+	return false;
+}
+
 static void read_header(struct ctf_stream *stream)
 {
 	const struct ctf_stream_plan *plan = stream->packet.plan;
@@ -208,7 +266,7 @@ static void read_header(struct ctf_stream *stream)
 		fail_at_event(stream, xstrdup("the rest of the packet is zeros"));
 	} else if (cursor->clock < stream->last_event_time) {
 		fail_at_event(stream, xstrdup("the event is earlier than the one before it"));
-	} else {
+	} else if (likely(cursor->clock <= stream->packet_end_time) || excuse_late_event(stream)) {
 		item->kind = CTF_ITEM_EVENT;
 		item->cycles = cursor->clock;
 		item->time = ctf_trace_time(item->trace, plan->class.clock, cursor->clock,
@@ -230,42 +288,6 @@ const struct ctf_item *ctf_stream_peek(struct ctf_stream *stream)
 	}
 }
 
-static inline enum ctf_decode_status
-decode_scope(struct ctf_stream *stream, const struct ctf_plan *plan, struct ctf_value *value)
-{
-	value->type = NULL;
-	return plan->count ? ctf_decode(plan, &stream->cursor, stream->pool, value) : CTF_DECODE_OK;
-}
-
-static inline bool read_body(struct ctf_stream *stream)
-{
-	struct ctf_item *item = &stream->item;
-	enum ctf_decode_status status;
-	struct bookmark before;
-
-	do {
-		before = bookmark_of(&stream->cursor);
-		stream->pool->used = 0;
-		status = decode_scope(stream, &stream->packet.plan->event_context,
-				      &item->stream_context);
-		if (likely(!status))
-			status = decode_scope(stream, &item->event->context, &item->context);
-		if (likely(!status))
-			status = decode_scope(stream, &item->event->fields, &item->fields);
-	} while (status && prepare_retry(stream, status, before));
-	return !status;
-}
-
-/* LTTng can stamp a packet's last event after the packet's end. */
-static bool may_be_late(const struct ctf_stream *stream)
-{
-	const struct ctf_env_entry *tracer =
-		ctf_metadata_env(stream->item.trace->metadata, "tracer_name");
-
-	return stream->cursor.at >= stream->content_end && tracer && tracer->text &&
-	       strncmp(tracer->text, "lttng", strlen("lttng")) == 0;
-}
-
 const struct ctf_item *ctf_stream_take(struct ctf_stream *stream)
 {
 	struct ctf_item *item = &stream->item;
@@ -275,8 +297,6 @@ const struct ctf_item *ctf_stream_take(struct ctf_stream *stream)
 	if (stream->cursor.at == stream->event_start) {
 		fail_at_event(stream,
 			      xstrdup("the event takes no room, so the packet would never end"));
-	} else if (item->cycles > stream->packet_end_time && !may_be_late(stream)) {
-		fail_at_event(stream, xstrdup("the event is later than the end of its packet"));
 	} else {
 		stream->last_event_time = item->cycles;
 		if (item->stream_context.type)
