@@ -78,6 +78,19 @@ e()'
 	assert_equal "$(checked '[.valid, .events, .lost, .missing_packets]' trace)" '[true,3,1200,2]'
 }
 
+@test "a range that ends where events were lost shows the loss" {
+	printf 'packet s 1\n0 e\n10 e\npacket s 1 discarded=500\n1000 e\npacket s 1 discarded=501\n2000 e\n' |
+		scripted trace
+	lttctf print trace --begin +10ns --end +900ns
+	assert_equal "$output" $'00:00:00.000000010 [/1] e()\n00:00:00.000000900 [/1] --- 500 events lost ---'
+	lttctf print trace --begin +20ns --end +900ns
+	assert_equal "$output" '00:00:00.000000900 [/1] --- 500 events lost ---'
+	lttctf print trace --end +10ns
+	assert_lacks "$output" lost
+	lttctf convert trace -o cut --end +900ns
+	assert_equal "$(checked '[.valid, .events, .lost]' cut)" '[true,2,500]'
+}
+
 @test "losses between the files of a rotated stream count once" {
 	local uuid=uuid=000102030405060708090a0b0c0d0e0f
 	printf 'packet s 1\n1 e\npacket s 1 discarded=3\n2 e\n' | scripted trace/b $uuid

@@ -32,6 +32,11 @@ static inline bool advance(struct ctf_merge *merge, struct ctf_stream *stream)
 
 	if (item->kind != CTF_ITEM_END && item->time <= merge->range.end)
 		return true;
+	/* A loss is told after the gap that it left, which may begin within the range. */
+	if (item->kind == CTF_ITEM_LOSS && stream->lost_since < merge->range.end) {
+		stream->item.time = merge->range.end;
+		return true;
+	}
 	merge->bytes_finished += stream->packet.file.size;
 	ctf_stream_close(stream);
 	return false;

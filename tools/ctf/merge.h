@@ -4,7 +4,7 @@
 
 #include "tools/ctf/stream.h"
 
-/* Nanoseconds since the epoch. Both ends are included. */
+/* Nanoseconds since the epoch. Both ends are included. A loss across the end is given there. */
 struct ctf_range {
 	int64_t begin;
 	int64_t end;

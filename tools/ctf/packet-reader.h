@@ -39,8 +39,8 @@ bool ctf_packet_find(struct ctf_packet_reader *reader, uint64_t from, uint64_t b
  */
 uint64_t ctf_packet_bisect(struct ctf_packet_reader *reader, int64_t time);
 
-/* Whether the packet is known to end before this time. */
-bool ctf_packet_ends_before(const struct ctf_packet_reader *reader, int64_t time);
+/* In nanoseconds since the epoch, or INT64_MAX if the packet alone does not tell. */
+int64_t ctf_packet_end_time(const struct ctf_packet_reader *reader);
 
 /* Whether a checksum, compression or encryption was applied to it. */
 bool ctf_packet_is_wrapped(const struct ctf_packet_reader *reader);

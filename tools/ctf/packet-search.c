@@ -42,12 +42,13 @@ static bool has_full_times(const struct ctf_packet_reader *reader)
 	       ctf_number_size(end->type) == 64;
 }
 
-bool ctf_packet_ends_before(const struct ctf_packet_reader *reader, int64_t time)
+int64_t ctf_packet_end_time(const struct ctf_packet_reader *reader)
 {
 	uint64_t end = ctf_packet_number(reader, CTF_TIME_END);
 
-	return has_full_times(reader) && end >= ctf_packet_number(reader, CTF_TIME_BEGIN) &&
-	       ctf_trace_time(reader->trace, reader->plan->class.clock, end, &(size_t){ 0 }) < time;
+	if (!has_full_times(reader) || end < ctf_packet_number(reader, CTF_TIME_BEGIN))
+		return INT64_MAX;
+	return ctf_trace_time(reader->trace, reader->plan->class.clock, end, &(size_t){ 0 });
 }
 
 uint64_t ctf_packet_bisect(struct ctf_packet_reader *reader, int64_t time)
@@ -59,7 +60,7 @@ uint64_t ctf_packet_bisect(struct ctf_packet_reader *reader, int64_t time)
 
 	/* A magic number alone could be chance, in some event's fields. */
 	if (metadata->uuid_field < 0 || !metadata->has_uuid || !high ||
-	    ctf_packet_read(reader, 0) || !ctf_packet_ends_before(reader, time))
+	    ctf_packet_read(reader, 0) || ctf_packet_end_time(reader) >= time)
 		return 0;
 	/* Finding a packet takes reading up to one, so the last few are better walked. */
 	for (usual_size = reader->size; (high - low) / 8 > usual_size;) {
@@ -70,7 +71,7 @@ uint64_t ctf_packet_bisect(struct ctf_packet_reader *reader, int64_t time)
 		if (is_found && reader->size > usual_size)
 			usual_size = reader->size;
 		/* A packet that another follows is not merely quoted in an event. */
-		if (is_found && ctf_packet_ends_before(reader, time) &&
+		if (is_found && ctf_packet_end_time(reader) < time &&
 		    reader->size < reader->file.size - found &&
 		    !ctf_packet_read(reader, found + reader->size))
 			low = found;

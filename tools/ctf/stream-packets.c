@@ -85,6 +85,7 @@ static void inherit_counters(struct ctf_stream *stream)
 		return;
 	for (int i = CTF_SEQUENCE_NUMBER; i <= CTF_OVERWRITTEN; i++)
 		stream->counters[i] = ctf_packet_number(&before, i);
+	stream->counted_until = ctf_packet_end_time(&before);
 	stream->has_counters = true;
 	ctf_packet_reader_free(&before);
 }
@@ -104,6 +105,8 @@ static struct ctf_loss count_losses(struct ctf_stream *stream)
 		loss.discarded = 0;
 	if (stream->has_counters && steps > 1 && !loss.overwritten && !stream->follows_damage)
 		loss.packets = steps - 1;
+	stream->lost_since = stream->counted_until;
+	stream->counted_until = ctf_packet_end_time(&stream->packet);
 	stream->has_counters = true;
 	stream->follows_damage = false;
 	return loss;
@@ -225,7 +228,7 @@ bool ctf_stream_enter_packet(struct ctf_stream *stream)
 		return true;
 	}
 	stream->next_offset = ctf_packet_is_cut(packet) ? packet->file.size : offset + packet->size;
-	if (ctf_packet_ends_before(packet, stream->begin)) {
+	if (ctf_packet_end_time(packet) < stream->begin) {
 		count_losses(stream);
 		return false;
 	}

@@ -18,6 +18,7 @@ void ctf_stream_open(struct ctf_stream *stream, const struct ctf_trace *trace, s
 		.cursor.allowance = CTF_MAX_VALUES,
 		.pool = pool,
 		.window_size = CTF_USUAL_WINDOW,
+		.counted_until = INT64_MAX,
 		.begin = INT64_MIN,
 	};
 	ctf_packet_reader_init(&stream->packet, trace, &trace->files[file]);

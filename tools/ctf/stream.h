@@ -61,6 +61,9 @@ struct ctf_stream {
 	uint64_t earliest_packet_time;
 	uint64_t last_event_time;
 	uint64_t counters[CTF_PACKET_FIELD_COUNT]; /* as in the packet before */
+	/* When that packet ended, and when a loss may have begun. INT64_MAX if unknown. */
+	int64_t counted_until;
+	int64_t lost_since;
 	size_t pair_hint;
 	int64_t begin;
 	bool has_counters;
