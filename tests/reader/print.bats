@@ -78,6 +78,12 @@ e()'
 	assert_equal "$(checked '[.valid, .events, .lost, .missing_packets]' trace)" '[true,3,1200,2]'
 }
 
+@test "--json says how many events a flight recorder overwrote" {
+	record --flight --buffer-size 4k -e @files -- dd if=/dev/zero of=/dev/null bs=1 count=2000
+	lttctf print --json trace
+	assert_contains "${stderr//,/}" "lttctf: $(checked .overwritten trace) events were overwritten"
+}
+
 @test "a range that ends where events were lost shows the loss" {
 	printf 'packet s 1\n0 e\n10 e\npacket s 1 discarded=500\n1000 e\npacket s 1 discarded=501\n2000 e\n' |
 		scripted trace

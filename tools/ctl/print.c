@@ -78,6 +78,10 @@ static void say_losses(const struct ctf_loss *loss)
 		    plural(loss->discarded, "event was", "events were"),
 		    format_count(loss->packets).text,
 		    plural(loss->packets, "packet is", "packets are"));
+	if (loss->overwritten)
+		say("%s %s overwritten; without --json, print shows where",
+		    format_count(loss->overwritten).text,
+		    plural(loss->overwritten, "event was", "events were"));
 }
 
 static int print(void *own, struct reading *reading)
