@@ -160,13 +160,17 @@ repaired() {
 	done
 }
 
-@test "wrong metadata is left for a person to mend" {
-	numbered trace 1 2
-	sed -i 's/s64 _n/unknown _n/' trace/metadata
-	cp -r trace original
-	lttctf_status 1 repair trace
-	assert_contains "$stderr" 'is not declared'
-	diff -r trace original
+@test "wrong metadata is left for a person to mend, even in its last line" {
+	local mistake
+	for mistake in 's/s64 _n/unknown _n/' '$s/id = 1;/& loglevel = high;/'; do
+		rm -rf trace original
+		printf 'packet s 1\n1 a n=1\n2 b n=2\n' | scripted trace
+		sed -i "$mistake" trace/metadata
+		cp -r trace original
+		lttctf_status 1 repair trace
+		assert_matches "$stderr" 'is not declared|loglevel must be'
+		diff -r trace original
+	done
 }
 
 @test "a stale index goes with the damage, and a hard link keeps the original" {

@@ -80,6 +80,17 @@ static bool run(struct job *job)
 	return true;
 }
 
+/* Whether more text could have put the error right. */
+static bool breaks_off(const struct job *job)
+{
+	const struct tsdl_lexer *lexer = &job->parser.lexer;
+
+	if (job->is_parsed)
+		return !job->parser.has_trace;
+	/* The last character may be part of a token, as in `0x`. Nothing can join a semicolon. */
+	return lexer->end - lexer->at <= 1 && !tsdl_is(lexer, ";");
+}
+
 static unsigned int count_lines(const char *text, const char *end)
 {
 	unsigned int lines = 1;
@@ -105,8 +116,7 @@ struct ctf_metadata *ctf_metadata_parse(const char *text, size_t length,
 	*error = (struct ctf_metadata_error){ 0 };
 	if (!run(&job))
 		*error = (struct ctf_metadata_error){ lexer->error, .line = lexer->error_line };
-	error->breaks_off = error->message &&
-			    (job.is_parsed ? !job.parser.has_trace : lexer->end - lexer->at <= 1);
+	error->breaks_off = error->message && breaks_off(&job);
 	if (null && (!error->message || lexer->at == null)) {
 		free(error->message);
 		error->message = xstrdup("the text has a null character");
