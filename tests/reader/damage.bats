@@ -184,6 +184,22 @@ repaired() {
 	assert_equal "$(stat -c %s linked)" $((2 * PACKET - 1))
 }
 
+@test "repair follows no link out of the trace" {
+	local link
+	mkdir elsewhere
+	echo kept | tee elsewhere/stream.idx >elsewhere/.draft
+	cp -r elsewhere original
+	for link in .removed index; do
+		rm -rf trace
+		numbered trace 2 3
+		truncate -s -1 trace/stream
+		ln -s ../elsewhere trace/$link
+		lttctf_status 1 repair trace
+		assert_contains "$stderr" 'it cannot be repaired'
+		diff -r elsewhere original
+	done
+}
+
 @test "without room to keep what it removes, repair changes nothing" {
 	numbered trace 1 1000
 	truncate -s -1 trace/stream

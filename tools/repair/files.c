@@ -8,43 +8,84 @@
 
 #include "tools/common/io.h"
 
-#define DRAFT REMOVED_FOLDER "/.draft"
+#define DRAFT ".draft"
 #define PORTION (64 << 10)
+
+/* A trace's directory, and its REMOVED_FOLDER, where the draft is too. */
+struct folders {
+	int trace;
+	int removed;
+};
 
 static int check(int result)
 {
 	return result < 0 ? -errno : result;
 }
 
-static char *choose_place(int directory, const char *name, uint64_t offset)
+/* A link could lead to what is no part of the trace. */
+static int open_within(int directory, const char *name, int flags)
 {
-	char *path = xformat(REMOVED_FOLDER "/%s.at-%" PRIu64, basename(name), offset);
-
-	for (int number = 2; faccessat(directory, path, F_OK, AT_SYMLINK_NOFOLLOW) == 0; number++) {
-		free(path);
-		path = xformat(REMOVED_FOLDER "/%s.at-%" PRIu64 ".%d", basename(name), offset,
-			       number);
-	}
-	return path;
+	return check(openat(directory, name, flags | O_NOFOLLOW | O_CLOEXEC));
 }
 
-static int move_aside(int directory, const char *from, const char *name, uint64_t offset)
+static int open_removed(int directory)
 {
-	char *path = choose_place(directory, name, offset);
-	int result = check(renameat(directory, from, directory, path));
+	if (mkdirat(directory, REMOVED_FOLDER, S_IRWXU) < 0 && errno != EEXIST)
+		return -errno;
+	return open_within(directory, REMOVED_FOLDER, O_DIRECTORY);
+}
 
-	free(path);
+static char *choose_place(int removed, const char *name, uint64_t offset)
+{
+	char *place = xformat("%s.at-%" PRIu64, name, offset);
+
+	for (int number = 2; faccessat(removed, place, F_OK, AT_SYMLINK_NOFOLLOW) == 0; number++) {
+		free(place);
+		place = xformat("%s.at-%" PRIu64 ".%d", name, offset, number);
+	}
+	return place;
+}
+
+/* `file` in `folder` holds what was at this offset of `name`. */
+static int move_aside(int folder, const char *file, int removed, const char *name, uint64_t offset)
+{
+	char *place = choose_place(removed, name, offset);
+	int result = check(renameat(folder, file, removed, place));
+
+	free(place);
 	return result;
 }
 
-static int make_folder(int directory)
+static int set_aside_from(int directory, int folder, const char *name)
 {
-	return mkdirat(directory, REMOVED_FOLDER, S_IRWXU) < 0 && errno != EEXIST ? -errno : 0;
+	int removed = open_removed(directory);
+	int result;
+
+	if (removed < 0)
+		return removed;
+	result = move_aside(folder, name, removed, name, 0);
+	close(removed);
+	return result;
 }
 
 int files_set_aside(int directory, const char *name)
 {
-	return make_folder(directory) ?: move_aside(directory, name, name, 0);
+	return set_aside_from(directory, directory, name);
+}
+
+int files_set_index_aside(int directory, const char *stream_name)
+{
+	char *path = xformat("index/%s.idx", stream_name);
+	bool exists = faccessat(directory, path, F_OK, 0) == 0;
+	int folder = exists ? open_within(directory, "index", O_DIRECTORY) : -1;
+	int result = exists ? folder : 0;
+
+	if (folder >= 0) {
+		result = set_aside_from(directory, folder, basename(path));
+		close(folder);
+	}
+	free(path);
+	return result;
 }
 
 static int copy_range(int from, uint64_t start, uint64_t end, int to, uint64_t offset)
@@ -67,11 +108,11 @@ static int copy_range(int from, uint64_t start, uint64_t end, int to, uint64_t o
 	return 0;
 }
 
-static int open_draft(int directory)
+static int open_draft(int removed)
 {
-	unlinkat(directory, DRAFT, 0);
-	return check(openat(directory, DRAFT, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-			    S_IRUSR | S_IWUSR));
+	unlinkat(removed, DRAFT, 0);
+	return check(
+		openat(removed, DRAFT, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
 }
 
 static int close_draft(int draft, int result)
@@ -81,14 +122,14 @@ static int close_draft(int draft, int result)
 	return result;
 }
 
-static int keep_original(int directory, const char *name, int file, const struct edit *edit)
+static int keep_original(int removed, const char *name, int file, const struct edit *edit)
 {
-	int draft = open_draft(directory);
+	int draft = open_draft(removed);
 
 	if (draft < 0)
 		return draft;
 	return close_draft(draft, copy_range(file, edit->start, edit->end, draft, 0)) ?:
-		       move_aside(directory, DRAFT, name, edit->start);
+		       move_aside(removed, DRAFT, removed, name, edit->start);
 }
 
 static int write_edited(int file, uint64_t size, const struct edit *edits, size_t count, int draft)
@@ -112,10 +153,10 @@ static int write_edited(int file, uint64_t size, const struct edit *edits, size_
 	return copy_range(file, done, size, draft, done - removed);
 }
 
-static int rewrite(int directory, const char *name, int file, const struct stat *status,
+static int rewrite(struct folders folders, const char *name, int file, const struct stat *status,
 		   const struct edit *edits, size_t count)
 {
-	int draft = open_draft(directory);
+	int draft = open_draft(folders.removed);
 	int result;
 
 	if (draft < 0)
@@ -125,7 +166,8 @@ static int rewrite(int directory, const char *name, int file, const struct stat 
 	if (result == 0 && geteuid() == 0)
 		result = check(fchown(draft, status->st_uid, status->st_gid));
 	result = result ?: check(fchmod(draft, status->st_mode & ACCESSPERMS));
-	return close_draft(draft, result) ?: check(renameat(directory, DRAFT, directory, name));
+	return close_draft(draft, result) ?:
+		       check(renameat(folders.removed, DRAFT, folders.trace, name));
 }
 
 /* The usual damage is at the end, and the disk may have no room for a copy of the whole. */
@@ -135,34 +177,39 @@ static int trim(int file, const struct edit *edit)
 		       check(ftruncate(file, (off_t)(edit->start + edit->head.size + edit->kept)));
 }
 
-static int edit_open_file(int directory, const char *name, int file, const struct edit *edits,
-			  size_t count)
+static int edit_open_file(struct folders folders, const char *name, int file,
+			  const struct edit *edits, size_t count)
 {
 	struct stat status;
-	int result = check(fstat(file, &status)) ?: make_folder(directory);
+	int result = check(fstat(file, &status));
 	bool is_at_end = result == 0 && count == 1 && edits->end == (uint64_t)status.st_size;
 
 	if (is_at_end && !edits->start && !edits->head.size)
-		return files_set_aside(directory, name);
+		return move_aside(folders.trace, name, folders.removed, name, 0);
 	for (size_t i = 0; i < count && result == 0; i++)
-		result = keep_original(directory, name, file, &edits[i]);
+		result = keep_original(folders.removed, name, file, &edits[i]);
 	if (result < 0)
 		return result;
 	return is_at_end && status.st_nlink == 1 && (edits->start || edits->kept) ?
 		       trim(file, edits) :
-		       rewrite(directory, name, file, &status, edits, count);
+		       rewrite(folders, name, file, &status, edits, count);
 }
 
 int files_edit(int directory, const char *name, const struct edit *edits, size_t count)
 {
-	/* A link could lead to a file that is no part of the trace. */
-	int file = check(openat(directory, name, O_RDWR | O_NOFOLLOW | O_CLOEXEC));
+	int file = open_within(directory, name, O_RDWR);
+	int removed;
 	int result;
 
 	if (file < 0)
 		return file;
-	result = edit_open_file(directory, name, file, edits, count);
+	result = removed = open_removed(directory);
+	if (removed >= 0) {
+		result = edit_open_file((struct folders){ directory, removed }, name, file, edits,
+					count);
+		unlinkat(removed, DRAFT, 0);
+		close(removed);
+	}
 	close(file);
-	unlinkat(directory, DRAFT, 0);
 	return result;
 }

@@ -1,4 +1,4 @@
-/* Changes a trace's files so that a crash meanwhile loses nothing. */
+/* Changes a trace's files so that a crash meanwhile loses nothing. No link is followed. */
 #ifndef LTTCTF_REPAIR_FILES_H
 #define LTTCTF_REPAIR_FILES_H
 
@@ -21,10 +21,13 @@ static inline uint64_t edit_shortens_by(const struct edit *edit)
 }
 
 /*
- * These return 0 or a negative errno value. `name` is from the trace's directory. What is at an
+ * These return 0 or a negative errno value. `name` is in the trace's directory. What is at an
  * offset goes to REMOVED_FOLDER/NAME.at-OFFSET, which is never overwritten.
  */
 int files_set_aside(int directory, const char *name);
+
+/* LTTng's index of a stream, if it has one. Once stale, it makes other readers drop events. */
+int files_set_index_aside(int directory, const char *stream_name);
 
 /* The edits are in order and do not overlap. */
 int files_edit(int directory, const char *name, const struct edit *edits, size_t count);

@@ -87,17 +87,6 @@ static struct findings examine(struct repair *repair, const struct ctf_trace *tr
 	return findings;
 }
 
-/* LTTng's index of a stream. Once stale, it makes other readers drop events. */
-static int set_index_aside(int directory, const char *stream_name)
-{
-	char *name = xformat("index/%s.idx", stream_name);
-	int result =
-		faccessat(directory, name, F_OK, 0) == 0 ? files_set_aside(directory, name) : 0;
-
-	free(name);
-	return result;
-}
-
 /* Returns whether it changed the file. */
 static bool repair_once(struct repair *repair, int directory, const struct ctf_trace *trace,
 			size_t index, bool is_last_chance)
@@ -120,7 +109,7 @@ static bool repair_once(struct repair *repair, int directory, const struct ctf_t
 	else if (findings.count && !findings.is_beyond_us)
 		is_changed =
 			account(repair,
-				set_index_aside(directory, name) ?:
+				files_set_index_aside(directory, name) ?:
 					files_edit(directory, name, findings.edits, findings.count),
 				file->path, findings.first_message, bytes);
 	file->size -= is_changed ? bytes : 0;
