@@ -158,6 +158,14 @@ assert_faithful() {
 	assert_equal "$(cd trace && echo *) $(checked .events trace)" 't t.2 5'
 }
 
+@test "no trace is put below another, where readers would miss it" {
+	numbered one/t 1 2
+	numbered two/t/x 1 3
+	numbered two/t/y 1 4
+	lttctf convert one two -o trace
+	assert_equal "$(cd trace && echo t t.2/*) $(checked .events trace)" 't t.2/x t.2/y 9'
+}
+
 @test "nothing is overwritten, and a copy that fails leaves nothing" {
 	numbered original 10 1000
 	lttctf_status 1 convert original -o original

@@ -67,20 +67,45 @@ static char *name_of(const struct ctf_trace *trace)
 	return name;
 }
 
-/* Returns the path that it made, or NULL with errno set. */
-static char *make_folder(int directory, char *wish)
+static bool is_trace(int directory, const char *path)
 {
-	char *path = xstrdup(wish);
+	char *metadata = xformat("%s/metadata", path);
+	struct stat status;
+	bool result = fstatat(directory, metadata, &status, 0) == 0 && S_ISREG(status.st_mode);
 
-	for (char *slash = wish; (slash = strchr(slash, '/')); *slash++ = '/') {
-		*slash = '\0';
-		mkdirat(directory, wish, S_IRWXU);
-	}
+	free(metadata);
+	return result;
+}
+
+/* One that leads to others may exist already, but not as a trace: readers do not look below one. */
+static char *make_folder(int directory, const char *parent, const char *name, bool leads_on)
+{
+	char *path = xformat("%s/%s", parent, name);
+
 	for (unsigned int number = 2; mkdirat(directory, path, S_IRWXU) < 0; number++) {
+		bool exists = errno == EEXIST;
+
+		if (exists && leads_on && !is_trace(directory, path))
+			break;
 		free(path);
-		if (errno != EEXIST)
+		if (!exists)
 			return NULL;
-		path = xformat("%s.%u", wish, number);
+		path = xformat("%s/%s.%u", parent, name, number);
+	}
+	return path;
+}
+
+/* Returns the path that it made, or NULL with errno set. It cuts up the wish. */
+static char *make_folders(int directory, char *wish)
+{
+	char *path = xstrdup(".");
+
+	while (path && wish) {
+		const char *name = strsep(&wish, "/");
+		char *parent = path;
+
+		path = make_folder(directory, parent, name, wish != NULL);
+		free(parent);
 	}
 	return path;
 }
@@ -91,7 +116,7 @@ static char *copy_to_folder(struct copy *copy, struct ctf_trace *trace, bool is_
 					     .count = 1,
 					     .stream_count = trace->file_count };
 	char *name = name_of(trace);
-	char *path = make_folder(copy->directory, name);
+	char *path = make_folders(copy->directory, name);
 	int folder = path ? openat(copy->directory, path, O_DIRECTORY | O_CLOEXEC) : -1;
 	char *message =
 		folder < 0 ? xstrdup(strerror(errno)) : copy_to(copy, &alone, folder, is_required);
