@@ -193,6 +193,13 @@ in_little_room() {
 		'{"h":-1.5} {"h":"inf"}'
 }
 
+@test "a bit-field that --merge moves out of the packet context keeps its alignment" {
+	with_metadata "stream { packet.context := struct { integer { size = 32; align = 32; } cpu:8; }; };
+		$(event 'u8 n;')" '\7\1\2\3'
+	lttctf convert trace -o copy --merge
+	assert_same_events trace copy
+}
+
 @test "lengths and tags are found in every dynamic scope" {
 	decodes "env { k = 1; }; stream { packet.context := struct { u8 p; };
 		event.header := struct { enum : u8 { x, y } t; }; event.context := struct { u8 s; }; };

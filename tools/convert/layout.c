@@ -38,17 +38,6 @@ const char *layout_objection(const struct ctf_metadata *metadata,
 	return NULL;
 }
 
-static void add_field(struct arena *arena, struct ctf_type *type, const struct ctf_field *field)
-{
-	struct ctf_field *fields =
-		arena_extend(arena, type->compound.fields, type->compound.count, sizeof(*fields));
-
-	fields[type->compound.count++] = *field;
-	type->compound.fields = fields;
-	if (field->type->align > type->align)
-		type->align = field->type->align;
-}
-
 static void choose_additions(struct layout *layout, const struct ctf_item *item,
 			     const struct convert_options *options, bool has_several_hosts)
 {
@@ -111,7 +100,7 @@ static void place_own_fields(struct arena *arena, struct layout *layout,
 			continue;
 		layout->own = arena_extend(arena, layout->own, layout->own_count, sizeof(i));
 		layout->own[layout->own_count++] = i;
-		add_field(arena, home, &context->compound.fields[i]);
+		ctf_add_field(arena, home, &context->compound.fields[i]);
 		last = context->compound.fields[i].type;
 	}
 	/* That count follows them, so it also serves to make the context end on a byte. */
@@ -153,11 +142,11 @@ struct layout *layout_make(struct arena *arena, const struct ctf_item *item,
 	choose_additions(layout, item, options, has_several_hosts);
 	for (int i = 0; i < ADDITION_COUNT; i++) {
 		if (layout->adds[i])
-			add_field(arena, &in_event, &additions[i]);
+			ctf_add_field(arena, &in_event, &additions[i]);
 	}
 	place_own_fields(arena, layout, plan, layout->moves_own ? &in_event : &in_packet);
 	for (size_t i = 0; original && i < original->compound.count; i++)
-		add_field(arena, &in_event, &original->compound.fields[i]);
+		ctf_add_field(arena, &in_event, &original->compound.fields[i]);
 
 	info.counts_overwritten = layout->counts_overwritten;
 	layout->class =

@@ -126,13 +126,8 @@ static const struct ctf_type type2_header_type = STRUCT(8, type2_header_fields);
 static void add_fields(struct arena *arena, struct ctf_type *type, const struct ctf_field *more,
 		       size_t count)
 {
-	for (size_t i = 0; i < count; i++) {
-		struct ctf_field *fields = arena_extend(arena, type->compound.fields,
-							type->compound.count, sizeof(*fields));
-
-		fields[type->compound.count++] = more[i];
-		type->compound.fields = fields;
-	}
+	for (size_t i = 0; i < count; i++)
+		ctf_add_field(arena, type, &more[i]);
 }
 
 struct ctf_stream_class ctf_packet_stream_class(struct arena *arena,

@@ -111,7 +111,7 @@ static void parse_bit_field(struct tsdl_parser *parser, struct ctf_type *compoun
 					  .depth = 1 };
 	field->type = tsdl_make_type(parser, &type);
 	if (compound->kind == CTF_STRUCT)
-		tsdl_raise_alignment(compound, unit->align);
+		ctf_raise_alignment(compound, unit->align);
 	if (!field->name)
 		field->name = arena_text(&parser->scratch, name,
 					 sprintf(name, "padding_%zu", compound->compound.count));
@@ -124,7 +124,6 @@ static void add_field(struct tsdl_parser *parser, struct ctf_type *compound,
 	struct arena *arena = &parser->metadata->arena;
 	const char *name = arena_text(arena, field->name, strlen(field->name));
 	const struct ctf_type *inner = field->type;
-	struct ctf_field *fields;
 
 	while (inner->kind == CTF_ARRAY)
 		inner = inner->array.element;
@@ -136,14 +135,9 @@ static void add_field(struct tsdl_parser *parser, struct ctf_type *compound,
 		tsdl_fail(lexer, "the type has more than the limit of %d fields", CTF_MAX_FIELDS);
 	if (field->type->depth >= CTF_MAX_NESTING)
 		tsdl_fail(lexer, "types nest deeper than the limit of %d", CTF_MAX_NESTING);
-	fields = arena_extend(arena, compound->compound.fields, compound->compound.count,
-			      sizeof(*fields));
-	fields[compound->compound.count++] = (struct ctf_field){ name, field->type, name };
-	compound->compound.fields = fields;
+	ctf_add_field(arena, compound, &(struct ctf_field){ name, field->type, name });
 	if (field->type->depth >= compound->depth)
 		compound->depth = field->type->depth + 1;
-	if (compound->kind == CTF_STRUCT)
-		tsdl_raise_alignment(compound, field->type->align);
 }
 
 void tsdl_parse_declaration(struct tsdl_parser *parser, struct ctf_type *compound)

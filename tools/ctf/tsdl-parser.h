@@ -100,7 +100,6 @@ struct tsdl_specifier tsdl_parse_specifier(struct tsdl_parser *parser);
 const struct ctf_type *tsdl_type_of(struct tsdl_parser *parser,
 				    const struct tsdl_specifier *specifier);
 const struct ctf_type *tsdl_parse_type(struct tsdl_parser *parser);
-void tsdl_raise_alignment(struct ctf_type *type, unsigned int align);
 /* Takes the token, and returns the name with it as one more word. */
 const char *tsdl_add_word(struct tsdl_parser *parser, const char *name);
 

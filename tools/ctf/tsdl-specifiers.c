@@ -72,12 +72,6 @@ static struct ctf_type *parse_compound_body(struct tsdl_parser *parser, enum ctf
 	return type;
 }
 
-void tsdl_raise_alignment(struct ctf_type *type, unsigned int align)
-{
-	if (align > type->align)
-		type->align = align;
-}
-
 static const char *parse_tag_name(struct tsdl_parser *parser, const char *keyword)
 {
 	return tsdl_is_identifier(&parser->lexer) ? tsdl_add_word(parser, keyword) : NULL;
@@ -104,7 +98,7 @@ static void parse_structure(struct tsdl_parser *parser, struct tsdl_specifier *s
 			type = tsdl_make_type(parser, need_type(parser, name));
 		if (type->kind != CTF_STRUCT)
 			tsdl_fail(lexer, "only a structure takes align()");
-		tsdl_raise_alignment(type, tsdl_alignment(parser, &align));
+		ctf_raise_alignment(type, tsdl_alignment(parser, &align));
 	}
 	specifier->type = type;
 	specifier->name = name;

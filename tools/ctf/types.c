@@ -2,6 +2,23 @@
 
 #include <string.h>
 
+#include "tools/common/arena.h"
+
+void ctf_add_field(struct arena *arena, struct ctf_type *compound, const struct ctf_field *field)
+{
+	const struct ctf_type *type = field->type;
+	struct ctf_field *fields = arena_extend(arena, compound->compound.fields,
+						compound->compound.count, sizeof(*fields));
+
+	fields[compound->compound.count++] = *field;
+	compound->compound.fields = fields;
+	if (compound->kind != CTF_STRUCT)
+		return;
+	ctf_raise_alignment(compound, type->align);
+	if (type->kind == CTF_INTEGER && type->integer.unit)
+		ctf_raise_alignment(compound, type->integer.unit->align);
+}
+
 int ctf_field_index(const struct ctf_type *compound, const char *name)
 {
 	for (size_t i = 0; compound && i < compound->compound.count; i++) {

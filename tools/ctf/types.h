@@ -147,6 +147,17 @@ static inline bool ctf_mapping_holds(const struct ctf_mapping *mapping, uint64_t
 	return value - mapping->low <= mapping->high - mapping->low;
 }
 
+struct arena;
+
+/* A structure takes on the field's alignment. Only this call may have grown the fields. */
+void ctf_add_field(struct arena *arena, struct ctf_type *compound, const struct ctf_field *field);
+
+static inline void ctf_raise_alignment(struct ctf_type *type, unsigned int align)
+{
+	if (align > type->align)
+		type->align = align;
+}
+
 /* The index of the field that readers show by this name, or -1. `compound` may be NULL. */
 int ctf_field_index(const struct ctf_type *compound, const char *name);
 
