@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <lttctf/reader.h>
@@ -179,6 +180,16 @@ static void a_refusal_says_why_and_changes_nothing(void **state)
 	assert_string_equal(next(state, LTTCTF_ITEM_EVENT)->name, "kinds");
 }
 
+static void a_directory_that_had_no_trace_may_be_added_later(void **state)
+{
+	assert_int_equal(mkdir("later", S_IRWXU), 0);
+	assert_int_equal(lttctf_reader_add(*state, "later"), -EINVAL);
+	assert_int_equal(write_file("later/metadata", "wrong", strlen("wrong")), 0);
+	assert_int_equal(lttctf_reader_add(*state, "later"), 0);
+	assert_int_equal(unlink("later/metadata") || rmdir("later"), 0);
+	assert_string_equal(next(state, LTTCTF_ITEM_FAULT)->trace, "later");
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, open_reader, close_reader)
 
 int main(void)
@@ -189,6 +200,7 @@ int main(void)
 		TEST(a_value_of_the_wrong_kind_gives_nothing),
 		TEST(patterns_filters_and_ranges_choose_events),
 		TEST(a_refusal_says_why_and_changes_nothing),
+		TEST(a_directory_that_had_no_trace_may_be_added_later),
 	};
 
 	return cmocka_run_group_tests(tests, write_trace, remove_trace);

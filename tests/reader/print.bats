@@ -121,6 +121,15 @@ e()'
 	assert_equal "${lines[1]}" '00:01:41.000000000 south:[/1] e(n=2)'
 }
 
+@test "each directory must hold a trace, however the others are spelled" {
+	numbered runs/one 1 2
+	mkdir run
+	ln -s . run/loop
+	assert_equal "$(checked .events runs/one ./runs)" 2
+	lttctf_status 1 check runs run
+	assert_contains "$stderr" 'there is no trace in run:'
+}
+
 @test "colour is for a terminal, unless asked for" {
 	numbered trace 1 1
 	lttctf print trace

@@ -20,18 +20,26 @@ static int compare_identities(const void *one, const void *other)
 	return memcmp(one, other, sizeof(struct identity));
 }
 
-/* Neither a loop of links nor a directory given twice makes events count twice. */
-static bool is_new(struct ctf_trace_set *set, const struct stat *status)
+/* Where one directory that was given is searched. */
+struct search {
+	struct ctf_trace_set *set;
+	size_t root_length;
+	void *visited; /* against loops of links */
+	bool has_found; /* a trace, even one that the set had already */
+};
+
+static bool is_among(void *const *tree, const struct stat *status)
+{
+	return tfind(&(struct identity){ status->st_dev, status->st_ino }, tree,
+		     compare_identities);
+}
+
+static void remember(void **tree, const struct stat *status)
 {
 	struct identity *identity = xcalloc(1, sizeof(*identity));
-	struct identity **found;
 
 	*identity = (struct identity){ status->st_dev, status->st_ino };
-	found = must_have(tsearch(identity, &set->seen, compare_identities));
-	if (*found == identity)
-		return true;
-	free(identity);
-	return false;
+	must_have(tsearch(identity, tree, compare_identities));
 }
 
 static char *join(const char *directory, const char *name)
@@ -40,14 +48,15 @@ static char *join(const char *directory, const char *name)
 		       name);
 }
 
-static struct ctf_trace *add_trace(struct ctf_trace_set *set, const char *path, size_t root_length)
+static struct ctf_trace *add_trace(const struct search *search, const char *path)
 {
+	struct ctf_trace_set *set = search->set;
 	struct ctf_trace *trace = xcalloc(1, sizeof(*trace));
 
 	trace->set = set;
 	trace->index = set->count;
 	trace->path = xstrdup(path);
-	trace->name = trace->path + root_length + strspn(path + root_length, "/");
+	trace->name = trace->path + search->root_length + strspn(path + search->root_length, "/");
 	trace->metadata_path = join(path, "metadata");
 	trace->key = set->key;
 	trace->pid = -1;
@@ -124,7 +133,7 @@ static bool starts_like_a_stream(const char *directory, const struct dirent *ent
 }
 
 /* Streams whose metadata is gone make a trace too, or their events would be missed in silence. */
-static struct ctf_trace *recognise(struct ctf_trace_set *set, const char *path, size_t root_length,
+static struct ctf_trace *recognise(const struct search *search, const char *path,
 				   struct dirent **entries, int count)
 {
 	bool has_metadata = false;
@@ -142,7 +151,7 @@ static struct ctf_trace *recognise(struct ctf_trace_set *set, const char *path, 
 		has_streams = starts_like_a_stream(path, entries[i]);
 	if (!has_metadata && !has_streams)
 		return NULL;
-	trace = add_trace(set, path, root_length);
+	trace = add_trace(search, path);
 	trace->files = xcalloc(count, sizeof(*trace->files));
 	if (has_metadata)
 		read_metadata(trace);
@@ -155,7 +164,10 @@ static struct ctf_trace *recognise(struct ctf_trace_set *set, const char *path, 
 	return trace;
 }
 
-static void search(struct ctf_trace_set *set, const char *path, size_t root_length, int depth)
+static void visit(struct search *search, const char *path, const struct stat *status, int depth);
+
+/* Returns whether the directory itself became a trace. */
+static bool scan(struct search *search, const char *path, int depth)
 {
 	struct dirent **entries = NULL;
 	int count = depth > CTF_MAX_FOLDER_DEPTH ? (errno = ELOOP, -1) :
@@ -165,12 +177,12 @@ static void search(struct ctf_trace_set *set, const char *path, size_t root_leng
 	if (count < 0) {
 		char *message = xformat("cannot list the directory: %s", strerror(errno));
 
-		trace = add_trace(set, path, root_length);
+		trace = add_trace(search, path);
 		trace->fault =
 			(struct ctf_fault){ trace->path, .message = message, .may_be_ours = true };
-		return;
+		return true;
 	}
-	trace = recognise(set, path, root_length, entries, count);
+	trace = recognise(search, path, entries, count);
 	for (int i = 0; i < count; i++) {
 		char *child = join(path, entries[i]->d_name);
 		struct stat status;
@@ -178,24 +190,38 @@ static void search(struct ctf_trace_set *set, const char *path, size_t root_leng
 		/* Reading it will then fail, and say why. */
 		if (stat(child, &status) < 0)
 			status = (struct stat){ .st_mode = S_IFREG, .st_size = 1 };
-		if (!trace && S_ISDIR(status.st_mode) && is_new(set, &status))
-			search(set, child, root_length, depth + 1);
+		if (!trace && S_ISDIR(status.st_mode))
+			visit(search, child, &status, depth + 1);
 		if (trace && S_ISREG(status.st_mode) && strcmp(child, trace->metadata_path) != 0) {
 			trace->files[trace->file_count++] =
 				(struct ctf_file){ .path = child, .size = status.st_size };
-			set->stream_count++;
-			set->stream_bytes += status.st_size;
+			search->set->stream_count++;
+			search->set->stream_bytes += status.st_size;
 		} else {
 			free(child);
 		}
 		free(entries[i]);
 	}
 	free(entries);
+	return trace;
+}
+
+static void visit(struct search *search, const char *path, const struct stat *status, int depth)
+{
+	if (is_among(&search->set->seen, status)) {
+		search->has_found = true;
+	} else if (!is_among(&search->visited, status)) {
+		remember(&search->visited, status);
+		if (scan(search, path, depth)) {
+			remember(&search->set->seen, status);
+			search->has_found = true;
+		}
+	}
 }
 
 char *ctf_trace_set_add(struct ctf_trace_set *set, const char *path)
 {
-	size_t before = set->count;
+	struct search search = { set, .root_length = strlen(path) };
 	struct stat status;
 
 	if (stat(path, &status) < 0)
@@ -203,20 +229,14 @@ char *ctf_trace_set_add(struct ctf_trace_set *set, const char *path)
 			       strerror(errno));
 	if (!S_ISDIR(status.st_mode))
 		return xformat("%s is not a directory; give the one that holds the trace", path);
-	if (!is_new(set, &status))
-		return NULL;
 	free(set->openings);
 	set->openings = NULL;
-	search(set, path, strlen(path), 0);
-	for (size_t i = 0; i < before && set->count == before; i++) {
-		if (strncmp(set->traces[i]->path, path, strlen(path)) == 0)
-			return NULL;
-	}
-	if (set->count == before)
-		return xformat(
-			"there is no trace in %s: no file named metadata is in it or below it",
-			path);
-	return NULL;
+	visit(&search, path, &status, 0);
+	tdestroy(search.visited, free);
+	if (search.has_found)
+		return NULL;
+	return xformat("there is no trace in %s: no file named metadata is in it or below it",
+		       path);
 }
 
 void ctf_trace_set_free(struct ctf_trace_set *set)

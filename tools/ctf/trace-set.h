@@ -42,7 +42,7 @@ struct ctf_trace_set {
 	size_t capacity;
 	size_t stream_count;
 	uint64_t stream_bytes;
-	void *seen;
+	void *seen; /* the traces' directories, so that none counts twice */
 	void *sightings; /* for sharing.c */
 	/* How each stream file starts. sequels.c lists that when it first needs it. */
 	struct ctf_opening *openings;
