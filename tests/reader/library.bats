@@ -4,9 +4,10 @@
 
 load reader
 
-# build_example COMPILER OPTION...
+# build_example COMPILER OPTION...: $EDIT is a script for sed that changes it first.
 build_example() {
-	awk '/^```/ { inside = $0 == "```c"; next } inside' "$SOURCE/doc/reader-api.md" >example.c
+	awk '/^```/ { inside = $0 == "```c"; next } inside' "$SOURCE/doc/reader-api.md" |
+		sed "${EDIT:-}" >example.c
 	"$@" -Wall -Wextra -Werror -pedantic -I"$SOURCE/include" example.c -o example \
 		-L"$BUILD/.libs" -Wl,-rpath,"$BUILD/.libs" -llttctf-reader
 }
@@ -19,6 +20,25 @@ build_example() {
 	build_example c++ -std=c++11 -x c++
 	run -0 ./example trace
 	assert_contains "$output" 'allocate asked for 1234 bytes'
+}
+
+@test "a filter means the same where the program writes a decimal comma" {
+	localedef -i de_DE -f ISO-8859-1 ./comma || skip 'locales is not installed'
+	printf 'packet s 1\n1 libc:malloc size=1000\n2 libc:malloc size=1001\n' | scripted trace
+	EDIT='s/size > 1000/&.5/; s/if (lttctf_reader_add/if (!setlocale(LC_ALL, "comma") || lttctf_reader_add/' \
+		build_example cc -include locale.h
+	run -0 env LOCPATH="$PWD" ./example trace
+	assert_equal "$output" '? asked for 1001 bytes'
+}
+
+@test "a key file that is refused leaves the earlier key in force" {
+	printf 'packet s 1\n1 libc:malloc size=1001\n' | scripted plain
+	printf '%064d\n' 1 >key
+	lttctf convert plain -o trace --key-file key
+	EDIT='s/if (lttctf_reader_add/lttctf_reader_set_key_file(reader, "key"); lttctf_reader_set_key_file(reader, "none"); &/' \
+		build_example cc
+	run -0 ./example trace
+	assert_equal "$output" '? asked for 1001 bytes'
 }
 
 @test "all public headers can be included together" {

@@ -1,5 +1,6 @@
 /* <lttctf/reader.h>, over the merge and the selection that the commands use. */
 #include <errno.h>
+#include <locale.h>
 #include <unistd.h>
 
 #include "tools/common/packet-options.h"
@@ -59,10 +60,21 @@ static int conclude(struct lttctf_reader *reader, char *message, int error)
 	return message ? -error : 0;
 }
 
-static int refuse_while_reading(struct lttctf_reader *reader)
+/* Takes a step of setting up. The parsers behind it must not follow the caller's locale. */
+static int set_up(struct lttctf_reader *reader, char *(*step)(struct lttctf_reader *, const char *),
+		  const char *text, int error)
 {
-	return conclude(reader, xstrdup("reading has begun; call lttctf_reader_seek() first"),
-			EBUSY);
+	locale_t callers;
+	char *message;
+
+	if (reader->is_reading)
+		return conclude(reader,
+				xstrdup("reading has begun; call lttctf_reader_seek() first"),
+				EBUSY);
+	callers = uselocale(must_have(newlocale(LC_ALL_MASK, "C", NULL)));
+	message = step(reader, text);
+	freelocale(uselocale(callers));
+	return conclude(reader, message, error);
 }
 
 static int error_about(const char *path)
@@ -77,20 +89,28 @@ const char *lttctf_reader_error(const struct lttctf_reader *reader)
 
 int lttctf_reader_set_key_file(struct lttctf_reader *reader, const char *path)
 {
+	struct packet_options key = { 0 };
 	char *message;
 
 	if (reader->set.count)
 		return conclude(reader, xstrdup("give the key before any trace"), EBUSY);
-	message = packet_options_read_key(&reader->key, path);
-	reader->set.key = message ? NULL : reader->key.key;
+	message = packet_options_read_key(&key, path);
+	if (!message) {
+		reader->key = key;
+		reader->set.key = reader->key.key;
+	}
+	explicit_bzero(&key, sizeof(key));
 	return conclude(reader, message, error_about(path));
+}
+
+static char *add_traces(struct lttctf_reader *reader, const char *directory)
+{
+	return ctf_trace_set_add(&reader->set, directory);
 }
 
 int lttctf_reader_add(struct lttctf_reader *reader, const char *directory)
 {
-	if (reader->is_reading)
-		return refuse_while_reading(reader);
-	return conclude(reader, ctf_trace_set_add(&reader->set, directory), error_about(directory));
+	return set_up(reader, add_traces, directory, error_about(directory));
 }
 
 static char *find_misspelling(const struct lttctf_reader *reader, const char *patterns)
@@ -104,32 +124,34 @@ static char *find_misspelling(const struct lttctf_reader *reader, const char *pa
 	return message;
 }
 
-int lttctf_reader_select(struct lttctf_reader *reader, const char *patterns)
+static char *add_patterns(struct lttctf_reader *reader, const char *patterns)
 {
 	struct selection *selection = &reader->selection;
 
-	if (reader->is_reading)
-		return refuse_while_reading(reader);
 	class_cache_free(&selection->classes);
 	selection->classes = (struct class_cache){ 0 };
-	return conclude(reader,
-			find_misspelling(reader, patterns) ?:
-				pattern_list_add(&selection->patterns, patterns),
-			EINVAL);
+	return find_misspelling(reader, patterns) ?:
+						    pattern_list_add(&selection->patterns, patterns);
+}
+
+int lttctf_reader_select(struct lttctf_reader *reader, const char *patterns)
+{
+	return set_up(reader, add_patterns, patterns, EINVAL);
+}
+
+static char *add_condition(struct lttctf_reader *reader, const char *expression)
+{
+	struct filter trial = { 0 };
+	char *message =
+		filter_add(&trial, expression) ?: filter_field_problem(&trial, &reader->set, NULL);
+
+	filter_free(&trial);
+	return message ?: filter_add(&reader->selection.filter, expression);
 }
 
 int lttctf_reader_filter(struct lttctf_reader *reader, const char *expression)
 {
-	struct filter trial = { 0 };
-	char *message;
-
-	if (reader->is_reading)
-		return refuse_while_reading(reader);
-	message =
-		filter_add(&trial, expression) ?: filter_field_problem(&trial, &reader->set, NULL);
-	filter_free(&trial);
-	return conclude(reader, message ?: filter_add(&reader->selection.filter, expression),
-			EINVAL);
+	return set_up(reader, add_condition, expression, EINVAL);
 }
 
 void lttctf_reader_seek(struct lttctf_reader *reader, int64_t begin_ns, int64_t end_ns)
