@@ -17,11 +17,11 @@ tools_libreading_a_SOURCES = \
 	tools/filter/moment.c tools/filter/moment.h \
 	tools/filter/selection.c tools/filter/selection.h \
 	tools/filter/spans.c tools/filter/spans.h \
+	tools/print/constants.c tools/print/constants.h \
 	tools/print/contexts.c tools/print/contexts.h \
 	tools/print/json.c tools/print/json.h \
 	tools/print/lines.c tools/print/lines.h \
 	tools/print/stacks.c tools/print/stacks.h \
-	tools/print/symbols.c tools/print/symbols.h \
 	tools/print/text-event.c tools/print/text-event.h \
 	tools/print/text-value.c tools/print/text-value.h \
 	tools/print/text.c tools/print/text.h \

@@ -1,6 +1,6 @@
 #include "tools/print/text-event.h"
 
-#include "tools/print/symbols.h"
+#include "tools/print/constants.h"
 #include "tools/print/text-value.h"
 
 static struct ctf_text make_text(struct arena *arena, const char *before, const char *name,
@@ -48,8 +48,10 @@ static void list_fields(struct arena *arena, struct text_class *class, const str
 			make_text(arena, class->field_count++ ? ", " : "", name, strlen(name), "=");
 		field->place = (struct ctf_place){ CTF_EVENT_FIELDS, i };
 		if (find_integer(type, name) >= 0)
-			field->symbols = symbols_for(class->name.text, class->name.length, name);
-		field->style = field->symbols ? TEXT_ANY : style_of(type->compound.fields[i].type);
+			field->constants =
+				constants_for(class->name.text, class->name.length, name);
+		field->style =
+			field->constants ? TEXT_ANY : style_of(type->compound.fields[i].type);
 	}
 }
 
@@ -100,7 +102,7 @@ add_field(struct buffer *out, const struct text_field *field, const struct ctf_v
 		format_unsigned(out, value->bits);
 	else if (field->style == TEXT_SIGNED)
 		format_signed(out, (int64_t)value->bits);
-	else if (!field->symbols || !symbols_add(out, field->symbols, (uint32_t)value->bits))
+	else if (!field->constants || !constants_add(out, field->constants, (uint32_t)value->bits))
 		text_add_value(out, value);
 }
 
@@ -137,7 +139,7 @@ void text_add_result(struct buffer *out, const struct palette *palette,
 	if (class->error >= 0 && event->fields.items[class->error].bits) {
 		buffer_add_byte(out, ' ');
 		buffer_add_text(out, palette->alarm);
-		symbols_add_errno(out, (int64_t)event->fields.items[class->error].bits);
+		constants_add_errno(out, (int64_t)event->fields.items[class->error].bits);
 		buffer_add_text(out, palette->plain);
 	}
 	if (class->name.role == SPAN_END && class->field_count) {

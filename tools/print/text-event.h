@@ -18,7 +18,7 @@ enum text_style { TEXT_ANY, TEXT_UNSIGNED, TEXT_SIGNED };
 struct text_field {
 	struct ctf_text label; /* with the comma before it and the `=` after */
 	struct ctf_place place;
-	const struct symbol *symbols;
+	const struct constant *constants;
 	enum text_style style;
 };
 

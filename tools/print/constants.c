@@ -1,4 +1,4 @@
-#include "tools/print/symbols.h"
+#include "tools/print/constants.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -15,7 +15,7 @@
 #include "tools/text/format.h"
 
 /* It applies when the bits of the mask have its value. */
-struct symbol {
+struct constant {
 	const char *name;
 	uint32_t value;
 	uint32_t mask;
@@ -25,13 +25,13 @@ struct symbol {
 #define FLAG(name) { #name, name, name }
 #define PART(name, mask) { #name, name, mask }
 #define ONLY(name) { #name, (uint32_t)(name), UINT32_MAX }
-#define TABLE(...) (const struct symbol[]){ __VA_ARGS__, { 0 } }
+#define TABLE(...) (const struct constant[]){ __VA_ARGS__, { 0 } }
 #define SOCKET_TYPE(name) { #name, name, 0xf }
 
 static const struct {
 	const char *calls; /* globs, with spaces between */
 	const char *field; /* a glob */
-	const struct symbol *symbols;
+	const struct constant *constants;
 } rows[] = {
 	{ "*", "*dirfd", TABLE(ONLY(AT_FDCWD)) },
 	{ "open openat shm_open", "*flag*", TABLE(
@@ -98,7 +98,7 @@ static bool is_among(const char *globs, const char *name, size_t length)
 	return false;
 }
 
-const struct symbol *symbols_for(const char *event, size_t length, const char *field)
+const struct constant *constants_for(const char *event, size_t length, const char *field)
 {
 	size_t prefix = strlen("libc:");
 
@@ -107,22 +107,22 @@ const struct symbol *symbols_for(const char *event, size_t length, const char *f
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
 		if (is_among(rows[i].field, field, strlen(field)) &&
 		    is_among(rows[i].calls, event + prefix, length - prefix))
-			return rows[i].symbols;
+			return rows[i].constants;
 	}
 	return NULL;
 }
 
-bool symbols_add(struct buffer *out, const struct symbol *symbols, uint32_t value)
+bool constants_add(struct buffer *out, const struct constant *constants, uint32_t value)
 {
 	uint32_t named = 0;
 
-	for (; symbols->name; symbols++) {
-		if ((value & symbols->mask) != symbols->value || symbols->mask & named)
+	for (; constants->name; constants++) {
+		if ((value & constants->mask) != constants->value || constants->mask & named)
 			continue;
 		if (named)
 			buffer_add_byte(out, '|');
-		buffer_add_text(out, symbols->name);
-		named |= symbols->mask;
+		buffer_add_text(out, constants->name);
+		named |= constants->mask;
 	}
 	if (named && value & ~named) {
 		buffer_add_byte(out, '|');
@@ -131,7 +131,7 @@ bool symbols_add(struct buffer *out, const struct symbol *symbols, uint32_t valu
 	return named;
 }
 
-void symbols_add_errno(struct buffer *out, int64_t error)
+void constants_add_errno(struct buffer *out, int64_t error)
 {
 	const char *name = error > 0 && error <= INT_MAX ? strerrorname_np((int)error) : NULL;
 
