@@ -66,17 +66,14 @@ static void choose_additions(struct layout *layout, const struct ctf_item *item,
 
 static bool is_own(const struct layout *layout, const struct ctf_stream_plan *plan, int index)
 {
-	const struct ctf_place origin[] = { plan->pid, plan->tid, plan->procname, plan->hostname };
 	const char *name = plan->class.packet_context->compound.fields[index].name;
 
 	if (ctf_stream_plan_uses(plan, index) || ctf_packet_field_named(name) >= 0)
 		return false;
 	if (!layout->moves_own)
 		return true;
-	for (size_t i = 0; i < ARRAY_SIZE(origin); i++) {
-		if (origin[i].scope == CTF_PACKET_CONTEXT && origin[i].index == index)
-			return false;
-	}
+	if (ctf_stream_plan_has_origin_at(plan, (struct ctf_place){ CTF_PACKET_CONTEXT, index }))
+		return false;
 	return ctf_field_index(plan->class.event_context, name) < 0 &&
 	       !(layout->adds[ADD_IP] && strcmp(name, "ip") == 0);
 }

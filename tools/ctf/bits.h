@@ -68,6 +68,11 @@ static inline void ctf_put_bits(char *bytes, uint64_t at, unsigned int size, boo
 	memcpy(first, &word, sizeof(word));
 }
 
+static inline int ctf_compare(uint64_t one, uint64_t other)
+{
+	return (one > other) - (one < other);
+}
+
 static inline bool bytes_are_zeros(const char *bytes, size_t size)
 {
 	return !size || (!bytes[0] && memcmp(bytes, bytes + 1, size - 1) == 0);

@@ -2,7 +2,7 @@
 
 #include <endian.h>
 
-#include "tools/ctf/link.h"
+#include "tools/ctf/bits.h"
 
 #define PAIR_VERSION 1
 #define FNV_OFFSET UINT32_C(0x811c9dc5)

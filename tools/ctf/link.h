@@ -10,9 +10,4 @@ void ctf_link(struct ctf_planner *planner);
 /* Finds the compact header and the events' outlines, once every plan is made. */
 void ctf_find_shortcuts(struct ctf_metadata *metadata, struct ctf_stream_plan *stream);
 
-static inline int ctf_compare(uint64_t one, uint64_t other)
-{
-	return (one > other) - (one < other);
-}
-
 #endif

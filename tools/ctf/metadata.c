@@ -195,3 +195,15 @@ bool ctf_stream_plan_uses(const struct ctf_stream_plan *stream, int index)
 	}
 	return false;
 }
+
+bool ctf_stream_plan_has_origin_at(const struct ctf_stream_plan *stream, struct ctf_place place)
+{
+	const struct ctf_place origin[] = { stream->pid, stream->tid, stream->procname,
+					    stream->hostname };
+
+	for (size_t i = 0; i < ARRAY_SIZE(origin); i++) {
+		if (origin[i].scope == place.scope && origin[i].index == place.index)
+			return true;
+	}
+	return false;
+}

@@ -135,4 +135,7 @@ int ctf_packet_field_named(const char *name);
 /* Whether this field of the packet context is one that has a meaning. */
 bool ctf_stream_plan_uses(const struct ctf_stream_plan *stream, int index);
 
+/* Whether the field gives the process, the thread or the host. */
+bool ctf_stream_plan_has_origin_at(const struct ctf_stream_plan *stream, struct ctf_place place);
+
 #endif

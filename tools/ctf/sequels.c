@@ -17,9 +17,7 @@ static int compare_openings(const void *one, const void *other)
 	const struct ctf_opening *b = other;
 	int order = memcmp(&a->stream, &b->stream, sizeof(a->stream));
 
-	return order ?:
-		       (a->sequence_number > b->sequence_number) -
-			       (a->sequence_number < b->sequence_number);
+	return order ?: ctf_compare(a->sequence_number, b->sequence_number);
 }
 
 static struct ctf_opening opening_of(const struct ctf_packet_reader *reader,

@@ -3,7 +3,7 @@
 #include <search.h>
 #include <uuid/uuid.h>
 
-#include "tools/ctf/link.h"
+#include "tools/ctf/bits.h"
 
 #define FNV_OFFSET 0xcbf29ce484222325
 #define FNV_PRIME 0x100000001b3

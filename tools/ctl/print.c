@@ -27,11 +27,13 @@ static const char help[] =
 	"Example:\n"
 	"  lttctf print trace -e @files --filter 'errno != 0'\n";
 
+enum { OPTION_COLOR = OPTION_OWN, OPTION_SYMBOLS };
+
 static const struct option options[] = {
 	SELECTING_OPTIONS,
 	{ "json", no_argument, NULL, OPTION_JSON },
-	{ "color", required_argument, NULL, OPTION_OWN },
-	{ "symbols", required_argument, NULL, OPTION_OWN + 1 },
+	{ "color", required_argument, NULL, OPTION_COLOR },
+	{ "symbols", required_argument, NULL, OPTION_SYMBOLS },
 	READING_OPTIONS,
 	{ 0 },
 };
@@ -56,8 +58,8 @@ static char *take_option(void *own, int code, const char *value)
 {
 	struct request *request = own;
 
-	return code == OPTION_OWN ? take_colour(&request->has_colour, value) :
-				    symbols_add_directory(&request->stacks.symbols, value);
+	return code == OPTION_COLOR ? take_colour(&request->has_colour, value) :
+				      symbols_add_directory(&request->stacks.symbols, value);
 }
 
 /* A pipe may lead to a pager, whose screen a percentage would spoil. */

@@ -1,9 +1,9 @@
 #include "tools/ctl/reading.h"
 
 #include <errno.h>
-#include <unistd.h>
 #include <inttypes.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "tools/common/message.h"
 #include "tools/common/units.h"

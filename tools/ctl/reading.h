@@ -1,4 +1,4 @@
-/* What the commands that read traces share: their options, their faults and their progress. */
+/* What the commands that read traces share: their options, their losses and their faults. */
 #ifndef LTTCTF_CTL_READING_H
 #define LTTCTF_CTL_READING_H
 

@@ -1,5 +1,4 @@
-/* Evaluates a filter on a decoded event, which matches only if the result is true and not unknown.
- */
+/* Evaluates a filter on a decoded event. One for which the result is unknown does not match. */
 #ifndef LTTCTF_FILTER_MATCH_H
 #define LTTCTF_FILTER_MATCH_H
 

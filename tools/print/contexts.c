@@ -16,14 +16,8 @@ const struct ctf_field *context_field(const struct ctf_stream_plan *stream,
 
 static bool is_used(const struct ctf_stream_plan *stream, struct ctf_place place)
 {
-	const struct ctf_place origin[] = { stream->pid, stream->tid, stream->procname,
-					    stream->hostname };
-
-	for (size_t i = 0; i < ARRAY_SIZE(origin); i++) {
-		if (origin[i].scope == place.scope && origin[i].index == place.index)
-			return true;
-	}
-	return place.scope == CTF_PACKET_CONTEXT && ctf_stream_plan_uses(stream, place.index);
+	return ctf_stream_plan_has_origin_at(stream, place) ||
+	       (place.scope == CTF_PACKET_CONTEXT && ctf_stream_plan_uses(stream, place.index));
 }
 
 struct context_list context_list_of(struct arena *arena, const struct ctf_stream_plan *stream,
