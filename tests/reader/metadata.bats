@@ -265,3 +265,15 @@ in_little_room() {
 	with_metadata "$text $(event 'struct s60 all;')"
 	in_little_room 'expand to more than the limit'
 }
+
+@test "convert refuses types that are gigabytes when written out, in little memory" {
+	local text level
+	text="enum e : integer { size = 16; } { $(echo label{1..20000},) }; struct s0 { enum e x; };"
+	for level in {1..14}; do
+		text+="struct s$level { struct s$((level - 1)) a, b; };"
+	done
+	with_metadata "$text $(event 'u8 n; struct s14 all[n];')" '\0'
+	run -1 --separate-stderr prlimit --as=$((150 << 20)) --cpu=10 "$LTTCTF" convert trace -o copy
+	assert_contains "$stderr" 'its metadata would be larger than the limit'
+	[[ ! -e copy ]]
+}

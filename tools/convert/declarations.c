@@ -60,6 +60,39 @@ static void append(struct declarations *declarations, struct block *block)
 	free_block(block);
 }
 
+/* Adds less than the type takes as text, and stops beyond the limit. `type` may be NULL. */
+static void measure(const struct ctf_type *type, size_t *size)
+{
+	if (!type || *size > CTF_MAX_METADATA_BYTES)
+		return;
+	if (type->kind == CTF_ARRAY) {
+		measure(type->array.element, size);
+	} else if (type->kind == CTF_ENUM) {
+		for (size_t i = 0; i < type->enumeration.count; i++)
+			*size += strlen(type->enumeration.mappings[i].label) + strlen(" \"\" = 0");
+	} else if (type->kind == CTF_STRUCT || type->kind == CTF_VARIANT) {
+		for (size_t i = 0; i < type->compound.count; i++) {
+			*size += strlen(type->compound.fields[i].name);
+			measure(type->compound.fields[i].type, size);
+		}
+	}
+}
+
+/* Named types are written out at each use, which can make gigabytes of a small text. */
+static bool has_room_for(struct declarations *declarations, const struct ctf_type *one,
+			 const struct ctf_type *other)
+{
+	size_t size = 0;
+
+	if (declarations->is_too_large)
+		return false;
+	measure(one, &size);
+	measure(other, &size);
+	declarations->is_too_large =
+		size > CTF_MAX_METADATA_BYTES || declarations->text.size > CTF_MAX_METADATA_BYTES;
+	return !declarations->is_too_large;
+}
+
 static void add_clock(struct declarations *declarations, const struct ctf_clock *clock)
 {
 	struct block *block = open_block();
@@ -75,8 +108,11 @@ static void add_clock(struct declarations *declarations, const struct ctf_clock 
 
 uint32_t declarations_add_stream(struct declarations *declarations, struct ctf_stream_class class)
 {
-	struct block *block = open_block();
+	struct block *block;
 
+	if (!has_room_for(declarations, class.packet_context, class.event_context))
+		return 0;
+	block = open_block();
 	class.id = 0;
 	tsdl_print_stream(block->out, &class);
 	class.id = identify(declarations, block, declarations->stream_count);
@@ -93,9 +129,13 @@ uint32_t declarations_add_stream(struct declarations *declarations, struct ctf_s
 
 uint32_t declarations_add_event(struct declarations *declarations, struct ctf_event_class class)
 {
-	uint32_t *count = &declarations->event_counts[class.stream_id];
-	struct block *block = open_block();
+	struct block *block;
+	uint32_t *count;
 
+	if (!has_room_for(declarations, class.context, class.fields))
+		return 0;
+	count = &declarations->event_counts[class.stream_id];
+	block = open_block();
 	class.id = 0;
 	tsdl_print_event(block->out, &class);
 	class.id = identify(declarations, block, *count);
@@ -109,12 +149,12 @@ uint32_t declarations_add_event(struct declarations *declarations, struct ctf_ev
 }
 
 /* A trace that we could not read ourselves must not pass for a good copy. */
-static char *find_objection(const struct block *block)
+static char *find_objection(const struct declarations *declarations, const struct block *block)
 {
 	struct ctf_metadata_error error;
 	char *message;
 
-	if (block->size > CTF_MAX_METADATA_BYTES)
+	if (declarations->is_too_large || block->size > CTF_MAX_METADATA_BYTES)
 		return xstrdup("its metadata would be larger than the limit of 64 MiB");
 	ctf_metadata_free(ctf_metadata_parse(block->text, block->size, &error));
 	message = error.message ? xformat("its metadata would not be valid: %s", error.message) :
@@ -143,7 +183,7 @@ char *declarations_store(const struct declarations *declarations, int directory,
 		ctf_metadata_packetize(content, declarations->uuid, &packets);
 		content = (struct ctf_bytes){ packets.data, packets.size };
 	}
-	message = find_objection(block);
+	message = find_objection(declarations, block);
 	result = message ? 0 : replace_file(directory, "metadata", content.data, content.size);
 	free(packets.data);
 	free_block(block);

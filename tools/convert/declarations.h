@@ -14,6 +14,7 @@ struct declarations {
 	uint32_t *event_counts; /* by the stream's id */
 	size_t stream_count;
 	size_t capacity;
+	bool is_too_large; /* then ids are 0, and storing fails */
 };
 
 /* These ignore the id in the class, and return the one that it has here. */
