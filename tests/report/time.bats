@@ -82,3 +82,14 @@ load report
 	assert_query '.failures[] | select(.call == "open") | "\(.count) \(.error) \(.path) \(at)"' \
 		"4 ENOENT missing $(line io.c missing)"
 }
+
+@test "a child that forks before its exec is one process, with its own children under it" {
+	record -- sh -c '(/bin/true; exec /bin/echo); :'
+	assert_equal "$(closing_count processes)" 3
+	report trace
+	assert_query .totals.processes 3
+	assert_query '.processes[] | "\(.depth) \(.process.name) \(.end)"' '0 sh exit 0
+1 echo exit 0
+2 true exit 0'
+	assert_query '([.processes[].events] | add) == .totals.events' true
+}

@@ -11,46 +11,54 @@
 static const struct process *parent_of(const struct analysis *analysis,
 				       const struct process *process)
 {
-	const struct process *parent = process->parent;
+	const struct process *parent;
 
-	if (!parent && !process->predecessor) {
-		parent = analysis_find_process(analysis, process, process->image->parent_pid);
-		parent = parent && parent->first_time == process->first_time &&
-					 parent->pid < process->pid ?
-				 parent :
-				 NULL;
-	}
-	return parent;
+	if (process->parent)
+		return process->parent;
+	while (process->predecessor)
+		process = process->predecessor;
+	parent = analysis_find_process(analysis, process, process->image->parent_pid);
+	while (parent && parent->first_time > process->first_time)
+		parent = parent->predecessor;
+	return parent && parent->first_time == process->first_time && parent->pid < process->pid ?
+		       parent :
+		       NULL;
 }
 
-/* A fork that only led to an exec is shown as part of the program that it started. */
+/* The time between a fork and its exec is shown as part of the program that the exec started. */
+static void absorb_forks(const struct dictionary *processes)
+{
+	for (size_t i = 0; i < processes->count; i++) {
+		const struct process *process = processes->values[i];
+		const struct process *before = process->predecessor;
+
+		if (!before || !before->image->is_forked)
+			continue;
+		member_of(before)->absorbed_by = member_of(process);
+		member_of(process)->events += member_of(before)->events;
+		member_of(process)->begin = member_of(before)->begin;
+	}
+}
+
+static struct member *row_of(const struct process *process)
+{
+	struct member *member = member_of(process);
+
+	return member->absorbed_by ? member->absorbed_by : member;
+}
+
 static void plant(const struct analysis *analysis, struct member *root)
 {
-	for (size_t i = 0; i < analysis->processes.count; i++) {
-		const struct process *process = analysis->processes.values[i];
-		const struct process *parent = parent_of(analysis, process);
-		struct member *before =
-			process->predecessor ? member_of(process->predecessor) : NULL;
-
-		if (parent)
-			member_of(parent)->first_child = member_of(process);
-		if (before && before->process->image->is_forked && !before->first_child) {
-			before->is_hidden = true;
-			member_of(process)->events += before->events;
-			member_of(process)->begin = before->begin;
-		}
-	}
-	for (size_t i = 0; i < analysis->processes.count; i++)
-		member_of(analysis->processes.values[i])->first_child = NULL;
+	absorb_forks(&analysis->processes);
 	for (size_t i = analysis->processes.count; i--;) {
 		struct member *member = member_of(analysis->processes.values[i]);
 		const struct process *parent = parent_of(analysis, member->process);
-		struct member *above = parent ? member_of(parent) : root;
 
-		if (!member->is_hidden) {
-			member->next_sibling = above->first_child;
-			above->first_child = member;
-		}
+		if (member->absorbed_by)
+			continue;
+		member->above = parent ? row_of(parent) : root;
+		member->next_sibling = member->above->first_child;
+		member->above->first_child = member;
 	}
 }
 
@@ -85,17 +93,27 @@ static const struct twofold *describe_command(struct report *report, const struc
 	return arena_copy(&report->arena, &both, sizeof(both));
 }
 
-static void write_members(struct report *report, struct table *table, const struct member *member,
-			  size_t depth)
+/* Depth first, and without recursion, since a program may fork itself any number of times over. */
+static const struct member *next_member(const struct member *member, size_t *depth)
 {
-	for (; member; member = member->next_sibling) {
+	if (member->first_child) {
+		++*depth;
+		return member->first_child;
+	}
+	for (; member && !member->next_sibling; member = member->above)
+		--*depth;
+	return member ? member->next_sibling : NULL;
+}
+
+static void write_members(struct report *report, struct table *table, const struct member *member)
+{
+	for (size_t depth = 0; member; member = next_member(member, &depth)) {
 		const struct process *process = member->process;
 
 		TABLE_ADD(report, table, { member->events }, { process->last_time - member->begin },
-			  { process->threads.count }, { depth },
+			  { process->threads.count }, { depth < DEEPEST ? depth : DEEPEST },
 			  { .text = describe_ending(report, member) }, { .process = process },
 			  { .twofold = describe_command(report, process) });
-		write_members(report, table, member->first_child, depth + (depth < DEEPEST));
 	}
 }
 
@@ -115,7 +133,7 @@ size_t process_tree_write(struct report *report)
 	struct member root = { 0 };
 
 	plant(report->analysis, &root);
-	write_members(report, table, root.first_child, 0);
+	write_members(report, table, root.first_child);
 	table_prune(report, table, "events", report->analysis->top);
 	return table->count;
 }

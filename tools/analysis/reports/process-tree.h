@@ -9,9 +9,10 @@ struct member {
 	int status; /* as wait() gives it, or -1 */
 	int64_t begin;
 	const struct process *process;
+	struct member *above;
 	struct member *first_child;
 	struct member *next_sibling;
-	bool is_hidden;
+	struct member *absorbed_by; /* of a fork: the program that it went on to exec */
 };
 
 static inline struct member *member_of(const struct process *process)
