@@ -46,3 +46,9 @@ forwards second backwards true $(line locks.c forwards)"
 	report locks -- ./locks invert
 	assert_query '[.locks[].lock | test("^0x[0-9a-f]+$")] | @csv' true,true,true
 }
+
+@test "a thread that was cancelled in a wait is not still waiting at the end" {
+	compile locks locks.c
+	report locks -- ./locks outlive
+	assert_query '"\(.idle + .blocked | length) \(.totals.acquisitions)"' '0 1'
+}

@@ -93,3 +93,28 @@ load report
 2 true exit 0'
 	assert_query '([.processes[].events] | add) == .totals.events' true
 }
+
+@test "what a thread leaves open lasts until it exits or is joined, not until its process ends" {
+	compile locks locks.c -finstrument-functions
+	report calls --keep-trace trace -- ./locks outlive
+	"$LTTCTF" export trace -f jsonl >rows
+	first() { sed -En "/$1/ { s/^\{\"time_ns\":([0-9]+).*/\1/p; q }" rows; }
+	assert_query '.functions[] | select(.name == "quit") | .total_ns' \
+		$(($(first libc:pthread_exit) - $(first '"symbol":"quit"')))
+	assert_query '.functions[] | select(.name == "await_cancellation") | .total_ns' \
+		$(($(first libc:pthread_join_end) - $(first '"symbol":"await_cancellation"')))
+}
+
+@test "a span that is named like the start of a thread is only a span" {
+	record -e libc:nanosleep -- sleep 0.01
+	sed -i 's/"libc:nanosleep_/"libc:thread_start_/' trace/*/metadata
+	report calls trace
+	assert_query '.totals | "\(.calls) \(.unfinished)"' '1 0'
+}
+
+@test "a fork and its exec are one process where only the call tells of the exec, as in a late chunk" {
+	record -- sh -c '(exec /bin/true); :'
+	sed -i 's/"lttctf:exec"/"lttctf:else"/' trace/*/metadata
+	report trace
+	assert_query '.processes[] | "\(.depth) \(.process.name)"' $'0 sh\n1 true'
+}

@@ -2,6 +2,7 @@
 
 #include <assert.h>
 
+#include "tools/analysis/lifetimes.h"
 #include "tools/analysis/open-spans.h"
 #include "tools/analysis/origins.h"
 #include "tools/symbols/stack-text.h"
@@ -76,6 +77,7 @@ static const struct event_class *make_class(struct analysis *analysis, const str
 		class->role = SPAN_END;
 	else
 		class->label = label_of(analysis, name);
+	class->milestone = lifetimes_classify(class);
 	for (size_t i = 0; i < analysis->analyzer_count; i++)
 		class->operations[i] = analysis->analyzers[i]->classify(class);
 	return class;
@@ -106,16 +108,6 @@ static const struct label *function_label(struct analysis *analysis, const struc
 	return *label;
 }
 
-static void follow_image(const struct event *event)
-{
-	if (strcmp(event->class->name, "lttctf:module_load") == 0)
-		map_free(&event->process->functions);
-	else if (strcmp(event->class->name, LTTCTF_EVENT_EXEC) == 0 &&
-		 event_number(event, FIELD_PID) == event->process->pid)
-		event->process->has_execed =
-			event_number(event, FIELD_STATUS) != LTTCTF_EXEC_FAILED;
-}
-
 static void note_time(struct analysis *analysis, const struct event *event)
 {
 	if (analysis->origin == INT64_MIN)
@@ -142,8 +134,9 @@ static void take_event(struct analysis *analysis, struct event *event)
 		event->span = open_spans_begin(analysis, event);
 	else if (class->role == SPAN_END)
 		event->span = open_spans_match(analysis, event);
-	else if (!event->label->call)
-		follow_image(event);
+	if (class->milestone)
+		lifetimes_follow(analysis, event);
+	event->thread->last_time = event->time;
 	for (size_t i = 0; i < analysis->analyzer_count; i++) {
 		if (class->operations[i])
 			analysis->analyzers[i]->event(analysis->states[i], event,

@@ -18,7 +18,9 @@ struct analyzer {
 	/* Any number for event(), or 0 to see none of the class. */
 	int (*classify)(const struct event_class *class);
 	void (*event)(void *state, const struct event *event, int operation);
-	/* The thread's innermost span will not end: it was open to the last, or its end is missing.
+	/*
+	 * The thread's innermost span will not end. If `is_last`, it was open until
+	 * thread_end_time(); if not, its end is missing from the trace.
 	 */
 	void (*unfinished)(void *state, struct thread *thread, int operation, bool is_last);
 	void (*loss)(void *state, struct thread *thread, const struct ctf_item *item);

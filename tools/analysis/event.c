@@ -25,6 +25,7 @@ static const char *const field_names[FIELD_COUNT] = {
 	[FIELD_RESULT] = "ret",
 	[FIELD_SIZE] = "size",
 	[FIELD_STATUS] = "status wstatus state",
+	[FIELD_THREAD] = "thread thr",
 	[FIELD_WAITED] = "waited",
 };
 

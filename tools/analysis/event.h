@@ -29,6 +29,7 @@ enum field {
 	FIELD_RESULT,
 	FIELD_SIZE,
 	FIELD_STATUS,
+	FIELD_THREAD,
 	FIELD_WAITED,
 	FIELD_COUNT,
 };
@@ -40,12 +41,27 @@ struct label {
 	const char *call; /* the text after "libc:", or NULL */
 };
 
+/* What an event may tell of the life of its process or of a thread. */
+enum milestone {
+	MILESTONE_NONE,
+	MILESTONE_MODULE_LOAD,
+	MILESTONE_EXEC_NOTE,
+	MILESTONE_EXEC_CALL,
+	MILESTONE_THREAD_START,
+	MILESTONE_THREAD_EXIT,
+	MILESTONE_JOIN,
+};
+
+/* What a report needs recorded, if it is to know which threads ended inside a span. */
+#define THREAD_END_PATTERNS "libc:thread_start,libc:pthread_exit,libc:*join*"
+
 struct event_class {
-	const struct label
-		*label; /* NULL for func:entry and func:exit, where it is the function's */
+	/* NULL for func:entry and func:exit, where it is the function's. */
+	const struct label *label;
 	const char *name;
 	const char *group; /* as "@files"; or "" */
 	enum span_role role;
+	enum milestone milestone;
 	int stack_field;
 	int8_t fields[FIELD_COUNT]; /* indexes, or -1 */
 	int operations[MOST_ANALYZERS];
@@ -83,6 +99,7 @@ struct process {
 	int64_t first_time;
 	int64_t last_time;
 	struct map threads; /* by tid */
+	struct map thread_handles; /* those that may yet be joined, by pthread_t */
 	struct map functions; /* labels, by address */
 	void *notes[PROCESS_NOTES];
 };
@@ -103,6 +120,9 @@ struct thread {
 	struct process *process;
 	int64_t tid;
 	const char *name;
+	int64_t last_time;
+	int64_t join_time; /* or 0 */
+	bool has_exited; /* though its cleanup may still have events */
 	struct span_state *spans; /* those that are open, outermost first */
 	size_t depth;
 	size_t capacity;
@@ -179,6 +199,32 @@ static inline const struct stack *event_stack(const struct event *event)
 static inline bool event_ends_span(const struct event *event)
 {
 	return event->class->role == SPAN_END && event->span;
+}
+
+/* The depth must not be 0. */
+static inline struct span_state *innermost_span(const struct thread *thread)
+{
+	return &thread->spans[thread->depth - 1];
+}
+
+/* An event after the join shows that the join was of an earlier thread with its handle or id. */
+static inline bool thread_has_ended(const struct thread *thread)
+{
+	return thread->has_exited || (thread->join_time && thread->join_time >= thread->last_time);
+}
+
+/* Until when the spans that it never ended were open. */
+static inline int64_t thread_end_time(const struct thread *thread)
+{
+	if (!thread_has_ended(thread))
+		return thread->process->last_time;
+	return thread->has_exited ? thread->last_time : thread->join_time;
+}
+
+/* An exec that works has no end, and nothing is missing. */
+static inline bool span_is_exec(const struct span_state *span)
+{
+	return span->class->milestone == MILESTONE_EXEC_CALL;
 }
 
 static inline uint64_t span_age(const struct span_state *span, int64_t now)

@@ -16,6 +16,7 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/exports/rows.c \
 	tools/analysis/exports/timeline.c tools/analysis/exports/timeline.h \
 	tools/analysis/fields.c tools/analysis/fields.h \
+	tools/analysis/lifetimes.c tools/analysis/lifetimes.h \
 	tools/analysis/open-spans.c tools/analysis/open-spans.h \
 	tools/analysis/origins.c tools/analysis/origins.h \
 	tools/analysis/report-json.c \

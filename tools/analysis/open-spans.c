@@ -111,7 +111,7 @@ void open_spans_end(const struct event *event)
 void open_spans_abandon(struct analysis *analysis, struct thread *thread, size_t kept, bool is_last)
 {
 	for (; thread->depth > kept; thread->depth--) {
-		struct span_state *span = &thread->spans[thread->depth - 1];
+		struct span_state *span = innermost_span(thread);
 
 		for (size_t i = 0; i < analysis->analyzer_count; i++) {
 			if (span->class->operations[i] && analysis->analyzers[i]->unfinished)
@@ -122,8 +122,8 @@ void open_spans_abandon(struct analysis *analysis, struct thread *thread, size_t
 		/* One that was open to the last took at least that long, and any other as long as
 		 * its parts. */
 		if (thread->depth > 1)
-			span[-1].inner_ns += is_last ? span_age(span, thread->process->last_time) :
-						       span->inner_ns;
+			span[-1].inner_ns +=
+				is_last ? span_age(span, thread_end_time(thread)) : span->inner_ns;
 	}
 }
 

@@ -130,6 +130,7 @@ static void end_process(struct analysis *analysis, struct process *process)
 	}
 	MAP_FOR_EACH(thread, &process->threads)
 		open_spans_free(*thread);
+	map_free(&process->thread_handles);
 	map_free(&process->functions);
 }
 

@@ -150,6 +150,30 @@ static void deadlock(void)
 	await_sleep_on(tid, &second, sizeof(second));
 }
 
+static void *await_cancellation(void *unused)
+{
+	introduce("cancelled");
+	pthread_mutex_lock(&first);
+	while (!unused)
+		pthread_cond_wait(&work, &first);
+	return unused;
+}
+
+static void *quit(void *unused)
+{
+	introduce("quitter");
+	pthread_exit(unused);
+}
+
+static void outlive(void)
+{
+	pthread_t thread = start(await_cancellation, &work, sizeof(work));
+
+	pthread_cancel(thread);
+	pthread_join(thread, NULL);
+	pthread_join(start(quit, NULL, 0), NULL);
+}
+
 int main(int argc, char **argv)
 {
 	if (argc < 2)
@@ -158,6 +182,8 @@ int main(int argc, char **argv)
 		invert();
 	else if (strcmp(argv[1], "keep-order") == 0)
 		keep_order();
+	else if (strcmp(argv[1], "outlive") == 0)
+		outlive();
 	else
 		deadlock();
 	return 0;

@@ -114,12 +114,14 @@ static void take_event(void *state, const struct event *event, int operation)
 
 static void take_unfinished(void *state, struct thread *thread, int operation, bool is_last)
 {
-	(void)operation, (void)is_last;
-	if (!thread->spans[thread->depth - 1].counts)
+	int64_t time = is_last ? thread_end_time(thread) : thread->process->last_time;
+
+	(void)operation;
+	if (!innermost_span(thread)->counts)
 		return;
 	open_event(state, perfetto_thread_track(state, thread), SLICE_END, NULL);
 	add_number_note(state, "unfinished", NOTE_UNSIGNED, 1);
-	perfetto_close_packet(state, &thread->process->last_time);
+	perfetto_close_packet(state, &time);
 }
 
 static void take_loss(void *state, struct thread *thread, const struct ctf_item *item)

@@ -102,7 +102,7 @@ static void describe(struct mark *mark, const struct label *label, struct field_
 static struct mark *offer_span(struct timeline *timeline, struct thread *thread,
 			       enum mark_kind kind, int64_t end)
 {
-	const struct span_state *span = &thread->spans[thread->depth - 1];
+	const struct span_state *span = innermost_span(thread);
 	uint64_t duration = span_age(span, end);
 
 	return offer(timeline, SPAN_MARKS,
@@ -144,12 +144,12 @@ static void take_event(void *state, const struct event *event, int operation)
 
 static void take_unfinished(void *state, struct thread *thread, int operation, bool is_last)
 {
-	const struct span_state *span = &thread->spans[thread->depth - 1];
+	const struct span_state *span = innermost_span(thread);
 
 	(void)operation;
 	if (span->counts)
 		describe(offer_span(state, thread, MARK_UNFINISHED,
-				    is_last ? thread->process->last_time : span->begin),
+				    is_last ? thread_end_time(thread) : span->begin),
 			 span->label, fields_of_span(span));
 }
 

@@ -53,10 +53,10 @@ static struct node *child_of(struct calls *calls, struct node *parent, const str
 
 static void add_time(const struct thread *thread, uint64_t self_ns)
 {
-	struct node *node = thread->spans[thread->depth - 1].notes[SPAN_CALL];
+	struct node *node = innermost_span(thread)->notes[SPAN_CALL];
 
 	/* A deeper call of the same function is one more of its calls. */
-	node->calls += node->label == thread->spans[thread->depth - 1].label;
+	node->calls += node->label == innermost_span(thread)->label;
 	node->self_ns += self_ns;
 }
 
@@ -76,16 +76,16 @@ static void take_event(void *state, const struct event *event, int operation)
 	}
 }
 
-/* main() has no end if it calls exit(), and took until the process's last event. */
+/* main() has no end if it calls exit(), and took until its thread's end. */
 static void take_unfinished(void *state, struct thread *thread, int operation, bool is_last)
 {
-	const struct span_state *span = &thread->spans[thread->depth - 1];
+	const struct span_state *span = innermost_span(thread);
 
 	(void)operation;
 	if (!span->counts)
 		return;
-	((struct calls *)state)->unfinished += !event_class_is_among(span->class, "execve");
-	add_time(thread, is_last ? span_self_time(span, thread->process->last_time) : 0);
+	((struct calls *)state)->unfinished += !span_is_exec(span);
+	add_time(thread, is_last ? span_self_time(span, thread_end_time(thread)) : 0);
 }
 
 static void free_node(struct node *node)
@@ -229,5 +229,6 @@ static const struct analyzer analyzer = {
 
 /* Locks are taken so often that recording them would distort the rest. */
 const struct report_kind calls_report = {
-	"calls", &analyzer, write_calls, "@functions,*_begin,*_end,!@locks", 8, 0, true
+	"calls", &analyzer, write_calls, "@functions,*_begin,*_end," THREAD_END_PATTERNS ",!@locks",
+	8,	 0,	    true
 };

@@ -238,7 +238,7 @@ static void take_event(void *state, const struct event *event, int operation)
 static void take_unfinished(void *state, struct thread *thread, int operation, bool is_last)
 {
 	(void)state, (void)operation, (void)is_last;
-	description_drop(thread->spans[thread->depth - 1].notes[SPAN_DESCRIPTION]);
+	description_drop(innermost_span(thread)->notes[SPAN_DESCRIPTION]);
 }
 
 static void start_process(void *state, struct process *process)

@@ -127,12 +127,10 @@ static void take_event(void *state, const struct event *event, int operation)
 
 static void take_unfinished(void *state, struct thread *thread, int operation, bool is_last)
 {
-	const struct span_state *span = &thread->spans[thread->depth - 1];
+	const struct span_state *span = innermost_span(thread);
 
 	(void)operation, (void)is_last;
-	/* An exec that works has no end. */
-	((struct latencies *)state)->halves +=
-		span->counts && !event_class_is_among(span->class, "execve");
+	((struct latencies *)state)->halves += span->counts && !span_is_exec(span);
 }
 
 static void free_latencies(void *state)

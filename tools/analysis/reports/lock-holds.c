@@ -140,7 +140,7 @@ void locker_start_waiting(struct locks *locks, const struct event *event, struct
 
 void lock_count_wait(struct locks *locks, struct thread *thread, struct lock *lock, int64_t now)
 {
-	const struct span_state *span = &thread->spans[thread->depth - 1];
+	const struct span_state *span = innermost_span(thread);
 	struct locker *locker = locker_of(locks, thread);
 	uint64_t ns = span_age(span, now);
 

@@ -230,5 +230,6 @@ static void write_report(void *state, struct report *report)
 							       "threads are")));
 }
 
-const struct report_kind locks_report = { "locks", &lock_analyzer, write_report, "@locks", 5,
-					  4,	   false };
+const struct report_kind locks_report = {
+	"locks", &lock_analyzer, write_report, "@locks," THREAD_END_PATTERNS, 5, 4, false
+};

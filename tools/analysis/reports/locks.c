@@ -135,12 +135,12 @@ static void take_event(void *state, const struct event *event, int operation)
 
 static void take_unfinished(void *state, struct thread *thread, int operation, bool is_last)
 {
-	const struct span_state *span = &thread->spans[thread->depth - 1];
+	const struct span_state *span = innermost_span(thread);
 	struct locks *locks = state;
 	struct locker *locker = locker_of(locks, thread);
 	struct lock *lock = operation <= TAKE_SHARED ? locker->wanted : span->notes[SPAN_LOCK];
 
-	if (is_last && lock) {
+	if (is_last && lock && !thread_has_ended(thread)) {
 		const struct hold *hold = lock->holders;
 
 		*DICTIONARY_GET(&locks->blockages, struct blockage, KEY(thread)) =
@@ -154,7 +154,7 @@ static void take_unfinished(void *state, struct thread *thread, int operation, b
 				hold ? hold->stack : NULL,
 			};
 		if (hold)
-			lock_count_wait(locks, thread, lock, thread->process->last_time);
+			lock_count_wait(locks, thread, lock, thread_end_time(thread));
 	}
 	locker_stop_waiting(locker);
 }

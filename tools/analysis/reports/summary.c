@@ -47,7 +47,7 @@ static void start_process(void *state, struct process *process)
 
 static void add_wait(struct summary *summary, const struct thread *thread, int64_t now)
 {
-	const struct span_state *span = &thread->spans[thread->depth - 1];
+	const struct span_state *span = innermost_span(thread);
 	struct tally *tally;
 
 	if (!span->label->call)
@@ -119,11 +119,11 @@ static void take_event(void *state, const struct event *event, int operation)
 
 static void take_unfinished(void *state, struct thread *thread, int operation, bool is_last)
 {
-	const struct span_state *span = &thread->spans[thread->depth - 1];
+	const struct span_state *span = innermost_span(thread);
 
 	(void)operation;
-	if (is_last && span->counts && !event_class_is_among(span->class, "execve"))
-		add_wait(state, thread, thread->process->last_time);
+	if (is_last && span->counts && !span_is_exec(span))
+		add_wait(state, thread, thread_end_time(thread));
 }
 
 static void free_summary(void *state)
