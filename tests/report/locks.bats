@@ -52,3 +52,9 @@ forwards second backwards true $(line locks.c forwards)"
 	report locks -- ./locks outlive
 	assert_query '"\(.idle + .blocked | length) \(.totals.acquisitions)"' '0 1'
 }
+
+@test "a semaphore, a mutex and a read-write lock that follow one another at one address are kept apart" {
+	compile locks locks.c
+	report locks -- ./locks reuse
+	assert_rows '.locks[] | "\(.kind) \(.acquisitions)"' 'mutex 1' 'rwlock 2'
+}

@@ -1,5 +1,6 @@
 /* Contends for locks in the way that its argument names. Threads wait for states, not for times. */
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -174,6 +175,24 @@ static void outlive(void)
 	pthread_join(start(quit, NULL, 0), NULL);
 }
 
+static void reuse(void)
+{
+	static union {
+		sem_t semaphore;
+		pthread_mutex_t mutex;
+		pthread_rwlock_t rwlock;
+	} room;
+
+	sem_init(&room.semaphore, 0, 1);
+	sem_wait(&room.semaphore);
+	pthread_mutex_init(&room.mutex, NULL);
+	pthread_mutex_lock(&room.mutex);
+	pthread_mutex_unlock(&room.mutex);
+	pthread_rwlock_init(&room.rwlock, NULL);
+	pthread_rwlock_rdlock(&room.rwlock);
+	pthread_rwlock_rdlock(&room.rwlock);
+}
+
 int main(int argc, char **argv)
 {
 	if (argc < 2)
@@ -184,6 +203,8 @@ int main(int argc, char **argv)
 		keep_order();
 	else if (strcmp(argv[1], "outlive") == 0)
 		outlive();
+	else if (strcmp(argv[1], "reuse") == 0)
+		reuse();
 	else
 		deadlock();
 	return 0;

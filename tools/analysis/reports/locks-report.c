@@ -3,17 +3,18 @@
 
 static const char *name_of(struct report *report, struct lock *lock)
 {
-	const char *symbol;
+	const char *name;
 	uint64_t offset;
 
 	if (lock->name)
 		return lock->name;
-	symbol = place_symbol(image_place(lock->image, lock->address, lock->first_time), &offset);
-	if (!symbol)
-		lock->name = report_format(report, "0x%jx", (uintmax_t)lock->address);
-	else
-		lock->name = offset ? report_format(report, "%s+%ju", symbol, (uintmax_t)offset) :
-				      symbol;
+	name = place_symbol(image_place(lock->image, lock->address, lock->first_time), &offset);
+	if (!name)
+		name = report_format(report, "0x%jx", (uintmax_t)lock->address);
+	else if (offset)
+		name = report_format(report, "%s+%ju", name, (uintmax_t)offset);
+	/* The lock outlasts the report, and the page makes a second one. */
+	lock->name = analysis_intern(report->analysis, name);
 	return lock->name;
 }
 

@@ -2,65 +2,79 @@
 
 #include <errno.h>
 
-enum {
+enum action {
 	TAKE = 1,
 	TAKE_SHARED,
 	TRY,
 	TRY_SHARED,
 	RELEASE,
 	AWAIT_SIGNAL,
-	AWAIT_CONDITION,
 	MAKE,
-	DESTROY
+	DESTROY,
+	ACTIONS
 };
+
+enum kind { MUTEX, RWLOCK, SPINLOCK, SEMAPHORE, CONDITION, BARRIER };
+
+static const struct {
+	const char *name;
+	enum field field;
+	bool is_signal;
+} kinds[] = {
+	[MUTEX] = { "mutex", FIELD_LOCK, false },
+	[RWLOCK] = { "rwlock", FIELD_LOCK, false },
+	[SPINLOCK] = { "spinlock", FIELD_LOCK, false },
+	[SEMAPHORE] = { "semaphore", FIELD_LOCK, true },
+	[CONDITION] = { "condition", FIELD_CONDITION, true },
+	[BARRIER] = { "barrier", FIELD_CONDITION, true },
+};
+
+#define OPERATION(action, kind) ((action) + ACTIONS * (kind))
 
 static int classify(const struct event_class *class)
 {
 	static const struct operation_row rows[] = {
-		{ "pthread_mutex_lock pthread_mutex_timedlock pthread_mutex_clocklock mtx_lock mtx_timedlock pthread_spin_lock",
-		  TAKE },
+		{ "pthread_mutex_lock pthread_mutex_timedlock pthread_mutex_clocklock mtx_lock mtx_timedlock",
+		  OPERATION(TAKE, MUTEX) },
+		{ "pthread_mutex_trylock mtx_trylock", OPERATION(TRY, MUTEX) },
+		{ "pthread_mutex_unlock mtx_unlock", OPERATION(RELEASE, MUTEX) },
+		{ "pthread_mutex_init", OPERATION(MAKE, MUTEX) },
+		{ "pthread_mutex_destroy", OPERATION(DESTROY, MUTEX) },
 		{ "pthread_rwlock_wrlock pthread_rwlock_timedwrlock pthread_rwlock_clockwrlock",
-		  TAKE },
+		  OPERATION(TAKE, RWLOCK) },
 		{ "pthread_rwlock_rdlock pthread_rwlock_timedrdlock pthread_rwlock_clockrdlock",
-		  TAKE_SHARED },
-		{ "pthread_mutex_trylock mtx_trylock pthread_spin_trylock pthread_rwlock_trywrlock",
-		  TRY },
-		{ "pthread_rwlock_tryrdlock", TRY_SHARED },
-		{ "pthread_mutex_unlock mtx_unlock pthread_spin_unlock pthread_rwlock_unlock",
-		  RELEASE },
-		{ "sem_wait sem_timedwait sem_clockwait pthread_barrier_wait", AWAIT_SIGNAL },
+		  OPERATION(TAKE_SHARED, RWLOCK) },
+		{ "pthread_rwlock_trywrlock", OPERATION(TRY, RWLOCK) },
+		{ "pthread_rwlock_tryrdlock", OPERATION(TRY_SHARED, RWLOCK) },
+		{ "pthread_rwlock_unlock", OPERATION(RELEASE, RWLOCK) },
+		{ "pthread_rwlock_init", OPERATION(MAKE, RWLOCK) },
+		{ "pthread_rwlock_destroy", OPERATION(DESTROY, RWLOCK) },
+		{ "pthread_spin_lock", OPERATION(TAKE, SPINLOCK) },
+		{ "pthread_spin_trylock", OPERATION(TRY, SPINLOCK) },
+		{ "pthread_spin_unlock", OPERATION(RELEASE, SPINLOCK) },
+		{ "sem_wait sem_timedwait sem_clockwait", OPERATION(AWAIT_SIGNAL, SEMAPHORE) },
+		{ "pthread_barrier_wait", OPERATION(AWAIT_SIGNAL, BARRIER) },
 		{ "pthread_cond_wait pthread_cond_timedwait pthread_cond_clockwait cnd_wait cnd_timedwait",
-		  AWAIT_CONDITION },
-		{ "pthread_mutex_init pthread_rwlock_init", MAKE },
-		{ "pthread_mutex_destroy pthread_rwlock_destroy", DESTROY },
+		  OPERATION(AWAIT_SIGNAL, CONDITION) },
 		{ 0 },
 	};
 
 	return event_class_operation(class, rows);
 }
 
-static const char *kind_of(const char *call, enum field field)
+/* On the heap or a stack, one address may serve several kinds in turn. */
+static struct lock *lock_of(struct locks *locks, const struct event *event, enum kind kind)
 {
-	if (field == FIELD_CONDITION)
-		return strstr(call, "barrier") ? "barrier" : "condition";
-	if (strstr(call, "sem_"))
-		return "semaphore";
-	if (strstr(call, "rwlock"))
-		return "rwlock";
-	return strstr(call, "spin") ? "spinlock" : "mutex";
-}
-
-static struct lock *lock_of(struct locks *locks, const struct event *event, enum field field)
-{
-	uint64_t address = event_number(event, field);
+	uint64_t address = event_number(event, kinds[kind].field);
 	struct lock *lock =
-		DICTIONARY_GET(&locks->all, struct lock, KEY(event->process), address, field);
+		DICTIONARY_GET(&locks->all, struct lock, KEY(event->process), address, kind);
 
 	if (!lock->process)
-		*lock = (struct lock){ event->process,
-				       event->image,
-				       address,
-				       kind_of(event->label->call, field),
+		*lock = (struct lock){ .process = event->process,
+				       .image = event->image,
+				       .address = address,
+				       .kind = kinds[kind].name,
+				       .is_signal = kinds[kind].is_signal,
 				       .first_time = event->time,
 				       .later = MAP_OF(struct order) };
 	return lock;
@@ -72,10 +86,9 @@ static bool has_succeeded(const struct event *event)
 	return !event_number(event, FIELD_RESULT) || event_number(event, FIELD_ERRNO) == EOWNERDEAD;
 }
 
-static void take_acquisition(struct locks *locks, const struct event *event, bool is_shared)
+static void take_acquisition(struct locks *locks, const struct event *event, struct lock *lock,
+			     bool is_shared)
 {
-	struct lock *lock = lock_of(locks, event, FIELD_LOCK);
-
 	if (event->class->role == SPAN_BEGIN) {
 		locker_start_waiting(locks, event, lock, is_shared);
 		return;
@@ -88,23 +101,21 @@ static void take_acquisition(struct locks *locks, const struct event *event, boo
 }
 
 /* The mutex is let go for as long as the wait for a condition lasts. */
-static void take_signal_wait(struct locks *locks, const struct event *event, int operation)
+static void take_signal_wait(struct locks *locks, const struct event *event, enum kind kind)
 {
-	bool is_semaphore = !event_value(event, FIELD_CONDITION);
-	struct lock *signal = lock_of(locks, event, is_semaphore ? FIELD_LOCK : FIELD_CONDITION);
+	struct lock *signal = lock_of(locks, event, kind);
 
-	signal->is_signal = true;
 	if (event->class->role == SPAN_BEGIN) {
-		if (event->span)
-			event->span->notes[SPAN_LOCK] = signal;
-		if (operation == AWAIT_CONDITION)
-			lock_release(locks, event, lock_of(locks, event, FIELD_LOCK));
+		event->span->notes[SPAN_LOCK] = signal;
+		if (kind == CONDITION)
+			lock_release(locks, event, lock_of(locks, event, MUTEX));
 		return;
 	}
-	if (event->span && event->counts && (!is_semaphore || event_number(event, FIELD_WAITED)))
+	if (event->span && event->counts &&
+	    (kind != SEMAPHORE || event_number(event, FIELD_WAITED)))
 		lock_count_wait(locks, event->thread, signal, event->time);
-	if (operation == AWAIT_CONDITION && event_number(event, FIELD_ERRNO) != EPERM)
-		lock_acquire(locks, event, lock_of(locks, event, FIELD_LOCK), false);
+	if (kind == CONDITION && event_number(event, FIELD_ERRNO) != EPERM)
+		lock_acquire(locks, event, lock_of(locks, event, MUTEX), false);
 }
 
 static void renew(struct locks *locks, struct lock *lock)
@@ -117,20 +128,23 @@ static void renew(struct locks *locks, struct lock *lock)
 
 static void take_event(void *state, const struct event *event, int operation)
 {
+	enum action action = operation % ACTIONS;
+	enum kind kind = operation / ACTIONS;
 	struct locks *locks = state;
 
 	if (event->class->role == SPAN_END && !event->span)
 		return;
-	if (operation <= TRY_SHARED)
-		take_acquisition(locks, event, operation == TAKE_SHARED || operation == TRY_SHARED);
-	else if (operation == AWAIT_SIGNAL || operation == AWAIT_CONDITION)
-		take_signal_wait(locks, event, operation);
-	else if (operation == RELEASE && has_succeeded(event))
-		lock_release(locks, event, lock_of(locks, event, FIELD_LOCK));
+	if (action <= TRY_SHARED)
+		take_acquisition(locks, event, lock_of(locks, event, kind),
+				 action == TAKE_SHARED || action == TRY_SHARED);
+	else if (action == AWAIT_SIGNAL)
+		take_signal_wait(locks, event, kind);
+	else if (action == RELEASE && has_succeeded(event))
+		lock_release(locks, event, lock_of(locks, event, kind));
 	else if (has_succeeded(event))
-		renew(locks, lock_of(locks, event, FIELD_LOCK));
-	if (operation == MAKE)
-		lock_of(locks, event, FIELD_LOCK)->made_at = event_stack(event);
+		renew(locks, lock_of(locks, event, kind));
+	if (action == MAKE)
+		lock_of(locks, event, kind)->made_at = event_stack(event);
 }
 
 static void take_unfinished(void *state, struct thread *thread, int operation, bool is_last)
@@ -138,7 +152,8 @@ static void take_unfinished(void *state, struct thread *thread, int operation, b
 	const struct span_state *span = innermost_span(thread);
 	struct locks *locks = state;
 	struct locker *locker = locker_of(locks, thread);
-	struct lock *lock = operation <= TAKE_SHARED ? locker->wanted : span->notes[SPAN_LOCK];
+	struct lock *lock =
+		operation % ACTIONS <= TAKE_SHARED ? locker->wanted : span->notes[SPAN_LOCK];
 
 	if (is_last && lock && !thread_has_ended(thread)) {
 		const struct hold *hold = lock->holders;
