@@ -66,3 +66,10 @@ sum_strace() {
 	report files -- ./io net
 	assert_rows '.files[].path' '(stdout)'
 }
+
+@test "a program that goes down and up again and again does not get ever longer paths" {
+	compile io io.c
+	report files -- ./io walk
+	assert_query '[.failures[].count] | "\(add) \(length)"' '100 9'
+	assert_query '[.failures[].path | gsub("/below/[.][.]"; "")] | unique[]' "$(pwd -P)/below/absent"
+}

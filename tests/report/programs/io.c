@@ -129,12 +129,23 @@ static void net(void)
 		 &(socklen_t){ sizeof(sender) });
 }
 
+static void walk(void)
+{
+	mkdir("below", 0700);
+	for (int i = 0; i < 100; i++) {
+		if (chdir("below") || !access("absent", F_OK) || chdir(".."))
+			abort();
+	}
+}
+
 int main(int argc, char **argv)
 {
 	if (argc < 2)
 		files(argv[0]);
 	else if (strcmp(argv[1], "net") == 0)
 		net();
+	else if (strcmp(argv[1], "walk") == 0)
+		walk();
 	else
 		after_exec();
 	return 0;

@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#define MOST_CLIMBS 8
+
 static const char *intern(struct targets *targets, const char *text)
 {
 	return text ? analysis_intern(targets->analysis, text) : NULL;
@@ -34,17 +36,55 @@ struct description *target_description(struct targets *targets, const struct eve
 	return descriptors_open(table, fd, target_named(targets, name), false);
 }
 
-/* `..` stays, since what it means depends on symbolic links. */
-static void add_components(struct buffer *out, const char *path)
+/* Returns false if the name has no last component that a `..` could take away. */
+static bool climb(struct buffer *name)
+{
+	const char *slash = memrchr(name->data, '/', name->size);
+	size_t length = slash ? (size_t)(name->data + name->size - slash) : 0;
+
+	if (!slash || (length == strlen("/..") && memcmp(slash, "/..", length) == 0))
+		return false;
+	name->size -= slash == name->data ? length - 1 : length;
+	return true;
+}
+
+static void add_components(struct buffer *out, const char *path, bool may_climb)
 {
 	for (size_t length; *path; path += length + (path[length] == '/')) {
 		length = strcspn(path, "/");
 		if (!length || (length == 1 && *path == '.'))
 			continue;
+		if (may_climb && length == 2 && memcmp(path, "..", 2) == 0 && climb(out))
+			continue;
 		if (out->size && out->data[out->size - 1] != '/')
 			buffer_add_byte(out, '/');
 		buffer_add(out, path, length);
 	}
+}
+
+static size_t count_climbs(const char *path)
+{
+	size_t count = 0;
+
+	for (; (path = strstr(path, "/..")); path++)
+		count += !path[3] || path[3] == '/';
+	return count;
+}
+
+/*
+ * `..` stays, since what it means depends on symbolic links. But a program that walks a tree by
+ * going down and up again would get ever longer names, so past a limit those are shortened.
+ */
+static void add_directory(struct buffer *out, const char *directory)
+{
+	size_t first = strcspn(directory, "/");
+
+	if (count_climbs(directory) <= MOST_CLIMBS) {
+		buffer_add_text(out, directory);
+		return;
+	}
+	buffer_add(out, directory, first ? first : 1);
+	add_components(out, directory + first, true);
 }
 
 static const char *directory_for(struct targets *targets, const struct event *event)
@@ -68,8 +108,8 @@ struct target *target_of_path(struct targets *targets, const struct event *event
 	if (event_class_is_among(event->class, "shm_open"))
 		buffer_add_text(full, "/dev/shm");
 	else
-		buffer_add_text(full, *path == '/' ? "/" : directory_for(targets, event));
-	add_components(full, path);
+		add_directory(full, *path == '/' ? "/" : directory_for(targets, event));
+	add_components(full, path, false);
 	buffer_add_byte(full, '\0');
 	return target_named(targets, (struct target_name){ .name = full->data });
 }
