@@ -73,3 +73,10 @@ sum_strace() {
 	assert_query '[.failures[].count] | "\(add) \(length)"' '100 9'
 	assert_query '[.failures[].path | gsub("/below/[.][.]"; "")] | unique[]' "$(pwd -P)/below/absent"
 }
+
+@test "a copy is a call on each of its two files, and one call in all" {
+	compile io io.c
+	record -e libc:open,libc:sendfile -- ./io
+	report files trace -e libc:sendfile
+	assert_query '"\([.files[].calls]) \(.totals.calls)"' '[1,1] 1'
+}

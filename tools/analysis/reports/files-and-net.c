@@ -86,7 +86,7 @@ static struct target write_targets(const struct targets *targets, struct report 
 			  { .text = target->is.protocol }, { .text = target->is.local },
 			  { .text = describe(report, &target->is) });
 		sum.ns += target->ns;
-		sum.calls += target->calls;
+		sum.calls += target->calls - target->repeated_calls;
 		sum.opens += target->opens;
 		sum.failures += target->failures;
 		sum.read_bytes += target->read_bytes;

@@ -87,7 +87,9 @@ static void take_transfer(struct targets *targets, const struct event *event, in
 		return;
 	*(operation == WRITE ? &target->written_bytes : &target->read_bytes) += bytes_moved(event);
 	if (other) {
-		other->calls++;
+		if (!other->calls++)
+			other->first_stack = event_stack(event);
+		other->repeated_calls += !other->is.protocol == !target->is.protocol;
 		other->written_bytes += bytes_moved(event);
 	}
 }

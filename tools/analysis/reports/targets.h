@@ -19,6 +19,7 @@ struct target {
 	struct target_name is;
 	uint64_t ns;
 	uint64_t calls;
+	uint64_t repeated_calls; /* copies that another row of the same report has too */
 	uint64_t opens;
 	uint64_t failures;
 	uint64_t read_bytes;
