@@ -102,6 +102,8 @@ static void short_names_keep_scopes_and_operators(void **state)
 		{ "a::operator->() const", "a::operator->" },
 		{ "a::f() const::{lambda(int)#1}::operator()(int) const",
 		  "a::f::{lambda#1}::operator()" },
+		{ "std::vector<unary_operator>::clear()", "std::vector::clear" },
+		{ "operator_table make_operator<int>(int)", "make_operator" },
 		{ "f(int) [clone .cold]", "f" },
 		{ "<", "<" },
 	};

@@ -1,5 +1,7 @@
 #include "tools/symbols/stack-text.h"
 
+#include <ctype.h>
+
 #include "tools/text/format.h"
 
 #define ANONYMOUS "(anonymous namespace)::"
@@ -9,12 +11,18 @@ static bool starts_with(const char *text, const char *start)
 	return strncmp(text, start, strlen(start)) == 0;
 }
 
-/* An operator's brackets are part of its name. */
-static size_t operator_length(const char *text)
+static bool is_in_identifier(char letter)
+{
+	return isalnum((unsigned char)letter) || letter == '_' || letter & 0x80;
+}
+
+/* An operator's brackets are part of its name. Returns 0 if none starts at `text`. */
+static size_t operator_length(const char *function, const char *text)
 {
 	size_t length = strlen("operator");
 
-	if (!starts_with(text, "operator"))
+	if (!starts_with(text, "operator") || is_in_identifier(text[length]) ||
+	    (text > function && is_in_identifier(text[-1])))
 		return 0;
 	return length + (starts_with(text + length, "()") ? 2 : strspn(text + length, "<>=-"));
 }
@@ -26,7 +34,7 @@ void stack_add_short_name(struct buffer *out, const char *function)
 	unsigned int depth = 0;
 
 	for (const char *at = function; *at; at++) {
-		size_t kept = operator_length(at);
+		size_t kept = operator_length(function, at);
 
 		if (kept) {
 			buffer_add(out, at, depth ? 0 : kept);
