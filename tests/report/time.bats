@@ -118,3 +118,9 @@ load report
 	report trace
 	assert_query '.processes[] | "\(.depth) \(.process.name)"' $'0 sh\n1 true'
 }
+
+@test "the field of --by cannot act on the terminal" {
+	record -e libc:nanosleep -- sleep 0.01
+	run -0 "$LTTCTF" report latency --by $'\e[2J' trace
+	assert_lacks "$output" $'\e'
+}

@@ -161,7 +161,7 @@ static void lay_out(struct layout *layout, const struct report *report, size_t f
 		if (row)
 			cell_add_text(&text, report, table->columns[i].type, row[i], frames);
 		else
-			buffer_add_text(&text, table->columns[i].title);
+			add_safely(&text, table->columns[i].title);
 		layout->texts[at] = arena_text(&layout->arena, text.data, text.size);
 		if (columns_taken(text.data, text.size) > layout->widths[i])
 			layout->widths[i] = columns_taken(text.data, text.size);
