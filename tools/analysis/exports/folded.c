@@ -36,5 +36,10 @@ static char *finish(struct exporter *exporter)
 	return error;
 }
 
-const struct export_format folded_format = { "folded", ".folded ",    false,
-					     true,     profile_start, finish };
+const struct export_format folded_format = {
+	.name = "folded",
+	.extensions = ".folded ",
+	.has_weight = true,
+	.start = profile_start,
+	.finish = finish,
+};

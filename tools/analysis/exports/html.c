@@ -160,5 +160,9 @@ static char *start(struct exporter *exporter)
 	return NULL;
 }
 
-const struct export_format html_format = { "html", ".html .htm ", .start = start,
-					   .finish = finish };
+const struct export_format html_format = {
+	.name = "html",
+	.extensions = ".html .htm ",
+	.start = start,
+	.finish = finish,
+};

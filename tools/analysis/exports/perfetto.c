@@ -156,8 +156,12 @@ static void free_writer(void *state)
 static char *start(struct exporter *exporter)
 {
 	static const struct analyzer analyzer = {
-		sizeof(struct writer), classify,  take_event,
-		take_unfinished,       take_loss, .free = free_writer,
+		.size = sizeof(struct writer),
+		.classify = classify,
+		.event = take_event,
+		.unfinished = take_unfinished,
+		.loss = take_loss,
+		.free = free_writer,
 	};
 	struct writer *writer;
 
@@ -168,5 +172,9 @@ static char *start(struct exporter *exporter)
 	return NULL;
 }
 
-const struct export_format perfetto_format = { "perfetto", ".pftrace .perfetto-trace .perfetto ",
-					       true, .start = start };
+const struct export_format perfetto_format = {
+	.name = "perfetto",
+	.extensions = ".pftrace .perfetto-trace .perfetto ",
+	.is_binary = true,
+	.start = start,
+};

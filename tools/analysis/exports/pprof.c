@@ -153,4 +153,11 @@ static char *finish(struct exporter *exporter)
 	return error;
 }
 
-const struct export_format pprof_format = { "pprof", ".pprof .pb.gz ", true, true, start, finish };
+const struct export_format pprof_format = {
+	.name = "pprof",
+	.extensions = ".pprof .pb.gz ",
+	.is_binary = true,
+	.has_weight = true,
+	.start = start,
+	.finish = finish,
+};

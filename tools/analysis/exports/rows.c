@@ -165,7 +165,11 @@ static void free_rows(void *state)
 static struct rows *start(struct exporter *exporter)
 {
 	static const struct analyzer analyzer = {
-		sizeof(struct rows), classify_all, take_event, .loss = take_loss, .free = free_rows,
+		.size = sizeof(struct rows),
+		.classify = classify_all,
+		.event = take_event,
+		.loss = take_loss,
+		.free = free_rows,
 	};
 	struct rows *rows = analysis_add(&exporter->analysis, &analyzer);
 
@@ -189,5 +193,13 @@ static char *start_csv(struct exporter *exporter)
 	return NULL;
 }
 
-const struct export_format jsonl_format = { "jsonl", ".jsonl .ndjson ", .start = start_jsonl };
-const struct export_format csv_format = { "csv", ".csv ", .start = start_csv };
+const struct export_format jsonl_format = {
+	.name = "jsonl",
+	.extensions = ".jsonl .ndjson ",
+	.start = start_jsonl,
+};
+const struct export_format csv_format = {
+	.name = "csv",
+	.extensions = ".csv ",
+	.start = start_csv,
+};

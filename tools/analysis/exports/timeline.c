@@ -204,8 +204,12 @@ static void free_timeline(void *state)
 struct timeline *timeline_add(struct analysis *analysis)
 {
 	static const struct analyzer analyzer = {
-		sizeof(struct timeline), classify,  take_event,
-		take_unfinished,	 take_loss, .process_end = end_process,
+		.size = sizeof(struct timeline),
+		.classify = classify,
+		.event = take_event,
+		.unfinished = take_unfinished,
+		.loss = take_loss,
+		.process_end = end_process,
 		.free = free_timeline,
 	};
 	const struct heaps *heaps = analysis_add(analysis, &heap_analyzer);

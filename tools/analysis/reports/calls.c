@@ -224,11 +224,19 @@ static void write_calls(void *state, struct report *report)
 }
 
 static const struct analyzer analyzer = {
-	sizeof(struct calls), classify, take_event, take_unfinished, .free = free_calls,
+	.size = sizeof(struct calls),
+	.classify = classify,
+	.event = take_event,
+	.unfinished = take_unfinished,
+	.free = free_calls,
 };
 
 /* Locks are taken so often that recording them would distort the rest. */
 const struct report_kind calls_report = {
-	"calls", &analyzer, write_calls, "@functions,*_begin,*_end," THREAD_END_PATTERNS ",!@locks",
-	8,	 0,	    true
+	.name = "calls",
+	.analyzer = &analyzer,
+	.write = write_calls,
+	.patterns = "@functions,*_begin,*_end," THREAD_END_PATTERNS ",!@locks",
+	.top = 8,
+	.takes_any_events = true,
 };

@@ -134,7 +134,18 @@ static void write_net(void *state, struct report *report)
 }
 
 const struct report_kind files_report = {
-	"files", &target_analyzer, write_files, TARGET_PATTERNS, 10, 3, false
+	.name = "files",
+	.analyzer = &target_analyzer,
+	.write = write_files,
+	.patterns = TARGET_PATTERNS,
+	.top = 10,
+	.frames = 3,
 };
-const struct report_kind net_report = { "net", &target_analyzer, write_net, TARGET_PATTERNS, 10, 3,
-					false };
+const struct report_kind net_report = {
+	.name = "net",
+	.analyzer = &target_analyzer,
+	.write = write_net,
+	.patterns = TARGET_PATTERNS,
+	.top = 10,
+	.frames = 3,
+};

@@ -201,7 +201,11 @@ static void free_heaps(void *state)
 }
 
 const struct analyzer heap_analyzer = {
-	sizeof(struct heaps), classify, take_event, .process_end = end_process, .free = free_heaps,
+	.size = sizeof(struct heaps),
+	.classify = classify,
+	.event = take_event,
+	.process_end = end_process,
+	.free = free_heaps,
 };
 
 bool heap_check(const struct heaps *heaps, struct report *report)

@@ -264,10 +264,10 @@ static void free_targets(void *state)
 }
 
 const struct analyzer target_analyzer = {
-	sizeof(struct targets),
-	classify,
-	take_event,
-	take_unfinished,
+	.size = sizeof(struct targets),
+	.classify = classify,
+	.event = take_event,
+	.unfinished = take_unfinished,
 	.process_start = start_process,
 	.free = free_targets,
 };

@@ -274,8 +274,19 @@ static void write_latency(void *state, struct report *report)
 }
 
 static const struct analyzer analyzer = {
-	sizeof(struct latencies), classify, take_event, take_unfinished, .free = free_latencies,
+	.size = sizeof(struct latencies),
+	.classify = classify,
+	.event = take_event,
+	.unfinished = take_unfinished,
+	.free = free_latencies,
 };
 
-const struct report_kind latency_report = { "latency", &analyzer, write_latency, "*_begin,*_end",
-					    8,	       2,	  true };
+const struct report_kind latency_report = {
+	.name = "latency",
+	.analyzer = &analyzer,
+	.write = write_latency,
+	.patterns = "*_begin,*_end",
+	.top = 8,
+	.frames = 2,
+	.takes_any_events = true,
+};

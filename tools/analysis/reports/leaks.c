@@ -126,5 +126,11 @@ static void write_leaks(void *state, struct report *report)
 						  describe(report, heaps->dropped_by_exec)));
 }
 
-const struct report_kind leaks_report = { "leaks", &heap_analyzer, write_leaks, HEAP_PATTERNS, 10,
-					  8,	   false };
+const struct report_kind leaks_report = {
+	.name = "leaks",
+	.analyzer = &heap_analyzer,
+	.write = write_leaks,
+	.patterns = HEAP_PATTERNS,
+	.top = 10,
+	.frames = 8,
+};

@@ -86,8 +86,14 @@ void lock_acquire(struct locks *locks, const struct event *event, struct lock *l
 				    arena_alloc(&locks->analysis->arena, sizeof(*hold));
 	locks->spare_holds = hold->next_of_lock;
 	*hold = (struct hold){
-		lock,	     locker, lock->holders, locker->holds, event_stack(event),
-		event->time, 1,	     is_shared
+		.lock = lock,
+		.locker = locker,
+		.next_of_lock = lock->holders,
+		.next_of_locker = locker->holds,
+		.stack = event_stack(event),
+		.since = event->time,
+		.depth = 1,
+		.is_shared = is_shared,
 	};
 	lock->holders = locker->holds = hold;
 }

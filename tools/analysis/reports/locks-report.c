@@ -232,5 +232,10 @@ static void write_report(void *state, struct report *report)
 }
 
 const struct report_kind locks_report = {
-	"locks", &lock_analyzer, write_report, "@locks," THREAD_END_PATTERNS, 5, 4, false
+	.name = "locks",
+	.analyzer = &lock_analyzer,
+	.write = write_report,
+	.patterns = "@locks," THREAD_END_PATTERNS,
+	.top = 5,
+	.frames = 4,
 };

@@ -209,6 +209,11 @@ static void free_locks(void *state)
 }
 
 const struct analyzer lock_analyzer = {
-	sizeof(struct locks),	    classify,		take_event, take_unfinished, take_loss,
-	.process_end = end_process, .free = free_locks,
+	.size = sizeof(struct locks),
+	.classify = classify,
+	.event = take_event,
+	.unfinished = take_unfinished,
+	.loss = take_loss,
+	.process_end = end_process,
+	.free = free_locks,
 };

@@ -96,5 +96,11 @@ static void write_memory(void *state, struct report *report)
 			format_size(sum.bytes).text);
 }
 
-const struct report_kind memory_report = { "memory", &heap_analyzer, write_memory, HEAP_PATTERNS, 5,
-					   8,	     false };
+const struct report_kind memory_report = {
+	.name = "memory",
+	.analyzer = &heap_analyzer,
+	.write = write_memory,
+	.patterns = HEAP_PATTERNS,
+	.top = 5,
+	.frames = 8,
+};

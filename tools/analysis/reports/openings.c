@@ -1,5 +1,6 @@
 /* The calls that make descriptors for files, pipes and their kin. */
 #include <fcntl.h>
+#include <sys/mman.h>
 
 #include "tools/analysis/reports/sockets.h"
 
@@ -9,7 +10,7 @@ bool opening_closes_on_exec(const struct event *event)
 	const char *mode = event_text(event, FIELD_MODE);
 
 	if (event_class_is_among(event->class, "memfd_create"))
-		return event_number(event, FIELD_FLAGS) & 1;
+		return event_number(event, FIELD_FLAGS) & MFD_CLOEXEC;
 	return event_number(event, FIELD_FLAGS) & O_CLOEXEC ||
 	       (mode && memchr(mode, 'e', strcspn(mode, ","))) ||
 	       event_class_is_among(event->class, "opendir shm_open");

@@ -214,12 +214,19 @@ static void write_summary(void *state, struct report *report)
 }
 
 static const struct analyzer analyzer = {
-	sizeof(struct summary),
-	classify,
-	take_event,
-	take_unfinished,
+	.size = sizeof(struct summary),
+	.classify = classify,
+	.event = take_event,
+	.unfinished = take_unfinished,
 	.process_start = start_process,
 	.free = free_summary,
 };
 
-const struct report_kind summary_report = { "summary", &analyzer, write_summary, NULL, 6, 2, true };
+const struct report_kind summary_report = {
+	.name = "summary",
+	.analyzer = &analyzer,
+	.write = write_summary,
+	.top = 6,
+	.frames = 2,
+	.takes_any_events = true,
+};

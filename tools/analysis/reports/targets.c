@@ -23,7 +23,7 @@ struct description *target_description(struct targets *targets, const struct eve
 				       int64_t fd)
 {
 	static const char *const standard[] = { "(stdin)", "(stdout)", "(stderr)" };
-	struct descriptors *table = event->process->notes[PROCESS_DESCRIPTORS];
+	struct descriptors *table = table_of(event);
 	struct description *description = descriptors_find(table, fd);
 	struct target_name name = { 0 };
 	char text[40];
@@ -89,9 +89,8 @@ static void add_directory(struct buffer *out, const char *directory)
 
 static const char *directory_for(struct targets *targets, const struct event *event)
 {
-	const struct descriptors *table = event->process->notes[PROCESS_DESCRIPTORS];
 	int64_t fd = event_number(event, FIELD_DIRECTORY_FD);
-	const char *name = table->directory;
+	const char *name = table_of(event)->directory;
 
 	if (event_value(event, FIELD_DIRECTORY_FD) && fd != AT_FDCWD)
 		name = target_description(targets, event, fd)->target->is.name;
