@@ -53,6 +53,7 @@ tools_libreading_a_SOURCES += \
 
 lttctf_SOURCES += \
 	tools/ctl/export.c \
+	tools/ctl/report-output.c tools/ctl/report-output.h \
 	tools/ctl/report-reading.c tools/ctl/report-reading.h \
 	tools/ctl/report-recording.c tools/ctl/report-recording.h \
 	tools/ctl/report.c

@@ -4,6 +4,7 @@
 #include "tools/analysis/exports/profile.h"
 #include "tools/common/message.h"
 #include "tools/ctl/commands.h"
+#include "tools/ctl/report-output.h"
 #include "tools/ctl/report-reading.h"
 
 #define FORMAT_NAMES "html, perfetto, pprof, folded, jsonl or csv"

@@ -8,6 +8,7 @@
 #include "tools/common/nearest.h"
 #include "tools/ctl/arguments.h"
 #include "tools/ctl/commands.h"
+#include "tools/ctl/report-output.h"
 #include "tools/ctl/report-reading.h"
 #include "tools/ctl/report-recording.h"
 
