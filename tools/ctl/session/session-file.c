@@ -47,22 +47,25 @@ static bool is_path(const char *name)
 	       strcmp(name, "directory") == 0;
 }
 
-/* For a value without double quotes: what its writer must have meant otherwise, or NULL. */
-static const char *find_misspelling(const char *name, const char *value)
+/* These three are for a value without double quotes. The last two are habits from the shell. */
+static bool has_comment(const char *name, const char *value)
 {
-	if (is_code(name))
-		return NULL;
-	if (seems_commented(value))
-		return "a comment needs a line of its own; if the # or ; belongs to the value, put "
-		       "that in double quotes";
-	if (value[0] == '\'' && value[1] && value[strlen(value) - 1] == '\'')
-		return "single quotes have no meaning here; leave them out, or use double quotes";
-	if (is_path(name) && value[0] == '~' && (!value[1] || value[1] == '/'))
-		return "~ has no meaning here; write the whole path";
-	return NULL;
+	return !is_code(name) && seems_commented(value);
 }
 
-static bool needs_quotes(const char *value)
+static bool is_single_quoted(const char *name, const char *value)
+{
+	const char *closing = *value == '\'' ? strchr(value + 1, '\'') : NULL;
+
+	return !is_code(name) && closing && !closing[1];
+}
+
+static bool starts_at_home(const char *name, const char *value)
+{
+	return is_path(name) && value[0] == '~' && (!value[1] || value[1] == '/');
+}
+
+static bool needs_quotes(const char *name, const char *value)
 {
 	size_t length = strlen(value);
 
@@ -70,8 +73,10 @@ static bool needs_quotes(const char *value)
 		if (!printable_length(value + at))
 			return true;
 	}
-	return length && (value[0] == ' ' || value[length - 1] == ' ' ||
-			  strstr(value, NO_BREAK_SPACE) || is_quoted(value));
+	return length &&
+	       (value[0] == ' ' || value[length - 1] == ' ' || strstr(value, NO_BREAK_SPACE) ||
+		is_quoted(value) || has_comment(name, value) || is_single_quoted(name, value) ||
+		starts_at_home(name, value));
 }
 
 static void add_quoted(struct buffer *text, const char *value)
@@ -94,8 +99,6 @@ static char *unquote(const char *value)
 	char *plain = xstrdup(value);
 	char *out = plain;
 
-	if (!is_quoted(value))
-		return plain;
 	for (const char *at = value + 1; at[1]; at++) {
 		if (at[0] == '\\' && at[1] == 'x' && isxdigit((unsigned char)at[2]) &&
 		    isxdigit((unsigned char)at[3])) {
@@ -111,6 +114,30 @@ static char *unquote(const char *value)
 		return plain;
 	free(plain);
 	return NULL;
+}
+
+/* Returns what was meant, to be freed; or NULL, with the reason in `error`. */
+static char *read_value(const char *name, const char *typed, char **error)
+{
+	const char *home = getenv("HOME");
+	char *value = NULL;
+
+	if (is_quoted(typed)) {
+		value = unquote(typed);
+		*error = value ? NULL : xstrdup("a value cannot hold \\x00; leave it out");
+	} else if (is_single_quoted(name, typed)) {
+		value = must_have(strndup(typed + 1, strlen(typed) - 2));
+	} else if (has_comment(name, typed)) {
+		*error = xstrdup("a comment needs a line of its own; if the # or ; belongs to the "
+				 "value, put that in double quotes");
+	} else if (!starts_at_home(name, typed)) {
+		value = xstrdup(typed);
+	} else if (home && *home) {
+		value = xformat("%s%s", home, typed + 1);
+	} else {
+		*error = xstrdup("HOME is not set, so ~ names nothing; write the whole path");
+	}
+	return value;
 }
 
 static bool starts_rule(const struct pair *setting)
@@ -138,7 +165,7 @@ void session_file_format(const struct pairs *settings, struct buffer *text)
 			buffer_add_text(text, "    ");
 		buffer_add_text(text, setting->name);
 		buffer_add_text(text, " = ");
-		if (needs_quotes(setting->value) || find_misspelling(setting->name, setting->value))
+		if (needs_quotes(setting->name, setting->value))
 			add_quoted(text, setting->value);
 		else
 			buffer_add_text(text, setting->value);
@@ -150,8 +177,10 @@ struct parser {
 	const char *at;
 	const char *end;
 	int line;
+	char text[LONGEST_LINE]; /* of that line */
+	const char *value; /* in it */
 	bool has_format;
-	bool has_heading; /* a format by number, under [session] */
+	int heading_line; /* of a format by number, under [session]; or 0 */
 	struct session_options options;
 	struct pairs *settings;
 	char *error;
@@ -180,33 +209,61 @@ static void flatten_spaces(char *line)
 	}
 }
 
-/* For inih, in place of fgets(). A line may end as on any system. */
-static char *read_line(char *line, int room, void *context)
+/* A line may end as on any system. */
+static bool read_line(struct parser *parser)
 {
-	struct parser *parser = context;
-	int length = 0;
+	size_t length = 0;
 
-	if (parser->at == parser->end)
-		return NULL;
 	parser->line++;
 	for (; parser->at < parser->end && *parser->at != '\n' && *parser->at != '\r';
 	     parser->at++) {
-		if (length == room - 2 || !*parser->at) {
+		if (length == LONGEST_LINE - 2 || !*parser->at) {
 			parser->error =
 				*parser->at ? xformat("the line is too long; the limit is %d bytes",
-						      room - 2) :
+						      LONGEST_LINE - 2) :
 					      xstrdup("this is not plain text; save it as UTF-8");
-			return NULL;
+			return false;
 		}
-		line[length++] = *parser->at;
+		parser->text[length++] = *parser->at;
 	}
 	if (parser->end - parser->at >= 2 && memcmp(parser->at, "\r\n", 2) == 0)
 		parser->at++;
 	parser->at += parser->at < parser->end;
-	line[length++] = '\n';
-	line[length] = '\0';
-	flatten_spaces(line);
-	return line;
+	parser->text[length] = '\0';
+	flatten_spaces(parser->text);
+	return true;
+}
+
+static char *trim(char *text)
+{
+	char *end = text + strlen(text);
+
+	while (end > text && isspace((unsigned char)end[-1]))
+		*--end = '\0';
+	while (isspace((unsigned char)*text))
+		text++;
+	return text;
+}
+
+/*
+ * For inih, in place of fgets(). As most systems build it, it cuts a line at 200 bytes or at a
+ * semicolon, and joins an indented one to the last. So it gets neither indentation nor values.
+ */
+static char *give_line(char *head, int room, void *context)
+{
+	struct parser *parser = context;
+	char *line, *mark;
+
+	if (parser->error || parser->at == parser->end || !read_line(parser))
+		return NULL;
+	line = trim(parser->text);
+	mark = *line == '[' ? NULL : strpbrk(line, "=:");
+	if (mark) {
+		*mark = '\0';
+		parser->value = trim(mark + 1);
+	}
+	snprintf(head, room, "%.*s%s\n", room - (int)sizeof("=\n"), line, mark ? "=" : "");
+	return head;
 }
 
 static char *take_format(struct parser *parser, const char *section, const char *value)
@@ -215,7 +272,8 @@ static char *take_format(struct parser *parser, const char *section, const char 
 	bool is_number = parse_count(value, UINT32_MAX, &format);
 
 	parser->has_format = true;
-	parser->has_heading |= is_number && *section;
+	if (is_number && *section && !parser->heading_line)
+		parser->heading_line = parser->line;
 	if (is_number && format == SESSION_FILE_FORMAT)
 		return NULL;
 	return xformat(
@@ -224,26 +282,25 @@ static char *take_format(struct parser *parser, const char *section, const char 
 }
 
 static int take_setting(void *context, const char *section, const char *typed_name,
-			const char *typed_value)
+			const char *withheld_value)
 {
 	struct parser *parser = context;
 	char *name = xstrdup(typed_name);
-	char *value = unquote(typed_value);
+	char *value;
 
+	(void)withheld_value;
 	for (char *letter = name; *letter; letter++)
 		*letter = (char)(*letter == '_' ? '-' : tolower((unsigned char)*letter));
 	section += strspn(section, " \t");
+	value = read_value(name, parser->value, &parser->error);
 	if (*section &&
 	    (strncasecmp(section, "session", 7) != 0 || section[7 + strspn(section + 7, " \t")])) {
+		free(parser->error);
 		parser->error =
 			xformat("this is under [%s], but the only section is [session]", section);
-	} else if (!is_quoted(typed_value) && find_misspelling(name, typed_value)) {
-		parser->error = xstrdup(find_misspelling(name, typed_value));
-	} else if (!value) {
-		parser->error = xstrdup("a value cannot hold \\x00; leave it out");
-	} else if (strcmp(name, "format") == 0) {
+	} else if (value && strcmp(name, "format") == 0) {
 		parser->error = take_format(parser, section, value);
-	} else {
+	} else if (value) {
 		parser->error = session_options_set(&parser->options, name, value);
 		pairs_add(parser->settings, name, value);
 	}
@@ -264,17 +321,18 @@ static char *check_whole(const struct parser *parser)
 	return session_options_check(&parser->options);
 }
 
-/* It stops at the first error. */
+/* It tells of the first error. */
 static void parse(struct parser *parser)
 {
-	/* Commands and filters may hold a semicolon, and lines are indented for the eye alone. */
-	ini_allow_inline_comments = false;
-	ini_allow_multiline = false;
-	ini_stop_on_first_error = true;
-	ini_max_line = LONGEST_LINE;
+	int bad_line;
+
 	session_options_init(&parser->options, LTTCTF_ON_FULL_DISCARD);
-	if (ini_parse_stream(read_line, parser, take_setting, parser) && !parser->error)
+	bad_line = ini_parse_stream(give_line, parser, take_setting, parser);
+	if (bad_line > 0 && (!parser->error || bad_line < parser->line)) {
+		free(parser->error);
 		parser->error = xstrdup("expected NAME = VALUE, or a comment that starts with #");
+		parser->line = bad_line;
+	}
 }
 
 static void parser_free(struct parser *parser)
@@ -305,5 +363,5 @@ bool is_session_file(const char *text, size_t size)
 	parse(&parser);
 	parser_free(&parser);
 	pairs_free(&settings);
-	return parser.has_heading;
+	return parser.heading_line && parser.heading_line <= parser.line;
 }
