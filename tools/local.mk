@@ -1,10 +1,14 @@
 # What the command and the daemon share.
 noinst_LIBRARIES += tools/libcommon.a
+# So that it takes in an old object that has moved here from another list.
+EXTRA_tools_libcommon_a_DEPENDENCIES = $(srcdir)/tools/local.mk
 
 tools_libcommon_a_SOURCES = \
 	tools/common/alloc.c tools/common/alloc.h \
+	tools/common/dictionary.c tools/common/dictionary.h \
 	tools/common/io.c tools/common/io.h \
 	tools/common/listing.c tools/common/listing.h \
+	tools/common/map.c tools/common/map.h \
 	tools/common/message.c tools/common/message.h \
 	tools/common/nearest.c tools/common/nearest.h \
 	tools/common/obstacle.c tools/common/obstacle.h \

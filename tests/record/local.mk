@@ -7,8 +7,7 @@ BATS_TESTS += \
 	tests/record/patterns.bats \
 	tests/record/processes.bats \
 	tests/record/prototypes.bats \
-	tests/record/signals.bats \
-	tests/session/command.bats
+	tests/record/signals.bats
 EXTRA_DIST += tests/record/record.bash
 
 check_PROGRAMS += tests/record/verify tests/record/workload tests/record/workload-static

@@ -70,3 +70,8 @@ assert_chosen() {
 @test "a thousand patterns are taken" {
 	assert_chosen 'test:text' -e "$(seq -s, -f 'test:e%g' 1000),test:text"
 }
+
+@test "a pattern for calls without --call names that option" {
+	record -e 'call:*' -- true
+	assert_contains "$stderr" 'no event matched "call:*"; such events come from --call PROTOTYPE'
+}

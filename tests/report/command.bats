@@ -100,3 +100,17 @@ refused() {
 		done
 	done <samples
 }
+
+@test "a program without its --, and a kind out of place, are told the way to write them" {
+	record -- true
+	cp "$(type -P true)" program
+	for words in 'latency --by id ./program' 'files env -u NAME' './program'; do
+		# shellcheck disable=SC2086 # These are several words.
+		run -2 "$LTTCTF" report $words
+		assert_contains "$output" 'to run that program, put -- before it'
+	done
+	run -2 "$LTTCTF" report trace latency
+	assert_contains "$output" 'the kind of report comes first'
+	run -2 "$LTTCTF" latency trace
+	assert_contains "$output" 'did you mean "report latency"?'
+}

@@ -67,6 +67,19 @@ sum_strace() {
 	assert_rows '.files[].path' '(stdout)'
 }
 
+@test "a trace of sockets without reads and writes gets a note" {
+	local doubts='[.notes[] | select(contains("-e @net,@files"))] | length'
+
+	compile io io.c
+	record -e @net -- ./io net
+	report net trace
+	assert_query "$doubts" 1
+	rm -r trace
+	record -e @net,@files -- ./io net
+	report net trace
+	assert_query "$doubts" 0
+}
+
 @test "a program that goes down and up again and again does not get ever longer paths" {
 	compile io io.c
 	report files -- ./io walk

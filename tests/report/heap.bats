@@ -27,6 +27,29 @@ ROW='"\(.bytes) \(.blocks) \(at)"'
 	assert_contains "$output" " 48.8 KiB     500  xmalloc $(line heap.c xmalloc) < leak $(line heap.c many) < main $(line heap.c main)"$'\n'
 }
 
+@test "calls that share their source lines are one leak, and each process counts once" {
+	compile heap heap.c
+	report leaks -- sh -c './heap unrolled; ./heap unrolled; :'
+	assert_query '.leaks[] | select(at) | "\(.bytes) \(.blocks) \(.processes) \(at)"' \
+		"600 6 2 $(line heap.c unrolled)
+240 2 2 $(line heap.c single)"
+}
+
+@test "a trace without frees gets a note, unless the report chose the events itself" {
+	local doubts='[.notes[] | select(contains("no call of free"))] | length'
+
+	compile heap heap.c
+	record -e libc:malloc -- ./heap peak
+	report leaks trace
+	assert_query "$doubts" 1
+	report leaks -- ./heap unrolled
+	assert_query "$doubts" 0
+	rm -r trace
+	record -e @memory -- ./heap peak
+	report memory trace
+	assert_query "$doubts" 0
+}
+
 in_use() {
 	valgrind "$@" 2>&1 >/dev/null | tr -d , | sed -nE 's/.*in use at exit: ([0-9]+) bytes in ([0-9]+) .*/\1 \2/p'
 }

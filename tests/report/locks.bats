@@ -18,6 +18,19 @@ load report
 	assert_query '.blocked + .inversions | length' 0
 }
 
+@test "a trace without unlocks gets a note" {
+	local doubts='[.notes[] | select(contains("no unlock"))] | length'
+
+	compile locks locks.c
+	record -e libc:pthread_mutex_lock -- ./locks invert
+	report locks trace
+	assert_query "$doubts" 1
+	rm -r trace
+	record -e @locks -- ./locks invert
+	report locks trace
+	assert_query "$doubts" 0
+}
+
 @test "a cycle of three locks is one inversion, though nothing deadlocked" {
 	compile locks locks.c
 	report locks -- ./locks invert

@@ -38,21 +38,47 @@ load session
 	assert_contains "$output" "track-name = \"${space}c\""
 }
 
-@test "a value that was typed as for a shell is refused, and in double quotes is taken as it is" {
-	refused() {
-		printf 'format = 1\nname = main\n%s\n' "$1" >file
-		ctl_status 1 load file
-		assert_contains "$stderr" "file:3: $2"
-	}
-	refused "enable = 'app:*'" 'single quotes have no meaning here'
-	refused 'output = ~/traces' '~ has no meaning here'
-	refused 'output = "a\x00b"' 'a value cannot hold \x00'
+@test "a value that was typed as for a shell reads as there, and in double quotes is taken as it is" {
+	printf '%s\n' 'format = 1' 'name = main' 'output = ~/traces' "enable = 'app:*'" \
+		"track-name = 'a #b'" >file
+	HOME='' ctl_status 1 load file
+	assert_contains "$stderr" 'file:3: HOME is not set'
+	HOME=$PWD ctl load file
+	assert_equal "$(status_of '[.output, .rules[].pattern] | join("|")')" "$PWD/traces|app:*|a #b"
+	ctl destroy
+	printf '%s\n' 'output = "a\x00b"' >file
+	ctl_status 1 load file
+	assert_contains "$stderr" 'file:1: a value cannot hold \x00'
+
 	ctl create main -o trace --on-rotate "'my program'"
 	ctl track --name "'a'"
 	ctl save saved
 	ctl destroy
 	ctl load saved
 	assert_equal "$(status_of .rules[0].pattern)" "'a'"
+}
+
+@test "session files need none of the switches that only Debian's inih has" {
+	run -0 nm --dynamic "$LTTCTF"
+	assert_equal "$(grep -o '\bini_.*' <<<"$output")" ini_parse_stream
+}
+
+@test "a session that was never started says so as it ends, and one that was does not" {
+	ctl create main -o trace -e @net
+	ctl stop
+	assert_contains "$stderr" 'main was never started'
+	ctl start --for 90s
+	[[ $stderr =~ 'started main, which stops by itself in '(8[0-9]|90)\.[0-9]' s' ]]
+	ctl destroy
+	assert_lacks "$stderr" 'never started'
+}
+
+@test "an attempt to attach is told how a running program is traced" {
+	for words in 'attach 1' 'record -p 1' 'record --pid 1' 'record --pid=1' 'run -p1'; do
+		# shellcheck disable=SC2086 # These are several words.
+		run ! --separate-stderr "$LTTCTF" $words
+		assert_contains "$stderr" 'start it with `lttctf run`'
+	done
 }
 
 @test "two names for the session are refused" {

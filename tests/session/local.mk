@@ -1,5 +1,6 @@
 BATS_TESTS += \
 	tests/session/chunks.bats \
+	tests/session/command.bats \
 	tests/session/conditions.bats \
 	tests/session/control.bats \
 	tests/session/flight.bats \

@@ -41,22 +41,14 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/reports/summary.c \
 	tools/analysis/reports/targets.c tools/analysis/reports/targets.h \
 	tools/analysis/table.c \
-	tools/common/dictionary.c tools/common/dictionary.h \
-	tools/common/map.c tools/common/map.h \
 	tools/symbols/binary.c tools/symbols/binary.h \
 	tools/symbols/image.c tools/symbols/image.h \
 	tools/symbols/libdw.c tools/symbols/libdw.h \
+	tools/symbols/same-lines.c tools/symbols/same-lines.h \
 	tools/symbols/source-lines.c \
 	tools/symbols/stack-text.c tools/symbols/stack-text.h \
 	tools/symbols/symbol-table.c \
 	tools/symbols/symbols.c tools/symbols/symbols.h
-
-lttctf_SOURCES += \
-	tools/ctl/export.c \
-	tools/ctl/report-output.c tools/ctl/report-output.h \
-	tools/ctl/report-reading.c tools/ctl/report-reading.h \
-	tools/ctl/report-recording.c tools/ctl/report-recording.h \
-	tools/ctl/report.c
 
 # html.c takes the page's files into the command as they are.
 PAGE_FILES = \

@@ -10,6 +10,15 @@ const struct report_kind *const report_kinds[] = {
 	&locks_report,	 &latency_report, &calls_report,  NULL,
 };
 
+const struct report_kind *report_kind_named(const char *name)
+{
+	const struct report_kind *const *kind = report_kinds;
+
+	while (*kind && strcasecmp((*kind)->name, name) != 0)
+		kind++;
+	return *kind;
+}
+
 struct report report_make(const struct report_kind *kind, struct analysis *analysis)
 {
 	struct report report = { analysis, .kind = kind->name };
@@ -68,6 +77,12 @@ void report_note(struct report *report, const char *text)
 	report->notes =
 		arena_extend(&report->arena, report->notes, report->note_count, sizeof(char *));
 	report->notes[report->note_count++] = text;
+}
+
+void report_doubt(struct report *report, const char *text)
+{
+	if (!report->analysis->has_all_needed)
+		report_note(report, text);
 }
 
 void report_total(struct report *report, const char *key, uint64_t number)

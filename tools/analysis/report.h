@@ -96,6 +96,9 @@ extern const struct report_kind *const report_kinds[];
 extern const struct report_kind summary_report, leaks_report, memory_report, files_report,
 	net_report, locks_report, latency_report, calls_report;
 
+/* In any case; or NULL. */
+const struct report_kind *report_kind_named(const char *name);
+
 /* The analysis must have run with the kind's analyzer. */
 struct report report_make(const struct report_kind *kind, struct analysis *analysis);
 void report_free(struct report *report);
@@ -109,6 +112,8 @@ const char *report_duration(struct report *report, uint64_t ns);
 const char *report_count(struct report *report, uint64_t count, const char *one, const char *many);
 
 void report_note(struct report *report, const char *text);
+/* A note that the trace may lack events which the report needs, unless it is known to have them. */
+void report_doubt(struct report *report, const char *text);
 void report_total(struct report *report, const char *key, uint64_t number);
 
 /* The columns end with { 0 }. */

@@ -9,7 +9,7 @@
 #include <zlib.h>
 #endif
 
-#include "tools/ctf/library.h"
+#include "tools/common/library.h"
 
 /* Where configure has left a library out. */
 #define MAYBE_UNUSED __attribute__((unused))

@@ -2,8 +2,8 @@
  * A packet's content is one complete stream, in the format of the tool of that name. Unpacking goes
  * a portion at a time, so that a false size costs nothing, and stops beyond `end`.
  */
+#include "tools/common/library.h"
 #include "tools/ctf/codec.h"
-#include "tools/ctf/library.h"
 
 #define GZIP_WINDOW (16 + MAX_WBITS)
 #define GZIP_MEMORY_LEVEL 8

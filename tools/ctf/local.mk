@@ -4,6 +4,7 @@ noinst_LTLIBRARIES += tools/libctf.la
 tools_libctf_la_SOURCES = \
 	tools/common/arena.c tools/common/arena.h \
 	tools/common/buffer.h \
+	tools/common/library.c tools/common/library.h \
 	tools/ctf/bits.h \
 	tools/ctf/clock-pairs.c tools/ctf/clock-pairs.h \
 	tools/ctf/codec.c tools/ctf/codec.h \
@@ -11,7 +12,6 @@ tools_libctf_la_SOURCES = \
 	tools/ctf/decode.c tools/ctf/decode.h \
 	tools/ctf/encode.c tools/ctf/encode.h \
 	tools/ctf/file.c tools/ctf/file.h \
-	tools/ctf/library.c tools/ctf/library.h \
 	tools/ctf/limits.h \
 	tools/ctf/link.c tools/ctf/link.h \
 	tools/ctf/merge.c tools/ctf/merge.h \

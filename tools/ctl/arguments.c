@@ -6,7 +6,6 @@
 #include "tools/common/message.h"
 #include "tools/ctl/commands.h"
 #include "tools/ctl/misuse.h"
-#include "tools/ctl/reading.h"
 
 #define FIRST_LONG_CODE 256
 
@@ -122,9 +121,17 @@ char *arguments_session(const struct arguments *arguments, const char *command, 
 	return NULL;
 }
 
+int output_status(int error)
+{
+	if (!error || error == EPIPE)
+		return EXIT_SUCCESS;
+	say("cannot write the output: %s", strerror(error));
+	return EXIT_FAILURE;
+}
+
 int flush_output(void)
 {
-	return reading_output_status(fflush(stdout) || ferror(stdout) ? errno : 0);
+	return output_status(fflush(stdout) || ferror(stdout) ? errno : 0);
 }
 
 int fail_with(int status, char *message)

@@ -78,6 +78,9 @@ char *arguments_session(const struct arguments *arguments, const char *command, 
 /* Says the message and frees it. Returns the status, or 0 if the message is NULL. */
 int fail_with(int status, char *message);
 
+/* The exit status after a write to standard output that gave this errno value, or 0. */
+int output_status(int error);
+
 /* Ends what was printed to standard output. Returns the exit status; a failure has been explained.
  */
 int flush_output(void);

@@ -5,6 +5,7 @@
 #include "tools/common/progress.h"
 #include "tools/common/quote.h"
 #include "tools/common/units.h"
+#include "tools/ctl/arguments.h"
 #include "tools/ctl/commands.h"
 #include "tools/ctl/reading.h"
 #include "tools/text/format.h"
@@ -202,7 +203,7 @@ static int check(void *own, struct reading *reading)
 	progress_clear(&census.progress);
 	join_names(&census);
 	(reading->wants_json ? print_json : print_summary)(&census, reading);
-	status = reading_output_status(fflush(stdout) || ferror(stdout) ? errno : 0);
+	status = output_status(fflush(stdout) || ferror(stdout) ? errno : 0);
 	free(census.names);
 	free(census.pool.values);
 	return reading_say_faults(reading) ?: status;

@@ -106,7 +106,8 @@ static char *check_options(void *own)
 			request->format = export_formats[i];
 	}
 	if (!request->format)
-		return xstrdup("export needs --format; choose " FORMAT_NAMES);
+		return xstrdup(
+			"export needs --format, or -o with a name such as trace.html; choose " FORMAT_NAMES);
 	if (request->exporter.weight && !request->format->has_weight)
 		return xstrdup("--weight is for the formats pprof and folded");
 	if (!path && request->format->is_binary && isatty(STDOUT_FILENO))

@@ -13,6 +13,7 @@ lttctf_SOURCES = \
 	tools/ctl/convert.c \
 	tools/ctl/daemon-spawn.c tools/ctl/daemon-spawn.h \
 	tools/ctl/environment.c tools/ctl/environment.h \
+	tools/ctl/export.c \
 	tools/ctl/last-events.c tools/ctl/last-events.h \
 	tools/ctl/launch.c tools/ctl/launch.h \
 	tools/ctl/list-binary.c tools/ctl/list-binary.h \
@@ -26,6 +27,10 @@ lttctf_SOURCES = \
 	tools/ctl/reaper.c tools/ctl/reaper.h \
 	tools/ctl/record.c \
 	tools/ctl/repair.c \
+	tools/ctl/report-output.c tools/ctl/report-output.h \
+	tools/ctl/report-reading.c tools/ctl/report-reading.h \
+	tools/ctl/report-recording.c tools/ctl/report-recording.h \
+	tools/ctl/report.c \
 	tools/ctl/run.c \
 	tools/ctl/session/census.c tools/ctl/session/census.h \
 	tools/ctl/session/clear.c \

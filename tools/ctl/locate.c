@@ -110,6 +110,15 @@ char *locate_program(const char *name, int *status)
 	return NULL;
 }
 
+bool locate_is_program(const char *name)
+{
+	char *path = strchr(name, '/') ? NULL : search_path(name, &(int){ 0 });
+	bool is_in_path = path;
+
+	free(path);
+	return is_in_path || check_executable(name) == 0;
+}
+
 int locate_explain_failed_exec(const char *name, int error)
 {
 	if (error == ENOENT)

@@ -4,11 +4,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "tools/analysis/report.h"
 #include "tools/common/alloc.h"
 #include "tools/common/nearest.h"
 #include "tools/ctl/arguments.h"
 #include "tools/ctl/commands.h"
 #include "tools/ctl/complete/complete.h"
+#include "tools/ctl/misuse.h"
 
 static const struct command commands[] = {
 	{ "record", command_record, "run a program and write a trace of it" },
@@ -60,6 +62,12 @@ static int refuse_unknown(const char *word)
 	struct nearest nearest = { 0 };
 	char *message;
 
+	if (strcmp(word, "attach") == 0)
+		return fail_with(EXIT_USAGE, xstrdup(CANNOT_ATTACH));
+	if (report_kind_named(word))
+		return fail_with(EXIT_USAGE,
+				 xformat("there is no command \"%s\"; did you mean \"report %s\"?",
+					 word, word));
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		nearest_consider(&nearest, word, commands[i].name);
 	nearest_consider(&nearest, word, "--help");

@@ -1,5 +1,6 @@
 #include "tools/ctl/misuse.h"
 
+#include <stdbool.h>
 #include <string.h>
 
 #include "tools/common/alloc.h"
@@ -20,6 +21,13 @@ static void find_nearest(struct nearest *nearest, const struct option *options, 
 	free(typed);
 }
 
+static bool tries_to_attach(const char *command, const char *word)
+{
+	if (strcmp(command, "record") != 0 && strcmp(command, "run") != 0)
+		return false;
+	return optopt == 'p' || (!optopt && strncmp(word, "--pid", strlen("--pid")) == 0);
+}
+
 char *misuse_describe(const char *command, const struct option *options, int code, char **argv)
 {
 	char *advice = xformat("see `lttctf %s --help`", command);
@@ -32,6 +40,9 @@ char *misuse_describe(const char *command, const struct option *options, int cod
 	if (option->name) {
 		problem = xformat("--%s %s", option->name,
 				  code == ':' ? "needs a value" : "takes no value");
+	} else if (tries_to_attach(command, argv[optind - 1])) {
+		free(advice);
+		return xstrdup(CANNOT_ATTACH);
 	} else if (optopt) {
 		/* In a long option with one dash, such as -json, optind has yet to move on. */
 		const char *word = argv[optind] ?: "";

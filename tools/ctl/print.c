@@ -6,6 +6,7 @@
 #include "tools/common/message.h"
 #include "tools/common/progress.h"
 #include "tools/common/units.h"
+#include "tools/ctl/arguments.h"
 #include "tools/ctl/commands.h"
 #include "tools/ctl/reading.h"
 #include "tools/print/json.h"
@@ -118,7 +119,7 @@ static int print(void *own, struct reading *reading)
 	class_cache_free(&json_classes);
 	ctf_merge_free(&merge);
 	if (lines.error)
-		return reading_output_status(lines.error);
+		return output_status(lines.error);
 	if (reading->wants_json)
 		say_losses(&reading->loss);
 	return reading_say_faults(reading);

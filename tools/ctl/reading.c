@@ -1,12 +1,12 @@
 #include "tools/ctl/reading.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <unistd.h>
 
 #include "tools/common/message.h"
 #include "tools/common/units.h"
+#include "tools/ctl/arguments.h"
 #include "tools/ctl/commands.h"
 #include "tools/ctl/misuse.h"
 #include "tools/filter/moment.h"
@@ -47,13 +47,6 @@ static char *take_option(const struct reading_command *command, void *own, struc
 	}
 }
 
-static int refuse(char *message, int status)
-{
-	say("%s", message);
-	free(message);
-	return status;
-}
-
 static bool has_metadata(const struct ctf_trace_set *set)
 {
 	for (size_t i = 0; i < set->count; i++) {
@@ -72,7 +65,7 @@ static int open_and_run(const struct reading_command *command, void *own, struct
 		char *error = ctf_trace_set_add(&reading->set, *paths);
 
 		if (error)
-			return refuse(error, EXIT_FAILURE);
+			return fail_with(EXIT_FAILURE, error);
 	}
 	if (has_metadata(&reading->set) && !selection_check(&reading->selection, &reading->set))
 		return EXIT_FAILURE;
@@ -82,7 +75,7 @@ static int open_and_run(const struct reading_command *command, void *own, struct
 	if (reading->end)
 		moment_parse(reading->end, first, &reading->range.end);
 	if (reading->range.begin > reading->range.end)
-		return refuse(xstrdup("--begin is after --end; swap them"), EXIT_USAGE);
+		return fail_with(EXIT_USAGE, xstrdup("--begin is after --end; swap them"));
 	/* A closed pipe or a limit on file size then shows as a write that fails. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
@@ -99,7 +92,7 @@ static int parse_and_run(const struct reading_command *command, void *own, struc
 					     NULL)) != -1) {
 		if (code == 'h') {
 			fputs(command->help, stdout);
-			return reading_output_status(fflush(stdout) ? errno : 0);
+			return flush_output();
 		}
 		if (code == '?' || code == ':')
 			error = misuse_describe(command->name, command->options, code, argv);
@@ -111,7 +104,7 @@ static int parse_and_run(const struct reading_command *command, void *own, struc
 				command->name, command->name);
 	if (!error && command->check_options)
 		error = command->check_options(own);
-	return error ? refuse(error, EXIT_USAGE) :
+	return error ? fail_with(EXIT_USAGE, error) :
 		       open_and_run(command, own, reading, argv + optind);
 }
 
@@ -164,14 +157,6 @@ int reading_say_faults(const struct reading *reading)
 	if (is_damaged)
 		say("the trace is damaged; `lttctf repair` sets the damage aside, so that any reader takes the rest");
 	return reading->fault_count ? EXIT_FAILURE : EXIT_SUCCESS;
-}
-
-int reading_output_status(int error)
-{
-	if (!error || error == EPIPE)
-		return EXIT_SUCCESS;
-	say("cannot write the output: %s", strerror(error));
-	return EXIT_FAILURE;
 }
 
 bool terminal_has_colour(void)

@@ -70,9 +70,6 @@ void reading_note(struct reading *reading, const struct ctf_item *item);
 /* Says the faults, if there were any, and returns the exit status for that. */
 int reading_say_faults(const struct reading *reading);
 
-/* The exit status after a write to standard output that gave this errno value, or 0. */
-int reading_output_status(int error);
-
 /* Whether standard output is a terminal, and the user has not asked for none. */
 bool terminal_has_colour(void);
 

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "tools/common/message.h"
-#include "tools/ctl/reading.h"
+#include "tools/ctl/arguments.h"
 
 static const char *volatile unfinished_file;
 
@@ -64,7 +64,7 @@ void output_discard(struct output *output)
 int output_close(struct output *output, int error)
 {
 	if (output->fd == STDOUT_FILENO && !output->temporary)
-		return reading_output_status(error);
+		return output_status(error);
 	if (close(output->fd) && !error)
 		error = errno;
 	if (!error && output->temporary && rename(output->temporary, output->path))

@@ -1,6 +1,7 @@
 /* lttctf report: answers from a stored trace, or from a program that it records first. */
 #include <errno.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "tools/common/io.h"
@@ -8,6 +9,7 @@
 #include "tools/common/nearest.h"
 #include "tools/ctl/arguments.h"
 #include "tools/ctl/commands.h"
+#include "tools/ctl/locate.h"
 #include "tools/ctl/report-output.h"
 #include "tools/ctl/report-reading.h"
 #include "tools/ctl/report-recording.h"
@@ -117,6 +119,7 @@ static void record_or_exit(struct request *request)
 	struct report_recording *recording = &request->recording;
 
 	recording->own_patterns = request->has_patterns ? NULL : request->kind->patterns;
+	request->analysis.has_all_needed = recording->own_patterns != NULL;
 	if (recording->own_patterns)
 		report_recording_add(recording, "-e", recording->own_patterns);
 	if (request->kind->frames)
@@ -233,15 +236,6 @@ static int report_on_program(struct request *request, int argc, char **argv)
 	return status;
 }
 
-static const struct report_kind *kind_named(const char *name)
-{
-	const struct report_kind *const *kind = report_kinds;
-
-	while (*kind && strcasecmp((*kind)->name, name) != 0)
-		kind++;
-	return *kind;
-}
-
 /* A lone operand that is like no kind is left to be explained as a missing trace. */
 static bool refuse_kind(const char *word, bool is_alone)
 {
@@ -252,8 +246,9 @@ static bool refuse_kind(const char *word, bool is_alone)
 	if (is_alone && !nearest.name)
 		return false;
 	fail_with(EXIT_USAGE,
-		  nearest_message(&nearest, xformat("there is no report or trace \"%s\"", word),
-				  "`lttctf report --help` lists the reports"));
+		  nearest_message(
+			  &nearest, xformat("there is no report or trace \"%s\"", word),
+			  "`lttctf report --help` lists the reports, and a program goes after --"));
 	nearest_free(&nearest);
 	return true;
 }
@@ -266,13 +261,40 @@ static const struct report_kind *take_kind(int *argc, char **argv)
 
 	while ((code = getopt_long(*argc, argv, "-:e:o:h", options, NULL)) != -1 && code != 1)
 		continue;
-	if (code == 1 && (kind = kind_named(optarg)))
+	if (code == 1 && (kind = report_kind_named(optarg)))
 		memmove(argv + optind - 1, argv + optind, ((*argc)-- - optind + 1) * sizeof(*argv));
 	else if (code == 1 && !strchr(optarg, '/') && access(optarg, F_OK) &&
 		 refuse_kind(optarg, optind == *argc))
 		return NULL;
 	optind = 0;
 	return kind ? kind : report_kinds[0];
+}
+
+static char *explain_operand(const char *word)
+{
+	struct stat status;
+
+	if (stat(word, &status) == 0 && S_ISDIR(status.st_mode))
+		return NULL;
+	if (report_kind_named(word))
+		return xformat("the kind of report comes first, as in `lttctf report %s TRACE`",
+			       word);
+	if (locate_is_program(word))
+		return xformat("\"%s\" is no trace; to run that program, put -- before it", word);
+	return NULL;
+}
+
+/* Returns a message if an operand is no trace, but a kind or a program in the wrong place. */
+static char *find_misplaced(int argc, char **argv)
+{
+	char *message = NULL;
+	int code;
+
+	while (!message && (code = getopt_long(argc, argv, "-:e:o:h", options, NULL)) != -1 &&
+	       code != 'h')
+		message = code == 1 ? explain_operand(optarg) : NULL;
+	optind = 0;
+	return message;
 }
 
 int command_report(int argc, char **argv)
@@ -287,6 +309,7 @@ int command_report(int argc, char **argv)
 		dashes++;
 	request.program = dashes < argc ? argv + dashes + 1 : NULL;
 	status = request.program ? report_on_program(&request, dashes, argv) :
+		 fail_with(EXIT_USAGE, find_misplaced(argc, argv)) ?:
 				   reading_main(&command, &request, argc, argv);
 	output_discard(&request.output);
 	report_recording_finish(&request.recording);

@@ -72,6 +72,9 @@ void totals_say_sessions(const struct pairs *reply, const char *state)
 				    "it had written no snapshot to its own output");
 		else
 			totals_say(prefix, &session, pairs_find(&session, "output"), is_one_trace);
+		if (pairs_number(&session, "was-never-started"))
+			say("%s was never started; a session records only after `lttctf start`",
+			    pair->value);
 		free(prefix);
 	}
 }

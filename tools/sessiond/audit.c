@@ -191,6 +191,9 @@ static char *describe_pattern(const struct doubt *doubt)
 		return xformat(
 			"no event matched \"%s\", since no program with the shim made such a call",
 			pattern);
+	if (!doubt->nearest.name && strncmp(pattern, "call:", strlen("call:")) == 0)
+		return xformat("no event matched \"%s\"; such events come from --call PROTOTYPE",
+			       pattern);
 	return nearest_message(
 		&doubt->nearest, xformat("no event matched \"%s\"", pattern),
 		strpbrk(pattern, ":*") ? NULL : "names look like libc:malloc or app:request");

@@ -18,6 +18,7 @@ void status_add_summary(const struct daemon *daemon, const struct session *sessi
 	pairs_add(reply, "phase",
 		  session->kind == SESSION_WATCH ? "watching" : phases[state->phase % 3]);
 	pairs_add_number(reply, "is-current", daemon->ledger->current_id == session->settings.id);
+	pairs_add_number(reply, "was-never-started", !state->was_ever_started);
 	pairs_add_number(reply, "stops-in-ns",
 			 state->stop_at_ns > now ? state->stop_at_ns - now : 0);
 	pairs_add_number(reply, "parts", shows_parts ? state->parts_finished : 0);

@@ -1,6 +1,6 @@
 #include "tools/symbols/libdw.h"
 
-#include "tools/ctf/library.h"
+#include "tools/common/library.h"
 
 #define FIND(function) dw.function = FROM(DW, function);
 

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#include "tools/ctf/library.h"
+#include "tools/common/library.h"
 #include "tools/symbols/binary.h"
 
 /* How glibc names its functions for its own calls. */

@@ -103,6 +103,18 @@ static void churn(long count)
 	kept = malloc(2); /* @late */
 }
 
+/* As a compiler would unroll a loop: three calls on one line. */
+#define THRICE(statement) statement, statement, statement
+
+static void unrolled(void)
+{
+	static void *volatile last;
+
+	THRICE(last = malloc(100)); /* @unrolled */
+	last = malloc(120); /* @single */
+	(void)last;
+}
+
 int main(int argc, char **argv)
 {
 	if (argc > 2)
@@ -113,6 +125,8 @@ int main(int argc, char **argv)
 		peak();
 	else if (strcmp(argv[1], "threads") == 0)
 		threads();
+	else if (strcmp(argv[1], "unrolled") == 0)
+		unrolled();
 	else
 		family();
 	return 0;

@@ -3,8 +3,8 @@
 
 #include "tools/analysis/exports/profile.h"
 #include "tools/analysis/exports/protobuf.h"
+#include "tools/common/library.h"
 #include "tools/ctf/codec.h"
-#include "tools/ctf/library.h"
 
 /* clang-format off */
 enum { PROFILE_SAMPLE_TYPE = 1, PROFILE_SAMPLE = 2, PROFILE_MAPPING = 3, PROFILE_LOCATION = 4,

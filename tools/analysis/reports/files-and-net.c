@@ -119,8 +119,13 @@ static void write_files(void *state, struct report *report)
 
 static void write_net(void *state, struct report *report)
 {
-	struct target sum = write_targets(state, report, true);
+	const struct targets *targets = state;
+	struct target sum = write_targets(targets, report, true);
 
+	if (sum.calls && !targets->has_file_calls)
+		report_doubt(
+			report,
+			"The trace has no read, write or close. If those were not recorded, their bytes are missing; record with -e @net,@files.");
 	report->headline =
 		"The trace has no calls on sockets. To see them, record with -e @net,@files.";
 	if (sum.calls)

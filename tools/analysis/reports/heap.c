@@ -137,6 +137,7 @@ static void take_event(void *state, const struct event *event, int operation)
 	uint64_t size = event_number(event, FIELD_SIZE);
 
 	heaps->event_count++;
+	heaps->has_frees |= operation == FREE;
 	/* A range may begin at its peak. */
 	look_for_peak(heap, event);
 	if (operation == ALLOCATE_ARRAY)
@@ -159,9 +160,19 @@ static void add_to_totals(struct heaps *heaps, const struct heap *heap, struct s
 	note_peak(heap, site);
 	total->stack = site->stack;
 	add(&total->allocated, site->allocated);
-	add(&total->leaked, site->leaked);
-	if (site->leaked.blocks && !total->processes++)
-		total->leaker = heap->process;
+}
+
+static void add_to_leaks(struct heaps *heaps, const struct process *process,
+			 const struct site *site)
+{
+	const struct stack *stack = same_lines_first(&heaps->same_lines, site->stack);
+	struct leak *leak = DICTIONARY_GET(&heaps->leaks, struct leak, KEY(stack));
+
+	leak->stack = stack;
+	add(&leak->amount, site->leaked);
+	if (leak->last_in != process && !leak->processes++)
+		leak->first_in = process;
+	leak->last_in = process;
 }
 
 static void end_process(void *state, struct process *process)
@@ -177,8 +188,13 @@ static void end_process(void *state, struct process *process)
 			add(process->has_execed ? &heaps->dropped_by_exec : &block->site->leaked,
 			    (struct amount){ block->size, 1 });
 	}
-	for (size_t i = 0; i < heap->sites.count; i++)
-		add_to_totals(heaps, heap, heap->sites.values[i]);
+	for (size_t i = 0; i < heap->sites.count; i++) {
+		struct site *site = heap->sites.values[i];
+
+		add_to_totals(heaps, heap, site);
+		if (site->leaked.blocks)
+			add_to_leaks(heaps, process, site);
+	}
 	heaps->live_bytes -= heap->live.bytes;
 	map_free(&heap->blocks);
 	map_free(&heap->sites_by_stack);
@@ -198,6 +214,8 @@ static void free_heaps(void *state)
 	if (heaps->highest)
 		dictionary_free(&heaps->highest->sites);
 	dictionary_free(&heaps->totals);
+	dictionary_free(&heaps->leaks);
+	same_lines_free(&heaps->same_lines);
 }
 
 const struct analyzer heap_analyzer = {
@@ -216,7 +234,13 @@ bool heap_check(const struct heaps *heaps, struct report *report)
 		return false;
 	}
 	if (!heaps->has_stacks && heaps->totals.count)
-		report_note(report, "The trace has no stacks. To see where, record with --stacks.");
+		report_note(
+			report,
+			"The trace has no stacks. To see where, and to tell libc's own blocks from the program's, record with --stacks.");
+	if (!heaps->has_frees)
+		report_doubt(
+			report,
+			"The trace has no call of free. If that was not recorded, freed blocks count as in use; record with -e @memory.");
 	if (heaps->strange_frees)
 		report_note(
 			report,

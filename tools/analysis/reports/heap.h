@@ -3,6 +3,7 @@
 #define LTTCTF_ANALYSIS_HEAP_H
 
 #include "tools/analysis/report.h"
+#include "tools/symbols/same-lines.h"
 
 #define HEAP_PATTERNS                                                                        \
 	"libc:malloc,libc:calloc,libc:realloc*,libc:free,libc:*memalign,libc:aligned_alloc," \
@@ -39,20 +40,29 @@ struct heap {
 struct site_total {
 	const struct stack *stack;
 	struct amount allocated;
-	struct amount leaked;
-	uint64_t processes; /* that leaked */
-	const struct process *leaker; /* the first */
+};
+
+/* What they leaked, from all the stacks that have the same source lines. */
+struct leak {
+	const struct stack *stack;
+	struct amount amount;
+	uint64_t processes;
+	const struct process *first_in;
+	const struct process *last_in;
 };
 
 struct heaps {
 	struct analysis *analysis;
 	struct dictionary totals;
+	struct dictionary leaks;
+	struct same_lines same_lines;
 	struct heap *highest; /* of those that have ended, the only one that keeps its sites */
 	uint64_t live_bytes; /* in all that have not */
 	uint64_t event_count;
 	uint64_t strange_frees; /* of blocks that were neither seen nor inherited */
 	struct amount dropped_by_exec;
 	bool has_stacks;
+	bool has_frees;
 };
 
 extern const struct analyzer heap_analyzer;

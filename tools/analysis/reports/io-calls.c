@@ -227,6 +227,10 @@ static void take_stray_end(const struct event *event, int operation)
 
 static void take_event(void *state, const struct event *event, int operation)
 {
+	struct targets *targets = state;
+
+	targets->has_file_calls =
+		targets->has_file_calls || strcmp(event->class->group, "@files") == 0;
 	if (event->class->role == SPAN_BEGIN)
 		take_beginning(state, event, operation);
 	else if (event->class->role == SPAN_END && !event->span)

@@ -91,14 +91,12 @@ static void write_leaks(void *state, struct report *report)
 	struct table *runtime = report_table(report, "runtime", NULL, columns);
 	struct amount leaked, kept;
 
-	for (size_t i = 0; i < heaps->totals.count; i++) {
-		const struct site_total *site = heaps->totals.values[i];
+	for (size_t i = 0; i < heaps->leaks.count; i++) {
+		const struct leak *leak = heaps->leaks.values[i];
 
-		if (site->leaked.blocks)
-			TABLE_ADD(report, is_kept_by_runtime(site->stack) ? runtime : leaks,
-				  { site->leaked.bytes }, { site->leaked.blocks },
-				  { site->processes }, { .process = site->leaker },
-				  { .stack = site->stack });
+		TABLE_ADD(report, is_kept_by_runtime(leak->stack) ? runtime : leaks,
+			  { leak->amount.bytes }, { leak->amount.blocks }, { leak->processes },
+			  { .process = leak->first_in }, { .stack = leak->stack });
 	}
 	table_rank(report, leaks);
 	table_rank(report, runtime);

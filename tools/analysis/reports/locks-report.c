@@ -225,6 +225,10 @@ static void write_report(void *state, struct report *report)
 			report_duration(report, sum.waited_ns),
 			report_count(report, sum.waits, "wait", "waits"),
 			report_count(report, sum.acquisitions, "acquisition", "acquisitions"));
+	if (sum.acquisitions && !locks->has_releases)
+		report_doubt(
+			report,
+			"The trace has no unlock. If that was not recorded, holders, inversions and deadlocks are wrong; record with -e @locks.");
 	if (deadlocked)
 		report_note(report, report_format(report, "%s deadlocked.",
 						  report_count(report, deadlocked, "thread is",

@@ -132,6 +132,7 @@ static void take_event(void *state, const struct event *event, int operation)
 	enum kind kind = operation / ACTIONS;
 	struct locks *locks = state;
 
+	locks->has_releases |= action == RELEASE;
 	if (event->class->role == SPAN_END && !event->span)
 		return;
 	if (action <= TRY_SHARED)

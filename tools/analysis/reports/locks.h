@@ -94,6 +94,7 @@ struct locks {
 	struct order *inversions;
 	size_t inversion_count;
 	size_t cycle_count;
+	bool has_releases;
 	uint64_t visit;
 	struct hold *spare_holds;
 };

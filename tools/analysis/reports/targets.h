@@ -40,6 +40,7 @@ struct targets {
 	struct dictionary all;
 	struct dictionary failures;
 	struct buffer scratch;
+	bool has_file_calls; /* of @files, which has read, write and close */
 };
 
 extern const struct analyzer target_analyzer;

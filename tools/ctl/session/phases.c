@@ -49,11 +49,16 @@ static int ask_about_session(const struct arguments *arguments, const char *verb
 
 static void show_started(const struct pairs *reply)
 {
-	if (pairs_find(reply, "enable") || pairs_find(reply, "snapshot-on"))
-		say("started %s", pairs_find(reply, "session"));
-	else
+	const char *name = pairs_find(reply, "session");
+	uint64_t left_ns = pairs_number(reply, "stops-in-ns");
+
+	if (!pairs_find(reply, "enable") && !pairs_find(reply, "snapshot-on"))
 		say("started %s, which has no rules and so records nothing; next: lttctf enable PATTERN",
-		    pairs_find(reply, "session"));
+		    name);
+	else if (left_ns)
+		say("started %s, which stops by itself in %.1f s", name, (double)left_ns / 1e9);
+	else
+		say("started %s", name);
 }
 
 static int start(const struct arguments *arguments)

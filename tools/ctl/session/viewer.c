@@ -7,6 +7,7 @@
 #include "tools/common/listing.h"
 #include "tools/common/message.h"
 #include "tools/common/units.h"
+#include "tools/ctl/arguments.h"
 #include "tools/ctl/reading.h"
 #include "tools/ctl/session/receiver.h"
 #include "tools/print/json.h"
@@ -103,7 +104,7 @@ static int show_held(struct viewer *viewer)
 	format_held(viewer, &lines);
 	lines_finish(&lines);
 	if (lines.error)
-		return reading_output_status(lines.error);
+		return output_status(lines.error);
 	if (receiver->error) {
 		say("cannot keep events in %s to show them: %s; make room there",
 		    user_rundir_path(), strerror(receiver->error));

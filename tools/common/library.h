@@ -1,6 +1,6 @@
-/* Libraries that are loaded at first use, so that a trace without packet options costs none. */
-#ifndef LTTCTF_CTF_LIBRARY_H
-#define LTTCTF_CTF_LIBRARY_H
+/* Libraries that are loaded at first use, so that a command which needs none pays for none. */
+#ifndef LTTCTF_COMMON_LIBRARY_H
+#define LTTCTF_COMMON_LIBRARY_H
 
 enum library {
 	LIBRARY_Z,

@@ -1,4 +1,4 @@
-#include "tools/ctf/library.h"
+#include "tools/common/library.h"
 
 #include <dlfcn.h>
 #include <stdatomic.h>

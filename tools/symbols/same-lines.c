@@ -1,0 +1,56 @@
+#include "tools/symbols/same-lines.h"
+
+static const void *first_with_key(struct dictionary *known, struct buffer *key, const void *item)
+{
+	const void **first = dictionary_get(known, key->data, key->size, sizeof(*first));
+
+	free(key->data);
+	return *first ? *first : (*first = item);
+}
+
+static void add_name(struct buffer *key, const char *name)
+{
+	buffer_add_text(key, name ? name : "");
+	buffer_add_byte(key, '\0');
+}
+
+static const struct place *find_first_place(struct same_lines *known, struct place *place)
+{
+	struct buffer key = { 0 };
+	size_t count;
+	const struct frame *frames = place_frames(place, &count);
+
+	if (!frames[0].line)
+		return place;
+	buffer_add(&key, &(uintptr_t){ KEY(place->module) }, sizeof(uintptr_t));
+	for (size_t i = 0; i < count; i++) {
+		add_name(&key, frames[i].function);
+		add_name(&key, frames[i].file);
+		buffer_add(&key, &frames[i].line, sizeof(frames[i].line));
+	}
+	return first_with_key(&known->places, &key, place);
+}
+
+const struct stack *same_lines_first(struct same_lines *known, const struct stack *stack)
+{
+	struct buffer key = { 0 };
+
+	if (!stack)
+		return NULL;
+	buffer_add_byte(&key, stack->is_truncated);
+	for (size_t i = 0; i < stack->count; i++) {
+		uintptr_t *first = map_get(&known->first_places, KEY(stack->places[i]));
+
+		if (!*first)
+			*first = KEY(find_first_place(known, stack->places[i]));
+		buffer_add(&key, first, sizeof(*first));
+	}
+	return first_with_key(&known->stacks, &key, stack);
+}
+
+void same_lines_free(struct same_lines *known)
+{
+	map_free(&known->first_places);
+	dictionary_free(&known->places);
+	dictionary_free(&known->stacks);
+}
