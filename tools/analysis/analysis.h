@@ -30,12 +30,13 @@ struct analyzer {
 	void (*free)(void *state);
 };
 
-/* Starts as { 0 }, with these five perhaps set, and must not move. */
+/* Starts as { 0 }, with these six perhaps set, and must not move. */
 struct analysis {
 	struct symbols symbols;
 	const char *grouping_field; /* of --by */
 	size_t top; /* how many rows will be shown; SIZE_MAX for all */
 	struct selection *selection;
+	bool ignores_leaks; /* which spares finding their source lines */
 	bool has_all_needed; /* the trace was recorded with the patterns of its report */
 
 	const struct analyzer *analyzers[MOST_ANALYZERS];

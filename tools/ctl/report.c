@@ -167,6 +167,7 @@ static int run(void *own, struct reading *reading)
 	output_remove_if_interrupted(&request->output);
 	if (!analysis->top)
 		analysis->top = reading->wants_json ? SIZE_MAX : request->kind->top;
+	analysis->ignores_leaks = request->kind != &leaks_report;
 	analysis_add(analysis, request->kind->analyzer);
 	analyze(analysis, reading, &caveats, &(int){ 0 });
 	report = report_make(request->kind, analysis);

@@ -192,7 +192,7 @@ static void end_process(void *state, struct process *process)
 		struct site *site = heap->sites.values[i];
 
 		add_to_totals(heaps, heap, site);
-		if (site->leaked.blocks)
+		if (site->leaked.blocks && !heaps->analysis->ignores_leaks)
 			add_to_leaks(heaps, process, site);
 	}
 	heaps->live_bytes -= heap->live.bytes;
