@@ -9,11 +9,10 @@
 #ifndef LTTCTF_PRELOAD_EVENT_H
 #define LTTCTF_PRELOAD_EVENT_H
 
-#include <sys/single_threaded.h>
-
 #include <lttctf/detail/site.h>
 
 #include "liblttctf/emit.h"
+#include "preload/order.h"
 
 /* Set while this thread makes calls for the shim, which are not the program's. */
 extern __thread bool event_is_muted
@@ -57,18 +56,17 @@ extern __thread bool event_is_muted
 #define SLOT_ITEM(e, x, word, byte, field) SLOT_VALUES field,
 #define SLOT_VALUES(name, code, values) UNWRAP values
 
-#define RECORD(site, ...) \
+/* For an event that says nothing of other threads, and so can spare the fence. */
+#define RECORD_UNORDERED(site, ...) \
 	do { \
 		if (IS_ON(site)) \
 			lttctf_emit(site(), SLOTS(__VA_ARGS__)); \
 	} while (0)
 
-/* For what a call has acquired: its stamp must follow that of the thread which released it. */
-#define RECORD_AFTER(site, ...) \
+#define RECORD(site, ...) \
 	do { \
 		if (IS_ON(site)) { \
-			if (!__libc_single_threaded) \
-				lttctf_cycles_fence(); \
+			order_next_stamp(); \
 			lttctf_emit(site(), SLOTS(__VA_ARGS__)); \
 		} \
 	} while (0)
@@ -76,14 +74,17 @@ extern __thread bool event_is_muted
 /* The halves of a span, in one scope, so that a filter's verdict on the first holds for both. */
 #define RECORD_BEGIN(site, ...) \
 	struct lttctf_opening opening = { 0 }; \
-	if (lttctf_site_is_on(site())) \
-		lttctf_emit_opening(site(), SLOTS(__VA_ARGS__), &opening)
+	do { \
+		if (lttctf_site_is_on(site())) { \
+			order_next_stamp(); \
+			lttctf_emit_opening(site(), SLOTS(__VA_ARGS__), &opening); \
+		} \
+	} while (0)
 
 #define RECORD_END(site, ...) \
 	do { \
 		if (lttctf_site_is_on(site())) { \
-			if (!__libc_single_threaded) \
-				lttctf_cycles_fence(); \
+			order_next_stamp(); \
 			lttctf_emit_closing(site(), SLOTS(__VA_ARGS__), &opening); \
 		} \
 	} while (0)

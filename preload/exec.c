@@ -23,6 +23,7 @@ static __attribute__((noinline)) void record_beginning(const struct exec_call *c
 	struct packed_arguments arguments;
 
 	launch_pack_arguments(&arguments, call->argv);
+	order_next_stamp();
 	lttctf_emit_opening(execve_begin(), SLOTS(BEGIN_FIELDS), opening);
 }
 

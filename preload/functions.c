@@ -12,14 +12,14 @@ DEFINE_SITE(exit_site, "func:exit", FUNCTIONS, POINT, POINTER("function", functi
 /* libc's hooks do nothing, but a library of the program's may have its own. */
 TRACED(void, __cyg_profile_func_enter, lttctf_site_peek(entry_site()), HOOK_PARAMETERS)
 {
-	RECORD(entry_site, ENTRY_FIELDS);
+	RECORD_UNORDERED(entry_site, ENTRY_FIELDS);
 	REAL(__cyg_profile_func_enter)(function, call_site);
 }
 
 TRACED(void, __cyg_profile_func_exit, lttctf_site_peek(exit_site()), HOOK_PARAMETERS)
 {
 	REAL(__cyg_profile_func_exit)(function, call_site);
-	RECORD(exit_site, POINTER("function", function));
+	RECORD_UNORDERED(exit_site, POINTER("function", function));
 }
 
 /* clang-format on */

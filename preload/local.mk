@@ -23,6 +23,7 @@ liblttctf_preload_la_SOURCES = \
 	preload/notices.c preload/notices.h \
 	preload/object.c preload/object.h \
 	preload/operators.c preload/operators.h \
+	preload/order.h \
 	preload/pack.h \
 	preload/path.c preload/path.h \
 	preload/paths.c \

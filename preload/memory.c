@@ -1,6 +1,7 @@
 /* @memory: the allocator, and mappings. */
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/single_threaded.h>
 
 #include "preload/wrap.h"
 
@@ -27,12 +28,12 @@
 	TRACED(void *, symbol, lttctf_site_peek(symbol##_site()) | lttctf_site_peek(symbol##_release()), __VA_ARGS__) \
 	{ \
 		bool is_raced = !__libc_single_threaded && IS_ON(symbol##_release); \
-		struct lttctf_moment before = is_raced ? lttctf_moment_for(symbol##_release()) : (struct lttctf_moment){ 0 }; \
+		struct lttctf_moment before = is_raced ? ordered_moment(symbol##_release()) : (struct lttctf_moment){ 0 }; \
 		void *ret = REAL(symbol)(ARGUMENTS(__VA_ARGS__)); \
 		\
 		if (is_raced && (has_released)) \
 			lttctf_emit_at(symbol##_release(), SLOTS(UNWRAP released_fields), &before); \
-		RECORD_AFTER(symbol##_site, ALL_FIELDS(result, __VA_ARGS__)); \
+		RECORD(symbol##_site, ALL_FIELDS(result, __VA_ARGS__)); \
 		return ret; \
 	}
 

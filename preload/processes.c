@@ -17,7 +17,7 @@
 	TRACED(pid_t, symbol, lttctf_site_peek(symbol##_site()), __VA_ARGS__) \
 	{ \
 		bool is_on = lttctf_site_is_on(symbol##_site()); \
-		struct lttctf_moment before = lttctf_moment_for(symbol##_site()); \
+		struct lttctf_moment before = ordered_moment(symbol##_site()); \
 		pid_t ret = REAL(symbol)(ARGUMENTS(__VA_ARGS__)); \
 		\
 		if (is_on && ret != 0) \

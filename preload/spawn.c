@@ -27,6 +27,7 @@ static __attribute__((noinline)) void record_beginning(const struct spawn_call *
 	struct packed_arguments arguments;
 
 	launch_pack_arguments(&arguments, call->argv);
+	order_next_stamp();
 	lttctf_emit_opening(spawn_begin(), SLOTS(BEGIN_FIELDS), opening);
 }
 

@@ -99,7 +99,7 @@ WRAPPER(int, pthread_create, pthread_t *thread, const pthread_attr_t *attr,
 	start_function *start_routine, void *arg)
 {
 	bool is_on = lttctf_site_is_on(create_site());
-	struct lttctf_moment before = lttctf_moment_for(create_site());
+	struct lttctf_moment before = ordered_moment(create_site());
 	struct start *start = lttctf_site_is_on(start_site()) || lttctf_site_is_on(return_site()) ?
 				      claim_start(start_routine, arg) :
 				      NULL;

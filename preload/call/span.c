@@ -1,14 +1,13 @@
 #include "preload/call/span.h"
 
 #include <string.h>
-#include <sys/single_threaded.h>
 
-#include "liblttctf/clock.h"
 #include "liblttctf/descriptor.h"
 #include "liblttctf/emit.h"
 #include "liblttctf/sys.h"
 #include "preload/call/closure.h"
 #include "preload/call/libraries.h"
+#include "preload/order.h"
 #include "preload/peek.h"
 
 #define LONGEST_STRING 16384
@@ -85,6 +84,7 @@ static __attribute__((noinline)) void record_begin(struct open_call *call, void 
 	slots.copies = 0;
 	for (unsigned int i = 0; i < function->parameter_count; i++)
 		add_value(&slots, function->parameter_types[i], arguments[i]);
+	order_next_stamp();
 	lttctf_emit_opening(&function->sites[LTTCTF_CALL_BEGIN], slots.words, &call->opening);
 	free_copies(&slots);
 }
@@ -98,9 +98,7 @@ static __attribute__((noinline)) void record_end(struct call_function *function,
 	slots.copies = 0;
 	if (function->result_type)
 		add_value(&slots, function->result_type, result);
-	/* The function may have taken a lock, so its end must follow another's release. */
-	if (!__libc_single_threaded)
-		lttctf_cycles_fence();
+	order_next_stamp();
 	lttctf_emit_closing(&function->sites[LTTCTF_CALL_END], slots.words, opening);
 	free_copies(&slots);
 }

@@ -213,6 +213,14 @@ marks_by_process() {
 	assert_equal "$clashes" 0
 }
 
+@test "a block that is handed to another thread is stamped as taken before it is freed there" {
+	compile races races.c
+	record -e libc:malloc,libc:free -- ./races hand-over
+	run -0 "$LTTCTF" report leaks --json trace
+	assert_equal "$(jq '.notes | map(select(contains("not in the trace"))) | length' <<<"$output")" 0
+	assert_equal "$(jq '.totals.bytes / 2000 | floor' <<<"$output")" 1
+}
+
 @test "a static program is named, whether record or a child starts it" {
 	compile static survivors.c -static 2>/dev/null || skip "there is no static libc"
 	record -- ./static once

@@ -1,4 +1,4 @@
-/* Threads that take at once what another has let go of. */
+/* Threads that take at once what another has let go of, and free what another has just taken. */
 #include <malloc.h>
 
 #include "common.h"
@@ -21,13 +21,23 @@ static void *race(void *unused)
 	return unused;
 }
 
-int main(void)
+static void *hand_over(void *unused)
+{
+	static void *mailbox;
+
+	for (int i = 0; i < 60000; i++)
+		free(__atomic_exchange_n(&mailbox, malloc(2000), __ATOMIC_ACQ_REL));
+	return unused;
+}
+
+int main(int argc, char **argv)
 {
 	pthread_t threads[4];
 
+	(void)argv;
 	mallopt(M_ARENA_MAX, 1);
 	for (size_t i = 0; i < COUNT(threads); i++)
-		threads[i] = start_thread(race, NULL);
+		threads[i] = start_thread(argc > 1 ? hand_over : race, NULL);
 	for (size_t i = 0; i < COUNT(threads); i++)
 		pthread_join(threads[i], NULL);
 	return 0;
