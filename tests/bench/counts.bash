@@ -40,8 +40,8 @@ count_marked_pairs() {
 			-v field=" ${2:-ptr} = " '
 		!index($0, field) || !match($0, / ptr = 0x[0-9A-F]+/) { next }
 		{ block = substr($0, RSTART, RLENGTH) }
-		index($0, malloc) && index($0, size) { held = block }
-		index($0, free) && block == held { pairs++; held = "" }
+		index($0, malloc) && index($0, size) { held[block] }
+		index($0, free) && block in held { pairs++; delete held[block] }
 		END { print pairs + 0 }'
 }
 

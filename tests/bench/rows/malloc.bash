@@ -8,8 +8,9 @@ malloc_off() {
 	expect_pairs 0 libc
 }
 
+# malloc_to_disk [THREADS]
 malloc_to_disk() {
-	lttctf_timed -e @memory -- malloc $PAIRS
+	lttctf_timed -e @memory -- malloc $PAIRS "$@"
 	expect_pairs "$turns" libc
 }
 
@@ -25,6 +26,12 @@ row pair-off-added 'What the shim adds' -- difference pair-off untraced-pair
 row pair-disk "\`malloc\` and \`free\` to disk" floor=untraced-pair peer=lttng-pair -- malloc_to_disk
 row lttng-pair "The pair to disk, LTTng's libc wrapper" floor=untraced-pair tool=LTTng -- \
 	lttng_libc_timed malloc $PAIRS
+
+# Among threads, the shim fences each stamp.
+row pair-threads "\`malloc\` and \`free\` to disk, on two threads" floor=pair-disk \
+	peer=lttng-pair-threads -- malloc_to_disk 2
+row lttng-pair-threads "The pair on two threads, LTTng's libc wrapper" floor=lttng-pair tool=LTTng -- \
+	lttng_libc_timed malloc $PAIRS 2
 
 row pair-stacks "\`malloc\` and \`free\` with stacks 15 deep" floor=untraced-pair peer=heaptrack-pair -- \
 	malloc_with_stacks
