@@ -34,6 +34,7 @@ load session
 @test "--rotate-size bounds each chunk, also when a process has ended with a full buffer" {
 	record -e 'test:*' --rotate-size 300K -- "$WORKLOAD" emit=100000
 	assert_equal "$(verified_in trace)" '100000 events, 0 skipped, up to 99999'
+	"$LTTCTF" print trace | grep -o 'serial=[0-9]*' | cmp - <(seq -f 'serial=%g' 0 99999)
 	chunks=(trace/*)
 	assert_equal "$(closing_count chunks)" ${#chunks[@]}
 	((${#chunks[@]} >= 5))

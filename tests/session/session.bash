@@ -77,8 +77,14 @@ kill_daemon() {
 
 # What verify says of the test:count events that babeltrace2 reads in a directory, with no warning.
 verified_in() {
+	local parts=("$1"/*) chunks=("$1"/chunk-*) chunk
+
 	babeltrace2 "$1" >events 2>warnings || fail "$(head -c 2000 warnings)"
 	[[ ! -s warnings ]] || echo "warnings: $(head -c 2000 warnings)"
+	# A coarse counter gives events of two chunks one time, and babeltrace2 may merge either first.
+	if [[ ${parts[*]} == "${chunks[*]}" ]]; then
+		for chunk in "${chunks[@]}"; do babeltrace2 "$chunk"; done >events 2>/dev/null
+	fi
 	verified_events
 }
 
