@@ -3,60 +3,60 @@ noinst_LTLIBRARIES += liblttctf/libshared.la liblttctf/libruntime.la
 lib_LTLIBRARIES += liblttctf.la
 
 liblttctf_libshared_la_SOURCES = \
-	liblttctf/descriptor.c \
-	liblttctf/glob.c \
-	liblttctf/rules.c \
-	liblttctf/rundir.c \
-	liblttctf/sys.c
+	liblttctf/shared/descriptor.c \
+	liblttctf/shared/glob.c \
+	liblttctf/shared/rules.c \
+	liblttctf/shared/rundir.c \
+	liblttctf/shared/sys.c
 liblttctf_libshared_la_CFLAGS = $(IN_PROCESS_CFLAGS)
 
 liblttctf_libruntime_la_SOURCES = \
-	liblttctf/call-table.h \
-	liblttctf/clock.h \
-	liblttctf/descriptor.h \
-	liblttctf/doorbell.h \
-	liblttctf/emit.c liblttctf/emit.h \
-	liblttctf/file.c liblttctf/file.h \
-	liblttctf/filter-bind.c \
-	liblttctf/filter-code.h \
-	liblttctf/filter-operand.h \
-	liblttctf/filter-run.c \
-	liblttctf/filter-table.c \
-	liblttctf/filter.h \
-	liblttctf/glob.h \
-	liblttctf/host.h \
-	liblttctf/journal.c liblttctf/journal.h \
-	liblttctf/layout.h \
-	liblttctf/load.c \
-	liblttctf/lock.c liblttctf/lock.h \
-	liblttctf/nesting.c liblttctf/nesting.h \
-	liblttctf/plan.c liblttctf/plan.h \
-	liblttctf/process.c liblttctf/process.h \
-	liblttctf/record.c liblttctf/record.h \
-	liblttctf/region.c liblttctf/region.h \
-	liblttctf/registry.c liblttctf/registry.h \
-	liblttctf/ring.c liblttctf/ring.h \
-	liblttctf/rules.h \
-	liblttctf/rundir.h \
-	liblttctf/settings.c liblttctf/settings.h \
-	liblttctf/shim.h \
-	liblttctf/site.c liblttctf/site.h \
-	liblttctf/snapshot.c \
-	liblttctf/span.c \
-	liblttctf/sweep.c \
-	liblttctf/sys.h \
-	liblttctf/text.h \
-	liblttctf/thread.c liblttctf/thread.h \
-	liblttctf/verdict.c liblttctf/verdict.h
+	liblttctf/api/snapshot.c \
+	liblttctf/buffer/buffer-file.c liblttctf/buffer/buffer-file.h \
+	liblttctf/buffer/descriptor-table.c liblttctf/buffer/descriptor-table.h \
+	liblttctf/buffer/lock.c liblttctf/buffer/lock.h \
+	liblttctf/buffer/record.c liblttctf/buffer/record.h \
+	liblttctf/buffer/ring.c liblttctf/buffer/ring.h \
+	liblttctf/buffer/window.c liblttctf/buffer/window.h \
+	liblttctf/emit/conditions-check.c liblttctf/emit/conditions-check.h \
+	liblttctf/emit/emit.c liblttctf/emit/emit.h \
+	liblttctf/emit/site.c liblttctf/emit/site.h \
+	liblttctf/emit/span.c \
+	liblttctf/filter/bind.c \
+	liblttctf/filter/conditions.c liblttctf/filter/conditions.h \
+	liblttctf/filter/filter.h \
+	liblttctf/filter/run.c \
+	liblttctf/filter/table.c \
+	liblttctf/process/init.c \
+	liblttctf/process/journal.c liblttctf/process/journal.h \
+	liblttctf/process/nesting.c liblttctf/process/nesting.h \
+	liblttctf/process/primary-runtime.h \
+	liblttctf/process/process.c liblttctf/process/process.h \
+	liblttctf/process/settings.c liblttctf/process/settings.h \
+	liblttctf/process/shim-hooks.h \
+	liblttctf/process/stale-files.c \
+	liblttctf/process/thread.c liblttctf/process/thread.h \
+	liblttctf/shared/call-table.h \
+	liblttctf/shared/clock.h \
+	liblttctf/shared/descriptor.h \
+	liblttctf/shared/doorbell.h \
+	liblttctf/shared/filter-code.h \
+	liblttctf/shared/filter-operand.h \
+	liblttctf/shared/glob.h \
+	liblttctf/shared/layout.h \
+	liblttctf/shared/rules.h \
+	liblttctf/shared/rundir.h \
+	liblttctf/shared/string-builder.h \
+	liblttctf/shared/sys.h
 liblttctf_libruntime_la_CFLAGS = $(IN_PROCESS_CFLAGS)
 liblttctf_libruntime_la_LIBADD = liblttctf/libshared.la
 
 # What the shim has no use for.
 liblttctf_la_SOURCES = \
-	liblttctf/declare.c \
-	liblttctf/declared.c liblttctf/declared.h \
-	liblttctf/pool.c liblttctf/pool.h \
-	liblttctf/printf.c
+	liblttctf/api/dynamic-declare.c \
+	liblttctf/api/dynamic-event.c liblttctf/api/dynamic-event.h \
+	liblttctf/api/printf.c \
+	liblttctf/buffer/pool.c liblttctf/buffer/pool.h
 liblttctf_la_CFLAGS = $(IN_PROCESS_CFLAGS)
 liblttctf_la_LIBADD = liblttctf/libruntime.la
 liblttctf_la_LDFLAGS = $(IN_PROCESS_LDFLAGS) -version-info 1:0:0 \

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/un.h>
 
-#include "liblttctf/sys.h"
-#include "liblttctf/text.h"
+#include "liblttctf/shared/sys.h"
+#include "liblttctf/shared/string-builder.h"
 #include "preload/peek.h"
 
 union any_address {

@@ -11,7 +11,7 @@
 
 #include <lttctf/detail/site.h>
 
-#include "liblttctf/emit.h"
+#include "liblttctf/emit/emit.h"
 #include "preload/order.h"
 
 /* Set while this thread makes calls for the shim, which are not the program's. */

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "liblttctf/process.h"
-#include "liblttctf/sys.h"
-#include "liblttctf/thread.h"
+#include "liblttctf/process/process.h"
+#include "liblttctf/shared/sys.h"
+#include "liblttctf/process/thread.h"
 #include "preload/library-list.h"
 #include "preload/peek.h"
 

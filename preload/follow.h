@@ -7,7 +7,7 @@
 
 #include <stdbool.h>
 
-#include "liblttctf/layout.h"
+#include "liblttctf/shared/layout.h"
 
 /* Notes our variables and libraries as they were when the program started. */
 void follow_remember_environment(void);

@@ -1,7 +1,7 @@
 /* What the shim offers to the other runtimes in a process. */
 #include <lttctf/lttctf.h>
 
-#include "liblttctf/host.h"
+#include "liblttctf/process/primary-runtime.h"
 
 const struct lttctf_host lttctf_preloaded_host = {
 	.size = sizeof(struct lttctf_host),

@@ -1,10 +1,10 @@
 /* What the shim does for each new process image, and what it puts in the journal of each. */
 #include <string.h>
 
-#include "liblttctf/journal.h"
-#include "liblttctf/settings.h"
-#include "liblttctf/shim.h"
-#include "liblttctf/sys.h"
+#include "liblttctf/process/journal.h"
+#include "liblttctf/process/settings.h"
+#include "liblttctf/process/shim-hooks.h"
+#include "liblttctf/shared/sys.h"
 #include "preload/event.h"
 #include "preload/follow.h"
 #include "preload/modules.h"

@@ -1,9 +1,9 @@
 #include "preload/launch.h"
 
-#include "liblttctf/journal.h"
-#include "liblttctf/process.h"
-#include "liblttctf/rules.h"
-#include "liblttctf/thread.h"
+#include "liblttctf/process/journal.h"
+#include "liblttctf/process/process.h"
+#include "liblttctf/shared/rules.h"
+#include "liblttctf/process/thread.h"
 #include "preload/pack.h"
 #include "preload/path.h"
 #include "preload/peek.h"

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "liblttctf/sys.h"
+#include "liblttctf/shared/sys.h"
 
 #define SEPARATORS ": "
 #define OWN_PREFIX "liblttctf-"

@@ -3,9 +3,9 @@
 #include <dlfcn.h>
 #include <sys/auxv.h>
 
-#include "liblttctf/journal.h"
-#include "liblttctf/process.h"
-#include "liblttctf/sys.h"
+#include "liblttctf/process/journal.h"
+#include "liblttctf/process/process.h"
+#include "liblttctf/shared/sys.h"
 #include "preload/path.h"
 #include "preload/segments.h"
 #include "preload/wrap.h"

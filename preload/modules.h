@@ -7,7 +7,7 @@
 
 #include <link.h>
 
-#include "liblttctf/layout.h"
+#include "liblttctf/shared/layout.h"
 
 /* Rises whenever code goes away, and with it whatever is remembered about addresses. */
 extern _Atomic uint64_t modules_unloaded __attribute__((visibility("hidden")));

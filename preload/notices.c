@@ -1,8 +1,8 @@
 #include "preload/notices.h"
 
-#include "liblttctf/journal.h"
-#include "liblttctf/process.h"
-#include "liblttctf/rules.h"
+#include "liblttctf/process/journal.h"
+#include "liblttctf/process/process.h"
+#include "liblttctf/shared/rules.h"
 #include "preload/dynamic.h"
 #include "preload/operators.h"
 #include "preload/wrap.h"

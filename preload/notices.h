@@ -2,7 +2,7 @@
 #ifndef LTTCTF_PRELOAD_NOTICES_H
 #define LTTCTF_PRELOAD_NOTICES_H
 
-#include "liblttctf/layout.h"
+#include "liblttctf/shared/layout.h"
 
 /* `text` follows the program's name in a sentence. Both need the process lock. */
 void notice_add(const struct lttctf_owner *process, const char *text);

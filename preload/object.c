@@ -3,7 +3,7 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
-#include "liblttctf/sys.h"
+#include "liblttctf/shared/sys.h"
 #include "preload/dynamic.h"
 
 #define MOST_OPEN_PAGES 32

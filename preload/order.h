@@ -8,8 +8,8 @@
 
 #include <sys/single_threaded.h>
 
-#include "liblttctf/clock.h"
-#include "liblttctf/emit.h"
+#include "liblttctf/shared/clock.h"
+#include "liblttctf/emit/emit.h"
 
 static inline void order_next_stamp(void)
 {

@@ -5,9 +5,9 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-#include "liblttctf/settings.h"
-#include "liblttctf/sys.h"
-#include "liblttctf/text.h"
+#include "liblttctf/process/settings.h"
+#include "liblttctf/shared/sys.h"
+#include "liblttctf/shared/string-builder.h"
 
 #define DEFAULT_SEARCH_PATH "/bin:/usr/bin"
 

@@ -4,8 +4,8 @@
 #include <linux/futex.h>
 #include <string.h>
 
-#include "liblttctf/clock.h"
-#include "liblttctf/sys.h"
+#include "liblttctf/shared/clock.h"
+#include "liblttctf/shared/sys.h"
 
 /* No architecture has smaller pages. */
 #define PAGE ((uintptr_t)4096)

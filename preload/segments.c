@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 
-#include "liblttctf/sys.h"
+#include "liblttctf/shared/sys.h"
 #include "preload/peek.h"
 
 static bool try_headers(const struct link_map *object, struct segments *segments, uintptr_t headers,

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "liblttctf/process.h"
-#include "liblttctf/sys.h"
+#include "liblttctf/process/process.h"
+#include "liblttctf/shared/sys.h"
 #include "preload/follow.h"
 #include "preload/notices.h"
 #include "preload/wrap.h"

@@ -5,8 +5,8 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "liblttctf/sys.h"
-#include "liblttctf/thread.h"
+#include "liblttctf/shared/sys.h"
+#include "liblttctf/process/thread.h"
 #include "preload/follow.h"
 #include "preload/wrap.h"
 

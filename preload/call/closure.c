@@ -7,7 +7,7 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
-#include "liblttctf/sys.h"
+#include "liblttctf/shared/sys.h"
 #include "preload/call/libraries.h"
 #include "preload/call/span.h"
 

@@ -5,10 +5,10 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-#include "liblttctf/descriptor.h"
-#include "liblttctf/rundir.h"
-#include "liblttctf/settings.h"
-#include "liblttctf/sys.h"
+#include "liblttctf/shared/descriptor.h"
+#include "liblttctf/shared/rundir.h"
+#include "liblttctf/process/settings.h"
+#include "liblttctf/shared/sys.h"
 
 struct call_function *call_functions;
 size_t call_function_count;

@@ -9,7 +9,7 @@
 
 #include <lttctf/abi.h>
 
-#include "liblttctf/call-table.h"
+#include "liblttctf/shared/call-table.h"
 
 /* A prototype's parameters, and the integer registers that they leave unused. */
 #define CALL_REGISTERS 8

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unwind.h>
 
-#include "liblttctf/sys.h"
+#include "liblttctf/shared/sys.h"
 #include "preload/call/function.h"
 #include "preload/dynamic.h"
 #include "preload/event.h"

@@ -3,7 +3,7 @@ noinst_LTLIBRARIES += preload/call/libcall.la
 liblttctf_preload_la_LIBADD += preload/call/libcall.la
 
 preload_call_libcall_la_SOURCES = \
-	liblttctf/call-table.h \
+	liblttctf/shared/call-table.h \
 	preload/call/bind.c preload/call/bind.h \
 	preload/call/closure.c preload/call/closure.h \
 	preload/call/dladdr.c \

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "liblttctf/descriptor.h"
-#include "liblttctf/emit.h"
-#include "liblttctf/sys.h"
+#include "liblttctf/shared/descriptor.h"
+#include "liblttctf/emit/emit.h"
+#include "liblttctf/shared/sys.h"
 #include "preload/call/closure.h"
 #include "preload/call/libraries.h"
 #include "preload/order.h"

@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "liblttctf/settings.h"
+#include "liblttctf/process/settings.h"
 #include "preload/call/bind.h"
 #include "preload/call/function.h"
 #include "preload/call/libraries.h"

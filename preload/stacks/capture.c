@@ -1,8 +1,8 @@
 #include "preload/stacks/capture.h"
 
-#include "liblttctf/journal.h"
-#include "liblttctf/process.h"
-#include "liblttctf/sys.h"
+#include "liblttctf/process/journal.h"
+#include "liblttctf/process/process.h"
+#include "liblttctf/shared/sys.h"
 #include "preload/event.h"
 #include "preload/modules.h"
 #include "preload/stacks/rule-cache.h"

@@ -2,7 +2,7 @@
 
 #include <ucontext.h>
 
-#include "liblttctf/thread.h"
+#include "liblttctf/process/thread.h"
 #include "preload/modules.h"
 #include "preload/peek.h"
 #include "preload/stacks/rule-cache.h"

@@ -2,7 +2,7 @@
 #ifndef LTTCTF_TESTS_CALL_DESCRIBE_H
 #define LTTCTF_TESTS_CALL_DESCRIBE_H
 
-#include "liblttctf/descriptor.h"
+#include "liblttctf/shared/descriptor.h"
 #include "tools/common/alloc.h"
 #include "tools/ctl/call/prototype.h"
 

@@ -1,5 +1,5 @@
 /*
- * A Spin model of one thread's rings: liblttctf/ring.c and nesting.c write, and ring-reader.c,
+ * A Spin model of one thread's rings: liblttctf/buffer/ring.c and nesting.c write, and ring-reader.c,
  * drain.c, checkpoint.c and undo.c in tools/sessiond read. Inlines have the names of the functions
  * that they stand for, and each access to shared memory is a step of its own.
  *

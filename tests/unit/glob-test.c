@@ -1,7 +1,7 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 
-#include "liblttctf/glob.h"
+#include "liblttctf/shared/glob.h"
 #include "tests/unit/unit.h"
 
 /* Without a terminator, so that valgrind sees any read past the end. */

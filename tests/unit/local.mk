@@ -20,6 +20,6 @@ tests_unit_settings_test_LDADD = $(UNIT_LIBS)
 
 # The writer alone: the whole runtime would make a buffer file when it is loaded.
 tests_unit_ring_test_SOURCES = tests/unit/ring-test.c tests/unit/ring-rig.c tests/unit/ring-rig.h \
-	liblttctf/ring.c
+	liblttctf/buffer/ring.c
 tests_unit_ring_test_CFLAGS = $(AM_CFLAGS)
 tests_unit_ring_test_LDADD = $(UNIT_LIBS)

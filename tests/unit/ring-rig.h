@@ -2,7 +2,7 @@
 #ifndef TESTS_UNIT_RING_RIG_H
 #define TESTS_UNIT_RING_RIG_H
 
-#include "liblttctf/ring.h"
+#include "liblttctf/buffer/ring.h"
 #include "tools/sessiond/ring-reader.h"
 
 struct rig {

@@ -1,7 +1,7 @@
 /* A session is made anew from its description at each change, and when it is resumed. */
 #include <stdlib.h>
 
-#include "liblttctf/glob.h"
+#include "liblttctf/shared/glob.h"
 #include "tests/unit/unit.h"
 #include "tools/protocol/session-options.h"
 

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "liblttctf/layout.h"
+#include "liblttctf/shared/layout.h"
 
 #define MAX_PATTERN_LENGTH 1024
 

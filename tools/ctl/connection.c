@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "liblttctf/clock.h"
+#include "liblttctf/shared/clock.h"
 #include "tools/common/message.h"
 #include "tools/ctl/arguments.h"
 #include "tools/ctl/daemon-spawn.h"

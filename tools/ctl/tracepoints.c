@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "liblttctf/layout.h"
-#include "liblttctf/sys.h"
+#include "liblttctf/shared/layout.h"
+#include "liblttctf/shared/sys.h"
 
 #define EVENTS_SECTION "lttctf_events"
 #define SOURCES_SECTION ".lttctf_sources"

@@ -2,7 +2,7 @@
 #ifndef LTTCTF_CTL_TRACEPOINTS_H
 #define LTTCTF_CTL_TRACEPOINTS_H
 
-#include "liblttctf/descriptor.h"
+#include "liblttctf/shared/descriptor.h"
 #include "tools/common/arena.h"
 #include "tools/common/buffer.h"
 

@@ -1,6 +1,6 @@
 #include "tools/filter/compile.h"
 
-#include "liblttctf/filter-code.h"
+#include "liblttctf/shared/filter-code.h"
 #include "tools/filter/filter.h"
 
 static void add_step(struct buffer *code, const struct filter_node *node)

@@ -1,4 +1,4 @@
-/* Turns a filter into the code that traced programs run (liblttctf/filter-code.h). */
+/* Turns a filter into the code that traced programs run (liblttctf/shared/filter-code.h). */
 #ifndef LTTCTF_FILTER_COMPILE_H
 #define LTTCTF_FILTER_COMPILE_H
 

@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "liblttctf/filter-code.h"
+#include "liblttctf/shared/filter-code.h"
 
 #define FILTER_MAX_LENGTH 4096
 #define FILTER_MAX_NESTING 32

@@ -1,6 +1,6 @@
 #include "tools/filter/match.h"
 
-#include "liblttctf/filter-operand.h"
+#include "liblttctf/shared/filter-operand.h"
 #include "tools/common/nearest.h"
 
 /* Each level of nesting can leave one operand waiting for each level of precedence. */

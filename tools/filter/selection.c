@@ -1,6 +1,6 @@
 #include "tools/filter/selection.h"
 
-#include "liblttctf/glob.h"
+#include "liblttctf/shared/glob.h"
 #include "tools/common/message.h"
 #include "tools/common/nearest.h"
 

@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "liblttctf/glob.h"
+#include "liblttctf/shared/glob.h"
 #include "tools/text/format.h"
 
 /* It applies when the bits of the mask have its value. */

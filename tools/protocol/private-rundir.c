@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "liblttctf/rundir.h"
+#include "liblttctf/shared/rundir.h"
 #include "tools/common/listing.h"
 
 #define HOLDER_PREFIX "lttctf-record-"

@@ -5,7 +5,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-#include "liblttctf/clock.h"
+#include "liblttctf/shared/clock.h"
 #include "tools/common/nearest.h"
 #include "tools/common/units.h"
 

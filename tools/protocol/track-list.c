@@ -1,6 +1,6 @@
 #include "tools/protocol/track-list.h"
 
-#include "liblttctf/glob.h"
+#include "liblttctf/shared/glob.h"
 #include "tools/common/pattern.h"
 #include "tools/common/units.h"
 

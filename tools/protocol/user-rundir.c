@@ -5,8 +5,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "liblttctf/layout.h"
-#include "liblttctf/rundir.h"
+#include "liblttctf/shared/layout.h"
+#include "liblttctf/shared/rundir.h"
 #include "tools/common/io.h"
 #include "tools/common/listing.h"
 #include "tools/common/message.h"

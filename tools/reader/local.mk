@@ -3,7 +3,7 @@ lib_LTLIBRARIES += liblttctf-reader.la
 pkginclude_HEADERS += include/lttctf/reader.h
 
 liblttctf_reader_la_SOURCES = \
-	liblttctf/glob.c \
+	liblttctf/shared/glob.c \
 	tools/common/alloc.c \
 	tools/common/io.c \
 	tools/common/message.c \

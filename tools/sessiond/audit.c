@@ -1,9 +1,9 @@
 #include "tools/sessiond/audit.h"
 
-#include "liblttctf/descriptor.h"
-#include "liblttctf/filter-code.h"
-#include "liblttctf/rules.h"
-#include "liblttctf/sys.h"
+#include "liblttctf/shared/descriptor.h"
+#include "liblttctf/shared/filter-code.h"
+#include "liblttctf/shared/rules.h"
+#include "liblttctf/shared/sys.h"
 #include "tools/filter/filter.h"
 #include "tools/sessiond/rule-code.h"
 

@@ -9,7 +9,7 @@
 
 #include <lttctf/abi.h>
 
-#include "liblttctf/layout.h"
+#include "liblttctf/shared/layout.h"
 #include "tools/sessiond/fault-guard.h"
 
 struct buffer_file {

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "liblttctf/clock.h"
+#include "liblttctf/shared/clock.h"
 
 struct clock_reading {
 	uint64_t ticks; /* at the middle of the reading */

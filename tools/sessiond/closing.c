@@ -1,6 +1,6 @@
 #include "tools/sessiond/closing.h"
 
-#include "liblttctf/rundir.h"
+#include "liblttctf/shared/rundir.h"
 #include "tools/protocol/last-word.h"
 #include "tools/sessiond/flight.h"
 #include "tools/sessiond/lifecycle.h"

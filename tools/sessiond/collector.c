@@ -5,7 +5,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "liblttctf/doorbell.h"
+#include "liblttctf/shared/doorbell.h"
 #include "tools/sessiond/chunks.h"
 #include "tools/sessiond/control-file.h"
 #include "tools/sessiond/flight.h"

@@ -7,8 +7,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "liblttctf/rundir.h"
-#include "liblttctf/sys.h"
+#include "liblttctf/shared/rundir.h"
+#include "liblttctf/shared/sys.h"
 #include "tools/sessiond/rule-code.h"
 
 struct lttctf_control *control_file_open(int rundir)

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "liblttctf/sys.h"
+#include "liblttctf/shared/sys.h"
 #include "tools/ctf/bits.h"
 
 struct walk {

@@ -2,7 +2,7 @@
 #ifndef LTTCTF_SESSIOND_ENCODE_FIELDS_H
 #define LTTCTF_SESSIOND_ENCODE_FIELDS_H
 
-#include "liblttctf/layout.h"
+#include "liblttctf/shared/layout.h"
 #include "tools/sessiond/event-class.h"
 
 /* Whether each bit-field's value is within its width. The record must have all its slots. */

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "liblttctf/descriptor.h"
+#include "liblttctf/shared/descriptor.h"
 
 /* A bit-field whose value does not fit goes to a second class, which has whole integers for all. */
 enum bit_fields { BIT_FIELDS_PACKED, BIT_FIELDS_WHOLE };

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "liblttctf/descriptor.h"
+#include "liblttctf/shared/descriptor.h"
 #include "tools/common/arena.h"
 #include "tools/sessiond/buffer-file.h"
 

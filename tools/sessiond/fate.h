@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "liblttctf/layout.h"
+#include "liblttctf/shared/layout.h"
 
 struct fate {
 	int32_t pid;

@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "liblttctf/sys.h"
+#include "liblttctf/shared/sys.h"
 
 static _Thread_local struct guarded_mapping *volatile watched;
 static uintptr_t page_size;

@@ -2,7 +2,7 @@
 #ifndef LTTCTF_SESSIOND_FIELD_NAMES_H
 #define LTTCTF_SESSIOND_FIELD_NAMES_H
 
-#include "liblttctf/descriptor.h"
+#include "liblttctf/shared/descriptor.h"
 #include "tools/common/arena.h"
 
 struct field_names {

@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <sys/ioctl.h>
 
-#include "liblttctf/clock.h"
+#include "liblttctf/shared/clock.h"
 
 /* Snapshots and ended processes do not wait for room, so they may fill the outbox this much more.
  */

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "liblttctf/clock.h"
+#include "liblttctf/shared/clock.h"
 
 struct parcel {
 	struct parcel *next;

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "liblttctf/sys.h"
+#include "liblttctf/shared/sys.h"
 #include "tools/common/message.h"
 
 void process_init(struct process *process, int rundir, const char *name)

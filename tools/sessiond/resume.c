@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "liblttctf/rules.h"
+#include "liblttctf/shared/rules.h"
 #include "tools/protocol/last-word.h"
 #include "tools/sessiond/chunks.h"
 #include "tools/sessiond/lifecycle.h"

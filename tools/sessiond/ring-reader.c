@@ -4,7 +4,7 @@
 #include <linux/futex.h>
 #include <string.h>
 
-#include "liblttctf/sys.h"
+#include "liblttctf/shared/sys.h"
 
 /* No ring gets this far, and sums of smaller positions do not overflow. */
 #define FURTHEST_POSITION (UINT64_C(1) << 62)

@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "liblttctf/sys.h"
+#include "liblttctf/shared/sys.h"
 #include "tools/ctf/codec.h"
 
 #define FEWEST_SUB_BUFFERS 4

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "liblttctf/layout.h"
+#include "liblttctf/shared/layout.h"
 #include "tools/common/pairs.h"
 
 /* Causes that only the daemon knows of, beside those of enum lttctf_loss_cause. */

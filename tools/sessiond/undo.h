@@ -9,7 +9,7 @@
 
 #include <limits.h>
 
-#include "liblttctf/rundir.h"
+#include "liblttctf/shared/rundir.h"
 #include "tools/sessiond/buffer-file.h"
 #include "tools/sessiond/tally.h"
 

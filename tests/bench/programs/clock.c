@@ -1,5 +1,5 @@
 /* Reads the cycle counter: the least that a stamped event can cost. */
-#include "liblttctf/clock.h"
+#include "liblttctf/shared/clock.h"
 #include "tests/bench/programs/timing.h"
 
 static void read_clock(uint64_t first, uint64_t count)

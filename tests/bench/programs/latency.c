@@ -13,7 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "liblttctf/clock.h"
+#include "liblttctf/shared/clock.h"
 
 #define MOST_CYCLES 100000
 

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "liblttctf/clock.h"
+#include "liblttctf/shared/clock.h"
 
 enum { MAX_THREADS = 1024 };
 

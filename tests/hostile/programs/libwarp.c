@@ -17,7 +17,7 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-#include "liblttctf/clock.h"
+#include "liblttctf/shared/clock.h"
 #include "warp.h"
 
 static const struct warp *warp;

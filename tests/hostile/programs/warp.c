@@ -12,7 +12,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "liblttctf/clock.h"
+#include "liblttctf/shared/clock.h"
 
 static void change(struct warp_state *state, char *argument)
 {

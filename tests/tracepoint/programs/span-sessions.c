@@ -10,7 +10,7 @@
 
 #include <lttctf/tracepoint.h>
 
-#include "liblttctf/thread.h"
+#include "liblttctf/process/thread.h"
 
 struct session {
 	uint64_t id;

@@ -1,6 +1,6 @@
 #include "tools/ctl/call/report.h"
 
-#include "liblttctf/call-table.h"
+#include "liblttctf/shared/call-table.h"
 #include "tools/common/alloc.h"
 #include "tools/common/message.h"
 

@@ -6,9 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "liblttctf/call-table.h"
-#include "liblttctf/layout.h"
-#include "liblttctf/sys.h"
+#include "liblttctf/shared/call-table.h"
+#include "liblttctf/shared/layout.h"
+#include "liblttctf/shared/sys.h"
 #include "tools/common/io.h"
 #include "tools/common/message.h"
 

@@ -2,7 +2,7 @@
 #ifndef LTTCTF_CTL_SESSION_CENSUS_H
 #define LTTCTF_CTL_SESSION_CENSUS_H
 
-#include "liblttctf/layout.h"
+#include "liblttctf/shared/layout.h"
 #include "tools/common/nearest.h"
 #include "tools/common/pairs.h"
 

@@ -1,0 +1,197 @@
+/* Builds sites and descriptors at run time. */
+#include <errno.h>
+#include <string.h>
+
+#include "liblttctf/api/dynamic-event.h"
+#include "liblttctf/shared/layout.h"
+#include "liblttctf/buffer/pool.h"
+#include "liblttctf/shared/sys.h"
+
+#define DIGITS "0123456789"
+#define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_"
+
+struct event_spec {
+	const char *name;
+	const char *suffix;
+	int level;
+	enum lttctf_role role;
+	const struct lttctf_field_spec *fields;
+	size_t count;
+};
+
+/* With no `start`, it only measures. */
+struct output {
+	char *start;
+	size_t size;
+};
+
+static void put(struct output *output, const void *data, size_t size)
+{
+	if (output->start)
+		memcpy(output->start + output->size, data, size);
+	output->size += size;
+}
+
+static void put_row(struct output *output, uint64_t low, uint64_t high, const char *text)
+{
+	put(output, &low, sizeof(low));
+	put(output, &high, sizeof(high));
+	put(output, text, strlen(text) + 1);
+}
+
+static void put_field(struct output *output, const struct lttctf_field_spec *field)
+{
+	uint8_t type = field->type;
+
+	put(output, &type, sizeof(type));
+	put(output, field->name, strlen(field->name) + 1);
+	if (lttctf_type_has_rows(type))
+		put_row(output, type == LTTCTF_TYPE_TEXT ? LTTCTF_TYPE_UINT8 : field->element,
+			field->count, "");
+	for (size_t i = 0; type == LTTCTF_TYPE_ENUM && i < field->count; i++)
+		put_row(output, field->labels[i].low, field->labels[i].high, field->labels[i].name);
+}
+
+/* Returns its size. */
+static size_t write_descriptor(char *start, const struct event_spec *event)
+{
+	struct output output = { start, sizeof(struct lttctf_descriptor) };
+
+	put(&output, event->name, strlen(event->name));
+	put(&output, event->suffix, strlen(event->suffix) + 1);
+	for (size_t i = 0; i < event->count; i++)
+		put_field(&output, &event->fields[i]);
+	if (start)
+		*(struct lttctf_descriptor *)start = (struct lttctf_descriptor){
+			.size = output.size,
+			.version = LTTCTF_DESCRIPTOR_VERSION,
+			.level = event->level,
+			.role = event->role,
+			.field_count = event->count,
+		};
+	return output.size;
+}
+
+static void make_site(struct lttctf_site *site, char *descriptor, const struct event_spec *event)
+{
+	write_descriptor(descriptor, event);
+	site->generation_offset = offsetof(struct lttctf_site, unbound);
+	site->unbound = UINT64_MAX;
+	site->descriptor_offset = descriptor - (char *)site;
+}
+
+/* Nothing in it may mean something in a pattern. */
+static bool is_event_name(const char *name)
+{
+	static const char allowed[] = LETTERS DIGITS ".-";
+	size_t provider = name ? strspn(name, allowed) : 0;
+	size_t rest = provider && name[provider] == ':' ? strspn(name + provider + 1, allowed) : 0;
+
+	return rest && !name[provider + 1 + rest];
+}
+
+/* What the parser of descriptors does not see, or lets pass. */
+static bool is_sound_field(const struct lttctf_field_spec *field)
+{
+	bool is_enum = field->type == LTTCTF_TYPE_ENUM;
+
+	if (!field->name || field->name[strspn(field->name, LETTERS DIGITS)] ||
+	    field->type > UINT8_MAX || field->type == LTTCTF_TYPE_POINTER_LIST ||
+	    field->type == LTTCTF_TYPE_STRING_LIST || is_enum != (field->labels != NULL))
+		return false;
+	for (size_t i = 0; is_enum && i < field->count; i++) {
+		if (!field->labels[i].name)
+			return false;
+	}
+	return (lttctf_type_has_rows(field->type) && field->type != LTTCTF_TYPE_TEXT) ||
+	       (!field->element && !field->count);
+}
+
+static int check_spec(const struct event_spec *event)
+{
+	if (!is_event_name(event->name) || event->level < LTTCTF_LEVEL_EMERG ||
+	    event->level > LTTCTF_LEVEL_DEBUG || (event->count && !event->fields))
+		return -EINVAL;
+	if (event->count > LTTCTF_MAX_FIELDS)
+		return -E2BIG;
+	for (size_t i = 0; i < event->count; i++) {
+		if (!is_sound_field(&event->fields[i]))
+			return -EINVAL;
+	}
+	return write_descriptor(NULL, event) > LTTCTF_MAX_DESCRIPTOR_SIZE ? -E2BIG : 0;
+}
+
+static bool repeats_a_name(const struct lttctf_field *fields, size_t first, size_t end)
+{
+	for (size_t i = first; i < end; i = fields[i].next) {
+		for (size_t other = first; other < i; other = fields[other].next) {
+			if (strcmp(fields[i].name, fields[other].name) == 0)
+				return true;
+		}
+		if (repeats_a_name(fields, i + 1, fields[i].next))
+			return true;
+	}
+	return false;
+}
+
+static int declare(struct lttctf_tracepoint **result, const struct event_spec *event)
+{
+	struct event_spec end = {
+		event->name, "_end", event->level, LTTCTF_ROLE_SPAN_END, NULL, 0
+	};
+	struct lttctf_tracepoint *tracepoint;
+	struct lttctf_event_layout layout;
+	size_t first_size;
+	size_t size;
+	char *descriptor;
+	int error = check_spec(event);
+
+	*result = NULL;
+	if (error)
+		return error;
+	first_size = lttctf_round_up(write_descriptor(NULL, event), LTTCTF_DESCRIPTOR_ALIGNMENT);
+	size = sizeof(*tracepoint) + event->count * sizeof(struct lttctf_field) + first_size +
+	       write_descriptor(NULL, &end);
+	tracepoint = lttctf_pool_take(size);
+	if (!tracepoint)
+		return -ENOMEM;
+	descriptor = (char *)&tracepoint->fields[event->count];
+	tracepoint->size = size;
+	tracepoint->is_span = event->role == LTTCTF_ROLE_SPAN_BEGIN;
+	make_site(&tracepoint->site, descriptor, event);
+	make_site(&tracepoint->end, descriptor + first_size, &end);
+
+	if (!lttctf_descriptor_parse((const void *)descriptor, first_size, &layout))
+		error = -EINVAL;
+	else if (repeats_a_name(layout.fields, 0, event->count))
+		error = -EEXIST;
+	if (error) {
+		lttctf_undeclare(tracepoint);
+		return error;
+	}
+	tracepoint->field_count = layout.field_count;
+	tracepoint->slot_count = layout.slot_count;
+	memcpy(tracepoint->fields, layout.fields, event->count * sizeof(struct lttctf_field));
+	*result = tracepoint;
+	return 0;
+}
+
+int lttctf_declare(struct lttctf_tracepoint **tracepoint, const char *name, int level,
+		   const struct lttctf_field_spec *fields, size_t count)
+{
+	return declare(tracepoint,
+		       &(struct event_spec){ name, "", level, LTTCTF_ROLE_POINT, fields, count });
+}
+
+int lttctf_declare_span(struct lttctf_tracepoint **tracepoint, const char *name, int level,
+			const struct lttctf_field_spec *fields, size_t count)
+{
+	return declare(tracepoint, &(struct event_spec){ name, "_begin", level,
+							 LTTCTF_ROLE_SPAN_BEGIN, fields, count });
+}
+
+void lttctf_undeclare(struct lttctf_tracepoint *tracepoint)
+{
+	if (tracepoint)
+		lttctf_pool_return(tracepoint, tracepoint->size);
+}

@@ -1,0 +1,30 @@
+/* lttctf_snapshot(). */
+#include <lttctf/lttctf.h>
+
+#include "liblttctf/shared/doorbell.h"
+#include "liblttctf/process/primary-runtime.h"
+#include "liblttctf/process/process.h"
+#include "liblttctf/emit/site.h"
+
+int lttctf_snapshot(void)
+{
+	const struct lttctf_host *host = lttctf_other_host();
+	struct lttctf_session_settings settings;
+	struct lttctf_control *control;
+	uint32_t tracking;
+	uint32_t asked = 0;
+
+	if (host)
+		return host->snapshot();
+	control = lttctf_process_start() ? lttctf_process.control : NULL;
+	if (!control)
+		return 0;
+	tracking = lttctf_rules_tracking(control, lttctf_process_subject());
+	for (unsigned int session = 0; session < LTTCTF_MAX_SESSIONS; session++) {
+		lttctf_rules_get_session(control, session, &settings);
+		if (settings.id && settings.is_flight)
+			asked |= tracking & 1U << session;
+	}
+	lttctf_doorbell_ask(&control->doorbell, control->doorbell.snapshot_calls, asked);
+	return __builtin_popcount(asked);
+}

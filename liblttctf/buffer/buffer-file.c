@@ -1,0 +1,253 @@
+#include "liblttctf/buffer/buffer-file.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+
+#include "liblttctf/shared/sys.h"
+#include "liblttctf/shared/string-builder.h"
+
+/* The file is sparse, and cannot grow once its descriptor is closed. */
+#define FULL_FILE_SIZE ((uint64_t)256 << 30)
+#define FULL_DESCRIPTORS_SIZE ((uint64_t)16 << 20)
+#define FULL_JOURNAL_SIZE ((uint64_t)1 << 30)
+#define FULL_RING_TABLE_SIZE (LTTCTF_MAX_RINGS * sizeof(struct lttctf_ring))
+
+#define ANCHOR_SIZE sizeof(struct lttctf_buffer_header)
+
+/* Under `ulimit -f` a table shrinks to a small share of the file. */
+static struct lttctf_extent take_extent(uint64_t *offset, uint64_t full_size, uint64_t file_size)
+{
+	uint64_t share = lttctf_round_up(file_size / 64 + 1, LTTCTF_WINDOW);
+	struct lttctf_extent extent = { *offset, share < full_size ? share : full_size };
+
+	*offset += extent.size;
+	return extent;
+}
+
+/* Returns the file's size, or 0 if the limit on file sizes leaves no room. */
+static uint64_t plan_extents(struct lttctf_file *file)
+{
+	uint64_t limit = lttctf_file_size_limit();
+	uint64_t size = limit < FULL_FILE_SIZE ? limit : FULL_FILE_SIZE;
+	uint64_t offset = LTTCTF_WINDOW;
+
+	file->ring_table = take_extent(&offset, FULL_RING_TABLE_SIZE, size);
+	file->descriptors = take_extent(&offset, FULL_DESCRIPTORS_SIZE, size);
+	file->journal = take_extent(&offset, FULL_JOURNAL_SIZE, size);
+	file->data = (struct lttctf_extent){ offset, size - offset };
+	return size > offset ? size : 0;
+}
+
+bool lttctf_file_create(struct lttctf_file *file, int rundir, const char *rundir_path,
+			const struct lttctf_buffer_header *identity)
+{
+	struct lttctf_buffer_header header = *identity;
+	uint64_t size;
+	int fd;
+
+	memset(file, 0, sizeof(*file));
+	file->rundir_path = rundir_path;
+	size = plan_extents(file);
+	fd = size ? lttctf_rundir_make_draft(rundir, file->name) : -1;
+	if (fd < 0)
+		return false;
+
+	header.magic = LTTCTF_BUFFER_MAGIC;
+	header.version = LTTCTF_LAYOUT_VERSION;
+	header.ring_table = file->ring_table;
+	header.descriptors = file->descriptors;
+	header.journal = file->journal;
+	header.data = file->data;
+	if (lttctf_sys(SYS_flock, fd, LOCK_SH | LOCK_NB) == 0 &&
+	    lttctf_sys(SYS_ftruncate, fd, size) == 0 &&
+	    lttctf_sys(SYS_pwrite64, fd, &header, sizeof(header), 0) == sizeof(header))
+		file->anchor = lttctf_map_shared(fd, 0, ANCHOR_SIZE, PROT_READ | PROT_WRITE);
+	lttctf_sys(SYS_close, fd);
+	if (!file->anchor)
+		lttctf_file_abandon(file, rundir);
+	return file->anchor != NULL;
+}
+
+bool lttctf_file_publish(struct lttctf_file *file, int rundir)
+{
+	char name[LTTCTF_FILE_NAME_SIZE];
+	struct lttctf_text text = lttctf_text_in(name, sizeof(name));
+
+	lttctf_text_add(&text, LTTCTF_BUFFER_PREFIX);
+	lttctf_text_add(&text, file->name + strlen(LTTCTF_DRAFT_PREFIX));
+	if (lttctf_sys(SYS_renameat2, rundir, file->name, rundir, name, 0) < 0)
+		return false;
+	memcpy(file->name, name, sizeof(name));
+	return true;
+}
+
+void lttctf_file_abandon(struct lttctf_file *file, int rundir)
+{
+	lttctf_sys(SYS_unlinkat, rundir, file->name, 0);
+	lttctf_file_close(file, false);
+}
+
+/* Takes over `page`. It is unlocked before it grows, or mlockall() would back all of it. */
+static void *grow(void *page, size_t size)
+{
+	long address;
+
+	lttctf_sys(SYS_munlock, page, ANCHOR_SIZE);
+	lttctf_sys(SYS_madvise, page, ANCHOR_SIZE, MADV_DONTDUMP);
+	address = lttctf_sys(SYS_mremap, page, ANCHOR_SIZE, size, MREMAP_MAYMOVE);
+	if (address >= 0)
+		return (void *)address;
+	lttctf_sys(SYS_munmap, page, ANCHOR_SIZE);
+	return NULL;
+}
+
+/* Needs no path and no descriptor, so it works after chroot() and setuid(). */
+static void *copy_anchor(const struct lttctf_file *file, uint64_t offset)
+{
+	uint64_t page_size = getauxval(AT_PAGESZ);
+	long page = lttctf_sys(SYS_mremap, file->anchor, 0, page_size, MREMAP_MAYMOVE);
+
+	if (page < 0)
+		return NULL;
+	if (lttctf_sys(SYS_remap_file_pages, page, page_size, 0, offset / page_size,
+		       MAP_NONBLOCK) == 0)
+		return (void *)page;
+	lttctf_sys(SYS_munmap, page, page_size);
+	return NULL;
+}
+
+/* For valgrind and other emulators, which refuse to copy a mapping. */
+static void *map_by_path(const struct lttctf_file *file, uint64_t offset, size_t size)
+{
+	int rundir = lttctf_rundir_open(file->rundir_path);
+	void *mapping = NULL;
+	int fd;
+
+	if (rundir < 0)
+		return NULL;
+	fd = (int)lttctf_sys(SYS_openat, rundir, file->name, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
+	lttctf_sys(SYS_close, rundir);
+	if (fd < 0)
+		return NULL;
+	if (lttctf_sys(SYS_flock, fd, LOCK_SH | LOCK_NB) == 0)
+		mapping = lttctf_map_shared(fd, offset, size, PROT_READ | PROT_WRITE);
+	lttctf_sys(SYS_close, fd);
+	return mapping;
+}
+
+void *lttctf_file_map(const struct lttctf_file *file, uint64_t offset, size_t size)
+{
+	void *page = copy_anchor(file, offset);
+
+	return page ? grow(page, size) : map_by_path(file, offset, size);
+}
+
+static struct lttctf_ring *back_ring_entry(struct lttctf_file *file, uint32_t index)
+{
+	size_t window = index / LTTCTF_RINGS_PER_WINDOW;
+	struct lttctf_ring *ring;
+
+	if (index >= file->ring_table.size / sizeof(*ring))
+		return NULL;
+	if (!file->ring_windows[window]) {
+		file->ring_windows[window] = lttctf_file_map(
+			file, file->ring_table.offset + window * LTTCTF_WINDOW, LTTCTF_WINDOW);
+		if (!file->ring_windows[window])
+			return NULL;
+	}
+	ring = file->ring_windows[window] + index % LTTCTF_RINGS_PER_WINDOW;
+	return lttctf_populate(ring, sizeof(*ring)) ? ring : NULL;
+}
+
+static struct lttctf_ring *claim_ring_entry(struct lttctf_file *file)
+{
+	uint32_t index = file->anchor->ring_count;
+	struct lttctf_ring *ring;
+
+	/* Backed before it is counted. Pairs with the load in buffer_file_ring_count(). */
+	do {
+		ring = back_ring_entry(file, index);
+	} while (ring &&
+		 !atomic_compare_exchange_strong(&file->anchor->ring_count, &index, index + 1));
+	return ring;
+}
+
+/* Space is claimed only once it is mapped, so that failed attempts use none up. */
+static void *claim_data(struct lttctf_file *file, uint64_t size, uint64_t *offset)
+{
+	uint64_t stride = lttctf_round_up(size, LTTCTF_WINDOW);
+	uint64_t used = file->anchor->data_bytes;
+
+	while (used <= file->data.size && size <= file->data.size - used) {
+		void *data;
+
+		*offset = file->data.offset + used;
+		data = lttctf_file_map(file, *offset, size);
+		if (!data ||
+		    atomic_compare_exchange_strong(&file->anchor->data_bytes, &used, used + stride))
+			return data;
+		lttctf_unmap(data, size, false);
+	}
+	return NULL;
+}
+
+struct lttctf_ring *lttctf_file_add_ring(struct lttctf_file *file,
+					 const struct lttctf_session_settings *settings,
+					 void **data)
+{
+	uint64_t size = (uint64_t)settings->sub_buffer_size * settings->sub_buffer_count;
+	struct lttctf_ring *ring;
+	uint64_t offset;
+
+	if (!file->anchor || !back_ring_entry(file, file->anchor->ring_count))
+		return NULL;
+	*data = claim_data(file, size, &offset);
+	if (!*data)
+		return NULL;
+	ring = claim_ring_entry(file);
+	if (!ring) {
+		lttctf_unmap(*data, size, false);
+		return NULL;
+	}
+	ring->data_offset = offset;
+	return ring;
+}
+
+void lttctf_file_name_ring(struct lttctf_ring *ring, const struct lttctf_session_settings *settings,
+			   int32_t pid)
+{
+	const size_t setup_size = offsetof(struct lttctf_ring, committed);
+
+	memset((char *)ring + setup_size, 0, sizeof(*ring) - setup_size);
+	ring->sub_buffer_size = settings->sub_buffer_size;
+	ring->sub_buffer_count = settings->sub_buffer_count;
+	ring->on_full = settings->on_full;
+	ring->clock = settings->clock;
+	ring->notes_cpu = settings->notes_cpu;
+	ring->pid = pid;
+	/* Pairs with the acquire in adopt_ring() in the daemon. */
+	atomic_store_explicit(&ring->session_id, settings->id, memory_order_release);
+}
+
+void lttctf_file_close(struct lttctf_file *file, bool in_use)
+{
+	struct lttctf_buffer_header *anchor = file->anchor;
+
+	file->anchor = NULL;
+	lttctf_unmap(anchor, ANCHOR_SIZE, in_use);
+	lttctf_file_drop_ring_table(file, in_use);
+}
+
+void lttctf_file_drop_ring_table(struct lttctf_file *file, bool in_use)
+{
+	for (size_t i = 0; i < LTTCTF_MAX_RINGS / LTTCTF_RINGS_PER_WINDOW; i++) {
+		struct lttctf_ring *window = file->ring_windows[i];
+
+		/* Forgotten first, so that a child forked meanwhile unmaps nothing twice. */
+		file->ring_windows[i] = NULL;
+		lttctf_unmap(window, LTTCTF_WINDOW, in_use);
+	}
+}

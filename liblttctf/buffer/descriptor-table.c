@@ -1,0 +1,141 @@
+#include "liblttctf/buffer/descriptor-table.h"
+
+#include <string.h>
+
+#include "liblttctf/buffer/window.h"
+#include "liblttctf/shared/sys.h"
+
+#define FIRST_INDEX_CAPACITY 512
+
+static struct lttctf_window window;
+
+/* An open-addressed set of ids. Replaced by one store, so a child forked meanwhile has it whole. */
+static struct index {
+	size_t capacity;
+	size_t count;
+	struct entry {
+		uint32_t hash;
+		uint32_t id;
+	} entries[];
+} * known;
+
+static uint32_t hash_of(const struct lttctf_descriptor *descriptor)
+{
+	const unsigned char *bytes = (const void *)descriptor;
+	uint32_t hash = 2166136261U; /* FNV-1a */
+
+	for (size_t i = 0; i < descriptor->size; i++)
+		hash = (hash ^ bytes[i]) * 16777619U;
+	return hash;
+}
+
+static size_t index_bytes(size_t capacity)
+{
+	return sizeof(struct index) + capacity * sizeof(struct entry);
+}
+
+static void insert(struct index *index, struct entry entry)
+{
+	size_t at = entry.hash % index->capacity;
+
+	while (index->entries[at].id)
+		at = (at + 1) % index->capacity;
+	index->count++;
+	index->entries[at] = entry;
+}
+
+static bool make_index_room(void)
+{
+	struct index *old = known;
+	struct index *larger;
+	size_t capacity = old ? 2 * old->capacity : FIRST_INDEX_CAPACITY;
+
+	if (old && old->count < old->capacity / 2)
+		return true;
+	larger = lttctf_map_private(index_bytes(capacity));
+	if (!larger)
+		return false;
+	larger->capacity = capacity;
+	for (size_t i = 0; old && i < old->capacity; i++) {
+		if (old->entries[i].id)
+			insert(larger, old->entries[i]);
+	}
+	atomic_signal_fence(memory_order_seq_cst);
+	known = larger;
+	if (old)
+		lttctf_unmap(old, index_bytes(old->capacity), false);
+	return true;
+}
+
+static uint32_t find(const struct lttctf_file *file, const struct lttctf_descriptor *descriptor,
+		     uint32_t hash)
+{
+	for (size_t at = hash % known->capacity; known->entries[at].id;
+	     at = (at + 1) % known->capacity) {
+		struct entry entry = known->entries[at];
+		const void *copy;
+
+		if (entry.hash != hash)
+			continue;
+		copy = lttctf_region_at(&window, file, file->descriptors,
+					lttctf_offset_of_id(entry.id), descriptor->size);
+		/* Sizes first: what lies beyond a shorter descriptor may have no memory. */
+		if (copy && memcmp(copy, descriptor, sizeof(*descriptor)) == 0 &&
+		    memcmp(copy, descriptor, descriptor->size) == 0)
+			return entry.id;
+	}
+	return 0;
+}
+
+static uint32_t append(const struct lttctf_file *file, const struct lttctf_descriptor *descriptor)
+{
+	uint64_t size = lttctf_round_up(descriptor->size, LTTCTF_DESCRIPTOR_ALIGNMENT);
+	uint64_t offset;
+	void *copy = lttctf_region_append(&window, file, file->descriptors,
+					  &file->anchor->descriptor_bytes, size, &offset);
+
+	if (!copy)
+		return 0;
+	memcpy(copy, descriptor, descriptor->size);
+	return lttctf_id_at(offset);
+}
+
+uint32_t lttctf_registry_add(const struct lttctf_file *file,
+			     const struct lttctf_descriptor *descriptor)
+{
+	uint32_t hash = hash_of(descriptor);
+	uint32_t id;
+
+	if (!file->anchor || !make_index_room())
+		return 0;
+	id = find(file, descriptor, hash);
+	if (id)
+		return id;
+	id = append(file, descriptor);
+	if (id)
+		insert(known, (struct entry){ hash, id });
+	return id;
+}
+
+bool lttctf_registry_copy(const struct lttctf_file *from, const struct lttctf_file *to)
+{
+	uint64_t size = from->anchor ? from->anchor->descriptor_bytes : 0;
+	bool copied = false;
+	char *source;
+	char *target;
+
+	if (!size)
+		return true;
+	if (size > from->descriptors.size || size > to->descriptors.size)
+		return false;
+	source = lttctf_file_map(from, from->descriptors.offset, size);
+	target = lttctf_file_map(to, to->descriptors.offset, size);
+	if (source && target && lttctf_populate(source, size) && lttctf_populate(target, size)) {
+		memcpy(target, source, size);
+		to->anchor->descriptor_bytes = size;
+		copied = true;
+	}
+	lttctf_unmap(source, size, false);
+	lttctf_unmap(target, size, false);
+	return copied;
+}

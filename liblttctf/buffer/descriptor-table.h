@@ -1,0 +1,20 @@
+/*
+ * Copies descriptors into the buffer file and numbers them, so that the file alone is enough to
+ * read its rings. Equal descriptors get one id, however often their module is loaded. Callers hold
+ * the process lock.
+ */
+#ifndef LTTCTF_REGISTRY_H
+#define LTTCTF_REGISTRY_H
+
+#include <lttctf/abi.h>
+
+#include "liblttctf/buffer/buffer-file.h"
+
+/* Returns the event's id, or 0 when there is no room. */
+uint32_t lttctf_registry_add(const struct lttctf_file *file,
+			     const struct lttctf_descriptor *descriptor);
+
+/* Gives a child's new file the descriptors of the inherited one, under the same ids. */
+bool lttctf_registry_copy(const struct lttctf_file *from, const struct lttctf_file *to);
+
+#endif

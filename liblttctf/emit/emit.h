@@ -1,0 +1,46 @@
+/* Ways to emit that the shim and spans need, beyond lttctf_emit(). */
+#ifndef LTTCTF_EMIT_H
+#define LTTCTF_EMIT_H
+
+#include <stdbool.h>
+
+#include <lttctf/abi.h>
+
+#include "liblttctf/shared/clock.h"
+#include "liblttctf/emit/conditions-check.h"
+
+/* One moment, by each clock that a session may use; 0 where that clock was not read. */
+struct lttctf_moment {
+	uint64_t by_clock[2];
+};
+
+/* Reads the clocks that the site's sessions use. */
+static inline struct lttctf_moment lttctf_moment_for(const struct lttctf_site *site)
+{
+	bool needs_monotonic = lttctf_site_state(site) & LTTCTF_STATE_MONOTONIC;
+
+	return (struct lttctf_moment){ {
+		[LTTCTF_CLOCK_MONOTONIC] = needs_monotonic ? lttctf_monotonic_ns() : 0,
+		[LTTCTF_CLOCK_CYCLES] = lttctf_cycles(),
+	} };
+}
+
+/* Stamps the event with an earlier moment, or with the present if that is NULL. */
+void lttctf_emit_at(struct lttctf_site *site, const uint64_t *slots,
+		    const struct lttctf_moment *moment);
+
+/*
+ * Emits as if the site had this state, and no condition. Returns the sessions that took the event,
+ * which include any that could only count it as lost.
+ */
+uint32_t lttctf_emit_in_state(struct lttctf_site *site, const uint64_t *slots, uint64_t state);
+
+/* The halves of a span. Either may be off, and the opening then stays as { 0 }. */
+void lttctf_emit_opening(struct lttctf_site *site, const uint64_t *slots,
+			 struct lttctf_opening *opening);
+void lttctf_emit_closing(struct lttctf_site *site, const uint64_t *slots,
+			 const struct lttctf_opening *opening);
+
+void lttctf_fire_triggers(uint32_t sessions);
+
+#endif

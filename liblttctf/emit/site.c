@@ -1,0 +1,124 @@
+#include "liblttctf/emit/site.h"
+
+#include "liblttctf/shared/descriptor.h"
+#include "liblttctf/process/primary-runtime.h"
+#include "liblttctf/filter/conditions.h"
+#include "liblttctf/process/process.h"
+#include "liblttctf/buffer/descriptor-table.h"
+#include "liblttctf/shared/rules.h"
+
+/* What sites watch in a process that has no control file. */
+static const uint64_t unchanging_generation = LTTCTF_FIRST_GENERATION;
+
+static bool is_registered(const struct lttctf_site *site)
+{
+	/* Pairs with the release in lttctf_site_register(). */
+	return __atomic_load_n(&site->runtime_data[LTTCTF_SITE_HEAD], __ATOMIC_ACQUIRE) != 0;
+}
+
+bool lttctf_site_register(struct lttctf_site *site)
+{
+	const struct lttctf_descriptor *descriptor = lttctf_site_descriptor(site);
+	uint64_t *data = site->runtime_data;
+	struct lttctf_event_layout layout;
+	uint64_t size;
+	uint64_t id;
+
+	if (is_registered(site))
+		return true;
+	if (!lttctf_descriptor_parse(descriptor, descriptor->size, &layout))
+		return false;
+	id = lttctf_registry_add(lttctf_process.file, descriptor);
+	if (!id)
+		return false;
+	size = sizeof(struct lttctf_event_record) + layout.slot_count * sizeof(uint64_t);
+	__atomic_store_n(&data[LTTCTF_SITE_STRING_SLOTS], layout.string_slots, __ATOMIC_RELAXED);
+	__atomic_store_n(&data[LTTCTF_SITE_LIST_SLOTS], layout.list_slots, __ATOMIC_RELAXED);
+	/* Pairs with the acquire in is_registered(). */
+	__atomic_store_n(&data[LTTCTF_SITE_HEAD], id << 32 | size, __ATOMIC_RELEASE);
+	return true;
+}
+
+static uint64_t flags_of(struct lttctf_site *site)
+{
+	struct lttctf_lock_guard guard;
+
+	if (!is_registered(site) && lttctf_process_lock(&guard)) {
+		lttctf_site_register(site);
+		lttctf_unlock(&guard);
+	}
+	if (!is_registered(site))
+		return LTTCTF_STATE_UNREGISTERED;
+	if (lttctf_site_datum(site, LTTCTF_SITE_STRING_SLOTS) ||
+	    lttctf_site_datum(site, LTTCTF_SITE_LIST_SLOTS))
+		return LTTCTF_STATE_VARIES_IN_SIZE;
+	return 0;
+}
+
+static int set_state(struct lttctf_site *site, const void *generation, uint64_t state)
+{
+	__atomic_store_n(&site->generation_offset, (uintptr_t)generation - (uintptr_t)site,
+			 __ATOMIC_RELAXED);
+	/* Pairs with the acquire in lttctf_site_state(). */
+	__atomic_store_n(&site->state, state, __ATOMIC_RELEASE);
+	return (state & LTTCTF_STATE_SESSIONS) != 0;
+}
+
+/* Under the lock, so that no thread with older rules puts its plan beside this state. */
+static bool add_plan(struct lttctf_site *site, uint64_t state)
+{
+	const struct lttctf_control *control = lttctf_process.control;
+	const struct lttctf_plan *plan;
+	struct lttctf_lock_guard guard;
+
+	if ((state & LTTCTF_STATE_UNREGISTERED) || !lttctf_process_lock(&guard))
+		return false;
+	plan = lttctf_plan_make(control, state, lttctf_site_descriptor(site),
+				lttctf_site_datum(site, LTTCTF_SITE_HEAD) >> 32);
+	if (plan) {
+		/* Pairs with the acquire in lttctf_plan_of(). */
+		__atomic_store_n(&site->runtime_data[LTTCTF_SITE_PLAN], (uintptr_t)plan,
+				 __ATOMIC_RELEASE);
+		set_state(site, &control->header.generation, state);
+	}
+	lttctf_unlock(&guard);
+	return plan != NULL;
+}
+
+static int match(struct lttctf_site *site)
+{
+	const struct lttctf_descriptor *descriptor = lttctf_site_descriptor(site);
+	const struct lttctf_control *control;
+	bool is_observed;
+	uint64_t state;
+
+	if (!lttctf_process_start())
+		return 0;
+	control = lttctf_process.control;
+	if (!control)
+		return set_state(site, &unchanging_generation, unchanging_generation);
+	do {
+		state = lttctf_rules_match(control, descriptor, lttctf_process_subject(),
+					   &is_observed);
+		if (descriptor->role == LTTCTF_ROLE_QUERY)
+			return set_state(site, &control->header.generation, state);
+		/* An event that is off is registered too, for the daemon to suggest its name. */
+		if (state & LTTCTF_STATE_SESSIONS)
+			state |= flags_of(site);
+		else if (is_observed && lttctf_fork_page.epoch)
+			flags_of(site);
+		if (!(state & LTTCTF_STATE_CONDITIONAL))
+			return set_state(site, &control->header.generation, state);
+		if (add_plan(site, state))
+			return 1;
+	} while (control->header.generation != LTTCTF_STATE_GENERATION(state));
+	return set_state(site, &control->header.generation,
+			 (state & ~(uint64_t)LTTCTF_STATE_CONDITIONAL) | LTTCTF_STATE_UNREGISTERED);
+}
+
+int lttctf_site_refresh(struct lttctf_site *site)
+{
+	const struct lttctf_host *host = lttctf_other_host();
+
+	return host ? host->site_refresh(site) : match(site);
+}

@@ -1,0 +1,108 @@
+/* A span decides at its beginning which sessions get its end, whatever the rules are by then. */
+#include <string.h>
+
+#include "liblttctf/emit/emit.h"
+#include "liblttctf/process/primary-runtime.h"
+#include "liblttctf/process/process.h"
+#include "liblttctf/shared/rules.h"
+#include "liblttctf/process/thread.h"
+
+/* Indexes of a span's runtime_data. */
+enum {
+	END_STATE, /* the end's state at the beginning, with only the span's sessions */
+	NEWEST_SESSION, /* the highest id among them. Ids grow, so a higher one came later. */
+	OPENING,
+};
+
+_Static_assert(sizeof(struct lttctf_opening) <= 4 * sizeof(uint64_t), "it must fit the span");
+
+static uint64_t current_id_of(unsigned int session)
+{
+	struct lttctf_session_settings settings;
+
+	lttctf_rules_get_session(lttctf_process.control, session, &settings);
+	return settings.id;
+}
+
+static uint64_t newest_id_among(uint32_t sessions, uint64_t generation)
+{
+	const struct lttctf_thread *thread = lttctf_this_thread;
+	uint64_t newest = 0;
+
+	for (; sessions; sessions &= sessions - 1) {
+		unsigned int session = __builtin_ctz(sessions);
+		const struct lttctf_lane *lane = thread ? &thread->lanes[session][0] : NULL;
+		uint64_t id = lane && lane->generation == generation ? lane->session_id :
+								       current_id_of(session);
+
+		newest = id > newest ? id : newest;
+	}
+	return newest;
+}
+
+static uint64_t fresh_state_of(struct lttctf_site *site)
+{
+	if (lttctf_site_peek(site) >> 32)
+		lttctf_site_refresh(site);
+	return lttctf_site_state(site);
+}
+
+uint32_t lttctf_span_begin(struct lttctf_site *site, const uint64_t *slots,
+			   struct lttctf_span *span, struct lttctf_site *end)
+{
+	const struct lttctf_host *host = lttctf_other_host();
+	uint64_t state = lttctf_site_state(site);
+	struct lttctf_opening opening = { 0 };
+	uint64_t end_state;
+	uint32_t sessions;
+
+	if (host)
+		return host->span_begin(site, slots, span, end);
+	/* First, so that registering the end does not count as time in the span. */
+	end_state = fresh_state_of(end) & ~(uint64_t)LTTCTF_STATE_CONDITIONAL;
+	lttctf_emit_opening(site, slots, &opening);
+	sessions = opening.taken;
+	memcpy(&span->runtime_data[OPENING], &opening, sizeof(opening));
+	span->end = end;
+	span->runtime_data[END_STATE] = end_state & (sessions | ~(uint64_t)LTTCTF_STATE_SESSIONS);
+	span->runtime_data[NEWEST_SESSION] =
+		newest_id_among(sessions, LTTCTF_STATE_GENERATION(state));
+	span->sessions = sessions;
+	return sessions;
+}
+
+/* A later session may have taken the place of one that saw the beginning. */
+static uint64_t state_under_new_rules(const struct lttctf_span *span, uint64_t generation)
+{
+	uint32_t state = (uint32_t)span->runtime_data[END_STATE];
+
+	for (uint32_t rest = state & LTTCTF_STATE_SESSIONS; rest; rest &= rest - 1) {
+		unsigned int session = __builtin_ctz(rest);
+		uint64_t id = current_id_of(session);
+
+		if (!id || id > span->runtime_data[NEWEST_SESSION])
+			state &= ~(1U << session);
+	}
+	return generation | state;
+}
+
+void lttctf_span_end(const struct lttctf_span *span, const uint64_t *slots)
+{
+	const struct lttctf_host *host = lttctf_other_host();
+	uint64_t state = span->runtime_data[END_STATE];
+	struct lttctf_opening opening;
+	uint64_t generation;
+	uint32_t taken;
+
+	if (host) {
+		host->span_end(span, slots);
+		return;
+	}
+	generation = LTTCTF_STATE_GENERATION(fresh_state_of(span->end));
+	if (generation != LTTCTF_STATE_GENERATION(state))
+		state = state_under_new_rules(span, generation);
+	taken = lttctf_emit_in_state(span->end, slots, state);
+	memcpy(&opening, &span->runtime_data[OPENING], sizeof(opening));
+	if (opening.armed)
+		lttctf_fire_triggers(lttctf_judge_duration(&opening) & taken);
+}

@@ -1,0 +1,52 @@
+/*
+ * The conditions on one site's events: filters, sampling and triggers. A plan never changes and is
+ * never freed, so any thread may use one at any time; equal plans are made only once.
+ */
+#ifndef LTTCTF_PLAN_H
+#define LTTCTF_PLAN_H
+
+#include "liblttctf/filter/filter.h"
+#include "liblttctf/shared/layout.h"
+
+struct lttctf_condition {
+	uint32_t size; /* up to the next */
+	uint32_t grant; /* the bits of the state that it gives when it holds */
+	uint32_t sample_period;
+	bool is_trigger;
+	uint64_t longer_than_ns;
+	struct lttctf_bound_filter filter;
+};
+
+struct lttctf_plan {
+	const struct lttctf_plan *next;
+	uint32_t first_counter; /* in a thread's sample counts */
+	/* Plans are equal if they are from here on. */
+	uint32_t size;
+	uint32_t event_id;
+	uint32_t certain; /* the bits of the state that need no condition */
+	uint32_t count;
+	bool has_timed_trigger;
+	bool rests_on_table; /* nobody takes an event that its one condition's table rejects */
+	_Alignas(struct lttctf_condition) char conditions[];
+};
+
+static inline const struct lttctf_condition *lttctf_first_condition(const struct lttctf_plan *plan)
+{
+	return (const void *)plan->conditions;
+}
+
+static inline const struct lttctf_condition *
+lttctf_next_condition(const struct lttctf_condition *condition)
+{
+	return (const void *)((const char *)condition + condition->size);
+}
+
+/*
+ * Needs the process lock. Returns NULL if there is no memory, if a filter is beyond this runtime,
+ * or if the rules are no longer of that generation.
+ */
+const struct lttctf_plan *lttctf_plan_make(const struct lttctf_control *control, uint64_t state,
+					   const struct lttctf_descriptor *event,
+					   uint32_t event_id);
+
+#endif

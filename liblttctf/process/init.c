@@ -1,0 +1,37 @@
+/* What the runtime does when it is loaded. */
+#include <pthread.h>
+
+#include "liblttctf/process/primary-runtime.h"
+#include "liblttctf/process/process.h"
+#include "liblttctf/shared/sys.h"
+#include "liblttctf/process/thread.h"
+
+/* Defined here so that a static link, which needs it, takes the constructor too. */
+const char lttctf_runtime_identity;
+
+static void in_forked_child(void)
+{
+	const struct lttctf_thread *thread = lttctf_this_thread;
+	struct lttctf_lock_guard guard;
+
+	/* Unless an earlier handler has emitted, and so made the process its own already. */
+	if (lttctf_process.identity.pid != lttctf_sys(SYS_getpid))
+		lttctf_fork_page_wipe();
+	/* Forked by a signal handler: the write it interrupted must miss the parent's ring. */
+	if (thread && lttctf_thread_is_writing(thread) && lttctf_process_lock(&guard))
+		lttctf_unlock(&guard);
+}
+
+/* The buffer file is made now, while the process still has its rights and its file system. */
+__attribute__((constructor(101))) static void start_at_load(void)
+{
+	if (lttctf_other_host())
+		return;
+	lttctf_process_start();
+	pthread_atfork(NULL, NULL, in_forked_child);
+}
+
+__attribute__((destructor)) static void note_exit(void)
+{
+	lttctf_threads_note_leaving(true);
+}

@@ -1,0 +1,21 @@
+/*
+ * Events that give others their meaning: the command line, the modules, each distinct stack. They
+ * go to every session whatever its rules, and are never overwritten.
+ */
+#ifndef LTTCTF_JOURNAL_H
+#define LTTCTF_JOURNAL_H
+
+#include <stdbool.h>
+
+#include <lttctf/abi.h>
+
+#include "liblttctf/shared/layout.h"
+
+/* Needs the process lock. An event that finds no room is counted as lost. */
+bool lttctf_journal_add(const struct lttctf_owner *process, struct lttctf_site *site,
+			const uint64_t *slots);
+
+/* Needs the process lock. Lets the daemon finish the guest's trace and forget it. */
+void lttctf_journal_add_farewell(const struct lttctf_owner *guest);
+
+#endif

@@ -1,0 +1,195 @@
+#include "liblttctf/process/process.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include "liblttctf/shared/clock.h"
+#include "liblttctf/buffer/descriptor-table.h"
+#include "liblttctf/shared/rules.h"
+#include "liblttctf/process/shim-hooks.h"
+#include "liblttctf/shared/sys.h"
+#include "liblttctf/process/thread.h"
+
+/* Two, so that a child moves from the inherited file to its own by one store. */
+static struct lttctf_file files[2];
+static atomic_bool started;
+static uint32_t refused_control_version;
+/* No daemon would look for a child's file in another directory that has since taken the path. */
+static struct stat first_rundir;
+/* Inherited, so no descendant repeats an epoch that one of its threads remembers. */
+static uint64_t last_epoch;
+
+struct lttctf_process lttctf_process = { .file = &files[0] };
+
+static bool is_usable_control(int fd)
+{
+	struct lttctf_control_header header;
+	struct stat status;
+
+	if (lttctf_sys(SYS_pread64, fd, &header, sizeof(header),
+		       offsetof(struct lttctf_control, header)) != sizeof(header) ||
+	    header.magic != LTTCTF_CONTROL_MAGIC)
+		return false;
+	if (header.version != LTTCTF_LAYOUT_VERSION) {
+		refused_control_version = header.version;
+		return false;
+	}
+	return lttctf_sys(SYS_fstat, fd, &status) == 0 &&
+	       status.st_size >= (off_t)sizeof(struct lttctf_control);
+}
+
+static struct lttctf_control *map_control(int rundir)
+{
+	int fd = lttctf_rundir_open_control(rundir);
+	struct lttctf_control *control = NULL;
+
+	if (fd < 0)
+		return NULL;
+	if (is_usable_control(fd))
+		control = lttctf_map_shared(fd, 0, sizeof(*control), PROT_READ);
+	lttctf_sys(SYS_close, fd);
+	if (control &&
+	    lttctf_sys(SYS_mprotect, control, LTTCTF_WINDOW, PROT_READ | PROT_WRITE) < 0) {
+		lttctf_unmap(control, sizeof(*control), false);
+		return NULL;
+	}
+	return control;
+}
+
+static struct lttctf_owner own_identity(void)
+{
+	return (struct lttctf_owner){
+		.pid = (int32_t)lttctf_sys(SYS_getpid),
+		.parent_pid = (int32_t)lttctf_sys(SYS_getppid),
+	};
+}
+
+struct lttctf_owner lttctf_process_admit_guest(void)
+{
+	struct lttctf_buffer_header *anchor = lttctf_process.file->anchor;
+	struct lttctf_owner guest = own_identity();
+
+	if (anchor)
+		guest.process_key = atomic_fetch_add(&anchor->last_guest_key, 1) + 1;
+	return guest;
+}
+
+static bool move_to_own_file(int rundir, bool old_in_use)
+{
+	struct lttctf_process *process = &lttctf_process;
+	struct lttctf_file *old = process->file;
+	struct lttctf_file *own = &files[old == &files[0]];
+	struct lttctf_owner identity = own_identity();
+	struct lttctf_buffer_header header = {
+		.control_refused = refused_control_version,
+		.pid = identity.pid,
+		.parent_pid = identity.parent_pid,
+		.birth_ns = lttctf_monotonic_ns(),
+		.flags = (&lttctf_shim ? LTTCTF_BUFFER_HAS_SHIM : 0) |
+			 (started ? LTTCTF_BUFFER_FORKED : 0),
+	};
+
+	memcpy(header.program, process->settings.program, sizeof(header.program));
+	if (!lttctf_file_create(own, rundir, process->settings.rundir, &header))
+		return false;
+	if (!lttctf_registry_copy(old, own) || !lttctf_file_publish(own, rundir)) {
+		lttctf_file_abandon(own, rundir);
+		return false;
+	}
+	process->identity = identity;
+	process->file = own;
+	lttctf_file_close(old, old_in_use);
+	return true;
+}
+
+static void start(void)
+{
+	struct lttctf_process *process = &lttctf_process;
+	int rundir;
+
+	lttctf_settings_load(&process->settings);
+	rundir = lttctf_rundir_open(process->settings.rundir);
+	if (rundir < 0)
+		return;
+	lttctf_sys(SYS_fstat, rundir, &first_rundir);
+	process->control = map_control(rundir);
+	/* A daemon that has sessions does the sweeping itself. */
+	if (!process->control || !lttctf_rules_has_sessions(process->control))
+		lttctf_rundir_sweep(rundir);
+	if (process->control || refused_control_version)
+		move_to_own_file(rundir, false);
+	lttctf_sys(SYS_close, rundir);
+}
+
+static void separate_from_parent(void)
+{
+	struct lttctf_process *process = &lttctf_process;
+	bool interrupted_write = lttctf_threads_disown();
+	int rundir = lttctf_rundir_reopen(process->settings.rundir, &first_rundir);
+
+	if (rundir < 0 || !move_to_own_file(rundir, interrupted_write)) {
+		lttctf_file_drop_ring_table(process->file, interrupted_write);
+		process->identity = lttctf_process_admit_guest();
+	}
+	if (rundir >= 0)
+		lttctf_sys(SYS_close, rundir);
+}
+
+static void begin_epoch(void)
+{
+	/* getauxval() sets it for an entry that the kernel did not give. */
+	int saved_errno = errno;
+
+	if (!started)
+		start();
+	else if (lttctf_process.control)
+		separate_from_parent();
+	lttctf_fork_page.epoch = ++last_epoch;
+	if (&lttctf_shim && lttctf_process.control)
+		lttctf_shim.introduce(&lttctf_process.identity,
+				      started ? LTTCTF_BIRTH_FORK : LTTCTF_BIRTH_EXEC);
+	/* Publishes `control`. Pairs with the load in lttctf_process_start(). */
+	started = true;
+	errno = saved_errno;
+}
+
+bool lttctf_process_lock(struct lttctf_lock_guard *guard)
+{
+	if (!lttctf_lock(guard))
+		return false;
+	if (!lttctf_fork_page.epoch)
+		begin_epoch();
+	return true;
+}
+
+bool lttctf_process_start(void)
+{
+	struct lttctf_lock_guard guard;
+
+	if (!started && lttctf_process_lock(&guard))
+		lttctf_unlock(&guard);
+	return started;
+}
+
+struct lttctf_subject lttctf_process_subject(void)
+{
+	/* Until a child has its epoch, the identity is its parent's. */
+	return (struct lttctf_subject){ lttctf_fork_page.epoch ? lttctf_process.identity.pid :
+								 (int32_t)lttctf_sys(SYS_getpid),
+					lttctf_process.settings.program };
+}
+
+void lttctf_process_count_lost(uint32_t sessions)
+{
+	/* Until a child has its epoch, another thread may be unmapping the inherited file. */
+	struct lttctf_buffer_header *anchor =
+		lttctf_fork_page.epoch ? lttctf_process.file->anchor : NULL;
+	_Atomic uint64_t *counters =
+		anchor ? anchor->ringless_events : lttctf_process.control->doorbell.homeless_events;
+
+	for (; sessions; sessions &= sessions - 1)
+		atomic_fetch_add_explicit(&counters[__builtin_ctz(sessions)], 1,
+					  memory_order_relaxed);
+}

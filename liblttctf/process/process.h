@@ -1,0 +1,34 @@
+/* The runtime's state for the whole process: the control file, and a buffer file to write to. */
+#ifndef LTTCTF_PROCESS_H
+#define LTTCTF_PROCESS_H
+
+#include "liblttctf/buffer/buffer-file.h"
+#include "liblttctf/buffer/lock.h"
+#include "liblttctf/shared/rules.h"
+#include "liblttctf/process/settings.h"
+
+struct lttctf_process {
+	struct lttctf_settings settings;
+	struct lttctf_control *control; /* NULL if this process cannot be traced */
+	struct lttctf_file *file; /* its own, or the one that it inherited */
+	struct lttctf_owner identity;
+};
+
+extern struct lttctf_process lttctf_process __attribute__((visibility("hidden")));
+
+/* Starts the runtime, unless that is done. Fails only when called from within that start. */
+bool lttctf_process_start(void);
+
+/* Takes the process lock, with the runtime started and, in a forked child, made the child's own. */
+bool lttctf_process_lock(struct lttctf_lock_guard *guard);
+
+/* An identity for a child that writes to the file of this process. Needs the lock. */
+struct lttctf_owner lttctf_process_admit_guest(void);
+
+/* The runtime must have started. */
+struct lttctf_subject lttctf_process_subject(void);
+
+/* Counts an event that reached no ring, for each session in the mask. */
+void lttctf_process_count_lost(uint32_t sessions);
+
+#endif

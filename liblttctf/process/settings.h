@@ -1,0 +1,26 @@
+/* What the runtime learns from its surroundings, copied once: programs overwrite theirs later. */
+#ifndef LTTCTF_SETTINGS_H
+#define LTTCTF_SETTINGS_H
+
+#include "liblttctf/shared/layout.h"
+#include "liblttctf/shared/rundir.h"
+
+#define LTTCTF_NO_FOLLOW_VARIABLE "LTTCTF_NO_FOLLOW"
+
+struct lttctf_settings {
+	char rundir[LTTCTF_RUNDIR_PATH_SIZE]; /* absolute; empty if it does not fit */
+	char program[LTTCTF_NAME_SIZE];
+};
+
+void lttctf_settings_load(struct lttctf_settings *settings);
+
+/* What the kernel gave the process; the arguments end with NULL. Not for static executables. */
+char **lttctf_initial_arguments(void);
+
+/* As `environ`, but it also works before libc has run its constructor. */
+char **lttctf_environment(void);
+
+/* As secure_getenv(), with that environment. */
+const char *lttctf_getenv(const char *name);
+
+#endif

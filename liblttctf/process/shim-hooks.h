@@ -1,0 +1,19 @@
+/* What the runtime asks of the shim, in the copy that is linked into it. */
+#ifndef LTTCTF_SHIM_H
+#define LTTCTF_SHIM_H
+
+#include "liblttctf/process/thread.h"
+
+enum lttctf_birth { LTTCTF_BIRTH_EXEC, LTTCTF_BIRTH_FORK, LTTCTF_BIRTH_VFORK };
+
+struct lttctf_shim {
+	/* A process is about to get a trace. Called with the process lock held. */
+	void (*introduce)(const struct lttctf_owner *process, enum lttctf_birth birth);
+	/* Returns the id of the caller's stack, or 0. */
+	uint32_t (*capture_stack)(struct lttctf_thread *thread, unsigned int level,
+				  unsigned int depth);
+};
+
+extern const struct lttctf_shim lttctf_shim __attribute__((weak, visibility("hidden")));
+
+#endif

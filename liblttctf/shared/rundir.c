@@ -1,0 +1,123 @@
+#include "liblttctf/shared/rundir.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "liblttctf/shared/layout.h"
+#include "liblttctf/shared/sys.h"
+#include "liblttctf/shared/string-builder.h"
+
+static int open_directory(const char *path)
+{
+	return (int)lttctf_sys(SYS_openat, AT_FDCWD, path,
+			       O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+}
+
+static bool is_private(int rundir, struct stat *status)
+{
+	return lttctf_sys(SYS_fstat, rundir, status) == 0 &&
+	       status->st_uid == (uid_t)lttctf_sys(SYS_geteuid) &&
+	       !(status->st_mode & (S_IWGRP | S_IWOTH));
+}
+
+int lttctf_rundir_open(const char *path)
+{
+	int rundir = open_directory(path);
+	struct stat status;
+
+	if (rundir == -ENOENT) {
+		long result = lttctf_sys(SYS_mkdirat, AT_FDCWD, path, S_IRWXU);
+
+		if (result < 0 && result != -EEXIST)
+			return (int)result;
+		rundir = open_directory(path);
+	}
+	if (rundir < 0)
+		return rundir;
+	if (!is_private(rundir, &status)) {
+		lttctf_sys(SYS_close, rundir);
+		return -EPERM;
+	}
+	return rundir;
+}
+
+int lttctf_rundir_reopen(const char *path, const struct stat *known)
+{
+	int rundir = open_directory(path);
+	struct stat status;
+
+	if (rundir < 0 || (is_private(rundir, &status) && status.st_dev == known->st_dev &&
+			   status.st_ino == known->st_ino))
+		return rundir;
+	lttctf_sys(SYS_close, rundir);
+	return -EPERM;
+}
+
+int lttctf_rundir_make_draft(int rundir, char name[LTTCTF_FILE_NAME_SIZE])
+{
+	struct lttctf_text text = lttctf_text_in(name, LTTCTF_FILE_NAME_SIZE);
+	int fd;
+
+	lttctf_text_add(&text, LTTCTF_DRAFT_PREFIX);
+	lttctf_text_add_number(&text, (uint64_t)lttctf_sys(SYS_getpid), 10);
+	lttctf_text_add(&text, "-");
+	lttctf_text_add_number(&text, lttctf_random(), 16);
+	fd = (int)lttctf_sys(SYS_openat, rundir, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
+			     S_IRUSR | S_IWUSR);
+	/* The program's umask may have shut the daemon out. */
+	if (fd >= 0)
+		lttctf_sys(SYS_fchmod, fd, S_IRUSR | S_IWUSR);
+	return fd;
+}
+
+/* Writing both parts backs their pages, so that reading them on a full tmpfs raises no SIGBUS. */
+static bool fill_control(int fd)
+{
+	static const struct lttctf_doorbell doorbell;
+	static const struct lttctf_control_header header = {
+		.magic = LTTCTF_CONTROL_MAGIC,
+		.version = LTTCTF_LAYOUT_VERSION,
+		.generation = LTTCTF_FIRST_GENERATION,
+	};
+
+	return lttctf_sys(SYS_ftruncate, fd, sizeof(struct lttctf_control)) == 0 &&
+	       lttctf_sys(SYS_pwrite64, fd, &doorbell, sizeof(doorbell), 0) == sizeof(doorbell) &&
+	       lttctf_sys(SYS_pwrite64, fd, &header, sizeof(header),
+			  offsetof(struct lttctf_control, header)) == sizeof(header);
+}
+
+/* Whole or not at all: mapping a half-made file would raise SIGBUS. */
+static int make_control(int rundir)
+{
+	char draft[LTTCTF_FILE_NAME_SIZE];
+	long result = -ENOSPC;
+	int fd;
+
+	if (lttctf_file_size_limit() < sizeof(struct lttctf_control))
+		return -EFBIG;
+	fd = lttctf_rundir_make_draft(rundir, draft);
+	if (fd < 0)
+		return fd;
+	if (fill_control(fd))
+		result = lttctf_sys(SYS_linkat, rundir, draft, rundir, LTTCTF_CONTROL_NAME, 0);
+	lttctf_sys(SYS_unlinkat, rundir, draft, 0);
+	lttctf_sys(SYS_close, fd);
+	return result == -EEXIST ? 0 : (int)result;
+}
+
+static int open_control(int rundir)
+{
+	return (int)lttctf_sys(SYS_openat, rundir, LTTCTF_CONTROL_NAME,
+			       O_RDWR | O_NOFOLLOW | O_CLOEXEC);
+}
+
+int lttctf_rundir_open_control(int rundir)
+{
+	int result = open_control(rundir);
+
+	if (result != -ENOENT)
+		return result;
+	result = make_control(rundir);
+	return result < 0 ? result : open_control(rundir);
+}
