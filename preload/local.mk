@@ -2,51 +2,51 @@
 lib_LTLIBRARIES += liblttctf-preload.la
 
 liblttctf_preload_la_SOURCES = \
-	preload/address.c preload/address.h \
-	preload/descriptors.c \
-	preload/dynamic.c preload/dynamic.h \
-	preload/event.h \
-	preload/exec.c \
-	preload/follow.c preload/follow.h \
-	preload/functions.c \
-	preload/hosting.c \
-	preload/introduce.c \
-	preload/kinds.h \
-	preload/launch.c preload/launch.h \
-	preload/library-list.c preload/library-list.h \
+	preload/base/absolute-path.c preload/base/absolute-path.h \
+	preload/base/argv-field.h \
+	preload/base/clock-fence.h \
+	preload/base/library-list.c preload/base/library-list.h \
+	preload/base/safe-read.c preload/base/safe-read.h \
+	preload/base/socket-address.c preload/base/socket-address.h \
+	preload/elf/dynsym.c preload/elf/dynsym.h \
+	preload/elf/libc-direct.c \
+	preload/elf/patch.c preload/elf/patch.h \
+	preload/elf/real-function.c preload/elf/real-function.h \
+	preload/elf/segments.c preload/elf/segments.h \
+	preload/event/event.h \
+	preload/event/field-kinds.h \
+	preload/event/wrap.h \
+	preload/image/child-environment.c preload/image/child-environment.h \
+	preload/image/cxx-new-delete.c preload/image/cxx-new-delete.h \
+	preload/image/exec-common.c preload/image/exec-common.h \
+	preload/image/modules.c preload/image/modules.h \
+	preload/image/notices.c preload/image/notices.h \
 	preload/load-hook.c \
-	preload/locks.c \
-	preload/memory.c \
-	preload/modules.c preload/modules.h \
-	preload/net.c \
-	preload/next.c preload/next.h \
-	preload/notices.c preload/notices.h \
-	preload/object.c preload/object.h \
-	preload/operators.c preload/operators.h \
-	preload/order.h \
-	preload/pack.h \
-	preload/path.c preload/path.h \
-	preload/paths.c \
-	preload/peek.c preload/peek.h \
-	preload/plain-libc.c \
-	preload/processes.c \
-	preload/segments.c preload/segments.h \
-	preload/shell.c \
-	preload/spawn.c \
+	preload/primary-runtime.c \
+	preload/process-info.c \
 	preload/stacks/capture.c preload/stacks/capture.h \
 	preload/stacks/cfi-program.c preload/stacks/cfi-program.h \
 	preload/stacks/cfi-reader.h \
 	preload/stacks/cfi.c preload/stacks/cfi.h \
 	preload/stacks/rule-cache.c preload/stacks/rule-cache.h \
-	preload/stacks/trail.h \
 	preload/stacks/unwind.c preload/stacks/unwind.h \
-	preload/stdio-hooks.c preload/stdio-hooks.h \
-	preload/streams.c \
-	preload/threads.c \
-	preload/transfers.c \
-	preload/vfork.c \
-	preload/waits.c \
-	preload/wrap.h
+	preload/stacks/walk-cache.h \
+	preload/wrappers/descriptors.c \
+	preload/wrappers/exec.c \
+	preload/wrappers/functions.c \
+	preload/wrappers/locks.c \
+	preload/wrappers/memory.c \
+	preload/wrappers/net.c \
+	preload/wrappers/paths.c \
+	preload/wrappers/processes.c \
+	preload/wrappers/shell.c \
+	preload/wrappers/spawn.c \
+	preload/wrappers/stdio-hooks.c preload/wrappers/stdio-hooks.h \
+	preload/wrappers/streams.c \
+	preload/wrappers/threads.c \
+	preload/wrappers/transfers.c \
+	preload/wrappers/vfork.c \
+	preload/wrappers/waits.c
 liblttctf_preload_la_CFLAGS = $(IN_PROCESS_CFLAGS)
 liblttctf_preload_la_LIBADD = liblttctf/libruntime.la
 liblttctf_preload_la_LIBTOOLFLAGS = --tag=disable-static

@@ -5,9 +5,9 @@
 
 #include "preload/call/closure.h"
 #include "preload/call/libraries.h"
-#include "preload/object.h"
-#include "preload/dynamic.h"
-#include "preload/next.h"
+#include "preload/elf/patch.h"
+#include "preload/elf/dynsym.h"
+#include "preload/elf/real-function.h"
 
 /* One walk over the definitions in the objects that are new. */
 struct pass {

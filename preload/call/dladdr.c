@@ -2,7 +2,7 @@
 #include <dlfcn.h>
 
 #include "preload/call/closure.h"
-#include "preload/wrap.h"
+#include "preload/event/wrap.h"
 
 WRAPPER(int, dladdr, const void *address, Dl_info *info)
 {

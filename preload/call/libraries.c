@@ -8,8 +8,8 @@
 
 #include "liblttctf/shared/sys.h"
 #include "preload/call/function.h"
-#include "preload/dynamic.h"
-#include "preload/event.h"
+#include "preload/elf/dynsym.h"
+#include "preload/event/event.h"
 
 #define LIBFFI_SO "libffi.so.8"
 

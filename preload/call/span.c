@@ -7,8 +7,8 @@
 #include "liblttctf/shared/sys.h"
 #include "preload/call/closure.h"
 #include "preload/call/libraries.h"
-#include "preload/order.h"
-#include "preload/peek.h"
+#include "preload/base/clock-fence.h"
+#include "preload/base/safe-read.h"
 
 #define LONGEST_STRING 16384
 #define CUT_MARK "...(cut)"

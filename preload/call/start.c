@@ -6,7 +6,7 @@
 #include "preload/call/bind.h"
 #include "preload/call/function.h"
 #include "preload/call/libraries.h"
-#include "preload/object.h"
+#include "preload/elf/patch.h"
 
 static bool has_started;
 /* Stays 0 unless functions are being traced. */

@@ -3,8 +3,8 @@
 #include "liblttctf/process/journal.h"
 #include "liblttctf/process/process.h"
 #include "liblttctf/shared/sys.h"
-#include "preload/event.h"
-#include "preload/modules.h"
+#include "preload/event/event.h"
+#include "preload/image/modules.h"
 #include "preload/stacks/rule-cache.h"
 #include "preload/stacks/unwind.h"
 

@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 
-#include "preload/modules.h"
+#include "preload/image/modules.h"
 
 #define LOADER_ENTRY_SIZE 256
 

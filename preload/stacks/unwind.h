@@ -6,7 +6,7 @@
 #ifndef LTTCTF_PRELOAD_STACKS_UNWIND_H
 #define LTTCTF_PRELOAD_STACKS_UNWIND_H
 
-#include "preload/stacks/trail.h"
+#include "preload/stacks/walk-cache.h"
 
 struct registers {
 	uintptr_t pc;

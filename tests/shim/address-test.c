@@ -10,7 +10,7 @@
 
 #include <cmocka.h>
 
-#include "preload/address.h"
+#include "preload/base/socket-address.h"
 
 #define ROUNDS 20000
 

@@ -14,6 +14,6 @@ EXTRA_DIST += \
 	tests/shim/shim.bash \
 	tests/shim/untraced-imports.txt
 
-tests_shim_address_test_SOURCES = tests/shim/address-test.c preload/address.c preload/peek.c
+tests_shim_address_test_SOURCES = tests/shim/address-test.c preload/base/socket-address.c preload/base/safe-read.c
 tests_shim_address_test_CFLAGS = $(AM_CFLAGS)
 tests_shim_address_test_LDADD = liblttctf/libshared.la $(CMOCKA_LIBS)

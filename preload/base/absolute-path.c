@@ -1,0 +1,89 @@
+#include "preload/base/absolute-path.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#include "liblttctf/process/settings.h"
+#include "liblttctf/shared/sys.h"
+#include "liblttctf/shared/string-builder.h"
+
+#define DEFAULT_SEARCH_PATH "/bin:/usr/bin"
+
+/* Adds the name to the folder that is in the first `length` bytes. */
+static void join(char *path, size_t length, const char *name)
+{
+	struct lttctf_text text = lttctf_text_in(path + length, PATH_TEXT_SIZE - length);
+
+	if (length && *name && path[length - 1] != '/')
+		lttctf_text_add(&text, "/");
+	lttctf_text_add(&text, length && strncmp(name, "./", 2) == 0 ? name + 2 : name);
+	if (text.cut)
+		memcpy(path + PATH_TEXT_SIZE - sizeof("..."), "...", sizeof("..."));
+}
+
+static size_t read_link(char *path, const char *link)
+{
+	long length = lttctf_sys(SYS_readlinkat, AT_FDCWD, link, path, PATH_TEXT_SIZE - 1);
+
+	return length > 0 && length < PATH_TEXT_SIZE - 1 ? (size_t)length : 0;
+}
+
+void path_copy(char path[PATH_TEXT_SIZE], const char *name)
+{
+	join(path, 0, name);
+}
+
+void path_make_absolute(char path[PATH_TEXT_SIZE], const char *name)
+{
+	long size = name[0] == '/' ? 0 : lttctf_sys(SYS_getcwd, path, PATH_TEXT_SIZE);
+
+	join(path, size > 0 ? (size_t)size - 1 : 0, name);
+}
+
+void path_of_executable(char path[PATH_TEXT_SIZE])
+{
+	/* Where the loader was run as a program, /proc names the loader. */
+	size_t length = getauxval(AT_BASE) ? read_link(path, "/proc/self/exe") : 0;
+
+	if (length)
+		path[length] = '\0';
+	else
+		path_make_absolute(path, (const char *)getauxval(AT_EXECFN));
+}
+
+void path_from_descriptor(char path[PATH_TEXT_SIZE], int fd, const char *name)
+{
+	char link[32];
+	struct lttctf_text text = lttctf_text_in(link, sizeof(link));
+
+	if (fd == AT_FDCWD || name[0] == '/') {
+		path_make_absolute(path, name);
+		return;
+	}
+	lttctf_text_add(&text, "/proc/self/fd/");
+	lttctf_text_add_number(&text, (unsigned int)fd, 10);
+	join(path, read_link(path, link), name);
+}
+
+void path_search(char path[PATH_TEXT_SIZE], const char *name)
+{
+	const char *folder = lttctf_getenv("PATH");
+
+	if (strchr(name, '/')) {
+		path_make_absolute(path, name);
+		return;
+	}
+	for (folder = folder ? folder : DEFAULT_SEARCH_PATH; *folder; folder += *folder == ':') {
+		size_t length = strcspn(folder, ":");
+
+		if (length < PATH_TEXT_SIZE) {
+			join(memcpy(path, folder, length), length, name);
+			if (lttctf_sys(SYS_faccessat, AT_FDCWD, path, X_OK) == 0)
+				return;
+		}
+		folder += length;
+	}
+	path_copy(path, name);
+}

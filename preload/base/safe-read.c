@@ -1,0 +1,95 @@
+#include "preload/base/safe-read.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <string.h>
+
+#include "liblttctf/shared/clock.h"
+#include "liblttctf/shared/sys.h"
+
+/* No architecture has smaller pages. */
+#define PAGE ((uintptr_t)4096)
+
+static bool is_readable_page(uintptr_t address)
+{
+	uintptr_t word = address & ~(sizeof(uint32_t) - 1);
+
+	if (address / PAGE == (uintptr_t)&word / PAGE)
+		return true;
+	/* The kernel reads the word to compare it, then wakes and moves no one. */
+	return lttctf_sys(SYS_futex, word, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, word, 0) != -EFAULT;
+}
+
+bool peek_is_readable(const void *start, size_t size)
+{
+	uintptr_t end = (uintptr_t)start + size;
+
+	if (!start || end < (uintptr_t)start)
+		return false;
+	for (uintptr_t at = (uintptr_t)start; at < end; at = lttctf_round_up(at + 1, PAGE)) {
+		if (!is_readable_page(at))
+			return false;
+	}
+	return true;
+}
+
+/* `readable_page` remembers the last page that was found good. */
+static bool is_string(const char *string, uintptr_t *readable_page)
+{
+	/* Neither the runtime nor the kernel reads further than this. */
+	for (const char *at = string; at - string <= LTTCTF_MAX_RECORD_SIZE;) {
+		size_t rest_of_page = PAGE - (uintptr_t)at % PAGE;
+
+		if ((uintptr_t)at / PAGE != *readable_page && !is_readable_page((uintptr_t)at))
+			return false;
+		*readable_page = (uintptr_t)at / PAGE;
+		if (strnlen(at, rest_of_page) < rest_of_page)
+			break;
+		at += rest_of_page;
+	}
+	return true;
+}
+
+const char *peek_string(const char *string)
+{
+	uintptr_t readable_page = UINTPTR_MAX;
+
+	return !string || is_string(string, &readable_page) ? string : "(bad address)";
+}
+
+bool peek_is_string_array(char *const *strings)
+{
+	uintptr_t readable_page = UINTPTR_MAX;
+
+	for (char *const *at = strings; at; at++) {
+		bool enters_page = at == strings || (uintptr_t)(at + 1) % PAGE <= sizeof(*at);
+
+		if (enters_page && !peek_is_readable(at, sizeof(*at)))
+			return false;
+		if (!*at)
+			break;
+		if (!is_string(*at, &readable_page))
+			return false;
+	}
+	return true;
+}
+
+static int64_t to_ns(int64_t seconds, int64_t fraction, int64_t ns_per_unit)
+{
+	__int128 ns = (__int128)seconds * LTTCTF_NS_PER_SECOND + (__int128)fraction * ns_per_unit;
+
+	if (ns < INT64_MIN)
+		return INT64_MIN;
+	return ns > INT64_MAX ? INT64_MAX : (int64_t)ns;
+}
+
+int64_t peek_timespec_ns(const struct timespec *time)
+{
+	return peek_is_readable(time, sizeof(*time)) ? to_ns(time->tv_sec, time->tv_nsec, 1) : -1;
+}
+
+int64_t peek_timeval_ns(const struct timeval *time)
+{
+	return peek_is_readable(time, sizeof(*time)) ? to_ns(time->tv_sec, time->tv_usec, 1000) :
+						       -1;
+}

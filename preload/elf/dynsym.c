@@ -1,0 +1,158 @@
+#include "preload/elf/dynsym.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/auxv.h>
+
+#define VERSION_HIDDEN 0x8000
+
+struct search {
+	const char *name;
+	const Elf64_Sym *symbols;
+	const char *strings;
+	dynamic_visitor *visit;
+	void *context;
+};
+
+const void *dynamic_table(const struct link_map *object, Elf64_Sxword tag)
+{
+	for (const Elf64_Dyn *entry = object->l_ld; entry && entry->d_tag != DT_NULL; entry++) {
+		Elf64_Addr address = entry->d_un.d_ptr;
+
+		/* The loader relocates the entries only where the section is writable. */
+		if (entry->d_tag == tag)
+			return (void *)(address < object->l_addr ? address + object->l_addr :
+								   address);
+	}
+	return NULL;
+}
+
+/* Sanitizers intercept strcmp(), and may be starting up themselves. */
+static bool names_equal(const char *left, const char *right)
+{
+	while (*left && *left == *right) {
+		left++;
+		right++;
+	}
+	return *left == *right;
+}
+
+static void consider(struct search *search, uint32_t index)
+{
+	const Elf64_Sym *symbol = &search->symbols[index];
+	int type = ELF64_ST_TYPE(symbol->st_info);
+
+	if (symbol->st_shndx != SHN_UNDEF && (type == STT_FUNC || type == STT_GNU_IFUNC) &&
+	    names_equal(search->strings + symbol->st_name, search->name))
+		search->visit(symbol, search->context);
+}
+
+static void search_gnu_hash(struct search *search, const uint32_t *table)
+{
+	uint32_t bucket_count = table[0];
+	uint32_t first_symbol = table[1];
+	const uint32_t *buckets = table + 4 + (size_t)table[2] * 2;
+	const uint32_t *hashes = buckets + bucket_count;
+	uint32_t hash = 5381;
+
+	for (const char *letter = search->name; *letter; letter++)
+		hash = hash * 33 + (unsigned char)*letter;
+	for (uint32_t index = bucket_count ? buckets[hash % bucket_count] : 0;
+	     index && index >= first_symbol; index++) {
+		uint32_t stored = hashes[index - first_symbol];
+
+		if ((stored | 1) == (hash | 1))
+			consider(search, index);
+		if (stored & 1)
+			break;
+	}
+}
+
+/* The old kind of table is rare enough to be searched from end to end. */
+static void search_every_symbol(struct search *search, const uint32_t *table)
+{
+	for (uint32_t index = 1; index < table[1]; index++)
+		consider(search, index);
+}
+
+void dynamic_visit_function(const struct link_map *object, const char *name, dynamic_visitor *visit,
+			    void *context)
+{
+	const uint32_t *gnu_table = dynamic_table(object, DT_GNU_HASH);
+	const uint32_t *old_table = dynamic_table(object, DT_HASH);
+	struct search search = {
+		.name = name,
+		.symbols = dynamic_table(object, DT_SYMTAB),
+		.strings = dynamic_table(object, DT_STRTAB),
+		.visit = visit,
+		.context = context,
+	};
+
+	if (!search.symbols || !search.strings)
+		return;
+	if (gnu_table)
+		search_gnu_hash(&search, gnu_table);
+	else if (old_table)
+		search_every_symbol(&search, old_table);
+}
+
+void *dynamic_function_of(const struct link_map *object, const Elf64_Sym *symbol)
+{
+	void *function = (void *)(object->l_addr + symbol->st_value);
+
+	if (ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
+		return ((void *(*)(unsigned long, void *))function)(getauxval(AT_HWCAP), NULL);
+	return function;
+}
+
+struct choice {
+	const struct link_map *object;
+	bool prefers_old;
+	const Elf64_Sym *symbol;
+};
+
+static void choose(const Elf64_Sym *symbol, void *context)
+{
+	struct choice *choice = context;
+	const Elf64_Sym *symbols = dynamic_table(choice->object, DT_SYMTAB);
+	const Elf64_Half *versions = dynamic_table(choice->object, DT_VERSYM);
+	bool is_old = versions && (versions[symbol - symbols] & VERSION_HIDDEN);
+
+	if (!choice->symbol || is_old == choice->prefers_old)
+		choice->symbol = symbol;
+}
+
+static void *find(const struct link_map *object, const char *name, bool prefers_old)
+{
+	struct choice choice = { object, prefers_old, NULL };
+
+	dynamic_visit_function(object, name, choose, &choice);
+	return choice.symbol ? dynamic_function_of(object, choice.symbol) : NULL;
+}
+
+void *dynamic_find_function(const struct link_map *object, const char *name)
+{
+	return find(object, name, false);
+}
+
+void *dynamic_find_old_function(const struct link_map *object, const char *name)
+{
+	return find(object, name, true);
+}
+
+bool dynamic_imports(const struct link_map *object, const char *name)
+{
+	const Elf64_Sym *symbols = dynamic_table(object, DT_SYMTAB);
+	const char *strings = dynamic_table(object, DT_STRTAB);
+	const uint32_t *table = dynamic_table(object, DT_GNU_HASH);
+
+	if (!table)
+		table = dynamic_table(object, DT_HASH);
+	/* The second word of either table bounds the undefined symbols. */
+	for (uint32_t index = 1; table && symbols && strings && index < table[1]; index++) {
+		if (symbols[index].st_shndx == SHN_UNDEF &&
+		    names_equal(strings + symbols[index].st_name, name))
+			return true;
+	}
+	return false;
+}

@@ -1,0 +1,58 @@
+/*
+ * Gives the shim's own code libc's functions and nobody else's. A sanitizer's stand-ins crash when
+ * we call them while it is starting, and take our use of the rings for races; libfaketime's would
+ * falsify our stamps. The definitions here are hidden, so only the shim is bound to them.
+ */
+#include <stdatomic.h>
+#include <stddef.h>
+
+#include "preload/elf/dynsym.h"
+
+/* clang-format off */
+
+/* getauxval() comes first, since finding the others calls it. */
+#define EACH_FUNCTION(X) \
+	X(getauxval) X(syscall) X(clock_gettime) X(pthread_self) X(dirfd) \
+	X(memchr) X(memcmp) X(bcmp) X(memcpy) X(memmove) X(mempcpy) X(memrchr) X(memset) \
+	X(stpcpy) X(strchr) X(strcmp) X(strcspn) X(strlen) X(strncmp) X(strnlen) X(strrchr) X(strspn)
+
+#define AS_INDEX(name) INDEX_OF_##name,
+#define AS_NAME(name) #name,
+
+/* clang-format on */
+
+enum { EACH_FUNCTION(AS_INDEX) FUNCTION_COUNT };
+
+/* Each of them takes and returns words, and ignores those that it has no use for. */
+typedef long plain_function(long a, long b, long c, long d, long e, long f, long g);
+
+static plain_function *_Atomic functions[FUNCTION_COUNT];
+
+/* All at once, before --call can redirect any of libc's symbols. */
+static __attribute__((noinline)) plain_function *find_all(int wanted)
+{
+	static const char *const names[] = { EACH_FUNCTION(AS_NAME) };
+	const struct link_map *libc = _r_debug.r_map;
+
+	while (libc->l_next && !dynamic_find_function(libc, "gnu_get_libc_version"))
+		libc = libc->l_next;
+	for (int i = 0; i < FUNCTION_COUNT; i++)
+		functions[i] = (plain_function *)dynamic_find_function(libc, names[i]);
+	return functions[wanted];
+}
+
+static inline plain_function *function_at(int index)
+{
+	plain_function *function = atomic_load_explicit(&functions[index], memory_order_relaxed);
+
+	return __builtin_expect(!!function, 1) ? function : find_all(index);
+}
+
+#define DEFINE(name)                                                              \
+	__attribute__((used)) plain_function plain_##name __asm__(#name);         \
+	long plain_##name(long a, long b, long c, long d, long e, long f, long g) \
+	{                                                                         \
+		return function_at(INDEX_OF_##name)(a, b, c, d, e, f, g);         \
+	}
+
+EACH_FUNCTION(DEFINE)

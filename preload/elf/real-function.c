@@ -1,0 +1,48 @@
+#include "preload/elf/real-function.h"
+
+#include <errno.h>
+#include <stddef.h>
+
+#include "preload/elf/dynsym.h"
+
+const struct link_map *next_definer(const char *name, void **function)
+{
+	bool is_old = name[0] == 'o' && name[1] == 'l' && name[2] == 'd' && name[3] == '_';
+	const struct link_map *object = _r_debug.r_map;
+
+	/* libc comes before anything that dlclose() could take away, and ends most searches. */
+	while (object && object->l_ld != _DYNAMIC)
+		object = object->l_next;
+	while (object && (object = object->l_next)) {
+		*function = is_old ? dynamic_find_old_function(object, name + 4) :
+				     dynamic_find_function(object, name);
+		if (*function)
+			return object;
+	}
+	*function = NULL;
+	return NULL;
+}
+
+void *next_symbol(const char *name)
+{
+	void *function;
+
+	next_definer(name, &function);
+	return function;
+}
+
+static long not_implemented(void)
+{
+	errno = ENOSYS;
+	return -1;
+}
+
+void *next_function_slowly(void **cache, const char *name)
+{
+	void *function = next_symbol(name);
+
+	if (!function)
+		function = (void *)not_implemented;
+	__atomic_store_n(cache, function, __ATOMIC_RELAXED);
+	return function;
+}

@@ -1,0 +1,89 @@
+#include "preload/elf/segments.h"
+
+#include <dlfcn.h>
+#include <string.h>
+#include <sys/auxv.h>
+
+#include "liblttctf/shared/sys.h"
+#include "preload/base/safe-read.h"
+
+static bool try_headers(const struct link_map *object, struct segments *segments, uintptr_t headers,
+			size_t count)
+{
+	*segments = (struct segments){ object->l_addr, (const Elf64_Phdr *)headers, count };
+	return peek_is_readable(segments->headers, count * sizeof(Elf64_Phdr)) &&
+	       segments_range(segments, PT_DYNAMIC).start == (uintptr_t)object->l_ld;
+}
+
+static bool try_file_start(const struct link_map *object, struct segments *segments,
+			   const Elf64_Ehdr *start)
+{
+	return peek_is_readable(start, sizeof(*start)) &&
+	       memcmp(start->e_ident, ELFMAG, SELFMAG) == 0 &&
+	       try_headers(object, segments, (uintptr_t)start + start->e_phoff, start->e_phnum);
+}
+
+bool segments_of(const struct link_map *object, struct segments *segments)
+{
+	struct dl_find_object found;
+
+	if (!object->l_prev)
+		return try_headers(object, segments, getauxval(AT_PHDR), getauxval(AT_PHNUM));
+	/* Nearly every library is linked to start at 0. */
+	return try_file_start(object, segments, (const Elf64_Ehdr *)object->l_addr) ||
+	       (_dl_find_object(object->l_ld, &found) == 0 &&
+		try_file_start(object, segments, found.dlfo_map_start));
+}
+
+struct address_range segments_range(const struct segments *segments, uint32_t type)
+{
+	struct address_range range = { 0 };
+
+	for (size_t i = 0; i < segments->count; i++) {
+		const Elf64_Phdr *header = &segments->headers[i];
+
+		if (header->p_type != type)
+			continue;
+		if (!range.end)
+			range.start = segments->base + header->p_vaddr;
+		range.end = segments->base + header->p_vaddr + header->p_memsz;
+	}
+	return range;
+}
+
+static void print_hex(char *text, const unsigned char *bytes, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		*text++ = "0123456789abcdef"[bytes[i] >> 4];
+		*text++ = "0123456789abcdef"[bytes[i] & 15];
+	}
+	*text = '\0';
+}
+
+static void search_notes(const char *notes, size_t size, size_t alignment, char *text)
+{
+	for (size_t at = 0; at + sizeof(Elf64_Nhdr) <= size;) {
+		const Elf64_Nhdr *note = (const void *)(notes + at);
+		size_t content = lttctf_round_up(at + sizeof(*note) + note->n_namesz, alignment);
+
+		if (content + note->n_descsz > size)
+			return;
+		if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == sizeof(ELF_NOTE_GNU) &&
+		    memcmp(note + 1, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU)) == 0 &&
+		    note->n_descsz <= BUILD_ID_TEXT_SIZE / 2)
+			print_hex(text, (const unsigned char *)notes + content, note->n_descsz);
+		at = lttctf_round_up(content + note->n_descsz, alignment);
+	}
+}
+
+void segments_build_id(const struct segments *segments, char text[BUILD_ID_TEXT_SIZE])
+{
+	text[0] = '\0';
+	for (size_t i = 0; i < segments->count; i++) {
+		const Elf64_Phdr *header = &segments->headers[i];
+		const char *notes = (const char *)(segments->base + header->p_vaddr);
+
+		if (header->p_type == PT_NOTE && peek_is_readable(notes, header->p_memsz))
+			search_notes(notes, header->p_memsz, header->p_align == 8 ? 8 : 4, text);
+	}
+}

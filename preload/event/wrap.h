@@ -1,0 +1,127 @@
+/*
+ * Turns a table row into a wrapper. A row gives the group, the event, the symbol, the result as
+ * (type, kind), and each parameter as (type, name, kind). The kinds are in kinds.h.
+ *
+ *   BLOCKING	a span: libc:EVENT_begin before the call and libc:EVENT_end after it
+ *   CALL	one event, stamped after the call
+ *   RELEASE	one event, stamped before the call, since another thread may take at once what the
+ *		call lets go of
+ *   ANNOUNCE	the same for a call that returns nothing, or never returns
+ *
+ * A symbol that starts with old_ stands for the old version of a function that glibc has in two.
+ * A wrapper whose events are off only jumps to the real function.
+ */
+#ifndef LTTCTF_PRELOAD_WRAP_H
+#define LTTCTF_PRELOAD_WRAP_H
+
+#include "preload/event/field-kinds.h"
+#include "preload/elf/real-function.h"
+
+/* clang-format off */
+
+/* Named apart from the symbol, so that libc's own declarations and macros do not interfere. */
+#define WRAPPER(type, symbol, ...) \
+	__attribute__((visibility("default"))) type wrap_##symbol(__VA_ARGS__) __asm__(#symbol); \
+	type wrap_##symbol(__VA_ARGS__)
+
+#define EACH_PARAMETER(macro, ...) \
+	APPLY(LTTCTF_EACH_, , LTTCTF_COUNT_(~, ~, __VA_ARGS__), FOR_PARAMETER, macro, __VA_ARGS__, ~)
+#define FOR_PARAMETER(e, macro, word, byte, parameter) macro parameter
+#define WITHOUT_FIRST(...) DROP_FIRST(__VA_ARGS__)
+#define DROP_FIRST(first, ...) __VA_ARGS__
+
+#define AS_PARAMETER(type, name, kind) , type name
+#define AS_ARGUMENT(type, name, kind) , name
+#define AS_IN_FIELDS(type, name, kind) IN_##kind(type, name)
+#define AS_OUT_FIELDS(type, name, kind) OUT_##kind(type, name)
+
+#define PARAMETERS(...) WITHOUT_FIRST(~ EACH_PARAMETER(AS_PARAMETER, __VA_ARGS__))
+#define ARGUMENTS(...) WITHOUT_FIRST(~ EACH_PARAMETER(AS_ARGUMENT, __VA_ARGS__))
+#define IN_FIELDS(...) EACH_PARAMETER(AS_IN_FIELDS, __VA_ARGS__)
+#define OUT_FIELDS(...) EACH_PARAMETER(AS_OUT_FIELDS, __VA_ARGS__)
+
+#define RESULT_TYPE(type, kind) type
+#define RESULT_FIELDS(type, kind) RESULT_##kind(type)
+
+/* Defines the wrapper, and opens the definition of what it runs when `may_be_on`. */
+#define TRACED(type, symbol, may_be_on, ...) \
+	typedef type symbol##_function(PARAMETERS(__VA_ARGS__)); \
+	static void *symbol##_cache; \
+	static symbol##_function traced_##symbol; \
+	WRAPPER(type, symbol, PARAMETERS(__VA_ARGS__)) \
+	{ \
+		symbol##_function *next = next_function_if_known(&symbol##_cache); \
+		\
+		if (__builtin_expect(next && !(may_be_on), 1)) \
+			return next(ARGUMENTS(__VA_ARGS__)); \
+		return traced_##symbol(ARGUMENTS(__VA_ARGS__)); \
+	} \
+	static __attribute__((noinline)) type traced_##symbol(PARAMETERS(__VA_ARGS__))
+
+#define REAL(symbol) ((symbol##_function *)next_function(&symbol##_cache, #symbol))
+
+/* Binds old_NAME to the version that programs linked with an older glibc ask for. */
+#define OLD_VERSION(name) __asm__(".symver old_" #name ", " #name "@GLIBC_2.2.5");
+
+#define DEFINE_SPAN(prefix, event, group, begin_fields, end_fields) \
+	DEFINE_SITE(prefix##_begin, "libc:" #event "_begin", group, SPAN_BEGIN, UNWRAP begin_fields) \
+	DEFINE_SITE(prefix##_end, "libc:" #event "_end", group, SPAN_END, UNWRAP end_fields)
+#define SPAN_MAY_BE_ON(prefix) \
+	(lttctf_site_peek(prefix##_begin()) | lttctf_site_peek(prefix##_end()))
+
+#define BLOCKING(...) BLOCKING_AFTER(, __VA_ARGS__)
+
+/* `preparation` declares what the OUT_ fields need to know from before the call. */
+#define BLOCKING_AFTER(preparation, group, event, symbol, result, ...) \
+	DEFINE_SPAN(symbol, event, group, (IN_FIELDS(__VA_ARGS__)), \
+		    (RESULT_FIELDS result OUT_FIELDS(__VA_ARGS__))) \
+	TRACED(RESULT_TYPE result, symbol, SPAN_MAY_BE_ON(symbol), __VA_ARGS__) \
+	{ \
+		RESULT_TYPE result ret; \
+		preparation \
+		\
+		RECORD_BEGIN(symbol##_begin, IN_FIELDS(__VA_ARGS__)); \
+		ret = REAL(symbol)(ARGUMENTS(__VA_ARGS__)); \
+		RECORD_END(symbol##_end, RESULT_FIELDS result OUT_FIELDS(__VA_ARGS__)); \
+		return ret; \
+	}
+
+#define ALL_FIELDS(result, ...) IN_FIELDS(__VA_ARGS__) RESULT_FIELDS result OUT_FIELDS(__VA_ARGS__)
+
+#define CALL(...) CALL_AFTER(, __VA_ARGS__)
+#define CALL_AFTER(preparation, group, event, symbol, result, ...) \
+	DEFINE_SITE(symbol##_site, "libc:" #event, group, POINT, ALL_FIELDS(result, __VA_ARGS__)) \
+	TRACED(RESULT_TYPE result, symbol, lttctf_site_peek(symbol##_site()), __VA_ARGS__) \
+	{ \
+		preparation \
+		RESULT_TYPE result ret = REAL(symbol)(ARGUMENTS(__VA_ARGS__)); \
+		\
+		RECORD(symbol##_site, ALL_FIELDS(result, __VA_ARGS__)); \
+		return ret; \
+	}
+
+/* An event with no result, stamped before the call. */
+#define ANNOUNCE(group, event, symbol, ...) \
+	DEFINE_SITE(symbol##_site, "libc:" #event, group, POINT, IN_FIELDS(__VA_ARGS__)) \
+	TRACED(void, symbol, lttctf_site_peek(symbol##_site()), __VA_ARGS__) \
+	{ \
+		RECORD(symbol##_site, IN_FIELDS(__VA_ARGS__)); \
+		REAL(symbol)(ARGUMENTS(__VA_ARGS__)); \
+	}
+
+#define RELEASE(group, event, symbol, result, ...) \
+	DEFINE_SITE(symbol##_site, "libc:" #event, group, POINT, ALL_FIELDS(result, __VA_ARGS__)) \
+	TRACED(RESULT_TYPE result, symbol, lttctf_site_peek(symbol##_site()), __VA_ARGS__) \
+	{ \
+		bool is_on = IS_ON(symbol##_site); \
+		struct lttctf_moment before = ordered_moment(symbol##_site()); \
+		RESULT_TYPE result ret = REAL(symbol)(ARGUMENTS(__VA_ARGS__)); \
+		\
+		if (is_on) \
+			lttctf_emit_at(symbol##_site(), SLOTS(ALL_FIELDS(result, __VA_ARGS__)), &before); \
+		return ret; \
+	}
+
+/* clang-format on */
+
+#endif

@@ -1,0 +1,118 @@
+#include "preload/image/cxx-new-delete.h"
+
+#include <string.h>
+
+#include "preload/elf/dynsym.h"
+#include "preload/elf/real-function.h"
+#include "preload/elf/patch.h"
+#include "preload/elf/segments.h"
+
+#define PLAIN_NEW "_Znwm"
+#define NOTHROW "RKSt9nothrow_t"
+#define ALIGNED "St11align_val_t"
+#define FORMS_OF_NEW(name) name, name NOTHROW, name ALIGNED, name ALIGNED NOTHROW
+#define FORMS_OF_DELETE(name) FORMS_OF_NEW(name), name "m", name "m" ALIGNED
+
+static const char *const names[] = {
+	FORMS_OF_NEW(PLAIN_NEW),
+	FORMS_OF_NEW("_Znam"),
+	FORMS_OF_DELETE("_ZdlPv"),
+	FORMS_OF_DELETE("_ZdaPv"),
+};
+
+#define OPERATOR_COUNT (sizeof(names) / sizeof(*names))
+
+static struct route {
+	uintptr_t from;
+	uintptr_t to; /* 0 unless both libraries have the operator */
+	const Elf64_Sym *symbol;
+} routes[OPERATOR_COUNT];
+
+static bool describe(const struct link_map *map, struct dl_phdr_info *object)
+{
+	struct segments segments;
+
+	if (!segments_of(map, &segments))
+		return false;
+	*object = (struct dl_phdr_info){ .dlpi_addr = segments.base,
+					 .dlpi_phdr = segments.headers,
+					 .dlpi_phnum = segments.count };
+	return true;
+}
+
+static void keep_symbol(const Elf64_Sym *symbol, void *route)
+{
+	((struct route *)route)->symbol = symbol;
+}
+
+static void find_route(const struct link_map *allocator, const char *name, struct route *route)
+{
+	route->from = (uintptr_t)dynamic_find_function(allocator, name);
+	dynamic_visit_function(allocator, name, keep_symbol, route);
+	if (!route->symbol || ELF64_ST_TYPE(route->symbol->st_info) != STT_FUNC)
+		return;
+	for (const struct link_map *map = allocator->l_next; map && !route->to; map = map->l_next) {
+		if (dynamic_find_function(map, "__cxa_throw"))
+			route->to = (uintptr_t)dynamic_find_function(map, name);
+	}
+}
+
+/* For the references that the loader has yet to bind. */
+static bool redirect_definitions(const struct link_map *allocator)
+{
+	struct dl_phdr_info object;
+	bool is_done = describe(allocator, &object);
+
+	for (size_t i = 0; is_done && i < OPERATOR_COUNT; i++) {
+		struct route *route = &routes[i];
+
+		find_route(allocator, names[i], route);
+		if (route->from)
+			is_done =
+				route->to && object_replace_word(&object, &route->symbol->st_value,
+								 route->symbol->st_value,
+								 route->to - allocator->l_addr);
+	}
+	return is_done;
+}
+
+static void redirect_reference(const struct dl_phdr_info *object, const char *name,
+			       void *const *slot)
+{
+	if (name[0] != '_' || name[1] != 'Z' || (name[2] != 'n' && name[2] != 'd'))
+		return;
+	for (size_t i = 0; i < OPERATOR_COUNT; i++) {
+		if (routes[i].to && strcmp(name, names[i]) == 0 &&
+		    (uintptr_t)*slot == routes[i].from)
+			object_replace_word(object, slot, routes[i].from, routes[i].to);
+	}
+}
+
+static bool redirect(const struct link_map *allocator)
+{
+	bool is_done = redirect_definitions(allocator);
+	struct dl_phdr_info object;
+
+	for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
+		if (describe(map, &object))
+			object_visit_references(&object, redirect_reference);
+	}
+	object_protect_again();
+	return is_done;
+}
+
+bool operators_route_through_malloc(void)
+{
+	void *function;
+	const struct link_map *allocator = next_definer("malloc", &function);
+
+	if (!allocator || !dynamic_find_function(allocator, PLAIN_NEW) ||
+	    next_definer(PLAIN_NEW, &function) != allocator)
+		return true;
+	/* Others, such as a sanitizer, may tell new from malloc(), and are left to do so. */
+	if ((dynamic_find_function(allocator, "mallctl") ||
+	     dynamic_find_function(allocator, "tc_malloc")) &&
+	    redirect(allocator))
+		return true;
+	return !dynamic_imports(_r_debug.r_map, PLAIN_NEW);
+}

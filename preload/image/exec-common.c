@@ -1,0 +1,49 @@
+#include "preload/image/exec-common.h"
+
+#include "liblttctf/process/journal.h"
+#include "liblttctf/process/process.h"
+#include "liblttctf/shared/rules.h"
+#include "liblttctf/process/thread.h"
+#include "preload/base/argv-field.h"
+#include "preload/base/absolute-path.h"
+#include "preload/base/safe-read.h"
+
+/* clang-format off */
+#define EXEC_FIELDS INT("pid", int32_t, pid) INT("since_ns", uint64_t, since_ns) \
+	INT("state", uint8_t, state) STRING("path", path)
+/* clang-format on */
+
+DEFINE_SITE(exec_site, LTTCTF_EVENT_EXEC, JOURNAL, POINT, EXEC_FIELDS)
+
+void launch_pack_arguments(struct packed_arguments *packed, char *const *argv)
+{
+	if (!peek_is_string_array(argv))
+		argv = NULL;
+	packed->count = 0;
+	while (argv && argv[packed->count])
+		packed->count++;
+	packed->size = pack_strings(packed->text, sizeof(packed->text), argv);
+}
+
+void launch_note(int pid, uint64_t since_ns, enum lttctf_exec_state state,
+		 const struct program_name *program)
+{
+	const char *name = program->name ? peek_string(program->name) : "";
+	const struct lttctf_thread *thread;
+	struct lttctf_lock_guard guard;
+	char path[PATH_TEXT_SIZE];
+
+	if (!follow_is_possible() || !lttctf_rules_has_sessions(lttctf_process.control))
+		return;
+	if (program->is_searched)
+		path_search(path, name);
+	else
+		path_from_descriptor(path, program->dirfd, name);
+	thread = lttctf_thread_get();
+	if (!lttctf_process_lock(&guard))
+		return;
+	/* Under a low `ulimit -v` a thread may get no state. */
+	lttctf_journal_add(thread ? &thread->owner : &lttctf_process.identity, exec_site(),
+			   SLOTS(EXEC_FIELDS));
+	lttctf_unlock(&guard);
+}

@@ -1,0 +1,50 @@
+#include "preload/image/notices.h"
+
+#include "liblttctf/process/journal.h"
+#include "liblttctf/process/process.h"
+#include "liblttctf/shared/rules.h"
+#include "preload/elf/dynsym.h"
+#include "preload/image/cxx-new-delete.h"
+#include "preload/event/wrap.h"
+
+DEFINE_SITE(notice_site, LTTCTF_EVENT_NOTICE, JOURNAL, POINT, STRING("text", text))
+DEFINE_SITE(malloc_site, "libc:malloc", MEMORY, POINT, INT("size", size_t, 0) POINTER("ptr", 0))
+
+void notice_add(const struct lttctf_owner *process, const char *text)
+{
+	lttctf_journal_add(process, notice_site(), SLOTS(STRING("text", text)));
+}
+
+static bool defines(const struct link_map *object, const char *name)
+{
+	return dynamic_find_function(object, name) != NULL;
+}
+
+static bool has_own_allocator(const struct link_map *program)
+{
+	static const char *const names[] = { "malloc", "je_malloc", "mi_malloc", "tc_malloc" };
+
+	for (size_t i = 0; i < sizeof(names) / sizeof(*names); i++) {
+		if (defines(program, names[i]))
+			return true;
+	}
+	return false;
+}
+
+void notice_unseen_allocators(const struct lttctf_owner *process)
+{
+	const struct link_map *program = _r_debug.r_map;
+	uint64_t state =
+		lttctf_rules_match(lttctf_process.control, lttctf_site_descriptor(malloc_site()),
+				   lttctf_process_subject(), &(bool){ false });
+
+	if (!(state & LTTCTF_STATE_SESSIONS))
+		return;
+	if (has_own_allocator(program))
+		notice_add(process,
+			   "has an allocator built in, so its allocations cannot be traced; "
+			   "link it with libc's, or with a shared one");
+	else if (!operators_route_through_malloc())
+		notice_add(process, "gets C++ new and delete straight from its allocator, so those "
+				    "cannot be traced; run it with libc's allocator");
+}

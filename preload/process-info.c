@@ -1,0 +1,77 @@
+/* What the shim does for each new process image, and what it puts in the journal of each. */
+#include <string.h>
+
+#include "liblttctf/process/journal.h"
+#include "liblttctf/process/settings.h"
+#include "liblttctf/process/shim-hooks.h"
+#include "liblttctf/shared/sys.h"
+#include "preload/event/event.h"
+#include "preload/image/child-environment.h"
+#include "preload/image/modules.h"
+#include "preload/image/notices.h"
+#include "preload/base/argv-field.h"
+#include "preload/base/absolute-path.h"
+#include "preload/stacks/capture.h"
+#include "preload/wrappers/stdio-hooks.h"
+
+/* Arguments beyond this are left out, which `argc` shows. */
+#define LONGEST_COMMAND_LINE (96 << 10)
+
+__thread bool event_is_muted __attribute__((tls_model("initial-exec")));
+
+/* Copied, because servers write their status over the original. */
+static struct {
+	char executable[PATH_TEXT_SIZE];
+	int count;
+	char *arguments;
+	size_t size;
+} command;
+
+/* clang-format off */
+#define PROCESS_FIELDS INT("pid", int32_t, process->pid) INT("ppid", int32_t, process->parent_pid) \
+	BOOL("forked", birth != LTTCTF_BIRTH_EXEC) STRING("executable", command.executable) \
+	STRING("cwd", cwd) INT("argc", int, command.count) STRING_LIST("argv", command.arguments, command.size)
+/* clang-format on */
+
+DEFINE_SITE(process_site, "lttctf:process", JOURNAL, POINT, PROCESS_FIELDS)
+
+static void copy_command(void)
+{
+	char **arguments = lttctf_initial_arguments();
+	size_t size = 0;
+
+	path_of_executable(command.executable);
+	for (; arguments[command.count]; command.count++)
+		size += strlen(arguments[command.count]) + 1;
+	size = size < LONGEST_COMMAND_LINE ? size : LONGEST_COMMAND_LINE;
+	command.arguments = lttctf_map_private(size);
+	if (command.arguments)
+		command.size = pack_strings(command.arguments, size, arguments);
+}
+
+static void introduce(const struct lttctf_owner *process, enum lttctf_birth birth)
+{
+	char cwd[PATH_TEXT_SIZE];
+
+	if (birth == LTTCTF_BIRTH_EXEC)
+		copy_command();
+	path_make_absolute(cwd, "");
+	lttctf_journal_add(process, process_site(), SLOTS(PROCESS_FIELDS));
+	if (birth != LTTCTF_BIRTH_EXEC) {
+		if (birth == LTTCTF_BIRTH_FORK)
+			stacks_forget();
+		modules_repeat(process);
+		return;
+	}
+	modules_discover(process);
+	follow_remember_environment();
+	notice_unseen_allocators(process);
+	if (!stdio_hooks_install())
+		notice_add(process, "has a libc whose stdio cannot be hooked, so the reads and "
+				    "writes inside stdio are not in the trace");
+}
+
+const struct lttctf_shim lttctf_shim = {
+	.introduce = introduce,
+	.capture_stack = stacks_capture,
+};

@@ -1,0 +1,156 @@
+/* @locks: mutexes, read-write locks, spin locks, semaphores, condition variables and barriers. */
+#include <linux/futex.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <threads.h>
+
+#include "preload/event/wrap.h"
+
+/* Bits of glibc's __kind. */
+#define MUTEX_IS_ROBUST 0x10
+
+/* What trying first found. A call that is UNTRIED is left to the real function to judge. */
+enum attempt { ACQUIRED, BUSY, UNTRIED };
+
+static enum attempt attempt_of(int error)
+{
+	if (error == 0)
+		return ACQUIRED;
+	return error == EBUSY ? BUSY : UNTRIED;
+}
+
+/* Trying a robust mutex can take it with an error, so there we only look. */
+static enum attempt try_mutex(pthread_mutex_t *mutex)
+{
+	if (!(__atomic_load_n(&mutex->__data.__kind, __ATOMIC_RELAXED) & MUTEX_IS_ROBUST))
+		return attempt_of(NEXT(pthread_mutex_trylock)(mutex));
+	return __atomic_load_n(&mutex->__data.__lock, __ATOMIC_RELAXED) & FUTEX_TID_MASK ? BUSY :
+											   UNTRIED;
+}
+
+static enum attempt try_semaphore(sem_t *sem)
+{
+	int saved_errno = errno;
+	int result;
+
+	result = NEXT(sem_trywait)(sem);
+	errno = saved_errno;
+	return result == 0 ? ACQUIRED : BUSY;
+}
+
+/* In glibc, all waits but sem_clockwait() are cancellation points even when they need not wait. */
+static enum attempt try_semaphore_unless_cancelled(sem_t *sem)
+{
+	pthread_testcancel();
+	return try_semaphore(sem);
+}
+
+/* Some timed calls refuse a bad deadline even when the lock is free, and must go on doing so. */
+static bool is_good_deadline(clockid_t clock, const struct timespec *deadline)
+{
+	return (clock == CLOCK_REALTIME || clock == CLOCK_MONOTONIC) &&
+	       peek_is_readable(deadline, sizeof(*deadline)) && deadline->tv_nsec >= 0 &&
+	       deadline->tv_nsec < (long)LTTCTF_NS_PER_SECOND;
+}
+
+/* clang-format off */
+
+/*
+ * A span whose end tells whether the lock was busy. It is tried first, so a free one costs no more
+ * atomic operations than it does untraced. Success is 0 for every one of these calls.
+ */
+#define ACQUIRE(symbol, try_first, result, ...) \
+	DEFINE_SPAN(symbol, symbol, LOCKS, (IN_FIELDS(__VA_ARGS__)), (RESULT_FIELDS result BOOL("waited", 0))) \
+	TRACED(int, symbol, SPAN_MAY_BE_ON(symbol), __VA_ARGS__) \
+	{ \
+		enum attempt attempt; \
+		int ret; \
+		\
+		RECORD_BEGIN(symbol##_begin, IN_FIELDS(__VA_ARGS__)); \
+		attempt = lttctf_site_is_on(symbol##_end()) ? (try_first) : UNTRIED; \
+		ret = attempt == ACQUIRED ? 0 : REAL(symbol)(ARGUMENTS(__VA_ARGS__)); \
+		RECORD_END(symbol##_end, RESULT_FIELDS result BOOL("waited", attempt == BUSY && ret != EDEADLK)); \
+		return ret; \
+	}
+
+#define BY(clock, try_first) (is_good_deadline(clock, abstime) ? (try_first) : UNTRIED)
+#define ABSTIME (const struct timespec *, abstime, TIMESPEC)
+#define CLOCK_AND_ABSTIME (clockid_t, clockid, NUMBER), ABSTIME
+#define ERROR (int, ERROR_NUMBER)
+#define ATTRIBUTES (const void *, attr, SKIP)
+
+#define MUTEX (pthread_mutex_t *, mutex, ADDRESS)
+
+CALL(LOCKS, pthread_mutex_init, pthread_mutex_init, ERROR, MUTEX, ATTRIBUTES)
+RELEASE(LOCKS, pthread_mutex_destroy, pthread_mutex_destroy, ERROR, MUTEX)
+ACQUIRE(pthread_mutex_lock, try_mutex(mutex), ERROR, MUTEX)
+ACQUIRE(pthread_mutex_timedlock, BY(CLOCK_REALTIME, try_mutex(mutex)), ERROR, MUTEX, ABSTIME)
+ACQUIRE(pthread_mutex_clocklock, BY(clockid, try_mutex(mutex)), ERROR, MUTEX, CLOCK_AND_ABSTIME)
+CALL(LOCKS, pthread_mutex_trylock, pthread_mutex_trylock, ERROR, MUTEX)
+RELEASE(LOCKS, pthread_mutex_unlock, pthread_mutex_unlock, ERROR, MUTEX)
+
+#define RWLOCK (pthread_rwlock_t *, rwlock, ADDRESS)
+#define TRY_READING attempt_of(NEXT(pthread_rwlock_tryrdlock)(rwlock))
+#define TRY_WRITING attempt_of(NEXT(pthread_rwlock_trywrlock)(rwlock))
+
+CALL(LOCKS, pthread_rwlock_init, pthread_rwlock_init, ERROR, RWLOCK, ATTRIBUTES)
+RELEASE(LOCKS, pthread_rwlock_destroy, pthread_rwlock_destroy, ERROR, RWLOCK)
+ACQUIRE(pthread_rwlock_rdlock, TRY_READING, ERROR, RWLOCK)
+ACQUIRE(pthread_rwlock_timedrdlock, BY(CLOCK_REALTIME, TRY_READING), ERROR, RWLOCK, ABSTIME)
+ACQUIRE(pthread_rwlock_clockrdlock, BY(clockid, TRY_READING), ERROR, RWLOCK, CLOCK_AND_ABSTIME)
+ACQUIRE(pthread_rwlock_wrlock, TRY_WRITING, ERROR, RWLOCK)
+ACQUIRE(pthread_rwlock_timedwrlock, BY(CLOCK_REALTIME, TRY_WRITING), ERROR, RWLOCK, ABSTIME)
+ACQUIRE(pthread_rwlock_clockwrlock, BY(clockid, TRY_WRITING), ERROR, RWLOCK, CLOCK_AND_ABSTIME)
+CALL(LOCKS, pthread_rwlock_tryrdlock, pthread_rwlock_tryrdlock, ERROR, RWLOCK)
+CALL(LOCKS, pthread_rwlock_trywrlock, pthread_rwlock_trywrlock, ERROR, RWLOCK)
+RELEASE(LOCKS, pthread_rwlock_unlock, pthread_rwlock_unlock, ERROR, RWLOCK)
+
+#define SPIN_LOCK (pthread_spinlock_t *, lock, ADDRESS)
+
+ACQUIRE(pthread_spin_lock, attempt_of(NEXT(pthread_spin_trylock)(lock)), ERROR, SPIN_LOCK)
+CALL(LOCKS, pthread_spin_trylock, pthread_spin_trylock, ERROR, SPIN_LOCK)
+RELEASE(LOCKS, pthread_spin_unlock, pthread_spin_unlock, ERROR, SPIN_LOCK)
+
+#define SEMAPHORE (sem_t *, sem, ADDRESS)
+
+CALL(LOCKS, sem_init, sem_init, (int, STATUS), SEMAPHORE, (int, pshared, NUMBER), (unsigned int, value, NUMBER))
+RELEASE(LOCKS, sem_destroy, sem_destroy, (int, STATUS), SEMAPHORE)
+ACQUIRE(sem_wait, try_semaphore_unless_cancelled(sem), (int, STATUS), SEMAPHORE)
+ACQUIRE(sem_timedwait, BY(CLOCK_REALTIME, try_semaphore_unless_cancelled(sem)), (int, STATUS), SEMAPHORE, ABSTIME)
+ACQUIRE(sem_clockwait, BY(clockid, try_semaphore(sem)), (int, STATUS), SEMAPHORE, CLOCK_AND_ABSTIME)
+CALL(LOCKS, sem_trywait, sem_trywait, (int, STATUS), SEMAPHORE)
+RELEASE(LOCKS, sem_post, sem_post, (int, STATUS), SEMAPHORE)
+
+#define CONDITION (void *, cond, ADDRESS)
+
+BLOCKING(LOCKS, pthread_cond_wait, pthread_cond_wait, ERROR, CONDITION, MUTEX)
+BLOCKING(LOCKS, pthread_cond_timedwait, pthread_cond_timedwait, ERROR, CONDITION, MUTEX, ABSTIME)
+BLOCKING(LOCKS, pthread_cond_clockwait, pthread_cond_clockwait, ERROR, CONDITION, MUTEX, CLOCK_AND_ABSTIME)
+RELEASE(LOCKS, pthread_cond_signal, pthread_cond_signal, ERROR, CONDITION)
+RELEASE(LOCKS, pthread_cond_broadcast, pthread_cond_broadcast, ERROR, CONDITION)
+#ifdef __x86_64__
+BLOCKING(LOCKS, pthread_cond_wait, old_pthread_cond_wait, ERROR, CONDITION, MUTEX)
+BLOCKING(LOCKS, pthread_cond_timedwait, old_pthread_cond_timedwait, ERROR, CONDITION, MUTEX, ABSTIME)
+RELEASE(LOCKS, pthread_cond_signal, old_pthread_cond_signal, ERROR, CONDITION)
+RELEASE(LOCKS, pthread_cond_broadcast, old_pthread_cond_broadcast, ERROR, CONDITION)
+OLD_VERSION(pthread_cond_wait)
+OLD_VERSION(pthread_cond_timedwait)
+OLD_VERSION(pthread_cond_signal)
+OLD_VERSION(pthread_cond_broadcast)
+#endif
+
+BLOCKING(LOCKS, pthread_barrier_wait, pthread_barrier_wait, ERROR, (void *, barrier, ADDRESS))
+
+#define C11_MUTEX (mtx_t *, mutex, ADDRESS)
+#define TRY_C11 (NEXT(mtx_trylock)(mutex) == thrd_success ? ACQUIRED : BUSY)
+
+ACQUIRE(mtx_lock, TRY_C11, (int, NUMBER), C11_MUTEX)
+ACQUIRE(mtx_timedlock, BY(CLOCK_REALTIME, TRY_C11), (int, NUMBER), C11_MUTEX, ABSTIME)
+CALL(LOCKS, mtx_trylock, mtx_trylock, (int, NUMBER), C11_MUTEX)
+RELEASE(LOCKS, mtx_unlock, mtx_unlock, (int, NUMBER), C11_MUTEX)
+BLOCKING(LOCKS, cnd_wait, cnd_wait, (int, NUMBER), CONDITION, C11_MUTEX)
+BLOCKING(LOCKS, cnd_timedwait, cnd_timedwait, (int, NUMBER), CONDITION, C11_MUTEX, ABSTIME)
+RELEASE(LOCKS, cnd_signal, cnd_signal, (int, NUMBER), CONDITION)
+RELEASE(LOCKS, cnd_broadcast, cnd_broadcast, (int, NUMBER), CONDITION)
+
+/* clang-format on */

@@ -1,0 +1,79 @@
+/* @memory: the allocator, and mappings. */
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/single_threaded.h>
+
+#include "preload/event/wrap.h"
+
+/* clang-format off */
+
+#define RESULT_BLOCK(type) POINTER("ptr", ret)
+#define RESULT_RESIZED_BLOCK(type) POINTER("ret", ret)
+#define RESULT_MAPPING(type) POINTER("ret", ret) ERRNO_IF(ret == MAP_FAILED)
+
+#define IN_NEW_BLOCK IN_SKIP
+#define OUT_NEW_BLOCK(type, name) POINTER("ptr", ret == 0 ? *(name) : NULL)
+
+/* mremap()'s optional argument. */
+#define IN_NEW_ADDRESS(type, name) POINTER(#name, (flags & MREMAP_FIXED) ? (name) : NULL)
+#define OUT_NEW_ADDRESS OUT_SKIP
+
+/*
+ * A call that moves a block both lets one address go and takes another, and one stamp cannot be in
+ * order for both. So among threads, libc:EVENT_release comes first, stamped before the call.
+ */
+#define MOVING(symbol, has_released, released_fields, result, ...) \
+	DEFINE_SITE(symbol##_release, "libc:" #symbol "_release", MEMORY, POINT, UNWRAP released_fields) \
+	DEFINE_SITE(symbol##_site, "libc:" #symbol, MEMORY, POINT, ALL_FIELDS(result, __VA_ARGS__)) \
+	TRACED(void *, symbol, lttctf_site_peek(symbol##_site()) | lttctf_site_peek(symbol##_release()), __VA_ARGS__) \
+	{ \
+		bool is_raced = !__libc_single_threaded && IS_ON(symbol##_release); \
+		struct lttctf_moment before = is_raced ? ordered_moment(symbol##_release()) : (struct lttctf_moment){ 0 }; \
+		void *ret = REAL(symbol)(ARGUMENTS(__VA_ARGS__)); \
+		\
+		if (is_raced && (has_released)) \
+			lttctf_emit_at(symbol##_release(), SLOTS(UNWRAP released_fields), &before); \
+		RECORD(symbol##_site, ALL_FIELDS(result, __VA_ARGS__)); \
+		return ret; \
+	}
+
+CALL(MEMORY, malloc, malloc, (void *, BLOCK), (size_t, size, NUMBER))
+CALL(MEMORY, calloc, calloc, (void *, BLOCK), (size_t, nmemb, NUMBER), (size_t, size, NUMBER))
+MOVING(realloc, ptr && ret != ptr && (ret || !size), (POINTER("ptr", ptr)),
+       (void *, RESIZED_BLOCK), (void *, ptr, ADDRESS), (size_t, size, NUMBER))
+CALL(MEMORY, aligned_alloc, aligned_alloc, (void *, BLOCK), (size_t, alignment, NUMBER), (size_t, size, NUMBER))
+CALL(MEMORY, memalign, memalign, (void *, BLOCK), (size_t, alignment, NUMBER), (size_t, size, NUMBER))
+CALL(MEMORY, valloc, valloc, (void *, BLOCK), (size_t, size, NUMBER))
+CALL(MEMORY, pvalloc, pvalloc, (void *, BLOCK), (size_t, size, NUMBER))
+CALL(MEMORY, posix_memalign, posix_memalign, (int, ERROR_NUMBER), (void **, memptr, NEW_BLOCK),
+     (size_t, alignment, NUMBER), (size_t, size, NUMBER))
+ANNOUNCE(MEMORY, free, free, (void *, ptr, ADDRESS))
+
+#define MMAP_PARAMETERS (void *, addr, ADDRESS), (size_t, length, NUMBER), (int, prot, FLAGS), \
+	(int, flags, FLAGS), (int, fd, NUMBER), (off_t, offset, NUMBER)
+
+CALL(MEMORY, mmap, mmap, (void *, MAPPING), MMAP_PARAMETERS)
+CALL(MEMORY, mmap, mmap64, (void *, MAPPING), MMAP_PARAMETERS)
+MOVING(mremap, ret != MAP_FAILED && ret != old_address && old_size && !(flags & MREMAP_DONTUNMAP),
+       (POINTER("old_address", old_address) INT("old_size", size_t, old_size)),
+       (void *, MAPPING), (void *, old_address, ADDRESS), (size_t, old_size, NUMBER),
+       (size_t, new_size, NUMBER), (int, flags, FLAGS), (void *, new_address, NEW_ADDRESS))
+RELEASE(MEMORY, munmap, munmap, (int, STATUS), (void *, addr, ADDRESS), (size_t, length, NUMBER))
+CALL(MEMORY, mprotect, mprotect, (int, STATUS), (void *, addr, ADDRESS), (size_t, len, NUMBER), (int, prot, FLAGS))
+CALL(MEMORY, madvise, madvise, (int, STATUS), (void *, addr, ADDRESS), (size_t, length, NUMBER), (int, advice, NUMBER))
+CALL(MEMORY, sbrk, sbrk, (void *, MAPPING), (intptr_t, increment, NUMBER))
+
+/* clang-format on */
+
+/* glibc's calls realloc() through the shim and other allocators' do not, so neither is used. */
+WRAPPER(void *, reallocarray, void *ptr, size_t nmemb, size_t size)
+{
+	/* Bound by the loader, since the executable may have an allocator of its own. */
+	static void *(*volatile const programs_realloc)(void *, size_t) = realloc;
+	size_t bytes;
+
+	if (!__builtin_mul_overflow(nmemb, size, &bytes))
+		return programs_realloc(ptr, bytes);
+	errno = ENOMEM;
+	return NULL;
+}

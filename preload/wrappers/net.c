@@ -1,0 +1,106 @@
+/* @net: sockets, and looking up names. */
+#include <netdb.h>
+
+#include "preload/base/socket-address.h"
+#include "preload/event/wrap.h"
+
+static const char *message_address(char *text, const struct msghdr *message)
+{
+	if (!peek_is_readable(message, sizeof(*message)))
+		return NULL;
+	return address_format(text, message->msg_name, message->msg_namelen);
+}
+
+/* The calls on several messages return how many; this gives their bytes. */
+static uint64_t bytes_in(const struct mmsghdr *messages, int count)
+{
+	uint64_t bytes = 0;
+
+	for (int i = 0; i < count; i++)
+		bytes += messages[i].msg_len;
+	return bytes;
+}
+
+static const char *accepted_address(char *text, int fd, const void *address,
+				    const socklen_t *length, socklen_t room)
+{
+	if (fd < 0)
+		return NULL;
+	return address && room ? address_format_returned(text, address, length, room) :
+				 address_format_peer(text, fd);
+}
+
+/* clang-format off */
+
+#define SOCKFD (int, sockfd, NUMBER)
+#define SOCKET_KIND (int, domain, NUMBER), (int, type, FLAGS), (int, protocol, NUMBER)
+
+#define GIVEN_ADDRESS(name) (const void *, name, SOCKADDR), (socklen_t, addrlen, SKIP)
+#define IN_SOCKADDR(type, name) STRING(#name, address_format(ADDRESS_TEXT, name, addrlen))
+#define OUT_SOCKADDR OUT_SKIP
+
+/* The call overwrites the length of the caller's buffer with that of the address. */
+#define ROOM socklen_t room = address_room(addrlen);
+#define RETURNED_ADDRESS(name, kind) (void *, name, kind), (socklen_t *, addrlen, SKIP)
+#define IN_NAME IN_SKIP
+#define OUT_NAME(type, name) STRING(#name, ret < 0 ? NULL : address_format_returned(ADDRESS_TEXT, name, addrlen, room))
+#define IN_PEER IN_SKIP
+#define OUT_PEER(type, name) STRING(#name, accepted_address(ADDRESS_TEXT, ret, name, addrlen, room))
+
+CALL(NET, socket, socket, (int, STATUS), SOCKET_KIND)
+CALL(NET, socketpair, socketpair, (int, STATUS), SOCKET_KIND, (int *, sv, FD_PAIR))
+CALL(NET, bind, bind, (int, STATUS), SOCKFD, GIVEN_ADDRESS(addr))
+CALL(NET, listen, listen, (int, STATUS), SOCKFD, (int, backlog, NUMBER))
+BLOCKING(NET, connect, connect, (int, STATUS), SOCKFD, GIVEN_ADDRESS(addr))
+BLOCKING_AFTER(ROOM, NET, accept, accept, (int, STATUS), SOCKFD, RETURNED_ADDRESS(addr, PEER))
+BLOCKING_AFTER(ROOM, NET, accept4, accept4, (int, STATUS), SOCKFD, RETURNED_ADDRESS(addr, PEER), INT_FLAGS)
+CALL_AFTER(ROOM, NET, getsockname, getsockname, (int, STATUS), SOCKFD, RETURNED_ADDRESS(addr, NAME))
+CALL_AFTER(ROOM, NET, getpeername, getpeername, (int, STATUS), SOCKFD, RETURNED_ADDRESS(addr, NAME))
+RELEASE(NET, shutdown, shutdown, (int, STATUS), SOCKFD, (int, how, NUMBER))
+
+#define OPTION (int, level, NUMBER), (int, optname, NUMBER), (const void *, optval, SKIP)
+
+CALL(NET, setsockopt, setsockopt, (int, STATUS), SOCKFD, OPTION, (socklen_t, optlen, NUMBER))
+CALL(NET, getsockopt, getsockopt, (int, STATUS), SOCKFD, OPTION, (socklen_t *, optlen, SKIP))
+
+#define BUFFER (const void *, buf, SKIP), (size_t, len, NUMBER)
+#define IN_SENT_MESSAGE(type, name) STRING("msg_name", message_address(ADDRESS_TEXT, name))
+#define OUT_SENT_MESSAGE OUT_SKIP
+#define MESSAGE_ROOM socklen_t room = msg ? address_room(&msg->msg_namelen) : 0;
+#define IN_RECEIVED_MESSAGE IN_SKIP
+#define OUT_RECEIVED_MESSAGE(type, name) STRING("msg_name", \
+	ret < 0 ? NULL : address_format_returned(ADDRESS_TEXT, (name)->msg_name, &(name)->msg_namelen, room))
+#define MESSAGES (struct mmsghdr *, msgvec, MESSAGE_VECTOR), (unsigned int, vlen, NUMBER)
+#define IN_MESSAGE_VECTOR IN_SKIP
+#define OUT_MESSAGE_VECTOR(type, name) INT("bytes", uint64_t, bytes_in(name, ret))
+
+BLOCKING(NET, send, send, (ssize_t, STATUS), SOCKFD, BUFFER, INT_FLAGS)
+BLOCKING(NET, sendto, sendto, (ssize_t, STATUS), SOCKFD, BUFFER, INT_FLAGS, GIVEN_ADDRESS(dest_addr))
+BLOCKING(NET, sendmsg, sendmsg, (ssize_t, STATUS), SOCKFD, (const struct msghdr *, msg, SENT_MESSAGE), INT_FLAGS)
+BLOCKING(NET, sendmmsg, sendmmsg, (int, STATUS), SOCKFD, MESSAGES, INT_FLAGS)
+BLOCKING(NET, recv, recv, (ssize_t, STATUS), SOCKFD, BUFFER, INT_FLAGS)
+BLOCKING(NET, recv, __recv_chk, (ssize_t, STATUS), SOCKFD, BUFFER, FORTIFIED_SIZE, INT_FLAGS)
+BLOCKING_AFTER(ROOM, NET, recvfrom, recvfrom, (ssize_t, STATUS), SOCKFD, BUFFER, INT_FLAGS, RETURNED_ADDRESS(src_addr, NAME))
+BLOCKING_AFTER(ROOM, NET, recvfrom, __recvfrom_chk, (ssize_t, STATUS), SOCKFD, BUFFER, FORTIFIED_SIZE, INT_FLAGS, RETURNED_ADDRESS(src_addr, NAME))
+BLOCKING_AFTER(MESSAGE_ROOM, NET, recvmsg, recvmsg, (ssize_t, STATUS), SOCKFD, (struct msghdr *, msg, RECEIVED_MESSAGE), INT_FLAGS)
+BLOCKING(NET, recvmmsg, recvmmsg, (int, STATUS), SOCKFD, MESSAGES, INT_FLAGS, (struct timespec *, timeout, TIMESPEC))
+
+#define RESULT_LOOKUP(type) INT("ret", int, ret) ERRNO_IF(ret == EAI_SYSTEM)
+#define RESULT_HOST(type) POINTER("ret", ret) INT("h_errno", int, ret ? 0 : h_errno)
+#define IN_FIRST_ANSWER IN_SKIP
+#define OUT_FIRST_ANSWER(type, name) STRING(#name, \
+	ret || !*(name) ? NULL : address_format(ADDRESS_TEXT, (*(name))->ai_addr, (*(name))->ai_addrlen))
+#define IN_HOST_NAME IN_SKIP
+#define OUT_HOST_NAME(type, name) STRING(#name, ret || !(name) || !hostlen ? NULL : (name))
+#define HOST_BUFFERS (void *, entry, SKIP), (char *, buf, SKIP), (size_t, buflen, SKIP), (void *, result, SKIP), (int *, h_errnop, SKIP)
+
+BLOCKING(NET, getaddrinfo, getaddrinfo, (int, LOOKUP), (const char *, node, TEXT), (const char *, service, TEXT),
+	 (const void *, hints, SKIP), (struct addrinfo **, res, FIRST_ANSWER))
+BLOCKING(NET, getnameinfo, getnameinfo, (int, LOOKUP), GIVEN_ADDRESS(addr), (char *, host, HOST_NAME),
+	 (socklen_t, hostlen, SKIP), (char *, serv, SKIP), (socklen_t, servlen, SKIP), INT_FLAGS)
+BLOCKING(NET, gethostbyname, gethostbyname, (void *, HOST), (const char *, name, TEXT))
+BLOCKING(NET, gethostbyname_r, gethostbyname_r, (int, ERROR_NUMBER), (const char *, name, TEXT), HOST_BUFFERS)
+BLOCKING(NET, gethostbyaddr_r, gethostbyaddr_r, (int, ERROR_NUMBER), (const void *, addr, SKIP), (socklen_t, len, SKIP),
+	 (int, type, NUMBER), HOST_BUFFERS)
+
+/* clang-format on */

@@ -1,0 +1,119 @@
+/* @process: forking, waiting, ending, signalling, and changing who and where a process is. */
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/types.h>
+
+#include "liblttctf/shared/sys.h"
+#include "preload/event/wrap.h"
+
+/* clang-format off */
+
+/*
+ * Stamped before the call, so that it precedes all that the child does, and recorded in the parent
+ * alone. The child's trace starts with lttctf:process.
+ */
+#define FORKING(event, symbol, ...) \
+	DEFINE_SITE(symbol##_site, "libc:" #event, PROCESS, POINT, RESULT_STATUS(pid_t)) \
+	TRACED(pid_t, symbol, lttctf_site_peek(symbol##_site()), __VA_ARGS__) \
+	{ \
+		bool is_on = lttctf_site_is_on(symbol##_site()); \
+		struct lttctf_moment before = ordered_moment(symbol##_site()); \
+		pid_t ret = REAL(symbol)(ARGUMENTS(__VA_ARGS__)); \
+		\
+		if (is_on && ret != 0) \
+			lttctf_emit_at(symbol##_site(), SLOTS(RESULT_STATUS(pid_t)), &before); \
+		return ret; \
+	}
+
+FORKING(fork, fork, NO_PARAMETERS)
+FORKING(fork, _Fork, NO_PARAMETERS)
+FORKING(forkpty, forkpty, (int *, amaster, SKIP), (char *, name, SKIP), (const void *, termp, SKIP), (const void *, winp, SKIP))
+CALL(PROCESS, daemon, daemon, (int, STATUS), (int, nochdir, NUMBER), (int, noclose, NUMBER))
+
+#define PID (pid_t, pid, NUMBER)
+#define OPTIONS (int, options, FLAGS)
+#define WSTATUS (int *, wstatus, WAIT_STATUS)
+#define RUSAGE (void *, rusage, SKIP)
+/* -1 where the caller did not ask for it. */
+#define IN_WAIT_STATUS IN_SKIP
+#define OUT_WAIT_STATUS(type, name) INT(#name, int, ret > 0 && (name) ? *(name) : -1)
+#define IN_CHILD_INFO IN_SKIP
+#define OUT_CHILD_INFO(type, name) INT("si_pid", pid_t, ret == 0 && (name) ? (name)->si_pid : 0) \
+	INT("si_code", int, ret == 0 && (name) ? (name)->si_code : 0) \
+	INT("si_status", int, ret == 0 && (name) ? (name)->si_status : 0)
+
+BLOCKING(PROCESS, wait, wait, (pid_t, STATUS), WSTATUS)
+BLOCKING(PROCESS, waitpid, waitpid, (pid_t, STATUS), PID, WSTATUS, OPTIONS)
+BLOCKING(PROCESS, wait3, wait3, (pid_t, STATUS), WSTATUS, OPTIONS, RUSAGE)
+BLOCKING(PROCESS, wait4, wait4, (pid_t, STATUS), PID, WSTATUS, OPTIONS, RUSAGE)
+BLOCKING(PROCESS, waitid, waitid, (int, STATUS), (int, idtype, NUMBER), (id_t, id, NUMBER), (siginfo_t *, infop, CHILD_INFO), OPTIONS)
+
+/* Spans, since a process may not live to see these return. */
+#define SIG (int, sig, NUMBER)
+
+BLOCKING(PROCESS, kill, kill, (int, STATUS), PID, SIG)
+BLOCKING(PROCESS, killpg, killpg, (int, STATUS), (int, pgrp, NUMBER), SIG)
+BLOCKING(PROCESS, tgkill, tgkill, (int, STATUS), (pid_t, tgid, NUMBER), (pid_t, tid, NUMBER), SIG)
+BLOCKING(PROCESS, sigqueue, sigqueue, (int, STATUS), PID, SIG, (union sigval, value, SKIP))
+BLOCKING(PROCESS, raise, raise, (int, STATUS), SIG)
+
+#define ID(name) (int, name, NUMBER)
+
+CALL(PROCESS, setuid, setuid, (int, STATUS), ID(uid))
+CALL(PROCESS, seteuid, seteuid, (int, STATUS), ID(euid))
+CALL(PROCESS, setreuid, setreuid, (int, STATUS), ID(ruid), ID(euid))
+CALL(PROCESS, setresuid, setresuid, (int, STATUS), ID(ruid), ID(euid), ID(suid))
+CALL(PROCESS, setgid, setgid, (int, STATUS), ID(gid))
+CALL(PROCESS, setegid, setegid, (int, STATUS), ID(egid))
+CALL(PROCESS, setregid, setregid, (int, STATUS), ID(rgid), ID(egid))
+CALL(PROCESS, setresgid, setresgid, (int, STATUS), ID(rgid), ID(egid), ID(sgid))
+CALL(PROCESS, setgroups, setgroups, (int, STATUS), (size_t, size, NUMBER), (const gid_t *, list, SKIP))
+BLOCKING(PROCESS, initgroups, initgroups, (int, STATUS), (const char *, user, TEXT), ID(group))
+CALL(PROCESS, setsid, setsid, (pid_t, STATUS), NO_PARAMETERS)
+CALL(PROCESS, setpgid, setpgid, (int, STATUS), PID, (pid_t, pgid, NUMBER))
+CALL(PROCESS, chroot, chroot, (int, STATUS), (const char *, path, TEXT))
+CALL(PROCESS, unshare, unshare, (int, STATUS), INT_FLAGS)
+CALL(PROCESS, setns, setns, (int, STATUS), FD, (int, nstype, FLAGS))
+
+ANNOUNCE(PROCESS, abort, abort, NO_PARAMETERS)
+
+DEFINE_SITE(quick_exit_site, "libc:_exit", PROCESS, POINT, INT("status", int, status))
+DEFINE_SITE(exit_site, "libc:exit", PROCESS, POINT, INT("status", int, status))
+
+/* clang-format on */
+
+WRAPPER(void, _exit, int status)
+{
+	RECORD(quick_exit_site, INT("status", int, status));
+	lttctf_threads_note_leaving(true);
+	NEXT(_exit)(status);
+}
+
+WRAPPER(void, _Exit, int status)
+{
+	wrap__exit(status);
+}
+
+/* A pid, since a vfork() child that calls exit() shares this with its parent. */
+static long exit_recorded_by;
+
+static void record_exit(int status, void *unused)
+{
+	(void)unused;
+	if (!lttctf_site_is_on(exit_site()) || exit_recorded_by == lttctf_sys(SYS_getpid))
+		return;
+	exit_recorded_by = lttctf_sys(SYS_getpid);
+	lttctf_emit(exit_site(), SLOTS(INT("status", int, status)));
+}
+
+WRAPPER(void, exit, int status)
+{
+	record_exit(status, NULL);
+	NEXT(exit)(status);
+}
+
+/* A return from main() calls exit() inside libc. */
+__attribute__((constructor)) static void watch_for_exit(void)
+{
+	on_exit(record_exit, NULL);
+}

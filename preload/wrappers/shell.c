@@ -1,0 +1,143 @@
+/*
+ * @process: system() and popen(). They pass `environ` on behind our back, and changing that would
+ * show in other threads. So where it has lost the shim, a first shell puts it back for a second.
+ */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "liblttctf/process/process.h"
+#include "liblttctf/shared/sys.h"
+#include "preload/image/child-environment.h"
+#include "preload/image/notices.h"
+#include "preload/event/wrap.h"
+
+struct shell_call {
+	const char *command;
+	const char *type; /* popen()'s; NULL for system() */
+	bool opens_pipe;
+};
+
+/* Writes nothing while `start` is NULL, so that a first pass can measure. */
+struct script {
+	char *start;
+	size_t size;
+};
+
+static void put(struct script *script, const char *text, size_t length)
+{
+	if (script->start)
+		memcpy(script->start + script->size, text, length);
+	script->size += length;
+}
+
+static void put_with_word(struct script *script, const char *before, const char *word,
+			  const char *after)
+{
+	put(script, before, strlen(before));
+	put(script, "'", 1);
+	for (; *word; word++) {
+		if (*word == '\'')
+			put(script, "'\\'", 3);
+		put(script, word, 1);
+	}
+	put(script, "'", 1);
+	put(script, after, strlen(after));
+}
+
+static bool is_in_environ(const char *entry)
+{
+	for (char **own = environ; own && *own; own++) {
+		if (*own == entry)
+			return true;
+	}
+	return false;
+}
+
+static void write_script(struct script *script, char *const *environment, const char *command)
+{
+	script->size = 0;
+	for (; *environment; environment++) {
+		if (!is_in_environ(*environment))
+			put_with_word(script, "export ", *environment, "; ");
+	}
+	put_with_word(script, "exec /bin/sh -c ", command, " sh");
+}
+
+static long call_real(const struct shell_call *call, const char *command)
+{
+	return call->opens_pipe ? (long)NEXT(popen)(command, call->type) : NEXT(system)(command);
+}
+
+static void report_escape(void)
+{
+	struct lttctf_lock_guard guard;
+
+	if (!lttctf_process_lock(&guard))
+		return;
+	notice_add(&lttctf_process.identity,
+		   "ran a shell command that was not traced, because its environment had lost the "
+		   "shim or lttctf's files were out of its reach");
+	lttctf_unlock(&guard);
+}
+
+static long attempt(char *const *environment, enum lttctf_exec_state state, void *context)
+{
+	const struct shell_call *call = context;
+	struct script script = { 0 };
+	size_t size;
+	long result;
+
+	if (state != LTTCTF_EXEC_FOLLOWED)
+		report_escape();
+	if (state != LTTCTF_EXEC_FOLLOWED || environment == environ)
+		return call_real(call, call->command);
+	write_script(&script, environment, call->command);
+	size = script.size + 1;
+	/* The kernel takes no longer argument. */
+	script.start = size <= LTTCTF_MAX_RECORD_SIZE ? lttctf_map_private(size) : NULL;
+	if (script.start)
+		write_script(&script, environment, call->command);
+	else
+		report_escape();
+	result = call_real(call, script.start ? script.start : call->command);
+	lttctf_unmap(script.start, size, false);
+	return result;
+}
+
+static long run(struct shell_call call)
+{
+	if (!call.command || peek_string(call.command) != call.command)
+		return call_real(&call, call.command);
+	return follow_with(environ, attempt, &call);
+}
+
+#define COMMAND_FIELD STRING("command", peek_string(command))
+#define POPEN_FIELDS COMMAND_FIELD STRING("type", peek_string(type))
+
+DEFINE_SPAN(system, system, PROCESS, (COMMAND_FIELD), (RESULT_STATUS(int)))
+DEFINE_SPAN(popen, popen, PROCESS, (POPEN_FIELDS), (RESULT_STREAM(FILE *)))
+
+WRAPPER(int, system, const char *command)
+{
+	int ret;
+
+	RECORD_BEGIN(system_begin, COMMAND_FIELD);
+	ret = (int)run((struct shell_call){ command, NULL, false });
+	RECORD_END(system_end, RESULT_STATUS(int));
+	return ret;
+}
+
+WRAPPER(FILE *, popen, const char *command, const char *type)
+{
+	FILE *ret;
+
+	RECORD_BEGIN(popen_begin, POPEN_FIELDS);
+	ret = (FILE *)run((struct shell_call){ command, type, true });
+	RECORD_END(popen_end, RESULT_STREAM(FILE *));
+	return ret;
+}
+
+/* clang-format off */
+BLOCKING(PROCESS, pclose, pclose, (int, STATUS), (FILE *, stream, STREAM))
+/* clang-format on */

@@ -1,0 +1,81 @@
+/* @process: posix_spawn() and posix_spawnp(), both recorded as libc:posix_spawn. */
+#include <sys/types.h>
+
+#include "preload/image/exec-common.h"
+#include "preload/event/wrap.h"
+
+typedef int spawn_function(pid_t *pid, const char *path, const void *file_actions,
+			   const void *attrp, char *const *argv, char *const *envp);
+
+struct spawn_call {
+	spawn_function *real;
+	struct program_name program;
+	const void *file_actions;
+	const void *attributes;
+	char *const *argv;
+	pid_t *child; /* the caller's own, which libc sets before a SIGCHLD handler can look */
+};
+
+#define BEGIN_FIELDS STRING("path", peek_string(call->program.name)) ARGUMENT_FIELDS(arguments)
+#define END_FIELDS RESULT_ERROR_NUMBER(int) INT("pid", pid_t, ret == 0 ? *call->child : 0)
+
+DEFINE_SPAN(spawn, posix_spawn, PROCESS, (BEGIN_FIELDS), (END_FIELDS))
+
+static __attribute__((noinline)) void record_beginning(const struct spawn_call *call,
+						       struct lttctf_opening *opening)
+{
+	struct packed_arguments arguments;
+
+	launch_pack_arguments(&arguments, call->argv);
+	order_next_stamp();
+	lttctf_emit_opening(spawn_begin(), SLOTS(BEGIN_FIELDS), opening);
+}
+
+static long attempt(char *const *envp, enum lttctf_exec_state state, void *context)
+{
+	struct spawn_call *call = context;
+	uint64_t since_ns = lttctf_monotonic_ns();
+	int ret = call->real(call->child, call->program.name, call->file_actions, call->attributes,
+			     call->argv, envp);
+
+	if (ret == 0)
+		launch_note(*call->child, since_ns, state, &call->program);
+	return ret;
+}
+
+static int spawn(struct spawn_call *call, char *const *envp)
+{
+	struct lttctf_opening opening = { 0 };
+	int ret;
+
+	if (lttctf_site_is_on(spawn_begin()))
+		record_beginning(call, &opening);
+	ret = (int)follow_with(envp, attempt, call);
+	RECORD_END(spawn_end, END_FIELDS);
+	return ret;
+}
+
+#define SPAWN_WRAPPER(symbol, searches)                                              \
+	WRAPPER(int, symbol, pid_t *pid, const char *path, const void *file_actions, \
+		const void *attrp, char *const *argv, char *const *envp)             \
+	{                                                                            \
+		static void *cache;                                                  \
+		pid_t unwanted;                                                      \
+		struct spawn_call call = { next_function(&cache, #symbol),           \
+					   { AT_FDCWD, path, searches },             \
+					   file_actions,                             \
+					   attrp,                                    \
+					   argv,                                     \
+					   pid ? pid : &unwanted };                  \
+                                                                                     \
+		return spawn(&call, envp);                                           \
+	}
+
+SPAWN_WRAPPER(posix_spawn, false)
+SPAWN_WRAPPER(posix_spawnp, true)
+#ifdef __x86_64__
+SPAWN_WRAPPER(old_posix_spawn, false)
+SPAWN_WRAPPER(old_posix_spawnp, true)
+OLD_VERSION(posix_spawn)
+OLD_VERSION(posix_spawnp)
+#endif

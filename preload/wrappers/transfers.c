@@ -1,0 +1,74 @@
+/* @files: moving data through descriptors, and making it last. */
+#include <sys/types.h>
+
+#include "preload/event/wrap.h"
+
+/* clang-format off */
+
+#define BUFFER (const void *, buf, SKIP), (size_t, count, NUMBER)
+#define VECTOR (const void *, iov, SKIP), (int, iovcnt, NUMBER)
+#define OFFSET (off_t, offset, NUMBER)
+
+BLOCKING(FILES, read, read, (ssize_t, STATUS), FD, BUFFER)
+BLOCKING(FILES, read, __read_chk, (ssize_t, STATUS), FD, BUFFER, FORTIFIED_SIZE)
+BLOCKING(FILES, write, write, (ssize_t, STATUS), FD, BUFFER)
+BLOCKING(FILES, pread, pread, (ssize_t, STATUS), FD, BUFFER, OFFSET)
+BLOCKING(FILES, pread, pread64, (ssize_t, STATUS), FD, BUFFER, OFFSET)
+BLOCKING(FILES, pread, __pread_chk, (ssize_t, STATUS), FD, BUFFER, OFFSET, FORTIFIED_SIZE)
+BLOCKING(FILES, pread, __pread64_chk, (ssize_t, STATUS), FD, BUFFER, OFFSET, FORTIFIED_SIZE)
+BLOCKING(FILES, pwrite, pwrite, (ssize_t, STATUS), FD, BUFFER, OFFSET)
+BLOCKING(FILES, pwrite, pwrite64, (ssize_t, STATUS), FD, BUFFER, OFFSET)
+BLOCKING(FILES, readv, readv, (ssize_t, STATUS), FD, VECTOR)
+BLOCKING(FILES, writev, writev, (ssize_t, STATUS), FD, VECTOR)
+BLOCKING(FILES, preadv, preadv, (ssize_t, STATUS), FD, VECTOR, OFFSET)
+BLOCKING(FILES, preadv, preadv64, (ssize_t, STATUS), FD, VECTOR, OFFSET)
+BLOCKING(FILES, pwritev, pwritev, (ssize_t, STATUS), FD, VECTOR, OFFSET)
+BLOCKING(FILES, pwritev, pwritev64, (ssize_t, STATUS), FD, VECTOR, OFFSET)
+BLOCKING(FILES, preadv2, preadv2, (ssize_t, STATUS), FD, VECTOR, OFFSET, INT_FLAGS)
+BLOCKING(FILES, preadv2, preadv64v2, (ssize_t, STATUS), FD, VECTOR, OFFSET, INT_FLAGS)
+BLOCKING(FILES, pwritev2, pwritev2, (ssize_t, STATUS), FD, VECTOR, OFFSET, INT_FLAGS)
+BLOCKING(FILES, pwritev2, pwritev64v2, (ssize_t, STATUS), FD, VECTOR, OFFSET, INT_FLAGS)
+BLOCKING(FILES, eventfd_read, eventfd_read, (int, STATUS), FD, (void *, value, SKIP))
+BLOCKING(FILES, eventfd_write, eventfd_write, (int, STATUS), FD, (uint64_t, value, NUMBER))
+
+#define SENDFILE_PARAMETERS (int, out_fd, NUMBER), (int, in_fd, NUMBER), (off_t *, offset, SKIP), (size_t, count, NUMBER)
+#define BETWEEN_FDS (int, fd_in, NUMBER), (off_t *, off_in, SKIP), (int, fd_out, NUMBER), (off_t *, off_out, SKIP)
+
+BLOCKING(FILES, sendfile, sendfile, (ssize_t, STATUS), SENDFILE_PARAMETERS)
+BLOCKING(FILES, sendfile, sendfile64, (ssize_t, STATUS), SENDFILE_PARAMETERS)
+BLOCKING(FILES, splice, splice, (ssize_t, STATUS), BETWEEN_FDS, (size_t, len, NUMBER), INT_FLAGS)
+BLOCKING(FILES, copy_file_range, copy_file_range, (ssize_t, STATUS), BETWEEN_FDS, (size_t, len, NUMBER), INT_FLAGS)
+BLOCKING(FILES, tee, tee, (ssize_t, STATUS), (int, fd_in, NUMBER), (int, fd_out, NUMBER), (size_t, len, NUMBER), INT_FLAGS)
+BLOCKING(FILES, vmsplice, vmsplice, (ssize_t, STATUS), FD, (const void *, iov, SKIP), (size_t, nr_segs, NUMBER), INT_FLAGS)
+
+CALL(FILES, lseek, lseek, (off_t, STATUS), FD, OFFSET, (int, whence, NUMBER))
+CALL(FILES, lseek, lseek64, (off_t, STATUS), FD, OFFSET, (int, whence, NUMBER))
+
+#define RANGE OFFSET, (off_t, len, NUMBER)
+
+BLOCKING(FILES, fsync, fsync, (int, STATUS), FD)
+BLOCKING(FILES, fdatasync, fdatasync, (int, STATUS), FD)
+BLOCKING(FILES, syncfs, syncfs, (int, STATUS), FD)
+BLOCKING(FILES, sync_file_range, sync_file_range, (int, STATUS), FD, OFFSET, (off_t, nbytes, NUMBER), INT_FLAGS)
+BLOCKING(FILES, msync, msync, (int, STATUS), (void *, addr, ADDRESS), (size_t, length, NUMBER), INT_FLAGS)
+BLOCKING(FILES, truncate, truncate, (int, STATUS), (const char *, path, TEXT), (off_t, length, NUMBER))
+BLOCKING(FILES, truncate, truncate64, (int, STATUS), (const char *, path, TEXT), (off_t, length, NUMBER))
+BLOCKING(FILES, ftruncate, ftruncate, (int, STATUS), FD, (off_t, length, NUMBER))
+BLOCKING(FILES, ftruncate, ftruncate64, (int, STATUS), FD, (off_t, length, NUMBER))
+BLOCKING(FILES, fallocate, fallocate, (int, STATUS), FD, (int, mode, FLAGS), RANGE)
+BLOCKING(FILES, fallocate, fallocate64, (int, STATUS), FD, (int, mode, FLAGS), RANGE)
+BLOCKING(FILES, posix_fallocate, posix_fallocate, (int, ERROR_NUMBER), FD, RANGE)
+BLOCKING(FILES, posix_fallocate, posix_fallocate64, (int, ERROR_NUMBER), FD, RANGE)
+BLOCKING(FILES, posix_fadvise, posix_fadvise, (int, ERROR_NUMBER), FD, RANGE, (int, advice, NUMBER))
+BLOCKING(FILES, posix_fadvise, posix_fadvise64, (int, ERROR_NUMBER), FD, RANGE, (int, advice, NUMBER))
+
+DEFINE_SPAN(sync, sync, FILES, (), ())
+
+TRACED(void, sync, SPAN_MAY_BE_ON(sync), NO_PARAMETERS)
+{
+	RECORD_BEGIN(sync_begin);
+	REAL(sync)();
+	RECORD_END(sync_end);
+}
+
+/* clang-format on */
