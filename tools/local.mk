@@ -11,17 +11,17 @@ tools_libcommon_a_SOURCES = \
 	tools/common/map.c tools/common/map.h \
 	tools/common/message.c tools/common/message.h \
 	tools/common/nearest.c tools/common/nearest.h \
-	tools/common/obstacle.c tools/common/obstacle.h \
 	tools/common/packet-options.c tools/common/packet-options.h \
 	tools/common/pairs.c tools/common/pairs.h \
 	tools/common/pattern.c tools/common/pattern.h \
+	tools/common/preload-check.c tools/common/preload-check.h \
 	tools/common/procfs.c tools/common/procfs.h \
 	tools/common/quote.c tools/common/quote.h \
 	tools/common/units.c tools/common/units.h \
 	tools/filter/compile.c tools/filter/compile.h \
 	tools/filter/filter.c tools/filter/filter.h \
+	tools/protocol/final-reply.c tools/protocol/final-reply.h \
 	tools/protocol/frame.c tools/protocol/frame.h \
-	tools/protocol/last-word.c tools/protocol/last-word.h \
 	tools/protocol/pairs-file.c tools/protocol/pairs-file.h \
 	tools/protocol/preload-list.c tools/protocol/preload-list.h \
 	tools/protocol/private-rundir.c tools/protocol/private-rundir.h \

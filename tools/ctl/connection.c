@@ -12,7 +12,7 @@
 #include "tools/ctl/arguments.h"
 #include "tools/ctl/daemon-spawn.h"
 #include "tools/ctl/environment.h"
-#include "tools/protocol/last-word.h"
+#include "tools/protocol/final-reply.h"
 #include "tools/protocol/protocol.h"
 #include "tools/protocol/user-rundir.h"
 

@@ -1,6 +1,6 @@
 /* lttctf record: runs a program under a daemon of its own. */
 #include "tools/common/message.h"
-#include "tools/common/obstacle.h"
+#include "tools/common/preload-check.h"
 #include "tools/ctl/call/option.h"
 #include "tools/ctl/call/report.h"
 #include "tools/ctl/call/table.h"

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "tools/common/message.h"
-#include "tools/common/obstacle.h"
+#include "tools/common/preload-check.h"
 #include "tools/ctl/arguments.h"
 #include "tools/ctl/commands.h"
 #include "tools/ctl/environment.h"

@@ -1,7 +1,7 @@
 #include "tools/sessiond/closing.h"
 
 #include "liblttctf/shared/rundir.h"
-#include "tools/protocol/last-word.h"
+#include "tools/protocol/final-reply.h"
 #include "tools/sessiond/flight.h"
 #include "tools/sessiond/lifecycle.h"
 #include "tools/sessiond/round.h"

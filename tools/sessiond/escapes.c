@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "tools/common/alloc.h"
-#include "tools/common/obstacle.h"
+#include "tools/common/preload-check.h"
 
 void escapes_note_exec(struct escapes *escapes, struct exec exec)
 {

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "liblttctf/shared/rules.h"
-#include "tools/protocol/last-word.h"
+#include "tools/protocol/final-reply.h"
 #include "tools/sessiond/chunks.h"
 #include "tools/sessiond/lifecycle.h"
 #include "tools/sessiond/parts.h"

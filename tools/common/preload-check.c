@@ -1,4 +1,4 @@
-#include "tools/common/obstacle.h"
+#include "tools/common/preload-check.h"
 
 #include <fcntl.h>
 #include <link.h>

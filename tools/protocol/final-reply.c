@@ -1,4 +1,4 @@
-#include "tools/protocol/last-word.h"
+#include "tools/protocol/final-reply.h"
 
 #include <stdlib.h>
 
