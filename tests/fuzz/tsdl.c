@@ -1,7 +1,7 @@
 /* Any bytes as a metadata file. What parses is printed again. */
 #include "tests/fuzz/fuzz.h"
-#include "tools/ctf/metadata-file.h"
-#include "tools/ctf/tsdl-print.h"
+#include "tools/ctf/read/metadata-file.h"
+#include "tools/ctf/tsdl/print.h"
 
 static void print_all(const struct ctf_metadata *metadata)
 {

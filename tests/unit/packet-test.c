@@ -1,6 +1,6 @@
 /* The packet writer, against a reader that follows sections 5, 6.1.1 and 8 of the specification. */
 #include "tests/unit/unit.h"
-#include "tools/ctf/packet.h"
+#include "tools/ctf/write/packet.h"
 
 #define COMPACT_SIZE 4
 #define EXTENDED_SIZE 13

@@ -6,7 +6,7 @@
 #define LTTCTF_ANALYSIS_ANALYSIS_H
 
 #include "tools/analysis/event.h"
-#include "tools/ctf/merge.h"
+#include "tools/ctf/read/merge.h"
 #include "tools/filter/selection.h"
 
 struct analysis;

@@ -4,7 +4,7 @@
 
 #include "tools/common/progress.h"
 #include "tools/convert/options.h"
-#include "tools/ctf/merge.h"
+#include "tools/ctf/read/merge.h"
 #include "tools/filter/selection.h"
 
 struct copy {

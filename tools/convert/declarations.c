@@ -3,9 +3,9 @@
 #include <search.h>
 
 #include "tools/common/io.h"
-#include "tools/ctf/metadata-file.h"
-#include "tools/ctf/packet.h"
-#include "tools/ctf/tsdl-print.h"
+#include "tools/ctf/read/metadata-file.h"
+#include "tools/ctf/write/packet.h"
+#include "tools/ctf/tsdl/print.h"
 
 /* A block of TSDL. */
 struct block {

@@ -4,7 +4,7 @@
 
 #include "tools/common/arena.h"
 #include "tools/common/buffer.h"
-#include "tools/ctf/types.h"
+#include "tools/ctf/model/types.h"
 
 /* Starts as { 0 }, but for the UUID. */
 struct declarations {

@@ -2,7 +2,7 @@
 #ifndef LTTCTF_CONVERT_ENV_H
 #define LTTCTF_CONVERT_ENV_H
 
-#include "tools/ctf/trace-set.h"
+#include "tools/ctf/read/trace-set.h"
 
 struct env {
 	struct ctf_env_entry *entries;

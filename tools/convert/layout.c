@@ -1,6 +1,6 @@
 #include "tools/convert/layout.h"
 
-#include "tools/ctf/packet.h"
+#include "tools/ctf/write/packet.h"
 
 /* The packet context starts after a header of this many bits. */
 #define MOST_CONTEXT_ALIGNMENT 256

@@ -3,9 +3,9 @@
 #define LTTCTF_CONVERT_LAYOUT_H
 
 #include "tools/convert/options.h"
-#include "tools/ctf/codec.h"
-#include "tools/ctf/encode.h"
-#include "tools/ctf/stream.h"
+#include "tools/ctf/codec/codec.h"
+#include "tools/ctf/write/encode.h"
+#include "tools/ctf/read/stream.h"
 
 /* What may be put at the start of the event context, in this order. */
 enum layout_addition { ADD_IP, ADD_VPID, ADD_VTID, ADD_PROCNAME, ADD_HOSTNAME, ADDITION_COUNT };

@@ -2,7 +2,7 @@
 #ifndef LTTCTF_CONVERT_LTTNG_H
 #define LTTCTF_CONVERT_LTTNG_H
 
-#include "tools/ctf/stream.h"
+#include "tools/ctf/read/stream.h"
 
 #define LTTNG_MOST_COMPANIONS 2
 #define LTTNG_ENV_COUNT 4

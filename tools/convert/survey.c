@@ -1,6 +1,6 @@
 #include "tools/convert/survey.h"
 
-#include "tools/ctf/packet.h"
+#include "tools/ctf/write/packet.h"
 
 static bool is_encrypted(const struct ctf_trace *trace, const struct ctf_file *file)
 {

@@ -8,7 +8,7 @@
 #include "tools/common/listing.h"
 #include "tools/common/message.h"
 #include "tools/common/packet-options.h"
-#include "tools/ctf/merge.h"
+#include "tools/ctf/read/merge.h"
 #include "tools/print/text.h"
 
 #define EVENTS_PER_THREAD 8

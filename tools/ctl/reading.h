@@ -5,7 +5,7 @@
 #include <getopt.h>
 
 #include "tools/common/packet-options.h"
-#include "tools/ctf/merge.h"
+#include "tools/ctf/read/merge.h"
 #include "tools/filter/selection.h"
 
 /* Codes for options that are handled here. A command's own are letters, or follow these. */

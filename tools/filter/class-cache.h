@@ -2,7 +2,7 @@
 #ifndef LTTCTF_FILTER_CLASS_CACHE_H
 #define LTTCTF_FILTER_CLASS_CACHE_H
 
-#include "tools/ctf/stream.h"
+#include "tools/ctf/read/stream.h"
 
 /* Starts as { 0 }. What the pointers lead to may be put in the arena. */
 struct class_cache {

@@ -2,7 +2,7 @@
 #ifndef LTTCTF_FILTER_MATCH_H
 #define LTTCTF_FILTER_MATCH_H
 
-#include "tools/ctf/stream.h"
+#include "tools/ctf/read/stream.h"
 #include "tools/filter/filter.h"
 
 bool filter_matches(const struct filter *filter, const struct ctf_item *event);

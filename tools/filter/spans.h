@@ -2,7 +2,7 @@
 #ifndef LTTCTF_FILTER_SPANS_H
 #define LTTCTF_FILTER_SPANS_H
 
-#include "tools/ctf/stream.h"
+#include "tools/ctf/read/stream.h"
 
 enum span_role { SPAN_NONE, SPAN_BEGIN, SPAN_END };
 

@@ -2,7 +2,7 @@
 #ifndef LTTCTF_PRINT_CONTEXTS_H
 #define LTTCTF_PRINT_CONTEXTS_H
 
-#include "tools/ctf/stream.h"
+#include "tools/ctf/read/stream.h"
 
 struct context_list {
 	struct ctf_place *places;

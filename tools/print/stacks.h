@@ -2,7 +2,7 @@
 #ifndef LTTCTF_PRINT_STACKS_H
 #define LTTCTF_PRINT_STACKS_H
 
-#include "tools/ctf/stream.h"
+#include "tools/ctf/read/stream.h"
 #include "tools/symbols/image.h"
 
 /* Starts as { 0 }, and must not move. */

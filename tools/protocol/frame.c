@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "tools/ctf/codec.h"
+#include "tools/ctf/codec/codec.h"
 
 #define PORTION (256 << 10)
 

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "tools/common/listing.h"
-#include "tools/ctf/clock-pairs.h"
+#include "tools/ctf/model/clock-pairs.h"
 #include "tools/protocol/frame.h"
 
 char *trace_folder_make(int parent, const char *wanted)

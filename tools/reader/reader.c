@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "tools/common/packet-options.h"
-#include "tools/ctf/merge.h"
+#include "tools/ctf/read/merge.h"
 #include "tools/filter/selection.h"
 #include "tools/reader/values.h"
 

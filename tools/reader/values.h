@@ -4,7 +4,7 @@
 
 #include <lttctf/reader.h>
 
-#include "tools/ctf/value.h"
+#include "tools/ctf/model/value.h"
 
 _Static_assert(sizeof(struct ctf_value) <= sizeof(struct lttctf_value), "the ABI has no room");
 

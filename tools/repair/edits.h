@@ -2,7 +2,7 @@
 #ifndef LTTCTF_REPAIR_EDITS_H
 #define LTTCTF_REPAIR_EDITS_H
 
-#include "tools/ctf/stream.h"
+#include "tools/ctf/read/stream.h"
 #include "tools/repair/files.h"
 
 /* For the fault that the stream has just given. The caller frees the head's data. */

@@ -3,7 +3,7 @@
 #define LTTCTF_REPAIR_REPAIR_H
 
 #include "tools/common/progress.h"
-#include "tools/ctf/trace-set.h"
+#include "tools/ctf/read/trace-set.h"
 #include "tools/repair/files.h"
 
 struct repair {

@@ -2,7 +2,7 @@
 
 #include <uuid/uuid.h>
 
-#include "tools/ctf/packet.h"
+#include "tools/ctf/write/packet.h"
 
 /* A reading is good to about 10 ns, so this gives the frequency to a few parts in a million. */
 #define SHORTEST_MEASUREMENT_NS ((int64_t)(5 * LTTCTF_NS_PER_MS))

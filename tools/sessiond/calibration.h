@@ -6,7 +6,7 @@
 #ifndef LTTCTF_SESSIOND_CALIBRATION_H
 #define LTTCTF_SESSIOND_CALIBRATION_H
 
-#include "tools/ctf/clock-pairs.h"
+#include "tools/ctf/model/clock-pairs.h"
 #include "tools/sessiond/clock-reading.h"
 
 #define MOST_CLOCK_PAIRS 128

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "liblttctf/shared/sys.h"
-#include "tools/ctf/bits.h"
+#include "tools/ctf/model/bits.h"
 
 struct walk {
 	const struct lttctf_field *fields;

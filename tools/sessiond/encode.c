@@ -1,6 +1,6 @@
 #include "tools/sessiond/encode.h"
 
-#include "tools/ctf/packet.h"
+#include "tools/ctf/write/packet.h"
 #include "tools/sessiond/encode-fields.h"
 
 #define unlikely(condition) __builtin_expect(!!(condition), 0)

@@ -5,7 +5,7 @@
 
 #include "tools/common/arena.h"
 #include "tools/common/pattern.h"
-#include "tools/ctf/tsdl-print.h"
+#include "tools/ctf/tsdl/print.h"
 #include "tools/sessiond/field-names.h"
 
 /* Readers name levels by LTTng's numbers, which are syslog's but for this one. */

@@ -1,7 +1,7 @@
 #include "tools/sessiond/event-kinds.h"
 
 #include "tools/common/alloc.h"
-#include "tools/ctf/packet.h"
+#include "tools/ctf/write/packet.h"
 #include "tools/sessiond/event-class.h"
 
 /* The first kinds get compact ids at once. The rest are kept for kinds that prove to be hot. */

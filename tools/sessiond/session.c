@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "liblttctf/shared/sys.h"
-#include "tools/ctf/codec.h"
+#include "tools/ctf/codec/codec.h"
 
 #define FEWEST_SUB_BUFFERS 4
 #define PIPE_BACKLOG ((uint64_t)4 << 20)

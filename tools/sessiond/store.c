@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "tools/common/io.h"
-#include "tools/ctf/clock-pairs.h"
+#include "tools/ctf/model/clock-pairs.h"
 #include "tools/protocol/trace-folder.h"
 
 #define RESERVED_BYTES (32 << 10)

@@ -2,7 +2,7 @@
 #ifndef LTTCTF_SESSIOND_STORE_H
 #define LTTCTF_SESSIOND_STORE_H
 
-#include "tools/ctf/stream-file.h"
+#include "tools/ctf/write/stream-file.h"
 #include "tools/sessiond/link.h"
 #include "tools/sessiond/undo.h"
 

@@ -5,7 +5,7 @@
 
 #include "tools/common/alloc.h"
 #include "tools/common/quote.h"
-#include "tools/ctf/tsdl-print.h"
+#include "tools/ctf/tsdl/print.h"
 
 /* Raised when a reader has to tell traces of two releases apart. */
 #define TRACE_FORMAT_VERSION 1

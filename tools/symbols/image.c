@@ -1,7 +1,7 @@
 #include "tools/symbols/image.h"
 
 #include "tools/common/quote.h"
-#include "tools/ctf/stream.h"
+#include "tools/ctf/read/stream.h"
 
 #define JOURNAL_FILE "process_info"
 #define LONGEST_COMMAND 4096

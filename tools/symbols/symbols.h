@@ -7,7 +7,7 @@
 
 #include "tools/common/buffer.h"
 #include "tools/common/dictionary.h"
-#include "tools/ctf/trace-set.h"
+#include "tools/ctf/read/trace-set.h"
 
 /* Starts as { 0 }, and must not move. */
 struct symbols {

@@ -3,7 +3,7 @@
 #define LTTCTF_TEXT_FORMAT_H
 
 #include "tools/common/buffer.h"
-#include "tools/ctf/value.h"
+#include "tools/ctf/model/value.h"
 #include "tools/text/digits.h"
 
 static inline void format_unsigned(struct buffer *out, uint64_t number)

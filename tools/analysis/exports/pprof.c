@@ -4,7 +4,7 @@
 #include "tools/analysis/exports/profile.h"
 #include "tools/analysis/exports/protobuf.h"
 #include "tools/common/library.h"
-#include "tools/ctf/codec.h"
+#include "tools/ctf/codec/codec.h"
 
 /* clang-format off */
 enum { PROFILE_SAMPLE_TYPE = 1, PROFILE_SAMPLE = 2, PROFILE_MAPPING = 3, PROFILE_LOCATION = 4,

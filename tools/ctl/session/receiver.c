@@ -8,7 +8,7 @@
 
 #include "tools/common/io.h"
 #include "tools/common/quote.h"
-#include "tools/ctf/clock-pairs.h"
+#include "tools/ctf/model/clock-pairs.h"
 #include "tools/protocol/trace-folder.h"
 
 #define LONGEST_NAME 200

@@ -1,0 +1,141 @@
+/* One trace's metadata: parsed, checked, and made into decoding plans. */
+#ifndef LTTCTF_CTF_METADATA_H
+#define LTTCTF_CTF_METADATA_H
+
+#include "tools/common/arena.h"
+#include "tools/ctf/model/limits.h"
+#include "tools/ctf/model/plan.h"
+
+/* The fields of a packet's context that mean something to the reader (section 5). */
+enum ctf_packet_field {
+	CTF_TIME_BEGIN,
+	CTF_TIME_END,
+	CTF_CONTENT_SIZE,
+	CTF_PACKET_SIZE,
+	CTF_SEQUENCE_NUMBER,
+	CTF_DISCARDED,
+	CTF_OVERWRITTEN,
+	CTF_COMPRESSION_SCHEME,
+	CTF_ENCRYPTION_SCHEME,
+	CTF_CHECKSUM_SCHEME,
+	CTF_PLAIN_SIZE,
+	CTF_CHECKSUM,
+	CTF_PACKET_FIELD_COUNT,
+};
+
+/* A field of the packet's or the stream's event context. Its index is -1 if there is none. */
+struct ctf_place {
+	enum ctf_scope scope;
+	int index;
+};
+
+/* The compact form of a type-1 or type-2 header (section 6.1), which needs no plan. */
+struct ctf_compact_header {
+	uint64_t id_count; /* 0 if the header is of another kind */
+	unsigned int id_bits;
+	unsigned int time_bits;
+};
+
+enum ctf_stop { CTF_STOP_END, CTF_STOP_STRING, CTF_STOP_LENGTH, CTF_STOP_SEQUENCE };
+
+/* A run of bytes that can hold any value, and then something that has to be looked at. */
+struct ctf_stride {
+	uint32_t bytes; /* a length's own are included */
+	enum ctf_stop stop;
+	uint32_t size; /* in bytes, of the length or of the sequence's element */
+	uint32_t slot; /* the length's register */
+};
+
+struct ctf_event_plan {
+	struct ctf_event_class class;
+	/* How to pass over its contexts and fields; NULL if that takes running the plans. */
+	const struct ctf_stride *outline;
+	struct ctf_plan context;
+	struct ctf_plan fields;
+	size_t index; /* among the metadata's events */
+	unsigned int line;
+	bool names_its_stream;
+};
+
+struct ctf_stream_plan {
+	struct ctf_stream_class class;
+	struct ctf_plan packet_context;
+	struct ctf_plan event_header;
+	struct ctf_plan event_context;
+	struct ctf_compact_header compact;
+	bool has_time;
+	bool has_event_id;
+	int packet_fields[CTF_PACKET_FIELD_COUNT]; /* indexes in the context, or -1 */
+	struct ctf_place pid;
+	struct ctf_place tid;
+	struct ctf_place procname;
+	struct ctf_place hostname;
+	/* In the order of their ids. The low ids are in a table as well. */
+	const struct ctf_event_plan *events;
+	size_t event_count;
+	const struct ctf_event_plan **by_id;
+	size_t by_id_count;
+	unsigned int line; /* 0 if no block declares it */
+};
+
+struct ctf_metadata {
+	struct arena arena;
+	enum ctf_byte_order byte_order;
+	bool has_uuid;
+	uint8_t uuid[CTF_UUID_SIZE];
+	const struct ctf_type *packet_header;
+	struct ctf_plan packet_header_plan;
+	/* Indexes in the packet header, or -1. */
+	int magic_field;
+	int uuid_field;
+	int stream_id_field;
+	int instance_id_field;
+
+	struct ctf_env_entry *env;
+	size_t env_count;
+	/* Where the last env block is in the text. */
+	size_t env_start;
+	size_t env_end;
+	struct ctf_clock *clocks;
+	size_t clock_count;
+	struct ctf_stream_plan *streams; /* at least one, in the order of their ids */
+	size_t stream_count;
+	struct ctf_event_plan *events;
+	size_t event_count;
+
+	uint32_t register_count;
+	/* For a writer that moves fields: a bit for each scope that another refers to, */
+	unsigned int referenced_scopes;
+	/* and whether some path would find another field if its type were written out in place. */
+	bool has_hidden_references;
+};
+
+struct ctf_metadata_error {
+	char *message; /* the caller frees it */
+	unsigned int line;
+	bool breaks_off; /* the text ends too soon, rather than being wrong */
+	size_t sound_length; /* of the whole declarations before the error */
+};
+
+/* Parses TSDL text. Returns NULL and fills in `error` if it is not valid. */
+struct ctf_metadata *ctf_metadata_parse(const char *text, size_t length,
+					struct ctf_metadata_error *error);
+void ctf_metadata_free(struct ctf_metadata *metadata);
+
+/* These return NULL when there is no such thing. */
+const struct ctf_env_entry *ctf_metadata_env(const struct ctf_metadata *metadata, const char *name);
+const struct ctf_clock *ctf_metadata_clock(const struct ctf_metadata *metadata, const char *name);
+const struct ctf_stream_plan *ctf_metadata_stream(const struct ctf_metadata *metadata, uint64_t id);
+const struct ctf_event_plan *ctf_stream_plan_event(const struct ctf_stream_plan *stream,
+						   uint64_t id);
+
+/* The meaning of a field of this name in a packet context, or -1. */
+int ctf_packet_field_named(const char *name);
+
+/* Whether this field of the packet context is one that has a meaning. */
+bool ctf_stream_plan_uses(const struct ctf_stream_plan *stream, int index);
+
+/* Whether the field gives the process, the thread or the host. */
+bool ctf_stream_plan_has_origin_at(const struct ctf_stream_plan *stream, struct ctf_place place);
+
+#endif

@@ -1,0 +1,307 @@
+#include "tools/ctf/model/plan.h"
+
+#include <string.h>
+
+#include "tools/common/alloc.h"
+#include "tools/ctf/model/metadata.h"
+#include "tools/ctf/tsdl/lexer.h"
+#include "tools/ctf/model/value.h"
+
+/* Comparisons of names, which a small text could otherwise multiply without bound. */
+#define NAMES_PER_STEP 256
+
+/* A compound type whose steps are being made. */
+struct frame {
+	const struct frame *outer;
+	uint32_t step;
+};
+
+enum ctf_scope ctf_scope_of_path(const char *path, const char **rest)
+{
+	static const char *const prefixes[] = {
+		[CTF_PACKET_HEADER] = "trace.packet.header.",
+		[CTF_PACKET_CONTEXT] = "stream.packet.context.",
+		[CTF_EVENT_HEADER] = "stream.event.header.",
+		[CTF_STREAM_CONTEXT] = "stream.event.context.",
+		[CTF_EVENT_CONTEXT] = "event.context.",
+		[CTF_EVENT_FIELDS] = "event.fields.",
+		[CTF_ENV_SCOPE] = "env.",
+	};
+
+	for (enum ctf_scope scope = 0; scope < CTF_NO_SCOPE; scope++) {
+		if (!prefixes[scope] ||
+		    strncmp(path, prefixes[scope], strlen(prefixes[scope])) != 0)
+			continue;
+		if (rest)
+			*rest = path + strlen(prefixes[scope]);
+		return scope;
+	}
+	return CTF_NO_SCOPE;
+}
+
+static void spend(struct ctf_planner *planner, size_t names)
+{
+	planner->work += names;
+	if (planner->work > (size_t)CTF_MAX_PLAN_STEPS * NAMES_PER_STEP)
+		tsdl_fail(planner->lexer, "the types expand to more than the limit of %d fields",
+			  CTF_MAX_PLAN_STEPS);
+}
+
+static uint32_t add_step(struct ctf_planner *planner, enum ctf_step_code code,
+			 const struct ctf_type *type)
+{
+	struct ctf_plan *plan = &planner->plans[planner->scope];
+
+	spend(planner, NAMES_PER_STEP);
+	plan->steps = planner->steps =
+		xgrow(planner->steps, &planner->capacity, plan->count + 1, sizeof(*plan->steps));
+	plan->steps[plan->count] = (struct ctf_step){ .code = code,
+						      .align_mask = type ? type->align - 1 : 0,
+						      .type = type };
+	return plan->count++;
+}
+
+/* The step of a finished field. One that is still being planned has no `next` yet. */
+static struct ctf_step *follow(struct ctf_planner *planner, const struct ctf_plan *plan,
+			       uint32_t at, const char *path)
+{
+	while (*path && at < plan->count) {
+		const struct ctf_step *step = &plan->steps[at++];
+		bool is_variant = step->code == CTF_STEP_VARIANT;
+		size_t length = strcspn(path, ".");
+		int index;
+
+		if (step->code == CTF_STEP_ARRAY && !step->next)
+			continue;
+		if (step->code != CTF_STEP_STRUCT && (!is_variant || step->next))
+			return NULL;
+		spend(planner, step->type->compound.count);
+		index = ctf_field_index_as_spelled(step->type, path, length);
+		for (; index > 0 && at < plan->count && plan->steps[at].next; index--)
+			at = plan->steps[at].next + is_variant;
+		if (index || (is_variant && at < plan->count && plan->steps[at].next))
+			return NULL;
+		path += length + (path[length] == '.');
+	}
+	return at < plan->count && plan->steps[at].next ? &plan->steps[at] : NULL;
+}
+
+static struct ctf_step *find_static(struct ctf_planner *planner, const struct frame *frame,
+				    const struct ctf_type *owner, const char *path)
+{
+	const struct ctf_plan *plan = &planner->plans[planner->scope];
+	struct ctf_step *target = NULL;
+
+	for (; frame && !target; frame = frame->outer) {
+		const struct ctf_type *type = plan->steps[frame->step].type;
+
+		if (type->kind == CTF_STRUCT &&
+		    (!owner || owner->compound.fields == type->compound.fields))
+			target = follow(planner, plan, frame->step, path);
+	}
+	return target;
+}
+
+static struct ctf_step *find_target(struct ctf_planner *planner, const struct frame *frame,
+				    const struct ctf_type *user, const char *path)
+{
+	struct ctf_metadata *metadata = planner->metadata;
+	enum ctf_scope scope = ctf_scope_of_path(path, &path);
+	struct ctf_step *target = NULL;
+
+	if (scope == CTF_NO_SCOPE) {
+		target = find_static(planner, frame, user->reference->owner, path);
+		metadata->has_hidden_references |=
+			target != find_static(planner, frame, NULL, path);
+		/* Section 6.2 has a relative path lead out of its static scope, too. */
+		for (scope = planner->scope; !target && scope > 0;)
+			target = follow(planner, &planner->plans[--scope], 0, path);
+	} else if (scope <= planner->scope) {
+		target = follow(planner, &planner->plans[scope], 0, path);
+	}
+	if (target && scope != planner->scope)
+		metadata->referenced_scopes |= 1U << scope;
+	return target;
+}
+
+static struct ctf_step *resolve(struct ctf_planner *planner, const struct frame *frame,
+				const struct ctf_type *user, const char *path)
+{
+	struct ctf_step *target = find_target(planner, frame, user, path);
+	const char *objection = target ? ctf_reference_objection(user, target->type) :
+					 "is not a field that comes earlier";
+
+	if (!target || objection)
+		tsdl_fail_at(planner->lexer, user->reference->line, "`%s` %s", path, objection);
+	user->reference->is_resolved = true;
+	if (!target->slot)
+		target->slot = planner->metadata->register_count++;
+	target->roles |= CTF_ROLE_REGISTER;
+	return target;
+}
+
+static uint8_t roles_of(const struct ctf_planner *planner, const struct ctf_type *type,
+			const char *name)
+{
+	const struct ctf_type *integer = ctf_integer_of(type);
+	bool in_header = planner->scope == CTF_EVENT_HEADER;
+
+	if (!integer || planner->scope < CTF_EVENT_HEADER)
+		return 0;
+	if (in_header && strcmp(name, "id") == 0)
+		return CTF_ROLE_EVENT_ID;
+	if (integer->integer.clock)
+		return planner->clock && strcmp(integer->integer.clock, planner->clock) == 0 ?
+			       CTF_ROLE_TIME :
+			       0;
+	return in_header && strcmp(name, "timestamp") == 0 ? CTF_ROLE_TIME : 0;
+}
+
+static void plan_number(struct ctf_planner *planner, const struct ctf_type *type, const char *name)
+{
+	unsigned int size = ctf_number_size(type);
+	bool is_word = type->align % 8 == 0 && !ctf_is_big_endian(type);
+	uint32_t at = add_step(planner, is_word ? CTF_STEP_WORD : CTF_STEP_BITS, type);
+	struct ctf_step *step = &planner->steps[at];
+
+	step->size = size;
+	step->is_signed = ctf_is_signed(type);
+	if (size > 64)
+		step->code = CTF_STEP_WIDE;
+	else
+		step->roles = roles_of(planner, type, name);
+}
+
+static void plan_type(struct ctf_planner *planner, const struct frame *outer,
+		      const struct ctf_type *type, const char *name);
+
+static uint64_t length_from_env(struct ctf_planner *planner, const struct ctf_type *type,
+				const char *name)
+{
+	const struct ctf_env_entry *entry = ctf_metadata_env(planner->metadata, name);
+
+	spend(planner, planner->metadata->env_count);
+	if (!entry || entry->text || entry->number < 0)
+		tsdl_fail_at(planner->lexer, type->reference->line,
+			     "`%s` is not a number in env, or is negative", name);
+	type->reference->is_resolved = true;
+	planner->metadata->referenced_scopes |= 1U << CTF_ENV_SCOPE;
+	return entry->number;
+}
+
+static void plan_array(struct ctf_planner *planner, const struct frame *outer,
+		       const struct ctf_type *type)
+{
+	const char *path = type->array.length_field;
+	bool is_packed = ctf_array_is_packed(type);
+	uint64_t length = type->array.length;
+	struct frame frame = { outer, 0 };
+	uint32_t slot = 0;
+	uint32_t repeat;
+
+	if (path && ctf_scope_of_path(path, NULL) == CTF_ENV_SCOPE)
+		length = length_from_env(planner, type, path + strlen("env."));
+	else if (path)
+		slot = resolve(planner, outer, type, path)->slot;
+	frame.step = add_step(planner, is_packed ? CTF_STEP_PACKED_ARRAY : CTF_STEP_ARRAY, type);
+	planner->steps[frame.step].slot = slot;
+	planner->steps[frame.step].length = length;
+	planner->steps[frame.step].size = ctf_number_size(type->array.element);
+	if (is_packed)
+		return;
+	plan_type(planner, &frame, type->array.element, "");
+	repeat = add_step(planner, CTF_STEP_REPEAT, NULL);
+	planner->steps[repeat].next = frame.step + 1;
+}
+
+static void plan_variant(struct ctf_planner *planner, const struct frame *outer,
+			 const struct ctf_type *type)
+{
+	const struct ctf_step tag = *resolve(planner, outer, type, type->compound.tag);
+	const struct frame frame = { outer, add_step(planner, CTF_STEP_VARIANT, type) };
+	size_t labels = tag.type->enumeration.count;
+	uint32_t *starts =
+		arena_alloc(planner->lexer->scratch, (type->compound.count + 1) * sizeof(*starts));
+	struct ctf_choice *choices;
+	uint32_t count = 0;
+
+	spend(planner, labels * (type->compound.count + NAMES_PER_STEP / 2));
+	starts[0] = frame.step + 1;
+	for (size_t i = 0; i < type->compound.count; i++) {
+		plan_type(planner, &frame, type->compound.fields[i].type,
+			  type->compound.fields[i].name);
+		starts[i + 1] = add_step(planner, CTF_STEP_LEAVE, NULL) + 1;
+	}
+	for (size_t i = 1; i <= type->compound.count; i++)
+		planner->steps[starts[i] - 1].next = starts[type->compound.count];
+
+	choices = arena_alloc(&planner->metadata->arena, labels * sizeof(*choices));
+	for (size_t i = 0; i < labels; i++) {
+		const struct ctf_mapping *mapping = &tag.type->enumeration.mappings[i];
+		int option =
+			ctf_field_index_as_spelled(type, mapping->label, strlen(mapping->label));
+
+		if (option >= 0)
+			choices[count++] = (struct ctf_choice){ *mapping, option, starts[option] };
+	}
+	planner->steps[frame.step].slot = tag.slot;
+	planner->steps[frame.step].choices = choices;
+	planner->steps[frame.step].size = count;
+}
+
+static void plan_structure(struct ctf_planner *planner, const struct frame *outer,
+			   const struct ctf_type *type)
+{
+	const struct frame frame = { outer, add_step(planner, CTF_STEP_STRUCT, type) };
+	uint32_t leave;
+
+	for (size_t i = 0; i < type->compound.count; i++)
+		plan_type(planner, &frame, type->compound.fields[i].type,
+			  type->compound.fields[i].name);
+	leave = add_step(planner, CTF_STEP_LEAVE, NULL);
+	planner->steps[leave].next = leave + 1;
+}
+
+static void plan_type(struct ctf_planner *planner, const struct frame *outer,
+		      const struct ctf_type *type, const char *name)
+{
+	const struct ctf_plan *plan = &planner->plans[planner->scope];
+	uint32_t first = plan->count;
+
+	if (type->kind == CTF_STRUCT)
+		plan_structure(planner, outer, type);
+	else if (type->kind == CTF_VARIANT)
+		plan_variant(planner, outer, type);
+	else if (type->kind == CTF_ARRAY)
+		plan_array(planner, outer, type);
+	else if (type->kind == CTF_STRING)
+		add_step(planner, CTF_STEP_STRING, type);
+	else
+		plan_number(planner, type, name);
+	planner->steps[first].next = plan->count;
+}
+
+static bool is_flat(const struct ctf_plan *plan)
+{
+	for (uint32_t i = 1; i + 1 < plan->count; i++) {
+		if (plan->steps[i].code > CTF_STEP_PACKED_ARRAY)
+			return false;
+	}
+	return plan->count > 2;
+}
+
+struct ctf_plan ctf_plan_scope(struct ctf_planner *planner, enum ctf_scope scope,
+			       const struct ctf_type *type)
+{
+	struct ctf_plan *plan = &planner->plans[scope];
+
+	planner->scope = scope;
+	*plan = (struct ctf_plan){ 0 };
+	if (type) {
+		plan_type(planner, NULL, type, "");
+		plan->steps = arena_copy(&planner->metadata->arena, planner->steps,
+					 plan->count * sizeof(*plan->steps));
+		plan->is_flat = is_flat(plan);
+	}
+	return *plan;
+}

@@ -1,0 +1,86 @@
+/*
+ * A decoding plan: the fields of one dynamic scope as a flat list of steps, made once for each
+ * type. Paths are resolved when it is made. A tag or a length reaches its user through a register.
+ */
+#ifndef LTTCTF_CTF_PLAN_H
+#define LTTCTF_CTF_PLAN_H
+
+#include "tools/ctf/model/types.h"
+
+/* In the order of decoding (section 6). */
+enum ctf_scope {
+	CTF_PACKET_HEADER,
+	CTF_PACKET_CONTEXT,
+	CTF_EVENT_HEADER,
+	CTF_STREAM_CONTEXT,
+	CTF_EVENT_CONTEXT,
+	CTF_EVENT_FIELDS,
+	CTF_SCOPE_COUNT,
+	CTF_ENV_SCOPE,
+	CTF_NO_SCOPE,
+};
+
+enum ctf_step_code {
+	CTF_STEP_WORD, /* a little-endian number of up to 64 bits that starts on a byte */
+	CTF_STEP_BITS, /* any other number of up to 64 bits */
+	CTF_STEP_WIDE,
+	CTF_STEP_STRING,
+	CTF_STEP_PACKED_ARRAY,
+	CTF_STEP_ARRAY, /* then the element's steps, then CTF_STEP_REPEAT */
+	CTF_STEP_REPEAT,
+	CTF_STEP_STRUCT, /* then the fields' steps, then CTF_STEP_LEAVE */
+	CTF_STEP_VARIANT, /* then each option's steps, each followed by CTF_STEP_LEAVE */
+	CTF_STEP_LEAVE,
+};
+
+enum ctf_role { CTF_ROLE_REGISTER = 1, CTF_ROLE_EVENT_ID = 2, CTF_ROLE_TIME = 4 };
+
+struct ctf_choice {
+	struct ctf_mapping values;
+	uint32_t option;
+	uint32_t step;
+};
+
+struct ctf_step {
+	uint8_t code;
+	uint8_t roles;
+	bool is_signed;
+	uint32_t align_mask;
+	uint32_t size; /* of a number or a packed element; a variant's count of choices */
+	uint32_t slot; /* the register that a number fills, or an array or variant reads; or 0 */
+	uint32_t next; /* the step after this value; for REPEAT the element's first */
+	const struct ctf_type *type;
+	union {
+		uint64_t length; /* of an array without a register */
+		const struct ctf_choice *choices;
+	};
+};
+
+struct ctf_plan {
+	struct ctf_step *steps;
+	uint32_t count; /* 0 for a scope that is not declared */
+	bool is_flat; /* a structure with fields, none of which has members */
+};
+
+struct ctf_metadata;
+struct tsdl_lexer;
+
+struct ctf_planner {
+	struct ctf_metadata *metadata;
+	struct tsdl_lexer *lexer; /* takes errors */
+	struct ctf_plan plans[CTF_SCOPE_COUNT]; /* the latest of each scope */
+	const char *clock; /* whose fields set the time; without one, those named `timestamp` do */
+	enum ctf_scope scope;
+	struct ctf_step *steps; /* the caller frees this */
+	size_t capacity;
+	size_t work;
+};
+
+/* Plan the scopes in their order, since each may refer to those before. `type` may be NULL. */
+struct ctf_plan ctf_plan_scope(struct ctf_planner *planner, enum ctf_scope scope,
+			       const struct ctf_type *type);
+
+/* The scope that an absolute path starts with. Sets `rest`, if given, to what follows. */
+enum ctf_scope ctf_scope_of_path(const char *path, const char **rest);
+
+#endif

@@ -1,0 +1,270 @@
+#include "tools/ctf/model/resolve.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "tools/common/alloc.h"
+#include "tools/ctf/tsdl/lexer.h"
+#include "tools/ctf/model/value.h"
+
+static int compare_streams(const void *one, const void *other)
+{
+	const struct ctf_stream_plan *a = one;
+	const struct ctf_stream_plan *b = other;
+
+	return ctf_compare(a->class.id, b->class.id) ?: ctf_compare(a->line, b->line);
+}
+
+static int compare_events(const void *one, const void *other)
+{
+	const struct ctf_event_plan *a = one;
+	const struct ctf_event_plan *b = other;
+
+	if (a->class.stream_id != b->class.stream_id)
+		return ctf_compare(a->class.stream_id, b->class.stream_id);
+	return ctf_compare(a->class.id, b->class.id) ?: ctf_compare(a->line, b->line);
+}
+
+static bool is_small_integer(const struct ctf_type *type)
+{
+	return ctf_integer_of(type) && ctf_number_size(type) <= 64;
+}
+
+static bool is_byte_array(const struct ctf_type *type)
+{
+	return type->kind == CTF_ARRAY && ctf_array_is_packed(type) &&
+	       ctf_number_size(type->array.element) == 8;
+}
+
+static int find_field(const struct ctf_type *structure, const char *name,
+		      bool (*fits)(const struct ctf_type *type))
+{
+	int index = ctf_field_index(structure, name);
+
+	return index >= 0 && fits(structure->compound.fields[index].type) ? index : -1;
+}
+
+static int find_clock_field(const struct ctf_type *context, const char *suffix)
+{
+	for (size_t i = 0; context && i < context->compound.count; i++) {
+		const struct ctf_field *field = &context->compound.fields[i];
+		const char *last = strrchr(field->name, '_');
+
+		if (last && strcmp(last, suffix) == 0 && is_small_integer(field->type) &&
+		    ctf_integer_of(field->type)->integer.clock)
+			return (int)i;
+	}
+	return -1;
+}
+
+static const char *const packet_field_names[CTF_PACKET_FIELD_COUNT] = {
+	[CTF_TIME_BEGIN] = "timestamp_begin",
+	[CTF_TIME_END] = "timestamp_end",
+	[CTF_CONTENT_SIZE] = "content_size",
+	[CTF_PACKET_SIZE] = "packet_size",
+	[CTF_SEQUENCE_NUMBER] = "packet_seq_num",
+	[CTF_DISCARDED] = "events_discarded",
+	[CTF_OVERWRITTEN] = "events_overwritten",
+	[CTF_COMPRESSION_SCHEME] = "compression_scheme",
+	[CTF_ENCRYPTION_SCHEME] = "encryption_scheme",
+	[CTF_CHECKSUM_SCHEME] = "checksum_scheme",
+	[CTF_PLAIN_SIZE] = "plain_size",
+	[CTF_CHECKSUM] = "checksum",
+};
+
+int ctf_packet_field_named(const char *name)
+{
+	for (int i = 0; i < CTF_PACKET_FIELD_COUNT; i++) {
+		if (strcmp(name, packet_field_names[i]) == 0)
+			return i;
+	}
+	return -1;
+}
+
+static void find_packet_fields(struct ctf_stream_plan *stream)
+{
+	const struct ctf_type *context = stream->class.packet_context;
+	int *fields = stream->packet_fields;
+
+	for (size_t i = 0; i < CTF_PACKET_FIELD_COUNT; i++)
+		fields[i] = find_field(context, packet_field_names[i], is_small_integer);
+	if (fields[CTF_CHECKSUM] < 0)
+		fields[CTF_CHECKSUM] = find_field(context, "checksum", is_byte_array);
+	if (fields[CTF_SEQUENCE_NUMBER] < 0)
+		fields[CTF_SEQUENCE_NUMBER] =
+			find_field(context, "stream_packet_count", is_small_integer);
+	if (fields[CTF_TIME_BEGIN] < 0)
+		fields[CTF_TIME_BEGIN] = find_clock_field(context, "_begin");
+	if (fields[CTF_TIME_END] < 0)
+		fields[CTF_TIME_END] = find_clock_field(context, "_end");
+}
+
+/* Tracers put a `v` before an id as the process itself sees it. */
+static struct ctf_place find_place(const struct ctf_stream_class *class, const char *virtual_name,
+				   const char *name, bool (*fits)(const struct ctf_type *type))
+{
+	const char *names[] = { virtual_name, name };
+
+	for (size_t i = !virtual_name; i < ARRAY_SIZE(names); i++) {
+		int in_event = find_field(class->event_context, names[i], fits);
+		int in_packet = find_field(class->packet_context, names[i], fits);
+
+		if (in_event >= 0)
+			return (struct ctf_place){ CTF_STREAM_CONTEXT, in_event };
+		if (in_packet >= 0)
+			return (struct ctf_place){ CTF_PACKET_CONTEXT, in_packet };
+	}
+	return (struct ctf_place){ CTF_NO_SCOPE, -1 };
+}
+
+static const char *first_clock(const struct ctf_plan *plan)
+{
+	for (uint32_t i = 0; i < plan->count; i++) {
+		const struct ctf_type *type = plan->steps[i].type;
+
+		if (type && type->kind == CTF_INTEGER && type->integer.clock)
+			return type->integer.clock;
+	}
+	return NULL;
+}
+
+static bool has_role(const struct ctf_plan *plan, enum ctf_role role)
+{
+	for (uint32_t i = 0; i < plan->count; i++) {
+		if (plan->steps[i].roles & role)
+			return true;
+	}
+	return false;
+}
+
+/* A stream has one clock: the first in its event header, or else in its packet context. */
+static void plan_headers(struct ctf_planner *planner, struct ctf_stream_plan *stream)
+{
+	const struct ctf_metadata *metadata = planner->metadata;
+	struct ctf_stream_class *class = &stream->class;
+	int *fields = stream->packet_fields;
+
+	stream->packet_context = ctf_plan_scope(planner, CTF_PACKET_CONTEXT, class->packet_context);
+	planner->clock = NULL;
+	stream->event_header = ctf_plan_scope(planner, CTF_EVENT_HEADER, class->event_header);
+	planner->clock = first_clock(&stream->event_header) ?: first_clock(&stream->packet_context);
+	stream->event_header = ctf_plan_scope(planner, CTF_EVENT_HEADER, class->event_header);
+	stream->event_context = ctf_plan_scope(planner, CTF_STREAM_CONTEXT, class->event_context);
+
+	for (int i = CTF_TIME_BEGIN; i <= CTF_TIME_END && planner->clock; i++) {
+		const struct ctf_field *all =
+			fields[i] < 0 ? NULL : class->packet_context->compound.fields;
+		const char *clock = all ? ctf_integer_of(all[fields[i]].type)->integer.clock : NULL;
+
+		if (clock && strcmp(clock, planner->clock) != 0)
+			fields[i] = -1;
+	}
+	stream->has_event_id = has_role(&stream->event_header, CTF_ROLE_EVENT_ID);
+	stream->has_time =
+		has_role(&stream->event_header, CTF_ROLE_TIME) || fields[CTF_TIME_BEGIN] >= 0;
+	if (planner->clock)
+		class->clock = ctf_metadata_clock(metadata, planner->clock);
+	else if (stream->has_time && metadata->clock_count == 1)
+		class->clock = metadata->clocks;
+}
+
+static void index_events(struct arena *arena, struct ctf_stream_plan *stream)
+{
+	size_t room = 4 * stream->event_count + 64;
+
+	for (size_t i = 0; i < stream->event_count && stream->events[i].class.id < room; i++)
+		stream->by_id_count = stream->events[i].class.id + 1;
+	stream->by_id = arena_alloc(arena, stream->by_id_count * sizeof(void *));
+	for (size_t i = 0; i < stream->event_count && stream->events[i].class.id < room; i++)
+		stream->by_id[stream->events[i].class.id] = &stream->events[i];
+}
+
+static void link_stream(struct ctf_planner *planner, struct ctf_stream_plan *stream, size_t *next)
+{
+	struct ctf_metadata *metadata = planner->metadata;
+
+	planner->lexer->token.line = stream->line;
+	find_packet_fields(stream);
+	stream->pid = find_place(&stream->class, "vpid", "pid", is_small_integer);
+	stream->tid = find_place(&stream->class, "vtid", "tid", is_small_integer);
+	stream->procname = find_place(&stream->class, NULL, "procname", ctf_is_text);
+	stream->hostname = find_place(&stream->class, NULL, "hostname", ctf_is_text);
+	plan_headers(planner, stream);
+	for (; *next < metadata->event_count; ++*next) {
+		struct ctf_event_plan *event = &metadata->events[*next];
+
+		if (event->class.stream_id != stream->class.id)
+			break;
+		planner->lexer->token.line = event->line;
+		if (stream->event_count++ == 0)
+			stream->events = event;
+		else if (event[-1].class.id == event->class.id)
+			tsdl_fail(planner->lexer,
+				  "the stream already has an event with id %" PRIu64,
+				  event->class.id);
+		event->index = *next;
+		event->context = ctf_plan_scope(planner, CTF_EVENT_CONTEXT, event->class.context);
+		event->fields = ctf_plan_scope(planner, CTF_EVENT_FIELDS, event->class.fields);
+	}
+	index_events(&metadata->arena, stream);
+	ctf_find_shortcuts(metadata, stream);
+}
+
+static void sort_streams(struct ctf_metadata *metadata, struct tsdl_lexer *lexer)
+{
+	if (!metadata->stream_count) {
+		metadata->streams = arena_alloc(&metadata->arena, sizeof(*metadata->streams));
+		metadata->stream_count = 1;
+	}
+	qsort(metadata->streams, metadata->stream_count, sizeof(*metadata->streams),
+	      compare_streams);
+	for (size_t i = 1; i < metadata->stream_count; i++) {
+		const struct ctf_stream_plan *stream = &metadata->streams[i];
+
+		if (stream[-1].class.id == stream->class.id)
+			tsdl_fail_at(lexer, stream->line,
+				     "there is already a stream with id %" PRIu64,
+				     stream->class.id);
+		if (metadata->stream_id_field < 0)
+			tsdl_fail_at(lexer, stream->line,
+				     "with several streams, the packet header needs a stream_id");
+	}
+}
+
+static void sort_events(struct ctf_metadata *metadata, struct tsdl_lexer *lexer)
+{
+	for (size_t i = 0; i < metadata->event_count; i++) {
+		struct ctf_event_plan *event = &metadata->events[i];
+
+		if (!event->names_its_stream && metadata->stream_count > 1)
+			tsdl_fail_at(lexer, event->line,
+				     "with several streams, an event needs a stream_id");
+		if (!event->names_its_stream)
+			event->class.stream_id = metadata->streams[0].class.id;
+		if (!ctf_metadata_stream(metadata, event->class.stream_id))
+			tsdl_fail_at(lexer, event->line, "there is no stream with id %" PRIu64,
+				     event->class.stream_id);
+	}
+	if (metadata->event_count)
+		qsort(metadata->events, metadata->event_count, sizeof(*metadata->events),
+		      compare_events);
+}
+
+void ctf_link(struct ctf_planner *planner)
+{
+	struct ctf_metadata *metadata = planner->metadata;
+	const struct ctf_type *header = metadata->packet_header;
+	size_t next_event = 0;
+
+	metadata->magic_field = find_field(header, "magic", is_small_integer);
+	metadata->uuid_field = find_field(header, "uuid", is_byte_array);
+	metadata->stream_id_field = find_field(header, "stream_id", is_small_integer);
+	metadata->instance_id_field = find_field(header, "stream_instance_id", is_small_integer);
+	/* Register 0 takes the stores that nobody reads. */
+	metadata->register_count = 1;
+	sort_streams(metadata, planner->lexer);
+	sort_events(metadata, planner->lexer);
+	metadata->packet_header_plan = ctf_plan_scope(planner, CTF_PACKET_HEADER, header);
+	for (size_t i = 0; i < metadata->stream_count; i++)
+		link_stream(planner, &metadata->streams[i], &next_event);
+}

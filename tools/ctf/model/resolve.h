@@ -1,0 +1,13 @@
+/* Joins parsed events to their streams, finds the fields that have a meaning, and plans it all. */
+#ifndef LTTCTF_CTF_LINK_H
+#define LTTCTF_CTF_LINK_H
+
+#include "tools/ctf/model/metadata.h"
+
+/* Errors end the parse, through the planner's lexer. */
+void ctf_link(struct ctf_planner *planner);
+
+/* Finds the compact header and the events' outlines, once every plan is made. */
+void ctf_find_shortcuts(struct ctf_metadata *metadata, struct ctf_stream_plan *stream);
+
+#endif

@@ -1,0 +1,88 @@
+#include "tools/ctf/model/types.h"
+
+#include <string.h>
+
+#include "tools/common/arena.h"
+
+void ctf_add_field(struct arena *arena, struct ctf_type *compound, const struct ctf_field *field)
+{
+	const struct ctf_type *type = field->type;
+	struct ctf_field *fields = arena_extend(arena, compound->compound.fields,
+						compound->compound.count, sizeof(*fields));
+
+	fields[compound->compound.count++] = *field;
+	compound->compound.fields = fields;
+	if (compound->kind != CTF_STRUCT)
+		return;
+	ctf_raise_alignment(compound, type->align);
+	if (type->kind == CTF_INTEGER && type->integer.unit)
+		ctf_raise_alignment(compound, type->integer.unit->align);
+}
+
+int ctf_field_index(const struct ctf_type *compound, const char *name)
+{
+	for (size_t i = 0; compound && i < compound->compound.count; i++) {
+		if (strcmp(compound->compound.fields[i].name, name) == 0)
+			return (int)i;
+	}
+	return -1;
+}
+
+static bool is_word(const char *word, const char *text, size_t length)
+{
+	return strncmp(word, text, length) == 0 && word[length] == '\0';
+}
+
+int ctf_field_index_as_spelled(const struct ctf_type *compound, const char *name, size_t length)
+{
+	int shown = -1;
+
+	for (size_t i = 0; i < compound->compound.count; i++) {
+		const struct ctf_field *field = &compound->compound.fields[i];
+
+		if (is_word(field->spelling, name, length))
+			return (int)i;
+		if (shown < 0 && field->spelling[0] == '_' &&
+		    is_word(field->spelling + 1, name, length))
+			shown = (int)i;
+	}
+	return shown;
+}
+
+const char *ctf_reference_objection(const struct ctf_type *user, const struct ctf_type *target)
+{
+	if (user->kind == CTF_ARRAY)
+		return ctf_integer_of(target) && !ctf_is_signed(target) &&
+				       ctf_number_size(target) <= 64 ?
+			       NULL :
+			       "is not an unsigned integer of up to 64 bits";
+	if (target->kind != CTF_ENUM)
+		return "is not an enumeration";
+	for (size_t i = 0; i < target->enumeration.count; i++) {
+		const char *label = target->enumeration.mappings[i].label;
+
+		if (ctf_field_index_as_spelled(user, label, strlen(label)) >= 0)
+			return NULL;
+	}
+	return "has no label that names an option of the variant";
+}
+
+static inline __int128_t to_ns(uint64_t cycles, uint64_t frequency)
+{
+	return frequency == CTF_NS_PER_SECOND ? cycles :
+						(__uint128_t)cycles * CTF_NS_PER_SECOND / frequency;
+}
+
+int64_t ctf_clock_to_ns(const struct ctf_clock *clock, uint64_t cycles)
+{
+	__int128_t ns = cycles;
+
+	/* Each part is rounded down by itself, which gives the times that babeltrace2 shows. */
+	if (clock)
+		ns = (__int128_t)clock->offset_seconds * CTF_NS_PER_SECOND +
+		     to_ns(clock->offset_cycles, clock->frequency) +
+		     to_ns(cycles, clock->frequency);
+	if (ns > INT64_MAX)
+		return INT64_MAX;
+	return ns < INT64_MIN ? INT64_MIN : (int64_t)ns;
+}

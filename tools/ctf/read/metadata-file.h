@@ -1,0 +1,27 @@
+/* The file named `metadata`, as text or in packets of either byte order (section 7.1). */
+#ifndef LTTCTF_CTF_METADATA_FILE_H
+#define LTTCTF_CTF_METADATA_FILE_H
+
+#include "tools/ctf/codec/codec.h"
+#include "tools/ctf/model/metadata.h"
+
+#define CTF_TEXT_SIGNATURE "/* CTF 1.8"
+
+struct ctf_metadata_file {
+	/* The caller frees these three. After a fault, the first two hold what came before. */
+	struct ctf_metadata *metadata;
+	struct buffer text;
+	char *fault;
+	uint64_t fault_offset;
+	unsigned int fault_line; /* 0 if the fault is not in the text */
+	bool is_cut_short; /* rather than wrong, or out of our reach */
+};
+
+/* `key` may be NULL. */
+struct ctf_metadata_file ctf_metadata_file_parse(struct ctf_bytes content, const uint8_t *key);
+struct ctf_metadata_file ctf_metadata_file_read(const char *path, const uint8_t *key);
+
+void ctf_metadata_packetize(struct ctf_bytes text, const uint8_t uuid[CTF_UUID_SIZE],
+			    struct buffer *out);
+
+#endif

@@ -1,0 +1,82 @@
+/* Finds packets without walking the file from its start: after damage, and by time. */
+#include <endian.h>
+
+#include "tools/ctf/read/packet-reader.h"
+
+#define PORTION (32 << 10)
+
+bool ctf_packet_find(struct ctf_packet_reader *reader, uint64_t from, uint64_t before)
+{
+	const struct ctf_metadata *metadata = reader->trace->metadata;
+	char portion[PORTION + sizeof(uint32_t) - 1];
+	uint32_t magic;
+
+	if (metadata->magic_field != 0)
+		return false;
+	magic = ctf_is_big_endian(metadata->packet_header->compound.fields[0].type) ?
+			htobe32(CTF_MAGIC) :
+			htole32(CTF_MAGIC);
+	for (; from < before; from += PORTION) {
+		uint64_t left = reader->file.size - from;
+		size_t size = left < sizeof(portion) ? left : sizeof(portion);
+
+		if (!ctf_file_read(&reader->file, portion, size, from))
+			return false;
+		for (char *at = portion;
+		     (at = memmem(at, portion + size - at, &magic, sizeof(magic))); at++) {
+			if (from + (at - portion) >= before)
+				return false;
+			if (!ctf_packet_read(reader, from + (at - portion)))
+				return true;
+		}
+	}
+	return false;
+}
+
+static bool has_full_times(const struct ctf_packet_reader *reader)
+{
+	const struct ctf_value *begin = ctf_packet_field(reader, CTF_TIME_BEGIN);
+	const struct ctf_value *end = ctf_packet_field(reader, CTF_TIME_END);
+
+	return begin && end && ctf_number_size(begin->type) == 64 &&
+	       ctf_number_size(end->type) == 64;
+}
+
+int64_t ctf_packet_end_time(const struct ctf_packet_reader *reader)
+{
+	uint64_t end = ctf_packet_number(reader, CTF_TIME_END);
+
+	if (!has_full_times(reader) || end < ctf_packet_number(reader, CTF_TIME_BEGIN))
+		return INT64_MAX;
+	return ctf_trace_time(reader->trace, reader->plan->class.clock, end, &(size_t){ 0 });
+}
+
+uint64_t ctf_packet_bisect(struct ctf_packet_reader *reader, int64_t time)
+{
+	const struct ctf_metadata *metadata = reader->trace->metadata;
+	uint64_t high = reader->file.size;
+	uint64_t low = 0;
+	uint64_t usual_size;
+
+	/* A magic number alone could be chance, in some event's fields. */
+	if (metadata->uuid_field < 0 || !metadata->has_uuid || !high ||
+	    ctf_packet_read(reader, 0) || ctf_packet_end_time(reader) >= time)
+		return 0;
+	/* Finding a packet takes reading up to one, so the last few are better walked. */
+	for (usual_size = reader->size; (high - low) / 8 > usual_size;) {
+		uint64_t middle = low + (high - low) / 2;
+		bool is_found = ctf_packet_find(reader, middle, high);
+		uint64_t found = reader->offset;
+
+		if (is_found && reader->size > usual_size)
+			usual_size = reader->size;
+		/* A packet that another follows is not merely quoted in an event. */
+		if (is_found && ctf_packet_end_time(reader) < time &&
+		    reader->size < reader->file.size - found &&
+		    !ctf_packet_read(reader, found + reader->size))
+			low = found;
+		else
+			high = middle;
+	}
+	return low;
+}

@@ -1,0 +1,16 @@
+/*
+ * Tracers that rotate or split their output carry one stream on in another file, perhaps of another
+ * trace. The counters run on, so the losses between two files show only when both are looked at.
+ */
+#ifndef LTTCTF_CTF_SEQUELS_H
+#define LTTCTF_CTF_SEQUELS_H
+
+#include "tools/ctf/read/packet-reader.h"
+
+/*
+ * `first` has read a file's first packet. If the set has an earlier file of that stream, this makes
+ * `last` a reader, for the caller to free, that has read its last sound packet.
+ */
+bool ctf_find_packet_before(const struct ctf_packet_reader *first, struct ctf_packet_reader *last);
+
+#endif

@@ -1,0 +1,71 @@
+/* Checks and counts events by their outlines, without making values of their fields. */
+#include "tools/ctf/read/stream.h"
+
+/* Returns the end of the event's body, or NULL if that is not within the window. */
+static inline const char *pass_over(const struct ctf_stride *stride, uint64_t *registers,
+				    const char *at, const char *end)
+{
+	for (; stride->bytes <= end - at; stride++) {
+		uint64_t size;
+
+		at += stride->bytes;
+		if (stride->stop == CTF_STOP_END)
+			return at;
+		if (stride->stop == CTF_STOP_LENGTH) {
+			registers[stride->slot] =
+				ctf_load_word(at - stride->size) & ctf_mask(8 * stride->size);
+		} else if (stride->stop == CTF_STOP_STRING) {
+			at += ctf_text_length(at, end - at);
+			if (at++ == end)
+				return NULL;
+		} else {
+			if (__builtin_mul_overflow(registers[stride->slot], stride->size, &size) ||
+			    size > (uint64_t)(end - at))
+				return NULL;
+			at += size;
+		}
+	}
+	return NULL;
+}
+
+void ctf_stream_skim(struct ctf_stream *stream, uint64_t *counts)
+{
+	const struct ctf_stream_plan *plan = stream->packet.plan;
+	struct ctf_cursor *cursor = &stream->cursor;
+	struct ctf_compact_header form;
+	const char *start;
+	const char *end;
+	const char *at;
+	uint64_t clock = cursor->clock;
+	uint64_t latest = stream->packet_end_time;
+	ptrdiff_t header_size;
+
+	if (cursor->at >= cursor->limit || cursor->at % 8 || !plan->compact.id_count ||
+	    clock < stream->last_event_time)
+		return;
+	form = plan->compact;
+	form.id_count = form.id_count < plan->by_id_count ? form.id_count : plan->by_id_count;
+	header_size = (form.id_bits + form.time_bits) / 8;
+	start = at = ctf_cursor_byte(cursor, cursor->at);
+	end = ctf_cursor_byte(cursor, cursor->limit);
+	while (end - at >= header_size) {
+		uint64_t word = ctf_load_word(at);
+		uint64_t id = word & ctf_mask(form.id_bits);
+		uint64_t time = ctf_advance_clock(clock, word >> form.id_bits, form.time_bits);
+		const struct ctf_event_plan *event = id < form.id_count ? plan->by_id[id] : NULL;
+		const char *next;
+
+		if (!(word & ctf_mask(8 * header_size)) || !event || !event->outline ||
+		    time > latest || time < clock)
+			break;
+		next = pass_over(event->outline, cursor->registers, at + header_size, end);
+		if (!next)
+			break;
+		counts[event->index]++;
+		clock = time;
+		at = next;
+	}
+	if (at != start)
+		stream->last_event_time = cursor->clock = clock;
+	cursor->at += (uint64_t)(at - start) * 8;
+}

@@ -1,0 +1,261 @@
+#include "tools/ctf/read/trace-set.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <search.h>
+#include <sys/stat.h>
+
+#include "tools/ctf/read/metadata-file.h"
+#include "tools/ctf/read/metadata-cache.h"
+
+#define MOST_PAIR_BYTES (256 << 20)
+
+struct identity {
+	uint64_t device;
+	uint64_t inode;
+};
+
+static int compare_identities(const void *one, const void *other)
+{
+	return memcmp(one, other, sizeof(struct identity));
+}
+
+/* Where one directory that was given is searched. */
+struct search {
+	struct ctf_trace_set *set;
+	size_t root_length;
+	void *visited; /* against loops of links */
+	bool has_found; /* a trace, even one that the set had already */
+};
+
+static bool is_among(void *const *tree, const struct stat *status)
+{
+	return tfind(&(struct identity){ status->st_dev, status->st_ino }, tree,
+		     compare_identities);
+}
+
+static void remember(void **tree, const struct stat *status)
+{
+	struct identity *identity = xcalloc(1, sizeof(*identity));
+
+	*identity = (struct identity){ status->st_dev, status->st_ino };
+	must_have(tsearch(identity, tree, compare_identities));
+}
+
+static char *join(const char *directory, const char *name)
+{
+	return xformat("%s%s%s", directory, directory[strlen(directory) - 1] == '/' ? "" : "/",
+		       name);
+}
+
+static struct ctf_trace *add_trace(const struct search *search, const char *path)
+{
+	struct ctf_trace_set *set = search->set;
+	struct ctf_trace *trace = xcalloc(1, sizeof(*trace));
+
+	trace->set = set;
+	trace->index = set->count;
+	trace->path = xstrdup(path);
+	trace->name = trace->path + search->root_length + strspn(path + search->root_length, "/");
+	trace->metadata_path = join(path, "metadata");
+	trace->key = set->key;
+	trace->pid = -1;
+	set->traces = xgrow(set->traces, &set->capacity, set->count + 1, sizeof(void *));
+	set->traces[set->count++] = trace;
+	return trace;
+}
+
+static const char *env_text(const struct ctf_metadata *metadata, const char *name)
+{
+	const struct ctf_env_entry *entry = ctf_metadata_env(metadata, name);
+
+	return entry ? entry->text : NULL;
+}
+
+static void read_clock_pairs(struct ctf_trace *trace)
+{
+	struct ctf_file file = { .path = join(trace->path, CTF_CLOCK_PAIRS_NAME) };
+	struct stat status;
+
+	if (stat(file.path, &status) == 0 && S_ISREG(status.st_mode)) {
+		size_t size = status.st_size < MOST_PAIR_BYTES ? status.st_size : MOST_PAIR_BYTES;
+		char *bytes = xcalloc(size + 1, 1);
+
+		if (ctf_file_read(&file, bytes, size, 0))
+			trace->pairs = ctf_clock_pairs_decode(bytes, size);
+		else if (!trace->fault.message)
+			trace->fault = (struct ctf_fault){
+				trace->path, .may_be_ours = true,
+				.message = xformat("cannot read %s, so times are not corrected: %s",
+						   CTF_CLOCK_PAIRS_NAME, strerror(file.error))
+			};
+		free(bytes);
+	}
+	free((char *)file.path);
+}
+
+static void read_metadata(struct ctf_trace *trace)
+{
+	struct ctf_metadata_file file = ctf_metadata_file_read(trace->metadata_path, trace->key);
+	const struct ctf_env_entry *pid;
+
+	trace->metadata = file.metadata;
+	if (file.metadata && !file.fault)
+		ctf_share_types(trace, &file.text);
+	free(file.text.data);
+	trace->fault = (struct ctf_fault){ trace->metadata_path, file.fault_offset, file.fault_line,
+					   file.fault, !file.is_cut_short };
+	if (!trace->metadata)
+		return;
+	pid = ctf_metadata_env(trace->metadata, "vpid");
+	trace->pid = pid && !pid->text ? pid->number : -1;
+	trace->procname = env_text(trace->metadata, "procname");
+	trace->hostname = env_text(trace->metadata, "hostname");
+	if (trace->metadata->clock_count == 1)
+		read_clock_pairs(trace);
+}
+
+static int is_visible(const struct dirent *entry)
+{
+	return entry->d_name[0] != '.';
+}
+
+static bool starts_like_a_stream(const char *directory, const struct dirent *entry)
+{
+	struct ctf_file file = { .path = join(directory, entry->d_name) };
+	struct stat status;
+	uint32_t magic = 0;
+
+	if (entry->d_type != DT_DIR && stat(file.path, &status) == 0 && S_ISREG(status.st_mode))
+		ctf_file_read(&file, &magic, sizeof(magic), 0);
+	free((char *)file.path);
+	return magic == CTF_MAGIC || magic == __builtin_bswap32(CTF_MAGIC);
+}
+
+/* Streams whose metadata is gone make a trace too, or their events would be missed in silence. */
+static struct ctf_trace *recognise(const struct search *search, const char *path,
+				   struct dirent **entries, int count)
+{
+	bool has_metadata = false;
+	bool has_streams = false;
+	bool has_folders = false;
+	struct ctf_trace *trace;
+
+	for (int i = 0; i < count; i++) {
+		has_metadata |=
+			strcmp(entries[i]->d_name, "metadata") == 0 && entries[i]->d_type != DT_DIR;
+		has_folders |=
+			entries[i]->d_type == DT_DIR && strcmp(entries[i]->d_name, "index") != 0;
+	}
+	for (int i = 0; i < count && !has_metadata && !has_folders && !has_streams; i++)
+		has_streams = starts_like_a_stream(path, entries[i]);
+	if (!has_metadata && !has_streams)
+		return NULL;
+	trace = add_trace(search, path);
+	trace->files = xcalloc(count, sizeof(*trace->files));
+	if (has_metadata)
+		read_metadata(trace);
+	else
+		trace->fault = (struct ctf_fault){
+			trace->metadata_path,
+			.message = xstrdup(
+				"the file is missing, so the streams beside it cannot be read")
+		};
+	return trace;
+}
+
+static void visit(struct search *search, const char *path, const struct stat *status, int depth);
+
+/* Returns whether the directory itself became a trace. */
+static bool scan(struct search *search, const char *path, int depth)
+{
+	struct dirent **entries = NULL;
+	int count = depth > CTF_MAX_FOLDER_DEPTH ? (errno = ELOOP, -1) :
+						   scandir(path, &entries, is_visible, versionsort);
+	struct ctf_trace *trace;
+
+	if (count < 0) {
+		char *message = xformat("cannot list the directory: %s", strerror(errno));
+
+		trace = add_trace(search, path);
+		trace->fault =
+			(struct ctf_fault){ trace->path, .message = message, .may_be_ours = true };
+		return true;
+	}
+	trace = recognise(search, path, entries, count);
+	for (int i = 0; i < count; i++) {
+		char *child = join(path, entries[i]->d_name);
+		struct stat status;
+
+		/* Reading it will then fail, and say why. */
+		if (stat(child, &status) < 0)
+			status = (struct stat){ .st_mode = S_IFREG, .st_size = 1 };
+		if (!trace && S_ISDIR(status.st_mode))
+			visit(search, child, &status, depth + 1);
+		if (trace && S_ISREG(status.st_mode) && strcmp(child, trace->metadata_path) != 0) {
+			trace->files[trace->file_count++] =
+				(struct ctf_file){ .path = child, .size = status.st_size };
+			search->set->stream_count++;
+			search->set->stream_bytes += status.st_size;
+		} else {
+			free(child);
+		}
+		free(entries[i]);
+	}
+	free(entries);
+	return trace;
+}
+
+static void visit(struct search *search, const char *path, const struct stat *status, int depth)
+{
+	if (is_among(&search->set->seen, status)) {
+		search->has_found = true;
+	} else if (!is_among(&search->visited, status)) {
+		remember(&search->visited, status);
+		if (scan(search, path, depth)) {
+			remember(&search->set->seen, status);
+			search->has_found = true;
+		}
+	}
+}
+
+char *ctf_trace_set_add(struct ctf_trace_set *set, const char *path)
+{
+	struct search search = { set, .root_length = strlen(path) };
+	struct stat status;
+
+	if (stat(path, &status) < 0)
+		return xformat("cannot open %s: %s; give the directory of a trace", path,
+			       strerror(errno));
+	if (!S_ISDIR(status.st_mode))
+		return xformat("%s is not a directory; give the one that holds the trace", path);
+	free(set->openings);
+	set->openings = NULL;
+	visit(&search, path, &status, 0);
+	tdestroy(search.visited, free);
+	if (search.has_found)
+		return NULL;
+	return xformat("there is no trace in %s: no file named metadata is in it or below it",
+		       path);
+}
+
+void ctf_trace_set_free(struct ctf_trace_set *set)
+{
+	for (size_t i = 0; i < set->count; i++) {
+		struct ctf_trace *trace = set->traces[i];
+
+		for (size_t j = 0; j < trace->file_count; j++)
+			free((char *)trace->files[j].path);
+		ctf_metadata_free(trace->metadata);
+		free((char *)trace->fault.message);
+		free(trace->files);
+		free(trace->pairs.items);
+		free(trace->metadata_path);
+		free(trace->path);
+		free(trace);
+	}
+	tdestroy(set->seen, free);
+	ctf_sharing_free(set);
+	free(set->openings);
+	free(set->traces);
+}

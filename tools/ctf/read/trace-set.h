@@ -1,0 +1,64 @@
+/* Finds the traces in and under some directories, and reads their metadata. */
+#ifndef LTTCTF_CTF_TRACE_SET_H
+#define LTTCTF_CTF_TRACE_SET_H
+
+#include "tools/ctf/model/clock-pairs.h"
+#include "tools/ctf/read/file.h"
+#include "tools/ctf/model/metadata.h"
+
+struct ctf_fault {
+	const char *path;
+	uint64_t offset;
+	unsigned int line; /* in metadata; 0 elsewhere */
+	const char *message;
+	/* The data may be sound: a key, a library or the right to read was lacking. */
+	bool may_be_ours;
+};
+
+struct ctf_trace {
+	struct ctf_trace_set *set; /* NULL if it stands alone */
+	size_t index; /* in that set */
+	char *path;
+	const char *name; /* the part below the directory that was given; may be empty */
+	char *metadata_path;
+	struct ctf_metadata *metadata; /* NULL if none of it can be used */
+	const struct ctf_trace *model; /* whose types and plans it uses; NULL if it has its own */
+	struct ctf_fault fault; /* without a message if the metadata is sound */
+	struct ctf_file *files; /* the streams, by name */
+	size_t file_count;
+	struct ctf_clock_pairs pairs;
+	const uint8_t *key;
+	/* From env: -1 or NULL when it does not say. */
+	int64_t pid;
+	const char *procname;
+	const char *hostname;
+};
+
+/* Starts as { 0 }, perhaps with a key, which must outlive it. It must not move. */
+struct ctf_trace_set {
+	const uint8_t *key;
+	struct ctf_trace **traces;
+	size_t count;
+	size_t capacity;
+	size_t stream_count;
+	uint64_t stream_bytes;
+	void *seen; /* the traces' directories, so that none counts twice */
+	void *sightings; /* for sharing.c */
+	/* How each stream file starts. sequels.c lists that when it first needs it. */
+	struct ctf_opening *openings;
+	size_t opening_count;
+};
+
+/* Nanoseconds since the epoch. `hint` is for ctf_clock_pairs_to_ns(). */
+static inline int64_t ctf_trace_time(const struct ctf_trace *trace, const struct ctf_clock *clock,
+				     uint64_t ticks, size_t *hint)
+{
+	return trace->pairs.count ? ctf_clock_pairs_to_ns(&trace->pairs, clock, ticks, hint) :
+				    ctf_clock_to_ns(clock, ticks);
+}
+
+/* Returns NULL, or a message for the caller to free. A damaged trace is added all the same. */
+char *ctf_trace_set_add(struct ctf_trace_set *set, const char *path);
+void ctf_trace_set_free(struct ctf_trace_set *set);
+
+#endif

@@ -1,0 +1,95 @@
+#include "tools/ctf/write/stream-file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tools/common/io.h"
+
+struct taker {
+	ctf_packet_taker *take;
+	void *context;
+};
+
+static int append_packet(struct ctf_stream_file *stream, struct taker taker,
+			 const struct ctf_packet_info *info, char *events, size_t size)
+{
+	char *start = ctf_packet_seal(info, events, size);
+	struct ctf_bytes packet = { start, (size_t)(events - start) + size };
+	struct buffer wrapped = { 0 };
+	int result = 0;
+
+	if (packet_options_are_set(info->options)) {
+		/* All that can go wrong after ctf_codec_prepare(). */
+		result = ctf_packet_wrap(info, packet, &wrapped) ? -ENOMEM : 0;
+		packet = (struct ctf_bytes){ wrapped.data, wrapped.size };
+	}
+	if (result == 0)
+		result = taker.take(taker.context, packet, size != 0);
+	if (result == 0) {
+		stream->length += packet.size;
+		stream->info.sequence_number++;
+	}
+	free(wrapped.data);
+	return result;
+}
+
+/* Readers show only how the count of discarded events grows, so it has to start from none. */
+static int append_opening_packet(struct ctf_stream_file *stream, struct taker taker)
+{
+	struct ctf_packet_info info = stream->info;
+	size_t size = ctf_packet_head_size(&info);
+	char *headroom = xcalloc(size, 1);
+	int result;
+
+	info.end = info.begin;
+	info.discarded = 0;
+	result = append_packet(stream, taker, &info, headroom + size, 0);
+	free(headroom);
+	return result;
+}
+
+int ctf_stream_deliver(struct ctf_stream_file *stream, char *events, size_t size,
+		       ctf_packet_taker *deliver, void *context)
+{
+	struct taker taker = { deliver, context };
+	int result = 0;
+
+	if (!stream->length && stream->info.discarded)
+		result = append_opening_packet(stream, taker);
+	return result ?: append_packet(stream, taker, &stream->info, events, size);
+}
+
+struct open_file {
+	const struct ctf_stream_file *stream;
+	int fd;
+};
+
+static int write_packet(void *context, struct ctf_bytes packet, bool has_events)
+{
+	const struct open_file *file = context;
+	uint64_t length = file->stream->length;
+	int result = write_all_at(file->fd, packet.data, packet.size, length);
+
+	(void)has_events;
+	/* One cut packet would make readers refuse the whole trace. */
+	return result < 0 && ftruncate(file->fd, (off_t)length) < 0 ? -errno : result;
+}
+
+int ctf_stream_file_append(struct ctf_stream_file *stream, char *events, size_t size)
+{
+	/* A file that someone removed is not made again: it would start with a hole. */
+	int flags = O_WRONLY | O_NOFOLLOW | O_CLOEXEC | (stream->length ? 0 : O_CREAT);
+	int fd = openat(stream->directory, stream->path, flags, S_IRUSR | S_IWUSR);
+	int result;
+
+	if (fd < 0)
+		return -errno;
+	result = ctf_stream_deliver(stream, events, size, write_packet,
+				    &(struct open_file){ stream, fd });
+	close(fd);
+	if (!stream->length)
+		unlinkat(stream->directory, stream->path, 0);
+	return result;
+}
