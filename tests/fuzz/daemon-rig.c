@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "tests/fuzz/scratch.h"
-#include "tools/sessiond/requests.h"
+#include "tools/sessiond/control/requests.h"
 
 /* The linker's --wrap sends command_start() here. */
 int refuse_command(void) __asm__("__wrap_command_start");

@@ -2,7 +2,7 @@
 #ifndef LTTCTF_TESTS_FUZZ_DAEMON_RIG_H
 #define LTTCTF_TESTS_FUZZ_DAEMON_RIG_H
 
-#include "tools/sessiond/daemon.h"
+#include "tools/sessiond/control/daemon.h"
 
 struct rig {
 	struct daemon daemon;

@@ -5,7 +5,7 @@
 
 #include <cmocka.h>
 
-#include "tools/sessiond/calibration.h"
+#include "tools/sessiond/store/calibration.h"
 
 #define US INT64_C(1000)
 #define MS (1000 * US)

@@ -5,7 +5,7 @@
 #include "tests/unit/unit.h"
 #include "tools/common/alloc.h"
 #include "tools/ctf/model/metadata.h"
-#include "tools/sessiond/encode-fields.h"
+#include "tools/sessiond/encode/encode-fields.h"
 
 #define INT8 LTTCTF_INTEGER_TYPE_(1, true)
 #define FIELD(name, type, element, count) \

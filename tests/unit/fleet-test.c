@@ -1,7 +1,7 @@
 #include <pthread.h>
 
 #include "tests/unit/unit.h"
-#include "tools/sessiond/fleet.h"
+#include "tools/sessiond/collector/process-table.h"
 
 #define FILES 20000
 

@@ -3,7 +3,7 @@
 #define TESTS_UNIT_RING_RIG_H
 
 #include "liblttctf/buffer/ring.h"
-#include "tools/sessiond/ring-reader.h"
+#include "tools/sessiond/source/ring-reader.h"
 
 struct rig {
 	struct buffer_file file;

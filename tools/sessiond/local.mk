@@ -3,57 +3,57 @@ bin_PROGRAMS += lttctf-sessiond
 noinst_LIBRARIES += tools/libsessiond.a
 
 tools_libsessiond_a_SOURCES = \
-	tools/sessiond/audit.c tools/sessiond/audit.h \
-	tools/sessiond/buffer-file.c tools/sessiond/buffer-file.h \
-	tools/sessiond/calibration.c tools/sessiond/calibration.h \
-	tools/sessiond/capture.c tools/sessiond/capture.h \
-	tools/sessiond/checkpoint.c tools/sessiond/checkpoint.h \
-	tools/sessiond/chunks.c tools/sessiond/chunks.h \
-	tools/sessiond/clients.c tools/sessiond/clients.h \
-	tools/sessiond/clock-reading.c tools/sessiond/clock-reading.h \
-	tools/sessiond/closing.c tools/sessiond/closing.h \
-	tools/sessiond/collector.c tools/sessiond/collector.h \
-	tools/sessiond/command.c tools/sessiond/command.h \
-	tools/sessiond/control-file.c tools/sessiond/control-file.h \
-	tools/sessiond/daemon.c tools/sessiond/daemon.h \
-	tools/sessiond/discovery.c tools/sessiond/discovery.h \
-	tools/sessiond/drain.c tools/sessiond/drain.h \
-	tools/sessiond/encode-fields.c tools/sessiond/encode-fields.h \
-	tools/sessiond/encode.c tools/sessiond/encode.h \
-	tools/sessiond/escapes.c tools/sessiond/escapes.h \
-	tools/sessiond/event-class.c tools/sessiond/event-class.h \
-	tools/sessiond/event-kinds.c tools/sessiond/event-kinds.h \
-	tools/sessiond/family.c tools/sessiond/family.h \
-	tools/sessiond/fate.c tools/sessiond/fate.h \
-	tools/sessiond/fault-guard.c tools/sessiond/fault-guard.h \
-	tools/sessiond/field-names.c tools/sessiond/field-names.h \
-	tools/sessiond/fleet.c tools/sessiond/fleet.h \
-	tools/sessiond/flight.c tools/sessiond/flight.h \
-	tools/sessiond/handoff.h \
-	tools/sessiond/harvest.c tools/sessiond/harvest.h \
-	tools/sessiond/journal.c tools/sessiond/journal.h \
-	tools/sessiond/ledger.c tools/sessiond/ledger.h \
-	tools/sessiond/leftovers.c tools/sessiond/leftovers.h \
-	tools/sessiond/lifecycle.c tools/sessiond/lifecycle.h \
-	tools/sessiond/link.c tools/sessiond/link.h \
-	tools/sessiond/lookup.c tools/sessiond/lookup.h \
-	tools/sessiond/outbox.c tools/sessiond/outbox.h \
-	tools/sessiond/parts.c tools/sessiond/parts.h \
-	tools/sessiond/process.c tools/sessiond/process.h \
-	tools/sessiond/requests.c tools/sessiond/requests.h \
-	tools/sessiond/resume.c tools/sessiond/resume.h \
-	tools/sessiond/ring-reader.c tools/sessiond/ring-reader.h \
-	tools/sessiond/round.c tools/sessiond/round.h \
-	tools/sessiond/rule-code.c tools/sessiond/rule-code.h \
-	tools/sessiond/server.c tools/sessiond/server.h \
-	tools/sessiond/session.c tools/sessiond/session.h \
-	tools/sessiond/shipping.c tools/sessiond/shipping.h \
-	tools/sessiond/status.c tools/sessiond/status.h \
-	tools/sessiond/store.c tools/sessiond/store.h \
-	tools/sessiond/tally.c tools/sessiond/tally.h \
-	tools/sessiond/trace.c tools/sessiond/trace.h \
-	tools/sessiond/undo.c tools/sessiond/undo.h \
-	tools/sessiond/writer.c tools/sessiond/writer.h
+	tools/sessiond/collector/chunks.c tools/sessiond/collector/chunks.h \
+	tools/sessiond/collector/collector.c tools/sessiond/collector/collector.h \
+	tools/sessiond/collector/flight.c tools/sessiond/collector/flight.h \
+	tools/sessiond/collector/process-table.c tools/sessiond/collector/process-table.h \
+	tools/sessiond/collector/scan.c tools/sessiond/collector/scan.h \
+	tools/sessiond/collector/tsan.h \
+	tools/sessiond/control/clients.c tools/sessiond/control/clients.h \
+	tools/sessiond/control/daemon.c tools/sessiond/control/daemon.h \
+	tools/sessiond/control/destroy.c tools/sessiond/control/destroy.h \
+	tools/sessiond/control/discovery.c tools/sessiond/control/discovery.h \
+	tools/sessiond/control/find-session.c tools/sessiond/control/find-session.h \
+	tools/sessiond/control/lifecycle.c tools/sessiond/control/lifecycle.h \
+	tools/sessiond/control/requests.c tools/sessiond/control/requests.h \
+	tools/sessiond/control/resume.c tools/sessiond/control/resume.h \
+	tools/sessiond/control/retention.c tools/sessiond/control/retention.h \
+	tools/sessiond/control/server.c tools/sessiond/control/server.h \
+	tools/sessiond/control/status.c tools/sessiond/control/status.h \
+	tools/sessiond/drain/checkpoint.c tools/sessiond/drain/checkpoint.h \
+	tools/sessiond/drain/collect.c tools/sessiond/drain/collect.h \
+	tools/sessiond/drain/drain.c tools/sessiond/drain/drain.h \
+	tools/sessiond/drain/flight-copy.c tools/sessiond/drain/flight-copy.h \
+	tools/sessiond/drain/journal.c tools/sessiond/drain/journal.h \
+	tools/sessiond/drain/process.c tools/sessiond/drain/process.h \
+	tools/sessiond/drain/producer.c tools/sessiond/drain/producer.h \
+	tools/sessiond/drain/subscription.c tools/sessiond/drain/subscription.h \
+	tools/sessiond/encode/encode-fields.c tools/sessiond/encode/encode-fields.h \
+	tools/sessiond/encode/encode.c tools/sessiond/encode/encode.h \
+	tools/sessiond/encode/event-class.c tools/sessiond/encode/event-class.h \
+	tools/sessiond/encode/event-kinds.c tools/sessiond/encode/event-kinds.h \
+	tools/sessiond/encode/field-names.c tools/sessiond/encode/field-names.h \
+	tools/sessiond/session/control-file.c tools/sessiond/session/control-file.h \
+	tools/sessiond/session/orphan-losses.c tools/sessiond/session/orphan-losses.h \
+	tools/sessiond/session/parts.c tools/sessiond/session/parts.h \
+	tools/sessiond/session/rule-code.c tools/sessiond/session/rule-code.h \
+	tools/sessiond/session/session.c tools/sessiond/session/session.h \
+	tools/sessiond/session/shell-command.c tools/sessiond/session/shell-command.h \
+	tools/sessiond/session/trace.c tools/sessiond/session/trace.h \
+	tools/sessiond/session/unmatched-rules.c tools/sessiond/session/unmatched-rules.h \
+	tools/sessiond/session/untraced-execs.c tools/sessiond/session/untraced-execs.h \
+	tools/sessiond/source/buffer-file.c tools/sessiond/source/buffer-file.h \
+	tools/sessiond/source/exit-status.c tools/sessiond/source/exit-status.h \
+	tools/sessiond/source/fault-guard.c tools/sessiond/source/fault-guard.h \
+	tools/sessiond/source/ring-reader.c tools/sessiond/source/ring-reader.h \
+	tools/sessiond/store/calibration.c tools/sessiond/store/calibration.h \
+	tools/sessiond/store/clock-reading.c tools/sessiond/store/clock-reading.h \
+	tools/sessiond/store/pipe-sender.c tools/sessiond/store/pipe-sender.h \
+	tools/sessiond/store/saved-state.c tools/sessiond/store/saved-state.h \
+	tools/sessiond/store/send-queue.c tools/sessiond/store/send-queue.h \
+	tools/sessiond/store/store.c tools/sessiond/store/store.h \
+	tools/sessiond/store/totals.c tools/sessiond/store/totals.h \
+	tools/sessiond/store/undo.c tools/sessiond/store/undo.h
 
 SESSIOND_LIBS = tools/libsessiond.a tools/libctf.la tools/libcommon.a liblttctf/libshared.la \
 	$(URCU_LIBS) $(UUID_LIBS)

@@ -14,8 +14,8 @@
 #include "tools/protocol/private-rundir.h"
 #include "tools/protocol/protocol.h"
 #include "tools/protocol/user-rundir.h"
-#include "tools/sessiond/resume.h"
-#include "tools/sessiond/server.h"
+#include "tools/sessiond/control/resume.h"
+#include "tools/sessiond/control/server.h"
 
 static const char usage[] =
 	"Usage: lttctf-sessiond\n"

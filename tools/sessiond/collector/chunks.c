@@ -1,0 +1,79 @@
+#include "tools/sessiond/collector/chunks.h"
+
+#include <sys/eventfd.h>
+
+#include "tools/sessiond/drain/journal.h"
+#include "tools/sessiond/session/orphan-losses.h"
+#include "tools/sessiond/session/parts.h"
+#include "tools/sessiond/collector/scan.h"
+
+bool chunk_is_due(const struct session *session)
+{
+	uint64_t period_ns = session->options.rotate_every_ns;
+
+	return store_is_full(&session->store) ||
+	       (period_ns && lttctf_monotonic_ns() - session->chunk_began_ns >= period_ns);
+}
+
+void part_announce(struct collector *collector, struct session *session)
+{
+	/* Pairs with the loads in shipping.c, which then finds the part whole. */
+	atomic_fetch_add(&session->state->parts_finished, 1);
+	eventfd_write(collector->news, 1);
+}
+
+static void close_traces(struct process *process, struct family *family, void *context)
+{
+	struct collector *collector = context;
+
+	(void)process;
+	journal_collect(family, &collector->workspace, false);
+	family_close_traces(family);
+}
+
+bool chunk_rotate(struct collector *collector, struct session *session)
+{
+	bool has_traces;
+
+	round_of_families(collector, session, close_traces, collector);
+	leftovers_store(session, &session->store);
+	has_traces = session->state->totals.bytes > session->state->bytes_before_chunk;
+	if (has_traces) {
+		char *name = part_next_name(session, NULL);
+		int result = parts_gather(session, name);
+
+		if (result < 0)
+			tally_add_notice(
+				&session->tally, 0,
+				xformat("a chunk could not be made in %s: %s; its traces will "
+					"be in the next",
+					session->store.path, strerror(-result)));
+		part_announce(collector, session);
+		free(name);
+	}
+	session->state->bytes_before_chunk = session->state->totals.bytes;
+	session_begin_chunk(session);
+	return has_traces;
+}
+
+static void discard(struct process *process, struct family *family, void *context)
+{
+	struct collector *collector = context;
+
+	harvest_discard(family, &collector->workspace);
+	if (process->ended_ns)
+		process_drop_family(process, family->session->index);
+}
+
+void chunk_clear(struct collector *collector, struct session *session)
+{
+	fleet_scan(&collector->fleet);
+	round_of_families(collector, session, discard, collector);
+	parts_remove_unfinished(session);
+	tally_free(&session->tally);
+	collector->workspace.doorbell->homeless_events[session->index] = 0;
+	session->state->totals = (struct totals){ 0 };
+	session->state->bytes_before_chunk = 0;
+	session->departures = 0;
+	session_begin_chunk(session);
+}

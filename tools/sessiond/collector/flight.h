@@ -1,0 +1,25 @@
+/* A flight recorder's snapshots, and what calls for them. For the collector. */
+#ifndef LTTCTF_SESSIOND_FLIGHT_H
+#define LTTCTF_SESSIOND_FLIGHT_H
+
+#include "tools/sessiond/collector/collector.h"
+
+/*
+ * Writes what the rings hold to `path`, or with NULL to a new part of the session's own directory.
+ * `result` gets the place, the totals and any notices. Returns NULL, or a message to free.
+ */
+char *flight_snapshot(struct collector *collector, struct session *session, const char *path,
+		      const char *reason, struct pairs *result);
+
+/* Takes the snapshots that triggers, programs and crashes have asked for, as their limits allow. */
+void flight_tend(struct collector *collector, struct session *session);
+
+/* The same, without waiting for any limit. */
+void flight_catch_up(struct collector *collector, struct session *session);
+
+/* Asks for a snapshot, which a daemon that takes over would owe too. */
+void flight_want(struct session *session, enum snapshot_cause cause);
+
+void flight_look_for_crashes(struct family *family, bool file_is_orphaned, bool is_census);
+
+#endif

@@ -1,0 +1,125 @@
+#include "tools/sessiond/control/clients.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "tools/protocol/protocol.h"
+#include "tools/sessiond/control/lifecycle.h"
+#include "tools/sessiond/control/requests.h"
+
+#define PORTION (64 << 10)
+
+static void remove_client(struct clients *clients, size_t index)
+{
+	struct client *client = &clients->items[index];
+
+	outbox_close(&client->outbox);
+	free(client->input.data);
+	memmove(client, client + 1, (--clients->count - index) * sizeof(*client));
+}
+
+void clients_add(struct clients *clients, int socket)
+{
+	if (!peer_is_own_user(socket)) {
+		close(socket);
+		return;
+	}
+	/* A command is done in moments, so the oldest that is no watcher has hung. */
+	for (size_t i = 0; clients->count == MOST_CLIENTS; i++) {
+		if (!clients->items[i].watch_id || i == MOST_CLIENTS - 1)
+			remove_client(clients, i);
+	}
+	fcntl(socket, F_SETFL, O_NONBLOCK);
+	clients->items[clients->count++] = (struct client){ .outbox.fd = socket };
+}
+
+void clients_fill_poll(const struct clients *clients, struct pollfd *sources)
+{
+	for (size_t i = 0; i < clients->count; i++) {
+		const struct outbox *outbox = &clients->items[i].outbox;
+
+		sources[i] =
+			(struct pollfd){ outbox->fd, .events = outbox->first ? POLLOUT : POLLIN };
+	}
+}
+
+static bool answer(struct client *client, struct daemon *daemon, const char *bytes, size_t size)
+{
+	struct exchange exchange = { daemon, .client = client->outbox.fd };
+	bool is_sound = !client->watch_id && pairs_decode(&exchange.request, bytes, size);
+	struct buffer reply = { 0 };
+
+	if (is_sound)
+		collector_run(daemon->collector, request_answer, &exchange);
+	if (exchange.watch_id) {
+		client->watch_id = exchange.watch_id;
+	} else if (is_sound) {
+		message_encode(&exchange.reply, &reply);
+		outbox_add(&client->outbox, reply, 0);
+	}
+	pairs_free(&exchange.request);
+	pairs_free(&exchange.reply);
+	return is_sound;
+}
+
+/* A command waits for each reply, so bytes beyond one request are no command's. */
+static bool take_input(struct client *client, struct daemon *daemon)
+{
+	struct buffer *input = &client->input;
+	long got = read(client->outbox.fd, buffer_reserve(input, PORTION), PORTION);
+	uint32_t size;
+
+	if (got <= 0)
+		return got < 0 && (errno == EAGAIN || errno == EINTR);
+	input->size += got;
+	if (input->size < sizeof(size))
+		return true;
+	memcpy(&size, input->data, sizeof(size));
+	if (size > MAX_REQUEST_SIZE || input->size > sizeof(size) + size)
+		return false;
+	if (input->size < sizeof(size) + size)
+		return true;
+	input->size = 0;
+	return answer(client, daemon, input->data + sizeof(size), size);
+}
+
+struct departure {
+	struct daemon *daemon;
+	uint64_t watch_id;
+};
+
+static void end_watch(void *context)
+{
+	const struct departure *departure = context;
+
+	FOR_EACH_SESSION(session, &departure->daemon->collector->table) {
+		if (session->settings.id == departure->watch_id) {
+			lifecycle_cut_link(session);
+			session->is_unwanted = true;
+		}
+	}
+}
+
+void clients_serve(struct clients *clients, struct daemon *daemon, const struct pollfd *sources)
+{
+	for (size_t i = clients->count; i-- > 0;) {
+		struct client *client = &clients->items[i];
+		bool stays =
+			!sources[i].revents || client->outbox.first || take_input(client, daemon);
+
+		outbox_send(&client->outbox);
+		if (stays && !client->outbox.error)
+			continue;
+		if (client->watch_id)
+			collector_run(daemon->collector, end_watch,
+				      &(struct departure){ daemon, client->watch_id });
+		remove_client(clients, i);
+	}
+}
+
+void clients_close(struct clients *clients)
+{
+	while (clients->count)
+		remove_client(clients, 0);
+}

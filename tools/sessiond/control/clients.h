@@ -1,0 +1,33 @@
+/* The commands that are connected. None is ever waited for, so one that is stopped holds up nobody.
+ */
+#ifndef LTTCTF_SESSIOND_CLIENTS_H
+#define LTTCTF_SESSIOND_CLIENTS_H
+
+#include <poll.h>
+
+#include "tools/sessiond/control/daemon.h"
+
+#define MOST_CLIENTS 128
+
+struct client {
+	struct outbox outbox;
+	struct buffer input;
+	uint64_t watch_id;
+};
+
+struct clients {
+	struct client items[MOST_CLIENTS];
+	size_t count;
+};
+
+/* Takes over the socket. Another user's is closed at once. */
+void clients_add(struct clients *clients, int socket);
+
+void clients_fill_poll(const struct clients *clients, struct pollfd *sources);
+
+/* `sources` is as poll() left it, and no client may have been added since it was filled. */
+void clients_serve(struct clients *clients, struct daemon *daemon, const struct pollfd *sources);
+
+void clients_close(struct clients *clients);
+
+#endif

@@ -1,0 +1,133 @@
+#include "tools/sessiond/control/daemon.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tools/common/message.h"
+#include "tools/protocol/protocol.h"
+#include "tools/protocol/user-rundir.h"
+#include "tools/sessiond/session/control-file.h"
+
+/* A command that asks whether there is a daemon holds the lock for a moment. */
+#define LOCK_TRIES 50
+#define LOCK_PAUSE_US 2000
+
+/* Its own, a session's, and some for reading buffers and writing traces. */
+#define FEWEST_DESCRIPTORS 20
+
+static char *describe_failure(const char *rundir_path, int error)
+{
+	if (error == EPROTO)
+		return xformat(
+			"%s is in use by another version of lttctf; set %s to another directory",
+			rundir_path, LTTCTF_RUNDIR_VARIABLE);
+	return xformat("cannot use the runtime directory %s: %s; %s", rundir_path, strerror(error),
+		       way_out_of(error, error == ENOSPC || error == EDQUOT ?
+						 "make room there, or set " LTTCTF_RUNDIR_VARIABLE
+						 " to a directory of your own" :
+						 "set " LTTCTF_RUNDIR_VARIABLE
+						 " to a directory that you can write to"));
+}
+
+static char *take_lock(struct daemon *daemon)
+{
+	for (int try = 0; try < LOCK_TRIES; try++) {
+		int lock = openat(daemon->rundir, LOCK_NAME,
+				  O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, S_IRUSR | S_IWUSR);
+		struct stat status;
+
+		if (lock < 0)
+			return describe_failure(daemon->rundir_path, errno);
+		/* A daemon that ends removes the file, and a lock on that keeps nobody out. */
+		if (flock(lock, LOCK_EX | LOCK_NB) == 0 && fstat(lock, &status) == 0 &&
+		    status.st_nlink) {
+			daemon->lock = lock;
+			return NULL;
+		}
+		close(lock);
+		usleep(LOCK_PAUSE_US);
+	}
+	daemon->is_redundant = true;
+	return xformat("%s has a daemon already; `lttctf shutdown` ends it", daemon->rundir_path);
+}
+
+char *daemon_open(struct daemon *daemon, const char *rundir_path, bool is_private)
+{
+	struct stat control;
+	char *error;
+
+	*daemon = (struct daemon){ .rundir_path = rundir_path,
+				   .rundir = lttctf_rundir_open(rundir_path),
+				   .lock = -1,
+				   .is_private = is_private,
+				   .discovery.inotify = -1 };
+	if (sysconf(_SC_OPEN_MAX) < FEWEST_DESCRIPTORS)
+		return xformat("the daemon needs %d open files; raise ulimit -n",
+			       FEWEST_DESCRIPTORS);
+	if (daemon->rundir < 0)
+		return describe_failure(rundir_path, -daemon->rundir);
+	error = take_lock(daemon);
+	if (error)
+		return error;
+	daemon->control = control_file_open(daemon->rundir);
+	if (daemon->control && fstatat(daemon->rundir, LTTCTF_CONTROL_NAME, &control, 0) == 0) {
+		daemon->control_inode = control.st_ino;
+		daemon->ledger = ledger_open(daemon->rundir);
+	}
+	if (!daemon->ledger)
+		return describe_failure(rundir_path, errno);
+	daemon->collector = collector_start(daemon->rundir, &daemon->control->doorbell);
+	if (!daemon->collector)
+		return xformat("the daemon cannot start a thread: %s; raise ulimit -u or ulimit -v",
+			       strerror(errno));
+	return NULL;
+}
+
+void daemon_discover(struct daemon *daemon)
+{
+	if (daemon->is_discovering)
+		return;
+	daemon->is_discovering = true;
+	discovery_start(&daemon->discovery, &daemon->collector->fleet, daemon->rundir_path);
+	fleet_scan(&daemon->collector->fleet);
+}
+
+bool daemon_is_cut_off(const struct daemon *daemon)
+{
+	struct stat control;
+
+	return fstatat(daemon->rundir, LTTCTF_CONTROL_NAME, &control, 0) < 0 ?
+		       errno == ENOENT :
+		       control.st_ino != daemon->control_inode;
+}
+
+/* The control file stays, since programs that are still running have it mapped. */
+static void remove_own_files(const struct daemon *daemon)
+{
+	if (daemon->is_private || !daemon->is_discovering || daemon_is_cut_off(daemon) ||
+	    rundir_has_sessions(daemon->rundir))
+		return;
+	unlinkat(daemon->rundir, LAST_WORD_NAME, 0);
+	unlinkat(daemon->rundir, LEDGER_NAME, 0);
+	unlinkat(daemon->rundir, LOCK_NAME, 0);
+}
+
+void daemon_close(struct daemon *daemon)
+{
+	discovery_stop(&daemon->discovery);
+	if (daemon->collector)
+		collector_stop(daemon->collector);
+	if (daemon->ledger)
+		ledger_close(daemon->ledger);
+	if (daemon->control)
+		control_file_close(daemon->control);
+	remove_own_files(daemon);
+	if (daemon->lock >= 0)
+		close(daemon->lock);
+	if (daemon->rundir >= 0)
+		close(daemon->rundir);
+	pairs_free(&daemon->news);
+}

@@ -1,0 +1,53 @@
+#include "tools/sessiond/control/discovery.h"
+
+#include <sys/inotify.h>
+#include <unistd.h>
+
+#define POLLING_INTERVAL_MS 20
+
+void discovery_start(struct discovery *discovery, struct fleet *fleet, const char *rundir_path)
+{
+	*discovery = (struct discovery){ fleet, inotify_init1(IN_NONBLOCK | IN_CLOEXEC) };
+	/* Deletions wake the daemon, which then sees whether its own files are still there. */
+	if (discovery->inotify >= 0 &&
+	    inotify_add_watch(discovery->inotify, rundir_path,
+			      IN_MOVED_TO | IN_CLOSE_WRITE | IN_DELETE | IN_EXCL_UNLINK) < 0)
+		discovery_stop(discovery);
+}
+
+void discovery_stop(struct discovery *discovery)
+{
+	if (discovery->inotify >= 0)
+		close(discovery->inotify);
+	discovery->inotify = -1;
+}
+
+int discovery_timeout_ms(const struct discovery *discovery)
+{
+	return discovery->inotify < 0 ? POLLING_INTERVAL_MS : -1;
+}
+
+bool discovery_update(struct discovery *discovery)
+{
+	_Alignas(struct inotify_event) char events[8192];
+	bool has_news = false;
+	ssize_t size;
+
+	if (discovery->inotify < 0) {
+		fleet_scan(discovery->fleet);
+		return true;
+	}
+	size = read(discovery->inotify, events, sizeof(events));
+	for (ssize_t offset = 0; offset < size;) {
+		const struct inotify_event *event = (const void *)(events + offset);
+
+		if (event->mask & IN_Q_OVERFLOW)
+			fleet_scan(discovery->fleet);
+		else if (event->len && !(event->mask & IN_DELETE))
+			fleet_notice_file(discovery->fleet, event->name,
+					  event->mask & IN_CLOSE_WRITE);
+		has_news |= !(event->mask & IN_DELETE);
+		offset += (ssize_t)(sizeof(*event) + event->len);
+	}
+	return has_news;
+}

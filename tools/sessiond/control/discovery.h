@@ -1,0 +1,21 @@
+/* Learns of processes' births and deaths from their buffer files, and tells the fleet. */
+#ifndef LTTCTF_SESSIOND_DISCOVERY_H
+#define LTTCTF_SESSIOND_DISCOVERY_H
+
+#include "tools/sessiond/collector/process-table.h"
+
+struct discovery {
+	struct fleet *fleet;
+	int inotify; /* -1 where the user's inotify instances have run out */
+};
+
+void discovery_start(struct discovery *discovery, struct fleet *fleet, const char *rundir_path);
+void discovery_stop(struct discovery *discovery);
+
+/* Call discovery_update() when `inotify` is readable, or after this long; -1 is for ever. */
+int discovery_timeout_ms(const struct discovery *discovery);
+
+/* Returns whether the collector has something new to look at. */
+bool discovery_update(struct discovery *discovery);
+
+#endif

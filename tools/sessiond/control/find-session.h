@@ -1,0 +1,10 @@
+/* Finds the session that a command means. */
+#ifndef LTTCTF_SESSIOND_LOOKUP_H
+#define LTTCTF_SESSIOND_LOOKUP_H
+
+#include "tools/sessiond/control/daemon.h"
+
+/* With a `name` of NULL, the current one. Returns NULL, or a message for the caller to free. */
+char *lookup_session(const struct daemon *daemon, const char *name, struct session **found);
+
+#endif

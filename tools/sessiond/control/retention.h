@@ -1,0 +1,15 @@
+/*
+ * What follows a finished chunk or snapshot: --on-rotate, one at a time and in order, and then
+ * --keep. The control thread does this, so that a slow disk or command never holds up collection.
+ */
+#ifndef LTTCTF_SESSIOND_SHIPPING_H
+#define LTTCTF_SESSIOND_SHIPPING_H
+
+#include "tools/sessiond/collector/collector.h"
+
+/* Also notices the end of the --pipe command. */
+void shipping_tend(struct collector *collector, struct session *session);
+
+bool shipping_is_done(const struct session *session);
+
+#endif

@@ -1,0 +1,23 @@
+/* The ways to collect a family: in passing, completely, or for the last time. */
+#ifndef LTTCTF_SESSIOND_HARVEST_H
+#define LTTCTF_SESSIOND_HARVEST_H
+
+#include "tools/sessiond/drain/drain.h"
+
+/* Leaves a flight recorder's events where they are. Returns false if the store held it up. */
+bool harvest(struct family *family, struct drain_workspace *workspace, enum drain_reach reach);
+
+/* Takes a flight recorder's events too. */
+void harvest_all(struct family *family, struct drain_workspace *workspace);
+
+/* After either has taken everything: has the traces show every loss so far. */
+void harvest_settle(struct family *family, struct drain_workspace *workspace, bool is_last);
+
+/* Copies a flight recorder's events to the store. */
+void harvest_snapshot(const struct family *family, struct drain_workspace *workspace,
+		      struct store *store);
+
+/* Throws away all that the rings hold, and starts the counts again. */
+void harvest_discard(struct family *family, struct drain_workspace *workspace);
+
+#endif

@@ -1,0 +1,71 @@
+/*
+ * Moves one ring's events into its traces, and accounts for every event that is not there: each is
+ * stored, or counted as lost or as overwritten.
+ */
+#ifndef LTTCTF_SESSIOND_DRAIN_H
+#define LTTCTF_SESSIOND_DRAIN_H
+
+#include "tools/sessiond/drain/subscription.h"
+#include "tools/sessiond/source/ring-reader.h"
+
+/* The collector's scratch space, which all drains share. */
+struct drain_workspace {
+	_Alignas(64) char records[LTTCTF_MAX_SUB_BUFFER_SIZE];
+	char packet[CTF_PACKET_HEADROOM + LTTCTF_MAX_SUB_BUFFER_SIZE + ENCODE_SLACK];
+	struct lttctf_doorbell *doorbell;
+};
+
+/* How far a ring is accounted for. */
+struct drain_progress {
+	/* The writer's counts. */
+	uint64_t events;
+	uint64_t discarded;
+	/* Bytes passed over since the last sync record, whose events have yet to be counted. */
+	uint64_t overwritten_bytes;
+	uint64_t damaged_bytes;
+	/* What that record said. */
+	struct lttctf_owner owner;
+	int32_t cpu;
+};
+
+struct drain {
+	struct drain *next;
+	struct drain *next_of_writer;
+	struct ring_reader reader;
+	struct family *family;
+	uint32_t ring;
+	struct trace_stream *stream; /* of the ring's latest owner; NULL until it is needed */
+	struct drain_progress done;
+	bool has_shrunk; /* since the last settling, the ring wrapped early for want of memory */
+};
+
+enum drain_reach {
+	DRAIN_FULL_SUB_BUFFERS,
+	DRAIN_ALL,
+	DRAIN_ALL_REGARDLESS, /* of a chunk that is full or a link that is congested */
+};
+
+/* Adds a drain to the family. It goes on from where an earlier daemon left the ring. */
+struct drain *drain_create(struct family *family, uint32_t ring);
+
+/* Adds one to a snapshot's family, which reads on from the original and leaves the ring as it is.
+ */
+void drain_duplicate(struct family *family, const struct drain *original);
+
+/* Returns false if the store held it up. */
+bool drain_run(struct drain *drain, struct drain_workspace *workspace, enum drain_reach reach);
+
+/* Stores a slice that the caller got from the drain's reader, and gives the ring its room back. */
+void drain_store_slice(struct drain *drain, struct drain_workspace *workspace,
+		       const struct slice *slice);
+
+/*
+ * After a run that took everything: counts the losses that only a later event would bring to light.
+ * With `is_last`, no more is written or read.
+ */
+void drain_settle(struct drain *drain, bool is_last);
+
+/* Has its stream show all losses so far, and lets go of it. */
+void drain_leave_stream(struct drain *drain);
+
+#endif

@@ -1,0 +1,12 @@
+/*
+ * Drains rings that their writers overwrite. All are copied out before any is stored, so that they
+ * show one moment, and so that a fast writer does not lap a reader who is busy with the disk.
+ */
+#ifndef LTTCTF_SESSIOND_CAPTURE_H
+#define LTTCTF_SESSIOND_CAPTURE_H
+
+#include "tools/sessiond/drain/drain.h"
+
+void capture_family(struct family *family, struct drain_workspace *workspace);
+
+#endif

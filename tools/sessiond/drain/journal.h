@@ -1,0 +1,10 @@
+/* Moves a buffer file's journal into the `process_info` stream of each of its traces. */
+#ifndef LTTCTF_SESSIOND_JOURNAL_H
+#define LTTCTF_SESSIOND_JOURNAL_H
+
+#include "tools/sessiond/drain/drain.h"
+
+/* The last call passes over entries that their writers never finished. */
+void journal_collect(struct family *family, struct drain_workspace *workspace, bool is_last);
+
+#endif

@@ -1,0 +1,49 @@
+/* The kinds of event in one trace: how each is declared in CTF, and how its records are encoded. */
+#ifndef LTTCTF_SESSIOND_EVENT_KINDS_H
+#define LTTCTF_SESSIOND_EVENT_KINDS_H
+
+#include <stdio.h>
+
+#include "liblttctf/shared/descriptor.h"
+#include "tools/common/arena.h"
+#include "tools/sessiond/source/buffer-file.h"
+
+struct event_kind {
+	uint32_t ctf_id;
+	uint32_t record_size; /* without strings */
+	uint32_t uses_until_hot; /* 0 once it has a compact id, or none is left for it */
+	uint8_t field_count;
+	bool is_plain_numbers;
+	uint8_t field_bytes[LTTCTF_MAX_RECORDED_FIELDS]; /* 0 for all but plain numbers */
+	uint32_t whole_id; /* 0 until a bit-field has not fitted */
+	struct lttctf_descriptor *descriptor;
+	struct lttctf_event_layout *layout; /* apart, so that many kinds fit in the cache */
+};
+
+struct event_kinds {
+	struct event_kind **by_id;
+	size_t capacity;
+	uint32_t compact_ids_used;
+	uint32_t extended_ids_used;
+	struct arena packed; /* holds the kinds */
+	FILE *metadata; /* each declaration is printed here */
+};
+
+/* Loads and declares a kind not met before. Returns NULL if its descriptor is not sound. */
+struct event_kind *event_kinds_load(struct event_kinds *kinds, const struct buffer_file *file,
+				    uint32_t id);
+
+/* Declares the kind once more, with a compact id, if one is left. */
+void event_kinds_promote(struct event_kinds *kinds, struct event_kind *kind);
+
+/* The id of the class that has whole integers for its bit-fields. Declares it if need be. */
+uint32_t event_kinds_whole_id(struct event_kinds *kinds, struct event_kind *kind);
+
+void event_kinds_free(struct event_kinds *kinds);
+
+static inline struct event_kind *event_kinds_find(const struct event_kinds *kinds, uint32_t id)
+{
+	return id < kinds->capacity ? kinds->by_id[id] : NULL;
+}
+
+#endif

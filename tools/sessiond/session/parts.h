@@ -1,0 +1,31 @@
+/*
+ * The finished parts of a session's directory: chunk-NUMBER-TIME or snapshot-NUMBER-TIME, each a
+ * whole trace.
+ */
+#ifndef LTTCTF_SESSIOND_PARTS_H
+#define LTTCTF_SESSIOND_PARTS_H
+
+#include "tools/sessiond/session/session.h"
+
+/* For the next part, with the reason for a snapshot if that is not NULL. The caller frees it. */
+char *part_next_name(const struct session *session, const char *reason);
+
+/* 0 unless the name is that of a part. */
+uint64_t part_number(const char *name);
+
+/* The path of that part for the caller to free, or NULL if it is gone. */
+char *part_find(const struct session *session, uint64_t number);
+
+/* Removes the oldest parts, up to number `last` and never the latest, until the rest fit. */
+uint64_t parts_prune(const struct session *session, uint64_t size, uint64_t last);
+
+/* Removes the traces that are in no part yet. */
+void parts_remove_unfinished(const struct session *session);
+
+/* The same for a directory that is no session's. */
+void parts_remove_traces(const char *path);
+
+/* Moves them into a new part. Returns 0 or a negative errno value. */
+int parts_gather(const struct session *session, const char *name);
+
+#endif

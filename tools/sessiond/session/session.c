@@ -1,0 +1,184 @@
+#include "tools/sessiond/session/session.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "liblttctf/shared/sys.h"
+#include "tools/ctf/codec/codec.h"
+
+#define FEWEST_SUB_BUFFERS 4
+#define PIPE_BACKLOG ((uint64_t)4 << 20)
+#define CHUNKS_IN_KEEP 4
+#define ID_CHECK_BITS 16
+
+static uint64_t id_of(uint64_t serial)
+{
+	return serial << ID_CHECK_BITS |
+	       serial * UINT64_C(0x9e3779b97f4a7c15) >> (64 - ID_CHECK_BITS);
+}
+
+bool is_session_id(uint64_t id)
+{
+	return id && id == id_of(id >> ID_CHECK_BITS);
+}
+
+/* From the clock, so that ids grow from one daemon to the next. Spans rely on that. */
+static uint64_t next_id(void)
+{
+	static uint64_t last;
+	uint64_t now = lttctf_monotonic_ns() / 1000;
+
+	last = now > last ? now : last + 1;
+	return id_of(last);
+}
+
+/* The slack keeps a sub-buffer, less its own records, above an eighth of any buffer size. */
+static void choose_geometry(struct lttctf_session_settings *settings, uint64_t buffer_size)
+{
+	uint32_t size = LTTCTF_MAX_SUB_BUFFER_SIZE;
+
+	while ((uint64_t)size * FEWEST_SUB_BUFFERS > buffer_size + LTTCTF_MIN_SUB_BUFFER_SIZE)
+		size /= 2;
+	settings->sub_buffer_size = size;
+	settings->sub_buffer_count = lttctf_round_up(buffer_size, size) / size;
+}
+
+static enum lttctf_clock choose_clock(struct session *session)
+{
+	enum clock_choice choice = session->options.clock;
+
+	if (choice != CLOCK_CHOICE_MONOTONIC && cycles_are_trusted())
+		return LTTCTF_CLOCK_CYCLES;
+	if (choice == CLOCK_CHOICE_CYCLES)
+		tally_add_notice(
+			&session->tally, 0,
+			xstrdup("the kernel does not rely on this machine's cycle counter, "
+				"so --clock monotonic was used"));
+	return LTTCTF_CLOCK_MONOTONIC;
+}
+
+struct session *session_create(const struct pairs *settings, enum session_kind kind, char **error)
+{
+	struct session *session = xcalloc(1, sizeof(*session));
+	struct session_options *options = &session->options;
+
+	session->kind = kind;
+	session->store = UNOPENED_STORE;
+	session->link.outbox.fd = -1;
+	session_options_init(options, kind == SESSION_RECORDING ? LTTCTF_ON_FULL_WAIT :
+								  LTTCTF_ON_FULL_DISCARD);
+	*error = session_options_set_all(options, settings);
+	if (!*error && !options->name)
+		*error = xstrdup("the session has no name");
+	if (!*error && ctf_codec_prepare(&options->packets))
+		*error = xstrdup(ctf_codec_prepare(&options->packets));
+	if (*error) {
+		session_free(session);
+		return NULL;
+	}
+	session->part_kind = options->flight ? PART_SNAPSHOT : PART_CHUNK;
+	if (options->keep_size && !options->rotate_size && !options->flight)
+		options->rotate_size = options->keep_size / CHUNKS_IN_KEEP;
+	gethostname(session->hostname, sizeof(session->hostname) - 1);
+	session->settings = (struct lttctf_session_settings){ .on_full = options->on_full,
+							      .stack_depth = options->stack_depth,
+							      .is_flight = options->flight,
+							      .notes_cpu = options->notes_cpu };
+	choose_geometry(&session->settings, options->buffer_size);
+	audit_follow_rules(&session->audit, &options->rules);
+	return session;
+}
+
+void session_place(struct session *session, struct ledger *ledger, unsigned int index, bool is_new)
+{
+	struct session_state *state = &ledger->sessions[index];
+
+	if (is_new) {
+		*state = (struct session_state){ .kind = session->kind,
+						 .created_ns = lttctf_monotonic_ns() };
+		calibration_start(&state->calibration, choose_clock(session));
+	}
+	session->state = state;
+	session->index = index;
+	session->was_resumed = !is_new;
+	session->is_closed = state->phase == PHASE_CLOSING;
+	session->flight.heeds_crashes = state->phase == PHASE_RUNNING;
+	session->settings.id = is_new ? next_id() : state->id;
+	session->settings.clock = state->calibration.clock;
+	session->tally.total = &state->totals;
+	session->store.tally = &session->tally;
+	session->store.undo = &ledger->undo;
+	session_begin_chunk(session);
+}
+
+void session_open_link(struct session *session, int fd, uint64_t comfortable_bytes)
+{
+	link_open(&session->link, fd, comfortable_bytes);
+	store_open_link(&session->store, &session->link, NULL);
+}
+
+static char *open_pipe(struct session *session)
+{
+	const struct session_options *options = &session->options;
+	int ends[2];
+	int error;
+
+	if (frame_prepare())
+		return xstrdup(frame_prepare());
+	error = pipe2(ends, O_CLOEXEC) < 0 ? errno : 0;
+	if (!error) {
+		session_open_link(session, ends[1], PIPE_BACKLOG);
+		error = command_start(&session->pipe, options->pipe, options->directory, ends[0],
+				      NULL);
+		close(ends[0]);
+	}
+	return error ? xformat("cannot start the --pipe command: %s", strerror(error)) : NULL;
+}
+
+char *session_open_store(struct session *session)
+{
+	const char *output = session->options.output;
+	int result;
+
+	if (session->options.pipe)
+		return open_pipe(session);
+	if (!output || output[0] != '/')
+		return xstrdup("the session has no output directory");
+	result = store_open_directory(&session->store, output);
+	if (result < 0)
+		return xformat("cannot open %s: %s", output, strerror(-result));
+	if (!session_keeps_events(session))
+		store_reserve_room(&session->store);
+	return NULL;
+}
+
+void session_free(struct session *session)
+{
+	store_close(&session->store);
+	outbox_close(&session->link.outbox);
+	command_abandon(&session->pipe);
+	command_abandon(&session->hook);
+	pairs_free(&session->flight.crashes);
+	free(session->flight.failure);
+	audit_free(&session->audit);
+	escapes_free(&session->escapes);
+	tally_free(&session->tally);
+	session_options_free(&session->options);
+	free(session);
+}
+
+void session_begin_chunk(struct session *session)
+{
+	uint64_t size = session->options.rotate_size;
+
+	session->chunk_began_ns = lttctf_monotonic_ns();
+	session->store.since = calibration_now(&session->state->calibration);
+	session->store.full_at = size ? session->state->bytes_before_chunk + size : 0;
+}
+
+void session_note_departure(struct session *session, struct writer_status status)
+{
+	status.has_ended = true;
+	session->departed[session->departures++ % DEPARTURES_KEPT] = status;
+}

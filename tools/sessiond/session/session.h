@@ -1,0 +1,137 @@
+/* A session as the daemon has it. Only the collector changes it, but for what shipping.h does. */
+#ifndef LTTCTF_SESSIOND_SESSION_H
+#define LTTCTF_SESSIOND_SESSION_H
+
+#include "tools/protocol/session-options.h"
+#include "tools/sessiond/session/unmatched-rules.h"
+#include "tools/sessiond/session/shell-command.h"
+#include "tools/sessiond/session/untraced-execs.h"
+#include "tools/sessiond/store/saved-state.h"
+#include "tools/sessiond/store/store.h"
+#include "tools/sessiond/drain/producer.h"
+
+#define DEPARTURES_KEPT 32
+
+/* Of the finished parts of its output (parts.h). */
+enum part_kind { PART_CHUNK, PART_SNAPSHOT };
+
+static inline const char *part_kind_name(enum part_kind kind)
+{
+	return kind == PART_SNAPSHOT ? "snapshot" : "chunk";
+}
+
+struct flight {
+	enum snapshot_cause wanted_for; /* of a snapshot that has yet to be begun */
+	uint64_t last_ns; /* of the latest that no command asked for */
+	uint64_t resting_until_ns; /* triggers are passed over until then */
+	uint64_t hits_passed_over;
+	bool has_new_ending;
+	bool heeds_crashes;
+	uint64_t crash_count;
+	struct pairs crashes; /* the first few */
+	char *failure; /* of the latest snapshot that no command asked for, and that failed */
+};
+
+struct session {
+	struct session_options options;
+	struct session_state *state; /* in the ledger */
+	struct lttctf_session_settings settings;
+	enum session_kind kind;
+	enum part_kind part_kind; /* stays when a recovery makes a flight recorder plain */
+	unsigned int index; /* in the table, the ledger and the control file */
+	const struct session *leader; /* whose rules a watcher follows, if any */
+	bool was_resumed;
+	bool totals_were_reset; /* when it was resumed */
+	bool is_unwanted; /* it is to end, though no command waits for that */
+	bool is_closed; /* its traces are finished */
+	char hostname[HOST_NAME_MAX + 1];
+
+	struct store store;
+	struct link link;
+	struct command pipe;
+	struct command hook;
+	bool pipe_has_failed;
+	uint64_t awaited_since_ns; /* when a stop began to wait for the link; or 0 */
+	uint64_t chunk_began_ns;
+	uint64_t parts_pruned; /* how many were finished when the oldest were last removed */
+	struct flight flight;
+
+	struct tally tally;
+	struct audit audit;
+	struct escapes escapes;
+	struct writer_status departed[DEPARTURES_KEPT];
+	uint64_t departures;
+};
+
+struct session_table {
+	struct session *sessions[LTTCTF_MAX_SESSIONS];
+};
+
+#define FOR_EACH_SESSION(name, table)                                 \
+	for (struct session *name = session_after(table, NULL); name; \
+	     (name) = session_after(table, name))
+
+static inline struct session *session_after(const struct session_table *table,
+					    const struct session *session)
+{
+	for (unsigned int i = session ? session->index + 1 : 0; i < LTTCTF_MAX_SESSIONS; i++) {
+		if (table->sessions[i])
+			return table->sessions[i];
+	}
+	return NULL;
+}
+
+/* LTTCTF_MAX_SESSIONS if the table is full. */
+static inline unsigned int session_table_free_index(const struct session_table *table)
+{
+	unsigned int index = 0;
+
+	while (index < LTTCTF_MAX_SESSIONS && table->sessions[index])
+		index++;
+	return index;
+}
+
+/* Reads the settings, and opens nothing yet. Returns NULL and sets `error`, for the caller to free.
+ */
+struct session *session_create(const struct pairs *settings, enum session_kind kind, char **error);
+
+/* Gives it a place in the ledger. With `is_new` that starts afresh; else the session goes on from
+ * it. */
+void session_place(struct session *session, struct ledger *ledger, unsigned int index, bool is_new);
+
+/* Opens its directory or starts its pipe. Returns NULL, or a message for the caller to free. */
+char *session_open_store(struct session *session);
+void session_open_link(struct session *session, int fd, uint64_t comfortable_bytes);
+
+void session_free(struct session *session);
+
+void session_begin_chunk(struct session *session);
+void session_note_departure(struct session *session, struct writer_status status);
+
+/* Ids carry a check, which tells that of a session that is over from a stray write. */
+bool is_session_id(uint64_t id);
+
+static inline bool session_is_open(const struct session *session)
+{
+	return !session->is_closed;
+}
+
+static inline bool session_is_recording(const struct session *session)
+{
+	return session->kind == SESSION_RECORDING;
+}
+
+/* A flight recorder of `lttctf record` stores each process as that ends; others wait to be asked.
+ */
+static inline bool session_keeps_events(const struct session *session)
+{
+	return session->options.flight && !session_is_recording(session);
+}
+
+/* That takes having seen every image from the start. */
+static inline bool session_follows_execs(const struct session *session)
+{
+	return session_is_recording(session) && !session->was_resumed;
+}
+
+#endif

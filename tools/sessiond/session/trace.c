@@ -1,0 +1,292 @@
+#include "tools/sessiond/session/trace.h"
+
+#include <errno.h>
+#include <uuid/uuid.h>
+
+#include "tools/common/alloc.h"
+#include "tools/common/quote.h"
+#include "tools/ctf/tsdl/print.h"
+
+/* Raised when a reader has to tell traces of two releases apart. */
+#define TRACE_FORMAT_VERSION 1
+
+static struct ctf_packet_info packet_form(const struct trace *trace)
+{
+	const struct session *session = trace->session;
+
+	return (struct ctf_packet_info){
+		.uuid = trace->uuid,
+		.counts_overwritten = session->settings.on_full == LTTCTF_ON_FULL_OVERWRITE,
+		.notes_cpu = session->settings.notes_cpu,
+		.options = &session->options.packets,
+	};
+}
+
+static void print_preamble(struct trace *trace, const char *image_id)
+{
+	/* babeltrace shows the first three on each line. */
+	const struct ctf_env_entry env[] = {
+		{ "hostname", .text = trace->session->hostname },
+		{ "procname", .text = trace->program },
+		{ "vpid", .number = trace->process.pid },
+		{ "vppid", .number = trace->process.parent_pid },
+		{ "image_id", .text = image_id },
+		{ "tracer_name", .text = PACKAGE_NAME },
+		{ "tracer_version", .text = PACKAGE_VERSION },
+		{ "lttctf_format", .number = TRACE_FORMAT_VERSION },
+	};
+	const struct ctf_packet_info packet = packet_form(trace);
+	struct arena arena = { 0 };
+	struct ctf_stream_class stream = ctf_packet_stream_class(&arena, &packet, NULL, false);
+	FILE *out = trace->kinds.metadata;
+
+	tsdl_print_trace(out, trace->uuid, &ctf_packet_header_type);
+	tsdl_print_env(out, env, ARRAY_SIZE(env));
+	tsdl_print_clock(out, calibration_freeze(&trace->session->state->calibration));
+	tsdl_print_stream(out, &stream);
+	arena_free(&arena);
+}
+
+struct trace *trace_create(struct session *session, struct store *store,
+			   const struct buffer_file *file, const struct lttctf_owner *process,
+			   struct counts *counts)
+{
+	const char *program = file->header.program;
+	struct trace *trace = xcalloc(1, sizeof(*trace));
+	/* The file's name is unique, and the same for a daemon that takes over. */
+	char *image_id =
+		xformat("%s-%u", file->name + strlen(LTTCTF_BUFFER_PREFIX), process->process_key);
+	char *file_name = quote_for_file_name(program);
+
+	*trace = (struct trace){ .session = session,
+				 .store = store,
+				 .program = program,
+				 .process = *process,
+				 .earliest_time = store->since,
+				 .counts = counts };
+	trace->process.pid = process->pid > 0 ? process->pid : 0;
+	trace->stored.name = xformat("%s-%d", file_name, trace->process.pid);
+	free(file_name);
+	uuid_generate_random(trace->uuid);
+	memcpy(&trace->stored.id, trace->uuid, sizeof(trace->stored.id));
+	trace->kinds.metadata = must_have(open_memstream(&trace->metadata, &trace->metadata_size));
+	print_preamble(trace, image_id);
+	free(image_id);
+	return trace;
+}
+
+static bool succeeded(struct trace *trace, int result)
+{
+	struct tally *tally = trace->store->tally;
+
+	if (result < 0 && !tally->storage_error && trace->store->kind != STORE_LINK)
+		tally->storage_error = -result;
+	return result == 0;
+}
+
+static bool store_metadata(struct trace *trace)
+{
+	if (fflush(trace->kinds.metadata) != 0)
+		return succeeded(trace, -ENOMEM);
+	return succeeded(trace, store_put_metadata(trace->store, &trace->stored, trace->metadata,
+						   trace->metadata_size));
+}
+
+/* What a process was and had loaded before the trace began is stated at that beginning. */
+static uint64_t earliest_time_of(const struct trace *trace, uint32_t ring)
+{
+	return ring == STREAM_OF_JOURNAL ? trace->earliest_time :
+					   trace->session->state->calibration.earliest;
+}
+
+struct trace_stream *trace_stream_of_ring(struct trace *trace, uint32_t ring)
+{
+	struct trace_stream *stream;
+
+	for (stream = trace->streams; stream; stream = stream->next) {
+		if (stream->ring == ring)
+			return stream;
+	}
+	stream = xcalloc(1, sizeof(*stream));
+	stream->trace = trace;
+	stream->ring = ring;
+	stream->file.info = packet_form(trace);
+	stream->file.info.stream_instance_id =
+		ring == STREAM_OF_JOURNAL ? ring : trace->stream_count++;
+	stream->file.info.end = earliest_time_of(trace, ring);
+	stream->next = trace->streams;
+	trace->streams = stream;
+	return stream;
+}
+
+void trace_stream_count_lost(struct trace_stream *stream, uint64_t count, uint32_t causes)
+{
+	stream->file.info.discarded += count;
+	stream->trace->counts->lost += count;
+	stream->trace->counts->causes |= causes;
+	stream->trace->store->tally->total->lost += count;
+}
+
+void trace_stream_count_overwritten(struct trace_stream *stream, uint64_t count)
+{
+	/* A skipped number makes other readers show the gap. */
+	stream->file.info.sequence_number += count > 0;
+	stream->file.info.overwritten += count;
+	stream->trace->counts->overwritten += count;
+	stream->trace->store->tally->total->overwritten += count;
+}
+
+static bool is_in(struct tick_range range, uint64_t ticks)
+{
+	return range.first <= ticks && ticks <= range.last;
+}
+
+/* Adds those that bear on the packet. Times that are not settled yet have none. */
+static bool store_clock_pairs(struct trace *trace, const struct ctf_packet_info *packet)
+{
+	struct calibration *calibration = &trace->session->state->calibration;
+	struct ctf_clock_pairs pairs = calibration_pairs(calibration);
+	uint64_t settled = calibration->latest.ticks;
+	size_t first = ctf_clock_pairs_until(&pairs, packet->begin);
+	size_t end = ctf_clock_pairs_until(&pairs, packet->end < settled ? packet->end : settled);
+	struct tick_range stored = trace->pairs_stored;
+	struct tick_range wanted;
+	struct buffer bytes = { 0 };
+	bool is_stored;
+
+	first -= first > 0;
+	if (first >= end)
+		return true;
+	wanted = (struct tick_range){ pairs.items[first].ticks, pairs.items[end - 1].ticks };
+	if (stored.last) {
+		wanted.first = stored.first < wanted.first ? stored.first : wanted.first;
+		wanted.last = stored.last > wanted.last ? stored.last : wanted.last;
+	}
+	for (size_t i = 0; i < pairs.count; i++) {
+		if (is_in(wanted, pairs.items[i].ticks) && !is_in(stored, pairs.items[i].ticks))
+			ctf_clock_pair_encode(&pairs.items[i], &bytes);
+	}
+	is_stored =
+		!bytes.size || succeeded(trace, store_put_clock_pairs(trace->store, &trace->stored,
+								      bytes.data, bytes.size));
+	if (is_stored)
+		trace->pairs_stored = wanted;
+	free(bytes.data);
+	return is_stored;
+}
+
+static bool store_packet(struct trace_stream *stream, char *events, size_t size, uint64_t count)
+{
+	struct ctf_stream_file *file = &stream->file;
+	struct trace *trace = stream->trace;
+
+	/* A count of losses is worth more than its exact time. */
+	if (!store_metadata(trace) || (!store_clock_pairs(trace, &file->info) && count) ||
+	    !succeeded(trace,
+		       store_put_packet(trace->store, &trace->stored, file, events, size, count)))
+		return false;
+	stream->discarded_stored = file->info.discarded;
+	stream->overwritten_stored = file->info.overwritten;
+	trace->store->tally->total->events += count;
+	return true;
+}
+
+struct encoder trace_stream_encoder(struct trace_stream *stream, const struct buffer_file *file,
+				    char *buffer)
+{
+	struct calibration *calibration = &stream->trace->session->state->calibration;
+
+	return (struct encoder){
+		.kinds = &stream->trace->kinds,
+		.file = file,
+		/* One time far in the future would hold all later events there. */
+		.latest_plausible_time =
+			calibration_now(calibration) + calibration->frozen.frequency,
+		.start = buffer + CTF_PACKET_HEADROOM,
+		.out = buffer + CTF_PACKET_HEADROOM,
+		.last_time = stream->file.info.end,
+	};
+}
+
+void trace_stream_store(struct trace_stream *stream, const struct encoder *encoder)
+{
+	struct trace *trace = stream->trace;
+	/* Readers order events by whole nanoseconds, which one tick may not reach. */
+	uint64_t margin =
+		trace->session->state->calibration.frozen.frequency / LTTCTF_NS_PER_SECOND + 1;
+
+	if (!encoder->count)
+		return;
+	stream->file.info.begin = encoder->first_time;
+	stream->file.info.end = encoder->last_time;
+	stream->file.info.spare_bits = encoder->spare_bits;
+	if (encoder->first_time > margin && encoder->first_time - margin < trace->earliest_time)
+		trace->earliest_time = encoder->first_time - margin;
+	if (!store_packet(stream, encoder->start, encoder->out - encoder->start, encoder->count))
+		trace_stream_count_lost(stream, encoder->count,
+					trace->store->kind == STORE_LINK ? LOSS_LINK :
+									   LOSS_STORAGE);
+}
+
+/* An empty packet ends the stream for some readers, so later events go to a new file. */
+static void start_new_file(struct trace_stream *stream)
+{
+	struct ctf_packet_info info = stream->file.info;
+
+	info.stream_instance_id = stream->trace->stream_count++;
+	info.sequence_number = info.discarded = info.overwritten = 0;
+	info.end = info.begin;
+	free(stream->file.path);
+	stream->file = (struct ctf_stream_file){ .info = info };
+	stream->discarded_stored = stream->overwritten_stored = 0;
+}
+
+void trace_stream_show_losses(struct trace_stream *stream)
+{
+	struct ctf_packet_info *info = &stream->file.info;
+	uint64_t now = calibration_now(&stream->trace->session->state->calibration);
+	char headroom[CTF_PACKET_HEADROOM];
+
+	if (info->discarded == stream->discarded_stored &&
+	    info->overwritten == stream->overwritten_stored)
+		return;
+	info->begin = info->end;
+	info->end = now > info->begin ? now : info->begin;
+	if (store_packet(stream, headroom + sizeof(headroom), 0, 0))
+		start_new_file(stream);
+	else
+		info->end = info->begin;
+}
+
+void trace_stream_end_losses(struct trace_stream *stream)
+{
+	struct ctf_packet_info *info = &stream->file.info;
+
+	trace_stream_show_losses(stream);
+	stream->trace->store->tally->total->unshown += info->discarded - stream->discarded_stored;
+	info->discarded = stream->discarded_stored;
+}
+
+void trace_show_losses(struct trace *trace)
+{
+	for (struct trace_stream *stream = trace->streams; stream; stream = stream->next)
+		trace_stream_show_losses(stream);
+}
+
+void trace_finish(struct trace *trace)
+{
+	store_metadata(trace);
+	while (trace->streams) {
+		struct trace_stream *stream = trace->streams;
+
+		trace_stream_end_losses(stream);
+		trace->streams = stream->next;
+		free(stream->file.path);
+		free(stream);
+	}
+	store_end_trace(trace->store, &trace->stored);
+	event_kinds_free(&trace->kinds);
+	fclose(trace->kinds.metadata);
+	free(trace->metadata);
+	free(trace);
+}

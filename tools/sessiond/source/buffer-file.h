@@ -1,0 +1,51 @@
+/*
+ * The daemon's side of a buffer file. Nothing in one is trusted: the header is checked and copied
+ * once, counters are read through a guarded mapping, and the rest with pread().
+ */
+#ifndef LTTCTF_SESSIOND_BUFFER_FILE_H
+#define LTTCTF_SESSIOND_BUFFER_FILE_H
+
+#include <stdbool.h>
+
+#include <lttctf/abi.h>
+
+#include "liblttctf/shared/layout.h"
+#include "tools/sessiond/source/fault-guard.h"
+
+struct buffer_file {
+	int rundir;
+	const char *name;
+	int fd; /* -1 between visits, when descriptors are short */
+	struct lttctf_buffer_header header; /* as first read */
+	struct guarded_mapping mapping; /* of the header and the ring table */
+};
+
+/*
+ * Makes the file usable on this thread until buffer_file_leave(). Returns 0 or a negative errno
+ * value: -EPROTO for a version that we cannot read, -EBADMSG for a damaged header.
+ */
+int buffer_file_visit(struct buffer_file *file);
+void buffer_file_leave(struct buffer_file *file);
+
+void buffer_file_close(struct buffer_file *file);
+
+/* Whether to close this one soon, so that enough are free for writing traces. */
+bool descriptors_run_short(int fd);
+
+/* Whether every process that could write to it is gone. */
+bool buffer_file_is_orphaned(const struct buffer_file *file);
+
+uint32_t buffer_file_ring_count(const struct buffer_file *file);
+struct lttctf_ring *buffer_file_ring(const struct buffer_file *file, uint32_t index);
+
+static inline struct lttctf_buffer_header *buffer_file_live_header(const struct buffer_file *file)
+{
+	return (struct lttctf_buffer_header *)file->mapping.start;
+}
+
+bool buffer_file_read(const struct buffer_file *file, void *data, size_t size, uint64_t offset);
+
+/* A copy for the caller to free, as long as it says it is but otherwise unchecked. May be NULL. */
+struct lttctf_descriptor *buffer_file_read_descriptor(const struct buffer_file *file, uint32_t id);
+
+#endif

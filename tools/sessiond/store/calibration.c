@@ -1,0 +1,281 @@
+#include "tools/sessiond/store/calibration.h"
+
+#include <uuid/uuid.h>
+
+#include "tools/ctf/write/packet.h"
+
+/* A reading is good to about 10 ns, so this gives the frequency to a few parts in a million. */
+#define SHORTEST_MEASUREMENT_NS ((int64_t)(5 * LTTCTF_NS_PER_MS))
+/* Pairs need the frozen clock, so it does not wait longer than this for a first trace. */
+#define LONGEST_MEASUREMENT_NS ((int64_t)(50 * LTTCTF_NS_PER_MS))
+
+#define NARROW_READING_NS 1000
+#define TOLERANCE_NS 10000
+/* An error is made up over at least this long, so that no short duration is distorted. */
+#define SHORTEST_SLEW_NS (100 * LTTCTF_NS_PER_MS)
+/* The kernel steers its clocks by up to a tenth. More than this part is a jump of the counter. */
+#define STEERING_DIVISOR 8
+/* A measured frequency is wrong by less than this part. */
+#define ERROR_DIVISOR 1000
+/* Far more than the counters of two processors differ by. */
+#define SKEW_NS LTTCTF_NS_PER_MS
+
+static uint64_t scale(uint64_t value, uint64_t multiplier, uint64_t divisor)
+{
+	return (uint64_t)((unsigned __int128)value * multiplier / divisor);
+}
+
+static uint64_t ticks_in(const struct calibration *calibration, uint64_t ns)
+{
+	return scale(ns, calibration->frozen.frequency, LTTCTF_NS_PER_SECOND);
+}
+
+static uint64_t pace_of(int64_t ns, uint64_t ticks)
+{
+	return ns > 0 && ticks ? scale(ns, UINT64_C(1) << CTF_PACE_SHIFT, ticks) : 0;
+}
+
+void calibration_start(struct calibration *calibration, enum lttctf_clock clock)
+{
+	*calibration =
+		(struct calibration){ .clock = clock, .anchor = clock_reading_take(clock, 0) };
+	calibration->earliest = calibration->anchor.ticks;
+}
+
+static struct clock_reading end_measurement(const struct calibration *calibration)
+{
+	uint64_t ready_ns = calibration->anchor.monotonic_ns + SHORTEST_MEASUREMENT_NS;
+	uint64_t now;
+
+	while ((now = lttctf_monotonic_ns()) < ready_ns)
+		nanosleep(&(struct timespec){ .tv_nsec = (long)(ready_ns - now) }, NULL);
+	return clock_reading_take(calibration->clock, 0);
+}
+
+/* A suspend spoils a measurement, since the counter may run on through it or start again. */
+static uint64_t measure_frequency(struct calibration *calibration)
+{
+	struct clock_reading *start = &calibration->anchor;
+	struct clock_reading end = end_measurement(calibration);
+
+	if (end.ticks <= start->ticks || clock_step_between(start, &end) > (int64_t)SKEW_NS) {
+		if (end.ticks <= start->ticks)
+			calibration->earliest = 0;
+		*start = end;
+		end = end_measurement(calibration);
+	}
+	return scale(end.ticks - start->ticks, LTTCTF_NS_PER_SECOND, end.monotonic_ns - start->monotonic_ns) ?:
+		       1;
+}
+
+/* A counter that began at the epoch, as qemu's does, must not seem older for an error of measuring.
+ */
+static void fit_to_epoch(struct ctf_clock *clock, const struct clock_reading *now)
+{
+	uint64_t least =
+		now->wall_ns > 0 ? scale(now->ticks, LTTCTF_NS_PER_SECOND, now->wall_ns) + 1 : 0;
+
+	if (least > clock->frequency && least - clock->frequency < clock->frequency / ERROR_DIVISOR)
+		clock->frequency = least;
+}
+
+const struct ctf_clock *calibration_freeze(struct calibration *calibration)
+{
+	struct ctf_clock *frozen = &calibration->frozen;
+	bool counts_cycles = calibration->clock == LTTCTF_CLOCK_CYCLES;
+	struct clock_reading now;
+	int64_t running_ns;
+	uint64_t zero_ns;
+
+	/* Each time, since the calibration may come from an earlier daemon. */
+	frozen->name = CTF_CLOCK_NAME;
+	frozen->description = counts_cycles ? "cycle counter" : "CLOCK_MONOTONIC";
+	if (calibration->is_frozen)
+		return frozen;
+	uuid_generate_random(frozen->uuid);
+	frozen->frequency = counts_cycles ? measure_frequency(calibration) : LTTCTF_NS_PER_SECOND;
+
+	now = calibration->anchor = calibration->latest = clock_reading_take(calibration->clock, 0);
+	fit_to_epoch(frozen, &now);
+	running_ns = (int64_t)scale(now.ticks, LTTCTF_NS_PER_SECOND, frozen->frequency);
+	/* Readers refuse a negative offset, which a machine that believes it is 1970 would give. */
+	zero_ns = now.wall_ns > running_ns ? now.wall_ns - running_ns : 0;
+	calibration->lead_ns = now.wall_ns > running_ns ? 0 : running_ns - now.wall_ns;
+	frozen->offset_seconds = zero_ns / LTTCTF_NS_PER_SECOND;
+	frozen->offset_cycles = ticks_in(calibration, zero_ns % LTTCTF_NS_PER_SECOND);
+	calibration->is_frozen = true;
+	return frozen;
+}
+
+static int64_t time_at(struct calibration *calibration, uint64_t ticks)
+{
+	struct ctf_clock_pairs pairs = calibration_pairs(calibration);
+
+	return ctf_clock_pairs_to_ns(&pairs, &calibration->frozen, ticks, &(size_t){ 0 });
+}
+
+static const struct ctf_clock_pair *last_pair(const struct calibration *calibration)
+{
+	return calibration->pair_count ? &calibration->pairs[calibration->pair_count - 1] : NULL;
+}
+
+/* What time_at() would give if a slew that is under way were over. */
+static int64_t aim_at(struct calibration *calibration, uint64_t ticks)
+{
+	const struct ctf_clock_pair *last = last_pair(calibration);
+
+	if (!last || last->ticks <= ticks)
+		return time_at(calibration, ticks);
+	return last->ns -
+	       (int64_t)scale(last->ticks - ticks, last->pace, UINT64_C(1) << CTF_PACE_SHIFT);
+}
+
+/* Joins a pair to the one before it. Returns how far that moves a time at most. */
+static uint64_t join(const struct ctf_clock_pair *pair, struct ctf_clock_pair *joined)
+{
+	int64_t end_ns = (int64_t)ctf_clock_pair_to_ns(pair, pair[1].ticks);
+	int64_t before_ns = (int64_t)ctf_clock_pair_to_ns(pair - 1, pair->ticks);
+	int64_t ns;
+
+	*joined = pair[-1];
+	joined->pace = pace_of(end_ns - joined->ns, pair[1].ticks - joined->ticks);
+	ns = (int64_t)ctf_clock_pair_to_ns(joined, pair->ticks);
+	return llabs(ns - pair->ns) + llabs(ns - before_ns);
+}
+
+/* Of the older half, the pair that matters least goes. Only a late snapshot can still want it. */
+static void forget_a_pair(struct calibration *calibration)
+{
+	struct ctf_clock_pair *pairs = calibration->pairs;
+	struct ctf_clock_pair joined;
+	uint64_t least = UINT64_MAX;
+	size_t chosen = 1;
+
+	for (size_t i = 1; i < MOST_CLOCK_PAIRS / 2; i++) {
+		uint64_t moved = join(&pairs[i], &joined);
+
+		if (moved < least) {
+			least = moved;
+			chosen = i;
+		}
+	}
+	join(&pairs[chosen], &joined);
+	pairs[chosen - 1] = joined;
+	memmove(&pairs[chosen], &pairs[chosen + 1],
+		(MOST_CLOCK_PAIRS - chosen - 1) * sizeof(*pairs));
+	calibration->pair_count--;
+}
+
+static void add_pair(struct calibration *calibration, struct ctf_clock_pair pair)
+{
+	if (calibration->pair_count == MOST_CLOCK_PAIRS)
+		forget_a_pair(calibration);
+	calibration->pairs[calibration->pair_count] = pair;
+	/* Our death must not leave the next daemon a pair that is counted but not there. */
+	atomic_signal_fence(memory_order_seq_cst);
+	calibration->pair_count++;
+}
+
+static uint64_t present_pace(const struct calibration *calibration, const struct clock_reading *now)
+{
+	const struct clock_reading *anchor = &calibration->anchor;
+	const struct ctf_clock_pair *last = last_pair(calibration);
+	int64_t ns = now->monotonic_ns - anchor->monotonic_ns;
+	uint64_t nominal = pace_of(LTTCTF_NS_PER_SECOND, calibration->frozen.frequency);
+	uint64_t measured = pace_of(ns, now->ticks - anchor->ticks);
+	uint64_t difference = measured > nominal ? measured - nominal : nominal - measured;
+
+	if (ns >= SHORTEST_MEASUREMENT_NS && difference <= nominal / STEERING_DIVISOR)
+		return measured;
+	return last ? last->pace : nominal;
+}
+
+/* Steers the times that are not yet settled to `ns` at the present, and then jumps. */
+static void correct(struct calibration *calibration, const struct clock_reading *now, int64_t ns,
+		    int64_t jump_ns)
+{
+	struct ctf_clock_pairs pairs = calibration_pairs(calibration);
+	struct ctf_clock_pair slew = { .ticks = calibration->latest.ticks + 1 };
+	struct ctf_clock_pair aim = { now->ticks, ns, present_pace(calibration, now) };
+	uint64_t soonest = slew.ticks + (jump_ns ? 1 : ticks_in(calibration, SHORTEST_SLEW_NS));
+	uint64_t end = soonest > now->ticks ? soonest : now->ticks;
+
+	slew.ns = time_at(calibration, slew.ticks);
+	slew.pace = pace_of((int64_t)ctf_clock_pair_to_ns(&aim, end) - slew.ns, end - slew.ticks);
+	aim.ticks = end;
+	aim.ns = (int64_t)ctf_clock_pair_to_ns(&slew, end) + jump_ns;
+	calibration->pair_count = ctf_clock_pairs_until(&pairs, calibration->latest.ticks);
+	add_pair(calibration, slew);
+	add_pair(calibration, aim);
+	calibration->anchor = *now;
+}
+
+static void follow_wall_clock(struct calibration *calibration, const struct clock_reading *now)
+{
+	int64_t doubt_ns =
+		TOLERANCE_NS + (int64_t)scale(now->width + calibration->latest.width,
+					      LTTCTF_NS_PER_SECOND, calibration->frozen.frequency);
+	int64_t step_ns = clock_step_between(&calibration->latest, now);
+	int64_t ns = now->wall_ns + calibration->lead_ns;
+	int64_t error_ns = ns - aim_at(calibration, now->ticks);
+	int64_t lead_ns = calibration->lead_ns;
+
+	if (llabs(step_ns) > doubt_ns && llabs(error_ns - step_ns) < llabs(error_ns)) {
+		calibration->lead_ns = step_ns < lead_ns ? lead_ns - step_ns : 0;
+		if (step_ns > lead_ns)
+			correct(calibration, now, ns - step_ns, step_ns - lead_ns);
+		return;
+	}
+	/* A suspend through which the counter ran. It says nothing about the pace. */
+	if (step_ns > doubt_ns)
+		calibration->anchor = *now;
+	if (llabs(error_ns) > doubt_ns)
+		correct(calibration, now, ns, 0);
+}
+
+static void bridge_counter(struct calibration *calibration, struct clock_reading *now)
+{
+	const struct clock_reading *latest = &calibration->latest;
+	int64_t elapsed_ns = now->monotonic_ns - latest->monotonic_ns;
+	uint64_t elapsed = ticks_in(calibration, elapsed_ns > 0 ? elapsed_ns : 0);
+	uint64_t expected = latest->ticks + elapsed;
+
+	if (now->ticks + now->width + latest->width + elapsed / STEERING_DIVISOR +
+		    ticks_in(calibration, SKEW_NS) >=
+	    expected)
+		return;
+	calibration->bias_before = calibration->bias;
+	calibration->bias += expected - now->ticks;
+	calibration->break_begin = latest->ticks;
+	calibration->break_end = now->ticks = expected;
+}
+
+uint64_t calibration_now(struct calibration *calibration)
+{
+	struct clock_reading now;
+
+	if (!calibration->is_frozen &&
+	    (int64_t)lttctf_monotonic_ns() - calibration->anchor.monotonic_ns <
+		    LONGEST_MEASUREMENT_NS)
+		return lttctf_clock_read(calibration->clock);
+	calibration_freeze(calibration);
+	now = clock_reading_take(calibration->clock, ticks_in(calibration, NARROW_READING_NS));
+	now.ticks += calibration->bias;
+	bridge_counter(calibration, &now);
+	if (now.ticks > calibration->latest.ticks) {
+		follow_wall_clock(calibration, &now);
+		calibration->latest = now;
+	}
+	return calibration->latest.ticks;
+}
+
+uint64_t calibration_ticks_of(const struct calibration *calibration, uint64_t counter)
+{
+	uint64_t latest = calibration->latest.ticks;
+	uint64_t ticks = counter + calibration->bias;
+
+	if (ticks >= calibration->break_begin && ticks <= latest + ticks_in(calibration, SKEW_NS))
+		return ticks;
+	ticks = counter + calibration->bias_before;
+	return ticks < calibration->break_end ? ticks : calibration->break_end;
+}

@@ -1,0 +1,52 @@
+/*
+ * Relates a session's clock to the time of day: once for all in the metadata, and from then on by
+ * clock pairs. A new pair bears only on ticks later than any that calibration_now() has returned.
+ * So an event's time is settled when it is stored, and equal ticks are one time in every trace.
+ */
+#ifndef LTTCTF_SESSIOND_CALIBRATION_H
+#define LTTCTF_SESSIOND_CALIBRATION_H
+
+#include "tools/ctf/model/clock-pairs.h"
+#include "tools/sessiond/store/clock-reading.h"
+
+#define MOST_CLOCK_PAIRS 128
+
+struct calibration {
+	enum lttctf_clock clock;
+	uint64_t earliest; /* no event is given an earlier time */
+	struct ctf_clock frozen;
+	bool is_frozen;
+
+	struct clock_reading anchor; /* the pace is measured from it */
+	struct clock_reading latest;
+	/* Times cannot follow the wall clock when it is set back, so they stay this far ahead. */
+	int64_t lead_ns;
+	uint32_t pair_count;
+	struct ctf_clock_pair pairs[MOST_CLOCK_PAIRS];
+
+	/* When the counter goes back, as in some suspends, a bias makes the session's ticks go on.
+	 */
+	uint64_t bias;
+	uint64_t bias_before;
+	/* It last went back between these two. They are 0 if it never did. */
+	uint64_t break_begin;
+	uint64_t break_end;
+};
+
+void calibration_start(struct calibration *calibration, enum lttctf_clock clock);
+
+/* The first call fixes the result, since traces merge only if their clocks agree. */
+const struct ctf_clock *calibration_freeze(struct calibration *calibration);
+
+/* Returns the session's ticks, having added pairs if the wall clock has strayed from them. */
+uint64_t calibration_now(struct calibration *calibration);
+
+/* The session's ticks for a reading of the counter from before the last calibration_now(). */
+uint64_t calibration_ticks_of(const struct calibration *calibration, uint64_t counter);
+
+static inline struct ctf_clock_pairs calibration_pairs(struct calibration *calibration)
+{
+	return (struct ctf_clock_pairs){ calibration->pairs, calibration->pair_count };
+}
+
+#endif

@@ -1,0 +1,62 @@
+/*
+ * What the next daemon needs if this one is killed. The part that changes often is a file of the
+ * runtime directory that stays mapped; beside it is a file with each session's settings.
+ */
+#ifndef LTTCTF_SESSIOND_LEDGER_H
+#define LTTCTF_SESSIOND_LEDGER_H
+
+#include "tools/common/pairs.h"
+#include "tools/sessiond/store/calibration.h"
+#include "tools/sessiond/store/undo.h"
+
+enum session_kind {
+	SESSION_NAMED,
+	SESSION_RECORDING, /* of `lttctf record`: every process gets a trace */
+	SESSION_WATCH, /* lasts as long as its client */
+};
+
+enum session_phase { PHASE_STOPPED, PHASE_RUNNING, PHASE_CLOSING };
+
+enum snapshot_cause {
+	SNAPSHOT_NONE,
+	SNAPSHOT_OF_PROGRAM,
+	SNAPSHOT_OF_TRIGGER,
+	SNAPSHOT_OF_CRASH,
+	SNAPSHOT_OF_SHUTDOWN,
+};
+
+struct session_state {
+	uint64_t id; /* set last; 0 marks a free place */
+	uint32_t kind;
+	uint32_t phase;
+	bool was_ever_started;
+	uint64_t created_ns;
+	uint64_t stop_at_ns; /* or 0 */
+	struct calibration calibration;
+	struct totals totals;
+	uint64_t bytes_before_chunk;
+	_Atomic uint32_t owed_snapshot; /* the cause of one that has yet to be finished */
+	/* Chunks or snapshots. The collector raises the first and the control thread the others. */
+	_Atomic uint64_t parts_finished;
+	uint64_t parts_shipped;
+	uint64_t parts_removed;
+};
+
+struct ledger {
+	uint64_t format;
+	uint64_t current_id; /* of the session that commands act on */
+	struct session_state sessions[LTTCTF_MAX_SESSIONS];
+	struct undo undo;
+};
+
+/* Undoes the step that a killed daemon was in. Returns NULL and sets errno on failure. */
+struct ledger *ledger_open(int rundir);
+void ledger_close(struct ledger *ledger);
+
+/* As pairs_file_store() and pairs_file_load(). */
+int ledger_store_settings(int rundir, unsigned int index, const struct pairs *settings);
+struct pairs ledger_load_settings(int rundir, unsigned int index);
+
+void ledger_forget(struct ledger *ledger, int rundir, unsigned int index);
+
+#endif

@@ -1,0 +1,197 @@
+#include "tools/sessiond/store/store.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tools/common/io.h"
+#include "tools/ctf/model/clock-pairs.h"
+#include "tools/protocol/trace-folder.h"
+
+#define RESERVED_BYTES (32 << 10)
+
+int store_open_directory(struct store *store, const char *path)
+{
+	store->kind = STORE_DIRECTORY;
+	store->path = path;
+	store->directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	return store->directory < 0 ? -errno : 0;
+}
+
+void store_open_link(struct store *store, struct link *link, const char *folder)
+{
+	store->kind = STORE_LINK;
+	store->path = folder;
+	store->link = link;
+}
+
+void store_close(struct store *store)
+{
+	store_release_room(store);
+	if (store->directory >= 0)
+		close(store->directory);
+	store->directory = -1;
+}
+
+void store_reserve_room(struct store *store)
+{
+	int fd;
+
+	if (store->kind != STORE_DIRECTORY)
+		return;
+	fd = openat(store->directory, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, S_IRUSR | S_IWUSR);
+	for (off_t size = RESERVED_BYTES; fd >= 0 && size > 0; size -= RESERVED_BYTES / 8) {
+		if (posix_fallocate(fd, 0, size) == 0)
+			break;
+	}
+	store->reserve = fd;
+}
+
+void store_release_room(struct store *store)
+{
+	if (store->reserve >= 0)
+		close(store->reserve);
+	store->reserve = -1;
+}
+
+static int write_metadata(struct store *store, struct stored_trace *trace, const char *text,
+			  size_t size)
+{
+	char *folder = trace->metadata_size ? xstrdup(trace->name) :
+					      trace_folder_make(store->directory, trace->name);
+	char *path;
+	int result;
+
+	if (!folder)
+		return -errno;
+	path = xformat("%s/metadata", folder);
+	result = replace_file(store->directory, path, text, size);
+	free(path);
+	if (result < 0 && !trace->metadata_size)
+		unlinkat(store->directory, folder, AT_REMOVEDIR);
+	free(result < 0 ? folder : trace->name);
+	if (result == 0)
+		trace->name = folder;
+	return result;
+}
+
+static int send_metadata(struct store *store, const struct stored_trace *trace, const char *text,
+			 size_t size)
+{
+	struct frame_head head = { .kind = FRAME_METADATA, .trace = trace->id };
+	const char *folder = store->path ?: "";
+	struct buffer body = { 0 };
+	int result;
+
+	buffer_add(&body, folder, strlen(folder) + 1);
+	buffer_add(&body, trace->name, strlen(trace->name) + 1);
+	buffer_add(&body, text, size);
+	result = link_send(store->link, head, body.data, body.size, 0);
+	free(body.data);
+	return result;
+}
+
+int store_put_metadata(struct store *store, struct stored_trace *trace, const char *text,
+		       size_t size)
+{
+	int result = 0;
+
+	if (size == trace->metadata_size)
+		return 0;
+	if (store->kind == STORE_DIRECTORY)
+		result = write_metadata(store, trace, text, size);
+	else if (store->kind == STORE_LINK)
+		result = send_metadata(store, trace, text, size);
+	if (result == 0) {
+		store->tally->total->bytes += size - trace->metadata_size;
+		trace->metadata_size = size;
+	}
+	return result;
+}
+
+int store_put_clock_pairs(struct store *store, const struct stored_trace *trace, const char *bytes,
+			  size_t size)
+{
+	struct frame_head head = { .kind = FRAME_CLOCK_PAIRS, .trace = trace->id };
+	int result = 0;
+
+	if (store->kind == STORE_DIRECTORY) {
+		char *path = xformat("%s/" CTF_CLOCK_PAIRS_NAME, trace->name);
+
+		result = append_to_file(store->directory, path, bytes, size);
+		free(path);
+	} else if (store->kind == STORE_LINK) {
+		result = link_send(store->link, head, bytes, size, 0);
+	}
+	store->tally->total->bytes += result == 0 ? size : 0;
+	return result;
+}
+
+static int write_packet(struct store *store, const struct stored_trace *trace,
+			struct ctf_stream_file *file, char *events, size_t size)
+{
+	int result;
+
+	file->directory = store->directory;
+	if (!file->path)
+		file->path = trace_folder_stream_path(trace->name, file->info.stream_instance_id);
+	if (!store->undo)
+		return ctf_stream_file_append(file, events, size);
+	undo_note_append(store->undo, store->path, file->path, file->length);
+	result = ctf_stream_file_append(file, events, size);
+	undo_after_append(store->undo);
+	return result;
+}
+
+struct delivery {
+	struct link *link;
+	struct frame_head head;
+	uint64_t count;
+};
+
+static int deliver(void *context, struct ctf_bytes packet, bool has_events)
+{
+	const struct delivery *delivery = context;
+
+	return link_send(delivery->link, delivery->head, packet.data, packet.size,
+			 has_events ? delivery->count : 0);
+}
+
+static int send_packet(struct store *store, const struct stored_trace *trace,
+		       struct ctf_stream_file *file, char *events, size_t size, uint64_t count)
+{
+	struct delivery delivery = {
+		.link = store->link,
+		.head = { .kind = FRAME_PACKET,
+			  .trace = trace->id,
+			  .number = trace->metadata_size,
+			  .stream = file->info.stream_instance_id },
+		.count = count,
+	};
+
+	return ctf_stream_deliver(file, events, size, deliver, &delivery);
+}
+
+int store_put_packet(struct store *store, const struct stored_trace *trace,
+		     struct ctf_stream_file *file, char *events, size_t size, uint64_t count)
+{
+	uint64_t length = file->length;
+	int result = 0;
+
+	if (store->kind == STORE_DIRECTORY)
+		result = write_packet(store, trace, file, events, size);
+	else if (store->kind == STORE_LINK)
+		result = send_packet(store, trace, file, events, size, count);
+	store->tally->total->bytes += file->length - length;
+	return result;
+}
+
+void store_end_trace(struct store *store, struct stored_trace *trace)
+{
+	struct frame_head head = { .kind = FRAME_TRACE_END, .trace = trace->id };
+
+	if (store->kind == STORE_LINK && trace->metadata_size)
+		link_send(store->link, head, "", 0, 0);
+	free(trace->name);
+}

@@ -1,0 +1,60 @@
+/* Where traces go: a directory, a link, or nowhere. */
+#ifndef LTTCTF_SESSIOND_STORE_H
+#define LTTCTF_SESSIOND_STORE_H
+
+#include "tools/ctf/write/stream-file.h"
+#include "tools/sessiond/store/pipe-sender.h"
+#include "tools/sessiond/store/undo.h"
+
+struct store {
+	enum { STORE_NOWHERE, STORE_DIRECTORY, STORE_LINK } kind;
+	int directory; /* or -1 */
+	int reserve; /* a nameless file that holds room in the directory, or -1 */
+	const char *path; /* the directory's; with a link, a folder for the receiver, or NULL */
+	struct link *link;
+	struct undo *undo; /* NULL for a snapshot, which leaves the rings as they are */
+	struct tally *tally;
+	uint64_t since; /* when it began, by the session's clock */
+	uint64_t full_at; /* unless 0, the total of bytes at which its chunk is to end */
+};
+
+#define UNOPENED_STORE ((struct store){ .kind = STORE_NOWHERE, .directory = -1, .reserve = -1 })
+
+/* What a store keeps of one trace. */
+struct stored_trace {
+	char *name; /* PROGRAM-PID; in a directory, with a suffix if that was taken */
+	uint64_t id;
+	size_t metadata_size; /* 0 until the trace is there */
+};
+
+/* The path or folder, and the link, must outlive the store. Returns 0 or a negative errno value. */
+int store_open_directory(struct store *store, const char *path);
+void store_open_link(struct store *store, struct link *link, const char *folder);
+/* A link stays open, since it is not the store's own. */
+void store_close(struct store *store);
+
+/* These three return 0 or a negative errno value. */
+int store_put_metadata(struct store *store, struct stored_trace *trace, const char *text,
+		       size_t size);
+int store_put_clock_pairs(struct store *store, const struct stored_trace *trace, const char *bytes,
+			  size_t size);
+int store_put_packet(struct store *store, const struct stored_trace *trace,
+		     struct ctf_stream_file *file, char *events, size_t size, uint64_t count);
+
+void store_end_trace(struct store *store, struct stored_trace *trace);
+
+/* Sets aside room in a directory, if it can, so that a full disk takes the last count of losses. */
+void store_reserve_room(struct store *store);
+void store_release_room(struct store *store);
+
+static inline bool store_is_congested(const struct store *store)
+{
+	return store->kind == STORE_LINK && link_is_congested(store->link);
+}
+
+static inline bool store_is_full(const struct store *store)
+{
+	return store->full_at && store->tally->total->bytes >= store->full_at;
+}
+
+#endif

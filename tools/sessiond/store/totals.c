@@ -1,0 +1,136 @@
+#include "tools/sessiond/store/totals.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "tools/common/alloc.h"
+#include "tools/common/message.h"
+#include "tools/common/units.h"
+
+static const struct {
+	uint32_t cause;
+	const char *advice;
+} advice[] = {
+	{ LTTCTF_LOSS_FULL, "raise --buffer-size or use --on-full wait" },
+	{ LTTCTF_LOSS_STALLED,
+	  "the daemon made no room in time, so raise --buffer-size or write to a faster disk" },
+	{ LTTCTF_LOSS_OVERSIZED,
+	  "an event must fit in 128 KiB and in an eighth of --buffer-size, so shorten its strings" },
+	{ LTTCTF_LOSS_NO_MEMORY,
+	  "the runtime directory was full, so enlarge /dev/shm or lower --buffer-size" },
+	{ LOSS_NO_RING, "a thread could get no buffer, so lower --buffer-size, or raise "
+			"ulimit -v, ulimit -f or the size of /dev/shm" },
+	{ LOSS_DAMAGE,
+	  "something overwrote its buffers, so look for a stray write in the program" },
+	{ LOSS_STORAGE, "the trace could not be written" },
+	{ LOSS_LINK, "the reader of the stream had gone, or was too slow" },
+};
+
+static char *describe_loss(const char *program, int pid, const struct counts *counts)
+{
+	char *text = NULL;
+	size_t size;
+	FILE *out = must_have(open_memstream(&text, &size));
+
+	if (counts->lost)
+		fprintf(out, "%s %s lost", format_count(counts->lost).text,
+			plural(counts->lost, "event was", "events were"));
+	else
+		fputs("events may have been lost", out);
+	fprintf(out, " in %s (pid %d)", program, pid);
+	for (size_t i = 0; i < ARRAY_SIZE(advice); i++) {
+		if (counts->causes & advice[i].cause)
+			fprintf(out, "; %s", advice[i].advice);
+	}
+	fclose(out);
+	return must_have(text);
+}
+
+void tally_count_process(struct tally *tally, int32_t pid, bool is_forked)
+{
+	struct recent_image *recent = &tally->recent[(uint32_t)pid % RECENT_IMAGES];
+
+	if (pid && recent->pid == pid && recent->is_forked != is_forked) {
+		recent->pid = 0;
+		return;
+	}
+	*recent = (struct recent_image){ pid, is_forked };
+	tally->total->processes++;
+}
+
+void tally_tell_loss(struct tally *tally, const char *program, int pid, const struct counts *counts)
+{
+	if (counts->lost || (counts->causes & LOSS_DAMAGE))
+		tally_add_notice(tally, counts->lost, describe_loss(program, pid, counts));
+	if (counts->overwritten && (counts->causes & LOSS_SHRUNK_RING))
+		tally_add_notice(tally, 0,
+				 xformat("%s (pid %d) kept less history than --buffer-size allows, "
+					 "because the runtime directory was full; enlarge /dev/shm",
+					 program, pid));
+}
+
+void tally_add_notice(struct tally *tally, uint64_t weight, char *text)
+{
+	struct notice carried = { weight, text };
+
+	for (size_t i = 0; i < MOST_NOTICES && tally->notices[i].text; i++) {
+		if (strcmp(tally->notices[i].text, text) == 0) {
+			free(text);
+			return;
+		}
+	}
+	for (size_t i = 0; i < MOST_NOTICES && carried.text; i++) {
+		struct notice held = tally->notices[i];
+
+		if (!held.text || held.weight < carried.weight) {
+			tally->notices[i] = carried;
+			carried = held;
+		}
+	}
+	tally->notices_left_out += carried.text != NULL;
+	free(carried.text);
+}
+
+void tally_report(const struct tally *tally, struct pairs *reply)
+{
+	uint64_t left_out = tally->notices_left_out;
+
+	for (size_t i = 0; i < MOST_NOTICES && tally->notices[i].text; i++)
+		pairs_add(reply, "notice", tally->notices[i].text);
+	if (left_out)
+		pairs_give(reply, "notice",
+			   xformat("%s more %s like those left out", format_count(left_out).text,
+				   plural(left_out, "message", "messages")));
+	if (tally->storage_error)
+		pairs_give(
+			reply, "error",
+			xformat("part of the trace could not be written: %s; %s",
+				strerror(tally->storage_error),
+				tally->storage_error == ENOENT ?
+					"something removed its directory, so start afresh" :
+					way_out_of(tally->storage_error,
+						   "make room, or choose another place with -o")));
+}
+
+void tally_free(struct tally *tally)
+{
+	for (size_t i = 0; i < MOST_NOTICES; i++)
+		free(tally->notices[i].text);
+	*tally = (struct tally){ .total = tally->total };
+}
+
+void totals_report(const struct totals *totals, struct pairs *reply)
+{
+	pairs_add_number(reply, "processes", totals->processes);
+	pairs_add_number(reply, "events", totals->events);
+	pairs_add_number(reply, "lost", totals->lost);
+	pairs_add_number(reply, "overwritten", totals->overwritten);
+	pairs_add_number(reply, "bytes", totals->bytes);
+}
+
+void totals_lose_unsent(struct totals *totals)
+{
+	totals->events -= totals->unsent < totals->events ? totals->unsent : totals->events;
+	totals->lost += totals->unsent;
+	totals->unsent = 0;
+}

@@ -1,0 +1,105 @@
+#include "tools/sessiond/store/undo.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+enum { OF_RING = 1, OF_STREAM = 2 };
+
+_Static_assert(sizeof((struct lttctf_buffer_header){ 0 }.ringless_accounted) <=
+		       sizeof((struct undo){ 0 }.checkpoint),
+	       "the counts do not fit");
+
+/* Only our own death interrupts us, so it is enough that the compiler keeps the order. */
+static void set_parts(struct undo *undo, uint32_t parts)
+{
+	atomic_signal_fence(memory_order_seq_cst);
+	atomic_store_explicit(&undo->parts, parts, memory_order_relaxed);
+	atomic_signal_fence(memory_order_seq_cst);
+}
+
+/* What the buffer file holds of the daemon's progress. */
+static struct iovec checkpoint_in(const struct buffer_file *file, const struct undo *undo)
+{
+	struct lttctf_buffer_header *header = buffer_file_live_header(file);
+
+	if (undo->ring == UNDO_NO_RING)
+		return (struct iovec){ header->ringless_accounted,
+				       sizeof(header->ringless_accounted) };
+	return (struct iovec){ buffer_file_ring(file, undo->ring)->checkpoint,
+			       sizeof(undo->checkpoint) };
+}
+
+void undo_begin(struct undo *undo, const struct buffer_file *file, uint32_t ring,
+		unsigned int session_index, const struct totals *totals)
+{
+	struct iovec checkpoint;
+
+	undo->ring = ring;
+	checkpoint = checkpoint_in(file, undo);
+	strncpy(undo->buffer_name, file->name, sizeof(undo->buffer_name) - 1);
+	memcpy(undo->checkpoint, checkpoint.iov_base, checkpoint.iov_len);
+	undo->session_index = session_index;
+	undo->totals = *totals;
+	set_parts(undo, OF_RING);
+}
+
+void undo_end(struct undo *undo)
+{
+	set_parts(undo, 0);
+}
+
+void undo_note_append(struct undo *undo, const char *directory, const char *path, uint64_t length)
+{
+	snprintf(undo->stream_path, sizeof(undo->stream_path), "%s/%s", directory, path);
+	undo->stream_length = length;
+	set_parts(undo, undo->parts | OF_STREAM);
+}
+
+void undo_after_append(struct undo *undo)
+{
+	if (!(undo->parts & OF_RING))
+		undo_end(undo);
+}
+
+static void roll_back_stream(struct undo *undo)
+{
+	struct stat status;
+	const char *path = undo->stream_path;
+
+	undo->stream_path[sizeof(undo->stream_path) - 1] = '\0';
+	if (lstat(path, &status) < 0 || !S_ISREG(status.st_mode))
+		return;
+	if (!undo->stream_length)
+		unlink(path);
+	else if ((uint64_t)status.st_size > undo->stream_length &&
+		 truncate(path, (off_t)undo->stream_length) < 0)
+		perror(path);
+}
+
+static void roll_back_ring(struct undo *undo, int rundir)
+{
+	struct buffer_file file = { .rundir = rundir, .name = undo->buffer_name, .fd = -1 };
+
+	undo->buffer_name[sizeof(undo->buffer_name) - 1] = '\0';
+	if (buffer_file_visit(&file) == 0 &&
+	    (undo->ring == UNDO_NO_RING || undo->ring < buffer_file_ring_count(&file))) {
+		struct iovec checkpoint = checkpoint_in(&file, undo);
+
+		memcpy(checkpoint.iov_base, undo->checkpoint, checkpoint.iov_len);
+	}
+	buffer_file_leave(&file);
+	buffer_file_close(&file);
+}
+
+bool undo_roll_back(struct undo *undo, int rundir)
+{
+	if (undo->parts & OF_STREAM)
+		roll_back_stream(undo);
+	if (undo->parts & OF_RING)
+		roll_back_ring(undo, rundir);
+	return (undo->parts & OF_RING) && undo->session_index < LTTCTF_MAX_SESSIONS;
+}
