@@ -1,7 +1,14 @@
 # Symbols, reports and exports.
 tools_libreading_a_SOURCES += \
-	tools/analysis/analysis.c tools/analysis/analysis.h \
-	tools/analysis/event.c tools/analysis/event.h \
+	tools/analysis/analyzers/descriptors.c tools/analysis/analyzers/descriptors.h \
+	tools/analysis/analyzers/heap.c tools/analysis/analyzers/heap.h \
+	tools/analysis/analyzers/io-calls.c \
+	tools/analysis/analyzers/lock-holds.c \
+	tools/analysis/analyzers/lock-order.c \
+	tools/analysis/analyzers/locks.c tools/analysis/analyzers/locks.h \
+	tools/analysis/analyzers/openings.c \
+	tools/analysis/analyzers/sockets.c tools/analysis/analyzers/sockets.h \
+	tools/analysis/analyzers/targets.c tools/analysis/analyzers/targets.h \
 	tools/analysis/exports/export.c tools/analysis/exports/export.h \
 	tools/analysis/exports/folded.c \
 	tools/analysis/exports/html.c \
@@ -15,32 +22,25 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/exports/protobuf.c tools/analysis/exports/protobuf.h \
 	tools/analysis/exports/rows.c \
 	tools/analysis/exports/timeline.c tools/analysis/exports/timeline.h \
-	tools/analysis/fields.c tools/analysis/fields.h \
-	tools/analysis/lifetimes.c tools/analysis/lifetimes.h \
-	tools/analysis/open-spans.c tools/analysis/open-spans.h \
-	tools/analysis/origins.c tools/analysis/origins.h \
-	tools/analysis/report-json.c \
-	tools/analysis/report-text.c \
-	tools/analysis/report.c tools/analysis/report.h \
+	tools/analysis/pass/analysis.c tools/analysis/pass/analysis.h \
+	tools/analysis/pass/event.c tools/analysis/pass/event.h \
+	tools/analysis/pass/fields.c tools/analysis/pass/fields.h \
+	tools/analysis/pass/lifetimes.c tools/analysis/pass/lifetimes.h \
+	tools/analysis/pass/open-spans.c tools/analysis/pass/open-spans.h \
+	tools/analysis/pass/origins.c tools/analysis/pass/origins.h \
 	tools/analysis/reports/calls.c \
-	tools/analysis/reports/descriptors.c tools/analysis/reports/descriptors.h \
 	tools/analysis/reports/files-and-net.c \
-	tools/analysis/reports/heap.c tools/analysis/reports/heap.h \
 	tools/analysis/reports/histogram.c tools/analysis/reports/histogram.h \
-	tools/analysis/reports/io-calls.c \
 	tools/analysis/reports/latency.c \
 	tools/analysis/reports/leaks.c \
-	tools/analysis/reports/lock-holds.c \
-	tools/analysis/reports/lock-order.c \
 	tools/analysis/reports/locks-report.c \
-	tools/analysis/reports/locks.c tools/analysis/reports/locks.h \
 	tools/analysis/reports/memory.c \
-	tools/analysis/reports/openings.c \
 	tools/analysis/reports/process-tree.c tools/analysis/reports/process-tree.h \
-	tools/analysis/reports/sockets.c tools/analysis/reports/sockets.h \
 	tools/analysis/reports/summary.c \
-	tools/analysis/reports/targets.c tools/analysis/reports/targets.h \
-	tools/analysis/table.c \
+	tools/analysis/tables/report-json.c \
+	tools/analysis/tables/report-text.c \
+	tools/analysis/tables/report.c tools/analysis/tables/report.h \
+	tools/analysis/tables/table.c \
 	tools/symbols/binary.c tools/symbols/binary.h \
 	tools/symbols/image.c tools/symbols/image.h \
 	tools/symbols/libdw.c tools/symbols/libdw.h \

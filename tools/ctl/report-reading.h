@@ -2,7 +2,7 @@
 #ifndef LTTCTF_CTL_REPORT_READING_H
 #define LTTCTF_CTL_REPORT_READING_H
 
-#include "tools/analysis/report.h"
+#include "tools/analysis/tables/report.h"
 #include "tools/ctl/reading.h"
 
 /* Reads it all, or until `*error` is set, and tells `caveats` of the losses and faults. */

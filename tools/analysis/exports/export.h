@@ -2,7 +2,7 @@
 #ifndef LTTCTF_ANALYSIS_EXPORT_H
 #define LTTCTF_ANALYSIS_EXPORT_H
 
-#include "tools/analysis/report.h"
+#include "tools/analysis/tables/report.h"
 
 /* Starts as { 0 } but for the descriptor, and must not move. */
 struct exporter {

@@ -1,6 +1,6 @@
 /* jsonl and csv: a row for each event and each loss, with the same columns. */
 #include "tools/analysis/exports/export.h"
-#include "tools/analysis/fields.h"
+#include "tools/analysis/pass/fields.h"
 #include "tools/common/quote.h"
 #include "tools/symbols/stack-text.h"
 #include "tools/text/format.h"

@@ -1,6 +1,6 @@
 #include "tools/analysis/exports/timeline.h"
 
-#include "tools/analysis/fields.h"
+#include "tools/analysis/pass/fields.h"
 
 #define ACTIVITY_PERIODS 1024
 #define MEMORY_PERIODS 4096

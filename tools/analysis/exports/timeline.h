@@ -2,7 +2,7 @@
 #ifndef LTTCTF_ANALYSIS_TIMELINE_H
 #define LTTCTF_ANALYSIS_TIMELINE_H
 
-#include "tools/analysis/reports/heap.h"
+#include "tools/analysis/analyzers/heap.h"
 
 /* Values by period of time. The periods double in length as the trace goes on. */
 struct series {

@@ -1,5 +1,5 @@
 /* report calls: total and self time, for each path of nested functions and spans. */
-#include "tools/analysis/report.h"
+#include "tools/analysis/tables/report.h"
 
 /* Deeper calls are counted as part of their ancestor at this depth. */
 #define DEEPEST 256

@@ -1,5 +1,5 @@
 /* report files and report net: two views of the same targets. */
-#include "tools/analysis/reports/targets.h"
+#include "tools/analysis/analyzers/targets.h"
 #include "tools/common/units.h"
 
 static const struct column file_columns[] = {

@@ -1,6 +1,6 @@
 /* report latency: how long each kind of span takes, and its slowest instances. */
-#include "tools/analysis/fields.h"
-#include "tools/analysis/report.h"
+#include "tools/analysis/pass/fields.h"
+#include "tools/analysis/tables/report.h"
 #include "tools/analysis/reports/histogram.h"
 #include "tools/print/json.h"
 #include "tools/print/text-value.h"

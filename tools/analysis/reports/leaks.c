@@ -1,7 +1,7 @@
 /* report leaks: the blocks that were never freed. */
 #include <fnmatch.h>
 
-#include "tools/analysis/reports/heap.h"
+#include "tools/analysis/analyzers/heap.h"
 #include "tools/common/units.h"
 
 /* What these allocate, libc keeps on purpose. Valgrind has libc free it before counting. */

@@ -1,5 +1,5 @@
 /* report locks: who waited, for what, and because of whom. */
-#include "tools/analysis/reports/locks.h"
+#include "tools/analysis/analyzers/locks.h"
 
 static const char *name_of(struct report *report, struct lock *lock)
 {

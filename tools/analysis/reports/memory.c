@@ -1,5 +1,5 @@
 /* report memory: the peak, who held it, and who allocates most often. */
-#include "tools/analysis/reports/heap.h"
+#include "tools/analysis/analyzers/heap.h"
 #include "tools/common/units.h"
 
 static void write_peak(const struct heap *heap, struct report *report)

@@ -2,7 +2,7 @@
 #ifndef LTTCTF_ANALYSIS_PROCESS_TREE_H
 #define LTTCTF_ANALYSIS_PROCESS_TREE_H
 
-#include "tools/analysis/report.h"
+#include "tools/analysis/tables/report.h"
 
 struct member {
 	uint64_t events;

@@ -2,7 +2,7 @@
 #ifndef LTTCTF_ANALYSIS_LIFETIMES_H
 #define LTTCTF_ANALYSIS_LIFETIMES_H
 
-#include "tools/analysis/analysis.h"
+#include "tools/analysis/pass/analysis.h"
 
 enum milestone lifetimes_classify(const struct event_class *class);
 

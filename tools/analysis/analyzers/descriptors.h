@@ -2,7 +2,7 @@
 #ifndef LTTCTF_ANALYSIS_DESCRIPTORS_H
 #define LTTCTF_ANALYSIS_DESCRIPTORS_H
 
-#include "tools/analysis/analysis.h"
+#include "tools/analysis/pass/analysis.h"
 
 struct target;
 

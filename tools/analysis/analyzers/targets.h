@@ -2,8 +2,8 @@
 #ifndef LTTCTF_ANALYSIS_TARGETS_H
 #define LTTCTF_ANALYSIS_TARGETS_H
 
-#include "tools/analysis/report.h"
-#include "tools/analysis/reports/descriptors.h"
+#include "tools/analysis/tables/report.h"
+#include "tools/analysis/analyzers/descriptors.h"
 
 #define TARGET_PATTERNS \
 	"@files,@net,libc:*fork*,libc:posix_spawn,libc:popen,libc:pclose,libc:epoll_create*"

@@ -2,7 +2,7 @@
 #ifndef LTTCTF_ANALYSIS_ORIGINS_H
 #define LTTCTF_ANALYSIS_ORIGINS_H
 
-#include "tools/analysis/analysis.h"
+#include "tools/analysis/pass/analysis.h"
 
 /* The traces that have one image_id, or a single one. Other tracers put many processes in one. */
 struct source {

@@ -2,7 +2,7 @@
 #ifndef LTTCTF_ANALYSIS_OPEN_SPANS_H
 #define LTTCTF_ANALYSIS_OPEN_SPANS_H
 
-#include "tools/analysis/analysis.h"
+#include "tools/analysis/pass/analysis.h"
 
 struct span_state *open_spans_begin(struct analysis *analysis, const struct event *event);
 

@@ -1,4 +1,4 @@
-#include "tools/analysis/reports/locks.h"
+#include "tools/analysis/analyzers/locks.h"
 
 #include <errno.h>
 

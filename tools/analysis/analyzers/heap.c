@@ -1,4 +1,4 @@
-#include "tools/analysis/reports/heap.h"
+#include "tools/analysis/analyzers/heap.h"
 
 enum { ALLOCATE = 1, ALLOCATE_ARRAY, RELEASE_FOR_RESIZE, RESIZE, FREE };
 

@@ -1,5 +1,5 @@
 /* Who holds each lock and who waits for it, and which holders each wait is laid to. */
-#include "tools/analysis/reports/locks.h"
+#include "tools/analysis/analyzers/locks.h"
 
 /* The order is noted against this many of the latest holds; the earlier ones follow from theirs. */
 #define MOST_ORDERED 16

@@ -5,7 +5,7 @@
 #ifndef LTTCTF_ANALYSIS_ANALYSIS_H
 #define LTTCTF_ANALYSIS_ANALYSIS_H
 
-#include "tools/analysis/event.h"
+#include "tools/analysis/pass/event.h"
 #include "tools/ctf/read/merge.h"
 #include "tools/filter/selection.h"
 

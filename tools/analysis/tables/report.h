@@ -3,7 +3,7 @@
 #ifndef LTTCTF_ANALYSIS_REPORT_H
 #define LTTCTF_ANALYSIS_REPORT_H
 
-#include "tools/analysis/analysis.h"
+#include "tools/analysis/pass/analysis.h"
 
 enum cell_type {
 	/* These hold a number. */

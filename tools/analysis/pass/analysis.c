@@ -1,10 +1,10 @@
-#include "tools/analysis/analysis.h"
+#include "tools/analysis/pass/analysis.h"
 
 #include <assert.h>
 
-#include "tools/analysis/lifetimes.h"
-#include "tools/analysis/open-spans.h"
-#include "tools/analysis/origins.h"
+#include "tools/analysis/pass/lifetimes.h"
+#include "tools/analysis/pass/open-spans.h"
+#include "tools/analysis/pass/origins.h"
 #include "tools/symbols/stack-text.h"
 
 #define LIBC_PREFIX "libc:"

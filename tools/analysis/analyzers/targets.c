@@ -1,4 +1,4 @@
-#include "tools/analysis/reports/targets.h"
+#include "tools/analysis/analyzers/targets.h"
 
 #include <fcntl.h>
 

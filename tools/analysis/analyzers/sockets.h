@@ -2,7 +2,7 @@
 #ifndef LTTCTF_ANALYSIS_SOCKETS_H
 #define LTTCTF_ANALYSIS_SOCKETS_H
 
-#include "tools/analysis/reports/targets.h"
+#include "tools/analysis/analyzers/targets.h"
 
 struct target *sockets_new_target(struct targets *targets, const struct event *event);
 

@@ -1,6 +1,6 @@
-#include "tools/analysis/lifetimes.h"
+#include "tools/analysis/pass/lifetimes.h"
 
-#include "tools/analysis/open-spans.h"
+#include "tools/analysis/pass/open-spans.h"
 
 enum milestone lifetimes_classify(const struct event_class *class)
 {

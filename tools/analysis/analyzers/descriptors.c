@@ -1,4 +1,4 @@
-#include "tools/analysis/reports/descriptors.h"
+#include "tools/analysis/analyzers/descriptors.h"
 
 struct descriptor {
 	struct description *description;

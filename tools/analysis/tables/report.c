@@ -1,4 +1,4 @@
-#include "tools/analysis/report.h"
+#include "tools/analysis/tables/report.h"
 
 #include <stdarg.h>
 

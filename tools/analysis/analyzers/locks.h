@@ -2,7 +2,7 @@
 #ifndef LTTCTF_ANALYSIS_LOCKS_H
 #define LTTCTF_ANALYSIS_LOCKS_H
 
-#include "tools/analysis/report.h"
+#include "tools/analysis/tables/report.h"
 
 /* Also a semaphore, a condition variable or a barrier. It outlives its destruction, as its address.
  */

@@ -1,5 +1,5 @@
 /* Finds cycles in the order in which locks are taken, as each new pair is seen. */
-#include "tools/analysis/reports/locks.h"
+#include "tools/analysis/analyzers/locks.h"
 
 #define LONGEST_SEARCH 4096
 #define MOST_CYCLES 1000

@@ -1,6 +1,6 @@
-#include "tools/analysis/origins.h"
+#include "tools/analysis/pass/origins.h"
 
-#include "tools/analysis/open-spans.h"
+#include "tools/analysis/pass/open-spans.h"
 
 static struct source *source_of(struct analysis *analysis, const struct ctf_trace *trace)
 {

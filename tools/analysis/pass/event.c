@@ -1,4 +1,4 @@
-#include "tools/analysis/event.h"
+#include "tools/analysis/pass/event.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -4,7 +4,7 @@
 #include <linux/close_range.h>
 #include <sys/socket.h>
 
-#include "tools/analysis/reports/sockets.h"
+#include "tools/analysis/analyzers/sockets.h"
 
 enum {
 	USE = 1,

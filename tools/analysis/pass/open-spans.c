@@ -1,4 +1,4 @@
-#include "tools/analysis/open-spans.h"
+#include "tools/analysis/pass/open-spans.h"
 
 /* Beginnings that never end must not pile up, nor make each stray end search far. */
 #define DEEPEST 65536

@@ -1,4 +1,4 @@
-#include "tools/analysis/reports/sockets.h"
+#include "tools/analysis/analyzers/sockets.h"
 
 #include <sys/socket.h>
 

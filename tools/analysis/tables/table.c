@@ -1,4 +1,4 @@
-#include "tools/analysis/report.h"
+#include "tools/analysis/tables/report.h"
 
 struct table *report_table(struct report *report, const char *key, const char *title,
 			   const struct column *columns)

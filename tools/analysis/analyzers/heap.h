@@ -2,7 +2,7 @@
 #ifndef LTTCTF_ANALYSIS_HEAP_H
 #define LTTCTF_ANALYSIS_HEAP_H
 
-#include "tools/analysis/report.h"
+#include "tools/analysis/tables/report.h"
 #include "tools/symbols/same-lines.h"
 
 #define HEAP_PATTERNS                                                                        \

@@ -1,4 +1,4 @@
-#include "tools/analysis/fields.h"
+#include "tools/analysis/pass/fields.h"
 
 #include "tools/print/json.h"
 #include "tools/print/text-value.h"

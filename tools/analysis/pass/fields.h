@@ -2,7 +2,7 @@
 #ifndef LTTCTF_ANALYSIS_FIELDS_H
 #define LTTCTF_ANALYSIS_FIELDS_H
 
-#include "tools/analysis/event.h"
+#include "tools/analysis/pass/event.h"
 
 /* The fields of one event, or of both halves of a span. The id of a stack is left out. */
 struct field_list {
