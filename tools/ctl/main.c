@@ -7,10 +7,10 @@
 #include "tools/analysis/tables/report.h"
 #include "tools/common/alloc.h"
 #include "tools/common/nearest.h"
-#include "tools/ctl/arguments.h"
+#include "tools/ctl/cli/arguments.h"
 #include "tools/ctl/commands.h"
 #include "tools/ctl/complete/complete.h"
-#include "tools/ctl/misuse.h"
+#include "tools/ctl/cli/option-errors.h"
 
 static const struct command commands[] = {
 	{ "record", command_record, "run a program and write a trace of it" },

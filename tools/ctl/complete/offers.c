@@ -4,10 +4,10 @@
 
 #include "tools/analysis/exports/profile.h"
 #include "tools/common/pattern.h"
-#include "tools/ctl/connection.h"
-#include "tools/ctl/locate.h"
-#include "tools/ctl/session/census.h"
-#include "tools/ctl/tracepoints.h"
+#include "tools/ctl/client/connection.h"
+#include "tools/ctl/client/locate.h"
+#include "tools/ctl/session/traceable-processes.h"
+#include "tools/ctl/list/tracepoints.h"
 #include "tools/filter/spans.h"
 
 static const struct {

@@ -2,7 +2,7 @@
 #ifndef LTTCTF_CTL_SESSION_CREATION_H
 #define LTTCTF_CTL_SESSION_CREATION_H
 
-#include "tools/ctl/settings.h"
+#include "tools/ctl/cli/settings.h"
 
 /* Makes the output directory and the session, from sound settings. Returns the exit status. */
 int creation_carry_out(struct pairs *settings);

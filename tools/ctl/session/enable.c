@@ -3,8 +3,8 @@
 
 #include "tools/common/message.h"
 #include "tools/ctl/commands.h"
-#include "tools/ctl/connection.h"
-#include "tools/ctl/settings.h"
+#include "tools/ctl/client/connection.h"
+#include "tools/ctl/cli/settings.h"
 
 static const char enable_help[] =
 	"Usage: lttctf enable PATTERN... [OPTION]...\n"

@@ -1,8 +1,8 @@
 #include "tools/ctl/session/overview.h"
 
 #include "tools/common/units.h"
-#include "tools/ctl/connection.h"
-#include "tools/ctl/session/census.h"
+#include "tools/ctl/client/connection.h"
+#include "tools/ctl/session/traceable-processes.h"
 #include "tools/ctl/session/describe.h"
 #include "tools/ctl/session/json-members.h"
 

@@ -1,9 +1,9 @@
 /* lttctf shutdown: ends the daemon. */
 #include "tools/common/message.h"
-#include "tools/ctl/arguments.h"
+#include "tools/ctl/cli/arguments.h"
 #include "tools/ctl/commands.h"
-#include "tools/ctl/connection.h"
-#include "tools/ctl/totals.h"
+#include "tools/ctl/client/connection.h"
+#include "tools/ctl/cli/summary-line.h"
 
 static const char help[] =
 	"Usage: lttctf shutdown\n"

@@ -1,11 +1,11 @@
 /* lttctf snapshot: writes what a flight recorder holds. */
 #include "tools/common/io.h"
 #include "tools/common/message.h"
-#include "tools/ctl/arguments.h"
+#include "tools/ctl/cli/arguments.h"
 #include "tools/ctl/commands.h"
-#include "tools/ctl/connection.h"
-#include "tools/ctl/output-dir.h"
-#include "tools/ctl/totals.h"
+#include "tools/ctl/client/connection.h"
+#include "tools/ctl/cli/output-dir.h"
+#include "tools/ctl/cli/summary-line.h"
 
 static const char help[] =
 	"Usage: lttctf snapshot [OPTION]...\n"

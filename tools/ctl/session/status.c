@@ -1,10 +1,10 @@
 /* lttctf status: what a session is doing, process by process. */
 #include "tools/common/message.h"
 #include "tools/common/units.h"
-#include "tools/ctl/arguments.h"
+#include "tools/ctl/cli/arguments.h"
 #include "tools/ctl/commands.h"
-#include "tools/ctl/connection.h"
-#include "tools/ctl/session/census.h"
+#include "tools/ctl/client/connection.h"
+#include "tools/ctl/session/traceable-processes.h"
 #include "tools/ctl/session/describe.h"
 #include "tools/ctl/session/json-members.h"
 #include "tools/protocol/protocol.h"

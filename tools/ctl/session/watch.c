@@ -3,9 +3,9 @@
 
 #include "tools/common/message.h"
 #include "tools/ctl/commands.h"
-#include "tools/ctl/connection.h"
+#include "tools/ctl/client/connection.h"
 #include "tools/ctl/session/viewer.h"
-#include "tools/ctl/settings.h"
+#include "tools/ctl/cli/settings.h"
 #include "tools/protocol/frame.h"
 
 static const char help[] =

@@ -1,0 +1,152 @@
+#include "tools/ctl/cli/output-dir.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "tools/common/alloc.h"
+#include "tools/common/message.h"
+#include "tools/common/quote.h"
+
+#define LONGEST_PROGRAM_NAME 64
+
+/* A trace can hold secrets, so the directory is private. Its parents get the usual mode. */
+static int make_with_parents(struct output_dir *output)
+{
+	char *path = output->path;
+	size_t length = 0;
+	int error = 0;
+
+	while (path[length] && (!error || error == EEXIST)) {
+		size_t end = length + strspn(path + length, "/");
+		char separator;
+
+		end += strcspn(path + end, "/");
+		length = end + strspn(path + end, "/");
+		separator = path[end];
+		path[end] = '\0';
+		error = mkdir(path, separator && path[length] ? ACCESSPERMS : S_IRWXU) ? errno : 0;
+		path[end] = separator;
+		if (!error && !output->first_made)
+			output->first_made = end;
+	}
+	return error;
+}
+
+static int check_empty(const char *path)
+{
+	DIR *directory = opendir(path);
+	const struct dirent *entry;
+	int error = 0;
+
+	if (!directory)
+		return errno;
+	while (!error && (entry = readdir(directory))) {
+		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+			error = ENOTEMPTY;
+	}
+	closedir(directory);
+	return error;
+}
+
+/* By trying, since access() says yes to root where the file system will say no. */
+static int check_writable(const char *path)
+{
+	char *probe = xformat("%s/.probe-XXXXXX", path);
+	int error = mkdtemp(probe) ? 0 : errno;
+
+	if (!error)
+		rmdir(probe);
+	free(probe);
+	return error;
+}
+
+static int make_default(struct output_dir *output, const char *program)
+{
+	char *name = quote_for_file_name(basename(program));
+	time_t now = time(NULL);
+	struct tm local;
+	char stamp[32];
+	int error = EEXIST;
+
+	strftime(stamp, sizeof(stamp), "%Y%m%d-%H%M%S", localtime_r(&now, &local));
+	for (int number = 1; error == EEXIST; number++) {
+		free(output->path);
+		output->path =
+			number == 1 ? xformat("lttctf-%.*s-%s", LONGEST_PROGRAM_NAME, name, stamp) :
+				      xformat("lttctf-%.*s-%s.%d", LONGEST_PROGRAM_NAME, name,
+					      stamp, number);
+		error = make_with_parents(output);
+	}
+	free(name);
+	return error;
+}
+
+static bool prepare(struct output_dir *output, const char *chosen, const char *program,
+		    bool must_be_empty)
+{
+	int error;
+
+	*output = (struct output_dir){ .path = chosen ? xstrdup(chosen) : NULL };
+	if (chosen && !*chosen) {
+		say("the output directory's name is empty; give one after -o");
+		return false;
+	}
+	error = chosen ? make_with_parents(output) : make_default(output, program);
+	if (error == EEXIST)
+		error = must_be_empty ? check_empty(output->path) : 0;
+	if (!error)
+		error = check_writable(output->path);
+	if (!error)
+		return true;
+	if (error == ENOTEMPTY)
+		say("%s is not empty, and a trace is never overwritten; remove it, or choose "
+		    "another directory with -o",
+		    output->path);
+	else
+		say("cannot write a trace to %s: %s; choose another directory with -o",
+		    output->path, strerror(error));
+	output_dir_undo(output);
+	return false;
+}
+
+bool output_dir_prepare(struct output_dir *output, const char *chosen, const char *program)
+{
+	return prepare(output, chosen, program, true);
+}
+
+bool output_dir_share(struct output_dir *output, const char *chosen, const char *program)
+{
+	return prepare(output, chosen, program, false);
+}
+
+char *output_dir_first_free(const char *wanted)
+{
+	char *path = xstrdup(wanted);
+	int length = (int)strlen(wanted);
+
+	while (length > 1 && wanted[length - 1] == '/')
+		length--;
+	for (unsigned int number = 2; check_empty(path) == ENOTEMPTY; number++) {
+		free(path);
+		path = xformat("%.*s.%u", length, wanted, number);
+	}
+	return path;
+}
+
+void output_dir_undo(const struct output_dir *output)
+{
+	char *path = xstrdup(output->path ?: "");
+
+	while (output->first_made && strlen(path) >= output->first_made) {
+		char *slash = strrchr(path, '/');
+
+		rmdir(path);
+		*(slash ? slash : path) = '\0';
+	}
+	free(path);
+}

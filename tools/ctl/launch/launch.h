@@ -1,0 +1,28 @@
+/* Runs a program as a shell would, passes signals on to it, and waits for all its descendants. */
+#ifndef LTTCTF_CTL_LAUNCH_H
+#define LTTCTF_CTL_LAUNCH_H
+
+#include "tools/ctl/client/connection.h"
+#include "tools/ctl/launch/subreaper.h"
+
+struct outcome {
+	bool has_run;
+	int exit_status; /* as a shell would give it */
+	int signal_number; /* that ended it, or 0 */
+	pid_t pid;
+};
+
+/* A shell says nothing of a program that one of these has ended, and neither do we. */
+static inline bool is_ordinary_end(int signal_number)
+{
+	return signal_number == SIGINT || signal_number == SIGPIPE;
+}
+
+/* Call first. From then on no signal ends us before we have tidied up. */
+void launch_hold_signals(struct inheritance *inheritance);
+
+/* Replaces the daemon if that dies meanwhile. */
+struct outcome launch(const char *path, char **argv, const struct inheritance *inheritance,
+		      struct connection *daemon);
+
+#endif

@@ -1,0 +1,238 @@
+/* Shows tracepoints with their fields, types and source lines. */
+#include "tools/common/pattern.h"
+#include "tools/ctl/list/tracepoints.h"
+#include "tools/text/format.h"
+
+static const char *const level_names[] = { "EMERG",   "ALERT",	"CRIT", "ERR",
+					   "WARNING", "NOTICE", "INFO", "DEBUG" };
+
+static const char *const type_names[] = {
+	[LTTCTF_TYPE_BOOL] = "bool",
+	[LTTCTF_TYPE_FLOAT] = "float",
+	[LTTCTF_TYPE_DOUBLE] = "double",
+	[LTTCTF_TYPE_STRING] = "string",
+	[LTTCTF_TYPE_POINTER] = "pointer",
+	[LTTCTF_TYPE_POINTER_LIST] = "sequence",
+	[LTTCTF_TYPE_STRING_LIST] = "sequence",
+	[LTTCTF_TYPE_BITS] = "bits",
+	[LTTCTF_TYPE_ENUM] = "enum",
+	[LTTCTF_TYPE_ARRAY] = "array",
+	[LTTCTF_TYPE_SEQUENCE] = "sequence",
+	[LTTCTF_TYPE_TEXT] = "text",
+	[LTTCTF_TYPE_STRUCT] = "struct",
+	[LTTCTF_TYPE_VARIANT] = "variant",
+};
+
+static void add_number(struct buffer *out, const char *before, uint64_t number)
+{
+	buffer_add_text(out, before);
+	format_unsigned(out, number);
+}
+
+static void add_bound(struct buffer *out, const char *before, uint64_t bound, uint8_t type)
+{
+	buffer_add_text(out, before);
+	if (type & LTTCTF_INTEGER_SIGNED)
+		format_signed(out, (int64_t)bound);
+	else
+		format_unsigned(out, bound);
+}
+
+static void add_type_name(struct buffer *out, const char *before, uint8_t type)
+{
+	buffer_add_text(out, before);
+	if (lttctf_type_is_integer(type))
+		add_number(out, type & LTTCTF_INTEGER_SIGNED ? "int" : "uint",
+			   8 * lttctf_integer_bytes(type));
+	else
+		buffer_add_text(out, type_names[type]);
+}
+
+static const char *style_of(uint8_t type)
+{
+	static const char *const bases[] = { NULL, "hex", "oct", "bin" };
+
+	if (!lttctf_type_is_integer(type))
+		return NULL;
+	return type & LTTCTF_INTEGER_NETWORK ?
+		       "net" :
+		       bases[(type & LTTCTF_INTEGER_BINARY) / LTTCTF_INTEGER_HEX];
+}
+
+/* ---- Text ---- */
+
+static void add_plain(struct buffer *out, const char *before, const char *text)
+{
+	buffer_add_text(out, before);
+	format_for_terminal(out, text, strlen(text));
+}
+
+static void add_text_labels(struct buffer *out, const struct lttctf_field *field)
+{
+	const char *at = field->labels;
+
+	for (size_t i = 0; i < field->count; i++) {
+		struct lttctf_row label;
+
+		at = lttctf_row_read(at, &label);
+		add_plain(out, i ? ", " : " { ", label.text);
+		add_bound(out, " = ", label.low, field->element);
+		if (label.high != label.low)
+			add_bound(out, " ... ", label.high, field->element);
+	}
+	buffer_add_text(out, " }");
+}
+
+static void add_text_type(struct buffer *out, const struct lttctf_field *field)
+{
+	uint8_t element = lttctf_field_element(field);
+
+	if (field->type == LTTCTF_TYPE_BITS) {
+		add_type_name(out, "", element);
+		add_number(out, ":", field->count);
+	} else if (field->type == LTTCTF_TYPE_ARRAY) {
+		add_type_name(out, "", element);
+		add_number(out, "[", field->count);
+		buffer_add_byte(out, ']');
+	} else if (lttctf_type_is_list(field->type) && field->type != LTTCTF_TYPE_TEXT) {
+		add_type_name(out, "", element);
+		buffer_add_text(out, "[]");
+	} else {
+		add_type_name(out, "", field->type);
+	}
+	if (style_of(field->type))
+		add_plain(out, " ", style_of(field->type));
+	if (field->type == LTTCTF_TYPE_ENUM) {
+		add_type_name(out, " ", element);
+		add_text_labels(out, field);
+	}
+}
+
+static void add_text_fields(struct buffer *out, const struct lttctf_field *fields, size_t first,
+			    size_t end)
+{
+	for (size_t i = first; i < end; i = fields[i].next) {
+		add_plain(out, i == first ? " { " : ", ", fields[i].name);
+		buffer_add_text(out, ": ");
+		add_text_type(out, &fields[i]);
+		add_text_fields(out, fields, i + 1, fields[i].next);
+	}
+	if (first < end)
+		buffer_add_text(out, " }");
+}
+
+void tracepoints_format_text(struct buffer *out, const struct tracepoints *tracepoints)
+{
+	for (size_t i = 0; i < tracepoints->count; i++) {
+		const struct tracepoint *item = &tracepoints->items[i];
+		struct lttctf_event_layout layout;
+
+		if (i == 0 || !is_same_event(item - 1, item)) {
+			lttctf_descriptor_parse(item->descriptor, item->descriptor->size, &layout);
+			add_plain(out, "", layout.name);
+			if (item->descriptor->level != LTTCTF_LEVEL_DEBUG)
+				add_plain(out, " ", level_names[item->descriptor->level]);
+			add_text_fields(out, layout.fields, 0, layout.field_count);
+			buffer_add_byte(out, '\n');
+		}
+		if (item->file) {
+			add_plain(out, "    ", item->file);
+			add_number(out, ":", item->line);
+			buffer_add_byte(out, '\n');
+		}
+	}
+}
+
+/* ---- JSON ---- */
+
+static void add_quoted(struct buffer *out, const char *before, const char *text)
+{
+	buffer_add_text(out, before);
+	format_json_string(out, text);
+}
+
+static void add_json_labels(struct buffer *out, const struct lttctf_field *field)
+{
+	const char *at = field->labels;
+
+	for (size_t i = 0; i < field->count; i++) {
+		struct lttctf_row label;
+
+		at = lttctf_row_read(at, &label);
+		add_quoted(out, i ? ",{\"name\":" : ",\"labels\":[{\"name\":", label.text);
+		add_bound(out, ",\"low\":", label.low, field->element);
+		add_bound(out, ",\"high\":", label.high, field->element);
+		buffer_add_byte(out, '}');
+	}
+	buffer_add_byte(out, ']');
+}
+
+static void add_json_type(struct buffer *out, const struct lttctf_field *field)
+{
+	add_type_name(out, ",\"type\":\"", field->type);
+	if (lttctf_field_element(field) && field->type != LTTCTF_TYPE_TEXT)
+		add_type_name(out, "\",\"element\":\"", lttctf_field_element(field));
+	buffer_add_byte(out, '"');
+	if (style_of(field->type))
+		add_quoted(out, ",\"style\":", style_of(field->type));
+	if (field->type == LTTCTF_TYPE_BITS)
+		add_number(out, ",\"width\":", field->count);
+	else if (field->type == LTTCTF_TYPE_ARRAY)
+		add_number(out, ",\"length\":", field->count);
+	else if (field->type == LTTCTF_TYPE_ENUM)
+		add_json_labels(out, field);
+}
+
+static void add_json_fields(struct buffer *out, const struct lttctf_field *fields, size_t first,
+			    size_t end)
+{
+	buffer_add_text(out, ",\"fields\":[");
+	for (size_t i = first; i < end; i = fields[i].next) {
+		add_quoted(out, i == first ? "{\"name\":" : ",{\"name\":", fields[i].name);
+		add_json_type(out, &fields[i]);
+		if (lttctf_type_holds_fields(fields[i].type))
+			add_json_fields(out, fields, i + 1, fields[i].next);
+		buffer_add_byte(out, '}');
+	}
+	buffer_add_byte(out, ']');
+}
+
+/* Returns the first item of the next event. */
+static const struct tracepoint *add_json_event(struct buffer *out, const struct tracepoint *first,
+					       const struct tracepoint *end)
+{
+	const struct tracepoint *item = first;
+	const char *opening = "{\"file\":";
+	struct lttctf_event_layout layout;
+
+	lttctf_descriptor_parse(first->descriptor, first->descriptor->size, &layout);
+	add_quoted(out, "{\"name\":", layout.name);
+	add_quoted(out, ",\"level\":", level_names[first->descriptor->level]);
+	if (pattern_group_name(first->descriptor->group))
+		add_quoted(out, ",\"group\":", pattern_group_name(first->descriptor->group));
+	add_json_fields(out, layout.fields, 0, layout.field_count);
+	buffer_add_text(out, ",\"sources\":[");
+	for (; item < end && is_same_event(first, item); item++) {
+		if (!item->file)
+			continue;
+		add_quoted(out, opening, item->file);
+		add_number(out, ",\"line\":", item->line);
+		buffer_add_byte(out, '}');
+		opening = ",{\"file\":";
+	}
+	buffer_add_text(out, "]}");
+	return item;
+}
+
+void tracepoints_format_json(struct buffer *out, const struct tracepoints *tracepoints)
+{
+	const struct tracepoint *items = tracepoints->items;
+
+	buffer_add_byte(out, '[');
+	for (size_t i = 0; i < tracepoints->count;) {
+		if (i)
+			buffer_add_byte(out, ',');
+		i = add_json_event(out, &items[i], items + tracepoints->count) - items;
+	}
+	buffer_add_byte(out, ']');
+}

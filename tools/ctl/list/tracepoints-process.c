@@ -1,0 +1,58 @@
+/* Finds the tracepoints of a running process, in the files that it maps. */
+#include <fnmatch.h>
+#include <limits.h>
+#include <unistd.h>
+
+#include "tools/common/procfs.h"
+#include "tools/ctl/list/tracepoints.h"
+#include "tools/protocol/preload-list.h"
+
+struct search {
+	int32_t pid;
+	struct tracepoints *tracepoints;
+	struct process_files *files;
+	char *previous; /* a file has several mappings in a row */
+};
+
+static void add_and_free(struct tracepoints *tracepoints, char *path)
+{
+	free(tracepoints_add_file(tracepoints, path));
+	free(path);
+}
+
+static bool add_library(const char *path, void *context)
+{
+	struct search *search = context;
+	struct process_files *files = search->files;
+
+	if (strcmp(path, files->program) == 0 || strcmp(path, search->previous ?: "") == 0)
+		return false;
+	free(search->previous);
+	search->previous = xstrdup(path);
+	if (strncmp(basename(path), SHIM_NAME, strlen(SHIM_NAME)) == 0)
+		files->has_shim = true;
+	else if (fnmatch("*.so* (deleted)", basename(path), 0) == 0)
+		files->replaced_libraries++;
+	else if (strncmp(path, "/dev/", strlen("/dev/")) != 0)
+		add_and_free(search->tracepoints, xformat("/proc/%d/root%s", search->pid, path));
+	return false;
+}
+
+struct process_files tracepoints_add_process(struct tracepoints *tracepoints, int32_t pid)
+{
+	/* This link reaches the program even after it has been replaced. */
+	char *link = xformat("/proc/%d/exe", pid);
+	struct process_files files = { 0 };
+	struct search search = { pid, tracepoints, &files, NULL };
+	char program[PATH_MAX] = "";
+
+	if (readlink(link, program, sizeof(program) - 1) < 0) {
+		free(link);
+		return files;
+	}
+	files.program = xstrdup(program);
+	add_and_free(tracepoints, link);
+	procfs_find_mapping(pid, add_library, &search);
+	free(search.previous);
+	return files;
+}

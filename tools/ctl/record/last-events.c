@@ -1,0 +1,135 @@
+#include "tools/ctl/record/last-events.h"
+
+#include <fnmatch.h>
+#include <search.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "tools/common/listing.h"
+#include "tools/common/message.h"
+#include "tools/common/packet-options.h"
+#include "tools/ctf/read/merge.h"
+#include "tools/print/text.h"
+
+#define EVENTS_PER_THREAD 8
+
+struct thread {
+	int64_t tid;
+	uint64_t events_left;
+};
+
+static int compare_threads(const void *left, const void *right)
+{
+	int64_t one = ((const struct thread *)left)->tid;
+	int64_t other = ((const struct thread *)right)->tid;
+
+	return (one > other) - (one < other);
+}
+
+/* NULL for anything but an event that a thread emitted. */
+static struct thread *thread_of(void **threads, const struct ctf_item *item)
+{
+	struct thread wanted = { .tid = item->tid };
+	struct thread **found;
+
+	if (item->kind != CTF_ITEM_EVENT ||
+	    strcmp(basename(item->stream->packet.file.path), "process_info") == 0)
+		return NULL;
+	found = must_have(tsearch(&wanted, threads, compare_threads));
+	if (*found == &wanted)
+		*found = memcpy(xcalloc(1, sizeof(wanted)), &wanted, sizeof(wanted));
+	return *found;
+}
+
+static void print_last(const struct ctf_trace_set *set)
+{
+	struct selection everything = { 0 };
+	struct stack_texts stacks = { 0 };
+	struct text_printer printer;
+	struct lines lines = { 0 };
+	const struct ctf_item *item;
+	struct thread *thread;
+	struct ctf_merge merge;
+	void *threads = NULL;
+
+	ctf_merge_start(&merge, set, CTF_ALL_TIME);
+	while ((item = ctf_merge_next(&merge))) {
+		if ((thread = thread_of(&threads, item)))
+			thread->events_left++;
+	}
+	ctf_merge_free(&merge);
+	text_printer_start(&printer, &lines, &everything, set, false);
+	printer.stacks = &stacks;
+	ctf_merge_start(&merge, set, CTF_ALL_TIME);
+	while ((item = ctf_merge_next(&merge))) {
+		if ((thread = thread_of(&threads, item)) &&
+		    thread->events_left-- <= EVENTS_PER_THREAD)
+			text_print(&printer, item);
+	}
+	text_printer_finish(&printer);
+	lines_finish(&lines);
+	stack_texts_finish(&stacks);
+	ctf_merge_free(&merge);
+	selection_free(&everything);
+	tdestroy(threads, free);
+}
+
+static void add_traces_of(struct ctf_trace_set *set, const char *output, unsigned long pid)
+{
+	/* With the dot, since the user's directory may be a symbolic link. */
+	char *inside = xformat("%s/.", output);
+	struct listing traces = listing_open(AT_FDCWD, inside);
+	char *pattern = xformat("*-%lu?(.+([0-9]))", pid);
+
+	for (int i = 0; i < traces.count; i++) {
+		char *path = xformat("%s/%s", output, listing_name(&traces, i));
+
+		if (fnmatch(pattern, listing_name(&traces, i), FNM_EXTMATCH) == 0)
+			free(ctf_trace_set_add(set, path));
+		free(path);
+	}
+	free(pattern);
+	free(inside);
+	listing_close(&traces);
+}
+
+static void show_process(const struct pairs *reply, const char *program, unsigned long pid,
+			 int signal_number)
+{
+	const char *key_file = pairs_find(reply, "key-file");
+	struct packet_options key = { 0 };
+	struct ctf_trace_set set = { .key = key_file ? key.key : NULL };
+
+	if (is_ordinary_end(signal_number))
+		return;
+	if (key_file)
+		free(packet_options_read_key(&key, key_file));
+	add_traces_of(&set, pairs_find(reply, "output"), pid);
+	if (signal_number)
+		say("%s (pid %lu) died of SIG%s; the last events of each thread:", program, pid,
+		    sigabbrev_np(signal_number) ?: "RT");
+	else
+		say("%s (pid %lu) ended without exiting; the last events of each thread:", program,
+		    pid);
+	print_last(&set);
+	ctf_trace_set_free(&set);
+}
+
+void last_events_show(const struct pairs *reply, const char *program, const struct outcome *outcome)
+{
+	/* The printer writes to standard output, which was the program's and is done with. */
+	if (!pairs_number(reply, "is-flight") || !pairs_find(reply, "output") ||
+	    dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+		return;
+	FOR_EACH_PAIR(pair, reply) {
+		struct pairs crash = pairs_section(reply, pair);
+
+		if (pair_is(pair, "crash") &&
+		    pairs_number(&crash, "crash") != (uint64_t)outcome->pid)
+			show_process(reply, pairs_find(&crash, "crash-program"),
+				     pairs_number(&crash, "crash"),
+				     (int)pairs_number(&crash, "crash-signal"));
+	}
+	if (outcome->signal_number)
+		show_process(reply, program, outcome->pid, outcome->signal_number);
+}

@@ -1,0 +1,66 @@
+/* lttctf run: becomes a program, with the shim loaded, for named sessions to trace later. */
+#include <errno.h>
+#include <unistd.h>
+
+#include "tools/common/message.h"
+#include "tools/common/preload-check.h"
+#include "tools/ctl/cli/arguments.h"
+#include "tools/ctl/commands.h"
+#include "tools/ctl/client/environment.h"
+#include "tools/ctl/client/locate.h"
+#include "tools/protocol/user-rundir.h"
+
+static const char help[] =
+	"Usage: lttctf run [OPTION]... -- PROGRAM [ARG]...\n"
+	"\n"
+	"Runs PROGRAM in place of itself, with the shim loaded. Nothing is recorded until a session\n"
+	"asks for it, which can be at any time and needs no restart.\n"
+	"\n"
+	"      --no-follow         do not put the shim back into an environment that lost it\n" HELP_HELP
+	"\n"
+	"Exits as PROGRAM does; 125 if lttctf itself failed, 126 if PROGRAM could not be run, and 127\n"
+	"if it was not found.\n"
+	"\n"
+	"Example:\n"
+	"  lttctf run -- redis-server\n";
+
+static bool prepare_environment(const struct arguments *arguments)
+{
+	bool no_follow = pairs_find(&arguments->options, "no-follow");
+	char *shim = locate_shim();
+	int rundir = shim ? user_rundir_open() : -1;
+	bool is_ready = rundir >= 0 && environment_add_shim(shim, user_rundir_path(), no_follow);
+
+	if (rundir >= 0)
+		close(rundir);
+	free(shim);
+	return is_ready;
+}
+
+static int run(const struct arguments *arguments)
+{
+	const char *name = arguments->operands[0];
+	int status = EXIT_OWN_FAILURE;
+	char *program = locate_program(name, &status);
+
+	if (program && prepare_environment(arguments)) {
+		const char *obstacle = obstacle_to_tracing(program);
+
+		if (obstacle)
+			say("%s %s", name, obstacle);
+		execvp(program, arguments->operands);
+		status = locate_explain_failed_exec(name, errno);
+	}
+	free(program);
+	return status;
+}
+
+int command_run(int argc, char **argv)
+{
+	static const struct syntax syntax = { "run", help, TAKES_SHIM_OPTIONS,
+					      PROGRAM_AND_ARGUMENTS,
+					      "a program to run, as in `lttctf run -- ./server`" };
+
+	out_of_memory_status = EXIT_OWN_FAILURE;
+	return arguments_main(&syntax, run, argc, argv);
+}

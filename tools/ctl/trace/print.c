@@ -1,0 +1,137 @@
+/* lttctf print: the events of some traces, in the order of time. */
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tools/common/message.h"
+#include "tools/common/progress.h"
+#include "tools/common/units.h"
+#include "tools/ctl/cli/arguments.h"
+#include "tools/ctl/commands.h"
+#include "tools/ctl/trace/open-traces.h"
+#include "tools/print/json.h"
+#include "tools/print/text.h"
+
+static const char help[] =
+	"Usage: lttctf print [OPTION]... TRACE...\n"
+	"\n"
+	"Shows the events of any CTF 1.8 traces in or under these directories, merged by time.\n"
+	"The two halves of a span make one line, with its duration.\n"
+	"\n" SELECTING_HELP
+	"      --json              one object for each event, with spans left in two\n"
+	"      --color WHEN        auto (default: on a terminal, unless NO_COLOR is set), always, never\n" SYMBOLS_HELP
+	"      --key-file FILE     the key of an encrypted trace\n"
+	"  -h, --help              show this text\n"
+	"\n"
+	"Of a damaged trace it shows what is sound, names the rest, and exits with 1.\n"
+	"\n"
+	"Example:\n"
+	"  lttctf print trace -e @files --filter 'errno != 0'\n";
+
+enum { OPTION_COLOR = OPTION_OWN, OPTION_SYMBOLS };
+
+static const struct option options[] = {
+	SELECTING_OPTIONS,
+	{ "json", no_argument, NULL, OPTION_JSON },
+	{ "color", required_argument, NULL, OPTION_COLOR },
+	{ "symbols", required_argument, NULL, OPTION_SYMBOLS },
+	READING_OPTIONS,
+	{ 0 },
+};
+
+struct request {
+	bool has_colour;
+	struct stack_texts stacks;
+};
+
+static char *take_colour(bool *has_colour, const char *value)
+{
+	if (strcasecmp(value, "auto") == 0)
+		*has_colour = terminal_has_colour();
+	else if (strcasecmp(value, "always") == 0 || strcasecmp(value, "never") == 0)
+		*has_colour = strcasecmp(value, "always") == 0;
+	else
+		return xformat("--color cannot be \"%s\"; choose auto, always or never", value);
+	return NULL;
+}
+
+static char *take_option(void *own, int code, const char *value)
+{
+	struct request *request = own;
+
+	return code == OPTION_COLOR ? take_colour(&request->has_colour, value) :
+				      symbols_add_directory(&request->stacks.symbols, value);
+}
+
+/* A pipe may lead to a pager, whose screen a percentage would spoil. */
+static bool output_is_stored(void)
+{
+	struct stat status;
+
+	return !isatty(STDOUT_FILENO) && fstat(STDOUT_FILENO, &status) == 0 &&
+	       !S_ISFIFO(status.st_mode) && !S_ISSOCK(status.st_mode);
+}
+
+/* JSON has a line for each event and no other, so the losses go here. */
+static void say_losses(const struct ctf_loss *loss)
+{
+	if (loss->discarded || loss->packets)
+		say("%s %s lost and %s %s missing; without --json, print shows where",
+		    format_count(loss->discarded).text,
+		    plural(loss->discarded, "event was", "events were"),
+		    format_count(loss->packets).text,
+		    plural(loss->packets, "packet is", "packets are"));
+	if (loss->overwritten)
+		say("%s %s overwritten; without --json, print shows where",
+		    format_count(loss->overwritten).text,
+		    plural(loss->overwritten, "event was", "events were"));
+}
+
+static int print(void *own, struct reading *reading)
+{
+	struct progress progress =
+		progress_start(output_is_stored() ? "printing" : NULL, reading->set.stream_bytes);
+	struct request *request = own;
+	struct class_cache json_classes = { 0 };
+	struct text_printer printer;
+	struct lines lines = { 0 };
+	const struct ctf_item *item;
+	struct ctf_merge merge;
+
+	text_printer_start(&printer, &lines, &reading->selection, &reading->set,
+			   request->has_colour);
+	printer.stacks = &request->stacks;
+	ctf_merge_start(&merge, &reading->set, reading->range);
+	while (!lines.error && (item = ctf_merge_next(&merge))) {
+		if (item->kind != CTF_ITEM_EVENT)
+			reading_note(reading, item);
+		if (!reading->wants_json)
+			text_print(&printer, item);
+		else if (selection_takes(&reading->selection, item) && item->kind == CTF_ITEM_EVENT)
+			json_add_event(&lines.text, &json_classes, item);
+		lines_tend(&lines);
+		if (progress_is_due(&progress))
+			progress_show(&progress, ctf_merge_progress(&merge));
+	}
+	progress_clear(&progress);
+	text_printer_finish(&printer);
+	lines_finish(&lines);
+	class_cache_free(&json_classes);
+	ctf_merge_free(&merge);
+	if (lines.error)
+		return output_status(lines.error);
+	if (reading->wants_json)
+		say_losses(&reading->loss);
+	return reading_say_faults(reading);
+}
+
+int command_print(int argc, char **argv)
+{
+	static const struct reading_command command = { "print",     help, ":e:h", options,
+							take_option, NULL, print };
+	struct request request = { .has_colour = terminal_has_colour() };
+	int status = reading_main(&command, &request, argc, argv);
+
+	stack_texts_finish(&request.stacks);
+	return status;
+}

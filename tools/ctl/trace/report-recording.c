@@ -1,0 +1,186 @@
+#include "tools/ctl/trace/report-recording.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <getopt.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "tools/common/alloc.h"
+#include "tools/common/message.h"
+#include "tools/ctl/commands.h"
+
+#define UNMATCHED "no event matched \""
+
+static const int passed_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2 };
+
+void report_recording_add(struct report_recording *recording, const char *option, const char *value)
+{
+	recording->arguments = xgrow(recording->arguments, &recording->capacity,
+				     recording->count + 4, sizeof(char *));
+	if (!recording->count)
+		recording->arguments[recording->count++] = "record";
+	recording->arguments[recording->count++] = option;
+	if (value)
+		recording->arguments[recording->count++] = value;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+	(void)status, (void)kind, (void)place;
+	remove(path);
+	return 0;
+}
+
+/* It outlives report and record however they end, so that no trace is left behind. */
+static __attribute__((noreturn)) void sweep_afterwards(const char *directory, int lifeline)
+{
+	char byte;
+
+	setsid();
+	dup2(lifeline, STDIN_FILENO);
+	closefrom(STDIN_FILENO + 1);
+	while (read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR)
+		continue;
+	nftw(directory, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+	_exit(EXIT_SUCCESS);
+}
+
+bool report_recording_prepare(struct report_recording *recording)
+{
+	const char *parent = getenv("TMPDIR");
+	int ends[2];
+
+	parent = parent && *parent ? parent : "/var/tmp";
+	if (recording->kept_directory) {
+		recording->directory = xstrdup(recording->kept_directory);
+		return true;
+	}
+	recording->directory = xformat("%s/lttctf-report-XXXXXX", parent);
+	if (!mkdtemp(recording->directory)) {
+		say("cannot make a directory in %s: %s; set TMPDIR, or use --keep-trace", parent,
+		    strerror(errno));
+		return false;
+	}
+	if (pipe2(ends, O_CLOEXEC) || (recording->sweeper = fork()) < 0) {
+		say("cannot start a process: %s; check ulimit -u and ulimit -n", strerror(errno));
+		rmdir(recording->directory);
+		return false;
+	}
+	if (!recording->sweeper)
+		sweep_afterwards(recording->directory, ends[0]);
+	close(ends[0]);
+	recording->lifeline = ends[1];
+	return true;
+}
+
+static const struct report_recording *running;
+
+/* The closing line would name a directory that is about to go. */
+static bool concerns_user(const char *line)
+{
+	if (running->own_patterns && strncmp(line, UNMATCHED, strlen(UNMATCHED)) == 0)
+		return false;
+	return running->kept_directory || !strstr(line, " lost") ||
+	       !strstr(line, running->directory);
+}
+
+static __attribute__((noreturn)) void record(const struct report_recording *recording)
+{
+	running = recording;
+	say_is_wanted = concerns_user;
+	optind = 0;
+	exit(command_record((int)recording->count, (char **)recording->arguments));
+}
+
+/* What the terminal sends has reached record already. */
+static int wait_passing_signals(pid_t child, const sigset_t *signals)
+{
+	siginfo_t info;
+	int status = 0;
+
+	while (waitpid(child, &status, WNOHANG) == 0) {
+		if (sigwaitinfo(signals, &info) > 0 && info.si_signo != SIGCHLD &&
+		    info.si_code != SI_KERNEL)
+			kill(child, info.si_signo);
+	}
+	while (sigtimedwait(signals, &info, &(struct timespec){ 0 }) > 0)
+		continue;
+	return WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_OWN_FAILURE;
+}
+
+static int run_record(const struct report_recording *recording)
+{
+	sighandler_t child_handler = signal(SIGCHLD, SIG_DFL);
+	int status = EXIT_OWN_FAILURE;
+	sigset_t signals, before;
+	pid_t child;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGCHLD);
+	for (size_t i = 0; i < ARRAY_SIZE(passed_signals); i++)
+		sigaddset(&signals, passed_signals[i]);
+	sigprocmask(SIG_BLOCK, &signals, &before);
+	child = fork();
+	if (!child) {
+		signal(SIGCHLD, child_handler);
+		sigprocmask(SIG_SETMASK, &before, NULL);
+		record(recording);
+	}
+	if (child < 0)
+		say("cannot start a process: %s; check ulimit -u", strerror(errno));
+	else
+		status = wait_passing_signals(child, &signals);
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	return status;
+}
+
+static bool has_entries(const char *path)
+{
+	struct dirent **entries = NULL;
+	int count = scandir(path, &entries, NULL, NULL);
+
+	for (int i = 0; i < count; i++)
+		free(entries[i]);
+	free(entries);
+	return count > 2;
+}
+
+bool report_recording_run(struct report_recording *recording, char **program)
+{
+	bool had_entries = has_entries(recording->directory);
+	int status;
+
+	report_recording_add(recording, "-o", recording->directory);
+	report_recording_add(recording, "--", NULL);
+	for (char **word = program; *word; word++)
+		report_recording_add(recording, *word, NULL);
+	status = run_record(recording);
+	if (had_entries || !has_entries(recording->directory)) {
+		/* With its own statuses, record has said why. */
+		if (status < EXIT_OWN_FAILURE || status > EXIT_NOT_FOUND)
+			say("nothing was recorded from %s, so there is nothing to report",
+			    *program);
+		return false;
+	}
+	if (status > EXIT_SIGNAL_BASE && sigabbrev_np(status - EXIT_SIGNAL_BASE))
+		say("%s ended with status %d, as after SIG%s", *program, status,
+		    sigabbrev_np(status - EXIT_SIGNAL_BASE));
+	else if (status)
+		say("%s ended with status %d", *program, status);
+	return true;
+}
+
+void report_recording_finish(struct report_recording *recording)
+{
+	if (recording->sweeper > 0) {
+		close(recording->lifeline);
+		TEMP_FAILURE_RETRY(waitpid(recording->sweeper, NULL, 0));
+	}
+	free(recording->directory);
+	free(recording->arguments);
+}
