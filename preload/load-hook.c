@@ -5,8 +5,8 @@
  * loader would take for its caller, searching the wrong RUNPATH.
  */
 #include "preload/call/start.h"
-#include "preload/image/modules.h"
 #include "preload/event/wrap.h"
+#include "preload/image/modules.h"
 
 WRAPPER(void, __gmon_start__, void)
 {

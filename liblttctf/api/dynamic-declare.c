@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "liblttctf/api/dynamic-event.h"
-#include "liblttctf/shared/layout.h"
 #include "liblttctf/buffer/pool.h"
+#include "liblttctf/shared/layout.h"
 #include "liblttctf/shared/sys.h"
 
 #define DIGITS "0123456789"

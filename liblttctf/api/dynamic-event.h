@@ -1,6 +1,6 @@
 /* A tracepoint that was declared at run time. It is one block of the pool, descriptors last. */
-#ifndef LTTCTF_DECLARED_H
-#define LTTCTF_DECLARED_H
+#ifndef LTTCTF_API_DYNAMIC_EVENT_H
+#define LTTCTF_API_DYNAMIC_EVENT_H
 
 #include <lttctf/lttctf.h>
 

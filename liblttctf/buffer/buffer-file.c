@@ -6,8 +6,8 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 
-#include "liblttctf/shared/sys.h"
 #include "liblttctf/shared/string-builder.h"
+#include "liblttctf/shared/sys.h"
 
 /* The file is sparse, and cannot grow once its descriptor is closed. */
 #define FULL_FILE_SIZE ((uint64_t)256 << 30)

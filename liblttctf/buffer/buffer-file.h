@@ -3,8 +3,8 @@
  * header, keeps the file's lock, and other parts are mapped by copying it. Callers
  * hold the process lock.
  */
-#ifndef LTTCTF_FILE_H
-#define LTTCTF_FILE_H
+#ifndef LTTCTF_BUFFER_BUFFER_FILE_H
+#define LTTCTF_BUFFER_BUFFER_FILE_H
 
 #include <stdbool.h>
 

@@ -3,8 +3,8 @@
  * read its rings. Equal descriptors get one id, however often their module is loaded. Callers hold
  * the process lock.
  */
-#ifndef LTTCTF_REGISTRY_H
-#define LTTCTF_REGISTRY_H
+#ifndef LTTCTF_BUFFER_DESCRIPTOR_TABLE_H
+#define LTTCTF_BUFFER_DESCRIPTOR_TABLE_H
 
 #include <lttctf/abi.h>
 

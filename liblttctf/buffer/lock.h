@@ -3,8 +3,8 @@
  * page that the kernel wipes in a child, however the child was made: there the lock is free, and
  * the epoch is 0, which no thread has a copy of.
  */
-#ifndef LTTCTF_LOCK_H
-#define LTTCTF_LOCK_H
+#ifndef LTTCTF_BUFFER_LOCK_H
+#define LTTCTF_BUFFER_LOCK_H
 
 #include <stdatomic.h>
 #include <stdbool.h>

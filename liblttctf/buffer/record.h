@@ -1,6 +1,6 @@
 /* Lays an event out as a record. */
-#ifndef LTTCTF_RECORD_H
-#define LTTCTF_RECORD_H
+#ifndef LTTCTF_BUFFER_RECORD_H
+#define LTTCTF_BUFFER_RECORD_H
 
 #include <string.h>
 

@@ -7,8 +7,8 @@
  *	record = lttctf_ring_reserve(writer, size);
  *	if (record) { fill it; lttctf_ring_commit(writer, record, size); }
  */
-#ifndef LTTCTF_RING_H
-#define LTTCTF_RING_H
+#ifndef LTTCTF_BUFFER_RING_H
+#define LTTCTF_BUFFER_RING_H
 
 #include <stdbool.h>
 

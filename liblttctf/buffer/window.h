@@ -2,8 +2,8 @@
  * Reaches a large append-only part of the buffer file through a small mapping that moves as needed.
  * Callers hold the process lock, and keep no pointer beyond the next call.
  */
-#ifndef LTTCTF_REGION_H
-#define LTTCTF_REGION_H
+#ifndef LTTCTF_BUFFER_WINDOW_H
+#define LTTCTF_BUFFER_WINDOW_H
 
 #include "liblttctf/buffer/buffer-file.h"
 

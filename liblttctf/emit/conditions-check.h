@@ -1,9 +1,9 @@
 /* Applies a site's plan to one event: who takes it, and for whom it calls for a snapshot. */
-#ifndef LTTCTF_VERDICT_H
-#define LTTCTF_VERDICT_H
+#ifndef LTTCTF_EMIT_CONDITIONS_CHECK_H
+#define LTTCTF_EMIT_CONDITIONS_CHECK_H
 
-#include "liblttctf/filter/conditions.h"
 #include "liblttctf/emit/site.h"
+#include "liblttctf/filter/conditions.h"
 #include "liblttctf/process/thread.h"
 
 /* What a span's beginning leaves for its end. Starts as { 0 }. */

@@ -2,12 +2,12 @@
 
 #include <sched.h>
 
-#include "liblttctf/shared/doorbell.h"
-#include "liblttctf/process/primary-runtime.h"
-#include "liblttctf/process/nesting.h"
-#include "liblttctf/process/process.h"
 #include "liblttctf/buffer/record.h"
+#include "liblttctf/process/nesting.h"
+#include "liblttctf/process/primary-runtime.h"
+#include "liblttctf/process/process.h"
 #include "liblttctf/process/shim-hooks.h"
+#include "liblttctf/shared/doorbell.h"
 
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 

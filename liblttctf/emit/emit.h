@@ -1,13 +1,13 @@
 /* Ways to emit that the shim and spans need, beyond lttctf_emit(). */
-#ifndef LTTCTF_EMIT_H
-#define LTTCTF_EMIT_H
+#ifndef LTTCTF_EMIT_EMIT_H
+#define LTTCTF_EMIT_EMIT_H
 
 #include <stdbool.h>
 
 #include <lttctf/abi.h>
 
-#include "liblttctf/shared/clock.h"
 #include "liblttctf/emit/conditions-check.h"
+#include "liblttctf/shared/clock.h"
 
 /* One moment, by each clock that a session may use; 0 where that clock was not read. */
 struct lttctf_moment {

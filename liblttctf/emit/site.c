@@ -1,10 +1,10 @@
 #include "liblttctf/emit/site.h"
 
-#include "liblttctf/shared/descriptor.h"
-#include "liblttctf/process/primary-runtime.h"
-#include "liblttctf/filter/conditions.h"
-#include "liblttctf/process/process.h"
 #include "liblttctf/buffer/descriptor-table.h"
+#include "liblttctf/filter/conditions.h"
+#include "liblttctf/process/primary-runtime.h"
+#include "liblttctf/process/process.h"
+#include "liblttctf/shared/descriptor.h"
 #include "liblttctf/shared/rules.h"
 
 /* What sites watch in a process that has no control file. */

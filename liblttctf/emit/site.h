@@ -1,6 +1,6 @@
 /* What the runtime keeps in a site. */
-#ifndef LTTCTF_SITE_H
-#define LTTCTF_SITE_H
+#ifndef LTTCTF_EMIT_SITE_H
+#define LTTCTF_EMIT_SITE_H
 
 #include <stdbool.h>
 

@@ -4,8 +4,8 @@
 #include "liblttctf/emit/emit.h"
 #include "liblttctf/process/primary-runtime.h"
 #include "liblttctf/process/process.h"
-#include "liblttctf/shared/rules.h"
 #include "liblttctf/process/thread.h"
+#include "liblttctf/shared/rules.h"
 
 /* Indexes of a span's runtime_data. */
 enum {

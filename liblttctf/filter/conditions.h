@@ -2,8 +2,8 @@
  * The conditions on one site's events: filters, sampling and triggers. A plan never changes and is
  * never freed, so any thread may use one at any time; equal plans are made only once.
  */
-#ifndef LTTCTF_PLAN_H
-#define LTTCTF_PLAN_H
+#ifndef LTTCTF_FILTER_CONDITIONS_H
+#define LTTCTF_FILTER_CONDITIONS_H
 
 #include "liblttctf/filter/filter.h"
 #include "liblttctf/shared/layout.h"

@@ -2,8 +2,8 @@
  * Filters inside a traced program. The control file's code (filter-code.h) is bound once to the
  * fields of one event, and then runs on that event's slots.
  */
-#ifndef LTTCTF_FILTER_H
-#define LTTCTF_FILTER_H
+#ifndef LTTCTF_FILTER_FILTER_H
+#define LTTCTF_FILTER_FILTER_H
 
 #include "liblttctf/shared/descriptor.h"
 #include "liblttctf/shared/filter-code.h"

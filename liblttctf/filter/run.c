@@ -1,7 +1,7 @@
-#include "liblttctf/shared/filter-operand.h"
 #include "liblttctf/filter/filter.h"
 #include "liblttctf/process/process.h"
 #include "liblttctf/process/thread.h"
+#include "liblttctf/shared/filter-operand.h"
 
 static void set_string(struct lttctf_operand *operand, const char *text, uint64_t bound)
 {

@@ -3,8 +3,8 @@
 
 #include "liblttctf/process/primary-runtime.h"
 #include "liblttctf/process/process.h"
-#include "liblttctf/shared/sys.h"
 #include "liblttctf/process/thread.h"
+#include "liblttctf/shared/sys.h"
 
 /* Defined here so that a static link, which needs it, takes the constructor too. */
 const char lttctf_runtime_identity;

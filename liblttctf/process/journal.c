@@ -1,9 +1,9 @@
 #include "liblttctf/process/journal.h"
 
-#include "liblttctf/shared/clock.h"
-#include "liblttctf/process/process.h"
 #include "liblttctf/buffer/record.h"
 #include "liblttctf/buffer/window.h"
+#include "liblttctf/process/process.h"
+#include "liblttctf/shared/clock.h"
 
 static struct lttctf_window window;
 

@@ -2,8 +2,8 @@
  * Events that give others their meaning: the command line, the modules, each distinct stack. They
  * go to every session whatever its rules, and are never overwritten.
  */
-#ifndef LTTCTF_JOURNAL_H
-#define LTTCTF_JOURNAL_H
+#ifndef LTTCTF_PROCESS_JOURNAL_H
+#define LTTCTF_PROCESS_JOURNAL_H
 
 #include <stdbool.h>
 

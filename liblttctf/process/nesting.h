@@ -2,8 +2,8 @@
  * Gives each write the first level of rings that no interrupted write is using. A write that was
  * left by siglongjmp() never ends, so it is recognised by where on the stack it was.
  */
-#ifndef LTTCTF_NESTING_H
-#define LTTCTF_NESTING_H
+#ifndef LTTCTF_PROCESS_NESTING_H
+#define LTTCTF_PROCESS_NESTING_H
 
 #include "liblttctf/process/thread.h"
 

@@ -3,8 +3,8 @@
  * any age. Where the shim is loaded the others hand their sites to it, so that the process has one
  * trace.
  */
-#ifndef LTTCTF_HOST_H
-#define LTTCTF_HOST_H
+#ifndef LTTCTF_PROCESS_PRIMARY_RUNTIME_H
+#define LTTCTF_PROCESS_PRIMARY_RUNTIME_H
 
 #include <stddef.h>
 

@@ -5,12 +5,12 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-#include "liblttctf/shared/clock.h"
 #include "liblttctf/buffer/descriptor-table.h"
-#include "liblttctf/shared/rules.h"
 #include "liblttctf/process/shim-hooks.h"
-#include "liblttctf/shared/sys.h"
 #include "liblttctf/process/thread.h"
+#include "liblttctf/shared/clock.h"
+#include "liblttctf/shared/rules.h"
+#include "liblttctf/shared/sys.h"
 
 /* Two, so that a child moves from the inherited file to its own by one store. */
 static struct lttctf_file files[2];

@@ -1,11 +1,11 @@
 /* The runtime's state for the whole process: the control file, and a buffer file to write to. */
-#ifndef LTTCTF_PROCESS_H
-#define LTTCTF_PROCESS_H
+#ifndef LTTCTF_PROCESS_PROCESS_H
+#define LTTCTF_PROCESS_PROCESS_H
 
 #include "liblttctf/buffer/buffer-file.h"
 #include "liblttctf/buffer/lock.h"
-#include "liblttctf/shared/rules.h"
 #include "liblttctf/process/settings.h"
+#include "liblttctf/shared/rules.h"
 
 struct lttctf_process {
 	struct lttctf_settings settings;

@@ -5,8 +5,8 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-#include "liblttctf/shared/sys.h"
 #include "liblttctf/shared/string-builder.h"
+#include "liblttctf/shared/sys.h"
 
 /* Set by the dynamic loader to where the kernel put argc, which argv and the environment follow. */
 extern void *__libc_stack_end;

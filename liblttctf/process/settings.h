@@ -1,6 +1,6 @@
 /* What the runtime learns from its surroundings, copied once: programs overwrite theirs later. */
-#ifndef LTTCTF_SETTINGS_H
-#define LTTCTF_SETTINGS_H
+#ifndef LTTCTF_PROCESS_SETTINGS_H
+#define LTTCTF_PROCESS_SETTINGS_H
 
 #include "liblttctf/shared/layout.h"
 #include "liblttctf/shared/rundir.h"

@@ -1,6 +1,6 @@
 /* What the runtime asks of the shim, in the copy that is linked into it. */
-#ifndef LTTCTF_SHIM_H
-#define LTTCTF_SHIM_H
+#ifndef LTTCTF_PROCESS_SHIM_HOOKS_H
+#define LTTCTF_PROCESS_SHIM_HOOKS_H
 
 #include "liblttctf/process/thread.h"
 

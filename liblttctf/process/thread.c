@@ -3,11 +3,11 @@
 #include <errno.h>
 #include <sys/mman.h>
 
-#include "liblttctf/shared/clock.h"
 #include "liblttctf/process/journal.h"
 #include "liblttctf/process/process.h"
-#include "liblttctf/shared/rules.h"
 #include "liblttctf/process/shim-hooks.h"
+#include "liblttctf/shared/clock.h"
+#include "liblttctf/shared/rules.h"
 #include "liblttctf/shared/sys.h"
 
 /* How many owners a new thread asks after, so that thousands of live ones do not slow it down. */

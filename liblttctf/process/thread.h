@@ -2,8 +2,8 @@
  * The runtime's state for each thread: its rings, and which of them it is writing to. The state
  * outlives its thread, and a later thread takes it over, rings and all.
  */
-#ifndef LTTCTF_THREAD_H
-#define LTTCTF_THREAD_H
+#ifndef LTTCTF_PROCESS_THREAD_H
+#define LTTCTF_PROCESS_THREAD_H
 
 #include <pthread.h>
 

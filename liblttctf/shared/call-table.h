@@ -3,8 +3,8 @@
  * first, then the entries in strcmp() order of their names, then the names and the descriptors.
  * Traced processes write nothing there but the entries' news.
  */
-#ifndef LTTCTF_CALL_TABLE_H
-#define LTTCTF_CALL_TABLE_H
+#ifndef LTTCTF_SHARED_CALL_TABLE_H
+#define LTTCTF_SHARED_CALL_TABLE_H
 
 #include <stdint.h>
 

@@ -1,6 +1,6 @@
 /* The two clocks that stamp events. The daemon decides which one a session uses. */
-#ifndef LTTCTF_CLOCK_H
-#define LTTCTF_CLOCK_H
+#ifndef LTTCTF_SHARED_CLOCK_H
+#define LTTCTF_SHARED_CLOCK_H
 
 #include <stdint.h>
 #include <time.h>

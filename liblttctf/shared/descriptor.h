@@ -1,6 +1,6 @@
 /* Reads event descriptors, for the runtime and the daemon alike. */
-#ifndef LTTCTF_DESCRIPTOR_H
-#define LTTCTF_DESCRIPTOR_H
+#ifndef LTTCTF_SHARED_DESCRIPTOR_H
+#define LTTCTF_SHARED_DESCRIPTOR_H
 
 #include <stdbool.h>
 #include <stddef.h>

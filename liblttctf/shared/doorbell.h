@@ -1,6 +1,6 @@
 /* Wakes the daemon's collector. It also wakes by itself, so a missed ring only delays it. */
-#ifndef LTTCTF_DOORBELL_H
-#define LTTCTF_DOORBELL_H
+#ifndef LTTCTF_SHARED_DOORBELL_H
+#define LTTCTF_SHARED_DOORBELL_H
 
 #include <linux/futex.h>
 

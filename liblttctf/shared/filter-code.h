@@ -2,8 +2,8 @@
  * A filter as the control file holds it: steps for a stack machine, each followed by its text.
  * There are no jumps, so a run takes as many steps as there are. Part of the shared layout.
  */
-#ifndef LTTCTF_FILTER_CODE_H
-#define LTTCTF_FILTER_CODE_H
+#ifndef LTTCTF_SHARED_FILTER_CODE_H
+#define LTTCTF_SHARED_FILTER_CODE_H
 
 #include <stdint.h>
 

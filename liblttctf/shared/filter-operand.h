@@ -3,8 +3,8 @@
  * that the event lacks, or of the wrong sort, makes a value unknown, and that spreads as NULL does
  * in SQL.
  */
-#ifndef LTTCTF_FILTER_OPERAND_H
-#define LTTCTF_FILTER_OPERAND_H
+#ifndef LTTCTF_SHARED_FILTER_OPERAND_H
+#define LTTCTF_SHARED_FILTER_OPERAND_H
 
 #include <stddef.h>
 #include <string.h>

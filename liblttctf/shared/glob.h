@@ -2,8 +2,8 @@
  * Shell-style matching of bytes: `*`, `?`, `[a-z]`, `[!a-z]` and `\x`. Unlike fnmatch() it never
  * allocates, and it reads no further than the given lengths even if the pattern changes meanwhile.
  */
-#ifndef LTTCTF_GLOB_H
-#define LTTCTF_GLOB_H
+#ifndef LTTCTF_SHARED_GLOB_H
+#define LTTCTF_SHARED_GLOB_H
 
 #include <stdbool.h>
 #include <stddef.h>

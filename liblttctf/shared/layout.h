@@ -17,8 +17,8 @@
  *   doorbell	 lttctf_doorbell_ring()	 doorbell_wait()
  *   snapshots	 lttctf_doorbell_ask()	 take_requests() in flight.c
  */
-#ifndef LTTCTF_LAYOUT_H
-#define LTTCTF_LAYOUT_H
+#ifndef LTTCTF_SHARED_LAYOUT_H
+#define LTTCTF_SHARED_LAYOUT_H
 
 #include <stdatomic.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
 /* Reads the control file's sessions and rules, without locks, while the daemon changes them. */
-#ifndef LTTCTF_RULES_H
-#define LTTCTF_RULES_H
+#ifndef LTTCTF_SHARED_RULES_H
+#define LTTCTF_SHARED_RULES_H
 
 #include <stdbool.h>
 

@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 
 #include "liblttctf/shared/layout.h"
-#include "liblttctf/shared/sys.h"
 #include "liblttctf/shared/string-builder.h"
+#include "liblttctf/shared/sys.h"
 
 static int open_directory(const char *path)
 {

@@ -1,6 +1,6 @@
 /* The runtime directory, where one user's traced processes and daemon meet. */
-#ifndef LTTCTF_RUNDIR_H
-#define LTTCTF_RUNDIR_H
+#ifndef LTTCTF_SHARED_RUNDIR_H
+#define LTTCTF_SHARED_RUNDIR_H
 
 #include <stddef.h>
 #include <sys/stat.h>

@@ -1,6 +1,6 @@
 /* Builds short strings where snprintf() is not safe. Overflow cuts the text and is noted. */
-#ifndef LTTCTF_TEXT_H
-#define LTTCTF_TEXT_H
+#ifndef LTTCTF_SHARED_STRING_BUILDER_H
+#define LTTCTF_SHARED_STRING_BUILDER_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -2,8 +2,8 @@
  * System calls for code inside a traced process. They keep errno, are no cancellation points and
  * bypass the shim. Failure is a negative errno value.
  */
-#ifndef LTTCTF_SYS_H
-#define LTTCTF_SYS_H
+#ifndef LTTCTF_SHARED_SYS_H
+#define LTTCTF_SHARED_SYS_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "liblttctf/process/settings.h"
-#include "liblttctf/shared/sys.h"
 #include "liblttctf/shared/string-builder.h"
+#include "liblttctf/shared/sys.h"
 
 #define DEFAULT_SEARCH_PATH "/bin:/usr/bin"
 

@@ -1,6 +1,6 @@
 /* Paths that still lead to their files when read later, from another directory. */
-#ifndef LTTCTF_PRELOAD_PATH_H
-#define LTTCTF_PRELOAD_PATH_H
+#ifndef LTTCTF_PRELOAD_BASE_ABSOLUTE_PATH_H
+#define LTTCTF_PRELOAD_BASE_ABSOLUTE_PATH_H
 
 /* Less than PATH_MAX, for the sake of small stacks. A longer path is cut, and ends in "...". */
 #define PATH_TEXT_SIZE 1024

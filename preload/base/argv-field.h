@@ -1,6 +1,6 @@
 /* Turns an argument vector into the form of a STRING_LIST field. */
-#ifndef LTTCTF_PRELOAD_PACK_H
-#define LTTCTF_PRELOAD_PACK_H
+#ifndef LTTCTF_PRELOAD_BASE_ARGV_FIELD_H
+#define LTTCTF_PRELOAD_BASE_ARGV_FIELD_H
 
 #include <string.h>
 

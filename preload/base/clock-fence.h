@@ -3,13 +3,13 @@
  * its counter ahead of earlier instructions, such as the load that got a block or a lock from
  * another thread. It never reads it after a later store can be seen.
  */
-#ifndef LTTCTF_PRELOAD_ORDER_H
-#define LTTCTF_PRELOAD_ORDER_H
+#ifndef LTTCTF_PRELOAD_BASE_CLOCK_FENCE_H
+#define LTTCTF_PRELOAD_BASE_CLOCK_FENCE_H
 
 #include <sys/single_threaded.h>
 
-#include "liblttctf/shared/clock.h"
 #include "liblttctf/emit/emit.h"
+#include "liblttctf/shared/clock.h"
 
 static inline void order_next_stamp(void)
 {

@@ -2,8 +2,8 @@
  * The lists of libraries in LD_PRELOAD and LD_AUDIT. `ours` is lttctf's share of one: paths, each
  * with a terminator, and then one terminator more.
  */
-#ifndef LTTCTF_PRELOAD_LIBRARY_LIST_H
-#define LTTCTF_PRELOAD_LIBRARY_LIST_H
+#ifndef LTTCTF_PRELOAD_BASE_LIBRARY_LIST_H
+#define LTTCTF_PRELOAD_BASE_LIBRARY_LIST_H
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 /* Reads what arguments point to. A bad pointer gives EFAULT untraced, so it may not crash. */
-#ifndef LTTCTF_PRELOAD_PEEK_H
-#define LTTCTF_PRELOAD_PEEK_H
+#ifndef LTTCTF_PRELOAD_BASE_SAFE_READ_H
+#define LTTCTF_PRELOAD_BASE_SAFE_READ_H
 
 #include <stdbool.h>
 #include <stddef.h>

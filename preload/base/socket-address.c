@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/un.h>
 
-#include "liblttctf/shared/sys.h"
 #include "liblttctf/shared/string-builder.h"
+#include "liblttctf/shared/sys.h"
 #include "preload/base/safe-read.h"
 
 union any_address {

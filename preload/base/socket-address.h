@@ -1,6 +1,6 @@
 /* Socket addresses as text: 127.0.0.1:80, [::1]:80, /run/socket, @abstract. */
-#ifndef LTTCTF_PRELOAD_ADDRESS_H
-#define LTTCTF_PRELOAD_ADDRESS_H
+#ifndef LTTCTF_PRELOAD_BASE_SOCKET_ADDRESS_H
+#define LTTCTF_PRELOAD_BASE_SOCKET_ADDRESS_H
 
 #include <sys/socket.h>
 

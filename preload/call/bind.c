@@ -5,8 +5,8 @@
 
 #include "preload/call/closure.h"
 #include "preload/call/libraries.h"
-#include "preload/elf/patch.h"
 #include "preload/elf/dynsym.h"
+#include "preload/elf/patch.h"
 #include "preload/elf/real-function.h"
 
 /* One walk over the definitions in the objects that are new. */

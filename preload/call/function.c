@@ -5,9 +5,9 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include "liblttctf/process/settings.h"
 #include "liblttctf/shared/descriptor.h"
 #include "liblttctf/shared/rundir.h"
-#include "liblttctf/process/settings.h"
 #include "liblttctf/shared/sys.h"
 
 struct call_function *call_functions;

@@ -2,13 +2,13 @@
 
 #include <string.h>
 
-#include "liblttctf/shared/descriptor.h"
 #include "liblttctf/emit/emit.h"
+#include "liblttctf/shared/descriptor.h"
 #include "liblttctf/shared/sys.h"
-#include "preload/call/closure.h"
-#include "preload/call/libraries.h"
 #include "preload/base/clock-fence.h"
 #include "preload/base/safe-read.h"
+#include "preload/call/closure.h"
+#include "preload/call/libraries.h"
 
 #define LONGEST_STRING 16384
 #define CUT_MARK "...(cut)"

@@ -1,6 +1,6 @@
 /* Reads a loaded object's dynamic symbol table. It calls nothing that a program could interpose. */
-#ifndef LTTCTF_PRELOAD_DYNAMIC_H
-#define LTTCTF_PRELOAD_DYNAMIC_H
+#ifndef LTTCTF_PRELOAD_ELF_DYNSYM_H
+#define LTTCTF_PRELOAD_ELF_DYNSYM_H
 
 #include <link.h>
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 /* A loaded object's memory. */
-#ifndef LTTCTF_PRELOAD_OBJECT_H
-#define LTTCTF_PRELOAD_OBJECT_H
+#ifndef LTTCTF_PRELOAD_ELF_PATCH_H
+#define LTTCTF_PRELOAD_ELF_PATCH_H
 
 #include <link.h>
 #include <stdbool.h>

@@ -3,8 +3,8 @@
  * allocator and leaves dlerror() alone, so it is safe in an allocator's start-up and in a signal
  * handler, and each wrapper can wait until its first call.
  */
-#ifndef LTTCTF_PRELOAD_NEXT_H
-#define LTTCTF_PRELOAD_NEXT_H
+#ifndef LTTCTF_PRELOAD_ELF_REAL_FUNCTION_H
+#define LTTCTF_PRELOAD_ELF_REAL_FUNCTION_H
 
 #include <link.h>
 

@@ -1,6 +1,6 @@
 /* Reads an object's program headers without the loader's lock. It must stay loaded. */
-#ifndef LTTCTF_PRELOAD_SEGMENTS_H
-#define LTTCTF_PRELOAD_SEGMENTS_H
+#ifndef LTTCTF_PRELOAD_ELF_SEGMENTS_H
+#define LTTCTF_PRELOAD_ELF_SEGMENTS_H
 
 #include <link.h>
 #include <stdbool.h>

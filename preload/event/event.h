@@ -6,8 +6,8 @@
  *	...
  *	RECORD(some_site, FIELDS);
  */
-#ifndef LTTCTF_PRELOAD_EVENT_H
-#define LTTCTF_PRELOAD_EVENT_H
+#ifndef LTTCTF_PRELOAD_EVENT_EVENT_H
+#define LTTCTF_PRELOAD_EVENT_EVENT_H
 
 #include <lttctf/detail/site.h>
 

@@ -4,15 +4,15 @@
  * A parameter's kind K gives IN_K, the fields known before the call, and OUT_K, those known after.
  * A result's kind R gives RESULT_R. OUT_ and RESULT_ may look at `ret`.
  */
-#ifndef LTTCTF_PRELOAD_KINDS_H
-#define LTTCTF_PRELOAD_KINDS_H
+#ifndef LTTCTF_PRELOAD_EVENT_FIELD_KINDS_H
+#define LTTCTF_PRELOAD_EVENT_FIELD_KINDS_H
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 
-#include "preload/event/event.h"
 #include "preload/base/safe-read.h"
+#include "preload/event/event.h"
 
 /* clang-format off */
 

@@ -11,11 +11,11 @@
  * A symbol that starts with old_ stands for the old version of a function that glibc has in two.
  * A wrapper whose events are off only jumps to the real function.
  */
-#ifndef LTTCTF_PRELOAD_WRAP_H
-#define LTTCTF_PRELOAD_WRAP_H
+#ifndef LTTCTF_PRELOAD_EVENT_WRAP_H
+#define LTTCTF_PRELOAD_EVENT_WRAP_H
 
-#include "preload/event/field-kinds.h"
 #include "preload/elf/real-function.h"
+#include "preload/event/field-kinds.h"
 
 /* clang-format off */
 

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "liblttctf/process/process.h"
-#include "liblttctf/shared/sys.h"
 #include "liblttctf/process/thread.h"
+#include "liblttctf/shared/sys.h"
 #include "preload/base/library-list.h"
 #include "preload/base/safe-read.h"
 

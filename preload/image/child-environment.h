@@ -2,8 +2,8 @@
  * Keeps the shim in the environment of the programs that this one starts. It uses no heap, since
  * its caller may be a vfork() child or a signal handler.
  */
-#ifndef LTTCTF_PRELOAD_FOLLOW_H
-#define LTTCTF_PRELOAD_FOLLOW_H
+#ifndef LTTCTF_PRELOAD_IMAGE_CHILD_ENVIRONMENT_H
+#define LTTCTF_PRELOAD_IMAGE_CHILD_ENVIRONMENT_H
 
 #include <stdbool.h>
 

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "preload/elf/dynsym.h"
-#include "preload/elf/real-function.h"
 #include "preload/elf/patch.h"
+#include "preload/elf/real-function.h"
 #include "preload/elf/segments.h"
 
 #define PLAIN_NEW "_Znwm"

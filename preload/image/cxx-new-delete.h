@@ -3,8 +3,8 @@
  * cannot export those operators, since it would then displace a plugin's private ones. So it sends
  * the program to the C++ library's, which reach the same allocator through the wrappers.
  */
-#ifndef LTTCTF_PRELOAD_OPERATORS_H
-#define LTTCTF_PRELOAD_OPERATORS_H
+#ifndef LTTCTF_PRELOAD_IMAGE_CXX_NEW_DELETE_H
+#define LTTCTF_PRELOAD_IMAGE_CXX_NEW_DELETE_H
 
 #include <stdbool.h>
 

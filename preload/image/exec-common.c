@@ -2,10 +2,10 @@
 
 #include "liblttctf/process/journal.h"
 #include "liblttctf/process/process.h"
-#include "liblttctf/shared/rules.h"
 #include "liblttctf/process/thread.h"
-#include "preload/base/argv-field.h"
+#include "liblttctf/shared/rules.h"
 #include "preload/base/absolute-path.h"
+#include "preload/base/argv-field.h"
 #include "preload/base/safe-read.h"
 
 /* clang-format off */

@@ -1,6 +1,6 @@
 /* What exec and posix_spawn() share: their arguments as fields, and their notes in the journal. */
-#ifndef LTTCTF_PRELOAD_LAUNCH_H
-#define LTTCTF_PRELOAD_LAUNCH_H
+#ifndef LTTCTF_PRELOAD_IMAGE_EXEC_COMMON_H
+#define LTTCTF_PRELOAD_IMAGE_EXEC_COMMON_H
 
 #include "preload/event/event.h"
 #include "preload/image/child-environment.h"

@@ -2,8 +2,8 @@
  * The module map, kept current in the journal. The loader's locks are never taken, since a child
  * forked meanwhile would inherit them locked.
  */
-#ifndef LTTCTF_PRELOAD_MODULES_H
-#define LTTCTF_PRELOAD_MODULES_H
+#ifndef LTTCTF_PRELOAD_IMAGE_MODULES_H
+#define LTTCTF_PRELOAD_IMAGE_MODULES_H
 
 #include <link.h>
 

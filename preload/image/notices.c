@@ -4,8 +4,8 @@
 #include "liblttctf/process/process.h"
 #include "liblttctf/shared/rules.h"
 #include "preload/elf/dynsym.h"
-#include "preload/image/cxx-new-delete.h"
 #include "preload/event/wrap.h"
+#include "preload/image/cxx-new-delete.h"
 
 DEFINE_SITE(notice_site, LTTCTF_EVENT_NOTICE, JOURNAL, POINT, STRING("text", text))
 DEFINE_SITE(malloc_site, "libc:malloc", MEMORY, POINT, INT("size", size_t, 0) POINTER("ptr", 0))

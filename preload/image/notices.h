@@ -1,6 +1,6 @@
 /* Tells the user, through the journal, what the shim cannot see in this process. */
-#ifndef LTTCTF_PRELOAD_NOTICES_H
-#define LTTCTF_PRELOAD_NOTICES_H
+#ifndef LTTCTF_PRELOAD_IMAGE_NOTICES_H
+#define LTTCTF_PRELOAD_IMAGE_NOTICES_H
 
 #include "liblttctf/shared/layout.h"
 

@@ -3,8 +3,8 @@
 #include <ucontext.h>
 
 #include "liblttctf/process/thread.h"
-#include "preload/image/modules.h"
 #include "preload/base/safe-read.h"
+#include "preload/image/modules.h"
 #include "preload/stacks/rule-cache.h"
 
 #define PAGE_BITS 12

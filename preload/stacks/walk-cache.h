@@ -2,8 +2,8 @@
  * A walk's outcome rests on a few words of the stack. A trail lists them, so that the same stack is
  * known again by comparing words, which the processor does side by side, where a walk is a chain.
  */
-#ifndef LTTCTF_PRELOAD_STACKS_TRAIL_H
-#define LTTCTF_PRELOAD_STACKS_TRAIL_H
+#ifndef LTTCTF_PRELOAD_STACKS_WALK_CACHE_H
+#define LTTCTF_PRELOAD_STACKS_WALK_CACHE_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "liblttctf/shared/sys.h"
-#include "preload/image/exec-common.h"
 #include "preload/event/wrap.h"
+#include "preload/image/exec-common.h"
 
 struct exec_call {
 	enum { BY_PATH, BY_SEARCH, BY_DESCRIPTOR, BY_DIRECTORY } form;

@@ -8,9 +8,9 @@
 
 #include "liblttctf/process/process.h"
 #include "liblttctf/shared/sys.h"
+#include "preload/event/wrap.h"
 #include "preload/image/child-environment.h"
 #include "preload/image/notices.h"
-#include "preload/event/wrap.h"
 
 struct shell_call {
 	const char *command;

@@ -1,8 +1,8 @@
 /* @process: posix_spawn() and posix_spawnp(), both recorded as libc:posix_spawn. */
 #include <sys/types.h>
 
-#include "preload/image/exec-common.h"
 #include "preload/event/wrap.h"
+#include "preload/image/exec-common.h"
 
 typedef int spawn_function(pid_t *pid, const char *path, const void *file_actions,
 			   const void *attrp, char *const *argv, char *const *envp);

@@ -2,8 +2,8 @@
  * @files: the reads and writes inside stdio, recorded as libc:read and libc:write. glibc makes them
  * through its own tables of functions, which no symbol can stand in front of.
  */
-#ifndef LTTCTF_PRELOAD_STDIO_HOOKS_H
-#define LTTCTF_PRELOAD_STDIO_HOOKS_H
+#ifndef LTTCTF_PRELOAD_WRAPPERS_STDIO_HOOKS_H
+#define LTTCTF_PRELOAD_WRAPPERS_STDIO_HOOKS_H
 
 #include <stdbool.h>
 

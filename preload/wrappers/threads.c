@@ -2,8 +2,8 @@
 #include <pthread.h>
 #include <sys/prctl.h>
 
-#include "liblttctf/shared/sys.h"
 #include "liblttctf/process/thread.h"
+#include "liblttctf/shared/sys.h"
 #include "preload/event/wrap.h"
 
 /* For threads that are on their way. Any more at once take a mapping each. */

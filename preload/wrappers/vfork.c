@@ -5,10 +5,10 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "liblttctf/shared/sys.h"
 #include "liblttctf/process/thread.h"
-#include "preload/image/child-environment.h"
+#include "liblttctf/shared/sys.h"
 #include "preload/event/wrap.h"
+#include "preload/image/child-environment.h"
 
 #if defined(__x86_64__) || defined(__aarch64__)
 

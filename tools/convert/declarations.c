@@ -4,8 +4,8 @@
 
 #include "tools/common/io.h"
 #include "tools/ctf/read/metadata-file.h"
-#include "tools/ctf/write/packet.h"
 #include "tools/ctf/tsdl/print.h"
+#include "tools/ctf/write/packet.h"
 
 /* A block of TSDL. */
 struct block {

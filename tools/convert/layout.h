@@ -4,8 +4,8 @@
 
 #include "tools/convert/options.h"
 #include "tools/ctf/codec/codec.h"
-#include "tools/ctf/write/encode.h"
 #include "tools/ctf/read/stream.h"
+#include "tools/ctf/write/encode.h"
 
 /* What may be put at the start of the event context, in this order. */
 enum layout_addition { ADD_IP, ADD_VPID, ADD_VTID, ADD_PROCNAME, ADD_HOSTNAME, ADDITION_COUNT };

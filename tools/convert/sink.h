@@ -2,9 +2,9 @@
 #ifndef LTTCTF_CONVERT_SINK_H
 #define LTTCTF_CONVERT_SINK_H
 
+#include "tools/ctf/read/stream.h"
 #include "tools/ctf/write/encode.h"
 #include "tools/ctf/write/stream-file.h"
-#include "tools/ctf/read/stream.h"
 
 /* The caller sets the first three, and the fixed part of `file.info`. The rest starts as 0. */
 struct sink {

@@ -8,9 +8,9 @@
 #include "tools/common/alloc.h"
 #include "tools/common/nearest.h"
 #include "tools/ctl/cli/arguments.h"
+#include "tools/ctl/cli/option-errors.h"
 #include "tools/ctl/commands.h"
 #include "tools/ctl/complete/complete.h"
-#include "tools/ctl/cli/option-errors.h"
 
 static const struct command commands[] = {
 	{ "record", command_record, "run a program and write a trace of it" },

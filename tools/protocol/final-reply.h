@@ -2,8 +2,8 @@
  * The reply to a request that ends sessions, which cannot be asked for again. The daemon leaves it
  * in the runtime directory first, and from then on those sessions are over, even if it is killed.
  */
-#ifndef LTTCTF_PROTOCOL_LAST_WORD_H
-#define LTTCTF_PROTOCOL_LAST_WORD_H
+#ifndef LTTCTF_PROTOCOL_FINAL_REPLY_H
+#define LTTCTF_PROTOCOL_FINAL_REPLY_H
 
 #include "tools/common/pairs.h"
 

@@ -1,6 +1,6 @@
 /* Each process's descriptors, through dup, fork and exec. */
-#ifndef LTTCTF_ANALYSIS_DESCRIPTORS_H
-#define LTTCTF_ANALYSIS_DESCRIPTORS_H
+#ifndef LTTCTF_ANALYSIS_ANALYZERS_DESCRIPTORS_H
+#define LTTCTF_ANALYSIS_ANALYZERS_DESCRIPTORS_H
 
 #include "tools/analysis/pass/analysis.h"
 

@@ -1,6 +1,6 @@
 /* Follows the blocks of each process's heap, for the leaks and memory reports and for timelines. */
-#ifndef LTTCTF_ANALYSIS_HEAP_H
-#define LTTCTF_ANALYSIS_HEAP_H
+#ifndef LTTCTF_ANALYSIS_ANALYZERS_HEAP_H
+#define LTTCTF_ANALYSIS_ANALYZERS_HEAP_H
 
 #include "tools/analysis/tables/report.h"
 #include "tools/symbols/same-lines.h"

@@ -1,6 +1,6 @@
 /* Follows who holds each lock and who waits for it. */
-#ifndef LTTCTF_ANALYSIS_LOCKS_H
-#define LTTCTF_ANALYSIS_LOCKS_H
+#ifndef LTTCTF_ANALYSIS_ANALYZERS_LOCKS_H
+#define LTTCTF_ANALYSIS_ANALYZERS_LOCKS_H
 
 #include "tools/analysis/tables/report.h"
 

@@ -1,6 +1,6 @@
 /* For io-calls.c: the calls that give a socket its protocol, its address and its peer. */
-#ifndef LTTCTF_ANALYSIS_SOCKETS_H
-#define LTTCTF_ANALYSIS_SOCKETS_H
+#ifndef LTTCTF_ANALYSIS_ANALYZERS_SOCKETS_H
+#define LTTCTF_ANALYSIS_ANALYZERS_SOCKETS_H
 
 #include "tools/analysis/analyzers/targets.h"
 

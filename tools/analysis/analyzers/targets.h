@@ -1,9 +1,9 @@
 /* What descriptors lead to, with the sums of the calls on each: for the files and net reports. */
-#ifndef LTTCTF_ANALYSIS_TARGETS_H
-#define LTTCTF_ANALYSIS_TARGETS_H
+#ifndef LTTCTF_ANALYSIS_ANALYZERS_TARGETS_H
+#define LTTCTF_ANALYSIS_ANALYZERS_TARGETS_H
 
-#include "tools/analysis/tables/report.h"
 #include "tools/analysis/analyzers/descriptors.h"
+#include "tools/analysis/tables/report.h"
 
 #define TARGET_PATTERNS \
 	"@files,@net,libc:*fork*,libc:posix_spawn,libc:popen,libc:pclose,libc:epoll_create*"

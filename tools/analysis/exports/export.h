@@ -1,6 +1,6 @@
 /* What the export formats share. */
-#ifndef LTTCTF_ANALYSIS_EXPORT_H
-#define LTTCTF_ANALYSIS_EXPORT_H
+#ifndef LTTCTF_ANALYSIS_EXPORTS_EXPORT_H
+#define LTTCTF_ANALYSIS_EXPORTS_EXPORT_H
 
 #include "tools/analysis/tables/report.h"
 

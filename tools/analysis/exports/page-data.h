@@ -2,8 +2,8 @@
  * The data of the HTML page, as JSON that html/data.d.ts describes. Every text goes into one table
  * of limited size, and every list has a limit, so that the page stays under 10 MB.
  */
-#ifndef LTTCTF_ANALYSIS_PAGE_DATA_H
-#define LTTCTF_ANALYSIS_PAGE_DATA_H
+#ifndef LTTCTF_ANALYSIS_EXPORTS_PAGE_DATA_H
+#define LTTCTF_ANALYSIS_EXPORTS_PAGE_DATA_H
 
 #include "tools/analysis/exports/export.h"
 

@@ -1,6 +1,6 @@
 /* For perfetto.c: packets, the texts that they refer to by number, and the tracks. */
-#ifndef LTTCTF_ANALYSIS_PERFETTO_TRACKS_H
-#define LTTCTF_ANALYSIS_PERFETTO_TRACKS_H
+#ifndef LTTCTF_ANALYSIS_EXPORTS_PERFETTO_TRACKS_H
+#define LTTCTF_ANALYSIS_EXPORTS_PERFETTO_TRACKS_H
 
 #include "tools/analysis/exports/export.h"
 #include "tools/analysis/exports/protobuf.h"

@@ -1,7 +1,7 @@
 /* Perfetto's own format: a track for each thread, and a counter for each process's heap. */
+#include "tools/analysis/analyzers/heap.h"
 #include "tools/analysis/exports/perfetto-tracks.h"
 #include "tools/analysis/pass/fields.h"
-#include "tools/analysis/analyzers/heap.h"
 #include "tools/print/text-value.h"
 
 /* The counter moves when the heap has changed by this fraction of its size. */

@@ -1,6 +1,6 @@
 /* A tree of frames with a weight on each, made from a table of a report. */
-#ifndef LTTCTF_ANALYSIS_PROFILE_H
-#define LTTCTF_ANALYSIS_PROFILE_H
+#ifndef LTTCTF_ANALYSIS_EXPORTS_PROFILE_H
+#define LTTCTF_ANALYSIS_EXPORTS_PROFILE_H
 
 #include "tools/analysis/exports/export.h"
 

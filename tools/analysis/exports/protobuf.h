@@ -1,6 +1,6 @@
 /* Appends fields in the wire format of protocol buffers, of which the exports need three kinds. */
-#ifndef LTTCTF_ANALYSIS_PROTOBUF_H
-#define LTTCTF_ANALYSIS_PROTOBUF_H
+#ifndef LTTCTF_ANALYSIS_EXPORTS_PROTOBUF_H
+#define LTTCTF_ANALYSIS_EXPORTS_PROTOBUF_H
 
 #include "tools/common/buffer.h"
 

@@ -1,6 +1,6 @@
 /* A timeline of bounded size: the longest spans, a sample of the events, and counts of them all. */
-#ifndef LTTCTF_ANALYSIS_TIMELINE_H
-#define LTTCTF_ANALYSIS_TIMELINE_H
+#ifndef LTTCTF_ANALYSIS_EXPORTS_TIMELINE_H
+#define LTTCTF_ANALYSIS_EXPORTS_TIMELINE_H
 
 #include "tools/analysis/analyzers/heap.h"
 

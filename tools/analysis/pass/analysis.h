@@ -2,8 +2,8 @@
  * One pass over a set of traces, which follows processes, threads and spans and shows each event to
  * some analyzers. The pieces of one image, as in rotated chunks, make one process.
  */
-#ifndef LTTCTF_ANALYSIS_ANALYSIS_H
-#define LTTCTF_ANALYSIS_ANALYSIS_H
+#ifndef LTTCTF_ANALYSIS_PASS_ANALYSIS_H
+#define LTTCTF_ANALYSIS_PASS_ANALYSIS_H
 
 #include "tools/analysis/pass/event.h"
 #include "tools/ctf/read/merge.h"

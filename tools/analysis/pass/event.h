@@ -1,6 +1,6 @@
 /* An event with what is known about it: its process, its thread and the span that it is part of. */
-#ifndef LTTCTF_ANALYSIS_EVENT_H
-#define LTTCTF_ANALYSIS_EVENT_H
+#ifndef LTTCTF_ANALYSIS_PASS_EVENT_H
+#define LTTCTF_ANALYSIS_PASS_EVENT_H
 
 #include "tools/filter/spans.h"
 #include "tools/symbols/image.h"

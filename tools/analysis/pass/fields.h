@@ -1,6 +1,6 @@
 /* An event's fields as text and as JSON. The end of a span has those of its beginning too. */
-#ifndef LTTCTF_ANALYSIS_FIELDS_H
-#define LTTCTF_ANALYSIS_FIELDS_H
+#ifndef LTTCTF_ANALYSIS_PASS_FIELDS_H
+#define LTTCTF_ANALYSIS_PASS_FIELDS_H
 
 #include "tools/analysis/pass/event.h"
 

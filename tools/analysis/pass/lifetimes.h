@@ -1,6 +1,6 @@
 /* For analysis.c: the events that tell that an image was replaced or that a thread has ended. */
-#ifndef LTTCTF_ANALYSIS_LIFETIMES_H
-#define LTTCTF_ANALYSIS_LIFETIMES_H
+#ifndef LTTCTF_ANALYSIS_PASS_LIFETIMES_H
+#define LTTCTF_ANALYSIS_PASS_LIFETIMES_H
 
 #include "tools/analysis/pass/analysis.h"
 

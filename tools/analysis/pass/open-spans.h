@@ -1,6 +1,6 @@
 /* For analysis.c: each thread's open spans, with copies of the fields that they began with. */
-#ifndef LTTCTF_ANALYSIS_OPEN_SPANS_H
-#define LTTCTF_ANALYSIS_OPEN_SPANS_H
+#ifndef LTTCTF_ANALYSIS_PASS_OPEN_SPANS_H
+#define LTTCTF_ANALYSIS_PASS_OPEN_SPANS_H
 
 #include "tools/analysis/pass/analysis.h"
 

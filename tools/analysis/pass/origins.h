@@ -1,6 +1,6 @@
 /* For analysis.c: which process and thread each item comes from, and when a process has no more. */
-#ifndef LTTCTF_ANALYSIS_ORIGINS_H
-#define LTTCTF_ANALYSIS_ORIGINS_H
+#ifndef LTTCTF_ANALYSIS_PASS_ORIGINS_H
+#define LTTCTF_ANALYSIS_PASS_ORIGINS_H
 
 #include "tools/analysis/pass/analysis.h"
 

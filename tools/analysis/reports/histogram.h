@@ -1,6 +1,6 @@
 /* Durations in buckets that are under 1% wide, so that percentiles need no list of them all. */
-#ifndef LTTCTF_ANALYSIS_HISTOGRAM_H
-#define LTTCTF_ANALYSIS_HISTOGRAM_H
+#ifndef LTTCTF_ANALYSIS_REPORTS_HISTOGRAM_H
+#define LTTCTF_ANALYSIS_REPORTS_HISTOGRAM_H
 
 #include "tools/common/buffer.h"
 #include "tools/common/map.h"

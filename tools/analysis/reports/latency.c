@@ -1,7 +1,7 @@
 /* report latency: how long each kind of span takes, and its slowest instances. */
 #include "tools/analysis/pass/fields.h"
-#include "tools/analysis/tables/report.h"
 #include "tools/analysis/reports/histogram.h"
+#include "tools/analysis/tables/report.h"
 #include "tools/print/json.h"
 #include "tools/print/text-value.h"
 

@@ -1,6 +1,6 @@
 /* For summary.c: the table of processes, each under its parent. */
-#ifndef LTTCTF_ANALYSIS_PROCESS_TREE_H
-#define LTTCTF_ANALYSIS_PROCESS_TREE_H
+#ifndef LTTCTF_ANALYSIS_REPORTS_PROCESS_TREE_H
+#define LTTCTF_ANALYSIS_REPORTS_PROCESS_TREE_H
 
 #include "tools/analysis/tables/report.h"
 

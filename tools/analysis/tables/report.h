@@ -1,7 +1,7 @@
 /* A report as tables, from which its text, its JSON, the HTML page and the profiles are all made.
  */
-#ifndef LTTCTF_ANALYSIS_REPORT_H
-#define LTTCTF_ANALYSIS_REPORT_H
+#ifndef LTTCTF_ANALYSIS_TABLES_REPORT_H
+#define LTTCTF_ANALYSIS_TABLES_REPORT_H
 
 #include "tools/analysis/pass/analysis.h"
 

@@ -2,8 +2,8 @@
  * Compression, encryption and checksums of a packet's content. Each function that can fail returns
  * NULL, or a constant text that says why. Output is appended to `out`.
  */
-#ifndef LTTCTF_CTF_CODEC_H
-#define LTTCTF_CTF_CODEC_H
+#ifndef LTTCTF_CTF_CODEC_CODEC_H
+#define LTTCTF_CTF_CODEC_CODEC_H
 
 #include "tools/common/buffer.h"
 #include "tools/common/packet-options.h"

@@ -1,6 +1,6 @@
 /* Integers at any bit position, in either byte order (section 4.1.5). The host is little-endian. */
-#ifndef LTTCTF_CTF_BITS_H
-#define LTTCTF_CTF_BITS_H
+#ifndef LTTCTF_CTF_MODEL_BITS_H
+#define LTTCTF_CTF_MODEL_BITS_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -2,8 +2,8 @@
  * Corrections to a trace's clock, which CTF can only give one frequency and one offset. They are in
  * a dot file, which other readers pass over. doc/format.md has its form.
  */
-#ifndef LTTCTF_CTF_CLOCK_PAIRS_H
-#define LTTCTF_CTF_CLOCK_PAIRS_H
+#ifndef LTTCTF_CTF_MODEL_CLOCK_PAIRS_H
+#define LTTCTF_CTF_MODEL_CLOCK_PAIRS_H
 
 #include "tools/common/buffer.h"
 #include "tools/ctf/model/types.h"

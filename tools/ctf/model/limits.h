@@ -1,6 +1,6 @@
 /* What the reader refuses, so that no input takes much time or memory. See doc/reading.md. */
-#ifndef LTTCTF_CTF_LIMITS_H
-#define LTTCTF_CTF_LIMITS_H
+#ifndef LTTCTF_CTF_MODEL_LIMITS_H
+#define LTTCTF_CTF_MODEL_LIMITS_H
 
 #define CTF_MAX_METADATA_BYTES (64 << 20)
 #define CTF_MAX_NESTING 64

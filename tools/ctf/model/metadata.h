@@ -1,6 +1,6 @@
 /* One trace's metadata: parsed, checked, and made into decoding plans. */
-#ifndef LTTCTF_CTF_METADATA_H
-#define LTTCTF_CTF_METADATA_H
+#ifndef LTTCTF_CTF_MODEL_METADATA_H
+#define LTTCTF_CTF_MODEL_METADATA_H
 
 #include "tools/common/arena.h"
 #include "tools/ctf/model/limits.h"

@@ -4,8 +4,8 @@
 
 #include "tools/common/alloc.h"
 #include "tools/ctf/model/metadata.h"
-#include "tools/ctf/tsdl/lexer.h"
 #include "tools/ctf/model/value.h"
+#include "tools/ctf/tsdl/lexer.h"
 
 /* Comparisons of names, which a small text could otherwise multiply without bound. */
 #define NAMES_PER_STEP 256

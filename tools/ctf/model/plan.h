@@ -2,8 +2,8 @@
  * A decoding plan: the fields of one dynamic scope as a flat list of steps, made once for each
  * type. Paths are resolved when it is made. A tag or a length reaches its user through a register.
  */
-#ifndef LTTCTF_CTF_PLAN_H
-#define LTTCTF_CTF_PLAN_H
+#ifndef LTTCTF_CTF_MODEL_PLAN_H
+#define LTTCTF_CTF_MODEL_PLAN_H
 
 #include "tools/ctf/model/types.h"
 

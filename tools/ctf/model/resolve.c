@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "tools/common/alloc.h"
-#include "tools/ctf/tsdl/lexer.h"
 #include "tools/ctf/model/value.h"
+#include "tools/ctf/tsdl/lexer.h"
 
 static int compare_streams(const void *one, const void *other)
 {

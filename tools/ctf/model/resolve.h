@@ -1,6 +1,6 @@
 /* Joins parsed events to their streams, finds the fields that have a meaning, and plans it all. */
-#ifndef LTTCTF_CTF_LINK_H
-#define LTTCTF_CTF_LINK_H
+#ifndef LTTCTF_CTF_MODEL_RESOLVE_H
+#define LTTCTF_CTF_MODEL_RESOLVE_H
 
 #include "tools/ctf/model/metadata.h"
 

@@ -1,6 +1,6 @@
 /* The type model of CTF 1.8 (section 4), and the classes that metadata declares with it. */
-#ifndef LTTCTF_CTF_TYPES_H
-#define LTTCTF_CTF_TYPES_H
+#ifndef LTTCTF_CTF_MODEL_TYPES_H
+#define LTTCTF_CTF_MODEL_TYPES_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
 /* Decoded values. They point into the packet and the decoder's pool, and last as long as those. */
-#ifndef LTTCTF_CTF_VALUE_H
-#define LTTCTF_CTF_VALUE_H
+#ifndef LTTCTF_CTF_MODEL_VALUE_H
+#define LTTCTF_CTF_MODEL_VALUE_H
 
 #include "tools/ctf/model/bits.h"
 #include "tools/ctf/model/types.h"

@@ -1,6 +1,6 @@
 /* Runs a decoding plan over bytes. It trusts the plan, and nothing in the bytes. */
-#ifndef LTTCTF_CTF_DECODE_H
-#define LTTCTF_CTF_DECODE_H
+#ifndef LTTCTF_CTF_READ_DECODE_H
+#define LTTCTF_CTF_READ_DECODE_H
 
 #include "tools/ctf/model/plan.h"
 #include "tools/ctf/model/value.h"

@@ -1,6 +1,6 @@
 /* Reads a file by position. It need not stay open, so descriptors do not run out. */
-#ifndef LTTCTF_CTF_FILE_H
-#define LTTCTF_CTF_FILE_H
+#ifndef LTTCTF_CTF_READ_FILE_H
+#define LTTCTF_CTF_READ_FILE_H
 
 #include <stdbool.h>
 #include <stddef.h>

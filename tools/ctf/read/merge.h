@@ -1,6 +1,6 @@
 /* Reads all streams of a set of traces in the order of time. Faults in metadata come first. */
-#ifndef LTTCTF_CTF_MERGE_H
-#define LTTCTF_CTF_MERGE_H
+#ifndef LTTCTF_CTF_READ_MERGE_H
+#define LTTCTF_CTF_READ_MERGE_H
 
 #include "tools/ctf/read/stream.h"
 

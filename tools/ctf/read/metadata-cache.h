@@ -2,8 +2,8 @@
  * Runs of one program mostly have the same metadata but for the env block and the trace's UUID.
  * Such traces share one copy of their types and plans, which are most of what a trace costs.
  */
-#ifndef LTTCTF_CTF_SHARING_H
-#define LTTCTF_CTF_SHARING_H
+#ifndef LTTCTF_CTF_READ_METADATA_CACHE_H
+#define LTTCTF_CTF_READ_METADATA_CACHE_H
 
 #include "tools/common/buffer.h"
 #include "tools/ctf/read/trace-set.h"

@@ -1,6 +1,6 @@
 /* The file named `metadata`, as text or in packets of either byte order (section 7.1). */
-#ifndef LTTCTF_CTF_METADATA_FILE_H
-#define LTTCTF_CTF_METADATA_FILE_H
+#ifndef LTTCTF_CTF_READ_METADATA_FILE_H
+#define LTTCTF_CTF_READ_METADATA_FILE_H
 
 #include "tools/ctf/codec/codec.h"
 #include "tools/ctf/model/metadata.h"

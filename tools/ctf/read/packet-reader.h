@@ -1,6 +1,6 @@
 /* Reads and checks the header and context of a stream's packets (section 5), one at a time. */
-#ifndef LTTCTF_CTF_PACKET_READER_H
-#define LTTCTF_CTF_PACKET_READER_H
+#ifndef LTTCTF_CTF_READ_PACKET_READER_H
+#define LTTCTF_CTF_READ_PACKET_READER_H
 
 #include "tools/common/buffer.h"
 #include "tools/ctf/read/decode.h"

@@ -2,8 +2,8 @@
  * Tracers that rotate or split their output carry one stream on in another file, perhaps of another
  * trace. The counters run on, so the losses between two files show only when both are looked at.
  */
-#ifndef LTTCTF_CTF_SEQUELS_H
-#define LTTCTF_CTF_SEQUELS_H
+#ifndef LTTCTF_CTF_READ_STREAM_CONTINUATION_H
+#define LTTCTF_CTF_READ_STREAM_CONTINUATION_H
 
 #include "tools/ctf/read/packet-reader.h"
 

@@ -2,8 +2,8 @@
  * Reads one stream file as a series of items: events, losses and faults. After a fault it goes on
  * with the next sound packet. Only a window of the file is ever in memory.
  */
-#ifndef LTTCTF_CTF_STREAM_H
-#define LTTCTF_CTF_STREAM_H
+#ifndef LTTCTF_CTF_READ_STREAM_H
+#define LTTCTF_CTF_READ_STREAM_H
 
 #include "tools/ctf/read/packet-reader.h"
 

@@ -5,8 +5,8 @@
 #include <search.h>
 #include <sys/stat.h>
 
-#include "tools/ctf/read/metadata-file.h"
 #include "tools/ctf/read/metadata-cache.h"
+#include "tools/ctf/read/metadata-file.h"
 
 #define MOST_PAIR_BYTES (256 << 20)
 

@@ -1,10 +1,10 @@
 /* Finds the traces in and under some directories, and reads their metadata. */
-#ifndef LTTCTF_CTF_TRACE_SET_H
-#define LTTCTF_CTF_TRACE_SET_H
+#ifndef LTTCTF_CTF_READ_TRACE_SET_H
+#define LTTCTF_CTF_READ_TRACE_SET_H
 
 #include "tools/ctf/model/clock-pairs.h"
-#include "tools/ctf/read/file.h"
 #include "tools/ctf/model/metadata.h"
+#include "tools/ctf/read/file.h"
 
 struct ctf_fault {
 	const char *path;

@@ -1,6 +1,6 @@
 /* Writes decoded values again, at any position: the reverse of the decoder. */
-#ifndef LTTCTF_CTF_ENCODE_H
-#define LTTCTF_CTF_ENCODE_H
+#ifndef LTTCTF_CTF_WRITE_ENCODE_H
+#define LTTCTF_CTF_WRITE_ENCODE_H
 
 #include "tools/common/buffer.h"
 #include "tools/ctf/model/value.h"

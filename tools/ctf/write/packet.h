@@ -2,8 +2,8 @@
  * Builds packets (section 5) of events with type-1 or type-2 headers (section 6.1). The types that
  * declare this layout in metadata are here too, so that the two cannot drift apart.
  */
-#ifndef LTTCTF_CTF_PACKET_H
-#define LTTCTF_CTF_PACKET_H
+#ifndef LTTCTF_CTF_WRITE_PACKET_H
+#define LTTCTF_CTF_WRITE_PACKET_H
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
  * Appends packets to a stream's file, which stays readable whatever fails. It is open only during a
  * write, so any number of streams fit in any limit on descriptors.
  */
-#ifndef LTTCTF_CTF_STREAM_FILE_H
-#define LTTCTF_CTF_STREAM_FILE_H
+#ifndef LTTCTF_CTF_WRITE_STREAM_FILE_H
+#define LTTCTF_CTF_WRITE_STREAM_FILE_H
 
 #include "tools/ctf/write/packet.h"
 

@@ -4,8 +4,8 @@
 #include <getopt.h>
 
 #include "tools/common/message.h"
-#include "tools/ctl/commands.h"
 #include "tools/ctl/cli/option-errors.h"
+#include "tools/ctl/commands.h"
 
 #define FIRST_LONG_CODE 256
 

@@ -1,6 +1,6 @@
 /* The command lines of the commands that run programs and sessions, which share their options. */
-#ifndef LTTCTF_CTL_ARGUMENTS_H
-#define LTTCTF_CTL_ARGUMENTS_H
+#ifndef LTTCTF_CTL_CLI_ARGUMENTS_H
+#define LTTCTF_CTL_CLI_ARGUMENTS_H
 
 #include "tools/common/pairs.h"
 

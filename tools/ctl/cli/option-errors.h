@@ -1,6 +1,6 @@
 /* Explains a command line that getopt_long() has refused. */
-#ifndef LTTCTF_CTL_MISUSE_H
-#define LTTCTF_CTL_MISUSE_H
+#ifndef LTTCTF_CTL_CLI_OPTION_ERRORS_H
+#define LTTCTF_CTL_CLI_OPTION_ERRORS_H
 
 #include <getopt.h>
 

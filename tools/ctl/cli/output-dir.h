@@ -1,6 +1,6 @@
 /* The directory that a trace goes to. Nothing that is there already is ever overwritten. */
-#ifndef LTTCTF_CTL_OUTPUT_DIR_H
-#define LTTCTF_CTL_OUTPUT_DIR_H
+#ifndef LTTCTF_CTL_CLI_OUTPUT_DIR_H
+#define LTTCTF_CTL_CLI_OUTPUT_DIR_H
 
 #include <stdbool.h>
 #include <stddef.h>

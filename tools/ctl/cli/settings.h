@@ -1,6 +1,6 @@
 /* Turns a command line into a session's settings (tools/protocol/session-options.h). */
-#ifndef LTTCTF_CTL_SETTINGS_H
-#define LTTCTF_CTL_SETTINGS_H
+#ifndef LTTCTF_CTL_CLI_SETTINGS_H
+#define LTTCTF_CTL_CLI_SETTINGS_H
 
 #include "tools/ctl/cli/arguments.h"
 #include "tools/protocol/session-options.h"

@@ -1,6 +1,6 @@
 /* The line that sums up a trace. */
-#ifndef LTTCTF_CTL_TOTALS_H
-#define LTTCTF_CTL_TOTALS_H
+#ifndef LTTCTF_CTL_CLI_SUMMARY_LINE_H
+#define LTTCTF_CTL_CLI_SUMMARY_LINE_H
 
 #include "tools/common/pairs.h"
 

@@ -1,6 +1,6 @@
 /* Reaches a daemon, or starts one, and talks to it. A failure has been explained to the user. */
-#ifndef LTTCTF_CTL_CONNECTION_H
-#define LTTCTF_CTL_CONNECTION_H
+#ifndef LTTCTF_CTL_CLIENT_CONNECTION_H
+#define LTTCTF_CTL_CLIENT_CONNECTION_H
 
 #include <sys/types.h>
 

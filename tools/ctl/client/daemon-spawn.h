@@ -1,6 +1,6 @@
 /* Starts lttctf-sessiond. Each returns a socket to it, or -1 once it has said why not. */
-#ifndef LTTCTF_CTL_DAEMON_SPAWN_H
-#define LTTCTF_CTL_DAEMON_SPAWN_H
+#ifndef LTTCTF_CTL_CLIENT_DAEMON_SPAWN_H
+#define LTTCTF_CTL_CLIENT_DAEMON_SPAWN_H
 
 #include <sys/types.h>
 

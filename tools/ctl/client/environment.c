@@ -3,8 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "liblttctf/shared/rundir.h"
 #include "liblttctf/process/settings.h"
+#include "liblttctf/shared/rundir.h"
 #include "tools/common/alloc.h"
 #include "tools/common/message.h"
 #include "tools/protocol/preload-list.h"

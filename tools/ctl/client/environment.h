@@ -1,6 +1,6 @@
 /* Sets this process's environment so that the programs it starts are traced. */
-#ifndef LTTCTF_CTL_ENVIRONMENT_H
-#define LTTCTF_CTL_ENVIRONMENT_H
+#ifndef LTTCTF_CTL_CLIENT_ENVIRONMENT_H
+#define LTTCTF_CTL_CLIENT_ENVIRONMENT_H
 
 #include <stdbool.h>
 

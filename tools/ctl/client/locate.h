@@ -1,6 +1,6 @@
 /* Finds files to run. Each result is the caller's to free; a failure has been explained. */
-#ifndef LTTCTF_CTL_LOCATE_H
-#define LTTCTF_CTL_LOCATE_H
+#ifndef LTTCTF_CTL_CLIENT_LOCATE_H
+#define LTTCTF_CTL_CLIENT_LOCATE_H
 
 #include <stdbool.h>
 

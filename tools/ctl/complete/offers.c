@@ -6,8 +6,8 @@
 #include "tools/common/pattern.h"
 #include "tools/ctl/client/connection.h"
 #include "tools/ctl/client/locate.h"
-#include "tools/ctl/session/traceable-processes.h"
 #include "tools/ctl/list/tracepoints.h"
+#include "tools/ctl/session/traceable-processes.h"
 #include "tools/filter/spans.h"
 
 static const struct {

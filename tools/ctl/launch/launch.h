@@ -1,6 +1,6 @@
 /* Runs a program as a shell would, passes signals on to it, and waits for all its descendants. */
-#ifndef LTTCTF_CTL_LAUNCH_H
-#define LTTCTF_CTL_LAUNCH_H
+#ifndef LTTCTF_CTL_LAUNCH_LAUNCH_H
+#define LTTCTF_CTL_LAUNCH_LAUNCH_H
 
 #include "tools/ctl/client/connection.h"
 #include "tools/ctl/launch/subreaper.h"

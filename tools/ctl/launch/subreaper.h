@@ -2,8 +2,8 @@
  * A process that runs the program and adopts its orphans, and so ends when the last descendant has.
  * The command cannot do that itself: it also has the daemon, and any children its shell left it.
  */
-#ifndef LTTCTF_CTL_REAPER_H
-#define LTTCTF_CTL_REAPER_H
+#ifndef LTTCTF_CTL_LAUNCH_SUBREAPER_H
+#define LTTCTF_CTL_LAUNCH_SUBREAPER_H
 
 #include <signal.h>
 #include <stdbool.h>

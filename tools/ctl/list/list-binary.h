@@ -1,6 +1,6 @@
 /* lttctf list BINARY, and --pid. */
-#ifndef LTTCTF_CTL_LIST_BINARY_H
-#define LTTCTF_CTL_LIST_BINARY_H
+#ifndef LTTCTF_CTL_LIST_LIST_BINARY_H
+#define LTTCTF_CTL_LIST_LIST_BINARY_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 /* The tracepoints that programs and libraries hold, read from their files. */
-#ifndef LTTCTF_CTL_TRACEPOINTS_H
-#define LTTCTF_CTL_TRACEPOINTS_H
+#ifndef LTTCTF_CTL_LIST_TRACEPOINTS_H
+#define LTTCTF_CTL_LIST_TRACEPOINTS_H
 
 #include "liblttctf/shared/descriptor.h"
 #include "tools/common/arena.h"

@@ -1,6 +1,6 @@
 /* After a crash under `record --flight`: shows on standard error what each thread did last. */
-#ifndef LTTCTF_CTL_LAST_EVENTS_H
-#define LTTCTF_CTL_LAST_EVENTS_H
+#ifndef LTTCTF_CTL_RECORD_LAST_EVENTS_H
+#define LTTCTF_CTL_RECORD_LAST_EVENTS_H
 
 #include "tools/common/pairs.h"
 #include "tools/ctl/launch/launch.h"

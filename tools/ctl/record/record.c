@@ -4,13 +4,13 @@
 #include "tools/ctl/call/option.h"
 #include "tools/ctl/call/report.h"
 #include "tools/ctl/call/table.h"
-#include "tools/ctl/commands.h"
-#include "tools/ctl/client/environment.h"
-#include "tools/ctl/record/last-events.h"
-#include "tools/ctl/client/locate.h"
 #include "tools/ctl/cli/output-dir.h"
 #include "tools/ctl/cli/settings.h"
 #include "tools/ctl/cli/summary-line.h"
+#include "tools/ctl/client/environment.h"
+#include "tools/ctl/client/locate.h"
+#include "tools/ctl/commands.h"
+#include "tools/ctl/record/last-events.h"
 #include "tools/protocol/private-rundir.h"
 
 static const char help[] =

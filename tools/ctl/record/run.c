@@ -5,9 +5,9 @@
 #include "tools/common/message.h"
 #include "tools/common/preload-check.h"
 #include "tools/ctl/cli/arguments.h"
-#include "tools/ctl/commands.h"
 #include "tools/ctl/client/environment.h"
 #include "tools/ctl/client/locate.h"
+#include "tools/ctl/commands.h"
 #include "tools/protocol/user-rundir.h"
 
 static const char help[] =

@@ -1,8 +1,8 @@
 #include "tools/ctl/session/creation.h"
 
 #include "tools/common/message.h"
-#include "tools/ctl/client/connection.h"
 #include "tools/ctl/cli/output-dir.h"
+#include "tools/ctl/client/connection.h"
 
 static void show(const struct pairs *reply)
 {

@@ -2,9 +2,9 @@
 #include <limits.h>
 
 #include "tools/common/message.h"
-#include "tools/ctl/commands.h"
-#include "tools/ctl/client/connection.h"
 #include "tools/ctl/cli/settings.h"
+#include "tools/ctl/client/connection.h"
+#include "tools/ctl/commands.h"
 
 static const char enable_help[] =
 	"Usage: lttctf enable PATTERN... [OPTION]...\n"

@@ -5,8 +5,8 @@
 
 #include "tools/common/io.h"
 #include "tools/common/units.h"
-#include "tools/ctl/commands.h"
 #include "tools/ctl/cli/output-dir.h"
+#include "tools/ctl/commands.h"
 #include "tools/ctl/session/creation.h"
 #include "tools/ctl/session/session-file.h"
 

@@ -2,9 +2,9 @@
 
 #include "tools/common/units.h"
 #include "tools/ctl/client/connection.h"
-#include "tools/ctl/session/traceable-processes.h"
 #include "tools/ctl/session/describe.h"
 #include "tools/ctl/session/json-members.h"
+#include "tools/ctl/session/traceable-processes.h"
 
 static void add_text(struct buffer *out, const struct pairs *reply, const struct census *census)
 {

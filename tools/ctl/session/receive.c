@@ -7,8 +7,8 @@
 #include "tools/common/message.h"
 #include "tools/common/units.h"
 #include "tools/ctl/cli/arguments.h"
-#include "tools/ctl/commands.h"
 #include "tools/ctl/cli/output-dir.h"
+#include "tools/ctl/commands.h"
 #include "tools/ctl/session/receiver.h"
 
 /* So much without one frame is no stream of ours. */

@@ -6,10 +6,10 @@
 #include "tools/common/io.h"
 #include "tools/common/message.h"
 #include "tools/ctl/cli/arguments.h"
-#include "tools/ctl/commands.h"
-#include "tools/ctl/client/connection.h"
 #include "tools/ctl/cli/output-dir.h"
 #include "tools/ctl/cli/summary-line.h"
+#include "tools/ctl/client/connection.h"
+#include "tools/ctl/commands.h"
 #include "tools/protocol/private-rundir.h"
 #include "tools/protocol/user-rundir.h"
 

@@ -1,8 +1,8 @@
 /* lttctf rotate: finishes a chunk. */
 #include "tools/common/message.h"
 #include "tools/ctl/cli/arguments.h"
-#include "tools/ctl/commands.h"
 #include "tools/ctl/client/connection.h"
+#include "tools/ctl/commands.h"
 
 static const char help[] =
 	"Usage: lttctf rotate [OPTION]...\n"

@@ -7,8 +7,8 @@
 #include "tools/common/io.h"
 #include "tools/common/message.h"
 #include "tools/ctl/cli/arguments.h"
-#include "tools/ctl/commands.h"
 #include "tools/ctl/client/connection.h"
+#include "tools/ctl/commands.h"
 #include "tools/ctl/session/session-file.h"
 #include "tools/protocol/protocol.h"
 

@@ -1,9 +1,9 @@
 /* lttctf shutdown: ends the daemon. */
 #include "tools/common/message.h"
 #include "tools/ctl/cli/arguments.h"
-#include "tools/ctl/commands.h"
-#include "tools/ctl/client/connection.h"
 #include "tools/ctl/cli/summary-line.h"
+#include "tools/ctl/client/connection.h"
+#include "tools/ctl/commands.h"
 
 static const char help[] =
 	"Usage: lttctf shutdown\n"

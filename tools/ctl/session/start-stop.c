@@ -2,9 +2,9 @@
 #include "tools/common/message.h"
 #include "tools/common/units.h"
 #include "tools/ctl/cli/arguments.h"
-#include "tools/ctl/commands.h"
-#include "tools/ctl/client/connection.h"
 #include "tools/ctl/cli/summary-line.h"
+#include "tools/ctl/client/connection.h"
+#include "tools/ctl/commands.h"
 
 static const char start_help[] =
 	"Usage: lttctf start [NAME] [OPTION]...\n"

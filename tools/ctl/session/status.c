@@ -2,11 +2,11 @@
 #include "tools/common/message.h"
 #include "tools/common/units.h"
 #include "tools/ctl/cli/arguments.h"
-#include "tools/ctl/commands.h"
 #include "tools/ctl/client/connection.h"
-#include "tools/ctl/session/traceable-processes.h"
+#include "tools/ctl/commands.h"
 #include "tools/ctl/session/describe.h"
 #include "tools/ctl/session/json-members.h"
+#include "tools/ctl/session/traceable-processes.h"
 #include "tools/protocol/protocol.h"
 
 #define MOST_ROWS 30

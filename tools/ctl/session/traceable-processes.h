@@ -1,6 +1,6 @@
 /* The processes that this user's sessions can trace, as /proc shows them. It needs no daemon. */
-#ifndef LTTCTF_CTL_SESSION_CENSUS_H
-#define LTTCTF_CTL_SESSION_CENSUS_H
+#ifndef LTTCTF_CTL_SESSION_TRACEABLE_PROCESSES_H
+#define LTTCTF_CTL_SESSION_TRACEABLE_PROCESSES_H
 
 #include "liblttctf/shared/layout.h"
 #include "tools/common/nearest.h"

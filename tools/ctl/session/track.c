@@ -1,9 +1,9 @@
 /* lttctf track and untrack: choose a session's processes. */
 #include "tools/common/message.h"
-#include "tools/ctl/commands.h"
-#include "tools/ctl/client/connection.h"
-#include "tools/ctl/session/traceable-processes.h"
 #include "tools/ctl/cli/settings.h"
+#include "tools/ctl/client/connection.h"
+#include "tools/ctl/commands.h"
+#include "tools/ctl/session/traceable-processes.h"
 
 #define OPTIONS_HELP                                                              \
 	"      --pid N             this process, without its children\n"          \

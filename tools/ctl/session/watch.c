@@ -2,10 +2,10 @@
 #include <unistd.h>
 
 #include "tools/common/message.h"
-#include "tools/ctl/commands.h"
-#include "tools/ctl/client/connection.h"
-#include "tools/ctl/session/viewer.h"
 #include "tools/ctl/cli/settings.h"
+#include "tools/ctl/client/connection.h"
+#include "tools/ctl/commands.h"
+#include "tools/ctl/session/viewer.h"
 #include "tools/protocol/frame.h"
 
 static const char help[] =

@@ -9,8 +9,8 @@
 #include "tools/convert/copy.h"
 #include "tools/convert/layout.h"
 #include "tools/convert/survey.h"
-#include "tools/ctl/commands.h"
 #include "tools/ctl/cli/output-dir.h"
+#include "tools/ctl/commands.h"
 #include "tools/ctl/trace/open-traces.h"
 
 #define OPEN_FOLDERS 16

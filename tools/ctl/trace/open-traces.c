@@ -7,8 +7,8 @@
 #include "tools/common/message.h"
 #include "tools/common/units.h"
 #include "tools/ctl/cli/arguments.h"
-#include "tools/ctl/commands.h"
 #include "tools/ctl/cli/option-errors.h"
+#include "tools/ctl/commands.h"
 #include "tools/filter/moment.h"
 
 #define MOST_FAULTS_KEPT 10000

@@ -1,6 +1,6 @@
 /* What the commands that read traces share: their options, their losses and their faults. */
-#ifndef LTTCTF_CTL_READING_H
-#define LTTCTF_CTL_READING_H
+#ifndef LTTCTF_CTL_TRACE_OPEN_TRACES_H
+#define LTTCTF_CTL_TRACE_OPEN_TRACES_H
 
 #include <getopt.h>
 

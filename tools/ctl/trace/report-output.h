@@ -1,6 +1,6 @@
 /* The output of report and export. An existing file is replaced only by a whole one. */
-#ifndef LTTCTF_CTL_REPORT_OUTPUT_H
-#define LTTCTF_CTL_REPORT_OUTPUT_H
+#ifndef LTTCTF_CTL_TRACE_REPORT_OUTPUT_H
+#define LTTCTF_CTL_TRACE_REPORT_OUTPUT_H
 
 #include <stdbool.h>
 

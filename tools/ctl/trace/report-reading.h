@@ -1,6 +1,6 @@
 /* What report and export share: running an analysis over what was opened. */
-#ifndef LTTCTF_CTL_REPORT_READING_H
-#define LTTCTF_CTL_REPORT_READING_H
+#ifndef LTTCTF_CTL_TRACE_REPORT_READING_H
+#define LTTCTF_CTL_TRACE_REPORT_READING_H
 
 #include "tools/analysis/tables/report.h"
 #include "tools/ctl/trace/open-traces.h"

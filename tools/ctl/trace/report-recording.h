@@ -1,6 +1,6 @@
 /* For `report KIND -- PROGRAM`: runs record, into a directory that is then removed or kept. */
-#ifndef LTTCTF_CTL_REPORT_RECORDING_H
-#define LTTCTF_CTL_REPORT_RECORDING_H
+#ifndef LTTCTF_CTL_TRACE_REPORT_RECORDING_H
+#define LTTCTF_CTL_TRACE_REPORT_RECORDING_H
 
 #include <stdbool.h>
 #include <stddef.h>

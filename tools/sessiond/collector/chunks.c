@@ -2,10 +2,10 @@
 
 #include <sys/eventfd.h>
 
+#include "tools/sessiond/collector/scan.h"
 #include "tools/sessiond/drain/journal.h"
 #include "tools/sessiond/session/orphan-losses.h"
 #include "tools/sessiond/session/parts.h"
-#include "tools/sessiond/collector/scan.h"
 
 bool chunk_is_due(const struct session *session)
 {

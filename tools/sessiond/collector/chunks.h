@@ -1,6 +1,6 @@
 /* Ends one chunk of a session's trace and begins the next. For the collector. */
-#ifndef LTTCTF_SESSIOND_CHUNKS_H
-#define LTTCTF_SESSIOND_CHUNKS_H
+#ifndef LTTCTF_SESSIOND_COLLECTOR_CHUNKS_H
+#define LTTCTF_SESSIOND_COLLECTOR_CHUNKS_H
 
 #include "tools/sessiond/collector/collector.h"
 

@@ -7,10 +7,10 @@
 
 #include "liblttctf/shared/doorbell.h"
 #include "tools/sessiond/collector/chunks.h"
-#include "tools/sessiond/session/control-file.h"
 #include "tools/sessiond/collector/flight.h"
-#include "tools/sessiond/collector/tsan.h"
 #include "tools/sessiond/collector/scan.h"
+#include "tools/sessiond/collector/tsan.h"
+#include "tools/sessiond/session/control-file.h"
 
 /* How long the last events of a thread that has gone quiet stay in its ring. */
 #define TICK_NS (100 * LTTCTF_NS_PER_MS)

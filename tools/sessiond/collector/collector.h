@@ -2,8 +2,8 @@
  * The thread that drains every process's rings. Sessions are its own: the control thread changes
  * them by handing it a job through a wait-free queue, and does nothing else until that is done.
  */
-#ifndef LTTCTF_SESSIOND_COLLECTOR_H
-#define LTTCTF_SESSIOND_COLLECTOR_H
+#ifndef LTTCTF_SESSIOND_COLLECTOR_COLLECTOR_H
+#define LTTCTF_SESSIOND_COLLECTOR_COLLECTOR_H
 
 #include <pthread.h>
 #include <urcu/wfcqueue.h>

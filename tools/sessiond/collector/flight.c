@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "tools/sessiond/collector/chunks.h"
+#include "tools/sessiond/collector/scan.h"
 #include "tools/sessiond/session/orphan-losses.h"
 #include "tools/sessiond/session/parts.h"
-#include "tools/sessiond/collector/scan.h"
 
 /* Crashes and calls are never passed over, but a storm of them shares snapshots. */
 #define SHORTEST_GAP_NS (100 * LTTCTF_NS_PER_MS)

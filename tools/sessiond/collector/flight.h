@@ -1,6 +1,6 @@
 /* A flight recorder's snapshots, and what calls for them. For the collector. */
-#ifndef LTTCTF_SESSIOND_FLIGHT_H
-#define LTTCTF_SESSIOND_FLIGHT_H
+#ifndef LTTCTF_SESSIOND_COLLECTOR_FLIGHT_H
+#define LTTCTF_SESSIOND_COLLECTOR_FLIGHT_H
 
 #include "tools/sessiond/collector/collector.h"
 

@@ -2,8 +2,8 @@
  * The processes of the runtime directory, in an RCU hash table: the control thread adds to it while
  * the collector walks it and takes from it, and neither waits for the other except to add.
  */
-#ifndef LTTCTF_SESSIOND_FLEET_H
-#define LTTCTF_SESSIOND_FLEET_H
+#ifndef LTTCTF_SESSIOND_COLLECTOR_PROCESS_TABLE_H
+#define LTTCTF_SESSIOND_COLLECTOR_PROCESS_TABLE_H
 
 #include "tools/sessiond/drain/process.h"
 

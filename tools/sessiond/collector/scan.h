@@ -1,6 +1,6 @@
 /* The collector's walks over all processes. */
-#ifndef LTTCTF_SESSIOND_ROUND_H
-#define LTTCTF_SESSIOND_ROUND_H
+#ifndef LTTCTF_SESSIOND_COLLECTOR_SCAN_H
+#define LTTCTF_SESSIOND_COLLECTOR_SCAN_H
 
 #include "tools/sessiond/collector/collector.h"
 

@@ -1,7 +1,7 @@
 /* Tells ThreadSanitizer of the ordering that liburcu gives, since it cannot see into that library.
  */
-#ifndef LTTCTF_SESSIOND_HANDOFF_H
-#define LTTCTF_SESSIOND_HANDOFF_H
+#ifndef LTTCTF_SESSIOND_COLLECTOR_TSAN_H
+#define LTTCTF_SESSIOND_COLLECTOR_TSAN_H
 
 #ifdef __SANITIZE_THREAD__
 #include <sanitizer/tsan_interface.h>

@@ -1,7 +1,7 @@
 /* The commands that are connected. None is ever waited for, so one that is stopped holds up nobody.
  */
-#ifndef LTTCTF_SESSIOND_CLIENTS_H
-#define LTTCTF_SESSIOND_CLIENTS_H
+#ifndef LTTCTF_SESSIOND_CONTROL_CLIENTS_H
+#define LTTCTF_SESSIOND_CONTROL_CLIENTS_H
 
 #include <poll.h>
 

@@ -1,6 +1,6 @@
 /* What a daemon holds in its runtime directory. */
-#ifndef LTTCTF_SESSIOND_DAEMON_H
-#define LTTCTF_SESSIOND_DAEMON_H
+#ifndef LTTCTF_SESSIOND_CONTROL_DAEMON_H
+#define LTTCTF_SESSIOND_CONTROL_DAEMON_H
 
 #include "tools/sessiond/collector/collector.h"
 #include "tools/sessiond/control/discovery.h"

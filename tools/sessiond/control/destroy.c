@@ -3,8 +3,8 @@
 #include "liblttctf/shared/rundir.h"
 #include "tools/protocol/final-reply.h"
 #include "tools/sessiond/collector/flight.h"
-#include "tools/sessiond/control/lifecycle.h"
 #include "tools/sessiond/collector/scan.h"
+#include "tools/sessiond/control/lifecycle.h"
 #include "tools/sessiond/control/status.h"
 
 static bool wind_down(struct daemon *daemon, struct session *session, struct pairs *reply)

@@ -2,8 +2,8 @@
  * Ends sessions, with a last word on each in the reply. While something is still to be waited for,
  * the reply gets `again` and the result is false. These run as jobs of the collector.
  */
-#ifndef LTTCTF_SESSIOND_CLOSING_H
-#define LTTCTF_SESSIOND_CLOSING_H
+#ifndef LTTCTF_SESSIOND_CONTROL_DESTROY_H
+#define LTTCTF_SESSIOND_CONTROL_DESTROY_H
 
 #include "tools/sessiond/control/daemon.h"
 

@@ -1,6 +1,6 @@
 /* Learns of processes' births and deaths from their buffer files, and tells the fleet. */
-#ifndef LTTCTF_SESSIOND_DISCOVERY_H
-#define LTTCTF_SESSIOND_DISCOVERY_H
+#ifndef LTTCTF_SESSIOND_CONTROL_DISCOVERY_H
+#define LTTCTF_SESSIOND_CONTROL_DISCOVERY_H
 
 #include "tools/sessiond/collector/process-table.h"
 

@@ -1,6 +1,6 @@
 /* Finds the session that a command means. */
-#ifndef LTTCTF_SESSIOND_LOOKUP_H
-#define LTTCTF_SESSIOND_LOOKUP_H
+#ifndef LTTCTF_SESSIOND_CONTROL_FIND_SESSION_H
+#define LTTCTF_SESSIOND_CONTROL_FIND_SESSION_H
 
 #include "tools/sessiond/control/daemon.h"
 

@@ -7,11 +7,11 @@
 #include "tools/common/message.h"
 #include "tools/common/units.h"
 #include "tools/sessiond/collector/chunks.h"
-#include "tools/sessiond/session/control-file.h"
 #include "tools/sessiond/collector/flight.h"
-#include "tools/sessiond/session/orphan-losses.h"
 #include "tools/sessiond/collector/scan.h"
 #include "tools/sessiond/control/retention.h"
+#include "tools/sessiond/session/control-file.h"
+#include "tools/sessiond/session/orphan-losses.h"
 
 #define WATCH_BACKLOG ((uint64_t)256 << 10)
 #define LINK_PATIENCE_NS (10 * LTTCTF_NS_PER_SECOND)

@@ -1,6 +1,6 @@
 /* A session's way from creation to its end. All of it runs as a job of the collector. */
-#ifndef LTTCTF_SESSIOND_LIFECYCLE_H
-#define LTTCTF_SESSIOND_LIFECYCLE_H
+#ifndef LTTCTF_SESSIOND_CONTROL_LIFECYCLE_H
+#define LTTCTF_SESSIOND_CONTROL_LIFECYCLE_H
 
 #include "tools/sessiond/control/daemon.h"
 

@@ -5,14 +5,14 @@
 #include "tools/common/units.h"
 #include "tools/protocol/protocol.h"
 #include "tools/sessiond/collector/chunks.h"
-#include "tools/sessiond/control/destroy.h"
 #include "tools/sessiond/collector/flight.h"
-#include "tools/sessiond/control/lifecycle.h"
-#include "tools/sessiond/control/find-session.h"
-#include "tools/sessiond/session/parts.h"
-#include "tools/sessiond/control/resume.h"
 #include "tools/sessiond/collector/scan.h"
+#include "tools/sessiond/control/destroy.h"
+#include "tools/sessiond/control/find-session.h"
+#include "tools/sessiond/control/lifecycle.h"
+#include "tools/sessiond/control/resume.h"
 #include "tools/sessiond/control/status.h"
+#include "tools/sessiond/session/parts.h"
 
 /* What follows the pair `settings`. */
 static struct pairs settings_of(const struct exchange *exchange)

@@ -1,6 +1,6 @@
 /* Answers the requests of tools/protocol/protocol.h. */
-#ifndef LTTCTF_SESSIOND_REQUESTS_H
-#define LTTCTF_SESSIOND_REQUESTS_H
+#ifndef LTTCTF_SESSIOND_CONTROL_REQUESTS_H
+#define LTTCTF_SESSIOND_CONTROL_REQUESTS_H
 
 #include "tools/sessiond/control/daemon.h"
 

@@ -1,6 +1,6 @@
 /* Takes over from a daemon that was killed. Both run as jobs of the collector. */
-#ifndef LTTCTF_SESSIOND_RESUME_H
-#define LTTCTF_SESSIOND_RESUME_H
+#ifndef LTTCTF_SESSIOND_CONTROL_RESUME_H
+#define LTTCTF_SESSIOND_CONTROL_RESUME_H
 
 #include "tools/sessiond/control/daemon.h"
 

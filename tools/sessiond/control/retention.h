@@ -2,8 +2,8 @@
  * What follows a finished chunk or snapshot: --on-rotate, one at a time and in order, and then
  * --keep. The control thread does this, so that a slow disk or command never holds up collection.
  */
-#ifndef LTTCTF_SESSIOND_SHIPPING_H
-#define LTTCTF_SESSIOND_SHIPPING_H
+#ifndef LTTCTF_SESSIOND_CONTROL_RETENTION_H
+#define LTTCTF_SESSIOND_CONTROL_RETENTION_H
 
 #include "tools/sessiond/collector/collector.h"
 

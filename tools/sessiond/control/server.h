@@ -1,7 +1,7 @@
 /* The control thread: serves commands, watches the directory, and keeps the sessions' appointments.
  */
-#ifndef LTTCTF_SESSIOND_SERVER_H
-#define LTTCTF_SESSIOND_SERVER_H
+#ifndef LTTCTF_SESSIOND_CONTROL_SERVER_H
+#define LTTCTF_SESSIOND_CONTROL_SERVER_H
 
 #include "tools/sessiond/control/daemon.h"
 

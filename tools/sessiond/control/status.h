@@ -1,6 +1,6 @@
 /* Describes a session in a reply. These run as jobs of the collector. */
-#ifndef LTTCTF_SESSIOND_STATUS_H
-#define LTTCTF_SESSIOND_STATUS_H
+#ifndef LTTCTF_SESSIOND_CONTROL_STATUS_H
+#define LTTCTF_SESSIOND_CONTROL_STATUS_H
 
 #include "tools/sessiond/control/daemon.h"
 

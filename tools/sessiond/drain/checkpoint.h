@@ -1,6 +1,6 @@
 /* Keeps a drain's progress in its ring, in step with the trace, for a daemon that takes over. */
-#ifndef LTTCTF_SESSIOND_CHECKPOINT_H
-#define LTTCTF_SESSIOND_CHECKPOINT_H
+#ifndef LTTCTF_SESSIOND_DRAIN_CHECKPOINT_H
+#define LTTCTF_SESSIOND_DRAIN_CHECKPOINT_H
 
 #include "tools/sessiond/drain/drain.h"
 

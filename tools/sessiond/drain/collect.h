@@ -1,6 +1,6 @@
 /* The ways to collect a family: in passing, completely, or for the last time. */
-#ifndef LTTCTF_SESSIOND_HARVEST_H
-#define LTTCTF_SESSIOND_HARVEST_H
+#ifndef LTTCTF_SESSIOND_DRAIN_COLLECT_H
+#define LTTCTF_SESSIOND_DRAIN_COLLECT_H
 
 #include "tools/sessiond/drain/drain.h"
 

@@ -2,8 +2,8 @@
  * Moves one ring's events into its traces, and accounts for every event that is not there: each is
  * stored, or counted as lost or as overwritten.
  */
-#ifndef LTTCTF_SESSIOND_DRAIN_H
-#define LTTCTF_SESSIOND_DRAIN_H
+#ifndef LTTCTF_SESSIOND_DRAIN_DRAIN_H
+#define LTTCTF_SESSIOND_DRAIN_DRAIN_H
 
 #include "tools/sessiond/drain/subscription.h"
 #include "tools/sessiond/source/ring-reader.h"

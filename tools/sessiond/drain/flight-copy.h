@@ -2,8 +2,8 @@
  * Drains rings that their writers overwrite. All are copied out before any is stored, so that they
  * show one moment, and so that a fast writer does not lap a reader who is busy with the disk.
  */
-#ifndef LTTCTF_SESSIOND_CAPTURE_H
-#define LTTCTF_SESSIOND_CAPTURE_H
+#ifndef LTTCTF_SESSIOND_DRAIN_FLIGHT_COPY_H
+#define LTTCTF_SESSIOND_DRAIN_FLIGHT_COPY_H
 
 #include "tools/sessiond/drain/drain.h"
 

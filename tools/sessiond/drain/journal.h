@@ -1,6 +1,6 @@
 /* Moves a buffer file's journal into the `process_info` stream of each of its traces. */
-#ifndef LTTCTF_SESSIOND_JOURNAL_H
-#define LTTCTF_SESSIOND_JOURNAL_H
+#ifndef LTTCTF_SESSIOND_DRAIN_JOURNAL_H
+#define LTTCTF_SESSIOND_DRAIN_JOURNAL_H
 
 #include "tools/sessiond/drain/drain.h"
 

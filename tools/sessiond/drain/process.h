@@ -1,6 +1,6 @@
 /* A traced process, as the collector sees it: one buffer file, and what it has for each session. */
-#ifndef LTTCTF_SESSIOND_PROCESS_H
-#define LTTCTF_SESSIOND_PROCESS_H
+#ifndef LTTCTF_SESSIOND_DRAIN_PROCESS_H
+#define LTTCTF_SESSIOND_DRAIN_PROCESS_H
 
 #include "tools/sessiond/drain/collect.h"
 

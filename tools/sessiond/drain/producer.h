@@ -1,6 +1,6 @@
 /* A process that writes to some of a buffer file's rings: the file's own, or a guest. */
-#ifndef LTTCTF_SESSIOND_WRITER_H
-#define LTTCTF_SESSIOND_WRITER_H
+#ifndef LTTCTF_SESSIOND_DRAIN_PRODUCER_H
+#define LTTCTF_SESSIOND_DRAIN_PRODUCER_H
 
 #include "tools/sessiond/source/exit-status.h"
 

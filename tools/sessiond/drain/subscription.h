@@ -2,11 +2,11 @@
  * What one buffer file yields in one session: its rings, and a trace for its own process and for
  * each guest.
  */
-#ifndef LTTCTF_SESSIOND_FAMILY_H
-#define LTTCTF_SESSIOND_FAMILY_H
+#ifndef LTTCTF_SESSIOND_DRAIN_SUBSCRIPTION_H
+#define LTTCTF_SESSIOND_DRAIN_SUBSCRIPTION_H
 
-#include "tools/sessiond/session/trace.h"
 #include "tools/sessiond/drain/producer.h"
+#include "tools/sessiond/session/trace.h"
 
 struct member {
 	struct lttctf_owner process;

@@ -1,6 +1,6 @@
 /* Encodes the fields of an event of any types. Events of plain numbers have a faster way. */
-#ifndef LTTCTF_SESSIOND_ENCODE_FIELDS_H
-#define LTTCTF_SESSIOND_ENCODE_FIELDS_H
+#ifndef LTTCTF_SESSIOND_ENCODE_ENCODE_FIELDS_H
+#define LTTCTF_SESSIOND_ENCODE_ENCODE_FIELDS_H
 
 #include "liblttctf/shared/layout.h"
 #include "tools/sessiond/encode/event-class.h"

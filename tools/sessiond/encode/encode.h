@@ -1,6 +1,6 @@
 /* Checks a run of event records against their descriptors, and encodes them as CTF events. */
-#ifndef LTTCTF_SESSIOND_ENCODE_H
-#define LTTCTF_SESSIOND_ENCODE_H
+#ifndef LTTCTF_SESSIOND_ENCODE_ENCODE_H
+#define LTTCTF_SESSIOND_ENCODE_ENCODE_H
 
 #include "tools/sessiond/encode/event-kinds.h"
 

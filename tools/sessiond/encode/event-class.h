@@ -1,6 +1,6 @@
 /* Translates the runtime's descriptors into CTF event classes. */
-#ifndef LTTCTF_SESSIOND_EVENT_CLASS_H
-#define LTTCTF_SESSIOND_EVENT_CLASS_H
+#ifndef LTTCTF_SESSIOND_ENCODE_EVENT_CLASS_H
+#define LTTCTF_SESSIOND_ENCODE_EVENT_CLASS_H
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 /* The kinds of event in one trace: how each is declared in CTF, and how its records are encoded. */
-#ifndef LTTCTF_SESSIOND_EVENT_KINDS_H
-#define LTTCTF_SESSIOND_EVENT_KINDS_H
+#ifndef LTTCTF_SESSIOND_ENCODE_EVENT_KINDS_H
+#define LTTCTF_SESSIOND_ENCODE_EVENT_KINDS_H
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 /* Gives the fields of one structure or variant names that every CTF reader takes. */
-#ifndef LTTCTF_SESSIOND_FIELD_NAMES_H
-#define LTTCTF_SESSIOND_FIELD_NAMES_H
+#ifndef LTTCTF_SESSIOND_ENCODE_FIELD_NAMES_H
+#define LTTCTF_SESSIOND_ENCODE_FIELD_NAMES_H
 
 #include "liblttctf/shared/descriptor.h"
 #include "tools/common/arena.h"

@@ -1,6 +1,6 @@
 /* The daemon's side of the control file: publishing rules, and answering the doorbell. */
-#ifndef LTTCTF_SESSIOND_CONTROL_FILE_H
-#define LTTCTF_SESSIOND_CONTROL_FILE_H
+#ifndef LTTCTF_SESSIOND_SESSION_CONTROL_FILE_H
+#define LTTCTF_SESSIOND_SESSION_CONTROL_FILE_H
 
 #include "tools/sessiond/session/session.h"
 

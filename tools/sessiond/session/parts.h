@@ -2,8 +2,8 @@
  * The finished parts of a session's directory: chunk-NUMBER-TIME or snapshot-NUMBER-TIME, each a
  * whole trace.
  */
-#ifndef LTTCTF_SESSIOND_PARTS_H
-#define LTTCTF_SESSIOND_PARTS_H
+#ifndef LTTCTF_SESSIOND_SESSION_PARTS_H
+#define LTTCTF_SESSIOND_SESSION_PARTS_H
 
 #include "tools/sessiond/session/session.h"
 

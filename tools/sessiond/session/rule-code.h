@@ -1,6 +1,6 @@
 /* Sessions' rules in the form that programs read. */
-#ifndef LTTCTF_SESSIOND_RULE_CODE_H
-#define LTTCTF_SESSIOND_RULE_CODE_H
+#ifndef LTTCTF_SESSIOND_SESSION_RULE_CODE_H
+#define LTTCTF_SESSIOND_SESSION_RULE_CODE_H
 
 #include "tools/protocol/session-options.h"
 

@@ -1,14 +1,14 @@
 /* A session as the daemon has it. Only the collector changes it, but for what shipping.h does. */
-#ifndef LTTCTF_SESSIOND_SESSION_H
-#define LTTCTF_SESSIOND_SESSION_H
+#ifndef LTTCTF_SESSIOND_SESSION_SESSION_H
+#define LTTCTF_SESSIOND_SESSION_SESSION_H
 
 #include "tools/protocol/session-options.h"
-#include "tools/sessiond/session/unmatched-rules.h"
+#include "tools/sessiond/drain/producer.h"
 #include "tools/sessiond/session/shell-command.h"
+#include "tools/sessiond/session/unmatched-rules.h"
 #include "tools/sessiond/session/untraced-execs.h"
 #include "tools/sessiond/store/saved-state.h"
 #include "tools/sessiond/store/store.h"
-#include "tools/sessiond/drain/producer.h"
 
 #define DEPARTURES_KEPT 32
 

@@ -1,6 +1,6 @@
 /* A shell command that the user gave: --pipe or --on-rotate. */
-#ifndef LTTCTF_SESSIOND_COMMAND_H
-#define LTTCTF_SESSIOND_COMMAND_H
+#ifndef LTTCTF_SESSIOND_SESSION_SHELL_COMMAND_H
+#define LTTCTF_SESSIOND_SESSION_SHELL_COMMAND_H
 
 #include <stdbool.h>
 #include <sys/types.h>

@@ -1,6 +1,6 @@
 /* One process image's trace in one store: its metadata and its streams. */
-#ifndef LTTCTF_SESSIOND_TRACE_H
-#define LTTCTF_SESSIOND_TRACE_H
+#ifndef LTTCTF_SESSIOND_SESSION_TRACE_H
+#define LTTCTF_SESSIOND_SESSION_TRACE_H
 
 #include "tools/sessiond/encode/encode.h"
 #include "tools/sessiond/session/session.h"

@@ -2,8 +2,8 @@
  * Finds the patterns and filter fields of a session that match nothing. A program puts each event
  * that it reaches into its buffer file, whether that is on or not, so real names are at hand.
  */
-#ifndef LTTCTF_SESSIOND_AUDIT_H
-#define LTTCTF_SESSIOND_AUDIT_H
+#ifndef LTTCTF_SESSIOND_SESSION_UNMATCHED_RULES_H
+#define LTTCTF_SESSIOND_SESSION_UNMATCHED_RULES_H
 
 #include "tools/common/nearest.h"
 #include "tools/protocol/rule-list.h"

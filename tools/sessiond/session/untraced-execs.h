@@ -1,6 +1,6 @@
 /* Finds the programs that traced processes started, and that never turned up with the shim. */
-#ifndef LTTCTF_SESSIOND_ESCAPES_H
-#define LTTCTF_SESSIOND_ESCAPES_H
+#ifndef LTTCTF_SESSIOND_SESSION_UNTRACED_EXECS_H
+#define LTTCTF_SESSIOND_SESSION_UNTRACED_EXECS_H
 
 #include "tools/sessiond/store/totals.h"
 

@@ -2,8 +2,8 @@
  * The daemon's side of a buffer file. Nothing in one is trusted: the header is checked and copied
  * once, counters are read through a guarded mapping, and the rest with pread().
  */
-#ifndef LTTCTF_SESSIOND_BUFFER_FILE_H
-#define LTTCTF_SESSIOND_BUFFER_FILE_H
+#ifndef LTTCTF_SESSIOND_SOURCE_BUFFER_FILE_H
+#define LTTCTF_SESSIOND_SOURCE_BUFFER_FILE_H
 
 #include <stdbool.h>
 

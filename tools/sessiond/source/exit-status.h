@@ -1,6 +1,6 @@
 /* Asks the kernel how a process that is not our child has ended. */
-#ifndef LTTCTF_SESSIOND_FATE_H
-#define LTTCTF_SESSIOND_FATE_H
+#ifndef LTTCTF_SESSIOND_SOURCE_EXIT_STATUS_H
+#define LTTCTF_SESSIOND_SOURCE_EXIT_STATUS_H
 
 #include <stdbool.h>
 

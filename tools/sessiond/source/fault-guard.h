@@ -2,8 +2,8 @@
  * Counters in a buffer file need atomic access, and so a mapping, which raises SIGBUS once the file
  * is cut short. The guard puts a page of zeros in its place, and the access goes on.
  */
-#ifndef LTTCTF_SESSIOND_FAULT_GUARD_H
-#define LTTCTF_SESSIOND_FAULT_GUARD_H
+#ifndef LTTCTF_SESSIOND_SOURCE_FAULT_GUARD_H
+#define LTTCTF_SESSIOND_SOURCE_FAULT_GUARD_H
 
 #include <signal.h>
 #include <stddef.h>

@@ -5,8 +5,8 @@
  *	if (ring_reader_begin(reader, ...))
  *		while (ring_reader_next(reader, &slice)) { store it; ring_reader_release(reader); }
  */
-#ifndef LTTCTF_SESSIOND_RING_READER_H
-#define LTTCTF_SESSIOND_RING_READER_H
+#ifndef LTTCTF_SESSIOND_SOURCE_RING_READER_H
+#define LTTCTF_SESSIOND_SOURCE_RING_READER_H
 
 #include "tools/sessiond/source/buffer-file.h"
 

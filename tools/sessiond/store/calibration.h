@@ -3,8 +3,8 @@
  * clock pairs. A new pair bears only on ticks later than any that calibration_now() has returned.
  * So an event's time is settled when it is stored, and equal ticks are one time in every trace.
  */
-#ifndef LTTCTF_SESSIOND_CALIBRATION_H
-#define LTTCTF_SESSIOND_CALIBRATION_H
+#ifndef LTTCTF_SESSIOND_STORE_CALIBRATION_H
+#define LTTCTF_SESSIOND_STORE_CALIBRATION_H
 
 #include "tools/ctf/model/clock-pairs.h"
 #include "tools/sessiond/store/clock-reading.h"

@@ -1,6 +1,6 @@
 /* Reads a session's clock and the system's together. */
-#ifndef LTTCTF_SESSIOND_CLOCK_READING_H
-#define LTTCTF_SESSIOND_CLOCK_READING_H
+#ifndef LTTCTF_SESSIOND_STORE_CLOCK_READING_H
+#define LTTCTF_SESSIOND_STORE_CLOCK_READING_H
 
 #include <stdbool.h>
 

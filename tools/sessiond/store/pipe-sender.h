@@ -1,6 +1,6 @@
 /* The sending end of a session that leaves as a stream of frames (tools/protocol/frame.h). */
-#ifndef LTTCTF_SESSIOND_LINK_H
-#define LTTCTF_SESSIOND_LINK_H
+#ifndef LTTCTF_SESSIOND_STORE_PIPE_SENDER_H
+#define LTTCTF_SESSIOND_STORE_PIPE_SENDER_H
 
 #include "tools/protocol/frame.h"
 #include "tools/sessiond/store/send-queue.h"

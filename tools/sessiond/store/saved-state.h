@@ -2,8 +2,8 @@
  * What the next daemon needs if this one is killed. The part that changes often is a file of the
  * runtime directory that stays mapped; beside it is a file with each session's settings.
  */
-#ifndef LTTCTF_SESSIOND_LEDGER_H
-#define LTTCTF_SESSIOND_LEDGER_H
+#ifndef LTTCTF_SESSIOND_STORE_SAVED_STATE_H
+#define LTTCTF_SESSIOND_STORE_SAVED_STATE_H
 
 #include "tools/common/pairs.h"
 #include "tools/sessiond/store/calibration.h"

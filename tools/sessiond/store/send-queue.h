@@ -1,6 +1,6 @@
 /* Bytes on their way to a pipe or socket whose reader may be slow. Nothing here blocks. */
-#ifndef LTTCTF_SESSIOND_OUTBOX_H
-#define LTTCTF_SESSIOND_OUTBOX_H
+#ifndef LTTCTF_SESSIOND_STORE_SEND_QUEUE_H
+#define LTTCTF_SESSIOND_STORE_SEND_QUEUE_H
 
 #include "tools/common/buffer.h"
 

@@ -1,6 +1,6 @@
 /* Where traces go: a directory, a link, or nowhere. */
-#ifndef LTTCTF_SESSIOND_STORE_H
-#define LTTCTF_SESSIOND_STORE_H
+#ifndef LTTCTF_SESSIOND_STORE_STORE_H
+#define LTTCTF_SESSIOND_STORE_STORE_H
 
 #include "tools/ctf/write/stream-file.h"
 #include "tools/sessiond/store/pipe-sender.h"

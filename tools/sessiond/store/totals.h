@@ -1,6 +1,6 @@
 /* What a session has stored and lost, and the words that tell the user. */
-#ifndef LTTCTF_SESSIOND_TALLY_H
-#define LTTCTF_SESSIOND_TALLY_H
+#ifndef LTTCTF_SESSIOND_STORE_TOTALS_H
+#define LTTCTF_SESSIOND_STORE_TOTALS_H
 
 #include <stdbool.h>
 

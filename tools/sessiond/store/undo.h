@@ -4,8 +4,8 @@
  *
  *	undo_begin(); ... undo_note_append(); write the packet; update the checkpoint; undo_end();
  */
-#ifndef LTTCTF_SESSIOND_UNDO_H
-#define LTTCTF_SESSIOND_UNDO_H
+#ifndef LTTCTF_SESSIOND_STORE_UNDO_H
+#define LTTCTF_SESSIOND_STORE_UNDO_H
 
 #include <limits.h>
 
