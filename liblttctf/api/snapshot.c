@@ -25,6 +25,7 @@ int lttctf_snapshot(void)
 		if (settings.id && settings.is_flight)
 			asked |= tracking & 1U << session;
 	}
-	lttctf_doorbell_ask(&control->doorbell, control->doorbell.snapshot_calls, asked);
+	lttctf_doorbell_request_snapshot(&control->doorbell, control->doorbell.snapshot_calls,
+					 asked);
 	return __builtin_popcount(asked);
 }

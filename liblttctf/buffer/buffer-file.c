@@ -226,7 +226,7 @@ void lttctf_file_name_ring(struct lttctf_ring *ring, const struct lttctf_session
 	ring->sub_buffer_count = settings->sub_buffer_count;
 	ring->on_full = settings->on_full;
 	ring->clock = settings->clock;
-	ring->notes_cpu = settings->notes_cpu;
+	ring->records_cpu = settings->records_cpu;
 	ring->pid = pid;
 	/* Pairs with the acquire in adopt_ring() in the daemon. */
 	atomic_store_explicit(&ring->session_id, settings->id, memory_order_release);

@@ -31,7 +31,7 @@ void lttctf_ring_init(struct lttctf_ring_writer *writer, struct lttctf_ring *sha
 		.sub_buffer_size = settings->sub_buffer_size,
 		.on_full = settings->on_full,
 		.clock = settings->clock,
-		.notes_cpu = settings->notes_cpu,
+		.records_cpu = settings->records_cpu,
 		.is_flight = settings->is_flight,
 		.owner = owner,
 		.doorbell = doorbell,

@@ -28,7 +28,7 @@ struct lttctf_ring_writer {
 	uint32_t sub_buffer_size;
 	uint8_t on_full;
 	uint8_t clock;
-	bool notes_cpu;
+	bool records_cpu;
 	bool is_flight;
 	int32_t cpu;
 	atomic_bool needs_sync;

@@ -37,7 +37,7 @@ static void write_to_lane(const struct emission *emission, struct lttctf_lane *l
 	uint64_t time = time_of(emission->moment, lane->writer.clock);
 	struct lttctf_event_record *record;
 
-	if (lane->writer.notes_cpu)
+	if (lane->writer.records_cpu)
 		lttctf_ring_note_cpu(&lane->writer, sched_getcpu());
 	record = lttctf_ring_reserve(&lane->writer, size);
 	if (!record)
@@ -140,7 +140,8 @@ void lttctf_fire_triggers(uint32_t sessions)
 {
 	struct lttctf_doorbell *doorbell = &lttctf_process.control->doorbell;
 
-	lttctf_doorbell_ask(doorbell, doorbell->trigger_hits, sessions & LTTCTF_STATE_SESSIONS);
+	lttctf_doorbell_request_snapshot(doorbell, doorbell->trigger_hits,
+					 sessions & LTTCTF_STATE_SESSIONS);
 }
 
 static uint32_t carry_out(struct lttctf_site *site, const uint64_t *slots,

@@ -66,7 +66,7 @@ bool lttctf_journal_add(const struct lttctf_owner *process, struct lttctf_site *
 void lttctf_journal_add_farewell(const struct lttctf_owner *guest)
 {
 	const struct lttctf_event_record record = { .head = { sizeof(record),
-							      LTTCTF_RECORD_FAREWELL } };
+							      LTTCTF_RECORD_CHILD_DONE } };
 	struct lttctf_journal_entry *entry =
 		guest->process_key ? begin_entry(guest, sizeof(record)) : NULL;
 

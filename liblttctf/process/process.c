@@ -72,7 +72,7 @@ struct lttctf_owner lttctf_process_admit_guest(void)
 	struct lttctf_owner guest = own_identity();
 
 	if (anchor)
-		guest.process_key = atomic_fetch_add(&anchor->last_guest_key, 1) + 1;
+		guest.process_key = atomic_fetch_add(&anchor->last_child_key, 1) + 1;
 	return guest;
 }
 
@@ -186,8 +186,8 @@ void lttctf_process_count_lost(uint32_t sessions)
 	/* Until a child has its epoch, another thread may be unmapping the inherited file. */
 	struct lttctf_buffer_header *anchor =
 		lttctf_fork_page.epoch ? lttctf_process.file->anchor : NULL;
-	_Atomic uint64_t *counters =
-		anchor ? anchor->ringless_events : lttctf_process.control->doorbell.homeless_events;
+	_Atomic uint64_t *counters = anchor ? anchor->lost_without_ring :
+					      lttctf_process.control->doorbell.lost_without_file;
 
 	for (; sessions; sessions &= sessions - 1)
 		atomic_fetch_add_explicit(&counters[__builtin_ctz(sessions)], 1,

@@ -40,7 +40,8 @@ static bool holds_no_events(int fd)
 	    header.version != LTTCTF_LAYOUT_VERSION || header.ring_count)
 		return false;
 	for (int session = 0; session < LTTCTF_MAX_SESSIONS; session++) {
-		if (header.ringless_events[session] != header.ringless_accounted[session])
+		if (header.lost_without_ring[session] !=
+		    header.lost_without_ring_accounted[session])
 			return false;
 	}
 	return true;

@@ -22,7 +22,7 @@ static LTTCTF_THREAD_LOCAL unsigned int vfork_depth;
 static struct lttctf_thread *threads;
 static struct lttctf_thread *last_probed;
 static size_t thread_count;
-static atomic_bool has_left;
+static atomic_bool has_exited;
 
 #define FOR_EACH_LANE(lane, thread)                                                           \
 	for (struct lttctf_lane *lane = (thread)->lanes[0];                                   \
@@ -167,7 +167,7 @@ static bool replace_ring(struct lttctf_thread *thread, struct lttctf_lane *lane,
 		ring = find_ring(thread, lane, settings, &data);
 	if (ring) {
 		lttctf_file_name_ring(ring, settings, lttctf_process.identity.pid);
-		ring->has_left = has_left;
+		ring->has_exited = has_exited;
 		lttctf_ring_init(&lane->writer, ring, data, settings, &thread->owner,
 				 &lttctf_process.control->doorbell);
 		lane->session_id = settings->id;
@@ -220,7 +220,7 @@ void lttctf_threads_note_leaving(bool is_leaving)
 {
 	if (!lttctf_fork_page.epoch || vfork_depth)
 		return;
-	has_left = is_leaving;
+	has_exited = is_leaving;
 	for (struct lttctf_thread *thread = threads; thread; thread = thread->next) {
 		FOR_EACH_LANE(lane, thread) {
 			struct lttctf_ring *ring =
@@ -228,7 +228,7 @@ void lttctf_threads_note_leaving(bool is_leaving)
 
 			/* Backing it again fails if the file was cut, and spares us a SIGBUS. */
 			if (ring && lane->writer.is_flight && lttctf_populate(ring, sizeof(*ring)))
-				ring->has_left = is_leaving;
+				ring->has_exited = is_leaving;
 		}
 	}
 }
@@ -256,7 +256,7 @@ bool lttctf_threads_disown(void)
 		FOR_EACH_LANE(lane, thread)
 			lttctf_unmap(lane->writer.data, lane->writer.size, writing);
 	}
-	has_left = false;
+	has_exited = false;
 	last_probed = NULL;
 	thread_count = 0;
 	return any_writing;

@@ -16,8 +16,8 @@ static inline void lttctf_doorbell_ring(struct lttctf_doorbell *doorbell)
 }
 
 /* Asks for a snapshot of each of the sessions, in one of the doorbell's two arrays of counts. */
-static inline void lttctf_doorbell_ask(struct lttctf_doorbell *doorbell, _Atomic uint64_t *counts,
-				       uint32_t sessions)
+static inline void lttctf_doorbell_request_snapshot(struct lttctf_doorbell *doorbell,
+						    _Atomic uint64_t *counts, uint32_t sessions)
 {
 	for (; sessions; sessions &= sessions - 1) {
 		/* Pairs with take_requests() in the daemon, which then sees the events before. */

@@ -15,7 +15,7 @@
  *   consumed	 ring_reader_release()	 has_room() in ring.c
  *   is_finished	 finish_entry()		 read_finished()
  *   doorbell	 lttctf_doorbell_ring()	 doorbell_wait()
- *   snapshots	 lttctf_doorbell_ask()	 take_requests() in flight.c
+ *   snapshots	 lttctf_doorbell_request_snapshot()	 take_requests() in flight.c
  */
 #ifndef LTTCTF_SHARED_LAYOUT_H
 #define LTTCTF_SHARED_LAYOUT_H
@@ -46,7 +46,7 @@ struct lttctf_doorbell {
 	_Atomic uint32_t progress; /* raised by the daemon whenever it frees ring space */
 	uint32_t reserved[13];
 	/* Events of processes that have no buffer file to count them in. */
-	_Atomic uint64_t homeless_events[LTTCTF_MAX_SESSIONS];
+	_Atomic uint64_t lost_without_file[LTTCTF_MAX_SESSIONS];
 	/* Requests for a snapshot that the daemon has yet to take up. */
 	_Atomic uint64_t trigger_hits[LTTCTF_MAX_SESSIONS];
 	_Atomic uint64_t snapshot_calls[LTTCTF_MAX_SESSIONS];
@@ -70,7 +70,7 @@ struct lttctf_session_settings {
 	uint8_t clock;
 	uint16_t stack_depth;
 	uint8_t is_flight;
-	uint8_t notes_cpu;
+	uint8_t records_cpu;
 	uint8_t reserved[42];
 };
 
@@ -182,15 +182,15 @@ struct lttctf_buffer_header {
 
 	_Atomic uint32_t ring_count;
 	/* A guest is a child that writes to this file. The file's own process has key 0. */
-	_Atomic uint32_t last_guest_key;
+	_Atomic uint32_t last_child_key;
 	_Atomic uint64_t descriptor_bytes;
 	_Atomic uint64_t journal_bytes;
 	_Atomic uint64_t journal_losses;
 	_Atomic uint64_t data_bytes;
 	/* Events of threads that could get no ring. */
-	_Atomic uint64_t ringless_events[LTTCTF_MAX_SESSIONS];
+	_Atomic uint64_t lost_without_ring[LTTCTF_MAX_SESSIONS];
 	/* The daemon's: how many of those it has accounted for. */
-	uint64_t ringless_accounted[LTTCTF_MAX_SESSIONS];
+	uint64_t lost_without_ring_accounted[LTTCTF_MAX_SESSIONS];
 };
 
 /* Descriptors lie one after another, each at a multiple of this. */
@@ -215,7 +215,7 @@ struct lttctf_ring {
 	uint32_t sub_buffer_count;
 	uint8_t on_full;
 	uint8_t clock;
-	uint8_t notes_cpu;
+	uint8_t records_cpu;
 	uint8_t reserved_byte;
 	int32_t pid; /* of the process that maps it */
 	uint64_t reserved_setup[4];
@@ -226,7 +226,7 @@ struct lttctf_ring {
 	_Atomic uint64_t discarded;
 	_Atomic uint32_t loss_causes;
 	_Atomic uint32_t waiting; /* set while it sleeps on `releases` */
-	_Atomic uint32_t has_left; /* its process has called exit or exec, and so did not crash */
+	_Atomic uint32_t has_exited; /* its process has called exit or exec, and so did not crash */
 	uint32_t reserved_writer[7];
 
 	/* The reader's. */
@@ -242,7 +242,7 @@ enum lttctf_record_id {
 	LTTCTF_RECORD_SYNC = 1,
 	LTTCTF_RECORD_PAD = 2, /* a head alone: go on at the next sub-buffer */
 	LTTCTF_RECORD_WRAP = 3, /* a head alone: go on at the next lap */
-	LTTCTF_RECORD_FAREWELL = 4, /* in the journal, with no slots: a guest writes no more */
+	LTTCTF_RECORD_CHILD_DONE = 4, /* in the journal, with no slots: a guest writes no more */
 	LTTCTF_FIRST_EVENT_ID = 16,
 };
 

@@ -98,7 +98,7 @@ static uint32_t flags_of_sessions(const struct lttctf_bank *bank, uint32_t sessi
 			&bank->sessions[__builtin_ctz(sessions)];
 
 		flags |= settings->clock != LTTCTF_CLOCK_CYCLES ? LTTCTF_STATE_MONOTONIC : 0;
-		flags |= settings->notes_cpu ? LTTCTF_STATE_NOTES_CPU : 0;
+		flags |= settings->records_cpu ? LTTCTF_STATE_NOTES_CPU : 0;
 	}
 	return flags;
 }

@@ -161,8 +161,8 @@ static char *set_clock(struct session_options *options, const char *value)
 
 static char *set_context(struct session_options *options, const char *value)
 {
-	options->notes_cpu = strcasecmp(value, "cpu") == 0;
-	if (options->notes_cpu)
+	options->records_cpu = strcasecmp(value, "cpu") == 0;
+	if (options->records_cpu)
 		return NULL;
 	return xformat(
 		"--context cannot be \"%s\"; choose cpu, since the process and the thread are "

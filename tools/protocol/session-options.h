@@ -27,7 +27,7 @@ struct session_options {
 	uint64_t buffer_size;
 	enum lttctf_on_full on_full;
 	bool flight;
-	bool notes_cpu;
+	bool records_cpu;
 	unsigned int stack_depth;
 	enum clock_choice clock;
 	struct packet_options packets;

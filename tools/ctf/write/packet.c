@@ -143,7 +143,7 @@ struct ctf_stream_class ctf_packet_stream_class(struct arena *arena,
 		add_fields(arena, context, own_fields->compound.fields, own_fields->compound.count);
 	else
 		add_fields(arena, context, thread_fields, ARRAY_SIZE(thread_fields));
-	add_fields(arena, context, &cpu_field, info->notes_cpu);
+	add_fields(arena, context, &cpu_field, info->records_cpu);
 	add_fields(arena, context, &overwritten_field, info->counts_overwritten);
 	if (packet_options_are_set(info->options)) {
 		add_fields(arena, context, scheme_fields, ARRAY_SIZE(scheme_fields));
@@ -164,7 +164,7 @@ size_t ctf_packet_head_size(const struct ctf_packet_info *info)
 	size_t size =
 		sizeof(struct packet_start) + (info->own_context ? info->own_size : THREAD_SIZE);
 
-	if (info->notes_cpu)
+	if (info->records_cpu)
 		size += sizeof(info->cpu);
 	if (info->counts_overwritten)
 		size += sizeof(uint64_t);
@@ -209,7 +209,7 @@ char *ctf_packet_seal(const struct ctf_packet_info *info, char *events, size_t e
 		out = mempcpy(out, &info->tid, sizeof(info->tid));
 		out = mempcpy(out, info->thread_name, sizeof(info->thread_name));
 	}
-	if (info->notes_cpu)
+	if (info->records_cpu)
 		out = mempcpy(out, &info->cpu, sizeof(info->cpu));
 	if (info->counts_overwritten)
 		out = mempcpy(out, &info->overwritten, sizeof(info->overwritten));

@@ -38,7 +38,7 @@ struct ctf_packet_info {
 	bool counts_overwritten;
 	int32_t tid;
 	char thread_name[CTF_THREAD_NAME_SIZE];
-	bool notes_cpu;
+	bool records_cpu;
 	int32_t cpu;
 	const struct packet_options *options; /* may be NULL */
 	uint32_t stream_id;

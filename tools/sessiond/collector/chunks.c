@@ -71,7 +71,7 @@ void chunk_clear(struct collector *collector, struct session *session)
 	round_of_families(collector, session, discard, collector);
 	parts_remove_unfinished(session);
 	tally_free(&session->tally);
-	collector->workspace.doorbell->homeless_events[session->index] = 0;
+	collector->workspace.doorbell->lost_without_file[session->index] = 0;
 	session->state->totals = (struct totals){ 0 };
 	session->state->bytes_before_chunk = 0;
 	session->departures = 0;

@@ -178,7 +178,8 @@ static void take_requests(struct lttctf_doorbell *doorbell, struct session *sess
 	uint64_t now = lttctf_monotonic_ns();
 	uint64_t hits;
 
-	/* Both pair with lttctf_doorbell_ask(). While a count is not 0, no program wakes us for it.
+	/* Both pair with lttctf_doorbell_request_snapshot(). While a count is not 0, no program
+	 * wakes us for it.
 	 */
 	if (!flight->wanted_for && doorbell->snapshot_calls[session->index]) {
 		flight_want(session, SNAPSHOT_OF_PROGRAM);

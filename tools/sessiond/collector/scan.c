@@ -114,10 +114,10 @@ static void flush_family(struct process *process, struct family *family, void *c
 		round->is_complete = false;
 }
 
-static void count_homeless_events(struct collector *collector, struct session *session)
+static void count_lost_without_file(struct collector *collector, struct session *session)
 {
-	uint64_t count =
-		atomic_exchange(&collector->workspace.doorbell->homeless_events[session->index], 0);
+	uint64_t count = atomic_exchange(
+		&collector->workspace.doorbell->lost_without_file[session->index], 0);
 
 	if (!count)
 		return;
@@ -138,7 +138,7 @@ bool round_flush(struct collector *collector, struct session *session, enum drai
 	round_collect(collector, DRAIN_ALL, true);
 	if (!session->options.flight)
 		round_of_families(collector, session, flush_family, &round);
-	count_homeless_events(collector, session);
+	count_lost_without_file(collector, session);
 	return round.is_complete;
 }
 
@@ -158,7 +158,7 @@ void round_report(struct collector *collector, struct session *session)
 	struct round round = { collector, .session = session };
 
 	fleet_walk(&collector->fleet, report_process, &round);
-	count_homeless_events(collector, session);
+	count_lost_without_file(collector, session);
 }
 
 static void end_process(struct process *process, void *context)

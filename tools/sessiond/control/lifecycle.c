@@ -102,7 +102,7 @@ char *lifecycle_add(struct daemon *daemon, struct session *session, int watcher)
 		ledger_forget(daemon->ledger, daemon->rundir, index);
 		return error;
 	}
-	doorbell->homeless_events[index] = 0;
+	doorbell->lost_without_file[index] = 0;
 	doorbell->trigger_hits[index] = 0;
 	doorbell->snapshot_calls[index] = 0;
 	session->state->id = session->settings.id;

@@ -188,7 +188,7 @@ static void find_unknown_sessions(struct process *process, void *context)
 			.sub_buffer_count = ring->sub_buffer_count,
 			.on_full = ring->on_full,
 			.clock = ring->clock,
-			.notes_cpu = ring->notes_cpu,
+			.records_cpu = ring->records_cpu,
 		};
 
 		if (is_session_id(settings.id) && lttctf_session_is_sound(&settings) &&

@@ -29,7 +29,7 @@ void harvest_all(struct family *family, struct drain_workspace *workspace)
 		harvest(family, workspace, DRAIN_ALL_REGARDLESS);
 }
 
-static void count_ringless_events(struct family *family)
+static void count_lost_without_ring(struct family *family)
 {
 	const struct session *session = family->session;
 	struct undo *undo = family->store->undo;
@@ -56,7 +56,7 @@ void harvest_settle(struct family *family, struct drain_workspace *workspace, bo
 {
 	for (struct drain *drain = family->drains; drain; drain = drain->next)
 		drain_settle(drain, is_last);
-	count_ringless_events(family);
+	count_lost_without_ring(family);
 	if (family->owes_own_trace)
 		family_own_trace(family);
 	journal_collect(family, workspace, is_last);

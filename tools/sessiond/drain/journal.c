@@ -109,7 +109,7 @@ static bool take_entry(struct batch *batch, struct lttctf_journal_entry *entry, 
 	struct family *family = batch->family;
 	uint32_t key = entry->process.process_key;
 	bool is_new = position >= family->journal_frontier;
-	bool is_farewell = head->id == LTTCTF_RECORD_FAREWELL && key;
+	bool is_farewell = head->id == LTTCTF_RECORD_CHILD_DONE && key;
 	struct member *member;
 
 	/* In a recording, a process gets a trace for its journal alone. */
@@ -125,7 +125,7 @@ static bool take_entry(struct batch *batch, struct lttctf_journal_entry *entry, 
 	}
 	member = family_find_member(family, key);
 	if (member && is_farewell)
-		member->has_left = true;
+		member->is_done = true;
 	if (!member || is_farewell || !member->trace || position < member->trace->journal_position)
 		return true;
 	return store_entry(batch, member, entry, position);

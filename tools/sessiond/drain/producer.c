@@ -59,10 +59,10 @@ static uint64_t discarded_by(const struct writer *writer)
 	return discarded;
 }
 
-static bool has_left(const struct writer *writer)
+static bool has_exited(const struct writer *writer)
 {
 	FOR_EACH_DRAIN_OF(drain, writer) {
-		if (drain->reader.shared->has_left)
+		if (drain->reader.shared->has_exited)
 			return true;
 	}
 	return false;
@@ -111,7 +111,7 @@ struct writer_status writer_status(const struct family *family, const struct wri
 	uint64_t elapsed_ns = lttctf_monotonic_ns() - writer->older.ns + 1;
 	struct writer_status status = {
 		.pid = writer->pid,
-		.has_ended = writer->is_judged || has_left(writer),
+		.has_ended = writer->is_judged || has_exited(writer),
 		.events = events - writer->events_before_clear,
 		.lost = lost_by(family, writer),
 		.events_per_second = (unsigned __int128)(events - writer->older.events) *
@@ -133,13 +133,13 @@ int writer_crash_signal(struct writer *writer)
 {
 	int signal_number = fate_signal(&writer->fate);
 
-	return signal_number < 0 && (!writer->drains || has_left(writer)) ? 0 : signal_number;
+	return signal_number < 0 && (!writer->drains || has_exited(writer)) ? 0 : signal_number;
 }
 
 void writer_close_case(struct writer *writer)
 {
 	FOR_EACH_DRAIN_OF(drain, writer)
-		drain->reader.shared->has_left = 1;
+		drain->reader.shared->has_exited = 1;
 	writer->is_judged = true;
 	fate_forget(&writer->fate);
 }

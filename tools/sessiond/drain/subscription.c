@@ -58,7 +58,7 @@ struct trace *family_trace_of(struct family *family, const struct lttctf_owner *
 	uint32_t key = process->process_key;
 	struct member *member;
 
-	if (key > buffer_file_live_header(family->file)->last_guest_key)
+	if (key > buffer_file_live_header(family->file)->last_child_key)
 		return NULL;
 	member = family_find_member(family, key) ?: add_member(family, key);
 	if (member->trace)
@@ -110,7 +110,7 @@ static void leave_streams_of_guests(struct family *family)
 						family, drain->stream->trace->process.process_key) :
 					NULL;
 
-		if (member && member->has_left) {
+		if (member && member->is_done) {
 			drain_settle(drain, false);
 			drain_leave_stream(drain);
 		}
@@ -119,16 +119,16 @@ static void leave_streams_of_guests(struct family *family)
 
 void family_dismiss_guests(struct family *family)
 {
-	bool any_has_left = false;
+	bool any_is_done = false;
 	size_t kept = 0;
 
 	FOR_EACH_MEMBER(member, family)
-		any_has_left |= member->has_left;
-	if (!any_has_left)
+		any_is_done |= member->is_done;
+	if (!any_is_done)
 		return;
 	leave_streams_of_guests(family);
 	FOR_EACH_MEMBER(member, family) {
-		if (!member->has_left) {
+		if (!member->is_done) {
 			family->members[kept++] = member;
 			continue;
 		}

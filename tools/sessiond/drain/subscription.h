@@ -14,7 +14,7 @@ struct member {
 	struct trace *trace; /* NULL until it has something for the present chunk */
 	uint64_t journal_stored; /* its entries before this are in some chunk */
 	bool is_counted; /* among the session's processes */
-	bool has_left; /* its farewell has been read */
+	bool is_done; /* its farewell has been read */
 };
 
 struct family {
@@ -56,7 +56,7 @@ static inline uint64_t ringless_events_in(const struct buffer_file *file, unsign
 {
 	const struct lttctf_buffer_header *header = buffer_file_live_header(file);
 
-	return header->ringless_events[session] - header->ringless_accounted[session];
+	return header->lost_without_ring[session] - header->lost_without_ring_accounted[session];
 }
 
 static inline uint64_t family_ringless_events(const struct family *family)
@@ -66,7 +66,8 @@ static inline uint64_t family_ringless_events(const struct family *family)
 
 static inline void family_account_for_ringless(const struct family *family, uint64_t count)
 {
-	buffer_file_live_header(family->file)->ringless_accounted[family->session->index] += count;
+	buffer_file_live_header(family->file)
+		->lost_without_ring_accounted[family->session->index] += count;
 }
 
 /* Finishes every trace. Later events start new ones. */

@@ -84,7 +84,7 @@ struct session *session_create(const struct pairs *settings, enum session_kind k
 	session->settings = (struct lttctf_session_settings){ .on_full = options->on_full,
 							      .stack_depth = options->stack_depth,
 							      .is_flight = options->flight,
-							      .notes_cpu = options->notes_cpu };
+							      .records_cpu = options->records_cpu };
 	choose_geometry(&session->settings, options->buffer_size);
 	audit_follow_rules(&session->audit, &options->rules);
 	return session;

@@ -17,7 +17,7 @@ static struct ctf_packet_info packet_form(const struct trace *trace)
 	return (struct ctf_packet_info){
 		.uuid = trace->uuid,
 		.counts_overwritten = session->settings.on_full == LTTCTF_ON_FULL_OVERWRITE,
-		.notes_cpu = session->settings.notes_cpu,
+		.records_cpu = session->settings.records_cpu,
 		.options = &session->options.packets,
 	};
 }

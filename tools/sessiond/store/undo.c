@@ -9,7 +9,7 @@
 
 enum { OF_RING = 1, OF_STREAM = 2 };
 
-_Static_assert(sizeof((struct lttctf_buffer_header){ 0 }.ringless_accounted) <=
+_Static_assert(sizeof((struct lttctf_buffer_header){ 0 }.lost_without_ring_accounted) <=
 		       sizeof((struct undo){ 0 }.checkpoint),
 	       "the counts do not fit");
 
@@ -27,8 +27,8 @@ static struct iovec checkpoint_in(const struct buffer_file *file, const struct u
 	struct lttctf_buffer_header *header = buffer_file_live_header(file);
 
 	if (undo->ring == UNDO_NO_RING)
-		return (struct iovec){ header->ringless_accounted,
-				       sizeof(header->ringless_accounted) };
+		return (struct iovec){ header->lost_without_ring_accounted,
+				       sizeof(header->lost_without_ring_accounted) };
 	return (struct iovec){ buffer_file_ring(file, undo->ring)->checkpoint,
 			       sizeof(undo->checkpoint) };
 }
