@@ -8,7 +8,7 @@ TESTS = $(BATS_TESTS) $(UNIT_TESTS)
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 LOG_COMPILER = $(srcdir)/tests/run-tap
 AM_TESTS_ENVIRONMENT = export BUILD='$(abs_builddir)' SOURCE='$(abs_srcdir)';
-EXTRA_DIST += tests/helpers.bash tests/run-tap $(BATS_TESTS)
+EXTRA_DIST += tests/expected-skips.txt tests/helpers.bash tests/run-tap tests/summarize $(BATS_TESTS)
 
 if HAVE_CMOCKA
 check_PROGRAMS += $(UNIT_TESTS)

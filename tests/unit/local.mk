@@ -7,7 +7,7 @@ UNIT_TESTS += \
 	tests/unit/ring-test \
 	tests/unit/rules-test \
 	tests/unit/settings-test
-BATS_TESTS += tests/unit/layers.bats
+BATS_TESTS += tests/unit/layers.bats tests/unit/summarize.bats
 EXTRA_DIST += tests/unit/unit.h
 
 tests_unit_fleet_test_LDADD = $(UNIT_LIBS)
