@@ -27,7 +27,7 @@ row lttng-string 'LTTng event with a string' tool=LTTng -- \
 
 row span 'Span, to disk' peer=lttng-span -- \
 	fields_to_disk 2 lttctf_timed -e bench:span -- span $FIELD_TURNS
-row span-off 'Span off' -- timed -- span $((100 * FIELD_TURNS))
+row span-off 'Span, off' -- timed -- span $((100 * FIELD_TURNS))
 row lttng-span 'LTTng pair of events' tool=LTTng -- \
 	fields_to_disk 2 lttng_timed disk 'bench:*' -- lttng-span $FIELD_TURNS
 

@@ -20,20 +20,20 @@ malloc_with_stacks() {
 }
 
 row untraced-pair "\`malloc\` and \`free\`, untraced" -- timed -- malloc $PAIRS_UNTRACED
-row pair-off 'The pair with the shim loaded and off' floor=untraced-pair -- malloc_off
-row pair-off-added 'What the shim adds' -- difference pair-off untraced-pair
+row pair-off "\`malloc\` and \`free\` with the shim loaded and off" floor=untraced-pair -- malloc_off
+row pair-off-added "What the idle shim adds to \`malloc\` and \`free\`" -- difference pair-off untraced-pair
 
 row pair-disk "\`malloc\` and \`free\` to disk" floor=untraced-pair peer=lttng-pair -- malloc_to_disk
-row lttng-pair "The pair to disk, LTTng's libc wrapper" floor=untraced-pair tool=LTTng -- \
+row lttng-pair "\`malloc\` and \`free\` to disk, LTTng" floor=untraced-pair tool=LTTng -- \
 	lttng_libc_timed malloc $PAIRS
 
 # Among threads, the shim fences each stamp.
 row pair-threads "\`malloc\` and \`free\` to disk, on two threads" floor=pair-disk \
 	peer=lttng-pair-threads -- malloc_to_disk 2
-row lttng-pair-threads "The pair on two threads, LTTng's libc wrapper" floor=lttng-pair tool=LTTng -- \
+row lttng-pair-threads "\`malloc\` and \`free\` on two threads, LTTng" floor=lttng-pair tool=LTTng -- \
 	lttng_libc_timed malloc $PAIRS 2
 
 row pair-stacks "\`malloc\` and \`free\` with stacks 15 deep" floor=untraced-pair peer=heaptrack-pair -- \
 	malloc_with_stacks
-row heaptrack-pair 'The pair with stacks 15 deep, heaptrack' floor=untraced-pair tool=heaptrack -- \
+row heaptrack-pair "\`malloc\` and \`free\` with stacks, heaptrack" floor=untraced-pair tool=heaptrack -- \
 	heaptrack_timed malloc $PAIRS_WITH_STACKS

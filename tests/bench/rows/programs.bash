@@ -91,10 +91,10 @@ less_fixed_cost() {
 }
 
 row redis 'A pipelined redis request, untraced' tool=redis-server -- redis_timed
-row redis-off 'With the shim loaded and off' floor=redis tool=redis-server -- redis_traced bench:other
+row redis-off 'A redis request with the shim loaded and off' floor=redis tool=redis-server -- redis_traced bench:other
 row redis-on "A redis request with \`@memory\` to disk" floor=redis peer=redis-lttng tool=redis-server -- redis_traced @memory
 if [[ -z $(redis-server_missing) ]]; then
-	row redis-lttng "With LTTng's libc wrapper" floor=redis tool=LTTng -- redis_under_lttng
+	row redis-lttng "A redis request with LTTng's libc wrapper" floor=redis tool=LTTng -- redis_under_lttng
 fi
 
 # command_rows ID LABEL EVENT LEAST COMMAND...
@@ -102,13 +102,14 @@ command_rows() {
 	row "$1" "$2, untraced" unit=ms tool=strace -- command_timed "${@:5}"
 	row "$1-recorded" "$2 under \`lttctf record\`" unit=ms floor="$1" peer="$1-strace" tool=strace -- \
 		command_recorded "${@:3}"
-	row "$1-beyond" "The same, less a fixed $FIXED_COST_MS ms" unit=ms floor="$1" tool=strace -- \
+	row "$1-beyond" "$2 recorded, less a fixed $FIXED_COST_MS ms" unit=ms floor="$1" tool=strace -- \
 		less_fixed_cost "$1-recorded"
 	row "$1-strace" "$2 under \`strace -f\`" unit=ms floor="$1" tool=strace -- \
 		command_timed strace -f -o "$scratch/strace-log" "${@:5}"
 }
 
 command_rows git "\`git status\`" libc:lstat_begin $GIT_FILES git -C "$scratch/repository" status
-gcc_sources=("$here"/../../liblttctf/{ring,rules,thread,file,emit,filter-run,descriptor,process}.c)
+gcc_sources=("$here"/../../liblttctf/{buffer/{ring,buffer-file},shared/{rules,descriptor}}.c
+	"$here"/../../liblttctf/{process/{thread,process},emit/emit,filter/run}.c)
 command_rows gcc "A \`gcc\` build" lttctf:process $((2 * ${#gcc_sources[@]})) \
 	gcc -O2 -c -D_GNU_SOURCE -I"$here/../.." -I"$here/../../include" "${gcc_sources[@]}"

@@ -49,4 +49,4 @@ row print "\`lttctf print\`" floor=files peer=pretty tool=LTTng -- reading_timed
 row json "\`lttctf print --json\`" floor=files peer=pretty tool=LTTng -- \
 	reading_timed "$BUILD/lttctf" print --json
 row pretty "\`babeltrace2\`" floor=files tool=LTTng name=babeltrace2 -- reading_timed babeltrace2
-row print-memory "Memory of \`lttctf print\` on ten times as much" unit=MB tool=LTTng -- reading_memory
+row print-memory "Memory of \`lttctf print\` on 100 million events" unit=MB tool=LTTng -- reading_memory

@@ -47,5 +47,5 @@ row leaks "\`lttctf report leaks -- PROGRAM\`" unit=ms floor=leaky peer=heaptrac
 row heaptrack-leaks "\`heaptrack\` and \`heaptrack_print\`" unit=ms floor=leaky tool=heaptrack -- \
 	leaks_by_heaptrack
 row leaks-memory "Memory of \`lttctf report leaks\`" unit=MB -- leaks_memory $ALLOCATIONS
-row leaks-memory-tenfold 'The same on ten times as many' unit=MB floor=leaks-memory -- \
+row leaks-memory-tenfold "Memory of \`report leaks\` on ten million allocations" unit=MB floor=leaks-memory -- \
 	leaks_memory $((10 * ALLOCATIONS))

@@ -43,16 +43,17 @@ scale_memory() {
 }
 
 row 1-thread "Processor time of an event on 1 thread, \`--flight\`" -- scale_threads 1 20000000
-row 30-threads 'On 30 threads' floor=1-thread -- scale_threads 30 1000000
-row 1000-threads 'On 1,000 threads' floor=1-thread -- scale_threads 1000 40000
+row 30-threads 'Processor time of an event on 30 threads' floor=1-thread -- scale_threads 30 1000000
+row 1000-threads 'Processor time of an event on 1,000 threads' floor=1-thread -- scale_threads 1000 40000
 
-row 10-kinds 'An event of 10 kinds, to disk' -- scale_to_disk kinds 5000000 1 10
-row 10000-kinds 'Of 10,000 kinds' floor=10-kinds -- scale_to_disk kinds 5000000 1 10000
+row 10-kinds 'An event of one of 10 kinds, to disk' -- scale_to_disk kinds 5000000 1 10
+row 10000-kinds 'An event of one of 10,000 kinds, to disk' floor=10-kinds -- scale_to_disk kinds 5000000 1 10000
 
 row 10-million 'One of ten million events, to disk' -- scale_to_disk tracepoint 10000000
-row 100-million 'One of a hundred million' floor=10-million -- scale_to_disk tracepoint 100000000
-row dd "Writing as many bytes with \`dd\`" -- scale_plain_writes 100000000
+row 100-million 'One of a hundred million events, to disk' floor=10-million -- scale_to_disk tracepoint 100000000
+row dd "Writing the bytes of an event with \`dd\`" -- scale_plain_writes 100000000
 row 10-million-flight "One of ten million events, \`--flight\`" -- scale_threads 1 10000000
-row 100-million-flight 'One of a hundred million' floor=10-million-flight -- scale_threads 1 100000000
+row 100-million-flight "One of a hundred million events, \`--flight\`" floor=10-million-flight -- \
+	scale_threads 1 100000000
 
 row thread-memory 'Memory for each of 1,000 threads of ten events' unit=KiB -- scale_memory

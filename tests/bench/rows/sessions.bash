@@ -112,13 +112,13 @@ row stop-start "\`stop\` and \`start\`" unit=ms peer=lttng-stop-start -- session
 row lttng-stop-start "LTTng's \`stop\` and \`start\`" unit=ms tool=LTTng -- sessions_lttng_commands
 
 row recorded "Tracepoint with no filter, \`--flight\`" -- sessions_recorded tracepoint
-row rejected "Rejected by \`wide < 7\`" floor=recorded -- sessions_filtered 7 'wide < 7'
-row rejected-generally "Rejected by \`wide == 1 \\|\\| narrow == 2\`" floor=recorded -- \
+row rejected "Tracepoint rejected by \`wide < 7\`" floor=recorded -- sessions_filtered 7 'wide < 7'
+row rejected-generally "Tracepoint rejected by \`wide == 1 \\|\\| narrow == 2\`" floor=recorded -- \
 	sessions_filtered 2 'wide == 1 || narrow == 2'
 row recorded-string "A string event with no filter, \`--flight\`" -- sessions_recorded string
-row rejected-string "Rejected by \`path == \"/admin/*\"\`" floor=recorded-string -- \
+row rejected-string "A string event rejected by \`path == \"/admin/*\"\`" floor=recorded-string -- \
 	sessions_filtered 0 'path == "/admin/*"' string
 
 row watch "Longest delay of \`watch\`" unit=ms -- sessions_watch
 row idle 'Idle daemon, with a running session' 'unit=% of a core' -- sessions_idle
-row idle-memory 'Its peak memory' unit=MB -- sessions_memory_of_row_above
+row idle-memory 'Peak memory of the idle daemon' unit=MB -- sessions_memory_of_row_above

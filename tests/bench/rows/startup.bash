@@ -22,7 +22,7 @@ row process "A trivial process under \`lttctf record\`" unit=µs floor=untraced-
 row process-added 'What lttctf adds to a process' unit=µs peer=lttng-process-added -- \
 	difference process untraced-process
 
-row lttng-process "The process under LTTng's libc wrapper" unit=µs floor=untraced-process \
+row lttng-process "A trivial process under LTTng's libc wrapper" unit=µs floor=untraced-process \
 	tool=LTTng -- in_microseconds lttng_libc_timed "${startup_loop[@]}"
-row lttng-process-added 'What LTTng adds' unit=µs tool=LTTng -- \
+row lttng-process-added 'What LTTng adds to a process' unit=µs tool=LTTng -- \
 	difference lttng-process untraced-process

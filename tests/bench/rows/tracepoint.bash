@@ -57,18 +57,18 @@ row unmatched 'Tracepoint off, in a session' floor=clock peer=lttng-off -- trace
 row lttng-off 'LTTng tracepoint off' floor=clock tool=LTTng -- tracepoint_lttng_off
 
 row one-thread "Tracepoint, \`--flight\`" floor=clock peer=lttng-snapshot -- tracepoint_flight 1
-row two-threads 'The same on two threads' floor=one-thread -- tracepoint_flight 2
+row two-threads "Tracepoint on two threads, \`--flight\`" floor=one-thread -- tracepoint_flight 2
 row lttng-snapshot 'LTTng tracepoint, snapshot mode' floor=clock tool=LTTng -- \
 	tracepoint_lttng_snapshot
 
 row median "One event timed alone, \`--flight\`: median" -- tracepoint_flight 1 latency
-row tail "One event: 99.9th percentile, to LTTng's median" peer=lttng-median -- tracepoint_tail_of_row_above
+row tail "One event timed alone: 99.9th percentile, against LTTng's median" peer=lttng-median -- tracepoint_tail_of_row_above
 row lttng-median 'One LTTng event timed alone: median' tool=LTTng -- tracepoint_lttng_snapshot lttng-latency
-row lttng-tail 'Its 99.9th percentile' tool=LTTng -- tracepoint_tail_of_row_above
+row lttng-tail 'One LTTng event timed alone: 99.9th percentile' tool=LTTng -- tracepoint_tail_of_row_above
 
 row disk 'Tracepoint to disk' floor=clock peer=lttng-disk -- \
 	tracepoint_to_disk lttctf_timed -e bench:event -- tracepoint $EVENTS
 row size 'Size of an event on disk' unit=bytes peer=lttng-size -- tracepoint_bytes_of_row_above
 row lttng-disk 'LTTng tracepoint to disk' floor=clock tool=LTTng -- \
 	tracepoint_to_disk lttng_timed disk bench:event -- lttng-tracepoint $EVENTS
-row lttng-size 'Its size on disk' unit=bytes tool=LTTng -- tracepoint_bytes_of_row_above
+row lttng-size 'Size of an LTTng event on disk' unit=bytes tool=LTTng -- tracepoint_bytes_of_row_above
