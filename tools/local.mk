@@ -5,10 +5,8 @@ EXTRA_tools_libcommon_a_DEPENDENCIES = $(srcdir)/tools/local.mk
 
 tools_libcommon_a_SOURCES = \
 	tools/common/alloc.c tools/common/alloc.h \
-	tools/common/dictionary.c tools/common/dictionary.h \
 	tools/common/io.c tools/common/io.h \
 	tools/common/listing.c tools/common/listing.h \
-	tools/common/map.c tools/common/map.h \
 	tools/common/message.c tools/common/message.h \
 	tools/common/nearest.c tools/common/nearest.h \
 	tools/common/packet-options.c tools/common/packet-options.h \

@@ -23,10 +23,11 @@ void *dictionary_find(const struct dictionary *dictionary, const void *key, size
 void *dictionary_get(struct dictionary *dictionary, const void *key, size_t length,
 		     size_t value_size) __attribute__((returns_nonnull));
 
-/* By a key of several pointers or numbers. */
-#define DICTIONARY_GET(dictionary, type, ...)                            \
-	((type *)dictionary_get(dictionary, (uint64_t[]){ __VA_ARGS__ }, \
-				sizeof((uint64_t[]){ __VA_ARGS__ }), sizeof(type)))
+/* The same two calls, for a key made of several numbers or KEY()s of pointers. */
+#define DICTIONARY_FIND(dictionary, ...) dictionary_find(dictionary, KEY_WORDS(__VA_ARGS__))
+#define DICTIONARY_GET(dictionary, type, ...) \
+	((type *)dictionary_get(dictionary, KEY_WORDS(__VA_ARGS__), sizeof(type)))
+#define KEY_WORDS(...) (uint64_t[]){ __VA_ARGS__ }, sizeof((uint64_t[]){ __VA_ARGS__ })
 #define KEY(pointer) ((uintptr_t)(pointer))
 
 /* The dictionary's copy of a value's key, with a terminator. */

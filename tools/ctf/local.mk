@@ -4,7 +4,9 @@ noinst_LTLIBRARIES += tools/libctf.la
 tools_libctf_la_SOURCES = \
 	tools/common/arena.c tools/common/arena.h \
 	tools/common/buffer.h \
+	tools/common/dictionary.c tools/common/dictionary.h \
 	tools/common/library.c tools/common/library.h \
+	tools/common/map.c tools/common/map.h \
 	tools/ctf/codec/codec.c tools/ctf/codec/codec.h \
 	tools/ctf/codec/compress.c \
 	tools/ctf/model/bits.h \
