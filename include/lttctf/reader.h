@@ -1,7 +1,7 @@
 /*
  * Reads any CTF 1.8 traces as one series of events, losses and faults, in the order of time.
  * Link with `pkg-config --libs lttctf-reader`. A reader serves one thread at a time, and readers
- * share nothing. See doc/reader-api.md.
+ * share nothing. See doc/reference/reader-api.md.
  */
 #ifndef LTTCTF_READER_H
 #define LTTCTF_READER_H

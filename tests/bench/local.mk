@@ -24,8 +24,6 @@ endif
 EXTRA_PROGRAMS += $(BENCH_EXECUTABLES)
 CLEANFILES += $(BENCH_EXECUTABLES)
 EXTRA_DIST += \
-	doc/performance.md \
-	doc/performance.svg \
 	tests/bench/chart \
 	tests/bench/counts.bash \
 	tests/bench/heaptrack.bash \

@@ -64,6 +64,6 @@ shown() {
 	need_command jq
 	[[ $(uname -m) == x86_64 ]] || skip "the table is for x86-64"
 	# shellcheck disable=SC2094 # Both only read it.
-	"$SOURCE/doc/man/shim-events" "$LTTCTF" "$SHIM" <"$SOURCE/doc/shim.md" |
-		diff "$SOURCE/doc/shim.md" - || fail 'run "make update-shim-events"'
+	"$SOURCE/doc/man/shim-events" "$LTTCTF" "$SHIM" <"$SOURCE/doc/reference/shim.md" |
+		diff "$SOURCE/doc/reference/shim.md" - || fail 'run "make update-shim-events"'
 }

@@ -11,11 +11,11 @@ NOT_RUN=(
 	'clickhouse-client '                   # tests/report/exports.bats
 )
 # Each of these has a test below.
-RUN=(README getting-started coming-from record tracepoints shim calls sessions flight long-runs
-	reading reports exports reader-api)
+RUN=(README getting-started coming-from recording tracepoints shim library-functions sessions
+	flight-recorder long-runs patterns-and-filters reading reports exports reader-api)
 
 pages() {
-	ls "$SOURCE"/{README,CONTRIBUTING}.md "$SOURCE"/doc/*.md
+	ls "$SOURCE"/{README,CONTRIBUTING}.md "$SOURCE"/doc/{.,guides,reference,internals}/*.md | sed 's|/\./|/|'
 }
 
 # The `sh` blocks, and the commands of the `console` blocks.
@@ -92,69 +92,74 @@ assert_leak_as_shown() {
 }
 
 @test "coming from other tools" {
-	follow doc/coming-from
+	follow doc/guides/coming-from
 	assert_said 'libc:.* = -1 ENOENT' '[Pp]eak'
 }
 
 @test "recording" {
-	follow doc/record sqlite3
-	assert_said 'sqlite3\[[0-9]+\] libc:malloc' '0 lost, .* in files'
+	follow doc/reference/recording sqlite3
+	assert_said 'sqlite3\[[0-9]+\] libc:malloc'
+}
+
+@test "patterns and filters" {
+	follow doc/reference/patterns-and-filters
+	assert_said '0 lost, .* in files'
 }
 
 @test "tracepoints" {
-	follow doc/tracepoints
+	follow doc/guides/tracepoints
 	assert_said 'hello:greeting\(i=1'
-	assert_equal "$(tail -n 4 said)" "$(grep -A 4 '^\$ lttctf list' "$SOURCE/doc/tracepoints.md" | tail -n 4)"
+	assert_equal "$(tail -n 4 said)" "$(grep -A 4 '^\$ lttctf list' "$SOURCE/doc/guides/tracepoints.md" | tail -n 4)"
 }
 
 @test "the shim" {
-	follow doc/shim
+	follow doc/reference/shim
 	assert_contains "$(lttctf print stacks)" lttctf:stack
 }
 
 @test "calls" {
-	follow doc/calls sqlite3 /usr/bin/python3
+	follow doc/guides/library-functions sqlite3 /usr/bin/python3
 	assert_said 'sql="select 1"'
 	assert_contains "$(lttctf print steps)" call:sqlite3_step
 }
 
 @test "sessions" {
 	with_shop
-	follow doc/sessions
+	follow doc/reference/sessions
 	assert_said 'session web: running' 'shop:order\(id=' 'destroyed big'
 }
 
 @test "the flight recorder" {
 	with_shop
-	follow doc/flight
+	follow doc/guides/flight-recorder
 	assert_said 'libc:abort' 'destroyed box'
 }
 
 @test "long runs" {
-	follow doc/long-runs gzip
+	follow doc/guides/long-runs gzip
 	assert_said 'destroyed day'
 	assert_contains "$(lttctf print received)" libc:opendir
 }
 
 @test "reading" {
-	follow doc/reading openssl babeltrace2
+	follow doc/reference/reading openssl babeltrace2
 	assert_said '0 faults' 'lttng_ust_libc:malloc'
 }
 
 @test "reports" {
-	follow doc/reports sqlite3 jq
+	follow doc/reference/reports sqlite3 jq
 	assert_said 'PATH$' 'libc:pread'
 }
 
 @test "exports" {
-	follow doc/exports sqlite3
+	follow doc/guides/exports sqlite3
 	assert_said '^libc:malloc\|[1-9]'
 	[[ -s peak.pprof ]]
 }
 
 @test "the reader's API" {
-	awk '/^```/ { inside = $0 == "```c"; next } inside' "$SOURCE/doc/reader-api.md" >sizes.c
-	follow doc/reader-api
+	awk '/^```/ { inside = $0 == "```c"; next } inside' "$SOURCE/doc/reference/reader-api.md" >sizes.c
+	follow doc/reference/reader-api
 	assert_said '^ls asked for [0-9]+ bytes'
 }
 

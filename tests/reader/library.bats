@@ -6,7 +6,7 @@ load reader
 
 # build_example COMPILER OPTION...: $EDIT is a script for sed that changes it first.
 build_example() {
-	awk '/^```/ { inside = $0 == "```c"; next } inside' "$SOURCE/doc/reader-api.md" |
+	awk '/^```/ { inside = $0 == "```c"; next } inside' "$SOURCE/doc/reference/reader-api.md" |
 		sed "${EDIT:-}" >example.c
 	"$@" -Wall -Wextra -Werror -pedantic -I"$SOURCE/include" example.c -o example \
 		-L"$BUILD/.libs" -Wl,-rpath,"$BUILD/.libs" -llttctf-reader

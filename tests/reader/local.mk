@@ -9,9 +9,6 @@ BATS_TESTS += \
 	tests/reader/scale.bats
 UNIT_TESTS += tests/reader/format-test tests/reader/library-test
 EXTRA_DIST += \
-	doc/format.md \
-	doc/reader-api.md \
-	doc/reading.md \
 	tests/reader/compare.py \
 	tests/reader/random_trace.py \
 	tests/reader/reader.bash \

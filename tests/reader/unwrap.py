@@ -1,6 +1,6 @@
 """Usage: unwrap.py STREAM [KEY-FILE]
 
-Writes the events of a stream's packets, undoing their options by doc/format.md alone.
+Writes the events of a stream's packets, undoing their options by doc/reference/format.md alone.
 """
 import bz2
 import gzip

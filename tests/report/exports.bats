@@ -151,7 +151,7 @@ start_clickhouse() {
 		mv trace "fleet/${run%:*}"
 	done
 	# shellcheck disable=SC2016 # The backquotes are Markdown's.
-	sed -n '/^## Fleets/,$p' "$SOURCE/doc/exports.md" | sed -n '/^```sh/,/^```$/p' | grep -v '^```' >recipe
+	sed -n '/^## Fleets/,$p' "$SOURCE/doc/guides/exports.md" | sed -n '/^```sh/,/^```$/p' | grep -v '^```' >recipe
 	PATH=$BUILD:$PATH run -0 bash -e -o pipefail recipe
 	assert_equal "$(cut -f 1-3 <<<"$output")" $'east\t/item\t100\neast\t/list\t300\nwest\t/item\t50\nwest\t/list\t150'
 }

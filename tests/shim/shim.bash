@@ -49,7 +49,7 @@ without_versions() {
 # The words in backquotes on the rows of a table in the manual whose first cell matches.
 # shellcheck disable=SC2016 # The backquotes are Markdown's.
 documented() {
-	sed -n "/^## $1/,/^## /p" "$SOURCE/doc/shim.md" | grep -E "^\| ${2:-}" | cut -d '|' -f 3 |
+	sed -n "/^## $1/,/^## /p" "$SOURCE/doc/reference/shim.md" | grep -E "^\| ${2:-}" | cut -d '|' -f 3 |
 		grep -oE '`[a-zA-Z_0-9:]+`' | tr -d '`' | sort -u
 }
 

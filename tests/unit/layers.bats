@@ -2,7 +2,7 @@
 
 load ../helpers
 
-# From the bottom up, as in doc/architecture.md.
+# From the bottom up, as in doc/internals/architecture.md.
 LAYERS=(liblttctf preload tools/{common,ctf,filter,protocol,sessiond,text,symbols,print}
 	tools/{convert,repair,reader,analysis,ctl})
 

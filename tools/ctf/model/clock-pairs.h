@@ -1,6 +1,6 @@
 /*
  * Corrections to a trace's clock, which CTF can only give one frequency and one offset. They are in
- * a dot file, which other readers pass over. doc/format.md has its form.
+ * a dot file, which other readers pass over. doc/reference/format.md has its form.
  */
 #ifndef LTTCTF_CTF_MODEL_CLOCK_PAIRS_H
 #define LTTCTF_CTF_MODEL_CLOCK_PAIRS_H

@@ -1,4 +1,4 @@
-/* What the reader refuses, so that no input takes much time or memory. See doc/reading.md. */
+/* What the reader refuses, to bound its time and memory. See doc/reference/limits.md. */
 #ifndef LTTCTF_CTF_MODEL_LIMITS_H
 #define LTTCTF_CTF_MODEL_LIMITS_H
 

@@ -13,5 +13,3 @@ tools_ctl_call_libcall_a_SOURCES = \
 	tools/ctl/call/table.c tools/ctl/call/table.h \
 	tools/ctl/call/tokens.c tools/ctl/call/tokens.h \
 	tools/ctl/call/untraceable.c tools/ctl/call/untraceable.h
-
-EXTRA_DIST += doc/calls.md
