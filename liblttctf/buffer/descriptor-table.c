@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "liblttctf/buffer/window.h"
+#include "liblttctf/emit/site.h"
+#include "liblttctf/shared/descriptor.h"
 #include "liblttctf/shared/sys.h"
 
 #define FIRST_INDEX_CAPACITY 512
@@ -100,8 +102,8 @@ static uint32_t append(const struct lttctf_file *file, const struct lttctf_descr
 	return lttctf_id_at(offset);
 }
 
-uint32_t lttctf_registry_add(const struct lttctf_file *file,
-			     const struct lttctf_descriptor *descriptor)
+static uint32_t find_or_append(const struct lttctf_file *file,
+			       const struct lttctf_descriptor *descriptor)
 {
 	uint32_t hash = hash_of(descriptor);
 	uint32_t id;
@@ -115,6 +117,29 @@ uint32_t lttctf_registry_add(const struct lttctf_file *file,
 	if (id)
 		insert(known, (struct entry){ hash, id });
 	return id;
+}
+
+bool lttctf_site_register(struct lttctf_site *site, const struct lttctf_file *file)
+{
+	const struct lttctf_descriptor *descriptor = lttctf_site_descriptor(site);
+	uint64_t *data = site->runtime_data;
+	struct lttctf_event_layout layout;
+	uint64_t size;
+	uint64_t id;
+
+	if (lttctf_site_is_registered(site))
+		return true;
+	if (!lttctf_descriptor_parse(descriptor, descriptor->size, &layout))
+		return false;
+	id = find_or_append(file, descriptor);
+	if (!id)
+		return false;
+	size = sizeof(struct lttctf_event_record) + layout.slot_count * sizeof(uint64_t);
+	__atomic_store_n(&data[LTTCTF_SITE_STRING_SLOTS], layout.string_slots, __ATOMIC_RELAXED);
+	__atomic_store_n(&data[LTTCTF_SITE_LIST_SLOTS], layout.list_slots, __ATOMIC_RELAXED);
+	/* Pairs with the acquire in lttctf_site_is_registered(). */
+	__atomic_store_n(&data[LTTCTF_SITE_HEAD], id << 32 | size, __ATOMIC_RELEASE);
+	return true;
 }
 
 bool lttctf_registry_copy(const struct lttctf_file *from, const struct lttctf_file *to)

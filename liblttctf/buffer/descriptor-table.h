@@ -10,9 +10,8 @@
 
 #include "liblttctf/buffer/buffer-file.h"
 
-/* Returns the event's id, or 0 when there is no room. */
-uint32_t lttctf_registry_add(const struct lttctf_file *file,
-			     const struct lttctf_descriptor *descriptor);
+/* Adds the site's descriptor and fills in its runtime_data, unless that is done. May fail. */
+bool lttctf_site_register(struct lttctf_site *site, const struct lttctf_file *file);
 
 /* Gives a child's new file the descriptors of the inherited one, under the same ids. */
 bool lttctf_registry_copy(const struct lttctf_file *from, const struct lttctf_file *to);

@@ -44,7 +44,10 @@ static inline uint64_t lttctf_site_datum(const struct lttctf_site *site, int ind
 	return __atomic_load_n(&site->runtime_data[index], __ATOMIC_RELAXED);
 }
 
-/* Gives the site its runtime_data, unless it has them. Needs the process lock. */
-bool lttctf_site_register(struct lttctf_site *site);
+static inline bool lttctf_site_is_registered(const struct lttctf_site *site)
+{
+	/* Pairs with the release in lttctf_site_register(). */
+	return __atomic_load_n(&site->runtime_data[LTTCTF_SITE_HEAD], __ATOMIC_ACQUIRE) != 0;
+}
 
 #endif

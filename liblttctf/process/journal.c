@@ -1,5 +1,6 @@
 #include "liblttctf/process/journal.h"
 
+#include "liblttctf/buffer/descriptor-table.h"
 #include "liblttctf/buffer/record.h"
 #include "liblttctf/buffer/window.h"
 #include "liblttctf/process/process.h"
@@ -54,7 +55,7 @@ bool lttctf_journal_add(const struct lttctf_owner *process, struct lttctf_site *
 
 	if (!file->anchor)
 		return false;
-	if (lttctf_site_register(site)) {
+	if (lttctf_site_register(site, file)) {
 		lttctf_event_measure(&event, site, slots);
 		if (append(process, &event))
 			return true;
