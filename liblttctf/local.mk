@@ -20,7 +20,7 @@ liblttctf_libruntime_la_SOURCES = \
 	liblttctf/buffer/window.c liblttctf/buffer/window.h \
 	liblttctf/emit/conditions-check.c liblttctf/emit/conditions-check.h \
 	liblttctf/emit/emit.c liblttctf/emit/emit.h \
-	liblttctf/emit/site.c liblttctf/emit/site.h \
+	liblttctf/emit/site.c \
 	liblttctf/emit/span.c \
 	liblttctf/filter/bind.c \
 	liblttctf/filter/conditions.c liblttctf/filter/conditions.h \
@@ -46,6 +46,7 @@ liblttctf_libruntime_la_SOURCES = \
 	liblttctf/shared/layout.h \
 	liblttctf/shared/rules.h \
 	liblttctf/shared/rundir.h \
+	liblttctf/shared/site-state.h \
 	liblttctf/shared/string-builder.h \
 	liblttctf/shared/sys.h
 liblttctf_libruntime_la_CFLAGS = $(IN_PROCESS_CFLAGS)

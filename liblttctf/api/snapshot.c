@@ -1,10 +1,10 @@
 /* lttctf_snapshot(). */
 #include <lttctf/lttctf.h>
 
-#include "liblttctf/emit/site.h"
 #include "liblttctf/process/primary-runtime.h"
 #include "liblttctf/process/process.h"
 #include "liblttctf/shared/doorbell.h"
+#include "liblttctf/shared/site-state.h"
 
 int lttctf_snapshot(void)
 {

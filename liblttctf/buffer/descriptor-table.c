@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "liblttctf/buffer/window.h"
-#include "liblttctf/emit/site.h"
 #include "liblttctf/shared/descriptor.h"
+#include "liblttctf/shared/site-state.h"
 #include "liblttctf/shared/sys.h"
 
 #define FIRST_INDEX_CAPACITY 512

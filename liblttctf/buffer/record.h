@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "liblttctf/emit/site.h"
+#include "liblttctf/shared/site-state.h"
 
 struct lttctf_event {
 	uint64_t head;

@@ -2,9 +2,9 @@
 #ifndef LTTCTF_EMIT_CONDITIONS_CHECK_H
 #define LTTCTF_EMIT_CONDITIONS_CHECK_H
 
-#include "liblttctf/emit/site.h"
 #include "liblttctf/filter/conditions.h"
 #include "liblttctf/process/thread.h"
+#include "liblttctf/shared/site-state.h"
 
 /* What a span's beginning leaves for its end. Starts as { 0 }. */
 struct lttctf_opening {

@@ -1,10 +1,9 @@
-#include "liblttctf/emit/site.h"
-
 #include "liblttctf/buffer/descriptor-table.h"
 #include "liblttctf/filter/conditions.h"
 #include "liblttctf/process/primary-runtime.h"
 #include "liblttctf/process/process.h"
 #include "liblttctf/shared/rules.h"
+#include "liblttctf/shared/site-state.h"
 
 /* What sites watch in a process that has no control file. */
 static const uint64_t unchanging_generation = LTTCTF_FIRST_GENERATION;

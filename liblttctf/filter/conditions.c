@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "liblttctf/emit/site.h"
 #include "liblttctf/shared/rules.h"
+#include "liblttctf/shared/site-state.h"
 #include "liblttctf/shared/sys.h"
 
 /* Enough for a bank that is full of conditions on one event. Only what is used takes memory. */

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "liblttctf/emit/site.h"
 #include "liblttctf/shared/descriptor.h"
 #include "liblttctf/shared/glob.h"
+#include "liblttctf/shared/site-state.h"
 
 static const struct lttctf_bank *begin_reading(const struct lttctf_control *control,
 					       uint64_t *generation)

@@ -1,7 +1,7 @@
 /* The format of descriptors, and what the daemon makes of damaged descriptors and records. */
 #include <lttctf/detail/site.h>
 
-#include "liblttctf/emit/site.h"
+#include "liblttctf/shared/site-state.h"
 #include "tests/unit/unit.h"
 #include "tools/common/alloc.h"
 #include "tools/ctf/model/metadata.h"

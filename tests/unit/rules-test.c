@@ -1,8 +1,8 @@
 /* How a site's state follows from the rules in the control file. */
 #include <fnmatch.h>
 
-#include "liblttctf/emit/site.h"
 #include "liblttctf/shared/rules.h"
+#include "liblttctf/shared/site-state.h"
 #include "tests/unit/unit.h"
 #include "tools/common/alloc.h"
 
