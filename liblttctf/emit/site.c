@@ -1,3 +1,4 @@
+/* Brings a site up to date with the rules: lttctf_site_refresh(). */
 #include "liblttctf/buffer/descriptor-table.h"
 #include "liblttctf/filter/conditions.h"
 #include "liblttctf/process/primary-runtime.h"

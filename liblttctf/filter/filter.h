@@ -61,8 +61,15 @@ bool lttctf_filter_bind(struct lttctf_bound_filter *filter, size_t most_steps, c
 /* The last part of binding. */
 void lttctf_filter_tabulate(struct lttctf_bound_filter *filter);
 
+/* The values that are not in the event. The ids come from a function, since few filters ask. */
+struct lttctf_filter_context {
+	int64_t (*get_id)(uint8_t op); /* for LTTCTF_OP_PID and LTTCTF_OP_TID; -1 if unknown */
+	const char *program;
+};
+
 bool lttctf_filter_run(const struct lttctf_bound_filter *filter,
-		       const struct lttctf_descriptor *event, const uint64_t *slots);
+		       const struct lttctf_descriptor *event, const uint64_t *slots,
+		       const struct lttctf_filter_context *context);
 
 static inline bool lttctf_filter_look_up(const struct lttctf_bound_filter *filter,
 					 const uint64_t *slots)
@@ -75,13 +82,6 @@ static inline bool lttctf_filter_look_up(const struct lttctf_bound_filter *filte
 		row = 2 * row + ((slots[range->slot] & range->mask) - range->low <= range->span);
 	}
 	return filter->table >> row & 1;
-}
-
-static inline bool lttctf_filter_holds(const struct lttctf_bound_filter *filter,
-				       const struct lttctf_descriptor *event, const uint64_t *slots)
-{
-	return filter->has_table ? lttctf_filter_look_up(filter, slots) :
-				   lttctf_filter_run(filter, event, slots);
 }
 
 #endif

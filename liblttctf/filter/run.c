@@ -1,7 +1,6 @@
 #include "liblttctf/filter/filter.h"
-#include "liblttctf/process/process.h"
-#include "liblttctf/process/thread.h"
 #include "liblttctf/shared/filter-operand.h"
+#include "liblttctf/shared/layout.h"
 
 static void set_string(struct lttctf_operand *operand, const char *text, uint64_t bound)
 {
@@ -80,17 +79,9 @@ static void load_element(struct lttctf_operand *operand, const struct lttctf_bou
 	set_bits(operand, bits, step->type, UINT64_MAX);
 }
 
-static int64_t id_of(uint8_t op)
-{
-	const struct lttctf_thread *thread = lttctf_thread_get();
-
-	if (!thread)
-		return -1;
-	return op == LTTCTF_OP_PID ? thread->owner.pid : thread->owner.tid;
-}
-
 static void push(struct lttctf_operand *operand, const struct lttctf_bound_step *step,
-		 const void *event, const uint64_t *slots)
+		 const void *event, const uint64_t *slots,
+		 const struct lttctf_filter_context *context)
 {
 	const uint64_t *slot = &slots[step->slot];
 
@@ -106,9 +97,9 @@ static void push(struct lttctf_operand *operand, const struct lttctf_bound_step 
 				       step->text_length);
 	case LTTCTF_OP_PID:
 	case LTTCTF_OP_TID:
-		return lttctf_set_if_known(operand, id_of(step->op));
+		return lttctf_set_if_known(operand, context->get_id(step->op));
 	case LTTCTF_OP_PROCNAME:
-		return set_string(operand, lttctf_process.settings.program, LTTCTF_NAME_SIZE);
+		return set_string(operand, context->program, LTTCTF_NAME_SIZE);
 	case LTTCTF_OP_LOAD:
 		return set_bits(operand, slot[0], step->type,
 				step->type == LTTCTF_TYPE_STRING ? slot[1] : 0);
@@ -136,7 +127,8 @@ static void replace(struct lttctf_operand *operand, const struct lttctf_bound_st
 
 /* Binding has checked the depth of the stack. */
 bool lttctf_filter_run(const struct lttctf_bound_filter *filter,
-		       const struct lttctf_descriptor *event, const uint64_t *slots)
+		       const struct lttctf_descriptor *event, const uint64_t *slots,
+		       const struct lttctf_filter_context *context)
 {
 	struct lttctf_operand stack[LTTCTF_FILTER_MOST_DEPTH];
 	size_t depth = 0;
@@ -145,7 +137,7 @@ bool lttctf_filter_run(const struct lttctf_bound_filter *filter,
 		const struct lttctf_bound_step *step = &filter->steps[at];
 
 		if (step->op < LTTCTF_OP_MEMBER) {
-			push(&stack[depth++], step, event, slots);
+			push(&stack[depth++], step, event, slots, context);
 		} else if (step->op < LTTCTF_OP_OR && depth) {
 			replace(&stack[depth - 1], step, slots);
 		} else if (depth > 1) {

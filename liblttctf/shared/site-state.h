@@ -1,6 +1,6 @@
 /* What the runtime keeps in a site. */
-#ifndef LTTCTF_EMIT_SITE_H
-#define LTTCTF_EMIT_SITE_H
+#ifndef LTTCTF_SHARED_SITE_STATE_H
+#define LTTCTF_SHARED_SITE_STATE_H
 
 #include <stdbool.h>
 
