@@ -35,6 +35,7 @@ liblttctf_libruntime_la_SOURCES = \
 	liblttctf/process/settings.c liblttctf/process/settings.h \
 	liblttctf/process/shim-hooks.h \
 	liblttctf/process/stale-files.c \
+	liblttctf/process/thread-list.c liblttctf/process/thread-list.h \
 	liblttctf/process/thread.c liblttctf/process/thread.h \
 	liblttctf/shared/call-table.h \
 	liblttctf/shared/clock.h \

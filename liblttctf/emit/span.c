@@ -4,7 +4,7 @@
 #include "liblttctf/emit/emit.h"
 #include "liblttctf/process/primary-runtime.h"
 #include "liblttctf/process/process.h"
-#include "liblttctf/process/thread.h"
+#include "liblttctf/process/thread-list.h"
 #include "liblttctf/shared/rules.h"
 
 /* Indexes of a span's runtime_data. */

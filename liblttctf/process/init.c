@@ -3,7 +3,7 @@
 
 #include "liblttctf/process/primary-runtime.h"
 #include "liblttctf/process/process.h"
-#include "liblttctf/process/thread.h"
+#include "liblttctf/process/thread-list.h"
 #include "liblttctf/shared/sys.h"
 
 /* Defined here so that a static link, which needs it, takes the constructor too. */

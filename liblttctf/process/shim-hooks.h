@@ -2,7 +2,7 @@
 #ifndef LTTCTF_PROCESS_SHIM_HOOKS_H
 #define LTTCTF_PROCESS_SHIM_HOOKS_H
 
-#include "liblttctf/process/thread.h"
+#include "liblttctf/process/thread-list.h"
 
 enum lttctf_birth { LTTCTF_BIRTH_EXEC, LTTCTF_BIRTH_FORK, LTTCTF_BIRTH_VFORK };
 

@@ -1,59 +1,8 @@
-/*
- * The runtime's state for each thread: its rings, and which of them it is writing to. The state
- * outlives its thread, and a later thread takes it over, rings and all.
- */
+/* Gives the calling thread its state and its rings, also across vfork(). */
 #ifndef LTTCTF_PROCESS_THREAD_H
 #define LTTCTF_PROCESS_THREAD_H
 
-#include <pthread.h>
-
-#include "liblttctf/buffer/lock.h"
-#include "liblttctf/buffer/ring.h"
-
-/* A signal handler that interrupts a write uses the rings of the next level. */
-#define LTTCTF_NESTING_LEVELS 3
-
-/* Sampled events share these, in the order that they are first reached. */
-#define LTTCTF_SAMPLE_COUNTERS 128
-
-struct lttctf_lane {
-	struct lttctf_ring_writer writer; /* no ring while its `data` is NULL */
-	uint64_t session_id;
-	uint64_t generation; /* of the rules under which it was last found current */
-	unsigned int stack_depth;
-	bool is_untracked; /* under those rules, the session does not want this process */
-};
-
-struct lttctf_thread {
-	uint64_t epoch;
-	/* The stack address of the write under way at each level, or 0. */
-	uintptr_t writing[LTTCTF_NESTING_LEVELS];
-	/* Sites in this state go to this ring alone, stamped by the cycle counter. */
-	uint64_t fast_state;
-	struct lttctf_lane *fast_lane;
-
-	struct lttctf_owner owner; /* a tid of 0 marks it free */
-	pthread_t handle;
-	struct lttctf_thread *next;
-	uint64_t no_ring_until_ns;
-	void *stack_trails; /* the shim's */
-	struct lttctf_lane lanes[LTTCTF_MAX_SESSIONS][LTTCTF_NESTING_LEVELS];
-	uint32_t samples_to_skip[LTTCTF_SAMPLE_COUNTERS];
-};
-
-/* Initial-exec, because any other model may call malloc(). */
-#define LTTCTF_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
-
-extern LTTCTF_THREAD_LOCAL struct lttctf_thread *lttctf_this_thread
-	__attribute__((visibility("hidden")));
-
-/* False in a forked child, for the state that it inherited. */
-static inline bool lttctf_thread_is_current(const struct lttctf_thread *thread)
-{
-	return thread->epoch == atomic_load_explicit(&lttctf_fork_page.epoch, memory_order_relaxed);
-}
-
-bool lttctf_thread_is_writing(const struct lttctf_thread *thread);
+#include "liblttctf/process/thread-list.h"
 
 /* Returns the calling thread's state, or NULL if it can have none. */
 struct lttctf_thread *lttctf_thread_get(void);
@@ -64,18 +13,6 @@ struct lttctf_thread *lttctf_thread_get(void);
  */
 struct lttctf_lane *lttctf_thread_open_lane(struct lttctf_thread *thread, unsigned int session,
 					    unsigned int level);
-
-/* Has a thread's name recorded anew before its next event. */
-void lttctf_thread_note_rename(pthread_t handle);
-
-/* Tells flight recorders that the process is about to exit or exec, or that its exec has failed. */
-void lttctf_threads_note_leaving(bool is_leaving);
-
-/*
- * In a forked child, lets go of the parent's rings. Returns whether one was in mid-write, which a
- * fork() from a signal handler may yet resume. Needs the process lock.
- */
-bool lttctf_threads_disown(void);
 
 /*
  * A vfork() child runs on its parent's memory. Call these around the system call, with signals

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "liblttctf/process/process.h"
-#include "liblttctf/process/thread.h"
+#include "liblttctf/process/thread-list.h"
 #include "liblttctf/shared/sys.h"
 #include "preload/base/library-list.h"
 #include "preload/base/safe-read.h"

@@ -2,7 +2,7 @@
 #ifndef LTTCTF_PRELOAD_STACKS_CAPTURE_H
 #define LTTCTF_PRELOAD_STACKS_CAPTURE_H
 
-#include "liblttctf/process/thread.h"
+#include "liblttctf/process/thread-list.h"
 
 /* Returns the id of the caller's stack, or 0 if there was no room to store it. */
 uint32_t stacks_capture(struct lttctf_thread *thread, unsigned int level, unsigned int depth);

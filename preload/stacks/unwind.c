@@ -2,7 +2,7 @@
 
 #include <ucontext.h>
 
-#include "liblttctf/process/thread.h"
+#include "liblttctf/process/thread-list.h"
 #include "preload/base/safe-read.h"
 #include "preload/image/modules.h"
 #include "preload/stacks/rule-cache.h"

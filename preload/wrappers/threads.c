@@ -2,7 +2,7 @@
 #include <pthread.h>
 #include <sys/prctl.h>
 
-#include "liblttctf/process/thread.h"
+#include "liblttctf/process/thread-list.h"
 #include "liblttctf/shared/sys.h"
 #include "preload/event/wrap.h"
 

@@ -10,7 +10,7 @@
 
 #include <lttctf/tracepoint.h>
 
-#include "liblttctf/process/thread.h"
+#include "liblttctf/process/thread-list.h"
 
 struct session {
 	uint64_t id;

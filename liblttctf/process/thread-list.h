@@ -1,0 +1,75 @@
+/*
+ * The runtime's state for each thread: its rings, and which of them it is writing to. The state
+ * outlives its thread, and a later thread takes it over, rings and all.
+ */
+#ifndef LTTCTF_PROCESS_THREAD_LIST_H
+#define LTTCTF_PROCESS_THREAD_LIST_H
+
+#include <pthread.h>
+
+#include "liblttctf/buffer/lock.h"
+#include "liblttctf/buffer/ring.h"
+
+/* A signal handler that interrupts a write uses the rings of the next level. */
+#define LTTCTF_NESTING_LEVELS 3
+
+/* Sampled events share these, in the order that they are first reached. */
+#define LTTCTF_SAMPLE_COUNTERS 128
+
+struct lttctf_lane {
+	struct lttctf_ring_writer writer; /* no ring while its `data` is NULL */
+	uint64_t session_id;
+	uint64_t generation; /* of the rules under which it was last found current */
+	unsigned int stack_depth;
+	bool is_untracked; /* under those rules, the session does not want this process */
+};
+
+struct lttctf_thread {
+	uint64_t epoch;
+	/* The stack address of the write under way at each level, or 0. */
+	uintptr_t writing[LTTCTF_NESTING_LEVELS];
+	/* Sites in this state go to this ring alone, stamped by the cycle counter. */
+	uint64_t fast_state;
+	struct lttctf_lane *fast_lane;
+
+	struct lttctf_owner owner; /* a tid of 0 marks it free */
+	pthread_t handle;
+	struct lttctf_thread *next;
+	uint64_t no_ring_until_ns;
+	void *stack_trails; /* the shim's */
+	struct lttctf_lane lanes[LTTCTF_MAX_SESSIONS][LTTCTF_NESTING_LEVELS];
+	uint32_t samples_to_skip[LTTCTF_SAMPLE_COUNTERS];
+};
+
+/* Initial-exec, because any other model may call malloc(). */
+#define LTTCTF_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+extern LTTCTF_THREAD_LOCAL struct lttctf_thread *lttctf_this_thread
+	__attribute__((visibility("hidden")));
+extern LTTCTF_THREAD_LOCAL unsigned int lttctf_vfork_depth; /* not 0 in a vfork() child */
+extern atomic_bool lttctf_is_exiting;
+
+/* False in a forked child, for the state that it inherited. */
+static inline bool lttctf_thread_is_current(const struct lttctf_thread *thread)
+{
+	return thread->epoch == atomic_load_explicit(&lttctf_fork_page.epoch, memory_order_relaxed);
+}
+
+bool lttctf_thread_is_writing(const struct lttctf_thread *thread);
+
+/* Reuses the state of a dead thread, or adds one. Needs the process lock. May return NULL. */
+struct lttctf_thread *lttctf_threads_claim(const struct lttctf_owner *owner);
+
+/* Has a thread's name recorded anew before its next event. */
+void lttctf_thread_note_rename(pthread_t handle);
+
+/* Tells flight recorders that the process is about to exit or exec, or that its exec has failed. */
+void lttctf_threads_note_leaving(bool is_leaving);
+
+/*
+ * In a forked child, lets go of the parent's rings. Returns whether one was in mid-write, which a
+ * fork() from a signal handler may yet resume. Needs the process lock.
+ */
+bool lttctf_threads_disown(void);
+
+#endif
