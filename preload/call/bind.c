@@ -5,6 +5,7 @@
 
 #include "preload/call/closure.h"
 #include "preload/call/libraries.h"
+#include "preload/call/span.h"
 #include "preload/elf/dynsym.h"
 #include "preload/elf/patch.h"
 #include "preload/elf/real-function.h"
@@ -43,7 +44,7 @@ static void make_closure(const Elf64_Sym *symbol, void *context)
 
 	if (is_behind_wrapper(pass))
 		return;
-	if (call_closure_make(pass->function, dynamic_function_of(&pass->map, symbol)))
+	if (call_closure_make(pass->function, dynamic_function_of(&pass->map, symbol), call_span))
 		pass->has_found = true;
 	else
 		call_function_report(pass->function, LTTCTF_CALL_DENIED_MEMORY);

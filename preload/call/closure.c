@@ -9,7 +9,6 @@
 
 #include "liblttctf/shared/sys.h"
 #include "preload/call/libraries.h"
-#include "preload/call/span.h"
 
 #ifdef __x86_64__
 #define INTEGER_REGISTERS 6
@@ -48,7 +47,7 @@ static bool prepare_interface(struct call_function *function)
 					function->argument_types) == FFI_OK;
 }
 
-bool call_closure_make(struct call_function *function, void *target)
+bool call_closure_make(struct call_function *function, void *target, call_handler *handler)
 {
 	size_t page_size = getauxval(AT_PAGESZ);
 	struct call_closure *closure;
@@ -64,7 +63,7 @@ bool call_closure_make(struct call_function *function, void *target)
 	if (!draft)
 		return false;
 	closure = &draft[draft_count];
-	if (libffi.prepare_closure(&closure->code, &function->interface, call_span, closure,
+	if (libffi.prepare_closure(&closure->code, &function->interface, handler, closure,
 				   closure) != FFI_OK)
 		return false;
 	closure->function = function;

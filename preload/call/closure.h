@@ -12,8 +12,11 @@ struct call_closure {
 	const struct call_closure *next;
 };
 
+/* What a closure runs. `context` is the struct call_closure. */
+typedef void call_handler(ffi_cif *interface, void *result, void **arguments, void *context);
+
 /* Makes one unless it exists. Nothing may call it before call_closures_seal() has succeeded. */
-bool call_closure_make(struct call_function *function, void *target);
+bool call_closure_make(struct call_function *function, void *target, call_handler *handler);
 
 /* Makes the new closures executable and read-only. */
 bool call_closures_seal(void);

@@ -7,7 +7,6 @@
 #include "liblttctf/shared/sys.h"
 #include "preload/base/clock-fence.h"
 #include "preload/base/safe-read.h"
-#include "preload/call/closure.h"
 #include "preload/call/libraries.h"
 
 #define LONGEST_STRING 16384

@@ -2,9 +2,8 @@
 #ifndef LTTCTF_PRELOAD_CALL_SPAN_H
 #define LTTCTF_PRELOAD_CALL_SPAN_H
 
-#include <ffi.h>
+#include "preload/call/closure.h"
 
-/* `context` is the struct call_closure. */
-void call_span(ffi_cif *interface, void *result, void **arguments, void *context);
+call_handler call_span;
 
 #endif
