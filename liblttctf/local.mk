@@ -34,7 +34,7 @@ liblttctf_libruntime_la_SOURCES = \
 	liblttctf/process/process.c liblttctf/process/process.h \
 	liblttctf/process/settings.c liblttctf/process/settings.h \
 	liblttctf/process/shim-hooks.h \
-	liblttctf/process/stale-files.c \
+	liblttctf/process/stale-files.c liblttctf/process/stale-files.h \
 	liblttctf/process/thread-list.c liblttctf/process/thread-list.h \
 	liblttctf/process/thread.c liblttctf/process/thread.h \
 	liblttctf/shared/call-table.h \

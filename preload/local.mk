@@ -13,7 +13,7 @@ liblttctf_preload_la_SOURCES = \
 	preload/elf/patch.c preload/elf/patch.h \
 	preload/elf/real-function.c preload/elf/real-function.h \
 	preload/elf/segments.c preload/elf/segments.h \
-	preload/event/event.h \
+	preload/event/event.c preload/event/event.h \
 	preload/event/field-kinds.h \
 	preload/event/wrap.h \
 	preload/image/child-environment.c preload/image/child-environment.h \

@@ -17,8 +17,6 @@
 /* Arguments beyond this are left out, which `argc` shows. */
 #define LONGEST_COMMAND_LINE (96 << 10)
 
-__thread bool event_is_muted __attribute__((tls_model("initial-exec")));
-
 /* Copied, because servers write their status over the original. */
 static struct {
 	char executable[PATH_TEXT_SIZE];

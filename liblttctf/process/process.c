@@ -7,6 +7,7 @@
 
 #include "liblttctf/buffer/descriptor-table.h"
 #include "liblttctf/process/shim-hooks.h"
+#include "liblttctf/process/stale-files.h"
 #include "liblttctf/process/thread-list.h"
 #include "liblttctf/shared/clock.h"
 #include "liblttctf/shared/rules.h"

@@ -5,8 +5,6 @@
 #include "liblttctf/shared/layout.h"
 #include "liblttctf/shared/rundir.h"
 
-#define LTTCTF_NO_FOLLOW_VARIABLE "LTTCTF_NO_FOLLOW"
-
 struct lttctf_settings {
 	char rundir[LTTCTF_RUNDIR_PATH_SIZE]; /* absolute; empty if it does not fit */
 	char program[LTTCTF_NAME_SIZE];

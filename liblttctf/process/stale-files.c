@@ -1,4 +1,5 @@
-/* Where no daemon ever runs, starting processes clear up after dead ones. */
+#include "liblttctf/process/stale-files.h"
+
 #include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -8,7 +9,6 @@
 
 #include "liblttctf/shared/clock.h"
 #include "liblttctf/shared/layout.h"
-#include "liblttctf/shared/rundir.h"
 #include "liblttctf/shared/sys.h"
 
 /* Most starts look at a few files only, so that many live processes do not slow a start down. */

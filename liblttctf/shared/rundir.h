@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #define LTTCTF_RUNDIR_VARIABLE "LTTCTF_RUNDIR"
+#define LTTCTF_NO_FOLLOW_VARIABLE "LTTCTF_NO_FOLLOW"
 #define LTTCTF_DEFAULT_RUNDIR_PREFIX "/dev/shm/lttctf-"
 #define LTTCTF_RUNDIR_PATH_SIZE 1024
 #define LTTCTF_FILE_NAME_SIZE 48
@@ -24,8 +25,5 @@ int lttctf_rundir_make_draft(int rundir, char name[LTTCTF_FILE_NAME_SIZE]);
 
 /* Returns a descriptor of the control file, making the file if it is missing. */
 int lttctf_rundir_open_control(int rundir);
-
-/* Removes some of the files that dead processes left with no events in them. */
-void lttctf_rundir_sweep(int rundir);
 
 #endif

@@ -15,8 +15,7 @@
 #include "preload/base/clock-fence.h"
 
 /* Set while this thread makes calls for the shim, which are not the program's. */
-extern __thread bool event_is_muted
-	__attribute__((tls_model("initial-exec"), visibility("hidden")));
+extern LTTCTF_THREAD_LOCAL bool event_is_muted __attribute__((visibility("hidden")));
 
 #define IS_ON(site) (lttctf_site_is_on(site()) && !event_is_muted)
 

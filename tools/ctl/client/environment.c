@@ -3,7 +3,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "liblttctf/process/settings.h"
 #include "liblttctf/shared/rundir.h"
 #include "tools/common/alloc.h"
 #include "tools/common/message.h"
