@@ -57,8 +57,8 @@ liblttctf_libruntime_la_LIBADD = liblttctf/libshared.la
 liblttctf_la_SOURCES = \
 	liblttctf/api/dynamic-declare.c \
 	liblttctf/api/dynamic-event.c liblttctf/api/dynamic-event.h \
-	liblttctf/api/printf.c \
-	liblttctf/buffer/pool.c liblttctf/buffer/pool.h
+	liblttctf/api/pool.c liblttctf/api/pool.h \
+	liblttctf/api/printf.c
 liblttctf_la_CFLAGS = $(IN_PROCESS_CFLAGS)
 liblttctf_la_LIBADD = liblttctf/libruntime.la
 liblttctf_la_LDFLAGS = $(IN_PROCESS_LDFLAGS) -version-info 1:0:0 \

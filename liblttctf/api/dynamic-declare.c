@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "liblttctf/api/dynamic-event.h"
-#include "liblttctf/buffer/pool.h"
+#include "liblttctf/api/pool.h"
 #include "liblttctf/shared/layout.h"
 #include "liblttctf/shared/sys.h"
 

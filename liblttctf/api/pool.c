@@ -1,4 +1,4 @@
-#include "liblttctf/buffer/pool.h"
+#include "liblttctf/api/pool.h"
 
 #include <string.h>
 
