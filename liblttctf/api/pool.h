@@ -1,6 +1,6 @@
 /* Small blocks of memory, packed closely, for code that may not use the heap. */
-#ifndef LTTCTF_BUFFER_POOL_H
-#define LTTCTF_BUFFER_POOL_H
+#ifndef LTTCTF_API_POOL_H
+#define LTTCTF_API_POOL_H
 
 #include <stddef.h>
 
