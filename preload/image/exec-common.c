@@ -8,6 +8,9 @@
 #include "preload/base/argv-field.h"
 #include "preload/base/safe-read.h"
 
+/* Arguments beyond this are left out, which `argc` shows. The new process records them all. */
+#define LONGEST_RECORDED_ARGUMENTS 2048
+
 /* clang-format off */
 #define EXEC_FIELDS INT("pid", int32_t, pid) INT("since_ns", uint64_t, since_ns) \
 	INT("state", uint8_t, state) STRING("path", path)
@@ -15,14 +18,20 @@
 
 DEFINE_SITE(exec_site, LTTCTF_EVENT_EXEC, JOURNAL, POINT, EXEC_FIELDS)
 
-void launch_pack_arguments(struct packed_arguments *packed, char *const *argv)
+void exec_record_begin(struct lttctf_site *site, const struct program_name *program,
+		       char *const *argv, struct lttctf_opening *opening)
 {
+	char text[LONGEST_RECORDED_ARGUMENTS];
+	int count = 0;
+	size_t size;
+
 	if (!peek_is_string_array(argv))
 		argv = NULL;
-	packed->count = 0;
-	while (argv && argv[packed->count])
-		packed->count++;
-	packed->size = pack_strings(packed->text, sizeof(packed->text), argv);
+	while (argv && argv[count])
+		count++;
+	size = pack_strings(text, sizeof(text), argv);
+	order_next_stamp();
+	lttctf_emit_opening(site, SLOTS(EXEC_BEGIN_FIELDS("")), opening);
 }
 
 void launch_note(int pid, uint64_t since_ns, enum lttctf_exec_state state,

@@ -13,19 +13,7 @@ struct exec_call {
 	int flags;
 };
 
-#define BEGIN_FIELDS STRING("pathname", peek_string(call->program.name)) ARGUMENT_FIELDS(arguments)
-
-DEFINE_SPAN(execve, execve, PROCESS, (BEGIN_FIELDS), (RESULT_STATUS(int)))
-
-static __attribute__((noinline)) void record_beginning(const struct exec_call *call,
-						       struct lttctf_opening *opening)
-{
-	struct packed_arguments arguments;
-
-	launch_pack_arguments(&arguments, call->argv);
-	order_next_stamp();
-	lttctf_emit_opening(execve_begin(), SLOTS(BEGIN_FIELDS), opening);
-}
+DEFINE_SPAN(execve, execve, PROCESS, (EXEC_BEGIN_FIELDS("pathname")), (RESULT_STATUS(int)))
 
 static int call_real(const struct exec_call *call, char *const *envp)
 {
@@ -65,7 +53,7 @@ static int execute(struct exec_call call, char *const *envp)
 
 	call.program.is_searched = call.form == BY_SEARCH;
 	if (lttctf_site_is_on(execve_begin()))
-		record_beginning(&call, &opening);
+		exec_record_begin(execve_begin(), &call.program, call.argv, &opening);
 	ret = (int)follow_with(envp, attempt, &call);
 	RECORD_END(execve_end, RESULT_STATUS(int));
 	return ret;

@@ -16,20 +16,9 @@ struct spawn_call {
 	pid_t *child; /* the caller's own, which libc sets before a SIGCHLD handler can look */
 };
 
-#define BEGIN_FIELDS STRING("path", peek_string(call->program.name)) ARGUMENT_FIELDS(arguments)
 #define END_FIELDS RESULT_ERROR_NUMBER(int) INT("pid", pid_t, ret == 0 ? *call->child : 0)
 
-DEFINE_SPAN(spawn, posix_spawn, PROCESS, (BEGIN_FIELDS), (END_FIELDS))
-
-static __attribute__((noinline)) void record_beginning(const struct spawn_call *call,
-						       struct lttctf_opening *opening)
-{
-	struct packed_arguments arguments;
-
-	launch_pack_arguments(&arguments, call->argv);
-	order_next_stamp();
-	lttctf_emit_opening(spawn_begin(), SLOTS(BEGIN_FIELDS), opening);
-}
+DEFINE_SPAN(spawn, posix_spawn, PROCESS, (EXEC_BEGIN_FIELDS("path")), (END_FIELDS))
 
 static long attempt(char *const *envp, enum lttctf_exec_state state, void *context)
 {
@@ -49,7 +38,7 @@ static int spawn(struct spawn_call *call, char *const *envp)
 	int ret;
 
 	if (lttctf_site_is_on(spawn_begin()))
-		record_beginning(call, &opening);
+		exec_record_begin(spawn_begin(), &call->program, call->argv, &opening);
 	ret = (int)follow_with(envp, attempt, call);
 	RECORD_END(spawn_end, END_FIELDS);
 	return ret;

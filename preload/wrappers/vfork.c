@@ -18,8 +18,7 @@ struct vfork_state {
 	uint64_t signal_mask;
 };
 
-#define VFORK_FIELDS INT("ret", pid_t, ret) ERRNO_IF(ret == -1)
-DEFINE_SPAN(vfork, vfork, PROCESS, (), (VFORK_FIELDS))
+DEFINE_SPAN(vfork, vfork, PROCESS, (), (RESULT_STATUS(pid_t)))
 
 /* No handler may run in the parent until its state is back. */
 __attribute__((used)) static struct vfork_state vfork_prepare(void)
@@ -47,7 +46,7 @@ __attribute__((used)) static pid_t vfork_resume_parent(struct vfork_state state,
 	lttctf_restore_signals(state.signal_mask);
 	if (result < 0)
 		errno = (int)-result;
-	RECORD(vfork_end, VFORK_FIELDS);
+	RECORD(vfork_end, RESULT_STATUS(pid_t));
 	return ret;
 }
 
