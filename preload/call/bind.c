@@ -9,6 +9,7 @@
 #include "preload/elf/dynsym.h"
 #include "preload/elf/patch.h"
 #include "preload/elf/real-function.h"
+#include "preload/elf/segments.h"
 
 /* One walk over the definitions in the objects that are new. */
 struct pass {
@@ -99,10 +100,10 @@ static int visit_definitions(struct dl_phdr_info *object, size_t size, void *con
 		return 0;
 	}
 	/* Only libc calls the vDSO, whose pages are the kernel's. */
-	if (object_contains(object, (void *)getauxval(AT_SYSINFO_EHDR)))
+	if (segments_contain(object, (void *)getauxval(AT_SYSINFO_EHDR)))
 		return 0;
 	pass->object = object;
-	pass->map = object_link_map(object);
+	pass->map = segments_link_map(object);
 	for (size_t i = 0; i < call_function_count; i++) {
 		pass->function = &call_functions[i];
 		dynamic_visit_function(&pass->map, pass->function->name, pass->visit, pass);
@@ -135,7 +136,7 @@ static int redirect_references(struct dl_phdr_info *object, size_t size, void *u
 	(void)size;
 	(void)unused;
 	/* A closure runs the code of these two, which must not come back to a closure. */
-	if (object_contains(object, _DYNAMIC) || object_contains(object, libffi.call))
+	if (segments_contain(object, _DYNAMIC) || segments_contain(object, libffi.call))
 		return 0;
 	object_visit_references(object, redirect_reference);
 	return 0;

@@ -6,7 +6,7 @@
 #include "preload/call/bind.h"
 #include "preload/call/function.h"
 #include "preload/call/libraries.h"
-#include "preload/elf/patch.h"
+#include "preload/elf/segments.h"
 
 static bool has_started;
 /* Stays 0 unless functions are being traced. */
@@ -22,7 +22,7 @@ static int stop_at_address(struct dl_phdr_info *object, size_t size, void *conte
 	struct search *search = context;
 
 	(void)size;
-	if (object_contains(object, search->address))
+	if (segments_contain(object, search->address))
 		return 1;
 	search->objects_before++;
 	return 0;

@@ -14,17 +14,21 @@ struct search {
 	void *context;
 };
 
-const void *dynamic_table(const struct link_map *object, Elf64_Sxword tag)
+uint64_t dynamic_value(const struct link_map *object, Elf64_Sxword tag)
 {
 	for (const Elf64_Dyn *entry = object->l_ld; entry && entry->d_tag != DT_NULL; entry++) {
-		Elf64_Addr address = entry->d_un.d_ptr;
-
-		/* The loader relocates the entries only where the section is writable. */
 		if (entry->d_tag == tag)
-			return (void *)(address < object->l_addr ? address + object->l_addr :
-								   address);
+			return entry->d_un.d_val;
 	}
-	return NULL;
+	return 0;
+}
+
+const void *dynamic_table(const struct link_map *object, Elf64_Sxword tag)
+{
+	Elf64_Addr address = dynamic_value(object, tag);
+
+	/* The loader relocates the entries only where the section is writable. */
+	return (void *)(address && address < object->l_addr ? address + object->l_addr : address);
 }
 
 /* Sanitizers intercept strcmp(), and may be starting up themselves. */
@@ -122,7 +126,7 @@ static void choose(const Elf64_Sym *symbol, void *context)
 		choice->symbol = symbol;
 }
 
-static void *find(const struct link_map *object, const char *name, bool prefers_old)
+void *dynsym_find_version(const struct link_map *object, const char *name, bool prefers_old)
 {
 	struct choice choice = { object, prefers_old, NULL };
 
@@ -132,12 +136,7 @@ static void *find(const struct link_map *object, const char *name, bool prefers_
 
 void *dynamic_find_function(const struct link_map *object, const char *name)
 {
-	return find(object, name, false);
-}
-
-void *dynamic_find_old_function(const struct link_map *object, const char *name)
-{
-	return find(object, name, true);
+	return dynsym_find_version(object, name, false);
 }
 
 bool dynamic_imports(const struct link_map *object, const char *name)

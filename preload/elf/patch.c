@@ -5,6 +5,7 @@
 
 #include "liblttctf/shared/sys.h"
 #include "preload/elf/dynsym.h"
+#include "preload/elf/segments.h"
 
 #define MOST_OPEN_PAGES 32
 
@@ -15,52 +16,16 @@ static struct {
 } open_pages[MOST_OPEN_PAGES];
 static size_t open_count;
 
-struct link_map object_link_map(const struct dl_phdr_info *object)
-{
-	struct link_map map = { .l_addr = object->dlpi_addr };
-
-	for (int i = 0; i < object->dlpi_phnum; i++) {
-		if (object->dlpi_phdr[i].p_type == PT_DYNAMIC)
-			map.l_ld = (void *)(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr);
-	}
-	return map;
-}
-
-static const Elf64_Phdr *segment_at(const struct dl_phdr_info *object, Elf64_Word type,
-				    uintptr_t address)
-{
-	for (int i = 0; i < object->dlpi_phnum; i++) {
-		const Elf64_Phdr *segment = &object->dlpi_phdr[i];
-
-		if (segment->p_type == type &&
-		    address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz)
-			return segment;
-	}
-	return NULL;
-}
-
-bool object_contains(const struct dl_phdr_info *object, const void *address)
-{
-	return segment_at(object, PT_LOAD, (uintptr_t)address) != NULL;
-}
-
-static size_t count_relocations(const struct link_map *map, Elf64_Sxword size_tag)
-{
-	for (const Elf64_Dyn *entry = map->l_ld; entry && entry->d_tag != DT_NULL; entry++) {
-		if (entry->d_tag == size_tag)
-			return entry->d_un.d_val / sizeof(Elf64_Rela);
-	}
-	return 0;
-}
-
 static void visit_table(const struct dl_phdr_info *object, Elf64_Sxword tag, Elf64_Sxword size_tag,
 			object_visitor *visit)
 {
-	struct link_map map = object_link_map(object);
+	struct link_map map = segments_link_map(object);
 	const Elf64_Rela *relocations = dynamic_table(&map, tag);
 	const Elf64_Sym *symbols = dynamic_table(&map, DT_SYMTAB);
 	const char *strings = dynamic_table(&map, DT_STRTAB);
-	size_t count = relocations && symbols && strings ? count_relocations(&map, size_tag) : 0;
+	size_t count = relocations && symbols && strings ?
+			       dynamic_value(&map, size_tag) / sizeof(*relocations) :
+			       0;
 
 	for (size_t i = 0; i < count; i++) {
 		size_t index = ELF64_R_SYM(relocations[i].r_info);
@@ -81,7 +46,7 @@ static int protection_of(const struct dl_phdr_info *object, const Elf64_Phdr *se
 			 uintptr_t last_byte_of_page)
 {
 	/* The loader rounds both ends of this segment down to a page. */
-	if (segment_at(object, PT_GNU_RELRO, last_byte_of_page))
+	if (segments_find(object, PT_GNU_RELRO, last_byte_of_page))
 		return PROT_READ;
 	return PROT_READ | (segment->p_flags & PF_W ? PROT_WRITE : 0) |
 	       (segment->p_flags & PF_X ? PROT_EXEC : 0);
@@ -113,7 +78,7 @@ static bool open_page(uintptr_t start, int protection)
 bool object_replace_word(const struct dl_phdr_info *object, const void *address, uint64_t old,
 			 uint64_t new)
 {
-	const Elf64_Phdr *segment = segment_at(object, PT_LOAD, (uintptr_t)address);
+	const Elf64_Phdr *segment = segments_find(object, PT_LOAD, (uintptr_t)address);
 	uintptr_t page_size = getauxval(AT_PAGESZ);
 	uintptr_t page = (uintptr_t)address & -page_size;
 	int protection;

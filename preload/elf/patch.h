@@ -1,14 +1,9 @@
-/* A loaded object's memory. */
+/* Finds and changes the words through which a loaded object reaches functions. */
 #ifndef LTTCTF_PRELOAD_ELF_PATCH_H
 #define LTTCTF_PRELOAD_ELF_PATCH_H
 
 #include <link.h>
 #include <stdbool.h>
-
-/* As much of a link map as dynamic.h reads. */
-struct link_map object_link_map(const struct dl_phdr_info *object);
-
-bool object_contains(const struct dl_phdr_info *object, const void *address);
 
 typedef void object_visitor(const struct dl_phdr_info *object, const char *name, void *const *slot);
 

@@ -14,8 +14,7 @@ const struct link_map *next_definer(const char *name, void **function)
 	while (object && object->l_ld != _DYNAMIC)
 		object = object->l_next;
 	while (object && (object = object->l_next)) {
-		*function = is_old ? dynamic_find_old_function(object, name + 4) :
-				     dynamic_find_function(object, name);
+		*function = dynsym_find_version(object, is_old ? name + 4 : name, is_old);
 		if (*function)
 			return object;
 	}

@@ -7,15 +7,17 @@
 #include "liblttctf/shared/sys.h"
 #include "preload/base/safe-read.h"
 
-static bool try_headers(const struct link_map *object, struct segments *segments, uintptr_t headers,
-			size_t count)
+static bool try_headers(const struct link_map *object, struct dl_phdr_info *segments,
+			uintptr_t headers, size_t count)
 {
-	*segments = (struct segments){ object->l_addr, (const Elf64_Phdr *)headers, count };
-	return peek_is_readable(segments->headers, count * sizeof(Elf64_Phdr)) &&
+	*segments = (struct dl_phdr_info){ .dlpi_addr = object->l_addr,
+					   .dlpi_phdr = (const Elf64_Phdr *)headers,
+					   .dlpi_phnum = count };
+	return peek_is_readable(segments->dlpi_phdr, count * sizeof(Elf64_Phdr)) &&
 	       segments_range(segments, PT_DYNAMIC).start == (uintptr_t)object->l_ld;
 }
 
-static bool try_file_start(const struct link_map *object, struct segments *segments,
+static bool try_file_start(const struct link_map *object, struct dl_phdr_info *segments,
 			   const Elf64_Ehdr *start)
 {
 	return peek_is_readable(start, sizeof(*start)) &&
@@ -23,7 +25,7 @@ static bool try_file_start(const struct link_map *object, struct segments *segme
 	       try_headers(object, segments, (uintptr_t)start + start->e_phoff, start->e_phnum);
 }
 
-bool segments_of(const struct link_map *object, struct segments *segments)
+bool segments_of(const struct link_map *object, struct dl_phdr_info *segments)
 {
 	struct dl_find_object found;
 
@@ -35,20 +37,39 @@ bool segments_of(const struct link_map *object, struct segments *segments)
 		try_file_start(object, segments, found.dlfo_map_start));
 }
 
-struct address_range segments_range(const struct segments *segments, uint32_t type)
+struct address_range segments_range(const struct dl_phdr_info *segments, uint32_t type)
 {
 	struct address_range range = { 0 };
 
-	for (size_t i = 0; i < segments->count; i++) {
-		const Elf64_Phdr *header = &segments->headers[i];
+	for (size_t i = 0; i < segments->dlpi_phnum; i++) {
+		const Elf64_Phdr *header = &segments->dlpi_phdr[i];
 
 		if (header->p_type != type)
 			continue;
 		if (!range.end)
-			range.start = segments->base + header->p_vaddr;
-		range.end = segments->base + header->p_vaddr + header->p_memsz;
+			range.start = segments->dlpi_addr + header->p_vaddr;
+		range.end = segments->dlpi_addr + header->p_vaddr + header->p_memsz;
 	}
 	return range;
+}
+
+const Elf64_Phdr *segments_find(const struct dl_phdr_info *object, Elf64_Word type,
+				uintptr_t address)
+{
+	for (int i = 0; i < object->dlpi_phnum; i++) {
+		const Elf64_Phdr *segment = &object->dlpi_phdr[i];
+
+		if (segment->p_type == type &&
+		    address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz)
+			return segment;
+	}
+	return NULL;
+}
+
+struct link_map segments_link_map(const struct dl_phdr_info *object)
+{
+	return (struct link_map){ .l_addr = object->dlpi_addr,
+				  .l_ld = (void *)segments_range(object, PT_DYNAMIC).start };
 }
 
 static void print_hex(char *text, const unsigned char *bytes, size_t count)
@@ -76,12 +97,12 @@ static void search_notes(const char *notes, size_t size, size_t alignment, char 
 	}
 }
 
-void segments_build_id(const struct segments *segments, char text[BUILD_ID_TEXT_SIZE])
+void segments_build_id(const struct dl_phdr_info *segments, char text[BUILD_ID_TEXT_SIZE])
 {
 	text[0] = '\0';
-	for (size_t i = 0; i < segments->count; i++) {
-		const Elf64_Phdr *header = &segments->headers[i];
-		const char *notes = (const char *)(segments->base + header->p_vaddr);
+	for (size_t i = 0; i < segments->dlpi_phnum; i++) {
+		const Elf64_Phdr *header = &segments->dlpi_phdr[i];
+		const char *notes = (const char *)(segments->dlpi_addr + header->p_vaddr);
 
 		if (header->p_type == PT_NOTE && peek_is_readable(notes, header->p_memsz))
 			search_notes(notes, header->p_memsz, header->p_align == 8 ? 8 : 4, text);

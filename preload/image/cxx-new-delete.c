@@ -28,18 +28,6 @@ static struct route {
 	const Elf64_Sym *symbol;
 } routes[OPERATOR_COUNT];
 
-static bool describe(const struct link_map *map, struct dl_phdr_info *object)
-{
-	struct segments segments;
-
-	if (!segments_of(map, &segments))
-		return false;
-	*object = (struct dl_phdr_info){ .dlpi_addr = segments.base,
-					 .dlpi_phdr = segments.headers,
-					 .dlpi_phnum = segments.count };
-	return true;
-}
-
 static void keep_symbol(const Elf64_Sym *symbol, void *route)
 {
 	((struct route *)route)->symbol = symbol;
@@ -61,7 +49,7 @@ static void find_route(const struct link_map *allocator, const char *name, struc
 static bool redirect_definitions(const struct link_map *allocator)
 {
 	struct dl_phdr_info object;
-	bool is_done = describe(allocator, &object);
+	bool is_done = segments_of(allocator, &object);
 
 	for (size_t i = 0; is_done && i < OPERATOR_COUNT; i++) {
 		struct route *route = &routes[i];
@@ -94,7 +82,7 @@ static bool redirect(const struct link_map *allocator)
 	struct dl_phdr_info object;
 
 	for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
-		if (describe(map, &object))
+		if (segments_of(map, &object))
 			object_visit_references(&object, redirect_reference);
 	}
 	object_protect_again();

@@ -81,7 +81,7 @@ static void find_path(const struct link_map *object, char path[PATH_TEXT_SIZE])
 static void add(const struct lttctf_owner *process, const struct link_map *object,
 		struct module **end)
 {
-	struct segments segments;
+	struct dl_phdr_info segments;
 	struct module *module = segments_of(object, &segments) ? take_spare() : NULL;
 
 	if (!module)

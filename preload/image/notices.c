@@ -15,17 +15,12 @@ void notice_add(const struct lttctf_owner *process, const char *text)
 	lttctf_journal_add(process, notice_site(), SLOTS(STRING("text", text)));
 }
 
-static bool defines(const struct link_map *object, const char *name)
-{
-	return dynamic_find_function(object, name) != NULL;
-}
-
 static bool has_own_allocator(const struct link_map *program)
 {
 	static const char *const names[] = { "malloc", "je_malloc", "mi_malloc", "tc_malloc" };
 
 	for (size_t i = 0; i < sizeof(names) / sizeof(*names); i++) {
-		if (defines(program, names[i]))
+		if (dynamic_find_function(program, names[i]))
 			return true;
 	}
 	return false;

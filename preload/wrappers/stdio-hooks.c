@@ -61,7 +61,7 @@ bool stdio_hooks_install(void)
 	const struct link_map *libc = next_definer("_IO_file_read", (void **)&real_read);
 	uintptr_t page_mask = ~(getauxval(AT_PAGESZ) - 1);
 	struct address_range sealed;
-	struct segments segments;
+	struct dl_phdr_info segments;
 	bool found;
 
 	real_write = next_symbol("_IO_file_write");
