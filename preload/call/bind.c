@@ -23,6 +23,7 @@ struct pass {
 };
 
 struct census {
+	const void *stop_at;
 	size_t objects;
 	unsigned long long loads;
 };
@@ -147,9 +148,19 @@ static int count_object(struct dl_phdr_info *object, size_t size, void *context)
 	struct census *census = context;
 
 	(void)size;
+	if (segments_contain(object, census->stop_at))
+		return 1;
 	census->objects++;
 	census->loads = object->dlpi_adds;
 	return 0;
+}
+
+size_t call_count_objects_before(const void *address)
+{
+	struct census census = { .stop_at = address };
+
+	dl_iterate_phdr(count_object, &census);
+	return census.objects;
 }
 
 void call_bind_new_objects(void)

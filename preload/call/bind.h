@@ -6,6 +6,11 @@
 #ifndef LTTCTF_PRELOAD_CALL_BIND_H
 #define LTTCTF_PRELOAD_CALL_BIND_H
 
+#include <stddef.h>
+
+/* How many were loaded before the object that holds the address. NULL counts them all. */
+size_t call_count_objects_before(const void *address);
+
 /* Every loaded object must be relocated, and no other thread may be loading one. */
 void call_bind_new_objects(void);
 

@@ -6,35 +6,10 @@
 #include "preload/call/bind.h"
 #include "preload/call/function.h"
 #include "preload/call/libraries.h"
-#include "preload/elf/segments.h"
 
 static bool has_started;
 /* Stays 0 unless functions are being traced. */
 static size_t first_objects;
-
-struct search {
-	const void *address;
-	size_t objects_before;
-};
-
-static int stop_at_address(struct dl_phdr_info *object, size_t size, void *context)
-{
-	struct search *search = context;
-
-	(void)size;
-	if (segments_contain(object, search->address))
-		return 1;
-	search->objects_before++;
-	return 0;
-}
-
-static size_t count_objects_before(const void *address)
-{
-	struct search search = { .address = address };
-
-	dl_iterate_phdr(stop_at_address, &search);
-	return search.objects_before;
-}
 
 static void load_and_bind(void)
 {
@@ -46,7 +21,7 @@ static void load_and_bind(void)
 		return;
 	}
 	call_bind_new_objects();
-	first_objects = count_objects_before(NULL);
+	first_objects = call_count_objects_before(NULL);
 }
 
 __attribute__((constructor)) static void start(void)
@@ -66,6 +41,6 @@ void call_notice_start_of(const void *address)
 	if (*program_invocation_name)
 		start();
 	/* The first objects start without the lock, while a new thread may be loading more. */
-	if (first_objects && count_objects_before(address) >= first_objects)
+	if (first_objects && call_count_objects_before(address) >= first_objects)
 		call_bind_new_objects();
 }
