@@ -4,7 +4,8 @@
 
 #include "liblttctf/api/dynamic-event.h"
 #include "liblttctf/api/pool.h"
-#include "liblttctf/shared/layout.h"
+#include "liblttctf/shared/site-state.h"
+#include "liblttctf/shared/string-builder.h"
 #include "liblttctf/shared/sys.h"
 
 #define DIGITS "0123456789"
@@ -19,32 +20,19 @@ struct event_spec {
 	size_t count;
 };
 
-/* With no `start`, it only measures. */
-struct output {
-	char *start;
-	size_t size;
-};
-
-static void put(struct output *output, const void *data, size_t size)
+static void put_row(struct lttctf_output *output, uint64_t low, uint64_t high, const char *text)
 {
-	if (output->start)
-		memcpy(output->start + output->size, data, size);
-	output->size += size;
+	lttctf_output_add(output, &low, sizeof(low));
+	lttctf_output_add(output, &high, sizeof(high));
+	lttctf_output_add(output, text, strlen(text) + 1);
 }
 
-static void put_row(struct output *output, uint64_t low, uint64_t high, const char *text)
-{
-	put(output, &low, sizeof(low));
-	put(output, &high, sizeof(high));
-	put(output, text, strlen(text) + 1);
-}
-
-static void put_field(struct output *output, const struct lttctf_field_spec *field)
+static void put_field(struct lttctf_output *output, const struct lttctf_field_spec *field)
 {
 	uint8_t type = field->type;
 
-	put(output, &type, sizeof(type));
-	put(output, field->name, strlen(field->name) + 1);
+	lttctf_output_add(output, &type, sizeof(type));
+	lttctf_output_add(output, field->name, strlen(field->name) + 1);
 	if (lttctf_type_has_rows(type))
 		put_row(output, type == LTTCTF_TYPE_TEXT ? LTTCTF_TYPE_UINT8 : field->element,
 			field->count, "");
@@ -55,10 +43,10 @@ static void put_field(struct output *output, const struct lttctf_field_spec *fie
 /* Returns its size. */
 static size_t write_descriptor(char *start, const struct event_spec *event)
 {
-	struct output output = { start, sizeof(struct lttctf_descriptor) };
+	struct lttctf_output output = { start, sizeof(struct lttctf_descriptor) };
 
-	put(&output, event->name, strlen(event->name));
-	put(&output, event->suffix, strlen(event->suffix) + 1);
+	lttctf_output_add(&output, event->name, strlen(event->name));
+	lttctf_output_add(&output, event->suffix, strlen(event->suffix) + 1);
 	for (size_t i = 0; i < event->count; i++)
 		put_field(&output, &event->fields[i]);
 	if (start)
@@ -70,14 +58,6 @@ static size_t write_descriptor(char *start, const struct event_spec *event)
 			.field_count = event->count,
 		};
 	return output.size;
-}
-
-static void make_site(struct lttctf_site *site, char *descriptor, const struct event_spec *event)
-{
-	write_descriptor(descriptor, event);
-	site->generation_offset = offsetof(struct lttctf_site, unbound);
-	site->unbound = UINT64_MAX;
-	site->descriptor_offset = descriptor - (char *)site;
 }
 
 /* Nothing in it may mean something in a pattern. */
@@ -158,8 +138,10 @@ static int declare(struct lttctf_tracepoint **result, const struct event_spec *e
 	descriptor = (char *)&tracepoint->fields[event->count];
 	tracepoint->size = size;
 	tracepoint->is_span = event->role == LTTCTF_ROLE_SPAN_BEGIN;
-	make_site(&tracepoint->site, descriptor, event);
-	make_site(&tracepoint->end, descriptor + first_size, &end);
+	write_descriptor(descriptor, event);
+	write_descriptor(descriptor + first_size, &end);
+	lttctf_site_init(&tracepoint->site, descriptor);
+	lttctf_site_init(&tracepoint->end, descriptor + first_size);
 
 	if (!lttctf_descriptor_parse((const void *)descriptor, first_size, &layout))
 		error = -EINVAL;

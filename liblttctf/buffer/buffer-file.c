@@ -1,6 +1,5 @@
 #include "liblttctf/buffer/buffer-file.h"
 
-#include <fcntl.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/file.h>
@@ -122,14 +121,9 @@ static void *copy_anchor(const struct lttctf_file *file, uint64_t offset)
 /* For valgrind and other emulators, which refuse to copy a mapping. */
 static void *map_by_path(const struct lttctf_file *file, uint64_t offset, size_t size)
 {
-	int rundir = lttctf_rundir_open(file->rundir_path);
+	int fd = lttctf_rundir_open_file(file->rundir_path, file->name);
 	void *mapping = NULL;
-	int fd;
 
-	if (rundir < 0)
-		return NULL;
-	fd = (int)lttctf_sys(SYS_openat, rundir, file->name, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
-	lttctf_sys(SYS_close, rundir);
 	if (fd < 0)
 		return NULL;
 	if (lttctf_sys(SYS_flock, fd, LOCK_SH | LOCK_NB) == 0)

@@ -106,18 +106,29 @@ static int make_control(int rundir)
 	return result == -EEXIST ? 0 : (int)result;
 }
 
-static int open_control(int rundir)
+static int open_file(int rundir, const char *name)
 {
-	return (int)lttctf_sys(SYS_openat, rundir, LTTCTF_CONTROL_NAME,
-			       O_RDWR | O_NOFOLLOW | O_CLOEXEC);
+	return (int)lttctf_sys(SYS_openat, rundir, name, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
+}
+
+int lttctf_rundir_open_file(const char *path, const char *name)
+{
+	int rundir = lttctf_rundir_open(path);
+	int fd;
+
+	if (rundir < 0)
+		return rundir;
+	fd = open_file(rundir, name);
+	lttctf_sys(SYS_close, rundir);
+	return fd;
 }
 
 int lttctf_rundir_open_control(int rundir)
 {
-	int result = open_control(rundir);
+	int result = open_file(rundir, LTTCTF_CONTROL_NAME);
 
 	if (result != -ENOENT)
 		return result;
 	result = make_control(rundir);
-	return result < 0 ? result : open_control(rundir);
+	return result < 0 ? result : open_file(rundir, LTTCTF_CONTROL_NAME);
 }

@@ -20,6 +20,9 @@ int lttctf_rundir_open(const char *path);
 /* The same, but only if the path still leads to the directory that had this status. */
 int lttctf_rundir_reopen(const char *path, const struct stat *known);
 
+/* Opens an existing file of the directory at `path`, to read and write. */
+int lttctf_rundir_open_file(const char *path, const char *name);
+
 /* Makes a file whose name no other process uses, and returns a descriptor of it. */
 int lttctf_rundir_make_draft(int rundir, char name[LTTCTF_FILE_NAME_SIZE]);
 

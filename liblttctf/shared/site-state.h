@@ -28,6 +28,14 @@ enum {
 	LTTCTF_SITE_PLAN,
 };
 
+/* For a site that is made at run time, in zeroed memory. */
+static inline void lttctf_site_init(struct lttctf_site *site, const void *descriptor)
+{
+	site->generation_offset = offsetof(struct lttctf_site, unbound);
+	site->unbound = UINT64_MAX;
+	site->descriptor_offset = (intptr_t)descriptor - (intptr_t)site;
+}
+
 static inline const struct lttctf_descriptor *lttctf_site_descriptor(const struct lttctf_site *site)
 {
 	return (const void *)((uintptr_t)site + (uintptr_t)site->descriptor_offset);

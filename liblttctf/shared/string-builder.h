@@ -3,8 +3,8 @@
 #define LTTCTF_SHARED_STRING_BUILDER_H
 
 #include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 struct lttctf_text {
 	char *next;
@@ -37,6 +37,19 @@ static inline void lttctf_text_add_number(struct lttctf_text *text, uint64_t num
 		number /= base;
 	} while (number);
 	lttctf_text_add(text, first);
+}
+
+/* For output of unknown size: a first pass, with no `start`, only measures it. */
+struct lttctf_output {
+	char *start;
+	size_t size;
+};
+
+static inline void lttctf_output_add(struct lttctf_output *output, const void *data, size_t size)
+{
+	if (output->start)
+		memcpy(output->start + output->size, data, size);
+	output->size += size;
 }
 
 #endif

@@ -1,6 +1,5 @@
 #include "preload/call/function.h"
 
-#include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -8,6 +7,7 @@
 #include "liblttctf/process/settings.h"
 #include "liblttctf/shared/descriptor.h"
 #include "liblttctf/shared/rundir.h"
+#include "liblttctf/shared/site-state.h"
 #include "liblttctf/shared/sys.h"
 
 struct call_function *call_functions;
@@ -19,20 +19,6 @@ struct table_file {
 	const char *copy;
 	size_t size;
 };
-
-static int open_table(void)
-{
-	const char *path = lttctf_getenv(LTTCTF_RUNDIR_VARIABLE);
-	int rundir = path ? lttctf_rundir_open(path) : -1;
-	int fd;
-
-	if (rundir < 0)
-		return rundir;
-	fd = (int)lttctf_sys(SYS_openat, rundir, LTTCTF_CALLS_NAME,
-			     O_RDWR | O_NOFOLLOW | O_CLOEXEC);
-	lttctf_sys(SYS_close, rundir);
-	return fd;
-}
 
 static bool map_table(struct table_file *file, int fd)
 {
@@ -53,9 +39,7 @@ static bool load_site(struct lttctf_site *site, struct lttctf_event_layout *layo
 {
 	if (offset >= file->size)
 		return false;
-	site->generation_offset = offsetof(struct lttctf_site, unbound);
-	site->unbound = UINT64_MAX;
-	site->descriptor_offset = (intptr_t)file->copy + offset - (intptr_t)site;
+	lttctf_site_init(site, file->copy + offset);
 	return lttctf_descriptor_parse((const void *)(file->copy + offset), file->size - offset,
 				       layout);
 }
@@ -103,7 +87,8 @@ static bool load_functions(const struct table_file *file)
 bool call_functions_load(void)
 {
 	struct table_file file;
-	int fd = open_table();
+	const char *rundir = lttctf_getenv(LTTCTF_RUNDIR_VARIABLE);
+	int fd = rundir ? lttctf_rundir_open_file(rundir, LTTCTF_CALLS_NAME) : -1;
 	bool is_mapped;
 
 	if (fd < 0)

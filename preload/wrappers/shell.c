@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "liblttctf/process/process.h"
+#include "liblttctf/shared/string-builder.h"
 #include "liblttctf/shared/sys.h"
 #include "preload/event/wrap.h"
 #include "preload/image/child-environment.h"
@@ -18,31 +19,18 @@ struct shell_call {
 	bool opens_pipe;
 };
 
-/* Writes nothing while `start` is NULL, so that a first pass can measure. */
-struct script {
-	char *start;
-	size_t size;
-};
-
-static void put(struct script *script, const char *text, size_t length)
-{
-	if (script->start)
-		memcpy(script->start + script->size, text, length);
-	script->size += length;
-}
-
-static void put_with_word(struct script *script, const char *before, const char *word,
+static void put_with_word(struct lttctf_output *script, const char *before, const char *word,
 			  const char *after)
 {
-	put(script, before, strlen(before));
-	put(script, "'", 1);
+	lttctf_output_add(script, before, strlen(before));
+	lttctf_output_add(script, "'", 1);
 	for (; *word; word++) {
 		if (*word == '\'')
-			put(script, "'\\'", 3);
-		put(script, word, 1);
+			lttctf_output_add(script, "'\\'", 3);
+		lttctf_output_add(script, word, 1);
 	}
-	put(script, "'", 1);
-	put(script, after, strlen(after));
+	lttctf_output_add(script, "'", 1);
+	lttctf_output_add(script, after, strlen(after));
 }
 
 static bool is_in_environ(const char *entry)
@@ -54,7 +42,8 @@ static bool is_in_environ(const char *entry)
 	return false;
 }
 
-static void write_script(struct script *script, char *const *environment, const char *command)
+static void write_script(struct lttctf_output *script, char *const *environment,
+			 const char *command)
 {
 	script->size = 0;
 	for (; *environment; environment++) {
@@ -84,7 +73,7 @@ static void report_escape(void)
 static long attempt(char *const *environment, enum lttctf_exec_state state, void *context)
 {
 	const struct shell_call *call = context;
-	struct script script = { 0 };
+	struct lttctf_output script = { 0 };
 	size_t size;
 	long result;
 
