@@ -3,11 +3,19 @@ noinst_LTLIBRARIES += liblttctf/libshared.la liblttctf/libruntime.la
 lib_LTLIBRARIES += liblttctf.la
 
 liblttctf_libshared_la_SOURCES = \
-	liblttctf/shared/descriptor.c \
-	liblttctf/shared/glob.c \
-	liblttctf/shared/rules.c \
-	liblttctf/shared/rundir.c \
-	liblttctf/shared/sys.c
+	liblttctf/shared/call-table.h \
+	liblttctf/shared/clock.h \
+	liblttctf/shared/descriptor.c liblttctf/shared/descriptor.h \
+	liblttctf/shared/doorbell.h \
+	liblttctf/shared/filter-code.h \
+	liblttctf/shared/filter-operand.h \
+	liblttctf/shared/glob.c liblttctf/shared/glob.h \
+	liblttctf/shared/layout.h \
+	liblttctf/shared/rules.c liblttctf/shared/rules.h \
+	liblttctf/shared/rundir.c liblttctf/shared/rundir.h \
+	liblttctf/shared/site-state.h \
+	liblttctf/shared/string-builder.h \
+	liblttctf/shared/sys.c liblttctf/shared/sys.h
 liblttctf_libshared_la_CFLAGS = $(IN_PROCESS_CFLAGS)
 
 liblttctf_libruntime_la_SOURCES = \
@@ -36,20 +44,7 @@ liblttctf_libruntime_la_SOURCES = \
 	liblttctf/process/shim-hooks.h \
 	liblttctf/process/stale-files.c liblttctf/process/stale-files.h \
 	liblttctf/process/thread-list.c liblttctf/process/thread-list.h \
-	liblttctf/process/thread.c liblttctf/process/thread.h \
-	liblttctf/shared/call-table.h \
-	liblttctf/shared/clock.h \
-	liblttctf/shared/descriptor.h \
-	liblttctf/shared/doorbell.h \
-	liblttctf/shared/filter-code.h \
-	liblttctf/shared/filter-operand.h \
-	liblttctf/shared/glob.h \
-	liblttctf/shared/layout.h \
-	liblttctf/shared/rules.h \
-	liblttctf/shared/rundir.h \
-	liblttctf/shared/site-state.h \
-	liblttctf/shared/string-builder.h \
-	liblttctf/shared/sys.h
+	liblttctf/process/thread.c liblttctf/process/thread.h
 liblttctf_libruntime_la_CFLAGS = $(IN_PROCESS_CFLAGS)
 liblttctf_libruntime_la_LIBADD = liblttctf/libshared.la
 

@@ -3,7 +3,6 @@ noinst_LTLIBRARIES += preload/call/libcall.la
 liblttctf_preload_la_LIBADD += preload/call/libcall.la
 
 preload_call_libcall_la_SOURCES = \
-	liblttctf/shared/call-table.h \
 	preload/call/bind.c preload/call/bind.h \
 	preload/call/closure.c preload/call/closure.h \
 	preload/call/dladdr.c \
