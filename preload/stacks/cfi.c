@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "preload/stacks/cfi-program.h"
-
 #define INDEX_VERSION 1
 #define INDEX_HEADER_SIZE 20
 /* It would announce a 64-bit length, which no linker writes here. */
