@@ -14,7 +14,7 @@ lttctf_SOURCES = \
 	tools/ctl/commands.h \
 	tools/ctl/complete/complete.c tools/ctl/complete/complete.h \
 	tools/ctl/complete/help.c tools/ctl/complete/help.h \
-	tools/ctl/complete/offers.c tools/ctl/complete/offers.h \
+	tools/ctl/complete/candidates.c tools/ctl/complete/candidates.h \
 	tools/ctl/complete/words.c tools/ctl/complete/words.h \
 	tools/ctl/launch/launch.c tools/ctl/launch/launch.h \
 	tools/ctl/launch/subreaper.c tools/ctl/launch/subreaper.h \
@@ -34,7 +34,7 @@ lttctf_SOURCES = \
 	tools/ctl/session/enable.c \
 	tools/ctl/session/json-members.c tools/ctl/session/json-members.h \
 	tools/ctl/session/load.c \
-	tools/ctl/session/overview.c tools/ctl/session/overview.h \
+	tools/ctl/list/overview.c tools/ctl/list/overview.h \
 	tools/ctl/session/receive.c \
 	tools/ctl/session/receiver.c tools/ctl/session/receiver.h \
 	tools/ctl/session/recover.c \
@@ -47,16 +47,16 @@ lttctf_SOURCES = \
 	tools/ctl/session/status.c \
 	tools/ctl/session/traceable-processes.c tools/ctl/session/traceable-processes.h \
 	tools/ctl/session/track.c \
-	tools/ctl/session/viewer.c tools/ctl/session/viewer.h \
+	tools/ctl/session/live-print.c tools/ctl/session/live-print.h \
 	tools/ctl/session/watch.c \
 	tools/ctl/trace/check.c \
 	tools/ctl/trace/convert.c \
 	tools/ctl/trace/export.c \
-	tools/ctl/trace/open-traces.c tools/ctl/trace/open-traces.h \
+	tools/ctl/trace/trace-input.c tools/ctl/trace/trace-input.h \
 	tools/ctl/trace/print.c \
 	tools/ctl/trace/repair.c \
-	tools/ctl/trace/report-output.c tools/ctl/trace/report-output.h \
-	tools/ctl/trace/report-reading.c tools/ctl/trace/report-reading.h \
+	tools/ctl/trace/output-file.c tools/ctl/trace/output-file.h \
+	tools/ctl/trace/analyze.c tools/ctl/trace/analyze.h \
 	tools/ctl/trace/report-recording.c tools/ctl/trace/report-recording.h \
 	tools/ctl/trace/report.c
 lttctf_LDADD = tools/ctl/call/libcall.a $(READING_LIBS) $(ELF_LIBS) $(INIH_LIBS)

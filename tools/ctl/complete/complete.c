@@ -5,7 +5,7 @@
 
 #include "tools/common/alloc.h"
 #include "tools/ctl/complete/help.h"
-#include "tools/ctl/complete/offers.h"
+#include "tools/ctl/complete/candidates.h"
 #include "tools/ctl/complete/words.h"
 
 /* A stopped daemon or a huge directory must not freeze the prompt. */

@@ -3,7 +3,7 @@
 #include "tools/ctl/cli/arguments.h"
 #include "tools/ctl/commands.h"
 #include "tools/ctl/list/list-binary.h"
-#include "tools/ctl/session/overview.h"
+#include "tools/ctl/list/overview.h"
 
 static const char help[] =
 	"Usage: lttctf list [BINARY | --pid N] [OPTION]...\n"

@@ -2,7 +2,7 @@
 #include "tools/common/message.h"
 #include "tools/common/preload-check.h"
 #include "tools/ctl/call/option.h"
-#include "tools/ctl/call/report.h"
+#include "tools/ctl/call/warnings.h"
 #include "tools/ctl/call/table.h"
 #include "tools/ctl/cli/output-dir.h"
 #include "tools/ctl/cli/settings.h"

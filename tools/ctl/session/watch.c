@@ -5,7 +5,7 @@
 #include "tools/ctl/cli/settings.h"
 #include "tools/ctl/client/connection.h"
 #include "tools/ctl/commands.h"
-#include "tools/ctl/session/viewer.h"
+#include "tools/ctl/session/live-print.h"
 #include "tools/protocol/frame.h"
 
 static const char help[] =

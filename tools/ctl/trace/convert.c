@@ -11,7 +11,7 @@
 #include "tools/convert/survey.h"
 #include "tools/ctl/cli/output-dir.h"
 #include "tools/ctl/commands.h"
-#include "tools/ctl/trace/open-traces.h"
+#include "tools/ctl/trace/trace-input.h"
 
 #define OPEN_FOLDERS 16
 

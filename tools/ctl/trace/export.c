@@ -4,8 +4,8 @@
 #include "tools/analysis/exports/profile.h"
 #include "tools/common/message.h"
 #include "tools/ctl/commands.h"
-#include "tools/ctl/trace/report-output.h"
-#include "tools/ctl/trace/report-reading.h"
+#include "tools/ctl/trace/output-file.h"
+#include "tools/ctl/trace/analyze.h"
 
 #define FORMAT_NAMES "html, perfetto, pprof, folded, jsonl or csv"
 

@@ -8,7 +8,7 @@
 #include "tools/common/units.h"
 #include "tools/ctl/cli/arguments.h"
 #include "tools/ctl/commands.h"
-#include "tools/ctl/trace/open-traces.h"
+#include "tools/ctl/trace/trace-input.h"
 #include "tools/print/json.h"
 #include "tools/print/text.h"
 

@@ -2,7 +2,7 @@
 #include "tools/common/message.h"
 #include "tools/common/units.h"
 #include "tools/ctl/commands.h"
-#include "tools/ctl/trace/open-traces.h"
+#include "tools/ctl/trace/trace-input.h"
 #include "tools/repair/repair.h"
 
 static const char help[] =

@@ -10,8 +10,8 @@
 #include "tools/ctl/cli/arguments.h"
 #include "tools/ctl/client/locate.h"
 #include "tools/ctl/commands.h"
-#include "tools/ctl/trace/report-output.h"
-#include "tools/ctl/trace/report-reading.h"
+#include "tools/ctl/trace/output-file.h"
+#include "tools/ctl/trace/analyze.h"
 #include "tools/ctl/trace/report-recording.h"
 
 #define USUAL_WIDTH 120

@@ -1,4 +1,4 @@
-#include "tools/ctl/call/report.h"
+#include "tools/ctl/call/warnings.h"
 
 #include "liblttctf/shared/call-table.h"
 #include "tools/common/alloc.h"

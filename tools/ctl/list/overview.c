@@ -1,4 +1,4 @@
-#include "tools/ctl/session/overview.h"
+#include "tools/ctl/list/overview.h"
 
 #include "tools/common/units.h"
 #include "tools/ctl/client/connection.h"

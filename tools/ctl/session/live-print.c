@@ -1,4 +1,4 @@
-#include "tools/ctl/session/viewer.h"
+#include "tools/ctl/session/live-print.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -9,7 +9,7 @@
 #include "tools/common/units.h"
 #include "tools/ctl/cli/arguments.h"
 #include "tools/ctl/session/receiver.h"
-#include "tools/ctl/trace/open-traces.h"
+#include "tools/ctl/trace/trace-input.h"
 #include "tools/print/json.h"
 #include "tools/print/text.h"
 #include "tools/protocol/trace-folder.h"

@@ -3,7 +3,7 @@
 #define LTTCTF_CTL_TRACE_REPORT_READING_H
 
 #include "tools/analysis/tables/report.h"
-#include "tools/ctl/trace/open-traces.h"
+#include "tools/ctl/trace/trace-input.h"
 
 /* Reads it all, or until `*error` is set, and tells `caveats` of the losses and faults. */
 void analyze(struct analysis *analysis, struct reading *reading, struct caveats *caveats,

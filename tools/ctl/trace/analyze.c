@@ -1,4 +1,4 @@
-#include "tools/ctl/trace/report-reading.h"
+#include "tools/ctl/trace/analyze.h"
 
 #include "tools/common/progress.h"
 

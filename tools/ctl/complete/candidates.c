@@ -1,4 +1,4 @@
-#include "tools/ctl/complete/offers.h"
+#include "tools/ctl/complete/candidates.h"
 
 #include <ctype.h>
 

@@ -1,4 +1,4 @@
-#include "tools/ctl/trace/report-output.h"
+#include "tools/ctl/trace/output-file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "tools/ctl/trace/open-traces.h"
+#include "tools/ctl/trace/trace-input.h"
 
 #include <inttypes.h>
 #include <signal.h>
