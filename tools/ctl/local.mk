@@ -12,14 +12,15 @@ lttctf_SOURCES = \
 	tools/ctl/client/environment.c tools/ctl/client/environment.h \
 	tools/ctl/client/locate.c tools/ctl/client/locate.h \
 	tools/ctl/commands.h \
+	tools/ctl/complete/candidates.c tools/ctl/complete/candidates.h \
 	tools/ctl/complete/complete.c tools/ctl/complete/complete.h \
 	tools/ctl/complete/help.c tools/ctl/complete/help.h \
-	tools/ctl/complete/candidates.c tools/ctl/complete/candidates.h \
 	tools/ctl/complete/words.c tools/ctl/complete/words.h \
 	tools/ctl/launch/launch.c tools/ctl/launch/launch.h \
 	tools/ctl/launch/subreaper.c tools/ctl/launch/subreaper.h \
 	tools/ctl/list/list-binary.c tools/ctl/list/list-binary.h \
 	tools/ctl/list/list.c \
+	tools/ctl/list/overview.c tools/ctl/list/overview.h \
 	tools/ctl/list/tracepoints-format.c \
 	tools/ctl/list/tracepoints-process.c \
 	tools/ctl/list/tracepoints.c tools/ctl/list/tracepoints.h \
@@ -33,8 +34,8 @@ lttctf_SOURCES = \
 	tools/ctl/session/describe.c tools/ctl/session/describe.h \
 	tools/ctl/session/enable.c \
 	tools/ctl/session/json-members.c tools/ctl/session/json-members.h \
+	tools/ctl/session/live-print.c tools/ctl/session/live-print.h \
 	tools/ctl/session/load.c \
-	tools/ctl/list/overview.c tools/ctl/list/overview.h \
 	tools/ctl/session/receive.c \
 	tools/ctl/session/receiver.c tools/ctl/session/receiver.h \
 	tools/ctl/session/recover.c \
@@ -47,18 +48,17 @@ lttctf_SOURCES = \
 	tools/ctl/session/status.c \
 	tools/ctl/session/traceable-processes.c tools/ctl/session/traceable-processes.h \
 	tools/ctl/session/track.c \
-	tools/ctl/session/live-print.c tools/ctl/session/live-print.h \
 	tools/ctl/session/watch.c \
+	tools/ctl/trace/analyze.c tools/ctl/trace/analyze.h \
 	tools/ctl/trace/check.c \
 	tools/ctl/trace/convert.c \
 	tools/ctl/trace/export.c \
-	tools/ctl/trace/trace-input.c tools/ctl/trace/trace-input.h \
+	tools/ctl/trace/output-file.c tools/ctl/trace/output-file.h \
 	tools/ctl/trace/print.c \
 	tools/ctl/trace/repair.c \
-	tools/ctl/trace/output-file.c tools/ctl/trace/output-file.h \
-	tools/ctl/trace/analyze.c tools/ctl/trace/analyze.h \
 	tools/ctl/trace/report-recording.c tools/ctl/trace/report-recording.h \
-	tools/ctl/trace/report.c
+	tools/ctl/trace/report.c \
+	tools/ctl/trace/trace-input.c tools/ctl/trace/trace-input.h
 lttctf_LDADD = tools/ctl/call/libcall.a $(READING_LIBS) $(ELF_LIBS) $(INIH_LIBS)
 
 # Rewritten only when it changes, so that `make install libdir=...` rebuilds what uses it.

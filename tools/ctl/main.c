@@ -57,7 +57,7 @@ static bool is_either(const char *word, const char *one, const char *other)
 	return strcmp(word, one) == 0 || strcmp(word, other) == 0;
 }
 
-static int refuse_unknown(const char *word)
+static int reject_unknown_command(const char *word)
 {
 	struct nearest nearest = { 0 };
 	char *message;
@@ -118,5 +118,5 @@ int main(int argc, char **argv)
 	}
 	if (argc == 4 && strcmp(argv[1], "--complete") == 0)
 		return complete(commands, ARRAY_SIZE(commands), argv[2], argv[3]);
-	return refuse_unknown(argv[1]);
+	return reject_unknown_command(argv[1]);
 }

@@ -17,8 +17,8 @@ static void read_stars_and_name(struct parser *parser, const struct token *macro
 	for (;;) {
 		const struct token *token = parser->next;
 
-		if (skip_decoration(token) != token) {
-			parser->next = skip_decoration(token);
+		if (skip_qualifier_or_attribute(token) != token) {
+			parser->next = skip_qualifier_or_attribute(token);
 			continue;
 		}
 		if (token_is(token, "* &"))
@@ -42,7 +42,7 @@ static void read_suffixes(struct parser *parser, struct declarator *declarator)
 
 	/* As in zlib's `name OF((int level))`. */
 	if (looks_like_macro(token) && token_is(token + 1, "(") && token_is(token + 2, "(") &&
-	    skip_decoration(token) == token) {
+	    skip_qualifier_or_attribute(token) == token) {
 		declarator->parameters = token + 2;
 		parser->next = token_after(token + 1);
 	} else if (token_is(token, "(")) {

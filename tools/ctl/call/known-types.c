@@ -90,7 +90,7 @@ struct c_type type_named(const struct typedefs *typedefs, const char *name)
 	return (struct c_type){ .form = FORM_UNKNOWN };
 }
 
-static bool are_alike(struct c_type left, struct c_type right)
+static bool are_same_type(struct c_type left, struct c_type right)
 {
 	return left.form == right.form && left.code == right.code &&
 	       left.is_const == right.is_const;
@@ -102,7 +102,7 @@ bool typedefs_add(struct typedefs *typedefs, const char *name, struct c_type typ
 
 	if (old && old->type.form == FORM_UNKNOWN)
 		old->type = type;
-	else if (old && type.form != FORM_UNKNOWN && !are_alike(old->type, type))
+	else if (old && type.form != FORM_UNKNOWN && !are_same_type(old->type, type))
 		old->type.form = FORM_AMBIGUOUS;
 	if (old)
 		return true;

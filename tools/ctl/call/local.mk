@@ -7,9 +7,9 @@ tools_ctl_call_libcall_a_SOURCES = \
 	tools/ctl/call/macros.c tools/ctl/call/macros.h \
 	tools/ctl/call/option.c tools/ctl/call/option.h \
 	tools/ctl/call/prototype.c tools/ctl/call/prototype.h \
-	tools/ctl/call/warnings.c tools/ctl/call/warnings.h \
 	tools/ctl/call/source.c tools/ctl/call/source.h \
 	tools/ctl/call/specifiers.c tools/ctl/call/specifiers.h \
 	tools/ctl/call/table.c tools/ctl/call/table.h \
 	tools/ctl/call/tokens.c tools/ctl/call/tokens.h \
-	tools/ctl/call/untraceable.c tools/ctl/call/untraceable.h
+	tools/ctl/call/untraceable.c tools/ctl/call/untraceable.h \
+	tools/ctl/call/warnings.c tools/ctl/call/warnings.h

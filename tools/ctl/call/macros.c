@@ -30,7 +30,7 @@ static const struct token *skip_word_and_arguments(const struct token *word)
 	return token_is(word + 1, "(") ? token_after(word + 1) : word + 1;
 }
 
-const struct token *skip_decoration(const struct token *token)
+const struct token *skip_qualifier_or_attribute(const struct token *token)
 {
 	if (token_is(token, QUALIFIERS))
 		return token + 1;
@@ -46,7 +46,7 @@ const struct token *skip_decoration(const struct token *token)
 bool has_attribute(const struct token *first, const struct token *end, const char *words)
 {
 	for (const struct token *token = first; token < end; token = token_after(token)) {
-		const struct token *attribute_end = skip_decoration(token);
+		const struct token *attribute_end = skip_qualifier_or_attribute(token);
 
 		for (const struct token *inner = token; inner < attribute_end; inner++) {
 			if (token_is(inner, words))
@@ -60,7 +60,7 @@ static const struct token *skip_trailing_macro(const struct token *token)
 {
 	if (token_is(token, ATTRIBUTES) || looks_like_macro(token))
 		return skip_word_and_arguments(token);
-	return token_is(token, "[") ? skip_decoration(token) : token;
+	return token_is(token, "[") ? skip_qualifier_or_attribute(token) : token;
 }
 
 const struct token *skip_trailing_macros(const struct token *token)

@@ -20,7 +20,7 @@ bool looks_like_macro(const struct token *token);
 bool check_is_macro(struct source *source, const struct token *word);
 
 /* Passes one qualifier or attribute, if there is one. */
-const struct token *skip_decoration(const struct token *token);
+const struct token *skip_qualifier_or_attribute(const struct token *token);
 
 /* Whether an attribute before `end`, outside parameter lists, holds one of the words. */
 bool has_attribute(const struct token *first, const struct token *end, const char *words);

@@ -44,12 +44,12 @@ char *call_options_add(struct call_options *options, const char *value)
 	char *origin;
 	char *error;
 
-	options->given++;
+	options->option_count++;
 	if (strcmp(value, "@") == 0)
 		return xstrdup("--call @ lacks a file name; write it straight after the @");
 	if (value[0] == '@')
 		return add_file(&options->prototypes, value + 1);
-	origin = xformat("--call #%u", options->given);
+	origin = xformat("--call #%u", options->option_count);
 	error = prototype_list_add(&options->prototypes, origin, value);
 	free(origin);
 	return error;
@@ -57,7 +57,7 @@ char *call_options_add(struct call_options *options, const char *value)
 
 char *call_options_check(const struct call_options *options)
 {
-	if (options->given && !options->prototypes.count)
+	if (options->option_count && !options->prototypes.count)
 		return xstrdup("--call was given no function; a prototype looks like "
 			       "'int puts(const char *s)'");
 	return NULL;
@@ -68,7 +68,7 @@ bool call_options_need_pattern(const struct call_options *options,
 {
 	for (size_t i = 0; i < patterns->count; i++) {
 		if (!patterns->items[i].excludes)
-			return options->given;
+			return options->option_count;
 	}
 	return false;
 }

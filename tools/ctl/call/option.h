@@ -7,7 +7,7 @@
 
 struct call_options {
 	struct prototype_list prototypes;
-	unsigned int given;
+	unsigned int option_count;
 };
 
 /* These two return NULL, or a message for the caller to free. */

@@ -15,10 +15,11 @@ static void prototype_free(struct prototype *prototype)
 	for (unsigned int i = 0; i < prototype->parameter_count; i++)
 		free(prototype->parameter_names[i]);
 	free(prototype->name);
-	free(prototype->place);
+	free(prototype->location);
 }
 
-static bool check_passable(struct source *source, struct c_type type, const struct token *word)
+static bool check_traceable_type(struct source *source, struct c_type type,
+				 const struct token *word)
 {
 	switch (type.form) {
 	case FORM_UNKNOWN:
@@ -72,7 +73,7 @@ static bool read_parameter(struct parser *parser, struct prototype *prototype)
 				   prototype->name, LTTCTF_MAX_FIELDS);
 	if (!specifiers_read(parser, &specifiers) ||
 	    !declarator_read(parser, &specifiers, &declarator) ||
-	    !check_passable(&parser->source, declarator.type, specifiers.type_word))
+	    !check_traceable_type(&parser->source, declarator.type, specifiers.type_word))
 		return false;
 	if (declarator.type.form == FORM_VOID)
 		return (!index && !declarator.name && token_is(parser->next, ")")) ||
@@ -119,7 +120,7 @@ static bool insert(struct prototype_list *list, const struct prototype *prototyp
 	if (at < list->count && strcmp(list->items[at].name, name->text) == 0) {
 		if (!have_same_types(&list->items[at], prototype))
 			source_fail(source, name, "%s was given other types at %s; keep only one",
-				    name->text, list->items[at].place);
+				    name->text, list->items[at].location);
 		return false;
 	}
 	if (list->count == MAX_PROTOTYPES)
@@ -156,10 +157,10 @@ static bool add_function(struct parser *parser, struct prototype_list *list,
 		return source_fail(source, name,
 				   "this declaration renames its function; write a plain prototype "
 				   "with the name that the library exports");
-	if (!check_passable(source, declarator->result, specifiers->type_word))
+	if (!check_traceable_type(source, declarator->result, specifiers->type_word))
 		return false;
 	prototype.name = xstrdup(name->text);
-	prototype.place = xformat("%s:%u:%u", source->name, name->line, name->column);
+	prototype.location = xformat("%s:%u:%u", source->name, name->line, name->column);
 	if (!read_parameters(parser, declarator->parameters, &prototype) ||
 	    !insert(list, &prototype, source, name))
 		prototype_free(&prototype);

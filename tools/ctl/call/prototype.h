@@ -11,7 +11,7 @@
 /* Its types are from enum lttctf_type. */
 struct prototype {
 	char *name;
-	char *place;
+	char *location;
 	uint8_t result; /* 0 for void */
 	unsigned int parameter_count;
 	uint8_t parameter_types[LTTCTF_MAX_FIELDS];

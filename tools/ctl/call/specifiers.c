@@ -14,10 +14,10 @@
 #define TYPE_WORDS BASE_WORDS " " MODIFIERS " " WIDE_WORDS " " TAG_WORDS
 
 /* Far more than a header needs. It keeps the time linear in the length of the text. */
-#define LONGEST_LOOKAHEAD 32
+#define MAX_LOOKAHEAD 32
 
 /* The words met so far. */
-struct words {
+struct specifier_words {
 	const struct token *first; /* of those that give the type */
 	const struct token *base;
 	const struct token *sign;
@@ -43,8 +43,8 @@ const struct token *find_declared_name(const struct token *first)
 	const struct token *token = first;
 	const struct token *name = NULL;
 
-	while (token - first < LONGEST_LOOKAHEAD) {
-		const struct token *next = skip_decoration(token);
+	while (token - first < MAX_LOOKAHEAD) {
+		const struct token *next = skip_qualifier_or_attribute(token);
 
 		if (next != token) {
 			token = next;
@@ -81,10 +81,10 @@ static bool skip_body(struct parser *parser)
 	return true;
 }
 
-static bool read_type_word(struct parser *parser, struct words *words)
+static bool read_type_word(struct parser *parser, struct specifier_words *words)
 {
 	const struct token *word = parser->next++;
-	const struct token **place = token_is(word, MODIFIERS) ? &words->sign : &words->base;
+	const struct token **slot = token_is(word, MODIFIERS) ? &words->sign : &words->base;
 
 	if (!words->first)
 		words->first = word;
@@ -94,15 +94,15 @@ static bool read_type_word(struct parser *parser, struct words *words)
 		words->is_wide |= !token_is(word, "short long");
 		return true;
 	}
-	if (*place)
+	if (*slot)
 		return source_fail(
 			&parser->source, word,
 			"\"%s\" cannot follow \"%s\"; is a comma or a semicolon missing?",
-			word->text, (*place)->text);
-	*place = word;
+			word->text, (*slot)->text);
+	*slot = word;
 	if (!token_is(word, TAG_WORDS))
 		return true;
-	parser->next = skip_decoration(parser->next);
+	parser->next = skip_qualifier_or_attribute(parser->next);
 	parser->next += parser->next->kind == TOKEN_WORD;
 	return !token_is(parser->next, "{") || skip_body(parser);
 }
@@ -113,7 +113,7 @@ static bool is_known_name(const struct parser *parser, const struct token *word)
 }
 
 /* Whether `word(...)` is a macro before the declared name, as in `DEPRECATED("old") int f()`. */
-static bool is_macro_call(const struct token *word, const struct words *words)
+static bool is_macro_call(const struct token *word, const struct specifier_words *words)
 {
 	const struct token *after;
 
@@ -125,11 +125,11 @@ static bool is_macro_call(const struct token *word, const struct words *words)
 	if (!words->first && !words->unknown)
 		return looks_like_macro(word) || after->line == word->line;
 	return looks_like_macro(word) && !looks_like_macro(after) &&
-	       skip_decoration(after) == after && after->line == word->line;
+	       skip_qualifier_or_attribute(after) == after && after->line == word->line;
 }
 
 /* Whether the macro stands for the type that it is given, as `PyAPI_FUNC(int)` does. */
-static bool holds_type(const struct token *opener, const struct words *words)
+static bool holds_type(const struct token *opener, const struct specifier_words *words)
 {
 	const struct token *token = opener + 1;
 
@@ -140,7 +140,7 @@ static bool holds_type(const struct token *opener, const struct words *words)
 }
 
 /* Returns false at the first word that is no specifier, and on an error. */
-static bool read_word(struct parser *parser, struct words *words)
+static bool read_word(struct parser *parser, struct specifier_words *words)
 {
 	const struct token *word = parser->next;
 	bool has_type = words->first || words->unknown;
@@ -182,7 +182,7 @@ static struct c_type integer(size_t bytes, bool is_signed)
 	return (struct c_type){ FORM_VALUE, LTTCTF_INTEGER_TYPE_(bytes, is_signed), false };
 }
 
-static bool is_valid(const struct words *words)
+static bool is_valid(const struct specifier_words *words)
 {
 	const struct token *base = words->base;
 
@@ -192,7 +192,7 @@ static bool is_valid(const struct words *words)
 	       words->longs <= token_is(base, "double");
 }
 
-static struct c_type type_of(const struct parser *parser, const struct words *words)
+static struct c_type type_of(const struct parser *parser, const struct specifier_words *words)
 {
 	const struct token *base = words->base;
 	bool is_signed = !words->sign || token_is(words->sign, SIGNED_WORDS);
@@ -222,7 +222,7 @@ static struct c_type type_of(const struct parser *parser, const struct words *wo
 bool specifiers_read(struct parser *parser, struct specifiers *specifiers)
 {
 	const struct token *first = parser->next;
-	struct words words = { 0 };
+	struct specifier_words words = { 0 };
 
 	*specifiers = (struct specifiers){ 0 };
 	for (;;) {
@@ -232,8 +232,8 @@ bool specifiers_read(struct parser *parser, struct specifiers *specifiers)
 		specifiers->is_typedef |= token_is(token, "typedef");
 		if (token_is(token, "typedef") || token == words.macro_end)
 			parser->next++;
-		else if (skip_decoration(token) != token)
-			parser->next = skip_decoration(token);
+		else if (skip_qualifier_or_attribute(token) != token)
+			parser->next = skip_qualifier_or_attribute(token);
 		else if (!read_word(parser, &words))
 			break;
 	}

@@ -19,22 +19,22 @@ struct fields {
 };
 
 /* Adds zeros, and returns their offset. */
-static uint32_t reserve(struct buffer *image, size_t size)
+static uint32_t reserve(struct buffer *table, size_t size)
 {
-	memset(buffer_reserve(image, size), 0, size);
-	image->size += size;
-	return image->size - size;
+	memset(buffer_reserve(table, size), 0, size);
+	table->size += size;
+	return table->size - size;
 }
 
-static uint32_t append_string(struct buffer *image, const char *string)
+static uint32_t append_string(struct buffer *table, const char *string)
 {
-	uint32_t offset = image->size;
+	uint32_t offset = table->size;
 
-	buffer_add(image, string, strlen(string) + 1);
+	buffer_add(table, string, strlen(string) + 1);
 	return offset;
 }
 
-static uint32_t append_descriptor(struct buffer *image, const char *function, enum lttctf_role role,
+static uint32_t append_descriptor(struct buffer *table, const char *function, enum lttctf_role role,
 				  struct fields fields)
 {
 	char *name =
@@ -47,20 +47,20 @@ static uint32_t append_descriptor(struct buffer *image, const char *function, en
 	};
 	uint32_t offset;
 
-	reserve(image, lttctf_round_up(image->size, LTTCTF_DESCRIPTOR_ALIGNMENT) - image->size);
-	offset = reserve(image, sizeof(descriptor));
-	append_string(image, name);
+	reserve(table, lttctf_round_up(table->size, LTTCTF_DESCRIPTOR_ALIGNMENT) - table->size);
+	offset = reserve(table, sizeof(descriptor));
+	append_string(table, name);
 	for (unsigned int i = 0; i < fields.count; i++) {
-		buffer_add(image, &fields.types[i], 1);
-		append_string(image, fields.names[i]);
+		buffer_add(table, &fields.types[i], 1);
+		append_string(table, fields.names[i]);
 	}
-	descriptor.size = image->size - offset;
-	memcpy(image->data + offset, &descriptor, sizeof(descriptor));
+	descriptor.size = table->size - offset;
+	memcpy(table->data + offset, &descriptor, sizeof(descriptor));
 	free(name);
 	return offset;
 }
 
-static struct lttctf_call_entry append_function(struct buffer *image, const struct prototype *call)
+static struct lttctf_call_entry append_function(struct buffer *table, const struct prototype *call)
 {
 	const struct fields fields[LTTCTF_CALL_EVENTS] = {
 		[LTTCTF_CALL_BEGIN] = { call->parameter_count, call->parameter_types,
@@ -69,33 +69,33 @@ static struct lttctf_call_entry append_function(struct buffer *image, const stru
 		[LTTCTF_CALL_UNWOUND] = { 1, (uint8_t[]){ LTTCTF_TYPE_BOOL },
 					  (char *[]){ "unwound" } },
 	};
-	struct lttctf_call_entry entry = { .name_offset = append_string(image, call->name) };
+	struct lttctf_call_entry entry = { .name_offset = append_string(table, call->name) };
 
 	for (int event = 0; event < LTTCTF_CALL_EVENTS; event++)
 		entry.descriptor_offsets[event] = append_descriptor(
-			image, call->name,
+			table, call->name,
 			event == LTTCTF_CALL_BEGIN ? LTTCTF_ROLE_SPAN_BEGIN : LTTCTF_ROLE_SPAN_END,
 			fields[event]);
 	return entry;
 }
 
-static struct buffer make_image(const struct prototype_list *list)
+static struct buffer make_table(const struct prototype_list *list)
 {
 	struct lttctf_call_table header = { LTTCTF_CALLS_VERSION, list->count };
-	struct buffer image = { 0 };
+	struct buffer table = { 0 };
 
-	buffer_add(&image, &header, sizeof(header));
-	reserve(&image, list->count * sizeof(header.entries[0]));
+	buffer_add(&table, &header, sizeof(header));
+	reserve(&table, list->count * sizeof(header.entries[0]));
 	for (size_t i = 0; i < list->count; i++) {
-		struct lttctf_call_entry entry = append_function(&image, &list->items[i]);
+		struct lttctf_call_entry entry = append_function(&table, &list->items[i]);
 
-		memcpy(image.data + sizeof(header) + i * sizeof(entry), &entry, sizeof(entry));
+		memcpy(table.data + sizeof(header) + i * sizeof(entry), &entry, sizeof(entry));
 	}
-	return image;
+	return table;
 }
 
 /* Returns 0 or an errno value. */
-static int write_image(const char *path, const struct buffer *image)
+static int write_table(const char *path, const struct buffer *table)
 {
 	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
 	int error;
@@ -104,22 +104,22 @@ static int write_image(const char *path, const struct buffer *image)
 		return errno;
 	/* The umask may have shut the program out. */
 	fchmod(fd, S_IRUSR | S_IWUSR);
-	error = -write_all_at(fd, image->data, image->size, 0);
+	error = -write_all_at(fd, table->data, table->size, 0);
 	close(fd);
 	return error;
 }
 
 bool call_table_publish(const struct prototype_list *list, const char *rundir)
 {
-	struct buffer image;
+	struct buffer table;
 	char *path;
 	int error;
 
 	if (!list->count)
 		return true;
-	image = make_image(list);
+	table = make_table(list);
 	path = xformat("%s/" LTTCTF_CALLS_NAME, rundir);
-	error = write_image(path, &image);
+	error = write_table(path, &table);
 	if (error)
 		say("cannot write %s: %s; make room there, or set LTTCTF_RUNDIR to another "
 		    "directory",
@@ -127,6 +127,6 @@ bool call_table_publish(const struct prototype_list *list, const char *rundir)
 	else if (setenv(LTTCTF_CALLS_VARIABLE, "1", 1) < 0)
 		must_have(NULL);
 	free(path);
-	free(image.data);
+	free(table.data);
 	return !error;
 }

@@ -14,7 +14,7 @@
 struct scanner {
 	struct source *source;
 	const char *next;
-	struct token place;
+	struct token position;
 	bool line_has_tokens;
 };
 
@@ -41,11 +41,11 @@ static void advance(struct scanner *scanner, size_t length)
 		bool continues_character = (*scanner->next & 0xc0) == 0x80;
 
 		if (line_end_length(scanner->next) == 1) {
-			scanner->place.line++;
-			scanner->place.column = 1;
+			scanner->position.line++;
+			scanner->position.column = 1;
 			scanner->line_has_tokens = false;
 		} else if (!continues_character) {
-			scanner->place.column++;
+			scanner->position.column++;
 		}
 	}
 }
@@ -103,7 +103,7 @@ static size_t blank_length(const struct scanner *scanner)
 static void add_token(struct scanner *scanner, enum token_kind kind, size_t length)
 {
 	struct source *source = scanner->source;
-	struct token token = scanner->place;
+	struct token token = scanner->position;
 
 	token.kind = kind;
 	token.text = must_have(strndup(scanner->next, length));
@@ -121,11 +121,11 @@ static bool read_token(struct scanner *scanner)
 	while (isalnum((unsigned char)text[length]) || text[length] == '_')
 		length++;
 	if (length > MAX_NAME_LENGTH)
-		return source_fail(scanner->source, &scanner->place,
+		return source_fail(scanner->source, &scanner->position,
 				   "the name \"%.20s...\" is too long; the limit is %d bytes", text,
 				   MAX_NAME_LENGTH);
 	if (prefix_length(text, "/*"))
-		return source_fail(scanner->source, &scanner->place,
+		return source_fail(scanner->source, &scanner->position,
 				   "this comment never ends; add its */");
 	if (length)
 		add_token(scanner, isdigit((unsigned char)*text) ? TOKEN_LITERAL : TOKEN_WORD,
@@ -171,7 +171,7 @@ bool tokens_read(struct source *source, const char *text)
 	struct scanner scanner = {
 		.source = source,
 		.next = text + prefix_length(text, BYTE_ORDER_MARK),
-		.place = { .line = 1, .column = 1 },
+		.position = { .line = 1, .column = 1 },
 	};
 
 	while (*scanner.next) {

@@ -4,9 +4,9 @@
 #include "tools/common/alloc.h"
 #include "tools/common/message.h"
 
-#define MOST_NAMES_SHOWN 20
+#define MAX_NAMES_SHOWN 20
 
-enum fate { LACKED_LIBRARY, DENIED_MEMORY, NEVER_BOUND, NEVER_CALLED, RECORDED };
+enum call_result { LACKED_LIBRARY, DENIED_MEMORY, NEVER_BOUND, NEVER_CALLED, RECORDED };
 
 /* The names go between the two parts. */
 static const char *const explanations[][2] = {
@@ -24,7 +24,7 @@ static const char *const explanations[][2] = {
 			   "library" },
 };
 
-static enum fate fate_of(const struct lttctf_call_entry *entry)
+static enum call_result result_of(const struct lttctf_call_entry *entry)
 {
 	if (entry->news[LTTCTF_CALL_LACKED_LIBRARY])
 		return LACKED_LIBRARY;
@@ -35,8 +35,8 @@ static enum fate fate_of(const struct lttctf_call_entry *entry)
 	return entry->news[LTTCTF_CALL_BOUND] ? NEVER_CALLED : NEVER_BOUND;
 }
 
-static void report_fate(const struct prototype_list *list, const struct lttctf_call_table *table,
-			enum fate fate)
+static void warn_about(const struct prototype_list *list, const struct lttctf_call_table *table,
+		       enum call_result result)
 {
 	char *names = NULL;
 	size_t size;
@@ -44,14 +44,14 @@ static void report_fate(const struct prototype_list *list, const struct lttctf_c
 	FILE *out = must_have(open_memstream(&names, &size));
 
 	for (size_t i = 0; i < list->count; i++) {
-		if (fate_of(&table->entries[i]) == fate && ++count <= MOST_NAMES_SHOWN)
+		if (result_of(&table->entries[i]) == result && ++count <= MAX_NAMES_SHOWN)
 			fprintf(out, "%s%s", count > 1 ? ", " : "", list->items[i].name);
 	}
-	if (count > MOST_NAMES_SHOWN)
-		fprintf(out, " and %zu more", count - MOST_NAMES_SHOWN);
+	if (count > MAX_NAMES_SHOWN)
+		fprintf(out, " and %zu more", count - MAX_NAMES_SHOWN);
 	fclose(out);
 	if (count)
-		say("--call %s %s: %s", explanations[fate][0], names, explanations[fate][1]);
+		say("--call %s %s: %s", explanations[result][0], names, explanations[result][1]);
 	free(names);
 }
 
@@ -70,7 +70,7 @@ static bool read_table(struct lttctf_call_table *table, size_t size, const char 
 	return is_read;
 }
 
-void call_report(const struct prototype_list *list, const char *rundir)
+void call_warn_unrecorded(const struct prototype_list *list, const char *rundir)
 {
 	struct lttctf_call_table *table;
 	size_t size = sizeof(*table) + list->count * sizeof(table->entries[0]);
@@ -79,8 +79,8 @@ void call_report(const struct prototype_list *list, const char *rundir)
 		return;
 	table = xcalloc(1, size);
 	if (read_table(table, size, rundir)) {
-		for (enum fate fate = 0; fate < RECORDED; fate++)
-			report_fate(list, table, fate);
+		for (enum call_result result = 0; result < RECORDED; result++)
+			warn_about(list, table, result);
 	}
 	free(table);
 }

@@ -12,7 +12,7 @@
 #include "tools/common/message.h"
 #include "tools/common/quote.h"
 
-#define LONGEST_PROGRAM_NAME 64
+#define MAX_PROGRAM_NAME_LENGTH 64
 
 /* A trace can hold secrets, so the directory is private. Its parents get the usual mode. */
 static int make_with_parents(struct output_dir *output)
@@ -31,8 +31,8 @@ static int make_with_parents(struct output_dir *output)
 		path[end] = '\0';
 		error = mkdir(path, separator && path[length] ? ACCESSPERMS : S_IRWXU) ? errno : 0;
 		path[end] = separator;
-		if (!error && !output->first_made)
-			output->first_made = end;
+		if (!error && !output->first_created_length)
+			output->first_created_length = end;
 	}
 	return error;
 }
@@ -76,10 +76,10 @@ static int make_default(struct output_dir *output, const char *program)
 	strftime(stamp, sizeof(stamp), "%Y%m%d-%H%M%S", localtime_r(&now, &local));
 	for (int number = 1; error == EEXIST; number++) {
 		free(output->path);
-		output->path =
-			number == 1 ? xformat("lttctf-%.*s-%s", LONGEST_PROGRAM_NAME, name, stamp) :
-				      xformat("lttctf-%.*s-%s.%d", LONGEST_PROGRAM_NAME, name,
-					      stamp, number);
+		output->path = number == 1 ? xformat("lttctf-%.*s-%s", MAX_PROGRAM_NAME_LENGTH,
+						     name, stamp) :
+					     xformat("lttctf-%.*s-%s.%d", MAX_PROGRAM_NAME_LENGTH,
+						     name, stamp, number);
 		error = make_with_parents(output);
 	}
 	free(name);
@@ -119,7 +119,7 @@ bool output_dir_prepare(struct output_dir *output, const char *chosen, const cha
 	return prepare(output, chosen, program, true);
 }
 
-bool output_dir_share(struct output_dir *output, const char *chosen, const char *program)
+bool output_dir_prepare_shared(struct output_dir *output, const char *chosen, const char *program)
 {
 	return prepare(output, chosen, program, false);
 }
@@ -142,7 +142,7 @@ void output_dir_undo(const struct output_dir *output)
 {
 	char *path = xstrdup(output->path ?: "");
 
-	while (output->first_made && strlen(path) >= output->first_made) {
+	while (output->first_created_length && strlen(path) >= output->first_created_length) {
 		char *slash = strrchr(path, '/');
 
 		rmdir(path);

@@ -7,14 +7,14 @@
 
 struct output_dir {
 	char *path;
-	size_t first_made; /* the length of the shortest prefix that we made, or 0 */
+	size_t first_created_length; /* the length of the shortest prefix that we made, or 0 */
 };
 
 /* Makes `chosen` or checks that it is empty. With NULL, names one by program and time. */
 bool output_dir_prepare(struct output_dir *output, const char *chosen, const char *program);
 
 /* The same, for a directory that may hold earlier traces. */
-bool output_dir_share(struct output_dir *output, const char *chosen, const char *program);
+bool output_dir_prepare_shared(struct output_dir *output, const char *chosen, const char *program);
 
 /* `wanted`, or if that holds something, the first of wanted.2, wanted.3 and so on, to be freed. */
 char *output_dir_first_free(const char *wanted);

@@ -22,7 +22,7 @@ void settings_add_setup(struct pairs *settings, const struct pairs *options)
 }
 
 /* These say nothing about when to take a snapshot, so they always go with the patterns. */
-static bool is_for_patterns(const struct pair *option)
+static bool always_qualifies_patterns(const struct pair *option)
 {
 	return pair_is(option, "stacks") || pair_is(option, "sample");
 }
@@ -39,11 +39,12 @@ void settings_add_rules(struct pairs *settings, const struct pairs *options, con
 	if (patterns && pairs_find(options, "stack-depth"))
 		pairs_add(settings, "stacks", "yes");
 	FOR_EACH_PAIR(option, options) {
-		bool is_of_trigger = pair_is(option, "snapshot-on") ||
-				     (triggers.count && !(patterns && is_for_patterns(option)));
+		bool belongs_to_trigger =
+			pair_is(option, "snapshot-on") ||
+			(triggers.count && !(patterns && always_qualifies_patterns(option)));
 
 		if (is_rule_setting(option->name))
-			pairs_add(is_of_trigger ? &triggers : settings, option->name,
+			pairs_add(belongs_to_trigger ? &triggers : settings, option->name,
 				  option->value);
 	}
 	pairs_add_all(settings, &triggers);
@@ -90,7 +91,7 @@ static void set_path(struct pairs *settings, const char *name, const char *path)
 		pairs_give(settings, name, absolute);
 }
 
-void settings_anchor(struct pairs *settings, const char *output)
+void settings_make_paths_absolute(struct pairs *settings, const char *output)
 {
 	bool has_commands = pairs_find(settings, "pipe") || pairs_find(settings, "on-rotate");
 

@@ -21,6 +21,6 @@ char *settings_join_patterns(const struct pairs *options, char **operands, int c
 char *settings_check(const struct pairs *settings, enum lttctf_on_full on_full);
 
 /* Makes their paths absolute, for a daemon that works elsewhere. `output` may be NULL. */
-void settings_anchor(struct pairs *settings, const char *output);
+void settings_make_paths_absolute(struct pairs *settings, const char *output);
 
 #endif

@@ -10,9 +10,9 @@ static void print_count(FILE *out, const char *before, uint64_t count, const cha
 	fprintf(out, "%s%s %s", before, format_count(count).text, plural(count, one, many));
 }
 
-static void print_next(FILE *out, const char *place)
+static void print_next_command(FILE *out, const char *directory)
 {
-	char *as_operand = xformat("%s%s", place[0] == '-' ? "./" : "", place);
+	char *as_operand = xformat("%s%s", directory[0] == '-' ? "./" : "", directory);
 	char *word = quote_for_shell(as_operand);
 
 	fprintf(out, "; next: lttctf print %s", word);
@@ -20,8 +20,8 @@ static void print_next(FILE *out, const char *place)
 	free(as_operand);
 }
 
-void totals_say(const char *prefix, const struct pairs *reply, const char *place,
-		bool suggests_next)
+void summary_line_say(const char *prefix, const struct pairs *reply, const char *directory,
+		      bool suggests_next)
 {
 	uint64_t processes = pairs_number(reply, "processes");
 	uint64_t parts = pairs_number(reply, "parts");
@@ -44,15 +44,15 @@ void totals_say(const char *prefix, const struct pairs *reply, const char *place
 		print_count(out, " (", pairs_number(reply, "parts-removed"), "removed by --keep)",
 			    "removed by --keep)");
 	fprintf(out, ", %s %s%s", format_size(pairs_number(reply, "bytes")).text,
-		place ? "in " : "sent through the pipe", place ?: "");
-	if (suggests_next && place && pairs_number(reply, "bytes"))
-		print_next(out, place);
+		directory ? "in " : "sent through the pipe", directory ?: "");
+	if (suggests_next && directory && pairs_number(reply, "bytes"))
+		print_next_command(out, directory);
 	fclose(out);
 	say("%s", line);
 	free(line);
 }
 
-void totals_say_sessions(const struct pairs *reply, const char *state)
+void summary_line_say_sessions(const struct pairs *reply, const char *state)
 {
 	FOR_EACH_PAIR(pair, reply) {
 		struct pairs session = pairs_section(reply, pair);
@@ -71,7 +71,8 @@ void totals_say_sessions(const struct pairs *reply, const char *state)
 				    "`lttctf snapshot` writes what it holds" :
 				    "it had written no snapshot to its own output");
 		else
-			totals_say(prefix, &session, pairs_find(&session, "output"), is_one_trace);
+			summary_line_say(prefix, &session, pairs_find(&session, "output"),
+					 is_one_trace);
 		if (pairs_number(&session, "was-never-started"))
 			say("%s was never started; a session records only after `lttctf start`",
 			    pair->value);

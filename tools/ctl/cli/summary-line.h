@@ -8,10 +8,10 @@
  * Says what a reply counts, after the prefix. `place` is its directory, or NULL if it went through
  * a pipe. With `suggests_next` it adds the command that shows the trace.
  */
-void totals_say(const char *prefix, const struct pairs *reply, const char *place,
-		bool suggests_next);
+void summary_line_say(const char *prefix, const struct pairs *reply, const char *directory,
+		      bool suggests_next);
 
 /* The same for each session of a reply, which has just become `state`. */
-void totals_say_sessions(const struct pairs *reply, const char *state);
+void summary_line_say_sessions(const struct pairs *reply, const char *state);
 
 #endif

@@ -16,11 +16,11 @@
 #include "tools/protocol/protocol.h"
 #include "tools/protocol/user-rundir.h"
 
-#define PAUSE_US 2000
-#define QUIET_WAIT_NS (2 * LTTCTF_NS_PER_SECOND)
-#define PATIENCE_NS (70 * LTTCTF_NS_PER_SECOND)
-#define MOST_TRIES 4
-#define MOST_REVIVALS 100
+#define RETRY_DELAY_US 2000
+#define NOTICE_DELAY_NS (2 * LTTCTF_NS_PER_SECOND)
+#define CONNECT_TIMEOUT_NS (70 * LTTCTF_NS_PER_SECOND)
+#define MAX_TRIES 4
+#define MAX_RESTARTS 100
 
 struct pairs request_for(const char *verb, const char *session)
 {
@@ -41,7 +41,7 @@ void request_add_settings(struct pairs *request, const struct pairs *settings)
 }
 
 /* Returns -1 if nobody listens there, or somebody who is not this user. */
-static int connect_in(int rundir)
+static int connect_to_socket(int rundir)
 {
 	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
 	struct sockaddr_un address;
@@ -55,18 +55,18 @@ static int connect_in(int rundir)
 }
 
 /* The lock tells whether there is a daemon. One that has it but no socket is starting or ending. */
-static void reach_shared(struct connection *connection, int rundir)
+static void connect_to_user_daemon(struct connection *connection, int rundir)
 {
-	uint64_t deadline = lttctf_monotonic_ns() + PATIENCE_NS;
+	uint64_t deadline = lttctf_monotonic_ns() + CONNECT_TIMEOUT_NS;
 
-	while ((connection->socket = connect_in(rundir)) < 0 && rundir_has_daemon(rundir)) {
+	while ((connection->socket = connect_to_socket(rundir)) < 0 && rundir_has_daemon(rundir)) {
 		if (lttctf_monotonic_ns() > deadline) {
 			say("a daemon holds %s but does not answer; end lttctf-sessiond, and the next "
 			    "command starts a new one",
 			    user_rundir_path());
 			return;
 		}
-		usleep(PAUSE_US);
+		usleep(RETRY_DELAY_US);
 	}
 	if (connection->socket >= 0)
 		return;
@@ -76,7 +76,7 @@ static void reach_shared(struct connection *connection, int rundir)
 		connection->socket = daemon_spawn_detached(user_rundir_path());
 }
 
-static bool reach(struct connection *connection)
+static bool ensure_connected(struct connection *connection)
 {
 	int rundir;
 
@@ -89,13 +89,13 @@ static bool reach(struct connection *connection)
 		connection->socket = daemon_spawn_private(
 			connection->rundir, connection->environment, &connection->pid);
 	} else if ((rundir = user_rundir_open()) >= 0) {
-		reach_shared(connection, rundir);
+		connect_to_user_daemon(connection, rundir);
 		close(rundir);
 	}
 	return connection->socket >= 0;
 }
 
-static void hang_up(struct connection *connection)
+static void disconnect(struct connection *connection)
 {
 	if (connection->socket >= 0)
 		close(connection->socket);
@@ -105,8 +105,8 @@ static void hang_up(struct connection *connection)
 	connection->pid = 0;
 }
 
-static bool find_last_word(const struct connection *connection, const struct pairs *request,
-			   struct pairs *reply)
+static bool find_final_reply(const struct connection *connection, const struct pairs *request,
+			     struct pairs *reply)
 {
 	int rundir = open(connection->rundir ?: user_rundir_path(),
 			  O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
@@ -126,7 +126,7 @@ static bool exchange_once(struct connection *connection, const struct pairs *req
 	has_reply = message_send(connection->socket, request) &&
 		    message_receive(connection->socket, reply);
 	if (has_reply ? pairs_find(reply, "redundant") != NULL :
-			!find_last_word(connection, request, reply))
+			!find_final_reply(connection, request, reply))
 		return false;
 	FOR_EACH_PAIR(pair, reply) {
 		if (pair_is(pair, "notice") || pair_is(pair, "refusal"))
@@ -135,22 +135,22 @@ static bool exchange_once(struct connection *connection, const struct pairs *req
 	return true;
 }
 
-void connection_revive(struct connection *connection)
+void connection_restart_daemon(struct connection *connection)
 {
 	struct pairs request = request_for("resume", NULL);
 	struct pairs reply = { 0 };
 	bool has_resumed = false;
 
-	while (!has_resumed && connection->revivals++ < MOST_REVIVALS) {
-		hang_up(connection);
-		if (!reach(connection))
+	while (!has_resumed && connection->restarts++ < MAX_RESTARTS) {
+		disconnect(connection);
+		if (!ensure_connected(connection))
 			break;
 		has_resumed = exchange_once(connection, &request, &reply);
 	}
 	if (!has_resumed || pairs_find(&reply, "refusal")) {
-		hang_up(connection);
-		connection->revivals = MOST_REVIVALS;
-	} else if (connection->revivals == 1) {
+		disconnect(connection);
+		connection->restarts = MAX_RESTARTS;
+	} else if (connection->restarts == 1) {
 		say("the daemon ended too early; a new one has taken over");
 	}
 	pairs_free(&request);
@@ -171,24 +171,25 @@ static void mark_as_repeated(struct pairs *request)
 
 static bool exchange(struct connection *connection, struct pairs *request, struct pairs *reply)
 {
-	for (int try = 0; try < MOST_TRIES; try++) {
-		if (connection->has_session ? connection->socket < 0 : !reach(connection))
+	for (int try = 0; try < MAX_TRIES; try++) {
+		if (connection->has_session ? connection->socket < 0 :
+					      !ensure_connected(connection))
 			return false;
 		if (exchange_once(connection, request, reply))
 			return !pairs_find(reply, "refusal");
 		mark_as_repeated(request);
 		if (connection->has_session)
-			connection_revive(connection);
+			connection_restart_daemon(connection);
 		else
-			hang_up(connection);
+			disconnect(connection);
 	}
 	say("the daemon ended before it answered, %d times; run lttctf-sessiond in a terminal to see why",
-	    MOST_TRIES);
+	    MAX_TRIES);
 	return false;
 }
 
 /* Returns whether there was one. Only a command that runs a program keeps signals blocked. */
-static bool take_interruption(void)
+static bool consume_interrupt(void)
 {
 	static const struct timespec no_wait;
 	sigset_t signals;
@@ -201,22 +202,22 @@ static bool take_interruption(void)
 
 bool connection_ask(struct connection *connection, struct pairs request, struct pairs *reply)
 {
-	uint64_t speak_at = lttctf_monotonic_ns() + QUIET_WAIT_NS;
+	uint64_t notice_time = lttctf_monotonic_ns() + NOTICE_DELAY_NS;
 	bool has_result;
 
 	while ((has_result = exchange(connection, &request, reply)) && pairs_find(reply, "again")) {
 		if (pairs_find(reply, "about") && !pairs_find(&request, "session"))
 			pairs_add(&request, "session", pairs_find(reply, "about"));
-		if (speak_at && lttctf_monotonic_ns() > speak_at) {
+		if (notice_time && lttctf_monotonic_ns() > notice_time) {
 			/* One from before was meant for the program. */
-			take_interruption();
+			consume_interrupt();
 			say("waiting for %s (Ctrl-C ends the wait)", pairs_find(reply, "again"));
-			speak_at = 0;
+			notice_time = 0;
 		}
-		connection->gave_up_waiting = !speak_at && take_interruption();
+		connection->gave_up_waiting = !notice_time && consume_interrupt();
 		if (connection->gave_up_waiting)
 			break;
-		usleep(speak_at ? PAUSE_US : 10 * PAUSE_US);
+		usleep(notice_time ? RETRY_DELAY_US : 10 * RETRY_DELAY_US);
 	}
 	pairs_free(&request);
 	return has_result && !connection->gave_up_waiting;
@@ -229,7 +230,7 @@ void connection_close(struct connection *connection, bool awaits_end)
 	if (awaits_end && connection->socket >= 0)
 		message_receive(connection->socket, &unexpected);
 	pairs_free(&unexpected);
-	hang_up(connection);
+	disconnect(connection);
 	free(connection->environment);
 }
 
@@ -242,8 +243,7 @@ int reply_status(const struct pairs *reply)
 	return pairs_find(reply, "error") ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-int ask_daemon(enum need_for_daemon need, struct pairs request,
-	       void (*show)(const struct pairs *reply))
+int ask_daemon(enum daemon_need need, struct pairs request, void (*show)(const struct pairs *reply))
 {
 	struct connection connection = CONNECTION(need);
 	struct pairs reply = { 0 };

@@ -6,14 +6,14 @@
 
 #include "tools/common/pairs.h"
 
-enum need_for_daemon {
+enum daemon_need {
 	DAEMON_IF_SESSIONS, /* start one only if a killed one has left sessions */
 	DAEMON_ALWAYS,
 	DAEMON_PRIVATE, /* a child of ours, for a runtime directory that nobody else uses */
 };
 
 struct connection {
-	enum need_for_daemon need;
+	enum daemon_need need;
 	int socket;
 	bool found_no_daemon; /* and no session; that alone is not explained */
 	bool gave_up_waiting;
@@ -22,7 +22,7 @@ struct connection {
 	pid_t pid;
 	char **environment;
 	bool has_session;
-	unsigned int revivals;
+	unsigned int restarts;
 };
 
 #define CONNECTION(its_need) ((struct connection){ .need = (its_need), .socket = -1 })
@@ -40,13 +40,13 @@ void request_add_settings(struct pairs *request, const struct pairs *settings);
 bool connection_ask(struct connection *connection, struct pairs request, struct pairs *reply);
 
 /* Replaces a private daemon that has died, and has the new one resume. */
-void connection_revive(struct connection *connection);
+void connection_restart_daemon(struct connection *connection);
 
 /* With `awaits_end`, and always for a private daemon, it returns once that has finished. */
 void connection_close(struct connection *connection, bool awaits_end);
 
 /* One request to the user's daemon, whose reply goes to `show`. Returns the exit status. */
-int ask_daemon(enum need_for_daemon need, struct pairs request,
+int ask_daemon(enum daemon_need need, struct pairs request,
 	       void (*show)(const struct pairs *reply));
 
 /* The same, to add settings to a session, which may be NULL for the current one. */

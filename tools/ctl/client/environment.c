@@ -12,16 +12,16 @@
 #define LOADER_SPECIALS " :$"
 
 /* A link that is there may be from an installation that has moved. It is replaced in one step. */
-static bool point_link(const char *link, const char *shim)
+static bool replace_link(const char *link, const char *shim)
 {
-	char *draft = xformat("%s.%d", link, getpid());
+	char *temporary = xformat("%s.%d", link, getpid());
 	bool is_made;
 
-	unlink(draft);
-	is_made = symlink(shim, draft) == 0 && rename(draft, link) == 0;
+	unlink(temporary);
+	is_made = symlink(shim, temporary) == 0 && rename(temporary, link) == 0;
 	if (!is_made)
-		unlink(draft);
-	free(draft);
+		unlink(temporary);
+	free(temporary);
 	return is_made;
 }
 
@@ -32,7 +32,7 @@ static char *path_for_loader(const char *shim, const char *rundir)
 	if (!strpbrk(shim, LOADER_SPECIALS))
 		return xstrdup(shim);
 	link = xformat("%s/%s", rundir, basename(shim));
-	if (!strpbrk(link, LOADER_SPECIALS) && point_link(link, shim))
+	if (!strpbrk(link, LOADER_SPECIALS) && replace_link(link, shim))
 		return link;
 	say("the loader cannot preload %s, since its path has a space, a colon or a dollar sign; "
 	    "install lttctf elsewhere",

@@ -24,33 +24,34 @@ static char *own_path(void)
 }
 
 /* `folders` are relative to this executable's, and end with NULL. */
-static char *locate_part(const char *name, const char *const *folders)
+static char *locate_installed_file(const char *name, const char *const *folders)
 {
 	char *self = own_path();
-	const char *home = self ? dirname(self) : ".";
+	const char *bindir = self ? dirname(self) : ".";
 	char *found = NULL;
 
 	for (; *folders && !found; folders++) {
-		char *candidate = xformat("%s/%s/%s", home, *folders, name);
+		char *candidate = xformat("%s/%s/%s", bindir, *folders, name);
 
 		found = realpath(candidate, NULL);
 		free(candidate);
 	}
 	if (!found)
 		say("cannot find %s, which belongs with %s/lttctf; run `make install` again", name,
-		    home);
+		    bindir);
 	free(self);
 	return found;
 }
 
 char *locate_daemon(void)
 {
-	return locate_part("lttctf-sessiond", (const char *[]){ ".", NULL });
+	return locate_installed_file("lttctf-sessiond", (const char *[]){ ".", NULL });
 }
 
 char *locate_shim(void)
 {
-	return locate_part(SHIM_NAME, (const char *[]){ LT_OBJDIR, LIBDIR_FROM_BINDIR, NULL });
+	return locate_installed_file(SHIM_NAME,
+				     (const char *[]){ LT_OBJDIR, LIBDIR_FROM_BINDIR, NULL });
 }
 
 /* Returns 0 or an errno value. */

@@ -24,7 +24,7 @@ static const struct {
 	{ "--on-full", { "wait", "discard", "overwrite" } },
 };
 
-void offer(const char *typed, const char *name)
+void suggest(const char *typed, const char *name)
 {
 	const char *end = name;
 
@@ -34,7 +34,7 @@ void offer(const char *typed, const char *name)
 		puts(name);
 }
 
-void offer_sessions(const char *typed)
+void suggest_sessions(const char *typed)
 {
 	struct connection connection = CONNECTION(DAEMON_IF_SESSIONS);
 	struct pairs reply = { 0 };
@@ -42,91 +42,91 @@ void offer_sessions(const char *typed)
 	connection_ask(&connection, request_for("list", NULL), &reply);
 	FOR_EACH_PAIR(pair, &reply) {
 		if (pair_is(pair, "session"))
-			offer(typed, pair->value);
+			suggest(typed, pair->value);
 	}
 	connection_close(&connection, false);
 	pairs_free(&reply);
 }
 
-void offer_processes(const char *typed, bool by_name)
+void suggest_processes(const char *typed, bool by_name)
 {
-	struct census census = census_take();
+	struct traceable_processes processes = traceable_processes_find();
 
-	for (size_t i = 0; i < census.count; i++) {
-		char *pid = xformat("%d", census.items[i].pid);
+	for (size_t i = 0; i < processes.count; i++) {
+		char *pid = xformat("%d", processes.items[i].pid);
 
-		offer(typed, by_name ? census.items[i].program : pid);
+		suggest(typed, by_name ? processes.items[i].program : pid);
 		free(pid);
 	}
-	free(census.items);
+	free(processes.items);
 }
 
-void offer_choices(const char *typed, const char *flag)
+void suggest_choices(const char *typed, const char *flag)
 {
 	if (strcmp(flag, "--format") == 0) {
 		for (const struct export_format *const *format = export_formats; *format; format++)
-			offer(typed, (*format)->name);
+			suggest(typed, (*format)->name);
 	}
 	if (strcmp(flag, "--weight") == 0) {
 		for (const struct weight *weight = weights; weight->name; weight++)
-			offer(typed, weight->name);
+			suggest(typed, weight->name);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(choices); i++) {
 		if (strcmp(flag, choices[i].flag) != 0)
 			continue;
 		for (size_t j = 0; j < ARRAY_SIZE(choices[i].values); j++)
-			offer(typed, choices[i].values[j] ?: "");
+			suggest(typed, choices[i].values[j] ?: "");
 	}
 }
 
-void offer_report_kinds(const char *typed)
+void suggest_report_kinds(const char *typed)
 {
 	for (const struct report_kind *const *kind = report_kinds; *kind; kind++)
-		offer(typed, (*kind)->name);
+		suggest(typed, (*kind)->name);
 }
 
-void offer_groups(const char *typed)
+void suggest_groups(const char *typed)
 {
 	for (unsigned int group = LTTCTF_GROUP_NONE + 1; pattern_group_name(group); group++)
-		offer(typed, pattern_group_name(group));
+		suggest(typed, pattern_group_name(group));
 }
 
-static void offer_event(const char *typed, const char *event)
+static void suggest_event(const char *typed, const char *event)
 {
 	char *name = must_have(strndup(event, span_name_of(event).length));
 
-	offer(typed, name);
+	suggest(typed, name);
 	free(name);
 }
 
 /* Frees them, and the path of a file that holds more, which may be NULL. */
-static void offer_tracepoints(const char *typed, struct tracepoints *tracepoints, char *path)
+static void suggest_tracepoints(const char *typed, struct tracepoints *tracepoints, char *path)
 {
 	if (path)
 		free(tracepoints_add_file(tracepoints, path));
 	for (size_t i = 0; i < tracepoints->count; i++)
-		offer_event(typed, lttctf_descriptor_name(tracepoints->items[i].descriptor));
+		suggest_event(typed, lttctf_descriptor_name(tracepoints->items[i].descriptor));
 	tracepoints_free(tracepoints);
 	free(path);
 }
 
-void offer_live_events(const char *typed)
+void suggest_live_events(const char *typed)
 {
 	struct tracepoints tracepoints = { 0 };
-	struct census census = census_take();
+	struct traceable_processes processes = traceable_processes_find();
 
-	for (size_t i = 0; i < census.count; i++)
-		free(tracepoints_add_process(&tracepoints, census.items[i].pid).program);
-	offer_tracepoints(typed, &tracepoints, locate_shim());
-	free(census.items);
+	for (size_t i = 0; i < processes.count; i++)
+		free(tracepoints_add_process(&tracepoints, processes.items[i].pid).program);
+	suggest_tracepoints(typed, &tracepoints, locate_shim());
+	free(processes.items);
 }
 
-void offer_events_of_program(const char *typed, const char *name)
+void suggest_events_of_program(const char *typed, const char *name)
 {
-	offer_tracepoints(typed, &(struct tracepoints){ 0 }, locate_program(name, &(int){ 0 }));
+	suggest_tracepoints(typed, &(struct tracepoints){ 0 }, locate_program(name, &(int){ 0 }));
 }
 
-bool offer_events_of_trace(const char *typed, const char *directory)
+bool suggest_events_of_trace(const char *typed, const char *directory)
 {
 	struct ctf_trace_set set = { 0 };
 	bool has_trace;
@@ -136,7 +136,7 @@ bool offer_events_of_trace(const char *typed, const char *directory)
 		const struct ctf_metadata *metadata = set.traces[i]->metadata;
 
 		for (size_t j = 0; metadata && j < metadata->event_count; j++)
-			offer_event(typed, metadata->events[j].class.name);
+			suggest_event(typed, metadata->events[j].class.name);
 	}
 	has_trace = set.count;
 	ctf_trace_set_free(&set);

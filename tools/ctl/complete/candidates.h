@@ -2,25 +2,25 @@
  * Prints the names that begin with `typed`, one a line. Programs and traces choose their own names,
  * so one that holds anything which a shell or a terminal acts on is left out.
  */
-#ifndef LTTCTF_CTL_COMPLETE_OFFERS_H
-#define LTTCTF_CTL_COMPLETE_OFFERS_H
+#ifndef LTTCTF_CTL_COMPLETE_CANDIDATES_H
+#define LTTCTF_CTL_COMPLETE_CANDIDATES_H
 
 #include <stdbool.h>
 
-void offer(const char *typed, const char *name);
+void suggest(const char *typed, const char *name);
 
-void offer_sessions(const char *typed);
-void offer_processes(const char *typed, bool by_name);
+void suggest_sessions(const char *typed);
+void suggest_processes(const char *typed, bool by_name);
 
 /* The fixed values of an option such as "--level", if it has such. */
-void offer_choices(const char *typed, const char *flag);
-void offer_report_kinds(const char *typed);
+void suggest_choices(const char *typed, const char *flag);
+void suggest_report_kinds(const char *typed);
 
 /* A span goes by one name. The live events are the shim's and those of running programs. */
-void offer_groups(const char *typed);
-void offer_live_events(const char *typed);
-void offer_events_of_program(const char *typed, const char *name);
+void suggest_groups(const char *typed);
+void suggest_live_events(const char *typed);
+void suggest_events_of_program(const char *typed, const char *name);
 /* Returns whether the directory holds a trace. */
-bool offer_events_of_trace(const char *typed, const char *directory);
+bool suggest_events_of_trace(const char *typed, const char *directory);
 
 #endif

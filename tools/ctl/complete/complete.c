@@ -4,12 +4,12 @@
 #include <unistd.h>
 
 #include "tools/common/alloc.h"
-#include "tools/ctl/complete/help.h"
 #include "tools/ctl/complete/candidates.h"
+#include "tools/ctl/complete/help.h"
 #include "tools/ctl/complete/words.h"
 
 /* A stopped daemon or a huge directory must not freeze the prompt. */
-#define PATIENCE_SECONDS 3
+#define TIMEOUT_SECONDS 3
 #define FIRST_ARGUMENT 2
 
 struct line {
@@ -21,7 +21,7 @@ struct line {
 
 enum role { ROLE_OPTION, ROLE_VALUE, ROLE_OPERAND, ROLE_PROGRAM, ROLE_PROGRAMS_ARGUMENT };
 
-static bool is(const char *word, const char *other)
+static bool equals_text(const char *word, const char *other)
 {
 	return strcmp(word, other) == 0;
 }
@@ -39,7 +39,7 @@ static enum role role_after(const struct line *line, size_t index, enum role pre
 
 	if (previous >= ROLE_PROGRAM)
 		return ROLE_PROGRAMS_ARGUMENT;
-	if (previous == ROLE_OPTION && runs_program && is(before, "--"))
+	if (previous == ROLE_OPTION && runs_program && equals_text(before, "--"))
 		return ROLE_PROGRAM;
 	if (previous == ROLE_OPTION && option && *option->value && !strchr(before, '='))
 		return ROLE_VALUE;
@@ -48,7 +48,7 @@ static enum role role_after(const struct line *line, size_t index, enum role pre
 	return runs_program && !usage_has(line, "TRACE") ? ROLE_PROGRAM : ROLE_OPERAND;
 }
 
-static void begin(const char *addition, const char *typed)
+static void print_header(const char *addition, const char *typed)
 {
 	printf("%s\n%.*s\n", addition, (int)strcspn(typed, "\n"), typed);
 }
@@ -61,34 +61,34 @@ static void complete_pattern(const struct line *line, const char *typed)
 
 	typed = strrchr(typed, ',') ? strrchr(typed, ',') + 1 : typed;
 	typed += *typed == '!';
-	begin("nothing", typed);
-	offer_groups(typed);
+	print_header("nothing", typed);
+	suggest_groups(typed);
 	for (size_t i = FIRST_ARGUMENT; i < line->all.count; i++) {
 		role = role_after(line, i, role);
 		if (role == ROLE_OPERAND && usage_has(line, "TRACE"))
-			has_trace |= offer_events_of_trace(typed, line->all.items[i]);
+			has_trace |= suggest_events_of_trace(typed, line->all.items[i]);
 		if (role == ROLE_PROGRAM)
-			offer_events_of_program(typed, line->all.items[i]);
+			suggest_events_of_program(typed, line->all.items[i]);
 	}
 	if (!has_trace)
-		offer_live_events(typed);
+		suggest_live_events(typed);
 }
 
 static void complete_value(const struct line *line, const struct help_option *option,
 			   const char *typed)
 {
-	if (is(option->value, "PATTERN")) {
+	if (equals_text(option->value, "PATTERN")) {
 		complete_pattern(line, typed);
-	} else if (is(option->value, "DIR") || is(option->value, "FILE")) {
-		begin(is(option->value, "DIR") ? "directories" : "files", typed);
+	} else if (equals_text(option->value, "DIR") || equals_text(option->value, "FILE")) {
+		print_header(equals_text(option->value, "DIR") ? "directories" : "files", typed);
 	} else {
-		begin("nothing", typed);
-		if (is(option->flag, "--session"))
-			offer_sessions(typed);
-		else if (is(option->flag, "--pid") || is(option->flag, "--name"))
-			offer_processes(typed, is(option->flag, "--name"));
+		print_header("nothing", typed);
+		if (equals_text(option->flag, "--session"))
+			suggest_sessions(typed);
+		else if (equals_text(option->flag, "--pid") || equals_text(option->flag, "--name"))
+			suggest_processes(typed, equals_text(option->flag, "--name"));
 		else
-			offer_choices(typed, option->flag);
+			suggest_choices(typed, option->flag);
 	}
 }
 
@@ -101,9 +101,9 @@ static void complete_option(const struct line *line)
 		complete_value(line, option, equals + 1);
 		return;
 	}
-	begin("nothing", line->typed);
+	print_header("nothing", line->typed);
 	for (size_t i = 0; i < line->help.count; i++)
-		offer(line->typed, line->help.options[i].flag);
+		suggest(line->typed, line->help.options[i].flag);
 }
 
 static void complete_operand(const struct line *line, bool is_first)
@@ -111,15 +111,15 @@ static void complete_operand(const struct line *line, bool is_first)
 	if (usage_has(line, "PATTERN")) {
 		complete_pattern(line, line->typed);
 	} else if (usage_has(line, "TRACE") || usage_has(line, "DIRECTORY")) {
-		begin("directories", line->typed);
+		print_header("directories", line->typed);
 		if (is_first && usage_has(line, "[KIND]"))
-			offer_report_kinds(line->typed);
+			suggest_report_kinds(line->typed);
 	} else if (usage_has(line, "FILE") || usage_has(line, "BINARY")) {
-		begin("files", line->typed);
+		print_header("files", line->typed);
 	} else {
-		begin("nothing", line->typed);
+		print_header("nothing", line->typed);
 		if (is_first && usage_has(line, "[NAME]"))
-			offer_sessions(line->typed);
+			suggest_sessions(line->typed);
 	}
 }
 
@@ -140,7 +140,7 @@ static void complete_argument(const struct line *line)
 	else if (role == ROLE_OPERAND)
 		complete_operand(line, operands == 1);
 	else
-		begin(role == ROLE_PROGRAM ? "programs" : "files", line->typed);
+		print_header(role == ROLE_PROGRAM ? "programs" : "files", line->typed);
 }
 
 int complete(const struct command *commands, size_t count, const char *before, const char *after)
@@ -151,7 +151,7 @@ int complete(const struct command *commands, size_t count, const char *before, c
 			     .cursor = typed.count - 1,
 			     .typed = typed.items[typed.count - 1] };
 
-	alarm(PATIENCE_SECONDS);
+	alarm(TIMEOUT_SECONDS);
 	/* A cursor among spaces starts a word, which the whole line lacks. */
 	if (!*line.typed && (*after == ' ' || *after == '\t')) {
 		words_free(&line.all);
@@ -159,15 +159,16 @@ int complete(const struct command *commands, size_t count, const char *before, c
 		whole = xformat("%s''%s", before, after);
 		line.all = words_split(whole);
 	}
-	if (line.cursor == 1 || (line.cursor == FIRST_ARGUMENT && is(typed.items[1], "help"))) {
-		begin("nothing", line.typed);
+	if (line.cursor == 1 ||
+	    (line.cursor == FIRST_ARGUMENT && equals_text(typed.items[1], "help"))) {
+		print_header("nothing", line.typed);
 		for (size_t i = 0; i < count; i++)
-			offer(line.typed, commands[i].name);
-		offer(line.typed, *line.typed ? "--help" : "");
-		offer(line.typed, *line.typed ? "--version" : "");
+			suggest(line.typed, commands[i].name);
+		suggest(line.typed, *line.typed ? "--help" : "");
+		suggest(line.typed, *line.typed ? "--version" : "");
 	}
 	for (size_t i = 0; line.cursor >= FIRST_ARGUMENT && i < count; i++) {
-		if (!is(typed.items[1], commands[i].name))
+		if (!equals_text(typed.items[1], commands[i].name))
 			continue;
 		line.help = help_read(&commands[i]);
 		complete_argument(&line);

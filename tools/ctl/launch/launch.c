@@ -12,11 +12,11 @@
 #include "tools/ctl/commands.h"
 
 /* Descendants that end this soon after the program are not worth a message. */
-#define QUIET_WAIT_MS 500
+#define NOTICE_DELAY_MS 500
 
-struct watch {
+struct running_program {
 	const char *name;
-	struct reaper reaper;
+	struct subreaper subreaper;
 	struct connection *daemon;
 	int signals;
 	bool has_ended;
@@ -24,129 +24,131 @@ struct watch {
 };
 
 /* Job control is left alone: it stops and continues the whole group, us included. */
-static void fill_held_signals(sigset_t *held)
+static void fill_blocked_signals(sigset_t *blocked)
 {
-	sigfillset(held);
-	sigdelset(held, SIGTSTP);
-	sigdelset(held, SIGTTIN);
-	sigdelset(held, SIGTTOU);
-	sigdelset(held, SIGCONT);
+	sigfillset(blocked);
+	sigdelset(blocked, SIGTSTP);
+	sigdelset(blocked, SIGTTIN);
+	sigdelset(blocked, SIGTTOU);
+	sigdelset(blocked, SIGCONT);
 }
 
-void launch_hold_signals(struct inheritance *inheritance)
+void launch_block_signals(struct signal_state *program_signals)
 {
-	struct sigaction usual = { .sa_handler = SIG_DFL };
-	sigset_t held;
+	struct sigaction default_action = { .sa_handler = SIG_DFL };
+	sigset_t blocked;
 
-	fill_held_signals(&held);
-	sigprocmask(SIG_BLOCK, &held, &inheritance->signal_mask);
+	fill_blocked_signals(&blocked);
+	sigprocmask(SIG_BLOCK, &blocked, &program_signals->signal_mask);
 	/* Were it ignored, the program's status would be thrown away. */
-	sigaction(SIGCHLD, &usual, &inheritance->child_action);
+	sigaction(SIGCHLD, &default_action, &program_signals->child_action);
 }
 
-static void take_news(struct watch *watch, const struct reaper_news *news)
+static void handle_message(struct running_program *program, const struct subreaper_message *message)
 {
-	int status = news->value;
+	int status = message->value;
 
-	if (watch->has_ended)
+	if (program->has_ended)
 		return;
-	watch->has_ended = true;
-	if (news->kind == PROGRAM_NOT_STARTED) {
-		watch->outcome.exit_status = locate_explain_failed_exec(watch->name, news->value);
+	program->has_ended = true;
+	if (message->kind == PROGRAM_NOT_STARTED) {
+		program->outcome.exit_status =
+			locate_explain_failed_exec(program->name, message->value);
 		return;
 	}
-	watch->outcome.pid = news->pid;
-	watch->outcome.signal_number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-	watch->outcome.has_run = true;
-	watch->outcome.exit_status =
+	program->outcome.pid = message->pid;
+	program->outcome.signal_number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+	program->outcome.has_run = true;
+	program->outcome.exit_status =
 		WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
 	if (WIFSIGNALED(status) && !is_ordinary_end(WTERMSIG(status)))
-		say("%s was ended by signal %d (%s)", watch->name, WTERMSIG(status),
+		say("%s was ended by signal %d (%s)", program->name, WTERMSIG(status),
 		    strsignal(WTERMSIG(status)));
 }
 
 /* Returns false if the signal ends the wait. */
-static bool take_signal(struct watch *watch)
+static bool handle_signal(struct running_program *program)
 {
 	struct signalfd_siginfo info;
 	int number;
 
-	if (read(watch->signals, &info, sizeof(info)) != sizeof(info))
+	if (read(program->signals, &info, sizeof(info)) != sizeof(info))
 		return true;
 	number = (int)info.ssi_signo;
 	if (number == SIGCHLD || info.ssi_pid == (uint32_t)getpid())
 		return true;
-	if (!watch->has_ended) {
-		reaper_pass_on(&watch->reaper, number);
+	if (!program->has_ended) {
+		subreaper_forward_signal(&program->subreaper, number);
 		return true;
 	}
 	return number != SIGINT && number != SIGTERM && number != SIGHUP && number != SIGQUIT;
 }
 
-static void wait_for_descendants(struct watch *watch)
+static void wait_for_descendants(struct running_program *program)
 {
 	struct pollfd sources[] = {
-		{ .fd = watch->reaper.socket, .events = POLLIN },
-		{ .fd = watch->signals, .events = POLLIN },
-		{ .fd = watch->daemon->socket, .events = POLLIN },
+		{ .fd = program->subreaper.socket, .events = POLLIN },
+		{ .fd = program->signals, .events = POLLIN },
+		{ .fd = program->daemon->socket, .events = POLLIN },
 	};
-	struct reaper_news news;
-	bool has_spoken = false;
+	struct subreaper_message message;
+	bool has_said_waiting = false;
 
 	for (;;) {
 		int ready = poll(sources, ARRAY_SIZE(sources),
-				 watch->has_ended && !has_spoken ? QUIET_WAIT_MS : -1);
+				 program->has_ended && !has_said_waiting ? NOTICE_DELAY_MS : -1);
 
 		if (ready == 0) {
 			say("%s has ended; waiting for the processes that it started (Ctrl-C ends "
 			    "the wait)",
-			    watch->name);
-			has_spoken = true;
+			    program->name);
+			has_said_waiting = true;
 		}
 		if (ready <= 0)
 			continue;
 		if (sources[2].revents) {
-			connection_revive(watch->daemon);
-			sources[2].fd = watch->daemon->socket;
+			connection_restart_daemon(program->daemon);
+			sources[2].fd = program->daemon->socket;
 			continue;
 		}
 		/* Signals first: one that ended the program is not also meant to end the wait. */
 		if (sources[1].revents) {
-			if (take_signal(watch))
+			if (handle_signal(program))
 				continue;
 			say("stopped waiting; the processes that are left run on, untraced");
 			return;
 		}
-		if (!reaper_read(&watch->reaper, &news))
+		if (!subreaper_read(&program->subreaper, &message))
 			return;
-		take_news(watch, &news);
+		handle_message(program, &message);
 	}
 }
 
-struct outcome launch(const char *path, char **argv, const struct inheritance *inheritance,
+struct outcome launch(const char *path, char **argv, const struct signal_state *program_signals,
 		      struct connection *daemon)
 {
-	struct watch watch = { .name = argv[0],
-			       .daemon = daemon,
-			       .outcome.exit_status = EXIT_OWN_FAILURE };
-	sigset_t held;
+	struct running_program program = { .name = argv[0],
+					   .daemon = daemon,
+					   .outcome.exit_status = EXIT_OWN_FAILURE };
+	sigset_t blocked;
 
-	fill_held_signals(&held);
-	watch.signals = signalfd(-1, &held, SFD_CLOEXEC);
-	if (watch.signals >= 0 && reaper_start(&watch.reaper, path, argv, inheritance)) {
-		wait_for_descendants(&watch);
-		reaper_stop(&watch.reaper);
-		if (!watch.has_ended) {
+	fill_blocked_signals(&blocked);
+	program.signals = signalfd(-1, &blocked, SFD_CLOEXEC);
+	if (program.signals >= 0 &&
+	    subreaper_start(&program.subreaper, path, argv, program_signals)) {
+		wait_for_descendants(&program);
+		subreaper_stop(&program.subreaper);
+		if (!program.has_ended) {
 			say("lost sight of %s, because its parent process was killed; the trace "
 			    "ends here",
-			    watch.name);
-			watch.outcome.has_run = true;
+			    program.name);
+			program.outcome.has_run = true;
 		}
 	} else {
-		say("cannot start %s: %s; check ulimit -u and ulimit -n", watch.name,
+		say("cannot start %s: %s; check ulimit -u and ulimit -n", program.name,
 		    strerror(errno));
 	}
-	if (watch.signals >= 0)
-		close(watch.signals);
-	return watch.outcome;
+	if (program.signals >= 0)
+		close(program.signals);
+	return program.outcome;
 }

@@ -19,10 +19,10 @@ static inline bool is_ordinary_end(int signal_number)
 }
 
 /* Call first. From then on no signal ends us before we have tidied up. */
-void launch_hold_signals(struct inheritance *inheritance);
+void launch_block_signals(struct signal_state *program_signals);
 
 /* Replaces the daemon if that dies meanwhile. */
-struct outcome launch(const char *path, char **argv, const struct inheritance *inheritance,
+struct outcome launch(const char *path, char **argv, const struct signal_state *program_signals,
 		      struct connection *daemon);
 
 #endif

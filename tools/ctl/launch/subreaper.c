@@ -11,36 +11,37 @@
 
 #include "tools/ctl/commands.h"
 
-static void tell(int socket, struct reaper_news news)
+static void send_message(int socket, struct subreaper_message message)
 {
-	send(socket, &news, sizeof(news), MSG_NOSIGNAL);
+	send(socket, &message, sizeof(message), MSG_NOSIGNAL);
 }
 
-static _Noreturn void give_up(int socket)
+static _Noreturn void report_failed_start(int socket)
 {
-	tell(socket, (struct reaper_news){ PROGRAM_NOT_STARTED, errno, 0 });
+	send_message(socket, (struct subreaper_message){ PROGRAM_NOT_STARTED, errno, 0 });
 	_exit(EXIT_CANNOT_RUN);
 }
 
 static _Noreturn void become_program(int socket, const char *path, char **argv,
-				     const struct inheritance *inheritance)
+				     const struct signal_state *program_signals)
 {
-	sigaction(SIGCHLD, &inheritance->child_action, NULL);
-	sigprocmask(SIG_SETMASK, &inheritance->signal_mask, NULL);
+	sigaction(SIGCHLD, &program_signals->child_action, NULL);
+	sigprocmask(SIG_SETMASK, &program_signals->signal_mask, NULL);
 	/* Not execv(), so that a script with no #! line runs as it does under env. */
 	execvp(path, argv);
-	give_up(socket);
+	report_failed_start(socket);
 }
 
 /* Returns false when no child is left. */
-static bool reap(int socket, pid_t *program)
+static bool reap_children(int socket, pid_t *program)
 {
 	int status;
 	pid_t pid;
 
 	while ((pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0) {
 		if (pid == *program) {
-			tell(socket, (struct reaper_news){ PROGRAM_ENDED, status, pid });
+			send_message(socket,
+				     (struct subreaper_message){ PROGRAM_ENDED, status, pid });
 			*program = 0;
 		}
 	}
@@ -58,7 +59,7 @@ static bool went_to_group(int signal_number)
 	return sigtimedwait(&wanted, NULL, &no_wait) == signal_number;
 }
 
-static bool pass_on(int socket, pid_t program)
+static bool forward_signal(int socket, pid_t program)
 {
 	int signal_number;
 
@@ -81,72 +82,72 @@ static void close_all_but(int first, int second)
 	close_range(high + 1, ~0U, 0);
 }
 
-static _Noreturn void become_reaper(int socket, const char *path, char **argv,
-				    const struct inheritance *inheritance)
+static _Noreturn void become_subreaper(int socket, const char *path, char **argv,
+				       const struct signal_state *program_signals)
 {
 	struct pollfd sources[] = { { .fd = socket, .events = POLLIN }, { .events = POLLIN } };
-	struct signalfd_siginfo death;
-	sigset_t deaths;
+	struct signalfd_siginfo child_info;
+	sigset_t child_signals;
 	pid_t program;
 
-	sigemptyset(&deaths);
-	sigaddset(&deaths, SIGCHLD);
-	sources[1].fd = signalfd(-1, &deaths, SFD_CLOEXEC);
+	sigemptyset(&child_signals);
+	sigaddset(&child_signals, SIGCHLD);
+	sources[1].fd = signalfd(-1, &child_signals, SFD_CLOEXEC);
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	prctl(PR_SET_NAME, "lttctf-reaper");
 	program = sources[1].fd < 0 ? -1 : fork();
 	if (program < 0)
-		give_up(socket);
+		report_failed_start(socket);
 	if (program == 0)
-		become_program(socket, path, argv, inheritance);
+		become_program(socket, path, argv, program_signals);
 	close_all_but(socket, sources[1].fd);
 
-	while (reap(socket, &program) && TEMP_FAILURE_RETRY(poll(sources, 2, -1)) > 0) {
-		if (sources[0].revents && !pass_on(socket, program))
+	while (reap_children(socket, &program) && TEMP_FAILURE_RETRY(poll(sources, 2, -1)) > 0) {
+		if (sources[0].revents && !forward_signal(socket, program))
 			break;
-		if (sources[1].revents && read(sources[1].fd, &death, sizeof(death)) < 0)
+		if (sources[1].revents && read(sources[1].fd, &child_info, sizeof(child_info)) < 0)
 			break;
 	}
 	_exit(EXIT_SUCCESS);
 }
 
-bool reaper_start(struct reaper *reaper, const char *path, char **argv,
-		  const struct inheritance *inheritance)
+bool subreaper_start(struct subreaper *subreaper, const char *path, char **argv,
+		     const struct signal_state *program_signals)
 {
 	int ends[2];
 
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
 		return false;
-	reaper->socket = ends[0];
-	reaper->pid = fork();
-	if (reaper->pid == 0) {
+	subreaper->socket = ends[0];
+	subreaper->pid = fork();
+	if (subreaper->pid == 0) {
 		close(ends[0]);
-		become_reaper(ends[1], path, argv, inheritance);
+		become_subreaper(ends[1], path, argv, program_signals);
 	}
 	close(ends[1]);
-	if (reaper->pid < 0)
+	if (subreaper->pid < 0)
 		close(ends[0]);
-	return reaper->pid > 0;
+	return subreaper->pid > 0;
 }
 
-bool reaper_read(const struct reaper *reaper, struct reaper_news *news)
+bool subreaper_read(const struct subreaper *subreaper, struct subreaper_message *message)
 {
 	long size;
 
 	/* A request that the reaper never read gives one ECONNRESET, ahead of its last news. */
 	do {
-		size = recv(reaper->socket, news, sizeof(*news), 0);
+		size = recv(subreaper->socket, message, sizeof(*message), 0);
 	} while (size < 0 && (errno == EINTR || errno == ECONNRESET));
-	return size == sizeof(*news);
+	return size == sizeof(*message);
 }
 
-void reaper_pass_on(const struct reaper *reaper, int signal_number)
+void subreaper_forward_signal(const struct subreaper *subreaper, int signal_number)
 {
-	send(reaper->socket, &signal_number, sizeof(signal_number), MSG_NOSIGNAL | MSG_DONTWAIT);
+	send(subreaper->socket, &signal_number, sizeof(signal_number), MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
-void reaper_stop(struct reaper *reaper)
+void subreaper_stop(struct subreaper *subreaper)
 {
-	close(reaper->socket);
-	TEMP_FAILURE_RETRY(waitpid(reaper->pid, NULL, 0));
+	close(subreaper->socket);
+	TEMP_FAILURE_RETRY(waitpid(subreaper->pid, NULL, 0));
 }

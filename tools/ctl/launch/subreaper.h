@@ -9,33 +9,33 @@
 #include <stdbool.h>
 
 /* What the program is to inherit in place of our own settings. */
-struct inheritance {
+struct signal_state {
 	sigset_t signal_mask;
 	struct sigaction child_action;
 };
 
-struct reaper_news {
+struct subreaper_message {
 	enum { PROGRAM_NOT_STARTED, PROGRAM_ENDED } kind;
 	int value; /* an errno value, or a wait status */
 	pid_t pid;
 };
 
-struct reaper {
+struct subreaper {
 	pid_t pid;
 	int socket; /* gives news, and then the end of file */
 };
 
 /* Every signal must be blocked. Sets errno on failure. */
-bool reaper_start(struct reaper *reaper, const char *path, char **argv,
-		  const struct inheritance *inheritance);
+bool subreaper_start(struct subreaper *subreaper, const char *path, char **argv,
+		     const struct signal_state *program_signals);
 
 /* Returns false once no descendant is left. */
-bool reaper_read(const struct reaper *reaper, struct reaper_news *news);
+bool subreaper_read(const struct subreaper *subreaper, struct subreaper_message *message);
 
 /* Sends the program a signal that we got, unless it went to our whole process group. */
-void reaper_pass_on(const struct reaper *reaper, int signal_number);
+void subreaper_forward_signal(const struct subreaper *subreaper, int signal_number);
 
 /* Descendants that are left run on. */
-void reaper_stop(struct reaper *reaper);
+void subreaper_stop(struct subreaper *subreaper);
 
 #endif

@@ -49,8 +49,8 @@ int list_binary(const char *path, bool wants_json)
 	return status;
 }
 
-static void explain(const struct tracepoints *tracepoints, const struct process_files *files,
-		    int32_t pid)
+static void explain_process(const struct tracepoints *tracepoints,
+			    const struct process_files *files, int32_t pid)
 {
 	if (tracepoints->unreadable)
 		say("some tracepoints of pid %d are left out, being damaged or made by a later lttctf",
@@ -75,7 +75,7 @@ int list_process(int32_t pid, bool wants_json)
 
 	if (files.program) {
 		status = show(&tracepoints, files.program, wants_json);
-		explain(&tracepoints, &files, pid);
+		explain_process(&tracepoints, &files, pid);
 	} else {
 		say("pid %d is no process of yours; `lttctf list` shows those that can be traced",
 		    pid);

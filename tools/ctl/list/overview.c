@@ -6,41 +6,43 @@
 #include "tools/ctl/session/json-members.h"
 #include "tools/ctl/session/traceable-processes.h"
 
-static void add_text(struct buffer *out, const struct pairs *reply, const struct census *census)
+static void add_text(struct buffer *out, const struct pairs *reply,
+		     const struct traceable_processes *processes)
 {
 	if (pairs_find(reply, "session"))
-		describe_line(out, "  %-20s %-9s %15s %13s  %s", "SESSION", "STATE", "EVENTS",
-			      "LOST", "OUTPUT");
+		add_terminal_line(out, "  %-20s %-9s %15s %13s  %s", "SESSION", "STATE", "EVENTS",
+				  "LOST", "OUTPUT");
 	else
-		describe_line(out, "no sessions; `lttctf create NAME` makes one");
+		add_terminal_line(out, "no sessions; `lttctf create NAME` makes one");
 	FOR_EACH_PAIR(pair, reply) {
 		struct pairs session = pairs_section(reply, pair);
 
 		if (pair_is(pair, "session"))
-			describe_line(out, "%c %-20s %-9s %15s %13s  %s",
-				      pairs_number(&session, "is-current") ? '*' : ' ', pair->value,
-				      pairs_find(&session, "phase"),
-				      format_count(pairs_number(&session, "events")).text,
-				      format_count(pairs_number(&session, "lost")).text,
-				      pairs_find(&session, "output")	   ?:
-					      pairs_find(&session, "pipe") ?:
-									     "-");
+			add_terminal_line(out, "%c %-20s %-9s %15s %13s  %s",
+					  pairs_number(&session, "is-current") ? '*' : ' ',
+					  pair->value, pairs_find(&session, "phase"),
+					  format_count(pairs_number(&session, "events")).text,
+					  format_count(pairs_number(&session, "lost")).text,
+					  pairs_find(&session, "output")       ?:
+						  pairs_find(&session, "pipe") ?:
+										 "-");
 	}
 	buffer_add_byte(out, '\n');
-	if (census->count)
-		describe_line(out, "%8s  %-26s %s", "PID", "CAN GIVE", "PROGRAM");
+	if (processes->count)
+		add_terminal_line(out, "%8s  %-26s %s", "PID", "CAN GIVE", "PROGRAM");
 	else
-		describe_line(
+		add_terminal_line(
 			out,
 			"no process can be traced; link one with liblttctf, or start it with `lttctf run`");
-	for (size_t i = 0; i < census->count; i++)
-		describe_line(out, "%8d  %-26s %s", census->items[i].pid,
-			      census->items[i].has_shim ? "tracepoints and libc calls" :
-							  "tracepoints",
-			      census->items[i].program);
+	for (size_t i = 0; i < processes->count; i++)
+		add_terminal_line(out, "%8d  %-26s %s", processes->items[i].pid,
+				  processes->items[i].has_shim ? "tracepoints and libc calls" :
+								 "tracepoints",
+				  processes->items[i].program);
 }
 
-static void add_json(struct buffer *out, const struct pairs *reply, const struct census *census)
+static void add_json(struct buffer *out, const struct pairs *reply,
+		     const struct traceable_processes *processes)
 {
 	buffer_add_text(out, "{\"sessions\":[");
 	FOR_EACH_PAIR(pair, reply) {
@@ -54,12 +56,12 @@ static void add_json(struct buffer *out, const struct pairs *reply, const struct
 		buffer_add_byte(out, '}');
 	}
 	buffer_add_text(out, "],\"processes\":[");
-	for (size_t i = 0; i < census->count; i++) {
+	for (size_t i = 0; i < processes->count; i++) {
 		json_begin_item(out);
 		buffer_add_byte(out, '{');
-		json_add_number(out, "pid", census->items[i].pid);
-		json_add_text(out, "name", census->items[i].program);
-		json_add_bool(out, "shim", census->items[i].has_shim);
+		json_add_number(out, "pid", processes->items[i].pid);
+		json_add_text(out, "name", processes->items[i].program);
+		json_add_bool(out, "shim", processes->items[i].has_shim);
 		buffer_add_byte(out, '}');
 	}
 	buffer_add_byte(out, ']');
@@ -79,13 +81,13 @@ int overview_show(bool wants_json)
 
 	if (connection_ask(&connection, request_for("list", NULL), &reply) ||
 	    connection.found_no_daemon) {
-		struct census census = census_take();
+		struct traceable_processes processes = traceable_processes_find();
 		struct buffer out = { 0 };
 
-		census_warn(&census, &reply);
-		(wants_json ? add_json : add_text)(&out, &reply, &census);
+		traceable_processes_warn(&processes, &reply);
+		(wants_json ? add_json : add_text)(&out, &reply, &processes);
 		status = describe_flush(&out);
-		free(census.items);
+		free(processes.items);
 	}
 	connection_close(&connection, false);
 	pairs_free(&reply);

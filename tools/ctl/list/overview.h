@@ -1,6 +1,6 @@
 /* `lttctf list` with no argument: the sessions, and the processes that they can trace. */
-#ifndef LTTCTF_CTL_SESSION_OVERVIEW_H
-#define LTTCTF_CTL_SESSION_OVERVIEW_H
+#ifndef LTTCTF_CTL_LIST_OVERVIEW_H
+#define LTTCTF_CTL_LIST_OVERVIEW_H
 
 #include <stdbool.h>
 

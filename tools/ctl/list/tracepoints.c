@@ -63,7 +63,7 @@ static struct sources read_sources(Elf *elf, struct arena *arena)
 	return sources;
 }
 
-static size_t first_not_before(const struct sources *sources, const char *text)
+static size_t lower_bound(const struct sources *sources, const char *text)
 {
 	size_t low = 0;
 
@@ -78,7 +78,7 @@ static size_t first_not_before(const struct sources *sources, const char *text)
 	return low;
 }
 
-static void add(struct tracepoints *tracepoints, struct tracepoint tracepoint)
+static void add_tracepoint(struct tracepoints *tracepoints, struct tracepoint tracepoint)
 {
 	tracepoints->items = xgrow(tracepoints->items, &tracepoints->capacity,
 				   tracepoints->count + 1, sizeof(tracepoint));
@@ -93,12 +93,12 @@ static void add_at_each_source(struct tracepoints *tracepoints, const struct sou
 	size_t length = strlen(key);
 	size_t before = tracepoints->count;
 
-	for (size_t i = first_not_before(sources, key);
+	for (size_t i = lower_bound(sources, key);
 	     i < sources->count && strncmp(sources->items[i], key, length) == 0; i++)
-		add(tracepoints,
-		    (struct tracepoint){ descriptor, sources->items[i] + length, line });
+		add_tracepoint(tracepoints,
+			       (struct tracepoint){ descriptor, sources->items[i] + length, line });
 	if (tracepoints->count == before)
-		add(tracepoints, (struct tracepoint){ descriptor, NULL, line });
+		add_tracepoint(tracepoints, (struct tracepoint){ descriptor, NULL, line });
 	free(key);
 }
 
@@ -128,7 +128,7 @@ static void read_events(struct tracepoints *tracepoints, const struct sources *s
 	}
 }
 
-static int compare(const void *left, const void *right)
+static int compare_tracepoints(const void *left, const void *right)
 {
 	const struct tracepoint *one = left;
 	const struct tracepoint *other = right;
@@ -141,16 +141,16 @@ static int compare(const void *left, const void *right)
 	return order ?: (one->line > other->line) - (one->line < other->line);
 }
 
-static void put_in_order(struct tracepoints *tracepoints)
+static void sort_and_deduplicate(struct tracepoints *tracepoints)
 {
 	struct tracepoint *items = tracepoints->items;
 	size_t kept = 1;
 
 	if (!tracepoints->count)
 		return;
-	qsort(items, tracepoints->count, sizeof(*items), compare);
+	qsort(items, tracepoints->count, sizeof(*items), compare_tracepoints);
 	for (size_t i = 1; i < tracepoints->count; i++) {
-		if (compare(&items[kept - 1], &items[i]))
+		if (compare_tracepoints(&items[kept - 1], &items[i]))
 			items[kept++] = items[i];
 	}
 	tracepoints->count = kept;
@@ -175,7 +175,7 @@ static char *read_elf(struct tracepoints *tracepoints, Elf *elf, const char *pat
 	for (Elf_Scn *section = NULL; (data = next_section(elf, &section, EVENTS_SECTION));)
 		read_events(tracepoints, &sources, data->d_buf, data->d_size);
 	free(sources.items);
-	put_in_order(tracepoints);
+	sort_and_deduplicate(tracepoints);
 	return NULL;
 }
 

@@ -2,8 +2,8 @@
 #include "tools/common/message.h"
 #include "tools/common/preload-check.h"
 #include "tools/ctl/call/option.h"
-#include "tools/ctl/call/warnings.h"
 #include "tools/ctl/call/table.h"
+#include "tools/ctl/call/warnings.h"
 #include "tools/ctl/cli/output-dir.h"
 #include "tools/ctl/cli/settings.h"
 #include "tools/ctl/cli/summary-line.h"
@@ -37,7 +37,7 @@ struct recording {
 	const struct arguments *arguments;
 	struct pairs settings;
 	struct call_options calls;
-	struct inheritance inheritance;
+	struct signal_state program_signals;
 	char *program;
 	char *shim;
 	char *rundir;
@@ -90,7 +90,7 @@ static bool start_session(struct recording *recording)
 	struct connection *daemon = &recording->daemon;
 	struct pairs reply = { 0 };
 
-	settings_anchor(&recording->settings, recording->output.path);
+	settings_make_paths_absolute(&recording->settings, recording->output.path);
 	request_add_settings(&request, &recording->settings);
 	daemon->rundir = recording->rundir;
 	daemon->has_session = connection_ask(daemon, request, &reply);
@@ -104,13 +104,13 @@ static int finish(struct recording *recording, const struct outcome *outcome)
 	struct pairs reply = { 0 };
 	int status = EXIT_OWN_FAILURE;
 
-	call_report(&recording->calls.prototypes, recording->rundir);
+	call_warn_unrecorded(&recording->calls.prototypes, recording->rundir);
 	recording->has_events_left =
 		!connection_ask(&recording->daemon, request_for("destroy", NULL), &reply);
 	if (!recording->has_events_left) {
 		last_events_show(&reply, recording->arguments->operands[0], outcome);
 		status = reply_status(&reply) ? EXIT_OWN_FAILURE : outcome->exit_status;
-		totals_say("", &reply, recording->output.path, true);
+		summary_line_say("", &reply, recording->output.path, true);
 	} else if (!recording->daemon.gave_up_waiting) {
 		say("the trace is not finished; `lttctf recover` stores the events that are left");
 	}
@@ -126,7 +126,8 @@ static int run_and_finish(struct recording *recording)
 
 	if (obstacle)
 		say("%s %s", command[0], obstacle);
-	outcome = launch(recording->program, command, &recording->inheritance, &recording->daemon);
+	outcome = launch(recording->program, command, &recording->program_signals,
+			 &recording->daemon);
 	if (outcome.has_run)
 		return finish(recording, &outcome);
 	output_dir_undo(&recording->output);
@@ -161,7 +162,7 @@ static int locate_and_record(struct recording *recording)
 	const struct pairs *settings = &recording->settings;
 	int status = EXIT_OWN_FAILURE;
 
-	launch_hold_signals(&recording->inheritance);
+	launch_block_signals(&recording->program_signals);
 	recording->program = locate_program(name, &status);
 	recording->shim = recording->program ? locate_shim() : NULL;
 	if (!recording->shim ||

@@ -24,7 +24,7 @@ static int create(const struct arguments *arguments)
 	settings_add_setup(&settings, &arguments->options);
 	settings_add_rules(&settings, &arguments->options, patterns, NULL);
 	status = fail_with(EXIT_USAGE, settings_check(&settings, LTTCTF_ON_FULL_DISCARD)) ?:
-			 creation_carry_out(&settings);
+			 create_session(&settings);
 	pairs_free(&settings);
 	free(patterns);
 	return status;

@@ -14,7 +14,7 @@ static void show(const struct pairs *reply)
 	    pairs_find(reply, "enable") ? "lttctf start" : "lttctf enable PATTERN");
 }
 
-int creation_carry_out(struct pairs *settings)
+int create_session(struct pairs *settings)
 {
 	struct output_dir output = { 0 };
 	struct pairs request;
@@ -23,7 +23,7 @@ int creation_carry_out(struct pairs *settings)
 	if (pairs_find(settings, "pipe") ||
 	    output_dir_prepare(&output, pairs_find(settings, "output"),
 			       pairs_find(settings, "name"))) {
-		settings_anchor(settings, output.path);
+		settings_make_paths_absolute(settings, output.path);
 		request = request_for("create", NULL);
 		request_add_settings(&request, settings);
 		status = ask_daemon(DAEMON_ALWAYS, request, show);

@@ -5,6 +5,6 @@
 #include "tools/ctl/cli/settings.h"
 
 /* Makes the output directory and the session, from sound settings. Returns the exit status. */
-int creation_carry_out(struct pairs *settings);
+int create_session(struct pairs *settings);
 
 #endif

@@ -9,7 +9,7 @@
 #include "tools/protocol/session-options.h"
 #include "tools/text/format.h"
 
-void describe_line(struct buffer *out, const char *format, ...)
+void add_terminal_line(struct buffer *out, const char *format, ...)
 {
 	va_list arguments;
 	char *line;
@@ -35,7 +35,7 @@ int describe_flush(struct buffer *out)
 	return status;
 }
 
-static bool starts_choice(const struct pair *pair)
+static bool starts_rule(const struct pair *pair)
 {
 	return pair_is(pair, "enable") || pair_is(pair, "disable") ||
 	       pair_is(pair, "snapshot-on") || is_track_setting(pair->name);
@@ -43,7 +43,7 @@ static bool starts_choice(const struct pair *pair)
 
 static bool is_qualifier(const struct pair *pair)
 {
-	return is_rule_setting(pair->name) && !starts_choice(pair) && !pair_is(pair, "implied");
+	return is_rule_setting(pair->name) && !starts_rule(pair) && !pair_is(pair, "implied");
 }
 
 static void add_option(struct buffer *out, const struct pair *option)
@@ -60,7 +60,7 @@ static void add_option(struct buffer *out, const struct pair *option)
 }
 
 /* As they would be typed. */
-static void add_choices(struct buffer *out, const struct pairs *session)
+static void add_rules(struct buffer *out, const struct pairs *session)
 {
 	bool has_rules = false;
 
@@ -74,21 +74,21 @@ static void add_choices(struct buffer *out, const struct pairs *session)
 		} else if (is_track_setting(pair->name)) {
 			int length = (int)strcspn(pair->name, "-");
 
-			describe_line(out, "  %.*s -%s %s", length, pair->name, pair->name + length,
-				      word);
-		} else if (starts_choice(pair)) {
-			describe_line(out, "  %s%s %s",
-				      pair_is(pair, "snapshot-on") ? "enable --" : "", pair->name,
-				      word);
+			add_terminal_line(out, "  %.*s -%s %s", length, pair->name,
+					  pair->name + length, word);
+		} else if (starts_rule(pair)) {
+			add_terminal_line(out, "  %s%s %s",
+					  pair_is(pair, "snapshot-on") ? "enable --" : "",
+					  pair->name, word);
 			has_rules = true;
 		}
 		free(word);
 	}
 	if (!has_rules)
-		describe_line(out, "  no rules; `lttctf enable PATTERN` adds one");
+		add_terminal_line(out, "  no rules; `lttctf enable PATTERN` adds one");
 }
 
-static const char *const further_options[] = {
+static const char *const other_options[] = {
 	"clock",       "context",      "checksum", "compress",	"key-file", "snapshot-interval",
 	"rotate-size", "rotate-every", "keep",	   "on-rotate", "pipe",	    "stack-depth",
 };
@@ -97,14 +97,14 @@ static void add_setup(struct buffer *out, const struct pairs *session)
 {
 	bool is_flight = pairs_number(session, "is-flight");
 
-	describe_line(out, "  %s for each thread, %s%s",
-		      format_size(pairs_number(session, "buffer-bytes")).text,
-		      is_flight ? "--flight" : "--on-full ",
-		      is_flight ? "" : pairs_find(session, "policy"));
+	add_terminal_line(out, "  %s for each thread, %s%s",
+			  format_size(pairs_number(session, "buffer-bytes")).text,
+			  is_flight ? "--flight" : "--on-full ",
+			  is_flight ? "" : pairs_find(session, "policy"));
 	out->size--;
-	for (size_t i = 0; i < ARRAY_SIZE(further_options); i++) {
-		const struct pair option = { (char *)further_options[i],
-					     (char *)pairs_find(session, further_options[i]) };
+	for (size_t i = 0; i < ARRAY_SIZE(other_options); i++) {
+		const struct pair option = { (char *)other_options[i],
+					     (char *)pairs_find(session, other_options[i]) };
 
 		if (option.value)
 			add_option(out, &option);
@@ -115,23 +115,23 @@ static void add_setup(struct buffer *out, const struct pairs *session)
 static void add_totals(struct buffer *out, const struct pairs *session)
 {
 	uint64_t parts = pairs_number(session, "parts");
-	uint64_t passed_over = pairs_number(session, "hits-passed-over");
+	uint64_t skipped_triggers = pairs_number(session, "hits-passed-over");
 
-	describe_line(out, "  %s %s stored in %s, %s lost, %s overwritten",
-		      format_count(pairs_number(session, "events")).text,
-		      plural(pairs_number(session, "events"), "event", "events"),
-		      format_size(pairs_number(session, "bytes")).text,
-		      format_count(pairs_number(session, "lost")).text,
-		      format_count(pairs_number(session, "overwritten")).text);
+	add_terminal_line(out, "  %s %s stored in %s, %s lost, %s overwritten",
+			  format_count(pairs_number(session, "events")).text,
+			  plural(pairs_number(session, "events"), "event", "events"),
+			  format_size(pairs_number(session, "bytes")).text,
+			  format_count(pairs_number(session, "lost")).text,
+			  format_count(pairs_number(session, "overwritten")).text);
 	if (parts)
-		describe_line(out, "  %s %s%s, %s removed by --keep", format_count(parts).text,
-			      pairs_number(session, "is-flight") ? "snapshot" : "chunk",
-			      plural(parts, "", "s"),
-			      format_count(pairs_number(session, "parts-removed")).text);
-	if (passed_over)
-		describe_line(out, "  %s %s too soon after a snapshot to take another",
-			      format_count(passed_over).text,
-			      plural(passed_over, "trigger came", "triggers came"));
+		add_terminal_line(out, "  %s %s%s, %s removed by --keep", format_count(parts).text,
+				  pairs_number(session, "is-flight") ? "snapshot" : "chunk",
+				  plural(parts, "", "s"),
+				  format_count(pairs_number(session, "parts-removed")).text);
+	if (skipped_triggers)
+		add_terminal_line(out, "  %s %s too soon after a snapshot to take another",
+				  format_count(skipped_triggers).text,
+				  plural(skipped_triggers, "trigger came", "triggers came"));
 }
 
 void describe_as_text(struct buffer *out, const struct pairs *session)
@@ -140,11 +140,11 @@ void describe_as_text(struct buffer *out, const struct pairs *session)
 	uint64_t left_ns = pairs_number(session, "stops-in-ns");
 	char *until = left_ns ? xformat(" for %.1f s more", (double)left_ns / 1e9) : xstrdup("");
 
-	describe_line(out, "session %s: %s%s%s%s", pairs_find(session, "session"),
-		      pairs_find(session, "phase"), until, output ? ", to " : "", output ?: "");
+	add_terminal_line(out, "session %s: %s%s%s%s", pairs_find(session, "session"),
+			  pairs_find(session, "phase"), until, output ? ", to " : "", output ?: "");
 	free(until);
 	add_setup(out, session);
-	add_choices(out, session);
+	add_rules(out, session);
 	add_totals(out, session);
 }
 
@@ -166,7 +166,7 @@ static void add_json_rules(struct buffer *out, const struct pairs *session)
 	json_add_name(out, "rules");
 	buffer_add_byte(out, '[');
 	FOR_EACH_PAIR(pair, session) {
-		if (starts_choice(pair)) {
+		if (starts_rule(pair)) {
 			json_begin_item(out);
 			buffer_add_byte(out, '{');
 			json_add_text(out, "action", pair->name);

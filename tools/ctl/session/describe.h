@@ -11,7 +11,7 @@ void describe_as_text(struct buffer *out, const struct pairs *session);
 void describe_as_json(struct buffer *out, const struct pairs *session);
 
 /* Nothing in the arguments can act on a terminal. */
-void describe_line(struct buffer *out, const char *format, ...)
+void add_terminal_line(struct buffer *out, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 
 /* A member with the reply's notices and errors. */

@@ -34,18 +34,18 @@ static void show(const struct pairs *reply)
 		say("%s has its rules, and is stopped; next: lttctf start", name);
 }
 
-static int change(const struct arguments *arguments, struct pairs *settings)
+static int change_rules(const struct arguments *arguments, struct pairs *settings)
 {
-	struct pairs alone = { 0 };
+	struct pairs as_flight = { 0 };
 	int status;
 
 	/* Whether a trigger suits the session is for the daemon to say. */
-	pairs_add(&alone, "flight", "yes");
-	pairs_add_all(&alone, settings);
-	status = fail_with(EXIT_USAGE, settings_check(&alone, LTTCTF_ON_FULL_OVERWRITE));
+	pairs_add(&as_flight, "flight", "yes");
+	pairs_add_all(&as_flight, settings);
+	status = fail_with(EXIT_USAGE, settings_check(&as_flight, LTTCTF_ON_FULL_OVERWRITE));
 	if (!status)
 		status = ask_for_change(pairs_find(&arguments->options, "session"), settings, show);
-	pairs_free(&alone);
+	pairs_free(&as_flight);
 	pairs_free(settings);
 	return status;
 }
@@ -61,7 +61,7 @@ static int enable(const struct arguments *arguments)
 				 xstrdup("enable needs a pattern, as in `lttctf enable 'app:*'`"));
 	settings_add_rules(&settings, options, patterns, NULL);
 	free(patterns);
-	return change(arguments, &settings);
+	return change_rules(arguments, &settings);
 }
 
 static int disable(const struct arguments *arguments)
@@ -71,7 +71,7 @@ static int disable(const struct arguments *arguments)
 	pairs_give(
 		&settings, "disable",
 		settings_join_patterns(&arguments->options, arguments->operands, arguments->count));
-	return change(arguments, &settings);
+	return change_rules(arguments, &settings);
 }
 
 int command_enable(int argc, char **argv)

@@ -15,16 +15,17 @@
 #include "tools/protocol/trace-folder.h"
 #include "tools/protocol/user-rundir.h"
 
-struct viewer {
-	const struct view *view;
+struct live_printer {
+	const struct live_print_options *options;
 	struct receiver receiver;
-	struct buffer held; /* frames since the last pause */
-	uint64_t losses_told;
+	struct buffer pending; /* frames since the last pause */
+	uint64_t losses_reported;
 };
 
-static void format_events(const struct view *view, const char *path, struct lines *lines)
+static void format_events(const struct live_print_options *options, const char *path,
+			  struct lines *lines)
 {
-	struct selection selection = { .patterns = view->patterns };
+	struct selection selection = { .patterns = options->patterns };
 	struct class_cache json_classes = { 0 };
 	struct ctf_trace_set set = { 0 };
 	struct text_printer printer;
@@ -36,7 +37,7 @@ static void format_events(const struct view *view, const char *path, struct line
 	ctf_merge_start(&merge, &set, CTF_ALL_TIME);
 	/* Losses are told from the sender's count, since a piece has nothing to count from. */
 	while ((item = ctf_merge_next(&merge))) {
-		if (item->kind == CTF_ITEM_EVENT && !view->wants_json)
+		if (item->kind == CTF_ITEM_EVENT && !options->wants_json)
 			text_print(&printer, item);
 		else if (item->kind == CTF_ITEM_EVENT && selection_takes(&selection, item))
 			json_add_event(&lines->text, &json_classes, item);
@@ -49,18 +50,18 @@ static void format_events(const struct view *view, const char *path, struct line
 	ctf_trace_set_free(&set);
 }
 
-static void store_held(struct viewer *viewer)
+static void store_pending(struct live_printer *live)
 {
 	struct frame_head head;
 
-	for (size_t at = 0; at < viewer->held.size; at += sizeof(head) + head.size) {
-		memcpy(&head, viewer->held.data + at, sizeof(head));
-		receiver_take(&viewer->receiver, &head, viewer->held.data + at + sizeof(head));
+	for (size_t at = 0; at < live->pending.size; at += sizeof(head) + head.size) {
+		memcpy(&head, live->pending.data + at, sizeof(head));
+		receiver_add_frame(&live->receiver, &head, live->pending.data + at + sizeof(head));
 	}
-	viewer->held.size = 0;
+	live->pending.size = 0;
 }
 
-static void remove_piece(const char *path)
+static void remove_batch(const char *path)
 {
 	struct listing traces = listing_open(AT_FDCWD, path);
 
@@ -71,37 +72,37 @@ static void remove_piece(const char *path)
 }
 
 /* Signals wait meanwhile, so that Ctrl-C leaves no files. */
-static void format_held(struct viewer *viewer, struct lines *lines)
+static void format_pending(struct live_printer *live, struct lines *lines)
 {
 	char *path = xformat("%s/watch-XXXXXX", user_rundir_path());
 	sigset_t all;
-	sigset_t usual;
+	sigset_t old_mask;
 	int directory;
 
 	sigfillset(&all);
-	sigprocmask(SIG_BLOCK, &all, &usual);
+	sigprocmask(SIG_BLOCK, &all, &old_mask);
 	directory = mkdtemp(path) ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
 	if (directory >= 0) {
-		receiver_move(&viewer->receiver, directory);
-		store_held(viewer);
-		format_events(viewer->view, path, lines);
+		receiver_change_directory(&live->receiver, directory);
+		store_pending(live);
+		format_events(live->options, path, lines);
 		close(directory);
 	} else {
-		viewer->receiver.error = errno;
+		live->receiver.error = errno;
 	}
-	remove_piece(path);
-	sigprocmask(SIG_SETMASK, &usual, NULL);
+	remove_batch(path);
+	sigprocmask(SIG_SETMASK, &old_mask, NULL);
 	free(path);
 }
 
 /* Returns -1 to go on, or else the exit status. */
-static int show_held(struct viewer *viewer)
+static int print_pending(struct live_printer *live)
 {
-	const struct receiver *receiver = &viewer->receiver;
+	const struct receiver *receiver = &live->receiver;
 	struct lines lines = { 0 };
 	uint64_t lost;
 
-	format_held(viewer, &lines);
+	format_pending(live, &lines);
 	lines_finish(&lines);
 	if (lines.error)
 		return output_status(lines.error);
@@ -110,17 +111,17 @@ static int show_held(struct viewer *viewer)
 		    user_rundir_path(), strerror(receiver->error));
 		return EXIT_FAILURE;
 	}
-	lost = receiver->lost_events - viewer->losses_told;
-	viewer->losses_told = receiver->lost_events;
+	lost = receiver->lost_events - live->losses_reported;
+	live->losses_reported = receiver->lost_events;
 	if (lost)
 		say("%s %s too fast to be shown; a session's trace is not affected",
 		    format_count(lost).text, plural(lost, "event came", "events came"));
 	return receiver->has_ended ? EXIT_SUCCESS : -1;
 }
 
-int viewer_run(int socket, const struct view *view)
+int live_print_run(int socket, const struct live_print_options *options)
 {
-	struct viewer viewer = { .view = view };
+	struct live_printer live = { .options = options };
 	struct frame_reader reader = { 0 };
 	struct frame_head head;
 	const char *body;
@@ -130,16 +131,16 @@ int viewer_run(int socket, const struct view *view)
 		while (status < 0 && (body = frame_next(&reader, &head))) {
 			if (head.kind == FRAME_PACKET && head.stream == FRAME_STREAM_OF_JOURNAL)
 				continue;
-			buffer_add(&viewer.held, &head, sizeof(head));
-			buffer_add(&viewer.held, body, head.size);
+			buffer_add(&live.pending, &head, sizeof(head));
+			buffer_add(&live.pending, body, head.size);
 			if (head.kind == FRAME_PAUSE || head.kind == FRAME_END)
-				status = show_held(&viewer);
+				status = print_pending(&live);
 		}
 	}
 	if (status < 0)
 		say("the daemon has ended, or gave up waiting for this watcher; run `lttctf watch` again");
-	receiver_free(&viewer.receiver);
-	free(viewer.held.data);
+	receiver_free(&live.receiver);
+	free(live.pending.data);
 	free(reader.input.data);
 	return status < 0 ? EXIT_FAILURE : status;
 }

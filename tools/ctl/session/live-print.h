@@ -2,17 +2,17 @@
  * Shows a stream of frames as it arrives. What comes between two pauses is made into a small trace
  * in the runtime directory, printed as any trace is, and removed.
  */
-#ifndef LTTCTF_CTL_SESSION_VIEWER_H
-#define LTTCTF_CTL_SESSION_VIEWER_H
+#ifndef LTTCTF_CTL_SESSION_LIVE_PRINT_H
+#define LTTCTF_CTL_SESSION_LIVE_PRINT_H
 
 #include "tools/filter/selection.h"
 
-struct view {
+struct live_print_options {
 	struct pattern_list patterns;
 	bool wants_json;
 };
 
 /* Returns the exit status, when the stream ends. */
-int viewer_run(int socket, const struct view *view);
+int live_print_run(int socket, const struct live_print_options *options);
 
 #endif

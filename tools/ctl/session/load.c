@@ -63,7 +63,7 @@ static int load(const struct arguments *arguments)
 	if (!status) {
 		apply_options(&settings, &arguments->options);
 		status = fail_with(EXIT_USAGE, settings_check(&settings, LTTCTF_ON_FULL_DISCARD)) ?:
-				 creation_carry_out(&settings);
+				 create_session(&settings);
 	}
 	pairs_free(&settings);
 	return status;

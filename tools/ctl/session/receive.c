@@ -12,7 +12,7 @@
 #include "tools/ctl/session/receiver.h"
 
 /* So much without one frame is no stream of ours. */
-#define MOST_LEADING_DAMAGE ((uint64_t)2 << 20)
+#define MAX_LEADING_DAMAGE ((uint64_t)2 << 20)
 
 static const char help[] =
 	"Usage: lttctf receive [OPTION]...\n"
@@ -26,32 +26,32 @@ static const char help[] =
 	"  lttctf create web --pipe 'ssh host lttctf receive -o web'\n";
 
 /* No signal may leave half a packet in a file. */
-static void take_frames(struct receiver *receiver, struct frame_reader *reader)
+static void store_frames(struct receiver *receiver, struct frame_reader *reader)
 {
 	struct frame_head head;
 	const char *body;
 	sigset_t all;
-	sigset_t usual;
+	sigset_t old_mask;
 
 	sigfillset(&all);
-	sigprocmask(SIG_BLOCK, &all, &usual);
+	sigprocmask(SIG_BLOCK, &all, &old_mask);
 	while ((body = frame_next(reader, &head)))
-		receiver_take(receiver, &head, body);
-	sigprocmask(SIG_SETMASK, &usual, NULL);
+		receiver_add_frame(receiver, &head, body);
+	sigprocmask(SIG_SETMASK, &old_mask, NULL);
 }
 
 static void receive_all(struct receiver *receiver, struct frame_reader *reader)
 {
 	while (frame_reader_fill(reader, STDIN_FILENO)) {
-		take_frames(receiver, reader);
-		if (!receiver->next_serial && reader->damaged_bytes > MOST_LEADING_DAMAGE)
+		store_frames(receiver, reader);
+		if (!receiver->next_serial && reader->damaged_bytes > MAX_LEADING_DAMAGE)
 			return;
 	}
 	while (frame_give_up(reader))
-		take_frames(receiver, reader);
+		store_frames(receiver, reader);
 }
 
-static char *find_fault(const struct receiver *receiver, const struct frame_reader *reader)
+static char *describe_problem(const struct receiver *receiver, const struct frame_reader *reader)
 {
 	uint64_t missing = receiver->missing_frames + receiver->unusable_frames;
 
@@ -97,7 +97,7 @@ static int receive_into(const struct output_dir *output)
 		    format_size(receiver.bytes).text, output->path);
 	else
 		output_dir_undo(output);
-	status = fail_with(EXIT_FAILURE, find_fault(&receiver, &reader));
+	status = fail_with(EXIT_FAILURE, describe_problem(&receiver, &reader));
 	close(receiver.directory);
 	receiver_free(&receiver);
 	free(reader.input.data);
@@ -115,7 +115,8 @@ static int receive(const struct arguments *arguments)
 			xstrdup("receive reads a session from a pipe; see `lttctf receive --help`"));
 	if (frame_prepare())
 		say("%s", frame_prepare());
-	else if (output_dir_share(&output, pairs_find(&arguments->options, "output"), "received"))
+	else if (output_dir_prepare_shared(&output, pairs_find(&arguments->options, "output"),
+					   "received"))
 		status = receive_into(&output);
 	free(output.path);
 	return status;

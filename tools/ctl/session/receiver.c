@@ -11,7 +11,7 @@
 #include "tools/ctf/model/clock-pairs.h"
 #include "tools/protocol/trace-folder.h"
 
-#define LONGEST_NAME 200
+#define MAX_TRACE_NAME_LENGTH 200
 
 struct received_trace {
 	uint64_t id;
@@ -20,8 +20,8 @@ struct received_trace {
 	char *path; /* NULL until its directory is made */
 	struct buffer metadata;
 	size_t metadata_stored;
-	struct buffer pairs; /* of the clock */
-	size_t pairs_stored;
+	struct buffer clock_pairs; /* of the clock */
+	size_t clock_pairs_stored;
 };
 
 static int compare_traces(const void *left, const void *right)
@@ -40,7 +40,7 @@ static void free_trace(void *item)
 	free(trace->name);
 	free(trace->path);
 	free(trace->metadata.data);
-	free(trace->pairs.data);
+	free(trace->clock_pairs.data);
 	free(trace);
 }
 
@@ -103,30 +103,30 @@ static int append(struct receiver *receiver, char *path, const char *bytes, size
 
 static int store_clock_pairs(struct receiver *receiver, struct received_trace *trace)
 {
-	size_t stored = trace->pairs_stored;
+	size_t stored = trace->clock_pairs_stored;
 	int result;
 
-	if (stored == trace->pairs.size)
+	if (stored == trace->clock_pairs.size)
 		return 0;
 	result = append(receiver, xformat("%s/" CTF_CLOCK_PAIRS_NAME, trace->path),
-			trace->pairs.data + stored, trace->pairs.size - stored);
+			trace->clock_pairs.data + stored, trace->clock_pairs.size - stored);
 	if (result == 0)
-		trace->pairs_stored = trace->pairs.size;
+		trace->clock_pairs_stored = trace->clock_pairs.size;
 	return result;
 }
 
-static int take_clock_pairs(struct receiver *receiver, const struct frame_head *head,
-			    const char *body)
+static int add_clock_pairs(struct receiver *receiver, const struct frame_head *head,
+			   const char *body)
 {
 	struct received_trace *trace = find_trace(receiver, head->trace);
 
 	if (!trace || !head->size)
 		return -EBADMSG;
-	buffer_add(&trace->pairs, body, head->size);
+	buffer_add(&trace->clock_pairs, body, head->size);
 	return 0;
 }
 
-static int take_packet(struct receiver *receiver, const struct frame_head *head, const char *body)
+static int add_packet(struct receiver *receiver, const struct frame_head *head, const char *body)
 {
 	struct received_trace *trace = find_trace(receiver, head->trace);
 	int result;
@@ -141,26 +141,26 @@ static int take_packet(struct receiver *receiver, const struct frame_head *head,
 }
 
 /* Returns a name that is safe in the directory, or NULL if there is no sound text. */
-static char *take_name(const char **at, const char *end)
+static char *read_name(const char **at, const char *end)
 {
 	const char *name = *at;
 	const char *terminator = memchr(name, '\0', (size_t)(end - name));
 
-	if (!terminator || terminator - name > LONGEST_NAME)
+	if (!terminator || terminator - name > MAX_TRACE_NAME_LENGTH)
 		return NULL;
 	*at = terminator + 1;
 	return *name ? quote_for_file_name(name) : xstrdup("");
 }
 
-static int take_metadata(struct receiver *receiver, const struct frame_head *head, const char *body)
+static int add_metadata(struct receiver *receiver, const struct frame_head *head, const char *body)
 {
 	struct received_trace *fresh = xcalloc(1, sizeof(*fresh));
 	const char *end = body + head->size;
 	struct received_trace *trace;
 
 	fresh->id = head->trace;
-	fresh->folder = take_name(&body, end);
-	fresh->name = take_name(&body, end);
+	fresh->folder = read_name(&body, end);
+	fresh->name = read_name(&body, end);
 	if (!fresh->folder || !fresh->name || !*fresh->name || body == end) {
 		free_trace(fresh);
 		return -EBADMSG;
@@ -177,7 +177,7 @@ static int take_metadata(struct receiver *receiver, const struct frame_head *hea
 	return store_metadata(receiver, trace);
 }
 
-void receiver_take(struct receiver *receiver, const struct frame_head *head, const char *body)
+void receiver_add_frame(struct receiver *receiver, const struct frame_head *head, const char *body)
 {
 	struct received_trace *trace;
 	int result = 0;
@@ -189,11 +189,11 @@ void receiver_take(struct receiver *receiver, const struct frame_head *head, con
 	receiver->next_serial = head->serial + 1;
 	receiver->has_ended = head->kind == FRAME_END;
 	if (head->kind == FRAME_METADATA) {
-		result = take_metadata(receiver, head, body);
+		result = add_metadata(receiver, head, body);
 	} else if (head->kind == FRAME_PACKET) {
-		result = take_packet(receiver, head, body);
+		result = add_packet(receiver, head, body);
 	} else if (head->kind == FRAME_CLOCK_PAIRS) {
-		result = take_clock_pairs(receiver, head, body);
+		result = add_clock_pairs(receiver, head, body);
 	} else if (head->kind == FRAME_PAUSE || head->kind == FRAME_END) {
 		receiver->lost_events = head->number;
 	} else if (head->kind == FRAME_TRACE_END && (trace = find_trace(receiver, head->trace))) {
@@ -213,10 +213,10 @@ static void unplace(const void *node, VISIT visit, int depth)
 	(void)depth;
 	free(trace->path);
 	trace->path = NULL;
-	trace->metadata_stored = trace->pairs_stored = 0;
+	trace->metadata_stored = trace->clock_pairs_stored = 0;
 }
 
-void receiver_move(struct receiver *receiver, int directory)
+void receiver_change_directory(struct receiver *receiver, int directory)
 {
 	twalk(receiver->traces, unplace);
 	receiver->directory = directory;

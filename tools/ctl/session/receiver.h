@@ -21,10 +21,10 @@ struct receiver {
 	bool has_ended;
 };
 
-void receiver_take(struct receiver *receiver, const struct frame_head *head, const char *body);
+void receiver_add_frame(struct receiver *receiver, const struct frame_head *head, const char *body);
 
 /* Goes on in another directory, where each trace is made again when its next packet comes. */
-void receiver_move(struct receiver *receiver, int directory);
+void receiver_change_directory(struct receiver *receiver, int directory);
 
 void receiver_free(struct receiver *receiver);
 

@@ -26,7 +26,7 @@ static const char help[] =
 	"  lttctf recover -o rest\n";
 
 struct recovery {
-	const char *chosen;
+	const char *output_option;
 	struct output_dir output;
 	unsigned int sessions;
 	int status;
@@ -36,15 +36,15 @@ static bool is_abandoned(const char *path)
 {
 	int rundir = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	struct stat status;
-	bool is_ours;
+	bool is_recoverable;
 
 	if (rundir < 0)
 		return false;
 	/* In this order, since only a `record` that lives starts a new daemon. */
-	is_ours = fstat(rundir, &status) == 0 && status.st_uid == geteuid() &&
-		  !private_rundir_has_maker(path) && !rundir_has_daemon(rundir);
+	is_recoverable = fstat(rundir, &status) == 0 && status.st_uid == geteuid() &&
+			 !private_rundir_has_maker(path) && !rundir_has_daemon(rundir);
 	close(rundir);
-	return is_ours;
+	return is_recoverable;
 }
 
 static void recover_from(struct recovery *recovery, const char *path)
@@ -57,10 +57,10 @@ static void recover_from(struct recovery *recovery, const char *path)
 
 	connection.rundir = rundir;
 	pairs_give(&request, "recover-to", absolute_path(recovery->output.path));
-	if (recovery->chosen)
+	if (recovery->output_option)
 		pairs_add(&request, "redirect", "yes");
 	is_done = connection_ask(&connection, request, &reply);
-	totals_say_sessions(&reply, "recovered");
+	summary_line_say_sessions(&reply, "recovered");
 	recovery->sessions += pairs_find(&reply, "session") != NULL;
 	recovery->status |= is_done ? reply_status(&reply) : EXIT_FAILURE;
 	connection_close(&connection, true);
@@ -73,7 +73,7 @@ static void recover_from(struct recovery *recovery, const char *path)
 
 static int recover(const struct arguments *arguments)
 {
-	struct recovery recovery = { .chosen = pairs_find(&arguments->options, "output") };
+	struct recovery recovery = { .output_option = pairs_find(&arguments->options, "output") };
 	struct pairs rundirs = { 0 };
 
 	pairs_add(&rundirs, "path", arguments->count ? arguments->operands[0] : user_rundir_path());
@@ -84,7 +84,7 @@ static int recover(const struct arguments *arguments)
 		if (!rundir_may_hold_events(rundir->value))
 			private_rundir_remove(rundir->value);
 		else if (recovery.output.path ||
-			 output_dir_prepare(&recovery.output, recovery.chosen, "recovered"))
+			 output_dir_prepare(&recovery.output, recovery.output_option, "recovered"))
 			recover_from(&recovery, rundir->value);
 		else
 			recovery.status = EXIT_FAILURE;

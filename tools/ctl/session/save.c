@@ -21,7 +21,7 @@ static const char help[] =
 	"Example:\n"
 	"  lttctf save web.session\n";
 
-static bool holds_something_else(const char *path)
+static bool is_not_session_file(const char *path)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	struct buffer text = { 0 };
@@ -38,21 +38,21 @@ static bool holds_something_else(const char *path)
 
 static char *write_file(const char *path, const struct buffer *text)
 {
-	bool is_output = strcmp(path, "-") == 0;
+	bool is_stdout = strcmp(path, "-") == 0;
 	struct stat status;
-	bool exists = !is_output && stat(path, &status) == 0;
+	bool exists = !is_stdout && stat(path, &status) == 0;
 	char *real = exists ? realpath(path, NULL) : NULL;
 	int error = 0;
 
-	if (is_output || (exists && !S_ISREG(status.st_mode))) {
-		FILE *out = is_output ? stdout : fopen(path, "we");
+	if (is_stdout || (exists && !S_ISREG(status.st_mode))) {
+		FILE *out = is_stdout ? stdout : fopen(path, "we");
 
 		if (!out || fwrite(text->data, 1, text->size, out) < text->size)
 			error = errno;
 		if (out && fclose(out) != 0)
 			error = errno;
 	} else {
-		error = exists && holds_something_else(path) ?
+		error = exists && is_not_session_file(path) ?
 				EEXIST :
 				-replace_file(AT_FDCWD, real ?: path, text->data, text->size);
 	}

@@ -8,7 +8,7 @@
 #include "tools/common/units.h"
 #include "tools/protocol/session-options.h"
 
-#define LONGEST_LINE (40 << 10)
+#define MAX_LINE_SIZE (40 << 10)
 
 /* It comes with text that was copied from a web page. */
 #define NO_BREAK_SPACE "\xc2\xa0"
@@ -25,7 +25,7 @@ static bool is_quoted(const char *value)
 	return *at == '"' && !at[1];
 }
 
-static bool seems_commented(const char *value)
+static bool has_comment_mark(const char *value)
 {
 	for (const char *at = value; *at; at++) {
 		if (isblank((unsigned char)at[0]) && (at[1] == '#' || at[1] == ';'))
@@ -35,7 +35,7 @@ static bool seems_commented(const char *value)
 }
 
 /* In these, such marks have a meaning of their own. */
-static bool is_code(const char *name)
+static bool holds_code(const char *name)
 {
 	return strcmp(name, "pipe") == 0 || strcmp(name, "on-rotate") == 0 ||
 	       strcmp(name, "filter") == 0;
@@ -50,14 +50,14 @@ static bool is_path(const char *name)
 /* These three are for a value without double quotes. The last two are habits from the shell. */
 static bool has_comment(const char *name, const char *value)
 {
-	return !is_code(name) && seems_commented(value);
+	return !holds_code(name) && has_comment_mark(value);
 }
 
 static bool is_single_quoted(const char *name, const char *value)
 {
 	const char *closing = *value == '\'' ? strchr(value + 1, '\'') : NULL;
 
-	return !is_code(name) && closing && !closing[1];
+	return !holds_code(name) && closing && !closing[1];
 }
 
 static bool starts_at_home(const char *name, const char *value)
@@ -177,17 +177,17 @@ struct parser {
 	const char *at;
 	const char *end;
 	int line;
-	char text[LONGEST_LINE]; /* of that line */
+	char text[MAX_LINE_SIZE]; /* of that line */
 	const char *value; /* in it */
 	bool has_format;
-	int heading_line; /* of a format by number, under [session]; or 0 */
+	int format_line; /* of a format by number, under [session]; or 0 */
 	struct session_options options;
 	struct pairs *settings;
 	char *error;
 };
 
 /* Makes plain spaces of the no-break ones, but for those inside a value. */
-static void flatten_spaces(char *line)
+static void replace_no_break_spaces(char *line)
 {
 	const size_t width = strlen(NO_BREAK_SPACE);
 	char *value = line + strcspn(line, "=:");
@@ -217,10 +217,10 @@ static bool read_line(struct parser *parser)
 	parser->line++;
 	for (; parser->at < parser->end && *parser->at != '\n' && *parser->at != '\r';
 	     parser->at++) {
-		if (length == LONGEST_LINE - 2 || !*parser->at) {
+		if (length == MAX_LINE_SIZE - 2 || !*parser->at) {
 			parser->error =
 				*parser->at ? xformat("the line is too long; the limit is %d bytes",
-						      LONGEST_LINE - 2) :
+						      MAX_LINE_SIZE - 2) :
 					      xstrdup("this is not plain text; save it as UTF-8");
 			return false;
 		}
@@ -230,7 +230,7 @@ static bool read_line(struct parser *parser)
 		parser->at++;
 	parser->at += parser->at < parser->end;
 	parser->text[length] = '\0';
-	flatten_spaces(parser->text);
+	replace_no_break_spaces(parser->text);
 	return true;
 }
 
@@ -249,7 +249,7 @@ static char *trim(char *text)
  * For inih, in place of fgets(). As most systems build it, it cuts a line at 200 bytes or at a
  * semicolon, and joins an indented one to the last. So it gets neither indentation nor values.
  */
-static char *give_line(char *head, int room, void *context)
+static char *next_line_for_inih(char *head, int room, void *context)
 {
 	struct parser *parser = context;
 	char *line, *mark;
@@ -266,14 +266,14 @@ static char *give_line(char *head, int room, void *context)
 	return head;
 }
 
-static char *take_format(struct parser *parser, const char *section, const char *value)
+static char *read_format(struct parser *parser, const char *section, const char *value)
 {
 	uint64_t format;
 	bool is_number = parse_count(value, UINT32_MAX, &format);
 
 	parser->has_format = true;
-	if (is_number && *section && !parser->heading_line)
-		parser->heading_line = parser->line;
+	if (is_number && *section && !parser->format_line)
+		parser->format_line = parser->line;
 	if (is_number && format == SESSION_FILE_FORMAT)
 		return NULL;
 	return xformat(
@@ -281,14 +281,14 @@ static char *take_format(struct parser *parser, const char *section, const char 
 		SESSION_FILE_FORMAT, value);
 }
 
-static int take_setting(void *context, const char *section, const char *typed_name,
-			const char *withheld_value)
+static int read_setting(void *context, const char *section, const char *typed_name,
+			const char *empty_value)
 {
 	struct parser *parser = context;
 	char *name = xstrdup(typed_name);
 	char *value;
 
-	(void)withheld_value;
+	(void)empty_value;
 	for (char *letter = name; *letter; letter++)
 		*letter = (char)(*letter == '_' ? '-' : tolower((unsigned char)*letter));
 	section += strspn(section, " \t");
@@ -299,7 +299,7 @@ static int take_setting(void *context, const char *section, const char *typed_na
 		parser->error =
 			xformat("this is under [%s], but the only section is [session]", section);
 	} else if (value && strcmp(name, "format") == 0) {
-		parser->error = take_format(parser, section, value);
+		parser->error = read_format(parser, section, value);
 	} else if (value) {
 		parser->error = session_options_set(&parser->options, name, value);
 		pairs_add(parser->settings, name, value);
@@ -309,7 +309,7 @@ static int take_setting(void *context, const char *section, const char *typed_na
 	return !parser->error;
 }
 
-static char *check_whole(const struct parser *parser)
+static char *check_required_settings(const struct parser *parser)
 {
 	if (!parser->has_format)
 		return xformat(
@@ -327,7 +327,7 @@ static void parse(struct parser *parser)
 	int bad_line;
 
 	session_options_init(&parser->options, LTTCTF_ON_FULL_DISCARD);
-	bad_line = ini_parse_stream(give_line, parser, take_setting, parser);
+	bad_line = ini_parse_stream(next_line_for_inih, parser, read_setting, parser);
 	if (bad_line > 0 && (!parser->error || bad_line < parser->line)) {
 		free(parser->error);
 		parser->error = xstrdup("expected NAME = VALUE, or a comment that starts with #");
@@ -349,7 +349,7 @@ char *session_file_parse(const char *name, const char *text, size_t size, struct
 	parse(&parser);
 	if (parser.error)
 		message = xformat("%s:%d: %s", name, parser.line, parser.error);
-	else if ((parser.error = check_whole(&parser)))
+	else if ((parser.error = check_required_settings(&parser)))
 		message = xformat("%s: %s", name, parser.error);
 	parser_free(&parser);
 	return message;
@@ -363,5 +363,5 @@ bool is_session_file(const char *text, size_t size)
 	parse(&parser);
 	parser_free(&parser);
 	pairs_free(&settings);
-	return parser.heading_line && parser.heading_line <= parser.line;
+	return parser.format_line && parser.format_line <= parser.line;
 }

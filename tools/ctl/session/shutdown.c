@@ -24,7 +24,7 @@ static int shut_down(const struct arguments *arguments)
 	(void)arguments;
 	if (connection.found_no_daemon)
 		say("no daemon is running");
-	totals_say_sessions(&reply, "destroyed");
+	summary_line_say_sessions(&reply, "destroyed");
 	connection_close(&connection, has_ended);
 	pairs_free(&reply);
 	return status;

@@ -23,7 +23,7 @@ static void show(const struct pairs *reply)
 	const char *output = pairs_find(reply, "output");
 
 	if (pairs_number(reply, "processes"))
-		totals_say("", reply, output, true);
+		summary_line_say("", reply, output, true);
 	else
 		say("the buffers held no events; `lttctf status` shows the rules and the processes");
 	if (output && pairs_number(reply, "bytes"))

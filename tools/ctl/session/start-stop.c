@@ -75,7 +75,7 @@ static int start(const struct arguments *arguments)
 
 static void show_stopped(const struct pairs *reply)
 {
-	totals_say_sessions(reply, "stopped");
+	summary_line_say_sessions(reply, "stopped");
 }
 
 static int stop(const struct arguments *arguments)
@@ -85,7 +85,7 @@ static int stop(const struct arguments *arguments)
 
 static void show_destroyed(const struct pairs *reply)
 {
-	totals_say_sessions(reply, "destroyed");
+	summary_line_say_sessions(reply, "destroyed");
 }
 
 static int destroy(const struct arguments *arguments)

@@ -9,7 +9,7 @@
 #include "tools/ctl/session/traceable-processes.h"
 #include "tools/protocol/protocol.h"
 
-#define MOST_ROWS 30
+#define MAX_ROWS 30
 
 static const char help[] =
 	"Usage: lttctf status [NAME] [OPTION]...\n"
@@ -71,24 +71,25 @@ static struct rows read_rows(const struct pairs *reply)
 static void add_table(struct buffer *out, struct rows rows)
 {
 	if (!rows.count) {
-		describe_line(
+		add_terminal_line(
 			out,
 			"no process is traced; link one with liblttctf, or start it with `lttctf run`");
 		return;
 	}
-	describe_line(out, "%8s %15s %13s %13s %7s  %s", "PID", "EVENTS", "A SECOND", "LOST",
-		      "BUFFER", "PROGRAM");
-	for (size_t i = 0; i < rows.count && i < MOST_ROWS; i++) {
+	add_terminal_line(out, "%8s %15s %13s %13s %7s  %s", "PID", "EVENTS", "A SECOND", "LOST",
+			  "BUFFER", "PROGRAM");
+	for (size_t i = 0; i < rows.count && i < MAX_ROWS; i++) {
 		const uint64_t *numbers = rows.items[i].numbers;
 
-		describe_line(out, "%8lu %15s %13s %13s %6lu%%  %s%s", (unsigned long)numbers[PID],
-			      format_count(numbers[EVENTS]).text, format_count(numbers[RATE]).text,
-			      format_count(numbers[LOST]).text, (unsigned long)numbers[PERCENT],
-			      rows.items[i].program, numbers[HAS_ENDED] ? " (ended)" : "");
+		add_terminal_line(out, "%8lu %15s %13s %13s %6lu%%  %s%s",
+				  (unsigned long)numbers[PID], format_count(numbers[EVENTS]).text,
+				  format_count(numbers[RATE]).text,
+				  format_count(numbers[LOST]).text, (unsigned long)numbers[PERCENT],
+				  rows.items[i].program, numbers[HAS_ENDED] ? " (ended)" : "");
 	}
-	if (rows.count > MOST_ROWS)
-		describe_line(out, "and %s more, which --json shows",
-			      format_count(rows.count - MOST_ROWS).text);
+	if (rows.count > MAX_ROWS)
+		add_terminal_line(out, "and %s more, which --json shows",
+				  format_count(rows.count - MAX_ROWS).text);
 }
 
 static void add_json_row(struct buffer *out, const struct row *row)
@@ -135,22 +136,22 @@ static int show(const struct pairs *reply, bool wants_json)
 	return describe_flush(&out);
 }
 
-static int ask_and_show(const char *name, bool wants_json)
+static int show_status(const char *name, bool wants_json)
 {
 	struct connection connection = CONNECTION(DAEMON_IF_SESSIONS);
 	struct pairs reply = { 0 };
 	bool is_answered = connection_ask(&connection, request_for("status", name), &reply);
-	struct census census = census_take();
+	struct traceable_processes processes = traceable_processes_find();
 	int result = EXIT_FAILURE;
 
 	connection_close(&connection, false);
-	census_warn(&census, &reply);
+	traceable_processes_warn(&processes, &reply);
 	if (is_answered)
 		result = show(&reply, wants_json) ?: reply_status(&reply);
 	else if (connection.found_no_daemon)
 		say(NO_SESSION_MESSAGE);
 	pairs_free(&reply);
-	free(census.items);
+	free(processes.items);
 	return result;
 }
 
@@ -159,7 +160,7 @@ static int status(const struct arguments *arguments)
 	const char *name;
 
 	return fail_with(EXIT_USAGE, arguments_session(arguments, "status", &name)) ?:
-		       ask_and_show(name, pairs_find(&arguments->options, "json"));
+		       show_status(name, pairs_find(&arguments->options, "json"));
 }
 
 int command_status(int argc, char **argv)

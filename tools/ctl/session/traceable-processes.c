@@ -11,15 +11,15 @@
 
 #define DELETED_MARK " (deleted)"
 
-struct survey {
+struct mapping_scan {
 	const char *rundir;
-	struct census_entry entry;
+	struct traceable_process entry;
 	bool has_control;
-	bool has_lost_control;
+	bool has_deleted_control;
 	bool has_buffer;
 };
 
-static void read_header(struct survey *survey, const char *path)
+static void read_header(struct mapping_scan *scan, const char *path)
 {
 	int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 	struct lttctf_buffer_header header;
@@ -27,64 +27,63 @@ static void read_header(struct survey *survey, const char *path)
 	if (fd < 0)
 		return;
 	if (pread(fd, &header, sizeof(header), 0) == sizeof(header)) {
-		memcpy(survey->entry.program, header.program, sizeof(header.program) - 1);
-		survey->entry.has_shim = header.flags & LTTCTF_BUFFER_HAS_SHIM;
+		memcpy(scan->entry.program, header.program, sizeof(header.program) - 1);
+		scan->entry.has_shim = header.flags & LTTCTF_BUFFER_HAS_SHIM;
 	}
 	close(fd);
 }
 
-static bool look_at(const char *path, void *context)
+static bool check_mapping(const char *path, void *context)
 {
-	struct survey *survey = context;
-	size_t length = strlen(survey->rundir);
+	struct mapping_scan *scan = context;
+	size_t length = strlen(scan->rundir);
 	const char *name;
 
-	if (strncmp(path, survey->rundir, length) != 0 || path[length] != '/')
+	if (strncmp(path, scan->rundir, length) != 0 || path[length] != '/')
 		return false;
 	name = path + length + 1;
-	survey->has_control |= strcmp(name, LTTCTF_CONTROL_NAME) == 0;
-	survey->has_lost_control |= strcmp(name, LTTCTF_CONTROL_NAME DELETED_MARK) == 0;
-	if (!survey->has_buffer &&
+	scan->has_control |= strcmp(name, LTTCTF_CONTROL_NAME) == 0;
+	scan->has_deleted_control |= strcmp(name, LTTCTF_CONTROL_NAME DELETED_MARK) == 0;
+	if (!scan->has_buffer &&
 	    strncmp(name, LTTCTF_BUFFER_PREFIX, strlen(LTTCTF_BUFFER_PREFIX)) == 0) {
-		survey->has_buffer = true;
-		read_header(survey, path);
+		scan->has_buffer = true;
+		read_header(scan, path);
 	}
 	/* The daemon maps buffer files too. */
 	return strncmp(name, LEDGER_NAME, strlen(LEDGER_NAME)) == 0;
 }
 
-static void add_process(struct census *census, const char *rundir, int32_t pid)
+static void add_process(struct traceable_processes *processes, const char *rundir, int32_t pid)
 {
-	struct survey survey = { rundir, .entry.pid = pid };
+	struct mapping_scan scan = { rundir, .entry.pid = pid };
 
-	if (pid <= 0 || pid == getpid() || procfs_find_mapping(pid, look_at, &survey))
+	if (pid <= 0 || pid == getpid() || procfs_find_mapping(pid, check_mapping, &scan))
 		return;
-	if (survey.has_lost_control && !census->cut_off_count++)
-		census->first_cut_off = survey.entry;
-	if (!survey.has_control)
+	if (scan.has_deleted_control && !processes->unreachable_count++)
+		processes->first_unreachable = scan.entry;
+	if (!scan.has_control)
 		return;
-	census->items =
-		xgrow(census->items, &census->capacity, census->count + 1, sizeof(survey.entry));
-	census->items[census->count++] = survey.entry;
+	processes->items = xgrow(processes->items, &processes->capacity, processes->count + 1,
+				 sizeof(scan.entry));
+	processes->items[processes->count++] = scan.entry;
 }
 
-struct census census_take(void)
+struct traceable_processes traceable_processes_find(void)
 {
 	char *rundir = realpath(user_rundir_path(), NULL);
-	struct listing processes = listing_open(AT_FDCWD, "/proc");
-	struct census census = { 0 };
+	struct listing proc = listing_open(AT_FDCWD, "/proc");
+	struct traceable_processes processes = { 0 };
 
-	for (int i = 0; rundir && i < processes.count; i++)
-		add_process(&census, rundir,
-			    (int32_t)strtol(listing_name(&processes, i), NULL, 10));
-	listing_close(&processes);
+	for (int i = 0; rundir && i < proc.count; i++)
+		add_process(&processes, rundir, (int32_t)strtol(listing_name(&proc, i), NULL, 10));
+	listing_close(&proc);
 	free(rundir);
-	return census;
+	return processes;
 }
 
-void census_warn(const struct census *census, struct pairs *reply)
+void traceable_processes_warn(const struct traceable_processes *processes, struct pairs *reply)
 {
-	size_t count = census->cut_off_count;
+	size_t count = processes->unreachable_count;
 
 	if (!count)
 		return;
@@ -93,7 +92,7 @@ void census_warn(const struct census *census, struct pairs *reply)
 		xformat("%s %s (pid %d%s) cannot be traced until restarted, because something deleted the "
 			"files in %s; logind does so at logout, unless `loginctl enable-linger` is on",
 			format_count(count).text, plural(count, "process", "processes"),
-			census->first_cut_off.pid, count > 1 ? " and others" : "",
+			processes->first_unreachable.pid, count > 1 ? " and others" : "",
 			user_rundir_path()));
 	say("%s", pairs_find(reply, "notice"));
 }

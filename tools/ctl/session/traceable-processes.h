@@ -6,8 +6,8 @@
 #include "tools/common/nearest.h"
 #include "tools/common/pairs.h"
 
-struct census {
-	struct census_entry {
+struct traceable_processes {
+	struct traceable_process {
 		int32_t pid;
 		char program[LTTCTF_NAME_SIZE];
 		bool has_shim;
@@ -15,13 +15,13 @@ struct census {
 	size_t count;
 	size_t capacity;
 	/* Those whose control file was deleted, and which no session can reach any more. */
-	size_t cut_off_count;
-	struct census_entry first_cut_off;
+	size_t unreachable_count;
+	struct traceable_process first_unreachable;
 };
 
-struct census census_take(void);
+struct traceable_processes traceable_processes_find(void);
 
 /* If any are cut off, says so and adds that to the reply's notices. */
-void census_warn(const struct census *census, struct pairs *reply);
+void traceable_processes_warn(const struct traceable_processes *processes, struct pairs *reply);
 
 #endif

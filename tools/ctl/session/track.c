@@ -26,16 +26,17 @@ static const char untrack_help[] =
 	"Example:\n"
 	"  lttctf untrack --name sleep\n";
 
-static void warn_if_unmatched(const struct track_entry *entry, const struct census *census)
+static void warn_if_unmatched(const struct track_entry *entry,
+			      const struct traceable_processes *processes)
 {
 	struct nearest nearest = { 0 };
 	bool has_match = false;
 
-	for (size_t i = 0; i < census->count; i++) {
-		has_match |=
-			track_entry_matches(entry, census->items[i].pid, census->items[i].program);
+	for (size_t i = 0; i < processes->count; i++) {
+		has_match |= track_entry_matches(entry, processes->items[i].pid,
+						 processes->items[i].program);
 		if (!entry->pid)
-			nearest_consider(&nearest, entry->glob, census->items[i].program);
+			nearest_consider(&nearest, entry->glob, processes->items[i].program);
 	}
 	if (!has_match) {
 		char *problem =
@@ -55,7 +56,7 @@ static void warn_if_unmatched(const struct track_entry *entry, const struct cens
 static void show(const struct pairs *reply)
 {
 	struct track_list tracking = { 0 };
-	struct census census = census_take();
+	struct traceable_processes processes = traceable_processes_find();
 	bool tracks_some = false;
 
 	FOR_EACH_PAIR(pair, reply) {
@@ -65,16 +66,16 @@ static void show(const struct pairs *reply)
 	for (size_t i = 0; i < tracking.count; i++) {
 		tracks_some |= tracking.items[i].is_tracked;
 		if (tracking.items[i].is_tracked)
-			warn_if_unmatched(&tracking.items[i], &census);
+			warn_if_unmatched(&tracking.items[i], &processes);
 	}
 	if (!tracks_some && tracking.count && strcmp(tracking.items[0].glob, "*") == 0)
 		say("%s now tracks no process; `lttctf track --all` takes all in again",
 		    pairs_find(reply, "session"));
 	track_list_free(&tracking);
-	free(census.items);
+	free(processes.items);
 }
 
-static int choose(const struct arguments *arguments, const char *verb)
+static int change_tracking(const struct arguments *arguments, const char *verb)
 {
 	struct pairs settings = { 0 };
 	int status;
@@ -99,12 +100,12 @@ static int choose(const struct arguments *arguments, const char *verb)
 
 static int track(const struct arguments *arguments)
 {
-	return choose(arguments, "track");
+	return change_tracking(arguments, "track");
 }
 
 static int untrack(const struct arguments *arguments)
 {
-	return choose(arguments, "untrack");
+	return change_tracking(arguments, "untrack");
 }
 
 int command_track(int argc, char **argv)

@@ -38,10 +38,10 @@ static struct pairs make_request(const struct pairs *options, const char *patter
 
 static void say_what_is_watched(const struct pairs *reply, const char *patterns)
 {
-	const char *leader = pairs_find(reply, "session");
+	const char *session = pairs_find(reply, "session");
 
-	if (leader)
-		say("watching what %s records%s; Ctrl-C ends it", leader,
+	if (session)
+		say("watching what %s records%s; Ctrl-C ends it", session,
 		    strcmp(pairs_find(reply, "phase"), "running") ? ", once it is started" : "");
 	else
 		say("watching %s; Ctrl-C ends it", patterns ?: "everything");
@@ -51,7 +51,7 @@ static int watch(const struct arguments *arguments)
 {
 	const struct pairs *options = &arguments->options;
 	struct connection connection = CONNECTION(DAEMON_ALWAYS);
-	struct view view = { .wants_json = pairs_find(options, "json") };
+	struct live_print_options view = { .wants_json = pairs_find(options, "json") };
 	char *patterns = settings_join_patterns(options, NULL, 0);
 	int status =
 		fail_with(EXIT_USAGE, patterns ? pattern_list_add(&view.patterns, patterns) : NULL);
@@ -63,7 +63,7 @@ static int watch(const struct arguments *arguments)
 		status = EXIT_FAILURE;
 	if (!status) {
 		say_what_is_watched(&reply, patterns);
-		status = viewer_run(connection.socket, &view);
+		status = live_print_run(connection.socket, &view);
 	}
 	connection_close(&connection, false);
 	pattern_list_free(&view.patterns);

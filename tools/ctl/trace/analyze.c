@@ -2,21 +2,21 @@
 
 #include "tools/common/progress.h"
 
-void analyze(struct analysis *analysis, struct reading *reading, struct caveats *caveats,
+void analyze(struct analysis *analysis, struct trace_input *input, struct caveats *caveats,
 	     const int *error)
 {
-	struct progress progress = progress_start("reading", reading->set.stream_bytes);
+	struct progress progress = progress_start("reading", input->set.stream_bytes);
 	const struct ctf_item *item;
 
-	analysis->selection = &reading->selection;
-	analysis_start(analysis, &reading->set, reading->range);
+	analysis->selection = &input->selection;
+	analysis_start(analysis, &input->set, input->range);
 	while (!*error && (item = analysis_next(analysis))) {
 		if (item->kind != CTF_ITEM_EVENT)
-			reading_note(reading, item);
+			trace_input_note_problem(input, item);
 		if (progress_is_due(&progress))
 			progress_show(&progress, ctf_merge_progress(&analysis->merge));
 	}
 	progress_clear(&progress);
-	caveats->loss = reading->loss;
-	caveats->faults = reading->fault_count;
+	caveats->loss = input->loss;
+	caveats->faults = input->fault_count;
 }

@@ -34,7 +34,7 @@ struct name_count {
 	uint64_t count;
 };
 
-struct census {
+struct contents {
 	struct name_count *names;
 	size_t name_count;
 	size_t capacity;
@@ -45,84 +45,85 @@ struct census {
 	struct progress progress;
 };
 
-static void check_stream(struct census *census, struct reading *reading, struct ctf_stream *stream,
-			 uint64_t *counts)
+static void check_stream(struct contents *contents, struct trace_input *input,
+			 struct ctf_stream *stream, uint64_t *counts)
 {
 	for (const struct ctf_item *item; (item = ctf_stream_next(stream))->kind != CTF_ITEM_END;) {
 		if (item->kind == CTF_ITEM_EVENT)
 			counts[item->event->index]++;
 		else
-			reading_note(reading, item);
+			trace_input_note_problem(input, item);
 		ctf_stream_skim(stream, counts);
-		if (progress_is_due(&census->progress))
-			progress_show(&census->progress,
-				      census->bytes_done + ctf_stream_progress(stream));
+		if (progress_is_due(&contents->progress))
+			progress_show(&contents->progress,
+				      contents->bytes_done + ctf_stream_progress(stream));
 	}
-	census->packets += stream->packet_count;
-	census->bytes_done += stream->packet.file.size;
+	contents->packets += stream->packet_count;
+	contents->bytes_done += stream->packet.file.size;
 }
 
-static void check_trace(struct census *census, struct reading *reading,
+static void check_trace(struct contents *contents, struct trace_input *input,
 			const struct ctf_trace *trace)
 {
 	const struct ctf_metadata *metadata = trace->metadata;
 	uint64_t *counts;
 
 	if (trace->fault.message)
-		reading_note(reading, &(struct ctf_item){ CTF_ITEM_FAULT, .fault = trace->fault });
+		trace_input_note_problem(
+			input, &(struct ctf_item){ CTF_ITEM_FAULT, .fault = trace->fault });
 	if (!metadata)
 		return;
 	counts = xcalloc(metadata->event_count, sizeof(*counts));
 	for (size_t i = 0; i < trace->file_count; i++) {
 		struct ctf_stream stream;
 
-		ctf_stream_open(&stream, trace, i, &census->pool);
-		check_stream(census, reading, &stream, counts);
+		ctf_stream_open(&stream, trace, i, &contents->pool);
+		check_stream(contents, input, &stream, counts);
 		ctf_stream_close(&stream);
 	}
 	for (size_t i = 0; i < metadata->event_count; i++) {
 		if (!counts[i])
 			continue;
-		census->names = xgrow(census->names, &census->capacity, census->name_count + 1,
-				      sizeof(*census->names));
-		census->names[census->name_count++] =
+		contents->names = xgrow(contents->names, &contents->capacity,
+					contents->name_count + 1, sizeof(*contents->names));
+		contents->names[contents->name_count++] =
 			(struct name_count){ metadata->events[i].class.name, counts[i] };
-		census->events += counts[i];
+		contents->events += counts[i];
 	}
 	free(counts);
 }
 
-static int by_name(const void *one, const void *other)
+static int compare_names(const void *one, const void *other)
 {
 	return strcmp(((const struct name_count *)one)->name,
 		      ((const struct name_count *)other)->name);
 }
 
-static int most_first(const void *one, const void *other)
+static int compare_counts(const void *one, const void *other)
 {
 	uint64_t a = ((const struct name_count *)one)->count;
 	uint64_t b = ((const struct name_count *)other)->count;
 
-	return a == b ? by_name(one, other) : a < b ? 1 : -1;
+	return a == b ? compare_names(one, other) : a < b ? 1 : -1;
 }
 
 /* A name may be declared in many traces, and more than once in each. */
-static void join_names(struct census *census)
+static void merge_equal_names(struct contents *contents)
 {
-	struct name_count *names = census->names;
+	struct name_count *names = contents->names;
 	size_t last = 0;
 
 	if (!names)
 		return;
-	qsort(names, census->name_count, sizeof(*names), by_name);
-	for (size_t i = 1; i < census->name_count; i++) {
-		if (by_name(&names[last], &names[i]) == 0)
+	qsort(names, contents->name_count, sizeof(*names), compare_names);
+	for (size_t i = 1; i < contents->name_count; i++) {
+		if (compare_names(&names[last], &names[i]) == 0)
 			names[last].count += names[i].count;
 		else
 			names[++last] = names[i];
 	}
-	census->name_count = last + 1;
-	qsort(names, census->name_count, sizeof(*names), most_first);
+	contents->name_count = last + 1;
+	qsort(names, contents->name_count, sizeof(*names), compare_counts);
 }
 
 static void print_json_string(const char *before, const char *text)
@@ -134,22 +135,22 @@ static void print_json_string(const char *before, const char *text)
 	free(quoted.data);
 }
 
-static void print_json(const struct census *census, const struct reading *reading)
+static void print_json(const struct contents *contents, const struct trace_input *input)
 {
 	printf("{\"valid\":%s,\"events\":%" PRIu64 ",\"lost\":%" PRIu64 ",\"overwritten\":%" PRIu64
 	       ",\"missing_packets\":%" PRIu64
 	       ",\"traces\":%zu,\"streams\":%zu,\"packets\":%" PRIu64 ",\"bytes\":%" PRIu64
 	       ",\"events_by_name\":{",
-	       reading->fault_count ? "false" : "true", census->events, reading->loss.discarded,
-	       reading->loss.overwritten, reading->loss.packets, reading->set.count,
-	       reading->set.stream_count, census->packets, reading->set.stream_bytes);
-	for (size_t i = 0; i < census->name_count; i++) {
-		print_json_string(i ? "," : "", census->names[i].name);
-		printf(":%" PRIu64, census->names[i].count);
+	       input->fault_count ? "false" : "true", contents->events, input->loss.discarded,
+	       input->loss.overwritten, input->loss.packets, input->set.count,
+	       input->set.stream_count, contents->packets, input->set.stream_bytes);
+	for (size_t i = 0; i < contents->name_count; i++) {
+		print_json_string(i ? "," : "", contents->names[i].name);
+		printf(":%" PRIu64, contents->names[i].count);
 	}
-	printf("},\"fault_count\":%" PRIu64 ",\"faults\":[", reading->fault_count);
-	for (size_t i = 0; i < reading->kept_faults; i++) {
-		const struct ctf_fault *fault = &reading->faults[i];
+	printf("},\"fault_count\":%" PRIu64 ",\"faults\":[", input->fault_count);
+	for (size_t i = 0; i < input->kept_faults; i++) {
+		const struct ctf_fault *fault = &input->faults[i];
 
 		print_json_string(i ? ",{\"file\":" : "{\"file\":", fault->path);
 		printf(",\"offset\":%" PRIu64, fault->offset);
@@ -167,52 +168,51 @@ static void print_count(const char *before, uint64_t count, const char *one, con
 }
 
 /* The verdict comes last, where it stays on the screen. */
-static void print_summary(const struct census *census, const struct reading *reading)
+static void print_summary(const struct contents *contents, const struct trace_input *input)
 {
-	int width = census->names ? (int)strlen(format_count(census->names[0].count).text) : 0;
+	int width = contents->names ? (int)strlen(format_count(contents->names[0].count).text) : 0;
 
-	for (size_t i = 0; i < census->name_count; i++) {
-		char *name = quote_for_terminal(census->names[i].name);
+	for (size_t i = 0; i < contents->name_count; i++) {
+		char *name = quote_for_terminal(contents->names[i].name);
 
-		printf("%*s  %s\n", width, format_count(census->names[i].count).text, name);
+		printf("%*s  %s\n", width, format_count(contents->names[i].count).text, name);
 		free(name);
 	}
-	print_count("", census->events, "event", "events");
-	print_count(" in ", reading->set.count, "trace", "traces");
-	print_count(" (", reading->set.stream_count, "stream", "streams");
-	print_count(", ", census->packets, "packet", "packets");
-	printf(", %s), %s lost", format_size(reading->set.stream_bytes).text,
-	       format_count(reading->loss.discarded).text);
-	if (reading->loss.overwritten)
-		printf(", %s overwritten", format_count(reading->loss.overwritten).text);
-	if (reading->loss.packets)
-		print_count(", ", reading->loss.packets, "packet missing", "packets missing");
-	print_count(", ", reading->fault_count, "fault", "faults");
+	print_count("", contents->events, "event", "events");
+	print_count(" in ", input->set.count, "trace", "traces");
+	print_count(" (", input->set.stream_count, "stream", "streams");
+	print_count(", ", contents->packets, "packet", "packets");
+	printf(", %s), %s lost", format_size(input->set.stream_bytes).text,
+	       format_count(input->loss.discarded).text);
+	if (input->loss.overwritten)
+		printf(", %s overwritten", format_count(input->loss.overwritten).text);
+	if (input->loss.packets)
+		print_count(", ", input->loss.packets, "packet missing", "packets missing");
+	print_count(", ", input->fault_count, "fault", "faults");
 	putchar('\n');
 }
 
-static int check(void *own, struct reading *reading)
+static int check(void *own, struct trace_input *input)
 {
-	struct census census = { .progress =
-					 progress_start("checking", reading->set.stream_bytes) };
+	struct contents contents = { .progress =
+					     progress_start("checking", input->set.stream_bytes) };
 	int status;
 
 	(void)own;
-	for (size_t i = 0; i < reading->set.count; i++)
-		check_trace(&census, reading, reading->set.traces[i]);
-	progress_clear(&census.progress);
-	join_names(&census);
-	(reading->wants_json ? print_json : print_summary)(&census, reading);
+	for (size_t i = 0; i < input->set.count; i++)
+		check_trace(&contents, input, input->set.traces[i]);
+	progress_clear(&contents.progress);
+	merge_equal_names(&contents);
+	(input->wants_json ? print_json : print_summary)(&contents, input);
 	status = output_status(fflush(stdout) || ferror(stdout) ? errno : 0);
-	free(census.names);
-	free(census.pool.values);
-	return reading_say_faults(reading) ?: status;
+	free(contents.names);
+	free(contents.pool.values);
+	return trace_input_say_faults(input) ?: status;
 }
 
 int command_check(int argc, char **argv)
 {
-	static const struct reading_command command = { "check", help, ":h", options,
-							.run = check };
+	static const struct trace_command command = { "check", help, ":h", options, .run = check };
 
-	return reading_main(&command, NULL, argc, argv);
+	return trace_command_run(&command, NULL, argc, argv);
 }

@@ -13,7 +13,7 @@
 #include "tools/ctl/commands.h"
 #include "tools/ctl/trace/trace-input.h"
 
-#define OPEN_FOLDERS 16
+#define MAX_OPEN_DIRECTORIES 16
 
 static const char help[] =
 	"Usage: lttctf convert [OPTION]... TRACE... -o DIR\n"
@@ -67,7 +67,7 @@ struct request {
 	bool decrypts;
 };
 
-static char *take_header(struct request *request, const char *value)
+static char *set_header(struct request *request, const char *value)
 {
 	request->header_is_chosen = true;
 	request->options.has_type2_headers = strcasecmp(value, "type2") == 0;
@@ -82,7 +82,7 @@ static char *take_option(void *own, int code, const char *value)
 
 	switch (code) {
 	case OPTION_HEADER:
-		return take_header(request, value);
+		return set_header(request, value);
 	case OPTION_CHECKSUM:
 		return packet_options_set_checksum(&request->options.packets, value);
 	case OPTION_COMPRESS:
@@ -109,20 +109,20 @@ static char *check_options(void *own)
 		       xstrdup("convert needs a directory to write to; give it with -o");
 }
 
-static void complete_options(struct request *request, const struct reading *reading)
+static void choose_defaults(struct request *request, const struct trace_input *input)
 {
 	struct packet_options *packets = &request->options.packets;
-	int64_t first = convert_unifies(&request->options) ? ctf_first_time(&reading->set) : 0;
+	int64_t first = convert_unifies(&request->options) ? ctf_first_time(&input->set) : 0;
 
 	request->options.first_second = first / CTF_NS_PER_SECOND - (first % CTF_NS_PER_SECOND < 0);
 	if (!request->header_is_chosen)
-		request->options.has_type2_headers = survey_has_many_events(&reading->set);
-	if (packets->encryption || !reading->set.key)
+		request->options.has_type2_headers = survey_has_many_events(&input->set);
+	if (packets->encryption || !input->set.key)
 		return;
-	request->decrypts = survey_is_encrypted(&reading->set);
+	request->decrypts = survey_is_encrypted(&input->set);
 	if (!request->decrypts) {
 		packets->encryption = ENCRYPT_AES;
-		memcpy(packets->key, reading->set.key, sizeof(packets->key));
+		memcpy(packets->key, input->set.key, sizeof(packets->key));
 	}
 }
 
@@ -143,9 +143,9 @@ static bool can_convert(const struct request *request, const struct ctf_trace_se
 	return !problem;
 }
 
-static void note(void *reading, const struct ctf_item *item)
+static void note_problem(void *input, const struct ctf_item *item)
 {
-	reading_note(reading, item);
+	trace_input_note_problem(input, item);
 }
 
 static int remove_content(const char *path, const struct stat *status, int kind, struct FTW *place)
@@ -158,34 +158,34 @@ static int remove_content(const char *path, const struct stat *status, int kind,
 }
 
 /* Part of a copy could be taken for the whole. The directory was empty, so all in it is ours. */
-static void discard(const struct output_dir *output)
+static void remove_partial_copy(const struct output_dir *output)
 {
 	char *inside = xformat("%s/.", output->path);
 
-	nftw(inside, remove_content, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+	nftw(inside, remove_content, MAX_OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS);
 	output_dir_undo(output);
 	free(inside);
 }
 
-static int write_copy(const struct request *request, struct reading *reading,
+static int write_copy(const struct request *request, struct trace_input *input,
 		      const struct output_dir *output)
 {
 	struct copy copy = { &request->options,
-			     &reading->set,
-			     &reading->selection,
-			     reading->range,
+			     &input->set,
+			     &input->selection,
+			     input->range,
 			     open(output->path, O_DIRECTORY | O_CLOEXEC),
-			     note,
-			     .user = reading };
+			     note_problem,
+			     .user = input };
 	char *message = copy.directory < 0 ? xstrdup(strerror(errno)) : copy_traces(&copy);
-	int status = reading_say_faults(reading);
+	int status = trace_input_say_faults(input);
 
 	if (copy.directory >= 0)
 		close(copy.directory);
 	if (message)
 		say("cannot write %s: %s; nothing was kept", output->path, message);
 	if (message || (status && !copy.events)) {
-		discard(output);
+		remove_partial_copy(output);
 		free(message);
 		return EXIT_FAILURE;
 	}
@@ -195,26 +195,24 @@ static int write_copy(const struct request *request, struct reading *reading,
 	return status;
 }
 
-static int convert(void *own, struct reading *reading)
+static int convert(void *own, struct trace_input *input)
 {
 	struct request *request = own;
 	struct output_dir output = { 0 };
 	int status = EXIT_FAILURE;
 
-	complete_options(request, reading);
-	if (can_convert(request, &reading->set) &&
-	    output_dir_prepare(&output, request->output, NULL))
-		status = write_copy(request, reading, &output);
+	choose_defaults(request, input);
+	if (can_convert(request, &input->set) && output_dir_prepare(&output, request->output, NULL))
+		status = write_copy(request, input, &output);
 	free(output.path);
 	return status;
 }
 
 int command_convert(int argc, char **argv)
 {
-	static const struct reading_command command = { "convert", help,	":o:e:h",
-							options,   take_option, check_options,
-							convert };
+	static const struct trace_command command = { "convert",   help,	  ":o:e:h", options,
+						      take_option, check_options, convert };
 	struct request request = { 0 };
 
-	return reading_main(&command, &request, argc, argv);
+	return trace_command_run(&command, &request, argc, argv);
 }

@@ -4,8 +4,8 @@
 #include "tools/analysis/exports/profile.h"
 #include "tools/common/message.h"
 #include "tools/ctl/commands.h"
-#include "tools/ctl/trace/output-file.h"
 #include "tools/ctl/trace/analyze.h"
+#include "tools/ctl/trace/output-file.h"
 
 #define FORMAT_NAMES "html, perfetto, pprof, folded, jsonl or csv"
 
@@ -46,11 +46,11 @@ static const struct option options[] = {
 
 struct request {
 	const struct export_format *format;
-	struct output output;
+	struct output_file output;
 	struct exporter exporter;
 };
 
-static char *take_format(struct request *request, const char *name)
+static char *set_format(struct request *request, const char *name)
 {
 	const struct export_format *const *format = export_formats;
 
@@ -60,7 +60,7 @@ static char *take_format(struct request *request, const char *name)
 	return *format ? NULL : xformat("--format cannot be \"%s\"; choose " FORMAT_NAMES, name);
 }
 
-static char *take_weight(struct request *request, const char *name)
+static char *set_weight(struct request *request, const char *name)
 {
 	const struct weight *weight = weights;
 
@@ -76,9 +76,9 @@ static char *take_option(void *own, int code, const char *value)
 	struct request *request = own;
 
 	if (code == 'f')
-		return take_format(request, value);
+		return set_format(request, value);
 	if (code == WEIGHT)
-		return take_weight(request, value);
+		return set_weight(request, value);
 	if (code == SYMBOLS)
 		return symbols_add_directory(&request->exporter.analysis.symbols, value);
 	request->output.path = value;
@@ -116,51 +116,51 @@ static char *check_options(void *own)
 }
 
 /* Returns NULL, or a message to free. */
-static char *convert(struct request *request, struct reading *reading)
+static char *write_export(struct request *request, struct trace_input *input)
 {
 	struct exporter *exporter = &request->exporter;
 	char *error = request->format->start(exporter);
 
 	if (error)
 		return error;
-	analyze(&exporter->analysis, reading, &exporter->caveats, &exporter->error);
+	analyze(&exporter->analysis, input, &exporter->caveats, &exporter->error);
 	error = request->format->finish ? request->format->finish(exporter) : NULL;
 	if (!error)
 		exporter_flush(exporter);
 	return error;
 }
 
-static int run(void *own, struct reading *reading)
+static int run(void *own, struct trace_input *input)
 {
 	struct request *request = own;
 	struct exporter *exporter = &request->exporter;
 	int status = EXIT_FAILURE;
 	char *error;
 
-	if (!output_open(&request->output))
+	if (!output_file_open(&request->output))
 		return status;
-	output_remove_if_interrupted(&request->output);
+	output_file_remove_if_interrupted(&request->output);
 	exporter->fd = request->output.fd;
-	error = convert(request, reading);
+	error = write_export(request, input);
 	if (error)
 		say("%s", error);
 	else
-		status = output_close(&request->output, exporter->error);
-	output_discard(&request->output);
+		status = output_file_close(&request->output, exporter->error);
+	output_file_discard(&request->output);
 	free(error);
 	caveats_gather(&exporter->caveats, &exporter->analysis);
 	for (size_t i = 0; i < exporter->caveats.count; i++)
 		say("%s", exporter->caveats.warnings[i]);
-	return reading_say_faults(reading) ? EXIT_FAILURE : status;
+	return trace_input_say_faults(input) ? EXIT_FAILURE : status;
 }
 
 int command_export(int argc, char **argv)
 {
-	static const struct reading_command command = { "export", help,	       ":e:f:o:h",
-							options,  take_option, check_options,
-							run };
+	static const struct trace_command command = { "export", help,	     ":e:f:o:h",
+						      options,	take_option, check_options,
+						      run };
 	struct request request = { 0 };
-	int status = reading_main(&command, &request, argc, argv);
+	int status = trace_command_run(&command, &request, argc, argv);
 
 	analysis_free(&request.exporter.analysis);
 	arena_free(&request.exporter.caveats.arena);

@@ -11,27 +11,27 @@
 
 static const char *volatile unfinished_file;
 
-static void remove_and_end(int number)
+static void remove_and_reraise(int signal_number)
 {
 	if (unfinished_file)
 		unlink(unfinished_file);
-	signal(number, SIG_DFL);
-	raise(number);
+	signal(signal_number, SIG_DFL);
+	raise(signal_number);
 }
 
-void output_remove_if_interrupted(const struct output *output)
+void output_file_remove_if_interrupted(const struct output_file *output)
 {
-	static const int numbers[] = { SIGHUP, SIGINT, SIGTERM };
+	static const int signals[] = { SIGHUP, SIGINT, SIGTERM };
 
 	unfinished_file = output->temporary;
-	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++) {
-		if (signal(numbers[i], remove_and_end) == SIG_IGN)
-			signal(numbers[i], SIG_IGN);
+	for (size_t i = 0; i < ARRAY_SIZE(signals); i++) {
+		if (signal(signals[i], remove_and_reraise) == SIG_IGN)
+			signal(signals[i], SIG_IGN);
 	}
 }
 
 /* Like a trace, it may hold secrets, so only its owner can read it. */
-bool output_open(struct output *output)
+bool output_file_open(struct output_file *output)
 {
 	struct stat status;
 
@@ -52,7 +52,7 @@ bool output_open(struct output *output)
 	return false;
 }
 
-void output_discard(struct output *output)
+void output_file_discard(struct output_file *output)
 {
 	if (output->temporary)
 		unlink(output->temporary);
@@ -61,7 +61,7 @@ void output_discard(struct output *output)
 	output->temporary = NULL;
 }
 
-int output_close(struct output *output, int error)
+int output_file_close(struct output_file *output, int error)
 {
 	if (output->fd == STDOUT_FILENO && !output->temporary)
 		return output_status(error);
@@ -69,7 +69,7 @@ int output_close(struct output *output, int error)
 		error = errno;
 	if (!error && output->temporary && rename(output->temporary, output->path))
 		error = errno;
-	output_discard(output);
+	output_file_discard(output);
 	if (error)
 		say("cannot write %s: %s; choose another place with -o", output->path,
 		    strerror(error));

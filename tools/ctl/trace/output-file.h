@@ -1,10 +1,10 @@
 /* The output of report and export. An existing file is replaced only by a whole one. */
-#ifndef LTTCTF_CTL_TRACE_REPORT_OUTPUT_H
-#define LTTCTF_CTL_TRACE_REPORT_OUTPUT_H
+#ifndef LTTCTF_CTL_TRACE_OUTPUT_FILE_H
+#define LTTCTF_CTL_TRACE_OUTPUT_FILE_H
 
 #include <stdbool.h>
 
-struct output {
+struct output_file {
 	/* NULL or "-" for standard output. A device, a pipe or a symbolic link is written directly.
 	 */
 	const char *path;
@@ -13,11 +13,11 @@ struct output {
 };
 
 /* Returns false, having said why, if it cannot. */
-bool output_open(struct output *output);
-void output_remove_if_interrupted(const struct output *output);
+bool output_file_open(struct output_file *output);
+void output_file_remove_if_interrupted(const struct output_file *output);
 
 /* Takes the errno value of a write that failed, or 0. Returns the exit status. */
-int output_close(struct output *output, int error);
-void output_discard(struct output *output);
+int output_file_close(struct output_file *output, int error);
+void output_file_discard(struct output_file *output);
 
 #endif

@@ -44,7 +44,7 @@ struct request {
 	struct stack_texts stacks;
 };
 
-static char *take_colour(bool *has_colour, const char *value)
+static char *set_colour(bool *has_colour, const char *value)
 {
 	if (strcasecmp(value, "auto") == 0)
 		*has_colour = terminal_has_colour();
@@ -59,12 +59,12 @@ static char *take_option(void *own, int code, const char *value)
 {
 	struct request *request = own;
 
-	return code == OPTION_COLOR ? take_colour(&request->has_colour, value) :
+	return code == OPTION_COLOR ? set_colour(&request->has_colour, value) :
 				      symbols_add_directory(&request->stacks.symbols, value);
 }
 
 /* A pipe may lead to a pager, whose screen a percentage would spoil. */
-static bool output_is_stored(void)
+static bool output_is_file(void)
 {
 	struct stat status;
 
@@ -87,10 +87,10 @@ static void say_losses(const struct ctf_loss *loss)
 		    plural(loss->overwritten, "event was", "events were"));
 }
 
-static int print(void *own, struct reading *reading)
+static int print(void *own, struct trace_input *input)
 {
 	struct progress progress =
-		progress_start(output_is_stored() ? "printing" : NULL, reading->set.stream_bytes);
+		progress_start(output_is_file() ? "printing" : NULL, input->set.stream_bytes);
 	struct request *request = own;
 	struct class_cache json_classes = { 0 };
 	struct text_printer printer;
@@ -98,16 +98,15 @@ static int print(void *own, struct reading *reading)
 	const struct ctf_item *item;
 	struct ctf_merge merge;
 
-	text_printer_start(&printer, &lines, &reading->selection, &reading->set,
-			   request->has_colour);
+	text_printer_start(&printer, &lines, &input->selection, &input->set, request->has_colour);
 	printer.stacks = &request->stacks;
-	ctf_merge_start(&merge, &reading->set, reading->range);
+	ctf_merge_start(&merge, &input->set, input->range);
 	while (!lines.error && (item = ctf_merge_next(&merge))) {
 		if (item->kind != CTF_ITEM_EVENT)
-			reading_note(reading, item);
-		if (!reading->wants_json)
+			trace_input_note_problem(input, item);
+		if (!input->wants_json)
 			text_print(&printer, item);
-		else if (selection_takes(&reading->selection, item) && item->kind == CTF_ITEM_EVENT)
+		else if (selection_takes(&input->selection, item) && item->kind == CTF_ITEM_EVENT)
 			json_add_event(&lines.text, &json_classes, item);
 		lines_tend(&lines);
 		if (progress_is_due(&progress))
@@ -120,17 +119,17 @@ static int print(void *own, struct reading *reading)
 	ctf_merge_free(&merge);
 	if (lines.error)
 		return output_status(lines.error);
-	if (reading->wants_json)
-		say_losses(&reading->loss);
-	return reading_say_faults(reading);
+	if (input->wants_json)
+		say_losses(&input->loss);
+	return trace_input_say_faults(input);
 }
 
 int command_print(int argc, char **argv)
 {
-	static const struct reading_command command = { "print",     help, ":e:h", options,
-							take_option, NULL, print };
+	static const struct trace_command command = { "print",	   help, ":e:h", options,
+						      take_option, NULL, print };
 	struct request request = { .has_colour = terminal_has_colour() };
-	int status = reading_main(&command, &request, argc, argv);
+	int status = trace_command_run(&command, &request, argc, argv);
 
 	stack_texts_finish(&request.stacks);
 	return status;

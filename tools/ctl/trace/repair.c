@@ -23,52 +23,51 @@ static const char help[] =
 
 static const struct option options[] = { READING_OPTIONS, { 0 } };
 
-static void note(void *reading, const struct ctf_fault *fault)
+static void note_fault(void *input, const struct ctf_fault *fault)
 {
-	reading_note(reading, &(struct ctf_item){ CTF_ITEM_FAULT, .fault = *fault });
+	trace_input_note_problem(input, &(struct ctf_item){ CTF_ITEM_FAULT, .fault = *fault });
 }
 
 /* Setting everything aside would help nobody. */
-static int refuse_whole(struct reading *reading)
+static int refuse_without_metadata(struct trace_input *input)
 {
-	for (size_t i = 0; i < reading->set.count; i++) {
-		struct ctf_fault fault = reading->set.traces[i]->fault;
+	for (size_t i = 0; i < input->set.count; i++) {
+		struct ctf_fault fault = input->set.traces[i]->fault;
 
 		fault.may_be_ours = true;
-		note(reading, &fault);
+		note_fault(input, &fault);
 	}
-	reading_say_faults(reading);
+	trace_input_say_faults(input);
 	say("without its metadata nothing can be read, so nothing was changed; restore that file");
 	return EXIT_FAILURE;
 }
 
-static int run(void *own, struct reading *reading)
+static int run(void *own, struct trace_input *input)
 {
-	struct repair repair = { .give_up = note,
-				 .user = reading,
-				 .progress =
-					 progress_start("repairing", reading->set.stream_bytes) };
-	bool has_hope = false;
+	struct repair repair = { .give_up = note_fault,
+				 .user = input,
+				 .progress = progress_start("repairing", input->set.stream_bytes) };
+	bool is_repairable = false;
 
 	(void)own;
-	for (size_t i = 0; i < reading->set.count; i++)
-		has_hope |= !repair_is_hopeless(reading->set.traces[i]);
-	if (!has_hope)
-		return refuse_whole(reading);
-	for (size_t i = 0; i < reading->set.count; i++)
-		repair_trace(&repair, reading->set.traces[i]);
+	for (size_t i = 0; i < input->set.count; i++)
+		is_repairable |= !repair_is_hopeless(input->set.traces[i]);
+	if (!is_repairable)
+		return refuse_without_metadata(input);
+	for (size_t i = 0; i < input->set.count; i++)
+		repair_trace(&repair, input->set.traces[i]);
 	progress_clear(&repair.progress);
 	if (repair.files)
 		say("repaired %s %s, and took out %s", format_count(repair.files).text,
 		    plural(repair.files, "file", "files"), format_size(repair.bytes_removed).text);
-	else if (!reading->fault_count)
+	else if (!input->fault_count)
 		say("there is nothing to repair");
-	return reading_say_faults(reading);
+	return trace_input_say_faults(input);
 }
 
 int command_repair(int argc, char **argv)
 {
-	static const struct reading_command command = { "repair", help, ":h", options, .run = run };
+	static const struct trace_command command = { "repair", help, ":h", options, .run = run };
 
-	return reading_main(&command, NULL, argc, argv);
+	return trace_command_run(&command, NULL, argc, argv);
 }

@@ -14,9 +14,9 @@
 #include "tools/common/message.h"
 #include "tools/ctl/commands.h"
 
-#define UNMATCHED "no event matched \""
+#define UNMATCHED_PREFIX "no event matched \""
 
-static const int passed_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2 };
+static const int forwarded_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2 };
 
 void report_recording_add(struct report_recording *recording, const char *option, const char *value)
 {
@@ -37,12 +37,13 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 }
 
 /* It outlives report and record however they end, so that no trace is left behind. */
-static __attribute__((noreturn)) void sweep_afterwards(const char *directory, int lifeline)
+static __attribute__((noreturn)) void remove_when_pipe_closes(const char *directory,
+							      int cleaner_pipe)
 {
 	char byte;
 
 	setsid();
-	dup2(lifeline, STDIN_FILENO);
+	dup2(cleaner_pipe, STDIN_FILENO);
 	closefrom(STDIN_FILENO + 1);
 	while (read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR)
 		continue;
@@ -66,39 +67,40 @@ bool report_recording_prepare(struct report_recording *recording)
 		    strerror(errno));
 		return false;
 	}
-	if (pipe2(ends, O_CLOEXEC) || (recording->sweeper = fork()) < 0) {
+	if (pipe2(ends, O_CLOEXEC) || (recording->cleaner_pid = fork()) < 0) {
 		say("cannot start a process: %s; check ulimit -u and ulimit -n", strerror(errno));
 		rmdir(recording->directory);
 		return false;
 	}
-	if (!recording->sweeper)
-		sweep_afterwards(recording->directory, ends[0]);
+	if (!recording->cleaner_pid)
+		remove_when_pipe_closes(recording->directory, ends[0]);
 	close(ends[0]);
-	recording->lifeline = ends[1];
+	recording->cleaner_pipe = ends[1];
 	return true;
 }
 
-static const struct report_recording *running;
+static const struct report_recording *current_recording;
 
 /* The closing line would name a directory that is about to go. */
-static bool concerns_user(const char *line)
+static bool should_show_message(const char *line)
 {
-	if (running->own_patterns && strncmp(line, UNMATCHED, strlen(UNMATCHED)) == 0)
+	if (current_recording->default_patterns &&
+	    strncmp(line, UNMATCHED_PREFIX, strlen(UNMATCHED_PREFIX)) == 0)
 		return false;
-	return running->kept_directory || !strstr(line, " lost") ||
-	       !strstr(line, running->directory);
+	return current_recording->kept_directory || !strstr(line, " lost") ||
+	       !strstr(line, current_recording->directory);
 }
 
-static __attribute__((noreturn)) void record(const struct report_recording *recording)
+static __attribute__((noreturn)) void become_record(const struct report_recording *recording)
 {
-	running = recording;
-	say_is_wanted = concerns_user;
+	current_recording = recording;
+	say_is_wanted = should_show_message;
 	optind = 0;
 	exit(command_record((int)recording->count, (char **)recording->arguments));
 }
 
 /* What the terminal sends has reached record already. */
-static int wait_passing_signals(pid_t child, const sigset_t *signals)
+static int wait_and_forward_signals(pid_t child, const sigset_t *signals)
 {
 	siginfo_t info;
 	int status = 0;
@@ -117,25 +119,25 @@ static int run_record(const struct report_recording *recording)
 {
 	sighandler_t child_handler = signal(SIGCHLD, SIG_DFL);
 	int status = EXIT_OWN_FAILURE;
-	sigset_t signals, before;
+	sigset_t signals, old_mask;
 	pid_t child;
 
 	sigemptyset(&signals);
 	sigaddset(&signals, SIGCHLD);
-	for (size_t i = 0; i < ARRAY_SIZE(passed_signals); i++)
-		sigaddset(&signals, passed_signals[i]);
-	sigprocmask(SIG_BLOCK, &signals, &before);
+	for (size_t i = 0; i < ARRAY_SIZE(forwarded_signals); i++)
+		sigaddset(&signals, forwarded_signals[i]);
+	sigprocmask(SIG_BLOCK, &signals, &old_mask);
 	child = fork();
 	if (!child) {
 		signal(SIGCHLD, child_handler);
-		sigprocmask(SIG_SETMASK, &before, NULL);
-		record(recording);
+		sigprocmask(SIG_SETMASK, &old_mask, NULL);
+		become_record(recording);
 	}
 	if (child < 0)
 		say("cannot start a process: %s; check ulimit -u", strerror(errno));
 	else
-		status = wait_passing_signals(child, &signals);
-	sigprocmask(SIG_SETMASK, &before, NULL);
+		status = wait_and_forward_signals(child, &signals);
+	sigprocmask(SIG_SETMASK, &old_mask, NULL);
 	return status;
 }
 
@@ -177,9 +179,9 @@ bool report_recording_run(struct report_recording *recording, char **program)
 
 void report_recording_finish(struct report_recording *recording)
 {
-	if (recording->sweeper > 0) {
-		close(recording->lifeline);
-		TEMP_FAILURE_RETRY(waitpid(recording->sweeper, NULL, 0));
+	if (recording->cleaner_pid > 0) {
+		close(recording->cleaner_pipe);
+		TEMP_FAILURE_RETRY(waitpid(recording->cleaner_pid, NULL, 0));
 	}
 	free(recording->directory);
 	free(recording->arguments);

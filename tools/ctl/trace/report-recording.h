@@ -11,11 +11,12 @@ struct report_recording {
 	const char **arguments; /* of record */
 	size_t count;
 	size_t capacity;
-	const char *own_patterns; /* which the user did not type, and so cannot have misspelled */
+	const char
+		*default_patterns; /* which the user did not type, and so cannot have misspelled */
 	const char *kept_directory;
 	char *directory;
-	pid_t sweeper;
-	int lifeline;
+	pid_t cleaner_pid;
+	int cleaner_pipe;
 };
 
 /* `value` may be NULL. */

@@ -10,11 +10,11 @@
 #include "tools/ctl/cli/arguments.h"
 #include "tools/ctl/client/locate.h"
 #include "tools/ctl/commands.h"
-#include "tools/ctl/trace/output-file.h"
 #include "tools/ctl/trace/analyze.h"
+#include "tools/ctl/trace/output-file.h"
 #include "tools/ctl/trace/report-recording.h"
 
-#define USUAL_WIDTH 120
+#define DEFAULT_WIDTH 120
 
 static const char help[] =
 	"Usage: lttctf report [KIND] [OPTION]... TRACE...\n"
@@ -73,14 +73,14 @@ struct request {
 	const struct report_kind *kind;
 	struct analysis analysis;
 	size_t frames;
-	struct output output;
+	struct output_file output;
 	char **program;
 	struct report_recording recording;
 	bool has_record_option;
 	bool has_patterns;
 };
 
-static char *take_limit(size_t *limit, const char *option, const char *value)
+static char *set_limit(size_t *limit, const char *option, const char *value)
 {
 	char *end;
 
@@ -99,9 +99,9 @@ static char *take_option(void *own, int code, const char *value)
 
 	request->has_record_option |= code >= KEEP;
 	if (code == TOP)
-		return take_limit(&request->analysis.top, "--top", value);
+		return set_limit(&request->analysis.top, "--top", value);
 	if (code == FRAMES)
-		return take_limit(&request->frames, "--frames", value);
+		return set_limit(&request->frames, "--frames", value);
 	if (code == SYMBOLS)
 		return symbols_add_directory(&request->analysis.symbols, value);
 	if (code == BY)
@@ -118,15 +118,15 @@ static void record_or_exit(struct request *request)
 {
 	struct report_recording *recording = &request->recording;
 
-	recording->own_patterns = request->has_patterns ? NULL : request->kind->patterns;
-	request->analysis.has_all_needed = recording->own_patterns != NULL;
-	if (recording->own_patterns)
-		report_recording_add(recording, "-e", recording->own_patterns);
+	recording->default_patterns = request->has_patterns ? NULL : request->kind->patterns;
+	request->analysis.has_all_needed = recording->default_patterns != NULL;
+	if (recording->default_patterns)
+		report_recording_add(recording, "-e", recording->default_patterns);
 	if (request->kind->frames)
 		report_recording_add(recording, "--stacks", NULL);
-	if (output_open(&request->output) && report_recording_run(recording, request->program))
+	if (output_file_open(&request->output) && report_recording_run(recording, request->program))
 		return;
-	output_discard(&request->output);
+	output_file_discard(&request->output);
 	report_recording_finish(recording);
 	exit(EXIT_FAILURE);
 }
@@ -145,14 +145,14 @@ static char *check_options(void *own)
 	return NULL;
 }
 
-static size_t width_of(int fd)
+static size_t terminal_width(int fd)
 {
 	struct winsize size;
 
-	return ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : USUAL_WIDTH;
+	return ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : DEFAULT_WIDTH;
 }
 
-static int run(void *own, struct reading *reading)
+static int run(void *own, struct trace_input *input)
 {
 	struct request *request = own;
 	struct analysis *analysis = &request->analysis;
@@ -162,33 +162,33 @@ static int run(void *own, struct reading *reading)
 	struct report report;
 	int status;
 
-	if (!request->program && !output_open(&request->output))
+	if (!request->program && !output_file_open(&request->output))
 		return EXIT_FAILURE;
-	output_remove_if_interrupted(&request->output);
+	output_file_remove_if_interrupted(&request->output);
 	if (!analysis->top)
-		analysis->top = reading->wants_json ? SIZE_MAX : request->kind->top;
+		analysis->top = input->wants_json ? SIZE_MAX : request->kind->top;
 	analysis->ignores_leaks = request->kind != &leaks_report;
 	analysis_add(analysis, request->kind->analyzer);
-	analyze(analysis, reading, &caveats, &(int){ 0 });
+	analyze(analysis, input, &caveats, &(int){ 0 });
 	report = report_make(request->kind, analysis);
-	if (reading->wants_json)
+	if (input->wants_json)
 		report_add_json(&text, &report, &caveats);
 	else
 		report_add_text(&text, &report, &caveats, frames ? frames : 1,
-				width_of(request->output.fd));
-	status = output_close(&request->output,
-			      -write_all(request->output.fd, text.data, text.size));
-	for (size_t i = 0; reading->wants_json && i < caveats.count; i++)
+				terminal_width(request->output.fd));
+	status = output_file_close(&request->output,
+				   -write_all(request->output.fd, text.data, text.size));
+	for (size_t i = 0; input->wants_json && i < caveats.count; i++)
 		say("%s", caveats.warnings[i]);
 	report_free(&report);
 	arena_free(&caveats.arena);
 	free(text.data);
-	return reading_say_faults(reading) ? EXIT_FAILURE : status;
+	return trace_input_say_faults(input) ? EXIT_FAILURE : status;
 }
 
-static const struct reading_command command = { "report", help,	       short_options,
-						options,  take_option, check_options,
-						run };
+static const struct trace_command command = { "report", help,	     short_options,
+					      options,	take_option, check_options,
+					      run };
 
 /* Looks ahead for what the trace's directory and the recording depend on. Returns a stray operand.
  */
@@ -228,7 +228,7 @@ static int report_on_program(struct request *request, int argc, char **argv)
 
 		words[argc] = xformat("%s%s", *directory == '-' ? "./" : "", directory);
 		directory = words[argc];
-		status = reading_main(&command, request, argc + 1, words);
+		status = trace_command_run(&command, request, argc + 1, words);
 		free((char *)directory);
 	} else {
 		status = EXIT_FAILURE;
@@ -311,8 +311,8 @@ int command_report(int argc, char **argv)
 	request.program = dashes < argc ? argv + dashes + 1 : NULL;
 	status = request.program ? report_on_program(&request, dashes, argv) :
 		 fail_with(EXIT_USAGE, find_misplaced(argc, argv)) ?:
-				   reading_main(&command, &request, argc, argv);
-	output_discard(&request.output);
+				   trace_command_run(&command, &request, argc, argv);
+	output_file_discard(&request.output);
 	report_recording_finish(&request.recording);
 	analysis_free(&request.analysis);
 	return status;

@@ -11,10 +11,10 @@
 #include "tools/ctl/commands.h"
 #include "tools/filter/moment.h"
 
-#define MOST_FAULTS_KEPT 10000
-#define MOST_FAULTS_SAID 20
+#define MAX_FAULTS_KEPT 10000
+#define MAX_FAULTS_SHOWN 20
 
-static char *take_moment(const char **moment, const char *name)
+static char *set_moment(const char **moment, const char *name)
 {
 	int64_t time;
 
@@ -24,24 +24,24 @@ static char *take_moment(const char **moment, const char *name)
 	return xformat("--%s cannot be \"%s\"; give a time such as " MOMENT_FORMS, name, optarg);
 }
 
-static char *take_option(const struct reading_command *command, void *own, struct reading *reading,
+static char *take_option(const struct trace_command *command, void *own, struct trace_input *input,
 			 int code)
 {
 	switch (code) {
 	case 'e':
-		return pattern_list_add(&reading->selection.patterns, optarg);
+		return pattern_list_add(&input->selection.patterns, optarg);
 	case OPTION_FILTER:
-		return filter_add(&reading->selection.filter, optarg);
+		return filter_add(&input->selection.filter, optarg);
 	case OPTION_BEGIN:
-		return take_moment(&reading->begin, "begin");
+		return set_moment(&input->begin, "begin");
 	case OPTION_END:
-		return take_moment(&reading->end, "end");
+		return set_moment(&input->end, "end");
 	case OPTION_JSON:
-		reading->wants_json = true;
+		input->wants_json = true;
 		return NULL;
 	case OPTION_KEY_FILE:
-		reading->set.key = reading->key.key;
-		return packet_options_read_key(&reading->key, optarg);
+		input->set.key = input->key.key;
+		return packet_options_read_key(&input->key, optarg);
 	default:
 		return command->take_option(own, code, optarg);
 	}
@@ -56,33 +56,33 @@ static bool has_metadata(const struct ctf_trace_set *set)
 	return false;
 }
 
-static int open_and_run(const struct reading_command *command, void *own, struct reading *reading,
+static int open_and_run(const struct trace_command *command, void *own, struct trace_input *input,
 			char **paths)
 {
 	int64_t first;
 
 	for (; *paths; paths++) {
-		char *error = ctf_trace_set_add(&reading->set, *paths);
+		char *error = ctf_trace_set_add(&input->set, *paths);
 
 		if (error)
 			return fail_with(EXIT_FAILURE, error);
 	}
-	if (has_metadata(&reading->set) && !selection_check(&reading->selection, &reading->set))
+	if (has_metadata(&input->set) && !selection_check(&input->selection, &input->set))
 		return EXIT_FAILURE;
-	first = reading->begin || reading->end ? ctf_first_time(&reading->set) : 0;
-	if (reading->begin)
-		moment_parse(reading->begin, first, &reading->range.begin);
-	if (reading->end)
-		moment_parse(reading->end, first, &reading->range.end);
-	if (reading->range.begin > reading->range.end)
+	first = input->begin || input->end ? ctf_first_time(&input->set) : 0;
+	if (input->begin)
+		moment_parse(input->begin, first, &input->range.begin);
+	if (input->end)
+		moment_parse(input->end, first, &input->range.end);
+	if (input->range.begin > input->range.end)
 		return fail_with(EXIT_USAGE, xstrdup("--begin is after --end; swap them"));
 	/* A closed pipe or a limit on file size then shows as a write that fails. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
-	return command->run(own, reading);
+	return command->run(own, input);
 }
 
-static int parse_and_run(const struct reading_command *command, void *own, struct reading *reading,
+static int parse_and_run(const struct trace_command *command, void *own, struct trace_input *input,
 			 int argc, char **argv)
 {
 	char *error = NULL;
@@ -97,7 +97,7 @@ static int parse_and_run(const struct reading_command *command, void *own, struc
 		if (code == '?' || code == ':')
 			error = misuse_describe(command->name, command->options, code, argv);
 		else
-			error = take_option(command, own, reading, code);
+			error = take_option(command, own, input, code);
 	}
 	if (!error && optind == argc)
 		error = xformat("%s needs the directory of a trace; see `lttctf %s --help`",
@@ -105,65 +105,65 @@ static int parse_and_run(const struct reading_command *command, void *own, struc
 	if (!error && command->check_options)
 		error = command->check_options(own);
 	return error ? fail_with(EXIT_USAGE, error) :
-		       open_and_run(command, own, reading, argv + optind);
+		       open_and_run(command, own, input, argv + optind);
 }
 
-int reading_main(const struct reading_command *command, void *own, int argc, char **argv)
+int trace_command_run(const struct trace_command *command, void *own, int argc, char **argv)
 {
-	struct reading reading = { .range = CTF_ALL_TIME };
-	int status = parse_and_run(command, own, &reading, argc, argv);
+	struct trace_input input = { .range = CTF_ALL_TIME };
+	int status = parse_and_run(command, own, &input, argc, argv);
 
-	selection_free(&reading.selection);
-	ctf_trace_set_free(&reading.set);
-	arena_free(&reading.arena);
+	selection_free(&input.selection);
+	ctf_trace_set_free(&input.set);
+	arena_free(&input.arena);
 	return status;
 }
 
-void reading_note(struct reading *reading, const struct ctf_item *item)
+void trace_input_note_problem(struct trace_input *input, const struct ctf_item *item)
 {
 	struct ctf_fault *fault;
 
 	if (item->kind == CTF_ITEM_LOSS) {
-		reading->loss.discarded += item->loss.discarded;
-		reading->loss.overwritten += item->loss.overwritten;
-		reading->loss.packets += item->loss.packets;
+		input->loss.discarded += item->loss.discarded;
+		input->loss.overwritten += item->loss.overwritten;
+		input->loss.packets += item->loss.packets;
 	}
-	if (item->kind != CTF_ITEM_FAULT || reading->fault_count++ >= MOST_FAULTS_KEPT)
+	if (item->kind != CTF_ITEM_FAULT || input->fault_count++ >= MAX_FAULTS_KEPT)
 		return;
-	reading->faults = arena_extend(&reading->arena, reading->faults, reading->kept_faults,
-				       sizeof(*fault));
-	fault = &reading->faults[reading->kept_faults++];
+	input->faults =
+		arena_extend(&input->arena, input->faults, input->kept_faults, sizeof(*fault));
+	fault = &input->faults[input->kept_faults++];
 	*fault = item->fault;
-	fault->message = arena_text(&reading->arena, fault->message, strlen(fault->message));
+	fault->message = arena_text(&input->arena, fault->message, strlen(fault->message));
 }
 
-int reading_say_faults(const struct reading *reading)
+int trace_input_say_faults(const struct trace_input *input)
 {
 	bool is_damaged = false;
 
-	for (size_t i = 0; i < reading->kept_faults; i++) {
-		const struct ctf_fault *fault = &reading->faults[i];
+	for (size_t i = 0; i < input->kept_faults; i++) {
+		const struct ctf_fault *fault = &input->faults[i];
 
 		is_damaged |= !fault->may_be_ours;
-		if (i < MOST_FAULTS_SAID && fault->line)
+		if (i < MAX_FAULTS_SHOWN && fault->line)
 			say("%s:%u: %s", fault->path, fault->line, fault->message);
-		else if (i < MOST_FAULTS_SAID)
+		else if (i < MAX_FAULTS_SHOWN)
 			say("%s: offset %" PRIu64 ": %s", fault->path, fault->offset,
 			    fault->message);
 	}
-	if (reading->fault_count > MOST_FAULTS_SAID)
+	if (input->fault_count > MAX_FAULTS_SHOWN)
 		say("%s faults in all; `lttctf check --json` lists them",
-		    format_count(reading->fault_count).text);
+		    format_count(input->fault_count).text);
 	if (is_damaged)
 		say("the trace is damaged; `lttctf repair` sets the damage aside, so that any reader takes the rest");
-	return reading->fault_count ? EXIT_FAILURE : EXIT_SUCCESS;
+	return input->fault_count ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 bool terminal_has_colour(void)
 {
-	const char *refusal = getenv("NO_COLOR");
+	const char *no_color = getenv("NO_COLOR");
 	const char *terminal = getenv("TERM");
 
-	return isatty(STDOUT_FILENO) && (!refusal || !*refusal) &&
+	return isatty(STDOUT_FILENO) && (!no_color || !*no_color) &&
 	       (!terminal || strcmp(terminal, "dumb") != 0);
 }

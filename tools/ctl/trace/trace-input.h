@@ -1,6 +1,6 @@
 /* What the commands that read traces share: their options, their losses and their faults. */
-#ifndef LTTCTF_CTL_TRACE_OPEN_TRACES_H
-#define LTTCTF_CTL_TRACE_OPEN_TRACES_H
+#ifndef LTTCTF_CTL_TRACE_TRACE_INPUT_H
+#define LTTCTF_CTL_TRACE_TRACE_INPUT_H
 
 #include <getopt.h>
 
@@ -31,9 +31,9 @@ enum { OPTION_KEY_FILE = 256, OPTION_FILTER, OPTION_BEGIN, OPTION_END, OPTION_JS
 	"      --symbols DIR       also look here for binaries and debug files; may be repeated\n"
 /* clang-format on */
 
-struct reading;
+struct trace_input;
 
-struct reading_command {
+struct trace_command {
 	const char *name;
 	const char *help;
 	const char *short_options; /* starting with a colon */
@@ -41,10 +41,10 @@ struct reading_command {
 	/* For the command's own options. These return NULL, or a message to free. */
 	char *(*take_option)(void *own, int code, const char *value);
 	char *(*check_options)(void *own);
-	int (*run)(void *own, struct reading *reading);
+	int (*run)(void *own, struct trace_input *input);
 };
 
-struct reading {
+struct trace_input {
 	struct ctf_trace_set set;
 	struct selection selection;
 	struct ctf_range range;
@@ -53,7 +53,7 @@ struct reading {
 	const char *end;
 	bool wants_json;
 
-	/* What reading_note() has seen. Only the first faults are kept. */
+	/* What trace_input_note_problem() has seen. Only the first faults are kept. */
 	struct ctf_loss loss;
 	struct ctf_fault *faults;
 	size_t kept_faults;
@@ -62,13 +62,13 @@ struct reading {
 };
 
 /* Reads the arguments, opens the traces and runs the command. Returns the exit status. */
-int reading_main(const struct reading_command *command, void *own, int argc, char **argv);
+int trace_command_run(const struct trace_command *command, void *own, int argc, char **argv);
 
 /* Takes a loss or a fault. */
-void reading_note(struct reading *reading, const struct ctf_item *item);
+void trace_input_note_problem(struct trace_input *input, const struct ctf_item *item);
 
 /* Says the faults, if there were any, and returns the exit status for that. */
-int reading_say_faults(const struct reading *reading);
+int trace_input_say_faults(const struct trace_input *input);
 
 /* Whether standard output is a terminal, and the user has not asked for none. */
 bool terminal_has_colour(void);
