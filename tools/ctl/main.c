@@ -79,8 +79,8 @@ static int reject_unknown_command(const char *word)
 }
 
 /*
- * Else a socket or a file of ours could take a closed one's number, and get what is printed. Using
- * one still fails, and a program that we start still finds it closed.
+ * Fills any closed standard descriptor, so that no socket or file of ours takes its number and gets
+ * what is printed. Using it still fails, and a program that we start still finds it closed.
  */
 static void reserve_standard_descriptors(void)
 {

@@ -72,7 +72,7 @@ bool declarator_read(struct parser *parser, const struct specifiers *specifiers,
 	const struct token *end = NULL;
 
 	*declarator = (struct declarator){ .type = specifiers->type };
-	/* From the outside in, which is the order in which the parts apply to the type. */
+	/* The parts apply to the type from the outside in, so they are read in that order. */
 	for (;;) {
 		const struct token *inner = NULL;
 

@@ -7,7 +7,7 @@
 struct declarator {
 	const struct token *name; /* NULL if it has none */
 	struct c_type type;
-	/* For a function. The list, known by its (, has not been read. */
+	/* These are for a function. `parameters` is the ( of a list that has not been read yet. */
 	const struct token *parameters;
 	struct c_type result;
 	bool has_other_convention;

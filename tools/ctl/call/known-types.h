@@ -1,4 +1,4 @@
-/* Types, in as much detail as tracing a call needs, and the names that they go by. */
+/* C types and their names, in as much detail as tracing a call needs. */
 #ifndef LTTCTF_CTL_CALL_KNOWN_TYPES_H
 #define LTTCTF_CTL_CALL_KNOWN_TYPES_H
 

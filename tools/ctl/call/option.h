@@ -14,7 +14,7 @@ struct call_options {
 char *call_options_add(struct call_options *options, const char *value);
 char *call_options_check(const struct call_options *options);
 
-/* Whether there are calls, and patterns that would otherwise choose only other events. */
+/* Whether `call:*` must be added, because the patterns would select only other events. */
 bool call_options_need_pattern(const struct call_options *options,
 			       const struct pattern_list *patterns);
 

@@ -109,7 +109,7 @@ static bool have_same_types(const struct prototype *left, const struct prototype
 	       memcmp(left->parameter_types, right->parameter_types, left->parameter_count) == 0;
 }
 
-/* Returns whether the list has taken the prototype. */
+/* Returns whether the list now owns the prototype. */
 static bool insert(struct prototype_list *list, const struct prototype *prototype,
 		   struct source *source, const struct token *name)
 {

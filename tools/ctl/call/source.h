@@ -1,4 +1,4 @@
-/* C text as tokens, and the first thing found wrong with it. */
+/* C text as tokens, and the first error found in it. */
 #ifndef LTTCTF_CTL_CALL_SOURCE_H
 #define LTTCTF_CTL_CALL_SOURCE_H
 
@@ -25,12 +25,12 @@ struct source {
 	char *error;
 };
 
-/* Keeps the message, with the token's place, unless there is one already. Returns false. */
+/* Stores the message with the token's position, unless one is stored already. Returns false. */
 bool source_fail(struct source *source, const struct token *token, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
 bool source_expected(struct source *source, const struct token *token, const char *what);
 
-/* Leaves the error, which is the caller's to free. */
+/* It does not free `error`; the caller does. */
 void source_free(struct source *source);
 
 /* Whether the token is one of the choices, which spaces separate. */

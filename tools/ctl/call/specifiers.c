@@ -16,7 +16,7 @@
 /* Far more than a header needs. It keeps the time linear in the length of the text. */
 #define MAX_LOOKAHEAD 32
 
-/* The words met so far. */
+/* The specifiers that have been read so far. */
 struct specifier_words {
 	const struct token *first; /* of those that give the type */
 	const struct token *base;
@@ -166,7 +166,7 @@ static bool read_word(struct parser *parser, struct specifier_words *words)
 		return false;
 	if (words->first && !check_is_macro(&parser->source, word))
 		return false;
-	/* In `unsigned __int64 n` the word is no decoration. */
+	/* In `unsigned __int64 n`, the unknown word is the type and not a macro to skip. */
 	if (words->sign && !words->base && !words->shorts && !words->longs) {
 		words->first = words->base = word;
 		words->sign = NULL;

@@ -25,7 +25,7 @@ bool specifiers_read(struct parser *parser, struct specifiers *specifiers);
 /* Whether this ( holds a declarator, as in `(*name)` and `(name)(int)`, and not parameters. */
 bool opens_declarator(const struct token *token);
 
-/* The word that a run of words ends by declaring, as in `CALLCONV name UNUSED`; or NULL. */
+/* Returns the declared name in a run of words such as `CALLCONV name UNUSED`, or NULL. */
 const struct token *find_declared_name(const struct token *first);
 
 #endif

@@ -57,7 +57,7 @@ static size_t block_comment_length(const char *text)
 	return end ? (size_t)(end + 2 - text) : 0;
 }
 
-/* An unclosed one ends with its line. */
+/* An unclosed string ends with its line. */
 static size_t quoted_length(const char *text)
 {
 	size_t length = 1;

@@ -1,4 +1,4 @@
-/* The functions that stop working when something stands between them and their caller. */
+/* The functions that stop working when they are called through a wrapper. */
 #ifndef LTTCTF_CTL_CALL_UNTRACEABLE_H
 #define LTTCTF_CTL_CALL_UNTRACEABLE_H
 

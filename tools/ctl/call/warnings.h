@@ -4,7 +4,7 @@
 
 #include "tools/ctl/call/prototype.h"
 
-/* For the list that was published there. */
+/* `list` is what call_table_publish() wrote to `rundir`. */
 void call_warn_unrecorded(const struct prototype_list *list, const char *rundir);
 
 #endif

@@ -53,7 +53,7 @@ static int check_empty(const char *path)
 	return error;
 }
 
-/* By trying, since access() says yes to root where the file system will say no. */
+/* It tries to write, since access() says yes to root where the file system will say no. */
 static int check_writable(const char *path)
 {
 	char *probe = xformat("%s/.probe-XXXXXX", path);

@@ -7,19 +7,20 @@
 
 struct output_dir {
 	char *path;
-	size_t first_created_length; /* the length of the shortest prefix that we made, or 0 */
+	size_t first_created_length; /* of the shortest prefix of the path that we made, or 0 */
 };
 
-/* Makes `chosen` or checks that it is empty. With NULL, names one by program and time. */
+/* Makes `chosen` or checks that it is empty. If it is NULL, the name is the program's and the time.
+ */
 bool output_dir_prepare(struct output_dir *output, const char *chosen, const char *program);
 
 /* The same, for a directory that may hold earlier traces. */
 bool output_dir_prepare_shared(struct output_dir *output, const char *chosen, const char *program);
 
-/* `wanted`, or if that holds something, the first of wanted.2, wanted.3 and so on, to be freed. */
+/* Returns the first of wanted, wanted.2, wanted.3 and so on that holds nothing, to be freed. */
 char *output_dir_first_free(const char *wanted);
 
-/* Removes what was made, as far as it is still empty. */
+/* Removes the directories that were made, if they are still empty. */
 void output_dir_undo(const struct output_dir *output);
 
 #endif

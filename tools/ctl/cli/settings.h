@@ -9,18 +9,18 @@ void settings_add_setup(struct pairs *settings, const struct pairs *options);
 
 /*
  * Adds a rule for the patterns, if there are any, and then the triggers. A qualifier belongs to the
- * trigger before it, or else to the patterns. `implied` is among them without having been typed.
+ * trigger before it, or else to the patterns. `implied` is a pattern that the user did not type.
  */
 void settings_add_rules(struct pairs *settings, const struct pairs *options, const char *patterns,
 			const char *implied);
 
-/* The operands and each -e, joined by commas, for the caller to free; NULL if there are none. */
+/* Joins the operands and each -e with commas, for the caller to free. NULL if there are none. */
 char *settings_join_patterns(const struct pairs *options, char **operands, int count);
 
 /* Returns NULL, or a message for the caller to free. */
 char *settings_check(const struct pairs *settings, enum lttctf_on_full on_full);
 
-/* Makes their paths absolute, for a daemon that works elsewhere. `output` may be NULL. */
+/* The daemon has another working directory. `output` may be NULL. */
 void settings_make_paths_absolute(struct pairs *settings, const char *output);
 
 #endif

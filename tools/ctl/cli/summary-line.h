@@ -1,12 +1,12 @@
-/* The line that sums up a trace. */
+/* The line that sums up a trace: its events, losses and size. */
 #ifndef LTTCTF_CTL_CLI_SUMMARY_LINE_H
 #define LTTCTF_CTL_CLI_SUMMARY_LINE_H
 
 #include "tools/common/pairs.h"
 
 /*
- * Says what a reply counts, after the prefix. `place` is its directory, or NULL if it went through
- * a pipe. With `suggests_next` it adds the command that shows the trace.
+ * Says the reply's counts after the prefix. `directory` is NULL if the trace went through a pipe.
+ * With `suggests_next` it adds the command that shows the trace.
  */
 void summary_line_say(const char *prefix, const struct pairs *reply, const char *directory,
 		      bool suggests_next);

@@ -40,7 +40,7 @@ void request_add_settings(struct pairs *request, const struct pairs *settings)
 	pairs_add_all(request, settings);
 }
 
-/* Returns -1 if nobody listens there, or somebody who is not this user. */
+/* Returns -1 if nothing listens there, or if another user's process does. */
 static int connect_to_socket(int rundir)
 {
 	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
@@ -83,7 +83,7 @@ static bool ensure_connected(struct connection *connection)
 	if (connection->socket >= 0)
 		return true;
 	if (connection->need == DAEMON_PRIVATE) {
-		/* Every daemon gets the first one's, from before the shim was added to ours. */
+		/* A restarted daemon must not inherit the shim, which we add later. */
 		if (!connection->environment)
 			connection->environment = environment_copy();
 		connection->socket = daemon_spawn_private(
@@ -157,7 +157,7 @@ void connection_restart_daemon(struct connection *connection)
 	pairs_free(&reply);
 }
 
-/* In front, since all that follows `settings` is one. */
+/* The mark goes first, since all that follows `settings` counts as a setting. */
 static void mark_as_repeated(struct pairs *request)
 {
 	struct pairs marked = { 0 };
@@ -188,7 +188,7 @@ static bool exchange(struct connection *connection, struct pairs *request, struc
 	return false;
 }
 
-/* Returns whether there was one. Only a command that runs a program keeps signals blocked. */
+/* Returns whether one was pending. Only a command that runs a program blocks these signals. */
 static bool consume_interrupt(void)
 {
 	static const struct timespec no_wait;
@@ -209,7 +209,7 @@ bool connection_ask(struct connection *connection, struct pairs request, struct 
 		if (pairs_find(reply, "about") && !pairs_find(&request, "session"))
 			pairs_add(&request, "session", pairs_find(reply, "about"));
 		if (notice_time && lttctf_monotonic_ns() > notice_time) {
-			/* One from before was meant for the program. */
+			/* An earlier interrupt was meant for the program. */
 			consume_interrupt();
 			say("waiting for %s (Ctrl-C ends the wait)", pairs_find(reply, "again"));
 			notice_time = 0;

@@ -15,9 +15,9 @@ enum daemon_need {
 struct connection {
 	enum daemon_need need;
 	int socket;
-	bool found_no_daemon; /* and no session; that alone is not explained */
+	bool found_no_daemon; /* nor any session; the caller says so if it matters */
 	bool gave_up_waiting;
-	/* Of a private daemon. */
+	/* The rest is for a private daemon. */
 	const char *rundir;
 	pid_t pid;
 	char **environment;
@@ -30,22 +30,23 @@ struct connection {
 /* `session` may be NULL for the current one. */
 struct pairs request_for(const char *verb, const char *session);
 
-/* Appends settings, after which the request takes nothing more. */
+/* Call it last, since all that follows in the request counts as a setting. */
 void request_add_settings(struct pairs *request, const struct pairs *settings);
 
 /*
- * Frees the request. Repeats it for as long as the daemon asks, and with a new daemon if that one
- * dies. Says the notices. Returns false if there is no result; one may still hold an `error`.
+ * Sends the request and frees it. Repeats it while the daemon asks for that, and with a new daemon
+ * if the first dies. Prints the reply's notices. Returns false if there is no result. A result may
+ * still hold an `error`.
  */
 bool connection_ask(struct connection *connection, struct pairs request, struct pairs *reply);
 
 /* Replaces a private daemon that has died, and has the new one resume. */
 void connection_restart_daemon(struct connection *connection);
 
-/* With `awaits_end`, and always for a private daemon, it returns once that has finished. */
+/* It waits for the daemon to exit if that is private, or if `awaits_end` is set. */
 void connection_close(struct connection *connection, bool awaits_end);
 
-/* One request to the user's daemon, whose reply goes to `show`. Returns the exit status. */
+/* Sends one request to the user's daemon, and gives `show` the reply. Returns the exit status. */
 int ask_daemon(enum daemon_need need, struct pairs request,
 	       void (*show)(const struct pairs *reply));
 

@@ -13,7 +13,7 @@
 #include "tools/common/message.h"
 #include "tools/ctl/client/locate.h"
 
-/* In a session of its own, so that Ctrl-Z does not stop it while descendants run on. */
+/* The daemon gets a terminal session of its own, so that Ctrl-Z does not stop it. */
 static int spawn(pid_t *pid, char **arguments, char **environment, int socket, bool is_silent)
 {
 	posix_spawn_file_actions_t actions;

@@ -49,7 +49,7 @@ bool environment_add_shim(const char *shim, const char *rundir, bool no_follow)
 
 	if (!path)
 		return false;
-	/* First, to see the calls that a preloaded allocator answers. */
+	/* The shim goes first, so that it sees the calls that a preloaded allocator answers. */
 	others = preload_list_of_others();
 	preload = xformat("%s%s", path, others);
 	free(others);

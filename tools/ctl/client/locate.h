@@ -4,17 +4,17 @@
 
 #include <stdbool.h>
 
-/* Relative to this executable, so any prefix works, and the build tree too. */
+/* These search relative to this executable, so any prefix works, and the build tree too. */
 char *locate_daemon(void);
 char *locate_shim(void);
 
-/* As execvp() would. On failure `status` is set as env would set it. */
+/* Searches as execvp() does. On failure `status` is what env would exit with. */
 char *locate_program(const char *name, int *status);
 
-/* Whether it names a program, here or in PATH. This one says nothing. */
+/* Whether it names a program, here or in PATH. It prints no message. */
 bool locate_is_program(const char *name);
 
-/* For a program that was found and still could not be started. Returns that status. */
+/* Says why a program that was found could not be started. Returns the exit status. */
 int locate_explain_failed_exec(const char *name, int error);
 
 #endif

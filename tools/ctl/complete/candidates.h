@@ -16,7 +16,7 @@ void suggest_processes(const char *typed, bool by_name);
 void suggest_choices(const char *typed, const char *flag);
 void suggest_report_kinds(const char *typed);
 
-/* A span goes by one name. The live events are the shim's and those of running programs. */
+/* A span is suggested without _begin or _end. Live events are the shim's and running programs'. */
 void suggest_groups(const char *typed);
 void suggest_live_events(const char *typed);
 void suggest_events_of_program(const char *typed, const char *name);

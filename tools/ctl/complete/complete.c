@@ -53,7 +53,7 @@ static void print_header(const char *addition, const char *typed)
 	printf("%s\n%.*s\n", addition, (int)strcspn(typed, "\n"), typed);
 }
 
-/* Those of the traces that the line names; else of its program, and those that are live. */
+/* Suggests the events of the traces on the line, or else of its program and of running ones. */
 static void complete_pattern(const struct line *line, const char *typed)
 {
 	enum role role = ROLE_OPERAND;

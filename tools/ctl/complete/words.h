@@ -1,4 +1,4 @@
-/* Splits a shell's command line, which may be unfinished. Quotes go, and nothing is expanded. */
+/* Splits a shell's command line, which may be unfinished. It removes quotes and expands nothing. */
 #ifndef LTTCTF_CTL_COMPLETE_WORDS_H
 #define LTTCTF_CTL_COMPLETE_WORDS_H
 

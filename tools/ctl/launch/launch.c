@@ -40,7 +40,7 @@ void launch_block_signals(struct signal_state *program_signals)
 
 	fill_blocked_signals(&blocked);
 	sigprocmask(SIG_BLOCK, &blocked, &program_signals->signal_mask);
-	/* Were it ignored, the program's status would be thrown away. */
+	/* If SIGCHLD were ignored, the kernel would discard the program's status. */
 	sigaction(SIGCHLD, &default_action, &program_signals->child_action);
 }
 

@@ -12,16 +12,16 @@ struct outcome {
 	pid_t pid;
 };
 
-/* A shell says nothing of a program that one of these has ended, and neither do we. */
+/* A shell prints no message when one of these ends a program, and neither do we. */
 static inline bool is_ordinary_end(int signal_number)
 {
 	return signal_number == SIGINT || signal_number == SIGPIPE;
 }
 
-/* Call first. From then on no signal ends us before we have tidied up. */
+/* Call this first. From then on no signal ends this process before it has cleaned up. */
 void launch_block_signals(struct signal_state *program_signals);
 
-/* Replaces the daemon if that dies meanwhile. */
+/* Restarts the daemon if that dies while the program runs. */
 struct outcome launch(const char *path, char **argv, const struct signal_state *program_signals,
 		      struct connection *daemon);
 

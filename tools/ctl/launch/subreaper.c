@@ -48,7 +48,7 @@ static bool reap_children(int socket, pid_t *program)
 	return pid == 0;
 }
 
-/* We are in the same process group, so we have got a signal too if it went to the whole group. */
+/* The subreaper is in the command's process group, so it also gets what is sent to the group. */
 static bool went_to_group(int signal_number)
 {
 	static const struct timespec no_wait;
@@ -134,7 +134,7 @@ bool subreaper_read(const struct subreaper *subreaper, struct subreaper_message 
 {
 	long size;
 
-	/* A request that the reaper never read gives one ECONNRESET, ahead of its last news. */
+	/* An unread request gives one ECONNRESET, before the subreaper's last message. */
 	do {
 		size = recv(subreaper->socket, message, sizeof(*message), 0);
 	} while (size < 0 && (errno == EINTR || errno == ECONNRESET));

@@ -8,7 +8,7 @@
 #include <signal.h>
 #include <stdbool.h>
 
-/* What the program is to inherit in place of our own settings. */
+/* The program inherits this in place of our own signal settings. */
 struct signal_state {
 	sigset_t signal_mask;
 	struct sigaction child_action;
@@ -22,7 +22,7 @@ struct subreaper_message {
 
 struct subreaper {
 	pid_t pid;
-	int socket; /* gives news, and then the end of file */
+	int socket; /* gives messages, and then the end of file */
 };
 
 /* Every signal must be blocked. Sets errno on failure. */
@@ -35,7 +35,7 @@ bool subreaper_read(const struct subreaper *subreaper, struct subreaper_message 
 /* Sends the program a signal that we got, unless it went to our whole process group. */
 void subreaper_forward_signal(const struct subreaper *subreaper, int signal_number);
 
-/* Descendants that are left run on. */
+/* Any remaining descendants keep running. */
 void subreaper_stop(struct subreaper *subreaper);
 
 #endif

@@ -12,7 +12,7 @@
 #define EVENTS_SECTION "lttctf_events"
 #define SOURCES_SECTION ".lttctf_sources"
 
-/* Strings "@LINE NAME FILE", sorted. */
+/* Sorted strings of the form "@LINE NAME FILE". */
 struct sources {
 	const char **items;
 	size_t count;

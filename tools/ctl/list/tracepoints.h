@@ -6,7 +6,7 @@
 #include "tools/common/arena.h"
 #include "tools/common/buffer.h"
 
-/* One event at one place. The descriptor parses. */
+/* One event at one source line. Its descriptor has been checked. */
 struct tracepoint {
 	const struct lttctf_descriptor *descriptor;
 	const char *file; /* NULL if unknown */
@@ -42,7 +42,7 @@ static inline bool is_same_event(const struct tracepoint *one, const struct trac
 	       memcmp(one->descriptor, other->descriptor, one->descriptor->size) == 0;
 }
 
-/* Lines for a terminal. */
+/* Adds lines for a terminal. */
 void tracepoints_format_text(struct buffer *out, const struct tracepoints *tracepoints);
 
 /* An array. */

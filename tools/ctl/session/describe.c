@@ -59,7 +59,7 @@ static void add_option(struct buffer *out, const struct pair *option)
 	free(word);
 }
 
-/* As they would be typed. */
+/* Shows the rules and the tracking as the user would type them. */
 static void add_rules(struct buffer *out, const struct pairs *session)
 {
 	bool has_rules = false;

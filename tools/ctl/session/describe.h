@@ -4,13 +4,13 @@
 
 #include "tools/common/pairs.h"
 
-/* Its options, rules, tracking and totals, on a few lines. */
+/* Adds its options, rules, tracking and totals, on a few lines. */
 void describe_as_text(struct buffer *out, const struct pairs *session);
 
 /* The members of an object, without its braces. */
 void describe_as_json(struct buffer *out, const struct pairs *session);
 
-/* Nothing in the arguments can act on a terminal. */
+/* Escapes whatever in the line could act on a terminal. */
 void add_terminal_line(struct buffer *out, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 

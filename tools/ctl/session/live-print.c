@@ -35,7 +35,7 @@ static void format_events(const struct live_print_options *options, const char *
 	free(ctf_trace_set_add(&set, path));
 	text_printer_start(&printer, lines, &selection, &set, terminal_has_colour());
 	ctf_merge_start(&merge, &set, CTF_ALL_TIME);
-	/* Losses are told from the sender's count, since a piece has nothing to count from. */
+	/* Losses come from the sender's total, since a batch has no earlier count to compare. */
 	while ((item = ctf_merge_next(&merge))) {
 		if (item->kind == CTF_ITEM_EVENT && !options->wants_json)
 			text_print(&printer, item);
@@ -71,7 +71,7 @@ static void remove_batch(const char *path)
 	rmdir(path);
 }
 
-/* Signals wait meanwhile, so that Ctrl-C leaves no files. */
+/* Signals are blocked meanwhile, so that Ctrl-C leaves no files behind. */
 static void format_pending(struct live_printer *live, struct lines *lines)
 {
 	char *path = xformat("%s/watch-XXXXXX", user_rundir_path());

@@ -1,6 +1,6 @@
 /*
- * Shows a stream of frames as it arrives. What comes between two pauses is made into a small trace
- * in the runtime directory, printed as any trace is, and removed.
+ * Prints a stream of frames as it arrives. Each batch of frames between two pauses is made into a
+ * small trace in the runtime directory, printed as any trace is, and removed.
  */
 #ifndef LTTCTF_CTL_SESSION_LIVE_PRINT_H
 #define LTTCTF_CTL_SESSION_LIVE_PRINT_H

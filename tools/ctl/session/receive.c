@@ -1,4 +1,4 @@
-/* lttctf receive: the far end of --pipe. */
+/* lttctf receive: stores the stream that --pipe sends. */
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -11,7 +11,7 @@
 #include "tools/ctl/commands.h"
 #include "tools/ctl/session/receiver.h"
 
-/* So much without one frame is no stream of ours. */
+/* Input with no frame in its first so many bytes is not a session. */
 #define MAX_LEADING_DAMAGE ((uint64_t)2 << 20)
 
 static const char help[] =

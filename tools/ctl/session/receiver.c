@@ -140,7 +140,7 @@ static int add_packet(struct receiver *receiver, const struct frame_head *head, 
 		      head->size);
 }
 
-/* Returns a name that is safe in the directory, or NULL if there is no sound text. */
+/* Returns a name that is safe in the directory, or NULL if the text is malformed. */
 static char *read_name(const char **at, const char *end)
 {
 	const char *name = *at;

@@ -23,7 +23,7 @@ struct receiver {
 
 void receiver_add_frame(struct receiver *receiver, const struct frame_head *head, const char *body);
 
-/* Goes on in another directory, where each trace is made again when its next packet comes. */
+/* Each trace is made again in the new directory when its next packet comes. */
 void receiver_change_directory(struct receiver *receiver, int directory);
 
 void receiver_free(struct receiver *receiver);

@@ -40,7 +40,7 @@ static bool is_abandoned(const char *path)
 
 	if (rundir < 0)
 		return false;
-	/* In this order, since only a `record` that lives starts a new daemon. */
+	/* The order matters, since only a running `record` starts a new daemon. */
 	is_recoverable = fstat(rundir, &status) == 0 && status.st_uid == geteuid() &&
 			 !private_rundir_has_maker(path) && !rundir_has_daemon(rundir);
 	close(rundir);

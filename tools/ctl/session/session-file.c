@@ -10,7 +10,7 @@
 
 #define MAX_LINE_SIZE (40 << 10)
 
-/* It comes with text that was copied from a web page. */
+/* This comes with text that was copied from a web page. */
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 /* Whether it is one quotation from end to end, unlike the filter "a" == "b". */
@@ -34,7 +34,7 @@ static bool has_comment_mark(const char *value)
 	return false;
 }
 
-/* In these, such marks have a meaning of their own. */
+/* In a command or a filter, #, ; and ' have a meaning of their own. */
 static bool holds_code(const char *name)
 {
 	return strcmp(name, "pipe") == 0 || strcmp(name, "on-rotate") == 0 ||
@@ -47,7 +47,7 @@ static bool is_path(const char *name)
 	       strcmp(name, "directory") == 0;
 }
 
-/* These three are for a value without double quotes. The last two are habits from the shell. */
+/* These three test a value without double quotes. The last two allow for habits from the shell. */
 static bool has_comment(const char *name, const char *value)
 {
 	return !holds_code(name) && has_comment_mark(value);
@@ -116,7 +116,7 @@ static char *unquote(const char *value)
 	return NULL;
 }
 
-/* Returns what was meant, to be freed; or NULL, with the reason in `error`. */
+/* Returns the value to be freed, or NULL with the reason in `error`. */
 static char *read_value(const char *name, const char *typed, char **error)
 {
 	const char *home = getenv("HOME");
@@ -180,13 +180,13 @@ struct parser {
 	char text[MAX_LINE_SIZE]; /* of that line */
 	const char *value; /* in it */
 	bool has_format;
-	int format_line; /* of a format by number, under [session]; or 0 */
+	int format_line; /* of the first numeric format under [session], or 0 */
 	struct session_options options;
 	struct pairs *settings;
 	char *error;
 };
 
-/* Makes plain spaces of the no-break ones, but for those inside a value. */
+/* Those inside a value stay as they are. */
 static void replace_no_break_spaces(char *line)
 {
 	const size_t width = strlen(NO_BREAK_SPACE);
@@ -209,7 +209,7 @@ static void replace_no_break_spaces(char *line)
 	}
 }
 
-/* A line may end as on any system. */
+/* A line may end in LF, CR or CRLF. */
 static bool read_line(struct parser *parser)
 {
 	size_t length = 0;
@@ -246,8 +246,8 @@ static char *trim(char *text)
 }
 
 /*
- * For inih, in place of fgets(). As most systems build it, it cuts a line at 200 bytes or at a
- * semicolon, and joins an indented one to the last. So it gets neither indentation nor values.
+ * inih calls this in place of fgets(). As most systems build it, inih cuts a line at 200 bytes or
+ * at a semicolon, and joins an indented line to the last. So it gets no indentation and no values.
  */
 static char *next_line_for_inih(char *head, int room, void *context)
 {
@@ -321,7 +321,7 @@ static char *check_required_settings(const struct parser *parser)
 	return session_options_check(&parser->options);
 }
 
-/* It tells of the first error. */
+/* Stores only the first error. */
 static void parse(struct parser *parser)
 {
 	int bad_line;

@@ -12,7 +12,7 @@ void session_file_format(const struct pairs *settings, struct buffer *text);
 /* Checks the settings too. Returns NULL, or a message that names the line, to be freed. */
 char *session_file_parse(const char *name, const char *text, size_t size, struct pairs *settings);
 
-/* Whether it begins as one, of any format. There may be mistakes further on. */
+/* Whether the text starts like a session file of any format. It may have errors further on. */
 bool is_session_file(const char *text, size_t size);
 
 #endif

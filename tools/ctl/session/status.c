@@ -35,7 +35,7 @@ struct rows {
 	size_t count;
 };
 
-/* The worst first, then the living, then the busiest. */
+/* Sorts by losses, then running before ended, then by events. */
 static int compare_rows(const void *left_row, const void *right_row)
 {
 	static const int keys[][2] = { { LOST, -1 }, { HAS_ENDED, 1 }, { EVENTS, -1 }, { PID, 1 } };

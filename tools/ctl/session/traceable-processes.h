@@ -14,14 +14,14 @@ struct traceable_processes {
 	} * items; /* the caller frees them */
 	size_t count;
 	size_t capacity;
-	/* Those whose control file was deleted, and which no session can reach any more. */
+	/* The processes whose control file was deleted, which no session can reach any more. */
 	size_t unreachable_count;
 	struct traceable_process first_unreachable;
 };
 
 struct traceable_processes traceable_processes_find(void);
 
-/* If any are cut off, says so and adds that to the reply's notices. */
+/* If any are unreachable, it says so and adds that to the reply's notices. */
 void traceable_processes_warn(const struct traceable_processes *processes, struct pairs *reply);
 
 #endif

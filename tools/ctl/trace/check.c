@@ -167,7 +167,7 @@ static void print_count(const char *before, uint64_t count, const char *one, con
 	printf("%s%s %s", before, format_count(count).text, plural(count, one, many));
 }
 
-/* The verdict comes last, where it stays on the screen. */
+/* The totals come last, where they stay on the screen. */
 static void print_summary(const struct contents *contents, const struct trace_input *input)
 {
 	int width = contents->names ? (int)strlen(format_count(contents->names[0].count).text) : 0;

@@ -5,8 +5,7 @@
 #include <stdbool.h>
 
 struct output_file {
-	/* NULL or "-" for standard output. A device, a pipe or a symbolic link is written directly.
-	 */
+	/* NULL or "-" is standard output. A device, pipe or symbolic link is written in place. */
 	const char *path;
 	char *temporary;
 	int fd;
@@ -16,7 +15,7 @@ struct output_file {
 bool output_file_open(struct output_file *output);
 void output_file_remove_if_interrupted(const struct output_file *output);
 
-/* Takes the errno value of a write that failed, or 0. Returns the exit status. */
+/* `error` is the errno value of a write that failed, or 0. Returns the exit status. */
 int output_file_close(struct output_file *output, int error);
 void output_file_discard(struct output_file *output);
 

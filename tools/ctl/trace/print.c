@@ -72,7 +72,7 @@ static bool output_is_file(void)
 	       !S_ISFIFO(status.st_mode) && !S_ISSOCK(status.st_mode);
 }
 
-/* JSON has a line for each event and no other, so the losses go here. */
+/* JSON output holds only events, so the losses go to standard error. */
 static void say_losses(const struct ctf_loss *loss)
 {
 	if (loss->discarded || loss->packets)

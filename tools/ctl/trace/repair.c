@@ -28,7 +28,7 @@ static void note_fault(void *input, const struct ctf_fault *fault)
 	trace_input_note_problem(input, &(struct ctf_item){ CTF_ITEM_FAULT, .fault = *fault });
 }
 
-/* Setting everything aside would help nobody. */
+/* A repair would remove everything, which would help nobody. */
 static int refuse_without_metadata(struct trace_input *input)
 {
 	for (size_t i = 0; i < input->set.count; i++) {

@@ -36,7 +36,7 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 	return 0;
 }
 
-/* It outlives report and record however they end, so that no trace is left behind. */
+/* This process outlives report and record however they end, so that no trace is left behind. */
 static __attribute__((noreturn)) void remove_when_pipe_closes(const char *directory,
 							      int cleaner_pipe)
 {
@@ -81,7 +81,7 @@ bool report_recording_prepare(struct report_recording *recording)
 
 static const struct report_recording *current_recording;
 
-/* The closing line would name a directory that is about to go. */
+/* Hides record's summary line, which would name a directory that is about to be removed. */
 static bool should_show_message(const char *line)
 {
 	if (current_recording->default_patterns &&
@@ -99,7 +99,7 @@ static __attribute__((noreturn)) void become_record(const struct report_recordin
 	exit(command_record((int)recording->count, (char **)recording->arguments));
 }
 
-/* What the terminal sends has reached record already. */
+/* A signal from the terminal has reached record already, so it is not forwarded. */
 static int wait_and_forward_signals(pid_t child, const sigset_t *signals)
 {
 	siginfo_t info;
@@ -163,7 +163,7 @@ bool report_recording_run(struct report_recording *recording, char **program)
 		report_recording_add(recording, *word, NULL);
 	status = run_record(recording);
 	if (had_entries || !has_entries(recording->directory)) {
-		/* With its own statuses, record has said why. */
+		/* With a status of 125 to 127, record has said why. */
 		if (status < EXIT_OWN_FAILURE || status > EXIT_NOT_FOUND)
 			say("nothing was recorded from %s, so there is nothing to report",
 			    *program);
