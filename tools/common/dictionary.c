@@ -10,19 +10,24 @@ struct entry {
 	size_t index;
 };
 
-static uint64_t hash_of(const char *key, size_t length)
+/*
+ * Keys come from untrusted traces. The seed is an address, which differs from run to run, and the
+ * high half of each product is kept, so that keys which collide cannot be prepared beforehand.
+ */
+uint64_t dictionary_hash(const void *key, size_t length)
 {
-	uint64_t hash = length;
+	uint64_t hash = (uintptr_t)dictionary_hash + length;
 
 	for (size_t at = 0; at < length; at += sizeof(hash)) {
 		uint64_t word = 0;
+		__uint128_t product;
 
 		if (length - at >= sizeof(word))
-			memcpy(&word, key + at, sizeof(word));
+			memcpy(&word, (const char *)key + at, sizeof(word));
 		else
-			memcpy(&word, key + at, length - at);
-		hash = (hash ^ word) * UINT64_C(0xff51afd7ed558ccd);
-		hash ^= hash >> 32;
+			memcpy(&word, (const char *)key + at, length - at);
+		product = (__uint128_t)(hash ^ word) * UINT64_C(0xff51afd7ed558ccd);
+		hash = (uint64_t)product ^ (uint64_t)(product >> 64);
 	}
 	return hash;
 }
@@ -36,7 +41,7 @@ static void *search(struct entry *entry, const void *key, size_t length)
 
 void *dictionary_find(const struct dictionary *dictionary, const void *key, size_t length)
 {
-	struct entry **chain = map_find(&dictionary->chains, hash_of(key, length));
+	struct entry **chain = map_find(&dictionary->chains, dictionary_hash(key, length));
 
 	return chain ? search(*chain, key, length) : NULL;
 }
@@ -44,7 +49,7 @@ void *dictionary_find(const struct dictionary *dictionary, const void *key, size
 void *dictionary_get(struct dictionary *dictionary, const void *key, size_t length,
 		     size_t value_size)
 {
-	struct entry **chain = map_get(&dictionary->chains, hash_of(key, length));
+	struct entry **chain = map_get(&dictionary->chains, dictionary_hash(key, length));
 	void *value = search(*chain, key, length);
 	struct entry *entry;
 

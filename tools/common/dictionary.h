@@ -43,6 +43,9 @@ static inline const char *dictionary_intern(struct dictionary *dictionary, const
 	return dictionary_key(dictionary_get(dictionary, text, length, 0));
 }
 
+/* The result differs from run to run, so never store it. */
+uint64_t dictionary_hash(const void *key, size_t length);
+
 void dictionary_free(struct dictionary *dictionary);
 
 #endif
