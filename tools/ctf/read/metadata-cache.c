@@ -1,25 +1,11 @@
 #include "tools/ctf/read/metadata-cache.h"
 
-#include <search.h>
 #include <uuid/uuid.h>
 
-#include "tools/ctf/model/bits.h"
-
-#define FNV_OFFSET 0xcbf29ce484222325
-#define FNV_PRIME 0x100000001b3
-
-/* The text is kept from the second sighting on, so that traces which all differ cost no more. */
-struct sighting {
-	uint64_t hash;
-	const struct ctf_trace *model;
-	struct buffer text;
+struct cache_entry {
+	const struct ctf_trace *trace;
+	const struct ctf_metadata *metadata;
 };
-
-static int compare_sightings(const void *one, const void *other)
-{
-	return ctf_compare(((const struct sighting *)one)->hash,
-			   ((const struct sighting *)other)->hash);
-}
 
 /* Null characters, which no metadata has, stand for what is left out. */
 static struct buffer common_text(const struct ctf_metadata *metadata, const struct buffer *text)
@@ -39,72 +25,50 @@ static struct buffer common_text(const struct ctf_metadata *metadata, const stru
 	return common;
 }
 
-static uint64_t hash_of(const struct buffer *text)
-{
-	uint64_t hash = FNV_OFFSET;
-
-	for (size_t i = 0; i < text->size; i++)
-		hash = (hash ^ (uint8_t)text->data[i]) * FNV_PRIME;
-	return hash;
-}
-
 static char *copy_text(struct arena *arena, const char *text)
 {
 	return text ? arena_text(arena, text, strlen(text)) : NULL;
 }
 
-static void follow_model(struct ctf_trace *trace, const struct ctf_trace *model)
+static void borrow_types(struct ctf_metadata *metadata, const struct ctf_metadata *lender)
 {
-	struct ctf_metadata *own = trace->metadata;
-	struct ctf_metadata *light = xcalloc(1, sizeof(*light));
+	struct ctf_metadata old = *metadata;
+	struct arena *arena = &metadata->arena;
 
-	*light = *model->metadata;
-	light->arena = (struct arena){ 0 };
-	memcpy(light->uuid, own->uuid, sizeof(light->uuid));
-	light->env_count = own->env_count;
-	light->env = arena_copy(&light->arena, own->env, own->env_count * sizeof(*own->env));
-	for (size_t i = 0; i < light->env_count; i++) {
-		light->env[i].name = copy_text(&light->arena, own->env[i].name);
-		light->env[i].text = copy_text(&light->arena, own->env[i].text);
+	*metadata = *lender;
+	*arena = (struct arena){ 0 };
+	memcpy(metadata->uuid, old.uuid, sizeof(old.uuid));
+	metadata->env_count = old.env_count;
+	metadata->env = arena_copy(arena, old.env, old.env_count * sizeof(*old.env));
+	for (size_t i = 0; i < old.env_count; i++) {
+		metadata->env[i].name = copy_text(arena, old.env[i].name);
+		metadata->env[i].text = copy_text(arena, old.env[i].text);
 	}
-	ctf_metadata_free(own);
-	trace->metadata = light;
-	trace->model = model;
+	arena_free(&old.arena);
 }
 
-void ctf_share_types(struct ctf_trace *trace, const struct buffer *text)
+const struct ctf_trace *ctf_share_types(struct dictionary *cache, const struct ctf_trace *trace,
+					struct ctf_metadata *metadata, const struct buffer *text)
 {
-	struct sighting *sighting;
-	struct sighting *known;
+	struct cache_entry *entry = NULL;
 	struct buffer common;
+	bool *was_seen;
 
 	/* Lengths from env are built into the plans. */
-	if (trace->metadata->referenced_scopes & 1U << CTF_ENV_SCOPE)
-		return;
-	common = common_text(trace->metadata, text);
-	sighting = xcalloc(1, sizeof(*sighting));
-	sighting->hash = hash_of(&common);
-	known = *(void **)must_have(tsearch(sighting, &trace->set->sightings, compare_sightings));
-	if (known != sighting) {
-		free(sighting);
-		if (!known->model) {
-			known->model = trace;
-			buffer_add(&known->text, common.data, common.size);
-		} else if (known->text.size == common.size &&
-			   memcmp(known->text.data, common.data, common.size) == 0) {
-			follow_model(trace, known->model);
-		}
-	}
+	if (metadata->referenced_scopes & 1U << CTF_ENV_SCOPE)
+		return NULL;
+	common = common_text(metadata, text);
+	/* At first only the hash is kept, so that traces which all differ cost little memory. */
+	was_seen = DICTIONARY_GET(cache, bool, dictionary_hash(common.data, common.size));
+	if (*was_seen)
+		entry = dictionary_get(cache, common.data, common.size, sizeof(*entry));
+	*was_seen = true;
 	free(common.data);
-}
-
-static void free_sighting(void *sighting)
-{
-	free(((struct sighting *)sighting)->text.data);
-	free(sighting);
-}
-
-void ctf_sharing_free(struct ctf_trace_set *set)
-{
-	tdestroy(set->sightings, free_sighting);
+	if (entry && entry->trace) {
+		borrow_types(metadata, entry->metadata);
+		return entry->trace;
+	}
+	if (entry)
+		*entry = (struct cache_entry){ trace, metadata };
+	return NULL;
 }

@@ -6,11 +6,16 @@
 #define LTTCTF_CTF_READ_METADATA_CACHE_H
 
 #include "tools/common/buffer.h"
-#include "tools/ctf/read/trace-set.h"
+#include "tools/common/dictionary.h"
+#include "tools/ctf/model/metadata.h"
 
-/* May give the trace a model, and smaller metadata. `text` is what its metadata was parsed from. */
-void ctf_share_types(struct ctf_trace *trace, const struct buffer *text);
+struct ctf_trace;
 
-void ctf_sharing_free(struct ctf_trace_set *set);
+/*
+ * `metadata` belongs to `trace` and was parsed from `text`. If an earlier trace has the same types,
+ * this makes `metadata` point to those, and returns that trace. Otherwise it returns NULL.
+ */
+const struct ctf_trace *ctf_share_types(struct dictionary *cache, const struct ctf_trace *trace,
+					struct ctf_metadata *metadata, const struct buffer *text);
 
 #endif

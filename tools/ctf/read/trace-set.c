@@ -101,7 +101,8 @@ static void read_metadata(struct ctf_trace *trace)
 
 	trace->metadata = file.metadata;
 	if (file.metadata && !file.fault)
-		ctf_share_types(trace, &file.text);
+		trace->model = ctf_share_types(&trace->set->metadata_cache, trace, file.metadata,
+					       &file.text);
 	free(file.text.data);
 	trace->fault = (struct ctf_fault){ trace->metadata_path, file.fault_offset, file.fault_line,
 					   file.fault, !file.is_cut_short };
@@ -255,7 +256,7 @@ void ctf_trace_set_free(struct ctf_trace_set *set)
 		free(trace);
 	}
 	tdestroy(set->seen, free);
-	ctf_sharing_free(set);
+	dictionary_free(&set->metadata_cache);
 	free(set->openings);
 	free(set->traces);
 }

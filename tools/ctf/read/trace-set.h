@@ -2,6 +2,7 @@
 #ifndef LTTCTF_CTF_READ_TRACE_SET_H
 #define LTTCTF_CTF_READ_TRACE_SET_H
 
+#include "tools/common/dictionary.h"
 #include "tools/ctf/model/clock-pairs.h"
 #include "tools/ctf/model/metadata.h"
 #include "tools/ctf/read/file.h"
@@ -43,7 +44,7 @@ struct ctf_trace_set {
 	size_t stream_count;
 	uint64_t stream_bytes;
 	void *seen; /* the traces' directories, so that none counts twice */
-	void *sightings; /* for sharing.c */
+	struct dictionary metadata_cache;
 	/* How each stream file starts. sequels.c lists that when it first needs it. */
 	struct ctf_opening *openings;
 	size_t opening_count;
