@@ -2,15 +2,15 @@
 #ifndef LTTCTF_CONVERT_DECLARATIONS_H
 #define LTTCTF_CONVERT_DECLARATIONS_H
 
-#include "tools/common/arena.h"
 #include "tools/common/buffer.h"
+#include "tools/common/dictionary.h"
 #include "tools/ctf/model/types.h"
 
 /* Starts as { 0 }, but for the UUID. */
 struct declarations {
 	uint8_t uuid[CTF_UUID_SIZE];
 	struct buffer text;
-	void *known;
+	struct dictionary ids; /* by the text of a block, printed with an id of 0 */
 	uint32_t *event_counts; /* by the stream's id */
 	size_t stream_count;
 	size_t capacity;

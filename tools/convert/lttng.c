@@ -1,7 +1,5 @@
 #include "tools/convert/lttng.h"
 
-#include <search.h>
-
 const struct ctf_env_entry lttng_env[LTTNG_ENV_COUNT] = {
 	{ "domain", .text = "ust" },
 	{ "tracer_name", .text = "lttng-ust" },
@@ -51,15 +49,6 @@ static const struct renaming {
 	{ "func:exit", "lttng_ust_cyg_profile:func_exit", { { "function", "_addr" } } },
 };
 /* clang-format on */
-
-struct stack {
-	struct {
-		uint64_t trace;
-		int64_t pid;
-		uint64_t id;
-	} key;
-	uint64_t ip;
-};
 
 const struct ctf_event_class *lttng_declared_class(struct lttng *lttng, size_t index)
 {
@@ -122,43 +111,30 @@ static const char *string_field(const struct ctf_item *event, const char *name)
 	return value && value->type->kind == CTF_STRING ? value->bytes : "";
 }
 
-static int compare_stacks(const void *one, const void *other)
-{
-	return memcmp(one, other, sizeof(((struct stack *)NULL)->key));
-}
-
 static void remember_stack(struct lttng *lttng, const struct ctf_item *event)
 {
 	const struct ctf_value *frames = ctf_value_member(&event->fields, "frames");
 	struct ctf_value innermost;
-	struct stack *stack;
-	struct stack *known;
 
 	if (!frames || frames->type->kind != CTF_ARRAY || !frames->count)
 		return;
 	innermost = ctf_value_element(frames, 0);
-	stack = xcalloc(1, sizeof(*stack));
-	*stack = (struct stack){ .key = { event->trace->index, event->pid,
-					  number_field(event, "id") } };
-	known = *(struct stack **)must_have(tsearch(stack, &lttng->stacks, compare_stacks));
 	/* The return address as it is, like LTTng's: babeltrace2 finds a line only at its start. */
-	known->ip = number_of(&innermost);
-	if (known != stack)
-		free(stack);
+	*DICTIONARY_GET(&lttng->stacks, uint64_t, event->trace->index, event->pid,
+			number_field(event, "id")) = number_of(&innermost);
 }
 
 uint64_t lttng_follow(struct lttng *lttng, const struct ctf_item *event)
 {
-	const struct stack wanted = { .key = { event->trace->index, event->pid,
-					       number_field(event, "stack") } };
-	struct stack **found;
+	uint64_t id = number_field(event, "stack");
+	const uint64_t *ip;
 
 	if (is_named(event, "lttctf:stack"))
 		remember_stack(lttng, event);
 	if (is_named(event, "func:entry") || is_named(event, "func:exit"))
 		return number_field(event, "function");
-	found = wanted.key.id ? tfind(&wanted, &lttng->stacks, compare_stacks) : NULL;
-	return found ? (*found)->ip : 0;
+	ip = id ? DICTIONARY_FIND(&lttng->stacks, event->trace->index, event->pid, id) : NULL;
+	return ip ? *ip : 0;
 }
 
 static struct buffer *start_companion(struct lttng *lttng, struct lttng_companion *companions,
@@ -218,7 +194,7 @@ size_t lttng_companions(struct lttng *lttng, const struct ctf_item *event,
 void lttng_free(struct lttng *lttng)
 {
 	ctf_metadata_free(lttng->metadata);
-	tdestroy(lttng->stacks, free);
+	dictionary_free(&lttng->stacks);
 	for (size_t i = 0; i < LTTNG_MOST_COMPANIONS; i++)
 		free(lttng->fields[i].data);
 }

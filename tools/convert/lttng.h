@@ -12,7 +12,7 @@ extern const struct ctf_env_entry lttng_env[LTTNG_ENV_COUNT];
 /* Starts as { 0 }. */
 struct lttng {
 	struct ctf_metadata *metadata;
-	void *stacks;
+	struct dictionary stacks; /* the innermost address, by trace, pid and stack id */
 	struct buffer fields[LTTNG_MOST_COMPANIONS];
 };
 

@@ -1,6 +1,5 @@
 #include "tools/convert/writer.h"
 
-#include <search.h>
 #include <uuid/uuid.h>
 
 #include "tools/common/io.h"
@@ -12,19 +11,12 @@
 
 /* A stream that is read, for as long as its packets are of one class. */
 struct source {
-	struct source_key {
-		const struct ctf_stream *stream;
-		const struct ctf_stream_plan *plan;
-	} key;
+	const struct ctf_stream *stream;
+	const struct ctf_stream_plan *plan;
 	const struct layout *layout;
 	struct sink *sink;
 	uint64_t packet_offset; /* of the packet whose context the sink has */
 };
-
-static int compare_sources(const void *one, const void *other)
-{
-	return memcmp(one, other, sizeof(struct source_key));
-}
 
 void writer_start(struct writer *writer, const struct convert_options *options,
 		  const struct ctf_trace_set *sources, int directory)
@@ -67,35 +59,31 @@ static struct sink *add_sink(struct writer *writer, const struct layout *layout,
 	return writer->sinks[writer->sink_count++] = sink;
 }
 
-static struct source *add_source(struct writer *writer, const struct ctf_item *item,
-				 struct source_key key)
+static void init_source(struct writer *writer, struct source *source, const struct ctf_item *item)
 {
-	struct arena *arena = &writer->routes.arena;
-	struct layout *layout =
-		layout_make(arena, item, writer->options, writer->has_several_hosts);
-	struct source *source = arena_alloc(arena, sizeof(*source));
+	struct layout *layout = layout_make(&writer->routes.arena, item, writer->options,
+					    writer->has_several_hosts);
 	bool has_sink;
 
 	layout->class.id = declarations_add_stream(&writer->declarations, layout->class);
 	/* Merged, each class has one stream, and both are numbered as they come. */
 	has_sink = writer->options->merges && layout->class.id < writer->sink_count;
-	*source = (struct source){ key, layout,
+	*source = (struct source){ item->stream, item->stream->packet.plan, layout,
 				   has_sink ? writer->sinks[layout->class.id] :
 					      add_sink(writer, layout, item),
 				   UINT64_MAX };
-	return *(struct source **)must_have(
-		tsearch(source, &writer->sources_seen, compare_sources));
 }
 
 static struct source *source_of(struct writer *writer, const struct ctf_item *item)
 {
-	const struct source_key key = { item->stream, item->stream->packet.plan };
+	const struct ctf_stream_plan *plan = item->stream->packet.plan;
 	struct source *source = writer->latest;
 
-	if (!source || compare_sources(&key, source) != 0) {
-		struct source **found = tfind(&key, &writer->sources_seen, compare_sources);
-
-		source = writer->latest = found ? *found : add_source(writer, item, key);
+	if (!source || source->stream != item->stream || source->plan != plan) {
+		source = writer->latest = DICTIONARY_GET(&writer->sources_seen, struct source,
+							 KEY(item->stream), KEY(plan));
+		if (!source->stream)
+			init_source(writer, source, item);
 	}
 	if (source->packet_offset != item->stream->packet.offset)
 		sink_set_context(source->sink,
@@ -171,12 +159,12 @@ static void add_event(struct writer *writer, const struct source *source,
 /* The packet's context may be unusable, so only a stream that is being written can be marked. */
 static void add_damage(struct writer *writer, const struct ctf_item *fault)
 {
-	const struct source_key key = { fault->stream,
-					fault->stream ? fault->stream->packet.plan : NULL };
-	struct source **found = tfind(&key, &writer->sources_seen, compare_sources);
+	const struct ctf_stream_plan *plan = fault->stream ? fault->stream->packet.plan : NULL;
+	struct source *source =
+		DICTIONARY_FIND(&writer->sources_seen, KEY(fault->stream), KEY(plan));
 
-	if (found)
-		sink_add_loss((*found)->sink, &(struct ctf_loss){ .packets = 1 }, 0);
+	if (source)
+		sink_add_loss(source->sink, &(struct ctf_loss){ .packets = 1 }, 0);
 }
 
 void writer_add(struct writer *writer, const struct ctf_item *item)
@@ -245,14 +233,9 @@ char *writer_finish(struct writer *writer)
 				  options->packetizes_metadata);
 }
 
-static void leave_to_arena(void *source)
-{
-	(void)source;
-}
-
 void writer_free(struct writer *writer)
 {
-	tdestroy(writer->sources_seen, leave_to_arena);
+	dictionary_free(&writer->sources_seen);
 	declarations_free(&writer->declarations);
 	class_cache_free(&writer->routes);
 	lttng_free(&writer->lttng);

@@ -14,7 +14,7 @@ struct writer {
 	bool has_several_hosts;
 	struct declarations declarations;
 	struct class_cache routes;
-	void *sources_seen;
+	struct dictionary sources_seen; /* by stream and stream class */
 	struct source *latest;
 	struct sink **sinks;
 	size_t sink_count;

@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <search.h>
 #include <sys/stat.h>
 
 #include "tools/ctf/read/metadata-cache.h"
@@ -10,37 +9,13 @@
 
 #define MOST_PAIR_BYTES (256 << 20)
 
-struct identity {
-	uint64_t device;
-	uint64_t inode;
-};
-
-static int compare_identities(const void *one, const void *other)
-{
-	return memcmp(one, other, sizeof(struct identity));
-}
-
 /* Where one directory that was given is searched. */
 struct search {
 	struct ctf_trace_set *set;
 	size_t root_length;
-	void *visited; /* against loops of links */
+	struct dictionary visited; /* against loops of links */
 	bool has_found; /* a trace, even one that the set had already */
 };
-
-static bool is_among(void *const *tree, const struct stat *status)
-{
-	return tfind(&(struct identity){ status->st_dev, status->st_ino }, tree,
-		     compare_identities);
-}
-
-static void remember(void **tree, const struct stat *status)
-{
-	struct identity *identity = xcalloc(1, sizeof(*identity));
-
-	*identity = (struct identity){ status->st_dev, status->st_ino };
-	must_have(tsearch(identity, tree, compare_identities));
-}
 
 static char *join(const char *directory, const char *name)
 {
@@ -209,15 +184,14 @@ static bool scan(struct search *search, const char *path, int depth)
 
 static void visit(struct search *search, const char *path, const struct stat *status, int depth)
 {
-	if (is_among(&search->set->seen, status)) {
-		search->has_found = true;
-	} else if (!is_among(&search->visited, status)) {
-		remember(&search->visited, status);
-		if (scan(search, path, depth)) {
-			remember(&search->set->seen, status);
-			search->has_found = true;
-		}
+	bool *is_trace = DICTIONARY_GET(&search->set->seen, bool, status->st_dev, status->st_ino);
+	bool *is_visited = DICTIONARY_GET(&search->visited, bool, status->st_dev, status->st_ino);
+
+	if (!*is_trace && !*is_visited) {
+		*is_visited = true;
+		*is_trace = scan(search, path, depth);
 	}
+	search->has_found |= *is_trace;
 }
 
 char *ctf_trace_set_add(struct ctf_trace_set *set, const char *path)
@@ -233,7 +207,7 @@ char *ctf_trace_set_add(struct ctf_trace_set *set, const char *path)
 	free(set->openings);
 	set->openings = NULL;
 	visit(&search, path, &status, 0);
-	tdestroy(search.visited, free);
+	dictionary_free(&search.visited);
 	if (search.has_found)
 		return NULL;
 	return xformat("there is no trace in %s: no file named metadata is in it or below it",
@@ -255,7 +229,7 @@ void ctf_trace_set_free(struct ctf_trace_set *set)
 		free(trace->path);
 		free(trace);
 	}
-	tdestroy(set->seen, free);
+	dictionary_free(&set->seen);
 	dictionary_free(&set->metadata_cache);
 	free(set->openings);
 	free(set->traces);

@@ -43,7 +43,7 @@ struct ctf_trace_set {
 	size_t capacity;
 	size_t stream_count;
 	uint64_t stream_bytes;
-	void *seen; /* the traces' directories, so that none counts twice */
+	struct dictionary seen; /* whether each is a trace already, so that none counts twice */
 	struct dictionary metadata_cache;
 	/* How each stream file starts. sequels.c lists that when it first needs it. */
 	struct ctf_opening *openings;

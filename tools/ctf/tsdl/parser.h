@@ -5,12 +5,13 @@
 #ifndef LTTCTF_CTF_TSDL_PARSER_H
 #define LTTCTF_CTF_TSDL_PARSER_H
 
+#include "tools/common/dictionary.h"
 #include "tools/ctf/model/metadata.h"
 #include "tools/ctf/tsdl/lexer.h"
 
 /* A lexical scope (section 7.3.1). */
 struct tsdl_scope {
-	void *names; /* a tsearch() tree */
+	struct dictionary names; /* of the types that it declares */
 	const struct ctf_type *structure; /* whose fields are being declared, if any */
 };
 

@@ -1,61 +1,40 @@
 /* Names of types, and the fields that variants and sequences refer to. */
-#include <search.h>
 #include <string.h>
 
 #include "tools/common/alloc.h"
 #include "tools/ctf/tsdl/parser.h"
-
-struct named_type {
-	const char *name;
-	const struct ctf_type *type;
-};
-
-static int compare_names(const void *one, const void *other)
-{
-	return strcmp(((const struct named_type *)one)->name,
-		      ((const struct named_type *)other)->name);
-}
-
-static void leave_to_arena(void *entry)
-{
-	(void)entry;
-}
 
 void tsdl_enter_scope(struct tsdl_parser *parser, const struct ctf_type *structure)
 {
 	if (parser->depth == ARRAY_SIZE(parser->scopes))
 		tsdl_fail(&parser->lexer, "declarations nest deeper than the limit of %d",
 			  CTF_MAX_NESTING);
-	parser->scopes[parser->depth++] = (struct tsdl_scope){ .structure = structure };
+	parser->scopes[parser->depth++].structure = structure;
 }
 
 void tsdl_leave_scope(struct tsdl_parser *parser)
 {
-	tdestroy(parser->scopes[--parser->depth].names, leave_to_arena);
+	if (parser->scopes[--parser->depth].names.count)
+		dictionary_free(&parser->scopes[parser->depth].names);
 }
 
 void tsdl_declare(struct tsdl_parser *parser, const char *name, const struct ctf_type *type)
 {
-	struct named_type *entry = arena_alloc(&parser->scratch, sizeof(*entry));
-	struct named_type **found;
+	const struct ctf_type **declared = dictionary_get(&parser->scopes[parser->depth - 1].names,
+							  name, strlen(name), sizeof(void *));
 
-	*entry = (struct named_type){ arena_text(&parser->scratch, name, strlen(name)), type };
-	found = must_have(tsearch(entry, &parser->scopes[parser->depth - 1].names, compare_names));
-	if (*found != entry)
+	if (*declared)
 		tsdl_fail(&parser->lexer, "the type `%s` is already declared in this scope", name);
+	*declared = type;
 }
 
 const struct ctf_type *tsdl_find_type(struct tsdl_parser *parser, const char *name)
 {
-	const struct named_type key = { .name = name };
+	const struct ctf_type **declared = NULL;
 
-	for (unsigned int i = parser->depth; i--;) {
-		struct named_type **found = tfind(&key, &parser->scopes[i].names, compare_names);
-
-		if (found)
-			return (*found)->type;
-	}
-	return NULL;
+	for (unsigned int i = parser->depth; !declared && i--;)
+		declared = dictionary_find(&parser->scopes[i].names, name, strlen(name));
+	return declared ? *declared : NULL;
 }
 
 struct ctf_type *tsdl_make_type(struct tsdl_parser *parser, const struct ctf_type *model)
