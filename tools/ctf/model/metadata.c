@@ -71,10 +71,11 @@ static void check_references(struct tsdl_parser *parser)
 
 static bool run(struct job *job)
 {
-	if (setjmp(job->parser.lexer.on_error))
+	if (setjmp(job->parser.lexer.error.handler))
 		return false;
 	parse_declarations(job);
 	complete_types(&job->parser);
+	job->planner.line = job->parser.lexer.token.line;
 	ctf_link(&job->planner);
 	check_references(&job->parser);
 	return true;
@@ -111,11 +112,11 @@ struct ctf_metadata *ctf_metadata_parse(const char *text, size_t length,
 	lexer->at = text;
 	lexer->end = null ? null : text + length;
 	lexer->line = 1;
-	lexer->scratch = &job.parser.scratch;
-	job.planner = (struct ctf_planner){ .metadata = metadata, .lexer = lexer };
+	job.planner = (struct ctf_planner){ .metadata = metadata, .error = &lexer->error };
 	*error = (struct ctf_metadata_error){ 0 };
 	if (!run(&job))
-		*error = (struct ctf_metadata_error){ lexer->error, .line = lexer->error_line };
+		*error = (struct ctf_metadata_error){ lexer->error.message,
+						      .line = lexer->error.line };
 	error->breaks_off = error->message && breaks_off(&job);
 	if (null && (!error->message || lexer->at == null)) {
 		free(error->message);
@@ -128,7 +129,8 @@ struct ctf_metadata *ctf_metadata_parse(const char *text, size_t length,
 
 	while (job.parser.depth)
 		tsdl_leave_scope(&job.parser);
-	arena_free(&job.parser.scratch);
+	arena_free(&lexer->scratch);
+	arena_free(&job.planner.scratch);
 	free(job.planner.steps);
 	if (!error->message)
 		return metadata;

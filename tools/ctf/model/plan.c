@@ -5,7 +5,6 @@
 #include "tools/common/alloc.h"
 #include "tools/ctf/model/metadata.h"
 #include "tools/ctf/model/value.h"
-#include "tools/ctf/tsdl/lexer.h"
 
 /* Comparisons of names, which a small text could otherwise multiply without bound. */
 #define NAMES_PER_STEP 256
@@ -43,8 +42,9 @@ static void spend(struct ctf_planner *planner, size_t names)
 {
 	planner->work += names;
 	if (planner->work > (size_t)CTF_MAX_PLAN_STEPS * NAMES_PER_STEP)
-		tsdl_fail(planner->lexer, "the types expand to more than the limit of %d fields",
-			  CTF_MAX_PLAN_STEPS);
+		ctf_fail(planner->error, planner->line,
+			 "the types expand to more than the limit of %d fields",
+			 CTF_MAX_PLAN_STEPS);
 }
 
 static uint32_t add_step(struct ctf_planner *planner, enum ctf_step_code code,
@@ -132,7 +132,7 @@ static struct ctf_step *resolve(struct ctf_planner *planner, const struct frame 
 					 "is not a field that comes earlier";
 
 	if (!target || objection)
-		tsdl_fail_at(planner->lexer, user->reference->line, "`%s` %s", path, objection);
+		ctf_fail(planner->error, user->reference->line, "`%s` %s", path, objection);
 	user->reference->is_resolved = true;
 	if (!target->slot)
 		target->slot = planner->metadata->register_count++;
@@ -182,8 +182,8 @@ static uint64_t length_from_env(struct ctf_planner *planner, const struct ctf_ty
 
 	spend(planner, planner->metadata->env_count);
 	if (!entry || entry->text || entry->number < 0)
-		tsdl_fail_at(planner->lexer, type->reference->line,
-			     "`%s` is not a number in env, or is negative", name);
+		ctf_fail(planner->error, type->reference->line,
+			 "`%s` is not a number in env, or is negative", name);
 	type->reference->is_resolved = true;
 	planner->metadata->referenced_scopes |= 1U << CTF_ENV_SCOPE;
 	return entry->number;
@@ -221,7 +221,7 @@ static void plan_variant(struct ctf_planner *planner, const struct frame *outer,
 	const struct frame frame = { outer, add_step(planner, CTF_STEP_VARIANT, type) };
 	size_t labels = tag.type->enumeration.count;
 	uint32_t *starts =
-		arena_alloc(planner->lexer->scratch, (type->compound.count + 1) * sizeof(*starts));
+		arena_alloc(&planner->scratch, (type->compound.count + 1) * sizeof(*starts));
 	struct ctf_choice *choices;
 	uint32_t count = 0;
 

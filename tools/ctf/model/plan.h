@@ -5,6 +5,8 @@
 #ifndef LTTCTF_CTF_MODEL_PLAN_H
 #define LTTCTF_CTF_MODEL_PLAN_H
 
+#include "tools/common/arena.h"
+#include "tools/ctf/model/error.h"
 #include "tools/ctf/model/types.h"
 
 /* In the order of decoding (section 6). */
@@ -63,15 +65,16 @@ struct ctf_plan {
 };
 
 struct ctf_metadata;
-struct tsdl_lexer;
 
 struct ctf_planner {
 	struct ctf_metadata *metadata;
-	struct tsdl_lexer *lexer; /* takes errors */
+	struct ctf_error *error;
+	unsigned int line; /* of the block that is being planned, for errors */
 	struct ctf_plan plans[CTF_SCOPE_COUNT]; /* the latest of each scope */
 	const char *clock; /* whose fields set the time; without one, those named `timestamp` do */
 	enum ctf_scope scope;
-	struct ctf_step *steps; /* the caller frees this */
+	struct arena scratch; /* the caller frees this and `steps` */
+	struct ctf_step *steps;
 	size_t capacity;
 	size_t work;
 };

@@ -5,7 +5,6 @@
 
 #include "tools/common/alloc.h"
 #include "tools/ctf/model/value.h"
-#include "tools/ctf/tsdl/lexer.h"
 
 static int compare_streams(const void *one, const void *other)
 {
@@ -183,7 +182,7 @@ static void link_stream(struct ctf_planner *planner, struct ctf_stream_plan *str
 {
 	struct ctf_metadata *metadata = planner->metadata;
 
-	planner->lexer->token.line = stream->line;
+	planner->line = stream->line;
 	find_packet_fields(stream);
 	stream->pid = find_place(&stream->class, "vpid", "pid", is_small_integer);
 	stream->tid = find_place(&stream->class, "vtid", "tid", is_small_integer);
@@ -195,13 +194,13 @@ static void link_stream(struct ctf_planner *planner, struct ctf_stream_plan *str
 
 		if (event->class.stream_id != stream->class.id)
 			break;
-		planner->lexer->token.line = event->line;
+		planner->line = event->line;
 		if (stream->event_count++ == 0)
 			stream->events = event;
 		else if (event[-1].class.id == event->class.id)
-			tsdl_fail(planner->lexer,
-				  "the stream already has an event with id %" PRIu64,
-				  event->class.id);
+			ctf_fail(planner->error, planner->line,
+				 "the stream already has an event with id %" PRIu64,
+				 event->class.id);
 		event->index = *next;
 		event->context = ctf_plan_scope(planner, CTF_EVENT_CONTEXT, event->class.context);
 		event->fields = ctf_plan_scope(planner, CTF_EVENT_FIELDS, event->class.fields);
@@ -210,7 +209,7 @@ static void link_stream(struct ctf_planner *planner, struct ctf_stream_plan *str
 	ctf_find_shortcuts(metadata, stream);
 }
 
-static void sort_streams(struct ctf_metadata *metadata, struct tsdl_lexer *lexer)
+static void sort_streams(struct ctf_metadata *metadata, struct ctf_error *error)
 {
 	if (!metadata->stream_count) {
 		metadata->streams = arena_alloc(&metadata->arena, sizeof(*metadata->streams));
@@ -222,28 +221,27 @@ static void sort_streams(struct ctf_metadata *metadata, struct tsdl_lexer *lexer
 		const struct ctf_stream_plan *stream = &metadata->streams[i];
 
 		if (stream[-1].class.id == stream->class.id)
-			tsdl_fail_at(lexer, stream->line,
-				     "there is already a stream with id %" PRIu64,
-				     stream->class.id);
+			ctf_fail(error, stream->line, "there is already a stream with id %" PRIu64,
+				 stream->class.id);
 		if (metadata->stream_id_field < 0)
-			tsdl_fail_at(lexer, stream->line,
-				     "with several streams, the packet header needs a stream_id");
+			ctf_fail(error, stream->line,
+				 "with several streams, the packet header needs a stream_id");
 	}
 }
 
-static void sort_events(struct ctf_metadata *metadata, struct tsdl_lexer *lexer)
+static void sort_events(struct ctf_metadata *metadata, struct ctf_error *error)
 {
 	for (size_t i = 0; i < metadata->event_count; i++) {
 		struct ctf_event_plan *event = &metadata->events[i];
 
 		if (!event->names_its_stream && metadata->stream_count > 1)
-			tsdl_fail_at(lexer, event->line,
-				     "with several streams, an event needs a stream_id");
+			ctf_fail(error, event->line,
+				 "with several streams, an event needs a stream_id");
 		if (!event->names_its_stream)
 			event->class.stream_id = metadata->streams[0].class.id;
 		if (!ctf_metadata_stream(metadata, event->class.stream_id))
-			tsdl_fail_at(lexer, event->line, "there is no stream with id %" PRIu64,
-				     event->class.stream_id);
+			ctf_fail(error, event->line, "there is no stream with id %" PRIu64,
+				 event->class.stream_id);
 	}
 	if (metadata->event_count)
 		qsort(metadata->events, metadata->event_count, sizeof(*metadata->events),
@@ -262,8 +260,8 @@ void ctf_link(struct ctf_planner *planner)
 	metadata->instance_id_field = find_field(header, "stream_instance_id", is_small_integer);
 	/* Register 0 takes the stores that nobody reads. */
 	metadata->register_count = 1;
-	sort_streams(metadata, planner->lexer);
-	sort_events(metadata, planner->lexer);
+	sort_streams(metadata, planner->error);
+	sort_events(metadata, planner->error);
 	metadata->packet_header_plan = ctf_plan_scope(planner, CTF_PACKET_HEADER, header);
 	for (size_t i = 0; i < metadata->stream_count; i++)
 		link_stream(planner, &metadata->streams[i], &next_event);

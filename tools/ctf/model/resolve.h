@@ -4,7 +4,7 @@
 
 #include "tools/ctf/model/metadata.h"
 
-/* Errors end the parse, through the planner's lexer. */
+/* Errors end the parse, through the planner's `error`. */
 void ctf_link(struct ctf_planner *planner);
 
 /* Finds the compact header and the events' outlines, once every plan is made. */

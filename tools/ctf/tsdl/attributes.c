@@ -28,7 +28,7 @@ static const char *parse_path(struct tsdl_parser *parser)
 		path[length++] = '.';
 		tsdl_advance(lexer);
 	} while (tsdl_accept(lexer, ".") || tsdl_accept(lexer, "->"));
-	return arena_text(&parser->scratch, path, length - 1);
+	return arena_text(&parser->lexer.scratch, path, length - 1);
 }
 
 struct tsdl_value tsdl_parse_value(struct tsdl_parser *parser)
@@ -96,7 +96,7 @@ struct tsdl_attributes tsdl_parse_attributes(struct tsdl_parser *parser)
 			tsdl_fail(lexer, "the block has more than the limit of %d attributes",
 				  CTF_MAX_FIELDS);
 		} else {
-			list.items = arena_extend(&parser->scratch, list.items, list.count,
+			list.items = arena_extend(&parser->lexer.scratch, list.items, list.count,
 						  sizeof(*list.items));
 			list.items[list.count++] = parse_assignment(parser);
 		}

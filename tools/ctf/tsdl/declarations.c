@@ -59,7 +59,7 @@ static struct declarator parse_declarator(struct tsdl_parser *parser,
 		}
 		if (count == CTF_MAX_NESTING)
 			tsdl_fail(lexer, "types nest deeper than the limit of %d", CTF_MAX_NESTING);
-		lengths = arena_extend(&parser->scratch, lengths, count, sizeof(*lengths));
+		lengths = arena_extend(&parser->lexer.scratch, lengths, count, sizeof(*lengths));
 		lengths[count++] = tsdl_parse_value(parser);
 		tsdl_expect(lexer, "]");
 	}
@@ -113,7 +113,7 @@ static void parse_bit_field(struct tsdl_parser *parser, struct ctf_type *compoun
 	if (compound->kind == CTF_STRUCT)
 		ctf_raise_alignment(compound, unit->align);
 	if (!field->name)
-		field->name = arena_text(&parser->scratch, name,
+		field->name = arena_text(&parser->lexer.scratch, name,
 					 sprintf(name, "padding_%zu", compound->compound.count));
 }
 

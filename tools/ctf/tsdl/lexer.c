@@ -1,22 +1,10 @@
 #include "tools/ctf/tsdl/lexer.h"
 
-#include <stdarg.h>
 #include <string.h>
 
 #include "tools/common/alloc.h"
 
 #define LONGEST_QUOTE 40
-
-void tsdl_fail_at(struct tsdl_lexer *lexer, unsigned int line, const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	lexer->error = xformat_list(format, arguments);
-	va_end(arguments);
-	lexer->error_line = line;
-	longjmp(lexer->on_error, 1);
-}
 
 void tsdl_fail_expecting(struct tsdl_lexer *lexer, const char *what)
 {
@@ -181,7 +169,7 @@ static void scan_quoted(struct tsdl_lexer *lexer)
 	}
 	if (quote == '\'' && !length)
 		tsdl_fail(lexer, "the character constant is empty");
-	lexer->token.string = out = arena_alloc(lexer->scratch, length + 1);
+	lexer->token.string = out = arena_alloc(&lexer->scratch, length + 1);
 	while (*lexer->at != quote) {
 		if (*lexer->at++ == '\\')
 			out = scan_escape(lexer, out);

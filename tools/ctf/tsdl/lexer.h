@@ -2,11 +2,11 @@
 #ifndef LTTCTF_CTF_TSDL_LEXER_H
 #define LTTCTF_CTF_TSDL_LEXER_H
 
-#include <setjmp.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 #include "tools/common/arena.h"
+#include "tools/ctf/model/error.h"
 
 enum tsdl_token_kind { TSDL_END, TSDL_WORD, TSDL_NUMBER, TSDL_STRING, TSDL_PUNCTUATOR };
 
@@ -24,14 +24,11 @@ struct tsdl_lexer {
 	const char *end;
 	unsigned int line;
 	struct tsdl_token token; /* the next one to be taken */
-	struct arena *scratch; /* lasts as long as the parse */
-	jmp_buf on_error;
-	char *error;
-	unsigned int error_line;
+	struct arena scratch; /* lasts as long as the parse */
+	struct ctf_error error;
 };
 
-_Noreturn void tsdl_fail_at(struct tsdl_lexer *lexer, unsigned int line, const char *format, ...)
-	__attribute__((format(printf, 3, 4)));
+#define tsdl_fail_at(lexer, ...) ctf_fail(&(lexer)->error, __VA_ARGS__)
 #define tsdl_fail(lexer, ...) tsdl_fail_at(lexer, (lexer)->token.line, __VA_ARGS__)
 _Noreturn void tsdl_fail_expecting(struct tsdl_lexer *lexer, const char *what);
 

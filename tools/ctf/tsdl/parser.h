@@ -23,7 +23,6 @@ struct tsdl_made_type {
 
 struct tsdl_parser {
 	struct tsdl_lexer lexer;
-	struct arena scratch;
 	struct ctf_metadata *metadata;
 	struct tsdl_scope scopes[CTF_MAX_NESTING + 1];
 	unsigned int depth;

@@ -39,7 +39,7 @@ const struct ctf_type *tsdl_find_type(struct tsdl_parser *parser, const char *na
 
 struct ctf_type *tsdl_make_type(struct tsdl_parser *parser, const struct ctf_type *model)
 {
-	struct tsdl_made_type *made = arena_alloc(&parser->scratch, sizeof(*made));
+	struct tsdl_made_type *made = arena_alloc(&parser->lexer.scratch, sizeof(*made));
 
 	if (model->depth > CTF_MAX_NESTING)
 		tsdl_fail(&parser->lexer, "types nest deeper than the limit of %d",

@@ -13,7 +13,7 @@ const char *tsdl_add_word(struct tsdl_parser *parser, const char *name)
 	if (length + token->length > CTF_MAX_TYPE_NAME)
 		tsdl_fail(&parser->lexer, "the name is longer than the limit of %d bytes",
 			  CTF_MAX_TYPE_NAME);
-	longer = arena_alloc(&parser->scratch, length + token->length + 1);
+	longer = arena_alloc(&parser->lexer.scratch, length + token->length + 1);
 	if (name)
 		*stpcpy(longer, name) = ' ';
 	memcpy(longer + length, token->start, token->length);
