@@ -1,5 +1,6 @@
 /* Any text as a filter and as a time. What parses is evaluated on fields of every sort. */
 #include "tests/fuzz/fuzz.h"
+#include "tools/ctf/tsdl/parse.h"
 #include "tools/filter/match.h"
 #include "tools/filter/moment.h"
 

@@ -4,7 +4,7 @@
 #include "liblttctf/shared/site-state.h"
 #include "tests/unit/unit.h"
 #include "tools/common/alloc.h"
-#include "tools/ctf/model/metadata.h"
+#include "tools/ctf/tsdl/parse.h"
 #include "tools/sessiond/encode/encode-fields.h"
 
 #define INT8 LTTCTF_INTEGER_TYPE_(1, true)

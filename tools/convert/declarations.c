@@ -2,6 +2,7 @@
 
 #include "tools/common/io.h"
 #include "tools/ctf/read/metadata-file.h"
+#include "tools/ctf/tsdl/parse.h"
 #include "tools/ctf/tsdl/print.h"
 #include "tools/ctf/write/packet.h"
 

@@ -1,5 +1,7 @@
 #include "tools/convert/lttng.h"
 
+#include "tools/ctf/tsdl/parse.h"
+
 const struct ctf_env_entry lttng_env[LTTNG_ENV_COUNT] = {
 	{ "domain", .text = "ust" },
 	{ "tracer_name", .text = "lttng-ust" },

@@ -33,9 +33,9 @@ tools_libctf_la_SOURCES = \
 	tools/ctf/read/trace-set.c tools/ctf/read/trace-set.h \
 	tools/ctf/tsdl/attributes.c \
 	tools/ctf/tsdl/basic-types.c \
-	tools/ctf/tsdl/blocks.c \
 	tools/ctf/tsdl/declarations.c \
 	tools/ctf/tsdl/lexer.c tools/ctf/tsdl/lexer.h \
+	tools/ctf/tsdl/parse.c tools/ctf/tsdl/parse.h \
 	tools/ctf/tsdl/parser.h \
 	tools/ctf/tsdl/print.c tools/ctf/tsdl/print.h \
 	tools/ctf/tsdl/scope.c \

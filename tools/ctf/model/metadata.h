@@ -110,16 +110,6 @@ struct ctf_metadata {
 	bool has_hidden_references;
 };
 
-struct ctf_metadata_error {
-	char *message; /* the caller frees it */
-	unsigned int line;
-	bool breaks_off; /* the text ends too soon, rather than being wrong */
-	size_t sound_length; /* of the whole declarations before the error */
-};
-
-/* Parses TSDL text. Returns NULL and fills in `error` if it is not valid. */
-struct ctf_metadata *ctf_metadata_parse(const char *text, size_t length,
-					struct ctf_metadata_error *error);
 void ctf_metadata_free(struct ctf_metadata *metadata);
 
 /* These return NULL when there is no such thing. */

@@ -7,6 +7,7 @@
 
 #include "tools/ctf/model/bits.h"
 #include "tools/ctf/read/file.h"
+#include "tools/ctf/tsdl/parse.h"
 
 #define METADATA_MAGIC 0x75d11d57
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"

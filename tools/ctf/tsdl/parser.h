@@ -106,7 +106,4 @@ const char *tsdl_add_word(struct tsdl_parser *parser, const char *name);
 /* tsdl-declarations.c. Stops before the semicolon. `compound`, if given, takes any fields. */
 void tsdl_parse_declaration(struct tsdl_parser *parser, struct ctf_type *compound);
 
-/* tsdl-blocks.c. Returns false if no block starts here. */
-bool tsdl_parse_block(struct tsdl_parser *parser);
-
 #endif

@@ -1,0 +1,18 @@
+/* Turns TSDL text (section 7) into metadata that is checked and ready to decode with. */
+#ifndef LTTCTF_CTF_TSDL_PARSE_H
+#define LTTCTF_CTF_TSDL_PARSE_H
+
+#include "tools/ctf/model/metadata.h"
+
+struct ctf_metadata_error {
+	char *message; /* the caller frees it */
+	unsigned int line;
+	bool breaks_off; /* the text ends too soon, rather than being wrong */
+	size_t sound_length; /* of the whole declarations before the error */
+};
+
+/* Parses TSDL text. Returns NULL and fills in `error` if it is not valid. */
+struct ctf_metadata *ctf_metadata_parse(const char *text, size_t length,
+					struct ctf_metadata_error *error);
+
+#endif
