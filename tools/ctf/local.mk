@@ -15,8 +15,8 @@ tools_libctf_la_SOURCES = \
 	tools/ctf/model/fast-paths.c \
 	tools/ctf/model/limits.h \
 	tools/ctf/model/metadata.c tools/ctf/model/metadata.h \
-	tools/ctf/model/plan.h \
-	tools/ctf/model/planner.c \
+	tools/ctf/model/plan.c tools/ctf/model/plan.h \
+	tools/ctf/model/planner.c tools/ctf/model/planner.h \
 	tools/ctf/model/resolve.c tools/ctf/model/resolve.h \
 	tools/ctf/model/types.c tools/ctf/model/types.h \
 	tools/ctf/model/value.c tools/ctf/model/value.h \

@@ -5,8 +5,6 @@
 #ifndef LTTCTF_CTF_MODEL_PLAN_H
 #define LTTCTF_CTF_MODEL_PLAN_H
 
-#include "tools/common/arena.h"
-#include "tools/ctf/model/error.h"
 #include "tools/ctf/model/types.h"
 
 /* In the order of decoding (section 6). */
@@ -63,25 +61,6 @@ struct ctf_plan {
 	uint32_t count; /* 0 for a scope that is not declared */
 	bool is_flat; /* a structure with fields, none of which has members */
 };
-
-struct ctf_metadata;
-
-struct ctf_planner {
-	struct ctf_metadata *metadata;
-	struct ctf_error *error;
-	unsigned int line; /* of the block that is being planned, for errors */
-	struct ctf_plan plans[CTF_SCOPE_COUNT]; /* the latest of each scope */
-	const char *clock; /* whose fields set the time; without one, those named `timestamp` do */
-	enum ctf_scope scope;
-	struct arena scratch; /* the caller frees this and `steps` */
-	struct ctf_step *steps;
-	size_t capacity;
-	size_t work;
-};
-
-/* Plan the scopes in their order, since each may refer to those before. `type` may be NULL. */
-struct ctf_plan ctf_plan_scope(struct ctf_planner *planner, enum ctf_scope scope,
-			       const struct ctf_type *type);
 
 /* The scope that an absolute path starts with. Sets `rest`, if given, to what follows. */
 enum ctf_scope ctf_scope_of_path(const char *path, const char **rest);

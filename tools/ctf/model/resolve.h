@@ -2,7 +2,7 @@
 #ifndef LTTCTF_CTF_MODEL_RESOLVE_H
 #define LTTCTF_CTF_MODEL_RESOLVE_H
 
-#include "tools/ctf/model/metadata.h"
+#include "tools/ctf/model/planner.h"
 
 /* Errors end the parse, through the planner's `error`. */
 void ctf_link(struct ctf_planner *planner);
