@@ -49,6 +49,11 @@ char *arena_text(struct arena *arena, const char *text, size_t length)
 	return memcpy(arena_alloc(arena, length + 1), text, length);
 }
 
+char *arena_strdup(struct arena *arena, const char *text)
+{
+	return text ? arena_text(arena, text, strlen(text)) : NULL;
+}
+
 void *arena_extend(struct arena *arena, const void *array, size_t count, size_t item_size)
 {
 	/* The capacity is the next power of two, so it need not be stored. */

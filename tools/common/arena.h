@@ -17,6 +17,9 @@ void *arena_copy(struct arena *arena, const void *data, size_t size)
 char *arena_text(struct arena *arena, const char *text, size_t length)
 	__attribute__((returns_nonnull));
 
+/* Returns NULL for NULL. */
+char *arena_strdup(struct arena *arena, const char *text);
+
 /* Returns an array that only this call has grown, with room for one item after its `count`. */
 void *arena_extend(struct arena *arena, const void *array, size_t count, size_t item_size)
 	__attribute__((returns_nonnull));

@@ -32,15 +32,13 @@ tools_libctf_la_SOURCES = \
 	tools/ctf/read/stream-packets.c \
 	tools/ctf/read/stream.c tools/ctf/read/stream.h \
 	tools/ctf/read/trace-set.c tools/ctf/read/trace-set.h \
-	tools/ctf/tsdl/attributes.c \
-	tools/ctf/tsdl/basic-types.c \
-	tools/ctf/tsdl/declarations.c \
+	tools/ctf/tsdl/attributes.c tools/ctf/tsdl/attributes.h \
+	tools/ctf/tsdl/basic-types.c tools/ctf/tsdl/basic-types.h \
+	tools/ctf/tsdl/grammar.c tools/ctf/tsdl/grammar.h \
 	tools/ctf/tsdl/lexer.c tools/ctf/tsdl/lexer.h \
 	tools/ctf/tsdl/parse.c tools/ctf/tsdl/parse.h \
-	tools/ctf/tsdl/parser.h \
 	tools/ctf/tsdl/print.c tools/ctf/tsdl/print.h \
-	tools/ctf/tsdl/scope.c \
-	tools/ctf/tsdl/specifiers.c \
+	tools/ctf/tsdl/scope.c tools/ctf/tsdl/scope.h \
 	tools/ctf/write/encode.c tools/ctf/write/encode.h \
 	tools/ctf/write/packet.c tools/ctf/write/packet.h \
 	tools/ctf/write/stream-file.c tools/ctf/write/stream-file.h

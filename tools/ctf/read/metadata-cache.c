@@ -25,11 +25,6 @@ static struct buffer common_text(const struct ctf_metadata *metadata, const stru
 	return common;
 }
 
-static char *copy_text(struct arena *arena, const char *text)
-{
-	return text ? arena_text(arena, text, strlen(text)) : NULL;
-}
-
 static void borrow_types(struct ctf_metadata *metadata, const struct ctf_metadata *lender)
 {
 	struct ctf_metadata old = *metadata;
@@ -41,8 +36,8 @@ static void borrow_types(struct ctf_metadata *metadata, const struct ctf_metadat
 	metadata->env_count = old.env_count;
 	metadata->env = arena_copy(arena, old.env, old.env_count * sizeof(*old.env));
 	for (size_t i = 0; i < old.env_count; i++) {
-		metadata->env[i].name = copy_text(arena, old.env[i].name);
-		metadata->env[i].text = copy_text(arena, old.env[i].text);
+		metadata->env[i].name = arena_strdup(arena, old.env[i].name);
+		metadata->env[i].text = arena_strdup(arena, old.env[i].text);
 	}
 	arena_free(&old.arena);
 }

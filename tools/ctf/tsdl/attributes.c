@@ -1,19 +1,19 @@
-/* Expressions, and the lists of assignments that blocks and basic types consist of. */
+#include "tools/ctf/tsdl/attributes.h"
+
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 #include <uuid/uuid.h>
 
-#include "tools/common/alloc.h"
-#include "tools/ctf/tsdl/parser.h"
+#include "tools/ctf/model/limits.h"
 
 struct choice {
 	const char *word;
 	int meaning;
 };
 
-static const char *parse_path(struct tsdl_parser *parser)
+const char *tsdl_parse_path(struct tsdl_lexer *lexer)
 {
-	struct tsdl_lexer *lexer = &parser->lexer;
 	char path[CTF_MAX_TYPE_NAME];
 	size_t length = 0;
 
@@ -28,12 +28,11 @@ static const char *parse_path(struct tsdl_parser *parser)
 		path[length++] = '.';
 		tsdl_advance(lexer);
 	} while (tsdl_accept(lexer, ".") || tsdl_accept(lexer, "->"));
-	return arena_text(&parser->lexer.scratch, path, length - 1);
+	return arena_text(&lexer->scratch, path, length - 1);
 }
 
-struct tsdl_value tsdl_parse_value(struct tsdl_parser *parser)
+struct tsdl_value tsdl_parse_value(struct tsdl_lexer *lexer)
 {
-	struct tsdl_lexer *lexer = &parser->lexer;
 	struct tsdl_value value = { .line = lexer->token.line, .name = "the value" };
 	size_t parentheses = 0;
 	bool is_negative = false;
@@ -55,7 +54,7 @@ struct tsdl_value tsdl_parse_value(struct tsdl_parser *parser)
 		tsdl_advance(lexer);
 	} else if (!has_sign && lexer->token.kind == TSDL_WORD) {
 		value.kind = TSDL_IS_PATH;
-		value.text = parse_path(parser);
+		value.text = tsdl_parse_path(lexer);
 	} else {
 		tsdl_fail_expecting(lexer, has_sign ? "a number" : "a number, a string or a name");
 	}
@@ -64,53 +63,25 @@ struct tsdl_value tsdl_parse_value(struct tsdl_parser *parser)
 	return value;
 }
 
-static struct tsdl_value parse_assignment(struct tsdl_parser *parser)
+__int128_t tsdl_number(struct tsdl_lexer *lexer, const struct tsdl_value *value, __int128_t lowest,
+		       __int128_t highest)
 {
-	struct tsdl_lexer *lexer = &parser->lexer;
-	struct tsdl_value value = { .kind = TSDL_IS_TYPE, .line = lexer->token.line };
-	const char *name = parse_path(parser);
-
-	if (tsdl_accept(lexer, ":=")) {
-		value.type = tsdl_parse_type(parser);
-	} else {
-		tsdl_expect(lexer, "=");
-		value = tsdl_parse_value(parser);
-	}
-	value.name = name;
-	return value;
+	if (value->kind != TSDL_IS_NUMBER || value->number < lowest || value->number > highest)
+		tsdl_fail_at(lexer, value->line, "%s must be a number from %lld to %llu",
+			     value->name, (long long)lowest, (unsigned long long)highest);
+	return value->number;
 }
 
-struct tsdl_attributes tsdl_parse_attributes(struct tsdl_parser *parser)
+unsigned int tsdl_alignment(struct tsdl_lexer *lexer, const struct tsdl_value *value)
 {
-	struct tsdl_lexer *lexer = &parser->lexer;
-	struct tsdl_attributes list = { .line = lexer->token.line };
-
-	tsdl_expect(lexer, "{");
-	tsdl_enter_scope(parser, NULL);
-	while (!tsdl_is(lexer, "}")) {
-		if (tsdl_is(lexer, "typedef") || tsdl_is(lexer, "typealias") ||
-		    tsdl_is(lexer, "struct") || tsdl_is(lexer, "variant") ||
-		    tsdl_is(lexer, "enum")) {
-			tsdl_parse_declaration(parser, NULL);
-		} else if (list.count == CTF_MAX_FIELDS) {
-			tsdl_fail(lexer, "the block has more than the limit of %d attributes",
-				  CTF_MAX_FIELDS);
-		} else {
-			list.items = arena_extend(&parser->lexer.scratch, list.items, list.count,
-						  sizeof(*list.items));
-			list.items[list.count++] = parse_assignment(parser);
-		}
-		/* The specification's own examples leave out the last one. */
-		if (!tsdl_is(lexer, "}"))
-			tsdl_expect(lexer, ";");
-	}
-	tsdl_leave_scope(parser);
-	tsdl_advance(lexer);
-	return list;
+	if (value->kind != TSDL_IS_NUMBER || value->number < 1 ||
+	    value->number > CTF_MAX_ALIGNMENT || value->number & (value->number - 1))
+		tsdl_fail_at(lexer, value->line, "an alignment must be a power of two, up to %d",
+			     CTF_MAX_ALIGNMENT);
+	return (unsigned int)value->number;
 }
 
-const struct tsdl_value *tsdl_attribute(struct tsdl_parser *parser,
-					const struct tsdl_attributes *list, const char *name)
+const struct tsdl_value *tsdl_attribute(const struct tsdl_attributes *list, const char *name)
 {
 	const struct tsdl_value *found = NULL;
 
@@ -118,77 +89,53 @@ const struct tsdl_value *tsdl_attribute(struct tsdl_parser *parser,
 		if (strcmp(list->items[i].name, name) != 0)
 			continue;
 		if (found)
-			tsdl_fail_at(&parser->lexer, list->items[i].line, "%s is set twice", name);
+			tsdl_fail_at(list->lexer, list->items[i].line, "%s is set twice", name);
 		found = &list->items[i];
 	}
 	return found;
 }
 
-__int128_t tsdl_number(struct tsdl_parser *parser, const struct tsdl_value *value,
-		       __int128_t lowest, __int128_t highest)
+__int128_t tsdl_get_number(const struct tsdl_attributes *list, const char *name, __int128_t lowest,
+			   __int128_t highest, __int128_t fallback)
 {
-	if (value->kind != TSDL_IS_NUMBER || value->number < lowest || value->number > highest)
-		tsdl_fail_at(&parser->lexer, value->line, "%s must be a number from %lld to %llu",
-			     value->name, (long long)lowest, (unsigned long long)highest);
-	return value->number;
+	const struct tsdl_value *value = tsdl_attribute(list, name);
+
+	return value ? tsdl_number(list->lexer, value, lowest, highest) : fallback;
 }
 
-unsigned int tsdl_alignment(struct tsdl_parser *parser, const struct tsdl_value *value)
+const char *tsdl_get_text(const struct tsdl_attributes *list, const char *name)
 {
-	if (value->kind != TSDL_IS_NUMBER || value->number < 1 ||
-	    value->number > CTF_MAX_ALIGNMENT || value->number & (value->number - 1))
-		tsdl_fail_at(&parser->lexer, value->line,
-			     "an alignment must be a power of two, up to %d", CTF_MAX_ALIGNMENT);
-	return (unsigned int)value->number;
+	const struct tsdl_value *value = tsdl_attribute(list, name);
+
+	if (value && !value->text)
+		tsdl_fail_at(list->lexer, value->line, "%s must be a string or a name", name);
+	return value ? value->text : NULL;
 }
 
-__int128_t tsdl_get_number(struct tsdl_parser *parser, const struct tsdl_attributes *list,
-			   const char *name, __int128_t lowest, __int128_t highest,
-			   __int128_t fallback)
+const struct ctf_type *tsdl_get_structure(const struct tsdl_attributes *list, const char *name)
 {
-	const struct tsdl_value *value = tsdl_attribute(parser, list, name);
-
-	return value ? tsdl_number(parser, value, lowest, highest) : fallback;
-}
-
-const char *tsdl_get_text(struct tsdl_parser *parser, const struct tsdl_attributes *list,
-			  const char *name)
-{
-	const struct tsdl_value *value = tsdl_attribute(parser, list, name);
-
-	if (!value)
-		return NULL;
-	if (!value->text)
-		tsdl_fail_at(&parser->lexer, value->line, "%s must be a string or a name", name);
-	return arena_text(&parser->metadata->arena, value->text, strlen(value->text));
-}
-
-const struct ctf_type *tsdl_get_structure(struct tsdl_parser *parser,
-					  const struct tsdl_attributes *list, const char *name)
-{
-	const struct tsdl_value *value = tsdl_attribute(parser, list, name);
+	const struct tsdl_value *value = tsdl_attribute(list, name);
 
 	if (value && (!value->type || value->type->kind != CTF_STRUCT))
-		tsdl_fail_at(&parser->lexer, value->line,
+		tsdl_fail_at(list->lexer, value->line,
 			     "%s must be given a structure with :=", name);
 	return value ? value->type : NULL;
 }
 
-bool tsdl_get_uuid(struct tsdl_parser *parser, const struct tsdl_attributes *list,
-		   uint8_t uuid[CTF_UUID_SIZE])
+bool tsdl_get_uuid(const struct tsdl_attributes *list, uint8_t uuid[CTF_UUID_SIZE])
 {
-	const struct tsdl_value *value = tsdl_attribute(parser, list, "uuid");
+	const struct tsdl_value *value = tsdl_attribute(list, "uuid");
 
 	if (value && (value->kind != TSDL_IS_STRING || uuid_parse(value->text, uuid) != 0))
-		tsdl_fail_at(&parser->lexer, value->line,
+		tsdl_fail_at(list->lexer, value->line,
 			     "uuid must be a string of hexadecimal digits, grouped 8-4-4-4-12");
 	return value;
 }
 
-static int choose(struct tsdl_parser *parser, const struct tsdl_attributes *list, const char *name,
+static int choose(const struct tsdl_attributes *list, const char *name,
 		  const struct choice *choices, const char *summary)
 {
-	const struct tsdl_value *value = tsdl_attribute(parser, list, name);
+	const struct tsdl_value *value = tsdl_attribute(list, name);
 	char digits[4] = "";
 
 	if (!value)
@@ -200,21 +147,19 @@ static int choose(struct tsdl_parser *parser, const struct tsdl_attributes *list
 		    0)
 			return choices->meaning;
 	}
-	tsdl_fail_at(&parser->lexer, value->line, "%s must be %s, without quotes", name, summary);
+	tsdl_fail_at(list->lexer, value->line, "%s must be %s, without quotes", name, summary);
 }
 
-bool tsdl_get_boolean(struct tsdl_parser *parser, const struct tsdl_attributes *list,
-		      const char *name)
+bool tsdl_get_boolean(const struct tsdl_attributes *list, const char *name)
 {
 	static const struct choice choices[] = {
 		{ "true", 1 }, { "1", 1 }, { "false", 0 }, { "0", 0 }, { 0 },
 	};
 
-	return choose(parser, list, name, choices, "true or false");
+	return choose(list, name, choices, "true or false");
 }
 
-enum ctf_byte_order tsdl_get_byte_order(struct tsdl_parser *parser,
-					const struct tsdl_attributes *list)
+enum ctf_byte_order tsdl_get_byte_order(const struct tsdl_attributes *list)
 {
 	static const struct choice choices[] = {
 		{ "native", CTF_NATIVE },
@@ -224,10 +169,10 @@ enum ctf_byte_order tsdl_get_byte_order(struct tsdl_parser *parser,
 		{ 0 },
 	};
 
-	return choose(parser, list, "byte_order", choices, "le, be, network or native");
+	return choose(list, "byte_order", choices, "le, be, network or native");
 }
 
-unsigned int tsdl_get_base(struct tsdl_parser *parser, const struct tsdl_attributes *list)
+unsigned int tsdl_get_base(const struct tsdl_attributes *list)
 {
 	static const struct choice choices[] = {
 		{ "decimal", 0 },
@@ -251,14 +196,14 @@ unsigned int tsdl_get_base(struct tsdl_parser *parser, const struct tsdl_attribu
 		{ 0 },
 	};
 
-	return choose(parser, list, "base", choices, "2, 8, 10, 16 or a name for one of them");
+	return choose(list, "base", choices, "2, 8, 10, 16 or a name for one of them");
 }
 
-bool tsdl_get_is_text(struct tsdl_parser *parser, const struct tsdl_attributes *list)
+bool tsdl_get_is_text(const struct tsdl_attributes *list)
 {
 	static const struct choice choices[] = {
 		{ "none", 0 }, { "UTF8", 1 }, { "ASCII", 1 }, { 0 }
 	};
 
-	return choose(parser, list, "encoding", choices, "none, UTF8 or ASCII");
+	return choose(list, "encoding", choices, "none, UTF8 or ASCII");
 }

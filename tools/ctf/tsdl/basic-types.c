@@ -1,35 +1,34 @@
-/* Integers, floating point numbers, strings and enumerations (sections 4.1 and 4.2.5). */
-#include <string.h>
+#include "tools/ctf/tsdl/basic-types.h"
 
-#include "tools/ctf/tsdl/parser.h"
+#include <string.h>
 
 #define MOST_EXPONENT_BITS 30
 
-static unsigned int get_size(struct tsdl_parser *parser, const struct tsdl_attributes *list,
-			     const char *name, unsigned int highest)
+static unsigned int get_size(const struct tsdl_attributes *list, const char *name,
+			     unsigned int highest)
 {
-	unsigned int size = tsdl_get_number(parser, list, name, 1, highest, 0);
+	unsigned int size = tsdl_get_number(list, name, 1, highest, 0);
 
 	if (!size)
-		tsdl_fail_at(&parser->lexer, list->line, "the type lacks its %s", name);
+		tsdl_fail_at(list->lexer, list->line, "the type lacks its %s", name);
 	return size;
 }
 
 static const struct ctf_type *make_number(struct tsdl_parser *parser,
 					  const struct tsdl_attributes *list, struct ctf_type *type)
 {
-	const struct tsdl_value *align = tsdl_attribute(parser, list, "align");
+	const struct tsdl_value *align = tsdl_attribute(list, "align");
 
 	type->align = type->kind == CTF_INTEGER && type->integer.size % 8 ? 1 : 8;
 	if (align)
-		type->align = tsdl_alignment(parser, align);
-	type->byte_order = tsdl_get_byte_order(parser, list);
+		type->align = tsdl_alignment(&parser->lexer, align);
+	type->byte_order = tsdl_get_byte_order(list);
 	return tsdl_make_type(parser, type);
 }
 
 static const char *get_clock(struct tsdl_parser *parser, const struct tsdl_attributes *list)
 {
-	const char *map = tsdl_get_text(parser, list, "map");
+	const char *map = tsdl_get_text(list, "map");
 	const char *last = map ? strrchr(map, '.') : NULL;
 	size_t prefix = strlen("clock.");
 
@@ -37,43 +36,29 @@ static const char *get_clock(struct tsdl_parser *parser, const struct tsdl_attri
 		return NULL;
 	if (!last || strncmp(map, "clock.", prefix) != 0 || last <= map + prefix ||
 	    strcmp(last, ".value") != 0)
-		tsdl_fail_at(&parser->lexer, list->line, "map must look like clock.NAME.value");
+		tsdl_fail_at(list->lexer, list->line, "map must look like clock.NAME.value");
 	return arena_text(&parser->metadata->arena, map + prefix, last - map - prefix);
 }
 
-const struct ctf_type *tsdl_parse_integer(struct tsdl_parser *parser)
+const struct ctf_type *tsdl_make_integer(struct tsdl_parser *parser, struct tsdl_attributes list)
 {
-	struct tsdl_attributes list = tsdl_parse_attributes(parser);
 	struct ctf_type type = { .kind = CTF_INTEGER };
 
-	type.integer.size = get_size(parser, &list, "size", CTF_MAX_NUMBER_BITS);
-	type.integer.base = tsdl_get_base(parser, &list);
-	type.integer.is_signed = tsdl_get_boolean(parser, &list, "signed");
-	type.integer.is_text = tsdl_get_is_text(parser, &list);
+	type.integer.size = get_size(&list, "size", CTF_MAX_NUMBER_BITS);
+	type.integer.base = tsdl_get_base(&list);
+	type.integer.is_signed = tsdl_get_boolean(&list, "signed");
+	type.integer.is_text = tsdl_get_is_text(&list);
 	type.integer.clock = get_clock(parser, &list);
 	return make_number(parser, &list, &type);
 }
 
-const struct ctf_type *tsdl_parse_float(struct tsdl_parser *parser)
+const struct ctf_type *tsdl_make_float(struct tsdl_parser *parser, struct tsdl_attributes list)
 {
-	struct tsdl_attributes list = tsdl_parse_attributes(parser);
 	struct ctf_type type = { .kind = CTF_FLOAT };
 
-	type.floating.exponent_bits = get_size(parser, &list, "exp_dig", MOST_EXPONENT_BITS);
-	type.floating.mantissa_bits = get_size(parser, &list, "mant_dig", CTF_MAX_NUMBER_BITS);
+	type.floating.exponent_bits = get_size(&list, "exp_dig", MOST_EXPONENT_BITS);
+	type.floating.mantissa_bits = get_size(&list, "mant_dig", CTF_MAX_NUMBER_BITS);
 	return make_number(parser, &list, &type);
-}
-
-const struct ctf_type *tsdl_parse_string(struct tsdl_parser *parser)
-{
-	static const struct ctf_type string = { .kind = CTF_STRING, .align = 8 };
-
-	if (tsdl_is(&parser->lexer, "{")) {
-		struct tsdl_attributes list = tsdl_parse_attributes(parser);
-
-		tsdl_get_is_text(parser, &list);
-	}
-	return &string;
 }
 
 static const char *parse_label(struct tsdl_parser *parser)
@@ -85,7 +70,7 @@ static const char *parse_label(struct tsdl_parser *parser)
 		tsdl_fail_expecting(&parser->lexer, "a label");
 	tsdl_advance(&parser->lexer);
 	if (token.kind == TSDL_STRING)
-		return arena_text(arena, token.string, strlen(token.string));
+		return arena_strdup(arena, token.string);
 	return arena_text(arena, token.start, token.length);
 }
 
@@ -111,11 +96,11 @@ const struct ctf_type *tsdl_parse_enumerators(struct tsdl_parser *parser,
 		bool has_value = tsdl_accept(lexer, "=");
 
 		if (has_value)
-			low = tsdl_parse_value(parser);
-		high = has_value && tsdl_accept(lexer, "...") ? tsdl_parse_value(parser) : low;
+			low = tsdl_parse_value(lexer);
+		high = has_value && tsdl_accept(lexer, "...") ? tsdl_parse_value(lexer) : low;
 		low.name = high.name = label;
-		tsdl_number(parser, &high, lowest, highest);
-		tsdl_number(parser, &low, lowest, highest);
+		tsdl_number(lexer, &high, lowest, highest);
+		tsdl_number(lexer, &low, lowest, highest);
 		if (low.number > high.number)
 			tsdl_fail(lexer, "the range of %s ends before it starts", label);
 		mappings =

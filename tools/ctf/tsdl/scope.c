@@ -1,8 +1,8 @@
-/* Names of types, and the fields that variants and sequences refer to. */
+#include "tools/ctf/tsdl/scope.h"
+
 #include <string.h>
 
 #include "tools/common/alloc.h"
-#include "tools/ctf/tsdl/parser.h"
 
 void tsdl_enter_scope(struct tsdl_parser *parser, const struct ctf_type *structure)
 {
@@ -76,7 +76,7 @@ void tsdl_refer(struct tsdl_parser *parser, struct ctf_type *user, const struct 
 	if (path->kind != TSDL_IS_PATH)
 		tsdl_fail(&parser->lexer, "%s must be the name of a field",
 			  user->kind == CTF_ARRAY ? "a length that is no number" : "a tag");
-	text = arena_text(arena, path->text, strlen(path->text));
+	text = arena_strdup(arena, path->text);
 	*(user->kind == CTF_ARRAY ? &user->array.length_field : &user->compound.tag) = text;
 	user->reference = arena_alloc(arena, sizeof(*user->reference));
 	user->reference->line = path->line;
