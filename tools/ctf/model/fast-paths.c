@@ -1,6 +1,4 @@
-/* Recognises the common shapes of header and event, which are read without running their plans. */
-#include "tools/common/alloc.h"
-#include "tools/ctf/model/resolve.h"
+#include "tools/ctf/model/fast-paths.h"
 
 /* Enough for any real event, and it bounds the work for each. */
 #define MOST_STEPS 256

@@ -5,6 +5,30 @@
 #include "tools/common/alloc.h"
 #include "tools/ctf/model/bits.h"
 
+const char *const ctf_packet_field_names[CTF_PACKET_FIELD_COUNT] = {
+	[CTF_TIME_BEGIN] = "timestamp_begin",
+	[CTF_TIME_END] = "timestamp_end",
+	[CTF_CONTENT_SIZE] = "content_size",
+	[CTF_PACKET_SIZE] = "packet_size",
+	[CTF_SEQUENCE_NUMBER] = "packet_seq_num",
+	[CTF_DISCARDED] = "events_discarded",
+	[CTF_OVERWRITTEN] = "events_overwritten",
+	[CTF_COMPRESSION_SCHEME] = "compression_scheme",
+	[CTF_ENCRYPTION_SCHEME] = "encryption_scheme",
+	[CTF_CHECKSUM_SCHEME] = "checksum_scheme",
+	[CTF_PLAIN_SIZE] = "plain_size",
+	[CTF_CHECKSUM] = "checksum",
+};
+
+int ctf_packet_field_named(const char *name)
+{
+	for (int i = 0; i < CTF_PACKET_FIELD_COUNT; i++) {
+		if (strcmp(name, ctf_packet_field_names[i]) == 0)
+			return i;
+	}
+	return -1;
+}
+
 void ctf_metadata_free(struct ctf_metadata *metadata)
 {
 	if (metadata)

@@ -23,6 +23,8 @@ enum ctf_packet_field {
 	CTF_PACKET_FIELD_COUNT,
 };
 
+extern const char *const ctf_packet_field_names[CTF_PACKET_FIELD_COUNT];
+
 /* A field of the packet's or the stream's event context. Its index is -1 if there is none. */
 struct ctf_place {
 	enum ctf_scope scope;

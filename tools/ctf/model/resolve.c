@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "tools/common/alloc.h"
+#include "tools/ctf/model/fast-paths.h"
 #include "tools/ctf/model/value.h"
 
 static int compare_streams(const void *one, const void *other)
@@ -56,37 +57,13 @@ static int find_clock_field(const struct ctf_type *context, const char *suffix)
 	return -1;
 }
 
-static const char *const packet_field_names[CTF_PACKET_FIELD_COUNT] = {
-	[CTF_TIME_BEGIN] = "timestamp_begin",
-	[CTF_TIME_END] = "timestamp_end",
-	[CTF_CONTENT_SIZE] = "content_size",
-	[CTF_PACKET_SIZE] = "packet_size",
-	[CTF_SEQUENCE_NUMBER] = "packet_seq_num",
-	[CTF_DISCARDED] = "events_discarded",
-	[CTF_OVERWRITTEN] = "events_overwritten",
-	[CTF_COMPRESSION_SCHEME] = "compression_scheme",
-	[CTF_ENCRYPTION_SCHEME] = "encryption_scheme",
-	[CTF_CHECKSUM_SCHEME] = "checksum_scheme",
-	[CTF_PLAIN_SIZE] = "plain_size",
-	[CTF_CHECKSUM] = "checksum",
-};
-
-int ctf_packet_field_named(const char *name)
-{
-	for (int i = 0; i < CTF_PACKET_FIELD_COUNT; i++) {
-		if (strcmp(name, packet_field_names[i]) == 0)
-			return i;
-	}
-	return -1;
-}
-
 static void find_packet_fields(struct ctf_stream_plan *stream)
 {
 	const struct ctf_type *context = stream->class.packet_context;
 	int *fields = stream->packet_fields;
 
 	for (size_t i = 0; i < CTF_PACKET_FIELD_COUNT; i++)
-		fields[i] = find_field(context, packet_field_names[i], is_small_integer);
+		fields[i] = find_field(context, ctf_packet_field_names[i], is_small_integer);
 	if (fields[CTF_CHECKSUM] < 0)
 		fields[CTF_CHECKSUM] = find_field(context, "checksum", is_byte_array);
 	if (fields[CTF_SEQUENCE_NUMBER] < 0)

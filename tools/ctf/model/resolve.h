@@ -7,7 +7,4 @@
 /* Errors end the parse, through the planner's `error`. */
 void ctf_link(struct ctf_planner *planner);
 
-/* Finds the compact header and the events' outlines, once every plan is made. */
-void ctf_find_shortcuts(struct ctf_metadata *metadata, struct ctf_stream_plan *stream);
-
 #endif

@@ -1,0 +1,10 @@
+/* Recognises the common shapes of header and event, which are read without running their plans. */
+#ifndef LTTCTF_CTF_MODEL_FAST_PATHS_H
+#define LTTCTF_CTF_MODEL_FAST_PATHS_H
+
+#include "tools/ctf/model/metadata.h"
+
+/* Finds the compact header and the events' outlines, once every plan is made. */
+void ctf_find_shortcuts(struct ctf_metadata *metadata, struct ctf_stream_plan *stream);
+
+#endif
