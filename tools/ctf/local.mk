@@ -8,7 +8,7 @@ tools_libctf_la_SOURCES = \
 	tools/common/library.c tools/common/library.h \
 	tools/common/map.c tools/common/map.h \
 	tools/ctf/codec/codec.c tools/ctf/codec/codec.h \
-	tools/ctf/codec/compress.c \
+	tools/ctf/codec/compress.c tools/ctf/codec/compress.h \
 	tools/ctf/model/bits.h \
 	tools/ctf/model/clock-pairs.c tools/ctf/model/clock-pairs.h \
 	tools/ctf/model/error.c tools/ctf/model/error.h \

@@ -5,18 +5,9 @@
 #ifndef LTTCTF_CTF_CODEC_CODEC_H
 #define LTTCTF_CTF_CODEC_CODEC_H
 
-#include "tools/common/buffer.h"
-#include "tools/common/packet-options.h"
+#include "tools/ctf/codec/compress.h"
 
 #define CTF_MAX_DIGEST_SIZE 20
-
-struct ctf_bytes {
-	const char *data;
-	size_t size;
-};
-
-const char *ctf_compress(enum packet_compression scheme, struct ctf_bytes in, struct buffer *out);
-const char *ctf_decompress(uint64_t scheme, struct ctf_bytes in, size_t most, struct buffer *out);
 
 /* AES-256-GCM: a random nonce, the cipher text, then a tag that vouches for `head` too. */
 #define CTF_NONCE_SIZE 12

@@ -1,9 +1,6 @@
-/*
- * A packet's content is one complete stream, in the format of the tool of that name. Unpacking goes
- * a portion at a time, so that a false size costs nothing, and stops beyond `end`.
- */
+#include "tools/ctf/codec/compress.h"
+
 #include "tools/common/library.h"
-#include "tools/ctf/codec/codec.h"
 
 #define GZIP_WINDOW (16 + MAX_WBITS)
 #define GZIP_MEMORY_LEVEL 8
@@ -13,6 +10,7 @@
 #define XZ_PRESET 1
 #define ZSTD_LEVEL 1
 #define XZ_MEMORY (80 << 20)
+/* Unpacking adds this much at a time and stops beyond `end`, so a false size costs nothing. */
 #define PORTION (64 << 10)
 
 #if WITH_ZLIB
