@@ -7,6 +7,7 @@
 #include "tests/fuzz/fuzz.h"
 #include "tools/common/io.h"
 #include "tools/ctf/read/merge.h"
+#include "tools/ctf/read/stream-count.h"
 #include "tools/ctf/tsdl/parse.h"
 #include "tools/ctf/write/encode.h"
 #include "tools/print/json.h"

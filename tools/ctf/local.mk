@@ -26,10 +26,11 @@ tools_libctf_la_SOURCES = \
 	tools/ctf/read/metadata-cache.c tools/ctf/read/metadata-cache.h \
 	tools/ctf/read/metadata-file.c tools/ctf/read/metadata-file.h \
 	tools/ctf/read/packet-reader.c tools/ctf/read/packet-reader.h \
-	tools/ctf/read/packet-search.c \
+	tools/ctf/read/packet-search.c tools/ctf/read/packet-search.h \
 	tools/ctf/read/stream-continuation.c tools/ctf/read/stream-continuation.h \
-	tools/ctf/read/stream-count.c \
-	tools/ctf/read/stream-packets.c \
+	tools/ctf/read/stream-count.c tools/ctf/read/stream-count.h \
+	tools/ctf/read/stream-packets.c tools/ctf/read/stream-packets.h \
+	tools/ctf/read/stream-state.h \
 	tools/ctf/read/stream.c tools/ctf/read/stream.h \
 	tools/ctf/read/trace-set.c tools/ctf/read/trace-set.h \
 	tools/ctf/tsdl/attributes.c tools/ctf/tsdl/attributes.h \

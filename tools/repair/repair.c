@@ -9,6 +9,7 @@
 #include "tools/common/message.h"
 #include "tools/common/units.h"
 #include "tools/ctf/read/metadata-file.h"
+#include "tools/ctf/read/stream-count.h"
 #include "tools/repair/edits.h"
 
 /* Taking out one fault can bring another to light, but not for ever. */

@@ -1,7 +1,6 @@
-/* Finds packets without walking the file from its start: after damage, and by time. */
-#include <endian.h>
+#include "tools/ctf/read/packet-search.h"
 
-#include "tools/ctf/read/packet-reader.h"
+#include <endian.h>
 
 #define PORTION (32 << 10)
 

@@ -1,5 +1,4 @@
-/* Checks and counts events by their outlines, without making values of their fields. */
-#include "tools/ctf/read/stream.h"
+#include "tools/ctf/read/stream-count.h"
 
 /* Returns the end of the event's body, or NULL if that is not within the window. */
 static inline const char *pass_over(const struct ctf_stride *stride, uint64_t *registers,

@@ -1,7 +1,8 @@
-/* The part of reading a stream that happens once for each packet. */
+#include "tools/ctf/read/stream-packets.h"
+
 #include "tools/ctf/codec/codec.h"
+#include "tools/ctf/read/packet-search.h"
 #include "tools/ctf/read/stream-continuation.h"
-#include "tools/ctf/read/stream.h"
 
 /* Even the deepest nesting makes no more of real data. Only empty elements can. */
 #define VALUES_PER_BIT CTF_MAX_NESTING
@@ -248,10 +249,4 @@ bool ctf_stream_enter_packet(struct ctf_stream *stream)
 	item->time = ctf_trace_time(item->trace, packet->plan->class.clock, item->cycles,
 				    &stream->pair_hint);
 	return item->loss.discarded || item->loss.overwritten || item->loss.packets;
-}
-
-void ctf_stream_seek(struct ctf_stream *stream, int64_t time)
-{
-	stream->begin = time;
-	stream->next_offset = ctf_packet_bisect(&stream->packet, time);
 }

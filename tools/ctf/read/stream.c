@@ -2,6 +2,9 @@
 
 #include <inttypes.h>
 
+#include "tools/ctf/read/packet-search.h"
+#include "tools/ctf/read/stream-packets.h"
+
 #define FEWEST_TELLING_BITS 24
 #define ZEROS_SAMPLED 256
 #define likely(condition) __builtin_expect(!!(condition), 1)
@@ -31,6 +34,12 @@ void ctf_stream_close(struct ctf_stream *stream)
 	ctf_packet_reader_free(&stream->packet);
 	free(stream->window.data);
 	free(stream->message);
+}
+
+void ctf_stream_seek(struct ctf_stream *stream, int64_t time)
+{
+	stream->begin = time;
+	stream->next_offset = ctf_packet_bisect(&stream->packet, time);
 }
 
 /* Takes a message to free. The rest of the packet is given up. */

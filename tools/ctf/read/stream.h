@@ -5,72 +5,9 @@
 #ifndef LTTCTF_CTF_READ_STREAM_H
 #define LTTCTF_CTF_READ_STREAM_H
 
-#include "tools/ctf/read/packet-reader.h"
+#include "tools/ctf/read/stream-state.h"
 
 #define CTF_USUAL_WINDOW (128 << 10)
-
-enum ctf_item_kind { CTF_ITEM_END, CTF_ITEM_EVENT, CTF_ITEM_LOSS, CTF_ITEM_FAULT };
-
-struct ctf_loss {
-	uint64_t discarded;
-	uint64_t overwritten;
-	uint64_t packets; /* missing ones, of an unknown number of events */
-};
-
-struct ctf_text {
-	const char *bytes; /* NULL when unknown; there may be no terminator */
-	size_t length;
-};
-
-/* It lasts until the next is asked for. */
-struct ctf_item {
-	enum ctf_item_kind kind;
-	const struct ctf_trace *trace;
-	const struct ctf_stream *stream; /* NULL for a fault in metadata */
-	int64_t time; /* nanoseconds since the epoch; 0 in a stream without time */
-	uint64_t cycles;
-	/* Where an event or a loss comes from. The ids are -1 when unknown. */
-	int64_t pid;
-	int64_t tid;
-	struct ctf_text procname;
-	struct ctf_text hostname;
-
-	const struct ctf_event_plan *event;
-	struct ctf_value stream_context;
-	struct ctf_value context;
-	struct ctf_value fields;
-	struct ctf_loss loss;
-	struct ctf_fault fault;
-};
-
-struct ctf_stream {
-	struct ctf_item item;
-	struct ctf_packet_reader packet;
-	uint64_t next_offset; /* after a fault, where the damage ends */
-	/* After a fault, how much of the packet is sound: 0 if not even its start is. */
-	uint64_t sound_bits;
-	uint64_t packet_count;
-
-	struct ctf_cursor cursor;
-	struct ctf_pool *pool;
-	struct buffer window;
-	size_t window_size;
-	uint64_t content_end; /* as far as the file has it */
-	uint64_t event_start;
-	uint64_t packet_end_time; /* UINT64_MAX when it does not bind */
-	uint64_t earliest_packet_time;
-	uint64_t last_event_time;
-	uint64_t counters[CTF_PACKET_FIELD_COUNT]; /* as in the packet before */
-	/* When that packet ended, and when a loss may have begun. INT64_MAX if unknown. */
-	int64_t counted_until;
-	int64_t lost_since;
-	size_t pair_hint;
-	int64_t begin;
-	bool has_counters;
-	bool follows_damage;
-	bool cut_is_untold;
-	char *message;
-};
 
 /* Streams may share a pool, since only one event's values are in use at a time. */
 void ctf_stream_open(struct ctf_stream *stream, const struct ctf_trace *trace, size_t file,
@@ -92,22 +29,10 @@ static inline const struct ctf_item *ctf_stream_next(struct ctf_stream *stream)
 	return ctf_stream_take(stream);
 }
 
-/*
- * Passes over the sound events that need no plan, up to the first that does, and adds them to
- * `counts` by their index. Call it between items.
- */
-void ctf_stream_skim(struct ctf_stream *stream, uint64_t *counts);
-
 /* An event's field of this name, or else one of its contexts'; NULL if there is none. */
 const struct ctf_value *ctf_item_field(const struct ctf_item *event, const char *name);
 
 /* How many bytes of the file are behind it. */
 uint64_t ctf_stream_progress(const struct ctf_stream *stream);
-
-/* For stream.c, from stream-packets.c. Moves to the next packet; true if that makes an item. */
-bool ctf_stream_enter_packet(struct ctf_stream *stream);
-void ctf_stream_fail(struct ctf_stream *stream, uint64_t offset, char *message);
-void ctf_stream_find_origin(struct ctf_stream *stream, enum ctf_scope scope,
-			    const struct ctf_value *context);
 
 #endif

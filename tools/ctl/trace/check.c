@@ -5,6 +5,7 @@
 #include "tools/common/progress.h"
 #include "tools/common/quote.h"
 #include "tools/common/units.h"
+#include "tools/ctf/read/stream-count.h"
 #include "tools/ctl/cli/arguments.h"
 #include "tools/ctl/commands.h"
 #include "tools/ctl/trace/trace-input.h"
