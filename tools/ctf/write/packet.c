@@ -71,56 +71,36 @@ static const struct ctf_field checksum_fields[] = {
 		.integer = { .size = 32, .base = 16 }, .byte_order = CTF_BIG_ENDIAN } },
 };
 
-static const struct ctf_field compact_fields[] = {
-	{ "timestamp", .type = INTEGER(1, .size = CTF_COMPACT_TIME_BITS, .clock = CTF_CLOCK_NAME) },
-};
-
 static const struct ctf_field extended_fields[] = {
 	{ "id", .type = UINT32 },
 	{ "timestamp", .type = TIME64 },
 };
 
-static const struct ctf_mapping header_forms[] = {
-	{ "compact", 0, CTF_COMPACT_IDS - 1 },
-	{ "extended", CTF_COMPACT_IDS, CTF_COMPACT_IDS },
-};
+/* The two types of event header differ only in these numbers. */
+#define EVENT_HEADER(name, align, id_bits, time_bits, compact_ids) \
+	static const struct ctf_mapping name##_forms[] = { \
+		{ "compact", 0, (compact_ids) - 1 }, \
+		{ "extended", compact_ids, compact_ids }, \
+	}; \
+	static const struct ctf_field name##_compact[] = { \
+		{ "timestamp", .type = INTEGER(align, .size = (time_bits), .clock = CTF_CLOCK_NAME) }, \
+	}; \
+	static const struct ctf_field name##_options[] = { \
+		{ "compact", .type = &(const struct ctf_type)STRUCT(1, name##_compact) }, \
+		{ "extended", .type = &(const struct ctf_type)STRUCT(1, extended_fields) }, \
+	}; \
+	static const struct ctf_field name##_fields[] = { \
+		{ "id", .type = &(const struct ctf_type){ CTF_ENUM, align, .enumeration = { \
+			INTEGER(align, .size = (id_bits)), name##_forms, ARRAY_SIZE(name##_forms) } } }, \
+		{ "v", .type = &(const struct ctf_type){ CTF_VARIANT, 1, .compound = { \
+			name##_options, ARRAY_SIZE(name##_options), "id" } } }, \
+	}; \
+	static const struct ctf_type name = STRUCT(8, name##_fields)
 
-static const struct ctf_field header_options[] = {
-	{ "compact", .type = &(const struct ctf_type)STRUCT(1, compact_fields) },
-	{ "extended", .type = &(const struct ctf_type)STRUCT(1, extended_fields) },
-};
-
-static const struct ctf_field event_header_fields[] = {
-	{ "id", .type = &(const struct ctf_type){ CTF_ENUM, 1, .enumeration = {
-		INTEGER(1, .size = 32 - CTF_COMPACT_TIME_BITS), header_forms, ARRAY_SIZE(header_forms) } } },
-	{ "v", .type = &(const struct ctf_type){ CTF_VARIANT, 1, .compound = {
-		header_options, ARRAY_SIZE(header_options), "id" } } },
-};
-
-static const struct ctf_field type2_compact_fields[] = {
-	{ "timestamp", .type = INTEGER(8, .size = 32, .clock = CTF_CLOCK_NAME) },
-};
-
-static const struct ctf_mapping type2_forms[] = {
-	{ "compact", 0, CTF_TYPE2_COMPACT_IDS - 1 },
-	{ "extended", CTF_TYPE2_COMPACT_IDS, CTF_TYPE2_COMPACT_IDS },
-};
-
-static const struct ctf_field type2_options[] = {
-	{ "compact", .type = &(const struct ctf_type)STRUCT(1, type2_compact_fields) },
-	{ "extended", .type = &(const struct ctf_type)STRUCT(1, extended_fields) },
-};
-
-static const struct ctf_field type2_header_fields[] = {
-	{ "id", .type = &(const struct ctf_type){ CTF_ENUM, 8, .enumeration = {
-		INTEGER(8, .size = 16), type2_forms, ARRAY_SIZE(type2_forms) } } },
-	{ "v", .type = &(const struct ctf_type){ CTF_VARIANT, 1, .compound = {
-		type2_options, ARRAY_SIZE(type2_options), "id" } } },
-};
+EVENT_HEADER(type1_header, 1, 32 - CTF_COMPACT_TIME_BITS, CTF_COMPACT_TIME_BITS, CTF_COMPACT_IDS);
+EVENT_HEADER(type2_header, 8, 16, 32, CTF_TYPE2_COMPACT_IDS);
 
 const struct ctf_type ctf_packet_header_type = STRUCT(8, header_fields);
-static const struct ctf_type event_header_type = STRUCT(8, event_header_fields);
-static const struct ctf_type type2_header_type = STRUCT(8, type2_header_fields);
 /* clang-format on */
 
 static void add_fields(struct arena *arena, struct ctf_type *type, const struct ctf_field *more,
@@ -155,7 +135,7 @@ struct ctf_stream_class ctf_packet_stream_class(struct arena *arena,
 	return (struct ctf_stream_class){
 		.id = info->stream_id,
 		.packet_context = context,
-		.event_header = has_type2_headers ? &type2_header_type : &event_header_type,
+		.event_header = has_type2_headers ? &type2_header : &type1_header,
 	};
 }
 
