@@ -82,6 +82,18 @@ int append_to_file(int directory, const char *name, const void *data, size_t siz
 	return result;
 }
 
+char *unused_file_name(int directory, const char *name)
+{
+	char *unused = xstrdup(name);
+
+	for (int number = 2; faccessat(directory, unused, F_OK, AT_SYMLINK_NOFOLLOW) == 0;
+	     number++) {
+		free(unused);
+		unused = xformat("%s.%d", name, number);
+	}
+	return unused;
+}
+
 char *absolute_path(const char *path)
 {
 	char *directory = path[0] == '/' ? NULL : getcwd(NULL, 0);

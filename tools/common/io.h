@@ -17,6 +17,9 @@ int read_all(int fd, struct buffer *out, size_t most);
 /* From the working directory, with no link followed. The caller frees it. */
 char *absolute_path(const char *path);
 
+/* The first of NAME, NAME.2, NAME.3 and so on that is not in use. The caller frees it. */
+char *unused_file_name(int directory, const char *name);
+
 /* A reader sees the old content or the new, never part of either. */
 int replace_file(int directory, const char *name, const void *data, size_t size);
 

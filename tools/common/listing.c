@@ -3,11 +3,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static int is_visible(const struct dirent *entry)
-{
-	return entry->d_name[0] != '.';
-}
-
 struct listing listing_open(int parent, const char *name)
 {
 	struct listing listing = {
@@ -15,8 +10,8 @@ struct listing listing_open(int parent, const char *name)
 	};
 
 	if (listing.fd >= 0)
-		listing.count =
-			scandirat(listing.fd, ".", &listing.entries, is_visible, versionsort);
+		listing.count = scandirat(listing.fd, ".", &listing.entries, listing_is_visible,
+					  versionsort);
 	if (listing.count < 0)
 		listing.count = 0;
 	return listing;

@@ -19,4 +19,10 @@ static inline const char *listing_name(const struct listing *listing, int index)
 	return listing->entries[index]->d_name;
 }
 
+/* The filter for scandir(). */
+static inline int listing_is_visible(const struct dirent *entry)
+{
+	return entry->d_name[0] != '.';
+}
+
 #endif

@@ -1,21 +1,8 @@
 #include "tools/convert/sink.h"
 
-#include <unistd.h>
+#include "tools/common/io.h"
 
 #define LONGEST_HEADER 16
-
-static void choose_name(struct ctf_stream_file *file)
-{
-	char *wish = file->path;
-
-	file->path = xstrdup(wish);
-	for (unsigned int number = 2; faccessat(file->directory, file->path, F_OK, 0) == 0;
-	     number++) {
-		free(file->path);
-		file->path = xformat("%s.%u", wish, number);
-	}
-	free(wish);
-}
 
 static void store_packet(struct sink *sink)
 {
@@ -25,8 +12,12 @@ static void store_packet(struct sink *sink)
 
 	if (!sink->has_events)
 		ctf_encoder_restart(&sink->encoder, head);
-	if (!sink->file.length)
-		choose_name(&sink->file);
+	if (!sink->file.length) {
+		char *name = sink->file.path;
+
+		sink->file.path = unused_file_name(sink->file.directory, name);
+		free(name);
+	}
 	info->spare_bits = buffer->size * 8 - sink->encoder.at;
 	if (!sink->error)
 		sink->error = -ctf_stream_file_append(&sink->file, buffer->data + head,

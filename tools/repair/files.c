@@ -35,23 +35,14 @@ static int open_removed(int directory)
 	return open_within(directory, REMOVED_FOLDER, O_DIRECTORY);
 }
 
-static char *choose_place(int removed, const char *name, uint64_t offset)
-{
-	char *place = xformat("%s.at-%" PRIu64, name, offset);
-
-	for (int number = 2; faccessat(removed, place, F_OK, AT_SYMLINK_NOFOLLOW) == 0; number++) {
-		free(place);
-		place = xformat("%s.at-%" PRIu64 ".%d", name, offset, number);
-	}
-	return place;
-}
-
 /* `file` in `folder` holds what was at this offset of `name`. */
 static int move_aside(int folder, const char *file, int removed, const char *name, uint64_t offset)
 {
-	char *place = choose_place(removed, name, offset);
+	char *wanted = xformat("%s.at-%" PRIu64, name, offset);
+	char *place = unused_file_name(removed, wanted);
 	int result = check(renameat(folder, file, removed, place));
 
+	free(wanted);
 	free(place);
 	return result;
 }

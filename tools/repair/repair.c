@@ -23,14 +23,19 @@ struct findings {
 	bool is_beyond_us;
 };
 
+static void report_unrepaired(struct repair *repair, const char *path, const char *message)
+{
+	repair->give_up(repair->user,
+			&(struct ctf_fault){ path, .message = message, .may_be_ours = true });
+}
+
 static void give_up(struct repair *repair, const char *path, int error)
 {
 	char *message = xformat(
 		"it cannot be repaired: %s; copy the trace to a place that has room and can be written",
 		strerror(error));
 
-	repair->give_up(repair->user,
-			&(struct ctf_fault){ path, .message = message, .may_be_ours = true });
+	report_unrepaired(repair, path, message);
 	free(message);
 }
 
@@ -101,12 +106,8 @@ static bool repair_once(struct repair *repair, int directory, const struct ctf_t
 	for (size_t i = 0; i < findings.count; i++)
 		bytes += edit_shortens_by(&findings.edits[i]);
 	if (findings.count && is_last_chance)
-		repair->give_up(
-			repair->user,
-			&(struct ctf_fault){
-				file->path,
-				.message = "it is still damaged after repair; remove the file",
-				.may_be_ours = true });
+		report_unrepaired(repair, file->path,
+				  "it is still damaged after repair; remove the file");
 	else if (findings.count && !findings.is_beyond_us)
 		is_changed =
 			account(repair,

@@ -45,6 +45,13 @@ const struct ctf_env_entry *ctf_metadata_env(const struct ctf_metadata *metadata
 	return NULL;
 }
 
+const char *ctf_metadata_env_text(const struct ctf_metadata *metadata, const char *name)
+{
+	const struct ctf_env_entry *entry = ctf_metadata_env(metadata, name);
+
+	return entry ? entry->text : NULL;
+}
+
 const struct ctf_clock *ctf_metadata_clock(const struct ctf_metadata *metadata, const char *name)
 {
 	for (size_t i = 0; i < metadata->clock_count; i++) {

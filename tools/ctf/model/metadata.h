@@ -116,6 +116,7 @@ void ctf_metadata_free(struct ctf_metadata *metadata);
 
 /* These return NULL when there is no such thing. */
 const struct ctf_env_entry *ctf_metadata_env(const struct ctf_metadata *metadata, const char *name);
+const char *ctf_metadata_env_text(const struct ctf_metadata *metadata, const char *name);
 const struct ctf_clock *ctf_metadata_clock(const struct ctf_metadata *metadata, const char *name);
 const struct ctf_stream_plan *ctf_metadata_stream(const struct ctf_metadata *metadata, uint64_t id);
 const struct ctf_event_plan *ctf_stream_plan_event(const struct ctf_stream_plan *stream,

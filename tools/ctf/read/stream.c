@@ -226,13 +226,6 @@ static bool is_start_of_zeros(struct ctf_stream *stream)
 	       bytes_are_zeros(sample, size);
 }
 
-static bool is_from_lttng(const struct ctf_trace *trace)
-{
-	const struct ctf_env_entry *tracer = ctf_metadata_env(trace->metadata, "tracer_name");
-
-	return tracer && tracer->text && strncmp(tracer->text, "lttng", strlen("lttng")) == 0;
-}
-
 /*
  * LTTng can stamp a packet's last event after the packet's end. Any other such event is made a
  * fault here, before its time can put the rest of the stream in the wrong place in a merge.
@@ -240,8 +233,9 @@ static bool is_from_lttng(const struct ctf_trace *trace)
 static __attribute__((cold)) bool excuse_late_event(struct ctf_stream *stream)
 {
 	const struct bookmark body = bookmark_of(&stream->cursor);
+	const char *tracer = ctf_metadata_env_text(stream->item.trace->metadata, "tracer_name");
 
-	if (is_from_lttng(stream->item.trace)) {
+	if (tracer && strncmp(tracer, "lttng", strlen("lttng")) == 0) {
 		if (!read_body(stream))
 			return false;
 		if (stream->cursor.at >= stream->content_end) {

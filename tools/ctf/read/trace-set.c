@@ -1,9 +1,9 @@
 #include "tools/ctf/read/trace-set.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <sys/stat.h>
 
+#include "tools/common/listing.h"
 #include "tools/ctf/read/metadata-cache.h"
 #include "tools/ctf/read/metadata-file.h"
 
@@ -38,13 +38,6 @@ static struct ctf_trace *add_trace(const struct search *search, const char *path
 	set->traces = xgrow(set->traces, &set->capacity, set->count + 1, sizeof(void *));
 	set->traces[set->count++] = trace;
 	return trace;
-}
-
-static const char *env_text(const struct ctf_metadata *metadata, const char *name)
-{
-	const struct ctf_env_entry *entry = ctf_metadata_env(metadata, name);
-
-	return entry ? entry->text : NULL;
 }
 
 static void read_clock_pairs(struct ctf_trace *trace)
@@ -85,15 +78,10 @@ static void read_metadata(struct ctf_trace *trace)
 		return;
 	pid = ctf_metadata_env(trace->metadata, "vpid");
 	trace->pid = pid && !pid->text ? pid->number : -1;
-	trace->procname = env_text(trace->metadata, "procname");
-	trace->hostname = env_text(trace->metadata, "hostname");
+	trace->procname = ctf_metadata_env_text(trace->metadata, "procname");
+	trace->hostname = ctf_metadata_env_text(trace->metadata, "hostname");
 	if (trace->metadata->clock_count == 1)
 		read_clock_pairs(trace);
-}
-
-static int is_visible(const struct dirent *entry)
-{
-	return entry->d_name[0] != '.';
 }
 
 static bool starts_like_a_stream(const char *directory, const struct dirent *entry)
@@ -146,8 +134,9 @@ static void visit(struct search *search, const char *path, const struct stat *st
 static bool scan(struct search *search, const char *path, int depth)
 {
 	struct dirent **entries = NULL;
-	int count = depth > CTF_MAX_FOLDER_DEPTH ? (errno = ELOOP, -1) :
-						   scandir(path, &entries, is_visible, versionsort);
+	int count = depth > CTF_MAX_FOLDER_DEPTH ?
+			    (errno = ELOOP, -1) :
+			    scandir(path, &entries, listing_is_visible, versionsort);
 	struct ctf_trace *trace;
 
 	if (count < 0) {
