@@ -40,7 +40,7 @@ static struct sink *add_sink(struct writer *writer, const struct layout *layout,
 {
 	const struct convert_options *options = writer->options;
 	size_t share = ALL_PACKETS_SIZE / (options->merges ? 1 : item->trace->file_count);
-	struct sink *sink = xcalloc(1, sizeof(*sink));
+	struct sink *sink = arena_alloc(&writer->routes.arena, sizeof(*sink));
 
 	sink->file = (struct ctf_stream_file){
 		.directory = writer->directory,
@@ -54,8 +54,8 @@ static struct sink *add_sink(struct writer *writer, const struct layout *layout,
 	};
 	sink->packet_size = share < USUAL_PACKET_SIZE ? share : USUAL_PACKET_SIZE;
 	sink->has_type2_headers = options->has_type2_headers;
-	writer->sinks = xgrow(writer->sinks, &writer->sink_capacity, writer->sink_count + 1,
-			      sizeof(void *));
+	writer->sinks = arena_extend(&writer->routes.arena, writer->sinks, writer->sink_count,
+				     sizeof(void *));
 	return writer->sinks[writer->sink_count++] = sink;
 }
 
@@ -221,7 +221,6 @@ char *writer_finish(struct writer *writer)
 		int error = sink_finish(writer->sinks[i]);
 
 		writer->error = writer->error ?: error;
-		free(writer->sinks[i]);
 	}
 	if (!writer->error && !convert_unifies(options))
 		writer->error = copy_clock_pairs(writer);
@@ -240,5 +239,4 @@ void writer_free(struct writer *writer)
 	class_cache_free(&writer->routes);
 	lttng_free(&writer->lttng);
 	free(writer->scratch.buffer.data);
-	free(writer->sinks);
 }

@@ -18,7 +18,6 @@ struct writer {
 	struct source *latest;
 	struct sink **sinks;
 	size_t sink_count;
-	size_t sink_capacity;
 	struct ctf_encoder scratch;
 	struct lttng lttng;
 	int error; /* the errno value of the first write that failed */

@@ -60,8 +60,8 @@ const char *ctf_encrypt(const uint8_t *key, struct ctf_bytes head, struct ctf_by
 		       "OpenSSL refuses AES-256-GCM";
 }
 
-const char *ctf_decrypt(const uint8_t *key, struct ctf_bytes head, struct ctf_bytes in,
-			struct buffer *out)
+static const char *decrypt(const uint8_t *key, struct ctf_bytes head, struct ctf_bytes in,
+			   struct buffer *out)
 {
 	const char *problem = key ? library_load(LIBRARY_CRYPTO) : no_key;
 	struct ctf_bytes text;
@@ -85,8 +85,8 @@ const char *ctf_encrypt(const uint8_t *key MAYBE_UNUSED, struct ctf_bytes head M
 	return library_load(LIBRARY_CRYPTO);
 }
 
-const char *ctf_decrypt(const uint8_t *key MAYBE_UNUSED, struct ctf_bytes head MAYBE_UNUSED,
-			struct ctf_bytes in MAYBE_UNUSED, struct buffer *out MAYBE_UNUSED)
+static const char *decrypt(const uint8_t *key MAYBE_UNUSED, struct ctf_bytes head MAYBE_UNUSED,
+			   struct ctf_bytes in MAYBE_UNUSED, struct buffer *out MAYBE_UNUSED)
 {
 	return library_load(LIBRARY_CRYPTO);
 }
@@ -148,7 +148,7 @@ const char *ctf_unwrap(const struct ctf_wrapping *wrapping, struct ctf_bytes in,
 	if (!problem && wrapping->encryption > ENCRYPT_AES)
 		problem = "its encryption scheme is unknown";
 	if (!problem && wrapping->encryption) {
-		problem = ctf_decrypt(wrapping->key, wrapping->head, in, &plain);
+		problem = decrypt(wrapping->key, wrapping->head, in, &plain);
 		in = (struct ctf_bytes){ plain.data, plain.size };
 	}
 	if (!problem)

@@ -13,8 +13,6 @@
 #define CTF_NONCE_SIZE 12
 #define CTF_TAG_SIZE 16
 const char *ctf_encrypt(const uint8_t *key, struct ctf_bytes head, struct ctf_bytes in, char *out);
-const char *ctf_decrypt(const uint8_t *key, struct ctf_bytes head, struct ctf_bytes in,
-			struct buffer *out);
 
 /* 0 for an unknown scheme. A CRC's bytes come most significant first. */
 size_t ctf_digest_size(uint64_t scheme);

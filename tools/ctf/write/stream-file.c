@@ -7,13 +7,8 @@
 
 #include "tools/common/io.h"
 
-struct taker {
-	ctf_packet_taker *take;
-	void *context;
-};
-
-static int append_packet(struct ctf_stream_file *stream, struct taker taker,
-			 const struct ctf_packet_info *info, char *events, size_t size)
+static int append_packet(struct ctf_stream_file *stream, const struct ctf_packet_info *info,
+			 char *events, size_t size, ctf_packet_taker *deliver, void *context)
 {
 	char *start = ctf_packet_seal(info, events, size);
 	struct ctf_bytes packet = { start, (size_t)(events - start) + size };
@@ -26,7 +21,7 @@ static int append_packet(struct ctf_stream_file *stream, struct taker taker,
 		packet = (struct ctf_bytes){ wrapped.data, wrapped.size };
 	}
 	if (result == 0)
-		result = taker.take(taker.context, packet, size != 0);
+		result = deliver(context, packet, size != 0);
 	if (result == 0) {
 		stream->length += packet.size;
 		stream->info.sequence_number++;
@@ -35,30 +30,23 @@ static int append_packet(struct ctf_stream_file *stream, struct taker taker,
 	return result;
 }
 
-/* Readers show only how the count of discarded events grows, so it has to start from none. */
-static int append_opening_packet(struct ctf_stream_file *stream, struct taker taker)
-{
-	struct ctf_packet_info info = stream->info;
-	size_t size = ctf_packet_head_size(&info);
-	char *headroom = xcalloc(size, 1);
-	int result;
-
-	info.end = info.begin;
-	info.discarded = 0;
-	result = append_packet(stream, taker, &info, headroom + size, 0);
-	free(headroom);
-	return result;
-}
-
 int ctf_stream_deliver(struct ctf_stream_file *stream, char *events, size_t size,
 		       ctf_packet_taker *deliver, void *context)
 {
-	struct taker taker = { deliver, context };
 	int result = 0;
 
-	if (!stream->length && stream->info.discarded)
-		result = append_opening_packet(stream, taker);
-	return result ?: append_packet(stream, taker, &stream->info, events, size);
+	/* Readers show only how the count of discarded events grows, so it has to start from 0. */
+	if (!stream->length && stream->info.discarded) {
+		struct ctf_packet_info empty = stream->info;
+		size_t head_size = ctf_packet_head_size(&empty);
+		char *head = xcalloc(head_size, 1);
+
+		empty.end = empty.begin;
+		empty.discarded = 0;
+		result = append_packet(stream, &empty, head + head_size, 0, deliver, context);
+		free(head);
+	}
+	return result ?: append_packet(stream, &stream->info, events, size, deliver, context);
 }
 
 struct open_file {
