@@ -139,14 +139,13 @@ uint64_t lttng_follow(struct lttng *lttng, const struct ctf_item *event)
 	return ip ? *ip : 0;
 }
 
-static struct buffer *start_companion(struct lttng *lttng, struct lttng_companion *companions,
-				      size_t index, size_t class)
+static struct buffer *start_companion(struct lttng *lttng, size_t index, size_t class)
 {
-	struct buffer *fields = &lttng->fields[index];
+	struct buffer *fields = &lttng->companions[index].fields;
 
 	fields->size = 0;
 	buffer_reserve(fields, 0);
-	companions[index] = (struct lttng_companion){ lttng_declared_class(lttng, class), fields };
+	lttng->companions[index].class = lttng_declared_class(lttng, class);
 	return fields;
 }
 
@@ -155,10 +154,9 @@ static void add_number(struct buffer *fields, uint64_t number)
 	buffer_add(fields, &number, sizeof(number));
 }
 
-static size_t describe_module(struct lttng *lttng, const struct ctf_item *event,
-			      struct lttng_companion *companions)
+static size_t describe_module(struct lttng *lttng, const struct ctf_item *event)
 {
-	struct buffer *fields = start_companion(lttng, companions, 0, BIN_INFO);
+	struct buffer *fields = start_companion(lttng, 0, BIN_INFO);
 	const char *build_id = string_field(event, "build_id");
 	const char *path = string_field(event, "path");
 	size_t length = strspn(build_id, "0123456789abcdef") / 2;
@@ -169,7 +167,7 @@ static size_t describe_module(struct lttng *lttng, const struct ctf_item *event,
 	buffer_add(fields, (uint8_t[]){ number_field(event, "base") != 0, length != 0, false }, 3);
 	if (!length)
 		return 1;
-	fields = start_companion(lttng, companions, 1, BUILD_ID);
+	fields = start_companion(lttng, 1, BUILD_ID);
 	add_number(fields, number_field(event, "start"));
 	add_number(fields, length);
 	for (; length--; build_id += 2)
@@ -178,16 +176,14 @@ static size_t describe_module(struct lttng *lttng, const struct ctf_item *event,
 	return 2;
 }
 
-size_t lttng_companions(struct lttng *lttng, const struct ctf_item *event,
-			struct lttng_companion companions[LTTNG_MOST_COMPANIONS])
+size_t lttng_companions(struct lttng *lttng, const struct ctf_item *event)
 {
 	if (is_named(event, "lttctf:module_load"))
-		return describe_module(lttng, event, companions);
+		return describe_module(lttng, event);
 	if (is_named(event, "lttctf:module_unload"))
-		add_number(start_companion(lttng, companions, 0, UNLOAD),
-			   number_field(event, "start"));
+		add_number(start_companion(lttng, 0, UNLOAD), number_field(event, "start"));
 	else if (is_named(event, "lttctf:process"))
-		start_companion(lttng, companions, 0, START);
+		start_companion(lttng, 0, START);
 	else
 		return 0;
 	return 1;
@@ -198,5 +194,5 @@ void lttng_free(struct lttng *lttng)
 	ctf_metadata_free(lttng->metadata);
 	dictionary_free(&lttng->stacks);
 	for (size_t i = 0; i < LTTNG_MOST_COMPANIONS; i++)
-		free(lttng->fields[i].data);
+		free(lttng->companions[i].fields.data);
 }

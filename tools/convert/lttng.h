@@ -9,17 +9,17 @@
 
 extern const struct ctf_env_entry lttng_env[LTTNG_ENV_COUNT];
 
+/* An event that says in LTTng's terms what one of ours does. Its fields are whole bytes. */
+struct lttng_companion {
+	const struct ctf_event_class *class;
+	struct buffer fields;
+};
+
 /* Starts as { 0 }. */
 struct lttng {
 	struct ctf_metadata *metadata;
 	struct dictionary stacks; /* the innermost address, by trace, pid and stack id */
-	struct buffer fields[LTTNG_MOST_COMPANIONS];
-};
-
-/* An event that says in LTTng's terms what one of ours does. Its fields are whole bytes. */
-struct lttng_companion {
-	const struct ctf_event_class *class;
-	const struct buffer *fields;
+	struct lttng_companion companions[LTTNG_MOST_COMPANIONS];
 };
 
 /* Events that a stream must declare, whether or not they occur. NULL after the last. */
@@ -31,9 +31,8 @@ struct ctf_event_class lttng_rename(struct arena *arena, struct ctf_event_class 
 /* Give it every event in order. Returns the address of the code behind it, or 0. */
 uint64_t lttng_follow(struct lttng *lttng, const struct ctf_item *event);
 
-/* Returns how many there are. They last until the next call. */
-size_t lttng_companions(struct lttng *lttng, const struct ctf_item *event,
-			struct lttng_companion companions[LTTNG_MOST_COMPANIONS]);
+/* Fills `companions` for this event, and returns how many there are. */
+size_t lttng_companions(struct lttng *lttng, const struct ctf_item *event);
 
 void lttng_free(struct lttng *lttng);
 

@@ -130,16 +130,15 @@ static struct ctf_encoder *start_event(struct writer *writer, const struct sourc
 static void add_companions(struct writer *writer, const struct source *source,
 			   const struct ctf_item *event)
 {
-	struct lttng_companion companions[LTTNG_MOST_COMPANIONS];
-	size_t count = lttng_companions(&writer->lttng, event, companions);
+	const struct lttng_companion *companions = writer->lttng.companions;
+	size_t count = lttng_companions(&writer->lttng, event);
 
 	for (size_t i = 0; i < count; i++) {
 		uint32_t id = declare_event(writer, source->layout, *companions[i].class);
 		struct ctf_encoder *out = start_event(writer, source, event, id, 0);
 
-		if (companions[i].fields->size)
-			ctf_encode_bytes(out, companions[i].fields->data,
-					 companions[i].fields->size);
+		if (companions[i].fields.size)
+			ctf_encode_bytes(out, companions[i].fields.data, companions[i].fields.size);
 	}
 }
 

@@ -199,16 +199,15 @@ static void check_references(struct tsdl_parser *parser)
 	}
 }
 
-static bool run(struct job *job)
+static void run(struct job *job)
 {
 	if (setjmp(job->parser.lexer.error.handler))
-		return false;
+		return;
 	parse_declarations(job);
 	complete_types(&job->parser);
 	job->planner.line = job->parser.lexer.token.line;
 	ctf_link(&job->planner);
 	check_references(&job->parser);
-	return true;
 }
 
 /* Whether more text could have put the error right. */
@@ -243,10 +242,8 @@ struct ctf_metadata *ctf_metadata_parse(const char *text, size_t length,
 	lexer->end = null ? null : text + length;
 	lexer->line = 1;
 	job.planner = (struct ctf_planner){ .metadata = metadata, .error = &lexer->error };
-	*error = (struct ctf_metadata_error){ 0 };
-	if (!run(&job))
-		*error = (struct ctf_metadata_error){ lexer->error.message,
-						      .line = lexer->error.line };
+	run(&job);
+	*error = (struct ctf_metadata_error){ lexer->error.message, .line = lexer->error.line };
 	error->breaks_off = error->message && breaks_off(&job);
 	if (null && (!error->message || lexer->at == null)) {
 		free(error->message);

@@ -225,12 +225,10 @@ void tsdl_print_env(FILE *out, const struct ctf_env_entry *entries, size_t count
 {
 	fputs("\nenv {\n", out);
 	for (size_t i = 0; i < count; i++) {
-		fprintf(out, "\t%s = ", entries[i].name);
 		if (entries[i].text)
-			print_string(out, entries[i].text);
+			print_text_attribute(out, entries[i].name, entries[i].text);
 		else
-			fprintf(out, "%" PRId64, entries[i].number);
-		fputs(";\n", out);
+			fprintf(out, "\t%s = %" PRId64 ";\n", entries[i].name, entries[i].number);
 	}
 	fputs("};\n", out);
 }
@@ -261,9 +259,9 @@ void tsdl_print_stream(FILE *out, const struct ctf_stream_class *stream)
 
 void tsdl_print_event(FILE *out, const struct ctf_event_class *event)
 {
-	fputs("\nevent {\n\tname = ", out);
-	print_string(out, event->name);
-	fprintf(out, ";\n\tid = %" PRIu64 ";\n\tstream_id = %" PRIu64 ";\n", event->id,
+	fputs("\nevent {\n", out);
+	print_text_attribute(out, "name", event->name);
+	fprintf(out, "\tid = %" PRIu64 ";\n\tstream_id = %" PRIu64 ";\n", event->id,
 		event->stream_id);
 	if (event->log_level != CTF_NO_LOG_LEVEL)
 		fprintf(out, "\tloglevel = %d;\n", event->log_level);
