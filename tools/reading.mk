@@ -6,11 +6,11 @@ tools_libreading_a_SOURCES = \
 	tools/convert/copy.c tools/convert/copy.h \
 	tools/convert/declarations.c tools/convert/declarations.h \
 	tools/convert/env.c tools/convert/env.h \
+	tools/convert/inputs.c tools/convert/inputs.h \
 	tools/convert/layout.c tools/convert/layout.h \
 	tools/convert/lttng.c tools/convert/lttng.h \
 	tools/convert/options.h \
-	tools/convert/sink.c tools/convert/sink.h \
-	tools/convert/survey.c tools/convert/survey.h \
+	tools/convert/output-stream.c tools/convert/output-stream.h \
 	tools/convert/writer.c tools/convert/writer.h \
 	tools/filter/class-cache.h \
 	tools/filter/match.c tools/filter/match.h \

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "tools/common/quote.h"
-#include "tools/convert/survey.h"
+#include "tools/convert/inputs.h"
 #include "tools/convert/writer.h"
 
 static void copy_items(struct copy *copy, const struct ctf_trace_set *sources,

@@ -4,7 +4,7 @@
 
 #include "tools/common/io.h"
 #include "tools/convert/env.h"
-#include "tools/convert/sink.h"
+#include "tools/convert/output-stream.h"
 
 #define USUAL_PACKET_SIZE (256 << 10)
 #define ALL_PACKETS_SIZE (16 << 20)

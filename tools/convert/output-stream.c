@@ -1,4 +1,4 @@
-#include "tools/convert/sink.h"
+#include "tools/convert/output-stream.h"
 
 #include "tools/common/io.h"
 

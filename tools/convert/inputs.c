@@ -1,4 +1,4 @@
-#include "tools/convert/survey.h"
+#include "tools/convert/inputs.h"
 
 #include "tools/ctf/write/packet.h"
 
