@@ -29,7 +29,8 @@ tools_libreading_a_SOURCES = \
 	tools/repair/files.c tools/repair/files.h \
 	tools/repair/repair.c tools/repair/repair.h \
 	tools/text/digits.h \
-	tools/text/format.c tools/text/format.h
+	tools/text/format.c tools/text/format.h \
+	tools/text/json.c tools/text/json.h
 
 READING_LIBS = tools/libreading.a tools/libctf.la tools/libcommon.a liblttctf/libshared.la \
 	$(UUID_LIBS)

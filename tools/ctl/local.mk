@@ -33,7 +33,6 @@ lttctf_SOURCES = \
 	tools/ctl/session/creation.c tools/ctl/session/creation.h \
 	tools/ctl/session/describe.c tools/ctl/session/describe.h \
 	tools/ctl/session/enable.c \
-	tools/ctl/session/json-members.c tools/ctl/session/json-members.h \
 	tools/ctl/session/live-print.c tools/ctl/session/live-print.h \
 	tools/ctl/session/load.c \
 	tools/ctl/session/receive.c \

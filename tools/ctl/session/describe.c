@@ -5,7 +5,7 @@
 #include "tools/common/quote.h"
 #include "tools/common/units.h"
 #include "tools/ctl/cli/arguments.h"
-#include "tools/ctl/session/json-members.h"
+#include "tools/text/json.h"
 #include "tools/protocol/session-options.h"
 #include "tools/text/format.h"
 

@@ -5,7 +5,7 @@
 #include "tools/ctl/client/connection.h"
 #include "tools/ctl/commands.h"
 #include "tools/ctl/session/describe.h"
-#include "tools/ctl/session/json-members.h"
+#include "tools/text/json.h"
 #include "tools/ctl/session/traceable-processes.h"
 #include "tools/protocol/protocol.h"
 

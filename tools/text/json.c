@@ -1,4 +1,4 @@
-#include "tools/ctl/session/json-members.h"
+#include "tools/text/json.h"
 
 #include "tools/text/format.h"
 
