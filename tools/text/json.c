@@ -1,37 +1,57 @@
 #include "tools/text/json.h"
 
-#include "tools/text/format.h"
-
-void json_begin_item(struct buffer *out)
+void json_add_key(struct buffer *out, const char *key)
 {
-	if (!strchr("{[", out->data[out->size - 1]))
+	char last = out->size ? out->data[out->size - 1] : '\n';
+
+	if (last != '{' && last != '[' && last != ':' && last != '\n')
 		buffer_add_byte(out, ',');
-}
-
-void json_add_name(struct buffer *out, const char *name)
-{
-	json_begin_item(out);
-	format_json_string(out, name);
+	if (!key)
+		return;
+	format_json_string(out, key);
 	buffer_add_byte(out, ':');
 }
 
-void json_add_text(struct buffer *out, const char *name, const char *text)
+void json_open_object(struct buffer *out, const char *key)
 {
-	json_add_name(out, name);
+	json_add_key(out, key);
+	buffer_add_byte(out, '{');
+}
+
+void json_open_array(struct buffer *out, const char *key)
+{
+	json_add_key(out, key);
+	buffer_add_byte(out, '[');
+}
+
+void json_add_text(struct buffer *out, const char *key, const char *text)
+{
+	json_add_key(out, key);
 	if (text)
 		format_json_string(out, text);
 	else
 		buffer_add_text(out, "null");
 }
 
-void json_add_number(struct buffer *out, const char *name, uint64_t number)
+void json_add_number(struct buffer *out, const char *key, uint64_t number)
 {
-	json_add_name(out, name);
+	json_add_key(out, key);
 	format_unsigned(out, number);
 }
 
-void json_add_bool(struct buffer *out, const char *name, bool value)
+void json_add_signed(struct buffer *out, const char *key, int64_t number)
 {
-	json_add_name(out, name);
+	json_add_key(out, key);
+	format_signed(out, number);
+}
+
+void json_add_bool(struct buffer *out, const char *key, bool value)
+{
+	json_add_key(out, key);
 	buffer_add_text(out, value ? "true" : "false");
+}
+
+void json_add_null(struct buffer *out, const char *key)
+{
+	json_add_text(out, key, NULL);
 }

@@ -1,16 +1,45 @@
-/* Adds to a JSON object or array that is open at the end of the buffer, and places the commas. */
-#ifndef LTTCTF_CTL_SESSION_JSON_MEMBERS_H
-#define LTTCTF_CTL_SESSION_JSON_MEMBERS_H
+/*
+ * Writes compact JSON at the end of a buffer, and places the commas.
+ *
+ * The writer keeps no state: the last byte in the buffer shows whether a comma is needed. So an
+ * outermost value must start in an empty buffer or after a newline, and the buffer must not be
+ * emptied in the middle of it.
+ *
+ * `key` is the name of an object's member. It is NULL for an element of an array, for an outermost
+ * value, and for the value that follows json_add_key().
+ */
+#ifndef LTTCTF_TEXT_JSON_H
+#define LTTCTF_TEXT_JSON_H
 
-#include "tools/common/buffer.h"
+#include "tools/text/format.h"
 
-/* After these two the caller adds the value. */
-void json_begin_item(struct buffer *out);
-void json_add_name(struct buffer *out, const char *name);
+/* Adds the comma, if one is needed, and the key, if there is one. The caller adds the value. */
+void json_add_key(struct buffer *out, const char *key);
 
-/* A text of NULL is null. */
-void json_add_text(struct buffer *out, const char *name, const char *text);
-void json_add_number(struct buffer *out, const char *name, uint64_t number);
-void json_add_bool(struct buffer *out, const char *name, bool value);
+void json_open_object(struct buffer *out, const char *key);
+void json_open_array(struct buffer *out, const char *key);
+
+static inline void json_close_object(struct buffer *out)
+{
+	buffer_add_byte(out, '}');
+}
+
+static inline void json_close_array(struct buffer *out)
+{
+	buffer_add_byte(out, ']');
+}
+
+/* Opens again the object or array that was just closed, so that more can be added to it. */
+static inline void json_reopen(struct buffer *out)
+{
+	out->size--;
+}
+
+/* Adds null if `text` is NULL. */
+void json_add_text(struct buffer *out, const char *key, const char *text);
+void json_add_number(struct buffer *out, const char *key, uint64_t number);
+void json_add_signed(struct buffer *out, const char *key, int64_t number);
+void json_add_bool(struct buffer *out, const char *key, bool value);
+void json_add_null(struct buffer *out, const char *key);
 
 #endif

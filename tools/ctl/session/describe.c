@@ -150,11 +150,11 @@ void describe_as_text(struct buffer *out, const struct pairs *session)
 
 void describe_warnings_as_json(struct buffer *out, const struct pairs *reply)
 {
-	json_add_name(out, "warnings");
+	json_add_key(out, "warnings");
 	buffer_add_byte(out, '[');
 	FOR_EACH_PAIR(pair, reply) {
 		if (pair_is(pair, "notice") || pair_is(pair, "error")) {
-			json_begin_item(out);
+			json_add_key(out, NULL);
 			format_json_string(out, pair->value);
 		}
 	}
@@ -163,11 +163,11 @@ void describe_warnings_as_json(struct buffer *out, const struct pairs *reply)
 
 static void add_json_rules(struct buffer *out, const struct pairs *session)
 {
-	json_add_name(out, "rules");
+	json_add_key(out, "rules");
 	buffer_add_byte(out, '[');
 	FOR_EACH_PAIR(pair, session) {
 		if (starts_rule(pair)) {
-			json_begin_item(out);
+			json_add_key(out, NULL);
 			buffer_add_byte(out, '{');
 			json_add_text(out, "action", pair->name);
 			json_add_text(out, "pattern", pair->value);

@@ -94,7 +94,7 @@ static void add_table(struct buffer *out, struct rows rows)
 
 static void add_json_row(struct buffer *out, const struct row *row)
 {
-	json_begin_item(out);
+	json_add_key(out, NULL);
 	buffer_add_byte(out, '{');
 	json_add_number(out, "pid", row->numbers[PID]);
 	json_add_text(out, "name", row->program);
@@ -112,7 +112,7 @@ static void add_json(struct buffer *out, const struct pairs *reply, struct rows 
 	buffer_add_byte(out, '{');
 	describe_as_json(out, reply);
 	json_add_number(out, "daemon_pid", pairs_number(reply, "daemon"));
-	json_add_name(out, "processes");
+	json_add_key(out, "processes");
 	buffer_add_byte(out, '[');
 	for (size_t i = 0; i < rows.count; i++)
 		add_json_row(out, &rows.items[i]);
