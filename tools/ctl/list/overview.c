@@ -3,7 +3,7 @@
 #include "tools/common/units.h"
 #include "tools/ctl/client/connection.h"
 #include "tools/ctl/session/describe.h"
-#include "tools/ctl/session/json-members.h"
+#include "tools/text/json.h"
 #include "tools/ctl/session/traceable-processes.h"
 
 static void add_text(struct buffer *out, const struct pairs *reply,
@@ -50,14 +50,14 @@ static void add_json(struct buffer *out, const struct pairs *reply,
 
 		if (!pair_is(pair, "session"))
 			continue;
-		json_begin_item(out);
+		json_add_key(out, NULL);
 		buffer_add_byte(out, '{');
 		describe_as_json(out, &session);
 		buffer_add_byte(out, '}');
 	}
 	buffer_add_text(out, "],\"processes\":[");
 	for (size_t i = 0; i < processes->count; i++) {
-		json_begin_item(out);
+		json_add_key(out, NULL);
 		buffer_add_byte(out, '{');
 		json_add_number(out, "pid", processes->items[i].pid);
 		json_add_text(out, "name", processes->items[i].program);
