@@ -11,11 +11,12 @@ NOT_RUN=(
 	'clickhouse-client '                   # tests/report/exports.bats
 )
 # Each of these has a test below.
-RUN=(README getting-started coming-from recording tracepoints shim library-functions sessions
-	flight-recorder long-runs patterns-and-filters reading reports exports reader-api)
+RUN=(README doc/getting-started doc/reference/{patterns-and-filters,reader-api}
+	doc/guides/{coming-from,recording,tracepoints,libc-calls,library-functions,sessions}
+	doc/guides/{flight-recorder,long-runs,reading,reports,exports})
 
 pages() {
-	ls "$SOURCE"/{README,CONTRIBUTING}.md "$SOURCE"/doc/{.,guides,reference,internals}/*.md | sed 's|/\./|/|'
+	ls "$SOURCE"/{README,CONTRIBUTING}.md "$SOURCE"/doc/*.md "$SOURCE"/doc/{guides,reference,internals}/*.md
 }
 
 # The `sh` blocks, and the commands of the `console` blocks.
@@ -97,13 +98,13 @@ assert_leak_as_shown() {
 }
 
 @test "recording" {
-	follow doc/reference/recording sqlite3
-	assert_said 'sqlite3\[[0-9]+\] libc:malloc'
+	follow doc/guides/recording sqlite3
+	assert_said 'sqlite3\[[0-9]+\] libc:malloc' '0 lost, .* in files'
 }
 
 @test "patterns and filters" {
 	follow doc/reference/patterns-and-filters
-	assert_said '0 lost, .* in files'
+	assert_said 'libc:open\(pathname="/etc/passwd"'
 }
 
 @test "tracepoints" {
@@ -112,12 +113,14 @@ assert_leak_as_shown() {
 	assert_equal "$(tail -n 4 said)" "$(grep -A 4 '^\$ lttctf list' "$SOURCE/doc/guides/tracepoints.md" | tail -n 4)"
 }
 
-@test "the shim" {
-	follow doc/reference/shim
+@test "libc calls and stacks" {
+	with_shop
+	follow doc/guides/libc-calls
+	assert_said 'wc\[[0-9]+\] libc:read\(' 'libc:calloc.* at take_stock shop.c:28'
 	assert_contains "$(lttctf print stacks)" lttctf:stack
 }
 
-@test "calls" {
+@test "library functions" {
 	follow doc/guides/library-functions sqlite3 /usr/bin/python3
 	assert_said 'sql="select 1"'
 	assert_contains "$(lttctf print steps)" call:sqlite3_step
@@ -125,14 +128,14 @@ assert_leak_as_shown() {
 
 @test "sessions" {
 	with_shop
-	follow doc/reference/sessions
-	assert_said 'session web: running' 'shop:order\(id=' 'destroyed big'
+	follow doc/guides/sessions
+	assert_said 'session web: running' 'shop:order\(id=' 'destroyed big' 'did you mean "shop:order"'
 }
 
 @test "the flight recorder" {
 	with_shop
 	follow doc/guides/flight-recorder
-	assert_said 'libc:abort' 'destroyed box'
+	assert_said 'libc:abort' 'destroyed box' '^snapshot-.*-trigger$'
 }
 
 @test "long runs" {
@@ -142,18 +145,20 @@ assert_leak_as_shown() {
 }
 
 @test "reading" {
-	follow doc/reference/reading openssl babeltrace2
+	follow doc/guides/reading jq openssl babeltrace2
 	assert_said '0 faults' 'lttng_ust_libc:malloc'
 }
 
 @test "reports" {
-	follow doc/reference/reports sqlite3 jq
-	assert_said 'PATH$' 'libc:pread'
+	with_shop
+	follow doc/guides/reports sqlite3 jq
+	assert_said 'PATH$' 'libc:pread' '^"take_stock"$'
 }
 
 @test "exports" {
+	with_shop
 	follow doc/guides/exports sqlite3
-	assert_said '^libc:malloc\|[1-9]'
+	assert_said '^libc:malloc\|[1-9]' '^clerk;fill_order;take_stock 10240$'
 	[[ -s peak.pprof ]]
 }
 
@@ -165,9 +170,10 @@ assert_leak_as_shown() {
 
 @test "no other page has a command to run, and the README lists every page" {
 	while read -r page; do
-		name=$(basename "$page" .md)
+		name=${page#"$SOURCE"/}
+		name=${name%.md}
 		[[ " ${RUN[*]} " == *" $name "* ]] || assert_equal "$name: $(commands_of "$page")" "$name: "
-		[[ $name == README ]] || grep -qF "| [${page#"$SOURCE"/}](" "$SOURCE/README.md" ||
+		[[ $name == README ]] || grep -qF "| [$name.md](" "$SOURCE/README.md" ||
 			fail "the README does not list $name"
 	done < <(pages)
 }
