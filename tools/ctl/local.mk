@@ -3,9 +3,9 @@ bin_PROGRAMS += lttctf
 
 lttctf_SOURCES = \
 	tools/ctl/cli/arguments.c tools/ctl/cli/arguments.h \
-	tools/ctl/cli/option-errors.c tools/ctl/cli/option-errors.h \
 	tools/ctl/cli/output-dir.c tools/ctl/cli/output-dir.h \
 	tools/ctl/cli/settings.c tools/ctl/cli/settings.h \
+	tools/ctl/cli/status.c tools/ctl/cli/status.h \
 	tools/ctl/cli/summary-line.c tools/ctl/cli/summary-line.h \
 	tools/ctl/client/connection.c tools/ctl/client/connection.h \
 	tools/ctl/client/daemon-spawn.c tools/ctl/client/daemon-spawn.h \
@@ -14,7 +14,6 @@ lttctf_SOURCES = \
 	tools/ctl/commands.h \
 	tools/ctl/complete/candidates.c tools/ctl/complete/candidates.h \
 	tools/ctl/complete/complete.c tools/ctl/complete/complete.h \
-	tools/ctl/complete/help.c tools/ctl/complete/help.h \
 	tools/ctl/complete/words.c tools/ctl/complete/words.h \
 	tools/ctl/launch/launch.c tools/ctl/launch/launch.h \
 	tools/ctl/launch/subreaper.c tools/ctl/launch/subreaper.h \
@@ -26,7 +25,7 @@ lttctf_SOURCES = \
 	tools/ctl/list/tracepoints.c tools/ctl/list/tracepoints.h \
 	tools/ctl/main.c \
 	tools/ctl/record/last-events.c tools/ctl/record/last-events.h \
-	tools/ctl/record/record.c \
+	tools/ctl/record/record.c tools/ctl/record/record.h \
 	tools/ctl/record/run.c \
 	tools/ctl/session/clear.c \
 	tools/ctl/session/create.c \

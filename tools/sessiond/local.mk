@@ -58,5 +58,5 @@ tools_libsessiond_a_SOURCES = \
 SESSIOND_LIBS = tools/libsessiond.a tools/libctf.la tools/libcommon.a liblttctf/libshared.la \
 	$(URCU_LIBS) $(UUID_LIBS)
 
-lttctf_sessiond_SOURCES = tools/sessiond/main.c
+lttctf_sessiond_SOURCES = tools/sessiond/command-line.h tools/sessiond/main.c
 lttctf_sessiond_LDADD = $(SESSIOND_LIBS)

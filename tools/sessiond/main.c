@@ -14,21 +14,9 @@
 #include "tools/protocol/private-rundir.h"
 #include "tools/protocol/protocol.h"
 #include "tools/protocol/user-rundir.h"
+#include "tools/sessiond/command-line.h"
 #include "tools/sessiond/control/resume.h"
 #include "tools/sessiond/control/server.h"
-
-static const char usage[] =
-	"Usage: lttctf-sessiond\n"
-	"\n"
-	"Serves this user's tracing sessions, in the foreground, until `lttctf shutdown` or SIGTERM.\n"
-	"`lttctf create` starts it in the background by itself, so this is for service managers.\n"
-	"LTTCTF_RUNDIR names the runtime directory.\n"
-	"\n"
-	"      --version           show the version\n"
-	"  -h, --help              show this text\n"
-	"\n"
-	"Example:\n"
-	"  lttctf-sessiond & lttctf create web\n";
 
 static void prepare_process(void)
 {
@@ -133,32 +121,48 @@ static int refuse_usage(const char *word)
 {
 	struct nearest nearest = { 0 };
 
-	nearest_consider(&nearest, word, "--help");
-	nearest_consider(&nearest, word, "--version");
+	FOR_EACH_OPTION(option, sessiond_command.options) {
+		char *flag = xformat("--%s", option->name);
+
+		if (option->help)
+			nearest_consider(&nearest, word, flag);
+		free(flag);
+	}
 	if (nearest.distance)
 		say("lttctf-sessiond has no option %s; did you mean \"%s\"?", word, nearest.name);
 	else
-		fputs(usage, stderr);
+		command_print_help(&sessiond_command, stderr);
 	nearest_free(&nearest);
 	return 2;
+}
+
+/* The daemon takes one option at most, and no abbreviation of it. */
+static bool has_option(int argc, char **argv, const char *name)
+{
+	const struct option_spec *option = option_named(sessiond_command.options, name);
+
+	return argc == (option->value ? 3 : 2) &&
+	       option_for_word(sessiond_command.options, argv[1]) == option;
 }
 
 int main(int argc, char **argv)
 {
 	int client;
 
-	if (argc == 1 || strcmp(argv[1], "--detach") == 0)
+	if (argc == 1 || has_option(argc, argv, "detach"))
 		shed_shim(argv);
 	client = argc == 3 ? take_client() : -1;
 	if (argc == 1)
 		return run(user_rundir_path(), -1, false);
-	if (argc == 2 && strcmp(argv[1], "--version") == 0)
+	if (has_option(argc, argv, "version"))
 		return puts("lttctf-sessiond " PACKAGE_VERSION) < 0;
-	if (argc == 2 && (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0))
-		return fputs(usage, stdout) < 0;
-	if (client >= 0 && strcmp(argv[1], "--private") == 0)
+	if (has_option(argc, argv, "help")) {
+		command_print_help(&sessiond_command, stdout);
+		return ferror(stdout);
+	}
+	if (client >= 0 && has_option(argc, argv, "private"))
 		return run(argv[2], client, true);
-	if (client >= 0 && strcmp(argv[1], "--detach") == 0)
+	if (client >= 0 && has_option(argc, argv, "detach"))
 		return run_detached(argv[2], client);
 	return refuse_usage(argv[1]);
 }

@@ -1,161 +1,187 @@
 #include "tools/ctl/cli/arguments.h"
 
-#include <errno.h>
 #include <getopt.h>
+#include <sys/param.h>
 
-#include "tools/common/message.h"
-#include "tools/ctl/cli/option-errors.h"
-#include "tools/ctl/commands.h"
+#include "tools/common/nearest.h"
 
+#define OPERAND_CODE 1
 #define FIRST_LONG_CODE 256
 
-static const struct known_option {
-	const char *name;
-	char letter;
-	bool has_value;
-	unsigned int sets;
-} known_options[] = {
-	{ "help", 'h', false, 0 },
-	{ "session", 's', true, TAKES_SESSION },
-	{ "output", 'o', true, TAKES_OUTPUT },
-	{ "event", 'e', true, TAKES_EVENTS },
-	{ "buffer-size", 0, true, TAKES_SETUP },
-	{ "on-full", 0, true, TAKES_SETUP },
-	{ "flight", 0, false, TAKES_SETUP },
-	{ "snapshot-interval", 0, true, TAKES_SETUP },
-	{ "clock", 0, true, TAKES_SETUP },
-	{ "context", 0, true, TAKES_SETUP },
-	{ "stack-depth", 0, true, TAKES_SETUP },
-	{ "checksum", 0, true, TAKES_SETUP },
-	{ "compress", 0, true, TAKES_SETUP },
-	{ "key-file", 0, true, TAKES_SETUP },
-	{ "rotate-size", 0, true, TAKES_SETUP },
-	{ "rotate-every", 0, true, TAKES_SETUP },
-	{ "keep", 0, true, TAKES_SETUP },
-	{ "on-rotate", 0, true, TAKES_SETUP },
-	{ "pipe", 0, true, TAKES_SETUP },
-	{ "filter", 0, true, TAKES_QUALIFIERS },
-	{ "level", 0, true, TAKES_QUALIFIERS },
-	{ "sample", 0, true, TAKES_QUALIFIERS },
-	{ "stacks", 0, false, TAKES_QUALIFIERS },
-	{ "snapshot-on", 0, true, TAKES_QUALIFIERS },
-	{ "longer-than", 0, true, TAKES_QUALIFIERS },
-	{ "no-follow", 0, false, TAKES_SHIM_OPTIONS },
-	{ "call", 0, true, TAKES_CALLS },
-	{ "for", 0, true, TAKES_FOR },
-	{ "json", 0, false, TAKES_JSON },
-	{ "pid", 0, true, TAKES_PID },
-	{ "name", 0, true, TAKES_NAME },
-	{ "all", 0, false, TAKES_ALL },
-};
-
 struct getopt_tables {
-	struct option words[ARRAY_SIZE(known_options) + 1];
-	char letters[2 * ARRAY_SIZE(known_options)];
+	struct option *options;
+	struct buffer letters;
 };
 
-static bool runs_program(const struct syntax *syntax)
+static struct getopt_tables make_getopt_tables(const struct command_spec *command)
 {
-	return syntax->most_operands == PROGRAM_AND_ARGUMENTS;
-}
-
-static void fill_tables(struct getopt_tables *tables, const struct syntax *syntax)
-{
-	char *letter = stpcpy(tables->letters, runs_program(syntax) ? "+:" : ":");
-	struct option *word = tables->words;
-
-	for (size_t i = 0; i < ARRAY_SIZE(known_options); i++) {
-		const struct known_option *known = &known_options[i];
-
-		if (known->sets && !(known->sets & syntax->option_sets))
-			continue;
-		*word++ = (struct option){ known->name, known->has_value, NULL,
-					   known->letter ?: FIRST_LONG_CODE + (int)i };
-		if (known->letter)
-			*letter++ = known->letter;
-		if (known->letter && known->has_value)
-			*letter++ = ':';
-	}
-}
-
-static const char *name_of(const struct getopt_tables *tables, int code)
-{
-	const struct option *option = tables->words;
-
-	while (option->name && option->val != code)
-		option++;
-	return option->name;
-}
-
-static char *parse(struct arguments *arguments, const struct syntax *syntax, int argc, char **argv)
-{
+	static const char *const modes[] = {
+		[PROGRAM_NONE] = ":",
+		[PROGRAM_IS_OPERANDS] = "+:",
+		[PROGRAM_AFTER_DASHES] = "-:",
+	};
 	struct getopt_tables tables = { 0 };
+	size_t capacity = 0;
+	int count = 0;
+
+	buffer_add_text(&tables.letters, modes[command->program]);
+	FOR_EACH_OPTION(option, command->options) {
+		/* The help may give an option a second row, for another form of its value. */
+		if (!option->name || option != option_named(command->options, option->name))
+			continue;
+		tables.options = xgrow(tables.options, &capacity, count + 2, sizeof(struct option));
+		tables.options[count] =
+			(struct option){ option->name, option->value != NULL, NULL,
+					 option->letter ?: FIRST_LONG_CODE + count };
+		count++;
+		if (option->letter)
+			buffer_add(&tables.letters, (char[]){ option->letter, ':' },
+				   option->value ? 2 : 1);
+	}
+	buffer_add_byte(&tables.letters, '\0');
+	return tables;
+}
+
+static const char *name_of_code(const struct option *options, int code)
+{
+	while (options->name && options->val != code)
+		options++;
+	return options->name;
+}
+
+static void find_nearest(struct nearest *nearest, const struct option *options, const char *word)
+{
+	const char *name = word + strspn(word, "-");
+	char *typed = xformat("--%.*s", (int)strcspn(name, "="), name);
+
+	for (const struct option *option = options; option->name; option++) {
+		char *real = xformat("--%s", option->name);
+
+		/* An ambiguous abbreviation is nearer to the names that it starts than to others.
+		 */
+		nearest_consider(nearest, strstr(real, typed) ? real : typed, real);
+		free(real);
+	}
+	free(typed);
+}
+
+/* `code` is the '?' or ':' that getopt_long() has just returned. */
+static char *describe_error(const struct command_spec *command, const struct option *options,
+			    int code, char **argv)
+{
+	const char *name = name_of_code(options, optopt);
+	const char *word = argv[optind - 1];
+	bool names_process = optopt ? optopt == 'p' : strncmp(word, "--pid", strlen("--pid")) == 0;
+	struct nearest nearest = { 0 };
+	char *problem;
+	char *advice;
+
+	if (name) {
+		problem =
+			xformat("--%s %s", name, code == ':' ? "needs a value" : "takes no value");
+	} else if (names_process && command->program == PROGRAM_IS_OPERANDS) {
+		return xstrdup(CANNOT_ATTACH);
+	} else if (optopt) {
+		/* In a long option with one dash, such as -json, optind has yet to move on. */
+		word = argv[optind] ?: "";
+		problem = xformat("%s has no option -%c", command->name, optopt);
+		if (word[0] == '-' && word[1] == (char)optopt && word[2])
+			find_nearest(&nearest, options, word);
+	} else {
+		problem = xformat("%s has no option %s", command->name, word);
+		find_nearest(&nearest, options, word);
+	}
+	advice = xformat("see `lttctf %s --help`", command->name);
+	problem = nearest_message(&nearest, problem, advice);
+	nearest_free(&nearest);
+	free(advice);
+	return problem;
+}
+
+/* It goes on after an error, so that a command can blame a misplaced operand for that. */
+static void parse(struct arguments *arguments, int argc, char **argv)
+{
+	struct getopt_tables tables = make_getopt_tables(arguments->command);
 	int code;
 
-	fill_tables(&tables, syntax);
-	optind = 0;
-	while ((code = getopt_long(argc, argv, tables.letters, tables.words, NULL)) != -1) {
-		if (code == '?' || code == ':')
-			return misuse_describe(syntax->name, tables.words, code, argv);
-		pairs_add(&arguments->options, name_of(&tables, code), optarg ?: "yes");
-		if (code == 'h')
-			return NULL;
+	while ((code = getopt_long(argc, argv, tables.letters.data, tables.options, NULL)) != -1) {
+		arguments->ends_with_operand = code == OPERAND_CODE && !arguments->program;
+		if (code == OPERAND_CODE) {
+			arguments->operands[arguments->count++] = optarg;
+		} else if (code == 'h') {
+			arguments->wants_help |= !arguments->error;
+			arguments->count_before_help =
+				MIN(arguments->count, arguments->count_before_help);
+		} else if (code == '?' || code == ':') {
+			if (!arguments->error)
+				arguments->error = describe_error(arguments->command,
+								  tables.options, code, argv);
+		} else if (!arguments->error && !arguments->wants_help) {
+			pairs_add(&arguments->options, name_of_code(tables.options, code),
+				  optarg ?: "yes");
+		}
 	}
-	arguments->operands = argv + optind;
-	arguments->count = argc - optind;
-	if (syntax->needs && !arguments->count)
-		return xformat("%s needs %s", syntax->name, syntax->needs);
-	if (!runs_program(syntax) && arguments->count > syntax->most_operands)
-		return xformat("%s does not expect \"%s\"; see `lttctf %s --help`", syntax->name,
-			       arguments->operands[syntax->most_operands], syntax->name);
+	while (optind < argc)
+		arguments->operands[arguments->count++] = argv[optind++];
+	free(tables.options);
+	free(tables.letters.data);
+}
+
+static char *check_operand_count(const struct arguments *arguments)
+{
+	const struct command_spec *command = arguments->command;
+
+	if (command->needs && !arguments->count)
+		return xformat("%s needs %s", command->name, command->needs);
+	if (command->program != PROGRAM_IS_OPERANDS && arguments->count > command->max_operands)
+		return xformat("%s does not expect \"%s\"; see `lttctf %s --help`", command->name,
+			       arguments->operands[command->max_operands], command->name);
 	return NULL;
 }
 
-char *arguments_session(const struct arguments *arguments, const char *command, const char **name)
+int arguments_print_help_or_error(const struct arguments *arguments)
+{
+	const struct command_spec *command = arguments->command;
+
+	if (!arguments->wants_help)
+		return fail_with(command->program == PROGRAM_IS_OPERANDS ? EXIT_OWN_FAILURE :
+									   EXIT_USAGE,
+				 xstrdup(arguments->error));
+	command_print_help(command, stdout);
+	return flush_output();
+}
+
+int command_parse_and_run(const struct command_spec *command, int argc, char **argv)
+{
+	struct arguments arguments = { command, .operands = xcalloc(argc, sizeof(char *)),
+				       .count_before_help = INT_MAX };
+	int status;
+
+	for (int i = 1; command->program == PROGRAM_AFTER_DASHES && i < argc; i++) {
+		if (strcmp(argv[i], "--") == 0) {
+			arguments.program = argv + i + 1;
+			argc = i;
+		}
+	}
+	parse(&arguments, argc, argv);
+	arguments.error = arguments.error ?: check_operand_count(&arguments);
+	if (command->checks_values_first || (!arguments.error && !arguments.wants_help))
+		status = command->run(&arguments);
+	else
+		status = arguments_print_help_or_error(&arguments);
+	pairs_free(&arguments.options);
+	free(arguments.operands);
+	free(arguments.error);
+	return status;
+}
+
+char *arguments_session(const struct arguments *arguments, const char **name)
 {
 	const char *by_option = pairs_find(&arguments->options, "session");
 
 	*name = arguments->count ? arguments->operands[0] : by_option;
 	if (by_option && strcmp(by_option, *name) != 0)
-		return xformat("%s takes one session; name it with -s or bare", command);
+		return xformat("%s takes one session; name it with -s or bare",
+			       arguments->command->name);
 	return NULL;
-}
-
-int output_status(int error)
-{
-	if (!error || error == EPIPE)
-		return EXIT_SUCCESS;
-	say("cannot write the output: %s", strerror(error));
-	return EXIT_FAILURE;
-}
-
-int flush_output(void)
-{
-	return output_status(fflush(stdout) || ferror(stdout) ? errno : 0);
-}
-
-int fail_with(int status, char *message)
-{
-	if (!message)
-		return 0;
-	say("%s", message);
-	free(message);
-	return status;
-}
-
-int arguments_main(const struct syntax *syntax, int (*run)(const struct arguments *arguments),
-		   int argc, char **argv)
-{
-	struct arguments arguments = { 0 };
-	int status = fail_with(runs_program(syntax) ? EXIT_OWN_FAILURE : EXIT_USAGE,
-			       parse(&arguments, syntax, argc, argv));
-
-	if (!status && pairs_find(&arguments.options, "help")) {
-		fputs(syntax->help, stdout);
-		status = flush_output();
-	} else if (!status) {
-		status = run(&arguments);
-	}
-	pairs_free(&arguments.options);
-	return status;
 }

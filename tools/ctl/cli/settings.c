@@ -2,21 +2,11 @@
 
 #include "tools/common/io.h"
 
-static bool is_setup(const struct pair *option)
-{
-	static const char *const others[] = { "session", "event", "no-follow", "call" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(others); i++) {
-		if (pair_is(option, others[i]))
-			return false;
-	}
-	return !is_rule_setting(option->name);
-}
-
 void settings_add_setup(struct pairs *settings, const struct pairs *options)
 {
 	FOR_EACH_PAIR(option, options) {
-		if (is_setup(option))
+		if (option_named(OPTIONS(SETUP_OPTIONS), option->name) ||
+		    pair_is(option, "output") || pair_is(option, "on-full"))
 			pairs_add(settings, option->name, option->value);
 	}
 }

@@ -9,7 +9,7 @@
 
 #include "liblttctf/shared/clock.h"
 #include "tools/common/message.h"
-#include "tools/ctl/cli/arguments.h"
+#include "tools/ctl/cli/status.h"
 #include "tools/ctl/client/daemon-spawn.h"
 #include "tools/ctl/client/environment.h"
 #include "tools/protocol/final-reply.h"

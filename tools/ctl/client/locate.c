@@ -11,7 +11,7 @@
 #include "install-paths.h"
 #include "tools/common/alloc.h"
 #include "tools/common/message.h"
-#include "tools/ctl/commands.h"
+#include "tools/ctl/cli/status.h"
 #include "tools/protocol/preload-list.h"
 
 #define DEFAULT_PATH "/bin:/usr/bin"

@@ -10,20 +10,6 @@
 #include "tools/ctl/session/traceable-processes.h"
 #include "tools/filter/spans.h"
 
-static const struct {
-	const char *flag;
-	const char *values[8];
-} choices[] = {
-	{ "--checksum", { "crc32", "md5", "sha1" } },
-	{ "--clock", { "cycles", "monotonic" } },
-	{ "--color", { "auto", "always", "never" } },
-	{ "--compress", { "zstd", "gzip", "bzip2", "xz" } },
-	{ "--context", { "cpu" } },
-	{ "--header", { "type1", "type2" } },
-	{ "--level", { "emerg", "alert", "crit", "err", "warning", "notice", "info", "debug" } },
-	{ "--on-full", { "wait", "discard", "overwrite" } },
-};
-
 void suggest(const char *typed, const char *name)
 {
 	const char *end = name;
@@ -34,7 +20,21 @@ void suggest(const char *typed, const char *name)
 		puts(name);
 }
 
-void suggest_sessions(const char *typed)
+void suggest_and_free(const char *typed, char *name)
+{
+	suggest(typed, name);
+	free(name);
+}
+
+void suggest_choices(const char *typed, const char *choices)
+{
+	for (size_t length; *choices; choices += length + (choices[length] == ' ')) {
+		length = strcspn(choices, " ");
+		suggest_and_free(typed, must_have(strndup(choices, length)));
+	}
+}
+
+static void suggest_sessions(const char *typed)
 {
 	struct connection connection = CONNECTION(DAEMON_IF_SESSIONS);
 	struct pairs reply = { 0 };
@@ -48,41 +48,31 @@ void suggest_sessions(const char *typed)
 	pairs_free(&reply);
 }
 
-void suggest_processes(const char *typed, bool by_name)
+static void suggest_processes(const char *typed, bool by_name)
 {
 	struct traceable_processes processes = traceable_processes_find();
 
 	for (size_t i = 0; i < processes.count; i++) {
-		char *pid = xformat("%d", processes.items[i].pid);
-
-		suggest(typed, by_name ? processes.items[i].program : pid);
-		free(pid);
+		if (by_name)
+			suggest(typed, processes.items[i].program);
+		else
+			suggest_and_free(typed, xformat("%d", processes.items[i].pid));
 	}
 	free(processes.items);
 }
 
-void suggest_choices(const char *typed, const char *flag)
+void suggest_names(const char *typed, enum completion completion)
 {
-	if (strcmp(flag, "--format") == 0) {
-		for (const struct export_format *const *format = export_formats; *format; format++)
-			suggest(typed, (*format)->name);
-	}
-	if (strcmp(flag, "--weight") == 0) {
-		for (const struct weight *weight = weights; weight->name; weight++)
-			suggest(typed, weight->name);
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(choices); i++) {
-		if (strcmp(flag, choices[i].flag) != 0)
-			continue;
-		for (size_t j = 0; j < ARRAY_SIZE(choices[i].values); j++)
-			suggest(typed, choices[i].values[j] ?: "");
-	}
-}
-
-void suggest_report_kinds(const char *typed)
-{
-	for (const struct report_kind *const *kind = report_kinds; *kind; kind++)
-		suggest(typed, (*kind)->name);
+	if (completion == COMPLETE_SESSION)
+		suggest_sessions(typed);
+	if (completion == COMPLETE_PID || completion == COMPLETE_PROCESS_NAME)
+		suggest_processes(typed, completion == COMPLETE_PROCESS_NAME);
+	for (size_t i = 0; completion == COMPLETE_REPORT_KIND && report_kinds[i]; i++)
+		suggest(typed, report_kinds[i]->name);
+	for (size_t i = 0; completion == COMPLETE_FORMAT && export_formats[i]; i++)
+		suggest(typed, export_formats[i]->name);
+	for (size_t i = 0; completion == COMPLETE_WEIGHT && weights[i].name; i++)
+		suggest(typed, weights[i].name);
 }
 
 void suggest_groups(const char *typed)
@@ -93,10 +83,7 @@ void suggest_groups(const char *typed)
 
 static void suggest_event(const char *typed, const char *event)
 {
-	char *name = must_have(strndup(event, span_name_of(event).length));
-
-	suggest(typed, name);
-	free(name);
+	suggest_and_free(typed, must_have(strndup(event, span_name_of(event).length)));
 }
 
 /* Frees them, and the path of a file that holds more, which may be NULL. */

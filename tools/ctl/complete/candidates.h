@@ -5,16 +5,16 @@
 #ifndef LTTCTF_CTL_COMPLETE_CANDIDATES_H
 #define LTTCTF_CTL_COMPLETE_CANDIDATES_H
 
-#include <stdbool.h>
+#include "tools/common/command-spec.h"
 
 void suggest(const char *typed, const char *name);
+void suggest_and_free(const char *typed, char *name);
 
-void suggest_sessions(const char *typed);
-void suggest_processes(const char *typed, bool by_name);
+/* Spaces separate the choices. */
+void suggest_choices(const char *typed, const char *choices);
 
-/* The fixed values of an option such as "--level", if it has such. */
-void suggest_choices(const char *typed, const char *flag);
-void suggest_report_kinds(const char *typed);
+/* Prints nothing for files and directories, which the shell adds, or for patterns. */
+void suggest_names(const char *typed, enum completion completion);
 
 /* A span is suggested without _begin or _end. Live events are the shim's and running programs'. */
 void suggest_groups(const char *typed);

@@ -1,11 +1,11 @@
 #include "tools/ctl/complete/complete.h"
 
+#include <stdint.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "tools/common/alloc.h"
 #include "tools/ctl/complete/candidates.h"
-#include "tools/ctl/complete/help.h"
 #include "tools/ctl/complete/words.h"
 
 /* A stopped daemon or a huge directory must not freeze the prompt. */
@@ -13,7 +13,7 @@
 #define FIRST_ARGUMENT 2
 
 struct line {
-	struct help help;
+	const struct command_spec *command;
 	struct words all;
 	size_t cursor; /* the index of its word */
 	const char *typed; /* that word, up to the cursor */
@@ -26,26 +26,31 @@ static bool equals_text(const char *word, const char *other)
 	return strcmp(word, other) == 0;
 }
 
-static bool usage_has(const struct line *line, const char *text)
+/* For a word such as -o, --output or --output=trace. Hidden options are not found. */
+static const struct option_spec *find_option(const struct line *line, const char *word)
 {
-	return strstr(line->help.usage, text);
+	char *flag =
+		must_have(strndup(word, word[0] && word[1] == '-' ? strcspn(word, "=") : SIZE_MAX));
+	const struct option_spec *option = option_for_word(line->command->options, flag);
+
+	free(flag);
+	return option && option->help ? option : NULL;
 }
 
 static enum role role_after(const struct line *line, size_t index, enum role previous)
 {
 	const char *before = line->all.items[index - 1];
-	const struct help_option *option = help_find(&line->help, before);
-	bool runs_program = usage_has(line, "PROGRAM");
+	const struct option_spec *option = find_option(line, before);
 
 	if (previous >= ROLE_PROGRAM)
 		return ROLE_PROGRAMS_ARGUMENT;
-	if (previous == ROLE_OPTION && runs_program && equals_text(before, "--"))
+	if (previous == ROLE_OPTION && line->command->program && equals_text(before, "--"))
 		return ROLE_PROGRAM;
-	if (previous == ROLE_OPTION && option && *option->value && !strchr(before, '='))
+	if (previous == ROLE_OPTION && option && option->value && !strchr(before, '='))
 		return ROLE_VALUE;
 	if (line->all.items[index][0] == '-')
 		return ROLE_OPTION;
-	return runs_program && !usage_has(line, "TRACE") ? ROLE_PROGRAM : ROLE_OPERAND;
+	return line->command->program == PROGRAM_IS_OPERANDS ? ROLE_PROGRAM : ROLE_OPERAND;
 }
 
 static void print_header(const char *addition, const char *typed)
@@ -65,7 +70,7 @@ static void complete_pattern(const struct line *line, const char *typed)
 	suggest_groups(typed);
 	for (size_t i = FIRST_ARGUMENT; i < line->all.count; i++) {
 		role = role_after(line, i, role);
-		if (role == ROLE_OPERAND && usage_has(line, "TRACE"))
+		if (role == ROLE_OPERAND && line->command->operand_completion == COMPLETE_TRACE)
 			has_trace |= suggest_events_of_trace(typed, line->all.items[i]);
 		if (role == ROLE_PROGRAM)
 			suggest_events_of_program(typed, line->all.items[i]);
@@ -74,53 +79,45 @@ static void complete_pattern(const struct line *line, const char *typed)
 		suggest_live_events(typed);
 }
 
-static void complete_value(const struct line *line, const struct help_option *option,
+static void complete_word(const struct line *line, enum completion completion, const char *typed)
+{
+	if (completion == COMPLETE_PATTERN)
+		complete_pattern(line, typed);
+	else if (completion == COMPLETE_DIRECTORY || completion == COMPLETE_TRACE)
+		print_header("directories", typed);
+	else
+		print_header(completion == COMPLETE_FILE ? "files" : "nothing", typed);
+	suggest_names(typed, completion);
+}
+
+static void complete_value(const struct line *line, const struct option_spec *option,
 			   const char *typed)
 {
-	if (equals_text(option->value, "PATTERN")) {
-		complete_pattern(line, typed);
-	} else if (equals_text(option->value, "DIR") || equals_text(option->value, "FILE")) {
-		print_header(equals_text(option->value, "DIR") ? "directories" : "files", typed);
-	} else {
-		print_header("nothing", typed);
-		if (equals_text(option->flag, "--session"))
-			suggest_sessions(typed);
-		else if (equals_text(option->flag, "--pid") || equals_text(option->flag, "--name"))
-			suggest_processes(typed, equals_text(option->flag, "--name"));
-		else
-			suggest_choices(typed, option->flag);
-	}
+	complete_word(line, option->completion, typed);
+	suggest_choices(typed, option->choices ?: "");
 }
 
 static void complete_option(const struct line *line)
 {
-	const struct help_option *option = help_find(&line->help, line->typed);
+	const struct option_spec *typed_option = find_option(line, line->typed);
 	const char *equals = strchr(line->typed, '=');
 
-	if (option && equals) {
-		complete_value(line, option, equals + 1);
+	if (typed_option && equals) {
+		complete_value(line, typed_option, equals + 1);
 		return;
 	}
 	print_header("nothing", line->typed);
-	for (size_t i = 0; i < line->help.count; i++)
-		suggest(line->typed, line->help.options[i].flag);
+	FOR_EACH_OPTION(option, line->command->options) {
+		if (option->name && option->help)
+			suggest_and_free(line->typed, xformat("--%s", option->name));
+	}
 }
 
 static void complete_operand(const struct line *line, bool is_first)
 {
-	if (usage_has(line, "PATTERN")) {
-		complete_pattern(line, line->typed);
-	} else if (usage_has(line, "TRACE") || usage_has(line, "DIRECTORY")) {
-		print_header("directories", line->typed);
-		if (is_first && usage_has(line, "[KIND]"))
-			suggest_report_kinds(line->typed);
-	} else if (usage_has(line, "FILE") || usage_has(line, "BINARY")) {
-		print_header("files", line->typed);
-	} else {
-		print_header("nothing", line->typed);
-		if (is_first && usage_has(line, "[NAME]"))
-			suggest_sessions(line->typed);
-	}
+	complete_word(line, line->command->operand_completion, line->typed);
+	if (is_first)
+		suggest_names(line->typed, line->command->first_operand_completion);
 }
 
 static void complete_argument(const struct line *line)
@@ -135,7 +132,7 @@ static void complete_argument(const struct line *line)
 	if (role == ROLE_OPTION)
 		complete_option(line);
 	else if (role == ROLE_VALUE)
-		complete_value(line, help_find(&line->help, line->all.items[line->cursor - 1]),
+		complete_value(line, find_option(line, line->all.items[line->cursor - 1]),
 			       line->typed);
 	else if (role == ROLE_OPERAND)
 		complete_operand(line, operands == 1);
@@ -143,7 +140,8 @@ static void complete_argument(const struct line *line)
 		print_header(role == ROLE_PROGRAM ? "programs" : "files", line->typed);
 }
 
-int complete(const struct command *commands, size_t count, const char *before, const char *after)
+int complete(const struct command_spec *const *commands, size_t count, const char *before,
+	     const char *after)
 {
 	char *whole = xformat("%s%s", before, after);
 	struct words typed = words_split(before);
@@ -163,17 +161,16 @@ int complete(const struct command *commands, size_t count, const char *before, c
 	    (line.cursor == FIRST_ARGUMENT && equals_text(typed.items[1], "help"))) {
 		print_header("nothing", line.typed);
 		for (size_t i = 0; i < count; i++)
-			suggest(line.typed, commands[i].name);
+			suggest(line.typed, commands[i]->name);
 		suggest(line.typed, *line.typed ? "--help" : "");
 		suggest(line.typed, *line.typed ? "--version" : "");
 	}
 	for (size_t i = 0; line.cursor >= FIRST_ARGUMENT && i < count; i++) {
-		if (!equals_text(typed.items[1], commands[i].name))
+		if (!equals_text(typed.items[1], commands[i]->name))
 			continue;
-		line.help = help_read(&commands[i]);
+		line.command = commands[i];
 		complete_argument(&line);
 	}
-	help_free(&line.help);
 	words_free(&line.all);
 	words_free(&typed);
 	free(whole);

@@ -9,10 +9,9 @@
 #ifndef LTTCTF_CTL_COMPLETE_COMPLETE_H
 #define LTTCTF_CTL_COMPLETE_COMPLETE_H
 
-#include <stddef.h>
+#include "tools/common/command-spec.h"
 
-#include "tools/ctl/commands.h"
-
-int complete(const struct command *commands, size_t count, const char *before, const char *after);
+int complete(const struct command_spec *const *commands, size_t count, const char *before,
+	     const char *after);
 
 #endif

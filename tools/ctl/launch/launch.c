@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "tools/common/message.h"
+#include "tools/ctl/cli/status.h"
 #include "tools/ctl/client/locate.h"
-#include "tools/ctl/commands.h"
 
 /* Descendants that end this soon after the program are not worth a message. */
 #define NOTICE_DELAY_MS 500

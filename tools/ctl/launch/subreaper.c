@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "tools/ctl/commands.h"
+#include "tools/ctl/cli/status.h"
 
 static void send_message(int socket, struct subreaper_message message)
 {

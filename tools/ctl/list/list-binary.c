@@ -1,14 +1,13 @@
 #include "tools/ctl/list/list-binary.h"
 
 #include "tools/common/message.h"
-#include "tools/ctl/cli/arguments.h"
+#include "tools/ctl/cli/status.h"
 #include "tools/ctl/list/tracepoints.h"
 #include "tools/text/format.h"
 
 static int show(const struct tracepoints *tracepoints, const char *path, bool wants_json)
 {
 	struct buffer out = { 0 };
-	int status;
 
 	if (wants_json) {
 		buffer_add_text(&out, "{\"file\":");
@@ -19,11 +18,7 @@ static int show(const struct tracepoints *tracepoints, const char *path, bool wa
 	} else {
 		tracepoints_format_text(&out, tracepoints);
 	}
-	if (out.size)
-		fwrite(out.data, 1, out.size, stdout);
-	status = flush_output();
-	free(out.data);
-	return status;
+	return print_and_free(&out);
 }
 
 int list_binary(const char *path, bool wants_json)

@@ -1,21 +1,8 @@
 /* lttctf list: reads the arguments, and chooses what to list. */
 #include "tools/common/units.h"
 #include "tools/ctl/cli/arguments.h"
-#include "tools/ctl/commands.h"
 #include "tools/ctl/list/list-binary.h"
 #include "tools/ctl/list/overview.h"
-
-static const char help[] =
-	"Usage: lttctf list [BINARY | --pid N] [OPTION]...\n"
-	"\n"
-	"Shows the sessions, and the processes that they can trace. Or shows the tracepoints of a\n"
-	"program, shared library or object file, stripped or not, with their fields, types and source\n"
-	"lines. The file is not run.\n"
-	"\n"
-	"      --pid N             those of a process's program and libraries\n"
-	"      --json              the same as one object\n" HELP_HELP "\n"
-	"Example:\n"
-	"  lttctf list ./server\n";
 
 static int list(const struct arguments *arguments)
 {
@@ -33,9 +20,22 @@ static int list(const struct arguments *arguments)
 	return list_process((int32_t)pid, wants_json);
 }
 
-int command_list(int argc, char **argv)
-{
-	static const struct syntax syntax = { "list", help, TAKES_PID | TAKES_JSON, 1, NULL };
-
-	return arguments_main(&syntax, list, argc, argv);
-}
+/* clang-format off */
+const struct command_spec list_command = {
+	.name = "list",
+	.summary = "show sessions and processes, or the tracepoints of one",
+	.usage = "lttctf list [BINARY | --pid N] [OPTION]...",
+	.description =
+		"Shows the sessions, and the processes that they can trace. Or shows the tracepoints of a\n"
+		"program, shared library or object file, stripped or not, with their fields, types and source\n"
+		"lines. The file is not run.",
+	.options = OPTIONS(
+		OPTION("pid", 0, "N", "those of a process's program and libraries", COMPLETE_PID),
+		OPTION("json", 0, NULL, "the same as one object"),
+		HELP_OPTION),
+	.example = "lttctf list ./server",
+	.max_operands = 1,
+	.operand_completion = COMPLETE_FILE,
+	.run = CODE(list),
+};
+/* clang-format on */

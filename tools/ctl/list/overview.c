@@ -1,6 +1,7 @@
 #include "tools/ctl/list/overview.h"
 
 #include "tools/common/units.h"
+#include "tools/ctl/cli/status.h"
 #include "tools/ctl/client/connection.h"
 #include "tools/ctl/session/describe.h"
 #include "tools/text/json.h"
@@ -86,7 +87,7 @@ int overview_show(bool wants_json)
 
 		traceable_processes_warn(&processes, &reply);
 		(wants_json ? add_json : add_text)(&out, &reply, &processes);
-		status = describe_flush(&out);
+		status = print_and_free(&out);
 		free(processes.items);
 	}
 	connection_close(&connection, false);

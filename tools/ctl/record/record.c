@@ -1,4 +1,6 @@
 /* lttctf record: runs a program under a daemon of its own. */
+#include "tools/ctl/record/record.h"
+
 #include "tools/common/message.h"
 #include "tools/common/preload-check.h"
 #include "tools/ctl/call/option.h"
@@ -9,29 +11,8 @@
 #include "tools/ctl/cli/summary-line.h"
 #include "tools/ctl/client/environment.h"
 #include "tools/ctl/client/locate.h"
-#include "tools/ctl/commands.h"
 #include "tools/ctl/record/last-events.h"
 #include "tools/protocol/private-rundir.h"
-
-static const char help[] =
-	"Usage: lttctf record [OPTION]... -- PROGRAM [ARG]...\n"
-	"\n"
-	"Runs PROGRAM and writes a CTF trace of it and of every process that it starts.\n"
-	"\n"
-	"  -o, --output DIR        a new or empty directory (default: lttctf-PROGRAM-DATE-TIME)\n"
-	"  -e, --event PATTERN     what to record (default: everything); a glob such as 'app:*'\n"
-	"                          or a group such as @memory; commas join, a leading ! excludes\n" QUALIFIERS_HELP
-	"      --call PROTOTYPE    also record a library function, as in 'int puts(const char *s)'\n"
-	"      --call @FILE        the same for each prototype in FILE\n"
-	"      --no-follow         do not put the shim back into an environment that lost it\n"
-	"      --on-full POLICY    when a buffer is full: wait (default), discard or overwrite\n" SETUP_HELP
-		HELP_HELP "\n"
-	"With --flight, a process's events are saved when it ends, and shown if it crashed.\n"
-	"Exits as PROGRAM did, or 128+N after signal N; 125 if lttctf itself failed, 126 if PROGRAM\n"
-	"could not be run, and 127 if it was not found.\n"
-	"\n"
-	"Example:\n"
-	"  lttctf record -o trace -e '@files,!libc:close' -- cat /etc/passwd\n";
 
 struct recording {
 	const struct arguments *arguments;
@@ -175,9 +156,11 @@ static int locate_and_record(struct recording *recording)
 static int record(const struct arguments *arguments)
 {
 	struct recording recording = { arguments, .daemon = CONNECTION(DAEMON_PRIVATE) };
-	int status = fail_with(EXIT_OWN_FAILURE, read_options(&recording)) ?:
-			     locate_and_record(&recording);
+	int status;
 
+	out_of_memory_status = EXIT_OWN_FAILURE;
+	status = fail_with(EXIT_OWN_FAILURE, read_options(&recording)) ?:
+			 locate_and_record(&recording);
 	pairs_free(&recording.settings);
 	prototype_list_free(&recording.calls.prototypes);
 	free(recording.program);
@@ -187,15 +170,33 @@ static int record(const struct arguments *arguments)
 	return status;
 }
 
-int command_record(int argc, char **argv)
-{
-	static const struct syntax syntax = { "record", help,
-					      TAKES_OUTPUT | TAKES_SETUP | TAKES_EVENTS |
-						      TAKES_QUALIFIERS | TAKES_SHIM_OPTIONS |
-						      TAKES_CALLS,
-					      PROGRAM_AND_ARGUMENTS,
-					      "a program to run, as in `lttctf record -- ls -l`" };
-
-	out_of_memory_status = EXIT_OWN_FAILURE;
-	return arguments_main(&syntax, record, argc, argv);
-}
+/* clang-format off */
+const struct command_spec record_command = {
+	.name = "record",
+	.summary = "run a program and write a trace of it",
+	.usage = "lttctf record [OPTION]... -- PROGRAM [ARG]...",
+	.description =
+		"Runs PROGRAM and writes a CTF trace of it and of every process that it starts.",
+	.options = OPTIONS(
+		OPTION("output", 'o', "DIR",
+		       "a new or empty directory (default: lttctf-PROGRAM-DATE-TIME)",
+		       COMPLETE_DIRECTORY),
+		OPTION("event", 'e', "PATTERN",
+		       "what to record (default: everything); a glob such as 'app:*'\n"
+		       "or a group such as @memory; commas join, a leading ! excludes",
+		       COMPLETE_PATTERN),
+		QUALIFIER_OPTIONS,
+		OPTION("call", 0, "PROTOTYPE",
+		       "also record a library function, as in 'int puts(const char *s)'"),
+		OPTION("call", 0, "@FILE", "the same for each prototype in FILE"),
+		NO_FOLLOW_OPTION, ON_FULL_OPTION, SETUP_OPTIONS, HELP_OPTION),
+	.notes =
+		"With --flight, a process's events are saved when it ends, and shown if it crashed.\n"
+		"Exits as PROGRAM did, or 128+N after signal N; 125 if lttctf itself failed, 126 if PROGRAM\n"
+		"could not be run, and 127 if it was not found.",
+	.example = "lttctf record -o trace -e '@files,!libc:close' -- cat /etc/passwd",
+	.program = PROGRAM_IS_OPERANDS,
+	.needs = "a program to run, as in `lttctf record -- ls -l`",
+	.run = CODE(record),
+};
+/* clang-format on */

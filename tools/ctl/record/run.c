@@ -4,25 +4,10 @@
 
 #include "tools/common/message.h"
 #include "tools/common/preload-check.h"
-#include "tools/ctl/cli/arguments.h"
 #include "tools/ctl/client/environment.h"
 #include "tools/ctl/client/locate.h"
-#include "tools/ctl/commands.h"
+#include "tools/ctl/record/record.h"
 #include "tools/protocol/user-rundir.h"
-
-static const char help[] =
-	"Usage: lttctf run [OPTION]... -- PROGRAM [ARG]...\n"
-	"\n"
-	"Runs PROGRAM in place of itself, with the shim loaded. Nothing is recorded until a session\n"
-	"asks for it, which can be at any time and needs no restart.\n"
-	"\n"
-	"      --no-follow         do not put the shim back into an environment that lost it\n" HELP_HELP
-	"\n"
-	"Exits as PROGRAM does; 125 if lttctf itself failed, 126 if PROGRAM could not be run, and 127\n"
-	"if it was not found.\n"
-	"\n"
-	"Example:\n"
-	"  lttctf run -- redis-server\n";
 
 static bool prepare_environment(const struct arguments *arguments)
 {
@@ -41,8 +26,10 @@ static int run(const struct arguments *arguments)
 {
 	const char *name = arguments->operands[0];
 	int status = EXIT_OWN_FAILURE;
-	char *program = locate_program(name, &status);
+	char *program;
 
+	out_of_memory_status = EXIT_OWN_FAILURE;
+	program = locate_program(name, &status);
 	if (program && prepare_environment(arguments)) {
 		const char *obstacle = obstacle_to_tracing(program);
 
@@ -55,12 +42,19 @@ static int run(const struct arguments *arguments)
 	return status;
 }
 
-int command_run(int argc, char **argv)
-{
-	static const struct syntax syntax = { "run", help, TAKES_SHIM_OPTIONS,
-					      PROGRAM_AND_ARGUMENTS,
-					      "a program to run, as in `lttctf run -- ./server`" };
-
-	out_of_memory_status = EXIT_OWN_FAILURE;
-	return arguments_main(&syntax, run, argc, argv);
-}
+const struct command_spec run_command = {
+	.name = "run",
+	.summary = "run a program with the shim, for sessions to trace later",
+	.usage = "lttctf run [OPTION]... -- PROGRAM [ARG]...",
+	.description =
+		"Runs PROGRAM in place of itself, with the shim loaded. Nothing is recorded until a session\n"
+		"asks for it, which can be at any time and needs no restart.",
+	.options = OPTIONS(NO_FOLLOW_OPTION, HELP_OPTION),
+	.notes =
+		"Exits as PROGRAM does; 125 if lttctf itself failed, 126 if PROGRAM could not be run, and 127\n"
+		"if it was not found.",
+	.example = "lttctf run -- redis-server",
+	.program = PROGRAM_IS_OPERANDS,
+	.needs = "a program to run, as in `lttctf run -- ./server`",
+	.run = CODE(run),
+};

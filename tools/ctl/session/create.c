@@ -1,18 +1,5 @@
 /* lttctf create: makes a named session. */
-#include "tools/ctl/commands.h"
 #include "tools/ctl/session/creation.h"
-
-static const char help[] =
-	"Usage: lttctf create NAME [OPTION]...\n"
-	"\n"
-	"Makes a session, which becomes the current one, and starts the daemon if need be. It traces\n"
-	"this user's programs that are linked with liblttctf or were started by `lttctf run`.\n"
-	"\n"
-	"  -o, --output DIR        a new or empty directory (default: lttctf-NAME-DATE-TIME)\n"
-	"      --on-full POLICY    when a buffer is full: discard (default), wait or overwrite\n" SETUP_HELP
-	"  -e, --event PATTERN     as `lttctf enable`, with these:\n" QUALIFIERS_HELP HELP_HELP "\n"
-	"Example:\n"
-	"  lttctf create web --flight -e 'app:*' --snapshot-on app:slow --filter 'ms > 100'\n";
 
 static int create(const struct arguments *arguments)
 {
@@ -30,12 +17,29 @@ static int create(const struct arguments *arguments)
 	return status;
 }
 
-int command_create(int argc, char **argv)
-{
-	static const struct syntax syntax = {
-		"create", help, TAKES_OUTPUT | TAKES_SETUP | TAKES_EVENTS | TAKES_QUALIFIERS, 1,
-		"a name for the session, as in `lttctf create web`"
-	};
-
-	return arguments_main(&syntax, create, argc, argv);
-}
+/* clang-format off */
+const struct command_spec create_command = {
+	.name = "create",
+	.summary = "make a named session",
+	.usage = "lttctf create NAME [OPTION]...",
+	.description =
+		"Makes a session, which becomes the current one, and starts the daemon if need be. It traces\n"
+		"this user's programs that are linked with liblttctf or were started by `lttctf run`.",
+	.options = OPTIONS(
+		OPTION("output", 'o', "DIR",
+		       "a new or empty directory (default: lttctf-NAME-DATE-TIME)",
+		       COMPLETE_DIRECTORY),
+		OPTION("on-full", 0, "POLICY",
+		       "when a buffer is full: discard (default), wait or overwrite",
+		       .choices = "wait discard overwrite"),
+		SETUP_OPTIONS,
+		OPTION("event", 'e', "PATTERN", "as `lttctf enable`, with these:",
+		       COMPLETE_PATTERN),
+		QUALIFIER_OPTIONS, HELP_OPTION),
+	.example =
+		"lttctf create web --flight -e 'app:*' --snapshot-on app:slow --filter 'ms > 100'",
+	.max_operands = 1,
+	.needs = "a name for the session, as in `lttctf create web`",
+	.run = CODE(create),
+};
+/* clang-format on */

@@ -4,7 +4,6 @@
 
 #include "tools/common/quote.h"
 #include "tools/common/units.h"
-#include "tools/ctl/cli/arguments.h"
 #include "tools/text/json.h"
 #include "tools/protocol/session-options.h"
 #include "tools/text/format.h"
@@ -23,16 +22,6 @@ void add_terminal_line(struct buffer *out, const char *format, ...)
 	buffer_add_byte(out, '\n');
 	free(safe);
 	free(line);
-}
-
-int describe_flush(struct buffer *out)
-{
-	int status;
-
-	fwrite(out->data, 1, out->size, stdout);
-	status = flush_output();
-	free(out->data);
-	return status;
 }
 
 static bool starts_rule(const struct pair *pair)

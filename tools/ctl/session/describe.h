@@ -17,7 +17,4 @@ void add_terminal_line(struct buffer *out, const char *format, ...)
 /* A member with the reply's notices and errors. */
 void describe_warnings_as_json(struct buffer *out, const struct pairs *reply);
 
-/* Writes it to standard output and frees it. Returns the exit status. */
-int describe_flush(struct buffer *out);
-
 #endif

@@ -1,28 +1,7 @@
 /* lttctf enable and disable: change a session's rules. */
-#include <limits.h>
-
 #include "tools/common/message.h"
 #include "tools/ctl/cli/settings.h"
 #include "tools/ctl/client/connection.h"
-#include "tools/ctl/commands.h"
-
-static const char enable_help[] =
-	"Usage: lttctf enable PATTERN... [OPTION]...\n"
-	"\n"
-	"Has the session record the events that match: a glob such as 'app:*' or a group such as\n"
-	"@memory; commas join, a leading ! excludes. It holds in every program when this returns.\n"
-	"Rules add up, but enabling a pattern again replaces its options.\n"
-	"\n" QUALIFIERS_HELP SESSION_HELP HELP_HELP "\n"
-	"Example:\n"
-	"  lttctf enable libc:malloc --filter 'size > 1000000' --stacks\n";
-
-static const char disable_help[] =
-	"Usage: lttctf disable PATTERN... [OPTION]...\n"
-	"\n"
-	"Has the session record none of the events that match, whichever rules had enabled them.\n"
-	"\n" SESSION_HELP HELP_HELP "\n"
-	"Example:\n"
-	"  lttctf disable libc:free\n";
 
 static void show(const struct pairs *reply)
 {
@@ -74,19 +53,35 @@ static int disable(const struct arguments *arguments)
 	return change_rules(arguments, &settings);
 }
 
-int command_enable(int argc, char **argv)
-{
-	static const struct syntax syntax = { "enable", enable_help,
-					      TAKES_SESSION | TAKES_EVENTS | TAKES_QUALIFIERS,
-					      INT_MAX, NULL };
+/* clang-format off */
+const struct command_spec enable_command = {
+	.name = "enable",
+	.summary = "have it record some events",
+	.usage = "lttctf enable PATTERN... [OPTION]...",
+	.description =
+		"Has the session record the events that match: a glob such as 'app:*' or a group such as\n"
+		"@memory; commas join, a leading ! excludes. It holds in every program when this returns.\n"
+		"Rules add up, but enabling a pattern again replaces its options.",
+	.options = OPTIONS(
+		OPTION("event", 'e', "PATTERN", NULL),
+		QUALIFIER_OPTIONS, SESSION_OPTION, HELP_OPTION),
+	.example = "lttctf enable libc:malloc --filter 'size > 1000000' --stacks",
+	.max_operands = INT_MAX,
+	.operand_completion = COMPLETE_PATTERN,
+	.run = CODE(enable),
+};
+/* clang-format on */
 
-	return arguments_main(&syntax, enable, argc, argv);
-}
-
-int command_disable(int argc, char **argv)
-{
-	static const struct syntax syntax = { "disable", disable_help, TAKES_SESSION, INT_MAX,
-					      "a pattern, as in `lttctf disable libc:free`" };
-
-	return arguments_main(&syntax, disable, argc, argv);
-}
+const struct command_spec disable_command = {
+	.name = "disable",
+	.summary = "have it leave some out",
+	.usage = "lttctf disable PATTERN... [OPTION]...",
+	.description =
+		"Has the session record none of the events that match, whichever rules had enabled them.",
+	.options = OPTIONS(SESSION_OPTION, HELP_OPTION),
+	.example = "lttctf disable libc:free",
+	.max_operands = INT_MAX,
+	.operand_completion = COMPLETE_PATTERN,
+	.needs = "a pattern, as in `lttctf disable libc:free`",
+	.run = CODE(disable),
+};

@@ -7,7 +7,7 @@
 #include "tools/common/listing.h"
 #include "tools/common/message.h"
 #include "tools/common/units.h"
-#include "tools/ctl/cli/arguments.h"
+#include "tools/ctl/cli/status.h"
 #include "tools/ctl/session/receiver.h"
 #include "tools/ctl/trace/trace-input.h"
 #include "tools/print/json.h"

@@ -6,20 +6,8 @@
 #include "tools/common/io.h"
 #include "tools/common/units.h"
 #include "tools/ctl/cli/output-dir.h"
-#include "tools/ctl/commands.h"
 #include "tools/ctl/session/creation.h"
 #include "tools/ctl/session/session-file.h"
-
-static const char help[] =
-	"Usage: lttctf load FILE [OPTION]...\n"
-	"\n"
-	"Creates the session that FILE describes, stopped, as the current one. A FILE of - is standard\n"
-	"input. If its directory holds an earlier trace, the session writes to DIR.2, DIR.3 and so on.\n"
-	"\n"
-	"  -o, --output DIR        write here instead\n"
-	"  -s, --session NAME      give it this name instead\n" HELP_HELP "\n"
-	"Example:\n"
-	"  lttctf load web.session && lttctf start\n";
 
 static char *read_settings(const char *path, struct pairs *settings)
 {
@@ -69,10 +57,22 @@ static int load(const struct arguments *arguments)
 	return status;
 }
 
-int command_load(int argc, char **argv)
-{
-	static const struct syntax syntax = { "load", help, TAKES_SESSION | TAKES_OUTPUT, 1,
-					      "a file to read, as in `lttctf load web.session`" };
-
-	return arguments_main(&syntax, load, argc, argv);
-}
+/* clang-format off */
+const struct command_spec load_command = {
+	.name = "load",
+	.summary = "create a session from such a file",
+	.usage = "lttctf load FILE [OPTION]...",
+	.description =
+		"Creates the session that FILE describes, stopped, as the current one. A FILE of - is standard\n"
+		"input. If its directory holds an earlier trace, the session writes to DIR.2, DIR.3 and so on.",
+	.options = OPTIONS(
+		OPTION("output", 'o', "DIR", "write here instead", COMPLETE_DIRECTORY),
+		OPTION("session", 's', "NAME", "give it this name instead", COMPLETE_SESSION),
+		HELP_OPTION),
+	.example = "lttctf load web.session && lttctf start",
+	.max_operands = 1,
+	.operand_completion = COMPLETE_FILE,
+	.needs = "a file to read, as in `lttctf load web.session`",
+	.run = CODE(load),
+};
+/* clang-format on */

@@ -8,22 +8,10 @@
 #include "tools/common/units.h"
 #include "tools/ctl/cli/arguments.h"
 #include "tools/ctl/cli/output-dir.h"
-#include "tools/ctl/commands.h"
 #include "tools/ctl/session/receiver.h"
 
 /* Input with no frame in its first so many bytes is not a session. */
 #define MAX_LEADING_DAMAGE ((uint64_t)2 << 20)
-
-static const char help[] =
-	"Usage: lttctf receive [OPTION]...\n"
-	"\n"
-	"Reads a session that --pipe sends from standard input, and writes it as a trace. If the stream\n"
-	"is cut or has gaps, what arrived is still a valid trace, and the exit status is 1.\n"
-	"\n"
-	"  -o, --output DIR        where to write; earlier traces there are kept\n"
-	"                          (default: lttctf-received-DATE-TIME)\n" HELP_HELP "\n"
-	"Example:\n"
-	"  lttctf create web --pipe 'ssh host lttctf receive -o web'\n";
 
 /* No signal may leave half a packet in a file. */
 static void store_frames(struct receiver *receiver, struct frame_reader *reader)
@@ -122,9 +110,20 @@ static int receive(const struct arguments *arguments)
 	return status;
 }
 
-int command_receive(int argc, char **argv)
-{
-	static const struct syntax syntax = { "receive", help, TAKES_OUTPUT, 0, NULL };
-
-	return arguments_main(&syntax, receive, argc, argv);
-}
+/* clang-format off */
+const struct command_spec receive_command = {
+	.name = "receive",
+	.summary = "store a session that --pipe sends",
+	.usage = "lttctf receive [OPTION]...",
+	.description =
+		"Reads a session that --pipe sends from standard input, and writes it as a trace. If the stream\n"
+		"is cut or has gaps, what arrived is still a valid trace, and the exit status is 1.",
+	.options = OPTIONS(
+		OPTION("output", 'o', "DIR",
+		       "where to write; earlier traces there are kept\n"
+		       "(default: lttctf-received-DATE-TIME)", COMPLETE_DIRECTORY),
+		HELP_OPTION),
+	.example = "lttctf create web --pipe 'ssh host lttctf receive -o web'",
+	.run = CODE(receive),
+};
+/* clang-format on */

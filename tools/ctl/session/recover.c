@@ -9,21 +9,8 @@
 #include "tools/ctl/cli/output-dir.h"
 #include "tools/ctl/cli/summary-line.h"
 #include "tools/ctl/client/connection.h"
-#include "tools/ctl/commands.h"
 #include "tools/protocol/private-rundir.h"
 #include "tools/protocol/user-rundir.h"
-
-static const char help[] =
-	"Usage: lttctf recover [RUNTIME-DIRECTORY] [OPTION]...\n"
-	"\n"
-	"Stores the events that are left in buffer files when a daemon was killed, along with its\n"
-	"`lttctf record` or on its own, and ends its sessions. Without a directory it looks in all of\n"
-	"this user's. To have named sessions go on instead, use any session command.\n"
-	"\n"
-	"  -o, --output DIR        a new or empty directory (default: add to each session's own)\n" HELP_HELP
-	"\n"
-	"Example:\n"
-	"  lttctf recover -o rest\n";
 
 struct recovery {
 	const char *output_option;
@@ -100,9 +87,23 @@ static int recover(const struct arguments *arguments)
 	return EXIT_FAILURE;
 }
 
-int command_recover(int argc, char **argv)
-{
-	static const struct syntax syntax = { "recover", help, TAKES_OUTPUT, 1, NULL };
-
-	return arguments_main(&syntax, recover, argc, argv);
-}
+/* clang-format off */
+const struct command_spec recover_command = {
+	.name = "recover",
+	.summary = "store the events that a killed daemon left",
+	.usage = "lttctf recover [RUNTIME-DIRECTORY] [OPTION]...",
+	.description =
+		"Stores the events that are left in buffer files when a daemon was killed, along with its\n"
+		"`lttctf record` or on its own, and ends its sessions. Without a directory it looks in all of\n"
+		"this user's. To have named sessions go on instead, use any session command.",
+	.options = OPTIONS(
+		OPTION("output", 'o', "DIR",
+		       "a new or empty directory (default: add to each session's own)",
+		       COMPLETE_DIRECTORY),
+		HELP_OPTION),
+	.example = "lttctf recover -o rest",
+	.max_operands = 1,
+	.operand_completion = COMPLETE_DIRECTORY,
+	.run = CODE(recover),
+};
+/* clang-format on */

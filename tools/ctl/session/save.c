@@ -8,18 +8,8 @@
 #include "tools/common/message.h"
 #include "tools/ctl/cli/arguments.h"
 #include "tools/ctl/client/connection.h"
-#include "tools/ctl/commands.h"
 #include "tools/ctl/session/session-file.h"
 #include "tools/protocol/protocol.h"
-
-static const char help[] =
-	"Usage: lttctf save FILE [OPTION]...\n"
-	"\n"
-	"Writes the session's options, rules and tracked processes to a text file, which you may edit\n"
-	"and `lttctf load`. A FILE of - is standard output. Only an earlier session file is replaced.\n"
-	"\n" SESSION_HELP HELP_HELP "\n"
-	"Example:\n"
-	"  lttctf save web.session\n";
 
 static bool is_not_session_file(const char *path)
 {
@@ -87,10 +77,17 @@ static int save(const struct arguments *arguments)
 	return status;
 }
 
-int command_save(int argc, char **argv)
-{
-	static const struct syntax syntax = { "save", help, TAKES_SESSION, 1,
-					      "a file to write, as in `lttctf save web.session`" };
-
-	return arguments_main(&syntax, save, argc, argv);
-}
+const struct command_spec save_command = {
+	.name = "save",
+	.summary = "write the session to a file",
+	.usage = "lttctf save FILE [OPTION]...",
+	.description =
+		"Writes the session's options, rules and tracked processes to a text file, which you may edit\n"
+		"and `lttctf load`. A FILE of - is standard output. Only an earlier session file is replaced.",
+	.options = OPTIONS(SESSION_OPTION, HELP_OPTION),
+	.example = "lttctf save web.session",
+	.max_operands = 1,
+	.operand_completion = COMPLETE_FILE,
+	.needs = "a file to write, as in `lttctf save web.session`",
+	.run = CODE(save),
+};

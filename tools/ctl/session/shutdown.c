@@ -3,16 +3,6 @@
 #include "tools/ctl/cli/arguments.h"
 #include "tools/ctl/cli/summary-line.h"
 #include "tools/ctl/client/connection.h"
-#include "tools/ctl/commands.h"
-
-static const char help[] =
-	"Usage: lttctf shutdown\n"
-	"\n"
-	"Destroys every session and ends the daemon. Traces are finished, and each flight recorder\n"
-	"writes a last snapshot. The programs run on, and later sessions can trace them.\n"
-	"\n" HELP_HELP "\n"
-	"Example:\n"
-	"  lttctf shutdown\n";
 
 static int shut_down(const struct arguments *arguments)
 {
@@ -30,9 +20,14 @@ static int shut_down(const struct arguments *arguments)
 	return status;
 }
 
-int command_shutdown(int argc, char **argv)
-{
-	static const struct syntax syntax = { "shutdown", help, 0, 0, NULL };
-
-	return arguments_main(&syntax, shut_down, argc, argv);
-}
+const struct command_spec shutdown_command = {
+	.name = "shutdown",
+	.summary = "end every session, and the daemon",
+	.usage = "lttctf shutdown",
+	.description =
+		"Destroys every session and ends the daemon. Traces are finished, and each flight recorder\n"
+		"writes a last snapshot. The programs run on, and later sessions can trace them.",
+	.options = OPTIONS(HELP_OPTION),
+	.example = "lttctf shutdown",
+	.run = CODE(shut_down),
+};

@@ -5,18 +5,6 @@
 #include "tools/ctl/cli/output-dir.h"
 #include "tools/ctl/cli/summary-line.h"
 #include "tools/ctl/client/connection.h"
-#include "tools/ctl/commands.h"
-
-static const char help[] =
-	"Usage: lttctf snapshot [OPTION]...\n"
-	"\n"
-	"Writes the events that a session with --flight holds, as a whole trace, and prints its path.\n"
-	"The buffers stay as they are, and tracing goes on meanwhile.\n"
-	"\n"
-	"  -o, --output DIR        a new or empty directory (default: a new one in the session's)\n" SESSION_HELP
-		HELP_HELP "\n"
-	"Example:\n"
-	"  lttctf snapshot -o just-now\n";
 
 static void show(const struct pairs *reply)
 {
@@ -49,10 +37,20 @@ static int snapshot(const struct arguments *arguments)
 	return status;
 }
 
-int command_snapshot(int argc, char **argv)
-{
-	static const struct syntax syntax = { "snapshot", help, TAKES_SESSION | TAKES_OUTPUT, 0,
-					      NULL };
-
-	return arguments_main(&syntax, snapshot, argc, argv);
-}
+/* clang-format off */
+const struct command_spec snapshot_command = {
+	.name = "snapshot",
+	.summary = "write what a flight recorder holds",
+	.usage = "lttctf snapshot [OPTION]...",
+	.description =
+		"Writes the events that a session with --flight holds, as a whole trace, and prints its path.\n"
+		"The buffers stay as they are, and tracing goes on meanwhile.",
+	.options = OPTIONS(
+		OPTION("output", 'o', "DIR",
+		       "a new or empty directory (default: a new one in the session's)",
+		       COMPLETE_DIRECTORY),
+		SESSION_OPTION, HELP_OPTION),
+	.example = "lttctf snapshot -o just-now",
+	.run = CODE(snapshot),
+};
+/* clang-format on */

@@ -4,45 +4,17 @@
 #include "tools/ctl/cli/arguments.h"
 #include "tools/ctl/cli/summary-line.h"
 #include "tools/ctl/client/connection.h"
-#include "tools/ctl/commands.h"
 
-static const char start_help[] =
-	"Usage: lttctf start [NAME] [OPTION]...\n"
-	"\n"
-	"Turns the session's rules on, in every program. After a stop it adds to the same trace.\n"
-	"\n"
-	"      --for TIME          stop by itself after this long; the command returns at once\n" SESSION_HELP
-		HELP_HELP "\n"
-	"Example:\n"
-	"  lttctf start --for 30s\n";
-
-static const char stop_help[] =
-	"Usage: lttctf stop [NAME] [OPTION]...\n"
-	"\n"
-	"Turns the session's rules off, and returns once all that was emitted is in the trace.\n"
-	"\n" SESSION_HELP HELP_HELP "\n"
-	"Example:\n"
-	"  lttctf stop web\n";
-
-static const char destroy_help[] =
-	"Usage: lttctf destroy [NAME] [OPTION]...\n"
-	"\n"
-	"Stops the session, finishes its trace, and frees its buffers. The trace stays. What a flight\n"
-	"recorder holds is dropped, so take a snapshot first.\n"
-	"\n" SESSION_HELP HELP_HELP "\n"
-	"Example:\n"
-	"  lttctf destroy web\n";
-
-static int ask_about_session(const struct arguments *arguments, const char *verb,
-			     uint64_t length_ns, void (*show)(const struct pairs *reply))
+static int ask_about_session(const struct arguments *arguments, uint64_t length_ns,
+			     void (*show)(const struct pairs *reply))
 {
 	const char *name;
-	char *error = arguments_session(arguments, verb, &name);
+	char *error = arguments_session(arguments, &name);
 	struct pairs request;
 
 	if (error)
 		return fail_with(EXIT_USAGE, error);
-	request = request_for(verb, name);
+	request = request_for(arguments->command->name, name);
 	pairs_add_number(&request, "for-ns", length_ns);
 	return ask_daemon(DAEMON_IF_SESSIONS, request, show);
 }
@@ -70,7 +42,7 @@ static int start(const struct arguments *arguments)
 		return fail_with(
 			EXIT_USAGE,
 			xformat("--for cannot be \"%s\"; give a time such as 30s or 5min", length));
-	return ask_about_session(arguments, "start", length_ns, show_started);
+	return ask_about_session(arguments, length_ns, show_started);
 }
 
 static void show_stopped(const struct pairs *reply)
@@ -80,7 +52,7 @@ static void show_stopped(const struct pairs *reply)
 
 static int stop(const struct arguments *arguments)
 {
-	return ask_about_session(arguments, "stop", 0, show_stopped);
+	return ask_about_session(arguments, 0, show_stopped);
 }
 
 static void show_destroyed(const struct pairs *reply)
@@ -90,27 +62,50 @@ static void show_destroyed(const struct pairs *reply)
 
 static int destroy(const struct arguments *arguments)
 {
-	return ask_about_session(arguments, "destroy", 0, show_destroyed);
+	return ask_about_session(arguments, 0, show_destroyed);
 }
 
-int command_start(int argc, char **argv)
-{
-	static const struct syntax syntax = { "start", start_help, TAKES_SESSION | TAKES_FOR, 1,
-					      NULL };
+/* clang-format off */
+const struct command_spec start_command = {
+	.name = "start",
+	.summary = "turn tracing on",
+	.usage = "lttctf start [NAME] [OPTION]...",
+	.description =
+		"Turns the session's rules on, in every program. After a stop it adds to the same trace.",
+	.options = OPTIONS(
+		OPTION("for", 0, "TIME",
+		       "stop by itself after this long; the command returns at once"),
+		SESSION_OPTION, HELP_OPTION),
+	.example = "lttctf start --for 30s",
+	.max_operands = 1,
+	.first_operand_completion = COMPLETE_SESSION,
+	.run = CODE(start),
+};
+/* clang-format on */
 
-	return arguments_main(&syntax, start, argc, argv);
-}
+const struct command_spec stop_command = {
+	.name = "stop",
+	.summary = "turn it off, once all is stored",
+	.usage = "lttctf stop [NAME] [OPTION]...",
+	.description =
+		"Turns the session's rules off, and returns once all that was emitted is in the trace.",
+	.options = OPTIONS(SESSION_OPTION, HELP_OPTION),
+	.example = "lttctf stop web",
+	.max_operands = 1,
+	.first_operand_completion = COMPLETE_SESSION,
+	.run = CODE(stop),
+};
 
-int command_stop(int argc, char **argv)
-{
-	static const struct syntax syntax = { "stop", stop_help, TAKES_SESSION, 1, NULL };
-
-	return arguments_main(&syntax, stop, argc, argv);
-}
-
-int command_destroy(int argc, char **argv)
-{
-	static const struct syntax syntax = { "destroy", destroy_help, TAKES_SESSION, 1, NULL };
-
-	return arguments_main(&syntax, destroy, argc, argv);
-}
+const struct command_spec destroy_command = {
+	.name = "destroy",
+	.summary = "end the session; its trace stays",
+	.usage = "lttctf destroy [NAME] [OPTION]...",
+	.description =
+		"Stops the session, finishes its trace, and frees its buffers. The trace stays. What a flight\n"
+		"recorder holds is dropped, so take a snapshot first.",
+	.options = OPTIONS(SESSION_OPTION, HELP_OPTION),
+	.example = "lttctf destroy web",
+	.max_operands = 1,
+	.first_operand_completion = COMPLETE_SESSION,
+	.run = CODE(destroy),
+};

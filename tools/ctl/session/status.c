@@ -3,24 +3,12 @@
 #include "tools/common/units.h"
 #include "tools/ctl/cli/arguments.h"
 #include "tools/ctl/client/connection.h"
-#include "tools/ctl/commands.h"
 #include "tools/ctl/session/describe.h"
 #include "tools/text/json.h"
 #include "tools/ctl/session/traceable-processes.h"
 #include "tools/protocol/protocol.h"
 
 #define MAX_ROWS 30
-
-static const char help[] =
-	"Usage: lttctf status [NAME] [OPTION]...\n"
-	"\n"
-	"Shows the session's rules and totals, and each process with its events, rate, losses and\n"
-	"buffer use. Warns of losses, and of patterns and filter fields that have matched nothing.\n"
-	"\n"
-	"      --json              the same as one object, with every process\n" SESSION_HELP
-		HELP_HELP "\n"
-	"Example:\n"
-	"  lttctf status --json\n";
 
 /* In the order that the daemon gives them. */
 enum { PID, HAS_ENDED, EVENTS, LOST, RATE, BUFFERS, PERCENT, NUMBER_COUNT };
@@ -133,7 +121,7 @@ static int show(const struct pairs *reply, bool wants_json)
 		add_table(&out, rows);
 	}
 	free(rows.items);
-	return describe_flush(&out);
+	return print_and_free(&out);
 }
 
 static int show_status(const char *name, bool wants_json)
@@ -159,13 +147,24 @@ static int status(const struct arguments *arguments)
 {
 	const char *name;
 
-	return fail_with(EXIT_USAGE, arguments_session(arguments, "status", &name)) ?:
+	return fail_with(EXIT_USAGE, arguments_session(arguments, &name)) ?:
 		       show_status(name, pairs_find(&arguments->options, "json"));
 }
 
-int command_status(int argc, char **argv)
-{
-	static const struct syntax syntax = { "status", help, TAKES_SESSION | TAKES_JSON, 1, NULL };
-
-	return arguments_main(&syntax, status, argc, argv);
-}
+/* clang-format off */
+const struct command_spec status_command = {
+	.name = "status",
+	.summary = "show what each process emits and loses",
+	.usage = "lttctf status [NAME] [OPTION]...",
+	.description =
+		"Shows the session's rules and totals, and each process with its events, rate, losses and\n"
+		"buffer use. Warns of losses, and of patterns and filter fields that have matched nothing.",
+	.options = OPTIONS(
+		OPTION("json", 0, NULL, "the same as one object, with every process"),
+		SESSION_OPTION, HELP_OPTION),
+	.example = "lttctf status --json",
+	.max_operands = 1,
+	.first_operand_completion = COMPLETE_SESSION,
+	.run = CODE(status),
+};
+/* clang-format on */

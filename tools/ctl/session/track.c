@@ -2,29 +2,15 @@
 #include "tools/common/message.h"
 #include "tools/ctl/cli/settings.h"
 #include "tools/ctl/client/connection.h"
-#include "tools/ctl/commands.h"
 #include "tools/ctl/session/traceable-processes.h"
 
-#define OPTIONS_HELP                                                              \
-	"      --pid N             this process, without its children\n"          \
-	"      --name GLOB         every process whose program has such a name\n" \
-	"      --all               every process\n" SESSION_HELP HELP_HELP
-
-static const char track_help[] =
-	"Usage: lttctf track (--pid N | --name GLOB | --all)... [OPTION]...\n"
-	"\n"
-	"Narrows the session to these processes and any that it was narrowed to before.\n"
-	"\n" OPTIONS_HELP "\n"
-	"Example:\n"
-	"  lttctf track --name 'nginx*'\n";
-
-static const char untrack_help[] =
-	"Usage: lttctf untrack (--pid N | --name GLOB | --all)... [OPTION]...\n"
-	"\n"
-	"Leaves these processes out of the session. `lttctf track --all` takes all in again.\n"
-	"\n" OPTIONS_HELP "\n"
-	"Example:\n"
-	"  lttctf untrack --name sleep\n";
+/* clang-format off */
+#define PROCESS_OPTIONS \
+	OPTION("pid", 0, "N", "this process, without its children", COMPLETE_PID), \
+	OPTION("name", 0, "GLOB", "every process whose program has such a name", \
+	       COMPLETE_PROCESS_NAME), \
+	OPTION("all", 0, NULL, "every process")
+/* clang-format on */
 
 static void warn_if_unmatched(const struct track_entry *entry,
 			      const struct traceable_processes *processes)
@@ -75,8 +61,9 @@ static void show(const struct pairs *reply)
 	free(processes.items);
 }
 
-static int change_tracking(const struct arguments *arguments, const char *verb)
+static int change_tracking(const struct arguments *arguments)
 {
+	const char *verb = arguments->command->name;
 	struct pairs settings = { 0 };
 	int status;
 
@@ -98,30 +85,24 @@ static int change_tracking(const struct arguments *arguments, const char *verb)
 	return status;
 }
 
-static int track(const struct arguments *arguments)
-{
-	return change_tracking(arguments, "track");
-}
+const struct command_spec track_command = {
+	.name = "track",
+	.summary = "narrow it to some processes",
+	.usage = "lttctf track (--pid N | --name GLOB | --all)... [OPTION]...",
+	.description =
+		"Narrows the session to these processes and any that it was narrowed to before.",
+	.options = OPTIONS(PROCESS_OPTIONS, SESSION_OPTION, HELP_OPTION),
+	.example = "lttctf track --name 'nginx*'",
+	.run = CODE(change_tracking),
+};
 
-static int untrack(const struct arguments *arguments)
-{
-	return change_tracking(arguments, "untrack");
-}
-
-int command_track(int argc, char **argv)
-{
-	static const struct syntax syntax = { "track", track_help,
-					      TAKES_SESSION | TAKES_PID | TAKES_NAME | TAKES_ALL, 0,
-					      NULL };
-
-	return arguments_main(&syntax, track, argc, argv);
-}
-
-int command_untrack(int argc, char **argv)
-{
-	static const struct syntax syntax = { "untrack", untrack_help,
-					      TAKES_SESSION | TAKES_PID | TAKES_NAME | TAKES_ALL, 0,
-					      NULL };
-
-	return arguments_main(&syntax, untrack, argc, argv);
-}
+const struct command_spec untrack_command = {
+	.name = "untrack",
+	.summary = "leave some processes out",
+	.usage = "lttctf untrack (--pid N | --name GLOB | --all)... [OPTION]...",
+	.description =
+		"Leaves these processes out of the session. `lttctf track --all` takes all in again.",
+	.options = OPTIONS(PROCESS_OPTIONS, SESSION_OPTION, HELP_OPTION),
+	.example = "lttctf untrack --name sleep",
+	.run = CODE(change_tracking),
+};

@@ -4,22 +4,8 @@
 #include "tools/common/message.h"
 #include "tools/ctl/cli/settings.h"
 #include "tools/ctl/client/connection.h"
-#include "tools/ctl/commands.h"
 #include "tools/ctl/session/live-print.h"
 #include "tools/protocol/frame.h"
-
-static const char help[] =
-	"Usage: lttctf watch [OPTION]...\n"
-	"\n"
-	"Shows what the current session records, as it happens, until Ctrl-C or the session's end. With\n"
-	"no session that has rules it shows the events of this user's programs by itself. It has\n"
-	"buffers of its own, so a slow terminal holds up no program and takes nothing from a trace.\n"
-	"\n"
-	"  -e, --event PATTERN     only these events\n"
-	"      --all               whether or not a session records them\n"
-	"      --json              one object for each event\n" SESSION_HELP HELP_HELP "\n"
-	"Example:\n"
-	"  lttctf watch -e 'app:*'\n";
 
 static struct pairs make_request(const struct pairs *options, const char *patterns)
 {
@@ -72,11 +58,21 @@ static int watch(const struct arguments *arguments)
 	return status;
 }
 
-int command_watch(int argc, char **argv)
-{
-	static const struct syntax syntax = { "watch", help,
-					      TAKES_SESSION | TAKES_EVENTS | TAKES_JSON | TAKES_ALL,
-					      0, NULL };
-
-	return arguments_main(&syntax, watch, argc, argv);
-}
+/* clang-format off */
+const struct command_spec watch_command = {
+	.name = "watch",
+	.summary = "show events as they happen",
+	.usage = "lttctf watch [OPTION]...",
+	.description =
+		"Shows what the current session records, as it happens, until Ctrl-C or the session's end. With\n"
+		"no session that has rules it shows the events of this user's programs by itself. It has\n"
+		"buffers of its own, so a slow terminal holds up no program and takes nothing from a trace.",
+	.options = OPTIONS(
+		OPTION("event", 'e', "PATTERN", "only these events", COMPLETE_PATTERN),
+		OPTION("all", 0, NULL, "whether or not a session records them"),
+		OPTION("json", 0, NULL, "one object for each event"),
+		SESSION_OPTION, HELP_OPTION),
+	.example = "lttctf watch -e 'app:*'",
+	.run = CODE(watch),
+};
+/* clang-format on */

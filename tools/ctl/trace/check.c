@@ -1,34 +1,12 @@
 /* lttctf check: goes through every event, and says what is there, lost and wrong. */
-#include <errno.h>
 #include <inttypes.h>
 
 #include "tools/common/progress.h"
 #include "tools/common/quote.h"
 #include "tools/common/units.h"
 #include "tools/ctf/read/stream-count.h"
-#include "tools/ctl/cli/arguments.h"
-#include "tools/ctl/commands.h"
 #include "tools/ctl/trace/trace-input.h"
 #include "tools/text/format.h"
-
-static const char help[] =
-	"Usage: lttctf check [OPTION]... TRACE...\n"
-	"\n"
-	"Goes through every packet and event of the CTF 1.8 traces in or under these directories.\n"
-	"Says what is there, what was lost, and the file and offset of each fault.\n"
-	"\n"
-	"      --json              the same as one object\n"
-	"      --key-file FILE     the key of an encrypted trace\n"
-	"  -h, --help              show this text\n"
-	"\n"
-	"Exits with 1 if there is a fault. Lost events are not one.\n"
-	"\n"
-	"Example:\n"
-	"  lttctf check trace\n";
-
-static const struct option options[] = { { "json", no_argument, NULL, OPTION_JSON },
-					 READING_OPTIONS,
-					 { 0 } };
 
 struct name_count {
 	const char *name;
@@ -193,27 +171,43 @@ static void print_summary(const struct contents *contents, const struct trace_in
 	putchar('\n');
 }
 
-static int check(void *own, struct trace_input *input)
+static int check_traces(void *context, struct trace_input *input)
 {
 	struct contents contents = { .progress =
 					     progress_start("checking", input->set.stream_bytes) };
 	int status;
 
-	(void)own;
+	(void)context;
 	for (size_t i = 0; i < input->set.count; i++)
 		check_trace(&contents, input, input->set.traces[i]);
 	progress_clear(&contents.progress);
 	merge_equal_names(&contents);
 	(input->wants_json ? print_json : print_summary)(&contents, input);
-	status = output_status(fflush(stdout) || ferror(stdout) ? errno : 0);
+	status = flush_output();
 	free(contents.names);
 	free(contents.pool.values);
 	return trace_input_say_faults(input) ?: status;
 }
 
-int command_check(int argc, char **argv)
+static int check(const struct arguments *arguments)
 {
-	static const struct trace_command command = { "check", help, ":h", options, .run = check };
-
-	return trace_command_run(&command, NULL, argc, argv);
+	return trace_command_run(&(struct trace_command){ .run = check_traces }, NULL, arguments);
 }
+
+/* clang-format off */
+const struct command_spec check_command = {
+	.name = "check",
+	.summary = "say what a trace holds, what was lost and what is wrong",
+	.usage = "lttctf check [OPTION]... TRACE...",
+	.description =
+		"Goes through every packet and event of the CTF 1.8 traces in or under these directories.\n"
+		"Says what is there, what was lost, and the file and offset of each fault.",
+	.options = OPTIONS(
+		OPTION("json", 0, NULL, "the same as one object"),
+		KEY_FILE_OPTION, HELP_OPTION),
+	.notes = "Exits with 1 if there is a fault. Lost events are not one.",
+	.example = "lttctf check trace",
+	TRACE_OPERANDS,
+	.run = CODE(check),
+};
+/* clang-format on */

@@ -10,55 +10,9 @@
 #include "tools/convert/inputs.h"
 #include "tools/convert/layout.h"
 #include "tools/ctl/cli/output-dir.h"
-#include "tools/ctl/commands.h"
 #include "tools/ctl/trace/trace-input.h"
 
 #define MAX_OPEN_DIRECTORIES 16
-
-static const char help[] =
-	"Usage: lttctf convert [OPTION]... TRACE... -o DIR\n"
-	"\n"
-	"Writes a copy of any CTF 1.8 traces in or under these directories. The copy has only the\n"
-	"packet options that are given here.\n"
-	"\n"
-	"  -o, --output DIR        a new or empty directory\n" SELECTING_HELP
-	"      --merge             one trace with few streams, in place of one for each process\n"
-	"      --lttng             the names and contexts that Trace Compass's views and\n"
-	"                          `babeltrace2 --debug-info` need\n"
-	"      --header KIND       type1 (default for up to 31 kinds of event) or type2\n"
-	"      --packetized        metadata in packets rather than as text\n"
-	"      --checksum KIND     crc32, md5, sha1 or none\n"
-	"      --compress KIND     zstd, gzip, bzip2, xz or none\n"
-	"      --key-file FILE     decrypt an encrypted trace, or encrypt a plain one\n"
-	"      --new-key-file FILE  encrypt the copy, whatever the trace is\n"
-	"  -h, --help              show this text\n"
-	"\n"
-	"Example:\n"
-	"  lttctf convert trace -o small -e @files --end +2s --compress zstd\n";
-
-enum {
-	OPTION_MERGE = OPTION_OWN,
-	OPTION_LTTNG,
-	OPTION_HEADER,
-	OPTION_PACKETIZED,
-	OPTION_CHECKSUM,
-	OPTION_COMPRESS,
-	OPTION_NEW_KEY_FILE,
-};
-
-static const struct option options[] = {
-	{ "output", required_argument, NULL, 'o' },
-	SELECTING_OPTIONS,
-	{ "merge", no_argument, NULL, OPTION_MERGE },
-	{ "lttng", no_argument, NULL, OPTION_LTTNG },
-	{ "header", required_argument, NULL, OPTION_HEADER },
-	{ "packetized", no_argument, NULL, OPTION_PACKETIZED },
-	{ "checksum", required_argument, NULL, OPTION_CHECKSUM },
-	{ "compress", required_argument, NULL, OPTION_COMPRESS },
-	{ "new-key-file", required_argument, NULL, OPTION_NEW_KEY_FILE },
-	READING_OPTIONS,
-	{ 0 },
-};
 
 struct request {
 	struct convert_options options;
@@ -76,33 +30,27 @@ static char *set_header(struct request *request, const char *value)
 	return xformat("--header cannot be \"%s\"; choose type1 or type2", value);
 }
 
-static char *take_option(void *own, int code, const char *value)
+static char *set_option(void *context, const struct pair *option)
 {
-	struct request *request = own;
+	struct request *request = context;
 
-	switch (code) {
-	case OPTION_HEADER:
-		return set_header(request, value);
-	case OPTION_CHECKSUM:
-		return packet_options_set_checksum(&request->options.packets, value);
-	case OPTION_COMPRESS:
-		return packet_options_set_compression(&request->options.packets, value);
-	case OPTION_NEW_KEY_FILE:
-		return packet_options_read_key(&request->options.packets, value);
-	case 'o':
-		request->output = value;
-		return NULL;
-	default:
-		request->options.merges |= code == OPTION_MERGE;
-		request->options.imitates_lttng |= code == OPTION_LTTNG;
-		request->options.packetizes_metadata |= code == OPTION_PACKETIZED;
-		return NULL;
-	}
+	if (pair_is(option, "header"))
+		return set_header(request, option->value);
+	if (pair_is(option, "checksum"))
+		return packet_options_set_checksum(&request->options.packets, option->value);
+	if (pair_is(option, "compress"))
+		return packet_options_set_compression(&request->options.packets, option->value);
+	if (pair_is(option, "new-key-file"))
+		return packet_options_read_key(&request->options.packets, option->value);
+	request->options.merges |= pair_is(option, "merge");
+	request->options.imitates_lttng |= pair_is(option, "lttng");
+	request->options.packetizes_metadata |= pair_is(option, "packetized");
+	return NULL;
 }
 
-static char *check_options(void *own)
+static char *check_options(void *context)
 {
-	const struct request *request = own;
+	const struct request *request = context;
 
 	return request->output && *request->output ?
 		       NULL :
@@ -196,9 +144,9 @@ static int write_copy(const struct request *request, struct trace_input *input,
 	return status;
 }
 
-static int convert(void *own, struct trace_input *input)
+static int convert_traces(void *context, struct trace_input *input)
 {
-	struct request *request = own;
+	struct request *request = context;
 	struct output_dir output = { 0 };
 	int status = EXIT_FAILURE;
 
@@ -209,11 +157,44 @@ static int convert(void *own, struct trace_input *input)
 	return status;
 }
 
-int command_convert(int argc, char **argv)
+static int convert(const struct arguments *arguments)
 {
-	static const struct trace_command command = { "convert",   help,	  ":o:e:h", options,
-						      take_option, check_options, convert };
-	struct request request = { 0 };
+	static const struct trace_command command = { set_option, check_options, convert_traces };
+	struct request request = { .output = pairs_find(&arguments->options, "output") };
 
-	return trace_command_run(&command, &request, argc, argv);
+	return trace_command_run(&command, &request, arguments);
 }
+
+/* clang-format off */
+const struct command_spec convert_command = {
+	.name = "convert",
+	.summary = "copy a trace: cut, merged, compressed or for other tools",
+	.usage = "lttctf convert [OPTION]... TRACE... -o DIR",
+	.description =
+		"Writes a copy of any CTF 1.8 traces in or under these directories. The copy has only the\n"
+		"packet options that are given here.",
+	.options = OPTIONS(
+		OPTION("output", 'o', "DIR", "a new or empty directory", COMPLETE_DIRECTORY),
+		SELECTION_OPTIONS,
+		OPTION("merge", 0, NULL,
+		       "one trace with few streams, in place of one for each process"),
+		OPTION("lttng", 0, NULL,
+		       "the names and contexts that Trace Compass's views and\n"
+		       "`babeltrace2 --debug-info` need"),
+		OPTION("header", 0, "KIND", "type1 (default for up to 31 kinds of event) or type2",
+		       .choices = "type1 type2"),
+		OPTION("packetized", 0, NULL, "metadata in packets rather than as text"),
+		OPTION("checksum", 0, "KIND", "crc32, md5, sha1 or none",
+		       .choices = "crc32 md5 sha1"),
+		OPTION("compress", 0, "KIND", "zstd, gzip, bzip2, xz or none",
+		       .choices = "zstd gzip bzip2 xz"),
+		OPTION("key-file", 0, "FILE", "decrypt an encrypted trace, or encrypt a plain one",
+		       COMPLETE_FILE),
+		OPTION("new-key-file", 0, "FILE", "encrypt the copy, whatever the trace is",
+		       COMPLETE_FILE),
+		HELP_OPTION),
+	.example = "lttctf convert trace -o small -e @files --end +2s --compress zstd",
+	TRACE_OPERANDS,
+	.run = CODE(convert),
+};
+/* clang-format on */

@@ -3,46 +3,10 @@
 
 #include "tools/analysis/exports/profile.h"
 #include "tools/common/message.h"
-#include "tools/ctl/commands.h"
 #include "tools/ctl/trace/analyze.h"
 #include "tools/ctl/trace/output-file.h"
 
 #define FORMAT_NAMES "html, perfetto, pprof, folded, jsonl or csv"
-
-static const char help[] =
-	"Usage: lttctf export [OPTION]... TRACE... --format FORMAT -o FILE\n"
-	"\n"
-	"Writes the traces in or under these directories in one of these formats:\n"
-	"\n"
-	"  html       one offline page: a timeline, the memory curve, flame graphs and the reports\n"
-	"  perfetto   every event, for ui.perfetto.dev\n"
-	"  pprof      a profile by stack, for pprof\n"
-	"  folded     the same as folded stacks, for flame graph tools\n"
-	"  jsonl      a row for each event, with its host, process and thread, for SQL\n"
-	"  csv        the same as CSV\n"
-	"\n"
-	"  -f, --format FORMAT     may be left out if FILE ends in .html, .pftrace, .pprof, .folded,\n"
-	"                          .jsonl or .csv\n"
-	"  -o, --output FILE       default: standard output\n"
-	"      --weight WEIGHT     for pprof and folded: time, allocated, allocations, leaked, peak or\n"
-	"                          waited (default: the first of them that the trace can tell)\n" SYMBOLS_HELP
-		SELECTING_HELP "      --key-file FILE     the key of an encrypted trace\n"
-	"  -h, --help              show this text\n"
-	"\n"
-	"Example:\n"
-	"  lttctf export trace -o trace.html\n";
-
-enum { WEIGHT = OPTION_OWN, SYMBOLS };
-
-static const struct option options[] = {
-	{ "format", required_argument, NULL, 'f' },
-	{ "output", required_argument, NULL, 'o' },
-	{ "weight", required_argument, NULL, WEIGHT },
-	{ "symbols", required_argument, NULL, SYMBOLS },
-	SELECTING_OPTIONS,
-	READING_OPTIONS,
-	{ 0 },
-};
 
 struct request {
 	const struct export_format *format;
@@ -71,17 +35,18 @@ static char *set_weight(struct request *request, const char *name)
 			      xformat("--weight cannot be \"%s\"; choose " WEIGHT_NAMES, name);
 }
 
-static char *take_option(void *own, int code, const char *value)
+static char *set_option(void *context, const struct pair *option)
 {
-	struct request *request = own;
+	struct request *request = context;
 
-	if (code == 'f')
-		return set_format(request, value);
-	if (code == WEIGHT)
-		return set_weight(request, value);
-	if (code == SYMBOLS)
-		return symbols_add_directory(&request->exporter.analysis.symbols, value);
-	request->output.path = value;
+	if (pair_is(option, "format"))
+		return set_format(request, option->value);
+	if (pair_is(option, "weight"))
+		return set_weight(request, option->value);
+	if (pair_is(option, "symbols"))
+		return symbols_add_directory(&request->exporter.analysis.symbols, option->value);
+	if (pair_is(option, "output"))
+		request->output.path = option->value;
 	return NULL;
 }
 
@@ -96,9 +61,9 @@ static bool has_extension(const char *path, const char *extensions)
 	return false;
 }
 
-static char *check_options(void *own)
+static char *check_options(void *context)
 {
-	struct request *request = own;
+	struct request *request = context;
 	const char *path = request->output.path;
 
 	for (size_t i = 0; path && !request->format && export_formats[i]; i++) {
@@ -130,9 +95,9 @@ static char *write_export(struct request *request, struct trace_input *input)
 	return error;
 }
 
-static int run(void *own, struct trace_input *input)
+static int export_traces(void *context, struct trace_input *input)
 {
-	struct request *request = own;
+	struct request *request = context;
 	struct exporter *exporter = &request->exporter;
 	int status = EXIT_FAILURE;
 	char *error;
@@ -154,16 +119,43 @@ static int run(void *own, struct trace_input *input)
 	return trace_input_say_faults(input) ? EXIT_FAILURE : status;
 }
 
-int command_export(int argc, char **argv)
+static int export(const struct arguments *arguments)
 {
-	static const struct trace_command command = { "export", help,	     ":e:f:o:h",
-						      options,	take_option, check_options,
-						      run };
+	static const struct trace_command command = { set_option, check_options, export_traces };
 	struct request request = { 0 };
-	int status = trace_command_run(&command, &request, argc, argv);
+	int status = trace_command_run(&command, &request, arguments);
 
 	analysis_free(&request.exporter.analysis);
 	arena_free(&request.exporter.caveats.arena);
 	free(request.exporter.out.data);
 	return status;
 }
+
+/* clang-format off */
+const struct command_spec export_command = {
+	.name = "export",
+	.summary = "make an HTML timeline, a profile, or rows for SQL",
+	.usage = "lttctf export [OPTION]... TRACE... --format FORMAT -o FILE",
+	.description = "Writes the traces in or under these directories in one of these formats:",
+	.terms = TERMS(
+		{ "html", "one offline page: a timeline, the memory curve, flame graphs and the reports" },
+		{ "perfetto", "every event, for ui.perfetto.dev" },
+		{ "pprof", "a profile by stack, for pprof" },
+		{ "folded", "the same as folded stacks, for flame graph tools" },
+		{ "jsonl", "a row for each event, with its host, process and thread, for SQL" },
+		{ "csv", "the same as CSV" }),
+	.options = OPTIONS(
+		OPTION("format", 'f', "FORMAT",
+		       "may be left out if FILE ends in .html, .pftrace, .pprof, .folded,\n"
+		       ".jsonl or .csv", COMPLETE_FORMAT),
+		OPTION("output", 'o', "FILE", "default: standard output", COMPLETE_FILE),
+		OPTION("weight", 0, "WEIGHT",
+		       "for pprof and folded: time, allocated, allocations, leaked, peak or\n"
+		       "waited (default: the first of them that the trace can tell)",
+		       COMPLETE_WEIGHT),
+		SYMBOLS_OPTION, SELECTION_OPTIONS, KEY_FILE_OPTION, HELP_OPTION),
+	.example = "lttctf export trace -o trace.html",
+	TRACE_OPERANDS,
+	.run = CODE(export),
+};
+/* clang-format on */

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "tools/common/message.h"
-#include "tools/ctl/cli/arguments.h"
+#include "tools/ctl/cli/status.h"
 
 static const char *volatile unfinished_file;
 

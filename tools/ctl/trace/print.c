@@ -1,43 +1,13 @@
 /* lttctf print: the events of some traces, in the order of time. */
-#include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "tools/common/message.h"
 #include "tools/common/progress.h"
 #include "tools/common/units.h"
-#include "tools/ctl/cli/arguments.h"
-#include "tools/ctl/commands.h"
 #include "tools/ctl/trace/trace-input.h"
 #include "tools/print/json.h"
 #include "tools/print/text.h"
-
-static const char help[] =
-	"Usage: lttctf print [OPTION]... TRACE...\n"
-	"\n"
-	"Shows the events of any CTF 1.8 traces in or under these directories, merged by time.\n"
-	"The two halves of a span make one line, with its duration.\n"
-	"\n" SELECTING_HELP
-	"      --json              one object for each event, with spans left in two\n"
-	"      --color WHEN        auto (default: on a terminal, unless NO_COLOR is set), always, never\n" SYMBOLS_HELP
-	"      --key-file FILE     the key of an encrypted trace\n"
-	"  -h, --help              show this text\n"
-	"\n"
-	"Of a damaged trace it shows what is sound, names the rest, and exits with 1.\n"
-	"\n"
-	"Example:\n"
-	"  lttctf print trace -e @files --filter 'errno != 0'\n";
-
-enum { OPTION_COLOR = OPTION_OWN, OPTION_SYMBOLS };
-
-static const struct option options[] = {
-	SELECTING_OPTIONS,
-	{ "json", no_argument, NULL, OPTION_JSON },
-	{ "color", required_argument, NULL, OPTION_COLOR },
-	{ "symbols", required_argument, NULL, OPTION_SYMBOLS },
-	READING_OPTIONS,
-	{ 0 },
-};
 
 struct request {
 	bool has_colour;
@@ -55,12 +25,13 @@ static char *set_colour(bool *has_colour, const char *value)
 	return NULL;
 }
 
-static char *take_option(void *own, int code, const char *value)
+static char *set_option(void *context, const struct pair *option)
 {
-	struct request *request = own;
+	struct request *request = context;
 
-	return code == OPTION_COLOR ? set_colour(&request->has_colour, value) :
-				      symbols_add_directory(&request->stacks.symbols, value);
+	if (pair_is(option, "color"))
+		return set_colour(&request->has_colour, option->value);
+	return symbols_add_directory(&request->stacks.symbols, option->value);
 }
 
 /* A pipe may lead to a pager, whose screen a percentage would spoil. */
@@ -87,11 +58,11 @@ static void say_losses(const struct ctf_loss *loss)
 		    plural(loss->overwritten, "event was", "events were"));
 }
 
-static int print(void *own, struct trace_input *input)
+static int print_events(void *context, struct trace_input *input)
 {
 	struct progress progress =
 		progress_start(output_is_file() ? "printing" : NULL, input->set.stream_bytes);
-	struct request *request = own;
+	struct request *request = context;
 	struct class_cache json_classes = { 0 };
 	struct text_printer printer;
 	struct lines lines = { 0 };
@@ -124,13 +95,34 @@ static int print(void *own, struct trace_input *input)
 	return trace_input_say_faults(input);
 }
 
-int command_print(int argc, char **argv)
+static int print(const struct arguments *arguments)
 {
-	static const struct trace_command command = { "print",	   help, ":e:h", options,
-						      take_option, NULL, print };
+	static const struct trace_command command = { set_option, NULL, print_events };
 	struct request request = { .has_colour = terminal_has_colour() };
-	int status = trace_command_run(&command, &request, argc, argv);
+	int status = trace_command_run(&command, &request, arguments);
 
 	stack_texts_finish(&request.stacks);
 	return status;
 }
+
+/* clang-format off */
+const struct command_spec print_command = {
+	.name = "print",
+	.summary = "show the events of a trace, in the order of time",
+	.usage = "lttctf print [OPTION]... TRACE...",
+	.description =
+		"Shows the events of any CTF 1.8 traces in or under these directories, merged by time.\n"
+		"The two halves of a span make one line, with its duration.",
+	.options = OPTIONS(
+		SELECTION_OPTIONS,
+		OPTION("json", 0, NULL, "one object for each event, with spans left in two"),
+		OPTION("color", 0, "WHEN",
+		       "auto (default: on a terminal, unless NO_COLOR is set), always, never",
+		       .choices = "auto always never"),
+		SYMBOLS_OPTION, KEY_FILE_OPTION, HELP_OPTION),
+	.notes = "Of a damaged trace it shows what is sound, names the rest, and exits with 1.",
+	.example = "lttctf print trace -e @files --filter 'errno != 0'",
+	TRACE_OPERANDS,
+	.run = CODE(print),
+};
+/* clang-format on */

@@ -1,27 +1,8 @@
 /* lttctf repair: takes the damage out of some traces, and keeps it beside them. */
 #include "tools/common/message.h"
 #include "tools/common/units.h"
-#include "tools/ctl/commands.h"
 #include "tools/ctl/trace/trace-input.h"
 #include "tools/repair/repair.h"
-
-static const char help[] =
-	"Usage: lttctf repair [OPTION]... TRACE...\n"
-	"\n"
-	"Makes traces that a crash or a full disk has damaged readable by any reader again, in place.\n"
-	"Sound events stay. What is taken out is kept in " REMOVED_FOLDER
-	" in each trace's directory.\n"
-	"Do not use it on a trace that is still being recorded.\n"
-	"\n"
-	"      --key-file FILE     the key of an encrypted trace\n"
-	"  -h, --help              show this text\n"
-	"\n"
-	"Exits with 1 if a fault remains.\n"
-	"\n"
-	"Example:\n"
-	"  lttctf repair trace\n";
-
-static const struct option options[] = { READING_OPTIONS, { 0 } };
 
 static void note_fault(void *input, const struct ctf_fault *fault)
 {
@@ -42,14 +23,14 @@ static int refuse_without_metadata(struct trace_input *input)
 	return EXIT_FAILURE;
 }
 
-static int run(void *own, struct trace_input *input)
+static int repair_traces(void *context, struct trace_input *input)
 {
 	struct repair repair = { .give_up = note_fault,
 				 .user = input,
 				 .progress = progress_start("repairing", input->set.stream_bytes) };
 	bool is_repairable = false;
 
-	(void)own;
+	(void)context;
 	for (size_t i = 0; i < input->set.count; i++)
 		is_repairable |= !repair_is_hopeless(input->set.traces[i]);
 	if (!is_repairable)
@@ -65,9 +46,23 @@ static int run(void *own, struct trace_input *input)
 	return trace_input_say_faults(input);
 }
 
-int command_repair(int argc, char **argv)
+static int run(const struct arguments *arguments)
 {
-	static const struct trace_command command = { "repair", help, ":h", options, .run = run };
-
-	return trace_command_run(&command, NULL, argc, argv);
+	return trace_command_run(&(struct trace_command){ .run = repair_traces }, NULL, arguments);
 }
+
+const struct command_spec repair_command = {
+	.name = "repair",
+	.summary = "make a damaged trace readable again",
+	.usage = "lttctf repair [OPTION]... TRACE...",
+	.description =
+		"Makes traces that a crash or a full disk has damaged readable by any reader again, in place.\n"
+		"Sound events stay. What is taken out is kept in " REMOVED_FOLDER
+		" in each trace's directory.\n"
+		"Do not use it on a trace that is still being recorded.",
+	.options = OPTIONS(KEY_FILE_OPTION, HELP_OPTION),
+	.notes = "Exits with 1 if a fault remains.",
+	.example = "lttctf repair trace",
+	TRACE_OPERANDS,
+	.run = CODE(run),
+};

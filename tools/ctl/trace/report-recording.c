@@ -4,30 +4,16 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
-#include <getopt.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "tools/common/alloc.h"
 #include "tools/common/message.h"
-#include "tools/ctl/commands.h"
+#include "tools/ctl/record/record.h"
 
 #define UNMATCHED_PREFIX "no event matched \""
 
 static const int forwarded_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2 };
-
-void report_recording_add(struct report_recording *recording, const char *option, const char *value)
-{
-	recording->arguments = xgrow(recording->arguments, &recording->capacity,
-				     recording->count + 4, sizeof(char *));
-	if (!recording->count)
-		recording->arguments[recording->count++] = "record";
-	recording->arguments[recording->count++] = option;
-	if (value)
-		recording->arguments[recording->count++] = value;
-}
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
@@ -91,12 +77,16 @@ static bool should_show_message(const char *line)
 	       !strstr(line, current_recording->directory);
 }
 
-static __attribute__((noreturn)) void become_record(const struct report_recording *recording)
+static __attribute__((noreturn)) void become_record(const struct report_recording *recording,
+						    char **program)
 {
+	struct arguments arguments = { &record_command, recording->options, .operands = program };
+
+	while (program[arguments.count])
+		arguments.count++;
 	current_recording = recording;
 	say_is_wanted = should_show_message;
-	optind = 0;
-	exit(command_record((int)recording->count, (char **)recording->arguments));
+	exit(record_command.run(&arguments));
 }
 
 /* A signal from the terminal has reached record already, so it is not forwarded. */
@@ -115,7 +105,7 @@ static int wait_and_forward_signals(pid_t child, const sigset_t *signals)
 	return WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_OWN_FAILURE;
 }
 
-static int run_record(const struct report_recording *recording)
+static int run_record(const struct report_recording *recording, char **program)
 {
 	sighandler_t child_handler = signal(SIGCHLD, SIG_DFL);
 	int status = EXIT_OWN_FAILURE;
@@ -131,7 +121,7 @@ static int run_record(const struct report_recording *recording)
 	if (!child) {
 		signal(SIGCHLD, child_handler);
 		sigprocmask(SIG_SETMASK, &old_mask, NULL);
-		become_record(recording);
+		become_record(recording, program);
 	}
 	if (child < 0)
 		say("cannot start a process: %s; check ulimit -u", strerror(errno));
@@ -157,11 +147,8 @@ bool report_recording_run(struct report_recording *recording, char **program)
 	bool had_entries = has_entries(recording->directory);
 	int status;
 
-	report_recording_add(recording, "-o", recording->directory);
-	report_recording_add(recording, "--", NULL);
-	for (char **word = program; *word; word++)
-		report_recording_add(recording, *word, NULL);
-	status = run_record(recording);
+	pairs_add(&recording->options, "output", recording->directory);
+	status = run_record(recording, program);
 	if (had_entries || !has_entries(recording->directory)) {
 		/* With a status of 125 to 127, record has said why. */
 		if (status < EXIT_OWN_FAILURE || status > EXIT_NOT_FOUND)
@@ -184,5 +171,5 @@ void report_recording_finish(struct report_recording *recording)
 		TEMP_FAILURE_RETRY(waitpid(recording->cleaner_pid, NULL, 0));
 	}
 	free(recording->directory);
-	free(recording->arguments);
+	pairs_free(&recording->options);
 }

@@ -2,15 +2,13 @@
 #ifndef LTTCTF_CTL_TRACE_REPORT_RECORDING_H
 #define LTTCTF_CTL_TRACE_REPORT_RECORDING_H
 
-#include <stdbool.h>
-#include <stddef.h>
 #include <sys/types.h>
+
+#include "tools/common/pairs.h"
 
 /* Starts as { 0 }. */
 struct report_recording {
-	const char **arguments; /* of record */
-	size_t count;
-	size_t capacity;
+	struct pairs options; /* for record */
 	const char
 		*default_patterns; /* which the user did not type, and so cannot have misspelled */
 	const char *kept_directory;
@@ -18,10 +16,6 @@ struct report_recording {
 	pid_t cleaner_pid;
 	int cleaner_pipe;
 };
-
-/* `value` may be NULL. */
-void report_recording_add(struct report_recording *recording, const char *option,
-			  const char *value);
 
 /* These two return false, having said why, if they fail. The first sets `directory`. */
 bool report_recording_prepare(struct report_recording *recording);

@@ -1,5 +1,4 @@
 /* lttctf report: answers from a stored trace, or from a program that it records first. */
-#include <errno.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -7,67 +6,13 @@
 #include "tools/common/io.h"
 #include "tools/common/message.h"
 #include "tools/common/nearest.h"
-#include "tools/ctl/cli/arguments.h"
 #include "tools/ctl/client/locate.h"
-#include "tools/ctl/commands.h"
+#include "tools/ctl/record/record.h"
 #include "tools/ctl/trace/analyze.h"
 #include "tools/ctl/trace/output-file.h"
 #include "tools/ctl/trace/report-recording.h"
 
 #define DEFAULT_WIDTH 120
-
-static const char help[] =
-	"Usage: lttctf report [KIND] [OPTION]... TRACE...\n"
-	"       lttctf report [KIND] [OPTION]... -- PROGRAM [ARG]...\n"
-	"\n"
-	"Answers a question from stored traces, or records just what it needs of PROGRAM first.\n"
-	"\n"
-	"  summary   processes, the busiest events, waits and failing calls (the default)\n"
-	"  leaks     what was never freed, by stack\n"
-	"  memory    the peak and who held it, and the busiest allocation sites\n"
-	"  files     opens, failures, bytes and time for each path\n"
-	"  net       the same for each peer\n"
-	"  locks     waits, their holders and waiters, inversions and deadlocks\n"
-	"  latency   percentiles of each span, and the slowest instances\n"
-	"  calls     total and self time of functions and spans, as a tree\n"
-	"\n"
-	"      --top N             rows in each table (default: 5 to 10, or all with --json); 0 for all\n"
-	"      --frames N          frames of each stack in the text; 0 for all\n"
-	"      --by FIELD          for latency: a row for each value of this field\n"
-	"      --json              one JSON object\n"
-	"  -o, --output FILE       write the report here, apart from PROGRAM's output\n" SYMBOLS_HELP
-		SELECTING_HELP "      --key-file FILE     the key of an encrypted trace\n"
-	"  -h, --help              show this text\n"
-	"\n"
-	"With PROGRAM:\n"
-	"      --keep-trace DIR    keep the trace in this new directory\n"
-	"      --call PROTOTYPE    also record a library function\n"
-	"      --stack-depth N     the most frames to record of a stack\n"
-	"      --buffer-size SIZE  for each thread\n"
-	"      --on-full POLICY    when a buffer is full: wait (default), discard or overwrite\n"
-	"\n"
-	"Example:\n"
-	"  lttctf report leaks -- ls -l\n";
-
-enum { TOP = OPTION_OWN, FRAMES, BY, SYMBOLS, KEEP, CALL, STACK_DEPTH, BUFFER_SIZE, ON_FULL };
-
-static const char short_options[] = ":e:o:h";
-static const struct option options[] = {
-	{ "top", required_argument, NULL, TOP },
-	{ "frames", required_argument, NULL, FRAMES },
-	{ "by", required_argument, NULL, BY },
-	{ "json", no_argument, NULL, OPTION_JSON },
-	{ "output", required_argument, NULL, 'o' },
-	{ "symbols", required_argument, NULL, SYMBOLS },
-	{ "keep-trace", required_argument, NULL, KEEP },
-	{ "call", required_argument, NULL, CALL },
-	{ "stack-depth", required_argument, NULL, STACK_DEPTH },
-	{ "buffer-size", required_argument, NULL, BUFFER_SIZE },
-	{ "on-full", required_argument, NULL, ON_FULL },
-	SELECTING_OPTIONS,
-	READING_OPTIONS,
-	{ 0 },
-};
 
 struct request {
 	const struct report_kind *kind;
@@ -76,54 +21,52 @@ struct request {
 	struct output_file output;
 	char **program;
 	struct report_recording recording;
-	bool has_record_option;
-	bool has_patterns;
 };
 
-static char *set_limit(size_t *limit, const char *option, const char *value)
+static char *set_limit(size_t *limit, const struct pair *option)
 {
+	const char *value = option->value;
 	char *end;
 
 	*limit = strtoull(value, &end, 10);
 	if (end == value || end[strspn(end, " ")] || strchr(value, '-'))
-		return xformat("%s cannot be \"%s\"; give a number, or 0 for all", option, value);
+		return xformat("--%s cannot be \"%s\"; give a number, or 0 for all", option->name,
+			       value);
 	*limit = *limit ? *limit : SIZE_MAX;
 	return NULL;
 }
 
-static char *take_option(void *own, int code, const char *value)
+static char *set_option(void *context, const struct pair *option)
 {
-	static const char *const passed_on[] = { "--call", "--stack-depth", "--buffer-size",
-						 "--on-full" };
-	struct request *request = own;
+	struct request *request = context;
 
-	request->has_record_option |= code >= KEEP;
-	if (code == TOP)
-		return set_limit(&request->analysis.top, "--top", value);
-	if (code == FRAMES)
-		return set_limit(&request->frames, "--frames", value);
-	if (code == SYMBOLS)
-		return symbols_add_directory(&request->analysis.symbols, value);
-	if (code == BY)
-		request->analysis.grouping_field = value;
-	else if (code == 'o')
-		request->output.path = value;
-	else if (code >= CALL)
-		report_recording_add(&request->recording, passed_on[code - CALL], value);
+	if (pair_is(option, "top"))
+		return set_limit(&request->analysis.top, option);
+	if (pair_is(option, "frames"))
+		return set_limit(&request->frames, option);
+	if (pair_is(option, "symbols"))
+		return symbols_add_directory(&request->analysis.symbols, option->value);
+	if (pair_is(option, "by"))
+		request->analysis.grouping_field = option->value;
+	else if (pair_is(option, "output"))
+		request->output.path = option->value;
+	else if (option_named(record_command.options, option->name))
+		pairs_add(&request->recording.options, option->name, option->value);
 	return NULL;
 }
 
-/* The options are known to be good by now, and the trace has yet to be opened. */
+/* It runs once the options have been checked, and before the trace is opened. */
 static void record_or_exit(struct request *request)
 {
 	struct report_recording *recording = &request->recording;
 
-	recording->default_patterns = request->has_patterns ? NULL : request->kind->patterns;
+	if (!pairs_find(&recording->options, "event"))
+		recording->default_patterns = request->kind->patterns;
 	request->analysis.has_all_needed = recording->default_patterns != NULL;
 	if (recording->default_patterns)
-		report_recording_add(recording, "-e", recording->default_patterns);
+		pairs_add(&recording->options, "event", recording->default_patterns);
 	if (request->kind->frames)
-		report_recording_add(recording, "--stacks", NULL);
+		pairs_add(&recording->options, "stacks", "yes");
 	if (output_file_open(&request->output) && report_recording_run(recording, request->program))
 		return;
 	output_file_discard(&request->output);
@@ -131,13 +74,14 @@ static void record_or_exit(struct request *request)
 	exit(EXIT_FAILURE);
 }
 
-static char *check_options(void *own)
+static char *check_options(void *context)
 {
-	struct request *request = own;
+	struct request *request = context;
 
 	if (request->analysis.grouping_field && request->kind != &latency_report)
 		return xstrdup("--by is for `lttctf report latency`");
-	if (request->has_record_option && !request->program)
+	if ((request->recording.kept_directory || request->recording.options.count) &&
+	    !request->program)
 		return xstrdup(
 			"--keep-trace and record's options need a program to run, as in `lttctf report calls --keep-trace trace -- ls`");
 	if (request->program)
@@ -152,9 +96,9 @@ static size_t terminal_width(int fd)
 	return ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : DEFAULT_WIDTH;
 }
 
-static int run(void *own, struct trace_input *input)
+static int write_report(void *context, struct trace_input *input)
 {
-	struct request *request = own;
+	struct request *request = context;
 	struct analysis *analysis = &request->analysis;
 	size_t frames = request->frames ? request->frames : request->kind->frames;
 	struct caveats caveats = { 0 };
@@ -186,134 +130,140 @@ static int run(void *own, struct trace_input *input)
 	return trace_input_say_faults(input) ? EXIT_FAILURE : status;
 }
 
-static const struct trace_command command = { "report", help,	     short_options,
-					      options,	take_option, check_options,
-					      run };
+static const struct trace_command trace_command = { set_option, check_options, write_report };
 
-/* Looks ahead for what the trace's directory and the recording depend on. Returns a stray operand.
- */
-static const char *look_ahead(struct request *request, int argc, char **argv)
+/* The directory that the program will be recorded into becomes the only operand. */
+static int report_on_program(struct request *request, struct arguments arguments)
 {
-	int code;
+	char *operands[] = { NULL, NULL };
 
-	while ((code = getopt_long(argc, argv, short_options, options, NULL)) != -1) {
-		if (code == KEEP)
-			request->recording.kept_directory = optarg;
-		if (code == 'e' && request->kind->takes_any_events) {
-			report_recording_add(&request->recording, "-e", optarg);
-			request->has_patterns = true;
-		}
-		if (code == '?' || code == ':')
-			return NULL;
+	if (arguments.count && !arguments.error)
+		return fail_with(
+			EXIT_USAGE,
+			xformat("there is no report \"%s\", and a trace cannot be given with a program; see `lttctf report --help`",
+				arguments.operands[0]));
+	if (!*request->program)
+		return fail_with(
+			EXIT_USAGE,
+			xstrdup("report needs a program after --, as in `lttctf report leaks -- ls -l`"));
+	if (!report_recording_prepare(&request->recording))
+		return EXIT_FAILURE;
+	FOR_EACH_PAIR(option, &arguments.options) {
+		if (pair_is(option, "event") && request->kind->takes_any_events)
+			pairs_add(&request->recording.options, "event", option->value);
 	}
-	return optind < argc ? argv[optind] : NULL;
+	operands[0] = request->recording.directory;
+	arguments.operands = operands;
+	arguments.count = 1;
+	return trace_command_run(&trace_command, request, &arguments);
 }
 
-/* argv[argc] is the `--`, and the trace's directory takes its place. */
-static int report_on_program(struct request *request, int argc, char **argv)
+/* Returns a message if the first operand is neither a kind nor a path. */
+static char *check_first_operand(const struct arguments *arguments)
 {
-	const char *stray = look_ahead(request, argc, argv);
-	char **words = xcalloc(argc + 2, sizeof(*words));
-	int status = EXIT_USAGE;
-
-	memcpy(words, argv, argc * sizeof(*words));
-	optind = 0;
-	if (stray) {
-		say("there is no report \"%s\", and a trace cannot be given with a program; see `lttctf report --help`",
-		    stray);
-	} else if (!*request->program) {
-		say("report needs a program after --, as in `lttctf report leaks -- ls -l`");
-	} else if (report_recording_prepare(&request->recording)) {
-		const char *directory = request->recording.directory;
-
-		words[argc] = xformat("%s%s", *directory == '-' ? "./" : "", directory);
-		directory = words[argc];
-		status = trace_command_run(&command, request, argc + 1, words);
-		free((char *)directory);
-	} else {
-		status = EXIT_FAILURE;
-	}
-	free(words);
-	return status;
-}
-
-/* A lone operand that is like no kind is left to be explained as a missing trace. */
-static bool refuse_kind(const char *word, bool is_alone)
-{
+	const char *word = arguments->operands[0];
 	struct nearest nearest = { 0 };
+	char *message;
 
+	if (!word || report_kind_named(word) || strchr(word, '/') || access(word, F_OK) == 0)
+		return NULL;
 	for (const struct report_kind *const *kind = report_kinds; *kind; kind++)
 		nearest_consider(&nearest, word, (*kind)->name);
-	if (is_alone && !nearest.name)
-		return false;
-	fail_with(EXIT_USAGE,
-		  nearest_message(
-			  &nearest, xformat("there is no report or trace \"%s\"", word),
-			  "`lttctf report --help` lists the reports, and a program goes after --"));
+	/* A last word that resembles no kind is explained later, as a missing trace. */
+	if (!nearest.name && arguments->count == 1 && arguments->ends_with_operand)
+		return NULL;
+	message = nearest_message(
+		&nearest, xformat("there is no report or trace \"%s\"", word),
+		"`lttctf report --help` lists the reports, and a program goes after --");
 	nearest_free(&nearest);
-	return true;
-}
-
-/* The kind is the first operand, wherever the options stand. It is taken out of `argv`. */
-static const struct report_kind *take_kind(int *argc, char **argv)
-{
-	const struct report_kind *kind = NULL;
-	int code;
-
-	while ((code = getopt_long(*argc, argv, "-:e:o:h", options, NULL)) != -1 && code != 1)
-		continue;
-	if (code == 1 && (kind = report_kind_named(optarg)))
-		memmove(argv + optind - 1, argv + optind, ((*argc)-- - optind + 1) * sizeof(*argv));
-	else if (code == 1 && !strchr(optarg, '/') && access(optarg, F_OK) &&
-		 refuse_kind(optarg, optind == *argc))
-		return NULL;
-	optind = 0;
-	return kind ? kind : report_kinds[0];
-}
-
-static char *explain_operand(const char *word)
-{
-	struct stat status;
-
-	if (stat(word, &status) == 0 && S_ISDIR(status.st_mode))
-		return NULL;
-	if (report_kind_named(word))
-		return xformat("the kind of report comes first, as in `lttctf report %s TRACE`",
-			       word);
-	if (locate_is_program(word))
-		return xformat("\"%s\" is no trace; to run that program, put -- before it", word);
-	return NULL;
-}
-
-/* Returns a message if an operand is no trace, but a kind or a program in the wrong place. */
-static char *find_misplaced(int argc, char **argv)
-{
-	char *message = NULL;
-	int code;
-
-	while (!message && (code = getopt_long(argc, argv, "-:e:o:h", options, NULL)) != -1 &&
-	       code != 'h')
-		message = code == 1 ? explain_operand(optarg) : NULL;
-	optind = 0;
 	return message;
 }
 
-int command_report(int argc, char **argv)
+/* Returns a message if an operand is no trace, but a kind or a program in the wrong place. */
+static char *find_misplaced_operand(const struct arguments *arguments)
 {
-	struct request request = { .kind = take_kind(&argc, argv) };
-	int dashes = 1;
-	int status;
+	for (int i = 0; i < arguments->count && i < arguments->count_before_help; i++) {
+		const char *word = arguments->operands[i];
+		struct stat status;
 
-	if (!request.kind)
-		return EXIT_USAGE;
-	while (dashes < argc && strcmp(argv[dashes], "--") != 0)
-		dashes++;
-	request.program = dashes < argc ? argv + dashes + 1 : NULL;
-	status = request.program ? report_on_program(&request, dashes, argv) :
-		 fail_with(EXIT_USAGE, find_misplaced(argc, argv)) ?:
-				   trace_command_run(&command, &request, argc, argv);
+		if (stat(word, &status) == 0 && S_ISDIR(status.st_mode))
+			continue;
+		if (report_kind_named(word))
+			return xformat(
+				"the kind of report comes first, as in `lttctf report %s TRACE`",
+				word);
+		if (locate_is_program(word))
+			return xformat("\"%s\" is no trace; to run that program, put -- before it",
+				       word);
+	}
+	return NULL;
+}
+
+static int run(const struct arguments *arguments)
+{
+	struct request request = {
+		.kind = arguments->count ? report_kind_named(arguments->operands[0]) : NULL,
+		.program = arguments->program,
+		.recording.kept_directory = pairs_find(&arguments->options, "keep-trace"),
+	};
+	struct arguments after_kind = *arguments;
+	int status = fail_with(EXIT_USAGE, check_first_operand(arguments));
+
+	if (request.kind) {
+		after_kind.operands++;
+		after_kind.count--;
+		after_kind.count_before_help--;
+	} else {
+		request.kind = report_kinds[0];
+	}
+	if (!status && request.program)
+		status = report_on_program(&request, after_kind);
+	else if (!status)
+		status = fail_with(EXIT_USAGE, find_misplaced_operand(&after_kind)) ?:
+				 trace_command_run(&trace_command, &request, &after_kind);
 	output_file_discard(&request.output);
 	report_recording_finish(&request.recording);
 	analysis_free(&request.analysis);
 	return status;
 }
+
+/* clang-format off */
+const struct command_spec report_command = {
+	.name = "report",
+	.summary = "say what leaks, what is slow and who holds the lock",
+	.usage = "lttctf report [KIND] [OPTION]... TRACE...\n"
+		 "lttctf report [KIND] [OPTION]... -- PROGRAM [ARG]...",
+	.description =
+		"Answers a question from stored traces, or records just what it needs of PROGRAM first.",
+	.terms = TERMS(
+		{ "summary", "processes, the busiest events, waits and failing calls (the default)" },
+		{ "leaks", "what was never freed, by stack" },
+		{ "memory", "the peak and who held it, and the busiest allocation sites" },
+		{ "files", "opens, failures, bytes and time for each path" },
+		{ "net", "the same for each peer" },
+		{ "locks", "waits, their holders and waiters, inversions and deadlocks" },
+		{ "latency", "percentiles of each span, and the slowest instances" },
+		{ "calls", "total and self time of functions and spans, as a tree" }),
+	.options = OPTIONS(
+		OPTION("top", 0, "N",
+		       "rows in each table (default: 5 to 10, or all with --json); 0 for all"),
+		OPTION("frames", 0, "N", "frames of each stack in the text; 0 for all"),
+		OPTION("by", 0, "FIELD", "for latency: a row for each value of this field"),
+		OPTION("json", 0, NULL, "one JSON object"),
+		OPTION("output", 'o', "FILE", "write the report here, apart from PROGRAM's output",
+		       COMPLETE_FILE),
+		SYMBOLS_OPTION, SELECTION_OPTIONS, KEY_FILE_OPTION, HELP_OPTION,
+		OPTION_HEADING("With PROGRAM:"),
+		OPTION("keep-trace", 0, "DIR", "keep the trace in this new directory",
+		       COMPLETE_DIRECTORY),
+		OPTION("call", 0, "PROTOTYPE", "also record a library function"),
+		OPTION("stack-depth", 0, "N", "the most frames to record of a stack"),
+		OPTION("buffer-size", 0, "SIZE", "for each thread"),
+		ON_FULL_OPTION),
+	.example = "lttctf report leaks -- ls -l",
+	TRACE_OPERANDS,
+	.program = PROGRAM_AFTER_DASHES,
+	.first_operand_completion = COMPLETE_REPORT_KIND,
+	.run = CODE(run),
+};
+/* clang-format on */

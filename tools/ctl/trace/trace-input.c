@@ -6,45 +6,36 @@
 
 #include "tools/common/message.h"
 #include "tools/common/units.h"
-#include "tools/ctl/cli/arguments.h"
-#include "tools/ctl/cli/option-errors.h"
-#include "tools/ctl/commands.h"
 #include "tools/filter/moment.h"
 
 #define MAX_FAULTS_KEPT 10000
 #define MAX_FAULTS_SHOWN 20
 
-static char *set_moment(const char **moment, const char *name)
+static char *set_moment(const char **moment, const struct pair *option)
 {
 	int64_t time;
 
-	*moment = optarg;
-	if (moment_parse(optarg, 0, &time))
+	*moment = option->value;
+	if (moment_parse(option->value, 0, &time))
 		return NULL;
-	return xformat("--%s cannot be \"%s\"; give a time such as " MOMENT_FORMS, name, optarg);
+	return xformat("--%s cannot be \"%s\"; give a time such as " MOMENT_FORMS, option->name,
+		       option->value);
 }
 
-static char *take_option(const struct trace_command *command, void *own, struct trace_input *input,
-			 int code)
+static char *set_option(const struct trace_command *command, void *context,
+			struct trace_input *input, const struct pair *option)
 {
-	switch (code) {
-	case 'e':
-		return pattern_list_add(&input->selection.patterns, optarg);
-	case OPTION_FILTER:
-		return filter_add(&input->selection.filter, optarg);
-	case OPTION_BEGIN:
-		return set_moment(&input->begin, "begin");
-	case OPTION_END:
-		return set_moment(&input->end, "end");
-	case OPTION_JSON:
-		input->wants_json = true;
-		return NULL;
-	case OPTION_KEY_FILE:
+	if (pair_is(option, "event"))
+		return pattern_list_add(&input->selection.patterns, option->value);
+	if (pair_is(option, "filter"))
+		return filter_add(&input->selection.filter, option->value);
+	if (pair_is(option, "begin") || pair_is(option, "end"))
+		return set_moment(pair_is(option, "end") ? &input->end : &input->begin, option);
+	if (pair_is(option, "key-file")) {
 		input->set.key = input->key.key;
-		return packet_options_read_key(&input->key, optarg);
-	default:
-		return command->take_option(own, code, optarg);
+		return packet_options_read_key(&input->key, option->value);
 	}
+	return pair_is(option, "json") ? NULL : command->set_option(context, option);
 }
 
 static bool has_metadata(const struct ctf_trace_set *set)
@@ -56,8 +47,8 @@ static bool has_metadata(const struct ctf_trace_set *set)
 	return false;
 }
 
-static int open_and_run(const struct trace_command *command, void *own, struct trace_input *input,
-			char **paths)
+static int open_and_run(const struct trace_command *command, void *context,
+			struct trace_input *input, char **paths)
 {
 	int64_t first;
 
@@ -79,39 +70,34 @@ static int open_and_run(const struct trace_command *command, void *own, struct t
 	/* A closed pipe or a limit on file size then shows as a write that fails. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
-	return command->run(own, input);
+	return command->run(context, input);
 }
 
-static int parse_and_run(const struct trace_command *command, void *own, struct trace_input *input,
-			 int argc, char **argv)
+static int check_and_run(const struct trace_command *command, void *context,
+			 struct trace_input *input, const struct arguments *arguments)
 {
+	const char *name = arguments->command->name;
 	char *error = NULL;
-	int code;
 
-	while (!error && (code = getopt_long(argc, argv, command->short_options, command->options,
-					     NULL)) != -1) {
-		if (code == 'h') {
-			fputs(command->help, stdout);
-			return flush_output();
-		}
-		if (code == '?' || code == ':')
-			error = misuse_describe(command->name, command->options, code, argv);
-		else
-			error = take_option(command, own, input, code);
-	}
-	if (!error && optind == argc)
-		error = xformat("%s needs the directory of a trace; see `lttctf %s --help`",
-				command->name, command->name);
+	FOR_EACH_PAIR(option, &arguments->options)
+		error = error ?: set_option(command, context, input, option);
+	if (!error && (arguments->error || arguments->wants_help))
+		return arguments_print_help_or_error(arguments);
+	if (!error && !arguments->count)
+		error = xformat("%s needs the directory of a trace; see `lttctf %s --help`", name,
+				name);
 	if (!error && command->check_options)
-		error = command->check_options(own);
-	return error ? fail_with(EXIT_USAGE, error) :
-		       open_and_run(command, own, input, argv + optind);
+		error = command->check_options(context);
+	return fail_with(EXIT_USAGE, error) ?:
+		       open_and_run(command, context, input, arguments->operands);
 }
 
-int trace_command_run(const struct trace_command *command, void *own, int argc, char **argv)
+int trace_command_run(const struct trace_command *command, void *context,
+		      const struct arguments *arguments)
 {
-	struct trace_input input = { .range = CTF_ALL_TIME };
-	int status = parse_and_run(command, own, &input, argc, argv);
+	struct trace_input input = { .range = CTF_ALL_TIME,
+				     .wants_json = pairs_find(&arguments->options, "json") };
+	int status = check_and_run(command, context, &input, arguments);
 
 	selection_free(&input.selection);
 	ctf_trace_set_free(&input.set);
