@@ -2,7 +2,7 @@
 import shutil
 import subprocess
 
-from books import EITHER, NOT_RECORDED, RECORDED, require
+from emit_log import EITHER, NOT_RECORDED, RECORDED, require
 from rounds import closing_totals, ctl, main
 
 MODES = ["discard", "wait", "overwrite"]

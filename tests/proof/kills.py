@@ -5,7 +5,7 @@ import signal
 import subprocess
 import time
 
-from books import EITHER, require
+from emit_log import EITHER, require
 from rounds import Command, closing_totals, ctl, living, main, send, wait_until
 
 MODES = ["discard", "wait", "overwrite", "flight"]

@@ -1,18 +1,18 @@
 # That each event is stored once or counted: models, single steps and kills.
-BATS_TESTS += tests/proof/books.bats tests/proof/model.bats tests/proof/steps.bats
+BATS_TESTS += tests/proof/accounting.bats tests/proof/model.bats tests/proof/steps.bats
 SOAK_TESTS += tests/proof/soak.bats
 EXTRA_DIST += \
 	tests/proof/accounting.py \
-	tests/proof/books.py \
+	tests/proof/emit_log.py \
 	tests/proof/kills.py \
 	tests/proof/proof.bash \
 	tests/proof/ring.pml \
 	tests/proof/rounds.py
 
 check_PROGRAMS += tests/proof/crowd tests/proof/stepper
-PROOF_BOOKS = tests/proof/programs/books.c tests/proof/programs/books.h
+PROOF_BOOKS = tests/proof/programs/emit-log.c tests/proof/programs/emit-log.h
 
-tests_proof_crowd_SOURCES = tests/proof/programs/crowd.c $(PROOF_BOOKS)
+tests_proof_crowd_SOURCES = tests/proof/programs/emitters.c $(PROOF_BOOKS)
 tests_proof_crowd_LDADD = liblttctf.la
 tests_proof_crowd_LDFLAGS = $(NO_WRAPPER)
 

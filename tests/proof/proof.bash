@@ -37,12 +37,12 @@ assert_fault_is_found() {
 # step_through PATH MISHAP [RECORD-OPTION]...
 step_through() {
 	rm -rf books trace
-	python3 -c 'import sys; sys.path[0] = sys.argv[1]; import books; books.Books("books")' "$PROOF"
+	python3 -c 'import sys; sys.path[0] = sys.argv[1]; import emit_log; emit_log.Books("books")' "$PROOF"
 	run --separate-stderr "$LTTCTF" record -o trace -e 'test:*' --buffer-size 4K "${@:3}" -- \
 		"$BUILD/tests/proof/stepper" books "$1" "$2"
 	((status != 77)) || skip "${stderr%%$'\n'*}"
 	assert_equal "$status" 0
 	note "$*: $output places"
 	((output > 50))
-	python3 "$PROOF/books.py" books trace >totals
+	python3 "$PROOF/emit_log.py" books trace >totals
 }

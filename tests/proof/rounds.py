@@ -11,7 +11,7 @@ import subprocess
 import sys
 import time
 
-from books import Books, Broken, LTTCTF, Totals, require
+from emit_log import Books, Broken, LTTCTF, Totals, require
 
 CROWD = os.environ["BUILD"] + "/tests/proof/crowd"
 PR_SET_CHILD_SUBREAPER = 36

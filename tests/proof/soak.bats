@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The long forms of model.bats, steps.bats and books.bats.
+# The long forms of model.bats, steps.bats and accounting.bats.
 
 export BATS_TEST_TIMEOUT=3600
 

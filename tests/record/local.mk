@@ -16,7 +16,7 @@ tests_record_verify_SOURCES = tests/record/programs/verify.c tests/record/progra
 tests_record_workload_SOURCES = \
 	tests/record/programs/damage.c \
 	tests/record/programs/events.c \
-	tests/record/programs/hardships.c \
+	tests/record/programs/restrictions.c \
 	tests/record/programs/hash.h \
 	tests/record/programs/interruptions.c \
 	tests/record/programs/serving.c \

@@ -19,7 +19,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "books.h"
+#include "emit-log.h"
 
 #define EXIT_CANNOT_STEP 77
 

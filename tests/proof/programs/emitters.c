@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "books.h"
+#include "emit-log.h"
 
 #define THREADS 3
 /* Fewer than a flight recorder keeps after their end. */

@@ -1,6 +1,6 @@
-"""Usage: books.py BOOKS TRACE
+"""Usage: emit_log.py BOOKS TRACE
 
-Holds babeltrace2's reading of a trace against what the programs wrote in their books (books.h).
+Holds babeltrace2's reading of a trace against what the programs wrote in their books (emit-log.h).
 Prints how many events were stored, lost and overwritten.
 """
 import collections

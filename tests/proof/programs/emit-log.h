@@ -1,6 +1,6 @@
 /*
  * What the test programs really emitted, kept in a shared file so that it outlasts SIGKILL.
- * books.py reads it, and holds a trace against it.
+ * emit_log.py reads it, and holds a trace against it.
  */
 #ifndef TESTS_PROOF_BOOKS_H
 #define TESTS_PROOF_BOOKS_H

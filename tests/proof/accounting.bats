@@ -8,7 +8,7 @@ load proof
 	step_through quick kill
 	streams=(trace/*/stream_0)
 	rm "${streams[0]}"
-	run -1 python3 "$PROOF/books.py" books trace
+	run -1 python3 "$PROOF/emit_log.py" books trace
 	assert_contains "$output" 'but 0 are counted'
 }
 

@@ -1,4 +1,4 @@
-#include "books.h"
+#include "emit-log.h"
 
 #include <err.h>
 #include <fcntl.h>
