@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Numbered events from a crowd of threads and processes are each stored once and in order, or counted.
+# Numbered events from many threads and processes are each stored once and in order, or counted.
 # shellcheck disable=SC2154 # bats sets $stderr.
 
 load proof
@@ -8,22 +8,22 @@ load proof
 	step_through quick kill
 	streams=(trace/*/stream_0)
 	rm "${streams[0]}"
-	run -1 python3 "$PROOF/emit_log.py" books trace
+	run -1 python3 "$PROOF/emit_log.py" emit-log trace
 	assert_contains "$output" 'but 0 are counted'
 }
 
 @test "the accounts are exact while rules change and chunks rotate" {
-	play accounting rules 0 3
+	run_rounds accounting rules 0 3
 }
 
 @test "the accounts are right while recording is switched off and on" {
-	play accounting switches 0 3
+	run_rounds accounting switches 0 3
 }
 
 @test "each snapshot accounts for all that came before it" {
-	play accounting snapshots 0 2
+	run_rounds accounting snapshots 0 2
 }
 
 @test "the accounts are right after SIGKILL and SIGSTOP of programs, the daemon and commands" {
-	play kills either 0 20
+	run_rounds kills either 0 20
 }

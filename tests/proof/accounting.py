@@ -1,4 +1,4 @@
-"""Rounds in which nothing is killed, but commands keep changing what is done with a crowd."""
+"""Rounds in which nothing is killed, but commands keep changing what is done with the emitters."""
 import shutil
 import subprocess
 
@@ -20,13 +20,13 @@ def finish(round, name):
     require(said == found, f"destroy says {said}, but the trace has {found}")
 
 
-def alongside_crowd(round, act):
-    crowd = subprocess.Popen(round.crowd)
+def alongside_emitters(round, act):
+    emitters = subprocess.Popen(round.emitters)
     for _ in range(COMMANDS_IN_A_ROUND):
         round.pause(0.03)
         act()
-    round.end_crowd()
-    require(crowd.wait() == 0, "the crowd failed")
+    round.end_emitters()
+    require(emitters.wait() == 0, "the emitters failed")
 
 
 def rules(round):
@@ -47,27 +47,27 @@ def rules(round):
 
     begin(round, "first", MODES[round.seed % 3], *round.rotation_options())
     begin(round, "second", round.random.choice(MODES), "--context", "cpu")
-    alongside_crowd(round, act)
+    alongside_emitters(round, act)
     finish(round, "first")
     finish(round, "second")
 
 
 def switches(round):
     """An event is owed from the return of one command to the start of the next."""
-    def change(command, duty):
-        round.books.begin_phase(EITHER)
+    def change(command, expectation):
+        round.emit_log.begin_phase(EITHER)
         ctl(*command.split())
-        round.books.begin_phase(duty)
+        round.emit_log.begin_phase(expectation)
 
     def act():
         off, on = round.random.choice([("stop", "start"), ("disable test:*", "enable test:*"),
-                                       ("untrack --name crowd", "track --all")])
+                                       ("untrack --name emitters", "track --all")])
         change(off, NOT_RECORDED)
         round.pause(0.01)
         change(on, RECORDED)
 
     begin(round, "trace", MODES[round.seed % 3], *round.rotation_options())
-    alongside_crowd(round, act)
+    alongside_emitters(round, act)
     finish(round, "trace")
 
 
@@ -76,12 +76,12 @@ def snapshots(round):
     taken = []
 
     def act():
-        earlier = round.books.series()
+        earlier = round.emit_log.series()
         ctl("snapshot", "-o", f"snapshot-{len(taken)}")
-        taken.append((earlier, round.books.series()))
+        taken.append((earlier, round.emit_log.series()))
 
     begin(round, "trace", "flight")
-    alongside_crowd(round, act)
+    alongside_emitters(round, act)
     for number in round.random.sample(range(len(taken)), 4):
         round.audit(f"snapshot-{number}", earlier=taken[number][0], later=taken[number][1])
     ctl("snapshot", "-o", "last")

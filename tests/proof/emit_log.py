@@ -1,6 +1,6 @@
-"""Usage: emit_log.py BOOKS TRACE
+"""Usage: emit_log.py EMIT-LOG TRACE
 
-Holds babeltrace2's reading of a trace against what the programs wrote in their books (emit-log.h).
+Holds babeltrace2's reading of a trace against what the programs wrote in their log (emit-log.h).
 Prints how many events were stored, lost and overwritten.
 """
 import collections
@@ -17,7 +17,7 @@ LTTCTF = os.environ["BUILD"] + "/lttctf"
 HEAD = struct.Struct("III")
 SERIES = struct.Struct("iiIII")
 SIZE = HEAD.size + 65536 * SERIES.size
-FAMILIES_AT_ONCE = 64
+GROUPS_AT_ONCE = 64
 
 # What is to become of the events of a phase.
 RECORDED, EITHER, NOT_RECORDED = range(3)
@@ -31,13 +31,13 @@ Series = collections.namedtuple("Series", "pid host_pid phase begun completed")
 Totals = collections.namedtuple("Totals", "events lost overwritten")
 
 
-class Broken(Exception):
+class Violation(Exception):
     """A promise was not kept."""
 
 
 def require(condition, complaint):
     if not condition:
-        raise Broken(complaint)
+        raise Violation(complaint)
 
 
 def read_with_babeltrace(paths):
@@ -46,12 +46,12 @@ def read_with_babeltrace(paths):
     return reading.stdout, reading.stderr
 
 
-def read_in_batches(paths, families):
+def read_in_batches(paths, groups):
     """babeltrace2's time grows with the square of the number of traces."""
-    if len(families) <= FAMILIES_AT_ONCE:
+    if len(groups) <= GROUPS_AT_ONCE:
         return read_with_babeltrace(paths)
-    batches = (read_with_babeltrace(sum(families[first:first + FAMILIES_AT_ONCE], []))
-               for first in range(0, len(families), FAMILIES_AT_ONCE))
+    batches = (read_with_babeltrace(sum(groups[first:first + GROUPS_AT_ONCE], []))
+               for first in range(0, len(groups), GROUPS_AT_ONCE))
     return map("".join, zip(*batches))
 
 
@@ -76,24 +76,24 @@ def stored_serials(text, all_series):
         check = ((number * 31 + len(event[3])) * 65599 + serial * 7) % 2**32
         serials = stored[number]
         if int(event[4]) != check or all_series[number].pid != pid:
-            raise Broken(f"{event} is torn, or in the wrong trace")
+            raise Violation(f"{event} is torn, or in the wrong trace")
         if serials and serial <= serials[-1]:
-            raise Broken(f"{event} of {all_series[number]} comes after serial {serials[-1]}")
+            raise Violation(f"{event} of {all_series[number]} comes after serial {serials[-1]}")
         serials.append(serial)
     return stored
 
 
-class Books:
-    def __init__(self, path, duty=RECORDED):
+class EmitLog:
+    def __init__(self, path, expectation=RECORDED):
         with open(path, "ab+") as file:
             file.truncate(SIZE)
             self.memory = mmap.mmap(file.fileno(), SIZE)
         self.words = memoryview(self.memory).cast("I")
-        self.duties = [duty]
+        self.expectations = [expectation]
 
-    def begin_phase(self, duty):
-        self.duties.append(duty)
-        self.words[0] = len(self.duties) - 1
+    def begin_phase(self, expectation):
+        self.expectations.append(expectation)
+        self.words[0] = len(self.expectations) - 1
 
     def close(self):
         self.words[1] = 1
@@ -107,12 +107,12 @@ class Books:
         fewest, most = collections.Counter(), collections.Counter()
         for number, series in enumerate(all_series):
             serials = stored.get(number, [])
-            duty = self.duties[series.phase]
-            allowed = range(series.completed if duty == NOT_RECORDED else 0, series.begun)
+            expectation = self.expectations[series.phase]
+            allowed = range(series.completed if expectation == NOT_RECORDED else 0, series.begun)
             require(not serials or (serials[0] in allowed and serials[-1] in allowed),
                     f"{series} should not have all of {serials[:1]} to {serials[-1:]} stored")
             most[series.host_pid] += len(allowed) - len(serials)
-            if duty == RECORDED and number < len(earlier):
+            if expectation == RECORDED and number < len(earlier):
                 owed = earlier[number].completed
                 fewest[series.host_pid] += owed - sum(serial < owed for serial in serials)
         return fewest, most
@@ -147,6 +147,6 @@ class Books:
 
 if __name__ == "__main__":
     try:
-        print(*Books(sys.argv[1]).audit(sys.argv[2]))
-    except Broken as broken:
-        sys.exit(str(broken))
+        print(*EmitLog(sys.argv[1]).audit(sys.argv[2]))
+    except Violation as violation:
+        sys.exit(str(violation))

@@ -30,14 +30,14 @@ def stop(round, role):
         if round.random.random() < 0.01:
             time.sleep(LONG_STOP_SECONDS)
         if round.random.random() < 0.3:
-            kill(round, round.random.choice(["crowd", "daemon"]))
+            kill(round, round.random.choice(["emitters", "daemon"]))
         send(process.pid, signal.SIGCONT)
 
 
-def strike(round):
-    blow, role = round.random.choice([(kill, "crowd")] * 2 + [(kill, "daemon")] * 4 +
-                                     [(stop, "crowd"), (stop, "daemon"), (stop, "lttctf")])
-    blow(round, role)
+def disrupt(round):
+    disruption, role = round.random.choice([(kill, "emitters")] * 2 + [(kill, "daemon")] * 4 +
+                                           [(stop, "emitters"), (stop, "daemon"), (stop, "lttctf")])
+    disruption(round, role)
 
 
 def kill_all(round, role):
@@ -82,16 +82,16 @@ def lose_record_and_daemon(round, record, mode):
     kill_with_daemon(round, record)
     round.pause(0.05)
     if round.random.random() < 0.3:
-        round.books.begin_phase(EITHER)
+        round.emit_log.begin_phase(EITHER)
     elif mode == "wait":
-        kill_all(round, "crowd")
+        kill_all(round, "emitters")
     else:
-        round.end_crowd()
+        round.end_emitters()
     recover(round)
 
 
 def lose_record(round, record, _):
-    round.books.begin_phase(EITHER)
+    round.emit_log.begin_phase(EITHER)
     record.kill()
     round.figures["kills of lttctf"] += 1
     record.finish(0, 128 + signal.SIGKILL, KILLED)
@@ -102,26 +102,26 @@ def lose_record(round, record, _):
 
 
 def spare_record(round, record, _):
-    round.books.close()
+    round.emit_log.close()
     for _ in range(round.random.randint(0, 3)):
         round.pause(0.03)
-        strike(round)
+        disrupt(round)
     record.finish(0, 128 + signal.SIGKILL)
 
 
 def recording(round):
     mode = round.random.choice(MODES)
     record = Command("record", "-o", "trace", "-e", "test:*", *round.buffer_options(mode),
-                     *([] if mode == "flight" else round.rotation_options()), "--", *round.crowd)
+                     *([] if mode == "flight" else round.rotation_options()), "--", *round.emitters)
     for _ in range(round.random.randint(0, 8)):
         round.pause(0.1)
-        strike(round)
+        disrupt(round)
     if round.random.random() < 0.3:
-        round.books.close()
+        round.emit_log.close()
     round.pause(0.05)
     round.random.choice([spare_record, lose_record, lose_record_and_daemon])(round, record, mode)
     messages = record.finish(0, 128 + signal.SIGKILL, KILLED)
-    round.end_crowd()
+    round.end_emitters()
     found = round.audit("trace")
     if record.returncode != KILLED:
         said = closing_totals(messages)
@@ -134,7 +134,7 @@ def recording(round):
 def audit_flight(round):
     """The last snapshot, or what recover stored, accounts for everything."""
     snapshots = sorted(glob.glob("trace/snapshot-*"))
-    recovered = glob.glob("trace/crowd-*")
+    recovered = glob.glob("trace/emitters-*")
     for snapshot in snapshots if recovered else snapshots[:-1]:
         round.audit(snapshot, earlier=[])
     round.audit(*(recovered or snapshots[-1:]))
@@ -146,19 +146,19 @@ def session(round):
     ctl("create", "main", "-o", "trace", "-e", "test:*", *round.buffer_options(mode),
         *([] if is_flight else round.rotation_options()))
     ctl("start")
-    crowd = subprocess.Popen(round.crowd)
+    emitters = subprocess.Popen(round.emitters)
     for _ in range(round.random.randint(1, 8)):
         round.pause(0.05)
         command = Command(*round.random.choice([["status"], ["enable", "other:*"]] +
                                                [["snapshot" if is_flight else "rotate"]] * 2))
         round.pause(0.03)
-        strike(round)
+        disrupt(round)
         command.finish()
     if mode == "wait":
         ctl("status")
         wait_until(lambda: living("daemon") or not ctl("status"), "a daemon")
-    round.end_crowd()
-    require(crowd.wait() in (0, KILLED), "the crowd failed")
+    round.end_emitters()
+    require(emitters.wait() in (0, KILLED), "the emitters failed")
 
     said = None
     if round.random.random() < 0.3:

@@ -9,14 +9,14 @@ EXTRA_DIST += \
 	tests/proof/ring.pml \
 	tests/proof/rounds.py
 
-check_PROGRAMS += tests/proof/crowd tests/proof/stepper
-PROOF_BOOKS = tests/proof/programs/emit-log.c tests/proof/programs/emit-log.h
+check_PROGRAMS += tests/proof/emitters tests/proof/stepper
+EMIT_LOG_SOURCES = tests/proof/programs/emit-log.c tests/proof/programs/emit-log.h
 
-tests_proof_crowd_SOURCES = tests/proof/programs/emitters.c $(PROOF_BOOKS)
-tests_proof_crowd_LDADD = liblttctf.la
-tests_proof_crowd_LDFLAGS = $(NO_WRAPPER)
+tests_proof_emitters_SOURCES = tests/proof/programs/emitters.c $(EMIT_LOG_SOURCES)
+tests_proof_emitters_LDADD = liblttctf.la
+tests_proof_emitters_LDFLAGS = $(NO_WRAPPER)
 
-tests_proof_stepper_SOURCES = tests/proof/programs/stepper.c $(PROOF_BOOKS)
+tests_proof_stepper_SOURCES = tests/proof/programs/stepper.c $(EMIT_LOG_SOURCES)
 tests_proof_stepper_LDADD = liblttctf.la
 # Bound at once, or each child would step through the dynamic linker.
 tests_proof_stepper_LDFLAGS = $(NO_WRAPPER) -Wl,-z,now

@@ -5,8 +5,8 @@ load ../endurance/endurance
 export BUILD PYTHONDONTWRITEBYTECODE=1
 PROOF=$SOURCE/tests/proof
 
-# play SCRIPT SCENARIO FIRST-SEED ROUNDS
-play() {
+# run_rounds SCRIPT SCENARIO FIRST-SEED ROUNDS
+run_round() {
 	run -0 python3 "$PROOF/$1.py" "${@:2}" 3>&-
 	note "$2: $output"
 	assert_contains "$output" " $4 rounds"
@@ -34,15 +34,15 @@ assert_fault_is_found() {
 	assert_matches "$output" 'pan:1: (assertion violated|invalid end state)'
 }
 
-# step_through PATH MISHAP [RECORD-OPTION]...
+# step_through PATH INTERRUPTION [RECORD-OPTION]...
 step_through() {
-	rm -rf books trace
-	python3 -c 'import sys; sys.path[0] = sys.argv[1]; import emit_log; emit_log.Books("books")' "$PROOF"
+	rm -rf emit-log trace
+	python3 -c 'import sys; sys.path[0] = sys.argv[1]; import emit_log; emit_log.EmitLog("emit-log")' "$PROOF"
 	run --separate-stderr "$LTTCTF" record -o trace -e 'test:*' --buffer-size 4K "${@:3}" -- \
-		"$BUILD/tests/proof/stepper" books "$1" "$2"
+		"$BUILD/tests/proof/stepper" emit-log "$1" "$2"
 	((status != 77)) || skip "${stderr%%$'\n'*}"
 	assert_equal "$status" 0
 	note "$*: $output places"
 	((output > 50))
-	python3 "$PROOF/emit_log.py" books trace >totals
+	python3 "$PROOF/emit_log.py" emit-log trace >totals
 }

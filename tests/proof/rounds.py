@@ -1,4 +1,4 @@
-"""What a seeded round of accounting.py or kills.py needs: a place, commands and a crowd."""
+"""What a seeded round of accounting.py or kills.py needs: a place, commands and the emitters."""
 import collections
 import ctypes
 import glob
@@ -11,12 +11,12 @@ import subprocess
 import sys
 import time
 
-from emit_log import Books, Broken, LTTCTF, Totals, require
+from emit_log import EmitLog, Violation, LTTCTF, Totals, require
 
-CROWD = os.environ["BUILD"] + "/tests/proof/crowd"
+EMITTERS = os.environ["BUILD"] + "/tests/proof/emitters"
 PR_SET_CHILD_SUBREAPER = 36
-PATIENCE_SECONDS = 100
-DEEPEST_DESCENT = 5
+TIMEOUT_SECONDS = 100
+PROCESS_TREE_DEPTH = 5
 
 Process = collections.namedtuple("Process", "pid role state")
 
@@ -48,7 +48,7 @@ def is_alive(process):
 
 def living(*roles):
     """A walk misses the children of a process that ends meanwhile, so none is believed at once."""
-    for _ in range(DEEPEST_DESCENT):
+    for _ in range(PROCESS_TREE_DEPTH):
         if found := [process for process in descendants()
                      if (not roles or process.role in roles) and is_alive(process)]:
             break
@@ -63,7 +63,7 @@ def send(pid, signal_number):
 
 
 def wait_until(condition, what):
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    deadline = time.monotonic() + TIMEOUT_SECONDS
     while not condition():
         require(time.monotonic() < deadline, f"waited in vain for {what}")
         time.sleep(0.002)
@@ -101,8 +101,8 @@ class Round:
         self.seed = seed
         self.random = random.Random(seed)
         self.figures = figures
-        self.books = Books("books")
-        self.crowd = [CROWD, "books", str(seed), str(self.random.randint(2, 5))]
+        self.emit_log = EmitLog("emit-log")
+        self.emitters = [EMITTERS, "emit-log", str(seed), str(self.random.randint(2, 5))]
 
     def pause(self, longest):
         """Short pauses are as likely as long ones."""
@@ -116,12 +116,12 @@ class Round:
     def rotation_options(self):
         return self.random.choice([[], [], ["--rotate-size", "64K"]])
 
-    def end_crowd(self):
-        self.books.close()
-        wait_until(lambda: not living("crowd"), "the programs to end")
+    def end_emitters(self):
+        self.emit_log.close()
+        wait_until(lambda: not living("emitters"), "the programs to end")
 
     def audit(self, *paths, **moments):
-        totals = self.books.audit(*paths, **moments)
+        totals = self.emit_log.audit(*paths, **moments)
         self.figures.update(totals._asdict())
         return totals
 
@@ -137,7 +137,7 @@ def clear_up():
         pass
 
 
-def play(scenario, seed, figures, rundir):
+def run_round(scenario, seed, figures, rundir):
     """A round that fails leaves its folder."""
     os.environ["LTTCTF_RUNDIR"] = f"{rundir}/{seed}"
     os.mkdir(f"round-{seed}")
@@ -146,8 +146,8 @@ def play(scenario, seed, figures, rundir):
         scenario(Round(seed, figures))
         shutil.rmtree(os.getcwd())
         figures["rounds"] += 1
-    except Broken as broken:
-        print(f"seed {seed}: {broken}", file=sys.stderr)
+    except Violation as violation:
+        print(f"seed {seed}: {violation}", file=sys.stderr)
         figures["failures"] += 1
     finally:
         clear_up()
@@ -162,6 +162,6 @@ def main(scenarios):
     figures = collections.Counter()
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     for seed in range(first, first + count):
-        play(scenarios[name], seed, figures, rundir)
+        run_round(scenarios[name], seed, figures, rundir)
     print(", ".join(f"{count} {what}" for what, count in sorted(figures.items())))
     sys.exit(figures["failures"] > 0)

@@ -20,30 +20,30 @@ load proof
 	done
 }
 
-@test "any mishap may strike at any instruction of a string, a loss, a new sub-buffer or a new lap" {
-	for mishap in signal disarmed-stack jump kill; do
+@test "any interruption may come at any instruction of a string, a loss, a new sub-buffer or a new lap" {
+	for interruption in signal disarmed-stack jump kill; do
 		for path in string loss switch; do
-			step_through "$path" "$mishap"
+			step_through "$path" "$interruption"
 		done
-		step_through lap "$mishap" --flight
-		step_through lap "$mishap" --on-full discard
+		step_through lap "$interruption" --flight
+		step_through lap "$interruption" --on-full discard
 	done
 }
 
-@test "any mishap may strike at any instruction of a thread's or a process's first event" {
-	for mishap in signal jump kill; do
+@test "any interruption may come at any instruction of a thread's or a process's first event" {
+	for interruption in signal jump kill; do
 		for path in new-thread heir new-process; do
-			step_through "$path" "$mishap"
+			step_through "$path" "$interruption"
 		done
 	done
 }
 
 @test "the accounts hold over thirty rounds each of rules, switches and snapshots" {
 	for scenario in rules switches snapshots; do
-		play accounting "$scenario" 100 30
+		run_rounds accounting "$scenario" 100 30
 	done
 }
 
 @test "the accounts hold over a thousand rounds of SIGKILL and SIGSTOP" {
-	play kills either 1000 1000
+	run_rounds kills either 1000 1000
 }

@@ -4,8 +4,8 @@
 load proof
 
 @test "a handler that emits may come at any instruction of the fast path, on any stack" {
-	for mishap in signal other-stack disarmed-stack; do
-		step_through quick "$mishap"
+	for interruption in signal other-stack disarmed-stack; do
+		step_through quick "$interruption"
 	done
 }
 

@@ -9,32 +9,32 @@
 
 #include <lttctf/tracepoint.h>
 
-struct books *books;
+struct emit_log *emit_log;
 static char letters[LONGEST_TEXT + 1];
 static pid_t host_pid;
 
-void books_open(const char *path)
+void emit_log_open(const char *path)
 {
 	int fd = open(path, O_RDWR | O_CREAT, 0600);
 
-	if (fd < 0 || ftruncate(fd, sizeof(*books)) < 0)
+	if (fd < 0 || ftruncate(fd, sizeof(*emit_log)) < 0)
 		err(EXIT_FAILURE, "%s", path);
-	books = mmap(NULL, sizeof(*books), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	if (books == MAP_FAILED)
+	emit_log = mmap(NULL, sizeof(*emit_log), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	if (emit_log == MAP_FAILED)
 		err(EXIT_FAILURE, "%s", path);
 	close(fd);
 	memset(letters, 'x', LONGEST_TEXT);
 }
 
-void books_note_guest(void)
+void emit_log_note_sharing_child(void)
 {
 	host_pid = getppid();
 }
 
 static struct series *start_series(uint32_t phase)
 {
-	uint32_t index = books->series_count++;
-	struct series *series = &books->series[index];
+	uint32_t index = emit_log->series_count++;
+	struct series *series = &emit_log->series[index];
 
 	if (index >= MOST_SERIES)
 		abort();
@@ -46,7 +46,7 @@ static struct series *start_series(uint32_t phase)
 
 static struct series *current(struct series **series)
 {
-	uint32_t phase = books->phase;
+	uint32_t phase = emit_log->phase;
 
 	if (!*series || (*series)->phase != phase)
 		*series = start_series(phase);
@@ -57,7 +57,7 @@ static struct series *current(struct series **series)
 static void complete(struct series *series)
 {
 	atomic_thread_fence(memory_order_seq_cst);
-	series->completed += series->phase == books->phase;
+	series->completed += series->phase == emit_log->phase;
 }
 
 /* Ties the fields together, so that a torn event shows. */
@@ -69,7 +69,7 @@ static uint32_t check_of(uint32_t id, uint32_t serial, uint32_t length)
 void emit_number(struct series **series)
 {
 	struct series *own = current(series);
-	uint32_t id = own - books->series;
+	uint32_t id = own - emit_log->series;
 	uint32_t serial = own->begun++;
 
 	TRACEPOINT(test, number, id, serial, (check, check_of(id, serial, 0)));
@@ -80,7 +80,7 @@ void emit_text(struct series **series, unsigned int length)
 {
 	const char *text = letters + LONGEST_TEXT - length;
 	struct series *own = current(series);
-	uint32_t id = own - books->series;
+	uint32_t id = own - emit_log->series;
 	uint32_t serial = own->begun++;
 
 	TRACEPOINT(test, text, id, serial, text, (check, check_of(id, serial, length)));

@@ -2,8 +2,8 @@
  * What the test programs really emitted, kept in a shared file so that it outlasts SIGKILL.
  * emit_log.py reads it, and holds a trace against it.
  */
-#ifndef TESTS_PROOF_BOOKS_H
-#define TESTS_PROOF_BOOKS_H
+#ifndef TESTS_PROOF_EMIT_LOG_H
+#define TESTS_PROOF_EMIT_LOG_H
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -20,7 +20,7 @@ struct series {
 	_Atomic uint32_t completed;
 };
 
-struct books {
+struct emit_log {
 	/* The test raises it around each change of whether events are to be recorded. */
 	_Atomic uint32_t phase;
 	_Atomic uint32_t is_closing;
@@ -28,12 +28,12 @@ struct books {
 	struct series series[MOST_SERIES];
 };
 
-extern struct books *books;
+extern struct emit_log *emit_log;
 
-void books_open(const char *path);
+void emit_log_open(const char *path);
 
 /* Called in a child that will write to its parent's buffer file. */
-void books_note_guest(void);
+void emit_log_note_sharing_child(void);
 
 /* Each starts a series if `*series` is NULL or of an earlier phase. */
 void emit_number(struct series **series);

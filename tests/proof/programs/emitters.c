@@ -1,6 +1,6 @@
 /*
- * Usage: crowd BOOKS SEED PROCESSES
- * Emits numbered events in bursts until the books close, from processes and threads that come and
+ * Usage: emitters EMIT-LOG SEED PROCESSES
+ * Emits numbered events in bursts until the log is closed, from processes and threads that come and
  * go, and from a timer's handler. Some processes can have no buffer file, or only one ring.
  */
 #include <err.h>
@@ -63,7 +63,7 @@ static void *work(void *argument)
 	struct series *series = NULL;
 
 	mask_timer(SIG_UNBLOCK);
-	for (unsigned int left = 1 + below(&seed, 12); left && !books->is_closing; left--) {
+	for (unsigned int left = 1 + below(&seed, 12); left && !emit_log->is_closing; left--) {
 		emit_burst(&series, &seed);
 		usleep(below(&seed, 12000));
 	}
@@ -84,7 +84,7 @@ static _Noreturn void be_child(unsigned int seed)
 	pthread_t threads[THREADS];
 
 	if (lot == 0) {
-		books_note_guest();
+		emit_log_note_sharing_child();
 		limit(RLIMIT_NOFILE, 0);
 	} else if (lot == 1) {
 		limit(RLIMIT_FSIZE, FILE_WITH_ONE_RING);
@@ -92,7 +92,7 @@ static _Noreturn void be_child(unsigned int seed)
 	mask_timer(SIG_BLOCK);
 	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = on_timer }, NULL);
 	setitimer(ITIMER_REAL, &timer, NULL);
-	for (unsigned int left = 1 + below(&seed, 4); left && !books->is_closing; left--) {
+	for (unsigned int left = 1 + below(&seed, 4); left && !emit_log->is_closing; left--) {
 		for (int i = 0; i < THREADS; i++) {
 			errno = pthread_create(&threads[i], NULL, work,
 					       (void *)(uintptr_t)rand_r(&seed));
@@ -123,12 +123,12 @@ int main(int argc, char **argv)
 	long processes;
 
 	if (argc != 4)
-		errx(EXIT_FAILURE, "usage: crowd BOOKS SEED PROCESSES");
-	books_open(argv[1]);
+		errx(EXIT_FAILURE, "usage: emitters EMIT-LOG SEED PROCESSES");
+	emit_log_open(argv[1]);
 	seed = strtoul(argv[2], NULL, 10);
 	processes = strtol(argv[3], NULL, 10);
 	alarm(LONGEST_LIFE_SECONDS);
-	for (int born = 0; born < MOST_CHILDREN && !books->is_closing; born++) {
+	for (int born = 0; born < MOST_CHILDREN && !emit_log->is_closing; born++) {
 		unsigned int child_seed = rand_r(&seed);
 		pid_t child;
 

@@ -1,7 +1,7 @@
 /*
- * Usage: stepper BOOKS PATH MISHAP
+ * Usage: stepper EMIT-LOG PATH INTERRUPTION
  * For each instruction of one tracepoint, forks a child, single-steps it to there, and has the
- * mishap strike. Prints how many children that took. It expects a buffer of 4 KiB.
+ * interruption happen. Prints how many children that took. It expects a buffer of 4 KiB.
  */
 #include <err.h>
 #include <errno.h>
@@ -125,7 +125,7 @@ static const struct path {
 	{ "new-process", do_nothing, emit_short },
 };
 
-/* ---- The mishaps ---- */
+/* ---- The interruptions ---- */
 
 /* More than a sub-buffer holds, so that a ring which it wrongly shared would move on. */
 static void emit_and_return(int signal_number)
@@ -148,12 +148,12 @@ static void emit_and_jump(int signal_number)
 	siglongjmp(landing, 1);
 }
 
-static const struct mishap {
+static const struct interruption {
 	const char *name;
 	void (*handler)(int signal_number); /* or NULL, for SIGKILL */
 	int action_flags;
 	unsigned int stack_flags;
-} mishaps[] = {
+} interruptions[] = {
 	{ "signal", emit_and_return, 0, 0 },
 	{ "other-stack", emit_and_return, SA_ONSTACK, 0 },
 	{ "disarmed-stack", emit_and_return, SA_ONSTACK, SS_AUTODISARM },
@@ -161,15 +161,15 @@ static const struct mishap {
 	{ "kill", NULL, 0, 0 },
 };
 
-static _Noreturn void be_child(const struct path *path, const struct mishap *mishap)
+static _Noreturn void be_child(const struct path *path, const struct interruption *interruption)
 {
 	/* Above the tracepoint's frame, where a handler looks like a caller after a jump. */
 	char other_stack[1 << 16];
-	stack_t stack = { other_stack, (int)mishap->stack_flags, sizeof(other_stack) };
-	struct sigaction action = { .sa_handler = mishap->handler,
-				    .sa_flags = mishap->action_flags };
+	stack_t stack = { other_stack, (int)interruption->stack_flags, sizeof(other_stack) };
+	struct sigaction action = { .sa_handler = interruption->handler,
+				    .sa_flags = interruption->action_flags };
 
-	if (mishap->action_flags && sigaltstack(&stack, NULL) < 0)
+	if (interruption->action_flags && sigaltstack(&stack, NULL) < 0)
 		err(EXIT_FAILURE, "sigaltstack");
 	sigaction(SIGUSR1, &action, NULL);
 	path->prepare();
@@ -248,22 +248,23 @@ static bool go_to(pid_t child, struct place *place, bool can_be_blocked)
 	return call != END_MARK;
 }
 
-static bool try_place(const struct path *path, const struct mishap *mishap, struct place *place)
+static bool try_place(const struct path *path, const struct interruption *interruption,
+		      struct place *place)
 {
-	int signal_number = mishap->handler ? SIGUSR1 : SIGKILL;
+	int signal_number = interruption->handler ? SIGUSR1 : SIGKILL;
 	pid_t child = fork();
 	bool has_more;
 	int status;
 
 	if (child == 0)
-		be_child(path, mishap);
+		be_child(path, interruption);
 	await(child);
-	has_more = go_to(child, place, mishap->handler);
+	has_more = go_to(child, place, interruption->handler);
 	tgkill(child, child, signal_number);
-	if (mishap->handler)
+	if (interruption->handler)
 		ptrace(PTRACE_DETACH, child, NULL, NULL);
 	status = await(child);
-	if (status != (mishap->handler ? 0 : SIGKILL))
+	if (status != (interruption->handler ? 0 : SIGKILL))
 		errx(EXIT_FAILURE, "status %#x before step %u after system call %u", status,
 		     place->steps, place->calls);
 	return has_more;
@@ -290,21 +291,21 @@ static void keep_to_one_cpu(void)
 
 int main(int argc, char **argv)
 {
-	const struct mishap *mishap;
+	const struct interruption *interruption;
 	const struct path *path;
 	struct place place = { 0 };
 	unsigned int children = 1;
 
 	if (argc != 4)
-		errx(EXIT_FAILURE, "usage: stepper BOOKS PATH MISHAP");
-	books_open(argv[1]);
+		errx(EXIT_FAILURE, "usage: stepper EMIT-LOG PATH INTERRUPTION");
+	emit_log_open(argv[1]);
 	path = FIND(paths, argv[2]);
-	mishap = FIND(mishaps, argv[3]);
+	interruption = FIND(interruptions, argv[3]);
 	keep_to_one_cpu();
 	/* So that no child has to register the events. */
 	warm_up();
 	own_series = NULL;
-	while (try_place(path, mishap, &place))
+	while (try_place(path, interruption, &place))
 		children++;
 	printf("%u\n", children);
 	return 0;
