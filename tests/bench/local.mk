@@ -1,7 +1,7 @@
 # `make bench`. Nothing here is built by any other target.
 BENCH_EXECUTABLES = \
 	tests/bench/programs/clock \
-	tests/bench/programs/crowd \
+	tests/bench/programs/many-threads \
 	tests/bench/programs/functions \
 	tests/bench/programs/kinds \
 	tests/bench/programs/latency \
@@ -53,9 +53,9 @@ BENCH_ALIGNED = $(AM_CFLAGS) -falign-loops=64
 tests_bench_programs_clock_SOURCES = tests/bench/programs/clock.c $(BENCH_TIMING)
 tests_bench_programs_clock_LDFLAGS = $(NO_WRAPPER)
 
-tests_bench_programs_crowd_SOURCES = tests/bench/programs/crowd.c
-tests_bench_programs_crowd_LDADD = liblttctf.la
-tests_bench_programs_crowd_LDFLAGS = $(NO_WRAPPER)
+tests_bench_programs_many_threads_SOURCES = tests/bench/programs/many-threads.c
+tests_bench_programs_many_threads_LDADD = liblttctf.la
+tests_bench_programs_many_threads_LDFLAGS = $(NO_WRAPPER)
 
 tests_bench_programs_functions_SOURCES = tests/bench/programs/functions.c $(BENCH_TIMING)
 tests_bench_programs_functions_CFLAGS = $(AM_CFLAGS) -finstrument-functions

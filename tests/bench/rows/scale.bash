@@ -31,10 +31,10 @@ daemon_peak_kib() {
 
 scale_memory() {
 	local untraced traced before stored
-	untraced=$("$programs/crowd")
+	untraced=$("$programs/many-threads")
 	session_open bench:event
 	before=$(daemon_peak_kib)
-	traced=$(LTTCTF_RUNDIR=$rundirs/sessions "$programs/crowd")
+	traced=$(LTTCTF_RUNDIR=$rundirs/sessions "$programs/many-threads")
 	quietly session_control stop
 	result=$(awk "BEGIN { print ($traced - $untraced + $(daemon_peak_kib) - $before) / 1000 }")
 	quietly session_control shutdown
