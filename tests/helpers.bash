@@ -14,11 +14,16 @@ BATS_TEST_TIMEOUT=${BATS_TEST_TIMEOUT:-300}
 export LC_ALL=C
 
 # Each test works in an empty folder, with a runtime directory of its own.
-setup() {
+enter_test_folder() {
 	cd "$BATS_TEST_TMPDIR" || return
 	LTTCTF_RUNDIR=$(mktemp -d /dev/shm/lttctf-test-XXXXXX)
 	export LTTCTF_RUNDIR
 	TEST_RUNDIR=$LTTCTF_RUNDIR
+}
+
+# To skip a whole file, replace this. bats 1.8 counts a skip in setup_file as a failure.
+setup() {
+	enter_test_folder
 }
 
 teardown() {

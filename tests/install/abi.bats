@@ -5,7 +5,8 @@ load install
 
 DUMPS=$SOURCE/abi/$(uname -m)
 
-setup_file() {
+setup() {
+	enter_test_folder
 	need_command abidiff
 	[[ -d $DUMPS ]] || skip "there is no dump for $(uname -m)"
 	[[ $(readelf -p .debug_str "$BUILD/.libs/liblttctf.so" 2>&1) == *'GNU C'* ]] ||

@@ -16,7 +16,8 @@ configure_without() {
 	configure_in . PKG_CONFIG="$PWD/pkg-config" --disable-dependency-tracking "${@:2}"
 }
 
-setup_file() {
+setup() {
+	enter_test_folder
 	[[ ! -e $SOURCE/config.status ]] || skip 'the source tree is configured; build outside it'
 }
 
