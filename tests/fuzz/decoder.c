@@ -47,7 +47,7 @@ static uint64_t read_merged(struct ctf_trace *trace, struct ctf_range range, boo
 	return events;
 }
 
-static uint64_t read_skimming(const struct ctf_trace *trace, bool *met_limit)
+static uint64_t read_counting(const struct ctf_trace *trace, bool *met_limit)
 {
 	uint64_t *counts = xcalloc(trace->metadata->event_count, sizeof(*counts));
 	struct ctf_pool pool = { 0 };
@@ -96,7 +96,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	trace.files = &file;
 	if (write_all_at(fd, data + length + 1, file.size, 0) < 0)
 		abort();
-	if (read_merged(&trace, CTF_ALL_TIME, &met_limit) != read_skimming(&trace, &met_limit) &&
+	if (read_merged(&trace, CTF_ALL_TIME, &met_limit) != read_counting(&trace, &met_limit) &&
 	    !met_limit)
 		abort();
 	read_merged(&trace, (struct ctf_range){ INT64_MAX - 1, INT64_MAX }, &met_limit);

@@ -82,7 +82,7 @@ static void a_sealed_packet_states_its_identity_and_size(void **state)
 		char *packet;
 
 		info.counts_overwritten = variant;
-		packet = ctf_packet_seal(&info, events, 5);
+		packet = ctf_packet_put_head(&info, events, 5);
 		assert_int_equal(events - packet, ctf_packet_head_size(&info));
 		assert_in_range(events - packet, CTF_PACKET_START_SIZE, CTF_PACKET_HEADROOM);
 		assert_int_equal(bits_at(packet, 0, 32), 0xc1fc1fc1);

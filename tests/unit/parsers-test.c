@@ -108,7 +108,7 @@ static void joined_patterns_come_apart_as_they_were(void **state)
 }
 
 /* `reason` is part of the message, or NULL if there should be none. */
-static void assert_verdict(const char *text, const char *reason)
+static void assert_problem(const char *text, const char *reason)
 {
 	struct pattern_list list = { 0 };
 	char *error = pattern_list_add(&list, text);
@@ -126,14 +126,14 @@ static void a_wrong_pattern_is_refused_with_its_reason(void **state)
 
 	(void)state;
 	for (size_t i = 0; i < ARRAY_SIZE(empty); i++)
-		assert_verdict(empty[i], "empty pattern");
-	assert_verdict("@", "no group");
-	assert_verdict("a,!@mem", "no group \"@mem\"");
-	assert_verdict("@memory,@files,@net,@locks,@process,@wait,@functions", NULL);
+		assert_problem(empty[i], "empty pattern");
+	assert_problem("@", "no group");
+	assert_problem("a,!@mem", "no group \"@mem\"");
+	assert_problem("@memory,@files,@net,@locks,@process,@wait,@functions", NULL);
 	memset(longest, 'a', MAX_PATTERN_LENGTH);
-	assert_verdict(longest, NULL);
+	assert_problem(longest, NULL);
 	longest[MAX_PATTERN_LENGTH] = 'a';
-	assert_verdict(longest, "too long");
+	assert_problem(longest, "too long");
 }
 
 int main(void)

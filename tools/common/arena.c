@@ -26,9 +26,9 @@ void *arena_alloc(struct arena *arena, size_t size)
 		return block->data;
 	}
 	if (!arena->blocks || size > arena->room) {
-		size_t usual = arena->blocks ? BLOCK_SIZE : FIRST_BLOCK_SIZE;
+		size_t default_size = arena->blocks ? BLOCK_SIZE : FIRST_BLOCK_SIZE;
 
-		arena->room = size > usual ? size : usual;
+		arena->room = size > default_size ? size : default_size;
 		block = xcalloc(1, sizeof(*block) + arena->room);
 		block->next = arena->blocks;
 		arena->blocks = block;

@@ -32,7 +32,7 @@ uint64_t dictionary_hash(const void *key, size_t length)
 	return hash;
 }
 
-static void *search(struct entry *entry, const void *key, size_t length)
+static void *search_chain(struct entry *entry, const void *key, size_t length)
 {
 	while (entry && (entry->length != length || memcmp(entry->key, key, length) != 0))
 		entry = entry->next;
@@ -43,14 +43,14 @@ void *dictionary_find(const struct dictionary *dictionary, const void *key, size
 {
 	struct entry **chain = map_find(&dictionary->chains, dictionary_hash(key, length));
 
-	return chain ? search(*chain, key, length) : NULL;
+	return chain ? search_chain(*chain, key, length) : NULL;
 }
 
 void *dictionary_get(struct dictionary *dictionary, const void *key, size_t length,
 		     size_t value_size)
 {
 	struct entry **chain = map_get(&dictionary->chains, dictionary_hash(key, length));
-	void *value = search(*chain, key, length);
+	void *value = search_chain(*chain, key, length);
 	struct entry *entry;
 
 	if (value)

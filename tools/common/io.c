@@ -34,14 +34,14 @@ int write_all_at(int fd, const void *data, size_t size, uint64_t offset)
 	return 0;
 }
 
-int read_all(int fd, struct buffer *out, size_t most)
+int read_all(int fd, struct buffer *out, size_t max_size)
 {
-	const size_t portion = 16 << 10;
+	const size_t block = 16 << 10;
 	long got;
 
-	while ((got = TEMP_FAILURE_RETRY(read(fd, buffer_reserve(out, portion), portion))) > 0) {
+	while ((got = TEMP_FAILURE_RETRY(read(fd, buffer_reserve(out, block), block))) > 0) {
 		out->size += got;
-		if (out->size > most)
+		if (out->size > max_size)
 			return -EFBIG;
 	}
 	return got < 0 ? -errno : 0;
@@ -52,18 +52,18 @@ int replace_file(int directory, const char *name, const void *data, size_t size)
 	const char *slash = strrchr(name, '/');
 	int folder_length = slash ? (int)(slash + 1 - name) : 0;
 	/* A dot file, since trace readers take any other for a stream. */
-	char *draft = xformat("%.*s.%s.new", folder_length, name, name + folder_length);
-	int fd = openat(directory, draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC,
+	char *temporary = xformat("%.*s.%s.new", folder_length, name, name + folder_length);
+	int fd = openat(directory, temporary, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC,
 			S_IRUSR | S_IWUSR);
 	int result = fd < 0 ? -errno : write_all_at(fd, data, size, 0);
 
 	if (fd >= 0 && close(fd) < 0 && result == 0)
 		result = -errno;
-	if (result == 0 && renameat(directory, draft, directory, name) < 0)
+	if (result == 0 && renameat(directory, temporary, directory, name) < 0)
 		result = -errno;
 	if (result < 0)
-		unlinkat(directory, draft, 0);
-	free(draft);
+		unlinkat(directory, temporary, 0);
+	free(temporary);
 	return result;
 }
 

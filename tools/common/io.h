@@ -11,8 +11,8 @@
 int write_all(int fd, const void *data, size_t size);
 int write_all_at(int fd, const void *data, size_t size, uint64_t offset);
 
-/* Appends the rest of the file. -EFBIG means that there is more than `most`. */
-int read_all(int fd, struct buffer *out, size_t most);
+/* Appends the rest of the file. -EFBIG means that there is more than `max_size`. */
+int read_all(int fd, struct buffer *out, size_t max_size);
 
 /* From the working directory, with no link followed. The caller frees it. */
 char *absolute_path(const char *path);

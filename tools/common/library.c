@@ -17,7 +17,7 @@
 
 static struct {
 	const char *file; /* NULL if configure left it out */
-	const char *absence;
+	const char *load_error;
 	void *_Atomic handle;
 } libraries[] = {
 	[LIBRARY_Z] = OPTIONAL(WITH_ZLIB, "libz.so.1", "zlib1g", "zlib1g-dev"),
@@ -33,7 +33,7 @@ const char *library_load(enum library library)
 {
 	if (!libraries[library].handle && libraries[library].file)
 		libraries[library].handle = dlopen(libraries[library].file, RTLD_LAZY | RTLD_LOCAL);
-	return libraries[library].handle ? NULL : libraries[library].absence;
+	return libraries[library].handle ? NULL : libraries[library].load_error;
 }
 
 void *library_symbol(enum library library, const char *name)

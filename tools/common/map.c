@@ -5,7 +5,7 @@
 #include "tools/common/alloc.h"
 
 /* A slot is a disguised key and a value. The key whose disguise is 0 marks a free one. */
-#define DISGUISE UINT64_C(0xdeadfa11c0ffee01)
+#define KEY_MASK UINT64_C(0xdeadfa11c0ffee01)
 #define FIRST_CAPACITY 8
 
 #define INLINE static inline __attribute__((always_inline))
@@ -21,14 +21,14 @@ INLINE uint64_t *slot_at(const struct map *map, size_t index, size_t words)
 	return map->slots + (index & (map->capacity - 1)) * words;
 }
 
-INLINE size_t home_of(const struct map *map, uint64_t stored)
+INLINE size_t home_index(const struct map *map, uint64_t stored)
 {
 	return stored * UINT64_C(0x9e3779b97f4a7c15) >> (__builtin_clzll(map->capacity) + 1);
 }
 
 INLINE uint64_t *probe(const struct map *map, uint64_t stored, size_t words)
 {
-	for (size_t at = home_of(map, stored);; at++) {
+	for (size_t at = home_index(map, stored);; at++) {
 		uint64_t *slot = slot_at(map, at, words);
 
 		if (*slot == stored || !*slot)
@@ -38,7 +38,7 @@ INLINE uint64_t *probe(const struct map *map, uint64_t stored, size_t words)
 
 void *map_find(const struct map *map, uint64_t key)
 {
-	uint64_t *slot = map->count ? BY_SIZE(probe, map, key ^ DISGUISE) : NULL;
+	uint64_t *slot = map->count ? BY_SIZE(probe, map, key ^ KEY_MASK) : NULL;
 
 	return slot && *slot ? slot + 1 : NULL;
 }
@@ -59,7 +59,7 @@ static __attribute__((noinline)) void grow(struct map *map)
 	free(old.slots);
 }
 
-INLINE uint64_t *claim(struct map *map, uint64_t stored, size_t words)
+INLINE uint64_t *find_or_add(struct map *map, uint64_t stored, size_t words)
 {
 	uint64_t *slot = probe(map, stored, words);
 
@@ -75,18 +75,18 @@ void *map_get(struct map *map, uint64_t key)
 {
 	if (2 * map->count >= map->capacity)
 		grow(map);
-	return BY_SIZE(claim, map, key ^ DISGUISE) + 1;
+	return BY_SIZE(find_or_add, map, key ^ KEY_MASK) + 1;
 }
 
 /* Later entries move back into the hole, so that no search ends early. */
-INLINE void close_hole(struct map *map, uint64_t *hole, size_t words)
+INLINE void remove_slot(struct map *map, uint64_t *hole, size_t words)
 {
 	size_t at = (size_t)(hole - map->slots) / words;
 	size_t distance = 1;
 
 	map->count -= *hole != 0;
 	for (uint64_t *slot; *(slot = slot_at(map, ++at, words)); distance++) {
-		if (((at - home_of(map, *slot)) & (map->capacity - 1)) < distance)
+		if (((at - home_index(map, *slot)) & (map->capacity - 1)) < distance)
 			continue;
 		memcpy(hole, slot, words * sizeof(uint64_t));
 		hole = slot;
@@ -97,7 +97,7 @@ INLINE void close_hole(struct map *map, uint64_t *hole, size_t words)
 
 void map_remove(struct map *map, void *value)
 {
-	BY_SIZE(close_hole, map, (uint64_t *)value - 1);
+	BY_SIZE(remove_slot, map, (uint64_t *)value - 1);
 }
 
 void *map_next(const struct map *map, const void *value)
@@ -114,7 +114,7 @@ void *map_next(const struct map *map, const void *value)
 
 uint64_t map_key(const void *value)
 {
-	return ((const uint64_t *)value)[-1] ^ DISGUISE;
+	return ((const uint64_t *)value)[-1] ^ KEY_MASK;
 }
 
 void map_free(struct map *map)

@@ -6,22 +6,22 @@
 
 #include "tools/common/alloc.h"
 
-#define LONGEST_NAME 128
+#define MAX_NAME_LENGTH 128
 
-static unsigned int least(unsigned int one, unsigned int other)
+static unsigned int minimum(unsigned int one, unsigned int other)
 {
 	return one < other ? one : other;
 }
 
-static bool is_alike(char one, char other)
+static bool equal_in_any_case(char one, char other)
 {
 	return tolower((unsigned char)one) == tolower((unsigned char)other);
 }
 
 /* Insertions, deletions, changes and swaps of neighbours. */
-static unsigned int distance_between(const char *typed, const char *real)
+static unsigned int edit_distance(const char *typed, const char *real)
 {
-	unsigned int rows[3][LONGEST_NAME + 1] = { 0 };
+	unsigned int rows[3][MAX_NAME_LENGTH + 1] = { 0 };
 	size_t length = strlen(real);
 	size_t i = 0;
 
@@ -35,10 +35,10 @@ static unsigned int distance_between(const char *typed, const char *real)
 
 		row[0] = above[0] + cost;
 		for (size_t j = 1; j <= length; j++) {
-			row[j] = least(least(above[j], row[j - 1]) + cost,
-				       above[j - 1] + !is_alike(typed[i], real[j - 1]));
+			row[j] = minimum(minimum(above[j], row[j - 1]) + cost,
+					 above[j - 1] + !equal_in_any_case(typed[i], real[j - 1]));
 			if (i && j > 1 && typed[i] == real[j - 2] && typed[i - 1] == real[j - 1])
-				row[j] = least(row[j], before[j - 2] + 1);
+				row[j] = minimum(row[j], before[j - 2] + 1);
 		}
 	}
 	return rows[i % 3][length];
@@ -50,12 +50,12 @@ void nearest_consider(struct nearest *nearest, const char *typed, const char *re
 	size_t length = strlen(typed);
 	unsigned int distance;
 
-	if (length > LONGEST_NAME || strlen(real) > LONGEST_NAME)
+	if (length > MAX_NAME_LENGTH || strlen(real) > MAX_NAME_LENGTH)
 		return;
-	distance = distance_between(typed, real);
+	distance = edit_distance(typed, real);
 	/* People leave the provider out. */
 	if (colon && !strchr(typed, ':'))
-		distance = least(distance, distance_between(typed, colon + 1) + 1);
+		distance = minimum(distance, edit_distance(typed, colon + 1) + 1);
 	if (distance > 1 + length / 4 || (nearest->name && distance >= nearest->distance))
 		return;
 	free(nearest->name);

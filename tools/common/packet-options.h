@@ -30,14 +30,14 @@ char *packet_options_set_compression(struct packet_options *options, const char 
 char *packet_options_set_checksum(struct packet_options *options, const char *name);
 char *packet_options_read_key(struct packet_options *options, const char *path);
 
-static inline bool packet_options_hide_events(const struct packet_options *options)
+static inline bool packet_options_change_content(const struct packet_options *options)
 {
 	return options && (options->compression || options->encryption);
 }
 
 static inline bool packet_options_are_set(const struct packet_options *options)
 {
-	return options && (options->checksum || packet_options_hide_events(options));
+	return options && (options->checksum || packet_options_change_content(options));
 }
 
 #endif

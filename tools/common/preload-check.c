@@ -11,7 +11,7 @@
 
 /* The kernel's limits on a #! line, and on scripts that name scripts. */
 #define FIRST_LINE_SIZE 256
-#define MOST_INTERPRETERS 4
+#define MAX_INTERPRETERS 4
 
 /* The linker's name for our own ELF header. */
 extern const Elf64_Ehdr __ehdr_start;
@@ -56,7 +56,7 @@ static bool is_static(int fd, const Elf64_Ehdr *header)
 	return true;
 }
 
-static const char *obstacle_in_elf(int fd, const Elf64_Ehdr *header)
+static const char *check_elf(int fd, const Elf64_Ehdr *header)
 {
 	if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_machine != __ehdr_start.e_machine)
 		return "is built for another architecture, so it cannot be traced";
@@ -66,13 +66,13 @@ static const char *obstacle_in_elf(int fd, const Elf64_Ehdr *header)
 	return NULL;
 }
 
-static const char *find_obstacle(const char *path, int interpreters)
+static const char *check_file(const char *path, int interpreters)
 {
 	union {
 		Elf64_Ehdr elf;
 		char line[FIRST_LINE_SIZE + 1];
 	} start = { .line = "" };
-	const char *obstacle = NULL;
+	const char *problem = NULL;
 	struct stat status;
 	int fd;
 
@@ -81,23 +81,23 @@ static const char *find_obstacle(const char *path, int interpreters)
 	fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	if (fd >= 0 && read(fd, start.line, FIRST_LINE_SIZE) >= (ssize_t)sizeof(start.elf) &&
 	    memcmp(start.elf.e_ident, ELFMAG, SELFMAG) == 0)
-		obstacle = obstacle_in_elf(fd, &start.elf);
+		problem = check_elf(fd, &start.elf);
 	if (fd >= 0)
 		close(fd);
 
-	if (strncmp(start.line, "#!", 2) == 0 && interpreters < MOST_INTERPRETERS) {
+	if (strncmp(start.line, "#!", 2) == 0 && interpreters < MAX_INTERPRETERS) {
 		char *rest;
 		const char *interpreter = strtok_r(start.line + 2, " \t\n", &rest);
 
-		return interpreter ? find_obstacle(interpreter, interpreters + 1) : NULL;
+		return interpreter ? check_file(interpreter, interpreters + 1) : NULL;
 	}
 	if (gains_privileges(path, &status))
 		return "is set-user-id or otherwise privileged, so the loader keeps the shim out; "
 		       "trace it as its owner, or trace a plain copy";
-	return obstacle;
+	return problem;
 }
 
 const char *obstacle_to_tracing(const char *path)
 {
-	return find_obstacle(path, 0);
+	return check_file(path, 0);
 }

@@ -18,7 +18,7 @@ static FILE *open_entry(int32_t pid, const char *name)
 	return file;
 }
 
-bool procfs_find_mapping(int32_t pid, bool (*visit)(const char *path, void *context), void *context)
+bool procfs_find_mapping(int32_t pid, bool (*match)(const char *path, void *context), void *context)
 {
 	FILE *maps = open_entry(pid, "maps");
 	bool is_found = false;
@@ -31,7 +31,7 @@ bool procfs_find_mapping(int32_t pid, bool (*visit)(const char *path, void *cont
 		const char *path = strchr(line, '/');
 
 		line[strcspn(line, "\n")] = '\0';
-		is_found = path && visit(path, context);
+		is_found = path && match(path, context);
 	}
 	free(line);
 	fclose(maps);

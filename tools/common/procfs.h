@@ -5,9 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Calls `visit` with the path of each file mapping, until it returns true. Returns whether it did.
- */
-bool procfs_find_mapping(int32_t pid, bool (*visit)(const char *path, void *context),
+/* Returns whether `match` accepts the path of some mapped file. It stops at the first. */
+bool procfs_find_mapping(int32_t pid, bool (*match)(const char *path, void *context),
 			 void *context);
 
 /* Whether it maps a file of this name, in any directory. */

@@ -18,7 +18,7 @@ struct progress progress_start(const char *activity, uint64_t total)
 					     FIRST_DELAY_NS };
 }
 
-bool progress_is_time(struct progress *progress)
+bool progress_may_show(struct progress *progress)
 {
 	return lttctf_clock_ns(CLOCK_MONOTONIC_COARSE) >= progress->next_ns;
 }

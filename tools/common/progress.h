@@ -15,12 +15,12 @@ struct progress {
 
 struct progress progress_start(const char *activity, uint64_t total);
 
-bool progress_is_time(struct progress *progress);
+bool progress_may_show(struct progress *progress);
 
 /* Cheap enough to call for each event. */
 static inline bool progress_is_due(struct progress *progress)
 {
-	return progress->activity && ++progress->calls % 256 == 0 && progress_is_time(progress);
+	return progress->activity && ++progress->calls % 256 == 0 && progress_may_show(progress);
 }
 
 void progress_show(struct progress *progress, uint64_t done);

@@ -125,12 +125,12 @@ bool parse_duration(const char *text, uint64_t *ns)
 	return false;
 }
 
-bool parse_count(const char *text, uint64_t most, uint64_t *count)
+bool parse_count(const char *text, uint64_t max, uint64_t *count)
 {
 	long double value;
 	const char *rest = parse_decimal(text, &value);
 
-	if (!rest || *rest || strchr(text, '.') || value > (long double)most)
+	if (!rest || *rest || strchr(text, '.') || value > (long double)max)
 		return false;
 	*count = (uint64_t)value;
 	return true;

@@ -26,7 +26,7 @@ bool parse_size(const char *text, uint64_t *bytes);
 bool parse_duration(const char *text, uint64_t *ns);
 
 /* Takes decimal digits, with spaces around them. */
-bool parse_count(const char *text, uint64_t most, uint64_t *count);
+bool parse_count(const char *text, uint64_t max, uint64_t *count);
 
 /* Takes yes, no and their usual synonyms. Returns NULL, or a message for the caller to free. */
 char *parse_switch(const char *name, const char *text, bool *is_on);

@@ -9,22 +9,21 @@
 #include "tools/convert/inputs.h"
 #include "tools/convert/writer.h"
 
-static void copy_items(struct copy *copy, const struct ctf_trace_set *sources,
-		       struct writer *writer)
+static void copy_items(struct copy *copy, const struct ctf_trace_set *set, struct writer *writer)
 {
-	bool keeps_description =
-		copy->options->imitates_lttng || survey_needs_description(sources, copy->selection);
+	bool keeps_symbol_events =
+		copy->options->imitates_lttng || inputs_need_symbol_events(set, copy->selection);
 	const struct ctf_item *item;
 	struct ctf_merge merge;
 
-	ctf_merge_start(&merge, sources,
-			(struct ctf_range){ keeps_description ? INT64_MIN : copy->range.begin,
+	ctf_merge_start(&merge, set,
+			(struct ctf_range){ keeps_symbol_events ? INT64_MIN : copy->range.begin,
 					    copy->range.end });
 	while (!writer->error && (item = ctf_merge_next(&merge))) {
 		bool is_in_range = item->time >= copy->range.begin || item->kind == CTF_ITEM_FAULT;
 
 		if ((is_in_range && selection_takes(copy->selection, item)) ||
-		    (keeps_description && survey_is_description(item))) {
+		    (keeps_symbol_events && is_symbol_event(item))) {
 			if (item->kind == CTF_ITEM_EVENT)
 				copy->events++;
 			else
@@ -40,15 +39,15 @@ static void copy_items(struct copy *copy, const struct ctf_trace_set *sources,
 	ctf_merge_free(&merge);
 }
 
-static char *copy_to(struct copy *copy, const struct ctf_trace_set *sources, int directory,
-		     bool is_required)
+static char *copy_to(struct copy *copy, const struct ctf_trace_set *set, int directory,
+		     bool even_if_empty)
 {
 	struct writer writer;
 	char *message = NULL;
 
-	writer_start(&writer, copy->options, sources, directory);
-	copy_items(copy, sources, &writer);
-	if (writer.sink_count || is_required) {
+	writer_start(&writer, copy->options, set, directory);
+	copy_items(copy, set, &writer);
+	if (writer.output_count || even_if_empty) {
 		message = writer_finish(&writer);
 		copy->traces++;
 	}
@@ -78,14 +77,14 @@ static bool is_trace(int directory, const char *path)
 }
 
 /* One that leads to others may exist already, but not as a trace: readers do not look below one. */
-static char *make_folder(int directory, const char *parent, const char *name, bool leads_on)
+static char *make_folder(int directory, const char *parent, const char *name, bool is_parent)
 {
 	char *path = xformat("%s/%s", parent, name);
 
 	for (unsigned int number = 2; mkdirat(directory, path, S_IRWXU) < 0; number++) {
 		bool exists = errno == EEXIST;
 
-		if (exists && leads_on && !is_trace(directory, path))
+		if (exists && is_parent && !is_trace(directory, path))
 			break;
 		free(path);
 		if (!exists)
@@ -96,21 +95,21 @@ static char *make_folder(int directory, const char *parent, const char *name, bo
 }
 
 /* Returns the path that it made, or NULL with errno set. It cuts up the wish. */
-static char *make_folders(int directory, char *wish)
+static char *make_folders(int directory, char *wanted)
 {
 	char *path = xstrdup(".");
 
-	while (path && wish) {
-		const char *name = strsep(&wish, "/");
+	while (path && wanted) {
+		const char *name = strsep(&wanted, "/");
 		char *parent = path;
 
-		path = make_folder(directory, parent, name, wish != NULL);
+		path = make_folder(directory, parent, name, wanted != NULL);
 		free(parent);
 	}
 	return path;
 }
 
-static char *copy_to_folder(struct copy *copy, struct ctf_trace *trace, bool is_required)
+static char *copy_to_folder(struct copy *copy, struct ctf_trace *trace, bool even_if_empty)
 {
 	const struct ctf_trace_set alone = { .traces = &trace,
 					     .count = 1,
@@ -118,8 +117,8 @@ static char *copy_to_folder(struct copy *copy, struct ctf_trace *trace, bool is_
 	char *name = name_of(trace);
 	char *path = make_folders(copy->directory, name);
 	int folder = path ? openat(copy->directory, path, O_DIRECTORY | O_CLOEXEC) : -1;
-	char *message =
-		folder < 0 ? xstrdup(strerror(errno)) : copy_to(copy, &alone, folder, is_required);
+	char *message = folder < 0 ? xstrdup(strerror(errno)) :
+				     copy_to(copy, &alone, folder, even_if_empty);
 
 	if (folder >= 0) {
 		close(folder);

@@ -25,7 +25,7 @@ static void close_block(struct block *block)
 }
 
 /* Frees the block. Returns the id of an equal one, or else gives it `next_id`. */
-static uint32_t identify(struct declarations *declarations, struct block *block, uint32_t next_id)
+static uint32_t assign_id(struct declarations *declarations, struct block *block, uint32_t next_id)
 {
 	size_t known = declarations->ids.count;
 	uint32_t *id;
@@ -46,19 +46,19 @@ static void append(struct declarations *declarations, struct block *block)
 }
 
 /* Adds less than the type takes as text, and stops beyond the limit. `type` may be NULL. */
-static void measure(const struct ctf_type *type, size_t *size)
+static void add_text_size(const struct ctf_type *type, size_t *size)
 {
 	if (!type || *size > CTF_MAX_METADATA_BYTES)
 		return;
 	if (type->kind == CTF_ARRAY) {
-		measure(type->array.element, size);
+		add_text_size(type->array.element, size);
 	} else if (type->kind == CTF_ENUM) {
 		for (size_t i = 0; i < type->enumeration.count; i++)
 			*size += strlen(type->enumeration.mappings[i].label) + strlen(" \"\" = 0");
 	} else if (type->kind == CTF_STRUCT || type->kind == CTF_VARIANT) {
 		for (size_t i = 0; i < type->compound.count; i++) {
 			*size += strlen(type->compound.fields[i].name);
-			measure(type->compound.fields[i].type, size);
+			add_text_size(type->compound.fields[i].type, size);
 		}
 	}
 }
@@ -71,8 +71,8 @@ static bool has_room_for(struct declarations *declarations, const struct ctf_typ
 
 	if (declarations->is_too_large)
 		return false;
-	measure(one, &size);
-	measure(other, &size);
+	add_text_size(one, &size);
+	add_text_size(other, &size);
 	declarations->is_too_large =
 		size > CTF_MAX_METADATA_BYTES || declarations->text.size > CTF_MAX_METADATA_BYTES;
 	return !declarations->is_too_large;
@@ -84,7 +84,7 @@ static void add_clock(struct declarations *declarations, const struct ctf_clock 
 	struct block block;
 
 	tsdl_print_clock(open_block(&block), clock);
-	if (identify(declarations, &block, id) != id)
+	if (assign_id(declarations, &block, id) != id)
 		return;
 	tsdl_print_clock(open_block(&block), clock);
 	append(declarations, &block);
@@ -98,7 +98,7 @@ uint32_t declarations_add_stream(struct declarations *declarations, struct ctf_s
 		return 0;
 	class.id = 0;
 	tsdl_print_stream(open_block(&block), &class);
-	class.id = identify(declarations, &block, declarations->stream_count);
+	class.id = assign_id(declarations, &block, declarations->stream_count);
 	if (class.id < declarations->stream_count)
 		return class.id;
 	add_clock(declarations, class.clock);
@@ -119,7 +119,7 @@ uint32_t declarations_add_event(struct declarations *declarations, struct ctf_ev
 	count = &declarations->event_counts[class.stream_id];
 	class.id = 0;
 	tsdl_print_event(open_block(&block), &class);
-	class.id = identify(declarations, &block, *count);
+	class.id = assign_id(declarations, &block, *count);
 	if (class.id < *count)
 		return class.id;
 	++*count;
@@ -129,7 +129,7 @@ uint32_t declarations_add_event(struct declarations *declarations, struct ctf_ev
 }
 
 /* A trace that we could not read ourselves must not pass for a good copy. */
-static char *find_objection(const struct declarations *declarations, const struct block *block)
+static char *find_problem(const struct declarations *declarations, const struct block *block)
 {
 	struct ctf_metadata_error error;
 	char *message;
@@ -163,7 +163,7 @@ char *declarations_store(const struct declarations *declarations, int directory,
 		ctf_metadata_packetize(content, declarations->uuid, &packets);
 		content = (struct ctf_bytes){ packets.data, packets.size };
 	}
-	message = find_objection(declarations, &block);
+	message = find_problem(declarations, &block);
 	result = message ? 0 : replace_file(directory, "metadata", content.data, content.size);
 	free(packets.data);
 	free(block.text);

@@ -35,21 +35,21 @@ bool env_is_shared(const struct ctf_trace_set *set, const char *name)
 }
 
 struct env env_merge(struct arena *arena, const struct ctf_trace_set *set,
-		     const struct ctf_env_entry *imposed, size_t imposed_count)
+		     const struct ctf_env_entry *overrides, size_t override_count)
 {
 	const struct ctf_metadata *first = first_metadata(set);
 	size_t count = first ? first->env_count : 0;
-	struct env env = { arena_alloc(arena, (count + imposed_count) * sizeof(*imposed)), 0 };
+	struct env env = { arena_alloc(arena, (count + override_count) * sizeof(*overrides)), 0 };
 
 	for (size_t i = 0; i < count; i++) {
 		bool is_kept = env_is_shared(set, first->env[i].name);
 
-		for (size_t j = 0; j < imposed_count; j++)
-			is_kept &= strcmp(imposed[j].name, first->env[i].name) != 0;
+		for (size_t j = 0; j < override_count; j++)
+			is_kept &= strcmp(overrides[j].name, first->env[i].name) != 0;
 		if (is_kept)
 			env.entries[env.count++] = first->env[i];
 	}
-	for (size_t i = 0; i < imposed_count; i++)
-		env.entries[env.count++] = imposed[i];
+	for (size_t i = 0; i < override_count; i++)
+		env.entries[env.count++] = overrides[i];
 	return env;
 }

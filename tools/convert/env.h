@@ -12,8 +12,8 @@ struct env {
 /* Whether all the traces give this name one value, or all lack it. */
 bool env_is_shared(const struct ctf_trace_set *set, const char *name);
 
-/* The entries that all traces share, but for those that `imposed` replaces. */
+/* The entries that all traces share, but for those that `overrides` replaces. */
 struct env env_merge(struct arena *arena, const struct ctf_trace_set *set,
-		     const struct ctf_env_entry *imposed, size_t imposed_count);
+		     const struct ctf_env_entry *overrides, size_t override_count);
 
 #endif

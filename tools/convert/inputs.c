@@ -39,7 +39,7 @@ bool survey_has_many_events(const struct ctf_trace_set *set)
 	return false;
 }
 
-bool survey_needs_description(const struct ctf_trace_set *set, const struct selection *selection)
+bool inputs_need_symbol_events(const struct ctf_trace_set *set, const struct selection *selection)
 {
 	for (size_t i = 0; i < set->count; i++) {
 		const struct ctf_metadata *metadata = set->traces[i]->metadata;
@@ -56,7 +56,7 @@ bool survey_needs_description(const struct ctf_trace_set *set, const struct sele
 	return false;
 }
 
-bool survey_is_description(const struct ctf_item *item)
+bool is_symbol_event(const struct ctf_item *item)
 {
 	static const char *const names[] = { "lttctf:process", "lttctf:module_load",
 					     "lttctf:module_unload", "lttctf:stack" };

@@ -1,6 +1,6 @@
 /* What has to be known of the traces before any is converted. */
-#ifndef LTTCTF_CONVERT_SURVEY_H
-#define LTTCTF_CONVERT_SURVEY_H
+#ifndef LTTCTF_CONVERT_INPUTS_H
+#define LTTCTF_CONVERT_INPUTS_H
 
 #include "tools/filter/selection.h"
 
@@ -11,9 +11,9 @@ bool survey_is_encrypted(const struct ctf_trace_set *set);
 bool survey_has_many_events(const struct ctf_trace_set *set);
 
 /* Whether a wanted event has a stack or a function's address, which need a description. */
-bool survey_needs_description(const struct ctf_trace_set *set, const struct selection *selection);
+bool inputs_need_symbol_events(const struct ctf_trace_set *set, const struct selection *selection);
 
 /* Whether the event is part of one: the process, a module or a stack. */
-bool survey_is_description(const struct ctf_item *item);
+bool is_symbol_event(const struct ctf_item *item);
 
 #endif

@@ -3,7 +3,7 @@
 #include "tools/ctf/write/packet.h"
 
 /* The packet context starts after a header of this many bits. */
-#define MOST_CONTEXT_ALIGNMENT 256
+#define MAX_CONTEXT_ALIGNMENT 256
 #define IDENTIFIER_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
 
 static const struct ctf_type id_type = { CTF_INTEGER, 8, .integer = { 32, .is_signed = true } };
@@ -25,14 +25,14 @@ const char *layout_objection(const struct ctf_metadata *metadata,
 
 	if (scopes & (1U << CTF_PACKET_HEADER | 1U << CTF_EVENT_HEADER))
 		return "a length or a tag is taken from a header, and headers are replaced";
-	if (metadata->has_hidden_references)
+	if (metadata->has_shadowed_references)
 		return "a named type takes a length or a tag from a field that another hides";
 	if (options->merges && scopes & (1U << CTF_PACKET_CONTEXT | 1U << CTF_ENV_SCOPE))
 		return "a length or a tag is taken from env or the packet context; leave out --merge";
 	for (size_t i = 0; i < metadata->stream_count && !options->merges; i++) {
 		const struct ctf_type *context = metadata->streams[i].class.packet_context;
 
-		if (context && context->align > MOST_CONTEXT_ALIGNMENT)
+		if (context && context->align > MAX_CONTEXT_ALIGNMENT)
 			return "its packet context is aligned on more than 256 bits; add --merge";
 	}
 	return NULL;
@@ -64,13 +64,13 @@ static void choose_additions(struct layout *layout, const struct ctf_item *item,
 	}
 }
 
-static bool is_own(const struct layout *layout, const struct ctf_stream_plan *plan, int index)
+static bool is_custom(const struct layout *layout, const struct ctf_stream_plan *plan, int index)
 {
 	const char *name = plan->class.packet_context->compound.fields[index].name;
 
 	if (ctf_stream_plan_uses(plan, index) || ctf_packet_field_named(name) >= 0)
 		return false;
-	if (!layout->moves_own)
+	if (!layout->moves_custom)
 		return true;
 	if (ctf_stream_plan_has_origin_at(plan, (struct ctf_place){ CTF_PACKET_CONTEXT, index }))
 		return false;
@@ -86,23 +86,24 @@ static bool fills_whole_bytes(const struct ctf_type *type)
 					(ctf_number_size(type) && ctf_number_size(type) % 8 == 0));
 }
 
-static void place_own_fields(struct arena *arena, struct layout *layout,
-			     const struct ctf_stream_plan *plan, struct ctf_type *home)
+static void place_custom_fields(struct arena *arena, struct layout *layout,
+				const struct ctf_stream_plan *plan, struct ctf_type *destination)
 {
 	const struct ctf_type *context = plan->class.packet_context;
 	const struct ctf_type *last = NULL;
 
 	for (size_t i = 0; context && i < context->compound.count; i++) {
-		if (!is_own(layout, plan, (int)i))
+		if (!is_custom(layout, plan, (int)i))
 			continue;
-		layout->own = arena_extend(arena, layout->own, layout->own_count, sizeof(i));
-		layout->own[layout->own_count++] = i;
-		ctf_add_field(arena, home, &context->compound.fields[i]);
+		layout->custom =
+			arena_extend(arena, layout->custom, layout->custom_count, sizeof(i));
+		layout->custom[layout->custom_count++] = i;
+		ctf_add_field(arena, destination, &context->compound.fields[i]);
 		last = context->compound.fields[i].type;
 	}
 	/* That count follows them, so it also serves to make the context end on a byte. */
 	layout->counts_overwritten = plan->packet_fields[CTF_OVERWRITTEN] >= 0 ||
-				     (last && !layout->moves_own && !fills_whole_bytes(last));
+				     (last && !layout->moves_custom && !fills_whole_bytes(last));
 }
 
 static const struct ctf_clock *choose_clock(struct arena *arena, const struct ctf_item *item,
@@ -135,13 +136,13 @@ struct layout *layout_make(struct arena *arena, const struct ctf_item *item,
 	struct ctf_type in_packet = { .kind = CTF_STRUCT };
 	struct ctf_packet_info info = { .options = &options->packets };
 
-	layout->moves_own = options->merges;
+	layout->moves_custom = options->merges;
 	choose_additions(layout, item, options, has_several_hosts);
 	for (int i = 0; i < ADDITION_COUNT; i++) {
 		if (layout->adds[i])
 			ctf_add_field(arena, &in_event, &additions[i]);
 	}
-	place_own_fields(arena, layout, plan, layout->moves_own ? &in_event : &in_packet);
+	place_custom_fields(arena, layout, plan, layout->moves_custom ? &in_event : &in_packet);
 	for (size_t i = 0; original && i < original->compound.count; i++)
 		ctf_add_field(arena, &in_event, &original->compound.fields[i]);
 
@@ -154,19 +155,19 @@ struct layout *layout_make(struct arena *arena, const struct ctf_item *item,
 	return layout;
 }
 
-static void encode_own(const struct layout *layout, const struct ctf_item *item,
-		       struct ctf_encoder *out)
+static void encode_custom(const struct layout *layout, const struct ctf_item *item,
+			  struct ctf_encoder *out)
 {
-	for (size_t i = 0; i < layout->own_count; i++)
-		ctf_encode(out, &item->stream->packet.context.items[layout->own[i]]);
+	for (size_t i = 0; i < layout->custom_count; i++)
+		ctf_encode(out, &item->stream->packet.context.items[layout->custom[i]]);
 }
 
 struct ctf_bytes layout_packet_context(const struct layout *layout, const struct ctf_item *item,
 				       struct ctf_encoder *scratch)
 {
 	ctf_encoder_restart(scratch, CTF_PACKET_START_SIZE);
-	if (!layout->moves_own)
-		encode_own(layout, item, scratch);
+	if (!layout->moves_custom)
+		encode_custom(layout, item, scratch);
 	return (struct ctf_bytes){ scratch->buffer.data + CTF_PACKET_START_SIZE,
 				   scratch->buffer.size - CTF_PACKET_START_SIZE };
 }
@@ -191,8 +192,8 @@ void layout_encode_event_context(const struct layout *layout, const struct ctf_i
 		if (layout->adds[i])
 			ctf_encode(out, &values[i]);
 	}
-	if (layout->moves_own)
-		encode_own(layout, event, out);
+	if (layout->moves_custom)
+		encode_custom(layout, event, out);
 	for (size_t i = 0; event->stream_context.type && i < event->stream_context.count; i++)
 		ctf_encode(out, &event->stream_context.items[i]);
 }

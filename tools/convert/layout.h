@@ -15,9 +15,9 @@ struct layout {
 	bool counts_overwritten;
 	bool adds[ADDITION_COUNT];
 	/* The indexes of the packet context's fields that are the tracer's own. */
-	size_t *own;
-	size_t own_count;
-	bool moves_own; /* to the event context */
+	size_t *custom;
+	size_t custom_count;
+	bool moves_custom; /* to the event context */
 };
 
 /* Why the trace cannot be rewritten, as the rest of a sentence; NULL if it can. */

@@ -126,7 +126,7 @@ static void remember_stack(struct lttng *lttng, const struct ctf_item *event)
 			number_field(event, "id")) = number_of(&innermost);
 }
 
-uint64_t lttng_follow(struct lttng *lttng, const struct ctf_item *event)
+uint64_t lttng_find_ip(struct lttng *lttng, const struct ctf_item *event)
 {
 	uint64_t id = number_field(event, "stack");
 	const uint64_t *ip;
@@ -139,13 +139,13 @@ uint64_t lttng_follow(struct lttng *lttng, const struct ctf_item *event)
 	return ip ? *ip : 0;
 }
 
-static struct buffer *start_companion(struct lttng *lttng, size_t index, size_t class)
+static struct buffer *start_extra(struct lttng *lttng, size_t index, size_t class)
 {
-	struct buffer *fields = &lttng->companions[index].fields;
+	struct buffer *fields = &lttng->extras[index].fields;
 
 	fields->size = 0;
 	buffer_reserve(fields, 0);
-	lttng->companions[index].class = lttng_declared_class(lttng, class);
+	lttng->extras[index].class = lttng_declared_class(lttng, class);
 	return fields;
 }
 
@@ -156,7 +156,7 @@ static void add_number(struct buffer *fields, uint64_t number)
 
 static size_t describe_module(struct lttng *lttng, const struct ctf_item *event)
 {
-	struct buffer *fields = start_companion(lttng, 0, BIN_INFO);
+	struct buffer *fields = start_extra(lttng, 0, BIN_INFO);
 	const char *build_id = string_field(event, "build_id");
 	const char *path = string_field(event, "path");
 	size_t length = strspn(build_id, "0123456789abcdef") / 2;
@@ -167,7 +167,7 @@ static size_t describe_module(struct lttng *lttng, const struct ctf_item *event)
 	buffer_add(fields, (uint8_t[]){ number_field(event, "base") != 0, length != 0, false }, 3);
 	if (!length)
 		return 1;
-	fields = start_companion(lttng, 1, BUILD_ID);
+	fields = start_extra(lttng, 1, BUILD_ID);
 	add_number(fields, number_field(event, "start"));
 	add_number(fields, length);
 	for (; length--; build_id += 2)
@@ -176,14 +176,14 @@ static size_t describe_module(struct lttng *lttng, const struct ctf_item *event)
 	return 2;
 }
 
-size_t lttng_companions(struct lttng *lttng, const struct ctf_item *event)
+size_t lttng_make_extra_events(struct lttng *lttng, const struct ctf_item *event)
 {
 	if (is_named(event, "lttctf:module_load"))
 		return describe_module(lttng, event);
 	if (is_named(event, "lttctf:module_unload"))
-		add_number(start_companion(lttng, 0, UNLOAD), number_field(event, "start"));
+		add_number(start_extra(lttng, 0, UNLOAD), number_field(event, "start"));
 	else if (is_named(event, "lttctf:process"))
-		start_companion(lttng, 0, START);
+		start_extra(lttng, 0, START);
 	else
 		return 0;
 	return 1;
@@ -193,6 +193,6 @@ void lttng_free(struct lttng *lttng)
 {
 	ctf_metadata_free(lttng->metadata);
 	dictionary_free(&lttng->stacks);
-	for (size_t i = 0; i < LTTNG_MOST_COMPANIONS; i++)
-		free(lttng->companions[i].fields.data);
+	for (size_t i = 0; i < LTTNG_MAX_EXTRAS; i++)
+		free(lttng->extras[i].fields.data);
 }

@@ -4,13 +4,13 @@
 
 #include "tools/ctf/read/stream.h"
 
-#define LTTNG_MOST_COMPANIONS 2
+#define LTTNG_MAX_EXTRAS 2
 #define LTTNG_ENV_COUNT 4
 
 extern const struct ctf_env_entry lttng_env[LTTNG_ENV_COUNT];
 
 /* An event that says in LTTng's terms what one of ours does. Its fields are whole bytes. */
-struct lttng_companion {
+struct lttng_extra_event {
 	const struct ctf_event_class *class;
 	struct buffer fields;
 };
@@ -19,7 +19,7 @@ struct lttng_companion {
 struct lttng {
 	struct ctf_metadata *metadata;
 	struct dictionary stacks; /* the innermost address, by trace, pid and stack id */
-	struct lttng_companion companions[LTTNG_MOST_COMPANIONS];
+	struct lttng_extra_event extras[LTTNG_MAX_EXTRAS];
 };
 
 /* Events that a stream must declare, whether or not they occur. NULL after the last. */
@@ -29,10 +29,10 @@ const struct ctf_event_class *lttng_declared_class(struct lttng *lttng, size_t i
 struct ctf_event_class lttng_rename(struct arena *arena, struct ctf_event_class class);
 
 /* Give it every event in order. Returns the address of the code behind it, or 0. */
-uint64_t lttng_follow(struct lttng *lttng, const struct ctf_item *event);
+uint64_t lttng_find_ip(struct lttng *lttng, const struct ctf_item *event);
 
-/* Fills `companions` for this event, and returns how many there are. */
-size_t lttng_companions(struct lttng *lttng, const struct ctf_item *event);
+/* Fills `extras` for this event, and returns how many there are. */
+size_t lttng_make_extra_events(struct lttng *lttng, const struct ctf_item *event);
 
 void lttng_free(struct lttng *lttng);
 

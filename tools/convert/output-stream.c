@@ -2,88 +2,88 @@
 
 #include "tools/common/io.h"
 
-#define LONGEST_HEADER 16
+#define MAX_HEADER_SIZE 16
 
-static void store_packet(struct sink *sink)
+static void store_packet(struct output_stream *output)
 {
-	struct ctf_packet_info *info = &sink->file.info;
+	struct ctf_packet_info *info = &output->file.info;
 	size_t head = ctf_packet_head_size(info);
-	struct buffer *buffer = &sink->encoder.buffer;
+	struct buffer *buffer = &output->encoder.buffer;
 
-	if (!sink->has_events)
-		ctf_encoder_restart(&sink->encoder, head);
-	if (!sink->file.length) {
-		char *name = sink->file.path;
+	if (!output->has_events)
+		ctf_encoder_restart(&output->encoder, head);
+	if (!output->file.length) {
+		char *name = output->file.path;
 
-		sink->file.path = unused_file_name(sink->file.directory, name);
+		output->file.path = unused_file_name(output->file.directory, name);
 		free(name);
 	}
-	info->spare_bits = buffer->size * 8 - sink->encoder.at;
-	if (!sink->error)
-		sink->error = -ctf_stream_file_append(&sink->file, buffer->data + head,
-						      buffer->size - head);
-	sink->has_events = sink->has_untold_loss = false;
+	info->spare_bits = buffer->size * 8 - output->encoder.at;
+	if (!output->error)
+		output->error = -ctf_stream_file_append(&output->file, buffer->data + head,
+							buffer->size - head);
+	output->has_events = output->has_pending_loss = false;
 }
 
-void sink_set_context(struct sink *sink, struct ctf_bytes context)
+void output_set_context(struct output_stream *output, struct ctf_bytes context)
 {
-	if (sink->context.data && context.size == sink->context.size &&
-	    memcmp(context.data, sink->context.data, context.size) == 0)
+	if (output->context.data && context.size == output->context.size &&
+	    memcmp(context.data, output->context.data, context.size) == 0)
 		return;
-	if (sink->has_events)
-		store_packet(sink);
-	sink->context.size = 0;
-	buffer_add(&sink->context, context.data, context.size);
-	sink->file.info.own_context = sink->context.data;
-	sink->file.info.own_size = context.size;
+	if (output->has_events)
+		store_packet(output);
+	output->context.size = 0;
+	buffer_add(&output->context, context.data, context.size);
+	output->file.info.custom_context = output->context.data;
+	output->file.info.custom_size = context.size;
 }
 
-struct ctf_encoder *sink_start_event(struct sink *sink, uint32_t id, uint64_t time)
+struct ctf_encoder *output_start_event(struct output_stream *output, uint32_t id, uint64_t time)
 {
-	struct ctf_packet_info *info = &sink->file.info;
-	char header[LONGEST_HEADER];
+	struct ctf_packet_info *info = &output->file.info;
+	char header[MAX_HEADER_SIZE];
 	char *end;
 
-	if (sink->has_events && sink->encoder.buffer.size >= sink->packet_size)
-		store_packet(sink);
+	if (output->has_events && output->encoder.buffer.size >= output->packet_size)
+		store_packet(output);
 	time = time > info->end ? time : info->end;
-	if (!sink->has_events) {
-		ctf_encoder_restart(&sink->encoder, ctf_packet_head_size(info));
-		if (!sink->has_untold_loss)
+	if (!output->has_events) {
+		ctf_encoder_restart(&output->encoder, ctf_packet_head_size(info));
+		if (!output->has_pending_loss)
 			info->begin = info->end = time;
 	}
-	end = sink->has_type2_headers ? ctf_put_type2_header(header, id, time, time - info->end) :
-					ctf_put_event_header(header, id, time, time - info->end);
-	ctf_encode_bytes(&sink->encoder, header, end - header);
+	end = output->has_type2_headers ? ctf_put_type2_header(header, id, time, time - info->end) :
+					  ctf_put_event_header(header, id, time, time - info->end);
+	ctf_encode_bytes(&output->encoder, header, end - header);
 	info->end = time;
-	sink->has_events = true;
-	return &sink->encoder;
+	output->has_events = true;
+	return &output->encoder;
 }
 
 /* The next packet with events tells of it, since an empty one ends the stream for some readers. */
-void sink_add_loss(struct sink *sink, const struct ctf_loss *loss, uint64_t time)
+void output_add_loss(struct output_stream *output, const struct ctf_loss *loss, uint64_t time)
 {
-	struct ctf_packet_info *info = &sink->file.info;
+	struct ctf_packet_info *info = &output->file.info;
 
-	if (sink->has_events)
-		store_packet(sink);
-	if (!sink->has_untold_loss)
+	if (output->has_events)
+		store_packet(output);
+	if (!output->has_pending_loss)
 		info->begin = info->end = time > info->end ? time : info->end;
 	/* Readers see only how the counts grow, so they need a packet to start from. */
-	if (!sink->file.length)
-		store_packet(sink);
+	if (!output->file.length)
+		store_packet(output);
 	info->discarded += loss->discarded;
 	info->overwritten += loss->overwritten;
 	info->sequence_number += loss->packets + (loss->overwritten > 0);
-	sink->has_untold_loss = true;
+	output->has_pending_loss = true;
 }
 
-int sink_finish(struct sink *sink)
+int output_finish(struct output_stream *output)
 {
-	if (sink->has_events || sink->has_untold_loss)
-		store_packet(sink);
-	free(sink->encoder.buffer.data);
-	free(sink->context.data);
-	free(sink->file.path);
-	return sink->error;
+	if (output->has_events || output->has_pending_loss)
+		store_packet(output);
+	free(output->encoder.buffer.data);
+	free(output->context.data);
+	free(output->file.path);
+	return output->error;
 }

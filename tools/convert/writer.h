@@ -9,22 +9,22 @@
 
 struct writer {
 	const struct convert_options *options;
-	const struct ctf_trace_set *sources;
+	const struct ctf_trace_set *set;
 	int directory;
 	bool has_several_hosts;
 	struct declarations declarations;
-	struct class_cache routes;
-	struct dictionary sources_seen; /* by stream and stream class */
-	struct source *latest;
-	struct sink **sinks;
-	size_t sink_count;
+	struct class_cache event_ids;
+	struct dictionary inputs; /* by stream and stream class */
+	struct input_stream *last_input;
+	struct output_stream **outputs;
+	size_t output_count;
 	struct ctf_encoder scratch;
 	struct lttng lttng;
 	int error; /* the errno value of the first write that failed */
 };
 
 void writer_start(struct writer *writer, const struct convert_options *options,
-		  const struct ctf_trace_set *sources, int directory);
+		  const struct ctf_trace_set *set, int directory);
 
 /* Items come in the order of time. Damage is written as a missing packet. */
 void writer_add(struct writer *writer, const struct ctf_item *item);

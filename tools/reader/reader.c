@@ -30,7 +30,7 @@ struct lttctf_reader *lttctf_reader_new(void)
 	return reader;
 }
 
-static void stop(struct lttctf_reader *reader)
+static void stop_reading(struct lttctf_reader *reader)
 {
 	if (reader->is_reading)
 		ctf_merge_free(&reader->merge);
@@ -42,7 +42,7 @@ void lttctf_reader_free(struct lttctf_reader *reader)
 {
 	if (!reader)
 		return;
-	stop(reader);
+	stop_reading(reader);
 	selection_free(&reader->selection);
 	ctf_trace_set_free(&reader->set);
 	explicit_bzero(&reader->key, sizeof(reader->key));
@@ -53,7 +53,7 @@ void lttctf_reader_free(struct lttctf_reader *reader)
 }
 
 /* Takes the message, which is NULL after success. */
-static int conclude(struct lttctf_reader *reader, char *message, int error)
+static int set_result(struct lttctf_reader *reader, char *message, int error)
 {
 	free(reader->error);
 	reader->error = message;
@@ -64,20 +64,20 @@ static int conclude(struct lttctf_reader *reader, char *message, int error)
 static int set_up(struct lttctf_reader *reader, char *(*step)(struct lttctf_reader *, const char *),
 		  const char *text, int error)
 {
-	locale_t callers;
+	locale_t old_locale;
 	char *message;
 
 	if (reader->is_reading)
-		return conclude(reader,
-				xstrdup("reading has begun; call lttctf_reader_seek() first"),
-				EBUSY);
-	callers = uselocale(must_have(newlocale(LC_ALL_MASK, "C", NULL)));
+		return set_result(reader,
+				  xstrdup("reading has begun; call lttctf_reader_seek() first"),
+				  EBUSY);
+	old_locale = uselocale(must_have(newlocale(LC_ALL_MASK, "C", NULL)));
 	message = step(reader, text);
-	freelocale(uselocale(callers));
-	return conclude(reader, message, error);
+	freelocale(uselocale(old_locale));
+	return set_result(reader, message, error);
 }
 
-static int error_about(const char *path)
+static int errno_for_path(const char *path)
 {
 	return access(path, R_OK) < 0 ? errno : EINVAL;
 }
@@ -93,14 +93,14 @@ int lttctf_reader_set_key_file(struct lttctf_reader *reader, const char *path)
 	char *message;
 
 	if (reader->set.count)
-		return conclude(reader, xstrdup("give the key before any trace"), EBUSY);
+		return set_result(reader, xstrdup("give the key before any trace"), EBUSY);
 	message = packet_options_read_key(&key, path);
 	if (!message) {
 		reader->key = key;
 		reader->set.key = reader->key.key;
 	}
 	explicit_bzero(&key, sizeof(key));
-	return conclude(reader, message, error_about(path));
+	return set_result(reader, message, errno_for_path(path));
 }
 
 static char *add_traces(struct lttctf_reader *reader, const char *directory)
@@ -110,10 +110,10 @@ static char *add_traces(struct lttctf_reader *reader, const char *directory)
 
 int lttctf_reader_add(struct lttctf_reader *reader, const char *directory)
 {
-	return set_up(reader, add_traces, directory, error_about(directory));
+	return set_up(reader, add_traces, directory, errno_for_path(directory));
 }
 
-static char *find_misspelling(const struct lttctf_reader *reader, const char *patterns)
+static char *check_patterns(const struct lttctf_reader *reader, const char *patterns)
 {
 	struct pattern_list list = { 0 };
 	char *message = pattern_list_add(&list, patterns);
@@ -130,8 +130,7 @@ static char *add_patterns(struct lttctf_reader *reader, const char *patterns)
 
 	class_cache_free(&selection->classes);
 	selection->classes = (struct class_cache){ 0 };
-	return find_misspelling(reader, patterns) ?:
-						    pattern_list_add(&selection->patterns, patterns);
+	return check_patterns(reader, patterns) ?: pattern_list_add(&selection->patterns, patterns);
 }
 
 int lttctf_reader_select(struct lttctf_reader *reader, const char *patterns)
@@ -156,11 +155,11 @@ int lttctf_reader_filter(struct lttctf_reader *reader, const char *expression)
 
 void lttctf_reader_seek(struct lttctf_reader *reader, int64_t begin_ns, int64_t end_ns)
 {
-	stop(reader);
+	stop_reading(reader);
 	reader->range = (struct ctf_range){ begin_ns, end_ns };
 }
 
-static const char *terminate(struct buffer *copy, struct ctf_text text)
+static const char *terminated_copy(struct buffer *copy, struct ctf_text text)
 {
 	if (!text.bytes)
 		return NULL;
@@ -187,9 +186,9 @@ static void describe_origin(struct lttctf_reader *reader, const struct ctf_item 
 	item->file = found->stream->packet.file.path;
 	item->pid = found->pid;
 	item->tid = found->tid;
-	item->procname = terminate(&reader->procname, found->procname);
-	item->hostname = terminate(&reader->hostname, found->hostname);
-	item->packet_context = value_for_user(&found->stream->packet.context);
+	item->procname = terminated_copy(&reader->procname, found->procname);
+	item->hostname = terminated_copy(&reader->hostname, found->hostname);
+	item->packet_context = to_public(&found->stream->packet.context);
 }
 
 static void describe_loss(struct lttctf_item *item, const struct ctf_loss *loss)
@@ -205,9 +204,9 @@ static void describe_event(struct lttctf_item *item, const struct ctf_item *even
 	item->kind = LTTCTF_ITEM_EVENT;
 	item->name = event->event->class.name;
 	item->log_level = event->event->class.log_level;
-	item->fields = value_for_user(&event->fields);
-	item->context = value_for_user(&event->context);
-	item->stream_context = value_for_user(&event->stream_context);
+	item->fields = to_public(&event->fields);
+	item->context = to_public(&event->context);
+	item->stream_context = to_public(&event->stream_context);
 }
 
 const struct lttctf_item *lttctf_reader_next(struct lttctf_reader *reader)

@@ -9,7 +9,7 @@
 _Static_assert(sizeof(struct ctf_value) <= sizeof(struct lttctf_value), "the ABI has no room");
 
 /* `value` may be NULL. */
-static inline struct lttctf_value value_for_user(const struct ctf_value *value)
+static inline struct lttctf_value to_public(const struct ctf_value *value)
 {
 	struct lttctf_value result = { { 0 } };
 

@@ -15,8 +15,8 @@ static bool can_shorten(const struct ctf_stream *stream)
 {
 	const struct ctf_packet_reader *packet = &stream->packet;
 
-	return stream->sound_bits > packet->head_bits &&
-	       (stream->sound_bits % 8 == 0 || ctf_packet_field(packet, CTF_CONTENT_SIZE));
+	return stream->intact_bits > packet->head_bits &&
+	       (stream->intact_bits % 8 == 0 || ctf_packet_field(packet, CTF_CONTENT_SIZE));
 }
 
 /* A packet's losses are known from its context, even if none of its events is. */
@@ -24,7 +24,7 @@ static bool is_worth_keeping_empty(const struct ctf_stream *stream)
 {
 	const struct ctf_packet_reader *packet = &stream->packet;
 
-	return stream->sound_bits == packet->head_bits &&
+	return stream->intact_bits == packet->head_bits &&
 	       ctf_packet_field(packet, CTF_CONTENT_SIZE) &&
 	       (ctf_packet_number(packet, CTF_DISCARDED) ||
 		ctf_packet_number(packet, CTF_OVERWRITTEN));
@@ -33,18 +33,18 @@ static bool is_worth_keeping_empty(const struct ctf_stream *stream)
 struct edit edit_for_fault(const struct ctf_stream *stream)
 {
 	const struct ctf_packet_reader *packet = &stream->packet;
-	struct edit edit = { .start = stream->sound_bits ? packet->offset :
-							   stream->item.fault.offset,
+	struct edit edit = { .start = stream->intact_bits ? packet->offset :
+							    stream->item.fault.offset,
 			     .end = stream->next_offset };
 	uint64_t last_time = stream->last_event_time;
 
-	if (!stream->sound_bits || (!can_shorten(stream) && !is_worth_keeping_empty(stream)))
+	if (!stream->intact_bits || (!can_shorten(stream) && !is_worth_keeping_empty(stream)))
 		return edit;
 	if (last_time < ctf_packet_number(packet, CTF_TIME_BEGIN))
 		last_time = ctf_packet_number(packet, CTF_TIME_BEGIN);
 	buffer_add(&edit.head, packet->head.data, (packet->head_bits + 7) / 8);
-	edit.kept = (stream->sound_bits + 7) / 8 - edit.head.size;
-	set_field(&edit.head, packet, CTF_CONTENT_SIZE, stream->sound_bits);
+	edit.kept = (stream->intact_bits + 7) / 8 - edit.head.size;
+	set_field(&edit.head, packet, CTF_CONTENT_SIZE, stream->intact_bits);
 	set_field(&edit.head, packet, CTF_PACKET_SIZE, (edit.head.size + edit.kept) * 8);
 	set_field(&edit.head, packet, CTF_TIME_END, last_time);
 	return edit;

@@ -8,8 +8,8 @@
 
 #include "tools/common/io.h"
 
-#define DRAFT ".draft"
-#define PORTION (64 << 10)
+#define TEMP_NAME ".draft"
+#define BLOCK_BYTES (64 << 10)
 
 /* A trace's directory, and its REMOVED_FOLDER, where the draft is too. */
 struct folders {
@@ -17,7 +17,7 @@ struct folders {
 	int removed;
 };
 
-static int check(int result)
+static int or_errno(int result)
 {
 	return result < 0 ? -errno : result;
 }
@@ -25,7 +25,7 @@ static int check(int result)
 /* A link could lead to what is no part of the trace. */
 static int open_within(int directory, const char *name, int flags)
 {
-	return check(openat(directory, name, flags | O_NOFOLLOW | O_CLOEXEC));
+	return or_errno(openat(directory, name, flags | O_NOFOLLOW | O_CLOEXEC));
 }
 
 static int open_removed(int directory)
@@ -39,11 +39,11 @@ static int open_removed(int directory)
 static int move_aside(int folder, const char *file, int removed, const char *name, uint64_t offset)
 {
 	char *wanted = xformat("%s.at-%" PRIu64, name, offset);
-	char *place = unused_file_name(removed, wanted);
-	int result = check(renameat(folder, file, removed, place));
+	char *new_name = unused_file_name(removed, wanted);
+	int result = or_errno(renameat(folder, file, removed, new_name));
 
 	free(wanted);
-	free(place);
+	free(new_name);
 	return result;
 }
 
@@ -81,13 +81,13 @@ int files_set_index_aside(int directory, const char *stream_name)
 
 static int copy_range(int from, uint64_t start, uint64_t end, int to, uint64_t offset)
 {
-	char portion[PORTION];
+	char block[BLOCK_BYTES];
 
 	while (start < end) {
-		long got = TEMP_FAILURE_RETRY(pread(from, portion,
-						    end - start < PORTION ? end - start : PORTION,
-						    (off_t)start));
-		int result = got > 0 ? write_all_at(to, portion, got, offset) :
+		long got = TEMP_FAILURE_RETRY(
+			pread(from, block, end - start < BLOCK_BYTES ? end - start : BLOCK_BYTES,
+			      (off_t)start));
+		int result = got > 0 ? write_all_at(to, block, got, offset) :
 			     got     ? -errno :
 				       -ENODATA;
 
@@ -99,90 +99,91 @@ static int copy_range(int from, uint64_t start, uint64_t end, int to, uint64_t o
 	return 0;
 }
 
-static int open_draft(int removed)
+static int open_temp(int removed)
 {
-	unlinkat(removed, DRAFT, 0);
-	return check(
-		openat(removed, DRAFT, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
+	unlinkat(removed, TEMP_NAME, 0);
+	return or_errno(openat(removed, TEMP_NAME, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+			       S_IRUSR | S_IWUSR));
 }
 
-static int close_draft(int draft, int result)
+static int close_temp(int temp, int result)
 {
-	result = result ?: check(fsync(draft));
-	close(draft);
+	result = result ?: or_errno(fsync(temp));
+	close(temp);
 	return result;
 }
 
-static int keep_original(int removed, const char *name, int file, const struct edit *edit)
+static int save_original(int removed, const char *name, int file, const struct edit *edit)
 {
-	int draft = open_draft(removed);
+	int temp = open_temp(removed);
 
-	if (draft < 0)
-		return draft;
-	return close_draft(draft, copy_range(file, edit->start, edit->end, draft, 0)) ?:
-		       move_aside(removed, DRAFT, removed, name, edit->start);
+	if (temp < 0)
+		return temp;
+	return close_temp(temp, copy_range(file, edit->start, edit->end, temp, 0)) ?:
+		       move_aside(removed, TEMP_NAME, removed, name, edit->start);
 }
 
-static int write_edited(int file, uint64_t size, const struct edit *edits, size_t count, int draft)
+static int write_edited(int file, uint64_t size, const struct edit *edits, size_t count, int temp)
 {
 	uint64_t removed = 0;
 	uint64_t done = 0;
 
 	for (const struct edit *edit = edits; edit < edits + count; edit++) {
-		int result = copy_range(file, done, edit->start, draft, done - removed);
+		int result = copy_range(file, done, edit->start, temp, done - removed);
 		uint64_t rest = edit->start + edit->head.size;
 
 		result = result ?:
-				  write_all_at(draft, edit->head.data, edit->head.size,
+				  write_all_at(temp, edit->head.data, edit->head.size,
 					       edit->start - removed);
-		result = result ?: copy_range(file, rest, rest + edit->kept, draft, rest - removed);
+		result = result ?: copy_range(file, rest, rest + edit->kept, temp, rest - removed);
 		if (result < 0)
 			return result;
 		removed += edit_shortens_by(edit);
 		done = edit->end;
 	}
-	return copy_range(file, done, size, draft, done - removed);
+	return copy_range(file, done, size, temp, done - removed);
 }
 
 static int rewrite(struct folders folders, const char *name, int file, const struct stat *status,
 		   const struct edit *edits, size_t count)
 {
-	int draft = open_draft(folders.removed);
+	int temp = open_temp(folders.removed);
 	int result;
 
-	if (draft < 0)
-		return draft;
-	result = write_edited(file, status->st_size, edits, count, draft);
+	if (temp < 0)
+		return temp;
+	result = write_edited(file, status->st_size, edits, count, temp);
 	/* Only root can give a file away, and only root has to. */
 	if (result == 0 && geteuid() == 0)
-		result = check(fchown(draft, status->st_uid, status->st_gid));
-	result = result ?: check(fchmod(draft, status->st_mode & ACCESSPERMS));
-	return close_draft(draft, result) ?:
-		       check(renameat(folders.removed, DRAFT, folders.trace, name));
+		result = or_errno(fchown(temp, status->st_uid, status->st_gid));
+	result = result ?: or_errno(fchmod(temp, status->st_mode & ACCESSPERMS));
+	return close_temp(temp, result) ?:
+		       or_errno(renameat(folders.removed, TEMP_NAME, folders.trace, name));
 }
 
 /* The usual damage is at the end, and the disk may have no room for a copy of the whole. */
-static int trim(int file, const struct edit *edit)
+static int truncate_in_place(int file, const struct edit *edit)
 {
 	return write_all_at(file, edit->head.data, edit->head.size, edit->start) ?:
-		       check(ftruncate(file, (off_t)(edit->start + edit->head.size + edit->kept)));
+		       or_errno(ftruncate(file,
+					  (off_t)(edit->start + edit->head.size + edit->kept)));
 }
 
 static int edit_open_file(struct folders folders, const char *name, int file,
 			  const struct edit *edits, size_t count)
 {
 	struct stat status;
-	int result = check(fstat(file, &status));
+	int result = or_errno(fstat(file, &status));
 	bool is_at_end = result == 0 && count == 1 && edits->end == (uint64_t)status.st_size;
 
 	if (is_at_end && !edits->start && !edits->head.size)
 		return move_aside(folders.trace, name, folders.removed, name, 0);
 	for (size_t i = 0; i < count && result == 0; i++)
-		result = keep_original(folders.removed, name, file, &edits[i]);
+		result = save_original(folders.removed, name, file, &edits[i]);
 	if (result < 0)
 		return result;
 	return is_at_end && status.st_nlink == 1 && (edits->start || edits->kept) ?
-		       trim(file, edits) :
+		       truncate_in_place(file, edits) :
 		       rewrite(folders, name, file, &status, edits, count);
 }
 
@@ -198,7 +199,7 @@ int files_edit(int directory, const char *name, const struct edit *edits, size_t
 	if (removed >= 0) {
 		result = edit_open_file((struct folders){ directory, removed }, name, file, edits,
 					count);
-		unlinkat(removed, DRAFT, 0);
+		unlinkat(removed, TEMP_NAME, 0);
 		close(removed);
 	}
 	close(file);

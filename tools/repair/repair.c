@@ -13,14 +13,14 @@
 #include "tools/repair/edits.h"
 
 /* Taking out one fault can bring another to light, but not for ever. */
-#define MOST_PASSES 8
+#define MAX_PASSES 8
 
 struct findings {
 	struct edit *edits;
 	size_t count;
 	size_t capacity;
 	char *first_message;
-	bool is_beyond_us;
+	bool is_unrepairable;
 };
 
 static void report_unrepaired(struct repair *repair, const char *path, const char *message)
@@ -29,7 +29,7 @@ static void report_unrepaired(struct repair *repair, const char *path, const cha
 			&(struct ctf_fault){ path, .message = message, .may_be_ours = true });
 }
 
-static void give_up(struct repair *repair, const char *path, int error)
+static void report_error(struct repair *repair, const char *path, int error)
 {
 	char *message = xformat(
 		"it cannot be repaired: %s; copy the trace to a place that has room and can be written",
@@ -39,12 +39,12 @@ static void give_up(struct repair *repair, const char *path, int error)
 	free(message);
 }
 
-static bool account(struct repair *repair, int result, const char *path, const char *cause,
-		    uint64_t bytes)
+static bool report_result(struct repair *repair, int result, const char *path, const char *cause,
+			  uint64_t bytes)
 {
 	progress_clear(&repair->progress);
 	if (result < 0) {
-		give_up(repair, path, -result);
+		report_error(repair, path, -result);
 		return false;
 	}
 	say("%s: %s; took out %s, kept in " REMOVED_FOLDER " beside it", path, cause,
@@ -53,14 +53,14 @@ static bool account(struct repair *repair, int result, const char *path, const c
 	return true;
 }
 
-static void take_fault(struct repair *repair, const struct ctf_stream *stream,
-		       struct findings *findings)
+static void add_fault(struct repair *repair, const struct ctf_stream *stream,
+		      struct findings *findings)
 {
 	const struct ctf_fault *fault = &stream->item.fault;
 
 	if (fault->may_be_ours) {
 		repair->give_up(repair->user, fault);
-		findings->is_beyond_us = true;
+		findings->is_unrepairable = true;
 		return;
 	}
 	if (!findings->count)
@@ -81,7 +81,7 @@ static struct findings examine(struct repair *repair, const struct ctf_trace *tr
 	ctf_stream_open(&stream, trace, file, &pool);
 	while (ctf_stream_next(&stream)->kind != CTF_ITEM_END) {
 		if (stream.item.kind == CTF_ITEM_FAULT)
-			take_fault(repair, &stream, &findings);
+			add_fault(repair, &stream, &findings);
 		ctf_stream_skim(&stream, counts);
 		if (progress_is_due(&repair->progress))
 			progress_show(&repair->progress,
@@ -95,7 +95,7 @@ static struct findings examine(struct repair *repair, const struct ctf_trace *tr
 
 /* Returns whether it changed the file. */
 static bool repair_once(struct repair *repair, int directory, const struct ctf_trace *trace,
-			size_t index, bool is_last_chance)
+			size_t index, bool is_last_pass)
 {
 	struct findings findings = examine(repair, trace, index);
 	struct ctf_file *file = &trace->files[index];
@@ -105,15 +105,15 @@ static bool repair_once(struct repair *repair, int directory, const struct ctf_t
 
 	for (size_t i = 0; i < findings.count; i++)
 		bytes += edit_shortens_by(&findings.edits[i]);
-	if (findings.count && is_last_chance)
+	if (findings.count && is_last_pass)
 		report_unrepaired(repair, file->path,
 				  "it is still damaged after repair; remove the file");
-	else if (findings.count && !findings.is_beyond_us)
-		is_changed =
-			account(repair,
-				files_set_index_aside(directory, name) ?:
-					files_edit(directory, name, findings.edits, findings.count),
-				file->path, findings.first_message, bytes);
+	else if (findings.count && !findings.is_unrepairable)
+		is_changed = report_result(
+			repair,
+			files_set_index_aside(directory, name) ?:
+				files_edit(directory, name, findings.edits, findings.count),
+			file->path, findings.first_message, bytes);
 	file->size -= is_changed ? bytes : 0;
 	for (size_t i = 0; i < findings.count; i++)
 		free(findings.edits[i].head.data);
@@ -128,7 +128,7 @@ static void repair_stream(struct repair *repair, int directory, const struct ctf
 	uint64_t size = trace->files[index].size;
 	int passes = 0;
 
-	while (repair_once(repair, directory, trace, index, passes == MOST_PASSES))
+	while (repair_once(repair, directory, trace, index, passes == MAX_PASSES))
 		passes++;
 	repair->files += passes > 0;
 	repair->bytes_read += size;
@@ -146,8 +146,8 @@ static void set_trace_aside(struct repair *repair, int directory, const struct c
 	}
 	if (result == 0 && faccessat(directory, "metadata", F_OK, 0) == 0)
 		result = files_set_aside(directory, "metadata");
-	if (account(repair, result, trace->metadata_path,
-		    "without it, none of the trace can be read", bytes))
+	if (report_result(repair, result, trace->metadata_path,
+			  "without it, none of the trace can be read", bytes))
 		repair->files += trace->file_count + 1;
 }
 
@@ -168,8 +168,8 @@ static bool repair_metadata(struct repair *repair, int directory, const struct c
 		result = files_edit(directory, "metadata", &(struct edit){ 0, size, .head = text },
 				    1);
 	}
-	is_repaired = account(repair, result, trace->metadata_path, trace->fault.message,
-			      size > text.size ? size - text.size : 0);
+	is_repaired = report_result(repair, result, trace->metadata_path, trace->fault.message,
+				    size > text.size ? size - text.size : 0);
 	repair->files += is_repaired;
 	ctf_metadata_free(file.metadata);
 	free(file.text.data);
@@ -200,7 +200,7 @@ void repair_trace(struct repair *repair, const struct ctf_trace *trace)
 	}
 	directory = open(trace->path, O_DIRECTORY | O_CLOEXEC);
 	if (directory < 0) {
-		give_up(repair, trace->path, errno);
+		report_error(repair, trace->path, errno);
 		return;
 	}
 	repair_files(repair, directory, trace);

@@ -25,7 +25,7 @@ static bool run_cipher(bool encrypts, const uint8_t *key, const char *nonce, str
 	__typeof__(&EVP_CIPHER_CTX_ctrl) control = FROM(CRYPTO, EVP_CIPHER_CTX_ctrl);
 	__typeof__(&EVP_CipherUpdate) update = FROM(CRYPTO, EVP_CipherUpdate);
 	int length;
-	bool worked =
+	bool succeeded =
 		FROM(CRYPTO, EVP_CipherInit_ex)(context, FROM(CRYPTO, EVP_aes_256_gcm)(), NULL, key,
 						(const uint8_t *)nonce, encrypts) &&
 		update(context, NULL, &length, (const uint8_t *)head.data, (int)head.size) &&
@@ -35,7 +35,7 @@ static bool run_cipher(bool encrypts, const uint8_t *key, const char *nonce, str
 		(!encrypts || control(context, EVP_CTRL_GCM_GET_TAG, CTF_TAG_SIZE, tag) > 0);
 
 	FROM(CRYPTO, EVP_CIPHER_CTX_free)(context);
-	return worked;
+	return succeeded;
 }
 
 static bool run_hash(enum packet_checksum scheme, struct ctf_bytes in, uint8_t *digest)
@@ -122,7 +122,7 @@ const char *ctf_digest(enum packet_checksum scheme, struct ctf_bytes in MAYBE_UN
 	return NULL;
 }
 
-static const char *verify(const struct ctf_wrapping *wrapping, struct ctf_bytes in)
+static const char *verify_checksum(const struct ctf_wrapping *wrapping, struct ctf_bytes in)
 {
 	size_t size = ctf_digest_size(wrapping->checksum_scheme);
 	uint8_t digest[CTF_MAX_DIGEST_SIZE];
@@ -142,7 +142,7 @@ static const char *verify(const struct ctf_wrapping *wrapping, struct ctf_bytes 
 
 const char *ctf_unwrap(const struct ctf_wrapping *wrapping, struct ctf_bytes in, struct buffer *out)
 {
-	const char *problem = wrapping->checksum_scheme ? verify(wrapping, in) : NULL;
+	const char *problem = wrapping->checksum_scheme ? verify_checksum(wrapping, in) : NULL;
 	struct buffer plain = { 0 };
 
 	if (!problem && wrapping->encryption > ENCRYPT_AES)
@@ -152,26 +152,26 @@ const char *ctf_unwrap(const struct ctf_wrapping *wrapping, struct ctf_bytes in,
 		in = (struct ctf_bytes){ plain.data, plain.size };
 	}
 	if (!problem)
-		problem = ctf_decompress(wrapping->compression, in, wrapping->most, out);
+		problem = ctf_decompress(wrapping->compression, in, wrapping->limit, out);
 	free(plain.data);
 	return problem;
 }
 
-bool ctf_problem_may_be_ours(const char *problem)
+bool ctf_packet_may_be_intact(const char *problem)
 {
 	return problem == no_key || problem == wrong_key || strstr(problem, "cannot be loaded");
 }
 
 const char *ctf_codec_prepare(const struct packet_options *options)
 {
-	const struct ctf_bytes nothing = { "", 0 };
+	const struct ctf_bytes empty = { "", 0 };
 	uint8_t digest[CTF_MAX_DIGEST_SIZE];
 	struct buffer out = { 0 };
-	const char *problem = ctf_compress(options->compression, nothing, &out);
+	const char *problem = ctf_compress(options->compression, empty, &out);
 
 	free(out.data);
 	if (!problem && options->checksum)
-		problem = ctf_digest(options->checksum, nothing, digest);
+		problem = ctf_digest(options->checksum, empty, digest);
 	if (!problem && options->encryption)
 		problem = library_load(LIBRARY_CRYPTO);
 	return problem;

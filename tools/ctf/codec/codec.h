@@ -26,7 +26,7 @@ struct ctf_wrapping {
 	uint8_t checksum[CTF_MAX_DIGEST_SIZE]; /* the first bytes of the digest */
 	size_t checksum_size;
 	struct ctf_bytes head; /* with zeros for its checksum */
-	size_t most; /* bytes that the content may come to */
+	size_t limit; /* bytes that the content may come to */
 	const uint8_t *key; /* NULL if the user gave none */
 };
 
@@ -35,7 +35,7 @@ const char *ctf_unwrap(const struct ctf_wrapping *wrapping, struct ctf_bytes in,
 		       struct buffer *out);
 
 /* Whether the problem is the reader's want of a key or a library, and so perhaps no damage. */
-bool ctf_problem_may_be_ours(const char *problem);
+bool ctf_packet_may_be_intact(const char *problem);
 
 /* Loads what writing with these options needs. */
 const char *ctf_codec_prepare(const struct packet_options *options);

@@ -11,7 +11,7 @@
 #define ZSTD_LEVEL 1
 #define XZ_MEMORY (80 << 20)
 /* Unpacking adds this much at a time and stops beyond `end`, so a false size costs nothing. */
-#define PORTION (64 << 10)
+#define BLOCK_BYTES (64 << 10)
 
 #if WITH_ZLIB
 #define ZLIB_CONST
@@ -40,10 +40,10 @@ static bool unpack_gzip(struct ctf_bytes in, size_t end, struct buffer *out)
 	int result = FROM(Z, inflateInit2_)(&stream, GZIP_WINDOW, ZLIB_VERSION, sizeof(stream));
 
 	while (result == Z_OK && out->size <= end) {
-		stream.next_out = (Bytef *)buffer_reserve(out, PORTION);
-		stream.avail_out = PORTION;
+		stream.next_out = (Bytef *)buffer_reserve(out, BLOCK_BYTES);
+		stream.avail_out = BLOCK_BYTES;
 		result = FROM(Z, inflate)(&stream, Z_NO_FLUSH);
-		out->size += PORTION - stream.avail_out;
+		out->size += BLOCK_BYTES - stream.avail_out;
 	}
 	FROM(Z, inflateEnd)(&stream);
 	return result == Z_STREAM_END;
@@ -72,10 +72,10 @@ static bool unpack_bzip2(struct ctf_bytes in, size_t end, struct buffer *out)
 	int result = FROM(BZ2, BZ2_bzDecompressInit)(&stream, 0, 0);
 
 	while (result == BZ_OK && !stream.avail_out && out->size <= end) {
-		stream.next_out = buffer_reserve(out, PORTION);
-		stream.avail_out = PORTION;
+		stream.next_out = buffer_reserve(out, BLOCK_BYTES);
+		stream.avail_out = BLOCK_BYTES;
 		result = FROM(BZ2, BZ2_bzDecompress)(&stream);
-		out->size += PORTION - stream.avail_out;
+		out->size += BLOCK_BYTES - stream.avail_out;
 	}
 	FROM(BZ2, BZ2_bzDecompressEnd)(&stream);
 	return result == BZ_STREAM_END;
@@ -104,10 +104,10 @@ static bool unpack_xz(struct ctf_bytes in, size_t end, struct buffer *out)
 	lzma_ret result = FROM(LZMA, lzma_stream_decoder)(&stream, XZ_MEMORY, 0);
 
 	while (result == LZMA_OK && out->size <= end) {
-		stream.next_out = (uint8_t *)buffer_reserve(out, PORTION);
-		stream.avail_out = PORTION;
+		stream.next_out = (uint8_t *)buffer_reserve(out, BLOCK_BYTES);
+		stream.avail_out = BLOCK_BYTES;
 		result = FROM(LZMA, lzma_code)(&stream, LZMA_FINISH);
-		out->size += PORTION - stream.avail_out;
+		out->size += BLOCK_BYTES - stream.avail_out;
 	}
 	FROM(LZMA, lzma_end)(&stream);
 	return result == LZMA_STREAM_END;
@@ -134,11 +134,11 @@ static bool unpack_zstd(struct ctf_bytes in, size_t end, struct buffer *out)
 	size_t result;
 
 	do {
-		output = (ZSTD_outBuffer){ buffer_reserve(out, PORTION), PORTION, 0 };
+		output = (ZSTD_outBuffer){ buffer_reserve(out, BLOCK_BYTES), BLOCK_BYTES, 0 };
 		result = FROM(ZSTD, ZSTD_decompressStream)(context, &output, &input);
 		out->size += output.pos;
 	} while (result && !FROM(ZSTD, ZSTD_isError)(result) && out->size <= end &&
-		 (output.pos == PORTION || input.pos < input.size));
+		 (output.pos == BLOCK_BYTES || input.pos < input.size));
 	FROM(ZSTD, ZSTD_freeDCtx)(context);
 	return result == 0;
 }
@@ -176,11 +176,11 @@ const char *ctf_compress(enum packet_compression scheme, struct ctf_bytes in, st
 	return NULL;
 }
 
-const char *ctf_decompress(uint64_t scheme, struct ctf_bytes in, size_t most, struct buffer *out)
+const char *ctf_decompress(uint64_t scheme, struct ctf_bytes in, size_t limit, struct buffer *out)
 {
-	size_t end = out->size + most;
+	size_t end = out->size + limit;
 	const char *problem;
-	bool is_whole;
+	bool is_complete;
 
 	if (!scheme) {
 		buffer_add(out, in.data, in.size);
@@ -191,8 +191,8 @@ const char *ctf_decompress(uint64_t scheme, struct ctf_bytes in, size_t most, st
 	problem = library_load(schemes[scheme].library);
 	if (problem)
 		return problem;
-	is_whole = schemes[scheme].unpack(in, end, out);
+	is_complete = schemes[scheme].unpack(in, end, out);
 	if (out->size > end)
 		return "it decompresses to more than its stated size, or than the limit";
-	return is_whole ? NULL : "its compressed content is damaged";
+	return is_complete ? NULL : "its compressed content is damaged";
 }

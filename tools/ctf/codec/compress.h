@@ -12,6 +12,6 @@ struct ctf_bytes {
 
 /* These append to `out`. They return NULL, or a constant text that says why they failed. */
 const char *ctf_compress(enum packet_compression scheme, struct ctf_bytes in, struct buffer *out);
-const char *ctf_decompress(uint64_t scheme, struct ctf_bytes in, size_t most, struct buffer *out);
+const char *ctf_decompress(uint64_t scheme, struct ctf_bytes in, size_t limit, struct buffer *out);
 
 #endif

@@ -79,7 +79,7 @@ static inline bool bytes_are_zeros(const char *bytes, size_t size)
 }
 
 /* Like strnlen(), but the short text of most fields costs no call. */
-static inline size_t ctf_text_length(const char *text, size_t most)
+static inline size_t ctf_text_length(const char *text, size_t max_length)
 {
 	const uint64_t ones = UINT64_MAX / 0xff;
 
@@ -89,10 +89,10 @@ static inline size_t ctf_text_length(const char *text, size_t most)
 
 		if (nulls) {
 			at += __builtin_ctzll(nulls) / 8;
-			return at < most ? at : most;
+			return at < max_length ? at : max_length;
 		}
 	}
-	return strnlen(text, most);
+	return strnlen(text, max_length);
 }
 
 /* A clock's next value, given its low bits: they have wrapped at most once (section 8). */

@@ -13,14 +13,14 @@ struct stored_pair {
 	uint64_t ns;
 	uint64_t pace;
 	uint32_t version;
-	uint32_t check;
+	uint32_t hash;
 };
 
-static uint32_t check_of(const struct stored_pair *stored)
+static uint32_t hash_of(const struct stored_pair *stored)
 {
 	uint32_t hash = FNV_OFFSET;
 
-	for (size_t i = 0; i < offsetof(struct stored_pair, check); i++)
+	for (size_t i = 0; i < offsetof(struct stored_pair, hash); i++)
 		hash = (hash ^ ((const uint8_t *)stored)[i]) * FNV_PRIME;
 	return htole32(hash);
 }
@@ -30,7 +30,7 @@ void ctf_clock_pair_encode(const struct ctf_clock_pair *pair, struct buffer *out
 	struct stored_pair stored = { htole64(pair->ticks), htole64(pair->ns), htole64(pair->pace),
 				      .version = htole32(PAIR_VERSION) };
 
-	stored.check = check_of(&stored);
+	stored.hash = hash_of(&stored);
 	buffer_add(out, &stored, sizeof(stored));
 }
 
@@ -48,7 +48,7 @@ struct ctf_clock_pairs ctf_clock_pairs_decode(const char *bytes, size_t size)
 
 	for (size_t at = 0; size - at >= sizeof(stored); at += sizeof(stored)) {
 		memcpy(&stored, bytes + at, sizeof(stored));
-		if (le32toh(stored.version) == PAIR_VERSION && stored.check == check_of(&stored))
+		if (le32toh(stored.version) == PAIR_VERSION && stored.hash == hash_of(&stored))
 			pairs.items[pairs.count++] =
 				(struct ctf_clock_pair){ le64toh(stored.ticks),
 							 (int64_t)le64toh(stored.ns),

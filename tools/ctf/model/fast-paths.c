@@ -1,7 +1,7 @@
 #include "tools/ctf/model/fast-paths.h"
 
 /* Enough for any real event, and it bounds the work for each. */
-#define MOST_STEPS 256
+#define MAX_STEPS 256
 
 static bool is_plain_unsigned(const struct ctf_step *step, unsigned int roles)
 {
@@ -20,7 +20,7 @@ static void find_compact_header(const struct ctf_metadata *metadata, struct ctf_
 	if (!steps || metadata->referenced_scopes & 1U << CTF_EVENT_HEADER ||
 	    steps[0].type->compound.count != 2 || steps[0].align_mask != 7 ||
 	    !is_plain_unsigned(&steps[1], CTF_ROLE_EVENT_ID | CTF_ROLE_REGISTER) ||
-	    steps[2].code != CTF_STEP_VARIANT || steps[2].slot != steps[1].slot)
+	    steps[2].code != CTF_STEP_VARIANT || steps[2].reg != steps[1].reg)
 		return;
 	choice = &steps[2].choices[0];
 	compact = &steps[choice->step];
@@ -42,9 +42,9 @@ static bool is_whole_bytes(const struct ctf_step *step)
 }
 
 /* Returns the stride that is still open, or NULL if the plan has no outline. */
-static struct ctf_stride *add_to_outline(const struct ctf_plan *plan, struct ctf_stride *stride)
+static struct ctf_skip_step *add_skip_steps(const struct ctf_plan *plan, struct ctf_skip_step *skip)
 {
-	if (!stride || plan->count > MOST_STEPS)
+	if (!skip || plan->count > MAX_STEPS)
 		return NULL;
 	for (uint32_t i = 0; i < plan->count; i++) {
 		const struct ctf_step *step = &plan->steps[i];
@@ -53,34 +53,34 @@ static struct ctf_stride *add_to_outline(const struct ctf_plan *plan, struct ctf
 		if (!is_whole_bytes(step) || (is_array && step->length > UINT16_MAX) ||
 		    (step->roles && !is_plain_unsigned(step, CTF_ROLE_REGISTER)))
 			return NULL;
-		stride->bytes += (is_array ? step->length : 1) * step->size / 8;
+		skip->bytes += (is_array ? step->length : 1) * step->size / 8;
 		if (step->code == CTF_STEP_STRING)
-			stride->stop = CTF_STOP_STRING;
-		else if (step->slot)
-			stride->stop = is_array ? CTF_STOP_SEQUENCE : CTF_STOP_LENGTH;
+			skip->kind = CTF_SKIP_STRING;
+		else if (step->reg)
+			skip->kind = is_array ? CTF_SKIP_SEQUENCE : CTF_SKIP_LENGTH;
 		else
 			continue;
-		stride->size = step->size / 8;
-		stride->slot = step->slot;
-		*++stride = (struct ctf_stride){ 0 };
+		skip->size = step->size / 8;
+		skip->reg = step->reg;
+		*++skip = (struct ctf_skip_step){ 0 };
 	}
-	return stride;
+	return skip;
 }
 
-void ctf_find_shortcuts(struct ctf_metadata *metadata, struct ctf_stream_plan *stream)
+void ctf_find_fast_paths(struct ctf_metadata *metadata, struct ctf_stream_plan *stream)
 {
 	find_compact_header(metadata, stream);
 	for (size_t i = 0; i < stream->event_count; i++) {
 		struct ctf_event_plan *event = &metadata->events[stream->events[i].index];
-		struct ctf_stride strides[3 * MOST_STEPS + 1];
-		struct ctf_stride *last = strides;
+		struct ctf_skip_step skips[3 * MAX_STEPS + 1];
+		struct ctf_skip_step *last = skips;
 
-		*last = (struct ctf_stride){ 0 };
-		last = add_to_outline(&stream->event_context, last);
-		last = add_to_outline(&event->context, last);
-		last = add_to_outline(&event->fields, last);
+		*last = (struct ctf_skip_step){ 0 };
+		last = add_skip_steps(&stream->event_context, last);
+		last = add_skip_steps(&event->context, last);
+		last = add_skip_steps(&event->fields, last);
 		if (last)
-			event->outline = arena_copy(&metadata->arena, strides,
-						    (last + 1 - strides) * sizeof(*last));
+			event->skip_steps = arena_copy(&metadata->arena, skips,
+						       (last + 1 - skips) * sizeof(*last));
 	}
 }

@@ -5,6 +5,6 @@
 #include "tools/ctf/model/metadata.h"
 
 /* Finds the compact header and the events' outlines, once every plan is made. */
-void ctf_find_shortcuts(struct ctf_metadata *metadata, struct ctf_stream_plan *stream);
+void ctf_find_fast_paths(struct ctf_metadata *metadata, struct ctf_stream_plan *stream);
 
 #endif

@@ -38,25 +38,25 @@ struct ctf_compact_header {
 	unsigned int time_bits;
 };
 
-enum ctf_stop { CTF_STOP_END, CTF_STOP_STRING, CTF_STOP_LENGTH, CTF_STOP_SEQUENCE };
+enum ctf_skip_kind { CTF_SKIP_END, CTF_SKIP_STRING, CTF_SKIP_LENGTH, CTF_SKIP_SEQUENCE };
 
 /* A run of bytes that can hold any value, and then something that has to be looked at. */
-struct ctf_stride {
+struct ctf_skip_step {
 	uint32_t bytes; /* a length's own are included */
-	enum ctf_stop stop;
+	enum ctf_skip_kind kind;
 	uint32_t size; /* in bytes, of the length or of the sequence's element */
-	uint32_t slot; /* the length's register */
+	uint32_t reg; /* the length's register */
 };
 
 struct ctf_event_plan {
 	struct ctf_event_class class;
 	/* How to pass over its contexts and fields; NULL if that takes running the plans. */
-	const struct ctf_stride *outline;
+	const struct ctf_skip_step *skip_steps;
 	struct ctf_plan context;
 	struct ctf_plan fields;
 	size_t index; /* among the metadata's events */
 	unsigned int line;
-	bool names_its_stream;
+	bool has_stream_id;
 };
 
 struct ctf_stream_plan {
@@ -109,7 +109,7 @@ struct ctf_metadata {
 	/* For a writer that moves fields: a bit for each scope that another refers to, */
 	unsigned int referenced_scopes;
 	/* and whether some path would find another field if its type were written out in place. */
-	bool has_hidden_references;
+	bool has_shadowed_references;
 };
 
 void ctf_metadata_free(struct ctf_metadata *metadata);

@@ -47,7 +47,7 @@ struct ctf_step {
 	bool is_signed;
 	uint32_t align_mask;
 	uint32_t size; /* of a number or a packed element; a variant's count of choices */
-	uint32_t slot; /* the register that a number fills, or an array or variant reads; or 0 */
+	uint32_t reg; /* the register that a number fills, or an array or variant reads; or 0 */
 	uint32_t next; /* the step after this value; for REPEAT the element's first */
 	const struct ctf_type *type;
 	union {

@@ -6,7 +6,7 @@
 #include "tools/ctf/model/value.h"
 
 /* Comparisons of names, which a small text could otherwise multiply without bound. */
-#define NAMES_PER_STEP 256
+#define WORK_PER_STEP 256
 
 /* A compound type whose steps are being made. */
 struct frame {
@@ -14,10 +14,10 @@ struct frame {
 	uint32_t step;
 };
 
-static void spend(struct ctf_planner *planner, size_t names)
+static void count_work(struct ctf_planner *planner, size_t amount)
 {
-	planner->work += names;
-	if (planner->work > (size_t)CTF_MAX_PLAN_STEPS * NAMES_PER_STEP)
+	planner->work += amount;
+	if (planner->work > (size_t)CTF_MAX_PLAN_STEPS * WORK_PER_STEP)
 		ctf_fail(planner->error, planner->line,
 			 "the types expand to more than the limit of %d fields",
 			 CTF_MAX_PLAN_STEPS);
@@ -28,7 +28,7 @@ static uint32_t add_step(struct ctf_planner *planner, enum ctf_step_code code,
 {
 	struct ctf_plan *plan = &planner->plans[planner->scope];
 
-	spend(planner, NAMES_PER_STEP);
+	count_work(planner, WORK_PER_STEP);
 	plan->steps = planner->steps =
 		xgrow(planner->steps, &planner->capacity, plan->count + 1, sizeof(*plan->steps));
 	plan->steps[plan->count] = (struct ctf_step){ .code = code,
@@ -38,8 +38,8 @@ static uint32_t add_step(struct ctf_planner *planner, enum ctf_step_code code,
 }
 
 /* The step of a finished field. One that is still being planned has no `next` yet. */
-static struct ctf_step *follow(struct ctf_planner *planner, const struct ctf_plan *plan,
-			       uint32_t at, const char *path)
+static struct ctf_step *follow_path(struct ctf_planner *planner, const struct ctf_plan *plan,
+				    uint32_t at, const char *path)
 {
 	while (*path && at < plan->count) {
 		const struct ctf_step *step = &plan->steps[at++];
@@ -51,7 +51,7 @@ static struct ctf_step *follow(struct ctf_planner *planner, const struct ctf_pla
 			continue;
 		if (step->code != CTF_STEP_STRUCT && (!is_variant || step->next))
 			return NULL;
-		spend(planner, step->type->compound.count);
+		count_work(planner, step->type->compound.count);
 		index = ctf_field_index_as_spelled(step->type, path, length);
 		for (; index > 0 && at < plan->count && plan->steps[at].next; index--)
 			at = plan->steps[at].next + is_variant;
@@ -62,8 +62,8 @@ static struct ctf_step *follow(struct ctf_planner *planner, const struct ctf_pla
 	return at < plan->count && plan->steps[at].next ? &plan->steps[at] : NULL;
 }
 
-static struct ctf_step *find_static(struct ctf_planner *planner, const struct frame *frame,
-				    const struct ctf_type *owner, const char *path)
+static struct ctf_step *find_in_static_scope(struct ctf_planner *planner, const struct frame *frame,
+					     const struct ctf_type *owner, const char *path)
 {
 	const struct ctf_plan *plan = &planner->plans[planner->scope];
 	struct ctf_step *target = NULL;
@@ -73,45 +73,45 @@ static struct ctf_step *find_static(struct ctf_planner *planner, const struct fr
 
 		if (type->kind == CTF_STRUCT &&
 		    (!owner || owner->compound.fields == type->compound.fields))
-			target = follow(planner, plan, frame->step, path);
+			target = follow_path(planner, plan, frame->step, path);
 	}
 	return target;
 }
 
 static struct ctf_step *find_target(struct ctf_planner *planner, const struct frame *frame,
-				    const struct ctf_type *user, const char *path)
+				    const struct ctf_type *referrer, const char *path)
 {
 	struct ctf_metadata *metadata = planner->metadata;
 	enum ctf_scope scope = ctf_scope_of_path(path, &path);
 	struct ctf_step *target = NULL;
 
 	if (scope == CTF_NO_SCOPE) {
-		target = find_static(planner, frame, user->reference->owner, path);
-		metadata->has_hidden_references |=
-			target != find_static(planner, frame, NULL, path);
+		target = find_in_static_scope(planner, frame, referrer->reference->owner, path);
+		metadata->has_shadowed_references |=
+			target != find_in_static_scope(planner, frame, NULL, path);
 		/* Section 6.2 has a relative path lead out of its static scope, too. */
 		for (scope = planner->scope; !target && scope > 0;)
-			target = follow(planner, &planner->plans[--scope], 0, path);
+			target = follow_path(planner, &planner->plans[--scope], 0, path);
 	} else if (scope <= planner->scope) {
-		target = follow(planner, &planner->plans[scope], 0, path);
+		target = follow_path(planner, &planner->plans[scope], 0, path);
 	}
 	if (target && scope != planner->scope)
 		metadata->referenced_scopes |= 1U << scope;
 	return target;
 }
 
-static struct ctf_step *resolve(struct ctf_planner *planner, const struct frame *frame,
-				const struct ctf_type *user, const char *path)
+static struct ctf_step *resolve_reference(struct ctf_planner *planner, const struct frame *frame,
+					  const struct ctf_type *referrer, const char *path)
 {
-	struct ctf_step *target = find_target(planner, frame, user, path);
-	const char *objection = target ? ctf_reference_objection(user, target->type) :
-					 "is not a field that comes earlier";
+	struct ctf_step *target = find_target(planner, frame, referrer, path);
+	const char *problem = target ? ctf_reference_problem(referrer, target->type) :
+				       "is not a field that comes earlier";
 
-	if (!target || objection)
-		ctf_fail(planner->error, user->reference->line, "`%s` %s", path, objection);
-	user->reference->is_resolved = true;
-	if (!target->slot)
-		target->slot = planner->metadata->register_count++;
+	if (!target || problem)
+		ctf_fail(planner->error, referrer->reference->line, "`%s` %s", path, problem);
+	referrer->reference->is_resolved = true;
+	if (!target->reg)
+		target->reg = planner->metadata->register_count++;
 	target->roles |= CTF_ROLE_REGISTER;
 	return target;
 }
@@ -156,7 +156,7 @@ static uint64_t length_from_env(struct ctf_planner *planner, const struct ctf_ty
 {
 	const struct ctf_env_entry *entry = ctf_metadata_env(planner->metadata, name);
 
-	spend(planner, planner->metadata->env_count);
+	count_work(planner, planner->metadata->env_count);
 	if (!entry || entry->text || entry->number < 0)
 		ctf_fail(planner->error, type->reference->line,
 			 "`%s` is not a number in env, or is negative", name);
@@ -172,15 +172,15 @@ static void plan_array(struct ctf_planner *planner, const struct frame *outer,
 	bool is_packed = ctf_array_is_packed(type);
 	uint64_t length = type->array.length;
 	struct frame frame = { outer, 0 };
-	uint32_t slot = 0;
+	uint32_t reg = 0;
 	uint32_t repeat;
 
 	if (path && ctf_scope_of_path(path, NULL) == CTF_ENV_SCOPE)
 		length = length_from_env(planner, type, path + strlen("env."));
 	else if (path)
-		slot = resolve(planner, outer, type, path)->slot;
+		reg = resolve_reference(planner, outer, type, path)->reg;
 	frame.step = add_step(planner, is_packed ? CTF_STEP_PACKED_ARRAY : CTF_STEP_ARRAY, type);
-	planner->steps[frame.step].slot = slot;
+	planner->steps[frame.step].reg = reg;
 	planner->steps[frame.step].length = length;
 	planner->steps[frame.step].size = ctf_number_size(type->array.element);
 	if (is_packed)
@@ -193,7 +193,7 @@ static void plan_array(struct ctf_planner *planner, const struct frame *outer,
 static void plan_variant(struct ctf_planner *planner, const struct frame *outer,
 			 const struct ctf_type *type)
 {
-	const struct ctf_step tag = *resolve(planner, outer, type, type->compound.tag);
+	const struct ctf_step tag = *resolve_reference(planner, outer, type, type->compound.tag);
 	const struct frame frame = { outer, add_step(planner, CTF_STEP_VARIANT, type) };
 	size_t labels = tag.type->enumeration.count;
 	uint32_t *starts =
@@ -201,7 +201,7 @@ static void plan_variant(struct ctf_planner *planner, const struct frame *outer,
 	struct ctf_choice *choices;
 	uint32_t count = 0;
 
-	spend(planner, labels * (type->compound.count + NAMES_PER_STEP / 2));
+	count_work(planner, labels * (type->compound.count + WORK_PER_STEP / 2));
 	starts[0] = frame.step + 1;
 	for (size_t i = 0; i < type->compound.count; i++) {
 		plan_type(planner, &frame, type->compound.fields[i].type,
@@ -220,7 +220,7 @@ static void plan_variant(struct ctf_planner *planner, const struct frame *outer,
 		if (option >= 0)
 			choices[count++] = (struct ctf_choice){ *mapping, option, starts[option] };
 	}
-	planner->steps[frame.step].slot = tag.slot;
+	planner->steps[frame.step].reg = tag.reg;
 	planner->steps[frame.step].choices = choices;
 	planner->steps[frame.step].size = count;
 }

@@ -76,8 +76,8 @@ static void find_packet_fields(struct ctf_stream_plan *stream)
 }
 
 /* Tracers put a `v` before an id as the process itself sees it. */
-static struct ctf_place find_place(const struct ctf_stream_class *class, const char *virtual_name,
-				   const char *name, bool (*fits)(const struct ctf_type *type))
+static struct ctf_place find_origin(const struct ctf_stream_class *class, const char *virtual_name,
+				    const char *name, bool (*fits)(const struct ctf_type *type))
 {
 	const char *names[] = { virtual_name, name };
 
@@ -146,25 +146,25 @@ static void plan_headers(struct ctf_planner *planner, struct ctf_stream_plan *st
 
 static void index_events(struct arena *arena, struct ctf_stream_plan *stream)
 {
-	size_t room = 4 * stream->event_count + 64;
+	size_t id_limit = 4 * stream->event_count + 64;
 
-	for (size_t i = 0; i < stream->event_count && stream->events[i].class.id < room; i++)
+	for (size_t i = 0; i < stream->event_count && stream->events[i].class.id < id_limit; i++)
 		stream->by_id_count = stream->events[i].class.id + 1;
 	stream->by_id = arena_alloc(arena, stream->by_id_count * sizeof(void *));
-	for (size_t i = 0; i < stream->event_count && stream->events[i].class.id < room; i++)
+	for (size_t i = 0; i < stream->event_count && stream->events[i].class.id < id_limit; i++)
 		stream->by_id[stream->events[i].class.id] = &stream->events[i];
 }
 
-static void link_stream(struct ctf_planner *planner, struct ctf_stream_plan *stream, size_t *next)
+static void plan_stream(struct ctf_planner *planner, struct ctf_stream_plan *stream, size_t *next)
 {
 	struct ctf_metadata *metadata = planner->metadata;
 
 	planner->line = stream->line;
 	find_packet_fields(stream);
-	stream->pid = find_place(&stream->class, "vpid", "pid", is_small_integer);
-	stream->tid = find_place(&stream->class, "vtid", "tid", is_small_integer);
-	stream->procname = find_place(&stream->class, NULL, "procname", ctf_is_text);
-	stream->hostname = find_place(&stream->class, NULL, "hostname", ctf_is_text);
+	stream->pid = find_origin(&stream->class, "vpid", "pid", is_small_integer);
+	stream->tid = find_origin(&stream->class, "vtid", "tid", is_small_integer);
+	stream->procname = find_origin(&stream->class, NULL, "procname", ctf_is_text);
+	stream->hostname = find_origin(&stream->class, NULL, "hostname", ctf_is_text);
 	plan_headers(planner, stream);
 	for (; *next < metadata->event_count; ++*next) {
 		struct ctf_event_plan *event = &metadata->events[*next];
@@ -183,7 +183,7 @@ static void link_stream(struct ctf_planner *planner, struct ctf_stream_plan *str
 		event->fields = ctf_plan_scope(planner, CTF_EVENT_FIELDS, event->class.fields);
 	}
 	index_events(&metadata->arena, stream);
-	ctf_find_shortcuts(metadata, stream);
+	ctf_find_fast_paths(metadata, stream);
 }
 
 static void sort_streams(struct ctf_metadata *metadata, struct ctf_error *error)
@@ -211,10 +211,10 @@ static void sort_events(struct ctf_metadata *metadata, struct ctf_error *error)
 	for (size_t i = 0; i < metadata->event_count; i++) {
 		struct ctf_event_plan *event = &metadata->events[i];
 
-		if (!event->names_its_stream && metadata->stream_count > 1)
+		if (!event->has_stream_id && metadata->stream_count > 1)
 			ctf_fail(error, event->line,
 				 "with several streams, an event needs a stream_id");
-		if (!event->names_its_stream)
+		if (!event->has_stream_id)
 			event->class.stream_id = metadata->streams[0].class.id;
 		if (!ctf_metadata_stream(metadata, event->class.stream_id))
 			ctf_fail(error, event->line, "there is no stream with id %" PRIu64,
@@ -225,7 +225,7 @@ static void sort_events(struct ctf_metadata *metadata, struct ctf_error *error)
 		      compare_events);
 }
 
-void ctf_link(struct ctf_planner *planner)
+void ctf_resolve(struct ctf_planner *planner)
 {
 	struct ctf_metadata *metadata = planner->metadata;
 	const struct ctf_type *header = metadata->packet_header;
@@ -241,5 +241,5 @@ void ctf_link(struct ctf_planner *planner)
 	sort_events(metadata, planner->error);
 	metadata->packet_header_plan = ctf_plan_scope(planner, CTF_PACKET_HEADER, header);
 	for (size_t i = 0; i < metadata->stream_count; i++)
-		link_stream(planner, &metadata->streams[i], &next_event);
+		plan_stream(planner, &metadata->streams[i], &next_event);
 }

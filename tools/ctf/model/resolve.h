@@ -5,6 +5,6 @@
 #include "tools/ctf/model/planner.h"
 
 /* Errors end the parse, through the planner's `error`. */
-void ctf_link(struct ctf_planner *planner);
+void ctf_resolve(struct ctf_planner *planner);
 
 #endif

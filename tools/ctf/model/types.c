@@ -35,23 +35,23 @@ static bool is_word(const char *word, const char *text, size_t length)
 
 int ctf_field_index_as_spelled(const struct ctf_type *compound, const char *name, size_t length)
 {
-	int shown = -1;
+	int unescaped = -1;
 
 	for (size_t i = 0; i < compound->compound.count; i++) {
 		const struct ctf_field *field = &compound->compound.fields[i];
 
 		if (is_word(field->spelling, name, length))
 			return (int)i;
-		if (shown < 0 && field->spelling[0] == '_' &&
+		if (unescaped < 0 && field->spelling[0] == '_' &&
 		    is_word(field->spelling + 1, name, length))
-			shown = (int)i;
+			unescaped = (int)i;
 	}
-	return shown;
+	return unescaped;
 }
 
-const char *ctf_reference_objection(const struct ctf_type *user, const struct ctf_type *target)
+const char *ctf_reference_problem(const struct ctf_type *referrer, const struct ctf_type *target)
 {
-	if (user->kind == CTF_ARRAY)
+	if (referrer->kind == CTF_ARRAY)
 		return ctf_integer_of(target) && !ctf_is_signed(target) &&
 				       ctf_number_size(target) <= 64 ?
 			       NULL :
@@ -61,7 +61,7 @@ const char *ctf_reference_objection(const struct ctf_type *user, const struct ct
 	for (size_t i = 0; i < target->enumeration.count; i++) {
 		const char *label = target->enumeration.mappings[i].label;
 
-		if (ctf_field_index_as_spelled(user, label, strlen(label)) >= 0)
+		if (ctf_field_index_as_spelled(referrer, label, strlen(label)) >= 0)
 			return NULL;
 	}
 	return "has no label that names an option of the variant";

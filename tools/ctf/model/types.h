@@ -164,8 +164,8 @@ int ctf_field_index(const struct ctf_type *compound, const char *name);
 /* Likewise for a name in metadata, which may have or lack the field's escaping underscore. */
 int ctf_field_index_as_spelled(const struct ctf_type *compound, const char *name, size_t length);
 
-/* Why `target` cannot be the tag or length of `user`, or NULL if it can. */
-const char *ctf_reference_objection(const struct ctf_type *user, const struct ctf_type *target);
+/* Why `target` cannot be the tag or length of `referrer`, or NULL if it can. */
+const char *ctf_reference_problem(const struct ctf_type *referrer, const struct ctf_type *target);
 
 /* Nanoseconds since the epoch, held within the range of the result. NULL counts nanoseconds. */
 int64_t ctf_clock_to_ns(const struct ctf_clock *clock, uint64_t cycles);

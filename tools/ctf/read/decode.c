@@ -8,17 +8,17 @@
 
 /* A compound value whose members are being decoded. */
 struct level {
-	struct ctf_value *resume;
+	struct ctf_value *next_value;
 	uint64_t elements_left;
 };
 
-static enum ctf_decode_status fall_short(struct ctf_cursor *cursor, uint64_t needed)
+static enum ctf_decode_status need_more_bits(struct ctf_cursor *cursor, uint64_t needed)
 {
 	cursor->needed = needed;
 	return CTF_DECODE_SHORT;
 }
 
-static enum ctf_decode_status make_room(const struct ctf_cursor *cursor, struct ctf_pool *pool,
+static enum ctf_decode_status grow_pool(const struct ctf_cursor *cursor, struct ctf_pool *pool,
 					uint64_t count)
 {
 	if (count >= CTF_MAX_VALUES - pool->used || count > cursor->allowance)
@@ -36,7 +36,7 @@ static inline uint64_t finish_number(const struct ctf_step *step, struct ctf_cur
 	if (step->is_signed)
 		bits = ctf_extend_sign(bits, step->size);
 	if (unlikely(step->roles)) {
-		cursor->registers[step->slot] = bits;
+		cursor->registers[step->reg] = bits;
 		if (step->roles & CTF_ROLE_EVENT_ID)
 			cursor->event_id = bits;
 		if (step->roles & CTF_ROLE_TIME)
@@ -54,7 +54,7 @@ static inline uint64_t fit_in_unit(const struct ctf_step *step, uint64_t at)
 	return unit && (at & mask) + step->size > mask + 1 ? (at + mask) & ~mask : at;
 }
 
-static inline const struct ctf_choice *choose(const struct ctf_step *step, uint64_t tag)
+static inline const struct ctf_choice *find_choice(const struct ctf_step *step, uint64_t tag)
 {
 	for (uint32_t i = 0; i < step->size; i++) {
 		if (ctf_mapping_holds(&step->choices[i].values, tag))
@@ -74,7 +74,7 @@ static inline uint64_t end_of_elements(uint64_t at, uint64_t count, uint64_t siz
 
 static inline uint64_t length_of(const struct ctf_step *step, const struct ctf_cursor *cursor)
 {
-	return step->slot ? cursor->registers[step->slot] : step->length;
+	return step->reg ? cursor->registers[step->reg] : step->length;
 }
 
 static inline uint64_t align(const struct ctf_step *step, uint64_t at)
@@ -82,7 +82,7 @@ static inline uint64_t align(const struct ctf_step *step, uint64_t at)
 	return (at + step->align_mask) & ~(uint64_t)step->align_mask;
 }
 
-static uint64_t decode_odd_number(const struct ctf_step *step, struct ctf_cursor *cursor,
+static uint64_t decode_bit_number(const struct ctf_step *step, struct ctf_cursor *cursor,
 				  uint64_t at, struct ctf_value *out)
 {
 	out->count = at = fit_in_unit(step, at);
@@ -117,16 +117,16 @@ static inline __attribute__((always_inline)) uint64_t decode_leaf(const struct c
 		return at + (out->count + 1) * 8;
 	}
 	if (step->code != CTF_STEP_PACKED_ARRAY)
-		return decode_odd_number(step, cursor, at, out);
+		return decode_bit_number(step, cursor, at, out);
 	out->count = length_of(step, cursor);
 	return end_of_elements(at, out->count, step->size);
 }
 
-static inline enum ctf_decode_status take_members(struct ctf_cursor *cursor, struct ctf_pool *pool,
-						  uint64_t count, struct ctf_value *out)
+static inline enum ctf_decode_status add_members(struct ctf_cursor *cursor, struct ctf_pool *pool,
+						 uint64_t count, struct ctf_value *out)
 {
 	if (unlikely(count >= pool->capacity - pool->used || count > cursor->allowance))
-		return make_room(cursor, pool, count);
+		return grow_pool(cursor, pool, count);
 	out->items = pool->values + pool->used;
 	pool->used += count;
 	cursor->allowance -= count;
@@ -142,7 +142,7 @@ static inline enum ctf_decode_status open_compound(const struct ctf_step *step,
 
 	out->type = step->type;
 	if (step->code == CTF_STEP_VARIANT) {
-		choice = choose(step, cursor->registers[step->slot]);
+		choice = find_choice(step, cursor->registers[step->reg]);
 		if (unlikely(!choice))
 			return CTF_DECODE_BAD_TAG;
 		out->count = choice->option;
@@ -152,7 +152,7 @@ static inline enum ctf_decode_status open_compound(const struct ctf_step *step,
 	out->count =
 		step->code == CTF_STEP_ARRAY ? length_of(step, cursor) : step->type->compound.count;
 	at = end_of_elements(at, out->count, step->size);
-	return unlikely(at > cursor->limit) ? fall_short(cursor, at) : CTF_DECODE_OK;
+	return unlikely(at > cursor->limit) ? need_more_bits(cursor, at) : CTF_DECODE_OK;
 }
 
 static __attribute__((noinline)) enum ctf_decode_status decode_nested(const struct ctf_plan *plan,
@@ -174,19 +174,19 @@ static __attribute__((noinline)) enum ctf_decode_status decode_nested(const stru
 		if (step->code <= CTF_STEP_PACKED_ARRAY) {
 			at = decode_leaf(step, cursor, at, out++);
 			if (unlikely(at > cursor->limit))
-				return fall_short(cursor, at);
+				return need_more_bits(cursor, at);
 		} else if (step->code == CTF_STEP_LEAVE) {
-			out = level--->resume;
+			out = level--->next_value;
 			next = step->next;
 		} else if (step->code == CTF_STEP_REPEAT) {
 			if (--level->elements_left)
 				next = step->next;
 			else
-				out = level--->resume;
+				out = level--->next_value;
 		} else if ((status = open_compound(step, cursor, at, out, &next)) ||
-			   (status = take_members(cursor, pool,
-						  step->code == CTF_STEP_VARIANT ? 1 : out->count,
-						  out))) {
+			   (status = add_members(cursor, pool,
+						 step->code == CTF_STEP_VARIANT ? 1 : out->count,
+						 out))) {
 			return status;
 		} else if (step->code == CTF_STEP_ARRAY && !out->count) {
 			out++;
@@ -212,14 +212,14 @@ enum ctf_decode_status ctf_decode(const struct ctf_plan *plan, struct ctf_cursor
 		return decode_nested(plan, cursor, pool, out);
 	out->type = step->type;
 	out->count = plan->count - 2;
-	status = take_members(cursor, pool, out->count, out);
+	status = add_members(cursor, pool, out->count, out);
 	if (unlikely(status))
 		return status;
 	at = align(step, cursor->at);
 	for (out = (struct ctf_value *)out->items; (++step)->code != CTF_STEP_LEAVE; out++) {
 		at = decode_leaf(step, cursor, align(step, at), out);
 		if (unlikely(at > cursor->limit))
-			return fall_short(cursor, at);
+			return need_more_bits(cursor, at);
 	}
 	cursor->at = at;
 	return CTF_DECODE_OK;

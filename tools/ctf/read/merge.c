@@ -1,9 +1,9 @@
 #include "tools/ctf/read/merge.h"
 
-#define ALL_WINDOWS (16 << 20)
-#define SMALLEST_WINDOW 1024
+#define TOTAL_WINDOW_BYTES (16 << 20)
+#define MIN_WINDOW 1024
 /* With more streams than this, each is open only during a read. */
-#define MOST_OPEN_FILES 16
+#define MAX_OPEN_FILES 16
 
 /* Ties keep the order of the files, so that the output is always the same. */
 static inline bool comes_before(const struct ctf_stream *one, const struct ctf_stream *other)
@@ -33,7 +33,7 @@ static inline bool advance(struct ctf_merge *merge, struct ctf_stream *stream)
 	if (item->kind != CTF_ITEM_END && item->time <= merge->range.end)
 		return true;
 	/* A loss is told after the gap that it left, which may begin within the range. */
-	if (item->kind == CTF_ITEM_LOSS && stream->lost_since < merge->range.end) {
+	if (item->kind == CTF_ITEM_LOSS && stream->loss_begin_time < merge->range.end) {
 		stream->item.time = merge->range.end;
 		return true;
 	}
@@ -45,7 +45,7 @@ static inline bool advance(struct ctf_merge *merge, struct ctf_stream *stream)
 void ctf_merge_start(struct ctf_merge *merge, const struct ctf_trace_set *set,
 		     struct ctf_range range)
 {
-	size_t window = ALL_WINDOWS / (set->stream_count + 1);
+	size_t window = TOTAL_WINDOW_BYTES / (set->stream_count + 1);
 
 	*merge = (struct ctf_merge){ .set = set, .range = range };
 	merge->streams = xcalloc(set->stream_count, sizeof(*merge->streams));
@@ -57,9 +57,8 @@ void ctf_merge_start(struct ctf_merge *merge, const struct ctf_trace_set *set,
 
 			ctf_stream_open(stream, set->traces[i], j, &merge->pool);
 			if (window < stream->window_size)
-				stream->window_size =
-					window > SMALLEST_WINDOW ? window : SMALLEST_WINDOW;
-			stream->packet.file.may_stay_open = merge->count < MOST_OPEN_FILES;
+				stream->window_size = window > MIN_WINDOW ? window : MIN_WINDOW;
+			stream->packet.file.may_stay_open = merge->count < MAX_OPEN_FILES;
 			if (range.begin != INT64_MIN)
 				ctf_stream_seek(stream, range.begin);
 			if (advance(merge, stream))
@@ -93,13 +92,13 @@ const struct ctf_item *ctf_merge_next(struct ctf_merge *merge)
 	while (merge->count) {
 		const struct ctf_item *item;
 
-		if (merge->top_is_taken && !advance(merge, merge->heap[0]))
+		if (merge->top_was_returned && !advance(merge, merge->heap[0]))
 			merge->heap[0] = merge->heap[--merge->count];
 		if (!merge->count)
 			break;
 		sift_down(merge, 0);
-		merge->top_is_taken = true;
-		item = ctf_stream_take(merge->heap[0]);
+		merge->top_was_returned = true;
+		item = ctf_stream_consume(merge->heap[0]);
 		if (item->time >= merge->range.begin || item->kind == CTF_ITEM_FAULT)
 			return item;
 	}

@@ -20,7 +20,7 @@ struct ctf_merge {
 	struct ctf_stream **heap; /* the earliest first */
 	size_t count;
 	size_t next_trace; /* whose metadata's fault has yet to be given */
-	bool top_is_taken;
+	bool top_was_returned;
 	uint64_t bytes_finished;
 	struct ctf_item item;
 };

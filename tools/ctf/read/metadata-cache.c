@@ -8,29 +8,29 @@ struct cache_entry {
 };
 
 /* Null characters, which no metadata has, stand for what is left out. */
-static struct buffer common_text(const struct ctf_metadata *metadata, const struct buffer *text)
+static struct buffer make_key(const struct ctf_metadata *metadata, const struct buffer *text)
 {
-	struct buffer common = { 0 };
+	struct buffer key = { 0 };
 	char uuid[UUID_STR_LEN];
 	char *found;
 
-	buffer_add(&common, text->data, metadata->env_start);
-	buffer_add_byte(&common, '\0');
-	buffer_add(&common, text->data + metadata->env_end, text->size - metadata->env_end);
+	buffer_add(&key, text->data, metadata->env_start);
+	buffer_add_byte(&key, '\0');
+	buffer_add(&key, text->data + metadata->env_end, text->size - metadata->env_end);
 	/* If this is not the uuid attribute, that stays, and only equal UUIDs compare equal. */
 	uuid_unparse_lower(metadata->uuid, uuid);
-	found = metadata->has_uuid ? memmem(common.data, common.size, uuid, strlen(uuid)) : NULL;
+	found = metadata->has_uuid ? memmem(key.data, key.size, uuid, strlen(uuid)) : NULL;
 	if (found)
 		memset(found, 0, strlen(uuid));
-	return common;
+	return key;
 }
 
-static void borrow_types(struct ctf_metadata *metadata, const struct ctf_metadata *lender)
+static void share_types(struct ctf_metadata *metadata, const struct ctf_metadata *shared)
 {
 	struct ctf_metadata old = *metadata;
 	struct arena *arena = &metadata->arena;
 
-	*metadata = *lender;
+	*metadata = *shared;
 	*arena = (struct arena){ 0 };
 	memcpy(metadata->uuid, old.uuid, sizeof(old.uuid));
 	metadata->env_count = old.env_count;
@@ -42,25 +42,25 @@ static void borrow_types(struct ctf_metadata *metadata, const struct ctf_metadat
 	arena_free(&old.arena);
 }
 
-const struct ctf_trace *ctf_share_types(struct dictionary *cache, const struct ctf_trace *trace,
+const struct ctf_trace *ctf_cache_types(struct dictionary *cache, const struct ctf_trace *trace,
 					struct ctf_metadata *metadata, const struct buffer *text)
 {
 	struct cache_entry *entry = NULL;
-	struct buffer common;
+	struct buffer key;
 	bool *was_seen;
 
 	/* Lengths from env are built into the plans. */
 	if (metadata->referenced_scopes & 1U << CTF_ENV_SCOPE)
 		return NULL;
-	common = common_text(metadata, text);
+	key = make_key(metadata, text);
 	/* At first only the hash is kept, so that traces which all differ cost little memory. */
-	was_seen = DICTIONARY_GET(cache, bool, dictionary_hash(common.data, common.size));
+	was_seen = DICTIONARY_GET(cache, bool, dictionary_hash(key.data, key.size));
 	if (*was_seen)
-		entry = dictionary_get(cache, common.data, common.size, sizeof(*entry));
+		entry = dictionary_get(cache, key.data, key.size, sizeof(*entry));
 	*was_seen = true;
-	free(common.data);
+	free(key.data);
 	if (entry && entry->trace) {
-		borrow_types(metadata, entry->metadata);
+		share_types(metadata, entry->metadata);
 		return entry->trace;
 	}
 	if (entry)

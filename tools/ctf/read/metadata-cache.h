@@ -15,7 +15,7 @@ struct ctf_trace;
  * `metadata` belongs to `trace` and was parsed from `text`. If an earlier trace has the same types,
  * this makes `metadata` point to those, and returns that trace. Otherwise it returns NULL.
  */
-const struct ctf_trace *ctf_share_types(struct dictionary *cache, const struct ctf_trace *trace,
+const struct ctf_trace *ctf_cache_types(struct dictionary *cache, const struct ctf_trace *trace,
 					struct ctf_metadata *metadata, const struct buffer *text);
 
 #endif

@@ -27,7 +27,7 @@ struct __attribute__((packed)) metadata_header {
 	uint8_t minor;
 };
 
-static const char cut_short[] = "the file ends inside it";
+static const char truncated[] = "the file ends inside it";
 
 static enum ctf_byte_order packet_order(struct ctf_bytes content)
 {
@@ -46,19 +46,19 @@ static uint32_t to_host(uint32_t number, enum ctf_byte_order order)
 }
 
 /* Appends the text of the packet at `offset`, and sets `size` to the packet's. */
-static const char *take_packet(struct ctf_bytes file, size_t offset, const uint8_t *key,
-			       struct buffer *text, size_t *size)
+static const char *unpack_packet(struct ctf_bytes file, size_t offset, const uint8_t *key,
+				 struct buffer *text, size_t *size)
 {
 	const struct ctf_bytes rest = { file.data + offset, file.size - offset };
 	enum ctf_byte_order order = packet_order(file);
-	struct ctf_wrapping wrapping = { .most = CTF_MAX_METADATA_BYTES - text->size, .key = key };
+	struct ctf_wrapping wrapping = { .limit = CTF_MAX_METADATA_BYTES - text->size, .key = key };
 	struct metadata_header header;
 	const char *problem;
 	uint32_t checksum;
 	size_t content;
 
 	if (rest.size < sizeof(header) || bytes_are_zeros(rest.data, rest.size))
-		return cut_short;
+		return truncated;
 	memcpy(&header, rest.data, sizeof(header));
 	content = to_host(header.content_size, order) / 8;
 	*size = to_host(header.packet_size, order) / 8;
@@ -86,25 +86,25 @@ static const char *take_packet(struct ctf_bytes file, size_t offset, const uint8
 	content = (content < rest.size ? content : rest.size) - sizeof(header);
 	problem = ctf_unwrap(&wrapping, (struct ctf_bytes){ rest.data + sizeof(header), content },
 			     text);
-	return !problem && *size > rest.size ? cut_short : problem;
+	return !problem && *size > rest.size ? truncated : problem;
 }
 
-static void take_packets(struct ctf_metadata_file *file, struct ctf_bytes content,
-			 const uint8_t *key)
+static void unpack_packets(struct ctf_metadata_file *file, struct ctf_bytes content,
+			   const uint8_t *key)
 {
 	for (size_t offset = 0, size = 0; offset < content.size; offset += size) {
-		const char *problem = take_packet(content, offset, key, &file->text, &size);
+		const char *problem = unpack_packet(content, offset, key, &file->text, &size);
 
 		if (problem) {
 			file->fault = xformat("the packet of metadata cannot be read: %s", problem);
 			file->fault_offset = offset;
-			file->is_cut_short = problem == cut_short;
+			file->is_truncated = problem == truncated;
 			return;
 		}
 	}
 }
 
-static const char *objection_to_start(char first)
+static const char *signature_problem(char first)
 {
 	if (first == CTF_2_RECORD_SEPARATOR)
 		return "the metadata is of CTF 2, and only CTF 1.8 can be read; have the tracer write that, or use babeltrace2 2.1";
@@ -112,7 +112,7 @@ static const char *objection_to_start(char first)
 		       "the metadata is empty";
 }
 
-static void take_text(struct ctf_metadata_file *file, struct ctf_bytes content)
+static void load_text(struct ctf_metadata_file *file, struct ctf_bytes content)
 {
 	size_t mark = strlen(BYTE_ORDER_MARK);
 	size_t length = strlen(CTF_TEXT_SIGNATURE);
@@ -126,10 +126,10 @@ static void take_text(struct ctf_metadata_file *file, struct ctf_bytes content)
 	    !isdigit((unsigned char)start[length]))
 		return;
 	length = strlen(start);
-	file->is_cut_short =
+	file->is_truncated =
 		strncmp(start, CTF_TEXT_SIGNATURE, length) == 0 &&
 		bytes_are_zeros(start + length, file->text.data + file->text.size - start - length);
-	file->fault = xstrdup(objection_to_start(*start));
+	file->fault = xstrdup(signature_problem(*start));
 	file->fault_line = 1;
 }
 
@@ -155,10 +155,10 @@ static void parse_text(struct ctf_metadata_file *file)
 		file->fault = error.message;
 		file->fault_line = error.line;
 		file->fault_offset = offset_of_line(&file->text, error.line);
-		file->is_cut_short = error.breaks_off;
+		file->is_truncated = error.is_truncated;
 	}
-	if (error.breaks_off) {
-		file->text.size = error.sound_length;
+	if (error.is_truncated) {
+		file->text.size = error.valid_length;
 		file->metadata = ctf_metadata_parse(file->text.data, file->text.size, &error);
 		free(error.message);
 	}
@@ -171,10 +171,10 @@ struct ctf_metadata_file ctf_metadata_file_parse(struct ctf_bytes content, const
 
 	buffer_reserve(&file.text, 0);
 	if (order == CTF_NATIVE)
-		take_text(&file, content);
+		load_text(&file, content);
 	else
-		take_packets(&file, content, key);
-	if (!file.fault || file.is_cut_short)
+		unpack_packets(&file, content, key);
+	if (!file.fault || file.is_truncated)
 		parse_text(&file);
 	/* Without its stream block, what is left would decode any bytes as events. */
 	if (file.fault && file.metadata && !file.metadata->streams[0].line) {
@@ -185,7 +185,7 @@ struct ctf_metadata_file ctf_metadata_file_parse(struct ctf_bytes content, const
 		ctf_metadata_free(file.metadata);
 		free(file.fault);
 		file.metadata = NULL;
-		file.is_cut_short = false;
+		file.is_truncated = false;
 		file.fault = xstrdup("the packets of metadata are not in the trace's byte_order");
 	}
 	return file;

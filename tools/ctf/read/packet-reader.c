@@ -2,8 +2,8 @@
 
 #include "tools/ctf/codec/codec.h"
 
-#define USUAL_HEAD_BYTES 256
-#define HEAD_VALUES 65536
+#define FIRST_READ_BYTES 256
+#define MAX_HEAD_VALUES 65536
 
 void ctf_packet_reader_init(struct ctf_packet_reader *reader, const struct ctf_trace *trace,
 			    const struct ctf_file *file)
@@ -45,7 +45,7 @@ static enum ctf_decode_status decode_head(struct ctf_packet_reader *reader, cons
 	struct ctf_cursor cursor = { .origin = (uintptr_t)reader->head.data,
 				     .limit = (uint64_t)reader->head.size * 8,
 				     .registers = reader->registers,
-				     .allowance = HEAD_VALUES };
+				     .allowance = MAX_HEAD_VALUES };
 	struct ctf_value header;
 	enum ctf_decode_status status;
 
@@ -64,7 +64,7 @@ static const char *read_head(struct ctf_packet_reader *reader)
 {
 	uint64_t left = reader->file.size - reader->offset;
 
-	for (size_t wanted = USUAL_HEAD_BYTES; wanted <= CTF_MAX_PACKET_HEAD_BYTES; wanted *= 4) {
+	for (size_t wanted = FIRST_READ_BYTES; wanted <= CTF_MAX_PACKET_HEAD_BYTES; wanted *= 4) {
 		size_t size = wanted < left ? wanted : left;
 		enum ctf_decode_status status;
 		const char *problem;
@@ -136,8 +136,8 @@ bool ctf_packet_is_wrapped(const struct ctf_packet_reader *reader)
 }
 
 /* Moves the checksum out of `head`, a copy of the packet's own. */
-static void take_checksum(const struct ctf_packet_reader *reader, char *head,
-			  struct ctf_wrapping *wrapping)
+static void extract_checksum(const struct ctf_packet_reader *reader, char *head,
+			     struct ctf_wrapping *wrapping)
 {
 	const struct ctf_value *field = ctf_packet_field(reader, CTF_CHECKSUM);
 	size_t size = ctf_digest_size(wrapping->checksum_scheme);
@@ -167,15 +167,15 @@ const char *ctf_packet_unwrap(struct ctf_packet_reader *reader, struct buffer *o
 		.checksum_scheme = ctf_packet_number(reader, CTF_CHECKSUM_SCHEME),
 		.key = reader->trace->key,
 	};
-	bool is_hidden = wrapping.compression || wrapping.encryption;
-	bool size_is_known = !is_hidden || ctf_packet_field(reader, CTF_PLAIN_SIZE);
+	bool is_changed = wrapping.compression || wrapping.encryption;
+	bool size_is_known = !is_changed || ctf_packet_field(reader, CTF_PLAIN_SIZE);
 	size_t head = (reader->head_bits + 7) / 8;
 	uint64_t stored = (reader->content_bits + 7) / 8;
 	const char *problem;
 	char *packet;
 
-	*bits = is_hidden ? ctf_packet_number(reader, CTF_PLAIN_SIZE) : reader->content_bits;
-	if (ctf_packet_is_cut(reader))
+	*bits = is_changed ? ctf_packet_number(reader, CTF_PLAIN_SIZE) : reader->content_bits;
+	if (ctf_packet_is_truncated(reader))
 		return "the file ends inside it";
 	if (stored > CTF_MAX_WRAPPED_BYTES || *bits / 8 > CTF_MAX_WRAPPED_BYTES)
 		return "it is larger than the limit of 256 MiB";
@@ -188,9 +188,9 @@ const char *ctf_packet_unwrap(struct ctf_packet_reader *reader, struct buffer *o
 	}
 	out->size = 0;
 	buffer_add(out, packet, head);
-	take_checksum(reader, packet, &wrapping);
+	extract_checksum(reader, packet, &wrapping);
 	wrapping.head = (struct ctf_bytes){ packet, head };
-	wrapping.most = size_is_known ? (*bits + 7) / 8 - head : CTF_MAX_WRAPPED_BYTES;
+	wrapping.limit = size_is_known ? (*bits + 7) / 8 - head : CTF_MAX_WRAPPED_BYTES;
 	problem = ctf_unwrap(&wrapping, (struct ctf_bytes){ packet + head, stored - head }, out);
 	free(packet);
 	if (!size_is_known)

@@ -54,7 +54,7 @@ static inline uint64_t ctf_packet_number(const struct ctf_packet_reader *reader,
 	return value ? value->bits & ctf_mask(ctf_number_size(value->type)) : 0;
 }
 
-static inline bool ctf_packet_is_cut(const struct ctf_packet_reader *reader)
+static inline bool ctf_packet_is_truncated(const struct ctf_packet_reader *reader)
 {
 	return reader->size > reader->file.size - reader->offset;
 }

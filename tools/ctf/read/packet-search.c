@@ -2,12 +2,12 @@
 
 #include <endian.h>
 
-#define PORTION (32 << 10)
+#define BLOCK_BYTES (32 << 10)
 
 bool ctf_packet_find(struct ctf_packet_reader *reader, uint64_t from, uint64_t before)
 {
 	const struct ctf_metadata *metadata = reader->trace->metadata;
-	char portion[PORTION + sizeof(uint32_t) - 1];
+	char block[BLOCK_BYTES + sizeof(uint32_t) - 1];
 	uint32_t magic;
 
 	if (metadata->magic_field != 0)
@@ -15,17 +15,17 @@ bool ctf_packet_find(struct ctf_packet_reader *reader, uint64_t from, uint64_t b
 	magic = ctf_is_big_endian(metadata->packet_header->compound.fields[0].type) ?
 			htobe32(CTF_MAGIC) :
 			htole32(CTF_MAGIC);
-	for (; from < before; from += PORTION) {
+	for (; from < before; from += BLOCK_BYTES) {
 		uint64_t left = reader->file.size - from;
-		size_t size = left < sizeof(portion) ? left : sizeof(portion);
+		size_t size = left < sizeof(block) ? left : sizeof(block);
 
-		if (!ctf_file_read(&reader->file, portion, size, from))
+		if (!ctf_file_read(&reader->file, block, size, from))
 			return false;
-		for (char *at = portion;
-		     (at = memmem(at, portion + size - at, &magic, sizeof(magic))); at++) {
-			if (from + (at - portion) >= before)
+		for (char *at = block; (at = memmem(at, block + size - at, &magic, sizeof(magic)));
+		     at++) {
+			if (from + (at - block) >= before)
 				return false;
-			if (!ctf_packet_read(reader, from + (at - portion)))
+			if (!ctf_packet_read(reader, from + (at - block)))
 				return true;
 		}
 	}
@@ -55,20 +55,20 @@ uint64_t ctf_packet_bisect(struct ctf_packet_reader *reader, int64_t time)
 	const struct ctf_metadata *metadata = reader->trace->metadata;
 	uint64_t high = reader->file.size;
 	uint64_t low = 0;
-	uint64_t usual_size;
+	uint64_t largest_size;
 
 	/* A magic number alone could be chance, in some event's fields. */
 	if (metadata->uuid_field < 0 || !metadata->has_uuid || !high ||
 	    ctf_packet_read(reader, 0) || ctf_packet_end_time(reader) >= time)
 		return 0;
 	/* Finding a packet takes reading up to one, so the last few are better walked. */
-	for (usual_size = reader->size; (high - low) / 8 > usual_size;) {
+	for (largest_size = reader->size; (high - low) / 8 > largest_size;) {
 		uint64_t middle = low + (high - low) / 2;
 		bool is_found = ctf_packet_find(reader, middle, high);
 		uint64_t found = reader->offset;
 
-		if (is_found && reader->size > usual_size)
-			usual_size = reader->size;
+		if (is_found && reader->size > largest_size)
+			largest_size = reader->size;
 		/* A packet that another follows is not merely quoted in an event. */
 		if (is_found && ctf_packet_end_time(reader) < time &&
 		    reader->size < reader->file.size - found &&

@@ -1,6 +1,6 @@
 #include "tools/ctf/read/stream-continuation.h"
 
-struct ctf_opening {
+struct ctf_file_start {
 	struct {
 		uint8_t uuid[CTF_UUID_SIZE];
 		uint64_t class_id;
@@ -11,51 +11,51 @@ struct ctf_opening {
 	const struct ctf_file *file;
 };
 
-static int compare_openings(const void *one, const void *other)
+static int compare_starts(const void *one, const void *other)
 {
-	const struct ctf_opening *a = one;
-	const struct ctf_opening *b = other;
+	const struct ctf_file_start *a = one;
+	const struct ctf_file_start *b = other;
 	int order = memcmp(&a->stream, &b->stream, sizeof(a->stream));
 
 	return order ?: ctf_compare(a->sequence_number, b->sequence_number);
 }
 
-static struct ctf_opening opening_of(const struct ctf_packet_reader *reader,
-				     const struct ctf_file *file)
+static struct ctf_file_start file_start_of(const struct ctf_packet_reader *reader,
+					   const struct ctf_file *file)
 {
-	struct ctf_opening opening = { { .class_id = reader->plan->class.id, reader->instance_id },
-				       ctf_packet_number(reader, CTF_SEQUENCE_NUMBER),
-				       reader->trace,
-				       file };
+	struct ctf_file_start start = { { .class_id = reader->plan->class.id, reader->instance_id },
+					ctf_packet_number(reader, CTF_SEQUENCE_NUMBER),
+					reader->trace,
+					file };
 
-	memcpy(opening.stream.uuid, reader->trace->metadata->uuid, CTF_UUID_SIZE);
-	return opening;
+	memcpy(start.stream.uuid, reader->trace->metadata->uuid, CTF_UUID_SIZE);
+	return start;
 }
 
-static bool names_its_streams(const struct ctf_metadata *metadata)
+static bool identifies_streams(const struct ctf_metadata *metadata)
 {
 	return metadata && metadata->has_uuid && metadata->instance_id_field >= 0;
 }
 
-static void list_openings(struct ctf_trace_set *set)
+static void list_file_starts(struct ctf_trace_set *set)
 {
-	set->openings = xcalloc(set->stream_count, sizeof(*set->openings));
-	set->opening_count = 0;
+	set->file_starts = xcalloc(set->stream_count, sizeof(*set->file_starts));
+	set->file_start_count = 0;
 	for (size_t i = 0; i < set->count; i++) {
 		const struct ctf_trace *trace = set->traces[i];
 
-		for (size_t j = 0; names_its_streams(trace->metadata) && j < trace->file_count;
+		for (size_t j = 0; identifies_streams(trace->metadata) && j < trace->file_count;
 		     j++) {
 			struct ctf_packet_reader reader;
 
 			ctf_packet_reader_init(&reader, trace, &trace->files[j]);
 			if (!ctf_packet_read(&reader, 0))
-				set->openings[set->opening_count++] =
-					opening_of(&reader, &trace->files[j]);
+				set->file_starts[set->file_start_count++] =
+					file_start_of(&reader, &trace->files[j]);
 			ctf_packet_reader_free(&reader);
 		}
 	}
-	qsort(set->openings, set->opening_count, sizeof(*set->openings), compare_openings);
+	qsort(set->file_starts, set->file_start_count, sizeof(*set->file_starts), compare_starts);
 }
 
 static bool read_last_packet(struct ctf_packet_reader *reader)
@@ -69,19 +69,19 @@ static bool read_last_packet(struct ctf_packet_reader *reader)
 	return !ctf_packet_read(reader, last);
 }
 
-bool ctf_find_packet_before(const struct ctf_packet_reader *first, struct ctf_packet_reader *last)
+bool ctf_find_prior_packet(const struct ctf_packet_reader *first, struct ctf_packet_reader *last)
 {
 	struct ctf_trace_set *set = first->trace->set;
-	const struct ctf_opening wanted = opening_of(first, NULL);
-	const struct ctf_opening *found;
+	const struct ctf_file_start wanted = file_start_of(first, NULL);
+	const struct ctf_file_start *found;
 
-	if (!set || !names_its_streams(first->trace->metadata))
+	if (!set || !identifies_streams(first->trace->metadata))
 		return false;
-	if (!set->openings)
-		list_openings(set);
-	found = bsearch(&wanted, set->openings, set->opening_count, sizeof(wanted),
-			compare_openings);
-	if (!found || found-- == set->openings ||
+	if (!set->file_starts)
+		list_file_starts(set);
+	found = bsearch(&wanted, set->file_starts, set->file_start_count, sizeof(wanted),
+			compare_starts);
+	if (!found || found-- == set->file_starts ||
 	    memcmp(&found->stream, &wanted.stream, sizeof(wanted.stream)) != 0)
 		return false;
 	ctf_packet_reader_init(last, found->trace, found->file);

@@ -11,6 +11,6 @@
  * `first` has read a file's first packet. If the set has an earlier file of that stream, this makes
  * `last` a reader, for the caller to free, that has read its last sound packet.
  */
-bool ctf_find_packet_before(const struct ctf_packet_reader *first, struct ctf_packet_reader *last);
+bool ctf_find_prior_packet(const struct ctf_packet_reader *first, struct ctf_packet_reader *last);
 
 #endif

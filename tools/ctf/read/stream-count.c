@@ -1,24 +1,24 @@
 #include "tools/ctf/read/stream-count.h"
 
 /* Returns the end of the event's body, or NULL if that is not within the window. */
-static inline const char *pass_over(const struct ctf_stride *stride, uint64_t *registers,
+static inline const char *skip_body(const struct ctf_skip_step *skip, uint64_t *registers,
 				    const char *at, const char *end)
 {
-	for (; stride->bytes <= end - at; stride++) {
+	for (; skip->bytes <= end - at; skip++) {
 		uint64_t size;
 
-		at += stride->bytes;
-		if (stride->stop == CTF_STOP_END)
+		at += skip->bytes;
+		if (skip->kind == CTF_SKIP_END)
 			return at;
-		if (stride->stop == CTF_STOP_LENGTH) {
-			registers[stride->slot] =
-				ctf_load_word(at - stride->size) & ctf_mask(8 * stride->size);
-		} else if (stride->stop == CTF_STOP_STRING) {
+		if (skip->kind == CTF_SKIP_LENGTH) {
+			registers[skip->reg] =
+				ctf_load_word(at - skip->size) & ctf_mask(8 * skip->size);
+		} else if (skip->kind == CTF_SKIP_STRING) {
 			at += ctf_text_length(at, end - at);
 			if (at++ == end)
 				return NULL;
 		} else {
-			if (__builtin_mul_overflow(registers[stride->slot], stride->size, &size) ||
+			if (__builtin_mul_overflow(registers[skip->reg], skip->size, &size) ||
 			    size > (uint64_t)(end - at))
 				return NULL;
 			at += size;
@@ -54,10 +54,10 @@ void ctf_stream_skim(struct ctf_stream *stream, uint64_t *counts)
 		const struct ctf_event_plan *event = id < form.id_count ? plan->by_id[id] : NULL;
 		const char *next;
 
-		if (!(word & ctf_mask(8 * header_size)) || !event || !event->outline ||
+		if (!(word & ctf_mask(8 * header_size)) || !event || !event->skip_steps ||
 		    time > latest || time < clock)
 			break;
-		next = pass_over(event->outline, cursor->registers, at + header_size, end);
+		next = skip_body(event->skip_steps, cursor->registers, at + header_size, end);
 		if (!next)
 			break;
 		counts[event->index]++;

@@ -17,22 +17,22 @@ void ctf_stream_fail(struct ctf_stream *stream, uint64_t offset, char *message)
 	if (stream->packet.file.error)
 		stream->next_offset = stream->packet.file.size;
 	stream->cursor.at = stream->cursor.limit = stream->content_end = 0;
-	stream->cut_is_untold = false;
+	stream->must_report_truncation = false;
 	/* The damage may be in the times that were last read. */
 	if (stream->earliest_packet_time > stream->last_event_time)
 		stream->earliest_packet_time = stream->last_event_time;
 	stream->cursor.clock = stream->last_event_time;
 }
 
-static void take_id(int64_t *id, struct ctf_place place, enum ctf_scope scope,
-		    const struct ctf_value *context)
+static void set_id(int64_t *id, struct ctf_place place, enum ctf_scope scope,
+		   const struct ctf_value *context)
 {
 	if (place.scope == scope)
 		*id = (int64_t)context->items[place.index].bits;
 }
 
-static void take_text(struct ctf_text *text, struct ctf_place place, enum ctf_scope scope,
-		      const struct ctf_value *context)
+static void set_text(struct ctf_text *text, struct ctf_place place, enum ctf_scope scope,
+		     const struct ctf_value *context)
 {
 	if (place.scope == scope)
 		*text = (struct ctf_text){ context->items[place.index].bytes,
@@ -44,10 +44,10 @@ void ctf_stream_find_origin(struct ctf_stream *stream, enum ctf_scope scope,
 {
 	const struct ctf_stream_plan *plan = stream->packet.plan;
 
-	take_id(&stream->item.pid, plan->pid, scope, context);
-	take_id(&stream->item.tid, plan->tid, scope, context);
-	take_text(&stream->item.procname, plan->procname, scope, context);
-	take_text(&stream->item.hostname, plan->hostname, scope, context);
+	set_id(&stream->item.pid, plan->pid, scope, context);
+	set_id(&stream->item.tid, plan->tid, scope, context);
+	set_text(&stream->item.procname, plan->procname, scope, context);
+	set_text(&stream->item.hostname, plan->hostname, scope, context);
 }
 
 static void reset_origin(struct ctf_stream *stream)
@@ -65,7 +65,7 @@ static void reset_origin(struct ctf_stream *stream)
 }
 
 /* How much a free-running counter has grown since the packet before. */
-static uint64_t growth(struct ctf_stream *stream, enum ctf_packet_field field)
+static uint64_t counter_growth(struct ctf_stream *stream, enum ctf_packet_field field)
 {
 	const struct ctf_value *value = ctf_packet_field(&stream->packet, field);
 	uint64_t grown;
@@ -82,11 +82,11 @@ static void inherit_counters(struct ctf_stream *stream)
 	struct ctf_packet_reader before;
 
 	if (!ctf_packet_number(&stream->packet, CTF_SEQUENCE_NUMBER) ||
-	    !ctf_find_packet_before(&stream->packet, &before))
+	    !ctf_find_prior_packet(&stream->packet, &before))
 		return;
 	for (int i = CTF_SEQUENCE_NUMBER; i <= CTF_OVERWRITTEN; i++)
 		stream->counters[i] = ctf_packet_number(&before, i);
-	stream->counted_until = ctf_packet_end_time(&before);
+	stream->previous_end_time = ctf_packet_end_time(&before);
 	stream->has_counters = true;
 	ctf_packet_reader_free(&before);
 }
@@ -98,23 +98,23 @@ static struct ctf_loss count_losses(struct ctf_stream *stream)
 
 	if (!stream->packet.offset)
 		inherit_counters(stream);
-	steps = growth(stream, CTF_SEQUENCE_NUMBER);
-	loss.discarded = growth(stream, CTF_DISCARDED);
-	loss.overwritten = growth(stream, CTF_OVERWRITTEN);
+	steps = counter_growth(stream, CTF_SEQUENCE_NUMBER);
+	loss.discarded = counter_growth(stream, CTF_DISCARDED);
+	loss.overwritten = counter_growth(stream, CTF_OVERWRITTEN);
 	/* What was discarded before a file that starts late belongs to files that are not here. */
 	if (!stream->has_counters && !stream->follows_damage && steps && !loss.overwritten)
 		loss.discarded = 0;
 	if (stream->has_counters && steps > 1 && !loss.overwritten && !stream->follows_damage)
 		loss.packets = steps - 1;
-	stream->lost_since = stream->counted_until;
-	stream->counted_until = ctf_packet_end_time(&stream->packet);
+	stream->loss_begin_time = stream->previous_end_time;
+	stream->previous_end_time = ctf_packet_end_time(&stream->packet);
 	stream->has_counters = true;
 	stream->follows_damage = false;
 	return loss;
 }
 
 /* Tracers from before clocks were declared did not keep to their packets' times. */
-static bool times_bind(const struct ctf_packet_reader *packet)
+static bool has_reliable_times(const struct ctf_packet_reader *packet)
 {
 	return packet->plan->class.clock && ctf_packet_field(packet, CTF_TIME_BEGIN);
 }
@@ -127,7 +127,7 @@ static uint64_t beginning_of_packet(const struct ctf_stream *stream)
 	return begin ? ctf_advance_clock(clock, begin->bits, ctf_number_size(begin->type)) : clock;
 }
 
-static const char *take_times(struct ctf_stream *stream)
+static const char *check_packet_times(struct ctf_stream *stream)
 {
 	const struct ctf_value *end = ctf_packet_field(&stream->packet, CTF_TIME_END);
 	uint64_t begin = beginning_of_packet(stream);
@@ -136,7 +136,7 @@ static const char *take_times(struct ctf_stream *stream)
 		end && ctf_number_size(end->type) == 64 && end->bits && end->bits != UINT64_MAX;
 
 	stream->packet_end_time = UINT64_MAX;
-	if (times_bind(&stream->packet)) {
+	if (has_reliable_times(&stream->packet)) {
 		if (has_end && end->bits < begin)
 			return "it ends before it begins";
 		if (begin < stream->earliest_packet_time)
@@ -149,20 +149,20 @@ static const char *take_times(struct ctf_stream *stream)
 }
 
 /* When packets overlap but their events do not, the fault is the earlier packet's end. */
-static bool blame_earlier_packet(struct ctf_stream *stream, uint64_t earlier)
+static bool fail_if_earlier_overlaps(struct ctf_stream *stream, uint64_t earlier)
 {
 	struct ctf_packet_reader *packet = &stream->packet;
 	uint64_t begin = beginning_of_packet(stream);
 	uint64_t offset = packet->offset;
 
-	if (!times_bind(packet) || begin >= stream->earliest_packet_time ||
+	if (!has_reliable_times(packet) || begin >= stream->earliest_packet_time ||
 	    begin < stream->last_event_time || stream->follows_damage ||
 	    stream->earliest_packet_time != stream->packet_end_time)
 		return false;
 	stream->next_offset = offset;
-	stream->sound_bits = ctf_packet_read(packet, earlier) || ctf_packet_is_wrapped(packet) ?
-				     0 :
-				     packet->content_bits;
+	stream->intact_bits = ctf_packet_read(packet, earlier) || ctf_packet_is_wrapped(packet) ?
+				      0 :
+				      packet->content_bits;
 	ctf_stream_fail(stream, earlier, xstrdup("the packet ends after the next one begins"));
 	return true;
 }
@@ -176,7 +176,7 @@ static const char *open_content(struct ctf_stream *stream)
 
 	cursor->at = cursor->limit = packet->head_bits;
 	stream->content_end = packet->content_bits < left ? packet->content_bits : left;
-	stream->cut_is_untold = ctf_packet_is_cut(packet);
+	stream->must_report_truncation = ctf_packet_is_truncated(packet);
 	if (ctf_packet_is_wrapped(packet)) {
 		problem = ctf_packet_unwrap(packet, &stream->window, &stream->content_end);
 		cursor->origin = (uintptr_t)stream->window.data;
@@ -187,12 +187,12 @@ static const char *open_content(struct ctf_stream *stream)
 	return problem;
 }
 
-static void refuse_packet(struct ctf_stream *stream, uint64_t offset, const char *problem)
+static void reject_packet(struct ctf_stream *stream, uint64_t offset, const char *problem)
 {
-	stream->sound_bits = 0;
+	stream->intact_bits = 0;
 	stream->follows_damage = true;
 	ctf_stream_fail(stream, offset, xformat("the packet cannot be read: %s", problem));
-	stream->item.fault.may_be_ours |= ctf_problem_may_be_ours(problem);
+	stream->item.fault.may_be_ours |= ctf_packet_may_be_intact(problem);
 }
 
 static void skip_damage(struct ctf_stream *stream, uint64_t offset, const char *problem)
@@ -203,7 +203,7 @@ static void skip_damage(struct ctf_stream *stream, uint64_t offset, const char *
 		!packet->file.error && ctf_packet_find(packet, offset + 1, packet->file.size) ?
 			packet->offset :
 			packet->file.size;
-	refuse_packet(stream, offset, problem);
+	reject_packet(stream, offset, problem);
 }
 
 bool ctf_stream_enter_packet(struct ctf_stream *stream)
@@ -220,7 +220,7 @@ bool ctf_stream_enter_packet(struct ctf_stream *stream)
 	}
 	problem = ctf_packet_read(packet, offset);
 	/* A later packet shows that this one's size is wrong, rather than the file cut short. */
-	if (!problem && ctf_packet_is_cut(packet))
+	if (!problem && ctf_packet_is_truncated(packet))
 		problem = ctf_packet_find(packet, offset + 1, packet->file.size) ?
 				  "its size takes in later packets" :
 				  ctf_packet_read(packet, offset);
@@ -228,16 +228,17 @@ bool ctf_stream_enter_packet(struct ctf_stream *stream)
 		skip_damage(stream, offset, problem);
 		return true;
 	}
-	stream->next_offset = ctf_packet_is_cut(packet) ? packet->file.size : offset + packet->size;
-	if (ctf_packet_end_time(packet) < stream->begin) {
+	stream->next_offset =
+		ctf_packet_is_truncated(packet) ? packet->file.size : offset + packet->size;
+	if (ctf_packet_end_time(packet) < stream->seek_time) {
 		count_losses(stream);
 		return false;
 	}
-	if (blame_earlier_packet(stream, earlier))
+	if (fail_if_earlier_overlaps(stream, earlier))
 		return true;
-	problem = open_content(stream) ?: take_times(stream);
+	problem = open_content(stream) ?: check_packet_times(stream);
 	if (problem) {
-		refuse_packet(stream, offset, problem);
+		reject_packet(stream, offset, problem);
 		return true;
 	}
 	stream->packet_count++;

@@ -43,7 +43,7 @@ struct ctf_stream {
 	struct ctf_packet_reader packet;
 	uint64_t next_offset; /* after a fault, where the damage ends */
 	/* After a fault, how much of the packet is sound: 0 if not even its start is. */
-	uint64_t sound_bits;
+	uint64_t intact_bits;
 	uint64_t packet_count;
 
 	struct ctf_cursor cursor;
@@ -57,13 +57,13 @@ struct ctf_stream {
 	uint64_t last_event_time;
 	uint64_t counters[CTF_PACKET_FIELD_COUNT]; /* as in the packet before */
 	/* When that packet ended, and when a loss may have begun. INT64_MAX if unknown. */
-	int64_t counted_until;
-	int64_t lost_since;
+	int64_t previous_end_time;
+	int64_t loss_begin_time;
 	size_t pair_hint;
-	int64_t begin;
+	int64_t seek_time;
 	bool has_counters;
 	bool follows_damage;
-	bool cut_is_untold;
+	bool must_report_truncation;
 	char *message;
 };
 

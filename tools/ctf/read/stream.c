@@ -5,8 +5,8 @@
 #include "tools/ctf/read/packet-search.h"
 #include "tools/ctf/read/stream-packets.h"
 
-#define FEWEST_TELLING_BITS 24
-#define ZEROS_SAMPLED 256
+#define ZERO_CHECK_MIN_TIME_BITS 24
+#define ZERO_CHECK_BYTES 256
 #define likely(condition) __builtin_expect(!!(condition), 1)
 
 void ctf_stream_open(struct ctf_stream *stream, const struct ctf_trace *trace, size_t file,
@@ -20,9 +20,9 @@ void ctf_stream_open(struct ctf_stream *stream, const struct ctf_trace *trace, s
 			  .tid = -1 },
 		.cursor.allowance = CTF_MAX_VALUES,
 		.pool = pool,
-		.window_size = CTF_USUAL_WINDOW,
-		.counted_until = INT64_MAX,
-		.begin = INT64_MIN,
+		.window_size = CTF_DEFAULT_WINDOW,
+		.previous_end_time = INT64_MAX,
+		.seek_time = INT64_MIN,
 	};
 	ctf_packet_reader_init(&stream->packet, trace, &trace->files[file]);
 	stream->packet.file.may_stay_open = true;
@@ -38,7 +38,7 @@ void ctf_stream_close(struct ctf_stream *stream)
 
 void ctf_stream_seek(struct ctf_stream *stream, int64_t time)
 {
-	stream->begin = time;
+	stream->seek_time = time;
 	stream->next_offset = ctf_packet_bisect(&stream->packet, time);
 }
 
@@ -48,11 +48,11 @@ static void fail_at_event(struct ctf_stream *stream, char *message)
 	const struct ctf_packet_reader *packet = &stream->packet;
 	bool is_wrapped = ctf_packet_is_wrapped(packet);
 
-	stream->sound_bits = is_wrapped ? 0 : stream->event_start;
-	ctf_stream_fail(stream, packet->offset + stream->sound_bits / 8, message);
+	stream->intact_bits = is_wrapped ? 0 : stream->event_start;
+	ctf_stream_fail(stream, packet->offset + stream->intact_bits / 8, message);
 }
 
-static void fail_as_cut(struct ctf_stream *stream)
+static void fail_as_truncated(struct ctf_stream *stream)
 {
 	const struct ctf_packet_reader *packet = &stream->packet;
 
@@ -72,8 +72,8 @@ static bool move_window(struct ctf_stream *stream, uint64_t needed)
 	uint64_t left = (stream->content_end + 7) / 8 - from;
 
 	if (needed > stream->content_end) {
-		if (stream->cut_is_untold && needed <= stream->packet.content_bits)
-			fail_as_cut(stream);
+		if (stream->must_report_truncation && needed <= stream->packet.content_bits)
+			fail_as_truncated(stream);
 		else
 			fail_at_event(stream, xformat("the event %s",
 						      ctf_decode_problem(CTF_DECODE_SHORT)));
@@ -101,29 +101,29 @@ static bool move_window(struct ctf_stream *stream, uint64_t needed)
 }
 
 /* What decoding changes in a cursor. */
-struct bookmark {
+struct saved_cursor {
 	uint64_t at;
 	uint64_t clock;
 	uint64_t allowance;
 };
 
-static inline struct bookmark bookmark_of(const struct ctf_cursor *cursor)
+static inline struct saved_cursor save_cursor(const struct ctf_cursor *cursor)
 {
-	return (struct bookmark){ cursor->at, cursor->clock, cursor->allowance };
+	return (struct saved_cursor){ cursor->at, cursor->clock, cursor->allowance };
 }
 
-static void go_back(struct ctf_cursor *cursor, struct bookmark bookmark)
+static void restore_cursor(struct ctf_cursor *cursor, struct saved_cursor saved)
 {
-	cursor->at = bookmark.at;
-	cursor->clock = bookmark.clock;
-	cursor->allowance = bookmark.allowance;
+	cursor->at = saved.at;
+	cursor->clock = saved.clock;
+	cursor->allowance = saved.allowance;
 }
 
 /* Undoes an attempt that failed. Returns whether another is worth making. */
 static bool prepare_retry(struct ctf_stream *stream, enum ctf_decode_status status,
-			  struct bookmark before)
+			  struct saved_cursor before)
 {
-	go_back(&stream->cursor, before);
+	restore_cursor(&stream->cursor, before);
 	if (status == CTF_DECODE_SHORT)
 		return move_window(stream, stream->cursor.needed);
 	if (status != CTF_DECODE_AGAIN)
@@ -151,10 +151,10 @@ static inline bool read_compact_header(const struct ctf_compact_header *form,
 	return true;
 }
 
-static bool read_any_header(struct ctf_stream *stream)
+static bool decode_header(struct ctf_stream *stream)
 {
 	for (;;) {
-		const struct bookmark before = bookmark_of(&stream->cursor);
+		const struct saved_cursor before = save_cursor(&stream->cursor);
 		enum ctf_decode_status status;
 		struct ctf_value header;
 
@@ -176,14 +176,14 @@ decode_scope(struct ctf_stream *stream, const struct ctf_plan *plan, struct ctf_
 	return plan->count ? ctf_decode(plan, &stream->cursor, stream->pool, value) : CTF_DECODE_OK;
 }
 
-static inline __attribute__((always_inline)) bool read_body(struct ctf_stream *stream)
+static inline __attribute__((always_inline)) bool decode_body(struct ctf_stream *stream)
 {
 	struct ctf_item *item = &stream->item;
 	enum ctf_decode_status status;
-	struct bookmark before;
+	struct saved_cursor before;
 
 	do {
-		before = bookmark_of(&stream->cursor);
+		before = save_cursor(&stream->cursor);
 		stream->pool->used = 0;
 		status = decode_scope(stream, &stream->packet.plan->event_context,
 				      &item->stream_context);
@@ -212,10 +212,10 @@ static bool is_start_of_zeros(struct ctf_stream *stream)
 	struct ctf_packet_reader *packet = &stream->packet;
 	uint64_t left = (stream->content_end - stream->event_start) / 8;
 	uint64_t clock = stream->cursor.clock;
-	char sample[ZEROS_SAMPLED];
+	char sample[ZERO_CHECK_BYTES];
 	size_t size = left < sizeof(sample) ? left : sizeof(sample);
 
-	if (packet->plan->compact.time_bits < FEWEST_TELLING_BITS ||
+	if (packet->plan->compact.time_bits < ZERO_CHECK_MIN_TIME_BITS ||
 	    ctf_packet_is_wrapped(packet) || stream->packet_end_time == UINT64_MAX ||
 	    clock == stream->packet_end_time || clock == stream->last_event_time ||
 	    clock == ctf_packet_number(packet, CTF_TIME_BEGIN))
@@ -230,16 +230,16 @@ static bool is_start_of_zeros(struct ctf_stream *stream)
  * LTTng can stamp a packet's last event after the packet's end. Any other such event is made a
  * fault here, before its time can put the rest of the stream in the wrong place in a merge.
  */
-static __attribute__((cold)) bool excuse_late_event(struct ctf_stream *stream)
+static __attribute__((cold)) bool allow_late_event(struct ctf_stream *stream)
 {
-	const struct bookmark body = bookmark_of(&stream->cursor);
+	const struct saved_cursor body = save_cursor(&stream->cursor);
 	const char *tracer = ctf_metadata_env_text(stream->item.trace->metadata, "tracer_name");
 
 	if (tracer && strncmp(tracer, "lttng", strlen("lttng")) == 0) {
-		if (!read_body(stream))
+		if (!decode_body(stream))
 			return false;
 		if (stream->cursor.at >= stream->content_end) {
-			go_back(&stream->cursor, body);
+			restore_cursor(&stream->cursor, body);
 			return true;
 		}
 	}
@@ -255,7 +255,7 @@ static void read_header(struct ctf_stream *stream)
 
 	if (cursor->at >= cursor->limit && !move_window(stream, cursor->at + 1))
 		return;
-	if (!read_compact_header(&plan->compact, cursor) && !read_any_header(stream))
+	if (!read_compact_header(&plan->compact, cursor) && !decode_header(stream))
 		return;
 	item->event = find_event(plan, cursor->event_id);
 	if (!item->event && !plan->has_event_id && plan->event_count) {
@@ -270,7 +270,7 @@ static void read_header(struct ctf_stream *stream)
 		fail_at_event(stream, xstrdup("the rest of the packet is zeros"));
 	} else if (cursor->clock < stream->last_event_time) {
 		fail_at_event(stream, xstrdup("the event is earlier than the one before it"));
-	} else if (likely(cursor->clock <= stream->packet_end_time) || excuse_late_event(stream)) {
+	} else if (likely(cursor->clock <= stream->packet_end_time) || allow_late_event(stream)) {
 		item->kind = CTF_ITEM_EVENT;
 		item->cycles = cursor->clock;
 		item->time = ctf_trace_time(item->trace, plan->class.clock, cursor->clock,
@@ -284,19 +284,19 @@ const struct ctf_item *ctf_stream_peek(struct ctf_stream *stream)
 		stream->event_start = stream->cursor.at;
 		if (likely(stream->cursor.at < stream->content_end))
 			read_header(stream);
-		else if (stream->cut_is_untold)
-			fail_as_cut(stream);
+		else if (stream->must_report_truncation)
+			fail_as_truncated(stream);
 		else if (!ctf_stream_enter_packet(stream))
 			continue;
 		return &stream->item;
 	}
 }
 
-const struct ctf_item *ctf_stream_take(struct ctf_stream *stream)
+const struct ctf_item *ctf_stream_consume(struct ctf_stream *stream)
 {
 	struct ctf_item *item = &stream->item;
 
-	if (item->kind != CTF_ITEM_EVENT || !read_body(stream))
+	if (item->kind != CTF_ITEM_EVENT || !decode_body(stream))
 		return item;
 	if (stream->cursor.at == stream->event_start) {
 		fail_at_event(stream,

@@ -7,7 +7,7 @@
 
 #include "tools/ctf/read/stream-state.h"
 
-#define CTF_USUAL_WINDOW (128 << 10)
+#define CTF_DEFAULT_WINDOW (128 << 10)
 
 /* Streams may share a pool, since only one event's values are in use at a time. */
 void ctf_stream_open(struct ctf_stream *stream, const struct ctf_trace *trace, size_t file,
@@ -21,12 +21,12 @@ void ctf_stream_seek(struct ctf_stream *stream, int64_t time);
 const struct ctf_item *ctf_stream_peek(struct ctf_stream *stream);
 
 /* Completes that item. An event may turn out to be a fault. */
-const struct ctf_item *ctf_stream_take(struct ctf_stream *stream);
+const struct ctf_item *ctf_stream_consume(struct ctf_stream *stream);
 
 static inline const struct ctf_item *ctf_stream_next(struct ctf_stream *stream)
 {
 	ctf_stream_peek(stream);
-	return ctf_stream_take(stream);
+	return ctf_stream_consume(stream);
 }
 
 /* An event's field of this name, or else one of its contexts'; NULL if there is none. */

@@ -7,7 +7,7 @@
 #include "tools/ctf/read/metadata-cache.h"
 #include "tools/ctf/read/metadata-file.h"
 
-#define MOST_PAIR_BYTES (256 << 20)
+#define MAX_PAIR_BYTES (256 << 20)
 
 /* Where one directory that was given is searched. */
 struct search {
@@ -17,7 +17,7 @@ struct search {
 	bool has_found; /* a trace, even one that the set had already */
 };
 
-static char *join(const char *directory, const char *name)
+static char *join_path(const char *directory, const char *name)
 {
 	return xformat("%s%s%s", directory, directory[strlen(directory) - 1] == '/' ? "" : "/",
 		       name);
@@ -32,7 +32,7 @@ static struct ctf_trace *add_trace(const struct search *search, const char *path
 	trace->index = set->count;
 	trace->path = xstrdup(path);
 	trace->name = trace->path + search->root_length + strspn(path + search->root_length, "/");
-	trace->metadata_path = join(path, "metadata");
+	trace->metadata_path = join_path(path, "metadata");
 	trace->key = set->key;
 	trace->pid = -1;
 	set->traces = xgrow(set->traces, &set->capacity, set->count + 1, sizeof(void *));
@@ -42,11 +42,11 @@ static struct ctf_trace *add_trace(const struct search *search, const char *path
 
 static void read_clock_pairs(struct ctf_trace *trace)
 {
-	struct ctf_file file = { .path = join(trace->path, CTF_CLOCK_PAIRS_NAME) };
+	struct ctf_file file = { .path = join_path(trace->path, CTF_CLOCK_PAIRS_NAME) };
 	struct stat status;
 
 	if (stat(file.path, &status) == 0 && S_ISREG(status.st_mode)) {
-		size_t size = status.st_size < MOST_PAIR_BYTES ? status.st_size : MOST_PAIR_BYTES;
+		size_t size = status.st_size < MAX_PAIR_BYTES ? status.st_size : MAX_PAIR_BYTES;
 		char *bytes = xcalloc(size + 1, 1);
 
 		if (ctf_file_read(&file, bytes, size, 0))
@@ -69,11 +69,11 @@ static void read_metadata(struct ctf_trace *trace)
 
 	trace->metadata = file.metadata;
 	if (file.metadata && !file.fault)
-		trace->model = ctf_share_types(&trace->set->metadata_cache, trace, file.metadata,
+		trace->model = ctf_cache_types(&trace->set->metadata_cache, trace, file.metadata,
 					       &file.text);
 	free(file.text.data);
 	trace->fault = (struct ctf_fault){ trace->metadata_path, file.fault_offset, file.fault_line,
-					   file.fault, !file.is_cut_short };
+					   file.fault, !file.is_truncated };
 	if (!trace->metadata)
 		return;
 	pid = ctf_metadata_env(trace->metadata, "vpid");
@@ -86,7 +86,7 @@ static void read_metadata(struct ctf_trace *trace)
 
 static bool starts_like_a_stream(const char *directory, const struct dirent *entry)
 {
-	struct ctf_file file = { .path = join(directory, entry->d_name) };
+	struct ctf_file file = { .path = join_path(directory, entry->d_name) };
 	struct stat status;
 	uint32_t magic = 0;
 
@@ -97,8 +97,8 @@ static bool starts_like_a_stream(const char *directory, const struct dirent *ent
 }
 
 /* Streams whose metadata is gone make a trace too, or their events would be missed in silence. */
-static struct ctf_trace *recognise(const struct search *search, const char *path,
-				   struct dirent **entries, int count)
+static struct ctf_trace *add_if_trace(const struct search *search, const char *path,
+				      struct dirent **entries, int count)
 {
 	bool has_metadata = false;
 	bool has_streams = false;
@@ -128,10 +128,11 @@ static struct ctf_trace *recognise(const struct search *search, const char *path
 	return trace;
 }
 
-static void visit(struct search *search, const char *path, const struct stat *status, int depth);
+static void search_in(struct search *search, const char *path, const struct stat *status,
+		      int depth);
 
 /* Returns whether the directory itself became a trace. */
-static bool scan(struct search *search, const char *path, int depth)
+static bool scan_directory(struct search *search, const char *path, int depth)
 {
 	struct dirent **entries = NULL;
 	int count = depth > CTF_MAX_FOLDER_DEPTH ?
@@ -147,16 +148,16 @@ static bool scan(struct search *search, const char *path, int depth)
 			(struct ctf_fault){ trace->path, .message = message, .may_be_ours = true };
 		return true;
 	}
-	trace = recognise(search, path, entries, count);
+	trace = add_if_trace(search, path, entries, count);
 	for (int i = 0; i < count; i++) {
-		char *child = join(path, entries[i]->d_name);
+		char *child = join_path(path, entries[i]->d_name);
 		struct stat status;
 
 		/* Reading it will then fail, and say why. */
 		if (stat(child, &status) < 0)
 			status = (struct stat){ .st_mode = S_IFREG, .st_size = 1 };
 		if (!trace && S_ISDIR(status.st_mode))
-			visit(search, child, &status, depth + 1);
+			search_in(search, child, &status, depth + 1);
 		if (trace && S_ISREG(status.st_mode) && strcmp(child, trace->metadata_path) != 0) {
 			trace->files[trace->file_count++] =
 				(struct ctf_file){ .path = child, .size = status.st_size };
@@ -171,14 +172,15 @@ static bool scan(struct search *search, const char *path, int depth)
 	return trace;
 }
 
-static void visit(struct search *search, const char *path, const struct stat *status, int depth)
+static void search_in(struct search *search, const char *path, const struct stat *status, int depth)
 {
-	bool *is_trace = DICTIONARY_GET(&search->set->seen, bool, status->st_dev, status->st_ino);
+	bool *is_trace =
+		DICTIONARY_GET(&search->set->is_trace, bool, status->st_dev, status->st_ino);
 	bool *is_visited = DICTIONARY_GET(&search->visited, bool, status->st_dev, status->st_ino);
 
 	if (!*is_trace && !*is_visited) {
 		*is_visited = true;
-		*is_trace = scan(search, path, depth);
+		*is_trace = scan_directory(search, path, depth);
 	}
 	search->has_found |= *is_trace;
 }
@@ -193,9 +195,9 @@ char *ctf_trace_set_add(struct ctf_trace_set *set, const char *path)
 			       strerror(errno));
 	if (!S_ISDIR(status.st_mode))
 		return xformat("%s is not a directory; give the one that holds the trace", path);
-	free(set->openings);
-	set->openings = NULL;
-	visit(&search, path, &status, 0);
+	free(set->file_starts);
+	set->file_starts = NULL;
+	search_in(&search, path, &status, 0);
 	dictionary_free(&search.visited);
 	if (search.has_found)
 		return NULL;
@@ -218,8 +220,8 @@ void ctf_trace_set_free(struct ctf_trace_set *set)
 		free(trace->path);
 		free(trace);
 	}
-	dictionary_free(&set->seen);
+	dictionary_free(&set->is_trace);
 	dictionary_free(&set->metadata_cache);
-	free(set->openings);
+	free(set->file_starts);
 	free(set->traces);
 }

@@ -43,11 +43,11 @@ struct ctf_trace_set {
 	size_t capacity;
 	size_t stream_count;
 	uint64_t stream_bytes;
-	struct dictionary seen; /* whether each is a trace already, so that none counts twice */
+	struct dictionary is_trace; /* by device and inode, so that no directory counts twice */
 	struct dictionary metadata_cache;
 	/* How each stream file starts. sequels.c lists that when it first needs it. */
-	struct ctf_opening *openings;
-	size_t opening_count;
+	struct ctf_file_start *file_starts;
+	size_t file_start_count;
 };
 
 /* Nanoseconds since the epoch. `hint` is for ctf_clock_pairs_to_ns(). */

@@ -7,7 +7,7 @@
 
 #include "tools/ctf/model/limits.h"
 
-struct choice {
+struct keyword {
 	const char *word;
 	int meaning;
 };
@@ -132,8 +132,8 @@ bool tsdl_get_uuid(const struct tsdl_attributes *list, uint8_t uuid[CTF_UUID_SIZ
 	return value;
 }
 
-static int choose(const struct tsdl_attributes *list, const char *name,
-		  const struct choice *choices, const char *summary)
+static int get_keyword(const struct tsdl_attributes *list, const char *name,
+		       const struct keyword *keywords, const char *summary)
 {
 	const struct tsdl_value *value = tsdl_attribute(list, name);
 	char digits[4] = "";
@@ -142,26 +142,26 @@ static int choose(const struct tsdl_attributes *list, const char *name,
 		return 0;
 	if (value->kind == TSDL_IS_NUMBER && value->number >= 0 && value->number < 100)
 		snprintf(digits, sizeof(digits), "%u", (uint8_t)value->number);
-	for (; choices->word; choices++) {
-		if (strcasecmp(choices->word, value->kind == TSDL_IS_PATH ? value->text : digits) ==
-		    0)
-			return choices->meaning;
+	for (; keywords->word; keywords++) {
+		if (strcasecmp(keywords->word,
+			       value->kind == TSDL_IS_PATH ? value->text : digits) == 0)
+			return keywords->meaning;
 	}
 	tsdl_fail_at(list->lexer, value->line, "%s must be %s, without quotes", name, summary);
 }
 
 bool tsdl_get_boolean(const struct tsdl_attributes *list, const char *name)
 {
-	static const struct choice choices[] = {
+	static const struct keyword keywords[] = {
 		{ "true", 1 }, { "1", 1 }, { "false", 0 }, { "0", 0 }, { 0 },
 	};
 
-	return choose(list, name, choices, "true or false");
+	return get_keyword(list, name, keywords, "true or false");
 }
 
 enum ctf_byte_order tsdl_get_byte_order(const struct tsdl_attributes *list)
 {
-	static const struct choice choices[] = {
+	static const struct keyword keywords[] = {
 		{ "native", CTF_NATIVE },
 		{ "le", CTF_LITTLE_ENDIAN },
 		{ "be", CTF_BIG_ENDIAN },
@@ -169,12 +169,12 @@ enum ctf_byte_order tsdl_get_byte_order(const struct tsdl_attributes *list)
 		{ 0 },
 	};
 
-	return choose(list, "byte_order", choices, "le, be, network or native");
+	return get_keyword(list, "byte_order", keywords, "le, be, network or native");
 }
 
 unsigned int tsdl_get_base(const struct tsdl_attributes *list)
 {
-	static const struct choice choices[] = {
+	static const struct keyword keywords[] = {
 		{ "decimal", 0 },
 		{ "dec", 0 },
 		{ "d", 0 },
@@ -196,14 +196,14 @@ unsigned int tsdl_get_base(const struct tsdl_attributes *list)
 		{ 0 },
 	};
 
-	return choose(list, "base", choices, "2, 8, 10, 16 or a name for one of them");
+	return get_keyword(list, "base", keywords, "2, 8, 10, 16 or a name for one of them");
 }
 
 bool tsdl_get_is_text(const struct tsdl_attributes *list)
 {
-	static const struct choice choices[] = {
+	static const struct keyword keywords[] = {
 		{ "none", 0 }, { "UTF8", 1 }, { "ASCII", 1 }, { 0 }
 	};
 
-	return choose(list, "encoding", choices, "none, UTF8 or ASCII");
+	return get_keyword(list, "encoding", keywords, "none, UTF8 or ASCII");
 }

@@ -82,7 +82,7 @@ static const char *add_word(struct tsdl_parser *parser, const char *name)
 	return longer;
 }
 
-static const struct ctf_type *need_type(struct tsdl_parser *parser, const char *name)
+static const struct ctf_type *require_type(struct tsdl_parser *parser, const char *name)
 {
 	const struct ctf_type *type = tsdl_find_type(parser, name);
 
@@ -96,11 +96,11 @@ static const struct ctf_type *need_type(struct tsdl_parser *parser, const char *
 
 static const struct ctf_type *type_of(struct tsdl_parser *parser, const struct specifier *specifier)
 {
-	return specifier->type ? specifier->type : need_type(parser, specifier->name);
+	return specifier->type ? specifier->type : require_type(parser, specifier->name);
 }
 
 /* An underscore stays where taking it off would give two fields one name. */
-static void choose_shown_names(struct ctf_type *compound)
+static void strip_underscores(struct ctf_type *compound)
 {
 	struct ctf_field *fields = (struct ctf_field *)compound->compound.fields;
 
@@ -128,7 +128,7 @@ static struct ctf_type *parse_compound_body(struct tsdl_parser *parser, enum ctf
 		tsdl_expect(&parser->lexer, ";");
 	}
 	tsdl_leave_scope(parser);
-	choose_shown_names(type);
+	strip_underscores(type);
 	return type;
 }
 
@@ -155,7 +155,7 @@ static void parse_structure(struct tsdl_parser *parser, struct specifier *specif
 		align = tsdl_parse_value(lexer);
 		tsdl_expect(lexer, ")");
 		if (!type)
-			type = tsdl_make_type(parser, need_type(parser, name));
+			type = tsdl_make_type(parser, require_type(parser, name));
 		if (type->kind != CTF_STRUCT)
 			tsdl_fail(lexer, "only a structure takes align()");
 		ctf_raise_alignment(type, tsdl_alignment(lexer, &align));
@@ -183,12 +183,12 @@ static void parse_variant(struct tsdl_parser *parser, struct specifier *specifie
 		if (name)
 			tsdl_declare(parser, name, type);
 	} else if (has_tag) {
-		type = tsdl_make_type(parser, need_type(parser, name));
+		type = tsdl_make_type(parser, require_type(parser, name));
 		if (type->kind != CTF_VARIANT)
 			tsdl_fail(lexer, "only a variant takes a tag");
 	}
 	if (has_tag)
-		tsdl_refer(parser, type, &tag);
+		tsdl_set_reference(parser, type, &tag);
 	specifier->type = type;
 	specifier->name = name;
 }
@@ -208,7 +208,7 @@ static void parse_enumeration(struct tsdl_parser *parser, struct specifier *spec
 		return;
 	}
 	specifier->type =
-		tsdl_parse_enumerators(parser, container ? container : need_type(parser, "int"));
+		tsdl_parse_enumerators(parser, container ? container : require_type(parser, "int"));
 	if (name)
 		tsdl_declare(parser, name, specifier->type);
 }
@@ -293,7 +293,7 @@ static const struct ctf_type *make_array(struct tsdl_parser *parser, const struc
 	if (length->kind == TSDL_IS_NUMBER)
 		array->array.length = tsdl_number(&parser->lexer, length, 0, UINT64_MAX);
 	else
-		tsdl_refer(parser, array, length);
+		tsdl_set_reference(parser, array, length);
 	return array;
 }
 

@@ -4,7 +4,7 @@
 
 #include "tools/common/alloc.h"
 
-#define LONGEST_QUOTE 40
+#define MAX_QUOTED_LENGTH 40
 
 void tsdl_fail_expecting(struct tsdl_lexer *lexer, const char *what)
 {
@@ -13,7 +13,7 @@ void tsdl_fail_expecting(struct tsdl_lexer *lexer, const char *what)
 	if (token->kind == TSDL_END)
 		tsdl_fail(lexer, "expected %s, but the text ends", what);
 	tsdl_fail(lexer, "expected %s, but found `%.*s`", what,
-		  (int)(token->length < LONGEST_QUOTE ? token->length : LONGEST_QUOTE),
+		  (int)(token->length < MAX_QUOTED_LENGTH ? token->length : MAX_QUOTED_LENGTH),
 		  token->start);
 }
 
@@ -22,17 +22,17 @@ static int peek(const struct tsdl_lexer *lexer, size_t ahead)
 	return (size_t)(lexer->end - lexer->at) > ahead ? (unsigned char)lexer->at[ahead] : -1;
 }
 
-static unsigned int digit_value(int letter)
+static unsigned int digit_value(int ch)
 {
-	if (letter >= '0' && letter <= '9')
-		return letter - '0';
-	letter |= 0x20;
-	return letter >= 'a' && letter <= 'z' ? letter - 'a' + 10 : 99;
+	if (ch >= '0' && ch <= '9')
+		return ch - '0';
+	ch |= 0x20;
+	return ch >= 'a' && ch <= 'z' ? ch - 'a' + 10 : 99;
 }
 
-static bool is_word_letter(int letter)
+static bool is_word_char(int ch)
 {
-	return digit_value(letter) < 36 || letter == '_' || letter >= 0x80;
+	return digit_value(ch) < 36 || ch == '_' || ch >= 0x80;
 }
 
 static void skip_comment(struct tsdl_lexer *lexer)
@@ -50,14 +50,14 @@ static void skip_comment(struct tsdl_lexer *lexer)
 static void skip_blanks(struct tsdl_lexer *lexer)
 {
 	for (;;) {
-		int letter = peek(lexer, 0);
+		int ch = peek(lexer, 0);
 
-		if (letter == ' ' || (letter >= '\t' && letter <= '\r')) {
-			lexer->line += letter == '\n';
+		if (ch == ' ' || (ch >= '\t' && ch <= '\r')) {
+			lexer->line += ch == '\n';
 			lexer->at++;
-		} else if (letter == '/' && peek(lexer, 1) == '*') {
+		} else if (ch == '/' && peek(lexer, 1) == '*') {
 			skip_comment(lexer);
-		} else if (letter == '/' && peek(lexer, 1) == '/') {
+		} else if (ch == '/' && peek(lexer, 1) == '/') {
 			while (peek(lexer, 0) >= 0 && *lexer->at != '\n')
 				lexer->at++;
 		} else {
@@ -68,10 +68,10 @@ static void skip_blanks(struct tsdl_lexer *lexer)
 
 static bool skip_unsigned_suffix(struct tsdl_lexer *lexer)
 {
-	bool is_there = (peek(lexer, 0) | 0x20) == 'u';
+	bool has_suffix = (peek(lexer, 0) | 0x20) == 'u';
 
-	lexer->at += is_there;
-	return is_there;
+	lexer->at += has_suffix;
+	return has_suffix;
 }
 
 static void skip_suffix(struct tsdl_lexer *lexer)
@@ -99,19 +99,20 @@ static void scan_number(struct tsdl_lexer *lexer)
 			tsdl_fail(lexer, "the number does not fit in 64 bits");
 	}
 	skip_suffix(lexer);
-	if (is_word_letter(peek(lexer, 0)))
+	if (is_word_char(peek(lexer, 0)))
 		tsdl_fail(lexer, "a number cannot contain `%c`", *lexer->at);
 	lexer->token.number = value;
 }
 
 /* Takes digits only while the value stays within `largest`, so "\x0231" is "#1". */
-static uint32_t scan_digits(struct tsdl_lexer *lexer, unsigned int base, int most, uint32_t largest)
+static uint32_t scan_digits(struct tsdl_lexer *lexer, unsigned int base, int digits,
+			    uint32_t largest)
 {
 	uint32_t value = 0;
 
 	if (digit_value(peek(lexer, 0)) >= base)
 		tsdl_fail(lexer, "the string has an unknown escape sequence");
-	while (most-- && digit_value(peek(lexer, 0)) < base &&
+	while (digits-- && digit_value(peek(lexer, 0)) < base &&
 	       value * base + digit_value(*lexer->at) <= largest)
 		value = value * base + digit_value(*lexer->at++);
 	return value;
@@ -141,17 +142,17 @@ static char *scan_escape(struct tsdl_lexer *lexer, char *out)
 {
 	static const char letters[] = "'\"?\\abfnrtv";
 	static const char meanings[] = "'\"?\\\a\b\f\n\r\t\v";
-	int letter = peek(lexer, 0);
-	const char *simple = letter > 0 ? strchr(letters, letter) : NULL;
+	int ch = peek(lexer, 0);
+	const char *simple = ch > 0 ? strchr(letters, ch) : NULL;
 
-	lexer->at += simple || letter == 'x' || (letter | 0x20) == 'u';
-	if ((letter | 0x20) == 'u')
-		return put_utf8(out, scan_code_point(lexer, letter == 'u' ? 4 : 8));
+	lexer->at += simple || ch == 'x' || (ch | 0x20) == 'u';
+	if ((ch | 0x20) == 'u')
+		return put_utf8(out, scan_code_point(lexer, ch == 'u' ? 4 : 8));
 	if (simple)
 		*out = meanings[simple - letters];
 	else
-		*out = (char)(letter == 'x' ? scan_digits(lexer, 16, 8, 0xff) :
-					      scan_digits(lexer, 8, 3, 0xff));
+		*out = (char)(ch == 'x' ? scan_digits(lexer, 16, 8, 0xff) :
+					  scan_digits(lexer, 8, 3, 0xff));
 	return out + 1;
 }
 
@@ -189,39 +190,38 @@ static bool is_universal_name(const struct tsdl_lexer *lexer)
 
 static void scan_punctuator(struct tsdl_lexer *lexer)
 {
-	int letter = peek(lexer, 0);
+	int ch = peek(lexer, 0);
 
-	if (letter == '.' && peek(lexer, 1) == '.' && peek(lexer, 2) == '.')
+	if (ch == '.' && peek(lexer, 1) == '.' && peek(lexer, 2) == '.')
 		lexer->at += 3;
-	else if ((letter == ':' && peek(lexer, 1) == '=') ||
-		 (letter == '-' && peek(lexer, 1) == '>'))
+	else if ((ch == ':' && peek(lexer, 1) == '=') || (ch == '-' && peek(lexer, 1) == '>'))
 		lexer->at += 2;
-	else if (letter && strchr("[](){}.*+-<>:;=,", letter))
+	else if (ch && strchr("[](){}.*+-<>:;=,", ch))
 		lexer->at++;
 	else
-		tsdl_fail(lexer, "the character 0x%02x cannot stand here", letter);
+		tsdl_fail(lexer, "the character 0x%02x cannot stand here", ch);
 }
 
 void tsdl_advance(struct tsdl_lexer *lexer)
 {
 	struct tsdl_token *token = &lexer->token;
-	int letter;
+	int ch;
 
 	skip_blanks(lexer);
 	*token = (struct tsdl_token){ .start = lexer->at, .line = lexer->line };
 	if (peek(lexer, 0) == 'L' && (peek(lexer, 1) == '"' || peek(lexer, 1) == '\''))
 		lexer->at++;
-	letter = peek(lexer, 0);
-	if (letter == '"' || letter == '\'') {
+	ch = peek(lexer, 0);
+	if (ch == '"' || ch == '\'') {
 		scan_quoted(lexer);
-	} else if (digit_value(letter) < 10) {
+	} else if (digit_value(ch) < 10) {
 		token->kind = TSDL_NUMBER;
 		scan_number(lexer);
-	} else if (is_word_letter(letter) || is_universal_name(lexer)) {
+	} else if (is_word_char(ch) || is_universal_name(lexer)) {
 		token->kind = TSDL_WORD;
-		while (is_word_letter(peek(lexer, 0)) || is_universal_name(lexer))
+		while (is_word_char(peek(lexer, 0)) || is_universal_name(lexer))
 			lexer->at++;
-	} else if (letter >= 0) {
+	} else if (ch >= 0) {
 		token->kind = TSDL_PUNCTUATOR;
 		scan_punctuator(lexer);
 	}
@@ -254,7 +254,7 @@ void tsdl_expect(struct tsdl_lexer *lexer, const char *text)
 	tsdl_fail_expecting(lexer, quoted);
 }
 
-static bool is_among(const struct tsdl_lexer *lexer, const char *const *words, size_t count)
+static bool is_one_of(const struct tsdl_lexer *lexer, const char *const *words, size_t count)
 {
 	while (count--) {
 		if (tsdl_is(lexer, words[count]))
@@ -269,7 +269,7 @@ bool tsdl_is_type_word(const struct tsdl_lexer *lexer)
 					     "long",  "short",	  "signed",    "unsigned", "void",
 					     "_Bool", "_Complex", "_Imaginary" };
 
-	return is_among(lexer, words, ARRAY_SIZE(words));
+	return is_one_of(lexer, words, ARRAY_SIZE(words));
 }
 
 bool tsdl_is_identifier(const struct tsdl_lexer *lexer)
@@ -280,5 +280,5 @@ bool tsdl_is_identifier(const struct tsdl_lexer *lexer)
 					     "typedef", "variant" };
 
 	return lexer->token.kind == TSDL_WORD && !tsdl_is_type_word(lexer) &&
-	       !is_among(lexer, words, ARRAY_SIZE(words));
+	       !is_one_of(lexer, words, ARRAY_SIZE(words));
 }

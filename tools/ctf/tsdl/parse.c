@@ -12,11 +12,11 @@
 					  (metadata)->count, sizeof(*(metadata)->array)), \
 	 &(metadata)->array[(metadata)->count++])
 
-struct job {
+struct parse_state {
 	struct tsdl_parser parser;
 	struct ctf_planner planner;
 	const char *text;
-	const char *sound_end;
+	const char *valid_end;
 	bool is_parsed;
 };
 
@@ -32,7 +32,7 @@ static const char *copy_text(struct tsdl_parser *parser, const struct tsdl_attri
 }
 
 /* The blocks at the top level are in sections 7.4 and 8. Unknown attributes are ignored. */
-static void take_trace(struct tsdl_parser *parser, const struct tsdl_attributes *list)
+static void set_trace(struct tsdl_parser *parser, const struct tsdl_attributes *list)
 {
 	struct ctf_metadata *metadata = parser->metadata;
 
@@ -49,7 +49,7 @@ static void take_trace(struct tsdl_parser *parser, const struct tsdl_attributes 
 		tsdl_fail_at(list->lexer, list->line, "the trace needs a byte_order of le or be");
 }
 
-static void take_env(struct tsdl_parser *parser, const struct tsdl_attributes *list)
+static void add_env(struct tsdl_parser *parser, const struct tsdl_attributes *list)
 {
 	struct arena *arena = &parser->metadata->arena;
 
@@ -65,7 +65,7 @@ static void take_env(struct tsdl_parser *parser, const struct tsdl_attributes *l
 	}
 }
 
-static void take_clock(struct tsdl_parser *parser, const struct tsdl_attributes *list)
+static void add_clock(struct tsdl_parser *parser, const struct tsdl_attributes *list)
 {
 	struct ctf_clock clock = { .name = copy_text(parser, list, "name") };
 	__int128_t seconds = tsdl_get_number(list, "offset_s", INT64_MIN, INT64_MAX, 0);
@@ -92,7 +92,7 @@ static void take_clock(struct tsdl_parser *parser, const struct tsdl_attributes 
 	*APPEND(parser->metadata, clocks, clock_count) = clock;
 }
 
-static void take_stream(struct tsdl_parser *parser, const struct tsdl_attributes *list)
+static void add_stream(struct tsdl_parser *parser, const struct tsdl_attributes *list)
 {
 	struct ctf_stream_plan *stream = APPEND(parser->metadata, streams, stream_count);
 
@@ -103,7 +103,7 @@ static void take_stream(struct tsdl_parser *parser, const struct tsdl_attributes
 	stream->class.event_context = tsdl_get_structure(list, "event.context");
 }
 
-static void take_event(struct tsdl_parser *parser, const struct tsdl_attributes *list)
+static void add_event(struct tsdl_parser *parser, const struct tsdl_attributes *list)
 {
 	struct ctf_event_plan *event = APPEND(parser->metadata, events, event_count);
 
@@ -113,7 +113,7 @@ static void take_event(struct tsdl_parser *parser, const struct tsdl_attributes 
 		tsdl_fail_at(list->lexer, list->line, "the event has no name");
 	event->class.id = get_unsigned(list, "id");
 	event->class.stream_id = get_unsigned(list, "stream_id");
-	event->names_its_stream = tsdl_attribute(list, "stream_id");
+	event->has_stream_id = tsdl_attribute(list, "stream_id");
 	event->class.log_level =
 		(int)tsdl_get_number(list, "loglevel", INT_MIN, INT_MAX, CTF_NO_LOG_LEVEL);
 	event->class.uri = copy_text(parser, list, "model.emf.uri");
@@ -126,10 +126,10 @@ static bool parse_block(struct tsdl_parser *parser)
 {
 	static const struct {
 		const char *keyword;
-		void (*take)(struct tsdl_parser *parser, const struct tsdl_attributes *list);
+		void (*apply)(struct tsdl_parser *parser, const struct tsdl_attributes *list);
 	} blocks[] = {
-		{ "event", take_event }, { "stream", take_stream }, { "trace", take_trace },
-		{ "env", take_env },	 { "clock", take_clock },   { "callsite", NULL },
+		{ "event", add_event }, { "stream", add_stream }, { "trace", set_trace },
+		{ "env", add_env },	{ "clock", add_clock },	  { "callsite", NULL },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(blocks); i++) {
@@ -138,16 +138,16 @@ static bool parse_block(struct tsdl_parser *parser)
 		if (!tsdl_accept(&parser->lexer, blocks[i].keyword))
 			continue;
 		list = tsdl_parse_attributes(parser);
-		if (blocks[i].take)
-			blocks[i].take(parser, &list);
+		if (blocks[i].apply)
+			blocks[i].apply(parser, &list);
 		return true;
 	}
 	return false;
 }
 
-static void parse_declarations(struct job *job)
+static void parse_declarations(struct parse_state *state)
 {
-	struct tsdl_parser *parser = &job->parser;
+	struct tsdl_parser *parser = &state->parser;
 	struct tsdl_lexer *lexer = &parser->lexer;
 
 	tsdl_enter_scope(parser, NULL);
@@ -158,13 +158,13 @@ static void parse_declarations(struct job *job)
 			tsdl_parse_declaration(parser, NULL);
 		if (!tsdl_is(lexer, ";"))
 			tsdl_fail_expecting(lexer, "`;`");
-		job->sound_end = lexer->at;
+		state->valid_end = lexer->at;
 		if (env) {
-			parser->metadata->env_start = env - job->text;
-			parser->metadata->env_end = lexer->at - job->text;
+			parser->metadata->env_start = env - state->text;
+			parser->metadata->env_end = lexer->at - state->text;
 		}
 	}
-	job->is_parsed = true;
+	state->is_parsed = true;
 	if (!parser->has_trace)
 		tsdl_fail(lexer, "there is no trace block");
 }
@@ -172,22 +172,22 @@ static void parse_declarations(struct job *job)
 /* The trace block and the clocks may come after the types that depend on them. */
 static void complete_types(struct tsdl_parser *parser)
 {
-	for (const struct tsdl_made_type *made = parser->types; made; made = made->next) {
-		struct ctf_type *type = made->type;
+	for (const struct tsdl_type_node *node = parser->types; node; node = node->next) {
+		struct ctf_type *type = node->type;
 
 		if (type->byte_order == CTF_NATIVE)
 			type->byte_order = parser->metadata->byte_order;
 		if (type->kind == CTF_INTEGER && type->integer.clock &&
 		    !ctf_metadata_clock(parser->metadata, type->integer.clock))
-			tsdl_fail_at(&parser->lexer, made->line, "there is no clock `%s`",
+			tsdl_fail_at(&parser->lexer, node->line, "there is no clock `%s`",
 				     type->integer.clock);
 	}
 }
 
 static void check_references(struct tsdl_parser *parser)
 {
-	for (const struct tsdl_made_type *made = parser->types; made; made = made->next) {
-		const struct ctf_type *type = made->type;
+	for (const struct tsdl_type_node *node = parser->types; node; node = node->next) {
+		const struct ctf_type *type = node->type;
 		const char *path;
 
 		if (!type->reference || type->reference->is_resolved)
@@ -199,24 +199,24 @@ static void check_references(struct tsdl_parser *parser)
 	}
 }
 
-static void run(struct job *job)
+static void parse_and_resolve(struct parse_state *state)
 {
-	if (setjmp(job->parser.lexer.error.handler))
+	if (setjmp(state->parser.lexer.error.handler))
 		return;
-	parse_declarations(job);
-	complete_types(&job->parser);
-	job->planner.line = job->parser.lexer.token.line;
-	ctf_link(&job->planner);
-	check_references(&job->parser);
+	parse_declarations(state);
+	complete_types(&state->parser);
+	state->planner.line = state->parser.lexer.token.line;
+	ctf_resolve(&state->planner);
+	check_references(&state->parser);
 }
 
 /* Whether more text could have put the error right. */
-static bool breaks_off(const struct job *job)
+static bool is_truncated(const struct parse_state *state)
 {
-	const struct tsdl_lexer *lexer = &job->parser.lexer;
+	const struct tsdl_lexer *lexer = &state->parser.lexer;
 
-	if (job->is_parsed)
-		return !job->parser.has_trace;
+	if (state->is_parsed)
+		return !state->parser.has_trace;
 	/* The last character may be part of a token, as in `0x`. Nothing can join a semicolon. */
 	return lexer->end - lexer->at <= 1 && !tsdl_is(lexer, ";");
 }
@@ -235,30 +235,30 @@ struct ctf_metadata *ctf_metadata_parse(const char *text, size_t length,
 {
 	struct ctf_metadata *metadata = xcalloc(1, sizeof(*metadata));
 	const char *null = memchr(text, 0, length);
-	struct job job = { .parser.metadata = metadata, .text = text, .sound_end = text };
-	struct tsdl_lexer *lexer = &job.parser.lexer;
+	struct parse_state state = { .parser.metadata = metadata, .text = text, .valid_end = text };
+	struct tsdl_lexer *lexer = &state.parser.lexer;
 
 	lexer->at = text;
 	lexer->end = null ? null : text + length;
 	lexer->line = 1;
-	job.planner = (struct ctf_planner){ .metadata = metadata, .error = &lexer->error };
-	run(&job);
+	state.planner = (struct ctf_planner){ .metadata = metadata, .error = &lexer->error };
+	parse_and_resolve(&state);
 	*error = (struct ctf_metadata_error){ lexer->error.message, .line = lexer->error.line };
-	error->breaks_off = error->message && breaks_off(&job);
+	error->is_truncated = error->message && is_truncated(&state);
 	if (null && (!error->message || lexer->at == null)) {
 		free(error->message);
 		error->message = xstrdup("the text has a null character");
 		error->line = count_lines(text, null);
 		/* A crash can leave zeros where the end of the text should be. */
-		error->breaks_off = bytes_are_zeros(null, text + length - null);
+		error->is_truncated = bytes_are_zeros(null, text + length - null);
 	}
-	error->sound_length = job.sound_end - text;
+	error->valid_length = state.valid_end - text;
 
-	while (job.parser.depth)
-		tsdl_leave_scope(&job.parser);
+	while (state.parser.depth)
+		tsdl_leave_scope(&state.parser);
 	arena_free(&lexer->scratch);
-	arena_free(&job.planner.scratch);
-	free(job.planner.steps);
+	arena_free(&state.planner.scratch);
+	free(state.planner.steps);
 	if (!error->message)
 		return metadata;
 	ctf_metadata_free(metadata);

@@ -51,16 +51,16 @@ static void print_uuid(FILE *out, const uint8_t uuid[CTF_UUID_SIZE])
 /* Readers strip one underscore, which lets any keyword be a name. These it would make keywords. */
 static void print_name(const struct printer *printer, const char *name)
 {
-	bool keep_bare = !printer->escapes_names || strcmp(name, "Bool") == 0 ||
-			 strcmp(name, "Complex") == 0 || strcmp(name, "Imaginary") == 0;
+	bool is_unescaped = !printer->escapes_names || strcmp(name, "Bool") == 0 ||
+			    strcmp(name, "Complex") == 0 || strcmp(name, "Imaginary") == 0;
 
-	fprintf(printer->out, "%s%s", keep_bare ? "" : "_", name);
+	fprintf(printer->out, "%s%s", is_unescaped ? "" : "_", name);
 }
 
 /* A name that was parsed is printed as it was, so that it means what it did. */
-static void print_path(const struct printer *printer, const struct ctf_type *user, const char *path)
+static void print_path(const struct printer *printer, const struct ctf_type *type, const char *path)
 {
-	if (user->reference)
+	if (type->reference)
 		fputs(path, printer->out);
 	else
 		print_name(printer, path);

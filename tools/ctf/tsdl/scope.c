@@ -37,21 +37,21 @@ const struct ctf_type *tsdl_find_type(struct tsdl_parser *parser, const char *na
 	return declared ? *declared : NULL;
 }
 
-struct ctf_type *tsdl_make_type(struct tsdl_parser *parser, const struct ctf_type *model)
+struct ctf_type *tsdl_make_type(struct tsdl_parser *parser, const struct ctf_type *initial)
 {
-	struct tsdl_made_type *made = arena_alloc(&parser->lexer.scratch, sizeof(*made));
+	struct tsdl_type_node *node = arena_alloc(&parser->lexer.scratch, sizeof(*node));
 
-	if (model->depth > CTF_MAX_NESTING)
+	if (initial->depth > CTF_MAX_NESTING)
 		tsdl_fail(&parser->lexer, "types nest deeper than the limit of %d",
 			  CTF_MAX_NESTING);
-	made->type = arena_copy(&parser->metadata->arena, model, sizeof(*model));
-	made->line = parser->lexer.token.line;
-	made->next = parser->types;
-	parser->types = made;
-	return made->type;
+	node->type = arena_copy(&parser->metadata->arena, initial, sizeof(*initial));
+	node->line = parser->lexer.token.line;
+	node->next = parser->types;
+	parser->types = node;
+	return node->type;
 }
 
-static const struct ctf_type *follow(const struct ctf_type *type, const char *path)
+static const struct ctf_type *follow_path(const struct ctf_type *type, const char *path)
 {
 	while (*path) {
 		size_t length = strcspn(path, ".");
@@ -68,30 +68,31 @@ static const struct ctf_type *follow(const struct ctf_type *type, const char *pa
 }
 
 /* A path that leads nowhere in the static scope is tried again wherever the type is used. */
-void tsdl_refer(struct tsdl_parser *parser, struct ctf_type *user, const struct tsdl_value *path)
+void tsdl_set_reference(struct tsdl_parser *parser, struct ctf_type *type,
+			const struct tsdl_value *path)
 {
 	struct arena *arena = &parser->metadata->arena;
 	const char *text;
 
 	if (path->kind != TSDL_IS_PATH)
 		tsdl_fail(&parser->lexer, "%s must be the name of a field",
-			  user->kind == CTF_ARRAY ? "a length that is no number" : "a tag");
+			  type->kind == CTF_ARRAY ? "a length that is no number" : "a tag");
 	text = arena_strdup(arena, path->text);
-	*(user->kind == CTF_ARRAY ? &user->array.length_field : &user->compound.tag) = text;
-	user->reference = arena_alloc(arena, sizeof(*user->reference));
-	user->reference->line = path->line;
+	*(type->kind == CTF_ARRAY ? &type->array.length_field : &type->compound.tag) = text;
+	type->reference = arena_alloc(arena, sizeof(*type->reference));
+	type->reference->line = path->line;
 	if (ctf_scope_of_path(text, NULL) != CTF_NO_SCOPE)
 		return;
 	for (unsigned int i = parser->depth; i--;) {
 		const struct ctf_type *owner = parser->scopes[i].structure;
-		const struct ctf_type *target = owner ? follow(owner, text) : NULL;
-		const char *objection = target ? ctf_reference_objection(user, target) : NULL;
+		const struct ctf_type *target = owner ? follow_path(owner, text) : NULL;
+		const char *problem = target ? ctf_reference_problem(type, target) : NULL;
 
-		if (objection)
-			tsdl_fail_at(&parser->lexer, path->line, "`%s` %s", text, objection);
+		if (problem)
+			tsdl_fail_at(&parser->lexer, path->line, "`%s` %s", text, problem);
 		if (target) {
-			user->reference->owner = owner;
-			user->reference->is_resolved = true;
+			type->reference->owner = owner;
+			type->reference->is_resolved = true;
 			return;
 		}
 	}

@@ -12,10 +12,10 @@ struct tsdl_scope {
 	const struct ctf_type *structure; /* whose fields are being declared, if any */
 };
 
-struct tsdl_made_type {
+struct tsdl_type_node {
 	struct ctf_type *type;
 	unsigned int line;
-	struct tsdl_made_type *next;
+	struct tsdl_type_node *next;
 };
 
 struct tsdl_parser {
@@ -23,7 +23,7 @@ struct tsdl_parser {
 	struct ctf_metadata *metadata;
 	struct tsdl_scope scopes[CTF_MAX_NESTING + 1];
 	unsigned int depth;
-	struct tsdl_made_type *types;
+	struct tsdl_type_node *types;
 	bool has_trace;
 };
 
@@ -31,8 +31,9 @@ void tsdl_enter_scope(struct tsdl_parser *parser, const struct ctf_type *structu
 void tsdl_leave_scope(struct tsdl_parser *parser);
 void tsdl_declare(struct tsdl_parser *parser, const char *name, const struct ctf_type *type);
 const struct ctf_type *tsdl_find_type(struct tsdl_parser *parser, const char *name);
-struct ctf_type *tsdl_make_type(struct tsdl_parser *parser, const struct ctf_type *model);
+struct ctf_type *tsdl_make_type(struct tsdl_parser *parser, const struct ctf_type *initial);
 /* Gives a variant its tag, or an array its length field. */
-void tsdl_refer(struct tsdl_parser *parser, struct ctf_type *user, const struct tsdl_value *path);
+void tsdl_set_reference(struct tsdl_parser *parser, struct ctf_type *type,
+			const struct tsdl_value *path);
 
 #endif

@@ -112,15 +112,16 @@ static void add_fields(struct arena *arena, struct ctf_type *type, const struct 
 
 struct ctf_stream_class ctf_packet_stream_class(struct arena *arena,
 						const struct ctf_packet_info *info,
-						const struct ctf_type *own_fields,
+						const struct ctf_type *custom_fields,
 						bool has_type2_headers)
 {
 	struct ctf_type *context = arena_alloc(arena, sizeof(*context));
 
 	*context = (struct ctf_type){ .kind = CTF_STRUCT, .align = 8 };
 	add_fields(arena, context, context_fields, ARRAY_SIZE(context_fields));
-	if (own_fields)
-		add_fields(arena, context, own_fields->compound.fields, own_fields->compound.count);
+	if (custom_fields)
+		add_fields(arena, context, custom_fields->compound.fields,
+			   custom_fields->compound.count);
 	else
 		add_fields(arena, context, thread_fields, ARRAY_SIZE(thread_fields));
 	add_fields(arena, context, &cpu_field, info->records_cpu);
@@ -128,7 +129,7 @@ struct ctf_stream_class ctf_packet_stream_class(struct arena *arena,
 	if (packet_options_are_set(info->options)) {
 		add_fields(arena, context, scheme_fields, ARRAY_SIZE(scheme_fields));
 		add_fields(arena, context, &plain_size_field,
-			   packet_options_hide_events(info->options));
+			   packet_options_change_content(info->options));
 		add_fields(arena, context, &checksum_fields[info->options->checksum],
 			   info->options->checksum != CHECKSUM_NONE);
 	}
@@ -141,8 +142,8 @@ struct ctf_stream_class ctf_packet_stream_class(struct arena *arena,
 
 size_t ctf_packet_head_size(const struct ctf_packet_info *info)
 {
-	size_t size =
-		sizeof(struct packet_start) + (info->own_context ? info->own_size : THREAD_SIZE);
+	size_t size = sizeof(struct packet_start) +
+		      (info->custom_context ? info->custom_size : THREAD_SIZE);
 
 	if (info->records_cpu)
 		size += sizeof(info->cpu);
@@ -150,7 +151,7 @@ size_t ctf_packet_head_size(const struct ctf_packet_info *info)
 		size += sizeof(uint64_t);
 	if (packet_options_are_set(info->options))
 		size += SCHEMES_SIZE + ctf_digest_size(info->options->checksum);
-	return size + (packet_options_hide_events(info->options) ? sizeof(uint64_t) : 0);
+	return size + (packet_options_change_content(info->options) ? sizeof(uint64_t) : 0);
 }
 
 /* The checksum stays zero until the packet is wrapped. */
@@ -159,12 +160,12 @@ static void put_options(char *out, const struct packet_options *options, uint64_
 	*out++ = (char)options->compression;
 	*out++ = (char)options->encryption;
 	*out++ = (char)options->checksum;
-	if (packet_options_hide_events(options))
+	if (packet_options_change_content(options))
 		out = mempcpy(out, &plain_size, sizeof(plain_size));
 	memset(out, 0, ctf_digest_size(options->checksum));
 }
 
-char *ctf_packet_seal(const struct ctf_packet_info *info, char *events, size_t events_size)
+char *ctf_packet_put_head(const struct ctf_packet_info *info, char *events, size_t events_size)
 {
 	size_t head_size = ctf_packet_head_size(info);
 	struct packet_start start = {
@@ -183,8 +184,8 @@ char *ctf_packet_seal(const struct ctf_packet_info *info, char *events, size_t e
 
 	memcpy(start.uuid, info->uuid, sizeof(start.uuid));
 	out = mempcpy(events - head_size, &start, sizeof(start));
-	if (info->own_context) {
-		out = mempcpy(out, info->own_context, info->own_size);
+	if (info->custom_context) {
+		out = mempcpy(out, info->custom_context, info->custom_size);
 	} else {
 		out = mempcpy(out, &info->tid, sizeof(info->tid));
 		out = mempcpy(out, info->thread_name, sizeof(info->thread_name));
@@ -216,7 +217,7 @@ const char *ctf_packet_wrap(const struct ctf_packet_info *info, struct ctf_bytes
 	buffer_reserve(out, tag);
 	out->size += tag;
 	start = (struct packet_start *)out->data;
-	if (packet_options_hide_events(options))
+	if (packet_options_change_content(options))
 		start->content_size = start->packet_size = (uint64_t)out->size * 8;
 	if (!problem && options->encryption)
 		problem = ctf_encrypt(options->key, (struct ctf_bytes){ out->data, head },

@@ -18,7 +18,7 @@
 #define CTF_COMPACT_IDS 31
 #define CTF_COMPACT_TIME_BITS 27
 
-/* Room to leave before a packet's events, for its header and context, plus `own_size`. */
+/* Room to leave before a packet's events, for its header and context, plus `custom_size`. */
 #define CTF_PACKET_HEADROOM 160
 
 /* The size of the header and of the fields that start every context. */
@@ -44,23 +44,23 @@ struct ctf_packet_info {
 	uint32_t stream_id;
 	unsigned int spare_bits; /* at the end of the events' last byte */
 	/* If set, fields in place of the thread's, encoded to follow the packet's start. */
-	const char *own_context;
-	size_t own_size;
+	const char *custom_context;
+	size_t custom_size;
 };
 
 extern const struct ctf_type ctf_packet_header_type;
 
-/* Declares packets like this one. `own_fields` is the structure of any context of its own. */
+/* Declares packets like this one. `custom_fields` is the structure of any context of its own. */
 struct ctf_stream_class ctf_packet_stream_class(struct arena *arena,
 						const struct ctf_packet_info *info,
-						const struct ctf_type *own_fields,
+						const struct ctf_type *custom_fields,
 						bool has_type2_headers);
 
 /* The size of its header and context. */
 size_t ctf_packet_head_size(const struct ctf_packet_info *info);
 
 /* Writes the header and context just before the events, and returns where the packet starts. */
-char *ctf_packet_seal(const struct ctf_packet_info *info, char *events, size_t events_size);
+char *ctf_packet_put_head(const struct ctf_packet_info *info, char *events, size_t events_size);
 
 /* Applies the options to a sealed packet. Returns NULL, or a constant text that says why not. */
 const char *ctf_packet_wrap(const struct ctf_packet_info *info, struct ctf_bytes packet,

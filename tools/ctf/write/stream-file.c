@@ -8,9 +8,9 @@
 #include "tools/common/io.h"
 
 static int append_packet(struct ctf_stream_file *stream, const struct ctf_packet_info *info,
-			 char *events, size_t size, ctf_packet_taker *deliver, void *context)
+			 char *events, size_t size, ctf_packet_handler *deliver, void *context)
 {
-	char *start = ctf_packet_seal(info, events, size);
+	char *start = ctf_packet_put_head(info, events, size);
 	struct ctf_bytes packet = { start, (size_t)(events - start) + size };
 	struct buffer wrapped = { 0 };
 	int result = 0;
@@ -31,7 +31,7 @@ static int append_packet(struct ctf_stream_file *stream, const struct ctf_packet
 }
 
 int ctf_stream_deliver(struct ctf_stream_file *stream, char *events, size_t size,
-		       ctf_packet_taker *deliver, void *context)
+		       ctf_packet_handler *deliver, void *context)
 {
 	int result = 0;
 

@@ -19,8 +19,8 @@ struct ctf_stream_file {
 int ctf_stream_file_append(struct ctf_stream_file *stream, char *events, size_t size);
 
 /* The same, with no file: each packet goes to `deliver`, which returns likewise. */
-typedef int ctf_packet_taker(void *context, struct ctf_bytes packet, bool has_events);
+typedef int ctf_packet_handler(void *context, struct ctf_bytes packet, bool has_events);
 int ctf_stream_deliver(struct ctf_stream_file *stream, char *events, size_t size,
-		       ctf_packet_taker *deliver, void *context);
+		       ctf_packet_handler *deliver, void *context);
 
 #endif
