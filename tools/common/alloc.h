@@ -11,6 +11,7 @@
 
 extern int out_of_memory_status;
 
+/* Returns its argument, or exits if that is NULL. */
 void *must_have(void *allocation) __attribute__((returns_nonnull));
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 char *xstrdup(const char *string) __attribute__((returns_nonnull));

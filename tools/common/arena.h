@@ -20,7 +20,7 @@ char *arena_text(struct arena *arena, const char *text, size_t length)
 /* Returns NULL for NULL. */
 char *arena_strdup(struct arena *arena, const char *text);
 
-/* Returns an array that only this call has grown, with room for one item after its `count`. */
+/* Returns the array with room for one more item. Only this function may have allocated it. */
 void *arena_extend(struct arena *arena, const void *array, size_t count, size_t item_size)
 	__attribute__((returns_nonnull));
 

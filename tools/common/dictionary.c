@@ -2,7 +2,7 @@
 
 #include "tools/common/alloc.h"
 
-/* The value follows it. */
+/* Entries whose keys have the same hash form a chain. The value follows the entry. */
 struct entry {
 	struct entry *next;
 	const char *key;

@@ -1,4 +1,4 @@
-/* Values found by any bytes. They never move, and are listed in the order of their making. */
+/* A hash table from bytes to values. Values never move, and are listed in the order of adding. */
 #ifndef LTTCTF_COMMON_DICTIONARY_H
 #define LTTCTF_COMMON_DICTIONARY_H
 
@@ -33,7 +33,7 @@ void *dictionary_get(struct dictionary *dictionary, const void *key, size_t leng
 /* The dictionary's copy of a value's key, with a terminator. */
 const char *dictionary_key(const void *value);
 
-/* How many values were made before it. */
+/* How many values were added before it. */
 size_t dictionary_index(const void *value);
 
 /* A copy of the text that is the same for equal texts. */

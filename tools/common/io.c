@@ -51,7 +51,7 @@ int replace_file(int directory, const char *name, const void *data, size_t size)
 {
 	const char *slash = strrchr(name, '/');
 	int folder_length = slash ? (int)(slash + 1 - name) : 0;
-	/* A dot file, since trace readers take any other for a stream. */
+	/* A dot file, since trace readers treat any other as a stream. */
 	char *temporary = xformat("%.*s.%s.new", folder_length, name, name + folder_length);
 	int fd = openat(directory, temporary, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC,
 			S_IRUSR | S_IWUSR);

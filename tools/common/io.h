@@ -1,4 +1,4 @@
-/* File operations that libc leaves half done. */
+/* File operations that retry, or that either complete or change nothing. */
 #ifndef LTTCTF_COMMON_IO_H
 #define LTTCTF_COMMON_IO_H
 

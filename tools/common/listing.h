@@ -1,4 +1,4 @@
-/* The names in a directory, but for dot files, with numbers in their natural order. */
+/* The names in a directory, except dot files, with numbers in their natural order. */
 #ifndef LTTCTF_COMMON_LISTING_H
 #define LTTCTF_COMMON_LISTING_H
 

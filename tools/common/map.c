@@ -4,7 +4,7 @@
 
 #include "tools/common/alloc.h"
 
-/* A slot is a disguised key and a value. The key whose disguise is 0 marks a free one. */
+/* A slot holds key ^ KEY_MASK, then the value. 0 marks a free slot, so the key 0 is allowed. */
 #define KEY_MASK UINT64_C(0xdeadfa11c0ffee01)
 #define FIRST_CAPACITY 8
 

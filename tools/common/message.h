@@ -1,4 +1,4 @@
-/* Speaking to the user. */
+/* Messages to the user. */
 #ifndef LTTCTF_COMMON_MESSAGE_H
 #define LTTCTF_COMMON_MESSAGE_H
 
@@ -7,10 +7,10 @@
 /* Writes one line to standard error. Nothing in the arguments can act on the terminal. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* The way out of an errno value that a limit gives, or else `otherwise`. */
+/* Advice for an errno value that comes from a resource limit, or else `otherwise`. */
 const char *way_out_of(int error, const char *otherwise);
 
-/* If set, it is asked about each line first. */
+/* If set, say() writes only the lines for which this returns true. */
 extern bool (*say_is_wanted)(const char *line);
 
 /* A line on standard output, for a script to use. On a terminal it is made safe. */

@@ -11,7 +11,7 @@ struct nearest {
 /* `typed` may be a glob, whose stars stand for anything at no cost. */
 void nearest_consider(struct nearest *nearest, const char *typed, const char *real);
 
-/* Takes over the problem, and adds the suggestion, or else the advice unless that is NULL. */
+/* Extends `problem`, which it frees, with the suggestion, or else with any advice. */
 char *nearest_message(const struct nearest *nearest, char *problem, const char *advice);
 
 void nearest_free(struct nearest *nearest);

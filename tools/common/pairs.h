@@ -27,20 +27,20 @@ void pairs_add(struct pairs *pairs, const char *name, const char *value);
 void pairs_add_number(struct pairs *pairs, const char *name, uint64_t number);
 void pairs_add_all(struct pairs *pairs, const struct pairs *more);
 
-/* Takes over the value. */
+/* The list keeps and frees the value. */
 void pairs_give(struct pairs *pairs, const char *name, char *value);
 
 void pairs_remove(struct pairs *pairs, const char *name);
 void pairs_free(struct pairs *pairs);
 
-/* Of the last pair with that name. Where there is none: NULL, and 0. */
+/* These give the value of the last pair with that name, or NULL and 0 if there is none. */
 const char *pairs_find(const struct pairs *pairs, const char *name);
 uint64_t pairs_number(const struct pairs *pairs, const char *name);
 
 /* A view of the pairs from `first` up to the next of the same name. */
 struct pairs pairs_section(const struct pairs *pairs, const struct pair *first);
 
-/* Each text with its terminator. Decoding fails unless the bytes are just that. */
+/* The encoding is each name and value with its terminator. Decoding refuses anything else. */
 void pairs_encode(const struct pairs *pairs, struct buffer *out);
 bool pairs_decode(struct pairs *pairs, const char *bytes, size_t size);
 

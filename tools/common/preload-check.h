@@ -2,7 +2,7 @@
 #ifndef LTTCTF_COMMON_PRELOAD_CHECK_H
 #define LTTCTF_COMMON_PRELOAD_CHECK_H
 
-/* Words to follow the program's name, or NULL if its file shows no obstacle. */
+/* Returns the reason, worded to follow the program's name, or NULL if its file shows none. */
 const char *obstacle_to_tracing(const char *path);
 
 #endif

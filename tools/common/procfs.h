@@ -1,4 +1,4 @@
-/* What /proc tells of another process. */
+/* Facts about another process, from /proc. */
 #ifndef LTTCTF_COMMON_PROCFS_H
 #define LTTCTF_COMMON_PROCFS_H
 
@@ -12,7 +12,7 @@ bool procfs_find_mapping(int32_t pid, bool (*match)(const char *path, void *cont
 /* Whether it maps a file of this name, in any directory. */
 bool procfs_maps_file(int32_t pid, const char *name);
 
-/* As wait() gives it, once it has begun to exit; 0 before that; -1 if there is no telling. */
+/* As wait() gives it, once it has begun to exit; 0 before that; -1 if it is unknown. */
 int procfs_exit_status(int32_t pid);
 
 #endif

@@ -1,4 +1,4 @@
-/* Keeps foreign text from meaning anything where it goes. Each result is the caller's to free. */
+/* Makes untrusted text safe for a terminal, a shell or a path. The caller frees each result. */
 #ifndef LTTCTF_COMMON_QUOTE_H
 #define LTTCTF_COMMON_QUOTE_H
 

@@ -55,7 +55,7 @@ static char *copy_to(struct copy *copy, const struct ctf_trace_set *set, int dir
 	return message;
 }
 
-/* Its place below the directory that was given, or else that directory's own name. */
+/* Its path below the directory that was given, or else that directory's own name. */
 static char *name_of(const struct ctf_trace *trace)
 {
 	char *path = *trace->name ? NULL : realpath(trace->path, NULL);
@@ -76,7 +76,7 @@ static bool is_trace(int directory, const char *path)
 	return result;
 }
 
-/* One that leads to others may exist already, but not as a trace: readers do not look below one. */
+/* A parent may exist already, unless it is a trace, since readers do not search below a trace. */
 static char *make_folder(int directory, const char *parent, const char *name, bool is_parent)
 {
 	char *path = xformat("%s/%s", parent, name);
@@ -94,7 +94,7 @@ static char *make_folder(int directory, const char *parent, const char *name, bo
 	return path;
 }
 
-/* Returns the path that it made, or NULL with errno set. It cuts up the wish. */
+/* Returns the path that it made, or NULL with errno set. It modifies `wanted`. */
 static char *make_folders(int directory, char *wanted)
 {
 	char *path = xstrdup(".");
@@ -122,7 +122,7 @@ static char *copy_to_folder(struct copy *copy, struct ctf_trace *trace, bool eve
 
 	if (folder >= 0) {
 		close(folder);
-		/* This takes effect only if nothing of the trace was kept. */
+		/* This succeeds only if nothing of the trace was kept. */
 		unlinkat(copy->directory, path, AT_REMOVEDIR);
 	}
 	free(path);

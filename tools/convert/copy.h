@@ -13,7 +13,7 @@ struct copy {
 	struct selection *selection;
 	struct ctf_range range;
 	int directory;
-	/* Is told of each loss and fault. */
+	/* It is called for each loss and fault. */
 	void (*note)(void *user, const struct ctf_item *item);
 	void *user;
 

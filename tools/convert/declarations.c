@@ -45,7 +45,7 @@ static void append(struct declarations *declarations, struct block *block)
 	free(block->text);
 }
 
-/* Adds less than the type takes as text, and stops beyond the limit. `type` may be NULL. */
+/* Adds a lower bound of the type's size as text, up to the limit. `type` may be NULL. */
 static void add_text_size(const struct ctf_type *type, size_t *size)
 {
 	if (!type || *size > CTF_MAX_METADATA_BYTES)
@@ -128,7 +128,7 @@ uint32_t declarations_add_event(struct declarations *declarations, struct ctf_ev
 	return class.id;
 }
 
-/* A trace that we could not read ourselves must not pass for a good copy. */
+/* A copy that our own reader would refuse must be reported as a failure. */
 static char *find_problem(const struct declarations *declarations, const struct block *block)
 {
 	struct ctf_metadata_error error;

@@ -1,4 +1,4 @@
-/* The metadata of a trace that is being written. What is declared twice alike gets one id. */
+/* The metadata of a trace that is being written. Equal classes get the same id. */
 #ifndef LTTCTF_CONVERT_DECLARATIONS_H
 #define LTTCTF_CONVERT_DECLARATIONS_H
 

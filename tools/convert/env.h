@@ -12,7 +12,7 @@ struct env {
 /* Whether all the traces give this name one value, or all lack it. */
 bool env_is_shared(const struct ctf_trace_set *set, const char *name);
 
-/* The entries that all traces share, but for those that `overrides` replaces. */
+/* The entries that all traces share, except those that `overrides` replaces. */
 struct env env_merge(struct arena *arena, const struct ctf_trace_set *set,
 		     const struct ctf_env_entry *overrides, size_t override_count);
 

@@ -4,16 +4,16 @@
 
 #include "tools/filter/selection.h"
 
-/* Whether the first packet of some stream is. */
+/* Whether the first packet of some stream is encrypted. */
 bool survey_is_encrypted(const struct ctf_trace_set *set);
 
 /* Whether some stream has more classes of event than a type-1 header has short ids. */
 bool survey_has_many_events(const struct ctf_trace_set *set);
 
-/* Whether a wanted event has a stack or a function's address, which need a description. */
+/* Whether a selected event has a stack or a function's address, whose names need other events. */
 bool inputs_need_symbol_events(const struct ctf_trace_set *set, const struct selection *selection);
 
-/* Whether the event is part of one: the process, a module or a stack. */
+/* Whether it is one of those events, which describe the process, a module or a stack. */
 bool is_symbol_event(const struct ctf_item *item);
 
 #endif

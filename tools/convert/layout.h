@@ -14,7 +14,7 @@ struct layout {
 	struct ctf_stream_class class; /* as it is written */
 	bool counts_overwritten;
 	bool adds[ADDITION_COUNT];
-	/* The indexes of the packet context's fields that are the tracer's own. */
+	/* The indexes of the packet context's fields that are not standard ones. */
 	size_t *custom;
 	size_t custom_count;
 	bool moves_custom; /* to the event context */

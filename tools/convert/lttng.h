@@ -28,7 +28,7 @@ const struct ctf_event_class *lttng_declared_class(struct lttng *lttng, size_t i
 /* Only names change, so the values are encoded as before. */
 struct ctf_event_class lttng_rename(struct arena *arena, struct ctf_event_class class);
 
-/* Give it every event in order. Returns the address of the code behind it, or 0. */
+/* Call it for every event in order. Returns the address of the code that caused it, or 0. */
 uint64_t lttng_find_ip(struct lttng *lttng, const struct ctf_item *event);
 
 /* Fills `extras` for this event, and returns how many there are. */

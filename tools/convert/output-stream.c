@@ -60,7 +60,7 @@ struct ctf_encoder *output_start_event(struct output_stream *output, uint32_t id
 	return &output->encoder;
 }
 
-/* The next packet with events tells of it, since an empty one ends the stream for some readers. */
+/* The next packet with events reports it, since an empty one ends the stream for some readers. */
 void output_add_loss(struct output_stream *output, const struct ctf_loss *loss, uint64_t time)
 {
 	struct ctf_packet_info *info = &output->file.info;

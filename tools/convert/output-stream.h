@@ -8,10 +8,10 @@
 
 /* The caller sets the first three, and the fixed part of `file.info`. The rest starts as 0. */
 struct output_stream {
-	struct ctf_stream_file file; /* its path is what the name will start with */
+	struct ctf_stream_file file; /* a number is added to its path if that is in use */
 	size_t packet_size; /* after which a packet is closed */
 	bool has_type2_headers;
-	struct buffer context; /* the packet's own fields, encoded */
+	struct buffer context; /* the packet's custom fields, encoded */
 
 	struct ctf_encoder encoder;
 	bool has_events;
@@ -27,7 +27,7 @@ struct ctf_encoder *output_start_event(struct output_stream *output, uint32_t id
 
 void output_add_loss(struct output_stream *output, const struct ctf_loss *loss, uint64_t time);
 
-/* Writes what is left and frees the sink's parts. Returns its error. */
+/* Writes what is left and frees the stream's parts. Returns its error. */
 int output_finish(struct output_stream *output);
 
 #endif

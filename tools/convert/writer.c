@@ -15,7 +15,7 @@ struct input_stream {
 	const struct ctf_stream_plan *plan;
 	const struct layout *layout;
 	struct output_stream *output;
-	uint64_t packet_offset; /* of the packet whose context the sink has */
+	uint64_t packet_offset; /* of the packet whose context the output has */
 };
 
 void writer_start(struct writer *writer, const struct convert_options *options,
@@ -67,7 +67,7 @@ static void init_input(struct writer *writer, struct input_stream *input,
 	bool has_output;
 
 	layout->class.id = declarations_add_stream(&writer->declarations, layout->class);
-	/* Merged, each class has one stream, and both are numbered as they come. */
+	/* With --merge each class has one stream, and both are numbered in the same order. */
 	has_output = writer->options->merges && layout->class.id < writer->output_count;
 	*input = (struct input_stream){ item->stream, item->stream->packet.plan, layout,
 					has_output ? writer->outputs[layout->class.id] :
@@ -156,7 +156,7 @@ static void add_event(struct writer *writer, const struct input_stream *input,
 		add_extra_events(writer, input, event);
 }
 
-/* The packet's context may be unusable, so only a stream that is being written can be marked. */
+/* The packet's context may be unusable, so only a stream that has an output can show it. */
 static void add_damage(struct writer *writer, const struct ctf_item *fault)
 {
 	const struct ctf_stream_plan *plan = fault->stream ? fault->stream->packet.plan : NULL;

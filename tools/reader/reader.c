@@ -52,7 +52,7 @@ void lttctf_reader_free(struct lttctf_reader *reader)
 	free(reader);
 }
 
-/* Takes the message, which is NULL after success. */
+/* The reader keeps and frees the message, which is NULL after success. */
 static int set_result(struct lttctf_reader *reader, char *message, int error)
 {
 	free(reader->error);
@@ -60,7 +60,7 @@ static int set_result(struct lttctf_reader *reader, char *message, int error)
 	return message ? -error : 0;
 }
 
-/* Takes a step of setting up. The parsers behind it must not follow the caller's locale. */
+/* Runs a set-up step in the C locale, since its parsers must not depend on the caller's. */
 static int set_up(struct lttctf_reader *reader, char *(*step)(struct lttctf_reader *, const char *),
 		  const char *text, int error)
 {

@@ -10,7 +10,7 @@ static void set_field(struct buffer *head, const struct ctf_packet_reader *packe
 			     ctf_is_big_endian(value->type), number);
 }
 
-/* Whether the packet's context can say that it ends after its sound events. */
+/* Whether the packet's context can say that it ends after its intact events. */
 static bool can_shorten(const struct ctf_stream *stream)
 {
 	const struct ctf_packet_reader *packet = &stream->packet;

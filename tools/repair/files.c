@@ -11,7 +11,7 @@
 #define TEMP_NAME ".draft"
 #define BLOCK_BYTES (64 << 10)
 
-/* A trace's directory, and its REMOVED_FOLDER, where the draft is too. */
+/* A trace's directory, and its REMOVED_FOLDER, which also holds the temporary file. */
 struct folders {
 	int trace;
 	int removed;
@@ -22,7 +22,7 @@ static int or_errno(int result)
 	return result < 0 ? -errno : result;
 }
 
-/* A link could lead to what is no part of the trace. */
+/* A symbolic link could lead out of the trace. */
 static int open_within(int directory, const char *name, int flags)
 {
 	return or_errno(openat(directory, name, flags | O_NOFOLLOW | O_CLOEXEC));

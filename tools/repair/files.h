@@ -4,10 +4,10 @@
 
 #include "tools/common/buffer.h"
 
-/* Hidden, since readers take any other entry of a trace's directory for a stream. */
+/* Hidden, since readers treat any other entry of a trace's directory as a stream. */
 #define REMOVED_FOLDER ".removed"
 
-/* The bytes from `start` to `end` become `head`, followed by the `kept` that were after as many. */
+/* From `start`, `head` overwrites the file and `kept` more bytes stay. The rest to `end` goes. */
 struct edit {
 	uint64_t start;
 	uint64_t end;

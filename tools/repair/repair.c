@@ -12,7 +12,7 @@
 #include "tools/ctf/read/stream-count.h"
 #include "tools/repair/edits.h"
 
-/* Taking out one fault can bring another to light, but not for ever. */
+/* Removing one fault can reveal another, so a file is repaired up to this many times. */
 #define MAX_PASSES 8
 
 struct findings {

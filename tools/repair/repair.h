@@ -1,4 +1,4 @@
-/* Takes the damage out of a trace, in place. No byte is changed before its original is kept. */
+/* Removes the damage from a trace, in place. No byte is changed before its original is saved. */
 #ifndef LTTCTF_REPAIR_REPAIR_H
 #define LTTCTF_REPAIR_REPAIR_H
 
@@ -7,7 +7,7 @@
 #include "tools/repair/files.h"
 
 struct repair {
-	/* Is told of each fault that stays. */
+	/* It is called for each fault that cannot be repaired. */
 	void (*give_up)(void *user, const struct ctf_fault *fault);
 	void *user;
 	struct progress progress;
@@ -23,7 +23,7 @@ static inline bool repair_is_hopeless(const struct ctf_trace *trace)
 	return trace->fault.message && (!trace->metadata || !trace->metadata->event_count);
 }
 
-/* Says what it does. Afterwards the sizes of the trace's files are out of date. */
+/* Prints what it does. Afterwards the sizes of the trace's files are out of date. */
 void repair_trace(struct repair *repair, const struct ctf_trace *trace);
 
 #endif

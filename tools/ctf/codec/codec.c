@@ -11,7 +11,7 @@
 
 #include "tools/common/library.h"
 
-/* Where configure has left a library out. */
+/* For parameters that are unused when configure has left a library out. */
 #define MAYBE_UNUSED __attribute__((unused))
 
 static const char no_key[] = "it is encrypted; give its key with --key-file";

@@ -9,7 +9,7 @@
 
 #define CTF_MAX_DIGEST_SIZE 20
 
-/* AES-256-GCM: a random nonce, the cipher text, then a tag that vouches for `head` too. */
+/* AES-256-GCM: a random nonce, the cipher text, then a tag that also covers `head`. */
 #define CTF_NONCE_SIZE 12
 #define CTF_TAG_SIZE 16
 const char *ctf_encrypt(const uint8_t *key, struct ctf_bytes head, struct ctf_bytes in, char *out);
@@ -26,7 +26,7 @@ struct ctf_wrapping {
 	uint8_t checksum[CTF_MAX_DIGEST_SIZE]; /* the first bytes of the digest */
 	size_t checksum_size;
 	struct ctf_bytes head; /* with zeros for its checksum */
-	size_t limit; /* bytes that the content may come to */
+	size_t limit; /* the most bytes that the content may unpack to */
 	const uint8_t *key; /* NULL if the user gave none */
 };
 
@@ -34,7 +34,7 @@ struct ctf_wrapping {
 const char *ctf_unwrap(const struct ctf_wrapping *wrapping, struct ctf_bytes in,
 		       struct buffer *out);
 
-/* Whether the problem is the reader's want of a key or a library, and so perhaps no damage. */
+/* Whether the problem is a missing or wrong key, or a missing library, rather than damage. */
 bool ctf_packet_may_be_intact(const char *problem);
 
 /* Loads what writing with these options needs. */

@@ -161,7 +161,7 @@ static const struct {
 
 const char *ctf_compress(enum packet_compression scheme, struct ctf_bytes in, struct buffer *out)
 {
-	/* Above the worst case of each. */
+	/* This is more than any of the schemes needs at worst. */
 	size_t size = in.size + in.size / 64 + 1024;
 	const char *problem = scheme ? library_load(schemes[scheme].library) : NULL;
 

@@ -95,7 +95,7 @@ static inline size_t ctf_text_length(const char *text, size_t max_length)
 	return strnlen(text, max_length);
 }
 
-/* A clock's next value, given its low bits: they have wrapped at most once (section 8). */
+/* A clock's next value, given its low bits, which have wrapped at most once (section 8). */
 static inline uint64_t ctf_advance_clock(uint64_t clock, uint64_t low_bits, unsigned int size)
 {
 	return clock + ((low_bits - clock) & ctf_mask(size));

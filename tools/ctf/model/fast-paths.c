@@ -41,7 +41,7 @@ static bool is_whole_bytes(const struct ctf_step *step)
 	return step->code <= CTF_STEP_PACKED_ARRAY && step->align_mask == 7 && step->size % 8 == 0;
 }
 
-/* Returns the stride that is still open, or NULL if the plan has no outline. */
+/* Returns the step that later fields add to, or NULL if the plan cannot be skipped this way. */
 static struct ctf_skip_step *add_skip_steps(const struct ctf_plan *plan, struct ctf_skip_step *skip)
 {
 	if (!skip || plan->count > MAX_STEPS)

@@ -4,7 +4,7 @@
 
 #include "tools/ctf/model/metadata.h"
 
-/* Finds the compact header and the events' outlines, once every plan is made. */
+/* Sets the stream's `compact` and its events' `skip_steps`. Call it once their plans are made. */
 void ctf_find_fast_paths(struct ctf_metadata *metadata, struct ctf_stream_plan *stream);
 
 #endif

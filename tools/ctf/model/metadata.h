@@ -40,9 +40,9 @@ struct ctf_compact_header {
 
 enum ctf_skip_kind { CTF_SKIP_END, CTF_SKIP_STRING, CTF_SKIP_LENGTH, CTF_SKIP_SEQUENCE };
 
-/* A run of bytes that can hold any value, and then something that has to be looked at. */
+/* One step in skipping an event: a fixed number of bytes, and then what `kind` names. */
 struct ctf_skip_step {
-	uint32_t bytes; /* a length's own are included */
+	uint32_t bytes; /* these include a length field itself */
 	enum ctf_skip_kind kind;
 	uint32_t size; /* in bytes, of the length or of the sequence's element */
 	uint32_t reg; /* the length's register */
@@ -50,7 +50,7 @@ struct ctf_skip_step {
 
 struct ctf_event_plan {
 	struct ctf_event_class class;
-	/* How to pass over its contexts and fields; NULL if that takes running the plans. */
+	/* These skip its contexts and fields. It is NULL if only the plans can find its end. */
 	const struct ctf_skip_step *skip_steps;
 	struct ctf_plan context;
 	struct ctf_plan fields;
@@ -106,9 +106,9 @@ struct ctf_metadata {
 	size_t event_count;
 
 	uint32_t register_count;
-	/* For a writer that moves fields: a bit for each scope that another refers to, */
+	/* For writers that move fields. A bit is set for each scope that another one refers to. */
 	unsigned int referenced_scopes;
-	/* and whether some path would find another field if its type were written out in place. */
+	/* Whether a path would find another field if its named type were written in place. */
 	bool has_shadowed_references;
 };
 
@@ -122,10 +122,10 @@ const struct ctf_stream_plan *ctf_metadata_stream(const struct ctf_metadata *met
 const struct ctf_event_plan *ctf_stream_plan_event(const struct ctf_stream_plan *stream,
 						   uint64_t id);
 
-/* The meaning of a field of this name in a packet context, or -1. */
+/* The enum ctf_packet_field that has this name, or -1. */
 int ctf_packet_field_named(const char *name);
 
-/* Whether this field of the packet context is one that has a meaning. */
+/* Whether this field of the packet context is one of the stream's `packet_fields`. */
 bool ctf_stream_plan_uses(const struct ctf_stream_plan *stream, int index);
 
 /* Whether the field gives the process, the thread or the host. */

@@ -1,6 +1,7 @@
 /*
  * A decoding plan: the fields of one dynamic scope as a flat list of steps, made once for each
- * type. Paths are resolved when it is made. A tag or a length reaches its user through a register.
+ * type. Paths are resolved when it is made. A variant or a sequence reads its tag or length from a
+ * register, which the decoder fills when it meets that field.
  */
 #ifndef LTTCTF_CTF_MODEL_PLAN_H
 #define LTTCTF_CTF_MODEL_PLAN_H

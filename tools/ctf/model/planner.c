@@ -5,7 +5,7 @@
 #include "tools/common/alloc.h"
 #include "tools/ctf/model/value.h"
 
-/* Comparisons of names, which a small text could otherwise multiply without bound. */
+/* Work is counted in comparisons of names, which a small text could multiply without bound. */
 #define WORK_PER_STEP 256
 
 /* A compound type whose steps are being made. */
@@ -37,7 +37,7 @@ static uint32_t add_step(struct ctf_planner *planner, enum ctf_step_code code,
 	return plan->count++;
 }
 
-/* The step of a finished field. One that is still being planned has no `next` yet. */
+/* Finds the step of a field that is fully planned. An unfinished one has no `next` yet. */
 static struct ctf_step *follow_path(struct ctf_planner *planner, const struct ctf_plan *plan,
 				    uint32_t at, const char *path)
 {
@@ -89,7 +89,7 @@ static struct ctf_step *find_target(struct ctf_planner *planner, const struct fr
 		target = find_in_static_scope(planner, frame, referrer->reference->owner, path);
 		metadata->has_shadowed_references |=
 			target != find_in_static_scope(planner, frame, NULL, path);
-		/* Section 6.2 has a relative path lead out of its static scope, too. */
+		/* By section 6.2, a relative path may also name a field of an earlier scope. */
 		for (scope = planner->scope; !target && scope > 0;)
 			target = follow_path(planner, &planner->plans[--scope], 0, path);
 	} else if (scope <= planner->scope) {

@@ -15,10 +15,10 @@ struct ctf_planner {
 	struct arena scratch; /* the caller frees this and `steps` */
 	struct ctf_step *steps;
 	size_t capacity;
-	size_t work;
+	size_t work; /* done so far, which is limited */
 };
 
-/* Plan the scopes in their order, since each may refer to those before. `type` may be NULL. */
+/* Plan the scopes in decoding order, since each may refer to those before. `type` may be NULL. */
 struct ctf_plan ctf_plan_scope(struct ctf_planner *planner, enum ctf_scope scope,
 			       const struct ctf_type *type);
 

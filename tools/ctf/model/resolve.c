@@ -75,7 +75,7 @@ static void find_packet_fields(struct ctf_stream_plan *stream)
 		fields[CTF_TIME_END] = find_clock_field(context, "_end");
 }
 
-/* Tracers put a `v` before an id as the process itself sees it. */
+/* Prefers `vpid` and `vtid`, which are the ids as the process itself sees them. */
 static struct ctf_place find_origin(const struct ctf_stream_class *class, const char *virtual_name,
 				    const char *name, bool (*fits)(const struct ctf_type *type))
 {
@@ -235,7 +235,7 @@ void ctf_resolve(struct ctf_planner *planner)
 	metadata->uuid_field = find_field(header, "uuid", is_byte_array);
 	metadata->stream_id_field = find_field(header, "stream_id", is_small_integer);
 	metadata->instance_id_field = find_field(header, "stream_instance_id", is_small_integer);
-	/* Register 0 takes the stores that nobody reads. */
+	/* Register 0 is written for fields that nothing refers to, and is never read. */
 	metadata->register_count = 1;
 	sort_streams(metadata, planner->error);
 	sort_events(metadata, planner->error);

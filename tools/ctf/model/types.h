@@ -13,7 +13,7 @@
 
 enum ctf_kind { CTF_INTEGER, CTF_FLOAT, CTF_STRING, CTF_ENUM, CTF_STRUCT, CTF_VARIANT, CTF_ARRAY };
 
-/* Parsed types are never native: they have the order that the trace block gave. */
+/* In parsed types, CTF_NATIVE has been replaced by the trace block's byte order. */
 enum ctf_byte_order { CTF_NATIVE, CTF_LITTLE_ENDIAN, CTF_BIG_ENDIAN };
 
 struct ctf_type;
@@ -111,7 +111,7 @@ struct ctf_event_class {
 	int log_level; /* or CTF_NO_LOG_LEVEL */
 	const struct ctf_type *fields;
 	const struct ctf_type *context;
-	const char *uri; /* model.emf.uri, the one free attribute that every reader takes quietly */
+	const char *uri; /* model.emf.uri, the only free-form attribute that no reader warns of */
 };
 
 /* The integer type of an integer or an enumeration, and NULL for any other type. */
@@ -149,7 +149,7 @@ static inline bool ctf_mapping_holds(const struct ctf_mapping *mapping, uint64_t
 
 struct arena;
 
-/* A structure takes on the field's alignment. Only this call may have grown the fields. */
+/* Raises a structure's alignment to the field's. All earlier fields must have been added so. */
 void ctf_add_field(struct arena *arena, struct ctf_type *compound, const struct ctf_field *field);
 
 static inline void ctf_raise_alignment(struct ctf_type *type, unsigned int align)
@@ -164,10 +164,10 @@ int ctf_field_index(const struct ctf_type *compound, const char *name);
 /* Likewise for a name in metadata, which may have or lack the field's escaping underscore. */
 int ctf_field_index_as_spelled(const struct ctf_type *compound, const char *name, size_t length);
 
-/* Why `target` cannot be the tag or length of `referrer`, or NULL if it can. */
+/* Says why `target` cannot be the tag or length of `referrer`, or returns NULL if it can. */
 const char *ctf_reference_problem(const struct ctf_type *referrer, const struct ctf_type *target);
 
-/* Nanoseconds since the epoch, held within the range of the result. NULL counts nanoseconds. */
+/* Nanoseconds since the epoch, clamped to 64 bits. With no clock, cycles are nanoseconds. */
 int64_t ctf_clock_to_ns(const struct ctf_clock *clock, uint64_t cycles);
 
 #endif

@@ -14,7 +14,7 @@ struct ctf_cursor {
 	uint64_t clock;
 	uint64_t event_id;
 	uint64_t *registers;
-	/* Values that may yet be made. The caller adds to it, to keep time in step with size. */
+	/* How many more values may be decoded. It keeps the work in step with the file's size. */
 	uint64_t allowance;
 };
 
@@ -28,7 +28,7 @@ struct ctf_pool {
 enum ctf_decode_status {
 	CTF_DECODE_OK,
 	CTF_DECODE_SHORT,
-	CTF_DECODE_AGAIN, /* the pool has grown and moved, so start again with all that is in it */
+	CTF_DECODE_AGAIN, /* the pool has moved, so decode again all that was in it */
 	CTF_DECODE_BAD_TAG,
 	CTF_DECODE_TOO_MANY,
 };

@@ -32,7 +32,7 @@ static inline bool advance(struct ctf_merge *merge, struct ctf_stream *stream)
 
 	if (item->kind != CTF_ITEM_END && item->time <= merge->range.end)
 		return true;
-	/* A loss is told after the gap that it left, which may begin within the range. */
+	/* A loss is reported after the gap that it left, which may begin within the range. */
 	if (item->kind == CTF_ITEM_LOSS && stream->loss_begin_time < merge->range.end) {
 		stream->item.time = merge->range.end;
 		return true;

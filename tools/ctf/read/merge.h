@@ -4,7 +4,7 @@
 
 #include "tools/ctf/read/stream.h"
 
-/* Nanoseconds since the epoch. Both ends are included. A loss across the end is given there. */
+/* Nanoseconds since the epoch. Both ends are included. A loss across the end gets that time. */
 struct ctf_range {
 	int64_t begin;
 	int64_t end;
@@ -19,7 +19,7 @@ struct ctf_merge {
 	struct ctf_stream *streams;
 	struct ctf_stream **heap; /* the earliest first */
 	size_t count;
-	size_t next_trace; /* whose metadata's fault has yet to be given */
+	size_t next_trace; /* the next to be checked for a fault in its metadata */
 	bool top_was_returned;
 	uint64_t bytes_finished;
 	struct ctf_item item;
@@ -33,7 +33,7 @@ void ctf_merge_free(struct ctf_merge *merge);
 /* Returns NULL at the end. */
 const struct ctf_item *ctf_merge_next(struct ctf_merge *merge);
 
-/* How many of the set's stream bytes are behind it. */
+/* How many of the set's stream bytes have been read. */
 uint64_t ctf_merge_progress(const struct ctf_merge *merge);
 
 /* The time of the set's first event, or 0 if it has none. */

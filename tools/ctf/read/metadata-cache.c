@@ -7,7 +7,7 @@ struct cache_entry {
 	const struct ctf_metadata *metadata;
 };
 
-/* Null characters, which no metadata has, stand for what is left out. */
+/* The text without env and the UUID. Null characters, which no metadata has, mark the gaps. */
 static struct buffer make_key(const struct ctf_metadata *metadata, const struct buffer *text)
 {
 	struct buffer key = { 0 };
@@ -17,7 +17,7 @@ static struct buffer make_key(const struct ctf_metadata *metadata, const struct 
 	buffer_add(&key, text->data, metadata->env_start);
 	buffer_add_byte(&key, '\0');
 	buffer_add(&key, text->data + metadata->env_end, text->size - metadata->env_end);
-	/* If this is not the uuid attribute, that stays, and only equal UUIDs compare equal. */
+	/* If the UUID occurs earlier too, the attribute stays in the key. That is harmless. */
 	uuid_unparse_lower(metadata->uuid, uuid);
 	found = metadata->has_uuid ? memmem(key.data, key.size, uuid, strlen(uuid)) : NULL;
 	if (found)

@@ -198,7 +198,7 @@ struct ctf_metadata_file ctf_metadata_file_read(const char *path, const uint8_t 
 	struct stat status = { 0 };
 	char *content = NULL;
 
-	/* By descriptor, since a tracer may replace the file meanwhile. */
+	/* The size comes from the open file, since a tracer may replace the file meanwhile. */
 	if (ctf_file_read(&file, NULL, 0, 0) && fstat(file.fd, &status) < 0)
 		file.error = errno;
 	if (status.st_size > CTF_MAX_METADATA_BYTES)

@@ -14,7 +14,7 @@ struct ctf_metadata_file {
 	char *fault;
 	uint64_t fault_offset;
 	unsigned int fault_line; /* 0 if the fault is not in the text */
-	bool is_truncated; /* rather than wrong, or out of our reach */
+	bool is_truncated; /* rather than invalid or unreadable */
 };
 
 /* `key` may be NULL. */

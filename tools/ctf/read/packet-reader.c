@@ -87,7 +87,7 @@ static const char *read_head(struct ctf_packet_reader *reader)
 	return "its header and context are larger than the limit of 1 MiB";
 }
 
-/* Whether the bytes that this packet starts with, its magic number, are also there. */
+/* Whether this packet's magic number is also at that offset. */
 static bool has_magic_at(struct ctf_packet_reader *reader, uint64_t offset)
 {
 	uint32_t magic;

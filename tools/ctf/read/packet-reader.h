@@ -33,7 +33,7 @@ const char *ctf_packet_read(struct ctf_packet_reader *reader, uint64_t offset);
 /* Whether a checksum, compression or encryption was applied to it. */
 bool ctf_packet_is_wrapped(const struct ctf_packet_reader *reader);
 
-/* Fills `out` with the whole packet as it was before that, and sets its size in bits. */
+/* Undoes those three. Fills `out` with the whole plain packet, and sets its size in bits. */
 const char *ctf_packet_unwrap(struct ctf_packet_reader *reader, struct buffer *out, uint64_t *bits);
 
 /* NULL if the packet has no such field. */

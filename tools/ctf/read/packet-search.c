@@ -57,11 +57,11 @@ uint64_t ctf_packet_bisect(struct ctf_packet_reader *reader, int64_t time)
 	uint64_t low = 0;
 	uint64_t largest_size;
 
-	/* A magic number alone could be chance, in some event's fields. */
+	/* A UUID is needed, since an event's fields could hold the magic number by chance. */
 	if (metadata->uuid_field < 0 || !metadata->has_uuid || !high ||
 	    ctf_packet_read(reader, 0) || ctf_packet_end_time(reader) >= time)
 		return 0;
-	/* Finding a packet takes reading up to one, so the last few are better walked. */
+	/* A search may read a whole packet, so the last few are cheaper to read in order. */
 	for (largest_size = reader->size; (high - low) / 8 > largest_size;) {
 		uint64_t middle = low + (high - low) / 2;
 		bool is_found = ctf_packet_find(reader, middle, high);
@@ -69,7 +69,7 @@ uint64_t ctf_packet_bisect(struct ctf_packet_reader *reader, int64_t time)
 
 		if (is_found && reader->size > largest_size)
 			largest_size = reader->size;
-		/* A packet that another follows is not merely quoted in an event. */
+		/* If another packet follows it, it is real and not just data in an event. */
 		if (is_found && ctf_packet_end_time(reader) < time &&
 		    reader->size < reader->file.size - found &&
 		    !ctf_packet_read(reader, found + reader->size))

@@ -4,7 +4,7 @@
 #include "tools/ctf/read/packet-search.h"
 #include "tools/ctf/read/stream-continuation.h"
 
-/* Even the deepest nesting makes no more of real data. Only empty elements can. */
+/* Real data never gives more values than this, however it nests. Only empty elements can. */
 #define VALUES_PER_BIT CTF_MAX_NESTING
 
 void ctf_stream_fail(struct ctf_stream *stream, uint64_t offset, char *message)
@@ -113,7 +113,7 @@ static struct ctf_loss count_losses(struct ctf_stream *stream)
 	return loss;
 }
 
-/* Tracers from before clocks were declared did not keep to their packets' times. */
+/* Tracers from before clocks were declared wrote events outside their packets' times. */
 static bool has_reliable_times(const struct ctf_packet_reader *packet)
 {
 	return packet->plan->class.clock && ctf_packet_field(packet, CTF_TIME_BEGIN);

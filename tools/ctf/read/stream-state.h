@@ -17,7 +17,7 @@ struct ctf_text {
 	size_t length;
 };
 
-/* It lasts until the next is asked for. */
+/* An event, a loss or a fault. It is valid until the next item is asked for. */
 struct ctf_item {
 	enum ctf_item_kind kind;
 	const struct ctf_trace *trace;
@@ -42,7 +42,7 @@ struct ctf_stream {
 	struct ctf_item item;
 	struct ctf_packet_reader packet;
 	uint64_t next_offset; /* after a fault, where the damage ends */
-	/* After a fault, how much of the packet is sound: 0 if not even its start is. */
+	/* After a fault, how much of the packet is intact: 0 if not even its start is. */
 	uint64_t intact_bits;
 	uint64_t packet_count;
 
@@ -52,7 +52,7 @@ struct ctf_stream {
 	size_t window_size;
 	uint64_t content_end; /* as far as the file has it */
 	uint64_t event_start;
-	uint64_t packet_end_time; /* UINT64_MAX when it does not bind */
+	uint64_t packet_end_time; /* UINT64_MAX if it is unknown or unreliable */
 	uint64_t earliest_packet_time;
 	uint64_t last_event_time;
 	uint64_t counters[CTF_PACKET_FIELD_COUNT]; /* as in the packet before */

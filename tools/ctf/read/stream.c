@@ -42,7 +42,7 @@ void ctf_stream_seek(struct ctf_stream *stream, int64_t time)
 	stream->next_offset = ctf_packet_bisect(&stream->packet, time);
 }
 
-/* Takes a message to free. The rest of the packet is given up. */
+/* The stream frees the message. The rest of the packet is abandoned. */
 static void fail_at_event(struct ctf_stream *stream, char *message)
 {
 	const struct ctf_packet_reader *packet = &stream->packet;
@@ -84,7 +84,7 @@ static bool move_window(struct ctf_stream *stream, uint64_t needed)
 		stream->item.fault.may_be_ours = true;
 		return false;
 	}
-	/* Doubled, since a string does not tell how much more it needs. */
+	/* The size is doubled, since the length of a string is not known in advance. */
 	size = 2 * size > stream->window_size ? 2 * size : stream->window_size;
 	size = size < CTF_MAX_EVENT_BYTES ? size : CTF_MAX_EVENT_BYTES;
 	size = size < left ? size : left;
@@ -128,7 +128,7 @@ static bool prepare_retry(struct ctf_stream *stream, enum ctf_decode_status stat
 		return move_window(stream, stream->cursor.needed);
 	if (status != CTF_DECODE_AGAIN)
 		fail_at_event(stream, xformat("the event %s", ctf_decode_problem(status)));
-	/* Else many packets could each spend the whole allowance in vain. */
+	/* Otherwise many bad packets could each use up the whole allowance. */
 	if (status == CTF_DECODE_TOO_MANY)
 		stream->cursor.allowance /= 2;
 	return status == CTF_DECODE_AGAIN;
@@ -204,8 +204,8 @@ static inline const struct ctf_event_plan *find_event(const struct ctf_stream_pl
 }
 
 /*
- * A crash can leave zeros where a packet's end should be, and they decode as events of id 0. A true
- * header of zeros is rare, and would hardly have only zeros after it and a packet that ends later.
+ * A crash can leave zeros where a packet's end should be, and they decode as events of id 0. A real
+ * header of zeros is rare, and rarer still with only zeros after it, in a packet that ends later.
  */
 static bool is_start_of_zeros(struct ctf_stream *stream)
 {
@@ -220,7 +220,7 @@ static bool is_start_of_zeros(struct ctf_stream *stream)
 	    clock == stream->packet_end_time || clock == stream->last_event_time ||
 	    clock == ctf_packet_number(packet, CTF_TIME_BEGIN))
 		return false;
-	/* From the file, so that the verdict does not depend on where the window ends. */
+	/* It reads the file, so that the answer does not depend on where the window ends. */
 	return ctf_file_read(&packet->file, sample, size,
 			     packet->offset + stream->event_start / 8) &&
 	       bytes_are_zeros(sample, size);

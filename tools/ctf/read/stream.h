@@ -1,6 +1,6 @@
 /*
  * Reads one stream file as a series of items: events, losses and faults. After a fault it goes on
- * with the next sound packet. Only a window of the file is ever in memory.
+ * with the next intact packet. Only a window of the file is ever in memory.
  */
 #ifndef LTTCTF_CTF_READ_STREAM_H
 #define LTTCTF_CTF_READ_STREAM_H
@@ -14,13 +14,13 @@ void ctf_stream_open(struct ctf_stream *stream, const struct ctf_trace *trace, s
 		     struct ctf_pool *pool);
 void ctf_stream_close(struct ctf_stream *stream);
 
-/* Call it before reading. Whole packets before that time are passed over; some events remain. */
+/* Call it before reading. It skips whole packets, so some earlier events may still come. */
 void ctf_stream_seek(struct ctf_stream *stream, int64_t time);
 
 /* Finds the next item and its time. Of an event it reads only the header. */
 const struct ctf_item *ctf_stream_peek(struct ctf_stream *stream);
 
-/* Completes that item. An event may turn out to be a fault. */
+/* Decodes the rest of that item. An event may turn out to be a fault. */
 const struct ctf_item *ctf_stream_consume(struct ctf_stream *stream);
 
 static inline const struct ctf_item *ctf_stream_next(struct ctf_stream *stream)
@@ -32,7 +32,7 @@ static inline const struct ctf_item *ctf_stream_next(struct ctf_stream *stream)
 /* An event's field of this name, or else one of its contexts'; NULL if there is none. */
 const struct ctf_value *ctf_item_field(const struct ctf_item *event, const char *name);
 
-/* How many bytes of the file are behind it. */
+/* How many bytes of the file have been read. */
 uint64_t ctf_stream_progress(const struct ctf_stream *stream);
 
 #endif

@@ -9,11 +9,11 @@
 
 #define MAX_PAIR_BYTES (256 << 20)
 
-/* Where one directory that was given is searched. */
+/* The search of one directory that the user gave. */
 struct search {
 	struct ctf_trace_set *set;
 	size_t root_length;
-	struct dictionary visited; /* against loops of links */
+	struct dictionary visited; /* so that a loop of links ends */
 	bool has_found; /* a trace, even one that the set had already */
 };
 
@@ -96,7 +96,7 @@ static bool starts_like_a_stream(const char *directory, const struct dirent *ent
 	return magic == CTF_MAGIC || magic == __builtin_bswap32(CTF_MAGIC);
 }
 
-/* Streams whose metadata is gone make a trace too, or their events would be missed in silence. */
+/* Streams whose metadata is gone make a trace too, or their events would be missed silently. */
 static struct ctf_trace *add_if_trace(const struct search *search, const char *path,
 				      struct dirent **entries, int count)
 {

@@ -12,7 +12,7 @@ struct ctf_fault {
 	uint64_t offset;
 	unsigned int line; /* in metadata; 0 elsewhere */
 	const char *message;
-	/* The data may be sound: a key, a library or the right to read was lacking. */
+	/* The data may be intact: a key, a library or the permission to read was lacking. */
 	bool may_be_ours;
 };
 
@@ -24,7 +24,7 @@ struct ctf_trace {
 	char *metadata_path;
 	struct ctf_metadata *metadata; /* NULL if none of it can be used */
 	const struct ctf_trace *model; /* whose types and plans it uses; NULL if it has its own */
-	struct ctf_fault fault; /* without a message if the metadata is sound */
+	struct ctf_fault fault; /* without a message if the metadata is valid */
 	struct ctf_file *files; /* the streams, by name */
 	size_t file_count;
 	struct ctf_clock_pairs pairs;
@@ -45,7 +45,7 @@ struct ctf_trace_set {
 	uint64_t stream_bytes;
 	struct dictionary is_trace; /* by device and inode, so that no directory counts twice */
 	struct dictionary metadata_cache;
-	/* How each stream file starts. sequels.c lists that when it first needs it. */
+	/* The first packet of each stream file. stream-continuation.c lists them on first use. */
 	struct ctf_file_start *file_starts;
 	size_t file_start_count;
 };
@@ -58,7 +58,7 @@ static inline int64_t ctf_trace_time(const struct ctf_trace *trace, const struct
 				    ctf_clock_to_ns(clock, ticks);
 }
 
-/* Returns NULL, or a message for the caller to free. A damaged trace is added all the same. */
+/* Returns NULL, or a message for the caller to free. A damaged trace is added too. */
 char *ctf_trace_set_add(struct ctf_trace_set *set, const char *path);
 void ctf_trace_set_free(struct ctf_trace_set *set);
 

@@ -7,7 +7,7 @@
 
 enum tsdl_value_kind { TSDL_IS_NUMBER, TSDL_IS_STRING, TSDL_IS_PATH, TSDL_IS_TYPE };
 
-/* An expression, and with a name the attribute that it is assigned to. Its text is scratch. */
+/* An expression, or an attribute if it has a name. Its text is in the lexer's scratch arena. */
 struct tsdl_value {
 	enum tsdl_value_kind kind;
 	unsigned int line;

@@ -5,7 +5,7 @@
 
 #include "tools/ctf/tsdl/basic-types.h"
 
-/* A type that is spelled out, or else a name. That is looked up last, as a `*` may yet join it. */
+/* A type that is written out, or a name. The name is looked up late, as a `*` may extend it. */
 struct specifier {
 	const struct ctf_type *type;
 	const char *name;
@@ -55,7 +55,7 @@ struct tsdl_attributes tsdl_parse_attributes(struct tsdl_parser *parser)
 						  sizeof(*list.items));
 			list.items[list.count++] = parse_assignment(parser);
 		}
-		/* The specification's own examples leave out the last one. */
+		/* The specification's own examples leave out the last semicolon. */
 		if (!tsdl_is(lexer, "}"))
 			tsdl_expect(lexer, ";");
 	}
@@ -99,12 +99,12 @@ static const struct ctf_type *type_of(struct tsdl_parser *parser, const struct s
 	return specifier->type ? specifier->type : require_type(parser, specifier->name);
 }
 
-/* An underscore stays where taking it off would give two fields one name. */
+/* An underscore stays where removing it would give two fields the same name. */
 static void strip_underscores(struct ctf_type *compound)
 {
 	struct ctf_field *fields = (struct ctf_field *)compound->compound.fields;
 
-	/* Twice, since `_a` giving up its name lets an earlier `__a` have it. */
+	/* It takes two passes: once `_a` has become `a`, an earlier `__a` can become `_a`. */
 	for (int pass = 0; pass < 2; pass++) {
 		for (size_t i = 0; i < compound->compound.count; i++) {
 			if (fields[i].name != fields[i].spelling || fields[i].name[0] != '_' ||

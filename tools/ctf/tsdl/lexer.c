@@ -104,7 +104,7 @@ static void scan_number(struct tsdl_lexer *lexer)
 	lexer->token.number = value;
 }
 
-/* Takes digits only while the value stays within `largest`, so "\x0231" is "#1". */
+/* Reads digits only while the value stays within `largest`, so "\x0231" is "#1". */
 static uint32_t scan_digits(struct tsdl_lexer *lexer, unsigned int base, int digits,
 			    uint32_t largest)
 {

@@ -23,7 +23,7 @@ struct tsdl_lexer {
 	const char *at;
 	const char *end;
 	unsigned int line;
-	struct tsdl_token token; /* the next one to be taken */
+	struct tsdl_token token; /* the next one to be consumed */
 	struct arena scratch; /* lasts as long as the parse */
 	struct ctf_error error;
 };
@@ -34,7 +34,7 @@ _Noreturn void tsdl_fail_expecting(struct tsdl_lexer *lexer, const char *what);
 
 void tsdl_advance(struct tsdl_lexer *lexer);
 
-/* These take the text of a word or a punctuator. */
+/* `text` is a word or a punctuator. The last two consume the token if it matches. */
 bool tsdl_is(const struct tsdl_lexer *lexer, const char *text);
 bool tsdl_accept(struct tsdl_lexer *lexer, const char *text);
 void tsdl_expect(struct tsdl_lexer *lexer, const char *text);
@@ -42,7 +42,7 @@ void tsdl_expect(struct tsdl_lexer *lexer, const char *text);
 /* `int`, `unsigned`, `const` and the other keywords of which C makes type names. */
 bool tsdl_is_type_word(const struct tsdl_lexer *lexer);
 
-/* A word that is no keyword. */
+/* A word that is not a keyword. */
 bool tsdl_is_identifier(const struct tsdl_lexer *lexer);
 
 #endif

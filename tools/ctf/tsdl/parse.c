@@ -210,14 +210,14 @@ static void parse_and_resolve(struct parse_state *state)
 	check_references(&state->parser);
 }
 
-/* Whether more text could have put the error right. */
+/* Whether the error only means that the text ends too soon. */
 static bool is_truncated(const struct parse_state *state)
 {
 	const struct tsdl_lexer *lexer = &state->parser.lexer;
 
 	if (state->is_parsed)
 		return !state->parser.has_trace;
-	/* The last character may be part of a token, as in `0x`. Nothing can join a semicolon. */
+	/* The last character may be part of a token, as in `0x`. A semicolon is always whole. */
 	return lexer->end - lexer->at <= 1 && !tsdl_is(lexer, ";");
 }
 

@@ -8,7 +8,7 @@ struct ctf_metadata_error {
 	char *message; /* the caller frees it */
 	unsigned int line;
 	bool is_truncated; /* the text ends too soon, rather than being wrong */
-	size_t valid_length; /* of the whole declarations before the error */
+	size_t valid_length; /* of the complete declarations before the error */
 };
 
 /* Parses TSDL text. Returns NULL and fills in `error` if it is not valid. */

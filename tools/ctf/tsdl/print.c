@@ -12,7 +12,7 @@ struct printer {
 	int depth;
 	/* Off for headers and contexts, whose names readers look for as they are. */
 	bool escapes_names;
-	/* Only the stream's own timestamps keep their clock. Others would move it. */
+	/* Only the stream's timestamps keep their clock, since any mapped field advances it. */
 	const char *clock;
 };
 
@@ -48,7 +48,7 @@ static void print_uuid(FILE *out, const uint8_t uuid[CTF_UUID_SIZE])
 	fprintf(out, "\tuuid = \"%s\";\n", text);
 }
 
-/* Readers strip one underscore, which lets any keyword be a name. These it would make keywords. */
+/* Readers strip one underscore, which lets a keyword be a name. But `_Bool` is itself one. */
 static void print_name(const struct printer *printer, const char *name)
 {
 	bool is_unescaped = !printer->escapes_names || strcmp(name, "Bool") == 0 ||

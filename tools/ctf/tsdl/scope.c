@@ -67,7 +67,7 @@ static const struct ctf_type *follow_path(const struct ctf_type *type, const cha
 	return type;
 }
 
-/* A path that leads nowhere in the static scope is tried again wherever the type is used. */
+/* If the path names no field here, the planner tries it again wherever the type is used. */
 void tsdl_set_reference(struct tsdl_parser *parser, struct ctf_type *type,
 			const struct tsdl_value *path)
 {

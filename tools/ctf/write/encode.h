@@ -11,7 +11,7 @@ struct ctf_encoder {
 	uint64_t at;
 };
 
-/* Goes on from this byte, with zeros before it. */
+/* Empties the buffer and continues at this byte, with zeros before it. */
 void ctf_encoder_restart(struct ctf_encoder *encoder, size_t offset);
 
 void ctf_encode_alignment(struct ctf_encoder *encoder, unsigned int align);

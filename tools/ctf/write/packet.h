@@ -43,14 +43,14 @@ struct ctf_packet_info {
 	const struct packet_options *options; /* may be NULL */
 	uint32_t stream_id;
 	unsigned int spare_bits; /* at the end of the events' last byte */
-	/* If set, fields in place of the thread's, encoded to follow the packet's start. */
+	/* If set, these encoded fields replace `tid` and `thread_name` in the context. */
 	const char *custom_context;
 	size_t custom_size;
 };
 
 extern const struct ctf_type ctf_packet_header_type;
 
-/* Declares packets like this one. `custom_fields` is the structure of any context of its own. */
+/* Declares packets like this one. `custom_fields` is the type of `custom_context`, or NULL. */
 struct ctf_stream_class ctf_packet_stream_class(struct arena *arena,
 						const struct ctf_packet_info *info,
 						const struct ctf_type *custom_fields,
@@ -62,7 +62,7 @@ size_t ctf_packet_head_size(const struct ctf_packet_info *info);
 /* Writes the header and context just before the events, and returns where the packet starts. */
 char *ctf_packet_put_head(const struct ctf_packet_info *info, char *events, size_t events_size);
 
-/* Applies the options to a sealed packet. Returns NULL, or a constant text that says why not. */
+/* Compresses, encrypts and checksums a whole packet. Returns NULL, or why it could not. */
 const char *ctf_packet_wrap(const struct ctf_packet_info *info, struct ctf_bytes packet,
 			    struct buffer *out);
 

@@ -16,7 +16,7 @@ static int append_packet(struct ctf_stream_file *stream, const struct ctf_packet
 	int result = 0;
 
 	if (packet_options_are_set(info->options)) {
-		/* All that can go wrong after ctf_codec_prepare(). */
+		/* After ctf_codec_prepare(), only memory can run out. */
 		result = ctf_packet_wrap(info, packet, &wrapped) ? -ENOMEM : 0;
 		packet = (struct ctf_bytes){ wrapped.data, wrapped.size };
 	}
@@ -61,7 +61,7 @@ static int write_packet(void *context, struct ctf_bytes packet, bool has_events)
 	int result = write_all_at(file->fd, packet.data, packet.size, length);
 
 	(void)has_events;
-	/* One cut packet would make readers refuse the whole trace. */
+	/* One partial packet would make readers refuse the whole trace. */
 	return result < 0 && ftruncate(file->fd, (off_t)length) < 0 ? -errno : result;
 }
 
