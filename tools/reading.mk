@@ -5,7 +5,6 @@ tools_libreading_a_SOURCES = \
 	tools/common/progress.c tools/common/progress.h \
 	tools/convert/copy.c tools/convert/copy.h \
 	tools/convert/declarations.c tools/convert/declarations.h \
-	tools/convert/env.c tools/convert/env.h \
 	tools/convert/inputs.c tools/convert/inputs.h \
 	tools/convert/layout.c tools/convert/layout.h \
 	tools/convert/lttng.c tools/convert/lttng.h \

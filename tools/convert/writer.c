@@ -3,7 +3,7 @@
 #include <uuid/uuid.h>
 
 #include "tools/common/io.h"
-#include "tools/convert/env.h"
+#include "tools/convert/inputs.h"
 #include "tools/convert/output-stream.h"
 
 #define DEFAULT_PACKET_SIZE (256 << 10)

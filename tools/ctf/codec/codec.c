@@ -84,12 +84,7 @@ const char *ctf_encrypt(const uint8_t *key MAYBE_UNUSED, struct ctf_bytes head M
 {
 	return library_load(LIBRARY_CRYPTO);
 }
-
-static const char *decrypt(const uint8_t *key MAYBE_UNUSED, struct ctf_bytes head MAYBE_UNUSED,
-			   struct ctf_bytes in MAYBE_UNUSED, struct buffer *out MAYBE_UNUSED)
-{
-	return library_load(LIBRARY_CRYPTO);
-}
+#define decrypt(...) library_load(LIBRARY_CRYPTO)
 #endif
 
 size_t ctf_digest_size(uint64_t scheme)
