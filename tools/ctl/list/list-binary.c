@@ -3,18 +3,18 @@
 #include "tools/common/message.h"
 #include "tools/ctl/cli/status.h"
 #include "tools/ctl/list/tracepoints.h"
-#include "tools/text/format.h"
+#include "tools/text/json.h"
 
 static int show(const struct tracepoints *tracepoints, const char *path, bool wants_json)
 {
 	struct buffer out = { 0 };
 
 	if (wants_json) {
-		buffer_add_text(&out, "{\"file\":");
-		format_json_string(&out, path);
-		buffer_add_text(&out, ",\"events\":");
+		json_open_object(&out, NULL);
+		json_add_text(&out, "file", path);
 		tracepoints_format_json(&out, tracepoints);
-		buffer_add_text(&out, "}\n");
+		json_close_object(&out);
+		buffer_add_byte(&out, '\n');
 	} else {
 		tracepoints_format_text(&out, tracepoints);
 	}

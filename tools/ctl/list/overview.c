@@ -4,8 +4,8 @@
 #include "tools/ctl/cli/status.h"
 #include "tools/ctl/client/connection.h"
 #include "tools/ctl/session/describe.h"
-#include "tools/text/json.h"
 #include "tools/ctl/session/traceable-processes.h"
+#include "tools/text/json.h"
 
 static void add_text(struct buffer *out, const struct pairs *reply,
 		     const struct traceable_processes *processes)
@@ -45,33 +45,34 @@ static void add_text(struct buffer *out, const struct pairs *reply,
 static void add_json(struct buffer *out, const struct pairs *reply,
 		     const struct traceable_processes *processes)
 {
-	buffer_add_text(out, "{\"sessions\":[");
+	json_open_object(out, NULL);
+	json_open_array(out, "sessions");
 	FOR_EACH_PAIR(pair, reply) {
 		struct pairs session = pairs_section(reply, pair);
 
 		if (!pair_is(pair, "session"))
 			continue;
-		json_add_key(out, NULL);
-		buffer_add_byte(out, '{');
+		json_open_object(out, NULL);
 		describe_as_json(out, &session);
-		buffer_add_byte(out, '}');
+		json_close_object(out);
 	}
-	buffer_add_text(out, "],\"processes\":[");
+	json_close_array(out);
+	json_open_array(out, "processes");
 	for (size_t i = 0; i < processes->count; i++) {
-		json_add_key(out, NULL);
-		buffer_add_byte(out, '{');
+		json_open_object(out, NULL);
 		json_add_number(out, "pid", processes->items[i].pid);
 		json_add_text(out, "name", processes->items[i].program);
 		json_add_bool(out, "shim", processes->items[i].has_shim);
-		buffer_add_byte(out, '}');
+		json_close_object(out);
 	}
-	buffer_add_byte(out, ']');
+	json_close_array(out);
 	if (pairs_find(reply, "daemon"))
 		json_add_number(out, "daemon_pid", pairs_number(reply, "daemon"));
 	else
-		json_add_text(out, "daemon_pid", NULL);
+		json_add_null(out, "daemon_pid");
 	describe_warnings_as_json(out, reply);
-	buffer_add_text(out, "}\n");
+	json_close_object(out);
+	buffer_add_byte(out, '\n');
 }
 
 int overview_show(bool wants_json)

@@ -1,7 +1,7 @@
 /* Shows tracepoints with their fields, types and source lines. */
 #include "tools/common/pattern.h"
 #include "tools/ctl/list/tracepoints.h"
-#include "tools/text/format.h"
+#include "tools/text/json.h"
 
 static const char *const level_names[] = { "EMERG",   "ALERT",	"CRIT", "ERR",
 					   "WARNING", "NOTICE", "INFO", "DEBUG" };
@@ -145,40 +145,44 @@ void tracepoints_format_text(struct buffer *out, const struct tracepoints *trace
 
 /* ---- JSON ---- */
 
-static void add_quoted(struct buffer *out, const char *before, const char *text)
+static void add_json_type_name(struct buffer *out, const char *key, uint8_t type)
 {
-	buffer_add_text(out, before);
-	format_json_string(out, text);
+	json_add_key(out, key);
+	add_type_name(out, "\"", type);
+	buffer_add_byte(out, '"');
 }
 
 static void add_json_labels(struct buffer *out, const struct lttctf_field *field)
 {
 	const char *at = field->labels;
 
+	json_open_array(out, "labels");
 	for (size_t i = 0; i < field->count; i++) {
 		struct lttctf_row label;
 
 		at = lttctf_row_read(at, &label);
-		add_quoted(out, i ? ",{\"name\":" : ",\"labels\":[{\"name\":", label.text);
-		add_bound(out, ",\"low\":", label.low, field->element);
-		add_bound(out, ",\"high\":", label.high, field->element);
-		buffer_add_byte(out, '}');
+		json_open_object(out, NULL);
+		json_add_text(out, "name", label.text);
+		json_add_key(out, "low");
+		add_bound(out, "", label.low, field->element);
+		json_add_key(out, "high");
+		add_bound(out, "", label.high, field->element);
+		json_close_object(out);
 	}
-	buffer_add_byte(out, ']');
+	json_close_array(out);
 }
 
 static void add_json_type(struct buffer *out, const struct lttctf_field *field)
 {
-	add_type_name(out, ",\"type\":\"", field->type);
+	add_json_type_name(out, "type", field->type);
 	if (lttctf_field_element(field) && field->type != LTTCTF_TYPE_TEXT)
-		add_type_name(out, "\",\"element\":\"", lttctf_field_element(field));
-	buffer_add_byte(out, '"');
+		add_json_type_name(out, "element", lttctf_field_element(field));
 	if (style_of(field->type))
-		add_quoted(out, ",\"style\":", style_of(field->type));
+		json_add_text(out, "style", style_of(field->type));
 	if (field->type == LTTCTF_TYPE_BITS)
-		add_number(out, ",\"width\":", field->count);
+		json_add_number(out, "width", field->count);
 	else if (field->type == LTTCTF_TYPE_ARRAY)
-		add_number(out, ",\"length\":", field->count);
+		json_add_number(out, "length", field->count);
 	else if (field->type == LTTCTF_TYPE_ENUM)
 		add_json_labels(out, field);
 }
@@ -186,15 +190,16 @@ static void add_json_type(struct buffer *out, const struct lttctf_field *field)
 static void add_json_fields(struct buffer *out, const struct lttctf_field *fields, size_t first,
 			    size_t end)
 {
-	buffer_add_text(out, ",\"fields\":[");
+	json_open_array(out, "fields");
 	for (size_t i = first; i < end; i = fields[i].next) {
-		add_quoted(out, i == first ? "{\"name\":" : ",{\"name\":", fields[i].name);
+		json_open_object(out, NULL);
+		json_add_text(out, "name", fields[i].name);
 		add_json_type(out, &fields[i]);
 		if (lttctf_type_holds_fields(fields[i].type))
 			add_json_fields(out, fields, i + 1, fields[i].next);
-		buffer_add_byte(out, '}');
+		json_close_object(out);
 	}
-	buffer_add_byte(out, ']');
+	json_close_array(out);
 }
 
 /* Returns the first item of the next event. */
@@ -202,25 +207,26 @@ static const struct tracepoint *add_json_event(struct buffer *out, const struct 
 					       const struct tracepoint *end)
 {
 	const struct tracepoint *item = first;
-	const char *opening = "{\"file\":";
 	struct lttctf_event_layout layout;
 
 	lttctf_descriptor_parse(first->descriptor, first->descriptor->size, &layout);
-	add_quoted(out, "{\"name\":", layout.name);
-	add_quoted(out, ",\"level\":", level_names[first->descriptor->level]);
+	json_open_object(out, NULL);
+	json_add_text(out, "name", layout.name);
+	json_add_text(out, "level", level_names[first->descriptor->level]);
 	if (pattern_group_name(first->descriptor->group))
-		add_quoted(out, ",\"group\":", pattern_group_name(first->descriptor->group));
+		json_add_text(out, "group", pattern_group_name(first->descriptor->group));
 	add_json_fields(out, layout.fields, 0, layout.field_count);
-	buffer_add_text(out, ",\"sources\":[");
+	json_open_array(out, "sources");
 	for (; item < end && is_same_event(first, item); item++) {
 		if (!item->file)
 			continue;
-		add_quoted(out, opening, item->file);
-		add_number(out, ",\"line\":", item->line);
-		buffer_add_byte(out, '}');
-		opening = ",{\"file\":";
+		json_open_object(out, NULL);
+		json_add_text(out, "file", item->file);
+		json_add_number(out, "line", item->line);
+		json_close_object(out);
 	}
-	buffer_add_text(out, "]}");
+	json_close_array(out);
+	json_close_object(out);
 	return item;
 }
 
@@ -228,11 +234,8 @@ void tracepoints_format_json(struct buffer *out, const struct tracepoints *trace
 {
 	const struct tracepoint *items = tracepoints->items;
 
-	buffer_add_byte(out, '[');
-	for (size_t i = 0; i < tracepoints->count;) {
-		if (i)
-			buffer_add_byte(out, ',');
+	json_open_array(out, "events");
+	for (size_t i = 0; i < tracepoints->count;)
 		i = add_json_event(out, &items[i], items + tracepoints->count) - items;
-	}
-	buffer_add_byte(out, ']');
+	json_close_array(out);
 }

@@ -45,7 +45,7 @@ static inline bool is_same_event(const struct tracepoint *one, const struct trac
 /* Adds lines for a terminal. */
 void tracepoints_format_text(struct buffer *out, const struct tracepoints *tracepoints);
 
-/* An array. */
+/* Adds the member "events" to an open object. */
 void tracepoints_format_json(struct buffer *out, const struct tracepoints *tracepoints);
 
 #endif

@@ -4,9 +4,8 @@
 
 #include "tools/common/quote.h"
 #include "tools/common/units.h"
-#include "tools/text/json.h"
 #include "tools/protocol/session-options.h"
-#include "tools/text/format.h"
+#include "tools/text/json.h"
 
 void add_terminal_line(struct buffer *out, const char *format, ...)
 {
@@ -139,29 +138,24 @@ void describe_as_text(struct buffer *out, const struct pairs *session)
 
 void describe_warnings_as_json(struct buffer *out, const struct pairs *reply)
 {
-	json_add_key(out, "warnings");
-	buffer_add_byte(out, '[');
+	json_open_array(out, "warnings");
 	FOR_EACH_PAIR(pair, reply) {
-		if (pair_is(pair, "notice") || pair_is(pair, "error")) {
-			json_add_key(out, NULL);
-			format_json_string(out, pair->value);
-		}
+		if (pair_is(pair, "notice") || pair_is(pair, "error"))
+			json_add_text(out, NULL, pair->value);
 	}
-	buffer_add_byte(out, ']');
+	json_close_array(out);
 }
 
 static void add_json_rules(struct buffer *out, const struct pairs *session)
 {
-	json_add_key(out, "rules");
-	buffer_add_byte(out, '[');
+	json_open_array(out, "rules");
 	FOR_EACH_PAIR(pair, session) {
 		if (starts_rule(pair)) {
-			json_add_key(out, NULL);
-			buffer_add_byte(out, '{');
+			json_open_object(out, NULL);
 			json_add_text(out, "action", pair->name);
 			json_add_text(out, "pattern", pair->value);
 		} else if (is_qualifier(pair)) {
-			out->size--; /* back into its rule's object */
+			json_reopen(out); /* its rule's object */
 			if (pair_is(pair, "stacks"))
 				json_add_bool(out, "stacks", true);
 			else
@@ -172,9 +166,9 @@ static void add_json_rules(struct buffer *out, const struct pairs *session)
 		} else {
 			continue;
 		}
-		buffer_add_byte(out, '}');
+		json_close_object(out);
 	}
-	buffer_add_byte(out, ']');
+	json_close_array(out);
 }
 
 void describe_as_json(struct buffer *out, const struct pairs *session)

@@ -4,9 +4,9 @@
 #include "tools/ctl/cli/arguments.h"
 #include "tools/ctl/client/connection.h"
 #include "tools/ctl/session/describe.h"
-#include "tools/text/json.h"
 #include "tools/ctl/session/traceable-processes.h"
 #include "tools/protocol/protocol.h"
+#include "tools/text/json.h"
 
 #define MAX_ROWS 30
 
@@ -82,8 +82,7 @@ static void add_table(struct buffer *out, struct rows rows)
 
 static void add_json_row(struct buffer *out, const struct row *row)
 {
-	json_add_key(out, NULL);
-	buffer_add_byte(out, '{');
+	json_open_object(out, NULL);
 	json_add_number(out, "pid", row->numbers[PID]);
 	json_add_text(out, "name", row->program);
 	json_add_bool(out, "ended", row->numbers[HAS_ENDED]);
@@ -92,21 +91,21 @@ static void add_json_row(struct buffer *out, const struct row *row)
 	json_add_number(out, "lost", row->numbers[LOST]);
 	json_add_number(out, "buffers", row->numbers[BUFFERS]);
 	json_add_number(out, "buffer_percent", row->numbers[PERCENT]);
-	buffer_add_byte(out, '}');
+	json_close_object(out);
 }
 
 static void add_json(struct buffer *out, const struct pairs *reply, struct rows rows)
 {
-	buffer_add_byte(out, '{');
+	json_open_object(out, NULL);
 	describe_as_json(out, reply);
 	json_add_number(out, "daemon_pid", pairs_number(reply, "daemon"));
-	json_add_key(out, "processes");
-	buffer_add_byte(out, '[');
+	json_open_array(out, "processes");
 	for (size_t i = 0; i < rows.count; i++)
 		add_json_row(out, &rows.items[i]);
-	buffer_add_byte(out, ']');
+	json_close_array(out);
 	describe_warnings_as_json(out, reply);
-	buffer_add_text(out, "}\n");
+	json_close_object(out);
+	buffer_add_byte(out, '\n');
 }
 
 static int show(const struct pairs *reply, bool wants_json)

@@ -1,12 +1,10 @@
 /* lttctf check: goes through every event, and says what is there, lost and wrong. */
-#include <inttypes.h>
-
 #include "tools/common/progress.h"
 #include "tools/common/quote.h"
 #include "tools/common/units.h"
 #include "tools/ctf/read/stream-count.h"
 #include "tools/ctl/trace/trace-input.h"
-#include "tools/text/format.h"
+#include "tools/text/json.h"
 
 struct name_count {
 	const char *name;
@@ -105,40 +103,43 @@ static void merge_equal_names(struct contents *contents)
 	qsort(names, contents->name_count, sizeof(*names), compare_counts);
 }
 
-static void print_json_string(const char *before, const char *text)
+static void add_json_fault(struct buffer *out, const struct ctf_fault *fault)
 {
-	struct buffer quoted = { 0 };
-
-	format_json_string(&quoted, text);
-	printf("%s%.*s", before, (int)quoted.size, quoted.data);
-	free(quoted.data);
+	json_open_object(out, NULL);
+	json_add_text(out, "file", fault->path);
+	json_add_number(out, "offset", fault->offset);
+	if (fault->line)
+		json_add_number(out, "line", fault->line);
+	json_add_text(out, "message", fault->message);
+	json_close_object(out);
 }
 
-static void print_json(const struct contents *contents, const struct trace_input *input)
+static int print_json(const struct contents *contents, const struct trace_input *input)
 {
-	printf("{\"valid\":%s,\"events\":%" PRIu64 ",\"lost\":%" PRIu64 ",\"overwritten\":%" PRIu64
-	       ",\"missing_packets\":%" PRIu64
-	       ",\"traces\":%zu,\"streams\":%zu,\"packets\":%" PRIu64 ",\"bytes\":%" PRIu64
-	       ",\"events_by_name\":{",
-	       input->fault_count ? "false" : "true", contents->events, input->loss.discarded,
-	       input->loss.overwritten, input->loss.packets, input->set.count,
-	       input->set.stream_count, contents->packets, input->set.stream_bytes);
-	for (size_t i = 0; i < contents->name_count; i++) {
-		print_json_string(i ? "," : "", contents->names[i].name);
-		printf(":%" PRIu64, contents->names[i].count);
-	}
-	printf("},\"fault_count\":%" PRIu64 ",\"faults\":[", input->fault_count);
-	for (size_t i = 0; i < input->kept_faults; i++) {
-		const struct ctf_fault *fault = &input->faults[i];
+	struct buffer out = { 0 };
 
-		print_json_string(i ? ",{\"file\":" : "{\"file\":", fault->path);
-		printf(",\"offset\":%" PRIu64, fault->offset);
-		if (fault->line)
-			printf(",\"line\":%u", fault->line);
-		print_json_string(",\"message\":", fault->message);
-		putchar('}');
-	}
-	puts("]}");
+	json_open_object(&out, NULL);
+	json_add_bool(&out, "valid", !input->fault_count);
+	json_add_number(&out, "events", contents->events);
+	json_add_number(&out, "lost", input->loss.discarded);
+	json_add_number(&out, "overwritten", input->loss.overwritten);
+	json_add_number(&out, "missing_packets", input->loss.packets);
+	json_add_number(&out, "traces", input->set.count);
+	json_add_number(&out, "streams", input->set.stream_count);
+	json_add_number(&out, "packets", contents->packets);
+	json_add_number(&out, "bytes", input->set.stream_bytes);
+	json_open_object(&out, "events_by_name");
+	for (size_t i = 0; i < contents->name_count; i++)
+		json_add_number(&out, contents->names[i].name, contents->names[i].count);
+	json_close_object(&out);
+	json_add_number(&out, "fault_count", input->fault_count);
+	json_open_array(&out, "faults");
+	for (size_t i = 0; i < input->kept_faults; i++)
+		add_json_fault(&out, &input->faults[i]);
+	json_close_array(&out);
+	json_close_object(&out);
+	buffer_add_byte(&out, '\n');
+	return print_and_free(&out);
 }
 
 static void print_count(const char *before, uint64_t count, const char *one, const char *many)
@@ -147,7 +148,7 @@ static void print_count(const char *before, uint64_t count, const char *one, con
 }
 
 /* The totals come last, where they stay on the screen. */
-static void print_summary(const struct contents *contents, const struct trace_input *input)
+static int print_summary(const struct contents *contents, const struct trace_input *input)
 {
 	int width = contents->names ? (int)strlen(format_count(contents->names[0].count).text) : 0;
 
@@ -169,6 +170,7 @@ static void print_summary(const struct contents *contents, const struct trace_in
 		print_count(", ", input->loss.packets, "packet missing", "packets missing");
 	print_count(", ", input->fault_count, "fault", "faults");
 	putchar('\n');
+	return flush_output();
 }
 
 static int check_traces(void *context, struct trace_input *input)
@@ -182,8 +184,7 @@ static int check_traces(void *context, struct trace_input *input)
 		check_trace(&contents, input, input->set.traces[i]);
 	progress_clear(&contents.progress);
 	merge_equal_names(&contents);
-	(input->wants_json ? print_json : print_summary)(&contents, input);
-	status = flush_output();
+	status = (input->wants_json ? print_json : print_summary)(&contents, input);
 	free(contents.names);
 	free(contents.pool.values);
 	return trace_input_say_faults(input) ?: status;
