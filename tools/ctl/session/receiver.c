@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <search.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -14,7 +13,6 @@
 #define MAX_TRACE_NAME_LENGTH 200
 
 struct received_trace {
-	uint64_t id;
 	char *folder; /* empty for none */
 	char *name;
 	char *path; /* NULL until its directory is made */
@@ -24,18 +22,8 @@ struct received_trace {
 	size_t clock_pairs_stored;
 };
 
-static int compare_traces(const void *left, const void *right)
+static void free_trace(struct received_trace *trace)
 {
-	uint64_t one = ((const struct received_trace *)left)->id;
-	uint64_t other = ((const struct received_trace *)right)->id;
-
-	return (one > other) - (one < other);
-}
-
-static void free_trace(void *item)
-{
-	struct received_trace *trace = item;
-
 	free(trace->folder);
 	free(trace->name);
 	free(trace->path);
@@ -46,8 +34,7 @@ static void free_trace(void *item)
 
 static struct received_trace *find_trace(const struct receiver *receiver, uint64_t id)
 {
-	struct received_trace **found =
-		tfind(&(struct received_trace){ .id = id }, &receiver->traces, compare_traces);
+	struct received_trace **found = map_find(&receiver->traces, id);
 
 	return found ? *found : NULL;
 }
@@ -156,17 +143,19 @@ static int add_metadata(struct receiver *receiver, const struct frame_head *head
 {
 	struct received_trace *fresh = xcalloc(1, sizeof(*fresh));
 	const char *end = body + head->size;
+	struct received_trace **slot = NULL;
 	struct received_trace *trace;
 
-	fresh->id = head->trace;
 	fresh->folder = read_name(&body, end);
 	fresh->name = read_name(&body, end);
-	if (!fresh->folder || !fresh->name || !*fresh->name || body == end) {
+	if (fresh->folder && fresh->name && *fresh->name && body != end)
+		slot = map_get(&receiver->traces, head->trace);
+	/* A map has one key that it cannot hold, which a forged stream could use. */
+	if (!slot || !map_find(&receiver->traces, head->trace)) {
 		free_trace(fresh);
 		return -EBADMSG;
 	}
-	trace = *(struct received_trace **)must_have(
-		tsearch(fresh, &receiver->traces, compare_traces));
+	trace = *slot = *slot ?: fresh;
 	if (trace != fresh)
 		free_trace(fresh);
 	/* Metadata only grows. */
@@ -197,7 +186,7 @@ void receiver_add_frame(struct receiver *receiver, const struct frame_head *head
 	} else if (head->kind == FRAME_PAUSE || head->kind == FRAME_END) {
 		receiver->lost_events = head->number;
 	} else if (head->kind == FRAME_TRACE_END && (trace = find_trace(receiver, head->trace))) {
-		tdelete(trace, &receiver->traces, compare_traces);
+		map_remove(&receiver->traces, map_find(&receiver->traces, head->trace));
 		free_trace(trace);
 	}
 	receiver->unusable_frames += result < 0;
@@ -205,24 +194,23 @@ void receiver_add_frame(struct receiver *receiver, const struct frame_head *head
 		receiver->error = -result;
 }
 
-static void unplace(const void *node, VISIT visit, int depth)
-{
-	struct received_trace *trace = *(struct received_trace *const *)node;
-
-	(void)visit;
-	(void)depth;
-	free(trace->path);
-	trace->path = NULL;
-	trace->metadata_stored = trace->clock_pairs_stored = 0;
-}
-
 void receiver_change_directory(struct receiver *receiver, int directory)
 {
-	twalk(receiver->traces, unplace);
+	struct received_trace **trace;
+
+	MAP_FOR_EACH(trace, &receiver->traces) {
+		free((*trace)->path);
+		(*trace)->path = NULL;
+		(*trace)->metadata_stored = (*trace)->clock_pairs_stored = 0;
+	}
 	receiver->directory = directory;
 }
 
 void receiver_free(struct receiver *receiver)
 {
-	tdestroy(receiver->traces, free_trace);
+	struct received_trace **trace;
+
+	MAP_FOR_EACH(trace, &receiver->traces)
+		free_trace(*trace);
+	map_free(&receiver->traces);
 }

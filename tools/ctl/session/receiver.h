@@ -5,11 +5,12 @@
 #ifndef LTTCTF_CTL_SESSION_RECEIVER_H
 #define LTTCTF_CTL_SESSION_RECEIVER_H
 
+#include "tools/common/map.h"
 #include "tools/protocol/frame.h"
 
 struct receiver {
 	int directory;
-	void *traces;
+	struct map traces; /* pointers to them, by id */
 	uint64_t next_serial;
 	uint64_t trace_count;
 	uint64_t bytes;
