@@ -17,7 +17,6 @@ lttctf_SOURCES = \
 	tools/ctl/complete/words.c tools/ctl/complete/words.h \
 	tools/ctl/launch/launch.c tools/ctl/launch/launch.h \
 	tools/ctl/launch/subreaper.c tools/ctl/launch/subreaper.h \
-	tools/ctl/list/list-binary.c tools/ctl/list/list-binary.h \
 	tools/ctl/list/list.c \
 	tools/ctl/list/overview.c tools/ctl/list/overview.h \
 	tools/ctl/list/tracepoints-format.c \
@@ -28,8 +27,7 @@ lttctf_SOURCES = \
 	tools/ctl/record/record.c tools/ctl/record/record.h \
 	tools/ctl/record/run.c \
 	tools/ctl/session/clear.c \
-	tools/ctl/session/create.c \
-	tools/ctl/session/creation.c tools/ctl/session/creation.h \
+	tools/ctl/session/create.c tools/ctl/session/create.h \
 	tools/ctl/session/describe.c tools/ctl/session/describe.h \
 	tools/ctl/session/enable.c \
 	tools/ctl/session/live-print.c tools/ctl/session/live-print.h \

@@ -10,8 +10,7 @@ struct output_dir {
 	size_t first_created_length; /* of the shortest prefix of the path that we made, or 0 */
 };
 
-/* Makes `chosen` or checks that it is empty. If it is NULL, the name is the program's and the time.
- */
+/* Makes `chosen` or checks that it is empty. For NULL, the program and the time give a name. */
 bool output_dir_prepare(struct output_dir *output, const char *chosen, const char *program);
 
 /* The same, for a directory that may hold earlier traces. */

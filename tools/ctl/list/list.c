@@ -1,8 +1,85 @@
-/* lttctf list: reads the arguments, and chooses what to list. */
+/* lttctf list: the sessions and processes, or the tracepoints of a binary or a process. */
+#include "tools/common/message.h"
 #include "tools/common/units.h"
 #include "tools/ctl/cli/arguments.h"
-#include "tools/ctl/list/list-binary.h"
 #include "tools/ctl/list/overview.h"
+#include "tools/ctl/list/tracepoints.h"
+#include "tools/text/json.h"
+
+static int show(const struct tracepoints *tracepoints, const char *path, bool wants_json)
+{
+	struct buffer out = { 0 };
+
+	if (wants_json) {
+		json_open_object(&out, NULL);
+		json_add_text(&out, "file", path);
+		tracepoints_format_json(&out, tracepoints);
+		json_close_object(&out);
+		buffer_add_byte(&out, '\n');
+	} else {
+		tracepoints_format_text(&out, tracepoints);
+	}
+	return print_and_free(&out);
+}
+
+static int list_binary(const char *path, bool wants_json)
+{
+	struct tracepoints tracepoints = { 0 };
+	char *problem = tracepoints_add_file(&tracepoints, path);
+	int status = problem ? EXIT_FAILURE : show(&tracepoints, path, wants_json);
+
+	if (problem) {
+		say("%s", problem);
+	} else if (tracepoints.unreadable) {
+		say("some tracepoints of %s are left out, being damaged or made by a later lttctf; "
+		    "list it with the version that built it",
+		    path);
+		status = EXIT_FAILURE;
+	} else if (!tracepoints.count) {
+		say("%s has no tracepoints of its own; its libraries may, and `lttctf record` traces "
+		    "its libc calls",
+		    path);
+	}
+	free(problem);
+	tracepoints_free(&tracepoints);
+	return status;
+}
+
+static void explain_process(const struct tracepoints *tracepoints,
+			    const struct process_files *files, int32_t pid)
+{
+	if (tracepoints->unreadable)
+		say("some tracepoints of pid %d are left out, being damaged or made by a later lttctf",
+		    pid);
+	if (files->replaced_libraries)
+		say("pid %d has libraries that were replaced since it loaded them; any tracepoints of "
+		    "theirs are left out here, but can still be traced",
+		    pid);
+	if (files->has_shim)
+		say("pid %d has the shim, so its libc calls can be traced too, as in `lttctf enable @files`",
+		    pid);
+	else if (!tracepoints->count && !tracepoints->unreadable && !files->replaced_libraries)
+		say("pid %d has no tracepoints; start it with `lttctf run` to trace its libc calls",
+		    pid);
+}
+
+static int list_process(int32_t pid, bool wants_json)
+{
+	struct tracepoints tracepoints = { 0 };
+	struct process_files files = tracepoints_add_process(&tracepoints, pid);
+	int status = EXIT_FAILURE;
+
+	if (files.program) {
+		status = show(&tracepoints, files.program, wants_json);
+		explain_process(&tracepoints, &files, pid);
+	} else {
+		say("pid %d is no process of yours; `lttctf list` shows those that can be traced",
+		    pid);
+	}
+	tracepoints_free(&tracepoints);
+	free(files.program);
+	return status;
+}
 
 static int list(const struct arguments *arguments)
 {

@@ -6,7 +6,7 @@
 #include "tools/common/io.h"
 #include "tools/common/units.h"
 #include "tools/ctl/cli/output-dir.h"
-#include "tools/ctl/session/creation.h"
+#include "tools/ctl/session/create.h"
 #include "tools/ctl/session/session-file.h"
 
 static char *read_settings(const char *path, struct pairs *settings)

@@ -105,8 +105,7 @@ static int remove_content(const char *path, const struct stat *status, int kind,
 	return 0;
 }
 
-/* A partial copy could be mistaken for a whole one. The directory was empty, so all in it is ours.
- */
+/* A partial copy could pass for a whole one. The directory was empty, so all in it is ours. */
 static void remove_partial_copy(const struct output_dir *output)
 {
 	char *inside = xformat("%s/.", output->path);
