@@ -12,7 +12,7 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/exports/export.c tools/analysis/exports/export.h \
 	tools/analysis/exports/folded.c \
 	tools/analysis/exports/html.c \
-	tools/analysis/exports/page-data.h \
+	tools/analysis/exports/page-data.c tools/analysis/exports/page-data.h \
 	tools/analysis/exports/page-reports.c \
 	tools/analysis/exports/page-timeline.c \
 	tools/analysis/exports/perfetto-tracks.c tools/analysis/exports/perfetto-tracks.h \

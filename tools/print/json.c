@@ -3,23 +3,19 @@
 #include <math.h>
 
 #include "tools/print/contexts.h"
-#include "tools/text/format.h"
+#include "tools/text/json.h"
 
-/* What is the same for all events of a class. */
+/* The text between an event's values, which is the same for all events of a class. */
 struct json_class {
-	struct ctf_text name;
+	struct ctf_text time, pid, tid, fields, procname, hostname;
 	struct context_list contexts;
 	size_t field_count;
-	struct ctf_text keys[]; /* of the fields and then the contexts, with their punctuation */
+	struct ctf_text keys[]; /* of the fields and then the contexts */
 };
 
-static void add_member(struct buffer *out, bool is_first, const char *name,
-		       const struct ctf_value *value)
+static void add_member(struct buffer *out, const char *key, const struct ctf_value *value)
 {
-	if (!is_first)
-		buffer_add_byte(out, ',');
-	format_json_string(out, name);
-	buffer_add_byte(out, ':');
+	json_add_key(out, key);
 	json_add_value(out, value);
 }
 
@@ -50,33 +46,6 @@ static void add_number(struct buffer *out, const struct ctf_value *value)
 		buffer_add_byte(out, '"');
 }
 
-static void add_enumeration(struct buffer *out, const struct ctf_value *value)
-{
-	const char *label = ctf_value_label(value);
-
-	buffer_add_text(out, "{\"value\":");
-	add_number(out, value);
-	buffer_add_text(out, ",\"label\":");
-	if (label)
-		format_json_string(out, label);
-	else
-		buffer_add_text(out, "null");
-	buffer_add_byte(out, '}');
-}
-
-static void add_array(struct buffer *out, const struct ctf_value *array)
-{
-	buffer_add_byte(out, '[');
-	for (uint64_t i = 0; i < array->count; i++) {
-		struct ctf_value element = ctf_value_element(array, i);
-
-		if (i)
-			buffer_add_byte(out, ',');
-		json_add_value(out, &element);
-	}
-	buffer_add_byte(out, ']');
-}
-
 void json_add_value(struct buffer *out, const struct ctf_value *value)
 {
 	const struct ctf_type *type = value->type;
@@ -84,54 +53,48 @@ void json_add_value(struct buffer *out, const struct ctf_value *value)
 	if (ctf_is_text(type)) {
 		add_text(out, value->bytes, ctf_value_text_length(value));
 	} else if (type->kind == CTF_ARRAY) {
-		add_array(out, value);
+		json_open_array(out, NULL);
+		for (uint64_t i = 0; i < value->count; i++) {
+			struct ctf_value element = ctf_value_element(value, i);
+
+			add_member(out, NULL, &element);
+		}
+		json_close_array(out);
 	} else if (type->kind == CTF_ENUM) {
-		add_enumeration(out, value);
+		json_open_object(out, NULL);
+		json_add_key(out, "value");
+		add_number(out, value);
+		json_add_text(out, "label", ctf_value_label(value));
+		json_close_object(out);
 	} else if (type->kind == CTF_STRUCT || type->kind == CTF_VARIANT) {
-		buffer_add_byte(out, '{');
+		json_open_object(out, NULL);
 		if (type->kind == CTF_VARIANT)
-			add_member(out, true, type->compound.fields[value->count].name,
-				   value->items);
+			add_member(out, type->compound.fields[value->count].name, value->items);
 		for (size_t i = 0; type->kind == CTF_STRUCT && i < value->count; i++)
-			add_member(out, i == 0, type->compound.fields[i].name, &value->items[i]);
-		buffer_add_byte(out, '}');
+			add_member(out, type->compound.fields[i].name, &value->items[i]);
+		json_close_object(out);
 	} else {
 		add_number(out, value);
 	}
 }
 
-static inline __attribute__((always_inline)) void add_id(struct buffer *out, const char *key,
+static inline __attribute__((always_inline)) void add_id(struct buffer *out, struct ctf_text key,
 							 int64_t id)
 {
-	buffer_add_text(out, key);
+	buffer_add_short(out, key.bytes, key.length);
 	if (id < 0)
 		buffer_add_text(out, "null");
 	else
 		format_unsigned(out, id);
 }
 
-static inline __attribute__((always_inline)) void add_name(struct buffer *out, const char *key,
+static inline __attribute__((always_inline)) void add_name(struct buffer *out, struct ctf_text key,
 							   struct ctf_text name)
 {
 	if (!name.bytes)
 		return;
-	buffer_add_text(out, key);
+	buffer_add_short(out, key.bytes, key.length);
 	add_text(out, name.bytes, name.length);
-}
-
-static struct ctf_text make_key(struct arena *arena, const char *before, const char *name,
-				const char *after)
-{
-	struct buffer text = { 0 };
-	struct ctf_text key;
-
-	buffer_add_text(&text, before);
-	format_json_string(&text, name);
-	buffer_add_text(&text, after);
-	/* With its slack, for buffer_add_short(). */
-	key = (struct ctf_text){ arena_copy(arena, text.data, text.size + CTF_SLACK), text.size };
-	free(text.data);
-	return key;
 }
 
 static struct json_class *make_class(struct arena *arena, const struct ctf_item *event)
@@ -142,17 +105,28 @@ static struct json_class *make_class(struct arena *arena, const struct ctf_item 
 	struct context_list contexts = context_list_of(arena, stream, declared);
 	struct json_class *class = arena_alloc(
 		arena, sizeof(*class) + (field_count + contexts.count) * sizeof(*class->keys));
+	struct buffer text = { 0 };
 
-	class->name = make_key(arena, ",\"name\":", declared->name, "");
 	class->contexts = contexts;
 	class->field_count = field_count;
+	json_open_object(&text, NULL);
+	class->time = json_cut(arena, &text, "time_ns");
+	json_add_text(&text, "name", declared->name);
+	class->pid = json_cut(arena, &text, "pid");
+	class->tid = json_cut(arena, &text, "tid");
+	class->procname = json_cut(arena, &text, "procname");
+	class->hostname = json_cut(arena, &text, "hostname");
+	for (size_t i = 0; i < contexts.count; i++) {
+		if (i == 0)
+			json_open_object(&text, "context");
+		class->keys[field_count + i] = json_cut(
+			arena, &text, context_field(stream, declared, contexts.places[i])->name);
+	}
+	json_open_object(&text, "fields");
+	class->fields = json_cut(arena, &text, NULL);
 	for (size_t i = 0; i < field_count; i++)
-		class->keys[i] = make_key(arena, i ? "," : "",
-					  declared->fields->compound.fields[i].name, ":");
-	for (size_t i = 0; i < contexts.count; i++)
-		class->keys[field_count + i] =
-			make_key(arena, i ? "," : ",\"context\":{",
-				 context_field(stream, declared, contexts.places[i])->name, ":");
+		class->keys[i] = json_cut(arena, &text, declared->fields->compound.fields[i].name);
+	free(text.data);
 	return class;
 }
 
@@ -171,21 +145,20 @@ void json_add_event(struct buffer *out, struct class_cache *cache, const struct 
 	void **slot = class_cache_shared_slot(cache, event);
 	const struct json_class *class = *slot ?: (*slot = make_class(&cache->arena, event));
 
-	buffer_add_text(out, "{\"time_ns\":");
+	buffer_add_short(out, class->time.bytes, class->time.length);
 	format_signed(out, event->time);
-	buffer_add_short(out, class->name.bytes, class->name.length);
-	add_id(out, ",\"pid\":", event->pid);
-	add_id(out, ",\"tid\":", event->tid);
-	buffer_add_text(out, ",\"fields\":{");
+	add_id(out, class->pid, event->pid);
+	add_id(out, class->tid, event->tid);
+	buffer_add_short(out, class->fields.bytes, class->fields.length);
 	for (size_t i = 0; i < class->field_count; i++)
 		add_keyed(out, class->keys[i], &event->fields.items[i]);
-	buffer_add_byte(out, '}');
-	add_name(out, ",\"procname\":", event->procname);
-	add_name(out, ",\"hostname\":", event->hostname);
+	json_close_object(out);
+	add_name(out, class->procname, event->procname);
+	add_name(out, class->hostname, event->hostname);
 	for (size_t i = 0; i < class->contexts.count; i++)
 		add_keyed(out, class->keys[class->field_count + i],
 			  context_value(event, class->contexts.places[i]));
 	if (class->contexts.count)
-		buffer_add_byte(out, '}');
+		json_close_object(out);
 	buffer_add_text(out, "}\n");
 }

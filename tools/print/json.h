@@ -4,6 +4,7 @@
 
 #include "tools/filter/class-cache.h"
 
+/* Adds the value alone. Inside an object or an array, call json_add_key() first. */
 void json_add_value(struct buffer *out, const struct ctf_value *value);
 
 /* `cache` is for this function alone. */

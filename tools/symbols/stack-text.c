@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "tools/text/format.h"
+#include "tools/text/json.h"
 
 #define ANONYMOUS "(anonymous namespace)::"
 
@@ -114,41 +114,27 @@ void stack_add_text(struct buffer *out, const struct stack *stack, size_t most)
 		buffer_add_text(out, shown ? STACK_SEPARATOR "..." : "...");
 }
 
-static void add_member(struct buffer *out, const char *key, const char *text)
-{
-	buffer_add_text(out, key);
-	if (text)
-		format_json_string(out, text);
-	else
-		buffer_add_text(out, "null");
-}
-
 static void add_json_frame(struct buffer *out, const struct frame *frame)
 {
-	const struct module *module = frame->place->module;
-
-	add_member(out, "{\"function\":", frame->function);
-	add_member(out, ",\"file\":", frame->file);
-	buffer_add_text(out, ",\"line\":");
-	format_unsigned(out, frame->line);
-	buffer_add_text(out, frame->is_inlined ? ",\"inlined\":true" : ",\"inlined\":false");
-	add_member(out, ",\"module\":", module ? module->path : NULL);
-	buffer_add_text(out, ",\"address\":");
-	format_unsigned(out, frame->place->address);
-	buffer_add_byte(out, '}');
+	json_open_object(out, NULL);
+	json_add_text(out, "function", frame->function);
+	json_add_text(out, "file", frame->file);
+	json_add_number(out, "line", frame->line);
+	json_add_bool(out, "inlined", frame->is_inlined);
+	json_add_text(out, "module", frame->place->module ? frame->place->module->path : NULL);
+	json_add_number(out, "address", frame->place->address);
+	json_close_object(out);
 }
 
 void stack_add_json(struct buffer *out, const struct stack *stack)
 {
-	buffer_add_byte(out, '[');
+	json_open_array(out, NULL);
 	for (size_t i = 0; stack && i < stack->count; i++) {
 		size_t count;
 		const struct frame *frames = place_frames(stack->places[i], &count);
 
-		for (size_t j = 0; j < count; j++) {
-			buffer_add_text(out, i || j ? "," : "");
+		for (size_t j = 0; j < count; j++)
 			add_json_frame(out, &frames[j]);
-		}
 	}
-	buffer_add_byte(out, ']');
+	json_close_array(out);
 }

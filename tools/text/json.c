@@ -4,7 +4,7 @@ void json_add_key(struct buffer *out, const char *key)
 {
 	char last = out->size ? out->data[out->size - 1] : '\n';
 
-	if (last != '{' && last != '[' && last != ':' && last != '\n')
+	if (last != '{' && last != '[' && last != ':' && last != ',' && last != '\n')
 		buffer_add_byte(out, ',');
 	if (!key)
 		return;
@@ -54,4 +54,18 @@ void json_add_bool(struct buffer *out, const char *key, bool value)
 void json_add_null(struct buffer *out, const char *key)
 {
 	json_add_text(out, key, NULL);
+}
+
+/* One byte stays in the buffer: '0' if the next piece needs a comma, and ':' if not. */
+struct ctf_text json_cut(struct arena *arena, struct buffer *out, const char *key)
+{
+	size_t start = out->data[0] == '0' || out->data[0] == ':';
+	struct ctf_text piece;
+
+	json_add_key(out, key);
+	piece.length = out->size - start;
+	piece.bytes = arena_copy(arena, out->data + start, piece.length + CTF_SLACK);
+	out->data[0] = key ? '0' : ':';
+	out->size = 1;
+	return piece;
 }

@@ -12,6 +12,7 @@
 #define LTTCTF_TEXT_JSON_H
 
 #include "tools/text/format.h"
+#include "tools/ctf/read/stream-state.h"
 
 /* Adds the comma, if one is needed, and the key, if there is one. The caller adds the value. */
 void json_add_key(struct buffer *out, const char *key);
@@ -41,5 +42,11 @@ void json_add_number(struct buffer *out, const char *key, uint64_t number);
 void json_add_signed(struct buffer *out, const char *key, int64_t number);
 void json_add_bool(struct buffer *out, const char *key, bool value);
 void json_add_null(struct buffer *out, const char *key);
+
+/*
+ * For code that writes the same keys many times: write the object once, and call this in place of
+ * each value that varies. Returns the text since the last call, ready for buffer_add_short().
+ */
+struct ctf_text json_cut(struct arena *arena, struct buffer *out, const char *key);
 
 #endif

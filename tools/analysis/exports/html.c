@@ -1,12 +1,6 @@
 /* One page that needs nothing else: the files of html/, D3, and the data. */
 #include "tools/analysis/exports/page-data.h"
 #include "tools/analysis/exports/timeline.h"
-#include "tools/common/quote.h"
-#include "tools/text/format.h"
-
-#define TEXT_BUDGET 3000000
-#define LONGEST_TEXT 1000
-#define CELL_FRAMES 12
 
 /* clang-format off */
 #define EMBED(name, path) \
@@ -28,99 +22,28 @@ EMBED(d3_licence, D3_LICENCE)
 static const char d3_script[] = "", d3_licence[] = "";
 #endif
 
-void page_open(struct page *page, const char *opening)
+static void add_data(struct exporter *exporter)
 {
-	if (!strchr("[{:>", page->out->data[page->out->size - 1]))
-		buffer_add_byte(page->out, ',');
-	buffer_add_text(page->out, opening);
-}
+	const struct analysis *analysis = &exporter->analysis;
+	const struct process *first =
+		analysis->processes.count ? analysis->processes.values[0] : NULL;
+	struct page page = { .exporter = exporter };
 
-void page_add_number(struct page *page, uint64_t number)
-{
-	page_open(page, "");
-	format_unsigned(page->out, number);
-}
-
-/* No `<` is left, so nothing in it can end the script. */
-static void store_text(struct page *page, const char *text)
-{
-	char *safe = quote_for_terminal(text);
-	struct buffer json = { 0 };
-
-	format_json_string(&json, safe);
-	buffer_add_byte(&page->texts, page->texts.size ? ',' : '[');
-	for (size_t i = 0; i < json.size; i++) {
-		if (json.data[i] == '<')
-			buffer_add_text(&page->texts, "\\u003c");
-		else
-			buffer_add_byte(&page->texts, json.data[i]);
-	}
-	free(json.data);
-	free(safe);
-}
-
-static size_t number_of_text(struct page *page, const char *text)
-{
-	size_t length = strnlen(text, LONGEST_TEXT);
-	void *entry = dictionary_find(&page->known_texts, text, length);
-
-	if (!entry && page->texts.size > TEXT_BUDGET) {
-		page->dropped_texts++;
-		return number_of_text(page, "...");
-	}
-	if (!entry) {
-		entry = dictionary_get(&page->known_texts, text, length, 0);
-		store_text(page, dictionary_key(entry));
-	}
-	return dictionary_index(entry);
-}
-
-void page_add_text(struct page *page, const char *text)
-{
-	page_add_number(page, number_of_text(page, text ? text : ""));
-}
-
-void page_add_cell(struct page *page, const struct report *report, enum cell_type type,
-		   union cell cell)
-{
-	struct buffer text = { 0 };
-
-	cell_add_text(&text, report, type, cell, CELL_FRAMES);
-	buffer_add_byte(&text, '\0');
-	page_add_text(page, text.data);
-	free(text.data);
-}
-
-static void add_data(struct page *page)
-{
-	struct exporter *exporter = page->exporter;
-	const struct dictionary *processes = &exporter->analysis.processes;
-	const struct process *first = processes->count ? processes->values[0] : NULL;
-
-	number_of_text(page, "...");
-	page_open(page, "{\"title\":");
-	page_add_text(page, !first		  ? "An empty trace" :
-			    first->image->command ? first->image->command :
-						    first->name);
-	page_open(page, "\"host\":");
-	page_add_text(page, first ? first->host : "");
-	page_open(page, "\"startMs\":");
-	page_add_number(page, exporter->analysis.first_time > 0 ?
-				      exporter->analysis.first_time / 1000000 :
-				      0);
-	page_add_reports(page);
-	page_add_flames(page);
-	caveats_gather(&exporter->caveats, &exporter->analysis);
-	page_open(page, "\"warnings\":[");
+	page_start(&page);
+	page_add_text(&page, "title",
+		      first ? first->image->command ?: first->name : "An empty trace");
+	page_add_text(&page, "host", first ? first->host : "");
+	json_add_number(&page.json, "startMs",
+			analysis->first_time > 0 ? analysis->first_time / 1000000 : 0);
+	page_add_reports(&page);
+	page_add_flames(&page);
+	caveats_gather(&exporter->caveats, analysis);
+	json_open_array(&page.json, "warnings");
 	for (size_t i = 0; i < exporter->caveats.count && i < 20; i++)
-		page_add_text(page, exporter->caveats.warnings[i]);
-	page_close(page, "]");
-	page_add_timeline(page);
-	page_open(page, "\"droppedTexts\":");
-	page_add_number(page, page->dropped_texts);
-	page_open(page, "\"texts\":");
-	buffer_add(page->out, page->texts.data, page->texts.size);
-	page_close(page, "]}");
+		page_add_text(&page, NULL, exporter->caveats.warnings[i]);
+	json_close_array(&page.json);
+	page_add_timeline(&page);
+	page_finish(&page);
 }
 
 static void add_element(struct buffer *out, const char *opening, const char *content,
@@ -134,18 +57,16 @@ static void add_element(struct buffer *out, const char *opening, const char *con
 static char *finish(struct exporter *exporter)
 {
 	const char *scripts[] = { d3_script, page_common, page_timeline, page_flame, page_reports };
-	struct page page = { exporter, .out = &exporter->out };
+	struct buffer *out = &exporter->out;
 
-	buffer_add_text(page.out, page_body);
-	add_element(page.out, "<style>\n", page_style, "</style>\n");
-	buffer_add_text(page.out, "<script id=\"data\" type=\"application/json\">");
-	add_data(&page);
-	add_element(page.out, "</script>\n<script id=\"d3-licence\" type=\"text/plain\">\n",
-		    d3_licence, "</script>\n");
+	buffer_add_text(out, page_body);
+	add_element(out, "<style>\n", page_style, "</style>\n");
+	buffer_add_text(out, "<script id=\"data\" type=\"application/json\">");
+	add_data(exporter);
+	add_element(out, "</script>\n<script id=\"d3-licence\" type=\"text/plain\">\n", d3_licence,
+		    "</script>\n");
 	for (size_t i = 0; i < ARRAY_SIZE(scripts); i++)
-		add_element(page.out, "<script>\n", scripts[i], "\n</script>\n");
-	dictionary_free(&page.known_texts);
-	free(page.texts.data);
+		add_element(out, "<script>\n", scripts[i], "\n</script>\n");
 	return NULL;
 }
 

@@ -6,28 +6,25 @@
 #define LTTCTF_ANALYSIS_EXPORTS_PAGE_DATA_H
 
 #include "tools/analysis/exports/export.h"
+#include "tools/text/json.h"
 
 struct page {
 	struct exporter *exporter;
-	struct buffer *out;
+	struct buffer json;
 	struct dictionary known_texts;
 	struct buffer texts;
 	uint64_t dropped_texts;
 };
 
-/* Each of these puts a comma first where one is needed. */
-void page_open(struct page *page, const char *opening);
-void page_add_number(struct page *page, uint64_t number);
-/* Its number in the table of texts. NULL is the empty text. */
-void page_add_text(struct page *page, const char *text);
-void page_add_cell(struct page *page, const struct report *report, enum cell_type type,
-		   union cell cell);
+/* The page starts with its exporter set. The finish adds the data to that exporter's output. */
+void page_start(struct page *page);
+void page_finish(struct page *page);
 
-static inline void page_close(struct page *page, const char *closing)
-{
-	buffer_add_text(page->out, closing);
-}
+/* These add the text's number in the table of texts. NULL is the empty text. */
+void page_add_text(struct page *page, const char *key, const char *text);
+void page_add_cell(struct page *page, const char *key, enum cell_type type, union cell cell);
 
+/* From page-reports.c and page-timeline.c. */
 void page_add_reports(struct page *page);
 void page_add_flames(struct page *page);
 void page_add_timeline(struct page *page);

@@ -6,65 +6,67 @@
 #define MOST_ROWS 200
 #define MOST_NODES 3000
 
-static void add_row(struct page *page, const struct report *report, const struct table *table,
-		    const union cell *row)
+static void add_row(struct page *page, const struct table *table, const union cell *row)
 {
 	int depth = table_find_column(table, "depth");
 
-	page_open(page, "[");
-	page_add_number(page, depth < 0 ? 0 : row[depth].number);
+	json_open_array(&page->json, NULL);
+	json_add_number(&page->json, NULL, depth < 0 ? 0 : row[depth].number);
 	for (size_t i = 0; i < table->width; i++) {
 		if (table_shows_column(table, i))
-			page_add_cell(page, report, table->columns[i].type, row[i]);
+			page_add_cell(page, NULL, table->columns[i].type, row[i]);
 	}
-	page_close(page, "]");
+	json_close_array(&page->json);
 }
 
-static void add_table(struct page *page, const struct report *report, const struct table *table)
+static void add_table(struct page *page, const struct table *table)
 {
 	size_t shown = table->shown < MOST_ROWS ? table->shown : MOST_ROWS;
 
-	page_open(page, "{\"title\":");
-	page_add_text(page, table->title);
-	page_open(page, "\"omitted\":");
-	page_add_number(page, table->count - shown);
-	page_open(page, "\"columns\":[");
+	json_open_object(&page->json, NULL);
+	page_add_text(page, "title", table->title);
+	json_add_number(&page->json, "omitted", table->count - shown);
+	json_open_array(&page->json, "columns");
 	for (size_t i = 0; i < table->width; i++) {
 		if (!table_shows_column(table, i))
 			continue;
-		page_open(page, "[");
-		page_add_text(page, table->columns[i].title);
-		page_add_number(page, table->columns[i].type <= CELL_MOMENT);
-		page_close(page, "]");
+		json_open_array(&page->json, NULL);
+		page_add_text(page, NULL, table->columns[i].title);
+		json_add_number(&page->json, NULL, table->columns[i].type <= CELL_MOMENT);
+		json_close_array(&page->json);
 	}
-	page_close(page, "],\"rows\":[");
+	json_close_array(&page->json);
+	json_open_array(&page->json, "rows");
 	for (size_t i = 0; i < shown; i++)
-		add_row(page, report, table, table->rows[i]);
-	page_close(page, "]}");
+		add_row(page, table, table->rows[i]);
+	json_close_array(&page->json);
+	json_close_object(&page->json);
 }
 
 void page_add_reports(struct page *page)
 {
 	page->exporter->analysis.top = TOP;
-	page_open(page, "\"reports\":[");
+	json_open_array(&page->json, "reports");
 	for (const struct report_kind *const *kind = report_kinds; *kind; kind++) {
 		struct report report = report_make(*kind, &page->exporter->analysis);
 
-		page_open(page, "{\"name\":");
-		page_add_text(page, report.kind);
-		page_open(page, "\"lines\":[");
-		page_add_text(page, report.headline);
+		json_open_object(&page->json, NULL);
+		page_add_text(page, "name", report.kind);
+		json_open_array(&page->json, "lines");
+		page_add_text(page, NULL, report.headline);
 		for (size_t i = 0; i < report.note_count; i++)
-			page_add_text(page, report.notes[i]);
-		page_close(page, "],\"tables\":[");
+			page_add_text(page, NULL, report.notes[i]);
+		json_close_array(&page->json);
+		json_open_array(&page->json, "tables");
 		for (const struct table *table = report.tables; table; table = table->next) {
 			if (table->count && !table->is_for_json)
-				add_table(page, &report, table);
+				add_table(page, table);
 		}
-		page_close(page, "]}");
+		json_close_array(&page->json);
+		json_close_object(&page->json);
 		report_free(&report);
 	}
-	page_close(page, "]");
+	json_close_array(&page->json);
 }
 
 /* A parent weighs at least as much as its child and was made first, so it stays ahead. */
@@ -87,33 +89,31 @@ static void add_flame(struct page *page, struct profile *profile)
 	size_t *numbers = xcalloc(count, sizeof(*numbers));
 
 	qsort(nodes, count, sizeof(void *), compare_nodes);
-	page_open(page, "{\"title\":");
-	page_add_text(page, profile->weight->title);
-	page_open(page, "\"unit\":");
-	page_add_text(page, profile->weight->unit);
-	page_open(page, "\"total\":");
-	page_add_number(page, profile->total);
-	page_open(page, "\"folded\":");
-	page_add_number(page, count - shown);
-	page_open(page, profile->is_telling ? "\"isTelling\":true,\"nodes\":[" :
-					      "\"isTelling\":false,\"nodes\":[");
+	json_open_object(&page->json, NULL);
+	page_add_text(page, "title", profile->weight->title);
+	page_add_text(page, "unit", profile->weight->unit);
+	json_add_number(&page->json, "total", profile->total);
+	json_add_number(&page->json, "folded", count - shown);
+	json_add_bool(&page->json, "isTelling", profile->is_telling);
+	json_open_array(&page->json, "nodes");
 	for (size_t i = 0; i < shown; i++) {
 		numbers[dictionary_index(nodes[i])] = i + 1;
-		page_open(page, "[");
-		page_add_number(page,
+		json_open_array(&page->json, NULL);
+		json_add_number(&page->json, NULL,
 				nodes[i]->parent ? numbers[dictionary_index(nodes[i]->parent)] : 0);
-		page_add_text(page, nodes[i]->function);
-		page_add_number(page, nodes[i]->total);
-		page_close(page, "]");
+		page_add_text(page, NULL, nodes[i]->function);
+		json_add_number(&page->json, NULL, nodes[i]->total);
+		json_close_array(&page->json);
 	}
-	page_close(page, "]}");
+	json_close_array(&page->json);
+	json_close_object(&page->json);
 	free(numbers);
 }
 
 void page_add_flames(struct page *page)
 {
 	page->exporter->analysis.top = SIZE_MAX;
-	page_open(page, "\"flames\":[");
+	json_open_array(&page->json, "flames");
 	for (const struct weight *weight = weights; weight->name; weight++) {
 		struct report report = report_make(weight->kind, &page->exporter->analysis);
 		struct profile profile = { .weight = weight };
@@ -124,5 +124,5 @@ void page_add_flames(struct page *page)
 		profile_free(&profile);
 		report_free(&report);
 	}
-	page_close(page, "]");
+	json_close_array(&page->json);
 }

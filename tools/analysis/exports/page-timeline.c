@@ -5,22 +5,24 @@
 #define MOST_LANES 1000
 #define MOST_PERIODS 120000
 
-static void add_series(struct page *page, const struct series *series, bool is_level)
+static void add_series(struct page *page, const char *key, const struct series *series,
+		       bool is_level)
 {
 	const struct period *period;
 
-	page_open(page, "{\"step\":");
-	page_add_number(page, UINT64_C(1) << series->shift);
-	page_open(page, "\"periods\":[");
+	json_open_object(&page->json, key);
+	json_add_number(&page->json, "step", UINT64_C(1) << series->shift);
+	json_open_array(&page->json, "periods");
 	MAP_FOR_EACH(period, &series->periods) {
-		page_open(page, "[");
-		page_add_number(page, map_key(period));
-		page_add_number(page, is_level ? period->highest : period->count);
+		json_open_array(&page->json, NULL);
+		json_add_number(&page->json, NULL, map_key(period));
+		json_add_number(&page->json, NULL, is_level ? period->highest : period->count);
 		if (is_level)
-			page_add_number(page, period->last);
-		page_close(page, "]");
+			json_add_number(&page->json, NULL, period->last);
+		json_close_array(&page->json);
 	}
-	page_close(page, "]}");
+	json_close_array(&page->json);
+	json_close_object(&page->json);
 }
 
 static int compare_events(const void *left, const void *right)
@@ -49,7 +51,6 @@ static void add_lanes(struct page *page, struct timeline *timeline)
 	size_t count = timeline->lanes.count;
 	struct lane **lanes =
 		arena_copy(&timeline->lanes.arena, timeline->lanes.values, count * sizeof(void *));
-	const struct report report = { .analysis = timeline->analysis };
 	size_t shown = 0;
 
 	qsort(lanes, count, sizeof(void *), compare_events);
@@ -57,19 +58,17 @@ static void add_lanes(struct page *page, struct timeline *timeline)
 	     shown++)
 		periods += lanes[shown]->activity.periods.count;
 	qsort(lanes, shown, sizeof(void *), compare_processes);
-	page_open(page, "\"foldedLanes\":");
-	page_add_number(page, count - shown);
-	page_open(page, "\"lanes\":[");
+	json_add_number(&page->json, "foldedLanes", count - shown);
+	json_open_array(&page->json, "lanes");
 	for (size_t i = 0; i < shown; i++) {
 		lanes[i]->number = i + 1;
-		page_open(page, "{\"name\":");
-		page_add_cell(page, &report, CELL_THREAD,
+		json_open_object(&page->json, NULL);
+		page_add_cell(page, "name", CELL_THREAD,
 			      (union cell){ .thread = lanes[i]->thread });
-		page_open(page, "\"activity\":");
-		add_series(page, &lanes[i]->activity, false);
-		page_close(page, "}");
+		add_series(page, "activity", &lanes[i]->activity, false);
+		json_close_object(&page->json);
 	}
-	page_close(page, "]");
+	json_close_array(&page->json);
 }
 
 /* A span that began before the range is cut to it. */
@@ -77,15 +76,15 @@ static void add_mark(struct page *page, const struct mark *mark, int64_t start)
 {
 	uint64_t before = mark->time < start ? (uint64_t)start - mark->time : 0;
 
-	page_open(page, "[");
-	page_add_number(page, mark->kind);
-	page_add_number(page, mark->lane->number - 1);
-	page_add_number(page, mark->depth);
-	page_add_number(page, before ? 0 : (uint64_t)mark->time - start);
-	page_add_number(page, mark->duration > before ? mark->duration - before : 0);
-	page_add_text(page, mark->name);
-	page_add_text(page, mark->fields);
-	page_close(page, "]");
+	json_open_array(&page->json, NULL);
+	json_add_number(&page->json, NULL, mark->kind);
+	json_add_number(&page->json, NULL, mark->lane->number - 1);
+	json_add_number(&page->json, NULL, mark->depth);
+	json_add_number(&page->json, NULL, before ? 0 : (uint64_t)mark->time - start);
+	json_add_number(&page->json, NULL, mark->duration > before ? mark->duration - before : 0);
+	page_add_text(page, NULL, mark->name);
+	page_add_text(page, NULL, mark->fields);
+	json_close_array(&page->json);
 }
 
 static int compare_ranks(const void *one, const void *other)
@@ -99,7 +98,7 @@ static void add_marks(struct page *page, struct timeline *timeline)
 {
 	uint64_t shown[MARK_SETS] = { 0 };
 
-	page_open(page, "\"marks\":[");
+	json_open_array(&page->json, "marks");
 	for (size_t set = 0; set < MARK_SETS; set++) {
 		struct marks *marks = &timeline->marks[set];
 
@@ -111,10 +110,11 @@ static void add_marks(struct page *page, struct timeline *timeline)
 				add_mark(page, &marks->items[i], timeline->analysis->first_time);
 		}
 	}
-	page_close(page, "],\"foldedMarks\":[");
+	json_close_array(&page->json);
+	json_open_array(&page->json, "foldedMarks");
 	for (size_t set = 0; set < MARK_SETS; set++)
-		page_add_number(page, timeline->marks[set].offered - shown[set]);
-	page_close(page, "]");
+		json_add_number(&page->json, NULL, timeline->marks[set].offered - shown[set]);
+	json_close_array(&page->json);
 }
 
 void page_add_timeline(struct page *page)
@@ -122,12 +122,10 @@ void page_add_timeline(struct page *page)
 	struct analysis *analysis = &page->exporter->analysis;
 	struct timeline *timeline = timeline_add(analysis);
 
-	page_open(page, "\"offset\":");
-	page_add_number(page, analysis->event_count ? analysis->first_time - analysis->origin : 0);
-	page_open(page, "\"duration\":");
-	page_add_number(page, analysis->last_time - analysis->first_time);
-	page_open(page, "\"memory\":");
-	add_series(page, &timeline->memory, true);
+	json_add_number(&page->json, "offset",
+			analysis->event_count ? analysis->first_time - analysis->origin : 0);
+	json_add_number(&page->json, "duration", analysis->last_time - analysis->first_time);
+	add_series(page, "memory", &timeline->memory, true);
 	add_lanes(page, timeline);
 	add_marks(page, timeline);
 }

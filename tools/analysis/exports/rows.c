@@ -3,7 +3,7 @@
 #include "tools/analysis/pass/fields.h"
 #include "tools/common/quote.h"
 #include "tools/symbols/stack-text.h"
-#include "tools/text/format.h"
+#include "tools/text/json.h"
 
 enum { TIME, HOST, PID, PROCESS, TID, THREAD, NAME, DURATION, FIELDS, STACK, COLUMNS };
 
@@ -16,21 +16,18 @@ struct rows {
 	struct analysis *analysis;
 	struct exporter *exporter;
 	bool is_csv;
+	struct ctf_text keys[COLUMNS]; /* for jsonl: the text before each value */
 	struct buffer fields;
 	struct map stack_texts;
 };
 
 static void start_cell(const struct rows *rows, int column)
 {
-	struct buffer *out = &rows->exporter->out;
-
-	if (rows->is_csv) {
-		buffer_add(out, ",", column != TIME);
-		return;
-	}
-	buffer_add_text(out, column == TIME ? "{\"" : ",\"");
-	buffer_add_text(out, titles[column]);
-	buffer_add_text(out, "\":");
+	if (rows->is_csv)
+		buffer_add(&rows->exporter->out, ",", column != TIME);
+	else
+		buffer_add_short(&rows->exporter->out, rows->keys[column].bytes,
+				 rows->keys[column].length);
 }
 
 static void add_number(const struct rows *rows, int column, int64_t number)
@@ -130,11 +127,9 @@ static void take_event(void *state, const struct event *event, int operation)
 		return;
 	fields_add_json(&rows->fields, fields_of_event(event));
 	if (event->label->function) {
-		rows->fields.size--;
-		buffer_add_text(&rows->fields,
-				rows->fields.size > 1 ? ",\"symbol\":" : "\"symbol\":");
-		format_json_string(&rows->fields, event->label->text);
-		buffer_add_byte(&rows->fields, '}');
+		json_reopen(&rows->fields);
+		json_add_text(&rows->fields, "symbol", event->label->text);
+		json_close_object(&rows->fields);
 	}
 	add_row(rows, event->thread, event->time, event->class->name, event);
 }
@@ -142,16 +137,15 @@ static void take_event(void *state, const struct event *event, int operation)
 static void take_loss(void *state, struct thread *thread, const struct ctf_item *item)
 {
 	struct rows *rows = state;
-	char *fields;
 
 	if (item->kind != CTF_ITEM_LOSS || item->time < rows->analysis->begin)
 		return;
-	fields = xformat("{\"lost\":%ju,\"overwritten\":%ju,\"packets\":%ju}",
-			 (uintmax_t)item->loss.discarded, (uintmax_t)item->loss.overwritten,
-			 (uintmax_t)item->loss.packets);
-	buffer_add_text(&rows->fields, fields);
+	json_open_object(&rows->fields, NULL);
+	json_add_number(&rows->fields, "lost", item->loss.discarded);
+	json_add_number(&rows->fields, "overwritten", item->loss.overwritten);
+	json_add_number(&rows->fields, "packets", item->loss.packets);
+	json_close_object(&rows->fields);
 	add_row(rows, thread, item->time, "lttctf:loss", NULL);
-	free(fields);
 }
 
 static void free_rows(void *state)
@@ -179,7 +173,13 @@ static struct rows *start(struct exporter *exporter)
 
 static char *start_jsonl(struct exporter *exporter)
 {
-	start(exporter);
+	struct rows *rows = start(exporter);
+	struct buffer text = { 0 };
+
+	json_open_object(&text, NULL);
+	for (int column = 0; column < COLUMNS; column++)
+		rows->keys[column] = json_cut(&exporter->analysis.arena, &text, titles[column]);
+	free(text.data);
 	return NULL;
 }
 

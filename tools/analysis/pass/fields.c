@@ -2,6 +2,7 @@
 
 #include "tools/print/json.h"
 #include "tools/print/text-value.h"
+#include "tools/text/json.h"
 
 struct field_list fields_of_span(const struct span_state *span)
 {
@@ -62,12 +63,10 @@ void fields_add_json(struct buffer *out, struct field_list list)
 	const struct ctf_value *value;
 	const char *name;
 
-	buffer_add_byte(out, '{');
-	for (bool is_first = true; (value = fields_next(&list, &name)); is_first = false) {
-		buffer_add_text(out, is_first ? "" : ",");
-		format_json_string(out, name);
-		buffer_add_byte(out, ':');
+	json_open_object(out, NULL);
+	while ((value = fields_next(&list, &name))) {
+		json_add_key(out, name);
 		json_add_value(out, value);
 	}
-	buffer_add_byte(out, '}');
+	json_close_object(out);
 }

@@ -1,6 +1,6 @@
 #include "tools/analysis/reports/histogram.h"
 
-#include "tools/text/format.h"
+#include "tools/text/json.h"
 
 #define KEPT_BITS 8
 #define POWERS 64
@@ -85,14 +85,14 @@ void histogram_add_json(struct buffer *out, const struct histogram *histogram)
 	uint64_t counts[POWERS];
 	size_t count = count_by_powers(histogram, 1, counts);
 
+	json_open_array(out, NULL);
 	for (size_t i = 0; i < count; i++) {
 		unsigned int power = power_of(histogram->least) + i;
 
-		buffer_add_text(out, i ? ",{\"from_ns\":" : "[{\"from_ns\":");
-		format_unsigned(out, power ? UINT64_C(1) << power : 0);
-		buffer_add_text(out, ",\"count\":");
-		format_unsigned(out, counts[i]);
-		buffer_add_byte(out, '}');
+		json_open_object(out, NULL);
+		json_add_number(out, "from_ns", power ? UINT64_C(1) << power : 0);
+		json_add_number(out, "count", counts[i]);
+		json_close_object(out);
 	}
-	buffer_add_byte(out, ']');
+	json_close_array(out);
 }

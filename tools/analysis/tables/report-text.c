@@ -19,10 +19,10 @@ static void add_safely(struct buffer *out, const char *text)
 	free(safe);
 }
 
-static void add_origin(struct buffer *out, const struct report *report,
+static void add_origin(struct buffer *out, const struct analysis *analysis,
 		       const struct process *process, const char *name, int64_t tid)
 {
-	if (report->analysis->has_several_hosts) {
+	if (analysis->has_several_hosts) {
 		add_safely(out, process->host);
 		buffer_add_byte(out, ':');
 	}
@@ -47,10 +47,10 @@ static void add_stack(struct buffer *out, const struct stack *stack, size_t fram
 	free(text.data);
 }
 
-void cell_add_text(struct buffer *out, const struct report *report, enum cell_type type,
+void cell_add_text(struct buffer *out, const struct analysis *analysis, enum cell_type type,
 		   union cell cell, size_t frames)
 {
-	int64_t origin = report->analysis->origin;
+	int64_t origin = analysis->origin;
 
 	if (type >= CELL_TEXT && !cell.text) {
 		buffer_add_byte(out, '-');
@@ -75,9 +75,9 @@ void cell_add_text(struct buffer *out, const struct report *report, enum cell_ty
 	case CELL_STACK:
 		return add_stack(out, cell.stack, frames);
 	case CELL_PROCESS:
-		return add_origin(out, report, cell.process, cell.process->name, -1);
+		return add_origin(out, analysis, cell.process, cell.process->name, -1);
 	case CELL_THREAD:
-		return add_origin(out, report, cell.thread->process, cell.thread->name,
+		return add_origin(out, analysis, cell.thread->process, cell.thread->name,
 				  cell.thread->tid);
 	case CELL_TWOFOLD:
 		return add_safely(out, cell.twofold->text);
@@ -159,7 +159,8 @@ static void lay_out(struct layout *layout, const struct report *report, size_t f
 				   GAP * (row[depth].number < DEEPEST_INDENT ? row[depth].number :
 									       DEEPEST_INDENT));
 		if (row)
-			cell_add_text(&text, report, table->columns[i].type, row[i], frames);
+			cell_add_text(&text, report->analysis, table->columns[i].type, row[i],
+				      frames);
 		else
 			add_safely(&text, table->columns[i].title);
 		layout->texts[at] = arena_text(&layout->arena, text.data, text.size);

@@ -139,7 +139,7 @@ bool table_shows_column(const struct table *table, size_t column);
 void caveats_gather(struct caveats *caveats, const struct analysis *analysis);
 
 /* Safe for a terminal. `frames` limits a stack. */
-void cell_add_text(struct buffer *out, const struct report *report, enum cell_type type,
+void cell_add_text(struct buffer *out, const struct analysis *analysis, enum cell_type type,
 		   union cell cell, size_t frames);
 
 /* These two gather the caveats. Stacks are wrapped at `width`. */
