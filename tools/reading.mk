@@ -13,12 +13,12 @@ tools_libreading_a_SOURCES = \
 	tools/convert/writer.c tools/convert/writer.h \
 	tools/filter/class-cache.h \
 	tools/filter/match.c tools/filter/match.h \
-	tools/filter/moment.c tools/filter/moment.h \
+	tools/filter/time-parse.c tools/filter/time-parse.h \
 	tools/filter/selection.c tools/filter/selection.h \
-	tools/filter/spans.c tools/filter/spans.h \
+	tools/spans/pairer.c tools/spans/pairer.h \
 	tools/print/constants.c tools/print/constants.h \
 	tools/print/contexts.c tools/print/contexts.h \
-	tools/print/json.c tools/print/json.h \
+	tools/print/json-event.c tools/print/json-event.h \
 	tools/print/lines.c tools/print/lines.h \
 	tools/print/stacks.c tools/print/stacks.h \
 	tools/print/text-event.c tools/print/text-event.h \

@@ -10,7 +10,7 @@
 #include "tools/ctf/read/stream-count.h"
 #include "tools/ctf/tsdl/parse.h"
 #include "tools/ctf/write/encode.h"
-#include "tools/print/json.h"
+#include "tools/print/json-event.h"
 #include "tools/print/text-value.h"
 
 #define TINY_WINDOW 24

@@ -2,7 +2,7 @@
 #include "tests/fuzz/fuzz.h"
 #include "tools/ctf/tsdl/parse.h"
 #include "tools/filter/match.h"
-#include "tools/filter/moment.h"
+#include "tools/filter/time-parse.h"
 
 static const char tsdl[] = "trace { byte_order = le; };"
 			   "typealias integer { size = 8; } := u8;"

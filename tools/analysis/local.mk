@@ -6,8 +6,8 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/analyzers/lock-holds.c \
 	tools/analysis/analyzers/lock-order.c \
 	tools/analysis/analyzers/locks.c tools/analysis/analyzers/locks.h \
-	tools/analysis/analyzers/openings.c \
-	tools/analysis/analyzers/sockets.c tools/analysis/analyzers/sockets.h \
+	tools/analysis/analyzers/open-calls.c \
+	tools/analysis/analyzers/socket-calls.c tools/analysis/analyzers/socket-calls.h \
 	tools/analysis/analyzers/targets.c tools/analysis/analyzers/targets.h \
 	tools/analysis/exports/export.c tools/analysis/exports/export.h \
 	tools/analysis/exports/folded.c \
@@ -27,13 +27,13 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/pass/fields.c tools/analysis/pass/fields.h \
 	tools/analysis/pass/lifetimes.c tools/analysis/pass/lifetimes.h \
 	tools/analysis/pass/open-spans.c tools/analysis/pass/open-spans.h \
-	tools/analysis/pass/origins.c tools/analysis/pass/origins.h \
+	tools/analysis/pass/processes.c tools/analysis/pass/processes.h \
 	tools/analysis/reports/calls.c \
 	tools/analysis/reports/files-and-net.c \
 	tools/analysis/reports/histogram.c tools/analysis/reports/histogram.h \
 	tools/analysis/reports/latency.c \
 	tools/analysis/reports/leaks.c \
-	tools/analysis/reports/locks-report.c \
+	tools/analysis/reports/locks.c \
 	tools/analysis/reports/memory.c \
 	tools/analysis/reports/process-tree.c tools/analysis/reports/process-tree.h \
 	tools/analysis/reports/summary.c \

@@ -5,7 +5,7 @@
 #include "tools/common/pattern.h"
 #include "tools/filter/class-cache.h"
 #include "tools/filter/match.h"
-#include "tools/filter/spans.h"
+#include "tools/spans/pairer.h"
 
 /* Starts as { 0 }, which takes everything. */
 struct selection {

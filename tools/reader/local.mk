@@ -14,7 +14,7 @@ liblttctf_reader_la_SOURCES = \
 	tools/filter/filter.c \
 	tools/filter/match.c \
 	tools/filter/selection.c \
-	tools/filter/spans.c \
+	tools/spans/pairer.c \
 	tools/reader/reader.c \
 	tools/reader/values.c tools/reader/values.h
 liblttctf_reader_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden

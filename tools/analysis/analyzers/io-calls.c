@@ -4,7 +4,7 @@
 #include <linux/close_range.h>
 #include <sys/socket.h>
 
-#include "tools/analysis/analyzers/sockets.h"
+#include "tools/analysis/analyzers/socket-calls.h"
 
 enum {
 	USE = 1,

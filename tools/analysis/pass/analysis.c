@@ -4,7 +4,7 @@
 
 #include "tools/analysis/pass/lifetimes.h"
 #include "tools/analysis/pass/open-spans.h"
-#include "tools/analysis/pass/origins.h"
+#include "tools/analysis/pass/processes.h"
 #include "tools/symbols/stack-text.h"
 
 #define LIBC_PREFIX "libc:"

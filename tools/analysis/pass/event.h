@@ -2,7 +2,7 @@
 #ifndef LTTCTF_ANALYSIS_PASS_EVENT_H
 #define LTTCTF_ANALYSIS_PASS_EVENT_H
 
-#include "tools/filter/spans.h"
+#include "tools/spans/pairer.h"
 #include "tools/symbols/image.h"
 
 #define MOST_ANALYZERS 12

@@ -1,6 +1,6 @@
 #include "tools/analysis/pass/fields.h"
 
-#include "tools/print/json.h"
+#include "tools/print/json-event.h"
 #include "tools/print/text-value.h"
 #include "tools/text/json.h"
 

@@ -2,7 +2,7 @@
 #include "tools/analysis/pass/fields.h"
 #include "tools/analysis/reports/histogram.h"
 #include "tools/analysis/tables/report.h"
-#include "tools/print/json.h"
+#include "tools/print/json-event.h"
 #include "tools/print/text-value.h"
 
 #define SLOWEST_KEPT 3

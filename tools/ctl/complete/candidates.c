@@ -8,7 +8,7 @@
 #include "tools/ctl/client/locate.h"
 #include "tools/ctl/list/tracepoints.h"
 #include "tools/ctl/session/traceable-processes.h"
-#include "tools/filter/spans.h"
+#include "tools/spans/pairer.h"
 
 void suggest(const char *typed, const char *name)
 {

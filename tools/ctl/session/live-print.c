@@ -10,7 +10,7 @@
 #include "tools/ctl/cli/status.h"
 #include "tools/ctl/session/receiver.h"
 #include "tools/ctl/trace/trace-input.h"
-#include "tools/print/json.h"
+#include "tools/print/json-event.h"
 #include "tools/print/text.h"
 #include "tools/protocol/trace-folder.h"
 #include "tools/protocol/user-rundir.h"

@@ -6,7 +6,7 @@
 
 #include "tools/common/message.h"
 #include "tools/common/units.h"
-#include "tools/filter/moment.h"
+#include "tools/filter/time-parse.h"
 
 #define MAX_FAULTS_KEPT 10000
 #define MAX_FAULTS_SHOWN 20

@@ -1,4 +1,4 @@
-#include "tools/filter/spans.h"
+#include "tools/spans/pairer.h"
 
 #include <search.h>
 

@@ -1,4 +1,4 @@
-#include "tools/print/json.h"
+#include "tools/print/json-event.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "tools/analysis/analyzers/sockets.h"
+#include "tools/analysis/analyzers/socket-calls.h"
 
 #include <sys/socket.h>
 

@@ -2,7 +2,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
-#include "tools/analysis/analyzers/sockets.h"
+#include "tools/analysis/analyzers/socket-calls.h"
 
 /* O_CLOEXEC has one value for sockets, eventfd and their kin too. */
 bool opening_closes_on_exec(const struct event *event)

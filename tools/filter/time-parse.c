@@ -1,4 +1,4 @@
-#include "tools/filter/moment.h"
+#include "tools/filter/time-parse.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "tools/analysis/pass/origins.h"
+#include "tools/analysis/pass/processes.h"
 
 #include "tools/analysis/pass/open-spans.h"
 
