@@ -2,6 +2,7 @@
 #ifndef LTTCTF_SESSIOND_DRAIN_PRODUCER_H
 #define LTTCTF_SESSIOND_DRAIN_PRODUCER_H
 
+#include "tools/sessiond/session/session.h"
 #include "tools/sessiond/source/exit-status.h"
 
 struct family;
@@ -20,17 +21,6 @@ struct writer {
 		uint64_t events;
 		uint64_t ns;
 	} older, newer;
-};
-
-struct writer_status {
-	int32_t pid;
-	char program[LTTCTF_NAME_SIZE];
-	bool has_ended;
-	uint64_t events;
-	uint64_t lost;
-	uint64_t events_per_second;
-	unsigned int buffers;
-	unsigned int buffer_percent; /* of its fullest ring */
 };
 
 /* Adds it to the family if it is new. */

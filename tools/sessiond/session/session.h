@@ -3,7 +3,6 @@
 #define LTTCTF_SESSIOND_SESSION_SESSION_H
 
 #include "tools/protocol/session-options.h"
-#include "tools/sessiond/drain/producer.h"
 #include "tools/sessiond/session/shell-command.h"
 #include "tools/sessiond/session/unmatched-rules.h"
 #include "tools/sessiond/session/untraced-execs.h"
@@ -30,6 +29,18 @@ struct flight {
 	uint64_t crash_count;
 	struct pairs crashes; /* the first few */
 	char *failure; /* of the latest snapshot that no command asked for, and that failed */
+};
+
+/* One row of `lttctf status`. */
+struct writer_status {
+	int32_t pid;
+	char program[LTTCTF_NAME_SIZE];
+	bool has_ended;
+	uint64_t events;
+	uint64_t lost;
+	uint64_t events_per_second;
+	unsigned int buffers;
+	unsigned int buffer_percent; /* of its fullest ring */
 };
 
 struct session {
