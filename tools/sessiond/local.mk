@@ -20,7 +20,6 @@ tools_libsessiond_a_SOURCES = \
 	tools/sessiond/control/retention.c tools/sessiond/control/retention.h \
 	tools/sessiond/control/server.c tools/sessiond/control/server.h \
 	tools/sessiond/control/status.c tools/sessiond/control/status.h \
-	tools/sessiond/drain/checkpoint.c tools/sessiond/drain/checkpoint.h \
 	tools/sessiond/drain/collect.c tools/sessiond/drain/collect.h \
 	tools/sessiond/drain/drain.c tools/sessiond/drain/drain.h \
 	tools/sessiond/drain/flight-copy.c tools/sessiond/drain/flight-copy.h \
