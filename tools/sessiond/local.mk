@@ -21,6 +21,7 @@ tools_libsessiond_a_SOURCES = \
 	tools/sessiond/control/server.c tools/sessiond/control/server.h \
 	tools/sessiond/control/status.c tools/sessiond/control/status.h \
 	tools/sessiond/drain/collect.c tools/sessiond/drain/collect.h \
+	tools/sessiond/drain/crashes.c tools/sessiond/drain/crashes.h \
 	tools/sessiond/drain/drain.c tools/sessiond/drain/drain.h \
 	tools/sessiond/drain/flight-copy.c tools/sessiond/drain/flight-copy.h \
 	tools/sessiond/drain/journal.c tools/sessiond/drain/journal.h \

@@ -17,9 +17,4 @@ void flight_tend(struct collector *collector, struct session *session);
 /* The same, without waiting for any limit. */
 void flight_catch_up(struct collector *collector, struct session *session);
 
-/* Asks for a snapshot, which a daemon that takes over would owe too. */
-void flight_want(struct session *session, enum snapshot_cause cause);
-
-void flight_look_for_crashes(struct family *family, bool file_is_orphaned, bool is_census);
-
 #endif

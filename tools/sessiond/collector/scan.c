@@ -1,7 +1,7 @@
 #include "tools/sessiond/collector/scan.h"
 
 #include "tools/common/units.h"
-#include "tools/sessiond/collector/flight.h"
+#include "tools/sessiond/drain/crashes.h"
 
 struct round {
 	struct collector *collector;

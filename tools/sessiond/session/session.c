@@ -182,3 +182,8 @@ void session_note_departure(struct session *session, struct writer_status status
 	status.has_ended = true;
 	session->departed[session->departures++ % DEPARTURES_KEPT] = status;
 }
+
+void flight_want(struct session *session, enum snapshot_cause cause)
+{
+	session->state->owed_snapshot = session->flight.wanted_for = cause;
+}

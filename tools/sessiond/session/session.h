@@ -119,6 +119,9 @@ void session_free(struct session *session);
 void session_begin_chunk(struct session *session);
 void session_note_departure(struct session *session, struct writer_status status);
 
+/* Asks for a snapshot, which a daemon that takes over would owe too. */
+void flight_want(struct session *session, enum snapshot_cause cause);
+
 /* Ids carry a check, which tells that of a session that is over from a stray write. */
 bool is_session_id(uint64_t id);
 
