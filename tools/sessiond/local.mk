@@ -8,6 +8,7 @@ tools_libsessiond_a_SOURCES = \
 	tools/sessiond/collector/flight.c tools/sessiond/collector/flight.h \
 	tools/sessiond/collector/process-table.c tools/sessiond/collector/process-table.h \
 	tools/sessiond/collector/scan.c tools/sessiond/collector/scan.h \
+	tools/sessiond/collector/state.h \
 	tools/sessiond/collector/tsan.h \
 	tools/sessiond/control/clients.c tools/sessiond/control/clients.h \
 	tools/sessiond/control/daemon.c tools/sessiond/control/daemon.h \

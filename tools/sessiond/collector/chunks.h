@@ -2,7 +2,7 @@
 #ifndef LTTCTF_SESSIOND_COLLECTOR_CHUNKS_H
 #define LTTCTF_SESSIOND_COLLECTOR_CHUNKS_H
 
-#include "tools/sessiond/collector/collector.h"
+#include "tools/sessiond/collector/state.h"
 
 bool chunk_is_due(const struct session *session);
 

@@ -5,22 +5,7 @@
 #ifndef LTTCTF_SESSIOND_COLLECTOR_COLLECTOR_H
 #define LTTCTF_SESSIOND_COLLECTOR_COLLECTOR_H
 
-#include <pthread.h>
-#include <urcu/wfcqueue.h>
-
-#include "tools/sessiond/collector/process-table.h"
-
-struct collector {
-	pthread_t thread;
-	struct __cds_wfcq_head jobs;
-	struct cds_wfcq_tail jobs_tail;
-	bool is_stopping;
-	int news; /* an eventfd, raised when a chunk or a snapshot is finished */
-
-	struct fleet fleet;
-	struct session_table table;
-	struct drain_workspace workspace;
-};
+#include "tools/sessiond/collector/state.h"
 
 /* Sets errno on failure. */
 struct collector *collector_start(int rundir, struct lttctf_doorbell *doorbell);

@@ -2,7 +2,7 @@
 #ifndef LTTCTF_SESSIOND_COLLECTOR_FLIGHT_H
 #define LTTCTF_SESSIOND_COLLECTOR_FLIGHT_H
 
-#include "tools/sessiond/collector/collector.h"
+#include "tools/sessiond/collector/state.h"
 
 /*
  * Writes what the rings hold to `path`, or with NULL to a new part of the session's own directory.

@@ -2,7 +2,7 @@
 #ifndef LTTCTF_SESSIOND_COLLECTOR_SCAN_H
 #define LTTCTF_SESSIOND_COLLECTOR_SCAN_H
 
-#include "tools/sessiond/collector/collector.h"
+#include "tools/sessiond/collector/state.h"
 
 /*
  * The usual round, for every session. With `is_census` each process is asked whether it has ended.

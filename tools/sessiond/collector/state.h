@@ -1,0 +1,22 @@
+/* The state of the collector thread, which the modules of this folder share. */
+#ifndef LTTCTF_SESSIOND_COLLECTOR_STATE_H
+#define LTTCTF_SESSIOND_COLLECTOR_STATE_H
+
+#include <pthread.h>
+#include <urcu/wfcqueue.h>
+
+#include "tools/sessiond/collector/process-table.h"
+
+struct collector {
+	pthread_t thread;
+	struct __cds_wfcq_head jobs;
+	struct cds_wfcq_tail jobs_tail;
+	bool is_stopping;
+	int news; /* an eventfd, raised when a chunk or a snapshot is finished */
+
+	struct fleet fleet;
+	struct session_table table;
+	struct drain_workspace workspace;
+};
+
+#endif
