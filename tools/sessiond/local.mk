@@ -29,6 +29,7 @@ tools_libsessiond_a_SOURCES = \
 	tools/sessiond/drain/process.c tools/sessiond/drain/process.h \
 	tools/sessiond/drain/producer.c tools/sessiond/drain/producer.h \
 	tools/sessiond/drain/subscription.c tools/sessiond/drain/subscription.h \
+	tools/sessiond/drain/trace-map.c tools/sessiond/drain/trace-map.h \
 	tools/sessiond/encode/encode-fields.c tools/sessiond/encode/encode-fields.h \
 	tools/sessiond/encode/encode.c tools/sessiond/encode/encode.h \
 	tools/sessiond/encode/event-class.c tools/sessiond/encode/event-class.h \

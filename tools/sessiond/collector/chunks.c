@@ -27,7 +27,7 @@ static void close_traces(struct process *process, struct family *family, void *c
 	struct collector *collector = context;
 
 	(void)process;
-	journal_collect(family, &collector->workspace, false);
+	journal_collect(&family->traces, &collector->workspace, false);
 	family_close_traces(family);
 }
 
@@ -62,7 +62,7 @@ static void discard(struct process *process, struct family *family, void *contex
 
 	harvest_discard(family, &collector->workspace);
 	if (process->ended_ns)
-		process_drop_family(process, family->session->index);
+		process_drop_family(process, family->traces.session->index);
 }
 
 void chunk_clear(struct collector *collector, struct session *session)

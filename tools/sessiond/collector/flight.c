@@ -220,8 +220,8 @@ static bool evict_one(struct collector *collector, struct session *session)
 		return false;
 	process_visit(lingering.oldest, &collector->table, false);
 	family = lingering.oldest->families[session->index];
-	for (const struct writer *writer = family->writers; writer; writer = writer->next)
-		session->state->totals.overwritten += writer_status(family, writer).events;
+	FOR_EACH_WRITER(writer, family->writers)
+		session->state->totals.overwritten += writer_status(writer).events;
 	process_end_family(lingering.oldest, session);
 	process_drop_family(lingering.oldest, session->index);
 	process_leave(lingering.oldest);

@@ -16,7 +16,7 @@ struct round {
 static void finish_family(struct round *round, struct process *process, struct family *family)
 {
 	struct drain_workspace *workspace = &round->collector->workspace;
-	struct session *session = family->session;
+	struct session *session = family->traces.session;
 
 	if (!process->error && !session_keeps_events(session)) {
 		harvest_all(family, workspace);
@@ -29,10 +29,10 @@ static void finish_family(struct round *round, struct process *process, struct f
 /* Only a session that promises to wait keeps an ended process's memory for a slow link. */
 static bool can_finish(struct round *round, struct family *family)
 {
-	const struct session *session = family->session;
+	const struct session *session = family->traces.session;
 
 	if (session_keeps_events(session))
-		return !family->drains && !family_ringless_events(family);
+		return !family->drains && !trace_map_ringless_events(&family->traces);
 	if (harvest(family, &round->collector->workspace, DRAIN_ALL) ||
 	    (session->store.kind == STORE_LINK && session->options.on_full != LTTCTF_ON_FULL_WAIT))
 		return true;
@@ -44,7 +44,8 @@ static void collect_family(struct round *round, struct process *process, struct 
 {
 	bool ticks = round->reach != DRAIN_FULL_SUB_BUFFERS;
 
-	if (!process->error && family->session->options.flight && (ticks || process->ended_ns))
+	if (!process->error && family->traces.session->options.flight &&
+	    (ticks || process->ended_ns))
 		flight_look_for_crashes(family, process->ended_ns, round->is_census);
 	if (process->ended_ns) {
 		if (process->error || can_finish(round, family))
@@ -52,7 +53,7 @@ static void collect_family(struct round *round, struct process *process, struct 
 	} else if (!process->error) {
 		round->is_complete &= harvest(family, &round->collector->workspace, round->reach);
 		if (ticks)
-			writers_sample_rates(family);
+			writers_sample_rates(family->writers);
 	}
 }
 

@@ -61,7 +61,7 @@ bool closing_destroy(struct daemon *daemon, struct session *session, struct pair
 static void find_events(struct process *process, struct family *family, void *has_events)
 {
 	(void)process;
-	for (const struct drain *drain = family->drains; drain; drain = drain->next)
+	FOR_EACH_DRAIN(drain, family)
 		*(bool *)has_events |= ring_reader_percent_used(&drain->reader) > 0;
 }
 

@@ -35,7 +35,7 @@ void status_add_summary(const struct daemon *daemon, const struct session *sessi
 static void tell_losses(struct process *process, struct family *family, void *tally)
 {
 	(void)process;
-	family_tell_losses(family, tally);
+	trace_map_tell_losses(&family->traces, tally);
 }
 
 static void tell_of_lead(const struct session *session, struct pairs *reply)
@@ -101,9 +101,8 @@ static void add_writers(struct process *process, void *context)
 		is_readable && !process->ended_ns &&
 		track_list_takes(&census->session->options.tracking, header->pid, header->program);
 
-	for (const struct writer *writer = is_readable && family ? family->writers : NULL; writer;
-	     writer = writer->next) {
-		struct writer_status status = writer_status(family, writer);
+	FOR_EACH_WRITER(writer, is_readable && family ? family->writers : NULL) {
+		struct writer_status status = writer_status(writer);
 
 		status.has_ended |= process->ended_ns != 0;
 		is_silent &= writer->pid != header->pid;

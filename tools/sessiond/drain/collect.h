@@ -2,7 +2,7 @@
 #ifndef LTTCTF_SESSIOND_DRAIN_COLLECT_H
 #define LTTCTF_SESSIOND_DRAIN_COLLECT_H
 
-#include "tools/sessiond/drain/drain.h"
+#include "tools/sessiond/drain/subscription.h"
 
 /* Leaves a flight recorder's events where they are. Returns false if the store held it up. */
 bool harvest(struct family *family, struct drain_workspace *workspace, enum drain_reach reach);

@@ -17,18 +17,18 @@ _Static_assert(sizeof(struct checkpoint) <= sizeof((struct lttctf_ring){ 0 }.che
 /* The next daemon undoes what was stored or counted since this call, unless it was committed. */
 static void checkpoint_begin(struct drain *drain)
 {
-	const struct family *family = drain->family;
+	const struct trace_map *traces = drain->traces;
 
-	if (family->store->undo)
-		undo_begin(family->store->undo, family->file, drain->ring, family->session->index,
-			   &family->session->state->totals);
+	if (traces->store->undo)
+		undo_begin(traces->store->undo, traces->file, drain->ring, traces->session->index,
+			   &traces->session->state->totals);
 }
 
 static void checkpoint_commit(struct drain *drain, uint64_t position)
 {
 	struct checkpoint checkpoint = { .position = position, .done = drain->done };
 	const struct trace_stream *stream = drain->stream;
-	struct undo *undo = drain->family->store->undo;
+	struct undo *undo = drain->traces->store->undo;
 
 	if (!undo)
 		return;
@@ -75,13 +75,13 @@ static void enter_trace(struct drain *drain, struct trace *trace)
 
 static struct trace_stream *stream_of(struct drain *drain)
 {
-	struct family *family = drain->family;
+	struct trace_map *traces = drain->traces;
 
 	if (!drain->stream) {
 		struct trace *trace =
-			drain->done.owner.pid ? family_trace_of(family, &drain->done.owner) : NULL;
+			drain->done.owner.pid ? trace_map_get(traces, &drain->done.owner) : NULL;
 
-		enter_trace(drain, trace ?: family_own_trace(family));
+		enter_trace(drain, trace ?: trace_map_get_own(traces));
 	}
 	return drain->stream;
 }
@@ -89,45 +89,26 @@ static struct trace_stream *stream_of(struct drain *drain)
 /* The session's totals have them already. */
 static void carry_over(struct drain *drain, struct counts unshown)
 {
-	struct totals *totals = drain->family->store->tally->total;
+	struct totals *totals = drain->traces->store->tally->total;
 
 	if (!unshown.lost && !unshown.overwritten && !unshown.causes)
 		return;
 	trace_stream_count_lost(stream_of(drain), unshown.lost, unshown.causes);
 	trace_stream_count_overwritten(stream_of(drain), unshown.overwritten);
-	if (!drain->family->session->totals_were_reset) {
+	if (!drain->traces->session->totals_were_reset) {
 		totals->lost -= unshown.lost;
 		totals->overwritten -= unshown.overwritten;
 	}
 }
 
-static struct drain *add_drain(struct family *family, uint32_t ring)
+void drain_start(struct drain *drain)
 {
-	struct drain *drain = xcalloc(1, sizeof(*drain));
+	const struct trace_map *traces = drain->traces;
 
-	*drain = (struct drain){ .family = family, .ring = ring };
-	*(family->last_drain ? &family->last_drain->next : &family->drains) = drain;
-	family->last_drain = drain;
-	return drain;
-}
-
-struct drain *drain_create(struct family *family, uint32_t ring)
-{
-	struct drain *drain = add_drain(family, ring);
-
-	ring_reader_init(&drain->reader, family->file, buffer_file_ring(family->file, ring),
-			 &family->session->settings);
-	if (family->session->was_resumed)
+	ring_reader_init(&drain->reader, traces->file, buffer_file_ring(traces->file, drain->ring),
+			 &traces->session->settings);
+	if (traces->session->was_resumed)
 		carry_over(drain, checkpoint_restore(drain));
-	return drain;
-}
-
-void drain_duplicate(struct family *family, const struct drain *original)
-{
-	struct drain *drain = add_drain(family, original->ring);
-
-	drain->reader = original->reader;
-	drain->done = original->done;
 }
 
 static uint64_t at_most(uint64_t value, uint64_t limit)
@@ -181,7 +162,7 @@ static bool apply_sync(struct drain *drain, const struct slice *slice, const cha
 	if (slice->size - offset < sizeof(*sync) || sync->head.id != LTTCTF_RECORD_SYNC ||
 	    sync->head.size != sizeof(*sync) || sync->position != slice->position + offset)
 		return false;
-	trace = family_trace_of(drain->family, &sync->owner);
+	trace = trace_map_get(drain->traces, &sync->owner);
 	if (!trace)
 		return false;
 	drain->done.owner = sync->owner;
@@ -210,7 +191,7 @@ static void bias_times(const struct calibration *calibration, char *at, const ch
 static const char *store_events(struct drain *drain, struct drain_workspace *workspace,
 				const struct slice *slice, const char *at)
 {
-	const struct calibration *calibration = &drain->family->session->state->calibration;
+	const struct calibration *calibration = &drain->traces->session->state->calibration;
 	const char *end = slice->data + slice->size;
 	struct trace_stream *stream;
 	struct encoder encoder;
@@ -220,7 +201,7 @@ static const char *store_events(struct drain *drain, struct drain_workspace *wor
 	    ((const struct lttctf_record_head *)at)->id < LTTCTF_FIRST_EVENT_ID)
 		return at;
 	stream = stream_of(drain);
-	encoder = trace_stream_encoder(stream, drain->family->file, workspace->packet);
+	encoder = trace_stream_encoder(stream, drain->traces->file, workspace->packet);
 	if (calibration->break_end)
 		bias_times(calibration, slice->data + (at - slice->data), end);
 	at = encode_events(&encoder, at, end);
@@ -282,7 +263,7 @@ void drain_store_slice(struct drain *drain, struct drain_workspace *workspace,
 	checkpoint_begin(drain);
 	store_records(drain, workspace, slice);
 	checkpoint_commit(drain, drain->reader.position);
-	if (!drain->family->store->undo)
+	if (!drain->traces->store->undo)
 		return;
 	/* Only now: until its packet is stored, the ring holds an event's one copy. */
 	ring_reader_release(&drain->reader);
@@ -291,7 +272,7 @@ void drain_store_slice(struct drain *drain, struct drain_workspace *workspace,
 
 bool drain_run(struct drain *drain, struct drain_workspace *workspace, enum drain_reach reach)
 {
-	const struct store *store = drain->family->store;
+	const struct store *store = drain->traces->store;
 	struct ring_reader *reader = &drain->reader;
 	struct slice slice = { .data = workspace->records };
 	bool may_pause = reach != DRAIN_ALL_REGARDLESS;
@@ -311,7 +292,7 @@ bool drain_run(struct drain *drain, struct drain_workspace *workspace, enum drai
 void drain_settle(struct drain *drain, bool is_last)
 {
 	struct ring_reader *reader = &drain->reader;
-	bool is_snapshot = !drain->family->store->undo;
+	bool is_snapshot = !drain->traces->store->undo;
 	bool is_damaged = reader->is_confused || drain->done.damaged_bytes;
 
 	checkpoint_begin(drain);

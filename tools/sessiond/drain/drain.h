@@ -5,7 +5,7 @@
 #ifndef LTTCTF_SESSIOND_DRAIN_DRAIN_H
 #define LTTCTF_SESSIOND_DRAIN_DRAIN_H
 
-#include "tools/sessiond/drain/subscription.h"
+#include "tools/sessiond/drain/trace-map.h"
 #include "tools/sessiond/source/ring-reader.h"
 
 /* The collector's scratch space, which all drains share. */
@@ -32,7 +32,7 @@ struct drain {
 	struct drain *next;
 	struct drain *next_of_writer;
 	struct ring_reader reader;
-	struct family *family;
+	struct trace_map *traces;
 	uint32_t ring;
 	struct trace_stream *stream; /* of the ring's latest owner; NULL until it is needed */
 	struct drain_progress done;
@@ -45,12 +45,8 @@ enum drain_reach {
 	DRAIN_ALL_REGARDLESS, /* of a chunk that is full or a link that is congested */
 };
 
-/* Adds a drain to the family. It goes on from where an earlier daemon left the ring. */
-struct drain *drain_create(struct family *family, uint32_t ring);
-
-/* Adds one to a snapshot's family, which reads on from the original and leaves the ring as it is.
- */
-void drain_duplicate(struct family *family, const struct drain *original);
+/* `traces` and `ring` must be set. It goes on from where an earlier daemon left the ring. */
+void drain_start(struct drain *drain);
 
 /* Returns false if the store held it up. */
 bool drain_run(struct drain *drain, struct drain_workspace *workspace, enum drain_reach reach);

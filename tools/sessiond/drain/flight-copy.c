@@ -59,7 +59,7 @@ void capture_family(struct family *family, struct drain_workspace *workspace)
 {
 	struct copies copies = { 0 };
 
-	for (struct drain *drain = family->drains; drain; drain = drain->next) {
+	FOR_EACH_DRAIN(drain, family) {
 		for (int try = 0; try < TRIES_WHEN_LAPPED; try++) {
 			if (copy_round(&copies, drain))
 				break;

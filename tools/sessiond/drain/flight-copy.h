@@ -5,7 +5,7 @@
 #ifndef LTTCTF_SESSIOND_DRAIN_FLIGHT_COPY_H
 #define LTTCTF_SESSIOND_DRAIN_FLIGHT_COPY_H
 
-#include "tools/sessiond/drain/drain.h"
+#include "tools/sessiond/drain/subscription.h"
 
 void capture_family(struct family *family, struct drain_workspace *workspace);
 

@@ -7,7 +7,7 @@
 
 /* Consecutive entries of one process make one packet. */
 struct batch {
-	struct family *family;
+	struct trace_map *traces;
 	struct drain_workspace *workspace;
 	struct trace_stream *stream;
 	struct encoder encoder;
@@ -27,7 +27,7 @@ static void start_batch(struct batch *batch, struct trace *trace)
 	batch->stream->file.info.tid = trace->process.pid;
 	strncpy(batch->stream->file.info.thread_name, trace->program, CTF_THREAD_NAME_SIZE - 1);
 	batch->encoder =
-		trace_stream_encoder(batch->stream, batch->family->file, batch->workspace->packet);
+		trace_stream_encoder(batch->stream, batch->traces->file, batch->workspace->packet);
 }
 
 /* For a sound record whose only string is its last field. */
@@ -85,7 +85,7 @@ static bool store_entry(struct batch *batch, struct member *member,
 	if (record->head.size != entry->size - sizeof(*entry))
 		return false;
 	trace->journal_position = position + entry->size;
-	if (is_repeated && is_exec(trace, batch->family->file, record->head.id))
+	if (is_repeated && is_exec(trace, batch->traces->file, record->head.id))
 		return true;
 	if (!batch->stream || batch->stream->trace != trace)
 		start_batch(batch, trace);
@@ -106,24 +106,24 @@ static bool store_entry(struct batch *batch, struct member *member,
 static bool take_entry(struct batch *batch, struct lttctf_journal_entry *entry, uint64_t position)
 {
 	const struct lttctf_record_head *head = (const void *)(entry + 1);
-	struct family *family = batch->family;
+	struct trace_map *traces = batch->traces;
 	uint32_t key = entry->process.process_key;
-	bool is_new = position >= family->journal_frontier;
+	bool is_new = position >= traces->journal_frontier;
 	bool is_farewell = head->id == LTTCTF_RECORD_CHILD_DONE && key;
 	struct member *member;
 
 	/* In a recording, a process gets a trace for its journal alone. */
-	if (is_new && !is_farewell && session_is_recording(family->session) &&
-	    !family_trace_of(family, &entry->process))
+	if (is_new && !is_farewell && session_is_recording(traces->session) &&
+	    !trace_map_get(traces, &entry->process))
 		return false;
-	if (family->must_reread_journal)
+	if (traces->must_reread_journal)
 		return true;
 	if (is_new) {
-		family->journal_frontier = position + entry->size;
-		if (key >= family->journal_keys)
-			family->journal_keys = (uint64_t)key + 1;
+		traces->journal_frontier = position + entry->size;
+		if (key >= traces->journal_keys)
+			traces->journal_keys = (uint64_t)key + 1;
 	}
-	member = family_find_member(family, key);
+	member = trace_map_find_member(traces, key);
 	if (member && is_farewell)
 		member->is_done = true;
 	if (!member || is_farewell || !member->trace || position < member->trace->journal_position)
@@ -137,18 +137,18 @@ static bool has_sound_size(const struct lttctf_journal_entry *entry)
 	       entry->size % sizeof(uint64_t) == 0;
 }
 
-static bool read_part(const struct family *family, char *data, size_t size)
+static bool read_part(const struct trace_map *traces, char *data, size_t size)
 {
-	return buffer_file_read(family->file, data, size,
-				family->file->header.journal.offset + family->journal_position);
+	return buffer_file_read(traces->file, data, size,
+				traces->file->header.journal.offset + traces->journal_position);
 }
 
 /* Copies twice, since one copy could hold an entry's last word but not all that came before. */
-static size_t read_finished(const struct family *family, char *data, size_t size, bool is_last)
+static size_t read_finished(const struct trace_map *traces, char *data, size_t size, bool is_last)
 {
 	size_t finished = 0;
 
-	if (!read_part(family, data, size))
+	if (!read_part(traces, data, size))
 		return 0;
 	while (size - finished >= SMALLEST_ENTRY) {
 		const struct lttctf_journal_entry *entry = (const void *)(data + finished);
@@ -163,66 +163,66 @@ static size_t read_finished(const struct family *family, char *data, size_t size
 	}
 	/* Pairs with the release in finish_entry() in the runtime's journal.c. */
 	atomic_thread_fence(memory_order_acquire);
-	return finished && read_part(family, data, finished) ? finished : 0;
+	return finished && read_part(traces, data, finished) ? finished : 0;
 }
 
-static void count_damage(struct family *family, uint64_t count)
+static void count_damage(struct trace_map *traces, uint64_t count)
 {
-	trace_stream_count_lost(trace_stream_of_ring(family_own_trace(family), STREAM_OF_JOURNAL),
+	trace_stream_count_lost(trace_stream_of_ring(trace_map_get_own(traces), STREAM_OF_JOURNAL),
 				count, LOSS_DAMAGE);
 }
 
-static void store_entries(struct family *family, struct drain_workspace *workspace, size_t size)
+static void store_entries(struct trace_map *traces, struct drain_workspace *workspace, size_t size)
 {
-	struct batch batch = { .family = family, .workspace = workspace };
+	struct batch batch = { .traces = traces, .workspace = workspace };
 
-	for (size_t at = 0; at < size && !family->must_reread_journal;) {
+	for (size_t at = 0; at < size && !traces->must_reread_journal;) {
 		struct lttctf_journal_entry *entry = (void *)(workspace->records + at);
 
 		if (!has_sound_size(entry) || entry->size > size - at) {
 			at += sizeof(uint64_t);
 			continue;
 		}
-		if (entry->is_finished && !take_entry(&batch, entry, family->journal_position + at))
-			count_damage(family, 1);
+		if (entry->is_finished && !take_entry(&batch, entry, traces->journal_position + at))
+			count_damage(traces, 1);
 		at += entry->size;
 	}
 	store_batch(&batch);
 }
 
-static void rewind_if_needed(struct family *family)
+static void rewind_if_needed(struct trace_map *traces)
 {
-	if (family->must_reread_journal)
-		family->journal_position = 0;
-	family->must_reread_journal = false;
+	if (traces->must_reread_journal)
+		traces->journal_position = 0;
+	traces->must_reread_journal = false;
 }
 
-void journal_collect(struct family *family, struct drain_workspace *workspace, bool is_last)
+void journal_collect(struct trace_map *traces, struct drain_workspace *workspace, bool is_last)
 {
-	const struct lttctf_buffer_header *header = buffer_file_live_header(family->file);
+	const struct lttctf_buffer_header *header = buffer_file_live_header(traces->file);
 	uint64_t losses = header->journal_losses;
 	uint64_t end = header->journal_bytes;
 	size_t size = 1;
 
-	if (!session_is_recording(family->session) && !family->member_count)
+	if (!session_is_recording(traces->session) && !traces->member_count)
 		return;
-	rewind_if_needed(family);
-	while (size && family->journal_position < end && end <= family->file->header.journal.size) {
-		size = end - family->journal_position;
+	rewind_if_needed(traces);
+	while (size && traces->journal_position < end && end <= traces->file->header.journal.size) {
+		size = end - traces->journal_position;
 		if (size > sizeof(workspace->records))
 			size = sizeof(workspace->records);
-		size = read_finished(family, workspace->records, size, is_last);
-		store_entries(family, workspace, size);
-		family->journal_position += size;
-		rewind_if_needed(family);
+		size = read_finished(traces, workspace->records, size, is_last);
+		store_entries(traces, workspace, size);
+		traces->journal_position += size;
+		rewind_if_needed(traces);
 	}
 	if (is_last &&
-	    (family->journal_position + SMALLEST_ENTRY <= end || losses > MOST_PLAUSIBLE_LOSSES)) {
-		count_damage(family, 0);
-	} else if (losses > family->journal_losses && losses <= MOST_PLAUSIBLE_LOSSES) {
+	    (traces->journal_position + SMALLEST_ENTRY <= end || losses > MOST_PLAUSIBLE_LOSSES)) {
+		count_damage(traces, 0);
+	} else if (losses > traces->journal_losses && losses <= MOST_PLAUSIBLE_LOSSES) {
 		trace_stream_count_lost(
-			trace_stream_of_ring(family_own_trace(family), STREAM_OF_JOURNAL),
-			losses - family->journal_losses, LTTCTF_LOSS_NO_MEMORY);
-		family->journal_losses = losses;
+			trace_stream_of_ring(trace_map_get_own(traces), STREAM_OF_JOURNAL),
+			losses - traces->journal_losses, LTTCTF_LOSS_NO_MEMORY);
+		traces->journal_losses = losses;
 	}
 }

@@ -30,15 +30,17 @@ static void adopt_ring(struct process *process, const struct session_table *tabl
 		return;
 	FOR_EACH_SESSION(session, table) {
 		if (session->settings.id == id && session_is_open(session)) {
-			struct family *family = family_in(process, session);
-			struct writer *writer = writer_of(family, ring->pid);
-			struct drain *drain = drain_create(family, index);
-
-			drain->next_of_writer = writer->drains;
-			writer->drains = drain;
+			family_add_ring(family_in(process, session), index);
 			process->adopted[index] = id;
 		}
 	}
+}
+
+/* A process that has no ring must still be listed, so that its losses are shown. */
+static void add_own_writer(struct family *family)
+{
+	if (!family->writers)
+		writer_of(&family->writers, &family->traces, family->traces.file->header.pid);
 }
 
 static void adopt(struct process *process, const struct session_table *table)
@@ -53,7 +55,7 @@ static void adopt(struct process *process, const struct session_table *table)
 		if (session_is_open(session) &&
 		    (session_is_recording(session) ||
 		     ringless_events_in(&process->file, session->index)))
-			writer_of_file(family_in(process, session));
+			add_own_writer(family_in(process, session));
 	}
 }
 
@@ -152,13 +154,13 @@ void process_end_family(struct process *process, struct session *session)
 	struct family *family = process->families[session->index];
 
 	if (!process->error && !session_keeps_events(session) && is_damaged(process))
-		family_own_trace(family)->counts->causes |= LOSS_DAMAGE;
+		trace_map_get_own(&family->traces)->counts->causes |= LOSS_DAMAGE;
 	if (session_follows_execs(session))
 		escapes_note_image(&session->escapes, &process->file.header);
 	family_close_traces(family);
-	family_tell_losses(family, &session->tally);
-	for (const struct writer *writer = family->writers; writer; writer = writer->next)
-		session_note_departure(session, writer_status(family, writer));
+	trace_map_tell_losses(&family->traces, &session->tally);
+	FOR_EACH_WRITER(writer, family->writers)
+		session_note_departure(session, writer_status(writer));
 }
 
 void process_drop_family(struct process *process, unsigned int index)
@@ -167,9 +169,11 @@ void process_drop_family(struct process *process, unsigned int index)
 
 	if (!family)
 		return;
-	if (!process->error && !process->ended_ns && !session_is_recording(family->session)) {
-		family_account_for_ringless(family, family_ringless_events(family));
-		for (const struct drain *drain = family->drains; drain; drain = drain->next)
+	if (!process->error && !process->ended_ns &&
+	    !session_is_recording(family->traces.session)) {
+		trace_map_account_for_ringless(&family->traces,
+					       trace_map_ringless_events(&family->traces));
+		FOR_EACH_DRAIN(drain, family)
 			ring_reader_free_memory(&drain->reader);
 	}
 	family_free(family);

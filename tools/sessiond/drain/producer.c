@@ -1,33 +1,25 @@
 #include "tools/sessiond/drain/producer.h"
 
-#include "tools/sessiond/drain/drain.h"
-
 #define RATE_WINDOW_NS LTTCTF_NS_PER_SECOND
 
 #define FOR_EACH_DRAIN_OF(drain, writer) \
 	for (struct drain *drain = (writer)->drains; drain; drain = drain->next_of_writer)
 
-struct writer *writer_of(struct family *family, int32_t pid)
+struct writer *writer_of(struct writer **writers, const struct trace_map *traces, int32_t pid)
 {
-	struct writer *writer = family->writers;
+	struct writer *writer = *writers;
 
 	while (writer && (writer->pid != pid || writer->is_judged))
 		writer = writer->next;
 	if (writer)
 		return writer;
 	writer = xcalloc(1, sizeof(*writer));
-	*writer = (struct writer){ .next = family->writers, .pid = pid, .fate.pidfd = -1 };
+	*writer = (struct writer){ *writers, traces, .pid = pid, .fate.pidfd = -1 };
 	writer->older.ns = writer->newer.ns = lttctf_monotonic_ns();
-	if (family->session->options.flight)
-		fate_watch(&writer->fate, pid, family->file->name);
-	family->writers = writer;
+	if (traces->session->options.flight)
+		fate_watch(&writer->fate, pid, traces->file->name);
+	*writers = writer;
 	return writer;
-}
-
-void writer_of_file(struct family *family)
-{
-	if (!family->writers)
-		writer_of(family, family->file->header.pid);
 }
 
 void writers_free(struct writer *writers)
@@ -68,11 +60,11 @@ static bool has_exited(const struct writer *writer)
 	return false;
 }
 
-void writers_sample_rates(struct family *family)
+void writers_sample_rates(struct writer *writers)
 {
 	uint64_t now = lttctf_monotonic_ns();
 
-	for (struct writer *writer = family->writers; writer; writer = writer->next) {
+	FOR_EACH_WRITER(writer, writers) {
 		struct rate_sample sample = { .ns = now };
 
 		if (writer->is_sampled && now - writer->newer.ns < RATE_WINDOW_NS)
@@ -84,28 +76,29 @@ void writers_sample_rates(struct family *family)
 	}
 }
 
-void writers_clear_counts(struct family *family)
+void writers_clear_counts(struct writer *writers)
 {
-	for (struct writer *writer = family->writers; writer; writer = writer->next) {
+	FOR_EACH_WRITER(writer, writers) {
 		writer->events_before_clear = events_of(writer);
 		writer->lost_before_clear = discarded_by(writer);
 	}
 }
 
 /* The daemon's count has the losses of every cause, but comes later than the writer's. */
-static uint64_t lost_by(const struct family *family, const struct writer *writer)
+static uint64_t lost_by(const struct writer *writer)
 {
+	const struct trace_map *traces = writer->traces;
 	uint64_t lost = discarded_by(writer) - writer->lost_before_clear;
 
-	FOR_EACH_MEMBER(member, family) {
+	FOR_EACH_MEMBER(member, traces) {
 		if (member->process.pid == writer->pid && member->counts.lost > lost)
 			lost = member->counts.lost;
 	}
 	return lost +
-	       (writer->pid == family->file->header.pid ? family_ringless_events(family) : 0);
+	       (writer->pid == traces->file->header.pid ? trace_map_ringless_events(traces) : 0);
 }
 
-struct writer_status writer_status(const struct family *family, const struct writer *writer)
+struct writer_status writer_status(const struct writer *writer)
 {
 	uint64_t events = events_of(writer);
 	uint64_t elapsed_ns = lttctf_monotonic_ns() - writer->older.ns + 1;
@@ -113,12 +106,12 @@ struct writer_status writer_status(const struct family *family, const struct wri
 		.pid = writer->pid,
 		.has_ended = writer->is_judged || has_exited(writer),
 		.events = events - writer->events_before_clear,
-		.lost = lost_by(family, writer),
+		.lost = lost_by(writer),
 		.events_per_second = (unsigned __int128)(events - writer->older.events) *
 				     LTTCTF_NS_PER_SECOND / elapsed_ns,
 	};
 
-	memcpy(status.program, family->file->header.program, sizeof(status.program));
+	memcpy(status.program, writer->traces->file->header.program, sizeof(status.program));
 	FOR_EACH_DRAIN_OF(drain, writer) {
 		unsigned int percent = ring_reader_percent_used(&drain->reader);
 

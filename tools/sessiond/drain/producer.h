@@ -2,13 +2,12 @@
 #ifndef LTTCTF_SESSIOND_DRAIN_PRODUCER_H
 #define LTTCTF_SESSIOND_DRAIN_PRODUCER_H
 
-#include "tools/sessiond/session/session.h"
+#include "tools/sessiond/drain/drain.h"
 #include "tools/sessiond/source/exit-status.h"
-
-struct family;
 
 struct writer {
 	struct writer *next;
+	const struct trace_map *traces;
 	struct drain *drains; /* a list */
 	int32_t pid;
 	struct fate fate; /* watched for a flight recorder only */
@@ -23,17 +22,16 @@ struct writer {
 	} older, newer;
 };
 
-/* Adds it to the family if it is new. */
-struct writer *writer_of(struct family *family, int32_t pid);
+#define FOR_EACH_WRITER(name, list) for (struct writer *name = (list); name; (name) = (name)->next)
 
-/* Sees to it that a family with no ring has its own process as a writer, for its losses to show. */
-void writer_of_file(struct family *family);
+/* Adds it to the list if it is new. */
+struct writer *writer_of(struct writer **writers, const struct trace_map *traces, int32_t pid);
 
 void writers_free(struct writer *writers);
 
-void writers_sample_rates(struct family *family);
-void writers_clear_counts(struct family *family);
-struct writer_status writer_status(const struct family *family, const struct writer *writer);
+void writers_sample_rates(struct writer *writers);
+void writers_clear_counts(struct writer *writers);
+struct writer_status writer_status(const struct writer *writer);
 
 /* For one that has ended. If it died without exiting, the signal's number or else -1. Otherwise 0.
  */
