@@ -84,20 +84,15 @@ static bool take_input(struct client *client, struct daemon *daemon)
 	return answer(client, daemon, input->data + sizeof(size), size);
 }
 
-struct departure {
-	struct daemon *daemon;
-	uint64_t watch_id;
-};
-
 static void end_watch(void *context)
 {
-	const struct departure *departure = context;
+	const struct exchange *exchange = context;
+	struct session *session =
+		session_table_find(&exchange->daemon->collector->table, exchange->watch_id);
 
-	FOR_EACH_SESSION(session, &departure->daemon->collector->table) {
-		if (session->settings.id == departure->watch_id) {
-			lifecycle_cut_link(session);
-			session->is_unwanted = true;
-		}
+	if (session) {
+		lifecycle_cut_link(session);
+		session->is_unwanted = true;
 	}
 }
 
@@ -113,7 +108,7 @@ void clients_serve(struct clients *clients, struct daemon *daemon, const struct 
 			continue;
 		if (client->watch_id)
 			collector_run(daemon->collector, end_watch,
-				      &(struct departure){ daemon, client->watch_id });
+				      &(struct exchange){ daemon, .watch_id = client->watch_id });
 		remove_client(clients, i);
 	}
 }

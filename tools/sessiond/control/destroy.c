@@ -30,12 +30,10 @@ static void sum_up(struct daemon *daemon, struct session *session, struct pairs 
 
 void closing_end_watches(struct daemon *daemon, bool is_urgent)
 {
-	for (unsigned int i = 0; i < LTTCTF_MAX_SESSIONS; i++) {
-		struct session *session = daemon->collector->table.sessions[i];
+	FOR_EACH_SESSION(session, &daemon->collector->table) {
 		bool is_over;
 
-		if (!session || session->kind != SESSION_WATCH ||
-		    !(session->is_unwanted || is_urgent))
+		if (session->kind != SESSION_WATCH || !(session->is_unwanted || is_urgent))
 			continue;
 		is_over = lifecycle_wind_down(daemon, session);
 		if (!is_over && is_urgent) {
@@ -95,9 +93,7 @@ bool closing_destroy_all(struct daemon *daemon, struct pairs *reply)
 	FOR_EACH_SESSION(session, table)
 		sum_up(daemon, session, reply);
 	last_word_leave(daemon->rundir, reply);
-	for (unsigned int i = 0; i < LTTCTF_MAX_SESSIONS; i++) {
-		if (table->sessions[i])
-			lifecycle_remove(daemon, table->sessions[i]);
-	}
+	FOR_EACH_SESSION(session, table)
+		lifecycle_remove(daemon, session);
 	return true;
 }

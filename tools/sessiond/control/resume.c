@@ -119,25 +119,14 @@ void resume_sessions(struct daemon *daemon)
 {
 	/* All of them first: a removal publishes the rules, and those must leave none out. */
 	load_sessions(daemon);
-	for (unsigned int i = 0; i < LTTCTF_MAX_SESSIONS; i++) {
-		struct session *session = daemon->collector->table.sessions[i];
-
-		if (session && session->is_closed && session->options.pipe)
+	FOR_EACH_SESSION(session, &daemon->collector->table) {
+		if (session->is_closed && session->options.pipe)
 			lifecycle_remove(daemon, session);
-		else if (session && open_store(daemon, session))
+		else if (open_store(daemon, session))
 			tell_of_resumption(daemon, session);
 	}
 	lifecycle_publish(daemon);
 	daemon_discover(daemon);
-}
-
-static bool is_known(const struct session_table *table, uint64_t id)
-{
-	FOR_EACH_SESSION(session, table) {
-		if (session->settings.id == id)
-			return true;
-	}
-	return false;
 }
 
 static void invent_session(struct daemon *daemon, const struct lttctf_session_settings *settings)
@@ -192,7 +181,7 @@ static void find_unknown_sessions(struct process *process, void *context)
 		};
 
 		if (is_session_id(settings.id) && lttctf_session_is_sound(&settings) &&
-		    !is_known(&daemon->collector->table, settings.id) &&
+		    !session_table_find(&daemon->collector->table, settings.id) &&
 		    is_last_published(daemon, settings.id))
 			invent_session(daemon, &settings);
 	}
@@ -248,11 +237,7 @@ void resume_for_recovery(struct daemon *daemon, const char *output, bool redirec
 	fleet_walk(&collector->fleet, find_unknown_sessions, daemon);
 	FOR_EACH_SESSION(session, &collector->table)
 		count++;
-	for (unsigned int i = 0; i < LTTCTF_MAX_SESSIONS; i++) {
-		struct session *session = collector->table.sessions[i];
-
-		if (!session)
-			continue;
+	FOR_EACH_SESSION(session, &collector->table) {
 		/* In its own directory, which make_plain() may leave for another. */
 		if (session_keeps_events(session) && session->options.output)
 			close_last_snapshot(daemon, session);

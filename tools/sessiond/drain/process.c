@@ -25,14 +25,12 @@ static void adopt_ring(struct process *process, const struct session_table *tabl
 	const struct lttctf_ring *ring = buffer_file_ring(&process->file, index);
 	/* Pairs with the release in lttctf_file_name_ring(). */
 	uint64_t id = atomic_load_explicit(&ring->session_id, memory_order_acquire);
+	struct session *session =
+		id == process->adopted[index] ? NULL : session_table_find(table, id);
 
-	if (id == process->adopted[index])
-		return;
-	FOR_EACH_SESSION(session, table) {
-		if (session->settings.id == id && session_is_open(session)) {
-			family_add_ring(family_in(process, session), index);
-			process->adopted[index] = id;
-		}
+	if (session && session_is_open(session)) {
+		family_add_ring(family_in(process, session), index);
+		process->adopted[index] = id;
 	}
 }
 

@@ -78,16 +78,27 @@ struct session_table {
 	struct session *sessions[LTTCTF_MAX_SESSIONS];
 };
 
-#define FOR_EACH_SESSION(name, table)                                 \
-	for (struct session *name = session_after(table, NULL); name; \
-	     (name) = session_after(table, name))
+/* The body may remove the session from the table and free it. */
+#define FOR_EACH_SESSION(name, table)                                     \
+	for (struct session *const *name##_at = (table)->sessions, *name; \
+	     ((name) = session_table_next(table, &name##_at));)
 
-static inline struct session *session_after(const struct session_table *table,
-					    const struct session *session)
+static inline struct session *session_table_next(const struct session_table *table,
+						 struct session *const **at)
 {
-	for (unsigned int i = session ? session->index + 1 : 0; i < LTTCTF_MAX_SESSIONS; i++) {
-		if (table->sessions[i])
-			return table->sessions[i];
+	struct session *session = NULL;
+
+	while (!session && *at < table->sessions + LTTCTF_MAX_SESSIONS)
+		session = *(*at)++;
+	return session;
+}
+
+/* Returns NULL if no session has this id. */
+static inline struct session *session_table_find(const struct session_table *table, uint64_t id)
+{
+	FOR_EACH_SESSION(session, table) {
+		if (session->settings.id == id)
+			return session;
 	}
 	return NULL;
 }
