@@ -147,8 +147,7 @@ static void destroy(struct collector *collector)
 {
 	fleet_close(&collector->fleet);
 	fleet_unregister_thread();
-	if (collector->news >= 0)
-		close(collector->news);
+	fd_close(&collector->news);
 	free(collector);
 }
 

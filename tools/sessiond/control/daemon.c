@@ -117,7 +117,7 @@ static void remove_own_files(const struct daemon *daemon)
 
 void daemon_close(struct daemon *daemon)
 {
-	discovery_stop(&daemon->discovery);
+	fd_close(&daemon->discovery.inotify);
 	if (daemon->collector)
 		collector_stop(daemon->collector);
 	if (daemon->ledger)
@@ -125,9 +125,7 @@ void daemon_close(struct daemon *daemon)
 	if (daemon->control)
 		control_file_close(daemon->control);
 	remove_own_files(daemon);
-	if (daemon->lock >= 0)
-		close(daemon->lock);
-	if (daemon->rundir >= 0)
-		close(daemon->rundir);
+	fd_close(&daemon->lock);
+	fd_close(&daemon->rundir);
 	pairs_free(&daemon->news);
 }

@@ -12,14 +12,7 @@ void discovery_start(struct discovery *discovery, struct fleet *fleet, const cha
 	if (discovery->inotify >= 0 &&
 	    inotify_add_watch(discovery->inotify, rundir_path,
 			      IN_MOVED_TO | IN_CLOSE_WRITE | IN_DELETE | IN_EXCL_UNLINK) < 0)
-		discovery_stop(discovery);
-}
-
-void discovery_stop(struct discovery *discovery)
-{
-	if (discovery->inotify >= 0)
-		close(discovery->inotify);
-	discovery->inotify = -1;
+		fd_close(&discovery->inotify);
 }
 
 int discovery_timeout_ms(const struct discovery *discovery)

@@ -10,7 +10,6 @@ struct discovery {
 };
 
 void discovery_start(struct discovery *discovery, struct fleet *fleet, const char *rundir_path);
-void discovery_stop(struct discovery *discovery);
 
 /* Call discovery_update() when `inotify` is readable, or after this long; -1 is for ever. */
 int discovery_timeout_ms(const struct discovery *discovery);

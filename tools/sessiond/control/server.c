@@ -212,7 +212,6 @@ void server_run(struct daemon *daemon, int listener, int first_client, int signa
 	/* Before the clients learn that we are gone, since they may start the next daemon. */
 	daemon_close(daemon);
 	clients_close(&server->clients);
-	if (server->sources[CLOCK_STEPS].fd >= 0)
-		close(server->sources[CLOCK_STEPS].fd);
+	fd_close(&server->sources[CLOCK_STEPS].fd);
 	free(server);
 }

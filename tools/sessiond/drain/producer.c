@@ -28,7 +28,7 @@ void writers_free(struct writer *writers)
 		struct writer *writer = writers;
 
 		writers = writer->next;
-		fate_forget(&writer->fate);
+		fd_close(&writer->fate.pidfd);
 		free(writer);
 	}
 }
@@ -134,5 +134,5 @@ void writer_close_case(struct writer *writer)
 	FOR_EACH_DRAIN_OF(drain, writer)
 		drain->reader.shared->has_exited = 1;
 	writer->is_judged = true;
-	fate_forget(&writer->fate);
+	fd_close(&writer->fate.pidfd);
 }

@@ -63,13 +63,6 @@ int buffer_file_visit(struct buffer_file *file)
 	return result;
 }
 
-static void close_descriptor(struct buffer_file *file)
-{
-	if (file->fd >= 0)
-		close(file->fd);
-	file->fd = -1;
-}
-
 bool descriptors_run_short(int fd)
 {
 	static struct rlimit limit;
@@ -83,7 +76,7 @@ void buffer_file_leave(struct buffer_file *file)
 {
 	fault_guard_watch(NULL);
 	if (file->fd >= 0 && descriptors_run_short(file->fd))
-		close_descriptor(file);
+		fd_close(&file->fd);
 }
 
 void buffer_file_close(struct buffer_file *file)
@@ -91,7 +84,7 @@ void buffer_file_close(struct buffer_file *file)
 	if (file->mapping.start)
 		munmap(file->mapping.start, file->mapping.size);
 	file->mapping.start = NULL;
-	close_descriptor(file);
+	fd_close(&file->fd);
 }
 
 bool buffer_file_is_orphaned(const struct buffer_file *file)

@@ -11,6 +11,7 @@
 
 #include "liblttctf/shared/layout.h"
 #include "tools/sessiond/source/fault-guard.h"
+#include "tools/sessiond/source/fd.h"
 
 struct buffer_file {
 	int rundir;

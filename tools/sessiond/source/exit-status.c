@@ -30,14 +30,7 @@ void fate_watch(struct fate *fate, int32_t pid, const char *buffer_name)
 	    (!descriptors_run_short(fate->pidfd) && procfs_maps_file(pid, buffer_name)))
 		return;
 	fate->was_gone = fate_has_ended(fate);
-	fate_forget(fate);
-}
-
-void fate_forget(struct fate *fate)
-{
-	if (fate->pidfd >= 0)
-		close(fate->pidfd);
-	fate->pidfd = -1;
+	fd_close(&fate->pidfd);
 }
 
 bool fate_has_ended(const struct fate *fate)

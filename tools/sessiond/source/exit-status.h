@@ -8,13 +8,12 @@
 
 struct fate {
 	int32_t pid;
-	int pidfd; /* -1 unless it is watched */
+	int pidfd; /* -1 unless it is watched; the owner closes it */
 	bool was_gone; /* before it could be watched */
 };
 
 /* The pid may be of another namespace, so it is believed only if its process maps the file. */
 void fate_watch(struct fate *fate, int32_t pid, const char *buffer_name);
-void fate_forget(struct fate *fate);
 
 bool fate_has_ended(const struct fate *fate);
 

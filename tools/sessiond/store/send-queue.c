@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "liblttctf/shared/clock.h"
+#include "tools/sessiond/source/fd.h"
 
 struct parcel {
 	struct parcel *next;
@@ -61,7 +62,5 @@ void outbox_close(struct outbox *outbox)
 {
 	while (outbox->first)
 		drop_first(outbox);
-	if (outbox->fd >= 0)
-		close(outbox->fd);
-	outbox->fd = -1;
+	fd_close(&outbox->fd);
 }

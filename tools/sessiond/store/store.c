@@ -29,9 +29,7 @@ void store_open_link(struct store *store, struct link *link, const char *folder)
 void store_close(struct store *store)
 {
 	store_release_room(store);
-	if (store->directory >= 0)
-		close(store->directory);
-	store->directory = -1;
+	fd_close(&store->directory);
 }
 
 void store_reserve_room(struct store *store)
@@ -50,9 +48,7 @@ void store_reserve_room(struct store *store)
 
 void store_release_room(struct store *store)
 {
-	if (store->reserve >= 0)
-		close(store->reserve);
-	store->reserve = -1;
+	fd_close(&store->reserve);
 }
 
 static int write_metadata(struct store *store, struct stored_trace *trace, const char *text,
