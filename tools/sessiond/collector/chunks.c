@@ -22,12 +22,10 @@ void part_announce(struct collector *collector, struct session *session)
 	eventfd_write(collector->news, 1);
 }
 
-static void close_traces(struct process *process, struct family *family, void *context)
+static void close_traces(struct process *process, struct family *family, void *workspace)
 {
-	struct collector *collector = context;
-
 	(void)process;
-	journal_collect(&family->traces, &collector->workspace, false);
+	journal_collect(&family->traces, workspace, false);
 	family_close_traces(family);
 }
 
@@ -35,7 +33,7 @@ bool chunk_rotate(struct collector *collector, struct session *session)
 {
 	bool has_traces;
 
-	round_of_families(collector, session, close_traces, collector);
+	round_of_families(collector, session, close_traces, &collector->workspace);
 	leftovers_store(session, &session->store);
 	has_traces = session->state->totals.bytes > session->state->bytes_before_chunk;
 	if (has_traces) {
@@ -56,11 +54,9 @@ bool chunk_rotate(struct collector *collector, struct session *session)
 	return has_traces;
 }
 
-static void discard(struct process *process, struct family *family, void *context)
+static void discard(struct process *process, struct family *family, void *workspace)
 {
-	struct collector *collector = context;
-
-	harvest_discard(family, &collector->workspace);
+	harvest_discard(family, workspace);
 	if (process->ended_ns)
 		process_drop_family(process, family->traces.session->index);
 }
@@ -68,8 +64,8 @@ static void discard(struct process *process, struct family *family, void *contex
 void chunk_clear(struct collector *collector, struct session *session)
 {
 	fleet_scan(&collector->fleet);
-	round_of_families(collector, session, discard, collector);
-	parts_remove_unfinished(session);
+	round_of_families(collector, session, discard, &collector->workspace);
+	parts_remove_traces(session->store.directory, ".");
 	tally_free(&session->tally);
 	collector->workspace.doorbell->lost_without_file[session->index] = 0;
 	session->state->totals = (struct totals){ 0 };

@@ -112,13 +112,10 @@ char *flight_snapshot(struct collector *collector, struct session *session, cons
 	return error;
 }
 
-static void store_family(struct process *process, struct family *family, void *context)
+static void store_family(struct process *process, struct family *family, void *workspace)
 {
-	struct collector *collector = context;
-
 	(void)process;
-	harvest_all(family, &collector->workspace);
-	harvest_settle(family, &collector->workspace, false);
+	harvest_all(family, workspace, false);
 }
 
 static void keep_messages(struct session *session, const struct pairs *result)
@@ -151,7 +148,7 @@ static void snapshot_unasked(struct collector *collector, struct session *sessio
 	if (session_is_recording(session)) {
 		/* The request may have come before the news of its process. */
 		fleet_scan(&collector->fleet);
-		round_of_families(collector, session, store_family, collector);
+		round_of_families(collector, session, store_family, &collector->workspace);
 		session->state->parts_finished++;
 	} else {
 		error = flight_snapshot(collector, session, NULL, reason, &result);

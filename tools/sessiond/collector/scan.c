@@ -9,19 +9,16 @@ struct round {
 	enum drain_reach reach;
 	bool is_census;
 	bool is_complete;
-	void (*visit)(struct process *process, struct family *family, void *context);
+	family_callback *visit;
 	void *context;
 };
 
 static void finish_family(struct round *round, struct process *process, struct family *family)
 {
-	struct drain_workspace *workspace = &round->collector->workspace;
 	struct session *session = family->traces.session;
 
-	if (!process->error && !session_keeps_events(session)) {
-		harvest_all(family, workspace);
-		harvest_settle(family, workspace, true);
-	}
+	if (!process->error && !session_keeps_events(session))
+		harvest_all(family, &round->collector->workspace, true);
 	process_end_family(process, session);
 	process_drop_family(process, session->index);
 }
@@ -95,8 +92,7 @@ static void visit_family(struct process *process, void *context)
 	process_leave(process);
 }
 
-void round_of_families(struct collector *collector, struct session *session,
-		       void (*visit)(struct process *process, struct family *family, void *context),
+void round_of_families(struct collector *collector, struct session *session, family_callback *visit,
 		       void *context)
 {
 	struct round round = { collector, session, .visit = visit, .context = context };

@@ -4,6 +4,8 @@
 
 #include "tools/sessiond/collector/state.h"
 
+typedef void family_callback(struct process *process, struct family *family, void *context);
+
 /*
  * The usual round, for every session. With `is_census` each process is asked whether it has ended.
  * Returns false if a store held something up.
@@ -11,8 +13,7 @@
 bool round_collect(struct collector *collector, enum drain_reach reach, bool is_census);
 
 /* Calls `visit` for each family of the session, while its file can be read. */
-void round_of_families(struct collector *collector, struct session *session,
-		       void (*visit)(struct process *process, struct family *family, void *context),
+void round_of_families(struct collector *collector, struct session *session, family_callback *visit,
 		       void *context);
 
 /* Stores all that is committed, with the losses. Returns false if the store held it up. */

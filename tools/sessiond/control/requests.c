@@ -1,5 +1,6 @@
 #include "tools/sessiond/control/requests.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "tools/common/units.h"
@@ -207,7 +208,7 @@ static char *snapshot(struct exchange *exchange, struct session *session)
 			session->options.name);
 	/* It was empty when the request was first made. */
 	if (output && pairs_find(&exchange->request, "is-repeated"))
-		parts_remove_traces(output);
+		parts_remove_traces(AT_FDCWD, output);
 	return flight_snapshot(exchange->daemon->collector, session, output, NULL,
 			       &exchange->reply);
 }

@@ -21,14 +21,6 @@ bool harvest(struct family *family, struct drain_workspace *workspace, enum drai
 	return is_complete;
 }
 
-void harvest_all(struct family *family, struct drain_workspace *workspace)
-{
-	if (family->traces.session->options.flight)
-		capture_family(family, workspace);
-	else
-		harvest(family, workspace, DRAIN_ALL_REGARDLESS);
-}
-
 static void count_lost_without_ring(struct trace_map *traces)
 {
 	const struct session *session = traces->session;
@@ -66,13 +58,21 @@ void harvest_settle(struct family *family, struct drain_workspace *workspace, bo
 	}
 }
 
+void harvest_all(struct family *family, struct drain_workspace *workspace, bool is_last)
+{
+	if (family->traces.session->options.flight)
+		capture_family(family, workspace);
+	else
+		harvest(family, workspace, DRAIN_ALL_REGARDLESS);
+	harvest_settle(family, workspace, is_last);
+}
+
 void harvest_snapshot(const struct family *family, struct drain_workspace *workspace,
 		      struct store *store)
 {
 	struct family *copy = family_copy(family, store);
 
-	capture_family(copy, workspace);
-	harvest_settle(copy, workspace, false);
+	harvest_all(copy, workspace, false);
 	family_close_traces(copy);
 	trace_map_tell_losses(&copy->traces, store->tally);
 	family_free(copy);
@@ -88,8 +88,7 @@ void harvest_discard(struct family *family, struct drain_workspace *workspace)
 	nowhere.tally = &tally;
 	family_close_traces(family);
 	family->traces.store = &nowhere;
-	harvest_all(family, workspace);
-	harvest_settle(family, workspace, false);
+	harvest_all(family, workspace, false);
 	family_close_traces(family);
 	family->traces.store = store;
 	tally_free(&tally);

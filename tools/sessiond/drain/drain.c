@@ -111,11 +111,6 @@ void drain_start(struct drain *drain)
 		carry_over(drain, checkpoint_restore(drain));
 }
 
-static uint64_t at_most(uint64_t value, uint64_t limit)
-{
-	return value < limit ? value : limit;
-}
-
 /* A sync record may have a smaller count than the ring had when it was last settled. */
 static void account_for_discarded(struct drain *drain, uint64_t discarded)
 {
@@ -143,7 +138,7 @@ static void account_for_passed_over(struct drain *drain, uint64_t events, bool c
 	bool is_damaged = drain->done.damaged_bytes || events < drain->done.events ||
 			  (!count_is_later && missing > most + MOST_ABANDONED_WRITES);
 
-	missing = at_most(missing, most);
+	missing = missing < most ? missing : most;
 	if (is_damaged)
 		trace_stream_count_lost(stream_of(drain), missing, LOSS_DAMAGE);
 	else if (missing)

@@ -166,10 +166,10 @@ static size_t read_finished(const struct trace_map *traces, char *data, size_t s
 	return finished && read_part(traces, data, finished) ? finished : 0;
 }
 
-static void count_damage(struct trace_map *traces, uint64_t count)
+static void count_lost(struct trace_map *traces, uint64_t count, uint32_t cause)
 {
 	trace_stream_count_lost(trace_stream_of_ring(trace_map_get_own(traces), STREAM_OF_JOURNAL),
-				count, LOSS_DAMAGE);
+				count, cause);
 }
 
 static void store_entries(struct trace_map *traces, struct drain_workspace *workspace, size_t size)
@@ -184,7 +184,7 @@ static void store_entries(struct trace_map *traces, struct drain_workspace *work
 			continue;
 		}
 		if (entry->is_finished && !take_entry(&batch, entry, traces->journal_position + at))
-			count_damage(traces, 1);
+			count_lost(traces, 1, LOSS_DAMAGE);
 		at += entry->size;
 	}
 	store_batch(&batch);
@@ -218,11 +218,9 @@ void journal_collect(struct trace_map *traces, struct drain_workspace *workspace
 	}
 	if (is_last &&
 	    (traces->journal_position + SMALLEST_ENTRY <= end || losses > MOST_PLAUSIBLE_LOSSES)) {
-		count_damage(traces, 0);
+		count_lost(traces, 0, LOSS_DAMAGE);
 	} else if (losses > traces->journal_losses && losses <= MOST_PLAUSIBLE_LOSSES) {
-		trace_stream_count_lost(
-			trace_stream_of_ring(trace_map_get_own(traces), STREAM_OF_JOURNAL),
-			losses - traces->journal_losses, LTTCTF_LOSS_NO_MEMORY);
+		count_lost(traces, losses - traces->journal_losses, LTTCTF_LOSS_NO_MEMORY);
 		traces->journal_losses = losses;
 	}
 }

@@ -33,31 +33,22 @@ void writers_free(struct writer *writers)
 	}
 }
 
-static uint64_t events_of(const struct writer *writer)
+struct ring_sums {
+	uint64_t events;
+	uint64_t discarded;
+	bool has_exited;
+};
+
+static struct ring_sums sum_rings(const struct writer *writer)
 {
-	uint64_t events = 0;
+	struct ring_sums sums = { 0 };
 
-	FOR_EACH_DRAIN_OF(drain, writer)
-		events += drain->reader.shared->events;
-	return events;
-}
-
-static uint64_t discarded_by(const struct writer *writer)
-{
-	uint64_t discarded = 0;
-
-	FOR_EACH_DRAIN_OF(drain, writer)
-		discarded += drain->reader.shared->discarded;
-	return discarded;
-}
-
-static bool has_exited(const struct writer *writer)
-{
 	FOR_EACH_DRAIN_OF(drain, writer) {
-		if (drain->reader.shared->has_exited)
-			return true;
+		sums.events += drain->reader.shared->events;
+		sums.discarded += drain->reader.shared->discarded;
+		sums.has_exited |= drain->reader.shared->has_exited != 0;
 	}
-	return false;
+	return sums;
 }
 
 void writers_sample_rates(struct writer *writers)
@@ -69,7 +60,7 @@ void writers_sample_rates(struct writer *writers)
 
 		if (writer->is_sampled && now - writer->newer.ns < RATE_WINDOW_NS)
 			continue;
-		sample.events = events_of(writer);
+		sample.events = sum_rings(writer).events;
 		writer->older = writer->is_sampled ? writer->newer : sample;
 		writer->newer = sample;
 		writer->is_sampled = true;
@@ -79,8 +70,8 @@ void writers_sample_rates(struct writer *writers)
 void writers_clear_counts(struct writer *writers)
 {
 	FOR_EACH_WRITER(writer, writers) {
-		writer->events_before_clear = events_of(writer);
-		writer->lost_before_clear = discarded_by(writer);
+		writer->events_before_clear = sum_rings(writer).events;
+		writer->lost_before_clear = sum_rings(writer).discarded;
 	}
 }
 
@@ -88,7 +79,7 @@ void writers_clear_counts(struct writer *writers)
 static uint64_t lost_by(const struct writer *writer)
 {
 	const struct trace_map *traces = writer->traces;
-	uint64_t lost = discarded_by(writer) - writer->lost_before_clear;
+	uint64_t lost = sum_rings(writer).discarded - writer->lost_before_clear;
 
 	FOR_EACH_MEMBER(member, traces) {
 		if (member->process.pid == writer->pid && member->counts.lost > lost)
@@ -100,11 +91,11 @@ static uint64_t lost_by(const struct writer *writer)
 
 struct writer_status writer_status(const struct writer *writer)
 {
-	uint64_t events = events_of(writer);
+	uint64_t events = sum_rings(writer).events;
 	uint64_t elapsed_ns = lttctf_monotonic_ns() - writer->older.ns + 1;
 	struct writer_status status = {
 		.pid = writer->pid,
-		.has_ended = writer->is_judged || has_exited(writer),
+		.has_ended = writer->is_judged || sum_rings(writer).has_exited,
 		.events = events - writer->events_before_clear,
 		.lost = lost_by(writer),
 		.events_per_second = (unsigned __int128)(events - writer->older.events) *
@@ -126,7 +117,9 @@ int writer_crash_signal(struct writer *writer)
 {
 	int signal_number = fate_signal(&writer->fate);
 
-	return signal_number < 0 && (!writer->drains || has_exited(writer)) ? 0 : signal_number;
+	return signal_number < 0 && (!writer->drains || sum_rings(writer).has_exited) ?
+		       0 :
+		       signal_number;
 }
 
 void writer_close_case(struct writer *writer)

@@ -21,7 +21,8 @@ char *part_next_name(const struct session *session, const char *reason)
 		       session->state->parts_finished + 1, stamp, reason ? "-" : "", reason ?: "");
 }
 
-uint64_t part_number(const char *name)
+/* Returns 0 unless the name is that of a part. */
+static uint64_t part_number(const char *name)
 {
 	if (fnmatch("@(chunk|snapshot)-+([0-9])-+([0-9])T+([0-9])?(-+([a-z]))", name,
 		    FNM_EXTMATCH) != 0)
@@ -53,7 +54,7 @@ static uint64_t size_of_part(int parent, const char *name)
 	return size;
 }
 
-static void remove_traces(int parent, const char *name)
+void parts_remove_traces(int parent, const char *name)
 {
 	struct listing traces = listing_open(parent, name);
 
@@ -80,22 +81,12 @@ uint64_t parts_prune(const struct session *session, uint64_t size, uint64_t last
 		if (total <= size)
 			total += size_of_part(parts.fd, name);
 		if (total > size && number <= last && number < latest) {
-			remove_traces(parts.fd, name);
+			parts_remove_traces(parts.fd, name);
 			removed += unlinkat(parts.fd, name, AT_REMOVEDIR) == 0;
 		}
 	}
 	listing_close(&parts);
 	return removed;
-}
-
-void parts_remove_unfinished(const struct session *session)
-{
-	remove_traces(session->store.directory, ".");
-}
-
-void parts_remove_traces(const char *path)
-{
-	remove_traces(AT_FDCWD, path);
 }
 
 int parts_gather(const struct session *session, const char *name)

@@ -10,20 +10,14 @@
 /* For the next part, with the reason for a snapshot if that is not NULL. The caller frees it. */
 char *part_next_name(const struct session *session, const char *reason);
 
-/* 0 unless the name is that of a part. */
-uint64_t part_number(const char *name);
-
 /* The path of that part for the caller to free, or NULL if it is gone. */
 char *part_find(const struct session *session, uint64_t number);
 
 /* Removes the oldest parts, up to number `last` and never the latest, until the rest fit. */
 uint64_t parts_prune(const struct session *session, uint64_t size, uint64_t last);
 
-/* Removes the traces that are in no part yet. */
-void parts_remove_unfinished(const struct session *session);
-
-/* The same for a directory that is no session's. */
-void parts_remove_traces(const char *path);
+/* Removes the traces that lie directly in a directory. Parts in it stay. */
+void parts_remove_traces(int parent, const char *name);
 
 /* Moves them into a new part. Returns 0 or a negative errno value. */
 int parts_gather(const struct session *session, const char *name);
