@@ -1,8 +1,8 @@
 UNIT_TESTS += \
-	tests/unit/fleet-test \
 	tests/unit/glob-test \
 	tests/unit/packet-test \
 	tests/unit/parsers-test \
+	tests/unit/process-table-test \
 	tests/unit/quote-test \
 	tests/unit/ring-test \
 	tests/unit/rules-test \
@@ -10,10 +10,10 @@ UNIT_TESTS += \
 BATS_TESTS += tests/unit/layers.bats tests/unit/summarize.bats
 EXTRA_DIST += tests/unit/unit.h
 
-tests_unit_fleet_test_LDADD = $(UNIT_LIBS)
 tests_unit_glob_test_LDADD = $(UNIT_LIBS)
 tests_unit_packet_test_LDADD = $(UNIT_LIBS)
 tests_unit_parsers_test_LDADD = $(UNIT_LIBS)
+tests_unit_process_table_test_LDADD = $(UNIT_LIBS)
 tests_unit_quote_test_LDADD = $(UNIT_LIBS)
 tests_unit_rules_test_LDADD = $(UNIT_LIBS)
 tests_unit_settings_test_LDADD = $(UNIT_LIBS)
