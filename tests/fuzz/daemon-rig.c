@@ -5,8 +5,8 @@
 #include "tests/fuzz/scratch.h"
 #include "tools/sessiond/control/requests.h"
 
-/* The linker's --wrap sends command_start() here. */
-int refuse_command(void) __asm__("__wrap_command_start");
+/* The linker's --wrap sends shell_command_start() here. */
+int refuse_command(void) __asm__("__wrap_shell_command_start");
 
 int refuse_command(void)
 {

@@ -16,10 +16,10 @@ static struct clock_reading world;
 static int64_t parts_per_million;
 static struct calibration calibration;
 
-struct clock_reading clock_reading_take(enum lttctf_clock clock, uint64_t enough_width)
+struct clock_reading clock_reading_take(enum lttctf_clock clock, uint64_t max_width)
 {
 	(void)clock;
-	(void)enough_width;
+	(void)max_width;
 	return world;
 }
 
@@ -152,7 +152,7 @@ static void old_times_stay_close_and_old_suspends_stay_when_pairs_are_forgotten(
 		if (i == 1000 || i == 1002)
 			around[i == 1002] = world;
 	}
-	assert_int_equal(calibration.pair_count, MOST_CLOCK_PAIRS);
+	assert_int_equal(calibration.pair_count, MAX_CLOCK_PAIRS);
 	for (int i = 0; i < 2; i++)
 		assert_in_range(llabs(time_of(around[i].ticks) - around[i].wall_ns), 0, 2 * MS);
 }

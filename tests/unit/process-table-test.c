@@ -5,20 +5,20 @@
 
 #define FILES 20000
 
-static struct fleet fleet;
+static struct process_table table;
 static pthread_barrier_t start;
 
-static void *notice_all(void *unused)
+static void *add_all_files(void *unused)
 {
-	fleet_register_thread();
+	process_table_register_thread();
 	pthread_barrier_wait(&start);
 	for (int i = 0; i < FILES; i++) {
 		char name[32];
 
 		snprintf(name, sizeof(name), LTTCTF_BUFFER_PREFIX "%d-0", i);
-		fleet_notice_file(&fleet, name, false);
+		process_table_add_file(&table, name, false);
 	}
-	fleet_unregister_thread();
+	process_table_unregister_thread();
 	return unused;
 }
 
@@ -34,15 +34,15 @@ static void a_file_that_both_threads_notice_is_collected_once(void **state)
 	int count = 0;
 
 	(void)state;
-	fleet_open(&fleet, -1);
+	process_table_open(&table, -1);
 	pthread_barrier_init(&start, NULL, 2);
-	assert_int_equal(pthread_create(&other, NULL, notice_all, NULL), 0);
-	notice_all(NULL);
+	assert_int_equal(pthread_create(&other, NULL, add_all_files, NULL), 0);
+	add_all_files(NULL);
 	pthread_join(other, NULL);
-	fleet_register_thread();
-	fleet_walk(&fleet, count_process, &count);
-	fleet_close(&fleet);
-	fleet_unregister_thread();
+	process_table_register_thread();
+	process_table_walk(&table, count_process, &count);
+	process_table_close(&table);
+	process_table_unregister_thread();
 	assert_int_equal(count, FILES);
 }
 

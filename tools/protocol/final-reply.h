@@ -8,16 +8,16 @@
 #include "tools/common/pairs.h"
 
 /* In the reply: the id of a session that it ends. */
-#define LAST_WORD_ENDS "ends-session"
+#define FINAL_REPLY_ENDS_SESSION "ends-session"
 
 /* Where there is no room for it, the reply only goes by the socket. */
-void last_word_leave(int rundir, const struct pairs *reply);
+void final_reply_store(int rundir, const struct pairs *reply);
 
 /* Fills `reply` if the last word is the answer to this request. */
 bool last_word_find(int rundir, const struct pairs *request, struct pairs *reply);
 
 /* Empty if there is none. */
-struct pairs last_word_load(int rundir);
-bool last_word_ends(const struct pairs *word, uint64_t session_id);
+struct pairs final_reply_load(int rundir);
+bool final_reply_ends_session(const struct pairs *stored, uint64_t session_id);
 
 #endif

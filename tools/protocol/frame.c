@@ -5,7 +5,7 @@
 
 #include "tools/ctf/codec/codec.h"
 
-#define PORTION (256 << 10)
+#define READ_SIZE (256 << 10)
 
 const char *frame_prepare(void)
 {
@@ -29,7 +29,7 @@ void frame_seal(struct frame_head *head, const char *body, size_t size)
 	head->head_crc = crc_of(head, offsetof(struct frame_head, head_crc));
 }
 
-static bool is_sound(struct frame_reader *reader, const struct frame_head *head)
+static bool is_valid(struct frame_reader *reader, const struct frame_head *head)
 {
 	if (memcmp(head->magic, FRAME_MAGIC, sizeof(head->magic)) != 0 ||
 	    head->head_crc != crc_of(head, offsetof(struct frame_head, head_crc)))
@@ -41,7 +41,8 @@ static bool is_sound(struct frame_reader *reader, const struct frame_head *head)
 
 bool frame_reader_fill(struct frame_reader *reader, int fd)
 {
-	long got = TEMP_FAILURE_RETRY(read(fd, buffer_reserve(&reader->input, PORTION), PORTION));
+	long got =
+		TEMP_FAILURE_RETRY(read(fd, buffer_reserve(&reader->input, READ_SIZE), READ_SIZE));
 
 	reader->input.size += got > 0 ? got : 0;
 	return got > 0;
@@ -64,7 +65,7 @@ const char *frame_next(struct frame_reader *reader, struct frame_head *head)
 		const char *body = input->data + reader->used + sizeof(*head);
 
 		memcpy(head, body - sizeof(*head), sizeof(*head));
-		if (!is_sound(reader, head))
+		if (!is_valid(reader, head))
 			continue;
 		if (head->size > input->size - reader->used - sizeof(*head))
 			break;
@@ -73,7 +74,7 @@ const char *frame_next(struct frame_reader *reader, struct frame_head *head)
 			return body;
 		}
 	}
-	if (reader->used > PORTION || (reader->used && reader->used == input->size)) {
+	if (reader->used > READ_SIZE || (reader->used && reader->used == input->size)) {
 		input->size -= reader->used;
 		memmove(input->data, input->data + reader->used, input->size);
 		reader->used = 0;

@@ -11,26 +11,26 @@
 #include "liblttctf/shared/rundir.h"
 #include "tools/common/listing.h"
 
-#define HOLDER_PREFIX "lttctf-record-"
+#define OUTER_PREFIX "lttctf-record-"
 #define INNER_NAME "/run"
 
 /* A descendant that outlives the recording may add a file while we remove the others. */
 #define REMOVAL_TRIES 8
 
-static char *make_holder(const char *base)
+static char *make_outer(const char *base)
 {
 	char *absolute = realpath(base, NULL);
-	char *holder;
+	char *outer;
 
 	if (!absolute)
 		return NULL;
-	holder = xformat("%s/" HOLDER_PREFIX "XXXXXX", absolute);
+	outer = xformat("%s/" OUTER_PREFIX "XXXXXX", absolute);
 	free(absolute);
-	if (strlen(holder) + strlen(INNER_NAME) >= LTTCTF_RUNDIR_PATH_SIZE)
+	if (strlen(outer) + strlen(INNER_NAME) >= LTTCTF_RUNDIR_PATH_SIZE)
 		errno = ENAMETOOLONG;
-	else if (mkdtemp(holder))
-		return holder;
-	free(holder);
+	else if (mkdtemp(outer))
+		return outer;
+	free(outer);
 	return NULL;
 }
 
@@ -47,7 +47,7 @@ void private_rundir_find_all(const char *base, struct pairs *paths)
 	struct listing holders = listing_open(AT_FDCWD, real ?: "");
 
 	for (int i = 0; i < holders.count; i++) {
-		if (fnmatch(HOLDER_PREFIX "??????", listing_name(&holders, i), 0) == 0)
+		if (fnmatch(OUTER_PREFIX "??????", listing_name(&holders, i), 0) == 0)
 			pairs_give(paths, "path",
 				   xformat("%s/%s" INNER_NAME, real, listing_name(&holders, i)));
 	}
@@ -56,9 +56,9 @@ void private_rundir_find_all(const char *base, struct pairs *paths)
 }
 
 /* The descriptor stays open. Unlike flock(), this lock is not passed on to children. */
-static void mark_as_in_use(const char *holder)
+static void mark_as_in_use(const char *outer)
 {
-	int fd = open(holder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	int fd = open(outer, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
 	if (fd >= 0)
 		fcntl(fd, F_SETLK, &(struct flock){ .l_type = F_RDLCK });
@@ -67,22 +67,22 @@ static void mark_as_in_use(const char *holder)
 char *private_rundir_make(char **error)
 {
 	const char *base = usual_base();
-	char *holder;
+	char *outer;
 	char *path;
 
 	mkdir(base, S_IRWXU);
-	holder = make_holder(base);
-	if (!holder) {
+	outer = make_outer(base);
+	if (!outer) {
 		*error = xformat("cannot make a runtime directory in %s: %s; set %s to a directory "
 				 "that you can write to, best on a tmpfs",
 				 base, strerror(errno), LTTCTF_RUNDIR_VARIABLE);
 		return NULL;
 	}
 	/* The umask may have shut us out. */
-	chmod(holder, S_IRWXU);
-	mark_as_in_use(holder);
-	path = xformat("%s" INNER_NAME, holder);
-	free(holder);
+	chmod(outer, S_IRWXU);
+	mark_as_in_use(outer);
+	path = xformat("%s" INNER_NAME, outer);
+	free(outer);
 	return path;
 }
 
@@ -99,36 +99,36 @@ static void remove_files(const char *path)
 }
 
 /* NULL if the directory is not a private one. */
-static char *holder_of(const char *path)
+static char *outer_of(const char *path)
 {
-	if (fnmatch("/*" HOLDER_PREFIX "??????" INNER_NAME, path, 0) != 0)
+	if (fnmatch("/*" OUTER_PREFIX "??????" INNER_NAME, path, 0) != 0)
 		return NULL;
 	return must_have(strndup(path, strlen(path) - strlen(INNER_NAME)));
 }
 
 bool private_rundir_has_maker(const char *path)
 {
-	char *holder = holder_of(path);
-	int fd = holder ? open(holder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+	char *outer = outer_of(path);
+	int fd = outer ? open(outer, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
 	struct flock lock = { .l_type = F_WRLCK };
 	bool is_locked = fd >= 0 && fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 
 	if (fd >= 0)
 		close(fd);
-	free(holder);
+	free(outer);
 	return is_locked;
 }
 
 void private_rundir_remove(const char *path)
 {
-	char *holder = holder_of(path);
+	char *outer = outer_of(path);
 
-	for (int try = 0; holder && try < REMOVAL_TRIES; try++) {
+	for (int try = 0; outer && try < REMOVAL_TRIES; try++) {
 		remove_files(path);
 		rmdir(path);
-		remove_files(holder);
-		if (rmdir(holder) == 0 || errno != ENOTEMPTY)
+		remove_files(outer);
+		if (rmdir(outer) == 0 || errno != ENOTEMPTY)
 			break;
 	}
-	free(holder);
+	free(outer);
 }

@@ -21,7 +21,7 @@
 #define LOCK_NAME "lock"
 #define LEDGER_NAME "ledger"
 #define LAST_WORD_NAME "last-word"
-#define DEFINITION_PREFIX "session-"
+#define SETTINGS_PREFIX "session-"
 
 #define NO_SESSION_MESSAGE "there is no session; `lttctf create NAME` makes one"
 

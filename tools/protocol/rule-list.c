@@ -39,7 +39,7 @@ static bool is_superseded(const struct rule *old, const struct rule *latest)
 static void add_rule(struct rule_list *list, enum lttctf_rule_action action, struct pattern pattern)
 {
 	struct rule rule = { .action = action, .pattern = pattern };
-	size_t first_open = list->count - list->open_count;
+	size_t first_recent = list->count - list->recent_count;
 	size_t kept = 0;
 
 	for (size_t i = 0; i < list->count; i++) {
@@ -47,7 +47,7 @@ static void add_rule(struct rule_list *list, enum lttctf_rule_action action, str
 		if (is_superseded(&list->items[i], &rule) ||
 		    (!kept && list->items[i].action == LTTCTF_RULE_EXCLUDE)) {
 			rule_free(&list->items[i]);
-			list->open_count -= i >= first_open;
+			list->recent_count -= i >= first_recent;
 		} else {
 			list->items[kept++] = list->items[i];
 		}
@@ -58,7 +58,7 @@ static void add_rule(struct rule_list *list, enum lttctf_rule_action action, str
 	rule.pattern.text = xstrdup(pattern.text);
 	list->items = xgrow(list->items, &list->capacity, list->count + 1, sizeof(rule));
 	list->items[list->count++] = rule;
-	list->open_count++;
+	list->recent_count++;
 }
 
 /* Exclusions come last, so that they win wherever they were typed. */
@@ -72,10 +72,10 @@ static char *add_rules(struct rule_list *list, enum lttctf_rule_action action,
 	if (exclusions && action != LTTCTF_RULE_INCLUDE)
 		return xformat("%s takes no pattern with a !; name the events themselves",
 			       action_names[action]);
-	if (list->count + patterns->count > MOST_RULES)
+	if (list->count + patterns->count > MAX_RULES)
 		return xformat("a session can have %d patterns; use globs to make them fewer",
-			       MOST_RULES);
-	list->open_count = 0;
+			       MAX_RULES);
+	list->recent_count = 0;
 	if (exclusions == patterns->count)
 		add_rule(list, action, (struct pattern){ .text = "*", .is_implied = true });
 	for (size_t i = 0; i < patterns->count; i++) {
@@ -188,10 +188,10 @@ bool is_rule_setting(const char *name)
 
 static char *qualify(struct rule_list *list, const struct qualifier *qualifier, const char *value)
 {
-	size_t first = list->count - list->open_count;
+	size_t first = list->count - list->recent_count;
 	char *error = NULL;
 
-	if (!list->open_count || list->items[first].action == LTTCTF_RULE_EXCLUDE)
+	if (!list->recent_count || list->items[first].action == LTTCTF_RULE_EXCLUDE)
 		return xformat("%s belongs after the enable or snapshot-on that it qualifies",
 			       qualifier->name);
 	for (size_t i = first; i < list->count && !error; i++) {

@@ -9,7 +9,7 @@
 #include "tools/common/pairs.h"
 #include "tools/common/pattern.h"
 
-#define MOST_RULES 4096
+#define MAX_RULES 4096
 
 struct rule {
 	enum lttctf_rule_action action;
@@ -25,7 +25,7 @@ struct rule_list {
 	struct rule *items;
 	size_t count;
 	size_t capacity;
-	size_t open_count; /* the last so many came from one setting, and may yet be qualified */
+	size_t recent_count; /* the last so many came from one setting, and may yet be qualified */
 };
 
 bool is_rule_setting(const char *name);

@@ -35,7 +35,7 @@ void session_options_init(struct session_options *options, enum lttctf_on_full o
 
 void session_options_free(struct session_options *options)
 {
-	pairs_free(&options->typed);
+	pairs_free(&options->given);
 	rule_list_free(&options->rules);
 	track_list_free(&options->tracking);
 }
@@ -143,7 +143,7 @@ static char *set_flight(struct session_options *options, const char *value)
 {
 	char *error = parse_switch("flight", value, &options->flight);
 
-	if (options->flight && !pairs_find(&options->typed, "on-full"))
+	if (options->flight && !pairs_find(&options->given, "on-full"))
 		options->on_full = LTTCTF_ON_FULL_OVERWRITE;
 	return error;
 }
@@ -252,9 +252,9 @@ char *session_options_set(struct session_options *options, const char *name, con
 		return track_list_set(&options->tracking, name, value);
 	for (size_t i = 0; i < ARRAY_SIZE(setters); i++) {
 		if (strcmp(name, setters[i].name) == 0) {
-			pairs_remove(&options->typed, name);
-			pairs_add(&options->typed, name, value);
-			return setters[i].set(options, pairs_find(&options->typed, name));
+			pairs_remove(&options->given, name);
+			pairs_add(&options->given, name, value);
+			return setters[i].set(options, pairs_find(&options->given, name));
 		}
 	}
 	return describe_unknown(name);
@@ -304,7 +304,7 @@ char *session_options_check(const struct session_options *options)
 
 void session_options_describe(const struct session_options *options, struct pairs *out)
 {
-	pairs_add_all(out, &options->typed);
+	pairs_add_all(out, &options->given);
 	for (size_t i = 0; i < options->rules.count; i++)
 		rule_describe(&options->rules.items[i], out);
 	track_list_describe(&options->tracking, out);

@@ -17,7 +17,7 @@ enum clock_choice { CLOCK_CHOICE_BEST, CLOCK_CHOICE_CYCLES, CLOCK_CHOICE_MONOTON
 
 struct session_options {
 	struct pairs
-		typed; /* the settings but for rules and tracking; the texts below are theirs */
+		given; /* the settings but for rules and tracking; the texts below are theirs */
 	const char *name;
 	const char *output;
 	const char *pipe;
@@ -54,7 +54,7 @@ void session_options_describe(const struct session_options *options, struct pair
 
 const char *on_full_name(enum lttctf_on_full on_full);
 
-static inline bool session_options_rotate(const struct session_options *options)
+static inline bool session_options_has_chunks(const struct session_options *options)
 {
 	return !options->flight && (options->rotate_size || options->rotate_every_ns ||
 				    options->keep_size || options->on_rotate);

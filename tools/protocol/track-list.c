@@ -62,10 +62,10 @@ char *track_list_set(struct track_list *list, const char *name, const char *valu
 		return xformat("--name takes a program's name or a glob, of 1 to %d bytes",
 			       MAX_PATTERN_LENGTH);
 	}
-	if (list->count >= MOST_TRACK_ENTRIES && !is_everything(&entry))
+	if (list->count >= MAX_TRACK_ENTRIES && !is_everything(&entry))
 		return xformat("a session can track %d pids and names; `lttctf track --all` starts "
 			       "afresh",
-			       MOST_TRACK_ENTRIES);
+			       MAX_TRACK_ENTRIES);
 	/* The first process to be tracked shuts out all the others. */
 	if (entry.is_tracked && !list->count)
 		append(list, (struct track_entry){ .glob = "*" });

@@ -7,7 +7,7 @@
 
 #include "tools/common/pairs.h"
 
-#define MOST_TRACK_ENTRIES 1024
+#define MAX_TRACK_ENTRIES 1024
 
 struct track_entry {
 	bool is_tracked;

@@ -64,11 +64,11 @@ static bool has_file(int parent, const char *path, const char *prefix)
 
 bool rundir_has_sessions(int rundir)
 {
-	return has_file(rundir, ".", DEFINITION_PREFIX);
+	return has_file(rundir, ".", SETTINGS_PREFIX);
 }
 
 bool rundir_may_hold_events(const char *path)
 {
-	return has_file(AT_FDCWD, path, DEFINITION_PREFIX) ||
+	return has_file(AT_FDCWD, path, SETTINGS_PREFIX) ||
 	       has_file(AT_FDCWD, path, LTTCTF_BUFFER_PREFIX);
 }

@@ -55,7 +55,7 @@ static void resume(void *daemon)
 
 static int run(const char *rundir, int client, bool is_private)
 {
-	int signals = server_hold_signals(is_private);
+	int signals = server_block_signals(is_private);
 	struct daemon daemon;
 	int listener = -1;
 	char *error;

@@ -15,38 +15,38 @@ bool chunk_is_due(const struct session *session)
 	       (period_ns && lttctf_monotonic_ns() - session->chunk_began_ns >= period_ns);
 }
 
-void part_announce(struct collector *collector, struct session *session)
+void part_mark_finished(struct collector *collector, struct session *session)
 {
 	/* Pairs with the loads in shipping.c, which then finds the part whole. */
 	atomic_fetch_add(&session->state->parts_finished, 1);
-	eventfd_write(collector->news, 1);
+	eventfd_write(collector->part_finished_fd, 1);
 }
 
-static void close_traces(struct process *process, struct family *family, void *workspace)
+static void close_traces(struct process *process, struct subscription *subscription, void *scratch)
 {
 	(void)process;
-	journal_collect(&family->traces, workspace, false);
-	family_close_traces(family);
+	journal_collect(&subscription->traces, scratch, false);
+	subscription_close_traces(subscription);
 }
 
 bool chunk_rotate(struct collector *collector, struct session *session)
 {
 	bool has_traces;
 
-	round_of_families(collector, session, close_traces, &collector->workspace);
-	leftovers_store(session, &session->store);
+	scan_subscriptions(collector, session, close_traces, &collector->scratch);
+	orphan_losses_store(session, &session->store);
 	has_traces = session->state->totals.bytes > session->state->bytes_before_chunk;
 	if (has_traces) {
 		char *name = part_next_name(session, NULL);
-		int result = parts_gather(session, name);
+		int result = parts_move_traces(session, name);
 
 		if (result < 0)
-			tally_add_notice(
-				&session->tally, 0,
+			summary_add_notice(
+				&session->summary, 0,
 				xformat("a chunk could not be made in %s: %s; its traces will "
 					"be in the next",
 					session->store.path, strerror(-result)));
-		part_announce(collector, session);
+		part_mark_finished(collector, session);
 		free(name);
 	}
 	session->state->bytes_before_chunk = session->state->totals.bytes;
@@ -54,22 +54,22 @@ bool chunk_rotate(struct collector *collector, struct session *session)
 	return has_traces;
 }
 
-static void discard(struct process *process, struct family *family, void *workspace)
+static void discard(struct process *process, struct subscription *subscription, void *scratch)
 {
-	harvest_discard(family, workspace);
+	collect_discard(subscription, scratch);
 	if (process->ended_ns)
-		process_drop_family(process, family->traces.session->index);
+		process_drop_subscription(process, subscription->traces.session->index);
 }
 
 void chunk_clear(struct collector *collector, struct session *session)
 {
-	fleet_scan(&collector->fleet);
-	round_of_families(collector, session, discard, &collector->workspace);
+	process_table_refresh(&collector->processes);
+	scan_subscriptions(collector, session, discard, &collector->scratch);
 	parts_remove_traces(session->store.directory, ".");
-	tally_free(&session->tally);
-	collector->workspace.doorbell->lost_without_file[session->index] = 0;
+	summary_free(&session->summary);
+	collector->scratch.doorbell->lost_without_file[session->index] = 0;
 	session->state->totals = (struct totals){ 0 };
 	session->state->bytes_before_chunk = 0;
-	session->departures = 0;
+	session->ended_count = 0;
 	session_begin_chunk(session);
 }

@@ -13,6 +13,6 @@ bool chunk_rotate(struct collector *collector, struct session *session);
 void chunk_clear(struct collector *collector, struct session *session);
 
 /* Has the control thread ship the part that was just finished. */
-void part_announce(struct collector *collector, struct session *session);
+void part_mark_finished(struct collector *collector, struct session *session);
 
 #endif

@@ -11,51 +11,51 @@
 /* Crashes and calls are never passed over, but a storm of them shares snapshots. */
 #define SHORTEST_GAP_NS (100 * LTTCTF_NS_PER_MS)
 /* An ended process keeps its events, and its memory, until so many later ones have ended. */
-#define MOST_LINGERING 64
+#define MAX_ENDED_KEPT 64
 
 /* Other sessions' rings fill meanwhile, so they get a turn this often. */
-#define TURN_NS (2 * LTTCTF_NS_PER_MS)
+#define COLLECT_INTERVAL_NS (2 * LTTCTF_NS_PER_MS)
 
 struct snapshot {
 	struct collector *collector;
 	struct session *session;
 	struct store store;
-	uint64_t last_turn_ns;
+	uint64_t last_collect_ns;
 };
 
 static void snapshot_process(struct process *process, void *context)
 {
 	struct snapshot *snapshot = context;
 	struct collector *collector = snapshot->collector;
-	bool is_readable = process_visit(process, &collector->table, false);
-	const struct family *family = process->families[snapshot->session->index];
+	bool is_readable = process_open(process, &collector->sessions, false);
+	const struct subscription *subscription = process->subscriptions[snapshot->session->index];
 
-	if (is_readable && family)
-		harvest_snapshot(family, &collector->workspace, &snapshot->store);
-	process_leave(process);
-	if (lttctf_monotonic_ns() - snapshot->last_turn_ns > TURN_NS) {
-		round_collect(collector, DRAIN_FULL_SUB_BUFFERS, false);
-		snapshot->last_turn_ns = lttctf_monotonic_ns();
+	if (is_readable && subscription)
+		collect_snapshot(subscription, &collector->scratch, &snapshot->store);
+	process_release(process);
+	if (lttctf_monotonic_ns() - snapshot->last_collect_ns > COLLECT_INTERVAL_NS) {
+		scan_collect(collector, DRAIN_FULL_SUB_BUFFERS, false);
+		snapshot->last_collect_ns = lttctf_monotonic_ns();
 	}
 }
 
 static void write_snapshot(struct snapshot *snapshot, struct pairs *result)
 {
 	struct session *session = snapshot->session;
-	struct tally tally = { .total = &(struct totals){ 0 } };
+	struct summary summary = { .totals = &(struct totals){ 0 } };
 
-	store_reserve_room(&snapshot->store);
-	snapshot->store.tally = &tally;
-	snapshot->store.since = calibration_now(&session->state->calibration);
-	snapshot->last_turn_ns = lttctf_monotonic_ns();
-	fleet_scan(&snapshot->collector->fleet);
-	fleet_walk(&snapshot->collector->fleet, snapshot_process, snapshot);
-	store_release_room(&snapshot->store);
-	leftovers_store(session, &snapshot->store);
-	tally_report(&tally, result);
-	totals_report(tally.total, result);
-	tally_free(&tally);
-	snapshot->store.tally = NULL;
+	store_reserve_space(&snapshot->store);
+	snapshot->store.summary = &summary;
+	snapshot->store.start_time = calibration_now(&session->state->calibration);
+	snapshot->last_collect_ns = lttctf_monotonic_ns();
+	process_table_refresh(&snapshot->collector->processes);
+	process_table_walk(&snapshot->collector->processes, snapshot_process, snapshot);
+	store_release_space(&snapshot->store);
+	orphan_losses_store(session, &snapshot->store);
+	summary_report(&summary, result);
+	totals_report(summary.totals, result);
+	summary_free(&summary);
+	snapshot->store.summary = NULL;
 }
 
 static char *write_to_directory(struct snapshot *snapshot, const char *path, struct pairs *result)
@@ -82,7 +82,7 @@ static void count_snapshot(struct collector *collector, struct session *session,
 	totals->bytes += pairs_number(result, "bytes");
 	/* --keep would remove a real one to keep an empty one as the latest. */
 	if (pairs_number(result, "bytes"))
-		part_announce(collector, session);
+		part_mark_finished(collector, session);
 }
 
 char *flight_snapshot(struct collector *collector, struct session *session, const char *path,
@@ -95,8 +95,8 @@ char *flight_snapshot(struct collector *collector, struct session *session, cons
 	if (path)
 		return write_to_directory(&snapshot, path, result);
 	name = part_next_name(session, reason);
-	if (session->store.kind == STORE_LINK) {
-		store_open_link(&snapshot.store, &session->link, name);
+	if (session->store.kind == STORE_PIPE) {
+		store_open_pipe(&snapshot.store, &session->sender, name);
 		write_snapshot(&snapshot, result);
 	} else {
 		char *own_path = xformat("%s/%s", session->store.path, name);
@@ -112,10 +112,11 @@ char *flight_snapshot(struct collector *collector, struct session *session, cons
 	return error;
 }
 
-static void store_family(struct process *process, struct family *family, void *workspace)
+static void store_subscription(struct process *process, struct subscription *subscription,
+			       void *scratch)
 {
 	(void)process;
-	harvest_all(family, workspace, false);
+	collect_all(subscription, scratch, false);
 }
 
 static void keep_messages(struct session *session, const struct pairs *result)
@@ -125,14 +126,14 @@ static void keep_messages(struct session *session, const struct pairs *result)
 			free(session->flight.failure);
 			session->flight.failure = xstrdup(pair->value);
 		} else if (pair_is(pair, "notice")) {
-			tally_add_notice(&session->tally, pairs_number(result, "lost"),
-					 xstrdup(pair->value));
+			summary_add_notice(&session->summary, pairs_number(result, "lost"),
+					   xstrdup(pair->value));
 		}
 	}
 }
 
 /* A recording has one trace for each process, which its snapshots add to. */
-static void snapshot_unasked(struct collector *collector, struct session *session)
+static void take_requested_snapshot(struct collector *collector, struct session *session)
 {
 	static const char *const reasons[] = {
 		[SNAPSHOT_OF_PROGRAM] = "program",
@@ -140,15 +141,15 @@ static void snapshot_unasked(struct collector *collector, struct session *sessio
 		[SNAPSHOT_OF_CRASH] = "crash",
 		[SNAPSHOT_OF_SHUTDOWN] = "shutdown",
 	};
-	const char *reason = reasons[session->flight.wanted_for];
+	const char *reason = reasons[session->flight.requested];
 	struct pairs result = { 0 };
 	char *error;
 
-	session->flight.wanted_for = SNAPSHOT_NONE;
+	session->flight.requested = SNAPSHOT_NONE;
 	if (session_is_recording(session)) {
 		/* The request may have come before the news of its process. */
-		fleet_scan(&collector->fleet);
-		round_of_families(collector, session, store_family, &collector->workspace);
+		process_table_refresh(&collector->processes);
+		scan_subscriptions(collector, session, store_subscription, &collector->scratch);
 		session->state->parts_finished++;
 	} else {
 		error = flight_snapshot(collector, session, NULL, reason, &result);
@@ -157,88 +158,88 @@ static void snapshot_unasked(struct collector *collector, struct session *sessio
 		keep_messages(session, &result);
 		pairs_free(&result);
 	}
-	session->state->owed_snapshot = session->flight.wanted_for;
+	session->state->pending_snapshot = session->flight.requested;
 	session->flight.last_ns = lttctf_monotonic_ns();
 }
 
-static void take_requests(struct lttctf_doorbell *doorbell, struct session *session, bool is_final)
+static void read_requests(struct lttctf_doorbell *doorbell, struct session *session, bool is_final)
 {
 	struct flight *flight = &session->flight;
-	bool was_resting = flight->resting_until_ns;
+	bool had_cooldown = flight->cooldown_end_ns;
 	uint64_t now = lttctf_monotonic_ns();
 	uint64_t hits;
 
 	/* Both pair with lttctf_doorbell_request_snapshot(). While a count is not 0, no program
 	 * wakes us for it.
 	 */
-	if (!flight->wanted_for && doorbell->snapshot_calls[session->index]) {
-		flight_want(session, SNAPSHOT_OF_PROGRAM);
+	if (!flight->requested && doorbell->snapshot_calls[session->index]) {
+		session_request_snapshot(session, SNAPSHOT_OF_PROGRAM);
 		doorbell->snapshot_calls[session->index] = 0;
 	}
-	if (now < flight->resting_until_ns && !is_final)
+	if (now < flight->cooldown_end_ns && !is_final)
 		return;
 	hits = atomic_exchange(&doorbell->trigger_hits[session->index], 0);
-	if (now >= flight->resting_until_ns)
-		flight->resting_until_ns = 0;
-	if (hits && !was_resting) {
-		flight_want(session, flight->wanted_for ?: SNAPSHOT_OF_TRIGGER);
+	if (now >= flight->cooldown_end_ns)
+		flight->cooldown_end_ns = 0;
+	if (hits && !had_cooldown) {
+		session_request_snapshot(session, flight->requested ?: SNAPSHOT_OF_TRIGGER);
 		flight->last_ns = 0;
 		if (session->options.snapshot_interval_ns)
-			flight->resting_until_ns = now + session->options.snapshot_interval_ns;
+			flight->cooldown_end_ns = now + session->options.snapshot_interval_ns;
 		hits--;
 	}
-	flight->hits_passed_over += hits;
+	flight->hits_ignored += hits;
 }
 
-struct lingering {
+struct ended_processes {
 	size_t count;
 	struct process *oldest;
 	unsigned int index;
 };
 
-static void count_lingering(struct process *process, void *context)
+static void count_ended(struct process *process, void *context)
 {
-	struct lingering *lingering = context;
+	struct ended_processes *ended = context;
 
-	if (!process->ended_ns || !process->families[lingering->index])
+	if (!process->ended_ns || !process->subscriptions[ended->index])
 		return;
-	lingering->count++;
-	if (!lingering->oldest || process->ended_ns < lingering->oldest->ended_ns)
-		lingering->oldest = process;
+	ended->count++;
+	if (!ended->oldest || process->ended_ns < ended->oldest->ended_ns)
+		ended->oldest = process;
 }
 
 static bool evict_one(struct collector *collector, struct session *session)
 {
-	struct lingering lingering = { .index = session->index };
-	const struct family *family;
+	struct ended_processes ended = { .index = session->index };
+	const struct subscription *subscription;
 
-	fleet_walk(&collector->fleet, count_lingering, &lingering);
-	if (lingering.count <= MOST_LINGERING)
+	process_table_walk(&collector->processes, count_ended, &ended);
+	if (ended.count <= MAX_ENDED_KEPT)
 		return false;
-	process_visit(lingering.oldest, &collector->table, false);
-	family = lingering.oldest->families[session->index];
-	FOR_EACH_WRITER(writer, family->writers)
-		session->state->totals.overwritten += writer_status(writer).events;
-	process_end_family(lingering.oldest, session);
-	process_drop_family(lingering.oldest, session->index);
-	process_leave(lingering.oldest);
+	process_open(ended.oldest, &collector->sessions, false);
+	subscription = ended.oldest->subscriptions[session->index];
+	FOR_EACH_PRODUCER(producer, subscription->producers)
+		session->state->totals.overwritten += producer_status(producer).events;
+	process_finish_subscription(ended.oldest, session);
+	process_drop_subscription(ended.oldest, session->index);
+	process_release(ended.oldest);
 	return true;
 }
 
-void flight_tend(struct collector *collector, struct session *session)
+void flight_poll(struct collector *collector, struct session *session)
 {
 	struct flight *flight = &session->flight;
 
-	take_requests(collector->workspace.doorbell, session, false);
-	if (flight->wanted_for && lttctf_monotonic_ns() - flight->last_ns >= SHORTEST_GAP_NS)
-		snapshot_unasked(collector, session);
-	while (flight->has_new_ending && !flight->wanted_for)
-		flight->has_new_ending = evict_one(collector, session);
+	read_requests(collector->scratch.doorbell, session, false);
+	if (flight->requested && lttctf_monotonic_ns() - flight->last_ns >= SHORTEST_GAP_NS)
+		take_requested_snapshot(collector, session);
+	while (flight->has_newly_ended && !flight->requested)
+		flight->has_newly_ended = evict_one(collector, session);
 }
 
-void flight_catch_up(struct collector *collector, struct session *session)
+void flight_flush(struct collector *collector, struct session *session)
 {
-	take_requests(collector->workspace.doorbell, session, true);
-	if (session->flight.wanted_for)
-		snapshot_unasked(collector, session);
+	read_requests(collector->scratch.doorbell, session, true);
+	if (session->flight.requested)
+		take_requested_snapshot(collector, session);
 }

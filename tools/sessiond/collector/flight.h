@@ -12,9 +12,9 @@ char *flight_snapshot(struct collector *collector, struct session *session, cons
 		      const char *reason, struct pairs *result);
 
 /* Takes the snapshots that triggers, programs and crashes have asked for, as their limits allow. */
-void flight_tend(struct collector *collector, struct session *session);
+void flight_poll(struct collector *collector, struct session *session);
 
 /* The same, without waiting for any limit. */
-void flight_catch_up(struct collector *collector, struct session *session);
+void flight_flush(struct collector *collector, struct session *session);
 
 #endif

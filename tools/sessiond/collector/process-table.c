@@ -11,46 +11,46 @@
 #define BUCKETS 256
 
 /* The kernel reports a close before it drops the lock, so one look is not enough. */
-#define SUSPICION_NS (500 * LTTCTF_NS_PER_MS)
+#define RECHECK_NS (500 * LTTCTF_NS_PER_MS)
 
 struct entry {
 	struct cds_lfht_node node;
 	struct entry *next_removed;
-	_Atomic uint64_t suspected_ns;
+	_Atomic uint64_t closed_ns;
 	char *name;
 	struct process process;
 };
 
-void fleet_register_thread(void)
+void process_table_register_thread(void)
 {
 	urcu_mb_register_thread();
 }
 
-void fleet_unregister_thread(void)
+void process_table_unregister_thread(void)
 {
 	urcu_mb_unregister_thread();
 }
 
-void fleet_open(struct fleet *fleet, int rundir)
+void process_table_open(struct process_table *table, int rundir)
 {
-	fleet->rundir = rundir;
-	fleet->processes =
+	table->rundir = rundir;
+	table->hash =
 		must_have(cds_lfht_new_flavor(BUCKETS, BUCKETS, BUCKETS, 0, &urcu_mb_flavor, NULL));
 }
 
-static void remove_entries(struct fleet *fleet, bool removes_all)
+static void remove_entries(struct process_table *table, bool removes_all)
 {
 	struct entry *removed = NULL;
 	struct cds_lfht_iter iterator;
 	struct entry *entry;
 
 	urcu_mb_read_lock();
-	cds_lfht_for_each_entry(fleet->processes, &iterator, entry, node) {
-		handoff_take(entry);
-		if (removes_all || process_is_spent(&entry->process)) {
+	cds_lfht_for_each_entry(table->hash, &iterator, entry, node) {
+		tsan_acquire(entry);
+		if (removes_all || process_is_drained(&entry->process)) {
 			/* The file goes first, or a scan meanwhile would add it again. */
 			process_close(&entry->process);
-			cds_lfht_del(fleet->processes, &entry->node);
+			cds_lfht_del(table->hash, &entry->node);
 			entry->next_removed = removed;
 			removed = entry;
 		}
@@ -58,7 +58,7 @@ static void remove_entries(struct fleet *fleet, bool removes_all)
 	urcu_mb_read_unlock();
 	if (removed)
 		urcu_mb_synchronize_rcu();
-	handoff_take(fleet);
+	tsan_acquire(table);
 	while (removed) {
 		entry = removed;
 		removed = entry->next_removed;
@@ -67,38 +67,38 @@ static void remove_entries(struct fleet *fleet, bool removes_all)
 	}
 }
 
-void fleet_remove_spent(struct fleet *fleet)
+void process_table_remove_drained(struct process_table *table)
 {
-	remove_entries(fleet, false);
+	remove_entries(table, false);
 }
 
-void fleet_close(struct fleet *fleet)
+void process_table_close(struct process_table *table)
 {
-	remove_entries(fleet, true);
-	cds_lfht_destroy(fleet->processes, NULL);
+	remove_entries(table, true);
+	cds_lfht_destroy(table->hash, NULL);
 }
 
-void fleet_walk(struct fleet *fleet, void (*visit)(struct process *process, void *context),
-		void *context)
+void process_table_walk(struct process_table *table,
+			void (*callback)(struct process *process, void *context), void *context)
 {
 	struct cds_lfht_iter iterator;
 	struct entry *entry;
 
 	urcu_mb_read_lock();
-	cds_lfht_for_each_entry(fleet->processes, &iterator, entry, node) {
-		handoff_take(entry);
-		visit(&entry->process, context);
+	cds_lfht_for_each_entry(table->hash, &iterator, entry, node) {
+		tsan_acquire(entry);
+		callback(&entry->process, context);
 	}
 	urcu_mb_read_unlock();
 }
 
-bool fleet_suspects_end(struct process *process)
+bool process_table_may_have_ended(struct process *process)
 {
 	struct entry *entry = caa_container_of(process, struct entry, process);
-	uint64_t since = entry->suspected_ns;
+	uint64_t since = entry->closed_ns;
 
-	if (since && lttctf_monotonic_ns() - since > SUSPICION_NS)
-		atomic_compare_exchange_strong(&entry->suspected_ns, &since, 0);
+	if (since && lttctf_monotonic_ns() - since > RECHECK_NS)
+		atomic_compare_exchange_strong(&entry->closed_ns, &since, 0);
 	return since;
 }
 
@@ -115,23 +115,23 @@ static int has_name(struct cds_lfht_node *node, const void *name)
 {
 	struct entry *entry = caa_container_of(node, struct entry, node);
 
-	handoff_take(entry);
+	tsan_acquire(entry);
 	return strcmp(entry->name, name) == 0;
 }
 
-static struct entry *add_entry(struct fleet *fleet, const char *name)
+static struct entry *add_entry(struct process_table *table, const char *name)
 {
 	struct entry *entry = xcalloc(1, sizeof(*entry));
 
 	entry->name = xstrdup(name);
-	process_init(&entry->process, fleet->rundir, entry->name);
+	process_init(&entry->process, table->rundir, entry->name);
 	cds_lfht_node_init(&entry->node);
-	handoff_give(entry);
-	cds_lfht_add(fleet->processes, hash_of(name), &entry->node);
+	tsan_release(entry);
+	cds_lfht_add(table->hash, hash_of(name), &entry->node);
 	return entry;
 }
 
-void fleet_notice_file(struct fleet *fleet, const char *name, bool may_have_ended)
+void process_table_add_file(struct process_table *table, const char *name, bool may_have_ended)
 {
 	/* Both threads notice files, and cds_lfht_add_unique() would not keep the order. */
 	static pthread_mutex_t adding = PTHREAD_MUTEX_INITIALIZER;
@@ -143,21 +143,21 @@ void fleet_notice_file(struct fleet *fleet, const char *name, bool may_have_ende
 		return;
 	urcu_mb_read_lock();
 	pthread_mutex_lock(&adding);
-	cds_lfht_lookup(fleet->processes, hash_of(name), has_name, name, &iterator);
+	cds_lfht_lookup(table->hash, hash_of(name), has_name, name, &iterator);
 	node = cds_lfht_iter_get_node(&iterator);
-	entry = node ? caa_container_of(node, struct entry, node) : add_entry(fleet, name);
+	entry = node ? caa_container_of(node, struct entry, node) : add_entry(table, name);
 	pthread_mutex_unlock(&adding);
 	if (may_have_ended)
-		entry->suspected_ns = lttctf_monotonic_ns();
-	handoff_give(fleet);
+		entry->closed_ns = lttctf_monotonic_ns();
+	tsan_release(table);
 	urcu_mb_read_unlock();
 }
 
-void fleet_scan(struct fleet *fleet)
+void process_table_refresh(struct process_table *table)
 {
-	struct listing files = listing_open(fleet->rundir, ".");
+	struct listing files = listing_open(table->rundir, ".");
 
 	for (int i = 0; i < files.count; i++)
-		fleet_notice_file(fleet, listing_name(&files, i), false);
+		process_table_add_file(table, listing_name(&files, i), false);
 	listing_close(&files);
 }

@@ -7,32 +7,32 @@
 
 #include "tools/sessiond/drain/process.h"
 
-struct fleet {
+struct process_table {
 	int rundir;
-	struct cds_lfht *processes;
+	struct cds_lfht *hash;
 };
 
-void fleet_open(struct fleet *fleet, int rundir);
-void fleet_close(struct fleet *fleet);
+void process_table_open(struct process_table *table, int rundir);
+void process_table_close(struct process_table *table);
 
 /* Each thread that uses a fleet calls these first and last. */
-void fleet_register_thread(void);
-void fleet_unregister_thread(void);
+void process_table_register_thread(void);
+void process_table_unregister_thread(void);
 
 /* Tells of a buffer file that may be new, or whose process may have ended. */
-void fleet_notice_file(struct fleet *fleet, const char *name, bool may_have_ended);
+void process_table_add_file(struct process_table *table, const char *name, bool may_have_ended);
 
 /* Reads the directory itself, and so misses no file that exists now. */
-void fleet_scan(struct fleet *fleet);
+void process_table_refresh(struct process_table *table);
 
 /* The rest is for the collector. A walk may start within another. */
-void fleet_walk(struct fleet *fleet, void (*visit)(struct process *process, void *context),
-		void *context);
+void process_table_walk(struct process_table *table,
+			void (*callback)(struct process *process, void *context), void *context);
 
 /* Whether there was lately a sign that it has ended. */
-bool fleet_suspects_end(struct process *process);
+bool process_table_may_have_ended(struct process *process);
 
 /* Not within a walk. */
-void fleet_remove_spent(struct fleet *fleet);
+void process_table_remove_drained(struct process_table *table);
 
 #endif

@@ -3,175 +3,179 @@
 #include "tools/common/units.h"
 #include "tools/sessiond/drain/crashes.h"
 
-struct round {
+struct scan {
 	struct collector *collector;
 	struct session *session;
-	enum drain_reach reach;
-	bool is_census;
+	enum drain_mode mode;
+	bool checks_liveness;
 	bool is_complete;
-	family_callback *visit;
+	subscription_callback *callback;
 	void *context;
 };
 
-static void finish_family(struct round *round, struct process *process, struct family *family)
+static void finish_subscription(struct scan *scan, struct process *process,
+				struct subscription *subscription)
 {
-	struct session *session = family->traces.session;
+	struct session *session = subscription->traces.session;
 
-	if (!process->error && !session_keeps_events(session))
-		harvest_all(family, &round->collector->workspace, true);
-	process_end_family(process, session);
-	process_drop_family(process, session->index);
+	if (!process->error && !session_is_snapshot_only(session))
+		collect_all(subscription, &scan->collector->scratch, true);
+	process_finish_subscription(process, session);
+	process_drop_subscription(process, session->index);
 }
 
 /* Only a session that promises to wait keeps an ended process's memory for a slow link. */
-static bool can_finish(struct round *round, struct family *family)
+static bool can_finish(struct scan *scan, struct subscription *subscription)
 {
-	const struct session *session = family->traces.session;
+	const struct session *session = subscription->traces.session;
 
-	if (session_keeps_events(session))
-		return !family->drains && !trace_map_ringless_events(&family->traces);
-	if (harvest(family, &round->collector->workspace, DRAIN_ALL) ||
-	    (session->store.kind == STORE_LINK && session->options.on_full != LTTCTF_ON_FULL_WAIT))
+	if (session_is_snapshot_only(session))
+		return !subscription->drains && !trace_map_lost_without_ring(&subscription->traces);
+	if (collect_events(subscription, &scan->collector->scratch, DRAIN_ALL) ||
+	    (session->store.kind == STORE_PIPE && session->options.on_full != LTTCTF_ON_FULL_WAIT))
 		return true;
-	round->is_complete = false;
+	scan->is_complete = false;
 	return false;
 }
 
-static void collect_family(struct round *round, struct process *process, struct family *family)
+static void collect_subscription(struct scan *scan, struct process *process,
+				 struct subscription *subscription)
 {
-	bool ticks = round->reach != DRAIN_FULL_SUB_BUFFERS;
+	bool is_tick = scan->mode != DRAIN_FULL_SUB_BUFFERS;
 
-	if (!process->error && family->traces.session->options.flight &&
-	    (ticks || process->ended_ns))
-		flight_look_for_crashes(family, process->ended_ns, round->is_census);
+	if (!process->error && subscription->traces.session->options.flight &&
+	    (is_tick || process->ended_ns))
+		crashes_detect(subscription, process->ended_ns, scan->checks_liveness);
 	if (process->ended_ns) {
-		if (process->error || can_finish(round, family))
-			finish_family(round, process, family);
+		if (process->error || can_finish(scan, subscription))
+			finish_subscription(scan, process, subscription);
 	} else if (!process->error) {
-		round->is_complete &= harvest(family, &round->collector->workspace, round->reach);
-		if (ticks)
-			writers_sample_rates(family->writers);
+		scan->is_complete &=
+			collect_events(subscription, &scan->collector->scratch, scan->mode);
+		if (is_tick)
+			producers_sample_rates(subscription->producers);
 	}
 }
 
 static void collect_process(struct process *process, void *context)
 {
-	struct round *round = context;
-	bool is_suspect = !process->ended_ns && fleet_suspects_end(process);
+	struct scan *scan = context;
+	bool may_have_ended = !process->ended_ns && process_table_may_have_ended(process);
 
-	process_visit(process, &round->collector->table, round->is_census || is_suspect);
+	process_open(process, &scan->collector->sessions, scan->checks_liveness || may_have_ended);
 	for (int i = 0; i < LTTCTF_MAX_SESSIONS; i++) {
-		if (process->families[i])
-			collect_family(round, process, process->families[i]);
+		if (process->subscriptions[i])
+			collect_subscription(scan, process, process->subscriptions[i]);
 	}
-	process_leave(process);
+	process_release(process);
 }
 
-bool round_collect(struct collector *collector, enum drain_reach reach, bool is_census)
+bool scan_collect(struct collector *collector, enum drain_mode mode, bool checks_liveness)
 {
-	struct round round = { collector, .reach = reach, .is_census = is_census,
-			       .is_complete = true };
+	struct scan scan = { collector, .mode = mode, .checks_liveness = checks_liveness,
+			     .is_complete = true };
 
-	fleet_walk(&collector->fleet, collect_process, &round);
-	FOR_EACH_SESSION(session, &collector->table) {
+	process_table_walk(&collector->processes, collect_process, &scan);
+	FOR_EACH_SESSION(session, &collector->sessions) {
 		/* A flight recorder reads a journal only when its process has ended. */
-		if (is_census && !session->options.flight)
-			escapes_thin(&session->escapes);
+		if (checks_liveness && !session->options.flight)
+			untraced_execs_prune(&session->untraced_execs);
 	}
-	return round.is_complete;
+	return scan.is_complete;
 }
 
-static void visit_family(struct process *process, void *context)
+static void call_for_subscription(struct process *process, void *context)
 {
-	struct round *round = context;
-	bool is_readable = process_visit(process, &round->collector->table, false);
-	struct family *family = process->families[round->session->index];
+	struct scan *scan = context;
+	bool is_readable = process_open(process, &scan->collector->sessions, false);
+	struct subscription *subscription = process->subscriptions[scan->session->index];
 
-	if (is_readable && family)
-		round->visit(process, family, round->context);
-	process_leave(process);
+	if (is_readable && subscription)
+		scan->callback(process, subscription, scan->context);
+	process_release(process);
 }
 
-void round_of_families(struct collector *collector, struct session *session, family_callback *visit,
-		       void *context)
+void scan_subscriptions(struct collector *collector, struct session *session,
+			subscription_callback *callback, void *context)
 {
-	struct round round = { collector, session, .visit = visit, .context = context };
+	struct scan scan = { collector, session, .callback = callback, .context = context };
 
-	fleet_walk(&collector->fleet, visit_family, &round);
+	process_table_walk(&collector->processes, call_for_subscription, &scan);
 }
 
-static void flush_family(struct process *process, struct family *family, void *context)
+static void flush_subscription(struct process *process, struct subscription *subscription,
+			       void *context)
 {
-	struct round *round = context;
+	struct scan *scan = context;
 
 	(void)process;
-	if (harvest(family, &round->collector->workspace, round->reach))
-		harvest_settle(family, &round->collector->workspace, false);
+	if (collect_events(subscription, &scan->collector->scratch, scan->mode))
+		collect_flush(subscription, &scan->collector->scratch, false);
 	else
-		round->is_complete = false;
+		scan->is_complete = false;
 }
 
 static void count_lost_without_file(struct collector *collector, struct session *session)
 {
-	uint64_t count = atomic_exchange(
-		&collector->workspace.doorbell->lost_without_file[session->index], 0);
+	uint64_t count =
+		atomic_exchange(&collector->scratch.doorbell->lost_without_file[session->index], 0);
 
 	if (!count)
 		return;
 	session->state->totals.lost += count;
-	session->state->totals.unshown += count;
-	tally_add_notice(&session->tally, count,
-			 xformat("%s %s lost in processes that could make no buffer file; raise "
-				 "ulimit -f, ulimit -n or the size of /dev/shm",
-				 format_count(count).text,
-				 plural(count, "event was", "events were")));
+	session->state->totals.lost_not_in_trace += count;
+	summary_add_notice(&session->summary, count,
+			   xformat("%s %s lost in processes that could make no buffer file; raise "
+				   "ulimit -f, ulimit -n or the size of /dev/shm",
+				   format_count(count).text,
+				   plural(count, "event was", "events were")));
 }
 
-bool round_flush(struct collector *collector, struct session *session, enum drain_reach reach)
+bool scan_flush(struct collector *collector, struct session *session, enum drain_mode mode)
 {
-	struct round round = { collector, .reach = reach, .is_complete = true };
+	struct scan scan = { collector, .mode = mode, .is_complete = true };
 
-	fleet_scan(&collector->fleet);
-	round_collect(collector, DRAIN_ALL, true);
+	process_table_refresh(&collector->processes);
+	scan_collect(collector, DRAIN_ALL, true);
 	if (!session->options.flight)
-		round_of_families(collector, session, flush_family, &round);
+		scan_subscriptions(collector, session, flush_subscription, &scan);
 	count_lost_without_file(collector, session);
-	return round.is_complete;
+	return scan.is_complete;
 }
 
 static void report_process(struct process *process, void *context)
 {
-	struct round *round = context;
+	struct scan *scan = context;
 
 	if (process->ended_ns)
 		return;
-	process_visit(process, &round->collector->table, false);
-	process_report_to(process, round->session);
-	process_leave(process);
+	process_open(process, &scan->collector->sessions, false);
+	process_report_to(process, scan->session);
+	process_release(process);
 }
 
-void round_report(struct collector *collector, struct session *session)
+void scan_report(struct collector *collector, struct session *session)
 {
-	struct round round = { collector, .session = session };
+	struct scan scan = { collector, .session = session };
 
-	fleet_walk(&collector->fleet, report_process, &round);
+	process_table_walk(&collector->processes, report_process, &scan);
 	count_lost_without_file(collector, session);
 }
 
 static void end_process(struct process *process, void *context)
 {
-	struct round *round = context;
+	struct scan *scan = context;
 
-	process_visit(process, &round->collector->table, false);
-	if (process->families[round->session->index])
-		finish_family(round, process, process->families[round->session->index]);
-	process_leave(process);
+	process_open(process, &scan->collector->sessions, false);
+	if (process->subscriptions[scan->session->index])
+		finish_subscription(scan, process, process->subscriptions[scan->session->index]);
+	process_release(process);
 }
 
-void round_end_session(struct collector *collector, struct session *session)
+void scan_end_session(struct collector *collector, struct session *session)
 {
-	struct round round = { collector, .session = session };
+	struct scan scan = { collector, .session = session };
 
-	round_report(collector, session);
-	fleet_walk(&collector->fleet, end_process, &round);
+	scan_report(collector, session);
+	process_table_walk(&collector->processes, end_process, &scan);
 }

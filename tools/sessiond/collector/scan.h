@@ -4,25 +4,26 @@
 
 #include "tools/sessiond/collector/state.h"
 
-typedef void family_callback(struct process *process, struct family *family, void *context);
+typedef void subscription_callback(struct process *process, struct subscription *subscription,
+				   void *context);
 
 /*
- * The usual round, for every session. With `is_census` each process is asked whether it has ended.
- * Returns false if a store held something up.
+ * The usual round, for every session. With `checks_liveness` each process is asked whether it has
+ * ended. Returns false if a store held something up.
  */
-bool round_collect(struct collector *collector, enum drain_reach reach, bool is_census);
+bool scan_collect(struct collector *collector, enum drain_mode mode, bool checks_liveness);
 
-/* Calls `visit` for each family of the session, while its file can be read. */
-void round_of_families(struct collector *collector, struct session *session, family_callback *visit,
-		       void *context);
+/* Calls `callback` for each family of the session, while its file can be read. */
+void scan_subscriptions(struct collector *collector, struct session *session,
+			subscription_callback *callback, void *context);
 
 /* Stores all that is committed, with the losses. Returns false if the store held it up. */
-bool round_flush(struct collector *collector, struct session *session, enum drain_reach reach);
+bool scan_flush(struct collector *collector, struct session *session, enum drain_mode mode);
 
 /* Has every process tell the session what it explains. */
-void round_report(struct collector *collector, struct session *session);
+void scan_report(struct collector *collector, struct session *session);
 
 /* Finishes the session's traces, and forgets what each process had for it. */
-void round_end_session(struct collector *collector, struct session *session);
+void scan_end_session(struct collector *collector, struct session *session);
 
 #endif

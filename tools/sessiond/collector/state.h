@@ -12,11 +12,11 @@ struct collector {
 	struct __cds_wfcq_head jobs;
 	struct cds_wfcq_tail jobs_tail;
 	bool is_stopping;
-	int news; /* an eventfd, raised when a chunk or a snapshot is finished */
+	int part_finished_fd; /* an eventfd, raised when a chunk or a snapshot is finished */
 
-	struct fleet fleet;
-	struct session_table table;
-	struct drain_workspace workspace;
+	struct process_table processes;
+	struct session_table sessions;
+	struct drain_scratch scratch;
 };
 
 #endif

@@ -6,11 +6,11 @@
 #ifdef __SANITIZE_THREAD__
 #include <sanitizer/tsan_interface.h>
 
-#define handoff_give(object) __tsan_release(object)
-#define handoff_take(object) __tsan_acquire(object)
+#define tsan_release(object) __tsan_release(object)
+#define tsan_acquire(object) __tsan_acquire(object)
 #else
-#define handoff_give(object) ((void)(object))
-#define handoff_take(object) ((void)(object))
+#define tsan_release(object) ((void)(object))
+#define tsan_acquire(object) ((void)(object))
 #endif
 
 #endif

@@ -8,13 +8,13 @@
 #include "tools/sessiond/control/lifecycle.h"
 #include "tools/sessiond/control/requests.h"
 
-#define PORTION (64 << 10)
+#define READ_SIZE (64 << 10)
 
 static void remove_client(struct clients *clients, size_t index)
 {
 	struct client *client = &clients->items[index];
 
-	outbox_close(&client->outbox);
+	send_queue_close(&client->queue);
 	free(client->input.data);
 	memmove(client, client + 1, (--clients->count - index) * sizeof(*client));
 }
@@ -26,48 +26,48 @@ void clients_add(struct clients *clients, int socket)
 		return;
 	}
 	/* A command is done in moments, so the oldest that is no watcher has hung. */
-	for (size_t i = 0; clients->count == MOST_CLIENTS; i++) {
-		if (!clients->items[i].watch_id || i == MOST_CLIENTS - 1)
+	for (size_t i = 0; clients->count == MAX_CLIENTS; i++) {
+		if (!clients->items[i].watch_id || i == MAX_CLIENTS - 1)
 			remove_client(clients, i);
 	}
 	fcntl(socket, F_SETFL, O_NONBLOCK);
-	clients->items[clients->count++] = (struct client){ .outbox.fd = socket };
+	clients->items[clients->count++] = (struct client){ .queue.fd = socket };
 }
 
 void clients_fill_poll(const struct clients *clients, struct pollfd *sources)
 {
 	for (size_t i = 0; i < clients->count; i++) {
-		const struct outbox *outbox = &clients->items[i].outbox;
+		const struct send_queue *queue = &clients->items[i].queue;
 
 		sources[i] =
-			(struct pollfd){ outbox->fd, .events = outbox->first ? POLLOUT : POLLIN };
+			(struct pollfd){ queue->fd, .events = queue->first ? POLLOUT : POLLIN };
 	}
 }
 
 static bool answer(struct client *client, struct daemon *daemon, const char *bytes, size_t size)
 {
-	struct exchange exchange = { daemon, .client = client->outbox.fd };
-	bool is_sound = !client->watch_id && pairs_decode(&exchange.request, bytes, size);
+	struct exchange exchange = { daemon, .client = client->queue.fd };
+	bool is_valid = !client->watch_id && pairs_decode(&exchange.request, bytes, size);
 	struct buffer reply = { 0 };
 
-	if (is_sound)
+	if (is_valid)
 		collector_run(daemon->collector, request_answer, &exchange);
 	if (exchange.watch_id) {
 		client->watch_id = exchange.watch_id;
-	} else if (is_sound) {
+	} else if (is_valid) {
 		message_encode(&exchange.reply, &reply);
-		outbox_add(&client->outbox, reply, 0);
+		send_queue_add(&client->queue, reply, 0);
 	}
 	pairs_free(&exchange.request);
 	pairs_free(&exchange.reply);
-	return is_sound;
+	return is_valid;
 }
 
 /* A command waits for each reply, so bytes beyond one request are no command's. */
-static bool take_input(struct client *client, struct daemon *daemon)
+static bool read_request(struct client *client, struct daemon *daemon)
 {
 	struct buffer *input = &client->input;
-	long got = read(client->outbox.fd, buffer_reserve(input, PORTION), PORTION);
+	long got = read(client->queue.fd, buffer_reserve(input, READ_SIZE), READ_SIZE);
 	uint32_t size;
 
 	if (got <= 0)
@@ -88,11 +88,11 @@ static void end_watch(void *context)
 {
 	const struct exchange *exchange = context;
 	struct session *session =
-		session_table_find(&exchange->daemon->collector->table, exchange->watch_id);
+		session_table_find(&exchange->daemon->collector->sessions, exchange->watch_id);
 
 	if (session) {
-		lifecycle_cut_link(session);
-		session->is_unwanted = true;
+		lifecycle_abort_pipe(session);
+		session->should_end = true;
 	}
 }
 
@@ -101,10 +101,10 @@ void clients_serve(struct clients *clients, struct daemon *daemon, const struct 
 	for (size_t i = clients->count; i-- > 0;) {
 		struct client *client = &clients->items[i];
 		bool stays =
-			!sources[i].revents || client->outbox.first || take_input(client, daemon);
+			!sources[i].revents || client->queue.first || read_request(client, daemon);
 
-		outbox_send(&client->outbox);
-		if (stays && !client->outbox.error)
+		send_queue_flush(&client->queue);
+		if (stays && !client->queue.error)
 			continue;
 		if (client->watch_id)
 			collector_run(daemon->collector, end_watch,

@@ -7,16 +7,16 @@
 
 #include "tools/sessiond/control/daemon.h"
 
-#define MOST_CLIENTS 128
+#define MAX_CLIENTS 128
 
 struct client {
-	struct outbox outbox;
+	struct send_queue queue;
 	struct buffer input;
 	uint64_t watch_id;
 };
 
 struct clients {
-	struct client items[MOST_CLIENTS];
+	struct client items[MAX_CLIENTS];
 	size_t count;
 };
 

@@ -16,7 +16,7 @@
 #define LOCK_PAUSE_US 2000
 
 /* Its own, a session's, and some for reading buffers and writing traces. */
-#define FEWEST_DESCRIPTORS 20
+#define MIN_FDS 20
 
 static char *describe_failure(const char *rundir_path, int error)
 {
@@ -32,7 +32,7 @@ static char *describe_failure(const char *rundir_path, int error)
 						 " to a directory that you can write to"));
 }
 
-static char *take_lock(struct daemon *daemon)
+static char *acquire_lock(struct daemon *daemon)
 {
 	for (int try = 0; try < LOCK_TRIES; try++) {
 		int lock = openat(daemon->rundir, LOCK_NAME,
@@ -64,20 +64,19 @@ char *daemon_open(struct daemon *daemon, const char *rundir_path, bool is_privat
 				   .lock = -1,
 				   .is_private = is_private,
 				   .discovery.inotify = -1 };
-	if (sysconf(_SC_OPEN_MAX) < FEWEST_DESCRIPTORS)
-		return xformat("the daemon needs %d open files; raise ulimit -n",
-			       FEWEST_DESCRIPTORS);
+	if (sysconf(_SC_OPEN_MAX) < MIN_FDS)
+		return xformat("the daemon needs %d open files; raise ulimit -n", MIN_FDS);
 	if (daemon->rundir < 0)
 		return describe_failure(rundir_path, -daemon->rundir);
-	error = take_lock(daemon);
+	error = acquire_lock(daemon);
 	if (error)
 		return error;
 	daemon->control = control_file_open(daemon->rundir);
 	if (daemon->control && fstatat(daemon->rundir, LTTCTF_CONTROL_NAME, &control, 0) == 0) {
 		daemon->control_inode = control.st_ino;
-		daemon->ledger = ledger_open(daemon->rundir);
+		daemon->saved = saved_state_open(daemon->rundir);
 	}
-	if (!daemon->ledger)
+	if (!daemon->saved)
 		return describe_failure(rundir_path, errno);
 	daemon->collector = collector_start(daemon->rundir, &daemon->control->doorbell);
 	if (!daemon->collector)
@@ -91,11 +90,11 @@ void daemon_discover(struct daemon *daemon)
 	if (daemon->is_discovering)
 		return;
 	daemon->is_discovering = true;
-	discovery_start(&daemon->discovery, &daemon->collector->fleet, daemon->rundir_path);
-	fleet_scan(&daemon->collector->fleet);
+	discovery_start(&daemon->discovery, &daemon->collector->processes, daemon->rundir_path);
+	process_table_refresh(&daemon->collector->processes);
 }
 
-bool daemon_is_cut_off(const struct daemon *daemon)
+bool daemon_is_unreachable(const struct daemon *daemon)
 {
 	struct stat control;
 
@@ -107,7 +106,7 @@ bool daemon_is_cut_off(const struct daemon *daemon)
 /* The control file stays, since programs that are still running have it mapped. */
 static void remove_own_files(const struct daemon *daemon)
 {
-	if (daemon->is_private || !daemon->is_discovering || daemon_is_cut_off(daemon) ||
+	if (daemon->is_private || !daemon->is_discovering || daemon_is_unreachable(daemon) ||
 	    rundir_has_sessions(daemon->rundir))
 		return;
 	unlinkat(daemon->rundir, LAST_WORD_NAME, 0);
@@ -120,12 +119,12 @@ void daemon_close(struct daemon *daemon)
 	fd_close(&daemon->discovery.inotify);
 	if (daemon->collector)
 		collector_stop(daemon->collector);
-	if (daemon->ledger)
-		ledger_close(daemon->ledger);
+	if (daemon->saved)
+		saved_state_close(daemon->saved);
 	if (daemon->control)
 		control_file_close(daemon->control);
 	remove_own_files(daemon);
 	fd_close(&daemon->lock);
 	fd_close(&daemon->rundir);
-	pairs_free(&daemon->news);
+	pairs_free(&daemon->pending_notices);
 }

@@ -14,11 +14,11 @@ struct daemon {
 	bool is_ending;
 	ino_t control_inode;
 	struct lttctf_control *control;
-	struct ledger *ledger;
+	struct saved_state *saved;
 	struct collector *collector;
 	struct discovery discovery;
 	bool is_discovering;
-	struct pairs news; /* notices for the next reply */
+	struct pairs pending_notices; /* notices for the next reply */
 };
 
 /* Returns NULL, or a message for the caller to free. Close the daemon either way. */
@@ -28,7 +28,7 @@ char *daemon_open(struct daemon *daemon, const char *rundir_path, bool is_privat
 void daemon_discover(struct daemon *daemon);
 
 /* Whether something has deleted the control file, so that no new program or command can find us. */
-bool daemon_is_cut_off(const struct daemon *daemon);
+bool daemon_is_unreachable(const struct daemon *daemon);
 
 void daemon_close(struct daemon *daemon);
 

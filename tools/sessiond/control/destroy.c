@@ -7,92 +7,93 @@
 #include "tools/sessiond/control/lifecycle.h"
 #include "tools/sessiond/control/status.h"
 
-static bool wind_down(struct daemon *daemon, struct session *session, struct pairs *reply)
+static bool try_to_finish(struct daemon *daemon, struct session *session, struct pairs *reply)
 {
-	if (lifecycle_wind_down(daemon, session))
+	if (lifecycle_finish(daemon, session))
 		return true;
 	pairs_add(reply, "again",
 		  session->options.pipe ? "the --pipe command" : "the last chunks to be shipped");
 	return false;
 }
 
-static void sum_up(struct daemon *daemon, struct session *session, struct pairs *reply)
+static void add_final_status(struct daemon *daemon, struct session *session, struct pairs *reply)
 {
-	if (daemon_is_cut_off(daemon))
+	if (daemon_is_unreachable(daemon))
 		pairs_add(
 			reply, "notice",
 			"something deleted the runtime directory's files, so programs that started after that were not traced; set " LTTCTF_RUNDIR_VARIABLE
 			" to a directory that nothing cleans");
 	status_add_notices(daemon->collector, session, reply);
-	status_add_summary(daemon, session, reply);
-	pairs_add_number(reply, LAST_WORD_ENDS, session->settings.id);
+	status_add_session(daemon, session, reply);
+	pairs_add_number(reply, FINAL_REPLY_ENDS_SESSION, session->settings.id);
 }
 
-void closing_end_watches(struct daemon *daemon, bool is_urgent)
+void destroy_watch_sessions(struct daemon *daemon, bool is_urgent)
 {
-	FOR_EACH_SESSION(session, &daemon->collector->table) {
+	FOR_EACH_SESSION(session, &daemon->collector->sessions) {
 		bool is_over;
 
-		if (session->kind != SESSION_WATCH || !(session->is_unwanted || is_urgent))
+		if (session->kind != SESSION_WATCH || !(session->should_end || is_urgent))
 			continue;
-		is_over = lifecycle_wind_down(daemon, session);
+		is_over = lifecycle_finish(daemon, session);
 		if (!is_over && is_urgent) {
-			lifecycle_cut_link(session);
-			is_over = lifecycle_wind_down(daemon, session);
+			lifecycle_abort_pipe(session);
+			is_over = lifecycle_finish(daemon, session);
 		}
 		if (is_over)
 			lifecycle_remove(daemon, session);
 	}
 }
 
-bool closing_destroy(struct daemon *daemon, struct session *session, struct pairs *reply)
+bool destroy_session(struct daemon *daemon, struct session *session, struct pairs *reply)
 {
-	if (!wind_down(daemon, session, reply))
+	if (!try_to_finish(daemon, session, reply))
 		return false;
-	sum_up(daemon, session, reply);
-	last_word_leave(daemon->rundir, reply);
+	add_final_status(daemon, session, reply);
+	final_reply_store(daemon->rundir, reply);
 	lifecycle_remove(daemon, session);
-	closing_end_watches(daemon, false);
+	destroy_watch_sessions(daemon, false);
 	return true;
 }
 
-static void find_events(struct process *process, struct family *family, void *has_events)
+static void find_events(struct process *process, struct subscription *subscription,
+			void *has_events)
 {
 	(void)process;
-	FOR_EACH_DRAIN(drain, family)
+	FOR_EACH_DRAIN(drain, subscription)
 		*(bool *)has_events |= ring_reader_percent_used(&drain->reader) > 0;
 }
 
-static void save_flight(struct daemon *daemon, struct session *session)
+static void take_shutdown_snapshot(struct daemon *daemon, struct session *session)
 {
 	bool has_events = false;
 
-	if (!session_keeps_events(session) || session->is_unwanted || session->is_closed)
+	if (!session_is_snapshot_only(session) || session->should_end || session->is_closed)
 		return;
-	session->is_unwanted = true;
+	session->should_end = true;
 	lifecycle_stop(daemon, session);
-	round_of_families(daemon->collector, session, find_events, &has_events);
+	scan_subscriptions(daemon->collector, session, find_events, &has_events);
 	if (has_events) {
-		flight_want(session, SNAPSHOT_OF_SHUTDOWN);
-		flight_catch_up(daemon->collector, session);
+		session_request_snapshot(session, SNAPSHOT_OF_SHUTDOWN);
+		flight_flush(daemon->collector, session);
 	}
 }
 
-bool closing_destroy_all(struct daemon *daemon, struct pairs *reply)
+bool destroy_all_sessions(struct daemon *daemon, struct pairs *reply)
 {
-	struct session_table *table = &daemon->collector->table;
+	struct session_table *table = &daemon->collector->sessions;
 	bool is_ready = true;
 
-	closing_end_watches(daemon, true);
+	destroy_watch_sessions(daemon, true);
 	FOR_EACH_SESSION(session, table) {
-		save_flight(daemon, session);
-		is_ready &= wind_down(daemon, session, reply);
+		take_shutdown_snapshot(daemon, session);
+		is_ready &= try_to_finish(daemon, session, reply);
 	}
 	if (!is_ready)
 		return false;
 	FOR_EACH_SESSION(session, table)
-		sum_up(daemon, session, reply);
-	last_word_leave(daemon->rundir, reply);
+		add_final_status(daemon, session, reply);
+	final_reply_store(daemon->rundir, reply);
 	FOR_EACH_SESSION(session, table)
 		lifecycle_remove(daemon, session);
 	return true;

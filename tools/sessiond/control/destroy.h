@@ -7,12 +7,12 @@
 
 #include "tools/sessiond/control/daemon.h"
 
-bool closing_destroy(struct daemon *daemon, struct session *session, struct pairs *reply);
+bool destroy_session(struct daemon *daemon, struct session *session, struct pairs *reply);
 
 /* Flight recorders first get a snapshot, so that nothing recorded is lost. */
-bool closing_destroy_all(struct daemon *daemon, struct pairs *reply);
+bool destroy_all_sessions(struct daemon *daemon, struct pairs *reply);
 
 /* Ends the watch sessions that are no longer wanted. With `is_urgent`, waits for no watcher. */
-void closing_end_watches(struct daemon *daemon, bool is_urgent);
+void destroy_watch_sessions(struct daemon *daemon, bool is_urgent);
 
 #endif

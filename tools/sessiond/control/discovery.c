@@ -5,9 +5,10 @@
 
 #define POLLING_INTERVAL_MS 20
 
-void discovery_start(struct discovery *discovery, struct fleet *fleet, const char *rundir_path)
+void discovery_start(struct discovery *discovery, struct process_table *processes,
+		     const char *rundir_path)
 {
-	*discovery = (struct discovery){ fleet, inotify_init1(IN_NONBLOCK | IN_CLOEXEC) };
+	*discovery = (struct discovery){ processes, inotify_init1(IN_NONBLOCK | IN_CLOEXEC) };
 	/* Deletions wake the daemon, which then sees whether its own files are still there. */
 	if (discovery->inotify >= 0 &&
 	    inotify_add_watch(discovery->inotify, rundir_path,
@@ -23,11 +24,11 @@ int discovery_timeout_ms(const struct discovery *discovery)
 bool discovery_update(struct discovery *discovery)
 {
 	_Alignas(struct inotify_event) char events[8192];
-	bool has_news = false;
+	bool has_changes = false;
 	ssize_t size;
 
 	if (discovery->inotify < 0) {
-		fleet_scan(discovery->fleet);
+		process_table_refresh(discovery->processes);
 		return true;
 	}
 	size = read(discovery->inotify, events, sizeof(events));
@@ -35,12 +36,12 @@ bool discovery_update(struct discovery *discovery)
 		const struct inotify_event *event = (const void *)(events + offset);
 
 		if (event->mask & IN_Q_OVERFLOW)
-			fleet_scan(discovery->fleet);
+			process_table_refresh(discovery->processes);
 		else if (event->len && !(event->mask & IN_DELETE))
-			fleet_notice_file(discovery->fleet, event->name,
-					  event->mask & IN_CLOSE_WRITE);
-		has_news |= !(event->mask & IN_DELETE);
+			process_table_add_file(discovery->processes, event->name,
+					       event->mask & IN_CLOSE_WRITE);
+		has_changes |= !(event->mask & IN_DELETE);
 		offset += (ssize_t)(sizeof(*event) + event->len);
 	}
-	return has_news;
+	return has_changes;
 }

@@ -5,11 +5,12 @@
 #include "tools/sessiond/collector/process-table.h"
 
 struct discovery {
-	struct fleet *fleet;
+	struct process_table *processes;
 	int inotify; /* -1 where the user's inotify instances have run out */
 };
 
-void discovery_start(struct discovery *discovery, struct fleet *fleet, const char *rundir_path);
+void discovery_start(struct discovery *discovery, struct process_table *processes,
+		     const char *rundir_path);
 
 /* Call discovery_update() when `inotify` is readable, or after this long; -1 is for ever. */
 int discovery_timeout_ms(const struct discovery *discovery);

@@ -2,7 +2,7 @@
 
 #include "tools/protocol/protocol.h"
 
-static char *describe_absence(const struct session_table *table, const char *name)
+static char *describe_not_found(const struct session_table *table, const char *name)
 {
 	struct nearest nearest = { 0 };
 	struct buffer advice = { 0 };
@@ -28,17 +28,17 @@ static char *describe_absence(const struct session_table *table, const char *nam
 	return message;
 }
 
-char *lookup_session(const struct daemon *daemon, const char *name, struct session **found)
+char *find_session(const struct daemon *daemon, const char *name, struct session **found)
 {
-	const struct session_table *table = &daemon->collector->table;
+	const struct session_table *table = &daemon->collector->sessions;
 
 	FOR_EACH_SESSION(session, table) {
 		if (name ? session->kind != SESSION_WATCH &&
 				    strcmp(name, session->options.name) == 0 :
-			   session->settings.id == daemon->ledger->current_id) {
+			   session->settings.id == daemon->saved->current_id) {
 			*found = session;
 			return NULL;
 		}
 	}
-	return describe_absence(table, name);
+	return describe_not_found(table, name);
 }

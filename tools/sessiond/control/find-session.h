@@ -5,6 +5,6 @@
 #include "tools/sessiond/control/daemon.h"
 
 /* With a `name` of NULL, the current one. Returns NULL, or a message for the caller to free. */
-char *lookup_session(const struct daemon *daemon, const char *name, struct session **found);
+char *find_session(const struct daemon *daemon, const char *name, struct session **found);
 
 #endif

@@ -14,25 +14,25 @@
 #include "tools/sessiond/session/orphan-losses.h"
 
 #define WATCH_BACKLOG ((uint64_t)256 << 10)
-#define LINK_PATIENCE_NS (10 * LTTCTF_NS_PER_SECOND)
+#define PIPE_TIMEOUT_NS (10 * LTTCTF_NS_PER_SECOND)
 
 void lifecycle_publish(struct daemon *daemon)
 {
-	control_file_publish(daemon->control, &daemon->collector->table);
+	control_file_publish(daemon->control, &daemon->collector->sessions);
 }
 
-static char *keep_settings(struct daemon *daemon, const struct session *session)
+static char *save_settings(struct daemon *daemon, const struct session *session)
 {
 	struct pairs settings = { 0 };
 	int result;
 
-	if (!control_file_has_room(&daemon->collector->table))
+	if (!control_file_has_room(&daemon->collector->sessions))
 		return xformat(
 			"the patterns take more than the limit of %s, with their filters and "
 			"for all sessions together; use globs to make them fewer",
 			format_size(LTTCTF_RULE_BYTES).text);
 	session_options_describe(&session->options, &settings);
-	result = ledger_store_settings(daemon->rundir, session->index, &settings);
+	result = saved_state_store_settings(daemon->rundir, session->index, &settings);
 	pairs_free(&settings);
 	return result < 0 ? xformat("cannot keep the session's settings in %s: %s; %s",
 				    daemon->rundir_path, strerror(-result),
@@ -49,7 +49,7 @@ static bool writes_to(const struct session *session, const char *path)
 	       own.st_dev == other.st_dev && own.st_ino == other.st_ino;
 }
 
-static char *check_clashes(const struct session_table *table, const struct session *session)
+static char *check_conflicts(const struct session_table *table, const struct session *session)
 {
 	const char *name = session->options.name;
 
@@ -74,15 +74,15 @@ static char *open_watcher(struct session *session, int watcher)
 
 	if (copy < 0)
 		return xformat("cannot watch: %s", frame_prepare() ?: strerror(errno));
-	session_open_link(session, copy, WATCH_BACKLOG);
+	session_open_sender(session, copy, WATCH_BACKLOG);
 	return NULL;
 }
 
 char *lifecycle_add(struct daemon *daemon, struct session *session, int watcher)
 {
-	struct session_table *table = &daemon->collector->table;
+	struct session_table *table = &daemon->collector->sessions;
 	struct lttctf_doorbell *doorbell = &daemon->control->doorbell;
-	char *error = check_clashes(table, session);
+	char *error = check_conflicts(table, session);
 	unsigned int index = session_table_free_index(table);
 
 	if (!error && index == LTTCTF_MAX_SESSIONS)
@@ -92,14 +92,14 @@ char *lifecycle_add(struct daemon *daemon, struct session *session, int watcher)
 			LTTCTF_MAX_SESSIONS);
 	if (error)
 		return error;
-	session_place(session, daemon->ledger, index, true);
-	table->sessions[index] = session;
-	error = keep_settings(daemon, session);
+	session_attach_state(session, daemon->saved, index, true);
+	table->slots[index] = session;
+	error = save_settings(daemon, session);
 	if (!error)
 		error = watcher >= 0 ? open_watcher(session, watcher) : session_open_store(session);
 	if (error) {
-		table->sessions[index] = NULL;
-		ledger_forget(daemon->ledger, daemon->rundir, index);
+		table->slots[index] = NULL;
+		saved_state_remove(daemon->saved, daemon->rundir, index);
 		return error;
 	}
 	doorbell->lost_without_file[index] = 0;
@@ -111,7 +111,7 @@ char *lifecycle_add(struct daemon *daemon, struct session *session, int watcher)
 	return NULL;
 }
 
-static void swap_choices(struct session_options *one, struct session_options *other)
+static void swap_rules_and_tracking(struct session_options *one, struct session_options *other)
 {
 	struct session_options held = *one;
 
@@ -138,15 +138,15 @@ char *lifecycle_change(struct daemon *daemon, struct session *session, const str
 	session_options_init(&changed, session->options.on_full);
 	error = session_options_set_all(&changed, &all);
 	if (!error) {
-		swap_choices(&session->options, &changed);
-		error = keep_settings(daemon, session);
+		swap_rules_and_tracking(&session->options, &changed);
+		error = save_settings(daemon, session);
 		if (error)
-			swap_choices(&session->options, &changed);
+			swap_rules_and_tracking(&session->options, &changed);
 	}
 	session_options_free(&changed);
 	pairs_free(&present);
 	pairs_free(&all);
-	audit_follow_rules(&session->audit, &session->options.rules);
+	unmatched_rules_update(&session->unmatched, &session->options.rules);
 	lifecycle_publish(daemon);
 	return error;
 }
@@ -160,7 +160,7 @@ void lifecycle_start(struct daemon *daemon, struct session *session, uint64_t le
 	session->state->stop_at_ns = length_ns ? now + length_ns : 0;
 	session->state->phase = PHASE_RUNNING;
 	session->state->was_ever_started = true;
-	session->flight.heeds_crashes = true;
+	session->flight.reports_crashes = true;
 	lifecycle_publish(daemon);
 }
 
@@ -173,36 +173,36 @@ bool lifecycle_stop(struct daemon *daemon, struct session *session)
 		session->state->phase = PHASE_STOPPED;
 		lifecycle_publish(daemon);
 	}
-	while (!round_flush(collector, session, DRAIN_ALL)) {
+	while (!scan_flush(collector, session, DRAIN_ALL)) {
 		if (!store_is_full(&session->store))
 			return false;
 		chunk_rotate(collector, session);
 	}
 	if (session->options.flight)
-		flight_catch_up(collector, session);
-	session->flight.heeds_crashes = false;
-	if (session->store.kind == STORE_LINK)
-		link_tend(&session->link, &session->state->totals);
-	return !session->link.outbox.first;
+		flight_flush(collector, session);
+	session->flight.reports_crashes = false;
+	if (session->store.kind == STORE_PIPE)
+		pipe_sender_poll(&session->sender, &session->state->totals);
+	return !session->sender.queue.first;
 }
 
-bool lifecycle_is_stuck(struct session *session)
+bool lifecycle_pipe_timed_out(struct session *session)
 {
 	uint64_t now = lttctf_monotonic_ns();
 
 	/* A link that stalled long ago may be about to move again, so each wait gets its full time.
 	 */
-	if (!session->awaited_since_ns)
-		session->awaited_since_ns = now;
-	return now - session->awaited_since_ns > LINK_PATIENCE_NS &&
-	       link_stalled_ns(&session->link) > LINK_PATIENCE_NS;
+	if (!session->wait_began_ns)
+		session->wait_began_ns = now;
+	return now - session->wait_began_ns > PIPE_TIMEOUT_NS &&
+	       pipe_sender_stalled_ns(&session->sender) > PIPE_TIMEOUT_NS;
 }
 
-void lifecycle_cut_link(struct session *session)
+void lifecycle_abort_pipe(struct session *session)
 {
-	session->link.outbox.error = ETIMEDOUT;
-	link_tend(&session->link, &session->state->totals);
-	command_kill(&session->pipe);
+	session->sender.queue.error = ETIMEDOUT;
+	pipe_sender_poll(&session->sender, &session->state->totals);
+	shell_command_kill(&session->pipe_command);
 }
 
 static void close_session(struct daemon *daemon, struct session *session)
@@ -210,63 +210,63 @@ static void close_session(struct daemon *daemon, struct session *session)
 	struct collector *collector = daemon->collector;
 
 	session->is_closed = true;
-	round_end_session(collector, session);
-	store_release_room(&session->store);
-	if (!session_keeps_events(session))
-		leftovers_store(session, &session->store);
+	scan_end_session(collector, session);
+	store_release_space(&session->store);
+	if (!session_is_snapshot_only(session))
+		orphan_losses_store(session, &session->store);
 	if (session->part_kind == PART_CHUNK &&
-	    (session_options_rotate(&session->options) || session->state->parts_finished))
+	    (session_options_has_chunks(&session->options) || session->state->parts_finished))
 		chunk_rotate(collector, session);
-	escapes_report(&session->escapes, &session->tally);
-	if (session->store.kind == STORE_LINK)
-		link_send(&session->link,
-			  (struct frame_head){ .kind = FRAME_END,
-					       .number = session->state->totals.lost },
-			  "", 0, 0);
+	untraced_execs_report(&session->untraced_execs, &session->summary);
+	if (session->store.kind == STORE_PIPE)
+		pipe_sender_send(&session->sender,
+				 (struct frame_head){ .kind = FRAME_END,
+						      .number = session->state->totals.lost },
+				 "", 0, 0);
 	session->state->phase = PHASE_CLOSING;
 	lifecycle_publish(daemon);
 }
 
 /* A command may exit with 0 and yet leave bytes unread. Returns false while that is open. */
-static bool judge_pipe(struct session *session)
+static bool check_pipe_result(struct session *session)
 {
-	bool has_unread_bytes = link_has_unread_bytes(&session->link);
+	bool has_unread_bytes = pipe_sender_has_unread_bytes(&session->sender);
 
-	if (has_unread_bytes && session->pipe.pid)
+	if (has_unread_bytes && session->pipe_command.pid)
 		return false;
-	session->pipe_has_failed |= has_unread_bytes || session->link.outbox.error;
+	session->pipe_has_failed |= has_unread_bytes || session->sender.queue.error;
 	return true;
 }
 
-bool lifecycle_wind_down(struct daemon *daemon, struct session *session)
+bool lifecycle_finish(struct daemon *daemon, struct session *session)
 {
-	if (lifecycle_is_stuck(session))
-		lifecycle_cut_link(session);
+	if (lifecycle_pipe_timed_out(session))
+		lifecycle_abort_pipe(session);
 	if (session_is_open(session)) {
 		if (!lifecycle_stop(daemon, session))
 			return false;
 		close_session(daemon, session);
 	}
-	if (session->store.kind == STORE_LINK)
-		link_tend(&session->link, &session->state->totals);
-	if (session->link.outbox.first || (session->options.pipe && !judge_pipe(session)))
+	if (session->store.kind == STORE_PIPE)
+		pipe_sender_poll(&session->sender, &session->state->totals);
+	if (session->sender.queue.first || (session->options.pipe && !check_pipe_result(session)))
 		return false;
-	outbox_close(&session->link.outbox);
-	return !session->pipe.pid && shipping_is_done(session);
+	send_queue_close(&session->sender.queue);
+	return !session->pipe_command.pid && retention_is_done(session);
 }
 
 void lifecycle_remove(struct daemon *daemon, struct session *session)
 {
-	struct session_table *table = &daemon->collector->table;
+	struct session_table *table = &daemon->collector->sessions;
 
 	FOR_EACH_SESSION(other, table) {
-		if (other->leader == session) {
-			other->leader = NULL;
-			other->is_unwanted = true;
+		if (other->watched == session) {
+			other->watched = NULL;
+			other->should_end = true;
 		}
 	}
-	table->sessions[session->index] = NULL;
-	ledger_forget(daemon->ledger, daemon->rundir, session->index);
+	table->slots[session->index] = NULL;
+	saved_state_remove(daemon->saved, daemon->rundir, session->index);
 	lifecycle_publish(daemon);
 	session_free(session);
 }

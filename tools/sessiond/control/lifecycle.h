@@ -19,13 +19,13 @@ void lifecycle_start(struct daemon *daemon, struct session *session, uint64_t le
 
 /* These two are to be called again until they return true: all is stored, or all is over. */
 bool lifecycle_stop(struct daemon *daemon, struct session *session);
-bool lifecycle_wind_down(struct daemon *daemon, struct session *session);
+bool lifecycle_finish(struct daemon *daemon, struct session *session);
 
 /* Whether the reader of its link has taken nothing for so long that we wait no more. */
-bool lifecycle_is_stuck(struct session *session);
+bool lifecycle_pipe_timed_out(struct session *session);
 
 /* Drops whatever still waits for that reader, and counts it as lost. */
-void lifecycle_cut_link(struct session *session);
+void lifecycle_abort_pipe(struct session *session);
 
 /* After it has wound down. */
 void lifecycle_remove(struct daemon *daemon, struct session *session);

@@ -30,7 +30,7 @@ static struct pairs settings_of(const struct exchange *exchange)
 }
 
 static char *add_session(struct exchange *exchange, enum session_kind kind,
-			 const struct session *leader, struct session **session)
+			 const struct session *watched, struct session **session)
 {
 	struct pairs settings = settings_of(exchange);
 	char *error;
@@ -38,7 +38,7 @@ static char *add_session(struct exchange *exchange, enum session_kind kind,
 	*session = session_create(&settings, kind, &error);
 	if (!*session)
 		return error;
-	(*session)->leader = leader;
+	(*session)->watched = watched;
 	error = lifecycle_add(exchange->daemon, *session,
 			      kind == SESSION_WATCH ? exchange->client : -1);
 	if (error)
@@ -47,14 +47,14 @@ static char *add_session(struct exchange *exchange, enum session_kind kind,
 }
 
 /* The session that a killed daemon made for this very request, or NULL. */
-static struct session *made_already(const struct exchange *exchange)
+static struct session *already_created(const struct exchange *exchange)
 {
 	const struct pairs *request = &exchange->request;
 	const char *name = pairs_find(request, "name");
 	struct session *session = NULL;
 
 	if (name && pairs_find(request, "is-repeated"))
-		free(lookup_session(exchange->daemon, name, &session));
+		free(find_session(exchange->daemon, name, &session));
 	if (session && session->state->created_ns < pairs_number(request, "asked-ns"))
 		return NULL;
 	return session;
@@ -65,38 +65,38 @@ static char *create(struct exchange *exchange, struct session *session)
 	struct daemon *daemon = exchange->daemon;
 	char *error = NULL;
 
-	session = made_already(exchange);
+	session = already_created(exchange);
 	if (!session)
 		error = add_session(exchange,
 				    daemon->is_private ? SESSION_RECORDING : SESSION_NAMED, NULL,
 				    &session);
 	if (error)
 		return error;
-	daemon->ledger->current_id = session->settings.id;
+	daemon->saved->current_id = session->settings.id;
 	if (daemon->is_private)
 		lifecycle_start(daemon, session, 0);
-	status_add_summary(daemon, session, &exchange->reply);
+	status_add_session(daemon, session, &exchange->reply);
 	return NULL;
 }
 
 static char *watch(struct exchange *exchange, struct session *session)
 {
 	const char *name = pairs_find(&exchange->request, "session");
-	struct session *leader = NULL;
+	struct session *watched = NULL;
 	struct buffer reply = { 0 };
-	char *error = name ? lookup_session(exchange->daemon, name, &leader) : NULL;
+	char *error = name ? find_session(exchange->daemon, name, &watched) : NULL;
 
 	if (!name && !pairs_find(&exchange->request, "alone")) {
-		free(lookup_session(exchange->daemon, NULL, &leader));
-		leader = leader && leader->options.rules.count ? leader : NULL;
+		free(find_session(exchange->daemon, NULL, &watched));
+		watched = watched && watched->options.rules.count ? watched : NULL;
 	}
-	error = error ?: add_session(exchange, SESSION_WATCH, leader, &session);
+	error = error ?: add_session(exchange, SESSION_WATCH, watched, &session);
 	if (error)
 		return error;
-	if (leader)
-		status_add_summary(exchange->daemon, leader, &exchange->reply);
+	if (watched)
+		status_add_session(exchange->daemon, watched, &exchange->reply);
 	message_encode(&exchange->reply, &reply);
-	outbox_add(&session->link.outbox, reply, 0);
+	send_queue_add(&session->sender.queue, reply, 0);
 	lifecycle_start(exchange->daemon, session, 0);
 	exchange->watch_id = session->settings.id;
 	return NULL;
@@ -104,7 +104,7 @@ static char *watch(struct exchange *exchange, struct session *session)
 
 static char *describe(struct exchange *exchange, struct session *session)
 {
-	status_add_summary(exchange->daemon, session, &exchange->reply);
+	status_add_session(exchange->daemon, session, &exchange->reply);
 	return NULL;
 }
 
@@ -131,21 +131,21 @@ static char *stop(struct exchange *exchange, struct session *session)
 {
 	if (lifecycle_stop(exchange->daemon, session)) {
 		status_add_notices(exchange->daemon->collector, session, &exchange->reply);
-		session->awaited_since_ns = 0;
+		session->wait_began_ns = 0;
 		return describe(exchange, session);
 	}
-	if (!lifecycle_is_stuck(session)) {
+	if (!lifecycle_pipe_timed_out(session)) {
 		pairs_add(&exchange->reply, "again", "the --pipe command");
 		return NULL;
 	}
-	session->awaited_since_ns = 0;
+	session->wait_began_ns = 0;
 	return xstrdup("tracing is off, but the --pipe command has stopped reading; run `lttctf "
 		       "stop` again to wait on, or `lttctf destroy` to give the rest up");
 }
 
 static char *destroy(struct exchange *exchange, struct session *session)
 {
-	closing_destroy(exchange->daemon, session, &exchange->reply);
+	destroy_session(exchange->daemon, session, &exchange->reply);
 	return NULL;
 }
 
@@ -153,8 +153,8 @@ static char *status(struct exchange *exchange, struct session *session)
 {
 	struct collector *collector = exchange->daemon->collector;
 
-	fleet_scan(&collector->fleet);
-	round_collect(collector, DRAIN_ALL, true);
+	process_table_refresh(&collector->processes);
+	scan_collect(collector, DRAIN_ALL, true);
 	status_add_notices(collector, session, &exchange->reply);
 	pairs_add_number(&exchange->reply, "daemon", getpid());
 	describe(exchange, session);
@@ -166,7 +166,7 @@ static char *list(struct exchange *exchange, struct session *none)
 {
 	(void)none;
 	pairs_add_number(&exchange->reply, "daemon", getpid());
-	FOR_EACH_SESSION(session, &exchange->daemon->collector->table)
+	FOR_EACH_SESSION(session, &exchange->daemon->collector->sessions)
 		describe(exchange, session);
 	return NULL;
 }
@@ -190,7 +190,7 @@ static char *rotate(struct exchange *exchange, struct session *session)
 	if (session->options.pipe)
 		return xstrdup(
 			"a session with --pipe has no chunks here; make one with -o and --on-rotate");
-	round_flush(collector, session, DRAIN_ALL_REGARDLESS);
+	scan_flush(collector, session, DRAIN_ALL_FORCED);
 	if (chunk_rotate(collector, session) &&
 	    (chunk = part_find(session, session->state->parts_finished)))
 		pairs_give(&exchange->reply, "chunk", chunk);
@@ -222,10 +222,10 @@ static char *resume(struct exchange *exchange, struct session *none)
 	return NULL;
 }
 
-static void pass_on_news(struct exchange *exchange)
+static void add_pending_notices(struct exchange *exchange)
 {
-	pairs_add_all(&exchange->reply, &exchange->daemon->news);
-	pairs_free(&exchange->daemon->news);
+	pairs_add_all(&exchange->reply, &exchange->daemon->pending_notices);
+	pairs_free(&exchange->daemon->pending_notices);
 }
 
 /* A recovery is one request, so that it can be put to another daemon if this one is killed. */
@@ -237,39 +237,39 @@ static char *shut_down(struct exchange *exchange, struct session *none)
 	if (output && !exchange->daemon->is_discovering) {
 		resume_for_recovery(exchange->daemon, output,
 				    pairs_find(&exchange->request, "redirect"));
-		pass_on_news(exchange);
+		add_pending_notices(exchange);
 	}
-	exchange->daemon->is_ending = closing_destroy_all(exchange->daemon, &exchange->reply);
+	exchange->daemon->is_ending = destroy_all_sessions(exchange->daemon, &exchange->reply);
 	return NULL;
 }
 
-static const struct verb {
+static const struct handler {
 	const char *name;
 	char *(*answer)(struct exchange *exchange, struct session *session);
-	enum { OF_DAEMON, OF_SESSION, OF_OPEN_SESSION } object;
-} verbs[] = {
-	{ "create", create, OF_DAEMON },       { "watch", watch, OF_DAEMON },
-	{ "list", list, OF_DAEMON },	       { "shutdown", shut_down, OF_DAEMON },
-	{ "resume", resume, OF_DAEMON },       { "settings", settings, OF_SESSION },
-	{ "status", status, OF_SESSION },      { "destroy", destroy, OF_SESSION },
-	{ "change", change, OF_OPEN_SESSION }, { "start", start, OF_OPEN_SESSION },
-	{ "stop", stop, OF_OPEN_SESSION },     { "clear", clear, OF_OPEN_SESSION },
-	{ "rotate", rotate, OF_OPEN_SESSION }, { "snapshot", snapshot, OF_OPEN_SESSION },
+	enum { FOR_DAEMON, FOR_SESSION, FOR_OPEN_SESSION } target;
+} handlers[] = {
+	{ "create", create, FOR_DAEMON },	{ "watch", watch, FOR_DAEMON },
+	{ "list", list, FOR_DAEMON },		{ "shutdown", shut_down, FOR_DAEMON },
+	{ "resume", resume, FOR_DAEMON },	{ "settings", settings, FOR_SESSION },
+	{ "status", status, FOR_SESSION },	{ "destroy", destroy, FOR_SESSION },
+	{ "change", change, FOR_OPEN_SESSION }, { "start", start, FOR_OPEN_SESSION },
+	{ "stop", stop, FOR_OPEN_SESSION },	{ "clear", clear, FOR_OPEN_SESSION },
+	{ "rotate", rotate, FOR_OPEN_SESSION }, { "snapshot", snapshot, FOR_OPEN_SESSION },
 };
 
-static char *carry_out(struct exchange *exchange, const struct verb *verb)
+static char *run_handler(struct exchange *exchange, const struct handler *handler)
 {
 	struct session *session = NULL;
 	char *error = NULL;
 
-	if (verb->object != OF_DAEMON)
-		error = lookup_session(exchange->daemon, pairs_find(&exchange->request, "session"),
-				       &session);
-	if (!error && verb->object == OF_OPEN_SESSION && session->is_closed)
+	if (handler->target != FOR_DAEMON)
+		error = find_session(exchange->daemon, pairs_find(&exchange->request, "session"),
+				     &session);
+	if (!error && handler->target == FOR_OPEN_SESSION && session->is_closed)
 		error = xformat(
 			"session \"%s\" is being destroyed; `lttctf destroy %s` waits for that",
 			session->options.name, session->options.name);
-	error = error ?: verb->answer(exchange, session);
+	error = error ?: handler->answer(exchange, session);
 	/* Another session may be the current one by the time that the client asks again. */
 	if (session && pairs_find(&exchange->reply, "again"))
 		pairs_add(&exchange->reply, "about", session->options.name);
@@ -287,9 +287,9 @@ static char *dispatch(struct exchange *exchange)
 			       exchange->daemon->is_private ?
 				       "install both again" :
 				       "`lttctf shutdown` ends the old one and its sessions");
-	for (size_t i = 0; i < ARRAY_SIZE(verbs); i++) {
-		if (strcmp(name, verbs[i].name) == 0)
-			return carry_out(exchange, &verbs[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(handlers); i++) {
+		if (strcmp(name, handlers[i].name) == 0)
+			return run_handler(exchange, &handlers[i]);
 	}
 	return xformat("the daemon knows no request \"%.40s\"", name);
 }
@@ -301,7 +301,7 @@ void request_answer(void *context)
 
 	pairs_add_number(&exchange->reply, "asked-ns",
 			 pairs_number(&exchange->request, "asked-ns"));
-	pass_on_news(exchange);
+	add_pending_notices(exchange);
 	error = dispatch(exchange);
 	if (error)
 		pairs_give(&exchange->reply, "refusal", error);

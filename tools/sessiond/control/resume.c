@@ -10,52 +10,52 @@
 #include "tools/sessiond/control/lifecycle.h"
 #include "tools/sessiond/session/parts.h"
 
-static void give_up_on(struct daemon *daemon, unsigned int index, const char *name, char *error)
+static void drop_session(struct daemon *daemon, unsigned int index, const char *name, char *error)
 {
-	pairs_give(&daemon->news, "notice",
+	pairs_give(&daemon->pending_notices, "notice",
 		   xformat("the daemon had been killed, and session \"%s\" cannot go on: %s; "
 			   "what its buffers held is lost, so create it again",
 			   name ?: "?", error));
 	free(error);
-	daemon->collector->table.sessions[index] = NULL;
-	ledger_forget(daemon->ledger, daemon->rundir, index);
+	daemon->collector->sessions.slots[index] = NULL;
+	saved_state_remove(daemon->saved, daemon->rundir, index);
 }
 
 static void load_session(struct daemon *daemon, unsigned int index)
 {
-	const struct session_state *state = &daemon->ledger->sessions[index];
-	struct pairs settings = ledger_load_settings(daemon->rundir, index);
+	const struct session_state *state = &daemon->saved->sessions[index];
+	struct pairs settings = saved_state_load_settings(daemon->rundir, index);
 	char *error = NULL;
 	struct session *session =
 		settings.count ? session_create(&settings, state->kind, &error) : NULL;
 
 	if (session) {
-		session_place(session, daemon->ledger, index, false);
+		session_attach_state(session, daemon->saved, index, false);
 		totals_lose_unsent(&session->state->totals);
-		if (state->owed_snapshot <= SNAPSHOT_OF_SHUTDOWN)
-			session->flight.wanted_for = state->owed_snapshot;
-		daemon->collector->table.sessions[index] = session;
+		if (state->pending_snapshot <= SNAPSHOT_OF_SHUTDOWN)
+			session->flight.requested = state->pending_snapshot;
+		daemon->collector->sessions.slots[index] = session;
 	} else {
-		give_up_on(daemon, index, pairs_find(&settings, "name"),
-			   error ?: xstrdup("its settings are gone"));
+		drop_session(daemon, index, pairs_find(&settings, "name"),
+			     error ?: xstrdup("its settings are gone"));
 	}
 	pairs_free(&settings);
 }
 
 static void load_sessions(struct daemon *daemon)
 {
-	struct pairs last_word = last_word_load(daemon->rundir);
+	struct pairs final_reply = final_reply_load(daemon->rundir);
 
 	for (unsigned int i = 0; i < LTTCTF_MAX_SESSIONS; i++) {
-		const struct session_state *state = &daemon->ledger->sessions[i];
+		const struct session_state *state = &daemon->saved->sessions[i];
 
 		if (!state->id || state->kind == SESSION_WATCH ||
-		    last_word_ends(&last_word, state->id))
-			ledger_forget(daemon->ledger, daemon->rundir, i);
+		    final_reply_ends_session(&final_reply, state->id))
+			saved_state_remove(daemon->saved, daemon->rundir, i);
 		else
 			load_session(daemon, i);
 	}
-	pairs_free(&last_word);
+	pairs_free(&final_reply);
 }
 
 /* It is kept, since the buffers may have lost by now what it holds. */
@@ -64,7 +64,7 @@ static void mark_as_partial(struct daemon *daemon, const struct session *session
 	char *name = part_next_name(session, "partial");
 	char *new_path = xformat("%s/%s", session->store.path, name);
 
-	pairs_give(&daemon->news, "notice",
+	pairs_give(&daemon->pending_notices, "notice",
 		   xformat("the daemon was killed while it wrote %s, which may lack events that "
 			   "it does not count; later snapshots are whole",
 			   rename(path, new_path) == 0 ? new_path : path));
@@ -73,14 +73,14 @@ static void mark_as_partial(struct daemon *daemon, const struct session *session
 }
 
 /* Else the next one would get the same number, and only one of the two be shipped. */
-static void adopt_half_made_part(struct daemon *daemon, struct session *session)
+static void finish_interrupted_part(struct daemon *daemon, struct session *session)
 {
 	char *path = part_find(session, session->state->parts_finished + 1);
 
 	if (path && rmdir(path) < 0) {
-		if (session_keeps_events(session))
+		if (session_is_snapshot_only(session))
 			mark_as_partial(daemon, session, path);
-		part_announce(daemon->collector, session);
+		part_mark_finished(daemon->collector, session);
 	}
 	free(path);
 }
@@ -93,24 +93,24 @@ static bool open_store(struct daemon *daemon, struct session *session)
 		mkdir(session->options.output, S_IRWXU);
 	error = session_open_store(session);
 	if (error) {
-		give_up_on(daemon, session->index, session->options.name, error);
+		drop_session(daemon, session->index, session->options.name, error);
 		session_free(session);
 	} else {
-		adopt_half_made_part(daemon, session);
+		finish_interrupted_part(daemon, session);
 	}
 	return !error;
 }
 
-static void tell_of_resumption(struct daemon *daemon, const struct session *session)
+static void report_resumed(struct daemon *daemon, const struct session *session)
 {
 	if (!session_is_recording(session))
 		pairs_give(
-			&daemon->news, "notice",
+			&daemon->pending_notices, "notice",
 			xformat("the daemon had been killed; a new one has resumed session \"%s\"",
 				session->options.name));
 	if (session->options.pipe)
 		pairs_add(
-			&daemon->news, "notice",
+			&daemon->pending_notices, "notice",
 			"the new daemon runs the --pipe command again; if that replaces a file, as "
 			"> does and >> does not, what was sent before is gone");
 }
@@ -119,19 +119,19 @@ void resume_sessions(struct daemon *daemon)
 {
 	/* All of them first: a removal publishes the rules, and those must leave none out. */
 	load_sessions(daemon);
-	FOR_EACH_SESSION(session, &daemon->collector->table) {
+	FOR_EACH_SESSION(session, &daemon->collector->sessions) {
 		if (session->is_closed && session->options.pipe)
 			lifecycle_remove(daemon, session);
 		else if (open_store(daemon, session))
-			tell_of_resumption(daemon, session);
+			report_resumed(daemon, session);
 	}
 	lifecycle_publish(daemon);
 	daemon_discover(daemon);
 }
 
-static void invent_session(struct daemon *daemon, const struct lttctf_session_settings *settings)
+static void recreate_session(struct daemon *daemon, const struct lttctf_session_settings *settings)
 {
-	struct session_table *table = &daemon->collector->table;
+	struct session_table *table = &daemon->collector->sessions;
 	struct pairs named = { 0 };
 	struct session *session;
 	unsigned int index = session_table_free_index(table);
@@ -142,12 +142,12 @@ static void invent_session(struct daemon *daemon, const struct lttctf_session_se
 	pairs_give(&named, "name", xformat("unknown-%u", index));
 	session = must_have(session_create(&named, SESSION_NAMED, &error));
 	pairs_free(&named);
-	session_place(session, daemon->ledger, index, true);
+	session_attach_state(session, daemon->saved, index, true);
 	session->settings = *settings;
 	session->was_resumed = true;
 	calibration_start(&session->state->calibration, settings->clock);
 	session->state->calibration.earliest = 0;
-	table->sessions[index] = session;
+	table->slots[index] = session;
 }
 
 static bool is_last_published(const struct daemon *daemon, uint64_t id)
@@ -157,7 +157,7 @@ static bool is_last_published(const struct daemon *daemon, uint64_t id)
 	for (unsigned int i = 0; i < LTTCTF_MAX_SESSIONS; i++) {
 		lttctf_rules_get_session(daemon->control, i, &settings);
 		if (settings.id == id)
-			return daemon->ledger->sessions[i].kind != SESSION_WATCH;
+			return daemon->saved->sessions[i].kind != SESSION_WATCH;
 	}
 	/* With the control file gone too, nothing says which sessions were over. */
 	return daemon->control->header.generation == LTTCTF_FIRST_GENERATION;
@@ -167,7 +167,7 @@ static void find_unknown_sessions(struct process *process, void *context)
 {
 	struct daemon *daemon = context;
 	struct buffer_file *file = &process->file;
-	uint32_t count = buffer_file_visit(file) ? 0 : buffer_file_ring_count(file);
+	uint32_t count = buffer_file_open(file) ? 0 : buffer_file_ring_count(file);
 
 	for (uint32_t i = 0; i < count; i++) {
 		const struct lttctf_ring *ring = buffer_file_ring(file, i);
@@ -181,15 +181,15 @@ static void find_unknown_sessions(struct process *process, void *context)
 		};
 
 		if (is_session_id(settings.id) && lttctf_session_is_sound(&settings) &&
-		    !session_table_find(&daemon->collector->table, settings.id) &&
+		    !session_table_find(&daemon->collector->sessions, settings.id) &&
 		    is_last_published(daemon, settings.id))
-			invent_session(daemon, &settings);
+			recreate_session(daemon, &settings);
 	}
-	buffer_file_leave(file);
+	buffer_file_release(file);
 }
 
 /* Plain and stopped: what is recovered goes into one directory, and no command is run. */
-static void make_plain(struct session *session, char *output)
+static void reduce_for_recovery(struct session *session, char *output)
 {
 	struct session_options *options = &session->options;
 
@@ -203,11 +203,11 @@ static void make_plain(struct session *session, char *output)
 	options->pipe = options->on_rotate = NULL;
 	options->rotate_size = options->rotate_every_ns = options->keep_size = 0;
 	options->flight = false;
-	session->flight.wanted_for = SNAPSHOT_NONE;
+	session->flight.requested = SNAPSHOT_NONE;
 	session->kind = SESSION_NAMED;
 	session->state->phase = PHASE_STOPPED;
 	session->is_closed = false;
-	audit_follow_rules(&session->audit, &(struct rule_list){ 0 });
+	unmatched_rules_update(&session->unmatched, &(struct rule_list){ 0 });
 	session_begin_chunk(session);
 }
 
@@ -221,7 +221,7 @@ static void close_last_snapshot(struct daemon *daemon, struct session *session)
 	char *error = session_open_store(session);
 
 	if (!error) {
-		adopt_half_made_part(daemon, session);
+		finish_interrupted_part(daemon, session);
 		store_close(&session->store);
 	}
 	free(error);
@@ -234,19 +234,19 @@ void resume_for_recovery(struct daemon *daemon, const char *output, bool redirec
 
 	load_sessions(daemon);
 	daemon_discover(daemon);
-	fleet_walk(&collector->fleet, find_unknown_sessions, daemon);
-	FOR_EACH_SESSION(session, &collector->table)
+	process_table_walk(&collector->processes, find_unknown_sessions, daemon);
+	FOR_EACH_SESSION(session, &collector->sessions)
 		count++;
-	FOR_EACH_SESSION(session, &collector->table) {
-		/* In its own directory, which make_plain() may leave for another. */
-		if (session_keeps_events(session) && session->options.output)
+	FOR_EACH_SESSION(session, &collector->sessions) {
+		/* In its own directory, which reduce_for_recovery() may leave for another. */
+		if (session_is_snapshot_only(session) && session->options.output)
 			close_last_snapshot(daemon, session);
 		if (!redirects && can_write_to(session->options.output))
-			make_plain(session, NULL);
+			reduce_for_recovery(session, NULL);
 		else
-			make_plain(session,
-				   count > 1 ? xformat("%s/%s", output, session->options.name) :
-					       xstrdup(output));
+			reduce_for_recovery(session, count > 1 ? xformat("%s/%s", output,
+									 session->options.name) :
+								 xstrdup(output));
 		open_store(daemon, session);
 	}
 	lifecycle_publish(daemon);

@@ -4,61 +4,64 @@
 
 #include "tools/sessiond/session/parts.h"
 
-struct news {
+struct notice_job {
 	struct session *session;
 	char *text;
 };
 
 static void add_notice(void *context)
 {
-	struct news *news = context;
+	struct notice_job *job = context;
 
-	tally_add_notice(&news->session->tally, UINT64_MAX, news->text);
+	summary_add_notice(&job->session->summary, UINT64_MAX, job->text);
 }
 
-static void tell(struct collector *collector, struct session *session, char *text)
+static void post_notice(struct collector *collector, struct session *session, char *text)
 {
-	collector_run(collector, add_notice, &(struct news){ session, text });
+	collector_run(collector, add_notice, &(struct notice_job){ session, text });
 }
 
 static void reap_pipe(struct collector *collector, struct session *session)
 {
-	char *complaint = NULL;
+	char *failure = NULL;
 
-	if (!command_reap(&session->pipe, &complaint) || (!complaint && session->is_closed))
+	if (!shell_command_reap(&session->pipe_command, &failure) ||
+	    (!failure && session->is_closed))
 		return;
 	session->pipe_has_failed = true;
-	tell(collector, session,
-	     xformat("the --pipe command %s; what it had not passed on is missing, and later events "
-		     "count as lost",
-		     complaint ?: "ended before the session"));
-	free(complaint);
+	post_notice(
+		collector, session,
+		xformat("the --pipe command %s; what it had not passed on is missing, and later events "
+			"count as lost",
+			failure ?: "ended before the session"));
+	free(failure);
 }
 
-static void fail_part(struct collector *collector, struct session *session, const char *complaint)
+static void report_rotate_failure(struct collector *collector, struct session *session,
+				  const char *failure)
 {
-	tell(collector, session,
-	     xformat("the --on-rotate command %s for %s %" PRIu64 "; ship that one by hand",
-		     complaint, part_kind_name(session->part_kind),
-		     session->state->parts_shipped + 1));
+	post_notice(collector, session,
+		    xformat("the --on-rotate command %s for %s %" PRIu64 "; ship that one by hand",
+			    failure, part_kind_name(session->part_kind),
+			    session->state->parts_handled + 1));
 }
 
-static void start_hook(struct collector *collector, struct session *session)
+static void start_rotate_command(struct collector *collector, struct session *session)
 {
 	const struct session_options *options = &session->options;
 	char *path =
-		options->on_rotate ? part_find(session, session->state->parts_shipped + 1) : NULL;
-	int error = path ? command_start(&session->hook, options->on_rotate, options->directory, -1,
-					 path) :
+		options->on_rotate ? part_find(session, session->state->parts_handled + 1) : NULL;
+	int error = path ? shell_command_start(&session->rotate_command, options->on_rotate,
+					       options->directory, -1, path) :
 			   0;
 
 	if (error) {
-		char *complaint = xformat("could not be started (%s)", strerror(error));
+		char *failure = xformat("could not be started (%s)", strerror(error));
 
-		fail_part(collector, session, complaint);
-		free(complaint);
+		report_rotate_failure(collector, session, failure);
+		free(failure);
 	}
-	session->state->parts_shipped += !session->hook.pid;
+	session->state->parts_handled += !session->rotate_command.pid;
 	free(path);
 }
 
@@ -69,30 +72,31 @@ static void prune(struct session *session)
 	/* The chunk that is being written counts too. */
 	uint64_t room = options->keep_size - (session->is_closed ? 0 : options->rotate_size);
 
-	if (options->keep_size && session->parts_pruned != state->parts_shipped)
-		state->parts_removed += parts_prune(session, room, state->parts_shipped);
-	session->parts_pruned = state->parts_shipped;
+	if (options->keep_size && session->parts_pruned != state->parts_handled)
+		state->parts_removed += parts_prune(session, room, state->parts_handled);
+	session->parts_pruned = state->parts_handled;
 }
 
-void shipping_tend(struct collector *collector, struct session *session)
+void retention_poll(struct collector *collector, struct session *session)
 {
 	struct session_state *state = session->state;
-	char *complaint = NULL;
+	char *failure = NULL;
 
 	reap_pipe(collector, session);
-	if (command_reap(&session->hook, &complaint)) {
-		if (complaint)
-			fail_part(collector, session, complaint);
-		free(complaint);
-		state->parts_shipped++;
+	if (shell_command_reap(&session->rotate_command, &failure)) {
+		if (failure)
+			report_rotate_failure(collector, session, failure);
+		free(failure);
+		state->parts_handled++;
 	}
-	/* Pairs with part_announce(). */
-	while (!session->hook.pid && state->parts_shipped < atomic_load(&state->parts_finished))
-		start_hook(collector, session);
+	/* Pairs with part_mark_finished(). */
+	while (!session->rotate_command.pid &&
+	       state->parts_handled < atomic_load(&state->parts_finished))
+		start_rotate_command(collector, session);
 	prune(session);
 }
 
-bool shipping_is_done(const struct session *session)
+bool retention_is_done(const struct session *session)
 {
 	const struct session_options *options = &session->options;
 

@@ -8,8 +8,8 @@
 #include "tools/sessiond/collector/collector.h"
 
 /* Also notices the end of the --pipe command. */
-void shipping_tend(struct collector *collector, struct session *session);
+void retention_poll(struct collector *collector, struct session *session);
 
-bool shipping_is_done(const struct session *session);
+bool retention_is_done(const struct session *session);
 
 #endif

@@ -15,34 +15,34 @@
 
 #define RETRY_MS 20
 /* How long a daemon that nobody waits for gives --pipe and --on-rotate to finish. */
-#define FAREWELL_NS (60 * LTTCTF_NS_PER_SECOND)
+#define SHUTDOWN_TIMEOUT_NS (60 * LTTCTF_NS_PER_SECOND)
 
-enum { LISTENER, SIGNALS, NEWS, DIRECTORY, CLOCK_STEPS, FIRST_CLIENT };
+enum { LISTENER, SIGNALS, PART_FINISHED, DIRECTORY, CLOCK_STEPS, FIRST_CLIENT };
 
 struct server {
 	struct daemon *daemon;
 	struct clients clients;
-	struct pollfd sources[FIRST_CLIENT + MOST_CLIENTS];
-	bool is_dismissed;
+	struct pollfd sources[FIRST_CLIENT + MAX_CLIENTS];
+	bool must_exit;
 };
 
-int server_hold_signals(bool is_private)
+int server_block_signals(bool is_private)
 {
-	sigset_t held;
+	sigset_t blocked;
 
-	sigemptyset(&held);
-	sigaddset(&held, SIGCHLD);
+	sigemptyset(&blocked);
+	sigaddset(&blocked, SIGCHLD);
 	signal(SIGCHLD, SIG_DFL);
 	/* A private daemon ends with its client, so that a signal to a whole job cuts no trace
 	 * short. */
 	signal(SIGTERM, is_private ? SIG_IGN : SIG_DFL);
 	signal(SIGINT, is_private ? SIG_IGN : SIG_DFL);
 	if (!is_private) {
-		sigaddset(&held, SIGTERM);
-		sigaddset(&held, SIGINT);
+		sigaddset(&blocked, SIGTERM);
+		sigaddset(&blocked, SIGINT);
 	}
-	sigprocmask(SIG_SETMASK, &held, NULL);
-	return signalfd(-1, &held, SFD_CLOEXEC | SFD_NONBLOCK);
+	sigprocmask(SIG_SETMASK, &blocked, NULL);
+	return signalfd(-1, &blocked, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
 int server_listen(const struct daemon *daemon)
@@ -62,27 +62,27 @@ int server_listen(const struct daemon *daemon)
 	return -1;
 }
 
-static void keep_appointments(void *context)
+static void run_deadlines(void *context)
 {
 	struct daemon *daemon = context;
 
-	FOR_EACH_SESSION(session, &daemon->collector->table) {
+	FOR_EACH_SESSION(session, &daemon->collector->sessions) {
 		uint64_t stop_at_ns = session->state->stop_at_ns;
 
 		if (stop_at_ns && stop_at_ns <= lttctf_monotonic_ns())
 			lifecycle_stop(daemon, session);
 	}
-	closing_end_watches(daemon, false);
+	destroy_watch_sessions(daemon, false);
 }
 
 /* What is read here changes only in jobs, and so never while this thread runs. -1 is for none. */
-static int ms_to_next_appointment(const struct daemon *daemon)
+static int ms_to_next_deadline(const struct daemon *daemon)
 {
 	uint64_t now = lttctf_monotonic_ns();
 	uint64_t soonest = UINT64_MAX;
 
-	FOR_EACH_SESSION(session, &daemon->collector->table) {
-		uint64_t at = session->is_unwanted ? now : session->state->stop_at_ns;
+	FOR_EACH_SESSION(session, &daemon->collector->sessions) {
+		uint64_t at = session->should_end ? now : session->state->stop_at_ns;
 
 		if (at && at < soonest)
 			soonest = at;
@@ -94,22 +94,22 @@ static int ms_to_next_appointment(const struct daemon *daemon)
 }
 
 /* Returns how long it can then be left alone. */
-static int tend_sessions(struct daemon *daemon)
+static int poll_sessions(struct daemon *daemon)
 {
 	int polling_ms = daemon->is_discovering ? discovery_timeout_ms(&daemon->discovery) : -1;
 	int timeout_ms;
 
-	if (ms_to_next_appointment(daemon) == 0)
-		collector_run(daemon->collector, keep_appointments, daemon);
-	FOR_EACH_SESSION(session, &daemon->collector->table)
-		shipping_tend(daemon->collector, session);
-	timeout_ms = ms_to_next_appointment(daemon);
+	if (ms_to_next_deadline(daemon) == 0)
+		collector_run(daemon->collector, run_deadlines, daemon);
+	FOR_EACH_SESSION(session, &daemon->collector->sessions)
+		retention_poll(daemon->collector, session);
+	timeout_ms = ms_to_next_deadline(daemon);
 	if (timeout_ms == 0)
 		timeout_ms = RETRY_MS;
 	return (unsigned int)polling_ms < (unsigned int)timeout_ms ? polling_ms : timeout_ms;
 }
 
-static void take_news(struct server *server)
+static void handle_events(struct server *server)
 {
 	struct daemon *daemon = server->daemon;
 	const struct pollfd *sources = server->sources;
@@ -118,9 +118,9 @@ static void take_news(struct server *server)
 
 	if (sources[SIGNALS].revents &&
 	    read(sources[SIGNALS].fd, &signal_info, sizeof(signal_info)) > 0)
-		server->is_dismissed |= signal_info.ssi_signo != SIGCHLD;
-	if (sources[NEWS].revents)
-		eventfd_read(sources[NEWS].fd, &count);
+		server->must_exit |= signal_info.ssi_signo != SIGCHLD;
+	if (sources[PART_FINISHED].revents)
+		eventfd_read(sources[PART_FINISHED].fd, &count);
 	if (sources[CLOCK_STEPS].revents) {
 		eventfd_read(sources[CLOCK_STEPS].fd, &count);
 		collector_wake(daemon->collector);
@@ -128,7 +128,7 @@ static void take_news(struct server *server)
 	if (sources[DIRECTORY].revents || (daemon->is_discovering && sources[DIRECTORY].fd < 0)) {
 		if (discovery_update(&daemon->discovery))
 			collector_wake(daemon->collector);
-		server->is_dismissed |= !daemon->is_private && daemon_is_cut_off(daemon);
+		server->must_exit |= !daemon->is_private && daemon_is_unreachable(daemon);
 	}
 }
 
@@ -141,10 +141,10 @@ static void serve_once(struct server *server, int timeout_ms)
 	clients_fill_poll(&server->clients, sources + FIRST_CLIENT);
 	if (poll(sources, FIRST_CLIENT + server->clients.count, timeout_ms) < 0)
 		return;
-	take_news(server);
+	handle_events(server);
 	/* First, so that a request finds the end of a command already noticed. */
 	if (sources[SIGNALS].revents)
-		tend_sessions(server->daemon);
+		poll_sessions(server->daemon);
 	clients_serve(&server->clients, server->daemon, sources + FIRST_CLIENT);
 	if (!sources[LISTENER].revents)
 		return;
@@ -158,34 +158,34 @@ static void serve_once(struct server *server, int timeout_ms)
 static void end_all(void *context)
 {
 	struct daemon *daemon = context;
-	struct pairs unheard = { 0 };
+	struct pairs unused_reply = { 0 };
 
-	daemon->is_ending = closing_destroy_all(daemon, &unheard);
-	pairs_free(&unheard);
+	daemon->is_ending = destroy_all_sessions(daemon, &unused_reply);
+	pairs_free(&unused_reply);
 }
 
 static void abandon_all(void *context)
 {
 	struct daemon *daemon = context;
 
-	FOR_EACH_SESSION(session, &daemon->collector->table) {
-		lifecycle_cut_link(session);
-		command_abandon(&session->pipe);
-		command_abandon(&session->hook);
+	FOR_EACH_SESSION(session, &daemon->collector->sessions) {
+		lifecycle_abort_pipe(session);
+		shell_command_detach(&session->pipe_command);
+		shell_command_detach(&session->rotate_command);
 		session->options.on_rotate = NULL;
 		session->options.keep_size = 0;
 	}
 	end_all(daemon);
 }
 
-static void end_unasked(struct daemon *daemon)
+static void end_remaining_sessions(struct daemon *daemon)
 {
-	uint64_t deadline = lttctf_monotonic_ns() + FAREWELL_NS;
+	uint64_t deadline = lttctf_monotonic_ns() + SHUTDOWN_TIMEOUT_NS;
 
 	while (!daemon->is_ending) {
 		collector_run(daemon->collector,
 			      lttctf_monotonic_ns() < deadline ? end_all : abandon_all, daemon);
-		tend_sessions(daemon);
+		poll_sessions(daemon);
 		if (!daemon->is_ending)
 			usleep(RETRY_MS * 1000);
 	}
@@ -198,17 +198,17 @@ void server_run(struct daemon *daemon, int listener, int first_client, int signa
 	server->daemon = daemon;
 	server->sources[LISTENER] = (struct pollfd){ listener, .events = POLLIN };
 	server->sources[SIGNALS] = (struct pollfd){ signals, .events = POLLIN };
-	server->sources[NEWS] = (struct pollfd){ daemon->collector->news, .events = POLLIN };
+	server->sources[PART_FINISHED] =
+		(struct pollfd){ daemon->collector->part_finished_fd, .events = POLLIN };
 	server->sources[DIRECTORY].events = POLLIN;
 	server->sources[CLOCK_STEPS] = (struct pollfd){ clock_steps_watch(), .events = POLLIN };
 	if (first_client >= 0)
 		clients_add(&server->clients, first_client);
-	while (!daemon->is_ending && !server->is_dismissed &&
-	       (listener >= 0 || server->clients.count))
-		serve_once(server, tend_sessions(daemon));
-	if (listener >= 0 && !daemon_is_cut_off(daemon))
+	while (!daemon->is_ending && !server->must_exit && (listener >= 0 || server->clients.count))
+		serve_once(server, poll_sessions(daemon));
+	if (listener >= 0 && !daemon_is_unreachable(daemon))
 		unlinkat(daemon->rundir, SOCKET_NAME, 0);
-	end_unasked(daemon);
+	end_remaining_sessions(daemon);
 	/* Before the clients learn that we are gone, since they may start the next daemon. */
 	daemon_close(daemon);
 	clients_close(&server->clients);

@@ -6,7 +6,7 @@
 #include "tools/sessiond/control/daemon.h"
 
 /* Call it before any thread is started. Returns a descriptor that gives the signals we act on. */
-int server_hold_signals(bool is_private);
+int server_block_signals(bool is_private);
 
 /* Replaces a stale socket, which only the holder of the lock may do. Returns -1 and sets errno. */
 int server_listen(const struct daemon *daemon);

@@ -5,7 +5,7 @@
 #include "tools/common/units.h"
 #include "tools/sessiond/collector/scan.h"
 
-void status_add_summary(const struct daemon *daemon, const struct session *session,
+void status_add_session(const struct daemon *daemon, const struct session *session,
 			struct pairs *reply)
 {
 	static const char *const phases[] = { "stopped", "running", "closing" };
@@ -17,13 +17,13 @@ void status_add_summary(const struct daemon *daemon, const struct session *sessi
 	pairs_add(reply, "session", session->options.name);
 	pairs_add(reply, "phase",
 		  session->kind == SESSION_WATCH ? "watching" : phases[state->phase % 3]);
-	pairs_add_number(reply, "is-current", daemon->ledger->current_id == session->settings.id);
+	pairs_add_number(reply, "is-current", daemon->saved->current_id == session->settings.id);
 	pairs_add_number(reply, "was-never-started", !state->was_ever_started);
 	pairs_add_number(reply, "stops-in-ns",
 			 state->stop_at_ns > now ? state->stop_at_ns - now : 0);
 	pairs_add_number(reply, "parts", shows_parts ? state->parts_finished : 0);
 	pairs_add_number(reply, "parts-removed", shows_parts ? state->parts_removed : 0);
-	pairs_add_number(reply, "hits-passed-over", session->flight.hits_passed_over);
+	pairs_add_number(reply, "hits-passed-over", session->flight.hits_ignored);
 	pairs_add_number(reply, "is-flight", session->options.flight);
 	pairs_add_number(reply, "buffer-bytes", session->options.buffer_size);
 	pairs_add(reply, "policy", on_full_name(session->options.on_full));
@@ -32,40 +32,41 @@ void status_add_summary(const struct daemon *daemon, const struct session *sessi
 	pairs_add_all(reply, &session->flight.crashes);
 }
 
-static void tell_losses(struct process *process, struct family *family, void *tally)
+static void add_losses(struct process *process, struct subscription *subscription, void *summary)
 {
 	(void)process;
-	trace_map_tell_losses(&family->traces, tally);
+	trace_map_report_losses(&subscription->traces, summary);
 }
 
-static void tell_of_lead(const struct session *session, struct pairs *reply)
+static void add_clock_notice(const struct session *session, struct pairs *reply)
 {
-	uint64_t lead_ms =
-		(session->state->calibration.lead_ns + LTTCTF_NS_PER_MS / 2) / LTTCTF_NS_PER_MS;
+	uint64_t ahead_ms =
+		(session->state->calibration.ahead_ns + LTTCTF_NS_PER_MS / 2) / LTTCTF_NS_PER_MS;
 
-	if (lead_ms)
+	if (ahead_ms)
 		pairs_give(reply, "notice",
 			   xformat("the system clock was set back; a trace's time never decreases, "
 				   "so later events are shown %s.%03u s ahead of it",
-				   format_count(lead_ms / 1000).text,
-				   (unsigned int)(lead_ms % 1000)));
+				   format_count(ahead_ms / 1000).text,
+				   (unsigned int)(ahead_ms % 1000)));
 }
 
 void status_add_notices(struct collector *collector, struct session *session, struct pairs *reply)
 {
-	struct tally present = { 0 };
+	struct summary current = { 0 };
 
 	if (session_is_open(session)) {
-		round_report(collector, session);
-		round_of_families(collector, session, tell_losses, &present);
+		scan_report(collector, session);
+		scan_subscriptions(collector, session, add_losses, &current);
 	}
-	tally_report(&present, reply);
-	tally_free(&present);
-	tally_report(&session->tally, reply);
-	tell_of_lead(session, reply);
+	summary_report(&current, reply);
+	summary_free(&current);
+	summary_report(&session->summary, reply);
+	add_clock_notice(session, reply);
 	if (session->state->was_ever_started)
-		audit_report(&session->audit,
-			     session->was_resumed ? "since the new daemon took over, " : "", reply);
+		unmatched_rules_report(
+			&session->unmatched,
+			session->was_resumed ? "since the new daemon took over, " : "", reply);
 	if (session->flight.failure)
 		pairs_add(reply, "error", session->flight.failure);
 	if (session->pipe_has_failed)
@@ -75,7 +76,7 @@ void status_add_notices(struct collector *collector, struct session *session, st
 			"session");
 }
 
-static void add_process(struct pairs *reply, const struct writer_status *status)
+static void add_process(struct pairs *reply, const struct process_status *status)
 {
 	pairs_give(reply, "process",
 		   xformat("%d %d %" PRIu64 " %" PRIu64 " %" PRIu64 " %u %u %s", status->pid,
@@ -84,39 +85,40 @@ static void add_process(struct pairs *reply, const struct writer_status *status)
 			   status->has_ended ? 0 : status->buffer_percent, status->program));
 }
 
-struct census {
+struct process_list {
 	struct collector *collector;
 	struct session *session;
 	struct pairs *reply;
 };
 
-static void add_writers(struct process *process, void *context)
+static void add_producers(struct process *process, void *context)
 {
-	struct census *census = context;
-	bool is_readable = process_visit(process, &census->collector->table, false);
+	struct process_list *list = context;
+	bool is_readable = process_open(process, &list->collector->sessions, false);
 	const struct lttctf_buffer_header *header = &process->file.header;
-	const struct family *family = process->families[census->session->index];
-	struct writer_status silent = { .pid = header->pid };
-	bool is_silent =
+	const struct subscription *subscription = process->subscriptions[list->session->index];
+	struct process_status idle = { .pid = header->pid };
+	bool is_idle =
 		is_readable && !process->ended_ns &&
-		track_list_takes(&census->session->options.tracking, header->pid, header->program);
+		track_list_takes(&list->session->options.tracking, header->pid, header->program);
 
-	FOR_EACH_WRITER(writer, is_readable && family ? family->writers : NULL) {
-		struct writer_status status = writer_status(writer);
+	FOR_EACH_PRODUCER(producer, is_readable && subscription ? subscription->producers : NULL) {
+		struct process_status status = producer_status(producer);
 
 		status.has_ended |= process->ended_ns != 0;
-		is_silent &= writer->pid != header->pid;
-		add_process(census->reply, &status);
+		is_idle &= producer->pid != header->pid;
+		add_process(list->reply, &status);
 	}
-	memcpy(silent.program, header->program, sizeof(silent.program));
-	if (is_silent)
-		add_process(census->reply, &silent);
-	process_leave(process);
+	memcpy(idle.program, header->program, sizeof(idle.program));
+	if (is_idle)
+		add_process(list->reply, &idle);
+	process_release(process);
 }
 
 void status_add_processes(struct collector *collector, struct session *session, struct pairs *reply)
 {
-	fleet_walk(&collector->fleet, add_writers, &(struct census){ collector, session, reply });
-	for (uint64_t i = 0; i < session->departures && i < DEPARTURES_KEPT; i++)
-		add_process(reply, &session->departed[i]);
+	process_table_walk(&collector->processes, add_producers,
+			   &(struct process_list){ collector, session, reply });
+	for (uint64_t i = 0; i < session->ended_count && i < MAX_ENDED_LISTED; i++)
+		add_process(reply, &session->ended[i]);
 }

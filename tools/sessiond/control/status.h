@@ -5,7 +5,7 @@
 #include "tools/sessiond/control/daemon.h"
 
 /* Starts a section `session` with its phase, its totals and its settings. */
-void status_add_summary(const struct daemon *daemon, const struct session *session,
+void status_add_session(const struct daemon *daemon, const struct session *session,
 			struct pairs *reply);
 
 /* What the user should know: losses, names that matched nothing, commands that failed. */

@@ -3,21 +3,22 @@
 #include "tools/sessiond/drain/flight-copy.h"
 #include "tools/sessiond/drain/journal.h"
 
-bool harvest(struct family *family, struct drain_workspace *workspace, enum drain_reach reach)
+bool collect_events(struct subscription *subscription, struct drain_scratch *scratch,
+		    enum drain_mode mode)
 {
 	bool is_complete = true;
 
-	if (family->traces.session->options.flight)
+	if (subscription->traces.session->options.flight)
 		return true;
-	FOR_EACH_DRAIN(drain, family)
-		is_complete &= drain_run(drain, workspace, reach);
-	if (reach == DRAIN_FULL_SUB_BUFFERS)
+	FOR_EACH_DRAIN(drain, subscription)
+		is_complete &= drain_run(drain, scratch, mode);
+	if (mode == DRAIN_FULL_SUB_BUFFERS)
 		return is_complete;
 	/* The farewells were read before the rings, so these have nothing more of those guests. */
 	if (is_complete)
-		family_dismiss_guests(family);
+		subscription_remove_done_children(subscription);
 	/* After the rings, so that it has every stack that their events name. */
-	journal_collect(&family->traces, workspace, false);
+	journal_collect(&subscription->traces, scratch, false);
 	return is_complete;
 }
 
@@ -25,8 +26,8 @@ static void count_lost_without_ring(struct trace_map *traces)
 {
 	const struct session *session = traces->session;
 	struct undo *undo = traces->store->undo;
-	uint64_t count = trace_map_ringless_events(traces);
-	bool is_damage = count > MOST_PLAUSIBLE_LOSSES;
+	uint64_t count = trace_map_lost_without_ring(traces);
+	bool is_damage = count > MAX_PLAUSIBLE_LOSSES;
 	struct trace_stream *stream;
 
 	if (!count)
@@ -37,65 +38,65 @@ static void count_lost_without_ring(struct trace_map *traces)
 	stream = trace_stream_of_ring(trace_map_get_own(traces), STREAM_OF_NO_RING);
 	trace_stream_count_lost(stream, is_damage ? 0 : count,
 				is_damage ? LOSS_DAMAGE : LOSS_NO_RING);
-	trace_stream_show_losses(stream);
+	trace_stream_store_losses(stream);
 	if (undo) {
-		trace_map_account_for_ringless(traces, count);
+		trace_map_account_lost_without_ring(traces, count);
 		undo_end(undo);
 	}
 }
 
-void harvest_settle(struct family *family, struct drain_workspace *workspace, bool is_last)
+void collect_flush(struct subscription *subscription, struct drain_scratch *scratch, bool is_last)
 {
-	FOR_EACH_DRAIN(drain, family)
-		drain_settle(drain, is_last);
-	count_lost_without_ring(&family->traces);
-	if (family->traces.owes_own_trace)
-		trace_map_get_own(&family->traces);
-	journal_collect(&family->traces, workspace, is_last);
-	FOR_EACH_MEMBER(member, &family->traces) {
-		if (member->trace)
-			trace_show_losses(member->trace);
+	FOR_EACH_DRAIN(drain, subscription)
+		drain_count_losses(drain, is_last);
+	count_lost_without_ring(&subscription->traces);
+	if (subscription->traces.needs_own_trace)
+		trace_map_get_own(&subscription->traces);
+	journal_collect(&subscription->traces, scratch, is_last);
+	FOR_EACH_IMAGE(image, &subscription->traces) {
+		if (image->trace)
+			trace_store_losses(image->trace);
 	}
 }
 
-void harvest_all(struct family *family, struct drain_workspace *workspace, bool is_last)
+void collect_all(struct subscription *subscription, struct drain_scratch *scratch, bool is_last)
 {
-	if (family->traces.session->options.flight)
-		capture_family(family, workspace);
+	if (subscription->traces.session->options.flight)
+		flight_copy_and_store(subscription, scratch);
 	else
-		harvest(family, workspace, DRAIN_ALL_REGARDLESS);
-	harvest_settle(family, workspace, is_last);
+		collect_events(subscription, scratch, DRAIN_ALL_FORCED);
+	collect_flush(subscription, scratch, is_last);
 }
 
-void harvest_snapshot(const struct family *family, struct drain_workspace *workspace,
+void collect_snapshot(const struct subscription *subscription, struct drain_scratch *scratch,
 		      struct store *store)
 {
-	struct family *copy = family_copy(family, store);
+	struct subscription *copy = subscription_copy(subscription, store);
 
-	harvest_all(copy, workspace, false);
-	family_close_traces(copy);
-	trace_map_tell_losses(&copy->traces, store->tally);
-	family_free(copy);
+	collect_all(copy, scratch, false);
+	subscription_close_traces(copy);
+	trace_map_report_losses(&copy->traces, store->summary);
+	subscription_free(copy);
 }
 
-void harvest_discard(struct family *family, struct drain_workspace *workspace)
+void collect_discard(struct subscription *subscription, struct drain_scratch *scratch)
 {
-	struct store *store = family->traces.store;
-	struct tally tally = { .total = &(struct totals){ 0 } };
+	struct store *store = subscription->traces.store;
+	struct summary summary = { .totals = &(struct totals){ 0 } };
 	struct store nowhere = UNOPENED_STORE;
 
 	nowhere.undo = store->undo;
-	nowhere.tally = &tally;
-	family_close_traces(family);
-	family->traces.store = &nowhere;
-	harvest_all(family, workspace, false);
-	family_close_traces(family);
-	family->traces.store = store;
-	tally_free(&tally);
+	nowhere.summary = &summary;
+	subscription_close_traces(subscription);
+	subscription->traces.store = &nowhere;
+	collect_all(subscription, scratch, false);
+	subscription_close_traces(subscription);
+	subscription->traces.store = store;
+	summary_free(&summary);
 
-	writers_clear_counts(family->writers);
-	FOR_EACH_MEMBER(member, &family->traces) {
-		member->counts = (struct counts){ 0 };
-		member->is_counted = false;
+	producers_clear_counts(subscription->producers);
+	FOR_EACH_IMAGE(image, &subscription->traces) {
+		image->counts = (struct loss_counts){ 0 };
+		image->is_counted = false;
 	}
 }

@@ -1,39 +1,40 @@
 #include "tools/sessiond/drain/crashes.h"
 
-#define MOST_CRASHES_LISTED 8
+#define MAX_CRASHES_LISTED 8
 
-static void note_crash(struct family *family, const struct writer *writer, int signal_number)
+static void record_crash(struct subscription *subscription, const struct producer *producer,
+			 int signal_number)
 {
-	struct session *session = family->traces.session;
+	struct session *session = subscription->traces.session;
 	struct flight *flight = &session->flight;
 
 	if (!session_is_recording(session))
-		flight_want(session, SNAPSHOT_OF_CRASH);
-	if (flight->crash_count++ >= MOST_CRASHES_LISTED)
+		session_request_snapshot(session, SNAPSHOT_OF_CRASH);
+	if (flight->crash_count++ >= MAX_CRASHES_LISTED)
 		return;
-	pairs_add_number(&flight->crashes, "crash", writer->pid);
-	pairs_add(&flight->crashes, "crash-program", family->traces.file->header.program);
+	pairs_add_number(&flight->crashes, "crash", producer->pid);
+	pairs_add(&flight->crashes, "crash-program", subscription->traces.file->header.program);
 	pairs_add_number(&flight->crashes, "crash-signal", signal_number > 0 ? signal_number : 0);
 }
 
-void flight_look_for_crashes(struct family *family, bool file_is_orphaned, bool is_census)
+void crashes_detect(struct subscription *subscription, bool has_no_writer, bool checks_liveness)
 {
-	struct session *session = family->traces.session;
+	struct session *session = subscription->traces.session;
 
-	FOR_EACH_WRITER(writer, family->writers) {
+	FOR_EACH_PRODUCER(producer, subscription->producers) {
 		/* The end of a file's own process shows in the file, unless a child still maps it.
 		 */
-		bool is_own = writer->pid == family->traces.file->header.pid;
+		bool is_own = producer->pid == subscription->traces.file->header.pid;
 		int signal_number;
 
-		if (writer->is_judged || (is_own && !file_is_orphaned && !is_census))
+		if (producer->exit_is_handled || (is_own && !has_no_writer && !checks_liveness))
 			continue;
-		session->flight.has_new_ending |= file_is_orphaned;
-		if (!file_is_orphaned && !fate_has_ended(&writer->fate))
+		session->flight.has_newly_ended |= has_no_writer;
+		if (!has_no_writer && !exit_status_has_ended(&producer->exit_watch))
 			continue;
-		signal_number = writer_crash_signal(writer);
-		if (signal_number && session->flight.heeds_crashes)
-			note_crash(family, writer, signal_number);
-		writer_close_case(writer);
+		signal_number = producer_crash_signal(producer);
+		if (signal_number && session->flight.reports_crashes)
+			record_crash(subscription, producer, signal_number);
+		producer_mark_exit_handled(producer);
 	}
 }

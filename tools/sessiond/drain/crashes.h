@@ -4,6 +4,6 @@
 
 #include "tools/sessiond/drain/subscription.h"
 
-void flight_look_for_crashes(struct family *family, bool file_is_orphaned, bool is_census);
+void crashes_detect(struct subscription *subscription, bool has_no_writer, bool checks_liveness);
 
 #endif

@@ -1,14 +1,14 @@
 #include "tools/sessiond/drain/drain.h"
 
 /* Each takes a jump out of a signal handler that came between two adjacent stores. */
-#define MOST_ABANDONED_WRITES 64
+#define MAX_ABANDONED_WRITES 64
 
 /* A drain's progress, which it keeps in the ring's table entry for the next daemon. */
 struct checkpoint {
 	uint64_t position;
-	uint64_t unshown_lost;
-	uint64_t unshown_overwritten;
-	struct drain_progress done;
+	uint64_t lost_not_in_trace;
+	uint64_t overwritten_not_in_trace;
+	struct drain_progress progress;
 };
 
 _Static_assert(sizeof(struct checkpoint) <= sizeof((struct lttctf_ring){ 0 }.checkpoint),
@@ -26,15 +26,16 @@ static void checkpoint_begin(struct drain *drain)
 
 static void checkpoint_commit(struct drain *drain, uint64_t position)
 {
-	struct checkpoint checkpoint = { .position = position, .done = drain->done };
+	struct checkpoint checkpoint = { .position = position, .progress = drain->progress };
 	const struct trace_stream *stream = drain->stream;
 	struct undo *undo = drain->traces->store->undo;
 
 	if (!undo)
 		return;
 	if (stream) {
-		checkpoint.unshown_lost = stream->file.info.discarded - stream->discarded_stored;
-		checkpoint.unshown_overwritten =
+		checkpoint.lost_not_in_trace =
+			stream->file.info.discarded - stream->discarded_stored;
+		checkpoint.overwritten_not_in_trace =
 			stream->file.info.overwritten - stream->overwritten_stored;
 	}
 	memcpy(drain->reader.shared->checkpoint, &checkpoint, sizeof(checkpoint));
@@ -42,34 +43,34 @@ static void checkpoint_commit(struct drain *drain, uint64_t position)
 }
 
 /* Returns the losses that were counted but that no packet showed. */
-static struct counts checkpoint_restore(struct drain *drain)
+static struct loss_counts checkpoint_restore(struct drain *drain)
 {
 	const struct lttctf_ring *shared = drain->reader.shared;
 	struct checkpoint checkpoint;
 
 	memcpy(&checkpoint, shared->checkpoint, sizeof(checkpoint));
 	if (checkpoint.position % sizeof(uint64_t) || checkpoint.position > shared->committed ||
-	    checkpoint.unshown_lost > MOST_PLAUSIBLE_LOSSES ||
-	    checkpoint.unshown_overwritten > MOST_PLAUSIBLE_LOSSES)
-		return (struct counts){ .causes = LOSS_DAMAGE };
+	    checkpoint.lost_not_in_trace > MAX_PLAUSIBLE_LOSSES ||
+	    checkpoint.overwritten_not_in_trace > MAX_PLAUSIBLE_LOSSES)
+		return (struct loss_counts){ .causes = LOSS_DAMAGE };
 	drain->reader.position = checkpoint.position;
-	drain->done = checkpoint.done;
+	drain->progress = checkpoint.progress;
 	/* The last daemon may not have got to this, and a full ring brings no further slice. */
 	ring_reader_release(&drain->reader);
-	return (struct counts){ .lost = checkpoint.unshown_lost,
-				.overwritten = checkpoint.unshown_overwritten };
+	return (struct loss_counts){ .lost = checkpoint.lost_not_in_trace,
+				     .overwritten = checkpoint.overwritten_not_in_trace };
 }
 
-static void enter_trace(struct drain *drain, struct trace *trace)
+static void switch_to_trace(struct drain *drain, struct trace *trace)
 {
-	const struct lttctf_owner *owner = &drain->done.owner;
+	const struct lttctf_owner *owner = &drain->progress.owner;
 	struct ctf_packet_info *info;
 
 	if (!drain->stream || drain->stream->trace != trace)
 		drain->stream = trace_stream_of_ring(trace, drain->ring);
 	info = &drain->stream->file.info;
 	info->tid = owner->tid;
-	info->cpu = drain->done.cpu;
+	info->cpu = drain->progress.cpu;
 	memcpy(info->thread_name, owner->thread_name, sizeof(info->thread_name) - 1);
 }
 
@@ -78,26 +79,27 @@ static struct trace_stream *stream_of(struct drain *drain)
 	struct trace_map *traces = drain->traces;
 
 	if (!drain->stream) {
-		struct trace *trace =
-			drain->done.owner.pid ? trace_map_get(traces, &drain->done.owner) : NULL;
+		struct trace *trace = drain->progress.owner.pid ?
+					      trace_map_get(traces, &drain->progress.owner) :
+					      NULL;
 
-		enter_trace(drain, trace ?: trace_map_get_own(traces));
+		switch_to_trace(drain, trace ?: trace_map_get_own(traces));
 	}
 	return drain->stream;
 }
 
 /* The session's totals have them already. */
-static void carry_over(struct drain *drain, struct counts unshown)
+static void restore_losses(struct drain *drain, struct loss_counts restored)
 {
-	struct totals *totals = drain->traces->store->tally->total;
+	struct totals *totals = drain->traces->store->summary->totals;
 
-	if (!unshown.lost && !unshown.overwritten && !unshown.causes)
+	if (!restored.lost && !restored.overwritten && !restored.causes)
 		return;
-	trace_stream_count_lost(stream_of(drain), unshown.lost, unshown.causes);
-	trace_stream_count_overwritten(stream_of(drain), unshown.overwritten);
+	trace_stream_count_lost(stream_of(drain), restored.lost, restored.causes);
+	trace_stream_count_overwritten(stream_of(drain), restored.overwritten);
 	if (!drain->traces->session->totals_were_reset) {
-		totals->lost -= unshown.lost;
-		totals->overwritten -= unshown.overwritten;
+		totals->lost -= restored.lost;
+		totals->overwritten -= restored.overwritten;
 	}
 }
 
@@ -108,7 +110,7 @@ void drain_start(struct drain *drain)
 	ring_reader_init(&drain->reader, traces->file, buffer_file_ring(traces->file, drain->ring),
 			 &traces->session->settings);
 	if (traces->session->was_resumed)
-		carry_over(drain, checkpoint_restore(drain));
+		restore_losses(drain, checkpoint_restore(drain));
 }
 
 /* A sync record may have a smaller count than the ring had when it was last settled. */
@@ -117,12 +119,12 @@ static void account_for_discarded(struct drain *drain, uint64_t discarded)
 	const struct lttctf_ring *shared = drain->reader.shared;
 	uint64_t latest = shared->discarded;
 
-	if (latest < drain->done.discarded || discarded > MOST_PLAUSIBLE_LOSSES) {
+	if (latest < drain->progress.discarded || discarded > MAX_PLAUSIBLE_LOSSES) {
 		trace_stream_count_lost(stream_of(drain), 0, LOSS_DAMAGE);
-	} else if (discarded > drain->done.discarded) {
-		trace_stream_count_lost(stream_of(drain), discarded - drain->done.discarded,
+	} else if (discarded > drain->progress.discarded) {
+		trace_stream_count_lost(stream_of(drain), discarded - drain->progress.discarded,
 					shared->loss_causes & LOSS_WRITER_CAUSES);
-		drain->done.discarded = discarded;
+		drain->progress.discarded = discarded;
 	}
 }
 
@@ -130,22 +132,22 @@ static void account_for_discarded(struct drain *drain, uint64_t discarded)
  * With nothing passed over, a small surplus is of writes that were abandoned, and never completed.
  * Any surplus is possible if the count is later than the records, since the writer has gone on.
  */
-static void account_for_passed_over(struct drain *drain, uint64_t events, bool count_is_later)
+static void account_for_skipped(struct drain *drain, uint64_t events, bool count_is_later)
 {
-	uint64_t missing = events > drain->done.events ? events - drain->done.events : 0;
-	uint64_t bytes = drain->done.overwritten_bytes + drain->done.damaged_bytes;
+	uint64_t missing = events > drain->progress.events ? events - drain->progress.events : 0;
+	uint64_t bytes = drain->progress.overwritten_bytes + drain->progress.damaged_bytes;
 	uint64_t most = bytes / sizeof(struct lttctf_event_record);
-	bool is_damaged = drain->done.damaged_bytes || events < drain->done.events ||
-			  (!count_is_later && missing > most + MOST_ABANDONED_WRITES);
+	bool is_damaged = drain->progress.damaged_bytes || events < drain->progress.events ||
+			  (!count_is_later && missing > most + MAX_ABANDONED_WRITES);
 
 	missing = missing < most ? missing : most;
 	if (is_damaged)
 		trace_stream_count_lost(stream_of(drain), missing, LOSS_DAMAGE);
 	else if (missing)
 		trace_stream_count_overwritten(stream_of(drain), missing);
-	drain->done.events = events;
-	drain->done.overwritten_bytes = 0;
-	drain->done.damaged_bytes = 0;
+	drain->progress.events = events;
+	drain->progress.overwritten_bytes = 0;
+	drain->progress.damaged_bytes = 0;
 }
 
 static bool apply_sync(struct drain *drain, const struct slice *slice, const char *at)
@@ -160,10 +162,10 @@ static bool apply_sync(struct drain *drain, const struct slice *slice, const cha
 	trace = trace_map_get(drain->traces, &sync->owner);
 	if (!trace)
 		return false;
-	drain->done.owner = sync->owner;
-	drain->done.cpu = sync->cpu;
-	enter_trace(drain, trace);
-	account_for_passed_over(drain, sync->events, false);
+	drain->progress.owner = sync->owner;
+	drain->progress.cpu = sync->cpu;
+	switch_to_trace(drain, trace);
+	account_for_skipped(drain, sync->events, false);
 	account_for_discarded(drain, sync->discarded);
 	return true;
 }
@@ -183,7 +185,7 @@ static void bias_times(const struct calibration *calibration, char *at, const ch
 }
 
 /* Makes one packet of the events up to the next record that is none. */
-static const char *store_events(struct drain *drain, struct drain_workspace *workspace,
+static const char *store_events(struct drain *drain, struct drain_scratch *scratch,
 				const struct slice *slice, const char *at)
 {
 	const struct calibration *calibration = &drain->traces->session->state->calibration;
@@ -196,18 +198,18 @@ static const char *store_events(struct drain *drain, struct drain_workspace *wor
 	    ((const struct lttctf_record_head *)at)->id < LTTCTF_FIRST_EVENT_ID)
 		return at;
 	stream = stream_of(drain);
-	encoder = trace_stream_encoder(stream, drain->traces->file, workspace->packet);
-	if (calibration->break_end)
+	encoder = trace_stream_encoder(stream, drain->traces->file, scratch->packet);
+	if (calibration->reset_end)
 		bias_times(calibration, slice->data + (at - slice->data), end);
 	at = encode_events(&encoder, at, end);
 	trace_stream_store(stream, &encoder);
-	drain->done.events += encoder.count;
+	drain->progress.events += encoder.count;
 	checkpoint_commit(drain, slice->position + (uint64_t)(at - slice->data));
 	checkpoint_begin(drain);
 	return at;
 }
 
-static bool is_mark(const char *at, enum lttctf_record_id id)
+static bool is_marker(const char *at, enum lttctf_record_id id)
 {
 	const struct lttctf_record_head *head = (const void *)at;
 
@@ -215,89 +217,88 @@ static bool is_mark(const char *at, enum lttctf_record_id id)
 }
 
 /* After a gap we may land in a part of the ring that the writer had no memory for. */
-static bool was_left_out(const struct drain *drain, const struct slice *slice)
+static bool was_never_allocated(const struct drain *drain, const struct slice *slice)
 {
-	return drain->done.overwritten_bytes &&
+	return drain->progress.overwritten_bytes &&
 	       !((const struct lttctf_record_head *)slice->data)->id &&
 	       (drain->reader.shared->loss_causes & LTTCTF_LOSS_NO_MEMORY);
 }
 
-static void store_records(struct drain *drain, struct drain_workspace *workspace,
+static void store_records(struct drain *drain, struct drain_scratch *scratch,
 			  const struct slice *slice)
 {
 	const char *end = slice->data + slice->size;
 	const char *at = slice->data;
 
-	drain->done.overwritten_bytes += slice->overwritten_bytes;
+	drain->progress.overwritten_bytes += slice->overwritten_bytes;
 	if (slice->starts_sub_buffer) {
 		if (!apply_sync(drain, slice, at)) {
-			if (was_left_out(drain, slice))
+			if (was_never_allocated(drain, slice))
 				drain->has_shrunk = true;
 			else
-				drain->done.damaged_bytes += slice->size;
+				drain->progress.damaged_bytes += slice->size;
 			return;
 		}
 		at += sizeof(struct lttctf_sync_record);
 	}
-	while ((at = store_events(drain, workspace, slice, at)) < end &&
-	       apply_sync(drain, slice, at))
+	while ((at = store_events(drain, scratch, slice, at)) < end && apply_sync(drain, slice, at))
 		at += sizeof(struct lttctf_sync_record);
-	if (at == end || is_mark(at, LTTCTF_RECORD_PAD))
+	if (at == end || is_marker(at, LTTCTF_RECORD_PAD))
 		return;
-	if (is_mark(at, LTTCTF_RECORD_WRAP)) {
+	if (is_marker(at, LTTCTF_RECORD_WRAP)) {
 		ring_reader_skip_to_next_lap(&drain->reader);
 		drain->has_shrunk = true;
 	} else {
-		drain->done.damaged_bytes += (size_t)(end - at);
+		drain->progress.damaged_bytes += (size_t)(end - at);
 	}
 }
 
-void drain_store_slice(struct drain *drain, struct drain_workspace *workspace,
+void drain_store_slice(struct drain *drain, struct drain_scratch *scratch,
 		       const struct slice *slice)
 {
 	checkpoint_begin(drain);
-	store_records(drain, workspace, slice);
+	store_records(drain, scratch, slice);
 	checkpoint_commit(drain, drain->reader.position);
 	if (!drain->traces->store->undo)
 		return;
 	/* Only now: until its packet is stored, the ring holds an event's one copy. */
 	ring_reader_release(&drain->reader);
-	atomic_fetch_add_explicit(&workspace->doorbell->progress, 1, memory_order_relaxed);
+	atomic_fetch_add_explicit(&scratch->doorbell->progress, 1, memory_order_relaxed);
 }
 
-bool drain_run(struct drain *drain, struct drain_workspace *workspace, enum drain_reach reach)
+bool drain_run(struct drain *drain, struct drain_scratch *scratch, enum drain_mode mode)
 {
 	const struct store *store = drain->traces->store;
 	struct ring_reader *reader = &drain->reader;
-	struct slice slice = { .data = workspace->records };
-	bool may_pause = reach != DRAIN_ALL_REGARDLESS;
+	struct slice slice = { .data = scratch->records };
+	bool may_pause = mode != DRAIN_ALL_FORCED;
 
-	ring_reader_begin(reader, reach == DRAIN_FULL_SUB_BUFFERS);
+	ring_reader_begin(reader, mode == DRAIN_FULL_SUB_BUFFERS);
 	for (bool is_first = true; reader->position < reader->end; is_first = false) {
 		/* A full chunk takes one sub-buffer more of each ring, so that none is starved. */
 		if (may_pause && (store_is_congested(store) || (!is_first && store_is_full(store))))
 			return false;
 		if (!ring_reader_next(reader, &slice))
 			break;
-		drain_store_slice(drain, workspace, &slice);
+		drain_store_slice(drain, scratch, &slice);
 	}
 	return true;
 }
 
-void drain_settle(struct drain *drain, bool is_last)
+void drain_count_losses(struct drain *drain, bool is_last)
 {
 	struct ring_reader *reader = &drain->reader;
 	bool is_snapshot = !drain->traces->store->undo;
-	bool is_damaged = reader->is_confused || drain->done.damaged_bytes;
+	bool is_damaged = reader->is_confused || drain->progress.damaged_bytes;
 
 	checkpoint_begin(drain);
 	/* A snapshot, too, reads no later record that would tell how much was passed over. */
 	if (is_last || (is_snapshot && (is_damaged || reader->position < reader->end))) {
 		if (reader->is_confused)
-			drain->done.damaged_bytes += reader->size;
+			drain->progress.damaged_bytes += reader->size;
 		else if (reader->position < reader->end)
-			drain->done.overwritten_bytes += reader->end - reader->position;
-		account_for_passed_over(drain, reader->shared->events, !is_last);
+			drain->progress.overwritten_bytes += reader->end - reader->position;
+		account_for_skipped(drain, reader->shared->events, !is_last);
 	} else if (is_damaged) {
 		trace_stream_count_lost(stream_of(drain), 0, LOSS_DAMAGE);
 	}
@@ -305,12 +306,12 @@ void drain_settle(struct drain *drain, bool is_last)
 	if (drain->stream && drain->has_shrunk)
 		trace_stream_count_lost(drain->stream, 0, LOSS_SHRUNK_RING);
 	if (drain->stream)
-		trace_stream_show_losses(drain->stream);
+		trace_stream_store_losses(drain->stream);
 	drain->has_shrunk = false;
 	checkpoint_commit(drain, reader->position);
 }
 
-void drain_leave_stream(struct drain *drain)
+void drain_release_stream(struct drain *drain)
 {
 	if (!drain->stream)
 		return;

@@ -1,7 +1,7 @@
 #include "tools/sessiond/drain/flight-copy.h"
 
 /* Beyond this, what has been copied is stored before the next ring is. */
-#define MOST_COPIED_BYTES ((uint64_t)256 << 20)
+#define MAX_COPIED_BYTES ((uint64_t)256 << 20)
 #define TRIES_WHEN_LAPPED 8
 
 struct copies {
@@ -15,7 +15,7 @@ struct copies {
 };
 
 /* Returns false if the writer overwrote the newest events before they were copied. */
-static bool copy_round(struct copies *copies, struct drain *drain)
+static bool copy_ring(struct copies *copies, struct drain *drain)
 {
 	struct ring_reader reader = drain->reader;
 	bool has_events = ring_reader_begin(&reader, false);
@@ -37,7 +37,7 @@ static bool copy_round(struct copies *copies, struct drain *drain)
 	return !has_events || reader.position >= reader.end;
 }
 
-static void store_copies(struct copies *copies, struct drain_workspace *workspace)
+static void store_copies(struct copies *copies, struct drain_scratch *scratch)
 {
 	for (size_t i = 0; i < copies->count; i++) {
 		struct slice *slice = &copies->items[i].slice;
@@ -47,7 +47,7 @@ static void store_copies(struct copies *copies, struct drain_workspace *workspac
 		if (slice->position >= drain->reader.position) {
 			slice->overwritten_bytes = slice->position - drain->reader.position;
 			drain->reader.position = slice->position + slice->size;
-			drain_store_slice(drain, workspace, slice);
+			drain_store_slice(drain, scratch, slice);
 		}
 		free(slice->data);
 	}
@@ -55,17 +55,17 @@ static void store_copies(struct copies *copies, struct drain_workspace *workspac
 	*copies = (struct copies){ 0 };
 }
 
-void capture_family(struct family *family, struct drain_workspace *workspace)
+void flight_copy_and_store(struct subscription *subscription, struct drain_scratch *scratch)
 {
 	struct copies copies = { 0 };
 
-	FOR_EACH_DRAIN(drain, family) {
+	FOR_EACH_DRAIN(drain, subscription) {
 		for (int try = 0; try < TRIES_WHEN_LAPPED; try++) {
-			if (copy_round(&copies, drain))
+			if (copy_ring(&copies, drain))
 				break;
 		}
-		if (copies.bytes > MOST_COPIED_BYTES)
-			store_copies(&copies, workspace);
+		if (copies.bytes > MAX_COPIED_BYTES)
+			store_copies(&copies, scratch);
 	}
-	store_copies(&copies, workspace);
+	store_copies(&copies, scratch);
 }

@@ -7,6 +7,6 @@
 
 #include "tools/sessiond/drain/subscription.h"
 
-void capture_family(struct family *family, struct drain_workspace *workspace);
+void flight_copy_and_store(struct subscription *subscription, struct drain_scratch *scratch);
 
 #endif

@@ -2,13 +2,13 @@
 
 #include "tools/common/alloc.h"
 
-#define SMALLEST_ENTRY (sizeof(struct lttctf_journal_entry) + sizeof(struct lttctf_event_record))
-#define LARGEST_ENTRY (sizeof(struct lttctf_journal_entry) + LTTCTF_MAX_RECORD_SIZE)
+#define MIN_ENTRY_SIZE (sizeof(struct lttctf_journal_entry) + sizeof(struct lttctf_event_record))
+#define MAX_ENTRY_SIZE (sizeof(struct lttctf_journal_entry) + LTTCTF_MAX_RECORD_SIZE)
 
 /* Consecutive entries of one process make one packet. */
 struct batch {
 	struct trace_map *traces;
-	struct drain_workspace *workspace;
+	struct drain_scratch *scratch;
 	struct trace_stream *stream;
 	struct encoder encoder;
 };
@@ -27,7 +27,7 @@ static void start_batch(struct batch *batch, struct trace *trace)
 	batch->stream->file.info.tid = trace->process.pid;
 	strncpy(batch->stream->file.info.thread_name, trace->program, CTF_THREAD_NAME_SIZE - 1);
 	batch->encoder =
-		trace_stream_encoder(batch->stream, batch->traces->file, batch->workspace->packet);
+		trace_stream_encoder(batch->stream, batch->traces->file, batch->scratch->packet);
 }
 
 /* For a sound record whose only string is its last field. */
@@ -45,22 +45,23 @@ static bool is_event(const struct event_kind *kind, const char *name, size_t fie
 	       kind->layout->fields[field_count - 1].type == LTTCTF_TYPE_STRING;
 }
 
-static void act_on(const struct trace *trace, const struct lttctf_event_record *record)
+static void handle_notice_or_exec(const struct trace *trace,
+				  const struct lttctf_event_record *record)
 {
 	const struct event_kind *kind = event_kinds_find(&trace->kinds, record->head.id);
 
 	if (is_event(kind, LTTCTF_EVENT_NOTICE, 1)) {
 		char *text = last_string(record, kind);
 
-		tally_add_notice(&trace->session->tally, 0,
-				 xformat("%s %.500s", trace->program, text));
+		summary_add_notice(&trace->session->summary, 0,
+				   xformat("%s %.500s", trace->program, text));
 		free(text);
 	} else if (is_event(kind, LTTCTF_EVENT_EXEC, 4) && session_follows_execs(trace->session)) {
-		escapes_note_exec(&trace->session->escapes,
-				  (struct exec){ .pid = (int32_t)record->slots[0],
-						 .since_ns = record->slots[1],
-						 .state = (int)record->slots[2],
-						 .path = last_string(record, kind) });
+		untraced_execs_add_exec(&trace->session->untraced_execs,
+					(struct exec){ .pid = (int32_t)record->slots[0],
+						       .since_ns = record->slots[1],
+						       .state = (int)record->slots[2],
+						       .path = last_string(record, kind) });
 	}
 }
 
@@ -74,13 +75,13 @@ static bool is_exec(struct trace *trace, const struct buffer_file *file, uint32_
 	return kind && is_event(kind, LTTCTF_EVENT_EXEC, 4);
 }
 
-static bool store_entry(struct batch *batch, struct member *member,
+static bool store_entry(struct batch *batch, struct image *image,
 			struct lttctf_journal_entry *entry, uint64_t position)
 {
 	struct lttctf_event_record *record = (void *)(entry + 1);
 	const char *end = (const char *)entry + entry->size;
-	bool is_repeated = position < member->journal_stored;
-	struct trace *trace = member->trace;
+	bool is_repeated = position < image->journal_stored;
+	struct trace *trace = image->trace;
 
 	if (record->head.size != entry->size - sizeof(*entry))
 		return false;
@@ -91,49 +92,49 @@ static bool store_entry(struct batch *batch, struct member *member,
 		start_batch(batch, trace);
 	if (trace->session->settings.clock == LTTCTF_CLOCK_CYCLES)
 		record->time = entry->cycles;
-	if (trace->session->state->calibration.break_end)
+	if (trace->session->state->calibration.reset_end)
 		record->time =
 			calibration_ticks_of(&trace->session->state->calibration, record->time);
 	if (encode_events(&batch->encoder, (const char *)record, end) != end)
 		return false;
 	if (!is_repeated) {
-		act_on(trace, record);
-		member->journal_stored = position + entry->size;
+		handle_notice_or_exec(trace, record);
+		image->journal_stored = position + entry->size;
 	}
 	return true;
 }
 
-static bool take_entry(struct batch *batch, struct lttctf_journal_entry *entry, uint64_t position)
+static bool handle_entry(struct batch *batch, struct lttctf_journal_entry *entry, uint64_t position)
 {
 	const struct lttctf_record_head *head = (const void *)(entry + 1);
 	struct trace_map *traces = batch->traces;
 	uint32_t key = entry->process.process_key;
-	bool is_new = position >= traces->journal_frontier;
-	bool is_farewell = head->id == LTTCTF_RECORD_CHILD_DONE && key;
-	struct member *member;
+	bool is_new = position >= traces->journal_furthest;
+	bool is_child_done = head->id == LTTCTF_RECORD_CHILD_DONE && key;
+	struct image *image;
 
 	/* In a recording, a process gets a trace for its journal alone. */
-	if (is_new && !is_farewell && session_is_recording(traces->session) &&
+	if (is_new && !is_child_done && session_is_recording(traces->session) &&
 	    !trace_map_get(traces, &entry->process))
 		return false;
 	if (traces->must_reread_journal)
 		return true;
 	if (is_new) {
-		traces->journal_frontier = position + entry->size;
-		if (key >= traces->journal_keys)
-			traces->journal_keys = (uint64_t)key + 1;
+		traces->journal_furthest = position + entry->size;
+		if (key >= traces->journal_key_limit)
+			traces->journal_key_limit = (uint64_t)key + 1;
 	}
-	member = trace_map_find_member(traces, key);
-	if (member && is_farewell)
-		member->is_done = true;
-	if (!member || is_farewell || !member->trace || position < member->trace->journal_position)
+	image = trace_map_find_image(traces, key);
+	if (image && is_child_done)
+		image->is_done = true;
+	if (!image || is_child_done || !image->trace || position < image->trace->journal_position)
 		return true;
-	return store_entry(batch, member, entry, position);
+	return store_entry(batch, image, entry, position);
 }
 
-static bool has_sound_size(const struct lttctf_journal_entry *entry)
+static bool has_valid_size(const struct lttctf_journal_entry *entry)
 {
-	return entry->size >= SMALLEST_ENTRY && entry->size <= LARGEST_ENTRY &&
+	return entry->size >= MIN_ENTRY_SIZE && entry->size <= MAX_ENTRY_SIZE &&
 	       entry->size % sizeof(uint64_t) == 0;
 }
 
@@ -150,12 +151,12 @@ static size_t read_finished(const struct trace_map *traces, char *data, size_t s
 
 	if (!read_part(traces, data, size))
 		return 0;
-	while (size - finished >= SMALLEST_ENTRY) {
+	while (size - finished >= MIN_ENTRY_SIZE) {
 		const struct lttctf_journal_entry *entry = (const void *)(data + finished);
 
 		if (is_last && !entry->size)
 			finished += sizeof(uint64_t);
-		else if (has_sound_size(entry) && entry->size <= size - finished &&
+		else if (has_valid_size(entry) && entry->size <= size - finished &&
 			 (entry->is_finished || is_last))
 			finished += entry->size;
 		else
@@ -172,18 +173,19 @@ static void count_lost(struct trace_map *traces, uint64_t count, uint32_t cause)
 				count, cause);
 }
 
-static void store_entries(struct trace_map *traces, struct drain_workspace *workspace, size_t size)
+static void store_entries(struct trace_map *traces, struct drain_scratch *scratch, size_t size)
 {
-	struct batch batch = { .traces = traces, .workspace = workspace };
+	struct batch batch = { .traces = traces, .scratch = scratch };
 
 	for (size_t at = 0; at < size && !traces->must_reread_journal;) {
-		struct lttctf_journal_entry *entry = (void *)(workspace->records + at);
+		struct lttctf_journal_entry *entry = (void *)(scratch->records + at);
 
-		if (!has_sound_size(entry) || entry->size > size - at) {
+		if (!has_valid_size(entry) || entry->size > size - at) {
 			at += sizeof(uint64_t);
 			continue;
 		}
-		if (entry->is_finished && !take_entry(&batch, entry, traces->journal_position + at))
+		if (entry->is_finished &&
+		    !handle_entry(&batch, entry, traces->journal_position + at))
 			count_lost(traces, 1, LOSS_DAMAGE);
 		at += entry->size;
 	}
@@ -197,29 +199,29 @@ static void rewind_if_needed(struct trace_map *traces)
 	traces->must_reread_journal = false;
 }
 
-void journal_collect(struct trace_map *traces, struct drain_workspace *workspace, bool is_last)
+void journal_collect(struct trace_map *traces, struct drain_scratch *scratch, bool is_last)
 {
 	const struct lttctf_buffer_header *header = buffer_file_live_header(traces->file);
 	uint64_t losses = header->journal_losses;
 	uint64_t end = header->journal_bytes;
 	size_t size = 1;
 
-	if (!session_is_recording(traces->session) && !traces->member_count)
+	if (!session_is_recording(traces->session) && !traces->image_count)
 		return;
 	rewind_if_needed(traces);
 	while (size && traces->journal_position < end && end <= traces->file->header.journal.size) {
 		size = end - traces->journal_position;
-		if (size > sizeof(workspace->records))
-			size = sizeof(workspace->records);
-		size = read_finished(traces, workspace->records, size, is_last);
-		store_entries(traces, workspace, size);
+		if (size > sizeof(scratch->records))
+			size = sizeof(scratch->records);
+		size = read_finished(traces, scratch->records, size, is_last);
+		store_entries(traces, scratch, size);
 		traces->journal_position += size;
 		rewind_if_needed(traces);
 	}
 	if (is_last &&
-	    (traces->journal_position + SMALLEST_ENTRY <= end || losses > MOST_PLAUSIBLE_LOSSES)) {
+	    (traces->journal_position + MIN_ENTRY_SIZE <= end || losses > MAX_PLAUSIBLE_LOSSES)) {
 		count_lost(traces, 0, LOSS_DAMAGE);
-	} else if (losses > traces->journal_losses && losses <= MOST_PLAUSIBLE_LOSSES) {
+	} else if (losses > traces->journal_losses && losses <= MAX_PLAUSIBLE_LOSSES) {
 		count_lost(traces, losses - traces->journal_losses, LTTCTF_LOSS_NO_MEMORY);
 		traces->journal_losses = losses;
 	}

@@ -5,6 +5,6 @@
 #include "tools/sessiond/drain/drain.h"
 
 /* The last call passes over entries that their writers never finished. */
-void journal_collect(struct trace_map *traces, struct drain_workspace *workspace, bool is_last);
+void journal_collect(struct trace_map *traces, struct drain_scratch *scratch, bool is_last);
 
 #endif

@@ -7,9 +7,9 @@
 struct process {
 	struct buffer_file file;
 	int error; /* why the file cannot be read, if it cannot */
-	struct family *families[LTTCTF_MAX_SESSIONS];
-	uint64_t *adopted; /* by ring: the id of the session that has its drain */
-	size_t adopted_capacity;
+	struct subscription *subscriptions[LTTCTF_MAX_SESSIONS];
+	uint64_t *ring_sessions; /* by ring: the id of the session that has its drain */
+	size_t ring_capacity;
 	/* From then on it lingers until no session has events left in it. */
 	uint64_t ended_ns;
 };
@@ -18,22 +18,22 @@ struct process {
 void process_init(struct process *process, int rundir, const char *name);
 
 /*
- * Makes its file readable and adopts its new rings, until process_leave(). With `look_for_end` it
- * first asks whether the process has ended. Returns whether the file can be read.
+ * Makes its file readable and adopts its new rings, until process_release(). With `checks_liveness`
+ * it first asks whether the process has ended. Returns whether the file can be read.
  */
-bool process_visit(struct process *process, const struct session_table *table, bool look_for_end);
-void process_leave(struct process *process);
+bool process_open(struct process *process, const struct session_table *table, bool checks_liveness);
+void process_release(struct process *process);
 
 /* Tells the session what this process explains: names of events, or why it cannot be read. */
 void process_report_to(struct process *process, struct session *session);
 
 /* After the last harvest: closes the session's traces of this process, and tells their losses. */
-void process_end_family(struct process *process, struct session *session);
+void process_finish_subscription(struct process *process, struct session *session);
 
 /* Forgets a session that is over, and frees most of the memory that its rings took. */
-void process_drop_family(struct process *process, unsigned int index);
+void process_drop_subscription(struct process *process, unsigned int index);
 
-bool process_is_spent(const struct process *process);
+bool process_is_drained(const struct process *process);
 
 /* Removes the file if the process is spent. */
 void process_close(struct process *process);

@@ -2,34 +2,35 @@
 
 #define RATE_WINDOW_NS LTTCTF_NS_PER_SECOND
 
-#define FOR_EACH_DRAIN_OF(drain, writer) \
-	for (struct drain *drain = (writer)->drains; drain; drain = drain->next_of_writer)
+#define FOR_EACH_DRAIN_OF(drain, producer) \
+	for (struct drain *drain = (producer)->drains; drain; drain = drain->next_of_producer)
 
-struct writer *writer_of(struct writer **writers, const struct trace_map *traces, int32_t pid)
+struct producer *producer_get(struct producer **producers, const struct trace_map *traces,
+			      int32_t pid)
 {
-	struct writer *writer = *writers;
+	struct producer *producer = *producers;
 
-	while (writer && (writer->pid != pid || writer->is_judged))
-		writer = writer->next;
-	if (writer)
-		return writer;
-	writer = xcalloc(1, sizeof(*writer));
-	*writer = (struct writer){ *writers, traces, .pid = pid, .fate.pidfd = -1 };
-	writer->older.ns = writer->newer.ns = lttctf_monotonic_ns();
+	while (producer && (producer->pid != pid || producer->exit_is_handled))
+		producer = producer->next;
+	if (producer)
+		return producer;
+	producer = xcalloc(1, sizeof(*producer));
+	*producer = (struct producer){ *producers, traces, .pid = pid, .exit_watch.pidfd = -1 };
+	producer->older.ns = producer->newer.ns = lttctf_monotonic_ns();
 	if (traces->session->options.flight)
-		fate_watch(&writer->fate, pid, traces->file->name);
-	*writers = writer;
-	return writer;
+		exit_status_watch(&producer->exit_watch, pid, traces->file->name);
+	*producers = producer;
+	return producer;
 }
 
-void writers_free(struct writer *writers)
+void producers_free(struct producer *producers)
 {
-	while (writers) {
-		struct writer *writer = writers;
+	while (producers) {
+		struct producer *producer = producers;
 
-		writers = writer->next;
-		fd_close(&writer->fate.pidfd);
-		free(writer);
+		producers = producer->next;
+		fd_close(&producer->exit_watch.pidfd);
+		free(producer);
 	}
 }
 
@@ -39,11 +40,11 @@ struct ring_sums {
 	bool has_exited;
 };
 
-static struct ring_sums sum_rings(const struct writer *writer)
+static struct ring_sums sum_rings(const struct producer *producer)
 {
 	struct ring_sums sums = { 0 };
 
-	FOR_EACH_DRAIN_OF(drain, writer) {
+	FOR_EACH_DRAIN_OF(drain, producer) {
 		sums.events += drain->reader.shared->events;
 		sums.discarded += drain->reader.shared->discarded;
 		sums.has_exited |= drain->reader.shared->has_exited != 0;
@@ -51,59 +52,60 @@ static struct ring_sums sum_rings(const struct writer *writer)
 	return sums;
 }
 
-void writers_sample_rates(struct writer *writers)
+void producers_sample_rates(struct producer *producers)
 {
 	uint64_t now = lttctf_monotonic_ns();
 
-	FOR_EACH_WRITER(writer, writers) {
+	FOR_EACH_PRODUCER(producer, producers) {
 		struct rate_sample sample = { .ns = now };
 
-		if (writer->is_sampled && now - writer->newer.ns < RATE_WINDOW_NS)
+		if (producer->is_sampled && now - producer->newer.ns < RATE_WINDOW_NS)
 			continue;
-		sample.events = sum_rings(writer).events;
-		writer->older = writer->is_sampled ? writer->newer : sample;
-		writer->newer = sample;
-		writer->is_sampled = true;
+		sample.events = sum_rings(producer).events;
+		producer->older = producer->is_sampled ? producer->newer : sample;
+		producer->newer = sample;
+		producer->is_sampled = true;
 	}
 }
 
-void writers_clear_counts(struct writer *writers)
+void producers_clear_counts(struct producer *producers)
 {
-	FOR_EACH_WRITER(writer, writers) {
-		writer->events_before_clear = sum_rings(writer).events;
-		writer->lost_before_clear = sum_rings(writer).discarded;
+	FOR_EACH_PRODUCER(producer, producers) {
+		producer->events_before_clear = sum_rings(producer).events;
+		producer->lost_before_clear = sum_rings(producer).discarded;
 	}
 }
 
 /* The daemon's count has the losses of every cause, but comes later than the writer's. */
-static uint64_t lost_by(const struct writer *writer)
+static uint64_t lost_by(const struct producer *producer)
 {
-	const struct trace_map *traces = writer->traces;
-	uint64_t lost = sum_rings(writer).discarded - writer->lost_before_clear;
+	const struct trace_map *traces = producer->traces;
+	uint64_t lost = sum_rings(producer).discarded - producer->lost_before_clear;
 
-	FOR_EACH_MEMBER(member, traces) {
-		if (member->process.pid == writer->pid && member->counts.lost > lost)
-			lost = member->counts.lost;
+	FOR_EACH_IMAGE(image, traces) {
+		if (image->process.pid == producer->pid && image->counts.lost > lost)
+			lost = image->counts.lost;
 	}
-	return lost +
-	       (writer->pid == traces->file->header.pid ? trace_map_ringless_events(traces) : 0);
+	return lost + (producer->pid == traces->file->header.pid ?
+			       trace_map_lost_without_ring(traces) :
+			       0);
 }
 
-struct writer_status writer_status(const struct writer *writer)
+struct process_status producer_status(const struct producer *producer)
 {
-	uint64_t events = sum_rings(writer).events;
-	uint64_t elapsed_ns = lttctf_monotonic_ns() - writer->older.ns + 1;
-	struct writer_status status = {
-		.pid = writer->pid,
-		.has_ended = writer->is_judged || sum_rings(writer).has_exited,
-		.events = events - writer->events_before_clear,
-		.lost = lost_by(writer),
-		.events_per_second = (unsigned __int128)(events - writer->older.events) *
+	uint64_t events = sum_rings(producer).events;
+	uint64_t elapsed_ns = lttctf_monotonic_ns() - producer->older.ns + 1;
+	struct process_status status = {
+		.pid = producer->pid,
+		.has_ended = producer->exit_is_handled || sum_rings(producer).has_exited,
+		.events = events - producer->events_before_clear,
+		.lost = lost_by(producer),
+		.events_per_second = (unsigned __int128)(events - producer->older.events) *
 				     LTTCTF_NS_PER_SECOND / elapsed_ns,
 	};
 
-	memcpy(status.program, writer->traces->file->header.program, sizeof(status.program));
-	FOR_EACH_DRAIN_OF(drain, writer) {
+	memcpy(status.program, producer->traces->file->header.program, sizeof(status.program));
+	FOR_EACH_DRAIN_OF(drain, producer) {
 		unsigned int percent = ring_reader_percent_used(&drain->reader);
 
 		status.buffers++;
@@ -113,19 +115,19 @@ struct writer_status writer_status(const struct writer *writer)
 	return status;
 }
 
-int writer_crash_signal(struct writer *writer)
+int producer_crash_signal(struct producer *producer)
 {
-	int signal_number = fate_signal(&writer->fate);
+	int signal_number = exit_status_signal(&producer->exit_watch);
 
-	return signal_number < 0 && (!writer->drains || sum_rings(writer).has_exited) ?
+	return signal_number < 0 && (!producer->drains || sum_rings(producer).has_exited) ?
 		       0 :
 		       signal_number;
 }
 
-void writer_close_case(struct writer *writer)
+void producer_mark_exit_handled(struct producer *producer)
 {
-	FOR_EACH_DRAIN_OF(drain, writer)
+	FOR_EACH_DRAIN_OF(drain, producer)
 		drain->reader.shared->has_exited = 1;
-	writer->is_judged = true;
-	fd_close(&writer->fate.pidfd);
+	producer->exit_is_handled = true;
+	fd_close(&producer->exit_watch.pidfd);
 }

@@ -5,13 +5,13 @@
 #include "tools/sessiond/drain/drain.h"
 #include "tools/sessiond/source/exit-status.h"
 
-struct writer {
-	struct writer *next;
+struct producer {
+	struct producer *next;
 	const struct trace_map *traces;
 	struct drain *drains; /* a list */
 	int32_t pid;
-	struct fate fate; /* watched for a flight recorder only */
-	bool is_judged; /* it has ended, and we have asked how */
+	struct exit_watch exit_watch; /* watched for a flight recorder only */
+	bool exit_is_handled; /* it has ended, and we have asked how */
 	bool is_sampled;
 	uint64_t events_before_clear;
 	uint64_t lost_before_clear;
@@ -22,22 +22,24 @@ struct writer {
 	} older, newer;
 };
 
-#define FOR_EACH_WRITER(name, list) for (struct writer *name = (list); name; (name) = (name)->next)
+#define FOR_EACH_PRODUCER(name, list) \
+	for (struct producer *name = (list); name; (name) = (name)->next)
 
 /* Adds it to the list if it is new. */
-struct writer *writer_of(struct writer **writers, const struct trace_map *traces, int32_t pid);
+struct producer *producer_get(struct producer **producers, const struct trace_map *traces,
+			      int32_t pid);
 
-void writers_free(struct writer *writers);
+void producers_free(struct producer *producers);
 
-void writers_sample_rates(struct writer *writers);
-void writers_clear_counts(struct writer *writers);
-struct writer_status writer_status(const struct writer *writer);
+void producers_sample_rates(struct producer *producers);
+void producers_clear_counts(struct producer *producers);
+struct process_status producer_status(const struct producer *producer);
 
 /* For one that has ended. If it died without exiting, the signal's number or else -1. Otherwise 0.
  */
-int writer_crash_signal(struct writer *writer);
+int producer_crash_signal(struct producer *producer);
 
 /* Once its end has been acted on: neither this daemon nor one that takes over sees that again. */
-void writer_close_case(struct writer *writer);
+void producer_mark_exit_handled(struct producer *producer);
 
 #endif

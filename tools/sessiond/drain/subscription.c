@@ -1,87 +1,90 @@
 #include "tools/sessiond/drain/subscription.h"
 
-struct family *family_create(struct session *session, struct store *store,
-			     const struct buffer_file *file)
+struct subscription *subscription_create(struct session *session, struct store *store,
+					 const struct buffer_file *file)
 {
-	struct family *family = xcalloc(1, sizeof(*family));
+	struct subscription *subscription = xcalloc(1, sizeof(*subscription));
 
-	family->traces = trace_map_make(session, store, file);
-	return family;
+	subscription->traces = trace_map_make(session, store, file);
+	return subscription;
 }
 
-static struct drain *add_drain(struct family *family, uint32_t ring)
+static struct drain *add_drain(struct subscription *subscription, uint32_t ring)
 {
 	struct drain *drain = xcalloc(1, sizeof(*drain));
 
-	*drain = (struct drain){ .traces = &family->traces, .ring = ring };
-	*(family->last_drain ? &family->last_drain->next : &family->drains) = drain;
-	family->last_drain = drain;
+	*drain = (struct drain){ .traces = &subscription->traces, .ring = ring };
+	*(subscription->last_drain ? &subscription->last_drain->next : &subscription->drains) =
+		drain;
+	subscription->last_drain = drain;
 	return drain;
 }
 
-struct family *family_copy(const struct family *original, struct store *store)
+struct subscription *subscription_copy(const struct subscription *original, struct store *store)
 {
-	struct family *copy = family_create(original->traces.session, store, original->traces.file);
+	struct subscription *copy =
+		subscription_create(original->traces.session, store, original->traces.file);
 
 	FOR_EACH_DRAIN(drain, original) {
 		struct drain *added = add_drain(copy, drain->ring);
 
 		added->reader = drain->reader;
-		added->done = drain->done;
+		added->progress = drain->progress;
 	}
 	return copy;
 }
 
-void family_add_ring(struct family *family, uint32_t ring)
+void subscription_add_ring(struct subscription *subscription, uint32_t ring)
 {
-	int32_t pid = buffer_file_ring(family->traces.file, ring)->pid;
-	struct writer *writer = writer_of(&family->writers, &family->traces, pid);
-	struct drain *drain = add_drain(family, ring);
+	int32_t pid = buffer_file_ring(subscription->traces.file, ring)->pid;
+	struct producer *producer =
+		producer_get(&subscription->producers, &subscription->traces, pid);
+	struct drain *drain = add_drain(subscription, ring);
 
 	drain_start(drain);
-	drain->next_of_writer = writer->drains;
-	writer->drains = drain;
+	drain->next_of_producer = producer->drains;
+	producer->drains = drain;
 }
 
-void family_close_traces(struct family *family)
+void subscription_close_traces(struct subscription *subscription)
 {
-	FOR_EACH_DRAIN(drain, family)
-		drain_leave_stream(drain);
-	trace_map_finish_all(&family->traces);
+	FOR_EACH_DRAIN(drain, subscription)
+		drain_release_stream(drain);
+	trace_map_finish_all(&subscription->traces);
 }
 
-void family_dismiss_guests(struct family *family)
+void subscription_remove_done_children(struct subscription *subscription)
 {
-	struct trace_map *traces = &family->traces;
+	struct trace_map *traces = &subscription->traces;
 	bool any_is_done = false;
 
-	FOR_EACH_MEMBER(member, traces)
-		any_is_done |= member->is_done;
+	FOR_EACH_IMAGE(image, traces)
+		any_is_done |= image->is_done;
 	if (!any_is_done)
 		return;
 	/* What a ring has discarded since its last sync record counts for that record's owner. */
-	FOR_EACH_DRAIN(drain, family) {
+	FOR_EACH_DRAIN(drain, subscription) {
 		const struct trace *trace = drain->stream ? drain->stream->trace : NULL;
-		const struct member *member =
-			trace ? trace_map_find_member(traces, trace->process.process_key) : NULL;
+		const struct image *image =
+			trace ? trace_map_find_image(traces, trace->process.process_key) : NULL;
 
-		if (member && member->is_done) {
-			drain_settle(drain, false);
-			drain_leave_stream(drain);
+		if (image && image->is_done) {
+			drain_count_losses(drain, false);
+			drain_release_stream(drain);
 		}
 	}
 	trace_map_remove_done(traces);
 }
 
-void family_free(struct family *family)
+void subscription_free(struct subscription *subscription)
 {
-	while (family->drains) {
-		struct drain *drain = family->drains;
+	while (subscription->drains) {
+		struct drain *drain = subscription->drains;
 
-		family->drains = drain->next;
+		subscription->drains = drain->next;
 		free(drain);
 	}
-	writers_free(family->writers);
-	trace_map_free(&family->traces);
-	free(family);
+	producers_free(subscription->producers);
+	trace_map_free(&subscription->traces);
+	free(subscription);
 }

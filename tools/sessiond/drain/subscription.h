@@ -4,31 +4,31 @@
 
 #include "tools/sessiond/drain/producer.h"
 
-struct family {
+struct subscription {
 	struct trace_map traces;
 	struct drain *drains; /* a list, in the order of the rings */
 	struct drain *last_drain;
-	struct writer *writers; /* a list */
+	struct producer *producers; /* a list */
 };
 
-#define FOR_EACH_DRAIN(name, family) \
-	for (struct drain *name = (family)->drains; name; (name) = (name)->next)
+#define FOR_EACH_DRAIN(name, subscription) \
+	for (struct drain *name = (subscription)->drains; name; (name) = (name)->next)
 
-struct family *family_create(struct session *session, struct store *store,
-			     const struct buffer_file *file);
+struct subscription *subscription_create(struct session *session, struct store *store,
+					 const struct buffer_file *file);
 
 /* The copy reads on from the same positions into another store, and leaves the rings unchanged. */
-struct family *family_copy(const struct family *original, struct store *store);
+struct subscription *subscription_copy(const struct subscription *original, struct store *store);
 
-void family_add_ring(struct family *family, uint32_t ring);
+void subscription_add_ring(struct subscription *subscription, uint32_t ring);
 
 /* Finishes every trace. Later events start new ones. */
-void family_close_traces(struct family *family);
+void subscription_close_traces(struct subscription *subscription);
 
 /* Finishes and forgets the sharing children that are done. Their events must have been stored. */
-void family_dismiss_guests(struct family *family);
+void subscription_remove_done_children(struct subscription *subscription);
 
 /* Its traces must be closed. */
-void family_free(struct family *family);
+void subscription_free(struct subscription *subscription);
 
 #endif

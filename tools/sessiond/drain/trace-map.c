@@ -4,29 +4,29 @@ struct trace_map trace_map_make(struct session *session, struct store *store,
 				const struct buffer_file *file)
 {
 	struct trace_map traces = { session, store, file,
-				    .owes_own_trace = session_is_recording(session) };
+				    .needs_own_trace = session_is_recording(session) };
 
-	traces.members = xgrow(NULL, &traces.capacity, 1, sizeof(void *));
+	traces.images = xgrow(NULL, &traces.capacity, 1, sizeof(void *));
 	return traces;
 }
 
 void trace_map_free(struct trace_map *traces)
 {
-	FOR_EACH_MEMBER(member, traces)
-		free(member);
-	free(traces->members);
+	FOR_EACH_IMAGE(image, traces)
+		free(image);
+	free(traces->images);
 }
 
 /* Where the member with that key is, or belongs. */
-static size_t place_of(const struct trace_map *traces, uint32_t key)
+static size_t index_of(const struct trace_map *traces, uint32_t key)
 {
 	size_t low = 0;
-	size_t high = traces->member_count;
+	size_t high = traces->image_count;
 
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 
-		if (traces->members[middle]->process.process_key < key)
+		if (traces->images[middle]->process.process_key < key)
 			low = middle + 1;
 		else
 			high = middle;
@@ -34,47 +34,47 @@ static size_t place_of(const struct trace_map *traces, uint32_t key)
 	return low;
 }
 
-struct member *trace_map_find_member(const struct trace_map *traces, uint32_t key)
+struct image *trace_map_find_image(const struct trace_map *traces, uint32_t key)
 {
-	size_t place = place_of(traces, key);
+	size_t place = index_of(traces, key);
 
-	return place < traces->member_count && traces->members[place]->process.process_key == key ?
-		       traces->members[place] :
+	return place < traces->image_count && traces->images[place]->process.process_key == key ?
+		       traces->images[place] :
 		       NULL;
 }
 
-static struct member *add_member(struct trace_map *traces, uint32_t key)
+static struct image *add_image(struct trace_map *traces, uint32_t key)
 {
-	size_t place = place_of(traces, key);
+	size_t place = index_of(traces, key);
 
-	traces->members =
-		xgrow(traces->members, &traces->capacity, traces->member_count + 1, sizeof(void *));
-	memmove(&traces->members[place + 1], &traces->members[place],
-		(traces->member_count++ - place) * sizeof(void *));
-	traces->members[place] = xcalloc(1, sizeof(struct member));
-	return traces->members[place];
+	traces->images =
+		xgrow(traces->images, &traces->capacity, traces->image_count + 1, sizeof(void *));
+	memmove(&traces->images[place + 1], &traces->images[place],
+		(traces->image_count++ - place) * sizeof(void *));
+	traces->images[place] = xcalloc(1, sizeof(struct image));
+	return traces->images[place];
 }
 
 struct trace *trace_map_get(struct trace_map *traces, const struct lttctf_owner *process)
 {
 	uint32_t key = process->process_key;
-	struct member *member;
+	struct image *image;
 
 	if (key > buffer_file_live_header(traces->file)->last_child_key)
 		return NULL;
-	member = trace_map_find_member(traces, key) ?: add_member(traces, key);
-	if (member->trace)
-		return member->trace;
+	image = trace_map_find_image(traces, key) ?: add_image(traces, key);
+	if (image->trace)
+		return image->trace;
 
-	member->process = *process;
-	member->trace = trace_create(traces->session, traces->store, traces->file, process,
-				     &member->counts);
-	if (!member->is_counted)
-		tally_count_process(traces->store->tally, process->pid,
-				    key || (traces->file->header.flags & LTTCTF_BUFFER_FORKED));
-	member->is_counted = true;
-	traces->must_reread_journal |= key < traces->journal_keys;
-	return member->trace;
+	image->process = *process;
+	image->trace =
+		trace_create(traces->session, traces->store, traces->file, process, &image->counts);
+	if (!image->is_counted)
+		summary_count_process(traces->store->summary, process->pid,
+				      key || (traces->file->header.flags & LTTCTF_BUFFER_FORKED));
+	image->is_counted = true;
+	traces->must_reread_journal |= key < traces->journal_key_limit;
+	return image->trace;
 }
 
 struct trace *trace_map_get_own(struct trace_map *traces)
@@ -85,25 +85,26 @@ struct trace *trace_map_get_own(struct trace_map *traces)
 	return trace_map_get(traces, &process);
 }
 
-static void tell_loss(const struct trace_map *traces, const struct member *member,
-		      struct tally *tally)
+static void report_losses(const struct trace_map *traces, const struct image *image,
+			  struct summary *summary)
 {
-	tally_tell_loss(tally, traces->file->header.program, member->process.pid, &member->counts);
+	summary_add_losses(summary, traces->file->header.program, image->process.pid,
+			   &image->counts);
 }
 
-void trace_map_tell_losses(const struct trace_map *traces, struct tally *tally)
+void trace_map_report_losses(const struct trace_map *traces, struct summary *summary)
 {
-	FOR_EACH_MEMBER(member, traces)
-		tell_loss(traces, member, tally);
+	FOR_EACH_IMAGE(image, traces)
+		report_losses(traces, image, summary);
 }
 
 void trace_map_finish_all(struct trace_map *traces)
 {
-	FOR_EACH_MEMBER(member, traces) {
-		if (member->trace) {
-			trace_finish(member->trace);
-			member->trace = NULL;
-			traces->owes_own_trace = false;
+	FOR_EACH_IMAGE(image, traces) {
+		if (image->trace) {
+			trace_finish(image->trace);
+			image->trace = NULL;
+			traces->needs_own_trace = false;
 		}
 	}
 }
@@ -112,15 +113,15 @@ void trace_map_remove_done(struct trace_map *traces)
 {
 	size_t kept = 0;
 
-	FOR_EACH_MEMBER(member, traces) {
-		if (!member->is_done) {
-			traces->members[kept++] = member;
+	FOR_EACH_IMAGE(image, traces) {
+		if (!image->is_done) {
+			traces->images[kept++] = image;
 			continue;
 		}
-		if (member->trace)
-			trace_finish(member->trace);
-		tell_loss(traces, member, &traces->session->tally);
-		free(member);
+		if (image->trace)
+			trace_finish(image->trace);
+		report_losses(traces, image, &traces->session->summary);
+		free(image);
 	}
-	traces->member_count = kept;
+	traces->image_count = kept;
 }

@@ -7,9 +7,9 @@
 
 #include "tools/sessiond/session/trace.h"
 
-struct member {
+struct image {
 	struct lttctf_owner process;
-	struct counts counts; /* over all its chunks */
+	struct loss_counts counts; /* over all its chunks */
 	struct trace *trace; /* NULL until it has something for the present chunk */
 	uint64_t journal_stored; /* its entries before this are in some chunk */
 	bool is_counted; /* among the session's processes */
@@ -20,22 +20,22 @@ struct trace_map {
 	struct session *session;
 	struct store *store;
 	const struct buffer_file *file;
-	struct member **members; /* in the order of their keys */
-	size_t member_count;
+	struct image **images; /* in the order of their keys */
+	size_t image_count;
 	size_t capacity;
 	/* Whether its own process gets a trace though it has nothing to put there. */
-	bool owes_own_trace;
+	bool needs_own_trace;
 
 	uint64_t journal_position;
-	uint64_t journal_frontier; /* the same, but never set back */
-	uint64_t journal_keys; /* no entry before the frontier has this key, or a higher one */
+	uint64_t journal_furthest; /* the same, but never set back */
+	uint64_t journal_key_limit; /* no entry before the frontier has this key, or a higher one */
 	bool must_reread_journal; /* a new trace needs entries that were passed over */
 	uint64_t journal_losses;
 };
 
-#define FOR_EACH_MEMBER(name, traces)                                                        \
-	for (struct member **name##_at = (traces)->members, *name;                           \
-	     name##_at != (traces)->members + (traces)->member_count && (name = *name##_at); \
+#define FOR_EACH_IMAGE(name, traces)                                                       \
+	for (struct image **name##_at = (traces)->images, *name;                           \
+	     name##_at != (traces)->images + (traces)->image_count && (name = *name##_at); \
 	     name##_at++)
 
 struct trace_map trace_map_make(struct session *session, struct store *store,
@@ -45,29 +45,30 @@ void trace_map_free(struct trace_map *traces);
 /* Makes it if need be. NULL for a key that the file never gave out. */
 struct trace *trace_map_get(struct trace_map *traces, const struct lttctf_owner *process);
 struct trace *trace_map_get_own(struct trace_map *traces);
-struct member *trace_map_find_member(const struct trace_map *traces, uint32_t key);
+struct image *trace_map_find_image(const struct trace_map *traces, uint32_t key);
 
 /* Adds a notice for each process that has lost events. */
-void trace_map_tell_losses(const struct trace_map *traces, struct tally *tally);
+void trace_map_report_losses(const struct trace_map *traces, struct summary *summary);
 
 /* Finish all traces, or remove the members that are done. No drain may still use those traces. */
 void trace_map_finish_all(struct trace_map *traces);
 void trace_map_remove_done(struct trace_map *traces);
 
 /* The events of threads with no ring that have yet to be accounted for. */
-static inline uint64_t ringless_events_in(const struct buffer_file *file, unsigned int session)
+static inline uint64_t lost_without_ring_in(const struct buffer_file *file, unsigned int session)
 {
 	const struct lttctf_buffer_header *header = buffer_file_live_header(file);
 
 	return header->lost_without_ring[session] - header->lost_without_ring_accounted[session];
 }
 
-static inline uint64_t trace_map_ringless_events(const struct trace_map *traces)
+static inline uint64_t trace_map_lost_without_ring(const struct trace_map *traces)
 {
-	return ringless_events_in(traces->file, traces->session->index);
+	return lost_without_ring_in(traces->file, traces->session->index);
 }
 
-static inline void trace_map_account_for_ringless(const struct trace_map *traces, uint64_t count)
+static inline void trace_map_account_lost_without_ring(const struct trace_map *traces,
+						       uint64_t count)
 {
 	buffer_file_live_header(traces->file)
 		->lost_without_ring_accounted[traces->session->index] += count;

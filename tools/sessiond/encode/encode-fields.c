@@ -5,7 +5,7 @@
 #include "liblttctf/shared/sys.h"
 #include "tools/ctf/model/bits.h"
 
-struct walk {
+struct field_cursor {
 	const struct lttctf_field *fields;
 	const uint64_t *slots;
 	const char *bytes; /* of the next string or list */
@@ -29,27 +29,27 @@ bool bit_fields_fit(const struct lttctf_event_layout *layout,
 }
 
 /* Little-endian, so storing a whole slot and moving on by the field's size narrows it. */
-static void put_number(struct walk *walk, uint64_t value, size_t size)
+static void put_number(struct field_cursor *cursor, uint64_t value, size_t size)
 {
-	memcpy(walk->out, &value, sizeof(value));
-	walk->out += size;
+	memcpy(cursor->out, &value, sizeof(value));
+	cursor->out += size;
 }
 
-static void put_bits(struct walk *walk, uint64_t value, unsigned int width)
+static void put_bits(struct field_cursor *cursor, uint64_t value, unsigned int width)
 {
-	unsigned int spare = walk->spare_bits;
+	unsigned int spare = cursor->spare_bits;
 	unsigned int new_bytes = (width + 7 - spare) / 8;
 
 	value &= ctf_mask(width);
 	if (spare)
-		walk->out[-1] = (char)(walk->out[-1] | value << (8 - spare));
-	put_number(walk, value >> spare, new_bytes);
-	walk->spare_bits = spare + 8 * new_bytes - width;
+		cursor->out[-1] = (char)(cursor->out[-1] | value << (8 - spare));
+	put_number(cursor, value >> spare, new_bytes);
+	cursor->spare_bits = spare + 8 * new_bytes - width;
 }
 
-static void put_bytes(struct walk *walk, const char *bytes, size_t size)
+static void put_bytes(struct field_cursor *cursor, const char *bytes, size_t size)
 {
-	walk->out = mempcpy(walk->out, bytes, size);
+	cursor->out = mempcpy(cursor->out, bytes, size);
 }
 
 /* The size of the first strings, at most `*count` of them. Sets that to how many there are. */
@@ -65,15 +65,15 @@ static size_t size_of_strings(const char *bytes, size_t size, uint64_t *count)
 	return used;
 }
 
-static bool put_list(struct walk *walk, const struct lttctf_field *field, const char *bytes,
-		     size_t size)
+static bool put_list(struct field_cursor *cursor, const struct lttctf_field *field,
+		     const char *bytes, size_t size)
 {
 	uint64_t count = UINT64_MAX;
 
 	if (field->type == LTTCTF_TYPE_STRING_LIST) {
 		size = size_of_strings(bytes, size, &count);
 	} else if (field->element == LTTCTF_TYPE_STRING) {
-		count = walk->slots[field->slot + 1] / sizeof(char *);
+		count = cursor->slots[field->slot + 1] / sizeof(char *);
 		size = size_of_strings(bytes, size, &count);
 	} else {
 		size_t each = lttctf_element_bytes(lttctf_field_element(field));
@@ -82,22 +82,22 @@ static bool put_list(struct walk *walk, const struct lttctf_field *field, const 
 		size = count * each;
 	}
 	if (field->type != LTTCTF_TYPE_ARRAY)
-		put_number(walk, count, sizeof(uint32_t));
+		put_number(cursor, count, sizeof(uint32_t));
 	else if (count != field->count)
 		return false;
-	put_bytes(walk, bytes, size);
+	put_bytes(cursor, bytes, size);
 	return true;
 }
 
 /* Returns NULL if the record is too short for them. */
-static const char *take_bytes(struct walk *walk, const struct lttctf_field *field)
+static const char *consume_bytes(struct field_cursor *cursor, const struct lttctf_field *field)
 {
-	const char *bytes = walk->bytes;
-	uint64_t size = walk->slots[field->slot];
+	const char *bytes = cursor->bytes;
+	uint64_t size = cursor->slots[field->slot];
 
-	if (size > (size_t)(walk->end - bytes))
+	if (size > (size_t)(cursor->end - bytes))
 		return NULL;
-	walk->bytes += size;
+	cursor->bytes += size;
 	return bytes;
 }
 
@@ -106,73 +106,73 @@ static bool has_bytes(const struct lttctf_field *field)
 	return field->type == LTTCTF_TYPE_STRING || lttctf_type_is_list(field->type);
 }
 
-static bool put_string_or_list(struct walk *walk, const struct lttctf_field *field)
+static bool put_string_or_list(struct field_cursor *cursor, const struct lttctf_field *field)
 {
-	const char *bytes = take_bytes(walk, field);
-	size_t size = walk->slots[field->slot];
+	const char *bytes = consume_bytes(cursor, field);
+	size_t size = cursor->slots[field->slot];
 
 	if (!bytes)
 		return false;
 	if (field->type != LTTCTF_TYPE_STRING)
-		return put_list(walk, field, bytes, size);
+		return put_list(cursor, field, bytes, size);
 	/* A string that was shortened while it was copied ends at its new terminator. */
-	put_bytes(walk, bytes, strnlen(bytes, size));
-	*walk->out++ = '\0';
+	put_bytes(cursor, bytes, strnlen(bytes, size));
+	*cursor->out++ = '\0';
 	return true;
 }
 
-static bool skip_fields(struct walk *walk, size_t first, size_t end)
+static bool skip_fields(struct field_cursor *cursor, size_t first, size_t end)
 {
 	for (size_t i = first; i < end; i++) {
-		if (has_bytes(&walk->fields[i]) && !take_bytes(walk, &walk->fields[i]))
+		if (has_bytes(&cursor->fields[i]) && !consume_bytes(cursor, &cursor->fields[i]))
 			return false;
 	}
 	return true;
 }
 
-static bool put_fields(struct walk *walk, size_t first, size_t end);
+static bool put_fields(struct field_cursor *cursor, size_t first, size_t end);
 
-static bool put_variant(struct walk *walk, size_t index)
+static bool put_variant(struct field_cursor *cursor, size_t index)
 {
-	const struct lttctf_field *variant = &walk->fields[index];
+	const struct lttctf_field *variant = &cursor->fields[index];
 	size_t size = lttctf_integer_bytes(variant->element);
 	/* As the trace will have it. A negative one is beyond every option. */
-	uint64_t tag = walk->slots[variant->slot] & ctf_mask(8 * size);
+	uint64_t tag = cursor->slots[variant->slot] & ctf_mask(8 * size);
 	size_t chosen = index + 1;
 	size_t after;
 
-	put_number(walk, tag, size);
+	put_number(cursor, tag, size);
 	for (; tag && chosen < variant->next; tag--)
-		chosen = walk->fields[chosen].next;
-	after = chosen < variant->next ? walk->fields[chosen].next : chosen;
-	return skip_fields(walk, index + 1, chosen) && put_fields(walk, chosen, after) &&
-	       skip_fields(walk, after, variant->next);
+		chosen = cursor->fields[chosen].next;
+	after = chosen < variant->next ? cursor->fields[chosen].next : chosen;
+	return skip_fields(cursor, index + 1, chosen) && put_fields(cursor, chosen, after) &&
+	       skip_fields(cursor, after, variant->next);
 }
 
-static bool put_field(struct walk *walk, size_t index)
+static bool put_field(struct field_cursor *cursor, size_t index)
 {
-	const struct lttctf_field *field = &walk->fields[index];
+	const struct lttctf_field *field = &cursor->fields[index];
 
-	if (field->type == LTTCTF_TYPE_BITS && walk->bit_fields == BIT_FIELDS_PACKED) {
-		put_bits(walk, walk->slots[field->slot], field->count);
+	if (field->type == LTTCTF_TYPE_BITS && cursor->bit_fields == BIT_FIELDS_PACKED) {
+		put_bits(cursor, cursor->slots[field->slot], field->count);
 		return true;
 	}
-	walk->spare_bits = 0; /* all else is aligned to a byte */
+	cursor->spare_bits = 0; /* all else is aligned to a byte */
 	if (has_bytes(field))
-		return put_string_or_list(walk, field);
+		return put_string_or_list(cursor, field);
 	if (field->type == LTTCTF_TYPE_STRUCT)
-		return put_fields(walk, index + 1, field->next);
+		return put_fields(cursor, index + 1, field->next);
 	if (field->type == LTTCTF_TYPE_VARIANT)
-		return put_variant(walk, index);
-	put_number(walk, walk->slots[field->slot],
+		return put_variant(cursor, index);
+	put_number(cursor, cursor->slots[field->slot],
 		   lttctf_element_bytes(field->element ? field->element : field->type));
 	return true;
 }
 
-static bool put_fields(struct walk *walk, size_t first, size_t end)
+static bool put_fields(struct field_cursor *cursor, size_t first, size_t end)
 {
-	for (size_t i = first; i < end; i = walk->fields[i].next) {
-		if (!put_field(walk, i))
+	for (size_t i = first; i < end; i = cursor->fields[i].next) {
+		if (!put_field(cursor, i))
 			return false;
 	}
 	return true;
@@ -182,7 +182,7 @@ char *encode_fields(char *out, const struct lttctf_event_layout *layout,
 		    const struct lttctf_event_record *record, enum bit_fields bit_fields,
 		    unsigned int *spare_bits)
 {
-	struct walk walk = {
+	struct field_cursor cursor = {
 		.fields = layout->fields,
 		.slots = record->slots,
 		.bytes = (const char *)&record->slots[layout->slot_count],
@@ -191,10 +191,10 @@ char *encode_fields(char *out, const struct lttctf_event_layout *layout,
 		.bit_fields = bit_fields,
 	};
 
-	if (!put_fields(&walk, 0, layout->field_count) ||
-	    lttctf_round_up(walk.bytes - (const char *)record, sizeof(uint64_t)) !=
+	if (!put_fields(&cursor, 0, layout->field_count) ||
+	    lttctf_round_up(cursor.bytes - (const char *)record, sizeof(uint64_t)) !=
 		    record->head.size)
 		return NULL;
-	*spare_bits = walk.spare_bits;
-	return walk.out;
+	*spare_bits = cursor.spare_bits;
+	return cursor.out;
 }

@@ -86,7 +86,8 @@ static struct ctf_type *enumeration(struct translation *translation, uint8_t con
 	return type;
 }
 
-static struct ctf_type *labelled(struct translation *translation, const struct lttctf_field *field)
+static struct ctf_type *labelled_enum(struct translation *translation,
+				      const struct lttctf_field *field)
 {
 	struct ctf_mapping *mappings =
 		arena_alloc(&translation->arena, field->count * sizeof(*mappings));
@@ -149,7 +150,7 @@ static struct ctf_type *new_compound(struct translation *translation, enum ctf_k
 	return type;
 }
 
-static bool has_lead(const struct lttctf_field *field)
+static bool has_length_or_tag(const struct lttctf_field *field)
 {
 	return field->type == LTTCTF_TYPE_VARIANT ||
 	       (lttctf_type_is_list(field->type) && field->type != LTTCTF_TYPE_ARRAY);
@@ -164,7 +165,7 @@ static void add_field(struct translation *translation, struct ctf_type *structur
 	if (field->type == LTTCTF_TYPE_VARIANT) {
 		type->compound.tag = field_names_add(names, name, "_tag");
 		append(structure, type->compound.tag, tag_of(translation, type, field->element));
-	} else if (has_lead(field)) {
+	} else if (has_length_or_tag(field)) {
 		type->array.length_field = field_names_add(names, name, "_length");
 		append(structure, type->array.length_field,
 		       single_value(translation, LTTCTF_INTEGER_TYPE_(sizeof(uint32_t), false)));
@@ -190,7 +191,7 @@ static struct ctf_type *structure_of(struct translation *translation, size_t fir
 	struct ctf_type *type = new_compound(translation, CTF_STRUCT, 2 * names.count);
 
 	for (size_t i = first, member = 0; i < end; i = fields[i].next)
-		add_field(translation, type, &names, names.taken[member++], &fields[i]);
+		add_field(translation, type, &names, names.used[member++], &fields[i]);
 	return type;
 }
 
@@ -203,9 +204,10 @@ static struct ctf_type *variant_of(struct translation *translation, size_t first
 	struct ctf_field *options = (struct ctf_field *)type->compound.fields;
 
 	for (size_t i = first; i < end; i = fields[i].next)
-		append(type, names.taken[type->compound.count],
-		       has_lead(&fields[i]) ? structure_of(translation, i, fields[i].next) :
-					      type_of(translation, &fields[i]));
+		append(type, names.used[type->compound.count],
+		       has_length_or_tag(&fields[i]) ?
+			       structure_of(translation, i, fields[i].next) :
+			       type_of(translation, &fields[i]));
 	append(type, field_names_add(&names, "none", ""), structure_of(translation, end, end));
 	for (size_t i = 0; i < type->compound.count; i++)
 		options[i].spelling = field_name_spelling(&translation->arena, options[i].name);
@@ -214,17 +216,17 @@ static struct ctf_type *variant_of(struct translation *translation, size_t first
 
 static struct ctf_type *type_of(struct translation *translation, const struct lttctf_field *field)
 {
-	size_t first_held = field - translation->layout.fields + 1;
+	size_t first_inner = field - translation->layout.fields + 1;
 
 	switch (field->type) {
 	case LTTCTF_TYPE_BITS:
 		return bit_field(translation, field);
 	case LTTCTF_TYPE_ENUM:
-		return labelled(translation, field);
+		return labelled_enum(translation, field);
 	case LTTCTF_TYPE_STRUCT:
-		return structure_of(translation, first_held, field->next);
+		return structure_of(translation, first_inner, field->next);
 	case LTTCTF_TYPE_VARIANT:
-		return variant_of(translation, first_held, field->next);
+		return variant_of(translation, first_inner, field->next);
 	default:
 		return lttctf_type_is_list(field->type) ? list(translation, field) :
 							  single_value(translation, field->type);

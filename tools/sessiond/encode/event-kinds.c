@@ -5,7 +5,7 @@
 #include "tools/sessiond/encode/event-class.h"
 
 /* The first kinds get compact ids at once. The rest are kept for kinds that prove to be hot. */
-#define IDS_FOR_FIRST_COMERS 12
+#define IDS_FOR_FIRST_KINDS 12
 #define USES_TO_BE_HOT 500
 
 static void declare(struct event_kinds *kinds, struct event_kind *kind, bool compact)
@@ -43,7 +43,7 @@ struct event_kind *event_kinds_load(struct event_kinds *kinds, const struct buff
 		free(descriptor);
 		return NULL;
 	}
-	kind = arena_alloc(&kinds->packed, sizeof(*kind));
+	kind = arena_alloc(&kinds->arena, sizeof(*kind));
 	kind->descriptor = descriptor;
 	kind->record_size =
 		sizeof(struct lttctf_event_record) + layout.slot_count * sizeof(uint64_t);
@@ -53,7 +53,7 @@ struct event_kind *event_kinds_load(struct event_kinds *kinds, const struct buff
 		kind->field_bytes[i] = event_field_bytes(layout.fields[i].type);
 	kind->is_plain_numbers = !memchr(kind->field_bytes, 0, kind->field_count);
 	declare(kinds, kind,
-		kinds->compact_ids_used < IDS_FOR_FIRST_COMERS &&
+		kinds->compact_ids_used < IDS_FOR_FIRST_KINDS &&
 			descriptor->group != LTTCTF_GROUP_JOURNAL);
 
 	kinds->by_id = xgrow(kinds->by_id, &kinds->capacity, (size_t)id + 1, sizeof(void *));
@@ -85,6 +85,6 @@ void event_kinds_free(struct event_kinds *kinds)
 			free(kinds->by_id[id]->layout);
 		}
 	}
-	arena_free(&kinds->packed);
+	arena_free(&kinds->arena);
 	free(kinds->by_id);
 }

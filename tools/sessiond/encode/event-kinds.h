@@ -25,7 +25,7 @@ struct event_kinds {
 	size_t capacity;
 	uint32_t compact_ids_used;
 	uint32_t extended_ids_used;
-	struct arena packed; /* holds the kinds */
+	struct arena arena; /* holds the kinds */
 	FILE *metadata; /* each declaration is printed here */
 };
 

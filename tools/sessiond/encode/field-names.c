@@ -22,7 +22,7 @@ static bool is_among(const char *name, const char *const *names, size_t count)
 	return false;
 }
 
-static char *move_to(struct arena *arena, char *text)
+static char *move_to_arena(struct arena *arena, char *text)
 {
 	char *copy = arena_text(arena, text, strlen(text));
 
@@ -32,16 +32,16 @@ static char *move_to(struct arena *arena, char *text)
 
 const char *field_names_add(struct field_names *names, const char *wanted, const char *suffix)
 {
-	char *plain = move_to(names->arena, xformat("%s%s", wanted, suffix));
+	char *plain = move_to_arena(names->arena, xformat("%s%s", wanted, suffix));
 	const char *name = plain;
 
 	for (char *letter = plain; *letter; letter++) {
 		if (!isalnum((unsigned char)*letter))
 			*letter = '_';
 	}
-	for (int number = 2; is_among(name, names->taken, names->count); number++)
-		name = move_to(names->arena, xformat("%s_%d", plain, number));
-	names->taken[names->count++] = name;
+	for (int number = 2; is_among(name, names->used, names->count); number++)
+		name = move_to_arena(names->arena, xformat("%s_%d", plain, number));
+	names->used[names->count++] = name;
 	return name;
 }
 
@@ -49,5 +49,5 @@ const char *field_name_spelling(struct arena *arena, const char *name)
 {
 	if (isalpha((unsigned char)*name) && !is_among(name, keywords, ARRAY_SIZE(keywords)))
 		return name;
-	return move_to(arena, xformat("_%s", name));
+	return move_to_arena(arena, xformat("_%s", name));
 }

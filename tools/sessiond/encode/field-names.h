@@ -7,7 +7,7 @@
 
 struct field_names {
 	struct arena *arena;
-	const char *taken[2 * LTTCTF_MAX_RECORDED_FIELDS]; /* a length or a tag may join each */
+	const char *used[2 * LTTCTF_MAX_RECORDED_FIELDS]; /* a length or a tag may join each */
 	size_t count;
 };
 

@@ -50,11 +50,11 @@ static struct buffer compile_rules(const struct session_table *table, bool if_ru
 
 	buffer_reserve(&code, 0);
 	FOR_EACH_SESSION(session, table) {
-		const struct session *leader = session->leader ?: session;
+		const struct session *watched = session->watched ?: session;
 
 		if (!if_running || (session->state->phase == PHASE_RUNNING &&
-				    leader->state->phase == PHASE_RUNNING && !session->is_unwanted))
-			rule_code_add(&code, &leader->options, session->index, leader == session);
+				    watched->state->phase == PHASE_RUNNING && !session->should_end))
+			rule_code_add(&code, &watched->options, session->index, watched == session);
 	}
 	return code;
 }
@@ -90,13 +90,13 @@ void control_file_publish(struct lttctf_control *control, const struct session_t
 	atomic_store(&control->header.generation, generation);
 }
 
-void doorbell_wait(struct lttctf_doorbell *doorbell, uint32_t heard, uint64_t timeout_ns)
+void doorbell_wait(struct lttctf_doorbell *doorbell, uint32_t seen, uint64_t timeout_ns)
 {
 	struct timespec timeout = { (time_t)(timeout_ns / LTTCTF_NS_PER_SECOND),
 				    (long)(timeout_ns % LTTCTF_NS_PER_SECOND) };
 
-	/* Pairs with lttctf_doorbell_ring(); the kernel then compares `rings` with `heard`. */
+	/* Pairs with lttctf_doorbell_ring(); the kernel then compares `rings` with `seen`. */
 	atomic_store(&doorbell->listening, 1);
-	lttctf_sys(SYS_futex, &doorbell->rings, FUTEX_WAIT, heard, &timeout);
+	lttctf_sys(SYS_futex, &doorbell->rings, FUTEX_WAIT, seen, &timeout);
 	atomic_store_explicit(&doorbell->listening, 0, memory_order_relaxed);
 }

@@ -14,7 +14,7 @@ bool control_file_has_room(const struct session_table *table);
 /* When it returns, every tracepoint that is reached obeys these sessions' rules. */
 void control_file_publish(struct lttctf_control *control, const struct session_table *table);
 
-/* Sleeps unless the bell has rung since `rings` had the value `heard`. */
-void doorbell_wait(struct lttctf_doorbell *doorbell, uint32_t heard, uint64_t timeout_ns);
+/* Sleeps unless the bell has rung since `rings` had the value `seen`. */
+void doorbell_wait(struct lttctf_doorbell *doorbell, uint32_t seen, uint64_t timeout_ns);
 
 #endif

@@ -8,6 +8,6 @@
 #include "tools/sessiond/session/session.h"
 
 /* Those that cannot be stored stay in the store's totals. */
-void leftovers_store(struct session *session, struct store *store);
+void orphan_losses_store(struct session *session, struct store *store);
 
 #endif

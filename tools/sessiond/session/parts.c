@@ -89,7 +89,7 @@ uint64_t parts_prune(const struct session *session, uint64_t size, uint64_t last
 	return removed;
 }
 
-int parts_gather(const struct session *session, const char *name)
+int parts_move_traces(const struct session *session, const char *name)
 {
 	struct listing traces = listing_open(session->store.directory, ".");
 	int result = mkdirat(session->store.directory, name, S_IRWXU) < 0 && errno != EEXIST ?

@@ -7,7 +7,7 @@
 #include "liblttctf/shared/sys.h"
 #include "tools/ctf/codec/codec.h"
 
-#define FEWEST_SUB_BUFFERS 4
+#define MIN_SUB_BUFFERS 4
 #define PIPE_BACKLOG ((uint64_t)4 << 20)
 #define CHUNKS_IN_KEEP 4
 #define ID_CHECK_BITS 16
@@ -38,7 +38,7 @@ static void choose_geometry(struct lttctf_session_settings *settings, uint64_t b
 {
 	uint32_t size = LTTCTF_MAX_SUB_BUFFER_SIZE;
 
-	while ((uint64_t)size * FEWEST_SUB_BUFFERS > buffer_size + LTTCTF_MIN_SUB_BUFFER_SIZE)
+	while ((uint64_t)size * MIN_SUB_BUFFERS > buffer_size + LTTCTF_MIN_SUB_BUFFER_SIZE)
 		size /= 2;
 	settings->sub_buffer_size = size;
 	settings->sub_buffer_count = lttctf_round_up(buffer_size, size) / size;
@@ -51,8 +51,8 @@ static enum lttctf_clock choose_clock(struct session *session)
 	if (choice != CLOCK_CHOICE_MONOTONIC && cycles_are_trusted())
 		return LTTCTF_CLOCK_CYCLES;
 	if (choice == CLOCK_CHOICE_CYCLES)
-		tally_add_notice(
-			&session->tally, 0,
+		summary_add_notice(
+			&session->summary, 0,
 			xstrdup("the kernel does not rely on this machine's cycle counter, "
 				"so --clock monotonic was used"));
 	return LTTCTF_CLOCK_MONOTONIC;
@@ -65,7 +65,7 @@ struct session *session_create(const struct pairs *settings, enum session_kind k
 
 	session->kind = kind;
 	session->store = UNOPENED_STORE;
-	session->link.outbox.fd = -1;
+	session->sender.queue.fd = -1;
 	session_options_init(options, kind == SESSION_RECORDING ? LTTCTF_ON_FULL_WAIT :
 								  LTTCTF_ON_FULL_DISCARD);
 	*error = session_options_set_all(options, settings);
@@ -86,13 +86,14 @@ struct session *session_create(const struct pairs *settings, enum session_kind k
 							      .is_flight = options->flight,
 							      .records_cpu = options->records_cpu };
 	choose_geometry(&session->settings, options->buffer_size);
-	audit_follow_rules(&session->audit, &options->rules);
+	unmatched_rules_update(&session->unmatched, &options->rules);
 	return session;
 }
 
-void session_place(struct session *session, struct ledger *ledger, unsigned int index, bool is_new)
+void session_attach_state(struct session *session, struct saved_state *saved, unsigned int index,
+			  bool is_new)
 {
-	struct session_state *state = &ledger->sessions[index];
+	struct session_state *state = &saved->sessions[index];
 
 	if (is_new) {
 		*state = (struct session_state){ .kind = session->kind,
@@ -103,19 +104,19 @@ void session_place(struct session *session, struct ledger *ledger, unsigned int 
 	session->index = index;
 	session->was_resumed = !is_new;
 	session->is_closed = state->phase == PHASE_CLOSING;
-	session->flight.heeds_crashes = state->phase == PHASE_RUNNING;
+	session->flight.reports_crashes = state->phase == PHASE_RUNNING;
 	session->settings.id = is_new ? next_id() : state->id;
 	session->settings.clock = state->calibration.clock;
-	session->tally.total = &state->totals;
-	session->store.tally = &session->tally;
-	session->store.undo = &ledger->undo;
+	session->summary.totals = &state->totals;
+	session->store.summary = &session->summary;
+	session->store.undo = &saved->undo;
 	session_begin_chunk(session);
 }
 
-void session_open_link(struct session *session, int fd, uint64_t comfortable_bytes)
+void session_open_sender(struct session *session, int fd, uint64_t soft_limit)
 {
-	link_open(&session->link, fd, comfortable_bytes);
-	store_open_link(&session->store, &session->link, NULL);
+	pipe_sender_open(&session->sender, fd, soft_limit);
+	store_open_pipe(&session->store, &session->sender, NULL);
 }
 
 static char *open_pipe(struct session *session)
@@ -128,9 +129,9 @@ static char *open_pipe(struct session *session)
 		return xstrdup(frame_prepare());
 	error = pipe2(ends, O_CLOEXEC) < 0 ? errno : 0;
 	if (!error) {
-		session_open_link(session, ends[1], PIPE_BACKLOG);
-		error = command_start(&session->pipe, options->pipe, options->directory, ends[0],
-				      NULL);
+		session_open_sender(session, ends[1], PIPE_BACKLOG);
+		error = shell_command_start(&session->pipe_command, options->pipe,
+					    options->directory, ends[0], NULL);
 		close(ends[0]);
 	}
 	return error ? xformat("cannot start the --pipe command: %s", strerror(error)) : NULL;
@@ -148,22 +149,22 @@ char *session_open_store(struct session *session)
 	result = store_open_directory(&session->store, output);
 	if (result < 0)
 		return xformat("cannot open %s: %s", output, strerror(-result));
-	if (!session_keeps_events(session))
-		store_reserve_room(&session->store);
+	if (!session_is_snapshot_only(session))
+		store_reserve_space(&session->store);
 	return NULL;
 }
 
 void session_free(struct session *session)
 {
 	store_close(&session->store);
-	outbox_close(&session->link.outbox);
-	command_abandon(&session->pipe);
-	command_abandon(&session->hook);
+	send_queue_close(&session->sender.queue);
+	shell_command_detach(&session->pipe_command);
+	shell_command_detach(&session->rotate_command);
 	pairs_free(&session->flight.crashes);
 	free(session->flight.failure);
-	audit_free(&session->audit);
-	escapes_free(&session->escapes);
-	tally_free(&session->tally);
+	unmatched_rules_free(&session->unmatched);
+	untraced_execs_free(&session->untraced_execs);
+	summary_free(&session->summary);
 	session_options_free(&session->options);
 	free(session);
 }
@@ -173,17 +174,17 @@ void session_begin_chunk(struct session *session)
 	uint64_t size = session->options.rotate_size;
 
 	session->chunk_began_ns = lttctf_monotonic_ns();
-	session->store.since = calibration_now(&session->state->calibration);
+	session->store.start_time = calibration_now(&session->state->calibration);
 	session->store.full_at = size ? session->state->bytes_before_chunk + size : 0;
 }
 
-void session_note_departure(struct session *session, struct writer_status status)
+void session_add_ended_process(struct session *session, struct process_status status)
 {
 	status.has_ended = true;
-	session->departed[session->departures++ % DEPARTURES_KEPT] = status;
+	session->ended[session->ended_count++ % MAX_ENDED_LISTED] = status;
 }
 
-void flight_want(struct session *session, enum snapshot_cause cause)
+void session_request_snapshot(struct session *session, enum snapshot_cause cause)
 {
-	session->state->owed_snapshot = session->flight.wanted_for = cause;
+	session->state->pending_snapshot = session->flight.requested = cause;
 }

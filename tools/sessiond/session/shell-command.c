@@ -33,7 +33,7 @@ static char *make_script(const char *text, const char *chunk)
 		       mentions_chunk(text) ? "" : " \"$1\"");
 }
 
-static int spawn(struct command *command, char **arguments, const char *directory, int input)
+static int spawn(struct shell_command *command, char **arguments, const char *directory, int input)
 {
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
@@ -46,7 +46,7 @@ static int spawn(struct command *command, char **arguments, const char *director
 	else
 		posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
 	posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-	posix_spawn_file_actions_adddup2(&actions, command->errors, STDERR_FILENO);
+	posix_spawn_file_actions_adddup2(&actions, command->stderr_fd, STDERR_FILENO);
 	if (directory)
 		posix_spawn_file_actions_addchdir_np(&actions, directory);
 	posix_spawnattr_init(&attributes);
@@ -62,30 +62,30 @@ static int spawn(struct command *command, char **arguments, const char *director
 	return error;
 }
 
-int command_start(struct command *command, const char *text, const char *directory, int input,
-		  const char *chunk)
+int shell_command_start(struct shell_command *command, const char *text, const char *directory,
+			int input, const char *chunk)
 {
 	char *script = make_script(text, chunk);
 	int error;
 
-	command->errors = memfd_create("errors", MFD_CLOEXEC);
-	error = command->errors < 0 ?
+	command->stderr_fd = memfd_create("errors", MFD_CLOEXEC);
+	error = command->stderr_fd < 0 ?
 			errno :
 			spawn(command, (char *[]){ "sh", "-c", script, "sh", (char *)chunk, NULL },
 			      directory, input);
 	free(script);
-	if (error && command->errors >= 0)
-		close(command->errors);
+	if (error && command->stderr_fd >= 0)
+		close(command->stderr_fd);
 	if (error)
 		command->pid = 0;
 	return error;
 }
 
-static char *describe_failure(const struct command *command, int status)
+static char *describe_failure(const struct shell_command *command, int status)
 {
-	off_t size = lseek(command->errors, 0, SEEK_END);
+	off_t size = lseek(command->stderr_fd, 0, SEEK_END);
 	char tail[QUOTED_BYTES + 1] = "";
-	long length = pread(command->errors, tail, QUOTED_BYTES,
+	long length = pread(command->stderr_fd, tail, QUOTED_BYTES,
 			    size > QUOTED_BYTES ? size - QUOTED_BYTES : 0);
 	const char *last_line;
 
@@ -98,26 +98,26 @@ static char *describe_failure(const struct command *command, int status)
 		       last_line, *last_line ? ")" : "");
 }
 
-bool command_reap(struct command *command, char **complaint)
+bool shell_command_reap(struct shell_command *command, char **failure)
 {
 	int status;
 
 	if (!command->pid || waitpid(command->pid, &status, WNOHANG) <= 0)
 		return false;
-	*complaint = status ? describe_failure(command, status) : NULL;
-	command_abandon(command);
+	*failure = status ? describe_failure(command, status) : NULL;
+	shell_command_detach(command);
 	return true;
 }
 
-void command_kill(const struct command *command)
+void shell_command_kill(const struct shell_command *command)
 {
 	if (command->pid)
 		kill(-command->pid, SIGKILL);
 }
 
-void command_abandon(struct command *command)
+void shell_command_detach(struct shell_command *command)
 {
 	if (command->pid)
-		close(command->errors);
+		close(command->stderr_fd);
 	command->pid = 0;
 }

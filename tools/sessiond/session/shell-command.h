@@ -8,24 +8,24 @@
 #define CHUNK_VARIABLE "LTTCTF_CHUNK"
 
 /* Starts as { 0 }. */
-struct command {
+struct shell_command {
 	pid_t pid; /* 0 unless it is running */
-	int errors; /* a file with its standard error */
+	int stderr_fd; /* a file with its standard error */
 };
 
 /*
  * `input` may be -1 and `directory` NULL. Unless `chunk` is NULL, the command gets it as $1 and in
  * the environment, and as its last argument if it mentions neither. Returns 0 or an errno value.
  */
-int command_start(struct command *command, const char *text, const char *directory, int input,
-		  const char *chunk);
+int shell_command_start(struct shell_command *command, const char *text, const char *directory,
+			int input, const char *chunk);
 
-/* Returns whether it has just ended. If it failed, `complaint` says how, for the caller to free. */
-bool command_reap(struct command *command, char **complaint);
+/* Returns whether it has just ended. If it failed, `failure` says how, for the caller to free. */
+bool shell_command_reap(struct shell_command *command, char **failure);
 
-void command_kill(const struct command *command);
+void shell_command_kill(const struct shell_command *command);
 
 /* Lets it run on. */
-void command_abandon(struct command *command);
+void shell_command_detach(struct shell_command *command);
 
 #endif

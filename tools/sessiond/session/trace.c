@@ -10,7 +10,7 @@
 /* Raised when a reader has to tell traces of two releases apart. */
 #define TRACE_FORMAT_VERSION 1
 
-static struct ctf_packet_info packet_form(const struct trace *trace)
+static struct ctf_packet_info packet_template(const struct trace *trace)
 {
 	const struct session *session = trace->session;
 
@@ -35,7 +35,7 @@ static void print_preamble(struct trace *trace, const char *image_id)
 		{ "tracer_version", .text = PACKAGE_VERSION },
 		{ "lttctf_format", .number = TRACE_FORMAT_VERSION },
 	};
-	const struct ctf_packet_info packet = packet_form(trace);
+	const struct ctf_packet_info packet = packet_template(trace);
 	struct arena arena = { 0 };
 	struct ctf_stream_class stream = ctf_packet_stream_class(&arena, &packet, NULL, false);
 	FILE *out = trace->kinds.metadata;
@@ -49,7 +49,7 @@ static void print_preamble(struct trace *trace, const char *image_id)
 
 struct trace *trace_create(struct session *session, struct store *store,
 			   const struct buffer_file *file, const struct lttctf_owner *process,
-			   struct counts *counts)
+			   struct loss_counts *counts)
 {
 	const char *program = file->header.program;
 	struct trace *trace = xcalloc(1, sizeof(*trace));
@@ -62,7 +62,7 @@ struct trace *trace_create(struct session *session, struct store *store,
 				 .store = store,
 				 .program = program,
 				 .process = *process,
-				 .earliest_time = store->since,
+				 .earliest_time = store->start_time,
 				 .counts = counts };
 	trace->process.pid = process->pid > 0 ? process->pid : 0;
 	trace->stored.name = xformat("%s-%d", file_name, trace->process.pid);
@@ -75,21 +75,21 @@ struct trace *trace_create(struct session *session, struct store *store,
 	return trace;
 }
 
-static bool succeeded(struct trace *trace, int result)
+static bool check_result(struct trace *trace, int result)
 {
-	struct tally *tally = trace->store->tally;
+	struct summary *summary = trace->store->summary;
 
-	if (result < 0 && !tally->storage_error && trace->store->kind != STORE_LINK)
-		tally->storage_error = -result;
+	if (result < 0 && !summary->storage_error && trace->store->kind != STORE_PIPE)
+		summary->storage_error = -result;
 	return result == 0;
 }
 
 static bool store_metadata(struct trace *trace)
 {
 	if (fflush(trace->kinds.metadata) != 0)
-		return succeeded(trace, -ENOMEM);
-	return succeeded(trace, store_put_metadata(trace->store, &trace->stored, trace->metadata,
-						   trace->metadata_size));
+		return check_result(trace, -ENOMEM);
+	return check_result(trace, store_put_metadata(trace->store, &trace->stored, trace->metadata,
+						      trace->metadata_size));
 }
 
 /* What a process was and had loaded before the trace began is stated at that beginning. */
@@ -110,7 +110,7 @@ struct trace_stream *trace_stream_of_ring(struct trace *trace, uint32_t ring)
 	stream = xcalloc(1, sizeof(*stream));
 	stream->trace = trace;
 	stream->ring = ring;
-	stream->file.info = packet_form(trace);
+	stream->file.info = packet_template(trace);
 	stream->file.info.stream_instance_id =
 		ring == STREAM_OF_JOURNAL ? ring : trace->stream_count++;
 	stream->file.info.end = earliest_time_of(trace, ring);
@@ -124,7 +124,7 @@ void trace_stream_count_lost(struct trace_stream *stream, uint64_t count, uint32
 	stream->file.info.discarded += count;
 	stream->trace->counts->lost += count;
 	stream->trace->counts->causes |= causes;
-	stream->trace->store->tally->total->lost += count;
+	stream->trace->store->summary->totals->lost += count;
 }
 
 void trace_stream_count_overwritten(struct trace_stream *stream, uint64_t count)
@@ -133,7 +133,7 @@ void trace_stream_count_overwritten(struct trace_stream *stream, uint64_t count)
 	stream->file.info.sequence_number += count > 0;
 	stream->file.info.overwritten += count;
 	stream->trace->counts->overwritten += count;
-	stream->trace->store->tally->total->overwritten += count;
+	stream->trace->store->summary->totals->overwritten += count;
 }
 
 static bool is_in(struct tick_range range, uint64_t ticks)
@@ -166,9 +166,9 @@ static bool store_clock_pairs(struct trace *trace, const struct ctf_packet_info 
 		if (is_in(wanted, pairs.items[i].ticks) && !is_in(stored, pairs.items[i].ticks))
 			ctf_clock_pair_encode(&pairs.items[i], &bytes);
 	}
-	is_stored =
-		!bytes.size || succeeded(trace, store_put_clock_pairs(trace->store, &trace->stored,
-								      bytes.data, bytes.size));
+	is_stored = !bytes.size ||
+		    check_result(trace, store_put_clock_pairs(trace->store, &trace->stored,
+							      bytes.data, bytes.size));
 	if (is_stored)
 		trace->pairs_stored = wanted;
 	free(bytes.data);
@@ -182,12 +182,12 @@ static bool store_packet(struct trace_stream *stream, char *events, size_t size,
 
 	/* A count of losses is worth more than its exact time. */
 	if (!store_metadata(trace) || (!store_clock_pairs(trace, &file->info) && count) ||
-	    !succeeded(trace,
-		       store_put_packet(trace->store, &trace->stored, file, events, size, count)))
+	    !check_result(trace, store_put_packet(trace->store, &trace->stored, file, events, size,
+						  count)))
 		return false;
 	stream->discarded_stored = file->info.discarded;
 	stream->overwritten_stored = file->info.overwritten;
-	trace->store->tally->total->events += count;
+	trace->store->summary->totals->events += count;
 	return true;
 }
 
@@ -224,7 +224,7 @@ void trace_stream_store(struct trace_stream *stream, const struct encoder *encod
 		trace->earliest_time = encoder->first_time - margin;
 	if (!store_packet(stream, encoder->start, encoder->out - encoder->start, encoder->count))
 		trace_stream_count_lost(stream, encoder->count,
-					trace->store->kind == STORE_LINK ? LOSS_LINK :
+					trace->store->kind == STORE_PIPE ? LOSS_PIPE :
 									   LOSS_STORAGE);
 }
 
@@ -241,7 +241,7 @@ static void start_new_file(struct trace_stream *stream)
 	stream->discarded_stored = stream->overwritten_stored = 0;
 }
 
-void trace_stream_show_losses(struct trace_stream *stream)
+void trace_stream_store_losses(struct trace_stream *stream)
 {
 	struct ctf_packet_info *info = &stream->file.info;
 	uint64_t now = calibration_now(&stream->trace->session->state->calibration);
@@ -262,15 +262,16 @@ void trace_stream_end_losses(struct trace_stream *stream)
 {
 	struct ctf_packet_info *info = &stream->file.info;
 
-	trace_stream_show_losses(stream);
-	stream->trace->store->tally->total->unshown += info->discarded - stream->discarded_stored;
+	trace_stream_store_losses(stream);
+	stream->trace->store->summary->totals->lost_not_in_trace +=
+		info->discarded - stream->discarded_stored;
 	info->discarded = stream->discarded_stored;
 }
 
-void trace_show_losses(struct trace *trace)
+void trace_store_losses(struct trace *trace)
 {
 	for (struct trace_stream *stream = trace->streams; stream; stream = stream->next)
-		trace_stream_show_losses(stream);
+		trace_stream_store_losses(stream);
 }
 
 void trace_finish(struct trace *trace)

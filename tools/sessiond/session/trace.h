@@ -27,7 +27,7 @@ struct trace {
 	uint64_t earliest_time; /* before all its events, and no later than the store's beginning */
 	uint64_t journal_position; /* the entries before it are stored */
 	struct tick_range pairs_stored; /* it has all the clock pairs in that */
-	struct counts *counts;
+	struct loss_counts *counts;
 };
 
 /* In place of a ring's index. The first shows the losses of threads that had no ring. */
@@ -47,13 +47,13 @@ struct trace_stream {
 /* `file` and `counts`, which it adds to, must outlive the trace. */
 struct trace *trace_create(struct session *session, struct store *store,
 			   const struct buffer_file *file, const struct lttctf_owner *process,
-			   struct counts *counts);
+			   struct loss_counts *counts);
 
 /* Stores the losses that no packet shows yet. */
-void trace_show_losses(struct trace *trace);
-void trace_stream_show_losses(struct trace_stream *stream);
+void trace_store_losses(struct trace *trace);
+void trace_stream_store_losses(struct trace_stream *stream);
 
-/* The same for the last time. What cannot be stored is left to leftovers_store(). */
+/* The same for the last time. What cannot be stored is left to orphan_losses_store(). */
 void trace_stream_end_losses(struct trace_stream *stream);
 
 /* Does that, and frees the trace. */

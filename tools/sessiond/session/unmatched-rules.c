@@ -7,17 +7,17 @@
 #include "tools/filter/filter.h"
 #include "tools/sessiond/session/rule-code.h"
 
-struct doubt {
+struct rule_check {
 	struct lttctf_rule rule;
 	char *pattern;
 	char *field; /* NULL for the pattern itself */
-	bool has_event; /* the pattern has matched a name */
-	bool is_settled;
+	bool name_is_matched; /* the pattern has matched a name */
+	bool is_matched;
 	struct nearest nearest;
 	char *example; /* of an event that it matched, with the fields that there are */
 };
 
-static bool is_same(const struct doubt *one, const struct doubt *other)
+static bool is_same(const struct rule_check *one, const struct rule_check *other)
 {
 	return one->rule.action == other->rule.action &&
 	       one->rule.level_limit == other->rule.level_limit &&
@@ -26,62 +26,65 @@ static bool is_same(const struct doubt *one, const struct doubt *other)
 	       strcmp(one->field ?: "", other->field ?: "") == 0;
 }
 
-static const struct doubt *find(const struct audit *audit, const struct doubt *wanted)
+static const struct rule_check *find(const struct unmatched_rules *unmatched,
+				     const struct rule_check *wanted)
 {
-	for (size_t i = 0; i < audit->count; i++) {
-		if (is_same(&audit->doubts[i], wanted))
-			return &audit->doubts[i];
+	for (size_t i = 0; i < unmatched->count; i++) {
+		if (is_same(&unmatched->checks[i], wanted))
+			return &unmatched->checks[i];
 	}
 	return NULL;
 }
 
-static void add(struct audit *audit, const struct audit *old, const struct rule *rule, char *field)
+static void add(struct unmatched_rules *unmatched, const struct unmatched_rules *old,
+		const struct rule *rule, char *field)
 {
-	struct doubt doubt = { rule_head(rule), rule->pattern.text, .field = field };
-	const struct doubt *known = find(old, &doubt);
+	struct rule_check check = { rule_head(rule), rule->pattern.text, .field = field };
+	const struct rule_check *known = find(old, &check);
 
-	if (find(audit, &doubt))
+	if (find(unmatched, &check))
 		return;
-	doubt.pattern = xstrdup(doubt.pattern);
-	doubt.field = field ? xstrdup(field) : NULL;
-	doubt.is_settled = known && known->is_settled;
-	audit->doubts = xgrow(audit->doubts, &audit->capacity, audit->count + 1, sizeof(doubt));
-	audit->doubts[audit->count++] = doubt;
+	check.pattern = xstrdup(check.pattern);
+	check.field = field ? xstrdup(field) : NULL;
+	check.is_matched = known && known->is_matched;
+	unmatched->checks =
+		xgrow(unmatched->checks, &unmatched->capacity, unmatched->count + 1, sizeof(check));
+	unmatched->checks[unmatched->count++] = check;
 }
 
-void audit_follow_rules(struct audit *audit, const struct rule_list *rules)
+void unmatched_rules_update(struct unmatched_rules *unmatched, const struct rule_list *rules)
 {
-	struct audit old = *audit;
+	struct unmatched_rules old = *unmatched;
 
-	*audit = (struct audit){ 0 };
+	*unmatched = (struct unmatched_rules){ 0 };
 	for (size_t i = 0; i < rules->count; i++) {
 		const struct rule *rule = &rules->items[i];
 		struct filter filter = { 0 };
 
 		if (!rule->pattern.is_implied)
-			add(audit, &old, rule, NULL);
+			add(unmatched, &old, rule, NULL);
 		if (rule->filter)
 			free(filter_add(&filter, rule->filter));
 		for (size_t j = 0; j < filter.count; j++) {
 			if (filter.nodes[j].op == FILTER_FIELD ||
 			    filter.nodes[j].op == FILTER_MEMBER)
-				add(audit, &old, rule, filter.nodes[j].text);
+				add(unmatched, &old, rule, filter.nodes[j].text);
 		}
 		filter_free(&filter);
 	}
-	audit_free(&old);
+	unmatched_rules_free(&old);
 }
 
-static void consider_name(struct doubt *doubt, const struct lttctf_descriptor *event)
+static void suggest_name(struct rule_check *check, const struct lttctf_descriptor *event)
 {
 	char *name = xstrdup(lttctf_descriptor_name(event));
 	char *suffix = strrchr(name, '_');
 
-	nearest_consider(&doubt->nearest, doubt->pattern, name);
+	nearest_consider(&check->nearest, check->pattern, name);
 	if (suffix &&
 	    (event->role == LTTCTF_ROLE_SPAN_BEGIN || event->role == LTTCTF_ROLE_SPAN_END)) {
 		*suffix = '\0';
-		nearest_consider(&doubt->nearest, doubt->pattern, name);
+		nearest_consider(&check->nearest, check->pattern, name);
 	}
 	free(name);
 }
@@ -100,112 +103,113 @@ static char *describe_fields(const struct lttctf_event_layout *layout)
 	return text.data;
 }
 
-static void consider(struct doubt *doubt, const struct lttctf_descriptor *event,
-		     const struct lttctf_event_layout *layout)
+static void check_event(struct rule_check *check, const struct lttctf_descriptor *event,
+			const struct lttctf_event_layout *layout)
 {
-	const char *glob = doubt->rule.group ? "*" : doubt->pattern;
-	struct lttctf_rule by_name = doubt->rule;
+	const char *glob = check->rule.group ? "*" : check->pattern;
+	struct lttctf_rule by_name = check->rule;
 
 	by_name.level_limit = 0;
 	if (!lttctf_rule_matches(&by_name, glob, event)) {
-		if (!doubt->field && !doubt->rule.group)
-			consider_name(doubt, event);
+		if (!check->field && !check->rule.group)
+			suggest_name(check, event);
 		return;
 	}
-	if (doubt->field && !doubt->has_event)
-		doubt->example = describe_fields(layout);
-	doubt->has_event = true;
-	if (!doubt->field)
-		doubt->is_settled =
-			lttctf_rule_matches(&doubt->rule, glob, event) &&
-			(!doubt->rule.longer_than_ns || event->role == LTTCTF_ROLE_SPAN_BEGIN);
-	for (size_t i = 0; doubt->field && i < layout->field_count; i++) {
+	if (check->field && !check->name_is_matched)
+		check->example = describe_fields(layout);
+	check->name_is_matched = true;
+	if (!check->field)
+		check->is_matched =
+			lttctf_rule_matches(&check->rule, glob, event) &&
+			(!check->rule.longer_than_ns || event->role == LTTCTF_ROLE_SPAN_BEGIN);
+	for (size_t i = 0; check->field && i < layout->field_count; i++) {
 		const struct lttctf_field *field = &layout->fields[i];
 		size_t length = strlen(field->name);
 
-		if (strncmp(doubt->field, field->name, length) == 0)
-			doubt->is_settled |=
-				!doubt->field[length] ||
+		if (strncmp(check->field, field->name, length) == 0)
+			check->is_matched |=
+				!check->field[length] ||
 				(lttctf_type_is_list(field->type) &&
-				 strcmp(doubt->field + length, LTTCTF_LENGTH_SUFFIX) == 0);
-		nearest_consider(&doubt->nearest, doubt->field, field->name);
+				 strcmp(check->field + length, LTTCTF_LENGTH_SUFFIX) == 0);
+		nearest_consider(&check->nearest, check->field, field->name);
 	}
 }
 
-static bool has_doubts(const struct audit *audit)
+static bool any_unmatched(const struct unmatched_rules *unmatched)
 {
-	for (size_t i = 0; i < audit->count; i++) {
-		if (!audit->doubts[i].is_settled)
+	for (size_t i = 0; i < unmatched->count; i++) {
+		if (!unmatched->checks[i].is_matched)
 			return true;
 	}
 	return false;
 }
 
-void audit_file(struct audit *audit, const struct buffer_file *file)
+void unmatched_rules_check_file(struct unmatched_rules *unmatched, const struct buffer_file *file)
 {
 	struct lttctf_descriptor *event;
 	struct lttctf_event_layout layout;
 	uint64_t offset = 0;
 
-	while (has_doubts(audit) &&
+	while (any_unmatched(unmatched) &&
 	       (event = buffer_file_read_descriptor(file, lttctf_id_at(offset)))) {
 		bool is_chosen_by_rules = event->group != LTTCTF_GROUP_JOURNAL &&
 					  lttctf_descriptor_parse(event, event->size, &layout);
 
-		for (size_t i = 0; is_chosen_by_rules && i < audit->count; i++) {
-			if (!audit->doubts[i].is_settled)
-				consider(&audit->doubts[i], event, &layout);
+		for (size_t i = 0; is_chosen_by_rules && i < unmatched->count; i++) {
+			if (!unmatched->checks[i].is_matched)
+				check_event(&unmatched->checks[i], event, &layout);
 		}
 		offset += lttctf_round_up(event->size, LTTCTF_DESCRIPTOR_ALIGNMENT);
 		free(event);
 	}
 }
 
-static char *describe_field(const struct doubt *doubt)
+static char *describe_field(const struct rule_check *check)
 {
-	if (!doubt->has_event)
+	if (!check->name_is_matched)
 		return NULL;
-	return nearest_message(&doubt->nearest,
+	return nearest_message(&check->nearest,
 			       xformat("no event of \"%s\" has the filter's field \"%s\"",
-				       doubt->pattern, doubt->field),
-			       doubt->example);
+				       check->pattern, check->field),
+			       check->example);
 }
 
-static char *describe_pattern(const struct doubt *doubt)
+static char *describe_pattern(const struct rule_check *check)
 {
-	const char *pattern = doubt->pattern;
+	const char *pattern = check->pattern;
 
-	if (doubt->has_event && doubt->rule.longer_than_ns)
+	if (check->name_is_matched && check->rule.longer_than_ns)
 		return xformat("\"%s\" is no span, so --longer-than never holds; use --filter",
 			       pattern);
-	if (doubt->has_event)
+	if (check->name_is_matched)
 		return xformat("no event of \"%s\" is as severe as --level asks", pattern);
 	/* Leaving out what never happens does no harm, unless something else was meant. */
-	if (doubt->rule.action == LTTCTF_RULE_EXCLUDE && !doubt->nearest.name)
+	if (check->rule.action == LTTCTF_RULE_EXCLUDE && !check->nearest.name)
 		return NULL;
-	if (doubt->rule.group == LTTCTF_GROUP_FUNCTIONS)
+	if (check->rule.group == LTTCTF_GROUP_FUNCTIONS)
 		return xformat(
 			"no event matched \"%s\"; build the program with -finstrument-functions",
 			pattern);
-	if (doubt->rule.group)
+	if (check->rule.group)
 		return xformat(
 			"no event matched \"%s\", since no program with the shim made such a call",
 			pattern);
-	if (!doubt->nearest.name && strncmp(pattern, "call:", strlen("call:")) == 0)
+	if (!check->nearest.name && strncmp(pattern, "call:", strlen("call:")) == 0)
 		return xformat("no event matched \"%s\"; such events come from --call PROTOTYPE",
 			       pattern);
 	return nearest_message(
-		&doubt->nearest, xformat("no event matched \"%s\"", pattern),
+		&check->nearest, xformat("no event matched \"%s\"", pattern),
 		strpbrk(pattern, ":*") ? NULL : "names look like libc:malloc or app:request");
 }
 
-void audit_report(const struct audit *audit, const char *prefix, struct pairs *reply)
+void unmatched_rules_report(const struct unmatched_rules *unmatched, const char *prefix,
+			    struct pairs *reply)
 {
-	for (size_t i = 0; i < audit->count; i++) {
-		const struct doubt *doubt = &audit->doubts[i];
-		char *text = doubt->is_settled ? NULL :
-			     doubt->field      ? describe_field(doubt) :
-						 describe_pattern(doubt);
+	for (size_t i = 0; i < unmatched->count; i++) {
+		const struct rule_check *check = &unmatched->checks[i];
+		char *text = check->is_matched ? NULL :
+			     check->field      ? describe_field(check) :
+						 describe_pattern(check);
 
 		if (text)
 			pairs_give(reply, "notice", xformat("%s%s", prefix, text));
@@ -213,13 +217,13 @@ void audit_report(const struct audit *audit, const char *prefix, struct pairs *r
 	}
 }
 
-void audit_free(struct audit *audit)
+void unmatched_rules_free(struct unmatched_rules *unmatched)
 {
-	for (size_t i = 0; i < audit->count; i++) {
-		free(audit->doubts[i].pattern);
-		free(audit->doubts[i].field);
-		free(audit->doubts[i].example);
-		nearest_free(&audit->doubts[i].nearest);
+	for (size_t i = 0; i < unmatched->count; i++) {
+		free(unmatched->checks[i].pattern);
+		free(unmatched->checks[i].field);
+		free(unmatched->checks[i].example);
+		nearest_free(&unmatched->checks[i].nearest);
 	}
-	free(audit->doubts);
+	free(unmatched->checks);
 }

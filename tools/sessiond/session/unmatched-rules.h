@@ -10,20 +10,21 @@
 #include "tools/sessiond/source/buffer-file.h"
 
 /* Starts as { 0 }. */
-struct audit {
-	struct doubt *doubts;
+struct unmatched_rules {
+	struct rule_check *checks;
 	size_t count;
 	size_t capacity;
 };
 
 /* Call it when the rules change. What is known of those that stay is kept. */
-void audit_follow_rules(struct audit *audit, const struct rule_list *rules);
+void unmatched_rules_update(struct unmatched_rules *unmatched, const struct rule_list *rules);
 
-void audit_file(struct audit *audit, const struct buffer_file *file);
+void unmatched_rules_check_file(struct unmatched_rules *unmatched, const struct buffer_file *file);
 
 /* Adds a notice for each that has matched nothing so far. */
-void audit_report(const struct audit *audit, const char *prefix, struct pairs *reply);
+void unmatched_rules_report(const struct unmatched_rules *unmatched, const char *prefix,
+			    struct pairs *reply);
 
-void audit_free(struct audit *audit);
+void unmatched_rules_free(struct unmatched_rules *unmatched);
 
 #endif

@@ -5,19 +5,20 @@
 #include "tools/common/alloc.h"
 #include "tools/common/preload-check.h"
 
-void escapes_note_exec(struct escapes *escapes, struct exec exec)
+void untraced_execs_add_exec(struct untraced_execs *execs, struct exec exec)
 {
-	escapes->items =
-		xgrow(escapes->items, &escapes->capacity, escapes->count + 1, sizeof(exec));
-	escapes->items[escapes->count++] = exec;
+	execs->items = xgrow(execs->items, &execs->capacity, execs->count + 1, sizeof(exec));
+	execs->items[execs->count++] = exec;
 }
 
-void escapes_note_image(struct escapes *escapes, const struct lttctf_buffer_header *image)
+void untraced_execs_add_image(struct untraced_execs *execs,
+			      const struct lttctf_buffer_header *image)
 {
 	if (!(image->flags & LTTCTF_BUFFER_HAS_SHIM) || (image->flags & LTTCTF_BUFFER_FORKED))
 		return;
-	escapes_note_exec(escapes, (struct exec){ .pid = image->pid, .since_ns = image->birth_ns });
-	escapes->namespace_founders += image->parent_pid == 0;
+	untraced_execs_add_exec(execs,
+				(struct exec){ .pid = image->pid, .since_ns = image->birth_ns });
+	execs->namespace_inits += image->parent_pid == 0;
 }
 
 /* By process and time, so that what answers an exec comes right after it. */
@@ -33,40 +34,40 @@ static int compare(const void *left_item, const void *right_item)
 	return (left->state == LTTCTF_EXEC_FAILED) - (right->state == LTTCTF_EXEC_FAILED);
 }
 
-static bool is_answer(const struct exec *item)
+static bool resolves_exec(const struct exec *item)
 {
 	return !item->path || item->state == LTTCTF_EXEC_FAILED;
 }
 
 /* Each answer settles the latest exec before it: pids repeat across namespaces. */
-static void settle(struct escapes *escapes, bool is_final)
+static void remove_resolved(struct untraced_execs *execs, bool is_final)
 {
-	size_t open = 0;
+	size_t kept = 0;
 
-	qsort(escapes->items, escapes->count, sizeof(struct exec), compare);
-	for (size_t i = 0; i < escapes->count; i++) {
-		struct exec item = escapes->items[i];
+	qsort(execs->items, execs->count, sizeof(struct exec), compare);
+	for (size_t i = 0; i < execs->count; i++) {
+		struct exec item = execs->items[i];
 
-		if (!is_answer(&item) || !(is_final || item.is_old)) {
+		if (!resolves_exec(&item) || !(is_final || item.is_old)) {
 			item.is_old = true;
-			escapes->items[open++] = item;
+			execs->items[kept++] = item;
 			continue;
 		}
-		if (open && escapes->items[open - 1].pid == item.pid &&
-		    !is_answer(&escapes->items[open - 1]))
-			free(escapes->items[--open].path); /* NOLINT(*.Malloc): each is kept once */
+		if (kept && execs->items[kept - 1].pid == item.pid &&
+		    !resolves_exec(&execs->items[kept - 1]))
+			free(execs->items[--kept].path); /* NOLINT(*.Malloc): each is kept once */
 		free(item.path);
 	}
-	escapes->count = open;
+	execs->count = kept;
 }
 
-void escapes_thin(struct escapes *escapes)
+void untraced_execs_prune(struct untraced_execs *execs)
 {
-	if (escapes->count)
-		settle(escapes, false);
+	if (execs->count)
+		remove_resolved(execs, false);
 }
 
-static const char *explain(struct escapes *escapes, const struct exec *exec)
+static const char *explain(struct untraced_execs *execs, const struct exec *exec)
 {
 	const char *obstacle = exec->path[0] == '/' ? obstacle_to_tracing(exec->path) : NULL;
 
@@ -77,8 +78,8 @@ static const char *explain(struct escapes *escapes, const struct exec *exec)
 		       "--no-follow";
 	if (exec->state == LTTCTF_EXEC_OUT_OF_REACH)
 		return "was not traced, because a change of user or of the file system had put lttctf's files out of its reach; start the recording after that change";
-	if (escapes->namespace_founders) {
-		escapes->namespace_founders--;
+	if (execs->namespace_inits) {
+		execs->namespace_inits--;
 		return NULL;
 	}
 	return "was not traced: it ended while it was being loaded, or could make no buffer file, as under a low ulimit -n or ulimit -f";
@@ -89,35 +90,35 @@ static int compare_paths(const void *left, const void *right)
 	return strcmp(((const struct exec *)left)->path, ((const struct exec *)right)->path);
 }
 
-void escapes_report(struct escapes *escapes, struct tally *tally)
+void untraced_execs_report(struct untraced_execs *execs, struct summary *summary)
 {
 	size_t same;
 
-	if (!escapes->count)
+	if (!execs->count)
 		return;
-	settle(escapes, true);
-	qsort(escapes->items, escapes->count, sizeof(struct exec), compare_paths);
-	for (size_t i = 0; i < escapes->count; i += same) {
-		const struct exec *exec = &escapes->items[i];
-		const char *reason = explain(escapes, exec);
+	remove_resolved(execs, true);
+	qsort(execs->items, execs->count, sizeof(struct exec), compare_paths);
+	for (size_t i = 0; i < execs->count; i += same) {
+		const struct exec *exec = &execs->items[i];
+		const char *reason = explain(execs, exec);
 
 		same = 1;
-		while (reason && i + same < escapes->count && !compare_paths(exec, exec + same))
+		while (reason && i + same < execs->count && !compare_paths(exec, exec + same))
 			same++;
 		if (reason && same == 1)
-			tally_add_notice(
-				tally, 0,
+			summary_add_notice(
+				summary, 0,
 				xformat("%.500s (pid %d) %s", exec->path, exec->pid, reason));
 		else if (reason)
-			tally_add_notice(tally, 0,
-					 xformat("%.500s (pid %d and %zu more) %s", exec->path,
-						 exec->pid, same - 1, reason));
+			summary_add_notice(summary, 0,
+					   xformat("%.500s (pid %d and %zu more) %s", exec->path,
+						   exec->pid, same - 1, reason));
 	}
 }
 
-void escapes_free(struct escapes *escapes)
+void untraced_execs_free(struct untraced_execs *execs)
 {
-	for (size_t i = 0; i < escapes->count; i++)
-		free(escapes->items[i].path);
-	free(escapes->items);
+	for (size_t i = 0; i < execs->count; i++)
+		free(execs->items[i].path);
+	free(execs->items);
 }

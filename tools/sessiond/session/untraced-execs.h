@@ -13,26 +13,27 @@ struct exec {
 	bool is_old; /* it was here at the last thinning */
 };
 
-struct escapes {
+struct untraced_execs {
 	struct exec *items;
 	size_t count;
 	size_t capacity;
 	/* A parent knows the first process of a PID namespace by another pid than it does itself.
 	 */
-	size_t namespace_founders;
+	size_t namespace_inits;
 };
 
 /* Takes over the path. */
-void escapes_note_exec(struct escapes *escapes, struct exec exec);
-void escapes_note_image(struct escapes *escapes, const struct lttctf_buffer_header *image);
+void untraced_execs_add_exec(struct untraced_execs *execs, struct exec exec);
+void untraced_execs_add_image(struct untraced_execs *execs,
+			      const struct lttctf_buffer_header *image);
 
 /*
  * Forgets the programs that did turn up. Every journal must have been read since the last call,
  * so that an image which was known then cannot be missing its exec.
  */
-void escapes_thin(struct escapes *escapes);
+void untraced_execs_prune(struct untraced_execs *execs);
 
-void escapes_report(struct escapes *escapes, struct tally *tally);
-void escapes_free(struct escapes *escapes);
+void untraced_execs_report(struct untraced_execs *execs, struct summary *summary);
+void untraced_execs_free(struct untraced_execs *execs);
 
 #endif

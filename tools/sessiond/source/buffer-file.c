@@ -11,11 +11,11 @@
 #include "tools/common/alloc.h"
 
 /* Limits on what a header may claim, well above what the runtime makes. */
-#define LARGEST_TABLE ((uint64_t)64 << 20)
+#define MAX_TABLE_SIZE ((uint64_t)64 << 20)
 #define LARGEST_FILE ((uint64_t)1 << 50)
 
 /* Descriptors kept free for writing traces. */
-#define SPARE_DESCRIPTORS 16
+#define SPARE_FDS 16
 
 static bool is_within(struct lttctf_extent extent, uint64_t limit)
 {
@@ -34,8 +34,8 @@ static int load_header(struct buffer_file *file)
 		return -EBADMSG;
 	if (header->version != LTTCTF_LAYOUT_VERSION || header->control_refused)
 		return -EPROTO;
-	if (!is_within(header->ring_table, LARGEST_TABLE) ||
-	    !is_within(header->descriptors, LARGEST_TABLE) ||
+	if (!is_within(header->ring_table, MAX_TABLE_SIZE) ||
+	    !is_within(header->descriptors, MAX_TABLE_SIZE) ||
 	    !is_within(header->journal, LARGEST_FILE) || !is_within(header->data, LARGEST_FILE))
 		return -EBADMSG;
 	header->program[sizeof(header->program) - 1] = '\0';
@@ -48,7 +48,7 @@ static int load_header(struct buffer_file *file)
 	return 0;
 }
 
-int buffer_file_visit(struct buffer_file *file)
+int buffer_file_open(struct buffer_file *file)
 {
 	int result = 0;
 
@@ -63,19 +63,19 @@ int buffer_file_visit(struct buffer_file *file)
 	return result;
 }
 
-bool descriptors_run_short(int fd)
+bool fds_are_scarce(int fd)
 {
 	static struct rlimit limit;
 
 	if (!limit.rlim_cur)
 		getrlimit(RLIMIT_NOFILE, &limit);
-	return (rlim_t)fd + SPARE_DESCRIPTORS >= limit.rlim_cur;
+	return (rlim_t)fd + SPARE_FDS >= limit.rlim_cur;
 }
 
-void buffer_file_leave(struct buffer_file *file)
+void buffer_file_release(struct buffer_file *file)
 {
 	fault_guard_watch(NULL);
-	if (file->fd >= 0 && descriptors_run_short(file->fd))
+	if (file->fd >= 0 && fds_are_scarce(file->fd))
 		fd_close(&file->fd);
 }
 
@@ -87,7 +87,7 @@ void buffer_file_close(struct buffer_file *file)
 	fd_close(&file->fd);
 }
 
-bool buffer_file_is_orphaned(const struct buffer_file *file)
+bool buffer_file_has_no_writer(const struct buffer_file *file)
 {
 	return flock(file->fd, LOCK_EX | LOCK_NB) == 0;
 }

@@ -22,19 +22,19 @@ struct buffer_file {
 };
 
 /*
- * Makes the file usable on this thread until buffer_file_leave(). Returns 0 or a negative errno
+ * Makes the file usable on this thread until buffer_file_release(). Returns 0 or a negative errno
  * value: -EPROTO for a version that we cannot read, -EBADMSG for a damaged header.
  */
-int buffer_file_visit(struct buffer_file *file);
-void buffer_file_leave(struct buffer_file *file);
+int buffer_file_open(struct buffer_file *file);
+void buffer_file_release(struct buffer_file *file);
 
 void buffer_file_close(struct buffer_file *file);
 
 /* Whether to close this one soon, so that enough are free for writing traces. */
-bool descriptors_run_short(int fd);
+bool fds_are_scarce(int fd);
 
 /* Whether every process that could write to it is gone. */
-bool buffer_file_is_orphaned(const struct buffer_file *file);
+bool buffer_file_has_no_writer(const struct buffer_file *file);
 
 uint32_t buffer_file_ring_count(const struct buffer_file *file);
 struct lttctf_ring *buffer_file_ring(const struct buffer_file *file, uint32_t index);

@@ -22,34 +22,35 @@ struct exit_info {
 #define GET_INFO _IOWR(0xff, 11, struct exit_info)
 #define INFO_EXIT (1U << 3)
 
-void fate_watch(struct fate *fate, int32_t pid, const char *buffer_name)
+void exit_status_watch(struct exit_watch *exit_watch, int32_t pid, const char *buffer_name)
 {
-	*fate = (struct fate){ .pid = pid, .pidfd = (int)syscall(SYS_pidfd_open, pid, 0) };
-	fate->was_gone = fate->pidfd < 0 && errno == ESRCH;
-	if (fate->pidfd < 0 ||
-	    (!descriptors_run_short(fate->pidfd) && procfs_maps_file(pid, buffer_name)))
+	*exit_watch =
+		(struct exit_watch){ .pid = pid, .pidfd = (int)syscall(SYS_pidfd_open, pid, 0) };
+	exit_watch->was_gone = exit_watch->pidfd < 0 && errno == ESRCH;
+	if (exit_watch->pidfd < 0 ||
+	    (!fds_are_scarce(exit_watch->pidfd) && procfs_maps_file(pid, buffer_name)))
 		return;
-	fate->was_gone = fate_has_ended(fate);
-	fd_close(&fate->pidfd);
+	exit_watch->was_gone = exit_status_has_ended(exit_watch);
+	fd_close(&exit_watch->pidfd);
 }
 
-bool fate_has_ended(const struct fate *fate)
+bool exit_status_has_ended(const struct exit_watch *exit_watch)
 {
-	struct pollfd process = { .fd = fate->pidfd, .events = POLLIN };
+	struct pollfd process = { .fd = exit_watch->pidfd, .events = POLLIN };
 
-	return fate->was_gone || (fate->pidfd >= 0 && poll(&process, 1, 0) > 0);
+	return exit_watch->was_gone || (exit_watch->pidfd >= 0 && poll(&process, 1, 0) > 0);
 }
 
-int fate_signal(const struct fate *fate)
+int exit_status_signal(const struct exit_watch *exit_watch)
 {
 	struct exit_info info = { .mask = INFO_EXIT };
 	int status;
 
-	if (fate->pidfd < 0)
+	if (exit_watch->pidfd < 0)
 		return -1;
 	/* In this order: /proc knows until the process is reaped, and the pidfd from then on. */
-	status = procfs_exit_status(fate->pid);
-	if (ioctl(fate->pidfd, GET_INFO, &info) == 0 && (info.mask & INFO_EXIT))
+	status = procfs_exit_status(exit_watch->pid);
+	if (ioctl(exit_watch->pidfd, GET_INFO, &info) == 0 && (info.mask & INFO_EXIT))
 		status = info.exit_status;
 	if (status < 0)
 		return -1;

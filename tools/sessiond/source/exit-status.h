@@ -6,18 +6,18 @@
 
 #include "liblttctf/shared/layout.h"
 
-struct fate {
+struct exit_watch {
 	int32_t pid;
 	int pidfd; /* -1 unless it is watched; the owner closes it */
 	bool was_gone; /* before it could be watched */
 };
 
 /* The pid may be of another namespace, so it is believed only if its process maps the file. */
-void fate_watch(struct fate *fate, int32_t pid, const char *buffer_name);
+void exit_status_watch(struct exit_watch *exit_watch, int32_t pid, const char *buffer_name);
 
-bool fate_has_ended(const struct fate *fate);
+bool exit_status_has_ended(const struct exit_watch *exit_watch);
 
 /* The signal that killed it; 0 if it exited or lives on; -1 if the kernel does not say. */
-int fate_signal(const struct fate *fate);
+int exit_status_signal(const struct exit_watch *exit_watch);
 
 #endif

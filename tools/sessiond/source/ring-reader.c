@@ -7,7 +7,7 @@
 #include "liblttctf/shared/sys.h"
 
 /* No ring gets this far, and sums of smaller positions do not overflow. */
-#define FURTHEST_POSITION (UINT64_C(1) << 62)
+#define MAX_POSITION (UINT64_C(1) << 62)
 
 void ring_reader_init(struct ring_reader *reader, const struct buffer_file *file,
 		      struct lttctf_ring *shared, const struct lttctf_session_settings *settings)
@@ -31,7 +31,7 @@ static uint64_t sub_buffer_start(const struct ring_reader *reader, uint64_t posi
 static bool is_plausible(const struct ring_reader *reader, uint64_t committed)
 {
 	return committed % sizeof(uint64_t) == 0 && committed >= reader->position &&
-	       committed < FURTHEST_POSITION &&
+	       committed < MAX_POSITION &&
 	       (reader->may_be_overwritten || committed - reader->position <= 2 * reader->size);
 }
 

@@ -38,13 +38,13 @@ static uint64_t pace_of(int64_t ns, uint64_t ticks)
 void calibration_start(struct calibration *calibration, enum lttctf_clock clock)
 {
 	*calibration =
-		(struct calibration){ .clock = clock, .anchor = clock_reading_take(clock, 0) };
-	calibration->earliest = calibration->anchor.ticks;
+		(struct calibration){ .clock = clock, .baseline = clock_reading_take(clock, 0) };
+	calibration->earliest = calibration->baseline.ticks;
 }
 
 static struct clock_reading end_measurement(const struct calibration *calibration)
 {
-	uint64_t ready_ns = calibration->anchor.monotonic_ns + SHORTEST_MEASUREMENT_NS;
+	uint64_t ready_ns = calibration->baseline.monotonic_ns + SHORTEST_MEASUREMENT_NS;
 	uint64_t now;
 
 	while ((now = lttctf_monotonic_ns()) < ready_ns)
@@ -55,7 +55,7 @@ static struct clock_reading end_measurement(const struct calibration *calibratio
 /* A suspend spoils a measurement, since the counter may run on through it or start again. */
 static uint64_t measure_frequency(struct calibration *calibration)
 {
-	struct clock_reading *start = &calibration->anchor;
+	struct clock_reading *start = &calibration->baseline;
 	struct clock_reading end = end_measurement(calibration);
 
 	if (end.ticks <= start->ticks || clock_step_between(start, &end) > (int64_t)SKEW_NS) {
@@ -95,12 +95,13 @@ const struct ctf_clock *calibration_freeze(struct calibration *calibration)
 	uuid_generate_random(frozen->uuid);
 	frozen->frequency = counts_cycles ? measure_frequency(calibration) : LTTCTF_NS_PER_SECOND;
 
-	now = calibration->anchor = calibration->latest = clock_reading_take(calibration->clock, 0);
+	now = calibration->baseline = calibration->latest =
+		clock_reading_take(calibration->clock, 0);
 	fit_to_epoch(frozen, &now);
 	running_ns = (int64_t)scale(now.ticks, LTTCTF_NS_PER_SECOND, frozen->frequency);
 	/* Readers refuse a negative offset, which a machine that believes it is 1970 would give. */
 	zero_ns = now.wall_ns > running_ns ? now.wall_ns - running_ns : 0;
-	calibration->lead_ns = now.wall_ns > running_ns ? 0 : running_ns - now.wall_ns;
+	calibration->ahead_ns = now.wall_ns > running_ns ? 0 : running_ns - now.wall_ns;
 	frozen->offset_seconds = zero_ns / LTTCTF_NS_PER_SECOND;
 	frozen->offset_cycles = ticks_in(calibration, zero_ns % LTTCTF_NS_PER_SECOND);
 	calibration->is_frozen = true;
@@ -120,7 +121,7 @@ static const struct ctf_clock_pair *last_pair(const struct calibration *calibrat
 }
 
 /* What time_at() would give if a slew that is under way were over. */
-static int64_t aim_at(struct calibration *calibration, uint64_t ticks)
+static int64_t target_time_at(struct calibration *calibration, uint64_t ticks)
 {
 	const struct ctf_clock_pair *last = last_pair(calibration);
 
@@ -131,58 +132,58 @@ static int64_t aim_at(struct calibration *calibration, uint64_t ticks)
 }
 
 /* Joins a pair to the one before it. Returns how far that moves a time at most. */
-static uint64_t join(const struct ctf_clock_pair *pair, struct ctf_clock_pair *joined)
+static uint64_t merge_pair(const struct ctf_clock_pair *pair, struct ctf_clock_pair *merged)
 {
 	int64_t end_ns = (int64_t)ctf_clock_pair_to_ns(pair, pair[1].ticks);
 	int64_t before_ns = (int64_t)ctf_clock_pair_to_ns(pair - 1, pair->ticks);
 	int64_t ns;
 
-	*joined = pair[-1];
-	joined->pace = pace_of(end_ns - joined->ns, pair[1].ticks - joined->ticks);
-	ns = (int64_t)ctf_clock_pair_to_ns(joined, pair->ticks);
+	*merged = pair[-1];
+	merged->pace = pace_of(end_ns - merged->ns, pair[1].ticks - merged->ticks);
+	ns = (int64_t)ctf_clock_pair_to_ns(merged, pair->ticks);
 	return llabs(ns - pair->ns) + llabs(ns - before_ns);
 }
 
 /* Of the older half, the pair that matters least goes. Only a late snapshot can still want it. */
-static void forget_a_pair(struct calibration *calibration)
+static void drop_one_pair(struct calibration *calibration)
 {
 	struct ctf_clock_pair *pairs = calibration->pairs;
-	struct ctf_clock_pair joined;
+	struct ctf_clock_pair merged;
 	uint64_t least = UINT64_MAX;
 	size_t chosen = 1;
 
-	for (size_t i = 1; i < MOST_CLOCK_PAIRS / 2; i++) {
-		uint64_t moved = join(&pairs[i], &joined);
+	for (size_t i = 1; i < MAX_CLOCK_PAIRS / 2; i++) {
+		uint64_t moved = merge_pair(&pairs[i], &merged);
 
 		if (moved < least) {
 			least = moved;
 			chosen = i;
 		}
 	}
-	join(&pairs[chosen], &joined);
-	pairs[chosen - 1] = joined;
+	merge_pair(&pairs[chosen], &merged);
+	pairs[chosen - 1] = merged;
 	memmove(&pairs[chosen], &pairs[chosen + 1],
-		(MOST_CLOCK_PAIRS - chosen - 1) * sizeof(*pairs));
+		(MAX_CLOCK_PAIRS - chosen - 1) * sizeof(*pairs));
 	calibration->pair_count--;
 }
 
 static void add_pair(struct calibration *calibration, struct ctf_clock_pair pair)
 {
-	if (calibration->pair_count == MOST_CLOCK_PAIRS)
-		forget_a_pair(calibration);
+	if (calibration->pair_count == MAX_CLOCK_PAIRS)
+		drop_one_pair(calibration);
 	calibration->pairs[calibration->pair_count] = pair;
 	/* Our death must not leave the next daemon a pair that is counted but not there. */
 	atomic_signal_fence(memory_order_seq_cst);
 	calibration->pair_count++;
 }
 
-static uint64_t present_pace(const struct calibration *calibration, const struct clock_reading *now)
+static uint64_t current_pace(const struct calibration *calibration, const struct clock_reading *now)
 {
-	const struct clock_reading *anchor = &calibration->anchor;
+	const struct clock_reading *baseline = &calibration->baseline;
 	const struct ctf_clock_pair *last = last_pair(calibration);
-	int64_t ns = now->monotonic_ns - anchor->monotonic_ns;
+	int64_t ns = now->monotonic_ns - baseline->monotonic_ns;
 	uint64_t nominal = pace_of(LTTCTF_NS_PER_SECOND, calibration->frozen.frequency);
-	uint64_t measured = pace_of(ns, now->ticks - anchor->ticks);
+	uint64_t measured = pace_of(ns, now->ticks - baseline->ticks);
 	uint64_t difference = measured > nominal ? measured - nominal : nominal - measured;
 
 	if (ns >= SHORTEST_MEASUREMENT_NS && difference <= nominal / STEERING_DIVISOR)
@@ -191,49 +192,50 @@ static uint64_t present_pace(const struct calibration *calibration, const struct
 }
 
 /* Steers the times that are not yet settled to `ns` at the present, and then jumps. */
-static void correct(struct calibration *calibration, const struct clock_reading *now, int64_t ns,
-		    int64_t jump_ns)
+static void add_correction(struct calibration *calibration, const struct clock_reading *now,
+			   int64_t ns, int64_t jump_ns)
 {
 	struct ctf_clock_pairs pairs = calibration_pairs(calibration);
 	struct ctf_clock_pair slew = { .ticks = calibration->latest.ticks + 1 };
-	struct ctf_clock_pair aim = { now->ticks, ns, present_pace(calibration, now) };
+	struct ctf_clock_pair target = { now->ticks, ns, current_pace(calibration, now) };
 	uint64_t soonest = slew.ticks + (jump_ns ? 1 : ticks_in(calibration, SHORTEST_SLEW_NS));
 	uint64_t end = soonest > now->ticks ? soonest : now->ticks;
 
 	slew.ns = time_at(calibration, slew.ticks);
-	slew.pace = pace_of((int64_t)ctf_clock_pair_to_ns(&aim, end) - slew.ns, end - slew.ticks);
-	aim.ticks = end;
-	aim.ns = (int64_t)ctf_clock_pair_to_ns(&slew, end) + jump_ns;
+	slew.pace =
+		pace_of((int64_t)ctf_clock_pair_to_ns(&target, end) - slew.ns, end - slew.ticks);
+	target.ticks = end;
+	target.ns = (int64_t)ctf_clock_pair_to_ns(&slew, end) + jump_ns;
 	calibration->pair_count = ctf_clock_pairs_until(&pairs, calibration->latest.ticks);
 	add_pair(calibration, slew);
-	add_pair(calibration, aim);
-	calibration->anchor = *now;
+	add_pair(calibration, target);
+	calibration->baseline = *now;
 }
 
 static void follow_wall_clock(struct calibration *calibration, const struct clock_reading *now)
 {
-	int64_t doubt_ns =
+	int64_t uncertainty_ns =
 		TOLERANCE_NS + (int64_t)scale(now->width + calibration->latest.width,
 					      LTTCTF_NS_PER_SECOND, calibration->frozen.frequency);
 	int64_t step_ns = clock_step_between(&calibration->latest, now);
-	int64_t ns = now->wall_ns + calibration->lead_ns;
-	int64_t error_ns = ns - aim_at(calibration, now->ticks);
-	int64_t lead_ns = calibration->lead_ns;
+	int64_t ns = now->wall_ns + calibration->ahead_ns;
+	int64_t error_ns = ns - target_time_at(calibration, now->ticks);
+	int64_t ahead_ns = calibration->ahead_ns;
 
-	if (llabs(step_ns) > doubt_ns && llabs(error_ns - step_ns) < llabs(error_ns)) {
-		calibration->lead_ns = step_ns < lead_ns ? lead_ns - step_ns : 0;
-		if (step_ns > lead_ns)
-			correct(calibration, now, ns - step_ns, step_ns - lead_ns);
+	if (llabs(step_ns) > uncertainty_ns && llabs(error_ns - step_ns) < llabs(error_ns)) {
+		calibration->ahead_ns = step_ns < ahead_ns ? ahead_ns - step_ns : 0;
+		if (step_ns > ahead_ns)
+			add_correction(calibration, now, ns - step_ns, step_ns - ahead_ns);
 		return;
 	}
 	/* A suspend through which the counter ran. It says nothing about the pace. */
-	if (step_ns > doubt_ns)
-		calibration->anchor = *now;
-	if (llabs(error_ns) > doubt_ns)
-		correct(calibration, now, ns, 0);
+	if (step_ns > uncertainty_ns)
+		calibration->baseline = *now;
+	if (llabs(error_ns) > uncertainty_ns)
+		add_correction(calibration, now, ns, 0);
 }
 
-static void bridge_counter(struct calibration *calibration, struct clock_reading *now)
+static void handle_counter_reset(struct calibration *calibration, struct clock_reading *now)
 {
 	const struct clock_reading *latest = &calibration->latest;
 	int64_t elapsed_ns = now->monotonic_ns - latest->monotonic_ns;
@@ -246,8 +248,8 @@ static void bridge_counter(struct calibration *calibration, struct clock_reading
 		return;
 	calibration->bias_before = calibration->bias;
 	calibration->bias += expected - now->ticks;
-	calibration->break_begin = latest->ticks;
-	calibration->break_end = now->ticks = expected;
+	calibration->reset_begin = latest->ticks;
+	calibration->reset_end = now->ticks = expected;
 }
 
 uint64_t calibration_now(struct calibration *calibration)
@@ -255,13 +257,13 @@ uint64_t calibration_now(struct calibration *calibration)
 	struct clock_reading now;
 
 	if (!calibration->is_frozen &&
-	    (int64_t)lttctf_monotonic_ns() - calibration->anchor.monotonic_ns <
+	    (int64_t)lttctf_monotonic_ns() - calibration->baseline.monotonic_ns <
 		    LONGEST_MEASUREMENT_NS)
 		return lttctf_clock_read(calibration->clock);
 	calibration_freeze(calibration);
 	now = clock_reading_take(calibration->clock, ticks_in(calibration, NARROW_READING_NS));
 	now.ticks += calibration->bias;
-	bridge_counter(calibration, &now);
+	handle_counter_reset(calibration, &now);
 	if (now.ticks > calibration->latest.ticks) {
 		follow_wall_clock(calibration, &now);
 		calibration->latest = now;
@@ -274,8 +276,8 @@ uint64_t calibration_ticks_of(const struct calibration *calibration, uint64_t co
 	uint64_t latest = calibration->latest.ticks;
 	uint64_t ticks = counter + calibration->bias;
 
-	if (ticks >= calibration->break_begin && ticks <= latest + ticks_in(calibration, SKEW_NS))
+	if (ticks >= calibration->reset_begin && ticks <= latest + ticks_in(calibration, SKEW_NS))
 		return ticks;
 	ticks = counter + calibration->bias_before;
-	return ticks < calibration->break_end ? ticks : calibration->break_end;
+	return ticks < calibration->reset_end ? ticks : calibration->reset_end;
 }

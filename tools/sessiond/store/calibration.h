@@ -9,7 +9,7 @@
 #include "tools/ctf/model/clock-pairs.h"
 #include "tools/sessiond/store/clock-reading.h"
 
-#define MOST_CLOCK_PAIRS 128
+#define MAX_CLOCK_PAIRS 128
 
 struct calibration {
 	enum lttctf_clock clock;
@@ -17,20 +17,20 @@ struct calibration {
 	struct ctf_clock frozen;
 	bool is_frozen;
 
-	struct clock_reading anchor; /* the pace is measured from it */
+	struct clock_reading baseline; /* the pace is measured from it */
 	struct clock_reading latest;
 	/* Times cannot follow the wall clock when it is set back, so they stay this far ahead. */
-	int64_t lead_ns;
+	int64_t ahead_ns;
 	uint32_t pair_count;
-	struct ctf_clock_pair pairs[MOST_CLOCK_PAIRS];
+	struct ctf_clock_pair pairs[MAX_CLOCK_PAIRS];
 
 	/* When the counter goes back, as in some suspends, a bias makes the session's ticks go on.
 	 */
 	uint64_t bias;
 	uint64_t bias_before;
 	/* It last went back between these two. They are 0 if it never did. */
-	uint64_t break_begin;
-	uint64_t break_end;
+	uint64_t reset_begin;
+	uint64_t reset_end;
 };
 
 void calibration_start(struct calibration *calibration, enum lttctf_clock clock);

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/timerfd.h>
 
-#define MOST_TRIES 64
+#define MAX_TRIES 64
 
 #define CLOCK_SOURCE_FILE "/sys/devices/system/clocksource/clocksource0/current_clocksource"
 
@@ -33,11 +33,11 @@ static uint64_t read_in_order(enum lttctf_clock clock)
 }
 
 /* The narrowest of several tries is the one that nothing interrupted. */
-struct clock_reading clock_reading_take(enum lttctf_clock clock, uint64_t enough_width)
+struct clock_reading clock_reading_take(enum lttctf_clock clock, uint64_t max_width)
 {
 	struct clock_reading best = { .width = UINT64_MAX };
 
-	for (int try = 0; try < MOST_TRIES && best.width > enough_width; try++) {
+	for (int try = 0; try < MAX_TRIES && best.width > max_width; try++) {
 		uint64_t before = read_in_order(clock);
 		int64_t wall_ns = (int64_t)lttctf_clock_ns(CLOCK_REALTIME);
 		int64_t monotonic_ns = (int64_t)lttctf_monotonic_ns();

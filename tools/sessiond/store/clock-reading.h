@@ -17,7 +17,7 @@ struct clock_reading {
 bool cycles_are_trusted(void);
 
 /* Tries until a reading is that narrow, or else gives the best of many. */
-struct clock_reading clock_reading_take(enum lttctf_clock clock, uint64_t enough_width);
+struct clock_reading clock_reading_take(enum lttctf_clock clock, uint64_t max_width);
 
 /* How far the wall clock has been set forward between two readings. A suspend counts as that. */
 static inline int64_t clock_step_between(const struct clock_reading *earlier,

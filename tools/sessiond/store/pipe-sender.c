@@ -8,61 +8,62 @@
 
 /* Snapshots and ended processes do not wait for room, so they may fill the outbox this much more.
  */
-#define OVERDRAFT_FACTOR 16
+#define HARD_LIMIT_FACTOR 16
 #define PIPE_SIZE (1 << 20)
 
-void link_open(struct link *link, int fd, uint64_t comfortable_bytes)
+void pipe_sender_open(struct pipe_sender *sender, int fd, uint64_t soft_limit)
 {
-	*link = (struct link){ .outbox.fd = fd, .comfortable_bytes = comfortable_bytes };
+	*sender = (struct pipe_sender){ .queue.fd = fd, .soft_limit = soft_limit };
 	fcntl(fd, F_SETFL, fcntl(fd, F_GETFL) | O_NONBLOCK);
 	fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE);
 }
 
-int link_send(struct link *link, struct frame_head head, const char *body, size_t size,
-	      uint64_t events)
+int pipe_sender_send(struct pipe_sender *sender, struct frame_head head, const char *body,
+		     size_t size, uint64_t events)
 {
 	struct buffer bytes = { 0 };
 
-	if (link->outbox.fd < 0 || link->outbox.error)
+	if (sender->queue.fd < 0 || sender->queue.error)
 		return -EPIPE;
-	if (size && link->outbox.bytes > OVERDRAFT_FACTOR * link->comfortable_bytes)
+	if (size && sender->queue.bytes > HARD_LIMIT_FACTOR * sender->soft_limit)
 		return -ENOBUFS;
-	head.serial = link->serial++;
+	head.serial = sender->serial++;
 	frame_seal(&head, body, size);
 	buffer_reserve(&bytes, sizeof(head) + size);
 	buffer_add(&bytes, &head, sizeof(head));
 	buffer_add(&bytes, body, size);
-	outbox_add(&link->outbox, bytes, events);
-	outbox_send(&link->outbox);
+	send_queue_add(&sender->queue, bytes, events);
+	send_queue_flush(&sender->queue);
 	return 0;
 }
 
-void link_tend(struct link *link, struct totals *totals)
+void pipe_sender_poll(struct pipe_sender *sender, struct totals *totals)
 {
-	outbox_send(&link->outbox);
-	totals->unsent = link->outbox.events;
-	if (link->outbox.error) {
+	send_queue_flush(&sender->queue);
+	totals->unsent = sender->queue.events;
+	if (sender->queue.error) {
 		totals_lose_unsent(totals);
-		outbox_close(&link->outbox);
+		send_queue_close(&sender->queue);
 	}
 }
 
-void link_pause(struct link *link, uint64_t lost)
+void pipe_sender_pause(struct pipe_sender *sender, uint64_t lost)
 {
-	if (link->paused_at == link->serial)
+	if (sender->paused_at == sender->serial)
 		return;
-	link_send(link, (struct frame_head){ .kind = FRAME_PAUSE, .number = lost }, "", 0, 0);
-	link->paused_at = link->serial;
+	pipe_sender_send(sender, (struct frame_head){ .kind = FRAME_PAUSE, .number = lost }, "", 0,
+			 0);
+	sender->paused_at = sender->serial;
 }
 
-bool link_has_unread_bytes(const struct link *link)
+bool pipe_sender_has_unread_bytes(const struct pipe_sender *sender)
 {
 	int count;
 
-	return ioctl(link->outbox.fd, FIONREAD, &count) == 0 && count > 0;
+	return ioctl(sender->queue.fd, FIONREAD, &count) == 0 && count > 0;
 }
 
-uint64_t link_stalled_ns(const struct link *link)
+uint64_t pipe_sender_stalled_ns(const struct pipe_sender *sender)
 {
-	return link->outbox.first ? lttctf_monotonic_ns() - link->outbox.moved_ns + 1 : 0;
+	return sender->queue.first ? lttctf_monotonic_ns() - sender->queue.last_progress_ns + 1 : 0;
 }

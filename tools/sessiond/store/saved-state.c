@@ -10,59 +10,59 @@
 #include "tools/protocol/protocol.h"
 
 /* Raise the low part when a member changes its meaning but the size stays. */
-#define LEDGER_FORMAT ((uint64_t)sizeof(struct ledger) << 32 | 1)
+#define SAVED_STATE_FORMAT ((uint64_t)sizeof(struct saved_state) << 32 | 1)
 
-struct ledger *ledger_open(int rundir)
+struct saved_state *saved_state_open(int rundir)
 {
 	int fd = openat(rundir, LEDGER_NAME, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC,
 			S_IRUSR | S_IWUSR);
-	struct ledger *ledger = MAP_FAILED;
+	struct saved_state *saved = MAP_FAILED;
 
 	if (fd < 0)
 		return NULL;
-	errno = posix_fallocate(fd, 0, sizeof(*ledger));
+	errno = posix_fallocate(fd, 0, sizeof(*saved));
 	if (!errno)
-		ledger = mmap(NULL, sizeof(*ledger), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+		saved = mmap(NULL, sizeof(*saved), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	close(fd);
-	if (ledger == MAP_FAILED)
+	if (saved == MAP_FAILED)
 		return NULL;
-	if (ledger->format != LEDGER_FORMAT)
-		*ledger = (struct ledger){ .format = LEDGER_FORMAT };
-	if (undo_roll_back(&ledger->undo, rundir))
-		ledger->sessions[ledger->undo.session_index].totals = ledger->undo.totals;
-	undo_end(&ledger->undo);
-	return ledger;
+	if (saved->format != SAVED_STATE_FORMAT)
+		*saved = (struct saved_state){ .format = SAVED_STATE_FORMAT };
+	if (undo_roll_back(&saved->undo, rundir))
+		saved->sessions[saved->undo.session_index].totals = saved->undo.totals;
+	undo_end(&saved->undo);
+	return saved;
 }
 
-void ledger_close(struct ledger *ledger)
+void saved_state_close(struct saved_state *saved)
 {
-	munmap(ledger, sizeof(*ledger));
+	munmap(saved, sizeof(*saved));
 }
 
 struct file_name {
-	char text[sizeof(DEFINITION_PREFIX) + 1];
+	char text[sizeof(SETTINGS_PREFIX) + 1];
 };
 
 static struct file_name name_of(unsigned int index)
 {
-	struct file_name name = { DEFINITION_PREFIX };
+	struct file_name name = { SETTINGS_PREFIX };
 
-	name.text[strlen(DEFINITION_PREFIX)] = (char)('0' + index);
+	name.text[strlen(SETTINGS_PREFIX)] = (char)('0' + index);
 	return name;
 }
 
-int ledger_store_settings(int rundir, unsigned int index, const struct pairs *settings)
+int saved_state_store_settings(int rundir, unsigned int index, const struct pairs *settings)
 {
 	return pairs_file_store(rundir, name_of(index).text, settings);
 }
 
-struct pairs ledger_load_settings(int rundir, unsigned int index)
+struct pairs saved_state_load_settings(int rundir, unsigned int index)
 {
 	return pairs_file_load(rundir, name_of(index).text);
 }
 
-void ledger_forget(struct ledger *ledger, int rundir, unsigned int index)
+void saved_state_remove(struct saved_state *saved, int rundir, unsigned int index)
 {
-	ledger->sessions[index].id = 0;
+	saved->sessions[index].id = 0;
 	unlinkat(rundir, name_of(index).text, 0);
 }

@@ -35,14 +35,14 @@ struct session_state {
 	struct calibration calibration;
 	struct totals totals;
 	uint64_t bytes_before_chunk;
-	_Atomic uint32_t owed_snapshot; /* the cause of one that has yet to be finished */
+	_Atomic uint32_t pending_snapshot; /* the cause of one that has yet to be finished */
 	/* Chunks or snapshots. The collector raises the first and the control thread the others. */
 	_Atomic uint64_t parts_finished;
-	uint64_t parts_shipped;
+	uint64_t parts_handled;
 	uint64_t parts_removed;
 };
 
-struct ledger {
+struct saved_state {
 	uint64_t format;
 	uint64_t current_id; /* of the session that commands act on */
 	struct session_state sessions[LTTCTF_MAX_SESSIONS];
@@ -50,13 +50,13 @@ struct ledger {
 };
 
 /* Undoes the step that a killed daemon was in. Returns NULL and sets errno on failure. */
-struct ledger *ledger_open(int rundir);
-void ledger_close(struct ledger *ledger);
+struct saved_state *saved_state_open(int rundir);
+void saved_state_close(struct saved_state *saved);
 
 /* As pairs_file_store() and pairs_file_load(). */
-int ledger_store_settings(int rundir, unsigned int index, const struct pairs *settings);
-struct pairs ledger_load_settings(int rundir, unsigned int index);
+int saved_state_store_settings(int rundir, unsigned int index, const struct pairs *settings);
+struct pairs saved_state_load_settings(int rundir, unsigned int index);
 
-void ledger_forget(struct ledger *ledger, int rundir, unsigned int index);
+void saved_state_remove(struct saved_state *saved, int rundir, unsigned int index);
 
 #endif

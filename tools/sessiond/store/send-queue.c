@@ -6,61 +6,61 @@
 #include "liblttctf/shared/clock.h"
 #include "tools/sessiond/source/fd.h"
 
-struct parcel {
-	struct parcel *next;
+struct send_item {
+	struct send_item *next;
 	struct buffer bytes;
 	uint64_t events;
 };
 
-void outbox_add(struct outbox *outbox, struct buffer bytes, uint64_t events)
+void send_queue_add(struct send_queue *queue, struct buffer bytes, uint64_t events)
 {
-	struct parcel *parcel = xcalloc(1, sizeof(*parcel));
+	struct send_item *item = xcalloc(1, sizeof(*item));
 
-	*parcel = (struct parcel){ .bytes = bytes, .events = events };
-	if (outbox->first) {
-		outbox->last->next = parcel;
+	*item = (struct send_item){ .bytes = bytes, .events = events };
+	if (queue->first) {
+		queue->last->next = item;
 	} else {
-		outbox->first = parcel;
-		outbox->moved_ns = lttctf_monotonic_ns();
+		queue->first = item;
+		queue->last_progress_ns = lttctf_monotonic_ns();
 	}
-	outbox->last = parcel;
-	outbox->bytes += bytes.size;
-	outbox->events += events;
+	queue->last = item;
+	queue->bytes += bytes.size;
+	queue->events += events;
 }
 
-static void drop_first(struct outbox *outbox)
+static void drop_first(struct send_queue *queue)
 {
-	struct parcel *parcel = outbox->first;
+	struct send_item *item = queue->first;
 
-	outbox->first = parcel->next;
-	outbox->first_sent = 0;
-	outbox->bytes -= parcel->bytes.size;
-	outbox->events -= parcel->events;
-	free(parcel->bytes.data);
-	free(parcel);
+	queue->first = item->next;
+	queue->first_sent = 0;
+	queue->bytes -= item->bytes.size;
+	queue->events -= item->events;
+	free(item->bytes.data);
+	free(item);
 }
 
-void outbox_send(struct outbox *outbox)
+void send_queue_flush(struct send_queue *queue)
 {
-	while (outbox->first && !outbox->error) {
-		const struct buffer *bytes = &outbox->first->bytes;
-		long sent = TEMP_FAILURE_RETRY(write(outbox->fd, bytes->data + outbox->first_sent,
-						     bytes->size - outbox->first_sent));
+	while (queue->first && !queue->error) {
+		const struct buffer *bytes = &queue->first->bytes;
+		long sent = TEMP_FAILURE_RETRY(write(queue->fd, bytes->data + queue->first_sent,
+						     bytes->size - queue->first_sent));
 
 		if (sent < 0) {
-			outbox->error = errno == EAGAIN ? 0 : errno;
+			queue->error = errno == EAGAIN ? 0 : errno;
 			return;
 		}
-		outbox->moved_ns = lttctf_monotonic_ns();
-		outbox->first_sent += sent;
-		if (outbox->first_sent == bytes->size)
-			drop_first(outbox);
+		queue->last_progress_ns = lttctf_monotonic_ns();
+		queue->first_sent += sent;
+		if (queue->first_sent == bytes->size)
+			drop_first(queue);
 	}
 }
 
-void outbox_close(struct outbox *outbox)
+void send_queue_close(struct send_queue *queue)
 {
-	while (outbox->first)
-		drop_first(outbox);
-	fd_close(&outbox->fd);
+	while (queue->first)
+		drop_first(queue);
+	fd_close(&queue->fd);
 }

@@ -4,23 +4,23 @@
 
 #include "tools/common/buffer.h"
 
-struct outbox {
+struct send_queue {
 	int fd; /* non-blocking; -1 once closed */
 	int error; /* of the write that failed */
-	struct parcel *first;
-	struct parcel *last;
+	struct send_item *first;
+	struct send_item *last;
 	size_t first_sent;
 	uint64_t bytes; /* waiting */
 	uint64_t events; /* in those bytes */
-	uint64_t moved_ns; /* when bytes last left, or began to wait */
+	uint64_t last_progress_ns; /* when bytes last left, or began to wait */
 };
 
 /* Takes over the buffer. */
-void outbox_add(struct outbox *outbox, struct buffer bytes, uint64_t events);
+void send_queue_add(struct send_queue *queue, struct buffer bytes, uint64_t events);
 
-void outbox_send(struct outbox *outbox);
+void send_queue_flush(struct send_queue *queue);
 
 /* Drops what is waiting, and closes the descriptor. */
-void outbox_close(struct outbox *outbox);
+void send_queue_close(struct send_queue *queue);
 
 #endif

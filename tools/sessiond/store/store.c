@@ -19,20 +19,20 @@ int store_open_directory(struct store *store, const char *path)
 	return store->directory < 0 ? -errno : 0;
 }
 
-void store_open_link(struct store *store, struct link *link, const char *folder)
+void store_open_pipe(struct store *store, struct pipe_sender *sender, const char *folder)
 {
-	store->kind = STORE_LINK;
+	store->kind = STORE_PIPE;
 	store->path = folder;
-	store->link = link;
+	store->sender = sender;
 }
 
 void store_close(struct store *store)
 {
-	store_release_room(store);
+	store_release_space(store);
 	fd_close(&store->directory);
 }
 
-void store_reserve_room(struct store *store)
+void store_reserve_space(struct store *store)
 {
 	int fd;
 
@@ -43,12 +43,12 @@ void store_reserve_room(struct store *store)
 		if (posix_fallocate(fd, 0, size) == 0)
 			break;
 	}
-	store->reserve = fd;
+	store->reserve_fd = fd;
 }
 
-void store_release_room(struct store *store)
+void store_release_space(struct store *store)
 {
-	fd_close(&store->reserve);
+	fd_close(&store->reserve_fd);
 }
 
 static int write_metadata(struct store *store, struct stored_trace *trace, const char *text,
@@ -83,7 +83,7 @@ static int send_metadata(struct store *store, const struct stored_trace *trace, 
 	buffer_add(&body, folder, strlen(folder) + 1);
 	buffer_add(&body, trace->name, strlen(trace->name) + 1);
 	buffer_add(&body, text, size);
-	result = link_send(store->link, head, body.data, body.size, 0);
+	result = pipe_sender_send(store->sender, head, body.data, body.size, 0);
 	free(body.data);
 	return result;
 }
@@ -97,10 +97,10 @@ int store_put_metadata(struct store *store, struct stored_trace *trace, const ch
 		return 0;
 	if (store->kind == STORE_DIRECTORY)
 		result = write_metadata(store, trace, text, size);
-	else if (store->kind == STORE_LINK)
+	else if (store->kind == STORE_PIPE)
 		result = send_metadata(store, trace, text, size);
 	if (result == 0) {
-		store->tally->total->bytes += size - trace->metadata_size;
+		store->summary->totals->bytes += size - trace->metadata_size;
 		trace->metadata_size = size;
 	}
 	return result;
@@ -117,10 +117,10 @@ int store_put_clock_pairs(struct store *store, const struct stored_trace *trace,
 
 		result = append_to_file(store->directory, path, bytes, size);
 		free(path);
-	} else if (store->kind == STORE_LINK) {
-		result = link_send(store->link, head, bytes, size, 0);
+	} else if (store->kind == STORE_PIPE) {
+		result = pipe_sender_send(store->sender, head, bytes, size, 0);
 	}
-	store->tally->total->bytes += result == 0 ? size : 0;
+	store->summary->totals->bytes += result == 0 ? size : 0;
 	return result;
 }
 
@@ -140,25 +140,25 @@ static int write_packet(struct store *store, const struct stored_trace *trace,
 	return result;
 }
 
-struct delivery {
-	struct link *link;
+struct packet_frame {
+	struct pipe_sender *sender;
 	struct frame_head head;
 	uint64_t count;
 };
 
-static int deliver(void *context, struct ctf_bytes packet, bool has_events)
+static int send_frame(void *context, struct ctf_bytes packet, bool has_events)
 {
-	const struct delivery *delivery = context;
+	const struct packet_frame *frame = context;
 
-	return link_send(delivery->link, delivery->head, packet.data, packet.size,
-			 has_events ? delivery->count : 0);
+	return pipe_sender_send(frame->sender, frame->head, packet.data, packet.size,
+				has_events ? frame->count : 0);
 }
 
 static int send_packet(struct store *store, const struct stored_trace *trace,
 		       struct ctf_stream_file *file, char *events, size_t size, uint64_t count)
 {
-	struct delivery delivery = {
-		.link = store->link,
+	struct packet_frame frame = {
+		.sender = store->sender,
 		.head = { .kind = FRAME_PACKET,
 			  .trace = trace->id,
 			  .number = trace->metadata_size,
@@ -166,7 +166,7 @@ static int send_packet(struct store *store, const struct stored_trace *trace,
 		.count = count,
 	};
 
-	return ctf_stream_deliver(file, events, size, deliver, &delivery);
+	return ctf_stream_deliver(file, events, size, send_frame, &frame);
 }
 
 int store_put_packet(struct store *store, const struct stored_trace *trace,
@@ -177,9 +177,9 @@ int store_put_packet(struct store *store, const struct stored_trace *trace,
 
 	if (store->kind == STORE_DIRECTORY)
 		result = write_packet(store, trace, file, events, size);
-	else if (store->kind == STORE_LINK)
+	else if (store->kind == STORE_PIPE)
 		result = send_packet(store, trace, file, events, size, count);
-	store->tally->total->bytes += file->length - length;
+	store->summary->totals->bytes += file->length - length;
 	return result;
 }
 
@@ -187,7 +187,7 @@ void store_end_trace(struct store *store, struct stored_trace *trace)
 {
 	struct frame_head head = { .kind = FRAME_TRACE_END, .trace = trace->id };
 
-	if (store->kind == STORE_LINK && trace->metadata_size)
-		link_send(store->link, head, "", 0, 0);
+	if (store->kind == STORE_PIPE && trace->metadata_size)
+		pipe_sender_send(store->sender, head, "", 0, 0);
 	free(trace->name);
 }

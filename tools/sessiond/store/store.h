@@ -7,18 +7,18 @@
 #include "tools/sessiond/store/undo.h"
 
 struct store {
-	enum { STORE_NOWHERE, STORE_DIRECTORY, STORE_LINK } kind;
+	enum { STORE_NOWHERE, STORE_DIRECTORY, STORE_PIPE } kind;
 	int directory; /* or -1 */
-	int reserve; /* a nameless file that holds room in the directory, or -1 */
+	int reserve_fd; /* a nameless file that holds room in the directory, or -1 */
 	const char *path; /* the directory's; with a link, a folder for the receiver, or NULL */
-	struct link *link;
+	struct pipe_sender *sender;
 	struct undo *undo; /* NULL for a snapshot, which leaves the rings as they are */
-	struct tally *tally;
-	uint64_t since; /* when it began, by the session's clock */
+	struct summary *summary;
+	uint64_t start_time; /* when it began, by the session's clock */
 	uint64_t full_at; /* unless 0, the total of bytes at which its chunk is to end */
 };
 
-#define UNOPENED_STORE ((struct store){ .kind = STORE_NOWHERE, .directory = -1, .reserve = -1 })
+#define UNOPENED_STORE ((struct store){ .kind = STORE_NOWHERE, .directory = -1, .reserve_fd = -1 })
 
 /* What a store keeps of one trace. */
 struct stored_trace {
@@ -29,7 +29,7 @@ struct stored_trace {
 
 /* The path or folder, and the link, must outlive the store. Returns 0 or a negative errno value. */
 int store_open_directory(struct store *store, const char *path);
-void store_open_link(struct store *store, struct link *link, const char *folder);
+void store_open_pipe(struct store *store, struct pipe_sender *sender, const char *folder);
 /* A link stays open, since it is not the store's own. */
 void store_close(struct store *store);
 
@@ -44,17 +44,17 @@ int store_put_packet(struct store *store, const struct stored_trace *trace,
 void store_end_trace(struct store *store, struct stored_trace *trace);
 
 /* Sets aside room in a directory, if it can, so that a full disk takes the last count of losses. */
-void store_reserve_room(struct store *store);
-void store_release_room(struct store *store);
+void store_reserve_space(struct store *store);
+void store_release_space(struct store *store);
 
 static inline bool store_is_congested(const struct store *store)
 {
-	return store->kind == STORE_LINK && link_is_congested(store->link);
+	return store->kind == STORE_PIPE && pipe_sender_is_congested(store->sender);
 }
 
 static inline bool store_is_full(const struct store *store)
 {
-	return store->full_at && store->tally->total->bytes >= store->full_at;
+	return store->full_at && store->summary->totals->bytes >= store->full_at;
 }
 
 #endif

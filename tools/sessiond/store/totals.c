@@ -23,10 +23,10 @@ static const struct {
 	{ LOSS_DAMAGE,
 	  "something overwrote its buffers, so look for a stray write in the program" },
 	{ LOSS_STORAGE, "the trace could not be written" },
-	{ LOSS_LINK, "the reader of the stream had gone, or was too slow" },
+	{ LOSS_PIPE, "the reader of the stream had gone, or was too slow" },
 };
 
-static char *describe_loss(const char *program, int pid, const struct counts *counts)
+static char *describe_loss(const char *program, int pid, const struct loss_counts *counts)
 {
 	char *text = NULL;
 	size_t size;
@@ -46,77 +46,79 @@ static char *describe_loss(const char *program, int pid, const struct counts *co
 	return must_have(text);
 }
 
-void tally_count_process(struct tally *tally, int32_t pid, bool is_forked)
+void summary_count_process(struct summary *summary, int32_t pid, bool is_forked)
 {
-	struct recent_image *recent = &tally->recent[(uint32_t)pid % RECENT_IMAGES];
+	struct recent_image *recent = &summary->recent[(uint32_t)pid % RECENT_IMAGES];
 
 	if (pid && recent->pid == pid && recent->is_forked != is_forked) {
 		recent->pid = 0;
 		return;
 	}
 	*recent = (struct recent_image){ pid, is_forked };
-	tally->total->processes++;
+	summary->totals->processes++;
 }
 
-void tally_tell_loss(struct tally *tally, const char *program, int pid, const struct counts *counts)
+void summary_add_losses(struct summary *summary, const char *program, int pid,
+			const struct loss_counts *counts)
 {
 	if (counts->lost || (counts->causes & LOSS_DAMAGE))
-		tally_add_notice(tally, counts->lost, describe_loss(program, pid, counts));
+		summary_add_notice(summary, counts->lost, describe_loss(program, pid, counts));
 	if (counts->overwritten && (counts->causes & LOSS_SHRUNK_RING))
-		tally_add_notice(tally, 0,
-				 xformat("%s (pid %d) kept less history than --buffer-size allows, "
-					 "because the runtime directory was full; enlarge /dev/shm",
-					 program, pid));
+		summary_add_notice(
+			summary, 0,
+			xformat("%s (pid %d) kept less history than --buffer-size allows, "
+				"because the runtime directory was full; enlarge /dev/shm",
+				program, pid));
 }
 
-void tally_add_notice(struct tally *tally, uint64_t weight, char *text)
+void summary_add_notice(struct summary *summary, uint64_t priority, char *text)
 {
-	struct notice carried = { weight, text };
+	struct notice carried = { priority, text };
 
-	for (size_t i = 0; i < MOST_NOTICES && tally->notices[i].text; i++) {
-		if (strcmp(tally->notices[i].text, text) == 0) {
+	for (size_t i = 0; i < MAX_NOTICES && summary->notices[i].text; i++) {
+		if (strcmp(summary->notices[i].text, text) == 0) {
 			free(text);
 			return;
 		}
 	}
-	for (size_t i = 0; i < MOST_NOTICES && carried.text; i++) {
-		struct notice held = tally->notices[i];
+	for (size_t i = 0; i < MAX_NOTICES && carried.text; i++) {
+		struct notice held = summary->notices[i];
 
-		if (!held.text || held.weight < carried.weight) {
-			tally->notices[i] = carried;
+		if (!held.text || held.priority < carried.priority) {
+			summary->notices[i] = carried;
 			carried = held;
 		}
 	}
-	tally->notices_left_out += carried.text != NULL;
+	summary->notices_left_out += carried.text != NULL;
 	free(carried.text);
 }
 
-void tally_report(const struct tally *tally, struct pairs *reply)
+void summary_report(const struct summary *summary, struct pairs *reply)
 {
-	uint64_t left_out = tally->notices_left_out;
+	uint64_t left_out = summary->notices_left_out;
 
-	for (size_t i = 0; i < MOST_NOTICES && tally->notices[i].text; i++)
-		pairs_add(reply, "notice", tally->notices[i].text);
+	for (size_t i = 0; i < MAX_NOTICES && summary->notices[i].text; i++)
+		pairs_add(reply, "notice", summary->notices[i].text);
 	if (left_out)
 		pairs_give(reply, "notice",
 			   xformat("%s more %s like those left out", format_count(left_out).text,
 				   plural(left_out, "message", "messages")));
-	if (tally->storage_error)
+	if (summary->storage_error)
 		pairs_give(
 			reply, "error",
 			xformat("part of the trace could not be written: %s; %s",
-				strerror(tally->storage_error),
-				tally->storage_error == ENOENT ?
+				strerror(summary->storage_error),
+				summary->storage_error == ENOENT ?
 					"something removed its directory, so start afresh" :
-					way_out_of(tally->storage_error,
+					way_out_of(summary->storage_error,
 						   "make room, or choose another place with -o")));
 }
 
-void tally_free(struct tally *tally)
+void summary_free(struct summary *summary)
 {
-	for (size_t i = 0; i < MOST_NOTICES; i++)
-		free(tally->notices[i].text);
-	*tally = (struct tally){ .total = tally->total };
+	for (size_t i = 0; i < MAX_NOTICES; i++)
+		free(summary->notices[i].text);
+	*summary = (struct summary){ .totals = summary->totals };
 }
 
 void totals_report(const struct totals *totals, struct pairs *reply)

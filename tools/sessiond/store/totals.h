@@ -13,15 +13,15 @@ enum {
 	LOSS_NO_RING = 1 << 16,
 	LOSS_DAMAGE = 1 << 17,
 	LOSS_STORAGE = 1 << 18,
-	LOSS_LINK = 1 << 19,
+	LOSS_PIPE = 1 << 19,
 	LOSS_SHRUNK_RING = 1 << 20, /* explains overwritten events, not lost ones */
 };
 
 /* A count beyond this is damage: at a billion events a second it would take days. */
-#define MOST_PLAUSIBLE_LOSSES (UINT64_C(1) << 48)
+#define MAX_PLAUSIBLE_LOSSES (UINT64_C(1) << 48)
 
 /* Of one process. */
-struct counts {
+struct loss_counts {
 	uint64_t lost;
 	uint64_t overwritten;
 	uint32_t causes;
@@ -34,20 +34,21 @@ struct totals {
 	uint64_t overwritten;
 	uint64_t bytes;
 	uint64_t unsent; /* of the events, those that wait in the daemon's memory */
-	uint64_t unshown; /* of the lost, those that leftovers_store() has yet to put in a trace */
+	uint64_t lost_not_in_trace; /* of the lost, those that orphan_losses_store() has yet to put
+				       in a trace */
 };
 
-#define MOST_NOTICES 8
+#define MAX_NOTICES 8
 #define RECENT_IMAGES 1024
 
-struct tally {
-	struct totals *total;
+struct summary {
+	struct totals *totals;
 	int storage_error; /* the first errno value that writing the trace gave */
 	/* The worst come first. */
 	struct notice {
-		uint64_t weight;
+		uint64_t priority;
 		char *text;
-	} notices[MOST_NOTICES];
+	} notices[MAX_NOTICES];
 	uint64_t notices_left_out;
 	/* By the low bits of the pid. */
 	struct recent_image {
@@ -57,20 +58,20 @@ struct tally {
 };
 
 /* A forked child and the program that it executes are one process, whichever is met first. */
-void tally_count_process(struct tally *tally, int32_t pid, bool is_forked);
+void summary_count_process(struct summary *summary, int32_t pid, bool is_forked);
 
 /* Adds a notice if the process has lost events, or had them overwritten too soon. */
-void tally_tell_loss(struct tally *tally, const char *program, int pid,
-		     const struct counts *counts);
+void summary_add_losses(struct summary *summary, const char *program, int pid,
+			const struct loss_counts *counts);
 
 /* Takes over the text. Only the heaviest notices are kept, each once. */
-void tally_add_notice(struct tally *tally, uint64_t weight, char *text);
+void summary_add_notice(struct summary *summary, uint64_t priority, char *text);
 
 /* Adds the notices to a reply, and an error if part of the trace could not be written. */
-void tally_report(const struct tally *tally, struct pairs *reply);
+void summary_report(const struct summary *summary, struct pairs *reply);
 
 /* Leaves it empty, but for its totals. */
-void tally_free(struct tally *tally);
+void summary_free(struct summary *summary);
 
 void totals_report(const struct totals *totals, struct pairs *reply);
 void totals_lose_unsent(struct totals *totals);

@@ -7,17 +7,17 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-enum { OF_RING = 1, OF_STREAM = 2 };
+enum { UNDO_RING = 1, UNDO_STREAM = 2 };
 
 _Static_assert(sizeof((struct lttctf_buffer_header){ 0 }.lost_without_ring_accounted) <=
 		       sizeof((struct undo){ 0 }.checkpoint),
 	       "the counts do not fit");
 
 /* Only our own death interrupts us, so it is enough that the compiler keeps the order. */
-static void set_parts(struct undo *undo, uint32_t parts)
+static void set_pending(struct undo *undo, uint32_t pending)
 {
 	atomic_signal_fence(memory_order_seq_cst);
-	atomic_store_explicit(&undo->parts, parts, memory_order_relaxed);
+	atomic_store_explicit(&undo->pending, pending, memory_order_relaxed);
 	atomic_signal_fence(memory_order_seq_cst);
 }
 
@@ -44,24 +44,24 @@ void undo_begin(struct undo *undo, const struct buffer_file *file, uint32_t ring
 	memcpy(undo->checkpoint, checkpoint.iov_base, checkpoint.iov_len);
 	undo->session_index = session_index;
 	undo->totals = *totals;
-	set_parts(undo, OF_RING);
+	set_pending(undo, UNDO_RING);
 }
 
 void undo_end(struct undo *undo)
 {
-	set_parts(undo, 0);
+	set_pending(undo, 0);
 }
 
 void undo_note_append(struct undo *undo, const char *directory, const char *path, uint64_t length)
 {
 	snprintf(undo->stream_path, sizeof(undo->stream_path), "%s/%s", directory, path);
 	undo->stream_length = length;
-	set_parts(undo, undo->parts | OF_STREAM);
+	set_pending(undo, undo->pending | UNDO_STREAM);
 }
 
 void undo_after_append(struct undo *undo)
 {
-	if (!(undo->parts & OF_RING))
+	if (!(undo->pending & UNDO_RING))
 		undo_end(undo);
 }
 
@@ -85,21 +85,21 @@ static void roll_back_ring(struct undo *undo, int rundir)
 	struct buffer_file file = { .rundir = rundir, .name = undo->buffer_name, .fd = -1 };
 
 	undo->buffer_name[sizeof(undo->buffer_name) - 1] = '\0';
-	if (buffer_file_visit(&file) == 0 &&
+	if (buffer_file_open(&file) == 0 &&
 	    (undo->ring == UNDO_NO_RING || undo->ring < buffer_file_ring_count(&file))) {
 		struct iovec checkpoint = checkpoint_in(&file, undo);
 
 		memcpy(checkpoint.iov_base, undo->checkpoint, checkpoint.iov_len);
 	}
-	buffer_file_leave(&file);
+	buffer_file_release(&file);
 	buffer_file_close(&file);
 }
 
 bool undo_roll_back(struct undo *undo, int rundir)
 {
-	if (undo->parts & OF_STREAM)
+	if (undo->pending & UNDO_STREAM)
 		roll_back_stream(undo);
-	if (undo->parts & OF_RING)
+	if (undo->pending & UNDO_RING)
 		roll_back_ring(undo, rundir);
-	return (undo->parts & OF_RING) && undo->session_index < LTTCTF_MAX_SESSIONS;
+	return (undo->pending & UNDO_RING) && undo->session_index < LTTCTF_MAX_SESSIONS;
 }

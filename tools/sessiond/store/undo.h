@@ -17,7 +17,7 @@
 #define UNDO_NO_RING UINT32_MAX
 
 struct undo {
-	_Atomic uint32_t parts; /* which of the two below are to be put back */
+	_Atomic uint32_t pending; /* which of the two below are to be put back */
 
 	uint32_t ring;
 	char buffer_name[LTTCTF_FILE_NAME_SIZE];
