@@ -15,7 +15,7 @@
 #define FRAME_VERSION 1
 #define MAX_FRAME_SIZE (64 << 20)
 
-/* In place of a stream's number. */
+/* This stands in for a stream's number. */
 #define FRAME_STREAM_OF_JOURNAL (UINT32_MAX - 1)
 
 enum frame_kind {
@@ -24,7 +24,7 @@ enum frame_kind {
 	FRAME_TRACE_END = 3,
 	FRAME_PAUSE = 4, /* no more for now; `number` counts the session's lost events */
 	FRAME_END = 5,
-	FRAME_CLOCK_PAIRS = 6, /* more of them, as they are stored */
+	FRAME_CLOCK_PAIRS = 6, /* more clock pairs, in their stored form */
 };
 
 struct frame_head {
@@ -44,7 +44,7 @@ struct frame_head {
 /* Call it first. Returns NULL, or a constant text that says why frames cannot be checked. */
 const char *frame_prepare(void);
 
-/* Completes the head, of which the caller has set the rest. */
+/* Fills in the head's magic, version, size and checksums. The caller sets the rest. */
 void frame_seal(struct frame_head *head, const char *body, size_t size);
 
 /* Starts as { 0 }, and its owner frees `input`. */
@@ -58,11 +58,10 @@ struct frame_reader {
 /* Waits for more input. Returns false at its end. */
 bool frame_reader_fill(struct frame_reader *reader, int fd);
 
-/* Returns the body of the next sound frame, which lasts until the next call; NULL if none is whole.
- */
+/* Returns the next valid frame's body, valid until the next call, or NULL if none is whole. */
 const char *frame_next(struct frame_reader *reader, struct frame_head *head);
 
-/* At the end of the input: takes the frame that is awaited for damage. False if there is none. */
+/* Skips one byte as damaged, to get past a cut frame. Returns false if no byte is left. */
 bool frame_give_up(struct frame_reader *reader);
 
 #endif

@@ -4,7 +4,7 @@
 
 #define SHIM_NAME "liblttctf-preload.so"
 
-/* The libraries that it names now, but for any shim, each after a colon. The caller frees it. */
+/* Returns its libraries, except any shim, each after a colon. The caller frees the list. */
 char *preload_list_of_others(void);
 
 #endif

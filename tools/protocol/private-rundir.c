@@ -78,7 +78,7 @@ char *private_rundir_make(char **error)
 				 base, strerror(errno), LTTCTF_RUNDIR_VARIABLE);
 		return NULL;
 	}
-	/* The umask may have shut us out. */
+	/* The umask may have removed our own permissions. */
 	chmod(outer, S_IRWXU);
 	mark_as_in_use(outer);
 	path = xformat("%s" INNER_NAME, outer);
@@ -98,7 +98,7 @@ static void remove_files(const char *path)
 	closedir(directory);
 }
 
-/* NULL if the directory is not a private one. */
+/* Returns NULL if the directory is not a private one. */
 static char *outer_of(const char *path)
 {
 	if (fnmatch("/*" OUTER_PREFIX "??????" INNER_NAME, path, 0) != 0)

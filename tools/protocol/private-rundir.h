@@ -11,13 +11,13 @@
 /* Returns its absolute path, or NULL and a message in `error`. Either is the caller's to free. */
 char *private_rundir_make(char **error);
 
-/* Whether the process that made it is still there. False for any other directory. */
+/* Whether the process that made it still runs. It is false for any other directory. */
 bool private_rundir_has_maker(const char *path);
 
-/* Adds the paths of those that lie in `base`, or with NULL where new ones are made. */
+/* Adds the paths of the private directories in `base`. NULL means where new ones are made. */
 void private_rundir_find_all(const char *base, struct pairs *paths);
 
-/* Does nothing to a directory that was not made by the function above. */
+/* It ignores a directory that private_rundir_make() did not make. */
 void private_rundir_remove(const char *path);
 
 #endif

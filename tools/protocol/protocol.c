@@ -58,7 +58,7 @@ bool socket_address(struct sockaddr_un *address, int rundir, const char *rundir_
 	int room = sizeof(address->sun_path);
 
 	*address = (struct sockaddr_un){ .sun_family = AF_UNIX };
-	/* Through the descriptor, which is short, and whose owner has been checked. */
+	/* The path through the descriptor is short, and that directory's owner has been checked. */
 	if (access("/proc/self/fd", X_OK) == 0)
 		return snprintf(path, room, "/proc/self/fd/%d/" SOCKET_NAME, rundir) < room;
 	return snprintf(path, room, "%s/" SOCKET_NAME, rundir_path) < room;

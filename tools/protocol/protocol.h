@@ -16,7 +16,7 @@
 #define MAX_REQUEST_SIZE (1 << 20)
 #define MAX_REPLY_SIZE (256 << 20)
 
-/* Files of the daemon's in the runtime directory. */
+/* These are the daemon's files in the runtime directory. */
 #define SOCKET_NAME "socket"
 #define LOCK_NAME "lock"
 #define LEDGER_NAME "ledger"
@@ -31,7 +31,7 @@ void message_encode(const struct pairs *message, struct buffer *out);
 bool message_send(int socket, const struct pairs *message);
 bool message_receive(int socket, struct pairs *message);
 
-/* Valid while the directory's descriptor is open. Fails if the path is too long, without /proc. */
+/* The address is valid while `rundir` is open. Without /proc, a long path makes it fail. */
 bool socket_address(struct sockaddr_un *address, int rundir, const char *rundir_path);
 
 bool peer_is_own_user(int socket);

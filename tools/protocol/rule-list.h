@@ -1,7 +1,7 @@
 /*
- * A session's rules, in order. An event is recorded if any rule after the last `disable` of it
- * takes it. They are given as settings: `enable`, `disable` or `snapshot-on` with patterns, and
- * then what qualifies those patterns.
+ * A session's rules, in order. An event is recorded if a rule matches it and no later `disable`
+ * does. Rules are given as settings: `enable`, `disable` or `snapshot-on` with patterns, and then
+ * the qualifiers of those patterns, such as `filter`.
  */
 #ifndef LTTCTF_PROTOCOL_RULE_LIST_H
 #define LTTCTF_PROTOCOL_RULE_LIST_H
@@ -25,7 +25,7 @@ struct rule_list {
 	struct rule *items;
 	size_t count;
 	size_t capacity;
-	size_t recent_count; /* the last so many came from one setting, and may yet be qualified */
+	size_t recent_count; /* the rules of the latest setting, to which qualifiers apply */
 };
 
 bool is_rule_setting(const char *name);
@@ -33,7 +33,7 @@ bool is_rule_setting(const char *name);
 /* Returns NULL, or a message for the caller to free. */
 char *rule_list_set(struct rule_list *list, const char *name, const char *value);
 
-/* The settings that make the rule. */
+/* Adds the settings that would make this rule. */
 void rule_describe(const struct rule *rule, struct pairs *out);
 
 void rule_list_free(struct rule_list *list);

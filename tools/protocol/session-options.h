@@ -16,8 +16,7 @@
 enum clock_choice { CLOCK_CHOICE_BEST, CLOCK_CHOICE_CYCLES, CLOCK_CHOICE_MONOTONIC };
 
 struct session_options {
-	struct pairs
-		given; /* the settings but for rules and tracking; the texts below are theirs */
+	struct pairs given; /* all settings but rules and tracking; owns the texts below */
 	const char *name;
 	const char *output;
 	const char *pipe;
@@ -49,7 +48,7 @@ char *session_options_set(struct session_options *options, const char *name, con
 char *session_options_set_all(struct session_options *options, const struct pairs *settings);
 char *session_options_check(const struct session_options *options);
 
-/* Settings that make these options again. */
+/* Adds the settings that would make these options. */
 void session_options_describe(const struct session_options *options, struct pairs *out);
 
 const char *on_full_name(enum lttctf_on_full on_full);

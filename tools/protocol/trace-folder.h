@@ -11,7 +11,7 @@
  */
 char *trace_folder_make(int parent, const char *wanted);
 
-/* For the caller to free. */
+/* The caller frees the path. */
 char *trace_folder_stream_path(const char *folder, uint32_t stream);
 
 /* Whether the name is like those that we give: PROGRAM-PID, perhaps with a number after a dot. */
@@ -20,7 +20,7 @@ bool is_trace_folder_name(const char *name);
 /* Removes the files that a trace is made of, and then the folder unless more is in it. */
 void trace_folder_remove(int parent, const char *name);
 
-/* The bytes in its files. */
+/* Returns the total size of its files. */
 uint64_t trace_folder_size(int parent, const char *name);
 
 #endif

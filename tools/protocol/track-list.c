@@ -66,7 +66,7 @@ char *track_list_set(struct track_list *list, const char *name, const char *valu
 		return xformat("a session can track %d pids and names; `lttctf track --all` starts "
 			       "afresh",
 			       MAX_TRACK_ENTRIES);
-	/* The first process to be tracked shuts out all the others. */
+	/* Tracking the first process stops the tracing of all others. */
 	if (entry.is_tracked && !list->count)
 		append(list, (struct track_entry){ .glob = "*" });
 	append(list, entry);
@@ -95,7 +95,7 @@ void track_list_describe(const struct track_list *list, struct pairs *out)
 {
 	size_t first = 0;
 
-	/* These only took an `untrack` back. Said first, they would shut out all others. */
+	/* These only undid an `untrack`. At the start of a list they would exclude all others. */
 	while (first < list->count && list->items[first].is_tracked)
 		first++;
 	for (size_t i = first; i < list->count; i++) {

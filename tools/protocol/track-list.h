@@ -1,6 +1,6 @@
 /*
- * Which processes a session takes events from. The last entry that matches a process decides; with
- * no entry, every process is traced.
+ * Which processes a session traces. The last entry that matches a process decides. If no entry
+ * matches, the process is traced.
  */
 #ifndef LTTCTF_PROTOCOL_TRACK_LIST_H
 #define LTTCTF_PROTOCOL_TRACK_LIST_H
@@ -21,7 +21,7 @@ struct track_list {
 	size_t capacity;
 };
 
-/* track-pid, track-name, untrack-pid and untrack-name. */
+/* These are track-pid, track-name, untrack-pid and untrack-name. */
 bool is_track_setting(const char *name);
 
 /* Returns NULL, or a message for the caller to free. */
@@ -30,7 +30,7 @@ char *track_list_set(struct track_list *list, const char *name, const char *valu
 bool track_list_takes(const struct track_list *list, int32_t pid, const char *program);
 bool track_entry_matches(const struct track_entry *entry, int32_t pid, const char *program);
 
-/* Settings that make a list which takes the same processes. */
+/* Adds the settings that would make a list which includes the same processes. */
 void track_list_describe(const struct track_list *list, struct pairs *out);
 void track_list_free(struct track_list *list);
 

@@ -4,15 +4,15 @@
 
 #include <stdbool.h>
 
-/* Absolute, and static. */
+/* The path is absolute, and must not be freed. */
 const char *user_rundir_path(void);
 
-/* Makes it if need be. Returns a descriptor, or -1 once the failure has been explained. */
+/* Makes it if it is missing. Returns a descriptor, or prints the reason and returns -1. */
 int user_rundir_open(void);
 
 bool rundir_has_daemon(int rundir);
 
-/* Whether a daemon has kept any session there. */
+/* Whether a daemon has saved any session there. */
 bool rundir_has_sessions(int rundir);
 
 /* Whether it has sessions or buffer files. */

@@ -33,7 +33,7 @@ static void prepare_process(void)
 	}
 }
 
-/* The client's request gets the error as its answer. */
+/* Answers the client's first request with the error, or prints it if there is no client. */
 static void refuse(int client, const char *error, bool is_redundant)
 {
 	struct pairs message = { 0 };
@@ -92,7 +92,7 @@ static int take_client(void)
 	return freopen("/dev/null", "r", stdin) ? client : -1;
 }
 
-/* So that it is nobody's child, and keeps no file system busy. */
+/* Forks, so that the daemon is not the command's child, and keeps no file system busy. */
 static int run_detached(const char *rundir, int client)
 {
 	pid_t child = fork();

@@ -17,7 +17,7 @@ bool chunk_is_due(const struct session *session)
 
 void part_mark_finished(struct collector *collector, struct session *session)
 {
-	/* Pairs with the loads in shipping.c, which then finds the part whole. */
+	/* Pairs with the load in retention_poll(), which then sees the whole part. */
 	atomic_fetch_add(&session->state->parts_finished, 1);
 	eventfd_write(collector->part_finished_fd, 1);
 }

@@ -1,4 +1,4 @@
-/* Ends one chunk of a session's trace and begins the next. For the collector. */
+/* Ends one chunk of a session's trace and begins the next. It runs on the collector thread. */
 #ifndef LTTCTF_SESSIOND_COLLECTOR_CHUNKS_H
 #define LTTCTF_SESSIOND_COLLECTOR_CHUNKS_H
 
@@ -6,13 +6,13 @@
 
 bool chunk_is_due(const struct session *session);
 
-/* Returns whether there was anything to make a chunk of. Events still in rings go to the next. */
+/* Returns whether a chunk was made. Events that are still in rings go to the next chunk. */
 bool chunk_rotate(struct collector *collector, struct session *session);
 
-/* Throws away the present chunk, and what the rings hold. */
+/* Discards the current chunk and the events in the rings. */
 void chunk_clear(struct collector *collector, struct session *session);
 
-/* Has the control thread ship the part that was just finished. */
+/* Counts a finished chunk or snapshot, and wakes the control thread to handle it. */
 void part_mark_finished(struct collector *collector, struct session *session);
 
 #endif

@@ -12,7 +12,7 @@
 #include "tools/sessiond/collector/tsan.h"
 #include "tools/sessiond/session/control-file.h"
 
-/* How long the last events of a thread that has gone quiet stay in its ring. */
+/* On each tick the collector also drains the sub-buffers that are not yet full. */
 #define TICK_NS (100 * LTTCTF_NS_PER_MS)
 #define QUIET_TICK_NS (300 * LTTCTF_NS_PER_MS) /* when the last tick found nothing */
 #define WATCHED_TICK_NS (40 * LTTCTF_NS_PER_MS)
@@ -20,7 +20,7 @@
 #define SHORTEST_SLEEP_NS LTTCTF_NS_PER_MS
 #define RETRY_NS (10 * LTTCTF_NS_PER_MS)
 
-/* How often every process is asked whether it has ended, in case no sign of that came. */
+/* Every process is checked this often, in case inotify did not report its end. */
 #define LIVENESS_CHECK_NS (2 * LTTCTF_NS_PER_SECOND)
 
 struct job {
@@ -76,12 +76,12 @@ static uint64_t time_to_deadline(const struct session *session)
 	return due_ns > now ? due_ns - now : UINT64_MAX;
 }
 
-/* Returns how long the session can be left alone. */
+/* Returns the time until the session must be polled again. */
 static uint64_t poll_session(struct collector *collector, struct session *session, bool is_tick)
 {
 	uint64_t stalled_ns;
 
-	/* Also with nothing to store, since a later snapshot needs the pairs of this moment. */
+	/* Even with nothing to store, a later snapshot needs the clock pairs of this moment. */
 	calibration_now(&session->state->calibration);
 	if (session_is_open(session) && session->options.flight)
 		flight_poll(collector, session);
@@ -93,8 +93,7 @@ static uint64_t poll_session(struct collector *collector, struct session *sessio
 	if (is_tick && session->kind == SESSION_WATCH)
 		pipe_sender_pause(&session->sender, session->state->totals.lost);
 	pipe_sender_poll(&session->sender, &session->state->totals);
-	/* We sleep on a futex and so cannot poll. The longer it has stalled, the rarer the tries.
-	 */
+	/* We sleep on a futex and cannot poll the pipe, so retry with a growing delay. */
 	stalled_ns = pipe_sender_stalled_ns(&session->sender);
 	return stalled_ns ? SHORTEST_SLEEP_NS + stalled_ns / 4 : time_to_deadline(session);
 }

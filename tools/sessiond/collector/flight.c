@@ -8,12 +8,12 @@
 #include "tools/sessiond/session/orphan-losses.h"
 #include "tools/sessiond/session/parts.h"
 
-/* Crashes and calls are never passed over, but a storm of them shares snapshots. */
+/* Crashes and requests from programs that come this close together share one snapshot. */
 #define SHORTEST_GAP_NS (100 * LTTCTF_NS_PER_MS)
-/* An ended process keeps its events, and its memory, until so many later ones have ended. */
+/* An ended process keeps its events and its memory until this many later ones have ended. */
 #define MAX_ENDED_KEPT 64
 
-/* Other sessions' rings fill meanwhile, so they get a turn this often. */
+/* During a snapshot, the rings of other sessions are drained this often. */
 #define COLLECT_INTERVAL_NS (2 * LTTCTF_NS_PER_MS)
 
 struct snapshot {
@@ -80,7 +80,7 @@ static void count_snapshot(struct collector *collector, struct session *session,
 	totals->events += pairs_number(result, "events");
 	totals->lost += pairs_number(result, "lost");
 	totals->bytes += pairs_number(result, "bytes");
-	/* --keep would remove a real one to keep an empty one as the latest. */
+	/* An empty snapshot must not count, or --keep would keep it and remove a real one. */
 	if (pairs_number(result, "bytes"))
 		part_mark_finished(collector, session);
 }
@@ -132,7 +132,7 @@ static void keep_messages(struct session *session, const struct pairs *result)
 	}
 }
 
-/* A recording has one trace for each process, which its snapshots add to. */
+/* In `lttctf record`, a snapshot adds to the one trace that each process has. */
 static void take_requested_snapshot(struct collector *collector, struct session *session)
 {
 	static const char *const reasons[] = {
@@ -147,7 +147,7 @@ static void take_requested_snapshot(struct collector *collector, struct session 
 
 	session->flight.requested = SNAPSHOT_NONE;
 	if (session_is_recording(session)) {
-		/* The request may have come before the news of its process. */
+		/* The request may have come before its process was discovered. */
 		process_table_refresh(&collector->processes);
 		scan_subscriptions(collector, session, store_subscription, &collector->scratch);
 		session->state->parts_finished++;
@@ -169,8 +169,9 @@ static void read_requests(struct lttctf_doorbell *doorbell, struct session *sess
 	uint64_t now = lttctf_monotonic_ns();
 	uint64_t hits;
 
-	/* Both pair with lttctf_doorbell_request_snapshot(). While a count is not 0, no program
-	 * wakes us for it.
+	/*
+	 * Both counts pair with lttctf_doorbell_request_snapshot(). A program wakes us only when it
+	 * raises a count from 0.
 	 */
 	if (!flight->requested && doorbell->snapshot_calls[session->index]) {
 		session_request_snapshot(session, SNAPSHOT_OF_PROGRAM);

@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 #include <urcu/urcu-mb.h>
-/* This needs the flavour first. */
+/* The RCU flavour must be included before this. */
 #include <urcu/rculfhash.h>
 
 #include "tools/common/listing.h"
@@ -10,7 +10,7 @@
 
 #define BUCKETS 256
 
-/* The kernel reports a close before it drops the lock, so one look is not enough. */
+/* The kernel reports a close before it drops the file's lock, so we keep checking this long. */
 #define RECHECK_NS (500 * LTTCTF_NS_PER_MS)
 
 struct entry {
@@ -48,7 +48,7 @@ static void remove_entries(struct process_table *table, bool removes_all)
 	cds_lfht_for_each_entry(table->hash, &iterator, entry, node) {
 		tsan_acquire(entry);
 		if (removes_all || process_is_drained(&entry->process)) {
-			/* The file goes first, or a scan meanwhile would add it again. */
+			/* Remove the file first, or a refresh could add it again. */
 			process_close(&entry->process);
 			cds_lfht_del(table->hash, &entry->node);
 			entry->next_removed = removed;
@@ -103,8 +103,8 @@ bool process_table_may_have_ended(struct process *process)
 }
 
 /*
- * The pid in the name. Entries of equal hash are walked in the order that they were added, so an
- * image takes its directory's name before the one that it executes.
+ * The hash is the pid in the name. Entries with equal hashes are walked in the order of their
+ * adding, so a process gets its trace directory's name before the program that it executes.
  */
 static unsigned long hash_of(const char *name)
 {
@@ -133,7 +133,7 @@ static struct entry *add_entry(struct process_table *table, const char *name)
 
 void process_table_add_file(struct process_table *table, const char *name, bool may_have_ended)
 {
-	/* Both threads notice files, and cds_lfht_add_unique() would not keep the order. */
+	/* Both threads add files, and cds_lfht_add_unique() would not keep the order. */
 	static pthread_mutex_t adding = PTHREAD_MUTEX_INITIALIZER;
 	struct cds_lfht_iter iterator;
 	struct cds_lfht_node *node;

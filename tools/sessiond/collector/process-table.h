@@ -1,6 +1,6 @@
 /*
- * The processes of the runtime directory, in an RCU hash table: the control thread adds to it while
- * the collector walks it and takes from it, and neither waits for the other except to add.
+ * The processes of the runtime directory, in an RCU hash table. Both threads add to it, and only
+ * the collector walks it and removes from it. They wait for each other only to add.
  */
 #ifndef LTTCTF_SESSIOND_COLLECTOR_PROCESS_TABLE_H
 #define LTTCTF_SESSIOND_COLLECTOR_PROCESS_TABLE_H
@@ -15,24 +15,24 @@ struct process_table {
 void process_table_open(struct process_table *table, int rundir);
 void process_table_close(struct process_table *table);
 
-/* Each thread that uses a fleet calls these first and last. */
+/* Each thread that uses a table calls these first and last. */
 void process_table_register_thread(void);
 void process_table_unregister_thread(void);
 
-/* Tells of a buffer file that may be new, or whose process may have ended. */
+/* Adds the buffer file if it is new. Other files are ignored. */
 void process_table_add_file(struct process_table *table, const char *name, bool may_have_ended);
 
-/* Reads the directory itself, and so misses no file that exists now. */
+/* Reads the runtime directory, and adds every buffer file that is missing. */
 void process_table_refresh(struct process_table *table);
 
-/* The rest is for the collector. A walk may start within another. */
+/* Only the collector calls the rest. Walks may be nested. */
 void process_table_walk(struct process_table *table,
 			void (*callback)(struct process *process, void *context), void *context);
 
-/* Whether there was lately a sign that it has ended. */
+/* Whether inotify has recently reported that its buffer file was closed. */
 bool process_table_may_have_ended(struct process *process);
 
-/* Not within a walk. */
+/* This must not be called during a walk. */
 void process_table_remove_drained(struct process_table *table);
 
 #endif

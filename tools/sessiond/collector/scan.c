@@ -24,7 +24,7 @@ static void finish_subscription(struct scan *scan, struct process *process,
 	process_drop_subscription(process, session->index);
 }
 
-/* Only a session that promises to wait keeps an ended process's memory for a slow link. */
+/* Only --on-full wait keeps an ended process's memory while the pipe is congested. */
 static bool can_finish(struct scan *scan, struct subscription *subscription)
 {
 	const struct session *session = subscription->traces.session;

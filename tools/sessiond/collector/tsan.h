@@ -1,5 +1,4 @@
-/* Tells ThreadSanitizer of the ordering that liburcu gives, since it cannot see into that library.
- */
+/* Tells ThreadSanitizer of the ordering in liburcu, which it cannot see into. */
 #ifndef LTTCTF_SESSIOND_COLLECTOR_TSAN_H
 #define LTTCTF_SESSIOND_COLLECTOR_TSAN_H
 

@@ -25,7 +25,7 @@ void clients_add(struct clients *clients, int socket)
 		close(socket);
 		return;
 	}
-	/* A command is done in moments, so the oldest that is no watcher has hung. */
+	/* Commands finish quickly, so the oldest client that is not watching has hung. */
 	for (size_t i = 0; clients->count == MAX_CLIENTS; i++) {
 		if (!clients->items[i].watch_id || i == MAX_CLIENTS - 1)
 			remove_client(clients, i);
@@ -63,7 +63,7 @@ static bool answer(struct client *client, struct daemon *daemon, const char *byt
 	return is_valid;
 }
 
-/* A command waits for each reply, so bytes beyond one request are no command's. */
+/* A client waits for each reply, so any bytes beyond one request are invalid. */
 static bool read_request(struct client *client, struct daemon *daemon)
 {
 	struct buffer *input = &client->input;

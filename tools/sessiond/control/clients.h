@@ -1,5 +1,4 @@
-/* The commands that are connected. None is ever waited for, so one that is stopped holds up nobody.
- */
+/* The connected clients. Nothing blocks on one, so a stopped client delays no other. */
 #ifndef LTTCTF_SESSIOND_CONTROL_CLIENTS_H
 #define LTTCTF_SESSIOND_CONTROL_CLIENTS_H
 
@@ -20,12 +19,12 @@ struct clients {
 	size_t count;
 };
 
-/* Takes over the socket. Another user's is closed at once. */
+/* Takes ownership of the socket, and closes it at once if the peer is another user. */
 void clients_add(struct clients *clients, int socket);
 
 void clients_fill_poll(const struct clients *clients, struct pollfd *sources);
 
-/* `sources` is as poll() left it, and no client may have been added since it was filled. */
+/* `sources` holds the results of poll(). No client may have been added since it was filled. */
 void clients_serve(struct clients *clients, struct daemon *daemon, const struct pollfd *sources);
 
 void clients_close(struct clients *clients);

@@ -15,7 +15,7 @@
 #define LOCK_TRIES 50
 #define LOCK_PAUSE_US 2000
 
-/* Its own, a session's, and some for reading buffers and writing traces. */
+/* This covers the daemon, one session, and some buffer files and traces. */
 #define MIN_FDS 20
 
 static char *describe_failure(const char *rundir_path, int error)
@@ -41,7 +41,7 @@ static char *acquire_lock(struct daemon *daemon)
 
 		if (lock < 0)
 			return describe_failure(daemon->rundir_path, errno);
-		/* A daemon that ends removes the file, and a lock on that keeps nobody out. */
+		/* An exiting daemon removes the file, and a lock on a removed file is useless. */
 		if (flock(lock, LOCK_EX | LOCK_NB) == 0 && fstat(lock, &status) == 0 &&
 		    status.st_nlink) {
 			daemon->lock = lock;

@@ -1,4 +1,4 @@
-/* What a daemon holds in its runtime directory. */
+/* Opens and closes what the daemon owns: its lock, shared files and collector thread. */
 #ifndef LTTCTF_SESSIOND_CONTROL_DAEMON_H
 #define LTTCTF_SESSIOND_CONTROL_DAEMON_H
 
@@ -9,8 +9,8 @@ struct daemon {
 	const char *rundir_path;
 	int rundir;
 	int lock;
-	bool is_private; /* serves one command, and ends with it */
-	bool is_redundant; /* another has the lock */
+	bool is_private; /* it serves one command, and ends with it */
+	bool is_redundant; /* another daemon has the lock */
 	bool is_ending;
 	ino_t control_inode;
 	struct lttctf_control *control;
@@ -18,13 +18,13 @@ struct daemon {
 	struct collector *collector;
 	struct discovery discovery;
 	bool is_discovering;
-	struct pairs pending_notices; /* notices for the next reply */
+	struct pairs pending_notices; /* they go into the next reply */
 };
 
 /* Returns NULL, or a message for the caller to free. Close the daemon either way. */
 char *daemon_open(struct daemon *daemon, const char *rundir_path, bool is_private);
 
-/* From now on files are collected, and those of ended processes removed. Resume sessions first. */
+/* Starts collecting buffer files, and removing those of ended processes. Resume sessions first. */
 void daemon_discover(struct daemon *daemon);
 
 /* Whether something has deleted the control file, so that no new program or command can find us. */

@@ -9,7 +9,7 @@ void discovery_start(struct discovery *discovery, struct process_table *processe
 		     const char *rundir_path)
 {
 	*discovery = (struct discovery){ processes, inotify_init1(IN_NONBLOCK | IN_CLOEXEC) };
-	/* Deletions wake the daemon, which then sees whether its own files are still there. */
+	/* A deletion wakes the daemon, which then checks that its own files still exist. */
 	if (discovery->inotify >= 0 &&
 	    inotify_add_watch(discovery->inotify, rundir_path,
 			      IN_MOVED_TO | IN_CLOSE_WRITE | IN_DELETE | IN_EXCL_UNLINK) < 0)

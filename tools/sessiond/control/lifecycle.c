@@ -190,8 +190,7 @@ bool lifecycle_pipe_timed_out(struct session *session)
 {
 	uint64_t now = lttctf_monotonic_ns();
 
-	/* A link that stalled long ago may be about to move again, so each wait gets its full time.
-	 */
+	/* A pipe that stalled long ago may be about to move, so each wait gets its full time. */
 	if (!session->wait_began_ns)
 		session->wait_began_ns = now;
 	return now - session->wait_began_ns > PIPE_TIMEOUT_NS &&
@@ -227,7 +226,7 @@ static void close_session(struct daemon *daemon, struct session *session)
 	lifecycle_publish(daemon);
 }
 
-/* A command may exit with 0 and yet leave bytes unread. Returns false while that is open. */
+/* The command may exit with 0 and leave bytes unread. Returns false until we know. */
 static bool check_pipe_result(struct session *session)
 {
 	bool has_unread_bytes = pipe_sender_has_unread_bytes(&session->sender);

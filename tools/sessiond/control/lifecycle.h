@@ -1,12 +1,12 @@
-/* A session's way from creation to its end. All of it runs as a job of the collector. */
+/* Adds, changes, starts, stops and removes sessions. All of it runs in jobs of the collector. */
 #ifndef LTTCTF_SESSIOND_CONTROL_LIFECYCLE_H
 #define LTTCTF_SESSIOND_CONTROL_LIFECYCLE_H
 
 #include "tools/sessiond/control/daemon.h"
 
 /*
- * Finds it a place. `watcher` is the socket that a watch session goes to. Takes over the session
- * unless it returns a message, for the caller to free.
+ * Puts the session in the table. `watcher` is the socket of a watch session, or -1. On success it
+ * takes ownership of the session and returns NULL. Otherwise it returns a message to free.
  */
 char *lifecycle_add(struct daemon *daemon, struct session *session, int watcher);
 
@@ -17,17 +17,17 @@ char *lifecycle_change(struct daemon *daemon, struct session *session,
 /* `length_ns` is 0 for no limit. */
 void lifecycle_start(struct daemon *daemon, struct session *session, uint64_t length_ns);
 
-/* These two are to be called again until they return true: all is stored, or all is over. */
+/* Call these until they return true. The first stores all events; the second ends the session. */
 bool lifecycle_stop(struct daemon *daemon, struct session *session);
 bool lifecycle_finish(struct daemon *daemon, struct session *session);
 
-/* Whether the reader of its link has taken nothing for so long that we wait no more. */
+/* Whether the reader of its pipe has read nothing for so long that we stop waiting. */
 bool lifecycle_pipe_timed_out(struct session *session);
 
-/* Drops whatever still waits for that reader, and counts it as lost. */
+/* Drops what is queued for that reader, counts it as lost, and kills the --pipe command. */
 void lifecycle_abort_pipe(struct session *session);
 
-/* After it has wound down. */
+/* Frees the session. lifecycle_finish() must have returned true. */
 void lifecycle_remove(struct daemon *daemon, struct session *session);
 
 void lifecycle_publish(struct daemon *daemon);

@@ -15,7 +15,7 @@
 #include "tools/sessiond/control/status.h"
 #include "tools/sessiond/session/parts.h"
 
-/* What follows the pair `settings`. */
+/* Returns a view of the pairs that follow the pair `settings`. */
 static struct pairs settings_of(const struct exchange *exchange)
 {
 	const struct pairs *request = &exchange->request;
@@ -46,7 +46,7 @@ static char *add_session(struct exchange *exchange, enum session_kind kind,
 	return error;
 }
 
-/* The session that a killed daemon made for this very request, or NULL. */
+/* Returns the session that a killed daemon made for this same request, or NULL. */
 static struct session *already_created(const struct exchange *exchange)
 {
 	const struct pairs *request = &exchange->request;
@@ -206,7 +206,7 @@ static char *snapshot(struct exchange *exchange, struct session *session)
 			"session \"%s\" is no flight recorder, and writes its events as they "
 			"come; use `lttctf rotate`, or create a session with --flight",
 			session->options.name);
-	/* It was empty when the request was first made. */
+	/* The directory was empty at first, so any traces in it are from the killed daemon. */
 	if (output && pairs_find(&exchange->request, "is-repeated"))
 		parts_remove_traces(AT_FDCWD, output);
 	return flight_snapshot(exchange->daemon->collector, session, output, NULL,
@@ -228,7 +228,7 @@ static void add_pending_notices(struct exchange *exchange)
 	pairs_free(&exchange->daemon->pending_notices);
 }
 
-/* A recovery is one request, so that it can be put to another daemon if this one is killed. */
+/* A recovery is a single request, so that it can be repeated if this daemon is killed. */
 static char *shut_down(struct exchange *exchange, struct session *none)
 {
 	const char *output = pairs_find(&exchange->request, "recover-to");

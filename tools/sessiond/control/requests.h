@@ -9,11 +9,10 @@ struct exchange {
 	int client; /* its socket */
 	struct pairs request;
 	struct pairs reply;
-	uint64_t
-		watch_id; /* set if the socket now carries this session, which has sent the reply */
+	uint64_t watch_id; /* set if the socket now streams this session, which sent the reply */
 };
 
-/* A job for the collector, with an exchange as its context. */
+/* This is a job for the collector, and its context is a struct exchange. */
 void request_answer(void *context);
 
 #endif

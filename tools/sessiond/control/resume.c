@@ -58,7 +58,7 @@ static void load_sessions(struct daemon *daemon)
 	pairs_free(&final_reply);
 }
 
-/* It is kept, since the buffers may have lost by now what it holds. */
+/* A partial snapshot is kept, since its events may have been overwritten in the rings by now. */
 static void mark_as_partial(struct daemon *daemon, const struct session *session, const char *path)
 {
 	char *name = part_next_name(session, "partial");
@@ -72,7 +72,7 @@ static void mark_as_partial(struct daemon *daemon, const struct session *session
 	free(name);
 }
 
-/* Else the next one would get the same number, and only one of the two be shipped. */
+/* Without this, the next part would get the same number, and --on-rotate would miss one. */
 static void finish_interrupted_part(struct daemon *daemon, struct session *session)
 {
 	char *path = part_find(session, session->state->parts_finished + 1);
@@ -117,7 +117,7 @@ static void report_resumed(struct daemon *daemon, const struct session *session)
 
 void resume_sessions(struct daemon *daemon)
 {
-	/* All of them first: a removal publishes the rules, and those must leave none out. */
+	/* Load them all first, because a removal publishes the rules of all that are loaded. */
 	load_sessions(daemon);
 	FOR_EACH_SESSION(session, &daemon->collector->sessions) {
 		if (session->is_closed && session->options.pipe)
@@ -188,7 +188,7 @@ static void find_unknown_sessions(struct process *process, void *context)
 	buffer_file_release(file);
 }
 
-/* Plain and stopped: what is recovered goes into one directory, and no command is run. */
+/* Stops the session and drops its chunks, snapshots and commands. Takes ownership of `output`. */
 static void reduce_for_recovery(struct session *session, char *output)
 {
 	struct session_options *options = &session->options;
@@ -238,7 +238,7 @@ void resume_for_recovery(struct daemon *daemon, const char *output, bool redirec
 	FOR_EACH_SESSION(session, &collector->sessions)
 		count++;
 	FOR_EACH_SESSION(session, &collector->sessions) {
-		/* In its own directory, which reduce_for_recovery() may leave for another. */
+		/* Do this first, since reduce_for_recovery() may change the directory. */
 		if (session_is_snapshot_only(session) && session->options.output)
 			close_last_snapshot(daemon, session);
 		if (!redirects && can_write_to(session->options.output))

@@ -14,7 +14,7 @@
 #include "tools/sessiond/control/retention.h"
 
 #define RETRY_MS 20
-/* How long a daemon that nobody waits for gives --pipe and --on-rotate to finish. */
+/* After a signal or the loss of its client, the daemon waits this long for shell commands. */
 #define SHUTDOWN_TIMEOUT_NS (60 * LTTCTF_NS_PER_SECOND)
 
 enum { LISTENER, SIGNALS, PART_FINISHED, DIRECTORY, CLOCK_STEPS, FIRST_CLIENT };
@@ -33,8 +33,7 @@ int server_block_signals(bool is_private)
 	sigemptyset(&blocked);
 	sigaddset(&blocked, SIGCHLD);
 	signal(SIGCHLD, SIG_DFL);
-	/* A private daemon ends with its client, so that a signal to a whole job cuts no trace
-	 * short. */
+	/* A private daemon ends with its client, so a signal to the whole job cuts no trace. */
 	signal(SIGTERM, is_private ? SIG_IGN : SIG_DFL);
 	signal(SIGINT, is_private ? SIG_IGN : SIG_DFL);
 	if (!is_private) {
@@ -75,7 +74,7 @@ static void run_deadlines(void *context)
 	destroy_watch_sessions(daemon, false);
 }
 
-/* What is read here changes only in jobs, and so never while this thread runs. -1 is for none. */
+/* Returns -1 if there is none. These fields change only in jobs, while this thread waits. */
 static int ms_to_next_deadline(const struct daemon *daemon)
 {
 	uint64_t now = lttctf_monotonic_ns();
@@ -93,7 +92,7 @@ static int ms_to_next_deadline(const struct daemon *daemon)
 	return soonest < INT_MAX ? (int)soonest : INT_MAX;
 }
 
-/* Returns how long it can then be left alone. */
+/* Returns the timeout for the next poll(). */
 static int poll_sessions(struct daemon *daemon)
 {
 	int polling_ms = daemon->is_discovering ? discovery_timeout_ms(&daemon->discovery) : -1;
@@ -142,7 +141,7 @@ static void serve_once(struct server *server, int timeout_ms)
 	if (poll(sources, FIRST_CLIENT + server->clients.count, timeout_ms) < 0)
 		return;
 	handle_events(server);
-	/* First, so that a request finds the end of a command already noticed. */
+	/* Reap shell commands first, so that a request sees that they have ended. */
 	if (sources[SIGNALS].revents)
 		poll_sessions(server->daemon);
 	clients_serve(&server->clients, server->daemon, sources + FIRST_CLIENT);
@@ -209,7 +208,7 @@ void server_run(struct daemon *daemon, int listener, int first_client, int signa
 	if (listener >= 0 && !daemon_is_unreachable(daemon))
 		unlinkat(daemon->rundir, SOCKET_NAME, 0);
 	end_remaining_sessions(daemon);
-	/* Before the clients learn that we are gone, since they may start the next daemon. */
+	/* Close before the clients learn that we are gone, since they may start a new daemon. */
 	daemon_close(daemon);
 	clients_close(&server->clients);
 	fd_close(&server->sources[CLOCK_STEPS].fd);

@@ -10,7 +10,7 @@ void status_add_session(const struct daemon *daemon, const struct session *sessi
 {
 	static const char *const phases[] = { "stopped", "running", "closing" };
 	const struct session_state *state = session->state;
-	/* The command takes parts for chunks, unless the session is still a flight recorder. */
+	/* The client calls all parts chunks, unless the session is still a flight recorder. */
 	bool shows_parts = session->part_kind == PART_CHUNK || session->options.flight;
 	uint64_t now = lttctf_monotonic_ns();
 

@@ -1,4 +1,4 @@
-/* Describes a session in a reply. These run as jobs of the collector. */
+/* Describes a session in a reply. These functions run in jobs of the collector. */
 #ifndef LTTCTF_SESSIOND_CONTROL_STATUS_H
 #define LTTCTF_SESSIOND_CONTROL_STATUS_H
 
@@ -8,10 +8,10 @@
 void status_add_session(const struct daemon *daemon, const struct session *session,
 			struct pairs *reply);
 
-/* What the user should know: losses, names that matched nothing, commands that failed. */
+/* Adds notices of losses, of names that matched nothing, and of commands that failed. */
 void status_add_notices(struct collector *collector, struct session *session, struct pairs *reply);
 
-/* One `process` each: pid, has ended, events, lost, rate, buffers, percent used, and the name. */
+/* Adds a `process` pair for each: pid, has ended, events, lost, rate, buffers, percent, name. */
 void status_add_processes(struct collector *collector, struct session *session,
 			  struct pairs *reply);
 

@@ -14,10 +14,10 @@ bool collect_events(struct subscription *subscription, struct drain_scratch *scr
 		is_complete &= drain_run(drain, scratch, mode);
 	if (mode == DRAIN_FULL_SUB_BUFFERS)
 		return is_complete;
-	/* The farewells were read before the rings, so these have nothing more of those guests. */
+	/* A child's last entry was read before the rings, so they hold no more of its events. */
 	if (is_complete)
 		subscription_remove_done_children(subscription);
-	/* After the rings, so that it has every stack that their events name. */
+	/* Read the journal after the rings, so that it has every stack that their events name. */
 	journal_collect(&subscription->traces, scratch, false);
 	return is_complete;
 }

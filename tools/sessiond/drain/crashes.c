@@ -22,8 +22,7 @@ void crashes_detect(struct subscription *subscription, bool has_no_writer, bool 
 	struct session *session = subscription->traces.session;
 
 	FOR_EACH_PRODUCER(producer, subscription->producers) {
-		/* The end of a file's own process shows in the file, unless a child still maps it.
-		 */
+		/* The file's lock shows when its own process ends, unless a child still maps it. */
 		bool is_own = producer->pid == subscription->traces.file->header.pid;
 		int signal_number;
 

@@ -1,6 +1,6 @@
 #include "tools/sessiond/drain/drain.h"
 
-/* Each takes a jump out of a signal handler that came between two adjacent stores. */
+/* A write is abandoned when a signal handler jumps out between two adjacent stores. */
 #define MAX_ABANDONED_WRITES 64
 
 /* A drain's progress, which it keeps in the ring's table entry for the next daemon. */
@@ -42,7 +42,7 @@ static void checkpoint_commit(struct drain *drain, uint64_t position)
 	undo_end(undo);
 }
 
-/* Returns the losses that were counted but that no packet showed. */
+/* Returns the losses that were counted but are in no packet. */
 static struct loss_counts checkpoint_restore(struct drain *drain)
 {
 	const struct lttctf_ring *shared = drain->reader.shared;
@@ -55,7 +55,7 @@ static struct loss_counts checkpoint_restore(struct drain *drain)
 		return (struct loss_counts){ .causes = LOSS_DAMAGE };
 	drain->reader.position = checkpoint.position;
 	drain->progress = checkpoint.progress;
-	/* The last daemon may not have got to this, and a full ring brings no further slice. */
+	/* The last daemon may have died before this, and a full ring would then stay full. */
 	ring_reader_release(&drain->reader);
 	return (struct loss_counts){ .lost = checkpoint.lost_not_in_trace,
 				     .overwritten = checkpoint.overwritten_not_in_trace };
@@ -88,7 +88,7 @@ static struct trace_stream *stream_of(struct drain *drain)
 	return drain->stream;
 }
 
-/* The session's totals have them already. */
+/* Counts the losses in the new trace. The session's totals include them already. */
 static void restore_losses(struct drain *drain, struct loss_counts restored)
 {
 	struct totals *totals = drain->traces->store->summary->totals;
@@ -113,7 +113,7 @@ void drain_start(struct drain *drain)
 		restore_losses(drain, checkpoint_restore(drain));
 }
 
-/* A sync record may have a smaller count than the ring had when it was last settled. */
+/* A sync record's count may be lower than the one that drain_count_losses() last read. */
 static void account_for_discarded(struct drain *drain, uint64_t discarded)
 {
 	const struct lttctf_ring *shared = drain->reader.shared;
@@ -129,8 +129,8 @@ static void account_for_discarded(struct drain *drain, uint64_t discarded)
 }
 
 /*
- * With nothing passed over, a small surplus is of writes that were abandoned, and never completed.
- * Any surplus is possible if the count is later than the records, since the writer has gone on.
+ * Counts the events that were written but not read. A few more than the skipped bytes can hold are
+ * abandoned writes. Any number is possible with `count_is_later`, since the writer has gone on.
  */
 static void account_for_skipped(struct drain *drain, uint64_t events, bool count_is_later)
 {
@@ -184,7 +184,7 @@ static void bias_times(const struct calibration *calibration, char *at, const ch
 	}
 }
 
-/* Makes one packet of the events up to the next record that is none. */
+/* Stores the events up to the next record of another kind as one packet. */
 static const char *store_events(struct drain *drain, struct drain_scratch *scratch,
 				const struct slice *slice, const char *at)
 {
@@ -193,7 +193,7 @@ static const char *store_events(struct drain *drain, struct drain_scratch *scrat
 	struct trace_stream *stream;
 	struct encoder encoder;
 
-	/* A mark alone is no reason to start a trace in a new chunk. */
+	/* A marker alone must not start a trace in a new chunk. */
 	if (end - at < (long)sizeof(struct lttctf_event_record) ||
 	    ((const struct lttctf_record_head *)at)->id < LTTCTF_FIRST_EVENT_ID)
 		return at;
@@ -261,7 +261,7 @@ void drain_store_slice(struct drain *drain, struct drain_scratch *scratch,
 	checkpoint_commit(drain, drain->reader.position);
 	if (!drain->traces->store->undo)
 		return;
-	/* Only now: until its packet is stored, the ring holds an event's one copy. */
+	/* Release only now, because the ring holds the only copy until the packet is stored. */
 	ring_reader_release(&drain->reader);
 	atomic_fetch_add_explicit(&scratch->doorbell->progress, 1, memory_order_relaxed);
 }
@@ -275,7 +275,7 @@ bool drain_run(struct drain *drain, struct drain_scratch *scratch, enum drain_mo
 
 	ring_reader_begin(reader, mode == DRAIN_FULL_SUB_BUFFERS);
 	for (bool is_first = true; reader->position < reader->end; is_first = false) {
-		/* A full chunk takes one sub-buffer more of each ring, so that none is starved. */
+		/* A full chunk still gets one sub-buffer of each ring, so that none starves. */
 		if (may_pause && (store_is_congested(store) || (!is_first && store_is_full(store))))
 			return false;
 		if (!ring_reader_next(reader, &slice))
@@ -292,7 +292,7 @@ void drain_count_losses(struct drain *drain, bool is_last)
 	bool is_damaged = reader->is_confused || drain->progress.damaged_bytes;
 
 	checkpoint_begin(drain);
-	/* A snapshot, too, reads no later record that would tell how much was passed over. */
+	/* No later sync record will tell how much was skipped, so use the ring's count. */
 	if (is_last || (is_snapshot && (is_damaged || reader->position < reader->end))) {
 		if (reader->is_confused)
 			drain->progress.damaged_bytes += reader->size;

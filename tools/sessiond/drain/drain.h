@@ -1,6 +1,6 @@
 /*
- * Moves one ring's events into its traces, and accounts for every event that is not there: each is
- * stored, or counted as lost or as overwritten.
+ * Moves one ring's events into its traces, and accounts for every event: each is stored, or counted
+ * as lost or as overwritten.
  */
 #ifndef LTTCTF_SESSIOND_DRAIN_DRAIN_H
 #define LTTCTF_SESSIOND_DRAIN_DRAIN_H
@@ -15,15 +15,15 @@ struct drain_scratch {
 	struct lttctf_doorbell *doorbell;
 };
 
-/* How far a ring is accounted for. */
+/* How much of a ring has been stored or counted. */
 struct drain_progress {
-	/* The writer's counts. */
+	/* These are the writer's counts, as far as we have accounted for them. */
 	uint64_t events;
 	uint64_t discarded;
-	/* Bytes passed over since the last sync record, whose events have yet to be counted. */
+	/* These bytes were skipped since the last sync record. Their events are not counted yet. */
 	uint64_t overwritten_bytes;
 	uint64_t damaged_bytes;
-	/* What that record said. */
+	/* These come from the last sync record. */
 	struct lttctf_owner owner;
 	int32_t cpu;
 };
@@ -36,32 +36,32 @@ struct drain {
 	uint32_t ring;
 	struct trace_stream *stream; /* of the ring's latest owner; NULL until it is needed */
 	struct drain_progress progress;
-	bool has_shrunk; /* since the last settling, the ring wrapped early for want of memory */
+	bool has_shrunk; /* the ring wrapped early for lack of memory; not yet reported */
 };
 
 enum drain_mode {
 	DRAIN_FULL_SUB_BUFFERS,
 	DRAIN_ALL,
-	DRAIN_ALL_FORCED, /* of a chunk that is full or a link that is congested */
+	DRAIN_ALL_FORCED, /* even if the chunk is full or the pipe is congested */
 };
 
 /* `traces` and `ring` must be set. It goes on from where an earlier daemon left the ring. */
 void drain_start(struct drain *drain);
 
-/* Returns false if the store held it up. */
+/* Returns false if a full chunk or a congested pipe made it stop. */
 bool drain_run(struct drain *drain, struct drain_scratch *scratch, enum drain_mode mode);
 
-/* Stores a slice that the caller got from the drain's reader, and gives the ring its room back. */
+/* Stores a slice that the caller got from the drain's reader, and frees its space in the ring. */
 void drain_store_slice(struct drain *drain, struct drain_scratch *scratch,
 		       const struct slice *slice);
 
 /*
- * After a run that took everything: counts the losses that only a later event would bring to light.
- * With `is_last`, no more is written or read.
+ * Counts the losses that no sync record has reported yet. The ring must have been drained.
+ * `is_last` means that it will not be written or read again.
  */
 void drain_count_losses(struct drain *drain, bool is_last);
 
-/* Has its stream show all losses so far, and lets go of it. */
+/* Stores the stream's losses so far, and stops using the stream. */
 void drain_release_stream(struct drain *drain);
 
 #endif

@@ -1,6 +1,6 @@
 #include "tools/sessiond/drain/flight-copy.h"
 
-/* Beyond this, what has been copied is stored before the next ring is. */
+/* Once this much is copied, it is stored before the next ring is copied. */
 #define MAX_COPIED_BYTES ((uint64_t)256 << 20)
 #define TRIES_WHEN_LAPPED 8
 
@@ -43,7 +43,7 @@ static void store_copies(struct copies *copies, struct drain_scratch *scratch)
 		struct slice *slice = &copies->items[i].slice;
 		struct drain *drain = copies->items[i].drain;
 
-		/* Unless the writer left this part of the lap out. */
+		/* Skip the part of a lap that follows a WRAP record. */
 		if (slice->position >= drain->reader.position) {
 			slice->overwritten_bytes = slice->position - drain->reader.position;
 			drain->reader.position = slice->position + slice->size;

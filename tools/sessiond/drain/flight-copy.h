@@ -1,6 +1,6 @@
 /*
- * Drains rings that their writers overwrite. All are copied out before any is stored, so that they
- * show one moment, and so that a fast writer does not lap a reader who is busy with the disk.
+ * Drains rings that their writers overwrite. All are copied before any is stored, so that they show
+ * one moment, and so that a fast writer does not overtake a reader that waits for the disk.
  */
 #ifndef LTTCTF_SESSIOND_DRAIN_FLIGHT_COPY_H
 #define LTTCTF_SESSIOND_DRAIN_FLIGHT_COPY_H

@@ -30,7 +30,7 @@ static void start_batch(struct batch *batch, struct trace *trace)
 		trace_stream_encoder(batch->stream, batch->traces->file, batch->scratch->packet);
 }
 
-/* For a sound record whose only string is its last field. */
+/* The record must be valid, and its only string must be its last field. */
 static char *last_string(const struct lttctf_event_record *record, const struct event_kind *kind)
 {
 	const char *text = (const char *)record + kind->record_size;
@@ -65,7 +65,7 @@ static void handle_notice_or_exec(const struct trace *trace,
 	}
 }
 
-/* It tells of a moment, unlike the entries that describe a process in each of its chunks. */
+/* An exec is stored once. Other entries describe the process, and are repeated in each chunk. */
 static bool is_exec(struct trace *trace, const struct buffer_file *file, uint32_t id)
 {
 	const struct event_kind *kind = event_kinds_find(&trace->kinds, id);
@@ -113,7 +113,7 @@ static bool handle_entry(struct batch *batch, struct lttctf_journal_entry *entry
 	bool is_child_done = head->id == LTTCTF_RECORD_CHILD_DONE && key;
 	struct image *image;
 
-	/* In a recording, a process gets a trace for its journal alone. */
+	/* In `lttctf record`, a process gets a trace even if it has only journal entries. */
 	if (is_new && !is_child_done && session_is_recording(traces->session) &&
 	    !trace_map_get(traces, &entry->process))
 		return false;
@@ -144,7 +144,7 @@ static bool read_part(const struct trace_map *traces, char *data, size_t size)
 				traces->file->header.journal.offset + traces->journal_position);
 }
 
-/* Copies twice, since one copy could hold an entry's last word but not all that came before. */
+/* Reads twice, since one copy could show an entry as finished but lack some of its bytes. */
 static size_t read_finished(const struct trace_map *traces, char *data, size_t size, bool is_last)
 {
 	size_t finished = 0;

@@ -4,7 +4,7 @@
 
 #include "tools/sessiond/drain/drain.h"
 
-/* The last call passes over entries that their writers never finished. */
+/* With `is_last` it skips the entries that their writers never finished. */
 void journal_collect(struct trace_map *traces, struct drain_scratch *scratch, bool is_last);
 
 #endif

@@ -74,7 +74,7 @@ static char *describe_read_error(const struct buffer_file *file, int error)
 		       way_out_of(-error, "let nothing else touch the runtime directory"));
 }
 
-/* Its times look like damage. */
+/* The timestamps of a process in a time namespace can look like damage. */
 static bool is_ahead_in_time(const struct buffer_file *file, const struct session *session)
 {
 	return session->settings.clock == LTTCTF_CLOCK_MONOTONIC &&
@@ -103,7 +103,7 @@ bool process_open(struct process *process, const struct session_table *table, bo
 	process->error = buffer_file_open(file);
 	if (process->ended_ns)
 		return !process->error;
-	/* Asked before collecting, so that what is collected is all there will ever be. */
+	/* Check before collecting, so that no event can come after the last collection. */
 	has_ended = process->error == -ENOENT ||
 		    (checks_liveness && file->fd >= 0 && buffer_file_has_no_writer(file));
 	if (!process->error)
@@ -121,7 +121,7 @@ void process_release(struct process *process)
 	buffer_file_release(&process->file);
 }
 
-/* A ring that holds events and names no session, or lies beyond the count, was written over. */
+/* A ring is corrupt if it holds events but names no session, or lies beyond the count. */
 static bool has_corrupt_ring(const struct process *process)
 {
 	uint32_t count = buffer_file_ring_count(&process->file);
@@ -140,7 +140,7 @@ static bool has_corrupt_ring(const struct process *process)
 	       next.committed && buffer_file_ring_count(&process->file) == count;
 }
 
-/* From the file, since the mapping of a header that was cut shows zeros and raises no fault. */
+/* Reads the file itself, since the mapping of a truncated header shows zeros and no fault. */
 static bool is_damaged(const struct process *process)
 {
 	struct lttctf_buffer_header header;

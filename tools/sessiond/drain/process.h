@@ -1,4 +1,4 @@
-/* A traced process, as the collector sees it: one buffer file, and what it has for each session. */
+/* A traced process as the collector sees it: a buffer file, and each session's subscription. */
 #ifndef LTTCTF_SESSIOND_DRAIN_PROCESS_H
 #define LTTCTF_SESSIOND_DRAIN_PROCESS_H
 
@@ -8,9 +8,9 @@ struct process {
 	struct buffer_file file;
 	int error; /* why the file cannot be read, if it cannot */
 	struct subscription *subscriptions[LTTCTF_MAX_SESSIONS];
-	uint64_t *ring_sessions; /* by ring: the id of the session that has its drain */
+	uint64_t *ring_sessions; /* for each ring, the id of the session that drains it */
 	size_t ring_capacity;
-	/* From then on it lingers until no session has events left in it. */
+	/* This is 0 while it runs. An ended process stays until no session has events in it. */
 	uint64_t ended_ns;
 };
 
@@ -18,24 +18,24 @@ struct process {
 void process_init(struct process *process, int rundir, const char *name);
 
 /*
- * Makes its file readable and adopts its new rings, until process_release(). With `checks_liveness`
- * it first asks whether the process has ended. Returns whether the file can be read.
+ * Opens its file until process_release(), and subscribes sessions to its new rings. With
+ * `checks_liveness` it first checks whether the process has ended. Returns whether it can be read.
  */
 bool process_open(struct process *process, const struct session_table *table, bool checks_liveness);
 void process_release(struct process *process);
 
-/* Tells the session what this process explains: names of events, or why it cannot be read. */
+/* Checks the session's rules against its event names, or reports why it cannot be read. */
 void process_report_to(struct process *process, struct session *session);
 
-/* After the last harvest: closes the session's traces of this process, and tells their losses. */
+/* Closes the session's traces of it, and reports their losses. Collect its events first. */
 void process_finish_subscription(struct process *process, struct session *session);
 
-/* Forgets a session that is over, and frees most of the memory that its rings took. */
+/* Frees the subscription of the session at this index, and most of its rings' memory. */
 void process_drop_subscription(struct process *process, unsigned int index);
 
 bool process_is_drained(const struct process *process);
 
-/* Removes the file if the process is spent. */
+/* It also removes the buffer file if the process is drained. */
 void process_close(struct process *process);
 
 #endif

@@ -76,7 +76,7 @@ void producers_clear_counts(struct producer *producers)
 	}
 }
 
-/* The daemon's count has the losses of every cause, but comes later than the writer's. */
+/* The daemon's count covers every cause of loss, but lags behind the rings' counts. */
 static uint64_t lost_by(const struct producer *producer)
 {
 	const struct trace_map *traces = producer->traces;

@@ -1,4 +1,4 @@
-/* A process that writes to some of a buffer file's rings: the file's own, or a guest. */
+/* A process that writes to rings of a buffer file: the file's maker, or a sharing child. */
 #ifndef LTTCTF_SESSIOND_DRAIN_PRODUCER_H
 #define LTTCTF_SESSIOND_DRAIN_PRODUCER_H
 
@@ -11,11 +11,11 @@ struct producer {
 	struct drain *drains; /* a list */
 	int32_t pid;
 	struct exit_watch exit_watch; /* watched for a flight recorder only */
-	bool exit_is_handled; /* it has ended, and we have asked how */
+	bool exit_is_handled; /* it has ended, and was checked for a crash */
 	bool is_sampled;
 	uint64_t events_before_clear;
 	uint64_t lost_before_clear;
-	/* Two earlier counts, for its rate. */
+	/* Its rate is measured from these two earlier counts. */
 	struct rate_sample {
 		uint64_t events;
 		uint64_t ns;
@@ -25,7 +25,7 @@ struct producer {
 #define FOR_EACH_PRODUCER(name, list) \
 	for (struct producer *name = (list); name; (name) = (name)->next)
 
-/* Adds it to the list if it is new. */
+/* Finds the producer with this pid, or adds one to the list. */
 struct producer *producer_get(struct producer **producers, const struct trace_map *traces,
 			      int32_t pid);
 
@@ -35,11 +35,10 @@ void producers_sample_rates(struct producer *producers);
 void producers_clear_counts(struct producer *producers);
 struct process_status producer_status(const struct producer *producer);
 
-/* For one that has ended. If it died without exiting, the signal's number or else -1. Otherwise 0.
- */
+/* It must have ended. Returns 0 if it exited, or else the fatal signal, or -1 if unknown. */
 int producer_crash_signal(struct producer *producer);
 
-/* Once its end has been acted on: neither this daemon nor one that takes over sees that again. */
+/* After this, neither this daemon nor the next one reports its end again. */
 void producer_mark_exit_handled(struct producer *producer);
 
 #endif

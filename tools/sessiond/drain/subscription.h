@@ -1,4 +1,4 @@
-/* What one session takes from one buffer file: its traces, its rings and their writers. */
+/* What one session collects from one buffer file: traces, rings, and the rings' producers. */
 #ifndef LTTCTF_SESSIOND_DRAIN_SUBSCRIPTION_H
 #define LTTCTF_SESSIOND_DRAIN_SUBSCRIPTION_H
 

@@ -17,7 +17,7 @@ void trace_map_free(struct trace_map *traces)
 	free(traces->images);
 }
 
-/* Where the member with that key is, or belongs. */
+/* Returns the index that the image with this key has, or would have. */
 static size_t index_of(const struct trace_map *traces, uint32_t key)
 {
 	size_t low = 0;

@@ -7,29 +7,30 @@
 
 #include "tools/sessiond/session/trace.h"
 
+/* A process image is a process between two execs. */
 struct image {
 	struct lttctf_owner process;
 	struct loss_counts counts; /* over all its chunks */
-	struct trace *trace; /* NULL until it has something for the present chunk */
-	uint64_t journal_stored; /* its entries before this are in some chunk */
-	bool is_counted; /* among the session's processes */
-	bool is_done; /* its farewell has been read */
+	struct trace *trace; /* NULL until it has something for the current chunk */
+	uint64_t journal_stored; /* its entries before this position are in some chunk */
+	bool is_counted; /* it is in the session's count of processes */
+	bool is_done; /* its LTTCTF_RECORD_CHILD_DONE entry has been read */
 };
 
 struct trace_map {
 	struct session *session;
 	struct store *store;
 	const struct buffer_file *file;
-	struct image **images; /* in the order of their keys */
+	struct image **images; /* sorted by process key */
 	size_t image_count;
 	size_t capacity;
-	/* Whether its own process gets a trace though it has nothing to put there. */
+	/* Whether the file's own process gets a trace even if it has no events. */
 	bool needs_own_trace;
 
 	uint64_t journal_position;
-	uint64_t journal_furthest; /* the same, but never set back */
-	uint64_t journal_key_limit; /* no entry before the frontier has this key, or a higher one */
-	bool must_reread_journal; /* a new trace needs entries that were passed over */
+	uint64_t journal_furthest; /* the highest that the position has been */
+	uint64_t journal_key_limit; /* every entry read so far has a lower key */
+	bool must_reread_journal; /* a new trace needs entries that were skipped */
 	uint64_t journal_losses;
 };
 
@@ -42,7 +43,7 @@ struct trace_map trace_map_make(struct session *session, struct store *store,
 				const struct buffer_file *file);
 void trace_map_free(struct trace_map *traces);
 
-/* Makes it if need be. NULL for a key that the file never gave out. */
+/* Makes the trace if there is none. Returns NULL for a key that the file never gave out. */
 struct trace *trace_map_get(struct trace_map *traces, const struct lttctf_owner *process);
 struct trace *trace_map_get_own(struct trace_map *traces);
 struct image *trace_map_find_image(const struct trace_map *traces, uint32_t key);
@@ -50,11 +51,11 @@ struct image *trace_map_find_image(const struct trace_map *traces, uint32_t key)
 /* Adds a notice for each process that has lost events. */
 void trace_map_report_losses(const struct trace_map *traces, struct summary *summary);
 
-/* Finish all traces, or remove the members that are done. No drain may still use those traces. */
+/* These finish all traces, or remove the images that are done. No drain may still use them. */
 void trace_map_finish_all(struct trace_map *traces);
 void trace_map_remove_done(struct trace_map *traces);
 
-/* The events of threads with no ring that have yet to be accounted for. */
+/* Returns how many events of threads without a ring are not yet counted as lost. */
 static inline uint64_t lost_without_ring_in(const struct buffer_file *file, unsigned int session)
 {
 	const struct lttctf_buffer_header *header = buffer_file_live_header(file);

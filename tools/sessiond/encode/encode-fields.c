@@ -28,7 +28,7 @@ bool bit_fields_fit(const struct lttctf_event_layout *layout,
 	return true;
 }
 
-/* Little-endian, so storing a whole slot and moving on by the field's size narrows it. */
+/* We are little-endian, so storing all 8 bytes and advancing by `size` narrows the value. */
 static void put_number(struct field_cursor *cursor, uint64_t value, size_t size)
 {
 	memcpy(cursor->out, &value, sizeof(value));
@@ -52,7 +52,7 @@ static void put_bytes(struct field_cursor *cursor, const char *bytes, size_t siz
 	cursor->out = mempcpy(cursor->out, bytes, size);
 }
 
-/* The size of the first strings, at most `*count` of them. Sets that to how many there are. */
+/* Returns the size of the first `*count` strings, and lowers `*count` if there are fewer. */
 static size_t size_of_strings(const char *bytes, size_t size, uint64_t *count)
 {
 	uint64_t wanted = *count;
@@ -89,7 +89,7 @@ static bool put_list(struct field_cursor *cursor, const struct lttctf_field *fie
 	return true;
 }
 
-/* Returns NULL if the record is too short for them. */
+/* Returns the bytes of a string or list, or NULL if the record is too short. */
 static const char *consume_bytes(struct field_cursor *cursor, const struct lttctf_field *field)
 {
 	const char *bytes = cursor->bytes;
@@ -136,7 +136,7 @@ static bool put_variant(struct field_cursor *cursor, size_t index)
 {
 	const struct lttctf_field *variant = &cursor->fields[index];
 	size_t size = lttctf_integer_bytes(variant->element);
-	/* As the trace will have it. A negative one is beyond every option. */
+	/* Narrow the tag as the trace will. A negative one then selects no option. */
 	uint64_t tag = cursor->slots[variant->slot] & ctf_mask(8 * size);
 	size_t chosen = index + 1;
 	size_t after;

@@ -1,4 +1,4 @@
-/* Encodes the fields of an event of any types. Events of plain numbers have a faster way. */
+/* Encodes fields of any type. encode.c has a faster path for events with only numbers. */
 #ifndef LTTCTF_SESSIOND_ENCODE_ENCODE_FIELDS_H
 #define LTTCTF_SESSIOND_ENCODE_ENCODE_FIELDS_H
 

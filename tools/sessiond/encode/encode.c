@@ -5,7 +5,7 @@
 
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
-/* Little-endian, so storing a whole slot and moving on by the field's size narrows it. */
+/* We are little-endian, so storing a whole slot and advancing by the field's size narrows it. */
 static inline char *put_numbers(char *out, const struct event_kind *kind, const uint64_t *slots)
 {
 	for (size_t i = 0, count = kind->field_count; i < count; i++) {
@@ -35,7 +35,7 @@ static char *put_any_event(struct encoder *encoder, char *out, struct event_kind
 
 const char *encode_events(struct encoder *encoder, const char *at, const char *end)
 {
-	/* Local copies, which stores through `out` cannot alias. */
+	/* These are local copies, so that stores through `out` cannot alias them. */
 	const uint64_t latest = encoder->latest_plausible_time;
 	uint64_t last_time = encoder->last_time;
 	uint64_t count = encoder->count;

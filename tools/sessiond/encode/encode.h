@@ -19,7 +19,7 @@ struct encoder {
 	uint64_t last_time; /* no event is given an earlier one */
 };
 
-/* Returns the first record that is not a sound event, or `end`. */
+/* Returns the first record that is not a valid event, or `end`. */
 const char *encode_events(struct encoder *encoder, const char *at, const char *end);
 
 #endif

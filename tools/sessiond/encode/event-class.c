@@ -8,7 +8,7 @@
 #include "tools/ctf/tsdl/print.h"
 #include "tools/sessiond/encode/field-names.h"
 
-/* Readers name levels by LTTng's numbers, which are syslog's but for this one. */
+/* Readers use LTTng's numbers for levels, which are syslog's except for this one. */
 #define LTTNG_LEVEL_DEBUG 14
 
 struct translation {
@@ -114,7 +114,7 @@ static struct ctf_type *list(struct translation *translation, const struct lttct
 	return type;
 }
 
-/* Every value of the tag must name an option, so the last one stands for all that name no other. */
+/* Every value of the tag must select an option, so the last option covers all the rest. */
 static struct ctf_type *tag_of(struct translation *translation, const struct ctf_type *variant,
 			       uint8_t container)
 {
@@ -156,7 +156,7 @@ static bool has_length_or_tag(const struct lttctf_field *field)
 	       (lttctf_type_is_list(field->type) && field->type != LTTCTF_TYPE_ARRAY);
 }
 
-/* A sequence follows a field that holds its length, and a variant one that holds its tag. */
+/* A sequence needs a field before it for its length, and a variant needs one for its tag. */
 static void add_field(struct translation *translation, struct ctf_type *structure,
 		      struct field_names *names, const char *name, const struct lttctf_field *field)
 {
@@ -173,7 +173,7 @@ static void add_field(struct translation *translation, struct ctf_type *structur
 	append(structure, name, type);
 }
 
-/* Those that the program chose are taken first, so that they stay as they are. */
+/* The program's own names are reserved first, so that generated names cannot displace them. */
 static struct field_names names_of(struct translation *translation, size_t first, size_t end)
 {
 	const struct lttctf_field *fields = translation->layout.fields;
@@ -195,7 +195,7 @@ static struct ctf_type *structure_of(struct translation *translation, size_t fir
 	return type;
 }
 
-/* An option that takes two fields is a structure of the two. */
+/* An option that needs a length or a tag becomes a structure of two fields. */
 static struct ctf_type *variant_of(struct translation *translation, size_t first, size_t end)
 {
 	const struct lttctf_field *fields = translation->layout.fields;

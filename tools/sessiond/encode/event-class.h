@@ -6,10 +6,10 @@
 
 #include "liblttctf/shared/descriptor.h"
 
-/* A bit-field whose value does not fit goes to a second class, which has whole integers for all. */
+/* If a bit-field's value does not fit, the event uses a second class with whole integers. */
 enum bit_fields { BIT_FIELDS_PACKED, BIT_FIELDS_WHOLE };
 
-/* How many bytes a field of this type takes in the trace; 0 for all but plain numbers. */
+/* Returns the size of this type in the trace, or 0 if it is not a plain number. */
 unsigned int event_field_bytes(uint8_t type);
 
 /* The descriptor must parse. Whatever its names hold, the result is valid TSDL. */

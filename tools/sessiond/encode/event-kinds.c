@@ -4,7 +4,7 @@
 #include "tools/ctf/write/packet.h"
 #include "tools/sessiond/encode/event-class.h"
 
-/* The first kinds get compact ids at once. The rest are kept for kinds that prove to be hot. */
+/* The first kinds get compact ids at once. The other ids are kept for frequent kinds. */
 #define IDS_FOR_FIRST_KINDS 12
 #define USES_TO_BE_HOT 500
 

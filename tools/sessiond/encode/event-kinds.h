@@ -14,10 +14,10 @@ struct event_kind {
 	uint32_t uses_until_hot; /* 0 once it has a compact id, or none is left for it */
 	uint8_t field_count;
 	bool is_plain_numbers;
-	uint8_t field_bytes[LTTCTF_MAX_RECORDED_FIELDS]; /* 0 for all but plain numbers */
-	uint32_t whole_id; /* 0 until a bit-field has not fitted */
+	uint8_t field_bytes[LTTCTF_MAX_RECORDED_FIELDS]; /* 0 unless it is a plain number */
+	uint32_t whole_id; /* 0 until a bit-field overflows */
 	struct lttctf_descriptor *descriptor;
-	struct lttctf_event_layout *layout; /* apart, so that many kinds fit in the cache */
+	struct lttctf_event_layout *layout; /* kept apart, so that many kinds fit in the cache */
 };
 
 struct event_kinds {
@@ -29,14 +29,14 @@ struct event_kinds {
 	FILE *metadata; /* each declaration is printed here */
 };
 
-/* Loads and declares a kind not met before. Returns NULL if its descriptor is not sound. */
+/* Loads and declares a new kind. Returns NULL if its descriptor is not valid. */
 struct event_kind *event_kinds_load(struct event_kinds *kinds, const struct buffer_file *file,
 				    uint32_t id);
 
 /* Declares the kind once more, with a compact id, if one is left. */
 void event_kinds_promote(struct event_kinds *kinds, struct event_kind *kind);
 
-/* The id of the class that has whole integers for its bit-fields. Declares it if need be. */
+/* Returns the id of the class with whole integers for bit-fields, and declares it if it is new. */
 uint32_t event_kinds_whole_id(struct event_kinds *kinds, struct event_kind *kind);
 
 void event_kinds_free(struct event_kinds *kinds);

@@ -5,7 +5,7 @@
 
 #include "tools/common/alloc.h"
 
-/* The keywords of TSDL, less those that start with an underscore. */
+/* These are the keywords of TSDL, except those that start with an underscore. */
 static const char *const keywords[] = {
 	"align",   "callsite", "char",	  "clock",  "const",	      "double",	 "enum",
 	"env",	   "event",    "float",	  "int",    "floating_point", "integer", "long",

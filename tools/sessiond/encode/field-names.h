@@ -1,4 +1,4 @@
-/* Gives the fields of one structure or variant names that every CTF reader takes. */
+/* Gives the fields of one structure or variant names that every CTF reader accepts. */
 #ifndef LTTCTF_SESSIOND_ENCODE_FIELD_NAMES_H
 #define LTTCTF_SESSIOND_ENCODE_FIELD_NAMES_H
 
@@ -7,14 +7,14 @@
 
 struct field_names {
 	struct arena *arena;
-	const char *used[2 * LTTCTF_MAX_RECORDED_FIELDS]; /* a length or a tag may join each */
+	const char *used[2 * LTTCTF_MAX_RECORDED_FIELDS]; /* each field may add a length or a tag */
 	size_t count;
 };
 
-/* Returns an ASCII identifier that is as close to the wanted one as can be, and not yet taken. */
+/* Returns an unused ASCII identifier that is as close as possible to the wanted one. */
 const char *field_names_add(struct field_names *names, const char *wanted, const char *suffix);
 
-/* How to write a variant's option, which its tag shows as written: unescaped where that is safe. */
+/* Readers show a variant's option as it is spelt, so this escapes the name only if it must. */
 const char *field_name_spelling(struct arena *arena, const char *name);
 
 #endif

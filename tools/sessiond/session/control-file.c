@@ -21,7 +21,7 @@ struct lttctf_control *control_file_open(int rundir)
 		errno = -fd;
 		return NULL;
 	}
-	/* Backed now, so that neither side can get SIGBUS from a bank on a full tmpfs. */
+	/* Allocate the banks now, so that neither side can get SIGBUS on a full tmpfs. */
 	error = posix_fallocate(fd, offsetof(struct lttctf_control, banks), sizeof(control->banks));
 	if (!error) {
 		control = mmap(NULL, sizeof(*control), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);

@@ -22,7 +22,7 @@ static void add_rule(struct buffer *code, struct lttctf_rule head, const char *g
 
 	buffer_add(code, &head, sizeof(head));
 	buffer_add_text(code, glob);
-	/* It compiled when it was set. */
+	/* This cannot fail, since the filter compiled when it was set. */
 	if (filter)
 		free(filter_compile(filter, code));
 	head.size = code->size - start;

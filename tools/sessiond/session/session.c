@@ -23,7 +23,7 @@ bool is_session_id(uint64_t id)
 	return id && id == id_of(id >> ID_CHECK_BITS);
 }
 
-/* From the clock, so that ids grow from one daemon to the next. Spans rely on that. */
+/* Ids come from the clock, so that they grow from one daemon to the next. Spans rely on that. */
 static uint64_t next_id(void)
 {
 	static uint64_t last;
@@ -33,7 +33,7 @@ static uint64_t next_id(void)
 	return id_of(last);
 }
 
-/* The slack keeps a sub-buffer, less its own records, above an eighth of any buffer size. */
+/* The added slack ensures that an event of an eighth of the buffer fits in a sub-buffer. */
 static void choose_geometry(struct lttctf_session_settings *settings, uint64_t buffer_size)
 {
 	uint32_t size = LTTCTF_MAX_SUB_BUFFER_SIZE;

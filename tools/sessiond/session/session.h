@@ -1,4 +1,4 @@
-/* A session as the daemon has it. Only the collector changes it, but for what shipping.h does. */
+/* The daemon's state of a session. Only the collector and control/retention.c change it. */
 #ifndef LTTCTF_SESSIOND_SESSION_SESSION_H
 #define LTTCTF_SESSIOND_SESSION_SESSION_H
 
@@ -11,7 +11,7 @@
 
 #define MAX_ENDED_LISTED 32
 
-/* Of the finished parts of its output (parts.h). */
+/* See parts.h. */
 enum part_kind { PART_CHUNK, PART_SNAPSHOT };
 
 static inline const char *part_kind_name(enum part_kind kind)
@@ -20,15 +20,15 @@ static inline const char *part_kind_name(enum part_kind kind)
 }
 
 struct flight {
-	enum snapshot_cause requested; /* of a snapshot that has yet to be begun */
-	uint64_t last_ns; /* of the latest that no command asked for */
-	uint64_t cooldown_end_ns; /* triggers are passed over until then */
+	enum snapshot_cause requested; /* why a snapshot is wanted that has not yet begun */
+	uint64_t last_ns; /* when the latest automatic snapshot was taken */
+	uint64_t cooldown_end_ns; /* triggers are ignored until then */
 	uint64_t hits_ignored;
 	bool has_newly_ended;
 	bool reports_crashes;
 	uint64_t crash_count;
 	struct pairs crashes; /* the first few */
-	char *failure; /* of the latest snapshot that no command asked for, and that failed */
+	char *failure; /* why an automatic snapshot last failed, or NULL */
 };
 
 /* One row of `lttctf status`. */
@@ -45,15 +45,15 @@ struct process_status {
 
 struct session {
 	struct session_options options;
-	struct session_state *state; /* in the ledger */
+	struct session_state *state; /* in the saved state */
 	struct lttctf_session_settings settings;
 	enum session_kind kind;
-	enum part_kind part_kind; /* stays when a recovery makes a flight recorder plain */
-	unsigned int index; /* in the table, the ledger and the control file */
-	const struct session *watched; /* whose rules a watcher follows, if any */
+	enum part_kind part_kind; /* stays the same when a recovery turns --flight off */
+	unsigned int index; /* in the table, the saved state and the control file */
+	const struct session *watched; /* for a watch session: the one whose rules it uses */
 	bool was_resumed;
-	bool totals_were_reset; /* when it was resumed */
-	bool should_end; /* it is to end, though no command waits for that */
+	bool totals_were_reset; /* a recovery started its totals from 0 */
+	bool should_end; /* it must end, though no client waits for that */
 	bool is_closed; /* its traces are finished */
 	char hostname[HOST_NAME_MAX + 1];
 
@@ -62,9 +62,9 @@ struct session {
 	struct shell_command pipe_command;
 	struct shell_command rotate_command;
 	bool pipe_has_failed;
-	uint64_t wait_began_ns; /* when a stop began to wait for the link; or 0 */
+	uint64_t wait_began_ns; /* when a stop began to wait for the pipe, or 0 */
 	uint64_t chunk_began_ns;
-	uint64_t parts_pruned; /* how many were finished when the oldest were last removed */
+	uint64_t parts_pruned; /* the value of parts_handled when --keep was last applied */
 	struct flight flight;
 
 	struct summary summary;
@@ -103,7 +103,7 @@ static inline struct session *session_table_find(const struct session_table *tab
 	return NULL;
 }
 
-/* LTTCTF_MAX_SESSIONS if the table is full. */
+/* Returns LTTCTF_MAX_SESSIONS if the table is full. */
 static inline unsigned int session_table_free_index(const struct session_table *table)
 {
 	unsigned int index = 0;
@@ -113,12 +113,10 @@ static inline unsigned int session_table_free_index(const struct session_table *
 	return index;
 }
 
-/* Reads the settings, and opens nothing yet. Returns NULL and sets `error`, for the caller to free.
- */
+/* Reads the settings, but opens nothing. On failure returns NULL and an `error` to free. */
 struct session *session_create(const struct pairs *settings, enum session_kind kind, char **error);
 
-/* Gives it a place in the ledger. With `is_new` that starts afresh; else the session goes on from
- * it. */
+/* Gives it a slot of the saved state. It resets the slot if `is_new`, or else resumes from it. */
 void session_attach_state(struct session *session, struct saved_state *saved, unsigned int index,
 			  bool is_new);
 
@@ -131,10 +129,10 @@ void session_free(struct session *session);
 void session_begin_chunk(struct session *session);
 void session_add_ended_process(struct session *session, struct process_status status);
 
-/* Asks for a snapshot, which a daemon that takes over would owe too. */
+/* The request is saved too, so that the next daemon takes the snapshot if this one is killed. */
 void session_request_snapshot(struct session *session, enum snapshot_cause cause);
 
-/* Ids carry a check, which tells that of a session that is over from a stray write. */
+/* An id has check bits, which tell the id of an ended session from a stray write. */
 bool is_session_id(uint64_t id);
 
 static inline bool session_is_open(const struct session *session)
@@ -147,14 +145,13 @@ static inline bool session_is_recording(const struct session *session)
 	return session->kind == SESSION_RECORDING;
 }
 
-/* A flight recorder of `lttctf record` stores each process as that ends; others wait to be asked.
- */
+/* A flight recorder stores only snapshots, but in `lttctf record` also each process that ends. */
 static inline bool session_is_snapshot_only(const struct session *session)
 {
 	return session->options.flight && !session_is_recording(session);
 }
 
-/* That takes having seen every image from the start. */
+/* Finding untraced programs works only if we have seen every process from the start. */
 static inline bool session_follows_execs(const struct session *session)
 {
 	return session_is_recording(session) && !session->was_resumed;

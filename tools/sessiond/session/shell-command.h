@@ -10,7 +10,7 @@
 /* Starts as { 0 }. */
 struct shell_command {
 	pid_t pid; /* 0 unless it is running */
-	int stderr_fd; /* a file with its standard error */
+	int stderr_fd; /* a file that collects its standard error */
 };
 
 /*
@@ -20,12 +20,12 @@ struct shell_command {
 int shell_command_start(struct shell_command *command, const char *text, const char *directory,
 			int input, const char *chunk);
 
-/* Returns whether it has just ended. If it failed, `failure` says how, for the caller to free. */
+/* Returns whether it has just ended. If it failed, `failure` gets a message to free. */
 bool shell_command_reap(struct shell_command *command, char **failure);
 
 void shell_command_kill(const struct shell_command *command);
 
-/* Lets it run on. */
+/* Forgets the command, and lets it run on. */
 void shell_command_detach(struct shell_command *command);
 
 #endif

@@ -7,7 +7,7 @@
 #include "tools/common/quote.h"
 #include "tools/ctf/tsdl/print.h"
 
-/* Raised when a reader has to tell traces of two releases apart. */
+/* Raise this when a reader has to tell traces of two releases apart. */
 #define TRACE_FORMAT_VERSION 1
 
 static struct ctf_packet_info packet_template(const struct trace *trace)
@@ -92,7 +92,7 @@ static bool store_metadata(struct trace *trace)
 						      trace->metadata_size));
 }
 
-/* What a process was and had loaded before the trace began is stated at that beginning. */
+/* Journal entries from before the trace began get the time of its beginning. */
 static uint64_t earliest_time_of(const struct trace *trace, uint32_t ring)
 {
 	return ring == STREAM_OF_JOURNAL ? trace->earliest_time :
@@ -141,7 +141,7 @@ static bool is_in(struct tick_range range, uint64_t ticks)
 	return range.first <= ticks && ticks <= range.last;
 }
 
-/* Adds those that bear on the packet. Times that are not settled yet have none. */
+/* Stores the clock pairs that the packet needs. Times after the latest reading have none yet. */
 static bool store_clock_pairs(struct trace *trace, const struct ctf_packet_info *packet)
 {
 	struct calibration *calibration = &trace->session->state->calibration;
@@ -180,7 +180,7 @@ static bool store_packet(struct trace_stream *stream, char *events, size_t size,
 	struct ctf_stream_file *file = &stream->file;
 	struct trace *trace = stream->trace;
 
-	/* A count of losses is worth more than its exact time. */
+	/* A count of losses is stored even if its clock pairs could not be. */
 	if (!store_metadata(trace) || (!store_clock_pairs(trace, &file->info) && count) ||
 	    !check_result(trace, store_put_packet(trace->store, &trace->stored, file, events, size,
 						  count)))
@@ -199,7 +199,7 @@ struct encoder trace_stream_encoder(struct trace_stream *stream, const struct bu
 	return (struct encoder){
 		.kinds = &stream->trace->kinds,
 		.file = file,
-		/* One time far in the future would hold all later events there. */
+		/* A time far in the future would raise the times of all later events. */
 		.latest_plausible_time =
 			calibration_now(calibration) + calibration->frozen.frequency,
 		.start = buffer + CTF_PACKET_HEADROOM,
@@ -211,7 +211,7 @@ struct encoder trace_stream_encoder(struct trace_stream *stream, const struct bu
 void trace_stream_store(struct trace_stream *stream, const struct encoder *encoder)
 {
 	struct trace *trace = stream->trace;
-	/* Readers order events by whole nanoseconds, which one tick may not reach. */
+	/* Readers order events by whole nanoseconds, and one tick may be less than that. */
 	uint64_t margin =
 		trace->session->state->calibration.frozen.frequency / LTTCTF_NS_PER_SECOND + 1;
 

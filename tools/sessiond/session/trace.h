@@ -26,11 +26,11 @@ struct trace {
 	size_t stream_count; /* without the journal's */
 	uint64_t earliest_time; /* before all its events, and no later than the store's beginning */
 	uint64_t journal_position; /* the entries before it are stored */
-	struct tick_range pairs_stored; /* it has all the clock pairs in that */
+	struct tick_range pairs_stored; /* all clock pairs in this range are stored */
 	struct loss_counts *counts;
 };
 
-/* In place of a ring's index. The first shows the losses of threads that had no ring. */
+/* These stand in for a ring's index. The first holds the losses of threads with no ring. */
 #define STREAM_OF_NO_RING UINT32_MAX
 #define STREAM_OF_JOURNAL FRAME_STREAM_OF_JOURNAL
 
@@ -40,23 +40,23 @@ struct trace_stream {
 	struct trace_stream *next;
 	uint32_t ring;
 	struct ctf_stream_file file;
-	uint64_t discarded_stored; /* what the last packet says */
+	uint64_t discarded_stored; /* the count in the last stored packet */
 	uint64_t overwritten_stored;
 };
 
-/* `file` and `counts`, which it adds to, must outlive the trace. */
+/* `file` and `counts` must outlive the trace, which adds its losses to `counts`. */
 struct trace *trace_create(struct session *session, struct store *store,
 			   const struct buffer_file *file, const struct lttctf_owner *process,
 			   struct loss_counts *counts);
 
-/* Stores the losses that no packet shows yet. */
+/* These store the losses that are in no packet yet. */
 void trace_store_losses(struct trace *trace);
 void trace_stream_store_losses(struct trace_stream *stream);
 
-/* The same for the last time. What cannot be stored is left to orphan_losses_store(). */
+/* Does so for the last time. What cannot be stored is left to orphan_losses_store(). */
 void trace_stream_end_losses(struct trace_stream *stream);
 
-/* Does that, and frees the trace. */
+/* Ends the losses of every stream, and frees the trace. */
 void trace_finish(struct trace *trace);
 
 struct trace_stream *trace_stream_of_ring(struct trace *trace, uint32_t ring);

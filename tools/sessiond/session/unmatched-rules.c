@@ -10,11 +10,11 @@
 struct rule_check {
 	struct lttctf_rule rule;
 	char *pattern;
-	char *field; /* NULL for the pattern itself */
+	char *field; /* a field in the rule's filter, or NULL to check the pattern itself */
 	bool name_is_matched; /* the pattern has matched a name */
 	bool is_matched;
 	struct nearest nearest;
-	char *example; /* of an event that it matched, with the fields that there are */
+	char *example; /* an event that the pattern matched, with its fields */
 };
 
 static bool is_same(const struct rule_check *one, const struct rule_check *other)
@@ -183,7 +183,7 @@ static char *describe_pattern(const struct rule_check *check)
 			       pattern);
 	if (check->name_is_matched)
 		return xformat("no event of \"%s\" is as severe as --level asks", pattern);
-	/* Leaving out what never happens does no harm, unless something else was meant. */
+	/* An exclusion that matches nothing is harmless, unless it looks like a typing mistake. */
 	if (check->rule.action == LTTCTF_RULE_EXCLUDE && !check->nearest.name)
 		return NULL;
 	if (check->rule.group == LTTCTF_GROUP_FUNCTIONS)

@@ -1,6 +1,6 @@
 /*
- * Finds the patterns and filter fields of a session that match nothing. A program puts each event
- * that it reaches into its buffer file, whether that is on or not, so real names are at hand.
+ * Finds the patterns and filter fields of a session that match nothing. A program describes each
+ * event that it reaches in its buffer file, even a disabled one, so we can suggest real names.
  */
 #ifndef LTTCTF_SESSIOND_SESSION_UNMATCHED_RULES_H
 #define LTTCTF_SESSIOND_SESSION_UNMATCHED_RULES_H
@@ -16,12 +16,12 @@ struct unmatched_rules {
 	size_t capacity;
 };
 
-/* Call it when the rules change. What is known of those that stay is kept. */
+/* Call it when the rules change. A rule that stays and has matched still counts as matched. */
 void unmatched_rules_update(struct unmatched_rules *unmatched, const struct rule_list *rules);
 
 void unmatched_rules_check_file(struct unmatched_rules *unmatched, const struct buffer_file *file);
 
-/* Adds a notice for each that has matched nothing so far. */
+/* Adds a notice for each pattern or field that has matched nothing so far. */
 void unmatched_rules_report(const struct unmatched_rules *unmatched, const char *prefix,
 			    struct pairs *reply);
 

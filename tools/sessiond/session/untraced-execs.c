@@ -21,7 +21,7 @@ void untraced_execs_add_image(struct untraced_execs *execs,
 	execs->namespace_inits += image->parent_pid == 0;
 }
 
-/* By process and time, so that what answers an exec comes right after it. */
+/* Sorts by process and time, so that an exec is followed by the image or failure that it led to. */
 static int compare(const void *left_item, const void *right_item)
 {
 	const struct exec *left = left_item;
@@ -39,7 +39,7 @@ static bool resolves_exec(const struct exec *item)
 	return !item->path || item->state == LTTCTF_EXEC_FAILED;
 }
 
-/* Each answer settles the latest exec before it: pids repeat across namespaces. */
+/* An image or a failure resolves only the latest exec, since pids repeat across namespaces. */
 static void remove_resolved(struct untraced_execs *execs, bool is_final)
 {
 	size_t kept = 0;

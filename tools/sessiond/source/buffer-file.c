@@ -14,7 +14,7 @@
 #define MAX_TABLE_SIZE ((uint64_t)64 << 20)
 #define LARGEST_FILE ((uint64_t)1 << 50)
 
-/* Descriptors kept free for writing traces. */
+/* This many file descriptors are kept free for writing traces. */
 #define SPARE_FDS 16
 
 static bool is_within(struct lttctf_extent extent, uint64_t limit)

@@ -16,7 +16,7 @@
 struct buffer_file {
 	int rundir;
 	const char *name;
-	int fd; /* -1 between visits, when descriptors are short */
+	int fd; /* -1 between uses if file descriptors are scarce */
 	struct lttctf_buffer_header header; /* as first read */
 	struct guarded_mapping mapping; /* of the header and the ring table */
 };
@@ -30,7 +30,7 @@ void buffer_file_release(struct buffer_file *file);
 
 void buffer_file_close(struct buffer_file *file);
 
-/* Whether to close this one soon, so that enough are free for writing traces. */
+/* Whether `fd` is so near the limit that it should be closed soon. */
 bool fds_are_scarce(int fd);
 
 /* Whether every process that could write to it is gone. */
@@ -46,7 +46,7 @@ static inline struct lttctf_buffer_header *buffer_file_live_header(const struct 
 
 bool buffer_file_read(const struct buffer_file *file, void *data, size_t size, uint64_t offset);
 
-/* A copy for the caller to free, as long as it says it is but otherwise unchecked. May be NULL. */
+/* Returns a copy for the caller to free, or NULL. Only its size has been checked. */
 struct lttctf_descriptor *buffer_file_read_descriptor(const struct buffer_file *file, uint32_t id);
 
 #endif

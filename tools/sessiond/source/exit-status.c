@@ -48,7 +48,7 @@ int exit_status_signal(const struct exit_watch *exit_watch)
 
 	if (exit_watch->pidfd < 0)
 		return -1;
-	/* In this order: /proc knows until the process is reaped, and the pidfd from then on. */
+	/* The order matters: /proc knows until the process is reaped, and the pidfd after that. */
 	status = procfs_exit_status(exit_watch->pid);
 	if (ioctl(exit_watch->pidfd, GET_INFO, &info) == 0 && (info.mask & INFO_EXIT))
 		status = info.exit_status;

@@ -9,7 +9,7 @@
 struct exit_watch {
 	int32_t pid;
 	int pidfd; /* -1 unless it is watched; the owner closes it */
-	bool was_gone; /* before it could be watched */
+	bool was_gone; /* it ended before it could be watched */
 };
 
 /* The pid may be of another namespace, so it is believed only if its process maps the file. */
@@ -17,7 +17,7 @@ void exit_status_watch(struct exit_watch *exit_watch, int32_t pid, const char *b
 
 bool exit_status_has_ended(const struct exit_watch *exit_watch);
 
-/* The signal that killed it; 0 if it exited or lives on; -1 if the kernel does not say. */
+/* Returns the signal that killed it, 0 if it exited or still runs, or -1 if that is unknown. */
 int exit_status_signal(const struct exit_watch *exit_watch);
 
 #endif

@@ -1,6 +1,6 @@
 /*
- * Counters in a buffer file need atomic access, and so a mapping, which raises SIGBUS once the file
- * is cut short. The guard puts a page of zeros in its place, and the access goes on.
+ * Counters in a buffer file need atomic access, and so a mapping, which raises SIGBUS if the file
+ * is truncated. The guard then maps a page of zeros there, and the access continues.
  */
 #ifndef LTTCTF_SESSIOND_SOURCE_FAULT_GUARD_H
 #define LTTCTF_SESSIOND_SOURCE_FAULT_GUARD_H
@@ -16,7 +16,7 @@ struct guarded_mapping {
 
 void fault_guard_install(void);
 
-/* Names the mapping that this thread is about to use, or none. */
+/* Guards the mapping that this thread is about to use. NULL guards none. */
 void fault_guard_watch(struct guarded_mapping *mapping);
 
 #endif

@@ -27,7 +27,7 @@ static uint64_t sub_buffer_start(const struct ring_reader *reader, uint64_t posi
 	return position & ~(uint64_t)(reader->sub_buffer_size - 1);
 }
 
-/* A writer that respects `consumed` is at most a lap ahead, and another after a WRAP. */
+/* A writer that respects `consumed` is at most one lap ahead, or two after a WRAP. */
 static bool is_plausible(const struct ring_reader *reader, uint64_t committed)
 {
 	return committed % sizeof(uint64_t) == 0 && committed >= reader->position &&
@@ -62,7 +62,7 @@ static uint64_t oldest_intact(const struct ring_reader *reader)
 
 static bool was_overwritten(const struct ring_reader *reader)
 {
-	/* Look only after copying. Pairs with the fence in seek() in ring.c. */
+	/* Check only after copying. Pairs with the fence in seek() in ring.c. */
 	atomic_thread_fence(memory_order_acquire);
 	return oldest_intact(reader) > reader->position;
 }
@@ -84,7 +84,7 @@ bool ring_reader_next(struct ring_reader *reader, struct slice *slice)
 {
 	uint64_t expected = reader->position;
 
-	/* Bounded, so that a writer which keeps lapping us holds up no other ring. */
+	/* Limit the tries, so that a writer which keeps overtaking us delays no other ring. */
 	for (uint64_t tries = reader->size / reader->sub_buffer_size; tries; tries--) {
 		uint64_t oldest = oldest_intact(reader);
 
@@ -130,8 +130,8 @@ unsigned int ring_reader_percent_used(const struct ring_reader *reader)
 }
 
 /*
- * One last event may be under way, and on a full tmpfs a store into a hole raises SIGBUS. So the
- * sub-buffers that it can go to are left: the present one, the next, and the first.
+ * One last event may be under way, and on a full tmpfs a store into a hole raises SIGBUS. So we
+ * keep the sub-buffers that it can go to: the current one, the next, and the first.
  */
 void ring_reader_free_memory(const struct ring_reader *reader)
 {

@@ -19,8 +19,8 @@ struct ring_reader {
 	bool may_be_overwritten;
 
 	uint64_t position;
-	uint64_t end; /* of this round */
-	bool is_confused; /* the writer's position made no sense when last read */
+	uint64_t end; /* where this pass stops */
+	bool is_confused; /* the writer's position was impossible when last read */
 };
 
 /* Committed bytes that lie within one sub-buffer. */
@@ -29,19 +29,19 @@ struct slice {
 	size_t size;
 	uint64_t position;
 	bool starts_sub_buffer;
-	uint64_t overwritten_bytes; /* passed over since the slice before */
+	uint64_t overwritten_bytes; /* skipped since the slice before */
 };
 
 void ring_reader_init(struct ring_reader *reader, const struct buffer_file *file,
 		      struct lttctf_ring *shared, const struct lttctf_session_settings *settings);
 
-/* Starts a round over what is committed now, or over the full sub-buffers of that. */
+/* Starts a pass over what is committed now, or over its full sub-buffers only. */
 bool ring_reader_begin(struct ring_reader *reader, bool full_sub_buffers_only);
 
 /* A slice that could not be read holds zeros. */
 bool ring_reader_next(struct ring_reader *reader, struct slice *slice);
 
-/* For a slice that ended in a WRAP record. */
+/* Call it after a slice that ended in a WRAP record. */
 void ring_reader_skip_to_next_lap(struct ring_reader *reader);
 
 /* Gives the writer the space of all slices handed out. */
@@ -49,7 +49,7 @@ void ring_reader_release(struct ring_reader *reader);
 
 unsigned int ring_reader_percent_used(const struct ring_reader *reader);
 
-/* For a ring whose session is over. */
+/* Call it only when the ring's session is over. */
 void ring_reader_free_memory(const struct ring_reader *reader);
 
 #endif

@@ -6,18 +6,18 @@
 
 /* A reading is good to about 10 ns, so this gives the frequency to a few parts in a million. */
 #define SHORTEST_MEASUREMENT_NS ((int64_t)(5 * LTTCTF_NS_PER_MS))
-/* Pairs need the frozen clock, so it does not wait longer than this for a first trace. */
+/* Pairs need the frozen clock, so we freeze it after this long even if there is no trace yet. */
 #define LONGEST_MEASUREMENT_NS ((int64_t)(50 * LTTCTF_NS_PER_MS))
 
 #define NARROW_READING_NS 1000
 #define TOLERANCE_NS 10000
-/* An error is made up over at least this long, so that no short duration is distorted. */
+/* An error is corrected over at least this long, so that no short duration is distorted. */
 #define SHORTEST_SLEW_NS (100 * LTTCTF_NS_PER_MS)
-/* The kernel steers its clocks by up to a tenth. More than this part is a jump of the counter. */
+/* The kernel steers its clocks by up to a tenth. More than an eighth is a jump of the counter. */
 #define STEERING_DIVISOR 8
-/* A measured frequency is wrong by less than this part. */
+/* A measured frequency is wrong by less than one part in this many. */
 #define ERROR_DIVISOR 1000
-/* Far more than the counters of two processors differ by. */
+/* This is far more than the counters of two processors differ by. */
 #define SKEW_NS LTTCTF_NS_PER_MS
 
 static uint64_t scale(uint64_t value, uint64_t multiplier, uint64_t divisor)
@@ -68,8 +68,7 @@ static uint64_t measure_frequency(struct calibration *calibration)
 		       1;
 }
 
-/* A counter that began at the epoch, as qemu's does, must not seem older for an error of measuring.
- */
+/* If the counter began at the epoch, as qemu's does, an error must not put its zero earlier. */
 static void fit_to_epoch(struct ctf_clock *clock, const struct clock_reading *now)
 {
 	uint64_t least =
@@ -87,7 +86,7 @@ const struct ctf_clock *calibration_freeze(struct calibration *calibration)
 	int64_t running_ns;
 	uint64_t zero_ns;
 
-	/* Each time, since the calibration may come from an earlier daemon. */
+	/* Set these pointers each time, since the calibration may come from an earlier daemon. */
 	frozen->name = CTF_CLOCK_NAME;
 	frozen->description = counts_cycles ? "cycle counter" : "CLOCK_MONOTONIC";
 	if (calibration->is_frozen)
@@ -120,7 +119,7 @@ static const struct ctf_clock_pair *last_pair(const struct calibration *calibrat
 	return calibration->pair_count ? &calibration->pairs[calibration->pair_count - 1] : NULL;
 }
 
-/* What time_at() would give if a slew that is under way were over. */
+/* Returns what time_at() would give if the gradual correction that is under way were over. */
 static int64_t target_time_at(struct calibration *calibration, uint64_t ticks)
 {
 	const struct ctf_clock_pair *last = last_pair(calibration);
@@ -131,7 +130,7 @@ static int64_t target_time_at(struct calibration *calibration, uint64_t ticks)
 	       (int64_t)scale(last->ticks - ticks, last->pace, UINT64_C(1) << CTF_PACE_SHIFT);
 }
 
-/* Joins a pair to the one before it. Returns how far that moves a time at most. */
+/* Merges a pair with the one before it. Returns how far that moves a time at most. */
 static uint64_t merge_pair(const struct ctf_clock_pair *pair, struct ctf_clock_pair *merged)
 {
 	int64_t end_ns = (int64_t)ctf_clock_pair_to_ns(pair, pair[1].ticks);
@@ -144,7 +143,7 @@ static uint64_t merge_pair(const struct ctf_clock_pair *pair, struct ctf_clock_p
 	return llabs(ns - pair->ns) + llabs(ns - before_ns);
 }
 
-/* Of the older half, the pair that matters least goes. Only a late snapshot can still want it. */
+/* Drops the pair of the older half that matters least. Only a late snapshot can still need it. */
 static void drop_one_pair(struct calibration *calibration)
 {
 	struct ctf_clock_pair *pairs = calibration->pairs;
@@ -172,7 +171,7 @@ static void add_pair(struct calibration *calibration, struct ctf_clock_pair pair
 	if (calibration->pair_count == MAX_CLOCK_PAIRS)
 		drop_one_pair(calibration);
 	calibration->pairs[calibration->pair_count] = pair;
-	/* Our death must not leave the next daemon a pair that is counted but not there. */
+	/* If we are killed here, the next daemon must not count a pair that is missing. */
 	atomic_signal_fence(memory_order_seq_cst);
 	calibration->pair_count++;
 }
@@ -191,7 +190,7 @@ static uint64_t current_pace(const struct calibration *calibration, const struct
 	return last ? last->pace : nominal;
 }
 
-/* Steers the times that are not yet settled to `ns` at the present, and then jumps. */
+/* Steers new times gradually so that the present maps to `ns`, and then jumps by `jump_ns`. */
 static void add_correction(struct calibration *calibration, const struct clock_reading *now,
 			   int64_t ns, int64_t jump_ns)
 {
@@ -228,7 +227,7 @@ static void follow_wall_clock(struct calibration *calibration, const struct cloc
 			add_correction(calibration, now, ns - step_ns, step_ns - ahead_ns);
 		return;
 	}
-	/* A suspend through which the counter ran. It says nothing about the pace. */
+	/* The counter ran through a suspend, so this interval says nothing about the pace. */
 	if (step_ns > uncertainty_ns)
 		calibration->baseline = *now;
 	if (llabs(error_ns) > uncertainty_ns)

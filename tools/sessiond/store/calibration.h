@@ -1,7 +1,7 @@
 /*
- * Relates a session's clock to the time of day: once for all in the metadata, and from then on by
- * clock pairs. A new pair bears only on ticks later than any that calibration_now() has returned.
- * So an event's time is settled when it is stored, and equal ticks are one time in every trace.
+ * Relates a session's clock to the time of day: first by a fixed clock in the metadata, and then by
+ * clock pairs. A new pair applies only to ticks later than any that calibration_now() returned. So
+ * a stored event's time never changes, and equal ticks are the same time in every trace.
  */
 #ifndef LTTCTF_SESSIOND_STORE_CALIBRATION_H
 #define LTTCTF_SESSIOND_STORE_CALIBRATION_H
@@ -24,8 +24,7 @@ struct calibration {
 	uint32_t pair_count;
 	struct ctf_clock_pair pairs[MAX_CLOCK_PAIRS];
 
-	/* When the counter goes back, as in some suspends, a bias makes the session's ticks go on.
-	 */
+	/* If the counter goes back, as in some suspends, this is added so that ticks go on. */
 	uint64_t bias;
 	uint64_t bias_before;
 	/* It last went back between these two. They are 0 if it never did. */
@@ -38,10 +37,10 @@ void calibration_start(struct calibration *calibration, enum lttctf_clock clock)
 /* The first call fixes the result, since traces merge only if their clocks agree. */
 const struct ctf_clock *calibration_freeze(struct calibration *calibration);
 
-/* Returns the session's ticks, having added pairs if the wall clock has strayed from them. */
+/* Returns the session's ticks. It adds clock pairs if the wall clock has drifted from them. */
 uint64_t calibration_now(struct calibration *calibration);
 
-/* The session's ticks for a reading of the counter from before the last calibration_now(). */
+/* Converts a counter value from before the last calibration_now() to the session's ticks. */
 uint64_t calibration_ticks_of(const struct calibration *calibration, uint64_t counter);
 
 static inline struct ctf_clock_pairs calibration_pairs(struct calibration *calibration)

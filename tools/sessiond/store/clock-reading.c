@@ -50,7 +50,7 @@ struct clock_reading clock_reading_take(enum lttctf_clock clock, uint64_t max_wi
 	return best;
 }
 
-/* A timer that never expires. The kernel cancels it at each step, and leaves it armed. */
+/* The timer never expires. The kernel cancels it at each step, and leaves it armed. */
 int clock_steps_watch(void)
 {
 	static const struct itimerspec never = { .it_value.tv_sec = INT64_MAX };

@@ -16,7 +16,7 @@ struct clock_reading {
 /* Whether the kernel itself relies on the cycle counter. */
 bool cycles_are_trusted(void);
 
-/* Tries until a reading is that narrow, or else gives the best of many. */
+/* Tries until a reading takes at most `max_width` ticks, or else returns the best of many. */
 struct clock_reading clock_reading_take(enum lttctf_clock clock, uint64_t max_width);
 
 /* How far the wall clock has been set forward between two readings. A suspend counts as that. */
@@ -26,7 +26,7 @@ static inline int64_t clock_step_between(const struct clock_reading *earlier,
 	return later->wall_ns - earlier->wall_ns - (later->monotonic_ns - earlier->monotonic_ns);
 }
 
-/* A descriptor that becomes readable at each such step, or -1. Reading it clears that. */
+/* Returns a descriptor that becomes readable at each such step, or -1. A read clears it. */
 int clock_steps_watch(void);
 
 #endif

@@ -6,8 +6,7 @@
 
 #include "liblttctf/shared/clock.h"
 
-/* Snapshots and ended processes do not wait for room, so they may fill the outbox this much more.
- */
+/* Snapshots and ended processes cannot wait, so they may queue this many times the soft limit. */
 #define HARD_LIMIT_FACTOR 16
 #define PIPE_SIZE (1 << 20)
 

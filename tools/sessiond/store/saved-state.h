@@ -1,6 +1,6 @@
 /*
- * What the next daemon needs if this one is killed. The part that changes often is a file of the
- * runtime directory that stays mapped; beside it is a file with each session's settings.
+ * What the next daemon needs if this one is killed. What changes often is in a mapped file of the
+ * runtime directory. Each session's settings are in a file beside it.
  */
 #ifndef LTTCTF_SESSIOND_STORE_SAVED_STATE_H
 #define LTTCTF_SESSIOND_STORE_SAVED_STATE_H
@@ -26,7 +26,7 @@ enum snapshot_cause {
 };
 
 struct session_state {
-	uint64_t id; /* set last; 0 marks a free place */
+	uint64_t id; /* set last; 0 marks a free slot */
 	uint32_t kind;
 	uint32_t phase;
 	bool was_ever_started;
@@ -35,8 +35,8 @@ struct session_state {
 	struct calibration calibration;
 	struct totals totals;
 	uint64_t bytes_before_chunk;
-	_Atomic uint32_t pending_snapshot; /* the cause of one that has yet to be finished */
-	/* Chunks or snapshots. The collector raises the first and the control thread the others. */
+	_Atomic uint32_t pending_snapshot; /* the cause of a snapshot that is not yet finished */
+	/* See session/parts.h. The collector raises the first, and the control thread the rest. */
 	_Atomic uint64_t parts_finished;
 	uint64_t parts_handled;
 	uint64_t parts_removed;
@@ -53,7 +53,7 @@ struct saved_state {
 struct saved_state *saved_state_open(int rundir);
 void saved_state_close(struct saved_state *saved);
 
-/* As pairs_file_store() and pairs_file_load(). */
+/* These behave as pairs_file_store() and pairs_file_load() do. */
 int saved_state_store_settings(int rundir, unsigned int index, const struct pairs *settings);
 struct pairs saved_state_load_settings(int rundir, unsigned int index);
 

@@ -1,4 +1,4 @@
-/* Bytes on their way to a pipe or socket whose reader may be slow. Nothing here blocks. */
+/* A queue of bytes for a pipe or socket whose reader may be slow. Nothing here blocks. */
 #ifndef LTTCTF_SESSIOND_STORE_SEND_QUEUE_H
 #define LTTCTF_SESSIOND_STORE_SEND_QUEUE_H
 
@@ -15,7 +15,7 @@ struct send_queue {
 	uint64_t last_progress_ns; /* when bytes last left, or began to wait */
 };
 
-/* Takes over the buffer. */
+/* Takes ownership of the buffer. */
 void send_queue_add(struct send_queue *queue, struct buffer bytes, uint64_t events);
 
 void send_queue_flush(struct send_queue *queue);

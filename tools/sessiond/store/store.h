@@ -1,4 +1,4 @@
-/* Where traces go: a directory, a link, or nowhere. */
+/* Where traces go: to a directory, to a pipe, or nowhere. */
 #ifndef LTTCTF_SESSIOND_STORE_STORE_H
 #define LTTCTF_SESSIOND_STORE_STORE_H
 
@@ -9,8 +9,8 @@
 struct store {
 	enum { STORE_NOWHERE, STORE_DIRECTORY, STORE_PIPE } kind;
 	int directory; /* or -1 */
-	int reserve_fd; /* a nameless file that holds room in the directory, or -1 */
-	const char *path; /* the directory's; with a link, a folder for the receiver, or NULL */
+	int reserve_fd; /* a nameless file that reserves disk space, or -1 */
+	const char *path; /* the directory; with a pipe, a folder for the receiver, or NULL */
 	struct pipe_sender *sender;
 	struct undo *undo; /* NULL for a snapshot, which leaves the rings as they are */
 	struct summary *summary;
@@ -24,13 +24,13 @@ struct store {
 struct stored_trace {
 	char *name; /* PROGRAM-PID; in a directory, with a suffix if that was taken */
 	uint64_t id;
-	size_t metadata_size; /* 0 until the trace is there */
+	size_t metadata_size; /* 0 until the trace has been written */
 };
 
-/* The path or folder, and the link, must outlive the store. Returns 0 or a negative errno value. */
+/* The path, folder and sender must outlive the store. Returns 0 or a negative errno value. */
 int store_open_directory(struct store *store, const char *path);
 void store_open_pipe(struct store *store, struct pipe_sender *sender, const char *folder);
-/* A link stays open, since it is not the store's own. */
+/* The sender stays open, since the store does not own it. */
 void store_close(struct store *store);
 
 /* These three return 0 or a negative errno value. */
@@ -43,7 +43,7 @@ int store_put_packet(struct store *store, const struct stored_trace *trace,
 
 void store_end_trace(struct store *store, struct stored_trace *trace);
 
-/* Sets aside room in a directory, if it can, so that a full disk takes the last count of losses. */
+/* Tries to reserve disk space, so that the last count of losses fits even on a full disk. */
 void store_reserve_space(struct store *store);
 void store_release_space(struct store *store);
 

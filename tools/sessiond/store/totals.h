@@ -1,4 +1,4 @@
-/* What a session has stored and lost, and the words that tell the user. */
+/* Counts what a session has stored and lost, and keeps the notices that explain it to the user. */
 #ifndef LTTCTF_SESSIOND_STORE_TOTALS_H
 #define LTTCTF_SESSIOND_STORE_TOTALS_H
 
@@ -7,7 +7,7 @@
 #include "liblttctf/shared/layout.h"
 #include "tools/common/pairs.h"
 
-/* Causes that only the daemon knows of, beside those of enum lttctf_loss_cause. */
+/* These causes of loss, which only the daemon knows, extend enum lttctf_loss_cause. */
 enum {
 	LOSS_WRITER_CAUSES = 0xffff,
 	LOSS_NO_RING = 1 << 16,
@@ -20,7 +20,7 @@ enum {
 /* A count beyond this is damage: at a billion events a second it would take days. */
 #define MAX_PLAUSIBLE_LOSSES (UINT64_C(1) << 48)
 
-/* Of one process. */
+/* The losses of one process. */
 struct loss_counts {
 	uint64_t lost;
 	uint64_t overwritten;
@@ -33,44 +33,44 @@ struct totals {
 	uint64_t lost;
 	uint64_t overwritten;
 	uint64_t bytes;
-	uint64_t unsent; /* of the events, those that wait in the daemon's memory */
-	uint64_t lost_not_in_trace; /* of the lost, those that orphan_losses_store() has yet to put
-				       in a trace */
+	uint64_t unsent; /* events that count as stored, but are still queued for a pipe */
+	uint64_t lost_not_in_trace; /* lost events that orphan_losses_store() has yet to store */
 };
 
 #define MAX_NOTICES 8
 #define RECENT_IMAGES 1024
 
+/* What the user is told about a session or a snapshot. */
 struct summary {
 	struct totals *totals;
 	int storage_error; /* the first errno value that writing the trace gave */
-	/* The worst come first. */
+	/* They are sorted with the highest priority first. */
 	struct notice {
 		uint64_t priority;
 		char *text;
 	} notices[MAX_NOTICES];
 	uint64_t notices_left_out;
-	/* By the low bits of the pid. */
+	/* This is indexed by the low bits of the pid. */
 	struct recent_image {
 		int32_t pid;
 		bool is_forked;
 	} recent[RECENT_IMAGES];
 };
 
-/* A forked child and the program that it executes are one process, whichever is met first. */
+/* A forked child and the program that it executes count as one process, whichever comes first. */
 void summary_count_process(struct summary *summary, int32_t pid, bool is_forked);
 
 /* Adds a notice if the process has lost events, or had them overwritten too soon. */
 void summary_add_losses(struct summary *summary, const char *program, int pid,
 			const struct loss_counts *counts);
 
-/* Takes over the text. Only the heaviest notices are kept, each once. */
+/* Takes ownership of the text. It drops repeats, and keeps those of the highest priority. */
 void summary_add_notice(struct summary *summary, uint64_t priority, char *text);
 
 /* Adds the notices to a reply, and an error if part of the trace could not be written. */
 void summary_report(const struct summary *summary, struct pairs *reply);
 
-/* Leaves it empty, but for its totals. */
+/* Leaves it empty, except for its totals. */
 void summary_free(struct summary *summary);
 
 void totals_report(const struct totals *totals, struct pairs *reply);

@@ -13,7 +13,7 @@ _Static_assert(sizeof((struct lttctf_buffer_header){ 0 }.lost_without_ring_accou
 		       sizeof((struct undo){ 0 }.checkpoint),
 	       "the counts do not fit");
 
-/* Only our own death interrupts us, so it is enough that the compiler keeps the order. */
+/* Only a kill can interrupt us, so it is enough that the compiler keeps the order. */
 static void set_pending(struct undo *undo, uint32_t pending)
 {
 	atomic_signal_fence(memory_order_seq_cst);
@@ -21,7 +21,7 @@ static void set_pending(struct undo *undo, uint32_t pending)
 	atomic_signal_fence(memory_order_seq_cst);
 }
 
-/* What the buffer file holds of the daemon's progress. */
+/* Returns the place in the buffer file that records the daemon's progress. */
 static struct iovec checkpoint_in(const struct buffer_file *file, const struct undo *undo)
 {
 	struct lttctf_buffer_header *header = buffer_file_live_header(file);

@@ -13,11 +13,11 @@
 #include "tools/sessiond/source/buffer-file.h"
 #include "tools/sessiond/store/totals.h"
 
-/* In place of a ring, for a step that accounts for the events of threads that have none. */
+/* This stands in for a ring, in a step that counts the losses of threads without one. */
 #define UNDO_NO_RING UINT32_MAX
 
 struct undo {
-	_Atomic uint32_t pending; /* which of the two below are to be put back */
+	_Atomic uint32_t pending; /* whether the ring, the stream or both must be restored */
 
 	uint32_t ring;
 	char buffer_name[LTTCTF_FILE_NAME_SIZE];
@@ -37,7 +37,7 @@ void undo_end(struct undo *undo);
 void undo_note_append(struct undo *undo, const char *directory, const char *path, uint64_t length);
 void undo_after_append(struct undo *undo);
 
-/* Puts the files back. Returns whether `totals` must be put back too, before undo_end(). */
+/* Restores the files. Returns whether the caller must restore `totals` too, before undo_end(). */
 bool undo_roll_back(struct undo *undo, int rundir);
 
 #endif
