@@ -58,7 +58,7 @@ static void discard(struct process *process, struct subscription *subscription, 
 {
 	collect_discard(subscription, scratch);
 	if (process->ended_ns)
-		process_drop_subscription(process, subscription->traces.session->index);
+		process_drop_subscription(process, subscription->traces.session);
 }
 
 void chunk_clear(struct collector *collector, struct session *session)

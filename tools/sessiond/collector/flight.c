@@ -222,7 +222,6 @@ static bool evict_one(struct collector *collector, struct session *session)
 	FOR_EACH_PRODUCER(producer, subscription->producers)
 		session->state->totals.overwritten += producer_status(producer).events;
 	process_finish_subscription(ended.oldest, session);
-	process_drop_subscription(ended.oldest, session->index);
 	process_release(ended.oldest);
 	return true;
 }

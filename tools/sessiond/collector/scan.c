@@ -13,15 +13,12 @@ struct scan {
 	void *context;
 };
 
-static void finish_subscription(struct scan *scan, struct process *process,
-				struct subscription *subscription)
+static void finish_subscription(struct scan *scan, struct process *process, struct session *session)
 {
-	struct session *session = subscription->traces.session;
-
 	if (!process->error && !session_is_snapshot_only(session))
-		collect_all(subscription, &scan->collector->scratch, true);
+		collect_all(process->subscriptions[session->index], &scan->collector->scratch,
+			    true);
 	process_finish_subscription(process, session);
-	process_drop_subscription(process, session->index);
 }
 
 /* Only --on-full wait keeps an ended process's memory while the pipe is congested. */
@@ -48,7 +45,7 @@ static void collect_subscription(struct scan *scan, struct process *process,
 		crashes_detect(subscription, process->ended_ns, scan->checks_liveness);
 	if (process->ended_ns) {
 		if (process->error || can_finish(scan, subscription))
-			finish_subscription(scan, process, subscription);
+			finish_subscription(scan, process, subscription->traces.session);
 	} else if (!process->error) {
 		scan->is_complete &=
 			collect_events(subscription, &scan->collector->scratch, scan->mode);
@@ -168,7 +165,7 @@ static void end_process(struct process *process, void *context)
 
 	process_open(process, &scan->collector->sessions, false);
 	if (process->subscriptions[scan->session->index])
-		finish_subscription(scan, process, process->subscriptions[scan->session->index]);
+		finish_subscription(scan, process, scan->session);
 	process_release(process);
 }
 

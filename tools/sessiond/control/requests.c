@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "tools/common/units.h"
 #include "tools/protocol/protocol.h"
 #include "tools/sessiond/collector/chunks.h"
 #include "tools/sessiond/collector/flight.h"

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "liblttctf/shared/sys.h"
 #include "tools/common/message.h"
 
 void process_init(struct process *process, int rundir, const char *name)
@@ -162,23 +161,21 @@ void process_finish_subscription(struct process *process, struct session *sessio
 	trace_map_report_losses(&subscription->traces, &session->summary);
 	FOR_EACH_PRODUCER(producer, subscription->producers)
 		session_add_ended_process(session, producer_status(producer));
+	process_drop_subscription(process, session);
 }
 
-void process_drop_subscription(struct process *process, unsigned int index)
+void process_drop_subscription(struct process *process, const struct session *session)
 {
-	struct subscription *subscription = process->subscriptions[index];
+	struct subscription *subscription = process->subscriptions[session->index];
+	const struct trace_map *traces = &subscription->traces;
 
-	if (!subscription)
-		return;
-	if (!process->error && !process->ended_ns &&
-	    !session_is_recording(subscription->traces.session)) {
-		trace_map_account_lost_without_ring(
-			&subscription->traces, trace_map_lost_without_ring(&subscription->traces));
+	if (!process->error && !process->ended_ns && !session_is_recording(session)) {
+		trace_map_account_lost_without_ring(traces, trace_map_lost_without_ring(traces));
 		FOR_EACH_DRAIN(drain, subscription)
 			ring_reader_free_memory(&drain->reader);
 	}
 	subscription_free(subscription);
-	process->subscriptions[index] = NULL;
+	process->subscriptions[session->index] = NULL;
 }
 
 bool process_is_drained(const struct process *process)

@@ -27,11 +27,11 @@ void process_release(struct process *process);
 /* Checks the session's rules against its event names, or reports why it cannot be read. */
 void process_report_to(struct process *process, struct session *session);
 
-/* Closes the session's traces of it, and reports their losses. Collect its events first. */
+/* Closes the session's traces, reports their losses, and drops the subscription. Collect first. */
 void process_finish_subscription(struct process *process, struct session *session);
 
-/* Frees the subscription of the session at this index, and most of its rings' memory. */
-void process_drop_subscription(struct process *process, unsigned int index);
+/* Frees the session's subscription, which must exist, and most of its rings' memory. */
+void process_drop_subscription(struct process *process, const struct session *session);
 
 bool process_is_drained(const struct process *process);
 

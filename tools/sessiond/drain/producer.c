@@ -86,9 +86,9 @@ static uint64_t lost_by(const struct producer *producer)
 		if (image->process.pid == producer->pid && image->counts.lost > lost)
 			lost = image->counts.lost;
 	}
-	return lost + (producer->pid == traces->file->header.pid ?
-			       trace_map_lost_without_ring(traces) :
-			       0);
+	if (producer->pid == traces->file->header.pid)
+		lost += trace_map_lost_without_ring(traces);
+	return lost;
 }
 
 struct process_status producer_status(const struct producer *producer)
@@ -119,9 +119,9 @@ int producer_crash_signal(struct producer *producer)
 {
 	int signal_number = exit_status_signal(&producer->exit_watch);
 
-	return signal_number < 0 && (!producer->drains || sum_rings(producer).has_exited) ?
-		       0 :
-		       signal_number;
+	if (signal_number < 0 && (!producer->drains || sum_rings(producer).has_exited))
+		return 0;
+	return signal_number;
 }
 
 void producer_mark_exit_handled(struct producer *producer)

@@ -1,6 +1,5 @@
 #include "tools/sessiond/store/undo.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
