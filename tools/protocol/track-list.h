@@ -1,7 +1,4 @@
-/*
- * Which processes a session traces. The last entry that matches a process decides. If no entry
- * matches, the process is traced.
- */
+/* The processes that a session traces: all, unless the last entry that matches says otherwise. */
 #ifndef LTTCTF_PROTOCOL_TRACK_LIST_H
 #define LTTCTF_PROTOCOL_TRACK_LIST_H
 

@@ -102,8 +102,7 @@ static int run_detached(const char *rundir, int client)
 	return chdir("/") < 0 ? EXIT_FAILURE : run(rundir, client, false);
 }
 
-/* Started from a traced shell, we would trace our own writing for ever. libc's exec would be
- * followed. */
+/* With the shim we would trace our own writes for ever. libc's exec would put the shim back. */
 static void shed_shim(char **argv)
 {
 	char *others;

@@ -169,10 +169,7 @@ static void read_requests(struct lttctf_doorbell *doorbell, struct session *sess
 	uint64_t now = lttctf_monotonic_ns();
 	uint64_t hits;
 
-	/*
-	 * Both counts pair with lttctf_doorbell_request_snapshot(). A program wakes us only when it
-	 * raises a count from 0.
-	 */
+	/* Both pair with lttctf_doorbell_request_snapshot(), which wakes us only if one was 0. */
 	if (!flight->requested && doorbell->snapshot_calls[session->index]) {
 		session_request_snapshot(session, SNAPSHOT_OF_PROGRAM);
 		doorbell->snapshot_calls[session->index] = 0;

@@ -7,7 +7,7 @@
 /* Call it before any thread is started. Returns a signalfd for the signals that we act on. */
 int server_block_signals(bool is_private);
 
-/* Replaces any stale socket, so the caller must hold the lock. On failure returns -1 and errno. */
+/* Returns a socket, or -1 and sets errno. It replaces a stale one, so hold the lock first. */
 int server_listen(const struct daemon *daemon);
 
 /* `listener` or `first_client` may be -1. Returns once every session has been finished. */

@@ -1,7 +1,4 @@
-/*
- * Moves one ring's events into its traces, and accounts for every event: each is stored, or counted
- * as lost or as overwritten.
- */
+/* Moves one ring's events into its traces. Each is stored, or counted as lost or overwritten. */
 #ifndef LTTCTF_SESSIOND_DRAIN_DRAIN_H
 #define LTTCTF_SESSIOND_DRAIN_DRAIN_H
 
