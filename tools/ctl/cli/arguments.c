@@ -57,8 +57,7 @@ static void find_nearest(struct nearest *nearest, const struct option *options, 
 	for (const struct option *option = options; option->name; option++) {
 		char *real = xformat("--%s", option->name);
 
-		/* An ambiguous abbreviation is nearer to the names that it starts than to others.
-		 */
+		/* A name that starts with the typed word counts as an exact match. */
 		nearest_consider(nearest, strstr(real, typed) ? real : typed, real);
 		free(real);
 	}

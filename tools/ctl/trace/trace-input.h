@@ -49,12 +49,11 @@ struct trace_input {
 	struct arena arena;
 };
 
-/* Each function gets the command's own `context`. The first two return NULL or a message to free.
- */
+/* Each gets the command's own `context`. The first two return NULL, or a message to free. */
 struct trace_command {
-	/* For each option but SELECTION_OPTIONS, --key-file and --json. Either may be NULL. */
+	/* It gets each option but SELECTION_OPTIONS, --key-file and --json. */
 	char *(*set_option)(void *context, const struct pair *option);
-	char *(*check_options)(void *context);
+	char *(*check_options)(void *context); /* may be NULL */
 	int (*run)(void *context, struct trace_input *input);
 };
 
