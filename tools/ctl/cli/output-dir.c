@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -13,6 +14,7 @@
 #include "tools/common/quote.h"
 
 #define MAX_PROGRAM_NAME_LENGTH 64
+#define MAX_OPEN_DIRECTORIES 16
 
 /* A trace can hold secrets, so the directory is private. Its parents get the usual mode. */
 static int make_with_parents(struct output_dir *output)
@@ -149,4 +151,20 @@ void output_dir_undo(const struct output_dir *output)
 		*(slash ? slash : path) = '\0';
 	}
 	free(path);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+	(void)status, (void)kind;
+	if (place->level)
+		remove(path);
+	return 0;
+}
+
+void remove_directory_contents(const char *path)
+{
+	char *inside = xformat("%s/.", path);
+
+	nftw(inside, remove_entry, MAX_OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS);
+	free(inside);
 }

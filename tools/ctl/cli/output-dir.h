@@ -22,4 +22,7 @@ char *output_dir_first_free(const char *wanted);
 /* Removes the directories that were made, if they are still empty. */
 void output_dir_undo(const struct output_dir *output);
 
+/* Removes all that is in a directory, and follows no link inside it. */
+void remove_directory_contents(const char *path);
+
 #endif

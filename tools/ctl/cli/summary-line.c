@@ -4,8 +4,7 @@
 #include "tools/common/quote.h"
 #include "tools/common/units.h"
 
-static void print_count(FILE *out, const char *before, uint64_t count, const char *one,
-			const char *many)
+void print_count(FILE *out, const char *before, uint64_t count, const char *one, const char *many)
 {
 	fprintf(out, "%s%s %s", before, format_count(count).text, plural(count, one, many));
 }

@@ -4,6 +4,9 @@
 
 #include "tools/common/pairs.h"
 
+/* Prints `before`, the count, and the noun in the singular or the plural. */
+void print_count(FILE *out, const char *before, uint64_t count, const char *one, const char *many);
+
 /*
  * Says the reply's counts after the prefix. `directory` is NULL if the trace went through a pipe.
  * With `suggests_next` it adds the command that shows the trace.

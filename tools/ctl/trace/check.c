@@ -3,6 +3,7 @@
 #include "tools/common/quote.h"
 #include "tools/common/units.h"
 #include "tools/ctf/read/stream-count.h"
+#include "tools/ctl/cli/summary-line.h"
 #include "tools/ctl/trace/trace-input.h"
 #include "tools/text/json.h"
 
@@ -142,11 +143,6 @@ static int print_json(const struct contents *contents, const struct trace_input 
 	return print_and_free(&out);
 }
 
-static void print_count(const char *before, uint64_t count, const char *one, const char *many)
-{
-	printf("%s%s %s", before, format_count(count).text, plural(count, one, many));
-}
-
 /* The totals come last, where they stay on the screen. */
 static int print_summary(const struct contents *contents, const struct trace_input *input)
 {
@@ -158,17 +154,17 @@ static int print_summary(const struct contents *contents, const struct trace_inp
 		printf("%*s  %s\n", width, format_count(contents->names[i].count).text, name);
 		free(name);
 	}
-	print_count("", contents->events, "event", "events");
-	print_count(" in ", input->set.count, "trace", "traces");
-	print_count(" (", input->set.stream_count, "stream", "streams");
-	print_count(", ", contents->packets, "packet", "packets");
+	print_count(stdout, "", contents->events, "event", "events");
+	print_count(stdout, " in ", input->set.count, "trace", "traces");
+	print_count(stdout, " (", input->set.stream_count, "stream", "streams");
+	print_count(stdout, ", ", contents->packets, "packet", "packets");
 	printf(", %s), %s lost", format_size(input->set.stream_bytes).text,
 	       format_count(input->loss.discarded).text);
 	if (input->loss.overwritten)
 		printf(", %s overwritten", format_count(input->loss.overwritten).text);
 	if (input->loss.packets)
-		print_count(", ", input->loss.packets, "packet missing", "packets missing");
-	print_count(", ", input->fault_count, "fault", "faults");
+		print_count(stdout, ", ", input->loss.packets, "packet missing", "packets missing");
+	print_count(stdout, ", ", input->fault_count, "fault", "faults");
 	putchar('\n');
 	return flush_output();
 }

@@ -1,7 +1,6 @@
 /* lttctf convert: a copy of some traces, cut, merged or stored in another way. */
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <unistd.h>
 
 #include "tools/common/message.h"
@@ -11,8 +10,6 @@
 #include "tools/convert/layout.h"
 #include "tools/ctl/cli/output-dir.h"
 #include "tools/ctl/trace/trace-input.h"
-
-#define MAX_OPEN_DIRECTORIES 16
 
 struct request {
 	struct convert_options options;
@@ -96,25 +93,6 @@ static void note_problem(void *input, const struct ctf_item *item)
 	trace_input_note_problem(input, item);
 }
 
-static int remove_content(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-	(void)status;
-	(void)kind;
-	if (place->level)
-		remove(path);
-	return 0;
-}
-
-/* A partial copy could pass for a whole one. The directory was empty, so all in it is ours. */
-static void remove_partial_copy(const struct output_dir *output)
-{
-	char *inside = xformat("%s/.", output->path);
-
-	nftw(inside, remove_content, MAX_OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS);
-	output_dir_undo(output);
-	free(inside);
-}
-
 static int write_copy(const struct request *request, struct trace_input *input,
 		      const struct output_dir *output)
 {
@@ -133,7 +111,9 @@ static int write_copy(const struct request *request, struct trace_input *input,
 	if (message)
 		say("cannot write %s: %s; nothing was kept", output->path, message);
 	if (message || (status && !copy.events)) {
-		remove_partial_copy(output);
+		/* A partial copy could pass for a whole one. All in the directory is ours. */
+		remove_directory_contents(output->path);
+		output_dir_undo(output);
 		free(message);
 		return EXIT_FAILURE;
 	}

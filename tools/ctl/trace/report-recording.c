@@ -3,24 +3,17 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "tools/common/message.h"
+#include "tools/ctl/cli/output-dir.h"
 #include "tools/ctl/record/record.h"
 
 #define UNMATCHED_PREFIX "no event matched \""
 
 static const int forwarded_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2 };
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-	(void)status, (void)kind, (void)place;
-	remove(path);
-	return 0;
-}
 
 /* This process outlives report and record however they end, so that no trace is left behind. */
 static __attribute__((noreturn)) void remove_when_pipe_closes(const char *directory,
@@ -33,7 +26,8 @@ static __attribute__((noreturn)) void remove_when_pipe_closes(const char *direct
 	closefrom(STDIN_FILENO + 1);
 	while (read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR)
 		continue;
-	nftw(directory, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+	remove_directory_contents(directory);
+	rmdir(directory);
 	_exit(EXIT_SUCCESS);
 }
 
