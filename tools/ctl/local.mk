@@ -45,7 +45,6 @@ lttctf_SOURCES = \
 	tools/ctl/session/traceable-processes.c tools/ctl/session/traceable-processes.h \
 	tools/ctl/session/track.c \
 	tools/ctl/session/watch.c \
-	tools/ctl/trace/analyze.c tools/ctl/trace/analyze.h \
 	tools/ctl/trace/check.c \
 	tools/ctl/trace/convert.c \
 	tools/ctl/trace/export.c \

@@ -11,5 +11,4 @@ tools_ctl_call_libcall_a_SOURCES = \
 	tools/ctl/call/specifiers.c tools/ctl/call/specifiers.h \
 	tools/ctl/call/table.c tools/ctl/call/table.h \
 	tools/ctl/call/tokens.c tools/ctl/call/tokens.h \
-	tools/ctl/call/untraceable.c tools/ctl/call/untraceable.h \
 	tools/ctl/call/warnings.c tools/ctl/call/warnings.h

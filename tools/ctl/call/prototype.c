@@ -6,7 +6,6 @@
 #include "tools/ctl/call/declarator.h"
 #include "tools/ctl/call/macros.h"
 #include "tools/ctl/call/tokens.h"
-#include "tools/ctl/call/untraceable.h"
 
 #define REDIRECT_MACROS "__REDIRECT __REDIRECT_NTH __REDIRECT_NTHNL"
 
@@ -131,6 +130,23 @@ static bool insert(struct prototype_list *list, const struct prototype *prototyp
 	memmove(&list->items[at + 1], &list->items[at], (list->count++ - at) * sizeof(*prototype));
 	list->items[at] = *prototype;
 	return true;
+}
+
+/* Some functions break behind a wrapper. Returns words that complete "it ...", or else NULL. */
+static const char *why_untraceable(const struct token *name)
+{
+	if (token_is(name, "setjmp _setjmp sigsetjmp __sigsetjmp vfork __vfork getcontext "
+			   "swapcontext"))
+		return "can return twice";
+	if (token_is(name, "dlopen dlmopen dlsym dlvsym"))
+		return "acts on behalf of the library that calls it";
+	if (token_is(name, "__tls_get_addr mcount _mcount __fentry__"))
+		return "has a calling convention of its own";
+	if (token_is(name, "__gmon_start__ __gcc_personality_v0") ||
+	    strncmp(name->text, "_Unwind_", strlen("_Unwind_")) == 0 ||
+	    strncmp(name->text, "lttctf_", strlen("lttctf_")) == 0)
+		return "is part of how calls are traced";
+	return NULL;
 }
 
 static bool add_function(struct parser *parser, struct prototype_list *list,

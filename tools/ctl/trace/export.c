@@ -3,8 +3,8 @@
 
 #include "tools/analysis/exports/profile.h"
 #include "tools/common/message.h"
-#include "tools/ctl/trace/analyze.h"
 #include "tools/ctl/trace/output-file.h"
+#include "tools/ctl/trace/trace-input.h"
 
 #define FORMAT_NAMES "html, perfetto, pprof, folded, jsonl or csv"
 
@@ -88,7 +88,7 @@ static char *write_export(struct request *request, struct trace_input *input)
 
 	if (error)
 		return error;
-	analyze(&exporter->analysis, input, &exporter->caveats, &exporter->error);
+	trace_input_analyze(&exporter->analysis, input, &exporter->caveats, &exporter->error);
 	error = request->format->finish ? request->format->finish(exporter) : NULL;
 	if (!error)
 		exporter_flush(exporter);

@@ -8,9 +8,9 @@
 #include "tools/common/nearest.h"
 #include "tools/ctl/client/locate.h"
 #include "tools/ctl/record/record.h"
-#include "tools/ctl/trace/analyze.h"
 #include "tools/ctl/trace/output-file.h"
 #include "tools/ctl/trace/report-recording.h"
+#include "tools/ctl/trace/trace-input.h"
 
 #define DEFAULT_WIDTH 120
 
@@ -113,7 +113,7 @@ static int write_report(void *context, struct trace_input *input)
 		analysis->top = input->wants_json ? SIZE_MAX : request->kind->top;
 	analysis->ignores_leaks = request->kind != &leaks_report;
 	analysis_add(analysis, request->kind->analyzer);
-	analyze(analysis, input, &caveats, &(int){ 0 });
+	trace_input_analyze(analysis, input, &caveats, &(int){ 0 });
 	report = report_make(request->kind, analysis);
 	if (input->wants_json)
 		report_add_json(&text, &report, &caveats);

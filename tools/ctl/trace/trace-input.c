@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "tools/common/message.h"
+#include "tools/common/progress.h"
 #include "tools/common/units.h"
 #include "tools/filter/time-parse.h"
 
@@ -121,6 +122,25 @@ void trace_input_note_problem(struct trace_input *input, const struct ctf_item *
 	fault = &input->faults[input->kept_faults++];
 	*fault = item->fault;
 	fault->message = arena_text(&input->arena, fault->message, strlen(fault->message));
+}
+
+void trace_input_analyze(struct analysis *analysis, struct trace_input *input,
+			 struct caveats *caveats, const int *error)
+{
+	struct progress progress = progress_start("reading", input->set.stream_bytes);
+	const struct ctf_item *item;
+
+	analysis->selection = &input->selection;
+	analysis_start(analysis, &input->set, input->range);
+	while (!*error && (item = analysis_next(analysis))) {
+		if (item->kind != CTF_ITEM_EVENT)
+			trace_input_note_problem(input, item);
+		if (progress_is_due(&progress))
+			progress_show(&progress, ctf_merge_progress(&analysis->merge));
+	}
+	progress_clear(&progress);
+	caveats->loss = input->loss;
+	caveats->faults = input->fault_count;
 }
 
 int trace_input_say_faults(const struct trace_input *input)

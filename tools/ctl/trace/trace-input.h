@@ -2,6 +2,7 @@
 #ifndef LTTCTF_CTL_TRACE_TRACE_INPUT_H
 #define LTTCTF_CTL_TRACE_TRACE_INPUT_H
 
+#include "tools/analysis/tables/report.h"
 #include "tools/common/packet-options.h"
 #include "tools/ctf/read/merge.h"
 #include "tools/ctl/cli/arguments.h"
@@ -63,6 +64,10 @@ int trace_command_run(const struct trace_command *command, void *context,
 
 /* Counts a loss, or keeps a fault. */
 void trace_input_note_problem(struct trace_input *input, const struct ctf_item *item);
+
+/* Reads to the end, or until `*error` is set. Copies the losses and faults to `caveats`. */
+void trace_input_analyze(struct analysis *analysis, struct trace_input *input,
+			 struct caveats *caveats, const int *error);
 
 /* Says the faults, if there were any, and returns the exit status for that. */
 int trace_input_say_faults(const struct trace_input *input);
