@@ -141,6 +141,7 @@ assert_leak_as_shown() {
 @test "long runs" {
 	follow doc/guides/long-runs gzip
 	assert_said 'destroyed day'
+	assert_equal "$(find recent -name 'chunk-*' | wc -l)" 3
 	assert_contains "$(lttctf print received)" libc:opendir
 }
 
