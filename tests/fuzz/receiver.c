@@ -1,12 +1,11 @@
-/* Any stream for `lttctf receive`. Its checksums are mended first, or little would get past them.
- */
+/* Any stream for `lttctf receive`. Its checksums are corrected first, or few frames would pass. */
 #include <fcntl.h>
 
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/scratch.h"
 #include "tools/ctl/session/receiver.h"
 
-static void mend_checksums(char *bytes, size_t size)
+static void correct_checksums(char *bytes, size_t size)
 {
 	struct frame_head head;
 
@@ -30,10 +29,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (frame_prepare())
 		abort();
 	buffer_add(&reader.input, data, size);
-	mend_checksums(reader.input.data, size);
+	correct_checksums(reader.input.data, size);
 	do {
 		while ((body = frame_next(&reader, &head)))
-			receiver_take(&receiver, &head, body);
+			receiver_add_frame(&receiver, &head, body);
 	} while (frame_give_up(&reader));
 	close(receiver.directory);
 	receiver_free(&receiver);
