@@ -3,8 +3,8 @@
 
 #include "liblttctf/process/primary-runtime.h"
 
-const struct lttctf_host lttctf_preloaded_host = {
-	.size = sizeof(struct lttctf_host),
+const struct lttctf_primary_runtime lttctf_preloaded_host = {
+	.size = sizeof(struct lttctf_primary_runtime),
 	.site_refresh = lttctf_site_refresh,
 	.emit = lttctf_emit,
 	.identity = &lttctf_runtime_identity,

@@ -27,7 +27,7 @@ static struct {
 
 /* clang-format off */
 #define PROCESS_FIELDS INT("pid", int32_t, process->pid) INT("ppid", int32_t, process->parent_pid) \
-	BOOL("forked", birth != LTTCTF_BIRTH_EXEC) STRING("executable", command.executable) \
+	BOOL("forked", origin != LTTCTF_ORIGIN_EXEC) STRING("executable", command.executable) \
 	STRING("cwd", cwd) INT("argc", int, command.count) STRING_LIST("argv", command.arguments, command.size)
 /* clang-format on */
 
@@ -47,16 +47,16 @@ static void copy_command(void)
 		command.size = pack_strings(command.arguments, size, arguments);
 }
 
-static void introduce(const struct lttctf_owner *process, enum lttctf_birth birth)
+static void record_process(const struct lttctf_owner *process, enum lttctf_process_origin origin)
 {
 	char cwd[PATH_TEXT_SIZE];
 
-	if (birth == LTTCTF_BIRTH_EXEC)
+	if (origin == LTTCTF_ORIGIN_EXEC)
 		copy_command();
 	path_make_absolute(cwd, "");
 	lttctf_journal_add(process, process_site(), SLOTS(PROCESS_FIELDS));
-	if (birth != LTTCTF_BIRTH_EXEC) {
-		if (birth == LTTCTF_BIRTH_FORK)
+	if (origin != LTTCTF_ORIGIN_EXEC) {
+		if (origin == LTTCTF_ORIGIN_FORK)
 			stacks_forget();
 		modules_repeat(process);
 		return;
@@ -69,7 +69,7 @@ static void introduce(const struct lttctf_owner *process, enum lttctf_birth birt
 				    "writes inside stdio are not in the trace");
 }
 
-const struct lttctf_shim lttctf_shim = {
-	.introduce = introduce,
+const struct lttctf_shim_hooks lttctf_shim_hooks = {
+	.record_process = record_process,
 	.capture_stack = stacks_capture,
 };

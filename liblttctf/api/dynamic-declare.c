@@ -71,7 +71,7 @@ static bool is_event_name(const char *name)
 }
 
 /* What the parser of descriptors does not see, or lets pass. */
-static bool is_sound_field(const struct lttctf_field_spec *field)
+static bool is_valid_field(const struct lttctf_field_spec *field)
 {
 	bool is_enum = field->type == LTTCTF_TYPE_ENUM;
 
@@ -95,7 +95,7 @@ static int check_spec(const struct event_spec *event)
 	if (event->count > LTTCTF_MAX_FIELDS)
 		return -E2BIG;
 	for (size_t i = 0; i < event->count; i++) {
-		if (!is_sound_field(&event->fields[i]))
+		if (!is_valid_field(&event->fields[i]))
 			return -EINVAL;
 	}
 	return write_descriptor(NULL, event) > LTTCTF_MAX_DESCRIPTOR_SIZE ? -E2BIG : 0;
@@ -132,7 +132,7 @@ static int declare(struct lttctf_tracepoint **result, const struct event_spec *e
 	first_size = lttctf_round_up(write_descriptor(NULL, event), LTTCTF_DESCRIPTOR_ALIGNMENT);
 	size = sizeof(*tracepoint) + event->count * sizeof(struct lttctf_field) + first_size +
 	       write_descriptor(NULL, &end);
-	tracepoint = lttctf_pool_take(size);
+	tracepoint = lttctf_pool_alloc(size);
 	if (!tracepoint)
 		return -ENOMEM;
 	descriptor = (char *)&tracepoint->fields[event->count];
@@ -175,5 +175,5 @@ int lttctf_declare_span(struct lttctf_tracepoint **tracepoint, const char *name,
 void lttctf_undeclare(struct lttctf_tracepoint *tracepoint)
 {
 	if (tracepoint)
-		lttctf_pool_return(tracepoint, tracepoint->size);
+		lttctf_pool_free(tracepoint, tracepoint->size);
 }

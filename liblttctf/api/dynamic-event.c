@@ -43,11 +43,11 @@ static bool pack_value(uint64_t *slot, const struct lttctf_field *field,
 
 static bool pack_fields(struct packing *packing, size_t first, size_t end, const uint64_t *chosen)
 {
-	for (size_t i = first, place = 0; i < end; i = packing->fields[i].next, place++) {
+	for (size_t i = first, option = 0; i < end; i = packing->fields[i].next, option++) {
 		const struct lttctf_field *field = &packing->fields[i];
 		uint64_t *slot = &packing->slots[field->slot];
 
-		if (chosen && *chosen != place)
+		if (chosen && *chosen != option)
 			continue;
 		if (field->type != LTTCTF_TYPE_STRUCT &&
 		    !pack_value(slot, field, &packing->values[i]))

@@ -5,14 +5,14 @@
 #include "liblttctf/buffer/lock.h"
 #include "liblttctf/shared/sys.h"
 
-#define GRAIN 64
+#define SIZE_STEP 64
 #define LARGEST_BLOCK 4096
 #define SLAB_SIZE (64 << 10)
 
 /* For each size, a list. It changes by one store, so a child forked meanwhile has it whole. */
 static struct block {
 	struct block *next;
-} * spare[LARGEST_BLOCK / GRAIN + 1];
+} * free_lists[LARGEST_BLOCK / SIZE_STEP + 1];
 
 static void push(struct block **list, struct block *block)
 {
@@ -29,18 +29,18 @@ static void add_slab(struct block **list, size_t size)
 		push(list, (struct block *)(slab + (count - 1) * size));
 }
 
-void *lttctf_pool_take(size_t size)
+void *lttctf_pool_alloc(size_t size)
 {
 	struct lttctf_lock_guard guard;
 	struct block **list;
 	struct block *block;
 
-	size = lttctf_round_up(size, GRAIN);
+	size = lttctf_round_up(size, SIZE_STEP);
 	if (size > LARGEST_BLOCK)
 		return lttctf_map_private(size);
 	if (!size || !lttctf_lock(&guard))
 		return NULL;
-	list = &spare[size / GRAIN];
+	list = &free_lists[size / SIZE_STEP];
 	if (!*list)
 		add_slab(list, size);
 	block = *list;
@@ -49,15 +49,15 @@ void *lttctf_pool_take(size_t size)
 	return block ? memset(block, 0, size) : NULL;
 }
 
-void lttctf_pool_return(void *block, size_t size)
+void lttctf_pool_free(void *block, size_t size)
 {
 	struct lttctf_lock_guard guard;
 
-	size = lttctf_round_up(size, GRAIN);
+	size = lttctf_round_up(size, SIZE_STEP);
 	if (size > LARGEST_BLOCK) {
 		lttctf_unmap(block, size, false);
 	} else if (lttctf_lock(&guard)) {
-		push(&spare[size / GRAIN], block);
+		push(&free_lists[size / SIZE_STEP], block);
 		lttctf_unlock(&guard);
 	}
 }

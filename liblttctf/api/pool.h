@@ -5,8 +5,8 @@
 #include <stddef.h>
 
 /* Returns zeroed memory, aligned to a cache line, or NULL. */
-void *lttctf_pool_take(size_t size);
+void *lttctf_pool_alloc(size_t size);
 
-void lttctf_pool_return(void *block, size_t size);
+void lttctf_pool_free(void *block, size_t size);
 
 #endif

@@ -8,18 +8,18 @@
 
 int lttctf_snapshot(void)
 {
-	const struct lttctf_host *host = lttctf_other_host();
+	const struct lttctf_primary_runtime *primary = lttctf_other_primary();
 	struct lttctf_session_settings settings;
 	struct lttctf_control *control;
 	uint32_t tracking;
 	uint32_t asked = 0;
 
-	if (host)
-		return host->snapshot();
+	if (primary)
+		return primary->snapshot();
 	control = lttctf_process_start() ? lttctf_process.control : NULL;
 	if (!control)
 		return 0;
-	tracking = lttctf_rules_tracking(control, lttctf_process_subject());
+	tracking = lttctf_rules_tracking(control, lttctf_process_get_id());
 	for (unsigned int session = 0; session < LTTCTF_MAX_SESSIONS; session++) {
 		lttctf_rules_get_session(control, session, &settings);
 		if (settings.id && settings.is_flight)

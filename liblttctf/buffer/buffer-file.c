@@ -14,10 +14,11 @@
 #define FULL_JOURNAL_SIZE ((uint64_t)1 << 30)
 #define FULL_RING_TABLE_SIZE (LTTCTF_MAX_RINGS * sizeof(struct lttctf_ring))
 
-#define ANCHOR_SIZE sizeof(struct lttctf_buffer_header)
+#define HEADER_SIZE sizeof(struct lttctf_buffer_header)
 
 /* Under `ulimit -f` a table shrinks to a small share of the file. */
-static struct lttctf_extent take_extent(uint64_t *offset, uint64_t full_size, uint64_t file_size)
+static struct lttctf_extent allocate_extent(uint64_t *offset, uint64_t full_size,
+					    uint64_t file_size)
 {
 	uint64_t share = lttctf_round_up(file_size / 64 + 1, LTTCTF_WINDOW);
 	struct lttctf_extent extent = { *offset, share < full_size ? share : full_size };
@@ -27,15 +28,15 @@ static struct lttctf_extent take_extent(uint64_t *offset, uint64_t full_size, ui
 }
 
 /* Returns the file's size, or 0 if the limit on file sizes leaves no room. */
-static uint64_t plan_extents(struct lttctf_file *file)
+static uint64_t lay_out_extents(struct lttctf_file *file)
 {
 	uint64_t limit = lttctf_file_size_limit();
 	uint64_t size = limit < FULL_FILE_SIZE ? limit : FULL_FILE_SIZE;
 	uint64_t offset = LTTCTF_WINDOW;
 
-	file->ring_table = take_extent(&offset, FULL_RING_TABLE_SIZE, size);
-	file->descriptors = take_extent(&offset, FULL_DESCRIPTORS_SIZE, size);
-	file->journal = take_extent(&offset, FULL_JOURNAL_SIZE, size);
+	file->ring_table = allocate_extent(&offset, FULL_RING_TABLE_SIZE, size);
+	file->descriptors = allocate_extent(&offset, FULL_DESCRIPTORS_SIZE, size);
+	file->journal = allocate_extent(&offset, FULL_JOURNAL_SIZE, size);
 	file->data = (struct lttctf_extent){ offset, size - offset };
 	return size > offset ? size : 0;
 }
@@ -49,7 +50,7 @@ bool lttctf_file_create(struct lttctf_file *file, int rundir, const char *rundir
 
 	memset(file, 0, sizeof(*file));
 	file->rundir_path = rundir_path;
-	size = plan_extents(file);
+	size = lay_out_extents(file);
 	fd = size ? lttctf_rundir_make_draft(rundir, file->name) : -1;
 	if (fd < 0)
 		return false;
@@ -63,51 +64,51 @@ bool lttctf_file_create(struct lttctf_file *file, int rundir, const char *rundir
 	if (lttctf_sys(SYS_flock, fd, LOCK_SH | LOCK_NB) == 0 &&
 	    lttctf_sys(SYS_ftruncate, fd, size) == 0 &&
 	    lttctf_sys(SYS_pwrite64, fd, &header, sizeof(header), 0) == sizeof(header))
-		file->anchor = lttctf_map_shared(fd, 0, ANCHOR_SIZE, PROT_READ | PROT_WRITE);
+		file->header = lttctf_map_shared(fd, 0, HEADER_SIZE, PROT_READ | PROT_WRITE);
 	lttctf_sys(SYS_close, fd);
-	if (!file->anchor)
-		lttctf_file_abandon(file, rundir);
-	return file->anchor != NULL;
+	if (!file->header)
+		lttctf_file_remove_draft(file, rundir);
+	return file->header != NULL;
 }
 
 bool lttctf_file_publish(struct lttctf_file *file, int rundir)
 {
 	char name[LTTCTF_FILE_NAME_SIZE];
-	struct lttctf_text text = lttctf_text_in(name, sizeof(name));
+	struct lttctf_string_builder text = lttctf_string_start(name, sizeof(name));
 
-	lttctf_text_add(&text, LTTCTF_BUFFER_PREFIX);
-	lttctf_text_add(&text, file->name + strlen(LTTCTF_DRAFT_PREFIX));
+	lttctf_string_add(&text, LTTCTF_BUFFER_PREFIX);
+	lttctf_string_add(&text, file->name + strlen(LTTCTF_DRAFT_PREFIX));
 	if (lttctf_sys(SYS_renameat2, rundir, file->name, rundir, name, 0) < 0)
 		return false;
 	memcpy(file->name, name, sizeof(name));
 	return true;
 }
 
-void lttctf_file_abandon(struct lttctf_file *file, int rundir)
+void lttctf_file_remove_draft(struct lttctf_file *file, int rundir)
 {
 	lttctf_sys(SYS_unlinkat, rundir, file->name, 0);
 	lttctf_file_close(file, false);
 }
 
 /* Takes over `page`. It is unlocked before it grows, or mlockall() would back all of it. */
-static void *grow(void *page, size_t size)
+static void *grow_mapping(void *page, size_t size)
 {
 	long address;
 
-	lttctf_sys(SYS_munlock, page, ANCHOR_SIZE);
-	lttctf_sys(SYS_madvise, page, ANCHOR_SIZE, MADV_DONTDUMP);
-	address = lttctf_sys(SYS_mremap, page, ANCHOR_SIZE, size, MREMAP_MAYMOVE);
+	lttctf_sys(SYS_munlock, page, HEADER_SIZE);
+	lttctf_sys(SYS_madvise, page, HEADER_SIZE, MADV_DONTDUMP);
+	address = lttctf_sys(SYS_mremap, page, HEADER_SIZE, size, MREMAP_MAYMOVE);
 	if (address >= 0)
 		return (void *)address;
-	lttctf_sys(SYS_munmap, page, ANCHOR_SIZE);
+	lttctf_sys(SYS_munmap, page, HEADER_SIZE);
 	return NULL;
 }
 
 /* Needs no path and no descriptor, so it works after chroot() and setuid(). */
-static void *copy_anchor(const struct lttctf_file *file, uint64_t offset)
+static void *remap_header_page(const struct lttctf_file *file, uint64_t offset)
 {
 	uint64_t page_size = getauxval(AT_PAGESZ);
-	long page = lttctf_sys(SYS_mremap, file->anchor, 0, page_size, MREMAP_MAYMOVE);
+	long page = lttctf_sys(SYS_mremap, file->header, 0, page_size, MREMAP_MAYMOVE);
 
 	if (page < 0)
 		return NULL;
@@ -134,12 +135,12 @@ static void *map_by_path(const struct lttctf_file *file, uint64_t offset, size_t
 
 void *lttctf_file_map(const struct lttctf_file *file, uint64_t offset, size_t size)
 {
-	void *page = copy_anchor(file, offset);
+	void *page = remap_header_page(file, offset);
 
-	return page ? grow(page, size) : map_by_path(file, offset, size);
+	return page ? grow_mapping(page, size) : map_by_path(file, offset, size);
 }
 
-static struct lttctf_ring *back_ring_entry(struct lttctf_file *file, uint32_t index)
+static struct lttctf_ring *populate_ring_entry(struct lttctf_file *file, uint32_t index)
 {
 	size_t window = index / LTTCTF_RINGS_PER_WINDOW;
 	struct lttctf_ring *ring;
@@ -158,14 +159,14 @@ static struct lttctf_ring *back_ring_entry(struct lttctf_file *file, uint32_t in
 
 static struct lttctf_ring *claim_ring_entry(struct lttctf_file *file)
 {
-	uint32_t index = file->anchor->ring_count;
+	uint32_t index = file->header->ring_count;
 	struct lttctf_ring *ring;
 
 	/* Backed before it is counted. Pairs with the load in buffer_file_ring_count(). */
 	do {
-		ring = back_ring_entry(file, index);
+		ring = populate_ring_entry(file, index);
 	} while (ring &&
-		 !atomic_compare_exchange_strong(&file->anchor->ring_count, &index, index + 1));
+		 !atomic_compare_exchange_strong(&file->header->ring_count, &index, index + 1));
 	return ring;
 }
 
@@ -173,7 +174,7 @@ static struct lttctf_ring *claim_ring_entry(struct lttctf_file *file)
 static void *claim_data(struct lttctf_file *file, uint64_t size, uint64_t *offset)
 {
 	uint64_t stride = lttctf_round_up(size, LTTCTF_WINDOW);
-	uint64_t used = file->anchor->data_bytes;
+	uint64_t used = file->header->data_bytes;
 
 	while (used <= file->data.size && size <= file->data.size - used) {
 		void *data;
@@ -181,7 +182,7 @@ static void *claim_data(struct lttctf_file *file, uint64_t size, uint64_t *offse
 		*offset = file->data.offset + used;
 		data = lttctf_file_map(file, *offset, size);
 		if (!data ||
-		    atomic_compare_exchange_strong(&file->anchor->data_bytes, &used, used + stride))
+		    atomic_compare_exchange_strong(&file->header->data_bytes, &used, used + stride))
 			return data;
 		lttctf_unmap(data, size, false);
 	}
@@ -196,7 +197,7 @@ struct lttctf_ring *lttctf_file_add_ring(struct lttctf_file *file,
 	struct lttctf_ring *ring;
 	uint64_t offset;
 
-	if (!file->anchor || !back_ring_entry(file, file->anchor->ring_count))
+	if (!file->header || !populate_ring_entry(file, file->header->ring_count))
 		return NULL;
 	*data = claim_data(file, size, &offset);
 	if (!*data)
@@ -210,8 +211,8 @@ struct lttctf_ring *lttctf_file_add_ring(struct lttctf_file *file,
 	return ring;
 }
 
-void lttctf_file_name_ring(struct lttctf_ring *ring, const struct lttctf_session_settings *settings,
-			   int32_t pid)
+void lttctf_file_assign_ring(struct lttctf_ring *ring,
+			     const struct lttctf_session_settings *settings, int32_t pid)
 {
 	const size_t setup_size = offsetof(struct lttctf_ring, committed);
 
@@ -228,10 +229,10 @@ void lttctf_file_name_ring(struct lttctf_ring *ring, const struct lttctf_session
 
 void lttctf_file_close(struct lttctf_file *file, bool in_use)
 {
-	struct lttctf_buffer_header *anchor = file->anchor;
+	struct lttctf_buffer_header *header = file->header;
 
-	file->anchor = NULL;
-	lttctf_unmap(anchor, ANCHOR_SIZE, in_use);
+	file->header = NULL;
+	lttctf_unmap(header, HEADER_SIZE, in_use);
 	lttctf_file_drop_ring_table(file, in_use);
 }
 

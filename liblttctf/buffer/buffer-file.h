@@ -15,7 +15,7 @@
 #define LTTCTF_RINGS_PER_WINDOW (LTTCTF_WINDOW / sizeof(struct lttctf_ring))
 
 struct lttctf_file {
-	struct lttctf_buffer_header *anchor; /* NULL when there is no file */
+	struct lttctf_buffer_header *header; /* NULL when there is no file */
 	/* Private copies of the header's, because relatives can write there. */
 	struct lttctf_extent ring_table;
 	struct lttctf_extent descriptors;
@@ -34,7 +34,7 @@ bool lttctf_file_create(struct lttctf_file *file, int rundir, const char *rundir
 bool lttctf_file_publish(struct lttctf_file *file, int rundir);
 
 /* Removes a draft and lets go of it. */
-void lttctf_file_abandon(struct lttctf_file *file, int rundir);
+void lttctf_file_remove_draft(struct lttctf_file *file, int rundir);
 
 /* Maps part of the file, from a multiple of LTTCTF_WINDOW, without backing it. May return NULL. */
 void *lttctf_file_map(const struct lttctf_file *file, uint64_t offset, size_t size);
@@ -45,8 +45,8 @@ struct lttctf_ring *lttctf_file_add_ring(struct lttctf_file *file,
 					 void **data);
 
 /* Gives the session a ring that is new, or whose last session is over. */
-void lttctf_file_name_ring(struct lttctf_ring *ring, const struct lttctf_session_settings *settings,
-			   int32_t pid);
+void lttctf_file_assign_ring(struct lttctf_ring *ring,
+			     const struct lttctf_session_settings *settings, int32_t pid);
 
 /* Let go of the ring table, or of that and the anchor. See lttctf_unmap() for `in_use`. */
 void lttctf_file_drop_ring_table(struct lttctf_file *file, bool in_use);

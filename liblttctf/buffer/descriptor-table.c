@@ -19,7 +19,7 @@ static struct index {
 		uint32_t hash;
 		uint32_t id;
 	} entries[];
-} * known;
+} * id_index;
 
 static uint32_t hash_of(const struct lttctf_descriptor *descriptor)
 {
@@ -48,7 +48,7 @@ static void insert(struct index *index, struct entry entry)
 
 static bool make_index_room(void)
 {
-	struct index *old = known;
+	struct index *old = id_index;
 	struct index *larger;
 	size_t capacity = old ? 2 * old->capacity : FIRST_INDEX_CAPACITY;
 
@@ -63,7 +63,7 @@ static bool make_index_room(void)
 			insert(larger, old->entries[i]);
 	}
 	atomic_signal_fence(memory_order_seq_cst);
-	known = larger;
+	id_index = larger;
 	if (old)
 		lttctf_unmap(old, index_bytes(old->capacity), false);
 	return true;
@@ -72,14 +72,14 @@ static bool make_index_room(void)
 static uint32_t find(const struct lttctf_file *file, const struct lttctf_descriptor *descriptor,
 		     uint32_t hash)
 {
-	for (size_t at = hash % known->capacity; known->entries[at].id;
-	     at = (at + 1) % known->capacity) {
-		struct entry entry = known->entries[at];
+	for (size_t at = hash % id_index->capacity; id_index->entries[at].id;
+	     at = (at + 1) % id_index->capacity) {
+		struct entry entry = id_index->entries[at];
 		const void *copy;
 
 		if (entry.hash != hash)
 			continue;
-		copy = lttctf_region_at(&window, file, file->descriptors,
+		copy = lttctf_window_at(&window, file, file->descriptors,
 					lttctf_offset_of_id(entry.id), descriptor->size);
 		/* Sizes first: what lies beyond a shorter descriptor may have no memory. */
 		if (copy && memcmp(copy, descriptor, sizeof(*descriptor)) == 0 &&
@@ -93,8 +93,8 @@ static uint32_t append(const struct lttctf_file *file, const struct lttctf_descr
 {
 	uint64_t size = lttctf_round_up(descriptor->size, LTTCTF_DESCRIPTOR_ALIGNMENT);
 	uint64_t offset;
-	void *copy = lttctf_region_append(&window, file, file->descriptors,
-					  &file->anchor->descriptor_bytes, size, &offset);
+	void *copy = lttctf_window_append(&window, file, file->descriptors,
+					  &file->header->descriptor_bytes, size, &offset);
 
 	if (!copy)
 		return 0;
@@ -108,14 +108,14 @@ static uint32_t find_or_append(const struct lttctf_file *file,
 	uint32_t hash = hash_of(descriptor);
 	uint32_t id;
 
-	if (!file->anchor || !make_index_room())
+	if (!file->header || !make_index_room())
 		return 0;
 	id = find(file, descriptor, hash);
 	if (id)
 		return id;
 	id = append(file, descriptor);
 	if (id)
-		insert(known, (struct entry){ hash, id });
+		insert(id_index, (struct entry){ hash, id });
 	return id;
 }
 
@@ -142,9 +142,9 @@ bool lttctf_site_register(struct lttctf_site *site, const struct lttctf_file *fi
 	return true;
 }
 
-bool lttctf_registry_copy(const struct lttctf_file *from, const struct lttctf_file *to)
+bool lttctf_descriptor_table_copy(const struct lttctf_file *from, const struct lttctf_file *to)
 {
-	uint64_t size = from->anchor ? from->anchor->descriptor_bytes : 0;
+	uint64_t size = from->header ? from->header->descriptor_bytes : 0;
 	bool copied = false;
 	char *source;
 	char *target;
@@ -157,7 +157,7 @@ bool lttctf_registry_copy(const struct lttctf_file *from, const struct lttctf_fi
 	target = lttctf_file_map(to, to->descriptors.offset, size);
 	if (source && target && lttctf_populate(source, size) && lttctf_populate(target, size)) {
 		memcpy(target, source, size);
-		to->anchor->descriptor_bytes = size;
+		to->header->descriptor_bytes = size;
 		copied = true;
 	}
 	lttctf_unmap(source, size, false);

@@ -14,6 +14,6 @@
 bool lttctf_site_register(struct lttctf_site *site, const struct lttctf_file *file);
 
 /* Gives a child's new file the descriptors of the inherited one, under the same ids. */
-bool lttctf_registry_copy(const struct lttctf_file *from, const struct lttctf_file *to);
+bool lttctf_descriptor_table_copy(const struct lttctf_file *from, const struct lttctf_file *to);
 
 #endif

@@ -10,14 +10,14 @@
 /* A whole page of .bss is anonymous memory, as MADV_WIPEONFORK requires. */
 struct lttctf_fork_page lttctf_fork_page;
 
-static void arm_fork_page(void)
+static void set_wipe_on_fork(void)
 {
-	static atomic_bool armed;
+	static atomic_bool is_set;
 
-	if (!armed) {
+	if (!is_set) {
 		lttctf_sys(SYS_madvise, &lttctf_fork_page, sizeof(lttctf_fork_page),
 			   MADV_WIPEONFORK);
-		armed = true;
+		is_set = true;
 	}
 }
 
@@ -26,7 +26,7 @@ bool lttctf_lock(struct lttctf_lock_guard *guard)
 	_Atomic uint32_t *holder = &lttctf_fork_page.holder;
 	uint32_t claim;
 
-	arm_fork_page();
+	set_wipe_on_fork();
 	guard->signal_mask = lttctf_block_signals();
 	guard->tid = (int32_t)lttctf_sys(SYS_gettid);
 	claim = (uint32_t)guard->tid;

@@ -8,14 +8,14 @@ static const char *text_at(uint64_t address)
 }
 
 /* A length that reaches the limit makes a record that every ring refuses, and counts as lost. */
-static size_t limited(uint64_t size)
+static size_t clamp_size(uint64_t size)
 {
 	return size < LTTCTF_MAX_RECORD_SIZE ? size : LTTCTF_MAX_RECORD_SIZE;
 }
 
 static uint32_t string_length(const uint64_t *slot)
 {
-	return strnlen(text_at(slot[0]), slot[0] ? limited(slot[1]) : LTTCTF_MAX_RECORD_SIZE);
+	return strnlen(text_at(slot[0]), slot[0] ? clamp_size(slot[1]) : LTTCTF_MAX_RECORD_SIZE);
 }
 
 static const char *string_in_list(const uint64_t *slot, size_t index)
@@ -26,7 +26,7 @@ static const char *string_in_list(const uint64_t *slot, size_t index)
 static uint32_t strings_length(const uint64_t *slot)
 {
 	size_t count = slot[1] / sizeof(char *);
-	size_t length = limited(count);
+	size_t length = clamp_size(count);
 
 	for (size_t i = 0; i < count && length < LTTCTF_MAX_RECORD_SIZE; i++)
 		length += strnlen(string_in_list(slot, i), LTTCTF_MAX_RECORD_SIZE - length);
@@ -42,8 +42,8 @@ static void copy_strings(char *out, const uint64_t *slot, size_t length)
 	for (size_t i = 0; i < count; i++) {
 		const char *text = string_in_list(slot, i);
 
-		for (char letter; room && (letter = *(const volatile char *)text++); room--)
-			*out++ = letter;
+		for (char byte; room && (byte = *(const volatile char *)text++); room--)
+			*out++ = byte;
 		*out++ = '\0';
 	}
 	memset(out, 0, room);
@@ -54,9 +54,9 @@ void lttctf_event_measure(struct lttctf_event *event, const struct lttctf_site *
 {
 	uint32_t *length = event->lengths;
 
-	event->head = lttctf_site_datum(site, LTTCTF_SITE_HEAD);
-	event->string_slots = lttctf_site_datum(site, LTTCTF_SITE_STRING_SLOTS);
-	event->list_slots = lttctf_site_datum(site, LTTCTF_SITE_LIST_SLOTS);
+	event->head = lttctf_site_data(site, LTTCTF_SITE_HEAD);
+	event->string_slots = lttctf_site_data(site, LTTCTF_SITE_STRING_SLOTS);
+	event->list_slots = lttctf_site_data(site, LTTCTF_SITE_LIST_SLOTS);
 	event->slots = slots;
 	event->size = (uint32_t)event->head;
 	for (uint64_t rest = event->string_slots | event->list_slots; rest; rest &= rest - 1) {
@@ -67,7 +67,7 @@ void lttctf_event_measure(struct lttctf_event *event, const struct lttctf_site *
 		else if (event->string_slots >> index & 1)
 			*length = strings_length(&slots[index]);
 		else
-			*length = limited(slots[index + 1]);
+			*length = clamp_size(slots[index + 1]);
 		event->size += *length++;
 	}
 	event->size = lttctf_round_up(event->size, sizeof(uint64_t));

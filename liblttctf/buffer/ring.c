@@ -14,9 +14,9 @@
 #define LARGEST_STEP ((uint64_t)64 << 10)
 
 /* A wait ends when the daemon has done nothing at all for a while, or nothing for this ring. */
-#define IDLE_DAEMON_PATIENCE_NS (2 * LTTCTF_NS_PER_SECOND)
-#define BUSY_DAEMON_PATIENCE_NS (30 * LTTCTF_NS_PER_SECOND)
-#define NAP_NS (100 * LTTCTF_NS_PER_MS)
+#define IDLE_DAEMON_TIMEOUT_NS (2 * LTTCTF_NS_PER_SECOND)
+#define BUSY_DAEMON_TIMEOUT_NS (30 * LTTCTF_NS_PER_SECOND)
+#define SLEEP_NS (100 * LTTCTF_NS_PER_MS)
 
 void lttctf_ring_init(struct lttctf_ring_writer *writer, struct lttctf_ring *shared, void *data,
 		      const struct lttctf_session_settings *settings,
@@ -57,7 +57,7 @@ static void seek(struct lttctf_ring_writer *writer, uint64_t position)
 	writer->seeking = 0;
 }
 
-static void note_cause(struct lttctf_ring *shared, enum lttctf_loss_cause cause)
+static void add_loss_cause(struct lttctf_ring *shared, enum lttctf_loss_cause cause)
 {
 	uint32_t causes = atomic_load_explicit(&shared->loss_causes, memory_order_relaxed);
 
@@ -67,25 +67,25 @@ static void note_cause(struct lttctf_ring *shared, enum lttctf_loss_cause cause)
 static bool discard(struct lttctf_ring_writer *writer, enum lttctf_loss_cause cause)
 {
 	lttctf_ring_request_sync(writer);
-	note_cause(writer->shared, cause);
-	lttctf_count(&writer->shared->discarded);
+	add_loss_cause(writer->shared, cause);
+	lttctf_increment(&writer->shared->discarded);
 	return false;
 }
 
 /* Steps grow with use, so a thread that emits little pays for little. */
-static bool back_up_to(struct lttctf_ring_writer *writer, uint64_t offset)
+static bool populate_up_to(struct lttctf_ring_writer *writer, uint64_t offset)
 {
-	uint64_t step = writer->backed < LARGEST_STEP ? writer->backed : LARGEST_STEP;
-	uint64_t end = writer->backed + step;
+	uint64_t step = writer->populated < LARGEST_STEP ? writer->populated : LARGEST_STEP;
+	uint64_t end = writer->populated + step;
 
-	if (offset <= writer->backed)
+	if (offset <= writer->populated)
 		return true;
 	end = lttctf_round_up(end > offset ? end : offset, SMALLEST_STEP);
 	if (end > writer->size)
 		end = writer->size;
-	if (!lttctf_populate(writer->data + writer->backed, end - writer->backed))
+	if (!lttctf_populate(writer->data + writer->populated, end - writer->populated))
 		return false;
-	writer->backed = end;
+	writer->populated = end;
 	return true;
 }
 
@@ -102,16 +102,16 @@ static bool has_room(const struct lttctf_ring_writer *writer)
 	       position_of(writer) + writer->sub_buffer_size - consumed_of(writer) <= writer->size;
 }
 
-static void nap_unless_room(struct lttctf_ring_writer *writer)
+static void sleep_unless_room(struct lttctf_ring_writer *writer)
 {
-	static const struct timespec nap = { .tv_nsec = NAP_NS };
+	static const struct timespec timeout = { .tv_nsec = SLEEP_NS };
 	struct lttctf_ring *shared = writer->shared;
 	uint32_t releases = atomic_load(&shared->releases);
 
 	/* Pairs with ring_reader_release(): either it sees us waiting, or we see the room. */
 	atomic_store(&shared->waiting, 1);
 	if (!has_room(writer))
-		lttctf_sys(SYS_futex, &shared->releases, FUTEX_WAIT, releases, &nap);
+		lttctf_sys(SYS_futex, &shared->releases, FUTEX_WAIT, releases, &timeout);
 	atomic_store_explicit(&shared->waiting, 0, memory_order_relaxed);
 }
 
@@ -125,18 +125,18 @@ static bool wait_for_room(struct lttctf_ring_writer *writer)
 	while (!has_room(writer)) {
 		uint32_t progress = writer->doorbell->progress;
 		uint64_t start = lttctf_monotonic_ns();
-		uint64_t napped_ns;
+		uint64_t slept_ns;
 
-		if (idle_ns >= IDLE_DAEMON_PATIENCE_NS || waited_ns >= BUSY_DAEMON_PATIENCE_NS) {
+		if (idle_ns >= IDLE_DAEMON_TIMEOUT_NS || waited_ns >= BUSY_DAEMON_TIMEOUT_NS) {
 			writer->gave_up_at = consumed_of(writer) + 1;
 			return false;
 		}
-		nap_unless_room(writer);
+		sleep_unless_room(writer);
 		/* Time spent stopped or frozen, perhaps along with the daemon, does not count. */
-		napped_ns = lttctf_monotonic_ns() - start;
-		napped_ns = napped_ns < NAP_NS ? napped_ns : NAP_NS;
-		waited_ns += napped_ns;
-		idle_ns = progress == writer->doorbell->progress ? idle_ns + napped_ns : 0;
+		slept_ns = lttctf_monotonic_ns() - start;
+		slept_ns = slept_ns < SLEEP_NS ? slept_ns : SLEEP_NS;
+		waited_ns += slept_ns;
+		idle_ns = progress == writer->doorbell->progress ? idle_ns + slept_ns : 0;
 	}
 	return true;
 }
@@ -147,14 +147,14 @@ static void close_sub_buffer(struct lttctf_ring_writer *writer, size_t next_need
 	struct lttctf_record_head *mark = (void *)writer->cursor;
 	uint64_t position = position_of(writer);
 	uint64_t next = lttctf_round_up(position, writer->sub_buffer_size);
-	bool can_go_on = back_up_to(writer, next % writer->size + next_need);
+	bool has_memory = populate_up_to(writer, next % writer->size + next_need);
 
 	/* Tells the reader that a part which is all zeros was left out, and not wiped. */
-	if (!can_go_on)
-		note_cause(writer->shared, LTTCTF_LOSS_NO_MEMORY);
+	if (!has_memory)
+		add_loss_cause(writer->shared, LTTCTF_LOSS_NO_MEMORY);
 	mark->size = MARK_SIZE;
-	mark->id = can_go_on ? LTTCTF_RECORD_PAD : LTTCTF_RECORD_WRAP;
-	seek(writer, can_go_on ? next : position - position % writer->size + writer->size);
+	mark->id = has_memory ? LTTCTF_RECORD_PAD : LTTCTF_RECORD_WRAP;
+	seek(writer, has_memory ? next : position - position % writer->size + writer->size);
 	if (!writer->is_flight)
 		lttctf_doorbell_ring(writer->doorbell);
 }
@@ -181,7 +181,7 @@ static void set_limit(struct lttctf_ring_writer *writer)
 	uint64_t offset = writer->cursor - writer->data;
 	uint64_t end = lttctf_round_up(offset, writer->sub_buffer_size);
 
-	end = (end < writer->backed ? end : writer->backed) - MARK_SIZE;
+	end = (end < writer->populated ? end : writer->populated) - MARK_SIZE;
 	/* A record that is too large must never fit, or nothing would refuse it. */
 	if (end > offset + LTTCTF_MAX_RECORD_SIZE)
 		end = offset + LTTCTF_MAX_RECORD_SIZE;
@@ -207,7 +207,8 @@ bool lttctf_ring_make_room(struct lttctf_ring_writer *writer, size_t size)
 	if (used) {
 		size_t need = needs_sync ? need_at_start : size + MARK_SIZE;
 
-		if (used + need > writer->sub_buffer_size || !back_up_to(writer, offset + need)) {
+		if (used + need > writer->sub_buffer_size ||
+		    !populate_up_to(writer, offset + need)) {
 			close_sub_buffer(writer, need_at_start);
 			used = 0;
 		}
@@ -219,7 +220,7 @@ bool lttctf_ring_make_room(struct lttctf_ring_writer *writer, size_t size)
 			if (!wait_for_room(writer))
 				return discard(writer, LTTCTF_LOSS_STALLED);
 		}
-		if (!back_up_to(writer, writer->cursor - writer->data + need_at_start))
+		if (!populate_up_to(writer, writer->cursor - writer->data + need_at_start))
 			return discard(writer, LTTCTF_LOSS_NO_MEMORY);
 	}
 	if (!used || needs_sync)

@@ -22,7 +22,7 @@ struct lttctf_ring_writer {
 
 	char *data;
 	uint64_t size;
-	uint64_t backed; /* how much of `data` has memory behind it */
+	uint64_t populated; /* how much of `data` has memory behind it */
 	uint64_t seeking; /* unless 0, the position that cursor and origin are being set to */
 	uint64_t gave_up_at; /* `consumed` + 1 when a wait last timed out */
 	uint32_t sub_buffer_size;
@@ -50,7 +50,7 @@ static inline void lttctf_ring_request_sync(struct lttctf_ring_writer *writer)
 	atomic_store_explicit(&writer->limit, NULL, memory_order_relaxed);
 }
 
-static inline void lttctf_ring_note_cpu(struct lttctf_ring_writer *writer, int32_t cpu)
+static inline void lttctf_ring_set_cpu(struct lttctf_ring_writer *writer, int32_t cpu)
 {
 	if (cpu == writer->cpu)
 		return;
@@ -74,7 +74,7 @@ static inline void *lttctf_ring_reserve(struct lttctf_ring_writer *writer, size_
 }
 
 /* For counters that have one writer, and so need no locked instruction. */
-static inline void lttctf_count(_Atomic uint64_t *counter)
+static inline void lttctf_increment(_Atomic uint64_t *counter)
 {
 	atomic_store_explicit(counter, atomic_load_explicit(counter, memory_order_relaxed) + 1,
 			      memory_order_relaxed);
@@ -94,7 +94,7 @@ static inline void lttctf_ring_advance(struct lttctf_ring_writer *writer, char *
 
 static inline void lttctf_ring_commit(struct lttctf_ring_writer *writer, void *record, size_t size)
 {
-	lttctf_count(&writer->shared->events);
+	lttctf_increment(&writer->shared->events);
 	lttctf_ring_advance(writer, (char *)record + size);
 }
 

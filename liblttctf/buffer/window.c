@@ -5,8 +5,8 @@
 #include "liblttctf/buffer/lock.h"
 #include "liblttctf/shared/sys.h"
 
-static bool move(struct lttctf_window *window, const struct lttctf_file *file, uint64_t offset,
-		 uint64_t end)
+static bool move_window(struct lttctf_window *window, const struct lttctf_file *file,
+			uint64_t offset, uint64_t end)
 {
 	uint64_t first = offset & ~(LTTCTF_WINDOW - 1);
 	uint64_t size = lttctf_round_up(end, LTTCTF_WINDOW) - first;
@@ -20,7 +20,7 @@ static bool move(struct lttctf_window *window, const struct lttctf_file *file, u
 	return true;
 }
 
-void *lttctf_region_at(struct lttctf_window *window, const struct lttctf_file *file,
+void *lttctf_window_at(struct lttctf_window *window, const struct lttctf_file *file,
 		       struct lttctf_extent extent, uint64_t offset, uint64_t size)
 {
 	if (offset > extent.size || size > extent.size - offset)
@@ -29,26 +29,26 @@ void *lttctf_region_at(struct lttctf_window *window, const struct lttctf_file *f
 		*window = (struct lttctf_window){ 0 };
 	offset += extent.offset;
 	if ((offset < window->offset || offset + size > window->offset + window->size) &&
-	    !move(window, file, offset, offset + size))
+	    !move_window(window, file, offset, offset + size))
 		return NULL;
 	return window->start + (offset - window->offset);
 }
 
-static bool back(struct lttctf_window *window, char *space, uint64_t size)
+static bool populate(struct lttctf_window *window, char *space, uint64_t size)
 {
 	const uint64_t smallest_page = 4096;
 	uint64_t offset = window->offset + (uint64_t)(space - window->start);
 
-	if (offset >= window->backed_from && offset + size <= window->backed_until)
+	if (offset >= window->populated_from && offset + size <= window->populated_until)
 		return true;
 	if (!lttctf_populate(space, size))
 		return false;
-	window->backed_from = offset;
-	window->backed_until = lttctf_round_up(offset + size, smallest_page);
+	window->populated_from = offset;
+	window->populated_until = lttctf_round_up(offset + size, smallest_page);
 	return true;
 }
 
-void *lttctf_region_append(struct lttctf_window *window, const struct lttctf_file *file,
+void *lttctf_window_append(struct lttctf_window *window, const struct lttctf_file *file,
 			   struct lttctf_extent extent, _Atomic uint64_t *used, uint64_t size,
 			   uint64_t *offset)
 {
@@ -56,8 +56,8 @@ void *lttctf_region_append(struct lttctf_window *window, const struct lttctf_fil
 
 	*offset = *used;
 	do {
-		space = lttctf_region_at(window, file, extent, *offset, size);
-		if (!space || !back(window, space, size))
+		space = lttctf_window_at(window, file, extent, *offset, size);
+		if (!space || !populate(window, space, size))
 			return NULL;
 	} while (!atomic_compare_exchange_strong(used, offset, *offset + size));
 	return space;

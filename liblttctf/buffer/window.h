@@ -11,17 +11,17 @@ struct lttctf_window {
 	char *start;
 	uint64_t offset; /* in the file */
 	uint64_t size;
-	uint64_t backed_from; /* these offsets in the file lie in pages that we have backed */
-	uint64_t backed_until;
+	uint64_t populated_from; /* these offsets in the file lie in pages that we have backed */
+	uint64_t populated_until;
 	uint64_t epoch; /* a forked child does not inherit the mapping */
 };
 
 /* `offset` is from the start of the extent. May return NULL. */
-void *lttctf_region_at(struct lttctf_window *window, const struct lttctf_file *file,
+void *lttctf_window_at(struct lttctf_window *window, const struct lttctf_file *file,
 		       struct lttctf_extent extent, uint64_t offset, uint64_t size);
 
 /* Takes and backs the next `size` bytes, racing with relatives for `used`. May return NULL. */
-void *lttctf_region_append(struct lttctf_window *window, const struct lttctf_file *file,
+void *lttctf_window_append(struct lttctf_window *window, const struct lttctf_file *file,
 			   struct lttctf_extent extent, _Atomic uint64_t *used, uint64_t size,
 			   uint64_t *offset);
 

@@ -5,9 +5,9 @@
 
 #define ARMED_BITS 32
 
-#define FOR_EACH_CONDITION(condition, index, plan)                                    \
-	for (const struct lttctf_condition *condition = lttctf_first_condition(plan); \
-	     (index) < (plan)->count; (condition) = lttctf_next_condition(condition), (index)++)
+#define FOR_EACH_CONDITION(condition, index, set)                                    \
+	for (const struct lttctf_condition *condition = lttctf_first_condition(set); \
+	     (index) < (set)->count; (condition) = lttctf_next_condition(condition), (index)++)
 
 static int64_t get_id(uint8_t op)
 {
@@ -37,8 +37,8 @@ static bool is_sampled(uint32_t counter, uint32_t period)
 	return true;
 }
 
-static inline bool holds(const struct lttctf_condition *condition, uint32_t counter,
-			 const struct lttctf_site *site, const uint64_t *slots)
+static inline bool condition_holds(const struct lttctf_condition *condition, uint32_t counter,
+				   const struct lttctf_site *site, const uint64_t *slots)
 {
 	const struct lttctf_bound_filter *filter = &condition->filter;
 
@@ -48,73 +48,76 @@ static inline bool holds(const struct lttctf_condition *condition, uint32_t coun
 	       (!condition->sample_period || is_sampled(counter, condition->sample_period));
 }
 
-static struct lttctf_verdict narrow(uint64_t state, uint32_t granted, uint32_t triggers)
+static struct lttctf_check_result make_result(uint64_t state, uint32_t enabled, uint32_t triggers)
 {
-	const uint64_t open_bits = LTTCTF_STATE_CONDITIONAL | LTTCTF_STATE_GRANTS;
+	const uint64_t decided_bits = LTTCTF_STATE_CONDITIONAL | LTTCTF_STATE_RULE_BITS;
 
-	return (struct lttctf_verdict){ state & (~open_bits | granted), triggers };
+	return (struct lttctf_check_result){ state & (~decided_bits | enabled), triggers };
 }
 
-struct lttctf_verdict lttctf_judge(const struct lttctf_site *site, const uint64_t *slots,
-				   uint64_t state, struct lttctf_opening *opening)
+struct lttctf_check_result lttctf_check_conditions(const struct lttctf_site *site,
+						   const uint64_t *slots, uint64_t state,
+						   struct lttctf_span_start *span_start)
 {
-	const struct lttctf_plan *plan = lttctf_plan_of(site);
-	uint32_t granted = plan->certain;
+	const struct lttctf_condition_set *set = lttctf_conditions_of(site);
+	uint32_t enabled = set->unconditional;
 	uint32_t triggers = 0;
 	uint32_t timed = 0;
 	uint32_t i = 0;
 
-	FOR_EACH_CONDITION(condition, i, plan) {
+	FOR_EACH_CONDITION(condition, i, set) {
 		timed += condition->longer_than_ns != 0;
-		if (!holds(condition, plan->first_counter + i, site, slots))
+		if (!condition_holds(condition, set->first_counter + i, site, slots))
 			continue;
-		granted |= condition->grant;
-		if (condition->longer_than_ns && opening)
-			opening->armed |= 1U << timed % ARMED_BITS;
+		enabled |= condition->state_bits;
+		if (condition->longer_than_ns && span_start)
+			span_start->armed |= 1U << timed % ARMED_BITS;
 		else if (condition->is_trigger && !condition->longer_than_ns)
-			triggers |= condition->grant;
+			triggers |= condition->state_bits;
 	}
-	if (opening && plan->has_timed_trigger) {
-		opening->plan = plan;
-		opening->began_ns = lttctf_monotonic_ns();
+	if (span_start && set->has_timed_trigger) {
+		span_start->set = set;
+		span_start->time_ns = lttctf_monotonic_ns();
 	}
-	return narrow(state, granted, triggers);
+	return make_result(state, enabled, triggers);
 }
 
-static bool has_lasted(const struct lttctf_opening *opening, uint64_t ns)
+static bool has_lasted(const struct lttctf_span_start *span_start, uint64_t ns)
 {
-	return !ns || (opening->began_ns && lttctf_monotonic_ns() - opening->began_ns > ns);
+	return !ns || (span_start->time_ns && lttctf_monotonic_ns() - span_start->time_ns > ns);
 }
 
-struct lttctf_verdict lttctf_judge_end(const struct lttctf_site *site, const uint64_t *slots,
-				       uint64_t state, const struct lttctf_opening *opening)
+struct lttctf_check_result lttctf_check_end_conditions(const struct lttctf_site *site,
+						       const uint64_t *slots, uint64_t state,
+						       const struct lttctf_span_start *span_start)
 {
-	const struct lttctf_plan *plan = lttctf_plan_of(site);
-	uint32_t granted = plan->certain | opening->taken;
+	const struct lttctf_condition_set *set = lttctf_conditions_of(site);
+	uint32_t enabled = set->unconditional | span_start->recorded;
 	uint32_t triggers = 0;
 	uint32_t i = 0;
 
-	FOR_EACH_CONDITION(condition, i, plan) {
-		if (((condition->grant & opening->offered) && !condition->filter.reads_fields) ||
-		    !holds(condition, plan->first_counter + i, site, slots))
+	FOR_EACH_CONDITION(condition, i, set) {
+		if (((condition->state_bits & span_start->considered) &&
+		     !condition->filter.reads_fields) ||
+		    !condition_holds(condition, set->first_counter + i, site, slots))
 			continue;
-		granted |= condition->grant;
-		if (condition->is_trigger && has_lasted(opening, condition->longer_than_ns))
-			triggers |= condition->grant;
+		enabled |= condition->state_bits;
+		if (condition->is_trigger && has_lasted(span_start, condition->longer_than_ns))
+			triggers |= condition->state_bits;
 	}
-	return narrow(state, granted, triggers);
+	return make_result(state, enabled, triggers);
 }
 
-uint32_t lttctf_judge_duration(const struct lttctf_opening *opening)
+uint32_t lttctf_check_span_duration(const struct lttctf_span_start *span_start)
 {
 	uint32_t triggers = 0;
 	uint32_t timed = 0;
 	uint32_t i = 0;
 
-	FOR_EACH_CONDITION(condition, i, opening->plan) {
-		if (condition->longer_than_ns && (opening->armed & 1U << ++timed % ARMED_BITS) &&
-		    has_lasted(opening, condition->longer_than_ns))
-			triggers |= condition->grant;
+	FOR_EACH_CONDITION(condition, i, span_start->set) {
+		if (condition->longer_than_ns && (span_start->armed & 1U << ++timed % ARMED_BITS) &&
+		    has_lasted(span_start, condition->longer_than_ns))
+			triggers |= condition->state_bits;
 	}
 	return triggers;
 }

@@ -15,35 +15,35 @@ struct emission {
 	struct lttctf_event event;
 	struct lttctf_write write;
 	uint64_t state;
-	const struct lttctf_moment *moment;
+	const struct lttctf_timestamp *timestamp;
 };
 
-static uint64_t time_of(const struct lttctf_moment *moment, enum lttctf_clock clock)
+static uint64_t time_of(const struct lttctf_timestamp *timestamp, enum lttctf_clock clock)
 {
-	uint64_t earlier = moment ? moment->by_clock[clock == LTTCTF_CLOCK_CYCLES] : 0;
+	uint64_t earlier = timestamp ? timestamp->by_clock[clock == LTTCTF_CLOCK_CYCLES] : 0;
 
 	return earlier ? earlier : lttctf_clock_read(clock);
 }
 
-static void write_to_lane(const struct emission *emission, struct lttctf_lane *lane,
+static void write_to_ring(const struct emission *emission, struct lttctf_thread_ring *ring,
 			  bool with_stack)
 {
 	const struct lttctf_write *write = &emission->write;
-	uint32_t stack = with_stack ? lttctf_shim.capture_stack(write->thread, write->level,
-								lane->stack_depth) :
+	uint32_t stack = with_stack ? lttctf_shim_hooks.capture_stack(write->thread, write->level,
+								      ring->stack_depth) :
 				      0;
 	size_t size = emission->event.size + (with_stack ? sizeof(uint64_t) : 0);
 	/* Stamped first, so that a wait for room does not move the event. */
-	uint64_t time = time_of(emission->moment, lane->writer.clock);
+	uint64_t time = time_of(emission->timestamp, ring->writer.clock);
 	struct lttctf_event_record *record;
 
-	if (lane->writer.records_cpu)
-		lttctf_ring_note_cpu(&lane->writer, sched_getcpu());
-	record = lttctf_ring_reserve(&lane->writer, size);
+	if (ring->writer.records_cpu)
+		lttctf_ring_set_cpu(&ring->writer, sched_getcpu());
+	record = lttctf_ring_reserve(&ring->writer, size);
 	if (!record)
 		return;
 	lttctf_event_write(&emission->event, record, time, with_stack ? &stack : NULL);
-	lttctf_ring_commit(&lane->writer, record, size);
+	lttctf_ring_commit(&ring->writer, record, size);
 }
 
 /* Returns false if the session does not track this process. */
@@ -51,30 +51,30 @@ static bool write_to_session(const struct emission *emission, unsigned int sessi
 {
 	struct lttctf_thread *thread = emission->write.thread;
 	unsigned int level = emission->write.level;
-	struct lttctf_lane *lane = &thread->lanes[session][level];
+	struct lttctf_thread_ring *ring = &thread->rings[session][level];
 	uint64_t state = emission->state;
 
-	if (lane->generation != LTTCTF_STATE_GENERATION(state) &&
-	    !lttctf_thread_open_lane(thread, session, level))
+	if (ring->generation != LTTCTF_STATE_GENERATION(state) &&
+	    !lttctf_thread_open_ring(thread, session, level))
 		return true;
-	if (lane->is_untracked)
+	if (ring->is_untracked)
 		return false;
-	write_to_lane(emission, lane, &lttctf_shim && (state & LTTCTF_STATE_STACKS(session)));
+	write_to_ring(emission, ring, &lttctf_shim_hooks && (state & LTTCTF_STATE_STACKS(session)));
 	state &= ~(uint64_t)LTTCTF_STATE_STACKS(session);
-	if (level == 0 && state == (lane->generation | 1U << session)) {
+	if (level == 0 && state == (ring->generation | 1U << session)) {
 		/* In this order, in case a signal handler jumps out in between. */
 		thread->fast_state = 0;
 		atomic_signal_fence(memory_order_seq_cst);
-		thread->fast_lane = lane;
+		thread->fast_ring = ring;
 		atomic_signal_fence(memory_order_seq_cst);
 		thread->fast_state = state;
 	}
 	return true;
 }
 
-static __attribute__((noinline)) uint32_t emit_generally(struct lttctf_site *site,
-							 const uint64_t *slots, uint64_t state,
-							 const struct lttctf_moment *moment)
+static __attribute__((noinline)) uint32_t emit_to_sessions(struct lttctf_site *site,
+							   const uint64_t *slots, uint64_t state,
+							   const struct lttctf_timestamp *timestamp)
 {
 	uint32_t sessions = state & LTTCTF_STATE_SESSIONS;
 	struct emission emission;
@@ -87,7 +87,7 @@ static __attribute__((noinline)) uint32_t emit_generally(struct lttctf_site *sit
 		return sessions;
 	}
 	emission.state = state;
-	emission.moment = moment;
+	emission.timestamp = timestamp;
 	lttctf_event_measure(&emission.event, site, slots);
 	for (uint32_t rest = sessions; rest; rest &= rest - 1) {
 		if (!write_to_session(&emission, __builtin_ctz(rest)))
@@ -115,15 +115,15 @@ emit_quickly(const struct lttctf_site *site, const uint64_t *slots, uint64_t sta
 		return false;
 	lttctf_level_enter(thread, 0, (uintptr_t)__builtin_dwarf_cfa());
 	if (unlikely(state != thread->fast_state || !lttctf_thread_is_current(thread)))
-		goto give_up;
-	writer = &thread->fast_lane->writer;
+		goto fall_back;
+	writer = &thread->fast_ring->writer;
 	if (with_stack)
-		stack = lttctf_shim.capture_stack(thread, 0, thread->fast_lane->stack_depth);
-	head = lttctf_site_datum(site, LTTCTF_SITE_HEAD);
+		stack = lttctf_shim_hooks.capture_stack(thread, 0, thread->fast_ring->stack_depth);
+	head = lttctf_site_data(site, LTTCTF_SITE_HEAD);
 	size = (uint32_t)head + (with_stack ? sizeof(uint64_t) : 0);
 	record = (void *)writer->cursor;
 	if (unlikely(!lttctf_ring_fits(writer, (char *)record, size)))
-		goto give_up;
+		goto fall_back;
 	lttctf_record_fill(record, head, slots, lttctf_cycles());
 	if (with_stack)
 		lttctf_record_add_stack(record, head, stack);
@@ -131,7 +131,7 @@ emit_quickly(const struct lttctf_site *site, const uint64_t *slots, uint64_t sta
 	lttctf_level_leave(thread, 0);
 	return true;
 
-give_up:
+fall_back:
 	lttctf_level_leave(thread, 0);
 	return false;
 }
@@ -144,34 +144,36 @@ void lttctf_fire_triggers(uint32_t sessions)
 					 sessions & LTTCTF_STATE_SESSIONS);
 }
 
-static uint32_t carry_out(struct lttctf_site *site, const uint64_t *slots,
-			  struct lttctf_verdict verdict, const struct lttctf_moment *moment)
+static uint32_t emit_checked(struct lttctf_site *site, const uint64_t *slots,
+			     struct lttctf_check_result result,
+			     const struct lttctf_timestamp *timestamp)
 {
-	uint32_t taken;
+	uint32_t recorded;
 
-	if (!(verdict.state & LTTCTF_STATE_SESSIONS))
+	if (!(result.state & LTTCTF_STATE_SESSIONS))
 		return 0;
-	taken = moment ? emit_generally(site, slots, verdict.state, moment) :
-			 lttctf_emit_in_state(site, slots, verdict.state);
-	if (verdict.triggers)
-		lttctf_fire_triggers(verdict.triggers & taken);
-	return taken;
+	recorded = timestamp ? emit_to_sessions(site, slots, result.state, timestamp) :
+			       lttctf_emit_in_state(site, slots, result.state);
+	if (result.triggers)
+		lttctf_fire_triggers(result.triggers & recorded);
+	return recorded;
 }
 
 static __attribute__((noinline)) void emit_slowly(struct lttctf_site *site, const uint64_t *slots,
 						  uint64_t state,
-						  const struct lttctf_moment *moment)
+						  const struct lttctf_timestamp *timestamp)
 {
-	const struct lttctf_host *host = lttctf_other_host();
-	const uint64_t stacks = LTTCTF_STATE_GRANTS & ~LTTCTF_STATE_SESSIONS;
+	const struct lttctf_primary_runtime *primary = lttctf_other_primary();
+	const uint64_t stacks = LTTCTF_STATE_RULE_BITS & ~LTTCTF_STATE_SESSIONS;
 
-	if (unlikely(host))
-		host->emit(site, slots);
+	if (unlikely(primary))
+		primary->emit(site, slots);
 	else if (state & LTTCTF_STATE_CONDITIONAL)
-		carry_out(site, slots, lttctf_judge(site, slots, state, NULL), moment);
-	else if (moment || !&lttctf_shim || !(state & stacks) ||
+		emit_checked(site, slots, lttctf_check_conditions(site, slots, state, NULL),
+			     timestamp);
+	else if (timestamp || !&lttctf_shim_hooks || !(state & stacks) ||
 		 !emit_quickly(site, slots, state & ~stacks, true))
-		emit_generally(site, slots, state, moment);
+		emit_to_sessions(site, slots, state, timestamp);
 }
 
 /*
@@ -181,8 +183,8 @@ static __attribute__((noinline)) void emit_slowly(struct lttctf_site *site, cons
 static __attribute__((noinline)) void emit_unless_rejected(struct lttctf_site *site,
 							   const uint64_t *slots, uint64_t state)
 {
-	if (!(state & LTTCTF_STATE_CONDITIONAL) || lttctf_other_host() ||
-	    !lttctf_is_plainly_rejected(site, slots))
+	if (!(state & LTTCTF_STATE_CONDITIONAL) || lttctf_other_primary() ||
+	    !lttctf_table_rejects(site, slots))
 		emit_slowly(site, slots, state, NULL);
 }
 
@@ -197,39 +199,41 @@ void lttctf_emit(struct lttctf_site *site, const uint64_t *slots)
 uint32_t lttctf_emit_in_state(struct lttctf_site *site, const uint64_t *slots, uint64_t state)
 {
 	if (unlikely(!emit_quickly(site, slots, state, false)))
-		return emit_generally(site, slots, state, NULL);
+		return emit_to_sessions(site, slots, state, NULL);
 	return state & LTTCTF_STATE_SESSIONS;
 }
 
 void lttctf_emit_at(struct lttctf_site *site, const uint64_t *slots,
-		    const struct lttctf_moment *moment)
+		    const struct lttctf_timestamp *timestamp)
 {
-	emit_slowly(site, slots, lttctf_site_state(site), moment);
+	emit_slowly(site, slots, lttctf_site_state(site), timestamp);
 }
 
-void lttctf_emit_opening(struct lttctf_site *site, const uint64_t *slots,
-			 struct lttctf_opening *opening)
+void lttctf_emit_begin(struct lttctf_site *site, const uint64_t *slots,
+		       struct lttctf_span_start *span_start)
 {
 	uint64_t state = lttctf_site_state(site);
 
-	opening->offered = state & LTTCTF_STATE_SESSIONS;
+	span_start->considered = state & LTTCTF_STATE_SESSIONS;
 	if (unlikely(state & LTTCTF_STATE_CONDITIONAL))
-		opening->taken =
-			carry_out(site, slots, lttctf_judge(site, slots, state, opening), NULL);
+		span_start->recorded = emit_checked(
+			site, slots, lttctf_check_conditions(site, slots, state, span_start), NULL);
 	else
-		opening->taken = lttctf_emit_in_state(site, slots, state);
+		span_start->recorded = lttctf_emit_in_state(site, slots, state);
 }
 
-void lttctf_emit_closing(struct lttctf_site *site, const uint64_t *slots,
-			 const struct lttctf_opening *opening)
+void lttctf_emit_end(struct lttctf_site *site, const uint64_t *slots,
+		     const struct lttctf_span_start *span_start)
 {
 	uint64_t state = lttctf_site_state(site);
-	uint32_t taken;
+	uint32_t recorded;
 
 	if (unlikely(state & LTTCTF_STATE_CONDITIONAL))
-		taken = carry_out(site, slots, lttctf_judge_end(site, slots, state, opening), NULL);
+		recorded = emit_checked(site, slots,
+					lttctf_check_end_conditions(site, slots, state, span_start),
+					NULL);
 	else
-		taken = lttctf_emit_in_state(site, slots, state);
-	if (unlikely(opening->armed))
-		lttctf_fire_triggers(lttctf_judge_duration(opening) & taken);
+		recorded = lttctf_emit_in_state(site, slots, state);
+	if (unlikely(span_start->armed))
+		lttctf_fire_triggers(lttctf_check_span_duration(span_start) & recorded);
 }

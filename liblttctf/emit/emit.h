@@ -10,16 +10,16 @@
 #include "liblttctf/shared/clock.h"
 
 /* One moment, by each clock that a session may use; 0 where that clock was not read. */
-struct lttctf_moment {
+struct lttctf_timestamp {
 	uint64_t by_clock[2];
 };
 
 /* Reads the clocks that the site's sessions use. */
-static inline struct lttctf_moment lttctf_moment_for(const struct lttctf_site *site)
+static inline struct lttctf_timestamp lttctf_timestamp_for(const struct lttctf_site *site)
 {
 	bool needs_monotonic = lttctf_site_state(site) & LTTCTF_STATE_MONOTONIC;
 
-	return (struct lttctf_moment){ {
+	return (struct lttctf_timestamp){ {
 		[LTTCTF_CLOCK_MONOTONIC] = needs_monotonic ? lttctf_monotonic_ns() : 0,
 		[LTTCTF_CLOCK_CYCLES] = lttctf_cycles(),
 	} };
@@ -27,7 +27,7 @@ static inline struct lttctf_moment lttctf_moment_for(const struct lttctf_site *s
 
 /* Stamps the event with an earlier moment, or with the present if that is NULL. */
 void lttctf_emit_at(struct lttctf_site *site, const uint64_t *slots,
-		    const struct lttctf_moment *moment);
+		    const struct lttctf_timestamp *timestamp);
 
 /*
  * Emits as if the site had this state, and no condition. Returns the sessions that took the event,
@@ -36,10 +36,10 @@ void lttctf_emit_at(struct lttctf_site *site, const uint64_t *slots,
 uint32_t lttctf_emit_in_state(struct lttctf_site *site, const uint64_t *slots, uint64_t state);
 
 /* The halves of a span. Either may be off, and the opening then stays as { 0 }. */
-void lttctf_emit_opening(struct lttctf_site *site, const uint64_t *slots,
-			 struct lttctf_opening *opening);
-void lttctf_emit_closing(struct lttctf_site *site, const uint64_t *slots,
-			 const struct lttctf_opening *opening);
+void lttctf_emit_begin(struct lttctf_site *site, const uint64_t *slots,
+		       struct lttctf_span_start *span_start);
+void lttctf_emit_end(struct lttctf_site *site, const uint64_t *slots,
+		     const struct lttctf_span_start *span_start);
 
 void lttctf_fire_triggers(uint32_t sessions);
 

@@ -9,7 +9,7 @@
 /* What sites watch in a process that has no control file. */
 static const uint64_t unchanging_generation = LTTCTF_FIRST_GENERATION;
 
-static uint64_t flags_of(struct lttctf_site *site)
+static uint64_t register_and_get_flags(struct lttctf_site *site)
 {
 	struct lttctf_lock_guard guard;
 
@@ -19,8 +19,8 @@ static uint64_t flags_of(struct lttctf_site *site)
 	}
 	if (!lttctf_site_is_registered(site))
 		return LTTCTF_STATE_UNREGISTERED;
-	if (lttctf_site_datum(site, LTTCTF_SITE_STRING_SLOTS) ||
-	    lttctf_site_datum(site, LTTCTF_SITE_LIST_SLOTS))
+	if (lttctf_site_data(site, LTTCTF_SITE_STRING_SLOTS) ||
+	    lttctf_site_data(site, LTTCTF_SITE_LIST_SLOTS))
 		return LTTCTF_STATE_VARIES_IN_SIZE;
 	return 0;
 }
@@ -35,31 +35,31 @@ static int set_state(struct lttctf_site *site, const void *generation, uint64_t 
 }
 
 /* Under the lock, so that no thread with older rules puts its plan beside this state. */
-static bool add_plan(struct lttctf_site *site, uint64_t state)
+static bool add_conditions(struct lttctf_site *site, uint64_t state)
 {
 	const struct lttctf_control *control = lttctf_process.control;
-	const struct lttctf_plan *plan;
+	const struct lttctf_condition_set *set;
 	struct lttctf_lock_guard guard;
 
 	if ((state & LTTCTF_STATE_UNREGISTERED) || !lttctf_process_lock(&guard))
 		return false;
-	plan = lttctf_plan_make(control, state, lttctf_site_descriptor(site),
-				lttctf_site_datum(site, LTTCTF_SITE_HEAD) >> 32);
-	if (plan) {
-		/* Pairs with the acquire in lttctf_plan_of(). */
-		__atomic_store_n(&site->runtime_data[LTTCTF_SITE_PLAN], (uintptr_t)plan,
+	set = lttctf_conditions_make(control, state, lttctf_site_descriptor(site),
+				     lttctf_site_data(site, LTTCTF_SITE_HEAD) >> 32);
+	if (set) {
+		/* Pairs with the acquire in lttctf_conditions_of(). */
+		__atomic_store_n(&site->runtime_data[LTTCTF_SITE_CONDITIONS], (uintptr_t)set,
 				 __ATOMIC_RELEASE);
 		set_state(site, &control->header.generation, state);
 	}
 	lttctf_unlock(&guard);
-	return plan != NULL;
+	return set != NULL;
 }
 
-static int match(struct lttctf_site *site)
+static int match_rules(struct lttctf_site *site)
 {
 	const struct lttctf_descriptor *descriptor = lttctf_site_descriptor(site);
 	const struct lttctf_control *control;
-	bool is_observed;
+	bool has_rules;
 	uint64_t state;
 
 	if (!lttctf_process_start())
@@ -68,18 +68,18 @@ static int match(struct lttctf_site *site)
 	if (!control)
 		return set_state(site, &unchanging_generation, unchanging_generation);
 	do {
-		state = lttctf_rules_match(control, descriptor, lttctf_process_subject(),
-					   &is_observed);
+		state = lttctf_rules_match(control, descriptor, lttctf_process_get_id(),
+					   &has_rules);
 		if (descriptor->role == LTTCTF_ROLE_QUERY)
 			return set_state(site, &control->header.generation, state);
 		/* An event that is off is registered too, for the daemon to suggest its name. */
 		if (state & LTTCTF_STATE_SESSIONS)
-			state |= flags_of(site);
-		else if (is_observed && lttctf_fork_page.epoch)
-			flags_of(site);
+			state |= register_and_get_flags(site);
+		else if (has_rules && lttctf_fork_page.epoch)
+			register_and_get_flags(site);
 		if (!(state & LTTCTF_STATE_CONDITIONAL))
 			return set_state(site, &control->header.generation, state);
-		if (add_plan(site, state))
+		if (add_conditions(site, state))
 			return 1;
 	} while (control->header.generation != LTTCTF_STATE_GENERATION(state));
 	return set_state(site, &control->header.generation,
@@ -88,7 +88,7 @@ static int match(struct lttctf_site *site)
 
 int lttctf_site_refresh(struct lttctf_site *site)
 {
-	const struct lttctf_host *host = lttctf_other_host();
+	const struct lttctf_primary_runtime *primary = lttctf_other_primary();
 
-	return host ? host->site_refresh(site) : match(site);
+	return primary ? primary->site_refresh(site) : match_rules(site);
 }

@@ -11,10 +11,10 @@
 enum {
 	END_STATE, /* the end's state at the beginning, with only the span's sessions */
 	NEWEST_SESSION, /* the highest id among them. Ids grow, so a higher one came later. */
-	OPENING,
+	START,
 };
 
-_Static_assert(sizeof(struct lttctf_opening) <= 4 * sizeof(uint64_t), "it must fit the span");
+_Static_assert(sizeof(struct lttctf_span_start) <= 4 * sizeof(uint64_t), "it must fit the span");
 
 static uint64_t current_id_of(unsigned int session)
 {
@@ -31,8 +31,8 @@ static uint64_t newest_id_among(uint32_t sessions, uint64_t generation)
 
 	for (; sessions; sessions &= sessions - 1) {
 		unsigned int session = __builtin_ctz(sessions);
-		const struct lttctf_lane *lane = thread ? &thread->lanes[session][0] : NULL;
-		uint64_t id = lane && lane->generation == generation ? lane->session_id :
+		const struct lttctf_thread_ring *ring = thread ? &thread->rings[session][0] : NULL;
+		uint64_t id = ring && ring->generation == generation ? ring->session_id :
 								       current_id_of(session);
 
 		newest = id > newest ? id : newest;
@@ -50,19 +50,19 @@ static uint64_t fresh_state_of(struct lttctf_site *site)
 uint32_t lttctf_span_begin(struct lttctf_site *site, const uint64_t *slots,
 			   struct lttctf_span *span, struct lttctf_site *end)
 {
-	const struct lttctf_host *host = lttctf_other_host();
+	const struct lttctf_primary_runtime *primary = lttctf_other_primary();
 	uint64_t state = lttctf_site_state(site);
-	struct lttctf_opening opening = { 0 };
+	struct lttctf_span_start span_start = { 0 };
 	uint64_t end_state;
 	uint32_t sessions;
 
-	if (host)
-		return host->span_begin(site, slots, span, end);
+	if (primary)
+		return primary->span_begin(site, slots, span, end);
 	/* First, so that registering the end does not count as time in the span. */
 	end_state = fresh_state_of(end) & ~(uint64_t)LTTCTF_STATE_CONDITIONAL;
-	lttctf_emit_opening(site, slots, &opening);
-	sessions = opening.taken;
-	memcpy(&span->runtime_data[OPENING], &opening, sizeof(opening));
+	lttctf_emit_begin(site, slots, &span_start);
+	sessions = span_start.recorded;
+	memcpy(&span->runtime_data[START], &span_start, sizeof(span_start));
 	span->end = end;
 	span->runtime_data[END_STATE] = end_state & (sessions | ~(uint64_t)LTTCTF_STATE_SESSIONS);
 	span->runtime_data[NEWEST_SESSION] =
@@ -88,21 +88,21 @@ static uint64_t state_under_new_rules(const struct lttctf_span *span, uint64_t g
 
 void lttctf_span_end(const struct lttctf_span *span, const uint64_t *slots)
 {
-	const struct lttctf_host *host = lttctf_other_host();
+	const struct lttctf_primary_runtime *primary = lttctf_other_primary();
 	uint64_t state = span->runtime_data[END_STATE];
-	struct lttctf_opening opening;
+	struct lttctf_span_start span_start;
 	uint64_t generation;
-	uint32_t taken;
+	uint32_t recorded;
 
-	if (host) {
-		host->span_end(span, slots);
+	if (primary) {
+		primary->span_end(span, slots);
 		return;
 	}
 	generation = LTTCTF_STATE_GENERATION(fresh_state_of(span->end));
 	if (generation != LTTCTF_STATE_GENERATION(state))
 		state = state_under_new_rules(span, generation);
-	taken = lttctf_emit_in_state(span->end, slots, state);
-	memcpy(&opening, &span->runtime_data[OPENING], sizeof(opening));
-	if (opening.armed)
-		lttctf_fire_triggers(lttctf_judge_duration(&opening) & taken);
+	recorded = lttctf_emit_in_state(span->end, slots, state);
+	memcpy(&span_start, &span->runtime_data[START], sizeof(span_start));
+	if (span_start.armed)
+		lttctf_fire_triggers(lttctf_check_span_duration(&span_start) & recorded);
 }

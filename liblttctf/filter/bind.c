@@ -10,12 +10,12 @@ struct binder {
 	const struct lttctf_descriptor *event;
 	struct lttctf_event_layout layout;
 	struct lttctf_bound_filter *filter;
-	size_t most_steps;
+	size_t max_steps;
 	bool has_failed;
 };
 
 /* The daemon may be rewriting the code, so each step is read once and checked. */
-static bool take_step(struct binder *binder)
+static bool read_step(struct binder *binder)
 {
 	size_t left = (size_t)(binder->end - binder->at);
 
@@ -33,12 +33,12 @@ static bool take_step(struct binder *binder)
 	return true;
 }
 
-static void put(struct binder *binder, struct lttctf_bound_step step)
+static void append_step(struct binder *binder, struct lttctf_bound_step step)
 {
 	struct lttctf_bound_filter *filter = binder->filter;
 	size_t count = 1 + lttctf_steps_for_text(step.text_length);
 
-	if (count > binder->most_steps - filter->step_count) {
+	if (count > binder->max_steps - filter->step_count) {
 		binder->has_failed = true;
 		return;
 	}
@@ -70,8 +70,8 @@ static const struct lttctf_field *find_field(const struct binder *binder, size_t
 	return NULL;
 }
 
-static struct lttctf_bound_step load_of(const struct binder *binder,
-					const struct lttctf_field *field)
+static struct lttctf_bound_step load_step_for(const struct binder *binder,
+					      const struct lttctf_field *field)
 {
 	struct lttctf_bound_step step = { LTTCTF_OP_LOAD, field->slot,
 					  .type = field->element ?: field->type };
@@ -116,7 +116,7 @@ static void bind_path(struct binder *binder)
 								   .operand =
 									   binder->step.operand };
 		} else if ((field = find_field(binder, first, end, "", &ordinal))) {
-			load = load_of(binder, field);
+			load = load_step_for(binder, field);
 			if (outer && outer->type == LTTCTF_TYPE_VARIANT)
 				requirements[required++] =
 					(struct lttctf_bound_step){ LTTCTF_OP_REQUIRE, outer->slot,
@@ -128,12 +128,12 @@ static void bind_path(struct binder *binder)
 		}
 		first = field ? (size_t)(field - binder->layout.fields) + 1 : 0;
 		end = field ? field->next : 0;
-	} while (take_step(binder) &&
+	} while (read_step(binder) &&
 		 (binder->step.op == LTTCTF_OP_MEMBER || binder->step.op == LTTCTF_OP_ELEMENT));
 	binder->filter->reads_fields |= load.op != LTTCTF_OP_UNKNOWN;
-	put(binder, load);
+	append_step(binder, load);
 	for (size_t i = 0; i < required; i++)
-		put(binder, requirements[i]);
+		append_step(binder, requirements[i]);
 }
 
 static bool is_known_op(uint8_t op)
@@ -147,7 +147,7 @@ static bool bind_steps(struct binder *binder)
 {
 	int depth = 0;
 
-	take_step(binder);
+	read_step(binder);
 	while (is_known_op(binder->step.op)) {
 		const struct lttctf_filter_step *step = &binder->step;
 
@@ -158,22 +158,23 @@ static bool bind_steps(struct binder *binder)
 			bind_path(binder);
 			continue;
 		}
-		put(binder, (struct lttctf_bound_step){ step->op, .text_length = step->text_length,
+		append_step(binder,
+			    (struct lttctf_bound_step){ step->op, .text_length = step->text_length,
 							.operand = step->operand });
-		take_step(binder);
+		read_step(binder);
 	}
 	return !binder->step.op && binder->at == binder->end && depth == 1 && !binder->has_failed;
 }
 
-bool lttctf_filter_bind(struct lttctf_bound_filter *filter, size_t most_steps, const char *code,
+bool lttctf_filter_bind(struct lttctf_bound_filter *filter, size_t max_steps, const char *code,
 			size_t size, const struct lttctf_descriptor *event)
 {
 	struct binder binder = { code, code + size, .event = event, .filter = filter,
-				 .most_steps = most_steps };
+				 .max_steps = max_steps };
 
 	if (size &&
 	    (!lttctf_descriptor_parse(event, event->size, &binder.layout) || !bind_steps(&binder)))
 		return false;
-	lttctf_filter_tabulate(filter);
+	lttctf_filter_make_table(filter);
 	return true;
 }

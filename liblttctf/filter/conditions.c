@@ -7,25 +7,25 @@
 #include "liblttctf/shared/sys.h"
 
 /* Enough for a bank that is full of conditions on one event. Only what is used takes memory. */
-#define LARGEST_PLAN ((size_t)384 << 10)
-#define ARENA_SIZE (LARGEST_PLAN + ((size_t)128 << 10))
+#define MAX_SET_SIZE ((size_t)384 << 10)
+#define ARENA_SIZE (MAX_SET_SIZE + ((size_t)128 << 10))
 
-static char *unused;
+static char *arena_next;
 static char *arena_end;
-static const struct lttctf_plan *plans;
-static uint32_t counters_given;
+static const struct lttctf_condition_set *all_sets;
+static uint32_t counters_used;
 
-static void drop_conditions_of(struct lttctf_plan *plan, unsigned int session)
+static void drop_conditions_of(struct lttctf_condition_set *set, unsigned int session)
 {
-	char *kept = plan->conditions;
-	char *end = (char *)plan + plan->size;
+	char *kept = set->items;
+	char *end = (char *)set + set->size;
 
 	for (char *at = kept; at < end;) {
 		const struct lttctf_condition *condition = (const void *)at;
 		size_t size = condition->size;
 
-		if (condition->grant & 1U << session) {
-			plan->count--;
+		if (condition->state_bits & 1U << session) {
+			set->count--;
 		} else {
 			memmove(kept, at, size);
 			kept += size;
@@ -33,64 +33,66 @@ static void drop_conditions_of(struct lttctf_plan *plan, unsigned int session)
 		at += size;
 	}
 	memset(kept, 0, (size_t)(end - kept));
-	plan->size = kept - (char *)plan;
-	plan->certain &= ~(1U << session | LTTCTF_STATE_STACKS(session));
+	set->size = kept - (char *)set;
+	set->unconditional &= ~(1U << session | LTTCTF_STATE_STACKS(session));
 }
 
-static bool add_condition(struct lttctf_plan *plan, const struct lttctf_walk *walk,
+static bool add_condition(struct lttctf_condition_set *set, const struct lttctf_rule_cursor *cursor,
 			  const struct lttctf_descriptor *event)
 {
-	struct lttctf_condition *condition = (void *)((char *)plan + plan->size);
-	const struct lttctf_rule *rule = &walk->rule;
-	size_t room = LARGEST_PLAN - plan->size;
+	struct lttctf_condition *condition = (void *)((char *)set + set->size);
+	const struct lttctf_rule *rule = &cursor->rule;
+	size_t room = MAX_SET_SIZE - set->size;
 	bool is_bound;
 
 	if (room < sizeof(*condition))
 		return false;
 	is_bound = lttctf_filter_bind(
 		&condition->filter, (room - sizeof(*condition)) / sizeof(struct lttctf_bound_step),
-		walk->glob + rule->glob_length, rule->filter_length, event);
+		cursor->glob + rule->glob_length, rule->filter_length, event);
 	condition->size = sizeof(*condition) +
 			  condition->filter.step_count * sizeof(struct lttctf_bound_step);
-	condition->grant = lttctf_rule_grant(rule, event);
+	condition->state_bits = lttctf_rule_state_bits(rule, event);
 	condition->sample_period = rule->sample_period;
 	condition->is_trigger = rule->action == LTTCTF_RULE_TRIGGER;
 	condition->longer_than_ns = rule->longer_than_ns;
-	plan->has_timed_trigger |= rule->longer_than_ns != 0;
-	plan->size += condition->size;
-	plan->count++;
+	set->has_timed_trigger |= rule->longer_than_ns != 0;
+	set->size += condition->size;
+	set->count++;
 	return is_bound;
 }
 
-static bool fill(struct lttctf_plan *plan, const struct lttctf_control *control, uint64_t state,
-		 const struct lttctf_descriptor *event)
+static bool fill_set(struct lttctf_condition_set *set, const struct lttctf_control *control,
+		     uint64_t state, const struct lttctf_descriptor *event)
 {
-	struct lttctf_walk walk = lttctf_walk_begin(control);
-	const struct lttctf_rule *rule = &walk.rule;
+	struct lttctf_rule_cursor cursor = lttctf_rules_begin(control);
+	const struct lttctf_rule *rule = &cursor.rule;
 
-	while (lttctf_walk_next(&walk)) {
-		if (!(state & 1U << rule->session) || !lttctf_rule_matches(rule, walk.glob, event))
+	while (lttctf_rules_next(&cursor)) {
+		if (!(state & 1U << rule->session) ||
+		    !lttctf_rule_matches(rule, cursor.glob, event))
 			continue;
 		if (rule->action == LTTCTF_RULE_EXCLUDE)
-			drop_conditions_of(plan, rule->session);
+			drop_conditions_of(set, rule->session);
 		else if (!lttctf_rule_is_conditional(rule))
-			plan->certain |= lttctf_rule_grant(rule, event);
-		else if (!add_condition(plan, &walk, event))
+			set->unconditional |= lttctf_rule_state_bits(rule, event);
+		else if (!add_condition(set, &cursor, event))
 			return false;
 	}
-	plan->rests_on_table = plan->count == 1 && !plan->certain &&
-			       lttctf_first_condition(plan)->filter.has_table;
-	return lttctf_walk_end(&walk) && walk.generation == LTTCTF_STATE_GENERATION(state);
+	set->table_decides = set->count == 1 && !set->unconditional &&
+			     lttctf_first_condition(set)->filter.has_table;
+	return lttctf_rules_unchanged(&cursor) &&
+	       cursor.generation == LTTCTF_STATE_GENERATION(state);
 }
 
-static const struct lttctf_plan *find_equal(const struct lttctf_plan *plan)
+static const struct lttctf_condition_set *find_equal(const struct lttctf_condition_set *set)
 {
-	const size_t start = offsetof(struct lttctf_plan, size);
-	const struct lttctf_plan *other = plans;
+	const size_t start = offsetof(struct lttctf_condition_set, size);
+	const struct lttctf_condition_set *other = all_sets;
 
-	while (other && (other->size != plan->size ||
-			 memcmp((const char *)other + start, (const char *)plan + start,
-				plan->size - start) != 0))
+	while (other && (other->size != set->size ||
+			 memcmp((const char *)other + start, (const char *)set + start,
+				set->size - start) != 0))
 		other = other->next;
 	return other;
 }
@@ -99,45 +101,47 @@ static bool make_room(void)
 {
 	char *arena;
 
-	if (unused && (size_t)(arena_end - unused) >= LARGEST_PLAN)
+	if (arena_next && (size_t)(arena_end - arena_next) >= MAX_SET_SIZE)
 		return true;
 	arena = lttctf_map_private(ARENA_SIZE);
 	if (!arena)
 		return false;
 	/* In this order, for the sake of a child forked meanwhile. */
-	unused = NULL;
+	arena_next = NULL;
 	atomic_signal_fence(memory_order_seq_cst);
 	arena_end = arena + ARENA_SIZE;
 	atomic_signal_fence(memory_order_seq_cst);
-	unused = arena;
+	arena_next = arena;
 	return true;
 }
 
-const struct lttctf_plan *lttctf_plan_make(const struct lttctf_control *control, uint64_t state,
-					   const struct lttctf_descriptor *event, uint32_t event_id)
+const struct lttctf_condition_set *lttctf_conditions_make(const struct lttctf_control *control,
+							  uint64_t state,
+							  const struct lttctf_descriptor *event,
+							  uint32_t event_id)
 {
-	const struct lttctf_plan *equal = NULL;
-	struct lttctf_plan *plan;
+	const struct lttctf_condition_set *equal = NULL;
+	struct lttctf_condition_set *set;
 
 	if (!make_room())
 		return NULL;
-	plan = (void *)unused;
+	set = (void *)arena_next;
 	/* A child forked from here on takes a new arena, since this one may hold half a plan. */
-	unused = NULL;
+	arena_next = NULL;
 	atomic_signal_fence(memory_order_seq_cst);
-	plan->size = offsetof(struct lttctf_plan, conditions);
-	plan->event_id = event_id;
-	if (!fill(plan, control, state, event) || (equal = find_equal(plan))) {
-		memset(plan, 0, plan->size);
+	set->size = offsetof(struct lttctf_condition_set, items);
+	set->event_id = event_id;
+	if (!fill_set(set, control, state, event) || (equal = find_equal(set))) {
+		memset(set, 0, set->size);
 		atomic_signal_fence(memory_order_seq_cst);
-		unused = (char *)plan;
+		arena_next = (char *)set;
 		return equal;
 	}
-	plan->first_counter = counters_given;
-	counters_given += plan->count;
-	plan->next = plans;
+	set->first_counter = counters_used;
+	counters_used += set->count;
+	set->next = all_sets;
 	atomic_signal_fence(memory_order_seq_cst);
-	plans = plan;
-	unused = (char *)plan + plan->size;
-	return plan;
+	all_sets = set;
+	arena_next = (char *)set + set->size;
+	return set;
 }

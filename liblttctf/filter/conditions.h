@@ -10,29 +10,30 @@
 
 struct lttctf_condition {
 	uint32_t size; /* up to the next */
-	uint32_t grant; /* the bits of the state that it gives when it holds */
+	uint32_t state_bits; /* the bits of the state that it gives when it holds */
 	uint32_t sample_period;
 	bool is_trigger;
 	uint64_t longer_than_ns;
 	struct lttctf_bound_filter filter;
 };
 
-struct lttctf_plan {
-	const struct lttctf_plan *next;
+struct lttctf_condition_set {
+	const struct lttctf_condition_set *next;
 	uint32_t first_counter; /* in a thread's sample counts */
 	/* Plans are equal if they are from here on. */
 	uint32_t size;
 	uint32_t event_id;
-	uint32_t certain; /* the bits of the state that need no condition */
+	uint32_t unconditional; /* the bits of the state that need no condition */
 	uint32_t count;
 	bool has_timed_trigger;
-	bool rests_on_table; /* nobody takes an event that its one condition's table rejects */
-	_Alignas(struct lttctf_condition) char conditions[];
+	bool table_decides; /* nobody takes an event that its one condition's table rejects */
+	_Alignas(struct lttctf_condition) char items[];
 };
 
-static inline const struct lttctf_condition *lttctf_first_condition(const struct lttctf_plan *plan)
+static inline const struct lttctf_condition *
+lttctf_first_condition(const struct lttctf_condition_set *set)
 {
-	return (const void *)plan->conditions;
+	return (const void *)set->items;
 }
 
 static inline const struct lttctf_condition *
@@ -45,8 +46,9 @@ lttctf_next_condition(const struct lttctf_condition *condition)
  * Needs the process lock. Returns NULL if there is no memory, if a filter is beyond this runtime,
  * or if the rules are no longer of that generation.
  */
-const struct lttctf_plan *lttctf_plan_make(const struct lttctf_control *control, uint64_t state,
-					   const struct lttctf_descriptor *event,
-					   uint32_t event_id);
+const struct lttctf_condition_set *lttctf_conditions_make(const struct lttctf_control *control,
+							  uint64_t state,
+							  const struct lttctf_descriptor *event,
+							  uint32_t event_id);
 
 #endif

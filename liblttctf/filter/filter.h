@@ -42,7 +42,7 @@ struct lttctf_range {
 	uint64_t span;
 };
 
-#define LTTCTF_MOST_RANGES 6
+#define LTTCTF_MAX_RANGES 6
 
 struct lttctf_bound_filter {
 	uint32_t step_count;
@@ -50,16 +50,16 @@ struct lttctf_bound_filter {
 	bool has_table; /* which then says the same as the steps */
 	bool reads_fields;
 	uint64_t table; /* a bit for each combination of the ranges that hold */
-	struct lttctf_range ranges[LTTCTF_MOST_RANGES];
+	struct lttctf_range ranges[LTTCTF_MAX_RANGES];
 	struct lttctf_bound_step steps[];
 };
 
-/* Fails if the code is not sound, or needs more than `most_steps`. The memory must hold zeros. */
-bool lttctf_filter_bind(struct lttctf_bound_filter *filter, size_t most_steps, const char *code,
+/* Fails if the code is not sound, or needs more than `max_steps`. The memory must hold zeros. */
+bool lttctf_filter_bind(struct lttctf_bound_filter *filter, size_t max_steps, const char *code,
 			size_t size, const struct lttctf_descriptor *event);
 
 /* The last part of binding. */
-void lttctf_filter_tabulate(struct lttctf_bound_filter *filter);
+void lttctf_filter_make_table(struct lttctf_bound_filter *filter);
 
 /* The values that are not in the event. The ids come from a function, since few filters ask. */
 struct lttctf_filter_context {

@@ -4,9 +4,9 @@
 
 static void set_string(struct lttctf_operand *operand, const char *text, uint64_t bound)
 {
-	size_t most = bound < LTTCTF_MAX_RECORD_SIZE ? bound : LTTCTF_MAX_RECORD_SIZE;
+	size_t max_length = bound < LTTCTF_MAX_RECORD_SIZE ? bound : LTTCTF_MAX_RECORD_SIZE;
 
-	lttctf_set_text(operand, LTTCTF_STRING, text, strnlen(text, most));
+	lttctf_set_text(operand, LTTCTF_STRING, text, strnlen(text, max_length));
 }
 
 /* As a reader would find it in the trace. */
@@ -116,8 +116,8 @@ static void push(struct lttctf_operand *operand, const struct lttctf_bound_step 
 	}
 }
 
-static void replace(struct lttctf_operand *operand, const struct lttctf_bound_step *step,
-		    const uint64_t *slots)
+static void apply_unary(struct lttctf_operand *operand, const struct lttctf_bound_step *step,
+			const uint64_t *slots)
 {
 	if (step->op == LTTCTF_OP_NOT)
 		lttctf_negate(operand);
@@ -139,7 +139,7 @@ bool lttctf_filter_run(const struct lttctf_bound_filter *filter,
 		if (step->op < LTTCTF_OP_MEMBER) {
 			push(&stack[depth++], step, event, slots, context);
 		} else if (step->op < LTTCTF_OP_OR && depth) {
-			replace(&stack[depth - 1], step, slots);
+			apply_unary(&stack[depth - 1], step, slots);
 		} else if (depth > 1) {
 			depth--;
 			lttctf_combine(step->op, &stack[depth - 1], &stack[depth]);

@@ -52,7 +52,7 @@ static struct term compare(struct lttctf_bound_filter *filter, struct term field
 	if (op != LTTCTF_OP_GREATER && op != LTTCTF_OP_AT_LEAST && below < high)
 		high = below;
 	if (low <= high) {
-		if (filter->range_count == LTTCTF_MOST_RANGES)
+		if (filter->range_count == LTTCTF_MAX_RANGES)
 			return (struct term){ .form = OTHER };
 		filter->ranges[filter->range_count] =
 			(struct lttctf_range){ field.slot, field.bits, low, high - low };
@@ -86,7 +86,7 @@ static struct term combine(struct lttctf_bound_filter *filter, uint8_t op, struc
 	return right.form == TRUTH ? left : right;
 }
 
-static struct term fold(struct lttctf_bound_filter *filter)
+static struct term evaluate_steps(struct lttctf_bound_filter *filter)
 {
 	struct term stack[LTTCTF_FILTER_MOST_DEPTH] = { 0 };
 	size_t depth = 0;
@@ -112,10 +112,10 @@ static struct term fold(struct lttctf_bound_filter *filter)
 	return as_truth(filter, stack[0]);
 }
 
-void lttctf_filter_tabulate(struct lttctf_bound_filter *filter)
+void lttctf_filter_make_table(struct lttctf_bound_filter *filter)
 {
-	struct term result =
-		filter->step_count ? fold(filter) : (struct term){ TRUTH, .bits = UINT64_MAX };
+	struct term result = filter->step_count ? evaluate_steps(filter) :
+						  (struct term){ TRUTH, .bits = UINT64_MAX };
 
 	filter->has_table = result.form == TRUTH;
 	filter->table = result.bits;

@@ -25,13 +25,13 @@ static void in_forked_child(void)
 /* The buffer file is made now, while the process still has its rights and its file system. */
 __attribute__((constructor(101))) static void start_at_load(void)
 {
-	if (lttctf_other_host())
+	if (lttctf_other_primary())
 		return;
 	lttctf_process_start();
 	pthread_atfork(NULL, NULL, in_forked_child);
 }
 
-__attribute__((destructor)) static void note_exit(void)
+__attribute__((destructor)) static void mark_exiting(void)
 {
-	lttctf_threads_note_leaving(true);
+	lttctf_threads_set_exiting(true);
 }

@@ -18,7 +18,7 @@ static struct lttctf_journal_entry *begin_entry(const struct lttctf_owner *proce
 
 	if (record_size > LTTCTF_MAX_RECORD_SIZE)
 		return NULL;
-	entry = lttctf_region_append(&window, file, file->journal, &file->anchor->journal_bytes,
+	entry = lttctf_window_append(&window, file, file->journal, &file->header->journal_bytes,
 				     size, &offset);
 	if (!entry)
 		return NULL;
@@ -53,23 +53,23 @@ bool lttctf_journal_add(const struct lttctf_owner *process, struct lttctf_site *
 	const struct lttctf_file *file = lttctf_process.file;
 	struct lttctf_event event;
 
-	if (!file->anchor)
+	if (!file->header)
 		return false;
 	if (lttctf_site_register(site, file)) {
 		lttctf_event_measure(&event, site, slots);
 		if (append(process, &event))
 			return true;
 	}
-	atomic_fetch_add_explicit(&file->anchor->journal_losses, 1, memory_order_relaxed);
+	atomic_fetch_add_explicit(&file->header->journal_losses, 1, memory_order_relaxed);
 	return false;
 }
 
-void lttctf_journal_add_farewell(const struct lttctf_owner *guest)
+void lttctf_journal_add_child_done(const struct lttctf_owner *child)
 {
 	const struct lttctf_event_record record = { .head = { sizeof(record),
 							      LTTCTF_RECORD_CHILD_DONE } };
 	struct lttctf_journal_entry *entry =
-		guest->process_key ? begin_entry(guest, sizeof(record)) : NULL;
+		child->process_key ? begin_entry(child, sizeof(record)) : NULL;
 
 	if (!entry)
 		return;

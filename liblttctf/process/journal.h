@@ -16,6 +16,6 @@ bool lttctf_journal_add(const struct lttctf_owner *process, struct lttctf_site *
 			const uint64_t *slots);
 
 /* Needs the process lock. Lets the daemon finish the guest's trace and forget it. */
-void lttctf_journal_add_farewell(const struct lttctf_owner *guest);
+void lttctf_journal_add_child_done(const struct lttctf_owner *child);
 
 #endif

@@ -11,7 +11,7 @@
 #include <lttctf/abi.h>
 
 /* Part of the ABI: add members only at the end. */
-struct lttctf_host {
+struct lttctf_primary_runtime {
 	size_t size;
 	int (*site_refresh)(struct lttctf_site *site);
 	void (*emit)(struct lttctf_site *site, const uint64_t *slots);
@@ -22,16 +22,17 @@ struct lttctf_host {
 	int (*snapshot)(void);
 };
 
-extern const struct lttctf_host lttctf_preloaded_host __attribute__((weak, visibility("default")));
+extern const struct lttctf_primary_runtime lttctf_preloaded_host
+	__attribute__((weak, visibility("default")));
 
 /* Its address tells one copy of the runtime from another. */
 extern const char lttctf_runtime_identity __attribute__((visibility("hidden")));
 
-static inline const struct lttctf_host *lttctf_other_host(void)
+static inline const struct lttctf_primary_runtime *lttctf_other_primary(void)
 {
-	const struct lttctf_host *host = &lttctf_preloaded_host;
+	const struct lttctf_primary_runtime *primary = &lttctf_preloaded_host;
 
-	return host && host->identity != &lttctf_runtime_identity ? host : NULL;
+	return primary && primary->identity != &lttctf_runtime_identity ? primary : NULL;
 }
 
 #endif

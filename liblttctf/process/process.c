@@ -67,14 +67,14 @@ static struct lttctf_owner own_identity(void)
 	};
 }
 
-struct lttctf_owner lttctf_process_admit_guest(void)
+struct lttctf_owner lttctf_process_add_child(void)
 {
-	struct lttctf_buffer_header *anchor = lttctf_process.file->anchor;
-	struct lttctf_owner guest = own_identity();
+	struct lttctf_buffer_header *header = lttctf_process.file->header;
+	struct lttctf_owner child = own_identity();
 
-	if (anchor)
-		guest.process_key = atomic_fetch_add(&anchor->last_child_key, 1) + 1;
-	return guest;
+	if (header)
+		child.process_key = atomic_fetch_add(&header->last_child_key, 1) + 1;
+	return child;
 }
 
 static bool move_to_own_file(int rundir, bool old_in_use)
@@ -88,15 +88,15 @@ static bool move_to_own_file(int rundir, bool old_in_use)
 		.pid = identity.pid,
 		.parent_pid = identity.parent_pid,
 		.birth_ns = lttctf_monotonic_ns(),
-		.flags = (&lttctf_shim ? LTTCTF_BUFFER_HAS_SHIM : 0) |
+		.flags = (&lttctf_shim_hooks ? LTTCTF_BUFFER_HAS_SHIM : 0) |
 			 (started ? LTTCTF_BUFFER_FORKED : 0),
 	};
 
 	memcpy(header.program, process->settings.program, sizeof(header.program));
 	if (!lttctf_file_create(own, rundir, process->settings.rundir, &header))
 		return false;
-	if (!lttctf_registry_copy(old, own) || !lttctf_file_publish(own, rundir)) {
-		lttctf_file_abandon(own, rundir);
+	if (!lttctf_descriptor_table_copy(old, own) || !lttctf_file_publish(own, rundir)) {
+		lttctf_file_remove_draft(own, rundir);
 		return false;
 	}
 	process->identity = identity;
@@ -118,7 +118,7 @@ static void start(void)
 	process->control = map_control(rundir);
 	/* A daemon that has sessions does the sweeping itself. */
 	if (!process->control || !lttctf_rules_has_sessions(process->control))
-		lttctf_rundir_sweep(rundir);
+		lttctf_remove_stale_files(rundir);
 	if (process->control || refused_control_version)
 		move_to_own_file(rundir, false);
 	lttctf_sys(SYS_close, rundir);
@@ -127,12 +127,12 @@ static void start(void)
 static void separate_from_parent(void)
 {
 	struct lttctf_process *process = &lttctf_process;
-	bool interrupted_write = lttctf_threads_disown();
+	bool interrupted_write = lttctf_threads_drop_inherited();
 	int rundir = lttctf_rundir_reopen(process->settings.rundir, &first_rundir);
 
 	if (rundir < 0 || !move_to_own_file(rundir, interrupted_write)) {
 		lttctf_file_drop_ring_table(process->file, interrupted_write);
-		process->identity = lttctf_process_admit_guest();
+		process->identity = lttctf_process_add_child();
 	}
 	if (rundir >= 0)
 		lttctf_sys(SYS_close, rundir);
@@ -148,9 +148,9 @@ static void begin_epoch(void)
 	else if (lttctf_process.control)
 		separate_from_parent();
 	lttctf_fork_page.epoch = ++last_epoch;
-	if (&lttctf_shim && lttctf_process.control)
-		lttctf_shim.introduce(&lttctf_process.identity,
-				      started ? LTTCTF_BIRTH_FORK : LTTCTF_BIRTH_EXEC);
+	if (&lttctf_shim_hooks && lttctf_process.control)
+		lttctf_shim_hooks.record_process(&lttctf_process.identity,
+						 started ? LTTCTF_ORIGIN_FORK : LTTCTF_ORIGIN_EXEC);
 	/* Publishes `control`. Pairs with the load in lttctf_process_start(). */
 	started = true;
 	errno = saved_errno;
@@ -174,20 +174,20 @@ bool lttctf_process_start(void)
 	return started;
 }
 
-struct lttctf_subject lttctf_process_subject(void)
+struct lttctf_process_id lttctf_process_get_id(void)
 {
 	/* Until a child has its epoch, the identity is its parent's. */
-	return (struct lttctf_subject){ lttctf_fork_page.epoch ? lttctf_process.identity.pid :
-								 (int32_t)lttctf_sys(SYS_getpid),
-					lttctf_process.settings.program };
+	return (struct lttctf_process_id){ lttctf_fork_page.epoch ? lttctf_process.identity.pid :
+								    (int32_t)lttctf_sys(SYS_getpid),
+					   lttctf_process.settings.program };
 }
 
 void lttctf_process_count_lost(uint32_t sessions)
 {
 	/* Until a child has its epoch, another thread may be unmapping the inherited file. */
-	struct lttctf_buffer_header *anchor =
-		lttctf_fork_page.epoch ? lttctf_process.file->anchor : NULL;
-	_Atomic uint64_t *counters = anchor ? anchor->lost_without_ring :
+	struct lttctf_buffer_header *header =
+		lttctf_fork_page.epoch ? lttctf_process.file->header : NULL;
+	_Atomic uint64_t *counters = header ? header->lost_without_ring :
 					      lttctf_process.control->doorbell.lost_without_file;
 
 	for (; sessions; sessions &= sessions - 1)

@@ -23,10 +23,10 @@ bool lttctf_process_start(void);
 bool lttctf_process_lock(struct lttctf_lock_guard *guard);
 
 /* An identity for a child that writes to the file of this process. Needs the lock. */
-struct lttctf_owner lttctf_process_admit_guest(void);
+struct lttctf_owner lttctf_process_add_child(void);
 
 /* The runtime must have started. */
-struct lttctf_subject lttctf_process_subject(void);
+struct lttctf_process_id lttctf_process_get_id(void);
 
 /* Counts an event that reached no ring, for each session in the mask. */
 void lttctf_process_count_lost(uint32_t sessions);

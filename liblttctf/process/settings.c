@@ -39,21 +39,21 @@ const char *lttctf_getenv(const char *name)
 static void load_rundir(char *path, size_t size)
 {
 	const char *chosen = lttctf_getenv(LTTCTF_RUNDIR_VARIABLE);
-	struct lttctf_text text = lttctf_text_in(path, size);
+	struct lttctf_string_builder text = lttctf_string_start(path, size);
 
 	if (!chosen || !*chosen) {
-		lttctf_text_add(&text, LTTCTF_DEFAULT_RUNDIR_PREFIX);
-		lttctf_text_add_number(&text, (uint64_t)lttctf_sys(SYS_geteuid), 10);
+		lttctf_string_add(&text, LTTCTF_DEFAULT_RUNDIR_PREFIX);
+		lttctf_string_add_number(&text, (uint64_t)lttctf_sys(SYS_geteuid), 10);
 		return;
 	}
 	/* Made absolute, because a child looks for it after the program has changed directory. */
 	if (chosen[0] != '/') {
-		text.cut = lttctf_sys(SYS_getcwd, path, size) < 0;
+		text.truncated = lttctf_sys(SYS_getcwd, path, size) < 0;
 		text.next += strlen(path);
-		lttctf_text_add(&text, "/");
+		lttctf_string_add(&text, "/");
 	}
-	lttctf_text_add(&text, chosen);
-	if (text.cut)
+	lttctf_string_add(&text, chosen);
+	if (text.truncated)
 		path[0] = '\0';
 }
 
@@ -61,10 +61,10 @@ static void load_program(char *name, size_t size)
 {
 	const char *path = (const char *)getauxval(AT_EXECFN);
 	const char *slash = path ? strrchr(path, '/') : NULL;
-	struct lttctf_text text = lttctf_text_in(name, size);
+	struct lttctf_string_builder text = lttctf_string_start(name, size);
 
 	if (path)
-		lttctf_text_add(&text, slash ? slash + 1 : path);
+		lttctf_string_add(&text, slash ? slash + 1 : path);
 }
 
 void lttctf_settings_load(struct lttctf_settings *settings)

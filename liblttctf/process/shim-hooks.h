@@ -4,16 +4,17 @@
 
 #include "liblttctf/process/thread-list.h"
 
-enum lttctf_birth { LTTCTF_BIRTH_EXEC, LTTCTF_BIRTH_FORK, LTTCTF_BIRTH_VFORK };
+enum lttctf_process_origin { LTTCTF_ORIGIN_EXEC, LTTCTF_ORIGIN_FORK, LTTCTF_ORIGIN_VFORK };
 
-struct lttctf_shim {
+struct lttctf_shim_hooks {
 	/* A process is about to get a trace. Called with the process lock held. */
-	void (*introduce)(const struct lttctf_owner *process, enum lttctf_birth birth);
+	void (*record_process)(const struct lttctf_owner *process,
+			       enum lttctf_process_origin origin);
 	/* Returns the id of the caller's stack, or 0. */
 	uint32_t (*capture_stack)(struct lttctf_thread *thread, unsigned int level,
 				  unsigned int depth);
 };
 
-extern const struct lttctf_shim lttctf_shim __attribute__((weak, visibility("hidden")));
+extern const struct lttctf_shim_hooks lttctf_shim_hooks __attribute__((weak, visibility("hidden")));
 
 #endif

@@ -13,7 +13,7 @@
 
 /* Most starts look at a few files only, so that many live processes do not slow a start down. */
 #define USUAL_PROBES 8
-#define STARTS_PER_FULL_SWEEP 64
+#define STARTS_PER_FULL_SCAN 64
 
 /* A younger draft may be about to get its lock. */
 #define STALE_DRAFT_SECONDS 60
@@ -47,7 +47,7 @@ static bool holds_no_events(int fd)
 	return true;
 }
 
-static void remove_if_abandoned(int rundir, const char *name, bool (*is_worthless)(int fd))
+static void remove_if_abandoned(int rundir, const char *name, bool (*is_stale)(int fd))
 {
 	int fd = (int)lttctf_sys(SYS_openat, rundir, name,
 				 O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
@@ -55,15 +55,14 @@ static void remove_if_abandoned(int rundir, const char *name, bool (*is_worthles
 	if (fd < 0)
 		return;
 	/* Asked twice: first to leave a young draft's lock free, then for a final answer. */
-	if (is_worthless(fd) && lttctf_sys(SYS_flock, fd, LOCK_EX | LOCK_NB) == 0 &&
-	    is_worthless(fd))
+	if (is_stale(fd) && lttctf_sys(SYS_flock, fd, LOCK_EX | LOCK_NB) == 0 && is_stale(fd))
 		lttctf_sys(SYS_unlinkat, rundir, name, 0);
 	lttctf_sys(SYS_close, fd);
 }
 
-void lttctf_rundir_sweep(int rundir)
+void lttctf_remove_stale_files(int rundir)
 {
-	int probes = lttctf_random() % STARTS_PER_FULL_SWEEP ? USUAL_PROBES : INT_MAX;
+	int probes = lttctf_random() % STARTS_PER_FULL_SCAN ? USUAL_PROBES : INT_MAX;
 	_Alignas(struct dirent64) char entries[1024];
 	long size;
 

@@ -3,6 +3,6 @@
 #define LTTCTF_PROCESS_STALE_FILES_H
 
 /* Removes some of the files that dead processes left with no events in them. */
-void lttctf_rundir_sweep(int rundir);
+void lttctf_remove_stale_files(int rundir);
 
 #endif

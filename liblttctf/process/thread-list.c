@@ -5,7 +5,7 @@
 #include "liblttctf/shared/sys.h"
 
 /* How many owners a new thread asks after, so that thousands of live ones do not slow it down. */
-#define MOST_PROBES 32
+#define MAX_PROBES 32
 
 LTTCTF_THREAD_LOCAL struct lttctf_thread *lttctf_this_thread;
 LTTCTF_THREAD_LOCAL unsigned int lttctf_vfork_depth;
@@ -15,12 +15,12 @@ static struct lttctf_thread *threads;
 static struct lttctf_thread *last_probed;
 static size_t thread_count;
 
-#define FOR_EACH_LANE(lane, thread)                                                           \
-	for (struct lttctf_lane *lane = (thread)->lanes[0];                                   \
-	     lane < (thread)->lanes[0] + (size_t)LTTCTF_MAX_SESSIONS * LTTCTF_NESTING_LEVELS; \
-	     lane++)
+#define FOR_EACH_RING(ring, thread)                                                           \
+	for (struct lttctf_thread_ring *ring = (thread)->rings[0];                            \
+	     ring < (thread)->rings[0] + (size_t)LTTCTF_MAX_SESSIONS * LTTCTF_NESTING_LEVELS; \
+	     ring++)
 
-static bool is_vacant(const struct lttctf_thread *thread, const struct lttctf_owner *claimant)
+static bool is_free(const struct lttctf_thread *thread, const struct lttctf_owner *new_owner)
 {
 	const struct lttctf_owner *owner = &thread->owner;
 	/* Pairs with the release in lttctf_thread_after_vfork(). */
@@ -29,16 +29,16 @@ static bool is_vacant(const struct lttctf_thread *thread, const struct lttctf_ow
 	if (!tid)
 		return true;
 	/* A vfork() child is freed by its parent, and may not see its parent's PID namespace. */
-	if (owner->process_key != claimant->process_key)
+	if (owner->process_key != new_owner->process_key)
 		return false;
-	return tid == claimant->tid || lttctf_sys(SYS_tgkill, owner->pid, tid, 0) == -ESRCH;
+	return tid == new_owner->tid || lttctf_sys(SYS_tgkill, owner->pid, tid, 0) == -ESRCH;
 }
 
-static struct lttctf_thread *find_vacant(const struct lttctf_owner *claimant)
+static struct lttctf_thread *find_free(const struct lttctf_owner *new_owner)
 {
-	for (size_t probes = 0; probes < thread_count && probes < MOST_PROBES; probes++) {
+	for (size_t probes = 0; probes < thread_count && probes < MAX_PROBES; probes++) {
 		last_probed = last_probed && last_probed->next ? last_probed->next : threads;
-		if (is_vacant(last_probed, claimant))
+		if (is_free(last_probed, new_owner))
 			return last_probed;
 	}
 	return NULL;
@@ -61,13 +61,13 @@ static struct lttctf_thread *add_thread(void)
 
 static void request_syncs(struct lttctf_thread *thread)
 {
-	FOR_EACH_LANE(lane, thread)
-		lttctf_ring_request_sync(&lane->writer);
+	FOR_EACH_RING(ring, thread)
+		lttctf_ring_request_sync(&ring->writer);
 }
 
 struct lttctf_thread *lttctf_threads_claim(const struct lttctf_owner *owner)
 {
-	struct lttctf_thread *thread = find_vacant(owner) ?: add_thread();
+	struct lttctf_thread *thread = find_free(owner) ?: add_thread();
 
 	if (!thread)
 		return NULL;
@@ -77,14 +77,14 @@ struct lttctf_thread *lttctf_threads_claim(const struct lttctf_owner *owner)
 		thread->writing[level] = 0;
 	/* The new owner may be of another process, which sessions track or not on its own. */
 	thread->fast_state = 0;
-	FOR_EACH_LANE(lane, thread)
-		lane->generation = 0;
+	FOR_EACH_RING(ring, thread)
+		ring->generation = 0;
 	request_syncs(thread);
 	return thread;
 }
 
 /* Another thread may be preparing its ring just now. It then notices at its next sub-buffer. */
-void lttctf_thread_note_rename(pthread_t handle)
+void lttctf_threads_refresh_name(pthread_t handle)
 {
 	struct lttctf_lock_guard guard;
 
@@ -98,19 +98,20 @@ void lttctf_thread_note_rename(pthread_t handle)
 }
 
 /* With no lock, which a process on its way out may never get. Ring entries stay mapped. */
-void lttctf_threads_note_leaving(bool is_leaving)
+void lttctf_threads_set_exiting(bool is_exiting)
 {
 	if (!lttctf_fork_page.epoch || lttctf_vfork_depth)
 		return;
-	lttctf_is_exiting = is_leaving;
+	lttctf_is_exiting = is_exiting;
 	for (struct lttctf_thread *thread = threads; thread; thread = thread->next) {
-		FOR_EACH_LANE(lane, thread) {
-			struct lttctf_ring *ring =
-				__atomic_load_n(&lane->writer.shared, __ATOMIC_RELAXED);
+		FOR_EACH_RING(ring, thread) {
+			struct lttctf_ring *entry =
+				__atomic_load_n(&ring->writer.shared, __ATOMIC_RELAXED);
 
 			/* Backing it again fails if the file was cut, and spares us a SIGBUS. */
-			if (ring && lane->writer.is_flight && lttctf_populate(ring, sizeof(*ring)))
-				ring->has_exited = is_leaving;
+			if (entry && ring->writer.is_flight &&
+			    lttctf_populate(entry, sizeof(*entry)))
+				entry->has_exited = is_exiting;
 		}
 	}
 }
@@ -125,7 +126,7 @@ bool lttctf_thread_is_writing(const struct lttctf_thread *thread)
 }
 
 /* The states themselves stay: the thread that forked still points to its own. */
-bool lttctf_threads_disown(void)
+bool lttctf_threads_drop_inherited(void)
 {
 	bool any_writing = false;
 
@@ -135,8 +136,8 @@ bool lttctf_threads_disown(void)
 
 		threads = thread->next;
 		any_writing |= writing;
-		FOR_EACH_LANE(lane, thread)
-			lttctf_unmap(lane->writer.data, lane->writer.size, writing);
+		FOR_EACH_RING(ring, thread)
+			lttctf_unmap(ring->writer.data, ring->writer.size, writing);
 	}
 	lttctf_is_exiting = false;
 	last_probed = NULL;

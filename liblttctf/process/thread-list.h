@@ -16,7 +16,7 @@
 /* Sampled events share these, in the order that they are first reached. */
 #define LTTCTF_SAMPLE_COUNTERS 128
 
-struct lttctf_lane {
+struct lttctf_thread_ring {
 	struct lttctf_ring_writer writer; /* no ring while its `data` is NULL */
 	uint64_t session_id;
 	uint64_t generation; /* of the rules under which it was last found current */
@@ -30,14 +30,14 @@ struct lttctf_thread {
 	uintptr_t writing[LTTCTF_NESTING_LEVELS];
 	/* Sites in this state go to this ring alone, stamped by the cycle counter. */
 	uint64_t fast_state;
-	struct lttctf_lane *fast_lane;
+	struct lttctf_thread_ring *fast_ring;
 
 	struct lttctf_owner owner; /* a tid of 0 marks it free */
 	pthread_t handle;
 	struct lttctf_thread *next;
 	uint64_t no_ring_until_ns;
-	void *stack_trails; /* the shim's */
-	struct lttctf_lane lanes[LTTCTF_MAX_SESSIONS][LTTCTF_NESTING_LEVELS];
+	void *walk_cache; /* the shim's */
+	struct lttctf_thread_ring rings[LTTCTF_MAX_SESSIONS][LTTCTF_NESTING_LEVELS];
 	uint32_t samples_to_skip[LTTCTF_SAMPLE_COUNTERS];
 };
 
@@ -61,15 +61,15 @@ bool lttctf_thread_is_writing(const struct lttctf_thread *thread);
 struct lttctf_thread *lttctf_threads_claim(const struct lttctf_owner *owner);
 
 /* Has a thread's name recorded anew before its next event. */
-void lttctf_thread_note_rename(pthread_t handle);
+void lttctf_threads_refresh_name(pthread_t handle);
 
 /* Tells flight recorders that the process is about to exit or exec, or that its exec has failed. */
-void lttctf_threads_note_leaving(bool is_leaving);
+void lttctf_threads_set_exiting(bool is_exiting);
 
 /*
  * In a forked child, lets go of the parent's rings. Returns whether one was in mid-write, which a
  * fork() from a signal handler may yet resume. Needs the process lock.
  */
-bool lttctf_threads_disown(void);
+bool lttctf_threads_drop_inherited(void);
 
 #endif

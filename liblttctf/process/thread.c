@@ -15,13 +15,13 @@
 static struct lttctf_thread *claim_thread(int32_t tid)
 {
 	struct lttctf_owner owner =
-		lttctf_vfork_depth ? lttctf_process_admit_guest() : lttctf_process.identity;
+		lttctf_vfork_depth ? lttctf_process_add_child() : lttctf_process.identity;
 	struct lttctf_thread *thread;
 
 	owner.tid = tid;
 	thread = lttctf_threads_claim(&owner);
-	if (thread && lttctf_vfork_depth && &lttctf_shim)
-		lttctf_shim.introduce(&owner, LTTCTF_BIRTH_VFORK);
+	if (thread && lttctf_vfork_depth && &lttctf_shim_hooks)
+		lttctf_shim_hooks.record_process(&owner, LTTCTF_ORIGIN_VFORK);
 	return thread;
 }
 
@@ -48,24 +48,24 @@ struct lttctf_thread *lttctf_thread_get(void)
 	return thread;
 }
 
-static void close_lane(struct lttctf_thread *thread, struct lttctf_lane *lane)
+static void close_ring(struct lttctf_thread *thread, struct lttctf_thread_ring *ring)
 {
-	char *data = lane->writer.data;
+	char *data = ring->writer.data;
 
 	thread->fast_state = 0;
-	lane->generation = 0;
-	lane->session_id = 0;
-	lane->writer.limit = NULL;
+	ring->generation = 0;
+	ring->session_id = 0;
+	ring->writer.limit = NULL;
 	/* Forgotten first, so that a child forked meanwhile unmaps nothing twice. */
-	lane->writer.data = NULL;
-	lttctf_unmap(data, lane->writer.size, false);
+	ring->writer.data = NULL;
+	lttctf_unmap(data, ring->writer.size, false);
 }
 
 /* The lane's old ring is of a session that is over, or its place would not have a new one. */
-static struct lttctf_ring *find_ring(struct lttctf_thread *thread, struct lttctf_lane *lane,
+static struct lttctf_ring *find_ring(struct lttctf_thread *thread, struct lttctf_thread_ring *ring,
 				     const struct lttctf_session_settings *settings, void **data)
 {
-	struct lttctf_ring_writer *old = &lane->writer;
+	struct lttctf_ring_writer *old = &ring->writer;
 
 	thread->fast_state = 0;
 	if (old->data)
@@ -75,55 +75,55 @@ static struct lttctf_ring *find_ring(struct lttctf_thread *thread, struct lttctf
 		*data = old->data;
 		return old->shared;
 	}
-	close_lane(thread, lane);
+	close_ring(thread, ring);
 	return lttctf_file_add_ring(lttctf_process.file, settings, data);
 }
 
-static bool replace_ring(struct lttctf_thread *thread, struct lttctf_lane *lane,
+static bool replace_ring(struct lttctf_thread *thread, struct lttctf_thread_ring *ring,
 			 const struct lttctf_session_settings *settings)
 {
 	struct lttctf_lock_guard guard;
-	struct lttctf_ring *ring = NULL;
+	struct lttctf_ring *entry = NULL;
 	void *data = NULL;
 
 	if (lttctf_monotonic_ns() < thread->no_ring_until_ns || !lttctf_process_lock(&guard))
 		return false;
 	if (lttctf_thread_is_current(thread))
-		ring = find_ring(thread, lane, settings, &data);
-	if (ring) {
-		lttctf_file_name_ring(ring, settings, lttctf_process.identity.pid);
-		ring->has_exited = lttctf_is_exiting;
-		lttctf_ring_init(&lane->writer, ring, data, settings, &thread->owner,
+		entry = find_ring(thread, ring, settings, &data);
+	if (entry) {
+		lttctf_file_assign_ring(entry, settings, lttctf_process.identity.pid);
+		entry->has_exited = lttctf_is_exiting;
+		lttctf_ring_init(&ring->writer, entry, data, settings, &thread->owner,
 				 &lttctf_process.control->doorbell);
-		lane->session_id = settings->id;
+		ring->session_id = settings->id;
 	} else {
 		thread->no_ring_until_ns = lttctf_monotonic_ns() + RETRY_PAUSE_NS;
 	}
 	lttctf_unlock(&guard);
-	return ring != NULL;
+	return entry != NULL;
 }
 
-struct lttctf_lane *lttctf_thread_open_lane(struct lttctf_thread *thread, unsigned int session,
-					    unsigned int level)
+struct lttctf_thread_ring *lttctf_thread_open_ring(struct lttctf_thread *thread,
+						   unsigned int session, unsigned int level)
 {
-	struct lttctf_lane *lane = &thread->lanes[session][level];
+	struct lttctf_thread_ring *ring = &thread->rings[session][level];
 	struct lttctf_session_settings settings;
 	uint64_t generation = lttctf_rules_get_session(lttctf_process.control, session, &settings);
-	const struct lttctf_subject subject = { thread->owner.pid,
-						lttctf_process.settings.program };
+	const struct lttctf_process_id process = { thread->owner.pid,
+						   lttctf_process.settings.program };
 
 	if (!settings.id)
 		return NULL;
-	lane->is_untracked =
-		!(lttctf_rules_tracking(lttctf_process.control, subject) & 1U << session);
-	if (!lane->is_untracked && lane->session_id != settings.id &&
-	    !replace_ring(thread, lane, &settings)) {
+	ring->is_untracked =
+		!(lttctf_rules_tracking(lttctf_process.control, process) & 1U << session);
+	if (!ring->is_untracked && ring->session_id != settings.id &&
+	    !replace_ring(thread, ring, &settings)) {
 		lttctf_process_count_lost(1U << session);
 		return NULL;
 	}
-	lane->stack_depth = settings.stack_depth;
-	lane->generation = generation;
-	return lane;
+	ring->stack_depth = settings.stack_depth;
+	ring->generation = generation;
+	return ring;
 }
 
 struct lttctf_thread *lttctf_thread_before_vfork(void)
@@ -154,9 +154,9 @@ void lttctf_thread_after_vfork(struct lttctf_thread *parent, int32_t child_pid)
 	if (!child || child == parent)
 		return;
 	if (lttctf_process_lock(&guard)) {
-		lttctf_journal_add_farewell(&child->owner);
+		lttctf_journal_add_child_done(&child->owner);
 		lttctf_unlock(&guard);
 	}
-	/* Pairs with the acquire in is_vacant(). */
+	/* Pairs with the acquire in is_free(). */
 	__atomic_store_n(&child->owner.tid, 0, __ATOMIC_RELEASE);
 }

@@ -11,8 +11,8 @@ struct lttctf_thread *lttctf_thread_get(void);
  * Makes the lane current under the latest rules. Returns NULL if the session is gone, or if there
  * is no ring to be had; the event has then been counted as lost.
  */
-struct lttctf_lane *lttctf_thread_open_lane(struct lttctf_thread *thread, unsigned int session,
-					    unsigned int level);
+struct lttctf_thread_ring *lttctf_thread_open_ring(struct lttctf_thread *thread,
+						   unsigned int session, unsigned int level);
 
 /*
  * A vfork() child runs on its parent's memory. Call these around the system call, with signals

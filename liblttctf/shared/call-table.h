@@ -21,19 +21,19 @@ enum lttctf_call_event {
 };
 
 /* What has happened to a function in at least one process. */
-enum lttctf_call_news {
+enum lttctf_call_outcome {
 	LTTCTF_CALL_BOUND,
 	LTTCTF_CALL_CALLED,
 	LTTCTF_CALL_LACKED_LIBRARY,
 	LTTCTF_CALL_DENIED_MEMORY,
-	LTTCTF_CALL_NEWS_KINDS,
+	LTTCTF_CALL_OUTCOMES,
 };
 
 /* Offsets count from the start of the file. */
 struct lttctf_call_entry {
 	uint32_t name_offset;
 	uint32_t descriptor_offsets[LTTCTF_CALL_EVENTS];
-	_Atomic uint8_t news[LTTCTF_CALL_NEWS_KINDS];
+	_Atomic uint8_t news[LTTCTF_CALL_OUTCOMES];
 };
 
 struct lttctf_call_table {

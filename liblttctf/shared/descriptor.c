@@ -26,7 +26,7 @@ static bool has_text_after(const struct parser *parser, size_t skipped)
 	return left > skipped && memchr(parser->at + skipped, '\0', left - skipped);
 }
 
-static bool take_name(struct parser *parser, const char **name)
+static bool parse_name(struct parser *parser, const char **name)
 {
 	if (!has_text_after(parser, 0) || !*parser->at)
 		return false;
@@ -35,7 +35,7 @@ static bool take_name(struct parser *parser, const char **name)
 	return true;
 }
 
-static bool take_row(struct parser *parser, struct lttctf_row *row)
+static bool parse_row(struct parser *parser, struct lttctf_row *row)
 {
 	if (!has_text_after(parser, ROW_NUMBERS_SIZE))
 		return false;
@@ -54,7 +54,7 @@ static bool is_host_integer(uint8_t type)
 	return lttctf_type_is_integer(type) && !(type & LTTCTF_INTEGER_NETWORK);
 }
 
-static bool has_sound_parameters(const struct lttctf_field *field)
+static bool has_valid_parameters(const struct lttctf_field *field)
 {
 	uint32_t count = field->count;
 
@@ -75,7 +75,7 @@ static bool has_sound_parameters(const struct lttctf_field *field)
 	}
 }
 
-static bool is_sound_label(const struct lttctf_row *label, uint8_t type)
+static bool is_valid_label(const struct lttctf_row *label, uint8_t type)
 {
 	unsigned int bits = 8 * lttctf_integer_bytes(type);
 	bool is_ordered = type & LTTCTF_INTEGER_SIGNED ?
@@ -86,25 +86,25 @@ static bool is_sound_label(const struct lttctf_row *label, uint8_t type)
 	       lttctf_integer_fits(label->high, type, bits);
 }
 
-static bool take_rows(struct parser *parser, struct lttctf_field *field)
+static bool parse_rows(struct parser *parser, struct lttctf_field *field)
 {
 	struct lttctf_row row;
 
-	if (!take_row(parser, &row) || row.low > UINT8_MAX || row.high > UINT32_MAX)
+	if (!parse_row(parser, &row) || row.low > UINT8_MAX || row.high > UINT32_MAX)
 		return false;
 	field->element = row.low;
 	field->count = row.high;
 	field->labels = parser->at;
-	if (!has_sound_parameters(field))
+	if (!has_valid_parameters(field))
 		return false;
 	for (uint32_t i = 0; field->type == LTTCTF_TYPE_ENUM && i < field->count; i++) {
-		if (!take_row(parser, &row) || !is_sound_label(&row, field->element))
+		if (!parse_row(parser, &row) || !is_valid_label(&row, field->element))
 			return false;
 	}
 	return true;
 }
 
-static void give_slots(struct lttctf_event_layout *layout, struct lttctf_field *field)
+static void assign_slots(struct lttctf_event_layout *layout, struct lttctf_field *field)
 {
 	bool is_list = lttctf_type_is_list(field->type);
 	bool has_strings =
@@ -118,23 +118,23 @@ static void give_slots(struct lttctf_event_layout *layout, struct lttctf_field *
 	layout->slot_count += has_strings || is_list ? 2 : field->type != LTTCTF_TYPE_STRUCT;
 }
 
-static bool take_field(struct parser *parser)
+static bool parse_field(struct parser *parser)
 {
 	struct lttctf_field *field = &parser->layout->fields[parser->parsed];
 
 	if (parser->parsed == parser->layout->field_count || parser->at == parser->end)
 		return false;
 	*field = (struct lttctf_field){ .type = *parser->at++ };
-	if (!take_name(parser, &field->name) ||
+	if (!parse_name(parser, &field->name) ||
 	    (parser->parsed++ == LTTCTF_MAX_FIELDS && !lttctf_type_is_integer(field->type)))
 		return false;
 	if (lttctf_type_has_rows(field->type) ?
-		    !take_rows(parser, field) :
+		    !parse_rows(parser, field) :
 		    !is_single_value(field->type) && !lttctf_type_is_list(field->type))
 		return false;
-	give_slots(parser->layout, field);
+	assign_slots(parser->layout, field);
 	for (uint32_t i = 0; lttctf_type_holds_fields(field->type) && i < field->count; i++) {
-		if (!take_field(parser))
+		if (!parse_field(parser))
 			return false;
 	}
 	field->next = parser->parsed;
@@ -156,10 +156,10 @@ bool lttctf_descriptor_parse(const struct lttctf_descriptor *descriptor, size_t 
 	layout->slot_count = 0;
 	layout->string_slots = 0;
 	layout->list_slots = 0;
-	if (!take_name(&parser, &layout->name))
+	if (!parse_name(&parser, &layout->name))
 		return false;
 	while (parser.parsed < layout->field_count) {
-		if (!take_field(&parser))
+		if (!parse_field(&parser))
 			return false;
 	}
 	return parser.at == parser.end;

@@ -12,12 +12,18 @@
 #include "liblttctf/shared/filter-code.h"
 #include "liblttctf/shared/glob.h"
 
-enum lttctf_sort { LTTCTF_UNKNOWN, LTTCTF_INTEGER, LTTCTF_REAL, LTTCTF_STRING, LTTCTF_GLOB };
+enum lttctf_operand_kind {
+	LTTCTF_UNKNOWN,
+	LTTCTF_INTEGER,
+	LTTCTF_REAL,
+	LTTCTF_STRING,
+	LTTCTF_GLOB
+};
 
 /* Set member by member: copying a whole one that was just written stalls the processor. */
 struct lttctf_operand {
 	__int128_t integer;
-	enum lttctf_sort sort;
+	enum lttctf_operand_kind sort;
 	double real;
 	const char *text; /* also an enumeration's label; else NULL */
 	size_t length;
@@ -44,7 +50,7 @@ static inline void lttctf_set_real(struct lttctf_operand *operand, double number
 	operand->text = NULL;
 }
 
-static inline void lttctf_set_text(struct lttctf_operand *operand, enum lttctf_sort sort,
+static inline void lttctf_set_text(struct lttctf_operand *operand, enum lttctf_operand_kind sort,
 				   const char *text, size_t length)
 {
 	operand->sort = sort;

@@ -9,7 +9,7 @@
  * The barrier pairs, writer first:
  *   generation	 control_file_publish()	 begin_reading() in rules.c
  *   ring_count	 claim_ring_entry()	 buffer_file_ring_count()
- *   session_id	 lttctf_file_name_ring() adopt_ring()
+ *   session_id	 lttctf_file_assign_ring() adopt_ring()
  *   committed	 lttctf_ring_advance()	 ring_reader_begin()
  *   overwriting seek() in ring.c	 was_overwritten() in ring-reader.c
  *   consumed	 ring_reader_release()	 has_room() in ring.c

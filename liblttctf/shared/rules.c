@@ -16,7 +16,7 @@ static const struct lttctf_bank *begin_reading(const struct lttctf_control *cont
 	return &control->banks[lttctf_bank_index(*generation)];
 }
 
-static bool stayed_current(const struct lttctf_control *control, uint64_t generation)
+static bool is_still_current(const struct lttctf_control *control, uint64_t generation)
 {
 	/* Pairs with the fence in control_file_publish(), made before it rewrites a bank. */
 	atomic_thread_fence(memory_order_acquire);
@@ -24,38 +24,38 @@ static bool stayed_current(const struct lttctf_control *control, uint64_t genera
 	       generation;
 }
 
-struct lttctf_walk lttctf_walk_begin(const struct lttctf_control *control)
+struct lttctf_rule_cursor lttctf_rules_begin(const struct lttctf_control *control)
 {
-	struct lttctf_walk walk = { .control = control };
+	struct lttctf_rule_cursor cursor = { .control = control };
 
-	walk.bank = begin_reading(control, &walk.generation);
-	if (walk.bank)
-		walk.bytes = __atomic_load_n(&walk.bank->rule_bytes, __ATOMIC_RELAXED);
-	if (walk.bytes > LTTCTF_RULE_BYTES)
-		walk.bytes = 0;
-	return walk;
+	cursor.bank = begin_reading(control, &cursor.generation);
+	if (cursor.bank)
+		cursor.bytes = __atomic_load_n(&cursor.bank->rule_bytes, __ATOMIC_RELAXED);
+	if (cursor.bytes > LTTCTF_RULE_BYTES)
+		cursor.bytes = 0;
+	return cursor;
 }
 
 /* The bank may be rewritten meanwhile, so each size is read once and checked. */
-bool lttctf_walk_next(struct lttctf_walk *walk)
+bool lttctf_rules_next(struct lttctf_rule_cursor *cursor)
 {
-	struct lttctf_rule *rule = &walk->rule;
+	struct lttctf_rule *rule = &cursor->rule;
 
-	if (walk->next + sizeof(*rule) > walk->bytes)
+	if (cursor->next + sizeof(*rule) > cursor->bytes)
 		return false;
-	memcpy(rule, walk->bank->rules + walk->next, sizeof(*rule));
+	memcpy(rule, cursor->bank->rules + cursor->next, sizeof(*rule));
 	atomic_signal_fence(memory_order_seq_cst);
 	if (rule->size < sizeof(*rule) + rule->glob_length + rule->filter_length ||
-	    rule->size > walk->bytes - walk->next || rule->session >= LTTCTF_MAX_SESSIONS)
+	    rule->size > cursor->bytes - cursor->next || rule->session >= LTTCTF_MAX_SESSIONS)
 		return false;
-	walk->glob = (const char *)walk->bank->rules + walk->next + sizeof(*rule);
-	walk->next += rule->size;
+	cursor->glob = (const char *)cursor->bank->rules + cursor->next + sizeof(*rule);
+	cursor->next += rule->size;
 	return true;
 }
 
-bool lttctf_walk_end(const struct lttctf_walk *walk)
+bool lttctf_rules_unchanged(const struct lttctf_rule_cursor *cursor)
 {
-	return stayed_current(walk->control, walk->generation);
+	return is_still_current(cursor->control, cursor->generation);
 }
 
 static size_t span_suffix_length(const struct lttctf_descriptor *event)
@@ -81,7 +81,8 @@ bool lttctf_rule_matches(const struct lttctf_rule *rule, const char *glob,
 		lttctf_glob_match(glob, rule->glob_length, name, length - suffix));
 }
 
-uint32_t lttctf_rule_grant(const struct lttctf_rule *rule, const struct lttctf_descriptor *event)
+uint32_t lttctf_rule_state_bits(const struct lttctf_rule *rule,
+				const struct lttctf_descriptor *event)
 {
 	/* A span's end would only repeat the stack of its beginning. */
 	bool has_stack = rule->wants_stacks && event->role != LTTCTF_ROLE_SPAN_END;
@@ -98,86 +99,87 @@ static uint32_t flags_of_sessions(const struct lttctf_bank *bank, uint32_t sessi
 			&bank->sessions[__builtin_ctz(sessions)];
 
 		flags |= settings->clock != LTTCTF_CLOCK_CYCLES ? LTTCTF_STATE_MONOTONIC : 0;
-		flags |= settings->records_cpu ? LTTCTF_STATE_NOTES_CPU : 0;
+		flags |= settings->records_cpu ? LTTCTF_STATE_RECORDS_CPU : 0;
 	}
 	return flags;
 }
 
-static uint32_t track(uint32_t tracking, const struct lttctf_walk *walk,
-		      struct lttctf_subject subject)
+static uint32_t apply_tracking(uint32_t tracking, const struct lttctf_rule_cursor *cursor,
+			       struct lttctf_process_id process)
 {
-	const struct lttctf_rule *rule = &walk->rule;
+	const struct lttctf_rule *rule = &cursor->rule;
 
 	if ((rule->action != LTTCTF_RULE_TRACK && rule->action != LTTCTF_RULE_UNTRACK) ||
-	    !(rule->pid ? rule->pid == subject.pid :
-			  lttctf_glob_match(walk->glob, rule->glob_length, subject.program,
-					    strlen(subject.program))))
+	    !(rule->pid ? rule->pid == process.pid :
+			  lttctf_glob_match(cursor->glob, rule->glob_length, process.program,
+					    strlen(process.program))))
 		return tracking;
 	return (tracking & ~(1U << rule->session)) | (uint32_t)(rule->action == LTTCTF_RULE_TRACK)
 							     << rule->session;
 }
 
-uint32_t lttctf_rules_tracking(const struct lttctf_control *control, struct lttctf_subject subject)
+uint32_t lttctf_rules_tracking(const struct lttctf_control *control,
+			       struct lttctf_process_id process)
 {
-	struct lttctf_walk walk;
+	struct lttctf_rule_cursor cursor;
 	uint32_t tracking;
 
 	do {
 		tracking = LTTCTF_STATE_SESSIONS;
-		for (walk = lttctf_walk_begin(control); lttctf_walk_next(&walk);)
-			tracking = track(tracking, &walk, subject);
-	} while (!lttctf_walk_end(&walk));
+		for (cursor = lttctf_rules_begin(control); lttctf_rules_next(&cursor);)
+			tracking = apply_tracking(tracking, &cursor, process);
+	} while (!lttctf_rules_unchanged(&cursor));
 	return tracking;
 }
 
 struct match {
 	uint32_t tracking;
 	uint32_t with_rules;
-	uint32_t granted;
+	uint32_t enabled;
 	uint32_t conditional;
 };
 
-static void apply(struct match *match, const struct lttctf_walk *walk,
-		  const struct lttctf_descriptor *event, struct lttctf_subject subject)
+static void apply_rule(struct match *match, const struct lttctf_rule_cursor *cursor,
+		       const struct lttctf_descriptor *event, struct lttctf_process_id process)
 {
-	const struct lttctf_rule *rule = &walk->rule;
+	const struct lttctf_rule *rule = &cursor->rule;
 	uint32_t session = 1U << rule->session;
 
 	/* A forked child inherits the state, so being off must not rest on the pid alone. */
 	if (rule->action != LTTCTF_RULE_UNTRACK || !rule->pid)
-		match->tracking = track(match->tracking, walk, subject);
+		match->tracking = apply_tracking(match->tracking, cursor, process);
 	if (rule->action > LTTCTF_RULE_TRIGGER || !(match->tracking & session))
 		return;
 	match->with_rules |= session;
-	if (!lttctf_rule_matches(rule, walk->glob, event))
+	if (!lttctf_rule_matches(rule, cursor->glob, event))
 		return;
 	if (rule->action == LTTCTF_RULE_EXCLUDE) {
-		match->granted &= ~(session | LTTCTF_STATE_STACKS(rule->session));
+		match->enabled &= ~(session | LTTCTF_STATE_STACKS(rule->session));
 		match->conditional &= ~session;
 	} else {
-		match->granted |= lttctf_rule_grant(rule, event);
+		match->enabled |= lttctf_rule_state_bits(rule, event);
 		match->conditional |= lttctf_rule_is_conditional(rule) ? session : 0;
 	}
 }
 
 uint64_t lttctf_rules_match(const struct lttctf_control *control,
-			    const struct lttctf_descriptor *event, struct lttctf_subject subject,
-			    bool *is_observed)
+			    const struct lttctf_descriptor *event, struct lttctf_process_id process,
+			    bool *has_rules)
 {
-	struct lttctf_walk walk;
+	struct lttctf_rule_cursor cursor;
 	struct match match;
 	uint32_t flags;
 
 	do {
 		match = (struct match){ .tracking = LTTCTF_STATE_SESSIONS };
-		for (walk = lttctf_walk_begin(control); lttctf_walk_next(&walk);)
-			apply(&match, &walk, event, subject);
-		flags = walk.bank ? flags_of_sessions(walk.bank,
-						      match.granted & LTTCTF_STATE_SESSIONS) :
-				    0;
-	} while (!lttctf_walk_end(&walk));
-	*is_observed = match.with_rules;
-	return walk.generation | match.granted | flags |
+		for (cursor = lttctf_rules_begin(control); lttctf_rules_next(&cursor);)
+			apply_rule(&match, &cursor, event, process);
+		flags = cursor.bank ? flags_of_sessions(cursor.bank,
+							match.enabled & LTTCTF_STATE_SESSIONS) :
+				      0;
+	} while (!lttctf_rules_unchanged(&cursor));
+	*has_rules = match.with_rules;
+	return cursor.generation | match.enabled | flags |
 	       (match.conditional ? LTTCTF_STATE_CONDITIONAL : 0);
 }
 
@@ -200,7 +202,7 @@ uint64_t lttctf_rules_get_session(const struct lttctf_control *control, unsigned
 		const struct lttctf_bank *bank = begin_reading(control, &generation);
 
 		*settings = bank ? bank->sessions[session] : (struct lttctf_session_settings){ 0 };
-	} while (!stayed_current(control, generation));
+	} while (!is_still_current(control, generation));
 	if (!lttctf_session_is_sound(settings))
 		settings->id = 0;
 	return generation;

@@ -9,17 +9,17 @@
 #include "liblttctf/shared/layout.h"
 
 /* A process, as the rules that choose processes see it. */
-struct lttctf_subject {
+struct lttctf_process_id {
 	int32_t pid;
 	const char *program;
 };
 
 /*
- * What it finds counts only if lttctf_walk_end() says so; otherwise walk again.
+ * What it finds counts only if lttctf_rules_unchanged() says so; otherwise walk again.
  *
- *	walk = lttctf_walk_begin(control); while (lttctf_walk_next(&walk)) look at walk.rule;
+ *	walk = lttctf_rules_begin(control); while (lttctf_rules_next(&walk)) look at walk.rule;
  */
-struct lttctf_walk {
+struct lttctf_rule_cursor {
 	const struct lttctf_control *control;
 	const struct lttctf_bank *bank; /* NULL in the first generation */
 	uint64_t generation;
@@ -29,16 +29,17 @@ struct lttctf_walk {
 	const char *glob; /* the filter follows it */
 };
 
-struct lttctf_walk lttctf_walk_begin(const struct lttctf_control *control);
-bool lttctf_walk_next(struct lttctf_walk *walk);
-bool lttctf_walk_end(const struct lttctf_walk *walk);
+struct lttctf_rule_cursor lttctf_rules_begin(const struct lttctf_control *control);
+bool lttctf_rules_next(struct lttctf_rule_cursor *cursor);
+bool lttctf_rules_unchanged(const struct lttctf_rule_cursor *cursor);
 
 /* Whether the rule, which has `glob` as its text, is about this event. */
 bool lttctf_rule_matches(const struct lttctf_rule *rule, const char *glob,
 			 const struct lttctf_descriptor *event);
 
 /* The bits of a site's state that a rule which includes the event gives. */
-uint32_t lttctf_rule_grant(const struct lttctf_rule *rule, const struct lttctf_descriptor *event);
+uint32_t lttctf_rule_state_bits(const struct lttctf_rule *rule,
+				const struct lttctf_descriptor *event);
 
 static inline bool lttctf_rule_is_conditional(const struct lttctf_rule *rule)
 {
@@ -47,14 +48,15 @@ static inline bool lttctf_rule_is_conditional(const struct lttctf_rule *rule)
 
 /*
  * Returns a site's state as far as the rules decide it: their generation, and who may want the
- * event. `is_observed` says whether any session has rules for this process at all.
+ * event. `has_rules` says whether any session has rules for this process at all.
  */
 uint64_t lttctf_rules_match(const struct lttctf_control *control,
-			    const struct lttctf_descriptor *event, struct lttctf_subject subject,
-			    bool *is_observed);
+			    const struct lttctf_descriptor *event, struct lttctf_process_id process,
+			    bool *has_rules);
 
 /* The sessions that do not shut this process out. A match may have let it pass. */
-uint32_t lttctf_rules_tracking(const struct lttctf_control *control, struct lttctf_subject subject);
+uint32_t lttctf_rules_tracking(const struct lttctf_control *control,
+			       struct lttctf_process_id process);
 
 /* Returns the generation that was read. The id is 0 unless there is such a session, and sound. */
 uint64_t lttctf_rules_get_session(const struct lttctf_control *control, unsigned int session,

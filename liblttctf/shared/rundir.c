@@ -56,13 +56,13 @@ int lttctf_rundir_reopen(const char *path, const struct stat *known)
 
 int lttctf_rundir_make_draft(int rundir, char name[LTTCTF_FILE_NAME_SIZE])
 {
-	struct lttctf_text text = lttctf_text_in(name, LTTCTF_FILE_NAME_SIZE);
+	struct lttctf_string_builder text = lttctf_string_start(name, LTTCTF_FILE_NAME_SIZE);
 	int fd;
 
-	lttctf_text_add(&text, LTTCTF_DRAFT_PREFIX);
-	lttctf_text_add_number(&text, (uint64_t)lttctf_sys(SYS_getpid), 10);
-	lttctf_text_add(&text, "-");
-	lttctf_text_add_number(&text, lttctf_random(), 16);
+	lttctf_string_add(&text, LTTCTF_DRAFT_PREFIX);
+	lttctf_string_add_number(&text, (uint64_t)lttctf_sys(SYS_getpid), 10);
+	lttctf_string_add(&text, "-");
+	lttctf_string_add_number(&text, lttctf_random(), 16);
 	fd = (int)lttctf_sys(SYS_openat, rundir, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
 			     S_IRUSR | S_IWUSR);
 	/* The program's umask may have shut the daemon out. */

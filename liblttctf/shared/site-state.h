@@ -11,11 +11,11 @@
 /* The low half of a state that is on: a bit for each session, and these. */
 #define LTTCTF_STATE_SESSIONS ((1U << LTTCTF_MAX_SESSIONS) - 1)
 #define LTTCTF_STATE_STACKS(session) (1U << (LTTCTF_MAX_SESSIONS + (session)))
-#define LTTCTF_STATE_GRANTS ((1U << 2 * LTTCTF_MAX_SESSIONS) - 1) /* those two sorts */
+#define LTTCTF_STATE_RULE_BITS ((1U << 2 * LTTCTF_MAX_SESSIONS) - 1) /* those two sorts */
 #define LTTCTF_STATE_VARIES_IN_SIZE (1U << 16)
 #define LTTCTF_STATE_MONOTONIC (1U << 17) /* some session does not use the cycle counter */
 #define LTTCTF_STATE_UNREGISTERED (1U << 18) /* its events can only be counted as lost */
-#define LTTCTF_STATE_NOTES_CPU (1U << 19)
+#define LTTCTF_STATE_RECORDS_CPU (1U << 19)
 #define LTTCTF_STATE_CONDITIONAL (1U << 20) /* its plan decides who takes each event */
 
 #define LTTCTF_STATE_GENERATION(state) ((state) & ~(LTTCTF_GENERATION_STEP - 1))
@@ -25,7 +25,7 @@ enum {
 	LTTCTF_SITE_HEAD, /* the record's head, with the size that it has without strings */
 	LTTCTF_SITE_STRING_SLOTS,
 	LTTCTF_SITE_LIST_SLOTS,
-	LTTCTF_SITE_PLAN,
+	LTTCTF_SITE_CONDITIONS,
 };
 
 /* For a site that is made at run time, in zeroed memory. */
@@ -47,7 +47,7 @@ static inline uint64_t lttctf_site_state(const struct lttctf_site *site)
 	return __atomic_load_n(&site->state, __ATOMIC_ACQUIRE);
 }
 
-static inline uint64_t lttctf_site_datum(const struct lttctf_site *site, int index)
+static inline uint64_t lttctf_site_data(const struct lttctf_site *site, int index)
 {
 	return __atomic_load_n(&site->runtime_data[index], __ATOMIC_RELAXED);
 }

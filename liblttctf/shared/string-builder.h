@@ -6,28 +6,28 @@
 #include <stdint.h>
 #include <string.h>
 
-struct lttctf_text {
+struct lttctf_string_builder {
 	char *next;
 	char *last;
-	bool cut;
+	bool truncated;
 };
 
-static inline struct lttctf_text lttctf_text_in(char *buffer, size_t size)
+static inline struct lttctf_string_builder lttctf_string_start(char *buffer, size_t size)
 {
 	buffer[0] = '\0';
-	return (struct lttctf_text){ .next = buffer, .last = buffer + size - 1 };
+	return (struct lttctf_string_builder){ .next = buffer, .last = buffer + size - 1 };
 }
 
-static inline void lttctf_text_add(struct lttctf_text *text, const char *string)
+static inline void lttctf_string_add(struct lttctf_string_builder *text, const char *string)
 {
 	while (*string && text->next < text->last)
 		*text->next++ = *string++;
 	*text->next = '\0';
-	text->cut |= *string != '\0';
+	text->truncated |= *string != '\0';
 }
 
-static inline void lttctf_text_add_number(struct lttctf_text *text, uint64_t number,
-					  unsigned int base)
+static inline void lttctf_string_add_number(struct lttctf_string_builder *text, uint64_t number,
+					    unsigned int base)
 {
 	char digits[24] = "";
 	char *first = digits + sizeof(digits) - 1;
@@ -36,7 +36,7 @@ static inline void lttctf_text_add_number(struct lttctf_text *text, uint64_t num
 		*--first = "0123456789abcdef"[number % base];
 		number /= base;
 	} while (number);
-	lttctf_text_add(text, first);
+	lttctf_string_add(text, first);
 }
 
 /* For output of unknown size: a first pass, with no `start`, only measures it. */

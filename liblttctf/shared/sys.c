@@ -58,9 +58,9 @@ void lttctf_unmap(void *start, size_t size, bool in_use)
 /* Has the kernel add 0 to a word, which gives EFAULT where our own store would give SIGBUS. */
 static bool touch(uintptr_t page)
 {
-	uint32_t unwatched = 0;
+	uint32_t no_waiters = 0;
 
-	return lttctf_sys(SYS_futex, &unwatched, FUTEX_WAKE_OP_PRIVATE, 0, 0, page,
+	return lttctf_sys(SYS_futex, &no_waiters, FUTEX_WAKE_OP_PRIVATE, 0, 0, page,
 			  FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_LT, 0)) >= 0;
 }
 

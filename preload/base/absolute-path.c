@@ -14,12 +14,13 @@
 /* Adds the name to the folder that is in the first `length` bytes. */
 static void join(char *path, size_t length, const char *name)
 {
-	struct lttctf_text text = lttctf_text_in(path + length, PATH_TEXT_SIZE - length);
+	struct lttctf_string_builder text =
+		lttctf_string_start(path + length, PATH_TEXT_SIZE - length);
 
 	if (length && *name && path[length - 1] != '/')
-		lttctf_text_add(&text, "/");
-	lttctf_text_add(&text, length && strncmp(name, "./", 2) == 0 ? name + 2 : name);
-	if (text.cut)
+		lttctf_string_add(&text, "/");
+	lttctf_string_add(&text, length && strncmp(name, "./", 2) == 0 ? name + 2 : name);
+	if (text.truncated)
 		memcpy(path + PATH_TEXT_SIZE - sizeof("..."), "...", sizeof("..."));
 }
 
@@ -56,14 +57,14 @@ void path_of_executable(char path[PATH_TEXT_SIZE])
 void path_from_descriptor(char path[PATH_TEXT_SIZE], int fd, const char *name)
 {
 	char link[32];
-	struct lttctf_text text = lttctf_text_in(link, sizeof(link));
+	struct lttctf_string_builder text = lttctf_string_start(link, sizeof(link));
 
 	if (fd == AT_FDCWD || name[0] == '/') {
 		path_make_absolute(path, name);
 		return;
 	}
-	lttctf_text_add(&text, "/proc/self/fd/");
-	lttctf_text_add_number(&text, (unsigned int)fd, 10);
+	lttctf_string_add(&text, "/proc/self/fd/");
+	lttctf_string_add_number(&text, (unsigned int)fd, 10);
 	join(path, read_link(path, link), name);
 }
 

@@ -11,16 +11,16 @@
 #include "liblttctf/emit/emit.h"
 #include "liblttctf/shared/clock.h"
 
-static inline void order_next_stamp(void)
+static inline void clock_fence(void)
 {
 	if (!__libc_single_threaded)
 		lttctf_cycles_fence();
 }
 
-static inline struct lttctf_moment ordered_moment(struct lttctf_site *site)
+static inline struct lttctf_timestamp fenced_timestamp(struct lttctf_site *site)
 {
-	order_next_stamp();
-	return lttctf_moment_for(site);
+	clock_fence();
+	return lttctf_timestamp_for(site);
 }
 
 #endif

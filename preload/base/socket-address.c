@@ -15,23 +15,23 @@ union any_address {
 	struct sockaddr_un local;
 };
 
-static void add_ipv4(struct lttctf_text *text, const uint8_t *bytes)
+static void add_ipv4(struct lttctf_string_builder *text, const uint8_t *bytes)
 {
 	for (int i = 0; i < 4; i++) {
-		lttctf_text_add(text, i ? "." : "");
-		lttctf_text_add_number(text, bytes[i], 10);
+		lttctf_string_add(text, i ? "." : "");
+		lttctf_string_add_number(text, bytes[i], 10);
 	}
 }
 
 /* As RFC 5952 has it. inet_ntop() calls sprintf(), which is too much for a signal stack. */
-static void add_ipv6(struct lttctf_text *text, const struct in6_addr *address)
+static void add_ipv6(struct lttctf_string_builder *text, const struct in6_addr *address)
 {
 	int gap = -1;
 	int gap_length = 1;
 
 	if (IN6_IS_ADDR_V4MAPPED(address) ||
 	    (IN6_IS_ADDR_V4COMPAT(address) && address->s6_addr16[6])) {
-		lttctf_text_add(text, address->s6_addr16[5] ? "::ffff:" : "::");
+		lttctf_string_add(text, address->s6_addr16[5] ? "::ffff:" : "::");
 		add_ipv4(text, &address->s6_addr[12]);
 		return;
 	}
@@ -44,31 +44,31 @@ static void add_ipv6(struct lttctf_text *text, const struct in6_addr *address)
 	}
 	for (int i = 0; i < 8; i++) {
 		if (i == gap) {
-			lttctf_text_add(text, "::");
+			lttctf_string_add(text, "::");
 			i += gap_length - 1;
 			continue;
 		}
-		lttctf_text_add(text, i && (gap < 0 || i != gap + gap_length) ? ":" : "");
-		lttctf_text_add_number(text, ntohs(address->s6_addr16[i]), 16);
+		lttctf_string_add(text, i && (gap < 0 || i != gap + gap_length) ? ":" : "");
+		lttctf_string_add_number(text, ntohs(address->s6_addr16[i]), 16);
 	}
 }
 
-static void add_port(struct lttctf_text *text, in_port_t port)
+static void add_port(struct lttctf_string_builder *text, in_port_t port)
 {
-	lttctf_text_add(text, ":");
-	lttctf_text_add_number(text, ntohs(port), 10);
+	lttctf_string_add(text, ":");
+	lttctf_string_add_number(text, ntohs(port), 10);
 }
 
 /* An abstract name starts with a zero byte and may hold more. Each is shown as @, as ss does. */
-static void add_local(struct lttctf_text *text, const char *path, size_t size)
+static void add_local(struct lttctf_string_builder *text, const char *path, size_t size)
 {
 	for (size_t i = 0; i < size && (path[i] || !path[0]); i++)
-		lttctf_text_add(text, (char[]){ path[i] ? path[i] : '@', '\0' });
+		lttctf_string_add(text, (char[]){ path[i] ? path[i] : '@', '\0' });
 }
 
 const char *address_format(char *buffer, const void *address, socklen_t length)
 {
-	struct lttctf_text text = lttctf_text_in(buffer, ADDRESS_TEXT_SIZE);
+	struct lttctf_string_builder text = lttctf_string_start(buffer, ADDRESS_TEXT_SIZE);
 	union any_address any = { .local = { 0 } };
 	size_t size = length < sizeof(any.local) ? length : sizeof(any.local);
 
@@ -82,19 +82,19 @@ const char *address_format(char *buffer, const void *address, socklen_t length)
 		add_port(&text, any.ipv4.sin_port);
 	} else if (any.plain.sa_family == AF_INET6 &&
 		   size >= offsetof(struct sockaddr_in6, sin6_scope_id)) {
-		lttctf_text_add(&text, "[");
+		lttctf_string_add(&text, "[");
 		add_ipv6(&text, &any.ipv6.sin6_addr);
 		if (any.ipv6.sin6_scope_id) {
-			lttctf_text_add(&text, "%");
-			lttctf_text_add_number(&text, any.ipv6.sin6_scope_id, 10);
+			lttctf_string_add(&text, "%");
+			lttctf_string_add_number(&text, any.ipv6.sin6_scope_id, 10);
 		}
-		lttctf_text_add(&text, "]");
+		lttctf_string_add(&text, "]");
 		add_port(&text, any.ipv6.sin6_port);
 	} else if (any.plain.sa_family == AF_UNIX) {
 		add_local(&text, any.local.sun_path, size - sizeof(sa_family_t));
 	} else {
-		lttctf_text_add(&text, "family ");
-		lttctf_text_add_number(&text, any.plain.sa_family, 10);
+		lttctf_string_add(&text, "family ");
+		lttctf_string_add_number(&text, any.plain.sa_family, 10);
 	}
 	return *buffer ? buffer : NULL;
 }

@@ -38,11 +38,11 @@ bool call_functions_load(void);
 struct call_function *call_function_named(const char *name);
 
 static inline void call_function_report(const struct call_function *function,
-					enum lttctf_call_news news)
+					enum lttctf_call_outcome outcome)
 {
 	/* Read first, so that threads and processes do not fight for the cache line. */
-	if (!atomic_load_explicit(&function->shared->news[news], memory_order_relaxed))
-		atomic_store_explicit(&function->shared->news[news], 1, memory_order_relaxed);
+	if (!atomic_load_explicit(&function->shared->news[outcome], memory_order_relaxed))
+		atomic_store_explicit(&function->shared->news[outcome], 1, memory_order_relaxed);
 }
 
 #endif

@@ -15,7 +15,7 @@
 
 struct open_call {
 	struct call_function *function; /* NULL once it has returned */
-	struct lttctf_opening opening;
+	struct lttctf_span_start span_start;
 };
 
 struct slots {
@@ -83,13 +83,13 @@ static __attribute__((noinline)) void record_begin(struct open_call *call, void 
 	slots.copies = 0;
 	for (unsigned int i = 0; i < function->parameter_count; i++)
 		add_value(&slots, function->parameter_types[i], arguments[i]);
-	order_next_stamp();
-	lttctf_emit_opening(&function->sites[LTTCTF_CALL_BEGIN], slots.words, &call->opening);
+	clock_fence();
+	lttctf_emit_begin(&function->sites[LTTCTF_CALL_BEGIN], slots.words, &call->span_start);
 	free_copies(&slots);
 }
 
 static __attribute__((noinline)) void record_end(struct call_function *function, const void *result,
-						 const struct lttctf_opening *opening)
+						 const struct lttctf_span_start *span_start)
 {
 	struct slots slots;
 
@@ -97,8 +97,8 @@ static __attribute__((noinline)) void record_end(struct call_function *function,
 	slots.copies = 0;
 	if (function->result_type)
 		add_value(&slots, function->result_type, result);
-	order_next_stamp();
-	lttctf_emit_closing(&function->sites[LTTCTF_CALL_END], slots.words, opening);
+	clock_fence();
+	lttctf_emit_end(&function->sites[LTTCTF_CALL_END], slots.words, span_start);
 	free_copies(&slots);
 }
 
@@ -108,7 +108,7 @@ static void record_unwound(const struct open_call *call)
 		call->function ? &call->function->sites[LTTCTF_CALL_UNWOUND] : NULL;
 
 	if (site && lttctf_site_is_on(site))
-		lttctf_emit_closing(site, (const uint64_t[]){ true }, &call->opening);
+		lttctf_emit_end(site, (const uint64_t[]){ true }, &call->span_start);
 }
 
 void call_span(ffi_cif *interface, void *result, void **arguments, void *context)
@@ -123,5 +123,5 @@ void call_span(ffi_cif *interface, void *result, void **arguments, void *context
 	libffi.call(interface, FFI_FN(closure->target), result, arguments);
 	call.function = NULL;
 	if (lttctf_site_is_on(&function->sites[LTTCTF_CALL_END]))
-		record_end(function, result, &call.opening);
+		record_end(function, result, &call.span_start);
 }

@@ -65,26 +65,26 @@ extern LTTCTF_THREAD_LOCAL bool event_is_muted __attribute__((visibility("hidden
 #define RECORD(site, ...) \
 	do { \
 		if (IS_ON(site)) { \
-			order_next_stamp(); \
+			clock_fence(); \
 			lttctf_emit(site(), SLOTS(__VA_ARGS__)); \
 		} \
 	} while (0)
 
 /* The halves of a span, in one scope, so that a filter's verdict on the first holds for both. */
 #define RECORD_BEGIN(site, ...) \
-	struct lttctf_opening opening = { 0 }; \
+	struct lttctf_span_start span_start = { 0 }; \
 	do { \
 		if (lttctf_site_is_on(site())) { \
-			order_next_stamp(); \
-			lttctf_emit_opening(site(), SLOTS(__VA_ARGS__), &opening); \
+			clock_fence(); \
+			lttctf_emit_begin(site(), SLOTS(__VA_ARGS__), &span_start); \
 		} \
 	} while (0)
 
 #define RECORD_END(site, ...) \
 	do { \
 		if (lttctf_site_is_on(site())) { \
-			order_next_stamp(); \
-			lttctf_emit_closing(site(), SLOTS(__VA_ARGS__), &opening); \
+			clock_fence(); \
+			lttctf_emit_end(site(), SLOTS(__VA_ARGS__), &span_start); \
 		} \
 	} while (0)
 

@@ -114,7 +114,7 @@
 	TRACED(RESULT_TYPE result, symbol, lttctf_site_peek(symbol##_site()), __VA_ARGS__) \
 	{ \
 		bool is_on = IS_ON(symbol##_site); \
-		struct lttctf_moment before = ordered_moment(symbol##_site()); \
+		struct lttctf_timestamp before = fenced_timestamp(symbol##_site()); \
 		RESULT_TYPE result ret = REAL(symbol)(ARGUMENTS(__VA_ARGS__)); \
 		\
 		if (is_on) \

@@ -19,7 +19,7 @@
 DEFINE_SITE(exec_site, LTTCTF_EVENT_EXEC, JOURNAL, POINT, EXEC_FIELDS)
 
 void exec_record_begin(struct lttctf_site *site, const struct program_name *program,
-		       char *const *argv, struct lttctf_opening *opening)
+		       char *const *argv, struct lttctf_span_start *span_start)
 {
 	char text[LONGEST_RECORDED_ARGUMENTS];
 	int count = 0;
@@ -30,8 +30,8 @@ void exec_record_begin(struct lttctf_site *site, const struct program_name *prog
 	while (argv && argv[count])
 		count++;
 	size = pack_strings(text, sizeof(text), argv);
-	order_next_stamp();
-	lttctf_emit_opening(site, SLOTS(EXEC_BEGIN_FIELDS("")), opening);
+	clock_fence();
+	lttctf_emit_begin(site, SLOTS(EXEC_BEGIN_FIELDS("")), span_start);
 }
 
 void launch_note(int pid, uint64_t since_ns, enum lttctf_exec_state state,

@@ -19,7 +19,7 @@ struct program_name {
 
 /* For a site that is on, and has those fields. */
 void exec_record_begin(struct lttctf_site *site, const struct program_name *program,
-		       char *const *argv, struct lttctf_opening *opening);
+		       char *const *argv, struct lttctf_span_start *span_start);
 
 /* Lets the daemon check that the process turns up, some time after `since_ns`. */
 void launch_note(int pid, uint64_t since_ns, enum lttctf_exec_state state,

@@ -31,7 +31,7 @@ void notice_unseen_allocators(const struct lttctf_owner *process)
 	const struct link_map *program = _r_debug.r_map;
 	uint64_t state =
 		lttctf_rules_match(lttctf_process.control, lttctf_site_descriptor(malloc_site()),
-				   lttctf_process_subject(), &(bool){ false });
+				   lttctf_process_get_id(), &(bool){ false });
 
 	if (!(state & LTTCTF_STATE_SESSIONS))
 		return;

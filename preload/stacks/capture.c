@@ -146,9 +146,9 @@ static struct trails *trails_of(struct lttctf_thread *thread, unsigned int level
 {
 	if (level)
 		return NULL;
-	if (!thread->stack_trails)
-		thread->stack_trails = lttctf_map_private(sizeof(struct trails));
-	return thread->stack_trails;
+	if (!thread->walk_cache)
+		thread->walk_cache = lttctf_map_private(sizeof(struct trails));
+	return thread->walk_cache;
 }
 
 uint32_t stacks_capture(struct lttctf_thread *thread, unsigned int level, unsigned int depth)

@@ -39,21 +39,21 @@ static long attempt(char *const *envp, enum lttctf_exec_state state, void *conte
 	int ret;
 
 	launch_note(pid, since_ns, state, &call->program);
-	lttctf_threads_note_leaving(true);
+	lttctf_threads_set_exiting(true);
 	ret = call_real(call, envp);
-	lttctf_threads_note_leaving(false);
+	lttctf_threads_set_exiting(false);
 	launch_note(pid, since_ns, LTTCTF_EXEC_FAILED, &call->program);
 	return ret;
 }
 
 static int execute(struct exec_call call, char *const *envp)
 {
-	struct lttctf_opening opening = { 0 };
+	struct lttctf_span_start span_start = { 0 };
 	int ret;
 
 	call.program.is_searched = call.form == BY_SEARCH;
 	if (lttctf_site_is_on(execve_begin()))
-		exec_record_begin(execve_begin(), &call.program, call.argv, &opening);
+		exec_record_begin(execve_begin(), &call.program, call.argv, &span_start);
 	ret = (int)follow_with(envp, attempt, &call);
 	RECORD_END(execve_end, RESULT_STATUS(int));
 	return ret;

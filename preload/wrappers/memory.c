@@ -28,7 +28,7 @@
 	TRACED(void *, symbol, lttctf_site_peek(symbol##_site()) | lttctf_site_peek(symbol##_release()), __VA_ARGS__) \
 	{ \
 		bool is_raced = !__libc_single_threaded && IS_ON(symbol##_release); \
-		struct lttctf_moment before = is_raced ? ordered_moment(symbol##_release()) : (struct lttctf_moment){ 0 }; \
+		struct lttctf_timestamp before = is_raced ? fenced_timestamp(symbol##_release()) : (struct lttctf_timestamp){ 0 }; \
 		void *ret = REAL(symbol)(ARGUMENTS(__VA_ARGS__)); \
 		\
 		if (is_raced && (has_released)) \

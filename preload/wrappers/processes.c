@@ -17,7 +17,7 @@
 	TRACED(pid_t, symbol, lttctf_site_peek(symbol##_site()), __VA_ARGS__) \
 	{ \
 		bool is_on = lttctf_site_is_on(symbol##_site()); \
-		struct lttctf_moment before = ordered_moment(symbol##_site()); \
+		struct lttctf_timestamp before = fenced_timestamp(symbol##_site()); \
 		pid_t ret = REAL(symbol)(ARGUMENTS(__VA_ARGS__)); \
 		\
 		if (is_on && ret != 0) \
@@ -85,7 +85,7 @@ DEFINE_SITE(exit_site, "libc:exit", PROCESS, POINT, INT("status", int, status))
 WRAPPER(void, _exit, int status)
 {
 	RECORD(quick_exit_site, INT("status", int, status));
-	lttctf_threads_note_leaving(true);
+	lttctf_threads_set_exiting(true);
 	NEXT(_exit)(status);
 }
 

@@ -34,11 +34,11 @@ static long attempt(char *const *envp, enum lttctf_exec_state state, void *conte
 
 static int spawn(struct spawn_call *call, char *const *envp)
 {
-	struct lttctf_opening opening = { 0 };
+	struct lttctf_span_start span_start = { 0 };
 	int ret;
 
 	if (lttctf_site_is_on(spawn_begin()))
-		exec_record_begin(spawn_begin(), &call->program, call->argv, &opening);
+		exec_record_begin(spawn_begin(), &call->program, call->argv, &span_start);
 	ret = (int)follow_with(envp, attempt, call);
 	RECORD_END(spawn_end, END_FIELDS);
 	return ret;

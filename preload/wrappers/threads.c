@@ -99,7 +99,7 @@ WRAPPER(int, pthread_create, pthread_t *thread, const pthread_attr_t *attr,
 	start_function *start_routine, void *arg)
 {
 	bool is_on = lttctf_site_is_on(create_site());
-	struct lttctf_moment before = ordered_moment(create_site());
+	struct lttctf_timestamp before = fenced_timestamp(create_site());
 	struct start *start = lttctf_site_is_on(start_site()) || lttctf_site_is_on(return_site()) ?
 				      claim_start(start_routine, arg) :
 				      NULL;
@@ -123,7 +123,7 @@ WRAPPER(int, pthread_setname_np, pthread_t thread, const char *name)
 	int ret = NEXT(pthread_setname_np)(thread, name);
 
 	if (ret == 0)
-		lttctf_thread_note_rename(thread);
+		lttctf_threads_refresh_name(thread);
 	RECORD(name_site, NAME_FIELDS);
 	return ret;
 }
@@ -133,7 +133,7 @@ WRAPPER(int, prctl, int option, long arg2, long arg3, long arg4, long arg5)
 	int ret = NEXT(prctl)(option, arg2, arg3, arg4, arg5);
 
 	if (ret == 0 && option == PR_SET_NAME)
-		lttctf_thread_note_rename(pthread_self());
+		lttctf_threads_refresh_name(pthread_self());
 	RECORD(prctl_site, PRCTL_FIELDS);
 	return ret;
 }

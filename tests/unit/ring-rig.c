@@ -58,7 +58,7 @@ bool rig_write(struct rig *rig, size_t size)
 	return true;
 }
 
-static void take_sync(struct rig *rig, const struct lttctf_sync_record *sync, uint64_t position)
+static void check_sync(struct rig *rig, const struct lttctf_sync_record *sync, uint64_t position)
 {
 	assert_int_equal(sync->position, position);
 	assert_int_equal(sync->owner.tid, rig->owner.tid);
@@ -69,7 +69,7 @@ static void take_sync(struct rig *rig, const struct lttctf_sync_record *sync, ui
 	rig->next_number = sync->events + sync->discarded;
 }
 
-static void take_event(struct rig *rig, const struct lttctf_event_record *record)
+static void check_event(struct rig *rig, const struct lttctf_event_record *record)
 {
 	uint64_t number = rig->next_number++;
 
@@ -81,13 +81,13 @@ static void take_event(struct rig *rig, const struct lttctf_event_record *record
 	rig->read++;
 }
 
-static void take_slice(struct rig *rig, const struct slice *slice)
+static void check_slice(struct rig *rig, const struct slice *slice)
 {
 	const struct lttctf_record_head *head = (const void *)slice->data;
 
 	/* Passing over what was overwritten can lead into the part that has no memory. */
 	if (rig->reader.may_be_overwritten && slice->starts_sub_buffer && head->size == 0 &&
-	    rig->writer.backed < rig->writer.size)
+	    rig->writer.populated < rig->writer.size)
 		return;
 	if (slice->starts_sub_buffer)
 		assert_int_equal(head->id, LTTCTF_RECORD_SYNC);
@@ -101,27 +101,27 @@ static void take_slice(struct rig *rig, const struct slice *slice)
 		if (head->id == LTTCTF_RECORD_WRAP || head->id == LTTCTF_RECORD_PAD)
 			return;
 		if (head->id == LTTCTF_RECORD_SYNC)
-			take_sync(rig, (const void *)head, slice->position + offset);
+			check_sync(rig, (const void *)head, slice->position + offset);
 		else
-			take_event(rig, (const void *)head);
+			check_event(rig, (const void *)head);
 	}
 }
 
-void rig_read(struct rig *rig, bool full_sub_buffers_only, uint64_t most_slices)
+void rig_read(struct rig *rig, bool full_sub_buffers_only, uint64_t max_slices)
 {
 	static uint64_t copy[LTTCTF_MAX_SUB_BUFFER_SIZE / sizeof(uint64_t)];
 	struct slice slice = { .data = (char *)copy };
 	bool has_any = ring_reader_begin(&rig->reader, full_sub_buffers_only);
 
 	assert_false(rig->reader.is_confused);
-	while (has_any && most_slices-- && ring_reader_next(&rig->reader, &slice)) {
-		take_slice(rig, &slice);
+	while (has_any && max_slices-- && ring_reader_next(&rig->reader, &slice)) {
+		check_slice(rig, &slice);
 		ring_reader_release(&rig->reader);
 		rig->doorbell.progress++;
 	}
 }
 
-void rig_settle(struct rig *rig)
+void rig_finish(struct rig *rig)
 {
 	rig_read(rig, false, UINT64_MAX);
 	assert_int_equal(rig->shared.discarded, rig->refused);

@@ -31,9 +31,9 @@ void rig_close(struct rig *rig);
 /* Makes no assertion, so any one thread may call it. */
 bool rig_write(struct rig *rig, size_t size);
 
-void rig_read(struct rig *rig, bool full_sub_buffers_only, uint64_t most_slices);
+void rig_read(struct rig *rig, bool full_sub_buffers_only, uint64_t max_slices);
 
 /* Reads the rest, and checks that each attempt was read, refused or overwritten. */
-void rig_settle(struct rig *rig);
+void rig_finish(struct rig *rig);
 
 #endif

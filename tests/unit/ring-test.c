@@ -24,12 +24,12 @@ static void open_ring(enum lttctf_on_full on_full, uint32_t size, uint32_t count
 /* Mostly small, and now and then up to the largest that a sub-buffer of 1 KiB takes. */
 static size_t random_size(uint64_t *seed)
 {
-	uint64_t most_slots = random_below(seed, 8) ? 8 : 117;
+	uint64_t max_slots = random_below(seed, 8) ? 8 : 117;
 
-	return SMALLEST_EVENT + 8 * random_below(seed, most_slots);
+	return SMALLEST_EVENT + 8 * random_below(seed, max_slots);
 }
 
-static void take_random_turns(uint64_t seed)
+static void write_and_read_randomly(uint64_t seed)
 {
 	for (int turn = 0; turn < 100; turn++) {
 		uint64_t burst = random_below(&seed, 8) ? 20 : 600;
@@ -41,7 +41,7 @@ static void take_random_turns(uint64_t seed)
 			lttctf_ring_request_sync(&rig.writer);
 		rig_read(&rig, full_sub_buffers_only, random_below(&seed, 5));
 	}
-	rig_settle(&rig);
+	rig_finish(&rig);
 }
 
 static void discard_accounts_for_every_event(void **state)
@@ -49,7 +49,7 @@ static void discard_accounts_for_every_event(void **state)
 	(void)state;
 	for (uint64_t seed = 0; seed < SEEDS; seed++) {
 		open_ring(LTTCTF_ON_FULL_DISCARD, 1024 << seed % 3, 2 + seed % 5, ALL_MEMORY);
-		take_random_turns(seed);
+		write_and_read_randomly(seed);
 		assert_true(rig.refused > 0 && rig.read > 0);
 		assert_int_equal(rig.shared.loss_causes, LTTCTF_LOSS_FULL);
 		rig_close(&rig);
@@ -61,7 +61,7 @@ static void overwrite_refuses_nothing_and_keeps_the_last_event(void **state)
 	(void)state;
 	for (uint64_t seed = 0; seed < SEEDS; seed++) {
 		open_ring(LTTCTF_ON_FULL_OVERWRITE, 1024 << seed % 3, 2 + seed % 5, ALL_MEMORY);
-		take_random_turns(seed);
+		write_and_read_randomly(seed);
 		assert_true(rig.overwritten > 0);
 		assert_int_equal(rig.refused, 0);
 		assert_int_equal(rig.next_number, rig.attempts);
@@ -86,7 +86,7 @@ static void a_ring_short_of_memory_wraps_early(void **state)
 	for (uint64_t seed = 0; seed < SEEDS; seed++) {
 		open_ring(seed % 2 ? LTTCTF_ON_FULL_OVERWRITE : LTTCTF_ON_FULL_DISCARD,
 			  page / 4 << seed / 2 % 5, 32, page << seed % 3);
-		take_random_turns(seed);
+		write_and_read_randomly(seed);
 		assert_true(rig.read > 0);
 		wraps += rig.wraps;
 		rig_close(&rig);
@@ -100,7 +100,7 @@ static void a_ring_with_no_memory_counts_its_events(void **state)
 	need_real_madvise();
 	open_ring(LTTCTF_ON_FULL_WAIT, 1024, 4, 0);
 	assert_false(rig_write(&rig, SMALLEST_EVENT));
-	rig_settle(&rig);
+	rig_finish(&rig);
 	assert_int_equal(rig.shared.loss_causes, LTTCTF_LOSS_NO_MEMORY);
 	rig_close(&rig);
 }
@@ -111,7 +111,7 @@ static void assert_largest_event(uint32_t sub_buffer_size, size_t largest)
 	assert_true(rig_write(&rig, largest));
 	assert_false(rig_write(&rig, largest + 8));
 	assert_true(rig_write(&rig, largest));
-	rig_settle(&rig);
+	rig_finish(&rig);
 	assert_int_equal(rig.shared.loss_causes, LTTCTF_LOSS_OVERSIZED);
 	rig_close(&rig);
 }
@@ -136,7 +136,7 @@ static void an_abandoned_write_leaves_no_trace(void **state)
 		assert_true(rig_write(&rig, random_size(&seed)));
 		rig_read(&rig, false, UINT64_MAX);
 	}
-	rig_settle(&rig);
+	rig_finish(&rig);
 	rig_close(&rig);
 }
 
@@ -147,7 +147,7 @@ static void the_reader_refuses_a_senseless_position(void **state)
 	(void)state;
 	open_ring(LTTCTF_ON_FULL_DISCARD, 1024, 4, ALL_MEMORY);
 	rig_write(&rig, SMALLEST_EVENT);
-	rig_settle(&rig);
+	rig_finish(&rig);
 	for (size_t i = 0; i < sizeof(positions) / sizeof(*positions); i++) {
 		rig.shared.committed = positions[i];
 		assert_false(ring_reader_begin(&rig.reader, false));
@@ -180,7 +180,7 @@ static void race(enum lttctf_on_full on_full)
 			sched_yield();
 	}
 	pthread_join(writer, NULL);
-	rig_settle(&rig);
+	rig_finish(&rig);
 	rig_close(&rig);
 }
 

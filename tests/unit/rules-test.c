@@ -44,7 +44,7 @@ static uint32_t state_of(const char *name, enum lttctf_group group, enum lttctf_
 	uint64_t state;
 
 	memcpy(event.name, name, strlen(name) + 1);
-	state = lttctf_rules_match(&control, &event.head, (struct lttctf_subject){ 7, "web" },
+	state = lttctf_rules_match(&control, &event.head, (struct lttctf_process_id){ 7, "web" },
 				   &(bool){ false });
 	assert_int_equal(LTTCTF_STATE_GENERATION(state), control.header.generation);
 	return state;

@@ -19,11 +19,11 @@ struct session {
 
 static struct lttctf_control *control;
 
-static void add_session(struct lttctf_bank *bank, int place, struct session session)
+static void add_session(struct lttctf_bank *bank, int index, struct session session)
 {
-	struct lttctf_rule rule = { .session = place, .action = LTTCTF_RULE_INCLUDE };
+	struct lttctf_rule rule = { .session = index, .action = LTTCTF_RULE_INCLUDE };
 
-	bank->sessions[place] = (struct lttctf_session_settings){
+	bank->sessions[index] = (struct lttctf_session_settings){
 		.id = session.id,
 		.sub_buffer_size = 4096,
 		.sub_buffer_count = 2,
@@ -49,11 +49,11 @@ static void publish(uint64_t first_id, const char *first, uint64_t second_id, co
 	control->header.generation = generation;
 }
 
-static int events_of(int place, uint64_t id)
+static int events_of(int index, uint64_t id)
 {
-	const struct lttctf_lane *lane = &lttctf_this_thread->lanes[place][0];
+	const struct lttctf_thread_ring *ring = &lttctf_this_thread->rings[index][0];
 
-	return lane->session_id == id ? (int)lane->writer.shared->events : 0;
+	return ring->session_id == id ? (int)ring->writer.shared->events : 0;
 }
 
 static void report(const char *what, uint64_t first_id, uint64_t second_id)
