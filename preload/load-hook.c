@@ -12,7 +12,7 @@ WRAPPER(void, __gmon_start__, void)
 {
 	int saved_errno = errno;
 
-	modules_notice_start_of(__builtin_return_address(0));
-	call_notice_start_of(__builtin_return_address(0));
+	modules_on_init(__builtin_return_address(0));
+	call_on_module_init(__builtin_return_address(0));
 	errno = saved_errno;
 }

@@ -44,7 +44,7 @@ static void copy_command(void)
 	size = size < LONGEST_COMMAND_LINE ? size : LONGEST_COMMAND_LINE;
 	command.arguments = lttctf_map_private(size);
 	if (command.arguments)
-		command.size = pack_strings(command.arguments, size, arguments);
+		command.size = argv_field_pack(command.arguments, size, arguments);
 }
 
 static void record_process(const struct lttctf_owner *process, enum lttctf_process_origin origin)
@@ -58,12 +58,12 @@ static void record_process(const struct lttctf_owner *process, enum lttctf_proce
 	if (origin != LTTCTF_ORIGIN_EXEC) {
 		if (origin == LTTCTF_ORIGIN_FORK)
 			stacks_forget();
-		modules_repeat(process);
+		modules_record_all(process);
 		return;
 	}
-	modules_discover(process);
-	follow_remember_environment();
-	notice_unseen_allocators(process);
+	modules_scan(process);
+	child_environment_init();
+	notice_untraced_allocators(process);
 	if (!stdio_hooks_install())
 		notice_add(process, "has a libc whose stdio cannot be hooked, so the reads and "
 				    "writes inside stdio are not in the trace");

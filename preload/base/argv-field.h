@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Stops before the first string that does not fit. Returns the bytes used. */
-static inline size_t pack_strings(char *buffer, size_t size, char *const *strings)
+static inline size_t argv_field_pack(char *buffer, size_t size, char *const *strings)
 {
 	size_t used = 0;
 

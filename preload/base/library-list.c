@@ -29,7 +29,7 @@ static struct item base_name(struct item item)
 	return slash ? (struct item){ slash + 1, item.path + item.length - slash - 1 } : item;
 }
 
-static struct item whole(const char *path)
+static struct item item_of(const char *path)
 {
 	return (struct item){ path, strlen(path) };
 }
@@ -39,7 +39,7 @@ static bool are_equal(struct item left, struct item right)
 	return left.length == right.length && memcmp(left.path, right.path, left.length) == 0;
 }
 
-char *library_list_pick_ours(char *ours, const char *list)
+char *library_list_copy_ours(char *ours, const char *list)
 {
 	struct item item;
 
@@ -53,12 +53,12 @@ char *library_list_pick_ours(char *ours, const char *list)
 	return ours;
 }
 
-static bool has(const char *list, const char *path)
+static bool list_has(const char *list, const char *path)
 {
 	struct item item;
 
 	while (next_item(&list, &item)) {
-		if (are_equal(base_name(item), base_name(whole(path))))
+		if (are_equal(base_name(item), base_name(item_of(path))))
 			return true;
 	}
 	return false;
@@ -72,7 +72,7 @@ static bool is_readable(const char *path)
 
 bool library_list_has_all(const char *list, const char *ours)
 {
-	while (*ours && has(list, ours))
+	while (*ours && list_has(list, ours))
 		ours += strlen(ours) + 1;
 	return !*ours;
 }
@@ -86,7 +86,7 @@ bool library_list_is_readable(const char *ours)
 
 static bool is_unreadable_one_of(struct item item, const char *ours)
 {
-	while (*ours && !are_equal(item, whole(ours)))
+	while (*ours && !are_equal(item, item_of(ours)))
 		ours += strlen(ours) + 1;
 	return *ours && !is_readable(ours);
 }
@@ -98,15 +98,15 @@ static char *append(char *out, const char *start, struct item item)
 	return mempcpy(out, item.path, item.length);
 }
 
-bool library_list_mend(char *out, const char *list, const char *ours, bool restores)
+bool library_list_update(char *out, const char *list, const char *ours, bool adds_missing)
 {
 	const char *start = out;
 	bool changed = false;
 	struct item item;
 
-	for (const char *path = ours; restores && *path; path += strlen(path) + 1) {
-		if (!has(list, path) && is_readable(path)) {
-			out = append(out, start, whole(path));
+	for (const char *path = ours; adds_missing && *path; path += strlen(path) + 1) {
+		if (!list_has(list, path) && is_readable(path)) {
+			out = append(out, start, item_of(path));
 			changed = true;
 		}
 	}

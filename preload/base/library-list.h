@@ -8,7 +8,7 @@
 #include <stdbool.h>
 
 /* Takes at most two bytes more than the list. Returns the end of what it wrote. */
-char *library_list_pick_ours(char *ours, const char *list);
+char *library_list_copy_ours(char *ours, const char *list);
 
 /* By base name, so that the libraries of a recording within a recording count. */
 bool library_list_has_all(const char *list, const char *ours);
@@ -17,9 +17,9 @@ bool library_list_has_all(const char *list, const char *ours);
 bool library_list_is_readable(const char *ours);
 
 /*
- * Writes the list without those of ours that cannot be opened and, if it `restores`, with the
+ * Writes the list without those of ours that cannot be opened and, if it `adds_missing`, with the
  * others of ours in front. Returns whether that changed anything.
  */
-bool library_list_mend(char *out, const char *list, const char *ours, bool restores);
+bool library_list_update(char *out, const char *list, const char *ours, bool adds_missing);
 
 #endif

@@ -20,7 +20,7 @@ static bool is_readable_page(uintptr_t address)
 	return lttctf_sys(SYS_futex, word, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, word, 0) != -EFAULT;
 }
 
-bool peek_is_readable(const void *start, size_t size)
+bool safe_can_read(const void *start, size_t size)
 {
 	uintptr_t end = (uintptr_t)start + size;
 
@@ -50,21 +50,21 @@ static bool is_string(const char *string, uintptr_t *readable_page)
 	return true;
 }
 
-const char *peek_string(const char *string)
+const char *safe_read_string(const char *string)
 {
 	uintptr_t readable_page = UINTPTR_MAX;
 
 	return !string || is_string(string, &readable_page) ? string : "(bad address)";
 }
 
-bool peek_is_string_array(char *const *strings)
+bool safe_can_read_strings(char *const *strings)
 {
 	uintptr_t readable_page = UINTPTR_MAX;
 
 	for (char *const *at = strings; at; at++) {
 		bool enters_page = at == strings || (uintptr_t)(at + 1) % PAGE <= sizeof(*at);
 
-		if (enters_page && !peek_is_readable(at, sizeof(*at)))
+		if (enters_page && !safe_can_read(at, sizeof(*at)))
 			return false;
 		if (!*at)
 			break;
@@ -83,13 +83,12 @@ static int64_t to_ns(int64_t seconds, int64_t fraction, int64_t ns_per_unit)
 	return ns > INT64_MAX ? INT64_MAX : (int64_t)ns;
 }
 
-int64_t peek_timespec_ns(const struct timespec *time)
+int64_t safe_read_timespec_ns(const struct timespec *time)
 {
-	return peek_is_readable(time, sizeof(*time)) ? to_ns(time->tv_sec, time->tv_nsec, 1) : -1;
+	return safe_can_read(time, sizeof(*time)) ? to_ns(time->tv_sec, time->tv_nsec, 1) : -1;
 }
 
-int64_t peek_timeval_ns(const struct timeval *time)
+int64_t safe_read_timeval_ns(const struct timeval *time)
 {
-	return peek_is_readable(time, sizeof(*time)) ? to_ns(time->tv_sec, time->tv_usec, 1000) :
-						       -1;
+	return safe_can_read(time, sizeof(*time)) ? to_ns(time->tv_sec, time->tv_usec, 1000) : -1;
 }

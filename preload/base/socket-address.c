@@ -74,7 +74,7 @@ const char *address_format(char *buffer, const void *address, socklen_t length)
 
 	if (!address || size < sizeof(sa_family_t))
 		return NULL;
-	if (!peek_is_readable(address, size))
+	if (!safe_can_read(address, size))
 		return "(bad address)";
 	memcpy(&any, address, size);
 	if (any.plain.sa_family == AF_INET && size >= offsetof(struct sockaddr_in, sin_zero)) {
@@ -99,15 +99,15 @@ const char *address_format(char *buffer, const void *address, socklen_t length)
 	return *buffer ? buffer : NULL;
 }
 
-socklen_t address_room(const socklen_t *length)
+socklen_t address_capacity(const socklen_t *length)
 {
-	return peek_is_readable(length, sizeof(*length)) ? *length : 0;
+	return safe_can_read(length, sizeof(*length)) ? *length : 0;
 }
 
 const char *address_format_returned(char *text, const void *address, const socklen_t *length,
-				    socklen_t room)
+				    socklen_t capacity)
 {
-	return address_format(text, address, room && *length < room ? *length : room);
+	return address_format(text, address, capacity && *length < capacity ? *length : capacity);
 }
 
 const char *address_format_peer(char *text, int fd)

@@ -12,13 +12,13 @@
 /* These return the text, or NULL where there is no address. Pointers may be bad. */
 const char *address_format(char *buffer, const void *address, socklen_t length);
 
-/* For an address that a call has returned: `room` is what `length` held before. */
+/* For an address that a call has returned: `capacity` is what `length` held before. */
 const char *address_format_returned(char *text, const void *address, const socklen_t *length,
-				    socklen_t room);
+				    socklen_t capacity);
 
 /* Asks the kernel, since a caller of accept() need not. */
 const char *address_format_peer(char *text, int fd);
 
-socklen_t address_room(const socklen_t *length);
+socklen_t address_capacity(const socklen_t *length);
 
 #endif

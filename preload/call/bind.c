@@ -13,7 +13,7 @@
 
 /* One walk over the definitions in the objects that are new. */
 struct pass {
-	dynamic_visitor *visit;
+	dynsym_callback *callback;
 	size_t objects_to_skip;
 	bool has_found;
 
@@ -22,7 +22,7 @@ struct pass {
 	struct call_function *function;
 };
 
-struct census {
+struct object_count {
 	const void *stop_at;
 	size_t objects;
 	unsigned long long loads;
@@ -36,8 +36,8 @@ static bool is_behind_wrapper(const struct pass *pass)
 
 	while (shim && shim->l_ld != _DYNAMIC)
 		shim = shim->l_next;
-	return shim && shim->l_ld != pass->map.l_ld && dynamic_find_function(shim, name) &&
-	       next_symbol(name) == dynamic_find_function(&pass->map, name);
+	return shim && shim->l_ld != pass->map.l_ld && dynsym_find_function(shim, name) &&
+	       real_function_find(name) == dynsym_find_function(&pass->map, name);
 }
 
 static void make_closure(const Elf64_Sym *symbol, void *context)
@@ -46,13 +46,13 @@ static void make_closure(const Elf64_Sym *symbol, void *context)
 
 	if (is_behind_wrapper(pass))
 		return;
-	if (call_closure_make(pass->function, dynamic_function_of(&pass->map, symbol), call_span))
+	if (call_closure_make(pass->function, dynsym_address(&pass->map, symbol), call_span))
 		pass->has_found = true;
 	else
 		call_function_report(pass->function, LTTCTF_CALL_DENIED_MEMORY);
 }
 
-static void report_denial(const Elf64_Sym *symbol, void *context)
+static void report_no_memory(const Elf64_Sym *symbol, void *context)
 {
 	(void)symbol;
 	call_function_report(((struct pass *)context)->function, LTTCTF_CALL_DENIED_MEMORY);
@@ -68,30 +68,30 @@ static bool make_plain_function(const struct dl_phdr_info *object, const Elf64_S
 	plain.st_info = ELF64_ST_INFO(ELF64_ST_BIND(symbol->st_info), STT_FUNC);
 	memcpy(&old, symbol, sizeof(old));
 	memcpy(&new, &plain, sizeof(new));
-	return old == new || object_replace_word(object, symbol, old, new);
+	return old == new || patch_word(object, symbol, old, new);
 }
 
 static void redirect_definition(const Elf64_Sym *symbol, void *context)
 {
 	struct pass *pass = context;
 	const struct call_closure *closure =
-		call_closure_find(pass->function, dynamic_function_of(&pass->map, symbol));
+		call_closure_find(pass->function, dynsym_address(&pass->map, symbol));
 	uint64_t old = symbol->st_value;
 	uint64_t new = (uintptr_t)closure - pass->map.l_addr;
 	bool is_done;
 
 	if (!closure || old == new || is_behind_wrapper(pass))
 		return;
-	is_done = object_replace_word(pass->object, &symbol->st_value, old, new);
+	is_done = patch_word(pass->object, &symbol->st_value, old, new);
 	if (is_done && !make_plain_function(pass->object, symbol)) {
-		object_replace_word(pass->object, &symbol->st_value, new, old);
+		patch_word(pass->object, &symbol->st_value, new, old);
 		is_done = false;
 	}
 	call_function_report(pass->function,
 			     is_done ? LTTCTF_CALL_BOUND : LTTCTF_CALL_DENIED_MEMORY);
 }
 
-static int visit_definitions(struct dl_phdr_info *object, size_t size, void *context)
+static int for_each_definition(struct dl_phdr_info *object, size_t size, void *context)
 {
 	struct pass *pass = context;
 
@@ -107,16 +107,16 @@ static int visit_definitions(struct dl_phdr_info *object, size_t size, void *con
 	pass->map = segments_link_map(object);
 	for (size_t i = 0; i < call_function_count; i++) {
 		pass->function = &call_functions[i];
-		dynamic_visit_function(&pass->map, pass->function->name, pass->visit, pass);
+		dynsym_for_each_version(&pass->map, pass->function->name, pass->callback, pass);
 	}
 	return 0;
 }
 
-static bool run_pass(dynamic_visitor *visit, size_t old_objects)
+static bool run_pass(dynsym_callback *callback, size_t old_objects)
 {
-	struct pass pass = { .visit = visit, .objects_to_skip = old_objects };
+	struct pass pass = { .callback = callback, .objects_to_skip = old_objects };
 
-	dl_iterate_phdr(visit_definitions, &pass);
+	dl_iterate_phdr(for_each_definition, &pass);
 	return pass.has_found;
 }
 
@@ -128,7 +128,7 @@ static void redirect_reference(const struct dl_phdr_info *object, const char *na
 	const struct call_closure *closure = function ? call_closure_find(function, *slot) : NULL;
 
 	if (closure && closure != *slot &&
-	    !object_replace_word(object, slot, (uintptr_t)closure->target, (uintptr_t)closure))
+	    !patch_word(object, slot, (uintptr_t)closure->target, (uintptr_t)closure))
 		call_function_report(function, LTTCTF_CALL_DENIED_MEMORY);
 }
 
@@ -139,48 +139,48 @@ static int redirect_references(struct dl_phdr_info *object, size_t size, void *u
 	/* A closure runs the code of these two, which must not come back to a closure. */
 	if (segments_contain(object, _DYNAMIC) || segments_contain(object, libffi.call))
 		return 0;
-	object_visit_references(object, redirect_reference);
+	patch_for_each_reference(object, redirect_reference);
 	return 0;
 }
 
 static int count_object(struct dl_phdr_info *object, size_t size, void *context)
 {
-	struct census *census = context;
+	struct object_count *count = context;
 
 	(void)size;
-	if (segments_contain(object, census->stop_at))
+	if (segments_contain(object, count->stop_at))
 		return 1;
-	census->objects++;
-	census->loads = object->dlpi_adds;
+	count->objects++;
+	count->loads = object->dlpi_adds;
 	return 0;
 }
 
 size_t call_count_objects_before(const void *address)
 {
-	struct census census = { .stop_at = address };
+	struct object_count count = { .stop_at = address };
 
-	dl_iterate_phdr(count_object, &census);
-	return census.objects;
+	dl_iterate_phdr(count_object, &count);
+	return count.objects;
 }
 
 void call_bind_new_objects(void)
 {
 	static unsigned long long loads_seen;
-	struct census census = { 0 };
+	struct object_count count = { 0 };
 	size_t old_objects = 0;
 
-	dl_iterate_phdr(count_object, &census);
+	dl_iterate_phdr(count_object, &count);
 	/* New objects are last. Where some have gone again, a few old ones get a harmless visit. */
-	if (census.loads - loads_seen < census.objects)
-		old_objects = census.objects - (census.loads - loads_seen);
-	loads_seen = census.loads;
-	if (old_objects == census.objects || !run_pass(make_closure, old_objects))
+	if (count.loads - loads_seen < count.objects)
+		old_objects = count.objects - (count.loads - loads_seen);
+	loads_seen = count.loads;
+	if (old_objects == count.objects || !run_pass(make_closure, old_objects))
 		return;
 	if (!call_closures_seal()) {
-		run_pass(report_denial, old_objects);
+		run_pass(report_no_memory, old_objects);
 		return;
 	}
 	run_pass(redirect_definition, old_objects);
 	dl_iterate_phdr(redirect_references, NULL);
-	object_protect_again();
+	patch_finish();
 }

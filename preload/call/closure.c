@@ -17,8 +17,8 @@
 #endif
 
 /* The page that is being filled. */
-static struct call_closure *draft;
-static size_t draft_count;
+static struct call_closure *open_page;
+static size_t open_page_count;
 
 static ffi_type *passing_type(uint8_t type)
 {
@@ -56,13 +56,13 @@ bool call_closure_make(struct call_function *function, void *target, call_handle
 		return true;
 	if (!function->closures && !prepare_interface(function))
 		return false;
-	if (draft_count == page_size / sizeof(*draft) && !call_closures_seal())
+	if (open_page_count == page_size / sizeof(*open_page) && !call_closures_seal())
 		return false;
-	if (!draft)
-		draft = lttctf_map_private(page_size);
-	if (!draft)
+	if (!open_page)
+		open_page = lttctf_map_private(page_size);
+	if (!open_page)
 		return false;
-	closure = &draft[draft_count];
+	closure = &open_page[open_page_count];
 	if (libffi.prepare_closure(&closure->code, &function->interface, handler, closure,
 				   closure) != FFI_OK)
 		return false;
@@ -71,18 +71,18 @@ bool call_closure_make(struct call_function *function, void *target, call_handle
 	closure->next = function->closures;
 	/* Pairs with the acquire in call_closure_find(). */
 	atomic_store_explicit(&function->closures, closure, memory_order_release);
-	draft_count++;
+	open_page_count++;
 	return true;
 }
 
 bool call_closures_seal(void)
 {
-	if (!draft)
+	if (!open_page)
 		return true;
-	if (lttctf_sys(SYS_mprotect, draft, getauxval(AT_PAGESZ), PROT_READ | PROT_EXEC) < 0)
+	if (lttctf_sys(SYS_mprotect, open_page, getauxval(AT_PAGESZ), PROT_READ | PROT_EXEC) < 0)
 		return false;
-	draft = NULL;
-	draft_count = 0;
+	open_page = NULL;
+	open_page_count = 0;
 	return true;
 }
 

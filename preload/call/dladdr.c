@@ -9,11 +9,11 @@ WRAPPER(int, dladdr, const void *address, Dl_info *info)
 	for (size_t i = 0; i < call_function_count; i++) {
 		const struct call_closure *closure = call_closure_find(&call_functions[i], address);
 
-		if (closure && NEXT(dladdr)(closure->target, info)) {
+		if (closure && REAL_FUNCTION(dladdr)(closure->target, info)) {
 			info->dli_sname = closure->function->name;
 			info->dli_saddr = (void *)address;
 			return 1;
 		}
 	}
-	return NEXT(dladdr)(address, info);
+	return REAL_FUNCTION(dladdr)(address, info);
 }

@@ -75,7 +75,7 @@ static bool load_unwinder(void)
 {
 	const struct link_map *library = load(LIBGCC_S_SO);
 	__typeof__(_Unwind_Backtrace) *walk =
-		library ? dynamic_find_function(library, "_Unwind_Backtrace") : NULL;
+		library ? dynsym_find_function(library, "_Unwind_Backtrace") : NULL;
 
 	if (!walk)
 		return false;
@@ -87,9 +87,9 @@ static bool load_unwinder(void)
 	/* Bound as in a library that was linked to libgcc_s: the program's choice comes first. */
 	resume_unwinding = dlsym(RTLD_DEFAULT, "_Unwind_Resume");
 	if (!resume_unwinding)
-		resume_unwinding = dynamic_find_function(library, "_Unwind_Resume");
+		resume_unwinding = dynsym_find_function(library, "_Unwind_Resume");
 	if (resume_unwinding)
-		run_cleanups = dynamic_find_function(library, "__gcc_personality_v0");
+		run_cleanups = dynsym_find_function(library, "__gcc_personality_v0");
 	return run_cleanups != NULL;
 }
 
@@ -102,7 +102,7 @@ static uint64_t do_nothing(void)
  * A libffi that the program loaded itself may bind lazily. Bound later to a traced memcpy(), it
  * would call itself for ever.
  */
-static bool bind_what_calls_need(void)
+static bool bind_libffi_imports(void)
 {
 	ffi_type *types[CALL_MAX_ARGUMENTS];
 	void *arguments[CALL_MAX_ARGUMENTS];
@@ -126,11 +126,11 @@ static bool load_libffi(void)
 
 	if (!library)
 		return false;
-	libffi.prepare_interface = dynamic_find_function(library, "ffi_prep_cif");
-	libffi.prepare_closure = dynamic_find_function(library, "ffi_prep_closure_loc");
-	libffi.call = dynamic_find_function(library, "ffi_call");
+	libffi.prepare_interface = dynsym_find_function(library, "ffi_prep_cif");
+	libffi.prepare_closure = dynsym_find_function(library, "ffi_prep_closure_loc");
+	libffi.call = dynsym_find_function(library, "ffi_call");
 	return libffi.prepare_interface && libffi.prepare_closure && libffi.call &&
-	       bind_what_calls_need();
+	       bind_libffi_imports();
 }
 
 bool call_libraries_load(void)

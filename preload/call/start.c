@@ -9,7 +9,7 @@
 
 static bool has_started;
 /* Stays 0 unless functions are being traced. */
-static size_t first_objects;
+static size_t initial_objects;
 
 static void load_and_bind(void)
 {
@@ -21,7 +21,7 @@ static void load_and_bind(void)
 		return;
 	}
 	call_bind_new_objects();
-	first_objects = call_count_objects_before(NULL);
+	initial_objects = call_count_objects_before(NULL);
 }
 
 __attribute__((constructor)) static void start(void)
@@ -35,12 +35,12 @@ __attribute__((constructor)) static void start(void)
 	errno = saved_errno;
 }
 
-void call_notice_start_of(const void *address)
+void call_on_module_init(const void *address)
 {
 	/* Ahead of our constructor, to see the calls in others', but not ahead of libc's. */
 	if (*program_invocation_name)
 		start();
 	/* The first objects start without the lock, while a new thread may be loading more. */
-	if (first_objects && call_count_objects_before(address) >= first_objects)
+	if (initial_objects && call_count_objects_before(address) >= initial_objects)
 		call_bind_new_objects();
 }

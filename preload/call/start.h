@@ -3,6 +3,6 @@
 #define LTTCTF_PRELOAD_CALL_START_H
 
 /* The object that holds this address is about to run its constructors. */
-void call_notice_start_of(const void *address);
+void call_on_module_init(const void *address);
 
 #endif

@@ -10,7 +10,7 @@ struct search {
 	const char *name;
 	const Elf64_Sym *symbols;
 	const char *strings;
-	dynamic_visitor *visit;
+	dynsym_callback *callback;
 	void *context;
 };
 
@@ -41,14 +41,14 @@ static bool names_equal(const char *left, const char *right)
 	return *left == *right;
 }
 
-static void consider(struct search *search, uint32_t index)
+static void check_symbol(struct search *search, uint32_t index)
 {
 	const Elf64_Sym *symbol = &search->symbols[index];
 	int type = ELF64_ST_TYPE(symbol->st_info);
 
 	if (symbol->st_shndx != SHN_UNDEF && (type == STT_FUNC || type == STT_GNU_IFUNC) &&
 	    names_equal(search->strings + symbol->st_name, search->name))
-		search->visit(symbol, search->context);
+		search->callback(symbol, search->context);
 }
 
 static void search_gnu_hash(struct search *search, const uint32_t *table)
@@ -59,14 +59,14 @@ static void search_gnu_hash(struct search *search, const uint32_t *table)
 	const uint32_t *hashes = buckets + bucket_count;
 	uint32_t hash = 5381;
 
-	for (const char *letter = search->name; *letter; letter++)
-		hash = hash * 33 + (unsigned char)*letter;
+	for (const char *byte = search->name; *byte; byte++)
+		hash = hash * 33 + (unsigned char)*byte;
 	for (uint32_t index = bucket_count ? buckets[hash % bucket_count] : 0;
 	     index && index >= first_symbol; index++) {
 		uint32_t stored = hashes[index - first_symbol];
 
 		if ((stored | 1) == (hash | 1))
-			consider(search, index);
+			check_symbol(search, index);
 		if (stored & 1)
 			break;
 	}
@@ -76,11 +76,11 @@ static void search_gnu_hash(struct search *search, const uint32_t *table)
 static void search_every_symbol(struct search *search, const uint32_t *table)
 {
 	for (uint32_t index = 1; index < table[1]; index++)
-		consider(search, index);
+		check_symbol(search, index);
 }
 
-void dynamic_visit_function(const struct link_map *object, const char *name, dynamic_visitor *visit,
-			    void *context)
+void dynsym_for_each_version(const struct link_map *object, const char *name,
+			     dynsym_callback *callback, void *context)
 {
 	const uint32_t *gnu_table = dynamic_table(object, DT_GNU_HASH);
 	const uint32_t *old_table = dynamic_table(object, DT_HASH);
@@ -88,7 +88,7 @@ void dynamic_visit_function(const struct link_map *object, const char *name, dyn
 		.name = name,
 		.symbols = dynamic_table(object, DT_SYMTAB),
 		.strings = dynamic_table(object, DT_STRTAB),
-		.visit = visit,
+		.callback = callback,
 		.context = context,
 	};
 
@@ -100,7 +100,7 @@ void dynamic_visit_function(const struct link_map *object, const char *name, dyn
 		search_every_symbol(&search, old_table);
 }
 
-void *dynamic_function_of(const struct link_map *object, const Elf64_Sym *symbol)
+void *dynsym_address(const struct link_map *object, const Elf64_Sym *symbol)
 {
 	void *function = (void *)(object->l_addr + symbol->st_value);
 
@@ -115,7 +115,7 @@ struct choice {
 	const Elf64_Sym *symbol;
 };
 
-static void choose(const Elf64_Sym *symbol, void *context)
+static void choose_version(const Elf64_Sym *symbol, void *context)
 {
 	struct choice *choice = context;
 	const Elf64_Sym *symbols = dynamic_table(choice->object, DT_SYMTAB);
@@ -130,16 +130,16 @@ void *dynsym_find_version(const struct link_map *object, const char *name, bool 
 {
 	struct choice choice = { object, prefers_old, NULL };
 
-	dynamic_visit_function(object, name, choose, &choice);
-	return choice.symbol ? dynamic_function_of(object, choice.symbol) : NULL;
+	dynsym_for_each_version(object, name, choose_version, &choice);
+	return choice.symbol ? dynsym_address(object, choice.symbol) : NULL;
 }
 
-void *dynamic_find_function(const struct link_map *object, const char *name)
+void *dynsym_find_function(const struct link_map *object, const char *name)
 {
 	return dynsym_find_version(object, name, false);
 }
 
-bool dynamic_imports(const struct link_map *object, const char *name)
+bool dynsym_imports(const struct link_map *object, const char *name)
 {
 	const Elf64_Sym *symbols = dynamic_table(object, DT_SYMTAB);
 	const char *strings = dynamic_table(object, DT_STRTAB);

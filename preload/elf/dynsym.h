@@ -6,23 +6,23 @@
 #include <stdbool.h>
 
 /* The function's default version, or else an old one. NULL if the object does not define it. */
-void *dynamic_find_function(const struct link_map *object, const char *name);
+void *dynsym_find_function(const struct link_map *object, const char *name);
 
 /* The same, but with `prefers_old` an old version comes first. */
 void *dynsym_find_version(const struct link_map *object, const char *name, bool prefers_old);
 
-typedef void dynamic_visitor(const Elf64_Sym *symbol, void *context);
+typedef void dynsym_callback(const Elf64_Sym *symbol, void *context);
 
 /* Shows the visitor every version of the function. */
-void dynamic_visit_function(const struct link_map *object, const char *name, dynamic_visitor *visit,
-			    void *context);
+void dynsym_for_each_version(const struct link_map *object, const char *name,
+			     dynsym_callback *callback, void *context);
 
-void *dynamic_function_of(const struct link_map *object, const Elf64_Sym *symbol);
+void *dynsym_address(const struct link_map *object, const Elf64_Sym *symbol);
 
 /* The dynamic section's entry of that tag, as a number or as an address; 0 if there is none. */
 uint64_t dynamic_value(const struct link_map *object, Elf64_Sxword tag);
 const void *dynamic_table(const struct link_map *object, Elf64_Sxword tag);
 
-bool dynamic_imports(const struct link_map *object, const char *name);
+bool dynsym_imports(const struct link_map *object, const char *name);
 
 #endif

@@ -24,35 +24,35 @@
 enum { EACH_FUNCTION(AS_INDEX) FUNCTION_COUNT };
 
 /* Each of them takes and returns words, and ignores those that it has no use for. */
-typedef long plain_function(long a, long b, long c, long d, long e, long f, long g);
+typedef long libc_function(long a, long b, long c, long d, long e, long f, long g);
 
-static plain_function *_Atomic functions[FUNCTION_COUNT];
+static libc_function *_Atomic functions[FUNCTION_COUNT];
 
 /* All at once, before --call can redirect any of libc's symbols. */
-static __attribute__((noinline)) plain_function *find_all(int wanted)
+static __attribute__((noinline)) libc_function *find_all(int wanted)
 {
 	static const char *const names[] = { EACH_FUNCTION(AS_NAME) };
 	const struct link_map *libc = _r_debug.r_map;
 
-	while (libc->l_next && !dynamic_find_function(libc, "gnu_get_libc_version"))
+	while (libc->l_next && !dynsym_find_function(libc, "gnu_get_libc_version"))
 		libc = libc->l_next;
 	for (int i = 0; i < FUNCTION_COUNT; i++)
-		functions[i] = (plain_function *)dynamic_find_function(libc, names[i]);
+		functions[i] = (libc_function *)dynsym_find_function(libc, names[i]);
 	return functions[wanted];
 }
 
-static inline plain_function *function_at(int index)
+static inline libc_function *function_at(int index)
 {
-	plain_function *function = atomic_load_explicit(&functions[index], memory_order_relaxed);
+	libc_function *function = atomic_load_explicit(&functions[index], memory_order_relaxed);
 
 	return __builtin_expect(!!function, 1) ? function : find_all(index);
 }
 
-#define DEFINE(name)                                                              \
-	__attribute__((used)) plain_function plain_##name __asm__(#name);         \
-	long plain_##name(long a, long b, long c, long d, long e, long f, long g) \
-	{                                                                         \
-		return function_at(INDEX_OF_##name)(a, b, c, d, e, f, g);         \
+#define DEFINE(name)                                                               \
+	__attribute__((used)) libc_function direct_##name __asm__(#name);          \
+	long direct_##name(long a, long b, long c, long d, long e, long f, long g) \
+	{                                                                          \
+		return function_at(INDEX_OF_##name)(a, b, c, d, e, f, g);          \
 	}
 
 EACH_FUNCTION(DEFINE)

@@ -7,17 +7,17 @@
 #include "preload/elf/dynsym.h"
 #include "preload/elf/segments.h"
 
-#define MOST_OPEN_PAGES 32
+#define MAX_WRITABLE_PAGES 32
 
 /* Left writable for the next word, since a change of protection costs microseconds. */
 static struct {
 	uintptr_t start;
 	int protection;
-} open_pages[MOST_OPEN_PAGES];
-static size_t open_count;
+} writable_pages[MAX_WRITABLE_PAGES];
+static size_t writable_count;
 
-static void visit_table(const struct dl_phdr_info *object, Elf64_Sxword tag, Elf64_Sxword size_tag,
-			object_visitor *visit)
+static void for_each_in_table(const struct dl_phdr_info *object, Elf64_Sxword tag,
+			      Elf64_Sxword size_tag, patch_callback *callback)
 {
 	struct link_map map = segments_link_map(object);
 	const Elf64_Rela *relocations = dynamic_table(&map, tag);
@@ -32,14 +32,14 @@ static void visit_table(const struct dl_phdr_info *object, Elf64_Sxword tag, Elf
 		void *const *slot = (void *)(map.l_addr + relocations[i].r_offset);
 
 		if (index && (uintptr_t)slot % sizeof(*slot) == 0)
-			visit(object, strings + symbols[index].st_name, slot);
+			callback(object, strings + symbols[index].st_name, slot);
 	}
 }
 
-void object_visit_references(const struct dl_phdr_info *object, object_visitor *visit)
+void patch_for_each_reference(const struct dl_phdr_info *object, patch_callback *callback)
 {
-	visit_table(object, DT_RELA, DT_RELASZ, visit);
-	visit_table(object, DT_JMPREL, DT_PLTRELSZ, visit);
+	for_each_in_table(object, DT_RELA, DT_RELASZ, callback);
+	for_each_in_table(object, DT_JMPREL, DT_PLTRELSZ, callback);
 }
 
 static int protection_of(const struct dl_phdr_info *object, const Elf64_Phdr *segment,
@@ -52,31 +52,30 @@ static int protection_of(const struct dl_phdr_info *object, const Elf64_Phdr *se
 	       (segment->p_flags & PF_X ? PROT_EXEC : 0);
 }
 
-void object_protect_again(void)
+void patch_finish(void)
 {
-	for (size_t i = 0; i < open_count; i++)
-		lttctf_sys(SYS_mprotect, open_pages[i].start, getauxval(AT_PAGESZ),
-			   open_pages[i].protection);
-	open_count = 0;
+	for (size_t i = 0; i < writable_count; i++)
+		lttctf_sys(SYS_mprotect, writable_pages[i].start, getauxval(AT_PAGESZ),
+			   writable_pages[i].protection);
+	writable_count = 0;
 }
 
-static bool open_page(uintptr_t start, int protection)
+static bool make_writable(uintptr_t start, int protection)
 {
-	for (size_t i = 0; i < open_count; i++) {
-		if (open_pages[i].start == start)
+	for (size_t i = 0; i < writable_count; i++) {
+		if (writable_pages[i].start == start)
 			return true;
 	}
-	if (open_count == MOST_OPEN_PAGES)
-		object_protect_again();
+	if (writable_count == MAX_WRITABLE_PAGES)
+		patch_finish();
 	if (lttctf_sys(SYS_mprotect, start, getauxval(AT_PAGESZ), protection | PROT_WRITE) < 0)
 		return false;
-	open_pages[open_count].start = start;
-	open_pages[open_count++].protection = protection;
+	writable_pages[writable_count].start = start;
+	writable_pages[writable_count++].protection = protection;
 	return true;
 }
 
-bool object_replace_word(const struct dl_phdr_info *object, const void *address, uint64_t old,
-			 uint64_t new)
+bool patch_word(const struct dl_phdr_info *object, const void *address, uint64_t old, uint64_t new)
 {
 	const Elf64_Phdr *segment = segments_find(object, PT_LOAD, (uintptr_t)address);
 	uintptr_t page_size = getauxval(AT_PAGESZ);
@@ -86,7 +85,7 @@ bool object_replace_word(const struct dl_phdr_info *object, const void *address,
 	if (!segment)
 		return false;
 	protection = protection_of(object, segment, page + page_size - 1);
-	if (!(protection & PROT_WRITE) && !open_page(page, protection))
+	if (!(protection & PROT_WRITE) && !make_writable(page, protection))
 		return false;
 	/* Needs no order: the new word points to code that a system call has published. */
 	__atomic_compare_exchange_n((uint64_t *)address, &old, new, false, __ATOMIC_RELAXED,

@@ -5,16 +5,15 @@
 #include <link.h>
 #include <stdbool.h>
 
-typedef void object_visitor(const struct dl_phdr_info *object, const char *name, void *const *slot);
+typedef void patch_callback(const struct dl_phdr_info *object, const char *name, void *const *slot);
 
 /* Shows the visitor each word that the loader fills in from a symbol. */
-void object_visit_references(const struct dl_phdr_info *object, object_visitor *visit);
+void patch_for_each_reference(const struct dl_phdr_info *object, patch_callback *callback);
 
 /* Stores a word that still has its old value, even in a read-only page. Fails if it may not. */
-bool object_replace_word(const struct dl_phdr_info *object, const void *address, uint64_t old,
-			 uint64_t new);
+bool patch_word(const struct dl_phdr_info *object, const void *address, uint64_t old, uint64_t new);
 
 /* Must follow the function above, before the program runs on. */
-void object_protect_again(void);
+void patch_finish(void);
 
 #endif

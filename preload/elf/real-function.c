@@ -5,7 +5,7 @@
 
 #include "preload/elf/dynsym.h"
 
-const struct link_map *next_definer(const char *name, void **function)
+const struct link_map *real_function_object(const char *name, void **function)
 {
 	bool is_old = name[0] == 'o' && name[1] == 'l' && name[2] == 'd' && name[3] == '_';
 	const struct link_map *object = _r_debug.r_map;
@@ -22,11 +22,11 @@ const struct link_map *next_definer(const char *name, void **function)
 	return NULL;
 }
 
-void *next_symbol(const char *name)
+void *real_function_find(const char *name)
 {
 	void *function;
 
-	next_definer(name, &function);
+	real_function_object(name, &function);
 	return function;
 }
 
@@ -36,9 +36,9 @@ static long not_implemented(void)
 	return -1;
 }
 
-void *next_function_slowly(void **cache, const char *name)
+void *real_function_resolve(void **cache, const char *name)
 {
-	void *function = next_symbol(name);
+	void *function = real_function_find(name);
 
 	if (!function)
 		function = (void *)not_implemented;

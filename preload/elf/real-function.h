@@ -12,29 +12,29 @@
  * The function in the first object after the shim that has it, or NULL. That is its default
  * version, or its older one when the name is given with the prefix old_.
  */
-void *next_symbol(const char *name);
-const struct link_map *next_definer(const char *name, void **function);
+void *real_function_find(const char *name);
+const struct link_map *real_function_object(const char *name, void **function);
 
 /* Fills the cache. A function that does not exist is replaced by one that fails with ENOSYS. */
-void *next_function_slowly(void **cache, const char *name);
+void *real_function_resolve(void **cache, const char *name);
 
-static inline void *next_function_if_known(void **cache)
+static inline void *real_function_cached(void **cache)
 {
 	return __atomic_load_n(cache, __ATOMIC_RELAXED);
 }
 
-static inline void *next_function(void **cache, const char *name)
+static inline void *real_function(void **cache, const char *name)
 {
-	void *function = next_function_if_known(cache);
+	void *function = real_function_cached(cache);
 
-	return __builtin_expect(!!function, 1) ? function : next_function_slowly(cache, name);
+	return __builtin_expect(!!function, 1) ? function : real_function_resolve(cache, name);
 }
 
 /* The real function behind a name that the headers declare. */
-#define NEXT(name)                                                  \
+#define REAL_FUNCTION(name)                                         \
 	({                                                          \
 		static void *cache_;                                \
-		(__typeof__(&(name)))next_function(&cache_, #name); \
+		(__typeof__(&(name)))real_function(&cache_, #name); \
 	})
 
 #endif

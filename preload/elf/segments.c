@@ -13,14 +13,14 @@ static bool try_headers(const struct link_map *object, struct dl_phdr_info *segm
 	*segments = (struct dl_phdr_info){ .dlpi_addr = object->l_addr,
 					   .dlpi_phdr = (const Elf64_Phdr *)headers,
 					   .dlpi_phnum = count };
-	return peek_is_readable(segments->dlpi_phdr, count * sizeof(Elf64_Phdr)) &&
+	return safe_can_read(segments->dlpi_phdr, count * sizeof(Elf64_Phdr)) &&
 	       segments_range(segments, PT_DYNAMIC).start == (uintptr_t)object->l_ld;
 }
 
 static bool try_file_start(const struct link_map *object, struct dl_phdr_info *segments,
 			   const Elf64_Ehdr *start)
 {
-	return peek_is_readable(start, sizeof(*start)) &&
+	return safe_can_read(start, sizeof(*start)) &&
 	       memcmp(start->e_ident, ELFMAG, SELFMAG) == 0 &&
 	       try_headers(object, segments, (uintptr_t)start + start->e_phoff, start->e_phnum);
 }
@@ -104,7 +104,7 @@ void segments_build_id(const struct dl_phdr_info *segments, char text[BUILD_ID_T
 		const Elf64_Phdr *header = &segments->dlpi_phdr[i];
 		const char *notes = (const char *)(segments->dlpi_addr + header->p_vaddr);
 
-		if (header->p_type == PT_NOTE && peek_is_readable(notes, header->p_memsz))
+		if (header->p_type == PT_NOTE && safe_can_read(notes, header->p_memsz))
 			search_notes(notes, header->p_memsz, header->p_align == 8 ? 8 : 4, text);
 	}
 }

@@ -31,7 +31,7 @@
 #define IN_ADDRESS(type, name) POINTER(#name, name)
 #define OUT_ADDRESS OUT_SKIP
 
-#define IN_TEXT(type, name) STRING(#name, peek_string(name))
+#define IN_TEXT(type, name) STRING(#name, safe_read_string(name))
 #define OUT_TEXT OUT_SKIP
 
 /* open()'s optional argument, which holds rubbish unless `flags` asks for it. */
@@ -43,7 +43,7 @@
 #define OUT_FLAGS_NO_MODE OUT_SKIP
 
 /* A struct timespec that holds a length of time or a deadline; -1 if there is none. */
-#define IN_TIMESPEC(type, name) INT(#name "_ns", int64_t, peek_timespec_ns(name))
+#define IN_TIMESPEC(type, name) INT(#name "_ns", int64_t, safe_read_timespec_ns(name))
 #define OUT_TIMESPEC OUT_SKIP
 
 /* As fileno(), which would set errno. Only a stream that is flagged as a file has the member set. */

@@ -6,7 +6,7 @@
  *   CALL	one event, stamped after the call
  *   RELEASE	one event, stamped before the call, since another thread may take at once what the
  *		call lets go of
- *   ANNOUNCE	the same for a call that returns nothing, or never returns
+ *   BEFORE_CALL	the same for a call that returns nothing, or never returns
  *
  * A symbol that starts with old_ stands for the old version of a function that glibc has in two.
  * A wrapper whose events are off only jumps to the real function.
@@ -50,15 +50,15 @@
 	static symbol##_function traced_##symbol; \
 	WRAPPER(type, symbol, PARAMETERS(__VA_ARGS__)) \
 	{ \
-		symbol##_function *next = next_function_if_known(&symbol##_cache); \
+		symbol##_function *real = real_function_cached(&symbol##_cache); \
 		\
-		if (__builtin_expect(next && !(may_be_on), 1)) \
-			return next(ARGUMENTS(__VA_ARGS__)); \
+		if (__builtin_expect(real && !(may_be_on), 1)) \
+			return real(ARGUMENTS(__VA_ARGS__)); \
 		return traced_##symbol(ARGUMENTS(__VA_ARGS__)); \
 	} \
 	static __attribute__((noinline)) type traced_##symbol(PARAMETERS(__VA_ARGS__))
 
-#define REAL(symbol) ((symbol##_function *)next_function(&symbol##_cache, #symbol))
+#define REAL(symbol) ((symbol##_function *)real_function(&symbol##_cache, #symbol))
 
 /* Binds old_NAME to the version that programs linked with an older glibc ask for. */
 #define OLD_VERSION(name) __asm__(".symver old_" #name ", " #name "@GLIBC_2.2.5");
@@ -69,16 +69,16 @@
 #define SPAN_MAY_BE_ON(prefix) \
 	(lttctf_site_peek(prefix##_begin()) | lttctf_site_peek(prefix##_end()))
 
-#define BLOCKING(...) BLOCKING_AFTER(, __VA_ARGS__)
+#define BLOCKING(...) BLOCKING_WITH_SETUP(, __VA_ARGS__)
 
-/* `preparation` declares what the OUT_ fields need to know from before the call. */
-#define BLOCKING_AFTER(preparation, group, event, symbol, result, ...) \
+/* `setup` declares what the OUT_ fields need to know from before the call. */
+#define BLOCKING_WITH_SETUP(setup, group, event, symbol, result, ...) \
 	DEFINE_SPAN(symbol, event, group, (IN_FIELDS(__VA_ARGS__)), \
 		    (RESULT_FIELDS result OUT_FIELDS(__VA_ARGS__))) \
 	TRACED(RESULT_TYPE result, symbol, SPAN_MAY_BE_ON(symbol), __VA_ARGS__) \
 	{ \
 		RESULT_TYPE result ret; \
-		preparation \
+		setup \
 		\
 		RECORD_BEGIN(symbol##_begin, IN_FIELDS(__VA_ARGS__)); \
 		ret = REAL(symbol)(ARGUMENTS(__VA_ARGS__)); \
@@ -88,12 +88,12 @@
 
 #define ALL_FIELDS(result, ...) IN_FIELDS(__VA_ARGS__) RESULT_FIELDS result OUT_FIELDS(__VA_ARGS__)
 
-#define CALL(...) CALL_AFTER(, __VA_ARGS__)
-#define CALL_AFTER(preparation, group, event, symbol, result, ...) \
+#define CALL(...) CALL_WITH_SETUP(, __VA_ARGS__)
+#define CALL_WITH_SETUP(setup, group, event, symbol, result, ...) \
 	DEFINE_SITE(symbol##_site, "libc:" #event, group, POINT, ALL_FIELDS(result, __VA_ARGS__)) \
 	TRACED(RESULT_TYPE result, symbol, lttctf_site_peek(symbol##_site()), __VA_ARGS__) \
 	{ \
-		preparation \
+		setup \
 		RESULT_TYPE result ret = REAL(symbol)(ARGUMENTS(__VA_ARGS__)); \
 		\
 		RECORD(symbol##_site, ALL_FIELDS(result, __VA_ARGS__)); \
@@ -101,7 +101,7 @@
 	}
 
 /* An event with no result, stamped before the call. */
-#define ANNOUNCE(group, event, symbol, ...) \
+#define BEFORE_CALL(group, event, symbol, ...) \
 	DEFINE_SITE(symbol##_site, "libc:" #event, group, POINT, IN_FIELDS(__VA_ARGS__)) \
 	TRACED(void, symbol, lttctf_site_peek(symbol##_site()), __VA_ARGS__) \
 	{ \

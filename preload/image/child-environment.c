@@ -11,7 +11,7 @@
 #include "preload/base/safe-read.h"
 
 #define OWN_PREFIX "LTTCTF_"
-#define MOST_VARIABLES 16
+#define MAX_VARIABLES 16
 
 /* A larger copy is mapped instead. */
 #define LARGEST_COPY_ON_STACK 4096
@@ -20,13 +20,13 @@ enum { PRELOAD, AUDIT, LIST_COUNT };
 static const char *const list_prefixes[LIST_COUNT] = { "LD_PRELOAD=", "LD_AUDIT=" };
 
 static struct {
-	char *variables[MOST_VARIABLES];
+	char *variables[MAX_VARIABLES];
 	size_t variable_count;
 	/* Ours in each list, each with a terminator, then another. */
 	const char *libraries[LIST_COUNT];
 	size_t library_bytes;
-	bool restores;
-} remembered;
+	bool adds_missing;
+} initial;
 
 /* The mapped copy that an action is using, for the parent to find if this is a vfork() child. */
 static LTTCTF_THREAD_LOCAL struct mapping {
@@ -64,7 +64,7 @@ static bool is_own_variable(const char *entry)
 	return has_prefix(entry, OWN_PREFIX, strlen(OWN_PREFIX)) && strchr(entry, '=');
 }
 
-void follow_remember_environment(void)
+void child_environment_init(void)
 {
 	char *const *environment = lttctf_getenv("LD_PRELOAD") ? lttctf_environment() : NULL;
 	const char *no_follow = lttctf_getenv(LTTCTF_NO_FOLLOW_VARIABLE);
@@ -72,37 +72,37 @@ void follow_remember_environment(void)
 	char *store;
 
 	for (int list = 0; list < LIST_COUNT; list++)
-		remembered.library_bytes += strlen(list_in(environment, list)) + 2;
+		initial.library_bytes += strlen(list_in(environment, list)) + 2;
 	for (char *const *entry = environment; entry && *entry; entry++)
 		size += is_own_variable(*entry) ? strlen(*entry) + 1 : 0;
-	store = environment ? lttctf_map_private(size + remembered.library_bytes) : NULL;
+	store = environment ? lttctf_map_private(size + initial.library_bytes) : NULL;
 	if (!store)
 		return;
 	for (char *const *entry = environment; *entry; entry++) {
-		if (is_own_variable(*entry) && remembered.variable_count < MOST_VARIABLES) {
-			remembered.variables[remembered.variable_count++] = store;
+		if (is_own_variable(*entry) && initial.variable_count < MAX_VARIABLES) {
+			initial.variables[initial.variable_count++] = store;
 			store = stpcpy(store, *entry) + 1;
 		}
 	}
 	for (int list = 0; list < LIST_COUNT; list++) {
-		remembered.libraries[list] = store;
-		store = library_list_pick_ours(store, list_in(environment, list));
+		initial.libraries[list] = store;
+		store = library_list_copy_ours(store, list_in(environment, list));
 	}
-	remembered.restores = !no_follow || !*no_follow || strcmp(no_follow, "0") == 0;
+	initial.adds_missing = !no_follow || !*no_follow || strcmp(no_follow, "0") == 0;
 }
 
-bool follow_is_possible(void)
+bool child_environment_has_shim(void)
 {
-	return remembered.libraries[PRELOAD] && *remembered.libraries[PRELOAD];
+	return initial.libraries[PRELOAD] && *initial.libraries[PRELOAD];
 }
 
-static enum lttctf_exec_state foresee(char *const *environment)
+static enum lttctf_exec_state predict_state(char *const *environment)
 {
-	if (!library_list_is_readable(remembered.libraries[PRELOAD]) ||
+	if (!library_list_is_readable(initial.libraries[PRELOAD]) ||
 	    lttctf_sys(SYS_faccessat, AT_FDCWD, lttctf_process.settings.rundir, W_OK) < 0)
 		return LTTCTF_EXEC_OUT_OF_REACH;
-	if (!remembered.restores &&
-	    !library_list_has_all(list_in(environment, PRELOAD), remembered.libraries[PRELOAD]))
+	if (!initial.adds_missing &&
+	    !library_list_has_all(list_in(environment, PRELOAD), initial.libraries[PRELOAD]))
 		return LTTCTF_EXEC_NOT_FOLLOWED;
 	return LTTCTF_EXEC_FOLLOWED;
 }
@@ -114,14 +114,14 @@ struct copy {
 	bool differs;
 };
 
-static void mend_list(struct copy *copy, char *const *environment, int list, bool restores)
+static void update_list(struct copy *copy, char *const *environment, int list, bool adds_missing)
 {
 	char *old = find_entry(environment, list_prefixes[list]);
 	char *entry = copy->text;
 	char *value = stpcpy(entry, list_prefixes[list]);
 
-	if (library_list_mend(value, list_in(environment, list), remembered.libraries[list],
-			      restores)) {
+	if (library_list_update(value, list_in(environment, list), initial.libraries[list],
+				adds_missing)) {
 		copy->text = value + strlen(value) + 1;
 		copy->differs = true;
 		if (*value)
@@ -137,27 +137,27 @@ static bool is_list(const char *entry)
 	       has_prefix(entry, list_prefixes[AUDIT], strlen(list_prefixes[AUDIT]));
 }
 
-static void fill(struct copy *copy, char *const *environment, bool restores)
+static void fill_copy(struct copy *copy, char *const *environment, bool adds_missing)
 {
 	for (char *const *entry = environment; entry && *entry; entry++) {
 		if (!is_list(*entry))
 			copy->entries[copy->count++] = *entry;
 	}
 	for (int list = 0; list < LIST_COUNT; list++)
-		mend_list(copy, environment, list, restores);
-	for (size_t i = 0; restores && i < remembered.variable_count; i++) {
-		if (!find_entry(environment, remembered.variables[i])) {
-			copy->entries[copy->count++] = remembered.variables[i];
+		update_list(copy, environment, list, adds_missing);
+	for (size_t i = 0; adds_missing && i < initial.variable_count; i++) {
+		if (!find_entry(environment, initial.variables[i])) {
+			copy->entries[copy->count++] = initial.variables[i];
 			copy->differs = true;
 		}
 	}
 	copy->entries[copy->count] = NULL;
 }
 
-static long act_on_copy(char *const *environment, follow_action *action, void *context,
-			size_t entries, size_t size)
+static long call_with_copy(char *const *environment, exec_action *action, void *context,
+			   size_t entries, size_t size)
 {
-	enum lttctf_exec_state state = foresee(environment);
+	enum lttctf_exec_state state = predict_state(environment);
 	bool fits_stack = size <= LARGEST_COPY_ON_STACK;
 	char *on_stack[fits_stack ? size / sizeof(char *) + 1 : 1];
 	struct copy copy = { .entries = fits_stack ? on_stack : lttctf_map_private(size) };
@@ -165,7 +165,8 @@ static long act_on_copy(char *const *environment, follow_action *action, void *c
 
 	if (copy.entries) {
 		copy.text = (char *)(copy.entries + entries);
-		fill(&copy, environment, remembered.restores && state == LTTCTF_EXEC_FOLLOWED);
+		fill_copy(&copy, environment,
+			  initial.adds_missing && state == LTTCTF_EXEC_FOLLOWED);
 	}
 	/* A child of clone() may leave it behind in its parent, so keep it only if it is used. */
 	if (!fits_stack && !copy.differs)
@@ -180,28 +181,28 @@ static long act_on_copy(char *const *environment, follow_action *action, void *c
 	return result;
 }
 
-void follow_before_vfork(void)
+void child_environment_before_vfork(void)
 {
 	in_use.start = NULL;
 }
 
-void follow_after_vfork(void)
+void child_environment_after_vfork(void)
 {
 	lttctf_unmap(in_use.start, in_use.size, false);
 	in_use.start = NULL;
 }
 
-long follow_with(char *const *environment, follow_action *action, void *context)
+long child_environment_call(char *const *environment, exec_action *action, void *context)
 {
-	size_t entries = remembered.variable_count + LIST_COUNT + 1;
-	size_t text_size = remembered.library_bytes;
+	size_t entries = initial.variable_count + LIST_COUNT + 1;
+	size_t text_size = initial.library_bytes;
 
-	if (!follow_is_possible() || !peek_is_string_array(environment))
+	if (!child_environment_has_shim() || !safe_can_read_strings(environment))
 		return action(environment, LTTCTF_EXEC_FOLLOWED, context);
 	for (char *const *entry = environment; entry && *entry; entry++)
 		entries++;
 	for (int list = 0; list < LIST_COUNT; list++)
 		text_size += strlen(list_prefixes[list]) + strlen(list_in(environment, list)) + 2;
-	return act_on_copy(environment, action, context, entries,
-			   entries * sizeof(char *) + text_size);
+	return call_with_copy(environment, action, context, entries,
+			      entries * sizeof(char *) + text_size);
 }

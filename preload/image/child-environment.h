@@ -10,21 +10,21 @@
 #include "liblttctf/shared/layout.h"
 
 /* Notes our variables and libraries as they were when the program started. */
-void follow_remember_environment(void);
+void child_environment_init(void);
 
 /* False where this process was not started by a preload, or cannot be traced. */
-bool follow_is_possible(void);
+bool child_environment_has_shim(void);
 
-typedef long follow_action(char *const *environment, enum lttctf_exec_state state, void *context);
+typedef long exec_action(char *const *environment, enum lttctf_exec_state state, void *context);
 
 /*
  * Calls the action with the environment, or with a copy that has what it lacks of ours. Where the
  * new program could not open the shim, the copy has it taken out, or the loader would complain.
  */
-long follow_with(char *const *environment, follow_action *action, void *context);
+long child_environment_call(char *const *environment, exec_action *action, void *context);
 
 /* Call these in the parent, with signals blocked, to free a copy that the child executed with. */
-void follow_before_vfork(void);
-void follow_after_vfork(void);
+void child_environment_before_vfork(void);
+void child_environment_after_vfork(void);
 
 #endif

@@ -28,20 +28,20 @@ static struct route {
 	const Elf64_Sym *symbol;
 } routes[OPERATOR_COUNT];
 
-static void keep_symbol(const Elf64_Sym *symbol, void *route)
+static void save_symbol(const Elf64_Sym *symbol, void *route)
 {
 	((struct route *)route)->symbol = symbol;
 }
 
 static void find_route(const struct link_map *allocator, const char *name, struct route *route)
 {
-	route->from = (uintptr_t)dynamic_find_function(allocator, name);
-	dynamic_visit_function(allocator, name, keep_symbol, route);
+	route->from = (uintptr_t)dynsym_find_function(allocator, name);
+	dynsym_for_each_version(allocator, name, save_symbol, route);
 	if (!route->symbol || ELF64_ST_TYPE(route->symbol->st_info) != STT_FUNC)
 		return;
 	for (const struct link_map *map = allocator->l_next; map && !route->to; map = map->l_next) {
-		if (dynamic_find_function(map, "__cxa_throw"))
-			route->to = (uintptr_t)dynamic_find_function(map, name);
+		if (dynsym_find_function(map, "__cxa_throw"))
+			route->to = (uintptr_t)dynsym_find_function(map, name);
 	}
 }
 
@@ -56,10 +56,9 @@ static bool redirect_definitions(const struct link_map *allocator)
 
 		find_route(allocator, names[i], route);
 		if (route->from)
-			is_done =
-				route->to && object_replace_word(&object, &route->symbol->st_value,
-								 route->symbol->st_value,
-								 route->to - allocator->l_addr);
+			is_done = route->to && patch_word(&object, &route->symbol->st_value,
+							  route->symbol->st_value,
+							  route->to - allocator->l_addr);
 	}
 	return is_done;
 }
@@ -72,7 +71,7 @@ static void redirect_reference(const struct dl_phdr_info *object, const char *na
 	for (size_t i = 0; i < OPERATOR_COUNT; i++) {
 		if (routes[i].to && strcmp(name, names[i]) == 0 &&
 		    (uintptr_t)*slot == routes[i].from)
-			object_replace_word(object, slot, routes[i].from, routes[i].to);
+			patch_word(object, slot, routes[i].from, routes[i].to);
 	}
 }
 
@@ -83,24 +82,24 @@ static bool redirect(const struct link_map *allocator)
 
 	for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
 		if (segments_of(map, &object))
-			object_visit_references(&object, redirect_reference);
+			patch_for_each_reference(&object, redirect_reference);
 	}
-	object_protect_again();
+	patch_finish();
 	return is_done;
 }
 
-bool operators_route_through_malloc(void)
+bool cxx_new_delete_redirect(void)
 {
 	void *function;
-	const struct link_map *allocator = next_definer("malloc", &function);
+	const struct link_map *allocator = real_function_object("malloc", &function);
 
-	if (!allocator || !dynamic_find_function(allocator, PLAIN_NEW) ||
-	    next_definer(PLAIN_NEW, &function) != allocator)
+	if (!allocator || !dynsym_find_function(allocator, PLAIN_NEW) ||
+	    real_function_object(PLAIN_NEW, &function) != allocator)
 		return true;
 	/* Others, such as a sanitizer, may tell new from malloc(), and are left to do so. */
-	if ((dynamic_find_function(allocator, "mallctl") ||
-	     dynamic_find_function(allocator, "tc_malloc")) &&
+	if ((dynsym_find_function(allocator, "mallctl") ||
+	     dynsym_find_function(allocator, "tc_malloc")) &&
 	    redirect(allocator))
 		return true;
-	return !dynamic_imports(_r_debug.r_map, PLAIN_NEW);
+	return !dynsym_imports(_r_debug.r_map, PLAIN_NEW);
 }

@@ -9,6 +9,6 @@
 #include <stdbool.h>
 
 /* For a new program, before it has threads. False if its operators still bypass malloc(). */
-bool operators_route_through_malloc(void);
+bool cxx_new_delete_redirect(void);
 
 #endif

@@ -25,24 +25,24 @@ void exec_record_begin(struct lttctf_site *site, const struct program_name *prog
 	int count = 0;
 	size_t size;
 
-	if (!peek_is_string_array(argv))
+	if (!safe_can_read_strings(argv))
 		argv = NULL;
 	while (argv && argv[count])
 		count++;
-	size = pack_strings(text, sizeof(text), argv);
+	size = argv_field_pack(text, sizeof(text), argv);
 	clock_fence();
 	lttctf_emit_begin(site, SLOTS(EXEC_BEGIN_FIELDS("")), span_start);
 }
 
-void launch_note(int pid, uint64_t since_ns, enum lttctf_exec_state state,
-		 const struct program_name *program)
+void exec_add_to_journal(int pid, uint64_t since_ns, enum lttctf_exec_state state,
+			 const struct program_name *program)
 {
-	const char *name = program->name ? peek_string(program->name) : "";
+	const char *name = program->name ? safe_read_string(program->name) : "";
 	const struct lttctf_thread *thread;
 	struct lttctf_lock_guard guard;
 	char path[PATH_TEXT_SIZE];
 
-	if (!follow_is_possible() || !lttctf_rules_has_sessions(lttctf_process.control))
+	if (!child_environment_has_shim() || !lttctf_rules_has_sessions(lttctf_process.control))
 		return;
 	if (program->is_searched)
 		path_search(path, name);

@@ -13,7 +13,7 @@ struct program_name {
 };
 
 /* clang-format off */
-#define EXEC_BEGIN_FIELDS(path_field) STRING(path_field, peek_string(program->name)) \
+#define EXEC_BEGIN_FIELDS(path_field) STRING(path_field, safe_read_string(program->name)) \
 	INT("argc", int, count) STRING_LIST("argv", text, size)
 /* clang-format on */
 
@@ -22,7 +22,7 @@ void exec_record_begin(struct lttctf_site *site, const struct program_name *prog
 		       char *const *argv, struct lttctf_span_start *span_start);
 
 /* Lets the daemon check that the process turns up, some time after `since_ns`. */
-void launch_note(int pid, uint64_t since_ns, enum lttctf_exec_state state,
-		 const struct program_name *program);
+void exec_add_to_journal(int pid, uint64_t since_ns, enum lttctf_exec_state state,
+			 const struct program_name *program);
 
 #endif

@@ -26,7 +26,7 @@ struct module {
 _Atomic uint64_t modules_unloaded;
 
 static struct module *loaded;
-static struct module *spare;
+static struct module *free_list;
 
 /* clang-format off */
 #define LOAD_FIELDS POINTER("base", module->base) POINTER("start", module->range.start) \
@@ -47,14 +47,14 @@ uint64_t module_fingerprint(const struct link_map *object)
 	return hash;
 }
 
-static struct module *take_spare(void)
+static struct module *alloc_module(void)
 {
 	static struct module *mapping;
 	static size_t unused;
-	struct module *module = spare;
+	struct module *module = free_list;
 
 	if (module) {
-		spare = module->next;
+		free_list = module->next;
 		return module;
 	}
 	if (!unused) {
@@ -78,11 +78,11 @@ static void find_path(const struct link_map *object, char path[PATH_TEXT_SIZE])
 		path_make_absolute(path, object->l_name);
 }
 
-static void add(const struct lttctf_owner *process, const struct link_map *object,
-		struct module **end)
+static void add_module(const struct lttctf_owner *process, const struct link_map *object,
+		       struct module **end)
 {
 	struct dl_phdr_info segments;
-	struct module *module = segments_of(object, &segments) ? take_spare() : NULL;
+	struct module *module = segments_of(object, &segments) ? alloc_module() : NULL;
 
 	if (!module)
 		return;
@@ -106,9 +106,9 @@ static void remove_at(const struct lttctf_owner *process, struct module **link)
 	*link = module->next;
 	modules_unloaded++;
 	lttctf_journal_add(process, unload_site(), SLOTS(UNLOAD_FIELDS));
-	module->next = spare;
+	module->next = free_list;
 	atomic_signal_fence(memory_order_seq_cst);
-	spare = module;
+	free_list = module;
 }
 
 static bool describes(const struct module *module, const struct link_map *object)
@@ -117,7 +117,7 @@ static bool describes(const struct module *module, const struct link_map *object
 }
 
 /* Both lists are in the order of loading, and the loader only ever appends to its own. */
-void modules_discover(const struct lttctf_owner *process)
+void modules_scan(const struct lttctf_owner *process)
 {
 	const struct link_map *object = _r_debug.r_map;
 	struct module **link = &loaded;
@@ -135,13 +135,13 @@ void modules_discover(const struct lttctf_owner *process)
 		}
 	}
 	for (; object; object = object->l_next) {
-		add(process, object, link);
+		add_module(process, object, link);
 		if (*link)
 			link = &(*link)->next;
 	}
 }
 
-void modules_repeat(const struct lttctf_owner *process)
+void modules_record_all(const struct lttctf_owner *process)
 {
 	for (const struct module *module = loaded; module; module = module->next)
 		lttctf_journal_add(process, load_site(), SLOTS(LOAD_FIELDS));
@@ -157,7 +157,7 @@ static bool is_known(const struct link_map *object)
 }
 
 /* An unknown one is in dlopen(), so this thread holds the lock that keeps the list still. */
-void modules_notice_start_of(void *address)
+void modules_on_init(void *address)
 {
 	struct lttctf_lock_guard guard;
 	struct dl_find_object caller;
@@ -165,7 +165,7 @@ void modules_notice_start_of(void *address)
 	if (_dl_find_object(address, &caller) < 0 || !lttctf_process_lock(&guard))
 		return;
 	if (lttctf_process.control && !is_known(caller.dlfo_link_map))
-		modules_discover(&lttctf_process.identity);
+		modules_scan(&lttctf_process.identity);
 	lttctf_unlock(&guard);
 }
 
@@ -189,7 +189,7 @@ static void forget_unloaded(void)
 
 WRAPPER(int, dlclose, void *handle)
 {
-	int result = NEXT(dlclose)(handle);
+	int result = REAL_FUNCTION(dlclose)(handle);
 
 	forget_unloaded();
 	return result;

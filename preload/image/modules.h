@@ -13,11 +13,11 @@
 extern _Atomic uint64_t modules_unloaded __attribute__((visibility("hidden")));
 
 /* These two need the process lock. The first is for a new program, the second for a child. */
-void modules_discover(const struct lttctf_owner *process);
-void modules_repeat(const struct lttctf_owner *process);
+void modules_scan(const struct lttctf_owner *process);
+void modules_record_all(const struct lttctf_owner *process);
 
 /* The module that holds this address is about to run its constructors. */
-void modules_notice_start_of(void *address);
+void modules_on_init(void *address);
 
 /* Tells apart two modules that were loaded at one address. */
 uint64_t module_fingerprint(const struct link_map *object);

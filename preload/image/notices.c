@@ -20,13 +20,13 @@ static bool has_own_allocator(const struct link_map *program)
 	static const char *const names[] = { "malloc", "je_malloc", "mi_malloc", "tc_malloc" };
 
 	for (size_t i = 0; i < sizeof(names) / sizeof(*names); i++) {
-		if (dynamic_find_function(program, names[i]))
+		if (dynsym_find_function(program, names[i]))
 			return true;
 	}
 	return false;
 }
 
-void notice_unseen_allocators(const struct lttctf_owner *process)
+void notice_untraced_allocators(const struct lttctf_owner *process)
 {
 	const struct link_map *program = _r_debug.r_map;
 	uint64_t state =
@@ -39,7 +39,7 @@ void notice_unseen_allocators(const struct lttctf_owner *process)
 		notice_add(process,
 			   "has an allocator built in, so its allocations cannot be traced; "
 			   "link it with libc's, or with a shared one");
-	else if (!operators_route_through_malloc())
+	else if (!cxx_new_delete_redirect())
 		notice_add(process, "gets C++ new and delete straight from its allocator, so those "
 				    "cannot be traced; run it with libc's allocator");
 }

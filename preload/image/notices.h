@@ -6,6 +6,6 @@
 
 /* `text` follows the program's name in a sentence. Both need the process lock. */
 void notice_add(const struct lttctf_owner *process, const char *text);
-void notice_unseen_allocators(const struct lttctf_owner *process);
+void notice_untraced_allocators(const struct lttctf_owner *process);
 
 #endif

@@ -28,13 +28,13 @@ struct table {
 	struct entry entries[];
 };
 
-#define TRAIL_SET_BITS 5
-#define TRAILS_PER_SET 4
+#define CACHE_SET_BITS 5
+#define WALKS_PER_SET 4
 
 /* A thread's latest trails, found by the stack pointer. Only the pages in use take memory. */
-struct trails {
-	uint8_t turns[1 << TRAIL_SET_BITS];
-	struct trail sets[1 << TRAIL_SET_BITS][TRAILS_PER_SET];
+struct walk_cache {
+	uint8_t next_to_replace[1 << CACHE_SET_BITS];
+	struct cached_walk sets[1 << CACHE_SET_BITS][WALKS_PER_SET];
 };
 
 /* Read with no lock, so a table that was outgrown stays mapped. */
@@ -42,7 +42,7 @@ static struct table *_Atomic current;
 static uint32_t last_id;
 
 /* clang-format off */
-#define STACK_FIELDS INT("id", uint32_t, id) BOOL("truncated", walk.is_cut) \
+#define STACK_FIELDS INT("id", uint32_t, id) BOOL("truncated", walk.is_truncated) \
 	POINTER_LIST("frames", frames, walk.count * sizeof(*frames))
 /* clang-format on */
 
@@ -123,12 +123,12 @@ static uint32_t store(const struct lttctf_owner *process, struct key key,
 }
 
 static uint32_t walk_and_find(const struct lttctf_owner *process, const struct registers *start,
-			      unsigned int depth, struct trail *trail)
+			      unsigned int depth, struct cached_walk *cached)
 {
-	struct walk walk = unwind(start, depth, NULL, trail);
+	struct walk walk = unwind(start, depth, NULL, cached);
 	/* A vfork() child shares the table but has a trace of its own. */
 	struct key key = { walk.hash[0] + process->process_key,
-			   (walk.hash[1] >> 32) + walk.is_cut };
+			   (walk.hash[1] >> 32) + walk.is_truncated };
 	struct lttctf_lock_guard guard;
 	uint32_t id = find(key);
 
@@ -142,42 +142,42 @@ static uint32_t walk_and_find(const struct lttctf_owner *process, const struct r
 }
 
 /* Only for the first level of writing, so that no signal handler meets a trail half made. */
-static struct trails *trails_of(struct lttctf_thread *thread, unsigned int level)
+static struct walk_cache *cache_of(struct lttctf_thread *thread, unsigned int level)
 {
 	if (level)
 		return NULL;
 	if (!thread->walk_cache)
-		thread->walk_cache = lttctf_map_private(sizeof(struct trails));
+		thread->walk_cache = lttctf_map_private(sizeof(struct walk_cache));
 	return thread->walk_cache;
 }
 
 uint32_t stacks_capture(struct lttctf_thread *thread, unsigned int level, unsigned int depth)
 {
 	struct registers start = registers_here();
-	struct trails *trails = trails_of(thread, level);
-	size_t set = start.sp * GOLDEN_RATIO >> (64 - TRAIL_SET_BITS);
-	uint64_t era = atomic_load_explicit(&modules_unloaded, memory_order_relaxed);
-	uint64_t conditions =
-		(era << 32 | thread->owner.process_key) * (LTTCTF_MAX_STACK_DEPTH + 1) + depth;
-	struct trail *trail = NULL;
+	struct walk_cache *cache = cache_of(thread, level);
+	size_t set = start.sp * GOLDEN_RATIO >> (64 - CACHE_SET_BITS);
+	uint64_t unloads = atomic_load_explicit(&modules_unloaded, memory_order_relaxed);
+	uint64_t context =
+		(unloads << 32 | thread->owner.process_key) * (LTTCTF_MAX_STACK_DEPTH + 1) + depth;
+	struct cached_walk *cached = NULL;
 	uint32_t id;
 
-	for (size_t i = 0; trails && i < TRAILS_PER_SET; i++) {
-		trail = &trails->sets[set][i];
-		if (trail->id && trail->conditions == conditions && unwind_follows(&start, trail))
-			return trail->id;
+	for (size_t i = 0; cache && i < WALKS_PER_SET; i++) {
+		cached = &cache->sets[set][i];
+		if (cached->id && cached->context == context && unwind_would_repeat(&start, cached))
+			return cached->id;
 	}
-	if (trails) {
-		trail = &trails->sets[set][trails->turns[set]++ % TRAILS_PER_SET];
-		trail->id = 0;
+	if (cache) {
+		cached = &cache->sets[set][cache->next_to_replace[set]++ % WALKS_PER_SET];
+		cached->id = 0;
 		atomic_signal_fence(memory_order_seq_cst);
 	}
-	id = walk_and_find(&thread->owner, &start, depth, trail);
-	if (trail && trail->count <= TRAIL_WORDS) {
-		trail->conditions = conditions;
+	id = walk_and_find(&thread->owner, &start, depth, cached);
+	if (cached && cached->count <= CACHED_WALK_WORDS) {
+		cached->context = context;
 		/* Last, in case a signal handler jumps out before. */
 		atomic_signal_fence(memory_order_seq_cst);
-		trail->id = id;
+		cached->id = id;
 	}
 	return id;
 }

@@ -7,7 +7,7 @@ enum { FP_REGISTER = 29, SP_REGISTER = 31 };
 #endif
 
 /* Compilers remember one state at a time. */
-#define MOST_REMEMBERED 4
+#define MAX_REMEMBERED 4
 
 enum operation {
 	NOP = 0x00,
@@ -60,7 +60,7 @@ struct machine {
 	uintptr_t location;
 	struct state state;
 	struct state initial;
-	struct state remembered[MOST_REMEMBERED];
+	struct state remembered[MAX_REMEMBERED];
 	unsigned int remembered_count;
 };
 
@@ -166,7 +166,7 @@ static bool run_extended(struct machine *machine, enum operation operation)
 		save_at_expression(machine, operation == EXPRESSION);
 		return true;
 	case REMEMBER_STATE:
-		if (machine->remembered_count == MOST_REMEMBERED)
+		if (machine->remembered_count == MAX_REMEMBERED)
 			return false;
 		machine->remembered[machine->remembered_count++] = *state;
 		return true;

@@ -17,7 +17,7 @@ static bool is_loaders_entry(const struct dl_find_object *found, uintptr_t pc)
 	       pc - (uintptr_t)header - header->e_entry < LOADER_ENTRY_SIZE;
 }
 
-struct known_frame rule_cache_fill(struct rule_cache_entry *entry, uintptr_t pc, uint64_t era)
+struct known_frame rule_cache_fill(struct rule_cache_entry *entry, uintptr_t pc, uint64_t unloads)
 {
 	struct dl_find_object found;
 	struct known_frame frame;
@@ -41,7 +41,7 @@ struct known_frame rule_cache_fill(struct rule_cache_entry *entry, uintptr_t pc,
 	memcpy(content, &frame, sizeof(content));
 	atomic_store_explicit(&entry->content[0], content[0], memory_order_relaxed);
 	atomic_store_explicit(&entry->content[1], content[1], memory_order_relaxed);
-	atomic_store_explicit(&entry->check, rule_cache_check(pc, era, content),
+	atomic_store_explicit(&entry->check, rule_cache_check(pc, unloads, content),
 			      memory_order_relaxed);
 	return frame;
 }

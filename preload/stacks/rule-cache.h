@@ -31,15 +31,16 @@ struct rule_cache_entry {
 extern struct rule_cache_entry rule_cache[1 << RULE_CACHE_BITS]
 	__attribute__((visibility("hidden")));
 
-/* `era` is the number of modules unloaded so far. */
-struct known_frame rule_cache_fill(struct rule_cache_entry *entry, uintptr_t pc, uint64_t era);
+/* `unloads` is the number of modules unloaded so far. */
+struct known_frame rule_cache_fill(struct rule_cache_entry *entry, uintptr_t pc, uint64_t unloads);
 
-static inline uint64_t rule_cache_check(uintptr_t pc, uint64_t era, const uint64_t content[2])
+static inline uint64_t rule_cache_check(uintptr_t pc, uint64_t unloads, const uint64_t content[2])
 {
-	return pc ^ ((content[0] * GOLDEN_RATIO + content[1]) * GOLDEN_RATIO + era) * GOLDEN_RATIO;
+	return pc ^
+	       ((content[0] * GOLDEN_RATIO + content[1]) * GOLDEN_RATIO + unloads) * GOLDEN_RATIO;
 }
 
-static inline struct known_frame rule_cache_get(uintptr_t pc, uint64_t era)
+static inline struct known_frame rule_cache_get(uintptr_t pc, uint64_t unloads)
 {
 	struct rule_cache_entry *entry = &rule_cache[pc * GOLDEN_RATIO >> (64 - RULE_CACHE_BITS)];
 	uint64_t check = atomic_load_explicit(&entry->check, memory_order_relaxed);
@@ -49,8 +50,8 @@ static inline struct known_frame rule_cache_get(uintptr_t pc, uint64_t era)
 	};
 	struct known_frame frame;
 
-	if (__builtin_expect(check != rule_cache_check(pc, era, content), 0))
-		return rule_cache_fill(entry, pc, era);
+	if (__builtin_expect(check != rule_cache_check(pc, unloads, content), 0))
+		return rule_cache_fill(entry, pc, unloads);
 	memcpy(&frame, content, sizeof(frame));
 	return frame;
 }

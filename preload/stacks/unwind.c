@@ -14,7 +14,7 @@
 #define LARGEST_FRAME ((uintptr_t)1 << 20)
 
 /* Bounds a walk through frames that are all left out. */
-#define MOST_SHIM_FRAMES 256
+#define MAX_SHIM_FRAMES 256
 
 struct readable {
 	uintptr_t start;
@@ -24,7 +24,7 @@ struct readable {
 /* The pages last found readable, in one word so that a signal handler cannot tear it. */
 static LTTCTF_THREAD_LOCAL uint64_t remembered_pages;
 
-static struct readable recall(void)
+static struct readable last_readable(void)
 {
 	uint64_t pages = remembered_pages;
 	uintptr_t start = pages >> PAGE_COUNT_BITS << PAGE_BITS;
@@ -33,7 +33,7 @@ static struct readable recall(void)
 				  start + ((pages & ((1 << PAGE_COUNT_BITS) - 1)) << PAGE_BITS) };
 }
 
-static __attribute__((noinline)) bool widen(struct readable *known, uintptr_t address)
+static __attribute__((noinline)) bool extend_readable(struct readable *known, uintptr_t address)
 {
 	struct readable page = { address >> PAGE_BITS << PAGE_BITS, 0 };
 	struct readable wider = *known;
@@ -48,8 +48,8 @@ static __attribute__((noinline)) bool widen(struct readable *known, uintptr_t ad
 		wider.start = page.start;
 	}
 	if (added.end - added.start > LARGEST_FRAME ||
-	    !peek_is_readable((void *)added.start, added.end - added.start)) {
-		if (!peek_is_readable((void *)page.start, 1))
+	    !safe_can_read((void *)added.start, added.end - added.start)) {
+		if (!safe_can_read((void *)page.start, 1))
 			return false;
 		wider = page;
 	}
@@ -61,8 +61,8 @@ static __attribute__((noinline)) bool widen(struct readable *known, uintptr_t ad
 
 static inline bool load(struct readable *known, uintptr_t address, uintptr_t *value)
 {
-	if (address % sizeof(*value) ||
-	    (address - known->start >= known->end - known->start && !widen(known, address)))
+	if (address % sizeof(*value) || (address - known->start >= known->end - known->start &&
+					 !extend_readable(known, address)))
 		return false;
 	*value = *(const uintptr_t *)address;
 	return true;
@@ -75,7 +75,7 @@ static inline bool load(struct readable *known, uintptr_t address, uintptr_t *va
 static inline bool load_return_address(struct readable *known, uintptr_t address, uintptr_t *value)
 {
 	if (__builtin_expect(address % (1 << PAGE_BITS) == 0, 0) &&
-	    !peek_is_readable((void *)address, sizeof(*value)))
+	    !safe_can_read((void *)address, sizeof(*value)))
 		return false;
 	return load(known, address, value);
 }
@@ -111,41 +111,41 @@ static __attribute__((noinline)) bool step_over_signal(struct readable *known, u
 #endif
 }
 
-/* `fp_home` is where the frame pointer was read, or 0 while it is the walk's first. */
-static inline void note_use_of_fp(struct trail *trail, uintptr_t fp_home, uintptr_t fp)
+/* `fp_address` is where the frame pointer was read, or 0 while it is the walk's first. */
+static inline void cache_use_of_fp(struct cached_walk *cached, uintptr_t fp_address, uintptr_t fp)
 {
-	if (fp_home)
-		trail_add(trail, fp_home, fp);
+	if (fp_address)
+		cached_walk_add(cached, fp_address, fp);
 	else if (fp)
-		trail->fp = fp;
+		cached->fp = fp;
 	else
-		trail_spoil(trail);
+		cached_walk_invalidate(cached);
 }
 
 static inline bool step(struct readable *known, struct registers *at, struct known_frame frame,
-			struct trail *trail, uintptr_t *fp_home)
+			struct cached_walk *cached, uintptr_t *fp_address)
 {
 	uintptr_t cfa = (frame.kind == FRAME_FROM_SP ? at->sp : at->fp) + frame.cfa_offset;
 
-	if (trail && frame.kind != FRAME_FROM_SP)
-		note_use_of_fp(trail, *fp_home, at->fp);
+	if (cached && frame.kind != FRAME_FROM_SP)
+		cache_use_of_fp(cached, *fp_address, at->fp);
 	if (frame.kind == FRAME_REALIGNED) {
-		uintptr_t cfa_home = cfa;
+		uintptr_t cfa_address = cfa;
 
-		*fp_home = at->fp;
+		*fp_address = at->fp;
 		if (!load(known, cfa, &cfa) || !load(known, at->fp, &at->fp))
 			return false;
-		if (trail)
-			trail_add(trail, cfa_home, cfa);
+		if (cached)
+			cached_walk_add(cached, cfa_address, cfa);
 	} else if (frame.fp_offset) {
-		*fp_home = cfa + frame.fp_offset;
-		if (!load(known, *fp_home, &at->fp))
+		*fp_address = cfa + frame.fp_offset;
+		if (!load(known, *fp_address, &at->fp))
 			return false;
 	}
 	if (cfa <= at->sp || !load_return_address(known, cfa + frame.return_offset, &at->pc))
 		return false;
-	if (trail)
-		trail_add(trail, cfa + frame.return_offset, at->pc);
+	if (cached)
+		cached_walk_add(cached, cfa + frame.return_offset, at->pc);
 	at->pc = strip_signature(at->pc);
 	at->sp = cfa;
 	return true;
@@ -162,24 +162,24 @@ static inline void add_to_hash(struct walk *walk, uintptr_t pc, uint32_t module)
 }
 
 struct walk unwind(const struct registers *start, unsigned int depth, uintptr_t *frames,
-		   struct trail *trail)
+		   struct cached_walk *cached)
 {
-	uint64_t era = atomic_load_explicit(&modules_unloaded, memory_order_relaxed);
-	struct walk walk = { .is_cut = true };
-	struct readable known = recall();
+	uint64_t unloads = atomic_load_explicit(&modules_unloaded, memory_order_relaxed);
+	struct walk walk = { .is_truncated = true };
+	struct readable known = last_readable();
 	struct registers at = *start;
-	uintptr_t fp_home = 0;
+	uintptr_t fp_address = 0;
 	/* Not across a signal or code with no rule, which other words or a later module decide. */
 	bool is_repeatable = false;
 
-	if (trail) {
-		trail->sp = trail->highest = at.sp;
-		trail->fp = trail->count = 0;
+	if (cached) {
+		cached->sp = cached->highest = at.sp;
+		cached->fp = cached->count = 0;
 		/* So that what is known to be readable reaches down to it. */
 		load(&known, at.sp, &(uintptr_t){ 0 });
 	}
-	for (unsigned int steps = depth + MOST_SHIM_FRAMES; steps && at.pc; steps--) {
-		struct known_frame frame = rule_cache_get(at.pc - 1, era);
+	for (unsigned int steps = depth + MAX_SHIM_FRAMES; steps && at.pc; steps--) {
+		struct known_frame frame = rule_cache_get(at.pc - 1, unloads);
 
 		if (!frame.is_shim) {
 			is_repeatable = walk.count == depth;
@@ -191,16 +191,16 @@ struct walk unwind(const struct registers *start, unsigned int depth, uintptr_t 
 			add_to_hash(&walk, at.pc, frame.module);
 		}
 		if (__builtin_expect(frame.kind >= FRAME_FROM_SP, 1)) {
-			if (!step(&known, &at, frame, trail, &fp_home))
+			if (!step(&known, &at, frame, cached, &fp_address))
 				break;
 		} else {
 			/* A copy, so that the loop can keep its own in registers. */
 			struct registers interrupted = { 0 };
 
-			walk.is_cut = frame.kind != FRAME_OUTERMOST;
-			is_repeatable = !walk.is_cut;
-			if (trail && walk.is_cut)
-				trail_spoil(trail);
+			walk.is_truncated = frame.kind != FRAME_OUTERMOST;
+			is_repeatable = !walk.is_truncated;
+			if (cached && walk.is_truncated)
+				cached_walk_invalidate(cached);
 			if (frame.kind != FRAME_SIGNAL ||
 			    !step_over_signal(&known, at.sp, &interrupted))
 				break;
@@ -209,15 +209,16 @@ struct walk unwind(const struct registers *start, unsigned int depth, uintptr_t 
 		/* Or gcc pairs them in a vector register, which lengthens every step. */
 		__asm__("" : "+r"(at.pc), "+r"(at.sp));
 	}
-	if (trail && !is_repeatable)
-		trail_spoil(trail);
+	if (cached && !is_repeatable)
+		cached_walk_invalidate(cached);
 	return walk;
 }
 
-bool unwind_follows(const struct registers *start, const struct trail *trail)
+bool unwind_would_repeat(const struct registers *start, const struct cached_walk *cached)
 {
-	struct readable known = recall();
+	struct readable known = last_readable();
 
-	return trail->sp == start->sp && (!trail->fp || trail->fp == start->fp) &&
-	       trail->sp >= known.start && trail->highest < known.end && trail_holds(trail);
+	return cached->sp == start->sp && (!cached->fp || cached->fp == start->fp) &&
+	       cached->sp >= known.start && cached->highest < known.end &&
+	       cached_walk_matches(cached);
 }

@@ -8,41 +8,41 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define TRAIL_WORDS 80
+#define CACHED_WALK_WORDS 80
 
-struct trail {
+struct cached_walk {
 	uint32_t id; /* of the stack; 0 while the trail is not whole */
-	uint32_t count; /* above TRAIL_WORDS if the walk cannot be repeated this way */
+	uint32_t count; /* above CACHED_WALK_WORDS if the walk cannot be repeated this way */
 	uintptr_t sp;
 	uintptr_t fp; /* 0 unless the walk used it */
-	uint64_t conditions; /* all else that the id rests on */
+	uint64_t context; /* all else that the id rests on */
 	uintptr_t highest;
-	uint32_t offsets[TRAIL_WORDS]; /* from sp, in the order that the walk needed them */
-	uintptr_t words[TRAIL_WORDS];
+	uint32_t offsets[CACHED_WALK_WORDS]; /* from sp, in the order that the walk needed them */
+	uintptr_t words[CACHED_WALK_WORDS];
 };
 
-static inline void trail_spoil(struct trail *trail)
+static inline void cached_walk_invalidate(struct cached_walk *cached)
 {
-	trail->count = TRAIL_WORDS + 1;
+	cached->count = CACHED_WALK_WORDS + 1;
 }
 
-static inline void trail_add(struct trail *trail, uintptr_t address, uintptr_t word)
+static inline void cached_walk_add(struct cached_walk *cached, uintptr_t address, uintptr_t word)
 {
-	if (trail->count >= TRAIL_WORDS || address - trail->sp > UINT32_MAX) {
-		trail_spoil(trail);
+	if (cached->count >= CACHED_WALK_WORDS || address - cached->sp > UINT32_MAX) {
+		cached_walk_invalidate(cached);
 		return;
 	}
-	trail->offsets[trail->count] = address - trail->sp;
-	trail->words[trail->count++] = word;
-	trail->highest = address > trail->highest ? address : trail->highest;
+	cached->offsets[cached->count] = address - cached->sp;
+	cached->words[cached->count++] = word;
+	cached->highest = address > cached->highest ? address : cached->highest;
 }
 
 /* The words must be readable. */
-static inline bool trail_holds(const struct trail *trail)
+static inline bool cached_walk_matches(const struct cached_walk *cached)
 {
 #pragma GCC unroll 8
-	for (uint32_t i = 0; i < trail->count; i++) {
-		if (*(const uintptr_t *)(trail->sp + trail->offsets[i]) != trail->words[i])
+	for (uint32_t i = 0; i < cached->count; i++) {
+		if (*(const uintptr_t *)(cached->sp + cached->offsets[i]) != cached->words[i])
 			return false;
 	}
 	return true;

@@ -55,7 +55,7 @@ BLOCKING(FILES, shm_open, shm_open, (int, STATUS), (const char *, name, TEXT), (
 
 BLOCKING(FILES, close, close, (int, STATUS), FD)
 BLOCKING(FILES, close_range, close_range, (int, STATUS), (unsigned int, first, NUMBER), (unsigned int, last, NUMBER), INT_FLAGS)
-ANNOUNCE(FILES, closefrom, closefrom, (int, lowfd, NUMBER))
+BEFORE_CALL(FILES, closefrom, closefrom, (int, lowfd, NUMBER))
 
 /* fcntl()'s optional argument: an int for some commands, a pointer or rubbish for the others. */
 #define IN_FCNTL_ARGUMENT(type, name) HEX(#name, int, \

@@ -21,28 +21,29 @@ static int call_real(const struct exec_call *call, char *const *envp)
 
 	switch (call->form) {
 	case BY_SEARCH:
-		return NEXT(execvpe)(program->name, call->argv, envp);
+		return REAL_FUNCTION(execvpe)(program->name, call->argv, envp);
 	case BY_DESCRIPTOR:
-		return NEXT(fexecve)(program->dirfd, call->argv, envp);
+		return REAL_FUNCTION(fexecve)(program->dirfd, call->argv, envp);
 	case BY_DIRECTORY:
-		return NEXT(execveat)(program->dirfd, program->name, call->argv, envp, call->flags);
+		return REAL_FUNCTION(execveat)(program->dirfd, program->name, call->argv, envp,
+					       call->flags);
 	default:
-		return NEXT(execve)(program->name, call->argv, envp);
+		return REAL_FUNCTION(execve)(program->name, call->argv, envp);
 	}
 }
 
-static long attempt(char *const *envp, enum lttctf_exec_state state, void *context)
+static long start_program(char *const *envp, enum lttctf_exec_state state, void *context)
 {
 	const struct exec_call *call = context;
 	uint64_t since_ns = lttctf_monotonic_ns();
 	int pid = (int)lttctf_sys(SYS_getpid);
 	int ret;
 
-	launch_note(pid, since_ns, state, &call->program);
+	exec_add_to_journal(pid, since_ns, state, &call->program);
 	lttctf_threads_set_exiting(true);
 	ret = call_real(call, envp);
 	lttctf_threads_set_exiting(false);
-	launch_note(pid, since_ns, LTTCTF_EXEC_FAILED, &call->program);
+	exec_add_to_journal(pid, since_ns, LTTCTF_EXEC_FAILED, &call->program);
 	return ret;
 }
 
@@ -54,7 +55,7 @@ static int execute(struct exec_call call, char *const *envp)
 	call.program.is_searched = call.form == BY_SEARCH;
 	if (lttctf_site_is_on(execve_begin()))
 		exec_record_begin(execve_begin(), &call.program, call.argv, &span_start);
-	ret = (int)follow_with(envp, attempt, &call);
+	ret = (int)child_environment_call(envp, start_program, &call);
 	RECORD_END(execve_end, RESULT_STATUS(int));
 	return ret;
 }
@@ -88,7 +89,7 @@ WRAPPER(int, fexecve, int fd, char *const *argv, char *const *envp)
 {
 	/* glibc refuses a null environment, which a copy would hide. */
 	if (!envp)
-		return NEXT(fexecve)(fd, argv, envp);
+		return REAL_FUNCTION(fexecve)(fd, argv, envp);
 	return execute((struct exec_call){ BY_DESCRIPTOR, { fd, NULL, false }, argv, 0 }, envp);
 }
 

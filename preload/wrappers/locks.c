@@ -23,7 +23,7 @@ static enum attempt attempt_of(int error)
 static enum attempt try_mutex(pthread_mutex_t *mutex)
 {
 	if (!(__atomic_load_n(&mutex->__data.__kind, __ATOMIC_RELAXED) & MUTEX_IS_ROBUST))
-		return attempt_of(NEXT(pthread_mutex_trylock)(mutex));
+		return attempt_of(REAL_FUNCTION(pthread_mutex_trylock)(mutex));
 	return __atomic_load_n(&mutex->__data.__lock, __ATOMIC_RELAXED) & FUTEX_TID_MASK ? BUSY :
 											   UNTRIED;
 }
@@ -33,7 +33,7 @@ static enum attempt try_semaphore(sem_t *sem)
 	int saved_errno = errno;
 	int result;
 
-	result = NEXT(sem_trywait)(sem);
+	result = REAL_FUNCTION(sem_trywait)(sem);
 	errno = saved_errno;
 	return result == 0 ? ACQUIRED : BUSY;
 }
@@ -46,10 +46,10 @@ static enum attempt try_semaphore_unless_cancelled(sem_t *sem)
 }
 
 /* Some timed calls refuse a bad deadline even when the lock is free, and must go on doing so. */
-static bool is_good_deadline(clockid_t clock, const struct timespec *deadline)
+static bool is_valid_deadline(clockid_t clock, const struct timespec *deadline)
 {
 	return (clock == CLOCK_REALTIME || clock == CLOCK_MONOTONIC) &&
-	       peek_is_readable(deadline, sizeof(*deadline)) && deadline->tv_nsec >= 0 &&
+	       safe_can_read(deadline, sizeof(*deadline)) && deadline->tv_nsec >= 0 &&
 	       deadline->tv_nsec < (long)LTTCTF_NS_PER_SECOND;
 }
 
@@ -73,7 +73,7 @@ static bool is_good_deadline(clockid_t clock, const struct timespec *deadline)
 		return ret; \
 	}
 
-#define BY(clock, try_first) (is_good_deadline(clock, abstime) ? (try_first) : UNTRIED)
+#define IF_VALID_DEADLINE(clock, try_first) (is_valid_deadline(clock, abstime) ? (try_first) : UNTRIED)
 #define ABSTIME (const struct timespec *, abstime, TIMESPEC)
 #define CLOCK_AND_ABSTIME (clockid_t, clockid, NUMBER), ABSTIME
 #define ERROR (int, ERROR_NUMBER)
@@ -84,30 +84,30 @@ static bool is_good_deadline(clockid_t clock, const struct timespec *deadline)
 CALL(LOCKS, pthread_mutex_init, pthread_mutex_init, ERROR, MUTEX, ATTRIBUTES)
 RELEASE(LOCKS, pthread_mutex_destroy, pthread_mutex_destroy, ERROR, MUTEX)
 ACQUIRE(pthread_mutex_lock, try_mutex(mutex), ERROR, MUTEX)
-ACQUIRE(pthread_mutex_timedlock, BY(CLOCK_REALTIME, try_mutex(mutex)), ERROR, MUTEX, ABSTIME)
-ACQUIRE(pthread_mutex_clocklock, BY(clockid, try_mutex(mutex)), ERROR, MUTEX, CLOCK_AND_ABSTIME)
+ACQUIRE(pthread_mutex_timedlock, IF_VALID_DEADLINE(CLOCK_REALTIME, try_mutex(mutex)), ERROR, MUTEX, ABSTIME)
+ACQUIRE(pthread_mutex_clocklock, IF_VALID_DEADLINE(clockid, try_mutex(mutex)), ERROR, MUTEX, CLOCK_AND_ABSTIME)
 CALL(LOCKS, pthread_mutex_trylock, pthread_mutex_trylock, ERROR, MUTEX)
 RELEASE(LOCKS, pthread_mutex_unlock, pthread_mutex_unlock, ERROR, MUTEX)
 
 #define RWLOCK (pthread_rwlock_t *, rwlock, ADDRESS)
-#define TRY_READING attempt_of(NEXT(pthread_rwlock_tryrdlock)(rwlock))
-#define TRY_WRITING attempt_of(NEXT(pthread_rwlock_trywrlock)(rwlock))
+#define TRY_READING attempt_of(REAL_FUNCTION(pthread_rwlock_tryrdlock)(rwlock))
+#define TRY_WRITING attempt_of(REAL_FUNCTION(pthread_rwlock_trywrlock)(rwlock))
 
 CALL(LOCKS, pthread_rwlock_init, pthread_rwlock_init, ERROR, RWLOCK, ATTRIBUTES)
 RELEASE(LOCKS, pthread_rwlock_destroy, pthread_rwlock_destroy, ERROR, RWLOCK)
 ACQUIRE(pthread_rwlock_rdlock, TRY_READING, ERROR, RWLOCK)
-ACQUIRE(pthread_rwlock_timedrdlock, BY(CLOCK_REALTIME, TRY_READING), ERROR, RWLOCK, ABSTIME)
-ACQUIRE(pthread_rwlock_clockrdlock, BY(clockid, TRY_READING), ERROR, RWLOCK, CLOCK_AND_ABSTIME)
+ACQUIRE(pthread_rwlock_timedrdlock, IF_VALID_DEADLINE(CLOCK_REALTIME, TRY_READING), ERROR, RWLOCK, ABSTIME)
+ACQUIRE(pthread_rwlock_clockrdlock, IF_VALID_DEADLINE(clockid, TRY_READING), ERROR, RWLOCK, CLOCK_AND_ABSTIME)
 ACQUIRE(pthread_rwlock_wrlock, TRY_WRITING, ERROR, RWLOCK)
-ACQUIRE(pthread_rwlock_timedwrlock, BY(CLOCK_REALTIME, TRY_WRITING), ERROR, RWLOCK, ABSTIME)
-ACQUIRE(pthread_rwlock_clockwrlock, BY(clockid, TRY_WRITING), ERROR, RWLOCK, CLOCK_AND_ABSTIME)
+ACQUIRE(pthread_rwlock_timedwrlock, IF_VALID_DEADLINE(CLOCK_REALTIME, TRY_WRITING), ERROR, RWLOCK, ABSTIME)
+ACQUIRE(pthread_rwlock_clockwrlock, IF_VALID_DEADLINE(clockid, TRY_WRITING), ERROR, RWLOCK, CLOCK_AND_ABSTIME)
 CALL(LOCKS, pthread_rwlock_tryrdlock, pthread_rwlock_tryrdlock, ERROR, RWLOCK)
 CALL(LOCKS, pthread_rwlock_trywrlock, pthread_rwlock_trywrlock, ERROR, RWLOCK)
 RELEASE(LOCKS, pthread_rwlock_unlock, pthread_rwlock_unlock, ERROR, RWLOCK)
 
 #define SPIN_LOCK (pthread_spinlock_t *, lock, ADDRESS)
 
-ACQUIRE(pthread_spin_lock, attempt_of(NEXT(pthread_spin_trylock)(lock)), ERROR, SPIN_LOCK)
+ACQUIRE(pthread_spin_lock, attempt_of(REAL_FUNCTION(pthread_spin_trylock)(lock)), ERROR, SPIN_LOCK)
 CALL(LOCKS, pthread_spin_trylock, pthread_spin_trylock, ERROR, SPIN_LOCK)
 RELEASE(LOCKS, pthread_spin_unlock, pthread_spin_unlock, ERROR, SPIN_LOCK)
 
@@ -116,8 +116,8 @@ RELEASE(LOCKS, pthread_spin_unlock, pthread_spin_unlock, ERROR, SPIN_LOCK)
 CALL(LOCKS, sem_init, sem_init, (int, STATUS), SEMAPHORE, (int, pshared, NUMBER), (unsigned int, value, NUMBER))
 RELEASE(LOCKS, sem_destroy, sem_destroy, (int, STATUS), SEMAPHORE)
 ACQUIRE(sem_wait, try_semaphore_unless_cancelled(sem), (int, STATUS), SEMAPHORE)
-ACQUIRE(sem_timedwait, BY(CLOCK_REALTIME, try_semaphore_unless_cancelled(sem)), (int, STATUS), SEMAPHORE, ABSTIME)
-ACQUIRE(sem_clockwait, BY(clockid, try_semaphore(sem)), (int, STATUS), SEMAPHORE, CLOCK_AND_ABSTIME)
+ACQUIRE(sem_timedwait, IF_VALID_DEADLINE(CLOCK_REALTIME, try_semaphore_unless_cancelled(sem)), (int, STATUS), SEMAPHORE, ABSTIME)
+ACQUIRE(sem_clockwait, IF_VALID_DEADLINE(clockid, try_semaphore(sem)), (int, STATUS), SEMAPHORE, CLOCK_AND_ABSTIME)
 CALL(LOCKS, sem_trywait, sem_trywait, (int, STATUS), SEMAPHORE)
 RELEASE(LOCKS, sem_post, sem_post, (int, STATUS), SEMAPHORE)
 
@@ -142,10 +142,10 @@ OLD_VERSION(pthread_cond_broadcast)
 BLOCKING(LOCKS, pthread_barrier_wait, pthread_barrier_wait, ERROR, (void *, barrier, ADDRESS))
 
 #define C11_MUTEX (mtx_t *, mutex, ADDRESS)
-#define TRY_C11 (NEXT(mtx_trylock)(mutex) == thrd_success ? ACQUIRED : BUSY)
+#define TRY_C11 (REAL_FUNCTION(mtx_trylock)(mutex) == thrd_success ? ACQUIRED : BUSY)
 
 ACQUIRE(mtx_lock, TRY_C11, (int, NUMBER), C11_MUTEX)
-ACQUIRE(mtx_timedlock, BY(CLOCK_REALTIME, TRY_C11), (int, NUMBER), C11_MUTEX, ABSTIME)
+ACQUIRE(mtx_timedlock, IF_VALID_DEADLINE(CLOCK_REALTIME, TRY_C11), (int, NUMBER), C11_MUTEX, ABSTIME)
 CALL(LOCKS, mtx_trylock, mtx_trylock, (int, NUMBER), C11_MUTEX)
 RELEASE(LOCKS, mtx_unlock, mtx_unlock, (int, NUMBER), C11_MUTEX)
 BLOCKING(LOCKS, cnd_wait, cnd_wait, (int, NUMBER), CONDITION, C11_MUTEX)

@@ -47,7 +47,7 @@ CALL(MEMORY, valloc, valloc, (void *, BLOCK), (size_t, size, NUMBER))
 CALL(MEMORY, pvalloc, pvalloc, (void *, BLOCK), (size_t, size, NUMBER))
 CALL(MEMORY, posix_memalign, posix_memalign, (int, ERROR_NUMBER), (void **, memptr, NEW_BLOCK),
      (size_t, alignment, NUMBER), (size_t, size, NUMBER))
-ANNOUNCE(MEMORY, free, free, (void *, ptr, ADDRESS))
+BEFORE_CALL(MEMORY, free, free, (void *, ptr, ADDRESS))
 
 #define MMAP_PARAMETERS (void *, addr, ADDRESS), (size_t, length, NUMBER), (int, prot, FLAGS), \
 	(int, flags, FLAGS), (int, fd, NUMBER), (off_t, offset, NUMBER)

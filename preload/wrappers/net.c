@@ -6,7 +6,7 @@
 
 static const char *message_address(char *text, const struct msghdr *message)
 {
-	if (!peek_is_readable(message, sizeof(*message)))
+	if (!safe_can_read(message, sizeof(*message)))
 		return NULL;
 	return address_format(text, message->msg_name, message->msg_namelen);
 }
@@ -22,12 +22,12 @@ static uint64_t bytes_in(const struct mmsghdr *messages, int count)
 }
 
 static const char *accepted_address(char *text, int fd, const void *address,
-				    const socklen_t *length, socklen_t room)
+				    const socklen_t *length, socklen_t capacity)
 {
 	if (fd < 0)
 		return NULL;
-	return address && room ? address_format_returned(text, address, length, room) :
-				 address_format_peer(text, fd);
+	return address && capacity ? address_format_returned(text, address, length, capacity) :
+				     address_format_peer(text, fd);
 }
 
 /* clang-format off */
@@ -40,22 +40,22 @@ static const char *accepted_address(char *text, int fd, const void *address,
 #define OUT_SOCKADDR OUT_SKIP
 
 /* The call overwrites the length of the caller's buffer with that of the address. */
-#define ROOM socklen_t room = address_room(addrlen);
+#define SAVE_CAPACITY socklen_t capacity = address_capacity(addrlen);
 #define RETURNED_ADDRESS(name, kind) (void *, name, kind), (socklen_t *, addrlen, SKIP)
 #define IN_NAME IN_SKIP
-#define OUT_NAME(type, name) STRING(#name, ret < 0 ? NULL : address_format_returned(ADDRESS_TEXT, name, addrlen, room))
+#define OUT_NAME(type, name) STRING(#name, ret < 0 ? NULL : address_format_returned(ADDRESS_TEXT, name, addrlen, capacity))
 #define IN_PEER IN_SKIP
-#define OUT_PEER(type, name) STRING(#name, accepted_address(ADDRESS_TEXT, ret, name, addrlen, room))
+#define OUT_PEER(type, name) STRING(#name, accepted_address(ADDRESS_TEXT, ret, name, addrlen, capacity))
 
 CALL(NET, socket, socket, (int, STATUS), SOCKET_KIND)
 CALL(NET, socketpair, socketpair, (int, STATUS), SOCKET_KIND, (int *, sv, FD_PAIR))
 CALL(NET, bind, bind, (int, STATUS), SOCKFD, GIVEN_ADDRESS(addr))
 CALL(NET, listen, listen, (int, STATUS), SOCKFD, (int, backlog, NUMBER))
 BLOCKING(NET, connect, connect, (int, STATUS), SOCKFD, GIVEN_ADDRESS(addr))
-BLOCKING_AFTER(ROOM, NET, accept, accept, (int, STATUS), SOCKFD, RETURNED_ADDRESS(addr, PEER))
-BLOCKING_AFTER(ROOM, NET, accept4, accept4, (int, STATUS), SOCKFD, RETURNED_ADDRESS(addr, PEER), INT_FLAGS)
-CALL_AFTER(ROOM, NET, getsockname, getsockname, (int, STATUS), SOCKFD, RETURNED_ADDRESS(addr, NAME))
-CALL_AFTER(ROOM, NET, getpeername, getpeername, (int, STATUS), SOCKFD, RETURNED_ADDRESS(addr, NAME))
+BLOCKING_WITH_SETUP(SAVE_CAPACITY, NET, accept, accept, (int, STATUS), SOCKFD, RETURNED_ADDRESS(addr, PEER))
+BLOCKING_WITH_SETUP(SAVE_CAPACITY, NET, accept4, accept4, (int, STATUS), SOCKFD, RETURNED_ADDRESS(addr, PEER), INT_FLAGS)
+CALL_WITH_SETUP(SAVE_CAPACITY, NET, getsockname, getsockname, (int, STATUS), SOCKFD, RETURNED_ADDRESS(addr, NAME))
+CALL_WITH_SETUP(SAVE_CAPACITY, NET, getpeername, getpeername, (int, STATUS), SOCKFD, RETURNED_ADDRESS(addr, NAME))
 RELEASE(NET, shutdown, shutdown, (int, STATUS), SOCKFD, (int, how, NUMBER))
 
 #define OPTION (int, level, NUMBER), (int, optname, NUMBER), (const void *, optval, SKIP)
@@ -66,10 +66,10 @@ CALL(NET, getsockopt, getsockopt, (int, STATUS), SOCKFD, OPTION, (socklen_t *, o
 #define BUFFER (const void *, buf, SKIP), (size_t, len, NUMBER)
 #define IN_SENT_MESSAGE(type, name) STRING("msg_name", message_address(ADDRESS_TEXT, name))
 #define OUT_SENT_MESSAGE OUT_SKIP
-#define MESSAGE_ROOM socklen_t room = msg ? address_room(&msg->msg_namelen) : 0;
+#define SAVE_NAME_CAPACITY socklen_t capacity = msg ? address_capacity(&msg->msg_namelen) : 0;
 #define IN_RECEIVED_MESSAGE IN_SKIP
 #define OUT_RECEIVED_MESSAGE(type, name) STRING("msg_name", \
-	ret < 0 ? NULL : address_format_returned(ADDRESS_TEXT, (name)->msg_name, &(name)->msg_namelen, room))
+	ret < 0 ? NULL : address_format_returned(ADDRESS_TEXT, (name)->msg_name, &(name)->msg_namelen, capacity))
 #define MESSAGES (struct mmsghdr *, msgvec, MESSAGE_VECTOR), (unsigned int, vlen, NUMBER)
 #define IN_MESSAGE_VECTOR IN_SKIP
 #define OUT_MESSAGE_VECTOR(type, name) INT("bytes", uint64_t, bytes_in(name, ret))
@@ -80,9 +80,9 @@ BLOCKING(NET, sendmsg, sendmsg, (ssize_t, STATUS), SOCKFD, (const struct msghdr 
 BLOCKING(NET, sendmmsg, sendmmsg, (int, STATUS), SOCKFD, MESSAGES, INT_FLAGS)
 BLOCKING(NET, recv, recv, (ssize_t, STATUS), SOCKFD, BUFFER, INT_FLAGS)
 BLOCKING(NET, recv, __recv_chk, (ssize_t, STATUS), SOCKFD, BUFFER, FORTIFIED_SIZE, INT_FLAGS)
-BLOCKING_AFTER(ROOM, NET, recvfrom, recvfrom, (ssize_t, STATUS), SOCKFD, BUFFER, INT_FLAGS, RETURNED_ADDRESS(src_addr, NAME))
-BLOCKING_AFTER(ROOM, NET, recvfrom, __recvfrom_chk, (ssize_t, STATUS), SOCKFD, BUFFER, FORTIFIED_SIZE, INT_FLAGS, RETURNED_ADDRESS(src_addr, NAME))
-BLOCKING_AFTER(MESSAGE_ROOM, NET, recvmsg, recvmsg, (ssize_t, STATUS), SOCKFD, (struct msghdr *, msg, RECEIVED_MESSAGE), INT_FLAGS)
+BLOCKING_WITH_SETUP(SAVE_CAPACITY, NET, recvfrom, recvfrom, (ssize_t, STATUS), SOCKFD, BUFFER, INT_FLAGS, RETURNED_ADDRESS(src_addr, NAME))
+BLOCKING_WITH_SETUP(SAVE_CAPACITY, NET, recvfrom, __recvfrom_chk, (ssize_t, STATUS), SOCKFD, BUFFER, FORTIFIED_SIZE, INT_FLAGS, RETURNED_ADDRESS(src_addr, NAME))
+BLOCKING_WITH_SETUP(SAVE_NAME_CAPACITY, NET, recvmsg, recvmsg, (ssize_t, STATUS), SOCKFD, (struct msghdr *, msg, RECEIVED_MESSAGE), INT_FLAGS)
 BLOCKING(NET, recvmmsg, recvmmsg, (int, STATUS), SOCKFD, MESSAGES, INT_FLAGS, (struct timespec *, timeout, TIMESPEC))
 
 #define RESULT_LOOKUP(type) INT("ret", int, ret) ERRNO_IF(ret == EAI_SYSTEM)

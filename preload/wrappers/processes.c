@@ -75,7 +75,7 @@ CALL(PROCESS, chroot, chroot, (int, STATUS), (const char *, path, TEXT))
 CALL(PROCESS, unshare, unshare, (int, STATUS), INT_FLAGS)
 CALL(PROCESS, setns, setns, (int, STATUS), FD, (int, nstype, FLAGS))
 
-ANNOUNCE(PROCESS, abort, abort, NO_PARAMETERS)
+BEFORE_CALL(PROCESS, abort, abort, NO_PARAMETERS)
 
 DEFINE_SITE(quick_exit_site, "libc:_exit", PROCESS, POINT, INT("status", int, status))
 DEFINE_SITE(exit_site, "libc:exit", PROCESS, POINT, INT("status", int, status))
@@ -86,7 +86,7 @@ WRAPPER(void, _exit, int status)
 {
 	RECORD(quick_exit_site, INT("status", int, status));
 	lttctf_threads_set_exiting(true);
-	NEXT(_exit)(status);
+	REAL_FUNCTION(_exit)(status);
 }
 
 WRAPPER(void, _Exit, int status)
@@ -109,7 +109,7 @@ static void record_exit(int status, void *unused)
 WRAPPER(void, exit, int status)
 {
 	record_exit(status, NULL);
-	NEXT(exit)(status);
+	REAL_FUNCTION(exit)(status);
 }
 
 /* A return from main() calls exit() inside libc. */

@@ -19,8 +19,8 @@ struct shell_call {
 	bool opens_pipe;
 };
 
-static void put_with_word(struct lttctf_output *script, const char *before, const char *word,
-			  const char *after)
+static void add_quoted(struct lttctf_output *script, const char *before, const char *word,
+		       const char *after)
 {
 	lttctf_output_add(script, before, strlen(before));
 	lttctf_output_add(script, "'", 1);
@@ -48,17 +48,18 @@ static void write_script(struct lttctf_output *script, char *const *environment,
 	script->size = 0;
 	for (; *environment; environment++) {
 		if (!is_in_environ(*environment))
-			put_with_word(script, "export ", *environment, "; ");
+			add_quoted(script, "export ", *environment, "; ");
 	}
-	put_with_word(script, "exec /bin/sh -c ", command, " sh");
+	add_quoted(script, "exec /bin/sh -c ", command, " sh");
 }
 
 static long call_real(const struct shell_call *call, const char *command)
 {
-	return call->opens_pipe ? (long)NEXT(popen)(command, call->type) : NEXT(system)(command);
+	return call->opens_pipe ? (long)REAL_FUNCTION(popen)(command, call->type) :
+				  REAL_FUNCTION(system)(command);
 }
 
-static void report_escape(void)
+static void report_untraced(void)
 {
 	struct lttctf_lock_guard guard;
 
@@ -70,7 +71,8 @@ static void report_escape(void)
 	lttctf_unlock(&guard);
 }
 
-static long attempt(char *const *environment, enum lttctf_exec_state state, void *context)
+static long run_with_environment(char *const *environment, enum lttctf_exec_state state,
+				 void *context)
 {
 	const struct shell_call *call = context;
 	struct lttctf_output script = { 0 };
@@ -78,7 +80,7 @@ static long attempt(char *const *environment, enum lttctf_exec_state state, void
 	long result;
 
 	if (state != LTTCTF_EXEC_FOLLOWED)
-		report_escape();
+		report_untraced();
 	if (state != LTTCTF_EXEC_FOLLOWED || environment == environ)
 		return call_real(call, call->command);
 	write_script(&script, environment, call->command);
@@ -88,7 +90,7 @@ static long attempt(char *const *environment, enum lttctf_exec_state state, void
 	if (script.start)
 		write_script(&script, environment, call->command);
 	else
-		report_escape();
+		report_untraced();
 	result = call_real(call, script.start ? script.start : call->command);
 	lttctf_unmap(script.start, size, false);
 	return result;
@@ -96,13 +98,13 @@ static long attempt(char *const *environment, enum lttctf_exec_state state, void
 
 static long run(struct shell_call call)
 {
-	if (!call.command || peek_string(call.command) != call.command)
+	if (!call.command || safe_read_string(call.command) != call.command)
 		return call_real(&call, call.command);
-	return follow_with(environ, attempt, &call);
+	return child_environment_call(environ, run_with_environment, &call);
 }
 
-#define COMMAND_FIELD STRING("command", peek_string(command))
-#define POPEN_FIELDS COMMAND_FIELD STRING("type", peek_string(type))
+#define COMMAND_FIELD STRING("command", safe_read_string(command))
+#define POPEN_FIELDS COMMAND_FIELD STRING("type", safe_read_string(type))
 
 DEFINE_SPAN(system, system, PROCESS, (COMMAND_FIELD), (RESULT_STATUS(int)))
 DEFINE_SPAN(popen, popen, PROCESS, (POPEN_FIELDS), (RESULT_STREAM(FILE *)))

@@ -20,7 +20,7 @@ struct spawn_call {
 
 DEFINE_SPAN(spawn, posix_spawn, PROCESS, (EXEC_BEGIN_FIELDS("path")), (END_FIELDS))
 
-static long attempt(char *const *envp, enum lttctf_exec_state state, void *context)
+static long start_program(char *const *envp, enum lttctf_exec_state state, void *context)
 {
 	struct spawn_call *call = context;
 	uint64_t since_ns = lttctf_monotonic_ns();
@@ -28,7 +28,7 @@ static long attempt(char *const *envp, enum lttctf_exec_state state, void *conte
 			     call->argv, envp);
 
 	if (ret == 0)
-		launch_note(*call->child, since_ns, state, &call->program);
+		exec_add_to_journal(*call->child, since_ns, state, &call->program);
 	return ret;
 }
 
@@ -39,7 +39,7 @@ static int spawn(struct spawn_call *call, char *const *envp)
 
 	if (lttctf_site_is_on(spawn_begin()))
 		exec_record_begin(spawn_begin(), &call->program, call->argv, &span_start);
-	ret = (int)follow_with(envp, attempt, call);
+	ret = (int)child_environment_call(envp, start_program, call);
 	RECORD_END(spawn_end, END_FIELDS);
 	return ret;
 }
@@ -49,13 +49,13 @@ static int spawn(struct spawn_call *call, char *const *envp)
 		const void *attrp, char *const *argv, char *const *envp)             \
 	{                                                                            \
 		static void *cache;                                                  \
-		pid_t unwanted;                                                      \
-		struct spawn_call call = { next_function(&cache, #symbol),           \
+		pid_t unused_pid;                                                    \
+		struct spawn_call call = { real_function(&cache, #symbol),           \
 					   { AT_FDCWD, path, searches },             \
 					   file_actions,                             \
 					   attrp,                                    \
 					   argv,                                     \
-					   pid ? pid : &unwanted };                  \
+					   pid ? pid : &unused_pid };                \
                                                                                      \
 		return spawn(&call, envp);                                           \
 	}

@@ -58,13 +58,13 @@ static bool replace_slots(struct address_range data)
 
 bool stdio_hooks_install(void)
 {
-	const struct link_map *libc = next_definer("_IO_file_read", (void **)&real_read);
+	const struct link_map *libc = real_function_object("_IO_file_read", (void **)&real_read);
 	uintptr_t page_mask = ~(getauxval(AT_PAGESZ) - 1);
 	struct address_range sealed;
 	struct dl_phdr_info segments;
 	bool found;
 
-	real_write = next_symbol("_IO_file_write");
+	real_write = real_function_find("_IO_file_write");
 	if (!libc || !real_write || !segments_of(libc, &segments))
 		return false;
 	/* Rounded as the loader does. */

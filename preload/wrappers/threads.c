@@ -7,7 +7,7 @@
 #include "preload/event/wrap.h"
 
 /* For threads that are on their way. Any more at once take a mapping each. */
-#define READY_STARTS 1024
+#define STATIC_STARTS 1024
 
 typedef void *start_function(void *argument);
 
@@ -15,7 +15,7 @@ static struct start {
 	start_function *_Atomic routine; /* NULL while free */
 	void *argument;
 	bool is_mapped;
-} starts[READY_STARTS];
+} starts[STATIC_STARTS];
 
 /* clang-format off */
 
@@ -34,14 +34,14 @@ BLOCKING(PROCESS, pthread_kill, pthread_kill, (int, ERROR_NUMBER), THREAD, (int,
 BLOCKING(PROCESS, pthread_kill, old_pthread_kill, (int, ERROR_NUMBER), THREAD, (int, sig, NUMBER))
 OLD_VERSION(pthread_kill)
 #endif
-ANNOUNCE(PROCESS, pthread_exit, pthread_exit, (void *, retval, ADDRESS))
+BEFORE_CALL(PROCESS, pthread_exit, pthread_exit, (void *, retval, ADDRESS))
 RELEASE(PROCESS, thrd_create, thrd_create, (int, NUMBER), (void *, thr, SKIP), (void *, func, ADDRESS), (void *, arg, ADDRESS))
 BLOCKING(PROCESS, thrd_join, thrd_join, (int, NUMBER), (pthread_t, thr, ADDRESS), (int *, res, SKIP))
 
 #define CREATE_FIELDS POINTER("start_routine", start_routine) POINTER("arg", arg) RESULT_ERROR_NUMBER(int) \
 	POINTER("thread", created)
 #define START_FIELDS POINTER("thread", pthread_self()) POINTER("start_routine", routine)
-#define NAME_FIELDS POINTER("thread", thread) STRING("name", peek_string(name)) RESULT_ERROR_NUMBER(int)
+#define NAME_FIELDS POINTER("thread", thread) STRING("name", safe_read_string(name)) RESULT_ERROR_NUMBER(int)
 #define PRCTL_FIELDS INT("option", int, option) RESULT_STATUS(int)
 
 DEFINE_SITE(create_site, "libc:pthread_create", PROCESS, POINT, CREATE_FIELDS)
@@ -58,7 +58,7 @@ static struct start *claim_start(start_function *routine, void *argument)
 
 	if (!routine)
 		return NULL;
-	for (start = starts; start < starts + READY_STARTS; start++) {
+	for (start = starts; start < starts + STATIC_STARTS; start++) {
 		start_function *none = NULL;
 
 		/* Pairs with the store in free_start(). */
@@ -103,14 +103,14 @@ WRAPPER(int, pthread_create, pthread_t *thread, const pthread_attr_t *attr,
 	struct start *start = lttctf_site_is_on(start_site()) || lttctf_site_is_on(return_site()) ?
 				      claim_start(start_routine, arg) :
 				      NULL;
-	int ret = NEXT(pthread_create)(thread, attr, start ? run_thread : start_routine,
-				       start ? start : arg);
+	int ret = REAL_FUNCTION(pthread_create)(thread, attr, start ? run_thread : start_routine,
+						start ? start : arg);
 
 	if (ret && start)
 		free_start(start);
 	if (is_on) {
 		/* The new thread may have freed the memory that its id was put in. */
-		pthread_t created = !ret && peek_is_readable(thread, sizeof(*thread)) ? *thread : 0;
+		pthread_t created = !ret && safe_can_read(thread, sizeof(*thread)) ? *thread : 0;
 
 		lttctf_emit_at(create_site(), SLOTS(CREATE_FIELDS), &before);
 	}
@@ -120,7 +120,7 @@ WRAPPER(int, pthread_create, pthread_t *thread, const pthread_attr_t *attr,
 /* These two do their work even while off, so that other events carry the right name. */
 WRAPPER(int, pthread_setname_np, pthread_t thread, const char *name)
 {
-	int ret = NEXT(pthread_setname_np)(thread, name);
+	int ret = REAL_FUNCTION(pthread_setname_np)(thread, name);
 
 	if (ret == 0)
 		lttctf_threads_refresh_name(thread);
@@ -130,7 +130,7 @@ WRAPPER(int, pthread_setname_np, pthread_t thread, const char *name)
 
 WRAPPER(int, prctl, int option, long arg2, long arg3, long arg4, long arg5)
 {
-	int ret = NEXT(prctl)(option, arg2, arg3, arg4, arg5);
+	int ret = REAL_FUNCTION(prctl)(option, arg2, arg3, arg4, arg5);
 
 	if (ret == 0 && option == PR_SET_NAME)
 		lttctf_threads_refresh_name(pthread_self());

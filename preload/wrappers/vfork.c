@@ -27,7 +27,7 @@ __attribute__((used)) static struct vfork_state vfork_prepare(void)
 
 	RECORD(vfork_begin);
 	signal_mask = lttctf_block_signals();
-	follow_before_vfork();
+	child_environment_before_vfork();
 	return (struct vfork_state){ lttctf_thread_before_vfork(), signal_mask };
 }
 
@@ -42,7 +42,7 @@ __attribute__((used)) static pid_t vfork_resume_parent(struct vfork_state state,
 	pid_t ret = result < 0 ? -1 : (pid_t)result;
 
 	lttctf_thread_after_vfork(state.thread, ret);
-	follow_after_vfork();
+	child_environment_after_vfork();
 	lttctf_restore_signals(state.signal_mask);
 	if (result < 0)
 		errno = (int)-result;

@@ -5,9 +5,9 @@
 
 /* clang-format off */
 
-#define IN_TIMEVAL(type, name) INT(#name "_ns", int64_t, peek_timeval_ns(name))
+#define IN_TIMEVAL(type, name) INT(#name "_ns", int64_t, safe_read_timeval_ns(name))
 #define OUT_TIMEVAL OUT_SKIP
-#define IN_EPOLL_EVENT(type, name) HEX("events", uint32_t, peek_is_readable(name, sizeof(*(name))) ? (name)->events : 0)
+#define IN_EPOLL_EVENT(type, name) HEX("events", uint32_t, safe_can_read(name, sizeof(*(name))) ? (name)->events : 0)
 #define OUT_EPOLL_EVENT OUT_SKIP
 
 #define POLL_SET (void *, fds, SKIP), (unsigned long, nfds, NUMBER)
