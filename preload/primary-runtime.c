@@ -1,4 +1,4 @@
-/* What the shim offers to the other runtimes in a process. */
+/* Makes the shim's copy of the runtime the primary one, to which other copies pass their sites. */
 #include <lttctf/lttctf.h>
 
 #include "liblttctf/process/primary-runtime.h"

@@ -1,4 +1,4 @@
-/* What the shim does for each new process image, and what it puts in the journal of each. */
+/* The runtime's hooks. They set up each new process image, and write its first journal entries. */
 #include <string.h>
 
 #include "liblttctf/process/journal.h"

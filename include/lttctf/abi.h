@@ -82,7 +82,7 @@ enum lttctf_role {
 };
 
 /*
- * What an event is. The event's name follows, then each field as a type code and a name. A type
+ * Describes an event. Its name follows, then each field as a type code and a name. A type
  * from 0x10 to 0x1f goes on with a row that holds its element type and its count, and an
  * enumeration with one more for each label, from its lowest value to its highest. A row is two
  * 64-bit numbers and a text. Names and texts end in a zero byte, and nothing is aligned.
@@ -100,20 +100,20 @@ struct lttctf_descriptor {
 };
 
 /*
- * What a module remembers about one of its events. The rules' generation has a low half of zero.
+ * The state that a module keeps for one event. The rules' generation has a low half of zero.
  * A state equal to it means off; a state that differs only in the low half means on.
  */
 struct lttctf_site {
 	uint64_t state;
 	int64_t generation_offset; /* from the site; at first it leads to `unbound` */
-	uint64_t unbound; /* all ones: equal to no state */
+	uint64_t unbound; /* all ones, which no state equals */
 	int64_t descriptor_offset; /* from the site */
 	uint64_t runtime_data[4]; /* zero at first */
 };
 
 /* A span under way. Set `sessions` to 0 if lttctf_span_begin() may not be reached. */
 struct lttctf_span {
-	uint32_t sessions; /* a bit for each one that took the beginning */
+	uint32_t sessions; /* a bit for each one that recorded the beginning */
 	uint32_t reserved;
 	struct lttctf_site *end;
 	uint64_t runtime_data[6];
@@ -143,7 +143,7 @@ LTTCTF_API_ void lttctf_emit(struct lttctf_site *site, const uint64_t *slots);
 LTTCTF_API_ uint32_t lttctf_span_begin(struct lttctf_site *site, const uint64_t *slots,
 				       struct lttctf_span *span, struct lttctf_site *end);
 
-/* Records the end in the sessions that took the beginning, of which there must be some. */
+/* Records the end in the sessions that recorded the beginning, of which there must be some. */
 LTTCTF_API_ void lttctf_span_end(const struct lttctf_span *span, const uint64_t *slots);
 
 /* Like lttctf_emit(), for a site whose only field is a string. */

@@ -48,7 +48,7 @@ struct lttctf_label {
  *   STRUCT				of its members, which follow it
  *   VARIANT	that of its selector	of its options, which follow it
  *
- * What a type has no use for must be zero.
+ * Members that a type does not use must be zero.
  */
 struct lttctf_field_spec {
 	const char *name;

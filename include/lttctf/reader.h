@@ -18,7 +18,7 @@ extern "C" {
 
 struct lttctf_reader;
 
-/* A decoded value, to be copied freely and looked at only through the functions below. */
+/* A decoded value, to be copied freely and read only through the functions below. */
 struct lttctf_value {
 	uint64_t opaque[4];
 };
@@ -51,7 +51,7 @@ struct lttctf_item {
 	const char *procname;
 	const char *hostname;
 
-	/* An event. */
+	/* For an event. */
 	const char *name;
 	int log_level;
 	struct lttctf_value fields;
@@ -59,12 +59,12 @@ struct lttctf_item {
 	struct lttctf_value stream_context;
 	struct lttctf_value packet_context;
 
-	/* A loss. */
+	/* For a loss. */
 	uint64_t discarded;
 	uint64_t overwritten;
 	uint64_t missing_packets;
 
-	/* A fault. Reading goes on with what is sound. */
+	/* For a fault. Reading goes on with what is undamaged. */
 	const char *message;
 	uint64_t offset;
 	unsigned int line; /* in metadata */

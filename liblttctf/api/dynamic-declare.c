@@ -60,7 +60,7 @@ static size_t write_descriptor(char *start, const struct event_spec *event)
 	return output.size;
 }
 
-/* Nothing in it may mean something in a pattern. */
+/* A name may hold no character that is special in a pattern. */
 static bool is_event_name(const char *name)
 {
 	static const char allowed[] = LETTERS DIGITS ".-";
@@ -70,7 +70,7 @@ static bool is_event_name(const char *name)
 	return rest && !name[provider + 1 + rest];
 }
 
-/* What the parser of descriptors does not see, or lets pass. */
+/* Checks what lttctf_descriptor_parse() cannot see, or would accept. */
 static bool is_valid_field(const struct lttctf_field_spec *field)
 {
 	bool is_enum = field->type == LTTCTF_TYPE_ENUM;

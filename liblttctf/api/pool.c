@@ -9,7 +9,7 @@
 #define LARGEST_BLOCK 4096
 #define SLAB_SIZE (64 << 10)
 
-/* For each size, a list. It changes by one store, so a child forked meanwhile has it whole. */
+/* One list for each size. One store changes it, so a child forked meanwhile sees it intact. */
 static struct block {
 	struct block *next;
 } * free_lists[LARGEST_BLOCK / SIZE_STEP + 1];

@@ -1,4 +1,4 @@
-/* TRACEPOINT_PRINTF. */
+/* The function behind TRACEPOINT_PRINTF. */
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>

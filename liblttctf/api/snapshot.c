@@ -1,4 +1,4 @@
-/* lttctf_snapshot(). */
+/* Lets a program ask its flight recorders for a snapshot. */
 #include <lttctf/lttctf.h>
 
 #include "liblttctf/process/primary-runtime.h"

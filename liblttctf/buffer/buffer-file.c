@@ -90,7 +90,7 @@ void lttctf_file_remove_draft(struct lttctf_file *file, int rundir)
 	lttctf_file_close(file, false);
 }
 
-/* Takes over `page`. It is unlocked before it grows, or mlockall() would back all of it. */
+/* Consumes `page`. It is unlocked before it grows, or mlockall() would populate all of it. */
 static void *grow_mapping(void *page, size_t size)
 {
 	long address;
@@ -162,7 +162,7 @@ static struct lttctf_ring *claim_ring_entry(struct lttctf_file *file)
 	uint32_t index = file->header->ring_count;
 	struct lttctf_ring *ring;
 
-	/* Backed before it is counted. Pairs with the load in buffer_file_ring_count(). */
+	/* Populate it before counting it. Pairs with the load in buffer_file_ring_count(). */
 	do {
 		ring = populate_ring_entry(file, index);
 	} while (ring &&
@@ -241,7 +241,7 @@ void lttctf_file_drop_ring_table(struct lttctf_file *file, bool in_use)
 	for (size_t i = 0; i < LTTCTF_MAX_RINGS / LTTCTF_RINGS_PER_WINDOW; i++) {
 		struct lttctf_ring *window = file->ring_windows[i];
 
-		/* Forgotten first, so that a child forked meanwhile unmaps nothing twice. */
+		/* Clear it first, so that a child forked meanwhile unmaps nothing twice. */
 		file->ring_windows[i] = NULL;
 		lttctf_unmap(window, LTTCTF_WINDOW, in_use);
 	}

@@ -11,7 +11,7 @@
 
 static struct lttctf_window window;
 
-/* An open-addressed set of ids. Replaced by one store, so a child forked meanwhile has it whole. */
+/* A hash set of ids. One store replaces it, so a child forked meanwhile sees it intact. */
 static struct index {
 	size_t capacity;
 	size_t count;
@@ -81,7 +81,7 @@ static uint32_t find(const struct lttctf_file *file, const struct lttctf_descrip
 			continue;
 		copy = lttctf_window_at(&window, file, file->descriptors,
 					lttctf_offset_of_id(entry.id), descriptor->size);
-		/* Sizes first: what lies beyond a shorter descriptor may have no memory. */
+		/* Compare the sizes first: memory after a shorter one may not exist. */
 		if (copy && memcmp(copy, descriptor, sizeof(*descriptor)) == 0 &&
 		    memcmp(copy, descriptor, descriptor->size) == 0)
 			return entry.id;

@@ -1,7 +1,7 @@
 /*
- * The process lock, which guards the runtime's slow paths, and the process epoch. Both live in a
- * page that the kernel wipes in a child, however the child was made: there the lock is free, and
- * the epoch is 0, which no thread has a copy of.
+ * The process lock, which guards the runtime's slow paths, and the epoch, a number that tells this
+ * process from those it was forked from. Both live in a page that the kernel wipes in a child,
+ * however it was made: there the lock is free, and the epoch is 0, which no thread's state has.
  */
 #ifndef LTTCTF_BUFFER_LOCK_H
 #define LTTCTF_BUFFER_LOCK_H
@@ -30,7 +30,7 @@ struct lttctf_lock_guard {
 
 /*
  * Signals stay blocked while the lock is held, so no handler can deadlock on it or jump out. Fails
- * if this thread holds it already, which takes a fault handler or an interposed libc function.
+ * if this thread holds it already, as it may in a fault handler or an interposed libc function.
  */
 bool lttctf_lock(struct lttctf_lock_guard *guard);
 void lttctf_unlock(const struct lttctf_lock_guard *guard);

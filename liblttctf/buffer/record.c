@@ -33,7 +33,7 @@ static uint32_t strings_length(const uint64_t *slot)
 	return length;
 }
 
-/* Each gets its terminator, however they have changed since they were measured. */
+/* Each string gets its terminator, even if the strings have changed since they were measured. */
 static void copy_strings(char *out, const uint64_t *slot, size_t length)
 {
 	size_t count = slot[1] / sizeof(char *);

@@ -11,7 +11,7 @@ struct lttctf_event {
 	const uint64_t *slots;
 	uint64_t string_slots;
 	uint64_t list_slots;
-	/* Fixed before anything is copied, so a string that changes meanwhile shifts nothing. */
+	/* Measured before the copy, so a string that changes meanwhile shifts nothing. */
 	uint32_t lengths[LTTCTF_MAX_FIELDS];
 	size_t size; /* without a stack */
 };
@@ -24,7 +24,7 @@ void lttctf_event_measure(struct lttctf_event *event, const struct lttctf_site *
 void lttctf_event_write(const struct lttctf_event *event, struct lttctf_event_record *record,
 			uint64_t time, const uint32_t *stack);
 
-/* All that an event with no strings needs. */
+/* Writes the head, the time and the slots, which is all of an event that has no strings. */
 static inline __attribute__((always_inline)) void
 lttctf_record_fill(struct lttctf_event_record *record, uint64_t head, const uint64_t *slots,
 		   uint64_t time)
@@ -33,12 +33,12 @@ lttctf_record_fill(struct lttctf_event_record *record, uint64_t head, const uint
 
 	memcpy(&record->head, &head, sizeof(head));
 	record->time = time;
-	/* Slot by slot: a wider load would stall on the caller's separate stores. */
+	/* Copy slot by slot: a wider load would stall on the caller's separate stores. */
 	for (size_t i = 0; i < count; i++)
 		record->slots[i] = ((const volatile uint64_t *)slots)[i];
 }
 
-/* After that, in one more slot. */
+/* Call it after lttctf_record_fill(). The stack's id goes in one more slot. */
 static inline void lttctf_record_add_stack(struct lttctf_event_record *record, uint64_t head,
 					   uint64_t stack)
 {

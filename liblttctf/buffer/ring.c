@@ -6,14 +6,14 @@
 #include "liblttctf/shared/doorbell.h"
 #include "liblttctf/shared/sys.h"
 
-/* The end of a sub-buffer, and of the backed part, is kept free for a PAD or WRAP. */
+/* The end of a sub-buffer, and of the populated part, is kept free for a PAD or WRAP. */
 #define MARK_SIZE sizeof(struct lttctf_record_head)
 #define SYNC_SIZE sizeof(struct lttctf_sync_record)
 
 #define SMALLEST_STEP ((uint64_t)4 << 10)
 #define LARGEST_STEP ((uint64_t)64 << 10)
 
-/* A wait ends when the daemon has done nothing at all for a while, or nothing for this ring. */
+/* A wait times out if the daemon frees no space in any ring, or, much later, none in this one. */
 #define IDLE_DAEMON_TIMEOUT_NS (2 * LTTCTF_NS_PER_SECOND)
 #define BUSY_DAEMON_TIMEOUT_NS (30 * LTTCTF_NS_PER_SECOND)
 #define SLEEP_NS (100 * LTTCTF_NS_PER_MS)
@@ -52,7 +52,7 @@ static void seek(struct lttctf_ring_writer *writer, uint64_t position)
 	atomic_signal_fence(memory_order_seq_cst);
 	writer->origin = position - (uintptr_t)cursor;
 	lttctf_ring_advance(writer, cursor);
-	/* Say where we are before overwriting there. Pairs with the fence in was_overwritten(). */
+	/* Publish the position before overwriting. Pairs with the fence in was_overwritten(). */
 	atomic_thread_fence(memory_order_release);
 	writer->seeking = 0;
 }
@@ -72,7 +72,7 @@ static bool discard(struct lttctf_ring_writer *writer, enum lttctf_loss_cause ca
 	return false;
 }
 
-/* Steps grow with use, so a thread that emits little pays for little. */
+/* The steps grow with use, so a thread that emits little uses little memory. */
 static bool populate_up_to(struct lttctf_ring_writer *writer, uint64_t offset)
 {
 	uint64_t step = writer->populated < LARGEST_STEP ? writer->populated : LARGEST_STEP;
@@ -141,7 +141,7 @@ static bool wait_for_room(struct lttctf_ring_writer *writer)
 	return true;
 }
 
-/* Where memory runs out, the ring wraps early and so makes do with what it has. */
+/* If no more memory can be had, the ring wraps early and uses only the part that it has. */
 static void close_sub_buffer(struct lttctf_ring_writer *writer, size_t next_need)
 {
 	struct lttctf_record_head *mark = (void *)writer->cursor;
@@ -149,7 +149,7 @@ static void close_sub_buffer(struct lttctf_ring_writer *writer, size_t next_need
 	uint64_t next = lttctf_round_up(position, writer->sub_buffer_size);
 	bool has_memory = populate_up_to(writer, next % writer->size + next_need);
 
-	/* Tells the reader that a part which is all zeros was left out, and not wiped. */
+	/* Tell the reader that a part which is all zeros was skipped, and not wiped. */
 	if (!has_memory)
 		add_loss_cause(writer->shared, LTTCTF_LOSS_NO_MEMORY);
 	mark->size = MARK_SIZE;

@@ -1,8 +1,8 @@
 /*
- * The writing side of a ring. It has one writer at a time, who may be killed, or carried off by
+ * The writing side of a ring. It has one writer at a time, which may be killed, or leave by
  * siglongjmp(), at any instruction: `committed` always ends at a whole record, and the next write
  * finds a usable state. Every address comes from private memory, so nothing that another process
- * does to the shared part can make the writer stray.
+ * does to the shared part can make it write elsewhere.
  *
  *	record = lttctf_ring_reserve(writer, size);
  *	if (record) { fill it; lttctf_ring_commit(writer, record, size); }
@@ -16,7 +16,7 @@
 
 struct lttctf_ring_writer {
 	char *cursor;
-	char *_Atomic limit; /* records that end by here need no preparation */
+	char *_Atomic limit; /* a record that ends by here needs no lttctf_ring_make_room() */
 	uint64_t origin; /* the position is origin + cursor */
 	struct lttctf_ring *shared;
 
@@ -43,7 +43,7 @@ void lttctf_ring_init(struct lttctf_ring_writer *writer, struct lttctf_ring *sha
 /* Returns false when the event must be dropped, which has then been counted. */
 bool lttctf_ring_make_room(struct lttctf_ring_writer *writer, size_t size);
 
-/* Has the owner and the counts stated again before the next event. Any thread may ask. */
+/* Makes the writer put a sync record before its next event. Any thread may call it. */
 static inline void lttctf_ring_request_sync(struct lttctf_ring_writer *writer)
 {
 	atomic_store_explicit(&writer->needs_sync, true, memory_order_relaxed);
@@ -85,7 +85,7 @@ static inline void lttctf_ring_advance(struct lttctf_ring_writer *writer, char *
 	struct lttctf_ring *shared = writer->shared;
 	uint64_t position = writer->origin + (uintptr_t)end;
 
-	/* Record, cursor, `committed`: a write abandoned in between leaves no hole. */
+	/* The order is record, cursor, `committed`, so an abandoned write leaves no hole. */
 	atomic_signal_fence(memory_order_seq_cst);
 	writer->cursor = end;
 	/* Publish the record. Pairs with the acquire in ring_reader_begin(). */

@@ -11,7 +11,7 @@ struct lttctf_window {
 	char *start;
 	uint64_t offset; /* in the file */
 	uint64_t size;
-	uint64_t populated_from; /* these offsets in the file lie in pages that we have backed */
+	uint64_t populated_from; /* this range of the file is known to be populated */
 	uint64_t populated_until;
 	uint64_t epoch; /* a forked child does not inherit the mapping */
 };
@@ -20,7 +20,7 @@ struct lttctf_window {
 void *lttctf_window_at(struct lttctf_window *window, const struct lttctf_file *file,
 		       struct lttctf_extent extent, uint64_t offset, uint64_t size);
 
-/* Takes and backs the next `size` bytes, racing with relatives for `used`. May return NULL. */
+/* Reserves and populates the next `size` bytes, or returns NULL. Other processes share `used`. */
 void *lttctf_window_append(struct lttctf_window *window, const struct lttctf_file *file,
 			   struct lttctf_extent extent, _Atomic uint64_t *used, uint64_t size,
 			   uint64_t *offset);

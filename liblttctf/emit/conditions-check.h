@@ -1,4 +1,4 @@
-/* Applies a site's plan to one event: who takes it, and for whom it calls for a snapshot. */
+/* Checks a site's conditions on one event: which sessions record it, and which take a snapshot. */
 #ifndef LTTCTF_EMIT_CONDITIONS_CHECK_H
 #define LTTCTF_EMIT_CONDITIONS_CHECK_H
 
@@ -6,18 +6,18 @@
 #include "liblttctf/process/thread.h"
 #include "liblttctf/shared/site-state.h"
 
-/* What a span's beginning leaves for its end. Starts as { 0 }. */
+/* What a span's end needs to know about its beginning. Initialise it to { 0 }. */
 struct lttctf_span_start {
-	uint16_t considered; /* the sessions that were asked */
+	uint16_t considered; /* the sessions that had a rule for the beginning */
 	uint16_t recorded;
-	uint32_t armed; /* a bit for each of the plan's timed triggers that held */
+	uint32_t armed; /* a bit for each timed trigger whose condition held */
 	const struct lttctf_condition_set *set;
 	uint64_t time_ns; /* 0 unless a trigger needs it */
 };
 
 struct lttctf_check_result {
-	uint64_t state; /* with no condition left in it */
-	uint32_t triggers; /* sessions */
+	uint64_t state; /* the site's, with only the sessions that want this event */
+	uint32_t triggers; /* the sessions to snapshot */
 };
 
 static inline const struct lttctf_condition_set *
@@ -28,7 +28,7 @@ lttctf_conditions_of(const struct lttctf_site *site)
 					     __ATOMIC_ACQUIRE);
 }
 
-/* The short way to the usual verdict of a lone filter. */
+/* A fast test for the usual case: there is one filter, and its truth table rejects the event. */
 static inline bool lttctf_table_rejects(const struct lttctf_site *site, const uint64_t *slots)
 {
 	const struct lttctf_condition_set *set = lttctf_conditions_of(site);
@@ -37,17 +37,17 @@ static inline bool lttctf_table_rejects(const struct lttctf_site *site, const ui
 	       !lttctf_filter_look_up(&lttctf_first_condition(set)->filter, slots);
 }
 
-/* For a conditional state. A span's beginning passes its `span_start`, any other event NULL. */
+/* For a conditional state. A span's beginning passes its `span_start`; other events pass NULL. */
 struct lttctf_check_result lttctf_check_conditions(const struct lttctf_site *site,
 						   const uint64_t *slots, uint64_t state,
 						   struct lttctf_span_start *span_start);
 
-/* The end goes where the beginning went, and wherever a filter on its own fields holds. */
+/* A session records the end if it recorded the beginning, or a filter on the end's fields holds. */
 struct lttctf_check_result lttctf_check_end_conditions(const struct lttctf_site *site,
 						       const uint64_t *slots, uint64_t state,
 						       const struct lttctf_span_start *span_start);
 
-/* The sessions for which the span has lasted too long. */
+/* Returns the sessions to snapshot because the span has lasted too long. */
 uint32_t lttctf_check_span_duration(const struct lttctf_span_start *span_start);
 
 #endif

@@ -33,7 +33,7 @@ static void write_to_ring(const struct emission *emission, struct lttctf_thread_
 								      ring->stack_depth) :
 				      0;
 	size_t size = emission->event.size + (with_stack ? sizeof(uint64_t) : 0);
-	/* Stamped first, so that a wait for room does not move the event. */
+	/* Read the clock first, so that a wait for room does not change the event's time. */
 	uint64_t time = time_of(emission->timestamp, ring->writer.clock);
 	struct lttctf_event_record *record;
 
@@ -62,7 +62,7 @@ static bool write_to_session(const struct emission *emission, unsigned int sessi
 	write_to_ring(emission, ring, &lttctf_shim_hooks && (state & LTTCTF_STATE_STACKS(session)));
 	state &= ~(uint64_t)LTTCTF_STATE_STACKS(session);
 	if (level == 0 && state == (ring->generation | 1U << session)) {
-		/* In this order, in case a signal handler jumps out in between. */
+		/* Keep this order, in case a signal handler jumps out in between. */
 		thread->fast_state = 0;
 		atomic_signal_fence(memory_order_seq_cst);
 		thread->fast_ring = ring;
@@ -98,8 +98,8 @@ static __attribute__((noinline)) uint32_t emit_to_sessions(struct lttctf_site *s
 }
 
 /*
- * For one session, the cycle counter, no strings, no nesting, and room in the sub-buffer. `state`
- * is without its bit for a stack.
+ * The fast path. It needs one session, the cycle counter, no strings, no nesting, and room in the
+ * sub-buffer; otherwise it returns false. `state` must not have its bit for a stack.
  */
 static inline __attribute__((always_inline)) bool
 emit_quickly(const struct lttctf_site *site, const uint64_t *slots, uint64_t state, bool with_stack)
@@ -177,8 +177,8 @@ static __attribute__((noinline)) void emit_slowly(struct lttctf_site *site, cons
 }
 
 /*
- * Apart from the rest, so that it needs no stack frame. A plan can be read only by the copy of the
- * runtime that made it.
+ * This is a function of its own so that it needs no stack frame. A site's conditions can be read
+ * only by the copy of the runtime that made them.
  */
 static __attribute__((noinline)) void emit_unless_rejected(struct lttctf_site *site,
 							   const uint64_t *slots, uint64_t state)

@@ -9,7 +9,7 @@
 #include "liblttctf/emit/conditions-check.h"
 #include "liblttctf/shared/clock.h"
 
-/* One moment, by each clock that a session may use; 0 where that clock was not read. */
+/* One point in time, by each clock that a session may use; 0 where that clock was not read. */
 struct lttctf_timestamp {
 	uint64_t by_clock[2];
 };
@@ -25,17 +25,17 @@ static inline struct lttctf_timestamp lttctf_timestamp_for(const struct lttctf_s
 	} };
 }
 
-/* Stamps the event with an earlier moment, or with the present if that is NULL. */
+/* Gives the event an earlier timestamp, or the present time if that is NULL. */
 void lttctf_emit_at(struct lttctf_site *site, const uint64_t *slots,
 		    const struct lttctf_timestamp *timestamp);
 
 /*
- * Emits as if the site had this state, and no condition. Returns the sessions that took the event,
- * which include any that could only count it as lost.
+ * Emits as if the site had this state and no conditions. Returns the sessions that recorded the
+ * event, including any that could only count it as lost.
  */
 uint32_t lttctf_emit_in_state(struct lttctf_site *site, const uint64_t *slots, uint64_t state);
 
-/* The halves of a span. Either may be off, and the opening then stays as { 0 }. */
+/* These emit the halves of a span. Either may be off; `span_start` then stays { 0 }. */
 void lttctf_emit_begin(struct lttctf_site *site, const uint64_t *slots,
 		       struct lttctf_span_start *span_start);
 void lttctf_emit_end(struct lttctf_site *site, const uint64_t *slots,

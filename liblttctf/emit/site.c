@@ -6,7 +6,7 @@
 #include "liblttctf/shared/rules.h"
 #include "liblttctf/shared/site-state.h"
 
-/* What sites watch in a process that has no control file. */
+/* Sites compare their state with this in a process that has no control file. */
 static const uint64_t unchanging_generation = LTTCTF_FIRST_GENERATION;
 
 static uint64_t register_and_get_flags(struct lttctf_site *site)
@@ -34,7 +34,7 @@ static int set_state(struct lttctf_site *site, const void *generation, uint64_t 
 	return (state & LTTCTF_STATE_SESSIONS) != 0;
 }
 
-/* Under the lock, so that no thread with older rules puts its plan beside this state. */
+/* Holds the lock, so that no thread can pair this state with the conditions of older rules. */
 static bool add_conditions(struct lttctf_site *site, uint64_t state)
 {
 	const struct lttctf_control *control = lttctf_process.control;
@@ -72,7 +72,7 @@ static int match_rules(struct lttctf_site *site)
 					   &has_rules);
 		if (descriptor->role == LTTCTF_ROLE_QUERY)
 			return set_state(site, &control->header.generation, state);
-		/* An event that is off is registered too, for the daemon to suggest its name. */
+		/* Register an event that is off too, so the daemon can suggest its name. */
 		if (state & LTTCTF_STATE_SESSIONS)
 			state |= register_and_get_flags(site);
 		else if (has_rules && lttctf_fork_page.epoch)

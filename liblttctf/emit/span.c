@@ -58,7 +58,7 @@ uint32_t lttctf_span_begin(struct lttctf_site *site, const uint64_t *slots,
 
 	if (primary)
 		return primary->span_begin(site, slots, span, end);
-	/* First, so that registering the end does not count as time in the span. */
+	/* Do this first, so that registering the end does not count as time in the span. */
 	end_state = fresh_state_of(end) & ~(uint64_t)LTTCTF_STATE_CONDITIONAL;
 	lttctf_emit_begin(site, slots, &span_start);
 	sessions = span_start.recorded;
@@ -71,7 +71,7 @@ uint32_t lttctf_span_begin(struct lttctf_site *site, const uint64_t *slots,
 	return sessions;
 }
 
-/* A later session may have taken the place of one that saw the beginning. */
+/* Drops the sessions that have ended since the beginning. A new one may have their index. */
 static uint64_t state_under_new_rules(const struct lttctf_span *span, uint64_t generation)
 {
 	uint32_t state = (uint32_t)span->runtime_data[END_STATE];

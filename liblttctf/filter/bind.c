@@ -57,7 +57,7 @@ static bool is_named(const struct binder *binder, const char *name, const char *
 	       memcmp(suffix, binder->text + length, strlen(suffix)) == 0;
 }
 
-/* Among the fields from `first` up to `end`. `ordinal` gets its place among them. */
+/* Searches the fields from `first` up to `end`. `ordinal` gets the field's position among them. */
 static const struct lttctf_field *find_field(const struct binder *binder, size_t first, size_t end,
 					     const char *suffix, uint64_t *ordinal)
 {

@@ -106,7 +106,7 @@ static bool make_room(void)
 	arena = lttctf_map_private(ARENA_SIZE);
 	if (!arena)
 		return false;
-	/* In this order, for the sake of a child forked meanwhile. */
+	/* Keep this order, so that a child forked meanwhile sees a consistent arena. */
 	arena_next = NULL;
 	atomic_signal_fence(memory_order_seq_cst);
 	arena_end = arena + ARENA_SIZE;
@@ -126,7 +126,7 @@ const struct lttctf_condition_set *lttctf_conditions_make(const struct lttctf_co
 	if (!make_room())
 		return NULL;
 	set = (void *)arena_next;
-	/* A child forked from here on takes a new arena, since this one may hold half a plan. */
+	/* A child forked from here on maps a new arena, since this one may hold half a set. */
 	arena_next = NULL;
 	atomic_signal_fence(memory_order_seq_cst);
 	set->size = offsetof(struct lttctf_condition_set, items);

@@ -1,6 +1,6 @@
 /*
- * The conditions on one site's events: filters, sampling and triggers. A plan never changes and is
- * never freed, so any thread may use one at any time; equal plans are made only once.
+ * The set of conditions on one site's events: filters, sampling and triggers. A set never changes
+ * and is never freed, so any thread may use one at any time. Equal sets are made only once.
  */
 #ifndef LTTCTF_FILTER_CONDITIONS_H
 #define LTTCTF_FILTER_CONDITIONS_H
@@ -9,8 +9,8 @@
 #include "liblttctf/shared/layout.h"
 
 struct lttctf_condition {
-	uint32_t size; /* up to the next */
-	uint32_t state_bits; /* the bits of the state that it gives when it holds */
+	uint32_t size; /* the distance to the next condition */
+	uint32_t state_bits; /* the bits of the site's state that it turns on if it holds */
 	uint32_t sample_period;
 	bool is_trigger;
 	uint64_t longer_than_ns;
@@ -19,14 +19,14 @@ struct lttctf_condition {
 
 struct lttctf_condition_set {
 	const struct lttctf_condition_set *next;
-	uint32_t first_counter; /* in a thread's sample counts */
-	/* Plans are equal if they are from here on. */
+	uint32_t first_counter; /* an index into a thread's samples_to_skip */
+	/* Two sets are equal if their bytes are equal from here on. */
 	uint32_t size;
 	uint32_t event_id;
 	uint32_t unconditional; /* the bits of the state that need no condition */
 	uint32_t count;
 	bool has_timed_trigger;
-	bool table_decides; /* nobody takes an event that its one condition's table rejects */
+	bool table_decides; /* no session wants an event that the one truth table rejects */
 	_Alignas(struct lttctf_condition) char items[];
 };
 
@@ -43,8 +43,8 @@ lttctf_next_condition(const struct lttctf_condition *condition)
 }
 
 /*
- * Needs the process lock. Returns NULL if there is no memory, if a filter is beyond this runtime,
- * or if the rules are no longer of that generation.
+ * Needs the process lock. Returns NULL if there is no memory, if this runtime cannot run a filter,
+ * or if the rules are no longer of the state's generation.
  */
 const struct lttctf_condition_set *lttctf_conditions_make(const struct lttctf_control *control,
 							  uint64_t state,

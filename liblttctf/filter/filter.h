@@ -34,7 +34,7 @@ static inline size_t lttctf_steps_for_text(size_t length)
 	return (length + sizeof(struct lttctf_bound_step) - 1) / sizeof(struct lttctf_bound_step);
 }
 
-/* Holds if the masked slot, less `low`, is at most `span`. */
+/* Holds if (slots[slot] & mask) - low <= span. */
 struct lttctf_range {
 	uint64_t slot;
 	uint64_t mask;
@@ -47,18 +47,18 @@ struct lttctf_range {
 struct lttctf_bound_filter {
 	uint32_t step_count;
 	uint16_t range_count;
-	bool has_table; /* which then says the same as the steps */
+	bool has_table; /* if so, the table gives the same result as the steps */
 	bool reads_fields;
 	uint64_t table; /* a bit for each combination of the ranges that hold */
 	struct lttctf_range ranges[LTTCTF_MAX_RANGES];
 	struct lttctf_bound_step steps[];
 };
 
-/* Fails if the code is not sound, or needs more than `max_steps`. The memory must hold zeros. */
+/* Fails if the code is invalid, or needs more than `max_steps`. `filter` must be zeroed. */
 bool lttctf_filter_bind(struct lttctf_bound_filter *filter, size_t max_steps, const char *code,
 			size_t size, const struct lttctf_descriptor *event);
 
-/* The last part of binding. */
+/* Turns the steps into a truth table, if that is possible. It is the last part of binding. */
 void lttctf_filter_make_table(struct lttctf_bound_filter *filter);
 
 /* The values that are not in the event. The ids come from a function, since few filters ask. */

@@ -9,7 +9,7 @@ static void set_string(struct lttctf_operand *operand, const char *text, uint64_
 	lttctf_set_text(operand, LTTCTF_STRING, text, strnlen(text, max_length));
 }
 
-/* As a reader would find it in the trace. */
+/* Converts the bits to the value that a reader would find in the trace. */
 static void set_bits(struct lttctf_operand *operand, uint64_t bits, uint8_t type, uint64_t bound)
 {
 	unsigned int unused = 64 - 8 * lttctf_element_bytes(type);
@@ -50,7 +50,7 @@ static void load_enum(struct lttctf_operand *operand, const struct lttctf_bound_
 	operand->length = strlen(operand->text);
 }
 
-/* As lttctf_size_list() marks it. Nothing need be readable at such a list's address. */
+/* lttctf_size_list() marks a bad count so. Such a list's address may not be readable. */
 static bool has_bad_count(const uint64_t *list)
 {
 	return list[1] == UINT64_MAX;

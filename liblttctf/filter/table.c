@@ -1,6 +1,6 @@
 /*
  * Most filters only compare a few integer fields with numbers. Each such comparison becomes a
- * range, and all that joins them a truth table, so that no machine has to run.
+ * range, and the logic that joins them becomes a truth table, so the stack machine need not run.
  */
 #include "liblttctf/filter/filter.h"
 

@@ -6,7 +6,7 @@
 #include "liblttctf/process/thread-list.h"
 #include "liblttctf/shared/sys.h"
 
-/* Defined here so that a static link, which needs it, takes the constructor too. */
+/* Defined here, so that a static link, which needs this symbol, pulls in the constructor too. */
 const char lttctf_runtime_identity;
 
 static void in_forked_child(void)
@@ -14,10 +14,10 @@ static void in_forked_child(void)
 	const struct lttctf_thread *thread = lttctf_this_thread;
 	struct lttctf_lock_guard guard;
 
-	/* Unless an earlier handler has emitted, and so made the process its own already. */
+	/* Skip this if an earlier fork handler has emitted, and so set the child up already. */
 	if (lttctf_process.identity.pid != lttctf_sys(SYS_getpid))
 		lttctf_fork_page_wipe();
-	/* Forked by a signal handler: the write it interrupted must miss the parent's ring. */
+	/* If a signal handler forked, the interrupted write must not reach the parent's ring. */
 	if (thread && lttctf_thread_is_writing(thread) && lttctf_process_lock(&guard))
 		lttctf_unlock(&guard);
 }

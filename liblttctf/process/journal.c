@@ -22,7 +22,7 @@ static struct lttctf_journal_entry *begin_entry(const struct lttctf_owner *proce
 				     size, &offset);
 	if (!entry)
 		return NULL;
-	/* First, so that relatives' entries can be found beyond one that is never finished. */
+	/* Set the size first, so that later entries can be found if this one is never finished. */
 	entry->size = size;
 	atomic_signal_fence(memory_order_seq_cst);
 	entry->process = *process;

@@ -1,6 +1,6 @@
 /*
- * Events that give others their meaning: the command line, the modules, each distinct stack. They
- * go to every session whatever its rules, and are never overwritten.
+ * The journal holds the events that others depend on: the command line, the modules and each
+ * distinct stack. They go to every session whatever its rules, and are never overwritten.
  */
 #ifndef LTTCTF_PROCESS_JOURNAL_H
 #define LTTCTF_PROCESS_JOURNAL_H
@@ -15,7 +15,7 @@
 bool lttctf_journal_add(const struct lttctf_owner *process, struct lttctf_site *site,
 			const uint64_t *slots);
 
-/* Needs the process lock. Lets the daemon finish the guest's trace and forget it. */
+/* Needs the process lock. Lets the daemon finish the trace of a child that shared our file. */
 void lttctf_journal_add_child_done(const struct lttctf_owner *child);
 
 #endif

@@ -7,7 +7,7 @@
 /* The kernel's frame for a signal handler takes more than this on every architecture. */
 #define SMALLEST_SIGNAL_FRAME 512
 
-/* Addresses further apart are taken to be on different stacks, which tell nothing of each other. */
+/* Addresses further apart count as being on different stacks, and so cannot be compared. */
 #define LARGEST_STACK ((uintptr_t)8 << 20)
 
 /* No handler can be this near to the write that it interrupted, on whatever stack it runs. */
@@ -17,8 +17,8 @@ static bool is_certainly_abandoned(uintptr_t earlier, uintptr_t stack)
 }
 
 /*
- * A handler on a stack that the kernel does not own up to, as with SS_AUTODISARM or swapcontext(),
- * gives the same answer. So this is the last resort, to keep a thread from falling silent.
+ * A handler on a stack that sigaltstack() does not report, as with SS_AUTODISARM or swapcontext(),
+ * gives the same answer. So this is the last resort, to keep a thread from losing all its events.
  */
 static bool is_probably_abandoned(uintptr_t earlier, uintptr_t stack)
 {
@@ -57,7 +57,7 @@ bool lttctf_write_begin(struct lttctf_write *write, uintptr_t stack)
 		if (write->level == LTTCTF_NESTING_LEVELS)
 			return false;
 		lttctf_level_enter(write->thread, write->level, stack);
-		/* Checked again, since a signal handler may have forked before the mark was set. */
+		/* Check again, since a signal handler may have forked before the mark was set. */
 		if (lttctf_thread_is_current(write->thread))
 			return true;
 	}

@@ -19,7 +19,7 @@ static inline void lttctf_level_enter(struct lttctf_thread *thread, unsigned int
 				      uintptr_t stack)
 {
 	thread->writing[level] = stack;
-	/* Pairs with a signal handler's look at `writing`, on this same thread. */
+	/* Pairs with a signal handler's read of `writing`, on this same thread. */
 	atomic_signal_fence(memory_order_seq_cst);
 }
 

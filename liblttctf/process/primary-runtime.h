@@ -1,7 +1,7 @@
 /*
  * A process may hold several copies of the runtime: the shim's, liblttctf.so, and static ones of
- * any age. Where the shim is loaded the others hand their sites to it, so that the process has one
- * trace.
+ * any age. If the shim is loaded, its copy is the primary one, and the others pass their sites to
+ * it, so that the process has one trace. This is a hook: preload/primary-runtime.c fills it in.
  */
 #ifndef LTTCTF_PROCESS_PRIMARY_RUNTIME_H
 #define LTTCTF_PROCESS_PRIMARY_RUNTIME_H

@@ -13,13 +13,13 @@
 #include "liblttctf/shared/rules.h"
 #include "liblttctf/shared/sys.h"
 
-/* Two, so that a child moves from the inherited file to its own by one store. */
+/* There are two, so that one store moves a child from the inherited file to its own. */
 static struct lttctf_file files[2];
 static atomic_bool started;
 static uint32_t refused_control_version;
-/* No daemon would look for a child's file in another directory that has since taken the path. */
+/* A child must not put its file in a directory that has since replaced this: no daemon reads it. */
 static struct stat first_rundir;
-/* Inherited, so no descendant repeats an epoch that one of its threads remembers. */
+/* A child inherits this, so it never reuses an epoch that an inherited thread state has. */
 static uint64_t last_epoch;
 
 struct lttctf_process lttctf_process = { .file = &files[0] };
@@ -116,7 +116,7 @@ static void start(void)
 		return;
 	lttctf_sys(SYS_fstat, rundir, &first_rundir);
 	process->control = map_control(rundir);
-	/* A daemon that has sessions does the sweeping itself. */
+	/* A daemon that has sessions removes stale files itself. */
 	if (!process->control || !lttctf_rules_has_sessions(process->control))
 		lttctf_remove_stale_files(rundir);
 	if (process->control || refused_control_version)
@@ -140,7 +140,7 @@ static void separate_from_parent(void)
 
 static void begin_epoch(void)
 {
-	/* getauxval() sets it for an entry that the kernel did not give. */
+	/* getauxval() sets errno for an entry that the kernel did not give. */
 	int saved_errno = errno;
 
 	if (!started)
@@ -176,7 +176,7 @@ bool lttctf_process_start(void)
 
 struct lttctf_process_id lttctf_process_get_id(void)
 {
-	/* Until a child has its epoch, the identity is its parent's. */
+	/* Until a forked child is set up, the identity is its parent's. */
 	return (struct lttctf_process_id){ lttctf_fork_page.epoch ? lttctf_process.identity.pid :
 								    (int32_t)lttctf_sys(SYS_getpid),
 					   lttctf_process.settings.program };
@@ -184,7 +184,7 @@ struct lttctf_process_id lttctf_process_get_id(void)
 
 void lttctf_process_count_lost(uint32_t sessions)
 {
-	/* Until a child has its epoch, another thread may be unmapping the inherited file. */
+	/* Until a forked child is set up, another thread may be unmapping the inherited file. */
 	struct lttctf_buffer_header *header =
 		lttctf_fork_page.epoch ? lttctf_process.file->header : NULL;
 	_Atomic uint64_t *counters = header ? header->lost_without_ring :

@@ -19,10 +19,10 @@ extern struct lttctf_process lttctf_process __attribute__((visibility("hidden"))
 /* Starts the runtime, unless that is done. Fails only when called from within that start. */
 bool lttctf_process_start(void);
 
-/* Takes the process lock, with the runtime started and, in a forked child, made the child's own. */
+/* Takes the process lock. It first starts the runtime, or sets up a forked child, if need be. */
 bool lttctf_process_lock(struct lttctf_lock_guard *guard);
 
-/* An identity for a child that writes to the file of this process. Needs the lock. */
+/* Returns an identity for a child that shares this process's buffer file. Needs the lock. */
 struct lttctf_owner lttctf_process_add_child(void);
 
 /* The runtime must have started. */

@@ -1,4 +1,4 @@
-/* What the runtime learns from its surroundings, copied once: programs overwrite theirs later. */
+/* The runtime directory and the program's name. They are copied: programs overwrite the source. */
 #ifndef LTTCTF_PROCESS_SETTINGS_H
 #define LTTCTF_PROCESS_SETTINGS_H
 
@@ -12,7 +12,7 @@ struct lttctf_settings {
 
 void lttctf_settings_load(struct lttctf_settings *settings);
 
-/* What the kernel gave the process; the arguments end with NULL. Not for static executables. */
+/* The argv that the kernel gave the process, ending with NULL. Not for static executables. */
 char **lttctf_initial_arguments(void);
 
 /* As `environ`, but it also works before libc has run its constructor. */

@@ -1,4 +1,4 @@
-/* What the runtime asks of the shim, in the copy that is linked into it. */
+/* Hooks into the shim, which preload/process-info.c defines. Other runtimes have none. */
 #ifndef LTTCTF_PROCESS_SHIM_HOOKS_H
 #define LTTCTF_PROCESS_SHIM_HOOKS_H
 
@@ -7,7 +7,7 @@
 enum lttctf_process_origin { LTTCTF_ORIGIN_EXEC, LTTCTF_ORIGIN_FORK, LTTCTF_ORIGIN_VFORK };
 
 struct lttctf_shim_hooks {
-	/* A process is about to get a trace. Called with the process lock held. */
+	/* Journals a process that is about to get a trace. The process lock is held. */
 	void (*record_process)(const struct lttctf_owner *process,
 			       enum lttctf_process_origin origin);
 	/* Returns the id of the caller's stack, or 0. */

@@ -11,7 +11,7 @@
 #include "liblttctf/shared/layout.h"
 #include "liblttctf/shared/sys.h"
 
-/* Most starts look at a few files only, so that many live processes do not slow a start down. */
+/* Most starts check only a few files, so that many live processes do not slow a start down. */
 #define USUAL_PROBES 8
 #define STARTS_PER_FULL_SCAN 64
 
@@ -54,7 +54,7 @@ static void remove_if_abandoned(int rundir, const char *name, bool (*is_stale)(i
 
 	if (fd < 0)
 		return;
-	/* Asked twice: first to leave a young draft's lock free, then for a final answer. */
+	/* Check first so as not to lock a young draft, and again under the lock to be sure. */
 	if (is_stale(fd) && lttctf_sys(SYS_flock, fd, LOCK_EX | LOCK_NB) == 0 && is_stale(fd))
 		lttctf_sys(SYS_unlinkat, rundir, name, 0);
 	lttctf_sys(SYS_close, fd);

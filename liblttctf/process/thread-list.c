@@ -4,7 +4,7 @@
 
 #include "liblttctf/shared/sys.h"
 
-/* How many owners a new thread asks after, so that thousands of live ones do not slow it down. */
+/* A new thread checks at most so many states for a dead owner, so that it starts quickly. */
 #define MAX_PROBES 32
 
 LTTCTF_THREAD_LOCAL struct lttctf_thread *lttctf_this_thread;
@@ -52,7 +52,7 @@ static struct lttctf_thread *add_thread(void)
 		return NULL;
 	thread->epoch = lttctf_fork_page.epoch;
 	thread->next = threads;
-	/* Whole before it is listed, for the sake of a child forked meanwhile. */
+	/* Finish it before listing it, since a child may be forked meanwhile. */
 	atomic_signal_fence(memory_order_seq_cst);
 	threads = thread;
 	thread_count++;
@@ -75,7 +75,7 @@ struct lttctf_thread *lttctf_threads_claim(const struct lttctf_owner *owner)
 	thread->handle = pthread_self();
 	for (int level = 0; level < LTTCTF_NESTING_LEVELS; level++)
 		thread->writing[level] = 0;
-	/* The new owner may be of another process, which sessions track or not on its own. */
+	/* The new owner may be in another process, which other sessions may track. */
 	thread->fast_state = 0;
 	FOR_EACH_RING(ring, thread)
 		ring->generation = 0;
@@ -83,7 +83,7 @@ struct lttctf_thread *lttctf_threads_claim(const struct lttctf_owner *owner)
 	return thread;
 }
 
-/* Another thread may be preparing its ring just now. It then notices at its next sub-buffer. */
+/* If the thread is writing a sync record just now, the name changes at its next sub-buffer. */
 void lttctf_threads_refresh_name(pthread_t handle)
 {
 	struct lttctf_lock_guard guard;
@@ -97,7 +97,7 @@ void lttctf_threads_refresh_name(pthread_t handle)
 	lttctf_unlock(&guard);
 }
 
-/* With no lock, which a process on its way out may never get. Ring entries stay mapped. */
+/* Takes no lock, which an exiting process may never get. Ring entries stay mapped. */
 void lttctf_threads_set_exiting(bool is_exiting)
 {
 	if (!lttctf_fork_page.epoch || lttctf_vfork_depth)
@@ -108,7 +108,7 @@ void lttctf_threads_set_exiting(bool is_exiting)
 			struct lttctf_ring *entry =
 				__atomic_load_n(&ring->writer.shared, __ATOMIC_RELAXED);
 
-			/* Backing it again fails if the file was cut, and spares us a SIGBUS. */
+			/* Populating fails if the file was truncated, which avoids a SIGBUS. */
 			if (entry && ring->writer.is_flight &&
 			    lttctf_populate(entry, sizeof(*entry)))
 				entry->has_exited = is_exiting;
@@ -125,7 +125,7 @@ bool lttctf_thread_is_writing(const struct lttctf_thread *thread)
 	return false;
 }
 
-/* The states themselves stay: the thread that forked still points to its own. */
+/* The states stay mapped, since the thread that forked still points to its own. */
 bool lttctf_threads_drop_inherited(void)
 {
 	bool any_writing = false;

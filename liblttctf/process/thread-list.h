@@ -1,6 +1,6 @@
 /*
- * The runtime's state for each thread: its rings, and which of them it is writing to. The state
- * outlives its thread, and a later thread takes it over, rings and all.
+ * The list of the threads' states: each one's rings, and which of them it is writing to. A state
+ * outlives its thread, and a later thread reuses it with its rings.
  */
 #ifndef LTTCTF_PROCESS_THREAD_LIST_H
 #define LTTCTF_PROCESS_THREAD_LIST_H
@@ -19,7 +19,7 @@
 struct lttctf_thread_ring {
 	struct lttctf_ring_writer writer; /* no ring while its `data` is NULL */
 	uint64_t session_id;
-	uint64_t generation; /* of the rules under which it was last found current */
+	uint64_t generation; /* of the rules that it was last checked against */
 	unsigned int stack_depth;
 	bool is_untracked; /* under those rules, the session does not want this process */
 };
@@ -28,7 +28,7 @@ struct lttctf_thread {
 	uint64_t epoch;
 	/* The stack address of the write under way at each level, or 0. */
 	uintptr_t writing[LTTCTF_NESTING_LEVELS];
-	/* Sites in this state go to this ring alone, stamped by the cycle counter. */
+	/* The fast path serves sites in this state, and writes them to this ring. */
 	uint64_t fast_state;
 	struct lttctf_thread_ring *fast_ring;
 
@@ -36,7 +36,7 @@ struct lttctf_thread {
 	pthread_t handle;
 	struct lttctf_thread *next;
 	uint64_t no_ring_until_ns;
-	void *walk_cache; /* the shim's */
+	void *walk_cache; /* used only by the shim */
 	struct lttctf_thread_ring rings[LTTCTF_MAX_SESSIONS][LTTCTF_NESTING_LEVELS];
 	uint32_t samples_to_skip[LTTCTF_SAMPLE_COUNTERS];
 };
@@ -60,15 +60,15 @@ bool lttctf_thread_is_writing(const struct lttctf_thread *thread);
 /* Reuses the state of a dead thread, or adds one. Needs the process lock. May return NULL. */
 struct lttctf_thread *lttctf_threads_claim(const struct lttctf_owner *owner);
 
-/* Has a thread's name recorded anew before its next event. */
+/* Makes the thread record its name again before its next event. */
 void lttctf_threads_refresh_name(pthread_t handle);
 
 /* Tells flight recorders that the process is about to exit or exec, or that its exec has failed. */
 void lttctf_threads_set_exiting(bool is_exiting);
 
 /*
- * In a forked child, lets go of the parent's rings. Returns whether one was in mid-write, which a
- * fork() from a signal handler may yet resume. Needs the process lock.
+ * In a forked child, unmaps the parent's rings. Returns whether one was being written, since that
+ * write may resume after a fork() from a signal handler. Needs the process lock.
  */
 bool lttctf_threads_drop_inherited(void);
 

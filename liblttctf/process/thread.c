@@ -9,7 +9,7 @@
 #include "liblttctf/shared/rules.h"
 #include "liblttctf/shared/sys.h"
 
-/* Asking for a ring takes many system calls, so a thread that was refused pauses. */
+/* Adding a ring costs many system calls, so a thread that failed pauses before it tries again. */
 #define RETRY_PAUSE_NS (10 * LTTCTF_NS_PER_MS)
 
 static struct lttctf_thread *claim_thread(int32_t tid)
@@ -39,7 +39,7 @@ struct lttctf_thread *lttctf_thread_get(void)
 
 	if (thread || !lttctf_process_lock(&guard))
 		return thread;
-	/* A signal handler may have come first. */
+	/* A signal handler may have claimed one before we got the lock. */
 	thread = current_or_null();
 	if (!thread)
 		thread = claim_thread(guard.tid);
@@ -56,12 +56,12 @@ static void close_ring(struct lttctf_thread *thread, struct lttctf_thread_ring *
 	ring->generation = 0;
 	ring->session_id = 0;
 	ring->writer.limit = NULL;
-	/* Forgotten first, so that a child forked meanwhile unmaps nothing twice. */
+	/* Clear it first, so that a child forked meanwhile unmaps nothing twice. */
 	ring->writer.data = NULL;
 	lttctf_unmap(data, ring->writer.size, false);
 }
 
-/* The lane's old ring is of a session that is over, or its place would not have a new one. */
+/* Reuses the old ring if its size fits. Its session is over, since a new one has that index. */
 static struct lttctf_ring *find_ring(struct lttctf_thread *thread, struct lttctf_thread_ring *ring,
 				     const struct lttctf_session_settings *settings, void **data)
 {

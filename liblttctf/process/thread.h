@@ -8,8 +8,8 @@
 struct lttctf_thread *lttctf_thread_get(void);
 
 /*
- * Makes the lane current under the latest rules. Returns NULL if the session is gone, or if there
- * is no ring to be had; the event has then been counted as lost.
+ * Brings the thread's ring up to date with the rules. Returns NULL if the session is gone, or if no
+ * ring can be made; the event has then been counted as lost.
  */
 struct lttctf_thread_ring *lttctf_thread_open_ring(struct lttctf_thread *thread,
 						   unsigned int session, unsigned int level);

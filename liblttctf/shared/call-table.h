@@ -1,7 +1,7 @@
 /*
  * The functions that `record --call` asks for: a file in the runtime directory. The header comes
  * first, then the entries in strcmp() order of their names, then the names and the descriptors.
- * Traced processes write nothing there but the entries' news.
+ * Traced processes write only the flags that say what happened to each function.
  */
 #ifndef LTTCTF_SHARED_CALL_TABLE_H
 #define LTTCTF_SHARED_CALL_TABLE_H

@@ -13,12 +13,12 @@
 
 struct lttctf_field {
 	const char *name;
-	const char *labels; /* of an enumeration, for lttctf_row_read() */
+	const char *labels; /* an enumeration's, for lttctf_row_read() */
 	uint32_t count;
 	uint8_t type;
 	uint8_t element;
-	uint8_t slot; /* its first */
-	uint8_t next; /* the index after it and all that it holds */
+	uint8_t slot; /* the index of its first slot */
+	uint8_t next; /* the index of the next field that is not nested in it */
 };
 
 /* A pair of numbers with a text, which for an enumeration is a label with its range. */

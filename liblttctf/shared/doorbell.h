@@ -1,4 +1,4 @@
-/* Wakes the daemon's collector. It also wakes by itself, so a missed ring only delays it. */
+/* Wakes the daemon's collector. It also wakes by itself, so a missed wake-up only delays it. */
 #ifndef LTTCTF_SHARED_DOORBELL_H
 #define LTTCTF_SHARED_DOORBELL_H
 
@@ -9,7 +9,7 @@
 
 static inline void lttctf_doorbell_ring(struct lttctf_doorbell *doorbell)
 {
-	/* Both pair with doorbell_wait(): either it sees the ring, or we see it listening. */
+	/* Both pair with doorbell_wait(): either it sees the count, or we see it listening. */
 	atomic_fetch_add(&doorbell->rings, 1);
 	if (atomic_exchange(&doorbell->listening, 0))
 		lttctf_sys(SYS_futex, &doorbell->rings, FUTEX_WAKE, 1);

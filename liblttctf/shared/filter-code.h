@@ -10,7 +10,7 @@
 #define LTTCTF_FILTER_MOST_STEPS 256
 #define LTTCTF_FILTER_MOST_DEPTH 16
 
-/* After the name of a list, as in the trace. */
+/* A list's name with this suffix names its length, as in the trace. */
 #define LTTCTF_LENGTH_SUFFIX "_length"
 
 enum lttctf_filter_op {
@@ -23,11 +23,11 @@ enum lttctf_filter_op {
 	LTTCTF_OP_PID,
 	LTTCTF_OP_TID,
 	LTTCTF_OP_PROCNAME,
-	/* These replace one. */
+	/* These replace the top value. */
 	LTTCTF_OP_MEMBER = 32,
 	LTTCTF_OP_ELEMENT,
 	LTTCTF_OP_NOT,
-	/* These replace two with one. */
+	/* These replace the top two values with one. */
 	LTTCTF_OP_OR = 64,
 	LTTCTF_OP_AND,
 	LTTCTF_OP_BIT_AND,

@@ -1,6 +1,6 @@
 /*
  * What the filter language's operators mean, in a traced program and in the reader alike. A field
- * that the event lacks, or of the wrong sort, makes a value unknown, and that spreads as NULL does
+ * that the event lacks, or of the wrong type, makes a value unknown, and that spreads as NULL does
  * in SQL.
  */
 #ifndef LTTCTF_SHARED_FILTER_OPERAND_H
@@ -20,7 +20,7 @@ enum lttctf_operand_kind {
 	LTTCTF_GLOB
 };
 
-/* Set member by member: copying a whole one that was just written stalls the processor. */
+/* Set it member by member: copying a whole one that was just written stalls the processor. */
 struct lttctf_operand {
 	__int128_t integer;
 	enum lttctf_operand_kind sort;

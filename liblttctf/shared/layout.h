@@ -9,7 +9,7 @@
  * The barrier pairs, writer first:
  *   generation	 control_file_publish()	 begin_reading() in rules.c
  *   ring_count	 claim_ring_entry()	 buffer_file_ring_count()
- *   session_id	 lttctf_file_assign_ring() adopt_ring()
+ *   session_id	 lttctf_file_assign_ring()	 adopt_ring()
  *   committed	 lttctf_ring_advance()	 ring_reader_begin()
  *   overwriting seek() in ring.c	 was_overwritten() in ring-reader.c
  *   consumed	 ring_reader_release()	 has_room() in ring.c
@@ -30,7 +30,7 @@
 
 #define LTTCTF_CONTROL_NAME "control"
 #define LTTCTF_BUFFER_PREFIX "buffer-"
-/* A file has this prefix until it is whole. */
+/* A draft is a file that is still being set up. It has this prefix until it is renamed. */
 #define LTTCTF_DRAFT_PREFIX ".draft-"
 
 /* ---- The control file ---- */
@@ -41,13 +41,13 @@
 
 /* The only part of the control file that programs write. */
 struct lttctf_doorbell {
-	_Atomic uint32_t rings; /* a futex, raised when there is something to collect */
+	_Atomic uint32_t rings; /* a futex, incremented when there is something to collect */
 	_Atomic uint32_t listening; /* set while the daemon sleeps on `rings` */
-	_Atomic uint32_t progress; /* raised by the daemon whenever it frees ring space */
+	_Atomic uint32_t progress; /* incremented whenever the daemon frees ring space */
 	uint32_t reserved[13];
 	/* Events of processes that have no buffer file to count them in. */
 	_Atomic uint64_t lost_without_file[LTTCTF_MAX_SESSIONS];
-	/* Requests for a snapshot that the daemon has yet to take up. */
+	/* Requests for a snapshot that the daemon has not handled yet. */
 	_Atomic uint64_t trigger_hits[LTTCTF_MAX_SESSIONS];
 	_Atomic uint64_t snapshot_calls[LTTCTF_MAX_SESSIONS];
 };
@@ -63,7 +63,7 @@ enum lttctf_clock { LTTCTF_CLOCK_MONOTONIC, LTTCTF_CLOCK_CYCLES };
 #define LTTCTF_MAX_STACK_DEPTH 1024
 
 struct lttctf_session_settings {
-	uint64_t id; /* never reused; 0 marks a free place */
+	uint64_t id; /* never reused; 0 marks an unused entry */
 	uint32_t sub_buffer_size; /* a power of two */
 	uint32_t sub_buffer_count;
 	uint8_t on_full;
@@ -83,10 +83,10 @@ enum lttctf_group {
 	LTTCTF_GROUP_PROCESS,
 	LTTCTF_GROUP_WAIT,
 	LTTCTF_GROUP_FUNCTIONS,
-	LTTCTF_GROUP_JOURNAL = 127, /* no rule is asked about these */
+	LTTCTF_GROUP_JOURNAL = 127, /* these are recorded whatever the rules */
 };
 
-/* A runtime passes over an action that it does not know. */
+/* A runtime skips a rule whose action it does not know. */
 enum lttctf_rule_action {
 	LTTCTF_RULE_INCLUDE = 1,
 	LTTCTF_RULE_EXCLUDE = 2, /* cancels the session's earlier rules for the event */
@@ -107,7 +107,7 @@ struct lttctf_rule {
 	uint16_t filter_length;
 	uint8_t level_limit; /* unless 0, the event's level must be a smaller number */
 	uint8_t reserved;
-	uint32_t sample_period; /* unless 0, one event in so many is taken */
+	uint32_t sample_period; /* unless 0, one event in so many is recorded */
 	uint64_t longer_than_ns; /* unless 0, a trigger waits for the end of so long a span */
 	int32_t pid;
 	uint32_t more_reserved;
@@ -126,7 +126,7 @@ struct lttctf_control_header {
 	uint64_t magic;
 	uint32_t version;
 	uint32_t reserved;
-	/* Its parity picks the bank. The first generation has no rules, and no bank is read. */
+	/* Its parity picks the bank in use. The first generation has no rules, and no bank. */
 	_Atomic uint64_t generation;
 };
 
@@ -181,7 +181,7 @@ struct lttctf_buffer_header {
 	struct lttctf_extent data;
 
 	_Atomic uint32_t ring_count;
-	/* A guest is a child that writes to this file. The file's own process has key 0. */
+	/* Each child that shares this file gets a key. The file's own process has key 0. */
 	_Atomic uint32_t last_child_key;
 	_Atomic uint64_t descriptor_bytes;
 	_Atomic uint64_t journal_bytes;
@@ -189,7 +189,7 @@ struct lttctf_buffer_header {
 	_Atomic uint64_t data_bytes;
 	/* Events of threads that could get no ring. */
 	_Atomic uint64_t lost_without_ring[LTTCTF_MAX_SESSIONS];
-	/* The daemon's: how many of those it has accounted for. */
+	/* The daemon writes here how many of those it has accounted for. */
 	uint64_t lost_without_ring_accounted[LTTCTF_MAX_SESSIONS];
 };
 
@@ -204,12 +204,12 @@ enum lttctf_loss_cause {
 };
 
 /*
- * An entry of the ring table. Positions count bytes since the ring was given to its session, and
- * never wrap. Once that session is over, the ring's thread gives it to the next in the same place.
+ * An entry of the ring table. Positions count bytes since the ring was assigned to its session, and
+ * never wrap. Once that session is over, the thread reuses the ring for the next one at its index.
  */
 struct lttctf_ring {
 	/* Set once for each session, whose settings it repeats so that the file is enough. */
-	_Atomic uint64_t session_id; /* last, so that 0 means not ready */
+	_Atomic uint64_t session_id; /* written last, so 0 means not ready */
 	uint64_t data_offset;
 	uint32_t sub_buffer_size;
 	uint32_t sub_buffer_count;
@@ -220,7 +220,7 @@ struct lttctf_ring {
 	int32_t pid; /* of the process that maps it */
 	uint64_t reserved_setup[4];
 
-	/* The writer's. */
+	/* The writer sets these. */
 	_Atomic uint64_t committed;
 	_Atomic uint64_t events;
 	_Atomic uint64_t discarded;
@@ -229,9 +229,9 @@ struct lttctf_ring {
 	_Atomic uint32_t has_exited; /* its process has called exit or exec, and so did not crash */
 	uint32_t reserved_writer[7];
 
-	/* The reader's. */
+	/* The reader sets these. */
 	_Atomic uint64_t consumed;
-	_Atomic uint32_t releases; /* a futex, raised with `consumed` */
+	_Atomic uint32_t releases; /* a futex, incremented when `consumed` changes */
 	uint32_t reserved_reader;
 	unsigned char checkpoint[112]; /* for a daemon that restarts, in a form of its own */
 };
@@ -240,9 +240,9 @@ struct lttctf_ring {
 
 enum lttctf_record_id {
 	LTTCTF_RECORD_SYNC = 1,
-	LTTCTF_RECORD_PAD = 2, /* a head alone: go on at the next sub-buffer */
-	LTTCTF_RECORD_WRAP = 3, /* a head alone: go on at the next lap */
-	LTTCTF_RECORD_CHILD_DONE = 4, /* in the journal, with no slots: a guest writes no more */
+	LTTCTF_RECORD_PAD = 2, /* only a head: continue at the next sub-buffer */
+	LTTCTF_RECORD_WRAP = 3, /* only a head: continue at the start of the ring */
+	LTTCTF_RECORD_CHILD_DONE = 4, /* in the journal: a child that shares the file is done */
 	LTTCTF_FIRST_EVENT_ID = 16,
 };
 
@@ -297,7 +297,7 @@ struct lttctf_sync_record {
 	uint64_t events;
 	uint64_t discarded;
 	struct lttctf_owner owner;
-	int32_t cpu; /* if the session notes it */
+	int32_t cpu; /* if the session records it */
 	uint32_t reserved;
 };
 
@@ -315,9 +315,9 @@ struct lttctf_journal_entry {
 
 enum lttctf_exec_state {
 	LTTCTF_EXEC_FOLLOWED,
-	LTTCTF_EXEC_FAILED, /* takes back the entry with the same pid and since_ns */
+	LTTCTF_EXEC_FAILED, /* cancels the entry with the same pid and since_ns */
 	LTTCTF_EXEC_NOT_FOLLOWED, /* the environment lacks the shim, and was left so */
-	LTTCTF_EXEC_OUT_OF_REACH, /* of the shim's file or of the runtime directory */
+	LTTCTF_EXEC_OUT_OF_REACH, /* no access to the shim or to the runtime directory */
 };
 
 _Static_assert(sizeof(struct lttctf_session_settings) == 64, "the layout is fixed");

@@ -145,7 +145,7 @@ static void apply_rule(struct match *match, const struct lttctf_rule_cursor *cur
 	const struct lttctf_rule *rule = &cursor->rule;
 	uint32_t session = 1U << rule->session;
 
-	/* A forked child inherits the state, so being off must not rest on the pid alone. */
+	/* A forked child inherits the site's state, so a pid alone must not turn it off. */
 	if (rule->action != LTTCTF_RULE_UNTRACK || !rule->pid)
 		match->tracking = apply_tracking(match->tracking, cursor, process);
 	if (rule->action > LTTCTF_RULE_TRIGGER || !(match->tracking & session))

@@ -8,16 +8,16 @@
 
 #include "liblttctf/shared/layout.h"
 
-/* A process, as the rules that choose processes see it. */
+/* What the rules that track and untrack processes match against. */
 struct lttctf_process_id {
 	int32_t pid;
 	const char *program;
 };
 
 /*
- * What it finds counts only if lttctf_rules_unchanged() says so; otherwise walk again.
+ * Iterates over the rules. The result counts only if lttctf_rules_unchanged(); else start again.
  *
- *	walk = lttctf_rules_begin(control); while (lttctf_rules_next(&walk)) look at walk.rule;
+ *	cursor = lttctf_rules_begin(control); while (lttctf_rules_next(&cursor)) use cursor.rule;
  */
 struct lttctf_rule_cursor {
 	const struct lttctf_control *control;
@@ -37,7 +37,7 @@ bool lttctf_rules_unchanged(const struct lttctf_rule_cursor *cursor);
 bool lttctf_rule_matches(const struct lttctf_rule *rule, const char *glob,
 			 const struct lttctf_descriptor *event);
 
-/* The bits of a site's state that a rule which includes the event gives. */
+/* The bits of a site's state that a rule turns on when it includes the event. */
 uint32_t lttctf_rule_state_bits(const struct lttctf_rule *rule,
 				const struct lttctf_descriptor *event);
 
@@ -47,18 +47,18 @@ static inline bool lttctf_rule_is_conditional(const struct lttctf_rule *rule)
 }
 
 /*
- * Returns a site's state as far as the rules decide it: their generation, and who may want the
- * event. `has_rules` says whether any session has rules for this process at all.
+ * Returns a site's state as far as the rules decide it: their generation, and the sessions that may
+ * want the event. `has_rules` says whether any session has rules for this process at all.
  */
 uint64_t lttctf_rules_match(const struct lttctf_control *control,
 			    const struct lttctf_descriptor *event, struct lttctf_process_id process,
 			    bool *has_rules);
 
-/* The sessions that do not shut this process out. A match may have let it pass. */
+/* The sessions that track this process. lttctf_rules_match() ignores an untrack by pid. */
 uint32_t lttctf_rules_tracking(const struct lttctf_control *control,
 			       struct lttctf_process_id process);
 
-/* Returns the generation that was read. The id is 0 unless there is such a session, and sound. */
+/* Returns the generation that was read. The id is 0 unless the session exists and is valid. */
 uint64_t lttctf_rules_get_session(const struct lttctf_control *control, unsigned int session,
 				  struct lttctf_session_settings *settings);
 

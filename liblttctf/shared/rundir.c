@@ -71,7 +71,7 @@ int lttctf_rundir_make_draft(int rundir, char name[LTTCTF_FILE_NAME_SIZE])
 	return fd;
 }
 
-/* Writing both parts backs their pages, so that reading them on a full tmpfs raises no SIGBUS. */
+/* Writing both parts populates their pages, so reading them on a full tmpfs raises no SIGBUS. */
 static bool fill_control(int fd)
 {
 	static const struct lttctf_doorbell doorbell;
@@ -87,7 +87,7 @@ static bool fill_control(int fd)
 			  offsetof(struct lttctf_control, header)) == sizeof(header);
 }
 
-/* Whole or not at all: mapping a half-made file would raise SIGBUS. */
+/* The file appears only once it is complete: mapping a half-made one would raise SIGBUS. */
 static int make_control(int rundir)
 {
 	char draft[LTTCTF_FILE_NAME_SIZE];

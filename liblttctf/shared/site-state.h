@@ -8,19 +8,19 @@
 
 #include "liblttctf/shared/layout.h"
 
-/* The low half of a state that is on: a bit for each session, and these. */
+/* The low half of a state that is on has a bit for each session, and the bits below. */
 #define LTTCTF_STATE_SESSIONS ((1U << LTTCTF_MAX_SESSIONS) - 1)
 #define LTTCTF_STATE_STACKS(session) (1U << (LTTCTF_MAX_SESSIONS + (session)))
-#define LTTCTF_STATE_RULE_BITS ((1U << 2 * LTTCTF_MAX_SESSIONS) - 1) /* those two sorts */
+#define LTTCTF_STATE_RULE_BITS ((1U << 2 * LTTCTF_MAX_SESSIONS) - 1) /* sessions and stacks */
 #define LTTCTF_STATE_VARIES_IN_SIZE (1U << 16)
 #define LTTCTF_STATE_MONOTONIC (1U << 17) /* some session does not use the cycle counter */
 #define LTTCTF_STATE_UNREGISTERED (1U << 18) /* its events can only be counted as lost */
 #define LTTCTF_STATE_RECORDS_CPU (1U << 19)
-#define LTTCTF_STATE_CONDITIONAL (1U << 20) /* its plan decides who takes each event */
+#define LTTCTF_STATE_CONDITIONAL (1U << 20) /* conditions decide which sessions get each event */
 
 #define LTTCTF_STATE_GENERATION(state) ((state) & ~(LTTCTF_GENERATION_STEP - 1))
 
-/* Indexes of runtime_data. Each is set before a state that needs it, and only the plan changes. */
+/* Indexes of runtime_data. Each is set before a state that needs it. Only the conditions change. */
 enum {
 	LTTCTF_SITE_HEAD, /* the record's head, with the size that it has without strings */
 	LTTCTF_SITE_STRING_SLOTS,

@@ -1,4 +1,4 @@
-/* Builds short strings where snprintf() is not safe. Overflow cuts the text and is noted. */
+/* Builds strings where snprintf() is not safe. Overflow cuts the text, and sets `truncated`. */
 #ifndef LTTCTF_SHARED_STRING_BUILDER_H
 #define LTTCTF_SHARED_STRING_BUILDER_H
 

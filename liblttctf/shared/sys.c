@@ -89,7 +89,7 @@ uint64_t lttctf_file_size_limit(void)
 	return lttctf_sys(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit) < 0 ? 0 : limit.rlim_cur;
 }
 
-/* Only has to tell apart processes that share a pid. Spares seccomp filters a getrandom(). */
+/* It only tells apart processes that share a pid. A seccomp filter might forbid getrandom(). */
 uint64_t lttctf_random(void)
 {
 	uint64_t seed = lttctf_monotonic_ns();
@@ -100,7 +100,7 @@ uint64_t lttctf_random(void)
 
 uint64_t lttctf_block_signals(void)
 {
-	/* Blocking one of these would turn a fault that the program handles into its death. */
+	/* Blocking one of these would make a fault that the program handles kill it. */
 	uint64_t blocked = ~(SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGSYS) |
 			     SIGNAL_BIT(SIGILL) | SIGNAL_BIT(SIGFPE) | SIGNAL_BIT(SIGTRAP));
 	uint64_t previous = 0;

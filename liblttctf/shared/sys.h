@@ -20,10 +20,10 @@ long lttctf_syscall(long number, long a, long b, long c, long d, long e, long f)
 void *lttctf_map_private(size_t size);
 void *lttctf_map_shared(int fd, uint64_t offset, size_t size, int protection);
 
-/* If an interrupted write may yet resume there, leaves scratch memory in the mapping's place. */
+/* With `in_use`, maps scratch memory in its place, since an interrupted write may resume there. */
 void lttctf_unmap(void *start, size_t size, bool in_use);
 
-/* Backs part of a shared mapping with memory, so that a store there cannot raise SIGBUS. */
+/* Allocates the pages of part of a shared mapping, so that a store there cannot raise SIGBUS. */
 bool lttctf_populate(void *start, size_t size);
 
 /* The size of the largest file that this process can make without SIGXFSZ. */

@@ -9,10 +9,10 @@ void path_copy(char path[PATH_TEXT_SIZE], const char *name);
 void path_make_absolute(char path[PATH_TEXT_SIZE], const char *name);
 void path_of_executable(char path[PATH_TEXT_SIZE]);
 
-/* As the *at() calls take it; an empty name means the descriptor itself. */
+/* Resolves the name as the *at() calls do. An empty name means the descriptor itself. */
 void path_from_descriptor(char path[PATH_TEXT_SIZE], int fd, const char *name);
 
-/* As execvp() finds it. */
+/* Searches PATH as execvp() does. */
 void path_search(char path[PATH_TEXT_SIZE], const char *name);
 
 #endif

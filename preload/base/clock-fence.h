@@ -1,7 +1,7 @@
 /*
- * Keeps the stamps of different threads in the order of cause and effect. The processor may read
- * its counter ahead of earlier instructions, such as the load that got a block or a lock from
- * another thread. It never reads it after a later store can be seen.
+ * Keeps the timestamps of different threads in the order of cause and effect. The processor may
+ * read its counter ahead of earlier instructions, such as the load that got a block or a lock from
+ * another thread. It never reads the counter after a later store can be seen.
  */
 #ifndef LTTCTF_PRELOAD_BASE_CLOCK_FENCE_H
 #define LTTCTF_PRELOAD_BASE_CLOCK_FENCE_H

@@ -64,7 +64,7 @@ static bool list_has(const char *list, const char *path)
 	return false;
 }
 
-/* The real user is asked about, since any capabilities that we kept are lost in the exec. */
+/* Checks as the real user, since any capabilities that we kept are lost in the exec. */
 static bool is_readable(const char *path)
 {
 	return !strchr(path, '/') || lttctf_sys(SYS_faccessat, AT_FDCWD, path, R_OK) == 0;

@@ -1,4 +1,4 @@
-/* Reads what arguments point to. A bad pointer gives EFAULT untraced, so it may not crash. */
+/* Reads through a program's pointers. A bad one gives EFAULT untraced, so it must not crash us. */
 #ifndef LTTCTF_PRELOAD_BASE_SAFE_READ_H
 #define LTTCTF_PRELOAD_BASE_SAFE_READ_H
 
@@ -10,7 +10,7 @@
 
 bool safe_can_read(const void *start, size_t size);
 
-/* The string itself if it is NULL or can be read to its end, or else words that say so. */
+/* Returns the string if it is NULL or can be read to its end, or else "(bad address)". */
 const char *safe_read_string(const char *string);
 
 /* Whether the list, up to its NULL, and all its strings can be read. NULL is an empty list. */

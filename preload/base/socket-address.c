@@ -23,7 +23,7 @@ static void add_ipv4(struct lttctf_string_builder *text, const uint8_t *bytes)
 	}
 }
 
-/* As RFC 5952 has it. inet_ntop() calls sprintf(), which is too much for a signal stack. */
+/* Follows RFC 5952. inet_ntop() calls sprintf(), which needs too much of a signal stack. */
 static void add_ipv6(struct lttctf_string_builder *text, const struct in6_addr *address)
 {
 	int gap = -1;

@@ -6,7 +6,7 @@
 
 #define ADDRESS_TEXT_SIZE 128
 
-/* Room that lasts to the end of the caller's block. */
+/* A buffer that lasts to the end of the caller's block. */
 #define ADDRESS_TEXT ((char[ADDRESS_TEXT_SIZE]){ "" })
 
 /* These return the text, or NULL where there is no address. Pointers may be bad. */
@@ -16,7 +16,7 @@ const char *address_format(char *buffer, const void *address, socklen_t length);
 const char *address_format_returned(char *text, const void *address, const socklen_t *length,
 				    socklen_t capacity);
 
-/* Asks the kernel, since a caller of accept() need not. */
+/* Asks the kernel, since the caller of accept() may not have asked for the address. */
 const char *address_format_peer(char *text, int fd);
 
 socklen_t address_capacity(const socklen_t *length);

@@ -28,7 +28,7 @@ struct object_count {
 	unsigned long long loads;
 };
 
-/* The shim's wrapper is traced in place of the function that it calls, or both would be. */
+/* If the shim wraps the function, only the wrapper is traced, or each call would show twice. */
 static bool is_behind_wrapper(const struct pass *pass)
 {
 	const char *name = pass->function->name;
@@ -136,7 +136,7 @@ static int redirect_references(struct dl_phdr_info *object, size_t size, void *u
 {
 	(void)size;
 	(void)unused;
-	/* A closure runs the code of these two, which must not come back to a closure. */
+	/* A closure runs code of the shim and of libffi, which must not call a closure in turn. */
 	if (segments_contain(object, _DYNAMIC) || segments_contain(object, libffi.call))
 		return 0;
 	patch_for_each_reference(object, redirect_reference);
@@ -170,7 +170,7 @@ void call_bind_new_objects(void)
 	size_t old_objects = 0;
 
 	dl_iterate_phdr(count_object, &count);
-	/* New objects are last. Where some have gone again, a few old ones get a harmless visit. */
+	/* New objects are last. If some were unloaded again, redoing a few old ones is harmless. */
 	if (count.loads - loads_seen < count.objects)
 		old_objects = count.objects - (count.loads - loads_seen);
 	loads_seen = count.loads;

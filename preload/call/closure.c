@@ -1,6 +1,6 @@
 /*
- * The memory is our own, since ffi_closure_alloc() may keep a descriptor open and leaves its pages
- * both writable and executable.
+ * Closures live in pages that we map, since ffi_closure_alloc() may keep a descriptor open and
+ * leaves its pages both writable and executable.
  */
 #include "preload/call/closure.h"
 

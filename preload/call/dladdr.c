@@ -1,4 +1,4 @@
-/* A library may look for its own file by a function's address, which --call makes a closure's. */
+/* A library may find its own file by a function's address, which under --call is a closure's. */
 #include <dlfcn.h>
 
 #include "preload/call/closure.h"

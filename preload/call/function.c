@@ -15,7 +15,7 @@ size_t call_function_count;
 
 struct table_file {
 	struct lttctf_call_table *shared;
-	/* What is acted on, so that no other process can change it. A zero byte follows it. */
+	/* We read only this copy, which no other process can change. A zero byte follows it. */
 	const char *copy;
 	size_t size;
 };

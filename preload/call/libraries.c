@@ -28,7 +28,7 @@ struct libffi libffi = {
 static _Unwind_Personality_Fn run_cleanups;
 static void (*resume_unwinding)(struct _Unwind_Exception *exception);
 
-/* The compiler calls these two for a cleanup. Being here, they keep libgcc_s out of DT_NEEDED. */
+/* The compiler calls these two for a cleanup. Defining them keeps libgcc_s out of DT_NEEDED. */
 _Unwind_Reason_Code
 forward_personality(int version, _Unwind_Action actions, _Unwind_Exception_Class class,
 		    struct _Unwind_Exception *exception,
@@ -55,7 +55,7 @@ static const struct link_map *load(const char *name)
 	struct link_map *library;
 	void *handle;
 
-	/* Opening one of the program's own makes an allocation that LeakSanitizer calls a leak. */
+	/* dlopen() of a loaded library makes an allocation that LeakSanitizer calls a leak. */
 	for (library = _r_debug.r_map; library; library = library->l_next) {
 		if (strcmp(basename(library->l_name), name) == 0)
 			return library;
@@ -141,7 +141,7 @@ bool call_libraries_load(void)
 
 	event_is_muted = true;
 	are_loaded = load_libffi() && load_unwinder();
-	/* The program is not to find an error of ours. */
+	/* Clear any error of ours, so that the program does not find it. */
 	dlerror();
 	event_is_muted = false;
 	lttctf_restore_signals(signal_mask);

@@ -24,7 +24,7 @@ struct slots {
 	uint64_t copies; /* a bit for each word that points to a mapping of ours */
 };
 
-/* A string that is too long is copied to take its mark, in a mapping since stacks may be small. */
+/* A long string is truncated and marked in a copy. The copy is mapped, as stacks may be small. */
 static void add_string(struct slots *slots, const char *text)
 {
 	if (text && strnlen(text, LONGEST_STRING + 1) > LONGEST_STRING) {
@@ -47,7 +47,7 @@ static void free_copies(const struct slots *slots)
 		lttctf_unmap((void *)slots->words[__builtin_ctzll(rest)], TRUNCATED_SIZE, false);
 }
 
-/* The bits above a narrow argument are the caller's leftovers. */
+/* The bits above a narrow argument are undefined. */
 static uint64_t extend(uint64_t word, uint8_t type)
 {
 	unsigned int unused = 64 - 8 * lttctf_integer_bytes(type);

@@ -37,10 +37,10 @@ __attribute__((constructor)) static void start(void)
 
 void call_on_module_init(const void *address)
 {
-	/* Ahead of our constructor, to see the calls in others', but not ahead of libc's. */
+	/* Start before other constructors, to trace their calls, but not before libc's. */
 	if (*program_invocation_name)
 		start();
-	/* The first objects start without the lock, while a new thread may be loading more. */
+	/* Initial objects start without the loader's lock, while a thread may be loading more. */
 	if (initial_objects && call_count_objects_before(address) >= initial_objects)
 		call_bind_new_objects();
 }

@@ -13,7 +13,7 @@ void *dynsym_find_version(const struct link_map *object, const char *name, bool 
 
 typedef void dynsym_callback(const Elf64_Sym *symbol, void *context);
 
-/* Shows the visitor every version of the function. */
+/* Calls the callback for every version of the function. */
 void dynsym_for_each_version(const struct link_map *object, const char *name,
 			     dynsym_callback *callback, void *context);
 

@@ -1,7 +1,7 @@
 /*
- * Gives the shim's own code libc's functions and nobody else's. A sanitizer's stand-ins crash when
- * we call them while it is starting, and take our use of the rings for races; libfaketime's would
- * falsify our stamps. The definitions here are hidden, so only the shim is bound to them.
+ * Makes the shim's own code call libc directly, past any other interposer. A sanitizer's versions
+ * crash if called while it is starting, and report our use of the rings as races. libfaketime's
+ * would falsify our timestamps. The definitions are hidden, so only the shim is bound to them.
  */
 #include <stdatomic.h>
 #include <stddef.h>
@@ -28,7 +28,7 @@ typedef long libc_function(long a, long b, long c, long d, long e, long f, long 
 
 static libc_function *_Atomic functions[FUNCTION_COUNT];
 
-/* All at once, before --call can redirect any of libc's symbols. */
+/* Finds them all at once, before --call can redirect any of libc's symbols. */
 static __attribute__((noinline)) libc_function *find_all(int wanted)
 {
 	static const char *const names[] = { EACH_FUNCTION(AS_NAME) };

@@ -9,7 +9,7 @@
 
 #define MAX_WRITABLE_PAGES 32
 
-/* Left writable for the next word, since a change of protection costs microseconds. */
+/* These stay writable for the next patch, since a change of protection costs microseconds. */
 static struct {
 	uintptr_t start;
 	int protection;

@@ -7,13 +7,13 @@
 
 typedef void patch_callback(const struct dl_phdr_info *object, const char *name, void *const *slot);
 
-/* Shows the visitor each word that the loader fills in from a symbol. */
+/* Calls the callback for each word that the loader fills in from a symbol. */
 void patch_for_each_reference(const struct dl_phdr_info *object, patch_callback *callback);
 
-/* Stores a word that still has its old value, even in a read-only page. Fails if it may not. */
+/* Replaces a word if it still has its old value, even in a read-only page. Fails if it may not. */
 bool patch_word(const struct dl_phdr_info *object, const void *address, uint64_t old, uint64_t new);
 
-/* Must follow the function above, before the program runs on. */
+/* Restores the protection of the pages. Call it after patch_word(), before the program goes on. */
 void patch_finish(void);
 
 #endif

@@ -10,7 +10,7 @@ const struct link_map *real_function_object(const char *name, void **function)
 	bool is_old = name[0] == 'o' && name[1] == 'l' && name[2] == 'd' && name[3] == '_';
 	const struct link_map *object = _r_debug.r_map;
 
-	/* libc comes before anything that dlclose() could take away, and ends most searches. */
+	/* Most searches end at libc, which comes before anything that dlclose() could unload. */
 	while (object && object->l_ld != _DYNAMIC)
 		object = object->l_next;
 	while (object && (object = object->l_next)) {

@@ -1,4 +1,4 @@
-/* Reads an object's program headers without the loader's lock. It must stay loaded. */
+/* Reads an object's program headers without the loader's lock. The object must stay loaded. */
 #ifndef LTTCTF_PRELOAD_ELF_SEGMENTS_H
 #define LTTCTF_PRELOAD_ELF_SEGMENTS_H
 

@@ -29,7 +29,7 @@ extern LTTCTF_THREAD_LOCAL bool event_is_muted __attribute__((visibility("hidden
 #define OCTAL(name, type, value) , (name, UNSIGNED_CODE(type) + LTTCTF_INTEGER_OCTAL, ((uint64_t)(value)))
 #define BOOL(name, value) , (name, LTTCTF_TYPE_BOOL, ((uint64_t)!!(value)))
 #define POINTER(name, value) , (name, LTTCTF_TYPE_POINTER, ((uintptr_t)(value)))
-/* For a text that is absent give NULL: babeltrace2 2.0 shows an empty one as the one before. */
+/* Give NULL for an absent text: babeltrace2 2.0 shows an empty one as the one before. */
 #define STRING(name, value) , (name, LTTCTF_TYPE_STRING, ((uintptr_t)(value), UINT64_MAX))
 
 #define POINTER_LIST(name, start, size) , (name, LTTCTF_TYPE_POINTER_LIST, ((uintptr_t)(start), size))
@@ -55,7 +55,7 @@ extern LTTCTF_THREAD_LOCAL bool event_is_muted __attribute__((visibility("hidden
 #define SLOT_ITEM(e, x, word, byte, field) SLOT_VALUES field,
 #define SLOT_VALUES(name, code, values) UNWRAP values
 
-/* For an event that says nothing of other threads, and so can spare the fence. */
+/* For an event whose order among threads does not matter, and which so needs no fence. */
 #define RECORD_UNORDERED(site, ...) \
 	do { \
 		if (IS_ON(site)) \
@@ -70,7 +70,7 @@ extern LTTCTF_THREAD_LOCAL bool event_is_muted __attribute__((visibility("hidden
 		} \
 	} while (0)
 
-/* The halves of a span, in one scope, so that a filter's verdict on the first holds for both. */
+/* The halves of a span. They share a scope, so a filter's result on the first holds for both. */
 #define RECORD_BEGIN(site, ...) \
 	struct lttctf_span_start span_start = { 0 }; \
 	do { \

@@ -34,7 +34,7 @@
 #define IN_TEXT(type, name) STRING(#name, safe_read_string(name))
 #define OUT_TEXT OUT_SKIP
 
-/* open()'s optional argument, which holds rubbish unless `flags` asks for it. */
+/* open()'s optional argument, which is undefined unless `flags` asks for it. */
 #define IN_OPEN_MODE(type, name) OCTAL(#name, type, __OPEN_NEEDS_MODE(flags) ? (name) : 0)
 #define OUT_OPEN_MODE OUT_SKIP
 

@@ -1,11 +1,11 @@
 /*
  * Turns a table row into a wrapper. A row gives the group, the event, the symbol, the result as
- * (type, kind), and each parameter as (type, name, kind). The kinds are in kinds.h.
+ * (type, kind), and each parameter as (type, name, kind). The kinds are in field-kinds.h.
  *
  *   BLOCKING	a span: libc:EVENT_begin before the call and libc:EVENT_end after it
  *   CALL	one event, stamped after the call
- *   RELEASE	one event, stamped before the call, since another thread may take at once what the
- *		call lets go of
+ *   RELEASE	one event, stamped before the call, since another thread may at once acquire what
+ *		the call releases
  *   BEFORE_CALL	the same for a call that returns nothing, or never returns
  *
  * A symbol that starts with old_ stands for the old version of a function that glibc has in two.

@@ -22,13 +22,13 @@ static const char *const list_prefixes[LIST_COUNT] = { "LD_PRELOAD=", "LD_AUDIT=
 static struct {
 	char *variables[MAX_VARIABLES];
 	size_t variable_count;
-	/* Ours in each list, each with a terminator, then another. */
+	/* Our libraries in each list, in the form that library-list.h calls `ours`. */
 	const char *libraries[LIST_COUNT];
 	size_t library_bytes;
 	bool adds_missing;
 } initial;
 
-/* The mapped copy that an action is using, for the parent to find if this is a vfork() child. */
+/* The mapped copy that an action is using. After a vfork() child's exec, the parent frees it. */
 static LTTCTF_THREAD_LOCAL struct mapping {
 	void *start;
 	size_t size;
@@ -39,7 +39,7 @@ static bool has_prefix(const char *text, const char *prefix, size_t length)
 	return strncmp(text, prefix, length) == 0;
 }
 
-/* Of several, the loader takes the last. */
+/* If a variable is there several times, the loader uses the last. */
 static char *find_entry(char *const *environment, const char *entry)
 {
 	size_t length = strcspn(entry, "=") + 1;
@@ -168,7 +168,7 @@ static long call_with_copy(char *const *environment, exec_action *action, void *
 		fill_copy(&copy, environment,
 			  initial.adds_missing && state == LTTCTF_EXEC_FOLLOWED);
 	}
-	/* A child of clone() may leave it behind in its parent, so keep it only if it is used. */
+	/* A child of clone() may leak the mapping in its parent, so keep it only if it is used. */
 	if (!fits_stack && !copy.differs)
 		lttctf_unmap(copy.entries, size, false);
 	else if (!fits_stack)

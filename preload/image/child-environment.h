@@ -9,7 +9,7 @@
 
 #include "liblttctf/shared/layout.h"
 
-/* Notes our variables and libraries as they were when the program started. */
+/* Saves our variables and libraries as they were when the program started. */
 void child_environment_init(void);
 
 /* False where this process was not started by a preload, or cannot be traced. */
@@ -18,8 +18,8 @@ bool child_environment_has_shim(void);
 typedef long exec_action(char *const *environment, enum lttctf_exec_state state, void *context);
 
 /*
- * Calls the action with the environment, or with a copy that has what it lacks of ours. Where the
- * new program could not open the shim, the copy has it taken out, or the loader would complain.
+ * Calls the action with the environment, or with a copy to which our missing entries are added. If
+ * the new program could not open the shim, the copy omits it, or the loader would complain.
  */
 long child_environment_call(char *const *environment, exec_action *action, void *context);
 

@@ -45,7 +45,7 @@ static void find_route(const struct link_map *allocator, const char *name, struc
 	}
 }
 
-/* For the references that the loader has yet to bind. */
+/* Patches the symbol table, for the references that the loader has yet to bind. */
 static bool redirect_definitions(const struct link_map *allocator)
 {
 	struct dl_phdr_info object;
@@ -96,7 +96,7 @@ bool cxx_new_delete_redirect(void)
 	if (!allocator || !dynsym_find_function(allocator, PLAIN_NEW) ||
 	    real_function_object(PLAIN_NEW, &function) != allocator)
 		return true;
-	/* Others, such as a sanitizer, may tell new from malloc(), and are left to do so. */
+	/* Leave other allocators alone: a sanitizer, for one, must tell new from malloc(). */
 	if ((dynsym_find_function(allocator, "mallctl") ||
 	     dynsym_find_function(allocator, "tc_malloc")) &&
 	    redirect(allocator))

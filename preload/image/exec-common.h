@@ -1,4 +1,4 @@
-/* What exec and posix_spawn() share: their arguments as fields, and their notes in the journal. */
+/* What exec and posix_spawn() share: the event that begins their span, and a journal entry. */
 #ifndef LTTCTF_PRELOAD_IMAGE_EXEC_COMMON_H
 #define LTTCTF_PRELOAD_IMAGE_EXEC_COMMON_H
 
@@ -21,7 +21,7 @@ struct program_name {
 void exec_record_begin(struct lttctf_site *site, const struct program_name *program,
 		       char *const *argv, struct lttctf_span_start *span_start);
 
-/* Lets the daemon check that the process turns up, some time after `since_ns`. */
+/* Lets the daemon check that the new program gets traced, some time after `since_ns`. */
 void exec_add_to_journal(int pid, uint64_t since_ns, enum lttctf_exec_state state,
 			 const struct program_name *program);
 

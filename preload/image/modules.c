@@ -12,7 +12,7 @@
 
 #define MODULES_PER_MAPPING 32
 
-/* A copy of all that a child's journal needs, since the loader's own may be going away. */
+/* A copy of all that a child's journal needs, since the loader may be freeing its own data. */
 struct module {
 	struct module *next;
 	const struct link_map *object;
@@ -69,7 +69,7 @@ static struct module *alloc_module(void)
 
 static void find_path(const struct link_map *object, char path[PATH_TEXT_SIZE])
 {
-	/* The kernel's own library has a name but no file. */
+	/* The vDSO has a name but no file. */
 	if (!object->l_prev)
 		path_of_executable(path);
 	else if (object->l_addr == getauxval(AT_SYSINFO_EHDR))
@@ -93,7 +93,7 @@ static void add_module(const struct lttctf_owner *process, const struct link_map
 	module->range = segments_range(&segments, PT_LOAD);
 	segments_build_id(&segments, module->build_id);
 	find_path(object, module->path);
-	/* Whole before it is listed, for the sake of a child forked meanwhile. */
+	/* Finish it before listing it, since a child may be forked meanwhile. */
 	atomic_signal_fence(memory_order_seq_cst);
 	*end = module;
 	lttctf_journal_add(process, load_site(), SLOTS(LOAD_FIELDS));
@@ -156,7 +156,7 @@ static bool is_known(const struct link_map *object)
 	return false;
 }
 
-/* An unknown one is in dlopen(), so this thread holds the lock that keeps the list still. */
+/* An unknown module is in dlopen(), so this thread holds the lock on the loader's list. */
 void modules_on_init(void *address)
 {
 	struct lttctf_lock_guard guard;
@@ -169,7 +169,7 @@ void modules_on_init(void *address)
 	lttctf_unlock(&guard);
 }
 
-/* Here the list may be changing, so each module is only asked after by its address. */
+/* The loader's list may be changing now, so each module is only looked up by its address. */
 static void forget_unloaded(void)
 {
 	struct lttctf_lock_guard guard;

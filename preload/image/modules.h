@@ -9,7 +9,7 @@
 
 #include "liblttctf/shared/layout.h"
 
-/* Rises whenever code goes away, and with it whatever is remembered about addresses. */
+/* Counts unloaded modules. Whatever is cached about addresses is stale once it changes. */
 extern _Atomic uint64_t modules_unloaded __attribute__((visibility("hidden")));
 
 /* These two need the process lock. The first is for a new program, the second for a child. */

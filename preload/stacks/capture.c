@@ -31,7 +31,7 @@ struct table {
 #define CACHE_SET_BITS 5
 #define WALKS_PER_SET 4
 
-/* A thread's latest trails, found by the stack pointer. Only the pages in use take memory. */
+/* A thread's latest walks, indexed by the stack pointer. Only the pages in use take memory. */
 struct walk_cache {
 	uint8_t next_to_replace[1 << CACHE_SET_BITS];
 	struct cached_walk sets[1 << CACHE_SET_BITS][WALKS_PER_SET];
@@ -141,7 +141,7 @@ static uint32_t walk_and_find(const struct lttctf_owner *process, const struct r
 	return id;
 }
 
-/* Only for the first level of writing, so that no signal handler meets a trail half made. */
+/* Only nesting level 0 has a cache, so that no signal handler sees a half-written entry. */
 static struct walk_cache *cache_of(struct lttctf_thread *thread, unsigned int level)
 {
 	if (level)
@@ -175,7 +175,7 @@ uint32_t stacks_capture(struct lttctf_thread *thread, unsigned int level, unsign
 	id = walk_and_find(&thread->owner, &start, depth, cached);
 	if (cached && cached->count <= CACHED_WALK_WORDS) {
 		cached->context = context;
-		/* Last, in case a signal handler jumps out before. */
+		/* Set the id last, in case a signal handler jumps out before this. */
 		atomic_signal_fence(memory_order_seq_cst);
 		cached->id = id;
 	}

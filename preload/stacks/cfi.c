@@ -24,7 +24,7 @@ static struct cfi_reader open_entry(const uint8_t *entry)
 				    false };
 }
 
-/* The index has pairs of offsets from itself, a function's and its entry's, in order. */
+/* The index is a sorted table of pairs: offsets from itself to a function and to its entry. */
 static const uint8_t *find_entry(const uint8_t *index, uintptr_t pc)
 {
 	struct cfi_reader header = { index + 4, index + INDEX_HEADER_SIZE, false };

@@ -24,7 +24,7 @@ struct known_frame rule_cache_fill(struct rule_cache_entry *entry, uintptr_t pc,
 	struct frame_rule rule;
 	uint64_t content[2];
 
-	/* It takes no lock. Code outside any module is not cached: one may be loaded there. */
+	/* This takes no lock. Code outside any module is not cached: one may be loaded there. */
 	if (_dl_find_object((void *)pc, &found) < 0)
 		return (struct known_frame){ .kind = FRAME_UNKNOWN };
 	rule = cfi_find_rule(found.dlfo_eh_frame, pc);

@@ -1,6 +1,6 @@
 /*
- * Remembers each code address's frame rule. Threads and signal handlers share it with no lock: an
- * entry holds a check of its address and its content, which a torn or stale one fails.
+ * Caches each code address's frame rule. Threads and signal handlers share it with no lock: an
+ * entry holds a checksum of its address and its content, which a torn or stale entry fails.
  */
 #ifndef LTTCTF_PRELOAD_STACKS_RULE_CACHE_H
 #define LTTCTF_PRELOAD_STACKS_RULE_CACHE_H
@@ -20,7 +20,7 @@ struct known_frame {
 	int32_t fp_offset;
 	uint32_t kind : 3;
 	uint32_t is_shim : 1;
-	uint32_t module : 28; /* of its fingerprint */
+	uint32_t module : 28; /* bits of its fingerprint */
 };
 
 struct rule_cache_entry {

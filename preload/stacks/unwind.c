@@ -10,10 +10,10 @@
 #define PAGE_BITS 12
 #define PAGE_COUNT_BITS 19
 
-/* A word further than this from what is known is taken to be on another stack. */
+/* A word further than this from the readable range counts as being on another stack. */
 #define LARGEST_FRAME ((uintptr_t)1 << 20)
 
-/* Bounds a walk through frames that are all left out. */
+/* Limits a walk through the shim's own frames, which do not count towards the depth. */
 #define MAX_SHIM_FRAMES 256
 
 struct readable {
@@ -100,7 +100,7 @@ static __attribute__((noinline)) bool step_over_signal(struct readable *known, u
 		       load(known, saved + REG_RBP * sizeof(greg_t), &at->fp) &&
 		       load(known, saved + REG_RSP * sizeof(greg_t), &at->sp);
 
-	/* Like a return address, it is to point just past the instruction that it stands for. */
+	/* Like a return address, the pc must point just past its instruction. */
 	at->pc++;
 	return is_read;
 #else
@@ -111,7 +111,7 @@ static __attribute__((noinline)) bool step_over_signal(struct readable *known, u
 #endif
 }
 
-/* `fp_address` is where the frame pointer was read, or 0 while it is the walk's first. */
+/* `fp_address` is where the frame pointer was read, or 0 if it is still the initial one. */
 static inline void cache_use_of_fp(struct cached_walk *cached, uintptr_t fp_address, uintptr_t fp)
 {
 	if (fp_address)
@@ -169,13 +169,13 @@ struct walk unwind(const struct registers *start, unsigned int depth, uintptr_t 
 	struct readable known = last_readable();
 	struct registers at = *start;
 	uintptr_t fp_address = 0;
-	/* Not across a signal or code with no rule, which other words or a later module decide. */
+	/* A walk that meets a signal frame or code with no rule may end differently next time. */
 	bool is_repeatable = false;
 
 	if (cached) {
 		cached->sp = cached->highest = at.sp;
 		cached->fp = cached->count = 0;
-		/* So that what is known to be readable reaches down to it. */
+		/* Extend the readable range down to the stack pointer. */
 		load(&known, at.sp, &(uintptr_t){ 0 });
 	}
 	for (unsigned int steps = depth + MAX_SHIM_FRAMES; steps && at.pc; steps--) {
@@ -206,7 +206,7 @@ struct walk unwind(const struct registers *start, unsigned int depth, uintptr_t 
 				break;
 			at = interrupted;
 		}
-		/* Or gcc pairs them in a vector register, which lengthens every step. */
+		/* Without this gcc pairs them in a vector register, which slows every step. */
 		__asm__("" : "+r"(at.pc), "+r"(at.sp));
 	}
 	if (cached && !is_repeatable)

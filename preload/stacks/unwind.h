@@ -17,10 +17,10 @@ struct registers {
 struct walk {
 	uint64_t hash[2]; /* of the frames and their modules */
 	unsigned int count;
-	bool is_truncated; /* by the depth, or by a frame that has no rule */
+	bool is_truncated; /* by the depth limit, or by a frame that has no rule */
 };
 
-/* Good for as long as the function that takes them has not returned. */
+/* They are valid until the calling function returns. */
 static inline __attribute__((always_inline)) struct registers registers_here(void)
 {
 	struct registers here = { 0 };
@@ -39,12 +39,12 @@ static inline __attribute__((always_inline)) struct registers registers_here(voi
 
 /*
  * Leaves out the shim's own frames. With `frames`, stores up to `depth` return addresses there.
- * With a `cached`, fills in all of that but its id and conditions.
+ * With `cached`, fills in all of that but its id and context.
  */
 struct walk unwind(const struct registers *start, unsigned int depth, uintptr_t *frames,
 		   struct cached_walk *cached);
 
-/* Whether a walk from `start`, whose pc must be that of the trail's walk, would go the same way. */
+/* Whether a walk from `start`, whose pc must be the cached walk's, would find the same frames. */
 bool unwind_would_repeat(const struct registers *start, const struct cached_walk *cached);
 
 #endif

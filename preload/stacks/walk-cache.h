@@ -1,6 +1,6 @@
 /*
- * A walk's outcome rests on a few words of the stack. A trail lists them, so that the same stack is
- * known again by comparing words, which the processor does side by side, where a walk is a chain.
+ * The result of a walk depends on a few words of the stack. A cached walk lists them, so the same
+ * stack is recognised by comparing words. The processor does that in parallel, unlike unwinding.
  */
 #ifndef LTTCTF_PRELOAD_STACKS_WALK_CACHE_H
 #define LTTCTF_PRELOAD_STACKS_WALK_CACHE_H
@@ -11,11 +11,11 @@
 #define CACHED_WALK_WORDS 80
 
 struct cached_walk {
-	uint32_t id; /* of the stack; 0 while the trail is not whole */
-	uint32_t count; /* above CACHED_WALK_WORDS if the walk cannot be repeated this way */
+	uint32_t id; /* of the stack; 0 while the entry is incomplete */
+	uint32_t count; /* above CACHED_WALK_WORDS if the walk cannot be cached */
 	uintptr_t sp;
 	uintptr_t fp; /* 0 unless the walk used it */
-	uint64_t context; /* all else that the id rests on */
+	uint64_t context; /* everything else that the id depends on */
 	uintptr_t highest;
 	uint32_t offsets[CACHED_WALK_WORDS]; /* from sp, in the order that the walk needed them */
 	uintptr_t words[CACHED_WALK_WORDS];

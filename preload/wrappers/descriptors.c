@@ -57,7 +57,7 @@ BLOCKING(FILES, close, close, (int, STATUS), FD)
 BLOCKING(FILES, close_range, close_range, (int, STATUS), (unsigned int, first, NUMBER), (unsigned int, last, NUMBER), INT_FLAGS)
 BEFORE_CALL(FILES, closefrom, closefrom, (int, lowfd, NUMBER))
 
-/* fcntl()'s optional argument: an int for some commands, a pointer or rubbish for the others. */
+/* fcntl()'s optional argument: an int for some commands, a pointer or undefined for the others. */
 #define IN_FCNTL_ARGUMENT(type, name) HEX(#name, int, \
 	cmd == F_DUPFD || cmd == F_DUPFD_CLOEXEC || cmd == F_SETFD || cmd == F_SETFL || \
 	cmd == F_SETOWN || cmd == F_SETPIPE_SZ || cmd == F_ADD_SEALS ? (name) : 0)

@@ -9,7 +9,7 @@
 /* Bits of glibc's __kind. */
 #define MUTEX_IS_ROBUST 0x10
 
-/* What trying first found. A call that is UNTRIED is left to the real function to judge. */
+/* The result of a trylock before the real call. With UNTRIED, the real function decides. */
 enum attempt { ACQUIRED, BUSY, UNTRIED };
 
 static enum attempt attempt_of(int error)
@@ -19,7 +19,7 @@ static enum attempt attempt_of(int error)
 	return error == EBUSY ? BUSY : UNTRIED;
 }
 
-/* Trying a robust mutex can take it with an error, so there we only look. */
+/* A trylock can acquire a robust mutex and still return an error, so that kind is only read. */
 static enum attempt try_mutex(pthread_mutex_t *mutex)
 {
 	if (!(__atomic_load_n(&mutex->__data.__kind, __ATOMIC_RELAXED) & MUTEX_IS_ROBUST))

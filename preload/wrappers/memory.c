@@ -19,7 +19,7 @@
 #define OUT_NEW_ADDRESS OUT_SKIP
 
 /*
- * A call that moves a block both lets one address go and takes another, and one stamp cannot be in
+ * A call that moves a block frees one address and acquires another, and one timestamp cannot be in
  * order for both. So among threads, libc:EVENT_release comes first, stamped before the call.
  */
 #define MOVING(symbol, has_released, released_fields, result, ...) \
@@ -65,7 +65,7 @@ CALL(MEMORY, sbrk, sbrk, (void *, MAPPING), (intptr_t, increment, NUMBER))
 
 /* clang-format on */
 
-/* glibc's calls realloc() through the shim and other allocators' do not, so neither is used. */
+/* glibc's version calls realloc() through the shim and others do not, so neither is used. */
 WRAPPER(void *, reallocarray, void *ptr, size_t nmemb, size_t size)
 {
 	/* Bound by the loader, since the executable may have an allocator of its own. */

@@ -1,4 +1,4 @@
-/* @process: forking, waiting, ending, signalling, and changing who and where a process is. */
+/* @process: forking, waiting, exiting, signalling, and changing ids, root and namespaces. */
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/types.h>
@@ -48,7 +48,7 @@ BLOCKING(PROCESS, wait3, wait3, (pid_t, STATUS), WSTATUS, OPTIONS, RUSAGE)
 BLOCKING(PROCESS, wait4, wait4, (pid_t, STATUS), PID, WSTATUS, OPTIONS, RUSAGE)
 BLOCKING(PROCESS, waitid, waitid, (int, STATUS), (int, idtype, NUMBER), (id_t, id, NUMBER), (siginfo_t *, infop, CHILD_INFO), OPTIONS)
 
-/* Spans, since a process may not live to see these return. */
+/* These are spans, since the signal may kill the process before the call returns. */
 #define SIG (int, sig, NUMBER)
 
 BLOCKING(PROCESS, kill, kill, (int, STATUS), PID, SIG)

@@ -1,6 +1,6 @@
 /*
- * @process: system() and popen(). They pass `environ` on behind our back, and changing that would
- * show in other threads. So where it has lost the shim, a first shell puts it back for a second.
+ * @process: system() and popen(). They pass `environ` on inside libc, and changing it would show in
+ * other threads. So if it lacks the shim, a first shell puts that back and runs a second.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -85,7 +85,7 @@ static long run_with_environment(char *const *environment, enum lttctf_exec_stat
 		return call_real(call, call->command);
 	write_script(&script, environment, call->command);
 	size = script.size + 1;
-	/* The kernel takes no longer argument. */
+	/* The kernel accepts no argument that is longer than this. */
 	script.start = size <= LTTCTF_MAX_RECORD_SIZE ? lttctf_map_private(size) : NULL;
 	if (script.start)
 		write_script(&script, environment, call->command);

@@ -13,7 +13,7 @@ struct spawn_call {
 	const void *file_actions;
 	const void *attributes;
 	char *const *argv;
-	pid_t *child; /* the caller's own, which libc sets before a SIGCHLD handler can look */
+	pid_t *child; /* the caller's own, which libc sets before a SIGCHLD handler can run */
 };
 
 #define END_FIELDS RESULT_ERROR_NUMBER(int) INT("pid", pid_t, ret == 0 ? *call->child : 0)

@@ -6,7 +6,7 @@
 #include "liblttctf/shared/sys.h"
 #include "preload/event/wrap.h"
 
-/* For threads that are on their way. Any more at once take a mapping each. */
+/* Entries for threads that are being created. Any beyond these get a mapping each. */
 #define STATIC_STARTS 1024
 
 typedef void *start_function(void *argument);

@@ -1,4 +1,4 @@
-/* @files: moving data through descriptors, and making it last. */
+/* @files: moving data through descriptors, and syncing it to storage. */
 #include <sys/types.h>
 
 #include "preload/event/wrap.h"

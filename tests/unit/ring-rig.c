@@ -85,7 +85,7 @@ static void check_slice(struct rig *rig, const struct slice *slice)
 {
 	const struct lttctf_record_head *head = (const void *)slice->data;
 
-	/* Passing over what was overwritten can lead into the part that has no memory. */
+	/* Skipping what was overwritten can lead into the part that has no memory. */
 	if (rig->reader.may_be_overwritten && slice->starts_sub_buffer && head->size == 0 &&
 	    rig->writer.populated < rig->writer.size)
 		return;

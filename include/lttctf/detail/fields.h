@@ -6,7 +6,7 @@
  *	packing	  the expression that evaluates it into them
  *	nodes	  its part of the descriptor (see nodes.h): one, and those of whatever it holds
  *
- * Arguments come twice over: as written for their names, and expanded for their values.
+ * Arguments are passed twice: as written, for their names, and expanded, for their values.
  */
 #ifndef LTTCTF_DETAIL_FIELDS_H
 #define LTTCTF_DETAIL_FIELDS_H

@@ -19,7 +19,7 @@
 	}
 #define LTTCTF_REQUIRE_(condition, name, text) LTTCTF_CHECK_(condition, "field " name " " text)
 
-/* As parameters, since g++ gets over a mistake in brackets better than over one in braces. */
+/* The names are parameters: g++ recovers better from an error in brackets than in braces. */
 #define LTTCTF_DISTINCT_(...) { typedef void lttctf_names_(int __VA_ARGS__) __attribute__((__unused__)); }
 
 /* C has no constant expressions on strings, so this is false where they are not folded. */

@@ -68,8 +68,8 @@
 		LTTCTF_STRING_SIZE_(x))
 
 /*
- * gcc lets a goto pass over a variable that has a cleanup, which then runs on rubbish. It refuses
- * to pass over a type of variable size.
+ * gcc lets a goto jump past a variable that has a cleanup, which then runs on garbage. It refuses
+ * to jump past a type of variable size.
  */
 #define LTTCTF_SCOPED_SPAN_(span) \
 	struct lttctf_span span __attribute__((__cleanup__(lttctf_leave_span))); \

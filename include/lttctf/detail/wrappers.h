@@ -46,7 +46,7 @@
 		     ((void)0 LTTCTF_JOIN_(LTTCTF_PACKINGS_, __VA_ARGS__)), \
 		     LTTCTF_HOLDER_NODES_(LTTCTF_STRUCT_NODE, name, 0, __VA_ARGS__))
 
-/* The selector waits on a stack, and each option counts it down. */
+/* The selector is pushed on a stack, and each option counts it down. */
 #define LTTCTF_VARIANT_FIELD_(e, name, constant, count, expanded, selector, ...) \
 	LTTCTF_VARIANT_OF_(name, constant, (LTTCTF_HEAD_ expanded), \
 			   LTTCTF_FIELDS_(, count, expanded, e##__VA_ARGS__))

@@ -1,6 +1,6 @@
 /*
- * Plays the daemon to itself, changing the sessions in the middle of spans. Prints how many events
- * the rings of the first two places hold after each span.
+ * Acts as its own daemon, changing the sessions in the middle of spans. Prints how many events
+ * the rings of the first two sessions hold after each span.
  */
 #include <fcntl.h>
 #include <stdio.h>
