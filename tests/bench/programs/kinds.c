@@ -7,9 +7,9 @@
 
 #include "tests/bench/programs/timing.h"
 
-#define MOST_KINDS 10000
+#define MAX_KINDS 10000
 
-static struct lttctf_tracepoint *kinds[MOST_KINDS];
+static struct lttctf_tracepoint *kinds[MAX_KINDS];
 static long kind_count;
 
 static void emit(uint64_t first, uint64_t count)
@@ -33,8 +33,8 @@ int main(int argc, char **argv)
 	};
 
 	kind_count = strtol(argv[argc - 1], NULL, 10);
-	if (kind_count < 1 || kind_count > MOST_KINDS)
-		errx(2, "the last argument is a count of kinds, up to %d", MOST_KINDS);
+	if (kind_count < 1 || kind_count > MAX_KINDS)
+		errx(2, "the last argument is a count of kinds, up to %d", MAX_KINDS);
 	for (long kind = 0; kind < kind_count; kind++) {
 		char name[32];
 

@@ -15,9 +15,9 @@
 
 #include "liblttctf/shared/clock.h"
 
-#define MOST_CYCLES 100000
+#define MAX_CYCLES 100000
 
-static uint64_t histogram[MOST_CYCLES + 1];
+static uint64_t histogram[MAX_CYCLES + 1];
 
 static uint64_t fenced_cycles(void)
 {
@@ -54,7 +54,7 @@ int main(int argc, char **argv)
 
 		EMIT(turn);
 		cycles = fenced_cycles() - start;
-		histogram[cycles < MOST_CYCLES ? cycles : MOST_CYCLES] += turn >= warm_up;
+		histogram[cycles < MAX_CYCLES ? cycles : MAX_CYCLES] += turn >= warm_up;
 	}
 	ns_per_cycle = (double)(lttctf_monotonic_ns() - first_ns) /
 		       (double)(fenced_cycles() - first_cycles);

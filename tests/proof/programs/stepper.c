@@ -36,7 +36,7 @@
 #endif
 
 static struct series *own_series;
-static sigjmp_buf landing;
+static sigjmp_buf jump_target;
 
 /* ---- The paths through the tracer ---- */
 
@@ -74,7 +74,7 @@ static void fill_two_laps(void)
 		emit_text(&own_series, FILLING_TEXT);
 }
 
-static void *emit_and_tell(void *barrier)
+static void *emit_and_notify(void *barrier)
 {
 	struct series *series = NULL;
 
@@ -92,7 +92,7 @@ static void start_other_thread(void)
 	pthread_t thread;
 
 	pthread_barrier_init(&barrier, NULL, 2);
-	pthread_create(&thread, NULL, emit_and_tell, &barrier);
+	pthread_create(&thread, NULL, emit_and_notify, &barrier);
 	pthread_barrier_wait(&barrier);
 }
 
@@ -100,7 +100,7 @@ static void outlive_other_thread(void)
 {
 	pthread_t thread;
 
-	pthread_create(&thread, NULL, emit_and_tell, NULL);
+	pthread_create(&thread, NULL, emit_and_notify, NULL);
 	pthread_join(thread, NULL);
 	/* The kernel knows the thread for a little longer. */
 	usleep(200);
@@ -145,7 +145,7 @@ static void emit_and_jump(int signal_number)
 
 	(void)signal_number;
 	emit_number(&series);
-	siglongjmp(landing, 1);
+	siglongjmp(jump_target, 1);
 }
 
 static const struct interruption {
@@ -161,7 +161,7 @@ static const struct interruption {
 	{ "kill", NULL, 0, 0 },
 };
 
-static _Noreturn void be_child(const struct path *path, const struct interruption *interruption)
+static _Noreturn void run_child(const struct path *path, const struct interruption *interruption)
 {
 	/* Above the tracepoint's frame, where a handler looks like a caller after a jump. */
 	char other_stack[1 << 16];
@@ -175,7 +175,7 @@ static _Noreturn void be_child(const struct path *path, const struct interruptio
 	path->prepare();
 	if (ptrace(PTRACE_TRACEME, 0, NULL, NULL) < 0)
 		_exit(EXIT_CANNOT_STEP);
-	if (sigsetjmp(landing, 1)) {
+	if (sigsetjmp(jump_target, 1)) {
 		own_series = NULL;
 	} else {
 		errno = EDOM;
@@ -191,13 +191,13 @@ static _Noreturn void be_child(const struct path *path, const struct interruptio
 
 /* ---- The parent ---- */
 
-/* So many instructions after so many system calls, which can be passed at full speed. */
-struct place {
+/* A count of system calls, which run at full speed, and of instructions after them. */
+struct position {
 	unsigned int calls;
 	unsigned int steps;
 };
 
-static int await(pid_t child)
+static int wait_for_child(pid_t child)
 {
 	int status;
 
@@ -211,7 +211,7 @@ static int await(pid_t child)
 /* Returns the system call that the child has just made or entered, or else -1. */
 static long resume(pid_t child, int request)
 {
-	if (ptrace(request, child, NULL, NULL) < 0 || WSTOPSIG(await(child)) != SIGTRAP)
+	if (ptrace(request, child, NULL, NULL) < 0 || WSTOPSIG(wait_for_child(child)) != SIGTRAP)
 		errx(EXIT_FAILURE, "the child did not stop as it should");
 #ifdef __x86_64__
 	return ptrace(PTRACE_PEEKUSER, child, offsetof(struct user_regs_struct, orig_rax), NULL);
@@ -229,27 +229,27 @@ static bool blocks_signal(pid_t child)
 	return mask >> (SIGUSR1 - 1) & 1;
 }
 
-/* Takes the child to the place, and moves that on. Returns false at the end of the tracepoint. */
-static bool go_to(pid_t child, struct place *place, bool can_be_blocked)
+/* Steps the child to the position, and advances that. Returns false after the tracepoint. */
+static bool step_to(pid_t child, struct position *position, bool can_be_blocked)
 {
 	long call = -1;
 
-	for (unsigned int stops = 0; stops < 2 * place->calls; stops++) {
+	for (unsigned int stops = 0; stops < 2 * position->calls; stops++) {
 		if (resume(child, PTRACE_SYSCALL) == END_MARK)
 			return false;
 	}
-	for (unsigned int steps = 0; steps < place->steps && call < 0; steps++)
+	for (unsigned int steps = 0; steps < position->steps && call < 0; steps++)
 		call = resume(child, PTRACE_SINGLESTEP);
-	/* A signal that is blocked arrives at the same later place, wherever it was sent. */
+	/* A signal that is blocked arrives at the same later point, wherever it was sent. */
 	if (call >= 0 || (can_be_blocked && blocks_signal(child)))
-		*place = (struct place){ place->calls + 1, 1 };
+		*position = (struct position){ position->calls + 1, 1 };
 	else
-		place->steps++;
+		position->steps++;
 	return call != END_MARK;
 }
 
-static bool try_place(const struct path *path, const struct interruption *interruption,
-		      struct place *place)
+static bool try_position(const struct path *path, const struct interruption *interruption,
+			 struct position *position)
 {
 	int signal_number = interruption->handler ? SIGUSR1 : SIGKILL;
 	pid_t child = fork();
@@ -257,21 +257,21 @@ static bool try_place(const struct path *path, const struct interruption *interr
 	int status;
 
 	if (child == 0)
-		be_child(path, interruption);
-	await(child);
-	has_more = go_to(child, place, interruption->handler);
+		run_child(path, interruption);
+	wait_for_child(child);
+	has_more = step_to(child, position, interruption->handler);
 	tgkill(child, child, signal_number);
 	if (interruption->handler)
 		ptrace(PTRACE_DETACH, child, NULL, NULL);
-	status = await(child);
+	status = wait_for_child(child);
 	if (status != (interruption->handler ? 0 : SIGKILL))
 		errx(EXIT_FAILURE, "status %#x before step %u after system call %u", status,
-		     place->steps, place->calls);
+		     position->steps, position->calls);
 	return has_more;
 }
 
 /* A step is far cheaper when it wakes no other processor. */
-static void keep_to_one_cpu(void)
+static void pin_to_one_cpu(void)
 {
 	cpu_set_t cpus;
 
@@ -293,7 +293,7 @@ int main(int argc, char **argv)
 {
 	const struct interruption *interruption;
 	const struct path *path;
-	struct place place = { 0 };
+	struct position position = { 0 };
 	unsigned int children = 1;
 
 	if (argc != 4)
@@ -301,11 +301,11 @@ int main(int argc, char **argv)
 	emit_log_open(argv[1]);
 	path = FIND(paths, argv[2]);
 	interruption = FIND(interruptions, argv[3]);
-	keep_to_one_cpu();
+	pin_to_one_cpu();
 	/* So that no child has to register the events. */
 	warm_up();
 	own_series = NULL;
-	while (try_place(path, interruption, &place))
+	while (try_position(path, interruption, &position))
 		children++;
 	printf("%u\n", children);
 	return 0;
