@@ -1,6 +1,5 @@
 #include "liblttctf/emit/conditions-check.h"
 
-#include "liblttctf/process/process.h"
 #include "liblttctf/shared/clock.h"
 
 #define ARMED_BITS 32
@@ -8,17 +7,6 @@
 #define FOR_EACH_CONDITION(condition, index, set)                                    \
 	for (const struct lttctf_condition *condition = lttctf_first_condition(set); \
 	     (index) < (set)->count; (condition) = lttctf_next_condition(condition), (index)++)
-
-static int64_t get_id(uint8_t op)
-{
-	const struct lttctf_thread *thread = lttctf_thread_get();
-
-	if (!thread)
-		return -1;
-	return op == LTTCTF_OP_PID ? thread->owner.pid : thread->owner.tid;
-}
-
-static const struct lttctf_filter_context context = { get_id, lttctf_process.settings.program };
 
 /* Each thread counts for itself, so that sampling needs no shared write. */
 static bool is_sampled(uint32_t counter, uint32_t period)
@@ -40,11 +28,7 @@ static bool is_sampled(uint32_t counter, uint32_t period)
 static inline bool condition_holds(const struct lttctf_condition *condition, uint32_t counter,
 				   const struct lttctf_site *site, const uint64_t *slots)
 {
-	const struct lttctf_bound_filter *filter = &condition->filter;
-
-	return (filter->has_table ?
-			lttctf_filter_look_up(filter, slots) :
-			lttctf_filter_run(filter, lttctf_site_descriptor(site), slots, &context)) &&
+	return lttctf_filter_holds(&condition->filter, lttctf_site_descriptor(site), slots) &&
 	       (!condition->sample_period || is_sampled(counter, condition->sample_period));
 }
 

@@ -3,6 +3,7 @@
 #include "liblttctf/filter/conditions.h"
 #include "liblttctf/process/primary-runtime.h"
 #include "liblttctf/process/process.h"
+#include "liblttctf/process/thread.h"
 #include "liblttctf/shared/rules.h"
 #include "liblttctf/shared/site-state.h"
 
@@ -34,6 +35,18 @@ static int set_state(struct lttctf_site *site, const void *generation, uint64_t 
 	return (state & LTTCTF_STATE_SESSIONS) != 0;
 }
 
+static int64_t get_id(uint8_t op)
+{
+	const struct lttctf_thread *thread = lttctf_thread_get();
+
+	if (!thread)
+		return -1;
+	return op == LTTCTF_OP_PID ? thread->owner.pid : thread->owner.tid;
+}
+
+static const struct lttctf_filter_context filter_context = { get_id,
+							     lttctf_process.settings.program };
+
 /* Holds the lock, so that no thread can pair this state with the conditions of older rules. */
 static bool add_conditions(struct lttctf_site *site, uint64_t state)
 {
@@ -44,7 +57,8 @@ static bool add_conditions(struct lttctf_site *site, uint64_t state)
 	if ((state & LTTCTF_STATE_UNREGISTERED) || !lttctf_process_lock(&guard))
 		return false;
 	set = lttctf_conditions_make(control, state, lttctf_site_descriptor(site),
-				     lttctf_site_data(site, LTTCTF_SITE_HEAD) >> 32);
+				     lttctf_site_data(site, LTTCTF_SITE_HEAD) >> 32,
+				     &filter_context);
 	if (set) {
 		/* Pairs with the acquire in lttctf_conditions_of(). */
 		__atomic_store_n(&site->runtime_data[LTTCTF_SITE_CONDITIONS], (uintptr_t)set,

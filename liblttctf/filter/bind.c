@@ -143,13 +143,13 @@ static bool is_known_op(uint8_t op)
 	       (op >= LTTCTF_OP_OR && op <= LTTCTF_OP_AT_LEAST);
 }
 
-static bool bind_steps(struct binder *binder)
+static bool bind_steps(struct binder *binder, const struct lttctf_filter_context *context)
 {
 	int depth = 0;
 
 	read_step(binder);
 	while (is_known_op(binder->step.op)) {
-		const struct lttctf_filter_step *step = &binder->step;
+		struct lttctf_filter_step *step = &binder->step;
 
 		depth += lttctf_filter_growth(step->op);
 		if (depth < 1 || depth > LTTCTF_FILTER_MOST_DEPTH)
@@ -158,6 +158,8 @@ static bool bind_steps(struct binder *binder)
 			bind_path(binder);
 			continue;
 		}
+		if (step->op >= LTTCTF_OP_PID && step->op <= LTTCTF_OP_PROCNAME)
+			step->operand = (uintptr_t)context;
 		append_step(binder,
 			    (struct lttctf_bound_step){ step->op, .text_length = step->text_length,
 							.operand = step->operand });
@@ -167,13 +169,14 @@ static bool bind_steps(struct binder *binder)
 }
 
 bool lttctf_filter_bind(struct lttctf_bound_filter *filter, size_t max_steps, const char *code,
-			size_t size, const struct lttctf_descriptor *event)
+			size_t size, const struct lttctf_descriptor *event,
+			const struct lttctf_filter_context *context)
 {
 	struct binder binder = { code, code + size, .event = event, .filter = filter,
 				 .max_steps = max_steps };
 
-	if (size &&
-	    (!lttctf_descriptor_parse(event, event->size, &binder.layout) || !bind_steps(&binder)))
+	if (size && (!lttctf_descriptor_parse(event, event->size, &binder.layout) ||
+		     !bind_steps(&binder, context)))
 		return false;
 	lttctf_filter_make_table(filter);
 	return true;

@@ -38,7 +38,8 @@ static void drop_conditions_of(struct lttctf_condition_set *set, unsigned int se
 }
 
 static bool add_condition(struct lttctf_condition_set *set, const struct lttctf_rule_cursor *cursor,
-			  const struct lttctf_descriptor *event)
+			  const struct lttctf_descriptor *event,
+			  const struct lttctf_filter_context *context)
 {
 	struct lttctf_condition *condition = (void *)((char *)set + set->size);
 	const struct lttctf_rule *rule = &cursor->rule;
@@ -49,7 +50,7 @@ static bool add_condition(struct lttctf_condition_set *set, const struct lttctf_
 		return false;
 	is_bound = lttctf_filter_bind(
 		&condition->filter, (room - sizeof(*condition)) / sizeof(struct lttctf_bound_step),
-		cursor->glob + rule->glob_length, rule->filter_length, event);
+		cursor->glob + rule->glob_length, rule->filter_length, event, context);
 	condition->size = sizeof(*condition) +
 			  condition->filter.step_count * sizeof(struct lttctf_bound_step);
 	condition->state_bits = lttctf_rule_state_bits(rule, event);
@@ -63,7 +64,8 @@ static bool add_condition(struct lttctf_condition_set *set, const struct lttctf_
 }
 
 static bool fill_set(struct lttctf_condition_set *set, const struct lttctf_control *control,
-		     uint64_t state, const struct lttctf_descriptor *event)
+		     uint64_t state, const struct lttctf_descriptor *event,
+		     const struct lttctf_filter_context *context)
 {
 	struct lttctf_rule_cursor cursor = lttctf_rules_begin(control);
 	const struct lttctf_rule *rule = &cursor.rule;
@@ -76,7 +78,7 @@ static bool fill_set(struct lttctf_condition_set *set, const struct lttctf_contr
 			drop_conditions_of(set, rule->session);
 		else if (!lttctf_rule_is_conditional(rule))
 			set->unconditional |= lttctf_rule_state_bits(rule, event);
-		else if (!add_condition(set, &cursor, event))
+		else if (!add_condition(set, &cursor, event, context))
 			return false;
 	}
 	set->table_decides = set->count == 1 && !set->unconditional &&
@@ -115,10 +117,10 @@ static bool make_room(void)
 	return true;
 }
 
-const struct lttctf_condition_set *lttctf_conditions_make(const struct lttctf_control *control,
-							  uint64_t state,
-							  const struct lttctf_descriptor *event,
-							  uint32_t event_id)
+const struct lttctf_condition_set *
+lttctf_conditions_make(const struct lttctf_control *control, uint64_t state,
+		       const struct lttctf_descriptor *event, uint32_t event_id,
+		       const struct lttctf_filter_context *context)
 {
 	const struct lttctf_condition_set *equal = NULL;
 	struct lttctf_condition_set *set;
@@ -131,7 +133,7 @@ const struct lttctf_condition_set *lttctf_conditions_make(const struct lttctf_co
 	atomic_signal_fence(memory_order_seq_cst);
 	set->size = offsetof(struct lttctf_condition_set, items);
 	set->event_id = event_id;
-	if (!fill_set(set, control, state, event) || (equal = find_equal(set))) {
+	if (!fill_set(set, control, state, event, context) || (equal = find_equal(set))) {
 		memset(set, 0, set->size);
 		atomic_signal_fence(memory_order_seq_cst);
 		arena_next = (char *)set;

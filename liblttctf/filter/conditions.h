@@ -46,9 +46,9 @@ lttctf_next_condition(const struct lttctf_condition *condition)
  * Needs the process lock. Returns NULL if there is no memory, if this runtime cannot run a filter,
  * or if the rules are no longer of the state's generation.
  */
-const struct lttctf_condition_set *lttctf_conditions_make(const struct lttctf_control *control,
-							  uint64_t state,
-							  const struct lttctf_descriptor *event,
-							  uint32_t event_id);
+const struct lttctf_condition_set *
+lttctf_conditions_make(const struct lttctf_control *control, uint64_t state,
+		       const struct lttctf_descriptor *event, uint32_t event_id,
+		       const struct lttctf_filter_context *context);
 
 #endif

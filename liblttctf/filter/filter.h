@@ -54,22 +54,22 @@ struct lttctf_bound_filter {
 	struct lttctf_bound_step steps[];
 };
 
-/* Fails if the code is invalid, or needs more than `max_steps`. `filter` must be zeroed. */
-bool lttctf_filter_bind(struct lttctf_bound_filter *filter, size_t max_steps, const char *code,
-			size_t size, const struct lttctf_descriptor *event);
-
-/* Turns the steps into a truth table, if that is possible. It is the last part of binding. */
-void lttctf_filter_make_table(struct lttctf_bound_filter *filter);
-
-/* The values that are not in the event. The ids come from a function, since few filters ask. */
+/* Gives $pid, $tid and $procname. Binding makes its address the operand of those steps. */
 struct lttctf_filter_context {
 	int64_t (*get_id)(uint8_t op); /* for LTTCTF_OP_PID and LTTCTF_OP_TID; -1 if unknown */
 	const char *program;
 };
 
+/* Fails if the code is invalid, or needs more than `max_steps`. `filter` must be zeroed. */
+bool lttctf_filter_bind(struct lttctf_bound_filter *filter, size_t max_steps, const char *code,
+			size_t size, const struct lttctf_descriptor *event,
+			const struct lttctf_filter_context *context);
+
+/* Turns the steps into a truth table, if that is possible. It is the last part of binding. */
+void lttctf_filter_make_table(struct lttctf_bound_filter *filter);
+
 bool lttctf_filter_run(const struct lttctf_bound_filter *filter,
-		       const struct lttctf_descriptor *event, const uint64_t *slots,
-		       const struct lttctf_filter_context *context);
+		       const struct lttctf_descriptor *event, const uint64_t *slots);
 
 static inline bool lttctf_filter_look_up(const struct lttctf_bound_filter *filter,
 					 const uint64_t *slots)
@@ -82,6 +82,13 @@ static inline bool lttctf_filter_look_up(const struct lttctf_bound_filter *filte
 		row = 2 * row + ((slots[range->slot] & range->mask) - range->low <= range->span);
 	}
 	return filter->table >> row & 1;
+}
+
+static inline bool lttctf_filter_holds(const struct lttctf_bound_filter *filter,
+				       const struct lttctf_descriptor *event, const uint64_t *slots)
+{
+	return filter->has_table ? lttctf_filter_look_up(filter, slots) :
+				   lttctf_filter_run(filter, event, slots);
 }
 
 #endif

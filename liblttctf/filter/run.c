@@ -79,9 +79,13 @@ static void load_element(struct lttctf_operand *operand, const struct lttctf_bou
 	set_bits(operand, bits, step->type, UINT64_MAX);
 }
 
+static const struct lttctf_filter_context *context_of(const struct lttctf_bound_step *step)
+{
+	return (const void *)step->operand;
+}
+
 static void push(struct lttctf_operand *operand, const struct lttctf_bound_step *step,
-		 const void *event, const uint64_t *slots,
-		 const struct lttctf_filter_context *context)
+		 const void *event, const uint64_t *slots)
 {
 	const uint64_t *slot = &slots[step->slot];
 
@@ -97,9 +101,9 @@ static void push(struct lttctf_operand *operand, const struct lttctf_bound_step 
 				       step->text_length);
 	case LTTCTF_OP_PID:
 	case LTTCTF_OP_TID:
-		return lttctf_set_if_known(operand, context->get_id(step->op));
+		return lttctf_set_if_known(operand, context_of(step)->get_id(step->op));
 	case LTTCTF_OP_PROCNAME:
-		return set_string(operand, context->program, LTTCTF_NAME_SIZE);
+		return set_string(operand, context_of(step)->program, LTTCTF_NAME_SIZE);
 	case LTTCTF_OP_LOAD:
 		return set_bits(operand, slot[0], step->type,
 				step->type == LTTCTF_TYPE_STRING ? slot[1] : 0);
@@ -127,8 +131,7 @@ static void apply_unary(struct lttctf_operand *operand, const struct lttctf_boun
 
 /* Binding has checked the depth of the stack. */
 bool lttctf_filter_run(const struct lttctf_bound_filter *filter,
-		       const struct lttctf_descriptor *event, const uint64_t *slots,
-		       const struct lttctf_filter_context *context)
+		       const struct lttctf_descriptor *event, const uint64_t *slots)
 {
 	struct lttctf_operand stack[LTTCTF_FILTER_MOST_DEPTH];
 	size_t depth = 0;
@@ -137,7 +140,7 @@ bool lttctf_filter_run(const struct lttctf_bound_filter *filter,
 		const struct lttctf_bound_step *step = &filter->steps[at];
 
 		if (step->op < LTTCTF_OP_MEMBER) {
-			push(&stack[depth++], step, event, slots, context);
+			push(&stack[depth++], step, event, slots);
 		} else if (step->op < LTTCTF_OP_OR && depth) {
 			apply_unary(&stack[depth - 1], step, slots);
 		} else if (depth > 1) {
