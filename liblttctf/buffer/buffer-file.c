@@ -17,8 +17,7 @@
 #define HEADER_SIZE sizeof(struct lttctf_buffer_header)
 
 /* Under `ulimit -f` a table shrinks to a small share of the file. */
-static struct lttctf_extent allocate_extent(uint64_t *offset, uint64_t full_size,
-					    uint64_t file_size)
+static struct lttctf_extent next_extent(uint64_t *offset, uint64_t full_size, uint64_t file_size)
 {
 	uint64_t share = lttctf_round_up(file_size / 64 + 1, LTTCTF_WINDOW);
 	struct lttctf_extent extent = { *offset, share < full_size ? share : full_size };
@@ -34,9 +33,9 @@ static uint64_t lay_out_extents(struct lttctf_file *file)
 	uint64_t size = limit < FULL_FILE_SIZE ? limit : FULL_FILE_SIZE;
 	uint64_t offset = LTTCTF_WINDOW;
 
-	file->ring_table = allocate_extent(&offset, FULL_RING_TABLE_SIZE, size);
-	file->descriptors = allocate_extent(&offset, FULL_DESCRIPTORS_SIZE, size);
-	file->journal = allocate_extent(&offset, FULL_JOURNAL_SIZE, size);
+	file->ring_table = next_extent(&offset, FULL_RING_TABLE_SIZE, size);
+	file->descriptors = next_extent(&offset, FULL_DESCRIPTORS_SIZE, size);
+	file->journal = next_extent(&offset, FULL_JOURNAL_SIZE, size);
 	file->data = (struct lttctf_extent){ offset, size - offset };
 	return size > offset ? size : 0;
 }

@@ -73,7 +73,7 @@ static bool discard(struct lttctf_ring_writer *writer, enum lttctf_loss_cause ca
 }
 
 /* The steps grow with use, so a thread that emits little uses little memory. */
-static bool populate_up_to(struct lttctf_ring_writer *writer, uint64_t offset)
+static bool populate_to(struct lttctf_ring_writer *writer, uint64_t offset)
 {
 	uint64_t step = writer->populated < LARGEST_STEP ? writer->populated : LARGEST_STEP;
 	uint64_t end = writer->populated + step;
@@ -147,7 +147,7 @@ static void close_sub_buffer(struct lttctf_ring_writer *writer, size_t next_need
 	struct lttctf_record_head *mark = (void *)writer->cursor;
 	uint64_t position = position_of(writer);
 	uint64_t next = lttctf_round_up(position, writer->sub_buffer_size);
-	bool has_memory = populate_up_to(writer, next % writer->size + next_need);
+	bool has_memory = populate_to(writer, next % writer->size + next_need);
 
 	/* Tell the reader that a part which is all zeros was skipped, and not wiped. */
 	if (!has_memory)
@@ -207,8 +207,7 @@ bool lttctf_ring_make_room(struct lttctf_ring_writer *writer, size_t size)
 	if (used) {
 		size_t need = needs_sync ? need_at_start : size + MARK_SIZE;
 
-		if (used + need > writer->sub_buffer_size ||
-		    !populate_up_to(writer, offset + need)) {
+		if (used + need > writer->sub_buffer_size || !populate_to(writer, offset + need)) {
 			close_sub_buffer(writer, need_at_start);
 			used = 0;
 		}
@@ -220,7 +219,7 @@ bool lttctf_ring_make_room(struct lttctf_ring_writer *writer, size_t size)
 			if (!wait_for_room(writer))
 				return discard(writer, LTTCTF_LOSS_STALLED);
 		}
-		if (!populate_up_to(writer, writer->cursor - writer->data + need_at_start))
+		if (!populate_to(writer, writer->cursor - writer->data + need_at_start))
 			return discard(writer, LTTCTF_LOSS_NO_MEMORY);
 	}
 	if (!used || needs_sync)

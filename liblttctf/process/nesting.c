@@ -11,7 +11,7 @@
 #define LARGEST_STACK ((uintptr_t)8 << 20)
 
 /* No handler can be this near to the write that it interrupted, on whatever stack it runs. */
-static bool is_certainly_abandoned(uintptr_t earlier, uintptr_t stack)
+static bool is_abandoned(uintptr_t earlier, uintptr_t stack)
 {
 	return stack + SMALLEST_SIGNAL_FRAME > earlier && stack < earlier + SMALLEST_SIGNAL_FRAME;
 }
@@ -20,7 +20,7 @@ static bool is_certainly_abandoned(uintptr_t earlier, uintptr_t stack)
  * A handler on a stack that sigaltstack() does not report, as with SS_AUTODISARM or swapcontext(),
  * gives the same answer. So this is the last resort, to keep a thread from losing all its events.
  */
-static bool is_probably_abandoned(uintptr_t earlier, uintptr_t stack)
+static bool may_be_abandoned(uintptr_t earlier, uintptr_t stack)
 {
 	stack_t alternate;
 
@@ -36,13 +36,11 @@ static unsigned int first_free_level(const struct lttctf_thread *thread, uintptr
 	unsigned int level;
 
 	for (level = 0; level < LTTCTF_NESTING_LEVELS; level++) {
-		if (!thread->writing[level] ||
-		    is_certainly_abandoned(thread->writing[level], stack))
+		if (!thread->writing[level] || is_abandoned(thread->writing[level], stack))
 			return level;
 	}
 	level = 0;
-	while (level < LTTCTF_NESTING_LEVELS &&
-	       !is_probably_abandoned(thread->writing[level], stack))
+	while (level < LTTCTF_NESTING_LEVELS && !may_be_abandoned(thread->writing[level], stack))
 		level++;
 	return level;
 }

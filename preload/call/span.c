@@ -10,8 +10,8 @@
 #include "preload/call/libraries.h"
 
 #define LONGEST_STRING 16384
-#define TRUNCATION_MARK "...(cut)"
-#define TRUNCATED_SIZE (LONGEST_STRING + sizeof(TRUNCATION_MARK))
+#define CUT_MARK "...(cut)"
+#define CUT_SIZE (LONGEST_STRING + sizeof(CUT_MARK))
 
 struct open_call {
 	struct call_function *function; /* NULL once it has returned */
@@ -28,23 +28,22 @@ struct slots {
 static void add_string(struct slots *slots, const char *text)
 {
 	if (text && strnlen(text, LONGEST_STRING + 1) > LONGEST_STRING) {
-		char *copy = lttctf_map_private(TRUNCATED_SIZE);
+		char *copy = lttctf_map_private(CUT_SIZE);
 
 		if (copy) {
-			memcpy(mempcpy(copy, text, LONGEST_STRING), TRUNCATION_MARK,
-			       sizeof(TRUNCATION_MARK));
+			memcpy(mempcpy(copy, text, LONGEST_STRING), CUT_MARK, sizeof(CUT_MARK));
 			slots->copies |= UINT64_C(1) << slots->count;
 		}
-		text = copy ? copy : TRUNCATION_MARK;
+		text = copy ? copy : CUT_MARK;
 	}
 	slots->words[slots->count++] = (uintptr_t)text;
-	slots->words[slots->count++] = TRUNCATED_SIZE;
+	slots->words[slots->count++] = CUT_SIZE;
 }
 
 static void free_copies(const struct slots *slots)
 {
 	for (uint64_t rest = slots->copies; rest; rest &= rest - 1)
-		lttctf_unmap((void *)slots->words[__builtin_ctzll(rest)], TRUNCATED_SIZE, false);
+		lttctf_unmap((void *)slots->words[__builtin_ctzll(rest)], CUT_SIZE, false);
 }
 
 /* The bits above a narrow argument are undefined. */

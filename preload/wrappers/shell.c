@@ -71,8 +71,7 @@ static void report_untraced(void)
 	lttctf_unlock(&guard);
 }
 
-static long run_with_environment(char *const *environment, enum lttctf_exec_state state,
-				 void *context)
+static long start_shell(char *const *environment, enum lttctf_exec_state state, void *context)
 {
 	const struct shell_call *call = context;
 	struct lttctf_output script = { 0 };
@@ -100,7 +99,7 @@ static long run(struct shell_call call)
 {
 	if (!call.command || safe_read_string(call.command) != call.command)
 		return call_real(&call, call.command);
-	return child_environment_call(environ, run_with_environment, &call);
+	return child_environment_call(environ, start_shell, &call);
 }
 
 #define COMMAND_FIELD STRING("command", safe_read_string(command))
