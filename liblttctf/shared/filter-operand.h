@@ -23,7 +23,7 @@ enum lttctf_operand_kind {
 /* Set it member by member: copying a whole one that was just written stalls the processor. */
 struct lttctf_operand {
 	__int128_t integer;
-	enum lttctf_operand_kind sort;
+	enum lttctf_operand_kind kind;
 	double real;
 	const char *text; /* also an enumeration's label; else NULL */
 	size_t length;
@@ -31,7 +31,7 @@ struct lttctf_operand {
 
 static inline void lttctf_set_integer(struct lttctf_operand *operand, __int128_t number)
 {
-	operand->sort = LTTCTF_INTEGER;
+	operand->kind = LTTCTF_INTEGER;
 	operand->integer = number;
 	operand->text = NULL;
 }
@@ -40,20 +40,20 @@ static inline void lttctf_set_integer(struct lttctf_operand *operand, __int128_t
 static inline void lttctf_set_if_known(struct lttctf_operand *operand, int64_t number)
 {
 	lttctf_set_integer(operand, number);
-	operand->sort = number < 0 ? LTTCTF_UNKNOWN : LTTCTF_INTEGER;
+	operand->kind = number < 0 ? LTTCTF_UNKNOWN : LTTCTF_INTEGER;
 }
 
 static inline void lttctf_set_real(struct lttctf_operand *operand, double number)
 {
-	operand->sort = LTTCTF_REAL;
+	operand->kind = LTTCTF_REAL;
 	operand->real = number;
 	operand->text = NULL;
 }
 
-static inline void lttctf_set_text(struct lttctf_operand *operand, enum lttctf_operand_kind sort,
+static inline void lttctf_set_text(struct lttctf_operand *operand, enum lttctf_operand_kind kind,
 				   const char *text, size_t length)
 {
-	operand->sort = sort;
+	operand->kind = kind;
 	operand->text = text;
 	operand->length = length;
 }
@@ -61,11 +61,11 @@ static inline void lttctf_set_text(struct lttctf_operand *operand, enum lttctf_o
 /* 1, 0, or -1 for unknown. */
 static inline int lttctf_truth(const struct lttctf_operand *operand)
 {
-	if (operand->sort == LTTCTF_INTEGER)
+	if (operand->kind == LTTCTF_INTEGER)
 		return operand->integer != 0;
-	if (operand->sort == LTTCTF_REAL)
+	if (operand->kind == LTTCTF_REAL)
 		return operand->real != 0;
-	return operand->sort == LTTCTF_STRING ? operand->length != 0 : -1;
+	return operand->kind == LTTCTF_STRING ? operand->length != 0 : -1;
 }
 
 static inline void lttctf_negate(struct lttctf_operand *operand)
@@ -80,16 +80,16 @@ static inline int lttctf_texts_are_equal(const struct lttctf_operand *one,
 {
 	if (!one->text || !other->text)
 		return -1;
-	if (one->sort == LTTCTF_GLOB)
+	if (one->kind == LTTCTF_GLOB)
 		return lttctf_glob_match(one->text, one->length, other->text, other->length);
-	if (other->sort == LTTCTF_GLOB)
+	if (other->kind == LTTCTF_GLOB)
 		return lttctf_glob_match(other->text, other->length, one->text, one->length);
 	return one->length == other->length && memcmp(one->text, other->text, one->length) == 0;
 }
 
 static inline double lttctf_as_real(const struct lttctf_operand *operand)
 {
-	return operand->sort == LTTCTF_REAL ? operand->real : (double)operand->integer;
+	return operand->kind == LTTCTF_REAL ? operand->real : (double)operand->integer;
 }
 
 static inline int lttctf_compare(uint8_t op, const struct lttctf_operand *left,
@@ -102,11 +102,11 @@ static inline int lttctf_compare(uint8_t op, const struct lttctf_operand *left,
 	int order;
 
 #define LTTCTF_ORDER(a, b) (((a) < (b)) * LESS | ((a) == (b)) * EQUAL | ((a) > (b)) * GREATER)
-	if (left->sort == LTTCTF_INTEGER && right->sort == LTTCTF_INTEGER)
+	if (left->kind == LTTCTF_INTEGER && right->kind == LTTCTF_INTEGER)
 		order = LTTCTF_ORDER(left->integer, right->integer);
-	else if (left->sort == LTTCTF_UNKNOWN || right->sort == LTTCTF_UNKNOWN)
+	else if (left->kind == LTTCTF_UNKNOWN || right->kind == LTTCTF_UNKNOWN)
 		order = -1;
-	else if (left->sort > LTTCTF_REAL || right->sort > LTTCTF_REAL)
+	else if (left->kind > LTTCTF_REAL || right->kind > LTTCTF_REAL)
 		order = op <= LTTCTF_OP_UNEQUAL ? lttctf_texts_are_equal(left, right) * EQUAL : -1;
 	else
 		order = LTTCTF_ORDER(lttctf_as_real(left), lttctf_as_real(right));
@@ -123,8 +123,8 @@ static inline void lttctf_combine(uint8_t op, struct lttctf_operand *left,
 
 	if (op >= LTTCTF_OP_EQUAL)
 		lttctf_set_if_known(left, lttctf_compare(op, left, right));
-	else if (op == LTTCTF_OP_BIT_AND && left->sort == LTTCTF_INTEGER &&
-		 right->sort == LTTCTF_INTEGER)
+	else if (op == LTTCTF_OP_BIT_AND && left->kind == LTTCTF_INTEGER &&
+		 right->kind == LTTCTF_INTEGER)
 		lttctf_set_integer(left, left->integer & right->integer);
 	else if (op == LTTCTF_OP_BIT_AND)
 		lttctf_set_if_known(left, -1);
