@@ -15,7 +15,6 @@ tools_libreading_a_SOURCES = \
 	tools/filter/match.c tools/filter/match.h \
 	tools/filter/time-parse.c tools/filter/time-parse.h \
 	tools/filter/selection.c tools/filter/selection.h \
-	tools/spans/pairer.c tools/spans/pairer.h \
 	tools/print/constants.c tools/print/constants.h \
 	tools/print/contexts.c tools/print/contexts.h \
 	tools/print/json-event.c tools/print/json-event.h \
@@ -27,6 +26,8 @@ tools_libreading_a_SOURCES = \
 	tools/repair/edits.c tools/repair/edits.h \
 	tools/repair/files.c tools/repair/files.h \
 	tools/repair/repair.c tools/repair/repair.h \
+	tools/spans/pairer.c tools/spans/pairer.h \
+	tools/spans/threads.c tools/spans/threads.h \
 	tools/text/digits.h \
 	tools/text/format.c tools/text/format.h \
 	tools/text/json.c tools/text/json.h

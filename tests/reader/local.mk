@@ -6,7 +6,8 @@ BATS_TESTS += \
 	tests/reader/packets.bats \
 	tests/reader/peers.bats \
 	tests/reader/print.bats \
-	tests/reader/scale.bats
+	tests/reader/scale.bats \
+	tests/reader/spans.bats
 UNIT_TESTS += tests/reader/format-test tests/reader/library-test
 EXTRA_DIST += \
 	tests/reader/compare.py \

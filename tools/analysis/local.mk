@@ -23,9 +23,9 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/exports/rows.c \
 	tools/analysis/exports/timeline.c tools/analysis/exports/timeline.h \
 	tools/analysis/pass/analysis.c tools/analysis/pass/analysis.h \
+	tools/analysis/pass/analyzer.h \
 	tools/analysis/pass/event.c tools/analysis/pass/event.h \
 	tools/analysis/pass/fields.c tools/analysis/pass/fields.h \
-	tools/analysis/pass/lifetimes.c tools/analysis/pass/lifetimes.h \
 	tools/analysis/pass/open-spans.c tools/analysis/pass/open-spans.h \
 	tools/analysis/pass/processes.c tools/analysis/pass/processes.h \
 	tools/analysis/reports/calls.c \

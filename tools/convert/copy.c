@@ -35,7 +35,6 @@ static void copy_items(struct copy *copy, const struct ctf_trace_set *set, struc
 				      copy->bytes_read + ctf_merge_progress(&merge));
 	}
 	copy->bytes_read += ctf_merge_progress(&merge);
-	spans_free(&copy->selection->spans);
 	ctf_merge_free(&merge);
 }
 

@@ -34,6 +34,7 @@ static inline void class_cache_free(struct class_cache *cache)
 {
 	arena_free(&cache->arena);
 	free(cache->traces);
+	*cache = (struct class_cache){ 0 };
 }
 
 #endif

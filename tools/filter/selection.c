@@ -6,7 +6,13 @@
 
 struct verdict {
 	bool is_wanted;
-	struct span_name name;
+	enum span_role role;
+	const void *span_name;
+};
+
+struct filtered_span {
+	const void *name;
+	bool matches; /* its beginning does */
 };
 
 static bool pattern_matches(const struct pattern *pattern, const struct ctf_event_class *class)
@@ -115,42 +121,61 @@ static const struct verdict *verdict_on(struct selection *selection, const struc
 	void **slot = class_cache_shared_slot(&selection->classes, item);
 	const struct ctf_event_class *class = &item->event->class;
 
-	if (!*slot)
-		*slot = arena_copy(&selection->classes.arena,
-				   &(struct verdict){ selection_wants(selection, class),
-						      span_name_of(class->name) },
-				   sizeof(struct verdict));
+	if (!*slot) {
+		struct span_name name = span_name_of(class->name);
+		struct verdict made = { selection_wants(selection, class), name.role,
+					span_intern_name(&selection->pairer, name) };
+
+		*slot = arena_copy(&selection->classes.arena, &made, sizeof(made));
+	}
 	return *slot;
+}
+
+/* An end is selected if it matches the filter or if its beginning did. */
+static bool selects_half(struct span_pairer *pairer, const struct verdict *verdict,
+			 const struct ctf_item *item, bool matches)
+{
+	struct span_stack *stack = span_stack_of(pairer, item);
+	struct filtered_span *span;
+
+	pairer->span_size = sizeof(*span);
+	if (verdict->role == SPAN_BEGIN) {
+		span = span_begin(pairer, stack);
+		*span = (struct filtered_span){ verdict->span_name, matches };
+	} else if ((span = span_match(pairer, stack, verdict->span_name))) {
+		matches |= span->matches;
+		span_pop(stack);
+	}
+	return matches;
 }
 
 bool selection_takes(struct selection *selection, const struct ctf_item *item)
 {
 	const struct verdict *verdict;
-	struct span span;
 	bool matches;
 
 	if (!selection->patterns.count && !selection->filter.count)
 		return true;
 	if (item->kind != CTF_ITEM_EVENT) {
-		spans_interrupt(&selection->spans, item);
+		span_abandon_at_gap(&selection->pairer, item);
 		return true;
 	}
 	verdict = verdict_on(selection, item);
 	if (!verdict->is_wanted || !selection->filter.count)
 		return verdict->is_wanted;
 	matches = filter_matches(&selection->filter, item);
-	if (verdict->name.role == SPAN_BEGIN)
-		spans_begin(&selection->spans, item, &verdict->name)->is_selected = matches;
-	if (verdict->name.role == SPAN_END &&
-	    spans_end(&selection->spans, item, &verdict->name, &span))
-		matches |= span.is_selected;
-	return matches;
+	return verdict->role ? selects_half(&selection->pairer, verdict, item, matches) : matches;
+}
+
+void selection_restart(struct selection *selection)
+{
+	class_cache_free(&selection->classes);
+	span_pairer_free(&selection->pairer);
 }
 
 void selection_free(struct selection *selection)
 {
 	pattern_list_free(&selection->patterns);
 	filter_free(&selection->filter);
-	class_cache_free(&selection->classes);
-	spans_free(&selection->spans);
+	selection_restart(selection);
 }

@@ -12,7 +12,7 @@ struct selection {
 	struct pattern_list patterns;
 	struct filter filter;
 	struct class_cache classes;
-	struct spans spans;
+	struct span_pairer pairer;
 };
 
 /* Says what is misspelled. Returns false if for that reason nothing could match. */
@@ -31,6 +31,8 @@ bool selection_wants(const struct selection *selection, const struct ctf_event_c
 /* Give it every item in order. It takes all but unwanted events; an end follows its beginning. */
 bool selection_takes(struct selection *selection, const struct ctf_item *item);
 
+/* Forgets the items given so far. Call it before reading again or changing the patterns. */
+void selection_restart(struct selection *selection);
 void selection_free(struct selection *selection);
 
 #endif

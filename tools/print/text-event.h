@@ -25,6 +25,7 @@ struct text_field {
 struct text_class {
 	bool is_wanted;
 	struct span_name name;
+	const void *span_name; /* the same, as the pairer knows it */
 	struct ctf_text title;
 	struct text_field *fields;
 	size_t field_count;

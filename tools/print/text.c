@@ -5,6 +5,14 @@
 #include "tools/common/units.h"
 #include "tools/text/format.h"
 
+struct open_span {
+	const void *name;
+	int64_t begin;
+	const char *stack;
+	uint64_t mark; /* of its line, if its beginning matched the filter */
+	char *text; /* or else that line, in case its end matches */
+};
+
 static const struct palette colours = { "\033[2m", "\033[36m", "\033[1;31m", "\033[0m" };
 static const struct palette no_colours = { "", "", "", "" };
 
@@ -26,17 +34,20 @@ static inline const char *stack_of(struct text_printer *printer, const struct te
 		       stack_texts_get(printer->stacks, item, class->stack);
 }
 
-static void leave_unfinished(void *user, const struct span *span)
+static void leave_unfinished(void *user, struct span_stack *stack, void *abandoned, bool is_last)
 {
+	const struct open_span *span = abandoned;
 	struct text_printer *printer = user;
 	struct buffer ending = { 0 };
 
-	if (!span->is_selected)
-		return;
-	buffer_add_text(&ending, " <unfinished>");
-	add_stack(printer, &ending, span->stack);
-	lines_complete(printer->lines, span->mark, ending.data, ending.size);
+	(void)stack, (void)is_last;
+	if (!span->text) {
+		buffer_add_text(&ending, " <unfinished>");
+		add_stack(printer, &ending, span->stack);
+		lines_complete(printer->lines, span->mark, ending.data, ending.size);
+	}
 	free(ending.data);
+	free(span->text);
 }
 
 static bool has_several_hosts(const struct ctf_trace_set *set)
@@ -64,7 +75,8 @@ void text_printer_start(struct text_printer *printer, struct lines *lines,
 		.selection = selection,
 		.palette = has_colour ? &colours : &no_colours,
 		.shows_hosts = has_several_hosts(set),
-		.spans = { .abandon = leave_unfinished, .user = printer },
+		.pairer = { sizeof(struct open_span), .on_abandon = leave_unfinished,
+			    .user = printer },
 		.second = INT64_MIN,
 		.pid = INT64_MIN,
 	};
@@ -160,14 +172,15 @@ static void start_line(struct text_printer *printer, struct buffer *out,
 static void print_beginning(struct text_printer *printer, const struct text_class *class,
 			    const struct ctf_item *item, bool matches)
 {
-	struct span *span = spans_begin(&printer->spans, item, &class->name);
+	struct open_span *span =
+		span_begin(&printer->pairer, span_stack_of(&printer->pairer, item));
 	struct buffer *out = matches ? &printer->lines->text : &printer->scratch;
 
 	printer->scratch.size = 0;
 	start_line(printer, out, item);
 	text_add_call(out, class, item);
-	span->is_selected = matches;
-	span->stack = stack_of(printer, class, item);
+	*span = (struct open_span){ class->span_name, item->time,
+				    .stack = stack_of(printer, class, item) };
 	if (matches)
 		span->mark = lines_leave_open(printer->lines);
 	else
@@ -179,18 +192,21 @@ static void print_end(struct text_printer *printer, const struct text_class *cla
 {
 	struct buffer *out = &printer->lines->text;
 	struct buffer *ending = &printer->scratch;
-	struct span span = { 0 };
-	bool has_begun = spans_end(&printer->spans, item, &class->name, &span);
+	struct span_stack *stack = span_stack_of(&printer->pairer, item);
+	const struct open_span *begun = span_match(&printer->pairer, stack, class->span_name);
+	const struct open_span span = begun ? *begun : (struct open_span){ 0 };
 
+	if (begun)
+		span_pop(stack);
 	ending->size = 0;
 	text_add_result(ending, printer->palette, class, item);
-	if (has_begun && item->stream->packet.plan->has_time) {
+	if (begun && item->stream->packet.plan->has_time) {
 		buffer_add_text(ending, " <");
 		format_duration(ending, (uint64_t)item->time - (uint64_t)span.begin);
 		buffer_add_byte(ending, '>');
 	}
 	add_stack(printer, ending, span.stack);
-	if (span.is_selected ?
+	if (begun && !span.text ?
 		    !lines_complete(printer->lines, span.mark, ending->data, ending->size) :
 		    matches) {
 		if (span.text) {
@@ -216,6 +232,7 @@ static void print_event(struct text_printer *printer, const struct ctf_item *ite
 	if (!class) {
 		*slot = class = text_class_make(&printer->classes.arena, printer->palette, item);
 		class->is_wanted = selection_wants(printer->selection, &item->event->class);
+		class->span_name = span_intern_name(&printer->pairer, class->name);
 		class->stack = image_stack_field(item->trace, &item->event->class);
 	}
 	if (!class->is_wanted)
@@ -267,7 +284,7 @@ void text_print(struct text_printer *printer, const struct ctf_item *item)
 		print_event(printer, item);
 		return;
 	}
-	spans_interrupt(&printer->spans, item);
+	span_abandon_at_gap(&printer->pairer, item);
 	if (item->kind == CTF_ITEM_LOSS) {
 		print_loss(printer, item, item->loss.overwritten, "event overwritten",
 			   "events overwritten");
@@ -280,7 +297,7 @@ void text_print(struct text_printer *printer, const struct ctf_item *item)
 
 void text_printer_finish(struct text_printer *printer)
 {
-	spans_free(&printer->spans);
+	span_pairer_free(&printer->pairer);
 	class_cache_free(&printer->classes);
 	free(printer->scratch.data);
 	free(printer->clock.data);

@@ -13,7 +13,7 @@ struct text_printer {
 	struct stack_texts *stacks; /* set it after the start, for stacks to have names */
 	bool shows_hosts;
 	struct class_cache classes;
-	struct spans spans;
+	struct span_pairer pairer;
 	struct buffer scratch;
 
 	/* The start of the last line, most of which the next will share. */

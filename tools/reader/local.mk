@@ -14,9 +14,10 @@ liblttctf_reader_la_SOURCES = \
 	tools/filter/filter.c \
 	tools/filter/match.c \
 	tools/filter/selection.c \
-	tools/spans/pairer.c \
 	tools/reader/reader.c \
-	tools/reader/values.c tools/reader/values.h
+	tools/reader/values.c tools/reader/values.h \
+	tools/spans/pairer.c \
+	tools/spans/threads.c
 liblttctf_reader_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
 liblttctf_reader_la_LIBADD = tools/libctf.la
 liblttctf_reader_la_LIBTOOLFLAGS = --tag=disable-static

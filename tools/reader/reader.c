@@ -34,7 +34,7 @@ static void stop_reading(struct lttctf_reader *reader)
 {
 	if (reader->is_reading)
 		ctf_merge_free(&reader->merge);
-	spans_free(&reader->selection.spans);
+	selection_restart(&reader->selection);
 	reader->is_reading = false;
 }
 
@@ -128,8 +128,7 @@ static char *add_patterns(struct lttctf_reader *reader, const char *patterns)
 {
 	struct selection *selection = &reader->selection;
 
-	class_cache_free(&selection->classes);
-	selection->classes = (struct class_cache){ 0 };
+	selection_restart(selection);
 	return check_patterns(reader, patterns) ?: pattern_list_add(&selection->patterns, patterns);
 }
 

@@ -107,7 +107,7 @@ static struct mark *offer_span(struct timeline *timeline, struct thread *thread,
 
 	return offer(timeline, SPAN_MARKS,
 		     (struct mark){ kind == MARK_SPAN ? duration : UINT64_MAX, kind,
-				    lane_of(timeline, thread), thread->depth - 1, span->begin,
+				    lane_of(timeline, thread), thread->open.depth - 1, span->begin,
 				    duration, .name = span->label->text });
 }
 
@@ -137,7 +137,7 @@ static void take_event(void *state, const struct event *event, int operation)
 		mark = offer_span(timeline, event->thread, MARK_SPAN, event->time);
 	else if (!event->span)
 		mark = offer(timeline, set,
-			     (struct mark){ rank, MARK_EVENT, lane, event->thread->depth,
+			     (struct mark){ rank, MARK_EVENT, lane, event->thread->open.depth,
 					    event->time, .name = event->class->name });
 	describe(mark, event->label, fields_of_event(event));
 }

@@ -2,9 +2,7 @@
 
 #include <assert.h>
 
-#include "tools/analysis/pass/lifetimes.h"
 #include "tools/analysis/pass/open-spans.h"
-#include "tools/analysis/pass/processes.h"
 #include "tools/symbols/stack-text.h"
 
 #define LIBC_PREFIX "libc:"
@@ -133,7 +131,7 @@ static void take_event(struct analysis *analysis, struct event *event)
 	if (class->role == SPAN_BEGIN)
 		event->span = open_spans_begin(analysis, event);
 	else if (class->role == SPAN_END)
-		event->span = open_spans_match(analysis, event);
+		event->span = span_match(&analysis->pairer, &event->thread->open, event->label);
 	if (class->milestone)
 		lifetimes_follow(analysis, event);
 	event->thread->last_time = event->time;
@@ -149,21 +147,23 @@ static void take_event(struct analysis *analysis, struct event *event)
 /* After a gap, an end could belong to a beginning that was not seen. */
 static void take_gap(struct analysis *analysis, struct thread *thread, const struct ctf_item *item)
 {
-	open_spans_abandon(analysis, thread, 0, false);
-	for (size_t i = 0; i < analysis->analyzer_count; i++) {
-		if (analysis->analyzers[i]->loss)
-			analysis->analyzers[i]->loss(analysis->states[i], thread, item);
-	}
+	span_abandon(&analysis->pairer, &thread->open, 0, false);
+	NOTIFY_ANALYZERS(analysis, loss, thread, item);
 }
 
 static void take_item(struct analysis *analysis, struct stream_state *stream,
 		      const struct ctf_item *item)
 {
 	bool is_selected = !analysis->selection || selection_takes(analysis->selection, item);
-	struct thread *thread = item->kind == CTF_ITEM_FAULT ?
-					stream->thread :
-					origins_thread(analysis, stream, item);
+	struct thread *thread = stream->thread;
 
+	/* A new packet may give the thread a new name. A fault does not say whose it is. */
+	if ((!thread || thread->tid != item->tid || thread->process->pid != item->pid ||
+	     stream->packet_count != item->stream->packet_count) &&
+	    item->kind != CTF_ITEM_FAULT) {
+		origins_look_up(analysis, stream, item);
+		thread = stream->thread;
+	}
 	if (item->kind == CTF_ITEM_EVENT)
 		take_event(analysis, &(struct event){
 					     .item = item,
@@ -194,10 +194,7 @@ const struct ctf_item *analysis_next(struct analysis *analysis)
 
 void analysis_free(struct analysis *analysis)
 {
-	for (size_t i = 0; i < analysis->analyzer_count; i++) {
-		if (analysis->analyzers[i]->free)
-			analysis->analyzers[i]->free(analysis->states[i]);
-	}
+	NOTIFY_ANALYZERS(analysis, free);
 	origins_free(analysis);
 	ctf_merge_free(&analysis->merge);
 	class_cache_free(&analysis->classes);

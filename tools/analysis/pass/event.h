@@ -82,7 +82,6 @@ enum span_note {
 	SPAN_OTHER_TARGET,
 	SPAN_DESCRIPTION,
 	SPAN_LOCK,
-	SPAN_SHOWN,
 	SPAN_NOTES
 };
 
@@ -105,7 +104,7 @@ struct process {
 };
 
 struct span_state {
-	const struct label *label;
+	const struct label *label; /* the pairer needs it first */
 	const struct event_class *class; /* of its beginning */
 	const struct stack *stack;
 	int64_t begin;
@@ -117,15 +116,13 @@ struct span_state {
 };
 
 struct thread {
+	struct span_stack open; /* of struct span_state; the pairer needs it first */
 	struct process *process;
 	int64_t tid;
 	const char *name;
 	int64_t last_time;
 	int64_t join_time; /* or 0 */
 	bool has_exited; /* though its cleanup may still have events */
-	struct span_state *spans; /* those that are open, outermost first */
-	size_t depth;
-	size_t capacity;
 	void *notes[THREAD_NOTES];
 };
 
@@ -204,7 +201,7 @@ static inline bool event_ends_span(const struct event *event)
 /* The depth must not be 0. */
 static inline struct span_state *innermost_span(const struct thread *thread)
 {
-	return &thread->spans[thread->depth - 1];
+	return (struct span_state *)thread->open.spans + thread->open.depth - 1;
 }
 
 /* An event after the join shows that the join was of an earlier thread with its handle or id. */

@@ -1,9 +1,5 @@
 #include "tools/analysis/pass/open-spans.h"
 
-/* Beginnings that never end must not pile up, nor make each stray end search far. */
-#define DEEPEST 65536
-#define FARTHEST_MATCH 1024
-
 static size_t padded(size_t size)
 {
 	return (size + sizeof(uint64_t)) & ~(sizeof(uint64_t) - 1);
@@ -66,15 +62,8 @@ static char *detach(struct ctf_value *value, char *to)
 
 struct span_state *open_spans_begin(struct analysis *analysis, const struct event *event)
 {
-	struct thread *thread = event->thread;
-	struct span_state *span;
+	struct span_state *span = span_begin(&analysis->pairer, &event->thread->open);
 
-	if (thread->depth == DEEPEST)
-		open_spans_abandon(analysis, thread, DEEPEST / 2, false);
-	if (thread->depth == thread->capacity)
-		thread->spans =
-			xgrow(thread->spans, &thread->capacity, thread->depth + 1, sizeof(*span));
-	span = &thread->spans[thread->depth++];
 	*span = (struct span_state){
 		.label = event->label,
 		.class = event->class,
@@ -89,49 +78,37 @@ struct span_state *open_spans_begin(struct analysis *analysis, const struct even
 	return span;
 }
 
-struct span_state *open_spans_match(struct analysis *analysis, const struct event *event)
-{
-	struct thread *thread = event->thread;
-
-	for (size_t i = thread->depth; i-- && thread->depth - i <= FARTHEST_MATCH;) {
-		if (thread->spans[i].label == event->label) {
-			open_spans_abandon(analysis, thread, i + 1, false);
-			return &thread->spans[i];
-		}
-	}
-	return NULL;
-}
-
 void open_spans_end(const struct event *event)
 {
-	if (--event->thread->depth)
+	span_pop(&event->thread->open);
+	if (event->thread->open.depth)
 		event->span[-1].inner_ns += span_age(event->span, event->time);
 }
 
-void open_spans_abandon(struct analysis *analysis, struct thread *thread, size_t kept, bool is_last)
+void open_spans_on_abandon(void *user, struct span_stack *stack, void *abandoned, bool is_last)
 {
-	for (; thread->depth > kept; thread->depth--) {
-		struct span_state *span = innermost_span(thread);
+	struct thread *thread = (struct thread *)stack;
+	struct span_state *span = abandoned;
+	struct analysis *analysis = user;
 
-		for (size_t i = 0; i < analysis->analyzer_count; i++) {
-			if (span->class->operations[i] && analysis->analyzers[i]->unfinished)
-				analysis->analyzers[i]->unfinished(analysis->states[i], thread,
-								   span->class->operations[i],
-								   is_last);
-		}
-		/* One that was open to the last took at least that long, and any other as long as
-		 * its parts. */
-		if (thread->depth > 1)
-			span[-1].inner_ns +=
-				is_last ? span_age(span, thread_end_time(thread)) : span->inner_ns;
+	for (size_t i = 0; i < analysis->analyzer_count; i++) {
+		if (span->class->operations[i] && analysis->analyzers[i]->unfinished)
+			analysis->analyzers[i]->unfinished(analysis->states[i], thread,
+							   span->class->operations[i], is_last);
 	}
+	/* If its end is missing, all that is known is that it lasted as long as the spans inside
+	 * it. */
+	if (stack->depth > 1)
+		span[-1].inner_ns +=
+			is_last ? span_age(span, thread_end_time(thread)) : span->inner_ns;
 }
 
 void open_spans_free(struct thread *thread)
 {
-	for (size_t i = 0; i < thread->capacity; i++)
-		free(thread->spans[i].storage.data);
-	free(thread->spans);
-	thread->spans = NULL;
-	thread->capacity = 0;
+	struct span_state *spans = thread->open.spans;
+
+	for (size_t i = 0; i < thread->open.capacity; i++)
+		free(spans[i].storage.data);
+	free(spans);
+	thread->open = (struct span_stack){ 0 };
 }

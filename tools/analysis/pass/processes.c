@@ -2,26 +2,20 @@
 
 #include "tools/analysis/pass/open-spans.h"
 
-static struct source *source_of(struct analysis *analysis, const struct ctf_trace *trace)
-{
-	const struct ctf_env_entry *id = ctf_metadata_env(trace->metadata, "image_id");
-
-	if (id && id->text)
-		return dictionary_get(&analysis->sources, id->text, strlen(id->text),
-				      sizeof(struct source));
-	return DICTIONARY_GET(&analysis->sources, struct source, 0, trace->index);
-}
-
 void origins_start(struct analysis *analysis)
 {
 	const struct ctf_merge *merge = &analysis->merge;
 
+	analysis->pairer = (struct span_pairer){ sizeof(struct span_state), sizeof(struct thread),
+						 open_spans_on_abandon, .user = analysis };
 	analysis->streams = xcalloc(merge->set->stream_count + 1, sizeof(*analysis->streams));
 	for (size_t i = 0; i < merge->count; i++) {
 		struct stream_state *stream = &analysis->streams[merge->heap[i] - merge->streams];
+		size_t image =
+			thread_table_image(&analysis->pairer.threads, merge->heap[i]->item.trace);
 
-		stream->source = source_of(analysis, merge->heap[i]->item.trace);
-		stream->source->open_streams++;
+		stream->image_state = DICTIONARY_GET(&analysis->images, struct image_state, image);
+		stream->image_state->open_streams++;
 	}
 }
 
@@ -73,10 +67,7 @@ static struct process *start_process(struct analysis *analysis, const struct ima
 	};
 	analysis->has_several_hosts |= process->host != first->host;
 	find_relatives(analysis, process);
-	for (size_t i = 0; i < analysis->analyzer_count; i++) {
-		if (analysis->analyzers[i]->process_start)
-			analysis->analyzers[i]->process_start(analysis->states[i], process);
-	}
+	NOTIFY_ANALYZERS(analysis, process_start, process);
 	return process;
 }
 
@@ -93,29 +84,33 @@ static void name_thread(struct analysis *analysis, struct thread *thread,
 		thread->name = intern(analysis, item->procname);
 }
 
-struct thread *origins_look_up(struct analysis *analysis, struct stream_state *stream,
-			       const struct ctf_item *item)
+static void add_thread(struct analysis *analysis, struct stream_state *stream,
+		       const struct ctf_item *item)
 {
-	struct process **process = map_get(&stream->source->processes, item->pid);
-	/* Where there are no thread ids, each stream is taken for a thread. */
-	uint64_t key = item->tid < 0 ? KEY(stream) : (uint64_t)item->tid;
-	struct thread **thread;
+	struct process **process = map_get(&stream->image_state->processes, item->pid);
+	struct thread *thread = stream->thread;
 
-	if (!stream->image)
-		stream->image = image_of(&analysis->symbols, item->trace);
 	if (!*process)
 		*process = start_process(analysis, stream->image, item);
-	thread = map_get(&(*process)->threads, key);
-	if (!*thread)
-		*thread =
-			arena_copy(&analysis->arena, &(struct thread){ *process, .tid = item->tid },
-				   sizeof(**thread));
-	/* The journal goes by the main thread's id, but keeps the name that the program began with.
-	 */
-	if (!(*thread)->name || !image_is_journal(&item->stream->packet.file))
-		name_thread(analysis, *thread, item);
+	thread->process = *process;
+	thread->tid = item->tid;
+	*(struct thread **)map_get(&(*process)->threads,
+				   item->tid < 0 ? KEY(thread) : (uint64_t)item->tid) = thread;
+}
+
+void origins_look_up(struct analysis *analysis, struct stream_state *stream,
+		     const struct ctf_item *item)
+{
+	stream->thread = (struct thread *)span_stack_of(&analysis->pairer, item);
 	stream->packet_count = item->stream->packet_count;
-	return stream->thread = *thread;
+	if (!stream->image)
+		stream->image = image_of(&analysis->symbols, item->trace);
+	if (!stream->thread->process)
+		add_thread(analysis, stream, item);
+	/* The journal has the main thread's id, but keeps the name that the program started with.
+	 */
+	if (!stream->thread->name || !image_is_journal(&item->stream->packet.file))
+		name_thread(analysis, stream->thread, item);
 }
 
 static void end_process(struct analysis *analysis, struct process *process)
@@ -123,11 +118,8 @@ static void end_process(struct analysis *analysis, struct process *process)
 	struct thread **thread;
 
 	MAP_FOR_EACH(thread, &process->threads)
-		open_spans_abandon(analysis, *thread, 0, true);
-	for (size_t i = 0; i < analysis->analyzer_count; i++) {
-		if (analysis->analyzers[i]->process_end)
-			analysis->analyzers[i]->process_end(analysis->states[i], process);
-	}
+		span_abandon(&analysis->pairer, &(*thread)->open, 0, true);
+	NOTIFY_ANALYZERS(analysis, process_end, process);
 	MAP_FOR_EACH(thread, &process->threads)
 		open_spans_free(*thread);
 	map_free(&process->thread_handles);
@@ -136,14 +128,14 @@ static void end_process(struct analysis *analysis, struct process *process)
 
 void origins_close_stream(struct analysis *analysis, struct stream_state *stream)
 {
-	struct source *source = stream->source;
+	struct image_state *image = stream->image_state;
 	struct process **process;
 
-	if (--source->open_streams)
+	if (--image->open_streams)
 		return;
-	MAP_FOR_EACH(process, &source->processes)
+	MAP_FOR_EACH(process, &image->processes)
 		end_process(analysis, *process);
-	map_free(&source->processes);
+	map_free(&image->processes);
 }
 
 void origins_free(struct analysis *analysis)
@@ -152,6 +144,85 @@ void origins_free(struct analysis *analysis)
 		map_free(&((struct process *)analysis->processes.values[i])->threads);
 	dictionary_free(&analysis->processes);
 	dictionary_free(&analysis->latest_by_pid);
-	dictionary_free(&analysis->sources);
+	dictionary_free(&analysis->images);
+	/* The analyzers are gone, and after an early stop some spans are still open. */
+	analysis->pairer.on_abandon = NULL;
+	span_pairer_free(&analysis->pairer);
 	free(analysis->streams);
+}
+
+enum milestone lifetimes_classify(const struct event_class *class)
+{
+	static const struct operation_row rows[] = {
+		{ "execve", MILESTONE_EXEC_CALL },
+		{ "thread_start", MILESTONE_THREAD_START },
+		{ "pthread_exit", MILESTONE_THREAD_EXIT },
+		{ "pthread_join pthread_tryjoin_np pthread_timedjoin_np pthread_clockjoin_np thrd_join",
+		  MILESTONE_JOIN },
+		{ 0 },
+	};
+
+	if (strcmp(class->name, "lttctf:module_load") == 0)
+		return MILESTONE_MODULE_LOAD;
+	if (strcmp(class->name, LTTCTF_EVENT_EXEC) == 0)
+		return MILESTONE_EXEC_NOTE;
+	return event_class_operation(class, rows);
+}
+
+static void start_thread(struct analysis *analysis, const struct event *event)
+{
+	struct thread *thread = event->thread;
+	struct thread **holder =
+		map_get(&event->process->thread_handles, event_number(event, FIELD_THREAD));
+
+	/* What is open was left by an earlier thread with this id. */
+	thread->has_exited = true;
+	span_abandon(&analysis->pairer, &thread->open, 0, true);
+	thread->has_exited = false;
+	*holder = thread;
+}
+
+/* A cancelled thread says nothing of its end, so whoever joins it must. */
+static void join_thread(const struct event *event)
+{
+	struct map *handles = &event->process->thread_handles;
+	struct thread **joined = map_find(handles, event_number(event, FIELD_THREAD));
+
+	if (!joined || event->class->role == SPAN_BEGIN || event_number(event, FIELD_RESULT))
+		return;
+	(*joined)->join_time = event->time;
+	map_remove(handles, joined);
+}
+
+void lifetimes_follow(struct analysis *analysis, const struct event *event)
+{
+	struct process *process = event->process;
+
+	switch (event->class->milestone) {
+	case MILESTONE_NONE:
+		break;
+	case MILESTONE_MODULE_LOAD:
+		map_free(&process->functions);
+		break;
+	/* The note is there whatever was enabled, but may be in an earlier chunk than the call. */
+	case MILESTONE_EXEC_NOTE:
+		if (event_number(event, FIELD_PID) == process->pid)
+			process->has_execed =
+				event_number(event, FIELD_STATUS) != LTTCTF_EXEC_FAILED;
+		break;
+	case MILESTONE_EXEC_CALL:
+		process->has_execed = event->class->role == SPAN_BEGIN;
+		break;
+	case MILESTONE_THREAD_START:
+		/* A trace may give the name to a span, which the analyzers have yet to see. */
+		if (!event->span)
+			start_thread(analysis, event);
+		break;
+	case MILESTONE_THREAD_EXIT:
+		event->thread->has_exited = true;
+		break;
+	case MILESTONE_JOIN:
+		join_thread(event);
+		break;
+	}
 }

@@ -1,38 +1,37 @@
-/* For analysis.c: which process and thread each item comes from, and when a process has no more. */
-#ifndef LTTCTF_ANALYSIS_PASS_ORIGINS_H
-#define LTTCTF_ANALYSIS_PASS_ORIGINS_H
+/* Follows the processes and threads of an analysis: when each starts, calls exec and ends. */
+#ifndef LTTCTF_PASS_PROCESSES_H
+#define LTTCTF_PASS_PROCESSES_H
 
-#include "tools/analysis/pass/analysis.h"
+#include "tools/analysis/pass/analyzer.h"
 
-/* The traces that have one image_id, or a single one. Other tracers put many processes in one. */
-struct source {
+/* The processes of an image end when the last stream of its traces does. */
+struct image_state {
 	size_t open_streams;
 	struct map processes; /* by pid */
 };
 
 struct stream_state {
-	struct source *source;
+	struct image_state *image_state;
 	const struct image *image;
-	struct thread *thread; /* of its last item */
+	struct thread *thread; /* of its latest item */
 	uint64_t packet_count;
 };
 
 void origins_start(struct analysis *analysis);
-struct thread *origins_look_up(struct analysis *analysis, struct stream_state *stream,
-			       const struct ctf_item *item);
-
-static inline struct thread *origins_thread(struct analysis *analysis, struct stream_state *stream,
-					    const struct ctf_item *item)
-{
-	struct thread *thread = stream->thread;
-
-	if (thread && thread->tid == item->tid && thread->process->pid == item->pid &&
-	    stream->packet_count == item->stream->packet_count)
-		return thread;
-	return origins_look_up(analysis, stream, item);
-}
-
 void origins_close_stream(struct analysis *analysis, struct stream_state *stream);
 void origins_free(struct analysis *analysis);
+
+/* Sets stream->thread. A new thread or process is started, and a thread's name is kept current. */
+void origins_look_up(struct analysis *analysis, struct stream_state *stream,
+		     const struct ctf_item *item);
+
+enum milestone lifetimes_classify(const struct event_class *class);
+
+/* Handles an event whose class has a milestone. The thread's last_time must still precede it. */
+void lifetimes_follow(struct analysis *analysis, const struct event *event);
+
+/* The latest image seen so far with this pid, on the host of that process; or NULL. */
+struct process *analysis_find_process(const struct analysis *analysis, const struct process *beside,
+				      int64_t pid);
 
 #endif

@@ -63,7 +63,7 @@ static void add_time(const struct thread *thread, uint64_t self_ns)
 static void take_event(void *state, const struct event *event, int operation)
 {
 	struct calls *calls = state;
-	size_t depth = event->thread->depth;
+	size_t depth = event->thread->open.depth;
 
 	(void)operation;
 	if (event->class->role == SPAN_BEGIN) {

@@ -1,7 +1,6 @@
 #include "tools/ctl/record/last-events.h"
 
 #include <fnmatch.h>
-#include <search.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -13,32 +12,12 @@
 
 #define EVENTS_PER_THREAD 8
 
-struct thread {
-	int64_t tid;
-	uint64_t events_left;
-};
-
-static int compare_threads(const void *left, const void *right)
+/* The count is kept by thread id alone, so that the main thread has one count across an exec. */
+static uint64_t *count_of(struct map *counts, const struct ctf_item *item)
 {
-	int64_t one = ((const struct thread *)left)->tid;
-	int64_t other = ((const struct thread *)right)->tid;
-
-	return (one > other) - (one < other);
-}
-
-/* NULL for anything but an event that a thread emitted. */
-static struct thread *thread_of(void **threads, const struct ctf_item *item)
-{
-	struct thread wanted = { .tid = item->tid };
-	struct thread **found;
-
-	if (item->kind != CTF_ITEM_EVENT ||
-	    strcmp(basename(item->stream->packet.file.path), "process_info") == 0)
+	if (item->kind != CTF_ITEM_EVENT || image_is_journal(&item->stream->packet.file))
 		return NULL;
-	found = must_have(tsearch(&wanted, threads, compare_threads));
-	if (*found == &wanted)
-		*found = memcpy(xcalloc(1, sizeof(wanted)), &wanted, sizeof(wanted));
-	return *found;
+	return map_get(counts, item->tid);
 }
 
 static void print_last(const struct ctf_trace_set *set)
@@ -48,22 +27,21 @@ static void print_last(const struct ctf_trace_set *set)
 	struct text_printer printer;
 	struct lines lines = { 0 };
 	const struct ctf_item *item;
-	struct thread *thread;
 	struct ctf_merge merge;
-	void *threads = NULL;
+	struct map counts = { 0 };
+	uint64_t *left;
 
 	ctf_merge_start(&merge, set, CTF_ALL_TIME);
 	while ((item = ctf_merge_next(&merge))) {
-		if ((thread = thread_of(&threads, item)))
-			thread->events_left++;
+		if ((left = count_of(&counts, item)))
+			++*left;
 	}
 	ctf_merge_free(&merge);
 	text_printer_start(&printer, &lines, &everything, set, false);
 	printer.stacks = &stacks;
 	ctf_merge_start(&merge, set, CTF_ALL_TIME);
 	while ((item = ctf_merge_next(&merge))) {
-		if ((thread = thread_of(&threads, item)) &&
-		    thread->events_left-- <= EVENTS_PER_THREAD)
+		if ((left = count_of(&counts, item)) && (*left)-- <= EVENTS_PER_THREAD)
 			text_print(&printer, item);
 	}
 	text_printer_finish(&printer);
@@ -71,7 +49,7 @@ static void print_last(const struct ctf_trace_set *set)
 	stack_texts_finish(&stacks);
 	ctf_merge_free(&merge);
 	selection_free(&everything);
-	tdestroy(threads, free);
+	map_free(&counts);
 }
 
 static void add_traces_of(struct ctf_trace_set *set, const char *output, unsigned long pid)

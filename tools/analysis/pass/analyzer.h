@@ -1,0 +1,76 @@
+/* What an analyzer provides, and the state of the analysis that all analyzers share. */
+#ifndef LTTCTF_PASS_ANALYZER_H
+#define LTTCTF_PASS_ANALYZER_H
+
+#include "tools/analysis/pass/event.h"
+#include "tools/ctf/read/merge.h"
+#include "tools/filter/selection.h"
+
+struct analysis;
+
+/* Its state starts zeroed, but for a pointer to the analysis at its start. Any function but the
+ * first two may be NULL. */
+struct analyzer {
+	size_t size;
+	/* Any number for event(), or 0 to see none of the class. */
+	int (*classify)(const struct event_class *class);
+	void (*event)(void *state, const struct event *event, int operation);
+	/*
+	 * The thread's innermost span will not end. If `is_last`, it was open until
+	 * thread_end_time(); if not, its end is missing from the trace.
+	 */
+	void (*unfinished)(void *state, struct thread *thread, int operation, bool is_last);
+	void (*loss)(void *state, struct thread *thread, const struct ctf_item *item);
+	void (*process_start)(void *state, struct process *process);
+	/* It has no more events. */
+	void (*process_end)(void *state, struct process *process);
+	void (*free)(void *state);
+};
+
+/* Starts as { 0 }, with these six perhaps set, and must not move. */
+struct analysis {
+	struct symbols symbols;
+	const char *grouping_field; /* of --by */
+	size_t top; /* how many rows will be shown; SIZE_MAX for all */
+	struct selection *selection;
+	bool ignores_leaks; /* which spares finding their source lines */
+	bool has_all_needed; /* the trace was recorded with the patterns of its report */
+
+	const struct analyzer *analyzers[MOST_ANALYZERS];
+	void *states[MOST_ANALYZERS];
+	size_t analyzer_count;
+
+	struct ctf_merge merge;
+	int64_t begin;
+	int64_t origin; /* the time of the trace's first event */
+	int64_t first_time; /* these two are of the events that count */
+	int64_t last_time;
+	uint64_t event_count;
+	bool has_several_hosts;
+
+	struct dictionary processes; /* in the order of their first events */
+	struct dictionary latest_by_pid;
+	struct dictionary images; /* struct image_state */
+	struct span_pairer pairer;
+	struct dictionary labels;
+	struct dictionary texts;
+	struct class_cache classes;
+	struct stream_state *streams;
+	struct stream_state *last_stream;
+	struct arena arena;
+};
+
+/* Calls this function of each analyzer that has it. */
+#define NOTIFY_ANALYZERS(analysis, function, ...)                                   \
+	for (size_t at = 0; at < (analysis)->analyzer_count; at++) {                \
+		if ((analysis)->analyzers[at]->function)                            \
+			(analysis)->analyzers[at]->function((analysis)->states[at], \
+							    ##__VA_ARGS__);         \
+	}
+
+static inline const char *analysis_intern(struct analysis *analysis, const char *text)
+{
+	return dictionary_intern(&analysis->texts, text, strlen(text));
+}
+
+#endif

@@ -1,0 +1,38 @@
+/*
+ * Says which thread an item is from. A thread belongs to a process image, not to a trace: all
+ * traces with one `image_id`, such as the chunks of a rotated session, share their threads.
+ */
+#ifndef LTTCTF_SPANS_THREADS_H
+#define LTTCTF_SPANS_THREADS_H
+
+#include "tools/ctf/read/stream.h"
+
+struct thread_key {
+	size_t image; /* Other tracers put many processes in one trace, and so in one image. */
+	int64_t pid;
+	int64_t tid;
+	const char
+		*stream_path; /* Without a thread id, each stream counts as a thread. Else NULL. */
+};
+
+/* Starts as { 0 }, and serves one set of traces. */
+struct thread_table {
+	struct dictionary images;
+	struct dictionary threads;
+	struct map latest; /* for each stream, the thread of its latest item */
+};
+
+/* A number for the trace's image. A trace without an `image_id` is an image of its own. */
+size_t thread_table_image(struct thread_table *table, const struct ctf_trace *trace);
+
+/* The caller's state for the item's thread, which starts as `size` zeroes and never moves. */
+void *thread_table_get(struct thread_table *table, const struct ctf_item *item, size_t size);
+
+static inline const struct thread_key *thread_key_of(const void *thread)
+{
+	return (const void *)dictionary_key(thread);
+}
+
+void thread_table_free(struct thread_table *table);
+
+#endif
