@@ -9,8 +9,9 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/analyzers/open-calls.c \
 	tools/analysis/analyzers/socket-calls.c tools/analysis/analyzers/socket-calls.h \
 	tools/analysis/analyzers/targets.c tools/analysis/analyzers/targets.h \
-	tools/analysis/exports/export.c tools/analysis/exports/export.h \
+	tools/analysis/exports/export.h \
 	tools/analysis/exports/folded.c \
+	tools/analysis/exports/formats.c tools/analysis/exports/formats.h \
 	tools/analysis/exports/html.c \
 	tools/analysis/exports/page-data.c tools/analysis/exports/page-data.h \
 	tools/analysis/exports/page-reports.c \
@@ -31,6 +32,7 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/reports/calls.c \
 	tools/analysis/reports/files-and-net.c \
 	tools/analysis/reports/histogram.c tools/analysis/reports/histogram.h \
+	tools/analysis/reports/kinds.c tools/analysis/reports/kinds.h \
 	tools/analysis/reports/latency.c \
 	tools/analysis/reports/leaks.c \
 	tools/analysis/reports/locks.c \
@@ -48,7 +50,8 @@ tools_libreading_a_SOURCES += \
 	tools/symbols/source-lines.c \
 	tools/symbols/stack-text.c tools/symbols/stack-text.h \
 	tools/symbols/symbol-table.c \
-	tools/symbols/symbols.c tools/symbols/symbols.h
+	tools/symbols/symbols.c tools/symbols/symbols.h \
+	tools/symbols/types.h
 
 # html.c takes the page's files into the command as they are.
 PAGE_FILES = \

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "tools/analysis/tables/report.h"
+#include "tools/analysis/reports/kinds.h"
 #include "tools/common/alloc.h"
 #include "tools/common/nearest.h"
 #include "tools/ctl/cli/arguments.h"

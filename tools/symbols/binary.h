@@ -3,7 +3,7 @@
 #define LTTCTF_SYMBOLS_BINARY_H
 
 #include "tools/symbols/libdw.h"
-#include "tools/symbols/symbols.h"
+#include "tools/symbols/types.h"
 
 #define MOST_INLINED 64
 

@@ -1,59 +1,8 @@
-/*
- * Names for the addresses in traces. Modules, places and stacks are shared among processes, so
- * equal ones have one address. No binary is opened before one of its names is wanted.
- */
+/* Names for the addresses in traces. No binary is opened before one of its names is wanted. */
 #ifndef LTTCTF_SYMBOLS_SYMBOLS_H
 #define LTTCTF_SYMBOLS_SYMBOLS_H
 
-#include "tools/common/buffer.h"
-#include "tools/common/dictionary.h"
-#include "tools/ctf/read/trace-set.h"
-
-/* Starts as { 0 }, and must not move. */
-struct symbols {
-	const char **directories;
-	size_t directory_count;
-	struct dictionary modules;
-	struct dictionary places;
-	struct dictionary stacks;
-	struct map images; /* by trace */
-	struct arena arena;
-};
-
-/* An executable or a library, as the trace describes it. */
-struct module {
-	struct symbols *symbols;
-	const char *path;
-	const char *name; /* without the directory */
-	const char *build_id; /* may be empty */
-	uint64_t size;
-	int64_t first_loaded;
-	struct binary *binary;
-	const char *problem; /* why it gave no names when they were wanted */
-};
-
-/* One function in a stack. What is unknown is NULL or 0. */
-struct frame {
-	const char *function;
-	const char *file;
-	unsigned int line;
-	bool is_inlined;
-	const struct place *place;
-};
-
-struct place {
-	struct module *module; /* NULL outside them all */
-	uint64_t address; /* as in the module's file */
-	struct frame *frames;
-	size_t frame_count;
-};
-
-/* Innermost first, without the frames by which libc starts a program or a thread. */
-struct stack {
-	struct place *const *places;
-	size_t count;
-	bool is_truncated;
-};
+#include "tools/symbols/types.h"
 
 /* A further place to look for binaries. Returns NULL, or a message for the caller to free. */
 char *symbols_add_directory(struct symbols *symbols, const char *path);

@@ -2,7 +2,8 @@
 #ifndef LTTCTF_ANALYSIS_EXPORTS_EXPORT_H
 #define LTTCTF_ANALYSIS_EXPORTS_EXPORT_H
 
-#include "tools/analysis/tables/report.h"
+#include "tools/analysis/reports/kinds.h"
+#include "tools/common/io.h"
 
 /* Starts as { 0 } but for the descriptor, and must not move. */
 struct exporter {
@@ -24,12 +25,12 @@ struct export_format {
 	char *(*finish)(struct exporter *exporter); /* may be NULL */
 };
 
-/* NULL follows the last. */
-extern const struct export_format *const export_formats[];
-extern const struct export_format html_format, perfetto_format, pprof_format, folded_format,
-	jsonl_format, csv_format;
-
-void exporter_flush(struct exporter *exporter);
+static inline void exporter_flush(struct exporter *exporter)
+{
+	if (!exporter->error)
+		exporter->error = -write_all(exporter->fd, exporter->out.data, exporter->out.size);
+	exporter->out.size = 0;
+}
 
 /* Writes what has gathered, if that is much. */
 static inline void exporter_tend(struct exporter *exporter)

@@ -5,20 +5,6 @@
 #include "tools/common/units.h"
 #include "tools/text/format.h"
 
-const struct report_kind *const report_kinds[] = {
-	&summary_report, &leaks_report,	  &memory_report, &files_report, &net_report,
-	&locks_report,	 &latency_report, &calls_report,  NULL,
-};
-
-const struct report_kind *report_kind_named(const char *name)
-{
-	const struct report_kind *const *kind = report_kinds;
-
-	while (*kind && strcasecmp((*kind)->name, name) != 0)
-		kind++;
-	return *kind;
-}
-
 struct report report_make(const struct report_kind *kind, struct analysis *analysis)
 {
 	struct report report = { analysis, .kind = kind->name };

@@ -91,14 +91,6 @@ struct report_kind {
 	bool takes_any_events; /* so that -e may replace those patterns */
 };
 
-/* The first is the default, and NULL follows the last. */
-extern const struct report_kind *const report_kinds[];
-extern const struct report_kind summary_report, leaks_report, memory_report, files_report,
-	net_report, locks_report, latency_report, calls_report;
-
-/* In any case; or NULL. */
-const struct report_kind *report_kind_named(const char *name);
-
 /* The analysis must have run with the kind's analyzer. */
 struct report report_make(const struct report_kind *kind, struct analysis *analysis);
 void report_free(struct report *report);

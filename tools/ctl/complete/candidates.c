@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "tools/analysis/exports/formats.h"
 #include "tools/analysis/exports/profile.h"
 #include "tools/common/pattern.h"
 #include "tools/ctl/client/connection.h"

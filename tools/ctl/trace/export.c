@@ -1,6 +1,7 @@
 /* lttctf export: a trace in a format that other tools read. */
 #include <unistd.h>
 
+#include "tools/analysis/exports/formats.h"
 #include "tools/analysis/exports/profile.h"
 #include "tools/common/message.h"
 #include "tools/ctl/trace/output-file.h"

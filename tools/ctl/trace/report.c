@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tools/analysis/reports/kinds.h"
 #include "tools/common/io.h"
 #include "tools/common/message.h"
 #include "tools/common/nearest.h"

@@ -1,0 +1,10 @@
+/* The list of export formats. */
+#ifndef LTTCTF_EXPORTS_FORMATS_H
+#define LTTCTF_EXPORTS_FORMATS_H
+
+#include "tools/analysis/exports/export.h"
+
+/* NULL follows the last. */
+extern const struct export_format *const export_formats[];
+
+#endif
