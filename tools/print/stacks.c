@@ -1,23 +1,18 @@
 #include "tools/print/stacks.h"
 
 #include "tools/common/message.h"
-#include "tools/common/quote.h"
 #include "tools/symbols/stack-text.h"
+#include "tools/text/format.h"
 
 static const char *make_text(struct arena *arena, const struct stack *stack)
 {
+	char *frames = stack_to_text(stack, SIZE_MAX);
 	struct buffer text = { 0 };
-	const char *kept;
-	char *safe;
 
 	buffer_add_text(&text, " at ");
-	stack_add_text(&text, stack, SIZE_MAX);
-	buffer_add_byte(&text, '\0');
-	safe = quote_for_terminal(text.data);
-	kept = arena_text(arena, safe, strlen(safe));
-	free(safe);
-	free(text.data);
-	return kept;
+	format_printable(&text, frames);
+	free(frames);
+	return format_move_to(arena, &text);
 }
 
 const char *stack_texts_get(struct stack_texts *stacks, const struct ctf_item *event, int field)

@@ -7,16 +7,11 @@ static struct ctf_text make_text(struct arena *arena, const char *before, const 
 				 size_t length, const char *after)
 {
 	struct buffer text = { 0 };
-	struct ctf_text result;
 
 	buffer_add_text(&text, before);
 	format_for_terminal(&text, name, length);
 	buffer_add_text(&text, after);
-	/* With its slack, for buffer_add_short(). */
-	result =
-		(struct ctf_text){ arena_copy(arena, text.data, text.size + CTF_SLACK), text.size };
-	free(text.data);
-	return result;
+	return (struct ctf_text){ format_move_to(arena, &text), text.size };
 }
 
 static int find_integer(const struct ctf_type *fields, const char *name)

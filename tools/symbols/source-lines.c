@@ -1,5 +1,6 @@
 /* Files, lines and inlined functions, from DWARF. */
 #include "tools/symbols/binary.h"
+#include "tools/ctf/model/bits.h"
 
 #define DEEPEST_ENTRY 256
 
@@ -16,7 +17,7 @@ static int compare_units(const void *left, const void *right)
 	const struct dwarf_unit *one = left;
 	const struct dwarf_unit *other = right;
 
-	return (one->range.start > other->range.start) - (one->range.start < other->range.start);
+	return ctf_compare(one->range.start, other->range.start);
 }
 
 /* dwarf_addrdie() needs .debug_aranges, which clang leaves out. */

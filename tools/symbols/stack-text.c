@@ -90,10 +90,11 @@ static void add_frame(struct buffer *out, const struct frame *frame, const struc
 	format_unsigned(out, frame->line);
 }
 
-void stack_add_text(struct buffer *out, const struct stack *stack, size_t most)
+char *stack_to_text(const struct stack *stack, size_t most)
 {
 	const struct frame *before = NULL;
 	bool is_cut = stack->is_truncated;
+	struct buffer text = { 0 };
 	size_t shown = 0;
 
 	for (size_t i = 0; i < stack->count; i++) {
@@ -105,13 +106,15 @@ void stack_add_text(struct buffer *out, const struct stack *stack, size_t most)
 			is_cut |= shown == most;
 			if (shown == most)
 				break;
-			buffer_add_text(out, shown++ ? STACK_SEPARATOR : "");
-			add_frame(out, &frames[j], before);
+			buffer_add_text(&text, shown++ ? STACK_SEPARATOR : "");
+			add_frame(&text, &frames[j], before);
 			before = &frames[j];
 		}
 	}
 	if (is_cut)
-		buffer_add_text(out, shown ? STACK_SEPARATOR "..." : "...");
+		buffer_add_text(&text, shown ? STACK_SEPARATOR "..." : "...");
+	buffer_add_byte(&text, '\0');
+	return text.data;
 }
 
 static void add_json_frame(struct buffer *out, const struct frame *frame)

@@ -174,3 +174,22 @@ void format_json_string(struct buffer *out, const char *text)
 	format_for_json(out, text, strlen(text));
 	buffer_add_byte(out, '"');
 }
+
+void format_printable(struct buffer *out, const char *text)
+{
+	char *safe = quote_for_terminal(text);
+
+	buffer_add_text(out, safe);
+	free(safe);
+}
+
+const char *format_move_to(struct arena *arena, struct buffer *text)
+{
+	const char *copy;
+
+	*buffer_reserve(text, 1) = '\0';
+	copy = arena_copy(arena, text->data, text->size + BUFFER_SLACK);
+	free(text->data);
+	text->data = NULL;
+	return copy;
+}

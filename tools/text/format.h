@@ -5,6 +5,7 @@
 #include "tools/common/buffer.h"
 #include "tools/ctf/model/value.h"
 #include "tools/text/digits.h"
+#include "tools/common/arena.h"
 
 static inline void format_unsigned(struct buffer *out, uint64_t number)
 {
@@ -44,5 +45,11 @@ void format_for_json(struct buffer *out, const char *text, size_t length);
 
 /* With its quotes. */
 void format_json_string(struct buffer *out, const char *text);
+
+/* Adds the text as quote_for_terminal() gives it, which leaves quotes and backslashes alone. */
+void format_printable(struct buffer *out, const char *text);
+
+/* Moves the text to the arena, with a terminator and with slack for buffer_add_short(). */
+const char *format_move_to(struct arena *arena, struct buffer *text);
 
 #endif

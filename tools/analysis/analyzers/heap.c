@@ -130,23 +130,23 @@ static void resize(struct heaps *heaps, struct heap *heap, const struct event *e
 	allocate(heaps, heap, event, address, size);
 }
 
-static void take_event(void *state, const struct event *event, int operation)
+static void take_event(void *state, const struct event *event)
 {
 	struct heaps *heaps = state;
 	struct heap *heap = heap_of(heaps, event->process);
 	uint64_t size = event_number(event, FIELD_SIZE);
 
 	heaps->event_count++;
-	heaps->has_frees |= operation == FREE;
+	heaps->has_frees |= event->operation == FREE;
 	/* A range may begin at its peak. */
 	look_for_peak(heap, event);
-	if (operation == ALLOCATE_ARRAY)
+	if (event->operation == ALLOCATE_ARRAY)
 		size *= event_number(event, FIELD_MEMBERS);
-	if (operation == RELEASE_FOR_RESIZE)
+	if (event->operation == RELEASE_FOR_RESIZE)
 		event->thread->notes[THREAD_RELEASED] = (void *)event_number(event, FIELD_POINTER);
-	if (operation == ALLOCATE || operation == ALLOCATE_ARRAY)
+	if (event->operation == ALLOCATE || event->operation == ALLOCATE_ARRAY)
 		allocate(heaps, heap, event, event_number(event, FIELD_POINTER), size);
-	else if (operation == RESIZE)
+	else if (event->operation == RESIZE)
 		resize(heaps, heap, event);
 	else
 		release(heaps, heap, event);
@@ -244,10 +244,7 @@ bool heap_check(const struct heaps *heaps, struct report *report)
 	if (heaps->strange_frees)
 		report_note(
 			report,
-			report_format(
-				report,
-				"%s freed whose allocation is not in the trace, so older blocks may be missing here too.",
-				report_count(report, heaps->strange_frees, "block was",
-					     "blocks were")));
+			"%s freed whose allocation is not in the trace, so older blocks may be missing here too.",
+			report_count(report, heaps->strange_frees, "block was", "blocks were"));
 	return true;
 }

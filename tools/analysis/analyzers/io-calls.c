@@ -225,25 +225,25 @@ static void take_stray_end(const struct event *event, int operation)
 				  event_number(event, is_stream ? FIELD_FD : FIELD_RESULT));
 }
 
-static void take_event(void *state, const struct event *event, int operation)
+static void take_event(void *state, const struct event *event)
 {
 	struct targets *targets = state;
 
 	targets->has_file_calls =
 		targets->has_file_calls || strcmp(event->class->group, "@files") == 0;
 	if (event->class->role == SPAN_BEGIN)
-		take_beginning(state, event, operation);
+		take_beginning(state, event, event->operation);
 	else if (event->class->role == SPAN_END && !event->span)
-		take_stray_end(event, operation);
+		take_stray_end(event, event->operation);
 	else
-		take_ending(state, event, operation);
+		take_ending(state, event, event->operation);
 	if (event_ends_span(event))
 		description_drop(event->span->notes[SPAN_DESCRIPTION]);
 }
 
-static void take_unfinished(void *state, struct thread *thread, int operation, bool is_last)
+static void take_unfinished(void *state, struct thread *thread, bool is_last)
 {
-	(void)state, (void)operation, (void)is_last;
+	(void)state, (void)is_last;
 	description_drop(innermost_span(thread)->notes[SPAN_DESCRIPTION]);
 }
 

@@ -126,10 +126,10 @@ static void renew(struct locks *locks, struct lock *lock)
 		lock_drop_hold(locks, lock->holders);
 }
 
-static void take_event(void *state, const struct event *event, int operation)
+static void take_event(void *state, const struct event *event)
 {
-	enum action action = operation % ACTIONS;
-	enum kind kind = operation / ACTIONS;
+	enum action action = event->operation % ACTIONS;
+	enum kind kind = event->operation / ACTIONS;
 	struct locks *locks = state;
 
 	locks->has_releases |= action == RELEASE;
@@ -148,13 +148,13 @@ static void take_event(void *state, const struct event *event, int operation)
 		lock_of(locks, event, kind)->made_at = event_stack(event);
 }
 
-static void take_unfinished(void *state, struct thread *thread, int operation, bool is_last)
+static void take_unfinished(void *state, struct thread *thread, bool is_last)
 {
 	const struct span_state *span = innermost_span(thread);
 	struct locks *locks = state;
 	struct locker *locker = locker_of(locks, thread);
-	struct lock *lock =
-		operation % ACTIONS <= TAKE_SHARED ? locker->wanted : span->notes[SPAN_LOCK];
+	struct lock *lock = classify(span->class) % ACTIONS <= TAKE_SHARED ? locker->wanted :
+									     span->notes[SPAN_LOCK];
 
 	if (is_last && lock && !thread_has_ended(thread)) {
 		const struct hold *hold = lock->holders;

@@ -89,8 +89,7 @@ static void add_mark(struct page *page, const struct mark *mark, int64_t start)
 
 static int compare_ranks(const void *one, const void *other)
 {
-	return (((const struct mark *)one)->rank < ((const struct mark *)other)->rank) -
-	       (((const struct mark *)one)->rank > ((const struct mark *)other)->rank);
+	return ctf_compare(((const struct mark *)other)->rank, ((const struct mark *)one)->rank);
 }
 
 /* The highest ranks go first, while there is room for their texts. */

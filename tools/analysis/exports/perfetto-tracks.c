@@ -30,31 +30,24 @@ void perfetto_close_packet(struct writer *writer, const int64_t *time)
 	exporter_tend(writer->exporter);
 }
 
-const char *perfetto_scratch_text(struct writer *writer)
-{
-	buffer_add_byte(&writer->scratch, '\0');
-	writer->scratch.size = 0;
-	return writer->scratch.data;
-}
-
 uint64_t perfetto_intern(struct writer *writer, unsigned int kind, const void *thing)
 {
 	struct map *ids =
 		&writer->ids[kind == INTERNED_NOTE_STRING ? 2 : kind - INTERNED_EVENT_NAME];
 	uint64_t *id = map_get(ids, KEY(thing));
+	char *stack = NULL;
 	size_t opening;
 
 	if (*id)
 		return *id;
 	*id = ids->count;
-	if (kind == INTERNED_NOTE_STRING) {
-		stack_add_text(&writer->scratch, thing, SIZE_MAX);
-		thing = perfetto_scratch_text(writer);
-	}
+	if (kind == INTERNED_NOTE_STRING)
+		thing = stack = stack_to_text(thing, SIZE_MAX);
 	opening = proto_open(&writer->interned, kind);
 	proto_add_number(&writer->interned, INTERNED_ID, *id);
 	proto_add_text(&writer->interned, INTERNED_TEXT, thing);
 	proto_close(&writer->interned, opening);
+	free(stack);
 	return *id;
 }
 

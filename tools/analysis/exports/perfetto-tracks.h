@@ -47,7 +47,6 @@ struct writer {
 
 void perfetto_open_packet(struct writer *writer, unsigned int field);
 void perfetto_close_packet(struct writer *writer, const int64_t *time);
-const char *perfetto_scratch_text(struct writer *writer);
 
 /* `thing` is a text that outlasts the export, or for INTERNED_NOTE_STRING a stack. */
 uint64_t perfetto_intern(struct writer *writer, unsigned int kind, const void *thing);

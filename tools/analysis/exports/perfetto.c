@@ -53,7 +53,9 @@ static void add_field(struct writer *writer, const char *name, const struct ctf_
 			buffer_add(&writer->scratch, value->bytes, ctf_value_text_length(value));
 		else
 			text_add_value(&writer->scratch, value);
-		proto_add_text(writer->out, NOTE_STRING, perfetto_scratch_text(writer));
+		buffer_add_byte(&writer->scratch, '\0');
+		proto_add_text(writer->out, NOTE_STRING, writer->scratch.data);
+		writer->scratch.size = 0;
 	}
 	proto_close(writer->out, opening);
 }
@@ -97,11 +99,10 @@ static void follow_heap(struct writer *writer, const struct event *event, uint64
 }
 
 /* An end closes whatever slice is innermost, so it is written only for a beginning that was. */
-static void take_event(void *state, const struct event *event, int operation)
+static void take_event(void *state, const struct event *event)
 {
 	const struct heap *heap = event->process->notes[PROCESS_HEAP];
 
-	(void)operation;
 	if (event_ends_span(event) && event->span->counts)
 		add_event(state, event, SLICE_END, NULL);
 	else if (event->counts && event->class->role == SPAN_BEGIN)
@@ -112,11 +113,10 @@ static void take_event(void *state, const struct event *event, int operation)
 		follow_heap(state, event, heap->live.bytes);
 }
 
-static void take_unfinished(void *state, struct thread *thread, int operation, bool is_last)
+static void take_unfinished(void *state, struct thread *thread, bool is_last)
 {
 	int64_t time = is_last ? thread_end_time(thread) : thread->process->last_time;
 
-	(void)operation;
 	if (!innermost_span(thread)->counts)
 		return;
 	open_event(state, perfetto_thread_track(state, thread), SLICE_END, NULL);

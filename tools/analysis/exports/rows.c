@@ -76,16 +76,9 @@ static void add_text(const struct rows *rows, int column, const char *text)
 
 static const char *text_of_stack(struct rows *rows, const struct stack *stack)
 {
-	const char **known = map_get(&rows->stack_texts, KEY(stack));
-	struct buffer text = { 0 };
+	char **text = map_get(&rows->stack_texts, KEY(stack));
 
-	if (*known)
-		return *known;
-	buffer_reserve(&text, 0);
-	stack_add_text(&text, stack, SIZE_MAX);
-	*known = dictionary_intern(&rows->analysis->texts, text.data, text.size);
-	free(text.data);
-	return *known;
+	return *text ?: (*text = stack_to_text(stack, SIZE_MAX));
 }
 
 /* The fields are in rows->fields. `event` is NULL for a loss. */
@@ -118,11 +111,10 @@ static void add_row(struct rows *rows, const struct thread *thread, int64_t time
 	exporter_tend(rows->exporter);
 }
 
-static void take_event(void *state, const struct event *event, int operation)
+static void take_event(void *state, const struct event *event)
 {
 	struct rows *rows = state;
 
-	(void)operation;
 	if (!event->counts)
 		return;
 	fields_add_json(&rows->fields, fields_of_event(event));
@@ -151,7 +143,10 @@ static void take_loss(void *state, struct thread *thread, const struct ctf_item 
 static void free_rows(void *state)
 {
 	struct rows *rows = state;
+	char **text;
 
+	MAP_FOR_EACH(text, &rows->stack_texts)
+		free(*text);
 	free(rows->fields.data);
 	map_free(&rows->stack_texts);
 }
@@ -160,7 +155,6 @@ static struct rows *start(struct exporter *exporter)
 {
 	static const struct analyzer analyzer = {
 		.size = sizeof(struct rows),
-		.classify = classify_all,
 		.event = take_event,
 		.loss = take_loss,
 		.free = free_rows,

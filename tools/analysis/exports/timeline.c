@@ -118,7 +118,7 @@ static void follow_memory(struct timeline *timeline)
 			   timeline->live_bytes = timeline->heaps->live_bytes);
 }
 
-static void take_event(void *state, const struct event *event, int operation)
+static void take_event(void *state, const struct event *event)
 {
 	struct timeline *timeline = state;
 	struct lane *lane = event->counts ? lane_of(timeline, event->thread) : NULL;
@@ -127,7 +127,6 @@ static void take_event(void *state, const struct event *event, int operation)
 	uint64_t rank = timeline->marks[set].offered * UINT64_C(0x9e3779b97f4a7c15);
 	struct mark *mark = NULL;
 
-	(void)operation;
 	if (!lane)
 		return;
 	lane->events++;
@@ -142,11 +141,10 @@ static void take_event(void *state, const struct event *event, int operation)
 	describe(mark, event->label, fields_of_event(event));
 }
 
-static void take_unfinished(void *state, struct thread *thread, int operation, bool is_last)
+static void take_unfinished(void *state, struct thread *thread, bool is_last)
 {
 	const struct span_state *span = innermost_span(thread);
 
-	(void)operation;
 	if (span->counts)
 		describe(offer_span(state, thread, MARK_UNFINISHED,
 				    is_last ? thread_end_time(thread) : span->begin),

@@ -23,10 +23,9 @@ void *analysis_add(struct analysis *analysis, const struct analyzer *analyzer)
 	return analysis->states[at];
 }
 
-int classify_all(const struct event_class *class)
+int classify_spans(const struct event_class *class)
 {
-	(void)class;
-	return 1;
+	return class->role != SPAN_NONE;
 }
 
 void analysis_start(struct analysis *analysis, const struct ctf_trace_set *set,
@@ -77,7 +76,9 @@ static const struct event_class *make_class(struct analysis *analysis, const str
 		class->label = label_of(analysis, name);
 	class->milestone = lifetimes_classify(class);
 	for (size_t i = 0; i < analysis->analyzer_count; i++)
-		class->operations[i] = analysis->analyzers[i]->classify(class);
+		class->operations[i] = analysis->analyzers[i]->classify ?
+					       analysis->analyzers[i]->classify(class) :
+					       1;
 	return class;
 }
 
@@ -136,9 +137,9 @@ static void take_event(struct analysis *analysis, struct event *event)
 		lifetimes_follow(analysis, event);
 	event->thread->last_time = event->time;
 	for (size_t i = 0; i < analysis->analyzer_count; i++) {
-		if (class->operations[i])
-			analysis->analyzers[i]->event(analysis->states[i], event,
-						      class->operations[i]);
+		event->operation = class->operations[i];
+		if (event->operation)
+			analysis->analyzers[i]->event(analysis->states[i], event);
 	}
 	if (event_ends_span(event))
 		open_spans_end(event);

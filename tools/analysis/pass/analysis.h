@@ -18,7 +18,7 @@ const struct ctf_item *analysis_next(struct analysis *analysis);
 
 void analysis_free(struct analysis *analysis);
 
-/* For analyzers that want every event. */
-int classify_all(const struct event_class *class);
+/* For analyzers that want both halves of every span. */
+int classify_spans(const struct event_class *class);
 
 #endif

@@ -14,12 +14,12 @@ struct analyzer {
 	size_t size;
 	/* Any number for event(), or 0 to see none of the class. */
 	int (*classify)(const struct event_class *class);
-	void (*event)(void *state, const struct event *event, int operation);
+	void (*event)(void *state, const struct event *event);
 	/*
 	 * The thread's innermost span will not end. If `is_last`, it was open until
 	 * thread_end_time(); if not, its end is missing from the trace.
 	 */
-	void (*unfinished)(void *state, struct thread *thread, int operation, bool is_last);
+	void (*unfinished)(void *state, struct thread *thread, bool is_last);
 	void (*loss)(void *state, struct thread *thread, const struct ctf_item *item);
 	void (*process_start)(void *state, struct process *process);
 	/* It has no more events. */

@@ -134,6 +134,7 @@ struct event {
 	struct thread *thread;
 	struct process *process;
 	int64_t time;
+	int operation; /* what the analyzer's classify() returned for the class */
 	/* The span that it begins or ends, which is its thread's innermost. NULL if that is
 	 * unknown. */
 	struct span_state *span;

@@ -93,8 +93,7 @@ void open_spans_on_abandon(void *user, struct span_stack *stack, void *abandoned
 
 	for (size_t i = 0; i < analysis->analyzer_count; i++) {
 		if (span->class->operations[i] && analysis->analyzers[i]->unfinished)
-			analysis->analyzers[i]->unfinished(analysis->states[i], thread,
-							   span->class->operations[i], is_last);
+			analysis->analyzers[i]->unfinished(analysis->states[i], thread, is_last);
 	}
 	/* If its end is missing, all that is known is that it lasted as long as the spans inside
 	 * it. */

@@ -32,11 +32,6 @@ struct calls {
 	bool has_own_spans;
 };
 
-static int classify(const struct event_class *class)
-{
-	return class->role != SPAN_NONE;
-}
-
 static struct node *child_of(struct calls *calls, struct node *parent, const struct label *label)
 {
 	struct node **child = map_get(&parent->children, KEY(label));
@@ -60,12 +55,11 @@ static void add_time(const struct thread *thread, uint64_t self_ns)
 	node->self_ns += self_ns;
 }
 
-static void take_event(void *state, const struct event *event, int operation)
+static void take_event(void *state, const struct event *event)
 {
 	struct calls *calls = state;
 	size_t depth = event->thread->open.depth;
 
-	(void)operation;
 	if (event->class->role == SPAN_BEGIN) {
 		struct node *parent = depth > 1 ? event->span[-1].notes[SPAN_CALL] : &calls->root;
 
@@ -77,11 +71,10 @@ static void take_event(void *state, const struct event *event, int operation)
 }
 
 /* main() has no end if it calls exit(), and took until its thread's end. */
-static void take_unfinished(void *state, struct thread *thread, int operation, bool is_last)
+static void take_unfinished(void *state, struct thread *thread, bool is_last)
 {
 	const struct span_state *span = innermost_span(thread);
 
-	(void)operation;
 	if (!span->counts)
 		return;
 	((struct calls *)state)->unfinished += !span_is_exec(span);
@@ -216,16 +209,13 @@ static void write_calls(void *state, struct report *report)
 			report,
 			"To see the program's functions, build it with -finstrument-functions; to see a library's, use --call.");
 	if (calls->unfinished)
-		report_note(report,
-			    report_format(report,
-					  "%s no end in the trace, so some times are too low.",
-					  report_count(report, calls->unfinished, "call has",
-						       "calls have")));
+		report_note(report, "%s no end in the trace, so some times are too low.",
+			    report_count(report, calls->unfinished, "call has", "calls have"));
 }
 
 static const struct analyzer analyzer = {
 	.size = sizeof(struct calls),
-	.classify = classify,
+	.classify = classify_spans,
 	.event = take_event,
 	.unfinished = take_unfinished,
 	.free = free_calls,

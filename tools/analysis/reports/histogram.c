@@ -27,8 +27,7 @@ void histogram_add(struct histogram *histogram, uint64_t value)
 
 static int compare_numbers(const void *one, const void *other)
 {
-	return (*(const uint64_t *)one > *(const uint64_t *)other) -
-	       (*(const uint64_t *)one < *(const uint64_t *)other);
+	return ctf_compare(*(const uint64_t *)one, *(const uint64_t *)other);
 }
 
 uint64_t histogram_percentile(const struct histogram *histogram, unsigned int percent)

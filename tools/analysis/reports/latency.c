@@ -4,6 +4,7 @@
 #include "tools/analysis/tables/report.h"
 #include "tools/print/json-event.h"
 #include "tools/print/text-value.h"
+#include "tools/text/format.h"
 
 #define SLOWEST_KEPT 3
 /* Further values of --by share one group for each span. */
@@ -32,11 +33,6 @@ struct latencies {
 	uint64_t halves;
 	bool has_grouping_field;
 };
-
-static int classify(const struct event_class *class)
-{
-	return class->role != SPAN_NONE;
-}
 
 static const struct ctf_value *grouping_value(const struct event *event, const char *name)
 {
@@ -108,12 +104,11 @@ static void keep_if_slow(struct group *group, const struct event *event, uint64_
 				 describe(event, fields_add_json) };
 }
 
-static void take_event(void *state, const struct event *event, int operation)
+static void take_event(void *state, const struct event *event)
 {
 	struct latencies *latencies = state;
 	struct group *group;
 
-	(void)operation;
 	if (event->class->role != SPAN_END || !event->counts)
 		return;
 	if (!event->span) {
@@ -125,11 +120,11 @@ static void take_event(void *state, const struct event *event, int operation)
 	keep_if_slow(group, event, span_age(event->span, event->time));
 }
 
-static void take_unfinished(void *state, struct thread *thread, int operation, bool is_last)
+static void take_unfinished(void *state, struct thread *thread, bool is_last)
 {
 	const struct span_state *span = innermost_span(thread);
 
-	(void)operation, (void)is_last;
+	(void)is_last;
 	((struct latencies *)state)->halves += span->counts && !span_is_exec(span);
 }
 
@@ -161,14 +156,11 @@ static const struct twofold *draw(struct report *report, const struct histogram 
 {
 	struct buffer bars = { 0 };
 	struct buffer json = { 0 };
-	const struct twofold *drawing;
 
 	histogram_add_bars(&bars, histogram);
 	histogram_add_json(&json, histogram);
-	drawing = twofold_of(report, report_keep(report, &bars), report_keep(report, &json));
-	free(bars.data);
-	free(json.data);
-	return drawing;
+	return twofold_of(report, format_move_to(&report->arena, &bars),
+			  format_move_to(&report->arena, &json));
 }
 
 /* The program's own spans come before libc's, many of which only wait for work. */
@@ -256,17 +248,13 @@ static void write_latency(void *state, struct report *report)
 				      report_count(report, count, "group", "groups")) :
 			"The trace has no whole spans. They come from TRACEPOINT_SPAN, --call and the libc calls that may block.";
 	if (latencies->halves)
-		report_note(report,
-			    report_format(report, "Left out: %s only one half in the trace.",
-					  report_count(report, latencies->halves, "span with",
-						       "spans with")));
+		report_note(report, "Left out: %s only one half in the trace.",
+			    report_count(report, latencies->halves, "span with", "spans with"));
 	if (spans && analysis->grouping_field && !latencies->has_grouping_field)
 		report_note(
 			report,
-			report_format(
-				report,
-				"No span has the field \"%s\" of --by; the slowest instances show their fields.",
-				analysis->grouping_field));
+			"No span has the field \"%s\" of --by; the slowest instances show their fields.",
+			analysis->grouping_field);
 	if (count > MOST_GROUPS)
 		report_note(
 			report,
@@ -275,7 +263,7 @@ static void write_latency(void *state, struct report *report)
 
 static const struct analyzer analyzer = {
 	.size = sizeof(struct latencies),
-	.classify = classify,
+	.classify = classify_spans,
 	.event = take_event,
 	.unfinished = take_unfinished,
 	.free = free_latencies,

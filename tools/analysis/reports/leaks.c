@@ -115,13 +115,11 @@ static void write_leaks(void *state, struct report *report)
 	if (kept.blocks)
 		report_note(
 			report,
-			report_format(
-				report,
-				"Left out: %s that the C and C++ libraries keep, such as stdio's buffers.",
-				describe(report, kept)));
+			"Left out: %s that the C and C++ libraries keep, such as stdio's buffers.",
+			describe(report, kept));
 	if (heaps->dropped_by_exec.blocks)
-		report_note(report, report_format(report, "Left out: %s in use at an exec.",
-						  describe(report, heaps->dropped_by_exec)));
+		report_note(report, "Left out: %s in use at an exec.",
+			    describe(report, heaps->dropped_by_exec));
 }
 
 const struct report_kind leaks_report = {

@@ -230,9 +230,8 @@ static void write_report(void *state, struct report *report)
 			report,
 			"The trace has no unlock. If that was not recorded, holders, inversions and deadlocks are wrong; record with -e @locks.");
 	if (deadlocked)
-		report_note(report, report_format(report, "%s deadlocked.",
-						  report_count(report, deadlocked, "thread is",
-							       "threads are")));
+		report_note(report, "%s deadlocked.",
+			    report_count(report, deadlocked, "thread is", "threads are"));
 }
 
 const struct report_kind locks_report = {

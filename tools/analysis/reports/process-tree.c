@@ -88,8 +88,7 @@ static const struct twofold *describe_command(struct report *report, const struc
 	format_json_string(&json, command);
 	both = (struct twofold){ report_format(report, "%.*s%s", length, command,
 					       command[length] ? "..." : ""),
-				 report_keep(report, &json) };
-	free(json.data);
+				 format_move_to(&report->arena, &json) };
 	return arena_copy(&report->arena, &both, sizeof(both));
 }
 

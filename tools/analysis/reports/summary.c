@@ -95,17 +95,17 @@ static void note_ending(struct summary *summary, const struct event *event, int 
 		member_of(child)->status = status;
 }
 
-static void take_event(void *state, const struct event *event, int operation)
+static void take_event(void *state, const struct event *event)
 {
 	struct summary *summary = state;
 	int error = event->label->call ? event_failure(event) : 0;
 
-	if (operation >= EXIT)
-		note_ending(summary, event, operation);
+	if (event->operation >= EXIT)
+		note_ending(summary, event, event->operation);
 	if (!event->counts)
 		return;
 	member_of(event->process)->events++;
-	if (operation == OWN)
+	if (event->operation == OWN)
 		return;
 	++*(uint64_t *)map_get(&summary->event_counts,
 			       KEY(event->class->label ? event->label->text : event->class->name));
@@ -117,11 +117,10 @@ static void take_event(void *state, const struct event *event, int operation)
 		add_failure(summary, event, error);
 }
 
-static void take_unfinished(void *state, struct thread *thread, int operation, bool is_last)
+static void take_unfinished(void *state, struct thread *thread, bool is_last)
 {
 	const struct span_state *span = innermost_span(thread);
 
-	(void)operation;
 	if (is_last && span->counts && !span_is_exec(span))
 		add_wait(state, thread, thread_end_time(thread));
 }

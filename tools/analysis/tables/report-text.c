@@ -1,6 +1,5 @@
 #include "tools/analysis/tables/report.h"
 
-#include "tools/common/quote.h"
 #include "tools/common/units.h"
 #include "tools/symbols/stack-text.h"
 #include "tools/text/format.h"
@@ -11,22 +10,14 @@
 #define NARROWEST_STACK 40
 #define OWN_LINE_INDENT 12
 
-static void add_safely(struct buffer *out, const char *text)
-{
-	char *safe = quote_for_terminal(text);
-
-	buffer_add_text(out, safe);
-	free(safe);
-}
-
 static void add_origin(struct buffer *out, const struct analysis *analysis,
 		       const struct process *process, const char *name, int64_t tid)
 {
 	if (analysis->has_several_hosts) {
-		add_safely(out, process->host);
+		format_printable(out, process->host);
 		buffer_add_byte(out, ':');
 	}
-	add_safely(out, name);
+	format_printable(out, name);
 	buffer_add_byte(out, '[');
 	if (process->pid >= 0)
 		format_signed(out, process->pid);
@@ -39,12 +30,10 @@ static void add_origin(struct buffer *out, const struct analysis *analysis,
 
 static void add_stack(struct buffer *out, const struct stack *stack, size_t frames)
 {
-	struct buffer text = { 0 };
+	char *text = stack_to_text(stack, frames);
 
-	stack_add_text(&text, stack, frames);
-	buffer_add_byte(&text, '\0');
-	add_safely(out, text.data);
-	free(text.data);
+	format_printable(out, text);
+	free(text);
 }
 
 void cell_add_text(struct buffer *out, const struct analysis *analysis, enum cell_type type,
@@ -71,7 +60,7 @@ void cell_add_text(struct buffer *out, const struct analysis *analysis, enum cel
 	case CELL_FLAG:
 		return buffer_add_text(out, cell.number ? "yes" : "no");
 	case CELL_TEXT:
-		return add_safely(out, cell.text);
+		return format_printable(out, cell.text);
 	case CELL_STACK:
 		return add_stack(out, cell.stack, frames);
 	case CELL_PROCESS:
@@ -80,7 +69,7 @@ void cell_add_text(struct buffer *out, const struct analysis *analysis, enum cel
 		return add_origin(out, analysis, cell.thread->process, cell.thread->name,
 				  cell.thread->tid);
 	case CELL_TWOFOLD:
-		return add_safely(out, cell.twofold->text);
+		return format_printable(out, cell.twofold->text);
 	}
 }
 
@@ -162,7 +151,7 @@ static void lay_out(struct layout *layout, const struct report *report, size_t f
 			cell_add_text(&text, report->analysis, table->columns[i].type, row[i],
 				      frames);
 		else
-			add_safely(&text, table->columns[i].title);
+			format_printable(&text, table->columns[i].title);
 		layout->texts[at] = arena_text(&layout->arena, text.data, text.size);
 		if (columns_taken(text.data, text.size) > layout->widths[i])
 			layout->widths[i] = columns_taken(text.data, text.size);
@@ -202,7 +191,7 @@ static void add_table(struct buffer *out, const struct report *report, const str
 	lay_out(&layout, report, frames);
 	buffer_add_byte(out, '\n');
 	if (table->title) {
-		add_safely(out, table->title);
+		format_printable(out, table->title);
 		buffer_add_byte(out, '\n');
 	}
 	for (size_t row = 0; row <= table->shown; row++)
@@ -218,7 +207,7 @@ static void add_table(struct buffer *out, const struct report *report, const str
 static void add_line(struct buffer *out, const char *start, const char *text)
 {
 	buffer_add_text(out, start);
-	add_safely(out, text);
+	format_printable(out, text);
 	buffer_add_byte(out, '\n');
 }
 

@@ -37,20 +37,12 @@ const char *report_format(struct report *report, const char *format, ...)
 	return move_to(&report->arena, text);
 }
 
-const char *report_keep(struct report *report, const struct buffer *text)
-{
-	return text->data ? arena_text(&report->arena, text->data, text->size) : "";
-}
-
 const char *report_duration(struct report *report, uint64_t ns)
 {
 	struct buffer text = { 0 };
-	const char *kept;
 
 	format_duration(&text, ns);
-	kept = report_keep(report, &text);
-	free(text.data);
-	return kept;
+	return format_move_to(&report->arena, &text);
 }
 
 const char *report_count(struct report *report, uint64_t count, const char *one, const char *many)
@@ -58,17 +50,22 @@ const char *report_count(struct report *report, uint64_t count, const char *one,
 	return report_format(report, "%s %s", format_count(count).text, plural(count, one, many));
 }
 
-void report_note(struct report *report, const char *text)
+void report_note(struct report *report, const char *format, ...)
 {
+	va_list arguments;
+
 	report->notes =
 		arena_extend(&report->arena, report->notes, report->note_count, sizeof(char *));
-	report->notes[report->note_count++] = text;
+	va_start(arguments, format);
+	report->notes[report->note_count++] =
+		move_to(&report->arena, xformat_list(format, arguments));
+	va_end(arguments);
 }
 
 void report_doubt(struct report *report, const char *text)
 {
 	if (!report->analysis->has_all_needed)
-		report_note(report, text);
+		report_note(report, "%s", text);
 }
 
 void report_total(struct report *report, const char *key, uint64_t number)

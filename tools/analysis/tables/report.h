@@ -98,12 +98,12 @@ void report_free(struct report *report);
 /* Text that lasts as long as the report. */
 const char *report_format(struct report *report, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
-const char *report_keep(struct report *report, const struct buffer *text);
 const char *report_duration(struct report *report, uint64_t ns);
 /* 1 block, 1,024 blocks */
 const char *report_count(struct report *report, uint64_t count, const char *one, const char *many);
 
-void report_note(struct report *report, const char *text);
+void report_note(struct report *report, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
 /* A note that the trace may lack events which the report needs, unless it is known to have them. */
 void report_doubt(struct report *report, const char *text);
 void report_total(struct report *report, const char *key, uint64_t number);
