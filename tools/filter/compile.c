@@ -1,18 +1,16 @@
 #include "tools/filter/compile.h"
 
-#include "liblttctf/shared/filter-code.h"
 #include "tools/filter/filter.h"
 
 static void add_step(struct buffer *code, const struct filter_node *node)
 {
 	struct lttctf_filter_step step = {
-		.op = node->op == FILTER_INTEGER && node->is_negative ? LTTCTF_OP_NEGATIVE :
-									node->op,
+		.op = node->is_negative ? LTTCTF_OP_NEGATIVE : node->op,
 		.text_length = node->text ? strlen(node->text) : 0,
 		.operand = node->magnitude,
 	};
 
-	if (node->op == FILTER_REAL)
+	if (node->op == LTTCTF_OP_REAL)
 		memcpy(&step.operand, &node->real, sizeof(node->real));
 	buffer_add(code, &step, sizeof(step));
 	if (node->text)

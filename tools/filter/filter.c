@@ -23,18 +23,18 @@ enum level { LEVEL_OR, LEVEL_AND, LEVEL_COMPARISON, LEVEL_BIT_AND, LEVEL_OPERAND
 /* Each comes before any that it starts with. */
 static const struct binary {
 	const char *text;
-	enum filter_op op;
+	enum lttctf_filter_op op;
 	enum level level;
 } binaries[] = {
-	{ "||", FILTER_OR, LEVEL_OR },
-	{ "&&", FILTER_AND, LEVEL_AND },
-	{ "==", FILTER_EQUAL, LEVEL_COMPARISON },
-	{ "!=", FILTER_UNEQUAL, LEVEL_COMPARISON },
-	{ "<=", FILTER_AT_MOST, LEVEL_COMPARISON },
-	{ ">=", FILTER_AT_LEAST, LEVEL_COMPARISON },
-	{ "<", FILTER_LESS, LEVEL_COMPARISON },
-	{ ">", FILTER_GREATER, LEVEL_COMPARISON },
-	{ "&", FILTER_BIT_AND, LEVEL_BIT_AND },
+	{ "||", LTTCTF_OP_OR, LEVEL_OR },
+	{ "&&", LTTCTF_OP_AND, LEVEL_AND },
+	{ "==", LTTCTF_OP_EQUAL, LEVEL_COMPARISON },
+	{ "!=", LTTCTF_OP_UNEQUAL, LEVEL_COMPARISON },
+	{ "<=", LTTCTF_OP_AT_MOST, LEVEL_COMPARISON },
+	{ ">=", LTTCTF_OP_AT_LEAST, LEVEL_COMPARISON },
+	{ "<", LTTCTF_OP_LESS, LEVEL_COMPARISON },
+	{ ">", LTTCTF_OP_GREATER, LEVEL_COMPARISON },
+	{ "&", LTTCTF_OP_BIT_AND, LEVEL_BIT_AND },
 };
 
 /* Only the first error counts. After it the text seems to end, which unwinds the parse. */
@@ -101,7 +101,7 @@ static enum sort parse_number(struct parser *parser)
 	char *end;
 
 	if (after_digits != '.' && tolower((unsigned char)after_digits) != 'e') {
-		add(parser->filter, (struct filter_node){ FILTER_INTEGER, is_negative,
+		add(parser->filter, (struct filter_node){ LTTCTF_OP_INTEGER, is_negative,
 							  .magnitude = parse_magnitude(parser) });
 		return SORT_INTEGER;
 	}
@@ -110,7 +110,7 @@ static enum sort parse_number(struct parser *parser)
 		return fail(parser, "expected a number such as 1.5 or 2e-3");
 	parser->at = end;
 	add(parser->filter,
-	    (struct filter_node){ FILTER_REAL, .real = is_negative ? -real : real });
+	    (struct filter_node){ LTTCTF_OP_REAL, .real = is_negative ? -real : real });
 	return SORT_REAL;
 }
 
@@ -122,7 +122,7 @@ static enum sort parse_glob(struct parser *parser)
 	const char *at = parser->at + 1;
 	char *out = glob;
 
-	add(parser->filter, (struct filter_node){ FILTER_GLOB, .text = glob });
+	add(parser->filter, (struct filter_node){ LTTCTF_OP_GLOB, .text = glob });
 	for (; *at && *at != *parser->at; at++) {
 		const char *control = *at == '\\' && at[1] ? strchr(letters, at[1]) : NULL;
 
@@ -145,14 +145,14 @@ static enum sort parse_context(struct parser *parser)
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		if (strlen(names[i]) == length && strncasecmp(parser->at, names[i], length) == 0) {
 			parser->at += length;
-			add(parser->filter, (struct filter_node){ .op = FILTER_PID + i });
-			return FILTER_PID + i == FILTER_PROCNAME ? SORT_TEXT : SORT_INTEGER;
+			add(parser->filter, (struct filter_node){ .op = LTTCTF_OP_PID + i });
+			return LTTCTF_OP_PID + i == LTTCTF_OP_PROCNAME ? SORT_TEXT : SORT_INTEGER;
 		}
 	}
 	return fail(parser, "expected $pid, $tid or $procname");
 }
 
-static void parse_name(struct parser *parser, enum filter_op op)
+static void parse_name(struct parser *parser, enum lttctf_filter_op op)
 {
 	size_t length = peek(parser) ? name_length(parser->at) : 0;
 
@@ -165,13 +165,13 @@ static void parse_name(struct parser *parser, enum filter_op op)
 
 static enum sort parse_field(struct parser *parser)
 {
-	for (parse_name(parser, FILTER_FIELD);;) {
+	for (parse_name(parser, LTTCTF_OP_FIELD);;) {
 		if (accept(parser, '.')) {
-			parse_name(parser, FILTER_MEMBER);
+			parse_name(parser, LTTCTF_OP_MEMBER);
 		} else if (accept(parser, '[')) {
 			peek(parser);
 			add(parser->filter,
-			    (struct filter_node){ FILTER_ELEMENT,
+			    (struct filter_node){ LTTCTF_OP_ELEMENT,
 						  .magnitude = parse_magnitude(parser) });
 			if (!accept(parser, ']'))
 				fail(parser, "expected `]`");
@@ -207,7 +207,7 @@ static enum sort parse_operand(struct parser *parser)
 	parser->at++;
 	if (first == '!') {
 		need_condition(parser, parse_operand(parser));
-		add(parser->filter, (struct filter_node){ .op = FILTER_NOT });
+		add(parser->filter, (struct filter_node){ .op = LTTCTF_OP_NOT });
 	} else {
 		sort = parse_level(parser, LEVEL_OR);
 		if (!accept(parser, ')'))
@@ -225,9 +225,10 @@ static void check_operands(struct parser *parser, const struct binary *binary, e
 
 	if (binary->level < LEVEL_COMPARISON)
 		need_condition(parser, most);
-	else if (binary->op == FILTER_BIT_AND && most > SORT_INTEGER)
+	else if (binary->op == LTTCTF_OP_BIT_AND && most > SORT_INTEGER)
 		fail(parser, "& takes integers");
-	else if (most >= SORT_TEXT && binary->op != FILTER_EQUAL && binary->op != FILTER_UNEQUAL)
+	else if (most >= SORT_TEXT && binary->op != LTTCTF_OP_EQUAL &&
+		 binary->op != LTTCTF_OP_UNEQUAL)
 		fail(parser, "strings are compared only by == and !=");
 	else if (least == SORT_GLOB || (most >= SORT_TEXT && least && least < SORT_TEXT))
 		fail(parser, "a string can be compared only with a field or $procname");
@@ -280,7 +281,7 @@ char *filter_add(struct filter *filter, const char *expression)
 	if (parser.error)
 		shorten(filter, before);
 	else if (before)
-		add(filter, (struct filter_node){ .op = FILTER_AND });
+		add(filter, (struct filter_node){ .op = LTTCTF_OP_AND });
 	return parser.error;
 }
 

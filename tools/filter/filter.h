@@ -14,34 +14,8 @@
 #define FILTER_MAX_LENGTH 4096
 #define FILTER_MAX_NESTING 32
 
-/* Numbered as in the code that programs run. */
-enum filter_op {
-	/* These push a value. */
-	FILTER_INTEGER = LTTCTF_OP_INTEGER,
-	FILTER_REAL = LTTCTF_OP_REAL,
-	FILTER_GLOB,
-	FILTER_FIELD,
-	FILTER_PID,
-	FILTER_TID,
-	FILTER_PROCNAME,
-	/* These replace one. */
-	FILTER_MEMBER = LTTCTF_OP_MEMBER,
-	FILTER_ELEMENT,
-	FILTER_NOT,
-	/* These replace two with one. */
-	FILTER_OR = LTTCTF_OP_OR,
-	FILTER_AND,
-	FILTER_BIT_AND,
-	FILTER_EQUAL,
-	FILTER_UNEQUAL,
-	FILTER_LESS,
-	FILTER_AT_MOST,
-	FILTER_GREATER,
-	FILTER_AT_LEAST,
-};
-
 struct filter_node {
-	enum filter_op op;
+	enum lttctf_filter_op op; /* never LTTCTF_OP_NEGATIVE */
 	bool is_negative;
 	uint64_t magnitude; /* of an integer, or an element's index */
 	double real;

@@ -42,18 +42,18 @@ static void push(struct operand *operand, const struct filter_node *node,
 
 	operand->value.type = NULL;
 	switch (node->op) {
-	case FILTER_INTEGER:
+	case LTTCTF_OP_INTEGER:
 		return lttctf_set_integer(plain, node->is_negative ? -(__int128_t)node->magnitude :
 								     node->magnitude);
-	case FILTER_REAL:
+	case LTTCTF_OP_REAL:
 		return lttctf_set_real(plain, node->real);
-	case FILTER_GLOB:
+	case LTTCTF_OP_GLOB:
 		return lttctf_set_text(plain, LTTCTF_GLOB, node->text, strlen(node->text));
-	case FILTER_PID:
+	case LTTCTF_OP_PID:
 		return lttctf_set_if_known(plain, event->pid);
-	case FILTER_TID:
+	case LTTCTF_OP_TID:
 		return lttctf_set_if_known(plain, event->tid);
-	case FILTER_PROCNAME:
+	case LTTCTF_OP_PROCNAME:
 		return lttctf_set_text(plain,
 				       event->procname.bytes ? LTTCTF_STRING : LTTCTF_UNKNOWN,
 				       event->procname.bytes, event->procname.length);
@@ -67,10 +67,10 @@ static void replace(struct operand *operand, const struct filter_node *node)
 	const struct ctf_value *value = &operand->value;
 	struct ctf_value element;
 
-	if (node->op == FILTER_NOT) {
+	if (node->op == LTTCTF_OP_NOT) {
 		lttctf_negate(&operand->plain);
 		operand->value.type = NULL;
-	} else if (node->op == FILTER_MEMBER) {
+	} else if (node->op == LTTCTF_OP_MEMBER) {
 		set_value(operand, ctf_value_member(value, node->text));
 	} else if (!value->type || value->type->kind != CTF_ARRAY ||
 		   node->magnitude >= value->count) {
@@ -89,9 +89,9 @@ bool filter_matches(const struct filter *filter, const struct ctf_item *event)
 	for (size_t i = 0; i < filter->count; i++) {
 		const struct filter_node *node = &filter->nodes[i];
 
-		if (node->op < FILTER_MEMBER) {
+		if (node->op < LTTCTF_OP_MEMBER) {
 			push(&stack[depth++], node, event);
-		} else if (node->op < FILTER_OR && depth) {
+		} else if (node->op < LTTCTF_OP_OR && depth) {
 			replace(&stack[depth - 1], node);
 		} else if (depth > 1) {
 			depth--;
@@ -110,13 +110,13 @@ static bool has_path(const struct filter_node *node, const struct filter_node *e
 		bool is_compound = type && (type->kind == CTF_STRUCT || type->kind == CTF_VARIANT);
 		int index = is_compound && node->text ? ctf_field_index(type, node->text) : -1;
 
-		if (node->op == FILTER_ELEMENT && type && type->kind == CTF_ARRAY)
+		if (node->op == LTTCTF_OP_ELEMENT && type && type->kind == CTF_ARRAY)
 			type = type->array.element;
 		else if (index >= 0)
 			type = type->compound.fields[index].type;
 		else
 			return false;
-	} while (++node < end && (node->op == FILTER_MEMBER || node->op == FILTER_ELEMENT));
+	} while (++node < end && (node->op == LTTCTF_OP_MEMBER || node->op == LTTCTF_OP_ELEMENT));
 	return true;
 }
 
@@ -140,7 +140,7 @@ static const char *unknown_field(const struct filter *filter, const struct ctf_t
 {
 	for (size_t i = 0; i < filter->count; i++) {
 		const struct filter_node *node = &filter->nodes[i];
-		bool is_known = node->op != FILTER_FIELD;
+		bool is_known = node->op != LTTCTF_OP_FIELD;
 
 		for (size_t j = 0; !is_known && j < set->count; j++)
 			is_known = has_field(node, filter->nodes + filter->count,

@@ -188,9 +188,7 @@ static void end_process(void *state, struct process *process)
 			add(process->has_execed ? &heaps->dropped_by_exec : &block->site->leaked,
 			    (struct amount){ block->size, 1 });
 	}
-	for (size_t i = 0; i < heap->sites.count; i++) {
-		struct site *site = heap->sites.values[i];
-
+	FOR_EACH_VALUE(struct site, site, &heap->sites) {
 		add_to_totals(heaps, heap, site);
 		if (site->leaked.blocks && !heaps->analysis->ignores_leaks)
 			add_to_leaks(heaps, process, site);

@@ -257,11 +257,9 @@ static void start_process(void *state, struct process *process)
 static void free_targets(void *state)
 {
 	struct targets *targets = state;
-	const struct dictionary *processes = &targets->analysis->processes;
 
-	for (size_t i = 0; i < processes->count; i++)
-		descriptors_free(
-			((struct process *)processes->values[i])->notes[PROCESS_DESCRIPTORS]);
+	FOR_EACH_VALUE(struct process, process, &targets->analysis->processes)
+		descriptors_free(process->notes[PROCESS_DESCRIPTORS]);
 	dictionary_free(&targets->all);
 	dictionary_free(&targets->failures);
 	free(targets->scratch.data);

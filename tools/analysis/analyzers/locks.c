@@ -201,8 +201,8 @@ static void free_locks(void *state)
 {
 	struct locks *locks = state;
 
-	for (size_t i = 0; i < locks->all.count; i++)
-		map_free(&((struct lock *)locks->all.values[i])->later);
+	FOR_EACH_VALUE(struct lock, lock, &locks->all)
+		map_free(&lock->later);
 	dictionary_free(&locks->all);
 	dictionary_free(&locks->holders);
 	dictionary_free(&locks->waiters);

@@ -21,9 +21,7 @@ static char *finish(struct exporter *exporter)
 	struct profile profile = { 0 };
 	char *error = profile_make(&profile, exporter);
 
-	for (size_t i = 0; i < profile.nodes.count; i++) {
-		const struct profile_node *node = profile.nodes.values[i];
-
+	FOR_EACH_VALUE(const struct profile_node, node, &profile.nodes) {
 		if (!node->self)
 			continue;
 		add_path(&exporter->out, node);

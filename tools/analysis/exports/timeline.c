@@ -193,8 +193,8 @@ static void free_timeline(void *state)
 			free(marks->items[i].fields);
 		free(marks->items);
 	}
-	for (size_t i = 0; i < timeline->lanes.count; i++)
-		map_free(&((struct lane *)timeline->lanes.values[i])->activity.periods);
+	FOR_EACH_VALUE(struct lane, lane, &timeline->lanes)
+		map_free(&lane->activity.periods);
 	dictionary_free(&timeline->lanes);
 	map_free(&timeline->memory.periods);
 }

@@ -60,6 +60,17 @@ struct analysis {
 	struct arena arena;
 };
 
+static inline void *value_after(const struct dictionary *dictionary, const void *value)
+{
+	size_t index = value ? dictionary_index(value) + 1 : 0;
+
+	return index < dictionary->count ? dictionary->values[index] : NULL;
+}
+
+/* Declares `value`, and points it at each value of the dictionary, oldest first. */
+#define FOR_EACH_VALUE(type, value, dictionary) \
+	for (type *value = NULL; (value = value_after(dictionary, value));)
+
 /* Calls this function of each analyzer that has it. */
 #define NOTIFY_ANALYZERS(analysis, function, ...)                                   \
 	for (size_t at = 0; at < (analysis)->analyzer_count; at++) {                \

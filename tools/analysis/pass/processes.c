@@ -28,8 +28,7 @@ static const char *intern(struct analysis *analysis, struct ctf_text text)
 struct process *analysis_find_process(const struct analysis *analysis, const struct process *beside,
 				      int64_t pid)
 {
-	const uint64_t key[] = { KEY(beside->host), pid };
-	struct process **latest = dictionary_find(&analysis->latest_by_pid, key, sizeof(key));
+	struct process **latest = DICTIONARY_FIND(&analysis->latest_by_pid, KEY(beside->host), pid);
 
 	return latest ? *latest : NULL;
 }
@@ -140,8 +139,8 @@ void origins_close_stream(struct analysis *analysis, struct stream_state *stream
 
 void origins_free(struct analysis *analysis)
 {
-	for (size_t i = 0; i < analysis->processes.count; i++)
-		map_free(&((struct process *)analysis->processes.values[i])->threads);
+	FOR_EACH_VALUE(struct process, process, &analysis->processes)
+		map_free(&process->threads);
 	dictionary_free(&analysis->processes);
 	dictionary_free(&analysis->latest_by_pid);
 	dictionary_free(&analysis->images);

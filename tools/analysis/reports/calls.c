@@ -156,9 +156,7 @@ static uint64_t write_functions(struct report *report, const struct dictionary *
 	struct table *table = report_table(report, "functions", "By self time", columns);
 	uint64_t count = 0;
 
-	for (size_t i = 0; i < functions->count; i++) {
-		const struct function *function = functions->values[i];
-
+	FOR_EACH_VALUE(const struct function, function, functions) {
 		TABLE_ADD(report, table, { function->self_ns }, { function->total_ns },
 			  { function->calls }, { .text = function->label->text },
 			  { .stack = definition_of(report, function->label) });

@@ -53,9 +53,7 @@ static void write_failures(const struct targets *targets, struct report *report,
 	const struct column *kept = arena_copy(&report->arena, columns, sizeof(columns));
 	struct table *table = report_table(report, "failures", "Failures", kept);
 
-	for (size_t i = 0; i < targets->failures.count; i++) {
-		const struct failure *failure = targets->failures.values[i];
-
+	FOR_EACH_VALUE(const struct failure, failure, &targets->failures) {
 		if (!failure->target->is.protocol == of_sockets)
 			continue;
 		TABLE_ADD(report, table, { failure->count }, { .text = failure->call },
@@ -74,9 +72,7 @@ static struct target write_targets(const struct targets *targets, struct report 
 					   of_sockets ? peer_columns : file_columns);
 	struct target sum = { 0 };
 
-	for (size_t i = 0; i < targets->all.count; i++) {
-		const struct target *target = targets->all.values[i];
-
+	FOR_EACH_VALUE(const struct target, target, &targets->all) {
 		if (!target->is.protocol == of_sockets || (!target->calls && !target->opens))
 			continue;
 		/* A file's row ends with its name. */

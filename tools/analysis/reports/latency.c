@@ -132,9 +132,7 @@ static void free_latencies(void *state)
 {
 	struct latencies *latencies = state;
 
-	for (size_t i = 0; i < latencies->groups.count; i++) {
-		struct group *group = latencies->groups.values[i];
-
+	FOR_EACH_VALUE(struct group, group, &latencies->groups) {
 		map_free(&group->durations.buckets);
 		for (size_t j = 0; j < SLOWEST_KEPT; j++) {
 			free(group->slowest[j].text);

@@ -91,13 +91,10 @@ static void write_leaks(void *state, struct report *report)
 	struct table *runtime = report_table(report, "runtime", NULL, columns);
 	struct amount leaked, kept;
 
-	for (size_t i = 0; i < heaps->leaks.count; i++) {
-		const struct leak *leak = heaps->leaks.values[i];
-
+	FOR_EACH_VALUE(const struct leak, leak, &heaps->leaks)
 		TABLE_ADD(report, is_kept_by_runtime(leak->stack) ? runtime : leaks,
 			  { leak->amount.bytes }, { leak->amount.blocks }, { leak->processes },
 			  { .process = leak->first_in }, { .stack = leak->stack });
-	}
 	table_rank(report, leaks);
 	table_rank(report, runtime);
 	runtime->is_for_json = true;

@@ -48,9 +48,7 @@ static struct lock write_locks(const struct locks *locks, struct report *report,
 			     report_table(report, "locks", NULL, lock_columns);
 	struct lock sum = { 0 };
 
-	for (size_t i = 0; i < locks->all.count; i++) {
-		struct lock *lock = locks->all.values[i];
-
+	FOR_EACH_VALUE(struct lock, lock, &locks->all) {
 		if (lock->is_signal != of_signals || (!lock->waits && !lock->acquisitions))
 			continue;
 		sum.waited_ns += lock->waited_ns;
@@ -73,13 +71,10 @@ static struct lock write_locks(const struct locks *locks, struct report *report,
 static void write_shares(const struct dictionary *shares, struct report *report,
 			 struct table *table)
 {
-	for (size_t i = 0; i < shares->count; i++) {
-		const struct share *share = shares->values[i];
-
+	FOR_EACH_VALUE(const struct share, share, shares)
 		TABLE_ADD(report, table, { share->ns }, { share->waits },
 			  { .text = name_of(report, share->lock) }, { .thread = share->thread },
 			  { .stack = share->stack });
-	}
 	table_rank(report, table);
 }
 
@@ -141,8 +136,7 @@ static bool is_deadlocked(const struct locks *locks, const struct blockage *star
 	const struct blockage *at = start;
 
 	for (size_t i = 0; i < locks->blockages.count; i++) {
-		at = dictionary_find(&locks->blockages, &(uint64_t){ KEY(at->holder) },
-				     sizeof(uint64_t));
+		at = DICTIONARY_FIND(&locks->blockages, KEY(at->holder));
 		if (!at || at == start)
 			return at;
 	}
@@ -175,8 +169,7 @@ static size_t write_blocked(const struct locks *locks, struct report *report, bo
 			     report_table(report, "blocked", "Still blocked at the end", columns);
 	size_t deadlocked = 0;
 
-	for (size_t i = 0; i < locks->blockages.count; i++) {
-		const struct blockage *at = locks->blockages.values[i];
+	FOR_EACH_VALUE(const struct blockage, at, &locks->blockages) {
 		bool is_stuck = !of_signals && is_deadlocked(locks, at);
 
 		if (at->lock->is_signal != of_signals)

@@ -35,9 +35,7 @@ static struct amount write_sites(const struct heaps *heaps, struct report *repor
 	struct table *table = report_table(report, "sites", "Busiest allocation sites", columns);
 	struct amount sum = { 0 };
 
-	for (size_t i = 0; i < heaps->totals.count; i++) {
-		const struct site_total *site = heaps->totals.values[i];
-
+	FOR_EACH_VALUE(const struct site_total, site, &heaps->totals) {
 		sum.bytes += site->allocated.bytes;
 		sum.blocks += site->allocated.blocks;
 		if (site->allocated.blocks)
@@ -58,10 +56,8 @@ static void write_processes(struct report *report)
 		{ "process", "PROCESS", CELL_PROCESS }, { 0 },
 	};
 	struct table *table = report_table(report, "processes", "Each process's peak", columns);
-	const struct dictionary *processes = &report->analysis->processes;
 
-	for (size_t i = 0; i < processes->count; i++) {
-		const struct process *process = processes->values[i];
+	FOR_EACH_VALUE(const struct process, process, &report->analysis->processes) {
 		const struct heap *heap = process->notes[PROCESS_HEAP];
 
 		if (heap && heap->peak.bytes)

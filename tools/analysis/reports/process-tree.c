@@ -28,8 +28,7 @@ static const struct process *parent_of(const struct analysis *analysis,
 /* The time between a fork and its exec is shown as part of the program that the exec started. */
 static void absorb_forks(const struct dictionary *processes)
 {
-	for (size_t i = 0; i < processes->count; i++) {
-		const struct process *process = processes->values[i];
+	FOR_EACH_VALUE(const struct process, process, processes) {
 		const struct process *before = process->predecessor;
 
 		if (!before || !before->image->is_forked)

@@ -176,20 +176,14 @@ static void write_tallies(const struct summary *summary, struct report *report)
 	struct table *waits = report_table(report, "waits", "Where threads waited", wait_columns);
 	struct table *failures = report_table(report, "failures", "Failing calls", failure_columns);
 
-	for (size_t i = 0; i < summary->waits.count; i++) {
-		const struct tally *tally = summary->waits.values[i];
-
+	FOR_EACH_VALUE(const struct tally, tally, &summary->waits)
 		TABLE_ADD(report, waits, { tally->ns }, { tally->count }, { .text = tally->name },
 			  { .thread = tally->thread }, { .stack = tally->stack });
-	}
-	for (size_t i = 0; i < summary->failures.count; i++) {
-		const struct tally *tally = summary->failures.values[i];
-
+	FOR_EACH_VALUE(const struct tally, tally, &summary->failures)
 		TABLE_ADD(report, failures, { tally->count }, { .text = tally->name },
 			  { .text = report_format(report, "%s", error_name(tally->error)) },
 			  { .thread = tally->thread }, { .text = tally->path },
 			  { .stack = tally->stack });
-	}
 	table_rank(report, waits);
 	table_rank(report, failures);
 }

@@ -66,8 +66,8 @@ void unmatched_rules_update(struct unmatched_rules *unmatched, const struct rule
 		if (rule->filter)
 			free(filter_add(&filter, rule->filter));
 		for (size_t j = 0; j < filter.count; j++) {
-			if (filter.nodes[j].op == FILTER_FIELD ||
-			    filter.nodes[j].op == FILTER_MEMBER)
+			if (filter.nodes[j].op == LTTCTF_OP_FIELD ||
+			    filter.nodes[j].op == LTTCTF_OP_MEMBER)
 				add(unmatched, &old, rule, filter.nodes[j].text);
 		}
 		filter_free(&filter);
