@@ -13,10 +13,13 @@ size_t thread_table_image(struct thread_table *table, const struct ctf_trace *tr
 void *thread_table_get(struct thread_table *table, const struct ctf_item *item, size_t size)
 {
 	const char *path = item->stream->packet.file.path;
-	void **latest = map_get(&table->latest, KEY(path));
+	void **latest =
+		path == table->last_path ? table->last_slot : map_get(&table->latest, KEY(path));
 	const struct thread_key *known = *latest ? thread_key_of(*latest) : NULL;
 	struct thread_key key;
 
+	table->last_path = path;
+	table->last_slot = latest;
 	if (known && known->tid == item->tid && known->pid == item->pid)
 		return *latest;
 	key = (struct thread_key){ known ? known->image : thread_table_image(table, item->trace),
@@ -29,4 +32,5 @@ void thread_table_free(struct thread_table *table)
 	dictionary_free(&table->images);
 	dictionary_free(&table->threads);
 	map_free(&table->latest);
+	table->last_path = NULL;
 }

@@ -20,6 +20,8 @@ struct thread_table {
 	struct dictionary images;
 	struct dictionary threads;
 	struct map latest; /* for each stream, the thread of its latest item */
+	const char *last_path; /* of the stream that was looked up last */
+	void **last_slot; /* its entry in `latest` */
 };
 
 /* A number for the trace's image. A trace without an `image_id` is an image of its own. */
