@@ -7,7 +7,7 @@
 #include "tools/common/alloc.h"
 
 /* What is known of a value before any event is seen. */
-enum sort { SORT_UNKNOWN, SORT_INTEGER, SORT_REAL, SORT_TEXT, SORT_GLOB };
+enum value_type { TYPE_UNKNOWN, TYPE_INTEGER, TYPE_REAL, TYPE_TEXT, TYPE_GLOB };
 
 struct parser {
 	struct filter *filter;
@@ -21,11 +21,11 @@ struct parser {
 enum level { LEVEL_OR, LEVEL_AND, LEVEL_COMPARISON, LEVEL_BIT_AND, LEVEL_OPERAND };
 
 /* Each comes before any that it starts with. */
-static const struct binary {
+static const struct binary_op {
 	const char *text;
 	enum lttctf_filter_op op;
 	enum level level;
-} binaries[] = {
+} binary_ops[] = {
 	{ "||", LTTCTF_OP_OR, LEVEL_OR },
 	{ "&&", LTTCTF_OP_AND, LEVEL_AND },
 	{ "==", LTTCTF_OP_EQUAL, LEVEL_COMPARISON },
@@ -38,7 +38,7 @@ static const struct binary {
 };
 
 /* Only the first error counts. After it the text seems to end, which unwinds the parse. */
-static enum sort fail(struct parser *parser, const char *problem)
+static enum value_type fail(struct parser *parser, const char *problem)
 {
 	if (!parser->error && *parser->at)
 		parser->error = xformat("the filter is wrong at column %td, before `%.20s`: %s",
@@ -46,7 +46,7 @@ static enum sort fail(struct parser *parser, const char *problem)
 	else if (!parser->error)
 		parser->error = xformat("the filter is wrong at its end: %s", problem);
 	parser->at += strlen(parser->at);
-	return SORT_UNKNOWN;
+	return TYPE_UNKNOWN;
 }
 
 static void add(struct filter *filter, struct filter_node node)
@@ -93,7 +93,7 @@ static uint64_t parse_magnitude(struct parser *parser)
 	return magnitude;
 }
 
-static enum sort parse_number(struct parser *parser)
+static enum value_type parse_number(struct parser *parser)
 {
 	bool is_negative = accept(parser, '-');
 	char after_digits = peek(parser) ? parser->at[strspn(parser->at, "0123456789")] : '\0';
@@ -103,7 +103,7 @@ static enum sort parse_number(struct parser *parser)
 	if (after_digits != '.' && tolower((unsigned char)after_digits) != 'e') {
 		add(parser->filter, (struct filter_node){ LTTCTF_OP_INTEGER, is_negative,
 							  .magnitude = parse_magnitude(parser) });
-		return SORT_INTEGER;
+		return TYPE_INTEGER;
 	}
 	real = strtod(parser->at, &end);
 	if (end == parser->at || name_length(end))
@@ -111,11 +111,11 @@ static enum sort parse_number(struct parser *parser)
 	parser->at = end;
 	add(parser->filter,
 	    (struct filter_node){ LTTCTF_OP_REAL, .real = is_negative ? -real : real });
-	return SORT_REAL;
+	return TYPE_REAL;
 }
 
 /* Backslashes stay for the glob to see, but for those that make control characters. */
-static enum sort parse_glob(struct parser *parser)
+static enum value_type parse_glob(struct parser *parser)
 {
 	static const char letters[] = "nrt";
 	char *glob = xstrdup(parser->at);
@@ -134,10 +134,10 @@ static enum sort parse_glob(struct parser *parser)
 	if (!*at)
 		return fail(parser, "the string has no closing quote");
 	parser->at = at + 1;
-	return SORT_GLOB;
+	return TYPE_GLOB;
 }
 
-static enum sort parse_context(struct parser *parser)
+static enum value_type parse_context(struct parser *parser)
 {
 	static const char *const names[] = { "$pid", "$tid", "$procname" };
 	size_t length = 1 + name_length(parser->at + 1);
@@ -146,7 +146,7 @@ static enum sort parse_context(struct parser *parser)
 		if (strlen(names[i]) == length && strncasecmp(parser->at, names[i], length) == 0) {
 			parser->at += length;
 			add(parser->filter, (struct filter_node){ .op = LTTCTF_OP_PID + i });
-			return LTTCTF_OP_PID + i == LTTCTF_OP_PROCNAME ? SORT_TEXT : SORT_INTEGER;
+			return LTTCTF_OP_PID + i == LTTCTF_OP_PROCNAME ? TYPE_TEXT : TYPE_INTEGER;
 		}
 	}
 	return fail(parser, "expected $pid, $tid or $procname");
@@ -163,7 +163,7 @@ static void parse_name(struct parser *parser, enum lttctf_filter_op op)
 		fail(parser, "expected a field, a number, a string or `(`");
 }
 
-static enum sort parse_field(struct parser *parser)
+static enum value_type parse_field(struct parser *parser)
 {
 	for (parse_name(parser, LTTCTF_OP_FIELD);;) {
 		if (accept(parser, '.')) {
@@ -176,23 +176,23 @@ static enum sort parse_field(struct parser *parser)
 			if (!accept(parser, ']'))
 				fail(parser, "expected `]`");
 		} else {
-			return SORT_UNKNOWN;
+			return TYPE_UNKNOWN;
 		}
 	}
 }
 
-static enum sort parse_level(struct parser *parser, enum level level);
+static enum value_type parse_level(struct parser *parser, enum level level);
 
-static void need_condition(struct parser *parser, enum sort sort)
+static void need_condition(struct parser *parser, enum value_type type)
 {
-	if (sort == SORT_GLOB)
+	if (type == TYPE_GLOB)
 		fail(parser, "a string must be compared with something, by == or !=");
 }
 
-static enum sort parse_operand(struct parser *parser)
+static enum value_type parse_operand(struct parser *parser)
 {
 	char first = peek(parser);
-	enum sort sort = SORT_INTEGER;
+	enum value_type type = TYPE_INTEGER;
 
 	if (first == '"' || first == '\'')
 		return parse_glob(parser);
@@ -209,58 +209,59 @@ static enum sort parse_operand(struct parser *parser)
 		need_condition(parser, parse_operand(parser));
 		add(parser->filter, (struct filter_node){ .op = LTTCTF_OP_NOT });
 	} else {
-		sort = parse_level(parser, LEVEL_OR);
+		type = parse_level(parser, LEVEL_OR);
 		if (!accept(parser, ')'))
 			fail(parser, "expected an operator or `)`");
 	}
 	parser->depth--;
-	return sort;
+	return type;
 }
 
-static void check_operands(struct parser *parser, const struct binary *binary, enum sort left,
-			   enum sort right)
+static void check_operands(struct parser *parser, const struct binary_op *binary_op,
+			   enum value_type left, enum value_type right)
 {
-	enum sort most = left > right ? left : right;
-	enum sort least = left > right ? right : left;
+	enum value_type max = left > right ? left : right;
+	enum value_type min = left > right ? right : left;
 
-	if (binary->level < LEVEL_COMPARISON)
-		need_condition(parser, most);
-	else if (binary->op == LTTCTF_OP_BIT_AND && most > SORT_INTEGER)
+	if (binary_op->level < LEVEL_COMPARISON)
+		need_condition(parser, max);
+	else if (binary_op->op == LTTCTF_OP_BIT_AND && max > TYPE_INTEGER)
 		fail(parser, "& takes integers");
-	else if (most >= SORT_TEXT && binary->op != LTTCTF_OP_EQUAL &&
-		 binary->op != LTTCTF_OP_UNEQUAL)
+	else if (max >= TYPE_TEXT && binary_op->op != LTTCTF_OP_EQUAL &&
+		 binary_op->op != LTTCTF_OP_UNEQUAL)
 		fail(parser, "strings are compared only by == and !=");
-	else if (least == SORT_GLOB || (most >= SORT_TEXT && least && least < SORT_TEXT))
+	else if (min == TYPE_GLOB || (max >= TYPE_TEXT && min && min < TYPE_TEXT))
 		fail(parser, "a string can be compared only with a field or $procname");
 }
 
-static const struct binary *next_binary(struct parser *parser)
+static const struct binary_op *next_binary_op(struct parser *parser)
 {
-	for (size_t i = 0; peek(parser) && i < ARRAY_SIZE(binaries); i++) {
-		if (strncmp(parser->at, binaries[i].text, strlen(binaries[i].text)) == 0)
-			return &binaries[i];
+	for (size_t i = 0; peek(parser) && i < ARRAY_SIZE(binary_ops); i++) {
+		if (strncmp(parser->at, binary_ops[i].text, strlen(binary_ops[i].text)) == 0)
+			return &binary_ops[i];
 	}
 	return NULL;
 }
 
-static enum sort parse_level(struct parser *parser, enum level level)
+static enum value_type parse_level(struct parser *parser, enum level level)
 {
-	enum sort sort =
+	enum value_type type =
 		level == LEVEL_OPERAND ? parse_operand(parser) : parse_level(parser, level + 1);
-	const struct binary *binary;
+	const struct binary_op *binary_op;
 
-	for (int count = 0; (binary = next_binary(parser)) && binary->level == level; count++) {
+	for (int count = 0; (binary_op = next_binary_op(parser)) && binary_op->level == level;
+	     count++) {
 		if (count && level == LEVEL_COMPARISON)
 			return fail(parser, "comparisons do not chain; join them with &&");
-		parser->at += strlen(binary->text);
-		check_operands(parser, binary, sort, parse_level(parser, level + 1));
-		add(parser->filter, (struct filter_node){ .op = binary->op });
-		sort = SORT_INTEGER;
+		parser->at += strlen(binary_op->text);
+		check_operands(parser, binary_op, type, parse_level(parser, level + 1));
+		add(parser->filter, (struct filter_node){ .op = binary_op->op });
+		type = TYPE_INTEGER;
 	}
-	return sort;
+	return type;
 }
 
-static void shorten(struct filter *filter, size_t count)
+static void truncate_nodes(struct filter *filter, size_t count)
 {
 	while (filter->count > count)
 		free(filter->nodes[--filter->count].text);
@@ -279,7 +280,7 @@ char *filter_add(struct filter *filter, const char *expression)
 		fail(&parser, *parser.at == '=' ? "write == to compare" :
 						  "expected one of == != < <= > >= & && ||");
 	if (parser.error)
-		shorten(filter, before);
+		truncate_nodes(filter, before);
 	else if (before)
 		add(filter, (struct filter_node){ .op = LTTCTF_OP_AND });
 	return parser.error;
@@ -287,7 +288,7 @@ char *filter_add(struct filter *filter, const char *expression)
 
 void filter_free(struct filter *filter)
 {
-	shorten(filter, 0);
+	truncate_nodes(filter, 0);
 	free(filter->nodes);
 	*filter = (struct filter){ 0 };
 }

@@ -4,7 +4,7 @@
 #include "tools/common/message.h"
 #include "tools/common/nearest.h"
 
-struct verdict {
+struct class_info {
 	bool is_wanted;
 	enum span_role role;
 	const void *span_name;
@@ -116,15 +116,16 @@ bool selection_check(const struct selection *selection, const struct ctf_trace_s
 	return !unmatched || unmatched < inclusions;
 }
 
-static const struct verdict *verdict_on(struct selection *selection, const struct ctf_item *item)
+static const struct class_info *class_info_of(struct selection *selection,
+					      const struct ctf_item *item)
 {
 	void **slot = class_cache_shared_slot(&selection->classes, item);
 	const struct ctf_event_class *class = &item->event->class;
 
 	if (!*slot) {
 		struct span_name name = span_name_of(class->name);
-		struct verdict made = { selection_wants(selection, class), name.role,
-					span_intern_name(&selection->pairer, name) };
+		struct class_info made = { selection_wants(selection, class), name.role,
+					   span_intern_name(&selection->pairer, name) };
 
 		*slot = arena_copy(&selection->classes.arena, &made, sizeof(made));
 	}
@@ -132,17 +133,17 @@ static const struct verdict *verdict_on(struct selection *selection, const struc
 }
 
 /* An end is selected if it matches the filter or if its beginning did. */
-static bool selects_half(struct span_pairer *pairer, const struct verdict *verdict,
-			 const struct ctf_item *item, bool matches)
+static bool accepts_span_half(struct span_pairer *pairer, const struct class_info *info,
+			      const struct ctf_item *item, bool matches)
 {
 	struct span_stack *stack = span_stack_of(pairer, item);
 	struct filtered_span *span;
 
 	pairer->span_size = sizeof(*span);
-	if (verdict->role == SPAN_BEGIN) {
+	if (info->role == SPAN_BEGIN) {
 		span = span_begin(pairer, stack);
-		*span = (struct filtered_span){ verdict->span_name, matches };
-	} else if ((span = span_match(pairer, stack, verdict->span_name))) {
+		*span = (struct filtered_span){ info->span_name, matches };
+	} else if ((span = span_match(pairer, stack, info->span_name))) {
 		matches |= span->matches;
 		span_pop(stack);
 	}
@@ -151,7 +152,7 @@ static bool selects_half(struct span_pairer *pairer, const struct verdict *verdi
 
 bool selection_takes(struct selection *selection, const struct ctf_item *item)
 {
-	const struct verdict *verdict;
+	const struct class_info *info;
 	bool matches;
 
 	if (!selection->patterns.count && !selection->filter.count)
@@ -160,11 +161,11 @@ bool selection_takes(struct selection *selection, const struct ctf_item *item)
 		span_abandon_at_gap(&selection->pairer, item);
 		return true;
 	}
-	verdict = verdict_on(selection, item);
-	if (!verdict->is_wanted || !selection->filter.count)
-		return verdict->is_wanted;
+	info = class_info_of(selection, item);
+	if (!info->is_wanted || !selection->filter.count)
+		return info->is_wanted;
 	matches = filter_matches(&selection->filter, item);
-	return verdict->role ? selects_half(&selection->pairer, verdict, item, matches) : matches;
+	return info->role ? accepts_span_half(&selection->pairer, info, item, matches) : matches;
 }
 
 void selection_restart(struct selection *selection)

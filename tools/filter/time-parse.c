@@ -8,7 +8,7 @@
 
 #define SECOND INT64_C(1000000000)
 /* As seconds this is in the year 5138, so a larger number must be nanoseconds. */
-#define MOST_SECONDS INT64_C(100000000000)
+#define MAX_SECONDS INT64_C(100000000000)
 
 static const char *skip_spaces(const char *text)
 {
@@ -39,7 +39,7 @@ static bool parse_amount(const char *text, bool is_offset, __int128_t *ns)
 	uint64_t whole = digits ? strtoull(text, NULL, 10) : 0;
 	__int128_t billionths = (__int128_t)whole * SECOND;
 	const char *rest = skip_spaces(parse_fraction(text + digits, &billionths));
-	int64_t unit = whole < MOST_SECONDS || is_offset ? SECOND : 1;
+	int64_t unit = whole < MAX_SECONDS || is_offset ? SECOND : 1;
 
 	if (!digits && (*text != '.' || !isdigit((unsigned char)text[1])))
 		return false;

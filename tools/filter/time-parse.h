@@ -1,6 +1,6 @@
 /* A point in time as a user types it. Some forms count from the trace's first event. */
-#ifndef LTTCTF_FILTER_MOMENT_H
-#define LTTCTF_FILTER_MOMENT_H
+#ifndef LTTCTF_FILTER_TIME_PARSE_H
+#define LTTCTF_FILTER_TIME_PARSE_H
 
 #include <stdbool.h>
 #include <stdint.h>

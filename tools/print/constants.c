@@ -89,7 +89,7 @@ static const struct {
 };
 /* clang-format on */
 
-static bool is_among(const char *globs, const char *name, size_t length)
+static bool matches_any(const char *globs, const char *name, size_t length)
 {
 	for (size_t size; (size = strcspn(globs, " ")); globs += size + (globs[size] == ' ')) {
 		if (lttctf_glob_match(globs, size, name, length))
@@ -105,8 +105,8 @@ const struct constant *constants_for(const char *event, size_t length, const cha
 	if (length < prefix || strncmp(event, "libc:", prefix) != 0)
 		return NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		if (is_among(rows[i].field, field, strlen(field)) &&
-		    is_among(rows[i].calls, event + prefix, length - prefix))
+		if (matches_any(rows[i].field, field, strlen(field)) &&
+		    matches_any(rows[i].calls, event + prefix, length - prefix))
 			return rows[i].constants;
 	}
 	return NULL;

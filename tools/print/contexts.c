@@ -9,15 +9,17 @@ static const struct ctf_type *type_of(const struct ctf_stream_plan *stream,
 }
 
 const struct ctf_field *context_field(const struct ctf_stream_plan *stream,
-				      const struct ctf_event_class *event, struct ctf_place place)
+				      const struct ctf_event_class *event,
+				      struct ctf_place location)
 {
-	return &type_of(stream, event, place.scope)->compound.fields[place.index];
+	return &type_of(stream, event, location.scope)->compound.fields[location.index];
 }
 
-static bool is_used(const struct ctf_stream_plan *stream, struct ctf_place place)
+static bool is_used(const struct ctf_stream_plan *stream, struct ctf_place location)
 {
-	return ctf_stream_plan_has_origin_at(stream, place) ||
-	       (place.scope == CTF_PACKET_CONTEXT && ctf_stream_plan_uses(stream, place.index));
+	return ctf_stream_plan_has_origin_at(stream, location) ||
+	       (location.scope == CTF_PACKET_CONTEXT &&
+		ctf_stream_plan_uses(stream, location.index));
 }
 
 struct context_list context_list_of(struct arena *arena, const struct ctf_stream_plan *stream,
@@ -31,16 +33,17 @@ struct context_list context_list_of(struct arena *arena, const struct ctf_stream
 		const struct ctf_type *type = type_of(stream, event, scopes[i]);
 
 		for (size_t j = 0; type && j < type->compound.count; j++) {
-			const struct ctf_place place = { scopes[i], (int)j };
-			bool is_hidden = is_used(stream, place);
+			const struct ctf_place location = { scopes[i], (int)j };
+			bool is_hidden = is_used(stream, location);
 
 			for (size_t inner = i + 1; inner < ARRAY_SIZE(scopes); inner++)
 				is_hidden |= ctf_field_index(type_of(stream, event, scopes[inner]),
 							     type->compound.fields[j].name) >= 0;
 			if (is_hidden)
 				continue;
-			list.places = arena_extend(arena, list.places, list.count, sizeof(place));
-			list.places[list.count++] = place;
+			list.locations =
+				arena_extend(arena, list.locations, list.count, sizeof(location));
+			list.locations[list.count++] = location;
 		}
 	}
 	return list;

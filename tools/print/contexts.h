@@ -5,7 +5,7 @@
 #include "tools/ctf/read/stream.h"
 
 struct context_list {
-	struct ctf_place *places;
+	struct ctf_place *locations;
 	size_t count;
 };
 
@@ -14,15 +14,16 @@ struct context_list context_list_of(struct arena *arena, const struct ctf_stream
 				    const struct ctf_event_class *event);
 
 const struct ctf_field *context_field(const struct ctf_stream_plan *stream,
-				      const struct ctf_event_class *event, struct ctf_place place);
+				      const struct ctf_event_class *event,
+				      struct ctf_place location);
 
 static inline const struct ctf_value *context_value(const struct ctf_item *event,
-						    struct ctf_place place)
+						    struct ctf_place location)
 {
-	if (place.scope == CTF_PACKET_CONTEXT)
-		return &event->stream->packet.context.items[place.index];
-	return &(place.scope == CTF_STREAM_CONTEXT ? &event->stream_context : &event->context)
-			->items[place.index];
+	if (location.scope == CTF_PACKET_CONTEXT)
+		return &event->stream->packet.context.items[location.index];
+	return &(location.scope == CTF_STREAM_CONTEXT ? &event->stream_context : &event->context)
+			->items[location.index];
 }
 
 #endif

@@ -120,7 +120,7 @@ static struct json_class *make_class(struct arena *arena, const struct ctf_item 
 		if (i == 0)
 			json_open_object(&text, "context");
 		class->keys[field_count + i] = json_cut(
-			arena, &text, context_field(stream, declared, contexts.places[i])->name);
+			arena, &text, context_field(stream, declared, contexts.locations[i])->name);
 	}
 	json_open_object(&text, "fields");
 	class->fields = json_cut(arena, &text, NULL);
@@ -157,7 +157,7 @@ void json_add_event(struct buffer *out, struct class_cache *cache, const struct 
 	add_name(out, class->hostname, event->hostname);
 	for (size_t i = 0; i < class->contexts.count; i++)
 		add_keyed(out, class->keys[class->field_count + i],
-			  context_value(event, class->contexts.places[i]));
+			  context_value(event, class->contexts.locations[i]));
 	if (class->contexts.count)
 		json_close_object(out);
 	buffer_add_text(out, "}\n");

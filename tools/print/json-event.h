@@ -1,6 +1,6 @@
 /* An event as one line of JSON. */
-#ifndef LTTCTF_PRINT_JSON_H
-#define LTTCTF_PRINT_JSON_H
+#ifndef LTTCTF_PRINT_JSON_EVENT_H
+#define LTTCTF_PRINT_JSON_EVENT_H
 
 #include "tools/filter/class-cache.h"
 

@@ -4,7 +4,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-#define MOST_HELD (8 << 20)
+#define MAX_HELD_BYTES (8 << 20)
 
 struct line_gap {
 	size_t offset;
@@ -18,16 +18,16 @@ uint64_t lines_leave_open(struct lines *lines)
 	lines->gaps[lines->gap_count] = (struct line_gap){ .offset = lines->text.size };
 	lines->open_count++;
 	buffer_add_byte(&lines->text, '\n');
-	return lines->first_mark + lines->gap_count++;
+	return lines->first_id + lines->gap_count++;
 }
 
-bool lines_complete(struct lines *lines, uint64_t mark, const char *ending, size_t length)
+bool lines_complete(struct lines *lines, uint64_t line_id, const char *ending, size_t length)
 {
 	struct line_gap *gap;
 
-	if (mark < lines->first_mark)
+	if (line_id < lines->first_id)
 		return false;
-	gap = &lines->gaps[mark - lines->first_mark];
+	gap = &lines->gaps[line_id - lines->first_id];
 	lines->open_count--;
 	if (gap->offset + 1 != lines->text.size) {
 		gap->ending = must_have(strndup(ending, length));
@@ -57,8 +57,8 @@ static void write_out(struct lines *lines, const char *data, size_t size)
 	}
 }
 
-/* Writes up to the first line that is open beyond `patience`. Those before it are given up. */
-static void write_until(struct lines *lines, size_t patience)
+/* Writes up to the first line that is open beyond `hold_from`. Those before it are given up. */
+static void write_until(struct lines *lines, size_t hold_from)
 {
 	struct buffer joined = { 0 };
 	size_t end = lines->text.size;
@@ -68,7 +68,7 @@ static void write_until(struct lines *lines, size_t patience)
 	for (; count < lines->gap_count; count++) {
 		struct line_gap *gap = &lines->gaps[count];
 
-		if (!gap->ending && gap->offset >= patience) {
+		if (!gap->ending && gap->offset >= hold_from) {
 			char *newline = memrchr(lines->text.data, '\n', gap->offset);
 
 			end = newline ? newline + 1 - lines->text.data : 0;
@@ -87,7 +87,7 @@ static void write_until(struct lines *lines, size_t patience)
 
 	lines->text.size -= end;
 	memmove(lines->text.data, lines->text.data + end, lines->text.size);
-	lines->first_mark += count;
+	lines->first_id += count;
 	lines->gap_count -= count;
 	for (size_t i = 0; i < lines->gap_count; i++)
 		lines->gaps[i] = (struct line_gap){ lines->gaps[i + count].offset - end,
@@ -96,7 +96,7 @@ static void write_until(struct lines *lines, size_t patience)
 
 void lines_write_ready(struct lines *lines)
 {
-	if (!lines->open_count || lines->text.size + lines->ending_bytes >= MOST_HELD)
+	if (!lines->open_count || lines->text.size + lines->ending_bytes >= MAX_HELD_BYTES)
 		write_until(lines, lines->text.size / 2);
 }
 

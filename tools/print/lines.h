@@ -7,7 +7,7 @@
 
 #include "tools/common/buffer.h"
 
-#define LINES_PORTION (64 << 10)
+#define LINES_FLUSH_SIZE (64 << 10)
 
 /* Starts as { 0 }. */
 struct lines {
@@ -15,7 +15,7 @@ struct lines {
 	struct line_gap *gaps;
 	size_t gap_count;
 	size_t gap_capacity;
-	uint64_t first_mark; /* of gaps[0] */
+	uint64_t first_id; /* of gaps[0] */
 	size_t open_count;
 	size_t ending_bytes;
 	int error; /* the errno value of a write that failed */
@@ -25,14 +25,14 @@ struct lines {
 uint64_t lines_leave_open(struct lines *lines);
 
 /* Returns false if the line could not be held back that long. */
-bool lines_complete(struct lines *lines, uint64_t mark, const char *ending, size_t length);
+bool lines_complete(struct lines *lines, uint64_t line_id, const char *ending, size_t length);
 
 void lines_write_ready(struct lines *lines);
 
 /* Call it between lines. */
 static inline void lines_tend(struct lines *lines)
 {
-	if (lines->text.size >= LINES_PORTION)
+	if (lines->text.size >= LINES_FLUSH_SIZE)
 		lines_write_ready(lines);
 }
 

@@ -41,7 +41,7 @@ static void list_fields(struct arena *arena, struct text_class *class, const str
 			continue;
 		field->label =
 			make_text(arena, class->field_count++ ? ", " : "", name, strlen(name), "=");
-		field->place = (struct ctf_place){ CTF_EVENT_FIELDS, i };
+		field->location = (struct ctf_place){ CTF_EVENT_FIELDS, i };
 		if (find_integer(type, name) >= 0)
 			field->constants =
 				constants_for(class->name.text, class->name.length, name);
@@ -59,7 +59,7 @@ static void list_contexts(struct arena *arena, struct text_class *class,
 	class->contexts = arena_alloc(arena, list.count * sizeof(*class->contexts));
 	for (size_t i = 0; i < list.count; i++) {
 		const struct ctf_field *declared =
-			context_field(stream, &event->event->class, list.places[i]);
+			context_field(stream, &event->event->class, list.locations[i]);
 		struct text_field *field = &class->contexts[class->context_count];
 
 		/* The same on nearly every line, and the thread's id is there already. */
@@ -67,7 +67,7 @@ static void list_contexts(struct arena *arena, struct text_class *class,
 			continue;
 		field->label = make_text(arena, class->context_count++ ? ", " : " {",
 					 declared->name, strlen(declared->name), "=");
-		field->place = list.places[i];
+		field->location = list.locations[i];
 		field->style = style_of(declared->type);
 	}
 }
@@ -106,7 +106,7 @@ add_fields(struct buffer *out, const struct text_class *class, const struct ctf_
 {
 	for (size_t i = 0; i < class->field_count; i++)
 		add_field(out, &class->fields[i],
-			  &event->fields.items[class->fields[i].place.index]);
+			  &event->fields.items[class->fields[i].location.index]);
 }
 
 void text_add_call(struct buffer *out, const struct text_class *class, const struct ctf_item *event)
@@ -119,7 +119,8 @@ void text_add_call(struct buffer *out, const struct text_class *class, const str
 		add_fields(out, class, event);
 	buffer_add_byte(out, ')');
 	for (size_t i = 0; i < class->context_count; i++)
-		add_field(out, &class->contexts[i], context_value(event, class->contexts[i].place));
+		add_field(out, &class->contexts[i],
+			  context_value(event, class->contexts[i].location));
 	if (class->context_count)
 		buffer_add_byte(out, '}');
 }

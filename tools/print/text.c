@@ -9,7 +9,7 @@ struct open_span {
 	const void *name;
 	int64_t begin;
 	const char *stack;
-	uint64_t mark; /* of its line, if its beginning matched the filter */
+	uint64_t line_id; /* of its line, if its beginning matched the filter */
 	char *text; /* or else that line, in case its end matches */
 };
 
@@ -44,7 +44,7 @@ static void leave_unfinished(void *user, struct span_stack *stack, void *abandon
 	if (!span->text) {
 		buffer_add_text(&ending, " <unfinished>");
 		add_stack(printer, &ending, span->stack);
-		lines_complete(printer->lines, span->mark, ending.data, ending.size);
+		lines_complete(printer->lines, span->line_id, ending.data, ending.size);
 	}
 	free(ending.data);
 	free(span->text);
@@ -110,9 +110,9 @@ static inline void add_time(struct text_printer *printer, struct buffer *out, in
 }
 
 /* host:name[pid/tid], as far as they are known. The main thread's id is the pid. */
-static void describe_origin(struct text_printer *printer, const struct ctf_item *item)
+static void format_thread_label(struct text_printer *printer, const struct ctf_item *item)
 {
-	struct buffer *out = &printer->origin;
+	struct buffer *out = &printer->thread_label;
 	size_t start;
 
 	printer->pid = item->pid;
@@ -164,8 +164,9 @@ static void start_line(struct text_printer *printer, struct buffer *out,
 	if (item->pid != printer->pid || item->tid != printer->tid || printer->shows_hosts ||
 	    item->procname.length != printer->procname.size ||
 	    !starts_with(item->procname.bytes, &printer->procname))
-		describe_origin(printer, item);
-	buffer_add_short(out, printer->origin.data + skipped, printer->origin.size - skipped);
+		format_thread_label(printer, item);
+	buffer_add_short(out, printer->thread_label.data + skipped,
+			 printer->thread_label.size - skipped);
 }
 
 /* A beginning that the filter refuses is kept aside, since its end may match. */
@@ -182,7 +183,7 @@ static void print_beginning(struct text_printer *printer, const struct text_clas
 	*span = (struct open_span){ class->span_name, item->time,
 				    .stack = stack_of(printer, class, item) };
 	if (matches)
-		span->mark = lines_leave_open(printer->lines);
+		span->line_id = lines_leave_open(printer->lines);
 	else
 		span->text = must_have(strndup(out->data, out->size));
 }
@@ -207,7 +208,7 @@ static void print_end(struct text_printer *printer, const struct text_class *cla
 	}
 	add_stack(printer, ending, span.stack);
 	if (begun && !span.text ?
-		    !lines_complete(printer->lines, span.mark, ending->data, ending->size) :
+		    !lines_complete(printer->lines, span.line_id, ending->data, ending->size) :
 		    matches) {
 		if (span.text) {
 			buffer_add_text(out, span.text);
@@ -302,5 +303,5 @@ void text_printer_finish(struct text_printer *printer)
 	free(printer->scratch.data);
 	free(printer->clock.data);
 	free(printer->procname.data);
-	free(printer->origin.data);
+	free(printer->thread_label.data);
 }

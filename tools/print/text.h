@@ -22,7 +22,7 @@ struct text_printer {
 	int64_t pid;
 	int64_t tid;
 	struct buffer procname;
-	struct buffer origin;
+	struct buffer thread_label;
 };
 
 /* The printer must not move. */

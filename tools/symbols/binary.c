@@ -6,21 +6,21 @@
 #include <unistd.h>
 
 #define SYSTEM_DIRECTORY "/usr/lib/debug"
-#define LONGEST_BUILD_ID 64
+#define MAX_BUILD_ID_SIZE 64
 
 struct search {
 	const struct module *module;
 	struct binary *binary;
-	bool saw_another;
+	bool saw_changed_file;
 };
 
 static bool has_build_id(Elf *elf, const char *wanted)
 {
-	char text[2 * LONGEST_BUILD_ID + 1] = "";
+	char text[2 * MAX_BUILD_ID_SIZE + 1] = "";
 	const void *bytes;
 	ssize_t length = dw.dwelf_elf_gnu_build_id(elf, &bytes);
 
-	for (ssize_t i = 0; i < length && i < LONGEST_BUILD_ID; i++)
+	for (ssize_t i = 0; i < length && i < MAX_BUILD_ID_SIZE; i++)
 		snprintf(text + 2 * i, 3, "%02x", ((const unsigned char *)bytes)[i]);
 	return strcmp(text, wanted) == 0;
 }
@@ -102,7 +102,7 @@ static void try_file(struct search *search, char *path)
 		binary->code = binary->code ? binary->code : elf;
 		binary->debug = has_dwarf(elf) ? elf : NULL;
 	} else {
-		search->saw_another |= is_original;
+		search->saw_changed_file |= is_original;
 	}
 	if (elf != binary->code && elf != binary->debug)
 		dw.elf_end(elf);
@@ -141,7 +141,8 @@ static const char *describe_failure(const struct search *search)
 	char *text = xformat(
 		"%s %s, so its frames have no names; put the one that ran in a directory and give that to --symbols",
 		module->path,
-		search->saw_another ? "has changed since the trace was made" : "cannot be read");
+		search->saw_changed_file ? "has changed since the trace was made" :
+					   "cannot be read");
 	const char *copy = arena_text(&module->symbols->arena, text, strlen(text));
 
 	free(text);

@@ -5,7 +5,7 @@
 #include "tools/symbols/libdw.h"
 #include "tools/symbols/types.h"
 
-#define MOST_INLINED 64
+#define MAX_INLINED 64
 
 struct address_range {
 	uint64_t start;
@@ -42,7 +42,7 @@ void binary_close(struct binary *binary);
 
 const struct elf_symbol *binary_symbol_at(struct binary *binary, uint64_t address);
 
-/* Fills in 1 to MOST_INLINED + 1 zeroed frames, with names as the file spells them. */
+/* Fills in 1 to MAX_INLINED + 1 zeroed frames, with names as the file spells them. */
 size_t binary_frames_at(struct binary *binary, uint64_t address, struct frame *frames);
 
 /* Among sorted items that each start with a range, the one that holds the address; or NULL. */

@@ -4,11 +4,11 @@
 #include "tools/ctf/read/stream.h"
 
 #define JOURNAL_FILE "process_info"
-#define LONGEST_COMMAND 4096
+#define MAX_COMMAND_LENGTH 4096
 /* Ids count up from 1, so a longer jump is damage. */
-#define LONGEST_JUMP (1 << 20)
+#define MAX_ID_JUMP (1 << 20)
 /* __libc_start_main and its helper, or clone and start_thread. */
-#define STARTING_FRAMES 2
+#define STARTUP_FRAMES 2
 
 struct mapping {
 	struct mapping *earlier;
@@ -42,12 +42,13 @@ static const struct ctf_value *array_in(const struct ctf_item *event, const char
 	return value && value->type->kind == CTF_ARRAY ? value : NULL;
 }
 
-static void take_process(struct image *image, const struct ctf_item *event)
+static void read_process(struct image *image, const struct ctf_item *event)
 {
 	const struct ctf_value *arguments = array_in(event, "argv");
 	struct buffer line = { 0 };
 
-	for (size_t i = 0; arguments && i < arguments->count && line.size < LONGEST_COMMAND; i++) {
+	for (size_t i = 0; arguments && i < arguments->count && line.size < MAX_COMMAND_LENGTH;
+	     i++) {
 		struct ctf_value argument = ctf_value_element(arguments, i);
 		char *word = quote_for_shell(text_of(image, &argument));
 
@@ -59,12 +60,12 @@ static void take_process(struct image *image, const struct ctf_item *event)
 		image->command = arena_text(&image->symbols->arena, line.data, line.size);
 	image->directory = text_of(image, ctf_value_member(&event->fields, "cwd"));
 	image->parent_pid = (int64_t)number_in(event, "ppid");
-	image->introduced = event->time;
+	image->described_at = event->time;
 	image->is_forked = number_in(event, "forked");
 	free(line.data);
 }
 
-static void take_module(struct image *image, const struct ctf_item *event)
+static void read_module(struct image *image, const struct ctf_item *event)
 {
 	const char *path = text_of(image, ctf_value_member(&event->fields, "path"));
 	const char *build_id = text_of(image, ctf_value_member(&event->fields, "build_id"));
@@ -83,51 +84,52 @@ static void take_module(struct image *image, const struct ctf_item *event)
 }
 
 /* An unloaded module's range is in use again only once another has been loaded there. */
-struct place *image_place(const struct image *image, uint64_t address, int64_t time)
+struct location *image_location(const struct image *image, uint64_t address, int64_t time)
 {
 	for (const struct mapping *at = image->mappings; at; at = at->earlier) {
 		if (address - at->start < at->module->size &&
-		    (at->loaded <= time || at->loaded <= image->introduced))
-			return symbols_place(image->symbols, at->module, address - at->base);
+		    (at->loaded <= time || at->loaded <= image->described_at))
+			return symbols_location(image->symbols, at->module, address - at->base);
 	}
-	return symbols_place(image->symbols, NULL, address);
+	return symbols_location(image->symbols, NULL, address);
 }
 
-static size_t without_start(struct place *const *places, size_t count)
+static size_t count_without_startup(struct location *const *locations, size_t count)
 {
-	if (count > STARTING_FRAMES + 1 && !place_is_in(places[count - 1], "libc.so") &&
-	    place_is_in(places[count - 2], "libc.so"))
+	if (count > STARTUP_FRAMES + 1 && !location_is_in(locations[count - 1], "libc.so") &&
+	    location_is_in(locations[count - 2], "libc.so"))
 		count--;
-	for (int i = 0; i < STARTING_FRAMES && count > 1; i++)
-		count -= place_is_in(places[count - 1], "libc.so");
+	for (int i = 0; i < STARTUP_FRAMES && count > 1; i++)
+		count -= location_is_in(locations[count - 1], "libc.so");
 	return count;
 }
 
 static const struct stack *make_stack(struct image *image, const struct ctf_item *event,
 				      const struct ctf_value *frames)
 {
-	struct place **places = xcalloc(frames->count + 1, sizeof(void *));
+	struct location **locations = xcalloc(frames->count + 1, sizeof(void *));
 	bool is_truncated = number_in(event, "truncated");
 	size_t count = frames->count;
 	struct stack *stack;
 
 	/* A return address may be on the next line. The byte before it is part of the call. */
 	for (size_t i = 0; i < count; i++)
-		places[i] = image_place(image, ctf_value_element(frames, i).bits - 1, event->time);
-	count = is_truncated ? count : without_start(places, count);
-	stack = dictionary_get(&image->symbols->stacks, places,
+		locations[i] =
+			image_location(image, ctf_value_element(frames, i).bits - 1, event->time);
+	count = is_truncated ? count : count_without_startup(locations, count);
+	stack = dictionary_get(&image->symbols->stacks, locations,
 			       count * sizeof(void *) + is_truncated, sizeof(*stack));
 	*stack = (struct stack){ (const void *)dictionary_key(stack), count, is_truncated };
-	free(places);
+	free(locations);
 	return stack;
 }
 
-static void take_stack(struct image *image, const struct ctf_item *event)
+static void read_stack(struct image *image, const struct ctf_item *event)
 {
 	const struct ctf_value *frames = array_in(event, "frames");
 	uint64_t id = number_in(event, "id");
 
-	if (!frames || !ctf_array_is_packed(frames->type) || id > image->stack_count + LONGEST_JUMP)
+	if (!frames || !ctf_array_is_packed(frames->type) || id > image->stack_count + MAX_ID_JUMP)
 		return;
 	for (; image->stack_count <= id; image->stack_count++)
 		image->stacks = arena_extend(&image->symbols->arena, image->stacks,
@@ -152,11 +154,11 @@ static void read_journal(struct image *image, const struct ctf_trace *trace, siz
 		if (item->kind != CTF_ITEM_EVENT || !item->fields.type)
 			continue;
 		if (strcmp(item->event->class.name, "lttctf:stack") == 0)
-			take_stack(image, item);
+			read_stack(image, item);
 		else if (strcmp(item->event->class.name, "lttctf:module_load") == 0)
-			take_module(image, item);
+			read_module(image, item);
 		else if (strcmp(item->event->class.name, "lttctf:process") == 0)
-			take_process(image, item);
+			read_process(image, item);
 	}
 	ctf_stream_close(&stream);
 	free(pool.values);

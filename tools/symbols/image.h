@@ -13,7 +13,7 @@ struct image {
 	const char *directory;
 	int64_t parent_pid; /* or -1 */
 	bool is_forked;
-	int64_t introduced; /* a chunk or a snapshot gives this time to all that came before it */
+	int64_t described_at; /* a chunk or a snapshot gives this time to all that came before it */
 	struct mapping *mappings; /* the latest first */
 	const struct stack **stacks; /* by id */
 	size_t stack_count;
@@ -30,7 +30,7 @@ static inline const struct stack *image_stack(const struct image *image, uint64_
 	return id < image->stack_count ? image->stacks[id] : NULL;
 }
 
-struct place *image_place(const struct image *image, uint64_t address, int64_t time);
+struct location *image_location(const struct image *image, uint64_t address, int64_t time);
 
 /* The index of the field that holds the id of an event's stack, or -1. */
 int image_stack_field(const struct ctf_trace *trace, const struct ctf_event_class *class);

@@ -8,10 +8,10 @@ struct libdw dw;
 
 const char *libdw_load(void)
 {
-	const char *absence = library_load(LIBRARY_DW);
+	const char *problem = library_load(LIBRARY_DW);
 
-	if (absence || dw.elf_version)
-		return absence;
+	if (problem || dw.elf_version)
+		return problem;
 	LIBDW_FUNCTIONS(FIND)
 	dw.elf_version(EV_CURRENT);
 	return NULL;

@@ -9,8 +9,8 @@
 
 /* Starts as { 0 }. */
 struct same_lines {
-	struct map first_places; /* by place */
-	struct dictionary places; /* by frames */
+	struct map first_locations; /* by place */
+	struct dictionary locations; /* by frames */
 	struct dictionary stacks; /* by first places */
 };
 

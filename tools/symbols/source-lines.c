@@ -2,13 +2,13 @@
 #include "tools/symbols/binary.h"
 #include "tools/ctf/model/bits.h"
 
-#define DEEPEST_ENTRY 256
+#define MAX_DIE_DEPTH 256
 
 /* The functions that hold an address, outermost first. */
-struct nest {
+struct chain {
 	uint64_t address;
 	bool looks_in_functions; /* for lambdas and the methods of local classes */
-	Dwarf_Die functions[MOST_INLINED + 1];
+	Dwarf_Die functions[MAX_INLINED + 1];
 	size_t count;
 };
 
@@ -48,25 +48,25 @@ static void list_units(struct binary *binary)
 		qsort(binary->units, binary->unit_count, sizeof(*binary->units), compare_units);
 }
 
-static bool descend(struct nest *nest, Dwarf_Die *parent, unsigned int depth)
+static bool find_functions(struct chain *chain, Dwarf_Die *parent, unsigned int depth)
 {
 	Dwarf_Die die;
 
-	if (depth > DEEPEST_ENTRY || dw.dwarf_child(parent, &die) != 0)
+	if (depth > MAX_DIE_DEPTH || dw.dwarf_child(parent, &die) != 0)
 		return false;
 	do {
 		int tag = dw.dwarf_tag(&die);
 		bool is_function = tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
 
 		if ((is_function || tag == DW_TAG_lexical_block) &&
-		    dw.dwarf_haspc(&die, nest->address) > 0) {
-			if (is_function && nest->count < ARRAY_SIZE(nest->functions))
-				nest->functions[nest->count++] = die;
-			descend(nest, &die, depth + 1);
+		    dw.dwarf_haspc(&die, chain->address) > 0) {
+			if (is_function && chain->count < ARRAY_SIZE(chain->functions))
+				chain->functions[chain->count++] = die;
+			find_functions(chain, &die, depth + 1);
 			return true;
 		}
-		if (!nest->count && (tag == DW_TAG_namespace || nest->looks_in_functions) &&
-		    descend(nest, &die, depth + 1))
+		if (!chain->count && (tag == DW_TAG_namespace || chain->looks_in_functions) &&
+		    find_functions(chain, &die, depth + 1))
 			return true;
 	} while (dw.dwarf_siblingof(&die, &die) == 0);
 	return false;
@@ -99,7 +99,7 @@ static void find_call_site(Dwarf_Die *unit, Dwarf_Die *inlined, struct frame *ca
 
 size_t binary_frames_at(struct binary *binary, uint64_t address, struct frame *frames)
 {
-	struct nest nest = { .address = address };
+	struct chain chain = { .address = address };
 	struct dwarf_unit *unit;
 	Dwarf_Line *line;
 	int number;
@@ -114,16 +114,16 @@ size_t binary_frames_at(struct binary *binary, uint64_t address, struct frame *f
 		frames->file = dw.dwarf_linesrc(line, NULL, NULL);
 		frames->line = number;
 	}
-	if (!descend(&nest, &unit->die, 0)) {
-		nest.looks_in_functions = true;
-		descend(&nest, &unit->die, 0);
+	if (!find_functions(&chain, &unit->die, 0)) {
+		chain.looks_in_functions = true;
+		find_functions(&chain, &unit->die, 0);
 	}
-	for (size_t i = 0; i < nest.count; i++) {
-		Dwarf_Die *function = &nest.functions[nest.count - 1 - i];
+	for (size_t i = 0; i < chain.count; i++) {
+		Dwarf_Die *function = &chain.functions[chain.count - 1 - i];
 
 		frames[i].function = name_of(function);
-		if (i + 1 < nest.count)
+		if (i + 1 < chain.count)
 			find_call_site(&unit->die, function, &frames[i + 1]);
 	}
-	return nest.count ? nest.count : 1;
+	return chain.count ? chain.count : 1;
 }

@@ -65,20 +65,20 @@ void stack_add_function(struct buffer *out, const struct frame *frame)
 		stack_add_short_name(out, frame->function);
 		return;
 	}
-	if (frame->place->module) {
-		buffer_add_text(out, frame->place->module->name);
+	if (frame->location->module) {
+		buffer_add_text(out, frame->location->module->name);
 		buffer_add_byte(out, '+');
 	}
-	format_in_base(out, frame->place->address, 16);
+	format_in_base(out, frame->location->address, 16);
 }
 
 /* Nameless frames in a row share their module's name. */
 static void add_frame(struct buffer *out, const struct frame *frame, const struct frame *before)
 {
-	if (before && !before->function && !frame->function && frame->place->module &&
-	    frame->place->module == before->place->module) {
+	if (before && !before->function && !frame->function && frame->location->module &&
+	    frame->location->module == before->location->module) {
 		buffer_add_byte(out, '+');
-		format_in_base(out, frame->place->address, 16);
+		format_in_base(out, frame->location->address, 16);
 	} else {
 		stack_add_function(out, frame);
 	}
@@ -90,7 +90,7 @@ static void add_frame(struct buffer *out, const struct frame *frame, const struc
 	format_unsigned(out, frame->line);
 }
 
-char *stack_to_text(const struct stack *stack, size_t most)
+char *stack_to_text(const struct stack *stack, size_t max)
 {
 	const struct frame *before = NULL;
 	bool is_cut = stack->is_truncated;
@@ -100,11 +100,11 @@ char *stack_to_text(const struct stack *stack, size_t most)
 	for (size_t i = 0; i < stack->count; i++) {
 		size_t count = 1;
 		const struct frame *frames =
-			shown < most ? place_frames(stack->places[i], &count) : NULL;
+			shown < max ? location_frames(stack->locations[i], &count) : NULL;
 
 		for (size_t j = 0; j < count; j++) {
-			is_cut |= shown == most;
-			if (shown == most)
+			is_cut |= shown == max;
+			if (shown == max)
 				break;
 			buffer_add_text(&text, shown++ ? STACK_SEPARATOR : "");
 			add_frame(&text, &frames[j], before);
@@ -124,8 +124,9 @@ static void add_json_frame(struct buffer *out, const struct frame *frame)
 	json_add_text(out, "file", frame->file);
 	json_add_number(out, "line", frame->line);
 	json_add_bool(out, "inlined", frame->is_inlined);
-	json_add_text(out, "module", frame->place->module ? frame->place->module->path : NULL);
-	json_add_number(out, "address", frame->place->address);
+	json_add_text(out, "module",
+		      frame->location->module ? frame->location->module->path : NULL);
+	json_add_number(out, "address", frame->location->address);
 	json_close_object(out);
 }
 
@@ -134,7 +135,7 @@ void stack_add_json(struct buffer *out, const struct stack *stack)
 	json_open_array(out, NULL);
 	for (size_t i = 0; stack && i < stack->count; i++) {
 		size_t count;
-		const struct frame *frames = place_frames(stack->places[i], &count);
+		const struct frame *frames = location_frames(stack->locations[i], &count);
 
 		for (size_t j = 0; j < count; j++)
 			add_json_frame(out, &frames[j]);

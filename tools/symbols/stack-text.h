@@ -12,8 +12,8 @@ void stack_add_short_name(struct buffer *out, const char *function);
 /* The short name, or libfoo.so+0x1a2b. */
 void stack_add_function(struct buffer *out, const struct frame *frame);
 
-/* "xmalloc util.c:12 < main server.c:140", with `...` for frames beyond `most`. Free the result. */
-char *stack_to_text(const struct stack *stack, size_t most);
+/* "xmalloc util.c:12 < main server.c:140", with `...` for frames beyond `max`. Free the result. */
+char *stack_to_text(const struct stack *stack, size_t max);
 
 /* An array of frames, which is empty for NULL. */
 void stack_add_json(struct buffer *out, const struct stack *stack);

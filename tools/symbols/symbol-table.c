@@ -2,7 +2,7 @@
 #include "tools/symbols/binary.h"
 
 /* Ranges seldom overlap, and then not by many. */
-#define MOST_OVERLAPPING 16
+#define MAX_OVERLAPPING 16
 
 void *range_search(void *items, size_t count, size_t item_size, uint64_t address)
 {
@@ -17,7 +17,7 @@ void *range_search(void *items, size_t count, size_t item_size, uint64_t address
 		else
 			end = middle;
 	}
-	for (size_t back = 1; back <= after && back <= MOST_OVERLAPPING; back++) {
+	for (size_t back = 1; back <= after && back <= MAX_OVERLAPPING; back++) {
 		struct address_range *range = (void *)((char *)items + (after - back) * item_size);
 
 		if (address - range->start < range->size)

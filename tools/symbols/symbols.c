@@ -30,7 +30,7 @@ void symbols_free(struct symbols *symbols)
 	for (size_t i = 0; i < symbols->modules.count; i++)
 		binary_close(((struct module *)symbols->modules.values[i])->binary);
 	dictionary_free(&symbols->modules);
-	dictionary_free(&symbols->places);
+	dictionary_free(&symbols->locations);
 	dictionary_free(&symbols->stacks);
 	map_free(&symbols->images);
 	arena_free(&symbols->arena);
@@ -55,18 +55,20 @@ const char *symbols_next_problem(const struct symbols *symbols, size_t *at)
 	return NULL;
 }
 
-struct place *symbols_place(struct symbols *symbols, struct module *module, uint64_t address)
+struct location *symbols_location(struct symbols *symbols, struct module *module, uint64_t address)
 {
-	struct place *place = DICTIONARY_GET(&symbols->places, struct place, KEY(module), address);
+	struct location *location =
+		DICTIONARY_GET(&symbols->locations, struct location, KEY(module), address);
 
-	place->module = module;
-	place->address = address;
-	if (!module && !place->frames) {
-		place->frames = arena_copy(&symbols->arena, &(struct frame){ .place = place },
-					   sizeof(struct frame));
-		place->frame_count = 1;
+	location->module = module;
+	location->address = address;
+	if (!module && !location->frames) {
+		location->frames =
+			arena_copy(&symbols->arena, &(struct frame){ .location = location },
+				   sizeof(struct frame));
+		location->frame_count = 1;
 	}
-	return place;
+	return location;
 }
 
 static bool is_mangled(const char *name)
@@ -75,7 +77,7 @@ static bool is_mangled(const char *name)
 }
 
 /* Without a symbol version, and demangled. */
-static const char *readable(struct arena *arena, const char *name)
+static const char *readable_name(struct arena *arena, const char *name)
 {
 	char *plain = NULL;
 
@@ -94,25 +96,27 @@ static const char *readable(struct arena *arena, const char *name)
 	return name;
 }
 
-const char *place_symbol(struct place *place, uint64_t *offset)
+const char *location_symbol(struct location *location, uint64_t *offset)
 {
-	struct binary *binary = place->module ? binary_of(place->module) : NULL;
-	const struct elf_symbol *symbol = binary ? binary_symbol_at(binary, place->address) : NULL;
+	struct binary *binary = location->module ? binary_of(location->module) : NULL;
+	const struct elf_symbol *symbol =
+		binary ? binary_symbol_at(binary, location->address) : NULL;
 
 	if (!symbol)
 		return NULL;
 	if (offset)
-		*offset = place->address - symbol->range.start;
-	return readable(&place->module->symbols->arena, symbol->name);
+		*offset = location->address - symbol->range.start;
+	return readable_name(&location->module->symbols->arena, symbol->name);
 }
 
-static void resolve(struct place *place)
+static void resolve(struct location *location)
 {
-	struct arena *arena = &place->module->symbols->arena;
-	struct binary *binary = binary_of(place->module);
-	const struct elf_symbol *symbol = binary ? binary_symbol_at(binary, place->address) : NULL;
-	struct frame frames[MOST_INLINED + 1] = { 0 };
-	size_t count = binary ? binary_frames_at(binary, place->address, frames) : 1;
+	struct arena *arena = &location->module->symbols->arena;
+	struct binary *binary = binary_of(location->module);
+	const struct elf_symbol *symbol =
+		binary ? binary_symbol_at(binary, location->address) : NULL;
+	struct frame frames[MAX_INLINED + 1] = { 0 };
+	size_t count = binary ? binary_frames_at(binary, location->address, frames) : 1;
 	struct frame *outer = &frames[count - 1];
 
 	/* DWARF gives a static C++ function no scope, and an exported one perhaps an inner alias.
@@ -121,18 +125,18 @@ static void resolve(struct place *place)
 		       (is_mangled(symbol->name) && !is_mangled(outer->function))))
 		outer->function = symbol->name;
 	for (size_t i = 0; i < count; i++) {
-		frames[i].function = readable(arena, frames[i].function);
+		frames[i].function = readable_name(arena, frames[i].function);
 		frames[i].is_inlined = i + 1 < count;
-		frames[i].place = place;
+		frames[i].location = location;
 	}
-	place->frames = arena_copy(arena, frames, count * sizeof(*frames));
-	place->frame_count = count;
+	location->frames = arena_copy(arena, frames, count * sizeof(*frames));
+	location->frame_count = count;
 }
 
-const struct frame *place_frames(struct place *place, size_t *count)
+const struct frame *location_frames(struct location *location, size_t *count)
 {
-	if (!place->frames)
-		resolve(place);
-	*count = place->frame_count;
-	return place->frames;
+	if (!location->frames)
+		resolve(location);
+	*count = location->frame_count;
+	return location->frames;
 }

@@ -11,17 +11,18 @@ void symbols_free(struct symbols *symbols);
 /* Why some module gave no names, or NULL after the last such reason. `*at` starts as 0. */
 const char *symbols_next_problem(const struct symbols *symbols, size_t *at);
 
-struct place *symbols_place(struct symbols *symbols, struct module *module, uint64_t address);
+struct location *symbols_location(struct symbols *symbols, struct module *module, uint64_t address);
 
 /* At least one: the inlined functions, innermost first, and then the one that holds them. */
-const struct frame *place_frames(struct place *place, size_t *count);
+const struct frame *location_frames(struct location *location, size_t *count);
 
 /* The function or variable that holds the place, from the symbol table alone; or NULL. */
-const char *place_symbol(struct place *place, uint64_t *offset);
+const char *location_symbol(struct location *location, uint64_t *offset);
 
-static inline bool place_is_in(const struct place *place, const char *name_prefix)
+static inline bool location_is_in(const struct location *location, const char *name_prefix)
 {
-	return place->module && strncmp(place->module->name, name_prefix, strlen(name_prefix)) == 0;
+	return location->module &&
+	       strncmp(location->module->name, name_prefix, strlen(name_prefix)) == 0;
 }
 
 #endif

@@ -11,7 +11,7 @@ struct symbols {
 	const char **directories;
 	size_t directory_count;
 	struct dictionary modules;
-	struct dictionary places;
+	struct dictionary locations;
 	struct dictionary stacks;
 	struct map images; /* by trace */
 	struct arena arena;
@@ -35,10 +35,10 @@ struct frame {
 	const char *file;
 	unsigned int line;
 	bool is_inlined;
-	const struct place *place;
+	const struct location *location;
 };
 
-struct place {
+struct location {
 	struct module *module; /* NULL outside them all */
 	uint64_t address; /* as in the module's file */
 	struct frame *frames;
@@ -47,7 +47,7 @@ struct place {
 
 /* Innermost first, without the frames by which libc starts a program or a thread. */
 struct stack {
-	struct place *const *places;
+	struct location *const *locations;
 	size_t count;
 	bool is_truncated;
 };

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Room for any number, with its sign. */
-#define DIGITS_ROOM 32
+#define DIGITS_MAX_SIZE 32
 #define DIGITS_GROUP 100000000
 
 /* One digit's value in each byte, the first lowest. The products divide every lane at once. */

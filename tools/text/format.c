@@ -42,7 +42,7 @@ void format_wide(struct buffer *out, const struct ctf_value *integer)
  * Steele and White's method, for magnitudes that need no exponent: digits are taken until the
  * rest is under half the distance to the next number of this precision.
  */
-static bool format_usual_real(struct buffer *out, double real, int precision)
+static bool format_plain_real(struct buffer *out, double real, int precision)
 {
 	uint64_t bits = ctf_load_word(&real);
 	int point = DBL_MAX_EXP + DBL_MANT_DIG - (int)(bits >> (DBL_MANT_DIG - 1) & 0x7ff);
@@ -58,7 +58,7 @@ static bool format_usual_real(struct buffer *out, double real, int precision)
 	else if (!(fabs(real) >= 1e-4 && fabs(real) < (double)(UINT64_C(1) << precision)))
 		return false;
 	one = (__uint128_t)1 << point;
-	to = buffer_reserve(out, 2 * DIGITS_ROOM);
+	to = buffer_reserve(out, 2 * DIGITS_MAX_SIZE);
 	*to = '-';
 	to = digits_put_unsigned(to + (bits >> 63), (uint64_t)(rest >> point));
 	*to++ = '.';
@@ -81,7 +81,7 @@ void format_real(struct buffer *out, const struct ctf_value *number)
 	double real = ctf_value_double(number);
 	char text[DBL_MAX_10_EXP + 32]; /* gcc -O1 cannot tell that %g is shorter */
 
-	if (format_usual_real(out, real, is_single ? FLT_MANT_DIG : DBL_MANT_DIG))
+	if (format_plain_real(out, real, is_single ? FLT_MANT_DIG : DBL_MANT_DIG))
 		return;
 	for (int digits = is_single ? FLT_DIG : DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
 		snprintf(text, sizeof(text), "%.*g", digits, isnan(real) ? fabs(real) : real);

@@ -9,7 +9,7 @@
 
 static inline void format_unsigned(struct buffer *out, uint64_t number)
 {
-	char *start = buffer_reserve(out, DIGITS_ROOM);
+	char *start = buffer_reserve(out, DIGITS_MAX_SIZE);
 	size_t size = out->size;
 
 	out->size = size + (digits_put_unsigned(start, number) - start);
@@ -17,7 +17,7 @@ static inline void format_unsigned(struct buffer *out, uint64_t number)
 
 static inline void format_signed(struct buffer *out, int64_t number)
 {
-	char *start = buffer_reserve(out, DIGITS_ROOM);
+	char *start = buffer_reserve(out, DIGITS_MAX_SIZE);
 	size_t size = out->size;
 
 	out->size = size + (digits_put_signed(start, number) - start);

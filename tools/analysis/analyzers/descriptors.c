@@ -5,7 +5,7 @@ struct descriptor {
 	bool closes_on_exec;
 };
 
-void description_drop(struct description *description)
+void description_unref(struct description *description)
 {
 	if (description && !--description->references)
 		free(description);
@@ -24,7 +24,7 @@ void descriptors_share(struct descriptors *table, int64_t fd, struct description
 	struct descriptor *descriptor = map_get(&table->open, (uint32_t)fd);
 
 	description->references++;
-	description_drop(descriptor->description);
+	description_unref(descriptor->description);
 	*descriptor = (struct descriptor){ description, closes_on_exec };
 }
 
@@ -43,7 +43,7 @@ void descriptors_close(struct descriptors *table, int64_t fd)
 	struct descriptor *descriptor = map_find(&table->open, (uint32_t)fd);
 
 	if (descriptor) {
-		description_drop(descriptor->description);
+		description_unref(descriptor->description);
 		map_remove(&table->open, descriptor);
 	}
 }
@@ -61,7 +61,7 @@ void descriptors_close_range(struct descriptors *table, uint64_t first, uint64_t
 		if (at_exec || !is_in_range)
 			descriptors_share(table, fd, descriptor->description,
 					  is_in_range || descriptor->closes_on_exec);
-		description_drop(descriptor->description);
+		description_unref(descriptor->description);
 	}
 	map_free(&before);
 }
@@ -83,40 +83,41 @@ static struct descriptors *copy_of(const struct descriptors *from, bool is_exec)
 	return table;
 }
 
-void descriptors_bequeath(struct descriptors *table, int64_t child_pid)
+void descriptors_save_for_child(struct descriptors *table, int64_t child_pid)
 {
-	struct descriptors **bequest = map_get(&table->children, child_pid);
+	struct descriptors **saved = map_get(&table->children, child_pid);
 
-	descriptors_free(*bequest);
-	*bequest = copy_of(table, false);
+	descriptors_free(*saved);
+	*saved = copy_of(table, false);
 }
 
 void descriptors_inherit(struct process *process)
 {
-	const struct process *giver = process->predecessor ? process->predecessor : process->parent;
-	struct descriptors *from = giver ? giver->notes[PROCESS_DESCRIPTORS] : NULL;
-	struct descriptors **bequest = from ? map_find(&from->children, process->pid) : NULL;
-	struct descriptors *table = copy_of(bequest ? *bequest : from, !process->image->is_forked);
+	const struct process *source =
+		process->predecessor ? process->predecessor : process->parent;
+	struct descriptors *from = source ? source->slots[PROCESS_DESCRIPTORS] : NULL;
+	struct descriptors **saved = from ? map_find(&from->children, process->pid) : NULL;
+	struct descriptors *table = copy_of(saved ? *saved : from, !process->image->is_forked);
 
 	table->directory = process->image->directory;
-	process->notes[PROCESS_DESCRIPTORS] = table;
-	if (bequest) {
-		descriptors_free(*bequest);
-		map_remove(&from->children, bequest);
+	process->slots[PROCESS_DESCRIPTORS] = table;
+	if (saved) {
+		descriptors_free(*saved);
+		map_remove(&from->children, saved);
 	}
 }
 
 void descriptors_free(struct descriptors *table)
 {
-	struct descriptors **bequest;
+	struct descriptors **saved;
 	struct descriptor *descriptor;
 
 	if (!table)
 		return;
 	MAP_FOR_EACH(descriptor, &table->open)
-		description_drop(descriptor->description);
-	MAP_FOR_EACH(bequest, &table->children)
-		descriptors_free(*bequest);
+		description_unref(descriptor->description);
+	MAP_FOR_EACH(saved, &table->children)
+		descriptors_free(*saved);
 	map_free(&table->open);
 	map_free(&table->children);
 	free(table);

@@ -20,7 +20,7 @@ struct descriptors {
 
 /* Gives the process its own, as PROCESS_DESCRIPTORS. */
 void descriptors_inherit(struct process *process);
-void descriptors_bequeath(struct descriptors *table, int64_t child_pid);
+void descriptors_save_for_child(struct descriptors *table, int64_t child_pid);
 void descriptors_free(struct descriptors *table);
 
 /* Returns NULL if it is not known to be open. */
@@ -37,6 +37,6 @@ void descriptors_close_range(struct descriptors *table, uint64_t first, uint64_t
 			     bool at_exec);
 void descriptors_close(struct descriptors *table, int64_t fd);
 
-void description_drop(struct description *description);
+void description_unref(struct description *description);
 
 #endif

@@ -5,7 +5,7 @@ enum { ALLOCATE = 1, ALLOCATE_ARRAY, RELEASE_FOR_RESIZE, RESIZE, FREE };
 struct block {
 	struct site *site;
 	uint64_t size : 63;
-	uint64_t counts : 1;
+	uint64_t is_counted : 1;
 };
 
 static int classify(const struct event_class *class)
@@ -24,12 +24,12 @@ static int classify(const struct event_class *class)
 
 static struct heap *heap_of(struct heaps *heaps, struct process *process)
 {
-	if (!process->notes[PROCESS_HEAP])
-		process->notes[PROCESS_HEAP] =
+	if (!process->slots[PROCESS_HEAP])
+		process->slots[PROCESS_HEAP] =
 			arena_copy(&heaps->analysis->arena,
 				   &(struct heap){ process, .blocks = MAP_OF(struct block) },
 				   sizeof(struct heap));
-	return process->notes[PROCESS_HEAP];
+	return process->slots[PROCESS_HEAP];
 }
 
 static void add(struct amount *sum, struct amount more)
@@ -39,7 +39,7 @@ static void add(struct amount *sum, struct amount more)
 }
 
 /* A site that has not changed since the latest peak still holds what it held then. */
-static void note_peak(const struct heap *heap, struct site *site)
+static void save_amount_at_peak(const struct heap *heap, struct site *site)
 {
 	if (site->peak_number != heap->peak_number) {
 		site->peak_number = heap->peak_number;
@@ -47,22 +47,23 @@ static void note_peak(const struct heap *heap, struct site *site)
 	}
 }
 
-static void change(struct heaps *heaps, struct heap *heap, struct site *site, struct amount amount)
+static void adjust_live(struct heaps *heaps, struct heap *heap, struct site *site,
+			struct amount amount)
 {
-	note_peak(heap, site);
+	save_amount_at_peak(heap, site);
 	add(&site->live, amount);
 	add(&heap->live, amount);
 	heaps->live_bytes += amount.bytes;
 }
 
-static void forget(struct heaps *heaps, struct heap *heap, const struct block *block)
+static void subtract_block(struct heaps *heaps, struct heap *heap, const struct block *block)
 {
-	change(heaps, heap, block->site, (struct amount){ -(uint64_t)block->size, -1 });
+	adjust_live(heaps, heap, block->site, (struct amount){ -(uint64_t)block->size, -1 });
 }
 
-static void look_for_peak(struct heap *heap, const struct event *event)
+static void update_peak(struct heap *heap, const struct event *event)
 {
-	if (event->counts && heap->live.bytes > heap->peak.bytes) {
+	if (event->is_counted && heap->live.bytes > heap->peak.bytes) {
 		heap->peak = heap->live;
 		heap->peak_time = event->time;
 		heap->peak_number++;
@@ -93,14 +94,14 @@ static void allocate(struct heaps *heaps, struct heap *heap, const struct event 
 	block = map_get(&heap->blocks, address);
 	/* Its free was lost, or went past the shim. */
 	if (block->site)
-		forget(heaps, heap, block);
-	*block = (struct block){ site, size, event->counts };
-	change(heaps, heap, site, (struct amount){ block->size, 1 });
-	if (event->counts) {
+		subtract_block(heaps, heap, block);
+	*block = (struct block){ site, size, event->is_counted };
+	adjust_live(heaps, heap, site, (struct amount){ block->size, 1 });
+	if (event->is_counted) {
 		add(&site->allocated, (struct amount){ size, 1 });
 		add(&heap->allocated, (struct amount){ size, 1 });
 	}
-	look_for_peak(heap, event);
+	update_peak(heap, event);
 }
 
 /* A forked child's copy of a block is not followed: the block is its parent's to answer for. */
@@ -110,10 +111,10 @@ static void release(struct heaps *heaps, struct heap *heap, const struct event *
 	struct block *block = map_find(&heap->blocks, address);
 
 	if (block) {
-		forget(heaps, heap, block);
+		subtract_block(heaps, heap, block);
 		map_remove(&heap->blocks, block);
 	} else {
-		heaps->strange_frees += address && !event->process->image->is_forked;
+		heaps->unknown_frees += address && !event->process->image->is_forked;
 	}
 }
 
@@ -122,7 +123,7 @@ static void resize(struct heaps *heaps, struct heap *heap, const struct event *e
 {
 	uint64_t address = event_number(event, FIELD_RESULT);
 	uint64_t size = event_number(event, FIELD_SIZE);
-	void **released = &event->thread->notes[THREAD_RELEASED];
+	void **released = &event->thread->slots[THREAD_RELEASED];
 
 	if ((address || !size) && KEY(*released) != (uint64_t)event_number(event, FIELD_POINTER))
 		release(heaps, heap, event);
@@ -130,7 +131,7 @@ static void resize(struct heaps *heaps, struct heap *heap, const struct event *e
 	allocate(heaps, heap, event, address, size);
 }
 
-static void take_event(void *state, const struct event *event)
+static void on_event(void *state, const struct event *event)
 {
 	struct heaps *heaps = state;
 	struct heap *heap = heap_of(heaps, event->process);
@@ -139,11 +140,11 @@ static void take_event(void *state, const struct event *event)
 	heaps->event_count++;
 	heaps->has_frees |= event->operation == FREE;
 	/* A range may begin at its peak. */
-	look_for_peak(heap, event);
+	update_peak(heap, event);
 	if (event->operation == ALLOCATE_ARRAY)
 		size *= event_number(event, FIELD_MEMBERS);
 	if (event->operation == RELEASE_FOR_RESIZE)
-		event->thread->notes[THREAD_RELEASED] = (void *)event_number(event, FIELD_POINTER);
+		event->thread->slots[THREAD_RELEASED] = (void *)event_number(event, FIELD_POINTER);
 	if (event->operation == ALLOCATE || event->operation == ALLOCATE_ARRAY)
 		allocate(heaps, heap, event, event_number(event, FIELD_POINTER), size);
 	else if (event->operation == RESIZE)
@@ -157,7 +158,7 @@ static void add_to_totals(struct heaps *heaps, const struct heap *heap, struct s
 	struct site_total *total =
 		DICTIONARY_GET(&heaps->totals, struct site_total, KEY(site->stack));
 
-	note_peak(heap, site);
+	save_amount_at_peak(heap, site);
 	total->stack = site->stack;
 	add(&total->allocated, site->allocated);
 }
@@ -177,14 +178,14 @@ static void add_to_leaks(struct heaps *heaps, const struct process *process,
 
 static void end_process(void *state, struct process *process)
 {
-	struct heap *heap = process->notes[PROCESS_HEAP];
+	struct heap *heap = process->slots[PROCESS_HEAP];
 	struct heaps *heaps = state;
 	struct block *block;
 
 	if (!heap)
 		return;
 	MAP_FOR_EACH(block, &heap->blocks) {
-		if (block->counts)
+		if (block->is_counted)
 			add(process->has_execed ? &heaps->dropped_by_exec : &block->site->leaked,
 			    (struct amount){ block->size, 1 });
 	}
@@ -196,21 +197,21 @@ static void end_process(void *state, struct process *process)
 	heaps->live_bytes -= heap->live.bytes;
 	map_free(&heap->blocks);
 	map_free(&heap->sites_by_stack);
-	if (heaps->highest && heaps->highest->peak.bytes >= heap->peak.bytes) {
+	if (heaps->peak_heap && heaps->peak_heap->peak.bytes >= heap->peak.bytes) {
 		dictionary_free(&heap->sites);
 		return;
 	}
-	if (heaps->highest)
-		dictionary_free(&heaps->highest->sites);
-	heaps->highest = heap;
+	if (heaps->peak_heap)
+		dictionary_free(&heaps->peak_heap->sites);
+	heaps->peak_heap = heap;
 }
 
 static void free_heaps(void *state)
 {
 	struct heaps *heaps = state;
 
-	if (heaps->highest)
-		dictionary_free(&heaps->highest->sites);
+	if (heaps->peak_heap)
+		dictionary_free(&heaps->peak_heap->sites);
 	dictionary_free(&heaps->totals);
 	dictionary_free(&heaps->leaks);
 	same_lines_free(&heaps->same_lines);
@@ -219,7 +220,7 @@ static void free_heaps(void *state)
 const struct analyzer heap_analyzer = {
 	.size = sizeof(struct heaps),
 	.classify = classify,
-	.event = take_event,
+	.event = on_event,
 	.process_end = end_process,
 	.free = free_heaps,
 };
@@ -236,13 +237,13 @@ bool heap_check(const struct heaps *heaps, struct report *report)
 			report,
 			"The trace has no stacks. To see where, and to tell libc's own blocks from the program's, record with --stacks.");
 	if (!heaps->has_frees)
-		report_doubt(
+		report_note_if_unsure(
 			report,
 			"The trace has no call of free. If that was not recorded, freed blocks count as in use; record with -e @memory.");
-	if (heaps->strange_frees)
+	if (heaps->unknown_frees)
 		report_note(
 			report,
 			"%s freed whose allocation is not in the trace, so older blocks may be missing here too.",
-			report_count(report, heaps->strange_frees, "block was", "blocks were"));
+			report_count(report, heaps->unknown_frees, "block was", "blocks were"));
 	return true;
 }

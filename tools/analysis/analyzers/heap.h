@@ -56,10 +56,10 @@ struct heaps {
 	struct dictionary totals;
 	struct dictionary leaks;
 	struct same_lines same_lines;
-	struct heap *highest; /* of those that have ended, the only one that keeps its sites */
+	struct heap *peak_heap; /* of those that have ended, the only one that keeps its sites */
 	uint64_t live_bytes; /* in all that have not */
 	uint64_t event_count;
-	uint64_t strange_frees; /* of blocks that were neither seen nor inherited */
+	uint64_t unknown_frees; /* of blocks that were neither seen nor inherited */
 	struct amount dropped_by_exec;
 	bool has_stacks;
 	bool has_frees;

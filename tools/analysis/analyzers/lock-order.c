@@ -1,8 +1,8 @@
 /* Finds cycles in the order in which locks are taken, as each new pair is seen. */
 #include "tools/analysis/analyzers/locks.h"
 
-#define LONGEST_SEARCH 4096
-#define MOST_CYCLES 1000
+#define MAX_SEARCH_STEPS 4096
+#define MAX_CYCLES 1000
 
 static bool is_current(const struct order *order)
 {
@@ -10,24 +10,24 @@ static bool is_current(const struct order *order)
 }
 
 /* Breadth first, so that the cycle is a shortest one. Leaves the way back in `came_from`. */
-static bool leads_to(struct locks *locks, struct lock *start, const struct lock *goal)
+static bool has_path(struct locks *locks, struct lock *start, const struct lock *goal)
 {
 	struct lock *last = start;
 	size_t steps = 0;
 
-	start->visit = ++locks->visit;
+	start->search_id = ++locks->search_id;
 	start->next_in_queue = NULL;
 	for (struct lock *lock = start; lock; lock = lock->next_in_queue) {
 		const struct order *order;
 
-		MAP_FOR_EACH(order, &lock->later) {
+		MAP_FOR_EACH(order, &lock->successors) {
 			struct lock *next = order->second;
 
-			if (++steps > LONGEST_SEARCH)
+			if (++steps > MAX_SEARCH_STEPS)
 				return false;
-			if (!is_current(order) || next->visit == locks->visit)
+			if (!is_current(order) || next->search_id == locks->search_id)
 				continue;
-			next->visit = locks->visit;
+			next->search_id = locks->search_id;
 			next->came_from = lock;
 			next->next_in_queue = NULL;
 			last = last->next_in_queue = next;
@@ -46,26 +46,26 @@ static void add_inversion(struct locks *locks, const struct order *order)
 	locks->inversions[locks->inversion_count++].cycle = locks->cycle_count;
 }
 
-static void add_way(struct locks *locks, const struct lock *start, const struct lock *end)
+static void add_path(struct locks *locks, const struct lock *start, const struct lock *end)
 {
 	if (end == start)
 		return;
-	add_way(locks, start, end->came_from);
-	add_inversion(locks, map_find(&end->came_from->later, KEY(end)));
+	add_path(locks, start, end->came_from);
+	add_inversion(locks, map_find(&end->came_from->successors, KEY(end)));
 }
 
 void lock_order_add(struct locks *locks, const struct hold *hold, struct lock *wanted,
 		    const struct stack *stack)
 {
-	struct order *order = map_get(&hold->lock->later, KEY(wanted));
+	struct order *order = map_get(&hold->lock->successors, KEY(wanted));
 
 	if (is_current(order))
 		return;
-	*order = (struct order){ hold->lock,	       wanted,	    wanted->generation,
-				 hold->locker->thread, hold->stack, .second_stack = stack };
-	if (locks->cycle_count == MOST_CYCLES || !leads_to(locks, wanted, hold->lock))
+	*order = (struct order){ hold->lock,	     wanted,	  wanted->generation,
+				 hold->user->thread, hold->stack, .second_stack = stack };
+	if (locks->cycle_count == MAX_CYCLES || !has_path(locks, wanted, hold->lock))
 		return;
 	locks->cycle_count++;
-	add_way(locks, wanted, hold->lock);
+	add_path(locks, wanted, hold->lock);
 	add_inversion(locks, order);
 }

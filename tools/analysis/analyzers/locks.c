@@ -3,13 +3,13 @@
 #include <errno.h>
 
 enum action {
-	TAKE = 1,
-	TAKE_SHARED,
+	ACQUIRE = 1,
+	ACQUIRE_SHARED,
 	TRY,
 	TRY_SHARED,
 	RELEASE,
 	AWAIT_SIGNAL,
-	MAKE,
+	INIT,
 	DESTROY,
 	ACTIONS
 };
@@ -35,21 +35,21 @@ static int classify(const struct event_class *class)
 {
 	static const struct operation_row rows[] = {
 		{ "pthread_mutex_lock pthread_mutex_timedlock pthread_mutex_clocklock mtx_lock mtx_timedlock",
-		  OPERATION(TAKE, MUTEX) },
+		  OPERATION(ACQUIRE, MUTEX) },
 		{ "pthread_mutex_trylock mtx_trylock", OPERATION(TRY, MUTEX) },
 		{ "pthread_mutex_unlock mtx_unlock", OPERATION(RELEASE, MUTEX) },
-		{ "pthread_mutex_init", OPERATION(MAKE, MUTEX) },
+		{ "pthread_mutex_init", OPERATION(INIT, MUTEX) },
 		{ "pthread_mutex_destroy", OPERATION(DESTROY, MUTEX) },
 		{ "pthread_rwlock_wrlock pthread_rwlock_timedwrlock pthread_rwlock_clockwrlock",
-		  OPERATION(TAKE, RWLOCK) },
+		  OPERATION(ACQUIRE, RWLOCK) },
 		{ "pthread_rwlock_rdlock pthread_rwlock_timedrdlock pthread_rwlock_clockrdlock",
-		  OPERATION(TAKE_SHARED, RWLOCK) },
+		  OPERATION(ACQUIRE_SHARED, RWLOCK) },
 		{ "pthread_rwlock_trywrlock", OPERATION(TRY, RWLOCK) },
 		{ "pthread_rwlock_tryrdlock", OPERATION(TRY_SHARED, RWLOCK) },
 		{ "pthread_rwlock_unlock", OPERATION(RELEASE, RWLOCK) },
-		{ "pthread_rwlock_init", OPERATION(MAKE, RWLOCK) },
+		{ "pthread_rwlock_init", OPERATION(INIT, RWLOCK) },
 		{ "pthread_rwlock_destroy", OPERATION(DESTROY, RWLOCK) },
-		{ "pthread_spin_lock", OPERATION(TAKE, SPINLOCK) },
+		{ "pthread_spin_lock", OPERATION(ACQUIRE, SPINLOCK) },
 		{ "pthread_spin_trylock", OPERATION(TRY, SPINLOCK) },
 		{ "pthread_spin_unlock", OPERATION(RELEASE, SPINLOCK) },
 		{ "sem_wait sem_timedwait sem_clockwait", OPERATION(AWAIT_SIGNAL, SEMAPHORE) },
@@ -76,7 +76,7 @@ static struct lock *lock_of(struct locks *locks, const struct event *event, enum
 				       .kind = kinds[kind].name,
 				       .is_signal = kinds[kind].is_signal,
 				       .first_time = event->time,
-				       .later = MAP_OF(struct order) };
+				       .successors = MAP_OF(struct order) };
 	return lock;
 }
 
@@ -86,47 +86,47 @@ static bool has_succeeded(const struct event *event)
 	return !event_number(event, FIELD_RESULT) || event_number(event, FIELD_ERRNO) == EOWNERDEAD;
 }
 
-static void take_acquisition(struct locks *locks, const struct event *event, struct lock *lock,
-			     bool is_shared)
+static void handle_acquisition(struct locks *locks, const struct event *event, struct lock *lock,
+			       bool is_shared)
 {
 	if (event->class->role == SPAN_BEGIN) {
-		locker_start_waiting(locks, event, lock, is_shared);
+		lock_start_waiting(locks, event, lock, is_shared);
 		return;
 	}
-	if (event->span && event->counts && event_number(event, FIELD_WAITED))
+	if (event->span && event->is_counted && event_number(event, FIELD_WAITED))
 		lock_count_wait(locks, event->thread, lock, event->time);
-	locker_stop_waiting(locker_of(locks, event->thread));
+	lock_stop_waiting(lock_user_of(locks, event->thread));
 	if (has_succeeded(event))
 		lock_acquire(locks, event, lock, is_shared);
 }
 
 /* The mutex is let go for as long as the wait for a condition lasts. */
-static void take_signal_wait(struct locks *locks, const struct event *event, enum kind kind)
+static void handle_signal_wait(struct locks *locks, const struct event *event, enum kind kind)
 {
 	struct lock *signal = lock_of(locks, event, kind);
 
 	if (event->class->role == SPAN_BEGIN) {
-		event->span->notes[SPAN_LOCK] = signal;
+		event->span->slots[SPAN_LOCK] = signal;
 		if (kind == CONDITION)
 			lock_release(locks, event, lock_of(locks, event, MUTEX));
 		return;
 	}
-	if (event->span && event->counts &&
+	if (event->span && event->is_counted &&
 	    (kind != SEMAPHORE || event_number(event, FIELD_WAITED)))
 		lock_count_wait(locks, event->thread, signal, event->time);
 	if (kind == CONDITION && event_number(event, FIELD_ERRNO) != EPERM)
 		lock_acquire(locks, event, lock_of(locks, event, MUTEX), false);
 }
 
-static void renew(struct locks *locks, struct lock *lock)
+static void reset_lock(struct locks *locks, struct lock *lock)
 {
 	lock->generation++;
-	map_free(&lock->later);
+	map_free(&lock->successors);
 	while (lock->holders)
 		lock_drop_hold(locks, lock->holders);
 }
 
-static void take_event(void *state, const struct event *event)
+static void on_event(void *state, const struct event *event)
 {
 	enum action action = event->operation % ACTIONS;
 	enum kind kind = event->operation / ACTIONS;
@@ -136,53 +136,54 @@ static void take_event(void *state, const struct event *event)
 	if (event->class->role == SPAN_END && !event->span)
 		return;
 	if (action <= TRY_SHARED)
-		take_acquisition(locks, event, lock_of(locks, event, kind),
-				 action == TAKE_SHARED || action == TRY_SHARED);
+		handle_acquisition(locks, event, lock_of(locks, event, kind),
+				   action == ACQUIRE_SHARED || action == TRY_SHARED);
 	else if (action == AWAIT_SIGNAL)
-		take_signal_wait(locks, event, kind);
+		handle_signal_wait(locks, event, kind);
 	else if (action == RELEASE && has_succeeded(event))
 		lock_release(locks, event, lock_of(locks, event, kind));
 	else if (has_succeeded(event))
-		renew(locks, lock_of(locks, event, kind));
-	if (action == MAKE)
-		lock_of(locks, event, kind)->made_at = event_stack(event);
+		reset_lock(locks, lock_of(locks, event, kind));
+	if (action == INIT)
+		lock_of(locks, event, kind)->init_stack = event_stack(event);
 }
 
-static void take_unfinished(void *state, struct thread *thread, bool is_last)
+static void on_unfinished(void *state, struct thread *thread, bool is_last)
 {
 	const struct span_state *span = innermost_span(thread);
 	struct locks *locks = state;
-	struct locker *locker = locker_of(locks, thread);
-	struct lock *lock = classify(span->class) % ACTIONS <= TAKE_SHARED ? locker->wanted :
-									     span->notes[SPAN_LOCK];
+	struct lock_user *user = lock_user_of(locks, thread);
+	struct lock *lock = classify(span->class) % ACTIONS <= ACQUIRE_SHARED ?
+				    user->wanted :
+				    span->slots[SPAN_LOCK];
 
 	if (is_last && lock && !thread_has_ended(thread)) {
 		const struct hold *hold = lock->holders;
 
-		*DICTIONARY_GET(&locks->blockages, struct blockage, KEY(thread)) =
-			(struct blockage){
+		*DICTIONARY_GET(&locks->blocked_threads, struct blocked_thread, KEY(thread)) =
+			(struct blocked_thread){
 				thread,
 				span->label->call,
 				lock,
 				span->begin,
 				span->stack,
-				hold ? hold->locker->thread : NULL,
+				hold ? hold->user->thread : NULL,
 				hold ? hold->stack : NULL,
 			};
 		if (hold)
 			lock_count_wait(locks, thread, lock, thread_end_time(thread));
 	}
-	locker_stop_waiting(locker);
+	lock_stop_waiting(user);
 }
 
 /* It may have let go of anything meanwhile. */
-static void take_loss(void *state, struct thread *thread, const struct ctf_item *item)
+static void on_loss(void *state, struct thread *thread, const struct ctf_item *item)
 {
-	struct locker *locker = locker_of(state, thread);
+	struct lock_user *user = lock_user_of(state, thread);
 
 	(void)item;
-	while (locker->holds)
-		lock_drop_hold(state, locker->holds);
+	while (user->holds)
+		lock_drop_hold(state, user->holds);
 }
 
 static void end_process(void *state, struct process *process)
@@ -191,9 +192,9 @@ static void end_process(void *state, struct process *process)
 
 	(void)state;
 	MAP_FOR_EACH(thread, &process->threads) {
-		struct locker *locker = (*thread)->notes[THREAD_LOCKS];
+		struct lock_user *user = (*thread)->slots[THREAD_LOCKS];
 
-		free(locker ? locker->suspects : NULL);
+		free(user ? user->blamed : NULL);
 	}
 }
 
@@ -202,19 +203,19 @@ static void free_locks(void *state)
 	struct locks *locks = state;
 
 	FOR_EACH_VALUE(struct lock, lock, &locks->all)
-		map_free(&lock->later);
+		map_free(&lock->successors);
 	dictionary_free(&locks->all);
 	dictionary_free(&locks->holders);
 	dictionary_free(&locks->waiters);
-	dictionary_free(&locks->blockages);
+	dictionary_free(&locks->blocked_threads);
 }
 
 const struct analyzer lock_analyzer = {
 	.size = sizeof(struct locks),
 	.classify = classify,
-	.event = take_event,
-	.unfinished = take_unfinished,
-	.loss = take_loss,
+	.event = on_event,
+	.unfinished = on_unfinished,
+	.loss = on_loss,
 	.process_end = end_process,
 	.free = free_locks,
 };

@@ -13,7 +13,7 @@ struct lock {
 	const char *kind;
 	bool is_signal; /* nobody holds it */
 	int64_t first_time;
-	const struct stack *made_at;
+	const struct stack *init_stack;
 	uint64_t generation;
 
 	uint64_t waited_ns;
@@ -23,9 +23,9 @@ struct lock {
 	uint64_t held_ns;
 
 	struct hold *holders;
-	struct locker *waiters;
-	struct map later; /* struct order, by the lock that was taken while this was held */
-	uint64_t visit; /* this and the next two serve the search for cycles */
+	struct lock_user *waiters;
+	struct map successors; /* struct order, by the lock that was taken while this was held */
+	uint64_t search_id; /* this and the next two serve the search for cycles */
 	struct lock *came_from;
 	struct lock *next_in_queue;
 	const char *name; /* for the report */
@@ -33,9 +33,9 @@ struct lock {
 
 struct hold {
 	struct lock *lock;
-	struct locker *locker;
+	struct lock_user *user;
 	struct hold *next_of_lock;
-	struct hold *next_of_locker;
+	struct hold *next_of_thread;
 	const struct stack *stack;
 	int64_t since;
 	unsigned int depth;
@@ -43,7 +43,7 @@ struct hold {
 };
 
 /* One thread's part, from one stack, in the waits for one lock. */
-struct share {
+struct wait_share {
 	struct lock *lock;
 	const struct thread *thread;
 	const struct stack *stack;
@@ -62,7 +62,7 @@ struct order {
 	size_t cycle; /* counted from 1, in the list of inversions */
 };
 
-struct blockage {
+struct blocked_thread {
 	const struct thread *thread;
 	const char *call;
 	struct lock *lock;
@@ -73,30 +73,30 @@ struct blockage {
 };
 
 /* What a thread holds and waits for. */
-struct locker {
+struct lock_user {
 	const struct thread *thread;
 	struct hold *holds; /* the latest first */
 	struct lock *wanted;
-	struct locker *next_waiter;
+	struct lock_user *next_waiter;
 	int64_t blamed_until;
 	/* The holders so far. They are blamed only if the end says that there was a wait. */
-	struct share *suspects;
-	size_t suspect_count;
-	size_t suspect_capacity;
+	struct wait_share *blamed;
+	size_t blamed_count;
+	size_t blamed_capacity;
 };
 
 struct locks {
 	struct analysis *analysis;
 	struct dictionary all;
-	struct dictionary holders; /* struct share */
+	struct dictionary holders; /* struct wait_share */
 	struct dictionary waiters;
-	struct dictionary blockages;
+	struct dictionary blocked_threads;
 	struct order *inversions;
 	size_t inversion_count;
 	size_t cycle_count;
 	bool has_releases;
-	uint64_t visit;
-	struct hold *spare_holds;
+	uint64_t search_id;
+	struct hold *free_holds;
 };
 
 extern const struct analyzer lock_analyzer;
@@ -106,14 +106,14 @@ void lock_order_add(struct locks *locks, const struct hold *hold, struct lock *w
 		    const struct stack *stack);
 
 /* From lock-holds.c. */
-struct locker *locker_of(struct locks *locks, struct thread *thread);
+struct lock_user *lock_user_of(struct locks *locks, struct thread *thread);
 void lock_drop_hold(struct locks *locks, struct hold *hold);
 void lock_acquire(struct locks *locks, const struct event *event, struct lock *lock,
 		  bool is_shared);
 void lock_release(struct locks *locks, const struct event *event, struct lock *lock);
-void locker_stop_waiting(struct locker *locker);
-void locker_start_waiting(struct locks *locks, const struct event *event, struct lock *lock,
-			  bool is_shared);
+void lock_stop_waiting(struct lock_user *user);
+void lock_start_waiting(struct locks *locks, const struct event *event, struct lock *lock,
+			bool is_shared);
 void lock_count_wait(struct locks *locks, struct thread *thread, struct lock *lock, int64_t now);
 
 #endif

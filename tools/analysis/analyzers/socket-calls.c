@@ -4,7 +4,7 @@
 
 #define SOCKET_TYPE_MASK 0xf
 
-struct target *sockets_new_target(struct targets *targets, const struct event *event)
+struct target *socket_new_target(struct targets *targets, const struct event *event)
 {
 	int64_t type = event_number(event, FIELD_FLAGS) & SOCKET_TYPE_MASK;
 	int64_t domain = event_number(event, FIELD_DOMAIN);
@@ -19,10 +19,10 @@ struct target *sockets_new_target(struct targets *targets, const struct event *e
 	return target_named(targets, name);
 }
 
-struct target *sockets_peer_target(struct targets *targets, const struct target *socket,
-				   const char *address)
+struct target *socket_peer_target(struct targets *targets, const struct target *socket,
+				  const char *address)
 {
-	struct target_name name = socket->is;
+	struct target_name name = socket->id;
 	const char *port = strrchr(address, ':');
 	bool is_path = *address == '/' || *address == '@';
 
@@ -42,7 +42,7 @@ static const char *address_in(const struct event *event)
 
 static void open_socket(const struct event *event, struct target *target)
 {
-	descriptors_open(table_of(event), event_number(event, FIELD_RESULT), target,
+	descriptors_open(descriptors_of(event), event_number(event, FIELD_RESULT), target,
 			 event_number(event, FIELD_FLAGS) & SOCK_CLOEXEC);
 }
 
@@ -52,46 +52,46 @@ static struct target *at_address(struct targets *targets, const struct target *s
 {
 	return target_named(
 		targets,
-		(struct target_name){ NULL, socket->is.protocol ? socket->is.protocol : "socket",
+		(struct target_name){ NULL, socket->id.protocol ? socket->id.protocol : "socket",
 				      local });
 }
 
-void sockets_take_new(struct targets *targets, const struct event *event)
+void socket_handle_new(struct targets *targets, const struct event *event)
 {
-	if (has_failed(event))
-		target_charge(targets, sockets_new_target(targets, event), event);
+	if (event_has_errno(event))
+		target_add_call(targets, socket_new_target(targets, event), event);
 	else
-		open_socket(event, sockets_new_target(targets, event));
+		open_socket(event, socket_new_target(targets, event));
 }
 
-void sockets_take_bind(struct targets *targets, const struct event *event)
+void socket_handle_bind(struct targets *targets, const struct event *event)
 {
-	struct description *socket = described(targets, event, FIELD_FD);
+	struct description *socket = description_of_field(targets, event, FIELD_FD);
 	struct target *target = at_address(targets, socket->target, address_in(event));
 
-	target_charge(targets, target, event);
-	if (!has_failed(event))
+	target_add_call(targets, target, event);
+	if (!event_has_errno(event))
 		socket->target = target;
 }
 
 /* This is how a server that asked for any port learns which it got. */
-void sockets_take_own_name(struct targets *targets, const struct event *event)
+void socket_handle_getsockname(struct targets *targets, const struct event *event)
 {
-	struct description *socket = described(targets, event, FIELD_FD);
+	struct description *socket = description_of_field(targets, event, FIELD_FD);
 
-	if (!has_failed(event) && socket->target->is.local && !socket->target->is.name)
+	if (!event_has_errno(event) && socket->target->id.local && !socket->target->id.name)
 		socket->target = at_address(targets, socket->target, address_in(event));
-	target_charge(targets, socket->target, event);
+	target_add_call(targets, socket->target, event);
 }
 
 /* A socket that does not block may be asked again until it is connected. */
-void sockets_take_connect(struct targets *targets, const struct event *event)
+void socket_handle_connect(struct targets *targets, const struct event *event)
 {
-	struct description *socket = described(targets, event, FIELD_FD);
-	struct target *target = sockets_peer_target(
+	struct description *socket = description_of_field(targets, event, FIELD_FD);
+	struct target *target = socket_peer_target(
 		targets, at_address(targets, socket->target, NULL), address_in(event));
 
-	if (target_charge(targets, target, event) && !event_failure(event) &&
+	if (target_add_call(targets, target, event) && !event_failure(event) &&
 	    socket->target != target)
 		target->opens++;
 	if (!event_failure(event))
@@ -99,28 +99,28 @@ void sockets_take_connect(struct targets *targets, const struct event *event)
 }
 
 /* The wait for a client is the listening socket's, and no fault of that client. */
-void sockets_take_accept(struct targets *targets, const struct event *event)
+void socket_handle_accept(struct targets *targets, const struct event *event)
 {
-	struct target *listener = described(targets, event, FIELD_FD)->target;
-	const char *local = listener->is.local ? listener->is.local : "(unknown)";
-	bool counts = target_charge(targets, listener, event);
+	struct target *listener = description_of_field(targets, event, FIELD_FD)->target;
+	const char *local = listener->id.local ? listener->id.local : "(unknown)";
+	bool is_counted = target_add_call(targets, listener, event);
 	struct target *client;
 
-	if (has_failed(event))
+	if (event_has_errno(event))
 		return;
-	client = sockets_peer_target(targets, at_address(targets, listener, local),
-				     address_in(event));
-	client->opens += counts;
+	client = socket_peer_target(targets, at_address(targets, listener, local),
+				    address_in(event));
+	client->opens += is_counted;
 	open_socket(event, client);
 }
 
-void sockets_take_lookup(struct targets *targets, const struct event *event)
+void socket_handle_lookup(struct targets *targets, const struct event *event)
 {
 	struct target *target =
 		target_named(targets, (struct target_name){ event_text(event, FIELD_PATH),
 							    .protocol = "lookup" });
-	bool gives_pointer = event_class_is_among(event->class, "gethostbyname");
+	bool gives_pointer = event_class_is_one_of(event->class, "gethostbyname");
 
-	if (target_charge(targets, target, event) && !event_failure(event))
+	if (target_add_call(targets, target, event) && !event_failure(event))
 		target->failures += !event_number(event, FIELD_RESULT) == gives_pointer;
 }

@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 
-#define MOST_CLIMBS 8
+#define MAX_DOT_DOTS 8
 
 static const char *intern(struct targets *targets, const char *text)
 {
@@ -11,11 +11,11 @@ static const char *intern(struct targets *targets, const char *text)
 
 struct target *target_named(struct targets *targets, struct target_name name)
 {
-	struct target_name is = { intern(targets, name.name), intern(targets, name.protocol),
+	struct target_name id = { intern(targets, name.name), intern(targets, name.protocol),
 				  intern(targets, name.local) };
-	struct target *target = dictionary_get(&targets->all, &is, sizeof(is), sizeof(*target));
+	struct target *target = dictionary_get(&targets->all, &id, sizeof(id), sizeof(*target));
 
-	target->is = is;
+	target->id = id;
 	return target;
 }
 
@@ -23,7 +23,7 @@ struct description *target_description(struct targets *targets, const struct eve
 				       int64_t fd)
 {
 	static const char *const standard[] = { "(stdin)", "(stdout)", "(stderr)" };
-	struct descriptors *table = table_of(event);
+	struct descriptors *table = descriptors_of(event);
 	struct description *description = descriptors_find(table, fd);
 	struct target_name name = { 0 };
 	char text[40];
@@ -37,7 +37,7 @@ struct description *target_description(struct targets *targets, const struct eve
 }
 
 /* Returns false if the name has no last component that a `..` could take away. */
-static bool climb(struct buffer *name)
+static bool remove_last_component(struct buffer *name)
 {
 	const char *slash = memrchr(name->data, '/', name->size);
 	size_t length = slash ? (size_t)(name->data + name->size - slash) : 0;
@@ -48,13 +48,14 @@ static bool climb(struct buffer *name)
 	return true;
 }
 
-static void add_components(struct buffer *out, const char *path, bool may_climb)
+static void add_components(struct buffer *out, const char *path, bool resolves_dot_dot)
 {
 	for (size_t length; *path; path += length + (path[length] == '/')) {
 		length = strcspn(path, "/");
 		if (!length || (length == 1 && *path == '.'))
 			continue;
-		if (may_climb && length == 2 && memcmp(path, "..", 2) == 0 && climb(out))
+		if (resolves_dot_dot && length == 2 && memcmp(path, "..", 2) == 0 &&
+		    remove_last_component(out))
 			continue;
 		if (out->size && out->data[out->size - 1] != '/')
 			buffer_add_byte(out, '/');
@@ -62,7 +63,7 @@ static void add_components(struct buffer *out, const char *path, bool may_climb)
 	}
 }
 
-static size_t count_climbs(const char *path)
+static size_t count_dot_dots(const char *path)
 {
 	size_t count = 0;
 
@@ -79,7 +80,7 @@ static void add_directory(struct buffer *out, const char *directory)
 {
 	size_t first = strcspn(directory, "/");
 
-	if (count_climbs(directory) <= MOST_CLIMBS) {
+	if (count_dot_dots(directory) <= MAX_DOT_DOTS) {
 		buffer_add_text(out, directory);
 		return;
 	}
@@ -90,10 +91,10 @@ static void add_directory(struct buffer *out, const char *directory)
 static const char *directory_for(struct targets *targets, const struct event *event)
 {
 	int64_t fd = event_number(event, FIELD_DIRECTORY_FD);
-	const char *name = table_of(event)->directory;
+	const char *name = descriptors_of(event)->directory;
 
 	if (event_value(event, FIELD_DIRECTORY_FD) && fd != AT_FDCWD)
-		name = target_description(targets, event, fd)->target->is.name;
+		name = target_description(targets, event, fd)->target->id.name;
 	return name && *name ? name : ".";
 }
 
@@ -104,7 +105,7 @@ struct target *target_of_path(struct targets *targets, const struct event *event
 
 	path = path ? path : "";
 	full->size = 0;
-	if (event_class_is_among(event->class, "shm_open"))
+	if (event_class_is_one_of(event->class, "shm_open"))
 		buffer_add_text(full, "/dev/shm");
 	else
 		add_directory(full, *path == '/' ? "/" : directory_for(targets, event));
@@ -113,12 +114,12 @@ struct target *target_of_path(struct targets *targets, const struct event *event
 	return target_named(targets, (struct target_name){ .name = full->data });
 }
 
-bool target_charge(struct targets *targets, struct target *target, const struct event *event)
+bool target_add_call(struct targets *targets, struct target *target, const struct event *event)
 {
 	int error = event_failure(event);
 	struct failure *failure;
 
-	if (!event->counts)
+	if (!event->is_counted)
 		return false;
 	if (!target->calls++)
 		target->first_stack = event_stack(event);

@@ -16,7 +16,7 @@ struct target_name {
 };
 
 struct target {
-	struct target_name is;
+	struct target_name id;
 	uint64_t ns;
 	uint64_t calls;
 	uint64_t repeated_calls; /* copies that another row of the same report has too */
@@ -56,29 +56,29 @@ struct description *target_description(struct targets *targets, const struct eve
 
 /* Adds the call, its time and any failure. Returns false, having added nothing, if it does not
  * count. */
-bool target_charge(struct targets *targets, struct target *target, const struct event *event);
+bool target_add_call(struct targets *targets, struct target *target, const struct event *event);
 
-static inline struct descriptors *table_of(const struct event *event)
+static inline struct descriptors *descriptors_of(const struct event *event)
 {
-	return event->process->notes[PROCESS_DESCRIPTORS];
+	return event->process->slots[PROCESS_DESCRIPTORS];
 }
 
-static inline struct description *described(struct targets *targets, const struct event *event,
-					    enum field field)
+static inline struct description *description_of_field(struct targets *targets,
+						       const struct event *event, enum field field)
 {
 	return target_description(targets, event, event_number(event, field));
 }
 
-static inline bool has_failed(const struct event *event)
+static inline bool event_has_errno(const struct event *event)
 {
 	return event_number(event, FIELD_ERRNO) != 0;
 }
 
 /* From openings.c. */
-bool opening_closes_on_exec(const struct event *event);
-void opening_take(struct targets *targets, const struct event *event, struct target *target);
-struct target *opening_target(struct targets *targets, const struct event *event);
-struct target *opening_nameless_target(struct targets *targets, const struct event *event);
-void opening_take_pair(struct targets *targets, const struct event *event);
+bool open_closes_on_exec(const struct event *event);
+void open_handle_call(struct targets *targets, const struct event *event, struct target *target);
+struct target *open_target(struct targets *targets, const struct event *event);
+struct target *open_anonymous_target(struct targets *targets, const struct event *event);
+void open_handle_pair(struct targets *targets, const struct event *event);
 
 #endif

@@ -33,7 +33,7 @@ static inline void exporter_flush(struct exporter *exporter)
 }
 
 /* Writes what has gathered, if that is much. */
-static inline void exporter_tend(struct exporter *exporter)
+static inline void exporter_flush_if_full(struct exporter *exporter)
 {
 	if (exporter->out.size >= 128 << 10)
 		exporter_flush(exporter);

@@ -28,7 +28,7 @@ static char *finish(struct exporter *exporter)
 		buffer_add_byte(&exporter->out, ' ');
 		format_unsigned(&exporter->out, node->self);
 		buffer_add_byte(&exporter->out, '\n');
-		exporter_tend(exporter);
+		exporter_flush_if_full(exporter);
 	}
 	profile_free(&profile);
 	return error;

@@ -1,6 +1,6 @@
 /* The list of export formats. */
-#ifndef LTTCTF_EXPORTS_FORMATS_H
-#define LTTCTF_EXPORTS_FORMATS_H
+#ifndef LTTCTF_ANALYSIS_EXPORTS_FORMATS_H
+#define LTTCTF_ANALYSIS_EXPORTS_FORMATS_H
 
 #include "tools/analysis/exports/export.h"
 

@@ -3,7 +3,7 @@
 #include "tools/common/quote.h"
 
 #define TEXT_BUDGET 3000000
-#define LONGEST_TEXT 1000
+#define MAX_TEXT_LENGTH 1000
 #define CELL_FRAMES 12
 
 /* No `<` is left, so nothing in it can end the script. */
@@ -26,7 +26,7 @@ static void store_text(struct page *page, const char *text)
 
 static size_t number_of_text(struct page *page, const char *text)
 {
-	size_t length = strnlen(text, LONGEST_TEXT);
+	size_t length = strnlen(text, MAX_TEXT_LENGTH);
 	void *entry = dictionary_find(&page->known_texts, text, length);
 
 	if (!entry && page->texts.size > TEXT_BUDGET) {

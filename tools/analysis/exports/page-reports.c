@@ -3,8 +3,8 @@
 #include "tools/analysis/exports/profile.h"
 
 #define TOP 20
-#define MOST_ROWS 200
-#define MOST_NODES 3000
+#define MAX_ROWS 200
+#define MAX_NODES 3000
 
 static void add_row(struct page *page, const struct table *table, const union cell *row)
 {
@@ -21,7 +21,7 @@ static void add_row(struct page *page, const struct table *table, const union ce
 
 static void add_table(struct page *page, const struct table *table)
 {
-	size_t shown = table->shown < MOST_ROWS ? table->shown : MOST_ROWS;
+	size_t shown = table->shown < MAX_ROWS ? table->shown : MAX_ROWS;
 
 	json_open_object(&page->json, NULL);
 	page_add_text(page, "title", table->title);
@@ -32,7 +32,7 @@ static void add_table(struct page *page, const struct table *table)
 			continue;
 		json_open_array(&page->json, NULL);
 		page_add_text(page, NULL, table->columns[i].title);
-		json_add_number(&page->json, NULL, table->columns[i].type <= CELL_MOMENT);
+		json_add_number(&page->json, NULL, table->columns[i].type <= CELL_TIME);
 		json_close_array(&page->json);
 	}
 	json_close_array(&page->json);
@@ -59,7 +59,7 @@ void page_add_reports(struct page *page)
 		json_close_array(&page->json);
 		json_open_array(&page->json, "tables");
 		for (const struct table *table = report.tables; table; table = table->next) {
-			if (table->count && !table->is_for_json)
+			if (table->count && !table->is_json_only)
 				add_table(page, table);
 		}
 		json_close_array(&page->json);
@@ -83,7 +83,7 @@ static int compare_nodes(const void *left, const void *right)
 static void add_flame(struct page *page, struct profile *profile)
 {
 	size_t count = profile->nodes.count;
-	size_t shown = count < MOST_NODES ? count : MOST_NODES;
+	size_t shown = count < MAX_NODES ? count : MAX_NODES;
 	struct profile_node **nodes =
 		arena_copy(&profile->nodes.arena, profile->nodes.values, count * sizeof(void *));
 	size_t *numbers = xcalloc(count, sizeof(*numbers));
@@ -94,7 +94,7 @@ static void add_flame(struct page *page, struct profile *profile)
 	page_add_text(page, "unit", profile->weight->unit);
 	json_add_number(&page->json, "total", profile->total);
 	json_add_number(&page->json, "folded", count - shown);
-	json_add_bool(&page->json, "isTelling", profile->is_telling);
+	json_add_bool(&page->json, "isTelling", profile->is_informative);
 	json_open_array(&page->json, "nodes");
 	for (size_t i = 0; i < shown; i++) {
 		numbers[dictionary_index(nodes[i])] = i + 1;
@@ -119,7 +119,7 @@ void page_add_flames(struct page *page)
 		struct profile profile = { .weight = weight };
 
 		profile_fill(&profile, &report);
-		if (profile.total && (profile.is_telling || weight == weights))
+		if (profile.total && (profile.is_informative || weight == weights))
 			add_flame(page, &profile);
 		profile_free(&profile);
 		report_free(&report);

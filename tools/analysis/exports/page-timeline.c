@@ -2,8 +2,8 @@
 #include "tools/analysis/exports/page-data.h"
 #include "tools/analysis/exports/timeline.h"
 
-#define MOST_LANES 1000
-#define MOST_PERIODS 120000
+#define MAX_THREAD_ROWS 1000
+#define MAX_PERIODS 120000
 
 static void add_series(struct page *page, const char *key, const struct series *series,
 		       bool is_level)
@@ -27,8 +27,8 @@ static void add_series(struct page *page, const char *key, const struct series *
 
 static int compare_events(const void *left, const void *right)
 {
-	const struct lane *one = *(struct lane *const *)left;
-	const struct lane *other = *(struct lane *const *)right;
+	const struct thread_row *one = *(struct thread_row *const *)left;
+	const struct thread_row *other = *(struct thread_row *const *)right;
 
 	if (one->events != other->events)
 		return one->events > other->events ? -1 : 1;
@@ -37,8 +37,8 @@ static int compare_events(const void *left, const void *right)
 
 static int compare_processes(const void *left, const void *right)
 {
-	const struct lane *one = *(struct lane *const *)left;
-	const struct lane *other = *(struct lane *const *)right;
+	const struct thread_row *one = *(struct thread_row *const *)left;
+	const struct thread_row *other = *(struct thread_row *const *)right;
 
 	if (one->thread->process != other->thread->process)
 		return one->thread->process->index < other->thread->process->index ? -1 : 1;
@@ -46,73 +46,77 @@ static int compare_processes(const void *left, const void *right)
 }
 
 /* The busiest that fit, each beside the others of its process. */
-static void add_lanes(struct page *page, struct timeline *timeline)
+static void add_thread_rows(struct page *page, struct timeline *timeline)
 {
-	size_t count = timeline->lanes.count;
-	struct lane **lanes =
-		arena_copy(&timeline->lanes.arena, timeline->lanes.values, count * sizeof(void *));
+	size_t count = timeline->thread_rows.count;
+	struct thread_row **thread_rows = arena_copy(
+		&timeline->thread_rows.arena, timeline->thread_rows.values, count * sizeof(void *));
 	size_t shown = 0;
 
-	qsort(lanes, count, sizeof(void *), compare_events);
-	for (size_t periods = 0; shown < count && shown < MOST_LANES && periods < MOST_PERIODS;
+	qsort(thread_rows, count, sizeof(void *), compare_events);
+	for (size_t periods = 0; shown < count && shown < MAX_THREAD_ROWS && periods < MAX_PERIODS;
 	     shown++)
-		periods += lanes[shown]->activity.periods.count;
-	qsort(lanes, shown, sizeof(void *), compare_processes);
+		periods += thread_rows[shown]->activity.periods.count;
+	qsort(thread_rows, shown, sizeof(void *), compare_processes);
 	json_add_number(&page->json, "foldedLanes", count - shown);
 	json_open_array(&page->json, "lanes");
 	for (size_t i = 0; i < shown; i++) {
-		lanes[i]->number = i + 1;
+		thread_rows[i]->number = i + 1;
 		json_open_object(&page->json, NULL);
 		page_add_cell(page, "name", CELL_THREAD,
-			      (union cell){ .thread = lanes[i]->thread });
-		add_series(page, "activity", &lanes[i]->activity, false);
+			      (union cell){ .thread = thread_rows[i]->thread });
+		add_series(page, "activity", &thread_rows[i]->activity, false);
 		json_close_object(&page->json);
 	}
 	json_close_array(&page->json);
 }
 
 /* A span that began before the range is cut to it. */
-static void add_mark(struct page *page, const struct mark *mark, int64_t start)
+static void add_marker(struct page *page, const struct marker *marker, int64_t start)
 {
-	uint64_t before = mark->time < start ? (uint64_t)start - mark->time : 0;
+	uint64_t before = marker->time < start ? (uint64_t)start - marker->time : 0;
 
 	json_open_array(&page->json, NULL);
-	json_add_number(&page->json, NULL, mark->kind);
-	json_add_number(&page->json, NULL, mark->lane->number - 1);
-	json_add_number(&page->json, NULL, mark->depth);
-	json_add_number(&page->json, NULL, before ? 0 : (uint64_t)mark->time - start);
-	json_add_number(&page->json, NULL, mark->duration > before ? mark->duration - before : 0);
-	page_add_text(page, NULL, mark->name);
-	page_add_text(page, NULL, mark->fields);
+	json_add_number(&page->json, NULL, marker->kind);
+	json_add_number(&page->json, NULL, marker->row->number - 1);
+	json_add_number(&page->json, NULL, marker->depth);
+	json_add_number(&page->json, NULL, before ? 0 : (uint64_t)marker->time - start);
+	json_add_number(&page->json, NULL,
+			marker->duration > before ? marker->duration - before : 0);
+	page_add_text(page, NULL, marker->name);
+	page_add_text(page, NULL, marker->fields);
 	json_close_array(&page->json);
 }
 
 static int compare_ranks(const void *one, const void *other)
 {
-	return ctf_compare(((const struct mark *)other)->rank, ((const struct mark *)one)->rank);
+	return ctf_compare(((const struct marker *)other)->rank,
+			   ((const struct marker *)one)->rank);
 }
 
 /* The highest ranks go first, while there is room for their texts. */
-static void add_marks(struct page *page, struct timeline *timeline)
+static void add_markers(struct page *page, struct timeline *timeline)
 {
-	uint64_t shown[MARK_SETS] = { 0 };
+	uint64_t shown[MARKER_SETS] = { 0 };
 
 	json_open_array(&page->json, "marks");
-	for (size_t set = 0; set < MARK_SETS; set++) {
-		struct marks *marks = &timeline->marks[set];
+	for (size_t set = 0; set < MARKER_SETS; set++) {
+		struct markers *markers = &timeline->markers[set];
 
-		if (marks->count)
-			qsort(marks->items, marks->count, sizeof(*marks->items), compare_ranks);
-		for (size_t i = 0; i < marks->count; i++) {
-			shown[set] += marks->items[i].lane->number != 0;
-			if (marks->items[i].lane->number)
-				add_mark(page, &marks->items[i], timeline->analysis->first_time);
+		if (markers->count)
+			qsort(markers->items, markers->count, sizeof(*markers->items),
+			      compare_ranks);
+		for (size_t i = 0; i < markers->count; i++) {
+			shown[set] += markers->items[i].row->number != 0;
+			if (markers->items[i].row->number)
+				add_marker(page, &markers->items[i],
+					   timeline->analysis->first_time);
 		}
 	}
 	json_close_array(&page->json);
 	json_open_array(&page->json, "foldedMarks");
-	for (size_t set = 0; set < MARK_SETS; set++)
-		json_add_number(&page->json, NULL, timeline->marks[set].offered - shown[set]);
+	for (size_t set = 0; set < MARKER_SETS; set++)
+		json_add_number(&page->json, NULL, timeline->markers[set].candidates - shown[set]);
 	json_close_array(&page->json);
 }
 
@@ -122,9 +126,9 @@ void page_add_timeline(struct page *page)
 	struct timeline *timeline = timeline_add(analysis);
 
 	json_add_number(&page->json, "offset",
-			analysis->event_count ? analysis->first_time - analysis->origin : 0);
+			analysis->event_count ? analysis->first_time - analysis->trace_start : 0);
 	json_add_number(&page->json, "duration", analysis->last_time - analysis->first_time);
 	add_series(page, "memory", &timeline->memory, true);
-	add_lanes(page, timeline);
-	add_marks(page, timeline);
+	add_thread_rows(page, timeline);
+	add_markers(page, timeline);
 }

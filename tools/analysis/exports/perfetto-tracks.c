@@ -20,33 +20,33 @@ void perfetto_close_packet(struct writer *writer, const int64_t *time)
 	if (time)
 		proto_add_number(writer->out, PACKET_TIME, *time > 0 ? *time : 0);
 	if (writer->interned.size) {
-		size_t opening = proto_open(writer->out, PACKET_INTERNED);
+		size_t start = proto_open(writer->out, PACKET_INTERNED);
 
 		buffer_add(writer->out, writer->interned.data, writer->interned.size);
-		proto_close(writer->out, opening);
+		proto_close(writer->out, start);
 		writer->interned.size = 0;
 	}
 	proto_close(writer->out, writer->packet);
-	exporter_tend(writer->exporter);
+	exporter_flush_if_full(writer->exporter);
 }
 
-uint64_t perfetto_intern(struct writer *writer, unsigned int kind, const void *thing)
+uint64_t perfetto_intern(struct writer *writer, unsigned int kind, const void *subject)
 {
 	struct map *ids =
-		&writer->ids[kind == INTERNED_NOTE_STRING ? 2 : kind - INTERNED_EVENT_NAME];
-	uint64_t *id = map_get(ids, KEY(thing));
+		&writer->ids[kind == INTERNED_ANNOTATION_STRING ? 2 : kind - INTERNED_EVENT_NAME];
+	uint64_t *id = map_get(ids, KEY(subject));
 	char *stack = NULL;
-	size_t opening;
+	size_t start;
 
 	if (*id)
 		return *id;
 	*id = ids->count;
-	if (kind == INTERNED_NOTE_STRING)
-		thing = stack = stack_to_text(thing, SIZE_MAX);
-	opening = proto_open(&writer->interned, kind);
+	if (kind == INTERNED_ANNOTATION_STRING)
+		subject = stack = stack_to_text(subject, SIZE_MAX);
+	start = proto_open(&writer->interned, kind);
 	proto_add_number(&writer->interned, INTERNED_ID, *id);
-	proto_add_text(&writer->interned, INTERNED_TEXT, thing);
-	proto_close(&writer->interned, opening);
+	proto_add_text(&writer->interned, INTERNED_TEXT, subject);
+	proto_close(&writer->interned, start);
 	free(stack);
 	return *id;
 }
@@ -60,24 +60,24 @@ void perfetto_open_track(struct writer *writer, uint64_t *uuid)
 
 struct track *perfetto_process_track(struct writer *writer, struct process *process)
 {
-	struct track *track = process->notes[PROCESS_TRACK];
+	struct track *track = process->slots[PROCESS_TRACK];
 	uint64_t *users;
-	size_t opening;
+	size_t start;
 	char *name;
 
 	if (track)
 		return track;
-	process->notes[PROCESS_TRACK] = track =
+	process->slots[PROCESS_TRACK] = track =
 		arena_alloc(&writer->analysis->arena, sizeof(*track));
 	users = map_get(&writer->pids, process->pid);
 	track->pid = process->pid <= 0 || (*users)++ ? SPARE_PIDS + (int64_t)process->index :
 						       process->pid;
 	name = xformat("%s[%jd] on %s", process->name, (intmax_t)process->pid, process->host);
 	perfetto_open_track(writer, &track->uuid);
-	opening = proto_open(writer->out, TRACK_PROCESS);
+	start = proto_open(writer->out, TRACK_PROCESS);
 	proto_add_number(writer->out, PROCESS_PID, track->pid);
 	proto_add_text(writer->out, PROCESS_NAME, name);
-	proto_close(writer->out, opening);
+	proto_close(writer->out, start);
 	perfetto_close_packet(writer, NULL);
 	free(name);
 	return track;
@@ -85,25 +85,25 @@ struct track *perfetto_process_track(struct writer *writer, struct process *proc
 
 uint64_t perfetto_thread_track(struct writer *writer, struct thread *thread)
 {
-	struct track *track = thread->notes[THREAD_TRACK];
+	struct track *track = thread->slots[THREAD_TRACK];
 	int64_t pid = perfetto_process_track(writer, thread->process)->pid;
-	size_t opening;
+	size_t start;
 
 	if (!track)
-		thread->notes[THREAD_TRACK] = track =
+		thread->slots[THREAD_TRACK] = track =
 			arena_alloc(&writer->analysis->arena, sizeof(*track));
 	if (track->name == thread->name)
 		return track->uuid;
 	track->name = thread->name;
 	perfetto_open_track(writer, &track->uuid);
-	opening = proto_open(writer->out, TRACK_THREAD);
+	start = proto_open(writer->out, TRACK_THREAD);
 	proto_add_number(writer->out, THREAD_PID, pid);
 	proto_add_number(writer->out, THREAD_TID,
 			 thread->tid <= 0 ? 2 * SPARE_PIDS + (int64_t)track->uuid :
 			 thread->tid == thread->process->pid ? pid :
 							       thread->tid);
 	proto_add_text(writer->out, THREAD_NAME, thread->name);
-	proto_close(writer->out, opening);
+	proto_close(writer->out, start);
 	perfetto_close_packet(writer, NULL);
 	return track->uuid;
 }

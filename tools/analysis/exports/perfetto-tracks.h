@@ -18,9 +18,9 @@ enum { COUNTER_UNIT = 3, UNIT_BYTES = 3 };
 enum { EVENT_ANNOTATION = 4, EVENT_TYPE = 9, EVENT_NAME_ID = 10, EVENT_TRACK = 11,
        EVENT_COUNTER_VALUE = 30 };
 enum { SLICE_BEGIN = 1, SLICE_END = 2, INSTANT = 3, COUNTER = 4 };
-enum { NOTE_NAME_ID = 1, NOTE_UNSIGNED = 3, NOTE_SIGNED = 4, NOTE_DOUBLE = 5,
-       NOTE_STRING = 6, NOTE_POINTER = 7, NOTE_STRING_ID = 17 };
-enum { INTERNED_EVENT_NAME = 2, INTERNED_NOTE_NAME = 3, INTERNED_NOTE_STRING = 29,
+enum { ANNOTATION_NAME_ID = 1, ANNOTATION_UNSIGNED = 3, ANNOTATION_SIGNED = 4, ANNOTATION_DOUBLE = 5,
+       ANNOTATION_STRING = 6, ANNOTATION_POINTER = 7, ANNOTATION_STRING_ID = 17 };
+enum { INTERNED_EVENT_NAME = 2, INTERNED_ANNOTATION_NAME = 3, INTERNED_ANNOTATION_STRING = 29,
        INTERNED_ID = 1, INTERNED_TEXT = 2 };
 /* clang-format on */
 
@@ -48,8 +48,8 @@ struct writer {
 void perfetto_open_packet(struct writer *writer, unsigned int field);
 void perfetto_close_packet(struct writer *writer, const int64_t *time);
 
-/* `thing` is a text that outlasts the export, or for INTERNED_NOTE_STRING a stack. */
-uint64_t perfetto_intern(struct writer *writer, unsigned int kind, const void *thing);
+/* `subject` is a text that outlasts the export, or for INTERNED_ANNOTATION_STRING a stack. */
+uint64_t perfetto_intern(struct writer *writer, unsigned int kind, const void *subject);
 
 /* Each of these describes a track that is new. */
 void perfetto_open_track(struct writer *writer, uint64_t *uuid);

@@ -17,47 +17,47 @@ static void open_event(struct writer *writer, uint64_t track, int type, const ch
 				 perfetto_intern(writer, INTERNED_EVENT_NAME, name));
 }
 
-static size_t open_note(struct writer *writer, const char *name)
+static size_t open_annotation(struct writer *writer, const char *name)
 {
-	size_t opening = proto_open(writer->out, EVENT_ANNOTATION);
+	size_t start = proto_open(writer->out, EVENT_ANNOTATION);
 
-	proto_add_number(writer->out, NOTE_NAME_ID,
-			 perfetto_intern(writer, INTERNED_NOTE_NAME, name));
-	return opening;
+	proto_add_number(writer->out, ANNOTATION_NAME_ID,
+			 perfetto_intern(writer, INTERNED_ANNOTATION_NAME, name));
+	return start;
 }
 
-static void add_number_note(struct writer *writer, const char *name, unsigned int field,
+static void annotate_number(struct writer *writer, const char *name, unsigned int field,
 			    uint64_t number)
 {
-	size_t opening = open_note(writer, name);
+	size_t start = open_annotation(writer, name);
 
 	proto_add_number(writer->out, field, number);
-	proto_close(writer->out, opening);
+	proto_close(writer->out, start);
 }
 
 static void add_field(struct writer *writer, const char *name, const struct ctf_value *value)
 {
 	const struct ctf_type *type = value->type;
-	size_t opening = open_note(writer, name);
+	size_t start = open_annotation(writer, name);
 
 	if (type->kind == CTF_INTEGER && type->integer.size <= 64) {
 		proto_add_number(writer->out,
-				 type->integer.base == 16 ? NOTE_POINTER :
-				 type->integer.is_signed  ? NOTE_SIGNED :
-							    NOTE_UNSIGNED,
+				 type->integer.base == 16 ? ANNOTATION_POINTER :
+				 type->integer.is_signed  ? ANNOTATION_SIGNED :
+							    ANNOTATION_UNSIGNED,
 				 value->bits);
 	} else if (type->kind == CTF_FLOAT) {
-		proto_add_double(writer->out, NOTE_DOUBLE, ctf_value_double(value));
+		proto_add_double(writer->out, ANNOTATION_DOUBLE, ctf_value_double(value));
 	} else {
 		if (ctf_is_text(type))
 			buffer_add(&writer->scratch, value->bytes, ctf_value_text_length(value));
 		else
 			text_add_value(&writer->scratch, value);
 		buffer_add_byte(&writer->scratch, '\0');
-		proto_add_text(writer->out, NOTE_STRING, writer->scratch.data);
+		proto_add_text(writer->out, ANNOTATION_STRING, writer->scratch.data);
 		writer->scratch.size = 0;
 	}
-	proto_close(writer->out, opening);
+	proto_close(writer->out, start);
 }
 
 static void add_event(struct writer *writer, const struct event *event, int type, const char *name)
@@ -70,17 +70,18 @@ static void add_event(struct writer *writer, const struct event *event, int type
 	while (!event->label->function && (value = fields_next(&fields, &field)))
 		add_field(writer, field, value);
 	if (type != SLICE_END && event_stack(event))
-		add_number_note(writer, "stack", NOTE_STRING_ID,
-				perfetto_intern(writer, INTERNED_NOTE_STRING, event_stack(event)));
+		annotate_number(
+			writer, "stack", ANNOTATION_STRING_ID,
+			perfetto_intern(writer, INTERNED_ANNOTATION_STRING, event_stack(event)));
 	perfetto_close_packet(writer, &event->time);
 }
 
-static void follow_heap(struct writer *writer, const struct event *event, uint64_t bytes)
+static void sample_heap(struct writer *writer, const struct event *event, uint64_t bytes)
 {
 	struct track *track = perfetto_process_track(writer, event->process);
 	uint64_t change = bytes > track->counter_value ? bytes - track->counter_value :
 							 track->counter_value - bytes;
-	size_t opening;
+	size_t start;
 
 	if (change <= bytes / COUNTER_STEP)
 		return;
@@ -88,9 +89,9 @@ static void follow_heap(struct writer *writer, const struct event *event, uint64
 		perfetto_open_track(writer, &track->counter_uuid);
 		proto_add_number(writer->out, TRACK_PARENT, track->uuid);
 		proto_add_text(writer->out, TRACK_NAME, "heap");
-		opening = proto_open(writer->out, TRACK_COUNTER);
+		start = proto_open(writer->out, TRACK_COUNTER);
 		proto_add_number(writer->out, COUNTER_UNIT, UNIT_BYTES);
-		proto_close(writer->out, opening);
+		proto_close(writer->out, start);
 		perfetto_close_packet(writer, NULL);
 	}
 	open_event(writer, track->counter_uuid, COUNTER, NULL);
@@ -99,41 +100,41 @@ static void follow_heap(struct writer *writer, const struct event *event, uint64
 }
 
 /* An end closes whatever slice is innermost, so it is written only for a beginning that was. */
-static void take_event(void *state, const struct event *event)
+static void on_event(void *state, const struct event *event)
 {
-	const struct heap *heap = event->process->notes[PROCESS_HEAP];
+	const struct heap *heap = event->process->slots[PROCESS_HEAP];
 
-	if (event_ends_span(event) && event->span->counts)
+	if (event_ends_span(event) && event->span->is_counted)
 		add_event(state, event, SLICE_END, NULL);
-	else if (event->counts && event->class->role == SPAN_BEGIN)
+	else if (event->is_counted && event->class->role == SPAN_BEGIN)
 		add_event(state, event, SLICE_BEGIN, event->label->text);
-	else if (event->counts)
+	else if (event->is_counted)
 		add_event(state, event, INSTANT, event->class->name);
-	if (heap && event->counts)
-		follow_heap(state, event, heap->live.bytes);
+	if (heap && event->is_counted)
+		sample_heap(state, event, heap->live.bytes);
 }
 
-static void take_unfinished(void *state, struct thread *thread, bool is_last)
+static void on_unfinished(void *state, struct thread *thread, bool is_last)
 {
 	int64_t time = is_last ? thread_end_time(thread) : thread->process->last_time;
 
-	if (!innermost_span(thread)->counts)
+	if (!innermost_span(thread)->is_counted)
 		return;
 	open_event(state, perfetto_thread_track(state, thread), SLICE_END, NULL);
-	add_number_note(state, "unfinished", NOTE_UNSIGNED, 1);
+	annotate_number(state, "unfinished", ANNOTATION_UNSIGNED, 1);
 	perfetto_close_packet(state, &time);
 }
 
-static void take_loss(void *state, struct thread *thread, const struct ctf_item *item)
+static void on_loss(void *state, struct thread *thread, const struct ctf_item *item)
 {
 	struct writer *writer = state;
 
 	if (item->kind != CTF_ITEM_LOSS || item->time < writer->analysis->begin)
 		return;
 	open_event(writer, perfetto_thread_track(writer, thread), INSTANT, "lttctf:loss");
-	add_number_note(writer, "lost", NOTE_UNSIGNED, item->loss.discarded);
-	add_number_note(writer, "overwritten", NOTE_UNSIGNED, item->loss.overwritten);
-	add_number_note(writer, "packets", NOTE_UNSIGNED, item->loss.packets);
+	annotate_number(writer, "lost", ANNOTATION_UNSIGNED, item->loss.discarded);
+	annotate_number(writer, "overwritten", ANNOTATION_UNSIGNED, item->loss.overwritten);
+	annotate_number(writer, "packets", ANNOTATION_UNSIGNED, item->loss.packets);
 	perfetto_close_packet(writer, &item->time);
 }
 
@@ -158,9 +159,9 @@ static char *start(struct exporter *exporter)
 	static const struct analyzer analyzer = {
 		.size = sizeof(struct writer),
 		.classify = classify,
-		.event = take_event,
-		.unfinished = take_unfinished,
-		.loss = take_loss,
+		.event = on_event,
+		.unfinished = on_unfinished,
+		.loss = on_loss,
 		.free = free_writer,
 	};
 	struct writer *writer;

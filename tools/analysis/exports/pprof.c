@@ -38,16 +38,16 @@ static uint64_t function_id(struct writer *writer, const struct profile_node *no
 	uint64_t name = string_index(writer, node->function);
 	uint64_t file = string_index(writer, node->file ? node->file : "");
 	uint64_t *id = DICTIONARY_GET(&writer->functions, uint64_t, name, file);
-	size_t opening;
+	size_t start;
 
 	if (*id)
 		return *id;
-	opening = proto_open(&writer->out, PROFILE_FUNCTION);
+	start = proto_open(&writer->out, PROFILE_FUNCTION);
 	proto_add_number(&writer->out, FUNCTION_ID, *id = writer->functions.count);
 	proto_add_number(&writer->out, FUNCTION_NAME, name);
 	proto_add_number(&writer->out, FUNCTION_SYSTEM_NAME, name);
 	proto_add_number(&writer->out, FUNCTION_FILE, file);
-	proto_close(&writer->out, opening);
+	proto_close(&writer->out, start);
 	return *id;
 }
 
@@ -75,21 +75,21 @@ static void add_header(struct writer *writer, const struct weight *weight,
 		       const struct analysis *analysis)
 {
 	uint64_t name, unit;
-	size_t opening;
+	size_t start;
 
 	string_index(writer, "");
 	name = string_index(writer, weight->name);
 	unit = string_index(writer, weight->unit);
-	opening = proto_open(&writer->out, PROFILE_SAMPLE_TYPE);
+	start = proto_open(&writer->out, PROFILE_SAMPLE_TYPE);
 	proto_add_number(&writer->out, TYPE_NAME, name);
 	proto_add_number(&writer->out, TYPE_UNIT, unit);
-	proto_close(&writer->out, opening);
-	opening = proto_open(&writer->out, PROFILE_MAPPING);
+	proto_close(&writer->out, start);
+	start = proto_open(&writer->out, PROFILE_MAPPING);
 	proto_add_number(&writer->out, MAPPING_ID, 1);
 	proto_add_number(&writer->out, MAPPING_HAS_FUNCTIONS, 1);
 	proto_add_number(&writer->out, MAPPING_HAS_FILES, 1);
 	proto_add_number(&writer->out, MAPPING_HAS_LINES, 1);
-	proto_close(&writer->out, opening);
+	proto_close(&writer->out, start);
 	proto_add_number(&writer->out, PROFILE_TIME, analysis->first_time);
 	proto_add_number(&writer->out, PROFILE_DURATION,
 			 analysis->last_time - analysis->first_time);
@@ -101,17 +101,17 @@ static void add_samples(struct writer *writer, const struct profile *profile)
 
 	for (size_t i = 0; i < profile->nodes.count; i++) {
 		const struct profile_node *node = profile->nodes.values[i];
-		size_t opening;
+		size_t start;
 
 		locations[i] = location_id(writer, node);
 		if (!node->self)
 			continue;
-		opening = proto_open(&writer->out, PROFILE_SAMPLE);
+		start = proto_open(&writer->out, PROFILE_SAMPLE);
 		for (const struct profile_node *at = node; at; at = at->parent)
 			proto_add_number(&writer->out, SAMPLE_LOCATION,
 					 locations[dictionary_index(at)]);
 		proto_add_number(&writer->out, SAMPLE_VALUE, node->self);
-		proto_close(&writer->out, opening);
+		proto_close(&writer->out, start);
 	}
 	free(locations);
 }
@@ -129,9 +129,9 @@ static char *add_gzip(struct buffer *out, const struct buffer *plain)
 
 static char *start(struct exporter *exporter)
 {
-	const char *absence = library_load(LIBRARY_Z);
+	const char *problem = library_load(LIBRARY_Z);
 
-	return absence ? xstrdup(absence) : profile_start(exporter);
+	return problem ? xstrdup(problem) : profile_start(exporter);
 }
 
 static char *finish(struct exporter *exporter)

@@ -55,12 +55,12 @@ static struct profile_node *add_stack(struct profile *profile, const struct stac
 			&(struct frame){ .function = stack ? "(truncated)" : "(no stack)" });
 	for (size_t i = stack ? stack->count : 0; i--;) {
 		size_t count;
-		const struct frame *frames = place_frames(stack->places[i], &count);
+		const struct frame *frames = location_frames(stack->locations[i], &count);
 
 		while (count--)
 			node = add_frame(profile, node, &frames[count]);
 	}
-	profile->is_telling |= stack != NULL;
+	profile->is_informative |= stack != NULL;
 	return node;
 }
 
@@ -77,7 +77,7 @@ static void add_tree(struct profile *profile, const struct table *table, int wei
 		path[level + 1] = child_of(profile, path[level],
 					   &(struct frame){ .function = row[name].text });
 		path[level + 1]->self += row[weight].number;
-		profile->is_telling |= strncmp(row[name].text, "libc:", strlen("libc:")) != 0;
+		profile->is_informative |= strncmp(row[name].text, "libc:", strlen("libc:")) != 0;
 	}
 	free(path);
 }
@@ -132,9 +132,9 @@ static void make_for(struct profile *profile, struct exporter *exporter,
 char *profile_make(struct profile *profile, struct exporter *exporter)
 {
 	for (const struct weight *weight = weights;
-	     !exporter->weight && weight->name && !profile->is_telling; weight++)
+	     !exporter->weight && weight->name && !profile->is_informative; weight++)
 		make_for(profile, exporter, weight);
-	if (!profile->is_telling)
+	if (!profile->is_informative)
 		make_for(profile, exporter, exporter->weight ? exporter->weight : weights);
 	if (profile->nodes.count)
 		return NULL;

@@ -32,7 +32,7 @@ struct profile {
 	struct dictionary nodes; /* each after its parent */
 	struct dictionary texts;
 	uint64_t total;
-	bool is_telling; /* it has a stack, or a span of the program's own */
+	bool is_informative; /* it has a stack, or a span of the program's own */
 };
 
 /* The profile starts with its first two members. The report is of its weight's kind, and shows all

@@ -4,7 +4,7 @@
 
 #include "tools/common/quote.h"
 
-#define LONGEST_VARINT 10
+#define MAX_VARINT_SIZE 10
 
 enum wire_type { VARINT = 0, FIXED_64 = 1, WITH_LENGTH = 2 };
 
@@ -20,7 +20,7 @@ static size_t put_varint(char *to, uint64_t number)
 
 static void add_varint(struct buffer *out, uint64_t number)
 {
-	size_t length = put_varint(buffer_reserve(out, LONGEST_VARINT), number);
+	size_t length = put_varint(buffer_reserve(out, MAX_VARINT_SIZE), number);
 
 	out->size += length;
 }
@@ -43,10 +43,10 @@ void proto_add_double(struct buffer *out, unsigned int field, double number)
 void proto_add_text(struct buffer *out, unsigned int field, const char *text)
 {
 	char *safe = quote_for_terminal(text);
-	size_t opening = proto_open(out, field);
+	size_t start = proto_open(out, field);
 
 	buffer_add_text(out, safe);
-	proto_close(out, opening);
+	proto_close(out, start);
 	free(safe);
 }
 
@@ -58,16 +58,16 @@ size_t proto_open(struct buffer *out, unsigned int field)
 	return out->size;
 }
 
-void proto_close(struct buffer *out, size_t opening)
+void proto_close(struct buffer *out, size_t start)
 {
-	size_t size = out->size - opening;
-	char length[LONGEST_VARINT];
+	size_t size = out->size - start;
+	char length[MAX_VARINT_SIZE];
 	size_t extra = put_varint(length, size) - 1;
 
 	if (extra) {
 		buffer_reserve(out, extra);
-		memmove(out->data + opening + extra, out->data + opening, size);
+		memmove(out->data + start + extra, out->data + start, size);
 		out->size += extra;
 	}
-	memcpy(out->data + opening - 1, length, extra + 1);
+	memcpy(out->data + start - 1, length, extra + 1);
 }

@@ -12,6 +12,6 @@ void proto_add_text(struct buffer *out, unsigned int field, const char *text);
 
 /* What is added between these two is a message. */
 size_t proto_open(struct buffer *out, unsigned int field);
-void proto_close(struct buffer *out, size_t opening);
+void proto_close(struct buffer *out, size_t start);
 
 #endif

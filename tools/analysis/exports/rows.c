@@ -96,7 +96,7 @@ static void add_row(struct rows *rows, const struct thread *thread, int64_t time
 	add_text(rows, THREAD, thread->name);
 	add_text(rows, NAME, name);
 	if (event && event_ends_span(event))
-		add_number(rows, DURATION, (int64_t)span_age(event->span, time));
+		add_number(rows, DURATION, (int64_t)span_elapsed(event->span, time));
 	else
 		add_nothing(rows, DURATION);
 	start_cell(rows, FIELDS);
@@ -108,14 +108,14 @@ static void add_row(struct rows *rows, const struct thread *thread, int64_t time
 		add_nothing(rows, STACK);
 	buffer_add_text(out, rows->is_csv ? "\n" : "}\n");
 	rows->fields.size = 0;
-	exporter_tend(rows->exporter);
+	exporter_flush_if_full(rows->exporter);
 }
 
-static void take_event(void *state, const struct event *event)
+static void on_event(void *state, const struct event *event)
 {
 	struct rows *rows = state;
 
-	if (!event->counts)
+	if (!event->is_counted)
 		return;
 	fields_add_json(&rows->fields, fields_of_event(event));
 	if (event->label->function) {
@@ -126,7 +126,7 @@ static void take_event(void *state, const struct event *event)
 	add_row(rows, event->thread, event->time, event->class->name, event);
 }
 
-static void take_loss(void *state, struct thread *thread, const struct ctf_item *item)
+static void on_loss(void *state, struct thread *thread, const struct ctf_item *item)
 {
 	struct rows *rows = state;
 
@@ -155,8 +155,8 @@ static struct rows *start(struct exporter *exporter)
 {
 	static const struct analyzer analyzer = {
 		.size = sizeof(struct rows),
-		.event = take_event,
-		.loss = take_loss,
+		.event = on_event,
+		.loss = on_loss,
 		.free = free_rows,
 	};
 	struct rows *rows = analysis_add(&exporter->analysis, &analyzer);

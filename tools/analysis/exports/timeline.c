@@ -4,16 +4,16 @@
 
 #define ACTIVITY_PERIODS 1024
 #define MEMORY_PERIODS 4096
-#define LONGEST_FIELDS 160
+#define MAX_FIELDS_LENGTH 160
 
-static const size_t most_marks[MARK_SETS] = {
-	[LOSS_MARKS] = 2000,
-	[SPAN_MARKS] = 36000,
-	[OWN_EVENT_MARKS] = 6000,
-	[LIBC_EVENT_MARKS] = 6000,
+static const size_t max_markers[MARKER_SETS] = {
+	[LOSS_MARKERS] = 2000,
+	[SPAN_MARKERS] = 36000,
+	[PROGRAM_EVENT_MARKERS] = 6000,
+	[LIBC_EVENT_MARKERS] = 6000,
 };
 
-static void coarsen(struct series *series)
+static void double_periods(struct series *series)
 {
 	struct map fine = series->periods;
 	const struct period *period;
@@ -38,145 +38,149 @@ static void series_add(struct series *series, const struct analysis *analysis, s
 	struct period *period;
 
 	while (time >> series->shift >= periods)
-		coarsen(series);
+		double_periods(series);
 	period = map_get(&series->periods, time >> series->shift);
 	*period = (struct period){ period->count + 1,
 				   value > period->highest ? value : period->highest, value };
 }
 
-static struct lane *lane_of(struct timeline *timeline, struct thread *thread)
+static struct thread_row *thread_row_of(struct timeline *timeline, struct thread *thread)
 {
-	struct lane *lane = thread->notes[THREAD_TRACK];
+	struct thread_row *row = thread->slots[THREAD_TRACK];
 
-	if (!lane) {
-		thread->notes[THREAD_TRACK] = lane =
-			DICTIONARY_GET(&timeline->lanes, struct lane, KEY(thread));
-		*lane = (struct lane){ thread, .activity = { MAP_OF(struct period), 0 } };
+	if (!row) {
+		thread->slots[THREAD_TRACK] = row =
+			DICTIONARY_GET(&timeline->thread_rows, struct thread_row, KEY(thread));
+		*row = (struct thread_row){ thread, .activity = { MAP_OF(struct period), 0 } };
 	}
-	return lane;
+	return row;
 }
 
 /* Returns where the mark is kept, or NULL. */
-static struct mark *offer(struct timeline *timeline, int set, struct mark mark)
+static struct marker *try_add_marker(struct timeline *timeline, int set, struct marker marker)
 {
-	struct marks *marks = &timeline->marks[set];
-	struct mark *items = marks->items ? marks->items : xcalloc(most_marks[set], sizeof(mark));
+	struct markers *markers = &timeline->markers[set];
+	struct marker *items =
+		markers->items ? markers->items : xcalloc(max_markers[set], sizeof(marker));
 	size_t at = 0;
 
-	marks->items = items;
-	marks->offered++;
-	if (marks->count < most_marks[set]) {
-		for (at = marks->count++; at && items[(at - 1) / 2].rank > mark.rank;
+	markers->items = items;
+	markers->candidates++;
+	if (markers->count < max_markers[set]) {
+		for (at = markers->count++; at && items[(at - 1) / 2].rank > marker.rank;
 		     at = (at - 1) / 2)
 			items[at] = items[(at - 1) / 2];
-	} else if (mark.rank > items->rank) {
+	} else if (marker.rank > items->rank) {
 		free(items->fields);
-		for (size_t child; (child = 2 * at + 1) < marks->count; at = child) {
-			child += child + 1 < marks->count &&
+		for (size_t child; (child = 2 * at + 1) < markers->count; at = child) {
+			child += child + 1 < markers->count &&
 				 items[child + 1].rank < items[child].rank;
-			if (items[child].rank >= mark.rank)
+			if (items[child].rank >= marker.rank)
 				break;
 			items[at] = items[child];
 		}
 	} else {
 		return NULL;
 	}
-	items[at] = mark;
+	items[at] = marker;
 	return &items[at];
 }
 
-static void describe(struct mark *mark, const struct label *label, struct field_list fields)
+static void describe(struct marker *marker, const struct label *label, struct field_list fields)
 {
 	struct buffer text = { 0 };
 
-	if (!mark || label->function)
+	if (!marker || label->function)
 		return;
 	fields_add_text(&text, fields);
 	if (text.size)
-		mark->fields = xformat("%.*s%s",
-				       text.size > LONGEST_FIELDS ? LONGEST_FIELDS : (int)text.size,
-				       text.data, text.size > LONGEST_FIELDS ? "..." : "");
+		marker->fields =
+			xformat("%.*s%s",
+				text.size > MAX_FIELDS_LENGTH ? MAX_FIELDS_LENGTH : (int)text.size,
+				text.data, text.size > MAX_FIELDS_LENGTH ? "..." : "");
 	free(text.data);
 }
 
-static struct mark *offer_span(struct timeline *timeline, struct thread *thread,
-			       enum mark_kind kind, int64_t end)
+static struct marker *try_add_span(struct timeline *timeline, struct thread *thread,
+				   enum marker_kind kind, int64_t end)
 {
 	const struct span_state *span = innermost_span(thread);
-	uint64_t duration = span_age(span, end);
+	uint64_t duration = span_elapsed(span, end);
 
-	return offer(timeline, SPAN_MARKS,
-		     (struct mark){ kind == MARK_SPAN ? duration : UINT64_MAX, kind,
-				    lane_of(timeline, thread), thread->open.depth - 1, span->begin,
-				    duration, .name = span->label->text });
+	return try_add_marker(timeline, SPAN_MARKERS,
+			      (struct marker){ kind == MARKER_SPAN ? duration : UINT64_MAX, kind,
+					       thread_row_of(timeline, thread),
+					       thread->open.depth - 1, span->begin, duration,
+					       .name = span->label->text });
 }
 
-static void follow_memory(struct timeline *timeline)
+static void sample_memory(struct timeline *timeline)
 {
 	if (timeline->live_bytes != timeline->heaps->live_bytes && timeline->analysis->event_count)
 		series_add(&timeline->memory, timeline->analysis, MEMORY_PERIODS,
 			   timeline->live_bytes = timeline->heaps->live_bytes);
 }
 
-static void take_event(void *state, const struct event *event)
+static void on_event(void *state, const struct event *event)
 {
 	struct timeline *timeline = state;
-	struct lane *lane = event->counts ? lane_of(timeline, event->thread) : NULL;
-	int set = event->label->call ? LIBC_EVENT_MARKS : OWN_EVENT_MARKS;
+	struct thread_row *row = event->is_counted ? thread_row_of(timeline, event->thread) : NULL;
+	int set = event->label->call ? LIBC_EVENT_MARKERS : PROGRAM_EVENT_MARKERS;
 	/* Multiples of the golden ratio spread the sample evenly. */
-	uint64_t rank = timeline->marks[set].offered * UINT64_C(0x9e3779b97f4a7c15);
-	struct mark *mark = NULL;
+	uint64_t rank = timeline->markers[set].candidates * UINT64_C(0x9e3779b97f4a7c15);
+	struct marker *marker = NULL;
 
-	if (!lane)
+	if (!row)
 		return;
-	lane->events++;
-	series_add(&lane->activity, timeline->analysis, ACTIVITY_PERIODS, 0);
-	follow_memory(timeline);
+	row->events++;
+	series_add(&row->activity, timeline->analysis, ACTIVITY_PERIODS, 0);
+	sample_memory(timeline);
 	if (event_ends_span(event))
-		mark = offer_span(timeline, event->thread, MARK_SPAN, event->time);
+		marker = try_add_span(timeline, event->thread, MARKER_SPAN, event->time);
 	else if (!event->span)
-		mark = offer(timeline, set,
-			     (struct mark){ rank, MARK_EVENT, lane, event->thread->open.depth,
-					    event->time, .name = event->class->name });
-	describe(mark, event->label, fields_of_event(event));
+		marker = try_add_marker(timeline, set,
+					(struct marker){ rank, MARKER_EVENT, row,
+							 event->thread->open.depth, event->time,
+							 .name = event->class->name });
+	describe(marker, event->label, fields_of_event(event));
 }
 
-static void take_unfinished(void *state, struct thread *thread, bool is_last)
+static void on_unfinished(void *state, struct thread *thread, bool is_last)
 {
 	const struct span_state *span = innermost_span(thread);
 
-	if (span->counts)
-		describe(offer_span(state, thread, MARK_UNFINISHED,
-				    is_last ? thread_end_time(thread) : span->begin),
+	if (span->is_counted)
+		describe(try_add_span(state, thread, MARKER_UNFINISHED,
+				      is_last ? thread_end_time(thread) : span->begin),
 			 span->label, fields_of_span(span));
 }
 
-static void take_loss(void *state, struct thread *thread, const struct ctf_item *item)
+static void on_loss(void *state, struct thread *thread, const struct ctf_item *item)
 {
 	struct timeline *timeline = state;
 	const struct ctf_loss *loss = &item->loss;
 	bool is_damage = item->kind != CTF_ITEM_LOSS;
 	int64_t time = is_damage ? thread->process->last_time : item->time;
-	struct mark *mark;
+	struct marker *marker;
 
 	if (time < timeline->analysis->begin)
 		return;
-	mark = offer(timeline, LOSS_MARKS,
-		     (struct mark){ is_damage || loss->packets ?
-					    UINT64_MAX :
-					    loss->discarded + loss->overwritten,
-				    MARK_LOSS, lane_of(timeline, thread), .time = time,
-				    .name = is_damage ? "Damage" : "Loss" });
-	if (mark && !is_damage)
-		mark->fields = xformat("%ju events lost, %ju overwritten, %ju packets missing",
-				       (uintmax_t)loss->discarded, (uintmax_t)loss->overwritten,
-				       (uintmax_t)loss->packets);
+	marker = try_add_marker(
+		timeline, LOSS_MARKERS,
+		(struct marker){ is_damage || loss->packets ? UINT64_MAX :
+							      loss->discarded + loss->overwritten,
+				 MARKER_LOSS, thread_row_of(timeline, thread), .time = time,
+				 .name = is_damage ? "Damage" : "Loss" });
+	if (marker && !is_damage)
+		marker->fields = xformat("%ju events lost, %ju overwritten, %ju packets missing",
+					 (uintmax_t)loss->discarded, (uintmax_t)loss->overwritten,
+					 (uintmax_t)loss->packets);
 }
 
 static void end_process(void *state, struct process *process)
 {
 	(void)process;
-	follow_memory(state);
+	sample_memory(state);
 }
 
 static int classify(const struct event_class *class)
@@ -188,14 +192,15 @@ static void free_timeline(void *state)
 {
 	struct timeline *timeline = state;
 
-	for (struct marks *marks = timeline->marks; marks < timeline->marks + MARK_SETS; marks++) {
-		for (size_t i = 0; i < marks->count; i++)
-			free(marks->items[i].fields);
-		free(marks->items);
+	for (struct markers *markers = timeline->markers; markers < timeline->markers + MARKER_SETS;
+	     markers++) {
+		for (size_t i = 0; i < markers->count; i++)
+			free(markers->items[i].fields);
+		free(markers->items);
 	}
-	FOR_EACH_VALUE(struct lane, lane, &timeline->lanes)
-		map_free(&lane->activity.periods);
-	dictionary_free(&timeline->lanes);
+	FOR_EACH_VALUE(struct thread_row, row, &timeline->thread_rows)
+		map_free(&row->activity.periods);
+	dictionary_free(&timeline->thread_rows);
 	map_free(&timeline->memory.periods);
 }
 
@@ -204,9 +209,9 @@ struct timeline *timeline_add(struct analysis *analysis)
 	static const struct analyzer analyzer = {
 		.size = sizeof(struct timeline),
 		.classify = classify,
-		.event = take_event,
-		.unfinished = take_unfinished,
-		.loss = take_loss,
+		.event = on_event,
+		.unfinished = on_unfinished,
+		.loss = on_loss,
 		.process_end = end_process,
 		.free = free_timeline,
 	};

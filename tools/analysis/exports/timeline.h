@@ -16,19 +16,19 @@ struct period {
 	uint64_t last;
 };
 
-struct lane {
+struct thread_row {
 	const struct thread *thread;
 	struct series activity;
 	uint64_t events;
 	size_t number; /* for the page: counted from 1, or 0 if it is left out */
 };
 
-enum mark_kind { MARK_SPAN, MARK_UNFINISHED, MARK_EVENT, MARK_LOSS };
+enum marker_kind { MARKER_SPAN, MARKER_UNFINISHED, MARKER_EVENT, MARKER_LOSS };
 
-struct mark {
+struct marker {
 	uint64_t rank;
-	enum mark_kind kind;
-	struct lane *lane;
+	enum marker_kind kind;
+	struct thread_row *row;
 	size_t depth;
 	int64_t time;
 	uint64_t duration;
@@ -37,20 +37,20 @@ struct mark {
 };
 
 /* Those of the highest ranks, as a heap with the lowest on top. */
-struct marks {
-	struct mark *items;
+struct markers {
+	struct marker *items;
 	size_t count;
-	uint64_t offered;
+	uint64_t candidates;
 };
 
 /* Apart, so that a flood of one kind leaves room for the others. */
-enum { LOSS_MARKS, SPAN_MARKS, OWN_EVENT_MARKS, LIBC_EVENT_MARKS, MARK_SETS };
+enum { LOSS_MARKERS, SPAN_MARKERS, PROGRAM_EVENT_MARKERS, LIBC_EVENT_MARKERS, MARKER_SETS };
 
 struct timeline {
 	struct analysis *analysis;
 	const struct heaps *heaps;
-	struct dictionary lanes;
-	struct marks marks[MARK_SETS];
+	struct dictionary thread_rows;
+	struct markers markers[MARKER_SETS];
 	struct series memory;
 	uint64_t live_bytes;
 };

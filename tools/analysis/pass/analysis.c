@@ -15,7 +15,7 @@ void *analysis_add(struct analysis *analysis, const struct analyzer *analyzer)
 	while (at < analysis->analyzer_count && analysis->analyzers[at] != analyzer)
 		at++;
 	if (at == analysis->analyzer_count) {
-		assert(at < MOST_ANALYZERS);
+		assert(at < MAX_ANALYZERS);
 		analysis->analyzers[analysis->analyzer_count++] = analyzer;
 		analysis->states[at] = arena_alloc(&analysis->arena, analyzer->size);
 		*(struct analysis **)analysis->states[at] = analysis;
@@ -32,13 +32,13 @@ void analysis_start(struct analysis *analysis, const struct ctf_trace_set *set,
 		    struct ctf_range range)
 {
 	analysis->begin = range.begin;
-	analysis->origin = INT64_MIN;
+	analysis->trace_start = INT64_MIN;
 	if (analysis->selection && !analysis->selection->patterns.count &&
 	    !analysis->selection->filter.count)
 		analysis->selection = NULL;
 	/* What is open or held at the beginning of the range was opened or taken before it. */
 	ctf_merge_start(&analysis->merge, set, (struct ctf_range){ INT64_MIN, range.end });
-	origins_start(analysis);
+	processes_start(analysis);
 }
 
 static const char *after_prefix(const char *text, const char *prefix)
@@ -74,7 +74,7 @@ static const struct event_class *make_class(struct analysis *analysis, const str
 		class->role = SPAN_END;
 	else
 		class->label = label_of(analysis, name);
-	class->milestone = lifetimes_classify(class);
+	class->lifecycle = processes_classify(class);
 	for (size_t i = 0; i < analysis->analyzer_count; i++)
 		class->operations[i] = analysis->analyzers[i]->classify ?
 					       analysis->analyzers[i]->classify(class) :
@@ -82,16 +82,17 @@ static const struct event_class *make_class(struct analysis *analysis, const str
 	return class;
 }
 
-static const struct label *make_function_label(struct analysis *analysis, struct place *place)
+static const struct label *make_function_label(struct analysis *analysis, struct location *location)
 {
-	struct label *label = DICTIONARY_GET(&analysis->labels, struct label, 0, KEY(place));
+	struct label *label = DICTIONARY_GET(&analysis->labels, struct label, 0, KEY(location));
 	struct buffer text = { 0 };
 
 	if (label->text)
 		return label;
-	stack_add_function(&text, &(struct frame){ place_symbol(place, NULL), .place = place });
+	stack_add_function(
+		&text, &(struct frame){ location_symbol(location, NULL), .location = location });
 	label->text = dictionary_intern(&analysis->texts, text.data, text.size);
-	label->function = place;
+	label->function = location;
 	free(text.data);
 	return label;
 }
@@ -103,23 +104,23 @@ static const struct label *function_label(struct analysis *analysis, const struc
 
 	if (!*label)
 		*label = make_function_label(analysis,
-					     image_place(event->image, address, event->time));
+					     image_location(event->image, address, event->time));
 	return *label;
 }
 
-static void note_time(struct analysis *analysis, const struct event *event)
+static void update_times(struct analysis *analysis, const struct event *event)
 {
-	if (analysis->origin == INT64_MIN)
-		analysis->origin = event->time;
+	if (analysis->trace_start == INT64_MIN)
+		analysis->trace_start = event->time;
 	event->process->last_time = event->time;
-	if (!event->counts)
+	if (!event->is_counted)
 		return;
 	if (!analysis->event_count++)
 		analysis->first_time = event->time;
 	analysis->last_time = event->time;
 }
 
-static void take_event(struct analysis *analysis, struct event *event)
+static void dispatch_event(struct analysis *analysis, struct event *event)
 {
 	const struct ctf_item *item = event->item;
 	const void **slot =
@@ -128,13 +129,13 @@ static void take_event(struct analysis *analysis, struct event *event)
 
 	event->class = class;
 	event->label = class->label ? class->label : function_label(analysis, event);
-	note_time(analysis, event);
+	update_times(analysis, event);
 	if (class->role == SPAN_BEGIN)
 		event->span = open_spans_begin(analysis, event);
 	else if (class->role == SPAN_END)
 		event->span = span_match(&analysis->pairer, &event->thread->open, event->label);
-	if (class->milestone)
-		lifetimes_follow(analysis, event);
+	if (class->lifecycle)
+		processes_handle_lifecycle(analysis, event);
 	event->thread->last_time = event->time;
 	for (size_t i = 0; i < analysis->analyzer_count; i++) {
 		event->operation = class->operations[i];
@@ -146,14 +147,15 @@ static void take_event(struct analysis *analysis, struct event *event)
 }
 
 /* After a gap, an end could belong to a beginning that was not seen. */
-static void take_gap(struct analysis *analysis, struct thread *thread, const struct ctf_item *item)
+static void dispatch_gap(struct analysis *analysis, struct thread *thread,
+			 const struct ctf_item *item)
 {
 	span_abandon(&analysis->pairer, &thread->open, 0, false);
 	NOTIFY_ANALYZERS(analysis, loss, thread, item);
 }
 
-static void take_item(struct analysis *analysis, struct stream_state *stream,
-		      const struct ctf_item *item)
+static void dispatch_item(struct analysis *analysis, struct stream_state *stream,
+			  const struct ctf_item *item)
 {
 	bool is_selected = !analysis->selection || selection_takes(analysis->selection, item);
 	struct thread *thread = stream->thread;
@@ -162,20 +164,21 @@ static void take_item(struct analysis *analysis, struct stream_state *stream,
 	if ((!thread || thread->tid != item->tid || thread->process->pid != item->pid ||
 	     stream->packet_count != item->stream->packet_count) &&
 	    item->kind != CTF_ITEM_FAULT) {
-		origins_look_up(analysis, stream, item);
+		processes_find_thread(analysis, stream, item);
 		thread = stream->thread;
 	}
 	if (item->kind == CTF_ITEM_EVENT)
-		take_event(analysis, &(struct event){
-					     .item = item,
-					     .image = stream->image,
-					     .thread = thread,
-					     .process = thread->process,
-					     .time = item->time,
-					     .counts = is_selected && item->time >= analysis->begin,
-				     });
+		dispatch_event(analysis,
+			       &(struct event){
+				       .item = item,
+				       .image = stream->image,
+				       .thread = thread,
+				       .process = thread->process,
+				       .time = item->time,
+				       .is_counted = is_selected && item->time >= analysis->begin,
+			       });
 	else if (thread)
-		take_gap(analysis, thread, item);
+		dispatch_gap(analysis, thread, item);
 }
 
 const struct ctf_item *analysis_next(struct analysis *analysis)
@@ -185,10 +188,10 @@ const struct ctf_item *analysis_next(struct analysis *analysis)
 
 	/* The merge finds that a stream has ended when it moves on from that stream's last item. */
 	if (analysis->merge.count < open_streams)
-		origins_close_stream(analysis, analysis->last_stream);
+		processes_close_stream(analysis, analysis->last_stream);
 	if (item && item->stream) {
 		analysis->last_stream = &analysis->streams[item->stream - analysis->merge.streams];
-		take_item(analysis, analysis->last_stream, item);
+		dispatch_item(analysis, analysis->last_stream, item);
 	}
 	return item;
 }
@@ -196,7 +199,7 @@ const struct ctf_item *analysis_next(struct analysis *analysis)
 void analysis_free(struct analysis *analysis)
 {
 	NOTIFY_ANALYZERS(analysis, free);
-	origins_free(analysis);
+	processes_free(analysis);
 	ctf_merge_free(&analysis->merge);
 	class_cache_free(&analysis->classes);
 	dictionary_free(&analysis->labels);

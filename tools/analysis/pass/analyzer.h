@@ -1,6 +1,6 @@
 /* What an analyzer provides, and the state of the analysis that all analyzers share. */
-#ifndef LTTCTF_PASS_ANALYZER_H
-#define LTTCTF_PASS_ANALYZER_H
+#ifndef LTTCTF_ANALYSIS_PASS_ANALYZER_H
+#define LTTCTF_ANALYSIS_PASS_ANALYZER_H
 
 #include "tools/analysis/pass/event.h"
 #include "tools/ctf/read/merge.h"
@@ -36,13 +36,13 @@ struct analysis {
 	bool ignores_leaks; /* which spares finding their source lines */
 	bool has_all_needed; /* the trace was recorded with the patterns of its report */
 
-	const struct analyzer *analyzers[MOST_ANALYZERS];
-	void *states[MOST_ANALYZERS];
+	const struct analyzer *analyzers[MAX_ANALYZERS];
+	void *states[MAX_ANALYZERS];
 	size_t analyzer_count;
 
 	struct ctf_merge merge;
 	int64_t begin;
-	int64_t origin; /* the time of the trace's first event */
+	int64_t trace_start; /* the time of the trace's first event */
 	int64_t first_time; /* these two are of the events that count */
 	int64_t last_time;
 	uint64_t event_count;

@@ -30,7 +30,7 @@ static const char *const field_names[FIELD_COUNT] = {
 };
 
 /* Counts from 0, and is -1 if the word is absent. */
-static int position_among(const char *words, const char *word)
+static int word_position(const char *words, const char *word)
 {
 	size_t length = strlen(word);
 
@@ -57,7 +57,7 @@ void event_class_find_fields(struct event_class *class, const struct ctf_type *f
 		class->fields[field] = -1;
 		for (size_t i = 0; fields && i < fields->compound.count && i <= INT8_MAX; i++) {
 			const struct ctf_field *declared = &fields->compound.fields[i];
-			int position = position_among(field_names[field], declared->name);
+			int position = word_position(field_names[field], declared->name);
 
 			if (position >= 0 && position < best && is_plain(declared->type)) {
 				best = position;
@@ -67,21 +67,21 @@ void event_class_find_fields(struct event_class *class, const struct ctf_type *f
 	}
 }
 
-bool event_class_is_among(const struct event_class *class, const char *calls)
+bool event_class_is_one_of(const struct event_class *class, const char *calls)
 {
-	return class->label && class->label->call && position_among(calls, class->label->call) >= 0;
+	return class->label && class->label->call && word_position(calls, class->label->call) >= 0;
 }
 
 bool event_class_is_journal(const struct event_class *class)
 {
-	return position_among(
+	return word_position(
 		       "lttctf:process lttctf:module_load lttctf:module_unload lttctf:stack lttctf:exec",
 		       class->name) >= 0;
 }
 
 int event_class_operation(const struct event_class *class, const struct operation_row *rows)
 {
-	while (rows->calls && !event_class_is_among(class, rows->calls))
+	while (rows->calls && !event_class_is_one_of(class, rows->calls))
 		rows++;
 	return rows->operation;
 }

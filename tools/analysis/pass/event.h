@@ -5,7 +5,7 @@
 #include "tools/spans/pairer.h"
 #include "tools/symbols/image.h"
 
-#define MOST_ANALYZERS 12
+#define MAX_ANALYZERS 12
 
 /* The shim's fields by meaning. event.c lists the names that each goes by. */
 enum field {
@@ -37,19 +37,19 @@ enum field {
 /* The name of a span or of a single event. Equal ones have one address. */
 struct label {
 	const char *text;
-	struct place *function; /* for func:entry */
+	struct location *function; /* for func:entry */
 	const char *call; /* the text after "libc:", or NULL */
 };
 
 /* What an event may tell of the life of its process or of a thread. */
-enum milestone {
-	MILESTONE_NONE,
-	MILESTONE_MODULE_LOAD,
-	MILESTONE_EXEC_NOTE,
-	MILESTONE_EXEC_CALL,
-	MILESTONE_THREAD_START,
-	MILESTONE_THREAD_EXIT,
-	MILESTONE_JOIN,
+enum lifecycle {
+	LIFECYCLE_NONE,
+	LIFECYCLE_MODULE_LOAD,
+	LIFECYCLE_EXEC_NOTICE,
+	LIFECYCLE_EXEC_CALL,
+	LIFECYCLE_THREAD_START,
+	LIFECYCLE_THREAD_EXIT,
+	LIFECYCLE_JOIN,
 };
 
 /* What a report needs recorded, if it is to know which threads ended inside a span. */
@@ -61,28 +61,28 @@ struct event_class {
 	const char *name;
 	const char *group; /* as "@files"; or "" */
 	enum span_role role;
-	enum milestone milestone;
+	enum lifecycle lifecycle;
 	int stack_field;
 	int8_t fields[FIELD_COUNT]; /* indexes, or -1 */
-	int operations[MOST_ANALYZERS];
+	int operations[MAX_ANALYZERS];
 };
 
 /* Where an analyzer may keep something of its own. */
-enum process_note {
+enum process_slot {
 	PROCESS_HEAP,
 	PROCESS_DESCRIPTORS,
 	PROCESS_SUMMARY,
 	PROCESS_TRACK,
-	PROCESS_NOTES
+	PROCESS_SLOTS
 };
-enum thread_note { THREAD_RELEASED, THREAD_LOCKS, THREAD_TRACK, THREAD_NOTES };
-enum span_note {
+enum thread_slot { THREAD_RELEASED, THREAD_LOCKS, THREAD_TRACK, THREAD_SLOTS };
+enum span_slot {
 	SPAN_CALL,
 	SPAN_TARGET,
 	SPAN_OTHER_TARGET,
 	SPAN_DESCRIPTION,
 	SPAN_LOCK,
-	SPAN_NOTES
+	SPAN_SLOTS
 };
 
 /* One program in one process, from a fork or an exec to an exec or its end. */
@@ -100,7 +100,7 @@ struct process {
 	struct map threads; /* by tid */
 	struct map thread_handles; /* those that may yet be joined, by pthread_t */
 	struct map functions; /* labels, by address */
-	void *notes[PROCESS_NOTES];
+	void *slots[PROCESS_SLOTS];
 };
 
 struct span_state {
@@ -109,10 +109,10 @@ struct span_state {
 	const struct stack *stack;
 	int64_t begin;
 	uint64_t inner_ns; /* in the spans directly inside it */
-	bool counts;
+	bool is_counted;
 	struct ctf_value fields; /* a copy, in `storage` */
 	struct buffer storage;
-	void *notes[SPAN_NOTES];
+	void *slots[SPAN_SLOTS];
 };
 
 struct thread {
@@ -123,7 +123,7 @@ struct thread {
 	int64_t last_time;
 	int64_t join_time; /* or 0 */
 	bool has_exited; /* though its cleanup may still have events */
-	void *notes[THREAD_NOTES];
+	void *slots[THREAD_SLOTS];
 };
 
 struct event {
@@ -140,14 +140,14 @@ struct event {
 	struct span_state *span;
 	/* The others lie before --begin or were not selected, and serve only to follow the state.
 	 */
-	bool counts;
+	bool is_counted;
 };
 
 /* Sets the indexes of a class's fields. */
 void event_class_find_fields(struct event_class *class, const struct ctf_type *fields);
 
 /* Whether it is a libc call among these names, which have a space between each two. */
-bool event_class_is_among(const struct event_class *class, const char *calls);
+bool event_class_is_one_of(const struct event_class *class, const char *calls);
 
 /* Whether it is one by which the tracer describes a process. */
 bool event_class_is_journal(const struct event_class *class);
@@ -222,17 +222,18 @@ static inline int64_t thread_end_time(const struct thread *thread)
 /* An exec that works has no end, and nothing is missing. */
 static inline bool span_is_exec(const struct span_state *span)
 {
-	return span->class->milestone == MILESTONE_EXEC_CALL;
+	return span->class->lifecycle == LIFECYCLE_EXEC_CALL;
 }
 
-static inline uint64_t span_age(const struct span_state *span, int64_t now)
+static inline uint64_t span_elapsed(const struct span_state *span, int64_t now)
 {
 	return now > span->begin ? (uint64_t)now - (uint64_t)span->begin : 0;
 }
 
 static inline uint64_t span_self_time(const struct span_state *span, int64_t now)
 {
-	return span_age(span, now) > span->inner_ns ? span_age(span, now) - span->inner_ns : 0;
+	return span_elapsed(span, now) > span->inner_ns ? span_elapsed(span, now) - span->inner_ns :
+							  0;
 }
 
 /* ENOENT, or a number. The text lasts until the next call. */

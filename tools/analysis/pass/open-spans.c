@@ -41,7 +41,7 @@ static size_t size_of_copy(const struct ctf_value *value)
 }
 
 /* Points the value at copies of its parts, and returns the end of those. */
-static char *detach(struct ctf_value *value, char *to)
+static char *copy_parts(struct ctf_value *value, char *to)
 {
 	struct ctf_value *items = (void *)to;
 	size_t count = item_count(value);
@@ -56,7 +56,7 @@ static char *detach(struct ctf_value *value, char *to)
 		value->items = memcpy(items, value->items, count * sizeof(*value));
 	to += count * sizeof(*value);
 	for (size_t i = 0; i < count; i++)
-		to = detach(&items[i], to);
+		to = copy_parts(&items[i], to);
 	return to;
 }
 
@@ -69,12 +69,13 @@ struct span_state *open_spans_begin(struct analysis *analysis, const struct even
 		.class = event->class,
 		.stack = event_stack(event),
 		.begin = event->time,
-		.counts = event->counts,
+		.is_counted = event->is_counted,
 		.fields = event->item->fields,
 		.storage = span->storage,
 	};
 	if (span->fields.type)
-		detach(&span->fields, buffer_reserve(&span->storage, size_of_copy(&span->fields)));
+		copy_parts(&span->fields,
+			   buffer_reserve(&span->storage, size_of_copy(&span->fields)));
 	return span;
 }
 
@@ -82,7 +83,7 @@ void open_spans_end(const struct event *event)
 {
 	span_pop(&event->thread->open);
 	if (event->thread->open.depth)
-		event->span[-1].inner_ns += span_age(event->span, event->time);
+		event->span[-1].inner_ns += span_elapsed(event->span, event->time);
 }
 
 void open_spans_on_abandon(void *user, struct span_stack *stack, void *abandoned, bool is_last)
@@ -99,7 +100,7 @@ void open_spans_on_abandon(void *user, struct span_stack *stack, void *abandoned
 	 * it. */
 	if (stack->depth > 1)
 		span[-1].inner_ns +=
-			is_last ? span_age(span, thread_end_time(thread)) : span->inner_ns;
+			is_last ? span_elapsed(span, thread_end_time(thread)) : span->inner_ns;
 }
 
 void open_spans_free(struct thread *thread)

@@ -1,6 +1,6 @@
 /* What the analysis keeps of an open span: a copy of its fields, and the time spent inside it. */
-#ifndef LTTCTF_PASS_OPEN_SPANS_H
-#define LTTCTF_PASS_OPEN_SPANS_H
+#ifndef LTTCTF_ANALYSIS_PASS_OPEN_SPANS_H
+#define LTTCTF_ANALYSIS_PASS_OPEN_SPANS_H
 
 #include "tools/analysis/pass/analyzer.h"
 

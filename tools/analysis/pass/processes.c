@@ -2,7 +2,7 @@
 
 #include "tools/analysis/pass/open-spans.h"
 
-void origins_start(struct analysis *analysis)
+void processes_start(struct analysis *analysis)
 {
 	const struct ctf_merge *merge = &analysis->merge;
 
@@ -25,22 +25,23 @@ static const char *intern(struct analysis *analysis, struct ctf_text text)
 				 text.bytes ? text.length : 0);
 }
 
-struct process *analysis_find_process(const struct analysis *analysis, const struct process *beside,
-				      int64_t pid)
+struct process *analysis_find_process(const struct analysis *analysis,
+				      const struct process *same_host, int64_t pid)
 {
-	struct process **latest = DICTIONARY_FIND(&analysis->latest_by_pid, KEY(beside->host), pid);
+	struct process **latest =
+		DICTIONARY_FIND(&analysis->latest_by_pid, KEY(same_host->host), pid);
 
 	return latest ? *latest : NULL;
 }
 
-static void find_relatives(struct analysis *analysis, struct process *process)
+static void link_parent(struct analysis *analysis, struct process *process)
 {
-	struct process *before = analysis_find_process(analysis, process, process->pid);
+	struct process *previous = analysis_find_process(analysis, process, process->pid);
 	const struct image *image = process->image;
 
-	if (before && before->has_execed && !image->is_forked) {
-		process->predecessor = before;
-		process->parent = before->parent;
+	if (previous && previous->has_execed && !image->is_forked) {
+		process->predecessor = previous;
+		process->parent = previous->parent;
 	} else if (image->parent_pid >= 0 && image->parent_pid != process->pid) {
 		process->parent = analysis_find_process(analysis, process, image->parent_pid);
 	}
@@ -65,7 +66,7 @@ static struct process *start_process(struct analysis *analysis, const struct ima
 		.last_time = item->time,
 	};
 	analysis->has_several_hosts |= process->host != first->host;
-	find_relatives(analysis, process);
+	link_parent(analysis, process);
 	NOTIFY_ANALYZERS(analysis, process_start, process);
 	return process;
 }
@@ -97,8 +98,8 @@ static void add_thread(struct analysis *analysis, struct stream_state *stream,
 				   item->tid < 0 ? KEY(thread) : (uint64_t)item->tid) = thread;
 }
 
-void origins_look_up(struct analysis *analysis, struct stream_state *stream,
-		     const struct ctf_item *item)
+void processes_find_thread(struct analysis *analysis, struct stream_state *stream,
+			   const struct ctf_item *item)
 {
 	stream->thread = (struct thread *)span_stack_of(&analysis->pairer, item);
 	stream->packet_count = item->stream->packet_count;
@@ -125,7 +126,7 @@ static void end_process(struct analysis *analysis, struct process *process)
 	map_free(&process->functions);
 }
 
-void origins_close_stream(struct analysis *analysis, struct stream_state *stream)
+void processes_close_stream(struct analysis *analysis, struct stream_state *stream)
 {
 	struct image_state *image = stream->image_state;
 	struct process **process;
@@ -137,7 +138,7 @@ void origins_close_stream(struct analysis *analysis, struct stream_state *stream
 	map_free(&image->processes);
 }
 
-void origins_free(struct analysis *analysis)
+void processes_free(struct analysis *analysis)
 {
 	FOR_EACH_VALUE(struct process, process, &analysis->processes)
 		map_free(&process->threads);
@@ -150,39 +151,39 @@ void origins_free(struct analysis *analysis)
 	free(analysis->streams);
 }
 
-enum milestone lifetimes_classify(const struct event_class *class)
+enum lifecycle processes_classify(const struct event_class *class)
 {
 	static const struct operation_row rows[] = {
-		{ "execve", MILESTONE_EXEC_CALL },
-		{ "thread_start", MILESTONE_THREAD_START },
-		{ "pthread_exit", MILESTONE_THREAD_EXIT },
+		{ "execve", LIFECYCLE_EXEC_CALL },
+		{ "thread_start", LIFECYCLE_THREAD_START },
+		{ "pthread_exit", LIFECYCLE_THREAD_EXIT },
 		{ "pthread_join pthread_tryjoin_np pthread_timedjoin_np pthread_clockjoin_np thrd_join",
-		  MILESTONE_JOIN },
+		  LIFECYCLE_JOIN },
 		{ 0 },
 	};
 
 	if (strcmp(class->name, "lttctf:module_load") == 0)
-		return MILESTONE_MODULE_LOAD;
+		return LIFECYCLE_MODULE_LOAD;
 	if (strcmp(class->name, LTTCTF_EVENT_EXEC) == 0)
-		return MILESTONE_EXEC_NOTE;
+		return LIFECYCLE_EXEC_NOTICE;
 	return event_class_operation(class, rows);
 }
 
-static void start_thread(struct analysis *analysis, const struct event *event)
+static void handle_thread_start(struct analysis *analysis, const struct event *event)
 {
 	struct thread *thread = event->thread;
-	struct thread **holder =
+	struct thread **by_handle =
 		map_get(&event->process->thread_handles, event_number(event, FIELD_THREAD));
 
 	/* What is open was left by an earlier thread with this id. */
 	thread->has_exited = true;
 	span_abandon(&analysis->pairer, &thread->open, 0, true);
 	thread->has_exited = false;
-	*holder = thread;
+	*by_handle = thread;
 }
 
 /* A cancelled thread says nothing of its end, so whoever joins it must. */
-static void join_thread(const struct event *event)
+static void handle_join(const struct event *event)
 {
 	struct map *handles = &event->process->thread_handles;
 	struct thread **joined = map_find(handles, event_number(event, FIELD_THREAD));
@@ -193,35 +194,35 @@ static void join_thread(const struct event *event)
 	map_remove(handles, joined);
 }
 
-void lifetimes_follow(struct analysis *analysis, const struct event *event)
+void processes_handle_lifecycle(struct analysis *analysis, const struct event *event)
 {
 	struct process *process = event->process;
 
-	switch (event->class->milestone) {
-	case MILESTONE_NONE:
+	switch (event->class->lifecycle) {
+	case LIFECYCLE_NONE:
 		break;
-	case MILESTONE_MODULE_LOAD:
+	case LIFECYCLE_MODULE_LOAD:
 		map_free(&process->functions);
 		break;
 	/* The note is there whatever was enabled, but may be in an earlier chunk than the call. */
-	case MILESTONE_EXEC_NOTE:
+	case LIFECYCLE_EXEC_NOTICE:
 		if (event_number(event, FIELD_PID) == process->pid)
 			process->has_execed =
 				event_number(event, FIELD_STATUS) != LTTCTF_EXEC_FAILED;
 		break;
-	case MILESTONE_EXEC_CALL:
+	case LIFECYCLE_EXEC_CALL:
 		process->has_execed = event->class->role == SPAN_BEGIN;
 		break;
-	case MILESTONE_THREAD_START:
+	case LIFECYCLE_THREAD_START:
 		/* A trace may give the name to a span, which the analyzers have yet to see. */
 		if (!event->span)
-			start_thread(analysis, event);
+			handle_thread_start(analysis, event);
 		break;
-	case MILESTONE_THREAD_EXIT:
+	case LIFECYCLE_THREAD_EXIT:
 		event->thread->has_exited = true;
 		break;
-	case MILESTONE_JOIN:
-		join_thread(event);
+	case LIFECYCLE_JOIN:
+		handle_join(event);
 		break;
 	}
 }

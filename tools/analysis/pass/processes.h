@@ -1,6 +1,6 @@
 /* Follows the processes and threads of an analysis: when each starts, calls exec and ends. */
-#ifndef LTTCTF_PASS_PROCESSES_H
-#define LTTCTF_PASS_PROCESSES_H
+#ifndef LTTCTF_ANALYSIS_PASS_PROCESSES_H
+#define LTTCTF_ANALYSIS_PASS_PROCESSES_H
 
 #include "tools/analysis/pass/analyzer.h"
 
@@ -17,21 +17,21 @@ struct stream_state {
 	uint64_t packet_count;
 };
 
-void origins_start(struct analysis *analysis);
-void origins_close_stream(struct analysis *analysis, struct stream_state *stream);
-void origins_free(struct analysis *analysis);
+void processes_start(struct analysis *analysis);
+void processes_close_stream(struct analysis *analysis, struct stream_state *stream);
+void processes_free(struct analysis *analysis);
 
 /* Sets stream->thread. A new thread or process is started, and a thread's name is kept current. */
-void origins_look_up(struct analysis *analysis, struct stream_state *stream,
-		     const struct ctf_item *item);
+void processes_find_thread(struct analysis *analysis, struct stream_state *stream,
+			   const struct ctf_item *item);
 
-enum milestone lifetimes_classify(const struct event_class *class);
+enum lifecycle processes_classify(const struct event_class *class);
 
 /* Handles an event whose class has a milestone. The thread's last_time must still precede it. */
-void lifetimes_follow(struct analysis *analysis, const struct event *event);
+void processes_handle_lifecycle(struct analysis *analysis, const struct event *event);
 
 /* The latest image seen so far with this pid, on the host of that process; or NULL. */
-struct process *analysis_find_process(const struct analysis *analysis, const struct process *beside,
-				      int64_t pid);
+struct process *analysis_find_process(const struct analysis *analysis,
+				      const struct process *same_host, int64_t pid);
 
 #endif

@@ -2,7 +2,7 @@
 #include "tools/analysis/tables/report.h"
 
 /* Deeper calls are counted as part of their ancestor at this depth. */
-#define DEEPEST 256
+#define MAX_DEPTH 256
 #define TREE_ROWS_PER_TOP 3
 
 struct node {
@@ -48,34 +48,34 @@ static struct node *child_of(struct calls *calls, struct node *parent, const str
 
 static void add_time(const struct thread *thread, uint64_t self_ns)
 {
-	struct node *node = innermost_span(thread)->notes[SPAN_CALL];
+	struct node *node = innermost_span(thread)->slots[SPAN_CALL];
 
 	/* A deeper call of the same function is one more of its calls. */
 	node->calls += node->label == innermost_span(thread)->label;
 	node->self_ns += self_ns;
 }
 
-static void take_event(void *state, const struct event *event)
+static void on_event(void *state, const struct event *event)
 {
 	struct calls *calls = state;
 	size_t depth = event->thread->open.depth;
 
 	if (event->class->role == SPAN_BEGIN) {
-		struct node *parent = depth > 1 ? event->span[-1].notes[SPAN_CALL] : &calls->root;
+		struct node *parent = depth > 1 ? event->span[-1].slots[SPAN_CALL] : &calls->root;
 
-		event->span->notes[SPAN_CALL] =
-			depth > DEEPEST ? parent : child_of(calls, parent, event->label);
-	} else if (event->span && event->counts) {
+		event->span->slots[SPAN_CALL] =
+			depth > MAX_DEPTH ? parent : child_of(calls, parent, event->label);
+	} else if (event->span && event->is_counted) {
 		add_time(event->thread, span_self_time(event->span, event->time));
 	}
 }
 
 /* main() has no end if it calls exit(), and took until its thread's end. */
-static void take_unfinished(void *state, struct thread *thread, bool is_last)
+static void on_unfinished(void *state, struct thread *thread, bool is_last)
 {
 	const struct span_state *span = innermost_span(thread);
 
-	if (!span->counts)
+	if (!span->is_counted)
 		return;
 	((struct calls *)state)->unfinished += !span_is_exec(span);
 	add_time(thread, is_last ? span_self_time(span, thread_end_time(thread)) : 0);
@@ -162,7 +162,7 @@ static uint64_t write_functions(struct report *report, const struct dictionary *
 			  { .stack = definition_of(report, function->label) });
 		count += function->calls;
 	}
-	table_rank(report, table);
+	table_sort(report, table);
 	return count;
 }
 
@@ -194,7 +194,7 @@ static void write_calls(void *state, struct report *report)
 		    top > SIZE_MAX / TREE_ROWS_PER_TOP ? top : top * TREE_ROWS_PER_TOP);
 	count = write_functions(report, &functions);
 	/* With no call inside another, the table of functions says all that the tree would. */
-	tree->is_for_json = is_flat(&calls->root);
+	tree->is_json_only = is_flat(&calls->root);
 	dictionary_free(&functions);
 	report_total(report, "calls", count);
 	report_total(report, "total_ns", calls->root.total_ns);
@@ -214,8 +214,8 @@ static void write_calls(void *state, struct report *report)
 static const struct analyzer analyzer = {
 	.size = sizeof(struct calls),
 	.classify = classify_spans,
-	.event = take_event,
-	.unfinished = take_unfinished,
+	.event = on_event,
+	.unfinished = on_unfinished,
 	.free = free_calls,
 };
 

@@ -29,15 +29,15 @@ static const struct column peer_columns[] = {
 	{ 0 },
 };
 
-static const char *describe(struct report *report, const struct target_name *is)
+static const char *describe(struct report *report, const struct target_name *id)
 {
-	if (!is->protocol)
-		return is->name;
-	if (is->name && is->local)
-		return report_format(report, "%s from %s to %s", is->protocol, is->name, is->local);
-	if (is->local)
-		return report_format(report, "%s at %s", is->protocol, is->local);
-	return report_format(report, "%s %s", is->protocol, is->name ? is->name : "(no peer)");
+	if (!id->protocol)
+		return id->name;
+	if (id->name && id->local)
+		return report_format(report, "%s from %s to %s", id->protocol, id->name, id->local);
+	if (id->local)
+		return report_format(report, "%s at %s", id->protocol, id->local);
+	return report_format(report, "%s %s", id->protocol, id->name ? id->name : "(no peer)");
 }
 
 static void write_failures(const struct targets *targets, struct report *report, bool of_sockets)
@@ -54,14 +54,14 @@ static void write_failures(const struct targets *targets, struct report *report,
 	struct table *table = report_table(report, "failures", "Failures", kept);
 
 	FOR_EACH_VALUE(const struct failure, failure, &targets->failures) {
-		if (!failure->target->is.protocol == of_sockets)
+		if (!failure->target->id.protocol == of_sockets)
 			continue;
 		TABLE_ADD(report, table, { failure->count }, { .text = failure->call },
 			  { .text = report_format(report, "%s", error_name(failure->error)) },
-			  { .text = describe(report, &failure->target->is) },
+			  { .text = describe(report, &failure->target->id) },
 			  { .stack = failure->first_stack });
 	}
-	table_rank(report, table);
+	table_sort(report, table);
 }
 
 /* Returns the sums. */
@@ -73,14 +73,14 @@ static struct target write_targets(const struct targets *targets, struct report 
 	struct target sum = { 0 };
 
 	FOR_EACH_VALUE(const struct target, target, &targets->all) {
-		if (!target->is.protocol == of_sockets || (!target->calls && !target->opens))
+		if (!target->id.protocol == of_sockets || (!target->calls && !target->opens))
 			continue;
 		/* A file's row ends with its name. */
 		TABLE_ADD(report, table, { target->ns }, { target->calls }, { target->opens },
 			  { target->failures }, { target->read_bytes }, { target->written_bytes },
-			  { .stack = target->first_stack }, { .text = target->is.name },
-			  { .text = target->is.protocol }, { .text = target->is.local },
-			  { .text = describe(report, &target->is) });
+			  { .stack = target->first_stack }, { .text = target->id.name },
+			  { .text = target->id.protocol }, { .text = target->id.local },
+			  { .text = describe(report, &target->id) });
 		sum.ns += target->ns;
 		sum.calls += target->calls - target->repeated_calls;
 		sum.opens += target->opens;
@@ -88,7 +88,7 @@ static struct target write_targets(const struct targets *targets, struct report 
 		sum.read_bytes += target->read_bytes;
 		sum.written_bytes += target->written_bytes;
 	}
-	table_rank(report, table);
+	table_sort(report, table);
 	write_failures(targets, report, of_sockets);
 	report_total(report, "time_ns", sum.ns);
 	report_total(report, "calls", sum.calls);
@@ -119,7 +119,7 @@ static void write_net(void *state, struct report *report)
 	struct target sum = write_targets(targets, report, true);
 
 	if (sum.calls && !targets->has_file_calls)
-		report_doubt(
+		report_note_if_unsure(
 			report,
 			"The trace has no read, write or close. If those were not recorded, their bytes are missing; record with -e @net,@files.");
 	report->headline =

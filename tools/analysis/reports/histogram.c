@@ -4,7 +4,7 @@
 
 #define KEPT_BITS 8
 #define POWERS 64
-#define MOST_BARS 16
+#define MAX_BARS 16
 
 static unsigned int power_of(uint64_t value)
 {
@@ -19,8 +19,8 @@ static uint64_t width_at(uint64_t value)
 void histogram_add(struct histogram *histogram, uint64_t value)
 {
 	++*(uint64_t *)map_get(&histogram->buckets, value & ~(width_at(value) - 1));
-	histogram->least = histogram->count && histogram->least < value ? histogram->least : value;
-	histogram->most = histogram->most > value ? histogram->most : value;
+	histogram->min = histogram->count && histogram->min < value ? histogram->min : value;
+	histogram->max = histogram->max > value ? histogram->max : value;
 	histogram->total += value;
 	histogram->count++;
 }
@@ -46,30 +46,30 @@ uint64_t histogram_percentile(const struct histogram *histogram, unsigned int pe
 		value = starts[i] + width_at(starts[i]) / 2;
 	}
 	free(starts);
-	if (rank == histogram->count || value > histogram->most)
-		return histogram->most;
-	return value < histogram->least ? histogram->least : value;
+	if (rank == histogram->count || value > histogram->max)
+		return histogram->max;
+	return value < histogram->min ? histogram->min : value;
 }
 
 /* Each count covers `step` powers of two, from that of the least value. */
 static size_t count_by_powers(const struct histogram *histogram, unsigned int step,
 			      uint64_t counts[POWERS])
 {
-	unsigned int first = power_of(histogram->least);
+	unsigned int first = power_of(histogram->min);
 	uint64_t *bucket;
 
 	memset(counts, 0, POWERS * sizeof(*counts));
 	MAP_FOR_EACH(bucket, &histogram->buckets)
 		counts[(power_of(map_key(bucket)) - first) / step] += *bucket;
-	return (power_of(histogram->most) - first) / step + 1;
+	return (power_of(histogram->max) - first) / step + 1;
 }
 
 void histogram_add_bars(struct buffer *out, const struct histogram *histogram)
 {
 	static const char *const bars[] = { "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
-	unsigned int powers = power_of(histogram->most) - power_of(histogram->least);
+	unsigned int powers = power_of(histogram->max) - power_of(histogram->min);
 	uint64_t counts[POWERS];
-	size_t count = count_by_powers(histogram, powers / MOST_BARS + 1, counts);
+	size_t count = count_by_powers(histogram, powers / MAX_BARS + 1, counts);
 	uint64_t highest = 1;
 
 	for (size_t i = 0; i < count; i++)
@@ -86,7 +86,7 @@ void histogram_add_json(struct buffer *out, const struct histogram *histogram)
 
 	json_open_array(out, NULL);
 	for (size_t i = 0; i < count; i++) {
-		unsigned int power = power_of(histogram->least) + i;
+		unsigned int power = power_of(histogram->min) + i;
 
 		json_open_object(out, NULL);
 		json_add_number(out, "from_ns", power ? UINT64_C(1) << power : 0);

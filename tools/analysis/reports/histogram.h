@@ -10,8 +10,8 @@ struct histogram {
 	struct map buckets;
 	uint64_t count;
 	uint64_t total;
-	uint64_t least;
-	uint64_t most;
+	uint64_t min;
+	uint64_t max;
 };
 
 void histogram_add(struct histogram *histogram, uint64_t value);

@@ -1,6 +1,6 @@
 /* The list of reports. */
-#ifndef LTTCTF_REPORTS_KINDS_H
-#define LTTCTF_REPORTS_KINDS_H
+#ifndef LTTCTF_ANALYSIS_REPORTS_KINDS_H
+#define LTTCTF_ANALYSIS_REPORTS_KINDS_H
 
 #include "tools/analysis/tables/report.h"
 

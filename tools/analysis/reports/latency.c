@@ -8,7 +8,7 @@
 
 #define SLOWEST_KEPT 3
 /* Further values of --by share one group for each span. */
-#define MOST_GROUPS 100000
+#define MAX_GROUPS 100000
 
 struct instance {
 	uint64_t ns;
@@ -21,7 +21,7 @@ struct instance {
 
 struct group {
 	const struct label *label;
-	struct twofold value; /* of the field of --by; NULL texts if the span lacks it */
+	struct preformatted value; /* of the field of --by; NULL texts if the span lacks it */
 	struct histogram durations;
 	struct instance slowest[SLOWEST_KEPT];
 };
@@ -30,7 +30,7 @@ struct latencies {
 	struct analysis *analysis;
 	struct dictionary groups;
 	struct buffer scratch;
-	uint64_t halves;
+	uint64_t half_spans;
 	bool has_grouping_field;
 };
 
@@ -65,15 +65,15 @@ static struct group *group_of(struct latencies *latencies, const struct event *e
 	if (group)
 		return group;
 	latencies->has_grouping_field |= value != NULL;
-	if (latencies->groups.count >= MOST_GROUPS) {
+	if (latencies->groups.count >= MAX_GROUPS) {
 		key->size = sizeof(void *);
 		value = NULL;
 	}
 	group = dictionary_get(&latencies->groups, key->data, key->size, sizeof(*group));
 	group->label = event->label;
 	if (value)
-		group->value = (struct twofold){ as_text(latencies, value, text_add_value),
-						 as_text(latencies, value, json_add_value) };
+		group->value = (struct preformatted){ as_text(latencies, value, text_add_value),
+						      as_text(latencies, value, json_add_value) };
 	return group;
 }
 
@@ -104,28 +104,28 @@ static void keep_if_slow(struct group *group, const struct event *event, uint64_
 				 describe(event, fields_add_json) };
 }
 
-static void take_event(void *state, const struct event *event)
+static void on_event(void *state, const struct event *event)
 {
 	struct latencies *latencies = state;
 	struct group *group;
 
-	if (event->class->role != SPAN_END || !event->counts)
+	if (event->class->role != SPAN_END || !event->is_counted)
 		return;
 	if (!event->span) {
-		latencies->halves++;
+		latencies->half_spans++;
 		return;
 	}
 	group = group_of(latencies, event);
-	histogram_add(&group->durations, span_age(event->span, event->time));
-	keep_if_slow(group, event, span_age(event->span, event->time));
+	histogram_add(&group->durations, span_elapsed(event->span, event->time));
+	keep_if_slow(group, event, span_elapsed(event->span, event->time));
 }
 
-static void take_unfinished(void *state, struct thread *thread, bool is_last)
+static void on_unfinished(void *state, struct thread *thread, bool is_last)
 {
 	const struct span_state *span = innermost_span(thread);
 
 	(void)is_last;
-	((struct latencies *)state)->halves += span->counts && !span_is_exec(span);
+	((struct latencies *)state)->half_spans += span->is_counted && !span_is_exec(span);
 }
 
 static void free_latencies(void *state)
@@ -143,22 +143,23 @@ static void free_latencies(void *state)
 	free(latencies->scratch.data);
 }
 
-static const struct twofold *twofold_of(struct report *report, const char *text, const char *json)
+static const struct preformatted *preformat(struct report *report, const char *text,
+					    const char *json)
 {
-	return text ? arena_copy(&report->arena, &(struct twofold){ text, json },
-				 sizeof(struct twofold)) :
+	return text ? arena_copy(&report->arena, &(struct preformatted){ text, json },
+				 sizeof(struct preformatted)) :
 		      NULL;
 }
 
-static const struct twofold *draw(struct report *report, const struct histogram *histogram)
+static const struct preformatted *draw(struct report *report, const struct histogram *histogram)
 {
 	struct buffer bars = { 0 };
 	struct buffer json = { 0 };
 
 	histogram_add_bars(&bars, histogram);
 	histogram_add_json(&json, histogram);
-	return twofold_of(report, format_move_to(&report->arena, &bars),
-			  format_move_to(&report->arena, &json));
+	return preformat(report, format_move_to(&report->arena, &bars),
+			 format_move_to(&report->arena, &json));
 }
 
 /* The program's own spans come before libc's, many of which only wait for work. */
@@ -184,17 +185,17 @@ static void add_tables(struct report *report)
 		{ "p50_ns", "P50", CELL_DURATION },
 		{ "p99_ns", "P99", CELL_DURATION },
 		{ "max_ns", "MAX", CELL_DURATION },
-		{ "histogram", "MIN TO MAX", CELL_TWOFOLD },
+		{ "histogram", "MIN TO MAX", CELL_PREFORMATTED },
 		{ "name", "SPAN", CELL_TEXT },
-		{ "by", by, CELL_TWOFOLD },
+		{ "by", by, CELL_PREFORMATTED },
 		{ 0 },
 	};
 	static const struct column instance_columns[] = {
 		{ "duration_ns", "TOOK", CELL_DURATION },
-		{ "begin_ns", "AT", CELL_MOMENT },
+		{ "begin_ns", "AT", CELL_TIME },
 		{ "thread", "THREAD", CELL_THREAD },
 		{ "name", "SPAN", CELL_TEXT },
-		{ "fields", "FIELDS", CELL_TWOFOLD },
+		{ "fields", "FIELDS", CELL_PREFORMATTED },
 		{ "stack", "BEGAN AT", CELL_STACK },
 		{ 0 },
 	};
@@ -209,15 +210,15 @@ static void write_group(struct report *report, const struct group *group)
 	const struct histogram *durations = &group->durations;
 
 	TABLE_ADD(report, report->tables, { durations->total }, { durations->count },
-		  { durations->least }, { histogram_percentile(durations, 50) },
-		  { histogram_percentile(durations, 99) }, { durations->most },
-		  { .twofold = draw(report, durations) }, { .text = group->label->text },
-		  { .twofold = twofold_of(report, group->value.text, group->value.json) });
+		  { durations->min }, { histogram_percentile(durations, 50) },
+		  { histogram_percentile(durations, 99) }, { durations->max },
+		  { .preformatted = draw(report, durations) }, { .text = group->label->text },
+		  { .preformatted = preformat(report, group->value.text, group->value.json) });
 	for (const struct instance *at = group->slowest;
 	     at < group->slowest + SLOWEST_KEPT && at->thread; at++)
 		TABLE_ADD(report, report->tables->next, { at->ns }, { at->begin },
 			  { .thread = at->thread }, { .text = group->label->text },
-			  { .twofold = twofold_of(report, at->text, at->json) },
+			  { .preformatted = preformat(report, at->text, at->json) },
 			  { .stack = at->stack });
 }
 
@@ -239,21 +240,21 @@ static void write_latency(void *state, struct report *report)
 	for (struct table *table = report->tables; table; table = table->next)
 		table->shown = table->count < analysis->top ? table->count : analysis->top;
 	report_total(report, "spans", spans);
-	report_total(report, "half_spans", latencies->halves);
+	report_total(report, "half_spans", latencies->half_spans);
 	report->headline =
 		spans ? report_format(report, "%s in %s.",
 				      report_count(report, spans, "span", "spans"),
 				      report_count(report, count, "group", "groups")) :
 			"The trace has no whole spans. They come from TRACEPOINT_SPAN, --call and the libc calls that may block.";
-	if (latencies->halves)
+	if (latencies->half_spans)
 		report_note(report, "Left out: %s only one half in the trace.",
-			    report_count(report, latencies->halves, "span with", "spans with"));
+			    report_count(report, latencies->half_spans, "span with", "spans with"));
 	if (spans && analysis->grouping_field && !latencies->has_grouping_field)
 		report_note(
 			report,
 			"No span has the field \"%s\" of --by; the slowest instances show their fields.",
 			analysis->grouping_field);
-	if (count > MOST_GROUPS)
+	if (count > MAX_GROUPS)
 		report_note(
 			report,
 			"There were too many values to keep apart, so the later ones are grouped under \"-\".");
@@ -262,8 +263,8 @@ static void write_latency(void *state, struct report *report)
 static const struct analyzer analyzer = {
 	.size = sizeof(struct latencies),
 	.classify = classify_spans,
-	.event = take_event,
-	.unfinished = take_unfinished,
+	.event = on_event,
+	.unfinished = on_unfinished,
 	.free = free_latencies,
 };
 

@@ -5,7 +5,7 @@
 #include "tools/common/units.h"
 
 /* What these allocate, libc keeps on purpose. Valgrind has libc free it before counting. */
-static const char *const keeping_functions[] = {
+static const char *const caching_functions[] = {
 	"_IO_*file_doallocate",
 	"pthread_create",
 	"thrd_create",
@@ -22,12 +22,13 @@ static const char *const keeping_functions[] = {
 	"setenv",
 };
 
-static bool keeps_its_blocks(struct place *place)
+static bool is_caching_function(struct location *location)
 {
-	const char *function = place_is_in(place, "libc.so") ? place_symbol(place, NULL) : NULL;
+	const char *function =
+		location_is_in(location, "libc.so") ? location_symbol(location, NULL) : NULL;
 
-	for (size_t i = 0; function && i < ARRAY_SIZE(keeping_functions); i++) {
-		if (fnmatch(keeping_functions[i], function, 0) == 0)
+	for (size_t i = 0; function && i < ARRAY_SIZE(caching_functions); i++) {
+		if (fnmatch(caching_functions[i], function, 0) == 0)
 			return true;
 	}
 	return false;
@@ -40,14 +41,14 @@ static bool is_kept_by_runtime(const struct stack *stack)
 	if (!stack || !stack->count)
 		return false;
 	/* The C++ library's reserve for exceptions, made by its constructor. */
-	while (at < stack->count && place_is_in(stack->places[at], "libstdc++.so"))
+	while (at < stack->count && location_is_in(stack->locations[at], "libstdc++.so"))
 		at++;
 	if (at)
-		return at < stack->count && place_is_in(stack->places[at], "ld-");
-	for (; at < stack->count &&
-	       (place_is_in(stack->places[at], "libc.so") || place_is_in(stack->places[at], "ld-"));
+		return at < stack->count && location_is_in(stack->locations[at], "ld-");
+	for (; at < stack->count && (location_is_in(stack->locations[at], "libc.so") ||
+				     location_is_in(stack->locations[at], "ld-"));
 	     at++) {
-		if (keeps_its_blocks(stack->places[at]))
+		if (is_caching_function(stack->locations[at]))
 			return true;
 	}
 	return false;
@@ -95,9 +96,9 @@ static void write_leaks(void *state, struct report *report)
 		TABLE_ADD(report, is_kept_by_runtime(leak->stack) ? runtime : leaks,
 			  { leak->amount.bytes }, { leak->amount.blocks }, { leak->processes },
 			  { .process = leak->first_in }, { .stack = leak->stack });
-	table_rank(report, leaks);
-	table_rank(report, runtime);
-	runtime->is_for_json = true;
+	table_sort(report, leaks);
+	table_sort(report, runtime);
+	runtime->is_json_only = true;
 	leaked = sum_of(leaks);
 	kept = sum_of(runtime);
 	report_total(report, "bytes", leaked.bytes);

@@ -8,7 +8,8 @@ static const char *name_of(struct report *report, struct lock *lock)
 
 	if (lock->name)
 		return lock->name;
-	name = place_symbol(image_place(lock->image, lock->address, lock->first_time), &offset);
+	name = location_symbol(image_location(lock->image, lock->address, lock->first_time),
+			       &offset);
 	if (!name)
 		name = report_format(report, "0x%jx", (uintmax_t)lock->address);
 	else if (offset)
@@ -62,23 +63,23 @@ static struct lock write_locks(const struct locks *locks, struct report *report,
 			TABLE_ADD(report, table, { lock->waited_ns }, { lock->waits },
 				  { lock->longest_ns }, { lock->acquisitions }, { lock->held_ns },
 				  { .text = lock->kind }, { .process = lock->process },
-				  { .text = name_of(report, lock) }, { .stack = lock->made_at });
+				  { .text = name_of(report, lock) }, { .stack = lock->init_stack });
 	}
-	table_rank(report, table);
+	table_sort(report, table);
 	return sum;
 }
 
 static void write_shares(const struct dictionary *shares, struct report *report,
 			 struct table *table)
 {
-	FOR_EACH_VALUE(const struct share, share, shares)
+	FOR_EACH_VALUE(const struct wait_share, share, shares)
 		TABLE_ADD(report, table, { share->ns }, { share->waits },
 			  { .text = name_of(report, share->lock) }, { .thread = share->thread },
 			  { .stack = share->stack });
-	table_rank(report, table);
+	table_sort(report, table);
 }
 
-static void write_parties(const struct locks *locks, struct report *report)
+static void write_holders_and_waiters(const struct locks *locks, struct report *report)
 {
 	static const struct column holder_columns[] = {
 		{ "caused_ns", "CAUSED", CELL_DURATION },
@@ -131,12 +132,12 @@ static void write_inversions(const struct locks *locks, struct report *report)
 	table->shown = shown;
 }
 
-static bool is_deadlocked(const struct locks *locks, const struct blockage *start)
+static bool is_deadlocked(const struct locks *locks, const struct blocked_thread *start)
 {
-	const struct blockage *at = start;
+	const struct blocked_thread *at = start;
 
-	for (size_t i = 0; i < locks->blockages.count; i++) {
-		at = DICTIONARY_FIND(&locks->blockages, KEY(at->holder));
+	for (size_t i = 0; i < locks->blocked_threads.count; i++) {
+		at = DICTIONARY_FIND(&locks->blocked_threads, KEY(at->holder));
 		if (!at || at == start)
 			return at;
 	}
@@ -148,7 +149,7 @@ static bool is_deadlocked(const struct locks *locks, const struct blockage *star
 static size_t write_blocked(const struct locks *locks, struct report *report, bool of_signals)
 {
 	static const struct column columns[] = {
-		{ "since_ns", "SINCE", CELL_MOMENT },
+		{ "since_ns", "SINCE", CELL_TIME },
 		{ "thread", "THREAD", CELL_THREAD },
 		{ "call", NULL, CELL_TEXT },
 		{ "lock", "WANTS", CELL_TEXT },
@@ -159,9 +160,9 @@ static size_t write_blocked(const struct locks *locks, struct report *report, bo
 		{ 0 },
 	};
 	static const struct column idle_columns[] = {
-		{ "since_ns", "SINCE", CELL_MOMENT }, { "thread", "THREAD", CELL_THREAD },
-		{ "call", "CALL", CELL_TEXT },	      { "name", "ON", CELL_TEXT },
-		{ "stack", "AT", CELL_STACK },	      { 0 },
+		{ "since_ns", "SINCE", CELL_TIME }, { "thread", "THREAD", CELL_THREAD },
+		{ "call", "CALL", CELL_TEXT },	    { "name", "ON", CELL_TEXT },
+		{ "stack", "AT", CELL_STACK },	    { 0 },
 	};
 	struct table *table =
 		of_signals ? report_table(report, "idle", "Still waiting for a signal at the end",
@@ -169,7 +170,7 @@ static size_t write_blocked(const struct locks *locks, struct report *report, bo
 			     report_table(report, "blocked", "Still blocked at the end", columns);
 	size_t deadlocked = 0;
 
-	FOR_EACH_VALUE(const struct blockage, at, &locks->blockages) {
+	FOR_EACH_VALUE(const struct blocked_thread, at, &locks->blocked_threads) {
 		bool is_stuck = !of_signals && is_deadlocked(locks, at);
 
 		if (at->lock->is_signal != of_signals)
@@ -185,7 +186,7 @@ static size_t write_blocked(const struct locks *locks, struct report *report, bo
 				  { .thread = at->holder }, { is_stuck },
 				  { .stack = at->holder_stack }, { .stack = at->stack });
 	}
-	table_rank(report, table);
+	table_sort(report, table);
 	return deadlocked;
 }
 
@@ -197,7 +198,7 @@ static void write_report(void *state, struct report *report)
 
 	write_inversions(locks, report);
 	sum = write_locks(locks, report, false);
-	write_parties(locks, report);
+	write_holders_and_waiters(locks, report);
 	write_locks(locks, report, true);
 	write_blocked(locks, report, true);
 	report_total(report, "waited_ns", sum.waited_ns);
@@ -219,7 +220,7 @@ static void write_report(void *state, struct report *report)
 			report_count(report, sum.waits, "wait", "waits"),
 			report_count(report, sum.acquisitions, "acquisition", "acquisitions"));
 	if (sum.acquisitions && !locks->has_releases)
-		report_doubt(
+		report_note_if_unsure(
 			report,
 			"The trace has no unlock. If that was not recorded, holders, inversions and deadlocks are wrong; record with -e @locks.");
 	if (deadlocked)

@@ -19,7 +19,7 @@ static void write_peak(const struct heap *heap, struct report *report)
 			TABLE_ADD(report, table, { site->at_peak.bytes }, { site->at_peak.blocks },
 				  { .stack = site->stack });
 	}
-	table_rank(report, table);
+	table_sort(report, table);
 	report_total(report, "peak_bytes", heap ? heap->peak.bytes : 0);
 	report_total(report, "peak_blocks", heap ? heap->peak.blocks : 0);
 }
@@ -42,7 +42,7 @@ static struct amount write_sites(const struct heaps *heaps, struct report *repor
 			TABLE_ADD(report, table, { site->allocated.blocks },
 				  { site->allocated.bytes }, { .stack = site->stack });
 	}
-	table_rank(report, table);
+	table_sort(report, table);
 	report_total(report, "allocations", sum.blocks);
 	report_total(report, "allocated_bytes", sum.bytes);
 	return sum;
@@ -51,28 +51,28 @@ static struct amount write_sites(const struct heaps *heaps, struct report *repor
 static void write_processes(struct report *report)
 {
 	static const struct column columns[] = {
-		{ "peak_bytes", "PEAK", CELL_BYTES },	{ "peak_time_ns", "AT", CELL_MOMENT },
+		{ "peak_bytes", "PEAK", CELL_BYTES },	{ "peak_time_ns", "AT", CELL_TIME },
 		{ "allocations", "CALLS", CELL_COUNT }, { "bytes", "BYTES", CELL_BYTES },
 		{ "process", "PROCESS", CELL_PROCESS }, { 0 },
 	};
 	struct table *table = report_table(report, "processes", "Each process's peak", columns);
 
 	FOR_EACH_VALUE(const struct process, process, &report->analysis->processes) {
-		const struct heap *heap = process->notes[PROCESS_HEAP];
+		const struct heap *heap = process->slots[PROCESS_HEAP];
 
 		if (heap && heap->peak.bytes)
 			TABLE_ADD(report, table, { heap->peak.bytes }, { heap->peak_time },
 				  { heap->allocated.blocks }, { heap->allocated.bytes },
 				  { .process = process });
 	}
-	table_rank(report, table);
-	table->is_for_json = table->count == 1;
+	table_sort(report, table);
+	table->is_json_only = table->count == 1;
 }
 
 static void write_memory(void *state, struct report *report)
 {
 	const struct heaps *heaps = state;
-	const struct heap *heap = heaps->highest;
+	const struct heap *heap = heaps->peak_heap;
 	struct amount sum;
 
 	write_peak(heap, report);
@@ -87,7 +87,7 @@ static void write_memory(void *state, struct report *report)
 			format_size(heap->peak.bytes).text,
 			report_count(report, heap->peak.blocks, "block", "blocks"),
 			heap->process->name, (intmax_t)heap->process->pid,
-			report_duration(report, heap->peak_time - report->analysis->origin),
+			report_duration(report, heap->peak_time - report->analysis->trace_start),
 			report_count(report, sum.blocks, "allocation", "allocations"),
 			format_size(sum.bytes).text);
 }

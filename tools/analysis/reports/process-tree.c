@@ -4,8 +4,8 @@
 
 #include "tools/text/format.h"
 
-#define LONGEST_COMMAND 100
-#define DEEPEST 256
+#define MAX_COMMAND_LENGTH 100
+#define MAX_DEPTH 256
 
 /* In rotated chunks a child may be met before its parent. */
 static const struct process *parent_of(const struct analysis *analysis,
@@ -26,92 +26,93 @@ static const struct process *parent_of(const struct analysis *analysis,
 }
 
 /* The time between a fork and its exec is shown as part of the program that the exec started. */
-static void absorb_forks(const struct dictionary *processes)
+static void merge_forks(const struct dictionary *processes)
 {
 	FOR_EACH_VALUE(const struct process, process, processes) {
 		const struct process *before = process->predecessor;
 
 		if (!before || !before->image->is_forked)
 			continue;
-		member_of(before)->absorbed_by = member_of(process);
-		member_of(process)->events += member_of(before)->events;
-		member_of(process)->begin = member_of(before)->begin;
+		node_of(before)->merged_into = node_of(process);
+		node_of(process)->events += node_of(before)->events;
+		node_of(process)->begin = node_of(before)->begin;
 	}
 }
 
-static struct member *row_of(const struct process *process)
+static struct process_node *row_of(const struct process *process)
 {
-	struct member *member = member_of(process);
+	struct process_node *node = node_of(process);
 
-	return member->absorbed_by ? member->absorbed_by : member;
+	return node->merged_into ? node->merged_into : node;
 }
 
-static void plant(const struct analysis *analysis, struct member *root)
+static void build_tree(const struct analysis *analysis, struct process_node *root)
 {
-	absorb_forks(&analysis->processes);
+	merge_forks(&analysis->processes);
 	for (size_t i = analysis->processes.count; i--;) {
-		struct member *member = member_of(analysis->processes.values[i]);
-		const struct process *parent = parent_of(analysis, member->process);
+		struct process_node *node = node_of(analysis->processes.values[i]);
+		const struct process *parent = parent_of(analysis, node->process);
 
-		if (member->absorbed_by)
+		if (node->merged_into)
 			continue;
-		member->above = parent ? row_of(parent) : root;
-		member->next_sibling = member->above->first_child;
-		member->above->first_child = member;
+		node->parent = parent ? row_of(parent) : root;
+		node->next_sibling = node->parent->first_child;
+		node->parent->first_child = node;
 	}
 }
 
-static const char *describe_ending(struct report *report, const struct member *member)
+static const char *describe_exit(struct report *report, const struct process_node *node)
 {
-	const char *name = member->status >= 0 && WIFSIGNALED(member->status) ?
-				   sigabbrev_np(WTERMSIG(member->status)) :
+	const char *name = node->status >= 0 && WIFSIGNALED(node->status) ?
+				   sigabbrev_np(WTERMSIG(node->status)) :
 				   NULL;
 
-	if (member->status < 0)
-		return member->process->has_execed ? "exec" : NULL;
-	if (WIFEXITED(member->status))
-		return report_format(report, "exit %d", WEXITSTATUS(member->status));
+	if (node->status < 0)
+		return node->process->has_execed ? "exec" : NULL;
+	if (WIFEXITED(node->status))
+		return report_format(report, "exit %d", WEXITSTATUS(node->status));
 	return name ? report_format(report, "SIG%s", name) :
-		      report_format(report, "signal %d", WTERMSIG(member->status));
+		      report_format(report, "signal %d", WTERMSIG(node->status));
 }
 
-static const struct twofold *describe_command(struct report *report, const struct process *process)
+static const struct preformatted *describe_command(struct report *report,
+						   const struct process *process)
 {
 	const char *command = process->image->command ? process->image->command : process->name;
-	int length = (int)strnlen(command, LONGEST_COMMAND);
+	int length = (int)strnlen(command, MAX_COMMAND_LENGTH);
 	struct buffer json = { 0 };
-	struct twofold both;
+	struct preformatted both;
 
 	while (length && (command[length] & 0xc0) == 0x80)
 		length--;
 	format_json_string(&json, command);
-	both = (struct twofold){ report_format(report, "%.*s%s", length, command,
-					       command[length] ? "..." : ""),
-				 format_move_to(&report->arena, &json) };
+	both = (struct preformatted){ report_format(report, "%.*s%s", length, command,
+						    command[length] ? "..." : ""),
+				      format_move_to(&report->arena, &json) };
 	return arena_copy(&report->arena, &both, sizeof(both));
 }
 
 /* Depth first, and without recursion, since a program may fork itself any number of times over. */
-static const struct member *next_member(const struct member *member, size_t *depth)
+static const struct process_node *next_node(const struct process_node *node, size_t *depth)
 {
-	if (member->first_child) {
+	if (node->first_child) {
 		++*depth;
-		return member->first_child;
+		return node->first_child;
 	}
-	for (; member && !member->next_sibling; member = member->above)
+	for (; node && !node->next_sibling; node = node->parent)
 		--*depth;
-	return member ? member->next_sibling : NULL;
+	return node ? node->next_sibling : NULL;
 }
 
-static void write_members(struct report *report, struct table *table, const struct member *member)
+static void write_nodes(struct report *report, struct table *table, const struct process_node *node)
 {
-	for (size_t depth = 0; member; member = next_member(member, &depth)) {
-		const struct process *process = member->process;
+	for (size_t depth = 0; node; node = next_node(node, &depth)) {
+		const struct process *process = node->process;
 
-		TABLE_ADD(report, table, { member->events }, { process->last_time - member->begin },
-			  { process->threads.count }, { depth < DEEPEST ? depth : DEEPEST },
-			  { .text = describe_ending(report, member) }, { .process = process },
-			  { .twofold = describe_command(report, process) });
+		TABLE_ADD(report, table, { node->events }, { process->last_time - node->begin },
+			  { process->threads.count }, { depth < MAX_DEPTH ? depth : MAX_DEPTH },
+			  { .text = describe_exit(report, node) }, { .process = process },
+			  { .preformatted = describe_command(report, process) });
 	}
 }
 
@@ -124,14 +125,14 @@ size_t process_tree_write(struct report *report)
 		{ "depth", NULL, CELL_DEPTH },
 		{ "end", "END", CELL_TEXT },
 		{ "process", "PROCESS", CELL_PROCESS },
-		{ "command", "COMMAND", CELL_TWOFOLD },
+		{ "command", "COMMAND", CELL_PREFORMATTED },
 		{ 0 },
 	};
 	struct table *table = report_table(report, "processes", NULL, columns);
-	struct member root = { 0 };
+	struct process_node root = { 0 };
 
-	plant(report->analysis, &root);
-	write_members(report, table, root.first_child);
+	build_tree(report->analysis, &root);
+	write_nodes(report, table, root.first_child);
 	table_prune(report, table, "events", report->analysis->top);
 	return table->count;
 }

@@ -4,20 +4,20 @@
 
 #include "tools/analysis/tables/report.h"
 
-struct member {
+struct process_node {
 	uint64_t events;
 	int status; /* as wait() gives it, or -1 */
 	int64_t begin;
 	const struct process *process;
-	struct member *above;
-	struct member *first_child;
-	struct member *next_sibling;
-	struct member *absorbed_by; /* of a fork: the program that it went on to exec */
+	struct process_node *parent;
+	struct process_node *first_child;
+	struct process_node *next_sibling;
+	struct process_node *merged_into; /* of a fork: the program that it went on to exec */
 };
 
-static inline struct member *member_of(const struct process *process)
+static inline struct process_node *node_of(const struct process *process)
 {
-	return process->notes[PROCESS_SUMMARY];
+	return process->slots[PROCESS_SUMMARY];
 }
 
 /* Returns how many there are. */

@@ -3,9 +3,9 @@
 
 #include "tools/analysis/reports/process-tree.h"
 
-enum { OTHER = 1, OWN, EXIT, REAP };
+enum { OTHER = 1, JOURNAL, EXIT, WAIT };
 
-struct tally {
+struct call_stats {
 	const char *name;
 	const struct thread *thread;
 	int error;
@@ -27,85 +27,88 @@ static int classify(const struct event_class *class)
 {
 	static const struct operation_row rows[] = {
 		{ "exit _exit", EXIT },
-		{ "wait waitpid wait3 wait4", REAP },
+		{ "wait waitpid wait3 wait4", WAIT },
 		{ 0 },
 	};
 	int operation = event_class_operation(class, rows);
 
 	if (event_class_is_journal(class))
-		return OWN;
+		return JOURNAL;
 	return operation ? operation : OTHER;
 }
 
 static void start_process(void *state, struct process *process)
 {
-	struct member member = { .status = -1, .begin = process->first_time, .process = process };
+	struct process_node node = { .status = -1,
+				     .begin = process->first_time,
+				     .process = process };
 
-	process->notes[PROCESS_SUMMARY] =
-		arena_copy(&((struct summary *)state)->analysis->arena, &member, sizeof(member));
+	process->slots[PROCESS_SUMMARY] =
+		arena_copy(&((struct summary *)state)->analysis->arena, &node, sizeof(node));
 }
 
 static void add_wait(struct summary *summary, const struct thread *thread, int64_t now)
 {
 	const struct span_state *span = innermost_span(thread);
-	struct tally *tally;
+	struct call_stats *stats;
 
 	if (!span->label->call)
 		return;
-	tally = DICTIONARY_GET(&summary->waits, struct tally, KEY(thread), KEY(span->label));
-	tally->name = span->label->call;
-	tally->thread = thread;
-	tally->count++;
-	tally->ns += span_self_time(span, now);
-	if (span_self_time(span, now) >= tally->longest_ns) {
-		tally->longest_ns = span_self_time(span, now);
-		tally->stack = span->stack;
+	stats = DICTIONARY_GET(&summary->waits, struct call_stats, KEY(thread), KEY(span->label));
+	stats->name = span->label->call;
+	stats->thread = thread;
+	stats->count++;
+	stats->ns += span_self_time(span, now);
+	if (span_self_time(span, now) >= stats->longest_ns) {
+		stats->longest_ns = span_self_time(span, now);
+		stats->stack = span->stack;
 	}
 }
 
 static void add_failure(struct summary *summary, const struct event *event, int error)
 {
-	struct tally *tally =
-		DICTIONARY_GET(&summary->failures, struct tally, KEY(event->label), error);
+	struct call_stats *stats =
+		DICTIONARY_GET(&summary->failures, struct call_stats, KEY(event->label), error);
 	const char *path = event_text(event, FIELD_PATH);
 
 	path = path ? path : event_text(event, FIELD_ADDRESS);
-	if (!tally->count++)
-		*tally = (struct tally){ event->label->call,
-					 event->thread,
-					 error,
-					 1,
-					 .path = path ? analysis_intern(summary->analysis, path) :
-							NULL,
-					 .stack = event_stack(event) };
+	if (!stats->count++)
+		*stats = (struct call_stats){
+			event->label->call,
+			event->thread,
+			error,
+			1,
+			.path = path ? analysis_intern(summary->analysis, path) : NULL,
+			.stack = event_stack(event)
+		};
 }
 
-static void note_ending(struct summary *summary, const struct event *event, int operation)
+static void record_exit_status(struct summary *summary, const struct event *event, int operation)
 {
 	int status = (int)event_number(event, FIELD_STATUS);
 	int64_t pid = event_number(event, FIELD_RESULT);
 	const struct process *child =
-		operation == REAP && pid > 0 ?
+		operation == WAIT && pid > 0 ?
 			analysis_find_process(summary->analysis, event->process, pid) :
 			NULL;
 
 	if (operation == EXIT)
-		member_of(event->process)->status = W_EXITCODE(status & 0xff, 0);
+		node_of(event->process)->status = W_EXITCODE(status & 0xff, 0);
 	else if (child && status >= 0 && (WIFEXITED(status) || WIFSIGNALED(status)))
-		member_of(child)->status = status;
+		node_of(child)->status = status;
 }
 
-static void take_event(void *state, const struct event *event)
+static void on_event(void *state, const struct event *event)
 {
 	struct summary *summary = state;
 	int error = event->label->call ? event_failure(event) : 0;
 
 	if (event->operation >= EXIT)
-		note_ending(summary, event, event->operation);
-	if (!event->counts)
+		record_exit_status(summary, event, event->operation);
+	if (!event->is_counted)
 		return;
-	member_of(event->process)->events++;
-	if (event->operation == OWN)
+	node_of(event->process)->events++;
+	if (event->operation == JOURNAL)
 		return;
 	++*(uint64_t *)map_get(&summary->event_counts,
 			       KEY(event->class->label ? event->label->text : event->class->name));
@@ -117,11 +120,11 @@ static void take_event(void *state, const struct event *event)
 		add_failure(summary, event, error);
 }
 
-static void take_unfinished(void *state, struct thread *thread, bool is_last)
+static void on_unfinished(void *state, struct thread *thread, bool is_last)
 {
 	const struct span_state *span = innermost_span(thread);
 
-	if (is_last && span->counts && !span_is_exec(span))
+	if (is_last && span->is_counted && !span_is_exec(span))
 		add_wait(state, thread, thread_end_time(thread));
 }
 
@@ -154,10 +157,10 @@ static void write_events(const struct summary *summary, struct report *report)
 		TABLE_ADD(report, table, { *count }, { .text = (const char *)map_key(count) });
 	if (table->count)
 		qsort(table->rows, table->count, sizeof(void *), compare_names);
-	table_rank(report, table);
+	table_sort(report, table);
 }
 
-static void write_tallies(const struct summary *summary, struct report *report)
+static void write_waits_and_failures(const struct summary *summary, struct report *report)
 {
 	static const struct column wait_columns[] = {
 		{ "time_ns", "TIME", CELL_DURATION },  { "calls", "CALLS", CELL_COUNT },
@@ -176,16 +179,16 @@ static void write_tallies(const struct summary *summary, struct report *report)
 	struct table *waits = report_table(report, "waits", "Where threads waited", wait_columns);
 	struct table *failures = report_table(report, "failures", "Failing calls", failure_columns);
 
-	FOR_EACH_VALUE(const struct tally, tally, &summary->waits)
-		TABLE_ADD(report, waits, { tally->ns }, { tally->count }, { .text = tally->name },
-			  { .thread = tally->thread }, { .stack = tally->stack });
-	FOR_EACH_VALUE(const struct tally, tally, &summary->failures)
-		TABLE_ADD(report, failures, { tally->count }, { .text = tally->name },
-			  { .text = report_format(report, "%s", error_name(tally->error)) },
-			  { .thread = tally->thread }, { .text = tally->path },
-			  { .stack = tally->stack });
-	table_rank(report, waits);
-	table_rank(report, failures);
+	FOR_EACH_VALUE(const struct call_stats, stats, &summary->waits)
+		TABLE_ADD(report, waits, { stats->ns }, { stats->count }, { .text = stats->name },
+			  { .thread = stats->thread }, { .stack = stats->stack });
+	FOR_EACH_VALUE(const struct call_stats, stats, &summary->failures)
+		TABLE_ADD(report, failures, { stats->count }, { .text = stats->name },
+			  { .text = report_format(report, "%s", error_name(stats->error)) },
+			  { .thread = stats->thread }, { .text = stats->path },
+			  { .stack = stats->stack });
+	table_sort(report, waits);
+	table_sort(report, failures);
 }
 
 static void write_summary(void *state, struct report *report)
@@ -195,7 +198,7 @@ static void write_summary(void *state, struct report *report)
 	uint64_t ns = analysis->last_time - analysis->first_time;
 
 	write_events(state, report);
-	write_tallies(state, report);
+	write_waits_and_failures(state, report);
 	report_total(report, "events", analysis->event_count);
 	report_total(report, "processes", processes);
 	report_total(report, "duration_ns", ns);
@@ -209,8 +212,8 @@ static void write_summary(void *state, struct report *report)
 static const struct analyzer analyzer = {
 	.size = sizeof(struct summary),
 	.classify = classify,
-	.event = take_event,
-	.unfinished = take_unfinished,
+	.event = on_event,
+	.unfinished = on_unfinished,
 	.process_start = start_process,
 	.free = free_summary,
 };

@@ -3,8 +3,8 @@
 #include "tools/symbols/stack-text.h"
 #include "tools/text/json.h"
 
-static void add_origin(struct buffer *out, const struct process *process,
-		       const struct thread *thread)
+static void add_process_or_thread(struct buffer *out, const struct process *process,
+				  const struct thread *thread)
 {
 	json_open_object(out, NULL);
 	json_add_text(out, "host", process->host);
@@ -22,18 +22,18 @@ static void add_cell(struct buffer *out, const struct column *column, union cell
 		stack_add_json(out, cell.stack);
 	else if (column->type == CELL_FLAG)
 		json_add_bool(out, NULL, cell.number);
-	else if (column->type == CELL_MOMENT)
+	else if (column->type == CELL_TIME)
 		json_add_signed(out, NULL, (int64_t)cell.number);
 	else if (column->type < CELL_TEXT)
 		json_add_number(out, NULL, cell.number);
 	else if (column->type == CELL_TEXT || !cell.text)
 		json_add_text(out, NULL, cell.text);
 	else if (column->type == CELL_PROCESS)
-		add_origin(out, cell.process, NULL);
+		add_process_or_thread(out, cell.process, NULL);
 	else if (column->type == CELL_THREAD)
-		add_origin(out, cell.thread->process, cell.thread);
+		add_process_or_thread(out, cell.thread->process, cell.thread);
 	else
-		buffer_add_text(out, cell.twofold->json);
+		buffer_add_text(out, cell.preformatted->json);
 }
 
 /* Each row starts a line. */

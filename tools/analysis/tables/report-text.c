@@ -5,13 +5,13 @@
 #include "tools/text/format.h"
 
 #define GAP 2
-#define DEEPEST_INDENT 40
+#define MAX_INDENT 40
 /* A stack that would have less room than this starts on a line of its own. */
-#define NARROWEST_STACK 40
+#define MIN_STACK_WIDTH 40
 #define OWN_LINE_INDENT 12
 
-static void add_origin(struct buffer *out, const struct analysis *analysis,
-		       const struct process *process, const char *name, int64_t tid)
+static void add_process_or_thread(struct buffer *out, const struct analysis *analysis,
+				  const struct process *process, const char *name, int64_t tid)
 {
 	if (analysis->has_several_hosts) {
 		format_printable(out, process->host);
@@ -39,7 +39,7 @@ static void add_stack(struct buffer *out, const struct stack *stack, size_t fram
 void cell_add_text(struct buffer *out, const struct analysis *analysis, enum cell_type type,
 		   union cell cell, size_t frames)
 {
-	int64_t origin = analysis->origin;
+	int64_t trace_start = analysis->trace_start;
 
 	if (type >= CELL_TEXT && !cell.text) {
 		buffer_add_byte(out, '-');
@@ -53,10 +53,10 @@ void cell_add_text(struct buffer *out, const struct analysis *analysis, enum cel
 		return buffer_add_text(out, format_size(cell.number).text);
 	case CELL_DURATION:
 		return format_duration(out, cell.number);
-	case CELL_MOMENT:
+	case CELL_TIME:
 		buffer_add_byte(out, '+');
-		return format_duration(out,
-				       (int64_t)cell.number > origin ? cell.number - origin : 0);
+		return format_duration(
+			out, (int64_t)cell.number > trace_start ? cell.number - trace_start : 0);
 	case CELL_FLAG:
 		return buffer_add_text(out, cell.number ? "yes" : "no");
 	case CELL_TEXT:
@@ -64,16 +64,16 @@ void cell_add_text(struct buffer *out, const struct analysis *analysis, enum cel
 	case CELL_STACK:
 		return add_stack(out, cell.stack, frames);
 	case CELL_PROCESS:
-		return add_origin(out, analysis, cell.process, cell.process->name, -1);
+		return add_process_or_thread(out, analysis, cell.process, cell.process->name, -1);
 	case CELL_THREAD:
-		return add_origin(out, analysis, cell.thread->process, cell.thread->name,
-				  cell.thread->tid);
-	case CELL_TWOFOLD:
-		return format_printable(out, cell.twofold->text);
+		return add_process_or_thread(out, analysis, cell.thread->process, cell.thread->name,
+					     cell.thread->tid);
+	case CELL_PREFORMATTED:
+		return format_printable(out, cell.preformatted->text);
 	}
 }
 
-static size_t columns_taken(const char *text, size_t length)
+static size_t display_width(const char *text, size_t length)
 {
 	size_t count = 0;
 
@@ -93,7 +93,7 @@ static void add_wrapped(struct buffer *out, const char *stack, size_t indent, si
 {
 	size_t column;
 
-	if (indent + NARROWEST_STACK > width && indent + strlen(stack) > width) {
+	if (indent + MIN_STACK_WIDTH > width && indent + strlen(stack) > width) {
 		while (out->size && out->data[out->size - 1] == ' ')
 			out->size--;
 		buffer_add_byte(out, '\n');
@@ -145,16 +145,16 @@ static void lay_out(struct layout *layout, const struct report *report, size_t f
 		text.size = 0;
 		if (row && depth >= 0 && i == layout->last_column)
 			add_spaces(&text,
-				   GAP * (row[depth].number < DEEPEST_INDENT ? row[depth].number :
-									       DEEPEST_INDENT));
+				   GAP * (row[depth].number < MAX_INDENT ? row[depth].number :
+									   MAX_INDENT));
 		if (row)
 			cell_add_text(&text, report->analysis, table->columns[i].type, row[i],
 				      frames);
 		else
 			format_printable(&text, table->columns[i].title);
 		layout->texts[at] = arena_text(&layout->arena, text.data, text.size);
-		if (columns_taken(text.data, text.size) > layout->widths[i])
-			layout->widths[i] = columns_taken(text.data, text.size);
+		if (display_width(text.data, text.size) > layout->widths[i])
+			layout->widths[i] = display_width(text.data, text.size);
 	}
 	free(text.data);
 }
@@ -170,14 +170,14 @@ static void add_row(struct buffer *out, const struct layout *layout, const char 
 
 		if (!texts[i])
 			continue;
-		padding = layout->widths[i] - columns_taken(texts[i], strlen(texts[i]));
-		add_spaces(out, type <= CELL_MOMENT ? padding : 0);
+		padding = layout->widths[i] - display_width(texts[i], strlen(texts[i]));
+		add_spaces(out, type <= CELL_TIME ? padding : 0);
 		if (type == CELL_STACK && i == layout->last_column && texts != layout->texts)
 			add_wrapped(out, texts[i], indent, width);
 		else
 			buffer_add_text(out, texts[i]);
 		if (i < layout->last_column)
-			add_spaces(out, GAP + (type <= CELL_MOMENT ? 0 : padding));
+			add_spaces(out, GAP + (type <= CELL_TIME ? 0 : padding));
 		indent += layout->widths[i] + GAP;
 	}
 	buffer_add_byte(out, '\n');
@@ -217,7 +217,7 @@ void report_add_text(struct buffer *out, const struct report *report, struct cav
 	struct buffer tables = { 0 };
 
 	for (const struct table *table = report->tables; table; table = table->next) {
-		if (table->count && !table->is_for_json)
+		if (table->count && !table->is_json_only)
 			add_table(&tables, report, table, frames, width);
 	}
 	caveats_gather(caveats, report->analysis);

@@ -62,7 +62,7 @@ void report_note(struct report *report, const char *format, ...)
 	va_end(arguments);
 }
 
-void report_doubt(struct report *report, const char *text)
+void report_note_if_unsure(struct report *report, const char *text)
 {
 	if (!report->analysis->has_all_needed)
 		report_note(report, "%s", text);
@@ -82,8 +82,8 @@ static void warn(struct caveats *caveats, char *text)
 	caveats->warnings[caveats->count++] = move_to(&caveats->arena, text);
 }
 
-static void warn_of_gap(struct caveats *caveats, uint64_t count, const char *one, const char *many,
-			const char *advice)
+static void warn_if_partial(struct caveats *caveats, uint64_t count, const char *one,
+			    const char *many, const char *advice)
 {
 	if (count)
 		warn(caveats, xformat("this is partial: %s %s; %s", format_count(count).text,
@@ -95,14 +95,14 @@ void caveats_gather(struct caveats *caveats, const struct analysis *analysis)
 	const char *problem;
 
 	caveats->count = 0;
-	warn_of_gap(caveats, caveats->loss.discarded, "event was lost", "events were lost",
-		    "record with a larger --buffer-size or with --on-full wait");
-	warn_of_gap(caveats, caveats->loss.overwritten, "event was overwritten",
-		    "events were overwritten", "a larger --buffer-size reaches further back");
-	warn_of_gap(caveats, caveats->loss.packets, "packet is missing", "packets are missing",
-		    "`lttctf print` shows where");
-	warn_of_gap(caveats, caveats->faults, "part of the trace cannot be read",
-		    "parts of the trace cannot be read", "`lttctf check` tells more");
+	warn_if_partial(caveats, caveats->loss.discarded, "event was lost", "events were lost",
+			"record with a larger --buffer-size or with --on-full wait");
+	warn_if_partial(caveats, caveats->loss.overwritten, "event was overwritten",
+			"events were overwritten", "a larger --buffer-size reaches further back");
+	warn_if_partial(caveats, caveats->loss.packets, "packet is missing", "packets are missing",
+			"`lttctf print` shows where");
+	warn_if_partial(caveats, caveats->faults, "part of the trace cannot be read",
+			"parts of the trace cannot be read", "`lttctf check` tells more");
 	for (size_t at = 0; (problem = symbols_next_problem(&analysis->symbols, &at));)
 		warn(caveats, xstrdup(problem));
 }

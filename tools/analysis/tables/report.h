@@ -10,7 +10,7 @@ enum cell_type {
 	CELL_COUNT,
 	CELL_BYTES,
 	CELL_DURATION,
-	CELL_MOMENT,
+	CELL_TIME,
 	CELL_FLAG,
 	CELL_DEPTH, /* in a tree whose rows are in order; it indents the last column */
 	/* These hold a pointer, which may be NULL. */
@@ -18,11 +18,11 @@ enum cell_type {
 	CELL_STACK,
 	CELL_PROCESS,
 	CELL_THREAD,
-	CELL_TWOFOLD,
+	CELL_PREFORMATTED,
 };
 
 /* What has one form for people and another in JSON. */
-struct twofold {
+struct preformatted {
 	const char *text;
 	const char *json;
 };
@@ -33,7 +33,7 @@ union cell {
 	const struct stack *stack;
 	const struct process *process;
 	const struct thread *thread;
-	const struct twofold *twofold;
+	const struct preformatted *preformatted;
 };
 
 struct column {
@@ -51,7 +51,7 @@ struct table {
 	union cell **rows;
 	size_t count;
 	size_t shown; /* the first rows */
-	bool is_for_json; /* alone */
+	bool is_json_only; /* alone */
 };
 
 struct total {
@@ -105,7 +105,7 @@ const char *report_count(struct report *report, uint64_t count, const char *one,
 void report_note(struct report *report, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 /* A note that the trace may lack events which the report needs, unless it is known to have them. */
-void report_doubt(struct report *report, const char *text);
+void report_note_if_unsure(struct report *report, const char *text);
 void report_total(struct report *report, const char *key, uint64_t number);
 
 /* The columns end with { 0 }. */
@@ -116,10 +116,10 @@ void table_add(struct report *report, struct table *table, const union cell *row
 
 /* Puts the greatest or earliest first, by the first column and then by any other numbers, and shows
  * the top. */
-void table_rank(struct report *report, struct table *table);
+void table_sort(struct report *report, struct table *table);
 
 /* Shows the rows of a tree that weigh most by this column, with their ancestors. */
-void table_prune(struct report *report, struct table *table, const char *key, size_t most);
+void table_prune(struct report *report, struct table *table, const char *key, size_t max);
 
 /* These return NULL or -1 if there is none. */
 const struct table *report_find_table(const struct report *report, const char *key);

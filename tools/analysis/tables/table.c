@@ -49,7 +49,7 @@ bool table_shows_column(const struct table *table, size_t column)
 	return table->columns[column].title && has_content;
 }
 
-struct ranking {
+struct sorting {
 	const struct table *table;
 	size_t first_column;
 };
@@ -57,31 +57,31 @@ struct ranking {
 /* Ties keep their order. */
 static int compare_rows(const void *left, const void *right, void *context)
 {
-	const struct ranking *ranking = context;
-	const struct table *table = ranking->table;
+	const struct sorting *sorting = context;
+	const struct table *table = sorting->table;
 	size_t one = *(const size_t *)left;
 	size_t other = *(const size_t *)right;
 
-	for (size_t i = ranking->first_column; i < table->width; i++) {
+	for (size_t i = sorting->first_column; i < table->width; i++) {
 		enum cell_type type = table->columns[i].type;
 		uint64_t first = table->rows[one][i].number;
 		uint64_t second = table->rows[other][i].number;
 
-		if (type <= CELL_MOMENT && first != second)
-			return (first > second) != (type == CELL_MOMENT) ? -1 : 1;
+		if (type <= CELL_TIME && first != second)
+			return (first > second) != (type == CELL_TIME) ? -1 : 1;
 	}
 	return one < other ? -1 : 1;
 }
 
 /* The indexes of the rows, the greatest first. */
-static size_t *rank(const struct table *table, size_t first_column)
+static size_t *sorted_order(const struct table *table, size_t first_column)
 {
 	size_t *order = xcalloc(table->count + 1, sizeof(*order));
 
 	for (size_t i = 0; i < table->count; i++)
 		order[i] = i;
 	qsort_r(order, table->count, sizeof(*order), compare_rows,
-		&(struct ranking){ table, first_column });
+		&(struct sorting){ table, first_column });
 	return order;
 }
 
@@ -94,9 +94,9 @@ static void reorder(struct report *report, struct table *table, const size_t *or
 		table->rows[i] = before[order[i]];
 }
 
-void table_rank(struct report *report, struct table *table)
+void table_sort(struct report *report, struct table *table)
 {
-	size_t *order = rank(table, 0);
+	size_t *order = sorted_order(table, 0);
 
 	reorder(report, table, order);
 	table->shown = table->count < report->analysis->top ? table->count : report->analysis->top;
@@ -119,15 +119,15 @@ static size_t *find_parents(const struct table *table)
 	return parents;
 }
 
-void table_prune(struct report *report, struct table *table, const char *key, size_t most)
+void table_prune(struct report *report, struct table *table, const char *key, size_t max)
 {
-	size_t *order = rank(table, table_find_column(table, key));
+	size_t *order = sorted_order(table, table_find_column(table, key));
 	size_t *parents = find_parents(table);
 	bool *is_shown = xcalloc(table->count + 1, sizeof(*is_shown));
 	size_t placed = 0;
 
 	table->shown = 0;
-	for (size_t i = 0; i < table->count && table->shown < most; i++) {
+	for (size_t i = 0; i < table->count && table->shown < max; i++) {
 		for (size_t row = order[i]; !is_shown[row]; row = parents[row]) {
 			is_shown[row] = true;
 			table->shown++;
