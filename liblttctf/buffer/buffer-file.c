@@ -222,7 +222,7 @@ void lttctf_file_assign_ring(struct lttctf_ring *ring,
 	ring->clock = settings->clock;
 	ring->records_cpu = settings->records_cpu;
 	ring->pid = pid;
-	/* Pairs with the acquire in adopt_ring() in the daemon. */
+	/* Pairs with the acquire in subscribe_ring() in the daemon. */
 	atomic_store_explicit(&ring->session_id, settings->id, memory_order_release);
 }
 

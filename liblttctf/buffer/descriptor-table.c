@@ -99,7 +99,7 @@ static uint32_t append(const struct lttctf_file *file, const struct lttctf_descr
 	if (!copy)
 		return 0;
 	memcpy(copy, descriptor, descriptor->size);
-	return lttctf_id_at(offset);
+	return lttctf_id_of_offset(offset);
 }
 
 static uint32_t find_or_append(const struct lttctf_file *file,

@@ -151,8 +151,8 @@ static bool bind_steps(struct binder *binder, const struct lttctf_filter_context
 	while (is_known_op(binder->step.op)) {
 		struct lttctf_filter_step *step = &binder->step;
 
-		depth += lttctf_filter_growth(step->op);
-		if (depth < 1 || depth > LTTCTF_FILTER_MOST_DEPTH)
+		depth += lttctf_filter_stack_effect(step->op);
+		if (depth < 1 || depth > LTTCTF_FILTER_MAX_DEPTH)
 			return false;
 		if (step->op == LTTCTF_OP_FIELD) {
 			bind_path(binder);

@@ -133,7 +133,7 @@ static void apply_unary(struct lttctf_operand *operand, const struct lttctf_boun
 bool lttctf_filter_run(const struct lttctf_bound_filter *filter,
 		       const struct lttctf_descriptor *event, const uint64_t *slots)
 {
-	struct lttctf_operand stack[LTTCTF_FILTER_MOST_DEPTH];
+	struct lttctf_operand stack[LTTCTF_FILTER_MAX_DEPTH];
 	size_t depth = 0;
 
 	for (size_t at = 0; at < filter->step_count;) {

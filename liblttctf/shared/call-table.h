@@ -24,8 +24,8 @@ enum lttctf_call_event {
 enum lttctf_call_outcome {
 	LTTCTF_CALL_BOUND,
 	LTTCTF_CALL_CALLED,
-	LTTCTF_CALL_LACKED_LIBRARY,
-	LTTCTF_CALL_DENIED_MEMORY,
+	LTTCTF_CALL_NO_LIBRARY,
+	LTTCTF_CALL_NO_MEMORY,
 	LTTCTF_CALL_OUTCOMES,
 };
 
@@ -33,7 +33,7 @@ enum lttctf_call_outcome {
 struct lttctf_call_entry {
 	uint32_t name_offset;
 	uint32_t descriptor_offsets[LTTCTF_CALL_EVENTS];
-	_Atomic uint8_t news[LTTCTF_CALL_OUTCOMES];
+	_Atomic uint8_t outcomes[LTTCTF_CALL_OUTCOMES];
 };
 
 struct lttctf_call_table {

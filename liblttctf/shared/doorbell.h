@@ -10,9 +10,9 @@
 static inline void lttctf_doorbell_ring(struct lttctf_doorbell *doorbell)
 {
 	/* Both pair with doorbell_wait(): either it sees the count, or we see it listening. */
-	atomic_fetch_add(&doorbell->rings, 1);
+	atomic_fetch_add(&doorbell->wakeups, 1);
 	if (atomic_exchange(&doorbell->listening, 0))
-		lttctf_sys(SYS_futex, &doorbell->rings, FUTEX_WAKE, 1);
+		lttctf_sys(SYS_futex, &doorbell->wakeups, FUTEX_WAKE, 1);
 }
 
 /* Asks for a snapshot of each of the sessions, in one of the doorbell's two arrays of counts. */
@@ -20,7 +20,7 @@ static inline void lttctf_doorbell_request_snapshot(struct lttctf_doorbell *door
 						    _Atomic uint64_t *counts, uint32_t sessions)
 {
 	for (; sessions; sessions &= sessions - 1) {
-		/* Pairs with take_requests() in the daemon, which then sees the events before. */
+		/* Pairs with read_requests() in the daemon, which then sees the events before. */
 		if (atomic_fetch_add(&counts[__builtin_ctz(sessions)], 1) == 0)
 			lttctf_doorbell_ring(doorbell);
 	}

@@ -7,8 +7,8 @@
 
 #include <stdint.h>
 
-#define LTTCTF_FILTER_MOST_STEPS 256
-#define LTTCTF_FILTER_MOST_DEPTH 16
+#define LTTCTF_FILTER_MAX_STEPS 256
+#define LTTCTF_FILTER_MAX_DEPTH 16
 
 /* A list's name with this suffix names its length, as in the trace. */
 #define LTTCTF_LENGTH_SUFFIX "_length"
@@ -46,7 +46,7 @@ struct __attribute__((packed)) lttctf_filter_step {
 };
 
 /* How much deeper the step leaves the stack. */
-static inline int lttctf_filter_growth(uint8_t op)
+static inline int lttctf_filter_stack_effect(uint8_t op)
 {
 	return (op < LTTCTF_OP_MEMBER) - (op >= LTTCTF_OP_OR);
 }

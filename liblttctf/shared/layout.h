@@ -7,15 +7,15 @@
  * the largest page size, so that each can be mapped alone.
  *
  * The barrier pairs, writer first:
- *   generation	 control_file_publish()	 begin_reading() in rules.c
- *   ring_count	 claim_ring_entry()	 buffer_file_ring_count()
- *   session_id	 lttctf_file_assign_ring()	 adopt_ring()
- *   committed	 lttctf_ring_advance()	 ring_reader_begin()
- *   overwriting seek() in ring.c	 was_overwritten() in ring-reader.c
- *   consumed	 ring_reader_release()	 has_room() in ring.c
- *   is_finished	 finish_entry()		 read_finished()
- *   doorbell	 lttctf_doorbell_ring()	 doorbell_wait()
- *   snapshots	 lttctf_doorbell_request_snapshot()	 take_requests() in flight.c
+ *   generation   control_file_publish()              begin_reading() in rules.c
+ *   ring_count   claim_ring_entry()                  buffer_file_ring_count()
+ *   session_id   lttctf_file_assign_ring()           subscribe_ring()
+ *   committed    lttctf_ring_advance()               ring_reader_begin()
+ *   overwriting  seek() in ring.c                    was_overwritten() in ring-reader.c
+ *   consumed     ring_reader_release()               has_room() in ring.c
+ *   is_finished  finish_entry()                      read_finished()
+ *   doorbell     lttctf_doorbell_ring()              doorbell_wait()
+ *   snapshots    lttctf_doorbell_request_snapshot()  read_requests() in flight.c
  */
 #ifndef LTTCTF_SHARED_LAYOUT_H
 #define LTTCTF_SHARED_LAYOUT_H
@@ -41,8 +41,8 @@
 
 /* The only part of the control file that programs write. */
 struct lttctf_doorbell {
-	_Atomic uint32_t rings; /* a futex, incremented when there is something to collect */
-	_Atomic uint32_t listening; /* set while the daemon sleeps on `rings` */
+	_Atomic uint32_t wakeups; /* a futex, incremented when there is something to collect */
+	_Atomic uint32_t listening; /* set while the daemon sleeps on `wakeups` */
 	_Atomic uint32_t progress; /* incremented whenever the daemon frees ring space */
 	uint32_t reserved[13];
 	/* Events of processes that have no buffer file to count them in. */
@@ -250,7 +250,7 @@ enum lttctf_record_id {
 #define LTTCTF_ID_WITH_STACK 1U
 
 /* An event's id tells where its descriptor lies in the extent. */
-static inline uint32_t lttctf_id_at(uint64_t offset)
+static inline uint32_t lttctf_id_of_offset(uint64_t offset)
 {
 	return LTTCTF_FIRST_EVENT_ID + offset / LTTCTF_DESCRIPTOR_ALIGNMENT * 2;
 }
@@ -317,7 +317,7 @@ enum lttctf_exec_state {
 	LTTCTF_EXEC_FOLLOWED,
 	LTTCTF_EXEC_FAILED, /* cancels the entry with the same pid and since_ns */
 	LTTCTF_EXEC_NOT_FOLLOWED, /* the environment lacks the shim, and was left so */
-	LTTCTF_EXEC_OUT_OF_REACH, /* no access to the shim or to the runtime directory */
+	LTTCTF_EXEC_NO_ACCESS, /* no access to the shim or to the runtime directory */
 };
 
 _Static_assert(sizeof(struct lttctf_session_settings) == 64, "the layout is fixed");

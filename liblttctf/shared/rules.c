@@ -183,7 +183,7 @@ uint64_t lttctf_rules_match(const struct lttctf_control *control,
 	       (match.conditional ? LTTCTF_STATE_CONDITIONAL : 0);
 }
 
-bool lttctf_session_is_sound(const struct lttctf_session_settings *settings)
+bool lttctf_session_is_valid(const struct lttctf_session_settings *settings)
 {
 	uint64_t size = settings->sub_buffer_size;
 
@@ -203,7 +203,7 @@ uint64_t lttctf_rules_get_session(const struct lttctf_control *control, unsigned
 
 		*settings = bank ? bank->sessions[session] : (struct lttctf_session_settings){ 0 };
 	} while (!is_still_current(control, generation));
-	if (!lttctf_session_is_sound(settings))
+	if (!lttctf_session_is_valid(settings))
 		settings->id = 0;
 	return generation;
 }

@@ -62,7 +62,7 @@ uint32_t lttctf_rules_tracking(const struct lttctf_control *control,
 uint64_t lttctf_rules_get_session(const struct lttctf_control *control, unsigned int session,
 				  struct lttctf_session_settings *settings);
 
-bool lttctf_session_is_sound(const struct lttctf_session_settings *settings);
+bool lttctf_session_is_valid(const struct lttctf_session_settings *settings);
 
 /* A hint only: it may be out of date by the time it returns. */
 bool lttctf_rules_has_sessions(const struct lttctf_control *control);

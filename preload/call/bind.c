@@ -49,13 +49,13 @@ static void make_closure(const Elf64_Sym *symbol, void *context)
 	if (call_closure_make(pass->function, dynsym_address(&pass->map, symbol), call_span))
 		pass->has_found = true;
 	else
-		call_function_report(pass->function, LTTCTF_CALL_DENIED_MEMORY);
+		call_function_report(pass->function, LTTCTF_CALL_NO_MEMORY);
 }
 
 static void report_no_memory(const Elf64_Sym *symbol, void *context)
 {
 	(void)symbol;
-	call_function_report(((struct pass *)context)->function, LTTCTF_CALL_DENIED_MEMORY);
+	call_function_report(((struct pass *)context)->function, LTTCTF_CALL_NO_MEMORY);
 }
 
 /* The closure calls what the resolver chose, so it must not be taken for a resolver itself. */
@@ -87,8 +87,7 @@ static void redirect_definition(const Elf64_Sym *symbol, void *context)
 		patch_word(pass->object, &symbol->st_value, new, old);
 		is_done = false;
 	}
-	call_function_report(pass->function,
-			     is_done ? LTTCTF_CALL_BOUND : LTTCTF_CALL_DENIED_MEMORY);
+	call_function_report(pass->function, is_done ? LTTCTF_CALL_BOUND : LTTCTF_CALL_NO_MEMORY);
 }
 
 static int for_each_definition(struct dl_phdr_info *object, size_t size, void *context)
@@ -129,7 +128,7 @@ static void redirect_reference(const struct dl_phdr_info *object, const char *na
 
 	if (closure && closure != *slot &&
 	    !patch_word(object, slot, (uintptr_t)closure->target, (uintptr_t)closure))
-		call_function_report(function, LTTCTF_CALL_DENIED_MEMORY);
+		call_function_report(function, LTTCTF_CALL_NO_MEMORY);
 }
 
 static int redirect_references(struct dl_phdr_info *object, size_t size, void *unused)

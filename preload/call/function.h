@@ -41,8 +41,8 @@ static inline void call_function_report(const struct call_function *function,
 					enum lttctf_call_outcome outcome)
 {
 	/* Read first, so that threads and processes do not fight for the cache line. */
-	if (!atomic_load_explicit(&function->shared->news[outcome], memory_order_relaxed))
-		atomic_store_explicit(&function->shared->news[outcome], 1, memory_order_relaxed);
+	if (!atomic_load_explicit(&function->shared->outcomes[outcome], memory_order_relaxed))
+		atomic_store_explicit(&function->shared->outcomes[outcome], 1, memory_order_relaxed);
 }
 
 #endif

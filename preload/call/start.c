@@ -17,7 +17,7 @@ static void load_and_bind(void)
 		return;
 	if (!call_libraries_load()) {
 		for (size_t i = 0; i < call_function_count; i++)
-			call_function_report(&call_functions[i], LTTCTF_CALL_LACKED_LIBRARY);
+			call_function_report(&call_functions[i], LTTCTF_CALL_NO_LIBRARY);
 		return;
 	}
 	call_bind_new_objects();

@@ -100,7 +100,7 @@ static enum lttctf_exec_state predict_state(char *const *environment)
 {
 	if (!library_list_is_readable(initial.libraries[PRELOAD]) ||
 	    lttctf_sys(SYS_faccessat, AT_FDCWD, lttctf_process.settings.rundir, W_OK) < 0)
-		return LTTCTF_EXEC_OUT_OF_REACH;
+		return LTTCTF_EXEC_NO_ACCESS;
 	if (!initial.adds_missing &&
 	    !library_list_has_all(list_in(environment, PRELOAD), initial.libraries[PRELOAD]))
 		return LTTCTF_EXEC_NOT_FOLLOWED;

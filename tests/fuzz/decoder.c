@@ -61,7 +61,7 @@ static uint64_t read_counting(const struct ctf_trace *trace, bool *met_limit)
 		*met_limit |=
 			item->kind == CTF_ITEM_FAULT && strstr(item->fault.message, "more values");
 		events += item->kind == CTF_ITEM_EVENT;
-		ctf_stream_skim(&stream, counts);
+		ctf_stream_count(&stream, counts);
 	}
 	ctf_stream_close(&stream);
 	for (size_t i = 0; i < trace->metadata->event_count; i++)
@@ -78,7 +78,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	static int fd;
 	size_t length = strnlen((const char *)data, size);
 	struct ctf_trace trace = { .file_count = 1, .key = key, .pid = -1 };
-	struct ctf_metadata_error error;
+	struct tsdl_error error;
 	struct ctf_file file;
 	bool met_limit = false;
 
@@ -88,7 +88,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	}
 	if (length == size)
 		return 0;
-	trace.metadata = ctf_metadata_parse((const char *)data, length, &error);
+	trace.metadata = tsdl_parse((const char *)data, length, &error);
 	free(error.message);
 	if (!trace.metadata)
 		return 0;

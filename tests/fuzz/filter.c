@@ -18,7 +18,7 @@ static const struct ctf_item *sample_event(void)
 	static struct ctf_metadata *metadata;
 	static struct ctf_stream stream;
 	static struct ctf_pool pool;
-	struct ctf_metadata_error error;
+	struct tsdl_error error;
 	uint64_t registers[8];
 	struct ctf_cursor cursor = { (uintptr_t)bytes, .limit = 256, .registers = registers,
 				     .allowance = 1024 };
@@ -26,7 +26,7 @@ static const struct ctf_item *sample_event(void)
 
 	if (metadata)
 		return &stream.item;
-	metadata = must_have(ctf_metadata_parse(tsdl, strlen(tsdl), &error));
+	metadata = must_have(tsdl_parse(tsdl, strlen(tsdl), &error));
 	stream.item = (struct ctf_item){ CTF_ITEM_EVENT, .stream = &stream, .pid = 1, .tid = -1,
 					 .procname = { "name", 4 } };
 	while (status == CTF_DECODE_AGAIN) {

@@ -33,7 +33,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	do {
 		while ((body = frame_next(&reader, &head)))
 			receiver_add_frame(&receiver, &head, body);
-	} while (frame_give_up(&reader));
+	} while (frame_skip_byte(&reader));
 	close(receiver.directory);
 	receiver_free(&receiver);
 	free(reader.input.data);

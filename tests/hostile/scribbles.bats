@@ -38,14 +38,14 @@ assert_honest() {
 	data=$(peek "$pid" $((RING + 8)))
 	while read -r offset number; do
 		echo "$number at $offset"
-		sound=$(peek "$pid" "$offset")
+		original=$(peek "$pid" "$offset")
 		poke "$pid" "$offset" "$number"
 		rm -rf shot
 		ctl snapshot -o shot
 		rm -rf trace && mv shot trace
 		assert_honest
 		assert_contains "$stderr" 'something overwrote'
-		poke "$pid" "$offset" "$sound"
+		poke "$pid" "$offset" "$original"
 	done <<-END
 		$COMMITTED $((1 << 40))
 		$COMMITTED $((1 << 40 | 4096))

@@ -1,12 +1,12 @@
 /*
- * A Spin model of one thread's rings: liblttctf/buffer/ring.c and nesting.c write, and ring-reader.c,
- * drain.c, checkpoint.c and undo.c in tools/sessiond read. Inlines have the names of the functions
- * that they stand for, and each access to shared memory is a step of its own.
+ * A Spin model of one thread's rings: ring.c and nesting.c in liblttctf write, and ring-reader.c,
+ * drain.c and undo.c in tools/sessiond read. Inlines have the names of the functions that they
+ * stand for, and each access to shared memory is a step of its own.
  *
- * A run picks a mode, whether memory is short, and one mishap, which may strike between any two
+ * A run picks a mode, whether memory is short, and one disruption, which may strike between any two
  * steps. It then checks that each record that is stored is whole, later than the one before, and
  * not also counted; that each completed event is stored or counted, and no more than were begun;
- * that the writer gets its room back; and that no wait lacks its wake-up, for naps here never end.
+ * that the writer gets its room back; and that no wait lacks its wake-up, for sleeps here never end.
  *
  * Weak memory ordering is not covered. Spin is sequentially consistent, so the model shows that the
  * program order is right, and not that the barriers listed in layout.h enforce it: it would pass
@@ -91,7 +91,7 @@ typedef Ring {
 };
 
 mtype mode;
-mtype mishap;
+mtype disruption;
 byte backed; /* how much of a ring can get memory */
 Ring rings[LEVELS];
 Stream streams[LEVELS];
@@ -290,7 +290,7 @@ proctype handler()
 
 end:	atomic { rings[0].writing -> in_handler = true; rings[0].is_asleep = false };
 	emit();
-	d_step { has_jumped = mishap == HANDLER_JUMPS; in_handler = false }
+	d_step { has_jumped = disruption == HANDLER_JUMPS; in_handler = false }
 }
 
 /* ---- The reader ---- */
@@ -388,7 +388,7 @@ inline forget_slice()
 inline may_die()
 {
 	if
-	:: mishap == DAEMON_KILLED -> mishap = 0; daemon_is_dead = true
+	:: disruption == DAEMON_KILLED -> disruption = 0; daemon_is_dead = true
 	:: skip
 	fi
 }
@@ -479,7 +479,7 @@ inline drain_run()
 	od
 }
 
-inline drain_settle(is_last)
+inline drain_count_losses(is_last)
 {
 	atomic {
 		checkpoint_begin();
@@ -537,12 +537,12 @@ proctype daemon()
 	:: {
 		do
 		:: has_news -> drain_run()
-		:: R.discarded > D.discarded -> drain_settle(false)
+		:: R.discarded > D.discarded -> drain_count_losses(false)
 		:: writer_has_ended -> break
 		od;
 		for (level : 0 .. LEVELS - 1) {
 			drain_run();
-			drain_settle(true)
+			drain_count_losses(true)
 		};
 		atomic { check_accounts() };
 		goto finished
@@ -559,23 +559,23 @@ init
 		if :: mode = DISCARD :: mode = WAIT :: mode = OVERWRITE fi;
 		if :: backed = SIZE :: backed = SUB fi;
 		if
-		:: mishap = HANDLER_RETURNS
-		:: mishap = HANDLER_JUMPS
-		:: mishap = WRITER_KILLED
-		:: mishap = DAEMON_KILLED
+		:: disruption = HANDLER_RETURNS
+		:: disruption = HANDLER_JUMPS
+		:: disruption = WRITER_KILLED
+		:: disruption = DAEMON_KILLED
 		fi;
 #ifdef MODE
 		mode = MODE;
 #endif
-#ifdef MISHAP
-		mishap = MISHAP;
+#ifdef DISRUPTION
+		disruption = DISRUPTION;
 #endif
 		run thread();
 		run daemon()
 	};
 	if
-	:: mishap == WRITER_KILLED -> writer_has_ended = true
-	:: mishap == HANDLER_RETURNS || mishap == HANDLER_JUMPS -> run handler()
+	:: disruption == WRITER_KILLED -> writer_has_ended = true
+	:: disruption == HANDLER_RETURNS || disruption == HANDLER_JUMPS -> run handler()
 	:: else
 	fi
 }

@@ -113,7 +113,7 @@ assert_faithful() {
 		"$(checked '[.events, .overwritten, .missing_packets]' trace)"
 }
 
-@test "of a damaged trace it copies what is sound, marks the gap and exits with 1" {
+@test "of a damaged trace it copies what is intact, marks the gap and exits with 1" {
 	numbered original 3 3
 	overwrite original/stream 135 junk
 	lttctf_status 1 convert original -o trace

@@ -17,7 +17,7 @@ repaired() {
 	assert_equal "$(sed 's/.* n = \([0-9]*\) .*/\1/' events | paste -sd ' ')" "$1"
 }
 
-@test "a sound trace is counted, and repair leaves it alone" {
+@test "an intact trace is counted, and repair leaves it alone" {
 	numbered trace 2 3
 	cp -r trace original
 	lttctf check trace

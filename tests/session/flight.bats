@@ -151,7 +151,7 @@ load session
 	need_root
 	serve app
 	begin --flight
-	tell app guest=11
+	tell app crashing-child=11
 	eventually has_parts 1
 	assert_equal "$(values_in trace/snapshot-*-crash test:slow ms)" 11
 }

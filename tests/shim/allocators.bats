@@ -68,14 +68,14 @@ assert_fault_is_found() {
 	assert_operators_are_seen libtcmalloc_minimal.so.4
 }
 
-@test "gcc's AddressSanitizer passes a sound program and finds an overflow" {
+@test "gcc's AddressSanitizer passes a correct program and finds an overflow" {
 	sanitized gcc address
 	record --stacks -- ./program none
 	assert_marks 3
 	assert_fault_is_found overflow 1 heap-buffer-overflow
 }
 
-@test "gcc's ThreadSanitizer passes a sound program and finds a race" {
+@test "gcc's ThreadSanitizer passes a correct program and finds a race" {
 	sanitized gcc thread
 	record --stacks -- ./program none
 	assert_marks 3
@@ -89,7 +89,7 @@ assert_fault_is_found() {
 	assert_fault_is_found overflow 1 heap-buffer-overflow
 }
 
-@test "clang's ThreadSanitizer passes a sound program and finds a race" {
+@test "clang's ThreadSanitizer passes a correct program and finds a race" {
 	sanitized clang thread
 	record --stacks -- ./program none
 	assert_fault_is_found race 66 'data race'

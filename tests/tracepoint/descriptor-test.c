@@ -51,7 +51,7 @@ static struct lttctf_descriptor *damaged_descriptor(uint64_t *seed)
 
 static void assert_valid_tsdl(const struct lttctf_descriptor *descriptor)
 {
-	struct ctf_metadata_error error;
+	struct tsdl_error error;
 	struct ctf_metadata *metadata;
 	char *text;
 	size_t size;
@@ -60,7 +60,7 @@ static void assert_valid_tsdl(const struct lttctf_descriptor *descriptor)
 	fputs("trace { major = 1; minor = 8; byte_order = le; }; stream { id = 0; };", out);
 	event_class_print(out, descriptor, 0, BIT_FIELDS_PACKED);
 	fclose(out);
-	metadata = ctf_metadata_parse(text, size, &error);
+	metadata = tsdl_parse(text, size, &error);
 	if (!metadata)
 		fail_msg("%s in %s", error.message, text);
 	else

@@ -35,7 +35,7 @@ static size_t read_header(const char *header, uint32_t *id, uint64_t *clock)
 static size_t round_trip(uint32_t id, uint64_t before, uint64_t elapsed)
 {
 	char header[EXTENDED_SIZE];
-	char *end = ctf_put_event_header(header, id, before + elapsed, elapsed);
+	char *end = ctf_put_type1_header(header, id, before + elapsed, elapsed);
 	uint64_t clock = before;
 	uint32_t id_read;
 

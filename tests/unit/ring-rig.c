@@ -113,7 +113,7 @@ void rig_read(struct rig *rig, bool full_sub_buffers_only, uint64_t max_slices)
 	struct slice slice = { .data = (char *)copy };
 	bool has_any = ring_reader_begin(&rig->reader, full_sub_buffers_only);
 
-	assert_false(rig->reader.is_confused);
+	assert_false(rig->reader.has_invalid_position);
 	while (has_any && max_slices-- && ring_reader_next(&rig->reader, &slice)) {
 		check_slice(rig, &slice);
 		ring_reader_release(&rig->reader);

@@ -151,7 +151,7 @@ static void the_reader_refuses_a_senseless_position(void **state)
 	for (size_t i = 0; i < sizeof(positions) / sizeof(*positions); i++) {
 		rig.shared.committed = positions[i];
 		assert_false(ring_reader_begin(&rig.reader, false));
-		assert_true(rig.reader.is_confused);
+		assert_true(rig.reader.has_invalid_position);
 	}
 	rig_close(&rig);
 }

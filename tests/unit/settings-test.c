@@ -51,8 +51,8 @@ static void a_description_tracks_the_same_processes(void **state)
 		for (int32_t pid = 1; pid <= 3; pid++) {
 			for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 				assert_int_equal(
-					track_list_takes(&again.tracking, pid, names[i]),
-					track_list_takes(&options.tracking, pid, names[i]));
+					track_list_includes(&again.tracking, pid, names[i]),
+					track_list_includes(&options.tracking, pid, names[i]));
 		}
 		session_options_free(&options);
 		session_options_free(&again);

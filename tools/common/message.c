@@ -7,7 +7,7 @@
 #include "tools/common/alloc.h"
 #include "tools/common/quote.h"
 
-bool (*say_is_wanted)(const char *line);
+bool (*say_filter)(const char *line);
 
 void say(const char *format, ...)
 {
@@ -19,7 +19,7 @@ void say(const char *format, ...)
 	text = xformat_list(format, arguments);
 	va_end(arguments);
 	line = quote_for_terminal(text);
-	if (!say_is_wanted || say_is_wanted(line))
+	if (!say_filter || say_filter(line))
 		fprintf(stderr, "lttctf: %s\n", line);
 	free(line);
 	free(text);
@@ -33,7 +33,7 @@ void print_path(const char *path)
 	free(safe);
 }
 
-const char *way_out_of(int error, const char *otherwise)
+const char *advice_for(int error, const char *otherwise)
 {
 	switch (error) {
 	case EMFILE:

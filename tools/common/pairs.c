@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-void pairs_give(struct pairs *pairs, const char *name, char *value)
+void pairs_adopt(struct pairs *pairs, const char *name, char *value)
 {
 	pairs->items = xgrow(pairs->items, &pairs->capacity, pairs->count + 1, sizeof(struct pair));
 	pairs->items[pairs->count].name = xstrdup(name);
@@ -11,12 +11,12 @@ void pairs_give(struct pairs *pairs, const char *name, char *value)
 
 void pairs_add(struct pairs *pairs, const char *name, const char *value)
 {
-	pairs_give(pairs, name, xstrdup(value));
+	pairs_adopt(pairs, name, xstrdup(value));
 }
 
 void pairs_add_number(struct pairs *pairs, const char *name, uint64_t number)
 {
-	pairs_give(pairs, name, xformat("%" PRIu64, number));
+	pairs_adopt(pairs, name, xformat("%" PRIu64, number));
 }
 
 void pairs_add_all(struct pairs *pairs, const struct pairs *more)

@@ -28,7 +28,7 @@ void pairs_add_number(struct pairs *pairs, const char *name, uint64_t number);
 void pairs_add_all(struct pairs *pairs, const struct pairs *more);
 
 /* The list keeps and frees the value. */
-void pairs_give(struct pairs *pairs, const char *name, char *value);
+void pairs_adopt(struct pairs *pairs, const char *name, char *value);
 
 void pairs_remove(struct pairs *pairs, const char *name);
 void pairs_free(struct pairs *pairs);

@@ -97,7 +97,7 @@ static const char *check_file(const char *path, int interpreters)
 	return problem;
 }
 
-const char *obstacle_to_tracing(const char *path)
+const char *preload_check(const char *path)
 {
 	return check_file(path, 0);
 }

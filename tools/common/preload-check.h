@@ -3,6 +3,6 @@
 #define LTTCTF_COMMON_PRELOAD_CHECK_H
 
 /* Returns the reason, worded to follow the program's name, or NULL if its file shows none. */
-const char *obstacle_to_tracing(const char *path);
+const char *preload_check(const char *path);
 
 #endif

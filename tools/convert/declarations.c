@@ -131,12 +131,12 @@ uint32_t declarations_add_event(struct declarations *declarations, struct ctf_ev
 /* A copy that our own reader would refuse must be reported as a failure. */
 static char *find_problem(const struct declarations *declarations, const struct block *block)
 {
-	struct ctf_metadata_error error;
+	struct tsdl_error error;
 	char *message;
 
 	if (declarations->is_too_large || block->size > CTF_MAX_METADATA_BYTES)
 		return xstrdup("its metadata would be larger than the limit of 64 MiB");
-	ctf_metadata_free(ctf_metadata_parse(block->text, block->size, &error));
+	ctf_metadata_free(tsdl_parse(block->text, block->size, &error));
 	message = error.message ? xformat("its metadata would not be valid: %s", error.message) :
 				  NULL;
 	free(error.message);

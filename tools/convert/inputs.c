@@ -13,7 +13,7 @@ static bool is_encrypted(const struct ctf_trace *trace, const struct ctf_file *f
 	return result;
 }
 
-bool survey_is_encrypted(const struct ctf_trace_set *set)
+bool inputs_are_encrypted(const struct ctf_trace_set *set)
 {
 	for (size_t i = 0; i < set->count; i++) {
 		const struct ctf_trace *trace = set->traces[i];
@@ -26,7 +26,7 @@ bool survey_is_encrypted(const struct ctf_trace_set *set)
 	return false;
 }
 
-bool survey_has_many_events(const struct ctf_trace_set *set)
+bool inputs_need_type2(const struct ctf_trace_set *set)
 {
 	for (size_t i = 0; i < set->count; i++) {
 		const struct ctf_metadata *metadata = set->traces[i]->metadata;

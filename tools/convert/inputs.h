@@ -5,10 +5,10 @@
 #include "tools/filter/selection.h"
 
 /* Whether the first packet of some stream is encrypted. */
-bool survey_is_encrypted(const struct ctf_trace_set *set);
+bool inputs_are_encrypted(const struct ctf_trace_set *set);
 
 /* Whether some stream has more classes of event than a type-1 header has short ids. */
-bool survey_has_many_events(const struct ctf_trace_set *set);
+bool inputs_need_type2(const struct ctf_trace_set *set);
 
 /* Whether a selected event has a stack or a function's address, whose names need other events. */
 bool inputs_need_symbol_events(const struct ctf_trace_set *set, const struct selection *selection);

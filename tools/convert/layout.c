@@ -18,8 +18,8 @@ static const struct ctf_field additions[ADDITION_COUNT] = {
 	[ADD_HOSTNAME] = { "hostname", .type = &string_type },
 };
 
-const char *layout_objection(const struct ctf_metadata *metadata,
-			     const struct convert_options *options)
+const char *layout_problem(const struct ctf_metadata *metadata,
+			   const struct convert_options *options)
 {
 	unsigned int scopes = metadata->referenced_scopes;
 
@@ -42,11 +42,11 @@ static void choose_additions(struct layout *layout, const struct ctf_item *item,
 			     const struct convert_options *options, bool has_several_hosts)
 {
 	const struct ctf_stream_plan *plan = item->stream->packet.plan;
-	const struct ctf_place places[] = { [ADD_IP] = { CTF_NO_SCOPE, -1 },
-					    plan->pid,
-					    plan->tid,
-					    plan->procname,
-					    plan->hostname };
+	const struct ctf_location places[] = { [ADD_IP] = { CTF_NO_SCOPE, -1 },
+					       plan->pid,
+					       plan->tid,
+					       plan->procname,
+					       plan->hostname };
 	const bool is_in_env[ADDITION_COUNT] = {
 		[ADD_VPID] = item->trace->pid >= 0,
 		[ADD_PROCNAME] = item->trace->procname,
@@ -68,11 +68,11 @@ static bool is_custom(const struct layout *layout, const struct ctf_stream_plan 
 {
 	const char *name = plan->class.packet_context->compound.fields[index].name;
 
-	if (ctf_stream_plan_uses(plan, index) || ctf_packet_field_named(name) >= 0)
+	if (ctf_is_standard_field(plan, index) || ctf_packet_field_named(name) >= 0)
 		return false;
 	if (!layout->moves_custom)
 		return true;
-	if (ctf_stream_plan_has_origin_at(plan, (struct ctf_place){ CTF_PACKET_CONTEXT, index }))
+	if (ctf_is_origin_field(plan, (struct ctf_location){ CTF_PACKET_CONTEXT, index }))
 		return false;
 	return ctf_field_index(plan->class.event_context, name) < 0 &&
 	       !(layout->adds[ADD_IP] && strcmp(name, "ip") == 0);
@@ -113,7 +113,7 @@ static const struct ctf_clock *choose_clock(struct arena *arena, const struct ct
 	struct ctf_clock clock = { "nanoseconds", .frequency = CTF_NS_PER_SECOND };
 	char name[32];
 
-	if (convert_unifies(options)) {
+	if (convert_has_one_clock(options)) {
 		clock.name = CTF_CLOCK_NAME;
 		clock.offset_seconds = options->first_second;
 	} else if (original) {

@@ -21,8 +21,8 @@ struct layout {
 };
 
 /* Why the trace cannot be rewritten, as the rest of a sentence; NULL if it can. */
-const char *layout_objection(const struct ctf_metadata *metadata,
-			     const struct convert_options *options);
+const char *layout_problem(const struct ctf_metadata *metadata,
+			   const struct convert_options *options);
 
 struct layout *layout_make(struct arena *arena, const struct ctf_item *item,
 			   const struct convert_options *options, bool has_several_hosts);

@@ -54,10 +54,10 @@ static const struct renaming {
 
 const struct ctf_event_class *lttng_declared_class(struct lttng *lttng, size_t index)
 {
-	struct ctf_metadata_error error;
+	struct tsdl_error error;
 
 	if (!lttng->metadata)
-		lttng->metadata = must_have(ctf_metadata_parse(tsdl, strlen(tsdl), &error));
+		lttng->metadata = must_have(tsdl_parse(tsdl, strlen(tsdl), &error));
 	return index < lttng->metadata->event_count ? &lttng->metadata->events[index].class : NULL;
 }
 

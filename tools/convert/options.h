@@ -15,7 +15,7 @@ struct convert_options {
 };
 
 /* Whether events carry their own process and thread, and all traces get one clock. */
-static inline bool convert_unifies(const struct convert_options *options)
+static inline bool convert_has_one_clock(const struct convert_options *options)
 {
 	return options->merges || options->imitates_lttng;
 }

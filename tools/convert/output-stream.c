@@ -53,7 +53,7 @@ struct ctf_encoder *output_start_event(struct output_stream *output, uint32_t id
 			info->begin = info->end = time;
 	}
 	end = output->has_type2_headers ? ctf_put_type2_header(header, id, time, time - info->end) :
-					  ctf_put_event_header(header, id, time, time - info->end);
+					  ctf_put_type1_header(header, id, time, time - info->end);
 	ctf_encode_bytes(&output->encoder, header, end - header);
 	info->end = time;
 	output->has_events = true;

@@ -97,7 +97,7 @@ static uint64_t time_of(const struct writer *writer, const struct ctf_item *item
 {
 	__int128_t ns = item->time - (__int128_t)writer->options->first_second * CTF_NS_PER_SECOND;
 
-	if (!convert_unifies(writer->options))
+	if (!convert_has_one_clock(writer->options))
 		return item->cycles;
 	return ns < 0 ? 0 : (uint64_t)ns;
 }
@@ -222,7 +222,7 @@ char *writer_finish(struct writer *writer)
 
 		writer->error = writer->error ?: error;
 	}
-	if (!writer->error && !convert_unifies(options))
+	if (!writer->error && !convert_has_one_clock(options))
 		writer->error = copy_clock_pairs(writer);
 	if (writer->error)
 		return xstrdup(strerror(writer->error));

@@ -24,11 +24,11 @@ char *filter_compile(const char *expression, struct buffer *code)
 	int depth = 0;
 
 	for (size_t i = 0; !error && i < filter.count; i++) {
-		depth += lttctf_filter_growth(filter.nodes[i].op);
-		if (depth > LTTCTF_FILTER_MOST_DEPTH || i == LTTCTF_FILTER_MOST_STEPS)
+		depth += lttctf_filter_stack_effect(filter.nodes[i].op);
+		if (depth > LTTCTF_FILTER_MAX_DEPTH || i == LTTCTF_FILTER_MAX_STEPS)
 			error = xformat("a filter that runs in a program may have %d operands and "
 					"operators, and %d operands waiting at once; simplify it",
-					LTTCTF_FILTER_MOST_STEPS, LTTCTF_FILTER_MOST_DEPTH);
+					LTTCTF_FILTER_MAX_STEPS, LTTCTF_FILTER_MAX_DEPTH);
 		add_step(code, &filter.nodes[i]);
 	}
 	filter_free(&filter);

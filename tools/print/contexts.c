@@ -10,16 +10,16 @@ static const struct ctf_type *type_of(const struct ctf_stream_plan *stream,
 
 const struct ctf_field *context_field(const struct ctf_stream_plan *stream,
 				      const struct ctf_event_class *event,
-				      struct ctf_place location)
+				      struct ctf_location location)
 {
 	return &type_of(stream, event, location.scope)->compound.fields[location.index];
 }
 
-static bool is_used(const struct ctf_stream_plan *stream, struct ctf_place location)
+static bool is_used(const struct ctf_stream_plan *stream, struct ctf_location location)
 {
-	return ctf_stream_plan_has_origin_at(stream, location) ||
+	return ctf_is_origin_field(stream, location) ||
 	       (location.scope == CTF_PACKET_CONTEXT &&
-		ctf_stream_plan_uses(stream, location.index));
+		ctf_is_standard_field(stream, location.index));
 }
 
 struct context_list context_list_of(struct arena *arena, const struct ctf_stream_plan *stream,
@@ -33,7 +33,7 @@ struct context_list context_list_of(struct arena *arena, const struct ctf_stream
 		const struct ctf_type *type = type_of(stream, event, scopes[i]);
 
 		for (size_t j = 0; type && j < type->compound.count; j++) {
-			const struct ctf_place location = { scopes[i], (int)j };
+			const struct ctf_location location = { scopes[i], (int)j };
 			bool is_hidden = is_used(stream, location);
 
 			for (size_t inner = i + 1; inner < ARRAY_SIZE(scopes); inner++)

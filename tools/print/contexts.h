@@ -5,7 +5,7 @@
 #include "tools/ctf/read/stream.h"
 
 struct context_list {
-	struct ctf_place *locations;
+	struct ctf_location *locations;
 	size_t count;
 };
 
@@ -15,10 +15,10 @@ struct context_list context_list_of(struct arena *arena, const struct ctf_stream
 
 const struct ctf_field *context_field(const struct ctf_stream_plan *stream,
 				      const struct ctf_event_class *event,
-				      struct ctf_place location);
+				      struct ctf_location location);
 
 static inline const struct ctf_value *context_value(const struct ctf_item *event,
-						    struct ctf_place location)
+						    struct ctf_location location)
 {
 	if (location.scope == CTF_PACKET_CONTEXT)
 		return &event->stream->packet.context.items[location.index];

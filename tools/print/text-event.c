@@ -41,7 +41,7 @@ static void list_fields(struct arena *arena, struct text_class *class, const str
 			continue;
 		field->label =
 			make_text(arena, class->field_count++ ? ", " : "", name, strlen(name), "=");
-		field->location = (struct ctf_place){ CTF_EVENT_FIELDS, i };
+		field->location = (struct ctf_location){ CTF_EVENT_FIELDS, i };
 		if (find_integer(type, name) >= 0)
 			field->constants =
 				constants_for(class->name.text, class->name.length, name);

@@ -17,7 +17,7 @@ enum text_style { TEXT_ANY, TEXT_UNSIGNED, TEXT_SIGNED };
 
 struct text_field {
 	struct ctf_text label; /* with the comma before it and the `=` after */
-	struct ctf_place location;
+	struct ctf_location location;
 	const struct constant *constants;
 	enum text_style style;
 };

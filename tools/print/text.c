@@ -291,7 +291,7 @@ void text_print(struct text_printer *printer, const struct ctf_item *item)
 			   "events overwritten");
 		print_loss(printer, item, item->loss.discarded, "event lost", "events lost");
 		print_loss(printer, item, item->loss.packets, "packet missing", "packets missing");
-	} else if (item->stream && !item->fault.may_be_ours) {
+	} else if (item->stream && !item->fault.may_be_intact) {
 		print_fault(printer, &item->fault);
 	}
 }

@@ -7,15 +7,15 @@
 
 void final_reply_store(int rundir, const struct pairs *reply)
 {
-	pairs_file_store(rundir, LAST_WORD_NAME, reply);
+	pairs_file_store(rundir, FINAL_REPLY_NAME, reply);
 }
 
 struct pairs final_reply_load(int rundir)
 {
-	return pairs_file_load(rundir, LAST_WORD_NAME);
+	return pairs_file_load(rundir, FINAL_REPLY_NAME);
 }
 
-bool last_word_find(int rundir, const struct pairs *request, struct pairs *reply)
+bool final_reply_find(int rundir, const struct pairs *request, struct pairs *reply)
 {
 	struct pairs stored = final_reply_load(rundir);
 	bool is_answer = stored.count &&

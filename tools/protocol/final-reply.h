@@ -14,7 +14,7 @@
 void final_reply_store(int rundir, const struct pairs *reply);
 
 /* Fills `reply` and returns true if the saved reply answers this request. */
-bool last_word_find(int rundir, const struct pairs *request, struct pairs *reply);
+bool final_reply_find(int rundir, const struct pairs *request, struct pairs *reply);
 
 /* Returns an empty list if no reply is saved. */
 struct pairs final_reply_load(int rundir);

@@ -48,7 +48,7 @@ bool frame_reader_fill(struct frame_reader *reader, int fd)
 	return got > 0;
 }
 
-bool frame_give_up(struct frame_reader *reader)
+bool frame_skip_byte(struct frame_reader *reader)
 {
 	if (reader->used == reader->input.size)
 		return false;
@@ -61,7 +61,7 @@ const char *frame_next(struct frame_reader *reader, struct frame_head *head)
 {
 	struct buffer *input = &reader->input;
 
-	for (; input->size - reader->used >= sizeof(*head); frame_give_up(reader)) {
+	for (; input->size - reader->used >= sizeof(*head); frame_skip_byte(reader)) {
 		const char *body = input->data + reader->used + sizeof(*head);
 
 		memcpy(head, body - sizeof(*head), sizeof(*head));

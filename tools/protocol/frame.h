@@ -62,6 +62,6 @@ bool frame_reader_fill(struct frame_reader *reader, int fd);
 const char *frame_next(struct frame_reader *reader, struct frame_head *head);
 
 /* Skips one byte as damaged, to get past a cut frame. Returns false if no byte is left. */
-bool frame_give_up(struct frame_reader *reader);
+bool frame_skip_byte(struct frame_reader *reader);
 
 #endif

@@ -48,8 +48,8 @@ void private_rundir_find_all(const char *base, struct pairs *paths)
 
 	for (int i = 0; i < holders.count; i++) {
 		if (fnmatch(OUTER_PREFIX "??????", listing_name(&holders, i), 0) == 0)
-			pairs_give(paths, "path",
-				   xformat("%s/%s" INNER_NAME, real, listing_name(&holders, i)));
+			pairs_adopt(paths, "path",
+				    xformat("%s/%s" INNER_NAME, real, listing_name(&holders, i)));
 	}
 	listing_close(&holders);
 	free(real);
@@ -106,7 +106,7 @@ static char *outer_of(const char *path)
 	return must_have(strndup(path, strlen(path) - strlen(INNER_NAME)));
 }
 
-bool private_rundir_has_maker(const char *path)
+bool private_rundir_is_in_use(const char *path)
 {
 	char *outer = outer_of(path);
 	int fd = outer ? open(outer, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;

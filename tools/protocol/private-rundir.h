@@ -12,7 +12,7 @@
 char *private_rundir_make(char **error);
 
 /* Whether the process that made it still runs. It is false for any other directory. */
-bool private_rundir_has_maker(const char *path);
+bool private_rundir_is_in_use(const char *path);
 
 /* Adds the paths of the private directories in `base`. NULL means where new ones are made. */
 void private_rundir_find_all(const char *base, struct pairs *paths);

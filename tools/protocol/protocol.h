@@ -19,8 +19,8 @@
 /* These are the daemon's files in the runtime directory. */
 #define SOCKET_NAME "socket"
 #define LOCK_NAME "lock"
-#define LEDGER_NAME "ledger"
-#define LAST_WORD_NAME "last-word"
+#define SAVED_STATE_NAME "ledger"
+#define FINAL_REPLY_NAME "last-word"
 #define SETTINGS_PREFIX "session-"
 
 #define NO_SESSION_MESSAGE "there is no session; `lttctf create NAME` makes one"

@@ -218,14 +218,14 @@ void rule_describe(const struct rule *rule, struct pairs *out)
 	const char *text = rule->pattern.text;
 
 	/* What is left of !!x is a name, and must not be read as an exclusion again. */
-	pairs_give(out, action_names[rule->action],
-		   xformat("%s%s", text[0] == '!' ? "\\" : "", text));
+	pairs_adopt(out, action_names[rule->action],
+		    xformat("%s%s", text[0] == '!' ? "\\" : "", text));
 	if (rule->filter)
 		pairs_add(out, "filter", rule->filter);
 	if (rule->level_limit)
 		pairs_add(out, "level", level_names[rule->level_limit - 1][0]);
 	if (rule->sample_period)
-		pairs_give(out, "sample", xformat("1/%u", rule->sample_period));
+		pairs_adopt(out, "sample", xformat("1/%u", rule->sample_period));
 	if (rule->longer_than_ns)
 		pairs_add(out, "longer-than", format_exact_duration(rule->longer_than_ns).text);
 	if (rule->wants_stacks)

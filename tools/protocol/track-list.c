@@ -80,7 +80,7 @@ bool track_entry_matches(const struct track_entry *entry, int32_t pid, const cha
 	return lttctf_glob_match(entry->glob, strlen(entry->glob), program, strlen(program));
 }
 
-bool track_list_takes(const struct track_list *list, int32_t pid, const char *program)
+bool track_list_includes(const struct track_list *list, int32_t pid, const char *program)
 {
 	bool is_tracked = true;
 

@@ -24,7 +24,7 @@ bool is_track_setting(const char *name);
 /* Returns NULL, or a message for the caller to free. */
 char *track_list_set(struct track_list *list, const char *name, const char *value);
 
-bool track_list_takes(const struct track_list *list, int32_t pid, const char *program);
+bool track_list_includes(const struct track_list *list, int32_t pid, const char *program);
 bool track_entry_matches(const struct track_entry *entry, int32_t pid, const char *program);
 
 /* Adds the settings that would make a list which includes the same processes. */

@@ -26,7 +26,7 @@ struct findings {
 static void report_unrepaired(struct repair *repair, const char *path, const char *message)
 {
 	repair->give_up(repair->user,
-			&(struct ctf_fault){ path, .message = message, .may_be_ours = true });
+			&(struct ctf_fault){ path, .message = message, .may_be_intact = true });
 }
 
 static void report_error(struct repair *repair, const char *path, int error)
@@ -58,7 +58,7 @@ static void add_fault(struct repair *repair, const struct ctf_stream *stream,
 {
 	const struct ctf_fault *fault = &stream->item.fault;
 
-	if (fault->may_be_ours) {
+	if (fault->may_be_intact) {
 		repair->give_up(repair->user, fault);
 		findings->is_unrepairable = true;
 		return;
@@ -82,7 +82,7 @@ static struct findings examine(struct repair *repair, const struct ctf_trace *tr
 	while (ctf_stream_next(&stream)->kind != CTF_ITEM_END) {
 		if (stream.item.kind == CTF_ITEM_FAULT)
 			add_fault(repair, &stream, &findings);
-		ctf_stream_skim(&stream, counts);
+		ctf_stream_count(&stream, counts);
 		if (progress_is_due(&repair->progress))
 			progress_show(&repair->progress,
 				      repair->bytes_read + ctf_stream_progress(&stream));
@@ -180,7 +180,7 @@ static bool repair_metadata(struct repair *repair, int directory, const struct c
 
 static void repair_files(struct repair *repair, int directory, const struct ctf_trace *trace)
 {
-	if (repair_is_hopeless(trace)) {
+	if (repair_drops_trace(trace)) {
 		set_trace_aside(repair, directory, trace);
 		return;
 	}
@@ -194,7 +194,7 @@ void repair_trace(struct repair *repair, const struct ctf_trace *trace)
 {
 	int directory;
 
-	if (trace->fault.message && trace->fault.may_be_ours) {
+	if (trace->fault.message && trace->fault.may_be_intact) {
 		repair->give_up(repair->user, &trace->fault);
 		return;
 	}

@@ -18,7 +18,7 @@ struct repair {
 };
 
 /* Whether too little of its metadata is left to read any event. */
-static inline bool repair_is_hopeless(const struct ctf_trace *trace)
+static inline bool repair_drops_trace(const struct ctf_trace *trace)
 {
 	return trace->fault.message && (!trace->metadata || !trace->metadata->event_count);
 }

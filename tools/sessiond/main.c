@@ -81,7 +81,7 @@ static int run(const char *rundir, int client, bool is_private)
 }
 
 /* The command that starts us gives a socket as standard input, which our children must not get. */
-static int take_client(void)
+static int client_from_stdin(void)
 {
 	struct stat input;
 	int client;
@@ -103,7 +103,7 @@ static int run_detached(const char *rundir, int client)
 }
 
 /* With the shim we would trace our own writes for ever. libc's exec would put the shim back. */
-static void shed_shim(char **argv)
+static void reexec_without_shim(char **argv)
 {
 	char *others;
 
@@ -149,8 +149,8 @@ int main(int argc, char **argv)
 	int client;
 
 	if (argc == 1 || has_option(argc, argv, "detach"))
-		shed_shim(argv);
-	client = argc == 3 ? take_client() : -1;
+		reexec_without_shim(argv);
+	client = argc == 3 ? client_from_stdin() : -1;
 	if (argc == 1)
 		return run(user_rundir_path(), -1, false);
 	if (has_option(argc, argv, "version"))

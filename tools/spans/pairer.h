@@ -69,8 +69,7 @@ static inline void span_pop(struct span_stack *stack)
 /* Abandons all but the `kept` outermost. `is_last` says that the thread has no more events. */
 void span_abandon(struct span_pairer *pairer, struct span_stack *stack, size_t kept, bool is_last);
 
-/* Abandons the spans whose ends this loss or fault may hide, since a later end could be another's.
- */
+/* Abandons the spans whose ends this loss or fault may hide: a later end could be another's. */
 void span_abandon_at_gap(struct span_pairer *pairer, const struct ctf_item *item);
 
 /* Abandons the spans that are still open. The pairer can then be used afresh. */

@@ -11,8 +11,8 @@ struct thread_key {
 	size_t image; /* Other tracers put many processes in one trace, and so in one image. */
 	int64_t pid;
 	int64_t tid;
-	const char
-		*stream_path; /* Without a thread id, each stream counts as a thread. Else NULL. */
+	/* Without a thread id, each stream counts as a thread. Else NULL. */
+	const char *stream_path;
 };
 
 /* Starts as { 0 }, and serves one set of traces. */

@@ -147,7 +147,7 @@ static inline void escape(struct buffer *out, const char *text, size_t length, b
 			while (printable--)
 				*to++ = *text++;
 		} else if (for_json && byte == 0xc2 && end - text > 1 && (text[1] & 0xe0) == 0x80) {
-			/* A C1 control, which is sound UTF-8. */
+			/* A C1 control, which is valid UTF-8. */
 			to = escape_byte(to, text[1], true);
 			text += 2;
 		} else {

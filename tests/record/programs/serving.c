@@ -93,7 +93,7 @@ void step_cpus(long unused)
 
 /* A child that changes its user before its first event, as a server's worker does, and then dies.
  */
-void step_guest(long signal_number)
+void step_crashing_child(long signal_number)
 {
 	if (fork() == 0) {
 		if (setuid(NOBODY) == 0)

@@ -137,7 +137,7 @@ static const struct {
 	{ "exit", .with_number = step_exit },
 	{ "flood", .with_number = step_flood },
 	{ "fork", .with_number = step_fork },
-	{ "guest", .with_number = step_guest },
+	{ "crashing-child", .with_number = step_crashing_child },
 	{ "in-turn", .with_number = step_in_turn },
 	{ "interrupt", .with_number = step_interrupt },
 	{ "jump", .with_number = step_jump },

@@ -33,7 +33,7 @@ void step_levels(long unused);
 void step_snapshot(long expected);
 void step_cpus(long unused);
 void step_mixed(long count);
-void step_guest(long signal_number);
+void step_crashing_child(long signal_number);
 
 void step_scribble(long seed);
 void step_wipe(long unused);

@@ -1,10 +1,10 @@
-/* The calls that make descriptors for files, pipes and their kin. */
+/* The calls that make descriptors for files, pipes and the like. */
 #include <fcntl.h>
 #include <sys/mman.h>
 
 #include "tools/analysis/analyzers/socket-calls.h"
 
-/* O_CLOEXEC has one value for sockets, eventfd and their kin too. */
+/* O_CLOEXEC has one value for sockets, eventfd and the like too. */
 bool open_closes_on_exec(const struct event *event)
 {
 	const char *mode = event_text(event, FIELD_MODE);

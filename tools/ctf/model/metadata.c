@@ -87,7 +87,7 @@ const struct ctf_event_plan *ctf_stream_plan_event(const struct ctf_stream_plan 
 		       compare_with_event);
 }
 
-bool ctf_stream_plan_uses(const struct ctf_stream_plan *stream, int index)
+bool ctf_is_standard_field(const struct ctf_stream_plan *stream, int index)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(stream->packet_fields); i++) {
 		if (stream->packet_fields[i] == index)
@@ -96,10 +96,10 @@ bool ctf_stream_plan_uses(const struct ctf_stream_plan *stream, int index)
 	return false;
 }
 
-bool ctf_stream_plan_has_origin_at(const struct ctf_stream_plan *stream, struct ctf_place place)
+bool ctf_is_origin_field(const struct ctf_stream_plan *stream, struct ctf_location place)
 {
-	const struct ctf_place origin[] = { stream->pid, stream->tid, stream->procname,
-					    stream->hostname };
+	const struct ctf_location origin[] = { stream->pid, stream->tid, stream->procname,
+					       stream->hostname };
 
 	for (size_t i = 0; i < ARRAY_SIZE(origin); i++) {
 		if (origin[i].scope == place.scope && origin[i].index == place.index)

@@ -26,7 +26,7 @@ enum ctf_packet_field {
 extern const char *const ctf_packet_field_names[CTF_PACKET_FIELD_COUNT];
 
 /* A field of the packet's or the stream's event context. Its index is -1 if there is none. */
-struct ctf_place {
+struct ctf_location {
 	enum ctf_scope scope;
 	int index;
 };
@@ -68,10 +68,10 @@ struct ctf_stream_plan {
 	bool has_time;
 	bool has_event_id;
 	int packet_fields[CTF_PACKET_FIELD_COUNT]; /* indexes in the context, or -1 */
-	struct ctf_place pid;
-	struct ctf_place tid;
-	struct ctf_place procname;
-	struct ctf_place hostname;
+	struct ctf_location pid;
+	struct ctf_location tid;
+	struct ctf_location procname;
+	struct ctf_location hostname;
 	/* In the order of their ids. The low ids are in a table as well. */
 	const struct ctf_event_plan *events;
 	size_t event_count;
@@ -126,9 +126,9 @@ const struct ctf_event_plan *ctf_stream_plan_event(const struct ctf_stream_plan 
 int ctf_packet_field_named(const char *name);
 
 /* Whether this field of the packet context is one of the stream's `packet_fields`. */
-bool ctf_stream_plan_uses(const struct ctf_stream_plan *stream, int index);
+bool ctf_is_standard_field(const struct ctf_stream_plan *stream, int index);
 
 /* Whether the field gives the process, the thread or the host. */
-bool ctf_stream_plan_has_origin_at(const struct ctf_stream_plan *stream, struct ctf_place place);
+bool ctf_is_origin_field(const struct ctf_stream_plan *stream, struct ctf_location place);
 
 #endif

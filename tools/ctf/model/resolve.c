@@ -76,8 +76,9 @@ static void find_packet_fields(struct ctf_stream_plan *stream)
 }
 
 /* Prefers `vpid` and `vtid`, which are the ids as the process itself sees them. */
-static struct ctf_place find_origin(const struct ctf_stream_class *class, const char *virtual_name,
-				    const char *name, bool (*fits)(const struct ctf_type *type))
+static struct ctf_location find_origin(const struct ctf_stream_class *class,
+				       const char *virtual_name, const char *name,
+				       bool (*fits)(const struct ctf_type *type))
 {
 	const char *names[] = { virtual_name, name };
 
@@ -86,11 +87,11 @@ static struct ctf_place find_origin(const struct ctf_stream_class *class, const 
 		int in_packet = find_field(class->packet_context, names[i], fits);
 
 		if (in_event >= 0)
-			return (struct ctf_place){ CTF_STREAM_CONTEXT, in_event };
+			return (struct ctf_location){ CTF_STREAM_CONTEXT, in_event };
 		if (in_packet >= 0)
-			return (struct ctf_place){ CTF_PACKET_CONTEXT, in_packet };
+			return (struct ctf_location){ CTF_PACKET_CONTEXT, in_packet };
 	}
-	return (struct ctf_place){ CTF_NO_SCOPE, -1 };
+	return (struct ctf_location){ CTF_NO_SCOPE, -1 };
 }
 
 static const char *first_clock(const struct ctf_plan *plan)

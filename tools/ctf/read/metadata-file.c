@@ -144,9 +144,9 @@ static uint64_t offset_of_line(const struct buffer *text, unsigned int line)
 
 static void parse_text(struct ctf_metadata_file *file)
 {
-	struct ctf_metadata_error error;
+	struct tsdl_error error;
 
-	file->metadata = ctf_metadata_parse(file->text.data, file->text.size, &error);
+	file->metadata = tsdl_parse(file->text.data, file->text.size, &error);
 	if (file->metadata)
 		return;
 	if (file->fault) {
@@ -159,7 +159,7 @@ static void parse_text(struct ctf_metadata_file *file)
 	}
 	if (error.is_truncated) {
 		file->text.size = error.valid_length;
-		file->metadata = ctf_metadata_parse(file->text.data, file->text.size, &error);
+		file->metadata = tsdl_parse(file->text.data, file->text.size, &error);
 		free(error.message);
 	}
 }

@@ -27,7 +27,7 @@ static inline const char *skip_body(const struct ctf_skip_step *skip, uint64_t *
 	return NULL;
 }
 
-void ctf_stream_skim(struct ctf_stream *stream, uint64_t *counts)
+void ctf_stream_count(struct ctf_stream *stream, uint64_t *counts)
 {
 	const struct ctf_stream_plan *plan = stream->packet.plan;
 	struct ctf_cursor *cursor = &stream->cursor;

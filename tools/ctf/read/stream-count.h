@@ -8,6 +8,6 @@
  * Skips the intact events that need no plan, up to the first that does, and adds them to `counts`
  * by their index. Call it between items.
  */
-void ctf_stream_skim(struct ctf_stream *stream, uint64_t *counts);
+void ctf_stream_count(struct ctf_stream *stream, uint64_t *counts);
 
 #endif

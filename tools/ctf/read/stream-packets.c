@@ -24,14 +24,14 @@ void ctf_stream_fail(struct ctf_stream *stream, uint64_t offset, char *message)
 	stream->cursor.clock = stream->last_event_time;
 }
 
-static void set_id(int64_t *id, struct ctf_place place, enum ctf_scope scope,
+static void set_id(int64_t *id, struct ctf_location place, enum ctf_scope scope,
 		   const struct ctf_value *context)
 {
 	if (place.scope == scope)
 		*id = (int64_t)context->items[place.index].bits;
 }
 
-static void set_text(struct ctf_text *text, struct ctf_place place, enum ctf_scope scope,
+static void set_text(struct ctf_text *text, struct ctf_location place, enum ctf_scope scope,
 		     const struct ctf_value *context)
 {
 	if (place.scope == scope)
@@ -192,7 +192,7 @@ static void reject_packet(struct ctf_stream *stream, uint64_t offset, const char
 	stream->intact_bits = 0;
 	stream->follows_damage = true;
 	ctf_stream_fail(stream, offset, xformat("the packet cannot be read: %s", problem));
-	stream->item.fault.may_be_ours |= ctf_packet_may_be_intact(problem);
+	stream->item.fault.may_be_intact |= ctf_packet_may_be_intact(problem);
 }
 
 static void skip_damage(struct ctf_stream *stream, uint64_t offset, const char *problem)

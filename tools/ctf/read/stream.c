@@ -81,7 +81,7 @@ static bool move_window(struct ctf_stream *stream, uint64_t needed)
 	}
 	if (size > CTF_MAX_EVENT_BYTES) {
 		fail_at_event(stream, xstrdup("the event is larger than the limit of 64 MiB"));
-		stream->item.fault.may_be_ours = true;
+		stream->item.fault.may_be_intact = true;
 		return false;
 	}
 	/* The size is doubled, since the length of a string is not known in advance. */
@@ -262,7 +262,7 @@ static void read_header(struct ctf_stream *stream)
 		fail_at_event(
 			stream,
 			xstrdup("the stream has several kinds of event, but no id in its event header"));
-		item->fault.may_be_ours = true;
+		item->fault.may_be_intact = true;
 	} else if (!item->event) {
 		fail_at_event(stream, xformat("the metadata declares no event with id %" PRIu64,
 					      cursor->event_id));

@@ -53,7 +53,7 @@ static void read_clock_pairs(struct ctf_trace *trace)
 			trace->pairs = ctf_clock_pairs_decode(bytes, size);
 		else if (!trace->fault.message)
 			trace->fault = (struct ctf_fault){
-				trace->path, .may_be_ours = true,
+				trace->path, .may_be_intact = true,
 				.message = xformat("cannot read %s, so times are not corrected: %s",
 						   CTF_CLOCK_PAIRS_NAME, strerror(file.error))
 			};
@@ -144,8 +144,8 @@ static bool scan_directory(struct search *search, const char *path, int depth)
 		char *message = xformat("cannot list the directory: %s", strerror(errno));
 
 		trace = add_trace(search, path);
-		trace->fault =
-			(struct ctf_fault){ trace->path, .message = message, .may_be_ours = true };
+		trace->fault = (struct ctf_fault){ trace->path, .message = message,
+						   .may_be_intact = true };
 		return true;
 	}
 	trace = add_if_trace(search, path, entries, count);

@@ -13,7 +13,7 @@ struct ctf_fault {
 	unsigned int line; /* in metadata; 0 elsewhere */
 	const char *message;
 	/* The data may be intact: a key, a library or the permission to read was lacking. */
-	bool may_be_ours;
+	bool may_be_intact;
 };
 
 struct ctf_trace {

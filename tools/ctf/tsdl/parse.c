@@ -230,8 +230,7 @@ static unsigned int count_lines(const char *text, const char *end)
 	return lines;
 }
 
-struct ctf_metadata *ctf_metadata_parse(const char *text, size_t length,
-					struct ctf_metadata_error *error)
+struct ctf_metadata *tsdl_parse(const char *text, size_t length, struct tsdl_error *error)
 {
 	struct ctf_metadata *metadata = xcalloc(1, sizeof(*metadata));
 	const char *null = memchr(text, 0, length);
@@ -243,7 +242,7 @@ struct ctf_metadata *ctf_metadata_parse(const char *text, size_t length,
 	lexer->line = 1;
 	state.planner = (struct ctf_planner){ .metadata = metadata, .error = &lexer->error };
 	parse_and_resolve(&state);
-	*error = (struct ctf_metadata_error){ lexer->error.message, .line = lexer->error.line };
+	*error = (struct tsdl_error){ lexer->error.message, .line = lexer->error.line };
 	error->is_truncated = error->message && is_truncated(&state);
 	if (null && (!error->message || lexer->at == null)) {
 		free(error->message);

@@ -4,7 +4,7 @@
 
 #include "tools/ctf/model/metadata.h"
 
-struct ctf_metadata_error {
+struct tsdl_error {
 	char *message; /* the caller frees it */
 	unsigned int line;
 	bool is_truncated; /* the text ends too soon, rather than being wrong */
@@ -12,7 +12,6 @@ struct ctf_metadata_error {
 };
 
 /* Parses TSDL text. Returns NULL and fills in `error` if it is not valid. */
-struct ctf_metadata *ctf_metadata_parse(const char *text, size_t length,
-					struct ctf_metadata_error *error);
+struct ctf_metadata *tsdl_parse(const char *text, size_t length, struct tsdl_error *error);
 
 #endif

@@ -67,7 +67,7 @@ const char *ctf_packet_wrap(const struct ctf_packet_info *info, struct ctf_bytes
 			    struct buffer *out);
 
 /* `elapsed` is the time since the previous event, or since the packet's beginning. */
-static inline char *ctf_put_event_header(char *out, uint32_t id, uint64_t time, uint64_t elapsed)
+static inline char *ctf_put_type1_header(char *out, uint32_t id, uint64_t time, uint64_t elapsed)
 {
 	if (__builtin_expect(id < CTF_COMPACT_IDS && elapsed >> CTF_COMPACT_TIME_BITS == 0, 1)) {
 		uint32_t compact = id | (uint32_t)time << (32 - CTF_COMPACT_TIME_BITS);

@@ -26,13 +26,13 @@ static const char *const explanations[][2] = {
 
 static enum call_result result_of(const struct lttctf_call_entry *entry)
 {
-	if (entry->news[LTTCTF_CALL_LACKED_LIBRARY])
+	if (entry->outcomes[LTTCTF_CALL_NO_LIBRARY])
 		return LACKED_LIBRARY;
-	if (entry->news[LTTCTF_CALL_DENIED_MEMORY])
+	if (entry->outcomes[LTTCTF_CALL_NO_MEMORY])
 		return DENIED_MEMORY;
-	if (entry->news[LTTCTF_CALL_CALLED])
+	if (entry->outcomes[LTTCTF_CALL_CALLED])
 		return RECORDED;
-	return entry->news[LTTCTF_CALL_BOUND] ? NEVER_CALLED : NEVER_BOUND;
+	return entry->outcomes[LTTCTF_CALL_BOUND] ? NEVER_CALLED : NEVER_BOUND;
 }
 
 static void warn_about(const struct prototype_list *list, const struct lttctf_call_table *table,

@@ -78,7 +78,7 @@ static void set_path(struct pairs *settings, const char *name, const char *path)
 
 	pairs_remove(settings, name);
 	if (absolute)
-		pairs_give(settings, name, absolute);
+		pairs_adopt(settings, name, absolute);
 }
 
 void settings_make_paths_absolute(struct pairs *settings, const char *output)

@@ -110,7 +110,7 @@ static bool find_final_reply(const struct connection *connection, const struct p
 {
 	int rundir = open(connection->rundir ?: user_rundir_path(),
 			  O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-	bool is_found = rundir >= 0 && last_word_find(rundir, request, reply);
+	bool is_found = rundir >= 0 && final_reply_find(rundir, request, reply);
 
 	if (rundir >= 0)
 		close(rundir);

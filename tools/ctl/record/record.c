@@ -102,7 +102,7 @@ static int finish(struct recording *recording, const struct outcome *outcome)
 static int run_and_finish(struct recording *recording)
 {
 	char **command = recording->arguments->operands;
-	const char *obstacle = obstacle_to_tracing(recording->program);
+	const char *obstacle = preload_check(recording->program);
 	struct outcome outcome;
 
 	if (obstacle)

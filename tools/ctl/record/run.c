@@ -31,7 +31,7 @@ static int run(const struct arguments *arguments)
 	out_of_memory_status = EXIT_OWN_FAILURE;
 	program = locate_program(name, &status);
 	if (program && prepare_environment(arguments)) {
-		const char *obstacle = obstacle_to_tracing(program);
+		const char *obstacle = preload_check(program);
 
 		if (obstacle)
 			say("%s %s", name, obstacle);

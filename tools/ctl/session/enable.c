@@ -47,7 +47,7 @@ static int disable(const struct arguments *arguments)
 {
 	struct pairs settings = { 0 };
 
-	pairs_give(
+	pairs_adopt(
 		&settings, "disable",
 		settings_join_patterns(&arguments->options, arguments->operands, arguments->count));
 	return change_rules(arguments, &settings);

@@ -38,8 +38,8 @@ static void apply_options(struct pairs *settings, const struct pairs *options)
 		pairs_remove(settings, "pipe");
 		pairs_add(settings, "output", pairs_find(options, "output"));
 	} else if (pairs_find(settings, "output")) {
-		pairs_give(settings, "output",
-			   output_dir_first_free(pairs_find(settings, "output")));
+		pairs_adopt(settings, "output",
+			    output_dir_first_free(pairs_find(settings, "output")));
 	}
 }
 

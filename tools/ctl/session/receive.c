@@ -35,7 +35,7 @@ static void receive_all(struct receiver *receiver, struct frame_reader *reader)
 		if (!receiver->next_serial && reader->damaged_bytes > MAX_LEADING_DAMAGE)
 			return;
 	}
-	while (frame_give_up(reader))
+	while (frame_skip_byte(reader))
 		store_frames(receiver, reader);
 }
 

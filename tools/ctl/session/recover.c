@@ -29,7 +29,7 @@ static bool is_abandoned(const char *path)
 		return false;
 	/* The order matters, since only a running `record` starts a new daemon. */
 	is_recoverable = fstat(rundir, &status) == 0 && status.st_uid == geteuid() &&
-			 !private_rundir_has_maker(path) && !rundir_has_daemon(rundir);
+			 !private_rundir_is_in_use(path) && !rundir_has_daemon(rundir);
 	close(rundir);
 	return is_recoverable;
 }
@@ -43,7 +43,7 @@ static void recover_from(struct recovery *recovery, const char *path)
 	bool is_done;
 
 	connection.rundir = rundir;
-	pairs_give(&request, "recover-to", absolute_path(recovery->output.path));
+	pairs_adopt(&request, "recover-to", absolute_path(recovery->output.path));
 	if (recovery->output_option)
 		pairs_add(&request, "redirect", "yes");
 	is_done = connection_ask(&connection, request, &reply);

@@ -28,7 +28,7 @@ static int snapshot(const struct arguments *arguments)
 	if (!chosen || output_dir_prepare(&output, chosen, "")) {
 		request = request_for("snapshot", pairs_find(&arguments->options, "session"));
 		if (chosen)
-			pairs_give(&request, "output", absolute_path(chosen));
+			pairs_adopt(&request, "output", absolute_path(chosen));
 		status = ask_daemon(DAEMON_IF_SESSIONS, request, show);
 		if (status)
 			output_dir_undo(&output);

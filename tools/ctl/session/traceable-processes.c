@@ -50,7 +50,7 @@ static bool check_mapping(const char *path, void *context)
 		read_header(scan, path);
 	}
 	/* The daemon maps buffer files too. */
-	return strncmp(name, LEDGER_NAME, strlen(LEDGER_NAME)) == 0;
+	return strncmp(name, SAVED_STATE_NAME, strlen(SAVED_STATE_NAME)) == 0;
 }
 
 static void add_process(struct traceable_processes *processes, const char *rundir, int32_t pid)
@@ -87,7 +87,7 @@ void traceable_processes_warn(const struct traceable_processes *processes, struc
 
 	if (!count)
 		return;
-	pairs_give(
+	pairs_adopt(
 		reply, "notice",
 		xformat("%s %s (pid %d%s) cannot be traced until restarted, because something deleted the "
 			"files in %s; logind does so at logout, unless `loginctl enable-linger` is on",

@@ -14,7 +14,7 @@ static struct pairs make_request(const struct pairs *options, const char *patter
 
 	if (pairs_find(options, "all"))
 		pairs_add(&request, "alone", "yes");
-	pairs_give(&settings, "name", xformat("watch-%d", getpid()));
+	pairs_adopt(&settings, "name", xformat("watch-%d", getpid()));
 	pairs_add(&settings, "buffer-size", "1M");
 	pairs_add(&settings, "enable", patterns ?: "*");
 	request_add_settings(&request, &settings);

@@ -31,7 +31,7 @@ static void check_stream(struct contents *contents, struct trace_input *input,
 			counts[item->event->index]++;
 		else
 			trace_input_note_problem(input, item);
-		ctf_stream_skim(stream, counts);
+		ctf_stream_count(stream, counts);
 		if (progress_is_due(&contents->progress))
 			progress_show(&contents->progress,
 				      contents->bytes_done + ctf_stream_progress(stream));

@@ -57,14 +57,14 @@ static char *check_options(void *context)
 static void choose_defaults(struct request *request, const struct trace_input *input)
 {
 	struct packet_options *packets = &request->options.packets;
-	int64_t first = convert_unifies(&request->options) ? ctf_first_time(&input->set) : 0;
+	int64_t first = convert_has_one_clock(&request->options) ? ctf_first_time(&input->set) : 0;
 
 	request->options.first_second = first / CTF_NS_PER_SECOND - (first % CTF_NS_PER_SECOND < 0);
 	if (!request->header_is_chosen)
-		request->options.has_type2_headers = survey_has_many_events(&input->set);
+		request->options.has_type2_headers = inputs_need_type2(&input->set);
 	if (packets->encryption || !input->set.key)
 		return;
-	request->decrypts = survey_is_encrypted(&input->set);
+	request->decrypts = inputs_are_encrypted(&input->set);
 	if (!request->decrypts) {
 		packets->encryption = ENCRYPT_AES;
 		memcpy(packets->key, input->set.key, sizeof(packets->key));
@@ -80,8 +80,8 @@ static bool can_convert(const struct request *request, const struct ctf_trace_se
 	for (size_t i = 0; !problem && i < set->count; i++) {
 		const struct ctf_trace *trace = set->traces[i];
 
-		problem = trace->metadata ? layout_objection(trace->metadata, &request->options) :
-					    NULL;
+		problem =
+			trace->metadata ? layout_problem(trace->metadata, &request->options) : NULL;
 		if (problem)
 			say("%s cannot be converted: %s", trace->path, problem);
 	}

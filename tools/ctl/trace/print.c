@@ -120,7 +120,7 @@ const struct command_spec print_command = {
 		       "auto (default: on a terminal, unless NO_COLOR is set), always, never",
 		       .choices = "auto always never"),
 		SYMBOLS_OPTION, KEY_FILE_OPTION, HELP_OPTION),
-	.notes = "Of a damaged trace it shows what is sound, names the rest, and exits with 1.",
+	.notes = "Of a damaged trace it shows what is intact, names the rest, and exits with 1.",
 	.example = "lttctf print trace -e @files --filter 'errno != 0'",
 	TRACE_OPERANDS,
 	.run = CODE(print),

@@ -15,7 +15,7 @@ static int refuse_without_metadata(struct trace_input *input)
 	for (size_t i = 0; i < input->set.count; i++) {
 		struct ctf_fault fault = input->set.traces[i]->fault;
 
-		fault.may_be_ours = true;
+		fault.may_be_intact = true;
 		note_fault(input, &fault);
 	}
 	trace_input_say_faults(input);
@@ -32,7 +32,7 @@ static int repair_traces(void *context, struct trace_input *input)
 
 	(void)context;
 	for (size_t i = 0; i < input->set.count; i++)
-		is_repairable |= !repair_is_hopeless(input->set.traces[i]);
+		is_repairable |= !repair_drops_trace(input->set.traces[i]);
 	if (!is_repairable)
 		return refuse_without_metadata(input);
 	for (size_t i = 0; i < input->set.count; i++)

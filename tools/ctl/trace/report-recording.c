@@ -79,7 +79,7 @@ static __attribute__((noreturn)) void become_record(const struct report_recordin
 	while (program[arguments.count])
 		arguments.count++;
 	current_recording = recording;
-	say_is_wanted = should_show_message;
+	say_filter = should_show_message;
 	exit(record_command.run(&arguments));
 }
 

@@ -150,7 +150,7 @@ int trace_input_say_faults(const struct trace_input *input)
 	for (size_t i = 0; i < input->kept_faults; i++) {
 		const struct ctf_fault *fault = &input->faults[i];
 
-		is_damaged |= !fault->may_be_ours;
+		is_damaged |= !fault->may_be_intact;
 		if (i < MAX_FAULTS_SHOWN && fault->line)
 			say("%s:%u: %s", fault->path, fault->line, fault->message);
 		else if (i < MAX_FAULTS_SHOWN)

@@ -110,7 +110,7 @@ static void *run(void *argument)
 	process_table_register_thread();
 	for (;;) {
 		/* Read before looking for work. Pairs with lttctf_doorbell_ring(). */
-		uint32_t seen = atomic_load(&doorbell->rings);
+		uint32_t seen = atomic_load(&doorbell->wakeups);
 		uint64_t now = lttctf_monotonic_ns();
 		uint64_t sleep_ns;
 		bool is_tick;

@@ -154,7 +154,7 @@ static void take_requested_snapshot(struct collector *collector, struct session 
 	} else {
 		error = flight_snapshot(collector, session, NULL, reason, &result);
 		if (error)
-			pairs_give(&result, "error", error);
+			pairs_adopt(&result, "error", error);
 		keep_messages(session, &result);
 		pairs_free(&result);
 	}

@@ -25,7 +25,7 @@ static char *describe_failure(const char *rundir_path, int error)
 			"%s is in use by another version of lttctf; set %s to another directory",
 			rundir_path, LTTCTF_RUNDIR_VARIABLE);
 	return xformat("cannot use the runtime directory %s: %s; %s", rundir_path, strerror(error),
-		       way_out_of(error, error == ENOSPC || error == EDQUOT ?
+		       advice_for(error, error == ENOSPC || error == EDQUOT ?
 						 "make room there, or set " LTTCTF_RUNDIR_VARIABLE
 						 " to a directory of your own" :
 						 "set " LTTCTF_RUNDIR_VARIABLE
@@ -109,8 +109,8 @@ static void remove_own_files(const struct daemon *daemon)
 	if (daemon->is_private || !daemon->is_discovering || daemon_is_unreachable(daemon) ||
 	    rundir_has_sessions(daemon->rundir))
 		return;
-	unlinkat(daemon->rundir, LAST_WORD_NAME, 0);
-	unlinkat(daemon->rundir, LEDGER_NAME, 0);
+	unlinkat(daemon->rundir, FINAL_REPLY_NAME, 0);
+	unlinkat(daemon->rundir, SAVED_STATE_NAME, 0);
 	unlinkat(daemon->rundir, LOCK_NAME, 0);
 }
 

@@ -36,7 +36,7 @@ static char *save_settings(struct daemon *daemon, const struct session *session)
 	pairs_free(&settings);
 	return result < 0 ? xformat("cannot keep the session's settings in %s: %s; %s",
 				    daemon->rundir_path, strerror(-result),
-				    way_out_of(-result, "make room there")) :
+				    advice_for(-result, "make room there")) :
 			    NULL;
 }
 

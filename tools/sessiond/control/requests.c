@@ -192,7 +192,7 @@ static char *rotate(struct exchange *exchange, struct session *session)
 	scan_flush(collector, session, DRAIN_ALL_FORCED);
 	if (chunk_rotate(collector, session) &&
 	    (chunk = part_find(session, session->state->parts_finished)))
-		pairs_give(&exchange->reply, "chunk", chunk);
+		pairs_adopt(&exchange->reply, "chunk", chunk);
 	return describe(exchange, session);
 }
 
@@ -303,5 +303,5 @@ void request_answer(void *context)
 	add_pending_notices(exchange);
 	error = dispatch(exchange);
 	if (error)
-		pairs_give(&exchange->reply, "refusal", error);
+		pairs_adopt(&exchange->reply, "refusal", error);
 }

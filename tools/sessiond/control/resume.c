@@ -12,10 +12,10 @@
 
 static void drop_session(struct daemon *daemon, unsigned int index, const char *name, char *error)
 {
-	pairs_give(&daemon->pending_notices, "notice",
-		   xformat("the daemon had been killed, and session \"%s\" cannot go on: %s; "
-			   "what its buffers held is lost, so create it again",
-			   name ?: "?", error));
+	pairs_adopt(&daemon->pending_notices, "notice",
+		    xformat("the daemon had been killed, and session \"%s\" cannot go on: %s; "
+			    "what its buffers held is lost, so create it again",
+			    name ?: "?", error));
 	free(error);
 	daemon->collector->sessions.slots[index] = NULL;
 	saved_state_remove(daemon->saved, daemon->rundir, index);
@@ -64,10 +64,10 @@ static void mark_as_partial(struct daemon *daemon, const struct session *session
 	char *name = part_next_name(session, "partial");
 	char *new_path = xformat("%s/%s", session->store.path, name);
 
-	pairs_give(&daemon->pending_notices, "notice",
-		   xformat("the daemon was killed while it wrote %s, which may lack events that "
-			   "it does not count; later snapshots are whole",
-			   rename(path, new_path) == 0 ? new_path : path));
+	pairs_adopt(&daemon->pending_notices, "notice",
+		    xformat("the daemon was killed while it wrote %s, which may lack events that "
+			    "it does not count; later snapshots are whole",
+			    rename(path, new_path) == 0 ? new_path : path));
 	free(new_path);
 	free(name);
 }
@@ -104,7 +104,7 @@ static bool open_store(struct daemon *daemon, struct session *session)
 static void report_resumed(struct daemon *daemon, const struct session *session)
 {
 	if (!session_is_recording(session))
-		pairs_give(
+		pairs_adopt(
 			&daemon->pending_notices, "notice",
 			xformat("the daemon had been killed; a new one has resumed session \"%s\"",
 				session->options.name));
@@ -139,7 +139,7 @@ static void recreate_session(struct daemon *daemon, const struct lttctf_session_
 
 	if (index == LTTCTF_MAX_SESSIONS)
 		return;
-	pairs_give(&named, "name", xformat("unknown-%u", index));
+	pairs_adopt(&named, "name", xformat("unknown-%u", index));
 	session = must_have(session_create(&named, SESSION_NAMED, &error));
 	pairs_free(&named);
 	session_attach_state(session, daemon->saved, index, true);
@@ -180,7 +180,7 @@ static void find_unknown_sessions(struct process *process, void *context)
 			.records_cpu = ring->records_cpu,
 		};
 
-		if (is_session_id(settings.id) && lttctf_session_is_sound(&settings) &&
+		if (is_session_id(settings.id) && lttctf_session_is_valid(&settings) &&
 		    !session_table_find(&daemon->collector->sessions, settings.id) &&
 		    is_last_published(daemon, settings.id))
 			recreate_session(daemon, &settings);

@@ -44,11 +44,12 @@ static void add_clock_notice(const struct session *session, struct pairs *reply)
 		(session->state->calibration.ahead_ns + LTTCTF_NS_PER_MS / 2) / LTTCTF_NS_PER_MS;
 
 	if (ahead_ms)
-		pairs_give(reply, "notice",
-			   xformat("the system clock was set back; a trace's time never decreases, "
-				   "so later events are shown %s.%03u s ahead of it",
-				   format_count(ahead_ms / 1000).text,
-				   (unsigned int)(ahead_ms % 1000)));
+		pairs_adopt(
+			reply, "notice",
+			xformat("the system clock was set back; a trace's time never decreases, "
+				"so later events are shown %s.%03u s ahead of it",
+				format_count(ahead_ms / 1000).text,
+				(unsigned int)(ahead_ms % 1000)));
 }
 
 void status_add_notices(struct collector *collector, struct session *session, struct pairs *reply)
@@ -78,11 +79,11 @@ void status_add_notices(struct collector *collector, struct session *session, st
 
 static void add_process(struct pairs *reply, const struct process_status *status)
 {
-	pairs_give(reply, "process",
-		   xformat("%d %d %" PRIu64 " %" PRIu64 " %" PRIu64 " %u %u %s", status->pid,
-			   status->has_ended, status->events, status->lost,
-			   status->has_ended ? 0 : status->events_per_second, status->buffers,
-			   status->has_ended ? 0 : status->buffer_percent, status->program));
+	pairs_adopt(reply, "process",
+		    xformat("%d %d %" PRIu64 " %" PRIu64 " %" PRIu64 " %u %u %s", status->pid,
+			    status->has_ended, status->events, status->lost,
+			    status->has_ended ? 0 : status->events_per_second, status->buffers,
+			    status->has_ended ? 0 : status->buffer_percent, status->program));
 }
 
 struct process_list {
@@ -100,7 +101,7 @@ static void add_producers(struct process *process, void *context)
 	struct process_status idle = { .pid = header->pid };
 	bool is_idle =
 		is_readable && !process->ended_ns &&
-		track_list_takes(&list->session->options.tracking, header->pid, header->program);
+		track_list_includes(&list->session->options.tracking, header->pid, header->program);
 
 	FOR_EACH_PRODUCER(producer, is_readable && subscription ? subscription->producers : NULL) {
 		struct process_status status = producer_status(producer);

@@ -289,12 +289,12 @@ void drain_count_losses(struct drain *drain, bool is_last)
 {
 	struct ring_reader *reader = &drain->reader;
 	bool is_snapshot = !drain->traces->store->undo;
-	bool is_damaged = reader->is_confused || drain->progress.damaged_bytes;
+	bool is_damaged = reader->has_invalid_position || drain->progress.damaged_bytes;
 
 	checkpoint_begin(drain);
 	/* No later sync record will tell how much was skipped, so use the ring's count. */
 	if (is_last || (is_snapshot && (is_damaged || reader->position < reader->end))) {
-		if (reader->is_confused)
+		if (reader->has_invalid_position)
 			drain->progress.damaged_bytes += reader->size;
 		else if (reader->position < reader->end)
 			drain->progress.overwritten_bytes += reader->end - reader->position;

@@ -21,7 +21,7 @@ static bool copy_ring(struct copies *copies, struct drain *drain)
 	bool has_events = ring_reader_begin(&reader, false);
 
 	drain->reader.end = reader.end;
-	drain->reader.is_confused = reader.is_confused;
+	drain->reader.has_invalid_position = reader.has_invalid_position;
 	while (has_events && reader.position < reader.end) {
 		struct slice slice = { .data = must_have(malloc(reader.sub_buffer_size)) };
 

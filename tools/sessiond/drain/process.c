@@ -23,7 +23,7 @@ static void subscribe_ring(struct process *process, const struct session_table *
 			   uint32_t index)
 {
 	const struct lttctf_ring *ring = buffer_file_ring(&process->file, index);
-	/* Pairs with the release in lttctf_file_name_ring(). */
+	/* Pairs with the release in lttctf_file_assign_ring(). */
 	uint64_t id = atomic_load_explicit(&ring->session_id, memory_order_acquire);
 	struct session *session =
 		id == process->ring_sessions[index] ? NULL : session_table_find(table, id);
@@ -70,7 +70,7 @@ static char *describe_read_error(const struct buffer_file *file, int error)
 			file->name);
 	return xformat("the events in %s are lost, because the daemon cannot read it: %s; %s",
 		       file->name, strerror(-error),
-		       way_out_of(-error, "let nothing else touch the runtime directory"));
+		       advice_for(-error, "let nothing else touch the runtime directory"));
 }
 
 /* The timestamps of a process in a time namespace can look like damage. */

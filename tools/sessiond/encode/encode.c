@@ -26,7 +26,7 @@ static char *put_any_event(struct encoder *encoder, char *out, struct event_kind
 	if (record->head.size < kind->record_size)
 		return NULL;
 	fits = bit_fields_fit(kind->layout, record);
-	out = ctf_put_event_header(out,
+	out = ctf_put_type1_header(out,
 				   fits ? kind->ctf_id : event_kinds_whole_id(encoder->kinds, kind),
 				   time, elapsed);
 	return encode_fields(out, kind->layout, record, fits ? BIT_FIELDS_PACKED : BIT_FIELDS_WHOLE,
@@ -59,7 +59,7 @@ const char *encode_events(struct encoder *encoder, const char *at, const char *e
 		if (unlikely(!kind->is_plain_numbers)) {
 			next = put_any_event(encoder, out, kind, record, time, elapsed);
 		} else if (head.size == kind->record_size) {
-			next = ctf_put_event_header(out, kind->ctf_id, time, elapsed);
+			next = ctf_put_type1_header(out, kind->ctf_id, time, elapsed);
 			next = put_numbers(next, kind, record->slots);
 			encoder->spare_bits = 0;
 		}

@@ -75,7 +75,7 @@ void control_file_publish(struct lttctf_control *control, const struct session_t
 
 	/*
 	 * A reader still in this bank must see that the generation has moved on since. Pairs with
-	 * the fence in stayed_current() in rules.c.
+	 * the fence in is_still_current() in rules.c.
 	 */
 	atomic_thread_fence(memory_order_release);
 	memset(bank, 0, offsetof(struct lttctf_bank, rules));
@@ -95,8 +95,8 @@ void doorbell_wait(struct lttctf_doorbell *doorbell, uint32_t seen, uint64_t tim
 	struct timespec timeout = { (time_t)(timeout_ns / LTTCTF_NS_PER_SECOND),
 				    (long)(timeout_ns % LTTCTF_NS_PER_SECOND) };
 
-	/* Pairs with lttctf_doorbell_ring(); the kernel then compares `rings` with `seen`. */
+	/* Pairs with lttctf_doorbell_ring(); the kernel then compares `wakeups` with `seen`. */
 	atomic_store(&doorbell->listening, 1);
-	lttctf_sys(SYS_futex, &doorbell->rings, FUTEX_WAIT, seen, &timeout);
+	lttctf_sys(SYS_futex, &doorbell->wakeups, FUTEX_WAIT, seen, &timeout);
 	atomic_store_explicit(&doorbell->listening, 0, memory_order_relaxed);
 }

@@ -14,7 +14,7 @@ bool control_file_has_room(const struct session_table *table);
 /* When it returns, every tracepoint that is reached obeys these sessions' rules. */
 void control_file_publish(struct lttctf_control *control, const struct session_table *table);
 
-/* Sleeps until the doorbell rings, unless `rings` already differs from `seen`. */
+/* Sleeps until the doorbell rings, unless `wakeups` already differs from `seen`. */
 void doorbell_wait(struct lttctf_doorbell *doorbell, uint32_t seen, uint64_t timeout_ns);
 
 #endif

@@ -151,7 +151,7 @@ void unmatched_rules_check_file(struct unmatched_rules *unmatched, const struct 
 	uint64_t offset = 0;
 
 	while (any_unmatched(unmatched) &&
-	       (event = buffer_file_read_descriptor(file, lttctf_id_at(offset)))) {
+	       (event = buffer_file_read_descriptor(file, lttctf_id_of_offset(offset)))) {
 		bool is_chosen_by_rules = event->group != LTTCTF_GROUP_JOURNAL &&
 					  lttctf_descriptor_parse(event, event->size, &layout);
 
@@ -212,7 +212,7 @@ void unmatched_rules_report(const struct unmatched_rules *unmatched, const char 
 						 describe_pattern(check);
 
 		if (text)
-			pairs_give(reply, "notice", xformat("%s%s", prefix, text));
+			pairs_adopt(reply, "notice", xformat("%s%s", prefix, text));
 		free(text);
 	}
 }

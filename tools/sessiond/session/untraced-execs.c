@@ -69,14 +69,14 @@ void untraced_execs_prune(struct untraced_execs *execs)
 
 static const char *explain(struct untraced_execs *execs, const struct exec *exec)
 {
-	const char *obstacle = exec->path[0] == '/' ? obstacle_to_tracing(exec->path) : NULL;
+	const char *obstacle = exec->path[0] == '/' ? preload_check(exec->path) : NULL;
 
 	if (obstacle)
 		return obstacle;
 	if (exec->state == LTTCTF_EXEC_NOT_FOLLOWED)
 		return "was not traced, because its environment had lost the shim; leave out "
 		       "--no-follow";
-	if (exec->state == LTTCTF_EXEC_OUT_OF_REACH)
+	if (exec->state == LTTCTF_EXEC_NO_ACCESS)
 		return "was not traced, because a change of user or of the file system had put lttctf's files out of its reach; start the recording after that change";
 	if (execs->namespace_inits) {
 		execs->namespace_inits--;

@@ -40,8 +40,8 @@ bool ring_reader_begin(struct ring_reader *reader, bool full_sub_buffers_only)
 	/* Pairs with the release in lttctf_ring_advance(). */
 	uint64_t committed = atomic_load_explicit(&reader->shared->committed, memory_order_acquire);
 
-	reader->is_confused = !is_plausible(reader, committed);
-	if (reader->is_confused)
+	reader->has_invalid_position = !is_plausible(reader, committed);
+	if (reader->has_invalid_position)
 		reader->end = reader->position;
 	else
 		reader->end =
@@ -114,7 +114,7 @@ void ring_reader_release(struct ring_reader *reader)
 {
 	struct lttctf_ring *shared = reader->shared;
 
-	/* Pairs with consumed_of() and nap_unless_room() in ring.c. */
+	/* Pairs with consumed_of() and sleep_unless_room() in ring.c. */
 	atomic_store(&shared->consumed, reader->position);
 	atomic_fetch_add(&shared->releases, 1);
 	if (atomic_load(&shared->waiting))

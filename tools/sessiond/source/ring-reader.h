@@ -20,7 +20,7 @@ struct ring_reader {
 
 	uint64_t position;
 	uint64_t end; /* where this pass stops */
-	bool is_confused; /* the writer's position was impossible when last read */
+	bool has_invalid_position; /* the writer's position was impossible when last read */
 };
 
 /* Committed bytes that lie within one sub-buffer. */

@@ -14,7 +14,7 @@
 
 struct saved_state *saved_state_open(int rundir)
 {
-	int fd = openat(rundir, LEDGER_NAME, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC,
+	int fd = openat(rundir, SAVED_STATE_NAME, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC,
 			S_IRUSR | S_IWUSR);
 	struct saved_state *saved = MAP_FAILED;
 

@@ -100,17 +100,17 @@ void summary_report(const struct summary *summary, struct pairs *reply)
 	for (size_t i = 0; i < MAX_NOTICES && summary->notices[i].text; i++)
 		pairs_add(reply, "notice", summary->notices[i].text);
 	if (left_out)
-		pairs_give(reply, "notice",
-			   xformat("%s more %s like those left out", format_count(left_out).text,
-				   plural(left_out, "message", "messages")));
+		pairs_adopt(reply, "notice",
+			    xformat("%s more %s like those left out", format_count(left_out).text,
+				    plural(left_out, "message", "messages")));
 	if (summary->storage_error)
-		pairs_give(
+		pairs_adopt(
 			reply, "error",
 			xformat("part of the trace could not be written: %s; %s",
 				strerror(summary->storage_error),
 				summary->storage_error == ENOENT ?
 					"something removed its directory, so start afresh" :
-					way_out_of(summary->storage_error,
+					advice_for(summary->storage_error,
 						   "make room, or choose another place with -o")));
 }
 
