@@ -116,7 +116,7 @@ repaired() {
 
 @test "a process whose metadata is empty or gone is named, and set aside" {
 	local name
-	for name in sound empty gone; do
+	for name in intact empty gone; do
 		numbered trace/$name 1 2
 	done
 	: >trace/empty/metadata

@@ -119,8 +119,7 @@ static void resolve(struct location *location)
 	size_t count = binary ? binary_frames_at(binary, location->address, frames) : 1;
 	struct frame *outer = &frames[count - 1];
 
-	/* DWARF gives a static C++ function no scope, and an exported one perhaps an inner alias.
-	 */
+	/* DWARF gives a static C++ function no scope, and an exported one maybe an inner alias. */
 	if (symbol && (!outer->function || symbol->is_exported ||
 		       (is_mangled(symbol->name) && !is_mangled(outer->function))))
 		outer->function = symbol->name;

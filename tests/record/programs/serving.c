@@ -91,8 +91,7 @@ void step_cpus(long unused)
 	}
 }
 
-/* A child that changes its user before its first event, as a server's worker does, and then dies.
- */
+/* A child that changes its user before its first event, like a server's worker, and then dies. */
 void step_crashing_child(long signal_number)
 {
 	if (fork() == 0) {

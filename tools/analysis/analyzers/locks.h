@@ -4,8 +4,7 @@
 
 #include "tools/analysis/tables/report.h"
 
-/* Also a semaphore, a condition variable or a barrier. It outlives its destruction, as its address.
- */
+/* Also a semaphore, condition variable or barrier. Its entry stays after it is destroyed. */
 struct lock {
 	const struct process *process;
 	const struct image *image;

@@ -135,11 +135,9 @@ struct event {
 	struct process *process;
 	int64_t time;
 	int operation; /* what the analyzer's classify() returned for the class */
-	/* The span that it begins or ends, which is its thread's innermost. NULL if that is
-	 * unknown. */
+	/* The span that it begins or ends, which is its thread's innermost; NULL if unknown. */
 	struct span_state *span;
-	/* The others lie before --begin or were not selected, and serve only to follow the state.
-	 */
+	/* False if it is before --begin or not selected, and serves only to follow the state. */
 	bool is_counted;
 };
 

@@ -107,8 +107,7 @@ void processes_find_thread(struct analysis *analysis, struct stream_state *strea
 		stream->image = image_of(&analysis->symbols, item->trace);
 	if (!stream->thread->process)
 		add_thread(analysis, stream, item);
-	/* The journal has the main thread's id, but keeps the name that the program started with.
-	 */
+	/* The journal has the main thread's id, but the name that the program started with. */
 	if (!stream->thread->name || !image_is_journal(&item->stream->packet.file))
 		name_thread(analysis, stream->thread, item);
 }

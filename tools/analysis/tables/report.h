@@ -1,5 +1,4 @@
-/* A report as tables, from which its text, its JSON, the HTML page and the profiles are all made.
- */
+/* A report as tables, from which its text, its JSON, the HTML page and profiles are all made. */
 #ifndef LTTCTF_ANALYSIS_TABLES_REPORT_H
 #define LTTCTF_ANALYSIS_TABLES_REPORT_H
 
