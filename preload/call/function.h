@@ -42,7 +42,8 @@ static inline void call_function_report(const struct call_function *function,
 {
 	/* Read first, so that threads and processes do not fight for the cache line. */
 	if (!atomic_load_explicit(&function->shared->outcomes[outcome], memory_order_relaxed))
-		atomic_store_explicit(&function->shared->outcomes[outcome], 1, memory_order_relaxed);
+		atomic_store_explicit(&function->shared->outcomes[outcome], 1,
+				      memory_order_relaxed);
 }
 
 #endif

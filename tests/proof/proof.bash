@@ -6,7 +6,7 @@ export BUILD PYTHONDONTWRITEBYTECODE=1
 PROOF=$SOURCE/tests/proof
 
 # run_rounds SCRIPT SCENARIO FIRST-SEED ROUNDS
-run_round() {
+run_rounds() {
 	run -0 python3 "$PROOF/$1.py" "${@:2}" 3>&-
 	note "$2: $output"
 	assert_contains "$output" " $4 rounds"
