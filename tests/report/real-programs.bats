@@ -8,7 +8,7 @@ report_all() {
 	for kind in summary leaks memory files net locks latency calls; do
 		run -0 "$LTTCTF" report "$kind" trace
 		assert_lacks "$output" Warning
-		report "$kind" trace --top 50
+		report "$kind" trace --top 0
 		assert_query .report "$kind"
 		cp report.json "$kind.json"
 	done
