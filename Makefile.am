@@ -47,6 +47,8 @@ include tools/sessiond/local.mk
 include tools/ctl/local.mk
 include tools/ctf/local.mk
 include tools/reading.mk
+include tools/symbols/local.mk
+include tools/analysis/analyzers/local.mk
 include tools/analysis/local.mk
 include tools/reader/local.mk
 include tests/local.mk

@@ -1,14 +1,5 @@
-# Symbols, reports and exports.
+# Reports and exports.
 tools_libreading_a_SOURCES += \
-	tools/analysis/analyzers/descriptors.c tools/analysis/analyzers/descriptors.h \
-	tools/analysis/analyzers/heap.c tools/analysis/analyzers/heap.h \
-	tools/analysis/analyzers/io-calls.c \
-	tools/analysis/analyzers/lock-holds.c \
-	tools/analysis/analyzers/lock-order.c \
-	tools/analysis/analyzers/locks.c tools/analysis/analyzers/locks.h \
-	tools/analysis/analyzers/open-calls.c \
-	tools/analysis/analyzers/socket-calls.c tools/analysis/analyzers/socket-calls.h \
-	tools/analysis/analyzers/targets.c tools/analysis/analyzers/targets.h \
 	tools/analysis/exports/export.h \
 	tools/analysis/exports/folded.c \
 	tools/analysis/exports/formats.c tools/analysis/exports/formats.h \
@@ -42,16 +33,7 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/tables/report-json.c \
 	tools/analysis/tables/report-text.c \
 	tools/analysis/tables/report.c tools/analysis/tables/report.h \
-	tools/analysis/tables/table.c \
-	tools/symbols/binary.c tools/symbols/binary.h \
-	tools/symbols/image.c tools/symbols/image.h \
-	tools/symbols/libdw.c tools/symbols/libdw.h \
-	tools/symbols/same-lines.c tools/symbols/same-lines.h \
-	tools/symbols/source-lines.c \
-	tools/symbols/stack-text.c tools/symbols/stack-text.h \
-	tools/symbols/symbol-table.c \
-	tools/symbols/symbols.c tools/symbols/symbols.h \
-	tools/symbols/types.h
+	tools/analysis/tables/table.c
 
 # html.c takes the page's files into the command as they are.
 PAGE_FILES = \
