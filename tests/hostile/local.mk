@@ -1,4 +1,7 @@
-BATS_TESTS += tests/hostile/clock.bats tests/hostile/machine.bats tests/hostile/scribbles.bats
+BATS_TESTS += \
+	tests/hostile/clock.bats \
+	tests/hostile/machine.bats \
+	tests/hostile/scribbles.bats
 SOAK_TESTS += tests/hostile/clock-soak.bats
 EXTRA_DIST += tests/hostile/clock.bash tests/hostile/clock-error.py
 

@@ -3,6 +3,7 @@ bin_PROGRAMS += lttctf
 
 lttctf_SOURCES = \
 	tools/ctl/cli/arguments.c tools/ctl/cli/arguments.h \
+	tools/ctl/cli/interrupt.c tools/ctl/cli/interrupt.h \
 	tools/ctl/cli/output-dir.c tools/ctl/cli/output-dir.h \
 	tools/ctl/cli/settings.c tools/ctl/cli/settings.h \
 	tools/ctl/cli/status.c tools/ctl/cli/status.h \
@@ -11,6 +12,7 @@ lttctf_SOURCES = \
 	tools/ctl/client/daemon-spawn.c tools/ctl/client/daemon-spawn.h \
 	tools/ctl/client/environment.c tools/ctl/client/environment.h \
 	tools/ctl/client/locate.c tools/ctl/client/locate.h \
+	tools/ctl/client/wait.c tools/ctl/client/wait.h \
 	tools/ctl/commands.h \
 	tools/ctl/complete/candidates.c tools/ctl/complete/candidates.h \
 	tools/ctl/complete/complete.c tools/ctl/complete/complete.h \

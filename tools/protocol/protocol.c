@@ -15,39 +15,47 @@ void message_encode(const struct pairs *message, struct buffer *out)
 	memcpy(out->data + start, &size, sizeof(size));
 }
 
-bool message_send(int socket, const struct pairs *message)
+static bool transfer_all(int socket, char *data, size_t size, bool sends,
+			 keeps_waiting_callback *keeps_waiting, void *context)
+{
+	for (size_t done = 0; done < size;) {
+		long moved = TEMP_FAILURE_RETRY(
+			sends ? send(socket, data + done, size - done, MSG_NOSIGNAL) :
+				recv(socket, data + done, size - done, 0));
+
+		if (moved > 0)
+			done += moved;
+		else if (!moved || errno != EAGAIN || !keeps_waiting || !keeps_waiting(context))
+			return false;
+	}
+	return true;
+}
+
+bool message_send(int socket, const struct pairs *message, keeps_waiting_callback *keeps_waiting,
+		  void *context)
 {
 	struct buffer bytes = { 0 };
-	size_t done = 0;
-	long sent = 1;
+	bool is_sent;
 
 	message_encode(message, &bytes);
-	for (; sent > 0 && done < bytes.size; done += sent)
-		sent = TEMP_FAILURE_RETRY(
-			send(socket, bytes.data + done, bytes.size - done, MSG_NOSIGNAL));
+	is_sent = transfer_all(socket, bytes.data, bytes.size, true, keeps_waiting, context);
 	free(bytes.data);
-	return sent > 0;
+	return is_sent;
 }
 
-static bool receive_all(int socket, char *data, size_t size)
-{
-	long got = 1;
-
-	for (size_t done = 0; got > 0 && done < size; done += got)
-		got = TEMP_FAILURE_RETRY(recv(socket, data + done, size - done, 0));
-	return got > 0;
-}
-
-bool message_receive(int socket, struct pairs *message)
+bool message_receive(int socket, struct pairs *message, keeps_waiting_callback *keeps_waiting,
+		     void *context)
 {
 	uint32_t size;
 	char *bytes;
 	bool is_whole;
 
-	if (!receive_all(socket, (char *)&size, sizeof(size)) || size > MAX_REPLY_SIZE)
+	if (!transfer_all(socket, (char *)&size, sizeof(size), false, keeps_waiting, context) ||
+	    size > MAX_REPLY_SIZE)
 		return false;
 	bytes = xcalloc(size + 1, 1);
-	is_whole = receive_all(socket, bytes, size) && pairs_decode(message, bytes, size);
+	is_whole = transfer_all(socket, bytes, size, false, keeps_waiting, context) &&
+		   pairs_decode(message, bytes, size);
 	free(bytes);
 	return is_whole;
 }

@@ -40,10 +40,10 @@ static void refuse(int client, const char *error, bool is_redundant)
 
 	if (client < 0)
 		say("%s", error);
-	else if (message_receive(client, &message)) {
+	else if (message_receive(client, &message, NULL, NULL)) {
 		pairs_free(&message);
 		pairs_add(&message, is_redundant ? "redundant" : "refusal", error);
-		message_send(client, &message);
+		message_send(client, &message, NULL, NULL);
 	}
 	pairs_free(&message);
 }

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "tools/common/nearest.h"
+#include "tools/ctl/cli/interrupt.h"
 
 #define OPERAND_CODE 1
 #define FIRST_LONG_CODE 256
@@ -171,6 +172,7 @@ int command_parse_and_run(const struct command_spec *command, int argc, char **a
 	pairs_free(&arguments.options);
 	free(arguments.operands);
 	free(arguments.error);
+	interrupt_deliver();
 	return status;
 }
 

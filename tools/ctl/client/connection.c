@@ -1,8 +1,7 @@
 #include "tools/ctl/client/connection.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
+#include <poll.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -16,9 +15,8 @@
 #include "tools/protocol/protocol.h"
 #include "tools/protocol/user-rundir.h"
 
-#define RETRY_DELAY_US 2000
-#define NOTICE_DELAY_NS (2 * LTTCTF_NS_PER_SECOND)
-#define CONNECT_TIMEOUT_NS (70 * LTTCTF_NS_PER_SECOND)
+#define SOCKET_TIMEOUT_US 100000
+#define SILENCE_MS 2000
 #define MAX_TRIES 4
 #define MAX_RESTARTS 100
 
@@ -40,15 +38,45 @@ void request_add_settings(struct pairs *request, const struct pairs *settings)
 	pairs_add_all(request, settings);
 }
 
-/* Returns -1 if nothing listens there, or if another user's process does. */
+/* Returns 0 if that cannot be told. The peer of a socket pair is the process that made it. */
+static pid_t daemon_pid(const struct connection *connection)
+{
+	struct ucred peer = { 0 };
+
+	if (connection->pid)
+		return connection->pid;
+	getsockopt(connection->socket, SOL_SOCKET, SO_PEERCRED, &peer,
+		   &(socklen_t){ sizeof(peer) });
+	return peer.pid == getpid() ? 0 : peer.pid;
+}
+
+static bool keeps_waiting(void *context)
+{
+	struct connection *connection = context;
+
+	connection->gave_up_waiting = !wait_for_daemon(&connection->wait, daemon_pid(connection));
+	return !connection->gave_up_waiting;
+}
+
+static void set_timeouts(int socket)
+{
+	static const struct timeval timeout = { .tv_usec = SOCKET_TIMEOUT_US };
+
+	setsockopt(socket, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof(timeout));
+	setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof(timeout));
+}
+
+/* Returns -1 if nothing listens there, if its queue is full, or if it is another user's. */
 static int connect_to_socket(int rundir)
 {
 	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
 	struct sockaddr_un address;
 
-	if (fd < 0 || (socket_address(&address, rundir, user_rundir_path()) &&
-		       connect(fd, (struct sockaddr *)&address, sizeof(address)) == 0 &&
-		       peer_is_own_user(fd)))
+	if (fd < 0)
+		return -1;
+	set_timeouts(fd);
+	if (socket_address(&address, rundir, user_rundir_path()) &&
+	    connect(fd, (struct sockaddr *)&address, sizeof(address)) == 0 && peer_is_own_user(fd))
 		return fd;
 	close(fd);
 	return -1;
@@ -57,21 +85,17 @@ static int connect_to_socket(int rundir)
 /* The lock tells whether there is a daemon. One that has it but no socket is starting or ending. */
 static void connect_to_user_daemon(struct connection *connection, int rundir)
 {
-	uint64_t deadline = lttctf_monotonic_ns() + CONNECT_TIMEOUT_NS;
-
+	connection->wait = (struct wait){ 0 };
 	while ((connection->socket = connect_to_socket(rundir)) < 0 && rundir_has_daemon(rundir)) {
-		if (lttctf_monotonic_ns() > deadline) {
-			say("a daemon holds %s but does not answer; end lttctf-sessiond, and the next "
-			    "command starts a new one",
-			    user_rundir_path());
+		if (!keeps_waiting(connection))
 			return;
-		}
-		usleep(RETRY_DELAY_US);
+		wait_pause(&connection->wait);
 	}
 	if (connection->socket >= 0)
 		return;
 	connection->found_no_daemon =
-		connection->need == DAEMON_IF_SESSIONS && !rundir_has_sessions(rundir);
+		connection->need == DAEMON_IF_RUNNING ||
+		(connection->need == DAEMON_IF_SESSIONS && !rundir_has_sessions(rundir));
 	if (!connection->found_no_daemon)
 		connection->socket = daemon_spawn_detached(user_rundir_path());
 }
@@ -82,6 +106,8 @@ static bool ensure_connected(struct connection *connection)
 
 	if (connection->socket >= 0)
 		return true;
+	if (connection->gave_up_waiting)
+		return false;
 	if (connection->need == DAEMON_PRIVATE) {
 		/* A restarted daemon must not inherit the shim, which we add later. */
 		if (!connection->environment)
@@ -92,6 +118,8 @@ static bool ensure_connected(struct connection *connection)
 		connect_to_user_daemon(connection, rundir);
 		close(rundir);
 	}
+	if (connection->socket >= 0)
+		set_timeouts(connection->socket);
 	return connection->socket >= 0;
 }
 
@@ -99,8 +127,10 @@ static void disconnect(struct connection *connection)
 {
 	if (connection->socket >= 0)
 		close(connection->socket);
-	if (connection->pid > 0 && !connection->gave_up_waiting)
-		TEMP_FAILURE_RETRY(waitpid(connection->pid, NULL, 0));
+	connection->wait = (struct wait){ 0 };
+	while (connection->pid > 0 && !connection->gave_up_waiting &&
+	       waitpid(connection->pid, NULL, WNOHANG) == 0 && keeps_waiting(connection))
+		wait_pause(&connection->wait);
 	connection->socket = -1;
 	connection->pid = 0;
 }
@@ -123,8 +153,11 @@ static bool exchange_once(struct connection *connection, const struct pairs *req
 	bool has_reply;
 
 	pairs_free(reply);
-	has_reply = message_send(connection->socket, request) &&
-		    message_receive(connection->socket, reply);
+	connection->wait = (struct wait){ 0 };
+	has_reply = message_send(connection->socket, request, keeps_waiting, connection) &&
+		    message_receive(connection->socket, reply, keeps_waiting, connection);
+	if (connection->gave_up_waiting)
+		return false;
 	if (has_reply ? pairs_find(reply, "redundant") != NULL :
 			!find_final_reply(connection, request, reply))
 		return false;
@@ -177,6 +210,8 @@ static bool exchange(struct connection *connection, struct pairs *request, struc
 			return false;
 		if (exchange_once(connection, request, reply))
 			return !pairs_find(reply, "refusal");
+		if (connection->gave_up_waiting)
+			return false;
 		mark_as_repeated(request);
 		if (connection->has_session)
 			connection_restart_daemon(connection);
@@ -188,47 +223,58 @@ static bool exchange(struct connection *connection, struct pairs *request, struc
 	return false;
 }
 
-/* Returns whether one was pending. Only a command that runs a program blocks these signals. */
-static bool consume_interrupt(void)
+/* A request to shut down waits for the commands of several sessions. */
+static uint64_t progress_in(const struct pairs *reply)
 {
-	static const struct timespec no_wait;
-	sigset_t signals;
+	uint64_t sum = 0;
 
-	sigemptyset(&signals);
-	sigaddset(&signals, SIGINT);
-	sigaddset(&signals, SIGTERM);
-	return sigtimedwait(&signals, NULL, &no_wait) > 0;
+	FOR_EACH_PAIR(pair, reply) {
+		if (pair_is(pair, "progress"))
+			sum += strtoull(pair->value, NULL, 10);
+	}
+	return sum;
 }
 
 bool connection_ask(struct connection *connection, struct pairs request, struct pairs *reply)
 {
-	uint64_t notice_time = lttctf_monotonic_ns() + NOTICE_DELAY_NS;
-	bool has_result;
+	bool has_result = wait_limit_is_valid() && exchange(connection, &request, reply);
+	struct wait wait = { 0 };
 
-	while ((has_result = exchange(connection, &request, reply)) && pairs_find(reply, "again")) {
+	while (has_result && pairs_find(reply, "again")) {
 		if (pairs_find(reply, "about") && !pairs_find(&request, "session"))
 			pairs_add(&request, "session", pairs_find(reply, "about"));
-		if (notice_time && lttctf_monotonic_ns() > notice_time) {
-			/* An earlier interrupt was meant for the program. */
-			consume_interrupt();
-			say("waiting for %s (Ctrl-C ends the wait)", pairs_find(reply, "again"));
-			notice_time = 0;
-		}
-		connection->gave_up_waiting = !notice_time && consume_interrupt();
-		if (connection->gave_up_waiting)
-			break;
-		usleep(notice_time ? RETRY_DELAY_US : 10 * RETRY_DELAY_US);
+		wait_pause(&wait);
+		connection->gave_up_waiting =
+			!wait_for_command(&wait, pairs_find(reply, "again"), progress_in(reply));
+		has_result = !connection->gave_up_waiting && exchange(connection, &request, reply);
 	}
 	pairs_free(&request);
-	return has_result && !connection->gave_up_waiting;
+	return has_result;
+}
+
+bool connection_await_input(struct connection *connection)
+{
+	struct pollfd source = { connection->socket, .events = POLLIN };
+
+	/* Silence may also mean that there are no events, so see whether the daemon answers. */
+	while (!connection->gave_up_waiting && poll(&source, 1, SILENCE_MS) <= 0) {
+		struct connection probe = CONNECTION(DAEMON_IF_RUNNING);
+		struct pairs reply = { 0 };
+
+		connection_ask(&probe, request_for("list", NULL), &reply);
+		connection->gave_up_waiting = probe.gave_up_waiting;
+		connection_close(&probe, false);
+		pairs_free(&reply);
+	}
+	return !connection->gave_up_waiting;
 }
 
 void connection_close(struct connection *connection, bool awaits_end)
 {
 	struct pairs unexpected = { 0 };
 
-	if (awaits_end && connection->socket >= 0)
-		message_receive(connection->socket, &unexpected);
+	if (awaits_end && connection->socket >= 0 && !connection->gave_up_waiting)
+		message_receive(connection->socket, &unexpected, keeps_waiting, connection);
 	pairs_free(&unexpected);
 	disconnect(connection);
 	free(connection->environment);

@@ -5,8 +5,10 @@
 #include <sys/types.h>
 
 #include "tools/common/pairs.h"
+#include "tools/ctl/client/wait.h"
 
 enum daemon_need {
+	DAEMON_IF_RUNNING,
 	DAEMON_IF_SESSIONS, /* start one only if a killed one has left sessions */
 	DAEMON_ALWAYS,
 	DAEMON_PRIVATE, /* a child of ours, for a runtime directory that nobody else uses */
@@ -16,7 +18,8 @@ struct connection {
 	enum daemon_need need;
 	int socket;
 	bool found_no_daemon; /* nor any session; the caller says so if it matters */
-	bool gave_up_waiting;
+	struct wait wait;
+	bool gave_up_waiting; /* and has said so */
 	/* The rest is for a private daemon. */
 	const char *rundir;
 	pid_t pid;
@@ -39,6 +42,9 @@ void request_add_settings(struct pairs *request, const struct pairs *settings);
  * still hold an `error`.
  */
 bool connection_ask(struct connection *connection, struct pairs request, struct pairs *reply);
+
+/* Waits for what the daemon streams. Returns false if it gives up on a daemon that hangs. */
+bool connection_await_input(struct connection *connection);
 
 /* Replaces a private daemon that has died, and has the new one resume. */
 void connection_restart_daemon(struct connection *connection);

@@ -2,6 +2,7 @@
 #include "tools/ctl/session/create.h"
 
 #include "tools/common/message.h"
+#include "tools/ctl/cli/interrupt.h"
 #include "tools/ctl/cli/output-dir.h"
 #include "tools/ctl/client/connection.h"
 
@@ -21,6 +22,7 @@ int create_session(struct pairs *settings)
 	struct pairs request;
 	int status = EXIT_FAILURE;
 
+	interrupt_defer();
 	if (pairs_find(settings, "pipe") ||
 	    output_dir_prepare(&output, pairs_find(settings, "output"),
 			       pairs_find(settings, "name"))) {

@@ -119,7 +119,7 @@ static int print_pending(struct live_printer *live)
 	return receiver->has_ended ? EXIT_SUCCESS : -1;
 }
 
-int live_print_run(int socket, const struct live_print_options *options)
+int live_print_run(struct connection *connection, const struct live_print_options *options)
 {
 	struct live_printer live = { .options = options };
 	struct frame_reader reader = { 0 };
@@ -127,7 +127,8 @@ int live_print_run(int socket, const struct live_print_options *options)
 	const char *body;
 	int status = -1;
 
-	while (status < 0 && frame_reader_fill(&reader, socket)) {
+	while (status < 0 && connection_await_input(connection) &&
+	       frame_reader_fill(&reader, connection->socket)) {
 		while (status < 0 && (body = frame_next(&reader, &head))) {
 			if (head.kind == FRAME_PACKET && head.stream == FRAME_STREAM_OF_JOURNAL)
 				continue;
@@ -137,7 +138,7 @@ int live_print_run(int socket, const struct live_print_options *options)
 				status = print_pending(&live);
 		}
 	}
-	if (status < 0)
+	if (status < 0 && !connection->gave_up_waiting)
 		say("the daemon has ended, or gave up waiting for this watcher; run `lttctf watch` again");
 	receiver_free(&live.receiver);
 	free(live.pending.data);

@@ -5,6 +5,7 @@
 #ifndef LTTCTF_CTL_SESSION_LIVE_PRINT_H
 #define LTTCTF_CTL_SESSION_LIVE_PRINT_H
 
+#include "tools/ctl/client/connection.h"
 #include "tools/filter/selection.h"
 
 struct live_print_options {
@@ -13,6 +14,6 @@ struct live_print_options {
 };
 
 /* Returns the exit status, when the stream ends. */
-int live_print_run(int socket, const struct live_print_options *options);
+int live_print_run(struct connection *connection, const struct live_print_options *options);
 
 #endif

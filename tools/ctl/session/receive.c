@@ -7,6 +7,7 @@
 #include "tools/common/message.h"
 #include "tools/common/units.h"
 #include "tools/ctl/cli/arguments.h"
+#include "tools/ctl/cli/interrupt.h"
 #include "tools/ctl/cli/output-dir.h"
 #include "tools/ctl/session/receiver.h"
 
@@ -30,7 +31,7 @@ static void store_frames(struct receiver *receiver, struct frame_reader *reader)
 
 static void receive_all(struct receiver *receiver, struct frame_reader *reader)
 {
-	while (frame_reader_fill(reader, STDIN_FILENO)) {
+	while (interrupt_await_input(STDIN_FILENO) && frame_reader_fill(reader, STDIN_FILENO)) {
 		store_frames(receiver, reader);
 		if (!receiver->next_serial && reader->damaged_bytes > MAX_LEADING_DAMAGE)
 			return;
@@ -48,6 +49,8 @@ static char *describe_problem(const struct receiver *receiver, const struct fram
 			"the stream is of format %u, which this lttctf does not read; install the "
 			"sender's version here",
 			reader->unknown_version);
+	if (!receiver->next_serial && interrupt_is_pending())
+		return xstrdup("interrupted before any of a session had arrived");
 	if (!receiver->next_serial)
 		return xstrdup(
 			"standard input held no session; give `lttctf receive` as the end of a "
@@ -101,6 +104,7 @@ static int receive(const struct arguments *arguments)
 		return fail_with(
 			EXIT_USAGE,
 			xstrdup("receive reads a session from a pipe; see `lttctf receive --help`"));
+	interrupt_defer();
 	if (frame_prepare())
 		say("%s", frame_prepare());
 	else if (output_dir_prepare_shared(&output, pairs_find(&arguments->options, "output"),

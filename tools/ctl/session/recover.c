@@ -6,6 +6,7 @@
 #include "tools/common/io.h"
 #include "tools/common/message.h"
 #include "tools/ctl/cli/arguments.h"
+#include "tools/ctl/cli/interrupt.h"
 #include "tools/ctl/cli/output-dir.h"
 #include "tools/ctl/cli/summary-line.h"
 #include "tools/ctl/client/connection.h"
@@ -63,6 +64,7 @@ static int recover(const struct arguments *arguments)
 	struct recovery recovery = { .output_option = pairs_find(&arguments->options, "output") };
 	struct pairs rundirs = { 0 };
 
+	interrupt_defer();
 	pairs_add(&rundirs, "path", arguments->count ? arguments->operands[0] : user_rundir_path());
 	private_rundir_find_all(arguments->count ? arguments->operands[0] : NULL, &rundirs);
 	FOR_EACH_PAIR(rundir, &rundirs) {

@@ -1,12 +1,14 @@
 /* lttctf save: writes a session's settings to a file. */
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "tools/common/io.h"
 #include "tools/common/message.h"
 #include "tools/ctl/cli/arguments.h"
+#include "tools/ctl/cli/interrupt.h"
 #include "tools/ctl/client/connection.h"
 #include "tools/ctl/session/session-file.h"
 #include "tools/protocol/protocol.h"
@@ -42,6 +44,9 @@ static char *write_file(const char *path, const struct buffer *text)
 		if (out && fclose(out) != 0)
 			error = errno;
 	} else {
+		/* Neither signal may leave the temporary file behind. */
+		interrupt_defer();
+		signal(SIGXFSZ, SIG_IGN);
 		error = exists && is_not_session_file(path) ?
 				EEXIST :
 				-replace_file(AT_FDCWD, real ?: path, text->data, text->size);

@@ -2,6 +2,7 @@
 #include "tools/common/io.h"
 #include "tools/common/message.h"
 #include "tools/ctl/cli/arguments.h"
+#include "tools/ctl/cli/interrupt.h"
 #include "tools/ctl/cli/output-dir.h"
 #include "tools/ctl/cli/summary-line.h"
 #include "tools/ctl/client/connection.h"
@@ -25,6 +26,7 @@ static int snapshot(const struct arguments *arguments)
 	struct pairs request;
 	int status = EXIT_FAILURE;
 
+	interrupt_defer();
 	if (!chosen || output_dir_prepare(&output, chosen, "")) {
 		request = request_for("snapshot", pairs_find(&arguments->options, "session"));
 		if (chosen)

@@ -49,7 +49,7 @@ static int watch(const struct arguments *arguments)
 		status = EXIT_FAILURE;
 	if (!status) {
 		say_what_is_watched(&reply, patterns);
-		status = live_print_run(connection.socket, &view);
+		status = live_print_run(&connection, &view);
 	}
 	connection_close(&connection, false);
 	pattern_list_free(&view.patterns);

@@ -100,8 +100,10 @@ void clients_serve(struct clients *clients, struct daemon *daemon, const struct 
 {
 	for (size_t i = clients->count; i-- > 0;) {
 		struct client *client = &clients->items[i];
-		bool stays =
-			!sources[i].revents || client->queue.first || read_request(client, daemon);
+		/* A command that has given up waiting must not take effect later. */
+		bool stays = !(sources[i].revents & POLLHUP) &&
+			     (!sources[i].revents || client->queue.first ||
+			      read_request(client, daemon));
 
 		send_queue_flush(&client->queue);
 		if (stays && !client->queue.error)

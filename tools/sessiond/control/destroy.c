@@ -11,8 +11,7 @@ static bool try_to_finish(struct daemon *daemon, struct session *session, struct
 {
 	if (lifecycle_finish(daemon, session))
 		return true;
-	pairs_add(reply, "again",
-		  session->options.pipe ? "the --pipe command" : "the last chunks to be shipped");
+	lifecycle_ask_again(session, reply);
 	return false;
 }
 

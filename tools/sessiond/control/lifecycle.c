@@ -14,7 +14,7 @@
 #include "tools/sessiond/session/orphan-losses.h"
 
 #define WATCH_BACKLOG ((uint64_t)256 << 10)
-#define PIPE_TIMEOUT_NS (10 * LTTCTF_NS_PER_SECOND)
+#define PIPE_TIMEOUT_SECONDS 10
 
 void lifecycle_publish(struct daemon *daemon)
 {
@@ -188,13 +188,28 @@ bool lifecycle_stop(struct daemon *daemon, struct session *session)
 
 bool lifecycle_pipe_timed_out(struct session *session)
 {
+	struct pipe_sender *sender = &session->sender;
+	uint64_t bytes_read = pipe_sender_bytes_read(sender);
 	uint64_t now = lttctf_monotonic_ns();
 
 	/* A pipe that stalled long ago may be about to move, so each wait gets its full time. */
-	if (!session->wait_began_ns)
+	if (!session->wait_began_ns || bytes_read != sender->bytes_read_before)
 		session->wait_began_ns = now;
-	return now - session->wait_began_ns > PIPE_TIMEOUT_NS &&
-	       pipe_sender_stalled_ns(&session->sender) > PIPE_TIMEOUT_NS;
+	sender->bytes_read_before = bytes_read;
+	return now - session->wait_began_ns > PIPE_TIMEOUT_SECONDS * LTTCTF_NS_PER_SECOND &&
+	       pipe_sender_has_unread_bytes(sender);
+}
+
+void lifecycle_ask_again(const struct session *session, struct pairs *reply)
+{
+	pid_t pid = session->pipe_command.pid ?: session->rotate_command.pid;
+	const char *option = session->options.pipe ? "--pipe" : "--on-rotate";
+
+	pairs_adopt(reply, "again",
+		    pid ? xformat("the %s command (process group %d)", option, pid) :
+			  xstrdup("the last of the trace to be shipped"));
+	pairs_add_number(reply, "progress",
+			 pipe_sender_bytes_read(&session->sender) + session->state->parts_handled);
 }
 
 void lifecycle_abort_pipe(struct session *session)
@@ -239,8 +254,13 @@ static bool check_pipe_result(struct session *session)
 
 bool lifecycle_finish(struct daemon *daemon, struct session *session)
 {
-	if (lifecycle_pipe_timed_out(session))
+	if (lifecycle_pipe_timed_out(session)) {
+		summary_add_notice(
+			&session->summary, UINT64_MAX,
+			xformat("the --pipe command read nothing for %d s, so it was ended",
+				PIPE_TIMEOUT_SECONDS));
 		lifecycle_abort_pipe(session);
+	}
 	if (session_is_open(session)) {
 		if (!lifecycle_stop(daemon, session))
 			return false;

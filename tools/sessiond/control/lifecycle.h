@@ -21,6 +21,9 @@ void lifecycle_start(struct daemon *daemon, struct session *session, uint64_t le
 bool lifecycle_stop(struct daemon *daemon, struct session *session);
 bool lifecycle_finish(struct daemon *daemon, struct session *session);
 
+/* When one of those has returned false, this tells the client what it must wait for. */
+void lifecycle_ask_again(const struct session *session, struct pairs *reply);
+
 /* Whether the reader of its pipe has read nothing for so long that we stop waiting. */
 bool lifecycle_pipe_timed_out(struct session *session);
 

@@ -134,7 +134,7 @@ static char *stop(struct exchange *exchange, struct session *session)
 		return describe(exchange, session);
 	}
 	if (!lifecycle_pipe_timed_out(session)) {
-		pairs_add(&exchange->reply, "again", "the --pipe command");
+		lifecycle_ask_again(session, &exchange->reply);
 		return NULL;
 	}
 	session->wait_began_ns = 0;

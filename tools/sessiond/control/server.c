@@ -14,7 +14,7 @@
 #include "tools/sessiond/control/retention.h"
 
 #define RETRY_MS 20
-/* After a signal or the loss of its client, the daemon waits this long for shell commands. */
+/* After a signal, the daemon waits this long for shell commands. */
 #define SHUTDOWN_TIMEOUT_NS (60 * LTTCTF_NS_PER_SECOND)
 
 enum { LISTENER, SIGNALS, PART_FINISHED, DIRECTORY, CLOCK_STEPS, FIRST_CLIENT };
@@ -177,16 +177,22 @@ static void abandon_all(void *context)
 	end_all(daemon);
 }
 
+/* Nobody waits for a private daemon whose client has left, so it lets slow commands finish. */
 static void end_remaining_sessions(struct daemon *daemon)
 {
-	uint64_t deadline = lttctf_monotonic_ns() + SHUTDOWN_TIMEOUT_NS;
+	uint64_t deadline =
+		daemon->is_private ? UINT64_MAX : lttctf_monotonic_ns() + SHUTDOWN_TIMEOUT_NS;
 
 	while (!daemon->is_ending) {
 		collector_run(daemon->collector,
 			      lttctf_monotonic_ns() < deadline ? end_all : abandon_all, daemon);
 		poll_sessions(daemon);
-		if (!daemon->is_ending)
-			usleep(RETRY_MS * 1000);
+		if (daemon->is_ending)
+			break;
+		/* Whoever reads the client's standard error must not have to wait for us. */
+		if (daemon->is_private)
+			dup2(STDOUT_FILENO, STDERR_FILENO);
+		usleep(RETRY_MS * 1000);
 	}
 }
 

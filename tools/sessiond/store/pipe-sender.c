@@ -55,11 +55,17 @@ void pipe_sender_pause(struct pipe_sender *sender, uint64_t lost)
 	sender->paused_at = sender->serial;
 }
 
+uint64_t pipe_sender_bytes_read(const struct pipe_sender *sender)
+{
+	int in_pipe;
+
+	return sender->queue.bytes_sent -
+	       (ioctl(sender->queue.fd, FIONREAD, &in_pipe) == 0 ? in_pipe : 0);
+}
+
 bool pipe_sender_has_unread_bytes(const struct pipe_sender *sender)
 {
-	int count;
-
-	return ioctl(sender->queue.fd, FIONREAD, &count) == 0 && count > 0;
+	return sender->queue.first || pipe_sender_bytes_read(sender) != sender->queue.bytes_sent;
 }
 
 uint64_t pipe_sender_stalled_ns(const struct pipe_sender *sender)

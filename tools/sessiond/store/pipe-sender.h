@@ -11,9 +11,11 @@ struct pipe_sender {
 	uint64_t soft_limit; /* with more bytes queued, events are left in their rings */
 	uint64_t serial;
 	uint64_t paused_at; /* the serial after the last pause */
+	uint64_t bytes_read_before; /* when a stop last checked on the reader */
 };
 
-/* Whether the pipe holds bytes that its reader has not read. */
+/* How much the reader has taken, and whether more waits for it, in the pipe or in the queue. */
+uint64_t pipe_sender_bytes_read(const struct pipe_sender *sender);
 bool pipe_sender_has_unread_bytes(const struct pipe_sender *sender);
 
 void pipe_sender_open(struct pipe_sender *sender, int fd, uint64_t soft_limit);

@@ -52,6 +52,7 @@ void send_queue_flush(struct send_queue *queue)
 			return;
 		}
 		queue->last_progress_ns = lttctf_monotonic_ns();
+		queue->bytes_sent += sent;
 		queue->first_sent += sent;
 		if (queue->first_sent == bytes->size)
 			drop_first(queue);

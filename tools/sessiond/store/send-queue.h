@@ -12,6 +12,7 @@ struct send_queue {
 	size_t first_sent;
 	uint64_t bytes; /* waiting */
 	uint64_t events; /* in those bytes */
+	uint64_t bytes_sent;
 	uint64_t last_progress_ns; /* when bytes last left, or began to wait */
 };
 
