@@ -8,7 +8,8 @@ BATS_TESTS += \
 	tests/session/saving.bats \
 	tests/session/servers.bats \
 	tests/session/status.bats \
-	tests/session/streaming.bats
+	tests/session/streaming.bats \
+	tests/session/waiting.bats
 EXTRA_DIST += \
 	tests/session/format-1.session \
 	tests/session/format-1.stream.base64 \

@@ -153,7 +153,7 @@ static int locate_and_record(struct recording *recording)
 	return record_to_output(recording);
 }
 
-static int record(const struct arguments *arguments)
+int record_program(const struct arguments *arguments, bool *is_unfinished)
 {
 	struct recording recording = { arguments, .daemon = CONNECTION(DAEMON_PRIVATE) };
 	int status;
@@ -167,7 +167,13 @@ static int record(const struct arguments *arguments)
 	free(recording.shim);
 	free(recording.rundir);
 	free(recording.output.path);
+	*is_unfinished = recording.has_events_left;
 	return status;
+}
+
+static int record(const struct arguments *arguments)
+{
+	return record_program(arguments, &(bool){ false });
 }
 
 /* clang-format off */

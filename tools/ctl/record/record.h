@@ -16,4 +16,7 @@
 
 extern const struct command_spec record_command;
 
+/* Does what `record` does, and tells whether it has left the trace unfinished, as it has said. */
+int record_program(const struct arguments *arguments, bool *is_unfinished);
+
 #endif

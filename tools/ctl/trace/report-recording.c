@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -72,7 +73,7 @@ static bool should_show_message(const char *line)
 }
 
 static __attribute__((noreturn)) void become_record(const struct report_recording *recording,
-						    char **program)
+						    char **program, bool *is_unfinished)
 {
 	struct arguments arguments = { &record_command, recording->options, .operands = program };
 
@@ -80,7 +81,7 @@ static __attribute__((noreturn)) void become_record(const struct report_recordin
 		arguments.count++;
 	current_recording = recording;
 	say_filter = should_show_message;
-	exit(record_command.run(&arguments));
+	exit(record_program(&arguments, is_unfinished));
 }
 
 /* A signal from the terminal has reached record already, so it is not forwarded. */
@@ -99,7 +100,7 @@ static int wait_and_forward_signals(pid_t child, const sigset_t *signals)
 	return WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_OWN_FAILURE;
 }
 
-static int run_record(const struct report_recording *recording, char **program)
+static int run_record(const struct report_recording *recording, char **program, bool *is_unfinished)
 {
 	sighandler_t child_handler = signal(SIGCHLD, SIG_DFL);
 	int status = EXIT_OWN_FAILURE;
@@ -115,7 +116,7 @@ static int run_record(const struct report_recording *recording, char **program)
 	if (!child) {
 		signal(SIGCHLD, child_handler);
 		sigprocmask(SIG_SETMASK, &old_mask, NULL);
-		become_record(recording, program);
+		become_record(recording, program, is_unfinished);
 	}
 	if (child < 0)
 		say("cannot start a process: %s; check ulimit -u", strerror(errno));
@@ -139,10 +140,20 @@ static bool has_entries(const char *path)
 bool report_recording_run(struct report_recording *recording, char **program)
 {
 	bool had_entries = has_entries(recording->directory);
+	/* A child sets it, and any exit status may be the program's. */
+	bool *shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE,
+			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	bool is_unfinished;
 	int status;
 
 	pairs_add(&recording->options, "output", recording->directory);
-	status = run_record(recording, program);
+	status = run_record(recording, program, must_have(shared == MAP_FAILED ? NULL : shared));
+	is_unfinished = *shared;
+	munmap(shared, sizeof(*shared));
+	if (is_unfinished) {
+		say("the trace of %s is not finished, so there is no report", *program);
+		return false;
+	}
 	if (had_entries || !has_entries(recording->directory)) {
 		/* With a status of 125 to 127, record has said why. */
 		if (status < EXIT_OWN_FAILURE || status > EXIT_NOT_FOUND)
