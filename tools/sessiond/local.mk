@@ -19,6 +19,7 @@ tools_libsessiond_a_SOURCES = \
 	tools/sessiond/control/requests.c tools/sessiond/control/requests.h \
 	tools/sessiond/control/resume.c tools/sessiond/control/resume.h \
 	tools/sessiond/control/retention.c tools/sessiond/control/retention.h \
+	tools/sessiond/control/saved-key.c tools/sessiond/control/saved-key.h \
 	tools/sessiond/control/server.c tools/sessiond/control/server.h \
 	tools/sessiond/control/status.c tools/sessiond/control/status.h \
 	tools/sessiond/drain/collect.c tools/sessiond/drain/collect.h \

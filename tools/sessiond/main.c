@@ -75,7 +75,8 @@ static int run(const char *rundir, int client, bool is_private)
 		collector_run(daemon.collector, resume, &daemon);
 	server_run(&daemon, listener, client, signals);
 	/* The client does this too, unless it was killed. */
-	if (is_private && (daemon.is_discovering || !rundir_may_hold_events(rundir)))
+	if (is_private && !daemon.has_left_sessions &&
+	    (daemon.is_discovering || !rundir_may_hold_events(rundir)))
 		private_rundir_remove(rundir);
 	return EXIT_SUCCESS;
 }

@@ -17,6 +17,7 @@ struct recovery {
 	const char *output_option;
 	struct output_dir output;
 	unsigned int sessions;
+	bool has_left_sessions; /* on hold; that keeps no other directory from being recovered */
 	int status;
 };
 
@@ -42,6 +43,7 @@ static void recover_from(struct recovery *recovery, const char *path)
 	char *rundir = absolute_path(path);
 	struct pairs reply = { 0 };
 	bool is_done;
+	int status;
 
 	connection.rundir = rundir;
 	pairs_adopt(&request, "recover-to", absolute_path(recovery->output.path));
@@ -50,10 +52,14 @@ static void recover_from(struct recovery *recovery, const char *path)
 	is_done = connection_ask(&connection, request, &reply);
 	summary_line_say_sessions(&reply, "recovered");
 	recovery->sessions += pairs_find(&reply, "session") != NULL;
-	recovery->status |= is_done ? reply_status(&reply) : EXIT_FAILURE;
+	status = is_done ? reply_status(&reply) : EXIT_FAILURE;
+	if (pairs_find(&reply, "leaves-session"))
+		recovery->has_left_sessions = true;
+	else
+		recovery->status |= status;
 	connection_close(&connection, true);
 	/* The daemon does this too, unless it was killed. */
-	if (is_done)
+	if (is_done && !pairs_find(&reply, "leaves-session"))
 		private_rundir_remove(rundir);
 	pairs_free(&reply);
 	free(rundir);
@@ -81,6 +87,8 @@ static int recover(const struct arguments *arguments)
 	pairs_free(&rundirs);
 	output_dir_undo(&recovery.output);
 	free(recovery.output.path);
+	if (recovery.has_left_sessions)
+		return EXIT_FAILURE;
 	if (recovery.status || recovery.sessions)
 		return recovery.status;
 	say("there is nothing to recover in %s: no killed daemon has left events; when only `lttctf "

@@ -114,11 +114,22 @@ static void remove_own_files(const struct daemon *daemon)
 	unlinkat(daemon->rundir, LOCK_NAME, 0);
 }
 
+static void stop_collector(struct daemon *daemon)
+{
+	struct session_table on_hold = daemon->collector->sessions;
+
+	collector_stop(daemon->collector);
+	FOR_EACH_SESSION(session, &on_hold) {
+		daemon->has_left_sessions = true;
+		session_free(session);
+	}
+}
+
 void daemon_close(struct daemon *daemon)
 {
 	fd_close(&daemon->discovery.inotify);
 	if (daemon->collector)
-		collector_stop(daemon->collector);
+		stop_collector(daemon);
 	if (daemon->saved)
 		saved_state_close(daemon->saved);
 	if (daemon->control)

@@ -12,12 +12,14 @@ struct daemon {
 	bool is_private; /* it serves one command, and ends with it */
 	bool is_redundant; /* another daemon has the lock */
 	bool is_ending;
+	bool has_left_sessions; /* it was closed with some on hold */
 	ino_t control_inode;
 	struct lttctf_control *control;
 	struct saved_state *saved;
 	struct collector *collector;
 	struct discovery discovery;
 	bool is_discovering;
+	uint64_t hold_retry_ns; /* when to try the sessions on hold again */
 	struct pairs pending_notices; /* they go into the next reply */
 };
 

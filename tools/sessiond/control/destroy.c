@@ -5,6 +5,7 @@
 #include "tools/sessiond/collector/flight.h"
 #include "tools/sessiond/collector/scan.h"
 #include "tools/sessiond/control/lifecycle.h"
+#include "tools/sessiond/control/resume.h"
 #include "tools/sessiond/control/status.h"
 
 static bool try_to_finish(struct daemon *daemon, struct session *session, struct pairs *reply)
@@ -85,15 +86,25 @@ bool destroy_all_sessions(struct daemon *daemon, struct pairs *reply)
 
 	destroy_watch_sessions(daemon, true);
 	FOR_EACH_SESSION(session, table) {
+		if (session->hold_cause) {
+			lifecycle_stop(daemon, session);
+			pairs_adopt(reply, "error", resume_describe_hold(daemon, session));
+			pairs_add(reply, "leaves-session", session->options.name);
+			continue;
+		}
 		take_shutdown_snapshot(daemon, session);
 		is_ready &= try_to_finish(daemon, session, reply);
 	}
 	if (!is_ready)
 		return false;
-	FOR_EACH_SESSION(session, table)
-		add_final_status(daemon, session, reply);
+	FOR_EACH_SESSION(session, table) {
+		if (!session->hold_cause)
+			add_final_status(daemon, session, reply);
+	}
 	final_reply_store(daemon->rundir, reply);
-	FOR_EACH_SESSION(session, table)
-		lifecycle_remove(daemon, session);
+	FOR_EACH_SESSION(session, table) {
+		if (!session->hold_cause)
+			lifecycle_remove(daemon, session);
+	}
 	return true;
 }

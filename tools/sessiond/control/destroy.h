@@ -9,7 +9,7 @@
 
 bool destroy_session(struct daemon *daemon, struct session *session, struct pairs *reply);
 
-/* Flight recorders first get a snapshot, so that nothing recorded is lost. */
+/* Nothing recorded is lost: flight recorders get a snapshot, and sessions on hold only stop. */
 bool destroy_all_sessions(struct daemon *daemon, struct pairs *reply);
 
 /* Ends the watch sessions that should end. With `is_urgent` it ends all, without waiting. */

@@ -10,6 +10,7 @@
 #include "tools/sessiond/collector/flight.h"
 #include "tools/sessiond/collector/scan.h"
 #include "tools/sessiond/control/retention.h"
+#include "tools/sessiond/control/saved-key.h"
 #include "tools/sessiond/session/control-file.h"
 #include "tools/sessiond/session/orphan-losses.h"
 
@@ -32,6 +33,7 @@ static char *save_settings(struct daemon *daemon, const struct session *session)
 			"for all sessions together; use globs to make them fewer",
 			format_size(LTTCTF_RULE_BYTES).text);
 	session_options_describe(&session->options, &settings);
+	saved_key_add(&settings, &session->options);
 	result = saved_state_store_settings(daemon->rundir, session->index, &settings);
 	pairs_free(&settings);
 	return result < 0 ? xformat("cannot keep the session's settings in %s: %s; %s",
@@ -173,6 +175,8 @@ bool lifecycle_stop(struct daemon *daemon, struct session *session)
 		session->state->phase = PHASE_STOPPED;
 		lifecycle_publish(daemon);
 	}
+	if (session->hold_cause)
+		return true;
 	while (!scan_flush(collector, session, DRAIN_ALL)) {
 		if (!store_is_full(&session->store))
 			return false;

@@ -131,6 +131,8 @@ static char *stop(struct exchange *exchange, struct session *session)
 	if (lifecycle_stop(exchange->daemon, session)) {
 		status_add_notices(exchange->daemon->collector, session, &exchange->reply);
 		session->wait_began_ns = 0;
+		if (session->hold_cause)
+			return resume_describe_hold(exchange->daemon, session);
 		return describe(exchange, session);
 	}
 	if (!lifecycle_pipe_timed_out(session)) {
@@ -144,6 +146,8 @@ static char *stop(struct exchange *exchange, struct session *session)
 
 static char *destroy(struct exchange *exchange, struct session *session)
 {
+	if (session->hold_cause)
+		return resume_describe_hold(exchange->daemon, session);
 	destroy_session(exchange->daemon, session, &exchange->reply);
 	return NULL;
 }
@@ -155,6 +159,9 @@ static char *status(struct exchange *exchange, struct session *session)
 	process_table_refresh(&collector->processes);
 	scan_collect(collector, DRAIN_ALL, true);
 	status_add_notices(collector, session, &exchange->reply);
+	if (session->hold_cause)
+		pairs_adopt(&exchange->reply, "notice",
+			    resume_describe_hold(exchange->daemon, session));
 	pairs_add_number(&exchange->reply, "daemon", getpid());
 	describe(exchange, session);
 	status_add_processes(collector, session, &exchange->reply);
@@ -212,19 +219,20 @@ static char *snapshot(struct exchange *exchange, struct session *session)
 			       &exchange->reply);
 }
 
+static void add_pending_notices(struct exchange *exchange)
+{
+	pairs_add_all(&exchange->reply, &exchange->daemon->pending_notices);
+	pairs_free(&exchange->daemon->pending_notices);
+}
+
 static char *resume(struct exchange *exchange, struct session *none)
 {
 	(void)none;
 	if (exchange->daemon->is_discovering)
 		return xstrdup("the daemon has its sessions already");
 	resume_sessions(exchange->daemon);
+	add_pending_notices(exchange);
 	return NULL;
-}
-
-static void add_pending_notices(struct exchange *exchange)
-{
-	pairs_add_all(&exchange->reply, &exchange->daemon->pending_notices);
-	pairs_free(&exchange->daemon->pending_notices);
 }
 
 /* A recovery is a single request, so that it can be repeated if this daemon is killed. */
@@ -268,6 +276,10 @@ static char *run_handler(struct exchange *exchange, const struct handler *handle
 		error = xformat(
 			"session \"%s\" is being destroyed; `lttctf destroy %s` waits for that",
 			session->options.name, session->options.name);
+	/* Tracing can always be turned off. */
+	if (!error && handler->target == FOR_OPEN_SESSION && session->hold_cause &&
+	    handler->answer != stop)
+		error = resume_describe_hold(exchange->daemon, session);
 	error = error ?: handler->answer(exchange, session);
 	/* Another session may be the current one by the time that the client asks again. */
 	if (session && pairs_find(&exchange->reply, "again"))
@@ -300,6 +312,7 @@ void request_answer(void *context)
 
 	pairs_add_number(&exchange->reply, "asked-ns",
 			 pairs_number(&exchange->request, "asked-ns"));
+	resume_held_sessions(exchange->daemon);
 	add_pending_notices(exchange);
 	error = dispatch(exchange);
 	if (error)

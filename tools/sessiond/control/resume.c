@@ -8,6 +8,7 @@
 #include "tools/protocol/final-reply.h"
 #include "tools/sessiond/collector/chunks.h"
 #include "tools/sessiond/control/lifecycle.h"
+#include "tools/sessiond/control/saved-key.h"
 #include "tools/sessiond/session/parts.h"
 
 static void drop_session(struct daemon *daemon, unsigned int index, const char *name, char *error)
@@ -26,9 +27,10 @@ static void load_session(struct daemon *daemon, unsigned int index)
 	const struct session_state *state = &daemon->saved->sessions[index];
 	struct pairs settings = saved_state_load_settings(daemon->rundir, index);
 	char *error = NULL;
-	struct session *session =
-		settings.count ? session_create(&settings, state->kind, &error) : NULL;
+	struct session *session;
 
+	saved_key_remove(&settings);
+	session = settings.count ? session_create(&settings, state->kind, &error) : NULL;
 	if (session) {
 		session_attach_state(session, daemon->saved, index, false);
 		totals_lose_unsent(&session->state->totals);
@@ -85,20 +87,42 @@ static void finish_interrupted_part(struct daemon *daemon, struct session *sessi
 	free(path);
 }
 
-static bool open_store(struct daemon *daemon, struct session *session)
+/* A trace under two keys could be read with neither, so only a new trace may have another. */
+static char *load_key(struct daemon *daemon, struct session *session, bool is_for_new_trace)
+{
+	struct pairs settings = saved_state_load_settings(daemon->rundir, session->index);
+	enum key_state state = saved_key_load(&settings, &session->options);
+	const char *path = pairs_find(&settings, "key-file");
+	char *error = NULL;
+
+	/* Without its settings, an encrypted session would go on unencrypted. */
+	if (!settings.count && session->state->id)
+		error = xstrdup("its settings are gone");
+	else if (state == KEY_IS_MISSING)
+		error = xformat("its key file %s is missing, or holds no key", path);
+	else if (state == KEY_HAS_CHANGED && !is_for_new_trace)
+		error = xformat("the key in %s has changed", path);
+	else if (state == KEY_HAS_CHANGED)
+		pairs_adopt(&daemon->pending_notices, "notice",
+			    xformat("the key in %s has changed; what is recovered has the new key, "
+				    "and the earlier trace of session \"%s\" has the old one",
+				    path, session->options.name));
+	pairs_free(&settings);
+	return error;
+}
+
+static char *open_store(struct daemon *daemon, struct session *session)
 {
 	char *error;
 
 	if (session->options.output)
 		mkdir(session->options.output, S_IRWXU);
 	error = session_open_store(session);
-	if (error) {
-		drop_session(daemon, session->index, session->options.name, error);
-		session_free(session);
-	} else {
+	if (error)
+		send_queue_close(&session->sender.queue);
+	else
 		finish_interrupted_part(daemon, session);
-	}
-	return !error;
+	return error;
 }
 
 static void report_resumed(struct daemon *daemon, const struct session *session)
@@ -115,6 +139,22 @@ static void report_resumed(struct daemon *daemon, const struct session *session)
 			"> does and >> does not, what was sent before is gone");
 }
 
+static void try_to_resume(struct daemon *daemon, struct session *session)
+{
+	char *cause = load_key(daemon, session, false) ?: open_store(daemon, session);
+
+	if (!cause)
+		report_resumed(daemon, session);
+	else if (!session->hold_cause)
+		pairs_adopt(
+			&daemon->pending_notices, "notice",
+			xformat("the daemon had been killed, and a new one cannot resume session "
+				"\"%s\" yet: %s",
+				session->options.name, cause));
+	free(session->hold_cause);
+	session->hold_cause = cause;
+}
+
 void resume_sessions(struct daemon *daemon)
 {
 	/* Load them all first, because a removal publishes the rules of all that are loaded. */
@@ -122,11 +162,31 @@ void resume_sessions(struct daemon *daemon)
 	FOR_EACH_SESSION(session, &daemon->collector->sessions) {
 		if (session->is_closed && session->options.pipe)
 			lifecycle_remove(daemon, session);
-		else if (open_store(daemon, session))
-			report_resumed(daemon, session);
+		else
+			try_to_resume(daemon, session);
 	}
 	lifecycle_publish(daemon);
 	daemon_discover(daemon);
+}
+
+void resume_held_sessions(struct daemon *daemon)
+{
+	FOR_EACH_SESSION(session, &daemon->collector->sessions) {
+		if (session->hold_cause)
+			try_to_resume(daemon, session);
+	}
+}
+
+char *resume_describe_hold(const struct daemon *daemon, const struct session *session)
+{
+	return xformat(
+		"session \"%s\" is on hold, and its events stay in their buffers: %s; put "
+		"that right, or run %s`lttctf recover -o DIR` to store them in a new trace%s",
+		session->options.name, session->hold_cause,
+		daemon->is_private ? "" : "`lttctf shutdown` and then ",
+		pairs_find(&session->options.given, "key-file") ?
+			", under any key that the key file then holds" :
+			"");
 }
 
 static void recreate_session(struct daemon *daemon, const struct lttctf_session_settings *settings)
@@ -227,6 +287,22 @@ static void close_last_snapshot(struct daemon *daemon, struct session *session)
 	free(error);
 }
 
+/* Takes ownership of `output`, which is NULL for the session's own. Returns NULL or a message. */
+static char *open_for_recovery(struct daemon *daemon, struct session *session, char *output)
+{
+	char *error = load_key(daemon, session, output);
+
+	if (error) {
+		free(output);
+		return error;
+	}
+	/* Do this first, since reduce_for_recovery() may change the directory. */
+	if (session_is_snapshot_only(session) && session->options.output)
+		close_last_snapshot(daemon, session);
+	reduce_for_recovery(session, output);
+	return open_store(daemon, session);
+}
+
 void resume_for_recovery(struct daemon *daemon, const char *output, bool redirects)
 {
 	struct collector *collector = daemon->collector;
@@ -238,16 +314,12 @@ void resume_for_recovery(struct daemon *daemon, const char *output, bool redirec
 	FOR_EACH_SESSION(session, &collector->sessions)
 		count++;
 	FOR_EACH_SESSION(session, &collector->sessions) {
-		/* Do this first, since reduce_for_recovery() may change the directory. */
-		if (session_is_snapshot_only(session) && session->options.output)
-			close_last_snapshot(daemon, session);
-		if (!redirects && can_write_to(session->options.output))
-			reduce_for_recovery(session, NULL);
-		else
-			reduce_for_recovery(session, count > 1 ? xformat("%s/%s", output,
-									 session->options.name) :
-								 xstrdup(output));
-		open_store(daemon, session);
+		char *own = NULL;
+
+		if (redirects || !can_write_to(session->options.output))
+			own = count > 1 ? xformat("%s/%s", output, session->options.name) :
+					  xstrdup(output);
+		session->hold_cause = open_for_recovery(daemon, session, own);
 	}
 	lifecycle_publish(daemon);
 }

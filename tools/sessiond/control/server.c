@@ -11,9 +11,11 @@
 #include "tools/sessiond/control/clients.h"
 #include "tools/sessiond/control/destroy.h"
 #include "tools/sessiond/control/lifecycle.h"
+#include "tools/sessiond/control/resume.h"
 #include "tools/sessiond/control/retention.h"
 
 #define RETRY_MS 20
+#define HOLD_RETRY_NS LTTCTF_NS_PER_SECOND
 /* After a signal, the daemon waits this long for shell commands. */
 #define SHUTDOWN_TIMEOUT_NS (60 * LTTCTF_NS_PER_SECOND)
 
@@ -72,6 +74,8 @@ static void run_deadlines(void *context)
 			lifecycle_stop(daemon, session);
 	}
 	destroy_watch_sessions(daemon, false);
+	resume_held_sessions(daemon);
+	daemon->hold_retry_ns = lttctf_monotonic_ns() + HOLD_RETRY_NS;
 }
 
 /* Returns -1 if there is none. These fields change only in jobs, while this thread waits. */
@@ -85,6 +89,8 @@ static int ms_to_next_deadline(const struct daemon *daemon)
 
 		if (at && at < soonest)
 			soonest = at;
+		if (session->hold_cause && daemon->hold_retry_ns < soonest)
+			soonest = daemon->hold_retry_ns;
 	}
 	if (soonest == UINT64_MAX)
 		return -1;
@@ -100,8 +106,10 @@ static int poll_sessions(struct daemon *daemon)
 
 	if (ms_to_next_deadline(daemon) == 0)
 		collector_run(daemon->collector, run_deadlines, daemon);
-	FOR_EACH_SESSION(session, &daemon->collector->sessions)
-		retention_poll(daemon->collector, session);
+	FOR_EACH_SESSION(session, &daemon->collector->sessions) {
+		if (!session->hold_cause)
+			retention_poll(daemon->collector, session);
+	}
 	timeout_ms = ms_to_next_deadline(daemon);
 	if (timeout_ms == 0)
 		timeout_ms = RETRY_MS;

@@ -5,18 +5,25 @@
 #include "tools/common/units.h"
 #include "tools/sessiond/collector/scan.h"
 
+static const char *phase_name(const struct session *session)
+{
+	static const char *const phases[] = { "stopped", "running", "closing" };
+
+	if (session->hold_cause)
+		return "held";
+	return session->kind == SESSION_WATCH ? "watching" : phases[session->state->phase % 3];
+}
+
 void status_add_session(const struct daemon *daemon, const struct session *session,
 			struct pairs *reply)
 {
-	static const char *const phases[] = { "stopped", "running", "closing" };
 	const struct session_state *state = session->state;
 	/* The client calls all parts chunks, unless the session is still a flight recorder. */
 	bool shows_parts = session->part_kind == PART_CHUNK || session->options.flight;
 	uint64_t now = lttctf_monotonic_ns();
 
 	pairs_add(reply, "session", session->options.name);
-	pairs_add(reply, "phase",
-		  session->kind == SESSION_WATCH ? "watching" : phases[state->phase % 3]);
+	pairs_add(reply, "phase", phase_name(session));
 	pairs_add_number(reply, "is-current", daemon->saved->current_id == session->settings.id);
 	pairs_add_number(reply, "was-never-started", !state->was_ever_started);
 	pairs_add_number(reply, "stops-in-ns",
@@ -64,7 +71,7 @@ void status_add_notices(struct collector *collector, struct session *session, st
 	summary_free(&current);
 	summary_report(&session->summary, reply);
 	add_clock_notice(session, reply);
-	if (session->state->was_ever_started)
+	if (session->state->was_ever_started && !session->hold_cause)
 		unmatched_rules_report(
 			&session->unmatched,
 			session->was_resumed ? "since the new daemon took over, " : "", reply);

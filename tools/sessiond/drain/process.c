@@ -94,6 +94,21 @@ void process_report_to(struct process *process, struct session *session)
 				   describe_read_error(&process->file, process->error));
 }
 
+static bool has_events_on_hold(const struct buffer_file *file, const struct session_table *table)
+{
+	FOR_EACH_SESSION(session, table) {
+		if (!session->hold_cause)
+			continue;
+		if (session_is_recording(session) || lost_without_ring_in(file, session->index))
+			return true;
+		for (uint32_t i = 0; i < buffer_file_ring_count(file); i++) {
+			if (buffer_file_ring(file, i)->session_id == session->settings.id)
+				return true;
+		}
+	}
+	return false;
+}
+
 bool process_open(struct process *process, const struct session_table *table, bool checks_liveness)
 {
 	struct buffer_file *file = &process->file;
@@ -107,7 +122,8 @@ bool process_open(struct process *process, const struct session_table *table, bo
 		    (checks_liveness && file->fd >= 0 && buffer_file_has_no_writer(file));
 	if (!process->error)
 		subscribe_new_rings(process, table);
-	if (has_ended) {
+	/* The file of a process that counts as ended would be removed. */
+	if (has_ended && (process->error || !has_events_on_hold(file, table))) {
 		process->ended_ns = lttctf_monotonic_ns();
 		FOR_EACH_SESSION(session, table)
 			process_report_to(process, session);

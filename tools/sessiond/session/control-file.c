@@ -80,7 +80,7 @@ void control_file_publish(struct lttctf_control *control, const struct session_t
 	atomic_thread_fence(memory_order_release);
 	memset(bank, 0, offsetof(struct lttctf_bank, rules));
 	FOR_EACH_SESSION(session, table) {
-		if (session_is_open(session))
+		if (!session->is_closed)
 			bank->sessions[session->index] = session->settings;
 	}
 	bank->rule_bytes = code.size <= LTTCTF_RULE_BYTES ? code.size : 0;

@@ -162,6 +162,7 @@ void session_free(struct session *session)
 	shell_command_detach(&session->rotate_command);
 	pairs_free(&session->flight.crashes);
 	free(session->flight.failure);
+	free(session->hold_cause);
 	unmatched_rules_free(&session->unmatched);
 	untraced_execs_free(&session->untraced_execs);
 	summary_free(&session->summary);

@@ -55,6 +55,7 @@ struct session {
 	bool totals_were_reset; /* a recovery started its totals from 0 */
 	bool should_end; /* it must end, though no client waits for that */
 	bool is_closed; /* its traces are finished */
+	char *hold_cause; /* why it cannot be resumed yet, or NULL; its rings are left alone */
 	char hostname[HOST_NAME_MAX + 1];
 
 	struct store store;
@@ -137,7 +138,7 @@ bool is_session_id(uint64_t id);
 
 static inline bool session_is_open(const struct session *session)
 {
-	return !session->is_closed;
+	return !session->is_closed && !session->hold_cause;
 }
 
 static inline bool session_is_recording(const struct session *session)
