@@ -166,6 +166,13 @@ enum lttctf_buffer_flag {
 	LTTCTF_BUFFER_FORKED = 1 << 1, /* made by a forked child, not by a new program */
 };
 
+/* The daemon notes here, for the next one, which of a file's processes a session has counted. */
+struct lttctf_count_mark {
+	uint64_t key;
+	uint32_t has_own_process;
+	uint32_t last_child_key;
+};
+
 struct lttctf_buffer_header {
 	uint64_t magic;
 	uint32_t version;
@@ -191,6 +198,7 @@ struct lttctf_buffer_header {
 	_Atomic uint64_t lost_without_ring[LTTCTF_MAX_SESSIONS];
 	/* The daemon writes here how many of those it has accounted for. */
 	uint64_t lost_without_ring_accounted[LTTCTF_MAX_SESSIONS];
+	struct lttctf_count_mark counted[LTTCTF_MAX_SESSIONS];
 };
 
 /* Descriptors lie one after another, each at a multiple of this. */

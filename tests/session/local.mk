@@ -5,6 +5,7 @@ BATS_TESTS += \
 	tests/session/control.bats \
 	tests/session/flight.bats \
 	tests/session/recovery.bats \
+	tests/session/resuming.bats \
 	tests/session/saving.bats \
 	tests/session/servers.bats \
 	tests/session/status.bats \

@@ -53,6 +53,7 @@ tools_libsessiond_a_SOURCES = \
 	tools/sessiond/store/calibration.c tools/sessiond/store/calibration.h \
 	tools/sessiond/store/clock-reading.c tools/sessiond/store/clock-reading.h \
 	tools/sessiond/store/pipe-sender.c tools/sessiond/store/pipe-sender.h \
+	tools/sessiond/store/process-count.c tools/sessiond/store/process-count.h \
 	tools/sessiond/store/saved-state.c tools/sessiond/store/saved-state.h \
 	tools/sessiond/store/send-queue.c tools/sessiond/store/send-queue.h \
 	tools/sessiond/store/store.c tools/sessiond/store/store.h \

@@ -55,6 +55,24 @@ static struct image *add_image(struct trace_map *traces, uint32_t key)
 	return traces->images[place];
 }
 
+static void count_process(const struct trace_map *traces, const struct lttctf_owner *process)
+{
+	const struct buffer_file *file = traces->file;
+	struct summary *summary = traces->store->summary;
+	struct process_count *count = &traces->session->state->process_count;
+	unsigned int index = traces->session->index;
+	bool is_forked = process->process_key || (file->header.flags & LTTCTF_BUFFER_FORKED);
+
+	/* A snapshot has totals of its own. */
+	if (summary != &traces->session->summary)
+		totals_count_process(summary->totals, &summary->recent, process->pid, is_forked);
+	else if (!process_count_has(count, summary->totals, &file->header.counted[index],
+				    process->process_key))
+		process_count_add(count, summary->totals,
+				  &buffer_file_live_header(file)->counted[index], process,
+				  is_forked);
+}
+
 struct trace *trace_map_get(struct trace_map *traces, const struct lttctf_owner *process)
 {
 	uint32_t key = process->process_key;
@@ -70,8 +88,7 @@ struct trace *trace_map_get(struct trace_map *traces, const struct lttctf_owner 
 	image->trace =
 		trace_create(traces->session, traces->store, traces->file, process, &image->counts);
 	if (!image->is_counted)
-		summary_count_process(traces->store->summary, process->pid,
-				      key || (traces->file->header.flags & LTTCTF_BUFFER_FORKED));
+		count_process(traces, process);
 	image->is_counted = true;
 	traces->must_reread_journal |= key < traces->journal_key_limit;
 	return image->trace;

@@ -28,8 +28,13 @@ struct saved_state *saved_state_open(int rundir)
 		return NULL;
 	if (saved->format != SAVED_STATE_FORMAT)
 		*saved = (struct saved_state){ .format = SAVED_STATE_FORMAT };
-	if (undo_roll_back(&saved->undo, rundir))
-		saved->sessions[saved->undo.session_index].totals = saved->undo.totals;
+	if (undo_roll_back(&saved->undo, rundir)) {
+		struct totals *totals = &saved->sessions[saved->undo.session_index].totals;
+
+		/* A process stays counted, since its mark in the buffer file is not undone. */
+		saved->undo.totals.processes = totals->processes;
+		*totals = saved->undo.totals;
+	}
 	undo_end(&saved->undo);
 	return saved;
 }

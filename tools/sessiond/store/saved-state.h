@@ -7,6 +7,7 @@
 
 #include "tools/common/pairs.h"
 #include "tools/sessiond/store/calibration.h"
+#include "tools/sessiond/store/process-count.h"
 #include "tools/sessiond/store/undo.h"
 
 enum session_kind {
@@ -34,6 +35,7 @@ struct session_state {
 	uint64_t stop_at_ns; /* or 0 */
 	struct calibration calibration;
 	struct totals totals;
+	struct process_count process_count;
 	uint64_t bytes_before_chunk;
 	_Atomic uint32_t pending_snapshot; /* the cause of a snapshot that is not yet finished */
 	/* See session/parts.h. The collector raises the first, and the control thread the rest. */

@@ -46,16 +46,17 @@ static char *describe_loss(const char *program, int pid, const struct loss_count
 	return must_have(text);
 }
 
-void summary_count_process(struct summary *summary, int32_t pid, bool is_forked)
+void totals_count_process(struct totals *totals, struct recent_images *images, int32_t pid,
+			  bool is_forked)
 {
-	struct recent_image *recent = &summary->recent[(uint32_t)pid % RECENT_IMAGES];
+	struct recent_image *recent = &images->items[(uint32_t)pid % RECENT_IMAGES];
 
 	if (pid && recent->pid == pid && recent->is_forked != is_forked) {
 		recent->pid = 0;
 		return;
 	}
 	*recent = (struct recent_image){ pid, is_forked };
-	summary->totals->processes++;
+	totals->processes++;
 }
 
 void summary_add_losses(struct summary *summary, const char *program, int pid,

@@ -40,6 +40,14 @@ struct totals {
 #define MAX_NOTICES 8
 #define RECENT_IMAGES 1024
 
+/* This is indexed by the low bits of the pid. */
+struct recent_images {
+	struct recent_image {
+		int32_t pid;
+		bool is_forked;
+	} items[RECENT_IMAGES];
+};
+
 /* What the user is told about a session or a snapshot. */
 struct summary {
 	struct totals *totals;
@@ -50,15 +58,12 @@ struct summary {
 		char *text;
 	} notices[MAX_NOTICES];
 	uint64_t notices_left_out;
-	/* This is indexed by the low bits of the pid. */
-	struct recent_image {
-		int32_t pid;
-		bool is_forked;
-	} recent[RECENT_IMAGES];
+	struct recent_images recent; /* a session has these in its saved state instead */
 };
 
 /* A forked child and the program that it executes count as one process, whichever comes first. */
-void summary_count_process(struct summary *summary, int32_t pid, bool is_forked);
+void totals_count_process(struct totals *totals, struct recent_images *images, int32_t pid,
+			  bool is_forked);
 
 /* Adds a notice if the process has lost events, or had them overwritten too soon. */
 void summary_add_losses(struct summary *summary, const char *program, int pid,
