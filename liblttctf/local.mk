@@ -5,6 +5,7 @@ lib_LTLIBRARIES += liblttctf.la
 liblttctf_libshared_la_SOURCES = \
 	liblttctf/shared/call-table.h \
 	liblttctf/shared/clock.h \
+	liblttctf/shared/common-clock.c liblttctf/shared/common-clock.h \
 	liblttctf/shared/descriptor.c liblttctf/shared/descriptor.h \
 	liblttctf/shared/doorbell.h \
 	liblttctf/shared/filter-code.h \

@@ -17,6 +17,8 @@ static void in_forked_child(void)
 	/* Skip this if an earlier fork handler has emitted, and so set the child up already. */
 	if (lttctf_process.identity.pid != lttctf_sys(SYS_getpid))
 		lttctf_fork_page_wipe();
+	/* The rest of the setup waits for an event, but the clock may be read before that. */
+	lttctf_process_align_clock();
 	/* If a signal handler forked, the interrupted write must not reach the parent's ring. */
 	if (thread && lttctf_thread_is_writing(thread) && lttctf_process_lock(&guard))
 		lttctf_unlock(&guard);

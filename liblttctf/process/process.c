@@ -10,12 +10,14 @@
 #include "liblttctf/process/stale-files.h"
 #include "liblttctf/process/thread-list.h"
 #include "liblttctf/shared/clock.h"
+#include "liblttctf/shared/common-clock.h"
 #include "liblttctf/shared/rules.h"
 #include "liblttctf/shared/sys.h"
 
 /* There are two, so that one store moves a child from the inherited file to its own. */
 static struct lttctf_file files[2];
 static atomic_bool started;
+static bool has_common_clock;
 static uint32_t refused_control_version;
 /* A child must not put its file in a directory that has since replaced this: no daemon reads it. */
 static struct stat first_rundir;
@@ -77,6 +79,13 @@ struct lttctf_owner lttctf_process_add_child(void)
 	return child;
 }
 
+void lttctf_process_align_clock(void)
+{
+	const struct lttctf_control *control = lttctf_process.control;
+
+	has_common_clock = control && lttctf_use_common_clock(&control->header.clock_origin);
+}
+
 static bool move_to_own_file(int rundir, bool old_in_use)
 {
 	struct lttctf_process *process = &lttctf_process;
@@ -89,7 +98,8 @@ static bool move_to_own_file(int rundir, bool old_in_use)
 		.parent_pid = identity.parent_pid,
 		.birth_ns = lttctf_monotonic_ns(),
 		.flags = (&lttctf_shim_hooks ? LTTCTF_BUFFER_HAS_SHIM : 0) |
-			 (started ? LTTCTF_BUFFER_FORKED : 0),
+			 (started ? LTTCTF_BUFFER_FORKED : 0) |
+			 (has_common_clock ? LTTCTF_BUFFER_HAS_COMMON_CLOCK : 0),
 	};
 
 	memcpy(header.program, process->settings.program, sizeof(header.program));
@@ -116,6 +126,7 @@ static void start(void)
 		return;
 	lttctf_sys(SYS_fstat, rundir, &first_rundir);
 	process->control = map_control(rundir);
+	lttctf_process_align_clock();
 	/* A daemon that has sessions removes stale files itself. */
 	if (!process->control || !lttctf_rules_has_sessions(process->control))
 		lttctf_remove_stale_files(rundir);
@@ -130,6 +141,7 @@ static void separate_from_parent(void)
 	bool interrupted_write = lttctf_threads_drop_inherited();
 	int rundir = lttctf_rundir_reopen(process->settings.rundir, &first_rundir);
 
+	lttctf_process_align_clock();
 	if (rundir < 0 || !move_to_own_file(rundir, interrupted_write)) {
 		lttctf_file_drop_ring_table(process->file, interrupted_write);
 		process->identity = lttctf_process_add_child();

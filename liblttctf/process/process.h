@@ -22,6 +22,9 @@ bool lttctf_process_start(void);
 /* Takes the process lock. It first starts the runtime, or sets up a forked child, if need be. */
 bool lttctf_process_lock(struct lttctf_lock_guard *guard);
 
+/* Call it when the process may have entered another time namespace. */
+void lttctf_process_align_clock(void);
+
 /* Returns an identity for a child that shares this process's buffer file. Needs the lock. */
 struct lttctf_owner lttctf_process_add_child(void);
 

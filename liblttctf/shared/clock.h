@@ -18,9 +18,12 @@ static inline uint64_t lttctf_clock_ns(clockid_t clock)
 	return (uint64_t)now.tv_sec * LTTCTF_NS_PER_SECOND + (uint64_t)now.tv_nsec;
 }
 
+/* It is 0 except across time namespaces. See common-clock.h. Each binary has one copy. */
+__attribute__((weak, visibility("hidden"))) int64_t lttctf_clock_shift_ns;
+
 static inline uint64_t lttctf_monotonic_ns(void)
 {
-	return lttctf_clock_ns(CLOCK_MONOTONIC);
+	return lttctf_clock_ns(CLOCK_MONOTONIC) + (uint64_t)lttctf_clock_shift_ns;
 }
 
 /* LTTCTF_CYCLES_SOURCE is the kernel's name for the counter, as a clock source. */

@@ -122,12 +122,20 @@ struct lttctf_bank {
 	unsigned char rules[LTTCTF_RULE_BYTES];
 };
 
+/* Where a process's CLOCK_MONOTONIC starts. It is all 0 in a file of the first release. */
+struct lttctf_clock_origin {
+	int64_t time_of_day_ns;
+	int64_t offset_ns; /* of its time namespace */
+	uint64_t has_offset;
+};
+
 struct lttctf_control_header {
 	uint64_t magic;
 	uint32_t version;
 	uint32_t reserved;
 	/* Its parity picks the bank in use. The first generation has no rules, and no bank. */
 	_Atomic uint64_t generation;
+	struct lttctf_clock_origin clock_origin; /* of the process that made the file */
 };
 
 struct lttctf_control {
@@ -164,6 +172,7 @@ struct lttctf_extent {
 enum lttctf_buffer_flag {
 	LTTCTF_BUFFER_HAS_SHIM = 1 << 0,
 	LTTCTF_BUFFER_FORKED = 1 << 1, /* made by a forked child, not by a new program */
+	LTTCTF_BUFFER_HAS_COMMON_CLOCK = 1 << 2, /* see common-clock.h */
 };
 
 /* The daemon notes here, for the next one, which of a file's processes a session has counted. */

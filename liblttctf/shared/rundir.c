@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "liblttctf/shared/layout.h"
+#include "liblttctf/shared/common-clock.h"
 #include "liblttctf/shared/string-builder.h"
 #include "liblttctf/shared/sys.h"
 
@@ -75,10 +75,11 @@ int lttctf_rundir_make_draft(int rundir, char name[LTTCTF_FILE_NAME_SIZE])
 static bool fill_control(int fd)
 {
 	static const struct lttctf_doorbell doorbell;
-	static const struct lttctf_control_header header = {
+	const struct lttctf_control_header header = {
 		.magic = LTTCTF_CONTROL_MAGIC,
 		.version = LTTCTF_LAYOUT_VERSION,
 		.generation = LTTCTF_FIRST_GENERATION,
+		.clock_origin = lttctf_own_clock_origin(),
 	};
 
 	return lttctf_sys(SYS_ftruncate, fd, sizeof(struct lttctf_control)) == 0 &&

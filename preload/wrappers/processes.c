@@ -1,8 +1,10 @@
 /* @process: forking, waiting, exiting, signalling, and changing ids, root and namespaces. */
+#include <linux/sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/types.h>
 
+#include "liblttctf/process/process.h"
 #include "liblttctf/shared/sys.h"
 #include "preload/event/wrap.h"
 
@@ -73,14 +75,26 @@ CALL(PROCESS, setsid, setsid, (pid_t, STATUS), NO_PARAMETERS)
 CALL(PROCESS, setpgid, setpgid, (int, STATUS), PID, (pid_t, pgid, NUMBER))
 CALL(PROCESS, chroot, chroot, (int, STATUS), (const char *, path, TEXT))
 CALL(PROCESS, unshare, unshare, (int, STATUS), INT_FLAGS)
-CALL(PROCESS, setns, setns, (int, STATUS), FD, (int, nstype, FLAGS))
 
 BEFORE_CALL(PROCESS, abort, abort, NO_PARAMETERS)
 
+#define SETNS_FIELDS ALL_FIELDS((int, STATUS), FD, (int, nstype, FLAGS))
+
+DEFINE_SITE(setns_site, "libc:setns", PROCESS, POINT, SETNS_FIELDS)
 DEFINE_SITE(quick_exit_site, "libc:_exit", PROCESS, POINT, INT("status", int, status))
 DEFINE_SITE(exit_site, "libc:exit", PROCESS, POINT, INT("status", int, status))
 
 /* clang-format on */
+
+WRAPPER(int, setns, int fd, int nstype)
+{
+	int ret = REAL_FUNCTION(setns)(fd, nstype);
+
+	if (ret == 0 && (!nstype || (nstype & CLONE_NEWTIME)))
+		lttctf_process_align_clock();
+	RECORD(setns_site, SETNS_FIELDS);
+	return ret;
+}
 
 WRAPPER(void, _exit, int status)
 {

@@ -1,7 +1,8 @@
 BATS_TESTS += \
 	tests/hostile/clock.bats \
 	tests/hostile/machine.bats \
-	tests/hostile/scribbles.bats
+	tests/hostile/scribbles.bats \
+	tests/hostile/time-namespaces.bats
 SOAK_TESTS += tests/hostile/clock-soak.bats
 EXTRA_DIST += tests/hostile/clock.bash tests/hostile/clock-error.py
 

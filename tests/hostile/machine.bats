@@ -219,19 +219,6 @@ record_limited() {
 	assert_equal "$lost" 0
 }
 
-@test "a time namespace does not shift cycles, and is named when it spoils CLOCK_MONOTONIC" {
-	local ahead=(unshare -UrTf --monotonic 100000)
-
-	"${ahead[@]}" true || skip 'cannot make a time namespace'
-	record -e 'test:*' --clock monotonic -- "${ahead[@]}" "$WORKLOAD" "${FAMILY[@]}"
-	assert_contains "$stderr" 'workload seems to be in a time namespace'
-	assert_counted 15 40
-	record -e 'test:*' --clock cycles -- "${ahead[@]}" "$WORKLOAD" "${FAMILY[@]}"
-	[[ $stderr != *'monotonic was used'* ]] || skip 'the kernel does not rely on the cycle counter'
-	assert_counted 15
-	assert_equal "$lost" 0
-}
-
 @test "after a change of user a program is still recorded, and what it then executes runs and is named" {
 	need_root
 	record -e 'test:*' -- "$WORKLOAD" user=65534 emit=10 fork=5 exec=/bin/echo 'done'

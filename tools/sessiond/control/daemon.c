@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "liblttctf/shared/common-clock.h"
 #include "tools/common/message.h"
 #include "tools/protocol/protocol.h"
 #include "tools/protocol/user-rundir.h"
@@ -73,6 +74,7 @@ char *daemon_open(struct daemon *daemon, const char *rundir_path, bool is_privat
 		return error;
 	daemon->control = control_file_open(daemon->rundir);
 	if (daemon->control && fstatat(daemon->rundir, LTTCTF_CONTROL_NAME, &control, 0) == 0) {
+		lttctf_use_common_clock(&daemon->control->header.clock_origin);
 		daemon->control_inode = control.st_ino;
 		daemon->saved = saved_state_open(daemon->rundir);
 	}

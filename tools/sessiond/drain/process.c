@@ -1,6 +1,8 @@
 #include "tools/sessiond/drain/process.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "tools/common/message.h"
@@ -73,20 +75,36 @@ static char *describe_read_error(const struct buffer_file *file, int error)
 		       advice_for(-error, "let nothing else touch the runtime directory"));
 }
 
-/* The timestamps of a process in a time namespace can look like damage. */
-static bool is_ahead_in_time(const struct buffer_file *file, const struct session *session)
+/* Its age by its own clock is compared with its file's, which a suspend also adds to. */
+static bool seems_to_have_other_clock(const struct buffer_file *file)
 {
-	return session->settings.clock == LTTCTF_CLOCK_MONOTONIC &&
-	       file->header.birth_ns > lttctf_monotonic_ns() + LTTCTF_NS_PER_SECOND;
+	const int64_t margin_ns = LTTCTF_NS_PER_SECOND;
+	int64_t age_ns = (int64_t)(lttctf_monotonic_ns() - file->header.birth_ns);
+	int64_t suspended_ns =
+		(int64_t)(lttctf_clock_ns(CLOCK_BOOTTIME) - lttctf_clock_ns(CLOCK_MONOTONIC));
+	struct statx status;
+	int64_t file_age_ns;
+
+	if (statx(file->fd, "", AT_EMPTY_PATH, STATX_BTIME, &status) < 0 ||
+	    !(status.stx_mask & STATX_BTIME))
+		return age_ns < -margin_ns;
+	file_age_ns = (int64_t)(lttctf_clock_ns(CLOCK_REALTIME) - status.stx_btime.tv_nsec -
+				status.stx_btime.tv_sec * LTTCTF_NS_PER_SECOND);
+	return age_ns < -margin_ns || age_ns > file_age_ns + margin_ns ||
+	       age_ns < file_age_ns - llabs(suspended_ns) - margin_ns;
 }
 
 void process_report_to(struct process *process, struct session *session)
 {
-	if (!process->error && is_ahead_in_time(&process->file, session))
+	const struct buffer_file *file = &process->file;
+
+	if (!process->error && session->settings.clock == LTTCTF_CLOCK_MONOTONIC &&
+	    !(file->header.flags & LTTCTF_BUFFER_HAS_COMMON_CLOCK) &&
+	    seems_to_have_other_clock(file))
 		summary_add_notice(
 			&session->summary, UINT64_MAX,
-			xformat("%s seems to be in a time namespace, so its events are taken for damage; use --clock cycles, or run lttctf in that namespace",
-				process->file.header.program));
+			xformat("%s seems to be in a time namespace that it cannot allow for, since it has no /proc or an old liblttctf, so its times are wrong or its events are taken for damage; use --clock cycles, or run lttctf in that namespace",
+				file->header.program));
 	if (!process->error)
 		unmatched_rules_check_file(&session->unmatched, &process->file);
 	else if (process->error != -ENOENT || process->file.mapping.start)
