@@ -63,6 +63,7 @@ static void record_process(const struct lttctf_owner *process, enum lttctf_proce
 	}
 	modules_scan(process);
 	child_environment_init();
+	notice_go_program(process);
 	notice_untraced_allocators(process);
 	if (!stdio_hooks_install())
 		notice_add(process, "has a libc whose stdio cannot be hooked, so the reads and "

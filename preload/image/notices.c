@@ -1,9 +1,13 @@
 #include "preload/image/notices.h"
 
+#include <string.h>
+
 #include "liblttctf/process/journal.h"
 #include "liblttctf/process/process.h"
+#include "liblttctf/shared/go-notice.h"
 #include "liblttctf/shared/rules.h"
 #include "preload/elf/dynsym.h"
+#include "preload/elf/segments.h"
 #include "preload/event/wrap.h"
 #include "preload/image/cxx-new-delete.h"
 
@@ -13,6 +17,34 @@ DEFINE_SITE(malloc_site, "libc:malloc", MEMORY, POINT, INT("size", size_t, 0) PO
 void notice_add(const struct lttctf_owner *process, const char *text)
 {
 	lttctf_journal_add(process, notice_site(), SLOTS(STRING("text", text)));
+}
+
+/* Go's own linker starts the data with this. Any other is used with cgo, which has an export. */
+static bool is_go(const struct link_map *program)
+{
+	static const char build_info[] = "\xff Go buildinf:";
+	struct dl_phdr_info segments;
+
+	if (dynsym_find_function(program, "_cgo_topofstack"))
+		return true;
+	if (!segments_of(program, &segments))
+		return false;
+	for (size_t i = 0; i < segments.dlpi_phnum; i++) {
+		const Elf64_Phdr *segment = &segments.dlpi_phdr[i];
+		const void *start = (const void *)(segments.dlpi_addr + segment->p_vaddr);
+
+		if (segment->p_type == PT_LOAD && segment->p_flags == (PF_R | PF_W) &&
+		    segment->p_filesz >= sizeof(build_info) &&
+		    memcmp(start, build_info, strlen(build_info)) == 0)
+			return true;
+	}
+	return false;
+}
+
+void notice_go_program(const struct lttctf_owner *process)
+{
+	if (is_go(_r_debug.r_map))
+		notice_add(process, LTTCTF_GO_NOTICE);
 }
 
 static bool has_own_allocator(const struct link_map *program)

@@ -4,8 +4,9 @@
 
 #include "liblttctf/shared/layout.h"
 
-/* `text` follows the program's name in a sentence. Both need the process lock. */
+/* `text` follows the program's name in a sentence. All need the process lock. */
 void notice_add(const struct lttctf_owner *process, const char *text);
 void notice_untraced_allocators(const struct lttctf_owner *process);
+void notice_go_program(const struct lttctf_owner *process);
 
 #endif

@@ -1,5 +1,6 @@
 BATS_TESTS += \
 	tests/hostile/clock.bats \
+	tests/hostile/go.bats \
 	tests/hostile/machine.bats \
 	tests/hostile/scribbles.bats \
 	tests/hostile/time-namespaces.bats

@@ -9,6 +9,8 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "liblttctf/shared/go-notice.h"
+
 /* The kernel's limits on a #! line, and on scripts that name scripts. */
 #define FIRST_LINE_SIZE 256
 #define MAX_INTERPRETERS 4
@@ -56,6 +58,31 @@ static bool is_static(int fd, const Elf64_Ehdr *header)
 	return true;
 }
 
+static bool read_section(int fd, const Elf64_Ehdr *header, size_t index, Elf64_Shdr *section)
+{
+	return pread(fd, section, sizeof(*section),
+		     (off_t)(header->e_shoff + index * sizeof(*section))) == sizeof(*section);
+}
+
+/* Go's linker makes this section whatever its options, and strip leaves it. */
+static bool is_go(int fd, const Elf64_Ehdr *header)
+{
+	static const char wanted[] = ".go.buildinfo";
+	char name[sizeof(wanted)];
+	Elf64_Shdr section;
+	Elf64_Shdr names;
+
+	if (!read_section(fd, header, header->e_shstrndx, &names))
+		return false;
+	for (size_t i = 0; i < header->e_shnum && read_section(fd, header, i, &section); i++) {
+		if (pread(fd, name, sizeof(name), (off_t)(names.sh_offset + section.sh_name)) ==
+			    sizeof(name) &&
+		    memcmp(name, wanted, sizeof(name)) == 0)
+			return true;
+	}
+	return false;
+}
+
 static const char *check_elf(int fd, const Elf64_Ehdr *header)
 {
 	if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_machine != __ehdr_start.e_machine)
@@ -63,7 +90,7 @@ static const char *check_elf(int fd, const Elf64_Ehdr *header)
 	if (is_static(fd, header))
 		return "is statically linked, so its libc calls cannot be traced; its tracepoints "
 		       "still are";
-	return NULL;
+	return is_go(fd, header) ? LTTCTF_GO_NOTICE : NULL;
 }
 
 static const char *check_file(const char *path, int interpreters)

@@ -1,4 +1,4 @@
-/* Why the loader will not put the shim into a program. */
+/* Why the loader will not put the shim into a program, or the shim will miss most of its calls. */
 #ifndef LTTCTF_COMMON_PRELOAD_CHECK_H
 #define LTTCTF_COMMON_PRELOAD_CHECK_H
 

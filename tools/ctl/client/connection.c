@@ -162,7 +162,8 @@ static bool exchange_once(struct connection *connection, const struct pairs *req
 			!find_final_reply(connection, request, reply))
 		return false;
 	FOR_EACH_PAIR(pair, reply) {
-		if (pair_is(pair, "notice") || pair_is(pair, "refusal"))
+		if ((pair_is(pair, "notice") || pair_is(pair, "refusal")) &&
+		    strcmp(pair->value, connection->known_notice ?: "") != 0)
 			say("%s", pair->value);
 	}
 	return true;
@@ -278,6 +279,7 @@ void connection_close(struct connection *connection, bool awaits_end)
 	pairs_free(&unexpected);
 	disconnect(connection);
 	free(connection->environment);
+	free(connection->known_notice);
 }
 
 int reply_status(const struct pairs *reply)

@@ -24,6 +24,7 @@ struct connection {
 	const char *rundir;
 	pid_t pid;
 	char **environment;
+	char *known_notice; /* the user has been told this already; it is freed with the rest */
 	bool has_session;
 	unsigned int restarts;
 };

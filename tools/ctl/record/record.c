@@ -105,8 +105,11 @@ static int run_and_finish(struct recording *recording)
 	const char *obstacle = preload_check(recording->program);
 	struct outcome outcome;
 
-	if (obstacle)
+	if (obstacle) {
 		say("%s %s", command[0], obstacle);
+		recording->daemon.known_notice =
+			xformat("%s %s", basename(recording->program), obstacle);
+	}
 	outcome = launch(recording->program, command, &recording->program_signals,
 			 &recording->daemon);
 	if (outcome.has_run)
