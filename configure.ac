@@ -77,6 +77,11 @@ AS_CASE([$with_systemduserunitdir],
 AC_SUBST([userunitdir])
 AM_CONDITIONAL([INSTALL_UNIT], [test "$userunitdir" != no])
 
+AC_ARG_ENABLE([static-tls],
+	[AS_HELP_STRING([--disable-static-tls],
+		[let liblttctf load where static TLS is used up, at some cost to each event])])
+AM_CONDITIONAL([STATIC_TLS], [test "$enable_static_tls" != no])
+
 AC_ARG_ENABLE([werror],
 	[AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])

@@ -57,7 +57,14 @@ liblttctf_la_SOURCES = \
 	liblttctf/api/pool.c liblttctf/api/pool.h \
 	liblttctf/api/printf.c
 liblttctf_la_CFLAGS = $(IN_PROCESS_CFLAGS)
+if STATIC_TLS
 liblttctf_la_LIBADD = liblttctf/libruntime.la
+else
+# The runtime is compiled a second time, since the shim's copy must not call malloc().
+liblttctf_la_SOURCES += $(liblttctf_libruntime_la_SOURCES)
+liblttctf_la_CFLAGS += -DLTTCTF_DYNAMIC_TLS
+liblttctf_la_LIBADD = liblttctf/libshared.la
+endif
 liblttctf_la_LDFLAGS = $(IN_PROCESS_LDFLAGS) -version-info 1:0:0 \
 	-Wl,--version-script=$(srcdir)/liblttctf/liblttctf.map
 EXTRA_liblttctf_la_DEPENDENCIES = liblttctf/liblttctf.map

@@ -41,8 +41,12 @@ struct lttctf_thread {
 	uint32_t samples_to_skip[LTTCTF_SAMPLE_COUNTERS];
 };
 
-/* Initial-exec, because any other model may call malloc(). */
+/* Initial-exec, because any other model is slower and may call malloc(). The shim always has it. */
+#ifdef LTTCTF_DYNAMIC_TLS
+#define LTTCTF_THREAD_LOCAL _Thread_local
+#else
 #define LTTCTF_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+#endif
 
 extern LTTCTF_THREAD_LOCAL struct lttctf_thread *lttctf_this_thread
 	__attribute__((visibility("hidden")));

@@ -3,9 +3,11 @@ BATS_TESTS += \
 	tests/hostile/go.bats \
 	tests/hostile/machine.bats \
 	tests/hostile/scribbles.bats \
+	tests/hostile/static-tls.bats \
 	tests/hostile/time-namespaces.bats
 SOAK_TESTS += tests/hostile/clock-soak.bats
 EXTRA_DIST += tests/hostile/clock.bash tests/hostile/clock-error.py
+EXTRA_DIST += tests/hostile/programs/tls-host.c tests/hostile/programs/tls-plugin.c
 
 check_PROGRAMS += tests/hostile/warp
 tests_hostile_warp_SOURCES = tests/hostile/programs/warp.c tests/hostile/programs/warp.h
