@@ -49,6 +49,11 @@ LTTCTF_FEATURE([openssl], [encryption, MD5, SHA-1], [libssl-dev],
 	[LTTCTF_FIND([OPENSSL], [libcrypto >= 3])])
 AC_SUBST([CODECS_CFLAGS], ["$ZLIB_CFLAGS $XZ_CFLAGS $ZSTD_CFLAGS $OPENSSL_CFLAGS"])
 
+# Debian has libiberty only as a static library.
+LTTCTF_FEATURE([libiberty], [the names of Rust functions], [libiberty-dev],
+	[AC_CHECK_LIB([iberty], [rust_demangle_callback], [found=yes IBERTY_LIBS=-liberty])])
+AC_SUBST([IBERTY_LIBS])
+
 # The HTML export carries a copy of D3 and of its licence.
 AC_ARG_VAR([D3_SCRIPT], [d3.min.js of D3 5, for the HTML export])
 AC_ARG_VAR([D3_LICENCE], [the text of its licence])

@@ -12,6 +12,8 @@ SHARED=$SOURCE/../shared
 BATS_TEST_TIMEOUT=${BATS_TEST_TIMEOUT:-300}
 # Other locales make libc read files of its own, which the traces would show.
 export LC_ALL=C
+# lttctf, gdb and valgrind would ask these servers for debug data.
+unset DEBUGINFOD_URLS
 
 # Each test works in an empty folder, with a runtime directory of its own.
 enter_test_folder() {

@@ -1,5 +1,6 @@
 BATS_TESTS += \
 	tests/report/command.bats \
+	tests/report/debug-data.bats \
 	tests/report/exports.bats \
 	tests/report/files.bats \
 	tests/report/heap.bats \
@@ -11,6 +12,7 @@ BATS_TESTS += \
 UNIT_TESTS += tests/report/structures-test
 EXTRA_DIST += \
 	tests/report/browser.py \
+	tests/report/debug-server.py \
 	tests/report/perfetto.proto \
 	tests/report/programs \
 	tests/report/report.bash \

@@ -26,6 +26,7 @@ static struct {
 	[LIBRARY_ZSTD] = OPTIONAL(WITH_ZSTD, "libzstd.so.1", "libzstd1", "libzstd-dev"),
 	[LIBRARY_CRYPTO] = OPTIONAL(WITH_OPENSSL, "libcrypto.so.3", "libssl3", "libssl-dev"),
 	[LIBRARY_DW] = LIBRARY("libdw.so.1", "libdw1"),
+	[LIBRARY_DEBUGINFOD] = LIBRARY("libdebuginfod.so.1", "libdebuginfod1"),
 	[LIBRARY_CXX] = LIBRARY("libstdc++.so.6", "libstdc++6"),
 };
 

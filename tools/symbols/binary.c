@@ -1,191 +1,248 @@
 /* Finds a module's files. One that may differ from what was traced is never used. */
 #include "tools/symbols/binary.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <errno.h>
 
-#define SYSTEM_DIRECTORY "/usr/lib/debug"
-#define MAX_BUILD_ID_SIZE 64
+#include "tools/symbols/debuginfod.h"
+#include "tools/symbols/problems.h"
 
 struct search {
 	const struct module *module;
 	struct binary *binary;
+	char *first_path; /* of the first file that was taken */
+	const char *link; /* its .gnu_debuglink, or NULL */
+	GElf_Word link_crc;
+	struct dictionary tried; /* by device and inode */
 	bool saw_changed_file;
+	char *refusal; /* why the first debug data that was found is of no use */
 };
 
-static bool has_build_id(Elf *elf, const char *wanted)
+static bool is_same_build(const struct search *search, const char *path, Elf *elf,
+			  const struct timespec *changed)
 {
-	char text[2 * MAX_BUILD_ID_SIZE + 1] = "";
-	const void *bytes;
-	ssize_t length = dw.dwelf_elf_gnu_build_id(elf, &bytes);
+	const struct module *module = search->module;
+	char build_id[BUILD_ID_TEXT_SIZE];
+	bool has_same_id;
 
-	for (ssize_t i = 0; i < length && i < MAX_BUILD_ID_SIZE; i++)
-		snprintf(text + 2 * i, 3, "%02x", ((const unsigned char *)bytes)[i]);
-	return strcmp(text, wanted) == 0;
+	elf_file_build_id(elf, build_id);
+	has_same_id = strcmp(build_id, module->build_id) == 0;
+	if (build_id[0])
+		return has_same_id;
+	if (search->link && strcmp(basename(path), basename(search->link)) == 0)
+		return elf_file_crc(elf) == search->link_crc;
+	/* The size and the date are all there is to go by. */
+	return has_same_id && elf_file_size_in_memory(elf) == module->size &&
+	       (__int128)changed->tv_sec * CTF_NS_PER_SECOND + changed->tv_nsec <=
+		       module->first_loaded;
 }
 
-static uint64_t size_in_memory(Elf *elf)
+static void refuse(struct search *search, const char *path, const char *reason, const char *advice)
 {
-	uint64_t start = UINT64_MAX;
-	uint64_t end = 0;
-	GElf_Phdr segment;
-
-	for (int i = 0; dw.gelf_getphdr(elf, i, &segment); i++) {
-		if (segment.p_type != PT_LOAD)
-			continue;
-		start = segment.p_vaddr < start ? segment.p_vaddr : start;
-		end = segment.p_vaddr + segment.p_memsz;
-	}
-	return end - start;
+	if (!search->refusal)
+		search->refusal = xformat("%s %s, so frames in %s have no lines; %s", path, reason,
+					  search->module->name, advice);
 }
 
-/* Without a build id, the size and the date are all there is to go by. */
-static bool is_same(const struct module *module, Elf *elf, const struct timespec *changed)
+static void add_file(struct binary *binary, Elf *elf)
 {
-	if (!has_build_id(elf, module->build_id))
-		return false;
-	return module->build_id[0] ||
-	       (size_in_memory(elf) == module->size &&
-		(__int128)changed->tv_sec * CTF_NS_PER_SECOND + changed->tv_nsec <=
-			module->first_loaded);
+	binary->files = arena_extend(&binary->module->symbols->arena, binary->files,
+				     binary->file_count, sizeof(Elf *));
+	binary->files[binary->file_count++] = elf;
 }
 
-static bool has_dwarf(Elf *elf)
-{
-	GElf_Shdr header;
-	size_t names;
-
-	if (dw.elf_getshdrstrndx(elf, &names))
-		return false;
-	for (Elf_Scn *section = NULL; (section = dw.elf_nextscn(elf, section));) {
-		const char *name = dw.gelf_getshdr(section, &header) ?
-					   dw.elf_strptr(elf, names, header.sh_name) :
-					   NULL;
-
-		if (name && (strcmp(name, ".debug_info") == 0 || strcmp(name, ".zdebug_info") == 0))
-			return true;
-	}
-	return false;
-}
-
-/* The path comes from a trace, so a device or a pipe of that name is not even opened. */
-static Elf *open_elf(const char *path, struct stat *status)
-{
-	int fd = stat(path, status) == 0 && S_ISREG(status->st_mode) ?
-			 open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) :
-			 -1;
-	Elf *elf = fd < 0 ? NULL : dw.elf_begin(fd, ELF_C_READ_MMAP, NULL);
-
-	if (elf && dw.elf_cntl(elf, ELF_C_FDREAD)) {
-		dw.elf_end(elf);
-		elf = NULL;
-	}
-	if (fd >= 0)
-		close(fd);
-	return elf;
-}
-
-/* Frees the path. */
-static void try_file(struct search *search, char *path)
+static void take_file(struct search *search, const char *path, Elf *elf, const struct stat *status)
 {
 	struct binary *binary = search->binary;
-	bool is_original = strcmp(path, search->module->path) == 0;
-	struct stat status;
-	Elf *elf = binary->debug ? NULL : open_elf(path, &status);
 
-	free(path);
-	if (!elf)
-		return;
-	if (dw.elf_kind(elf) == ELF_K_ELF &&
-	    is_same(search->module, elf, is_original ? &status.st_ctim : &status.st_mtim)) {
-		binary->code = binary->code ? binary->code : elf;
-		binary->debug = has_dwarf(elf) ? elf : NULL;
-	} else {
-		search->saw_changed_file |= is_original;
+	if (!binary->file_count) {
+		search->first_path = xstrdup(path);
+		search->link = dw.dwelf_elf_gnu_debuglink(elf, &search->link_crc);
 	}
-	if (elf != binary->code && elf != binary->debug)
-		dw.elf_end(elf);
+	add_file(binary, elf);
+	if (!elf_file_section(elf, ".debug_info"))
+		return;
+	if (elf_file_has_unknown_compression(elf)) {
+		refuse(search, path, "has compressed debug data that this libelf cannot read",
+		       "zstd needs elfutils 0.189, or give --symbols a copy made by `objcopy --decompress-debug-sections`");
+		return;
+	}
+	binary->debug_path = xstrdup(path);
+	binary->debug_status = *status;
+}
+
+static bool was_tried(struct search *search, const struct stat *status)
+{
+	bool *was = DICTIONARY_GET(&search->tried, bool, status->st_dev, status->st_ino);
+	bool answer = *was;
+
+	*was = true;
+	return answer;
+}
+
+static void look_at(struct search *search, const char *path)
+{
+	bool is_original = strcmp(path, search->module->path) == 0;
+	struct stat status = { 0 };
+	Elf *elf = elf_file_open(path, &status, NULL);
+
+	if (!elf) {
+		if (S_ISREG(status.st_mode))
+			refuse(search, path, errno == ENOEXEC ? "is not ELF" : "cannot be opened",
+			       "give --symbols a directory with a readable debug file");
+		return;
+	}
+	if (!was_tried(search, &status)) {
+		if (is_same_build(search, path, elf,
+				  is_original ? &status.st_ctim : &status.st_mtim)) {
+			take_file(search, path, elf, &status);
+			return;
+		}
+		search->saw_changed_file |= is_original;
+		if (!is_original && elf_file_section(elf, ".debug_info"))
+			refuse(search, path, "is from another build",
+			       "give --symbols a directory with the debug file of the one that ran");
+	}
+	dw.elf_end(elf);
+}
+
+/* Frees the path, which may be NULL. */
+static void try_file(struct search *search, char *path)
+{
+	if (path && !search->binary->debug_path)
+		look_at(search, path);
+	free(path);
 }
 
 static void try_directory(struct search *search, const char *directory)
 {
 	const struct module *module = search->module;
+	const char *id = module->build_id;
 
-	if (strlen(module->build_id) > 2)
-		try_file(search, xformat("%s/.build-id/%.2s/%s.debug", directory, module->build_id,
-					 module->build_id + 2));
+	if (strlen(id) > 2) {
+		try_file(search, xformat("%s/.build-id/%.2s/%s.debug", directory, id, id + 2));
+		try_file(search, xformat("%s/.build-id/%.2s/%s", directory, id, id + 2));
+	}
 	try_file(search, xformat("%s/%s", directory, module->path));
 	try_file(search, xformat("%s/%s.debug", directory, module->path));
 	try_file(search, xformat("%s/%s", directory, module->name));
 	try_file(search, xformat("%s/%s.debug", directory, module->name));
 }
 
-static void try_debug_link(struct search *search)
+static void try_link_from(struct search *search, const char *path)
 {
-	const struct module *module = search->module;
-	int length = (int)(module->name - module->path);
-	const char *link = dw.dwelf_elf_gnu_debuglink(search->binary->code, &(GElf_Word){ 0 });
+	int length = (int)(basename(path) - path);
+	const char *directory;
 
-	if (!link)
-		return;
-	try_file(search, xformat("%.*s%s", length, module->path, link));
-	try_file(search, xformat("%.*s.debug/%s", length, module->path, link));
-	for (size_t i = 0; i < module->symbols->directory_count; i++)
-		try_file(search, xformat("%s/%s", module->symbols->directories[i], link));
+	try_file(search, xformat("%.*s%s", length, path, search->link));
+	try_file(search, xformat("%.*s.debug/%s", length, path, search->link));
+	for (size_t i = 0; (directory = debug_directory(search->module->symbols, i)); i++) {
+		try_file(search, xformat("%s/%.*s%s", directory, length, path, search->link));
+		try_file(search, xformat("%s%s/%.*s%s", directory, SYSTEM_DEBUG_DIRECTORY, length,
+					 path, search->link));
+		try_file(search, xformat("%s/%s", directory, search->link));
+	}
 }
 
-static const char *describe_failure(const struct search *search)
+static void try_link(struct search *search)
 {
-	const struct module *module = search->module;
-	char *text = xformat(
-		"%s %s, so its frames have no names; put the one that ran in a directory and give that to --symbols",
-		module->path,
-		search->saw_changed_file ? "has changed since the trace was made" :
-					   "cannot be read");
-	const char *copy = arena_text(&module->symbols->arena, text, strlen(text));
+	char *real_path = realpath(search->first_path, NULL);
 
-	free(text);
-	return copy;
+	try_link_from(search, search->module->path);
+	if (strcmp(search->first_path, search->module->path) != 0)
+		try_link_from(search, search->first_path);
+	if (real_path && strcmp(real_path, search->first_path) != 0)
+		try_link_from(search, real_path);
+	free(real_path);
 }
 
-static void find_files(struct module *module)
+static void try_servers(struct search *search)
 {
-	struct search search = { module, module->binary, false };
+	const struct module *module = search->module;
 
-	module->problem = libdw_load();
-	if (module->problem)
+	if (!search->binary->debug_path)
+		try_file(search, debuginfod_fetch(module, DEBUGINFOD_DEBUG_FILE, module->build_id));
+	if (!search->binary->file_count)
+		try_file(search, debuginfod_fetch(module, DEBUGINFOD_BINARY, module->build_id));
+}
+
+static void try_mini_debug_info(struct search *search)
+{
+	struct binary *binary = search->binary;
+	Elf_Scn *section = elf_file_section(binary->files[0], ".gnu_debugdata");
+	Elf *elf = section ? elf_file_unpack(section) : NULL;
+
+	if (elf)
+		add_file(binary, elf);
+	else if (section)
+		note_problem(
+			search->module->symbols,
+			"the .gnu_debugdata of %s cannot be read, so its frames may have no names; give --symbols a directory with its debug file",
+			search->first_path);
+}
+
+static void find_files(struct search *search)
+{
+	const struct module *module = search->module;
+	struct binary *binary = search->binary;
+	bool has_file = module->path[0] == '/'; /* The kernel's own library has none. */
+	const char *directory;
+
+	if (has_file)
+		look_at(search, module->path);
+	for (size_t i = 0; (directory = debug_directory(module->symbols, i)); i++)
+		try_directory(search, directory);
+	if (search->link)
+		try_link(search);
+	try_servers(search);
+	if (binary->debug_path)
 		return;
-	if (module->path[0] == '/')
-		try_file(&search, xstrdup(module->path));
-	for (size_t i = 0; i < module->symbols->directory_count; i++)
-		try_directory(&search, module->symbols->directories[i]);
-	try_directory(&search, SYSTEM_DIRECTORY);
-	if (module->binary->code)
-		try_debug_link(&search);
-	else if (module->path[0] == '/') /* The kernel's own library has no file. */
-		module->problem = describe_failure(&search);
+	if (binary->file_count) {
+		try_mini_debug_info(search);
+		if (search->refusal)
+			note_problem(module->symbols, "%s", search->refusal);
+	} else if (has_file) {
+		note_problem(
+			module->symbols,
+			"%s %s, so its frames have no names; put the one that ran in a directory and give that to --symbols",
+			module->path,
+			search->saw_changed_file ? "has changed since the trace was made" :
+						   "cannot be read");
+	}
 }
 
 struct binary *binary_of(struct module *module)
 {
 	if (!module->binary) {
-		module->binary = xcalloc(1, sizeof(*module->binary));
-		find_files(module);
+		struct search search = { module, .binary = xcalloc(1, sizeof(struct binary)) };
+		const char *problem = libdw_load();
+
+		module->binary = search.binary;
+		module->binary->module = module;
+		if (problem)
+			note_problem(module->symbols, "%s", problem);
+		else
+			find_files(&search);
+		dictionary_free(&search.tried);
+		free(search.first_path);
+		free(search.refusal);
 	}
-	return module->binary->code ? module->binary : NULL;
+	return module->binary->file_count ? module->binary : NULL;
 }
 
 void binary_close(struct binary *binary)
 {
 	if (!binary)
 		return;
-	if (binary->dwarf)
-		dw.dwarf_end(binary->dwarf);
-	if (binary->debug && binary->debug != binary->code)
-		dw.elf_end(binary->debug);
-	if (binary->code)
-		dw.elf_end(binary->code);
+	if (binary->debug.elf) {
+		dw.dwarf_end(binary->debug.dwarf);
+		dw.dwarf_end(binary->shared.dwarf);
+		dw.elf_end(binary->debug.elf);
+		dw.elf_end(binary->shared.elf);
+	}
+	for (size_t i = 0; i < binary->file_count; i++)
+		dw.elf_end(binary->files[i]);
+	map_free(&binary->cleaned_lines);
+	free(binary->debug_path);
 	free(binary->symbols);
 	free(binary->units);
 	free(binary);

@@ -2,10 +2,11 @@
 #ifndef LTTCTF_SYMBOLS_BINARY_H
 #define LTTCTF_SYMBOLS_BINARY_H
 
-#include "tools/symbols/libdw.h"
+#include "tools/symbols/elf-file.h"
 #include "tools/symbols/types.h"
 
 #define MAX_INLINED 64
+#define SYSTEM_DEBUG_DIRECTORY "/usr/lib/debug"
 
 struct address_range {
 	uint64_t start;
@@ -16,6 +17,7 @@ struct elf_symbol {
 	struct address_range range;
 	const char *name;
 	bool is_exported;
+	bool has_size; /* if not, it reaches to the next symbol or the end of its section */
 };
 
 struct dwarf_unit {
@@ -23,22 +25,40 @@ struct dwarf_unit {
 	Dwarf_Die die;
 };
 
+struct dwarf_file {
+	Elf *elf;
+	Dwarf *dwarf;
+};
+
 struct binary {
-	Elf *code; /* or a debug file, if nothing else was found */
-	Elf *debug; /* the one with DWARF, which may be the same; or NULL */
+	struct module *module;
+	Elf **files; /* all that were found of the build that ran, for their symbol tables */
+	size_t file_count;
+	char *debug_path; /* of the one with DWARF, or NULL */
+	struct stat debug_status;
+
 	/* Each list is made at its first use, and sorted by address. */
 	bool has_symbols;
 	struct elf_symbol *symbols;
 	size_t symbol_count;
 	bool has_units;
-	Dwarf *dwarf;
 	struct dwarf_unit *units;
 	size_t unit_count;
+
+	struct dwarf_file debug;
+	struct dwarf_file shared; /* what dwz moved out of it */
+	struct map cleaned_lines; /* the offsets of the line programs that are ready for libdw */
+	bool lacks_split_unit;
 };
 
-/* Returns NULL, and gives the module its problem, if no file is the one that was traced. */
+/* Returns NULL, and notes the problem, if no file is the one that was traced. */
 struct binary *binary_of(struct module *module);
 void binary_close(struct binary *binary);
+
+/* Fills in `debug` and `shared`. Returns false, and notes any problem, if there is no DWARF to use.
+ */
+bool binary_open_dwarf(struct binary *binary);
+void binary_note_damage(const struct binary *binary);
 
 const struct elf_symbol *binary_symbol_at(struct binary *binary, uint64_t address);
 
@@ -47,5 +67,13 @@ size_t binary_frames_at(struct binary *binary, uint64_t address, struct frame *f
 
 /* Among sorted items that each start with a range, the one that holds the address; or NULL. */
 void *range_search(void *items, size_t count, size_t item_size, uint64_t address);
+
+/* The directories of --symbols, then the system's, and then NULL. */
+static inline const char *debug_directory(const struct symbols *symbols, size_t index)
+{
+	if (index < symbols->directory_count)
+		return symbols->directories[index];
+	return index == symbols->directory_count ? SYSTEM_DEBUG_DIRECTORY : NULL;
+}
 
 #endif

@@ -1,10 +1,17 @@
 tools_libreading_a_SOURCES += \
 	tools/symbols/binary.c tools/symbols/binary.h \
+	tools/symbols/debuginfod.c tools/symbols/debuginfod.h \
+	tools/symbols/demangle.c tools/symbols/demangle.h \
+	tools/symbols/dropped-lines.c tools/symbols/dropped-lines.h \
+	tools/symbols/dwarf-file.c \
+	tools/symbols/elf-file.c tools/symbols/elf-file.h \
 	tools/symbols/image.c tools/symbols/image.h \
 	tools/symbols/libdw.c tools/symbols/libdw.h \
+	tools/symbols/problems.c tools/symbols/problems.h \
 	tools/symbols/same-lines.c tools/symbols/same-lines.h \
 	tools/symbols/source-lines.c \
 	tools/symbols/stack-text.c tools/symbols/stack-text.h \
 	tools/symbols/symbol-table.c \
 	tools/symbols/symbols.c tools/symbols/symbols.h \
 	tools/symbols/types.h
+READING_LIBS += $(IBERTY_LIBS)

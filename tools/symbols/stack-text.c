@@ -27,7 +27,33 @@ static size_t operator_length(const char *function, const char *text)
 	return length + (starts_with(text + length, "()") ? 2 : strspn(text + length, "<>=-"));
 }
 
-void stack_add_short_name(struct buffer *out, const char *function)
+/* Not the end of a function type's arrow, which Rust's older mangling spells with a dot. */
+static bool closes_angle(const char *at)
+{
+	return *at == '>' && !((at[-1] == '-' || at[-1] == '.') && at[-2] == ' ');
+}
+
+/* In <Store<T> as Fill>::fill::<u8>, the outer brackets are part of the path, and the others go. */
+static void add_rust_path(struct buffer *out, const char *function)
+{
+	unsigned int depth = 0;
+
+	for (const char *at = function; *at; at++) {
+		if (depth) {
+			depth += *at == '<';
+			depth -= closes_angle(at);
+		} else if (starts_with(at, "::<") && !starts_with(at, "::<impl ")) {
+			depth++;
+			at += strlen("::");
+		} else if (*at == '<' && at > function && is_in_identifier(at[-1])) {
+			depth++;
+		} else {
+			buffer_add_byte(out, *at);
+		}
+	}
+}
+
+static void add_cxx_name(struct buffer *out, const char *function)
 {
 	size_t start = out->size;
 	bool is_operator = false;
@@ -45,7 +71,7 @@ void stack_add_short_name(struct buffer *out, const char *function)
 		} else if (*at == '<' || *at == '(') {
 			depth++;
 		} else if (depth) {
-			depth -= *at == '>' || *at == ')';
+			depth -= closes_angle(at) || *at == ')';
 		} else if (*at == ' ' && at > function && at[-1] == ')') {
 			/* A qualifier, or a clone's mark. A local class may follow. */
 			at += strcspn(at, ":") - 1;
@@ -55,6 +81,17 @@ void stack_add_short_name(struct buffer *out, const char *function)
 			buffer_add_byte(out, *at);
 		}
 	}
+}
+
+void stack_add_short_name(struct buffer *out, const char *function)
+{
+	size_t start = out->size;
+
+	/* Other Rust names are shortened rightly as if they were C++. */
+	if (function[0] == '<' || strstr(function, "::<"))
+		add_rust_path(out, function);
+	else
+		add_cxx_name(out, function);
 	if (out->size == start)
 		buffer_add_text(out, function);
 }

@@ -6,7 +6,7 @@
 
 #define STACK_SEPARATOR " < "
 
-/* Without C++'s parameters and template arguments. These three do not escape what they add. */
+/* Without parameters, or template or generic arguments. These three do not escape what they add. */
 void stack_add_short_name(struct buffer *out, const char *function);
 
 /* The short name, or libfoo.so+0x1a2b. */

@@ -36,11 +36,26 @@ static int compare_symbols(const void *left, const void *right)
 
 	if (one->range.start != other->range.start)
 		return one->range.start < other->range.start ? -1 : 1;
+	if (one->has_size != other->has_size)
+		return one->has_size ? -1 : 1;
 	if (one->is_exported != other->is_exported)
 		return one->is_exported ? 1 : -1;
 	if (underscores || length)
 		return underscores ? underscores : length;
 	return strcmp(other->name, one->name);
+}
+
+/* Assembly code often gives no size or type. A name that starts with $ only marks a kind of bytes.
+ */
+static uint64_t room_for_label(Elf *elf, const GElf_Sym *symbol, const char *name)
+{
+	GElf_Shdr section;
+
+	if (name[0] == '$' || !dw.gelf_getshdr(dw.elf_getscn(elf, symbol->st_shndx), &section) ||
+	    !(section.sh_flags & SHF_EXECINSTR) ||
+	    symbol->st_value - section.sh_addr >= section.sh_size)
+		return 0;
+	return section.sh_addr + section.sh_size - symbol->st_value;
 }
 
 static void add_section(struct binary *binary, size_t *capacity, Elf *elf, Elf_Scn *section,
@@ -52,16 +67,24 @@ static void add_section(struct binary *binary, size_t *capacity, Elf *elf, Elf_S
 	for (int i = 0; data && dw.gelf_getsym(data, i, &symbol); i++) {
 		const char *name = dw.elf_strptr(elf, header->sh_link, symbol.st_name);
 		int type = GELF_ST_TYPE(symbol.st_info);
+		uint64_t size = symbol.st_size;
 
-		if (!name || !*name || !symbol.st_size || symbol.st_shndx == SHN_UNDEF ||
-		    (type != STT_FUNC && type != STT_OBJECT))
+		if (!name || !*name || symbol.st_shndx == SHN_UNDEF ||
+		    (type != STT_FUNC && type != STT_OBJECT && type != STT_NOTYPE &&
+		     type != STT_GNU_IFUNC))
+			continue;
+		/* Among exported symbols alone, the next one may be many functions away. */
+		if (!size && header->sh_type == SHT_SYMTAB)
+			size = room_for_label(elf, &symbol, name);
+		if (!size)
 			continue;
 		binary->symbols = xgrow(binary->symbols, capacity, binary->symbol_count + 1,
 					sizeof(*binary->symbols));
 		binary->symbols[binary->symbol_count++] = (struct elf_symbol){
-			{ symbol.st_value, symbol.st_size },
+			{ symbol.st_value, size },
 			name,
-			GELF_ST_BIND(symbol.st_info) != STB_LOCAL,
+			GELF_ST_BIND(symbol.st_info) != STB_LOCAL && type != STT_GNU_IFUNC,
+			symbol.st_size != 0,
 		};
 	}
 }
@@ -77,18 +100,41 @@ static void add_file(struct binary *binary, size_t *capacity, Elf *elf)
 	}
 }
 
+/* Drops the labels inside a symbol that has a size, and ends the others at the next symbol. */
+static void fit_labels(struct binary *binary)
+{
+	struct elf_symbol *symbols = binary->symbols;
+	uint64_t covered = 0;
+	size_t count = 0;
+
+	for (size_t i = 0; i < binary->symbol_count; i++) {
+		struct address_range range = symbols[i].range;
+		struct elf_symbol *last = count ? &symbols[count - 1] : NULL;
+
+		if (!symbols[i].has_size && range.start < covered)
+			continue;
+		if (symbols[i].has_size && range.start + range.size > covered)
+			covered = range.start + range.size;
+		if (last && !last->has_size && range.start - last->range.start < last->range.size)
+			last->range.size = range.start - last->range.start;
+		symbols[count++] = symbols[i];
+	}
+	binary->symbol_count = count;
+}
+
 const struct elf_symbol *binary_symbol_at(struct binary *binary, uint64_t address)
 {
 	size_t capacity = 0;
 
 	if (!binary->has_symbols) {
 		binary->has_symbols = true;
-		add_file(binary, &capacity, binary->code);
-		if (binary->debug && binary->debug != binary->code)
-			add_file(binary, &capacity, binary->debug);
-		if (binary->symbols)
+		for (size_t i = 0; i < binary->file_count; i++)
+			add_file(binary, &capacity, binary->files[i]);
+		if (binary->symbols) {
 			qsort(binary->symbols, binary->symbol_count, sizeof(*binary->symbols),
 			      compare_symbols);
+			fit_labels(binary);
+		}
 	}
 	return range_search(binary->symbols, binary->symbol_count, sizeof(*binary->symbols),
 			    address);

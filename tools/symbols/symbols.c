@@ -3,13 +3,12 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#include "tools/common/library.h"
 #include "tools/symbols/binary.h"
+#include "tools/symbols/debuginfod.h"
+#include "tools/symbols/demangle.h"
 
 /* How glibc names its functions for its own calls. */
 #define INTERNAL_PREFIX "__GI_"
-
-typedef char *demangler(const char *name, char *buffer, size_t *length, int *status);
 
 char *symbols_add_directory(struct symbols *symbols, const char *path)
 {
@@ -29,6 +28,8 @@ void symbols_free(struct symbols *symbols)
 {
 	for (size_t i = 0; i < symbols->modules.count; i++)
 		binary_close(((struct module *)symbols->modules.values[i])->binary);
+	debuginfod_close(symbols);
+	dictionary_free(&symbols->problems);
 	dictionary_free(&symbols->modules);
 	dictionary_free(&symbols->locations);
 	dictionary_free(&symbols->stacks);
@@ -36,23 +37,11 @@ void symbols_free(struct symbols *symbols)
 	arena_free(&symbols->arena);
 }
 
-static const char *problem_of(const struct symbols *symbols, size_t index)
-{
-	return ((const struct module *)symbols->modules.values[index])->problem;
-}
-
-/* Without libdw, every module has the same one. */
 const char *symbols_next_problem(const struct symbols *symbols, size_t *at)
 {
-	const char *last = *at ? problem_of(symbols, *at - 1) : NULL;
+	const struct dictionary *problems = &symbols->problems;
 
-	while (*at < symbols->modules.count) {
-		const char *problem = problem_of(symbols, (*at)++);
-
-		if (problem && problem != last)
-			return problem;
-	}
-	return NULL;
+	return *at < problems->count ? dictionary_key(problems->values[(*at)++]) : NULL;
 }
 
 struct location *symbols_location(struct symbols *symbols, struct module *module, uint64_t address)
@@ -71,29 +60,16 @@ struct location *symbols_location(struct symbols *symbols, struct module *module
 	return location;
 }
 
-static bool is_mangled(const char *name)
-{
-	return name && strncmp(name, "_Z", 2) == 0;
-}
-
 /* Without a symbol version, and demangled. */
-static const char *readable_name(struct arena *arena, const char *name)
+static const char *readable_name(struct symbols *symbols, const char *name)
 {
-	char *plain = NULL;
-
 	if (!name)
 		return NULL;
 	if (strncmp(name, INTERNAL_PREFIX, strlen(INTERNAL_PREFIX)) == 0)
 		name += strlen(INTERNAL_PREFIX);
 	if (strchr(name, '@'))
-		name = arena_text(arena, name, strcspn(name, "@"));
-	if (is_mangled(name) && !library_load(LIBRARY_CXX))
-		plain = ((demangler *)library_symbol(LIBRARY_CXX, "__cxa_demangle"))(
-			name, NULL, NULL, &(int){ 0 });
-	if (plain)
-		name = arena_text(arena, plain, strlen(plain));
-	free(plain);
-	return name;
+		name = arena_text(&symbols->arena, name, strcspn(name, "@"));
+	return demangle(symbols, name);
 }
 
 const char *location_symbol(struct location *location, uint64_t *offset)
@@ -106,12 +82,12 @@ const char *location_symbol(struct location *location, uint64_t *offset)
 		return NULL;
 	if (offset)
 		*offset = location->address - symbol->range.start;
-	return readable_name(&location->module->symbols->arena, symbol->name);
+	return readable_name(location->module->symbols, symbol->name);
 }
 
 static void resolve(struct location *location)
 {
-	struct arena *arena = &location->module->symbols->arena;
+	struct symbols *symbols = location->module->symbols;
 	struct binary *binary = binary_of(location->module);
 	const struct elf_symbol *symbol =
 		binary ? binary_symbol_at(binary, location->address) : NULL;
@@ -124,11 +100,11 @@ static void resolve(struct location *location)
 		       (is_mangled(symbol->name) && !is_mangled(outer->function))))
 		outer->function = symbol->name;
 	for (size_t i = 0; i < count; i++) {
-		frames[i].function = readable_name(arena, frames[i].function);
+		frames[i].function = readable_name(symbols, frames[i].function);
 		frames[i].is_inlined = i + 1 < count;
 		frames[i].location = location;
 	}
-	location->frames = arena_copy(arena, frames, count * sizeof(*frames));
+	location->frames = arena_copy(&symbols->arena, frames, count * sizeof(*frames));
 	location->frame_count = count;
 }
 

@@ -8,7 +8,7 @@
 char *symbols_add_directory(struct symbols *symbols, const char *path);
 void symbols_free(struct symbols *symbols);
 
-/* Why some module gave no names, or NULL after the last such reason. `*at` starts as 0. */
+/* Why some frame lacks a name or a line, or NULL after the last reason. `*at` starts as 0. */
 const char *symbols_next_problem(const struct symbols *symbols, size_t *at);
 
 struct location *symbols_location(struct symbols *symbols, struct module *module, uint64_t address);

@@ -14,6 +14,9 @@ struct symbols {
 	struct dictionary locations;
 	struct dictionary stacks;
 	struct map images; /* by trace */
+	struct dictionary problems; /* its keys are the messages */
+	void *debuginfod; /* the client, once one was needed */
+	bool has_given_up_servers;
 	struct arena arena;
 };
 
@@ -26,7 +29,6 @@ struct module {
 	uint64_t size;
 	int64_t first_loaded;
 	struct binary *binary;
-	const char *problem; /* why it gave no names when they were wanted */
 };
 
 /* One function in a stack. What is unknown is NULL or 0. */
