@@ -53,6 +53,28 @@ static bool is_valid_deadline(clockid_t clock, const struct timespec *deadline)
 	       deadline->tv_nsec < (long)LTTCTF_NS_PER_SECOND;
 }
 
+static int64_t now_ns(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * (int64_t)LTTCTF_NS_PER_SECOND + now.tv_nsec;
+}
+
+/*
+ * A trace cannot place a time of the monotonic clock. Which clock a condition variable has is
+ * private to libc, but the two are decades apart.
+ */
+static int64_t time_left_ns(const struct timespec *abstime)
+{
+	int64_t deadline = safe_read_timespec_ns(abstime);
+	int64_t now = now_ns(CLOCK_REALTIME);
+
+	if (deadline < now / 2)
+		now = now_ns(CLOCK_MONOTONIC);
+	return deadline > now ? deadline - now : 0;
+}
+
 /* clang-format off */
 
 /*
@@ -122,15 +144,18 @@ CALL(LOCKS, sem_trywait, sem_trywait, (int, STATUS), SEMAPHORE)
 RELEASE(LOCKS, sem_post, sem_post, (int, STATUS), SEMAPHORE)
 
 #define CONDITION (void *, cond, ADDRESS)
+#define CONDITION_ABSTIME (const struct timespec *, abstime, DEADLINE)
+#define IN_DEADLINE(type, name) IN_TIMESPEC(type, name) INT("timeout_ns", int64_t, time_left_ns(name))
+#define OUT_DEADLINE OUT_SKIP
 
 BLOCKING(LOCKS, pthread_cond_wait, pthread_cond_wait, ERROR, CONDITION, MUTEX)
-BLOCKING(LOCKS, pthread_cond_timedwait, pthread_cond_timedwait, ERROR, CONDITION, MUTEX, ABSTIME)
-BLOCKING(LOCKS, pthread_cond_clockwait, pthread_cond_clockwait, ERROR, CONDITION, MUTEX, CLOCK_AND_ABSTIME)
+BLOCKING(LOCKS, pthread_cond_timedwait, pthread_cond_timedwait, ERROR, CONDITION, MUTEX, CONDITION_ABSTIME)
+BLOCKING(LOCKS, pthread_cond_clockwait, pthread_cond_clockwait, ERROR, CONDITION, MUTEX, (clockid_t, clockid, NUMBER), CONDITION_ABSTIME)
 RELEASE(LOCKS, pthread_cond_signal, pthread_cond_signal, ERROR, CONDITION)
 RELEASE(LOCKS, pthread_cond_broadcast, pthread_cond_broadcast, ERROR, CONDITION)
 #ifdef __x86_64__
 BLOCKING(LOCKS, pthread_cond_wait, old_pthread_cond_wait, ERROR, CONDITION, MUTEX)
-BLOCKING(LOCKS, pthread_cond_timedwait, old_pthread_cond_timedwait, ERROR, CONDITION, MUTEX, ABSTIME)
+BLOCKING(LOCKS, pthread_cond_timedwait, old_pthread_cond_timedwait, ERROR, CONDITION, MUTEX, CONDITION_ABSTIME)
 RELEASE(LOCKS, pthread_cond_signal, old_pthread_cond_signal, ERROR, CONDITION)
 RELEASE(LOCKS, pthread_cond_broadcast, old_pthread_cond_broadcast, ERROR, CONDITION)
 OLD_VERSION(pthread_cond_wait)
@@ -149,7 +174,7 @@ ACQUIRE(mtx_timedlock, IF_VALID_DEADLINE(CLOCK_REALTIME, TRY_C11), (int, NUMBER)
 CALL(LOCKS, mtx_trylock, mtx_trylock, (int, NUMBER), C11_MUTEX)
 RELEASE(LOCKS, mtx_unlock, mtx_unlock, (int, NUMBER), C11_MUTEX)
 BLOCKING(LOCKS, cnd_wait, cnd_wait, (int, NUMBER), CONDITION, C11_MUTEX)
-BLOCKING(LOCKS, cnd_timedwait, cnd_timedwait, (int, NUMBER), CONDITION, C11_MUTEX, ABSTIME)
+BLOCKING(LOCKS, cnd_timedwait, cnd_timedwait, (int, NUMBER), CONDITION, C11_MUTEX, CONDITION_ABSTIME)
 RELEASE(LOCKS, cnd_signal, cnd_signal, (int, NUMBER), CONDITION)
 RELEASE(LOCKS, cnd_broadcast, cnd_broadcast, (int, NUMBER), CONDITION)
 

@@ -71,3 +71,116 @@ forwards second backwards true $(line locks.c forwards)"
 	report locks -- ./locks reuse
 	assert_rows '.locks[] | "\(.kind) \(.acquisitions)"' 'mutex 1' 'rwlock 2'
 }
+
+@test "a trace without locks says how to record them, also in a named session" {
+	record -e @files -- true
+	run -0 "$LTTCTF" report locks trace
+	assert_contains "$output" 'record with -e @locks'
+	assert_contains "$output" 'lttctf run'
+}
+
+# Applies jq to the array of the trace's events. Times lose their first digits, so that jq keeps the rest.
+query_events() {
+	"$LTTCTF" print --json trace | sed -E 's/^(\{"time_ns":)[0-9]*([0-9]{14})/\11\2/' | jq -rs "$@"
+}
+
+# wake WAY: records conditions.cpp, and reports on it.
+wake() {
+	[[ -x conditions ]] || compile conditions conditions.cpp
+	rm -rf trace
+	record --stacks -e @locks -- ./conditions "$1"
+	report locks trace
+}
+
+# kept_after EVENT [DELAY]: from the first such event, plus the delay, to the main thread's next unlock.
+kept_after() {
+	query_events "(map(select(.name | test(\"$1\"))) | first | .time_ns + ${2:-0}) as \$from |
+		map(select(.time_ns > \$from and .tid == .pid and (.name | endswith(\"_unlock\")))) |
+		first.time_ns - \$from"
+}
+
+KEPT='.holders[] | select(.caused_ns > 5e7) | "\(.lock) \(.thread.name) \(.waits) \(.caused_ns) \(at)"'
+
+@test "a thread that a signal or a broadcast wakes then waits for the mutex, because of its holder" {
+	local keep await
+
+	await=$(line conditions.cpp await)
+	keep=$(line conditions.cpp keep)
+	wake signal
+	assert_query "$KEPT" "queue_lock conditions 1 $(kept_after cond_signal) $keep"
+	assert_query '.waiters[] | select(.waited_ns > 5e7) | at' "$await"
+	# No time counts for both the condition and the mutex.
+	assert_query "([.waiters[] | select(at == \"$await\").waited_ns] | add) + .signals[0].waited_ns" \
+		"$(query_events '[.[] | select(.name | test("cond_wait")) |
+			if .name | endswith("_end") then .time_ns else -.time_ns end] | add')"
+	wake broadcast
+	assert_query "$KEPT" "queue_lock conditions 2 $((2 * $(kept_after cond_broadcast))) $keep"
+	wake c11
+	assert_query '.holders[] | select(.caused_ns > 5e7) | "\(.waits) \(.caused_ns)"' "1 $(query_events '
+		map(select(.name | test("cnd_signal|mtx_unlock"))) | .[1].time_ns - .[0].time_ns')"
+	wake free
+	assert_query "$KEPT" ''
+}
+
+@test "a wait for a condition that times out then waits for the mutex, by either clock" {
+	local clock
+
+	for clock in steady system; do
+		wake "$clock"
+		assert_query "$KEPT" "queue_lock conditions 1 $(kept_after 'cond_(clock|timed)wait_begin' \
+			.fields.timeout_ns) $(line conditions.cpp keep)"
+		(($(query .totals.waited_ns) > 90000000))
+		assert_query '.notes | length' 0
+	done
+}
+
+@test "without signals or timeouts in the trace, the report says what it cannot tell" {
+	compile conditions conditions.cpp
+	record -e '@locks,!libc:pthread_cond_signal,!libc:pthread_cond_broadcast' -- ./conditions signal
+	report locks trace
+	assert_contains "$(query '.notes[]')" 'no signal or broadcast'
+	wake steady
+	sed -i 's/_timeout_ns/_unknown/' trace/*/metadata
+	report locks trace
+	assert_contains "$(query '.notes[]')" 'does not say when 1 wait for a condition timed out'
+}
+
+@test "a woken thread that never regains its mutex is blocked, and can be deadlocked" {
+	compile conditions conditions.cpp
+	report locks -- ./conditions deadlock
+	assert_rows '.blocked[] | "\(.thread.name) \(.lock) \(.holder.name) \(.deadlock)"' \
+		'first queue_lock conditions true' 'conditions other_lock first true'
+	assert_query '"\(.idle | length) \(.totals.inversions)"' '0 1'
+}
+
+@test "each of many holders is blamed for just the waits that it held up" {
+	compile crowds crowds.c -DTURNS=800
+	record -e @locks -- ./crowds waiters 100
+	report locks trace
+	assert_query '.holders | length > 64' true
+	assert_query '.holders | sort_by(.thread.tid)[] | "\(.thread.tid) \(.caused_ns) \(.waits)"' \
+		"$(query_events -f "$INPUTS/blame.jq")"
+}
+
+# The instructions that the lock analyzer's own code runs, for each event.
+work_for_each_event() {
+	rm -rf trace
+	record -e @locks --buffer-size 64k --on-full wait -- ./crowds "$@"
+	valgrind -q --tool=callgrind --callgrind-out-file=work "$LTTCTF" report locks trace >/dev/null
+	callgrind_annotate --auto=no --threshold=100 work | tr -d , |
+		awk -v events="$("$LTTCTF" check --json trace | jq .events)" \
+			'/analysis\/[a-z]+\/lock/ { sum += $1 } END { print int(sum / events) }'
+}
+
+@test "an event is no more work among many waiters, readers, sleepers or held locks" {
+	local way few many
+
+	need_command valgrind
+	compile crowds crowds.c
+	for way in waiters readers sleepers holds; do
+		few=$(work_for_each_event "$way" 40)
+		many=$(work_for_each_event "$way" 800)
+		((few > 0)) || skip "lttctf was built without debug information"
+		((many < 3 * few)) || fail "$way: $few instructions for each event with 40, and $many with 800"
+	done
+}

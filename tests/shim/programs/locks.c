@@ -134,7 +134,7 @@ static void semaphores(void)
 		SEE(prefix##pthread_cond_signal(condition), "pthread_cond_signal " C OK, AT(condition)); \
 		SEE(prefix##pthread_cond_broadcast(condition), "pthread_cond_broadcast " C OK, AT(condition)); \
 		lock(); \
-		SEE(prefix##pthread_cond_timedwait(condition, &mutex, &past), "pthread_cond_timedwait(" C " " M PAST ")" TIMED_OUT, AT(condition), AT(&mutex)); \
+		SEE(prefix##pthread_cond_timedwait(condition, &mutex, &past), "pthread_cond_timedwait(" C " " M PAST " timeout_ns=0)" TIMED_OUT, AT(condition), AT(&mutex)); \
 		waker = start_thread(prefix##wake, NULL); \
 		SEE(prefix##pthread_cond_wait(condition, &mutex), "pthread_cond_wait(" C " " M ")" OK, AT(condition), AT(&mutex)); \
 		unlock(); \
@@ -180,7 +180,7 @@ static void c11(void)
 	SEE(mtx_lock(&c11_mutex), "mtx_lock(" M ") ret=0 waited=0", m);
 	SEE(mtx_trylock(&c11_mutex), "mtx_trylock " M " ret=1", m);
 	SEE(mtx_timedlock(&c11_mutex, &past), "mtx_timedlock(" M PAST ") ret=4 waited=1", m);
-	SEE(cnd_timedwait(&c11_cond, &c11_mutex, &past), "cnd_timedwait(" C " " M PAST ") ret=4", c, m);
+	SEE(cnd_timedwait(&c11_cond, &c11_mutex, &past), "cnd_timedwait(" C " " M PAST " timeout_ns=0) ret=4", c, m);
 	start_thread(wake_c11, NULL);
 	SEE(cnd_wait(&c11_cond, &c11_mutex), "cnd_wait(" C " " M ") ret=0", c, m);
 	SEE(mtx_unlock(&c11_mutex), "mtx_unlock " M " ret=0", m);
@@ -195,7 +195,7 @@ int main(void)
 	semaphores();
 	conditions();
 	lock();
-	SEE(pthread_cond_clockwait(&cond, &mutex, 1, &past), "pthread_cond_clockwait(" C " " M " clockid=1" PAST ")" TIMED_OUT, AT(&cond), AT(&mutex));
+	SEE(pthread_cond_clockwait(&cond, &mutex, 1, &past), "pthread_cond_clockwait(" C " " M " clockid=1" PAST " timeout_ns=0)" TIMED_OUT, AT(&cond), AT(&mutex));
 	unlock();
 #ifdef __x86_64__
 	old_conditions();

@@ -1,6 +1,8 @@
 /* Finds cycles in the order in which locks are taken, as each new pair is seen. */
 #include "tools/analysis/analyzers/locks.h"
 
+/* The order is noted against this many of the latest holds; the earlier ones follow from theirs. */
+#define MAX_ORDERED_HOLDS 16
 #define MAX_SEARCH_STEPS 4096
 #define MAX_CYCLES 1000
 
@@ -23,8 +25,10 @@ static bool has_path(struct locks *locks, struct lock *start, const struct lock 
 		MAP_FOR_EACH(order, &lock->successors) {
 			struct lock *next = order->second;
 
-			if (++steps > MAX_SEARCH_STEPS)
+			if (++steps > MAX_SEARCH_STEPS) {
+				locks->may_lack_cycles = true;
 				return false;
+			}
 			if (!is_current(order) || next->search_id == locks->search_id)
 				continue;
 			next->search_id = locks->search_id;
@@ -54,8 +58,8 @@ static void add_path(struct locks *locks, const struct lock *start, const struct
 	add_inversion(locks, map_find(&end->came_from->successors, KEY(end)));
 }
 
-void lock_order_add(struct locks *locks, const struct hold *hold, struct lock *wanted,
-		    const struct stack *stack)
+static void add_order(struct locks *locks, const struct hold *hold, struct lock *wanted,
+		      const struct stack *stack)
 {
 	struct order *order = map_get(&hold->lock->successors, KEY(wanted));
 
@@ -68,4 +72,15 @@ void lock_order_add(struct locks *locks, const struct hold *hold, struct lock *w
 	locks->cycle_count++;
 	add_path(locks, wanted, hold->lock);
 	add_inversion(locks, order);
+}
+
+void lock_order_add(struct locks *locks, const struct lock_user *user, struct lock *wanted,
+		    bool is_shared, const struct stack *stack)
+{
+	const struct hold *hold = lock_hold_by(wanted, user) ? NULL : TAILQ_FIRST(&user->holds);
+
+	for (int i = 0; hold && i < MAX_ORDERED_HOLDS; i++, hold = TAILQ_NEXT(hold, of_user)) {
+		if (!is_shared || !hold->is_shared)
+			add_order(locks, hold, wanted, stack);
+	}
 }

@@ -1,6 +1,7 @@
 #include "tools/analysis/analyzers/locks.h"
 
 #include <errno.h>
+#include <threads.h>
 
 enum action {
 	ACQUIRE = 1,
@@ -9,6 +10,8 @@ enum action {
 	TRY_SHARED,
 	RELEASE,
 	AWAIT_SIGNAL,
+	SIGNAL,
+	BROADCAST,
 	INIT,
 	DESTROY,
 	ACTIONS
@@ -56,6 +59,8 @@ static int classify(const struct event_class *class)
 		{ "pthread_barrier_wait", OPERATION(AWAIT_SIGNAL, BARRIER) },
 		{ "pthread_cond_wait pthread_cond_timedwait pthread_cond_clockwait cnd_wait cnd_timedwait",
 		  OPERATION(AWAIT_SIGNAL, CONDITION) },
+		{ "pthread_cond_signal cnd_signal", OPERATION(SIGNAL, CONDITION) },
+		{ "pthread_cond_broadcast cnd_broadcast", OPERATION(BROADCAST, CONDITION) },
 		{ 0 },
 	};
 
@@ -69,14 +74,21 @@ static struct lock *lock_of(struct locks *locks, const struct event *event, enum
 	struct lock *lock =
 		DICTIONARY_GET(&locks->all, struct lock, KEY(event->process), address, kind);
 
-	if (!lock->process)
+	if (!lock->process) {
 		*lock = (struct lock){ .process = event->process,
 				       .image = event->image,
 				       .address = address,
 				       .kind = kinds[kind].name,
 				       .is_signal = kinds[kind].is_signal,
 				       .first_time = event->time,
+				       .time = event->time,
 				       .successors = MAP_OF(struct order) };
+		TAILQ_INIT(&lock->holds);
+		TAILQ_INIT(&lock->open_waits);
+		TAILQ_INIT(&lock->sleeping);
+		TAILQ_INIT(&lock->woken);
+	}
+	lock_advance(locks, lock, event->time);
 	return lock;
 }
 
@@ -86,44 +98,136 @@ static bool has_succeeded(const struct event *event)
 	return !event_number(event, FIELD_RESULT) || event_number(event, FIELD_ERRNO) == EOWNERDEAD;
 }
 
+static void count_wait(struct locks *locks, struct lock *lock, const struct thread *thread,
+		       const struct span_state *span, uint64_t ns)
+{
+	struct wait_share *share;
+
+	lock->waited_ns += ns;
+	lock->waits++;
+	lock->longest_ns = ns > lock->longest_ns ? ns : lock->longest_ns;
+	if (lock->is_signal)
+		return;
+	share = DICTIONARY_GET(&locks->waiters, struct wait_share, KEY(lock), KEY(thread),
+			       KEY(span->stack));
+	*share = (struct wait_share){ lock, thread, span->stack, share->ns + ns,
+				      .waits = share->waits + 1 };
+}
+
 static void handle_acquisition(struct locks *locks, const struct event *event, struct lock *lock,
 			       bool is_shared)
 {
+	struct lock_user *user = lock_user_of(locks, event->thread);
+
 	if (event->class->role == SPAN_BEGIN) {
-		lock_start_waiting(locks, event, lock, is_shared);
+		event->span->slots[SPAN_LOCK] = lock;
+		lock_order_add(locks, user, lock, is_shared, event_stack(event));
+		lock_wait_open(&user->wait, lock);
 		return;
 	}
-	if (event->span && event->is_counted && event_number(event, FIELD_WAITED))
-		lock_count_wait(locks, event->thread, lock, event->time);
-	lock_stop_waiting(lock_user_of(locks, event->thread));
+	if (event->span) {
+		bool is_wait = event->is_counted && event_number(event, FIELD_WAITED);
+
+		if (is_wait)
+			count_wait(locks, lock, event->thread, event->span,
+				   span_elapsed(event->span, event->time));
+		lock_wait_close(&user->wait, is_wait);
+	}
 	if (has_succeeded(event))
 		lock_acquire(locks, event, lock, is_shared);
 }
 
-/* The mutex is let go for as long as the wait for a condition lasts. */
 static void handle_signal_wait(struct locks *locks, const struct event *event, enum kind kind)
 {
 	struct lock *signal = lock_of(locks, event, kind);
 
-	if (event->class->role == SPAN_BEGIN) {
+	if (event->class->role == SPAN_BEGIN)
 		event->span->slots[SPAN_LOCK] = signal;
-		if (kind == CONDITION)
-			lock_release(locks, event, lock_of(locks, event, MUTEX));
+	else if (event->span && event->is_counted &&
+		 (kind != SEMAPHORE || event_number(event, FIELD_WAITED)))
+		count_wait(locks, signal, event->thread, event->span,
+			   span_elapsed(event->span, event->time));
+}
+
+/* -1 if the span's beginning has no such time. */
+static int64_t time_field(const struct span_state *span, const char *name)
+{
+	const struct ctf_value *value =
+		span->fields.type ? ctf_value_member(&span->fields, name) : NULL;
+
+	return value && value->type->kind == CTF_INTEGER ? (int64_t)value->bits : -1;
+}
+
+/* Older traces have only the deadline itself, which tells the time only if it is a time of day. */
+static int64_t deadline_of(const struct span_state *span)
+{
+	int64_t timeout = time_field(span, "timeout_ns");
+	int64_t deadline;
+
+	if (timeout >= 0)
+		return __builtin_add_overflow(span->begin, timeout, &deadline) ? INT64_MAX :
+										 deadline;
+	deadline = time_field(span, "abstime_ns");
+	return deadline > span->begin / 2 ? deadline : INT64_MAX;
+}
+
+static enum wait_outcome outcome_of(const struct event *event)
+{
+	if (has_succeeded(event))
+		return WAIT_SIGNALLED;
+	if (event_value(event, FIELD_ERRNO) ? event_number(event, FIELD_ERRNO) == ETIMEDOUT :
+					      event_number(event, FIELD_RESULT) == thrd_timedout)
+		return WAIT_TIMED_OUT;
+	return WAIT_FAILED;
+}
+
+/* The time in which others kept the mutex from the woken thread is no wait for the condition. */
+static void count_condition_wait(struct locks *locks, const struct lock_user *user,
+				 const struct span_state *span, int64_t now)
+{
+	uint64_t regaining_ns = user->wait.lock ? lock_wait_busy_ns(&user->wait) : 0;
+	uint64_t ns = span_elapsed(span, now);
+
+	if (regaining_ns)
+		count_wait(locks, user->wait.lock, user->thread, span, regaining_ns);
+	count_wait(locks, span->slots[SPAN_LOCK], user->thread, span,
+		   ns > regaining_ns ? ns - regaining_ns : 0);
+}
+
+/* The mutex is let go for as long as the call lasts. */
+static void handle_condition_wait(struct locks *locks, const struct event *event)
+{
+	struct lock_user *user = lock_user_of(locks, event->thread);
+	struct lock *mutex = lock_of(locks, event, MUTEX);
+	struct span_state *span = event->span;
+	enum wait_outcome outcome;
+
+	if (event->class->role == SPAN_BEGIN) {
+		span->slots[SPAN_LOCK] = lock_of(locks, event, CONDITION);
+		lock_release(locks, event, mutex);
+		lock_order_add(locks, user, mutex, false, span->stack);
+		condition_wait_open(user, span->slots[SPAN_LOCK], mutex, deadline_of(span));
 		return;
 	}
-	if (event->span && event->is_counted &&
-	    (kind != SEMAPHORE || event_number(event, FIELD_WAITED)))
-		lock_count_wait(locks, event->thread, signal, event->time);
-	if (kind == CONDITION && event_number(event, FIELD_ERRNO) != EPERM)
-		lock_acquire(locks, event, lock_of(locks, event, MUTEX), false);
+	outcome = outcome_of(event);
+	condition_wait_close(user, outcome);
+	if (event->is_counted) {
+		locks->has_signalled_waits |= outcome == WAIT_SIGNALLED;
+		locks->unknown_deadlines +=
+			outcome == WAIT_TIMED_OUT && deadline_of(span) == INT64_MAX;
+		count_condition_wait(locks, user, span, event->time);
+	}
+	lock_wait_close(&user->wait, event->is_counted);
+	if (event_number(event, FIELD_ERRNO) != EPERM)
+		lock_acquire(locks, event, mutex, false);
 }
 
 static void reset_lock(struct locks *locks, struct lock *lock)
 {
 	lock->generation++;
 	map_free(&lock->successors);
-	while (lock->holders)
-		lock_drop_hold(locks, lock->holders);
+	while (!TAILQ_EMPTY(&lock->holds))
+		lock_drop_hold(locks, TAILQ_FIRST(&lock->holds));
 }
 
 static void on_event(void *state, const struct event *event)
@@ -133,13 +237,19 @@ static void on_event(void *state, const struct event *event)
 	struct locks *locks = state;
 
 	locks->has_releases |= action == RELEASE;
+	locks->has_signals |= action == SIGNAL || action == BROADCAST;
 	if (event->class->role == SPAN_END && !event->span)
 		return;
 	if (action <= TRY_SHARED)
 		handle_acquisition(locks, event, lock_of(locks, event, kind),
 				   action == ACQUIRE_SHARED || action == TRY_SHARED);
+	else if (action == AWAIT_SIGNAL && kind == CONDITION && event->span)
+		handle_condition_wait(locks, event);
 	else if (action == AWAIT_SIGNAL)
 		handle_signal_wait(locks, event, kind);
+	else if (action == SIGNAL || action == BROADCAST)
+		condition_signal(locks, lock_of(locks, event, kind), action == BROADCAST,
+				 event->time);
 	else if (action == RELEASE && has_succeeded(event))
 		lock_release(locks, event, lock_of(locks, event, kind));
 	else if (has_succeeded(event))
@@ -148,32 +258,66 @@ static void on_event(void *state, const struct event *event)
 		lock_of(locks, event, kind)->init_stack = event_stack(event);
 }
 
+/* What is open at the end counts if the range reaches it, and no filter left its beginning out. */
+static bool counts_until(const struct locks *locks, bool is_beginning_counted, int64_t end)
+{
+	return is_beginning_counted ||
+	       (!locks->analysis->selection && end >= locks->analysis->begin);
+}
+
+static void add_blocked(struct locks *locks, const struct lock_user *user,
+			const struct span_state *span, struct lock *lock, int64_t since)
+{
+	const struct hold *hold = TAILQ_FIRST(&lock->holds);
+
+	*DICTIONARY_GET(&locks->blocked_threads, struct blocked_thread, KEY(user->thread)) =
+		(struct blocked_thread){
+			user->thread,
+			span->label->call,
+			lock,
+			since,
+			span->stack,
+			hold ? hold->user->thread : NULL,
+			hold ? hold->stack : NULL,
+		};
+}
+
+static void end_open_wait(struct locks *locks, struct lock_user *user,
+			  const struct span_state *span)
+{
+	struct lock *mutex = user->condition_wait.mutex;
+	struct lock *lock = span->slots[SPAN_LOCK];
+	int64_t end = thread_end_time(user->thread);
+	bool is_counted = counts_until(locks, span->is_counted, end);
+
+	if (user->condition_wait.condition == lock) {
+		lock_advance(locks, mutex, end);
+		condition_wait_close(user, WAIT_UNFINISHED);
+		if (user->wait.lock && !TAILQ_EMPTY(&mutex->holds))
+			add_blocked(locks, user, span, mutex, user->wait.since);
+		else
+			add_blocked(locks, user, span, lock, span->begin);
+		if (is_counted)
+			count_condition_wait(locks, user, span, end);
+	} else {
+		lock_advance(locks, lock, end);
+		add_blocked(locks, user, span, lock, span->begin);
+		if (is_counted)
+			count_wait(locks, lock, user->thread, span, span_elapsed(span, end));
+	}
+	lock_wait_close(&user->wait, is_counted);
+}
+
 static void on_unfinished(void *state, struct thread *thread, bool is_last)
 {
 	const struct span_state *span = innermost_span(thread);
-	struct locks *locks = state;
-	struct lock_user *user = lock_user_of(locks, thread);
-	struct lock *lock = classify(span->class) % ACTIONS <= ACQUIRE_SHARED ?
-				    user->wanted :
-				    span->slots[SPAN_LOCK];
+	struct lock_user *user = lock_user_of(state, thread);
 
-	if (is_last && lock && !thread_has_ended(thread)) {
-		const struct hold *hold = lock->holders;
-
-		*DICTIONARY_GET(&locks->blocked_threads, struct blocked_thread, KEY(thread)) =
-			(struct blocked_thread){
-				thread,
-				span->label->call,
-				lock,
-				span->begin,
-				span->stack,
-				hold ? hold->user->thread : NULL,
-				hold ? hold->stack : NULL,
-			};
-		if (hold)
-			lock_count_wait(locks, thread, lock, thread_end_time(thread));
-	}
-	lock_stop_waiting(user);
+	if (is_last && span->slots[SPAN_LOCK] && !thread_has_ended(thread))
+		end_open_wait(state, user, span);
+	if (user->condition_wait.condition == span->slots[SPAN_LOCK])
+		condition_wait_close(user, WAIT_FAILED);
+	lock_wait_close(&user->wait, false);
 }
 
 /* It may have let go of anything meanwhile. */
@@ -182,19 +326,30 @@ static void on_loss(void *state, struct thread *thread, const struct ctf_item *i
 	struct lock_user *user = lock_user_of(state, thread);
 
 	(void)item;
-	while (user->holds)
-		lock_drop_hold(state, user->holds);
+	while (!TAILQ_EMPTY(&user->holds))
+		lock_drop_hold(state, TAILQ_FIRST(&user->holds));
+}
+
+static void end_open_holds(struct locks *locks, struct lock_user *user)
+{
+	int64_t end = thread_end_time(user->thread);
+	struct hold *hold;
+
+	while ((hold = TAILQ_FIRST(&user->holds))) {
+		if (end > hold->since && counts_until(locks, hold->is_counted, end))
+			hold->lock->held_ns += end - hold->since;
+		lock_drop_hold(locks, hold);
+	}
+	map_free(&user->shared_holds);
 }
 
 static void end_process(void *state, struct process *process)
 {
 	struct thread **thread;
 
-	(void)state;
 	MAP_FOR_EACH(thread, &process->threads) {
-		struct lock_user *user = (*thread)->slots[THREAD_LOCKS];
-
-		free(user ? user->blamed : NULL);
+		if ((*thread)->slots[THREAD_LOCKS])
+			end_open_holds(state, (*thread)->slots[THREAD_LOCKS]);
 	}
 }
 
@@ -202,8 +357,11 @@ static void free_locks(void *state)
 {
 	struct locks *locks = state;
 
-	FOR_EACH_VALUE(struct lock, lock, &locks->all)
+	FOR_EACH_VALUE(struct lock, lock, &locks->all) {
 		map_free(&lock->successors);
+		lock_free_turns(lock);
+		free(lock->deadlines);
+	}
 	dictionary_free(&locks->all);
 	dictionary_free(&locks->holders);
 	dictionary_free(&locks->waiters);

@@ -1,8 +1,16 @@
-/* Follows who holds each lock and who waits for it. */
+/*
+ * Follows who holds each lock and who waits for it. An event costs no more where many threads wait
+ * or many locks are held.
+ */
 #ifndef LTTCTF_ANALYSIS_ANALYZERS_LOCKS_H
 #define LTTCTF_ANALYSIS_ANALYZERS_LOCKS_H
 
+#include <sys/queue.h>
+
 #include "tools/analysis/tables/report.h"
+
+TAILQ_HEAD(hold_list, hold);
+TAILQ_HEAD(user_list, lock_user);
 
 /* Also a semaphore, condition variable or barrier. Its entry stays after it is destroyed. */
 struct lock {
@@ -21,8 +29,18 @@ struct lock {
 	uint64_t acquisitions;
 	uint64_t held_ns;
 
-	struct hold *holders;
-	struct lock_user *waiters;
+	struct hold_list holds; /* the earliest first */
+	int64_t time; /* the next three are up to date until then */
+	uint64_t busy_ns; /* for which it had any holder */
+	TAILQ_HEAD(, lock_wait) open_waits; /* the earliest first */
+	struct turn_log *turns; /* NULL unless it has been held during one of those */
+
+	struct user_list sleeping; /* in a wait for this condition, the earliest first */
+	struct user_list woken; /* by it, and yet to return */
+	struct lock_user **deadlines; /* a heap of those who will want this mutex back then */
+	size_t deadline_count;
+	size_t deadline_capacity;
+
 	struct map successors; /* struct order, by the lock that was taken while this was held */
 	uint64_t search_id; /* this and the next two serve the search for cycles */
 	struct lock *came_from;
@@ -33,12 +51,23 @@ struct lock {
 struct hold {
 	struct lock *lock;
 	struct lock_user *user;
-	struct hold *next_of_lock;
-	struct hold *next_of_thread;
+	TAILQ_ENTRY(hold) of_lock;
+	TAILQ_ENTRY(hold) of_user;
+	struct hold *next_free;
 	const struct stack *stack;
 	int64_t since;
 	unsigned int depth;
 	bool is_shared;
+	bool is_counted;
+};
+
+/* A time in which a thread wants a lock. Only its end tells whether it counts as a wait. */
+struct lock_wait {
+	struct lock *lock; /* NULL unless it is open */
+	TAILQ_ENTRY(lock_wait) link;
+	int64_t since;
+	uint64_t busy_before; /* the lock's busy_ns at that time */
+	size_t first_turn;
 };
 
 /* One thread's part, from one stack, in the waits for one lock. */
@@ -48,6 +77,7 @@ struct wait_share {
 	const struct stack *stack;
 	uint64_t ns;
 	uint64_t waits;
+	size_t turns_through_last; /* serves a pass over the lock's turns */
 };
 
 /* `second` was asked for while `first` was held. */
@@ -71,48 +101,85 @@ struct blocked_thread {
 	const struct stack *holder_stack;
 };
 
+/* A wait for a condition variable. */
+struct condition_wait {
+	struct lock *condition; /* NULL unless it is open */
+	struct lock *mutex;
+	int64_t since;
+	struct user_list *list; /* one of the condition's, or NULL */
+	TAILQ_ENTRY(lock_user) link;
+	int64_t deadline;
+	size_t deadline_place; /* in the mutex's heap, counted from 1; or 0 */
+	/* The waits for the mutex. The call's result tells which of them was real. */
+	struct lock_wait after_signal;
+	struct lock_wait after_deadline;
+};
+
 /* What a thread holds and waits for. */
 struct lock_user {
 	const struct thread *thread;
-	struct hold *holds; /* the latest first */
-	struct lock *wanted;
-	struct lock_user *next_waiter;
-	int64_t blamed_until;
-	/* The holders so far. They are blamed only if the end says that there was a wait. */
-	struct wait_share *blamed;
-	size_t blamed_count;
-	size_t blamed_capacity;
+	struct hold_list holds; /* the latest first */
+	struct map shared_holds; /* by lock */
+	struct lock_wait wait;
+	struct condition_wait condition_wait;
 };
 
 struct locks {
 	struct analysis *analysis;
 	struct dictionary all;
-	struct dictionary holders; /* struct wait_share */
+	struct dictionary holders; /* struct wait_share; one without waits made nobody wait */
 	struct dictionary waiters;
 	struct dictionary blocked_threads;
 	struct order *inversions;
 	size_t inversion_count;
 	size_t cycle_count;
+	bool may_lack_cycles; /* the search was given up somewhere */
 	bool has_releases;
+	bool has_signals; /* of condition variables */
+	bool has_signalled_waits;
+	uint64_t unknown_deadlines; /* of waits for a condition that timed out */
 	uint64_t search_id;
 	struct hold *free_holds;
 };
 
 extern const struct analyzer lock_analyzer;
 
-/* Notes that `wanted` is asked for under this hold, and any cycle that this closes. */
-void lock_order_add(struct locks *locks, const struct hold *hold, struct lock *wanted,
-		    const struct stack *stack);
+/* From lock-order.c. Notes that the user asks for `wanted`, and any cycle that this closes. */
+void lock_order_add(struct locks *locks, const struct lock_user *user, struct lock *wanted,
+		    bool is_shared, const struct stack *stack);
 
 /* From lock-holds.c. */
 struct lock_user *lock_user_of(struct locks *locks, struct thread *thread);
+struct hold *lock_hold_by(const struct lock *lock, const struct lock_user *user);
 void lock_drop_hold(struct locks *locks, struct hold *hold);
 void lock_acquire(struct locks *locks, const struct event *event, struct lock *lock,
 		  bool is_shared);
 void lock_release(struct locks *locks, const struct event *event, struct lock *lock);
-void lock_stop_waiting(struct lock_user *user);
-void lock_start_waiting(struct locks *locks, const struct event *event, struct lock *lock,
-			bool is_shared);
-void lock_count_wait(struct locks *locks, struct thread *thread, struct lock *lock, int64_t now);
+
+/* From lock-waits.c. A wait opens and closes at its lock's time. */
+void lock_pass_time(struct locks *locks, struct lock *lock, int64_t now);
+void lock_wait_open(struct lock_wait *wait, struct lock *lock);
+void lock_wait_move(struct lock_wait *to, struct lock_wait *from);
+/* Does nothing unless it is open. If it counts, those who held the lock meanwhile are blamed. */
+void lock_wait_close(struct lock_wait *wait, bool is_counted);
+void lock_free_turns(struct lock *lock);
+
+/* For how long somebody has held the lock since the wait was opened. */
+static inline uint64_t lock_wait_busy_ns(const struct lock_wait *wait)
+{
+	return wait->lock->busy_ns - wait->busy_before;
+}
+
+/* From lock-conditions.c. Call the first before any change of a lock's holds or waits. */
+void lock_advance(struct locks *locks, struct lock *lock, int64_t now);
+/* A deadline of INT64_MAX is none, or unknown. */
+void condition_wait_open(struct lock_user *user, struct lock *condition, struct lock *mutex,
+			 int64_t deadline);
+void condition_signal(struct locks *locks, struct lock *condition, bool is_broadcast, int64_t now);
+
+enum wait_outcome { WAIT_SIGNALLED, WAIT_TIMED_OUT, WAIT_FAILED, WAIT_UNFINISHED };
+
+/* Leaves in `user->wait` the wait to regain the mutex, if there was one. */
+void condition_wait_close(struct lock_user *user, enum wait_outcome outcome);
 
 #endif

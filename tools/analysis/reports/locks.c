@@ -72,10 +72,12 @@ static struct lock write_locks(const struct locks *locks, struct report *report,
 static void write_shares(const struct dictionary *shares, struct report *report,
 			 struct table *table)
 {
-	FOR_EACH_VALUE(const struct wait_share, share, shares)
-		TABLE_ADD(report, table, { share->ns }, { share->waits },
-			  { .text = name_of(report, share->lock) }, { .thread = share->thread },
-			  { .stack = share->stack });
+	FOR_EACH_VALUE(const struct wait_share, share, shares) {
+		if (share->waits)
+			TABLE_ADD(report, table, { share->ns }, { share->waits },
+				  { .text = name_of(report, share->lock) },
+				  { .thread = share->thread }, { .stack = share->stack });
+	}
 	table_sort(report, table);
 }
 
@@ -132,16 +134,32 @@ static void write_inversions(const struct locks *locks, struct report *report)
 	table->shown = shown;
 }
 
-static bool is_deadlocked(const struct locks *locks, const struct blocked_thread *start)
+static const struct blocked_thread *blocked_holder(const struct locks *locks,
+						   const struct blocked_thread *waiter)
 {
-	const struct blocked_thread *at = start;
+	return DICTIONARY_FIND(&locks->blocked_threads, KEY(waiter->holder));
+}
 
-	for (size_t i = 0; i < locks->blocked_threads.count; i++) {
-		at = DICTIONARY_FIND(&locks->blocked_threads, KEY(at->holder));
-		if (!at || at == start)
-			return at;
+/* A flag for each blocked thread, which the caller frees. */
+static bool *find_deadlocked(const struct locks *locks)
+{
+	size_t count = locks->blocked_threads.count;
+	size_t *reached_in = xcalloc(count + 1, sizeof(*reached_in));
+	bool *is_deadlocked = xcalloc(count + 1, sizeof(*is_deadlocked));
+
+	for (size_t walk = 1; walk <= count; walk++) {
+		const struct blocked_thread *at = locks->blocked_threads.values[walk - 1];
+
+		for (; at && !reached_in[dictionary_index(at)]; at = blocked_holder(locks, at))
+			reached_in[dictionary_index(at)] = walk;
+		/* A walk that meets itself has found a cycle. */
+		if (!at || reached_in[dictionary_index(at)] != walk)
+			continue;
+		for (; !is_deadlocked[dictionary_index(at)]; at = blocked_holder(locks, at))
+			is_deadlocked[dictionary_index(at)] = true;
 	}
-	return false;
+	free(reached_in);
+	return is_deadlocked;
 }
 
 /* Returns how many are deadlocked. Those that wait for a signal may be idle, and have a table
@@ -168,10 +186,11 @@ static size_t write_blocked(const struct locks *locks, struct report *report, bo
 		of_signals ? report_table(report, "idle", "Still waiting for a signal at the end",
 					  idle_columns) :
 			     report_table(report, "blocked", "Still blocked at the end", columns);
+	bool *is_deadlocked = find_deadlocked(locks);
 	size_t deadlocked = 0;
 
 	FOR_EACH_VALUE(const struct blocked_thread, at, &locks->blocked_threads) {
-		bool is_stuck = !of_signals && is_deadlocked(locks, at);
+		bool is_stuck = is_deadlocked[dictionary_index(at)];
 
 		if (at->lock->is_signal != of_signals)
 			continue;
@@ -187,7 +206,29 @@ static size_t write_blocked(const struct locks *locks, struct report *report, bo
 				  { .stack = at->holder_stack }, { .stack = at->stack });
 	}
 	table_sort(report, table);
+	free(is_deadlocked);
 	return deadlocked;
+}
+
+static void note_doubts(const struct locks *locks, struct report *report, uint64_t acquisitions)
+{
+	if (acquisitions && !locks->has_releases)
+		report_note_if_unsure(
+			report,
+			"The trace has no unlock. If that was not recorded, holders, inversions and deadlocks are wrong; record with -e @locks.");
+	if (locks->has_signalled_waits && !locks->has_signals)
+		report_note(
+			report,
+			"The trace has no signal or broadcast of a condition, so the time to regain its mutex counts as a wait for the condition; record with -e @locks.");
+	if (locks->unknown_deadlines)
+		report_note(
+			report,
+			"The trace does not say when %s for a condition timed out, so the time to regain the mutex counts as a wait for the condition; record it again with this version of lttctf.",
+			report_count(report, locks->unknown_deadlines, "wait", "waits"));
+	if (locks->may_lack_cycles)
+		report_note(
+			report,
+			"Too many locks were nested in one another to search them all, so some inversions may be missing.");
 }
 
 static void write_report(void *state, struct report *report)
@@ -208,7 +249,7 @@ static void write_report(void *state, struct report *report)
 	report_total(report, "deadlocked_threads", deadlocked);
 	if (!locks->all.count)
 		report->headline =
-			"The trace has no locks. To see them, record with -e @locks --stacks.";
+			"The trace has no locks. To see them, record with -e @locks --stacks. A named session sees them only in programs that were started by `lttctf run`.";
 	else if (!sum.waits)
 		report->headline = report_format(
 			report, "No thread waited for a lock, in %s.",
@@ -219,10 +260,7 @@ static void write_report(void *state, struct report *report)
 			report_duration(report, sum.waited_ns),
 			report_count(report, sum.waits, "wait", "waits"),
 			report_count(report, sum.acquisitions, "acquisition", "acquisitions"));
-	if (sum.acquisitions && !locks->has_releases)
-		report_note_if_unsure(
-			report,
-			"The trace has no unlock. If that was not recorded, holders, inversions and deadlocks are wrong; record with -e @locks.");
+	note_doubts(locks, report, sum.acquisitions);
 	if (deadlocked)
 		report_note(report, "%s deadlocked.",
 			    report_count(report, deadlocked, "thread is", "threads are"));
