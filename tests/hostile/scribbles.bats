@@ -76,3 +76,21 @@ assert_honest() {
 		(($(grep -acv ' lttctf:' events) >= 2001)) || assert_contains "$stderr" 'something overwrote'
 	done
 }
+
+@test "a daemon that is short of descriptors survives buffer files that are cut and deleted" {
+	(ulimit -n 24 && "$LTTCTF" create main -o trace -e 'test:*')
+	ctl start
+	for name in one two three four; do
+		serve $name
+		tell $name emit=5
+	done
+	DAEMON=$(status_of .daemon_pid)
+	stop_daemon
+	kill -KILL "${STARTED[@]}"
+	truncate -s 0 "$TEST_RUNDIR"/buffer-*
+	rm "$TEST_RUNDIR"/buffer-*
+	kill -CONT "$DAEMON"
+	assert_equal "$(status_of .daemon_pid)" "$DAEMON"
+	ctl destroy
+	assert_contains "$stderr" '20 events from 4 processes'
+}

@@ -50,17 +50,14 @@ static int load_header(struct buffer_file *file)
 
 int buffer_file_open(struct buffer_file *file)
 {
-	int result = 0;
-
+	/* Even a file that can no longer be opened has its counters read from the old mapping. */
+	fault_guard_watch(&file->mapping);
 	if (file->fd < 0)
 		file->fd = openat(file->rundir, file->name,
 				  O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 	if (file->fd < 0)
 		return -errno;
-	if (!file->mapping.start)
-		result = load_header(file);
-	fault_guard_watch(&file->mapping);
-	return result;
+	return file->mapping.start ? 0 : load_header(file);
 }
 
 bool fds_are_scarce(int fd)
