@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # A wait for the daemon or its commands is announced and bounded, and a signal ends it cleanly.
-# shellcheck disable=SC2016,SC2153,SC2154 # $1 is a command's; bats sets $stderr, and start_recording the pids.
+# shellcheck disable=SC2016,SC2030,SC2031,SC2153,SC2154 # $1 is a command's; bats sets $stderr, and start_recording the pids.
 
 load session
 
