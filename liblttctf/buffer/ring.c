@@ -18,6 +18,8 @@
 #define BUSY_DAEMON_TIMEOUT_NS (30 * LTTCTF_NS_PER_SECOND)
 #define SLEEP_NS (100 * LTTCTF_NS_PER_MS)
 
+_Atomic uint32_t lttctf_overwriting_steps;
+
 void lttctf_ring_init(struct lttctf_ring_writer *writer, struct lttctf_ring *shared, void *data,
 		      const struct lttctf_session_settings *settings,
 		      const struct lttctf_owner *owner, struct lttctf_doorbell *doorbell)
@@ -155,6 +157,8 @@ static void close_sub_buffer(struct lttctf_ring_writer *writer, size_t next_need
 	mark->size = MARK_SIZE;
 	mark->id = has_memory ? LTTCTF_RECORD_PAD : LTTCTF_RECORD_WRAP;
 	seek(writer, has_memory ? next : position - position % writer->size + writer->size);
+	if (writer->on_full == LTTCTF_ON_FULL_OVERWRITE)
+		atomic_fetch_add_explicit(&lttctf_overwriting_steps, 1, memory_order_relaxed);
 	if (!writer->is_flight)
 		lttctf_doorbell_ring(writer->doorbell);
 }

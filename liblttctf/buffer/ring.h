@@ -36,6 +36,9 @@ struct lttctf_ring_writer {
 	struct lttctf_doorbell *doorbell;
 };
 
+/* Counts the sub-buffers that this process has filled in rings that overwrite. */
+extern _Atomic uint32_t lttctf_overwriting_steps __attribute__((visibility("hidden")));
+
 void lttctf_ring_init(struct lttctf_ring_writer *writer, struct lttctf_ring *shared, void *data,
 		      const struct lttctf_session_settings *settings,
 		      const struct lttctf_owner *owner, struct lttctf_doorbell *doorbell);

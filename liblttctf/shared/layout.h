@@ -44,7 +44,8 @@ struct lttctf_doorbell {
 	_Atomic uint32_t wakeups; /* a futex, incremented when there is something to collect */
 	_Atomic uint32_t listening; /* set while the daemon sleeps on `wakeups` */
 	_Atomic uint32_t progress; /* incremented whenever the daemon frees ring space */
-	uint32_t reserved[13];
+	_Atomic uint32_t rotations; /* incremented after each chunk of any session */
+	uint32_t reserved[12];
 	/* Events of processes that have no buffer file to count them in. */
 	_Atomic uint64_t lost_without_file[LTTCTF_MAX_SESSIONS];
 	/* Requests for a snapshot that the daemon has not handled yet. */

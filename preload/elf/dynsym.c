@@ -8,6 +8,7 @@
 
 struct search {
 	const char *name;
+	unsigned int types; /* a bit for each STT_ value */
 	const Elf64_Sym *symbols;
 	const char *strings;
 	dynsym_callback *callback;
@@ -46,7 +47,7 @@ static void check_symbol(struct search *search, uint32_t index)
 	const Elf64_Sym *symbol = &search->symbols[index];
 	int type = ELF64_ST_TYPE(symbol->st_info);
 
-	if (symbol->st_shndx != SHN_UNDEF && (type == STT_FUNC || type == STT_GNU_IFUNC) &&
+	if (symbol->st_shndx != SHN_UNDEF && search->types & 1U << type &&
 	    names_equal(search->strings + symbol->st_name, search->name))
 		search->callback(symbol, search->context);
 }
@@ -79,13 +80,14 @@ static void search_every_symbol(struct search *search, const uint32_t *table)
 		check_symbol(search, index);
 }
 
-void dynsym_for_each_version(const struct link_map *object, const char *name,
-			     dynsym_callback *callback, void *context)
+static void for_each_symbol(const struct link_map *object, const char *name, unsigned int types,
+			    dynsym_callback *callback, void *context)
 {
 	const uint32_t *gnu_table = dynamic_table(object, DT_GNU_HASH);
 	const uint32_t *old_table = dynamic_table(object, DT_HASH);
 	struct search search = {
 		.name = name,
+		.types = types,
 		.symbols = dynamic_table(object, DT_SYMTAB),
 		.strings = dynamic_table(object, DT_STRTAB),
 		.callback = callback,
@@ -98,6 +100,12 @@ void dynsym_for_each_version(const struct link_map *object, const char *name,
 		search_gnu_hash(&search, gnu_table);
 	else if (old_table)
 		search_every_symbol(&search, old_table);
+}
+
+void dynsym_for_each_version(const struct link_map *object, const char *name,
+			     dynsym_callback *callback, void *context)
+{
+	for_each_symbol(object, name, 1U << STT_FUNC | 1U << STT_GNU_IFUNC, callback, context);
 }
 
 void *dynsym_address(const struct link_map *object, const Elf64_Sym *symbol)
@@ -137,6 +145,14 @@ void *dynsym_find_version(const struct link_map *object, const char *name, bool 
 void *dynsym_find_function(const struct link_map *object, const char *name)
 {
 	return dynsym_find_version(object, name, false);
+}
+
+const Elf64_Sym *dynsym_find_thread_local(const struct link_map *object, const char *name)
+{
+	struct choice choice = { object, false, NULL };
+
+	for_each_symbol(object, name, 1U << STT_TLS, choose_version, &choice);
+	return choice.symbol;
 }
 
 bool dynsym_imports(const struct link_map *object, const char *name)

@@ -11,6 +11,9 @@ void *dynsym_find_function(const struct link_map *object, const char *name);
 /* The same, but with `prefers_old` an old version comes first. */
 void *dynsym_find_version(const struct link_map *object, const char *name, bool prefers_old);
 
+/* NULL if the object has no such thread-local variable. */
+const Elf64_Sym *dynsym_find_thread_local(const struct link_map *object, const char *name);
+
 typedef void dynsym_callback(const Elf64_Sym *symbol, void *context);
 
 /* Calls the callback for every version of the function. */

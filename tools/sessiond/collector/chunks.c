@@ -34,6 +34,8 @@ bool chunk_rotate(struct collector *collector, struct session *session)
 	bool has_traces;
 
 	scan_subscriptions(collector, session, close_traces, &collector->scratch);
+	/* The shim then describes its descriptors again, for the next chunk. */
+	atomic_fetch_add_explicit(&collector->scratch.doorbell->rotations, 1, memory_order_relaxed);
 	orphan_losses_store(session, &session->store);
 	has_traces = session->state->totals.bytes > session->state->bytes_before_chunk;
 	if (has_traces) {
