@@ -13,6 +13,7 @@ liblttctf_preload_la_SOURCES = \
 	preload/elf/patch.c preload/elf/patch.h \
 	preload/elf/real-function.c preload/elf/real-function.h \
 	preload/elf/segments.c preload/elf/segments.h \
+	preload/event/describe-fd.c preload/event/describe-fd.h \
 	preload/event/event.c preload/event/event.h \
 	preload/event/field-kinds.h \
 	preload/event/wrap.h \
@@ -32,6 +33,7 @@ liblttctf_preload_la_SOURCES = \
 	preload/stacks/unwind.c preload/stacks/unwind.h \
 	preload/stacks/walk-cache.h \
 	preload/wrappers/descriptors.c \
+	preload/wrappers/dlopen.c \
 	preload/wrappers/exec.c \
 	preload/wrappers/functions.c \
 	preload/wrappers/locks.c \

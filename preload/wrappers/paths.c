@@ -34,7 +34,7 @@ BLOCKING(FILES, fstatat, __fxstatat, (int, STATUS), ABI, DIRFD, PATHNAME, STATBU
 BLOCKING(FILES, fstatat, __fxstatat64, (int, STATUS), ABI, DIRFD, PATHNAME, STATBUF, INT_FLAGS)
 BLOCKING(FILES, statx, statx, (int, STATUS), DIRFD, PATHNAME, INT_FLAGS, (unsigned int, mask, FLAGS), (struct statx *, statxbuf, STATX))
 
-#define PATH (const char *, path, TEXT)
+#define PATH (const char *, path, PATH_TEXT)
 #define ANSWER (void *, buf, SKIP)
 
 BLOCKING(FILES, statfs, statfs, (int, STATUS), PATH, ANSWER)
@@ -70,11 +70,11 @@ OLD_VERSION(realpath)
 #endif
 
 #define FILE_MODE (mode_t, mode, MODE)
-#define OLDPATH (const char *, oldpath, TEXT)
+#define OLDPATH (const char *, oldpath, PATH_TEXT)
 #define NEWPATH (const char *, newpath, TEXT)
-#define OLD_AND_NEW_AT (int, olddirfd, NUMBER), OLDPATH, (int, newdirfd, NUMBER), NEWPATH
+#define OLD_AND_NEW_AT (int, olddirfd, DESCRIPTOR), OLDPATH, (int, newdirfd, NUMBER), NEWPATH
 #define TARGET (const char *, target, TEXT)
-#define LINKPATH (const char *, linkpath, TEXT)
+#define LINKPATH (const char *, linkpath, PATH_TEXT)
 
 CALL(FILES, getcwd, getcwd, (char *, RESOLVED_PATH), ANSWER, (size_t, size, NUMBER))
 CALL(FILES, getcwd, __getcwd_chk, (char *, RESOLVED_PATH), ANSWER, (size_t, size, NUMBER), FORTIFIED_SIZE)
@@ -96,7 +96,7 @@ BLOCKING(FILES, renameat2, renameat2, (int, STATUS), OLD_AND_NEW_AT, INT_FLAGS)
 BLOCKING(FILES, link, link, (int, STATUS), OLDPATH, NEWPATH)
 BLOCKING(FILES, linkat, linkat, (int, STATUS), OLD_AND_NEW_AT, INT_FLAGS)
 BLOCKING(FILES, symlink, symlink, (int, STATUS), TARGET, LINKPATH)
-BLOCKING(FILES, symlinkat, symlinkat, (int, STATUS), TARGET, (int, newdirfd, NUMBER), LINKPATH)
+BLOCKING(FILES, symlinkat, symlinkat, (int, STATUS), TARGET, (int, newdirfd, DESCRIPTOR), LINKPATH)
 
 #define OWNER (uid_t, owner, NUMBER), (gid_t, group, NUMBER)
 #define TIMES (const void *, times, SKIP)
@@ -108,8 +108,8 @@ BLOCKING(FILES, chown, chown, (int, STATUS), PATHNAME, OWNER)
 BLOCKING(FILES, lchown, lchown, (int, STATUS), PATHNAME, OWNER)
 BLOCKING(FILES, fchown, fchown, (int, STATUS), FD, OWNER)
 BLOCKING(FILES, fchownat, fchownat, (int, STATUS), DIRFD, PATHNAME, OWNER, INT_FLAGS)
-BLOCKING(FILES, utime, utime, (int, STATUS), (const char *, filename, TEXT), TIMES)
-BLOCKING(FILES, utimes, utimes, (int, STATUS), (const char *, filename, TEXT), TIMES)
+BLOCKING(FILES, utime, utime, (int, STATUS), (const char *, filename, PATH_TEXT), TIMES)
+BLOCKING(FILES, utimes, utimes, (int, STATUS), (const char *, filename, PATH_TEXT), TIMES)
 BLOCKING(FILES, futimens, futimens, (int, STATUS), FD, TIMES)
 BLOCKING(FILES, utimensat, utimensat, (int, STATUS), DIRFD, PATHNAME, TIMES, INT_FLAGS)
 

@@ -107,6 +107,7 @@ static long run(struct shell_call call)
 
 DEFINE_SPAN(system, system, PROCESS, (COMMAND_FIELD), (RESULT_STATUS(int)))
 DEFINE_SPAN(popen, popen, PROCESS, (POPEN_FIELDS), (RESULT_STREAM(FILE *)))
+DEFINE_SPAN(pclose, pclose, PROCESS, (IN_STREAM(FILE *, stream)), (RESULT_STATUS(int)))
 
 WRAPPER(int, system, const char *command)
 {
@@ -128,6 +129,15 @@ WRAPPER(FILE *, popen, const char *command, const char *type)
 	return ret;
 }
 
-/* clang-format off */
-BLOCKING(PROCESS, pclose, pclose, (int, STATUS), (FILE *, stream, STREAM))
-/* clang-format on */
+/* The descriptor is forgotten even while this is off, since @files may have described it. */
+WRAPPER(int, pclose, FILE *stream)
+{
+	int fd = FD_OF_STREAM(stream);
+	int ret;
+
+	RECORD_BEGIN(pclose_begin, IN_STREAM(FILE *, stream));
+	ret = REAL_FUNCTION(pclose)(stream);
+	fd_forget(fd);
+	RECORD_END(pclose_end, RESULT_STATUS(int));
+	return ret;
+}

@@ -12,7 +12,7 @@ typedef ssize_t transfer_function(FILE *stream, void *buffer, ssize_t count);
 static transfer_function *real_read;
 static transfer_function *real_write;
 
-#define BEGIN_FIELDS INT("fd", int, FD_OF_STREAM(stream)) INT("count", size_t, count)
+#define BEGIN_FIELDS INT("fd", int, fd_used(FD_OF_STREAM(stream))) INT("count", size_t, count)
 #define END_FIELDS RESULT_STATUS(ssize_t)
 
 DEFINE_SPAN(read, read, FILES, (BEGIN_FIELDS), (END_FIELDS))

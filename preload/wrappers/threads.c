@@ -117,7 +117,7 @@ WRAPPER(int, pthread_create, pthread_t *thread, const pthread_attr_t *attr,
 	return ret;
 }
 
-/* These two do their work even while off, so that other events carry the right name. */
+/* These two do their work even while off, since other events depend on it. */
 WRAPPER(int, pthread_setname_np, pthread_t thread, const char *name)
 {
 	int ret = REAL_FUNCTION(pthread_setname_np)(thread, name);
@@ -130,8 +130,12 @@ WRAPPER(int, pthread_setname_np, pthread_t thread, const char *name)
 
 WRAPPER(int, prctl, int option, long arg2, long arg3, long arg4, long arg5)
 {
-	int ret = REAL_FUNCTION(prctl)(option, arg2, arg3, arg4, arg5);
+	int ret;
 
+	/* libseccomp installs its filter by a direct system call, but first does the latter. */
+	if (option == PR_SET_SECCOMP || option == PR_SET_NO_NEW_PRIVS)
+		fd_stop_asking_kernel();
+	ret = REAL_FUNCTION(prctl)(option, arg2, arg3, arg4, arg5);
 	if (ret == 0 && option == PR_SET_NAME)
 		lttctf_threads_refresh_name(pthread_self());
 	RECORD(prctl_site, PRCTL_FIELDS);

@@ -31,15 +31,19 @@ BLOCKING(FILES, pwritev2, pwritev64v2, (ssize_t, STATUS), FD, VECTOR, OFFSET, IN
 BLOCKING(FILES, eventfd_read, eventfd_read, (int, STATUS), FD, (void *, value, SKIP))
 BLOCKING(FILES, eventfd_write, eventfd_write, (int, STATUS), FD, (uint64_t, value, NUMBER))
 
-#define SENDFILE_PARAMETERS (int, out_fd, NUMBER), (int, in_fd, NUMBER), (off_t *, offset, SKIP), (size_t, count, NUMBER)
-#define BETWEEN_FDS (int, fd_in, NUMBER), (off_t *, off_in, SKIP), (int, fd_out, NUMBER), (off_t *, off_out, SKIP)
+#define SENDFILE_PARAMETERS (int, out_fd, DESCRIPTOR), (int, in_fd, DESCRIPTOR), (off_t *, offset, SKIP), (size_t, count, NUMBER)
+#define BETWEEN_FDS (int, fd_in, DESCRIPTOR), (off_t *, off_in, SKIP), (int, fd_out, DESCRIPTOR), (off_t *, off_out, SKIP)
 
 BLOCKING(FILES, sendfile, sendfile, (ssize_t, STATUS), SENDFILE_PARAMETERS)
 BLOCKING(FILES, sendfile, sendfile64, (ssize_t, STATUS), SENDFILE_PARAMETERS)
 BLOCKING(FILES, splice, splice, (ssize_t, STATUS), BETWEEN_FDS, (size_t, len, NUMBER), INT_FLAGS)
 BLOCKING(FILES, copy_file_range, copy_file_range, (ssize_t, STATUS), BETWEEN_FDS, (size_t, len, NUMBER), INT_FLAGS)
-BLOCKING(FILES, tee, tee, (ssize_t, STATUS), (int, fd_in, NUMBER), (int, fd_out, NUMBER), (size_t, len, NUMBER), INT_FLAGS)
-BLOCKING(FILES, vmsplice, vmsplice, (ssize_t, STATUS), FD, (const void *, iov, SKIP), (size_t, nr_segs, NUMBER), INT_FLAGS)
+BLOCKING(FILES, tee, tee, (ssize_t, STATUS), (int, fd_in, DESCRIPTOR), (int, fd_out, DESCRIPTOR), (size_t, len, NUMBER), INT_FLAGS)
+
+/* Its direction depends on which end of the pipe it is given. */
+#define RESULT_SPLICED(type) RESULT_STATUS(type) BOOL("from_pipe", ret >= 0 && fd_is_read_only(fd))
+
+BLOCKING(FILES, vmsplice, vmsplice, (ssize_t, SPLICED), FD, (const void *, iov, SKIP), (size_t, nr_segs, NUMBER), INT_FLAGS)
 
 CALL(FILES, lseek, lseek, (off_t, STATUS), FD, OFFSET, (int, whence, NUMBER))
 CALL(FILES, lseek, lseek64, (off_t, STATUS), FD, OFFSET, (int, whence, NUMBER))
@@ -51,8 +55,8 @@ BLOCKING(FILES, fdatasync, fdatasync, (int, STATUS), FD)
 BLOCKING(FILES, syncfs, syncfs, (int, STATUS), FD)
 BLOCKING(FILES, sync_file_range, sync_file_range, (int, STATUS), FD, OFFSET, (off_t, nbytes, NUMBER), INT_FLAGS)
 BLOCKING(FILES, msync, msync, (int, STATUS), (void *, addr, ADDRESS), (size_t, length, NUMBER), INT_FLAGS)
-BLOCKING(FILES, truncate, truncate, (int, STATUS), (const char *, path, TEXT), (off_t, length, NUMBER))
-BLOCKING(FILES, truncate, truncate64, (int, STATUS), (const char *, path, TEXT), (off_t, length, NUMBER))
+BLOCKING(FILES, truncate, truncate, (int, STATUS), (const char *, path, PATH_TEXT), (off_t, length, NUMBER))
+BLOCKING(FILES, truncate, truncate64, (int, STATUS), (const char *, path, PATH_TEXT), (off_t, length, NUMBER))
 BLOCKING(FILES, ftruncate, ftruncate, (int, STATUS), FD, (off_t, length, NUMBER))
 BLOCKING(FILES, ftruncate, ftruncate64, (int, STATUS), FD, (off_t, length, NUMBER))
 BLOCKING(FILES, fallocate, fallocate, (int, STATUS), FD, (int, mode, FLAGS), RANGE)

@@ -41,7 +41,7 @@ load shim
 }
 
 @test "the manual lists every event of the shim, and no other" {
-	strings "$SHIM" | grep -oE '(libc|func):\w+$' | plain_names >events
+	strings "$SHIM" | grep -oE '((libc|func):\w+|lttctf:(file|socket))$' | plain_names >events
 	diff events <(documented 'Events by group')
 }
 

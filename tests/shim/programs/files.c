@@ -115,7 +115,7 @@ static void splicing(void)
 	SEE(copy_file_range(3, &offset, 4, NULL, 2, 0), "copy_file_range(fd_in=3 fd_out=4 len=2 flags=0x0) ret=2 errno=0");
 	SEE(splice(3, &offset, 6, NULL, 99, 1), "splice(fd_in=3 fd_out=6 len=99 flags=0x1) ret=7 errno=0");
 	SEE(tee(5, 8, 3, 2), "tee(fd_in=5 fd_out=8 len=3 flags=0x2) ret=3 errno=0");
-	SEE(vmsplice(6, &part, 1, 0), "vmsplice(fd=6 nr_segs=1 flags=0x0) ret=4 errno=0");
+	SEE(vmsplice(6, &part, 1, 0), "vmsplice(fd=6 nr_segs=1 flags=0x0) ret=4 errno=0 from_pipe=0");
 }
 
 static void keeping(void)

@@ -40,7 +40,7 @@ static void streams(void)
 			SEE(accept4(3, (void *)&peer, &length, 0x800), "accept4(sockfd=3 flags=0x800) ret=7 errno=0 addr='127.0.0.1:%d'", ntohs(client.sin_port));
 	}
 	SEE(getpeername(4, (void *)&peer, &length), "getpeername sockfd=4" OK " addr='127.0.0.1:%d'", ntohs(server.sin_port));
-	SEE(getsockopt(3, 1, 3, &value, &length), "getsockopt sockfd=3 level=1 optname=3" OK);
+	SEE(getsockopt(3, 1, 3, &value, &length), "getsockopt sockfd=3 level=1 optname=3" OK " so_error=0");
 	SEE(send(4, "hello", 5, MSG_NOSIGNAL), "send(sockfd=4 len=5 flags=0x4000) ret=5 errno=0");
 	SEE(recv(5, buffer, room, MSG_PEEK), "recv(sockfd=5 len=8 flags=0x2) ret=5 errno=0");
 	SEE(recv(7, buffer, room, 0), "recv(sockfd=7 len=8 flags=0x0) ret=-1 errno=11");
@@ -64,8 +64,8 @@ static void datagrams(void)
 	SEE(recvfrom(8, buffer, room, 0, (void *)&peer, &length), "recvfrom(sockfd=8 len=8 flags=0x0) ret=2 errno=0 src_addr='127.0.0.1:%d'", port);
 	SEE(sendmsg(8, &message, 0), "sendmsg(sockfd=8 msg_name='127.0.0.1:%d' flags=0x0) ret=3 errno=0", port);
 	SEE(recvmsg(8, &message, 0), "recvmsg(sockfd=8 flags=0x0) ret=3 errno=0 msg_name='127.0.0.1:%d'", port);
-	SEE(sendmmsg(8, two, 2, 0), "sendmmsg(sockfd=8 vlen=2 flags=0x0) ret=2 errno=0 bytes=6");
-	SEE(recvmmsg(8, two, 2, 0, NULL), "recvmmsg(sockfd=8 vlen=2 flags=0x0 timeout_ns=-1) ret=2 errno=0 bytes=6");
+	SEE(sendmmsg(8, two, 2, 0), "sendmmsg(sockfd=8 vlen=2 flags=0x0) {sendmmsg_message sockfd=8 msg_name='127.0.0.1:%d' msg_len=3} {sendmmsg_message *} ret=2 errno=0 bytes=6", port);
+	SEE(recvmmsg(8, two, 2, 0, NULL), "recvmmsg(sockfd=8 vlen=2 flags=0x0 timeout_ns=-1) {recvmmsg_message sockfd=8 msg_name='127.0.0.1:%d' msg_len=3} {recvmmsg_message *} ret=2 errno=0 bytes=6", port);
 }
 
 static void local(void)
@@ -98,10 +98,10 @@ static void names(void)
 	SEE(getaddrinfo("::1", "80", &hints, &answer), "getaddrinfo(node='::1' service='80')" OK " res='[::1]:80'");
 	SEE(getnameinfo(answer->ai_addr, answer->ai_addrlen, buffer, 99, NULL, 0, NI_NUMERICHOST), "getnameinfo(addr='[::1]:80' flags=0x1)" OK " host='::1'");
 	SEE(getaddrinfo("x", NULL, &hints, &answer), "getaddrinfo(node='x' service='(null)') ret=-2 errno=0 res='(null)'");
-	SEE(gethostbyname("127.0.0.1"), "gethostbyname(name='127.0.0.1') ret=" P " h_errno=0", ret);
-	SEE(gethostbyname_r("127.0.0.1", &entry, buffer, sizeof(buffer), &found, &error), "gethostbyname_r(name='127.0.0.1')" OK);
+	SEE(gethostbyname("127.0.0.1"), "gethostbyname(name='127.0.0.1') ret=" P " h_errno=0 errno=0", ret);
+	SEE(gethostbyname_r("127.0.0.1", &entry, buffer, sizeof(buffer), &found, &error), "gethostbyname_r(name='127.0.0.1')" OK " h_errno=0");
 	/* glibc answers for this address by itself. */
-	SEE(gethostbyaddr_r(&in6addr_any, 16, AF_INET6, &entry, buffer, sizeof(buffer), &found, &error), "gethostbyaddr_r(type=10) ret=2 errno=2");
+	SEE(gethostbyaddr_r(&in6addr_any, 16, AF_INET6, &entry, buffer, sizeof(buffer), &found, &error), "gethostbyaddr_r(type=10) ret=2 errno=2 h_errno=1");
 }
 
 int main(void)

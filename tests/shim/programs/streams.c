@@ -66,8 +66,8 @@ static void directories(void)
 	SEE(opendir("a"), "opendir(name='a') ret=0x0 errno=20 fd=-1");
 	SEE(folder = opendir("d"), "opendir(name='d') ret=" P " errno=0 fd=3", ret);
 	for (int i = 0; i < 2; i++)
-		SEE(entry = readdir(folder), "readdir dirp=" P " fd=3 d_name='%s'", AT(folder), entry->d_name);
-	SEE(readdir(folder), "readdir dirp=" P " fd=3 d_name='(null)'", AT(folder));
+		SEE(entry = readdir(folder), "readdir dirp=" P " fd=3 d_name='%s' errno=0", AT(folder), entry->d_name);
+	SEE(readdir(folder), "readdir dirp=" P " fd=3 d_name='(null)' errno=0", AT(folder));
 	SEE(closedir(folder), "closedir(dirp=" P " fd=3)" OK, AT(folder));
 	SEE(fdopendir(99), "fdopendir fd=99 ret=0x0 errno=9");
 }

@@ -1,0 +1,267 @@
+#include "preload/event/describe-fd.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <netinet/in.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+
+#include "liblttctf/process/process.h"
+#include "liblttctf/shared/sys.h"
+#include "preload/base/absolute-path.h"
+#include "preload/base/socket-address.h"
+#include "preload/event/event.h"
+
+/* Descriptors beyond these 2^20, which is the kernel's default limit, are not described. */
+#define STAMPS_PER_PAGE 512
+#define PAGES 2048
+
+/* For each descriptor, fd_stamp() when the trace was last told of it; or 0. */
+static _Atomic uint64_t *_Atomic pages[PAGES];
+static _Atomic uint64_t directory_stamp;
+
+static _Atomic uint8_t listening_ports[(UINT16_MAX + 1) / CHAR_BIT];
+static atomic_bool may_ask_kernel = true;
+
+union any_address {
+	struct sockaddr plain;
+	struct sockaddr_in ipv4; /* an IPv6 address has its port in the same place */
+	struct sockaddr_un local;
+};
+
+/* clang-format off */
+#define FILE_FIELDS INT("fd", int, fd) STRING("path", path) BOOL("repeated", is_repeated)
+#define SOCKET_FIELDS INT("fd", int, fd) INT("domain", int, own.plain.sa_family) HEX("type", int, type) \
+	INT("protocol", int, protocol) STRING("local_addr", local) STRING("addr", peer) \
+	BOOL("server", is_server) BOOL("repeated", is_repeated)
+/* clang-format on */
+
+DEFINE_SITE(file_site, "lttctf:file", FILES, POINT, FILE_FIELDS)
+DEFINE_SITE(socket_site, "lttctf:socket", NET, POINT, SOCKET_FIELDS)
+
+static bool is_wanted(void)
+{
+	return IS_ON(file_site) || IS_ON(socket_site);
+}
+
+/*
+ * The high half changes with the rules, when calls may have gone unrecorded. The low half changes
+ * when a reader may lack earlier events: in a new chunk, sub-buffer or process.
+ */
+uint64_t fd_stamp(void)
+{
+	const struct lttctf_control *control = lttctf_process.control;
+
+	if (!control)
+		return 0;
+	return atomic_load_explicit(&control->header.generation, memory_order_relaxed) |
+	       (uint32_t)(atomic_load_explicit(&control->doorbell.rotations, memory_order_relaxed) +
+			  atomic_load_explicit(&lttctf_overwriting_steps, memory_order_relaxed) +
+			  (atomic_load_explicit(&lttctf_fork_page.epoch, memory_order_relaxed)
+			   << 24));
+}
+
+static __attribute__((noinline)) void add_page(unsigned int index)
+{
+	const size_t size = STAMPS_PER_PAGE * sizeof(uint64_t);
+	_Atomic uint64_t *page = lttctf_map_private(size);
+	_Atomic uint64_t *none = NULL;
+
+	if (page && !atomic_compare_exchange_strong(&pages[index], &none, page))
+		lttctf_unmap(page, size, false);
+}
+
+static inline _Atomic uint64_t *stamp_of(int fd, bool may_add)
+{
+	unsigned int index = (unsigned int)fd / STAMPS_PER_PAGE;
+
+	if (index >= PAGES)
+		return NULL;
+	if (!pages[index] && may_add)
+		add_page(index);
+	return pages[index] ? &pages[index][fd % STAMPS_PER_PAGE] : NULL;
+}
+
+/* A vfork() child has its parent's memory, but descriptors of its own. */
+static void set_stamp(_Atomic uint64_t *stamp, uint64_t value)
+{
+	if (stamp && !lttctf_vfork_depth)
+		atomic_store_explicit(stamp, value, memory_order_relaxed);
+}
+
+static int socket_option(int fd, int name)
+{
+	int value = -1;
+
+	lttctf_sys(SYS_getsockopt, fd, SOL_SOCKET, name, &value, &(socklen_t){ sizeof(value) });
+	return value;
+}
+
+/* The length, or 0. */
+static socklen_t get_address(long call, int fd, union any_address *address)
+{
+	socklen_t length = sizeof(*address);
+
+	address->plain.sa_family = AF_UNSPEC;
+	return lttctf_sys(call, fd, address, &length) < 0 ? 0 : length;
+}
+
+static unsigned int port_of(const union any_address *address)
+{
+	sa_family_t family = address->plain.sa_family;
+
+	return family == AF_INET || family == AF_INET6 ? address->ipv4.sin_port : 0;
+}
+
+static void note_listener(unsigned int port)
+{
+	if (port)
+		listening_ports[port / CHAR_BIT] |= 1U << port % CHAR_BIT;
+}
+
+void fd_listens(int fd)
+{
+	union any_address own;
+
+	if (!lttctf_process.control || !may_ask_kernel)
+		return;
+	/* While nothing is recorded, a name in a later session is not worth any risk. */
+	if (!IS_ON(socket_site) && lttctf_sys(SYS_prctl, PR_GET_SECCOMP) != 0)
+		return;
+	if (get_address(SYS_getsockname, fd, &own))
+		note_listener(port_of(&own));
+}
+
+static __attribute__((noinline)) void describe_socket(int fd, bool is_repeated)
+{
+	union any_address own;
+	union any_address other;
+	socklen_t own_length = get_address(SYS_getsockname, fd, &own);
+	socklen_t other_length = get_address(SYS_getpeername, fd, &other);
+	const char *local = address_format(ADDRESS_TEXT, &own, own_length);
+	const char *peer = address_format(ADDRESS_TEXT, &other, other_length);
+	int type = socket_option(fd, SO_TYPE);
+	int protocol = socket_option(fd, SO_PROTOCOL);
+	unsigned int port = port_of(&own);
+	bool is_server = false;
+
+	if (!other_length) {
+		is_server = socket_option(fd, SO_ACCEPTCONN) == 1;
+		note_listener(is_server ? port : 0);
+	} else if (type != SOCK_DGRAM) {
+		is_server = port ? listening_ports[port / CHAR_BIT] & 1U << port % CHAR_BIT :
+				   local && !peer;
+	}
+	if (other_length && !peer)
+		peer = "(unnamed)";
+	RECORD(socket_site, SOCKET_FIELDS);
+}
+
+static __attribute__((noinline)) void describe_file(int fd, bool is_repeated)
+{
+	char text[PATH_TEXT_SIZE];
+	const char *path;
+
+	*text = '\0';
+	if (may_ask_kernel)
+		path_from_descriptor(text, fd, "");
+	path = *text ? text : NULL;
+	RECORD(file_site, FILE_FIELDS);
+}
+
+/* The type bits of its mode, or -1 if it is not open. */
+static __attribute__((noinline)) int file_type(int fd)
+{
+	struct stat status;
+
+	return lttctf_sys(SYS_fstat, fd, &status) < 0 ? -1 : (int)(status.st_mode & S_IFMT);
+}
+
+static bool describe(int fd, bool is_repeated)
+{
+	int type = fd >= 0 && may_ask_kernel ? file_type(fd) : 0;
+
+	if (type == S_IFSOCK && IS_ON(socket_site))
+		describe_socket(fd, is_repeated);
+	else if (type >= 0 && IS_ON(file_site))
+		describe_file(fd, is_repeated);
+	return type >= 0;
+}
+
+static __attribute__((noinline)) void renew(int fd, _Atomic uint64_t *stamp)
+{
+	uint64_t now;
+
+	/* This sets up a forked child, which changes the stamp. */
+	lttctf_thread_get();
+	now = fd_stamp();
+	if (describe(fd, LTTCTF_STATE_GENERATION(*stamp) == LTTCTF_STATE_GENERATION(now)))
+		set_stamp(stamp, now);
+}
+
+static inline void use(int fd, _Atomic uint64_t *stamp)
+{
+	if (stamp &&
+	    (atomic_load_explicit(stamp, memory_order_relaxed) != fd_stamp() || lttctf_vfork_depth))
+		renew(fd, stamp);
+}
+
+int fd_used(int fd)
+{
+	if (is_wanted())
+		use(fd, stamp_of(fd, true));
+	return fd;
+}
+
+const char *fd_path_used(const char *path)
+{
+	if (path && *path != '/' && IS_ON(file_site))
+		use(AT_FDCWD, &directory_stamp);
+	return path;
+}
+
+int fd_opened_since(int fd, uint64_t stamp)
+{
+	if (is_wanted())
+		set_stamp(stamp_of(fd, true), stamp);
+	return fd;
+}
+
+int fd_opened(int fd)
+{
+	return fd_opened_since(fd, fd_stamp());
+}
+
+int fd_forget(int fd)
+{
+	set_stamp(stamp_of(fd, false), 0);
+	return fd;
+}
+
+void fd_forget_range(unsigned int first, unsigned int last)
+{
+	for (unsigned int fd = first; fd <= last && fd < PAGES * STAMPS_PER_PAGE; fd++) {
+		if (pages[fd / STAMPS_PER_PAGE])
+			fd_forget((int)fd);
+		else
+			fd |= STAMPS_PER_PAGE - 1;
+	}
+}
+
+bool fd_is_read_only(int fd)
+{
+	return may_ask_kernel && (lttctf_sys(SYS_fcntl, fd, F_GETFL) & O_ACCMODE) == O_RDONLY;
+}
+
+void fd_stop_asking_kernel(void)
+{
+	if (!lttctf_vfork_depth)
+		may_ask_kernel = false;
+}
+
+/* lttctf:process has just given the working directory. */
+__attribute__((constructor)) static void stamp_first_directory(void)
+{
+	directory_stamp = fd_stamp();
+}
