@@ -1,7 +1,9 @@
 BATS_TESTS += \
 	tests/report/command.bats \
 	tests/report/debug-data.bats \
+	tests/report/descriptors.bats \
 	tests/report/exports.bats \
+	tests/report/failures.bats \
 	tests/report/files.bats \
 	tests/report/heap.bats \
 	tests/report/html.bats \

@@ -4,9 +4,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/sendfile.h>
+#include <sys/signalfd.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -53,7 +56,7 @@ static void hand_down(char *self)
 static void after_exec(void)
 {
 	put(20, 70);
-	syscall(SYS_dup3, 1, 21, 0);
+	syscall(SYS_dup3, syscall(SYS_openat, AT_FDCWD, "unseen", O_WRONLY | O_CREAT, 0600), 21, 0);
 	put(21, 2);
 }
 
@@ -138,6 +141,23 @@ static void walk(void)
 	}
 }
 
+static void odd(char *self)
+{
+	struct iovec part = { bytes, 50 };
+	int one[2], two[2];
+	sigset_t none;
+
+	if (pipe(one) || pipe(two) || vmsplice(one[1], &part, 1, 0) != 50 ||
+	    tee(one[0], two[1], 50, 0) != 50 || vmsplice(one[0], &part, 1, 0) != 50)
+		abort();
+	put(open(".", O_TMPFILE | O_WRONLY, 0600), 9);
+	sigemptyset(&none);
+	signalfd(signalfd(-1, &none, 0), &none, 0);
+	ioctl(dup3(create("inherited", 0), 20, O_CLOEXEC), FIONCLEX);
+	ioctl(dup2(create("secret", 0), 21), FIOCLEX);
+	execl(self, self, "after-exec", NULL);
+}
+
 int main(int argc, char **argv)
 {
 	if (argc < 2)
@@ -146,6 +166,8 @@ int main(int argc, char **argv)
 		net();
 	else if (strcmp(argv[1], "walk") == 0)
 		walk();
+	else if (strcmp(argv[1], "odd") == 0)
+		odd(argv[0]);
 	else
 		after_exec();
 	return 0;

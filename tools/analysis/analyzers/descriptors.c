@@ -1,124 +1,83 @@
 #include "tools/analysis/analyzers/descriptors.h"
 
-struct descriptor {
-	struct description *description;
-	bool closes_on_exec;
-};
-
-void description_unref(struct description *description)
+enum descriptor_source descriptors_source(const struct descriptors *table, struct fd_slot slot)
 {
-	if (description && !--description->references)
-		free(description);
-}
-
-struct description *descriptors_find(const struct descriptors *table, int64_t fd)
-{
-	const struct descriptor *descriptor = map_find(&table->open, (uint32_t)fd);
-
-	return descriptor ? descriptor->description : NULL;
-}
-
-void descriptors_share(struct descriptors *table, int64_t fd, struct description *description,
-		       bool closes_on_exec)
-{
-	struct descriptor *descriptor = map_get(&table->open, (uint32_t)fd);
-
-	description->references++;
-	description_unref(descriptor->description);
-	*descriptor = (struct descriptor){ description, closes_on_exec };
+	if (slot.era < table->assumed_before)
+		return FROM_ASSUMPTION;
+	return slot.era < table->exec_era ? FROM_BEFORE_EXEC : FROM_OWN_CALLS;
 }
 
 struct description *descriptors_open(struct descriptors *table, int64_t fd, struct target *target,
-				     bool closes_on_exec)
+				     enum description_kind kind, bool closes_on_exec)
 {
 	struct description *description = xcalloc(1, sizeof(*description));
 
 	description->target = target;
-	descriptors_share(table, fd, description, closes_on_exec);
+	description->kind = kind;
+	fd_table_set(&table->open, (uint32_t)fd, description, closes_on_exec);
 	return description;
 }
 
-void descriptors_close(struct descriptors *table, int64_t fd)
-{
-	struct descriptor *descriptor = map_find(&table->open, (uint32_t)fd);
-
-	if (descriptor) {
-		description_unref(descriptor->description);
-		map_remove(&table->open, descriptor);
-	}
-}
-
-void descriptors_close_range(struct descriptors *table, uint64_t first, uint64_t last, bool at_exec)
-{
-	struct map before = table->open;
-	struct descriptor *descriptor;
-
-	table->open = MAP_OF(struct descriptor);
-	MAP_FOR_EACH(descriptor, &before) {
-		uint64_t fd = map_key(descriptor);
-		bool is_in_range = fd >= first && fd <= last;
-
-		if (at_exec || !is_in_range)
-			descriptors_share(table, fd, descriptor->description,
-					  is_in_range || descriptor->closes_on_exec);
-		description_unref(descriptor->description);
-	}
-	map_free(&before);
-}
-
 /* `from` may be NULL. */
-static struct descriptors *copy_of(const struct descriptors *from, bool is_exec)
+static struct descriptors *copy_of(const struct descriptors *from, bool is_exact)
 {
 	struct descriptors *table = xcalloc(1, sizeof(*table));
-	struct descriptor *descriptor;
 
-	table->open = MAP_OF(struct descriptor);
 	if (!from)
 		return table;
-	MAP_FOR_EACH(descriptor, &from->open) {
-		if (!is_exec || !descriptor->closes_on_exec)
-			descriptors_share(table, map_key(descriptor), descriptor->description,
-					  descriptor->closes_on_exec);
-	}
+	table->open = fd_table_copy(&from->open);
+	table->assumed_before = is_exact ? from->assumed_before : ++table->open.era;
+	table->exec_era = from->exec_era;
 	return table;
 }
 
-void descriptors_save_for_child(struct descriptors *table, int64_t child_pid)
+void descriptors_save_for_child(struct descriptors *table, int64_t child_pid, bool is_exact)
 {
 	struct descriptors **saved = map_get(&table->children, child_pid);
 
 	descriptors_free(*saved);
-	*saved = copy_of(table, false);
+	*saved = copy_of(table, is_exact);
 }
 
+/* Without the fork's event, the parent may have changed its descriptors before the child's first.
+ */
 void descriptors_inherit(struct process *process)
 {
 	const struct process *source =
 		process->predecessor ? process->predecessor : process->parent;
 	struct descriptors *from = source ? source->slots[PROCESS_DESCRIPTORS] : NULL;
 	struct descriptors **saved = from ? map_find(&from->children, process->pid) : NULL;
-	struct descriptors *table = copy_of(saved ? *saved : from, !process->image->is_forked);
+	bool is_forked = process->image->is_forked;
+	struct descriptors *table =
+		copy_of(saved ? *saved : from,
+			process->predecessor || (is_forked && (saved || (from && from->vforks))));
 
+	if (!is_forked) {
+		table->open.execs++;
+		table->exec_era = ++table->open.era;
+	}
 	table->directory = process->image->directory;
 	process->slots[PROCESS_DESCRIPTORS] = table;
 	if (saved) {
 		descriptors_free(*saved);
 		map_remove(&from->children, saved);
 	}
+	if (from && process->predecessor) {
+		table->children = from->children;
+		from->children = (struct map){ 0 };
+		fd_table_free(&from->open);
+	}
 }
 
 void descriptors_free(struct descriptors *table)
 {
 	struct descriptors **saved;
-	struct descriptor *descriptor;
 
 	if (!table)
 		return;
-	MAP_FOR_EACH(descriptor, &table->open)
-		description_unref(descriptor->description);
 	MAP_FOR_EACH(saved, &table->children)
 		descriptors_free(*saved);
-	map_free(&table->open);
+	fd_table_free(&table->open);
 	map_free(&table->children);
 	free(table);
 }

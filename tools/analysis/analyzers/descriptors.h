@@ -2,41 +2,49 @@
 #ifndef LTTCTF_ANALYSIS_ANALYZERS_DESCRIPTORS_H
 #define LTTCTF_ANALYSIS_ANALYZERS_DESCRIPTORS_H
 
-#include "tools/analysis/pass/analysis.h"
-
-struct target;
-
-/* What several descriptors may share, in one process or in many. */
-struct description {
-	size_t references;
-	struct target *target;
-};
+#include "tools/analysis/analyzers/fd-table.h"
 
 struct descriptors {
-	struct map open; /* by number */
+	struct fd_table open;
+	uint32_t assumed_before; /* an era */
+	uint32_t exec_era;
 	const char *directory;
+	bool has_changed_directory;
+	unsigned int vforks; /* that have not returned */
+	uint64_t gaps; /* in the process's events */
 	struct map children; /* by pid: their descriptors, from the fork until their first event */
+};
+
+/* How the table came by a descriptor. */
+enum descriptor_source {
+	FROM_OWN_CALLS,
+	FROM_BEFORE_EXEC,
+	/* The parent had it, but the trace does not show that the child got it, unchanged. */
+	FROM_ASSUMPTION,
 };
 
 /* Gives the process its own, as PROCESS_DESCRIPTORS. */
 void descriptors_inherit(struct process *process);
-void descriptors_save_for_child(struct descriptors *table, int64_t child_pid);
+
+/* `is_exact` unless the call goes on to change the child's, as posix_spawn() may. */
+void descriptors_save_for_child(struct descriptors *table, int64_t child_pid, bool is_exact);
 void descriptors_free(struct descriptors *table);
 
 /* Returns NULL if it is not known to be open. */
-struct description *descriptors_find(const struct descriptors *table, int64_t fd);
+static inline struct description *descriptors_find(const struct descriptors *table, int64_t fd)
+{
+	return fd_table_find(&table->open, (uint32_t)fd).child;
+}
 
-/* These close what had that number. */
+enum descriptor_source descriptors_source(const struct descriptors *table, struct fd_slot slot);
+
+/* Closes what had that number. */
 struct description *descriptors_open(struct descriptors *table, int64_t fd, struct target *target,
-				     bool closes_on_exec);
-void descriptors_share(struct descriptors *table, int64_t fd, struct description *description,
-		       bool closes_on_exec);
+				     enum description_kind kind, bool closes_on_exec);
 
-/* Closes these, or only marks them to be closed by exec. */
-void descriptors_close_range(struct descriptors *table, uint64_t first, uint64_t last,
-			     bool at_exec);
-void descriptors_close(struct descriptors *table, int64_t fd);
-
-void description_unref(struct description *description);
+static inline void descriptors_close(struct descriptors *table, int64_t fd)
+{
+	fd_table_close(&table->open, (uint32_t)fd, (uint32_t)fd, false);
+}
 
 #endif

@@ -2,9 +2,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/close_range.h>
-#include <sys/socket.h>
+#include <sys/ioctl.h>
 
+#include "tools/analysis/analyzers/described.h"
+#include "tools/analysis/analyzers/replies.h"
 #include "tools/analysis/analyzers/socket-calls.h"
+#include "tools/analysis/analyzers/transfers.h"
 
 enum {
 	USE = 1,
@@ -13,43 +16,63 @@ enum {
 	OPEN_PAIR,
 	READ,
 	WRITE,
+	SPLICE_MEMORY,
 	COPY,
+	MESSAGE_RECEIVED,
+	MESSAGE_SENT,
+	SYNC,
+	SIGNAL_FD,
 	DUPLICATE,
 	CONTROL,
+	CONTROL_DEVICE,
+	OPEN_AS_DIRECTORY,
 	CLOSE,
 	CLOSE_RANGE,
 	CHANGE_DIRECTORY,
 	SOCKET,
 	BIND,
 	GET_SOCKET_NAME,
+	GET_SOCKET_OPTION,
 	CONNECT,
 	ACCEPT,
 	LOOK_UP,
 	FORK,
+	VFORK,
+	FILE_DESCRIBED,
+	SOCKET_DESCRIBED,
 };
 
 static const struct operation_row rows[] = {
 	{ "open openat creat fopen freopen opendir shm_open mkstemp mkostemp mkstemps mkostemps",
 	  OPEN },
-	{ "tmpfile popen eventfd memfd_create signalfd timerfd_create inotify_init inotify_init1 epoll_create epoll_create1",
+	{ "tmpfile popen eventfd memfd_create timerfd_create inotify_init inotify_init1 epoll_create epoll_create1",
 	  OPEN_ANONYMOUS },
 	{ "pipe pipe2 openpty socketpair", OPEN_PAIR },
 	{ "read pread readv preadv preadv2 eventfd_read recv recvfrom recvmsg recvmmsg", READ },
-	{ "write pwrite writev pwritev pwritev2 eventfd_write vmsplice send sendto sendmsg sendmmsg",
+	{ "write pwrite writev pwritev pwritev2 eventfd_write send sendto sendmsg sendmmsg",
 	  WRITE },
+	{ "vmsplice", SPLICE_MEMORY },
 	{ "sendfile splice copy_file_range tee", COPY },
+	{ "recvmmsg_message", MESSAGE_RECEIVED },
+	{ "sendmmsg_message", MESSAGE_SENT },
+	{ "fsync fdatasync sync_file_range syncfs sync msync", SYNC },
+	{ "signalfd", SIGNAL_FD },
 	{ "dup dup2 dup3", DUPLICATE },
 	{ "fcntl", CONTROL },
+	{ "ioctl", CONTROL_DEVICE },
+	{ "fdopendir", OPEN_AS_DIRECTORY },
 	{ "close fclose closedir pclose", CLOSE },
 	{ "close_range closefrom", CLOSE_RANGE },
 	{ "chdir fchdir", CHANGE_DIRECTORY },
 	{ "socket", SOCKET },
 	{ "bind", BIND },
 	{ "getsockname", GET_SOCKET_NAME },
+	{ "getsockopt", GET_SOCKET_OPTION },
 	{ "connect", CONNECT },
 	{ "accept accept4", ACCEPT },
-	{ "getaddrinfo gethostbyname gethostbyname_r", LOOK_UP },
+	{ "getaddrinfo gethostbyname gethostbyname_r getnameinfo gethostbyaddr_r", LOOK_UP },
 	{ "fork forkpty posix_spawn", FORK },
+	{ "vfork", VFORK },
 	{ 0 },
 };
 
@@ -57,69 +80,85 @@ static int classify(const struct event_class *class)
 {
 	int operation = event_class_operation(class, rows);
 
+	if (strcmp(class->name, "lttctf:file") == 0)
+		return FILE_DESCRIBED;
+	if (strcmp(class->name, "lttctf:socket") == 0)
+		return SOCKET_DESCRIBED;
 	if (operation || !class->label || !class->label->call)
 		return operation;
 	return strcmp(class->group, "@files") == 0 || strcmp(class->group, "@net") == 0 ? USE : 0;
 }
 
-static uint64_t bytes_moved(const struct event *event)
+/* A call is on what its descriptor led to when it began. */
+static struct description *description_of_call(struct targets *targets, const struct event *event)
 {
-	int64_t result = event_number(event, FIELD_RESULT);
-
-	if (result < 0)
-		return 0;
-	if (event->label->call[0] == 'e') /* eventfd_read and eventfd_write */
-		return sizeof(uint64_t);
-	return event_value(event, FIELD_BYTES) ? event_number(event, FIELD_BYTES) : result;
+	if (event->span && event->span->slots[SPAN_DESCRIPTION])
+		return event->span->slots[SPAN_DESCRIPTION];
+	return description_of_field(targets, event, FIELD_FD);
 }
 
-static void handle_transfer(struct targets *targets, const struct event *event, int operation,
-			    struct target *target)
+static void keep_for_span(struct targets *targets, const struct event *event, enum span_slot slot,
+			  enum field field)
 {
-	const char *address = event_text(event, FIELD_ADDRESS);
-	struct target *other = event->span ? event->span->slots[SPAN_OTHER_TARGET] : NULL;
-	bool is_peek = operation == READ && event_number(event, FIELD_FLAGS) & MSG_PEEK &&
-		       strcmp(event->class->group, "@net") == 0;
+	struct description *description = description_of_field(targets, event, field);
 
-	if (address && *address && !target->id.name)
-		target = socket_peer_target(targets, target, address);
-	if (!target_add_call(targets, target, event) || is_peek)
+	description->references++;
+	event->span->slots[slot] = description;
+}
+
+static void handle_begin(struct targets *targets, const struct event *event, int operation)
+{
+	descriptors_of(event)->vforks += operation == VFORK;
+	if (!event_value(event, FIELD_FD) || operation == CLOSE_RANGE)
 		return;
-	*(operation == WRITE ? &target->written_bytes : &target->read_bytes) += bytes_moved(event);
-	if (other) {
-		if (!other->calls++)
-			other->first_stack = event_stack(event);
-		other->repeated_calls += !other->id.protocol == !target->id.protocol;
-		other->written_bytes += bytes_moved(event);
-	}
+	keep_for_span(targets, event, SPAN_DESCRIPTION, FIELD_FD);
+	if (operation == COPY)
+		keep_for_span(targets, event, SPAN_OTHER_DESCRIPTION, FIELD_OTHER_FD);
 }
 
-static void handle_dup(struct targets *targets, const struct event *event, int operation)
+static void leave_span(const struct span_state *span, const struct process *process)
 {
+	struct descriptors *table = process->slots[PROCESS_DESCRIPTORS];
+
+	if (table->vforks && event_class_is_one_of(span->class, "vfork"))
+		table->vforks--;
+	description_unref(span->slots[SPAN_DESCRIPTION]);
+	description_unref(span->slots[SPAN_OTHER_DESCRIPTION]);
+}
+
+/* Follows the calls that copy a descriptor, or change whether exec closes it. */
+static void handle_dup(const struct event *event, int operation, struct description *description)
+{
+	struct fd_table *table = &descriptors_of(event)->open;
 	int64_t command = event_number(event, FIELD_COMMAND);
-	int64_t fd = event_number(event, FIELD_FD);
-	int64_t copy = event_number(event, FIELD_RESULT);
-	struct description *description = description_of_field(targets, event, FIELD_FD);
+	uint32_t fd = (uint32_t)event_number(event, FIELD_FD);
+	uint32_t copy = (uint32_t)event_number(event, FIELD_RESULT);
 
 	if (operation == DUPLICATE && copy != fd)
-		descriptors_share(descriptors_of(event), copy, description,
-				  open_closes_on_exec(event));
+		fd_table_set(table, copy, description, open_closes_on_exec(event));
 	else if (operation == CONTROL && (command == F_DUPFD || command == F_DUPFD_CLOEXEC))
-		descriptors_share(descriptors_of(event), copy, description,
-				  command == F_DUPFD_CLOEXEC);
+		fd_table_set(table, copy, description, command == F_DUPFD_CLOEXEC);
 	else if (operation == CONTROL && command == F_SETFD)
-		descriptors_share(descriptors_of(event), fd, description,
-				  event_number(event, FIELD_FLAGS) & FD_CLOEXEC);
+		fd_table_set(table, fd, description, event_number(event, FIELD_FLAGS) & FD_CLOEXEC);
+	else if (operation == CONTROL_DEVICE && (command == FIOCLEX || command == FIONCLEX))
+		fd_table_set(table, fd, description, command == FIOCLEX);
+	else if (operation == OPEN_AS_DIRECTORY)
+		fd_table_set(table, fd, description, true);
 }
 
 /* Until fclose() ends it may still write, yet by then another thread may have the number. */
-static void handle_close(const struct event *event)
+static void handle_close(struct targets *targets, const struct event *event)
 {
+	struct description *description = description_of_call(targets, event);
 	int64_t fd = event_number(event, FIELD_FD);
 
-	if (!event->span ||
-	    descriptors_find(descriptors_of(event), fd) == event->span->slots[SPAN_DESCRIPTION])
+	/* Programs close every number blindly, and that says nothing of any file. */
+	if (event_failure(event) != EBADF)
+		target_add_call(targets, description->target, event);
+	if (descriptors_find(descriptors_of(event), fd) == description)
 		descriptors_close(descriptors_of(event), fd);
+	if (event->span && event->span->slots[SPAN_DESCRIPTION])
+		replies_note_close(targets, description, event);
 }
 
 static void handle_fork(struct targets *targets, const struct event *event)
@@ -129,53 +168,58 @@ static void handle_fork(struct targets *targets, const struct event *event)
 
 	/* A spawned child may have started already. */
 	if (pid > 0 && !(child && event->span && child->first_time >= event->span->begin))
-		descriptors_save_for_child(descriptors_of(event), pid);
+		descriptors_save_for_child(descriptors_of(event), pid,
+					   event_class_is_one_of(event->class, "fork"));
 }
 
-/* A call is on what its descriptor led to when it began. */
-static void handle_begin(struct targets *targets, const struct event *event, int operation)
+static void handle_sync(struct targets *targets, const struct event *event)
 {
-	struct description *description;
+	struct target_name name = { .name = event_class_is_one_of(event->class, "msync") ?
+						    "(mapped files)" :
+						    "(all files)" };
+	struct target *target = event_value(event, FIELD_FD) ?
+					description_of_call(targets, event)->target :
+					target_named(targets, name);
 
-	if (!event_value(event, FIELD_FD) || operation == CLOSE_RANGE)
-		return;
-	description = description_of_field(targets, event, FIELD_FD);
-	event->span->slots[SPAN_TARGET] = description->target;
-	if (operation == COPY)
-		event->span->slots[SPAN_OTHER_TARGET] =
-			description_of_field(targets, event, FIELD_OTHER_FD)->target;
-	if (operation == CLOSE) {
-		event->span->slots[SPAN_DESCRIPTION] = description;
-		description->references++;
-	}
-}
-
-static struct target *target_of_call(struct targets *targets, const struct event *event)
-{
-	if (event->span && event->span->slots[SPAN_TARGET])
-		return event->span->slots[SPAN_TARGET];
-	if (event_value(event, FIELD_FD))
-		return description_of_field(targets, event, FIELD_FD)->target;
-	return event_value(event, FIELD_PATH) ? target_of_path(targets, event) : NULL;
+	if (target_add_call(targets, target, event))
+		target->sums.sync_ns += call_time(event);
 }
 
 static void handle_use(struct targets *targets, const struct event *event, int operation)
 {
-	struct target *target = target_of_call(targets, event);
+	struct description *description =
+		event_value(event, FIELD_FD) ? description_of_call(targets, event) : NULL;
+	struct target *target;
 
-	if (!target)
+	if (!description && !event_value(event, FIELD_PATH))
 		return;
-	if (operation == READ || operation == WRITE || operation == COPY)
-		handle_transfer(targets, event, operation, target);
-	/* Programs close every number blindly, and that says nothing of any file. */
-	else if (operation != CLOSE || event_failure(event) != EBADF)
-		target_add_call(targets, target, event);
-	if (operation == CLOSE)
-		handle_close(event);
-	else if (!event_has_errno(event) && (operation == DUPLICATE || operation == CONTROL))
-		handle_dup(targets, event, operation);
-	else if (!event_has_errno(event) && operation == CHANGE_DIRECTORY)
+	target = description ? description->target : target_of_path(targets, event, "");
+	target_add_call(targets, target, event);
+	if (description && description->kind == OPENED_UNSEEN && event_failure(event) == EBADF)
+		descriptors_close(descriptors_of(event), event_number(event, FIELD_FD));
+	if (event_has_errno(event))
+		return;
+	if (operation == CHANGE_DIRECTORY) {
 		descriptors_of(event)->directory = target->id.name;
+		descriptors_of(event)->has_changed_directory = true;
+	} else if (description) {
+		handle_dup(event, operation, description);
+	}
+}
+
+static void handle_transfer(struct targets *targets, const struct event *event, int operation)
+{
+	struct description *description = description_of_call(targets, event);
+
+	if (operation == SPLICE_MEMORY)
+		operation = event_number(event, FIELD_FROM_PIPE) || description->is_read_end ?
+				    READ :
+				    WRITE;
+	if (operation != COPY)
+		transfer_handle_call(targets, event, description, operation == WRITE);
+	else if (event->span && event->span->slots[SPAN_OTHER_DESCRIPTION])
+		transfer_handle_copy(targets, event, description,
+				     event->span->slots[SPAN_OTHER_DESCRIPTION]);
 }
 
 static void handle_result(struct targets *targets, const struct event *event, int operation)
@@ -183,27 +227,53 @@ static void handle_result(struct targets *targets, const struct event *event, in
 	switch (operation) {
 	case OPEN:
 		return open_handle_call(targets, event, open_target(targets, event));
+	/* Given a descriptor, it only changes that one's signals. */
+	case SIGNAL_FD:
+		if (event_number(event, FIELD_FD) != -1)
+			return handle_use(targets, event, operation);
+		__attribute__((fallthrough));
 	case OPEN_ANONYMOUS:
 		return open_handle_call(targets, event, open_anonymous_target(targets, event));
 	case OPEN_PAIR:
 		return open_handle_pair(targets, event);
+	case READ:
+	case WRITE:
+	case SPLICE_MEMORY:
+	case COPY:
+		return handle_transfer(targets, event, operation);
+	case MESSAGE_RECEIVED:
+	case MESSAGE_SENT:
+		return transfer_handle_message(targets, event, operation == MESSAGE_SENT);
+	case SYNC:
+		return handle_sync(targets, event);
+	case CLOSE:
+		return handle_close(targets, event);
+	case FILE_DESCRIBED:
+		return described_handle_file(targets, event);
+	case SOCKET_DESCRIBED:
+		return described_handle_socket(targets, event);
 	case SOCKET:
 		return socket_handle_new(targets, event);
 	case BIND:
 		return socket_handle_bind(targets, event);
 	case GET_SOCKET_NAME:
 		return socket_handle_getsockname(targets, event);
+	case GET_SOCKET_OPTION:
+		return socket_handle_getsockopt(targets, event);
 	case CONNECT:
-		return socket_handle_connect(targets, event);
+		target_add_call(targets,
+				socket_connect(targets, description_of_call(targets, event), event),
+				event);
+		return;
 	case ACCEPT:
 		return socket_handle_accept(targets, event);
 	case CLOSE_RANGE:
 		if (!event_has_errno(event))
-			descriptors_close_range(
-				descriptors_of(event), event_number(event, FIELD_FD),
-				event->span ? (uint64_t)event_number(event, FIELD_OTHER_FD) :
-					      UINT64_MAX,
-				event_number(event, FIELD_FLAGS) & CLOSE_RANGE_CLOEXEC);
+			fd_table_close(&descriptors_of(event)->open,
+				       (uint32_t)event_number(event, FIELD_FD),
+				       event->span ? (uint32_t)event_number(event, FIELD_OTHER_FD) :
+						     UINT32_MAX,
+				       event_number(event, FIELD_FLAGS) & CLOSE_RANGE_CLOEXEC);
 		return;
 	case LOOK_UP:
 		return socket_handle_lookup(targets, event);
@@ -238,13 +308,19 @@ static void on_event(void *state, const struct event *event)
 	else
 		handle_result(state, event, event->operation);
 	if (event_ends_span(event))
-		description_unref(event->span->slots[SPAN_DESCRIPTION]);
+		leave_span(event->span, event->process);
 }
 
 static void on_unfinished(void *state, struct thread *thread, bool is_last)
 {
 	(void)state, (void)is_last;
-	description_unref(innermost_span(thread)->slots[SPAN_DESCRIPTION]);
+	leave_span(innermost_span(thread), thread->process);
+}
+
+static void on_loss(void *state, struct thread *thread, const struct ctf_item *item)
+{
+	(void)state, (void)item;
+	((struct descriptors *)thread->process->slots[PROCESS_DESCRIPTORS])->gaps++;
 }
 
 static void start_process(void *state, struct process *process)
@@ -253,11 +329,25 @@ static void start_process(void *state, struct process *process)
 	descriptors_inherit(process);
 }
 
-/* Kept to the end, since a child may first record after its parent has gone. */
+/* A child may first record after its parent has gone, so the latest tables are kept. */
+static void end_process(void *state, struct process *process)
+{
+	struct targets *targets = state;
+	struct descriptors **oldest = &targets->ended[targets->ended_count % ENDED_TABLES];
+
+	if (process->has_execed)
+		return;
+	if (*oldest)
+		fd_table_free(&(*oldest)->open);
+	*oldest = process->slots[PROCESS_DESCRIPTORS];
+	targets->ended_count++;
+}
+
 static void free_targets(void *state)
 {
 	struct targets *targets = state;
 
+	replies_finish(targets);
 	FOR_EACH_VALUE(struct process, process, &targets->analysis->processes)
 		descriptors_free(process->slots[PROCESS_DESCRIPTORS]);
 	dictionary_free(&targets->all);
@@ -270,6 +360,8 @@ const struct analyzer target_analyzer = {
 	.classify = classify,
 	.event = on_event,
 	.unfinished = on_unfinished,
+	.loss = on_loss,
 	.process_start = start_process,
+	.process_end = end_process,
 	.free = free_targets,
 };

@@ -1,5 +1,9 @@
 tools_libreading_a_SOURCES += \
+	tools/analysis/analyzers/described.c tools/analysis/analyzers/described.h \
+	tools/analysis/analyzers/description.h \
 	tools/analysis/analyzers/descriptors.c tools/analysis/analyzers/descriptors.h \
+	tools/analysis/analyzers/failure.c tools/analysis/analyzers/failure.h \
+	tools/analysis/analyzers/fd-table.c tools/analysis/analyzers/fd-table.h \
 	tools/analysis/analyzers/heap.c tools/analysis/analyzers/heap.h \
 	tools/analysis/analyzers/io-calls.c \
 	tools/analysis/analyzers/lock-conditions.c \
@@ -8,5 +12,7 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/analyzers/lock-waits.c \
 	tools/analysis/analyzers/locks.c tools/analysis/analyzers/locks.h \
 	tools/analysis/analyzers/open-calls.c \
+	tools/analysis/analyzers/replies.c tools/analysis/analyzers/replies.h \
 	tools/analysis/analyzers/socket-calls.c tools/analysis/analyzers/socket-calls.h \
-	tools/analysis/analyzers/targets.c tools/analysis/analyzers/targets.h
+	tools/analysis/analyzers/targets.c tools/analysis/analyzers/targets.h \
+	tools/analysis/analyzers/transfers.c tools/analysis/analyzers/transfers.h

@@ -9,6 +9,8 @@ bool open_closes_on_exec(const struct event *event)
 {
 	const char *mode = event_text(event, FIELD_MODE);
 
+	/* popen() calls it `type`. */
+	mode = mode ? mode : event_text(event, FIELD_FLAGS);
 	if (event_class_is_one_of(event->class, "memfd_create"))
 		return event_number(event, FIELD_FLAGS) & MFD_CLOEXEC;
 	return event_number(event, FIELD_FLAGS) & O_CLOEXEC ||
@@ -16,25 +18,34 @@ bool open_closes_on_exec(const struct event *event)
 	       event_class_is_one_of(event->class, "opendir shm_open");
 }
 
+static bool count_open(struct targets *targets, const struct event *event, struct target *target)
+{
+	if (target_add_call(targets, target, event) && !event_has_errno(event))
+		target->sums.opens++;
+	return !event_has_errno(event);
+}
+
 /* A call that returns a FILE or a DIR gives its descriptor beside it. */
 void open_handle_call(struct targets *targets, const struct event *event, struct target *target)
 {
 	bool is_stream = event->class->role == SPAN_END && event->class->fields[FIELD_FD] >= 0;
+	bool is_pipe = event_class_is_one_of(event->class, "popen");
 
-	if (target_add_call(targets, target, event) && !event_has_errno(event))
-		target->opens++;
-	if (!event_has_errno(event))
+	if (count_open(targets, event, target))
 		descriptors_open(descriptors_of(event),
 				 event_number(event, is_stream ? FIELD_FD : FIELD_RESULT), target,
-				 open_closes_on_exec(event));
+				 is_pipe ? OPEN_PIPE : OPEN_FILE, open_closes_on_exec(event));
 }
 
-/* freopen() with no path opens the same file again. */
+/* freopen() with no path opens the same file again. O_TMPFILE names the file's directory. */
 struct target *open_target(struct targets *targets, const struct event *event)
 {
-	struct target *same = event->span ? event->span->slots[SPAN_TARGET] : NULL;
+	const struct description *same = event->span ? event->span->slots[SPAN_DESCRIPTION] : NULL;
+	bool is_unnamed = (event_number(event, FIELD_FLAGS) & O_TMPFILE) == O_TMPFILE;
 
-	return same && !event_text(event, FIELD_PATH) ? same : target_of_path(targets, event);
+	if (same && !event_text(event, FIELD_PATH))
+		return same->target;
+	return target_of_path(targets, event, is_unnamed ? "(tmpfile)" : "");
 }
 
 struct target *open_anonymous_target(struct targets *targets, const struct event *event)
@@ -43,7 +54,8 @@ struct target *open_anonymous_target(struct targets *targets, const struct event
 	char name[40];
 
 	if (event_class_is_one_of(event->class, "socketpair"))
-		return socket_new_target(targets, event);
+		return target_named(targets, (struct target_name){ "(socketpair)",
+								   socket_protocol(event), NULL });
 	if (event_class_is_one_of(event->class, "popen"))
 		call = "pipe";
 	snprintf(name, sizeof(name), "(%.*s)", (int)strcspn(call, "_2"), call);
@@ -53,13 +65,15 @@ struct target *open_anonymous_target(struct targets *targets, const struct event
 void open_handle_pair(struct targets *targets, const struct event *event)
 {
 	struct target *target = open_anonymous_target(targets, event);
+	enum description_kind kind = target->id.protocol ? socket_kind(event) : OPEN_FILE;
 
-	if (target_add_call(targets, target, event) && !event_has_errno(event))
-		target->opens++;
-	if (event_has_errno(event))
+	if (event_class_is_one_of(event->class, "pipe pipe2"))
+		kind = OPEN_PIPE;
+	if (!count_open(targets, event, target))
 		return;
-	descriptors_open(descriptors_of(event), event_number(event, FIELD_FD), target,
-			 open_closes_on_exec(event));
-	descriptors_open(descriptors_of(event), event_number(event, FIELD_OTHER_FD), target,
+	descriptors_open(descriptors_of(event), event_number(event, FIELD_FD), target, kind,
+			 open_closes_on_exec(event))
+		->is_read_end = kind == OPEN_PIPE;
+	descriptors_open(descriptors_of(event), event_number(event, FIELD_OTHER_FD), target, kind,
 			 open_closes_on_exec(event));
 }

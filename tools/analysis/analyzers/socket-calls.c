@@ -1,36 +1,65 @@
 #include "tools/analysis/analyzers/socket-calls.h"
 
-#include <sys/socket.h>
+#include <errno.h>
+#include <netinet/in.h>
 
 #define SOCKET_TYPE_MASK 0xf
 
-struct target *socket_new_target(struct targets *targets, const struct event *event)
+/* The text of the address with which connect() takes a socket's peer away. */
+#define NO_ADDRESS "family 0"
+
+const char *socket_protocol(const struct event *event)
 {
 	int64_t type = event_number(event, FIELD_FLAGS) & SOCKET_TYPE_MASK;
 	int64_t domain = event_number(event, FIELD_DOMAIN);
-	struct target_name name = { .protocol = "socket" };
+	int64_t protocol = event_number(event, FIELD_PROTOCOL);
 
 	if (domain == AF_UNIX || domain == AF_NETLINK)
-		name.protocol = domain == AF_UNIX ? "unix" : "netlink";
-	else if ((domain == AF_INET || domain == AF_INET6) &&
-		 (type == SOCK_STREAM || type == SOCK_DGRAM))
-		name.protocol = type == SOCK_STREAM ? "tcp" : "udp";
-	name.name = event_value(event, FIELD_OTHER_FD) ? "(socketpair)" : NULL;
-	return target_named(targets, name);
+		return domain == AF_UNIX ? "unix" : "netlink";
+	if (domain != AF_INET && domain != AF_INET6)
+		return "socket";
+	if (protocol == IPPROTO_ICMP || protocol == IPPROTO_ICMPV6)
+		return "icmp";
+	if (protocol == IPPROTO_SCTP)
+		return "sctp";
+	if (type == SOCK_STREAM || type == SOCK_DGRAM)
+		return type == SOCK_STREAM ? "tcp" : "udp";
+	return "socket";
 }
 
-struct target *socket_peer_target(struct targets *targets, const struct target *socket,
-				  const char *address)
+enum description_kind socket_kind(const struct event *event)
 {
-	struct target_name name = socket->id;
-	const char *port = strrchr(address, ':');
-	bool is_path = *address == '/' || *address == '@';
+	int64_t type = event_number(event, FIELD_FLAGS) & SOCKET_TYPE_MASK;
 
-	name.protocol = name.protocol ? name.protocol : "socket";
+	return type == SOCK_STREAM || type == SOCK_SEQPACKET ? STREAM_SOCKET : DATAGRAM_SOCKET;
+}
+
+/* The socket's protocol, with this local address and no peer. */
+static struct target_name at_address(const struct description *socket, const char *local)
+{
+	const char *protocol = socket->target->id.protocol;
+
+	return (struct target_name){ NULL, protocol ? protocol : "socket", local };
+}
+
+static struct target *client_of(struct targets *targets, struct target_name name,
+				const char *address)
+{
+	const char *port = strrchr(address, ':');
+	bool is_path = *address == '/' || *address == '@' || strcmp(name.protocol, "unix") == 0;
+
 	name.name = *address ? address : "(unnamed)";
 	if (name.local && port && !is_path)
 		name.name = dictionary_intern(&targets->analysis->texts, address, port - address);
 	return target_named(targets, name);
+}
+
+struct target *socket_peer_target(struct targets *targets, const struct description *socket,
+				  const char *address)
+{
+	const char *local = socket->role == ROLE_CLIENT ? NULL : socket->target->id.local;
+
+	return client_of(targets, at_address(socket, local), address);
 }
 
 static const char *address_in(const struct event *event)
@@ -40,34 +69,28 @@ static const char *address_in(const struct event *event)
 	return address ? address : "";
 }
 
-static void open_socket(const struct event *event, struct target *target)
+static struct description *open_socket(const struct event *event, struct target *target,
+				       enum description_kind kind)
 {
-	descriptors_open(descriptors_of(event), event_number(event, FIELD_RESULT), target,
-			 event_number(event, FIELD_FLAGS) & SOCK_CLOEXEC);
-}
-
-/* The socket's protocol, with this local address and no peer. */
-static struct target *at_address(struct targets *targets, const struct target *socket,
-				 const char *local)
-{
-	return target_named(
-		targets,
-		(struct target_name){ NULL, socket->id.protocol ? socket->id.protocol : "socket",
-				      local });
+	return descriptors_open(descriptors_of(event), event_number(event, FIELD_RESULT), target,
+				kind, event_number(event, FIELD_FLAGS) & SOCK_CLOEXEC);
 }
 
 void socket_handle_new(struct targets *targets, const struct event *event)
 {
+	struct target *target =
+		target_named(targets, (struct target_name){ .protocol = socket_protocol(event) });
+
 	if (event_has_errno(event))
-		target_add_call(targets, socket_new_target(targets, event), event);
+		target_add_call(targets, target, event);
 	else
-		open_socket(event, socket_new_target(targets, event));
+		open_socket(event, target, socket_kind(event));
 }
 
 void socket_handle_bind(struct targets *targets, const struct event *event)
 {
 	struct description *socket = description_of_field(targets, event, FIELD_FD);
-	struct target *target = at_address(targets, socket->target, address_in(event));
+	struct target *target = target_named(targets, at_address(socket, address_in(event)));
 
 	target_add_call(targets, target, event);
 	if (!event_has_errno(event))
@@ -80,47 +103,79 @@ void socket_handle_getsockname(struct targets *targets, const struct event *even
 	struct description *socket = description_of_field(targets, event, FIELD_FD);
 
 	if (!event_has_errno(event) && socket->target->id.local && !socket->target->id.name)
-		socket->target = at_address(targets, socket->target, address_in(event));
+		socket->target = target_named(targets, at_address(socket, address_in(event)));
 	target_add_call(targets, socket->target, event);
 }
 
+void socket_check_connection(struct description *socket, const struct event *event)
+{
+	if (!socket->is_connecting || !failure_is_of_connect(event_failure(event)))
+		return;
+	socket->target->sums.opens -= socket->is_counted;
+	socket->is_connecting = socket->is_counted = false;
+}
+
 /* A socket that does not block may be asked again until it is connected. */
-void socket_handle_connect(struct targets *targets, const struct event *event)
+struct target *socket_connect(struct targets *targets, struct description *socket,
+			      const struct event *event)
+{
+	int64_t error = event_number(event, FIELD_ERRNO);
+	bool is_undone = strcmp(address_in(event), NO_ADDRESS) == 0;
+	struct target *target =
+		is_undone ? target_named(targets, at_address(socket, NULL)) :
+			    client_of(targets, at_address(socket, NULL), address_in(event));
+
+	socket_check_connection(socket, event);
+	if (event_failure(event))
+		return target;
+	if (error == EISCONN && socket->target->id.name)
+		target = socket->target;
+	if (socket->target != target) {
+		socket->is_counted = event->is_counted && !is_undone;
+		target->sums.opens += socket->is_counted;
+	}
+	socket->target = target;
+	socket->role = ROLE_CLIENT;
+	socket->is_connecting = error && error != EISCONN;
+	return target;
+}
+
+void socket_handle_getsockopt(struct targets *targets, const struct event *event)
 {
 	struct description *socket = description_of_field(targets, event, FIELD_FD);
-	struct target *target = socket_peer_target(
-		targets, at_address(targets, socket->target, NULL), address_in(event));
+	bool is_of_connect = socket->is_connecting && failure_is_of_connect(event_failure(event));
 
-	if (target_add_call(targets, target, event) && !event_failure(event) &&
-	    socket->target != target)
-		target->opens++;
-	if (!event_failure(event))
-		socket->target = target;
+	if (socket->is_connecting && !event_value(event, FIELD_SOCKET_ERROR))
+		targets->lacks_socket_errors = true;
+	socket_check_connection(socket, event);
+	if (!is_of_connect) {
+		target_add_call(targets, socket->target, event);
+	} else if (event->is_counted) {
+		target_add_time(socket->target, event);
+		target_add_failure(targets, socket->target, event, "connect");
+	}
 }
 
 /* The wait for a client is the listening socket's, and no fault of that client. */
 void socket_handle_accept(struct targets *targets, const struct event *event)
 {
-	struct target *listener = description_of_field(targets, event, FIELD_FD)->target;
-	const char *local = listener->id.local ? listener->id.local : "(unknown)";
-	bool is_counted = target_add_call(targets, listener, event);
+	const struct description *listener = description_of_field(targets, event, FIELD_FD);
+	const char *local = listener->target->id.local;
+	bool is_counted = target_add_call(targets, listener->target, event);
 	struct target *client;
 
 	if (event_has_errno(event))
 		return;
-	client = socket_peer_target(targets, at_address(targets, listener, local),
-				    address_in(event));
-	client->opens += is_counted;
-	open_socket(event, client);
+	client = client_of(targets, at_address(listener, local ? local : "(unknown)"),
+			   address_in(event));
+	client->sums.opens += is_counted;
+	open_socket(event, client, STREAM_SOCKET)->role = ROLE_SERVER;
 }
 
 void socket_handle_lookup(struct targets *targets, const struct event *event)
 {
-	struct target *target =
-		target_named(targets, (struct target_name){ event_text(event, FIELD_PATH),
-							    .protocol = "lookup" });
-	bool gives_pointer = event_class_is_one_of(event->class, "gethostbyname");
+	const char *name = event_text(event, FIELD_PATH);
+	struct target_name id = { name ? name : event_text(event, FIELD_ADDRESS), "lookup", NULL };
 
-	if (target_add_call(targets, target, event) && !event_failure(event))
-		target->failures += !event_number(event, FIELD_RESULT) == gives_pointer;
+	target_add_call(targets, target_named(targets, id), event);
 }

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #define MAX_DOT_DOTS 8
+#define MAX_KEPT_APART 32768
 
 static const char *intern(struct targets *targets, const char *text)
 {
@@ -19,21 +20,50 @@ struct target *target_named(struct targets *targets, struct target_name name)
 	return target;
 }
 
+struct target *target_of_number(struct targets *targets, int64_t fd, bool is_socket)
+{
+	static const char *const standard[] = { "(stdin)", "(stdout)", "(stderr)" };
+	struct target_name name = { .protocol = is_socket ? "socket" : NULL };
+	char text[40];
+
+	snprintf(text, sizeof(text), "(descriptor %d)", (int)fd);
+	name.name = (uint64_t)fd < ARRAY_SIZE(standard) ? standard[fd] : text;
+	return target_named(targets, name);
+}
+
+/* Only a number's first use can come before its description, so only that is kept apart. */
+static struct target *unseen_target(struct targets *targets, const struct event *event, int64_t fd)
+{
+	struct target *shared =
+		target_of_number(targets, fd, strcmp(event->class->group, "@net") == 0);
+	struct target *own;
+
+	if (targets->kept_apart == MAX_KEPT_APART || event_class_is_one_of(event->class, "close"))
+		return shared;
+	own = DICTIONARY_GET(&targets->all, struct target, KEY(event->process), fd);
+	if (own->same_as)
+		return shared;
+	targets->kept_apart++;
+	own->id = shared->id;
+	own->same_as = shared;
+	return own;
+}
+
 struct description *target_description(struct targets *targets, const struct event *event,
 				       int64_t fd)
 {
-	static const char *const standard[] = { "(stdin)", "(stdout)", "(stderr)" };
 	struct descriptors *table = descriptors_of(event);
-	struct description *description = descriptors_find(table, fd);
-	struct target_name name = { 0 };
-	char text[40];
+	struct fd_slot slot = fd_table_find(&table->open, (uint32_t)fd);
+	struct description *description = slot.child;
 
-	if (description)
-		return description;
-	snprintf(text, sizeof(text), "(descriptor %d)", (int)fd);
-	name.name = (uint64_t)fd < ARRAY_SIZE(standard) ? standard[fd] : text;
-	name.protocol = strcmp(event->class->group, "@net") == 0 ? "socket" : NULL;
-	return descriptors_open(table, fd, target_named(targets, name), false);
+	if (!description)
+		return descriptors_open(table, fd, unseen_target(targets, event, fd), OPENED_UNSEEN,
+					false);
+	if (descriptors_source(table, slot) == FROM_ASSUMPTION) {
+		targets->assumed += description->kind != OPENED_UNSEEN;
+		fd_table_set(&table->open, (uint32_t)fd, description, slot.closed_by);
+	}
+	return description;
 }
 
 /* Returns false if the name has no last component that a `..` could take away. */
@@ -98,42 +128,86 @@ static const char *directory_for(struct targets *targets, const struct event *ev
 	return name && *name ? name : ".";
 }
 
-struct target *target_of_path(struct targets *targets, const struct event *event)
+struct target *target_of_path(struct targets *targets, const struct event *event, const char *more)
 {
 	const char *path = event_text(event, FIELD_PATH);
 	struct buffer *full = &targets->scratch;
 
 	path = path ? path : "";
+	/* With AT_EMPTY_PATH, the call is on the descriptor itself. */
+	if (!*path && event_value(event, FIELD_DIRECTORY_FD) &&
+	    event_number(event, FIELD_DIRECTORY_FD) != AT_FDCWD)
+		return description_of_field(targets, event, FIELD_DIRECTORY_FD)->target;
 	full->size = 0;
 	if (event_class_is_one_of(event->class, "shm_open"))
 		buffer_add_text(full, "/dev/shm");
 	else
 		add_directory(full, *path == '/' ? "/" : directory_for(targets, event));
 	add_components(full, path, false);
+	add_components(full, more, false);
 	buffer_add_byte(full, '\0');
 	return target_named(targets, (struct target_name){ .name = full->data });
 }
 
+void target_add_time(struct target *target, const struct event *event)
+{
+	if (!target->sums.calls++)
+		target->first_stack = event_stack(event);
+	target->sums.ns += call_time(event);
+}
+
+static void add_failures(struct targets *targets, struct failure more)
+{
+	struct failure *failure = DICTIONARY_GET(&targets->failures, struct failure,
+						 KEY(more.target), KEY(more.call), more.error);
+
+	if (failure->count)
+		failure->count += more.count;
+	else
+		*failure = more;
+}
+
+void target_add_failure(struct targets *targets, struct target *target, const struct event *event,
+			const char *call)
+{
+	target->sums.failures++;
+	add_failures(targets, (struct failure){ target, intern(targets, call), event_failure(event),
+						1, event_stack(event) });
+}
+
 bool target_add_call(struct targets *targets, struct target *target, const struct event *event)
 {
-	int error = event_failure(event);
-	struct failure *failure;
-
 	if (!event->is_counted)
 		return false;
-	if (!target->calls++)
-		target->first_stack = event_stack(event);
-	/* fclose() has a write inside it, which is charged by itself. */
-	if (event->span)
-		target->ns += span_self_time(event->span, event->time);
-	if (!error)
-		return true;
-	target->failures++;
-	failure = DICTIONARY_GET(&targets->failures, struct failure, KEY(target), KEY(event->label),
-				 error);
-	if (!failure->count)
-		*failure = (struct failure){ target, event->label->call, error, 0,
-					     event_stack(event) };
-	failure->count++;
+	target_add_time(target, event);
+	if (event_failure(event))
+		target_add_failure(targets, target, event, event->label->call);
 	return true;
+}
+
+void target_sums_add(struct target_sums *to, const struct target_sums *sums)
+{
+	for (size_t i = 0; i < sizeof(*sums) / sizeof(uint64_t); i++)
+		((uint64_t *)to)[i] += ((const uint64_t *)sums)[i];
+}
+
+void targets_merge(struct targets *targets)
+{
+	FOR_EACH_VALUE(struct target, target, &targets->all) {
+		if (!target->same_as)
+			continue;
+		if (!target->same_as->sums.calls)
+			target->same_as->first_stack = target->first_stack;
+		target_sums_add(&target->same_as->sums, &target->sums);
+		target->sums = (struct target_sums){ 0 };
+	}
+	FOR_EACH_VALUE(struct failure, failure, &targets->failures) {
+		struct failure moved = *failure;
+
+		moved.target = failure->target->same_as;
+		if (!moved.target)
+			continue;
+		failure->count = 0;
+		add_failures(targets, moved);
+	}
 }

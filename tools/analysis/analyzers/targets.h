@@ -3,7 +3,7 @@
 #define LTTCTF_ANALYSIS_ANALYZERS_TARGETS_H
 
 #include "tools/analysis/analyzers/descriptors.h"
-#include "tools/analysis/tables/report.h"
+#include "tools/analysis/analyzers/failure.h"
 
 #define TARGET_PATTERNS \
 	"@files,@net,libc:*fork*,libc:posix_spawn,libc:popen,libc:pclose,libc:epoll_create*"
@@ -15,16 +15,32 @@ struct target_name {
 	const char *local; /* of a server */
 };
 
-struct target {
-	struct target_name id;
+/* All of one type, so that they can be added up in a loop. */
+struct target_sums {
 	uint64_t ns;
+	uint64_t read_ns;
+	uint64_t write_ns;
+	uint64_t sync_ns;
 	uint64_t calls;
 	uint64_t repeated_calls; /* copies that another row of the same report has too */
+	uint64_t repeated_ns;
 	uint64_t opens;
 	uint64_t failures;
 	uint64_t read_bytes;
 	uint64_t written_bytes;
+	uint64_t replies;
+	uint64_t reply_ns;
+	uint64_t unanswered;
+	uint64_t unanswered_ns;
+};
+
+struct target {
+	struct target_name id;
+	struct target_sums sums;
+	uint64_t longest_reply_ns;
 	const struct stack *first_stack;
+	/* Set if it stands for one descriptor whose name may come later. Its sums belong there. */
+	struct target *same_as;
 };
 
 struct failure {
@@ -35,11 +51,19 @@ struct failure {
 	const struct stack *first_stack;
 };
 
+#define ENDED_TABLES 64
+
 struct targets {
 	struct analysis *analysis;
 	struct dictionary all;
 	struct dictionary failures;
+	struct map clients; /* the descriptions that replies.c follows */
+	struct descriptors *ended[ENDED_TABLES];
+	size_t ended_count;
+	size_t kept_apart; /* targets that have `same_as` */
 	struct buffer scratch;
+	uint64_t assumed; /* descriptors that were used on the strength of FROM_ASSUMPTION */
+	bool lacks_socket_errors;
 	bool has_file_calls; /* of @files, which has read, write and close */
 };
 
@@ -47,8 +71,11 @@ extern const struct analyzer target_analyzer;
 
 struct target *target_named(struct targets *targets, struct target_name name);
 
-/* The file that the event names by a path, made absolute. */
-struct target *target_of_path(struct targets *targets, const struct event *event);
+/* The file that the event names by a path, made absolute, with `more` as a last component. */
+struct target *target_of_path(struct targets *targets, const struct event *event, const char *more);
+
+/* (stdout), (descriptor 7) */
+struct target *target_of_number(struct targets *targets, int64_t fd, bool is_socket);
 
 /* One that was opened unseen gets a name from its number. */
 struct description *target_description(struct targets *targets, const struct event *event,
@@ -57,6 +84,22 @@ struct description *target_description(struct targets *targets, const struct eve
 /* Adds the call, its time and any failure. Returns false, having added nothing, if it does not
  * count. */
 bool target_add_call(struct targets *targets, struct target *target, const struct event *event);
+
+/* The two halves of that, for an event that counts. */
+void target_add_time(struct target *target, const struct event *event);
+void target_add_failure(struct targets *targets, struct target *target, const struct event *event,
+			const char *call);
+
+void target_sums_add(struct target_sums *to, const struct target_sums *sums);
+
+/* Moves sums and failures to where `same_as` says. */
+void targets_merge(struct targets *targets);
+
+/* fclose() has a write inside it, which is charged by itself. */
+static inline uint64_t call_time(const struct event *event)
+{
+	return event->span ? span_self_time(event->span, event->time) : 0;
+}
 
 static inline struct descriptors *descriptors_of(const struct event *event)
 {
@@ -74,7 +117,7 @@ static inline bool event_has_errno(const struct event *event)
 	return event_number(event, FIELD_ERRNO) != 0;
 }
 
-/* From openings.c. */
+/* From open-calls.c. */
 bool open_closes_on_exec(const struct event *event);
 void open_handle_call(struct targets *targets, const struct event *event, struct target *target);
 struct target *open_target(struct targets *targets, const struct event *event);

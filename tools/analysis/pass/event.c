@@ -1,6 +1,5 @@
 #include "tools/analysis/pass/event.h"
 
-#include <errno.h>
 #include <limits.h>
 
 /* The first name that a class has is taken. */
@@ -15,6 +14,7 @@ static const char *const field_names[FIELD_COUNT] = {
 	[FIELD_ERROR_TEXT] = "error",
 	[FIELD_FD] = "fd sockfd oldfd in_fd fd_in pipefd0 sv0 amaster first lowfd",
 	[FIELD_FLAGS] = "flags oflag type arg",
+	[FIELD_FROM_PIPE] = "from_pipe",
 	[FIELD_FUNCTION] = "function",
 	[FIELD_HOST_ERROR] = "h_errno",
 	[FIELD_LOCAL_ADDRESS] = "local_addr",
@@ -100,24 +100,4 @@ const char *event_text(const struct event *event, enum field field)
 	if (!value || value->type->kind != CTF_STRING || strcmp(value->bytes, "(null)") == 0)
 		return NULL;
 	return value->bytes;
-}
-
-int event_failure(const struct event *event)
-{
-	int error = (int)event_number(event, FIELD_ERRNO);
-
-	return error == EAGAIN || error == EINTR || error == EINPROGRESS || error == EALREADY ?
-		       0 :
-		       error;
-}
-
-const char *error_name(int error)
-{
-	static char number[16];
-	const char *name = strerrorname_np(error);
-
-	if (name)
-		return name;
-	snprintf(number, sizeof(number), "%d", error);
-	return number;
 }

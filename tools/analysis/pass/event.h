@@ -19,6 +19,7 @@ enum field {
 	FIELD_ERROR_TEXT,
 	FIELD_FD,
 	FIELD_FLAGS,
+	FIELD_FROM_PIPE,
 	FIELD_FUNCTION,
 	FIELD_HOST_ERROR,
 	FIELD_LOCAL_ADDRESS,
@@ -83,14 +84,7 @@ enum process_slot {
 	PROCESS_SLOTS
 };
 enum thread_slot { THREAD_RELEASED, THREAD_LOCKS, THREAD_TRACK, THREAD_SLOTS };
-enum span_slot {
-	SPAN_CALL,
-	SPAN_TARGET,
-	SPAN_OTHER_TARGET,
-	SPAN_DESCRIPTION,
-	SPAN_LOCK,
-	SPAN_SLOTS
-};
+enum span_slot { SPAN_CALL, SPAN_DESCRIPTION, SPAN_OTHER_DESCRIPTION, SPAN_LOCK, SPAN_SLOTS };
 
 /* One program in one process, from a fork or an exec to an exec or its end. */
 struct process {
@@ -188,9 +182,6 @@ static inline int64_t event_number(const struct event *event, enum field field)
 /* NULL if there is none, or the program gave none. */
 const char *event_text(const struct event *event, enum field field);
 
-/* The errno value of a call that failed. Being told to try again is no failure. */
-int event_failure(const struct event *event);
-
 static inline const struct stack *event_stack(const struct event *event)
 {
 	if (event->class->stack_field >= 0)
@@ -240,8 +231,5 @@ static inline uint64_t span_self_time(const struct span_state *span, int64_t now
 	return span_elapsed(span, now) > span->inner_ns ? span_elapsed(span, now) - span->inner_ns :
 							  0;
 }
-
-/* ENOENT, or a number. The text lasts until the next call. */
-const char *error_name(int error);
 
 #endif

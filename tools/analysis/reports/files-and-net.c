@@ -1,9 +1,12 @@
 /* report files and report net: two views of the same targets. */
-#include "tools/analysis/analyzers/targets.h"
+#include "tools/analysis/analyzers/replies.h"
 #include "tools/common/units.h"
 
 static const struct column file_columns[] = {
 	{ "time_ns", "TIME", CELL_DURATION },
+	{ "read_ns", "READING", CELL_DURATION },
+	{ "write_ns", "WRITING", CELL_DURATION },
+	{ "sync_ns", "SYNCING", CELL_DURATION },
 	{ "calls", "CALLS", CELL_COUNT },
 	{ "opens", "OPENS", CELL_COUNT },
 	{ "failures", "FAILED", CELL_COUNT },
@@ -21,10 +24,22 @@ static const struct column peer_columns[] = {
 	{ "failures", "FAILED", CELL_COUNT },
 	{ "received_bytes", "RECEIVED", CELL_BYTES },
 	{ "sent_bytes", "SENT", CELL_BYTES },
+	{ "reply_ns", NULL, CELL_DURATION },
 	{ "stack", NULL, CELL_STACK },
 	{ "peer", NULL, CELL_TEXT },
 	{ "protocol", NULL, CELL_TEXT },
 	{ "local", NULL, CELL_TEXT },
+	{ "name", "PEER", CELL_TEXT },
+	{ 0 },
+};
+
+static const struct column reply_columns[] = {
+	{ "waited_ns", "WAITED", CELL_DURATION },
+	{ "replies", "REPLIES", CELL_COUNT },
+	{ "mean_ns", "MEAN", CELL_DURATION },
+	{ "longest_ns", "LONGEST", CELL_DURATION },
+	{ "unanswered", "UNANSWERED", CELL_COUNT },
+	{ "unanswered_ns", NULL, CELL_DURATION },
 	{ "name", "PEER", CELL_TEXT },
 	{ 0 },
 };
@@ -46,6 +61,7 @@ static void write_failures(const struct targets *targets, struct report *report,
 		{ "count", "COUNT", CELL_COUNT },
 		{ "call", "CALL", CELL_TEXT },
 		{ "error", "ERROR", CELL_TEXT },
+		{ "reason", NULL, CELL_TEXT },
 		{ of_sockets ? "name" : "path", of_sockets ? "PEER" : "PATH", CELL_TEXT },
 		{ "stack", "FIRST AT", CELL_STACK },
 		{ 0 },
@@ -54,55 +70,102 @@ static void write_failures(const struct targets *targets, struct report *report,
 	struct table *table = report_table(report, "failures", "Failures", kept);
 
 	FOR_EACH_VALUE(const struct failure, failure, &targets->failures) {
-		if (!failure->target->id.protocol == of_sockets)
+		if (!failure->count || !failure->target->id.protocol == of_sockets)
 			continue;
 		TABLE_ADD(report, table, { failure->count }, { .text = failure->call },
-			  { .text = report_format(report, "%s", error_name(failure->error)) },
+			  { .text = failure_name(report, failure->error) },
+			  { .text = failure_reason(failure->error) },
 			  { .text = describe(report, &failure->target->id) },
 			  { .stack = failure->first_stack });
 	}
 	table_sort(report, table);
 }
 
-/* Returns the sums. */
-static struct target write_targets(const struct targets *targets, struct report *report,
-				   bool of_sockets)
+/* A peer that never answers may be the slowest, so the wait for it counts too. */
+static void write_replies(const struct targets *targets, struct report *report)
+{
+	struct table *table =
+		report_table(report, "replies", "Time from send to reply", reply_columns);
+
+	FOR_EACH_VALUE(const struct target, target, &targets->all) {
+		const struct target_sums *sums = &target->sums;
+
+		if (sums->replies || sums->unanswered)
+			TABLE_ADD(report, table, { sums->reply_ns + sums->unanswered_ns },
+				  { sums->replies },
+				  { sums->replies ? sums->reply_ns / sums->replies : 0 },
+				  { target->longest_reply_ns }, { sums->unanswered },
+				  { sums->unanswered_ns },
+				  { .text = describe(report, &target->id) });
+	}
+	table_sort(report, table);
+}
+
+static void add_file(struct report *report, struct table *table, const struct target *file)
+{
+	const struct target_sums *sums = &file->sums;
+
+	TABLE_ADD(report, table, { sums->ns }, { sums->read_ns }, { sums->write_ns },
+		  { sums->sync_ns }, { sums->calls }, { sums->opens }, { sums->failures },
+		  { sums->read_bytes }, { sums->written_bytes }, { .stack = file->first_stack },
+		  { .text = file->id.name });
+}
+
+static void add_peer(struct report *report, struct table *table, const struct target *peer)
+{
+	const struct target_sums *sums = &peer->sums;
+
+	TABLE_ADD(report, table, { sums->ns }, { sums->calls }, { sums->opens }, { sums->failures },
+		  { sums->read_bytes }, { sums->written_bytes }, { sums->reply_ns },
+		  { .stack = peer->first_stack }, { .text = peer->id.name },
+		  { .text = peer->id.protocol }, { .text = peer->id.local },
+		  { .text = describe(report, &peer->id) });
+}
+
+/* Returns the sums, in which a copy counts once. */
+static struct target_sums write_targets(struct targets *targets, struct report *report,
+					bool of_sockets)
 {
 	struct table *table = report_table(report, of_sockets ? "peers" : "files", NULL,
 					   of_sockets ? peer_columns : file_columns);
-	struct target sum = { 0 };
+	struct target_sums sum = { 0 };
 
+	replies_finish(targets);
+	targets_merge(targets);
 	FOR_EACH_VALUE(const struct target, target, &targets->all) {
-		if (!target->id.protocol == of_sockets || (!target->calls && !target->opens))
+		const struct target_sums *sums = &target->sums;
+
+		if (!target->id.protocol == of_sockets ||
+		    !(sums->calls || sums->opens || sums->read_bytes || sums->written_bytes))
 			continue;
-		/* A file's row ends with its name. */
-		TABLE_ADD(report, table, { target->ns }, { target->calls }, { target->opens },
-			  { target->failures }, { target->read_bytes }, { target->written_bytes },
-			  { .stack = target->first_stack }, { .text = target->id.name },
-			  { .text = target->id.protocol }, { .text = target->id.local },
-			  { .text = describe(report, &target->id) });
-		sum.ns += target->ns;
-		sum.calls += target->calls - target->repeated_calls;
-		sum.opens += target->opens;
-		sum.failures += target->failures;
-		sum.read_bytes += target->read_bytes;
-		sum.written_bytes += target->written_bytes;
+		(of_sockets ? add_peer : add_file)(report, table, target);
+		target_sums_add(&sum, sums);
 	}
 	table_sort(report, table);
-	write_failures(targets, report, of_sockets);
+	sum.ns -= sum.repeated_ns;
+	sum.calls -= sum.repeated_calls;
 	report_total(report, "time_ns", sum.ns);
 	report_total(report, "calls", sum.calls);
-	report_total(report, table->columns[2].key, sum.opens);
 	report_total(report, "failures", sum.failures);
-	report_total(report, table->columns[4].key, sum.read_bytes);
-	report_total(report, table->columns[5].key, sum.written_bytes);
+	if (targets->assumed)
+		report_note(
+			report,
+			"The trace does not show what children had behind %s, so the parent's file or peer of the same number is assumed. That is wrong where posix_spawn or popen redirected it.",
+			report_count(report, targets->assumed, "descriptor", "descriptors"));
 	return sum;
 }
 
 static void write_files(void *state, struct report *report)
 {
-	struct target sum = write_targets(state, report, false);
+	struct target_sums sum = write_targets(state, report, false);
 
+	write_failures(state, report, false);
+	report_total(report, "opens", sum.opens);
+	report_total(report, "read_bytes", sum.read_bytes);
+	report_total(report, "written_bytes", sum.written_bytes);
+	report_total(report, "read_ns", sum.read_ns);
+	report_total(report, "write_ns", sum.write_ns);
+	report_total(report, "sync_ns", sum.sync_ns);
 	report->headline = "The trace has no calls on files. To see them, record with -e @files.";
 	if (sum.calls)
 		report->headline = report_format(
@@ -115,9 +178,19 @@ static void write_files(void *state, struct report *report)
 
 static void write_net(void *state, struct report *report)
 {
-	const struct targets *targets = state;
-	struct target sum = write_targets(targets, report, true);
+	struct targets *targets = state;
+	struct target_sums sum = write_targets(targets, report, true);
 
+	write_replies(targets, report);
+	write_failures(targets, report, true);
+	report_total(report, "connections", sum.opens);
+	report_total(report, "received_bytes", sum.read_bytes);
+	report_total(report, "sent_bytes", sum.written_bytes);
+	report_total(report, "reply_ns", sum.reply_ns);
+	if (targets->lacks_socket_errors)
+		report_note(
+			report,
+			"The trace is from an earlier lttctf, which did not record what SO_ERROR said, so a connection that was refused after EINPROGRESS counts as made.");
 	if (sum.calls && !targets->has_file_calls)
 		report_note_if_unsure(
 			report,

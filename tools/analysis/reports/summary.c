@@ -1,6 +1,7 @@
 /* report summary: the processes, the busiest events, the waits and the failures. */
 #include <sys/wait.h>
 
+#include "tools/analysis/reports/failing-calls.h"
 #include "tools/analysis/reports/process-tree.h"
 
 enum { OTHER = 1, JOURNAL, EXIT, WAIT };
@@ -8,10 +9,8 @@ enum { OTHER = 1, JOURNAL, EXIT, WAIT };
 struct call_stats {
 	const char *name;
 	const struct thread *thread;
-	int error;
 	uint64_t count;
 	uint64_t ns;
-	const char *path;
 	const struct stack *stack;
 	uint64_t longest_ns;
 };
@@ -20,7 +19,7 @@ struct summary {
 	struct analysis *analysis;
 	struct map event_counts; /* by name */
 	struct dictionary waits;
-	struct dictionary failures;
+	struct failing_calls failures;
 };
 
 static int classify(const struct event_class *class)
@@ -65,24 +64,6 @@ static void add_wait(struct summary *summary, const struct thread *thread, int64
 	}
 }
 
-static void add_failure(struct summary *summary, const struct event *event, int error)
-{
-	struct call_stats *stats =
-		DICTIONARY_GET(&summary->failures, struct call_stats, KEY(event->label), error);
-	const char *path = event_text(event, FIELD_PATH);
-
-	path = path ? path : event_text(event, FIELD_ADDRESS);
-	if (!stats->count++)
-		*stats = (struct call_stats){
-			event->label->call,
-			event->thread,
-			error,
-			1,
-			.path = path ? analysis_intern(summary->analysis, path) : NULL,
-			.stack = event_stack(event)
-		};
-}
-
 static void record_exit_status(struct summary *summary, const struct event *event, int operation)
 {
 	int status = (int)event_number(event, FIELD_STATUS);
@@ -101,8 +82,8 @@ static void record_exit_status(struct summary *summary, const struct event *even
 static void on_event(void *state, const struct event *event)
 {
 	struct summary *summary = state;
-	int error = event->label->call ? event_failure(event) : 0;
 
+	failing_calls_follow(&summary->failures, summary->analysis, event);
 	if (event->operation >= EXIT)
 		record_exit_status(summary, event, event->operation);
 	if (!event->is_counted)
@@ -116,8 +97,6 @@ static void on_event(void *state, const struct event *event)
 	if (event_ends_span(event) &&
 	    (event->class->fields[FIELD_WAITED] < 0 || event_number(event, FIELD_WAITED)))
 		add_wait(summary, event->thread, event->time);
-	if (error)
-		add_failure(summary, event, error);
 }
 
 static void on_unfinished(void *state, struct thread *thread, bool is_last)
@@ -134,7 +113,7 @@ static void free_summary(void *state)
 
 	map_free(&summary->event_counts);
 	dictionary_free(&summary->waits);
-	dictionary_free(&summary->failures);
+	failing_calls_free(&summary->failures);
 }
 
 static int compare_names(const void *one, const void *other)
@@ -160,35 +139,19 @@ static void write_events(const struct summary *summary, struct report *report)
 	table_sort(report, table);
 }
 
-static void write_waits_and_failures(const struct summary *summary, struct report *report)
+static void write_waits(const struct summary *summary, struct report *report)
 {
 	static const struct column wait_columns[] = {
 		{ "time_ns", "TIME", CELL_DURATION },  { "calls", "CALLS", CELL_COUNT },
 		{ "call", "CALL", CELL_TEXT },	       { "thread", "THREAD", CELL_THREAD },
 		{ "stack", "LONGEST AT", CELL_STACK }, { 0 },
 	};
-	static const struct column failure_columns[] = {
-		{ "count", "COUNT", CELL_COUNT },
-		{ "call", "CALL", CELL_TEXT },
-		{ "error", "ERROR", CELL_TEXT },
-		{ "thread", "FIRST IN", CELL_THREAD },
-		{ "path", "ON", CELL_TEXT },
-		{ "stack", "AT", CELL_STACK },
-		{ 0 },
-	};
 	struct table *waits = report_table(report, "waits", "Where threads waited", wait_columns);
-	struct table *failures = report_table(report, "failures", "Failing calls", failure_columns);
 
 	FOR_EACH_VALUE(const struct call_stats, stats, &summary->waits)
 		TABLE_ADD(report, waits, { stats->ns }, { stats->count }, { .text = stats->name },
 			  { .thread = stats->thread }, { .stack = stats->stack });
-	FOR_EACH_VALUE(const struct call_stats, stats, &summary->failures)
-		TABLE_ADD(report, failures, { stats->count }, { .text = stats->name },
-			  { .text = report_format(report, "%s", error_name(stats->error)) },
-			  { .thread = stats->thread }, { .text = stats->path },
-			  { .stack = stats->stack });
 	table_sort(report, waits);
-	table_sort(report, failures);
 }
 
 static void write_summary(void *state, struct report *report)
@@ -198,7 +161,8 @@ static void write_summary(void *state, struct report *report)
 	uint64_t ns = analysis->last_time - analysis->first_time;
 
 	write_events(state, report);
-	write_waits_and_failures(state, report);
+	write_waits(state, report);
+	failing_calls_write(&((struct summary *)state)->failures, report);
 	report_total(report, "events", analysis->event_count);
 	report_total(report, "processes", processes);
 	report_total(report, "duration_ns", ns);
