@@ -31,7 +31,7 @@ liblttctf_libruntime_la_SOURCES = \
 	liblttctf/emit/conditions-check.c liblttctf/emit/conditions-check.h \
 	liblttctf/emit/emit.c liblttctf/emit/emit.h \
 	liblttctf/emit/site.c \
-	liblttctf/emit/span.c \
+	liblttctf/emit/span.c liblttctf/emit/span-id.h \
 	liblttctf/filter/bind.c \
 	liblttctf/filter/conditions.c liblttctf/filter/conditions.h \
 	liblttctf/filter/filter.h \

@@ -7,6 +7,7 @@
 #include "preload/call/start.h"
 #include "preload/event/wrap.h"
 #include "preload/image/modules.h"
+#include "preload/wrappers/jumps.h"
 
 WRAPPER(void, __gmon_start__, void)
 {
@@ -14,5 +15,6 @@ WRAPPER(void, __gmon_start__, void)
 
 	modules_on_init(__builtin_return_address(0));
 	call_on_module_init(__builtin_return_address(0));
+	jumps_on_module_init(__builtin_return_address(0));
 	errno = saved_errno;
 }

@@ -36,6 +36,7 @@ liblttctf_preload_la_SOURCES = \
 	preload/wrappers/dlopen.c \
 	preload/wrappers/exec.c \
 	preload/wrappers/functions.c \
+	preload/wrappers/jumps.c preload/wrappers/jumps.h \
 	preload/wrappers/locks.c \
 	preload/wrappers/memory.c \
 	preload/wrappers/net.c \

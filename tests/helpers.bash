@@ -65,9 +65,11 @@ record() {
 	record_status 0 "$@"
 }
 
-# Writes babeltrace2's reading of ./trace to ./events, and its warnings to ./warnings.
+# Writes babeltrace2's reading of ./trace to ./events, and its warnings to ./warnings. The ids of
+# spans differ from run to run, and are left out.
 read_lossy_trace() {
 	babeltrace2 --no-delta "$@" trace >events 2>warnings || fail "$(head -c 2000 warnings)"
+	if grep -aq 'span_id = ' events; then sed -i 's/, { span_id = 0x[0-9A-F]* }//' events; fi
 }
 
 # shellcheck disable=SC2120 # The arguments are optional.

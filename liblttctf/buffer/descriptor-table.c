@@ -119,6 +119,25 @@ static uint32_t find_or_append(const struct lttctf_file *file,
 	return id;
 }
 
+/* The copy is mapped, since a descriptor may be larger than the stack has room for. */
+static uint32_t find_or_append_with_span_id(const struct lttctf_file *file,
+					    const struct lttctf_descriptor *descriptor)
+{
+	size_t size = descriptor->size + sizeof(LTTCTF_SPAN_ID_FIELD);
+	struct lttctf_descriptor *copy = size <= UINT16_MAX ? lttctf_map_private(size) : NULL;
+	uint32_t id;
+
+	if (!copy)
+		return 0;
+	memcpy(mempcpy(copy, descriptor, descriptor->size), LTTCTF_SPAN_ID_FIELD,
+	       sizeof(LTTCTF_SPAN_ID_FIELD));
+	copy->size = size;
+	copy->field_count++;
+	id = find_or_append(file, copy);
+	lttctf_unmap(copy, size, false);
+	return id;
+}
+
 bool lttctf_site_register(struct lttctf_site *site, const struct lttctf_file *file)
 {
 	const struct lttctf_descriptor *descriptor = lttctf_site_descriptor(site);
@@ -131,7 +150,12 @@ bool lttctf_site_register(struct lttctf_site *site, const struct lttctf_file *fi
 		return true;
 	if (!lttctf_descriptor_parse(descriptor, descriptor->size, &layout))
 		return false;
-	id = find_or_append(file, descriptor);
+	if (lttctf_descriptor_gets_span_id(descriptor)) {
+		id = find_or_append_with_span_id(file, descriptor);
+		layout.slot_count++;
+	} else {
+		id = find_or_append(file, descriptor);
+	}
 	if (!id)
 		return false;
 	size = sizeof(struct lttctf_event_record) + layout.slot_count * sizeof(uint64_t);

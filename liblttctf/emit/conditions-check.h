@@ -13,6 +13,7 @@ struct lttctf_span_start {
 	uint32_t armed; /* a bit for each timed trigger whose condition held */
 	const struct lttctf_condition_set *set;
 	uint64_t time_ns; /* 0 unless a trigger needs it */
+	uint64_t id; /* see span-id.h */
 };
 
 struct lttctf_check_result {

@@ -3,10 +3,12 @@
 #include <sched.h>
 
 #include "liblttctf/buffer/record.h"
+#include "liblttctf/emit/span-id.h"
 #include "liblttctf/process/nesting.h"
 #include "liblttctf/process/primary-runtime.h"
 #include "liblttctf/process/process.h"
 #include "liblttctf/process/shim-hooks.h"
+#include "liblttctf/shared/descriptor.h"
 #include "liblttctf/shared/doorbell.h"
 
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
@@ -209,11 +211,9 @@ void lttctf_emit_at(struct lttctf_site *site, const uint64_t *slots,
 	emit_slowly(site, slots, lttctf_site_state(site), timestamp);
 }
 
-void lttctf_emit_begin(struct lttctf_site *site, const uint64_t *slots,
-		       struct lttctf_span_start *span_start)
+static inline void emit_begin(struct lttctf_site *site, const uint64_t *slots, uint64_t state,
+			      struct lttctf_span_start *span_start)
 {
-	uint64_t state = lttctf_site_state(site);
-
 	span_start->considered = state & LTTCTF_STATE_SESSIONS;
 	if (unlikely(state & LTTCTF_STATE_CONDITIONAL))
 		span_start->recorded = emit_checked(
@@ -222,10 +222,9 @@ void lttctf_emit_begin(struct lttctf_site *site, const uint64_t *slots,
 		span_start->recorded = lttctf_emit_in_state(site, slots, state);
 }
 
-void lttctf_emit_end(struct lttctf_site *site, const uint64_t *slots,
-		     const struct lttctf_span_start *span_start)
+static inline void emit_end(struct lttctf_site *site, const uint64_t *slots, uint64_t state,
+			    const struct lttctf_span_start *span_start)
 {
-	uint64_t state = lttctf_site_state(site);
 	uint32_t recorded;
 
 	if (unlikely(state & LTTCTF_STATE_CONDITIONAL))
@@ -236,4 +235,39 @@ void lttctf_emit_end(struct lttctf_site *site, const uint64_t *slots,
 		recorded = lttctf_emit_in_state(site, slots, state);
 	if (unlikely(span_start->armed))
 		lttctf_fire_triggers(lttctf_check_span_duration(span_start) & recorded);
+}
+
+static __attribute__((noinline)) void emit_begin_with_id(struct lttctf_site *site,
+							 const uint64_t *slots, uint64_t state,
+							 struct lttctf_span_start *span_start)
+{
+	span_start->id = lttctf_span_id_make();
+	LTTCTF_APPEND_SPAN_ID(copy, site, slots, span_start->id);
+	emit_begin(site, copy, state, span_start);
+}
+
+static __attribute__((noinline)) void emit_end_with_id(struct lttctf_site *site,
+						       const uint64_t *slots, uint64_t state,
+						       const struct lttctf_span_start *span_start)
+{
+	LTTCTF_APPEND_SPAN_ID(copy, site, slots, span_start->id);
+	emit_end(site, copy, state, span_start);
+}
+
+void lttctf_emit_begin(struct lttctf_site *site, const uint64_t *slots,
+		       struct lttctf_span_start *span_start)
+{
+	if (lttctf_descriptor_gets_span_id(lttctf_site_descriptor(site)))
+		emit_begin_with_id(site, slots, lttctf_site_state(site), span_start);
+	else
+		emit_begin(site, slots, lttctf_site_state(site), span_start);
+}
+
+void lttctf_emit_end(struct lttctf_site *site, const uint64_t *slots,
+		     const struct lttctf_span_start *span_start)
+{
+	if (lttctf_descriptor_gets_span_id(lttctf_site_descriptor(site)))
+		emit_end_with_id(site, slots, lttctf_site_state(site), span_start);
+	else
+		emit_end(site, slots, lttctf_site_state(site), span_start);
 }

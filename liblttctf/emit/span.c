@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "liblttctf/emit/emit.h"
+#include "liblttctf/emit/span-id.h"
 #include "liblttctf/process/primary-runtime.h"
 #include "liblttctf/process/process.h"
 #include "liblttctf/process/thread-list.h"
@@ -86,6 +87,13 @@ static uint64_t state_under_new_rules(const struct lttctf_span *span, uint64_t g
 	return generation | state;
 }
 
+static uint32_t emit_end(struct lttctf_site *site, const uint64_t *slots, uint64_t state,
+			 uint64_t id)
+{
+	LTTCTF_APPEND_SPAN_ID(copy, site, slots, id);
+	return lttctf_emit_in_state(site, copy, state);
+}
+
 void lttctf_span_end(const struct lttctf_span *span, const uint64_t *slots)
 {
 	const struct lttctf_primary_runtime *primary = lttctf_other_primary();
@@ -101,8 +109,8 @@ void lttctf_span_end(const struct lttctf_span *span, const uint64_t *slots)
 	generation = LTTCTF_STATE_GENERATION(fresh_state_of(span->end));
 	if (generation != LTTCTF_STATE_GENERATION(state))
 		state = state_under_new_rules(span, generation);
-	recorded = lttctf_emit_in_state(span->end, slots, state);
 	memcpy(&span_start, &span->runtime_data[START], sizeof(span_start));
+	recorded = emit_end(span->end, slots, state, span_start.id);
 	if (span_start.armed)
 		lttctf_fire_triggers(lttctf_check_span_duration(&span_start) & recorded);
 }

@@ -37,6 +37,7 @@ struct lttctf_thread {
 	struct lttctf_thread *next;
 	uint64_t no_ring_until_ns;
 	void *walk_cache; /* used only by the shim */
+	uint32_t span_count;
 	struct lttctf_thread_ring rings[LTTCTF_MAX_SESSIONS][LTTCTF_NESTING_LEVELS];
 	uint32_t samples_to_skip[LTTCTF_SAMPLE_COUNTERS];
 };

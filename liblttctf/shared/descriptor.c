@@ -122,7 +122,8 @@ static bool parse_field(struct parser *parser)
 {
 	struct lttctf_field *field = &parser->layout->fields[parser->parsed];
 
-	if (parser->parsed == parser->layout->field_count || parser->at == parser->end)
+	if (parser->parsed == parser->layout->field_count ||
+	    parser->parsed == LTTCTF_MAX_RECORDED_FIELDS || parser->at == parser->end)
 		return false;
 	*field = (struct lttctf_field){ .type = *parser->at++ };
 	if (!parse_name(parser, &field->name) ||
@@ -141,25 +142,38 @@ static bool parse_field(struct parser *parser)
 	return true;
 }
 
+static bool parse_span_id(struct parser *parser)
+{
+	struct lttctf_event_layout *layout = parser->layout;
+
+	if (layout->span_id_slot >= 0 || !has_text_after(parser, 0) ||
+	    strcmp(parser->at, LTTCTF_SPAN_ID_FIELD) != 0)
+		return false;
+	parser->at += sizeof(LTTCTF_SPAN_ID_FIELD);
+	layout->span_id_slot = (int)layout->slot_count++;
+	layout->field_count--;
+	return true;
+}
+
 bool lttctf_descriptor_parse(const struct lttctf_descriptor *descriptor, size_t available,
 			     struct lttctf_event_layout *layout)
 {
 	struct parser parser = { .at = lttctf_descriptor_name(descriptor), .layout = layout };
 
 	if (available < sizeof(*descriptor) || descriptor->size < sizeof(*descriptor) ||
-	    descriptor->size > available || descriptor->version != LTTCTF_DESCRIPTOR_VERSION ||
-	    descriptor->field_count > LTTCTF_MAX_RECORDED_FIELDS)
+	    descriptor->size > available || descriptor->version != LTTCTF_DESCRIPTOR_VERSION)
 		return false;
 
 	parser.end = (const char *)descriptor + descriptor->size;
 	layout->field_count = descriptor->field_count;
 	layout->slot_count = 0;
+	layout->span_id_slot = -1;
 	layout->string_slots = 0;
 	layout->list_slots = 0;
 	if (!parse_name(&parser, &layout->name))
 		return false;
 	while (parser.parsed < layout->field_count) {
-		if (!parse_field(&parser))
+		if (!parse_span_id(&parser) && !parse_field(&parser))
 			return false;
 	}
 	return parser.at == parser.end;

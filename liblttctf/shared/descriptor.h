@@ -11,6 +11,14 @@
 #define LTTCTF_MAX_RECORDED_FIELDS (LTTCTF_MAX_FIELDS + 1)
 #define LTTCTF_MAX_DESCRIPTOR_SIZE (UINT16_MAX - 64)
 
+/*
+ * A pointer field of this name holds what ties a span's end to its beginning. It has a slot, but is
+ * not among the layout's fields. A daemon that does not know it stores it as any other field.
+ */
+#define LTTCTF_SPAN_ID_NAME "$span_id"
+#define LTTCTF_SPAN_ID_FIELD "\5" LTTCTF_SPAN_ID_NAME
+_Static_assert(LTTCTF_TYPE_POINTER == 5, "the field starts with its type");
+
 struct lttctf_field {
 	const char *name;
 	const char *labels; /* an enumeration's, for lttctf_row_read() */
@@ -34,6 +42,7 @@ struct lttctf_event_layout {
 	struct lttctf_field fields[LTTCTF_MAX_RECORDED_FIELDS];
 	unsigned int field_count;
 	unsigned int slot_count;
+	int span_id_slot; /* or -1 */
 	uint64_t string_slots; /* a bit for the first slot of each string */
 	uint64_t list_slots; /* a list of strings' addresses has its bit in both */
 };
@@ -48,6 +57,13 @@ const char *lttctf_row_read(const char *at, struct lttctf_row *row);
 static inline const char *lttctf_descriptor_name(const struct lttctf_descriptor *descriptor)
 {
 	return (const char *)(descriptor + 1);
+}
+
+/* The runtime gives an id to each span but libc's, which cannot overlap or change threads. */
+static inline bool lttctf_descriptor_gets_span_id(const struct lttctf_descriptor *descriptor)
+{
+	return !descriptor->group && (descriptor->role == LTTCTF_ROLE_SPAN_BEGIN ||
+				      descriptor->role == LTTCTF_ROLE_SPAN_END);
 }
 
 static inline bool lttctf_type_is_list(uint8_t type)

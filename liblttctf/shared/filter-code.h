@@ -23,6 +23,7 @@ enum lttctf_filter_op {
 	LTTCTF_OP_PID,
 	LTTCTF_OP_TID,
 	LTTCTF_OP_PROCNAME,
+	LTTCTF_OP_DURATION, /* only in a reader */
 	/* These replace the top value. */
 	LTTCTF_OP_MEMBER = 32,
 	LTTCTF_OP_ELEMENT,

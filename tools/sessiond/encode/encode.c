@@ -17,6 +17,13 @@ static inline char *put_numbers(char *out, const struct event_kind *kind, const 
 	return out;
 }
 
+/* It is the event's context, which precedes the fields. */
+static inline char *put_span_id(char *out, const struct event_kind *kind, const uint64_t *slots)
+{
+	return kind->span_id_slot < 0 ? out :
+					mempcpy(out, &slots[kind->span_id_slot], sizeof(*slots));
+}
+
 static char *put_any_event(struct encoder *encoder, char *out, struct event_kind *kind,
 			   const struct lttctf_event_record *record, uint64_t time,
 			   uint64_t elapsed)
@@ -29,6 +36,7 @@ static char *put_any_event(struct encoder *encoder, char *out, struct event_kind
 	out = ctf_put_type1_header(out,
 				   fits ? kind->ctf_id : event_kinds_whole_id(encoder->kinds, kind),
 				   time, elapsed);
+	out = put_span_id(out, kind, record->slots);
 	return encode_fields(out, kind->layout, record, fits ? BIT_FIELDS_PACKED : BIT_FIELDS_WHOLE,
 			     &encoder->spare_bits);
 }
@@ -60,7 +68,8 @@ const char *encode_events(struct encoder *encoder, const char *at, const char *e
 			next = put_any_event(encoder, out, kind, record, time, elapsed);
 		} else if (head.size == kind->record_size) {
 			next = ctf_put_type1_header(out, kind->ctf_id, time, elapsed);
-			next = put_numbers(next, kind, record->slots);
+			next = put_numbers(put_span_id(next, kind, record->slots), kind,
+					   record->slots);
 			encoder->spare_bits = 0;
 		}
 		if (unlikely(!next))

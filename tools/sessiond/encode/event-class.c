@@ -7,6 +7,7 @@
 #include "tools/common/pattern.h"
 #include "tools/ctf/tsdl/print.h"
 #include "tools/sessiond/encode/field-names.h"
+#include "tools/spans/class.h"
 
 /* Readers use LTTng's numbers for levels, which are syslog's except for this one. */
 #define LTTNG_LEVEL_DEBUG 14
@@ -233,6 +234,15 @@ static struct ctf_type *type_of(struct translation *translation, const struct lt
 	}
 }
 
+static const char *uri_of(const struct lttctf_descriptor *descriptor)
+{
+	bool looks_like_span = span_class_by_name(lttctf_descriptor_name(descriptor)).role;
+
+	if (looks_like_span && descriptor->role == LTTCTF_ROLE_POINT && !descriptor->group)
+		return SPAN_POINT_URI;
+	return pattern_group_uri(descriptor->group);
+}
+
 void event_class_print(FILE *out, const struct lttctf_descriptor *descriptor, uint32_t id,
 		       enum bit_fields bit_fields)
 {
@@ -242,15 +252,20 @@ void event_class_print(FILE *out, const struct lttctf_descriptor *descriptor, ui
 		.id = id,
 		.log_level = descriptor->level < LTTCTF_LEVEL_DEBUG ? descriptor->level :
 								      LTTNG_LEVEL_DEBUG,
-		.uri = pattern_group_uri(descriptor->group),
+		.uri = uri_of(descriptor),
 	};
-	struct ctf_type *payload;
+	struct ctf_type *payload, *context;
 
 	if (!lttctf_descriptor_parse(descriptor, descriptor->size, &translation.layout))
 		return;
 	payload = structure_of(&translation, 0, translation.layout.field_count);
 	payload->align = 1; /* the header has aligned it */
 	class.fields = payload;
+	if (translation.layout.span_id_slot >= 0) {
+		class.context = context = new_compound(&translation, CTF_STRUCT, 1);
+		context->align = 1;
+		append(context, SPAN_ID_CONTEXT, single_value(&translation, LTTCTF_TYPE_POINTER));
+	}
 	tsdl_print_event(out, &class);
 	arena_free(&translation.arena);
 }

@@ -30,6 +30,15 @@ static struct lttctf_descriptor *add_stack_field(struct lttctf_descriptor *descr
 	return descriptor;
 }
 
+/* Plain numbers are copied slot by slot, so the id's slot becomes a field of no bytes. */
+static void skip_span_id(struct event_kind *kind)
+{
+	uint8_t *at = &kind->field_bytes[kind->span_id_slot];
+
+	memmove(at + 1, at, kind->field_count++ - kind->span_id_slot);
+	*at = 0;
+}
+
 struct event_kind *event_kinds_load(struct event_kinds *kinds, const struct buffer_file *file,
 				    uint32_t id)
 {
@@ -52,6 +61,9 @@ struct event_kind *event_kinds_load(struct event_kinds *kinds, const struct buff
 	for (unsigned int i = 0; i < layout.field_count; i++)
 		kind->field_bytes[i] = event_field_bytes(layout.fields[i].type);
 	kind->is_plain_numbers = !memchr(kind->field_bytes, 0, kind->field_count);
+	kind->span_id_slot = (int8_t)layout.span_id_slot;
+	if (kind->is_plain_numbers && layout.span_id_slot >= 0)
+		skip_span_id(kind);
 	declare(kinds, kind,
 		kinds->compact_ids_used < IDS_FOR_FIRST_KINDS &&
 			descriptor->group != LTTCTF_GROUP_JOURNAL);

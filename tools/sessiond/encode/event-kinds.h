@@ -14,7 +14,8 @@ struct event_kind {
 	uint32_t uses_until_hot; /* 0 once it has a compact id, or none is left for it */
 	uint8_t field_count;
 	bool is_plain_numbers;
-	uint8_t field_bytes[LTTCTF_MAX_RECORDED_FIELDS]; /* 0 unless it is a plain number */
+	int8_t span_id_slot; /* or -1 */
+	uint8_t field_bytes[LTTCTF_MAX_RECORDED_FIELDS + 1]; /* 0 unless it is a plain number */
 	uint32_t whole_id; /* 0 until a bit-field overflows */
 	struct lttctf_descriptor *descriptor;
 	struct lttctf_event_layout *layout; /* kept apart, so that many kinds fit in the cache */

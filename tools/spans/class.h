@@ -1,0 +1,41 @@
+/* Says whether the events of a class are halves of spans, and how they name each other. */
+#ifndef LTTCTF_SPANS_CLASS_H
+#define LTTCTF_SPANS_CLASS_H
+
+#include <string.h>
+
+#include "tools/ctf/model/types.h"
+
+/* doc/reference/format.md describes both. */
+#define SPAN_ID_CONTEXT "span_id"
+#define SPAN_POINT_URI "lttctf-role:point"
+
+enum span_role { SPAN_NONE, SPAN_BEGIN, SPAN_END };
+
+struct span_class {
+	enum span_role role;
+	const char *text;
+	size_t length; /* without _begin or _end */
+	/* Indexes, or -1. */
+	int id; /* in the event's context */
+	int function; /* among the fields of func:entry and func:exit */
+	int target; /* among the fields of func:unwind */
+};
+
+static inline struct span_class span_class_by_name(const char *name)
+{
+	const char *suffix = strrchr(name, '_');
+	struct span_class class = { SPAN_NONE, name, strlen(name), -1, -1, -1 };
+
+	if (suffix && strcmp(suffix, "_begin") == 0)
+		class.role = SPAN_BEGIN;
+	if (suffix && strcmp(suffix, "_end") == 0)
+		class.role = SPAN_END;
+	if (class.role)
+		class.length = suffix - name;
+	return class;
+}
+
+struct span_class span_class_of(const struct ctf_event_class *declared);
+
+#endif
