@@ -12,10 +12,12 @@ tools_libreading_a_SOURCES = \
 	tools/convert/output-stream.c tools/convert/output-stream.h \
 	tools/convert/writer.c tools/convert/writer.h \
 	tools/filter/class-cache.h \
+	tools/filter/check.c tools/filter/check.h \
+	tools/filter/marks.c tools/filter/marks.h \
 	tools/filter/match.c tools/filter/match.h \
+	tools/filter/span-filter.c tools/filter/span-filter.h \
 	tools/filter/time-parse.c tools/filter/time-parse.h \
 	tools/filter/selection.c tools/filter/selection.h \
-	tools/print/constants.c tools/print/constants.h \
 	tools/print/contexts.c tools/print/contexts.h \
 	tools/print/json-event.c tools/print/json-event.h \
 	tools/print/lines.c tools/print/lines.h \
@@ -26,6 +28,7 @@ tools_libreading_a_SOURCES = \
 	tools/repair/edits.c tools/repair/edits.h \
 	tools/repair/files.c tools/repair/files.h \
 	tools/repair/repair.c tools/repair/repair.h \
+	tools/spans/class.c tools/spans/class.h \
 	tools/spans/pairer.c tools/spans/pairer.h \
 	tools/spans/threads.c tools/spans/threads.h \
 	tools/text/digits.h \

@@ -43,12 +43,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	char *text = must_have(strndup((const char *)data, size));
 	struct filter filter = { 0 };
 	char *error = filter_add(&filter, text);
-	bool matches = filter_matches(&filter, sample_event());
+	bool matches = filter_matches(&filter, sample_event(), NULL);
 	int64_t time;
 
 	/* A condition twice is the same as once, and a refused one leaves nothing behind. */
 	if (error ? filter.count != 0 :
-		    filter_add(&filter, text) || filter_matches(&filter, sample_event()) != matches)
+		    filter_add(&filter, text) ||
+			    filter_matches(&filter, sample_event(), NULL) != matches)
 		abort();
 	moment_parse(text, INT64_C(1800000000000000000), &time);
 	filter_free(&filter);

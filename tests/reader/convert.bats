@@ -67,7 +67,11 @@ assert_faithful() {
 		lttctf convert original -o trace "$cut"
 		"$LTTCTF" print --json original "$cut" >expected
 		[[ -s expected ]]
-		"$LTTCTF" print --json trace | cmp - expected
+		# The copy also has the other halves of the spans of which print --json has one.
+		"$LTTCTF" print --json trace >copied
+		grep -Fxf expected copied | cmp - expected
+		assert_equal "$(grep -vFxf expected copied | grep -cvE '_(begin|end)"')" 0
+		[[ $cut != --event* ]] || cmp copied expected
 		read_trace
 	done
 }
@@ -187,5 +191,20 @@ assert_faithful() {
 			assert_equal "$(checked .lost trace)" "$(checked .lost "$sample")"
 			read_lossy_trace
 		done
+	done
+}
+
+@test "a signal leaves no part of the copy" {
+	local name pid status
+	record -e @files -- dd if=/dev/zero of=/dev/null bs=1 count=1000000 status=none
+	for name in TERM HUP; do
+		"$LTTCTF" convert trace -o copy/inner --compress xz 2>said 3>&- &
+		pid=$! status=0
+		eventually compgen -G 'copy/inner/*'
+		kill "-$name" "$pid"
+		wait "$pid" || status=$?
+		assert_equal "$(kill -l "$status")" "$name"
+		assert_contains "$(<said)" 'interrupted; nothing was kept'
+		[[ ! -e copy ]]
 	done
 }

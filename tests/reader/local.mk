@@ -1,6 +1,7 @@
 BATS_TESTS += \
 	tests/reader/convert.bats \
 	tests/reader/damage.bats \
+	tests/reader/filter-names.bats \
 	tests/reader/library.bats \
 	tests/reader/metadata.bats \
 	tests/reader/packets.bats \

@@ -108,3 +108,52 @@ a:outer(...)'
 		reported_spans trace --filter 'c == 1' | diff printed -
 	done
 }
+
+@test "a filter sees both halves of a span together, and its duration" {
+	scripted trace <<-EOF
+		packet s 7
+		100 a:open_begin fd=3
+		150 a:open_end errno=2
+		200 a:open_begin fd=4
+		500 a:open_end errno=2
+		600 a:open_begin fd=3
+		610 a:open_end errno=0
+		700 a:open_begin fd=5
+		990 a:tick
+	EOF
+	lttctf print trace --filter 'fd == 3 && errno != 0'
+	assert_equal "$(cut -d ' ' -f 3,4 <<<"$output")" 'a:open(fd=3) ENOENT'
+	lttctf convert trace --filter 'errno != 0' -o failed
+	assert_equal "$(values fd failed)" '3 null 4 null'
+	assert_equal "$(values fd trace --filter "\$duration > 0.25us")" '4 null 5'
+	assert_equal "$(values fd trace --filter "\$duration < 1s")" '3 null 4 null 3 null'
+	lttctf print trace -e a:tick --filter "\$duration > 1ms"
+	assert_contains "$stderr" 'can never hold: none of these events is a span'
+	lttctf_status 125 record -o never --filter "\$duration > 1ms" -- true
+	assert_contains "$stderr" 'give that filter to print or report'
+}
+
+@test "a range has the spans that cross it, across chunks, with their true durations" {
+	two_chunks same same
+	lttctf print trace --begin +400ns --end +500ns
+	assert_equal "$output" '00:00:00.000000100 app[7] a:outer(c=2) <800 ns>'
+	lttctf convert trace --begin +150ns --end +160ns -o cut
+	assert_equal "$(names cut)" 'a:outer_begin a:inner_begin a:inner_end a:outer_end'
+	assert_equal "$(names trace --begin +150ns --end +400ns)" a:inner_end
+}
+
+@test "in any range, print, convert and report latency find the spans that overlap it" {
+	local seed range
+	for seed in 1 2 3; do
+		rm -rf trace cut
+		random_chunks "$seed"
+		range=(--begin "+$((seed * 200))ns" --end "+$((seed * 200 + 130))ns")
+		"$LTTCTF" print trace | sed -nE 's/^[0:]*\.0*([0-9]+) .*\(id=([0-9]+),.* <([0-9]+) ns>$/\2 \3 \1/p' |
+			awk -v from=$((seed * 200)) '$3 <= from + 130 && $3 + $2 >= from { print $1, $2 }' | sort -n >expected
+		(($(wc -l <expected) > 15))
+		printed_spans trace "${range[@]}" | diff expected -
+		reported_spans trace "${range[@]}" | diff expected -
+		lttctf convert trace "${range[@]}" -o cut
+		assert_equal "$(printed_spans cut | grep -cFxf expected)" "$(wc -l <expected)"
+	done
+}

@@ -27,7 +27,7 @@ decode_perfetto() {
 	assert_equal "$(count "app:request id=137 path=/list parts=\[137, 2\] stack=serve $(line server.c span) < main")" 1
 	assert_equal "$(count '^TYPE_INSTANT 1 app:note text=x{300} ')" 1
 	decode_perfetto --begin "$(time_of -e app:request --filter 'id == 10')" --end "$(time_of -e app:request --filter 'id == 20')"
-	assert_equal "$(count '^TYPE_SLICE_BEGIN [01] app:request ')" 11
+	assert_equal "$(count '^TYPE_SLICE_BEGIN 2 app:request ')" 11
 }
 
 @test "perfetto has the heap as a counter, and marks losses" {

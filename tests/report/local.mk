@@ -9,6 +9,7 @@ BATS_TESTS += \
 	tests/report/html.bats \
 	tests/report/locks.bats \
 	tests/report/real-programs.bats \
+	tests/report/spans.bats \
 	tests/report/symbols.bats \
 	tests/report/time.bats
 UNIT_TESTS += tests/report/structures-test

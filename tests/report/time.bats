@@ -44,11 +44,11 @@ load report
 	assert_contains "$output" 'No span has the field "pth"'
 }
 
-@test "a span that the range cuts is counted apart" {
+@test "a span that the range cuts is counted whole" {
 	compile_server
 	record -e app:request -- ./server
 	report latency trace --end "$(time_of --filter 'id == 10')"
-	assert_query '.totals | "\(.spans) \(.half_spans)"' '10 1'
+	assert_query '.totals | "\(.spans) \(.half_spans)"' '11 0'
 }
 
 @test "calls is a tree whose times add up, in which recursion is not counted twice" {

@@ -9,6 +9,8 @@
 #include "tools/convert/inputs.h"
 #include "tools/convert/writer.h"
 
+#define ITEMS_BETWEEN_CHECKS 4096
+
 static void copy_items(struct copy *copy, const struct ctf_trace_set *set, struct writer *writer)
 {
 	bool keeps_symbol_events =
@@ -20,16 +22,17 @@ static void copy_items(struct copy *copy, const struct ctf_trace_set *set, struc
 			(struct ctf_range){ keeps_symbol_events ? INT64_MIN : copy->range.begin,
 					    copy->range.end });
 	while (!writer->error && (item = ctf_merge_next(&merge))) {
-		bool is_in_range = item->time >= copy->range.begin || item->kind == CTF_ITEM_FAULT;
-
-		if ((is_in_range && selection_takes(copy->selection, item)) ||
-		    (keeps_symbol_events && is_symbol_event(item))) {
+		if (selection_takes(copy->selection, item) ||
+		    (keeps_symbol_events && item->time <= copy->selection->spans.range.end &&
+		     is_symbol_event(item))) {
 			if (item->kind == CTF_ITEM_EVENT)
 				copy->events++;
 			else
 				copy->note(copy->user, item);
 			writer_add(writer, item);
 		}
+		if (++copy->items % ITEMS_BETWEEN_CHECKS == 0 && copy->is_interrupted())
+			writer->error = EINTR;
 		if (progress_is_due(&copy->progress))
 			progress_show(&copy->progress,
 				      copy->bytes_read + ctf_merge_progress(&merge));
@@ -46,7 +49,7 @@ static char *copy_to(struct copy *copy, const struct ctf_trace_set *set, int dir
 
 	writer_start(&writer, copy->options, set, directory);
 	copy_items(copy, set, &writer);
-	if (writer.output_count || even_if_empty) {
+	if (writer.output_count || writer.error || even_if_empty) {
 		message = writer_finish(&writer);
 		copy->traces++;
 	}

@@ -11,13 +11,15 @@ struct copy {
 	const struct convert_options *options;
 	const struct ctf_trace_set *set;
 	struct selection *selection;
-	struct ctf_range range;
+	struct ctf_range range; /* as selection_look_ahead() gave it */
 	int directory;
 	/* It is called for each loss and fault. */
 	void (*note)(void *user, const struct ctf_item *item);
 	void *user;
+	bool (*is_interrupted)(void);
 
 	/* The rest starts as 0. */
+	uint64_t items;
 	uint64_t events;
 	size_t traces;
 	uint64_t bytes_read;

@@ -19,6 +19,7 @@ tools_libctf_la_SOURCES = \
 	tools/ctf/model/planner.c tools/ctf/model/planner.h \
 	tools/ctf/model/resolve.c tools/ctf/model/resolve.h \
 	tools/ctf/model/types.c tools/ctf/model/types.h \
+	tools/ctf/model/value-copy.c tools/ctf/model/value-copy.h \
 	tools/ctf/model/value.c tools/ctf/model/value.h \
 	tools/ctf/read/decode.c tools/ctf/read/decode.h \
 	tools/ctf/read/file.c tools/ctf/read/file.h \

@@ -23,6 +23,10 @@ char *filter_compile(const char *expression, struct buffer *code)
 	char *error = filter_add(&filter, expression);
 	int depth = 0;
 
+	if (!error && filter_has_op(&filter, LTTCTF_OP_DURATION))
+		error = xstrdup(
+			"a span is recorded before its $duration is known; give that filter to print or "
+			"report, or use --snapshot-on with --longer-than");
 	for (size_t i = 0; !error && i < filter.count; i++) {
 		depth += lttctf_filter_stack_effect(filter.nodes[i].op);
 		if (depth > LTTCTF_FILTER_MAX_DEPTH || i == LTTCTF_FILTER_MAX_STEPS)

@@ -4,7 +4,10 @@
 #include <errno.h>
 #include <string.h>
 
-#include "tools/common/alloc.h"
+#include "tools/common/constants.h"
+#include "tools/common/units.h"
+
+#define SPACES " \t\r\n"
 
 /* What is known of a value before any event is seen. */
 enum value_type { TYPE_UNKNOWN, TYPE_INTEGER, TYPE_REAL, TYPE_TEXT, TYPE_GLOB };
@@ -55,9 +58,14 @@ static void add(struct filter *filter, struct filter_node node)
 	filter->nodes[filter->count++] = node;
 }
 
+static struct filter_node *last_node(const struct parser *parser)
+{
+	return &parser->filter->nodes[parser->filter->count - 1];
+}
+
 static char peek(struct parser *parser)
 {
-	parser->at += strspn(parser->at, " \t\r\n");
+	parser->at += strspn(parser->at, SPACES);
 	return *parser->at;
 }
 
@@ -91,6 +99,23 @@ static uint64_t parse_magnitude(struct parser *parser)
 	else
 		parser->at = end;
 	return magnitude;
+}
+
+/* A number with a unit of time, such as 1.5ms, counts nanoseconds. */
+static bool parse_time(struct parser *parser)
+{
+	size_t digits = strspn(parser->at, "0123456789.");
+	size_t length = digits + name_length(parser->at + digits);
+	char *word = must_have(strndup(parser->at, length));
+	uint64_t ns;
+	bool is_time = length > digits && parse_duration(word, &ns);
+
+	free(word);
+	if (is_time) {
+		add(parser->filter, (struct filter_node){ LTTCTF_OP_INTEGER, .magnitude = ns });
+		parser->at += length;
+	}
+	return is_time;
 }
 
 static enum value_type parse_number(struct parser *parser)
@@ -139,7 +164,7 @@ static enum value_type parse_glob(struct parser *parser)
 
 static enum value_type parse_context(struct parser *parser)
 {
-	static const char *const names[] = { "$pid", "$tid", "$procname" };
+	static const char *const names[] = { "$pid", "$tid", "$procname", "$duration" };
 	size_t length = 1 + name_length(parser->at + 1);
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
@@ -149,7 +174,7 @@ static enum value_type parse_context(struct parser *parser)
 			return LTTCTF_OP_PID + i == LTTCTF_OP_PROCNAME ? TYPE_TEXT : TYPE_INTEGER;
 		}
 	}
-	return fail(parser, "expected $pid, $tid or $procname");
+	return fail(parser, "expected $pid, $tid, $procname or $duration");
 }
 
 static void parse_name(struct parser *parser, enum lttctf_filter_op op)
@@ -161,6 +186,15 @@ static void parse_name(struct parser *parser, enum lttctf_filter_op op)
 	parser->at += length;
 	if (!length)
 		fail(parser, "expected a field, a number, a string or `(`");
+}
+
+static void replace_by_constant(struct filter_node *node)
+{
+	int64_t value;
+
+	if (constants_find(node->text, &value))
+		*node = (struct filter_node){ LTTCTF_OP_INTEGER, value < 0, llabs(value),
+					      .source = node->text };
 }
 
 static enum value_type parse_field(struct parser *parser)
@@ -176,6 +210,8 @@ static enum value_type parse_field(struct parser *parser)
 			if (!accept(parser, ']'))
 				fail(parser, "expected `]`");
 		} else {
+			if (last_node(parser)->op == LTTCTF_OP_FIELD)
+				replace_by_constant(last_node(parser));
 			return TYPE_UNKNOWN;
 		}
 	}
@@ -199,7 +235,7 @@ static enum value_type parse_operand(struct parser *parser)
 	if (first == '$')
 		return parse_context(parser);
 	if (first == '-' || first == '.' || isdigit((unsigned char)first))
-		return parse_number(parser);
+		return parse_time(parser) ? TYPE_INTEGER : parse_number(parser);
 	if (first != '(' && first != '!')
 		return parse_field(parser);
 	if (++parser->depth > FILTER_MAX_NESTING)
@@ -243,8 +279,35 @@ static const struct binary_op *next_binary_op(struct parser *parser)
 	return NULL;
 }
 
+/* The name of an error may be in quotes, since `errno` is never text. */
+static void unquote_error(const struct filter_node *field, struct filter_node *name)
+{
+	if (field->op == LTTCTF_OP_FIELD && strcmp(field->text, "errno") == 0 &&
+	    name->op == LTTCTF_OP_GLOB)
+		replace_by_constant(name);
+}
+
+static void add_binary_op(struct parser *parser, enum lttctf_filter_op op, const char *start)
+{
+	struct filter_node node = { .op = op };
+
+	if (parser->error)
+		return;
+	unquote_error(last_node(parser) - 1, last_node(parser));
+	unquote_error(last_node(parser), last_node(parser) - 1);
+	if (op >= LTTCTF_OP_BIT_AND) {
+		const char *end = parser->at;
+
+		while (isspace((unsigned char)end[-1]))
+			end--;
+		node.source = must_have(strndup(start, end - start));
+	}
+	add(parser->filter, node);
+}
+
 static enum value_type parse_level(struct parser *parser, enum level level)
 {
+	const char *start = parser->at + strspn(parser->at, SPACES);
 	enum value_type type =
 		level == LEVEL_OPERAND ? parse_operand(parser) : parse_level(parser, level + 1);
 	const struct binary_op *binary_op;
@@ -255,7 +318,7 @@ static enum value_type parse_level(struct parser *parser, enum level level)
 			return fail(parser, "comparisons do not chain; join them with &&");
 		parser->at += strlen(binary_op->text);
 		check_operands(parser, binary_op, type, parse_level(parser, level + 1));
-		add(parser->filter, (struct filter_node){ .op = binary_op->op });
+		add_binary_op(parser, binary_op->op, start);
 		type = TYPE_INTEGER;
 	}
 	return type;
@@ -263,8 +326,10 @@ static enum value_type parse_level(struct parser *parser, enum level level)
 
 static void truncate_nodes(struct filter *filter, size_t count)
 {
-	while (filter->count > count)
+	while (filter->count > count) {
 		free(filter->nodes[--filter->count].text);
+		free(filter->nodes[filter->count].source);
+	}
 }
 
 char *filter_add(struct filter *filter, const char *expression)
@@ -284,6 +349,15 @@ char *filter_add(struct filter *filter, const char *expression)
 	else if (before)
 		add(filter, (struct filter_node){ .op = LTTCTF_OP_AND });
 	return parser.error;
+}
+
+bool filter_has_op(const struct filter *filter, enum lttctf_filter_op op)
+{
+	for (size_t i = 0; i < filter->count; i++) {
+		if (filter->nodes[i].op == op)
+			return true;
+	}
+	return false;
 }
 
 void filter_free(struct filter *filter)

@@ -20,6 +20,7 @@ struct filter_node {
 	uint64_t magnitude; /* of an integer, or an element's index */
 	double real;
 	char *text; /* a name, or a glob for lttctf_glob_match() */
+	char *source; /* as typed: a number's name, or a comparison with its operands */
 };
 
 /* The tree in postfix order: each node follows its operands. Empty, it matches everything. */
@@ -31,6 +32,7 @@ struct filter {
 
 /* Adds a condition that must hold too. Returns NULL, or a message for the caller to free. */
 char *filter_add(struct filter *filter, const char *expression);
+bool filter_has_op(const struct filter *filter, enum lttctf_filter_op op);
 void filter_free(struct filter *filter);
 
 #endif

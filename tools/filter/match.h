@@ -2,16 +2,21 @@
 #ifndef LTTCTF_FILTER_MATCH_H
 #define LTTCTF_FILTER_MATCH_H
 
+#include "liblttctf/shared/filter-operand.h"
 #include "tools/ctf/read/stream.h"
 #include "tools/filter/filter.h"
 
-bool filter_matches(const struct filter *filter, const struct ctf_item *event);
+/* What the end of a span knows beyond its own fields. */
+struct filter_span {
+	struct ctf_value fields; /* of the beginning */
+	int64_t duration;
+};
 
-/*
- * A message to free if the filter names a field that no event of these traces has, or else NULL. It
- * ends with the nearest name, or failing that with `advice`, which may be NULL.
- */
-char *filter_field_problem(const struct filter *filter, const struct ctf_trace_set *set,
-			   const char *advice);
+/* `span` may be NULL. */
+bool filter_matches(const struct filter *filter, const struct ctf_item *event,
+		    const struct filter_span *span);
+
+/* For a node that is a number or a string. */
+void filter_set_literal(struct lttctf_operand *operand, const struct filter_node *node);
 
 #endif

@@ -3,21 +3,11 @@
 #include "liblttctf/shared/glob.h"
 #include "tools/common/message.h"
 #include "tools/common/nearest.h"
-
-struct class_info {
-	bool is_wanted;
-	enum span_role role;
-	const void *span_name;
-};
-
-struct filtered_span {
-	const void *name;
-	bool matches; /* its beginning does */
-};
+#include "tools/filter/check.h"
 
 static bool pattern_matches(const struct pattern *pattern, const struct ctf_event_class *class)
 {
-	struct span_name name = span_name_of(class->name);
+	struct span_class name = span_class_of(class);
 	size_t length = strlen(pattern->text);
 
 	if (pattern->group != LTTCTF_GROUP_NONE)
@@ -60,7 +50,7 @@ static void consider_events(struct nearest *nearest, const char *typed,
 			    const struct ctf_metadata *metadata)
 {
 	for (size_t i = 0; metadata && i < metadata->event_count; i++) {
-		struct span_name name = span_name_of(metadata->events[i].class.name);
+		struct span_class name = span_class_of(&metadata->events[i].class);
 		char *span = must_have(strndup(name.text, name.length));
 
 		nearest_consider(nearest, typed, span);
@@ -97,7 +87,52 @@ static bool say_problem(char *problem)
 	return true;
 }
 
-bool selection_check(const struct selection *selection, const struct ctf_trace_set *set)
+static bool names_field_of(const struct filter *filter, const struct ctf_event_class *class)
+{
+	for (size_t i = 0; i < filter->count; i++) {
+		if (filter->nodes[i].op == LTTCTF_OP_FIELD &&
+		    ctf_field_index(class->fields, filter->nodes[i].text) >= 0)
+			return true;
+	}
+	return false;
+}
+
+struct wanted_spans {
+	bool exist;
+	bool have_ids;
+	bool are_filtered_at_end;
+};
+
+static struct wanted_spans wanted_spans_of(const struct selection *selection,
+					   const struct ctf_metadata *metadata,
+					   struct wanted_spans found)
+{
+	for (size_t i = 0; metadata && i < metadata->event_count; i++) {
+		const struct ctf_event_class *class = &metadata->events[i].class;
+		struct span_class span = span_class_of(class);
+
+		if (!span.role || !selection_wants(selection, class))
+			continue;
+		found.exist = true;
+		found.have_ids |= span.id >= 0;
+		found.are_filtered_at_end |=
+			filter_has_op(&selection->filter, LTTCTF_OP_DURATION) ||
+			(span.role == SPAN_END && names_field_of(&selection->filter, class));
+	}
+	return found;
+}
+
+static struct wanted_spans find_wanted_spans(const struct selection *selection,
+					     const struct ctf_trace_set *set)
+{
+	struct wanted_spans found = { 0 };
+
+	for (size_t i = 0; i < set->count; i++)
+		found = wanted_spans_of(selection, set->traces[i]->metadata, found);
+	return found;
+}
+
+bool selection_check(struct selection *selection, const struct ctf_trace_set *set)
 {
 	size_t unmatched = 0;
 	size_t inclusions = 0;
@@ -109,74 +144,109 @@ bool selection_check(const struct selection *selection, const struct ctf_trace_s
 		unmatched += say_problem(selection_pattern_problem(
 			pattern, set, "`lttctf check` lists the events of a trace"));
 	}
+	filter_resolve_names(&selection->filter, set);
 	if (say_problem(filter_field_problem(
 		    &selection->filter, set,
 		    "`lttctf print --json` shows the fields, and a string needs quotes")))
 		return false;
+	filter_say_impossible(&selection->filter, set);
+	if (filter_has_op(&selection->filter, LTTCTF_OP_DURATION) &&
+	    !find_wanted_spans(selection, set).exist)
+		say("a comparison with $duration can never hold: none of these events is a span");
 	return !unmatched || unmatched < inclusions;
 }
 
-static const struct class_info *class_info_of(struct selection *selection,
-					      const struct ctf_item *item)
+static const struct filtered_class *class_of(struct selection *selection,
+					     const struct ctf_item *item)
 {
 	void **slot = class_cache_shared_slot(&selection->classes, item);
-	const struct ctf_event_class *class = &item->event->class;
 
 	if (!*slot) {
-		struct span_name name = span_name_of(class->name);
-		struct class_info made = { selection_wants(selection, class), name.role,
-					   span_intern_name(&selection->pairer, name) };
+		struct span_class span = span_class_of(&item->event->class);
+		struct filtered_class made = { selection_wants(selection, &item->event->class),
+					       span,
+					       span_intern_name(&selection->spans.pairer, &span) };
 
 		*slot = arena_copy(&selection->classes.arena, &made, sizeof(made));
 	}
 	return *slot;
 }
 
-/* An end is selected if it matches the filter or if its beginning did. */
-static bool accepts_span_half(struct span_pairer *pairer, const struct class_info *info,
-			      const struct ctf_item *item, bool matches)
+static void mark_spans(struct selection *selection, const struct ctf_trace_set *set)
 {
-	struct span_stack *stack = span_stack_of(pairer, item);
-	struct filtered_span *span;
+	struct span_filter *spans = &selection->spans;
+	const struct ctf_item *item;
+	struct ctf_merge merge;
 
-	pairer->span_size = sizeof(*span);
-	if (info->role == SPAN_BEGIN) {
-		span = span_begin(pairer, stack);
-		*span = (struct filtered_span){ info->span_name, matches };
-	} else if ((span = span_match(pairer, stack, info->span_name))) {
-		matches |= span->matches;
-		span_pop(stack);
+	spans->is_marking = true;
+	spans->marks_overlaps = selection->finds_overlaps;
+	ctf_merge_start(&merge, set, CTF_ALL_TIME);
+	while ((item = ctf_merge_next(&merge)) &&
+	       (item->time <= spans->range.end || spans->awaited)) {
+		if (item->kind == CTF_ITEM_EVENT)
+			span_filter_add(spans, class_of(selection, item), item);
+		else
+			span_abandon_at_gap(&spans->pairer, item);
 	}
-	return matches;
+	span_pairer_free(&spans->pairer);
+	class_cache_free(&selection->classes);
+	ctf_merge_free(&merge);
+}
+
+struct ctf_range selection_look_ahead(struct selection *selection, const struct ctf_trace_set *set,
+				      struct ctf_range range)
+{
+	struct wanted_spans wanted = find_wanted_spans(selection, set);
+
+	span_filter_start(&selection->spans, &selection->filter, wanted.are_filtered_at_end, range);
+	if (wanted.are_filtered_at_end || (wanted.have_ids && selection->finds_overlaps) ||
+	    (wanted.exist && (range.begin != INT64_MIN || range.end != INT64_MAX)))
+		mark_spans(selection, set);
+	return selection->spans.extent;
+}
+
+/* A loss is reported after the gap that it left, and a fault may have no time. */
+static bool gap_is_in_range(const struct ctf_item *item, struct ctf_range range)
+{
+	if (item->kind == CTF_ITEM_FAULT)
+		return item->time <= range.end;
+	return item->time >= range.begin &&
+	       (item->time <= range.end || item->stream->loss_begin_time < range.end);
 }
 
 bool selection_takes(struct selection *selection, const struct ctf_item *item)
 {
-	const struct class_info *info;
-	bool matches;
+	struct span_filter *spans = &selection->spans;
+	const struct filtered_class *class;
+	bool is_in_range;
 
-	if (!selection->patterns.count && !selection->filter.count)
-		return true;
+	if (!spans->filter)
+		span_filter_start(spans, &selection->filter, true, CTF_ALL_TIME);
 	if (item->kind != CTF_ITEM_EVENT) {
-		span_abandon_at_gap(&selection->pairer, item);
-		return true;
+		if (selection->filter.count && !spans->is_marking)
+			span_abandon_at_gap(&spans->pairer, item);
+		return gap_is_in_range(item, spans->range);
 	}
-	info = class_info_of(selection, item);
-	if (!info->is_wanted || !selection->filter.count)
-		return info->is_wanted;
-	matches = filter_matches(&selection->filter, item);
-	return info->role ? accepts_span_half(&selection->pairer, info, item, matches) : matches;
+	if (spans->selected.files.count && marks_have(&spans->selected, item))
+		return true;
+	is_in_range = item->time >= spans->range.begin && item->time <= spans->range.end;
+	if (!is_in_range || (!selection->patterns.count && !selection->filter.count))
+		return is_in_range;
+	class = class_of(selection, item);
+	if (!selection->filter.count || spans->is_marking)
+		return class->is_wanted && filter_matches(&selection->filter, item, NULL);
+	return span_filter_add(spans, class, item) && class->is_wanted;
 }
 
 void selection_restart(struct selection *selection)
 {
 	class_cache_free(&selection->classes);
-	span_pairer_free(&selection->pairer);
+	span_filter_free(&selection->spans);
 }
 
 void selection_free(struct selection *selection)
 {
+	selection_restart(selection);
 	pattern_list_free(&selection->patterns);
 	filter_free(&selection->filter);
-	selection_restart(selection);
 }

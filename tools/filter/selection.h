@@ -1,22 +1,22 @@
-/* Which events of a trace the user wants: by pattern and by filter. */
+/* Which events of a trace the user wants: by pattern, by filter and by time. */
 #ifndef LTTCTF_FILTER_SELECTION_H
 #define LTTCTF_FILTER_SELECTION_H
 
 #include "tools/common/pattern.h"
 #include "tools/filter/class-cache.h"
-#include "tools/filter/match.h"
-#include "tools/spans/pairer.h"
+#include "tools/filter/span-filter.h"
 
-/* Starts as { 0 }, which takes everything. */
+/* Starts as { 0 }, which takes everything, and must not move. */
 struct selection {
 	struct pattern_list patterns;
 	struct filter filter;
+	bool finds_overlaps; /* for selection_overlaps() */
 	struct class_cache classes;
-	struct span_pairer pairer;
+	struct span_filter spans;
 };
 
-/* Says what is misspelled. Returns false if for that reason nothing could match. */
-bool selection_check(const struct selection *selection, const struct ctf_trace_set *set);
+/* Says what is misspelled or can never hold. Returns false if a misspelling lets nothing match. */
+bool selection_check(struct selection *selection, const struct ctf_trace_set *set);
 
 /*
  * A message to free if the pattern includes no event of the traces, or else NULL. It ends with the
@@ -28,8 +28,22 @@ char *selection_pattern_problem(const struct pattern *pattern, const struct ctf_
 /* Whether the patterns take this class. */
 bool selection_wants(const struct selection *selection, const struct ctf_event_class *class);
 
-/* Give it every item in order. It takes all but unwanted events; an end follows its beginning. */
+/*
+ * Makes it take both halves of each selected span, for which it may read the traces once. Returns
+ * the range to read: this one, widened to the spans that cross it. Without this call it takes all
+ * times, and only the end of a span whose beginning does not match.
+ */
+struct ctf_range selection_look_ahead(struct selection *selection, const struct ctf_trace_set *set,
+				      struct ctf_range range);
+
+/* Give it every item in order. It takes each loss and fault that is in the range. */
 bool selection_takes(struct selection *selection, const struct ctf_item *item);
+
+/* Whether this is the beginning of a span that does not nest with the others of its thread. */
+static inline bool selection_overlaps(struct selection *selection, const struct ctf_item *event)
+{
+	return marks_have(&selection->spans.overlapping, event);
+}
 
 /* Forgets the items given so far. Call it before reading again or changing the patterns. */
 void selection_restart(struct selection *selection);

@@ -1,6 +1,6 @@
 #include "tools/print/text-event.h"
 
-#include "tools/print/constants.h"
+#include "tools/common/constants.h"
 #include "tools/print/text-value.h"
 
 static struct ctf_text make_text(struct arena *arena, const char *before, const char *name,
@@ -62,8 +62,9 @@ static void list_contexts(struct arena *arena, struct text_class *class,
 			context_field(stream, &event->event->class, list.locations[i]);
 		struct text_field *field = &class->contexts[class->context_count];
 
-		/* The same on nearly every line, and the thread's id is there already. */
-		if (strcmp(declared->name, "thread_name") == 0)
+		/* The line has the thread's id already, and a span's halves are joined. */
+		if (strcmp(declared->name, "thread_name") == 0 ||
+		    (list.locations[i].scope == CTF_EVENT_CONTEXT && class->name.id >= 0))
 			continue;
 		field->label = make_text(arena, class->context_count++ ? ", " : " {",
 					 declared->name, strlen(declared->name), "=");
@@ -78,7 +79,10 @@ struct text_class *text_class_make(struct arena *arena, const struct palette *pa
 	const struct ctf_type *fields = event->event->class.fields;
 	struct text_class *class = arena_alloc(arena, sizeof(*class));
 
-	class->name = span_name_of(event->event->class.name);
+	class->name = span_class_of(&event->event->class);
+	/* A function's entry and exit each have a line. */
+	if (class->name.function >= 0)
+		class->name.role = SPAN_NONE;
 	class->title = make_text(arena, palette->name, class->name.text, class->name.length,
 				 palette->plain);
 	class->ret = class->name.role == SPAN_BEGIN ? -1 : ctf_field_index(fields, "ret");

@@ -2,8 +2,8 @@
 #ifndef LTTCTF_PRINT_TEXT_EVENT_H
 #define LTTCTF_PRINT_TEXT_EVENT_H
 
-#include "tools/filter/selection.h"
 #include "tools/print/contexts.h"
+#include "tools/spans/class.h"
 
 struct palette {
 	const char *faint;
@@ -23,8 +23,7 @@ struct text_field {
 };
 
 struct text_class {
-	bool is_wanted;
-	struct span_name name;
+	struct span_class name;
 	const void *span_name; /* the same, as the pairer knows it */
 	struct ctf_text title;
 	struct text_field *fields;

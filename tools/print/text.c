@@ -6,11 +6,11 @@
 #include "tools/text/format.h"
 
 struct open_span {
-	const void *name;
+	struct span head;
+	bool is_shown;
 	int64_t begin;
 	const char *stack;
-	uint64_t line_id; /* of its line, if its beginning matched the filter */
-	char *text; /* or else that line, in case its end matches */
+	uint64_t line_id;
 };
 
 static const struct palette colours = { "\033[2m", "\033[36m", "\033[1;31m", "\033[0m" };
@@ -41,13 +41,12 @@ static void leave_unfinished(void *user, struct span_stack *stack, void *abandon
 	struct buffer ending = { 0 };
 
 	(void)stack, (void)is_last;
-	if (!span->text) {
+	if (span->is_shown) {
 		buffer_add_text(&ending, " <unfinished>");
 		add_stack(printer, &ending, span->stack);
 		lines_complete(printer->lines, span->line_id, ending.data, ending.size);
 	}
 	free(ending.data);
-	free(span->text);
 }
 
 static bool has_several_hosts(const struct ctf_trace_set *set)
@@ -67,7 +66,7 @@ static bool has_several_hosts(const struct ctf_trace_set *set)
 }
 
 void text_printer_start(struct text_printer *printer, struct lines *lines,
-			const struct selection *selection, const struct ctf_trace_set *set,
+			struct selection *selection, const struct ctf_trace_set *set,
 			bool has_colour)
 {
 	*printer = (struct text_printer){
@@ -169,81 +168,68 @@ static void start_line(struct text_printer *printer, struct buffer *out,
 			 printer->thread_label.size - skipped);
 }
 
-/* A beginning that the filter refuses is kept aside, since its end may match. */
 static void print_beginning(struct text_printer *printer, const struct text_class *class,
-			    const struct ctf_item *item, bool matches)
+			    const struct ctf_item *item, bool is_shown)
 {
 	struct open_span *span =
 		span_begin(&printer->pairer, span_stack_of(&printer->pairer, item));
-	struct buffer *out = matches ? &printer->lines->text : &printer->scratch;
 
-	printer->scratch.size = 0;
-	start_line(printer, out, item);
-	text_add_call(out, class, item);
-	*span = (struct open_span){ class->span_name, item->time,
-				    .stack = stack_of(printer, class, item) };
-	if (matches)
-		span->line_id = lines_leave_open(printer->lines);
-	else
-		span->text = must_have(strndup(out->data, out->size));
+	*span = (struct open_span){ span_of(&class->name, item, class->span_name), is_shown,
+				    .begin = item->time };
+	if (!is_shown)
+		return;
+	start_line(printer, &printer->lines->text, item);
+	text_add_call(&printer->lines->text, class, item);
+	span->stack = stack_of(printer, class, item);
+	span->line_id = lines_leave_open(printer->lines);
 }
 
 static void print_end(struct text_printer *printer, const struct text_class *class,
-		      const struct ctf_item *item, bool matches)
+		      const struct ctf_item *item, bool is_shown)
 {
 	struct buffer *out = &printer->lines->text;
 	struct buffer *ending = &printer->scratch;
 	struct span_stack *stack = span_stack_of(&printer->pairer, item);
-	const struct open_span *begun = span_match(&printer->pairer, stack, class->span_name);
-	const struct open_span span = begun ? *begun : (struct open_span){ 0 };
+	const struct span end = span_of(&class->name, item, class->span_name);
+	const struct open_span *span = span_match(&printer->pairer, stack, &end);
+	bool has_line = span && span->is_shown;
 
-	if (begun)
+	if (span)
 		span_pop(stack);
+	if (!is_shown && !has_line)
+		return;
 	ending->size = 0;
 	text_add_result(ending, printer->palette, class, item);
-	if (begun && item->stream->packet.plan->has_time) {
+	if (span && item->stream->packet.plan->has_time) {
 		buffer_add_text(ending, " <");
-		format_duration(ending, (uint64_t)item->time - (uint64_t)span.begin);
+		format_duration(ending, (uint64_t)item->time - (uint64_t)span->begin);
 		buffer_add_byte(ending, '>');
 	}
-	add_stack(printer, ending, span.stack);
-	if (begun && !span.text ?
-		    !lines_complete(printer->lines, span.line_id, ending->data, ending->size) :
-		    matches) {
-		if (span.text) {
-			buffer_add_text(out, span.text);
-		} else {
-			start_line(printer, out, item);
-			text_add_call(out, class, item);
-		}
-		buffer_add(out, ending->data, ending->size);
-		buffer_add_byte(out, '\n');
-	}
-	free(span.text);
+	add_stack(printer, ending, span ? span->stack : NULL);
+	if (has_line && lines_complete(printer->lines, span->line_id, ending->data, ending->size))
+		return;
+	start_line(printer, out, item);
+	text_add_call(out, class, item);
+	buffer_add(out, ending->data, ending->size);
+	buffer_add_byte(out, '\n');
 }
 
-static void print_event(struct text_printer *printer, const struct ctf_item *item)
+static void print_event(struct text_printer *printer, const struct ctf_item *item, bool is_shown)
 {
 	void **slot = class_cache_shared_slot(&printer->classes, item);
-	const struct filter *filter = &printer->selection->filter;
 	struct buffer *out = &printer->lines->text;
 	struct text_class *class = *slot;
-	bool matches;
 
 	if (!class) {
 		*slot = class = text_class_make(&printer->classes.arena, printer->palette, item);
-		class->is_wanted = selection_wants(printer->selection, &item->event->class);
-		class->span_name = span_intern_name(&printer->pairer, class->name);
+		class->span_name = span_intern_name(&printer->pairer, &class->name);
 		class->stack = image_stack_field(item->trace, &item->event->class);
 	}
-	if (!class->is_wanted)
-		return;
-	matches = !filter->count || filter_matches(filter, item);
 	if (class->name.role == SPAN_BEGIN) {
-		print_beginning(printer, class, item, matches);
+		print_beginning(printer, class, item, is_shown);
 	} else if (class->name.role == SPAN_END) {
-		print_end(printer, class, item, matches);
-	} else if (matches) {
+		print_end(printer, class, item, is_shown);
+	} else if (is_shown) {
 		start_line(printer, out, item);
 		text_add_call(out, class, item);
 		if (class->ret >= 0 || class->error >= 0)
@@ -279,13 +265,8 @@ static void print_fault(struct text_printer *printer, const struct ctf_fault *fa
 	buffer_add_byte(out, '\n');
 }
 
-void text_print(struct text_printer *printer, const struct ctf_item *item)
+static void print_gap(struct text_printer *printer, const struct ctf_item *item)
 {
-	if (item->kind == CTF_ITEM_EVENT) {
-		print_event(printer, item);
-		return;
-	}
-	span_abandon_at_gap(&printer->pairer, item);
 	if (item->kind == CTF_ITEM_LOSS) {
 		print_loss(printer, item, item->loss.overwritten, "event overwritten",
 			   "events overwritten");
@@ -294,6 +275,20 @@ void text_print(struct text_printer *printer, const struct ctf_item *item)
 	} else if (item->stream && !item->fault.may_be_intact) {
 		print_fault(printer, &item->fault);
 	}
+}
+
+bool text_print(struct text_printer *printer, const struct ctf_item *item)
+{
+	bool is_shown = selection_takes(printer->selection, item);
+
+	if (item->kind == CTF_ITEM_EVENT) {
+		print_event(printer, item, is_shown);
+		return is_shown;
+	}
+	span_abandon_at_gap(&printer->pairer, item);
+	if (is_shown)
+		print_gap(printer, item);
+	return is_shown;
 }
 
 void text_printer_finish(struct text_printer *printer)

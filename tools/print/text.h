@@ -2,13 +2,14 @@
 #ifndef LTTCTF_PRINT_TEXT_H
 #define LTTCTF_PRINT_TEXT_H
 
+#include "tools/filter/selection.h"
 #include "tools/print/lines.h"
 #include "tools/print/stacks.h"
 #include "tools/print/text-event.h"
 
 struct text_printer {
 	struct lines *lines;
-	const struct selection *selection;
+	struct selection *selection;
 	const struct palette *palette;
 	struct stack_texts *stacks; /* set it after the start, for stacks to have names */
 	bool shows_hosts;
@@ -27,11 +28,11 @@ struct text_printer {
 
 /* The printer must not move. */
 void text_printer_start(struct text_printer *printer, struct lines *lines,
-			const struct selection *selection, const struct ctf_trace_set *set,
+			struct selection *selection, const struct ctf_trace_set *set,
 			bool has_colour);
 
-/* Give it every item, since it applies the selection itself. */
-void text_print(struct text_printer *printer, const struct ctf_item *item);
+/* Give it every item, since it applies the selection itself. Returns whether that took it. */
+bool text_print(struct text_printer *printer, const struct ctf_item *item);
 
 void text_printer_finish(struct text_printer *printer);
 

@@ -5,17 +5,23 @@ pkginclude_HEADERS += include/lttctf/reader.h
 liblttctf_reader_la_SOURCES = \
 	liblttctf/shared/glob.c \
 	tools/common/alloc.c \
+	tools/common/constants.c \
 	tools/common/io.c \
 	tools/common/message.c \
 	tools/common/nearest.c \
 	tools/common/packet-options.c \
 	tools/common/pattern.c \
 	tools/common/quote.c \
+	tools/common/units.c \
+	tools/filter/check.c \
 	tools/filter/filter.c \
+	tools/filter/marks.c \
 	tools/filter/match.c \
 	tools/filter/selection.c \
+	tools/filter/span-filter.c \
 	tools/reader/reader.c \
 	tools/reader/values.c tools/reader/values.h \
+	tools/spans/class.c \
 	tools/spans/pairer.c \
 	tools/spans/threads.c
 liblttctf_reader_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden

@@ -5,6 +5,7 @@
 
 #include "tools/common/packet-options.h"
 #include "tools/ctf/read/merge.h"
+#include "tools/filter/check.h"
 #include "tools/filter/selection.h"
 #include "tools/reader/values.h"
 
@@ -140,11 +141,14 @@ int lttctf_reader_select(struct lttctf_reader *reader, const char *patterns)
 static char *add_condition(struct lttctf_reader *reader, const char *expression)
 {
 	struct filter trial = { 0 };
-	char *message =
-		filter_add(&trial, expression) ?: filter_field_problem(&trial, &reader->set, NULL);
+	char *message = filter_add(&trial, expression);
 
+	filter_resolve_names(&trial, &reader->set);
+	message = message ?: filter_field_problem(&trial, &reader->set, NULL);
 	filter_free(&trial);
-	return message ?: filter_add(&reader->selection.filter, expression);
+	message = message ?: filter_add(&reader->selection.filter, expression);
+	filter_resolve_names(&reader->selection.filter, &reader->set);
+	return message;
 }
 
 int lttctf_reader_filter(struct lttctf_reader *reader, const char *expression)

@@ -2,55 +2,258 @@
 
 /* Beginnings that never end must not pile up, nor make each stray end search far. */
 #define MAX_DEPTH 65536
+#define MAX_DETACHED (1 << 20)
 #define MAX_SEARCH 1024
 
-struct span_name span_name_of(const char *event_name)
-{
-	const char *suffix = strrchr(event_name, '_');
-	struct span_name name = { SPAN_NONE, event_name, strlen(event_name) };
+/* Stack pointers that are this close are on one stack. Those further apart may be two fibres'. */
+#define NEAR_FRAME 4096
+#define LARGEST_FRAME (128 << 10)
+#define STACK_ALIGNMENT 16
 
-	if (suffix && strcmp(suffix, "_begin") == 0)
-		name.role = SPAN_BEGIN;
-	if (suffix && strcmp(suffix, "_end") == 0)
-		name.role = SPAN_END;
-	if (name.role)
-		name.length = suffix - event_name;
-	return name;
+static struct span *span_at(const struct span_pairer *pairer, const struct span_stack *stack,
+			    size_t index)
+{
+	return (void *)((char *)stack->spans + index * pairer->span_size);
 }
 
-static void *span_at(const struct span_pairer *pairer, const struct span_stack *stack, size_t index)
+static void abandon_innermost(struct span_pairer *pairer, struct span_stack *stack, bool is_last)
 {
-	return (char *)stack->spans + index * pairer->span_size;
+	if (pairer->on_abandon)
+		pairer->on_abandon(pairer->user, stack, span_at(pairer, stack, stack->depth - 1),
+				   is_last);
+	span_pop(stack);
 }
 
-void span_abandon(struct span_pairer *pairer, struct span_stack *stack, size_t kept, bool is_last)
+static struct span *push(struct span_pairer *pairer, struct span_stack *stack)
 {
-	for (; stack->depth > kept; stack->depth--) {
-		if (pairer->on_abandon)
-			pairer->on_abandon(pairer->user, stack,
-					   span_at(pairer, stack, stack->depth - 1), is_last);
-	}
-}
-
-void *span_begin(struct span_pairer *pairer, struct span_stack *stack)
-{
-	if (stack->depth == MAX_DEPTH)
-		span_abandon(pairer, stack, MAX_DEPTH / 2, false);
 	if (stack->depth == stack->capacity)
 		stack->spans =
 			xgrow(stack->spans, &stack->capacity, stack->depth + 1, pairer->span_size);
 	return span_at(pairer, stack, stack->depth++);
 }
 
-void *span_match(struct span_pairer *pairer, struct span_stack *stack, const void *name)
+/* Takes a span from anywhere in the stack, and returns a copy for attach(). */
+static struct span *take_out(struct span_pairer *pairer, struct span_stack *stack, size_t index)
+{
+	struct span *span = span_at(pairer, stack, index);
+	struct span *copy;
+
+	if (index && pairer->on_detach)
+		pairer->on_detach(span, span_at(pairer, stack, index - 1));
+	span->is_detached = true;
+	copy = memcpy(xcalloc(1, pairer->span_size), span, pairer->span_size);
+	memmove(span, span_at(pairer, stack, index + 1),
+		(--stack->depth - index) * pairer->span_size);
+	memset(span_at(pairer, stack, stack->depth), 0, pairer->span_size);
+	return copy;
+}
+
+static struct span *attach(struct span_pairer *pairer, struct span_stack *stack, struct span *copy)
+{
+	struct span *span = push(pairer, stack);
+
+	if (pairer->free_span)
+		pairer->free_span(span);
+	memcpy(span, copy, pairer->span_size);
+	free(copy);
+	return span;
+}
+
+static void abandon_detached(struct span_pairer *pairer, struct span_stack *stack)
+{
+	struct span **span;
+
+	MAP_FOR_EACH(span, &stack->detached) {
+		attach(pairer, stack, *span);
+		abandon_innermost(pairer, stack, false);
+	}
+	map_free(&stack->detached);
+}
+
+/* Functions that were inlined into each other have one stack pointer. */
+static uint64_t key_of(const struct span *span, uint64_t id)
+{
+	return span->is_function ? id ^ KEY(span->name) * UINT64_C(0x9e3779b97f4a7c15) : id;
+}
+
+static void detach(struct span_pairer *pairer, struct span_stack *stack, size_t index)
+{
+	struct span *span = take_out(pairer, stack, index);
+	struct span **slot;
+
+	if (stack->detached.count == MAX_DETACHED)
+		abandon_detached(pairer, stack);
+	slot = map_get(&stack->detached, key_of(span, span->id));
+	if (*slot) {
+		attach(pairer, stack, *slot);
+		abandon_innermost(pairer, stack, false);
+	}
+	*slot = span;
+}
+
+static struct span *take_detached(struct span_stack *stack, const struct span *end, uint64_t id)
+{
+	struct span **slot = map_find(&stack->detached, key_of(end, id));
+	struct span *span = slot && (*slot)->name == end->name ? *slot : NULL;
+
+	if (span)
+		map_remove(&stack->detached, slot);
+	return span;
+}
+
+void span_abandon(struct span_pairer *pairer, struct span_stack *stack, size_t kept, bool is_last)
+{
+	while (stack->depth > kept) {
+		if (!is_last && span_at(pairer, stack, stack->depth - 1)->id)
+			detach(pairer, stack, stack->depth - 1);
+		else
+			abandon_innermost(pairer, stack, is_last);
+	}
+	if (is_last)
+		abandon_detached(pairer, stack);
+}
+
+void *span_begin(struct span_pairer *pairer, struct span_stack *stack)
+{
+	if (stack->depth >= MAX_DEPTH)
+		span_abandon(pairer, stack, MAX_DEPTH / 2, false);
+	return push(pairer, stack);
+}
+
+static struct span *make_innermost(struct span_pairer *pairer, struct span_stack *stack,
+				   size_t index)
+{
+	if (index + 1 < stack->depth)
+		span_abandon(pairer, stack, index + 1, false);
+	return span_at(pairer, stack, index);
+}
+
+static struct span *match_by_name(struct span_pairer *pairer, struct span_stack *stack,
+				  const struct span *end)
 {
 	for (size_t i = stack->depth; i-- && stack->depth - i <= MAX_SEARCH;) {
-		const void **span = span_at(pairer, stack, i);
+		if (span_at(pairer, stack, i)->name == end->name)
+			return make_innermost(pairer, stack, i);
+	}
+	return NULL;
+}
 
-		if (*span == name) {
-			span_abandon(pairer, stack, i + 1, false);
-			return span;
-		}
+/*
+ * An exit's stack pointer is its entry's, but for alloca() and the like. An odd one is from a tail
+ * call, and is just under the caller's frame, so its entry cannot be above it.
+ */
+static uint64_t distance_to_entry(const struct span *end, uint64_t entry)
+{
+	return end->id & 1 || end->id > entry ? end->id - entry : entry - end->id;
+}
+
+static ssize_t find_entry(const struct span_pairer *pairer, const struct span_stack *stack,
+			  const struct span *end, uint64_t max_distance)
+{
+	for (size_t i = stack->depth; i-- && stack->depth - i <= MAX_SEARCH;) {
+		const struct span *span = span_at(pairer, stack, i);
+
+		if (span->name == end->name && distance_to_entry(end, span->id) <= max_distance)
+			return (ssize_t)i;
+	}
+	return -1;
+}
+
+static struct span *match_function(struct span_pairer *pairer, struct span_stack *stack,
+				   const struct span *end)
+{
+	ssize_t index = find_entry(pairer, stack, end, NEAR_FRAME);
+	int64_t step = end->id & 1 ? -STACK_ALIGNMENT : STACK_ALIGNMENT;
+
+	for (uint64_t id = end->id & -STACK_ALIGNMENT;
+	     index < 0 && stack->detached.count && distance_to_entry(end, id) <= NEAR_FRAME;
+	     id += step) {
+		struct span *span = take_detached(stack, end, id);
+
+		if (span)
+			return attach(pairer, stack, span);
+	}
+	if (index < 0)
+		index = find_entry(pairer, stack, end, INT32_MAX);
+	return index < 0 ? NULL : make_innermost(pairer, stack, index);
+}
+
+static ssize_t find_id(const struct span_pairer *pairer, const struct span_stack *stack,
+		       const struct span *end)
+{
+	for (size_t i = stack->depth; i--;) {
+		const struct span *span = span_at(pairer, stack, i);
+
+		if (span->id == end->id && span->name == end->name)
+			return (ssize_t)i;
+		/* The count in a thread's ids only grows. */
+		if (span->id && !span->is_function && (int32_t)(span->id - end->id) < 0)
+			break;
+	}
+	return -1;
+}
+
+static struct span *match_by_id(struct span_pairer *pairer, struct span_stack *stack,
+				const struct span *end)
+{
+	struct span_stack *origin = stack;
+	struct span *span;
+	ssize_t index;
+
+	if (thread_key_of(stack)->tid != (int64_t)(end->id >> 32))
+		origin = thread_table_sibling(&pairer->threads, stack, (int64_t)(end->id >> 32)) ?:
+				 stack;
+	if (origin->detached.count && (span = take_detached(origin, end, end->id)))
+		return attach(pairer, stack, span);
+	index = find_id(pairer, origin, end);
+	if (index < 0)
+		return NULL;
+	/* A function that was entered since may be the one that resumed a coroutine, and goes on.
+	 */
+	for (size_t i = origin->depth - 1; i > (size_t)index; i--) {
+		span = span_at(pairer, origin, i);
+		if (span->id && !span->is_function)
+			detach(pairer, origin, i);
+		else if (!span->id && origin == stack && i + 1 == stack->depth)
+			abandon_innermost(pairer, stack, false);
+	}
+	if (origin == stack && stack->depth == (size_t)index + 1)
+		return span_at(pairer, stack, index);
+	return attach(pairer, stack, take_out(pairer, origin, index));
+}
+
+void *span_match(struct span_pairer *pairer, struct span_stack *stack, const struct span *end)
+{
+	if (!end->id)
+		return match_by_name(pairer, stack, end);
+	return end->is_function ? match_function(pairer, stack, end) :
+				  match_by_id(pairer, stack, end);
+}
+
+/* A jump that lands far from every open function switches to another stack, and leaves none. */
+size_t span_depth_after_jump(const struct span_pairer *pairer, const struct span_stack *stack,
+			     uint64_t target)
+{
+	size_t depth = stack->depth;
+
+	for (size_t i = stack->depth; i--;) {
+		const struct span *span = span_at(pairer, stack, i);
+
+		if (!span->is_function || !span->id)
+			continue;
+		if (span->id - target <= LARGEST_FRAME)
+			break;
+		if (target - span->id <= LARGEST_FRAME)
+			depth = i;
+	}
+	return depth;
+}
+
+void *span_match_unwound(struct span_pairer *pairer, struct span_stack *stack, size_t kept)
+{
+	for (size_t i = stack->depth; i-- > kept;) {
+		if (span_at(pairer, stack, i)->is_function)
+			return make_innermost(pairer, stack, i);
 	}
 	return NULL;
 }
@@ -76,13 +279,21 @@ void span_abandon_at_gap(struct span_pairer *pairer, const struct ctf_item *item
 	}
 }
 
+void span_stack_free(struct span_pairer *pairer, struct span_stack *stack)
+{
+	for (size_t i = 0; pairer->free_span && i < stack->capacity; i++)
+		pairer->free_span(span_at(pairer, stack, i));
+	free(stack->spans);
+	*stack = (struct span_stack){ 0 };
+}
+
 void span_pairer_free(struct span_pairer *pairer)
 {
 	for (size_t i = 0; i < pairer->threads.threads.count; i++) {
 		struct span_stack *stack = pairer->threads.threads.values[i];
 
 		span_abandon(pairer, stack, 0, true);
-		free(stack->spans);
+		span_stack_free(pairer, stack);
 	}
 	thread_table_free(&pairer->threads);
 	dictionary_free(&pairer->names);

@@ -1,21 +1,26 @@
 /*
- * Pairs the beginning of each span with its end: an end closes the innermost open span of its name
- * on its thread. Either half may be missing. A span that will get no end is abandoned.
+ * Pairs the beginning of each span with its end. Either half may be missing, and a span that will
+ * get no end is abandoned.
  *
- * The user defines what is kept. Its struct for a span starts with a pointer that is equal for
- * equal names, and its struct for a thread starts with a struct span_stack.
+ * An end without an id closes the innermost open span of its name on its thread, and abandons those
+ * inside it. A span with an id is not abandoned then, but detached: it leaves its thread's stack,
+ * and waits for the end that names it. The id of a function is its stack pointer, and any other id
+ * holds the id of the thread that began the span.
+ *
+ * The user defines what is kept. Its struct for a span starts with a struct span, and its struct
+ * for a thread starts with a struct span_stack.
  */
 #ifndef LTTCTF_SPANS_PAIRER_H
 #define LTTCTF_SPANS_PAIRER_H
 
+#include "tools/spans/class.h"
 #include "tools/spans/threads.h"
 
-enum span_role { SPAN_NONE, SPAN_BEGIN, SPAN_END };
-
-struct span_name {
-	enum span_role role;
-	const char *text;
-	size_t length; /* without _begin or _end */
+struct span {
+	const void *name; /* equal for equal names */
+	uint64_t id; /* or 0 */
+	bool is_function;
+	bool is_detached; /* so it is not inside the spans below it on the stack */
 };
 
 /* A thread's open spans, outermost first. */
@@ -23,25 +28,37 @@ struct span_stack {
 	void *spans;
 	size_t depth;
 	size_t capacity;
+	struct map detached;
 };
 
-/* Starts as { 0 }. Set the first members before the first span begins. */
+/* Starts as { 0 }. Set the first members before the first span begins. Any function may be NULL. */
 struct span_pairer {
 	size_t span_size;
 	size_t thread_size; /* 0 if a thread has only its stack */
-	/* May be NULL. The span is still the innermost. `is_last` is span_abandon()'s, or false. */
+	/* The span is the innermost. `is_last` is span_abandon()'s, or false. */
 	void (*on_abandon)(void *user, struct span_stack *stack, void *span, bool is_last);
+	/* It is about to leave the span that was around it. */
+	void (*on_detach)(void *span, void *outer);
+	/* Frees what a span that is gone left for the next one to reuse. */
+	void (*free_span)(void *span);
 	void *user;
 	struct thread_table threads;
 	struct dictionary names;
 };
 
-struct span_name span_name_of(const char *event_name);
-
 /* A pointer that is equal for equal names, for a user that has none of its own. */
-static inline const void *span_intern_name(struct span_pairer *pairer, struct span_name name)
+static inline const void *span_intern_name(struct span_pairer *pairer,
+					   const struct span_class *class)
 {
-	return dictionary_intern(&pairer->names, name.text, name.length);
+	return dictionary_intern(&pairer->names, class->text, class->length);
+}
+
+/* What one half says of its span. */
+static inline struct span span_of(const struct span_class *class, const struct ctf_item *half,
+				  const void *name)
+{
+	return (struct span){ name, class->id < 0 ? 0 : half->context.items[class->id].bits,
+			      class->function >= 0, false };
 }
 
 /* The item must have a stream. */
@@ -56,21 +73,34 @@ static inline struct span_stack *span_stack_of(struct span_pairer *pairer,
 void *span_begin(struct span_pairer *pairer, struct span_stack *stack);
 
 /*
- * Returns the span that an end of this name closes, or NULL. Spans inside it are abandoned, so it
- * is now the innermost. Call span_pop() when done with it.
+ * Returns the span that this end closes, or NULL. It is now the innermost, even if another thread
+ * began it. Call span_pop() when done with it.
  */
-void *span_match(struct span_pairer *pairer, struct span_stack *stack, const void *name);
+void *span_match(struct span_pairer *pairer, struct span_stack *stack, const struct span *end);
+
+/* For func:unwind: how many spans are outside the functions that a jump to `target` leaves. */
+size_t span_depth_after_jump(const struct span_pairer *pairer, const struct span_stack *stack,
+			     uint64_t target);
+
+/* Like span_match(), for the innermost function that is not among the `kept` outermost spans. */
+void *span_match_unwound(struct span_pairer *pairer, struct span_stack *stack, size_t kept);
 
 static inline void span_pop(struct span_stack *stack)
 {
 	stack->depth--;
 }
 
-/* Abandons all but the `kept` outermost. `is_last` says that the thread has no more events. */
+/*
+ * Abandons or detaches all but the `kept` outermost. `is_last` says that the thread has no more
+ * events, which abandons the detached spans too.
+ */
 void span_abandon(struct span_pairer *pairer, struct span_stack *stack, size_t kept, bool is_last);
 
-/* Abandons the spans whose ends this loss or fault may hide: a later end could be another's. */
+/* Does so for the spans whose ends this loss or fault may hide: a later end could be another's. */
 void span_abandon_at_gap(struct span_pairer *pairer, const struct ctf_item *item);
+
+/* For a stack with no open span. It can then be used afresh. */
+void span_stack_free(struct span_pairer *pairer, struct span_stack *stack);
 
 /* Abandons the spans that are still open. The pairer can then be used afresh. */
 void span_pairer_free(struct span_pairer *pairer);

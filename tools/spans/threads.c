@@ -27,6 +27,14 @@ void *thread_table_get(struct thread_table *table, const struct ctf_item *item, 
 	return *latest = dictionary_get(&table->threads, &key, sizeof(key), size);
 }
 
+void *thread_table_sibling(const struct thread_table *table, const void *thread, int64_t tid)
+{
+	struct thread_key key = *thread_key_of(thread);
+
+	key.tid = tid;
+	return dictionary_find(&table->threads, &key, sizeof(key));
+}
+
 void thread_table_free(struct thread_table *table)
 {
 	dictionary_free(&table->images);

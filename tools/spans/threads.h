@@ -30,6 +30,9 @@ size_t thread_table_image(struct thread_table *table, const struct ctf_trace *tr
 /* The caller's state for the item's thread, which starts as `size` zeroes and never moves. */
 void *thread_table_get(struct thread_table *table, const struct ctf_item *item, size_t size);
 
+/* The state of the thread with this id in the same process, or NULL. */
+void *thread_table_sibling(const struct thread_table *table, const void *thread, int64_t tid);
+
 static inline const struct thread_key *thread_key_of(const void *thread)
 {
 	return (const void *)dictionary_key(thread);

@@ -71,18 +71,17 @@ static void add_thread_rows(struct page *page, struct timeline *timeline)
 	json_close_array(&page->json);
 }
 
-/* A span that began before the range is cut to it. */
+/* A span that began before the range has a negative time. */
 static void add_marker(struct page *page, const struct marker *marker, int64_t start)
 {
-	uint64_t before = marker->time < start ? (uint64_t)start - marker->time : 0;
+	int64_t time = marker->kind == MARKER_LOSS && marker->time < start ? start : marker->time;
 
 	json_open_array(&page->json, NULL);
 	json_add_number(&page->json, NULL, marker->kind);
 	json_add_number(&page->json, NULL, marker->row->number - 1);
 	json_add_number(&page->json, NULL, marker->depth);
-	json_add_number(&page->json, NULL, before ? 0 : (uint64_t)marker->time - start);
-	json_add_number(&page->json, NULL,
-			marker->duration > before ? marker->duration - before : 0);
+	json_add_signed(&page->json, NULL, (int64_t)((uint64_t)time - (uint64_t)start));
+	json_add_number(&page->json, NULL, marker->duration);
 	page_add_text(page, NULL, marker->name);
 	page_add_text(page, NULL, marker->fields);
 	json_close_array(&page->json);
@@ -126,7 +125,7 @@ void page_add_timeline(struct page *page)
 	struct timeline *timeline = timeline_add(analysis);
 
 	json_add_number(&page->json, "offset",
-			analysis->event_count ? analysis->first_time - analysis->trace_start : 0);
+			analysis->first_time ? analysis->first_time - analysis->trace_start : 0);
 	json_add_number(&page->json, "duration", analysis->last_time - analysis->first_time);
 	add_series(page, "memory", &timeline->memory, true);
 	add_thread_rows(page, timeline);

@@ -6,6 +6,8 @@
 
 /* The counter moves when the heap has changed by this fraction of its size. */
 #define COUNTER_STEP 128
+/* Perfetto drops a slice that begins at depth 512, and then takes its end for another's. */
+#define MAX_DEPTH 500
 
 static void open_event(struct writer *writer, uint64_t track, int type, const char *name)
 {
@@ -60,20 +62,49 @@ static void add_field(struct writer *writer, const char *name, const struct ctf_
 	proto_close(writer->out, start);
 }
 
-static void add_event(struct writer *writer, const struct event *event, int type, const char *name)
+static void add_fields(struct writer *writer, const struct label *label, struct field_list fields)
 {
-	struct field_list fields = fields_of_half(event);
 	const struct ctf_value *value;
-	const char *field;
+	const char *name;
 
-	open_event(writer, perfetto_thread_track(writer, event->thread), type, name);
-	while (!event->label->function && (value = fields_next(&fields, &field)))
-		add_field(writer, field, value);
-	if (type != SLICE_END && event_stack(event))
-		annotate_number(
-			writer, "stack", ANNOTATION_STRING_ID,
-			perfetto_intern(writer, INTERNED_ANNOTATION_STRING, event_stack(event)));
-	perfetto_close_packet(writer, &event->time);
+	while (!label->function && (value = fields_next(&fields, &name)))
+		add_field(writer, name, value);
+}
+
+static void add_stack(struct writer *writer, const struct stack *stack)
+{
+	if (stack)
+		annotate_number(writer, "stack", ANNOTATION_STRING_ID,
+				perfetto_intern(writer, INTERNED_ANNOTATION_STRING, stack));
+}
+
+static void begin_slice(struct writer *writer, uint64_t track, const struct span_state *span)
+{
+	open_event(writer, track, SLICE_BEGIN, span->label->text);
+	add_fields(writer, span->label, fields_of_span(span));
+	add_stack(writer, span->stack);
+	perfetto_close_packet(writer, &span->begin);
+}
+
+/*
+ * An end closes the innermost slice of its track. So a span that does not nest, or is too deep, has
+ * a track of its own, and is written whole when it ends.
+ */
+static void open_slice_end(struct writer *writer, const struct span_state *span)
+{
+	uint64_t track = perfetto_thread_track(writer, span->thread);
+
+	if (!span->slots[SPAN_TRACK]) {
+		uint64_t parent = perfetto_process_track(writer, span->thread->process)->uuid;
+
+		track = 0;
+		perfetto_open_track(writer, &track);
+		proto_add_number(writer->out, TRACK_PARENT, parent);
+		proto_add_text(writer->out, TRACK_NAME, span->label->text);
+		perfetto_close_packet(writer, NULL);
+		begin_slice(writer, track, span);
+	}
+	open_event(writer, track, SLICE_END, NULL);
 }
 
 static void sample_heap(struct writer *writer, const struct event *event, uint64_t bytes)
@@ -99,19 +130,31 @@ static void sample_heap(struct writer *writer, const struct event *event, uint64
 	perfetto_close_packet(writer, &event->time);
 }
 
-/* An end closes whatever slice is innermost, so it is written only for a beginning that was. */
 static void on_event(void *state, const struct event *event)
 {
 	const struct heap *heap = event->process->slots[PROCESS_HEAP];
+	struct span_state *span = event->span;
+	struct writer *writer = state;
 
-	if (event_ends_span(event) && event->span->is_counted)
-		add_event(state, event, SLICE_END, NULL);
-	else if (event->is_counted && event->class->role == SPAN_BEGIN)
-		add_event(state, event, SLICE_BEGIN, event->label->text);
-	else if (event->is_counted)
-		add_event(state, event, INSTANT, event->class->name);
-	if (heap && event->is_counted)
-		sample_heap(state, event, heap->live.bytes);
+	if (event_ends_span(event) && span->is_counted) {
+		open_slice_end(writer, span);
+		add_fields(writer, event->label, fields_of_half(event));
+		perfetto_close_packet(writer, &event->time);
+	} else if (event->class->role == SPAN_BEGIN) {
+		if (span->is_counted && span->depth < MAX_DEPTH &&
+		    !selection_overlaps(writer->analysis->selection, event->item)) {
+			begin_slice(writer, perfetto_thread_track(writer, event->thread), span);
+			span->slots[SPAN_TRACK] = event->thread->slots[THREAD_TRACK];
+		}
+	} else if (event->is_counted) {
+		open_event(writer, perfetto_thread_track(writer, event->thread), INSTANT,
+			   event->class->name);
+		add_fields(writer, event->label, fields_of_half(event));
+		add_stack(writer, event_stack(event));
+		perfetto_close_packet(writer, &event->time);
+	}
+	if (heap && event->is_counted && !writer->analysis->is_past_end)
+		sample_heap(writer, event, heap->live.bytes);
 }
 
 static void on_unfinished(void *state, struct thread *thread, bool is_last)
@@ -120,7 +163,7 @@ static void on_unfinished(void *state, struct thread *thread, bool is_last)
 
 	if (!innermost_span(thread)->is_counted)
 		return;
-	open_event(state, perfetto_thread_track(state, thread), SLICE_END, NULL);
+	open_slice_end(state, innermost_span(thread));
 	annotate_number(state, "unfinished", ANNOTATION_UNSIGNED, 1);
 	perfetto_close_packet(state, &time);
 }
@@ -161,6 +204,7 @@ static char *start(struct exporter *exporter)
 		.classify = classify,
 		.event = on_event,
 		.unfinished = on_unfinished,
+		.follows_spans_to_end = true,
 		.loss = on_loss,
 		.free = free_writer,
 	};
@@ -170,6 +214,7 @@ static char *start(struct exporter *exporter)
 	writer = analysis_add(&exporter->analysis, &analyzer);
 	writer->exporter = exporter;
 	writer->out = &exporter->out;
+	exporter->analysis.selection->finds_overlaps = true;
 	return NULL;
 }
 

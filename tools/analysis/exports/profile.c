@@ -3,7 +3,7 @@
 #include "tools/symbols/stack-text.h"
 
 const struct weight weights[] = {
-	{ "time", "Time in functions and spans", "nanoseconds", &calls_report, "tree", "self_ns" },
+	{ "time", "Time in functions and spans", "nanoseconds", &calls_report, "tree", "total_ns" },
 	{ "allocated", "Bytes allocated", "bytes", &memory_report, "sites", "bytes" },
 	{ "allocations", "Allocations", "count", &memory_report, "sites", "allocations" },
 	{ "leaked", "Bytes never freed", "bytes", &leaks_report, "leaks", "bytes" },
@@ -64,6 +64,7 @@ static struct profile_node *add_stack(struct profile *profile, const struct stac
 	return node;
 }
 
+/* A row weighs its total less those of the rows under it, which may not be all that it called. */
 static void add_tree(struct profile *profile, const struct table *table, int weight)
 {
 	struct profile_node **path = xcalloc(table->count + 1, sizeof(void *));
@@ -77,6 +78,10 @@ static void add_tree(struct profile *profile, const struct table *table, int wei
 		path[level + 1] = child_of(profile, path[level],
 					   &(struct frame){ .function = row[name].text });
 		path[level + 1]->self += row[weight].number;
+		if (level)
+			path[level]->self -= row[weight].number < path[level]->self ?
+						     row[weight].number :
+						     path[level]->self;
 		profile->is_informative |= strncmp(row[name].text, "libc:", strlen("libc:")) != 0;
 	}
 	free(path);

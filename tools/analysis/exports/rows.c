@@ -158,6 +158,7 @@ static struct rows *start(struct exporter *exporter)
 		.event = on_event,
 		.loss = on_loss,
 		.free = free_rows,
+		.follows_spans_to_end = true,
 	};
 	struct rows *rows = analysis_add(&exporter->analysis, &analyzer);
 

@@ -109,9 +109,8 @@ static struct marker *try_add_span(struct timeline *timeline, struct thread *thr
 
 	return try_add_marker(timeline, SPAN_MARKERS,
 			      (struct marker){ kind == MARKER_SPAN ? duration : UINT64_MAX, kind,
-					       thread_row_of(timeline, thread),
-					       thread->open.depth - 1, span->begin, duration,
-					       .name = span->label->text });
+					       thread_row_of(timeline, span->thread), span->depth,
+					       span->begin, duration, .name = span->label->text });
 }
 
 static void sample_memory(struct timeline *timeline)
@@ -133,7 +132,8 @@ static void on_event(void *state, const struct event *event)
 	if (!row)
 		return;
 	row->events++;
-	series_add(&row->activity, timeline->analysis, ACTIVITY_PERIODS, 0);
+	if (!timeline->analysis->is_past_end)
+		series_add(&row->activity, timeline->analysis, ACTIVITY_PERIODS, 0);
 	sample_memory(timeline);
 	if (event_ends_span(event))
 		marker = try_add_span(timeline, event->thread, MARKER_SPAN, event->time);
@@ -214,6 +214,7 @@ struct timeline *timeline_add(struct analysis *analysis)
 		.loss = on_loss,
 		.process_end = end_process,
 		.free = free_timeline,
+		.follows_spans_to_end = true,
 	};
 	const struct heaps *heaps = analysis_add(analysis, &heap_analyzer);
 	struct timeline *timeline = analysis_add(analysis, &analyzer);

@@ -28,14 +28,32 @@ int classify_spans(const struct event_class *class)
 	return class->role != SPAN_NONE;
 }
 
+static bool has_item_after(const struct ctf_trace_set *set, int64_t time)
+{
+	struct ctf_merge merge;
+	bool result;
+
+	if (time == INT64_MAX)
+		return false;
+	ctf_merge_start(&merge, set, (struct ctf_range){ time + 1, INT64_MAX });
+	result = merge.count;
+	ctf_merge_free(&merge);
+	return result;
+}
+
 void analysis_start(struct analysis *analysis, const struct ctf_trace_set *set,
 		    struct ctf_range range)
 {
+	int64_t last_span_end = selection_look_ahead(analysis->selection, set, range).end;
+
 	analysis->begin = range.begin;
+	analysis->end = range.end;
 	analysis->trace_start = INT64_MIN;
-	if (analysis->selection && !analysis->selection->patterns.count &&
-	    !analysis->selection->filter.count)
-		analysis->selection = NULL;
+	analysis->is_cut_at_end = has_item_after(set, range.end);
+	for (size_t i = 0; i < analysis->analyzer_count; i++) {
+		if (analysis->analyzers[i]->follows_spans_to_end)
+			range.end = last_span_end;
+	}
 	/* What is open or held at the beginning of the range was opened or taken before it. */
 	ctf_merge_start(&analysis->merge, set, (struct ctf_range){ INT64_MIN, range.end });
 	processes_start(analysis);
@@ -46,7 +64,7 @@ static const char *after_prefix(const char *text, const char *prefix)
 	return text && strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
 }
 
-static const struct label *label_of(struct analysis *analysis, struct span_name name)
+static const struct label *label_of(struct analysis *analysis, struct span_class name)
 {
 	struct label *label =
 		dictionary_get(&analysis->labels, name.text, name.length, sizeof(*label));
@@ -56,29 +74,39 @@ static const struct label *label_of(struct analysis *analysis, struct span_name 
 	return label;
 }
 
+static void classify(const struct analysis *analysis, struct event_class *class)
+{
+	for (size_t i = 0; i < analysis->analyzer_count; i++)
+		class->operations[i] = analysis->analyzers[i]->classify ?
+					       analysis->analyzers[i]->classify(class) :
+					       1;
+}
+
 static const struct event_class *make_class(struct analysis *analysis, const struct ctf_item *item)
 {
 	struct event_class *class = arena_alloc(&analysis->classes.arena, sizeof(*class));
 	const struct ctf_event_class *declared = &item->event->class;
 	const char *group = after_prefix(declared->uri, GROUP_SCHEME);
-	struct span_name name = span_name_of(declared->name);
 
 	class->name = analysis_intern(analysis, declared->name);
 	class->group = group ? group : "";
-	class->role = name.role;
+	class->span = span_class_of(declared);
+	class->role = class->span.role;
 	class->stack_field = image_stack_field(item->trace, declared);
 	event_class_find_fields(class, declared->fields);
-	if (strcmp(class->name, "func:entry") == 0)
-		class->role = SPAN_BEGIN;
-	else if (strcmp(class->name, "func:exit") == 0)
-		class->role = SPAN_END;
-	else
-		class->label = label_of(analysis, name);
+	if (class->span.function < 0)
+		class->label = label_of(analysis, class->span);
 	class->lifecycle = processes_classify(class);
-	for (size_t i = 0; i < analysis->analyzer_count; i++)
-		class->operations[i] = analysis->analyzers[i]->classify ?
-					       analysis->analyzers[i]->classify(class) :
-					       1;
+	classify(analysis, class);
+	if (class->span.target >= 0) {
+		struct event_class *exit =
+			arena_copy(&analysis->classes.arena, class, sizeof(*class));
+
+		exit->name = analysis_intern(analysis, "func:exit");
+		exit->role = SPAN_END;
+		classify(analysis, exit);
+		class->as_exit = exit;
+	}
 	return class;
 }
 
@@ -110,17 +138,51 @@ static const struct label *function_label(struct analysis *analysis, const struc
 
 static void update_times(struct analysis *analysis, const struct event *event)
 {
-	if (analysis->trace_start == INT64_MIN)
+	if (analysis->trace_start == INT64_MIN) {
 		analysis->trace_start = event->time;
+		if (event->time < analysis->begin)
+			analysis->first_time = analysis->last_time = analysis->begin;
+	}
 	event->process->last_time = event->time;
 	if (!event->is_counted)
 		return;
-	if (!analysis->event_count++)
+	if (!analysis->event_count++ && analysis->trace_start >= analysis->begin)
 		analysis->first_time = event->time;
 	analysis->last_time = event->time;
 }
 
-static void dispatch_event(struct analysis *analysis, struct event *event)
+static void notify_event(struct analysis *analysis, struct event *event)
+{
+	for (size_t i = 0; i < analysis->analyzer_count; i++) {
+		event->operation = event->class->operations[i];
+		if (event->operation &&
+		    (!analysis->is_past_end || analysis->analyzers[i]->follows_spans_to_end))
+			analysis->analyzers[i]->event(analysis->states[i], event);
+	}
+	if (!event_ends_span(event))
+		return;
+	if (analysis->is_past_end)
+		open_spans_cut_at_range_end(analysis, event->thread);
+	open_spans_end(event);
+}
+
+/* To the analyzers, each function that a jump or a throw has left has an exit at that time. */
+static void dispatch_unwinding(struct analysis *analysis, const struct event *jump)
+{
+	struct span_stack *stack = &jump->thread->open;
+	size_t kept = span_depth_after_jump(
+		&analysis->pairer, stack, jump->item->fields.items[jump->class->span.target].bits);
+	struct event exit = *jump;
+
+	exit.class = jump->class->as_exit;
+	while ((exit.span = span_match_unwound(&analysis->pairer, stack, kept))) {
+		exit.label = exit.span->label;
+		exit.is_counted = exit.span->is_counted && exit.time >= analysis->begin;
+		notify_event(analysis, &exit);
+	}
+}
+
+static void dispatch_event(struct analysis *analysis, struct event *event, bool is_selected)
 {
 	const struct ctf_item *item = event->item;
 	const void **slot =
@@ -129,41 +191,48 @@ static void dispatch_event(struct analysis *analysis, struct event *event)
 
 	event->class = class;
 	event->label = class->label ? class->label : function_label(analysis, event);
-	update_times(analysis, event);
-	if (class->role == SPAN_BEGIN)
-		event->span = open_spans_begin(analysis, event);
-	else if (class->role == SPAN_END)
-		event->span = span_match(&analysis->pairer, &event->thread->open, event->label);
-	if (class->lifecycle)
-		processes_handle_lifecycle(analysis, event);
-	event->thread->last_time = event->time;
-	for (size_t i = 0; i < analysis->analyzer_count; i++) {
-		event->operation = class->operations[i];
-		if (event->operation)
-			analysis->analyzers[i]->event(analysis->states[i], event);
+	if (class->role == SPAN_BEGIN) {
+		event->span = open_spans_begin(analysis, event, is_selected);
+	} else if (class->role == SPAN_END) {
+		const struct span end = span_of(&class->span, item, event->label);
+
+		event->span = span_match(&analysis->pairer, &event->thread->open, &end);
 	}
-	if (event_ends_span(event))
-		open_spans_end(event);
+	if (!analysis->is_past_end) {
+		update_times(analysis, event);
+		if (class->lifecycle)
+			processes_handle_lifecycle(analysis, event);
+		event->thread->last_time = event->time;
+	}
+	if (class->as_exit)
+		dispatch_unwinding(analysis, event);
+	notify_event(analysis, event);
 }
 
 /* After a gap, an end could belong to a beginning that was not seen. */
 static void dispatch_gap(struct analysis *analysis, struct thread *thread,
-			 const struct ctf_item *item)
+			 const struct ctf_item *item, bool is_selected)
 {
 	span_abandon(&analysis->pairer, &thread->open, 0, false);
-	NOTIFY_ANALYZERS(analysis, loss, thread, item);
+	if (is_selected || !analysis->is_past_end)
+		NOTIFY_ANALYZERS(analysis, loss, thread, item);
 }
 
-static void dispatch_item(struct analysis *analysis, struct stream_state *stream,
+/* Returns false for an item that is after the range and tells nothing about it. */
+static bool dispatch_item(struct analysis *analysis, struct stream_state *stream,
 			  const struct ctf_item *item)
 {
-	bool is_selected = !analysis->selection || selection_takes(analysis->selection, item);
+	bool is_selected = selection_takes(analysis->selection, item);
 	struct thread *thread = stream->thread;
 
+	analysis->is_past_end = item->time > analysis->end;
 	/* A new packet may give the thread a new name. A fault does not say whose it is. */
 	if ((!thread || thread->tid != item->tid || thread->process->pid != item->pid ||
 	     stream->packet_count != item->stream->packet_count) &&
 	    item->kind != CTF_ITEM_FAULT) {
+		if (analysis->is_past_end && !is_selected &&
+		    !((struct thread *)span_stack_of(&analysis->pairer, item))->process)
+			return false;
 		processes_find_thread(analysis, stream, item);
 		thread = stream->thread;
 	}
@@ -176,23 +245,30 @@ static void dispatch_item(struct analysis *analysis, struct stream_state *stream
 				       .process = thread->process,
 				       .time = item->time,
 				       .is_counted = is_selected && item->time >= analysis->begin,
-			       });
+			       },
+			       is_selected);
 	else if (thread)
-		dispatch_gap(analysis, thread, item);
+		dispatch_gap(analysis, thread, item, is_selected);
+	return is_selected || !analysis->is_past_end;
 }
 
 const struct ctf_item *analysis_next(struct analysis *analysis)
 {
-	size_t open_streams = analysis->merge.count;
-	const struct ctf_item *item = ctf_merge_next(&analysis->merge);
+	const struct ctf_item *item;
 
-	/* The merge finds that a stream has ended when it moves on from that stream's last item. */
-	if (analysis->merge.count < open_streams)
-		processes_close_stream(analysis, analysis->last_stream);
-	if (item && item->stream) {
+	do {
+		size_t open_streams = analysis->merge.count;
+
+		item = ctf_merge_next(&analysis->merge);
+		/* The merge finds that a stream has ended when it moves on from its last item. */
+		if (analysis->merge.count < open_streams)
+			processes_close_stream(analysis, analysis->last_stream);
+		if (!item && analysis->is_cut_at_end && analysis->first_time)
+			analysis->last_time = analysis->end;
+		if (!item || !item->stream)
+			break;
 		analysis->last_stream = &analysis->streams[item->stream - analysis->merge.streams];
-		dispatch_item(analysis, analysis->last_stream, item);
-	}
+	} while (!dispatch_item(analysis, analysis->last_stream, item));
 	return item;
 }
 

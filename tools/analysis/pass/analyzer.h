@@ -25,6 +25,9 @@ struct analyzer {
 	/* It has no more events. */
 	void (*process_end)(void *state, struct process *process);
 	void (*free)(void *state);
+	/* It also sees what follows the range, up to the ends of the spans that were open then. To
+	 * the others, those spans are unfinished. */
+	bool follows_spans_to_end;
 };
 
 /* Starts as { 0 }, with these six perhaps set, and must not move. */
@@ -32,7 +35,7 @@ struct analysis {
 	struct symbols symbols;
 	const char *grouping_field; /* of --by */
 	size_t top; /* how many rows will be shown; SIZE_MAX for all */
-	struct selection *selection;
+	struct selection *selection; /* required */
 	bool ignores_leaks; /* which spares finding their source lines */
 	bool has_all_needed; /* the trace was recorded with the patterns of its report */
 
@@ -42,8 +45,11 @@ struct analysis {
 
 	struct ctf_merge merge;
 	int64_t begin;
+	int64_t end;
+	bool is_cut_at_end; /* the trace goes on after the range */
+	bool is_past_end; /* of the range */
 	int64_t trace_start; /* the time of the trace's first event */
-	int64_t first_time; /* these two are of the events that count */
+	int64_t first_time; /* these two are of the range, or else of the events that count */
 	int64_t last_time;
 	uint64_t event_count;
 	bool has_several_hosts;

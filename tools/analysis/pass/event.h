@@ -69,6 +69,8 @@ struct event_class {
 	const char *name;
 	const char *group; /* as "@files"; or "" */
 	enum span_role role;
+	struct span_class span;
+	const struct event_class *as_exit; /* for func:unwind, which ends functions */
 	enum lifecycle lifecycle;
 	int stack_field;
 	int8_t fields[FIELD_COUNT]; /* indexes, or -1 */
@@ -84,7 +86,15 @@ enum process_slot {
 	PROCESS_SLOTS
 };
 enum thread_slot { THREAD_RELEASED, THREAD_LOCKS, THREAD_TRACK, THREAD_SLOTS };
-enum span_slot { SPAN_CALL, SPAN_DESCRIPTION, SPAN_OTHER_DESCRIPTION, SPAN_LOCK, SPAN_SLOTS };
+enum span_slot {
+	SPAN_CALL,
+	SPAN_OUTER_CALL,
+	SPAN_TRACK,
+	SPAN_DESCRIPTION,
+	SPAN_OTHER_DESCRIPTION,
+	SPAN_LOCK,
+	SPAN_SLOTS
+};
 
 /* One program in one process, from a fork or an exec to an exec or its end. */
 struct process {
@@ -105,12 +115,17 @@ struct process {
 };
 
 struct span_state {
-	const struct label *label; /* the pairer needs it first */
+	union {
+		struct span head;
+		const struct label *label; /* its name for the pairer */
+	};
 	const struct event_class *class; /* of its beginning */
+	struct thread *thread; /* on which it began */
+	size_t depth; /* how many spans were open there */
 	const struct stack *stack;
 	int64_t begin;
 	uint64_t inner_ns; /* in the spans directly inside it */
-	bool is_counted;
+	bool is_counted; /* it is selected, though it may begin before the range */
 	struct ctf_value fields; /* a copy, in `storage` */
 	struct buffer storage;
 	void *slots[SPAN_SLOTS];

@@ -1,114 +1,81 @@
 #include "tools/analysis/pass/open-spans.h"
 
-static size_t padded(size_t size)
-{
-	return (size + sizeof(uint64_t)) & ~(sizeof(uint64_t) - 1);
-}
+#include "tools/ctf/model/value-copy.h"
 
-static size_t item_count(const struct ctf_value *value)
-{
-	const struct ctf_type *type = value->type;
-
-	if (type->kind == CTF_VARIANT)
-		return 1;
-	if (type->kind == CTF_STRUCT || (type->kind == CTF_ARRAY && !ctf_array_is_packed(type)))
-		return value->count;
-	return 0;
-}
-
-/* -1 if the value has no bytes outside itself. */
-static ssize_t byte_count(const struct ctf_value *value)
-{
-	const struct ctf_type *type = value->type;
-
-	if (type->kind == CTF_STRING)
-		return value->count;
-	if (type->kind == CTF_ARRAY && ctf_array_is_packed(type))
-		return value->count * ctf_number_size(type->array.element) / 8;
-	if (ctf_number_size(type) > 64)
-		return (value->count % 8 + ctf_number_size(type) + 7) / 8;
-	return -1;
-}
-
-static size_t size_of_copy(const struct ctf_value *value)
-{
-	size_t count = item_count(value);
-	size_t size = count * sizeof(*value);
-
-	for (size_t i = 0; i < count; i++)
-		size += size_of_copy(&value->items[i]);
-	return byte_count(value) < 0 ? size : padded(byte_count(value));
-}
-
-/* Points the value at copies of its parts, and returns the end of those. */
-static char *copy_parts(struct ctf_value *value, char *to)
-{
-	struct ctf_value *items = (void *)to;
-	size_t count = item_count(value);
-	ssize_t size = byte_count(value);
-
-	if (size >= 0) {
-		value->bytes = memcpy(to, value->bytes, size);
-		to[size] = '\0';
-		return to + padded(size);
-	}
-	if (count)
-		value->items = memcpy(items, value->items, count * sizeof(*value));
-	to += count * sizeof(*value);
-	for (size_t i = 0; i < count; i++)
-		to = copy_parts(&items[i], to);
-	return to;
-}
-
-struct span_state *open_spans_begin(struct analysis *analysis, const struct event *event)
+struct span_state *open_spans_begin(struct analysis *analysis, const struct event *event,
+				    bool is_selected)
 {
 	struct span_state *span = span_begin(&analysis->pairer, &event->thread->open);
 
 	*span = (struct span_state){
-		.label = event->label,
+		.head = span_of(&event->class->span, event->item, event->label),
 		.class = event->class,
+		.thread = event->thread,
+		.depth = event->thread->open.depth - 1,
 		.stack = event_stack(event),
 		.begin = event->time,
-		.is_counted = event->is_counted,
-		.fields = event->item->fields,
+		.is_counted = is_selected,
 		.storage = span->storage,
 	};
-	if (span->fields.type)
-		copy_parts(&span->fields,
-			   buffer_reserve(&span->storage, size_of_copy(&span->fields)));
+	span->fields = ctf_value_copy(event->item->fields, &span->storage);
 	return span;
 }
 
 void open_spans_end(const struct event *event)
 {
 	span_pop(&event->thread->open);
-	if (event->thread->open.depth)
+	if (event->thread->open.depth && !event->span->head.is_detached)
 		event->span[-1].inner_ns += span_elapsed(event->span, event->time);
 }
 
-void open_spans_on_abandon(void *user, struct span_stack *stack, void *abandoned, bool is_last)
+void open_spans_cut_at_range_end(struct analysis *analysis, struct thread *thread)
+{
+	const struct span_state *span = innermost_span(thread);
+
+	for (size_t i = 0; span->begin <= analysis->end && i < analysis->analyzer_count; i++) {
+		const struct analyzer *analyzer = analysis->analyzers[i];
+
+		if (span->class->operations[i] && analyzer->unfinished &&
+		    !analyzer->follows_spans_to_end)
+			analyzer->unfinished(analysis->states[i], thread, true);
+	}
+}
+
+static void on_abandon(void *user, struct span_stack *stack, void *abandoned, bool is_last)
 {
 	struct thread *thread = (struct thread *)stack;
 	struct span_state *span = abandoned;
 	struct analysis *analysis = user;
 
 	for (size_t i = 0; i < analysis->analyzer_count; i++) {
-		if (span->class->operations[i] && analysis->analyzers[i]->unfinished)
-			analysis->analyzers[i]->unfinished(analysis->states[i], thread, is_last);
+		const struct analyzer *analyzer = analysis->analyzers[i];
+
+		if (span->class->operations[i] && analyzer->unfinished &&
+		    (analyzer->follows_spans_to_end || !analysis->is_past_end))
+			analyzer->unfinished(analysis->states[i], thread, is_last);
 	}
-	/* If its end is missing, all that is known is that it lasted as long as the spans inside
-	 * it. */
-	if (stack->depth > 1)
+	if (analysis->is_past_end)
+		open_spans_cut_at_range_end(analysis, thread);
+	/* If its end is missing, it is known only to have lasted as long as the spans inside it. */
+	if (stack->depth > 1 && !span->head.is_detached)
 		span[-1].inner_ns +=
 			is_last ? span_elapsed(span, thread_end_time(thread)) : span->inner_ns;
 }
 
-void open_spans_free(struct thread *thread)
+static void on_detach(void *span, void *outer)
 {
-	struct span_state *spans = thread->open.spans;
+	((struct span_state *)outer)->inner_ns += ((struct span_state *)span)->inner_ns;
+}
 
-	for (size_t i = 0; i < thread->open.capacity; i++)
-		free(spans[i].storage.data);
-	free(spans);
-	thread->open = (struct span_stack){ 0 };
+static void free_span(void *span)
+{
+	free(((struct span_state *)span)->storage.data);
+}
+
+struct span_pairer open_spans_pairer(struct analysis *analysis)
+{
+	return (struct span_pairer){
+		sizeof(struct span_state), sizeof(struct thread), on_abandon, on_detach, free_span,
+		.user = analysis
+	};
 }

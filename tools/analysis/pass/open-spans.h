@@ -4,12 +4,13 @@
 
 #include "tools/analysis/pass/analyzer.h"
 
-struct span_state *open_spans_begin(struct analysis *analysis, const struct event *event);
+struct span_pairer open_spans_pairer(struct analysis *analysis);
+
+struct span_state *open_spans_begin(struct analysis *analysis, const struct event *event,
+				    bool is_selected);
 void open_spans_end(const struct event *event);
 
-/* For the pairer, whose user is the analysis. */
-void open_spans_on_abandon(void *user, struct span_stack *stack, void *abandoned, bool is_last);
-
-void open_spans_free(struct thread *thread);
+/* Tells the analyzers that stop at the range's end that the innermost span was open then. */
+void open_spans_cut_at_range_end(struct analysis *analysis, struct thread *thread);
 
 #endif

@@ -6,8 +6,7 @@ void processes_start(struct analysis *analysis)
 {
 	const struct ctf_merge *merge = &analysis->merge;
 
-	analysis->pairer = (struct span_pairer){ sizeof(struct span_state), sizeof(struct thread),
-						 open_spans_on_abandon, .user = analysis };
+	analysis->pairer = open_spans_pairer(analysis);
 	analysis->streams = xcalloc(merge->set->stream_count + 1, sizeof(*analysis->streams));
 	for (size_t i = 0; i < merge->count; i++) {
 		struct stream_state *stream = &analysis->streams[merge->heap[i] - merge->streams];
@@ -120,7 +119,7 @@ static void end_process(struct analysis *analysis, struct process *process)
 		span_abandon(&analysis->pairer, &(*thread)->open, 0, true);
 	NOTIFY_ANALYZERS(analysis, process_end, process);
 	MAP_FOR_EACH(thread, &process->threads)
-		open_spans_free(*thread);
+		span_stack_free(&analysis->pairer, &(*thread)->open);
 	map_free(&process->thread_handles);
 	map_free(&process->functions);
 }

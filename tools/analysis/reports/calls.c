@@ -29,6 +29,7 @@ struct calls {
 	struct analysis *analysis;
 	struct node root;
 	uint64_t unfinished;
+	uint64_t overlapping;
 	bool has_own_spans;
 };
 
@@ -46,27 +47,34 @@ static struct node *child_of(struct calls *calls, struct node *parent, const str
 	return *child;
 }
 
-static void add_time(const struct thread *thread, uint64_t self_ns)
+static void add_call(struct node *node, const struct span_state *span, uint64_t total_ns)
 {
-	struct node *node = innermost_span(thread)->slots[SPAN_CALL];
-
 	/* A deeper call of the same function is one more of its calls. */
-	node->calls += node->label == innermost_span(thread)->label;
-	node->self_ns += self_ns;
+	node->calls += node->label == span->label;
+	node->self_ns += total_ns > span->inner_ns ? total_ns - span->inner_ns : 0;
+	if (span->head.is_detached || node != span->slots[SPAN_OUTER_CALL])
+		node->total_ns += total_ns;
 }
 
+/* A span that is not selected has no node, and passes on that of the span around it. */
 static void on_event(void *state, const struct event *event)
 {
+	struct span_state *span = event->span;
 	struct calls *calls = state;
-	size_t depth = event->thread->open.depth;
 
 	if (event->class->role == SPAN_BEGIN) {
-		struct node *parent = depth > 1 ? event->span[-1].slots[SPAN_CALL] : &calls->root;
+		struct node *parent = span->depth ? span[-1].slots[SPAN_CALL] : &calls->root;
 
-		event->span->slots[SPAN_CALL] =
-			depth > MAX_DEPTH ? parent : child_of(calls, parent, event->label);
-	} else if (event->span && event->is_counted) {
-		add_time(event->thread, span_self_time(event->span, event->time));
+		span->slots[SPAN_CALL] = !span->is_counted || parent->depth == MAX_DEPTH ?
+						 parent :
+						 child_of(calls, parent, event->label);
+		span->slots[SPAN_OUTER_CALL] = parent;
+	} else if (span && span->is_counted) {
+		/* One that does not nest has no place in the tree but at the top. */
+		calls->overlapping += span->head.is_detached;
+		add_call(span->head.is_detached ? child_of(calls, &calls->root, span->label) :
+						  span->slots[SPAN_CALL],
+			 span, span_elapsed(span, event->time));
 	}
 }
 
@@ -74,11 +82,13 @@ static void on_event(void *state, const struct event *event)
 static void on_unfinished(void *state, struct thread *thread, bool is_last)
 {
 	const struct span_state *span = innermost_span(thread);
+	struct calls *calls = state;
 
 	if (!span->is_counted)
 		return;
-	((struct calls *)state)->unfinished += !span_is_exec(span);
-	add_time(thread, is_last ? span_self_time(span, thread_end_time(thread)) : 0);
+	calls->unfinished += !span_is_exec(span);
+	add_call(span->slots[SPAN_CALL], span,
+		 is_last ? span_elapsed(span, thread_end_time(thread)) : span->inner_ns);
 }
 
 static void free_node(struct node *node)
@@ -93,12 +103,19 @@ static void free_calls(void *state)
 	free_node(&((struct calls *)state)->root);
 }
 
-static uint64_t add_up(struct node *node)
+/* If all the spans of a node went to the top, what was inside them follows. */
+static void copy_children(struct calls *calls, const struct node *from, struct node *to,
+			  struct node *root)
 {
-	node->total_ns = node->self_ns;
-	for (struct node *child = node->first_child; child; child = child->next_sibling)
-		node->total_ns += add_up(child);
-	return node->total_ns;
+	for (const struct node *child = from->first_child; child; child = child->next_sibling) {
+		struct node *copy = child_of(calls, child->calls ? to : root, child->label);
+
+		copy->calls += child->calls;
+		copy->total_ns += child->total_ns;
+		copy->self_ns += child->self_ns;
+		root->total_ns += to == root ? child->total_ns : 0;
+		copy_children(calls, child, copy, root);
+	}
 }
 
 static int compare_nodes(const void *left, const void *right)
@@ -186,22 +203,25 @@ static void write_calls(void *state, struct report *report)
 	size_t top = report->analysis->top;
 	struct dictionary functions = { 0 };
 	struct calls *calls = state;
+	struct node root = { 0 };
 	uint64_t count;
 
-	add_up(&calls->root);
-	write_children(report, &calls->root, &functions);
+	copy_children(calls, &calls->root, &root, &root);
+	write_children(report, &root, &functions);
 	table_prune(report, tree, "total_ns",
 		    top > SIZE_MAX / TREE_ROWS_PER_TOP ? top : top * TREE_ROWS_PER_TOP);
 	count = write_functions(report, &functions);
 	/* With no call inside another, the table of functions says all that the tree would. */
-	tree->is_json_only = is_flat(&calls->root);
+	tree->is_json_only = is_flat(&root);
+	free_node(&root);
 	dictionary_free(&functions);
 	report_total(report, "calls", count);
-	report_total(report, "total_ns", calls->root.total_ns);
+	report_total(report, "total_ns", root.total_ns);
 	report_total(report, "unfinished", calls->unfinished);
+	report_total(report, "overlapping", calls->overlapping);
 	report->headline =
 		report_format(report, "%s took %s.", report_count(report, count, "call", "calls"),
-			      report_duration(report, calls->root.total_ns));
+			      report_duration(report, root.total_ns));
 	if (!calls->has_own_spans)
 		report_note(
 			report,
@@ -209,6 +229,11 @@ static void write_calls(void *state, struct report *report)
 	if (calls->unfinished)
 		report_note(report, "%s no end in the trace, so some times are too low.",
 			    report_count(report, calls->unfinished, "call has", "calls have"));
+	if (calls->overlapping)
+		report_note(
+			report,
+			"%s overlapped others, changed threads or spanned a loss. Total times are right, but self times and the tree are approximate.",
+			report_count(report, calls->overlapping, "span", "spans"));
 }
 
 static const struct analyzer analyzer = {
@@ -217,6 +242,7 @@ static const struct analyzer analyzer = {
 	.event = on_event,
 	.unfinished = on_unfinished,
 	.free = free_calls,
+	.follows_spans_to_end = true,
 };
 
 /* Locks are taken so often that recording them would distort the rest. */

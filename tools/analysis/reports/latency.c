@@ -98,7 +98,7 @@ static void keep_if_slow(struct group *group, const struct event *event, uint64_
 		*at = at[-1];
 	*at = (struct instance){ ns,
 				 event->span->begin,
-				 event->thread,
+				 event->span->thread,
 				 event->span->stack,
 				 describe(event, fields_add_text),
 				 describe(event, fields_add_json) };
@@ -266,6 +266,7 @@ static const struct analyzer analyzer = {
 	.event = on_event,
 	.unfinished = on_unfinished,
 	.free = free_latencies,
+	.follows_spans_to_end = true,
 };
 
 const struct report_kind latency_report = {

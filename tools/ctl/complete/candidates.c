@@ -9,7 +9,7 @@
 #include "tools/ctl/client/locate.h"
 #include "tools/ctl/list/tracepoints.h"
 #include "tools/ctl/session/traceable-processes.h"
-#include "tools/spans/pairer.h"
+#include "tools/spans/class.h"
 
 void suggest(const char *typed, const char *name)
 {
@@ -84,7 +84,7 @@ void suggest_groups(const char *typed)
 
 static void suggest_event(const char *typed, const char *event)
 {
-	suggest_and_free(typed, must_have(strndup(event, span_name_of(event).length)));
+	suggest_and_free(typed, must_have(strndup(event, span_class_by_name(event).length)));
 }
 
 /* Frees them, and the path of a file that holds more, which may be NULL. */

@@ -8,6 +8,7 @@
 #include "tools/convert/copy.h"
 #include "tools/convert/inputs.h"
 #include "tools/convert/layout.h"
+#include "tools/ctl/cli/interrupt.h"
 #include "tools/ctl/cli/output-dir.h"
 #include "tools/ctl/trace/trace-input.h"
 
@@ -102,13 +103,16 @@ static int write_copy(const struct request *request, struct trace_input *input,
 			     input->range,
 			     open(output->path, O_DIRECTORY | O_CLOEXEC),
 			     note_problem,
-			     .user = input };
+			     input,
+			     .is_interrupted = interrupt_is_pending };
 	char *message = copy.directory < 0 ? xstrdup(strerror(errno)) : copy_traces(&copy);
 	int status = trace_input_say_faults(input);
 
 	if (copy.directory >= 0)
 		close(copy.directory);
-	if (message)
+	if (message && interrupt_is_pending())
+		say("interrupted; nothing was kept in %s", output->path);
+	else if (message)
 		say("cannot write %s: %s; nothing was kept", output->path, message);
 	if (message || (status && !copy.events)) {
 		/* A partial copy could pass for a whole one. All in the directory is ours. */
@@ -130,7 +134,11 @@ static int convert_traces(void *context, struct trace_input *input)
 	int status = EXIT_FAILURE;
 
 	choose_defaults(request, input);
-	if (can_convert(request, &input->set) && output_dir_prepare(&output, request->output, NULL))
+	if (!can_convert(request, &input->set))
+		return status;
+	input->range = selection_look_ahead(&input->selection, &input->set, input->range);
+	interrupt_defer();
+	if (output_dir_prepare(&output, request->output, NULL))
 		status = write_copy(request, input, &output);
 	free(output.path);
 	return status;

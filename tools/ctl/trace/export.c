@@ -85,8 +85,10 @@ static char *check_options(void *context)
 static char *write_export(struct request *request, struct trace_input *input)
 {
 	struct exporter *exporter = &request->exporter;
-	char *error = request->format->start(exporter);
+	char *error;
 
+	exporter->analysis.selection = &input->selection;
+	error = request->format->start(exporter);
 	if (error)
 		return error;
 	trace_input_analyze(&exporter->analysis, input, &exporter->caveats, &exporter->error);

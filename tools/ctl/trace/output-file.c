@@ -21,7 +21,7 @@ static void remove_and_reraise(int signal_number)
 
 void output_file_remove_if_interrupted(const struct output_file *output)
 {
-	static const int signals[] = { SIGHUP, SIGINT, SIGTERM };
+	static const int signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
 
 	unfinished_file = output->temporary;
 	for (size_t i = 0; i < ARRAY_SIZE(signals); i++) {

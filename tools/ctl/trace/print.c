@@ -58,6 +58,12 @@ static void say_losses(const struct ctf_loss *loss)
 		    plural(loss->overwritten, "event was", "events were"));
 }
 
+/* JSON is of single events, each in the range, unless the filter asks about whole spans. */
+static bool shows_whole_spans(const struct trace_input *input)
+{
+	return !input->wants_json || filter_has_op(&input->selection.filter, LTTCTF_OP_DURATION);
+}
+
 static int print_events(void *context, struct trace_input *input)
 {
 	struct progress progress =
@@ -71,13 +77,17 @@ static int print_events(void *context, struct trace_input *input)
 
 	text_printer_start(&printer, &lines, &input->selection, &input->set, request->has_colour);
 	printer.stacks = &request->stacks;
-	ctf_merge_start(&merge, &input->set, input->range);
+	ctf_merge_start(&merge, &input->set,
+			shows_whole_spans(input) ?
+				selection_look_ahead(&input->selection, &input->set, input->range) :
+				input->range);
 	while (!lines.error && (item = ctf_merge_next(&merge))) {
-		if (item->kind != CTF_ITEM_EVENT)
+		bool is_taken = input->wants_json ? selection_takes(&input->selection, item) :
+						    text_print(&printer, item);
+
+		if (is_taken && item->kind != CTF_ITEM_EVENT)
 			trace_input_note_problem(input, item);
-		if (!input->wants_json)
-			text_print(&printer, item);
-		else if (selection_takes(&input->selection, item) && item->kind == CTF_ITEM_EVENT)
+		else if (is_taken && input->wants_json)
 			json_add_event(&lines.text, &json_classes, item);
 		lines_tend(&lines);
 		if (progress_is_due(&progress))

@@ -1,9 +1,11 @@
-#include "tools/print/constants.h"
+#include "tools/common/constants.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/epoll.h>
 #include <sys/file.h>
 #include <sys/mman.h>
@@ -12,7 +14,6 @@
 #include <unistd.h>
 
 #include "liblttctf/shared/glob.h"
-#include "tools/text/format.h"
 
 /* It applies when the bits of the mask have its value. */
 struct constant {
@@ -112,6 +113,22 @@ const struct constant *constants_for(const char *event, size_t length, const cha
 	return NULL;
 }
 
+bool constants_find(const char *name, int64_t *value)
+{
+	for (*value = 1; *value <= EHWPOISON; ++*value) {
+		if (strcmp(strerrorname_np((int)*value) ?: "", name) == 0)
+			return true;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		for (const struct constant *at = rows[i].constants; at->name; at++) {
+			*value = (int32_t)at->value;
+			if (strcmp(at->name, name) == 0)
+				return true;
+		}
+	}
+	return false;
+}
+
 bool constants_add(struct buffer *out, const struct constant *constants, uint32_t value)
 {
 	uint32_t named = 0;
@@ -125,8 +142,9 @@ bool constants_add(struct buffer *out, const struct constant *constants, uint32_
 		named |= constants->mask;
 	}
 	if (named && value & ~named) {
-		buffer_add_byte(out, '|');
-		format_in_base(out, value & ~named, 16);
+		char rest[sizeof("|0xffffffff")];
+
+		buffer_add(out, rest, snprintf(rest, sizeof(rest), "|%#x", value & ~named));
 	}
 	return named;
 }
@@ -136,8 +154,9 @@ void constants_add_errno(struct buffer *out, int64_t error)
 	const char *name = error > 0 && error <= INT_MAX ? strerrorname_np((int)error) : NULL;
 
 	if (!name) {
-		buffer_add_text(out, "errno ");
-		format_signed(out, error);
+		char text[32];
+
+		buffer_add(out, text, snprintf(text, sizeof(text), "errno %jd", (intmax_t)error));
 		return;
 	}
 	buffer_add_text(out, name);
