@@ -20,6 +20,7 @@ tools_libcommon_a_SOURCES = \
 	tools/common/units.c tools/common/units.h \
 	tools/filter/compile.c tools/filter/compile.h \
 	tools/filter/filter.c tools/filter/filter.h \
+	tools/protocol/exit-notes.c tools/protocol/exit-notes.h \
 	tools/protocol/final-reply.c tools/protocol/final-reply.h \
 	tools/protocol/frame.c tools/protocol/frame.h \
 	tools/protocol/pairs-file.c tools/protocol/pairs-file.h \

@@ -3,6 +3,7 @@ noinst_LIBRARIES += tools/libreading.a
 
 tools_libreading_a_SOURCES = \
 	tools/common/progress.c tools/common/progress.h \
+	tools/convert/copy-facts.c tools/convert/copy-facts.h \
 	tools/convert/copy.c tools/convert/copy.h \
 	tools/convert/declarations.c tools/convert/declarations.h \
 	tools/convert/inputs.c tools/convert/inputs.h \
@@ -11,6 +12,9 @@ tools_libreading_a_SOURCES = \
 	tools/convert/options.h \
 	tools/convert/output-stream.c tools/convert/output-stream.h \
 	tools/convert/writer.c tools/convert/writer.h \
+	tools/ctf/read/facts.c tools/ctf/read/facts.h \
+	tools/ctf/read/flaws.c tools/ctf/read/flaws.h \
+	tools/ctf/read/repeats.c tools/ctf/read/repeats.h \
 	tools/filter/class-cache.h \
 	tools/filter/check.c tools/filter/check.h \
 	tools/filter/marks.c tools/filter/marks.h \

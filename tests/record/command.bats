@@ -134,7 +134,7 @@ assert_option_refused() {
 		[[ ! -e /proc/$child ]]
 	done
 	assert_nothing_left
-	assert_equal "$(find trace -name '.*')" ''
+	assert_equal "$(find trace -name '.*' ! -name .recording)" ''
 }
 
 @test "two recordings at once keep their events apart" {

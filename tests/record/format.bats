@@ -76,7 +76,7 @@ AWKWARD_NAMES=($'a"; }; b\\' $'\e[2J\a\n\r' '-rf $(x) *' '..x' $'\xff\xc2\x9b' '
 		assert_accounted 2
 		assert_equal "${#stderr_lines[@]}" 3
 		assert_equal "$(printf %s "${stderr_lines[@]//größe/}" | tr -d ' -~')" ''
-		assert_matches "$(ls -A trace)" '^([A-Za-z0-9_][A-Za-z0-9_.+-]*|größe)-[0-9]+$'
+		assert_matches "$(ls -A -I .recording trace)" '^([A-Za-z0-9_][A-Za-z0-9_.+-]*|größe)-[0-9]+$'
 		assert_equal "$("$LTTCTF" print trace 2>&1 | sed s/größe//g | tr -d ' -~\n')" ''
 		if command -v babeltrace >/dev/null; then
 			assert_equal "$(babeltrace trace 2>warnings | grep -ac test:count)" 1

@@ -30,7 +30,9 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/reports/locks.c \
 	tools/analysis/reports/memory.c \
 	tools/analysis/reports/process-tree.c tools/analysis/reports/process-tree.h \
+	tools/analysis/reports/recordings.c tools/analysis/reports/recordings.h \
 	tools/analysis/reports/summary.c \
+	tools/analysis/tables/choices.c tools/analysis/tables/choices.h \
 	tools/analysis/tables/report-json.c \
 	tools/analysis/tables/report-text.c \
 	tools/analysis/tables/report.c tools/analysis/tables/report.h \

@@ -62,7 +62,7 @@ int procfs_exit_status(int32_t pid)
 	at = strrchr(text, ')');
 	for (int field = 3; at && (at = strchr(at + 1, ' ')); field++) {
 		if (field == FLAGS_FIELD && !(strtoul(at, NULL, 10) & FLAG_EXITING))
-			return 0;
+			return PROCFS_STILL_RUNS;
 		if (field == EXIT_STATUS_FIELD)
 			return (int)strtol(at, NULL, 10);
 	}

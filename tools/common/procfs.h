@@ -12,7 +12,9 @@ bool procfs_find_mapping(int32_t pid, bool (*match)(const char *path, void *cont
 /* Whether it maps a file of this name, in any directory. */
 bool procfs_maps_file(int32_t pid, const char *name);
 
-/* As wait() gives it, once it has begun to exit; 0 before that; -1 if it is unknown. */
+#define PROCFS_STILL_RUNS (-2)
+
+/* As wait() gives it, once it has begun to exit; PROCFS_STILL_RUNS before; -1 if it is unknown. */
 int procfs_exit_status(int32_t pid);
 
 #endif

@@ -41,8 +41,14 @@ static void copy_items(struct copy *copy, const struct ctf_trace_set *set, struc
 	ctf_merge_free(&merge);
 }
 
+static char *describe(int result)
+{
+	return result < 0 ? xstrdup(strerror(-result)) : NULL;
+}
+
+/* `folder` is the path of `directory` within the copy, or NULL if it is the whole copy. */
 static char *copy_to(struct copy *copy, const struct ctf_trace_set *set, int directory,
-		     bool even_if_empty)
+		     const char *folder, bool even_if_empty)
 {
 	struct writer writer;
 	char *message = NULL;
@@ -52,6 +58,10 @@ static char *copy_to(struct copy *copy, const struct ctf_trace_set *set, int dir
 	if (writer.output_count || writer.error || even_if_empty) {
 		message = writer_finish(&writer);
 		copy->traces++;
+		if (!message && folder)
+			message = describe(copy_facts_store_trace(&copy->facts, set->traces[0],
+								  directory, folder,
+								  writer.declarations.uuid));
 	}
 	writer_free(&writer);
 	return message;
@@ -119,8 +129,9 @@ static char *copy_to_folder(struct copy *copy, struct ctf_trace *trace, bool eve
 	char *name = name_of(trace);
 	char *path = make_folders(copy->directory, name);
 	int folder = path ? openat(copy->directory, path, O_DIRECTORY | O_CLOEXEC) : -1;
-	char *message = folder < 0 ? xstrdup(strerror(errno)) :
-				     copy_to(copy, &alone, folder, even_if_empty);
+	char *message = folder < 0 ?
+				xstrdup(strerror(errno)) :
+				copy_to(copy, &alone, folder, path + strlen("./"), even_if_empty);
 
 	if (folder >= 0) {
 		close(folder);
@@ -135,15 +146,21 @@ static char *copy_to_folder(struct copy *copy, struct ctf_trace *trace, bool eve
 char *copy_traces(struct copy *copy)
 {
 	const struct ctf_trace_set *set = copy->set;
+	bool is_one_trace = copy->options->merges || (set->count == 1 && !*set->traces[0]->name);
 	char *message = NULL;
 
 	copy->progress = progress_start("converting", set->stream_bytes);
-	if (copy->options->merges || (set->count == 1 && !*set->traces[0]->name))
-		message = copy_to(copy, set, copy->directory, true);
+	copy->facts = (struct copy_facts){ copy->options, .selection = copy->selection };
+	if (is_one_trace)
+		message = copy_to(copy, set, copy->directory, NULL, true);
 	else
 		for (size_t i = 0; i < set->count && !message; i++)
 			message = copy_to_folder(copy, set->traces[i],
 						 i + 1 == set->count && !copy->traces);
+	if (!message)
+		message = describe(
+			copy_facts_store_all(&copy->facts, set, copy->directory, is_one_trace));
+	free(copy->facts.traces.data);
 	progress_clear(&copy->progress);
 	return message;
 }

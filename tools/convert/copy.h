@@ -3,7 +3,7 @@
 #define LTTCTF_CONVERT_COPY_H
 
 #include "tools/common/progress.h"
-#include "tools/convert/options.h"
+#include "tools/convert/copy-facts.h"
 #include "tools/ctf/read/merge.h"
 #include "tools/filter/selection.h"
 
@@ -24,6 +24,7 @@ struct copy {
 	size_t traces;
 	uint64_t bytes_read;
 	struct progress progress;
+	struct copy_facts facts;
 };
 
 /* Returns NULL, or why it could not be written, for the caller to free. */

@@ -3,6 +3,7 @@
 #define LTTCTF_CONVERT_OPTIONS_H
 
 #include "tools/common/packet-options.h"
+#include "tools/ctf/read/merge.h"
 
 struct convert_options {
 	struct packet_options packets;
@@ -12,6 +13,9 @@ struct convert_options {
 	bool has_type2_headers;
 	/* Where times are rewritten as nanoseconds, the second that they count from. */
 	int64_t first_second;
+	/* As the user gave them, for the copy's facts. The filter may be NULL. */
+	struct ctf_range range;
+	char *filter;
 };
 
 /* Whether events carry their own process and thread, and all traces get one clock. */

@@ -25,6 +25,7 @@ enum frame_kind {
 	FRAME_PAUSE = 4, /* no more for now; `number` counts the session's lost events */
 	FRAME_END = 5,
 	FRAME_CLOCK_PAIRS = 6, /* more clock pairs, in their stored form */
+	FRAME_FACTS = 7, /* a folder with a terminator, then lines; the folder's if `trace` is 0 */
 };
 
 struct frame_head {

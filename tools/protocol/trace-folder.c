@@ -7,6 +7,7 @@
 
 #include "tools/common/listing.h"
 #include "tools/ctf/model/clock-pairs.h"
+#include "tools/ctf/model/fact-line.h"
 #include "tools/protocol/frame.h"
 
 char *trace_folder_make(int parent, const char *wanted)
@@ -44,6 +45,7 @@ void trace_folder_remove(int parent, const char *name)
 			unlinkat(files.fd, listing_name(&files, i), 0);
 	}
 	unlinkat(files.fd, CTF_CLOCK_PAIRS_NAME, 0);
+	unlinkat(files.fd, CTF_FACTS_NAME, 0);
 	listing_close(&files);
 	unlinkat(parent, name, AT_REMOVEDIR);
 }

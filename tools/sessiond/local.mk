@@ -25,6 +25,7 @@ tools_libsessiond_a_SOURCES = \
 	tools/sessiond/drain/collect.c tools/sessiond/drain/collect.h \
 	tools/sessiond/drain/crashes.c tools/sessiond/drain/crashes.h \
 	tools/sessiond/drain/drain.c tools/sessiond/drain/drain.h \
+	tools/sessiond/drain/ends.c tools/sessiond/drain/ends.h \
 	tools/sessiond/drain/flight-copy.c tools/sessiond/drain/flight-copy.h \
 	tools/sessiond/drain/journal.c tools/sessiond/drain/journal.h \
 	tools/sessiond/drain/process.c tools/sessiond/drain/process.h \
@@ -37,6 +38,8 @@ tools_libsessiond_a_SOURCES = \
 	tools/sessiond/encode/event-kinds.c tools/sessiond/encode/event-kinds.h \
 	tools/sessiond/encode/field-names.c tools/sessiond/encode/field-names.h \
 	tools/sessiond/session/control-file.c tools/sessiond/session/control-file.h \
+	tools/sessiond/session/facts.c tools/sessiond/session/facts.h \
+	tools/sessiond/session/history.c tools/sessiond/session/history.h \
 	tools/sessiond/session/orphan-losses.c tools/sessiond/session/orphan-losses.h \
 	tools/sessiond/session/parts.c tools/sessiond/session/parts.h \
 	tools/sessiond/session/rule-code.c tools/sessiond/session/rule-code.h \

@@ -3,6 +3,7 @@
 #define LTTCTF_ANALYSIS_PASS_ANALYZER_H
 
 #include "tools/analysis/pass/event.h"
+#include "tools/ctf/read/flaws.h"
 #include "tools/ctf/read/merge.h"
 #include "tools/filter/selection.h"
 
@@ -43,6 +44,8 @@ struct analysis {
 	void *states[MAX_ANALYZERS];
 	size_t analyzer_count;
 
+	struct ctf_facts facts;
+	struct ctf_flaws flaws;
 	struct ctf_merge merge;
 	int64_t begin;
 	int64_t end;

@@ -108,6 +108,9 @@ struct process {
 	bool has_execed;
 	int64_t first_time;
 	int64_t last_time;
+	/* When it or the recording ended. It is set before the analyzers hear of its end. */
+	int64_t end_time;
+	const struct ctf_process_end *end; /* NULL if the trace does not say */
 	struct map threads; /* by tid */
 	struct map thread_handles; /* those that may yet be joined, by pthread_t */
 	struct map functions; /* labels, by address */
@@ -226,7 +229,7 @@ static inline bool thread_has_ended(const struct thread *thread)
 static inline int64_t thread_end_time(const struct thread *thread)
 {
 	if (!thread_has_ended(thread))
-		return thread->process->last_time;
+		return thread->process->end_time;
 	return thread->has_exited ? thread->last_time : thread->join_time;
 }
 

@@ -32,6 +32,7 @@ void open_spans_cut_at_range_end(struct analysis *analysis, struct thread *threa
 {
 	const struct span_state *span = innermost_span(thread);
 
+	thread->process->end_time = analysis->end;
 	for (size_t i = 0; span->begin <= analysis->end && i < analysis->analyzer_count; i++) {
 		const struct analyzer *analyzer = analysis->analyzers[i];
 

@@ -6,6 +6,8 @@ void processes_start(struct analysis *analysis)
 {
 	const struct ctf_merge *merge = &analysis->merge;
 
+	ctf_facts_read(&analysis->facts, merge->set);
+	ctf_flaws_find(&analysis->flaws, merge->set, &analysis->facts);
 	analysis->pairer = open_spans_pairer(analysis);
 	analysis->streams = xcalloc(merge->set->stream_count + 1, sizeof(*analysis->streams));
 	for (size_t i = 0; i < merge->count; i++) {
@@ -63,6 +65,7 @@ static struct process *start_process(struct analysis *analysis, const struct ima
 		.image = image,
 		.first_time = item->time,
 		.last_time = item->time,
+		.end = ctf_facts_end_of(&analysis->facts, item->trace, item->pid),
 	};
 	analysis->has_several_hosts |= process->host != first->host;
 	link_parent(analysis, process);
@@ -111,10 +114,24 @@ void processes_find_thread(struct analysis *analysis, struct stream_state *strea
 		name_thread(analysis, stream->thread, item);
 }
 
+/* Only the daemon knows how long a process ran on after its last event, as one that hangs does. */
+static int64_t end_time_of(const struct analysis *analysis, const struct process *process)
+{
+	const struct ctf_process_end *end = process->end;
+	int64_t time = end && !process->has_execed ? end->time : 0;
+
+	if (time && time > end->recording->end)
+		time = end->recording->end;
+	if (time && time > analysis->end)
+		time = analysis->end;
+	return time && time > process->last_time ? time : process->last_time;
+}
+
 static void end_process(struct analysis *analysis, struct process *process)
 {
 	struct thread **thread;
 
+	process->end_time = process->end_time ?: end_time_of(analysis, process);
 	MAP_FOR_EACH(thread, &process->threads)
 		span_abandon(&analysis->pairer, &(*thread)->open, 0, true);
 	NOTIFY_ANALYZERS(analysis, process_end, process);
@@ -147,6 +164,8 @@ void processes_free(struct analysis *analysis)
 	analysis->pairer.on_abandon = NULL;
 	span_pairer_free(&analysis->pairer);
 	free(analysis->streams);
+	ctf_flaws_free(&analysis->flaws);
+	ctf_facts_free(&analysis->facts);
 }
 
 enum lifecycle processes_classify(const struct event_class *class)

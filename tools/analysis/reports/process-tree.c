@@ -61,18 +61,28 @@ static void build_tree(const struct analysis *analysis, struct process_node *roo
 	}
 }
 
+const char *process_signal_name(struct report *report, int number)
+{
+	const char *name = sigabbrev_np(number);
+
+	return name ? report_format(report, "SIG%s", name) :
+		      report_format(report, "signal %d", number);
+}
+
+/* The daemon knows better than the events, since a process may crash after it has called exit. */
 static const char *describe_exit(struct report *report, const struct process_node *node)
 {
-	const char *name = node->status >= 0 && WIFSIGNALED(node->status) ?
-				   sigabbrev_np(WTERMSIG(node->status)) :
-				   NULL;
+	const struct ctf_process_end *end = node->process->end;
+	int status = node->status;
 
-	if (node->status < 0)
+	if (end && end->state >= CTF_EXITED && !node->process->has_execed &&
+	    (end->time ?: node->process->last_time) <= report->analysis->end)
+		status = end->state == CTF_EXITED ? W_EXITCODE(end->number, 0) : end->number;
+	if (status < 0)
 		return node->process->has_execed ? "exec" : NULL;
-	if (WIFEXITED(node->status))
-		return report_format(report, "exit %d", WEXITSTATUS(node->status));
-	return name ? report_format(report, "SIG%s", name) :
-		      report_format(report, "signal %d", WTERMSIG(node->status));
+	if (WIFEXITED(status))
+		return report_format(report, "exit %d", WEXITSTATUS(status));
+	return process_signal_name(report, WTERMSIG(status));
 }
 
 static const struct preformatted *describe_command(struct report *report,
@@ -109,7 +119,7 @@ static void write_nodes(struct report *report, struct table *table, const struct
 	for (size_t depth = 0; node; node = next_node(node, &depth)) {
 		const struct process *process = node->process;
 
-		TABLE_ADD(report, table, { node->events }, { process->last_time - node->begin },
+		TABLE_ADD(report, table, { node->events }, { process->end_time - node->begin },
 			  { process->threads.count }, { depth < MAX_DEPTH ? depth : MAX_DEPTH },
 			  { .text = describe_exit(report, node) }, { .process = process },
 			  { .preformatted = describe_command(report, process) });

@@ -20,6 +20,9 @@ static inline struct process_node *node_of(const struct process *process)
 	return process->slots[PROCESS_SUMMARY];
 }
 
+/* SIGSEGV, or signal 40. */
+const char *process_signal_name(struct report *report, int number);
+
 /* Returns how many there are. */
 size_t process_tree_write(struct report *report);
 

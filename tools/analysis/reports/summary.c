@@ -3,6 +3,7 @@
 
 #include "tools/analysis/reports/failing-calls.h"
 #include "tools/analysis/reports/process-tree.h"
+#include "tools/analysis/reports/recordings.h"
 
 enum { OTHER = 1, JOURNAL, EXIT, WAIT };
 
@@ -163,6 +164,7 @@ static void write_summary(void *state, struct report *report)
 	write_events(state, report);
 	write_waits(state, report);
 	failing_calls_write(&((struct summary *)state)->failures, report);
+	recordings_write(report);
 	report_total(report, "events", analysis->event_count);
 	report_total(report, "processes", processes);
 	report_total(report, "duration_ns", ns);

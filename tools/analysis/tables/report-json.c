@@ -76,9 +76,12 @@ void report_add_json(struct buffer *out, const struct report *report, struct cav
 		json_add_number(out, table->key, table->count - table->shown);
 	json_close_object(out);
 	add_texts(out, "notes", report->notes, report->note_count);
-	caveats_gather(caveats, report->analysis);
-	json_add_bool(out, "partial",
-		      loss->discarded || loss->overwritten || loss->packets || caveats->faults);
+	caveats_gather_for(caveats, report);
+	json_add_bool(out, "partial", caveats->is_partial);
+	json_open_array(out, "not_chosen");
+	for (size_t i = 0; i < report->shortfall.unchosen.count; i++)
+		json_add_text(out, NULL, dictionary_key(report->shortfall.unchosen.values[i]));
+	json_close_array(out);
 	json_add_number(out, "lost", loss->discarded);
 	json_add_number(out, "overwritten", loss->overwritten);
 	add_texts(out, "warnings", caveats->warnings, caveats->count);

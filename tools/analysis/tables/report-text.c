@@ -220,7 +220,7 @@ void report_add_text(struct buffer *out, const struct report *report, struct cav
 		if (table->count && !table->is_json_only)
 			add_table(&tables, report, table, frames, width);
 	}
-	caveats_gather(caveats, report->analysis);
+	caveats_gather_for(caveats, report);
 	for (size_t i = 0; i < caveats->count; i++)
 		add_line(out, "Warning: ", caveats->warnings[i]);
 	add_line(out, "", report->headline);

@@ -5,16 +5,37 @@
 #include "tools/common/units.h"
 #include "tools/text/format.h"
 
+#define MAX_FLAWS_SHOWN 10
+
+static void note_unchosen(struct report *report)
+{
+	const struct shortfall *shortfall = &report->shortfall;
+	char *names = choices_list_names(&shortfall->unchosen);
+
+	if (shortfall->has_none)
+		report_note(
+			report,
+			"The events that this report needs were not chosen, so it cannot tell whether there were any.");
+	else if (shortfall->unchosen.count)
+		report_note(report, "This is partial: %s %s not chosen; it needs %s.", names,
+			    plural(shortfall->unchosen.count, "was", "were"),
+			    choices_advice(report->kind));
+	free(names);
+}
+
 struct report report_make(const struct report_kind *kind, struct analysis *analysis)
 {
 	struct report report = { analysis, .kind = kind->name };
 
+	shortfall_find(&report.shortfall, analysis->merge.set, &analysis->facts, kind->name);
+	note_unchosen(&report);
 	kind->write(analysis_add(analysis, kind->analyzer), &report);
 	return report;
 }
 
 void report_free(struct report *report)
 {
+	shortfall_free(&report->shortfall);
 	arena_free(&report->arena);
 }
 
@@ -64,7 +85,10 @@ void report_note(struct report *report, const char *format, ...)
 
 void report_note_if_unsure(struct report *report, const char *text)
 {
-	if (!report->analysis->has_all_needed)
+	const struct shortfall *shortfall = &report->shortfall;
+
+	if (!report->analysis->has_all_needed &&
+	    (!shortfall->is_known || shortfall->unchosen.count || shortfall->reasons.count))
 		report_note(report, "%s", text);
 }
 
@@ -90,7 +114,20 @@ static void warn_if_partial(struct caveats *caveats, uint64_t count, const char 
 				      plural(count, one, many), advice));
 }
 
-void caveats_gather(struct caveats *caveats, const struct analysis *analysis)
+static void warn_of_flaws(struct caveats *caveats, const struct ctf_flaws *flaws)
+{
+	for (size_t i = 0; i < flaws->count && i < MAX_FLAWS_SHOWN; i++)
+		warn(caveats, xformat(flaws->items[i].kind == CTF_REPEATED ?
+					      "this counts too much: %s; give only one of them" :
+					      "this is partial: %s",
+				      flaws->items[i].message));
+	if (flaws->count > MAX_FLAWS_SHOWN)
+		warn(caveats, xformat("%s more like those; `lttctf check --json` lists them",
+				      format_count(flaws->count - MAX_FLAWS_SHOWN).text));
+}
+
+static void gather(struct caveats *caveats, const struct analysis *analysis,
+		   const struct shortfall *shortfall)
 {
 	const char *problem;
 
@@ -103,6 +140,27 @@ void caveats_gather(struct caveats *caveats, const struct analysis *analysis)
 			"`lttctf print` shows where");
 	warn_if_partial(caveats, caveats->faults, "part of the trace cannot be read",
 			"parts of the trace cannot be read", "`lttctf check` tells more");
+	warn_of_flaws(caveats, &analysis->flaws);
+	for (size_t i = 0; !shortfall->has_none && i < shortfall->reasons.count; i++)
+		warn(caveats,
+		     xformat("this is partial: %s", dictionary_key(shortfall->reasons.values[i])));
+	caveats->is_partial = caveats->count || (shortfall->unchosen.count && !shortfall->has_none);
 	for (size_t at = 0; (problem = symbols_next_problem(&analysis->symbols, &at));)
 		warn(caveats, xstrdup(problem));
+}
+
+void caveats_gather(struct caveats *caveats, const struct analysis *analysis)
+{
+	struct shortfall shortfall = { 0 };
+
+	/* An export that was refused has not started its analysis. */
+	if (analysis->merge.set)
+		shortfall_find(&shortfall, analysis->merge.set, &analysis->facts, NULL);
+	gather(caveats, analysis, &shortfall);
+	shortfall_free(&shortfall);
+}
+
+void caveats_gather_for(struct caveats *caveats, const struct report *report)
+{
+	gather(caveats, report->analysis, &report->shortfall);
 }

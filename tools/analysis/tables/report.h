@@ -3,6 +3,7 @@
 #define LTTCTF_ANALYSIS_TABLES_REPORT_H
 
 #include "tools/analysis/pass/analysis.h"
+#include "tools/analysis/tables/choices.h"
 
 enum cell_type {
 	/* These hold a number. */
@@ -68,6 +69,7 @@ struct report {
 	struct total *totals;
 	size_t total_count;
 	struct table *tables;
+	struct shortfall shortfall;
 	struct arena arena;
 };
 
@@ -75,6 +77,7 @@ struct report {
 struct caveats {
 	struct ctf_loss loss;
 	uint64_t faults;
+	bool is_partial; /* set with the warnings */
 	const char **warnings;
 	size_t count;
 	struct arena arena;
@@ -126,8 +129,9 @@ int table_find_column(const struct table *table, const char *key);
 
 bool table_shows_column(const struct table *table, size_t column);
 
-/* Call it after the reports have been put in words, since that is when binaries are opened. */
+/* Call either after the reports have been put in words, since that is when binaries are opened. */
 void caveats_gather(struct caveats *caveats, const struct analysis *analysis);
+void caveats_gather_for(struct caveats *caveats, const struct report *report);
 
 /* Safe for a terminal. `frames` limits a stack. */
 void cell_add_text(struct buffer *out, const struct analysis *analysis, enum cell_type type,

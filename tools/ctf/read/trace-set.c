@@ -4,10 +4,12 @@
 #include <sys/stat.h>
 
 #include "tools/common/listing.h"
+#include "tools/ctf/model/fact-line.h"
 #include "tools/ctf/read/metadata-cache.h"
 #include "tools/ctf/read/metadata-file.h"
 
 #define MAX_PAIR_BYTES (256 << 20)
+#define MAX_FACT_BYTES (256 << 20)
 
 /* The search of one directory that the user gave. */
 struct search {
@@ -60,6 +62,23 @@ static void read_clock_pairs(struct ctf_trace *trace)
 		free(bytes);
 	}
 	free((char *)file.path);
+}
+
+/* A trace is as good without its facts, so a file that cannot be read is taken for none. */
+static struct buffer read_facts(const char *directory)
+{
+	struct ctf_file file = { .path = join_path(directory, CTF_FACTS_NAME) };
+	struct buffer lines = { 0 };
+	struct stat status;
+
+	if (stat(file.path, &status) == 0 && S_ISREG(status.st_mode) &&
+	    status.st_size <= MAX_FACT_BYTES &&
+	    ctf_file_read(&file, buffer_reserve(&lines, status.st_size), status.st_size, 0))
+		lines.size = status.st_size;
+	while (lines.size && lines.data[lines.size - 1] != '\n')
+		lines.size--;
+	free((char *)file.path);
+	return lines;
 }
 
 static void read_metadata(struct ctf_trace *trace)
@@ -134,6 +153,8 @@ static void search_in(struct search *search, const char *path, const struct stat
 /* Returns whether the directory itself became a trace. */
 static bool scan_directory(struct search *search, const char *path, int depth)
 {
+	/* They come first, so that all that they list is there even if the trace is growing. */
+	struct buffer facts = read_facts(path);
 	struct dirent **entries = NULL;
 	int count = depth > CTF_MAX_FOLDER_DEPTH ?
 			    (errno = ELOOP, -1) :
@@ -143,12 +164,20 @@ static bool scan_directory(struct search *search, const char *path, int depth)
 	if (count < 0) {
 		char *message = xformat("cannot list the directory: %s", strerror(errno));
 
+		free(facts.data);
 		trace = add_trace(search, path);
 		trace->fault = (struct ctf_fault){ trace->path, .message = message,
 						   .may_be_intact = true };
 		return true;
 	}
 	trace = add_if_trace(search, path, entries, count);
+	if (trace) {
+		trace->facts = facts;
+	} else {
+		if (facts.size)
+			buffer_add(&search->set->folder_facts, facts.data, facts.size);
+		free(facts.data);
+	}
 	for (int i = 0; i < count; i++) {
 		char *child = join_path(path, entries[i]->d_name);
 		struct stat status;
@@ -216,12 +245,14 @@ void ctf_trace_set_free(struct ctf_trace_set *set)
 		free((char *)trace->fault.message);
 		free(trace->files);
 		free(trace->pairs.items);
+		free(trace->facts.data);
 		free(trace->metadata_path);
 		free(trace->path);
 		free(trace);
 	}
 	dictionary_free(&set->is_trace);
 	dictionary_free(&set->metadata_cache);
+	free(set->folder_facts.data);
 	free(set->file_starts);
 	free(set->traces);
 }

@@ -28,6 +28,7 @@ struct ctf_trace {
 	struct ctf_file *files; /* the streams, by name */
 	size_t file_count;
 	struct ctf_clock_pairs pairs;
+	struct buffer facts; /* whole lines; see facts.h */
 	const uint8_t *key;
 	/* From env: -1 or NULL when it does not say. */
 	int64_t pid;
@@ -43,6 +44,7 @@ struct ctf_trace_set {
 	size_t capacity;
 	size_t stream_count;
 	uint64_t stream_bytes;
+	struct buffer folder_facts; /* of all the folders that are no traces */
 	struct dictionary is_trace; /* by device and inode, so that no directory counts twice */
 	struct dictionary metadata_cache;
 	/* The first packet of each stream file. stream-continuation.c lists them on first use. */

@@ -135,7 +135,7 @@ struct outcome launch(const char *path, char **argv, const struct signal_state *
 	fill_blocked_signals(&blocked);
 	program.signals = signalfd(-1, &blocked, SFD_CLOEXEC);
 	if (program.signals >= 0 &&
-	    subreaper_start(&program.subreaper, path, argv, program_signals)) {
+	    subreaper_start(&program.subreaper, path, argv, program_signals, daemon->rundir)) {
 		wait_for_descendants(&program);
 		subreaper_stop(&program.subreaper);
 		if (!program.has_ended) {

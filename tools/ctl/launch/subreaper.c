@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "tools/ctl/cli/status.h"
+#include "tools/protocol/exit-notes.h"
 
 static void send_message(int socket, struct subreaper_message message)
 {
@@ -33,19 +34,27 @@ static _Noreturn void become_program(int socket, const char *path, char **argv,
 }
 
 /* Returns false when no child is left. */
-static bool reap_children(int socket, pid_t *program)
+static bool reap_children(int socket, pid_t *program, const char *rundir)
 {
-	int status;
-	pid_t pid;
+	siginfo_t child;
 
-	while ((pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0) {
-		if (pid == *program) {
+	while (waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0) {
+		pid_t pid = child.si_pid;
+		int status = child.si_code == CLD_EXITED ? W_EXITCODE(child.si_status, 0) :
+							   W_EXITCODE(0, child.si_status);
+
+		if (!pid)
+			return true;
+		/* A child that called PTRACE_TRACEME also reports that it has stopped. */
+		if (child.si_code != CLD_TRAPPED)
+			exit_notes_add(rundir, pid, status);
+		if (waitpid(pid, &status, WNOHANG | __WALL) == pid && pid == *program) {
 			send_message(socket,
 				     (struct subreaper_message){ PROGRAM_ENDED, status, pid });
 			*program = 0;
 		}
 	}
-	return pid == 0;
+	return false;
 }
 
 /* The subreaper is in the command's process group, so it also gets what is sent to the group. */
@@ -83,7 +92,8 @@ static void close_all_but(int first, int second)
 }
 
 static _Noreturn void become_subreaper(int socket, const char *path, char **argv,
-				       const struct signal_state *program_signals)
+				       const struct signal_state *program_signals,
+				       const char *rundir)
 {
 	struct pollfd sources[] = { { .fd = socket, .events = POLLIN }, { .events = POLLIN } };
 	struct signalfd_siginfo child_info;
@@ -102,7 +112,8 @@ static _Noreturn void become_subreaper(int socket, const char *path, char **argv
 		become_program(socket, path, argv, program_signals);
 	close_all_but(socket, sources[1].fd);
 
-	while (reap_children(socket, &program) && TEMP_FAILURE_RETRY(poll(sources, 2, -1)) > 0) {
+	while (reap_children(socket, &program, rundir) &&
+	       TEMP_FAILURE_RETRY(poll(sources, 2, -1)) > 0) {
 		if (sources[0].revents && !forward_signal(socket, program))
 			break;
 		if (sources[1].revents && read(sources[1].fd, &child_info, sizeof(child_info)) < 0)
@@ -112,7 +123,7 @@ static _Noreturn void become_subreaper(int socket, const char *path, char **argv
 }
 
 bool subreaper_start(struct subreaper *subreaper, const char *path, char **argv,
-		     const struct signal_state *program_signals)
+		     const struct signal_state *program_signals, const char *rundir)
 {
 	int ends[2];
 
@@ -122,7 +133,7 @@ bool subreaper_start(struct subreaper *subreaper, const char *path, char **argv,
 	subreaper->pid = fork();
 	if (subreaper->pid == 0) {
 		close(ends[0]);
-		become_subreaper(ends[1], path, argv, program_signals);
+		become_subreaper(ends[1], path, argv, program_signals, rundir);
 	}
 	close(ends[1]);
 	if (subreaper->pid < 0)

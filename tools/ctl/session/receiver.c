@@ -8,6 +8,7 @@
 #include "tools/common/io.h"
 #include "tools/common/quote.h"
 #include "tools/ctf/model/clock-pairs.h"
+#include "tools/ctf/model/fact-line.h"
 #include "tools/protocol/trace-folder.h"
 
 #define MAX_TRACE_NAME_LENGTH 200
@@ -166,6 +167,30 @@ static int add_metadata(struct receiver *receiver, const struct frame_head *head
 	return store_metadata(receiver, trace);
 }
 
+static int add_facts(struct receiver *receiver, const struct frame_head *head, const char *body)
+{
+	const struct received_trace *trace = find_trace(receiver, head->trace);
+	const char *end = body + head->size;
+	char *folder = read_name(&body, end);
+	int result = -EBADMSG;
+
+	if (folder && (!head->trace || (trace && trace->path))) {
+		int directory = openat(receiver->directory,
+				       trace   ? trace->path :
+				       *folder ? folder :
+						 ".",
+				       O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+
+		if (directory >= 0) {
+			result = append_to_file(directory, CTF_FACTS_NAME, body,
+						(size_t)(end - body));
+			close(directory);
+		}
+	}
+	free(folder);
+	return result;
+}
+
 void receiver_add_frame(struct receiver *receiver, const struct frame_head *head, const char *body)
 {
 	struct received_trace *trace;
@@ -183,6 +208,8 @@ void receiver_add_frame(struct receiver *receiver, const struct frame_head *head
 		result = add_packet(receiver, head, body);
 	} else if (head->kind == FRAME_CLOCK_PAIRS) {
 		result = add_clock_pairs(receiver, head, body);
+	} else if (head->kind == FRAME_FACTS) {
+		result = add_facts(receiver, head, body);
 	} else if (head->kind == FRAME_PAUSE || head->kind == FRAME_END) {
 		receiver->lost_events = head->number;
 	} else if (head->kind == FRAME_TRACE_END && (trace = find_trace(receiver, head->trace))) {

@@ -2,10 +2,13 @@
 #include "tools/common/progress.h"
 #include "tools/common/quote.h"
 #include "tools/common/units.h"
+#include "tools/ctf/read/flaws.h"
 #include "tools/ctf/read/stream-count.h"
 #include "tools/ctl/cli/summary-line.h"
 #include "tools/ctl/trace/trace-input.h"
 #include "tools/text/json.h"
+
+#define MAX_FLAWS_SHOWN 20
 
 struct name_count {
 	const char *name;
@@ -19,6 +22,7 @@ struct contents {
 	uint64_t events;
 	uint64_t packets;
 	uint64_t bytes_done;
+	struct ctf_flaws flaws;
 	struct ctf_pool pool;
 	struct progress progress;
 };
@@ -115,6 +119,19 @@ static void add_json_fault(struct buffer *out, const struct ctf_fault *fault)
 	json_close_object(out);
 }
 
+static void add_json_flaws(struct buffer *out, const struct ctf_flaws *flaws)
+{
+	json_add_number(out, "repeated_events", flaws->repeated_events);
+	json_open_array(out, "flaws");
+	for (size_t i = 0; i < flaws->count; i++) {
+		json_open_object(out, NULL);
+		json_add_text(out, "kind", ctf_flaw_kind_name(flaws->items[i].kind));
+		json_add_text(out, "message", flaws->items[i].message);
+		json_close_object(out);
+	}
+	json_close_array(out);
+}
+
 static int print_json(const struct contents *contents, const struct trace_input *input)
 {
 	struct buffer out = { 0 };
@@ -138,9 +155,23 @@ static int print_json(const struct contents *contents, const struct trace_input 
 	for (size_t i = 0; i < input->kept_faults; i++)
 		add_json_fault(&out, &input->faults[i]);
 	json_close_array(&out);
+	add_json_flaws(&out, &contents->flaws);
 	json_close_object(&out);
 	buffer_add_byte(&out, '\n');
 	return print_and_free(&out);
+}
+
+static void print_flaws(const struct ctf_flaws *flaws)
+{
+	for (size_t i = 0; i < flaws->count && i < MAX_FLAWS_SHOWN; i++) {
+		char *message = quote_for_terminal(flaws->items[i].message);
+
+		printf("Warning: %s\n", message);
+		free(message);
+	}
+	if (flaws->count > MAX_FLAWS_SHOWN)
+		printf("Warning: %s more like those; --json lists them\n",
+		       format_count(flaws->count - MAX_FLAWS_SHOWN).text);
 }
 
 /* The totals come last, where they stay on the screen. */
@@ -154,6 +185,7 @@ static int print_summary(const struct contents *contents, const struct trace_inp
 		printf("%*s  %s\n", width, format_count(contents->names[i].count).text, name);
 		free(name);
 	}
+	print_flaws(&contents->flaws);
 	print_count(stdout, "", contents->events, "event", "events");
 	print_count(stdout, " in ", input->set.count, "trace", "traces");
 	print_count(stdout, " (", input->set.stream_count, "stream", "streams");
@@ -173,14 +205,19 @@ static int check_traces(void *context, struct trace_input *input)
 {
 	struct contents contents = { .progress =
 					     progress_start("checking", input->set.stream_bytes) };
+	struct ctf_facts facts = { 0 };
 	int status;
 
 	(void)context;
+	ctf_facts_read(&facts, &input->set);
+	ctf_flaws_find(&contents.flaws, &input->set, &facts);
+	ctf_facts_free(&facts);
 	for (size_t i = 0; i < input->set.count; i++)
 		check_trace(&contents, input, input->set.traces[i]);
 	progress_clear(&contents.progress);
 	merge_equal_names(&contents);
 	status = (input->wants_json ? print_json : print_summary)(&contents, input);
+	ctf_flaws_free(&contents.flaws);
 	free(contents.names);
 	free(contents.pool.values);
 	return trace_input_say_faults(input) ?: status;
@@ -198,11 +235,12 @@ const struct command_spec check_command = {
 	.usage = "lttctf check [OPTION]... TRACE...",
 	.description =
 		"Goes through every packet and event of the CTF 1.8 traces in or under these directories.\n"
-		"Says what is there, what was lost, and the file and offset of each fault.",
+		"Says what is there, what was lost, and the file and offset of each fault. Names each\n"
+		"chunk, trace or stream that is missing, and the traces that hold the same events.",
 	.options = OPTIONS(
 		OPTION("json", 0, NULL, "the same as one object"),
 		KEY_FILE_OPTION, HELP_OPTION),
-	.notes = "Exits with 1 if there is a fault. Lost events are not one.",
+	.notes = "Exits with 1 if there is a fault. Lost, missing or repeated events are not one.",
 	.example = "lttctf check trace",
 	TRACE_OPERANDS,
 	.run = CODE(check),

@@ -61,6 +61,7 @@ static void choose_defaults(struct request *request, const struct trace_input *i
 	int64_t first = convert_has_one_clock(&request->options) ? ctf_first_time(&input->set) : 0;
 
 	request->options.first_second = first / CTF_NS_PER_SECOND - (first % CTF_NS_PER_SECOND < 0);
+	request->options.range = input->range;
 	if (!request->header_is_chosen)
 		request->options.has_type2_headers = inputs_need_type2(&input->set);
 	if (packets->encryption || !input->set.key)
@@ -148,8 +149,20 @@ static int convert(const struct arguments *arguments)
 {
 	static const struct trace_command command = { set_option, check_options, convert_traces };
 	struct request request = { .output = pairs_find(&arguments->options, "output") };
+	int status;
 
-	return trace_command_run(&command, &request, arguments);
+	FOR_EACH_PAIR(option, &arguments->options) {
+		char *earlier = request.options.filter;
+
+		if (!pair_is(option, "filter"))
+			continue;
+		request.options.filter = earlier ? xformat("(%s) && (%s)", earlier, option->value) :
+						   xstrdup(option->value);
+		free(earlier);
+	}
+	status = trace_command_run(&command, &request, arguments);
+	free(request.options.filter);
+	return status;
 }
 
 /* clang-format off */

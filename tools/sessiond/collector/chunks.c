@@ -3,7 +3,10 @@
 #include <sys/eventfd.h>
 
 #include "tools/sessiond/collector/scan.h"
+#include "tools/sessiond/drain/ends.h"
 #include "tools/sessiond/drain/journal.h"
+#include "tools/sessiond/session/facts.h"
+#include "tools/sessiond/session/history.h"
 #include "tools/sessiond/session/orphan-losses.h"
 #include "tools/sessiond/session/parts.h"
 
@@ -26,7 +29,27 @@ static void close_traces(struct process *process, struct subscription *subscript
 {
 	(void)process;
 	journal_collect(&subscription->traces, scratch, false);
+	ends_store(&subscription->traces, subscription->producers, ENDS_OF_OPEN_TRACES);
 	subscription_close_traces(subscription);
+}
+
+/* A process that hangs has no events, but a report must know that it still ran. */
+static void store_ends(struct process *process, struct subscription *subscription, void *unused)
+{
+	(void)process;
+	(void)unused;
+	ends_store(&subscription->traces, subscription->producers, ENDS_OF_ALL);
+}
+
+static void store_last_facts(struct collector *collector, struct session *session)
+{
+	struct buffer lines = { 0 };
+
+	scan_subscriptions(collector, session, store_ends, NULL);
+	if (session->state->phase == PHASE_RUNNING ||
+	    (session_is_open(session) && store_is_full(&session->store)))
+		ctf_fact_add(&lines, "continued", "");
+	facts_store_in_folder(session, &session->store, &lines);
 }
 
 bool chunk_rotate(struct collector *collector, struct session *session)
@@ -40,8 +63,10 @@ bool chunk_rotate(struct collector *collector, struct session *session)
 	has_traces = session->state->totals.bytes > session->state->bytes_before_chunk;
 	if (has_traces) {
 		char *name = part_next_name(session, NULL);
-		int result = parts_move_traces(session, name);
+		int result;
 
+		store_last_facts(collector, session);
+		result = parts_move_traces(session, name);
 		if (result < 0)
 			summary_add_notice(
 				&session->summary, 0,
@@ -73,5 +98,6 @@ void chunk_clear(struct collector *collector, struct session *session)
 	session->state->totals = (struct totals){ 0 };
 	session->state->bytes_before_chunk = 0;
 	session->ended_count = 0;
+	history_clear(session, collector->processes.rundir);
 	session_begin_chunk(session);
 }

@@ -5,6 +5,7 @@
 
 #include "tools/sessiond/collector/chunks.h"
 #include "tools/sessiond/collector/scan.h"
+#include "tools/sessiond/session/facts.h"
 #include "tools/sessiond/session/orphan-losses.h"
 #include "tools/sessiond/session/parts.h"
 
@@ -52,6 +53,7 @@ static void write_snapshot(struct snapshot *snapshot, struct pairs *result)
 	process_table_walk(&snapshot->collector->processes, snapshot_process, snapshot);
 	store_release_space(&snapshot->store);
 	orphan_losses_store(session, &snapshot->store);
+	facts_store_in_folder(session, &snapshot->store, &(struct buffer){ 0 });
 	summary_report(&summary, result);
 	totals_report(summary.totals, result);
 	summary_free(&summary);
@@ -89,9 +91,11 @@ char *flight_snapshot(struct collector *collector, struct session *session, cons
 		      const char *reason, struct pairs *result)
 {
 	struct snapshot snapshot = { collector, session, .store = UNOPENED_STORE };
+	const struct buffer none = { 0 };
 	char *error = NULL;
 	char *name;
 
+	snapshot.store.snapshot_causes = reason ? &session->flight.causes : &none;
 	if (path)
 		return write_to_directory(&snapshot, path, result);
 	name = part_next_name(session, reason);
@@ -135,21 +139,22 @@ static void keep_messages(struct session *session, const struct pairs *result)
 /* In `lttctf record`, a snapshot adds to the one trace that each process has. */
 static void take_requested_snapshot(struct collector *collector, struct session *session)
 {
-	static const char *const reasons[] = {
-		[SNAPSHOT_OF_PROGRAM] = "program",
-		[SNAPSHOT_OF_TRIGGER] = "trigger",
-		[SNAPSHOT_OF_CRASH] = "crash",
-		[SNAPSHOT_OF_SHUTDOWN] = "shutdown",
-	};
-	const char *reason = reasons[session->flight.requested];
+	const char *reason = snapshot_cause_name(session->flight.requested);
+	struct buffer *causes = &session->flight.causes;
 	struct pairs result = { 0 };
+	size_t served;
 	char *error;
 
+	/* Nothing more is known of a shutdown, or of what was asked of an earlier daemon. */
+	if (!causes->size || session->flight.requested == SNAPSHOT_OF_SHUTDOWN)
+		facts_add_cause(session, session->flight.requested, 0, NULL, 0, NULL);
+	served = causes->size;
 	session->flight.requested = SNAPSHOT_NONE;
 	if (session_is_recording(session)) {
 		/* The request may have come before its process was discovered. */
 		process_table_refresh(&collector->processes);
 		scan_subscriptions(collector, session, store_subscription, &collector->scratch);
+		facts_store_snapshot(session);
 		session->state->parts_finished++;
 	} else {
 		error = flight_snapshot(collector, session, NULL, reason, &result);
@@ -158,6 +163,8 @@ static void take_requested_snapshot(struct collector *collector, struct session 
 		keep_messages(session, &result);
 		pairs_free(&result);
 	}
+	/* A crash that was noticed meanwhile is a cause of the next snapshot. */
+	memmove(causes->data, causes->data + served, causes->size -= served);
 	session->state->pending_snapshot = session->flight.requested;
 	session->flight.last_ns = lttctf_monotonic_ns();
 }
@@ -172,6 +179,7 @@ static void read_requests(struct lttctf_doorbell *doorbell, struct session *sess
 	/* Both pair with lttctf_doorbell_request_snapshot(), which wakes us only if one was 0. */
 	if (!flight->requested && doorbell->snapshot_calls[session->index]) {
 		session_request_snapshot(session, SNAPSHOT_OF_PROGRAM);
+		facts_add_cause(session, SNAPSHOT_OF_PROGRAM, 0, NULL, 0, NULL);
 		doorbell->snapshot_calls[session->index] = 0;
 	}
 	if (now < flight->cooldown_end_ns && !is_final)
@@ -181,6 +189,7 @@ static void read_requests(struct lttctf_doorbell *doorbell, struct session *sess
 		flight->cooldown_end_ns = 0;
 	if (hits && !had_cooldown) {
 		session_request_snapshot(session, flight->requested ?: SNAPSHOT_OF_TRIGGER);
+		facts_add_cause(session, SNAPSHOT_OF_TRIGGER, 0, NULL, 0, NULL);
 		flight->last_ns = 0;
 		if (session->options.snapshot_interval_ns)
 			flight->cooldown_end_ns = now + session->options.snapshot_interval_ns;

@@ -124,7 +124,7 @@ static struct entry *add_entry(struct process_table *table, const char *name)
 	struct entry *entry = xcalloc(1, sizeof(*entry));
 
 	entry->name = xstrdup(name);
-	process_init(&entry->process, table->rundir, entry->name);
+	process_init(&entry->process, table->rundir, entry->name, (int32_t)hash_of(name));
 	cds_lfht_node_init(&entry->node);
 	tsan_release(entry);
 	cds_lfht_add(table->hash, hash_of(name), &entry->node);

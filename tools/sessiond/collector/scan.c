@@ -2,6 +2,8 @@
 
 #include "tools/common/units.h"
 #include "tools/sessiond/drain/crashes.h"
+#include "tools/sessiond/drain/ends.h"
+#include "tools/sessiond/session/facts.h"
 
 struct scan {
 	struct collector *collector;
@@ -40,9 +42,11 @@ static void collect_subscription(struct scan *scan, struct process *process,
 {
 	bool is_tick = scan->mode != DRAIN_FULL_SUB_BUFFERS;
 
-	if (!process->error && subscription->traces.session->options.flight &&
-	    (is_tick || process->ended_ns))
-		crashes_detect(subscription, process->ended_ns, scan->checks_liveness);
+	if (!process->error && (is_tick || process->ended_ns)) {
+		producers_watch_exits(subscription->producers, process->ended_ns);
+		if (subscription->traces.session->options.flight)
+			crashes_detect(subscription, process->ended_ns);
+	}
 	if (process->ended_ns) {
 		if (process->error || can_finish(scan, subscription))
 			finish_subscription(scan, process, subscription->traces.session);
@@ -106,10 +110,19 @@ static void flush_subscription(struct process *process, struct subscription *sub
 	struct scan *scan = context;
 
 	(void)process;
-	if (collect_events(subscription, &scan->collector->scratch, scan->mode))
-		collect_flush(subscription, &scan->collector->scratch, false);
-	else
+	if (!collect_events(subscription, &scan->collector->scratch, scan->mode)) {
 		scan->is_complete = false;
+		return;
+	}
+	collect_flush(subscription, &scan->collector->scratch, false);
+	/* A stopped session's trace is read as it is. A running one is about to be rotated. */
+	if (scan->session->state->phase == PHASE_RUNNING)
+		return;
+	ends_store(&subscription->traces, subscription->producers, ENDS_OF_ALL);
+	FOR_EACH_IMAGE(image, &subscription->traces) {
+		if (image->trace)
+			trace_store_facts(image->trace);
+	}
 }
 
 static void count_lost_without_file(struct collector *collector, struct session *session)
@@ -130,13 +143,15 @@ static void count_lost_without_file(struct collector *collector, struct session 
 
 bool scan_flush(struct collector *collector, struct session *session, enum drain_mode mode)
 {
-	struct scan scan = { collector, .mode = mode, .is_complete = true };
+	struct scan scan = { collector, session, .mode = mode, .is_complete = true };
 
 	process_table_refresh(&collector->processes);
 	scan_collect(collector, DRAIN_ALL, true);
 	if (!session->options.flight)
 		scan_subscriptions(collector, session, flush_subscription, &scan);
 	count_lost_without_file(collector, session);
+	if (session->state->phase != PHASE_RUNNING)
+		facts_store_in_folder(session, &session->store, &(struct buffer){ 0 });
 	return scan.is_complete;
 }
 

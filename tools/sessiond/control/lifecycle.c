@@ -12,6 +12,7 @@
 #include "tools/sessiond/control/retention.h"
 #include "tools/sessiond/control/saved-key.h"
 #include "tools/sessiond/session/control-file.h"
+#include "tools/sessiond/session/history.h"
 #include "tools/sessiond/session/orphan-losses.h"
 
 #define WATCH_BACKLOG ((uint64_t)256 << 10)
@@ -19,6 +20,8 @@
 
 void lifecycle_publish(struct daemon *daemon)
 {
+	FOR_EACH_SESSION(session, &daemon->collector->sessions)
+		history_update(session, daemon->rundir);
 	control_file_publish(daemon->control, &daemon->collector->sessions);
 }
 

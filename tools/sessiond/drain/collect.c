@@ -1,5 +1,6 @@
 #include "tools/sessiond/drain/collect.h"
 
+#include "tools/sessiond/drain/ends.h"
 #include "tools/sessiond/drain/flight-copy.h"
 #include "tools/sessiond/drain/journal.h"
 
@@ -74,6 +75,7 @@ void collect_snapshot(const struct subscription *subscription, struct drain_scra
 	struct subscription *copy = subscription_copy(subscription, store);
 
 	collect_all(copy, scratch, false);
+	ends_store(&copy->traces, subscription->producers, ENDS_OF_OPEN_TRACES);
 	subscription_close_traces(copy);
 	trace_map_report_losses(&copy->traces, store->summary);
 	subscription_free(copy);

@@ -4,6 +4,6 @@
 
 #include "tools/sessiond/drain/subscription.h"
 
-void crashes_detect(struct subscription *subscription, bool has_no_writer, bool checks_liveness);
+void crashes_detect(struct subscription *subscription, bool has_no_writer);
 
 #endif

@@ -6,18 +6,22 @@
 #include <unistd.h>
 
 #include "tools/common/message.h"
+#include "tools/sessiond/drain/ends.h"
 
-void process_init(struct process *process, int rundir, const char *name)
+void process_init(struct process *process, int rundir, const char *name, int32_t pid)
 {
-	*process = (struct process){ .file = { .rundir = rundir, .name = name, .fd = -1 } };
+	*process = (struct process){ .file = { .rundir = rundir, .name = name, .fd = -1 },
+				     .exit_watch = exit_watch_start(pid) };
 }
 
 static struct subscription *subscription_for(struct process *process, struct session *session)
 {
 	struct subscription **subscription = &process->subscriptions[session->index];
 
-	if (!*subscription)
+	if (!*subscription) {
 		*subscription = subscription_create(session, &session->store, &process->file);
+		(*subscription)->traces.own_watch = &process->exit_watch;
+	}
 	return *subscription;
 }
 
@@ -191,6 +195,10 @@ void process_finish_subscription(struct process *process, struct session *sessio
 		trace_map_get_own(&subscription->traces)->counts->causes |= LOSS_DAMAGE;
 	if (session_follows_execs(session))
 		untraced_execs_add_image(&session->untraced_execs, &process->file.header);
+	if (!process->error && !session_is_snapshot_only(session)) {
+		producers_watch_exits(subscription->producers, process->ended_ns);
+		ends_store(&subscription->traces, subscription->producers, ENDS_OF_ALL);
+	}
 	subscription_close_traces(subscription);
 	trace_map_report_losses(&subscription->traces, &session->summary);
 	FOR_EACH_PRODUCER(producer, subscription->producers)
@@ -225,6 +233,7 @@ void process_close(struct process *process)
 {
 	if (process_is_drained(process))
 		unlinkat(process->file.rundir, process->file.name, 0);
+	fd_close(&process->exit_watch.pidfd);
 	free(process->ring_sessions);
 	buffer_file_close(&process->file);
 }

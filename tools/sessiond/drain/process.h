@@ -6,6 +6,7 @@
 
 struct process {
 	struct buffer_file file;
+	struct exit_watch exit_watch; /* of the process that made the file */
 	int error; /* why the file cannot be read, if it cannot */
 	struct subscription *subscriptions[LTTCTF_MAX_SESSIONS];
 	uint64_t *ring_sessions; /* for each ring, the id of the session that drains it */
@@ -14,8 +15,8 @@ struct process {
 	uint64_t ended_ns;
 };
 
-/* `name` must outlive the process. */
-void process_init(struct process *process, int rundir, const char *name);
+/* `name` must outlive the process. `pid` is the one in that name. */
+void process_init(struct process *process, int rundir, const char *name, int32_t pid);
 
 /*
  * Opens its file until process_release(), and subscribes sessions to its new rings. With

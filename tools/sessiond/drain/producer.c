@@ -15,10 +15,16 @@ struct producer *producer_get(struct producer **producers, const struct trace_ma
 	if (producer)
 		return producer;
 	producer = xcalloc(1, sizeof(*producer));
-	*producer = (struct producer){ *producers, traces, .pid = pid, .exit_watch.pidfd = -1 };
+	*producer = (struct producer){ *producers, traces, .pid = pid, .child_watch.pidfd = -1 };
 	producer->older.ns = producer->newer.ns = lttctf_monotonic_ns();
-	if (traces->session->options.flight)
-		exit_status_watch(&producer->exit_watch, pid, traces->file->name);
+	producer->exit_watch = traces->own_watch;
+	if (pid != traces->file->header.pid) {
+		producer->child_watch = exit_watch_start(pid);
+		producer->exit_watch = &producer->child_watch;
+	}
+	if (!producer->exit_watch->is_checked)
+		exit_watch_update(producer->exit_watch, traces->file,
+				  buffer_file_has_no_writer(traces->file));
 	*producers = producer;
 	return producer;
 }
@@ -29,9 +35,15 @@ void producers_free(struct producer *producers)
 		struct producer *producer = producers;
 
 		producers = producer->next;
-		fd_close(&producer->exit_watch.pidfd);
+		fd_close(&producer->child_watch.pidfd);
 		free(producer);
 	}
+}
+
+void producers_watch_exits(struct producer *producers, bool has_no_writer)
+{
+	FOR_EACH_PRODUCER(producer, producers)
+		exit_watch_update(producer->exit_watch, producer->traces->file, has_no_writer);
 }
 
 struct ring_sums {
@@ -115,9 +127,9 @@ struct process_status producer_status(const struct producer *producer)
 	return status;
 }
 
-int producer_crash_signal(struct producer *producer)
+int producer_crash_signal(const struct producer *producer)
 {
-	int signal_number = exit_status_signal(&producer->exit_watch);
+	int signal_number = exit_watch_signal(producer->exit_watch);
 
 	if (signal_number < 0 && (!producer->drains || sum_rings(producer).has_exited))
 		return 0;
@@ -129,5 +141,4 @@ void producer_mark_exit_handled(struct producer *producer)
 	FOR_EACH_DRAIN_OF(drain, producer)
 		drain->reader.shared->has_exited = 1;
 	producer->exit_is_handled = true;
-	fd_close(&producer->exit_watch.pidfd);
 }

@@ -3,14 +3,14 @@
 #define LTTCTF_SESSIOND_DRAIN_PRODUCER_H
 
 #include "tools/sessiond/drain/drain.h"
-#include "tools/sessiond/source/exit-status.h"
 
 struct producer {
 	struct producer *next;
 	const struct trace_map *traces;
 	struct drain *drains; /* a list */
 	int32_t pid;
-	struct exit_watch exit_watch; /* watched for a flight recorder only */
+	struct exit_watch *exit_watch; /* the next member, unless it is the file's maker */
+	struct exit_watch child_watch;
 	bool exit_is_handled; /* it has ended, and was checked for a crash */
 	bool is_sampled;
 	uint64_t events_before_clear;
@@ -31,12 +31,13 @@ struct producer *producer_get(struct producer **producers, const struct trace_ma
 
 void producers_free(struct producer *producers);
 
+void producers_watch_exits(struct producer *producers, bool has_no_writer);
 void producers_sample_rates(struct producer *producers);
 void producers_clear_counts(struct producer *producers);
 struct process_status producer_status(const struct producer *producer);
 
 /* It must have ended. Returns 0 if it exited, or else the fatal signal, or -1 if unknown. */
-int producer_crash_signal(struct producer *producer);
+int producer_crash_signal(const struct producer *producer);
 
 /* After this, neither this daemon nor the next one reports its end again. */
 void producer_mark_exit_handled(struct producer *producer);

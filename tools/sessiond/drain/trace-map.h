@@ -6,6 +6,7 @@
 #define LTTCTF_SESSIOND_DRAIN_TRACE_MAP_H
 
 #include "tools/sessiond/session/trace.h"
+#include "tools/sessiond/source/exit-status.h"
 
 /* A process image is a process between two execs. */
 struct image {
@@ -21,6 +22,7 @@ struct trace_map {
 	struct session *session;
 	struct store *store;
 	const struct buffer_file *file;
+	struct exit_watch *own_watch; /* of the process that made the file */
 	struct image **images; /* sorted by process key */
 	size_t image_count;
 	size_t capacity;

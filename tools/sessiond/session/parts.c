@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "tools/common/listing.h"
+#include "tools/ctf/model/fact-line.h"
 #include "tools/protocol/trace-folder.h"
 
 char *part_next_name(const struct session *session, const char *reason)
@@ -62,6 +63,7 @@ void parts_remove_traces(int parent, const char *name)
 		if (is_trace_folder_name(listing_name(&traces, i)))
 			trace_folder_remove(traces.fd, listing_name(&traces, i));
 	}
+	unlinkat(traces.fd, CTF_FACTS_NAME, 0);
 	listing_close(&traces);
 }
 
@@ -102,6 +104,12 @@ int parts_move_traces(const struct session *session, const char *name)
 
 		if (is_trace_folder_name(trace) && renameat(traces.fd, trace, traces.fd, path) < 0)
 			result = -errno;
+		free(path);
+	}
+	if (result == 0) {
+		char *path = xformat("%s/" CTF_FACTS_NAME, name);
+
+		renameat(traces.fd, CTF_FACTS_NAME, traces.fd, path);
 		free(path);
 	}
 	listing_close(&traces);

@@ -161,8 +161,10 @@ void session_free(struct session *session)
 	shell_command_detach(&session->pipe_command);
 	shell_command_detach(&session->rotate_command);
 	pairs_free(&session->flight.crashes);
+	free(session->flight.causes.data);
 	free(session->flight.failure);
 	free(session->hold_cause);
+	pairs_free(&session->history);
 	unmatched_rules_free(&session->unmatched);
 	untraced_execs_free(&session->untraced_execs);
 	summary_free(&session->summary);
@@ -176,6 +178,7 @@ void session_begin_chunk(struct session *session)
 
 	session->chunk_began_ns = lttctf_monotonic_ns();
 	session->store.start_time = calibration_now(&session->state->calibration);
+	session->store.periods_stored = 0;
 	session->store.full_at = size ? session->state->bytes_before_chunk + size : 0;
 }
 

@@ -19,6 +19,18 @@ static inline const char *part_kind_name(enum part_kind kind)
 	return kind == PART_SNAPSHOT ? "snapshot" : "chunk";
 }
 
+static inline const char *snapshot_cause_name(enum snapshot_cause cause)
+{
+	static const char *const names[] = {
+		[SNAPSHOT_OF_PROGRAM] = "program",
+		[SNAPSHOT_OF_TRIGGER] = "trigger",
+		[SNAPSHOT_OF_CRASH] = "crash",
+		[SNAPSHOT_OF_SHUTDOWN] = "shutdown",
+	};
+
+	return names[cause];
+}
+
 struct flight {
 	enum snapshot_cause requested; /* why a snapshot is wanted that has not yet begun */
 	uint64_t last_ns; /* when the latest automatic snapshot was taken */
@@ -28,6 +40,9 @@ struct flight {
 	bool reports_crashes;
 	uint64_t crash_count;
 	struct pairs crashes; /* the first few */
+	int32_t last_crashed_pid;
+	uint64_t last_crash_ns;
+	struct buffer causes; /* of the snapshot that is wanted, as facts */
 	char *failure; /* why an automatic snapshot last failed, or NULL */
 };
 
@@ -68,6 +83,7 @@ struct session {
 	uint64_t parts_pruned; /* the value of parts_handled when --keep was last applied */
 	struct flight flight;
 
+	struct pairs history; /* see history.h */
 	struct summary summary;
 	struct unmatched_rules unmatched;
 	struct untraced_execs untraced_execs;

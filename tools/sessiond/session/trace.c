@@ -6,6 +6,8 @@
 #include "tools/common/alloc.h"
 #include "tools/common/quote.h"
 #include "tools/ctf/tsdl/print.h"
+#include "tools/protocol/trace-folder.h"
+#include "tools/sessiond/session/facts.h"
 
 /* Raise this when a reader has to tell traces of two releases apart. */
 #define TRACE_FORMAT_VERSION 1
@@ -47,15 +49,19 @@ static void print_preamble(struct trace *trace, const char *image_id)
 	arena_free(&arena);
 }
 
+/* The file's name is unique, and the same for a daemon that takes over. */
+char *trace_image_id(const struct buffer_file *file, uint32_t process_key)
+{
+	return xformat("%s-%u", file->name + strlen(LTTCTF_BUFFER_PREFIX), process_key);
+}
+
 struct trace *trace_create(struct session *session, struct store *store,
 			   const struct buffer_file *file, const struct lttctf_owner *process,
 			   struct loss_counts *counts)
 {
 	const char *program = file->header.program;
 	struct trace *trace = xcalloc(1, sizeof(*trace));
-	/* The file's name is unique, and the same for a daemon that takes over. */
-	char *image_id =
-		xformat("%s-%u", file->name + strlen(LTTCTF_BUFFER_PREFIX), process->process_key);
+	char *image_id = trace_image_id(file, process->process_key);
 	char *file_name = quote_for_file_name(program);
 
 	*trace = (struct trace){ .session = session,
@@ -175,6 +181,40 @@ static bool store_clock_pairs(struct trace *trace, const struct ctf_packet_info 
 	return is_stored;
 }
 
+/* This follows the first packet, since on a full disk a count of losses matters more. */
+static void store_first_facts(struct trace *trace)
+{
+	struct buffer lines = { 0 };
+	char uuid[UUID_STR_LEN];
+
+	trace->has_facts = true;
+	facts_store(trace->session, trace->store, &trace->stored, &trace->periods_stored, &lines);
+	uuid_unparse_lower(trace->uuid, uuid);
+	ctf_fact_add(&lines, "trace", "ss", uuid, trace->stored.name);
+	facts_store_in_folder(trace->session, trace->store, &lines);
+}
+
+static void add_stream_fact(const struct trace_stream *stream)
+{
+	char *path = trace_folder_stream_path("", stream->file.info.stream_instance_id);
+
+	if (stream->file.length)
+		ctf_fact_add(&stream->trace->facts, "stream", "sn", basename(path),
+			     (int64_t)stream->file.length);
+	free(path);
+}
+
+void trace_store_facts(struct trace *trace)
+{
+	for (const struct trace_stream *stream = trace->streams; stream; stream = stream->next)
+		add_stream_fact(stream);
+	if (!trace->has_facts && trace->stored.metadata_size)
+		store_first_facts(trace);
+	if (trace->has_facts)
+		facts_store(trace->session, trace->store, &trace->stored, &trace->periods_stored,
+			    &trace->facts);
+}
+
 static bool store_packet(struct trace_stream *stream, char *events, size_t size, uint64_t count)
 {
 	struct ctf_stream_file *file = &stream->file;
@@ -188,6 +228,8 @@ static bool store_packet(struct trace_stream *stream, char *events, size_t size,
 	stream->discarded_stored = file->info.discarded;
 	stream->overwritten_stored = file->info.overwritten;
 	trace->store->summary->totals->events += count;
+	if (!trace->has_facts)
+		store_first_facts(trace);
 	return true;
 }
 
@@ -233,6 +275,7 @@ static void start_new_file(struct trace_stream *stream)
 {
 	struct ctf_packet_info info = stream->file.info;
 
+	add_stream_fact(stream);
 	info.stream_instance_id = stream->trace->stream_count++;
 	info.sequence_number = info.discarded = info.overwritten = 0;
 	info.end = info.begin;
@@ -277,10 +320,12 @@ void trace_store_losses(struct trace *trace)
 void trace_finish(struct trace *trace)
 {
 	store_metadata(trace);
+	for (struct trace_stream *stream = trace->streams; stream; stream = stream->next)
+		trace_stream_end_losses(stream);
+	trace_store_facts(trace);
 	while (trace->streams) {
 		struct trace_stream *stream = trace->streams;
 
-		trace_stream_end_losses(stream);
 		trace->streams = stream->next;
 		free(stream->file.path);
 		free(stream);
@@ -288,6 +333,7 @@ void trace_finish(struct trace *trace)
 	store_end_trace(trace->store, &trace->stored);
 	event_kinds_free(&trace->kinds);
 	fclose(trace->kinds.metadata);
+	free(trace->facts.data);
 	free(trace->metadata);
 	free(trace);
 }

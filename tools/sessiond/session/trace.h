@@ -28,6 +28,10 @@ struct trace {
 	uint64_t journal_position; /* the entries before it are stored */
 	struct tick_range pairs_stored; /* all clock pairs in this range are stored */
 	struct loss_counts *counts;
+
+	struct buffer facts; /* those that are not stored yet */
+	bool has_facts; /* the first are stored */
+	uint64_t periods_stored;
 };
 
 /* These stand in for a ring's index. The first holds the losses of threads with no ring. */
@@ -49,12 +53,18 @@ struct trace *trace_create(struct session *session, struct store *store,
 			   const struct buffer_file *file, const struct lttctf_owner *process,
 			   struct loss_counts *counts);
 
+/* The caller frees it. */
+char *trace_image_id(const struct buffer_file *file, uint32_t process_key);
+
 /* These store the losses that are in no packet yet. */
 void trace_store_losses(struct trace *trace);
 void trace_stream_store_losses(struct trace_stream *stream);
 
 /* Does so for the last time. What cannot be stored is left to orphan_losses_store(). */
 void trace_stream_end_losses(struct trace_stream *stream);
+
+/* Brings its facts up to date, so that a reader knows what the trace should hold. */
+void trace_store_facts(struct trace *trace);
 
 /* Ends the losses of every stream, and frees the trace. */
 void trace_finish(struct trace *trace);

@@ -1,23 +1,30 @@
-/* Asks the kernel how a process that is not our child has ended. */
+/* Asks the kernel when and how a process that is not our child has ended. */
 #ifndef LTTCTF_SESSIOND_SOURCE_EXIT_STATUS_H
 #define LTTCTF_SESSIOND_SOURCE_EXIT_STATUS_H
 
-#include <stdbool.h>
+#include "tools/sessiond/source/buffer-file.h"
 
-#include "liblttctf/shared/layout.h"
+/* These stand in for a status. A process that runs on has left its buffer file by an exec. */
+enum { EXIT_STATUS_UNKNOWN = -1, EXIT_STATUS_RUNS_ON = -2 };
 
 struct exit_watch {
 	int32_t pid;
 	int pidfd; /* -1 unless it is watched; the owner closes it */
-	bool was_gone; /* it ended before it could be watched */
+	bool was_gone; /* no process had the pid when the watch began */
+	bool is_checked; /* exit_watch_update() has made sure that it is the right process */
+	bool has_ended;
+	int status; /* once it has ended: as wait() gives it, or one of the two above */
+	uint64_t alive_ns; /* the latest time at which it is known to have run, or 0 */
 };
 
-/* The pid may be of another namespace, so it is believed only if its process maps the file. */
-void exit_status_watch(struct exit_watch *exit_watch, int32_t pid, const char *buffer_name);
+/* Call it as soon as the pid is known: the kernel forgets a process that nobody watches. */
+struct exit_watch exit_watch_start(int32_t pid);
 
-bool exit_status_has_ended(const struct exit_watch *exit_watch);
+/* Looks whether the process, which writes to the file, has ended. */
+void exit_watch_update(struct exit_watch *watch, const struct buffer_file *file,
+		       bool has_no_writer);
 
-/* Returns the signal that killed it, 0 if it exited or still runs, or -1 if that is unknown. */
-int exit_status_signal(const struct exit_watch *exit_watch);
+/* It must have ended. Returns the signal that killed it, 0 if none did, or -1 if unknown. */
+int exit_watch_signal(const struct exit_watch *watch);
 
 #endif

@@ -107,7 +107,7 @@ const struct ctf_clock *calibration_freeze(struct calibration *calibration)
 	return frozen;
 }
 
-static int64_t time_at(struct calibration *calibration, uint64_t ticks)
+int64_t calibration_time_at(struct calibration *calibration, uint64_t ticks)
 {
 	struct ctf_clock_pairs pairs = calibration_pairs(calibration);
 
@@ -119,13 +119,14 @@ static const struct ctf_clock_pair *last_pair(const struct calibration *calibrat
 	return calibration->pair_count ? &calibration->pairs[calibration->pair_count - 1] : NULL;
 }
 
-/* Returns what time_at() would give if the gradual correction that is under way were over. */
+/* Returns what calibration_time_at() would give if the gradual correction that is under way were
+ * over. */
 static int64_t target_time_at(struct calibration *calibration, uint64_t ticks)
 {
 	const struct ctf_clock_pair *last = last_pair(calibration);
 
 	if (!last || last->ticks <= ticks)
-		return time_at(calibration, ticks);
+		return calibration_time_at(calibration, ticks);
 	return last->ns -
 	       (int64_t)scale(last->ticks - ticks, last->pace, UINT64_C(1) << CTF_PACE_SHIFT);
 }
@@ -200,7 +201,7 @@ static void add_correction(struct calibration *calibration, const struct clock_r
 	uint64_t soonest = slew.ticks + (jump_ns ? 1 : ticks_in(calibration, SHORTEST_SLEW_NS));
 	uint64_t end = soonest > now->ticks ? soonest : now->ticks;
 
-	slew.ns = time_at(calibration, slew.ticks);
+	slew.ns = calibration_time_at(calibration, slew.ticks);
 	slew.pace =
 		pace_of((int64_t)ctf_clock_pair_to_ns(&target, end) - slew.ns, end - slew.ticks);
 	target.ticks = end;

@@ -40,6 +40,9 @@ const struct ctf_clock *calibration_freeze(struct calibration *calibration);
 /* Returns the session's ticks. It adds clock pairs if the wall clock has drifted from them. */
 uint64_t calibration_now(struct calibration *calibration);
 
+/* Nanoseconds since the epoch, as a reader will find them. The clock must be frozen. */
+int64_t calibration_time_at(struct calibration *calibration, uint64_t ticks);
+
 /* Converts a counter value from before the last calibration_now() to the session's ticks. */
 uint64_t calibration_ticks_of(const struct calibration *calibration, uint64_t counter);
 

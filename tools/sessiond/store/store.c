@@ -7,6 +7,7 @@
 
 #include "tools/common/io.h"
 #include "tools/ctf/model/clock-pairs.h"
+#include "tools/ctf/model/fact-line.h"
 #include "tools/protocol/trace-folder.h"
 
 #define RESERVED_BYTES (32 << 10)
@@ -121,6 +122,28 @@ int store_put_clock_pairs(struct store *store, const struct stored_trace *trace,
 		result = pipe_sender_send(store->sender, head, bytes, size, 0);
 	}
 	store->summary->totals->bytes += result == 0 ? size : 0;
+	return result;
+}
+
+int store_put_facts(struct store *store, const struct stored_trace *trace,
+		    const struct buffer *lines)
+{
+	struct frame_head head = { .kind = FRAME_FACTS, .trace = trace ? trace->id : 0 };
+	const char *folder = store->path ?: "";
+	struct buffer body = { 0 };
+	int result = 0;
+
+	if (store->kind == STORE_DIRECTORY) {
+		char *path = xformat("%s/" CTF_FACTS_NAME, trace ? trace->name : ".");
+
+		result = append_to_file(store->directory, path, lines->data, lines->size);
+		free(path);
+	} else if (store->kind == STORE_PIPE) {
+		buffer_add(&body, folder, strlen(folder) + 1);
+		buffer_add(&body, lines->data, lines->size);
+		result = pipe_sender_send(store->sender, head, body.data, body.size, 0);
+		free(body.data);
+	}
 	return result;
 }
 

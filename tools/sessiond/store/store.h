@@ -16,6 +16,8 @@ struct store {
 	struct summary *summary;
 	uint64_t start_time; /* when it began, by the session's clock */
 	uint64_t full_at; /* unless 0, the total of bytes at which its chunk is to end */
+	const struct buffer *snapshot_causes; /* as facts; NULL unless it is a snapshot's */
+	uint64_t periods_stored; /* how many periods of the history its folder's facts have */
 };
 
 #define UNOPENED_STORE ((struct store){ .kind = STORE_NOWHERE, .directory = -1, .reserve_fd = -1 })
@@ -40,6 +42,10 @@ int store_put_clock_pairs(struct store *store, const struct stored_trace *trace,
 			  size_t size);
 int store_put_packet(struct store *store, const struct stored_trace *trace,
 		     struct ctf_stream_file *file, char *events, size_t size, uint64_t count);
+
+/* Adds to the facts of a trace, or with NULL to the folder's. No event depends on the result. */
+int store_put_facts(struct store *store, const struct stored_trace *trace,
+		    const struct buffer *lines);
 
 void store_end_trace(struct store *store, struct stored_trace *trace);
 
