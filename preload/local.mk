@@ -7,6 +7,7 @@ liblttctf_preload_la_SOURCES = \
 	preload/base/clock-fence.h \
 	preload/base/library-list.c preload/base/library-list.h \
 	preload/base/safe-read.c preload/base/safe-read.h \
+	preload/base/scratch.c preload/base/scratch.h \
 	preload/base/socket-address.c preload/base/socket-address.h \
 	preload/elf/dynsym.c preload/elf/dynsym.h \
 	preload/elf/libc-direct.c \
@@ -29,6 +30,7 @@ liblttctf_preload_la_SOURCES = \
 	preload/stacks/cfi-program.c preload/stacks/cfi-program.h \
 	preload/stacks/cfi-reader.h \
 	preload/stacks/cfi.c preload/stacks/cfi.h \
+	preload/stacks/readable.c preload/stacks/readable.h \
 	preload/stacks/rule-cache.c preload/stacks/rule-cache.h \
 	preload/stacks/unwind.c preload/stacks/unwind.h \
 	preload/stacks/walk-cache.h \

@@ -49,7 +49,8 @@ static void copy_command(void)
 
 static void record_process(const struct lttctf_owner *process, enum lttctf_process_origin origin)
 {
-	char cwd[PATH_TEXT_SIZE];
+	/* The process lock guards it, which spares the stack. */
+	static char cwd[PATH_TEXT_SIZE];
 
 	if (origin == LTTCTF_ORIGIN_EXEC)
 		copy_command();

@@ -41,9 +41,8 @@ static uint64_t lay_out_extents(struct lttctf_file *file)
 }
 
 bool lttctf_file_create(struct lttctf_file *file, int rundir, const char *rundir_path,
-			const struct lttctf_buffer_header *identity)
+			struct lttctf_buffer_header *header)
 {
-	struct lttctf_buffer_header header = *identity;
 	uint64_t size;
 	int fd;
 
@@ -54,15 +53,15 @@ bool lttctf_file_create(struct lttctf_file *file, int rundir, const char *rundir
 	if (fd < 0)
 		return false;
 
-	header.magic = LTTCTF_BUFFER_MAGIC;
-	header.version = LTTCTF_LAYOUT_VERSION;
-	header.ring_table = file->ring_table;
-	header.descriptors = file->descriptors;
-	header.journal = file->journal;
-	header.data = file->data;
+	header->magic = LTTCTF_BUFFER_MAGIC;
+	header->version = LTTCTF_LAYOUT_VERSION;
+	header->ring_table = file->ring_table;
+	header->descriptors = file->descriptors;
+	header->journal = file->journal;
+	header->data = file->data;
 	if (lttctf_sys(SYS_flock, fd, LOCK_SH | LOCK_NB) == 0 &&
 	    lttctf_sys(SYS_ftruncate, fd, size) == 0 &&
-	    lttctf_sys(SYS_pwrite64, fd, &header, sizeof(header), 0) == sizeof(header))
+	    lttctf_sys(SYS_pwrite64, fd, header, HEADER_SIZE, 0) == HEADER_SIZE)
 		file->header = lttctf_map_shared(fd, 0, HEADER_SIZE, PROT_READ | PROT_WRITE);
 	lttctf_sys(SYS_close, fd);
 	if (!file->header)

@@ -26,9 +26,10 @@ struct lttctf_file {
 	struct lttctf_ring *ring_windows[LTTCTF_MAX_RINGS / LTTCTF_RINGS_PER_WINDOW];
 };
 
-/* Creates the file as a draft, which the daemon ignores. `identity` describes the process. */
+/* Creates the file as a draft, which the daemon ignores. Completes `header`, which has the process.
+ */
 bool lttctf_file_create(struct lttctf_file *file, int rundir, const char *rundir_path,
-			const struct lttctf_buffer_header *identity);
+			struct lttctf_buffer_header *header);
 
 /* Renames the draft, so that the daemon finds it. */
 bool lttctf_file_publish(struct lttctf_file *file, int rundir);

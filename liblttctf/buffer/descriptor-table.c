@@ -142,7 +142,8 @@ bool lttctf_site_register(struct lttctf_site *site, const struct lttctf_file *fi
 {
 	const struct lttctf_descriptor *descriptor = lttctf_site_descriptor(site);
 	uint64_t *data = site->runtime_data;
-	struct lttctf_event_layout layout;
+	/* The process lock guards it, which spares the stack. */
+	static struct lttctf_event_layout layout;
 	uint64_t size;
 	uint64_t id;
 

@@ -14,7 +14,8 @@
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
 struct emission {
-	struct lttctf_event event;
+	const struct lttctf_site *site;
+	const uint64_t *slots;
 	struct lttctf_write write;
 	uint64_t state;
 	const struct lttctf_timestamp *timestamp;
@@ -27,24 +28,26 @@ static uint64_t time_of(const struct lttctf_timestamp *timestamp, enum lttctf_cl
 	return earlier ? earlier : lttctf_clock_read(clock);
 }
 
-static void write_to_ring(const struct emission *emission, struct lttctf_thread_ring *ring,
-			  bool with_stack)
+/* Not inlined, so that the unwinder and the opening of a ring need no stack for the event too. */
+static __attribute__((noinline)) void write_to_ring(const struct emission *emission,
+						    struct lttctf_thread_ring *ring,
+						    const uint32_t *stack)
 {
-	const struct lttctf_write *write = &emission->write;
-	uint32_t stack = with_stack ? lttctf_shim_hooks.capture_stack(write->thread, write->level,
-								      ring->stack_depth) :
-				      0;
-	size_t size = emission->event.size + (with_stack ? sizeof(uint64_t) : 0);
-	/* Read the clock first, so that a wait for room does not change the event's time. */
-	uint64_t time = time_of(emission->timestamp, ring->writer.clock);
 	struct lttctf_event_record *record;
+	struct lttctf_event event;
+	uint64_t time;
+	size_t size;
 
+	lttctf_event_measure(&event, emission->site, emission->slots);
+	size = event.size + (stack ? sizeof(uint64_t) : 0);
+	/* Read the clock first, so that a wait for room does not change the event's time. */
+	time = time_of(emission->timestamp, ring->writer.clock);
 	if (ring->writer.records_cpu)
 		lttctf_ring_set_cpu(&ring->writer, sched_getcpu());
 	record = lttctf_ring_reserve(&ring->writer, size);
 	if (!record)
 		return;
-	lttctf_event_write(&emission->event, record, time, with_stack ? &stack : NULL);
+	lttctf_event_write(&event, record, time, stack);
 	lttctf_ring_commit(&ring->writer, record, size);
 }
 
@@ -55,13 +58,16 @@ static bool write_to_session(const struct emission *emission, unsigned int sessi
 	unsigned int level = emission->write.level;
 	struct lttctf_thread_ring *ring = &thread->rings[session][level];
 	uint64_t state = emission->state;
+	bool with_stack = &lttctf_shim_hooks && (state & LTTCTF_STATE_STACKS(session));
+	uint32_t stack;
 
 	if (ring->generation != LTTCTF_STATE_GENERATION(state) &&
 	    !lttctf_thread_open_ring(thread, session, level))
 		return true;
 	if (ring->is_untracked)
 		return false;
-	write_to_ring(emission, ring, &lttctf_shim_hooks && (state & LTTCTF_STATE_STACKS(session)));
+	stack = with_stack ? lttctf_shim_hooks.capture_stack(thread, level, ring->stack_depth) : 0;
+	write_to_ring(emission, ring, with_stack ? &stack : NULL);
 	state &= ~(uint64_t)LTTCTF_STATE_STACKS(session);
 	if (level == 0 && state == (ring->generation | 1U << session)) {
 		/* Keep this order, in case a signal handler jumps out in between. */
@@ -90,7 +96,8 @@ static __attribute__((noinline)) uint32_t emit_to_sessions(struct lttctf_site *s
 	}
 	emission.state = state;
 	emission.timestamp = timestamp;
-	lttctf_event_measure(&emission.event, site, slots);
+	emission.site = site;
+	emission.slots = slots;
 	for (uint32_t rest = sessions; rest; rest &= rest - 1) {
 		if (!write_to_session(&emission, __builtin_ctz(rest)))
 			sessions &= ~(rest & -rest);

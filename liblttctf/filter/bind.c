@@ -9,6 +9,7 @@ struct binder {
 	const char *text;
 	const struct lttctf_descriptor *event;
 	struct lttctf_event_layout layout;
+	struct lttctf_bound_step requirements[LTTCTF_MAX_RECORDED_FIELDS]; /* of one path */
 	struct lttctf_bound_filter *filter;
 	size_t max_steps;
 	bool has_failed;
@@ -96,7 +97,7 @@ static bool has_elements(const struct lttctf_field *field)
 /* Binds a name with its members and elements, and leaves the step after them in the binder. */
 static void bind_path(struct binder *binder)
 {
-	struct lttctf_bound_step requirements[LTTCTF_MAX_RECORDED_FIELDS];
+	struct lttctf_bound_step *requirements = binder->requirements;
 	struct lttctf_bound_step load = { .op = LTTCTF_OP_UNKNOWN };
 	const struct lttctf_field *field = NULL;
 	size_t end = binder->layout.field_count;
@@ -172,9 +173,11 @@ bool lttctf_filter_bind(struct lttctf_bound_filter *filter, size_t max_steps, co
 			size_t size, const struct lttctf_descriptor *event,
 			const struct lttctf_filter_context *context)
 {
-	struct binder binder = { code, code + size, .event = event, .filter = filter,
-				 .max_steps = max_steps };
+	/* The process lock guards it, which spares the stack. */
+	static struct binder binder;
 
+	binder = (struct binder){ code, code + size, .event = event, .filter = filter,
+				  .max_steps = max_steps };
 	if (size && (!lttctf_descriptor_parse(event, event->size, &binder.layout) ||
 		     !bind_steps(&binder, context)))
 		return false;

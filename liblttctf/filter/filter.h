@@ -60,7 +60,10 @@ struct lttctf_filter_context {
 	const char *program;
 };
 
-/* Fails if the code is invalid, or needs more than `max_steps`. `filter` must be zeroed. */
+/*
+ * Needs the process lock. Fails if the code is invalid, or needs more than `max_steps`. `filter`
+ * must be zeroed.
+ */
 bool lttctf_filter_bind(struct lttctf_bound_filter *filter, size_t max_steps, const char *code,
 			size_t size, const struct lttctf_descriptor *event,
 			const struct lttctf_filter_context *context);

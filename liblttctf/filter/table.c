@@ -88,7 +88,8 @@ static struct term combine(struct lttctf_bound_filter *filter, uint8_t op, struc
 
 static struct term evaluate_steps(struct lttctf_bound_filter *filter)
 {
-	struct term stack[LTTCTF_FILTER_MAX_DEPTH] = { 0 };
+	/* The process lock guards it, which spares the stack. */
+	static struct term stack[LTTCTF_FILTER_MAX_DEPTH];
 	size_t depth = 0;
 
 	for (size_t at = 0; at < filter->step_count; at++) {

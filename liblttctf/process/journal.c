@@ -51,7 +51,8 @@ bool lttctf_journal_add(const struct lttctf_owner *process, struct lttctf_site *
 			const uint64_t *slots)
 {
 	const struct lttctf_file *file = lttctf_process.file;
-	struct lttctf_event event;
+	/* The process lock guards it, which spares the stack. */
+	static struct lttctf_event event;
 
 	if (!file->header)
 		return false;

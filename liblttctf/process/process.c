@@ -92,7 +92,10 @@ static bool move_to_own_file(int rundir, bool old_in_use)
 	struct lttctf_file *old = process->file;
 	struct lttctf_file *own = &files[old == &files[0]];
 	struct lttctf_owner identity = own_identity();
-	struct lttctf_buffer_header header = {
+	/* The process lock guards it, which spares the stack. */
+	static struct lttctf_buffer_header header;
+
+	header = (struct lttctf_buffer_header){
 		.control_refused = refused_control_version,
 		.pid = identity.pid,
 		.parent_pid = identity.parent_pid,
@@ -115,7 +118,8 @@ static bool move_to_own_file(int rundir, bool old_in_use)
 	return true;
 }
 
-static void start(void)
+/* Not inlined, so that only the start of a program needs its stack. */
+static __attribute__((noinline)) void start(void)
 {
 	struct lttctf_process *process = &lttctf_process;
 	int rundir;

@@ -10,6 +10,7 @@
 #include "preload/call/function.h"
 #include "preload/elf/dynsym.h"
 #include "preload/event/event.h"
+#include "preload/stacks/rule-cache.h"
 
 #define LIBFFI_SO "libffi.so.8"
 
@@ -126,6 +127,7 @@ static bool load_libffi(void)
 
 	if (!library)
 		return false;
+	call_frames.libffi = library;
 	libffi.prepare_interface = dynsym_find_function(library, "ffi_prep_cif");
 	libffi.prepare_closure = dynsym_find_function(library, "ffi_prep_closure_loc");
 	libffi.call = dynsym_find_function(library, "ffi_call");

@@ -8,6 +8,7 @@
 #include "preload/base/clock-fence.h"
 #include "preload/base/safe-read.h"
 #include "preload/call/libraries.h"
+#include "preload/stacks/rule-cache.h"
 
 #define LONGEST_STRING 16384
 #define CUT_MARK "...(cut)"
@@ -111,12 +112,20 @@ static void record_unwound(const struct open_call *call)
 		lttctf_emit_end(site, (const uint64_t[]){ true }, &call->span_start);
 }
 
+/* Reads first, so that threads do not fight for the cache line. */
+static void note_closure_pc(uintptr_t pc)
+{
+	if (atomic_load_explicit(&call_frames.closure_pc, memory_order_relaxed) != pc)
+		atomic_store_explicit(&call_frames.closure_pc, pc, memory_order_relaxed);
+}
+
 void call_span(ffi_cif *interface, void *result, void **arguments, void *context)
 {
 	const struct call_closure *closure = context;
 	struct call_function *function = closure->function;
 	struct open_call call __attribute__((cleanup(record_unwound))) = { .function = function };
 
+	note_closure_pc((uintptr_t)__builtin_return_address(0));
 	call_function_report(function, LTTCTF_CALL_CALLED);
 	if (lttctf_site_is_on(&function->sites[LTTCTF_CALL_BEGIN]))
 		record_begin(&call, arguments);

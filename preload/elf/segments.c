@@ -1,40 +1,56 @@
 #include "preload/elf/segments.h"
 
-#include <dlfcn.h>
 #include <string.h>
 #include <sys/auxv.h>
 
 #include "liblttctf/shared/sys.h"
 #include "preload/base/safe-read.h"
 
+/* No architecture has smaller pages. */
+#define PAGE_SIZE 4096
+
 static bool try_headers(const struct link_map *object, struct dl_phdr_info *segments,
-			uintptr_t headers, size_t count)
+			uintptr_t headers, size_t count, bool are_readable)
 {
 	*segments = (struct dl_phdr_info){ .dlpi_addr = object->l_addr,
 					   .dlpi_phdr = (const Elf64_Phdr *)headers,
 					   .dlpi_phnum = count };
-	return safe_can_read(segments->dlpi_phdr, count * sizeof(Elf64_Phdr)) &&
+	return (are_readable || safe_can_read(segments->dlpi_phdr, count * sizeof(Elf64_Phdr))) &&
 	       segments_range(segments, PT_DYNAMIC).start == (uintptr_t)object->l_ld;
 }
 
+/* The page of `start` must be readable. */
 static bool try_file_start(const struct link_map *object, struct dl_phdr_info *segments,
 			   const Elf64_Ehdr *start)
 {
-	return safe_can_read(start, sizeof(*start)) &&
-	       memcmp(start->e_ident, ELFMAG, SELFMAG) == 0 &&
-	       try_headers(object, segments, (uintptr_t)start + start->e_phoff, start->e_phnum);
+	return (uintptr_t)start % PAGE_SIZE == 0 && memcmp(start->e_ident, ELFMAG, SELFMAG) == 0 &&
+	       try_headers(object, segments, (uintptr_t)start + start->e_phoff, start->e_phnum,
+			   start->e_phoff + start->e_phnum * sizeof(Elf64_Phdr) <= PAGE_SIZE);
+}
+
+bool segments_of_found(const struct dl_find_object *found, struct dl_phdr_info *segments)
+{
+	const struct link_map *object = found->dlfo_link_map;
+
+	/* For a program with gaps between its segments, the loader gives the start of one of them.
+	 */
+	if (!object->l_prev &&
+	    try_headers(object, segments, getauxval(AT_PHDR), getauxval(AT_PHNUM), true))
+		return true;
+	return try_file_start(object, segments, found->dlfo_map_start);
 }
 
 bool segments_of(const struct link_map *object, struct dl_phdr_info *segments)
 {
+	const Elf64_Ehdr *start = (const Elf64_Ehdr *)object->l_addr;
 	struct dl_find_object found;
 
 	if (!object->l_prev)
-		return try_headers(object, segments, getauxval(AT_PHDR), getauxval(AT_PHNUM));
+		return try_headers(object, segments, getauxval(AT_PHDR), getauxval(AT_PHNUM),
+				   false);
 	/* Nearly every library is linked to start at 0. */
-	return try_file_start(object, segments, (const Elf64_Ehdr *)object->l_addr) ||
-	       (_dl_find_object(object->l_ld, &found) == 0 &&
-		try_file_start(object, segments, found.dlfo_map_start));
+	return (safe_can_read(start, sizeof(*start)) && try_file_start(object, segments, start)) ||
+	       (_dl_find_object(object->l_ld, &found) == 0 && segments_of_found(&found, segments));
 }
 
 struct address_range segments_range(const struct dl_phdr_info *segments, uint32_t type)

@@ -2,6 +2,7 @@
 #ifndef LTTCTF_PRELOAD_ELF_SEGMENTS_H
 #define LTTCTF_PRELOAD_ELF_SEGMENTS_H
 
+#include <dlfcn.h>
 #include <link.h>
 #include <stdbool.h>
 
@@ -13,6 +14,9 @@ struct address_range {
 };
 
 bool segments_of(const struct link_map *object, struct dl_phdr_info *segments);
+
+/* The same for what _dl_find_object() found, as a rule with no system call. */
+bool segments_of_found(const struct dl_find_object *found, struct dl_phdr_info *segments);
 
 /* From the first to the last segment of this type. Empty if there is none. */
 struct address_range segments_range(const struct dl_phdr_info *segments, uint32_t type);

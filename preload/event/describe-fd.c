@@ -10,6 +10,7 @@
 #include "liblttctf/process/process.h"
 #include "liblttctf/shared/sys.h"
 #include "preload/base/absolute-path.h"
+#include "preload/base/scratch.h"
 #include "preload/base/socket-address.h"
 #include "preload/event/event.h"
 
@@ -30,9 +31,20 @@ union any_address {
 	struct sockaddr_un local;
 };
 
+union scratch {
+	char path[PATH_TEXT_SIZE];
+	struct {
+		union any_address own;
+		union any_address other;
+		char local[ADDRESS_TEXT_SIZE];
+		char peer[ADDRESS_TEXT_SIZE];
+	};
+};
+_Static_assert(sizeof(union scratch) <= SCRATCH_SIZE, "it must fit");
+
 /* clang-format off */
 #define FILE_FIELDS INT("fd", int, fd) STRING("path", path) BOOL("repeated", is_repeated)
-#define SOCKET_FIELDS INT("fd", int, fd) INT("domain", int, own.plain.sa_family) HEX("type", int, type) \
+#define SOCKET_FIELDS INT("fd", int, fd) INT("domain", int, scratch->own.plain.sa_family) HEX("type", int, type) \
 	INT("protocol", int, protocol) STRING("local_addr", local) STRING("addr", peer) \
 	BOOL("server", is_server) BOOL("repeated", is_repeated)
 /* clang-format on */
@@ -133,17 +145,15 @@ void fd_listens(int fd)
 		note_listener(port_of(&own));
 }
 
-static __attribute__((noinline)) void describe_socket(int fd, bool is_repeated)
+static void describe_socket(int fd, bool is_repeated, union scratch *scratch)
 {
-	union any_address own;
-	union any_address other;
-	socklen_t own_length = get_address(SYS_getsockname, fd, &own);
-	socklen_t other_length = get_address(SYS_getpeername, fd, &other);
-	const char *local = address_format(ADDRESS_TEXT, &own, own_length);
-	const char *peer = address_format(ADDRESS_TEXT, &other, other_length);
+	socklen_t own_length = get_address(SYS_getsockname, fd, &scratch->own);
+	socklen_t other_length = get_address(SYS_getpeername, fd, &scratch->other);
+	const char *local = address_format(scratch->local, &scratch->own, own_length);
+	const char *peer = address_format(scratch->peer, &scratch->other, other_length);
 	int type = socket_option(fd, SO_TYPE);
 	int protocol = socket_option(fd, SO_PROTOCOL);
-	unsigned int port = port_of(&own);
+	unsigned int port = port_of(&scratch->own);
 	bool is_server = false;
 
 	if (!other_length) {
@@ -158,9 +168,8 @@ static __attribute__((noinline)) void describe_socket(int fd, bool is_repeated)
 	RECORD(socket_site, SOCKET_FIELDS);
 }
 
-static __attribute__((noinline)) void describe_file(int fd, bool is_repeated)
+static void describe_file(int fd, bool is_repeated, char text[PATH_TEXT_SIZE])
 {
-	char text[PATH_TEXT_SIZE];
 	const char *path;
 
 	*text = '\0';
@@ -181,12 +190,16 @@ static __attribute__((noinline)) int file_type(int fd)
 static bool describe(int fd, bool is_repeated)
 {
 	int type = fd >= 0 && may_ask_kernel ? file_type(fd) : 0;
+	union scratch *scratch = type >= 0 ? scratch_take() : NULL;
 
+	if (!scratch)
+		return false;
 	if (type == S_IFSOCK && IS_ON(socket_site))
-		describe_socket(fd, is_repeated);
-	else if (type >= 0 && IS_ON(file_site))
-		describe_file(fd, is_repeated);
-	return type >= 0;
+		describe_socket(fd, is_repeated, scratch);
+	else if (IS_ON(file_site))
+		describe_file(fd, is_repeated, scratch->path);
+	scratch_release(scratch);
+	return true;
 }
 
 static __attribute__((noinline)) void renew(int fd, _Atomic uint64_t *stamp)

@@ -5,7 +5,6 @@
 #include "liblttctf/shared/sys.h"
 #include "preload/event/event.h"
 #include "preload/image/modules.h"
-#include "preload/stacks/rule-cache.h"
 #include "preload/stacks/unwind.h"
 
 #define FIRST_CAPACITY 256
@@ -34,6 +33,7 @@ struct table {
 /* A thread's latest walks, indexed by the stack pointer. Only the pages in use take memory. */
 struct walk_cache {
 	uint8_t next_to_replace[1 << CACHE_SET_BITS];
+	struct rule_scratch scratch[LTTCTF_NESTING_LEVELS];
 	struct cached_walk sets[1 << CACHE_SET_BITS][WALKS_PER_SET];
 };
 
@@ -108,12 +108,13 @@ static struct table *make_room(void)
 }
 
 /* Walks a second time, so that the usual case needs no room for frames on a small stack. */
-static uint32_t store(const struct lttctf_owner *process, struct key key,
-		      const struct registers *start, unsigned int depth)
+static __attribute__((noinline)) uint32_t store(const struct lttctf_owner *process, struct key key,
+						const struct registers *start, unsigned int depth,
+						struct rule_scratch *scratch)
 {
 	static uintptr_t frames[LTTCTF_MAX_STACK_DEPTH];
 	struct table *table = make_room();
-	struct walk walk = unwind(start, depth, frames, NULL);
+	struct walk walk = unwind(start, depth, frames, NULL, scratch);
 	uint32_t id = last_id + 1;
 
 	if (!table || !lttctf_journal_add(process, stack_site(), SLOTS(STACK_FIELDS)))
@@ -123,9 +124,10 @@ static uint32_t store(const struct lttctf_owner *process, struct key key,
 }
 
 static uint32_t walk_and_find(const struct lttctf_owner *process, const struct registers *start,
-			      unsigned int depth, struct cached_walk *cached)
+			      unsigned int depth, struct cached_walk *cached,
+			      struct rule_scratch *scratch)
 {
-	struct walk walk = unwind(start, depth, NULL, cached);
+	struct walk walk = unwind(start, depth, NULL, cached, scratch);
 	/* A vfork() child shares the table but has a trace of its own. */
 	struct key key = { walk.hash[0] + process->process_key,
 			   (walk.hash[1] >> 32) + walk.is_truncated };
@@ -136,16 +138,13 @@ static uint32_t walk_and_find(const struct lttctf_owner *process, const struct r
 		return id;
 	id = find(key);
 	if (!id)
-		id = store(process, key, start, depth);
+		id = store(process, key, start, depth, scratch);
 	lttctf_unlock(&guard);
 	return id;
 }
 
-/* Only nesting level 0 has a cache, so that no signal handler sees a half-written entry. */
-static struct walk_cache *cache_of(struct lttctf_thread *thread, unsigned int level)
+static struct walk_cache *cache_of(struct lttctf_thread *thread)
 {
-	if (level)
-		return NULL;
 	if (!thread->walk_cache)
 		thread->walk_cache = lttctf_map_private(sizeof(struct walk_cache));
 	return thread->walk_cache;
@@ -154,7 +153,7 @@ static struct walk_cache *cache_of(struct lttctf_thread *thread, unsigned int le
 uint32_t stacks_capture(struct lttctf_thread *thread, unsigned int level, unsigned int depth)
 {
 	struct registers start = registers_here();
-	struct walk_cache *cache = cache_of(thread, level);
+	struct walk_cache *cache = cache_of(thread);
 	size_t set = start.sp * GOLDEN_RATIO >> (64 - CACHE_SET_BITS);
 	uint64_t unloads = atomic_load_explicit(&modules_unloaded, memory_order_relaxed);
 	uint64_t context =
@@ -162,17 +161,20 @@ uint32_t stacks_capture(struct lttctf_thread *thread, unsigned int level, unsign
 	struct cached_walk *cached = NULL;
 	uint32_t id;
 
-	for (size_t i = 0; cache && i < WALKS_PER_SET; i++) {
+	if (!cache)
+		return 0;
+	/* Only nesting level 0 caches walks, so that no signal handler sees a half-written one. */
+	for (size_t i = 0; !level && i < WALKS_PER_SET; i++) {
 		cached = &cache->sets[set][i];
 		if (cached->id && cached->context == context && unwind_would_repeat(&start, cached))
 			return cached->id;
 	}
-	if (cache) {
+	if (!level) {
 		cached = &cache->sets[set][cache->next_to_replace[set]++ % WALKS_PER_SET];
 		cached->id = 0;
 		atomic_signal_fence(memory_order_seq_cst);
 	}
-	id = walk_and_find(&thread->owner, &start, depth, cached);
+	id = walk_and_find(&thread->owner, &start, depth, cached, &cache->scratch[level]);
 	if (cached && cached->count <= CACHED_WALK_WORDS) {
 		cached->context = context;
 		/* Set the id last, in case a signal handler jumps out before this. */

@@ -1,13 +1,10 @@
 #include "preload/stacks/cfi-program.h"
 
 #ifdef __x86_64__
-enum { FP_REGISTER = 6, SP_REGISTER = 7 };
+enum { BX_REGISTER = 3, FP_REGISTER = 6, SP_REGISTER = 7 };
 #else
-enum { FP_REGISTER = 29, SP_REGISTER = 31 };
+enum { BX_REGISTER = 19, FP_REGISTER = 29, SP_REGISTER = 31 };
 #endif
-
-/* Compilers remember one state at a time. */
-#define MAX_REMEMBERED 4
 
 enum operation {
 	NOP = 0x00,
@@ -42,71 +39,64 @@ enum operation {
 
 enum { OP_DEREFERENCE = 0x06, OP_FP_PLUS = 0x70 + FP_REGISTER };
 
-struct place {
-	enum { UNCHANGED, NOWHERE, AT_CFA_OFFSET, AT_FP, ELSEWHERE } kind;
-	int32_t offset;
-};
-
-struct state {
-	enum frame_kind cfa_kind;
-	int32_t cfa_offset;
-	struct place fp;
-	struct place return_address;
-};
-
-struct machine {
-	const struct cfi_program *program;
-	struct cfi_reader *reader;
-	uintptr_t location;
-	struct state state;
-	struct state initial;
-	struct state remembered[MAX_REMEMBERED];
-	unsigned int remembered_count;
-};
-
-static uint64_t read_unsigned(struct machine *machine)
+static uint64_t read_unsigned(struct cfi_machine *machine)
 {
 	return cfi_read_leb128(machine->reader, false);
 }
 
-static int32_t read_factored(struct machine *machine, bool is_signed)
+static int32_t read_factored(struct cfi_machine *machine, bool is_signed)
 {
 	return (int32_t)(cfi_read_leb128(machine->reader, is_signed) *
-			 (uint64_t)machine->program->data_factor);
+			 (uint64_t)machine->program.data_factor);
 }
 
-static void set_place(struct machine *machine, uint64_t number, struct place place)
+/* Returns NULL for a register that no rule needs. */
+static struct cfi_place *place_of(const struct cfi_machine *machine, struct cfi_state *state,
+				  uint64_t number)
 {
+	if (number == machine->program.return_register)
+		return &state->return_address;
 	if (number == FP_REGISTER)
-		machine->state.fp = place;
-	else if (number == machine->program->return_register)
-		machine->state.return_address = place;
+		return &state->fp;
+	return number == BX_REGISTER ? &state->bx : NULL;
 }
 
-static void save_at_offset(struct machine *machine, uint64_t number, bool is_signed)
+static void set_place(struct cfi_machine *machine, uint64_t number, struct cfi_place place)
+{
+	struct cfi_place *target = place_of(machine, &machine->state, number);
+
+	if (target)
+		*target = place;
+}
+
+static void save_at_offset(struct cfi_machine *machine, uint64_t number, bool is_signed)
 {
 	set_place(machine, number,
-		  (struct place){ AT_CFA_OFFSET, read_factored(machine, is_signed) });
+		  (struct cfi_place){ AT_CFA_OFFSET, read_factored(machine, is_signed) });
 }
 
-static void restore(struct machine *machine, uint64_t number)
+static void restore(struct cfi_machine *machine, uint64_t number)
 {
-	set_place(machine, number,
-		  number == FP_REGISTER ? machine->initial.fp : machine->initial.return_address);
+	const struct cfi_place *initial = place_of(machine, &machine->initial, number);
+
+	if (initial)
+		set_place(machine, number, *initial);
 }
 
-static void set_cfa_register(struct machine *machine)
+static void set_cfa_register(struct cfi_machine *machine)
 {
 	uint64_t number = read_unsigned(machine);
 
 	if (number == SP_REGISTER)
 		machine->state.cfa_kind = FRAME_FROM_SP;
+	else if (number == BX_REGISTER)
+		machine->state.cfa_kind = FRAME_FROM_BX;
 	else
 		machine->state.cfa_kind = number == FP_REGISTER ? FRAME_FROM_FP : FRAME_UNKNOWN;
 }
 
 /* The only expressions that we know are the two that gcc writes for a realigned stack. */
-static void set_cfa_expression(struct machine *machine)
+static void set_cfa_expression(struct cfi_machine *machine)
 {
 	struct cfi_reader expression = cfi_read_block(machine->reader, read_unsigned(machine));
 	bool is_known = cfi_read_bytes(&expression, 1) == OP_FP_PLUS;
@@ -117,19 +107,19 @@ static void set_cfa_expression(struct machine *machine)
 		is_known && expression.at == expression.end ? FRAME_REALIGNED : FRAME_UNKNOWN;
 }
 
-static void save_at_expression(struct machine *machine, bool gives_address)
+static void save_at_expression(struct cfi_machine *machine, bool gives_address)
 {
 	uint64_t number = read_unsigned(machine);
 	struct cfi_reader expression = cfi_read_block(machine->reader, read_unsigned(machine));
 	bool is_known = gives_address && cfi_read_bytes(&expression, 2) == OP_FP_PLUS &&
 			expression.at == expression.end;
 
-	set_place(machine, number, (struct place){ is_known ? AT_FP : ELSEWHERE, 0 });
+	set_place(machine, number, (struct cfi_place){ is_known ? AT_FP : ELSEWHERE, 0 });
 }
 
-static bool run_extended(struct machine *machine, enum operation operation)
+static bool run_extended(struct cfi_machine *machine, enum operation operation)
 {
-	struct state *state = &machine->state;
+	struct cfi_state *state = &machine->state;
 
 	switch (operation) {
 	case NOP:
@@ -140,7 +130,7 @@ static bool run_extended(struct machine *machine, enum operation operation)
 	case ADVANCE_4:
 		machine->location +=
 			cfi_read_bytes(machine->reader, 1U << (operation - ADVANCE_1)) *
-			machine->program->code_factor;
+			machine->program.code_factor;
 		return true;
 	case OFFSET_EXTENDED:
 	case OFFSET_EXTENDED_SIGNED:
@@ -153,12 +143,12 @@ static bool run_extended(struct machine *machine, enum operation operation)
 	case UNDEFINED:
 	case SAME_VALUE:
 		set_place(machine, read_unsigned(machine),
-			  (struct place){ operation == UNDEFINED ? NOWHERE : UNCHANGED, 0 });
+			  (struct cfi_place){ operation == UNDEFINED ? NOWHERE : UNCHANGED, 0 });
 		return true;
 	case IN_REGISTER:
 	case VALUE_OFFSET:
 	case VALUE_OFFSET_SIGNED:
-		set_place(machine, read_unsigned(machine), (struct place){ ELSEWHERE, 0 });
+		set_place(machine, read_unsigned(machine), (struct cfi_place){ ELSEWHERE, 0 });
 		read_unsigned(machine);
 		return true;
 	case EXPRESSION:
@@ -201,7 +191,7 @@ static bool run_extended(struct machine *machine, enum operation operation)
 	}
 }
 
-static bool run(struct machine *machine, struct cfi_reader *reader, uintptr_t pc)
+static bool run(struct cfi_machine *machine, struct cfi_reader *reader, uintptr_t pc)
 {
 	machine->reader = reader;
 	while (reader->at < reader->end && !reader->failed && machine->location <= pc) {
@@ -209,7 +199,7 @@ static bool run(struct machine *machine, struct cfi_reader *reader, uintptr_t pc
 		uint8_t operand = code & 0x3f;
 
 		if (code - operand == ADVANCE)
-			machine->location += operand * machine->program->code_factor;
+			machine->location += operand * machine->program.code_factor;
 		else if (code - operand == OFFSET)
 			save_at_offset(machine, operand, false);
 		else if (code - operand == RESTORE)
@@ -220,7 +210,20 @@ static bool run(struct machine *machine, struct cfi_reader *reader, uintptr_t pc
 	return !reader->failed;
 }
 
-static struct frame_rule rule_of(const struct state *state)
+static bool is_saved_within(struct cfi_place place, unsigned int bits)
+{
+	return place.kind == AT_CFA_OFFSET && place.offset >= -(1 << (bits - 1)) &&
+	       place.offset < 1 << (bits - 1);
+}
+
+static int8_t bx_offset_of(struct cfi_place bx)
+{
+	if (bx.kind == UNCHANGED)
+		return 0;
+	return (int8_t)(is_saved_within(bx, 8) ? bx.offset : BX_IS_LOST);
+}
+
+static struct frame_rule rule_of(const struct cfi_state *state)
 {
 	bool is_realigned = state->cfa_kind == FRAME_REALIGNED;
 	bool fp_is_known = is_realigned ?
@@ -229,20 +232,21 @@ static struct frame_rule rule_of(const struct state *state)
 
 	if (state->return_address.kind == NOWHERE)
 		return (struct frame_rule){ .kind = FRAME_OUTERMOST };
-	if (state->return_address.kind != AT_CFA_OFFSET || !fp_is_known)
+	if (!is_saved_within(state->return_address, RETURN_OFFSET_BITS) || !fp_is_known)
 		return (struct frame_rule){ .kind = FRAME_UNKNOWN };
-	return (struct frame_rule){ state->cfa_kind, state->cfa_offset,
-				    state->return_address.offset, state->fp.offset };
+	return (struct frame_rule){ state->cfa_offset, state->return_address.offset,
+				    state->fp.offset, bx_offset_of(state->bx), state->cfa_kind };
 }
 
-struct frame_rule cfi_program_run(struct cfi_program *program, uintptr_t pc)
+struct frame_rule cfi_program_run(struct cfi_machine *machine, uintptr_t pc)
 {
-	struct machine machine = { .program = program, .location = program->function_start };
-
-	if (!run(&machine, &program->common, pc))
+	machine->location = machine->program.function_start;
+	machine->initial = machine->state = (struct cfi_state){ .cfa_kind = FRAME_UNKNOWN };
+	machine->remembered_count = 0;
+	if (!run(machine, &machine->program.common, pc))
 		return (struct frame_rule){ .kind = FRAME_UNKNOWN };
-	machine.initial = machine.state;
-	if (!run(&machine, &program->own, pc))
+	machine->initial = machine->state;
+	if (!run(machine, &machine->program.own, pc))
 		return (struct frame_rule){ .kind = FRAME_UNKNOWN };
-	return rule_of(&machine.state);
+	return rule_of(&machine->state);
 }

@@ -1,11 +1,8 @@
 #include "preload/stacks/cfi.h"
 
-#include <string.h>
+#include "preload/elf/segments.h"
 
 #define INDEX_VERSION 1
-#define INDEX_HEADER_SIZE 20
-/* It would announce a 64-bit length, which no linker writes here. */
-#define EXTENDED_LENGTH UINT32_MAX
 
 /* What a common information entry says about the entries of its functions. */
 struct common_entry {
@@ -14,29 +11,43 @@ struct common_entry {
 	bool is_signal_frame;
 };
 
-static struct cfi_reader open_entry(const uint8_t *entry)
+/* From the address to the end of its segment, or nothing. */
+static struct cfi_reader open_at(const struct dl_phdr_info *segments, const uint8_t *address)
 {
-	uint32_t length;
+	const Elf64_Phdr *segment = segments_find(segments, PT_LOAD, (uintptr_t)address);
+	struct cfi_reader reader = { address, address, false };
 
-	memcpy(&length, entry, sizeof(length));
-	entry += sizeof(length);
-	return (struct cfi_reader){ entry, entry + (length == EXTENDED_LENGTH ? 0 : length),
-				    false };
+	if (segment && segment->p_flags & PF_R)
+		reader.end = (const uint8_t *)(segments->dlpi_addr + segment->p_vaddr +
+					       segment->p_memsz);
+	return reader;
+}
+
+static struct cfi_reader open_entry(const struct dl_phdr_info *segments, const uint8_t *entry)
+{
+	struct cfi_reader rest = open_at(segments, entry);
+
+	return cfi_read_block(&rest, cfi_read_bytes(&rest, 4));
 }
 
 /* The index is a sorted table of pairs: offsets from itself to a function and to its entry. */
-static const uint8_t *find_entry(const uint8_t *index, uintptr_t pc)
+static const uint8_t *find_entry(const struct dl_phdr_info *segments, const uint8_t *index,
+				 uintptr_t pc)
 {
-	struct cfi_reader header = { index + 4, index + INDEX_HEADER_SIZE, false };
+	struct cfi_reader header = open_at(segments, index);
 	const int32_t(*pairs)[2];
 	size_t low = 0;
 	size_t high;
 
-	if (index[0] != INDEX_VERSION || index[3] != (ENCODED_DATA_RELATIVE | ENCODED_SDATA4))
+	cfi_read_block(&header, 4);
+	if (header.failed || index[0] != INDEX_VERSION ||
+	    index[3] != (ENCODED_DATA_RELATIVE | ENCODED_SDATA4))
 		return NULL;
 	cfi_read_encoded(&header, index[1]);
 	high = cfi_read_encoded(&header, index[2]);
 	pairs = (const void *)header.at;
+	if (high > (size_t)(header.end - header.at) / sizeof(*pairs))
+		return NULL;
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 
@@ -66,10 +77,9 @@ static bool read_augmentation(const char *letters, struct cfi_reader *data,
 	return !data->failed;
 }
 
-static bool read_common_entry(const uint8_t *entry, struct common_entry *common,
+static bool read_common_entry(struct cfi_reader reader, struct common_entry *common,
 			      struct cfi_program *program)
 {
-	struct cfi_reader reader = open_entry(entry);
 	uint64_t id = cfi_read_bytes(&reader, 4);
 	uint64_t version = cfi_read_bytes(&reader, 1);
 	const char *letters = (const char *)reader.at;
@@ -93,31 +103,28 @@ static bool read_common_entry(const uint8_t *entry, struct common_entry *common,
 	return common->has_augmentation || !letters[0];
 }
 
-struct frame_rule cfi_find_rule(const void *index, uintptr_t pc)
+struct frame_rule cfi_find_rule(const struct dl_phdr_info *segments, const void *index,
+				uintptr_t pc, struct cfi_machine *machine)
 {
 	static const struct frame_rule unknown = { .kind = FRAME_UNKNOWN };
-	const uint8_t *entry = index ? find_entry(index, pc) : NULL;
+	struct cfi_reader reader =
+		open_entry(segments, index ? find_entry(segments, index, pc) : NULL);
+	struct cfi_program *program = &machine->program;
+	const uint8_t *link = reader.at;
+	uint64_t distance = cfi_read_bytes(&reader, 4);
 	struct common_entry common = { 0 };
-	struct cfi_program program;
-	struct cfi_reader reader;
-	const uint8_t *link;
-	uint64_t distance;
 
-	if (!entry)
+	if (!distance ||
+	    !read_common_entry(open_entry(segments, link - distance), &common, program))
 		return unknown;
-	reader = open_entry(entry);
-	link = reader.at;
-	distance = cfi_read_bytes(&reader, 4);
-	if (!distance || !read_common_entry(link - distance, &common, &program))
-		return unknown;
-	program.function_start = cfi_read_encoded(&reader, common.address_encoding);
-	if (pc - program.function_start >=
+	program->function_start = cfi_read_encoded(&reader, common.address_encoding);
+	if (pc - program->function_start >=
 	    cfi_read_encoded(&reader, common.address_encoding & 0x0f))
 		return unknown;
 	if (common.is_signal_frame)
 		return (struct frame_rule){ .kind = FRAME_SIGNAL };
 	if (common.has_augmentation)
 		cfi_read_block(&reader, cfi_read_leb128(&reader, false));
-	program.own = reader;
-	return cfi_program_run(&program, pc);
+	program->own = reader;
+	return cfi_program_run(machine, pc);
 }

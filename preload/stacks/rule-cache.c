@@ -1,12 +1,12 @@
 #include "preload/stacks/rule-cache.h"
 
-#include <dlfcn.h>
-
+#include "preload/elf/segments.h"
 #include "preload/image/modules.h"
 
 #define LOADER_ENTRY_SIZE 256
 
 struct rule_cache_entry rule_cache[1 << RULE_CACHE_BITS];
+struct call_frames call_frames;
 
 /* The loader runs the libraries' constructors from its entry code, which may have no rule. */
 static bool is_loaders_entry(const struct dl_find_object *found, uintptr_t pc)
@@ -17,26 +17,35 @@ static bool is_loaders_entry(const struct dl_find_object *found, uintptr_t pc)
 	       pc - (uintptr_t)header - header->e_entry < LOADER_ENTRY_SIZE;
 }
 
-struct known_frame rule_cache_fill(struct rule_cache_entry *entry, uintptr_t pc, uint64_t unloads)
+static enum frame_owner owner_of(const struct link_map *object)
 {
-	struct dl_find_object found;
+	if (object->l_ld == _DYNAMIC)
+		return OWNER_SHIM;
+	return object == call_frames.libffi ? OWNER_LIBFFI : OWNER_PROGRAM;
+}
+
+struct known_frame rule_cache_fill(struct rule_cache_entry *entry, uintptr_t pc, uint64_t unloads,
+				   struct rule_scratch *scratch)
+{
+	struct dl_find_object *found = &scratch->found;
 	struct known_frame frame;
 	struct frame_rule rule;
 	uint64_t content[2];
 
 	/* This takes no lock. Code outside any module is not cached: one may be loaded there. */
-	if (_dl_find_object((void *)pc, &found) < 0)
+	if (_dl_find_object((void *)pc, found) < 0 || !segments_of_found(found, &scratch->segments))
 		return (struct known_frame){ .kind = FRAME_UNKNOWN };
-	rule = cfi_find_rule(found.dlfo_eh_frame, pc);
-	if (rule.kind == FRAME_UNKNOWN && is_loaders_entry(&found, pc))
+	rule = cfi_find_rule(&scratch->segments, found->dlfo_eh_frame, pc, &scratch->machine);
+	if (rule.kind == FRAME_UNKNOWN && is_loaders_entry(found, pc))
 		rule.kind = FRAME_OUTERMOST;
 	frame = (struct known_frame){
 		.cfa_offset = rule.cfa_offset,
 		.return_offset = rule.return_offset,
 		.fp_offset = rule.fp_offset,
+		.bx_offset = rule.bx_offset,
 		.kind = rule.kind,
-		.is_shim = found.dlfo_link_map->l_ld == _DYNAMIC,
-		.module = module_fingerprint(found.dlfo_link_map) * GOLDEN_RATIO >> 36,
+		.owner = owner_of(found->dlfo_link_map),
+		.module = module_fingerprint(found->dlfo_link_map) * GOLDEN_RATIO >> 37,
 	};
 	memcpy(content, &frame, sizeof(content));
 	atomic_store_explicit(&entry->content[0], content[0], memory_order_relaxed);

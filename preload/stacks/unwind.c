@@ -2,82 +2,34 @@
 
 #include <ucontext.h>
 
-#include "liblttctf/process/thread-list.h"
-#include "preload/base/safe-read.h"
 #include "preload/image/modules.h"
-#include "preload/stacks/rule-cache.h"
-
-#define PAGE_BITS 12
-#define PAGE_COUNT_BITS 19
-
-/* A word further than this from the readable range counts as being on another stack. */
-#define LARGEST_FRAME ((uintptr_t)1 << 20)
+#include "preload/stacks/readable.h"
 
 /* Limits a walk through the shim's own frames, which do not count towards the depth. */
 #define MAX_SHIM_FRAMES 256
+/* ffi_call() is three deep. */
+#define MAX_LIBFFI_FRAMES 8
 
-struct readable {
-	uintptr_t start;
-	uintptr_t end;
+/* A frame's registers. rbx is seldom needed, so only the place where it was saved is followed. */
+struct position {
+	uintptr_t pc;
+	uintptr_t sp;
+	uintptr_t fp;
+	uintptr_t fp_address; /* 0 while the frame pointer is the initial one */
+	uintptr_t bx_address; /* one that load() refuses, if it is unknown */
 };
-
-/* The pages last found readable, in one word so that a signal handler cannot tear it. */
-static LTTCTF_THREAD_LOCAL uint64_t remembered_pages;
-
-static struct readable last_readable(void)
-{
-	uint64_t pages = remembered_pages;
-	uintptr_t start = pages >> PAGE_COUNT_BITS << PAGE_BITS;
-
-	return (struct readable){ start,
-				  start + ((pages & ((1 << PAGE_COUNT_BITS) - 1)) << PAGE_BITS) };
-}
-
-static __attribute__((noinline)) bool extend_readable(struct readable *known, uintptr_t address)
-{
-	struct readable page = { address >> PAGE_BITS << PAGE_BITS, 0 };
-	struct readable wider = *known;
-	struct readable added;
-
-	page.end = page.start + (1 << PAGE_BITS);
-	if (page.start >= known->end && page.start - known->end < LARGEST_FRAME) {
-		added = (struct readable){ known->end, page.end };
-		wider.end = page.end;
-	} else {
-		added = (struct readable){ page.start, known->start };
-		wider.start = page.start;
-	}
-	if (added.end - added.start > LARGEST_FRAME ||
-	    !safe_can_read((void *)added.start, added.end - added.start)) {
-		if (!safe_can_read((void *)page.start, 1))
-			return false;
-		wider = page;
-	}
-	*known = wider;
-	remembered_pages = wider.start >> PAGE_BITS << PAGE_COUNT_BITS |
-			   ((wider.end - wider.start) >> PAGE_BITS & ((1 << PAGE_COUNT_BITS) - 1));
-	return true;
-}
 
 static inline bool load(struct readable *known, uintptr_t address, uintptr_t *value)
 {
-	if (address % sizeof(*value) || (address - known->start >= known->end - known->start &&
-					 !extend_readable(known, address)))
+	if (address % sizeof(*value))
 		return false;
+	if (__builtin_expect(address - known->start >= known->end - known->start, 0)) {
+		*known = readable_around(address);
+		if (!known->end)
+			return false;
+	}
 	*value = *(const uintptr_t *)address;
 	return true;
-}
-
-/*
- * A call seldom leaves its return address at the start of a page. But the code that starts a
- * coroutine may claim one there, just above its stack, in a page that has gone since we saw it.
- */
-static inline bool load_return_address(struct readable *known, uintptr_t address, uintptr_t *value)
-{
-	if (__builtin_expect(address % (1 << PAGE_BITS) == 0, 0) &&
-	    !safe_can_read((void *)address, sizeof(*value)))
-		return false;
-	return load(known, address, value);
 }
 
 static inline uintptr_t strip_signature(uintptr_t address)
@@ -91,64 +43,109 @@ static inline uintptr_t strip_signature(uintptr_t address)
 	return address;
 }
 
-static __attribute__((noinline)) bool step_over_signal(struct readable *known, uintptr_t sp,
-						       struct registers *at)
+static inline bool step_over_signal(struct readable *known, struct position *at)
 {
 #ifdef __x86_64__
-	uintptr_t saved = sp + offsetof(ucontext_t, uc_mcontext.gregs);
+	uintptr_t saved = at->sp + offsetof(ucontext_t, uc_mcontext.gregs);
 	bool is_read = load(known, saved + REG_RIP * sizeof(greg_t), &at->pc) &&
 		       load(known, saved + REG_RBP * sizeof(greg_t), &at->fp) &&
 		       load(known, saved + REG_RSP * sizeof(greg_t), &at->sp);
 
+	at->bx_address = saved + REG_RBX * sizeof(greg_t);
 	/* Like a return address, the pc must point just past its instruction. */
 	at->pc++;
 	return is_read;
 #else
 	(void)known;
-	(void)sp;
 	(void)at;
 	return false;
 #endif
 }
 
-/* `fp_address` is where the frame pointer was read, or 0 if it is still the initial one. */
-static inline void cache_use_of_fp(struct cached_walk *cached, uintptr_t fp_address, uintptr_t fp)
+/* Also lists the word among those that the walk depends on. */
+static inline bool load_and_cache(struct readable *known, uintptr_t address, uintptr_t *value,
+				  struct cached_walk *cached)
 {
-	if (fp_address)
-		cached_walk_add(cached, fp_address, fp);
-	else if (fp)
-		cached->fp = fp;
+	if (!load(known, address, value))
+		return false;
+	if (cached)
+		cached_walk_add(cached, address, *value);
+	return true;
+}
+
+static inline void cache_use_of_fp(struct cached_walk *cached, const struct position *at)
+{
+	if (at->fp_address)
+		cached_walk_add(cached, at->fp_address, at->fp);
+	else if (at->fp)
+		cached->fp = at->fp;
 	else
 		cached_walk_invalidate(cached);
 }
 
-static inline bool step(struct readable *known, struct registers *at, struct known_frame frame,
-			struct cached_walk *cached, uintptr_t *fp_address)
+static inline __attribute__((always_inline)) bool step(struct readable *known, struct position *at,
+						       struct known_frame frame,
+						       struct cached_walk *cached)
 {
-	uintptr_t cfa = (frame.kind == FRAME_FROM_SP ? at->sp : at->fp) + frame.cfa_offset;
+	uintptr_t cfa = at->sp;
 
-	if (cached && frame.kind != FRAME_FROM_SP)
-		cache_use_of_fp(cached, *fp_address, at->fp);
-	if (frame.kind == FRAME_REALIGNED) {
-		uintptr_t cfa_address = cfa;
-
-		*fp_address = at->fp;
-		if (!load(known, cfa, &cfa) || !load(known, at->fp, &at->fp))
+	if (__builtin_expect(frame.kind == FRAME_FROM_BX, 0)) {
+		if (!load_and_cache(known, at->bx_address, &cfa, cached))
 			return false;
+	} else if (frame.kind != FRAME_FROM_SP) {
+		cfa = at->fp;
 		if (cached)
-			cached_walk_add(cached, cfa_address, cfa);
+			cache_use_of_fp(cached, at);
+	}
+	cfa += frame.cfa_offset;
+	if (frame.kind == FRAME_REALIGNED) {
+		at->fp_address = at->fp;
+		if (!load_and_cache(known, cfa, &cfa, cached) || !load(known, at->fp, &at->fp))
+			return false;
 	} else if (frame.fp_offset) {
-		*fp_address = cfa + frame.fp_offset;
-		if (!load(known, *fp_address, &at->fp))
+		at->fp_address = cfa + frame.fp_offset;
+		if (!load(known, at->fp_address, &at->fp))
 			return false;
 	}
-	if (cfa <= at->sp || !load_return_address(known, cfa + frame.return_offset, &at->pc))
+	if (frame.bx_offset)
+		at->bx_address = cfa + frame.bx_offset;
+	if (cfa <= at->sp || !load_and_cache(known, cfa + frame.return_offset, &at->pc, cached))
 		return false;
-	if (cached)
-		cached_walk_add(cached, cfa + frame.return_offset, at->pc);
 	at->pc = strip_signature(at->pc);
 	at->sp = cfa;
 	return true;
+}
+
+/* The program may use libffi too, so its frames are the shim's only if the shim called them. */
+static __attribute__((noinline)) bool is_called_by_shim(uintptr_t pc, uintptr_t sp, uintptr_t fp,
+							uint64_t unloads,
+							struct rule_scratch *scratch)
+{
+	struct readable known = readable_own_stack();
+	struct position at = { pc, sp, fp, 0, 0 };
+
+	for (int i = 0; i < MAX_LIBFFI_FRAMES; i++) {
+		struct known_frame frame = rule_cache_get(at.pc - 1, unloads, scratch);
+
+		if (frame.owner != OWNER_LIBFFI)
+			return frame.owner == OWNER_SHIM;
+		if (frame.kind < FRAME_FROM_SP || !step(&known, &at, frame, NULL))
+			break;
+	}
+	return false;
+}
+
+/* A closure has two frames, which are the shim's if its handler is. */
+static inline enum frame_owner owner_in_libffi(const struct position *at, enum frame_owner inner,
+					       uint64_t unloads, struct rule_scratch *scratch)
+{
+	if (inner == OWNER_SHIM &&
+	    at->pc == atomic_load_explicit(&call_frames.closure_pc, memory_order_relaxed))
+		return OWNER_SHIM_CLOSURE;
+	if (inner == OWNER_SHIM_CLOSURE ||
+	    is_called_by_shim(at->pc, at->sp, at->fp, unloads, scratch))
+		return OWNER_SHIM;
+	return OWNER_PROGRAM;
 }
 
 static inline void add_to_hash(struct walk *walk, uintptr_t pc, uint32_t module)
@@ -162,13 +159,13 @@ static inline void add_to_hash(struct walk *walk, uintptr_t pc, uint32_t module)
 }
 
 struct walk unwind(const struct registers *start, unsigned int depth, uintptr_t *frames,
-		   struct cached_walk *cached)
+		   struct cached_walk *cached, struct rule_scratch *scratch)
 {
 	uint64_t unloads = atomic_load_explicit(&modules_unloaded, memory_order_relaxed);
 	struct walk walk = { .is_truncated = true };
-	struct readable known = last_readable();
-	struct registers at = *start;
-	uintptr_t fp_address = 0;
+	struct readable known = readable_own_stack();
+	struct position at = { start->pc, start->sp, start->fp, 0, 0 };
+	enum frame_owner owner = OWNER_SHIM;
 	/* A walk that meets a signal frame or code with no rule may end differently next time. */
 	bool is_repeatable = false;
 
@@ -179,9 +176,12 @@ struct walk unwind(const struct registers *start, unsigned int depth, uintptr_t 
 		load(&known, at.sp, &(uintptr_t){ 0 });
 	}
 	for (unsigned int steps = depth + MAX_SHIM_FRAMES; steps && at.pc; steps--) {
-		struct known_frame frame = rule_cache_get(at.pc - 1, unloads);
+		struct known_frame frame = rule_cache_get(at.pc - 1, unloads, scratch);
 
-		if (!frame.is_shim) {
+		owner = __builtin_expect(frame.owner == OWNER_LIBFFI, 0) ?
+				owner_in_libffi(&at, owner, unloads, scratch) :
+				frame.owner;
+		if (owner == OWNER_PROGRAM) {
 			is_repeatable = walk.count == depth;
 			if (is_repeatable)
 				break;
@@ -191,20 +191,15 @@ struct walk unwind(const struct registers *start, unsigned int depth, uintptr_t 
 			add_to_hash(&walk, at.pc, frame.module);
 		}
 		if (__builtin_expect(frame.kind >= FRAME_FROM_SP, 1)) {
-			if (!step(&known, &at, frame, cached, &fp_address))
+			if (!step(&known, &at, frame, cached))
 				break;
 		} else {
-			/* A copy, so that the loop can keep its own in registers. */
-			struct registers interrupted = { 0 };
-
 			walk.is_truncated = frame.kind != FRAME_OUTERMOST;
 			is_repeatable = !walk.is_truncated;
 			if (cached && walk.is_truncated)
 				cached_walk_invalidate(cached);
-			if (frame.kind != FRAME_SIGNAL ||
-			    !step_over_signal(&known, at.sp, &interrupted))
+			if (frame.kind != FRAME_SIGNAL || !step_over_signal(&known, &at))
 				break;
-			at = interrupted;
 		}
 		/* Without this gcc pairs them in a vector register, which slows every step. */
 		__asm__("" : "+r"(at.pc), "+r"(at.sp));
@@ -214,11 +209,27 @@ struct walk unwind(const struct registers *start, unsigned int depth, uintptr_t 
 	return walk;
 }
 
+static __attribute__((noinline)) bool matches_on_other_stack(const struct cached_walk *cached)
+{
+	struct readable known = { 0 };
+	uintptr_t word;
+
+	for (uint32_t i = 0; i < cached->count; i++) {
+		if (!load(&known, cached->sp + cached->offsets[i], &word) ||
+		    word != cached->words[i])
+			return false;
+	}
+	return true;
+}
+
 bool unwind_would_repeat(const struct registers *start, const struct cached_walk *cached)
 {
-	struct readable known = last_readable();
+	struct readable own;
 
-	return cached->sp == start->sp && (!cached->fp || cached->fp == start->fp) &&
-	       cached->sp >= known.start && cached->highest < known.end &&
-	       cached_walk_matches(cached);
+	if (cached->sp != start->sp || (cached->fp && cached->fp != start->fp))
+		return false;
+	own = readable_own_stack();
+	if (__builtin_expect(cached->sp < own.start || cached->highest >= own.end, 0))
+		return matches_on_other_stack(cached);
+	return cached_walk_matches(cached);
 }

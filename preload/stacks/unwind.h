@@ -1,11 +1,11 @@
 /*
  * Walks the calling thread's stack without frame pointers. It takes no lock, heap or descriptor and
  * reads only memory that it has found to be there, so it is safe wherever a wrapper can be called.
- * It remembers those pages, and so trusts a frame's rule not to point far outside its stack.
  */
 #ifndef LTTCTF_PRELOAD_STACKS_UNWIND_H
 #define LTTCTF_PRELOAD_STACKS_UNWIND_H
 
+#include "preload/stacks/rule-cache.h"
 #include "preload/stacks/walk-cache.h"
 
 struct registers {
@@ -27,7 +27,9 @@ static inline __attribute__((always_inline)) struct registers registers_here(voi
 
 #if defined(__x86_64__)
 	__asm__ volatile("mov %%rbp, %2\nmov %%rsp, %1\nlea 0(%%rip), %0"
-			 : "=a"(here.pc), "=c"(here.sp), "=d"(here.fp));
+			 : "=a"(here.pc), "=c"(here.sp), "=d"(here.fp)
+			 :
+			 : "rbx"); /* so that the frame's rule says where it is saved */
 #elif defined(__aarch64__)
 	__asm__ volatile("mov %2, x29\nmov %1, sp\nadr %0, ."
 			 : "=r"(here.pc), "=r"(here.sp), "=r"(here.fp)
@@ -38,11 +40,11 @@ static inline __attribute__((always_inline)) struct registers registers_here(voi
 }
 
 /*
- * Leaves out the shim's own frames. With `frames`, stores up to `depth` return addresses there.
- * With `cached`, fills in all of that but its id and context.
+ * Leaves out the shim's own frames, and those that --call adds. With `frames`, stores up to `depth`
+ * return addresses there. With `cached`, fills in all of that but its id and context.
  */
 struct walk unwind(const struct registers *start, unsigned int depth, uintptr_t *frames,
-		   struct cached_walk *cached);
+		   struct cached_walk *cached, struct rule_scratch *scratch);
 
 /* Whether a walk from `start`, whose pc must be the cached walk's, would find the same frames. */
 bool unwind_would_repeat(const struct registers *start, const struct cached_walk *cached);

@@ -4,6 +4,7 @@
 #include <sys/single_threaded.h>
 
 #include "preload/event/wrap.h"
+#include "preload/stacks/readable.h"
 
 /* clang-format off */
 
@@ -59,9 +60,22 @@ MOVING(mremap, ret != MAP_FAILED && ret != old_address && old_size && !(flags & 
        (void *, MAPPING), (void *, old_address, ADDRESS), (size_t, old_size, NUMBER),
        (size_t, new_size, NUMBER), (int, flags, FLAGS), (void *, new_address, NEW_ADDRESS))
 RELEASE(MEMORY, munmap, munmap, (int, STATUS), (void *, addr, ADDRESS), (size_t, length, NUMBER))
-CALL(MEMORY, mprotect, mprotect, (int, STATUS), (void *, addr, ADDRESS), (size_t, len, NUMBER), (int, prot, FLAGS))
 CALL(MEMORY, madvise, madvise, (int, STATUS), (void *, addr, ADDRESS), (size_t, length, NUMBER), (int, advice, NUMBER))
 CALL(MEMORY, sbrk, sbrk, (void *, MAPPING), (intptr_t, increment, NUMBER))
+
+/* The unwinder must hear of a guard page on the thread's stack, even while this event is off. */
+#define MPROTECT_PARAMETERS (void *, addr, ADDRESS), (size_t, len, NUMBER), (int, prot, FLAGS)
+DEFINE_SITE(mprotect_site, "libc:mprotect", MEMORY, POINT, ALL_FIELDS((int, STATUS), MPROTECT_PARAMETERS))
+TRACED(int, mprotect, !(prot & PROT_READ) || lttctf_site_peek(mprotect_site()), MPROTECT_PARAMETERS)
+{
+	int ret;
+
+	if (!(prot & PROT_READ))
+		readable_forget(addr, len);
+	ret = REAL(mprotect)(addr, len, prot);
+	RECORD(mprotect_site, ALL_FIELDS((int, STATUS), MPROTECT_PARAMETERS));
+	return ret;
+}
 
 /* clang-format on */
 

@@ -9,6 +9,10 @@ build() {
 	compile program stacks.c "$@" -lunwind
 }
 
+need_x86_64() {
+	[[ $(uname -m) == x86_64 ]] || skip "the program is written for x86-64"
+}
+
 # Writes the stack of each mark to ./stacks, as { truncated, frames }.
 read_stacks() {
 	read_trace
@@ -41,6 +45,23 @@ assert_agrees_with_libunwind() {
 @test "stacks agree with libunwind through signal handlers, on either stack" {
 	build -O2
 	assert_agrees_with_libunwind 1 signals --stacks
+}
+
+@test "stacks agree with libunwind through frames that are kept in rbx" {
+	need_x86_64
+	build -O2
+	assert_agrees_with_libunwind 1 rbx_frames --stacks
+}
+
+@test "a stack passes through the loader's lazy binding" {
+	echo 'void *malloc(unsigned long); static void real(void) {}
+		static void *choose(void) { malloc(4242); return real; }
+		void chosen(void) __attribute__((ifunc("choose")));' |
+		cc -shared -fPIC -Wl,-z,now -w -x c - -o libchosen.so
+	echo 'void chosen(void); int main(void) { chosen(); }' |
+		cc -x c - -o program -Wl,-z,lazy -L. -lchosen "-Wl,-rpath,$PWD"
+	record -e libc:malloc --stacks -- ./program
+	assert_matches "$("$LTTCTF" print trace --filter 'size == 4242')" ' at choose < .* < main$'
 }
 
 @test "stacks that come again, at the same depth as others, are told apart" {
@@ -97,11 +118,68 @@ assert_agrees_with_libunwind() {
 }
 
 @test "a walk does not run off a coroutine's stack into one that has been freed" {
-	[[ $(uname -m) == x86_64 ]] || skip "the switch of stacks is written for x86-64"
+	need_x86_64
 	build -O2
 	record -e libc:malloc --stacks -- ./program freed_neighbour
 	read_stacks
 	assert_equal "$(jq -c '[.truncated, (.frames | length)]' stacks)" $'[true,2]\n[true,2]'
+}
+
+@test "a wrong rule that leads into a page which has since gone ends the stack, cached or not" {
+	need_x86_64
+	compile program wrong-rules.c -O2
+	for scenario in freed_stack freed_below_thread guard_on_own_stack; do
+		record -e libc:malloc --stacks -- ./program "$scenario"
+		read_stacks
+		assert_equal "$(jq .truncated stacks | xargs)" 'false false true true'
+	done
+}
+
+@test "a corrupt frame pointer does not crash the program, wherever it points" {
+	need_x86_64
+	compile program wrong-rules.c -O2
+	record -e libc:malloc --stacks -- ./program wild_pointers
+	assert_marks 256
+}
+
+@test "a wrong byte anywhere in a module's unwind tables does not crash the program" {
+	need_x86_64
+	echo 'void call(void (*function)(void)) { function(); }' | cc -shared -fPIC -x c - -o libplugin.so
+	compile program wrong-rules.c -O2
+	record -e libc:malloc --stacks --filter 'size == 4242' -- ./program damaged_tables
+	read_stacks
+	assert_equal "$(wc -l <stacks) $(jq .truncated stacks | sort -u | xargs)" '600 false true'
+}
+
+@test "a thread asks the kernel about each page of its own stack only once" {
+	need_command strace
+	strace -o /dev/null true || skip "strace does not work here"
+	build -O2
+	record -e libc:malloc --stacks -- strace -f -o calls -e futex ./program often
+	assert_equal "$("$LTTCTF" print trace --filter 'size == 4242' | grep -c ' at .*mark_often')" 2000
+	probes=$(grep -c FUTEX_CMP_REQUEUE calls)
+	((probes > 0 && probes < 200)) || fail "there were $probes checks for 2,000 stacks"
+}
+
+# assert_stack_use ROW [OPTION]...: no call needs more stack than that row of the manual gives.
+assert_stack_use() {
+	local limit
+
+	limit=$(grep -F "| $1 |" "$SOURCE/doc/reference/limits.md" | awk -F '|' '{ print $3 * 1024 }')
+	record "${@:2}" -- ./program
+	assert_equal "${#lines[@]}" 13
+	assert_equal "$(awk -v limit="$limit" '$1 > limit + 0' <<<"$output")" ''
+}
+
+@test "a traced call needs no more stack than the manual says" {
+	need_x86_64
+	grep -q '^CFLAGS = -g -O2$' "$BUILD/Makefile" || skip "the figures are for the default CFLAGS"
+	compile program stack-use.c -O2 -Wl,-z,now
+	assert_stack_use 'A libc call, with or without `--stacks`'
+	assert_stack_use 'A libc call, with or without `--stacks`' --stacks
+	assert_stack_use 'The same with a filter' --stacks --filter '$tid != 0'
+	assert_stack_use 'A function that `--call` traces' --stacks \
+		--call 'long write(int fd, void *data, long size)'
 }
 
 @test "code with no unwind tables ends the stack, which is marked" {

@@ -176,6 +176,63 @@ __asm__(".pushsection .text\n"
 	".popsection");
 #endif
 
+#ifdef __x86_64__
+/* Keeps its frame in rbx and realigns the stack, as the loader's trampolines do. */
+void call_from_rbx_frame(void (*function)(void));
+__asm__(".pushsection .text\n"
+	"call_from_rbx_frame: .cfi_startproc\n"
+	"push %rbx; .cfi_adjust_cfa_offset 8; .cfi_rel_offset %rbx, 0\n"
+	"mov %rsp, %rbx; .cfi_def_cfa_register %rbx\n"
+	"and $-256, %rsp; call *%rdi; mov %rbx, %rsp; pop %rbx; ret\n"
+	".cfi_endproc\n"
+	".popsection");
+
+static FRAME void in_rbx_frame(void)
+{
+	call_from_rbx_frame(probe);
+	syscall(SYS_tgkill, getpid(), gettid(), SIGUSR1);
+}
+
+/* Callers of different sizes can reach the same stack pointer, and then only rbx differs. */
+static FRAME void above_rbx_frame(size_t size)
+{
+	char *room = alloca(size);
+
+	__asm__ volatile("" : : "r"(room));
+	call_from_rbx_frame(in_rbx_frame);
+	STAY();
+}
+#endif
+
+static void rbx_frames(void)
+{
+#ifdef __x86_64__
+	signal(SIGUSR1, on_signal);
+	for (size_t size = 16; size < 512; size += 16) {
+		above_rbx_frame(size);
+		above_rbx_frame(size);
+		call_from_rbx_frame(probe);
+	}
+#endif
+}
+
+static void *mark_often(void *unused)
+{
+	for (int i = 0; i < 1000; i++) {
+		char room[3 << 12];
+
+		__asm__ volatile("" : : "r"(room));
+		mark();
+	}
+	return unused;
+}
+
+static void often(void)
+{
+	mark_often(NULL);
+	pthread_join(start_thread(mark_often, NULL), NULL);
+}
+
 static void freed_neighbour(void)
 {
 #ifdef __x86_64__
@@ -204,4 +261,5 @@ static void family(void)
 }
 
 SCENARIOS(SCENARIO(shapes), SCENARIO(signals), SCENARIO(deep), SCENARIO(repeated), SCENARIO(twins),
-	  SCENARIO(coroutine), SCENARIO(freed_neighbour), SCENARIO(family))
+	  SCENARIO(coroutine), SCENARIO(freed_neighbour), SCENARIO(family), SCENARIO(rbx_frames),
+	  SCENARIO(often))
