@@ -107,13 +107,18 @@ struct frame_rule cfi_find_rule(const struct dl_phdr_info *segments, const void 
 				uintptr_t pc, struct cfi_machine *machine)
 {
 	static const struct frame_rule unknown = { .kind = FRAME_UNKNOWN };
-	struct cfi_reader reader =
-		open_entry(segments, index ? find_entry(segments, index, pc) : NULL);
+	const uint8_t *entry = index ? find_entry(segments, index, pc) : NULL;
 	struct cfi_program *program = &machine->program;
-	const uint8_t *link = reader.at;
-	uint64_t distance = cfi_read_bytes(&reader, 4);
 	struct common_entry common = { 0 };
+	struct cfi_reader reader;
+	const uint8_t *link;
+	uint64_t distance;
 
+	if (!entry)
+		return unknown;
+	reader = open_entry(segments, entry);
+	link = reader.at;
+	distance = cfi_read_bytes(&reader, 4);
 	if (!distance ||
 	    !read_common_entry(open_entry(segments, link - distance), &common, program))
 		return unknown;

@@ -16,7 +16,7 @@ struct position {
 	uintptr_t sp;
 	uintptr_t fp;
 	uintptr_t fp_address; /* 0 while the frame pointer is the initial one */
-	uintptr_t bx_address; /* one that load() refuses, if it is unknown */
+	uintptr_t bx_address; /* odd if it is unknown, so that load() refuses it */
 };
 
 static inline bool load(struct readable *known, uintptr_t address, uintptr_t *value)
@@ -122,7 +122,7 @@ static __attribute__((noinline)) bool is_called_by_shim(uintptr_t pc, uintptr_t 
 							struct rule_scratch *scratch)
 {
 	struct readable known = readable_own_stack();
-	struct position at = { pc, sp, fp, 0, 0 };
+	struct position at = { pc, sp, fp, 0, BX_IS_LOST };
 
 	for (int i = 0; i < MAX_LIBFFI_FRAMES; i++) {
 		struct known_frame frame = rule_cache_get(at.pc - 1, unloads, scratch);
@@ -164,7 +164,7 @@ struct walk unwind(const struct registers *start, unsigned int depth, uintptr_t 
 	uint64_t unloads = atomic_load_explicit(&modules_unloaded, memory_order_relaxed);
 	struct walk walk = { .is_truncated = true };
 	struct readable known = readable_own_stack();
-	struct position at = { start->pc, start->sp, start->fp, 0, 0 };
+	struct position at = { start->pc, start->sp, start->fp, 0, BX_IS_LOST };
 	enum frame_owner owner = OWNER_SHIM;
 	/* A walk that meets a signal frame or code with no rule may end differently next time. */
 	bool is_repeatable = false;

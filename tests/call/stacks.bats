@@ -9,7 +9,7 @@ setup() {
 	enter_test_folder
 	echo 'int through(int (*function)(int), int value) { return function(value) + 1; }' |
 		cc -g -shared -fPIC -x c - -o libthrough.so
-	compile program uses-libffi.c -g -lthrough -lffi
+	compile program uses-libffi.c -g -fno-builtin -lthrough -lffi
 }
 
 # stacks_of PATTERN: the frames of each event that print shows so.

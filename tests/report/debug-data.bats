@@ -16,7 +16,7 @@ build() {
 }
 
 record_leak() {
-	record --stacks -e @memory -- "${1:-./program}"
+	record --stacks -e @memory -- ./program
 }
 
 build_id() {

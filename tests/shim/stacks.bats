@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Call stacks, with libunwind as the reference.
-# shellcheck disable=SC2154,SC2016 # bats sets $output, and jq has variables of its own.
+# shellcheck disable=SC2154,SC2016,SC2030,SC2031 # bats sets $output, and jq has variables of its own.
 
 load shim
 

@@ -6,7 +6,8 @@ int through(int (*function)(int), int value);
 
 static int allocate(int size)
 {
-	return malloc(size) != NULL;
+	free(malloc(size));
+	return 0;
 }
 
 static void handle(ffi_cif *interface, void *result, void **arguments, void *unused)

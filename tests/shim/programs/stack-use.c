@@ -51,7 +51,7 @@ static void call_lock(void)
 
 static void call_connect(void)
 {
-	static const struct sockaddr_in address = { AF_INET };
+	static const struct sockaddr_in address = { .sin_family = AF_INET };
 
 	CHECK(connect(-1, (const struct sockaddr *)&address, sizeof(address)) < 0);
 }

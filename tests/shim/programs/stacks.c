@@ -207,7 +207,7 @@ static FRAME void above_rbx_frame(size_t size)
 static void rbx_frames(void)
 {
 #ifdef __x86_64__
-	signal(SIGUSR1, on_signal);
+	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = on_signal }, NULL);
 	for (size_t size = 16; size < 512; size += 16) {
 		above_rbx_frame(size);
 		above_rbx_frame(size);
