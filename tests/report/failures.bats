@@ -18,6 +18,8 @@ load report
 	assert_rows '.failures[] | "\(.error) \(.name)"' \
 		'EAI_NONAME lookup db' 'HOST_NOT_FOUND lookup ::1' 'HOST_NOT_FOUND lookup ::2'
 	assert_query .totals.failures 3
+	run -0 "$LTTCTF" print trace
+	assert_matches "$output" '= EAI_NONAME .*h_errno=HOST_NOT_FOUND.*= thrd_timedout '
 }
 
 @test "summary lists the last failures, and one that repeats takes one row" {
@@ -41,6 +43,7 @@ load report
 	report summary trace
 	assert_rows '.failures[] | "\(.count) \(.call) \(.error) \(.path)"' \
 		"2 connect ECONNREFUSED 127.0.0.1:$shut" "1 recv ECONNREFUSED 127.0.0.1:$shut" '1 connect EAGAIN full'
+	assert_contains "$("$LTTCTF" print trace)" so_error=ECONNREFUSED
 
 	sed -i 's/_so_error;/_other;/' trace/*/metadata
 	report net trace

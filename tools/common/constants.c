@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <netdb.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/epoll.h>
@@ -11,6 +12,7 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
+#include <threads.h>
 #include <unistd.h>
 
 #include "liblttctf/shared/glob.h"
@@ -35,6 +37,7 @@ static const struct {
 	const struct constant *constants;
 } rows[] = {
 	{ "*", "*dirfd", TABLE(ONLY(AT_FDCWD)) },
+	{ "file", "fd", TABLE(ONLY(AT_FDCWD)) },
 	{ "open openat shm_open", "*flag*", TABLE(
 		PART(O_RDONLY, O_ACCMODE), PART(O_WRONLY, O_ACCMODE), PART(O_RDWR, O_ACCMODE),
 		FLAG(O_CREAT), FLAG(O_EXCL), FLAG(O_NOCTTY), FLAG(O_TRUNC), FLAG(O_APPEND),
@@ -76,6 +79,21 @@ static const struct {
 		FLAG(MSG_OOB), FLAG(MSG_PEEK), FLAG(MSG_TRUNC), FLAG(MSG_DONTWAIT),
 		FLAG(MSG_WAITALL), FLAG(MSG_NOSIGNAL), FLAG(MSG_MORE), FLAG(MSG_CMSG_CLOEXEC)) },
 	{ "shutdown", "how", TABLE(ONLY(SHUT_RD), ONLY(SHUT_WR), ONLY(SHUT_RDWR)) },
+	{ "getsockopt", "so_error", TABLE(
+		ONLY(ECONNREFUSED), ONLY(ECONNRESET), ONLY(ECONNABORTED), ONLY(ETIMEDOUT), ONLY(EPIPE),
+		ONLY(EHOSTUNREACH), ONLY(EHOSTDOWN), ONLY(ENETUNREACH), ONLY(ENETDOWN), ONLY(ENONET),
+		ONLY(EACCES), ONLY(EMSGSIZE), ONLY(ENOBUFS), ONLY(ENOPROTOOPT), ONLY(EOPNOTSUPP),
+		ONLY(EPROTO)) },
+	{ "getaddrinfo getnameinfo", "ret", TABLE(
+		ONLY(EAI_ADDRFAMILY), ONLY(EAI_AGAIN), ONLY(EAI_BADFLAGS), ONLY(EAI_FAIL),
+		ONLY(EAI_FAMILY), ONLY(EAI_IDN_ENCODE), ONLY(EAI_MEMORY), ONLY(EAI_NODATA),
+		ONLY(EAI_NONAME), ONLY(EAI_OVERFLOW), ONLY(EAI_SERVICE), ONLY(EAI_SOCKTYPE),
+		ONLY(EAI_SYSTEM)) },
+	{ "gethostby*", "h_errno", TABLE(
+		ONLY(HOST_NOT_FOUND), ONLY(TRY_AGAIN), ONLY(NO_RECOVERY), ONLY(NO_DATA),
+		ONLY(NETDB_INTERNAL)) },
+	{ "thrd_create thrd_join mtx_* cnd_*", "ret", TABLE(
+		ONLY(thrd_busy), ONLY(thrd_error), ONLY(thrd_nomem), ONLY(thrd_timedout)) },
 	{ "epoll_ctl", "op", TABLE(ONLY(EPOLL_CTL_ADD), ONLY(EPOLL_CTL_DEL), ONLY(EPOLL_CTL_MOD)) },
 	{ "wait*", "options", TABLE(
 		FLAG(WNOHANG), FLAG(WUNTRACED), FLAG(WEXITED), FLAG(WCONTINUED), FLAG(WNOWAIT)) },
@@ -101,9 +119,9 @@ static bool matches_any(const char *globs, const char *name, size_t length)
 
 const struct constant *constants_for(const char *event, size_t length, const char *field)
 {
-	size_t prefix = strlen("libc:");
+	size_t prefix = strcspn(event, ":") + 1;
 
-	if (length < prefix || strncmp(event, "libc:", prefix) != 0)
+	if (!matches_any("libc:* lttctf:file lttctf:socket", event, length))
 		return NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
 		if (matches_any(rows[i].field, field, strlen(field)) &&

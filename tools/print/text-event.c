@@ -87,6 +87,8 @@ struct text_class *text_class_make(struct arena *arena, const struct palette *pa
 				 palette->plain);
 	class->ret = class->name.role == SPAN_BEGIN ? -1 : ctf_field_index(fields, "ret");
 	class->error = class->name.role == SPAN_BEGIN ? -1 : find_integer(fields, "errno");
+	if (class->ret >= 0 && find_integer(fields, "ret") >= 0)
+		class->ret_constants = constants_for(class->name.text, class->name.length, "ret");
 	if (fields)
 		list_fields(arena, class, fields);
 	list_contexts(arena, class, event);
@@ -133,8 +135,12 @@ void text_add_result(struct buffer *out, const struct palette *palette,
 		     const struct text_class *class, const struct ctf_item *event)
 {
 	if (class->ret >= 0) {
+		const struct ctf_value *ret = &event->fields.items[class->ret];
+
 		buffer_add_text(out, " = ");
-		text_add_value(out, &event->fields.items[class->ret]);
+		if (!class->ret_constants ||
+		    !constants_add(out, class->ret_constants, (uint32_t)ret->bits))
+			text_add_value(out, ret);
 	}
 	if (class->error >= 0 && event->fields.items[class->error].bits) {
 		buffer_add_byte(out, ' ');

@@ -33,6 +33,7 @@ struct text_class {
 	/* Indexes of the fields that are shown as the result, or -1. */
 	int ret;
 	int error;
+	const struct constant *ret_constants;
 	int stack; /* the index of the stack's id, or -1 */
 };
 
