@@ -12,7 +12,7 @@ BATS_TESTS += \
 	tests/report/spans.bats \
 	tests/report/symbols.bats \
 	tests/report/time.bats
-UNIT_TESTS += tests/report/structures-test
+UNIT_TESTS += tests/report/fd-table-test tests/report/structures-test
 EXTRA_DIST += \
 	tests/report/browser.py \
 	tests/report/debug-server.py \
@@ -21,5 +21,7 @@ EXTRA_DIST += \
 	tests/report/report.bash \
 	tests/report/slices.awk
 
+tests_report_fd_table_test_SOURCES = tests/report/fd-table-test.c
+tests_report_fd_table_test_LDADD = $(READING_LIBS) $(CMOCKA_LIBS)
 tests_report_structures_test_SOURCES = tests/report/structures-test.c
 tests_report_structures_test_LDADD = $(READING_LIBS) $(CMOCKA_LIBS)
