@@ -1,8 +1,8 @@
 /*
  * How the shim learns of new modules. The _init() that the C library's crti.o gives each object
  * calls __gmon_start__() if anyone defines it: after all the objects of a dlopen() are relocated,
- * before their constructors, and under the loader's lock. So dlopen() needs no wrapper, which the
- * loader would take for its caller, searching the wrong RUNPATH.
+ * before their constructors, and under the loader's lock. A wrapper of dlopen() could not do this,
+ * since it must often jump to the real function, and never gets control back.
  */
 #include "preload/call/start.h"
 #include "preload/event/wrap.h"

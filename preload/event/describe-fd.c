@@ -80,6 +80,7 @@ static __attribute__((noinline)) void add_page(unsigned int index)
 	_Atomic uint64_t *page = lttctf_map_private(size);
 	_Atomic uint64_t *none = NULL;
 
+	/* Pairs with the load in stamp_of(). */
 	if (page && !atomic_compare_exchange_strong(&pages[index], &none, page))
 		lttctf_unmap(page, size, false);
 }
@@ -87,12 +88,15 @@ static __attribute__((noinline)) void add_page(unsigned int index)
 static inline _Atomic uint64_t *stamp_of(int fd, bool may_add)
 {
 	unsigned int index = (unsigned int)fd / STAMPS_PER_PAGE;
+	_Atomic uint64_t *page;
 
 	if (index >= PAGES)
 		return NULL;
-	if (!pages[index] && may_add)
+	if (may_add && !pages[index])
 		add_page(index);
-	return pages[index] ? &pages[index][fd % STAMPS_PER_PAGE] : NULL;
+	/* Pairs with the exchange in add_page(). */
+	page = atomic_load_explicit(&pages[index], memory_order_acquire);
+	return page ? &page[(unsigned int)fd % STAMPS_PER_PAGE] : NULL;
 }
 
 /* A vfork() child has its parent's memory, but descriptors of its own. */
@@ -202,35 +206,36 @@ static bool describe(int fd, bool is_repeated)
 	return true;
 }
 
-static __attribute__((noinline)) void renew(int fd, _Atomic uint64_t *stamp)
+static __attribute__((noinline)) int renew(int fd)
 {
+	_Atomic uint64_t *stamp = &directory_stamp;
 	uint64_t now;
 
+	if (!is_wanted() || (fd != AT_FDCWD && !(stamp = stamp_of(fd, true))))
+		return fd;
 	/* This sets up a forked child, which changes the stamp. */
 	lttctf_thread_get();
 	now = fd_stamp();
 	if (describe(fd, LTTCTF_STATE_GENERATION(*stamp) == LTTCTF_STATE_GENERATION(now)))
 		set_stamp(stamp, now);
+	return fd;
 }
 
-static inline void use(int fd, _Atomic uint64_t *stamp)
+static inline bool is_current(const _Atomic uint64_t *stamp)
 {
-	if (stamp &&
-	    (atomic_load_explicit(stamp, memory_order_relaxed) != fd_stamp() || lttctf_vfork_depth))
-		renew(fd, stamp);
+	return stamp && atomic_load_explicit(stamp, memory_order_relaxed) == fd_stamp() &&
+	       !lttctf_vfork_depth;
 }
 
 int fd_used(int fd)
 {
-	if (is_wanted())
-		use(fd, stamp_of(fd, true));
-	return fd;
+	return fd < 0 || is_current(stamp_of(fd, false)) ? fd : renew(fd);
 }
 
 const char *fd_path_used(const char *path)
 {
-	if (path && *path != '/' && IS_ON(file_site))
-		use(AT_FDCWD, &directory_stamp);
+	if (path && *path != '/' && !is_current(&directory_stamp))
+		renew(AT_FDCWD);
 	return path;
 }
 
