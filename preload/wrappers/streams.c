@@ -35,7 +35,7 @@ BLOCKING_WITH_SETUP(SAVE_FD, FILES, fclose, fclose, (int, CLOSED), (FILE *, stre
 #define OUT_CLOSING_DIRECTORY OUT_SKIP
 
 /* readdir() returns NULL both at the end and for an error, which only a change of errno shows. */
-#define CLEAR_ERRNO __attribute__((cleanup(restore_if_unset))) int saved_errno = errno; errno = 0;
+#define CLEAR_ERRNO __attribute__((cleanup(restore_if_unset), unused)) int saved_errno = errno; errno = 0;
 #define RESULT_ENTRY(type) STRING("d_name", ret ? ret->d_name : NULL) ERRNO_IF(!ret)
 
 BLOCKING(FILES, opendir, opendir, (DIR *, DIRECTORY), (const char *, name, PATH_TEXT))

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Failing calls, however a call tells of its failure.
-# shellcheck disable=SC2016,SC2154 # $ORIGIN is the loader's, and bats sets $output.
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154 # $ORIGIN is the loader's, and bats sets $output.
 
 load report
 

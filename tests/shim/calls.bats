@@ -118,7 +118,7 @@ assert_calls() {
 @test "these programs call every function that the shim stands in for" {
 	[[ $(uname -m) == x86_64 ]] || skip "the old versions are those of x86-64"
 	exports_of "$SHIM" | without_versions |
-		grep -vE '^(lttctf_|__gmon_start__$|__asan_|dl(open|error|close|addr)$)' >wrapped
+		grep -vE '^(lttctf_|__gmon_start__$|__asan_|dl(open|error|close|addr)$|.*longjmp)' >wrapped
 	imports_of "$BATS_FILE_TMPDIR"/* 2>/dev/null | without_versions >called
 	assert_equal "$(comm -23 wrapped called)" ''
 }

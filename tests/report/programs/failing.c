@@ -48,7 +48,8 @@ static void results(void)
 	MUST(read(ends[0], buffer, 1) < 0 && errno == EAGAIN);
 	MUST(!mtx_init(&mutex, mtx_timed) && !mtx_lock(&mutex));
 	MUST(mtx_timedlock(&mutex, &(struct timespec){ 0 }) == thrd_timedout);
-	MUST(!malloc(huge) && !realloc(malloc(1), 0));
+	MUST(!malloc(huge));
+	MUST(!realloc(malloc(1), 0)); /* NOLINT(*.UnixAPI): its NULL is no failure */
 	errno = EDOM;
 	while (readdir(folder))
 		continue;
