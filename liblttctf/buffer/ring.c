@@ -157,7 +157,8 @@ static void close_sub_buffer(struct lttctf_ring_writer *writer, size_t next_need
 	mark->size = MARK_SIZE;
 	mark->id = has_memory ? LTTCTF_RECORD_PAD : LTTCTF_RECORD_WRAP;
 	seek(writer, has_memory ? next : position - position % writer->size + writer->size);
-	if (writer->on_full == LTTCTF_ON_FULL_OVERWRITE)
+	if (writer->on_full == LTTCTF_ON_FULL_OVERWRITE &&
+	    (next % (writer->size / 4) < writer->sub_buffer_size || !has_memory))
 		atomic_fetch_add_explicit(&lttctf_overwriting_steps, 1, memory_order_relaxed);
 	if (!writer->is_flight)
 		lttctf_doorbell_ring(writer->doorbell);

@@ -36,7 +36,7 @@ struct lttctf_ring_writer {
 	struct lttctf_doorbell *doorbell;
 };
 
-/* Counts the sub-buffers that this process has filled in rings that overwrite. */
+/* Incremented each time that this process has filled a quarter of a ring that overwrites. */
 extern _Atomic uint32_t lttctf_overwriting_steps __attribute__((visibility("hidden")));
 
 void lttctf_ring_init(struct lttctf_ring_writer *writer, struct lttctf_ring *shared, void *data,

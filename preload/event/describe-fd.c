@@ -59,7 +59,7 @@ static bool is_wanted(void)
 
 /*
  * The high half changes with the rules, when calls may have gone unrecorded. The low half changes
- * when a reader may lack earlier events: in a new chunk, sub-buffer or process.
+ * when a reader may lack earlier events: in a new chunk or process, or as a ring is overwritten.
  */
 uint64_t fd_stamp(void)
 {

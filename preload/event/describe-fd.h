@@ -1,7 +1,7 @@
 /*
  * Gives a descriptor's path or peer to a trace that may lack the call which opened it. Before a
  * recorded call first uses such a descriptor, lttctf:file or lttctf:socket says what the kernel
- * knows of it. That is done again for each chunk, and for each sub-buffer of a flight recorder.
+ * knows of it. That is done again for each chunk, and as a flight recorder's buffer turns over.
  *
  * The functions that return an int return their descriptor, which may be negative.
  */

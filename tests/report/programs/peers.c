@@ -97,7 +97,8 @@ static void datagrams(void)
 
 static void stream(void)
 {
-	struct sockaddr_in address, other = { AF_INET, htons(9), .sin_addr = { htonl(INADDR_LOOPBACK) } };
+	struct sockaddr_in address,
+		other = { AF_INET, htons(9), .sin_addr = { htonl(INADDR_LOOPBACK) } };
 	int file = open("page", O_RDWR | O_CREAT, 0600);
 	int fd = socket(AF_INET, SOCK_STREAM, 0);
 	struct stat status;
