@@ -221,3 +221,21 @@ kill_recording() {
 	ctl destroy
 	assert_contains "$stderr" 'since the new daemon took over, no event matched "test:*"'
 }
+
+@test "a chunk that cannot be made is not counted, and its traces are shipped with the next" {
+	mkdir shipped
+	begin --on-rotate 'mv "$1" shipped'
+	"$WORKLOAD" emit=5
+	for second in {0..20}; do
+		touch "trace/chunk-000001-$(date -d "+$second seconds" +%Y%m%dT%H%M%S)"
+	done
+	ctl_status 1 rotate
+	assert_contains "$stderr" 'the chunk could not be made'
+	has_parts 0
+	rm trace/chunk-*
+	ctl destroy
+	assert_contains "$stderr" ' 1 chunk,'
+	assert_equal "$(verified_in shipped/chunk-000001-*)" '5 events, 0 skipped, up to 4'
+	ctl report summary shipped
+	assert_lacks "$output" arning
+}

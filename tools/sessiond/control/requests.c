@@ -200,6 +200,10 @@ static char *rotate(struct exchange *exchange, struct session *session)
 	if (chunk_rotate(collector, session) &&
 	    (chunk = part_find(session, session->state->parts_finished)))
 		pairs_adopt(&exchange->reply, "chunk", chunk);
+	if (session->chunk_error)
+		return xformat("the chunk could not be made in %s: %s; put that right and run "
+			       "`lttctf rotate` again",
+			       session->store.path, strerror(session->chunk_error));
 	return describe(exchange, session);
 }
 

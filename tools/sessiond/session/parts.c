@@ -91,7 +91,7 @@ uint64_t parts_prune(const struct session *session, uint64_t size, uint64_t last
 	return removed;
 }
 
-int parts_move_traces(const struct session *session, const char *name)
+int parts_move_traces(const struct session *session, const char *name, bool *has_moved_any)
 {
 	struct listing traces = listing_open(session->store.directory, ".");
 	int result = mkdirat(session->store.directory, name, S_IRWXU) < 0 && errno != EEXIST ?
@@ -104,6 +104,7 @@ int parts_move_traces(const struct session *session, const char *name)
 
 		if (is_trace_folder_name(trace) && renameat(traces.fd, trace, traces.fd, path) < 0)
 			result = -errno;
+		*has_moved_any |= is_trace_folder_name(trace) && result == 0;
 		free(path);
 	}
 	if (result == 0) {

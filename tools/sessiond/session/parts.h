@@ -20,6 +20,6 @@ uint64_t parts_prune(const struct session *session, uint64_t size, uint64_t last
 void parts_remove_traces(int parent, const char *name);
 
 /* Moves the traces that are in no part into a new one. Returns 0 or a negative errno value. */
-int parts_move_traces(const struct session *session, const char *name);
+int parts_move_traces(const struct session *session, const char *name, bool *has_moved_any);
 
 #endif

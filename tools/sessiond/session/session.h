@@ -80,6 +80,7 @@ struct session {
 	bool pipe_has_failed;
 	uint64_t wait_began_ns; /* when a stop began to wait for the pipe, or 0 */
 	uint64_t chunk_began_ns;
+	int chunk_error; /* why the last rotation left traces outside a chunk, or 0 */
 	uint64_t parts_pruned; /* the value of parts_handled when --keep was last applied */
 	struct flight flight;
 
