@@ -36,6 +36,7 @@ enum key_state saved_key_load(const struct pairs *settings, struct session_optio
 	free(error);
 	if (is_missing)
 		return KEY_IS_MISSING;
+	/* The first release saved no digest. */
 	if (pairs_find(settings, DIGEST_SETTING) &&
 	    pairs_number(settings, DIGEST_SETTING) != digest_of(&options->packets))
 		return KEY_HAS_CHANGED;

@@ -59,7 +59,7 @@ static void count_process(const struct trace_map *traces, const struct lttctf_ow
 {
 	const struct buffer_file *file = traces->file;
 	struct summary *summary = traces->store->summary;
-	struct process_count *count = &traces->session->state->process_count;
+	struct process_count *count = traces->session->process_count;
 	unsigned int index = traces->session->index;
 	bool is_forked = process->process_key || (file->header.flags & LTTCTF_BUFFER_FORKED);
 

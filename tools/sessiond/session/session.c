@@ -101,6 +101,7 @@ void session_attach_state(struct session *session, struct saved_state *saved, un
 		calibration_start(&state->calibration, choose_clock(session));
 	}
 	session->state = state;
+	session->process_count = &saved->process_counts[index];
 	session->index = index;
 	session->was_resumed = !is_new;
 	session->is_closed = state->phase == PHASE_CLOSING;

@@ -61,6 +61,7 @@ struct process_status {
 struct session {
 	struct session_options options;
 	struct session_state *state; /* in the saved state */
+	struct process_count *process_count; /* likewise */
 	struct lttctf_session_settings settings;
 	enum session_kind kind;
 	enum part_kind part_kind; /* stays the same when a recovery turns --flight off */

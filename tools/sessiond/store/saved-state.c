@@ -10,7 +10,7 @@
 #include "tools/protocol/protocol.h"
 
 /* Raise the low part when a member changes its meaning but the size stays. */
-#define SAVED_STATE_FORMAT ((uint64_t)sizeof(struct saved_state) << 32 | 1)
+#define SAVED_STATE_FORMAT ((uint64_t)offsetof(struct saved_state, process_counts) << 32 | 1)
 
 struct saved_state *saved_state_open(int rundir)
 {

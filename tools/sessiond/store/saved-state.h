@@ -35,7 +35,6 @@ struct session_state {
 	uint64_t stop_at_ns; /* or 0 */
 	struct calibration calibration;
 	struct totals totals;
-	struct process_count process_count;
 	uint64_t bytes_before_chunk;
 	_Atomic uint32_t pending_snapshot; /* the cause of a snapshot that is not yet finished */
 	/* See session/parts.h. The collector raises the first, and the control thread the rest. */
@@ -49,6 +48,8 @@ struct saved_state {
 	uint64_t current_id; /* of the session that commands act on */
 	struct session_state sessions[LTTCTF_MAX_SESSIONS];
 	struct undo undo;
+	/* The first release's file ends here, so what follows must be valid as zeros. */
+	struct process_count process_counts[LTTCTF_MAX_SESSIONS];
 };
 
 /* Undoes the step that a killed daemon was in. Returns NULL and sets errno on failure. */
