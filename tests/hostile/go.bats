@@ -42,3 +42,9 @@ build_go() {
 	assert_named_once ''
 	assert_named_once plain
 }
+
+@test "a Go program that the shim did not reach is named for that" {
+	build_go plain ''
+	record --no-follow -- env -i "$PWD/plain"
+	assert_contains "$stderr" 'its environment had lost the shim'
+}

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "liblttctf/shared/go-notice.h"
 #include "tools/common/alloc.h"
 #include "tools/common/preload-check.h"
 
@@ -71,7 +72,8 @@ static const char *explain(struct untraced_execs *execs, const struct exec *exec
 {
 	const char *obstacle = exec->path[0] == '/' ? preload_check(exec->path) : NULL;
 
-	if (obstacle)
+	/* Go does not keep the shim out, so something else has. */
+	if (obstacle && strcmp(obstacle, LTTCTF_GO_NOTICE) != 0)
 		return obstacle;
 	if (exec->state == LTTCTF_EXEC_NOT_FOLLOWED)
 		return "was not traced, because its environment had lost the shim; leave out "
