@@ -46,9 +46,11 @@ load shim
 }
 
 @test "the shim and the runtime need only libc, and a few words of static TLS" {
-	local library size
+	local library size libraries=("$SHIM" "$BUILD/.libs/liblttctf.so")
 
-	for library in "$SHIM" "$BUILD/.libs/liblttctf.so"; do
+	# With --disable-static-tls, only the shim keeps this promise.
+	if grep -qxF 'S["STATIC_TLS_TRUE"]="#"' "$BUILD/config.status"; then libraries=("$SHIM"); fi
+	for library in "${libraries[@]}"; do
 		assert_equal "$(objdump -p "$library" | awk '$1 == "NEEDED" && $2 !~ /^ld-/ { print $2 }')" \
 			libc.so.6
 		assert_equal "$(imports_of "$library" | grep -cE '^(__tls_get_addr|malloc|calloc)@')" 0
