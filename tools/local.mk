@@ -18,6 +18,7 @@ tools_libcommon_a_SOURCES = \
 	tools/common/procfs.c tools/common/procfs.h \
 	tools/common/quote.c tools/common/quote.h \
 	tools/common/units.c tools/common/units.h \
+	tools/filter/comparison.c tools/filter/comparison.h \
 	tools/filter/compile.c tools/filter/compile.h \
 	tools/filter/filter.c tools/filter/filter.h \
 	tools/protocol/exit-notes.c tools/protocol/exit-notes.h \

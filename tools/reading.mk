@@ -17,6 +17,7 @@ tools_libreading_a_SOURCES = \
 	tools/ctf/read/repeats.c tools/ctf/read/repeats.h \
 	tools/filter/class-cache.h \
 	tools/filter/check.c tools/filter/check.h \
+	tools/filter/look-ahead.c tools/filter/look-ahead.h \
 	tools/filter/marks.c tools/filter/marks.h \
 	tools/filter/match.c tools/filter/match.h \
 	tools/filter/span-filter.c tools/filter/span-filter.h \

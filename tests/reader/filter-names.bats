@@ -57,6 +57,10 @@ record_states() {
 	assert_never '(flags & O_RDONLY)' 'flags & O_RDONLY' 'that mask is 0'
 	assert_never '0 > count' '0 > count' "the field's type has no such value"
 	assert_never 'fd == 1.5' 'fd == 1.5' "the field's type has no such value"
+	record_files --filter 'pathname == 3 || errno == "ENOEN" || fd == 1'
+	assert_equal "$(grep -o '.*can never hold: the field is [a-z]*' <<<"$stderr")" \
+		"lttctf: \`pathname == 3\` can never hold: the field is text
+lttctf: \`errno == \"ENOEN\"\` can never hold: the field is not"
 	record_states
 	assert_never 'state == "BUZY"' 'state == "BUZY"' 'the field has no such label'
 	assert_never 'EPERM == 256' 'EPERM == 256' "the field's type has no such value"

@@ -195,3 +195,18 @@ assert_ends_where_left() {
 	assert_matches "$(<page.html)" "\[0,0,0,-[0-9]+,${whole% *},"
 	assert_equal "$(perfetto_slices trace "${range[@]}" -e app:stall | cut -d ' ' -f 4)" "${whole% *}"
 }
+
+@test "a span that never ends is in each range until its process ends" {
+	local whole
+	traced_program <<<'int main(void) { if (!fork()) { TRACEPOINT_SPAN(app, early); _exit(0); }
+		TRACEPOINT_SPAN(app, stuck); usleep(400000); _exit(0); }'
+	record -e 'app:*' -- ./program
+	report calls trace -e app:stuck
+	whole=$(query .totals.total_ns)
+	((whole >= 400000000))
+	report calls trace --begin +300ms --end +350ms
+	assert_rows '.tree[] | "\(.name) \(.total_ns)"' "app:stuck $whole"
+	report summary trace --begin +300ms --end +350ms
+	assert_query .totals.duration_ns 50000000
+	assert_equal "$("$LTTCTF" print trace --filter '$duration > 300ms' | cut -d ' ' -f 3-)" 'app:stuck() <unfinished>'
+}

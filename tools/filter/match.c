@@ -1,5 +1,7 @@
 #include "tools/filter/match.h"
 
+#include "tools/filter/comparison.h"
+
 /* Each level of nesting can leave one operand waiting for each level of precedence. */
 #define STACK_SIZE (4 * (FILTER_MAX_NESTING + 2))
 
@@ -30,17 +32,6 @@ static void set_value(struct operand *operand, const struct ctf_value *value)
 			plain->length = strlen(plain->text);
 		}
 	}
-}
-
-void filter_set_literal(struct lttctf_operand *operand, const struct filter_node *node)
-{
-	if (node->op == LTTCTF_OP_INTEGER)
-		lttctf_set_integer(operand, node->is_negative ? -(__int128_t)node->magnitude :
-								node->magnitude);
-	else if (node->op == LTTCTF_OP_REAL)
-		lttctf_set_real(operand, node->real);
-	else
-		lttctf_set_text(operand, LTTCTF_GLOB, node->text, strlen(node->text));
 }
 
 static const struct ctf_value *find_field(const char *name, const struct ctf_item *event,

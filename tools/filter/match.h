@@ -2,7 +2,6 @@
 #ifndef LTTCTF_FILTER_MATCH_H
 #define LTTCTF_FILTER_MATCH_H
 
-#include "liblttctf/shared/filter-operand.h"
 #include "tools/ctf/read/stream.h"
 #include "tools/filter/filter.h"
 
@@ -15,8 +14,5 @@ struct filter_span {
 /* `span` may be NULL. */
 bool filter_matches(const struct filter *filter, const struct ctf_item *event,
 		    const struct filter_span *span);
-
-/* For a node that is a number or a string. */
-void filter_set_literal(struct lttctf_operand *operand, const struct filter_node *node);
 
 #endif

@@ -97,12 +97,6 @@ static bool names_field_of(const struct filter *filter, const struct ctf_event_c
 	return false;
 }
 
-struct wanted_spans {
-	bool exist;
-	bool have_ids;
-	bool are_filtered_at_end;
-};
-
 static struct wanted_spans wanted_spans_of(const struct selection *selection,
 					   const struct ctf_metadata *metadata,
 					   struct wanted_spans found)
@@ -122,8 +116,8 @@ static struct wanted_spans wanted_spans_of(const struct selection *selection,
 	return found;
 }
 
-static struct wanted_spans find_wanted_spans(const struct selection *selection,
-					     const struct ctf_trace_set *set)
+struct wanted_spans selection_wanted_spans(const struct selection *selection,
+					   const struct ctf_trace_set *set)
 {
 	struct wanted_spans found = { 0 };
 
@@ -151,13 +145,13 @@ bool selection_check(struct selection *selection, const struct ctf_trace_set *se
 		return false;
 	filter_say_impossible(&selection->filter, set);
 	if (filter_has_op(&selection->filter, LTTCTF_OP_DURATION) &&
-	    !find_wanted_spans(selection, set).exist)
+	    !selection_wanted_spans(selection, set).exist)
 		say("a comparison with $duration can never hold: none of these events is a span");
 	return !unmatched || unmatched < inclusions;
 }
 
-static const struct filtered_class *class_of(struct selection *selection,
-					     const struct ctf_item *item)
+const struct filtered_class *selection_class_of(struct selection *selection,
+						const struct ctf_item *item)
 {
 	void **slot = class_cache_shared_slot(&selection->classes, item);
 
@@ -172,39 +166,6 @@ static const struct filtered_class *class_of(struct selection *selection,
 	return *slot;
 }
 
-static void mark_spans(struct selection *selection, const struct ctf_trace_set *set)
-{
-	struct span_filter *spans = &selection->spans;
-	const struct ctf_item *item;
-	struct ctf_merge merge;
-
-	spans->is_marking = true;
-	spans->marks_overlaps = selection->finds_overlaps;
-	ctf_merge_start(&merge, set, CTF_ALL_TIME);
-	while ((item = ctf_merge_next(&merge)) &&
-	       (item->time <= spans->range.end || spans->awaited)) {
-		if (item->kind == CTF_ITEM_EVENT)
-			span_filter_add(spans, class_of(selection, item), item);
-		else
-			span_abandon_at_gap(&spans->pairer, item);
-	}
-	span_pairer_free(&spans->pairer);
-	class_cache_free(&selection->classes);
-	ctf_merge_free(&merge);
-}
-
-struct ctf_range selection_look_ahead(struct selection *selection, const struct ctf_trace_set *set,
-				      struct ctf_range range)
-{
-	struct wanted_spans wanted = find_wanted_spans(selection, set);
-
-	span_filter_start(&selection->spans, &selection->filter, wanted.are_filtered_at_end, range);
-	if (wanted.are_filtered_at_end || (wanted.have_ids && selection->finds_overlaps) ||
-	    (wanted.exist && (range.begin != INT64_MIN || range.end != INT64_MAX)))
-		mark_spans(selection, set);
-	return selection->spans.extent;
-}
-
 /* A loss is reported after the gap that it left, and a fault may have no time. */
 static bool gap_is_in_range(const struct ctf_item *item, struct ctf_range range)
 {
@@ -214,7 +175,7 @@ static bool gap_is_in_range(const struct ctf_item *item, struct ctf_range range)
 	       (item->time <= range.end || item->stream->loss_begin_time < range.end);
 }
 
-bool selection_takes(struct selection *selection, const struct ctf_item *item)
+bool selection_decide(struct selection *selection, const struct ctf_item *item)
 {
 	struct span_filter *spans = &selection->spans;
 	const struct filtered_class *class;
@@ -232,7 +193,7 @@ bool selection_takes(struct selection *selection, const struct ctf_item *item)
 	is_in_range = item->time >= spans->range.begin && item->time <= spans->range.end;
 	if (!is_in_range || (!selection->patterns.count && !selection->filter.count))
 		return is_in_range;
-	class = class_of(selection, item);
+	class = selection_class_of(selection, item);
 	if (!selection->filter.count || spans->is_marking)
 		return class->is_wanted && filter_matches(&selection->filter, item, NULL);
 	return span_filter_add(spans, class, item) && class->is_wanted;

@@ -11,6 +11,7 @@ struct selection {
 	struct pattern_list patterns;
 	struct filter filter;
 	bool finds_overlaps; /* for selection_overlaps() */
+	bool takes_all;
 	struct class_cache classes;
 	struct span_filter spans;
 };
@@ -28,16 +29,30 @@ char *selection_pattern_problem(const struct pattern *pattern, const struct ctf_
 /* Whether the patterns take this class. */
 bool selection_wants(const struct selection *selection, const struct ctf_event_class *class);
 
-/*
- * Makes it take both halves of each selected span, for which it may read the traces once. Returns
- * the range to read: this one, widened to the spans that cross it. Without this call it takes all
- * times, and only the end of a span whose beginning does not match.
- */
-struct ctf_range selection_look_ahead(struct selection *selection, const struct ctf_trace_set *set,
-				      struct ctf_range range);
+struct wanted_spans {
+	bool exist;
+	bool have_ids;
+	bool are_filtered_at_end;
+};
 
-/* Give it every item in order. It takes each loss and fault that is in the range. */
-bool selection_takes(struct selection *selection, const struct ctf_item *item);
+/* What the traces declare of the spans that the patterns take. */
+struct wanted_spans selection_wanted_spans(const struct selection *selection,
+					   const struct ctf_trace_set *set);
+
+const struct filtered_class *selection_class_of(struct selection *selection,
+						const struct ctf_item *event);
+
+bool selection_decide(struct selection *selection, const struct ctf_item *item);
+
+/*
+ * Give it every item in order. It takes each loss and fault that is in the range. Without
+ * selection_look_ahead() it takes all times, and only the end of a span whose beginning does not
+ * match.
+ */
+static inline bool selection_takes(struct selection *selection, const struct ctf_item *item)
+{
+	return selection->takes_all || selection_decide(selection, item);
+}
 
 /* Whether this is the beginning of a span that does not nest with the others of its thread. */
 static inline bool selection_overlaps(struct selection *selection, const struct ctf_item *event)

@@ -5,7 +5,6 @@
 struct filtered_span {
 	struct span head;
 	struct place place;
-	const struct ctf_trace *trace;
 	int64_t begin;
 	bool is_wanted;
 	bool matches; /* its beginning does */
@@ -68,7 +67,8 @@ static void on_abandon(void *user, struct span_stack *stack, void *abandoned, bo
 {
 	const struct filtered_span *span = abandoned;
 	struct span_filter *spans = user;
-	int64_t end = is_last ? spans->now : span->begin;
+	const int64_t *image_end = map_find(&spans->image_ends, thread_key_of(stack)->image);
+	int64_t end = is_last && image_end ? *image_end : span->begin;
 
 	if (close_span(spans, span, end,
 		       span->matches ||
@@ -110,13 +110,11 @@ static void begin_span(struct span_filter *spans, const struct filtered_class *c
 	struct filtered_span *span =
 		span_begin(&spans->pairer, span_stack_of(&spans->pairer, event));
 
-	*span = (struct filtered_span){ head_of(class, event),
-					place_of(event),
-					event->trace,
-					event->time,
-					class->is_wanted,
-					matches,
-					.storage = span->storage };
+	*span = (struct filtered_span){
+		head_of(class, event), place_of(event),
+
+		event->time,	       class->is_wanted, matches, .storage = span->storage
+	};
 	spans->awaited += class->is_wanted && event->time <= spans->range.end;
 	if (matches || !spans->reads_ends)
 		return;
@@ -170,7 +168,6 @@ bool span_filter_add(struct span_filter *spans, const struct filtered_class *cla
 {
 	bool matches = class->is_wanted && filter_matches(spans->filter, event, NULL);
 
-	spans->now = event->time;
 	if (class->span.role == SPAN_BEGIN)
 		begin_span(spans, class, event, matches);
 	else if (class->span.role == SPAN_END || class->span.target >= 0)
@@ -181,6 +178,7 @@ bool span_filter_add(struct span_filter *spans, const struct filtered_class *cla
 void span_filter_free(struct span_filter *spans)
 {
 	span_pairer_free(&spans->pairer);
+	map_free(&spans->image_ends);
 	marks_free(&spans->selected);
 	marks_free(&spans->overlapping);
 	*spans = (struct span_filter){ 0 };

@@ -22,11 +22,11 @@ struct span_filter {
 	bool reads_ends; /* the filter may hold of an end, though not of its beginning */
 	struct ctf_range range;
 	struct span_pairer pairer;
-	int64_t now;
 
 	bool is_marking;
 	bool marks_overlaps;
 	size_t awaited; /* the open spans that may yet be selected */
+	struct map image_ends; /* times, by image; set it before the pairer is freed */
 	struct marks selected;
 	struct marks overlapping; /* the beginnings of spans that do not nest */
 	struct ctf_range extent; /* the range, widened to all that is marked */

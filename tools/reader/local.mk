@@ -14,6 +14,7 @@ liblttctf_reader_la_SOURCES = \
 	tools/common/quote.c \
 	tools/common/units.c \
 	tools/filter/check.c \
+	tools/filter/comparison.c \
 	tools/filter/filter.c \
 	tools/filter/marks.c \
 	tools/filter/match.c \

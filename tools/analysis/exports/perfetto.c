@@ -159,7 +159,7 @@ static void on_event(void *state, const struct event *event)
 
 static void on_unfinished(void *state, struct thread *thread, bool is_last)
 {
-	int64_t time = is_last ? thread_end_time(thread) : thread->process->last_time;
+	int64_t time = is_last ? thread_final_time(thread) : thread->process->last_time;
 
 	if (!innermost_span(thread)->is_counted)
 		return;

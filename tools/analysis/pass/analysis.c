@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "tools/analysis/pass/open-spans.h"
+#include "tools/filter/look-ahead.h"
 #include "tools/symbols/stack-text.h"
 
 #define LIBC_PREFIX "libc:"
@@ -151,7 +152,7 @@ static void update_times(struct analysis *analysis, const struct event *event)
 	analysis->last_time = event->time;
 }
 
-static void notify_event(struct analysis *analysis, struct event *event)
+static inline void notify_event(struct analysis *analysis, struct event *event)
 {
 	for (size_t i = 0; i < analysis->analyzer_count; i++) {
 		event->operation = event->class->operations[i];
@@ -198,6 +199,7 @@ static void dispatch_event(struct analysis *analysis, struct event *event, bool 
 
 		event->span = span_match(&analysis->pairer, &event->thread->open, &end);
 	}
+	event->process->final_time = event->time;
 	if (!analysis->is_past_end) {
 		update_times(analysis, event);
 		if (class->lifecycle)
@@ -252,6 +254,19 @@ static bool dispatch_item(struct analysis *analysis, struct stream_state *stream
 	return is_selected || !analysis->is_past_end;
 }
 
+/* A range keeps its end, as far as anything is known to have run until then. */
+static void extend_to_range_end(struct analysis *analysis)
+{
+	if (!analysis->first_time || (analysis->begin == INT64_MIN && analysis->end == INT64_MAX))
+		return;
+	if (analysis->is_cut_at_end)
+		analysis->last_time = analysis->end;
+	FOR_EACH_VALUE(const struct process, process, &analysis->processes) {
+		if (process->end_time > analysis->last_time)
+			analysis->last_time = process->end_time;
+	}
+}
+
 const struct ctf_item *analysis_next(struct analysis *analysis)
 {
 	const struct ctf_item *item;
@@ -263,8 +278,8 @@ const struct ctf_item *analysis_next(struct analysis *analysis)
 		/* The merge finds that a stream has ended when it moves on from its last item. */
 		if (analysis->merge.count < open_streams)
 			processes_close_stream(analysis, analysis->last_stream);
-		if (!item && analysis->is_cut_at_end && analysis->first_time)
-			analysis->last_time = analysis->end;
+		if (!item)
+			extend_to_range_end(analysis);
 		if (!item || !item->stream)
 			break;
 		analysis->last_stream = &analysis->streams[item->stream - analysis->merge.streams];

@@ -110,6 +110,7 @@ struct process {
 	int64_t last_time;
 	/* When it or the recording ended. It is set before the analyzers hear of its end. */
 	int64_t end_time;
+	int64_t final_time; /* the same, even if that is after the range */
 	const struct ctf_process_end *end; /* NULL if the trace does not say */
 	struct map threads; /* by tid */
 	struct map thread_handles; /* those that may yet be joined, by pthread_t */
@@ -231,6 +232,12 @@ static inline int64_t thread_end_time(const struct thread *thread)
 	if (!thread_has_ended(thread))
 		return thread->process->end_time;
 	return thread->has_exited ? thread->last_time : thread->join_time;
+}
+
+/* The same for an analyzer that follows spans to their ends. */
+static inline int64_t thread_final_time(const struct thread *thread)
+{
+	return thread_has_ended(thread) ? thread_end_time(thread) : thread->process->final_time;
 }
 
 /* An exec that works has no end, and nothing is missing. */

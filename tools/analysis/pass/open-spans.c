@@ -60,7 +60,7 @@ static void on_abandon(void *user, struct span_stack *stack, void *abandoned, bo
 	/* If its end is missing, it is known only to have lasted as long as the spans inside it. */
 	if (stack->depth > 1 && !span->head.is_detached)
 		span[-1].inner_ns +=
-			is_last ? span_elapsed(span, thread_end_time(thread)) : span->inner_ns;
+			is_last ? span_elapsed(span, thread_final_time(thread)) : span->inner_ns;
 }
 
 static void on_detach(void *span, void *outer)

@@ -65,6 +65,7 @@ static struct process *start_process(struct analysis *analysis, const struct ima
 		.image = image,
 		.first_time = item->time,
 		.last_time = item->time,
+		.final_time = item->time,
 		.end = ctf_facts_end_of(&analysis->facts, item->trace, item->pid),
 	};
 	analysis->has_several_hosts |= process->host != first->host;
@@ -115,23 +116,24 @@ void processes_find_thread(struct analysis *analysis, struct stream_state *strea
 }
 
 /* Only the daemon knows how long a process ran on after its last event, as one that hangs does. */
-static int64_t end_time_of(const struct analysis *analysis, const struct process *process)
+static void set_end_times(const struct analysis *analysis, struct process *process)
 {
-	const struct ctf_process_end *end = process->end;
-	int64_t time = end && !process->has_execed ? end->time : 0;
+	const struct ctf_process_end *end = process->has_execed ? NULL : process->end;
+	int64_t time = end && end->time > end->recording->end ? end->recording->end :
+		       end				      ? end->time :
+								0;
 
-	if (time && time > end->recording->end)
-		time = end->recording->end;
-	if (time && time > analysis->end)
-		time = analysis->end;
-	return time && time > process->last_time ? time : process->last_time;
+	if (time && time > process->final_time)
+		process->final_time = time;
+	process->end_time =
+		process->final_time < analysis->end ? process->final_time : analysis->end;
 }
 
 static void end_process(struct analysis *analysis, struct process *process)
 {
 	struct thread **thread;
 
-	process->end_time = process->end_time ?: end_time_of(analysis, process);
+	set_end_times(analysis, process);
 	MAP_FOR_EACH(thread, &process->threads)
 		span_abandon(&analysis->pairer, &(*thread)->open, 0, true);
 	NOTIFY_ANALYZERS(analysis, process_end, process);

@@ -88,7 +88,7 @@ static void on_unfinished(void *state, struct thread *thread, bool is_last)
 		return;
 	calls->unfinished += !span_is_exec(span);
 	add_call(span->slots[SPAN_CALL], span,
-		 is_last ? span_elapsed(span, thread_end_time(thread)) : span->inner_ns);
+		 is_last ? span_elapsed(span, thread_final_time(thread)) : span->inner_ns);
 }
 
 static void free_node(struct node *node)

@@ -11,6 +11,7 @@
 #include "tools/ctl/cli/interrupt.h"
 #include "tools/ctl/cli/output-dir.h"
 #include "tools/ctl/trace/trace-input.h"
+#include "tools/filter/look-ahead.h"
 
 struct request {
 	struct convert_options options;

@@ -6,6 +6,7 @@
 #include "tools/common/progress.h"
 #include "tools/common/units.h"
 #include "tools/ctl/trace/trace-input.h"
+#include "tools/filter/look-ahead.h"
 #include "tools/print/json-event.h"
 #include "tools/print/text.h"
 

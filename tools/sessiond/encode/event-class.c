@@ -234,6 +234,16 @@ static struct ctf_type *type_of(struct translation *translation, const struct lt
 	}
 }
 
+const struct ctf_type *event_class_fields(struct arena *arena,
+					  const struct lttctf_event_layout *layout)
+{
+	struct translation translation = { *arena, *layout, BIT_FIELDS_WHOLE };
+	const struct ctf_type *fields = structure_of(&translation, 0, layout->field_count);
+
+	*arena = translation.arena;
+	return fields;
+}
+
 static const char *uri_of(const struct lttctf_descriptor *descriptor)
 {
 	bool looks_like_span = span_class_by_name(lttctf_descriptor_name(descriptor)).role;

@@ -5,6 +5,8 @@
 #include <stdio.h>
 
 #include "liblttctf/shared/descriptor.h"
+#include "tools/common/arena.h"
+#include "tools/ctf/model/types.h"
 
 /* If a bit-field's value does not fit, the event uses a second class with whole integers. */
 enum bit_fields { BIT_FIELDS_PACKED, BIT_FIELDS_WHOLE };
@@ -15,5 +17,9 @@ unsigned int event_field_bytes(uint8_t type);
 /* The descriptor must parse. Whatever its names hold, the result is valid TSDL. */
 void event_class_print(FILE *out, const struct lttctf_descriptor *descriptor, uint32_t id,
 		       enum bit_fields bit_fields);
+
+/* The type that the trace gives an event's fields. */
+const struct ctf_type *event_class_fields(struct arena *arena,
+					  const struct lttctf_event_layout *layout);
 
 #endif

@@ -4,13 +4,17 @@
 #include "liblttctf/shared/filter-code.h"
 #include "liblttctf/shared/rules.h"
 #include "liblttctf/shared/sys.h"
-#include "tools/filter/filter.h"
+#include "tools/filter/comparison.h"
+#include "tools/sessiond/encode/event-class.h"
 #include "tools/sessiond/session/rule-code.h"
 
 struct rule_check {
 	struct lttctf_rule rule;
 	char *pattern;
-	char *field; /* a field in the rule's filter, or NULL to check the pattern itself */
+	char *field; /* a field or a comparison in the rule's filter, or NULL to check the pattern
+		      */
+	bool is_comparison;
+	const char *problem; /* why the comparison cannot hold */
 	bool name_is_matched; /* the pattern has matched a name */
 	bool is_matched;
 	struct nearest nearest;
@@ -37,9 +41,10 @@ static const struct rule_check *find(const struct unmatched_rules *unmatched,
 }
 
 static void add(struct unmatched_rules *unmatched, const struct unmatched_rules *old,
-		const struct rule *rule, char *field)
+		const struct rule *rule, char *field, bool is_comparison)
 {
-	struct rule_check check = { rule_head(rule), rule->pattern.text, .field = field };
+	struct rule_check check = { rule_head(rule), rule->pattern.text, field,
+				    .is_comparison = is_comparison };
 	const struct rule_check *known = find(old, &check);
 
 	if (find(unmatched, &check))
@@ -62,13 +67,16 @@ void unmatched_rules_update(struct unmatched_rules *unmatched, const struct rule
 		struct filter filter = { 0 };
 
 		if (!rule->pattern.is_implied)
-			add(unmatched, &old, rule, NULL);
+			add(unmatched, &old, rule, NULL, false);
 		if (rule->filter)
 			free(filter_add(&filter, rule->filter));
 		for (size_t j = 0; j < filter.count; j++) {
 			if (filter.nodes[j].op == LTTCTF_OP_FIELD ||
 			    filter.nodes[j].op == LTTCTF_OP_MEMBER)
-				add(unmatched, &old, rule, filter.nodes[j].text);
+				add(unmatched, &old, rule, filter.nodes[j].text, false);
+			else if (comparison_with_literal(&filter.nodes[j],
+							 &(struct comparison){ 0 }))
+				add(unmatched, &old, rule, filter.nodes[j].source, true);
 		}
 		filter_free(&filter);
 	}
@@ -103,6 +111,25 @@ static char *describe_fields(const struct lttctf_event_layout *layout)
 	return text.data;
 }
 
+static void check_comparison(struct rule_check *check, const struct lttctf_event_layout *layout)
+{
+	const struct ctf_type *type = NULL;
+	struct comparison comparison;
+	struct filter filter = { 0 };
+	struct arena arena = { 0 };
+
+	free(filter_add(&filter, check->field));
+	if (filter.count && comparison_with_literal(&filter.nodes[filter.count - 1], &comparison))
+		type = filter_field_type(comparison.field, comparison.field_end,
+					 event_class_fields(&arena, layout));
+	if (type) {
+		check->problem = comparison_problem(&comparison, type);
+		check->is_matched = !check->problem;
+	}
+	arena_free(&arena);
+	filter_free(&filter);
+}
+
 static void check_event(struct rule_check *check, const struct lttctf_descriptor *event,
 			const struct lttctf_event_layout *layout)
 {
@@ -115,6 +142,8 @@ static void check_event(struct rule_check *check, const struct lttctf_descriptor
 			suggest_name(check, event);
 		return;
 	}
+	if (check->is_comparison)
+		return check_comparison(check, layout);
 	if (check->field && !check->name_is_matched)
 		check->example = describe_fields(layout);
 	check->name_is_matched = true;
@@ -166,6 +195,8 @@ void unmatched_rules_check_file(struct unmatched_rules *unmatched, const struct 
 
 static char *describe_field(const struct rule_check *check)
 {
+	if (check->problem)
+		return xformat("`%s` can never hold: %s", check->field, check->problem);
 	if (!check->name_is_matched)
 		return NULL;
 	return nearest_message(&check->nearest,
