@@ -153,6 +153,21 @@ KEPT='.holders[] | select(.caused_ns > 5e7) | "\(.lock) \(.thread.name) \(.waits
 	assert_query '"\(.idle | length) \(.totals.inversions)"' '0 1'
 }
 
+@test "waits and holds that are open at the end last until the process or the range ends" {
+	local since
+
+	compile conditions conditions.cpp
+	record_status 142 -e @locks -- ./conditions deadlock
+	report locks trace
+	# It hangs for 200 ms without an event.
+	assert_query '[.locks[] | .waited_ns > 1.5e8 and .held_ns > 1.5e8] | @csv' true,true
+	since=$(time_of -e libc:pthread_cond_signal)
+	report locks trace --begin $((since + 1000)) --end $((since + 100000000))
+	assert_query '.locks[] | select(.lock == "queue_lock") | .waited_ns' 100000000
+	report locks trace --filter 'mutex == 1'
+	assert_query .totals.waited_ns 0
+}
+
 @test "each of many holders is blamed for just the waits that it held up" {
 	compile crowds crowds.c -DTURNS=800
 	record -e @locks -- ./crowds waiters 100

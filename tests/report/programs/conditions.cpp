@@ -19,7 +19,7 @@ static std::atomic<int> sleepers;
 
 using unique_lock = std::unique_lock<std::mutex>;
 
-static std::thread start(const char *name, std::function<void(unique_lock &)> wait)
+static std::thread start(const char *name, const std::function<void(unique_lock &)> &wait)
 {
 	int before = sleepers;
 	std::thread thread([=] {
@@ -40,7 +40,7 @@ static void await(unique_lock &held)
 	ready.wait(held); /* @await */
 }
 
-static void keep(std::function<void()> wake)
+static void keep(const std::function<void()> &wake)
 {
 	queue_lock.lock(); /* @keep */
 	std::this_thread::sleep_for(asleep_for);

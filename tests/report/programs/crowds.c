@@ -45,7 +45,7 @@ static void *read_together(void *unused)
 
 static void *wake_together(void *unused)
 {
-	static int sleepers, round;
+	static _Atomic int sleepers, round;
 
 	arrived++;
 	pthread_mutex_lock(&mutex);

@@ -59,7 +59,9 @@ void lock_acquire(struct locks *locks, const struct event *event, struct lock *l
 		.since = event->time,
 		.depth = 1,
 		.is_shared = is_shared,
-		.is_counted = event->is_counted,
+		.is_selected = event->span ?
+				       event->span->is_counted :
+				       event->is_counted || event->time < locks->analysis->begin,
 	};
 	TAILQ_INSERT_TAIL(&lock->holds, hold, of_lock);
 	TAILQ_INSERT_HEAD(&user->holds, hold, of_user);

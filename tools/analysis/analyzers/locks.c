@@ -119,7 +119,7 @@ static void handle_acquisition(struct locks *locks, const struct event *event, s
 {
 	struct lock_user *user = lock_user_of(locks, event->thread);
 
-	if (event->class->role == SPAN_BEGIN) {
+	if (event->span && event->class->role == SPAN_BEGIN) {
 		event->span->slots[SPAN_LOCK] = lock;
 		lock_order_add(locks, user, lock, is_shared, event_stack(event));
 		lock_wait_open(&user->wait, lock);
@@ -143,8 +143,7 @@ static void handle_signal_wait(struct locks *locks, const struct event *event, e
 
 	if (event->class->role == SPAN_BEGIN)
 		event->span->slots[SPAN_LOCK] = signal;
-	else if (event->span && event->is_counted &&
-		 (kind != SEMAPHORE || event_number(event, FIELD_WAITED)))
+	else if (event->is_counted && (kind != SEMAPHORE || event_number(event, FIELD_WAITED)))
 		count_wait(locks, signal, event->thread, event->span,
 			   span_elapsed(event->span, event->time));
 }
@@ -238,12 +237,12 @@ static void on_event(void *state, const struct event *event)
 
 	locks->has_releases |= action == RELEASE;
 	locks->has_signals |= action == SIGNAL || action == BROADCAST;
-	if (event->class->role == SPAN_END && !event->span)
+	if (!event->span && (event->class->role != SPAN_NONE || action == AWAIT_SIGNAL))
 		return;
 	if (action <= TRY_SHARED)
 		handle_acquisition(locks, event, lock_of(locks, event, kind),
 				   action == ACQUIRE_SHARED || action == TRY_SHARED);
-	else if (action == AWAIT_SIGNAL && kind == CONDITION && event->span)
+	else if (action == AWAIT_SIGNAL && kind == CONDITION)
 		handle_condition_wait(locks, event);
 	else if (action == AWAIT_SIGNAL)
 		handle_signal_wait(locks, event, kind);
@@ -256,13 +255,6 @@ static void on_event(void *state, const struct event *event)
 		reset_lock(locks, lock_of(locks, event, kind));
 	if (action == INIT)
 		lock_of(locks, event, kind)->init_stack = event_stack(event);
-}
-
-/* What is open at the end counts if the range reaches it, and no filter left its beginning out. */
-static bool counts_until(const struct locks *locks, bool is_beginning_counted, int64_t end)
-{
-	return is_beginning_counted ||
-	       (!locks->analysis->selection && end >= locks->analysis->begin);
 }
 
 static void add_blocked(struct locks *locks, const struct lock_user *user,
@@ -288,7 +280,7 @@ static void end_open_wait(struct locks *locks, struct lock_user *user,
 	struct lock *mutex = user->condition_wait.mutex;
 	struct lock *lock = span->slots[SPAN_LOCK];
 	int64_t end = thread_end_time(user->thread);
-	bool is_counted = counts_until(locks, span->is_counted, end);
+	bool is_counted = span->is_counted && end >= locks->analysis->begin;
 
 	if (user->condition_wait.condition == lock) {
 		lock_advance(locks, mutex, end);
@@ -330,13 +322,14 @@ static void on_loss(void *state, struct thread *thread, const struct ctf_item *i
 		lock_drop_hold(state, TAILQ_FIRST(&user->holds));
 }
 
+/* A lock stays held after its holder has exited. */
 static void end_open_holds(struct locks *locks, struct lock_user *user)
 {
-	int64_t end = thread_end_time(user->thread);
+	int64_t end = user->thread->process->end_time;
 	struct hold *hold;
 
 	while ((hold = TAILQ_FIRST(&user->holds))) {
-		if (end > hold->since && counts_until(locks, hold->is_counted, end))
+		if (hold->is_selected && end > hold->since && end >= locks->analysis->begin)
 			hold->lock->held_ns += end - hold->since;
 		lock_drop_hold(locks, hold);
 	}

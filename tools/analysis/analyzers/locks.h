@@ -58,7 +58,7 @@ struct hold {
 	int64_t since;
 	unsigned int depth;
 	bool is_shared;
-	bool is_counted;
+	bool is_selected; /* though it may begin before the range */
 };
 
 /* A time in which a thread wants a lock. Only its end tells whether it counts as a wait. */
