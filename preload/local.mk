@@ -20,6 +20,7 @@ liblttctf_preload_la_SOURCES = \
 	preload/event/wrap.h \
 	preload/image/child-environment.c preload/image/child-environment.h \
 	preload/image/cxx-new-delete.c preload/image/cxx-new-delete.h \
+	preload/image/cxx-new-size.c preload/image/cxx-new-size.h \
 	preload/image/exec-common.c preload/image/exec-common.h \
 	preload/image/modules.c preload/image/modules.h \
 	preload/image/notices.c preload/image/notices.h \

@@ -58,16 +58,18 @@ static bool has_own_allocator(const struct link_map *program)
 	return false;
 }
 
+bool allocations_are_recorded(void)
+{
+	return lttctf_rules_match(lttctf_process.control, lttctf_site_descriptor(malloc_site()),
+				  lttctf_process_get_id(), &(bool){ false }) &
+	       LTTCTF_STATE_SESSIONS;
+}
+
 void notice_untraced_allocators(const struct lttctf_owner *process)
 {
-	const struct link_map *program = _r_debug.r_map;
-	uint64_t state =
-		lttctf_rules_match(lttctf_process.control, lttctf_site_descriptor(malloc_site()),
-				   lttctf_process_get_id(), &(bool){ false });
-
-	if (!(state & LTTCTF_STATE_SESSIONS))
+	if (!allocations_are_recorded())
 		return;
-	if (has_own_allocator(program))
+	if (has_own_allocator(_r_debug.r_map))
 		notice_add(process,
 			   "has an allocator built in, so its allocations cannot be traced; "
 			   "link it with libc's, or with a shared one");

@@ -2,11 +2,16 @@
 #ifndef LTTCTF_PRELOAD_IMAGE_NOTICES_H
 #define LTTCTF_PRELOAD_IMAGE_NOTICES_H
 
+#include <stdbool.h>
+
 #include "liblttctf/shared/layout.h"
 
 /* `text` follows the program's name in a sentence. All need the process lock. */
 void notice_add(const struct lttctf_owner *process, const char *text);
 void notice_untraced_allocators(const struct lttctf_owner *process);
 void notice_go_program(const struct lttctf_owner *process);
+
+/* Unlike a site's own check, this works under the process lock. */
+bool allocations_are_recorded(void);
 
 #endif

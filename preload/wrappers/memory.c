@@ -5,6 +5,7 @@
 
 #include "preload/event/wrap.h"
 #include "preload/stacks/readable.h"
+#include "preload/image/cxx-new-size.h"
 
 /* clang-format off */
 
@@ -14,6 +15,12 @@
 
 #define IN_NEW_BLOCK IN_SKIP
 #define OUT_NEW_BLOCK(type, name) POINTER("ptr", ret == 0 ? *(name) : NULL)
+
+/* C++ new asks malloc() for more only to make a size of 0 into 1. */
+#define IN_NEW_SIZE(type, name) INT(#name, type, (name) == 1 ? cxx_new_size_asked(name) : (name))
+#define OUT_NEW_SIZE OUT_SKIP
+#define IN_ALIGNED_NEW_SIZE(type, name) INT(#name, type, cxx_new_size_asked(name))
+#define OUT_ALIGNED_NEW_SIZE OUT_SKIP
 
 /* mremap()'s optional argument. */
 #define IN_NEW_ADDRESS(type, name) POINTER(#name, (flags & MREMAP_FIXED) ? (name) : NULL)
@@ -38,11 +45,11 @@
 		return ret; \
 	}
 
-CALL(MEMORY, malloc, malloc, (void *, BLOCK), (size_t, size, NUMBER))
+CALL(MEMORY, malloc, malloc, (void *, BLOCK), (size_t, size, NEW_SIZE))
 CALL(MEMORY, calloc, calloc, (void *, BLOCK), (size_t, nmemb, NUMBER), (size_t, size, NUMBER))
 MOVING(realloc, ptr && ret != ptr && (ret || !size), (POINTER("ptr", ptr)),
        (void *, RESIZED_BLOCK), (void *, ptr, ADDRESS), (size_t, size, NUMBER))
-CALL(MEMORY, aligned_alloc, aligned_alloc, (void *, BLOCK), (size_t, alignment, NUMBER), (size_t, size, NUMBER))
+CALL(MEMORY, aligned_alloc, aligned_alloc, (void *, BLOCK), (size_t, alignment, NUMBER), (size_t, size, ALIGNED_NEW_SIZE))
 CALL(MEMORY, memalign, memalign, (void *, BLOCK), (size_t, alignment, NUMBER), (size_t, size, NUMBER))
 CALL(MEMORY, valloc, valloc, (void *, BLOCK), (size_t, size, NUMBER))
 CALL(MEMORY, pvalloc, pvalloc, (void *, BLOCK), (size_t, size, NUMBER))
