@@ -28,7 +28,8 @@ static struct {
 /* clang-format off */
 #define PROCESS_FIELDS INT("pid", int32_t, process->pid) INT("ppid", int32_t, process->parent_pid) \
 	BOOL("forked", origin != LTTCTF_ORIGIN_EXEC) STRING("executable", command.executable) \
-	STRING("cwd", cwd) INT("argc", int, command.count) STRING_LIST("argv", command.arguments, command.size)
+	STRING("cwd", cwd) INT("argc", int, command.count) STRING_LIST("argv", command.arguments, command.size) \
+	BOOL("vforked", origin == LTTCTF_ORIGIN_VFORK)
 /* clang-format on */
 
 DEFINE_SITE(process_site, "lttctf:process", JOURNAL, POINT, PROCESS_FIELDS)

@@ -68,6 +68,93 @@ in_use() {
 	done
 }
 
+TOTALS='.totals | "\(.bytes) \(.blocks)"'
+
+# assert_only_given_blocks_leak: of ./program, which was built from libc-heap.c.
+assert_only_given_blocks_leak() {
+	local way
+
+	for way in release remnants; do
+		report leaks -- ./program "$way"
+		assert_query "$TOTALS" '0 0'
+		assert_query '.totals.runtime_blocks > 10' true
+	done
+	need_command valgrind
+	compile usual libc-heap.c -O2 -w
+	report leaks -- ./program leak
+	assert_query "$TOTALS" "$(in_use ./usual leak)"
+}
+
+@test "what libc and the loader keep is no leak, and what they give out is, as valgrind finds" {
+	compile program libc-heap.c -O2 -w
+	assert_only_given_blocks_leak
+}
+
+@test "that holds without the debug data of libc and the loader" {
+	local loader library
+
+	compile program libc-heap.c -O2 -w
+	loader=$(readelf -l program | sed -n 's/.*interpreter: \(.*\)]/\1/p')
+	for library in "$loader" "$(cc -print-file-name=libc.so.6)"; do
+		objcopy -S -R .gnu_debuglink -R .gnu_debugdata "$library" "${library##*/}"
+		# Another build id, for which no debug file is found.
+		objcopy --dump-section .note.gnu.build-id=id "${library##*/}"
+		printf XXXX | dd of=id bs=1 seek=16 conv=notrunc status=none
+		objcopy --update-section .note.gnu.build-id=id "${library##*/}"
+	done
+	compile program libc-heap.c -O2 -w "-Wl,-rpath,$PWD,--dynamic-linker,$PWD/${loader##*/}"
+	assert_only_given_blocks_leak
+	assert_query '[.runtime[].stack[0] | select(.module | test("/(libc|ld-)"))] |
+		any(.function == null) and all(.file == null)' true
+}
+
+@test "a report that cannot tell libc's blocks from the program's says so" {
+	compile program libc-heap.c -w
+	report leaks --stack-depth 1 -- ./program release
+	assert_contains "$(query '.notes[]')" 'may be what libc keeps'
+}
+
+@test "the totals of common programs are valgrind's" {
+	local command
+
+	need_command valgrind
+	export LC_ALL=C.UTF-8
+	for command in 'ls -l /etc/passwd' date 'grep -E r+ /etc/passwd' 'sed s/a/b/ /etc/passwd'; do
+		# shellcheck disable=SC2086 # A program and its arguments.
+		set -- $command
+		report leaks -- "$@"
+		assert_query "$TOTALS" "$(in_use "$@")"
+	done
+}
+
+@test "new has the size that was asked for, also in a library that is loaded later" {
+	local binding sizes=(0 0 1 100 101 102 103 4096)
+
+	for binding in lazy now; do
+		compile program new-sizes.cpp -std=c++17 "-Wl,-z,$binding"
+		report leaks -- ./program
+		assert_rows '.leaks[].bytes' "${sizes[@]}"
+		# The allocator is still asked for as much as it would be untraced.
+		assert_equal "$output" "$(./program)"
+	done
+	compile library.so new-sizes.cpp -std=c++17 -shared -fPIC
+	compile loader loader.c
+	report leaks -- ./loader ./library.so leak
+	assert_rows '.leaks[] | select(at // "" | startswith("new-sizes.cpp")).bytes' "${sizes[@]}"
+}
+
+@test "a child of vfork allocates and frees on its parent's heap" {
+	compile heap heap.c
+	report leaks -- ./heap share
+	assert_query ".leaks[] | $ROW" "44 1 $(line heap.c vforked)"
+	assert_query '.notes | length' 0
+	END_QUIETLY=1 report leaks -- ./heap share
+	assert_rows '.leaks[].bytes' 44 520
+	END_QUIETLY=1 record -e @memory -- ./heap share
+	report leaks trace
+	assert_contains "$(query '.notes[]')" "1 block was freed by a child of vfork after its parent's last event"
+}
+
 @test "blocks that other threads move and free are not leaks" {
 	compile heap heap.c
 	MALLOC_ARENA_MAX=1 report leaks -- ./heap threads

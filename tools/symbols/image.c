@@ -62,6 +62,7 @@ static void read_process(struct image *image, const struct ctf_item *event)
 	image->parent_pid = (int64_t)number_in(event, "ppid");
 	image->described_at = event->time;
 	image->is_forked = number_in(event, "forked");
+	image->is_vforked = number_in(event, "vforked");
 	free(line.data);
 }
 

@@ -13,6 +13,7 @@ struct image {
 	const char *directory;
 	int64_t parent_pid; /* or -1 */
 	bool is_forked;
+	bool is_vforked; /* so that it runs on its parent's memory */
 	int64_t described_at; /* a chunk or a snapshot gives this time to all that came before it */
 	struct mapping *mappings; /* the latest first */
 	const struct stack **stacks; /* by id */

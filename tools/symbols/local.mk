@@ -5,6 +5,7 @@ tools_libreading_a_SOURCES += \
 	tools/symbols/dropped-lines.c tools/symbols/dropped-lines.h \
 	tools/symbols/dwarf-file.c \
 	tools/symbols/elf-file.c tools/symbols/elf-file.h \
+	tools/symbols/exported-code.c tools/symbols/exported-code.h \
 	tools/symbols/image.c tools/symbols/image.h \
 	tools/symbols/libdw.c tools/symbols/libdw.h \
 	tools/symbols/problems.c tools/symbols/problems.h \

@@ -95,6 +95,25 @@ static void family(void)
 	kept = leaked;
 }
 
+/* The child works on its parent's heap, as the one that dash starts does. */
+/* NOLINTBEGIN(clang-analyzer-*) */
+static void share(void)
+{
+	void *before = malloc(55);
+
+	if (vfork() == 0) {
+		free(before);
+		kept = malloc(44); /* @vforked */
+		kept = malloc(520);
+		execl("/bin/true", "true", NULL);
+		_exit(1);
+	}
+	wait(NULL);
+	if (!getenv("END_QUIETLY"))
+		free(kept);
+}
+/* NOLINTEND(clang-analyzer-*) */
+
 static void churn(long count)
 {
 	kept = malloc(1); /* @early */
@@ -127,6 +146,8 @@ int main(int argc, char **argv)
 		threads();
 	else if (strcmp(argv[1], "unrolled") == 0)
 		unrolled();
+	else if (strcmp(argv[1], "share") == 0)
+		share();
 	else
 		family();
 	return 0;

@@ -22,7 +22,7 @@ static int classify(const struct event_class *class)
 	return event_class_operation(class, rows);
 }
 
-static struct heap *heap_of(struct heaps *heaps, struct process *process)
+static struct heap *own_heap(struct heaps *heaps, struct process *process)
 {
 	if (!process->slots[PROCESS_HEAP])
 		process->slots[PROCESS_HEAP] =
@@ -30,6 +30,15 @@ static struct heap *heap_of(struct heaps *heaps, struct process *process)
 				   &(struct heap){ process, .blocks = MAP_OF(struct block) },
 				   sizeof(struct heap));
 	return process->slots[PROCESS_HEAP];
+}
+
+/* A child of vfork() works on its parent's heap, unless the parent has had its last event. */
+static struct heap *heap_of(struct heaps *heaps, struct process *process)
+{
+	while (process->image->is_vforked && process->parent &&
+	       !own_heap(heaps, process->parent)->has_ended)
+		process = process->parent;
+	return own_heap(heaps, process);
 }
 
 static void add(struct amount *sum, struct amount more)
@@ -90,6 +99,7 @@ static void allocate(struct heaps *heaps, struct heap *heap, const struct event 
 	if (!address)
 		return;
 	site = site_of(heap, event_stack(event));
+	site->is_from_calloc = event->operation == ALLOCATE_ARRAY;
 	heaps->has_stacks |= site->stack != NULL;
 	block = map_get(&heap->blocks, address);
 	/* Its free was lost, or went past the shim. */
@@ -113,8 +123,9 @@ static void release(struct heaps *heaps, struct heap *heap, const struct event *
 	if (block) {
 		subtract_block(heaps, heap, block);
 		map_remove(&heap->blocks, block);
-	} else {
-		heaps->unknown_frees += address && !event->process->image->is_forked;
+	} else if (address) {
+		heaps->unknown_frees += !heap->process->image->is_forked;
+		heaps->late_vfork_frees += heap->process->image->is_vforked;
 	}
 }
 
@@ -170,6 +181,7 @@ static void add_to_leaks(struct heaps *heaps, const struct process *process,
 	struct leak *leak = DICTIONARY_GET(&heaps->leaks, struct leak, KEY(stack));
 
 	leak->stack = stack;
+	leak->is_from_calloc = site->is_from_calloc;
 	add(&leak->amount, site->leaked);
 	if (leak->last_in != process && !leak->processes++)
 		leak->first_in = process;
@@ -178,15 +190,16 @@ static void add_to_leaks(struct heaps *heaps, const struct process *process,
 
 static void end_process(void *state, struct process *process)
 {
-	struct heap *heap = process->slots[PROCESS_HEAP];
+	/* An exec leaves a parent's heap as it is. */
+	bool is_dropped = process->has_execed && !process->image->is_vforked;
 	struct heaps *heaps = state;
+	struct heap *heap = own_heap(heaps, process);
 	struct block *block;
 
-	if (!heap)
-		return;
+	heap->has_ended = true;
 	MAP_FOR_EACH(block, &heap->blocks) {
 		if (block->is_counted)
-			add(process->has_execed ? &heaps->dropped_by_exec : &block->site->leaked,
+			add(is_dropped ? &heaps->dropped_by_exec : &block->site->leaked,
 			    (struct amount){ block->size, 1 });
 	}
 	FOR_EACH_VALUE(struct site, site, &heap->sites) {
@@ -245,5 +258,10 @@ bool heap_check(const struct heaps *heaps, struct report *report)
 			report,
 			"%s freed whose allocation is not in the trace, so older blocks may be missing here too.",
 			report_count(report, heaps->unknown_frees, "block was", "blocks were"));
+	if (heaps->late_vfork_frees)
+		report_note(
+			report,
+			"%s freed by a child of vfork after its parent's last event, and may still count as in use; record with -e @process too.",
+			report_count(report, heaps->late_vfork_frees, "block was", "blocks were"));
 	return true;
 }

@@ -7,7 +7,7 @@
 
 #define HEAP_PATTERNS                                                                        \
 	"libc:malloc,libc:calloc,libc:realloc*,libc:free,libc:*memalign,libc:aligned_alloc," \
-	"libc:*valloc"
+	"libc:*valloc,libc:vfork*"
 
 struct amount {
 	uint64_t bytes;
@@ -22,6 +22,7 @@ struct site {
 	struct amount at_peak; /* right while peak_number is the heap's; otherwise `live` is */
 	uint64_t peak_number;
 	struct amount leaked;
+	bool is_from_calloc;
 };
 
 struct heap {
@@ -34,6 +35,7 @@ struct heap {
 	struct amount peak;
 	uint64_t peak_number;
 	int64_t peak_time;
+	bool has_ended;
 };
 
 /* What one stack allocated in all the processes that have ended. */
@@ -49,6 +51,7 @@ struct leak {
 	uint64_t processes;
 	const struct process *first_in;
 	const struct process *last_in;
+	bool is_from_calloc;
 };
 
 struct heaps {
@@ -60,6 +63,7 @@ struct heaps {
 	uint64_t live_bytes; /* in all that have not */
 	uint64_t event_count;
 	uint64_t unknown_frees; /* of blocks that were neither seen nor inherited */
+	uint64_t late_vfork_frees; /* of such blocks, after the last event of the parent */
 	struct amount dropped_by_exec;
 	bool has_stacks;
 	bool has_frees;

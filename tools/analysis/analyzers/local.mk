@@ -4,6 +4,7 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/analyzers/descriptors.c tools/analysis/analyzers/descriptors.h \
 	tools/analysis/analyzers/failure.c tools/analysis/analyzers/failure.h \
 	tools/analysis/analyzers/fd-table.c tools/analysis/analyzers/fd-table.h \
+	tools/analysis/analyzers/heap-owners.c tools/analysis/analyzers/heap-owners.h \
 	tools/analysis/analyzers/heap.c tools/analysis/analyzers/heap.h \
 	tools/analysis/analyzers/io-calls.c \
 	tools/analysis/analyzers/lock-conditions.c \

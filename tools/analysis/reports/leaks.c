@@ -1,58 +1,6 @@
 /* report leaks: the blocks that were never freed. */
-#include <fnmatch.h>
-
-#include "tools/analysis/analyzers/heap.h"
+#include "tools/analysis/analyzers/heap-owners.h"
 #include "tools/common/units.h"
-
-/* What these allocate, libc keeps on purpose. Valgrind has libc free it before counting. */
-static const char *const caching_functions[] = {
-	"_IO_*file_doallocate",
-	"pthread_create",
-	"thrd_create",
-	"setlocale",
-	"tzset",
-	"localtime*",
-	"gmtime*",
-	"mktime",
-	"*textdomain*",
-	"*gettext",
-	"getpw*",
-	"getgr*",
-	"*cxa_atexit",
-	"setenv",
-};
-
-static bool is_caching_function(struct location *location)
-{
-	const char *function =
-		location_is_in(location, "libc.so") ? location_symbol(location, NULL) : NULL;
-
-	for (size_t i = 0; function && i < ARRAY_SIZE(caching_functions); i++) {
-		if (fnmatch(caching_functions[i], function, 0) == 0)
-			return true;
-	}
-	return false;
-}
-
-static bool is_kept_by_runtime(const struct stack *stack)
-{
-	size_t at = 0;
-
-	if (!stack || !stack->count)
-		return false;
-	/* The C++ library's reserve for exceptions, made by its constructor. */
-	while (at < stack->count && location_is_in(stack->locations[at], "libstdc++.so"))
-		at++;
-	if (at)
-		return at < stack->count && location_is_in(stack->locations[at], "ld-");
-	for (; at < stack->count && (location_is_in(stack->locations[at], "libc.so") ||
-				     location_is_in(stack->locations[at], "ld-"));
-	     at++) {
-		if (is_caching_function(stack->locations[at]))
-			return true;
-	}
-	return false;
-}
 
 static const struct column one_process_columns[] = {
 	{ "bytes", "LEAKED", CELL_BYTES },	 { "blocks", "BLOCKS", CELL_COUNT },
@@ -83,6 +31,29 @@ static const char *describe(struct report *report, struct amount amount)
 			     report_count(report, amount.blocks, "block", "blocks"));
 }
 
+/* Returns what counts as leaked only because its owner is unknown. */
+static struct amount add_rows(const struct heaps *heaps, struct report *report, struct table *leaks,
+			      struct table *runtime)
+{
+	struct amount doubtful = { 0 };
+	struct heap_owners owners;
+
+	heap_owners_start(&owners, heaps);
+	FOR_EACH_VALUE(const struct leak, leak, &heaps->leaks) {
+		enum heap_owner owner = heap_owner_of(&owners, leak);
+
+		TABLE_ADD(report, owner == OWNER_RUNTIME ? runtime : leaks, { leak->amount.bytes },
+			  { leak->amount.blocks }, { leak->processes },
+			  { .process = leak->first_in }, { .stack = leak->stack });
+		if (owner == OWNER_UNKNOWN) {
+			doubtful.bytes += leak->amount.bytes;
+			doubtful.blocks += leak->amount.blocks;
+		}
+	}
+	heap_owners_free(&owners);
+	return doubtful;
+}
+
 static void write_leaks(void *state, struct report *report)
 {
 	const struct heaps *heaps = state;
@@ -90,12 +61,9 @@ static void write_leaks(void *state, struct report *report)
 	struct table *leaks =
 		report_table(report, "leaks", NULL, is_alone ? one_process_columns : columns);
 	struct table *runtime = report_table(report, "runtime", NULL, columns);
+	struct amount doubtful = add_rows(heaps, report, leaks, runtime);
 	struct amount leaked, kept;
 
-	FOR_EACH_VALUE(const struct leak, leak, &heaps->leaks)
-		TABLE_ADD(report, is_kept_by_runtime(leak->stack) ? runtime : leaks,
-			  { leak->amount.bytes }, { leak->amount.blocks }, { leak->processes },
-			  { .process = leak->first_in }, { .stack = leak->stack });
 	table_sort(report, leaks);
 	table_sort(report, runtime);
 	runtime->is_json_only = true;
@@ -110,6 +78,11 @@ static void write_leaks(void *state, struct report *report)
 	report->headline = leaked.blocks ? report_format(report, "Never freed: %s.",
 							 describe(report, leaked)) :
 					   "Nothing leaked.";
+	if (doubtful.blocks)
+		report_note(
+			report,
+			"Of that, %s may be what libc keeps for itself. To tell, record with a larger --stack-depth, or give --symbols a directory with the libc that ran.",
+			describe(report, doubtful));
 	if (kept.blocks)
 		report_note(
 			report,
