@@ -10,7 +10,7 @@
 #include "preload/event/wrap.h"
 
 #define BEGIN_CATCH "__cxa_begin_catch"
-#define FIELDS POINTER("stack_pointer", stack_pointer)
+#define FIELDS POINTER("stack_pointer", stack_pointer) POINTER("from", from)
 
 /* clang-format off */
 DEFINE_SITE(unwind_site, "func:unwind", FUNCTIONS, POINT, FIELDS)
@@ -39,12 +39,12 @@ static __attribute__((noinline)) uintptr_t callers_stack_pointer(void)
 /* A buffer of our own, whose stack pointer is known, cancels the secret. */
 static __attribute__((noinline)) void record_jump(const jmp_buf buffer)
 {
+	uintptr_t from = callers_stack_pointer();
 	uintptr_t stack_pointer;
 	jmp_buf own;
 
 	(void)_setjmp(own);
-	stack_pointer =
-		masked_stack_pointer(buffer) ^ masked_stack_pointer(own) ^ callers_stack_pointer();
+	stack_pointer = masked_stack_pointer(buffer) ^ masked_stack_pointer(own) ^ from;
 	RECORD_UNORDERED(unwind_site, FIELDS);
 }
 
@@ -67,6 +67,7 @@ JUMP(__longjmp_chk)
 static void *begin_catch(void *exception)
 {
 	void *stack_pointer = __builtin_dwarf_cfa();
+	void *from = NULL; /* where it was thrown is not known */
 
 	RECORD_UNORDERED(unwind_site, FIELDS);
 	return real_begin_catch(exception);

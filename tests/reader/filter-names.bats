@@ -37,6 +37,9 @@ record_states() {
 	assert_equal "$(paths 'errno == ENOENT')" missing
 	assert_equal "$(paths '"ENOTDIR" == errno')" made/x
 	assert_equal "$(paths 'flags & O_CREAT')" made
+	assert_equal "$(paths 'flags == O_WRONLY|O_CREAT|O_TRUNC || 0')" made
+	lttctf_status 2 print trace --filter 'flags | 1'
+	assert_contains "$stderr" '| joins only flags'
 	assert_equal "$(paths 'flags & O_CREAT == 0 && errno != ENOENT')" made/x
 	record_files --filter 'flags & O_TRUNC || errno == "ENOTDIR"'
 	assert_equal "$(paths 1)" made
@@ -53,6 +56,7 @@ record_states() {
 @test "a comparison that can never hold is named, with the reason" {
 	record_files
 	assert_never 'fd == 1 || errno == "ENOEN" ' 'errno == "ENOEN"' 'the field is not text'
+	assert_never 'errno == EAI_NONAME' 'errno == EAI_NONAME' 'that is not a value of errno'
 	assert_never 'pathname == 3' 'pathname == 3' 'the field is text'
 	assert_never '(flags & O_RDONLY)' 'flags & O_RDONLY' 'that mask is 0'
 	assert_never '0 > count' '0 > count' "the field's type has no such value"

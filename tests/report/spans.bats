@@ -101,7 +101,7 @@ for packet in sorted(packets, key=lambda each: int(field("timestamp", each))):
 	local level way name
 	for level in -O0 -O2; do
 		compile_traced fibres fibres.c "$level" -U_FORTIFY_SOURCE -finstrument-functions
-		for way in '' longjmp; do
+		for way in '' switch local; do
 			record -e '@functions,app:*' -- ./fibres ${way:+"$way"}
 			report latency trace
 			assert_query .totals.half_spans 0
@@ -111,6 +111,17 @@ for packet in sorted(packets, key=lambda each: int(field("timestamp", each))):
 			done
 		done
 	done
+}
+
+@test "an exit whose entry is missing is not paired with another fibre's entry" {
+	compile_traced fibres fibres.c -finstrument-functions
+	"$LTTCTF" create late -o trace -e @functions
+	LATE_START="'$LTTCTF' start" "$LTTCTF" run -- ./fibres
+	"$LTTCTF" shutdown
+	report latency trace
+	assert_query '.spans[] | select(.name == "serve") | "\(.count) \(.total_ns >= 2e8)"' '1 true'
+	report calls trace
+	assert_contains "$(query '.notes[]')" 'no beginning in the trace'
 }
 
 # assert_ends_where_left WAY...

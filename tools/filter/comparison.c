@@ -105,6 +105,9 @@ static bool can_hold(const struct ctf_type *type, const struct comparison *compa
 
 const char *comparison_problem(const struct comparison *comparison, const struct ctf_type *type)
 {
+	if (comparison->op == LTTCTF_OP_EQUAL && strcmp(comparison->field->text, "errno") == 0 &&
+	    comparison->other->source && comparison->other->is_negative)
+		return "that is not a value of errno; compare it with ret";
 	if (can_hold(type, comparison))
 		return NULL;
 	if (ctf_is_text(type))

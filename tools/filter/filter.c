@@ -253,6 +253,30 @@ static enum value_type parse_operand(struct parser *parser)
 	return type;
 }
 
+/* Flags are joined as print shows them, and become one number. */
+static enum value_type parse_flags(struct parser *parser)
+{
+	enum value_type type = parse_operand(parser);
+
+	while (peek(parser) == '|' && parser->at[1] != '|') {
+		struct filter_node *flag;
+
+		parser->at++;
+		parse_operand(parser);
+		flag = parser->error ? NULL : last_node(parser);
+		if (!flag || flag->op != LTTCTF_OP_INTEGER || flag[-1].op != LTTCTF_OP_INTEGER ||
+		    flag->is_negative || flag[-1].is_negative)
+			return fail(parser,
+				    "| joins only flags, as in O_WRONLY|O_CREAT; write || for or");
+		free(flag->source);
+		free(flag[-1].source);
+		flag[-1].source = NULL;
+		flag[-1].magnitude |= flag->magnitude;
+		parser->filter->count--;
+	}
+	return type;
+}
+
 static void check_operands(struct parser *parser, const struct binary_op *binary_op,
 			   enum value_type left, enum value_type right)
 {
@@ -309,7 +333,7 @@ static enum value_type parse_level(struct parser *parser, enum level level)
 {
 	const char *start = parser->at + strspn(parser->at, SPACES);
 	enum value_type type =
-		level == LEVEL_OPERAND ? parse_operand(parser) : parse_level(parser, level + 1);
+		level == LEVEL_OPERAND ? parse_flags(parser) : parse_level(parser, level + 1);
 	const struct binary_op *binary_op;
 
 	for (int count = 0; (binary_op = next_binary_op(parser)) && binary_op->level == level;

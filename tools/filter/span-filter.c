@@ -152,10 +152,8 @@ static bool end_spans(struct span_filter *spans, const struct filtered_class *cl
 			span_pop(stack);
 		}
 	} else {
-		size_t kept = span_depth_after_jump(&spans->pairer, stack,
-						    event->fields.items[class->span.target].bits);
-
-		for (; (span = span_match_unwound(&spans->pairer, stack, kept)); span_pop(stack))
+		span_mark_unwound(&spans->pairer, stack, &class->span, event);
+		for (; (span = span_match_unwound(&spans->pairer, stack)); span_pop(stack))
 			is_selected |= end_span(spans, span, event, false);
 	}
 	if (spans->is_marking && is_selected && class->is_wanted)

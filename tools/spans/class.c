@@ -22,6 +22,7 @@ struct span_class span_class_of(const struct ctf_event_class *declared)
 			class.role = is_entry ? SPAN_BEGIN : SPAN_END;
 	} else if (strcmp(declared->name, "func:unwind") == 0) {
 		class.target = find_number(declared->fields, "stack_pointer");
+		class.source = find_number(declared->fields, "from");
 	}
 	/* Another tracer's context of this name may mean anything. */
 	if (class.role && declared->context && declared->context->compound.count == 1)

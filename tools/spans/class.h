@@ -19,13 +19,14 @@ struct span_class {
 	/* Indexes, or -1. */
 	int id; /* in the event's context */
 	int function; /* among the fields of func:entry and func:exit */
-	int target; /* among the fields of func:unwind */
+	int target; /* these two are among the fields of func:unwind */
+	int source;
 };
 
 static inline struct span_class span_class_by_name(const char *name)
 {
 	const char *suffix = strrchr(name, '_');
-	struct span_class class = { SPAN_NONE, name, strlen(name), -1, -1, -1 };
+	struct span_class class = { SPAN_NONE, name, strlen(name), -1, -1, -1, -1 };
 
 	if (suffix && strcmp(suffix, "_begin") == 0)
 		class.role = SPAN_BEGIN;

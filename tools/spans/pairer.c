@@ -5,9 +5,14 @@
 #define MAX_DETACHED (1 << 20)
 #define MAX_SEARCH 1024
 
-/* Stack pointers that are this close are on one stack. Those further apart may be two fibres'. */
+/*
+ * Stack pointers that are this close are taken to be on one stack, and those further apart to be
+ * two fibres'. A jump that says where it came from can allow for larger frames.
+ */
 #define NEAR_FRAME 4096
-#define LARGEST_FRAME (128 << 10)
+#define LARGEST_ALLOCA (60 << 10)
+#define LARGEST_CAUGHT_FRAME (8 << 10)
+#define LARGEST_JUMPED_FRAME (128 << 10)
 #define STACK_ALIGNMENT 16
 
 static struct span *span_at(const struct span_pairer *pairer, const struct span_stack *stack,
@@ -162,9 +167,11 @@ static ssize_t find_entry(const struct span_pairer *pairer, const struct span_st
 static struct span *match_function(struct span_pairer *pairer, struct span_stack *stack,
 				   const struct span *end)
 {
-	ssize_t index = find_entry(pairer, stack, end, NEAR_FRAME);
+	ssize_t index = end->id & 1 ? -1 : find_entry(pairer, stack, end, 0);
 	int64_t step = end->id & 1 ? -STACK_ALIGNMENT : STACK_ALIGNMENT;
 
+	if (index < 0)
+		index = find_entry(pairer, stack, end, NEAR_FRAME);
 	for (uint64_t id = end->id & -STACK_ALIGNMENT;
 	     index < 0 && stack->detached.count && distance_to_entry(end, id) <= NEAR_FRAME;
 	     id += step) {
@@ -174,7 +181,7 @@ static struct span *match_function(struct span_pairer *pairer, struct span_stack
 			return attach(pairer, stack, span);
 	}
 	if (index < 0)
-		index = find_entry(pairer, stack, end, INT32_MAX);
+		index = find_entry(pairer, stack, end, LARGEST_ALLOCA);
 	return index < 0 ? NULL : make_innermost(pairer, stack, index);
 }
 
@@ -230,29 +237,37 @@ void *span_match(struct span_pairer *pairer, struct span_stack *stack, const str
 				  match_by_id(pairer, stack, end);
 }
 
-/* A jump that lands far from every open function switches to another stack, and leaves none. */
-size_t span_depth_after_jump(const struct span_pairer *pairer, const struct span_stack *stack,
-			     uint64_t target)
+/*
+ * The functions that were left lead down from the target in a chain of small steps. If there are
+ * some, then one near a source that is on another stack is a signal handler, and was left too.
+ */
+void span_mark_unwound(struct span_pairer *pairer, struct span_stack *stack,
+		       const struct span_class *class, const struct ctf_item *jump)
 {
-	size_t depth = stack->depth;
+	const uint64_t target = jump->fields.items[class->target].bits;
+	const uint64_t source = class->source < 0 ? 0 : jump->fields.items[class->source].bits;
+	const uint64_t lowest = source < target ? source : 0;
+	const uint64_t largest = lowest ? LARGEST_JUMPED_FRAME : LARGEST_CAUGHT_FRAME;
+	uint64_t last = target;
 
-	for (size_t i = stack->depth; i--;) {
-		const struct span *span = span_at(pairer, stack, i);
+	for (size_t i = 0; i < stack->depth; i++) {
+		struct span *span = span_at(pairer, stack, i);
 
 		if (!span->is_function || !span->id)
 			continue;
-		if (span->id - target <= LARGEST_FRAME)
-			break;
-		if (target - span->id <= LARGEST_FRAME)
-			depth = i;
+		span->is_unwound =
+			span->id >= lowest && span->id < target && last - span->id <= largest;
+		if (span->is_unwound)
+			last = span->id;
+		else if (source && last != target)
+			span->is_unwound = span->id - source <= LARGEST_CAUGHT_FRAME;
 	}
-	return depth;
 }
 
-void *span_match_unwound(struct span_pairer *pairer, struct span_stack *stack, size_t kept)
+void *span_match_unwound(struct span_pairer *pairer, struct span_stack *stack)
 {
-	for (size_t i = stack->depth; i-- > kept;) {
-		if (span_at(pairer, stack, i)->is_function)
+	for (size_t i = stack->depth; i--;) {
+		if (span_at(pairer, stack, i)->is_unwound)
 			return make_innermost(pairer, stack, i);
 	}
 	return NULL;

@@ -20,6 +20,7 @@ struct span {
 	const void *name; /* equal for equal names */
 	uint64_t id; /* or 0 */
 	bool is_function;
+	bool is_unwound;
 	bool is_detached; /* so it is not inside the spans below it on the stack */
 };
 
@@ -58,7 +59,7 @@ static inline struct span span_of(const struct span_class *class, const struct c
 				  const void *name)
 {
 	return (struct span){ name, class->id < 0 ? 0 : half->context.items[class->id].bits,
-			      class->function >= 0, false };
+			      .is_function = class->function >= 0 };
 }
 
 /* The item must have a stream. */
@@ -78,12 +79,12 @@ void *span_begin(struct span_pairer *pairer, struct span_stack *stack);
  */
 void *span_match(struct span_pairer *pairer, struct span_stack *stack, const struct span *end);
 
-/* For func:unwind: how many spans are outside the functions that a jump to `target` leaves. */
-size_t span_depth_after_jump(const struct span_pairer *pairer, const struct span_stack *stack,
-			     uint64_t target);
+/* For func:unwind: finds the open functions that the jump has left. */
+void span_mark_unwound(struct span_pairer *pairer, struct span_stack *stack,
+		       const struct span_class *class, const struct ctf_item *jump);
 
-/* Like span_match(), for the innermost function that is not among the `kept` outermost spans. */
-void *span_match_unwound(struct span_pairer *pairer, struct span_stack *stack, size_t kept);
+/* Like span_match(). It returns each of those functions in turn, and then NULL. */
+void *span_match_unwound(struct span_pairer *pairer, struct span_stack *stack);
 
 static inline void span_pop(struct span_stack *stack)
 {

@@ -171,12 +171,11 @@ static inline void notify_event(struct analysis *analysis, struct event *event)
 static void dispatch_unwinding(struct analysis *analysis, const struct event *jump)
 {
 	struct span_stack *stack = &jump->thread->open;
-	size_t kept = span_depth_after_jump(
-		&analysis->pairer, stack, jump->item->fields.items[jump->class->span.target].bits);
 	struct event exit = *jump;
 
 	exit.class = jump->class->as_exit;
-	while ((exit.span = span_match_unwound(&analysis->pairer, stack, kept))) {
+	span_mark_unwound(&analysis->pairer, stack, &jump->class->span, jump->item);
+	while ((exit.span = span_match_unwound(&analysis->pairer, stack))) {
 		exit.label = exit.span->label;
 		exit.is_counted = exit.span->is_counted && exit.time >= analysis->begin;
 		notify_event(analysis, &exit);

@@ -30,6 +30,7 @@ struct calls {
 	struct node root;
 	uint64_t unfinished;
 	uint64_t overlapping;
+	uint64_t stray_ends;
 	bool has_own_spans;
 };
 
@@ -69,7 +70,9 @@ static void on_event(void *state, const struct event *event)
 						 parent :
 						 child_of(calls, parent, event->label);
 		span->slots[SPAN_OUTER_CALL] = parent;
-	} else if (span && span->is_counted) {
+	} else if (!span) {
+		calls->stray_ends += event->is_counted;
+	} else if (span->is_counted) {
 		/* One that does not nest has no place in the tree but at the top. */
 		calls->overlapping += span->head.is_detached;
 		add_call(span->head.is_detached ? child_of(calls, &calls->root, span->label) :
@@ -227,8 +230,11 @@ static void write_calls(void *state, struct report *report)
 			report,
 			"To see the program's functions, build it with -finstrument-functions; to see a library's, use --call.");
 	if (calls->unfinished)
-		report_note(report, "%s no end in the trace, so some times are too low.",
+		report_note(report, "%s no end in the trace, so some times may be wrong.",
 			    report_count(report, calls->unfinished, "call has", "calls have"));
+	if (calls->stray_ends)
+		report_note(report, "Left out: %s no beginning in the trace.",
+			    report_count(report, calls->stray_ends, "call with", "calls with"));
 	if (calls->overlapping)
 		report_note(
 			report,
