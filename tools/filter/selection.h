@@ -40,7 +40,7 @@ struct wanted_spans selection_wanted_spans(const struct selection *selection,
 					   const struct ctf_trace_set *set);
 
 const struct filtered_class *selection_class_of(struct selection *selection,
-						const struct ctf_item *event);
+						const struct ctf_item *item);
 
 bool selection_decide(struct selection *selection, const struct ctf_item *item);
 
