@@ -4,6 +4,7 @@ BATS_TESTS += \
 	tests/record/damage.bats \
 	tests/record/events.bats \
 	tests/record/format.bats \
+	tests/record/growth.bats \
 	tests/record/patterns.bats \
 	tests/record/processes.bats \
 	tests/record/prototypes.bats \
@@ -28,3 +29,9 @@ tests_record_workload_LDFLAGS = $(NO_WRAPPER)
 tests_record_workload_static_SOURCES = $(tests_record_workload_SOURCES)
 tests_record_workload_static_LDADD = liblttctf.la
 tests_record_workload_static_LDFLAGS = $(NO_WRAPPER) -static
+
+check_PROGRAMS += tests/record/many-kinds tests/record/many-stacks
+tests_record_many_kinds_SOURCES = tests/record/programs/many-kinds.c
+tests_record_many_kinds_LDADD = liblttctf.la
+tests_record_many_kinds_LDFLAGS = $(NO_WRAPPER)
+tests_record_many_stacks_SOURCES = tests/record/programs/many-stacks.c

@@ -3,6 +3,7 @@
 #define LTTCTF_PROTOCOL_TRACE_FOLDER_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /*
@@ -13,6 +14,18 @@ char *trace_folder_make(int parent, const char *wanted);
 
 /* The caller frees the path. */
 char *trace_folder_stream_path(const char *folder, uint32_t stream);
+
+/* Metadata up to this size is written, and sent, whole each time that it grows. */
+#define SMALL_METADATA_BYTES (64 << 10)
+
+/*
+ * Replaces a trace's metadata with a text that continues it, so that a reader sees all of one or of
+ * the other. In all, each byte is written about twice. Returns 0 or a negative errno value.
+ */
+int trace_folder_grow_metadata(int parent, const char *name, const char *text, size_t size);
+
+/* Removes the spare file that large metadata needs while it grows. */
+void trace_folder_end_metadata(int parent, const char *name);
 
 /* Whether the name is like those that we give: PROGRAM-PID, perhaps with a number after a dot. */
 bool is_trace_folder_name(const char *name);

@@ -48,6 +48,7 @@ tools_libsessiond_a_SOURCES = \
 	tools/sessiond/session/trace.c tools/sessiond/session/trace.h \
 	tools/sessiond/session/unmatched-rules.c tools/sessiond/session/unmatched-rules.h \
 	tools/sessiond/session/untraced-execs.c tools/sessiond/session/untraced-execs.h \
+	tools/sessiond/session/used-stacks.c tools/sessiond/session/used-stacks.h \
 	tools/sessiond/source/buffer-file.c tools/sessiond/source/buffer-file.h \
 	tools/sessiond/source/exit-status.c tools/sessiond/source/exit-status.h \
 	tools/sessiond/source/fault-guard.c tools/sessiond/source/fault-guard.h \

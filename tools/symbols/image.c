@@ -5,8 +5,6 @@
 
 #define JOURNAL_FILE "process_info"
 #define MAX_COMMAND_LENGTH 4096
-/* Ids count up from 1, so a longer jump is damage. */
-#define MAX_ID_JUMP (1 << 20)
 /* __libc_start_main and its helper, or clone and start_thread. */
 #define STARTUP_FRAMES 2
 
@@ -130,12 +128,9 @@ static void read_stack(struct image *image, const struct ctf_item *event)
 	const struct ctf_value *frames = array_in(event, "frames");
 	uint64_t id = number_in(event, "id");
 
-	if (!frames || !ctf_array_is_packed(frames->type) || id > image->stack_count + MAX_ID_JUMP)
-		return;
-	for (; image->stack_count <= id; image->stack_count++)
-		image->stacks = arena_extend(&image->symbols->arena, image->stacks,
-					     image->stack_count, sizeof(void *));
-	image->stacks[id] = make_stack(image, event, frames);
+	if (frames && ctf_array_is_packed(frames->type))
+		*(const struct stack **)map_get(&image->stacks, (uint32_t)id) =
+			make_stack(image, event, frames);
 }
 
 bool image_is_journal(const struct ctf_file *stream)
@@ -173,21 +168,12 @@ const struct image *image_of(struct symbols *symbols, const struct ctf_trace *tr
 	if (image)
 		return image;
 	*slot = image = arena_alloc(&symbols->arena, sizeof(*image));
-	*image = (struct image){ symbols, .parent_pid = -1 };
+	*image = (struct image){ .symbols = symbols, .parent_pid = -1 };
 	for (size_t i = 0; trace->metadata && i < trace->file_count; i++) {
 		if (image_is_journal(&trace->files[i]))
 			read_journal(image, trace, i);
 	}
 	return image;
-}
-
-static bool declares_stacks(const struct ctf_metadata *metadata)
-{
-	for (size_t i = 0; i < metadata->event_count; i++) {
-		if (strcmp(metadata->events[i].class.name, "lttctf:stack") == 0)
-			return true;
-	}
-	return false;
 }
 
 /* It comes last. If the program has a field of that name too, ours has a suffix. */
@@ -200,5 +186,5 @@ int image_stack_field(const struct ctf_trace *trace, const struct ctf_event_clas
 	    field->name[strlen("stack") + strspn(field->name + strlen("stack"), "_0123456789")] ||
 	    field->type->kind != CTF_INTEGER || field->type->integer.size != 32)
 		return -1;
-	return declares_stacks(trace->metadata) ? last : -1;
+	return trace->declares_stacks ? last : -1;
 }

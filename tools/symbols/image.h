@@ -8,6 +8,7 @@
 #include "tools/symbols/symbols.h"
 
 struct image {
+	struct map stacks; /* by id; symbols_free() needs it first */
 	struct symbols *symbols;
 	const char *command; /* this and the next are NULL if the trace does not say */
 	const char *directory;
@@ -16,8 +17,6 @@ struct image {
 	bool is_vforked; /* so that it runs on its parent's memory */
 	int64_t described_at; /* a chunk or a snapshot gives this time to all that came before it */
 	struct mapping *mappings; /* the latest first */
-	const struct stack **stacks; /* by id */
-	size_t stack_count;
 };
 
 const struct image *image_of(struct symbols *symbols, const struct ctf_trace *trace);
@@ -28,7 +27,9 @@ bool image_is_journal(const struct ctf_file *stream);
 /* Returns NULL if the trace lacks it. */
 static inline const struct stack *image_stack(const struct image *image, uint64_t id)
 {
-	return id < image->stack_count ? image->stacks[id] : NULL;
+	const struct stack **stack = map_find(&image->stacks, id);
+
+	return stack ? *stack : NULL;
 }
 
 struct location *image_location(const struct image *image, uint64_t address, int64_t time);

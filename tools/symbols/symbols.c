@@ -26,6 +26,10 @@ char *symbols_add_directory(struct symbols *symbols, const char *path)
 
 void symbols_free(struct symbols *symbols)
 {
+	struct map **stacks;
+
+	MAP_FOR_EACH(stacks, &symbols->images)
+		map_free(*stacks);
 	for (size_t i = 0; i < symbols->modules.count; i++)
 		binary_close(((struct module *)symbols->modules.values[i])->binary);
 	debuginfod_close(symbols);

@@ -10,6 +10,8 @@
 #define CTF_MAX_TYPE_NAME 1024
 /* Fields in all of a trace's events, once every named type is written out. */
 #define CTF_MAX_PLAN_STEPS (1 << 19)
+/* So many bytes of metadata allow one more, since fields that are spelled out are no danger. */
+#define CTF_BYTES_PER_PLAN_STEP 16
 #define CTF_MAX_EVENT_BYTES (64 << 20)
 /* In one event. An array of whole-byte numbers counts as one. */
 #define CTF_MAX_VALUES (1 << 20)

@@ -17,10 +17,10 @@ struct frame {
 static void count_work(struct ctf_planner *planner, size_t amount)
 {
 	planner->work += amount;
-	if (planner->work > (size_t)CTF_MAX_PLAN_STEPS * WORK_PER_STEP)
+	if (planner->work > planner->max_steps * WORK_PER_STEP)
 		ctf_fail(planner->error, planner->line,
-			 "the types expand to more than the limit of %d fields",
-			 CTF_MAX_PLAN_STEPS);
+			 "the types expand to more than the limit of %zu fields",
+			 planner->max_steps);
 }
 
 static uint32_t add_step(struct ctf_planner *planner, enum ctf_step_code code,

@@ -16,6 +16,7 @@ struct ctf_planner {
 	struct ctf_step *steps;
 	size_t capacity;
 	size_t work; /* done so far, which is limited */
+	size_t max_steps;
 };
 
 /* Plan the scopes in decoding order, since each may refer to those before. `type` may be NULL. */

@@ -99,6 +99,9 @@ static void read_metadata(struct ctf_trace *trace)
 	trace->pid = pid && !pid->text ? pid->number : -1;
 	trace->procname = ctf_metadata_env_text(trace->metadata, "procname");
 	trace->hostname = ctf_metadata_env_text(trace->metadata, "hostname");
+	for (size_t i = 0; i < trace->metadata->event_count && !trace->declares_stacks; i++)
+		trace->declares_stacks =
+			strcmp(trace->metadata->events[i].class.name, "lttctf:stack") == 0;
 	if (trace->metadata->clock_count == 1)
 		read_clock_pairs(trace);
 }

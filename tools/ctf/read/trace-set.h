@@ -34,6 +34,7 @@ struct ctf_trace {
 	int64_t pid;
 	const char *procname;
 	const char *hostname;
+	bool declares_stacks; /* it has the event lttctf:stack */
 };
 
 /* Starts as { 0 }, perhaps with a key, which must outlive it. It must not move. */

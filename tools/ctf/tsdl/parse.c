@@ -240,7 +240,10 @@ struct ctf_metadata *tsdl_parse(const char *text, size_t length, struct tsdl_err
 	lexer->at = text;
 	lexer->end = null ? null : text + length;
 	lexer->line = 1;
-	state.planner = (struct ctf_planner){ .metadata = metadata, .error = &lexer->error };
+	state.planner = (struct ctf_planner){ .metadata = metadata,
+					      .error = &lexer->error,
+					      .max_steps = CTF_MAX_PLAN_STEPS +
+							   length / CTF_BYTES_PER_PLAN_STEP };
 	parse_and_resolve(&state);
 	*error = (struct tsdl_error){ lexer->error.message, .line = lexer->error.line };
 	error->is_truncated = error->message && is_truncated(&state);

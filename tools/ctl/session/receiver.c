@@ -65,14 +65,11 @@ static int make_directory(struct receiver *receiver, struct received_trace *trac
 static int store_metadata(struct receiver *receiver, struct received_trace *trace)
 {
 	int result = trace->path ? 0 : make_directory(receiver, trace);
-	char *path;
 
 	if (result < 0 || trace->metadata_stored == trace->metadata.size)
 		return result;
-	path = xformat("%s/metadata", trace->path);
-	result =
-		replace_file(receiver->directory, path, trace->metadata.data, trace->metadata.size);
-	free(path);
+	result = trace_folder_grow_metadata(receiver->directory, trace->path, trace->metadata.data,
+					    trace->metadata.size);
 	if (result == 0) {
 		receiver->bytes += trace->metadata.size - trace->metadata_stored;
 		trace->metadata_stored = trace->metadata.size;
@@ -167,6 +164,17 @@ static int add_metadata(struct receiver *receiver, const struct frame_head *head
 	return store_metadata(receiver, trace);
 }
 
+static int add_more_metadata(struct receiver *receiver, const struct frame_head *head,
+			     const char *body)
+{
+	struct received_trace *trace = find_trace(receiver, head->trace);
+
+	if (!trace || head->number != trace->metadata.size || !head->size)
+		return -EBADMSG;
+	buffer_add(&trace->metadata, body, head->size);
+	return store_metadata(receiver, trace);
+}
+
 static int add_facts(struct receiver *receiver, const struct frame_head *head, const char *body)
 {
 	const struct received_trace *trace = find_trace(receiver, head->trace);
@@ -204,6 +212,8 @@ void receiver_add_frame(struct receiver *receiver, const struct frame_head *head
 	receiver->has_ended = head->kind == FRAME_END;
 	if (head->kind == FRAME_METADATA) {
 		result = add_metadata(receiver, head, body);
+	} else if (head->kind == FRAME_MORE_METADATA) {
+		result = add_more_metadata(receiver, head, body);
 	} else if (head->kind == FRAME_PACKET) {
 		result = add_packet(receiver, head, body);
 	} else if (head->kind == FRAME_CLOCK_PAIRS) {
@@ -213,6 +223,8 @@ void receiver_add_frame(struct receiver *receiver, const struct frame_head *head
 	} else if (head->kind == FRAME_PAUSE || head->kind == FRAME_END) {
 		receiver->lost_events = head->number;
 	} else if (head->kind == FRAME_TRACE_END && (trace = find_trace(receiver, head->trace))) {
+		if (trace->path)
+			trace_folder_end_metadata(receiver->directory, trace->path);
 		map_remove(&receiver->traces, map_find(&receiver->traces, head->trace));
 		free_trace(trace);
 	}

@@ -7,6 +7,7 @@
 bool collect_events(struct subscription *subscription, struct drain_scratch *scratch,
 		    enum drain_mode mode)
 {
+	uint64_t began_ns = mode == DRAIN_FULL_SUB_BUFFERS ? 0 : lttctf_monotonic_ns();
 	bool is_complete = true;
 
 	if (subscription->traces.session->options.flight)
@@ -15,9 +16,13 @@ bool collect_events(struct subscription *subscription, struct drain_scratch *scr
 		is_complete &= drain_run(drain, scratch, mode);
 	if (mode == DRAIN_FULL_SUB_BUFFERS)
 		return is_complete;
-	/* A child's last entry was read before the rings, so they hold no more of its events. */
-	if (is_complete)
+	if (is_complete) {
+		subscription->traces.drained_ns = began_ns;
+		journal_store_due_stacks(&subscription->traces, scratch);
+		/* A child's last entry was read before the rings, so they hold no more of its
+		 * events. */
 		subscription_remove_done_children(subscription);
+	}
 	/* Read the journal after the rings, so that it has every stack that their events name. */
 	journal_collect(&subscription->traces, scratch, false);
 	return is_complete;
@@ -62,10 +67,12 @@ void collect_flush(struct subscription *subscription, struct drain_scratch *scra
 
 void collect_all(struct subscription *subscription, struct drain_scratch *scratch, bool is_last)
 {
-	if (subscription->traces.session->options.flight)
+	if (subscription->traces.session->options.flight) {
+		subscription->traces.drained_ns = lttctf_monotonic_ns();
 		flight_copy_and_store(subscription, scratch);
-	else
+	} else {
 		collect_events(subscription, scratch, DRAIN_ALL_FORCED);
+	}
 	collect_flush(subscription, scratch, is_last);
 }
 

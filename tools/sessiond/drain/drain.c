@@ -111,6 +111,8 @@ void drain_start(struct drain *drain)
 			 &traces->session->settings);
 	if (traces->session->was_resumed)
 		restore_losses(drain, checkpoint_restore(drain));
+	if (traces->session->totals_were_reset && drain->reader.position)
+		traces->session->has_earlier_trace = true;
 }
 
 /* A sync record's count may be lower than the one that drain_count_losses() last read. */
@@ -192,6 +194,7 @@ static const char *store_events(struct drain *drain, struct drain_scratch *scrat
 	const char *end = slice->data + slice->size;
 	struct trace_stream *stream;
 	struct encoder encoder;
+	const char *next;
 
 	/* A marker alone must not start a trace in a new chunk. */
 	if (end - at < (long)sizeof(struct lttctf_event_record) ||
@@ -201,12 +204,14 @@ static const char *store_events(struct drain *drain, struct drain_scratch *scrat
 	encoder = trace_stream_encoder(stream, drain->traces->file, scratch->packet);
 	if (calibration->reset_end)
 		bias_times(calibration, slice->data + (at - slice->data), end);
-	at = encode_events(&encoder, at, end);
+	next = encode_events(&encoder, at, end);
+	if (stream->trace->kinds.has_stacks && !session_stores_all_stacks(drain->traces->session))
+		used_stacks_add_events(&stream->trace->stacks, &stream->trace->kinds, at, next);
 	trace_stream_store(stream, &encoder);
 	drain->progress.events += encoder.count;
-	checkpoint_commit(drain, slice->position + (uint64_t)(at - slice->data));
+	checkpoint_commit(drain, slice->position + (uint64_t)(next - slice->data));
 	checkpoint_begin(drain);
-	return at;
+	return next;
 }
 
 static bool is_marker(const char *at, enum lttctf_record_id id)

@@ -5,6 +5,9 @@
 #define MIN_ENTRY_SIZE (sizeof(struct lttctf_journal_entry) + sizeof(struct lttctf_event_record))
 #define MAX_ENTRY_SIZE (sizeof(struct lttctf_journal_entry) + LTTCTF_MAX_RECORD_SIZE)
 
+#define STACK_EVENT "lttctf:stack" /* its first field is its id */
+#define UNLOAD_EVENT "lttctf:module_unload"
+
 /* Consecutive entries of one process make one packet. */
 struct batch {
 	struct trace_map *traces;
@@ -65,37 +68,121 @@ static void handle_notice_or_exec(const struct trace *trace,
 	}
 }
 
-/* An exec is stored once. Other entries describe the process, and are repeated in each chunk. */
-static bool is_exec(struct trace *trace, const struct buffer_file *file, uint32_t id)
+static bool has_valid_size(const struct lttctf_journal_entry *entry)
 {
-	const struct event_kind *kind = event_kinds_find(&trace->kinds, id);
-
-	if (!kind && id >= LTTCTF_FIRST_EVENT_ID)
-		kind = event_kinds_load(&trace->kinds, file, id);
-	return kind && is_event(kind, LTTCTF_EVENT_EXEC, 4);
+	return entry->size >= MIN_ENTRY_SIZE && entry->size <= MAX_ENTRY_SIZE &&
+	       entry->size % sizeof(uint64_t) == 0;
 }
 
-static bool store_entry(struct batch *batch, struct image *image,
-			struct lttctf_journal_entry *entry, uint64_t position)
+/* Returns NULL if the entry is damaged. */
+static const struct event_kind *kind_of(struct trace *trace, const struct buffer_file *file,
+					const struct lttctf_journal_entry *entry)
+{
+	const struct lttctf_record_head *head = (const void *)(entry + 1);
+	const struct event_kind *kind = event_kinds_find(&trace->kinds, head->id);
+
+	if (!kind && head->id >= LTTCTF_FIRST_EVENT_ID)
+		kind = event_kinds_load(&trace->kinds, file, head->id);
+	return kind && head->size == entry->size - sizeof(*entry) &&
+			       head->size >= kind->record_size ?
+		       kind :
+		       NULL;
+}
+
+static bool has_name(const struct event_kind *kind, const char *name)
+{
+	return kind->field_count && strcmp(lttctf_descriptor_name(kind->descriptor), name) == 0;
+}
+
+static bool add_to_batch(struct batch *batch, struct trace *trace,
+			 struct lttctf_journal_entry *entry)
 {
 	struct lttctf_event_record *record = (void *)(entry + 1);
 	const char *end = (const char *)entry + entry->size;
-	bool is_repeated = position < image->journal_stored;
-	struct trace *trace = image->trace;
 
-	if (record->head.size != entry->size - sizeof(*entry))
-		return false;
-	trace->journal_position = position + entry->size;
-	if (is_repeated && is_exec(trace, batch->traces->file, record->head.id))
-		return true;
-	if (!batch->stream || batch->stream->trace != trace)
+	if (!batch->stream || batch->stream->trace != trace ||
+	    batch->encoder.out - batch->encoder.start + entry->size > LTTCTF_MAX_SUB_BUFFER_SIZE)
 		start_batch(batch, trace);
 	if (trace->session->settings.clock == LTTCTF_CLOCK_CYCLES)
 		record->time = entry->cycles;
 	if (trace->session->state->calibration.reset_end)
 		record->time =
 			calibration_ticks_of(&trace->session->state->calibration, record->time);
-	if (encode_events(&batch->encoder, (const char *)record, end) != end)
+	return encode_events(&batch->encoder, (const char *)record, end) == end;
+}
+
+static void count_lost(struct trace_map *traces, uint64_t count, uint32_t cause)
+{
+	trace_stream_count_lost(trace_stream_of_ring(trace_map_get_own(traces), STREAM_OF_JOURNAL),
+				count, cause);
+}
+
+static bool store_stack_at(struct batch *batch, struct trace *trace, uint64_t position)
+{
+	const struct buffer_file *file = batch->traces->file;
+	uint64_t offset = file->header.journal.offset + position;
+	struct lttctf_journal_entry *entry;
+	struct lttctf_journal_entry head;
+	bool is_stored;
+
+	if (!buffer_file_read(file, &head, sizeof(head), offset) || !has_valid_size(&head))
+		return false;
+	entry = xcalloc(1, head.size + ENCODE_SLACK);
+	*entry = head;
+	is_stored = buffer_file_read(file, entry + 1, head.size - sizeof(head),
+				     offset + sizeof(head)) &&
+		    kind_of(trace, file, entry) && add_to_batch(batch, trace, entry);
+	free(entry);
+	return is_stored;
+}
+
+static void store_due_stacks(struct batch *batch, struct trace *trace)
+{
+	for (size_t i = 0; i < trace->stacks.due_count; i++) {
+		if (!store_stack_at(batch, trace, trace->stacks.due[i]))
+			trace_stream_count_lost(trace_stream_of_ring(trace, STREAM_OF_JOURNAL), 1,
+						LOSS_DAMAGE);
+	}
+	trace->stacks.due_count = 0;
+}
+
+void journal_store_due_stacks(struct trace_map *traces, struct drain_scratch *scratch)
+{
+	struct batch batch = { .traces = traces, .scratch = scratch };
+
+	FOR_EACH_IMAGE(image, traces) {
+		if (image->trace)
+			store_due_stacks(&batch, image->trace);
+	}
+	store_batch(&batch);
+}
+
+static bool store_entry(struct batch *batch, struct image *image,
+			struct lttctf_journal_entry *entry, uint64_t position)
+{
+	const struct lttctf_event_record *record = (const void *)(entry + 1);
+	bool is_repeated = position < image->journal_stored;
+	struct trace *trace = image->trace;
+	const struct event_kind *kind = kind_of(trace, batch->traces->file, entry);
+
+	trace->journal_position = position + entry->size;
+	if (!kind)
+		return false;
+	/* An exec is stored once. Other entries describe the process, and go in each chunk. */
+	if (is_repeated && is_event(kind, LTTCTF_EVENT_EXEC, 4))
+		return true;
+	if (has_name(kind, STACK_EVENT) && !session_stores_all_stacks(trace->session) &&
+	    !used_stacks_offer(&trace->stacks, (uint32_t)record->slots[0], position))
+		return true;
+	/*
+	 * A reader resolves a stack by the modules before it. So none may be left for later while
+	 * the rings can still hold events from the time of a module that has gone.
+	 */
+	if (has_name(kind, UNLOAD_EVENT) && record->time >= batch->traces->drained_ns) {
+		used_stacks_want_all(&trace->stacks);
+		store_due_stacks(batch, trace);
+	}
+	if (!add_to_batch(batch, trace, entry))
 		return false;
 	if (!is_repeated) {
 		handle_notice_or_exec(trace, record);
@@ -132,12 +219,6 @@ static bool handle_entry(struct batch *batch, struct lttctf_journal_entry *entry
 	return store_entry(batch, image, entry, position);
 }
 
-static bool has_valid_size(const struct lttctf_journal_entry *entry)
-{
-	return entry->size >= MIN_ENTRY_SIZE && entry->size <= MAX_ENTRY_SIZE &&
-	       entry->size % sizeof(uint64_t) == 0;
-}
-
 static bool read_part(const struct trace_map *traces, char *data, size_t size)
 {
 	return buffer_file_read(traces->file, data, size,
@@ -165,12 +246,6 @@ static size_t read_finished(const struct trace_map *traces, char *data, size_t s
 	/* Pairs with the release in finish_entry() in the runtime's journal.c. */
 	atomic_thread_fence(memory_order_acquire);
 	return finished && read_part(traces, data, finished) ? finished : 0;
-}
-
-static void count_lost(struct trace_map *traces, uint64_t count, uint32_t cause)
-{
-	trace_stream_count_lost(trace_stream_of_ring(trace_map_get_own(traces), STREAM_OF_JOURNAL),
-				count, cause);
 }
 
 static void store_entries(struct trace_map *traces, struct drain_scratch *scratch, size_t size)
@@ -208,6 +283,7 @@ void journal_collect(struct trace_map *traces, struct drain_scratch *scratch, bo
 
 	if (!session_is_recording(traces->session) && !traces->image_count)
 		return;
+	journal_store_due_stacks(traces, scratch);
 	rewind_if_needed(traces);
 	while (size && traces->journal_position < end && end <= traces->file->header.journal.size) {
 		size = end - traces->journal_position;

@@ -29,6 +29,7 @@ struct trace_map {
 	/* Whether the file's own process gets a trace even if it has no events. */
 	bool needs_own_trace;
 
+	uint64_t drained_ns; /* the rings hold no event from before this time */
 	uint64_t journal_position;
 	uint64_t journal_furthest; /* the highest that the position has been */
 	uint64_t journal_key_limit; /* every entry read so far has a lower key */

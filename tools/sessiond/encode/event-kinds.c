@@ -70,6 +70,7 @@ struct event_kind *event_kinds_load(struct event_kinds *kinds, const struct buff
 
 	kinds->by_id = xgrow(kinds->by_id, &kinds->capacity, (size_t)id + 1, sizeof(void *));
 	kinds->by_id[id] = kind;
+	kinds->has_stacks |= id & LTTCTF_ID_WITH_STACK;
 	return kind;
 }
 

@@ -26,6 +26,7 @@ struct event_kinds {
 	size_t capacity;
 	uint32_t compact_ids_used;
 	uint32_t extended_ids_used;
+	bool has_stacks; /* some kind has one */
 	struct arena arena; /* holds the kinds */
 	FILE *metadata; /* each declaration is printed here */
 };

@@ -69,6 +69,7 @@ struct session {
 	const struct session *watched; /* for a watch session: the one whose rules it uses */
 	bool was_resumed;
 	bool totals_were_reset; /* a recovery started its totals from 0 */
+	bool has_earlier_trace; /* that recovery goes on from events that were stored elsewhere */
 	bool should_end; /* it must end, though no client waits for that */
 	bool is_closed; /* its traces are finished */
 	char *hold_cause; /* why it cannot be resumed yet, or NULL; its rings are left alone */
@@ -168,6 +169,13 @@ static inline bool session_is_recording(const struct session *session)
 static inline bool session_is_snapshot_only(const struct session *session)
 {
 	return session->options.flight && !session_is_recording(session);
+}
+
+/* A recording in one piece has every event that its processes made a stack for. */
+static inline bool session_stores_all_stacks(const struct session *session)
+{
+	return session_is_recording(session) && !session->was_resumed && !session->options.flight &&
+	       !session_options_has_chunks(&session->options);
 }
 
 /* Finding untraced programs works only if we have seen every process from the start. */

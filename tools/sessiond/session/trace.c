@@ -333,6 +333,7 @@ void trace_finish(struct trace *trace)
 	store_end_trace(trace->store, &trace->stored);
 	event_kinds_free(&trace->kinds);
 	fclose(trace->kinds.metadata);
+	used_stacks_free(&trace->stacks);
 	free(trace->facts.data);
 	free(trace->metadata);
 	free(trace);

@@ -4,6 +4,7 @@
 
 #include "tools/sessiond/encode/encode.h"
 #include "tools/sessiond/session/session.h"
+#include "tools/sessiond/session/used-stacks.h"
 
 struct tick_range {
 	uint64_t first;
@@ -26,6 +27,7 @@ struct trace {
 	size_t stream_count; /* without the journal's */
 	uint64_t earliest_time; /* before all its events, and no later than the store's beginning */
 	uint64_t journal_position; /* the entries before it are stored */
+	struct used_stacks stacks;
 	struct tick_range pairs_stored; /* all clock pairs in this range are stored */
 	struct loss_counts *counts;
 

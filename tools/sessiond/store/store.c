@@ -57,14 +57,11 @@ static int write_metadata(struct store *store, struct stored_trace *trace, const
 {
 	char *folder = trace->metadata_size ? xstrdup(trace->name) :
 					      trace_folder_make(store->directory, trace->name);
-	char *path;
 	int result;
 
 	if (!folder)
 		return -errno;
-	path = xformat("%s/metadata", folder);
-	result = replace_file(store->directory, path, text, size);
-	free(path);
+	result = trace_folder_grow_metadata(store->directory, folder, text, size);
 	if (result < 0 && !trace->metadata_size)
 		unlinkat(store->directory, folder, AT_REMOVEDIR);
 	free(result < 0 ? folder : trace->name);
@@ -73,7 +70,9 @@ static int write_metadata(struct store *store, struct stored_trace *trace, const
 	return result;
 }
 
-static int send_metadata(struct store *store, const struct stored_trace *trace, const char *text,
+/* Large metadata is sent whole only when it has doubled, which makes up for a frame that was lost.
+ */
+static int send_metadata(struct store *store, struct stored_trace *trace, const char *text,
 			 size_t size)
 {
 	struct frame_head head = { .kind = FRAME_METADATA, .trace = trace->id };
@@ -81,10 +80,18 @@ static int send_metadata(struct store *store, const struct stored_trace *trace, 
 	struct buffer body = { 0 };
 	int result;
 
+	if (size > SMALL_METADATA_BYTES && size / 2 < trace->size_sent_whole) {
+		head.kind = FRAME_MORE_METADATA;
+		head.number = trace->metadata_size;
+		return pipe_sender_send(store->sender, head, text + head.number, size - head.number,
+					0);
+	}
 	buffer_add(&body, folder, strlen(folder) + 1);
 	buffer_add(&body, trace->name, strlen(trace->name) + 1);
 	buffer_add(&body, text, size);
 	result = pipe_sender_send(store->sender, head, body.data, body.size, 0);
+	if (result == 0)
+		trace->size_sent_whole = size;
 	free(body.data);
 	return result;
 }
@@ -212,5 +219,7 @@ void store_end_trace(struct store *store, struct stored_trace *trace)
 
 	if (store->kind == STORE_PIPE && trace->metadata_size)
 		pipe_sender_send(store->sender, head, "", 0, 0);
+	else if (store->kind == STORE_DIRECTORY && trace->metadata_size > SMALL_METADATA_BYTES)
+		trace_folder_end_metadata(store->directory, trace->name);
 	free(trace->name);
 }
