@@ -25,7 +25,6 @@ int lttctf_snapshot(void)
 		if (settings.id && settings.is_flight)
 			asked |= tracking & 1U << session;
 	}
-	lttctf_doorbell_request_snapshot(&control->doorbell, control->doorbell.snapshot_calls,
-					 asked);
+	lttctf_doorbell_request_snapshot(&control->doorbell, asked, lttctf_process_get_id().pid, 0);
 	return __builtin_popcount(asked);
 }

@@ -145,12 +145,14 @@ fall_back:
 	return false;
 }
 
-void lttctf_fire_triggers(uint32_t sessions)
+void lttctf_fire_triggers(const struct lttctf_site *site, uint32_t sessions)
 {
-	struct lttctf_doorbell *doorbell = &lttctf_process.control->doorbell;
+	uint32_t id = lttctf_site_data(site, LTTCTF_SITE_HEAD) >> 32;
 
-	lttctf_doorbell_request_snapshot(doorbell, doorbell->trigger_hits,
-					 sessions & LTTCTF_STATE_SESSIONS);
+	/* An event that could not be registered has no id, but still fires. */
+	lttctf_doorbell_request_snapshot(&lttctf_process.control->doorbell,
+					 sessions & LTTCTF_STATE_SESSIONS,
+					 lttctf_process.identity.pid, id ?: UINT32_MAX);
 }
 
 static uint32_t emit_checked(struct lttctf_site *site, const uint64_t *slots,
@@ -164,7 +166,7 @@ static uint32_t emit_checked(struct lttctf_site *site, const uint64_t *slots,
 	recorded = timestamp ? emit_to_sessions(site, slots, result.state, timestamp) :
 			       lttctf_emit_in_state(site, slots, result.state);
 	if (result.triggers)
-		lttctf_fire_triggers(result.triggers & recorded);
+		lttctf_fire_triggers(site, result.triggers & recorded);
 	return recorded;
 }
 
@@ -241,7 +243,7 @@ static inline void emit_end(struct lttctf_site *site, const uint64_t *slots, uin
 	else
 		recorded = lttctf_emit_in_state(site, slots, state);
 	if (unlikely(span_start->armed))
-		lttctf_fire_triggers(lttctf_check_span_duration(span_start) & recorded);
+		lttctf_fire_triggers(site, lttctf_check_span_duration(span_start) & recorded);
 }
 
 static __attribute__((noinline)) void emit_begin_with_id(struct lttctf_site *site,

@@ -41,6 +41,6 @@ void lttctf_emit_begin(struct lttctf_site *site, const uint64_t *slots,
 void lttctf_emit_end(struct lttctf_site *site, const uint64_t *slots,
 		     const struct lttctf_span_start *span_start);
 
-void lttctf_fire_triggers(uint32_t sessions);
+void lttctf_fire_triggers(const struct lttctf_site *site, uint32_t sessions);
 
 #endif

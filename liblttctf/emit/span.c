@@ -112,5 +112,5 @@ void lttctf_span_end(const struct lttctf_span *span, const uint64_t *slots)
 	memcpy(&span_start, &span->runtime_data[START], sizeof(span_start));
 	recorded = emit_end(span->end, slots, state, span_start.id);
 	if (span_start.armed)
-		lttctf_fire_triggers(lttctf_check_span_duration(&span_start) & recorded);
+		lttctf_fire_triggers(span->end, lttctf_check_span_duration(&span_start) & recorded);
 }

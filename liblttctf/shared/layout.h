@@ -51,6 +51,9 @@ struct lttctf_doorbell {
 	/* Requests for a snapshot that the daemon has not handled yet. */
 	_Atomic uint64_t trigger_hits[LTTCTF_MAX_SESSIONS];
 	_Atomic uint64_t snapshot_calls[LTTCTF_MAX_SESSIONS];
+	/* Who made the first of those: the pid in the high half, and a trigger's event id; or 0. */
+	_Atomic uint64_t first_trigger[LTTCTF_MAX_SESSIONS];
+	_Atomic uint64_t first_caller[LTTCTF_MAX_SESSIONS];
 };
 
 enum lttctf_on_full { LTTCTF_ON_FULL_DISCARD, LTTCTF_ON_FULL_WAIT, LTTCTF_ON_FULL_OVERWRITE };

@@ -53,6 +53,7 @@ tools_libsessiond_a_SOURCES = \
 	tools/sessiond/source/exit-status.c tools/sessiond/source/exit-status.h \
 	tools/sessiond/source/fault-guard.c tools/sessiond/source/fault-guard.h \
 	tools/sessiond/source/fd.h \
+	tools/sessiond/source/file-makers.c tools/sessiond/source/file-makers.h \
 	tools/sessiond/source/ring-reader.c tools/sessiond/source/ring-reader.h \
 	tools/sessiond/store/calibration.c tools/sessiond/store/calibration.h \
 	tools/sessiond/store/clock-reading.c tools/sessiond/store/clock-reading.h \

@@ -169,27 +169,80 @@ static void take_requested_snapshot(struct collector *collector, struct session 
 	session->flight.last_ns = lttctf_monotonic_ns();
 }
 
-static void read_requests(struct lttctf_doorbell *doorbell, struct session *session, bool is_final)
+struct requester {
+	struct collector *collector;
+	const struct session *session;
+	int32_t pid;
+	uint32_t event_id;
+	uint64_t birth_ns;
+	char program[LTTCTF_NAME_SIZE];
+	struct lttctf_descriptor *event;
+};
+
+/* Of the programs that a process has executed, the latest is taken to be the one that asked. */
+static void find_requester(struct process *process, void *context)
 {
+	struct requester *requester = context;
+	const struct buffer_file *file = &process->file;
+
+	if (process_open(process, &requester->collector->sessions, false) &&
+	    file->header.birth_ns >= requester->birth_ns &&
+	    process_has_pid(process, requester->session, requester->pid)) {
+		requester->birth_ns = file->header.birth_ns;
+		memcpy(requester->program, file->header.program, sizeof(requester->program));
+		free(requester->event);
+		requester->event = requester->event_id ?
+					   buffer_file_read_descriptor(file, requester->event_id) :
+					   NULL;
+	}
+	process_release(process);
+}
+
+/* `who` is as the doorbell has it. An old runtime leaves it 0. */
+static void add_cause(struct collector *collector, struct session *session,
+		      enum snapshot_cause cause, uint64_t who)
+{
+	struct requester requester = { collector, session, (int32_t)(who >> 32),
+				       .event_id = (uint32_t)who };
+	struct lttctf_event_layout layout;
+	bool has_event;
+
+	if (who) {
+		process_table_refresh(&collector->processes);
+		process_table_walk(&collector->processes, find_requester, &requester);
+	}
+	has_event = requester.event &&
+		    lttctf_descriptor_parse(requester.event, requester.event->size, &layout);
+	facts_add_cause(session, cause, requester.pid, requester.program, 0,
+			has_event ? layout.name : NULL);
+	free(requester.event);
+}
+
+static void read_requests(struct collector *collector, struct session *session, bool is_final)
+{
+	struct lttctf_doorbell *doorbell = collector->scratch.doorbell;
 	struct flight *flight = &session->flight;
 	bool had_cooldown = flight->cooldown_end_ns;
 	uint64_t now = lttctf_monotonic_ns();
 	uint64_t hits;
+	uint64_t who;
 
 	/* Both pair with lttctf_doorbell_request_snapshot(), which wakes us only if one was 0. */
 	if (!flight->requested && doorbell->snapshot_calls[session->index]) {
 		session_request_snapshot(session, SNAPSHOT_OF_PROGRAM);
-		facts_add_cause(session, SNAPSHOT_OF_PROGRAM, 0, NULL, 0, NULL);
 		doorbell->snapshot_calls[session->index] = 0;
+		add_cause(collector, session, SNAPSHOT_OF_PROGRAM,
+			  atomic_exchange(&doorbell->first_caller[session->index], 0));
 	}
 	if (now < flight->cooldown_end_ns && !is_final)
 		return;
 	hits = atomic_exchange(&doorbell->trigger_hits[session->index], 0);
+	who = hits ? atomic_exchange(&doorbell->first_trigger[session->index], 0) : 0;
 	if (now >= flight->cooldown_end_ns)
 		flight->cooldown_end_ns = 0;
 	if (hits && !had_cooldown) {
 		session_request_snapshot(session, flight->requested ?: SNAPSHOT_OF_TRIGGER);
-		facts_add_cause(session, SNAPSHOT_OF_TRIGGER, 0, NULL, 0, NULL);
+		add_cause(collector, session, SNAPSHOT_OF_TRIGGER, who);
 		flight->last_ns = 0;
 		if (session->options.snapshot_interval_ns)
 			flight->cooldown_end_ns = now + session->options.snapshot_interval_ns;
@@ -236,7 +289,7 @@ void flight_poll(struct collector *collector, struct session *session)
 {
 	struct flight *flight = &session->flight;
 
-	read_requests(collector->scratch.doorbell, session, false);
+	read_requests(collector, session, false);
 	if (flight->requested && lttctf_monotonic_ns() - flight->last_ns >= SHORTEST_GAP_NS)
 		take_requested_snapshot(collector, session);
 	while (flight->has_newly_ended && !flight->requested)
@@ -245,7 +298,7 @@ void flight_poll(struct collector *collector, struct session *session)
 
 void flight_flush(struct collector *collector, struct session *session)
 {
-	read_requests(collector->scratch.doorbell, session, true);
+	read_requests(collector, session, true);
 	if (session->flight.requested)
 		take_requested_snapshot(collector, session);
 }

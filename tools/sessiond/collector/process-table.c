@@ -7,6 +7,7 @@
 
 #include "tools/common/listing.h"
 #include "tools/sessiond/collector/tsan.h"
+#include "tools/sessiond/source/file-makers.h"
 
 #define BUCKETS 256
 
@@ -34,8 +35,14 @@ void process_table_unregister_thread(void)
 void process_table_open(struct process_table *table, int rundir)
 {
 	table->rundir = rundir;
+	table->makers = -1;
 	table->hash =
 		must_have(cds_lfht_new_flavor(BUCKETS, BUCKETS, BUCKETS, 0, &urcu_mb_flavor, NULL));
+}
+
+void process_table_watch_makers(struct process_table *table)
+{
+	table->makers = file_makers_open(table->rundir);
 }
 
 static void remove_entries(struct process_table *table, bool removes_all)
@@ -76,6 +83,8 @@ void process_table_close(struct process_table *table)
 {
 	remove_entries(table, true);
 	cds_lfht_destroy(table->hash, NULL);
+	if (table->makers >= 0)
+		close(table->makers);
 }
 
 void process_table_walk(struct process_table *table,
@@ -119,33 +128,57 @@ static int has_name(struct cds_lfht_node *node, const void *name)
 	return strcmp(entry->name, name) == 0;
 }
 
-static struct entry *add_entry(struct process_table *table, const char *name)
+static bool is_buffer_name(const char *name)
+{
+	return strncmp(name, LTTCTF_BUFFER_PREFIX, strlen(LTTCTF_BUFFER_PREFIX)) == 0;
+}
+
+static struct entry *find_entry(struct process_table *table, const char *name)
+{
+	struct cds_lfht_iter iterator;
+	struct cds_lfht_node *node;
+
+	cds_lfht_lookup(table->hash, hash_of(name), has_name, name, &iterator);
+	node = cds_lfht_iter_get_node(&iterator);
+	return node ? caa_container_of(node, struct entry, node) : NULL;
+}
+
+static struct entry *add_entry(struct process_table *table, const char *name, int pidfd)
 {
 	struct entry *entry = xcalloc(1, sizeof(*entry));
 
 	entry->name = xstrdup(name);
-	process_init(&entry->process, table->rundir, entry->name, (int32_t)hash_of(name));
+	process_init(&entry->process, table->rundir, entry->name,
+		     exit_watch_start((int32_t)hash_of(name), pidfd));
 	cds_lfht_node_init(&entry->node);
 	tsan_release(entry);
 	cds_lfht_add(table->hash, hash_of(name), &entry->node);
 	return entry;
 }
 
+static void add_with_maker(void *table, const char *name, int32_t pid, int pidfd)
+{
+	if (is_buffer_name(name) && hash_of(name) == (unsigned long)pid && !find_entry(table, name))
+		add_entry(table, name, pidfd);
+	else
+		close(pidfd);
+}
+
 void process_table_add_file(struct process_table *table, const char *name, bool may_have_ended)
 {
 	/* Both threads add files, and cds_lfht_add_unique() would not keep the order. */
 	static pthread_mutex_t adding = PTHREAD_MUTEX_INITIALIZER;
-	struct cds_lfht_iter iterator;
-	struct cds_lfht_node *node;
 	struct entry *entry;
 
-	if (strncmp(name, LTTCTF_BUFFER_PREFIX, strlen(LTTCTF_BUFFER_PREFIX)) != 0)
+	if (!is_buffer_name(name))
 		return;
 	urcu_mb_read_lock();
 	pthread_mutex_lock(&adding);
-	cds_lfht_lookup(table->hash, hash_of(name), has_name, name, &iterator);
-	node = cds_lfht_iter_get_node(&iterator);
-	entry = node ? caa_container_of(node, struct entry, node) : add_entry(table, name);
+	entry = find_entry(table, name);
+	if (!entry) {
+		file_makers_read(table->makers, add_with_maker, table);
+		entry = find_entry(table, name) ?: add_entry(table, name, -1);
+	}
 	pthread_mutex_unlock(&adding);
 	if (may_have_ended)
 		entry->closed_ns = lttctf_monotonic_ns();

@@ -9,11 +9,16 @@
 
 struct process_table {
 	int rundir;
+	_Atomic int makers; /* see file-makers.h; or -1 */
 	struct cds_lfht *hash;
 };
 
 void process_table_open(struct process_table *table, int rundir);
 void process_table_close(struct process_table *table);
+
+/* Also learns the ends of the briefest processes, if it can. Closing the table then takes longer.
+ */
+void process_table_watch_makers(struct process_table *table);
 
 /* Each thread that uses a table calls these first and last. */
 void process_table_register_thread(void);

@@ -92,6 +92,8 @@ void daemon_discover(struct daemon *daemon)
 	if (daemon->is_discovering)
 		return;
 	daemon->is_discovering = true;
+	if (!daemon->is_private)
+		process_table_watch_makers(&daemon->collector->processes);
 	discovery_start(&daemon->discovery, &daemon->collector->processes, daemon->rundir_path);
 	process_table_refresh(&daemon->collector->processes);
 }

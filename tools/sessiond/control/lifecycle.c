@@ -108,8 +108,8 @@ char *lifecycle_add(struct daemon *daemon, struct session *session, int watcher)
 		return error;
 	}
 	doorbell->lost_without_file[index] = 0;
-	doorbell->trigger_hits[index] = 0;
-	doorbell->snapshot_calls[index] = 0;
+	doorbell->trigger_hits[index] = doorbell->first_trigger[index] = 0;
+	doorbell->snapshot_calls[index] = doorbell->first_caller[index] = 0;
 	session->state->id = session->settings.id;
 	lifecycle_publish(daemon);
 	daemon_discover(daemon);

@@ -8,10 +8,11 @@
 #include "tools/common/message.h"
 #include "tools/sessiond/drain/ends.h"
 
-void process_init(struct process *process, int rundir, const char *name, int32_t pid)
+void process_init(struct process *process, int rundir, const char *name,
+		  struct exit_watch exit_watch)
 {
 	*process = (struct process){ .file = { .rundir = rundir, .name = name, .fd = -1 },
-				     .exit_watch = exit_watch_start(pid) };
+				     .exit_watch = exit_watch };
 }
 
 static struct subscription *subscription_for(struct process *process, struct session *session)
@@ -218,6 +219,17 @@ void process_drop_subscription(struct process *process, const struct session *se
 	}
 	subscription_free(subscription);
 	process->subscriptions[session->index] = NULL;
+}
+
+bool process_has_pid(const struct process *process, const struct session *session, int32_t pid)
+{
+	const struct subscription *subscription = process->subscriptions[session->index];
+
+	FOR_EACH_PRODUCER(producer, subscription ? subscription->producers : NULL) {
+		if (producer->pid == pid)
+			return true;
+	}
+	return process->file.header.pid == pid;
 }
 
 bool process_is_drained(const struct process *process)

@@ -15,8 +15,9 @@ struct process {
 	uint64_t ended_ns;
 };
 
-/* `name` must outlive the process. `pid` is the one in that name. */
-void process_init(struct process *process, int rundir, const char *name, int32_t pid);
+/* `name` must outlive the process. */
+void process_init(struct process *process, int rundir, const char *name,
+		  struct exit_watch exit_watch);
 
 /*
  * Opens its file until process_release(), and subscribes sessions to its new rings. With
@@ -33,6 +34,9 @@ void process_finish_subscription(struct process *process, struct session *sessio
 
 /* Frees the session's subscription, which must exist, and most of its rings' memory. */
 void process_drop_subscription(struct process *process, const struct session *session);
+
+/* Whether the file is that of this process, or has its rings of the session. */
+bool process_has_pid(const struct process *process, const struct session *session, int32_t pid);
 
 bool process_is_drained(const struct process *process);
 

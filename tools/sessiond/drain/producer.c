@@ -19,7 +19,7 @@ struct producer *producer_get(struct producer **producers, const struct trace_ma
 	producer->older.ns = producer->newer.ns = lttctf_monotonic_ns();
 	producer->exit_watch = traces->own_watch;
 	if (pid != traces->file->header.pid) {
-		producer->child_watch = exit_watch_start(pid);
+		producer->child_watch = exit_watch_start(pid, -1);
 		producer->exit_watch = &producer->child_watch;
 	}
 	if (!producer->exit_watch->is_checked)

@@ -25,10 +25,11 @@ struct exit_info {
 /* If we have not looked for longer, as when we were stopped, it may have ended long ago. */
 #define RECENT_NS LTTCTF_NS_PER_SECOND
 
-struct exit_watch exit_watch_start(int32_t pid)
+struct exit_watch exit_watch_start(int32_t pid, int pidfd)
 {
 	struct exit_watch watch = { .pid = pid,
-				    .pidfd = (int)syscall(SYS_pidfd_open, pid, 0),
+				    .pidfd = pidfd >= 0 ? pidfd :
+							  (int)syscall(SYS_pidfd_open, pid, 0),
 				    .status = EXIT_STATUS_UNKNOWN };
 
 	watch.was_gone = watch.pidfd < 0 && errno == ESRCH;

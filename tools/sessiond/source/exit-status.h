@@ -17,8 +17,8 @@ struct exit_watch {
 	uint64_t alive_ns; /* the latest time at which it is known to have run, or 0 */
 };
 
-/* Call it as soon as the pid is known: the kernel forgets a process that nobody watches. */
-struct exit_watch exit_watch_start(int32_t pid);
+/* Call it at once, since the kernel forgets a process that nobody watches. `pidfd` may be -1. */
+struct exit_watch exit_watch_start(int32_t pid, int pidfd);
 
 /* Looks whether the process, which writes to the file, has ended. */
 void exit_watch_update(struct exit_watch *watch, const struct buffer_file *file,
