@@ -3,6 +3,8 @@ BATS_TESTS += \
 	tests/record/command.bats \
 	tests/record/damage.bats \
 	tests/record/events.bats \
+	tests/record/facts.bats \
+	tests/record/flaws.bats \
 	tests/record/format.bats \
 	tests/record/growth.bats \
 	tests/record/patterns.bats \

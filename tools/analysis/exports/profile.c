@@ -129,6 +129,7 @@ static void make_for(struct profile *profile, struct exporter *exporter,
 	profile_free(profile);
 	*profile = (struct profile){ weight, .has_lines = profile->has_lines };
 	exporter->analysis.top = SIZE_MAX;
+	exporter->caveats.report = weight->kind->name;
 	report = report_make(weight->kind, &exporter->analysis);
 	profile_fill(profile, &report);
 	report_free(&report);

@@ -134,8 +134,11 @@ static void end_process(struct analysis *analysis, struct process *process)
 	struct thread **thread;
 
 	set_end_times(analysis, process);
-	MAP_FOR_EACH(thread, &process->threads)
+	MAP_FOR_EACH(thread, &process->threads) {
+		analysis->has_guessed_ends |= (*thread)->open.depth && !thread_has_ended(*thread) &&
+					      !process->end && !process->has_execed;
 		span_abandon(&analysis->pairer, &(*thread)->open, 0, true);
+	}
 	NOTIFY_ANALYZERS(analysis, process_end, process);
 	MAP_FOR_EACH(thread, &process->threads)
 		span_stack_free(&analysis->pairer, &(*thread)->open);

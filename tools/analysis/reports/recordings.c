@@ -143,5 +143,5 @@ void recordings_write(struct report *report)
 	if (!periods->count)
 		report_note(
 			report,
-			"The trace does not say which events were chosen or when recording ended, so what is still open lasts until its process's last event.");
+			"The trace does not say which events were chosen, or when recording began and ended.");
 }

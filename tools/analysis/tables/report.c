@@ -7,20 +7,29 @@
 
 #define MAX_FLAWS_SHOWN 10
 
+static char *describe_unchosen(const struct shortfall *shortfall, const char *kind)
+{
+	char *names = choices_list_names(&shortfall->unchosen);
+	char *text =
+		xformat("%s %s not chosen; it needs %s", names,
+			plural(shortfall->unchosen.count, "was", "were"), choices_advice(kind));
+
+	free(names);
+	return text;
+}
+
 static void note_unchosen(struct report *report)
 {
-	const struct shortfall *shortfall = &report->shortfall;
-	char *names = choices_list_names(&shortfall->unchosen);
-
-	if (shortfall->has_none)
+	if (report->shortfall.has_none) {
 		report_note(
 			report,
 			"The events that this report needs were not chosen, so it cannot tell whether there were any.");
-	else if (shortfall->unchosen.count)
-		report_note(report, "This is partial: %s %s not chosen; it needs %s.", names,
-			    plural(shortfall->unchosen.count, "was", "were"),
-			    choices_advice(report->kind));
-	free(names);
+	} else if (report->shortfall.unchosen.count) {
+		char *unchosen = describe_unchosen(&report->shortfall, report->kind);
+
+		report_note(report, "This is partial: %s.", unchosen);
+		free(unchosen);
+	}
 }
 
 struct report report_make(const struct report_kind *kind, struct analysis *analysis)
@@ -30,6 +39,10 @@ struct report report_make(const struct report_kind *kind, struct analysis *analy
 	shortfall_find(&report.shortfall, analysis->merge.set, &analysis->facts, kind->name);
 	note_unchosen(&report);
 	kind->write(analysis_add(analysis, kind->analyzer), &report);
+	if (analysis->has_guessed_ends && kind->analyzer->unfinished)
+		report_note(
+			&report,
+			"The trace does not say when each process ended, so what was still open may have lasted longer.");
 	return report;
 }
 
@@ -155,8 +168,14 @@ void caveats_gather(struct caveats *caveats, const struct analysis *analysis)
 
 	/* An export that was refused has not started its analysis. */
 	if (analysis->merge.set)
-		shortfall_find(&shortfall, analysis->merge.set, &analysis->facts, NULL);
+		shortfall_find(&shortfall, analysis->merge.set, &analysis->facts, caveats->report);
 	gather(caveats, analysis, &shortfall);
+	if (shortfall.unchosen.count) {
+		char *unchosen = describe_unchosen(&shortfall, caveats->report);
+
+		warn(caveats, xformat("this is partial: %s", unchosen));
+		free(unchosen);
+	}
 	shortfall_free(&shortfall);
 }
 

@@ -77,6 +77,7 @@ struct report {
 struct caveats {
 	struct ctf_loss loss;
 	uint64_t faults;
+	const char *report; /* the kind that an export is made from, if there is just one */
 	bool is_partial; /* set with the warnings */
 	const char **warnings;
 	size_t count;

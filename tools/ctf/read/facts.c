@@ -30,6 +30,7 @@ static void read_session(struct reading *reading)
 		recording->name = text_of(reading, 1);
 	if (ctf_fact_number(&reading->line, 2) > recording->end)
 		recording->end = ctf_fact_number(&reading->line, 2);
+	recording->sections_before_recovery++;
 	reading->recording = recording;
 	reading->period = NULL;
 }
@@ -55,6 +56,12 @@ static void read_continued(struct reading *reading)
 {
 	if (reading->chunk > reading->recording->last_continued_chunk)
 		reading->recording->last_continued_chunk = reading->chunk;
+}
+
+static void read_recovered(struct reading *reading)
+{
+	reading->recording->sections_before_recovery--;
+	reading->recording->has_earlier_trace |= ctf_fact_number(&reading->line, 0) > 0;
 }
 
 static void read_period(struct reading *reading)
@@ -149,7 +156,7 @@ static void read_file(struct ctf_facts *facts, const struct ctf_trace *trace,
 		{ "chunk", read_chunk },       { "continued", read_continued },
 		{ "period", read_period },     { "setting", read_setting },
 		{ "snapshot", read_snapshot }, { "cause", read_cause },
-		{ "process", read_process },
+		{ "process", read_process },   { "recovered", read_recovered },
 	};
 	struct reading reading = { facts, trace, .line = ctf_fact_reader_of(lines) };
 

@@ -37,6 +37,8 @@ struct ctf_recording {
 	int64_t first_chunk; /* these three are 0 if there is none */
 	int64_t last_chunk;
 	int64_t last_continued_chunk; /* the session went on after it */
+	bool has_earlier_trace; /* `recover` wrote its last events apart from the others */
+	size_t sections_before_recovery; /* how many of its lines `session` are from those others */
 
 	struct dictionary periods_by_serial;
 };

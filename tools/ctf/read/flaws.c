@@ -63,6 +63,11 @@ static void find_missing_chunks(struct ctf_flaws *flaws, const struct ctf_record
 			      xformat("session \"%s\" went on after chunk %" PRId64
 				      ", and any later chunk is missing",
 				      recording->name, recording->last_chunk));
+	if (recording->has_earlier_trace && !recording->sections_before_recovery)
+		ctf_flaws_add(
+			flaws, CTF_MISSING_CHUNK,
+			xformat("what session \"%s\" had stored before it was recovered is missing",
+				recording->name));
 	free(numbers);
 }
 

@@ -53,6 +53,8 @@ static void add_session(struct buffer *out, struct session *session, const struc
 	uuid_unparse_lower(calibration_freeze(&session->state->calibration)->uuid, id);
 	ctf_fact_add(out, "session", "ssn", id, session->options.name,
 		     facts_time(session, store, 0));
+	if (session->totals_were_reset)
+		ctf_fact_add(out, "recovered", "n", (int64_t)session->has_earlier_trace);
 	if (!*periods_stored && store->snapshot_causes)
 		add_snapshot(out, time_of(session, store->start_time), store->snapshot_causes);
 	else if (!*periods_stored && session->part_kind == PART_CHUNK)
