@@ -139,7 +139,7 @@ now() {
 	serve busy
 	begin
 	hang app
-	for round in 1 2; do
+	for _ in 1 2; do
 		tell busy emit=1
 		ctl rotate
 	done

@@ -31,7 +31,7 @@ assert_named() {
 make_chunks() {
 	serve app
 	begin
-	for round in 1 2 3 4; do
+	for _ in 1 2 3 4; do
 		tell app emit=5
 		ctl rotate
 	done
@@ -157,4 +157,11 @@ make_chunks() {
 	ctl recover -o rest
 	assert_equal "$(flaws rest)" 'what session "main" had stored before it was recovered is missing'
 	assert_equal "$(flaws trace rest)" ''
+}
+
+@test "a directory whose traces were removed can be used again, and misses none of them" {
+	record -- true
+	rm -r trace/*
+	ctl record -o trace -- true
+	assert_equal "$(flaws trace)" ''
 }

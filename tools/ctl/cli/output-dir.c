@@ -12,6 +12,7 @@
 #include "tools/common/alloc.h"
 #include "tools/common/message.h"
 #include "tools/common/quote.h"
+#include "tools/ctf/model/fact-line.h"
 
 #define MAX_PROGRAM_NAME_LENGTH 64
 #define MAX_OPEN_DIRECTORIES 16
@@ -39,6 +40,7 @@ static int make_with_parents(struct output_dir *output)
 	return error;
 }
 
+/* A shell's `rm -r *` leaves the facts of the traces that it removes. */
 static int check_empty(const char *path)
 {
 	DIR *directory = opendir(path);
@@ -48,7 +50,8 @@ static int check_empty(const char *path)
 	if (!directory)
 		return errno;
 	while (!error && (entry = readdir(directory))) {
-		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0 &&
+		    strcmp(entry->d_name, CTF_FACTS_NAME) != 0)
 			error = ENOTEMPTY;
 	}
 	closedir(directory);
@@ -103,6 +106,12 @@ static bool prepare(struct output_dir *output, const char *chosen, const char *p
 		error = must_be_empty ? check_empty(output->path) : 0;
 	if (!error)
 		error = check_writable(output->path);
+	if (!error && must_be_empty) {
+		char *old_facts = xformat("%s/" CTF_FACTS_NAME, output->path);
+
+		unlink(old_facts);
+		free(old_facts);
+	}
 	if (!error)
 		return true;
 	if (error == ENOTEMPTY)
