@@ -8,6 +8,7 @@ liblttctf_preload_la_SOURCES = \
 	preload/base/library-list.c preload/base/library-list.h \
 	preload/base/safe-read.c preload/base/safe-read.h \
 	preload/base/scratch.c preload/base/scratch.h \
+	preload/base/seccomp.c preload/base/seccomp.h \
 	preload/base/socket-address.c preload/base/socket-address.h \
 	preload/elf/dynsym.c preload/elf/dynsym.h \
 	preload/elf/libc-direct.c \
@@ -17,6 +18,7 @@ liblttctf_preload_la_SOURCES = \
 	preload/event/describe-fd.c preload/event/describe-fd.h \
 	preload/event/event.c preload/event/event.h \
 	preload/event/field-kinds.h \
+	preload/event/listeners.c preload/event/listeners.h \
 	preload/event/wrap.h \
 	preload/image/child-environment.c preload/image/child-environment.h \
 	preload/image/cxx-new-delete.c preload/image/cxx-new-delete.h \
@@ -49,6 +51,7 @@ liblttctf_preload_la_SOURCES = \
 	preload/wrappers/spawn.c \
 	preload/wrappers/stdio-hooks.c preload/wrappers/stdio-hooks.h \
 	preload/wrappers/streams.c \
+	preload/wrappers/syscall.c \
 	preload/wrappers/threads.c \
 	preload/wrappers/transfers.c \
 	preload/wrappers/vfork.c \
@@ -57,6 +60,7 @@ liblttctf_preload_la_CFLAGS = $(IN_PROCESS_CFLAGS)
 liblttctf_preload_la_LIBADD = liblttctf/libruntime.la
 liblttctf_preload_la_LIBTOOLFLAGS = --tag=disable-static
 liblttctf_preload_la_LDFLAGS = $(IN_PROCESS_LDFLAGS) -avoid-version -shared \
+	-Wl,--wrap=syscall \
 	-Wl,--version-script=$(srcdir)/$(PRELOAD_MAP)
 EXTRA_liblttctf_preload_la_DEPENDENCIES = $(PRELOAD_MAP)
 EXTRA_DIST += preload/preload.map preload/preload-x86_64.map

@@ -12,7 +12,7 @@
 
 /* getauxval() comes first, since finding the others calls it. */
 #define EACH_FUNCTION(X) \
-	X(getauxval) X(syscall) X(clock_gettime) X(pthread_self) X(dirfd) \
+	X(getauxval) X(clock_gettime) X(pthread_self) X(dirfd) \
 	X(memchr) X(memcmp) X(bcmp) X(memcpy) X(memmove) X(mempcpy) X(memrchr) X(memset) \
 	X(stpcpy) X(strchr) X(strcmp) X(strcspn) X(strlen) X(strncmp) X(strnlen) X(strrchr) X(strspn)
 
@@ -21,7 +21,7 @@
 
 /* clang-format on */
 
-enum { EACH_FUNCTION(AS_INDEX) FUNCTION_COUNT };
+enum { EACH_FUNCTION(AS_INDEX) INDEX_OF_syscall, FUNCTION_COUNT };
 
 /* Each of them takes and returns words, and ignores those that it has no use for. */
 typedef long libc_function(long a, long b, long c, long d, long e, long f, long g);
@@ -31,7 +31,7 @@ static libc_function *_Atomic functions[FUNCTION_COUNT];
 /* Finds them all at once, before --call can redirect any of libc's symbols. */
 static __attribute__((noinline)) libc_function *find_all(int wanted)
 {
-	static const char *const names[] = { EACH_FUNCTION(AS_NAME) };
+	static const char *const names[] = { EACH_FUNCTION(AS_NAME) "syscall" };
 	const struct link_map *libc = _r_debug.r_map;
 
 	while (libc->l_next && !dynsym_find_function(libc, "gnu_get_libc_version"))
@@ -48,11 +48,15 @@ static inline libc_function *function_at(int index)
 	return __builtin_expect(!!function, 1) ? function : find_all(index);
 }
 
-#define DEFINE(name)                                                               \
-	__attribute__((used)) libc_function direct_##name __asm__(#name);          \
+#define DEFINE_AS(symbol, name)                                                    \
+	__attribute__((used)) libc_function direct_##name __asm__(symbol);         \
 	long direct_##name(long a, long b, long c, long d, long e, long f, long g) \
 	{                                                                          \
 		return function_at(INDEX_OF_##name)(a, b, c, d, e, f, g);          \
 	}
+#define DEFINE(name) DEFINE_AS(#name, name)
 
 EACH_FUNCTION(DEFINE)
+
+/* The program's wrapper has the plain name, so the linker's --wrap sends the shim's calls here. */
+DEFINE_AS("__wrap_syscall", syscall)

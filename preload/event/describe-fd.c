@@ -1,9 +1,6 @@
 #include "preload/event/describe-fd.h"
 
 #include <fcntl.h>
-#include <limits.h>
-#include <netinet/in.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/un.h>
 
@@ -11,8 +8,10 @@
 #include "liblttctf/shared/sys.h"
 #include "preload/base/absolute-path.h"
 #include "preload/base/scratch.h"
+#include "preload/base/seccomp.h"
 #include "preload/base/socket-address.h"
 #include "preload/event/event.h"
+#include "preload/event/listeners.h"
 
 /* Descriptors beyond these 2^20, which is the kernel's default limit, are not described. */
 #define STAMPS_PER_PAGE 512
@@ -22,12 +21,8 @@
 static _Atomic uint64_t *_Atomic pages[PAGES];
 static _Atomic uint64_t directory_stamp;
 
-static _Atomic uint8_t listening_ports[(UINT16_MAX + 1) / CHAR_BIT];
-static atomic_bool may_ask_kernel = true;
-
 union any_address {
 	struct sockaddr plain;
-	struct sockaddr_in ipv4; /* an IPv6 address has its port in the same place */
 	struct sockaddr_un local;
 };
 
@@ -44,7 +39,7 @@ _Static_assert(sizeof(union scratch) <= SCRATCH_SIZE, "it must fit");
 
 /* clang-format off */
 #define FILE_FIELDS INT("fd", int, fd) STRING("path", path) BOOL("repeated", is_repeated)
-#define SOCKET_FIELDS INT("fd", int, fd) INT("domain", int, scratch->own.plain.sa_family) HEX("type", int, type) \
+#define SOCKET_FIELDS INT("fd", int, fd) INT("domain", int, domain) HEX("type", int, type) \
 	INT("protocol", int, protocol) STRING("local_addr", local) STRING("addr", peer) \
 	BOOL("server", is_server) BOOL("repeated", is_repeated)
 /* clang-format on */
@@ -92,7 +87,7 @@ static inline _Atomic uint64_t *stamp_of(int fd, bool may_add)
 
 	if (index >= PAGES)
 		return NULL;
-	if (may_add && !pages[index])
+	if (may_add && !pages[index] && seccomp_allows_basic_calls())
 		add_page(index);
 	/* Pairs with the exchange in add_page(). */
 	page = atomic_load_explicit(&pages[index], memory_order_acquire);
@@ -123,49 +118,33 @@ static socklen_t get_address(long call, int fd, union any_address *address)
 	return lttctf_sys(call, fd, address, &length) < 0 ? 0 : length;
 }
 
-static unsigned int port_of(const union any_address *address)
-{
-	sa_family_t family = address->plain.sa_family;
-
-	return family == AF_INET || family == AF_INET6 ? address->ipv4.sin_port : 0;
-}
-
-static void note_listener(unsigned int port)
-{
-	if (port)
-		listening_ports[port / CHAR_BIT] |= 1U << port % CHAR_BIT;
-}
-
 void fd_listens(int fd)
 {
-	union any_address own;
-
-	if (!lttctf_process.control || !may_ask_kernel)
-		return;
-	/* While nothing is recorded, a name in a later session is not worth any risk. */
-	if (!IS_ON(socket_site) && lttctf_sys(SYS_prctl, PR_GET_SECCOMP) != 0)
-		return;
-	if (get_address(SYS_getsockname, fd, &own))
-		note_listener(port_of(&own));
+	listeners_note_listen(fd);
+	if (IS_ON(socket_site) && seccomp_allows_all_calls())
+		listeners_find_ports();
 }
 
+/* Under a seccomp filter it gives only the peer, and a type of 0. */
 static void describe_socket(int fd, bool is_repeated, union scratch *scratch)
 {
-	socklen_t own_length = get_address(SYS_getsockname, fd, &scratch->own);
+	bool may_ask = seccomp_allows_all_calls();
+	socklen_t own_length = may_ask ? get_address(SYS_getsockname, fd, &scratch->own) : 0;
 	socklen_t other_length = get_address(SYS_getpeername, fd, &scratch->other);
 	const char *local = address_format(scratch->local, &scratch->own, own_length);
 	const char *peer = address_format(scratch->peer, &scratch->other, other_length);
-	int type = socket_option(fd, SO_TYPE);
-	int protocol = socket_option(fd, SO_PROTOCOL);
-	unsigned int port = port_of(&scratch->own);
+	int domain = (may_ask ? &scratch->own : &scratch->other)->plain.sa_family;
+	int type = may_ask ? socket_option(fd, SO_TYPE) : 0;
+	int protocol = may_ask ? socket_option(fd, SO_PROTOCOL) : 0;
 	bool is_server = false;
 
-	if (!other_length) {
+	if (may_ask && !other_length) {
 		is_server = socket_option(fd, SO_ACCEPTCONN) == 1;
-		note_listener(is_server ? port : 0);
-	} else if (type != SOCK_DGRAM) {
-		is_server = port ? listening_ports[port / CHAR_BIT] & 1U << port % CHAR_BIT :
-				   local && !peer;
+		if (is_server)
+			listeners_add(&scratch->own.plain);
+	} else if (may_ask && type != SOCK_DGRAM) {
+		listeners_find_ports();
+		is_server = listeners_have_port_of(&scratch->own.plain) || (local && !peer);
 	}
 	if (other_length && !peer)
 		peer = "(unnamed)";
@@ -176,9 +155,7 @@ static void describe_file(int fd, bool is_repeated, char text[PATH_TEXT_SIZE])
 {
 	const char *path;
 
-	*text = '\0';
-	if (may_ask_kernel)
-		path_from_descriptor(text, fd, "");
+	path_from_descriptor(text, fd, "");
 	path = *text ? text : NULL;
 	RECORD(file_site, FILE_FIELDS);
 }
@@ -193,9 +170,16 @@ static __attribute__((noinline)) int file_type(int fd)
 
 static bool describe(int fd, bool is_repeated)
 {
-	int type = fd >= 0 && may_ask_kernel ? file_type(fd) : 0;
-	union scratch *scratch = type >= 0 ? scratch_take() : NULL;
+	const char *path = NULL;
+	union scratch *scratch;
+	int type;
 
+	if (!seccomp_allows_basic_calls()) {
+		RECORD(file_site, FILE_FIELDS);
+		return true;
+	}
+	type = fd >= 0 ? file_type(fd) : 0;
+	scratch = type >= 0 ? scratch_take() : NULL;
 	if (!scratch)
 		return false;
 	if (type == S_IFSOCK && IS_ON(socket_site))
@@ -269,13 +253,8 @@ void fd_forget_range(unsigned int first, unsigned int last)
 
 bool fd_is_read_only(int fd)
 {
-	return may_ask_kernel && (lttctf_sys(SYS_fcntl, fd, F_GETFL) & O_ACCMODE) == O_RDONLY;
-}
-
-void fd_stop_asking_kernel(void)
-{
-	if (!lttctf_vfork_depth)
-		may_ask_kernel = false;
+	return seccomp_allows_all_calls() &&
+	       (lttctf_sys(SYS_fcntl, fd, F_GETFL) & O_ACCMODE) == O_RDONLY;
 }
 
 /* lttctf:process has just given the working directory. */

@@ -28,12 +28,10 @@ uint64_t fd_stamp(void);
 int fd_forget(int fd);
 void fd_forget_range(unsigned int first, unsigned int last);
 
-/* The kernel does not say whether a socket was accepted, so this notes a listener's port. */
+/* The program has called listen(). This makes no system call unless sockets are recorded. */
 void fd_listens(int fd);
 
+/* False also if a seccomp filter may forbid asking. */
 bool fd_is_read_only(int fd);
-
-/* A seccomp filter may be coming, which need not allow the system calls that this module makes. */
-void fd_stop_asking_kernel(void);
 
 #endif

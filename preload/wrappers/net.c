@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "preload/base/socket-address.h"
+#include "preload/event/listeners.h"
 #include "preload/event/wrap.h"
 
 static const char *message_address(char *text, const struct msghdr *message)
@@ -96,7 +97,6 @@ static const char *accepted_address(char *text, int fd, const void *address,
 
 CALL(NET, socket, socket, (int, NEW_FD), SOCKET_KIND)
 CALL(NET, socketpair, socketpair, (int, STATUS), SOCKET_KIND, (int *, sv, FD_PAIR))
-CALL(NET, bind, bind, (int, STATUS), SOCKFD, GIVEN_ADDRESS(addr))
 BLOCKING(NET, connect, connect, (int, STATUS), SOCKFD, GIVEN_ADDRESS(addr))
 BLOCKING_WITH_SETUP(SAVE_CAPACITY SAVE_STAMP, NET, accept, accept, (int, ACCEPTED), SOCKFD, RETURNED_ADDRESS(addr, PEER))
 BLOCKING_WITH_SETUP(SAVE_CAPACITY SAVE_STAMP, NET, accept4, accept4, (int, ACCEPTED), SOCKFD, RETURNED_ADDRESS(addr, PEER), INT_FLAGS)
@@ -108,8 +108,11 @@ RELEASE(NET, shutdown, shutdown, (int, STATUS), SOCKFD, (int, how, NUMBER))
 #define IN_OPTION_LENGTH IN_SKIP
 #define OUT_OPTION_LENGTH(type, name) INT("so_error", int, \
 	ret == 0 && level == SOL_SOCKET && optname == SO_ERROR ? int_option(optval, *(name)) : 0)
+#define IN_NEW_OPTION_LENGTH IN_NUMBER
+#define OUT_NEW_OPTION_LENGTH(type, name) INT("timeout_ns", int64_t, \
+	ret == 0 && level == SOL_SOCKET && (optname == SO_RCVTIMEO || optname == SO_SNDTIMEO) ? safe_read_timeval_ns(optval) : -1)
 
-CALL(NET, setsockopt, setsockopt, (int, STATUS), SOCKFD, OPTION, (socklen_t, optlen, NUMBER))
+CALL(NET, setsockopt, setsockopt, (int, STATUS), SOCKFD, OPTION, (socklen_t, optlen, NEW_OPTION_LENGTH))
 CALL(NET, getsockopt, getsockopt, (int, STATUS), SOCKFD, OPTION, (socklen_t *, optlen, OPTION_LENGTH))
 
 #define BUFFER (const void *, buf, SKIP), (size_t, len, NUMBER)
@@ -158,13 +161,27 @@ BLOCKING(NET, gethostbyname_r, gethostbyname_r, (int, ERROR_NUMBER), (const char
 BLOCKING(NET, gethostbyaddr_r, gethostbyaddr_r, (int, ERROR_NUMBER), (const void *, addr, SKIP), (socklen_t, len, SKIP),
 	 (int, type, NUMBER), HOST_BUFFERS)
 
+#define BIND_FIELDS ALL_FIELDS((int, STATUS), SOCKFD, GIVEN_ADDRESS(addr))
 #define LISTEN_FIELDS ALL_FIELDS((int, STATUS), SOCKFD, (int, backlog, NUMBER))
 
+DEFINE_SITE(bind_site, "libc:bind", NET, POINT, BIND_FIELDS)
 DEFINE_SITE(listen_site, "libc:listen", NET, POINT, LISTEN_FIELDS)
 
 /* clang-format on */
 
-/* This does its work even while off, for the sake of a later session. */
+/* These two do their work even while off, for the sake of a later session. */
+WRAPPER(int, bind, int sockfd, const struct sockaddr *addr, socklen_t addrlen)
+{
+	typedef int bind_function(int, const struct sockaddr *, socklen_t);
+	static void *cache;
+	int ret = ((bind_function *)real_function(&cache, "bind"))(sockfd, addr, addrlen);
+
+	if (ret == 0)
+		listeners_note_bind(sockfd, addr, addrlen);
+	RECORD(bind_site, BIND_FIELDS);
+	return ret;
+}
+
 WRAPPER(int, listen, int sockfd, int backlog)
 {
 	int ret = REAL_FUNCTION(listen)(sockfd, backlog);

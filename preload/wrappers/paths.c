@@ -71,8 +71,8 @@ OLD_VERSION(realpath)
 
 #define FILE_MODE (mode_t, mode, MODE)
 #define OLDPATH (const char *, oldpath, PATH_TEXT)
-#define NEWPATH (const char *, newpath, TEXT)
-#define OLD_AND_NEW_AT (int, olddirfd, DESCRIPTOR), OLDPATH, (int, newdirfd, NUMBER), NEWPATH
+#define NEWPATH (const char *, newpath, PATH_TEXT)
+#define OLD_AND_NEW_AT (int, olddirfd, DESCRIPTOR), OLDPATH, (int, newdirfd, DESCRIPTOR), NEWPATH
 #define TARGET (const char *, target, TEXT)
 #define LINKPATH (const char *, linkpath, PATH_TEXT)
 

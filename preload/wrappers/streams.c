@@ -15,8 +15,6 @@ static void restore_if_unset(const int *saved_errno)
 
 BLOCKING(FILES, fopen, fopen, (FILE *, STREAM), PATHNAME, ACCESS_MODE)
 BLOCKING(FILES, fopen, fopen64, (FILE *, STREAM), PATHNAME, ACCESS_MODE)
-BLOCKING(FILES, freopen, freopen, (FILE *, STREAM), PATHNAME, ACCESS_MODE, (FILE *, stream, STREAM))
-BLOCKING(FILES, freopen, freopen64, (FILE *, STREAM), PATHNAME, ACCESS_MODE, (FILE *, stream, STREAM))
 BLOCKING(FILES, tmpfile, tmpfile, (FILE *, STREAM), NO_PARAMETERS)
 BLOCKING(FILES, tmpfile, tmpfile64, (FILE *, STREAM), NO_PARAMETERS)
 CALL(FILES, fdopen, fdopen, (FILE *, POINTER), FD, ACCESS_MODE)
@@ -26,6 +24,12 @@ CALL(FILES, fdopen, fdopen, (FILE *, POINTER), FD, ACCESS_MODE)
 #define RESULT_CLOSED(type) INT("ret", type, (fd_forget(fd), ret)) ERRNO_IF(ret == -1)
 
 BLOCKING_WITH_SETUP(SAVE_FD, FILES, fclose, fclose, (int, CLOSED), (FILE *, stream, STREAM))
+
+/* freopen() closes the old descriptor even if it fails. */
+#define RESULT_REOPENED(type) RESULT_POINTER(type) INT("fd", int, (fd_forget(fd), fd_opened(FD_OF_STREAM(ret))))
+
+BLOCKING_WITH_SETUP(SAVE_FD, FILES, freopen, freopen, (FILE *, REOPENED), PATHNAME, ACCESS_MODE, (FILE *, stream, STREAM))
+BLOCKING_WITH_SETUP(SAVE_FD, FILES, freopen, freopen64, (FILE *, REOPENED), PATHNAME, ACCESS_MODE, (FILE *, stream, STREAM))
 
 #define FD_OF_DIRECTORY(directory) ((directory) ? dirfd(directory) : -1)
 #define RESULT_DIRECTORY(type) RESULT_POINTER(type) INT("fd", int, fd_opened(FD_OF_DIRECTORY(ret)))

@@ -4,6 +4,7 @@
 
 #include "liblttctf/process/thread-list.h"
 #include "liblttctf/shared/sys.h"
+#include "preload/base/seccomp.h"
 #include "preload/event/wrap.h"
 
 /* Entries for threads that are being created. Any beyond these get a mapping each. */
@@ -132,9 +133,7 @@ WRAPPER(int, prctl, int option, long arg2, long arg3, long arg4, long arg5)
 {
 	int ret;
 
-	/* libseccomp installs its filter by a direct system call, but first does the latter. */
-	if (option == PR_SET_SECCOMP || option == PR_SET_NO_NEW_PRIVS)
-		fd_stop_asking_kernel();
+	seccomp_notice_call(SYS_prctl, option);
 	ret = REAL_FUNCTION(prctl)(option, arg2, arg3, arg4, arg5);
 	if (ret == 0 && option == PR_SET_NAME)
 		lttctf_threads_refresh_name(pthread_self());

@@ -61,7 +61,7 @@ load shim
 
 @test "the manual lists every system call in the sources" {
 	grep -rhoE --include='*.[ch]' '\bSYS_[a-z_0-9]+' "$SOURCE"/{liblttctf,preload} | cut -c 5- |
-		sort -u >made
+		grep -vx seccomp | sort -u >made # The shim only watches for that one.
 	assert_equal "$(documented 'System calls' | comm -13 - made)" ''
 }
 
@@ -77,7 +77,7 @@ numbers_of() {
 	ulimit -c 0
 	compile confine confine.c
 	compile program survivors.c
-	mapfile -t listed < <(documented 'System calls' | numbers_of)
+	mapfile -t listed < <(documented 'System calls' | grep -vxE 'getsock(name|opt)|fcntl' | numbers_of)
 	for scenario in once errno_kept handler_jumps children_without_handlers cleared_environment; do
 		strace -f -o calls ./program "$scenario" >/dev/null
 		mapfile -t own < <(sed -En 's/^[0-9]+ +(\w+)\(.*/\1/p' calls | sort -u | numbers_of)

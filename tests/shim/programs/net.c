@@ -27,7 +27,7 @@ static void streams(void)
 	int value = 1;
 
 	SEE(socket(AF_INET, SOCK_STREAM, 6), "socket domain=2 type=0x1 protocol=6 ret=3 errno=0");
-	SEE(setsockopt(3, 1, 2, &value, 4), "setsockopt sockfd=3 level=1 optname=2 optlen=4" OK);
+	SEE(setsockopt(3, 1, 2, &value, 4), "setsockopt sockfd=3 level=1 optname=2 optlen=4" OK " timeout_ns=-1");
 	server = bound(3);
 	SEE(listen(3, 5), "listen sockfd=3 backlog=5" OK);
 	for (int fd = 4; fd <= 6; fd += 2) {
