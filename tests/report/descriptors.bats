@@ -11,6 +11,8 @@ setup() {
 	compile held held.c
 	mkdir below
 	HERE=$(pwd -P)
+	# The tests may run in a container.
+	[[ $BATS_TEST_DESCRIPTION == *filter* ]] || export LTTCTF_TRUST_SECCOMP=1
 }
 
 teardown() {
@@ -54,6 +56,26 @@ assert_named() {
 		assert_query '"\(.totals.sent_bytes) \(.totals.received_bytes)"' '10 10'
 		assert_equal "$("$LTTCTF" print "$chunk" | grep -c lttctf:socket)" 2
 	done
+}
+
+@test "a server's clients are known as such, if the kernel chose its port" {
+	ANY_PORT=1 serve
+	round once
+	assert_named "$("$LTTCTF" rotate)"
+}
+
+@test "a cut copy gives a peer one row, though another session has changed the rules" {
+	serve
+	round once
+	round once
+	"$LTTCTF" create other -o other -e @locks
+	"$LTTCTF" start other
+	round once
+	"$LTTCTF" destroy main
+	"$LTTCTF" convert trace -o later --begin $(($(time_of -e libc:access) + 1))
+	report net later
+	assert_rows '.peers[].name' "tcp 127.0.0.1:$PORT" "tcp from 127.0.0.1 to 127.0.0.1:$PORT"
+	assert_query .totals.sent_bytes 10
 }
 
 @test "a flight recorder that has wrapped still names every descriptor" {
@@ -110,10 +132,52 @@ assert_named() {
 	assert_rows "$WRITTEN" "$HERE/link/out 14"
 }
 
-@test "a program that installs a seccomp filter is not asked about its descriptors" {
-	record -- ./held confined 20>log
+@test "a child's standard descriptors get the note too, if its parent never used them" {
+	record -- ./held popen
+	sed -i 's/"lttctf:file"/"lttctf:else"/' trace/*/metadata
 	report files trace
-	assert_rows "$WRITTEN" '(descriptor 20) 6'
+	assert_contains "$(query '.notes[]')" 'wrong where posix_spawn'
+}
+
+# forbid NAME...: sets CALLS to the numbers of these system calls.
+forbid() {
+	[[ -x sandboxed ]] || compile sandboxed sandboxed.c
+	mapfile -t CALLS < <(printf 'SYS_%s\n' "$@" | cc -E -P -imacros sys/syscall.h - | grep -xE '[0-9]+')
+	assert_equal "${#CALLS[@]}" $#
+	ulimit -c 0
+}
+
+@test "with nothing recorded, no filter can kill a program for the naming of descriptors" {
+	forbid prctl fstat readlinkat getcwd getsockname getpeername getsockopt fcntl mmap futex
+	"$LTTCTF" run -- ./sandboxed unseen "${CALLS[@]}"
+}
+
+@test "a program that installs a seccomp filter is not asked about its descriptors" {
+	forbid prctl fstat readlinkat getsockname getpeername getsockopt fcntl
+	record -- ./sandboxed seen "${CALLS[@]}"
+	report files trace
+	assert_matches "$(query "$WRITTEN")" '\(descriptor [0-9]+\) 3'
+	assert_contains "$(query '.notes[]')" 'seccomp filter'
+
+	rm -r trace
+	forbid readlinkat
+	record -- ./sandboxed vfork "${CALLS[@]}"
+	report files trace
+	assert_contains "$(query "$WRITTEN")" "$HERE/log 3"
+}
+
+@test "a filter that came unnoticed needs to allow only the calls that every filter must" {
+	forbid getsockname getsockopt fcntl
+	record -- ./sandboxed unseen "${CALLS[@]}"
+	port=$output
+	report files trace
+	assert_contains "$(query "$WRITTEN")" "$HERE/log 3"
+	report net trace
+	assert_query '.peers[] | select(.sent_bytes == 5).name' "socket 127.0.0.1:$port"
+	assert_contains "$(query '.notes[]')" LTTCTF_TRUST_SECCOMP
+
+	LTTCTF_TRUST_SECCOMP=1 report net -- ./sandboxed unseen
+	assert_query '.peers[] | select(.sent_bytes == 5).name' "tcp 127.0.0.1:$output"
 }
 
 # In KiB.

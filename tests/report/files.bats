@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # report files and report net.
+# shellcheck disable=SC2030,SC2031 # bats sets $output.
 
 load report
 
@@ -148,4 +149,104 @@ sum_strace() {
 	waited=$(query '.replies[0].unanswered_ns')
 	report summary trace
 	((waited + 100000000 < $(query .totals.duration_ns)))
+}
+
+# waits ARG...: records the program anew. A hanging one ends by SIGALRM.
+waits() {
+	[[ -x waits ]] || compile waits waits.c
+	if [[ $1 == hang ]]; then record_status 142 -- ./waits "$@"; else record -- ./waits "$@"; fi
+	read -r PORT _ <<<"$output"
+	HERE=$(pwd -P)
+}
+
+assert_note() {
+	assert_contains "$(query '.notes[]')" "$1"
+}
+
+@test "the wait for a hung peer lasts until the process ends, whoever closes a copy" {
+	for how in poll copied forked; do
+		waits hang "$how"
+		report net trace
+		assert_query '.replies[] | "\(.name) \(.unanswered) \(.waited_ns >= 3e8)"' "tcp 127.0.0.1:$PORT 1 true"
+		assert_query '.totals.unfinished' 0
+	done
+}
+
+@test "a call that is still blocked at the end counts until then" {
+	waits hang read
+	report net trace
+	assert_query '.peers[0] | "\(.name) \(.calls) \(.time_ns > 2e8)"' "tcp 127.0.0.1:$PORT 3 true"
+	assert_query .totals.unfinished 1
+	assert_note '1 call had not returned'
+	mkfifo fifo
+	waits hang open
+	report files trace
+	assert_query '.files[0] | "\(.path) \(.opens) \(.time_ns > 2e8)"' "$HERE/fifo 0 true"
+	assert_note '1 call had not returned'
+}
+
+@test "a wait ends when the program sees the end or an error, or gives up the socket" {
+	for how in eof reset dup2 close_range shutdown; do
+		waits "$how"
+		report net trace
+		assert_query '.replies[].unanswered' 1
+		(($(query '.replies[].waited_ns') <= $(time_of -e libc:usleep) - $(time_of -e libc:connect)))
+	done
+}
+
+@test "a datagram from an unnamed sender is a reply, and a one-way message needs none" {
+	waits datagrams 1
+	report net trace
+	assert_query '.replies[] | "\(.name) \(.replies) \(.unanswered)"' "udp 127.0.0.1:$PORT 1 0"
+	# MSG_TRUNC gave 1000 for a buffer of 10.
+	assert_query .totals.received_bytes 11
+	waits datagrams 2
+	report net trace
+	assert_query '.replies | length' 0
+	assert_note 'unknown for 2 sends'
+}
+
+@test "a range that cuts a wait counts it until its end, and says so" {
+	waits slow
+	begin=$(time_of -e libc:usleep)
+	for from in 1 $((begin + 50000000)); do
+		report net trace --begin "$from" --end $((begin + 100000000))
+		assert_query '.replies[] | "\(.unanswered) \(.waited_ns >= 1e8)"' '1 true'
+		assert_note 'range cut short the wait for 1 reply'
+	done
+	run -0 "$LTTCTF" report net trace --begin "$from" --end $((begin + 100000000))
+	assert_contains "$output" 'This part of the trace shows no calls'
+	report net trace --begin "$from" --end $((begin + 100000000)) --filter 'count == 99'
+	assert_query '.replies | length' 0
+}
+
+@test "reports on a cut copy say why descriptors have no names" {
+	waits slow
+	"$LTTCTF" convert trace -o later --begin $(($(time_of -e libc:usleep) + 1))
+	for kind in files net; do
+		report "$kind" later
+		assert_note 'Give --begin to a report on the original'
+	done
+}
+
+@test "a locked file and a timeout are failures, and a rename's has both paths" {
+	waits fail
+	report files trace
+	assert_rows '.failures[] | "\(.call) \(.error) \(.path) \(.new_path)"' \
+		{fcntl,lockf,flock}" EAGAIN $HERE/locked null" \
+		"rename ENOENT $HERE/locked $HERE/absent/one" "link ENOENT $HERE/locked $HERE/absent/two"
+	report net trace
+	assert_query '.failures[] | "\(.count) \(.call) \(.reason)"' "1 read The socket's timeout ran out"
+	report summary trace
+	assert_rows '.failures[] | "\(.call) \(.on)"' {fcntl,lockf,flock,read}' null' \
+		'rename locked -> absent/one' 'link locked -> absent/two'
+}
+
+@test "a connect of unknown outcome gets a note, and a failed freopen closes its descriptor" {
+	waits mislead
+	report net trace
+	assert_query .totals.unconfirmed_connections 1
+	assert_note 'may have been refused'
+	report files trace
+	assert_rows '.files[] | select(.written_bytes == 7).path' "$HERE/new"
 }

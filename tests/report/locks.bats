@@ -18,6 +18,14 @@ load report
 	assert_query '.blocked + .inversions | length' 0
 }
 
+@test "a copy that is cut from a trace without stacks keeps the names of locks" {
+	compile locks locks.c
+	record -e @locks -- ./locks invert
+	"$LTTCTF" convert trace -o later --begin "$(time_of -e @locks)"
+	report locks later
+	assert_rows '.inversions[].held' first second third
+}
+
 @test "a trace without unlocks gets a note" {
 	local doubts='[.notes[] | select(contains("no unlock"))] | length'
 

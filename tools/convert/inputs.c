@@ -48,7 +48,9 @@ bool inputs_need_symbol_events(const struct ctf_trace_set *set, const struct sel
 			const struct ctf_event_class *class = &metadata->events[j].class;
 
 			if ((ctf_field_index(class->fields, "stack") >= 0 ||
-			     strncmp(class->name, "func:", strlen("func:")) == 0) &&
+			     strncmp(class->name, "func:", strlen("func:")) == 0 ||
+			     (class->uri &&
+			      strcmp(class->uri, pattern_group_uri(LTTCTF_GROUP_LOCKS)) == 0)) &&
 			    selection_wants(selection, class))
 				return true;
 		}

@@ -10,7 +10,7 @@ bool inputs_are_encrypted(const struct ctf_trace_set *set);
 /* Whether some stream has more classes of event than a type-1 header has short ids. */
 bool inputs_need_type2(const struct ctf_trace_set *set);
 
-/* Whether a selected event has a stack or a function's address, whose names need other events. */
+/* Whether a selected event has a stack, a function or a lock, whose names need other events. */
 bool inputs_need_symbol_events(const struct ctf_trace_set *set, const struct selection *selection);
 
 /* Whether it is one of those events, which describe the process, a module or a stack. */

@@ -1,15 +1,11 @@
 /* Descriptors that are used far from where they were opened: later, or in another program. */
 #include <arpa/inet.h>
 #include <fcntl.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -31,6 +27,7 @@ static void put(int fd, size_t size)
 static void serve(void)
 {
 	struct sockaddr_in address = { AF_INET, .sin_addr = { htonl(INADDR_LOOPBACK) } };
+	int probe = socket(AF_INET, SOCK_STREAM, 0);
 	int listener = socket(AF_INET, SOCK_STREAM, 0);
 	int client = socket(AF_INET, SOCK_STREAM, 0);
 	int counter = eventfd(0, 0);
@@ -38,10 +35,17 @@ static void serve(void)
 	char line[16];
 	int server;
 
-	MUST(!bind(listener, (void *)&address, sizeof(address)) && !listen(listener, 1));
-	MUST(!getsockname(listener, (void *)&address, &(socklen_t){ sizeof(address) }));
+	/* As most servers do, it gives bind() its port. */
+	MUST(!setsockopt(probe, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 }, sizeof(int)));
+	MUST(!setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 }, sizeof(int)));
+	MUST(!bind(probe, (void *)&address, sizeof(address)));
+	MUST(!getsockname(probe, (void *)&address, &(socklen_t){ sizeof(address) }));
+	if (getenv("ANY_PORT"))
+		MUST(!listen(probe, 1));
+	else
+		MUST(!bind(listener, (void *)&address, sizeof(address)) && !listen(listener, 1));
 	MUST(!connect(client, (void *)&address, sizeof(address)));
-	server = accept(listener, NULL, NULL);
+	server = accept(getenv("ANY_PORT") ? probe : listener, NULL, NULL);
 	MUST(!close(listener) && !chdir("below"));
 	while (fgets(line, sizeof(line), stdin)) {
 		if (*line == 'r')
@@ -122,20 +126,6 @@ static void forks(int descriptors, const char *how)
 	}
 }
 
-static void confined(void)
-{
-	struct sock_filter code[] = {
-		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
-		BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_readlinkat, 0, 1),
-		BPF_STMT(BPF_RET, SECCOMP_RET_KILL_PROCESS),
-		BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW),
-	};
-
-	MUST(!prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
-	MUST(!syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &(struct sock_fprog){ 4, code }));
-	put(20, 6);
-}
-
 int main(int argc, char **argv)
 {
 	if (argc > 2)
@@ -146,8 +136,8 @@ int main(int argc, char **argv)
 		spawn(argv[0]);
 	else if (strcmp(argv[1], "pass") == 0)
 		pass();
-	else if (strcmp(argv[1], "confined") == 0)
-		confined();
+	else if (strcmp(argv[1], "popen") == 0)
+		MUST(pclose(popen("exec cat /dev/null", "w")) == 0);
 	else
 		child();
 	return 0;

@@ -21,9 +21,12 @@ static void apply(const struct event *event, struct fd_slot slot, const struct d
 	struct description *known = slot.child;
 
 	/* Its first calls came before this, at the start of a chunk or a snapshot. */
-	if (known && known->target->same_as && event_number(event, FIELD_REPEATED) &&
-	    descriptors_source(table, slot) == FROM_OWN_CALLS)
-		known->target->same_as = seen->target;
+	if (known && known->target->same_as && descriptors_source(table, slot) == FROM_OWN_CALLS) {
+		if (event_number(event, FIELD_REPEATED))
+			known->target->same_as = seen->target;
+		else if (!table->gaps && !known->is_duplicated)
+			known->target->same_unless_closed = seen->target;
+	}
 	if (agrees)
 		fd_table_set(&table->open, fd, known, slot.closed_by);
 	else
@@ -109,12 +112,19 @@ void described_handle_file(struct targets *targets, const struct event *event)
 	const char *path = event_text(event, FIELD_PATH);
 	struct description seen;
 
+	targets->has_undescribed |= !path;
 	if (fd >= 0) {
 		seen = file_of(targets, event, path);
 		apply(event, slot_of(event), &seen, files_agree(event, slot_of(event), &seen));
 	} else if (!table->has_changed_directory || !event_number(event, FIELD_REPEATED)) {
 		table->directory = path ? analysis_intern(targets->analysis, path) : NULL;
 	}
+}
+
+/* A server's clients are named without their ports. */
+static bool is_peer_named(const char *peer, const char *name)
+{
+	return starts_with(peer, name) && (!peer[strlen(name)] || peer[strlen(name)] == ':');
 }
 
 /* A connection that is still being made, or was reset, has no peer. */
@@ -134,7 +144,26 @@ static bool sockets_agree(const struct event *event, struct fd_slot slot,
 		return false;
 	if (!peer || !name)
 		return !peer && event_number(event, FIELD_REPEATED);
-	return starts_with(peer, name) && (!peer[strlen(name)] || peer[strlen(name)] == ':');
+	return is_peer_named(peer, name);
+}
+
+/* Under a seccomp filter the shim gives only the peer, so what was known is kept if it may hold. */
+static void handle_peer_alone(struct targets *targets, const struct event *event, const char *peer)
+{
+	const struct description *known = slot_of(event).child;
+	struct description seen = { .kind = peer ? STREAM_SOCKET : DATAGRAM_SOCKET };
+	enum descriptor_source source = descriptors_source(descriptors_of(event), slot_of(event));
+	bool agrees = known && known->kind >= STREAM_SOCKET;
+
+	seen.target =
+		target_named(targets, (struct target_name){ peer, socket_protocol(event), NULL });
+	if (agrees && peer && known->target->id.name && strcmp(peer, "(unnamed)") != 0)
+		agrees = is_peer_named(peer, known->target->id.name);
+	else if (agrees)
+		agrees = source == FROM_BEFORE_EXEC ||
+			 (source == FROM_OWN_CALLS && event_number(event, FIELD_REPEATED));
+	targets->has_undescribed |= !agrees;
+	apply(event, slot_of(event), &seen, agrees);
 }
 
 void described_handle_socket(struct targets *targets, const struct event *event)
@@ -144,6 +173,8 @@ void described_handle_socket(struct targets *targets, const struct event *event)
 	struct description seen = { .kind = socket_kind(event) };
 	struct target_name name = { peer, socket_protocol(event), NULL };
 
+	if (!event_number(event, FIELD_FLAGS))
+		return handle_peer_alone(targets, event, peer);
 	if (event_number(event, FIELD_SERVER))
 		seen.role = ROLE_SERVER;
 	else if (peer && !local && strcmp(peer, "(unnamed)") == 0)

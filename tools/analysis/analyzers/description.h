@@ -22,12 +22,14 @@ struct description {
 	enum socket_role role;
 	bool is_read_end; /* of a pipe(), for an old trace's vmsplice() */
 	bool is_connecting; /* it may yet be refused */
+	bool is_unconfirmed; /* it is counted, but nothing has shown that it was made */
 	bool is_counted; /* among its target's connections */
 	uint64_t message_bytes; /* of a sendmmsg() or recvmmsg() that has yet to end */
 
 	/* For replies.c. */
 	struct map requests; /* by peer */
-	int64_t close_time;
+	bool is_duplicated;
+	bool is_read; /* the program has tried to receive from it */
 };
 
 static inline void description_unref(struct description *description)

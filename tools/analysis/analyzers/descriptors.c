@@ -63,6 +63,7 @@ void descriptors_inherit(struct process *process)
 		map_remove(&from->children, saved);
 	}
 	if (from && process->predecessor) {
+		table->has_sent_requests = from->has_sent_requests;
 		table->children = from->children;
 		from->children = (struct map){ 0 };
 		fd_table_free(&from->open);

@@ -10,6 +10,7 @@ struct descriptors {
 	uint32_t exec_era;
 	const char *directory;
 	bool has_changed_directory;
+	bool has_sent_requests;
 	unsigned int vforks; /* that have not returned */
 	uint64_t gaps; /* in the process's events */
 	struct map children; /* by pid: their descriptors, from the fork until their first event */

@@ -9,14 +9,14 @@
 #define C11_ERROR(code) (0x20000 + (uint8_t)(code))
 #define LOADER_ERROR 0x30000
 
-/* For these, EAGAIN means that a limit was reached or, for connect(), that a backlog is full. */
+/* For these, EAGAIN means that a limit was reached, a backlog is full or a file is locked. */
 #define CALLS_THAT_RUN_OUT                                                                       \
 	"connect fork vfork forkpty daemon execve posix_spawn popen system pthread_create mmap " \
 	"mremap madvise sigqueue tgkill pthread_kill raise setuid seteuid setreuid setresuid "   \
 	"pthread_mutex_init pthread_mutex_lock pthread_mutex_trylock pthread_mutex_timedlock "   \
 	"pthread_mutex_clocklock pthread_rwlock_init pthread_rwlock_rdlock "                     \
 	"pthread_rwlock_tryrdlock pthread_rwlock_timedrdlock pthread_rwlock_clockrdlock "        \
-	"getaddrinfo getnameinfo"
+	"getaddrinfo getnameinfo fcntl lockf flock"
 
 #define C11_CALLS                                                                       \
 	"thrd_create thrd_join mtx_lock mtx_timedlock mtx_trylock mtx_unlock cnd_wait " \
@@ -42,6 +42,7 @@ static const struct code {
 	C11(thrd_busy, "The lock is held"), C11(thrd_error, "The call failed"),
 	C11(thrd_nomem, "Out of memory"), C11(thrd_timedout, "The time ran out"),
 	{ LOADER_ERROR, "DLERROR", NULL },
+	{ FAILURE_TIMED_OUT, "EAGAIN", "The socket's timeout ran out" },
 };
 /* clang-format on */
 

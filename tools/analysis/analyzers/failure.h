@@ -4,6 +4,9 @@
 
 #include "tools/analysis/tables/report.h"
 
+/* See timeouts.h. */
+#define FAILURE_TIMED_OUT 0x40000
+
 /*
  * 0, an errno value, or a code that only failure_name() knows. Being told to try again is no
  * failure. An error that getsockopt() fetches with SO_ERROR is one.

@@ -132,6 +132,36 @@ void fd_table_close(struct fd_table *table, uint32_t first, uint32_t last, bool 
 		    &(struct closing){ first, last, at_exec ? table->execs + 1 : 0 });
 }
 
+struct visit {
+	uint64_t first;
+	uint64_t last;
+	uint32_t execs;
+	void (*function)(void *user, struct description *description);
+	void *user;
+};
+
+static void visit_under(const struct fd_slot *slot, unsigned int bits, uint64_t first,
+			const struct visit *visit)
+{
+	const struct node *node = slot->child;
+
+	if (!node || (slot->closed_by && slot->closed_by <= visit->execs) || first > visit->last ||
+	    first + (UINT64_C(1) << bits) <= visit->first)
+		return;
+	if (!bits)
+		return visit->function(visit->user, slot->child);
+	for (uint64_t i = 0; i < NODE_SIZE; i++)
+		visit_under(&node->slots[i], bits - NODE_BITS, first + (i << (bits - NODE_BITS)),
+			    visit);
+}
+
+void fd_table_visit(const struct fd_table *table, uint32_t first, uint32_t last,
+		    void (*visit)(void *user, struct description *description), void *user)
+{
+	visit_under(&table->root, table->bits, 0,
+		    &(struct visit){ first, last, table->execs, visit, user });
+}
+
 struct fd_table fd_table_copy(const struct fd_table *table)
 {
 	retain(table->root, table->bits);

@@ -32,6 +32,10 @@ void fd_table_set(struct fd_table *table, uint32_t fd, struct description *descr
 /* Closes these, or only marks them to be closed by exec. */
 void fd_table_close(struct fd_table *table, uint32_t first, uint32_t last, bool at_exec);
 
+/* Visits the descriptions of those of these numbers that are open. */
+void fd_table_visit(const struct fd_table *table, uint32_t first, uint32_t last,
+		    void (*visit)(void *user, struct description *description), void *user);
+
 struct fd_table fd_table_copy(const struct fd_table *table);
 void fd_table_free(struct fd_table *table);
 

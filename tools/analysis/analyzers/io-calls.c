@@ -32,7 +32,9 @@ enum {
 	SOCKET,
 	BIND,
 	GET_SOCKET_NAME,
+	GET_PEER_NAME,
 	GET_SOCKET_OPTION,
+	SHUT_DOWN,
 	CONNECT,
 	ACCEPT,
 	LOOK_UP,
@@ -67,7 +69,9 @@ static const struct operation_row rows[] = {
 	{ "socket", SOCKET },
 	{ "bind", BIND },
 	{ "getsockname", GET_SOCKET_NAME },
+	{ "getpeername", GET_PEER_NAME },
 	{ "getsockopt", GET_SOCKET_OPTION },
+	{ "shutdown", SHUT_DOWN },
 	{ "connect", CONNECT },
 	{ "accept accept4", ACCEPT },
 	{ "getaddrinfo gethostbyname gethostbyname_r getnameinfo gethostbyaddr_r", LOOK_UP },
@@ -127,23 +131,29 @@ static void leave_span(const struct span_state *span, const struct process *proc
 }
 
 /* Follows the calls that copy a descriptor, or change whether exec closes it. */
-static void handle_dup(const struct event *event, int operation, struct description *description)
+static void handle_dup(struct targets *targets, const struct event *event, int operation,
+		       struct description *description)
 {
 	struct fd_table *table = &descriptors_of(event)->open;
 	int64_t command = event_number(event, FIELD_COMMAND);
 	uint32_t fd = (uint32_t)event_number(event, FIELD_FD);
 	uint32_t copy = (uint32_t)event_number(event, FIELD_RESULT);
 
-	if (operation == DUPLICATE && copy != fd)
-		fd_table_set(table, copy, description, open_closes_on_exec(event));
-	else if (operation == CONTROL && (command == F_DUPFD || command == F_DUPFD_CLOEXEC))
-		fd_table_set(table, copy, description, command == F_DUPFD_CLOEXEC);
-	else if (operation == CONTROL && command == F_SETFD)
+	if (copy != fd &&
+	    (operation == DUPLICATE ||
+	     (operation == CONTROL && (command == F_DUPFD || command == F_DUPFD_CLOEXEC)))) {
+		description->is_duplicated = true;
+		replies_close(targets, event, copy, copy);
+		fd_table_set(table, copy, description,
+			     operation == CONTROL ? command == F_DUPFD_CLOEXEC :
+						    open_closes_on_exec(event));
+	} else if (operation == CONTROL && command == F_SETFD) {
 		fd_table_set(table, fd, description, event_number(event, FIELD_FLAGS) & FD_CLOEXEC);
-	else if (operation == CONTROL_DEVICE && (command == FIOCLEX || command == FIONCLEX))
+	} else if (operation == CONTROL_DEVICE && (command == FIOCLEX || command == FIONCLEX)) {
 		fd_table_set(table, fd, description, command == FIOCLEX);
-	else if (operation == OPEN_AS_DIRECTORY)
+	} else if (operation == OPEN_AS_DIRECTORY) {
 		fd_table_set(table, fd, description, true);
+	}
 }
 
 /* Until fclose() ends it may still write, yet by then another thread may have the number. */
@@ -156,9 +166,36 @@ static void handle_close(struct targets *targets, const struct event *event)
 	if (event_failure(event) != EBADF)
 		target_add_call(targets, description->target, event);
 	if (descriptors_find(descriptors_of(event), fd) == description)
-		descriptors_close(descriptors_of(event), fd);
-	if (event->span && event->span->slots[SPAN_DESCRIPTION])
-		replies_note_close(targets, description, event);
+		replies_close(targets, event, (uint32_t)fd, (uint32_t)fd);
+}
+
+static void handle_close_range(struct targets *targets, const struct event *event)
+{
+	uint32_t first = (uint32_t)event_number(event, FIELD_FD);
+	uint32_t last = event->span ? (uint32_t)event_number(event, FIELD_OTHER_FD) : UINT32_MAX;
+
+	if (event_has_errno(event))
+		return;
+	if (event_number(event, FIELD_FLAGS) & CLOSE_RANGE_CLOEXEC)
+		fd_table_close(&descriptors_of(event)->open, first, last, true);
+	else
+		replies_close(targets, event, first, last);
+}
+
+/* freopen() closes its stream's descriptor, even if it then fails. */
+static void handle_open(struct targets *targets, const struct event *event)
+{
+	const struct span_state *span = event->span;
+	struct target *target = open_target(targets, event);
+
+	if (span && span->slots[SPAN_DESCRIPTION]) {
+		uint32_t fd = (uint32_t)span->fields.items[span->class->fields[FIELD_FD]].bits;
+
+		if (descriptors_find(descriptors_of(event), (int)fd) ==
+		    span->slots[SPAN_DESCRIPTION])
+			replies_close(targets, event, fd, fd);
+	}
+	open_handle_call(targets, event, target);
 }
 
 static void handle_fork(struct targets *targets, const struct event *event)
@@ -203,7 +240,7 @@ static void handle_use(struct targets *targets, const struct event *event, int o
 		descriptors_of(event)->directory = target->id.name;
 		descriptors_of(event)->has_changed_directory = true;
 	} else if (description) {
-		handle_dup(event, operation, description);
+		handle_dup(targets, event, operation, description);
 	}
 }
 
@@ -226,7 +263,7 @@ static void handle_result(struct targets *targets, const struct event *event, in
 {
 	switch (operation) {
 	case OPEN:
-		return open_handle_call(targets, event, open_target(targets, event));
+		return handle_open(targets, event);
 	/* Given a descriptor, it only changes that one's signals. */
 	case SIGNAL_FD:
 		if (event_number(event, FIELD_FD) != -1)
@@ -258,6 +295,10 @@ static void handle_result(struct targets *targets, const struct event *event, in
 		return socket_handle_bind(targets, event);
 	case GET_SOCKET_NAME:
 		return socket_handle_getsockname(targets, event);
+	case GET_PEER_NAME:
+		return socket_handle_getpeername(targets, event);
+	case SHUT_DOWN:
+		return socket_handle_shutdown(targets, event);
 	case GET_SOCKET_OPTION:
 		return socket_handle_getsockopt(targets, event);
 	case CONNECT:
@@ -268,13 +309,7 @@ static void handle_result(struct targets *targets, const struct event *event, in
 	case ACCEPT:
 		return socket_handle_accept(targets, event);
 	case CLOSE_RANGE:
-		if (!event_has_errno(event))
-			fd_table_close(&descriptors_of(event)->open,
-				       (uint32_t)event_number(event, FIELD_FD),
-				       event->span ? (uint32_t)event_number(event, FIELD_OTHER_FD) :
-						     UINT32_MAX,
-				       event_number(event, FIELD_FLAGS) & CLOSE_RANGE_CLOEXEC);
-		return;
+		return handle_close_range(targets, event);
 	case LOOK_UP:
 		return socket_handle_lookup(targets, event);
 	case FORK:
@@ -307,14 +342,51 @@ static void on_event(void *state, const struct event *event)
 		handle_end_without_begin(event, event->operation);
 	else
 		handle_result(state, event, event->operation);
+	if (event->class->role != SPAN_BEGIN)
+		timeouts_follow(&targets->timeouts, event);
 	if (event_ends_span(event))
 		leave_span(event->span, event->process);
 }
 
+/* Charges the call, but not what it would have done had it returned. */
+static void handle_unfinished(struct targets *targets, const struct event *event, int operation)
+{
+	struct description *description = event->span->slots[SPAN_DESCRIPTION];
+
+	if (operation == OPEN)
+		target_add_call(targets, open_target(targets, event), event);
+	else if (operation == CONNECT && description)
+		target_add_call(targets, socket_wanted_peer(targets, description, event), event);
+	else if (operation == READ || operation == WRITE || operation == SPLICE_MEMORY ||
+		 operation == COPY || operation == SYNC || operation == LOOK_UP)
+		handle_result(targets, event, operation);
+	else if (description)
+		target_add_call(targets, description->target, event);
+	else if (operation == USE && event_value(event, FIELD_PATH))
+		target_add_call(targets, target_of_path(targets, event, ""), event);
+}
+
+/* To the handlers, a call that is still blocked has an end without a result when its thread ends.
+ */
 static void on_unfinished(void *state, struct thread *thread, bool is_last)
 {
-	(void)state, (void)is_last;
-	leave_span(innermost_span(thread), thread->process);
+	struct targets *targets = state;
+	struct span_state *span = innermost_span(thread);
+	struct event_class class = *span->class;
+	const struct event end = { &(struct ctf_item){ .fields = span->fields },
+				   &class,
+				   span->label,
+				   .thread = thread,
+				   .process = thread->process,
+				   .time = thread_end_time(thread),
+				   .span = span,
+				   .is_counted = true };
+
+	class.role = SPAN_END;
+	class.stack_field = -1;
+	if (is_last && span->is_counted && end.time >= targets->analysis->begin)
+		handle_unfinished(targets, &end, classify(&class));
+	leave_span(span, thread->process);
 }
 
 static void on_loss(void *state, struct thread *thread, const struct ctf_item *item)
@@ -350,6 +422,7 @@ static void free_targets(void *state)
 	replies_finish(targets);
 	FOR_EACH_VALUE(struct process, process, &targets->analysis->processes)
 		descriptors_free(process->slots[PROCESS_DESCRIPTORS]);
+	map_free(&targets->timeouts.sockets);
 	dictionary_free(&targets->all);
 	dictionary_free(&targets->failures);
 	free(targets->scratch.data);

@@ -13,7 +13,9 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/analyzers/lock-waits.c \
 	tools/analysis/analyzers/locks.c tools/analysis/analyzers/locks.h \
 	tools/analysis/analyzers/open-calls.c \
+	tools/analysis/analyzers/rare-field.h \
 	tools/analysis/analyzers/replies.c tools/analysis/analyzers/replies.h \
 	tools/analysis/analyzers/socket-calls.c tools/analysis/analyzers/socket-calls.h \
 	tools/analysis/analyzers/targets.c tools/analysis/analyzers/targets.h \
+	tools/analysis/analyzers/timeouts.c tools/analysis/analyzers/timeouts.h \
 	tools/analysis/analyzers/transfers.c tools/analysis/analyzers/transfers.h

@@ -7,15 +7,19 @@
 
 #include "tools/analysis/analyzers/targets.h"
 
-/* The event has moved some bytes through the socket. */
+/* The event has moved a message or some bytes through the socket. */
 void replies_note_transfer(struct targets *targets, struct description *socket, struct target *peer,
 			   const struct event *event, bool is_send);
 
-/* Call it once the number has left the table, while holding one reference. */
-void replies_note_close(struct targets *targets, struct description *socket,
-			const struct event *event);
+/* The event shows the program that no reply will come. */
+void replies_note_end(struct targets *targets, struct description *socket,
+		      const struct event *event);
 
-/* Counts the sends that still wait as unanswered. */
+/* Closes these descriptors of the event's process, which ends its waits on them. */
+void replies_close(struct targets *targets, const struct event *event, uint32_t first,
+		   uint32_t last);
+
+/* Counts the sends that still wait as unanswered. All processes must have ended. */
 void replies_finish(struct targets *targets);
 
 #endif

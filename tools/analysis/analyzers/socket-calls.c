@@ -3,6 +3,9 @@
 #include <errno.h>
 #include <netinet/in.h>
 
+#include "tools/analysis/analyzers/rare-field.h"
+#include "tools/analysis/analyzers/replies.h"
+
 #define SOCKET_TYPE_MASK 0xf
 
 /* The text of the address with which connect() takes a socket's peer away. */
@@ -107,10 +110,23 @@ void socket_handle_getsockname(struct targets *targets, const struct event *even
 	target_add_call(targets, socket->target, event);
 }
 
-void socket_check_connection(struct description *socket, const struct event *event)
+void socket_confirm(struct targets *targets, struct description *socket)
 {
-	if (!socket->is_connecting || !failure_is_of_connect(event_failure(event)))
+	targets->unconfirmed -= socket->is_unconfirmed;
+	socket->is_unconfirmed = false;
+}
+
+void socket_check_connection(struct targets *targets, struct description *socket,
+			     const struct event *event)
+{
+	int failure = event_failure(event);
+
+	if (socket->target->id.name && (failure_is_of_connect(failure) || failure == ECONNRESET ||
+					failure == ECONNABORTED || failure == EPIPE))
+		replies_note_end(targets, socket, event);
+	if (!socket->is_connecting || !failure_is_of_connect(failure))
 		return;
+	socket_confirm(targets, socket);
 	socket->target->sums.opens -= socket->is_counted;
 	socket->is_connecting = socket->is_counted = false;
 }
@@ -121,11 +137,10 @@ struct target *socket_connect(struct targets *targets, struct description *socke
 {
 	int64_t error = event_number(event, FIELD_ERRNO);
 	bool is_undone = strcmp(address_in(event), NO_ADDRESS) == 0;
-	struct target *target =
-		is_undone ? target_named(targets, at_address(socket, NULL)) :
-			    client_of(targets, at_address(socket, NULL), address_in(event));
+	struct target *target = is_undone ? target_named(targets, at_address(socket, NULL)) :
+					    socket_wanted_peer(targets, socket, event);
 
-	socket_check_connection(socket, event);
+	socket_check_connection(targets, socket, event);
 	if (event_failure(event))
 		return target;
 	if (error == EISCONN && socket->target->id.name)
@@ -137,6 +152,9 @@ struct target *socket_connect(struct targets *targets, struct description *socke
 	socket->target = target;
 	socket->role = ROLE_CLIENT;
 	socket->is_connecting = error && error != EISCONN;
+	socket_confirm(targets, socket);
+	socket->is_unconfirmed = socket->is_connecting && socket->is_counted;
+	targets->unconfirmed += socket->is_unconfirmed;
 	return target;
 }
 
@@ -147,7 +165,10 @@ void socket_handle_getsockopt(struct targets *targets, const struct event *event
 
 	if (socket->is_connecting && !event_value(event, FIELD_SOCKET_ERROR))
 		targets->lacks_socket_errors = true;
-	socket_check_connection(socket, event);
+	if (socket->is_unconfirmed && rare_number(event, "level", 0) == SOL_SOCKET &&
+	    rare_number(event, "optname", 0) == SO_ERROR)
+		socket_confirm(targets, socket);
+	socket_check_connection(targets, socket, event);
 	if (!is_of_connect) {
 		target_add_call(targets, socket->target, event);
 	} else if (event->is_counted) {
@@ -170,6 +191,30 @@ void socket_handle_accept(struct targets *targets, const struct event *event)
 			   address_in(event));
 	client->sums.opens += is_counted;
 	open_socket(event, client, STREAM_SOCKET)->role = ROLE_SERVER;
+}
+
+void socket_handle_getpeername(struct targets *targets, const struct event *event)
+{
+	struct description *socket = description_of_field(targets, event, FIELD_FD);
+
+	target_add_call(targets, socket->target, event);
+	if (!event_has_errno(event))
+		socket_confirm(targets, socket);
+}
+
+void socket_handle_shutdown(struct targets *targets, const struct event *event)
+{
+	struct description *socket = description_of_field(targets, event, FIELD_FD);
+
+	target_add_call(targets, socket->target, event);
+	if (!event_has_errno(event) && rare_number(event, "how", SHUT_WR) != SHUT_WR)
+		replies_note_end(targets, socket, event);
+}
+
+struct target *socket_wanted_peer(struct targets *targets, const struct description *socket,
+				  const struct event *event)
+{
+	return client_of(targets, at_address(socket, NULL), address_in(event));
 }
 
 void socket_handle_lookup(struct targets *targets, const struct event *event)

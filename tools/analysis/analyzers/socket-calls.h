@@ -16,13 +16,23 @@ struct target *socket_peer_target(struct targets *targets, const struct descript
 struct target *socket_connect(struct targets *targets, struct description *socket,
 			      const struct event *event);
 
-/* Any call on a socket may bring the news that its connection was never made. */
-void socket_check_connection(struct description *socket, const struct event *event);
+/* Any call on a socket may bring the news that its connection was never made, or is lost. */
+void socket_check_connection(struct targets *targets, struct description *socket,
+			     const struct event *event);
+
+/* The trace has shown whether its connection was made. */
+void socket_confirm(struct targets *targets, struct description *socket);
+
+/* The peer that a connect() names. */
+struct target *socket_wanted_peer(struct targets *targets, const struct description *socket,
+				  const struct event *event);
 
 void socket_handle_new(struct targets *targets, const struct event *event);
 void socket_handle_bind(struct targets *targets, const struct event *event);
 void socket_handle_getsockname(struct targets *targets, const struct event *event);
 void socket_handle_getsockopt(struct targets *targets, const struct event *event);
+void socket_handle_getpeername(struct targets *targets, const struct event *event);
+void socket_handle_shutdown(struct targets *targets, const struct event *event);
 void socket_handle_accept(struct targets *targets, const struct event *event);
 void socket_handle_lookup(struct targets *targets, const struct event *event);
 

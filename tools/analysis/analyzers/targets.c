@@ -1,6 +1,9 @@
 #include "tools/analysis/analyzers/targets.h"
 
 #include <fcntl.h>
+#include <unistd.h>
+
+#include "tools/analysis/analyzers/rare-field.h"
 
 #define MAX_DOT_DOTS 8
 #define MAX_KEPT_APART 32768
@@ -56,11 +59,14 @@ struct description *target_description(struct targets *targets, const struct eve
 	struct fd_slot slot = fd_table_find(&table->open, (uint32_t)fd);
 	struct description *description = slot.child;
 
-	if (!description)
+	if (!description) {
+		/* The parent had these three too, though it may never have used them. */
+		targets->assumed += table->assumed_before && (uint64_t)fd <= STDERR_FILENO;
 		return descriptors_open(table, fd, unseen_target(targets, event, fd), OPENED_UNSEEN,
 					false);
+	}
 	if (descriptors_source(table, slot) == FROM_ASSUMPTION) {
-		targets->assumed += description->kind != OPENED_UNSEEN;
+		targets->assumed++;
 		fd_table_set(&table->open, (uint32_t)fd, description, slot.closed_by);
 	}
 	return description;
@@ -118,35 +124,40 @@ static void add_directory(struct buffer *out, const char *directory)
 	add_components(out, directory + first, true);
 }
 
-static const char *directory_for(struct targets *targets, const struct event *event)
+static const char *directory_for(struct targets *targets, const struct event *event, int64_t fd)
 {
-	int64_t fd = event_number(event, FIELD_DIRECTORY_FD);
-	const char *name = descriptors_of(event)->directory;
+	const char *name = fd == AT_FDCWD ? descriptors_of(event)->directory :
+					    target_description(targets, event, fd)->target->id.name;
 
-	if (event_value(event, FIELD_DIRECTORY_FD) && fd != AT_FDCWD)
-		name = target_description(targets, event, fd)->target->id.name;
 	return name && *name ? name : ".";
 }
 
-struct target *target_of_path(struct targets *targets, const struct event *event, const char *more)
+static struct target *target_at(struct targets *targets, const struct event *event,
+				int64_t directory, const char *path, const char *more)
 {
-	const char *path = event_text(event, FIELD_PATH);
 	struct buffer *full = &targets->scratch;
 
-	path = path ? path : "";
 	/* With AT_EMPTY_PATH, the call is on the descriptor itself. */
-	if (!*path && event_value(event, FIELD_DIRECTORY_FD) &&
-	    event_number(event, FIELD_DIRECTORY_FD) != AT_FDCWD)
-		return description_of_field(targets, event, FIELD_DIRECTORY_FD)->target;
+	if (!*path && directory != AT_FDCWD)
+		return target_description(targets, event, directory)->target;
 	full->size = 0;
 	if (event_class_is_one_of(event->class, "shm_open"))
 		buffer_add_text(full, "/dev/shm");
 	else
-		add_directory(full, *path == '/' ? "/" : directory_for(targets, event));
+		add_directory(full, *path == '/' ? "/" : directory_for(targets, event, directory));
 	add_components(full, path, false);
 	add_components(full, more, false);
 	buffer_add_byte(full, '\0');
 	return target_named(targets, (struct target_name){ .name = full->data });
+}
+
+struct target *target_of_path(struct targets *targets, const struct event *event, const char *more)
+{
+	bool has_directory = event_value(event, FIELD_DIRECTORY_FD);
+
+	return target_at(targets, event,
+			 has_directory ? event_number(event, FIELD_DIRECTORY_FD) : AT_FDCWD,
+			 event_text(event, FIELD_PATH) ?: "", more);
 }
 
 void target_add_time(struct target *target, const struct event *event)
@@ -154,12 +165,14 @@ void target_add_time(struct target *target, const struct event *event)
 	if (!target->sums.calls++)
 		target->first_stack = event_stack(event);
 	target->sums.ns += call_time(event);
+	target->sums.unfinished += event_is_unfinished(event);
 }
 
 static void add_failures(struct targets *targets, struct failure more)
 {
-	struct failure *failure = DICTIONARY_GET(&targets->failures, struct failure,
-						 KEY(more.target), KEY(more.call), more.error);
+	struct failure *failure =
+		DICTIONARY_GET(&targets->failures, struct failure, KEY(more.target),
+			       KEY(more.new_path), KEY(more.call), more.error);
 
 	if (failure->count)
 		failure->count += more.count;
@@ -170,9 +183,16 @@ static void add_failures(struct targets *targets, struct failure more)
 void target_add_failure(struct targets *targets, struct target *target, const struct event *event,
 			const char *call)
 {
+	const char *new_path = rare_text(event, "newpath");
+
+	if (new_path)
+		new_path = target_at(targets, event, rare_number(event, "newdirfd", AT_FDCWD),
+				     new_path, "")
+				   ->id.name;
 	target->sums.failures++;
-	add_failures(targets, (struct failure){ target, intern(targets, call), event_failure(event),
-						1, event_stack(event) });
+	add_failures(targets, (struct failure){ target, new_path, intern(targets, call),
+						timeouts_failure(&targets->timeouts, event), 1,
+						event_stack(event) });
 }
 
 bool target_add_call(struct targets *targets, struct target *target, const struct event *event)
@@ -180,7 +200,7 @@ bool target_add_call(struct targets *targets, struct target *target, const struc
 	if (!event->is_counted)
 		return false;
 	target_add_time(target, event);
-	if (event_failure(event))
+	if (timeouts_failure(&targets->timeouts, event))
 		target_add_failure(targets, target, event, event->label->call);
 	return true;
 }
@@ -191,11 +211,13 @@ void target_sums_add(struct target_sums *to, const struct target_sums *sums)
 		((uint64_t *)to)[i] += ((const uint64_t *)sums)[i];
 }
 
-void targets_merge(struct targets *targets)
+void targets_merge(struct targets *targets, bool has_every_close)
 {
 	FOR_EACH_VALUE(struct target, target, &targets->all) {
 		if (!target->same_as)
 			continue;
+		if (has_every_close && target->same_unless_closed)
+			target->same_as = target->same_unless_closed;
 		if (!target->same_as->sums.calls)
 			target->same_as->first_stack = target->first_stack;
 		target_sums_add(&target->same_as->sums, &target->sums);

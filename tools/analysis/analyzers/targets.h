@@ -4,6 +4,7 @@
 
 #include "tools/analysis/analyzers/descriptors.h"
 #include "tools/analysis/analyzers/failure.h"
+#include "tools/analysis/analyzers/timeouts.h"
 
 #define TARGET_PATTERNS \
 	"@files,@net,libc:*fork*,libc:posix_spawn,libc:popen,libc:pclose,libc:epoll_create*"
@@ -24,6 +25,7 @@ struct target_sums {
 	uint64_t calls;
 	uint64_t repeated_calls; /* copies that another row of the same report has too */
 	uint64_t repeated_ns;
+	uint64_t unfinished; /* calls that had not returned at the end */
 	uint64_t opens;
 	uint64_t failures;
 	uint64_t read_bytes;
@@ -41,10 +43,13 @@ struct target {
 	const struct stack *first_stack;
 	/* Set if it stands for one descriptor whose name may come later. Its sums belong there. */
 	struct target *same_as;
+	/* The same, if it got its name after a change of some session's rules. */
+	struct target *same_unless_closed;
 };
 
 struct failure {
 	const struct target *target;
+	const char *new_path; /* of a rename or a link */
 	const char *call;
 	int error;
 	uint64_t count;
@@ -57,12 +62,17 @@ struct targets {
 	struct analysis *analysis;
 	struct dictionary all;
 	struct dictionary failures;
+	struct timeouts timeouts;
 	struct map clients; /* the descriptions that replies.c follows */
 	struct descriptors *ended[ENDED_TABLES];
 	size_t ended_count;
 	size_t kept_apart; /* targets that have `same_as` */
 	struct buffer scratch;
 	uint64_t assumed; /* descriptors that were used on the strength of FROM_ASSUMPTION */
+	uint64_t unconfirmed; /* connections */
+	uint64_t unmatched_requests; /* whose replies could not be told apart */
+	uint64_t cut_requests; /* that were still waiting at the end of the range */
+	bool has_undescribed; /* the shim could not ask the kernel about some descriptor */
 	bool lacks_socket_errors;
 	bool has_file_calls; /* of @files, which has read, write and close */
 };
@@ -93,7 +103,7 @@ void target_add_failure(struct targets *targets, struct target *target, const st
 void target_sums_add(struct target_sums *to, const struct target_sums *sums);
 
 /* Moves sums and failures to where `same_as` says. */
-void targets_merge(struct targets *targets);
+void targets_merge(struct targets *targets, bool has_every_close);
 
 /* fclose() has a write inside it, which is charged by itself. */
 static inline uint64_t call_time(const struct event *event)
@@ -115,6 +125,12 @@ static inline struct description *description_of_field(struct targets *targets,
 static inline bool event_has_errno(const struct event *event)
 {
 	return event_number(event, FIELD_ERRNO) != 0;
+}
+
+/* It stands for the end of a call that never returned. */
+static inline bool event_is_unfinished(const struct event *event)
+{
+	return !event->item->stream;
 }
 
 /* From open-calls.c. */

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sys/socket.h>
 
+#include "tools/analysis/analyzers/rare-field.h"
 #include "tools/analysis/analyzers/replies.h"
 #include "tools/analysis/analyzers/socket-calls.h"
 
@@ -10,7 +11,7 @@ static uint64_t bytes_moved(const struct event *event)
 {
 	int64_t result = event_number(event, FIELD_RESULT);
 
-	if (result < 0)
+	if (result < 0 || event_is_unfinished(event))
 		return 0;
 	if (event->label->call[0] == 'e') /* eventfd_read and eventfd_write */
 		return sizeof(uint64_t);
@@ -47,9 +48,16 @@ static void add_bytes(struct targets *targets, struct description *description, 
 {
 	if (event->is_counted)
 		*(is_write ? &peer->sums.written_bytes : &peer->sums.read_bytes) += bytes;
-	if (bytes_moved(event)) {
+	description->is_read |= !is_write;
+	if (event_has_errno(event) || event_is_unfinished(event))
+		return;
+	if (bytes_moved(event) || description->kind == DATAGRAM_SOCKET) {
 		description->is_connecting = false;
+		socket_confirm(targets, description);
 		replies_note_transfer(targets, description, peer, event, is_write);
+	} else if (!is_write && description->requests.count &&
+		   rare_number(event, "count", rare_number(event, "len", 1))) {
+		replies_note_end(targets, description, event);
 	}
 }
 
@@ -69,9 +77,12 @@ void transfer_handle_call(struct targets *targets, const struct event *event,
 		description->message_bytes < bytes ? description->message_bytes : bytes;
 
 	target_add_call(targets, peer, event);
-	socket_check_connection(description, event);
+	socket_check_connection(targets, description, event);
 	add_time(peer, event, is_write);
 	description->message_bytes -= in_messages;
+	/* The result is then the datagram's whole length, of which the rest is dropped. */
+	if (flags & MSG_TRUNC && bytes > (uint64_t)rare_number(event, "len", -1))
+		bytes = rare_number(event, "len", -1);
 	/* The error queue gives back what the program itself has sent. */
 	if (!(flags & MSG_ERRQUEUE) && (!in_messages || bytes > in_messages))
 		add_bytes(targets, description, peer, event, is_write,
@@ -82,7 +93,7 @@ void transfer_handle_message(struct targets *targets, const struct event *event,
 {
 	struct description *socket = description_of_field(targets, event, FIELD_FD);
 
-	if (event->is_counted)
+	if (event->is_counted || event->time < targets->analysis->begin)
 		socket->message_bytes += bytes_moved(event);
 	add_bytes(targets, socket, peer_of(targets, socket, event, is_write), event, is_write,
 		  bytes_moved(event));
@@ -109,6 +120,7 @@ void transfer_handle_copy(struct targets *targets, const struct event *event,
 		target_add_time(other, event);
 		if (!input->id.protocol == !output->id.protocol) {
 			other->sums.repeated_calls++;
+			other->sums.unfinished -= event_is_unfinished(event);
 			other->sums.repeated_ns += call_time(event);
 		}
 	}

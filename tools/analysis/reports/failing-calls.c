@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "tools/analysis/analyzers/failure.h"
+#include "tools/analysis/analyzers/rare-field.h"
 
 static uint64_t key_of_descriptor(const struct event *event)
 {
@@ -39,6 +40,7 @@ static struct failed_call describe(struct analysis *analysis, const struct event
 				      .error = error,
 				      .reason = event_text(event, FIELD_ERROR_TEXT),
 				      .path = event_text(event, FIELD_PATH),
+				      .new_path = rare_text(event, "newpath"),
 				      .thread = event->thread,
 				      .stack = event_stack(event),
 				      .time = event->time,
@@ -52,6 +54,7 @@ static struct failed_call describe(struct analysis *analysis, const struct event
 	}
 	failed.call = analysis_intern(analysis, failed.call);
 	failed.path = failed.path ? analysis_intern(analysis, failed.path) : NULL;
+	failed.new_path = failed.new_path ? analysis_intern(analysis, failed.new_path) : NULL;
 	failed.reason = failed.reason ? analysis_intern(analysis, failed.reason) : NULL;
 	return failed;
 }
@@ -63,7 +66,8 @@ static void add_to_last(struct failed_call *last, struct failed_call failed)
 
 	while (at < LAST_FAILURES - 1 &&
 	       !(last[at].call == failed.call && last[at].error == failed.error &&
-		 last[at].path == failed.path && last[at].thread == failed.thread))
+		 last[at].path == failed.path && last[at].new_path == failed.new_path &&
+		 last[at].thread == failed.thread))
 		at++;
 	memmove(last + 1, last, at * sizeof(*last));
 	*last = failed;
@@ -80,7 +84,8 @@ void failing_calls_follow(struct failing_calls *calls, struct analysis *analysis
 	if (!event->label->call || event->class->role == SPAN_BEGIN)
 		return;
 	connecting_to = follow_connect(calls, analysis, event);
-	error = event->is_counted ? event_failure(event) : 0;
+	timeouts_follow(&calls->timeouts, event);
+	error = event->is_counted ? timeouts_failure(&calls->timeouts, event) : 0;
 	if (!error)
 		return;
 	failed = describe(analysis, event, error, connecting_to);
@@ -98,6 +103,8 @@ static void add_row(struct report *report, struct table *table, uint64_t number,
 	/* The loader's text names the file too, which may be one that the library needs. */
 	const char *subject = failed->reason ? failed->reason : failed->path;
 
+	if (subject && failed->new_path)
+		subject = report_format(report, "%s -> %s", subject, failed->new_path);
 	TABLE_ADD(report, table, { number }, { .text = failed->call },
 		  { .text = failure_name(report, failed->error) }, { .text = reason },
 		  { .thread = failed->thread }, { .text = failed->path }, { .text = subject },
@@ -141,4 +148,5 @@ void failing_calls_free(struct failing_calls *calls)
 {
 	dictionary_free(&calls->by_error);
 	map_free(&calls->connecting);
+	map_free(&calls->timeouts.sockets);
 }

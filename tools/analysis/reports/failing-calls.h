@@ -2,6 +2,7 @@
 #ifndef LTTCTF_ANALYSIS_REPORTS_FAILING_CALLS_H
 #define LTTCTF_ANALYSIS_REPORTS_FAILING_CALLS_H
 
+#include "tools/analysis/analyzers/timeouts.h"
 #include "tools/analysis/tables/report.h"
 
 #define LAST_FAILURES 20
@@ -11,6 +12,7 @@ struct failed_call {
 	int error;
 	const char *reason;
 	const char *path;
+	const char *new_path; /* of a rename or a link */
 	const struct thread *thread;
 	const struct stack *stack;
 	int64_t time;
@@ -21,6 +23,7 @@ struct failed_call {
 struct failing_calls {
 	struct dictionary by_error;
 	struct failed_call last[LAST_FAILURES]; /* the latest first, and no two alike */
+	struct timeouts timeouts;
 	struct map connecting; /* addresses, by process and descriptor */
 };
 

@@ -62,21 +62,29 @@ static void write_failures(const struct targets *targets, struct report *report,
 		{ "call", "CALL", CELL_TEXT },
 		{ "error", "ERROR", CELL_TEXT },
 		{ "reason", NULL, CELL_TEXT },
-		{ of_sockets ? "name" : "path", of_sockets ? "PEER" : "PATH", CELL_TEXT },
+		{ of_sockets ? "name" : "on", of_sockets ? "PEER" : "PATH", CELL_TEXT },
 		{ "stack", "FIRST AT", CELL_STACK },
+		{ of_sockets ? NULL : "path", NULL, CELL_TEXT },
+		{ "new_path", NULL, CELL_TEXT },
 		{ 0 },
 	};
 	const struct column *kept = arena_copy(&report->arena, columns, sizeof(columns));
 	struct table *table = report_table(report, "failures", "Failures", kept);
 
 	FOR_EACH_VALUE(const struct failure, failure, &targets->failures) {
+		const char *name;
+
 		if (!failure->count || !failure->target->id.protocol == of_sockets)
 			continue;
+		name = describe(report, &failure->target->id);
 		TABLE_ADD(report, table, { failure->count }, { .text = failure->call },
 			  { .text = failure_name(report, failure->error) },
 			  { .text = failure_reason(failure->error) },
-			  { .text = describe(report, &failure->target->id) },
-			  { .stack = failure->first_stack });
+			  { .text = failure->new_path ? report_format(report, "%s -> %s", name,
+								      failure->new_path) :
+							name },
+			  { .stack = failure->first_stack }, { .text = name },
+			  { .text = failure->new_path });
 	}
 	table_sort(report, table);
 }
@@ -122,6 +130,53 @@ static void add_peer(struct report *report, struct table *table, const struct ta
 		  { .text = describe(report, &peer->id) });
 }
 
+static bool is_cut_copy(const struct analysis *analysis)
+{
+	FOR_EACH_VALUE(const struct ctf_selection, copy, &analysis->facts.selections) {
+		if (copy->has_range)
+			return true;
+	}
+	return false;
+}
+
+/* A cut leaves out nothing between the calls that it keeps. */
+static bool has_every_call(const struct report *report)
+{
+	const struct shortfall *shortfall = &report->shortfall;
+
+	return shortfall->is_known && !shortfall->unchosen.count &&
+	       shortfall->reasons.count == is_cut_copy(report->analysis);
+}
+
+static void note_unnamed(const struct targets *targets, struct report *report)
+{
+	if (targets->assumed)
+		report_note(
+			report,
+			"The trace does not show what children had behind %s, so the parent's file or peer of the same number is assumed. That is wrong where posix_spawn or popen redirected it.",
+			report_count(report, targets->assumed, "descriptor", "descriptors"));
+	if (targets->has_undescribed)
+		report_note(
+			report,
+			"Some descriptors are known only by their number or their peer, because the program had a seccomp filter or no /proc. For a container's filter, record with LTTCTF_TRUST_SECCOMP=1.");
+	if (is_cut_copy(targets->analysis))
+		report_note(
+			report,
+			"This copy may lack earlier opens, connects and changes of directory. A descriptor from before it is then known only by its number, and a socket may be listed under files. Give --begin to a report on the original instead.");
+}
+
+static const char *headline_if_empty(struct report *report, const char *what, const char *patterns)
+{
+	const struct analysis *analysis = report->analysis;
+
+	if (analysis->begin != INT64_MIN || analysis->is_cut_at_end ||
+	    analysis->selection->filter.count || is_cut_copy(analysis))
+		return report_format(report, "This part of the trace shows no calls on %s.", what);
+	return report_format(report,
+			     "The trace has no calls on %s. To see them, record with -e %s.", what,
+			     patterns);
+}
+
 /* Returns the sums, in which a copy counts once. */
 static struct target_sums write_targets(struct targets *targets, struct report *report,
 					bool of_sockets)
@@ -131,7 +186,7 @@ static struct target_sums write_targets(struct targets *targets, struct report *
 	struct target_sums sum = { 0 };
 
 	replies_finish(targets);
-	targets_merge(targets);
+	targets_merge(targets, has_every_call(report));
 	FOR_EACH_VALUE(const struct target, target, &targets->all) {
 		const struct target_sums *sums = &target->sums;
 
@@ -147,11 +202,13 @@ static struct target_sums write_targets(struct targets *targets, struct report *
 	report_total(report, "time_ns", sum.ns);
 	report_total(report, "calls", sum.calls);
 	report_total(report, "failures", sum.failures);
-	if (targets->assumed)
+	report_total(report, "unfinished", sum.unfinished);
+	if (sum.unfinished)
 		report_note(
 			report,
-			"The trace does not show what children had behind %s, so the parent's file or peer of the same number is assumed. That is wrong where posix_spawn or popen redirected it.",
-			report_count(report, targets->assumed, "descriptor", "descriptors"));
+			"%s not returned. Each counts until its thread, the recording or the range ended.",
+			report_count(report, sum.unfinished, "call had", "calls had"));
+	note_unnamed(targets, report);
 	return sum;
 }
 
@@ -166,7 +223,7 @@ static void write_files(void *state, struct report *report)
 	report_total(report, "read_ns", sum.read_ns);
 	report_total(report, "write_ns", sum.write_ns);
 	report_total(report, "sync_ns", sum.sync_ns);
-	report->headline = "The trace has no calls on files. To see them, record with -e @files.";
+	report->headline = headline_if_empty(report, "files", "@files");
 	if (sum.calls)
 		report->headline = report_format(
 			report, "%s read and %s written, in %s that took %s; %s.",
@@ -187,6 +244,22 @@ static void write_net(void *state, struct report *report)
 	report_total(report, "received_bytes", sum.read_bytes);
 	report_total(report, "sent_bytes", sum.written_bytes);
 	report_total(report, "reply_ns", sum.reply_ns);
+	report_total(report, "unconfirmed_connections", targets->unconfirmed);
+	if (targets->unconfirmed)
+		report_note(
+			report,
+			"The trace does not show whether %s succeeded after EINPROGRESS. Each counts as a connection, but may have been refused.",
+			report_count(report, targets->unconfirmed, "connect", "connects"));
+	if (targets->unmatched_requests)
+		report_note(
+			report,
+			"The time to a reply is unknown for %s, because the program asked several peers on one socket and not who answered.",
+			report_count(report, targets->unmatched_requests, "send", "sends"));
+	if (targets->cut_requests)
+		report_note(
+			report,
+			"The end of the range cut short the wait for %s. Each counts as unanswered until then, but may have had a reply later.",
+			report_count(report, targets->cut_requests, "reply", "replies"));
 	if (targets->lacks_socket_errors)
 		report_note(
 			report,
@@ -195,8 +268,7 @@ static void write_net(void *state, struct report *report)
 		report_note_if_unsure(
 			report,
 			"The trace has no read, write or close. If those were not recorded, their bytes are missing; record with -e @net,@files.");
-	report->headline =
-		"The trace has no calls on sockets. To see them, record with -e @net,@files.";
+	report->headline = headline_if_empty(report, "sockets", "@net,@files");
 	if (sum.calls)
 		report->headline = report_format(
 			report, "%s received and %s sent, over %s, in %s that took %s; %s.",
