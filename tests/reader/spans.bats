@@ -144,12 +144,12 @@ a:outer(...)'
 
 @test "in any range, print, convert and report latency find the spans that overlap it" {
 	local seed range
-	for seed in 1 2 3; do
+	for seed in 1 2 3 4 5 6 7; do
 		rm -rf trace cut
 		random_chunks "$seed"
-		range=(--begin "+$((seed * 200))ns" --end "+$((seed * 200 + 130))ns")
+		range=(--begin "+$((seed * 100))ns" --end "+$((seed * 100 + 130))ns")
 		"$LTTCTF" print trace | sed -nE 's/^[0:]*\.0*([0-9]+) .*\(id=([0-9]+),.* <([0-9]+) ns>$/\2 \3 \1/p' |
-			awk -v from=$((seed * 200)) '$3 <= from + 130 && $3 + $2 >= from { print $1, $2 }' | sort -n >expected
+			awk -v from=$((seed * 100)) '$3 <= from + 130 && $3 + $2 >= from { print $1, $2 }' | sort -n >expected
 		(($(wc -l <expected) > 15))
 		printed_spans trace "${range[@]}" | diff expected -
 		reported_spans trace "${range[@]}" | diff expected -

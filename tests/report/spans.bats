@@ -36,7 +36,6 @@ reported_spans() {
 
 # "TRACK DEPTH ID NANOSECONDS" for each slice, as Perfetto pairs them: by time, on each track.
 perfetto_slices() {
-	need_command protoc
 	"$LTTCTF" export "$@" --format perfetto |
 		protoc --proto_path="$SOURCE/tests/report" --decode=Trace perfetto.proto | python3 -c '
 import collections, re, sys
@@ -204,6 +203,7 @@ assert_ends_where_left() {
 	"$LTTCTF" export trace "${range[@]}" -o page.html
 	assert_matches "$(<page.html)" '"offset":100000000,"duration":100000000,'
 	assert_matches "$(<page.html)" "\[0,0,0,-[0-9]+,${whole% *},"
+	need_command protoc
 	assert_equal "$(perfetto_slices trace "${range[@]}" -e app:stall | cut -d ' ' -f 4)" "${whole% *}"
 }
 

@@ -57,7 +57,7 @@ const char *choices_advice(const char *report)
 static void add_option(struct buffer *out, const char *name, const char *value)
 {
 	char *word = value ? quote_for_shell(value) : NULL;
-	char *option = xformat("%s%s%s%s%s", out->size ? " " : "", name[1] ? "--" : "-", name,
+	char *option = xformat("%s%s%s%s%s", out->size ? " " : "", strlen(name) > 1 ? "--" : "-", name,
 			       word ? " " : "", word ?: "");
 
 	buffer_add_text(out, option);

@@ -59,10 +59,19 @@ static void say_losses(const struct ctf_loss *loss)
 		    plural(loss->overwritten, "event was", "events were"));
 }
 
-/* JSON is of single events, each in the range, unless the filter asks about whole spans. */
-static bool shows_whole_spans(const struct trace_input *input)
+static struct ctf_range range_to_read(struct trace_input *input)
 {
-	return !input->wants_json || filter_has_op(&input->selection.filter, LTTCTF_OP_DURATION);
+	struct selection *selection = &input->selection;
+	struct ctf_range range;
+
+	/* JSON is of single events, each in the range, unless the filter asks about whole spans. */
+	if (input->wants_json && !filter_has_op(&selection->filter, LTTCTF_OP_DURATION))
+		return input->range;
+	range = selection_look_ahead(selection, &input->set, input->range);
+	/* The text pairs spans again, and must see what the first pass saw to pair them alike. */
+	if (selection->spans.is_marking)
+		range.begin = INT64_MIN;
+	return range;
 }
 
 static int print_events(void *context, struct trace_input *input)
@@ -78,10 +87,7 @@ static int print_events(void *context, struct trace_input *input)
 
 	text_printer_start(&printer, &lines, &input->selection, &input->set, request->has_colour);
 	printer.stacks = &request->stacks;
-	ctf_merge_start(&merge, &input->set,
-			shows_whole_spans(input) ?
-				selection_look_ahead(&input->selection, &input->set, input->range) :
-				input->range);
+	ctf_merge_start(&merge, &input->set, range_to_read(input));
 	while (!lines.error && (item = ctf_merge_next(&merge))) {
 		bool is_taken = input->wants_json ? selection_takes(&input->selection, item) :
 						    text_print(&printer, item);
