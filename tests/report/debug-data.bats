@@ -318,3 +318,31 @@ serve() {
 	assert_frames '? < ?'
 	assert_warned 'the servers in DEBUGINFOD_URLS cannot be used'
 }
+
+@test "a server that answers with an error gets a warning" {
+	build -s
+	record_leak
+	start_server
+	touch served/broken
+	assert_frames '? < ?'
+	assert_contains "$(query '.warnings[]')" 'answered with HTTP status 503'
+}
+
+@test "a truncated debug file is named, whether it is linked, in a directory or downloaded" {
+	build
+	split_off --add-gnu-debuglink=lines.dbg
+	record_leak
+	id=$(build_id program)
+	truncate -s -100 lines.dbg
+	assert_frames '? < ?'
+	assert_warned 'lines.dbg is truncated'
+	mkdir root
+	mv lines.dbg root/program.debug
+	assert_frames '? < ?' --symbols root
+	assert_warned 'program.debug is truncated' --symbols root
+	start_server
+	mkdir -p "served/buildid/$id"
+	mv root/program.debug "served/buildid/$id/debuginfo"
+	assert_frames '? < ?'
+	assert_warned 'debuginfo is truncated'
+}

@@ -9,7 +9,10 @@ class Handler(http.server.SimpleHTTPRequestHandler):
     def do_GET(self) -> None:
         if os.path.exists("slow") and os.path.exists(self.translate_path(self.path)):
             time.sleep(2.5)
-        super().do_GET()
+        if os.path.exists("broken"):
+            self.send_error(503)
+        else:
+            super().do_GET()
 
 
 server = http.server.HTTPServer(("127.0.0.1", 0), Handler)

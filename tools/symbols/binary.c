@@ -91,7 +91,10 @@ static void look_at(struct search *search, const char *path)
 			       "give --symbols a directory with a readable debug file");
 		return;
 	}
-	if (!was_tried(search, &status)) {
+	if (elf_file_is_truncated(elf)) {
+		refuse(search, path, "is truncated",
+		       "replace it with a whole copy, or delete it if debuginfod downloaded it");
+	} else if (!was_tried(search, &status)) {
 		if (is_same_build(search, path, elf,
 				  is_original ? &status.st_ctim : &status.st_mtim)) {
 			take_file(search, path, elf, &status);

@@ -1,6 +1,7 @@
 #include "tools/symbols/debuginfod.h"
 
 #include <errno.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "liblttctf/shared/clock.h"
@@ -10,12 +11,14 @@
 #include "tools/symbols/problems.h"
 
 #define SILENT_WAIT_NS LTTCTF_NS_PER_SECOND
+#define HTTP_NOT_FOUND 404
 
 /* From elfutils/debuginfod.h, so that the build does not need it. */
 typedef int progress_function(void *client, long done, long total);
 void *debuginfod_begin(void);
 void debuginfod_end(void *client);
 void debuginfod_set_progressfn(void *client, progress_function *function);
+void debuginfod_set_verbose_fd(void *client, int fd);
 int debuginfod_find_debuginfo(void *client, const char *build_id, int size, char **path);
 int debuginfod_find_executable(void *client, const char *build_id, int size, char **path);
 
@@ -74,20 +77,60 @@ static bool is_build_id(const char *text)
 	return length && length < BUILD_ID_TEXT_SIZE && !text[length];
 }
 
+/* The client returns ENOENT for every HTTP error. Only its log has the status, in curl's words. */
+static void note_http_errors(struct symbols *symbols, FILE *log)
+{
+	static const char words[] = "URL returned error: ";
+	char *line = NULL;
+	size_t capacity;
+
+	rewind(log);
+	while (getline(&line, &capacity, log) > 0) {
+		const char *found = strstr(line, words);
+		long status = found ? strtol(found + strlen(words), NULL, 10) : 0;
+
+		if (status && status != HTTP_NOT_FOUND)
+			note_problem(
+				symbols,
+				"a server in DEBUGINFOD_URLS answered with HTTP status %ld, so frames may lack names and lines; once it works, empty debuginfod's cache, which remembers the failure",
+				status);
+	}
+	free(line);
+}
+
+/* NULL if the user wants the log on standard error. */
+static FILE *start_log(void *client)
+{
+	int fd = getenv("DEBUGINFOD_VERBOSE") ? -1 : memfd_create("debuginfod", MFD_CLOEXEC);
+
+	if (fd < 0)
+		return NULL;
+	FROM(DEBUGINFOD, debuginfod_set_verbose_fd)(client, fd);
+	return must_have(fdopen(fd, "r"));
+}
+
 char *debuginfod_fetch(const struct module *module, enum debuginfod_file kind, const char *build_id)
 {
 	void *client = is_build_id(build_id) ? client_of(module->symbols) : NULL;
 	char *path = NULL;
+	FILE *log;
 	int result;
 
 	if (!client)
 		return NULL;
+	log = start_log(client);
 	download.name = module->name;
 	download.start_ns = lttctf_monotonic_ns();
 	if (kind == DEBUGINFOD_BINARY)
 		result = FROM(DEBUGINFOD, debuginfod_find_executable)(client, build_id, 0, &path);
 	else
 		result = FROM(DEBUGINFOD, debuginfod_find_debuginfo)(client, build_id, 0, &path);
+	if (log) {
+		if (result == -ENOENT)
+			note_http_errors(module->symbols, log);
+		FROM(DEBUGINFOD, debuginfod_set_verbose_fd)(client, -1);
+		fclose(log);
+	}
 	if (result >= 0) {
 		close(result);
 		return path;

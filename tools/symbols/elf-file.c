@@ -54,6 +54,21 @@ Elf *elf_file_unpack(Elf_Scn *section)
 	return NULL;
 }
 
+/* The section headers come last, and libelf takes a file that has lost them for one without any. */
+bool elf_file_is_truncated(Elf *elf)
+{
+	size_t size = 0;
+	const char *bytes = dw.elf_rawfile(elf, &size);
+	Elf64_Ehdr header;
+
+	if (!bytes || size < sizeof(header))
+		return true;
+	memcpy(&header, bytes, sizeof(header));
+	return header.e_ident[EI_CLASS] == ELFCLASS64 &&
+	       (header.e_shoff > size ||
+		(size_t)header.e_shnum * header.e_shentsize > size - header.e_shoff);
+}
+
 Elf_Scn *elf_file_section(Elf *elf, const char *name)
 {
 	GElf_Shdr header;

@@ -16,6 +16,8 @@
  */
 Elf *elf_file_open(const char *path, struct stat *status, Dwarf **dwarf);
 
+bool elf_file_is_truncated(Elf *elf);
+
 /* The file that is packed in a .gnu_debugdata section (MiniDebugInfo), or NULL. */
 Elf *elf_file_unpack(Elf_Scn *section);
 
