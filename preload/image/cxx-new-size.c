@@ -40,6 +40,9 @@ static void *plain_new(size_t size, size_t unused)
 
 static void *aligned_new(size_t size, size_t alignment)
 {
+	/* A bad alignment throws before any allocation, which would leave the padding set. */
+	if (!alignment || alignment & (alignment - 1))
+		return real[ALIGNED](size, alignment);
 	return padded_new(real[ALIGNED], size, alignment);
 }
 

@@ -90,10 +90,10 @@ assert_only_given_blocks_leak() {
 	assert_only_given_blocks_leak
 }
 
-@test "that holds without the debug data of libc and the loader" {
+# Copies libc and the loader here without their debug data. $stripped links a program to them.
+strip_libc() {
 	local loader library
 
-	compile program libc-heap.c -O2 -w
 	loader=$(readelf -l program | sed -n 's/.*interpreter: \(.*\)]/\1/p')
 	for library in "$loader" "$(cc -print-file-name=libc.so.6)"; do
 		objcopy -S -R .gnu_debuglink -R .gnu_debugdata "$library" "${library##*/}"
@@ -102,10 +102,49 @@ assert_only_given_blocks_leak() {
 		printf XXXX | dd of=id bs=1 seek=16 conv=notrunc status=none
 		objcopy --update-section .note.gnu.build-id=id "${library##*/}"
 	done
-	compile program libc-heap.c -O2 -w "-Wl,-rpath,$PWD,--dynamic-linker,$PWD/${loader##*/}"
+	stripped=-Wl,-rpath,$PWD,--dynamic-linker,$PWD/${loader##*/}
+}
+
+@test "that holds without the debug data of libc and the loader" {
+	compile program libc-heap.c -O2 -w
+	strip_libc
+	compile program libc-heap.c -O2 -w "$stripped"
 	assert_only_given_blocks_leak
 	assert_query '[.runtime[].stack[0] | select(.module | test("/(libc|ld-)"))] |
 		any(.function == null) and all(.file == null)' true
+}
+
+@test "a callback that ends in a tail call leaks as much as one that keeps its frame" {
+	local call expected linking
+
+	compile framed callbacks.c -O2 -w -fno-optimize-sibling-calls
+	compile program callbacks.c -O2 -w
+	cp program usual
+	strip_libc
+	compile program callbacks.c -O2 -w "$stripped"
+	for call in malloc strdup regcomp fopen tzset; do
+		CALL=$call report leaks -- ./framed
+		expected=$(query "$TOTALS")
+		[[ $call != malloc ]] || assert_equal "$expected" '1000 10'
+		[[ $call != tzset ]] || assert_equal "$expected" '0 0'
+		for linking in usual program; do
+			CALL=$call report leaks -- "./$linking"
+			assert_query "$TOTALS" "$expected"
+		done
+	done
+}
+
+@test "so does a library's constructor or destructor, which the loader calls" {
+	[[ $(uname -m) == x86_64 ]] || skip "the program is written for x86-64"
+	echo '#include <cstdlib>
+		[[gnu::constructor]] static void first() { malloc(100); }
+		[[gnu::constructor]] static void second() { operator new(20); }
+		[[gnu::destructor]] static void last() { malloc(3); }' |
+		c++ -x c++ - -O2 -w -fno-builtin -fno-allocation-dce -shared -fPIC -o libtail.so
+	echo 'int main(void) { return 0; }' |
+		cc -x c - -o program -Wl,--no-as-needed -L. -ltail "-Wl,-rpath,$PWD"
+	report leaks -- ./program
+	assert_query "$TOTALS" '123 3'
 }
 
 @test "a report that cannot tell libc's blocks from the program's says so" {
@@ -128,7 +167,7 @@ assert_only_given_blocks_leak() {
 }
 
 @test "new has the size that was asked for, also in a library that is loaded later" {
-	local binding sizes=(0 0 1 100 101 102 103 4096)
+	local binding sizes=(0 0 1 100 101 102 103 256 4096)
 
 	for binding in lazy now; do
 		compile program new-sizes.cpp -std=c++17 "-Wl,-z,$binding"

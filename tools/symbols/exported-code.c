@@ -4,6 +4,8 @@
 
 /* Exported functions reach their real code within this many jumps. */
 #define MAX_JUMPS 4
+/* The bytes of a call through a register, if read as a distance, give a larger one. */
+#define MAX_CALL_DISTANCE (64 << 20)
 
 struct function_start {
 	uint64_t address;
@@ -15,18 +17,6 @@ struct unwind_index {
 	uint8_t encodings[4];
 	int32_t frames;
 	uint32_t count;
-};
-
-struct section {
-	const unsigned char *bytes;
-	uint64_t address;
-	size_t size;
-};
-
-struct reading {
-	struct exported_code *code;
-	struct section text;
-	bool is_arm;
 };
 
 static struct section read_section(Elf_Scn *section)
@@ -104,26 +94,26 @@ static int64_t jump_distance(const unsigned char *bytes, size_t left, bool is_ar
 	return 0;
 }
 
-static void mark(const struct reading *reading, uint64_t start, unsigned int class, int jumps_left)
+static void mark(const struct exported_code *code, uint64_t start, unsigned int class,
+		 int jumps_left)
 {
-	struct function_start *function = function_at(reading->code, start);
-	const struct section *text = &reading->text;
+	struct function_start *function = function_at(code, start);
+	const struct section *text = &code->text;
 	uint64_t end = text->address + text->size;
 
 	if (!function || function->address != start ||
 	    (function->class && function->class <= class))
 		return;
 	function->class = class;
-	if (function + 1 < reading->code->functions + reading->code->count &&
-	    function[1].address < end)
+	if (function + 1 < code->functions + code->count && function[1].address < end)
 		end = function[1].address;
 	for (uint64_t at = start; jumps_left && at >= text->address && at < end;
-	     at += reading->is_arm ? 4 : 1) {
-		int64_t distance = jump_distance(text->bytes + (at - text->address), end - at,
-						 reading->is_arm);
+	     at += code->is_arm ? 4 : 1) {
+		int64_t distance =
+			jump_distance(text->bytes + (at - text->address), end - at, code->is_arm);
 
 		if (distance)
-			mark(reading, at + distance, class, jumps_left - 1);
+			mark(code, at + distance, class, jumps_left - 1);
 	}
 }
 
@@ -131,21 +121,21 @@ static void mark_exports(struct exported_code *code, Elf *elf, export_classifier
 {
 	Elf_Scn *section = elf_file_section(elf, ".dynsym");
 	Elf_Data *symbols = section ? dw.elf_getdata(section, NULL) : NULL;
-	struct reading reading = { code, .text = read_section(elf_file_section(elf, ".text")) };
 	const char *file = dw.elf_rawfile(elf, NULL);
 	GElf_Shdr header;
 	GElf_Sym symbol;
 
 	if (!symbols || !file || !dw.gelf_getshdr(section, &header))
 		return;
-	reading.is_arm = (unsigned char)file[offsetof(Elf64_Ehdr, e_machine)] == EM_AARCH64;
+	code->text = read_section(elf_file_section(elf, ".text"));
+	code->is_arm = (unsigned char)file[offsetof(Elf64_Ehdr, e_machine)] == EM_AARCH64;
 	for (int i = 0; dw.gelf_getsym(symbols, i, &symbol); i++) {
 		const char *name = dw.elf_strptr(elf, header.sh_link, symbol.st_name);
 		unsigned int class =
 			name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC ? classify(name) : 0;
 
 		if (class)
-			mark(&reading, symbol.st_value, class, MAX_JUMPS);
+			mark(code, symbol.st_value, class, MAX_JUMPS);
 	}
 }
 
@@ -168,6 +158,23 @@ unsigned int exported_code_class(const struct exported_code *code, uint64_t addr
 	const struct function_start *function = function_at(code, address);
 
 	return function ? function->class : 0;
+}
+
+bool exported_code_may_call_back(const struct exported_code *code, uint64_t address)
+{
+	const size_t longest_call = 6;
+	uint64_t offset = address - code->text.address;
+	const unsigned char *end;
+
+	if (offset >= code->text.size || offset + 1 < longest_call)
+		return false;
+	/* A frame's address is the last byte of its call. */
+	end = code->text.bytes + offset + 1;
+	if (code->is_arm)
+		return (uint32_t)word_at(end - 4) >> 26 != 0x25; /* bl */
+	/* A call by distance, or through a slot at a distance; either stays within the library. */
+	return (end[-5] != 0xe8 && (end[-6] != 0xff || end[-5] != 0x15)) ||
+	       llabs(word_at(end - 4)) > MAX_CALL_DISTANCE;
 }
 
 void exported_code_free(struct exported_code *code)

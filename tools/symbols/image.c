@@ -118,7 +118,16 @@ static const struct stack *make_stack(struct image *image, const struct ctf_item
 	count = is_truncated ? count : count_without_startup(locations, count);
 	stack = dictionary_get(&image->symbols->stacks, locations,
 			       count * sizeof(void *) + is_truncated, sizeof(*stack));
-	*stack = (struct stack){ (const void *)dictionary_key(stack), count, is_truncated };
+	*stack = (struct stack){ (const void *)dictionary_key(stack), count, is_truncated,
+				 stack->whole };
+	if (!stack->whole && count < frames->count &&
+	    location_is_in(locations[count - 1], "libc.so")) {
+		struct arena *arena = &image->symbols->arena;
+		struct stack whole = { arena_copy(arena, locations, frames->count * sizeof(void *)),
+				       .count = frames->count };
+
+		stack->whole = arena_copy(arena, &whole, sizeof(whole));
+	}
 	free(locations);
 	return stack;
 }

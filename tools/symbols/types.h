@@ -52,6 +52,8 @@ struct stack {
 	struct location *const *locations;
 	size_t count;
 	bool is_truncated;
+	/* With those frames, if it ends in libc and so may have lost one too many; or NULL. */
+	const struct stack *whole;
 };
 
 #endif

@@ -3,6 +3,9 @@
  * program. Valgrind has libc free its own at the exit, which would not be safe in a program whose
  * threads still run. So this goes by the stack: whatever libc allocates is its own, unless the
  * program called one of the few functions that give out memory.
+ *
+ * A callback that ends in a tail call leaves no frame, so the program's call may be in the middle
+ * of libc's frames. It shows as a call through a pointer that arrives at such a function.
  */
 #include "tools/analysis/analyzers/heap-owners.h"
 
@@ -38,6 +41,7 @@ static const struct rule {
 	  "@(_IO_?(w)doallocbuf|_IO_file_doallocate|_IO_default_pbackfail|__nss_*|__resolv_*|get*_r)" },
 	{ KEEPS, 0,
 	  "@(?(__)mb*|wc@(s|r)*to@(mb|mbs)|btowc|wctob|fnmatch|fwide|*gettext|setenv|strerror_*)" },
+	{ KEEPS, 0, "__libc_allocate_once_slow" },
 	{ GROWS_PROGRAMS_BLOCK, 1,
 	  "@(_IO_?(w)str_@(overflow|seekoff)|_obstack_@(begin*|newchunk))" },
 	{ GIVES, 1, "@(new|dup)locale" },
@@ -79,13 +83,14 @@ static bool is_in_loader(const struct location *location)
 	return location_is_in(location, "ld-");
 }
 
-static const struct exported_code *code_of(struct heap_owners *owners, struct module *libc)
+static const struct exported_code *code_of(struct heap_owners *owners, struct module *module)
 {
 	size_t known = owners->code.count;
-	struct exported_code *code = DICTIONARY_GET(&owners->code, struct exported_code, KEY(libc));
+	struct exported_code *code =
+		DICTIONARY_GET(&owners->code, struct exported_code, KEY(module));
 
 	if (owners->code.count > known)
-		exported_code_read(code, libc, rule_named);
+		exported_code_read(code, module, rule_named);
 	return code;
 }
 
@@ -96,7 +101,6 @@ static const struct rule *rule_at(struct heap_owners *owners, const struct locat
 	return &rules[exported_code_class(code_of(owners, location->module), location->address)];
 }
 
-/* The frames between the program's call and the allocator. */
 static size_t depth_in_runtime(const struct stack *stack)
 {
 	size_t depth = 0;
@@ -105,6 +109,40 @@ static size_t depth_in_runtime(const struct stack *stack)
 	       (is_in_libc(stack->locations[depth]) || is_in_loader(stack->locations[depth])))
 		depth++;
 	return depth;
+}
+
+static bool is_called_by_program(struct heap_owners *owners, const struct stack *stack,
+				 size_t depth)
+{
+	const struct location *caller = stack->locations[depth];
+	const struct exported_code *code = code_of(owners, caller->module);
+	enum role role;
+
+	if (!exported_code_may_call_back(code, caller->address) ||
+	    rule_at(owners, caller)->role == KEEPS)
+		return false;
+	/* On AArch64 the loader's own calls of the allocator look the same. */
+	if (!depth)
+		return !code->is_arm || is_in_libc(caller);
+	role = rule_at(owners, stack->locations[depth - 1])->role;
+	return role == GIVES || role == GIVES_ADDRESSES || role == OPENS_LIBRARY;
+}
+
+/* The frames between the program's call and the allocator. */
+static size_t depth_of_call(struct heap_owners *owners, const struct stack *stack)
+{
+	size_t limit = depth_in_runtime(stack);
+	size_t depth = 0;
+
+	while (depth < limit && !is_called_by_program(owners, stack, depth))
+		depth++;
+	return depth;
+}
+
+/* NULL if it has none. */
+static const struct stack *stack_of(const struct leak *leak)
+{
+	return leak->stack && leak->stack->whole ? leak->stack->whole : leak->stack;
 }
 
 static bool is_named(struct location *location, const char *name)
@@ -118,10 +156,15 @@ static bool is_named(struct location *location, const char *name)
 static bool is_exception_reserve(const struct stack *stack)
 {
 	size_t at = 0;
+	const char *name;
 
 	while (at < stack->count && location_is_in(stack->locations[at], "libstdc++.so"))
 		at++;
-	return at && at < stack->count && is_in_loader(stack->locations[at]);
+	if (!at || at == stack->count || !is_in_loader(stack->locations[at]))
+		return false;
+	/* Another library's constructor may end in a tail call of new. */
+	name = location_symbol(stack->locations[0], NULL);
+	return !name || fnmatch("operator new*", name, 0) != 0;
 }
 
 /* Whatever these modules do, they do for libc. */
@@ -137,7 +180,7 @@ static bool is_under_name_service(const struct stack *stack)
 /* The place where the program called dlopen(), if the block is from that call. */
 static const struct location *opening_call(struct heap_owners *owners, const struct stack *stack)
 {
-	size_t depth = depth_in_runtime(stack);
+	size_t depth = depth_of_call(owners, stack);
 
 	if (!depth || depth == stack->count || !is_in_loader(stack->locations[0]) ||
 	    rule_at(owners, stack->locations[depth - 1])->role != OPENS_LIBRARY)
@@ -151,7 +194,7 @@ static const struct location *opening_call(struct heap_owners *owners, const str
  */
 static bool is_of_open_library(struct heap_owners *owners, const struct leak *leak)
 {
-	const struct stack *stack = leak->stack;
+	const struct stack *stack = stack_of(leak);
 	const struct location *call = opening_call(owners, stack);
 	size_t depth = 0;
 
@@ -166,7 +209,7 @@ static bool is_of_open_library(struct heap_owners *owners, const struct leak *le
 
 static bool is_given_out(struct heap_owners *owners, const struct leak *leak, size_t depth)
 {
-	struct location *const *frames = leak->stack->locations;
+	struct location *const *frames = stack_of(leak)->locations;
 	const struct rule *called = rule_at(owners, frames[depth - 1]);
 
 	if (rule_at(owners, frames[0])->role == GROWS_PROGRAMS_BLOCK)
@@ -180,9 +223,7 @@ static bool is_given_out(struct heap_owners *owners, const struct leak *leak, si
 	if (called->role == GIVES_ADDRESSES &&
 	    leak->amount.bytes / leak->amount.blocks > LARGEST_ADDRESS_RESULT)
 		return false;
-	/* A thread's function that ends with `return malloc(size)` leaves only libc's first frame.
-	 */
-	return depth <= called->depth || leak->stack->count == 1;
+	return depth <= called->depth;
 }
 
 void heap_owners_start(struct heap_owners *owners, const struct heaps *heaps)
@@ -190,7 +231,7 @@ void heap_owners_start(struct heap_owners *owners, const struct heaps *heaps)
 	*owners = (struct heap_owners){ 0 };
 	FOR_EACH_VALUE(const struct leak, leak, &heaps->leaks) {
 		const struct location *call = leak->stack && leak->is_from_calloc ?
-						      opening_call(owners, leak->stack) :
+						      opening_call(owners, stack_of(leak)) :
 						      NULL;
 
 		if (call)
@@ -200,8 +241,8 @@ void heap_owners_start(struct heap_owners *owners, const struct heaps *heaps)
 
 enum heap_owner heap_owner_of(struct heap_owners *owners, const struct leak *leak)
 {
-	const struct stack *stack = leak->stack;
-	size_t depth = stack ? depth_in_runtime(stack) : 0;
+	const struct stack *stack = stack_of(leak);
+	size_t depth = stack ? depth_of_call(owners, stack) : 0;
 
 	if (stack && (is_exception_reserve(stack) || is_under_name_service(stack)))
 		return OWNER_RUNTIME;
@@ -209,9 +250,10 @@ enum heap_owner heap_owner_of(struct heap_owners *owners, const struct leak *lea
 		return OWNER_PROGRAM;
 	if (depth == stack->count && stack->is_truncated)
 		return OWNER_UNKNOWN;
-	if (is_in_libc(stack->locations[depth - 1]) &&
-	    !code_of(owners, stack->locations[depth - 1]->module)->count)
-		return OWNER_UNKNOWN;
+	for (size_t i = 0; i < depth; i++) {
+		if (!code_of(owners, stack->locations[i]->module)->count)
+			return OWNER_UNKNOWN;
+	}
 	return is_given_out(owners, leak, depth) ? OWNER_PROGRAM : OWNER_RUNTIME;
 }
 

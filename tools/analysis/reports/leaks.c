@@ -81,7 +81,7 @@ static void write_leaks(void *state, struct report *report)
 	if (doubtful.blocks)
 		report_note(
 			report,
-			"Of that, %s may be what libc keeps for itself. To tell, record with a larger --stack-depth, or give --symbols a directory with the libc that ran.",
+			"Of that, %s may be what libc keeps for itself. To tell, record with a larger --stack-depth, or give --symbols a directory with the libc and the loader that ran.",
 			describe(report, doubtful));
 	if (kept.blocks)
 		report_note(
