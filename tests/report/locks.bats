@@ -153,6 +153,30 @@ KEPT='.holders[] | select(.caused_ns > 5e7) | "\(.lock) \(.thread.name) \(.waits
 	assert_contains "$(query '.notes[]')" 'does not say when 1 wait for a condition timed out'
 }
 
+@test "a cancelled wait is for the condition until the cancellation, and then for the mutex" {
+	local begin cancel regained
+
+	compile conditions conditions.cpp
+	report locks --keep-trace trace -- ./conditions cancel
+	begin=$(time_of -e libc:pthread_cond_wait_begin)
+	cancel=$(time_of -e libc:pthread_cancel)
+	regained=$(query '.locks[0].waited_ns')
+	assert_query '.holders[] | "\(.lock) \(.waits) \(at)"' "queue_lock 1 $(line conditions.cpp keep)"
+	assert_query "$regained >= 1e8 and .signals[0].waited_ns >= $((cancel - begin))" true
+	assert_query '.notes + .idle + .blocked | length' 0
+	rm -r trace
+	record -e @locks -- ./conditions cancel
+	report locks trace
+	assert_query '.signals[0].waited_ns >= 3e8' true
+	assert_contains "$(query '.notes[]')" '1 wait was cancelled'
+}
+
+@test "an inversion that may be hidden by many held locks gets a note" {
+	compile locks locks.c
+	report locks -- ./locks many
+	assert_contains "$(query '.notes[]')" 'held more than 16 locks'
+}
+
 @test "a woken thread that never regains its mutex is blocked, and can be deadlocked" {
 	compile conditions conditions.cpp
 	report locks -- ./conditions deadlock

@@ -109,6 +109,13 @@ int main(int, char **argv)
 		keep([] {});
 		ready.notify_one();
 		first.join();
+	} else if (way == "cancel") {
+		std::thread first = start("first", [](unique_lock &held) {
+			pthread_cond_wait(ready.native_handle(), held.mutex()->native_handle());
+		});
+
+		keep([&] { pthread_cancel(first.native_handle()); });
+		first.join();
 	} else if (way == "c11") {
 		use_c11();
 	} else {

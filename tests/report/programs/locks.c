@@ -193,6 +193,18 @@ static void reuse(void)
 	pthread_rwlock_rdlock(&room.rwlock);
 }
 
+static void invert_around_many(void)
+{
+	static pthread_mutex_t between[20];
+
+	pthread_mutex_lock(&first);
+	for (size_t i = 0; i < sizeof(between) / sizeof(*between); i++)
+		pthread_mutex_trylock(&between[i]);
+	pthread_mutex_lock(&second);
+	pthread_mutex_unlock(&first);
+	pthread_mutex_lock(&first);
+}
+
 int main(int argc, char **argv)
 {
 	if (argc < 2)
@@ -203,6 +215,8 @@ int main(int argc, char **argv)
 		keep_order();
 	else if (strcmp(argv[1], "outlive") == 0)
 		outlive();
+	else if (strcmp(argv[1], "many") == 0)
+		invert_around_many();
 	else if (strcmp(argv[1], "reuse") == 0)
 		reuse();
 	else

@@ -1,6 +1,6 @@
 /*
- * Finds when a wait for a condition variable became a wait for its mutex: at a signal, a broadcast
- * or the deadline. The call shows only its beginning and its end.
+ * Finds when a wait for a condition variable became a wait for its mutex: at a signal, a broadcast,
+ * the deadline or a cancellation. The call shows only its beginning and its end.
  *
  * A signal does not say whom it wakes, so it is given to the earliest sleeper, and handed on if
  * another thread turns out to have had it.
@@ -86,6 +86,8 @@ void condition_wait_open(struct lock_user *user, struct lock *condition, struct 
 	user->condition_wait = (struct condition_wait){ condition, mutex, .since = mutex->time,
 							.deadline = deadline };
 	move_to_list(user, &condition->sleeping, NULL);
+	if (user->cancel_time)
+		lock_wait_open(&user->condition_wait.after_cancel, mutex);
 	if (deadline == INT64_MAX)
 		return;
 	mutex->deadlines = xgrow(mutex->deadlines, &mutex->deadline_capacity,
@@ -163,13 +165,16 @@ void condition_wait_close(struct lock_user *user, enum wait_outcome outcome)
 				    &wait->after_deadline;
 	} else {
 		hand_on_signal(user, TAILQ_FIRST(&wait->condition->sleeping));
-		regaining = outcome == WAIT_TIMED_OUT ? &wait->after_deadline : NULL;
+		if (outcome != WAIT_FAILED)
+			regaining = outcome == WAIT_TIMED_OUT ? &wait->after_deadline :
+								&wait->after_cancel;
 	}
 	lock_wait_close(&user->wait, false);
 	if (regaining && regaining->lock && lock_wait_busy_ns(regaining))
 		lock_wait_move(&user->wait, regaining);
 	lock_wait_close(&wait->after_signal, false);
 	lock_wait_close(&wait->after_deadline, false);
+	lock_wait_close(&wait->after_cancel, false);
 	remove_deadline(wait);
 	move_to_list(user, NULL, NULL);
 	wait->condition = NULL;

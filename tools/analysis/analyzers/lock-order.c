@@ -1,8 +1,6 @@
 /* Finds cycles in the order in which locks are taken, as each new pair is seen. */
 #include "tools/analysis/analyzers/locks.h"
 
-/* The order is noted against this many of the latest holds; the earlier ones follow from theirs. */
-#define MAX_ORDERED_HOLDS 16
 #define MAX_SEARCH_STEPS 4096
 #define MAX_CYCLES 1000
 
@@ -83,4 +81,5 @@ void lock_order_add(struct locks *locks, const struct lock_user *user, struct lo
 		if (!is_shared || !hold->is_shared)
 			add_order(locks, hold, wanted, stack);
 	}
+	locks->has_unordered_holds |= hold != NULL;
 }

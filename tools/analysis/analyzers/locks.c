@@ -14,6 +14,7 @@ enum action {
 	BROADCAST,
 	INIT,
 	DESTROY,
+	CANCEL,
 	ACTIONS
 };
 
@@ -61,6 +62,7 @@ static int classify(const struct event_class *class)
 		  OPERATION(AWAIT_SIGNAL, CONDITION) },
 		{ "pthread_cond_signal cnd_signal", OPERATION(SIGNAL, CONDITION) },
 		{ "pthread_cond_broadcast cnd_broadcast", OPERATION(BROADCAST, CONDITION) },
+		{ "pthread_cancel", CANCEL },
 		{ 0 },
 	};
 
@@ -221,6 +223,52 @@ static void handle_condition_wait(struct locks *locks, const struct event *event
 		lock_acquire(locks, event, mutex, false);
 }
 
+/* The thread may have disabled cancellation, so only what it does next ends its wait. */
+static void handle_cancel(struct locks *locks, const struct event *event)
+{
+	struct thread **thread =
+		map_find(&event->process->thread_handles, event_number(event, FIELD_THREAD));
+	struct lock_user *user = thread ? lock_user_of(locks, *thread) : NULL;
+
+	if (!user || user->cancel_time)
+		return;
+	user->cancel_time = event->time;
+	if (user->condition_wait.condition) {
+		lock_advance(locks, user->condition_wait.mutex, event->time);
+		lock_wait_open(&user->condition_wait.after_cancel, user->condition_wait.mutex);
+	}
+}
+
+/* A cancelled wait has no end. The thread has its mutex again when its cleanup uses a lock. */
+static void end_cancelled_wait(struct locks *locks, const struct event *event, bool is_unlock)
+{
+	struct lock_user *user = lock_user_of(locks, event->thread);
+	struct lock *condition = user->condition_wait.condition;
+	struct lock *mutex = user->condition_wait.mutex;
+	struct span_state *span = event->thread->open.spans;
+	size_t depth = event->thread->open.depth;
+	struct event regaining = *event;
+
+	if (!condition ||
+	    (!user->cancel_time && !(is_unlock && lock_of(locks, event, MUTEX) == mutex)))
+		return;
+	while (depth && span[depth - 1].slots[SPAN_LOCK] != condition)
+		depth--;
+	if (!depth || &span[depth - 1] == event->span)
+		return;
+	regaining.span = span += depth - 1;
+	regaining.is_counted = span->is_counted && event->time >= locks->analysis->begin;
+	lock_advance(locks, mutex, event->time);
+	condition_wait_close(user, WAIT_CANCELLED);
+	if (regaining.is_counted) {
+		locks->unclear_cancellations += !user->cancel_time;
+		count_condition_wait(locks, user, span, event->time);
+	}
+	lock_wait_close(&user->wait, regaining.is_counted);
+	lock_acquire(locks, &regaining, mutex, false);
+	span->slots[SPAN_LOCK] = NULL;
+}
+
 static void reset_lock(struct locks *locks, struct lock *lock)
 {
 	lock->generation++;
@@ -239,7 +287,10 @@ static void on_event(void *state, const struct event *event)
 	locks->has_signals |= action == SIGNAL || action == BROADCAST;
 	if (!event->span && (event->class->role != SPAN_NONE || action == AWAIT_SIGNAL))
 		return;
-	if (action <= TRY_SHARED)
+	end_cancelled_wait(locks, event, event->operation == OPERATION(RELEASE, MUTEX));
+	if (action == CANCEL)
+		handle_cancel(locks, event);
+	else if (action <= TRY_SHARED)
 		handle_acquisition(locks, event, lock_of(locks, event, kind),
 				   action == ACQUIRE_SHARED || action == TRY_SHARED);
 	else if (action == AWAIT_SIGNAL && kind == CONDITION)
@@ -300,6 +351,20 @@ static void end_open_wait(struct locks *locks, struct lock_user *user,
 	lock_wait_close(&user->wait, is_counted);
 }
 
+/* Nothing shows when the thread left the call, or regained a condition's mutex. */
+static void count_abandoned_wait(struct locks *locks, const struct lock_user *user,
+				 const struct span_state *span)
+{
+	struct lock *lock = span->slots[SPAN_LOCK];
+
+	if (!span->is_counted || thread_end_time(user->thread) < locks->analysis->begin)
+		return;
+	locks->unclear_cancellations +=
+		!user->cancel_time || user->condition_wait.condition == lock;
+	if (user->cancel_time && user->cancel_time >= locks->analysis->begin)
+		count_wait(locks, lock, user->thread, span, span_elapsed(span, user->cancel_time));
+}
+
 static void on_unfinished(void *state, struct thread *thread, bool is_last)
 {
 	const struct span_state *span = innermost_span(thread);
@@ -307,6 +372,8 @@ static void on_unfinished(void *state, struct thread *thread, bool is_last)
 
 	if (is_last && span->slots[SPAN_LOCK] && !thread_has_ended(thread))
 		end_open_wait(state, user, span);
+	else if (span->slots[SPAN_LOCK] && (is_last || user->cancel_time))
+		count_abandoned_wait(state, user, span);
 	if (user->condition_wait.condition == span->slots[SPAN_LOCK])
 		condition_wait_close(user, WAIT_FAILED);
 	lock_wait_close(&user->wait, false);

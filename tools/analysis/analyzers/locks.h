@@ -9,6 +9,12 @@
 
 #include "tools/analysis/tables/report.h"
 
+/*
+ * A lock's order is noted against this many of the latest holds. The earlier ones follow from
+ * theirs, unless those were trylocks or read locks.
+ */
+#define MAX_ORDERED_HOLDS 16
+
 TAILQ_HEAD(hold_list, hold);
 TAILQ_HEAD(user_list, lock_user);
 
@@ -113,6 +119,7 @@ struct condition_wait {
 	/* The waits for the mutex. The call's result tells which of them was real. */
 	struct lock_wait after_signal;
 	struct lock_wait after_deadline;
+	struct lock_wait after_cancel;
 };
 
 /* What a thread holds and waits for. */
@@ -122,6 +129,7 @@ struct lock_user {
 	struct map shared_holds; /* by lock */
 	struct lock_wait wait;
 	struct condition_wait condition_wait;
+	int64_t cancel_time; /* when it was asked to end, or 0 */
 };
 
 struct locks {
@@ -134,10 +142,12 @@ struct locks {
 	size_t inversion_count;
 	size_t cycle_count;
 	bool may_lack_cycles; /* the search was given up somewhere */
+	bool has_unordered_holds; /* a thread had more than MAX_ORDERED_HOLDS */
 	bool has_releases;
 	bool has_signals; /* of condition variables */
 	bool has_signalled_waits;
 	uint64_t unknown_deadlines; /* of waits for a condition that timed out */
+	uint64_t unclear_cancellations; /* of waits whose parts the trace does not tell */
 	uint64_t search_id;
 	struct hold *free_holds;
 };
@@ -177,7 +187,7 @@ void condition_wait_open(struct lock_user *user, struct lock *condition, struct 
 			 int64_t deadline);
 void condition_signal(struct locks *locks, struct lock *condition, bool is_broadcast, int64_t now);
 
-enum wait_outcome { WAIT_SIGNALLED, WAIT_TIMED_OUT, WAIT_FAILED, WAIT_UNFINISHED };
+enum wait_outcome { WAIT_SIGNALLED, WAIT_TIMED_OUT, WAIT_CANCELLED, WAIT_FAILED, WAIT_UNFINISHED };
 
 /* Leaves in `user->wait` the wait to regain the mutex, if there was one. */
 void condition_wait_close(struct lock_user *user, enum wait_outcome outcome);

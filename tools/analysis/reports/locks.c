@@ -225,6 +225,17 @@ static void note_doubts(const struct locks *locks, struct report *report, uint64
 			report,
 			"The trace does not say when %s for a condition timed out, so the time to regain the mutex counts as a wait for the condition; record it again with this version of lttctf.",
 			report_count(report, locks->unknown_deadlines, "wait", "waits"));
+	if (locks->unclear_cancellations)
+		report_note(
+			report,
+			"%s cancelled, and the trace does not show all of the time that took. It needs -e @locks,@process, and a thread that unlocks its condition's mutex as it ends.",
+			report_count(report, locks->unclear_cancellations, "wait was",
+				     "waits were"));
+	if (locks->has_unordered_holds)
+		report_note(
+			report,
+			"A thread held more than %d locks at once, so an inversion with one of its earlier locks may be missing.",
+			MAX_ORDERED_HOLDS);
 	if (locks->may_lack_cycles)
 		report_note(
 			report,
@@ -270,7 +281,7 @@ const struct report_kind locks_report = {
 	.name = "locks",
 	.analyzer = &lock_analyzer,
 	.write = write_report,
-	.patterns = "@locks," THREAD_END_PATTERNS,
+	.patterns = "@locks,libc:pthread_cancel," THREAD_END_PATTERNS,
 	.top = 5,
 	.frames = 4,
 };
