@@ -50,6 +50,34 @@ assert_has_its_stacks() {
 	assert_equal "$(find trace -name '.metadata*')" ''
 }
 
+@test "metadata is always sent whole, ahead of its packets, as the first receivers need it" {
+	"$LTTCTF" record --pipe 'cat >sent' --buffer-size 8K -e 'kind:*' -- sh -c '"$0" 900 & "$0" 900; wait' "$KINDS"
+	python3 - <<-'END'
+		import struct
+		data, sizes, serial = open("sent", "rb").read(), {}, 0
+		while data:
+		    version, kind, size, found, trace, number = struct.unpack_from("=7xBIIQQQ", data)
+		    body, data = data[56 : 56 + size], data[56 + size :]
+		    assert version == 1 and found == serial and kind <= 7
+		    serial += 1
+		    if kind == 1:
+		        sizes[trace] = len(body.split(b"\0", 2)[2])
+		    assert kind != 2 or number <= sizes[trace]
+		assert kind == 5 and max(sizes.values()) > 200000
+	END
+}
+
+@test "large metadata and its events arrive while the program is still running" {
+	ctl create main -e 'kind:*' --pipe "'$LTTCTF' receive -o trace"
+	ctl start
+	mkfifo hold
+	"$KINDS" 900 wait <hold 3>&- &
+	exec {writer}>hold
+	eventually sh -c '[ "$("$0" print -e "kind:*" trace | grep -c "kind:k899")" -gt 0 ]' "$LTTCTF"
+	exec {writer}>&-
+	wait $!
+}
+
 @test "metadata that keeps growing is written about twice, not once for each packet" {
 	begin --buffer-size 8K --on-full wait -e 'kind:*'
 	"$KINDS" 4000

@@ -26,7 +26,6 @@ enum frame_kind {
 	FRAME_END = 5,
 	FRAME_CLOCK_PAIRS = 6, /* more clock pairs, in their stored form */
 	FRAME_FACTS = 7, /* a folder with a terminator, then lines; the folder's if `trace` is 0 */
-	FRAME_MORE_METADATA = 8, /* the text from the offset `number` on */
 };
 
 struct frame_head {

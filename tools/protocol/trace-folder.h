@@ -15,7 +15,7 @@ char *trace_folder_make(int parent, const char *wanted);
 /* The caller frees the path. */
 char *trace_folder_stream_path(const char *folder, uint32_t stream);
 
-/* Metadata up to this size is written, and sent, whole each time that it grows. */
+/* Metadata up to this size is written, and sent, whole as soon as it grows. */
 #define SMALL_METADATA_BYTES (64 << 10)
 
 /*

@@ -1,4 +1,4 @@
-/* many-kinds COUNT: declares so many spans at run time, and emits each once. */
+/* many-kinds COUNT [wait]: declares so many spans at run time, and emits each once. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -21,5 +21,7 @@ int main(int argc, char **argv)
 				    &(struct lttctf_field_value){ .as.natural = i }, 1);
 		lttctf_record_end(&span);
 	}
+	if (argc > 2)
+		getchar();
 	return EXIT_SUCCESS;
 }

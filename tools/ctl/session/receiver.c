@@ -164,17 +164,6 @@ static int add_metadata(struct receiver *receiver, const struct frame_head *head
 	return store_metadata(receiver, trace);
 }
 
-static int add_more_metadata(struct receiver *receiver, const struct frame_head *head,
-			     const char *body)
-{
-	struct received_trace *trace = find_trace(receiver, head->trace);
-
-	if (!trace || head->number != trace->metadata.size || !head->size)
-		return -EBADMSG;
-	buffer_add(&trace->metadata, body, head->size);
-	return store_metadata(receiver, trace);
-}
-
 static int add_facts(struct receiver *receiver, const struct frame_head *head, const char *body)
 {
 	const struct received_trace *trace = find_trace(receiver, head->trace);
@@ -212,8 +201,6 @@ void receiver_add_frame(struct receiver *receiver, const struct frame_head *head
 	receiver->has_ended = head->kind == FRAME_END;
 	if (head->kind == FRAME_METADATA) {
 		result = add_metadata(receiver, head, body);
-	} else if (head->kind == FRAME_MORE_METADATA) {
-		result = add_more_metadata(receiver, head, body);
 	} else if (head->kind == FRAME_PACKET) {
 		result = add_packet(receiver, head, body);
 	} else if (head->kind == FRAME_CLOCK_PAIRS) {

@@ -24,6 +24,17 @@ void pipe_sender_open(struct pipe_sender *sender, int fd, uint64_t soft_limit);
 int pipe_sender_send(struct pipe_sender *sender, struct frame_head head, const char *body,
 		     size_t size, uint64_t events);
 
+/*
+ * The same for a frame that may still grow, of which a trace can have one. It waits, with all
+ * behind it, until those frames are as large as it is, its trace ends, or half a second has passed.
+ */
+int pipe_sender_hold(struct pipe_sender *sender, struct frame_head head, const char *body,
+		     size_t size);
+
+/* Adds to the body of the trace's held frame. Returns false if there is none. */
+bool pipe_sender_extend_held(struct pipe_sender *sender, uint64_t trace, const char *bytes,
+			     size_t size);
+
 /* Sends what it can. If the pipe is broken, the queued events count as lost and not as stored. */
 void pipe_sender_poll(struct pipe_sender *sender, struct totals *totals);
 

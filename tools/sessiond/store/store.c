@@ -70,8 +70,7 @@ static int write_metadata(struct store *store, struct stored_trace *trace, const
 	return result;
 }
 
-/* Large metadata is sent whole only when it has doubled, which makes up for a frame that was lost.
- */
+/* A receiver takes metadata only whole, so one frame gathers the growth of a large text. */
 static int send_metadata(struct store *store, struct stored_trace *trace, const char *text,
 			 size_t size)
 {
@@ -80,18 +79,15 @@ static int send_metadata(struct store *store, struct stored_trace *trace, const 
 	struct buffer body = { 0 };
 	int result;
 
-	if (size > SMALL_METADATA_BYTES && size / 2 < trace->size_sent_whole) {
-		head.kind = FRAME_MORE_METADATA;
-		head.number = trace->metadata_size;
-		return pipe_sender_send(store->sender, head, text + head.number, size - head.number,
-					0);
-	}
+	if (pipe_sender_extend_held(store->sender, trace->id, text + trace->metadata_size,
+				    size - trace->metadata_size))
+		return 0;
 	buffer_add(&body, folder, strlen(folder) + 1);
 	buffer_add(&body, trace->name, strlen(trace->name) + 1);
 	buffer_add(&body, text, size);
-	result = pipe_sender_send(store->sender, head, body.data, body.size, 0);
-	if (result == 0)
-		trace->size_sent_whole = size;
+	result = size > SMALL_METADATA_BYTES ?
+			 pipe_sender_hold(store->sender, head, body.data, body.size) :
+			 pipe_sender_send(store->sender, head, body.data, body.size, 0);
 	free(body.data);
 	return result;
 }

@@ -27,7 +27,6 @@ struct stored_trace {
 	char *name; /* PROGRAM-PID; in a directory, with a suffix if that was taken */
 	uint64_t id;
 	size_t metadata_size; /* 0 until the trace has been written */
-	size_t size_sent_whole; /* of the metadata, when a pipe last got all of it */
 };
 
 /* The path, folder and sender must outlive the store. Returns 0 or a negative errno value. */
