@@ -14,6 +14,7 @@ tools_libreading_a_SOURCES = \
 	tools/convert/writer.c tools/convert/writer.h \
 	tools/ctf/read/facts.c tools/ctf/read/facts.h \
 	tools/ctf/read/flaws.c tools/ctf/read/flaws.h \
+	tools/ctf/read/parts.c tools/ctf/read/parts.h \
 	tools/ctf/read/repeats.c tools/ctf/read/repeats.h \
 	tools/filter/class-cache.h \
 	tools/filter/check.c tools/filter/check.h \

@@ -48,3 +48,14 @@ build_go() {
 	record --no-follow -- env -i "$PWD/plain"
 	assert_contains "$stderr" 'its environment had lost the shim'
 }
+
+@test "a report on the stored trace of a Go program, or on a copy, says that it is partial" {
+	build_go plain ''
+	record -- ./plain
+	ctl convert trace -o copy -e '!lttctf:*' --begin +1us
+	for trace in trace copy; do
+		run -0 "$LTTCTF" report files "$trace"
+		assert_contains "$output" 'Warning: this is partial: plain is a Go program'
+		"$LTTCTF" report files --json "$trace" | jq -e '.partial and any(.warnings[]; test("Go program"))'
+	done
+}

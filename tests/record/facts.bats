@@ -239,6 +239,41 @@ this is partial: level:* was recorded with --level warning"
 	assert_equal "$(ask leaks .not_chosen again) $(ask summary '.processes[].end' again)" '["libc:free"] SIGSEGV'
 }
 
+@test "a copy that was cut has the processes that a report on that range has" {
+	local query='[.totals.duration_ns, (.processes[] | [.end, .duration_ns]), (.waits[] | [.call, .time_ns])]'
+
+	record_status 3 -- sh -c 'sleep 0.6; exit 3'
+	ctl convert trace -o cut --end +300ms
+	assert_equal "$(ask summary '[.totals.duration_ns, .processes[].end]' cut)" '[300000000,null,null]'
+	assert_equal "$(ask summary "$query" cut)" "$(ask summary "$query" trace --end +300ms)"
+	ctl convert cut -o again --merge
+	assert_equal "$(ask summary .totals.duration_ns again)" 300000000
+	ctl convert trace -o rest --begin +300ms
+	assert_equal "$(ask summary .totals.duration_ns rest)" "$(ask summary .totals.duration_ns trace --begin +300ms)"
+	ctl convert cut rest -o both --merge
+	assert_equal "$(ask summary '[.processes[].end] | index("exit 3") != null' both)" true
+}
+
+@test "one copy makes up for what another of the same recording left out" {
+	record -- "$WORKLOAD" malloc=5
+	ctl convert trace -o heap -e @memory
+	ctl convert trace -o other -e '!@memory'
+	ctl convert heap other -o both --merge
+	assert_equal "$(ask leaks '[.not_chosen, .notes, .partial]' heap other)" "$(ask leaks '[[], .notes, false]')"
+	assert_equal "$(ask leaks .not_chosen both)" '[]'
+	assert_equal "$(ask leaks '.not_chosen[0]' other)" libc:malloc
+	record -- "$WORKLOAD" malloc=5
+	assert_contains "$(ask leaks '.warnings[]' trace other)" 'were left out of some of these copies'
+}
+
+@test "a report warns of an allocator that the shim could not see, if it is about memory" {
+	echo 'void *__libc_malloc(unsigned long); void *malloc(unsigned long n) { return __libc_malloc(n); } int main(void) {}' |
+		cc -rdynamic -x c -o own -
+	record -- ./own
+	assert_contains "$(ask leaks 'select(.partial) | .warnings[]')" 'own has an allocator built in'
+	assert_equal "$(ask files '[.partial, .warnings]')" '[false,[]]'
+}
+
 @test "an encrypted trace does not give its filters away" {
 	printf '%064d\n' 7 >key
 	record --key-file key -e 'test:*' --filter 'ms != 424242' -- "$WORKLOAD" slow=1

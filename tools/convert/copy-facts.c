@@ -7,6 +7,7 @@
 #include "tools/common/listing.h"
 #include "tools/ctf/model/fact-line.h"
 #include "tools/ctf/read/flaws.h"
+#include "tools/ctf/read/parts.h"
 
 #define OF_ORIGINAL "in the original of this copy, "
 
@@ -15,7 +16,9 @@ static const char *filter_to_show(const struct copy_facts *facts, const char *fi
 	return filter && *filter && facts->options->packets.encryption ? CTF_HIDDEN_FILTER : filter;
 }
 
-static void add_selection(struct buffer *out, const struct copy_facts *facts)
+/* It frees `parts`, which are those of the originals. */
+static void add_selection(struct buffer *out, const struct copy_facts *facts,
+			  struct dictionary *parts)
 {
 	const struct pattern_list *patterns = &facts->selection->patterns;
 	struct buffer text = { 0 };
@@ -29,6 +32,8 @@ static void add_selection(struct buffer *out, const struct copy_facts *facts)
 	ctf_fact_add(out, "copy", "ssn", text.data, filter_to_show(facts, facts->options->filter),
 		     (int64_t)(facts->options->range.begin != INT64_MIN ||
 			       facts->options->range.end != INT64_MAX));
+	ctf_parts_describe_copy(out, parts, facts->options->range, text.data);
+	dictionary_free(parts);
 	free(text.data);
 }
 
@@ -52,7 +57,7 @@ static bool add_changed(struct buffer *out, const struct copy_facts *facts,
 			     values[2]);
 	else
 		return ctf_fact_is(line, "stream") || ctf_fact_is(line, "trace") ||
-		       ctf_fact_is(line, "flaw");
+		       ctf_fact_is(line, "flaw") || ctf_fact_is(line, "part");
 	return true;
 }
 
@@ -121,11 +126,13 @@ int copy_facts_store_trace(struct copy_facts *facts, const struct ctf_trace *ori
 			   int directory, const char *name, const uint8_t *uuid)
 {
 	struct buffer lines = { 0 };
+	struct dictionary parts = { 0 };
 	char text[UUID_STR_LEN];
 
 	uuid_unparse_lower(uuid, text);
 	ctf_fact_add(&facts->traces, "trace", "ss", text, name);
-	add_selection(&lines, facts);
+	ctf_parts_add_trace(&parts, original);
+	add_selection(&lines, facts, &parts);
 	add_original(&lines, facts, &original->facts);
 	add_streams(&lines, directory);
 	return store(directory, &lines);
@@ -136,9 +143,11 @@ int copy_facts_store_all(struct copy_facts *facts, const struct ctf_trace_set *s
 			 bool is_trace)
 {
 	struct buffer lines = facts->traces;
+	struct dictionary parts = { 0 };
 
 	facts->traces = (struct buffer){ 0 };
-	add_selection(&lines, facts);
+	ctf_parts_add_set(&parts, set);
+	add_selection(&lines, facts, &parts);
 	for (size_t i = 0; i < set->count; i++)
 		add_original(&lines, facts, &set->traces[i]->facts);
 	add_original(&lines, facts, &set->folder_facts);

@@ -15,16 +15,19 @@ static void copy_items(struct copy *copy, const struct ctf_trace_set *set, struc
 {
 	bool keeps_symbol_events =
 		copy->options->imitates_lttng || inputs_need_symbol_events(set, copy->selection);
+	bool has_notices = inputs_have_notices(set);
 	const struct ctf_item *item;
 	struct ctf_merge merge;
 
 	ctf_merge_start(&merge, set,
-			(struct ctf_range){ keeps_symbol_events ? INT64_MIN : copy->range.begin,
+			(struct ctf_range){ keeps_symbol_events || has_notices ? INT64_MIN :
+										 copy->range.begin,
 					    copy->range.end });
 	while (!writer->error && (item = ctf_merge_next(&merge))) {
 		if (selection_takes(copy->selection, item) ||
-		    (keeps_symbol_events && item->time <= copy->selection->spans.range.end &&
-		     is_symbol_event(item))) {
+		    (item->time <= copy->selection->spans.range.end &&
+		     ((keeps_symbol_events && is_symbol_event(item)) ||
+		      (has_notices && is_notice(item))))) {
 			if (item->kind == CTF_ITEM_EVENT)
 				copy->events++;
 			else

@@ -1,5 +1,6 @@
 #include "tools/convert/inputs.h"
 
+#include "liblttctf/shared/layout.h"
 #include "tools/ctf/write/packet.h"
 
 static bool is_encrypted(const struct ctf_trace *trace, const struct ctf_file *file)
@@ -68,6 +69,25 @@ bool is_symbol_event(const struct ctf_item *item)
 			return true;
 	}
 	return false;
+}
+
+bool inputs_have_notices(const struct ctf_trace_set *set)
+{
+	for (size_t i = 0; i < set->count; i++) {
+		const struct ctf_metadata *metadata = set->traces[i]->metadata;
+
+		for (size_t j = 0; metadata && j < metadata->event_count; j++) {
+			if (strcmp(metadata->events[j].class.name, LTTCTF_EVENT_NOTICE) == 0)
+				return true;
+		}
+	}
+	return false;
+}
+
+bool is_notice(const struct ctf_item *item)
+{
+	return item->kind == CTF_ITEM_EVENT &&
+	       strcmp(item->event->class.name, LTTCTF_EVENT_NOTICE) == 0;
 }
 
 static const struct ctf_metadata *first_metadata(const struct ctf_trace_set *set)

@@ -16,6 +16,10 @@ bool inputs_need_symbol_events(const struct ctf_trace_set *set, const struct sel
 /* Whether it is one of those events, which describe the process, a module or a stack. */
 bool is_symbol_event(const struct ctf_item *item);
 
+/* Every copy keeps the notices of what the shim could not see, so that its reports can warn. */
+bool inputs_have_notices(const struct ctf_trace_set *set);
+bool is_notice(const struct ctf_item *item);
+
 /* The env block of a trace that is made from several. */
 struct env {
 	struct ctf_env_entry *entries;

@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "tools/analysis/pass/open-spans.h"
+#include "tools/ctf/read/parts.h"
 #include "tools/filter/look-ahead.h"
 #include "tools/symbols/stack-text.h"
 
@@ -45,8 +46,11 @@ static bool has_item_after(const struct ctf_trace_set *set, int64_t time)
 void analysis_start(struct analysis *analysis, const struct ctf_trace_set *set,
 		    struct ctf_range range)
 {
-	int64_t last_span_end = selection_look_ahead(analysis->selection, set, range).end;
+	int64_t last_span_end;
 
+	/* A copy that was cut also has the far halves of the spans that crossed the cut. */
+	range = ctf_parts_limit_range(set, range);
+	last_span_end = selection_look_ahead(analysis->selection, set, range).end;
 	analysis->begin = range.begin;
 	analysis->end = range.end;
 	analysis->trace_start = INT64_MIN;

@@ -59,6 +59,7 @@ struct analysis {
 	bool has_guessed_ends; /* a span was open in a process whose end the trace does not know */
 
 	struct dictionary processes; /* in the order of their first events */
+	struct dictionary notices; /* its keys say what the shim could not see in which program */
 	struct dictionary latest_by_pid;
 	struct dictionary images; /* struct image_state */
 	struct span_pairer pairer;

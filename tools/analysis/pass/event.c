@@ -32,6 +32,7 @@ static const char *const field_names[FIELD_COUNT] = {
 	[FIELD_SIZE] = "size",
 	[FIELD_SOCKET_ERROR] = "so_error",
 	[FIELD_STATUS] = "status wstatus state",
+	[FIELD_TEXT] = "text",
 	[FIELD_THREAD] = "thread thr",
 	[FIELD_WAITED] = "waited",
 };

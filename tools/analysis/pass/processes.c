@@ -163,6 +163,7 @@ void processes_free(struct analysis *analysis)
 	FOR_EACH_VALUE(struct process, process, &analysis->processes)
 		map_free(&process->threads);
 	dictionary_free(&analysis->processes);
+	dictionary_free(&analysis->notices);
 	dictionary_free(&analysis->latest_by_pid);
 	dictionary_free(&analysis->images);
 	/* The analyzers are gone, and after an early stop some spans are still open. */
@@ -186,6 +187,8 @@ enum lifecycle processes_classify(const struct event_class *class)
 
 	if (strcmp(class->name, "lttctf:module_load") == 0)
 		return LIFECYCLE_MODULE_LOAD;
+	if (strcmp(class->name, LTTCTF_EVENT_NOTICE) == 0)
+		return LIFECYCLE_SHIM_NOTICE;
 	if (strcmp(class->name, LTTCTF_EVENT_EXEC) == 0)
 		return LIFECYCLE_EXEC_NOTICE;
 	return event_class_operation(class, rows);
@@ -216,6 +219,15 @@ static void handle_join(const struct event *event)
 	map_remove(handles, joined);
 }
 
+static void handle_notice(struct analysis *analysis, const struct event *event)
+{
+	char *text =
+		xformat("%s %.500s", event->process->name, event_text(event, FIELD_TEXT) ?: "");
+
+	dictionary_intern(&analysis->notices, text, strlen(text));
+	free(text);
+}
+
 void processes_handle_lifecycle(struct analysis *analysis, const struct event *event)
 {
 	struct process *process = event->process;
@@ -225,6 +237,9 @@ void processes_handle_lifecycle(struct analysis *analysis, const struct event *e
 		break;
 	case LIFECYCLE_MODULE_LOAD:
 		map_free(&process->functions);
+		break;
+	case LIFECYCLE_SHIM_NOTICE:
+		handle_notice(analysis, event);
 		break;
 	/* The note is there whatever was enabled, but may be in an earlier chunk than the call. */
 	case LIFECYCLE_EXEC_NOTICE:

@@ -135,7 +135,10 @@ void recordings_write(struct report *report)
 	}
 	FOR_EACH_VALUE(const struct ctf_selection, copy, &report->analysis->facts.selections) {
 		if (*copy->patterns)
-			report_note(report, "This copy has only the events of -e '%s'.",
+			report_note(report, "%s has only the events of -e '%s'.",
+				    report->analysis->facts.selections.count > 1 ?
+					    "One of the copies that went into this" :
+					    "This copy",
 				    copy->patterns);
 	}
 	show_top(report, periods);

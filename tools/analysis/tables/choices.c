@@ -3,6 +3,7 @@
 #include <lttctf/abi.h>
 
 #include "tools/common/quote.h"
+#include "tools/ctf/read/parts.h"
 #include "tools/filter/selection.h"
 #include "tools/protocol/rule-list.h"
 
@@ -37,7 +38,7 @@ static const struct need {
 
 struct search {
 	struct shortfall *shortfall;
-	const struct ctf_facts *facts;
+	struct dictionary parts; /* struct ctf_part */
 	struct rule_list *choices; /* one for each period that had rules */
 	size_t count;
 	size_t capacity;
@@ -57,8 +58,8 @@ const char *choices_advice(const char *report)
 static void add_option(struct buffer *out, const char *name, const char *value)
 {
 	char *word = value ? quote_for_shell(value) : NULL;
-	char *option = xformat("%s%s%s%s%s", out->size ? " " : "", strlen(name) > 1 ? "--" : "-", name,
-			       word ? " " : "", word ?: "");
+	char *option = xformat("%s%s%s%s%s", out->size ? " " : "", strlen(name) > 1 ? "--" : "-",
+			       name, word ? " " : "", word ?: "");
 
 	buffer_add_text(out, option);
 	free(option);
@@ -161,27 +162,67 @@ static char *describe_limit(const struct rule *rule)
 	return text;
 }
 
-static bool is_left_out_of_copy(const struct ctf_facts *facts, const struct ctf_event_class *class)
+static bool part_has(const struct ctf_part *part, const struct ctf_event_class *class)
 {
-	bool is_left_out = false;
+	char *lines = xstrdup(part->patterns);
+	bool has = true;
 
-	for (size_t i = 0; i < facts->selections.count; i++) {
-		const struct ctf_selection *copy = facts->selections.values[i];
+	for (char *rest = lines, *line; has && (line = strsep(&rest, "\n"));) {
 		struct selection selection = { 0 };
 
-		if (*copy->patterns)
-			free(pattern_list_add(&selection.patterns, copy->patterns));
-		is_left_out |= !selection_wants(&selection, class);
+		if (*line)
+			free(pattern_list_add(&selection.patterns, line));
+		has = selection_wants(&selection, class);
 		pattern_list_free(&selection.patterns);
 	}
-	return is_left_out;
+	free(lines);
+	return has;
+}
+
+static bool covers(const struct ctf_part *one, const struct ctf_part *other)
+{
+	return one->range.begin <= other->range.begin && one->range.end >= other->range.end;
+}
+
+enum coverage { IN_NO_CHUNK, IN_SOME_CHUNKS, IN_ALL_CHUNKS };
+
+/* One copy makes up for what another left out, if it is of the same chunk and the same time. */
+static enum coverage find_coverage(const struct dictionary *parts,
+				   const struct ctf_event_class *class)
+{
+	struct dictionary kept = { 0 }; /* by chunk, the longest part that has them */
+	bool is_in_all = true;
+	bool is_in_any;
+
+	for (size_t i = 0; i < parts->count; i++) {
+		const struct ctf_part *part = parts->values[i];
+		const struct ctf_part **longest;
+
+		if (!part_has(part, class))
+			continue;
+		longest = dictionary_get(&kept, part->chunk, strlen(part->chunk), sizeof(void *));
+		if (!*longest || covers(part, *longest))
+			*longest = part;
+	}
+	for (size_t i = 0; i < parts->count; i++) {
+		const struct ctf_part *part = parts->values[i];
+		const struct ctf_part **longest =
+			dictionary_find(&kept, part->chunk, strlen(part->chunk));
+
+		is_in_all &= part_has(part, class) ||
+			     (*part->chunk && longest && covers(*longest, part));
+	}
+	is_in_any = kept.count;
+	dictionary_free(&kept);
+	return is_in_all ? IN_ALL_CHUNKS : is_in_any ? IN_SOME_CHUNKS : IN_NO_CHUNK;
 }
 
 static void check_needed(struct search *search, const struct ctf_event_class *class)
 {
+	enum coverage coverage = find_coverage(&search->parts, class);
 	size_t chosen = 0;
 
-	if (is_left_out_of_copy(search->facts, class)) {
+	if (coverage == IN_NO_CHUNK) {
 		dictionary_intern(&search->shortfall->unchosen, class->name, strlen(class->name));
 		return;
 	}
@@ -197,6 +238,8 @@ static void check_needed(struct search *search, const struct ctf_event_class *cl
 		return;
 	}
 	search->has_any = true;
+	if (coverage == IN_SOME_CHUNKS)
+		add_limited(search, class->name, xstrdup("left out of some of these copies"));
 	if (chosen && chosen < search->count)
 		add_limited(search, class->name,
 			    xstrdup("chosen for only a part of the recording"));
@@ -325,8 +368,9 @@ static void explain_copy(struct shortfall *shortfall, const struct ctf_selection
 void shortfall_find(struct shortfall *shortfall, const struct ctf_trace_set *set,
 		    const struct ctf_facts *facts, const char *report)
 {
-	struct search search = { shortfall, .facts = facts };
+	struct search search = { .shortfall = shortfall };
 
+	ctf_parts_add_set(&search.parts, set);
 	shortfall->is_known = true;
 	for (size_t i = 0; i < set->count; i++) {
 		const struct ctf_recording *recording = facts->traces[i].recording;
@@ -354,6 +398,7 @@ void shortfall_find(struct shortfall *shortfall, const struct ctf_trace_set *set
 		explain_pauses(shortfall, facts->recordings.values[i]);
 	for (size_t i = 0; i < facts->selections.count; i++)
 		explain_copy(shortfall, facts->selections.values[i]);
+	dictionary_free(&search.parts);
 	free(search.choices);
 }
 

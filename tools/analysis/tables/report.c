@@ -6,6 +6,7 @@
 #include "tools/text/format.h"
 
 #define MAX_FLAWS_SHOWN 10
+#define MAX_NOTICES_SHOWN 10
 
 static char *describe_unchosen(const struct shortfall *shortfall, const char *kind)
 {
@@ -139,7 +140,42 @@ static void warn_of_flaws(struct caveats *caveats, const struct ctf_flaws *flaws
 				      format_count(flaws->count - MAX_FLAWS_SHOWN).text));
 }
 
-static void gather(struct caveats *caveats, const struct analysis *analysis,
+/* Stored traces have only a notice's words to go by. One that is not listed bears on every report.
+ */
+static bool notice_bears_on(const char *notice, const char *kind)
+{
+	static const struct {
+		const char *words;
+		const char *kinds;
+	} narrow[] = {
+		{ " has an allocator built in", "summary leaks memory" },
+		{ " gets C++ new and delete", "summary leaks memory" },
+		{ " has a libc whose stdio", "summary files net" },
+	};
+
+	for (size_t i = 0; kind && i < ARRAY_SIZE(narrow); i++) {
+		if (strstr(notice, narrow[i].words))
+			return strstr(narrow[i].kinds, kind);
+	}
+	return true;
+}
+
+static void warn_of_notices(struct caveats *caveats, const struct dictionary *notices,
+			    const char *kind)
+{
+	size_t count = 0;
+
+	FOR_EACH_VALUE(const void, notice, notices) {
+		if (notice_bears_on(dictionary_key(notice), kind) && count++ < MAX_NOTICES_SHOWN)
+			warn(caveats, xformat("this is partial: %s", dictionary_key(notice)));
+	}
+	if (count > MAX_NOTICES_SHOWN)
+		warn(caveats,
+		     xformat("%s more like those; `lttctf print -e lttctf:notice` lists them",
+			     format_count(count - MAX_NOTICES_SHOWN).text));
+}
+
+static void gather(struct caveats *caveats, const struct analysis *analysis, const char *kind,
 		   const struct shortfall *shortfall)
 {
 	const char *problem;
@@ -154,6 +190,8 @@ static void gather(struct caveats *caveats, const struct analysis *analysis,
 	warn_if_partial(caveats, caveats->faults, "part of the trace cannot be read",
 			"parts of the trace cannot be read", "`lttctf check` tells more");
 	warn_of_flaws(caveats, &analysis->flaws);
+	if (!shortfall->has_none)
+		warn_of_notices(caveats, &analysis->notices, kind);
 	for (size_t i = 0; !shortfall->has_none && i < shortfall->reasons.count; i++)
 		warn(caveats,
 		     xformat("this is partial: %s", dictionary_key(shortfall->reasons.values[i])));
@@ -169,7 +207,7 @@ void caveats_gather(struct caveats *caveats, const struct analysis *analysis)
 	/* An export that was refused has not started its analysis. */
 	if (analysis->merge.set)
 		shortfall_find(&shortfall, analysis->merge.set, &analysis->facts, caveats->report);
-	gather(caveats, analysis, &shortfall);
+	gather(caveats, analysis, caveats->report, &shortfall);
 	if (shortfall.unchosen.count) {
 		char *unchosen = describe_unchosen(&shortfall, caveats->report);
 
@@ -181,5 +219,5 @@ void caveats_gather(struct caveats *caveats, const struct analysis *analysis)
 
 void caveats_gather_for(struct caveats *caveats, const struct report *report)
 {
-	gather(caveats, report->analysis, &report->shortfall);
+	gather(caveats, report->analysis, report->kind, &report->shortfall);
 }
