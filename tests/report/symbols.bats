@@ -118,3 +118,10 @@ main $(line shapes.cpp grow) false"
 @test "libdw and the C++ library are not loaded with the command" {
 	assert_equal "$(ldd "$LTTCTF" | grep -cE 'libdw|libstdc')" 0
 }
+
+@test "the frame that a signal handler returns to is named as gdb names it" {
+	[[ $(uname -m) == x86_64 ]] || skip "the program is written for x86-64"
+	compile program callbacks.c -w
+	CALL=malloc run -0 "$LTTCTF" report leaks -- ./program
+	assert_contains "$output" '< <signal handler called>'
+}

@@ -6,6 +6,7 @@
 #include "tools/symbols/binary.h"
 #include "tools/symbols/debuginfod.h"
 #include "tools/symbols/demangle.h"
+#include "tools/symbols/elf-file.h"
 
 /* How glibc names its functions for its own calls. */
 #define INTERNAL_PREFIX "__GI_"
@@ -89,6 +90,29 @@ const char *location_symbol(struct location *location, uint64_t *offset)
 	return readable_name(location->module->symbols, symbol->name);
 }
 
+static bool has_code_at(const struct binary *binary, uint64_t address, const char *code,
+			size_t size)
+{
+	Elf_Scn *section = elf_file_section(binary->files[0], ".text");
+	Elf_Data *data = section ? dw.elf_getdata(section, NULL) : NULL;
+	GElf_Shdr header;
+
+	return data && data->d_buf && data->d_size >= size && dw.gelf_getshdr(section, &header) &&
+	       address - header.sh_addr <= data->d_size - size &&
+	       memcmp((const char *)data->d_buf + (address - header.sh_addr), code, size) == 0;
+}
+
+/* A signal handler and a context's function return to code that no call precedes. */
+static const char *name_of_trampoline(struct binary *binary, uint64_t return_address)
+{
+	static const char sigreturn[] = "\x48\xc7\xc0\x0f\0\0\0\x0f\x05"; /* on x86-64 */
+	const struct elf_symbol *symbol = binary_symbol_at(binary, return_address);
+
+	if (has_code_at(binary, return_address, sigreturn, sizeof(sigreturn) - 1))
+		return "<signal handler called>";
+	return symbol && strcmp(symbol->name, "__start_context") == 0 ? symbol->name : NULL;
+}
+
 static void resolve(struct location *location)
 {
 	struct symbols *symbols = location->module->symbols;
@@ -103,6 +127,8 @@ static void resolve(struct location *location)
 	if (symbol && (!outer->function || symbol->is_exported ||
 		       (is_mangled(symbol->name) && !is_mangled(outer->function))))
 		outer->function = symbol->name;
+	if (binary && !symbol && !outer->function && location_is_in(location, "libc.so"))
+		outer->function = name_of_trampoline(binary, location->address + 1);
 	for (size_t i = 0; i < count; i++) {
 		frames[i].function = readable_name(symbols, frames[i].function);
 		frames[i].is_inlined = i + 1 < count;
