@@ -12,11 +12,18 @@
 static void *(*volatile allocate)(size_t) = malloc;
 static char *(*volatile duplicate)(const char *) = strdup;
 
+static const char *chosen_call(void)
+{
+	const char *call = getenv("CALL");
+
+	return call ? call : "";
+}
+
 /* It ignores its arguments and its result does no harm, so it serves as every kind of callback. */
 __attribute__((constructor, destructor)) static void callback(void)
 {
 	static regex_t pattern;
-	const char *call = getenv("CALL");
+	const char *call = chosen_call();
 
 	if (strcmp(call, "malloc") == 0)
 		allocate(100);
@@ -50,7 +57,7 @@ int main(void)
 	raise(SIGUSR1);
 	qsort(pair, 2, 1, any);
 	nftw("/dev/null", any, 1, 0);
-	if (strcmp(getenv("CALL"), "malloc") == 0)
+	if (strcmp(chosen_call(), "malloc") == 0)
 		dl_iterate_phdr(any, NULL); /* The block's address, not being 0, stops it. */
 	pthread_create(&thread, NULL, any, NULL);
 	pthread_join(thread, NULL);

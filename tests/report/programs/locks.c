@@ -199,7 +199,7 @@ static void invert_around_many(void)
 
 	pthread_mutex_lock(&first);
 	for (size_t i = 0; i < sizeof(between) / sizeof(*between); i++)
-		pthread_mutex_trylock(&between[i]);
+		(void)pthread_mutex_trylock(&between[i]);
 	pthread_mutex_lock(&second);
 	pthread_mutex_unlock(&first);
 	pthread_mutex_lock(&first);
