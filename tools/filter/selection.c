@@ -190,7 +190,7 @@ bool selection_decide(struct selection *selection, const struct ctf_item *item)
 	}
 	if (spans->selected.files.count && marks_have(&spans->selected, item))
 		return true;
-	is_in_range = item->time >= spans->range.begin && item->time <= spans->range.end;
+	is_in_range = span_filter_covers(spans, item->time);
 	if (!is_in_range || (!selection->patterns.count && !selection->filter.count))
 		return is_in_range;
 	class = selection_class_of(selection, item);

@@ -13,14 +13,9 @@ struct filtered_span {
 	struct buffer storage;
 };
 
-static bool is_in_range(const struct span_filter *spans, int64_t time)
-{
-	return time >= spans->range.begin && time <= spans->range.end;
-}
-
 static void mark(struct span_filter *spans, struct place place, int64_t time, bool matches)
 {
-	if (matches && is_in_range(spans, time))
+	if (matches && span_filter_covers(spans, time))
 		return;
 	marks_add(&spans->selected, place);
 	spans->extent.begin = time < spans->extent.begin ? time : spans->extent.begin;
@@ -111,9 +106,12 @@ static void begin_span(struct span_filter *spans, const struct filtered_class *c
 		span_begin(&spans->pairer, span_stack_of(&spans->pairer, event));
 
 	*span = (struct filtered_span){
-		head_of(class, event), place_of(event),
-
-		event->time,	       class->is_wanted, matches, .storage = span->storage
+		.head = head_of(class, event),
+		.place = place_of(event),
+		.begin = event->time,
+		.is_wanted = class->is_wanted,
+		.matches = matches,
+		.storage = span->storage,
 	};
 	spans->awaited += class->is_wanted && event->time <= spans->range.end;
 	if (matches || !spans->reads_ends)

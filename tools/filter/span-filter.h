@@ -32,6 +32,11 @@ struct span_filter {
 	struct ctf_range extent; /* the range, widened to all that is marked */
 };
 
+static inline bool span_filter_covers(const struct span_filter *spans, int64_t time)
+{
+	return time >= spans->range.begin && time <= spans->range.end;
+}
+
 /* It must not move. */
 void span_filter_start(struct span_filter *spans, const struct filter *filter, bool reads_ends,
 		       struct ctf_range range);

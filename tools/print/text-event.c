@@ -14,14 +14,6 @@ static struct ctf_text make_text(struct arena *arena, const char *before, const 
 	return (struct ctf_text){ format_move_to(arena, &text), text.size };
 }
 
-static int find_integer(const struct ctf_type *fields, const char *name)
-{
-	int index = ctf_field_index(fields, name);
-	const struct ctf_type *type = index < 0 ? NULL : fields->compound.fields[index].type;
-
-	return type && type->kind == CTF_INTEGER && type->integer.size <= 64 ? index : -1;
-}
-
 static enum text_style style_of(const struct ctf_type *type)
 {
 	if (type->kind != CTF_INTEGER || type->integer.size > 64 || type->integer.base ||
@@ -42,7 +34,7 @@ static void list_fields(struct arena *arena, struct text_class *class, const str
 		field->label =
 			make_text(arena, class->field_count++ ? ", " : "", name, strlen(name), "=");
 		field->location = (struct ctf_location){ CTF_EVENT_FIELDS, i };
-		if (find_integer(type, name) >= 0)
+		if (ctf_integer_field_index(type, name) >= 0)
 			field->constants =
 				constants_for(class->name.text, class->name.length, name);
 		field->style =
@@ -86,8 +78,9 @@ struct text_class *text_class_make(struct arena *arena, const struct palette *pa
 	class->title = make_text(arena, palette->name, class->name.text, class->name.length,
 				 palette->plain);
 	class->ret = class->name.role == SPAN_BEGIN ? -1 : ctf_field_index(fields, "ret");
-	class->error = class->name.role == SPAN_BEGIN ? -1 : find_integer(fields, "errno");
-	if (class->ret >= 0 && find_integer(fields, "ret") >= 0)
+	class->error =
+		class->name.role == SPAN_BEGIN ? -1 : ctf_integer_field_index(fields, "errno");
+	if (class->ret >= 0 && ctf_integer_field_index(fields, "ret") >= 0)
 		class->ret_constants = constants_for(class->name.text, class->name.length, "ret");
 	if (fields)
 		list_fields(arena, class, fields);

@@ -119,10 +119,10 @@ void processes_find_thread(struct analysis *analysis, struct stream_state *strea
 static void set_end_times(const struct analysis *analysis, struct process *process)
 {
 	const struct ctf_process_end *end = process->has_execed ? NULL : process->end;
-	int64_t time = end && end->time > end->recording->end ? end->recording->end :
-		       end				      ? end->time :
-								0;
+	int64_t time = end ? end->time : 0;
 
+	if (end && time > end->recording->end)
+		time = end->recording->end;
 	if (time && time > process->final_time)
 		process->final_time = time;
 	process->end_time =

@@ -161,6 +161,15 @@ static inline void ctf_raise_alignment(struct ctf_type *type, unsigned int align
 /* The index of the field that readers show by this name, or -1. `compound` may be NULL. */
 int ctf_field_index(const struct ctf_type *compound, const char *name);
 
+/* The same, but -1 unless the field is an integer of up to 64 bits. */
+static inline int ctf_integer_field_index(const struct ctf_type *compound, const char *name)
+{
+	int index = ctf_field_index(compound, name);
+	const struct ctf_type *type = index < 0 ? NULL : compound->compound.fields[index].type;
+
+	return type && type->kind == CTF_INTEGER && type->integer.size <= 64 ? index : -1;
+}
+
 /* Likewise for a name in metadata, which may have or lack the field's escaping underscore. */
 int ctf_field_index_as_spelled(const struct ctf_type *compound, const char *name, size_t length);
 
