@@ -63,6 +63,8 @@ include tests/unit/local.mk
 include tests/valgrind/local.mk
 include tests/shim/local.mk
 include tests/report/local.mk
+include tests/probe/local.mk
+include tests/attach/local.mk
 include tests/reader/local.mk
 include tests/proof/local.mk
 include tests/fuzz/local.mk
