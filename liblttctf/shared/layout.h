@@ -21,6 +21,7 @@
 #define LTTCTF_SHARED_LAYOUT_H
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -75,7 +76,8 @@ struct lttctf_session_settings {
 	uint16_t stack_depth;
 	uint8_t is_flight;
 	uint8_t records_cpu;
-	uint8_t reserved[42];
+	uint16_t frequency; /* of cpu:sample, in Hz */
+	uint8_t reserved[40];
 };
 
 enum lttctf_group {
@@ -87,8 +89,16 @@ enum lttctf_group {
 	LTTCTF_GROUP_PROCESS,
 	LTTCTF_GROUP_WAIT,
 	LTTCTF_GROUP_FUNCTIONS,
+	LTTCTF_GROUP_CPU,
+	LTTCTF_GROUP_SCHED,
 	LTTCTF_GROUP_JOURNAL = 127, /* these are recorded whatever the rules */
 };
+
+/* lttctf-probe writes these from outside the program, and only for a rule that names them. */
+static inline bool lttctf_group_is_outside(unsigned int group)
+{
+	return group == LTTCTF_GROUP_CPU || group == LTTCTF_GROUP_SCHED;
+}
 
 /* A runtime skips a rule whose action it does not know. */
 enum lttctf_rule_action {
@@ -212,6 +222,8 @@ struct lttctf_buffer_header {
 	/* The daemon writes here how many of those it has accounted for. */
 	uint64_t lost_without_ring_accounted[LTTCTF_MAX_SESSIONS];
 	struct lttctf_count_mark counted[LTTCTF_MAX_SESSIONS];
+	/* In a file from outside, which may be closed earlier: when the image ended, or 0. */
+	_Atomic uint64_t ended_ns;
 };
 
 /* Descriptors lie one after another, each at a multiple of this. */
@@ -222,6 +234,8 @@ enum lttctf_loss_cause {
 	LTTCTF_LOSS_OVERSIZED = 1 << 1,
 	LTTCTF_LOSS_NO_MEMORY = 1 << 2,
 	LTTCTF_LOSS_STALLED = 1 << 3,
+	LTTCTF_LOSS_IN_KERNEL = 1 << 4, /* before lttctf-probe could read them */
+	LTTCTF_LOSS_THROTTLED = 1 << 5,
 };
 
 /*

@@ -65,6 +65,15 @@ static size_t span_suffix_length(const struct lttctf_descriptor *event)
 	return event->role == LTTCTF_ROLE_SPAN_END ? strlen("_end") : 0;
 }
 
+static bool names_provider(const struct lttctf_rule *rule, const char *glob, const char *name)
+{
+	size_t length = 0;
+
+	while (length < rule->glob_length && name[length] == glob[length] && name[length] != ':')
+		length++;
+	return length < rule->glob_length && glob[length] == ':';
+}
+
 bool lttctf_rule_matches(const struct lttctf_rule *rule, const char *glob,
 			 const struct lttctf_descriptor *event)
 {
@@ -75,6 +84,9 @@ bool lttctf_rule_matches(const struct lttctf_rule *rule, const char *glob,
 	if (rule->action < LTTCTF_RULE_INCLUDE || rule->action > LTTCTF_RULE_TRIGGER ||
 	    (rule->group != LTTCTF_GROUP_NONE && rule->group != event->group) ||
 	    (rule->level_limit && event->level >= rule->level_limit))
+		return false;
+	if (lttctf_group_is_outside(event->group) && rule->action != LTTCTF_RULE_EXCLUDE &&
+	    !rule->group && !names_provider(rule, glob, name))
 		return false;
 	return lttctf_glob_match(glob, rule->glob_length, name, length) ||
 	       (suffix && suffix < length &&

@@ -108,6 +108,29 @@ static void the_name_of_a_span_takes_both_halves(void **state)
 	assert_int_equal(state_of_point("a:query_end"), 0);
 }
 
+static void events_from_outside_need_a_rule_that_names_them(void **state)
+{
+	static const struct {
+		const char *glob;
+		enum lttctf_group group;
+		uint32_t expected;
+	} cases[] = {
+		{ "*", 0, 0 },	   { "cpu*", 0, 0 },	   { "*:sample", 0, 0 },
+		{ "cpu:*", 0, 1 }, { "cpu:sample", 0, 1 }, { "*", LTTCTF_GROUP_CPU, 1 },
+	};
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		clear_rules();
+		add_rule((struct lttctf_rule){ .group = cases[i].group }, cases[i].glob);
+		assert_int_equal(state_of("cpu:sample", LTTCTF_GROUP_CPU, LTTCTF_ROLE_POINT),
+				 cases[i].expected);
+		assert_int_equal(state_of_point("cpu:sample"), !cases[i].group);
+		add_rule((struct lttctf_rule){ .action = LTTCTF_RULE_EXCLUDE }, "*");
+		assert_int_equal(state_of("cpu:sample", LTTCTF_GROUP_CPU, LTTCTF_ROLE_POINT), 0);
+	}
+}
+
 static void the_monotonic_clock_is_flagged_only_where_it_is_used(void **state)
 {
 	(void)state;
@@ -185,6 +208,7 @@ int main(void)
 		cmocka_unit_test(only_the_current_generation_counts),
 		cmocka_unit_test(the_last_matching_rule_of_each_session_decides),
 		cmocka_unit_test(the_name_of_a_span_takes_both_halves),
+		cmocka_unit_test(events_from_outside_need_a_rule_that_names_them),
 		cmocka_unit_test(the_monotonic_clock_is_flagged_only_where_it_is_used),
 		cmocka_unit_test(a_rule_may_be_longer_than_this_version_knows),
 		cmocka_unit_test(a_torn_rule_ends_the_list),

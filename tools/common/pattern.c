@@ -16,6 +16,8 @@ static const char *const group_uris[] = {
 	[LTTCTF_GROUP_PROCESS] = URI_SCHEME "@process",
 	[LTTCTF_GROUP_WAIT] = URI_SCHEME "@wait",
 	[LTTCTF_GROUP_FUNCTIONS] = URI_SCHEME "@functions",
+	[LTTCTF_GROUP_CPU] = URI_SCHEME "@cpu",
+	[LTTCTF_GROUP_SCHED] = URI_SCHEME "@sched",
 };
 
 const char *pattern_group_uri(unsigned int group)
@@ -28,9 +30,17 @@ const char *pattern_group_name(unsigned int group)
 	return pattern_group_uri(group) ? group_uris[group] + strlen(URI_SCHEME) : NULL;
 }
 
+bool pattern_reaches_outside(const struct pattern *pattern)
+{
+	if (pattern->group != LTTCTF_GROUP_NONE)
+		return lttctf_group_is_outside(pattern->group);
+	return strncmp(pattern->text, "cpu:", strlen("cpu:")) == 0 ||
+	       strncmp(pattern->text, "sched:", strlen("sched:")) == 0;
+}
+
 static char *find_group(const char *name, enum lttctf_group *group)
 {
-	char known[128] = "";
+	char known[256] = "";
 	size_t used = 0;
 
 	for (*group = LTTCTF_GROUP_NONE + 1; *group < ARRAY_SIZE(group_uris); ++*group) {

@@ -33,6 +33,9 @@ const char *pattern_group_uri(unsigned int group);
 /* The same as it is typed, such as "@files". */
 const char *pattern_group_name(unsigned int group);
 
+/* Whether it can choose events of lttctf-probe to be recorded, as `*` cannot. */
+bool pattern_reaches_outside(const struct pattern *pattern);
+
 static inline const char *pattern_glob(const struct pattern *pattern)
 {
 	return pattern->group == LTTCTF_GROUP_NONE ? pattern->text : "*";
