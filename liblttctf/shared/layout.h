@@ -187,6 +187,8 @@ enum lttctf_buffer_flag {
 	LTTCTF_BUFFER_HAS_SHIM = 1 << 0,
 	LTTCTF_BUFFER_FORKED = 1 << 1, /* made by a forked child, not by a new program */
 	LTTCTF_BUFFER_HAS_COMMON_CLOCK = 1 << 2, /* see common-clock.h */
+	LTTCTF_BUFFER_ATTACHED = 1 << 3, /* the process was running before its writer came */
+	LTTCTF_BUFFER_FROM_OUTSIDE = 1 << 4, /* another process writes it */
 };
 
 /* The daemon notes here, for the next one, which of a file's processes a session has counted. */

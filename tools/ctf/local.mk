@@ -24,6 +24,7 @@ tools_libctf_la_SOURCES = \
 	tools/ctf/model/value.c tools/ctf/model/value.h \
 	tools/ctf/read/decode.c tools/ctf/read/decode.h \
 	tools/ctf/read/file.c tools/ctf/read/file.h \
+	tools/ctf/read/images.c tools/ctf/read/images.h \
 	tools/ctf/read/merge.c tools/ctf/read/merge.h \
 	tools/ctf/read/metadata-cache.c tools/ctf/read/metadata-cache.h \
 	tools/ctf/read/metadata-file.c tools/ctf/read/metadata-file.h \

@@ -17,8 +17,7 @@ static void find_process_ends(struct span_filter *spans, const struct ctf_trace_
 		if (!trace->metadata)
 			continue;
 		end = ctf_facts_end_of(&facts, trace, -1);
-		latest = map_get(&spans->image_ends,
-				 thread_table_image(&spans->pairer.threads, trace));
+		latest = map_get(&spans->image_ends, image_number(trace));
 		*latest = last_times[i] > *latest ? last_times[i] : *latest;
 		*latest = end && end->time > *latest ? end->time : *latest;
 	}

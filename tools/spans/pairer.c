@@ -78,7 +78,9 @@ static void abandon_detached(struct span_pairer *pairer, struct span_stack *stac
 /* Functions that were inlined into each other have one stack pointer. */
 static uint64_t key_of(const struct span *span, uint64_t id)
 {
-	return span->is_function ? id ^ KEY(span->name) * UINT64_C(0x9e3779b97f4a7c15) : id;
+	return span->is_function || span->is_outside ?
+		       id ^ KEY(span->name) * UINT64_C(0x9e3779b97f4a7c15) :
+		       id;
 }
 
 static void detach(struct span_pairer *pairer, struct span_stack *stack, size_t index)
@@ -109,7 +111,9 @@ static struct span *take_detached(struct span_stack *stack, const struct span *e
 void span_abandon(struct span_pairer *pairer, struct span_stack *stack, size_t kept, bool is_last)
 {
 	while (stack->depth > kept) {
-		if (!is_last && span_at(pairer, stack, stack->depth - 1)->id)
+		const struct span *span = span_at(pairer, stack, stack->depth - 1);
+
+		if (!is_last && (span->id || span->is_outside))
 			detach(pairer, stack, stack->depth - 1);
 		else
 			abandon_innermost(pairer, stack, is_last);
@@ -219,7 +223,7 @@ static struct span *match_by_id(struct span_pairer *pairer, struct span_stack *s
 	 */
 	for (size_t i = origin->depth - 1; i > (size_t)index; i--) {
 		span = span_at(pairer, origin, i);
-		if (span->id && !span->is_function)
+		if (span->is_outside || (span->id && !span->is_function))
 			detach(pairer, origin, i);
 		else if (!span->id && origin == stack && i + 1 == stack->depth)
 			abandon_innermost(pairer, stack, false);
@@ -229,8 +233,26 @@ static struct span *match_by_id(struct span_pairer *pairer, struct span_stack *s
 	return attach(pairer, stack, take_out(pairer, origin, index));
 }
 
+static struct span *match_outside(struct span_pairer *pairer, struct span_stack *stack,
+				  const struct span *end)
+{
+	struct span *span;
+
+	for (size_t i = stack->depth; i-- && stack->depth - i <= MAX_SEARCH;) {
+		span = span_at(pairer, stack, i);
+		if (span->name == end->name && span->is_outside)
+			return i + 1 == stack->depth ?
+				       span :
+				       attach(pairer, stack, take_out(pairer, stack, i));
+	}
+	span = take_detached(stack, end, 0);
+	return span ? attach(pairer, stack, span) : NULL;
+}
+
 void *span_match(struct span_pairer *pairer, struct span_stack *stack, const struct span *end)
 {
+	if (end->is_outside)
+		return match_outside(pairer, stack, end);
 	if (!end->id)
 		return match_by_name(pairer, stack, end);
 	return end->is_function ? match_function(pairer, stack, end) :
@@ -273,6 +295,38 @@ void *span_match_unwound(struct span_pairer *pairer, struct span_stack *stack)
 	return NULL;
 }
 
+static struct span *take_outside(struct span_pairer *pairer, struct span_stack *stack)
+{
+	struct span **span;
+
+	for (size_t i = stack->depth; i--;) {
+		if (span_at(pairer, stack, i)->is_outside)
+			return take_out(pairer, stack, i);
+	}
+	MAP_FOR_EACH(span, &stack->detached) {
+		if ((*span)->is_outside)
+			return take_detached(stack, *span, 0);
+	}
+	return NULL;
+}
+
+void span_abandon_hidden(struct span_pairer *pairer, struct span_stack *stack,
+			 const struct ctf_trace *trace)
+{
+	bool is_outside = ctf_trace_is_from_outside(trace);
+	struct span *span;
+
+	if (!is_outside)
+		span_abandon(pairer, stack, 0, false);
+	/* A merged trace has both kinds, and no `image_id`. */
+	if (!is_outside && ctf_metadata_env(trace->metadata, "image_id"))
+		return;
+	while ((span = take_outside(pairer, stack))) {
+		attach(pairer, stack, span);
+		abandon_innermost(pairer, stack, false);
+	}
+}
+
 void span_abandon_at_gap(struct span_pairer *pairer, const struct ctf_item *item)
 {
 	const struct dictionary *threads = &pairer->threads.threads;
@@ -283,14 +337,14 @@ void span_abandon_at_gap(struct span_pairer *pairer, const struct ctf_item *item
 		return;
 	plan = item->stream->packet.plan;
 	stack = span_stack_of(pairer, item);
-	span_abandon(pairer, stack, 0, false);
+	span_abandon_hidden(pairer, stack, item->trace);
 	/* A stream that threads share does not say whose events it lost. */
 	for (size_t i = 0; plan && plan->tid.scope == CTF_STREAM_CONTEXT && i < threads->count;
 	     i++) {
 		const struct thread_key *key = thread_key_of(threads->values[i]);
 
 		if (key->image == thread_key_of(stack)->image && key->tid >= 0)
-			span_abandon(pairer, threads->values[i], 0, false);
+			span_abandon_hidden(pairer, threads->values[i], item->trace);
 	}
 }
 

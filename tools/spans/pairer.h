@@ -7,6 +7,9 @@
  * and waits for the end that names it. The id of a function is its stack pointer, and any other id
  * holds the id of the thread that began the span.
  *
+ * A span that was seen from outside the process has other streams and another reading of the clock
+ * than the program's own. So neither kind ends the other, and a gap hides the ends of only one.
+ *
  * The user defines what is kept. Its struct for a span starts with a struct span, and its struct
  * for a thread starts with a struct span_stack.
  */
@@ -20,6 +23,7 @@ struct span {
 	const void *name; /* equal for equal names */
 	uint64_t id; /* or 0 */
 	bool is_function;
+	bool is_outside;
 	bool is_unwound;
 	bool is_detached; /* so it is not inside the spans below it on the stack */
 };
@@ -59,7 +63,8 @@ static inline struct span span_of(const struct span_class *class, const struct c
 				  const void *name)
 {
 	return (struct span){ name, class->id < 0 ? 0 : half->context.items[class->id].bits,
-			      .is_function = class->function >= 0 };
+			      .is_function = class->function >= 0,
+			      .is_outside = class->is_outside };
 }
 
 /* The item must have a stream. */
@@ -97,7 +102,11 @@ static inline void span_pop(struct span_stack *stack)
  */
 void span_abandon(struct span_pairer *pairer, struct span_stack *stack, size_t kept, bool is_last);
 
-/* Does so for the spans whose ends this loss or fault may hide: a later end could be another's. */
+/* Does so for the spans whose ends a gap in this trace may hide: a later end could be another's. */
+void span_abandon_hidden(struct span_pairer *pairer, struct span_stack *stack,
+			 const struct ctf_trace *trace);
+
+/* The same for each thread that this loss or fault may concern. */
 void span_abandon_at_gap(struct span_pairer *pairer, const struct ctf_item *item);
 
 /* For a stack with no open span. It can then be used afresh. */

@@ -1,15 +1,5 @@
 #include "tools/spans/threads.h"
 
-size_t thread_table_image(struct thread_table *table, const struct ctf_trace *trace)
-{
-	const struct ctf_env_entry *id = ctf_metadata_env(trace->metadata, "image_id");
-
-	if (id && id->text)
-		return dictionary_index(
-			dictionary_get(&table->images, id->text, strlen(id->text), 0));
-	return dictionary_index(DICTIONARY_GET(&table->images, char, trace->index));
-}
-
 void *thread_table_get(struct thread_table *table, const struct ctf_item *item, size_t size)
 {
 	const char *path = item->stream->packet.file.path;
@@ -22,8 +12,8 @@ void *thread_table_get(struct thread_table *table, const struct ctf_item *item, 
 	table->last_slot = latest;
 	if (known && known->tid == item->tid && known->pid == item->pid)
 		return *latest;
-	key = (struct thread_key){ known ? known->image : thread_table_image(table, item->trace),
-				   item->pid, item->tid, item->tid < 0 ? path : NULL };
+	key = (struct thread_key){ known ? known->image : image_number(item->trace), item->pid,
+				   item->tid, item->tid < 0 ? path : NULL };
 	return *latest = dictionary_get(&table->threads, &key, sizeof(key), size);
 }
 
@@ -37,7 +27,6 @@ void *thread_table_sibling(const struct thread_table *table, const void *thread,
 
 void thread_table_free(struct thread_table *table)
 {
-	dictionary_free(&table->images);
 	dictionary_free(&table->threads);
 	map_free(&table->latest);
 	table->last_path = NULL;

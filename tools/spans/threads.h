@@ -1,10 +1,11 @@
 /*
  * Says which thread an item is from. A thread belongs to a process image, not to a trace: all
- * traces with one `image_id`, such as the chunks of a rotated session, share their threads.
+ * traces of one image, such as the chunks of a rotated session, share their threads.
  */
 #ifndef LTTCTF_SPANS_THREADS_H
 #define LTTCTF_SPANS_THREADS_H
 
+#include "tools/ctf/read/images.h"
 #include "tools/ctf/read/stream.h"
 
 struct thread_key {
@@ -17,15 +18,16 @@ struct thread_key {
 
 /* Starts as { 0 }, and serves one set of traces. */
 struct thread_table {
-	struct dictionary images;
 	struct dictionary threads;
 	struct map latest; /* for each stream, the thread of its latest item */
 	const char *last_path; /* of the stream that was looked up last */
 	void **last_slot; /* its entry in `latest` */
 };
 
-/* A number for the trace's image. A trace without an `image_id` is an image of its own. */
-size_t thread_table_image(struct thread_table *table, const struct ctf_trace *trace);
+static inline size_t image_number(const struct ctf_trace *trace)
+{
+	return ctf_primary_trace(trace)->index;
+}
 
 /* The caller's state for the item's thread, which starts as `size` zeroes and never moves. */
 void *thread_table_get(struct thread_table *table, const struct ctf_item *item, size_t size);

@@ -218,7 +218,7 @@ static void dispatch_event(struct analysis *analysis, struct event *event, bool 
 static void dispatch_gap(struct analysis *analysis, struct thread *thread,
 			 const struct ctf_item *item, bool is_selected)
 {
-	span_abandon(&analysis->pairer, &thread->open, 0, false);
+	span_abandon_hidden(&analysis->pairer, &thread->open, item->trace);
 	if (is_selected || !analysis->is_past_end)
 		NOTIFY_ANALYZERS(analysis, loss, thread, item);
 }

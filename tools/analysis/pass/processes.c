@@ -12,8 +12,7 @@ void processes_start(struct analysis *analysis)
 	analysis->streams = xcalloc(merge->set->stream_count + 1, sizeof(*analysis->streams));
 	for (size_t i = 0; i < merge->count; i++) {
 		struct stream_state *stream = &analysis->streams[merge->heap[i] - merge->streams];
-		size_t image =
-			thread_table_image(&analysis->pairer.threads, merge->heap[i]->item.trace);
+		size_t image = image_number(merge->heap[i]->item.trace);
 
 		stream->image_state = DICTIONARY_GET(&analysis->images, struct image_state, image);
 		stream->image_state->open_streams++;
@@ -53,6 +52,7 @@ static void link_parent(struct analysis *analysis, struct process *process)
 static struct process *start_process(struct analysis *analysis, const struct image *image,
 				     const struct ctf_item *item)
 {
+	const struct ctf_trace *primary = ctf_primary_trace(item->trace);
 	size_t index = analysis->processes.count;
 	struct process *process = DICTIONARY_GET(&analysis->processes, struct process, index);
 	const struct process *first = analysis->processes.values[0];
@@ -63,13 +63,20 @@ static struct process *start_process(struct analysis *analysis, const struct ima
 		.name = intern(analysis, item->procname),
 		.host = intern(analysis, item->hostname),
 		.image = image,
+		.is_attached = ctf_trace_is_attached(primary),
 		.first_time = item->time,
 		.last_time = item->time,
 		.final_time = item->time,
 		.end = ctf_facts_end_of(&analysis->facts, item->trace, item->pid),
 	};
+	/* The shim knows more than the probe, such as whether a fork was a vfork. */
+	if (ctf_trace_is_from_outside(item->trace) &&
+	    image_of(&analysis->symbols, primary)->command)
+		process->image = image_of(&analysis->symbols, primary);
 	analysis->has_several_hosts |= process->host != first->host;
 	link_parent(analysis, process);
+	process->is_attached |=
+		process->image->is_forked && process->parent && process->parent->is_attached;
 	NOTIFY_ANALYZERS(analysis, process_start, process);
 	return process;
 }
@@ -104,12 +111,16 @@ static void add_thread(struct analysis *analysis, struct stream_state *stream,
 void processes_find_thread(struct analysis *analysis, struct stream_state *stream,
 			   const struct ctf_item *item)
 {
+	bool is_new_stream = !stream->image;
+
 	stream->thread = (struct thread *)span_stack_of(&analysis->pairer, item);
 	stream->packet_count = item->stream->packet_count;
-	if (!stream->image)
+	if (is_new_stream)
 		stream->image = image_of(&analysis->symbols, item->trace);
 	if (!stream->thread->process)
 		add_thread(analysis, stream, item);
+	if (is_new_stream && !ctf_trace_is_from_outside(item->trace))
+		stream->thread->process->is_attached |= ctf_trace_is_attached(item->trace);
 	/* The journal has the main thread's id, but the name that the program started with. */
 	if (!stream->thread->name || !image_is_journal(&item->stream->packet.file))
 		name_thread(analysis, stream->thread, item);

@@ -2,6 +2,7 @@
 
 #include "tools/ctf/model/bits.h"
 #include "tools/ctf/model/fact-line.h"
+#include "tools/ctf/read/images.h"
 
 /* The reading of one file. A line is about the latest session, period or snapshot above it. */
 struct reading {
@@ -222,6 +223,32 @@ static void finish_recording(struct ctf_facts *facts, struct ctf_recording *reco
 	recording->begin = periods[first]->begin;
 }
 
+static const char *image_id_of(const struct ctf_trace *trace)
+{
+	return trace->metadata ? ctf_metadata_env_text(trace->metadata, "image_id") : NULL;
+}
+
+/* Each writer of an image may know something of its end that the others do not. */
+static void join_ends(struct ctf_facts *facts, const struct ctf_trace *trace)
+{
+	const char *own_id = image_id_of(trace), *id = image_id_of(ctf_primary_trace(trace));
+	const struct ctf_process_end *own =
+		own_id ? dictionary_find(&facts->ends_by_image, own_id, strlen(own_id)) : NULL;
+	struct ctf_process_end *end;
+
+	if (!own)
+		return;
+	end = dictionary_get(&facts->ends_by_image, id, strlen(id), sizeof(*end));
+	if (!end->recording || own->time > end->time) {
+		end->recording = own->recording;
+		end->time = own->time;
+	}
+	if (own->state > end->state) {
+		end->state = own->state;
+		end->number = own->number;
+	}
+}
+
 void ctf_facts_read(struct ctf_facts *facts, const struct ctf_trace_set *set)
 {
 	facts->traces = arena_alloc(&facts->arena, (set->count + 1) * sizeof(*facts->traces));
@@ -230,6 +257,8 @@ void ctf_facts_read(struct ctf_facts *facts, const struct ctf_trace_set *set)
 			read_file(facts, set->traces[i], &set->traces[i]->facts);
 	}
 	read_file(facts, NULL, &set->folder_facts);
+	for (size_t i = 0; i < set->count; i++)
+		join_ends(facts, set->traces[i]);
 	for (size_t i = 0; i < facts->recordings.count; i++)
 		finish_recording(facts, facts->recordings.values[i]);
 }
@@ -256,7 +285,7 @@ void ctf_facts_free(struct ctf_facts *facts)
 const struct ctf_process_end *ctf_facts_end_of(const struct ctf_facts *facts,
 					       const struct ctf_trace *trace, int64_t pid)
 {
-	const char *image_id = ctf_metadata_env_text(trace->metadata, "image_id");
+	const char *image_id = image_id_of(ctf_primary_trace(trace));
 	const struct ctf_process_end **latest;
 
 	if (image_id)

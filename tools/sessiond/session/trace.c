@@ -24,7 +24,17 @@ static struct ctf_packet_info packet_template(const struct trace *trace)
 	};
 }
 
-static void print_preamble(struct trace *trace, const char *image_id)
+static const char *image_origin(const struct trace *trace, uint64_t flags)
+{
+	if (trace->process.process_key)
+		return "shared";
+	if (flags & LTTCTF_BUFFER_FORKED)
+		return "fork";
+	return flags & LTTCTF_BUFFER_ATTACHED ? "attach" : "exec";
+}
+
+static void print_preamble(struct trace *trace, const char *image_id,
+			   const struct lttctf_buffer_header *header)
 {
 	/* babeltrace shows the first three on each line. */
 	const struct ctf_env_entry env[] = {
@@ -33,9 +43,12 @@ static void print_preamble(struct trace *trace, const char *image_id)
 		{ "vpid", .number = trace->process.pid },
 		{ "vppid", .number = trace->process.parent_pid },
 		{ "image_id", .text = image_id },
+		{ "image_origin", .text = image_origin(trace, header->flags) },
+		{ "image_start_ns", .number = (int64_t)header->birth_ns },
 		{ "tracer_name", .text = PACKAGE_NAME },
 		{ "tracer_version", .text = PACKAGE_VERSION },
 		{ "lttctf_format", .number = TRACE_FORMAT_VERSION },
+		{ "observer", .text = "lttctf-probe" },
 	};
 	const struct ctf_packet_info packet = packet_template(trace);
 	struct arena arena = { 0 };
@@ -43,7 +56,7 @@ static void print_preamble(struct trace *trace, const char *image_id)
 	FILE *out = trace->kinds.metadata;
 
 	tsdl_print_trace(out, trace->uuid, &ctf_packet_header_type);
-	tsdl_print_env(out, env, ARRAY_SIZE(env));
+	tsdl_print_env(out, env, ARRAY_SIZE(env) - !(header->flags & LTTCTF_BUFFER_FROM_OUTSIDE));
 	tsdl_print_clock(out, calibration_freeze(&trace->session->state->calibration));
 	tsdl_print_stream(out, &stream);
 	arena_free(&arena);
@@ -76,7 +89,7 @@ struct trace *trace_create(struct session *session, struct store *store,
 	uuid_generate_random(trace->uuid);
 	memcpy(&trace->stored.id, trace->uuid, sizeof(trace->stored.id));
 	trace->kinds.metadata = must_have(open_memstream(&trace->metadata, &trace->metadata_size));
-	print_preamble(trace, image_id);
+	print_preamble(trace, image_id, &file->header);
 	free(image_id);
 	return trace;
 }
