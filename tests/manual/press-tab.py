@@ -56,6 +56,7 @@ for count, line in enumerate(lines):
     wait_until(lambda: len(completed()) > count)
     screen.clear()
     os.write(terminal, b"\n")
+# A shell that is hung up just after a write may flush the same line again.
+print("\n".join(completed()))
 os.close(terminal)
 os.waitpid(pid, 0)
-print("\n".join(completed()))
