@@ -13,6 +13,7 @@ liblttctf_libshared_la_SOURCES = \
 	liblttctf/shared/glob.c liblttctf/shared/glob.h \
 	liblttctf/shared/go-notice.h \
 	liblttctf/shared/layout.h \
+	liblttctf/shared/open-spans.h \
 	liblttctf/shared/rules.c liblttctf/shared/rules.h \
 	liblttctf/shared/rundir.c liblttctf/shared/rundir.h \
 	liblttctf/shared/site-state.h \
@@ -31,6 +32,7 @@ liblttctf_libruntime_la_SOURCES = \
 	liblttctf/emit/conditions-check.c liblttctf/emit/conditions-check.h \
 	liblttctf/emit/emit.c liblttctf/emit/emit.h \
 	liblttctf/emit/site.c \
+	liblttctf/emit/timed-triggers.c liblttctf/emit/timed-triggers.h \
 	liblttctf/emit/span.c liblttctf/emit/span-id.h \
 	liblttctf/filter/bind.c \
 	liblttctf/filter/conditions.c liblttctf/filter/conditions.h \

@@ -1,13 +1,5 @@
 #include "liblttctf/emit/conditions-check.h"
 
-#include "liblttctf/shared/clock.h"
-
-#define ARMED_BITS 32
-
-#define FOR_EACH_CONDITION(condition, index, set)                                    \
-	for (const struct lttctf_condition *condition = lttctf_first_condition(set); \
-	     (index) < (set)->count; (condition) = lttctf_next_condition(condition), (index)++)
-
 /* Each thread counts for itself, so that sampling needs no shared write. */
 static bool is_sampled(uint32_t counter, uint32_t period)
 {
@@ -49,13 +41,13 @@ struct lttctf_check_result lttctf_check_conditions(const struct lttctf_site *sit
 	uint32_t timed = 0;
 	uint32_t i = 0;
 
-	FOR_EACH_CONDITION(condition, i, set) {
+	LTTCTF_FOR_EACH_CONDITION(condition, i, set) {
 		timed += condition->longer_than_ns != 0;
 		if (!condition_holds(condition, set->first_counter + i, site, slots))
 			continue;
 		enabled |= condition->state_bits;
 		if (condition->longer_than_ns && span_start)
-			span_start->armed |= 1U << timed % ARMED_BITS;
+			span_start->armed |= lttctf_armed_bit(timed);
 		else if (condition->is_trigger && !condition->longer_than_ns)
 			triggers |= condition->state_bits;
 	}
@@ -64,11 +56,6 @@ struct lttctf_check_result lttctf_check_conditions(const struct lttctf_site *sit
 		span_start->time_ns = lttctf_monotonic_ns();
 	}
 	return make_result(state, enabled, triggers);
-}
-
-static bool has_lasted(const struct lttctf_span_start *span_start, uint64_t ns)
-{
-	return !ns || (span_start->time_ns && lttctf_monotonic_ns() - span_start->time_ns > ns);
 }
 
 struct lttctf_check_result lttctf_check_end_conditions(const struct lttctf_site *site,
@@ -80,28 +67,15 @@ struct lttctf_check_result lttctf_check_end_conditions(const struct lttctf_site 
 	uint32_t triggers = 0;
 	uint32_t i = 0;
 
-	FOR_EACH_CONDITION(condition, i, set) {
+	LTTCTF_FOR_EACH_CONDITION(condition, i, set) {
 		if (((condition->state_bits & span_start->considered) &&
 		     !condition->filter.reads_fields) ||
 		    !condition_holds(condition, set->first_counter + i, site, slots))
 			continue;
 		enabled |= condition->state_bits;
-		if (condition->is_trigger && has_lasted(span_start, condition->longer_than_ns))
+		if (condition->is_trigger &&
+		    lttctf_span_has_lasted(span_start, condition->longer_than_ns))
 			triggers |= condition->state_bits;
 	}
 	return make_result(state, enabled, triggers);
-}
-
-uint32_t lttctf_check_span_duration(const struct lttctf_span_start *span_start)
-{
-	uint32_t triggers = 0;
-	uint32_t timed = 0;
-	uint32_t i = 0;
-
-	FOR_EACH_CONDITION(condition, i, span_start->set) {
-		if (condition->longer_than_ns && (span_start->armed & 1U << ++timed % ARMED_BITS) &&
-		    has_lasted(span_start, condition->longer_than_ns))
-			triggers |= condition->state_bits;
-	}
-	return triggers;
 }

@@ -4,6 +4,7 @@
 
 #include "liblttctf/filter/conditions.h"
 #include "liblttctf/process/thread.h"
+#include "liblttctf/shared/clock.h"
 #include "liblttctf/shared/site-state.h"
 
 /* What a span's end needs to know about its beginning. Initialise it to { 0 }. */
@@ -15,6 +16,17 @@ struct lttctf_span_start {
 	uint64_t time_ns; /* 0 unless a trigger needs it */
 	uint64_t id; /* see span-id.h */
 };
+
+/* The bit of `armed` for the set's timed trigger with this number. */
+static inline uint32_t lttctf_armed_bit(uint32_t number)
+{
+	return 1U << number % 32;
+}
+
+static inline bool lttctf_span_has_lasted(const struct lttctf_span_start *span_start, uint64_t ns)
+{
+	return !ns || (span_start->time_ns && lttctf_monotonic_ns() - span_start->time_ns > ns);
+}
 
 struct lttctf_check_result {
 	uint64_t state; /* the site's, with only the sessions that want this event */
@@ -47,8 +59,5 @@ struct lttctf_check_result lttctf_check_conditions(const struct lttctf_site *sit
 struct lttctf_check_result lttctf_check_end_conditions(const struct lttctf_site *site,
 						       const uint64_t *slots, uint64_t state,
 						       const struct lttctf_span_start *span_start);
-
-/* Returns the sessions to snapshot because the span has lasted too long. */
-uint32_t lttctf_check_span_duration(const struct lttctf_span_start *span_start);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "liblttctf/buffer/record.h"
 #include "liblttctf/emit/span-id.h"
+#include "liblttctf/emit/timed-triggers.h"
 #include "liblttctf/process/nesting.h"
 #include "liblttctf/process/primary-runtime.h"
 #include "liblttctf/process/process.h"
@@ -224,11 +225,14 @@ static inline void emit_begin(struct lttctf_site *site, const uint64_t *slots, u
 			      struct lttctf_span_start *span_start)
 {
 	span_start->considered = state & LTTCTF_STATE_SESSIONS;
-	if (unlikely(state & LTTCTF_STATE_CONDITIONAL))
-		span_start->recorded = emit_checked(
-			site, slots, lttctf_check_conditions(site, slots, state, span_start), NULL);
-	else
+	if (!unlikely(state & LTTCTF_STATE_CONDITIONAL)) {
 		span_start->recorded = lttctf_emit_in_state(site, slots, state);
+		return;
+	}
+	span_start->recorded = emit_checked(
+		site, slots, lttctf_check_conditions(site, slots, state, span_start), NULL);
+	if (span_start->armed)
+		lttctf_timed_triggers_begin(span_start);
 }
 
 static inline void emit_end(struct lttctf_site *site, const uint64_t *slots, uint64_t state,
@@ -243,7 +247,7 @@ static inline void emit_end(struct lttctf_site *site, const uint64_t *slots, uin
 	else
 		recorded = lttctf_emit_in_state(site, slots, state);
 	if (unlikely(span_start->armed))
-		lttctf_fire_triggers(site, lttctf_check_span_duration(span_start) & recorded);
+		lttctf_fire_triggers(site, lttctf_timed_triggers_end(span_start) & recorded);
 }
 
 static __attribute__((noinline)) void emit_begin_with_id(struct lttctf_site *site,

@@ -3,6 +3,7 @@
 
 #include "liblttctf/emit/emit.h"
 #include "liblttctf/emit/span-id.h"
+#include "liblttctf/emit/timed-triggers.h"
 #include "liblttctf/process/primary-runtime.h"
 #include "liblttctf/process/process.h"
 #include "liblttctf/process/thread-list.h"
@@ -112,5 +113,5 @@ void lttctf_span_end(const struct lttctf_span *span, const uint64_t *slots)
 	memcpy(&span_start, &span->runtime_data[START], sizeof(span_start));
 	recorded = emit_end(span->end, slots, state, span_start.id);
 	if (span_start.armed)
-		lttctf_fire_triggers(span->end, lttctf_check_span_duration(&span_start) & recorded);
+		lttctf_fire_triggers(span->end, lttctf_timed_triggers_end(&span_start) & recorded);
 }

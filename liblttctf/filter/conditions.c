@@ -57,6 +57,7 @@ static bool add_condition(struct lttctf_condition_set *set, const struct lttctf_
 	condition->sample_period = rule->sample_period;
 	condition->is_trigger = rule->action == LTTCTF_RULE_TRIGGER;
 	condition->longer_than_ns = rule->longer_than_ns;
+	condition->fires_while_open = rule->fires_while_open;
 	set->has_timed_trigger |= rule->longer_than_ns != 0;
 	set->size += condition->size;
 	set->count++;

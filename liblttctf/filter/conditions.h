@@ -13,6 +13,7 @@ struct lttctf_condition {
 	uint32_t state_bits; /* the bits of the site's state that it turns on if it holds */
 	uint32_t sample_period;
 	bool is_trigger;
+	bool fires_while_open;
 	uint64_t longer_than_ns;
 	struct lttctf_bound_filter filter;
 };
@@ -41,6 +42,10 @@ lttctf_next_condition(const struct lttctf_condition *condition)
 {
 	return (const void *)((const char *)condition + condition->size);
 }
+
+#define LTTCTF_FOR_EACH_CONDITION(condition, index, set)                             \
+	for (const struct lttctf_condition *condition = lttctf_first_condition(set); \
+	     (index) < (set)->count; (condition) = lttctf_next_condition(condition), (index)++)
 
 /*
  * Needs the process lock. Returns NULL if there is no memory, if this runtime cannot run a filter,

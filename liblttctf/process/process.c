@@ -198,11 +198,15 @@ struct lttctf_process_id lttctf_process_get_id(void)
 					   lttctf_process.settings.program };
 }
 
-void lttctf_process_count_lost(uint32_t sessions)
+struct lttctf_buffer_header *lttctf_process_header(void)
 {
 	/* Until a forked child is set up, another thread may be unmapping the inherited file. */
-	struct lttctf_buffer_header *header =
-		lttctf_fork_page.epoch ? lttctf_process.file->header : NULL;
+	return lttctf_fork_page.epoch ? lttctf_process.file->header : NULL;
+}
+
+void lttctf_process_count_lost(uint32_t sessions)
+{
+	struct lttctf_buffer_header *header = lttctf_process_header();
 	_Atomic uint64_t *counters = header ? header->lost_without_ring :
 					      lttctf_process.control->doorbell.lost_without_file;
 

@@ -31,6 +31,9 @@ struct lttctf_owner lttctf_process_add_child(void);
 /* The runtime must have started. */
 struct lttctf_process_id lttctf_process_get_id(void);
 
+/* The header of its buffer file, for use without the lock. May return NULL. */
+struct lttctf_buffer_header *lttctf_process_header(void);
+
 /* Counts an event that reached no ring, for each session in the mask. */
 void lttctf_process_count_lost(uint32_t sessions);
 

@@ -120,7 +120,7 @@ struct lttctf_rule {
 	uint8_t wants_stacks;
 	uint16_t filter_length;
 	uint8_t level_limit; /* unless 0, the event's level must be a smaller number */
-	uint8_t reserved;
+	uint8_t fires_while_open; /* a trigger need not wait for the end; see open-spans.h */
 	uint32_t sample_period; /* unless 0, one event in so many is recorded */
 	uint64_t longer_than_ns; /* unless 0, a trigger waits for the end of so long a span */
 	int32_t pid;

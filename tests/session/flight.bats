@@ -96,6 +96,53 @@ load session
 	assert_equal "$(count test:query_end)" 3
 }
 
+@test "a span that stays open takes a snapshot while it is stuck, and none when it ends" {
+	mkfifo stuck
+	ctl create main -o trace --flight --snapshot-interval 0s -e @files \
+		--snapshot-on libc:open --filter 'pathname == "stuck"' --open-for 50ms
+	ctl start
+	"$LTTCTF" run -- cat stuck 3>&- &
+	STARTED+=($!)
+	eventually has_parts 1
+	assert_matches "$("$LTTCTF" print trace | tail -n 1)" 'libc:open\(pathname="stuck".*<unfinished>'
+	assert_contains "$("$LTTCTF" report summary trace)" "libc:open"
+	assert_equal "$(status_of '.rules[1].open_for')" 50ms
+	: >stuck
+	wait $!
+	ctl stop
+	has_parts 1
+}
+
+@test "spans that end within their limit take no snapshot, and one that ends just past it does" {
+	serve app
+	ctl create main -o trace --flight --snapshot-on test:query --open-for 1h
+	ctl start
+	for _ in $(seq 500); do tell app span=0; done
+	ctl stop
+	has_parts 0
+	assert_equal "$(status_of .warnings)" '[]'
+	ctl enable --snapshot-on test:query --open-for 1ms
+	ctl start
+	tell app span=2
+	eventually has_parts 1
+}
+
+@test "with a delay, a trigger's snapshot also has what followed it" {
+	serve app
+	begin --flight --snapshot-delay 1h --snapshot-on test:slow
+	tell app slow=1 emit=7
+	has_parts 0
+	ctl destroy
+	assert_contains "$stderr" ', 1 snapshot,'
+	babeltrace2 trace >events
+	assert_equal "$(count test:slow)" 1
+	assert_equal "$(count .)" 8
+	rm -r trace
+	begin --flight --snapshot-delay 200ms --snapshot-on test:slow
+	tell app slow=1
+	eventually has_parts 1
+}
+
 @test "a libc call's result or duration can be the trigger" {
 	ctl create failure -o failure --flight -e @files --snapshot-on libc:open --filter 'errno == 2'
 	ctl create slow -o slow --flight --snapshot-on libc:nanosleep --longer-than 10ms

@@ -134,13 +134,25 @@ static char *set_sample(struct rule *rule, const char *value)
 	return NULL;
 }
 
-static char *set_longer_than(struct rule *rule, const char *value)
+static char *set_time_limit(struct rule *rule, const char *option, const char *value)
 {
 	if (rule->action != LTTCTF_RULE_TRIGGER)
-		return xstrdup("--longer-than belongs after --snapshot-on and the name of a span");
+		return xformat("%s belongs after --snapshot-on and the name of a span", option);
 	if (!parse_duration(value, &rule->longer_than_ns) || !rule->longer_than_ns)
-		return xformat("--longer-than cannot be \"%s\"; give a time such as 250ms", value);
+		return xformat("%s cannot be \"%s\"; give a time such as 250ms", option, value);
 	return NULL;
+}
+
+static char *set_longer_than(struct rule *rule, const char *value)
+{
+	rule->fires_while_open = false;
+	return set_time_limit(rule, "--longer-than", value);
+}
+
+static char *set_open_for(struct rule *rule, const char *value)
+{
+	rule->fires_while_open = true;
+	return set_time_limit(rule, "--open-for", value);
 }
 
 static char *set_stacks(struct rule *rule, const char *value)
@@ -160,7 +172,8 @@ static const struct qualifier {
 } qualifiers[] = {
 	{ "filter", set_filter },	    { "level", set_level },
 	{ "sample", set_sample },	    { "stacks", set_stacks },
-	{ "longer-than", set_longer_than }, { "implied", set_implied },
+	{ "longer-than", set_longer_than }, { "open-for", set_open_for },
+	{ "implied", set_implied },
 };
 
 static const struct qualifier *find_qualifier(const char *name)
@@ -227,7 +240,8 @@ void rule_describe(const struct rule *rule, struct pairs *out)
 	if (rule->sample_period)
 		pairs_adopt(out, "sample", xformat("1/%u", rule->sample_period));
 	if (rule->longer_than_ns)
-		pairs_add(out, "longer-than", format_exact_duration(rule->longer_than_ns).text);
+		pairs_add(out, rule->fires_while_open ? "open-for" : "longer-than",
+			  format_exact_duration(rule->longer_than_ns).text);
 	if (rule->wants_stacks)
 		pairs_add(out, "stacks", "yes");
 	if (rule->pattern.is_implied && strcmp(rule->pattern.text, "*") != 0)

@@ -18,6 +18,7 @@ struct rule {
 	unsigned int level_limit; /* as in struct lttctf_rule */
 	uint32_t sample_period;
 	uint64_t longer_than_ns;
+	bool fires_while_open;
 	bool wants_stacks;
 };
 

@@ -121,6 +121,13 @@ static char *set_rotate_every(struct session_options *options, const char *value
 		value);
 }
 
+static char *set_snapshot_delay(struct session_options *options, const char *value)
+{
+	if (parse_duration(value, &options->snapshot_delay_ns))
+		return NULL;
+	return xformat("--snapshot-delay cannot be \"%s\"; give a time such as 2s", value);
+}
+
 static char *set_snapshot_interval(struct session_options *options, const char *value)
 {
 	if (parse_duration(value, &options->snapshot_interval_ns))
@@ -213,6 +220,7 @@ static const struct {
 	{ "on-full", set_on_full },
 	{ "flight", set_flight },
 	{ "snapshot-interval", set_snapshot_interval },
+	{ "snapshot-delay", set_snapshot_delay },
 	{ "clock", set_clock },
 	{ "context", set_context },
 	{ "stack-depth", set_stack_depth },
@@ -228,8 +236,9 @@ static const struct {
 static char *describe_unknown(const char *name)
 {
 	static const char *const others[] = {
-		"enable", "disable",	 "snapshot-on", "filter",     "level",	     "sample",
-		"stacks", "longer-than", "track-pid",	"track-name", "untrack-pid", "untrack-name",
+		"enable",     "disable",     "snapshot-on",  "filter",	 "level",
+		"sample",     "stacks",	     "longer-than",  "open-for", "track-pid",
+		"track-name", "untrack-pid", "untrack-name",
 	};
 	struct nearest nearest = { 0 };
 	char *message;

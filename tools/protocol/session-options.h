@@ -34,6 +34,7 @@ struct session_options {
 	uint64_t rotate_every_ns;
 	uint64_t keep_size;
 	uint64_t snapshot_interval_ns;
+	uint64_t snapshot_delay_ns;
 
 	struct rule_list rules;
 	struct track_list tracking;

@@ -6,6 +6,7 @@ tools_libsessiond_a_SOURCES = \
 	tools/sessiond/collector/chunks.c tools/sessiond/collector/chunks.h \
 	tools/sessiond/collector/collector.c tools/sessiond/collector/collector.h \
 	tools/sessiond/collector/flight.c tools/sessiond/collector/flight.h \
+	tools/sessiond/collector/overdue-spans.c tools/sessiond/collector/overdue-spans.h \
 	tools/sessiond/collector/process-table.c tools/sessiond/collector/process-table.h \
 	tools/sessiond/collector/scan.c tools/sessiond/collector/scan.h \
 	tools/sessiond/collector/state.h \

@@ -17,14 +17,17 @@
 	OPTION("stacks", 0, NULL, "add a call stack to each event"), \
 	OPTION("snapshot-on", 0, "PATTERN", \
 	       "with --flight, take a snapshot when such an event happens;\n" \
-	       "a --filter or --longer-than after this applies to it", COMPLETE_PATTERN), \
-	OPTION("longer-than", 0, "TIME", "at the end of a span that took longer, as in 250ms")
+	       "a --filter or a time limit after this applies to it", COMPLETE_PATTERN), \
+	OPTION("longer-than", 0, "TIME", "at the end of a span that took longer, as in 250ms"), \
+	OPTION("open-for", 0, "TIME", "as soon as a span has been open for so long")
 
 #define SETUP_OPTIONS \
 	OPTION("buffer-size", 0, "SIZE", "for each thread, from 4K to 1G (default: 4M)"), \
 	OPTION("flight", 0, NULL, "keep each thread's latest events in memory, until a snapshot"), \
 	OPTION("snapshot-interval", 0, "TIME", \
 	       "the least time between triggered snapshots (default: 10s)"), \
+	OPTION("snapshot-delay", 0, "TIME", \
+	       "record for this long after a trigger, before its snapshot"), \
 	OPTION("clock", 0, "CLOCK", "cycles (default where the kernel uses them) or monotonic", \
 	       .choices = "cycles monotonic"), \
 	OPTION("context", 0, "cpu", "record which CPU each event happened on", .choices = "cpu"), \

@@ -77,8 +77,11 @@ static void add_rules(struct buffer *out, const struct pairs *session)
 }
 
 static const char *const other_options[] = {
-	"clock",       "context",      "checksum", "compress",	"key-file", "snapshot-interval",
-	"rotate-size", "rotate-every", "keep",	   "on-rotate", "pipe",	    "stack-depth",
+	"clock",	  "context",	 "checksum",
+	"compress",	  "key-file",	 "snapshot-interval",
+	"snapshot-delay", "rotate-size", "rotate-every",
+	"keep",		  "on-rotate",	 "pipe",
+	"stack-depth",
 };
 
 static void add_setup(struct buffer *out, const struct pairs *session)
@@ -158,6 +161,8 @@ static void add_json_rules(struct buffer *out, const struct pairs *session)
 			json_reopen(out); /* its rule's object */
 			if (pair_is(pair, "stacks"))
 				json_add_bool(out, "stacks", true);
+			else if (pair_is(pair, "open-for"))
+				json_add_text(out, "open_for", pair->value);
 			else
 				json_add_text(out,
 					      pair_is(pair, "longer-than") ? "longer_than" :

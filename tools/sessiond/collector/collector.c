@@ -68,12 +68,11 @@ static uint64_t time_to_deadline(const struct session *session)
 
 	if (!session_is_open(session))
 		return UINT64_MAX;
-	if (session->flight.requested)
-		return RETRY_NS;
-	if (session->options.rotate_every_ns)
-		return due_ns > now ? due_ns - now : 0;
-	due_ns = session->flight.cooldown_end_ns;
-	return due_ns > now ? due_ns - now : UINT64_MAX;
+	if (session->options.flight)
+		due_ns = flight_next_poll_ns(session);
+	else if (!session->options.rotate_every_ns)
+		return UINT64_MAX;
+	return due_ns > now ? due_ns - now : 0;
 }
 
 /* Returns the time until the session must be polled again. */

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "tools/sessiond/collector/chunks.h"
+#include "tools/sessiond/collector/overdue-spans.h"
 #include "tools/sessiond/collector/scan.h"
 #include "tools/sessiond/session/facts.h"
 #include "tools/sessiond/session/orphan-losses.h"
@@ -241,11 +242,14 @@ static void read_requests(struct collector *collector, struct session *session, 
 	if (now >= flight->cooldown_end_ns)
 		flight->cooldown_end_ns = 0;
 	if (hits && !had_cooldown) {
+		if (!flight->requested)
+			flight->delay_end_ns = now + session->options.snapshot_delay_ns;
 		session_request_snapshot(session, flight->requested ?: SNAPSHOT_OF_TRIGGER);
 		add_cause(collector, session, SNAPSHOT_OF_TRIGGER, who);
 		flight->last_ns = 0;
 		if (session->options.snapshot_interval_ns)
-			flight->cooldown_end_ns = now + session->options.snapshot_interval_ns;
+			flight->cooldown_end_ns = now + session->options.snapshot_delay_ns +
+						  session->options.snapshot_interval_ns;
 		hits--;
 	}
 	flight->hits_ignored += hits;
@@ -285,12 +289,31 @@ static bool evict_one(struct collector *collector, struct session *session)
 	return true;
 }
 
+static uint64_t snapshot_due_ns(const struct flight *flight)
+{
+	return flight->requested == SNAPSHOT_OF_TRIGGER ? flight->delay_end_ns :
+							  flight->last_ns + SHORTEST_GAP_NS;
+}
+
+uint64_t flight_next_poll_ns(const struct session *session)
+{
+	const struct flight *flight = &session->flight;
+	uint64_t due_ns = flight->requested	  ? snapshot_due_ns(flight) :
+			  flight->cooldown_end_ns ?:
+						    UINT64_MAX;
+
+	return flight->next_span_check_ns && flight->next_span_check_ns < due_ns ?
+		       flight->next_span_check_ns :
+		       due_ns;
+}
+
 void flight_poll(struct collector *collector, struct session *session)
 {
 	struct flight *flight = &session->flight;
 
+	overdue_spans_check(collector, session);
 	read_requests(collector, session, false);
-	if (flight->requested && lttctf_monotonic_ns() - flight->last_ns >= SHORTEST_GAP_NS)
+	if (flight->requested && lttctf_monotonic_ns() >= snapshot_due_ns(flight))
 		take_requested_snapshot(collector, session);
 	while (flight->has_newly_ended && !flight->requested)
 		flight->has_newly_ended = evict_one(collector, session);

@@ -14,7 +14,10 @@ char *flight_snapshot(struct collector *collector, struct session *session, cons
 /* Takes the snapshots that triggers, programs and crashes have asked for, within rate limits. */
 void flight_poll(struct collector *collector, struct session *session);
 
-/* Does the same, but ignores the rate limits. */
+/* When flight_poll() next has work that no program will wake it for, or UINT64_MAX. */
+uint64_t flight_next_poll_ns(const struct session *session);
+
+/* Does what flight_poll() does, but ignores the rate limits. */
 void flight_flush(struct collector *collector, struct session *session);
 
 #endif

@@ -10,6 +10,7 @@ struct lttctf_rule rule_head(const struct rule *rule)
 		.group = rule->pattern.group,
 		.wants_stacks = rule->wants_stacks,
 		.level_limit = rule->level_limit,
+		.fires_while_open = rule->fires_while_open,
 		.sample_period = rule->sample_period,
 		.longer_than_ns = rule->longer_than_ns,
 	};

@@ -35,6 +35,8 @@ struct flight {
 	enum snapshot_cause requested; /* why a snapshot is wanted that has not yet begun */
 	uint64_t last_ns; /* when the latest automatic snapshot was taken */
 	uint64_t cooldown_end_ns; /* triggers are ignored until then */
+	uint64_t delay_end_ns; /* a trigger's snapshot waits until then */
+	uint64_t next_span_check_ns; /* see overdue-spans.h */
 	uint64_t hits_ignored;
 	bool has_newly_ended;
 	bool reports_crashes;

@@ -210,8 +210,8 @@ static char *describe_pattern(const struct rule_check *check)
 	const char *pattern = check->pattern;
 
 	if (check->name_is_matched && check->rule.longer_than_ns)
-		return xformat("\"%s\" is no span, so --longer-than never holds; use --filter",
-			       pattern);
+		return xformat("\"%s\" is no span, so %s never holds; use --filter", pattern,
+			       check->rule.fires_while_open ? "--open-for" : "--longer-than");
 	if (check->name_is_matched)
 		return xformat("no event of \"%s\" is as severe as --level asks", pattern);
 	/* An exclusion that matches nothing is harmless, unless it looks like a typing mistake. */
