@@ -29,6 +29,7 @@ tools_libcommon_a_SOURCES = \
 	tools/protocol/private-rundir.c tools/protocol/private-rundir.h \
 	tools/protocol/protocol.c tools/protocol/protocol.h \
 	tools/protocol/rule-list.c tools/protocol/rule-list.h \
+	tools/protocol/thread-wait.h \
 	tools/protocol/session-options.c tools/protocol/session-options.h \
 	tools/protocol/trace-folder.c tools/protocol/trace-folder.h \
 	tools/protocol/track-list.c tools/protocol/track-list.h \

@@ -7,6 +7,7 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/exports/page-data.c tools/analysis/exports/page-data.h \
 	tools/analysis/exports/page-reports.c \
 	tools/analysis/exports/page-timeline.c \
+	tools/analysis/exports/perfetto-states.c \
 	tools/analysis/exports/perfetto-tracks.c tools/analysis/exports/perfetto-tracks.h \
 	tools/analysis/exports/perfetto.c \
 	tools/analysis/exports/pprof.c \
@@ -32,6 +33,7 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/reports/process-tree.c tools/analysis/reports/process-tree.h \
 	tools/analysis/reports/recordings.c tools/analysis/reports/recordings.h \
 	tools/analysis/reports/summary.c \
+	tools/analysis/reports/threads.c \
 	tools/analysis/tables/choices.c tools/analysis/tables/choices.h \
 	tools/analysis/tables/report-json.c \
 	tools/analysis/tables/report-text.c \

@@ -1,4 +1,5 @@
 tools_libreading_a_SOURCES += \
+	tools/analysis/analyzers/deadlocks.c \
 	tools/analysis/analyzers/described.c tools/analysis/analyzers/described.h \
 	tools/analysis/analyzers/description.h \
 	tools/analysis/analyzers/descriptors.c tools/analysis/analyzers/descriptors.h \
@@ -17,5 +18,7 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/analyzers/replies.c tools/analysis/analyzers/replies.h \
 	tools/analysis/analyzers/socket-calls.c tools/analysis/analyzers/socket-calls.h \
 	tools/analysis/analyzers/targets.c tools/analysis/analyzers/targets.h \
+	tools/analysis/analyzers/thread-states.c tools/analysis/analyzers/thread-states.h \
+	tools/analysis/analyzers/thread-waits.c \
 	tools/analysis/analyzers/timeouts.c tools/analysis/analyzers/timeouts.h \
 	tools/analysis/analyzers/transfers.c tools/analysis/analyzers/transfers.h

@@ -107,3 +107,39 @@ uint64_t perfetto_thread_track(struct writer *writer, struct thread *thread)
 	perfetto_close_packet(writer, NULL);
 	return track->uuid;
 }
+
+void perfetto_open_event(struct writer *writer, uint64_t track, int type, const char *name)
+{
+	perfetto_open_packet(writer, PACKET_EVENT);
+	proto_add_number(writer->out, EVENT_TYPE, type);
+	proto_add_number(writer->out, EVENT_TRACK, track);
+	if (name)
+		proto_add_number(writer->out, EVENT_NAME_ID,
+				 perfetto_intern(writer, INTERNED_EVENT_NAME, name));
+}
+
+size_t perfetto_open_annotation(struct writer *writer, const char *name)
+{
+	size_t start = proto_open(writer->out, EVENT_ANNOTATION);
+
+	proto_add_number(writer->out, ANNOTATION_NAME_ID,
+			 perfetto_intern(writer, INTERNED_ANNOTATION_NAME, name));
+	return start;
+}
+
+void perfetto_annotate_number(struct writer *writer, const char *name, unsigned int field,
+			      uint64_t number)
+{
+	size_t start = perfetto_open_annotation(writer, name);
+
+	proto_add_number(writer->out, field, number);
+	proto_close(writer->out, start);
+}
+
+void perfetto_add_stack(struct writer *writer, const struct stack *stack)
+{
+	if (stack)
+		perfetto_annotate_number(
+			writer, "stack", ANNOTATION_STRING_ID,
+			perfetto_intern(writer, INTERNED_ANNOTATION_STRING, stack));
+}

@@ -1,7 +1,8 @@
-/* For perfetto.c: packets, the texts that they refer to by number, and the tracks. */
+/* For perfetto.c: packets, the texts that they refer to by number, tracks and events. */
 #ifndef LTTCTF_ANALYSIS_EXPORTS_PERFETTO_TRACKS_H
 #define LTTCTF_ANALYSIS_EXPORTS_PERFETTO_TRACKS_H
 
+#include "tools/analysis/analyzers/thread-states.h"
 #include "tools/analysis/exports/export.h"
 #include "tools/analysis/exports/protobuf.h"
 
@@ -30,11 +31,14 @@ struct track {
 	const char *name; /* as last described */
 	uint64_t counter_uuid;
 	uint64_t counter_value;
+	uint64_t state_uuid;
+	struct thread_period period; /* whose slice is open, if it has a thread */
 };
 
 struct writer {
 	struct analysis *analysis;
 	struct exporter *exporter;
+	struct thread_states *states;
 	struct buffer *out;
 	struct buffer interned; /* for the packet being written */
 	struct buffer scratch;
@@ -55,5 +59,19 @@ uint64_t perfetto_intern(struct writer *writer, unsigned int kind, const void *s
 void perfetto_open_track(struct writer *writer, uint64_t *uuid);
 struct track *perfetto_process_track(struct writer *writer, struct process *process);
 uint64_t perfetto_thread_track(struct writer *writer, struct thread *thread);
+
+/* Opens a packet. `name` may be NULL. */
+void perfetto_open_event(struct writer *writer, uint64_t track, int type, const char *name);
+
+/* Returns what proto_close() needs. */
+size_t perfetto_open_annotation(struct writer *writer, const char *name);
+void perfetto_annotate_number(struct writer *writer, const char *name, unsigned int field,
+			      uint64_t number);
+void perfetto_add_stack(struct writer *writer, const struct stack *stack);
+
+/* From perfetto-states.c. Each thread's states have a track of their own, below the thread's. */
+void perfetto_follow_states(struct writer *writer);
+void perfetto_end_states(void *writer, struct process *process);
+uint64_t perfetto_state_track(struct writer *writer, struct thread *thread);
 
 #endif

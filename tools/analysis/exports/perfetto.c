@@ -9,38 +9,12 @@
 /* Perfetto drops a slice that begins at depth 512, and then takes its end for another's. */
 #define MAX_DEPTH 500
 
-static void open_event(struct writer *writer, uint64_t track, int type, const char *name)
-{
-	perfetto_open_packet(writer, PACKET_EVENT);
-	proto_add_number(writer->out, EVENT_TYPE, type);
-	proto_add_number(writer->out, EVENT_TRACK, track);
-	if (name)
-		proto_add_number(writer->out, EVENT_NAME_ID,
-				 perfetto_intern(writer, INTERNED_EVENT_NAME, name));
-}
-
-static size_t open_annotation(struct writer *writer, const char *name)
-{
-	size_t start = proto_open(writer->out, EVENT_ANNOTATION);
-
-	proto_add_number(writer->out, ANNOTATION_NAME_ID,
-			 perfetto_intern(writer, INTERNED_ANNOTATION_NAME, name));
-	return start;
-}
-
-static void annotate_number(struct writer *writer, const char *name, unsigned int field,
-			    uint64_t number)
-{
-	size_t start = open_annotation(writer, name);
-
-	proto_add_number(writer->out, field, number);
-	proto_close(writer->out, start);
-}
+enum { ANY_EVENT = 1, SAMPLE };
 
 static void add_field(struct writer *writer, const char *name, const struct ctf_value *value)
 {
 	const struct ctf_type *type = value->type;
-	size_t start = open_annotation(writer, name);
+	size_t start = perfetto_open_annotation(writer, name);
 
 	if (type->kind == CTF_INTEGER && type->integer.size <= 64) {
 		proto_add_number(writer->out,
@@ -71,18 +45,11 @@ static void add_fields(struct writer *writer, const struct label *label, struct 
 		add_field(writer, name, value);
 }
 
-static void add_stack(struct writer *writer, const struct stack *stack)
-{
-	if (stack)
-		annotate_number(writer, "stack", ANNOTATION_STRING_ID,
-				perfetto_intern(writer, INTERNED_ANNOTATION_STRING, stack));
-}
-
 static void begin_slice(struct writer *writer, uint64_t track, const struct span_state *span)
 {
-	open_event(writer, track, SLICE_BEGIN, span->label->text);
+	perfetto_open_event(writer, track, SLICE_BEGIN, span->label->text);
 	add_fields(writer, span->label, fields_of_span(span));
-	add_stack(writer, span->stack);
+	perfetto_add_stack(writer, span->stack);
 	perfetto_close_packet(writer, &span->begin);
 }
 
@@ -104,7 +71,7 @@ static void open_slice_end(struct writer *writer, const struct span_state *span)
 		perfetto_close_packet(writer, NULL);
 		begin_slice(writer, track, span);
 	}
-	open_event(writer, track, SLICE_END, NULL);
+	perfetto_open_event(writer, track, SLICE_END, NULL);
 }
 
 static void sample_heap(struct writer *writer, const struct event *event, uint64_t bytes)
@@ -125,7 +92,7 @@ static void sample_heap(struct writer *writer, const struct event *event, uint64
 		proto_close(writer->out, start);
 		perfetto_close_packet(writer, NULL);
 	}
-	open_event(writer, track->counter_uuid, COUNTER, NULL);
+	perfetto_open_event(writer, track->counter_uuid, COUNTER, NULL);
 	proto_add_number(writer->out, EVENT_COUNTER_VALUE, track->counter_value = bytes);
 	perfetto_close_packet(writer, &event->time);
 }
@@ -147,10 +114,13 @@ static void on_event(void *state, const struct event *event)
 			span->slots[SPAN_TRACK] = event->thread->slots[THREAD_TRACK];
 		}
 	} else if (event->is_counted) {
-		open_event(writer, perfetto_thread_track(writer, event->thread), INSTANT,
-			   event->class->name);
+		uint64_t track = event->operation == SAMPLE ?
+					 perfetto_state_track(writer, event->thread) :
+					 perfetto_thread_track(writer, event->thread);
+
+		perfetto_open_event(writer, track, INSTANT, event->class->name);
 		add_fields(writer, event->label, fields_of_half(event));
-		add_stack(writer, event_stack(event));
+		perfetto_add_stack(writer, event_stack(event));
 		perfetto_close_packet(writer, &event->time);
 	}
 	if (heap && event->is_counted && !writer->analysis->is_past_end)
@@ -164,7 +134,7 @@ static void on_unfinished(void *state, struct thread *thread, bool is_last)
 	if (!innermost_span(thread)->is_counted)
 		return;
 	open_slice_end(state, innermost_span(thread));
-	annotate_number(state, "unfinished", ANNOTATION_UNSIGNED, 1);
+	perfetto_annotate_number(state, "unfinished", ANNOTATION_UNSIGNED, 1);
 	perfetto_close_packet(state, &time);
 }
 
@@ -174,15 +144,20 @@ static void on_loss(void *state, struct thread *thread, const struct ctf_item *i
 
 	if (item->kind != CTF_ITEM_LOSS || item->time < writer->analysis->begin)
 		return;
-	open_event(writer, perfetto_thread_track(writer, thread), INSTANT, "lttctf:loss");
-	annotate_number(writer, "lost", ANNOTATION_UNSIGNED, item->loss.discarded);
-	annotate_number(writer, "overwritten", ANNOTATION_UNSIGNED, item->loss.overwritten);
-	annotate_number(writer, "packets", ANNOTATION_UNSIGNED, item->loss.packets);
+	perfetto_open_event(writer, perfetto_thread_track(writer, thread), INSTANT, "lttctf:loss");
+	perfetto_annotate_number(writer, "lost", ANNOTATION_UNSIGNED, item->loss.discarded);
+	perfetto_annotate_number(writer, "overwritten", ANNOTATION_UNSIGNED,
+				 item->loss.overwritten);
+	perfetto_annotate_number(writer, "packets", ANNOTATION_UNSIGNED, item->loss.packets);
 	perfetto_close_packet(writer, &item->time);
 }
 
 static int classify(const struct event_class *class)
 {
+	if (event_class_is_thread_state(class))
+		return 0;
+	if (strcmp(class->group, "@cpu") == 0)
+		return SAMPLE;
 	return !event_class_is_journal(class) || strcmp(class->name, "lttctf:process") == 0;
 }
 
@@ -197,21 +172,29 @@ static void free_writer(void *state)
 	free(writer->scratch.data);
 }
 
+static void start_writer(void *state)
+{
+	struct writer *writer = state;
+
+	analysis_add(writer->analysis, &heap_analyzer);
+	perfetto_follow_states(writer);
+}
+
 static char *start(struct exporter *exporter)
 {
 	static const struct analyzer analyzer = {
 		.size = sizeof(struct writer),
 		.classify = classify,
 		.event = on_event,
+		.start = start_writer,
 		.unfinished = on_unfinished,
 		.follows_spans_to_end = true,
 		.loss = on_loss,
+		.process_end = perfetto_end_states,
 		.free = free_writer,
 	};
-	struct writer *writer;
+	struct writer *writer = analysis_add(&exporter->analysis, &analyzer);
 
-	analysis_add(&exporter->analysis, &heap_analyzer);
-	writer = analysis_add(&exporter->analysis, &analyzer);
 	writer->exporter = exporter;
 	writer->out = &exporter->out;
 	exporter->analysis.selection->finds_overlaps = true;

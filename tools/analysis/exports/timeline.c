@@ -1,10 +1,14 @@
 #include "tools/analysis/exports/timeline.h"
 
+#include "tools/analysis/analyzers/thread-states.h"
 #include "tools/analysis/pass/fields.h"
 
 #define ACTIVITY_PERIODS 1024
 #define MEMORY_PERIODS 4096
 #define MAX_FIELDS_LENGTH 160
+
+/* Samples of the processor would crowd out the program's own events. */
+enum { MARKED = 1, ACTIVITY_ONLY };
 
 static const size_t max_markers[MARKER_SETS] = {
 	[LOSS_MARKERS] = 2000,
@@ -134,6 +138,8 @@ static void on_event(void *state, const struct event *event)
 	row->events++;
 	if (!timeline->analysis->is_past_end)
 		series_add(&row->activity, timeline->analysis, ACTIVITY_PERIODS, 0);
+	if (event->operation == ACTIVITY_ONLY)
+		return;
 	sample_memory(timeline);
 	if (event_ends_span(event))
 		marker = try_add_span(timeline, event->thread, MARKER_SPAN, event->time);
@@ -185,7 +191,9 @@ static void end_process(void *state, struct process *process)
 
 static int classify(const struct event_class *class)
 {
-	return !event_class_is_journal(class);
+	if (event_class_is_journal(class) || event_class_is_thread_state(class))
+		return 0;
+	return strcmp(class->group, "@cpu") == 0 ? ACTIVITY_ONLY : MARKED;
 }
 
 static void free_timeline(void *state)

@@ -12,17 +12,19 @@
 
 void *analysis_add(struct analysis *analysis, const struct analyzer *analyzer)
 {
-	size_t at = 0;
+	void *state;
 
-	while (at < analysis->analyzer_count && analysis->analyzers[at] != analyzer)
-		at++;
-	if (at == analysis->analyzer_count) {
-		assert(at < MAX_ANALYZERS);
-		analysis->analyzers[analysis->analyzer_count++] = analyzer;
-		analysis->states[at] = arena_alloc(&analysis->arena, analyzer->size);
-		*(struct analysis **)analysis->states[at] = analysis;
+	for (size_t at = 0; at < analysis->analyzer_count; at++) {
+		if (analysis->analyzers[at] == analyzer)
+			return analysis->states[at];
 	}
-	return analysis->states[at];
+	state = arena_alloc(&analysis->arena, analyzer->size);
+	*(struct analysis **)state = analysis;
+	if (analyzer->start)
+		analyzer->start(state);
+	assert(analysis->analyzer_count < MAX_ANALYZERS);
+	analysis->analyzers[analysis->analyzer_count] = analyzer;
+	return analysis->states[analysis->analyzer_count++] = state;
 }
 
 int classify_spans(const struct event_class *class)

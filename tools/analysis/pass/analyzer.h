@@ -16,6 +16,8 @@ struct analyzer {
 	/* Any number for event(), or 0 to see none of the class. */
 	int (*classify)(const struct event_class *class);
 	void (*event)(void *state, const struct event *event);
+	/* Called as it is added. Analyzers that this adds hear of everything before it does. */
+	void (*start)(void *state);
 	/*
 	 * The thread's innermost span will not end. If `is_last`, it was open until
 	 * thread_end_time(); if not, its end is missing from the trace.

@@ -5,7 +5,7 @@
 #include "tools/spans/pairer.h"
 #include "tools/symbols/image.h"
 
-#define MAX_ANALYZERS 12
+#define MAX_ANALYZERS 16
 
 /* The shim's fields by meaning. event.c lists the names that each goes by. */
 enum field {
@@ -87,7 +87,7 @@ enum process_slot {
 	PROCESS_TRACK,
 	PROCESS_SLOTS
 };
-enum thread_slot { THREAD_RELEASED, THREAD_LOCKS, THREAD_TRACK, THREAD_SLOTS };
+enum thread_slot { THREAD_RELEASED, THREAD_LOCKS, THREAD_TRACK, THREAD_STATES, THREAD_SLOTS };
 enum span_slot {
 	SPAN_CALL,
 	SPAN_OUTER_CALL,

@@ -13,7 +13,8 @@
 	X(net_report)     \
 	X(locks_report)   \
 	X(latency_report) \
-	X(calls_report)
+	X(calls_report)   \
+	X(threads_report)
 
 #define DECLARE_REPORT_KIND(kind) extern const struct report_kind kind;
 REPORT_KINDS(DECLARE_REPORT_KIND)

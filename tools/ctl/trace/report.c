@@ -244,7 +244,8 @@ const struct command_spec report_command = {
 		{ "net", "the same for each peer" },
 		{ "locks", "waits, their holders and waiters, inversions and deadlocks" },
 		{ "latency", "percentiles of each span, and the slowest instances" },
-		{ "calls", "total and self time of functions and spans, as a tree" }),
+		{ "calls", "total and self time of functions and spans, as a tree" },
+		{ "threads", "what each thread did and is doing at the end, and deadlocks" }),
 	.options = OPTIONS(
 		OPTION("top", 0, "N",
 		       "rows in each table (default: 5 to 10, or all with --json); 0 for all"),

@@ -1,0 +1,490 @@
+/* report threads: what each thread did, and what it is doing at the end. */
+#include "tools/analysis/analyzers/thread-states.h"
+
+#include "tools/analysis/tables/report.h"
+#include "tools/text/format.h"
+
+/* Fewer threads than this keep a row each. */
+#define MIN_FOLDED 4
+/* The last poll of a thread that was killed is at most this long before its process's end. */
+#define KILL_NS 250000000
+
+struct threads {
+	struct analysis *analysis;
+	struct thread_states *states;
+	struct dictionary waits; /* struct wait_sum */
+	struct dictionary waiters; /* its keys are a struct wait_sum and a thread */
+	struct map last_samples; /* stacks, by thread */
+};
+
+struct wait_sum {
+	struct thread_wait wait;
+	bool is_unseen;
+	const struct thread *first;
+	uint64_t threads;
+	uint64_t ns;
+	uint64_t estimated_ns;
+};
+
+/* One thread at the end, or several that are alike. */
+struct row {
+	const struct thread_times *times;
+	const char *state;
+	bool has_wait;
+	struct thread_wait wait;
+	const struct stack *stack;
+	bool is_deadlocked;
+	uint64_t count;
+	uint64_t ns[STATE_COUNT];
+};
+
+static void keep_common(struct thread_wait *wait, const struct thread_wait *other)
+{
+	if (wait->target != other->target)
+		wait->target = NULL;
+	if (wait->owner != other->owner)
+		wait->owner = wait->is_owner_gone = 0;
+}
+
+static void on_period(void *state, const struct thread_period *period)
+{
+	static const struct thread_wait unseen = { WAIT_NONE };
+	const struct thread_wait *wait = period->wait ?: &unseen;
+	struct threads *threads = state;
+	struct wait_sum *sum;
+	bool is_one_of_many;
+	bool *is_counted;
+
+	if (period->state != STATE_BLOCKED ||
+	    !thread_states_of(threads->states, period->thread)->is_selected)
+		return;
+	is_one_of_many = (wait->kind == WAIT_NET && wait->is_server) || wait->kind == WAIT_PIPE ||
+			 (wait->address && wait->stack && wait->kind != WAIT_MUTEX);
+	sum = DICTIONARY_GET(&threads->waits, struct wait_sum, wait->kind, KEY(wait->call),
+			     KEY(wait->stack), is_one_of_many ? 0 : KEY(wait->target));
+	if (!sum->first)
+		*sum = (struct wait_sum){ *wait, !period->wait, .first = period->thread };
+	keep_common(&sum->wait, wait);
+	sum->ns += period->end - period->begin;
+	sum->estimated_ns += period->is_wait_estimated ? period->end - period->begin : 0;
+	is_counted = DICTIONARY_GET(&threads->waiters, bool, KEY(sum), KEY(period->thread));
+	sum->threads += !*is_counted;
+	*is_counted = true;
+}
+
+static bool is_in_deadlock(const struct deadlock *deadlock, const struct thread_times *times)
+{
+	for (; deadlock; deadlock = deadlock->next) {
+		for (size_t i = 0; i < deadlock->count; i++) {
+			if (deadlock->threads[i] == times)
+				return true;
+		}
+	}
+	return false;
+}
+
+static bool was_killed(const struct thread_times *times)
+{
+	const struct process *process = times->thread->process;
+
+	return process->end && process->end->state == CTF_KILLED && !process->has_execed &&
+	       process->last_time - times->until < KILL_NS;
+}
+
+/* A thread that was killed is shown as it was just before. */
+static struct row row_of(const struct threads *threads, const struct thread_times *times,
+			 const struct deadlock *deadlocks)
+{
+	const struct stack **sample = map_find(&threads->last_samples, KEY(times->thread));
+	const struct process *process = times->thread->process;
+	struct row row = { times, thread_state_name(times->state), .count = 1,
+			   .is_deadlocked = times->wait && is_in_deadlock(deadlocks, times) };
+	bool has_ended = times->has_exited || process->has_execed ||
+			 (process->end && process->end->state != CTF_RUNNING &&
+			  process->final_time <= threads->analysis->end);
+
+	memcpy(row.ns, times->ns, sizeof(row.ns));
+	if (has_ended && !was_killed(times) && !row.is_deadlocked) {
+		row.state = "exited";
+	} else if (times->wait && (has_ended || times->state == STATE_BLOCKED)) {
+		row.state = thread_state_name(STATE_BLOCKED);
+		row.has_wait = true;
+		row.wait = *times->wait;
+		row.stack = row.wait.stack;
+	} else if (times->state == STATE_RUNNING || times->state == STATE_RUNNABLE) {
+		row.stack = sample ? *sample : NULL;
+	}
+	return row;
+}
+
+static bool is_resting(const struct thread_wait *wait)
+{
+	return thread_wait_is_idle(wait) || wait->kind == WAIT_SLEEP;
+}
+
+static int urgency(const struct row *row)
+{
+	if (row->is_deadlocked)
+		return 2;
+	return row->has_wait ? !is_resting(&row->wait) : strncmp(row->state, "runn", 4) == 0;
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+	const struct row *one = left;
+	const struct row *other = right;
+
+	if (urgency(one) != urgency(other))
+		return urgency(other) - urgency(one);
+	if (one->ns[STATE_RUNNING] != other->ns[STATE_RUNNING])
+		return one->ns[STATE_RUNNING] > other->ns[STATE_RUNNING] ? -1 : 1;
+	return dictionary_index(one->times) < dictionary_index(other->times) ? -1 : 1;
+}
+
+static const char *describe(struct report *report, const struct thread *thread,
+			    const struct thread_wait *wait)
+{
+	struct buffer text = { 0 };
+
+	thread_wait_add_text(&text, thread, wait);
+	return format_move_to(&report->arena, &text);
+}
+
+static const struct stack *above_libc(struct report *report, const struct stack *stack)
+{
+	struct stack above;
+
+	if (!stack)
+		return NULL;
+	above = stack_above_libc(stack);
+	return arena_copy(&report->arena, &above, sizeof(above));
+}
+
+static void show_top(const struct report *report, struct table *table)
+{
+	table->shown = table->count < report->analysis->top ? table->count : report->analysis->top;
+}
+
+static void write_each(struct report *report, const struct row *rows, size_t count)
+{
+	static const struct column columns[] = {
+		{ "thread", NULL, CELL_THREAD },
+		{ "running_ns", NULL, CELL_DURATION },
+		{ "runnable_ns", NULL, CELL_DURATION },
+		{ "blocked_ns", NULL, CELL_DURATION },
+		{ "unknown_ns", NULL, CELL_DURATION },
+		{ "approximate", NULL, CELL_FLAG },
+		{ "state", NULL, CELL_TEXT },
+		{ "call", NULL, CELL_TEXT },
+		{ "wait", NULL, CELL_TEXT },
+		{ "target", NULL, CELL_TEXT },
+		{ "holder", NULL, CELL_THREAD },
+		{ "description", NULL, CELL_TEXT },
+		{ "deadlock", NULL, CELL_FLAG },
+		{ "stack", NULL, CELL_STACK },
+		{ 0 },
+	};
+	struct table *table = report_table(report, "threads", NULL, columns);
+
+	table->is_json_only = true;
+	for (const struct row *row = rows; row < rows + count; row++) {
+		const struct thread *thread = row->times->thread;
+
+		TABLE_ADD(report, table, { .thread = thread }, { row->ns[STATE_RUNNING] },
+			  { row->ns[STATE_RUNNABLE] }, { row->ns[STATE_BLOCKED] },
+			  { row->ns[STATE_UNKNOWN] }, { row->times->is_approximate },
+			  { .text = row->state }, { .text = row->wait.call },
+			  { .text = row->has_wait ? wait_kind_name(row->wait.kind) : NULL },
+			  { .text = row->wait.target },
+			  { .thread = thread_wait_owner(thread, &row->wait) },
+			  { .text = row->has_wait ? describe(report, thread, &row->wait) : NULL },
+			  { row->is_deadlocked }, { .stack = row->stack });
+	}
+	show_top(report, table);
+}
+
+/* Where there is no stack to go by, the thread's name serves. */
+static struct row *group_of(struct dictionary *groups, const struct row *row)
+{
+	const struct thread *thread = row->times->thread;
+
+	return DICTIONARY_GET(groups, struct row, KEY(thread->process->name),
+			      dictionary_hash(row->state, strlen(row->state)), row->wait.kind,
+			      KEY(row->wait.call), row->is_deadlocked,
+			      row->stack ? KEY(row->stack) : KEY(thread->name));
+}
+
+/* Returns how many rows are left. */
+static size_t fold(struct row *rows, size_t count)
+{
+	struct dictionary groups = { 0 };
+	size_t kept = 0;
+
+	for (const struct row *row = rows; row < rows + count; row++) {
+		struct row *group = group_of(&groups, row);
+
+		if (!group->count) {
+			*group = *row;
+			continue;
+		}
+		group->count++;
+		keep_common(&group->wait, &row->wait);
+		for (int state = 0; state < STATE_COUNT; state++)
+			group->ns[state] += row->ns[state];
+	}
+	for (size_t i = 0; i < count; i++) {
+		const struct row *group = group_of(&groups, &rows[i]);
+
+		if (group->count < MIN_FOLDED)
+			rows[kept++] = rows[i];
+		else if (group->times == rows[i].times)
+			rows[kept++] = *group;
+	}
+	dictionary_free(&groups);
+	qsort(rows, kept, sizeof(*rows), compare_rows);
+	return kept;
+}
+
+static const char *name_threads(struct report *report, const struct thread *first, uint64_t count)
+{
+	struct buffer text = { 0 };
+
+	cell_add_text(&text, report->analysis, CELL_THREAD, (union cell){ .thread = first }, 0);
+	if (count > 1)
+		buffer_add_text(&text,
+				report_format(report, " and %s",
+					      report_count(report, count - 1, "more", "more")));
+	return format_move_to(&report->arena, &text);
+}
+
+static void write_groups(struct report *report, const struct row *rows, size_t count)
+{
+	static const struct column columns[] = {
+		{ "running_ns", "RUNNING", CELL_DURATION },
+		{ "runnable_ns", "RUNNABLE", CELL_DURATION },
+		{ "blocked_ns", "BLOCKED", CELL_DURATION },
+		{ "count", NULL, CELL_COUNT },
+		{ "threads", "THREAD", CELL_TEXT },
+		{ "description", "AT THE END", CELL_TEXT },
+		{ "stack", "AT", CELL_STACK },
+		{ 0 },
+	};
+	struct table *table = report_table(report, "groups", NULL, columns);
+
+	for (const struct row *row = rows; row < rows + count; row++) {
+		const struct thread *thread = row->times->thread;
+
+		TABLE_ADD(report, table, { row->ns[STATE_RUNNING] }, { row->ns[STATE_RUNNABLE] },
+			  { row->ns[STATE_BLOCKED] }, { row->count },
+			  { .text = name_threads(report, thread, row->count) },
+			  { .text = row->has_wait ? describe(report, thread, &row->wait) :
+						    row->state },
+			  { .stack = above_libc(report, row->stack) });
+	}
+	show_top(report, table);
+}
+
+static int compare_waits(const void *left, const void *right)
+{
+	const struct wait_sum *one = *(struct wait_sum *const *)left;
+	const struct wait_sum *other = *(struct wait_sum *const *)right;
+
+	if (thread_wait_is_idle(&one->wait) != thread_wait_is_idle(&other->wait))
+		return thread_wait_is_idle(&one->wait) ? 1 : -1;
+	if (one->ns != other->ns)
+		return one->ns > other->ns ? -1 : 1;
+	return dictionary_index(one) < dictionary_index(other) ? -1 : 1;
+}
+
+static struct table *write_waits(const struct threads *threads, struct report *report)
+{
+	static const struct column columns[] = {
+		{ "time_ns", "BLOCKED", CELL_DURATION },
+		{ "estimated_ns", NULL, CELL_DURATION },
+		{ "count", NULL, CELL_COUNT },
+		{ "threads", "THREAD", CELL_TEXT },
+		{ "idle", "IDLE", CELL_FLAG },
+		{ "call", NULL, CELL_TEXT },
+		{ "wait", NULL, CELL_TEXT },
+		{ "target", NULL, CELL_TEXT },
+		{ "description", "IN", CELL_TEXT },
+		{ "stack", "AT", CELL_STACK },
+		{ 0 },
+	};
+	struct table *table = report_table(report, "waits", "Where they were blocked", columns);
+	size_t count = threads->waits.count;
+	struct wait_sum **sums;
+
+	if (!count)
+		return table;
+	sums = arena_copy(&report->arena, threads->waits.values, count * sizeof(void *));
+	qsort(sums, count, sizeof(void *), compare_waits);
+	for (size_t i = 0; i < count; i++) {
+		const struct wait_sum *sum = sums[i];
+
+		TABLE_ADD(report, table, { sum->ns }, { sum->estimated_ns }, { sum->threads },
+			  { .text = name_threads(report, sum->first, sum->threads) },
+			  { thread_wait_is_idle(&sum->wait) }, { .text = sum->wait.call },
+			  { .text = sum->is_unseen ? NULL : wait_kind_name(sum->wait.kind) },
+			  { .text = sum->wait.target },
+			  { .text = sum->is_unseen ? "(waits that no poll saw)" :
+						     describe(report, sum->first, &sum->wait) },
+			  { .stack = above_libc(report, sum->wait.stack) });
+	}
+	show_top(report, table);
+	return table;
+}
+
+/* The first line is the headline. */
+static void add_line(struct report *report, const char *line)
+{
+	if (report->headline)
+		report_note(report, "%s", line);
+	else
+		report->headline = line;
+}
+
+/* Returns how many threads are in them. */
+static size_t name_deadlocks(struct report *report, const struct deadlock *deadlock)
+{
+	size_t count = 0;
+
+	for (size_t shown = 0; deadlock; deadlock = deadlock->next, shown++) {
+		struct buffer text = { 0 };
+
+		count += deadlock->count;
+		if (shown == report->analysis->top)
+			add_line(report, "There are more deadlocks; --top 0 shows all.");
+		if (shown >= report->analysis->top)
+			continue;
+		deadlock_add_text(&text, deadlock);
+		buffer_add_byte(&text, '\0');
+		for (char *rest = text.data, *line; (line = strsep(&rest, "\n"));)
+			add_line(report, arena_strdup(&report->arena, line));
+		free(text.data);
+	}
+	return count;
+}
+
+static void summarize(struct report *report, const struct row *rows, size_t count)
+{
+	static const char *const keys[] = { "unknown_ns", "running_ns", "runnable_ns",
+					    "blocked_ns" };
+	uint64_t ns[STATE_COUNT] = { 0 };
+	size_t approximate = 0;
+	size_t hidden = 0;
+	size_t unsampled = 0;
+
+	for (const struct row *row = rows; row < rows + count; row++) {
+		for (int state = 0; state < STATE_COUNT; state++)
+			ns[state] += row->ns[state];
+		approximate += row->times->is_approximate;
+		hidden += row->times->wait && row->times->wait->is_hidden;
+		unsampled += !row->has_wait && !row->stack && urgency(row);
+	}
+	report_total(report, "threads", count);
+	for (int state = 0; state < STATE_COUNT; state++)
+		report_total(report, keys[state], ns[state]);
+	if (!count) {
+		add_line(
+			report,
+			"The trace does not show what its threads did. To see that, record with -e @sched,@cpu.");
+		return;
+	}
+	add_line(report, report_format(report, "%s: %s running, %s runnable and %s blocked.",
+				       report_count(report, count, "thread", "threads"),
+				       report_duration(report, ns[STATE_RUNNING]),
+				       report_duration(report, ns[STATE_RUNNABLE]),
+				       report_duration(report, ns[STATE_BLOCKED])));
+	if (ns[STATE_UNKNOWN])
+		report_note(
+			report,
+			"Another %s is unknown, because events of @sched were lost or not recorded.",
+			report_duration(report, ns[STATE_UNKNOWN]));
+	if (approximate)
+		report_note(
+			report,
+			"The times of %s are approximate, because the trace has no sched:off for %s.",
+			report_count(report, approximate, "thread", "threads"),
+			approximate == 1 ? "it" : "them");
+	if (hidden)
+		report_note(
+			report,
+			"The kernel did not show the call or the stack of %s. That takes permission to debug the process: run lttctf as root, or set kernel.yama.ptrace_scope to 0.",
+			report_count(report, hidden, "thread", "threads"));
+	if (unsampled)
+		report_note(
+			report,
+			"A running thread's stack comes from cpu:sample, and the trace has none for %s.",
+			report_count(report, unsampled, "thread", "threads"));
+}
+
+static void write_report(void *state, struct report *report)
+{
+	const struct threads *threads = state;
+	const struct deadlock *deadlocks = thread_states_deadlocks(threads->states);
+	struct row *rows = xcalloc(threads->states->threads.count + 1, sizeof(*rows));
+	bool has_run = false;
+	size_t count = 0;
+
+	FOR_EACH_VALUE(const struct thread_times, times, &threads->states->threads) {
+		if (times->is_selected && times->until >= report->analysis->begin)
+			rows[count++] = row_of(threads, times, deadlocks);
+		has_run |= times->ns[STATE_RUNNING] != 0;
+	}
+	qsort(rows, count, sizeof(*rows), compare_rows);
+	report_total(report, "deadlocked_threads", name_deadlocks(report, deadlocks));
+	summarize(report, rows, count);
+	write_each(report, rows, count);
+	write_groups(report, rows, fold(rows, count));
+	/* If nothing ran, it would only repeat the table above. */
+	write_waits(threads, report)->is_json_only = !has_run;
+	free(rows);
+}
+
+static int classify(const struct event_class *class)
+{
+	return *class->group && strcmp(class->name, "cpu:sample") == 0;
+}
+
+static void on_sample(void *state, const struct event *event)
+{
+	struct threads *threads = state;
+
+	*(const struct stack **)map_get(&threads->last_samples, KEY(event->thread)) =
+		event_stack(event);
+}
+
+static void start(void *state)
+{
+	struct threads *threads = state;
+
+	threads->states = thread_states_add(threads->analysis);
+	thread_states_listen(threads->states, on_period, threads);
+}
+
+static void free_threads(void *state)
+{
+	struct threads *threads = state;
+
+	dictionary_free(&threads->waits);
+	dictionary_free(&threads->waiters);
+	map_free(&threads->last_samples);
+}
+
+static const struct analyzer analyzer = {
+	.size = sizeof(struct threads),
+	.classify = classify,
+	.start = start,
+	.event = on_sample,
+	.free = free_threads,
+};
+
+const struct report_kind threads_report = {
+	.name = "threads",
+	.analyzer = &analyzer,
+	.write = write_report,
+	.patterns = "@sched,@cpu",
+	.top = 10,
+	.frames = 4,
+};
