@@ -1,7 +1,7 @@
 ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -include config.h -I$(srcdir) -I$(srcdir)/include $(URCU_CFLAGS) $(UUID_CFLAGS) \
-	$(CODECS_CFLAGS) $(DW_CFLAGS) $(ELF_CFLAGS)
+	$(CODECS_CFLAGS) $(DW_CFLAGS) $(ELF_CFLAGS) $(UNWIND_CFLAGS)
 WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 $(WERROR)
 AM_CFLAGS = -std=gnu11 $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
 AM_CXXFLAGS = -std=gnu++11 $(WARNINGS)
@@ -43,6 +43,7 @@ include packaging/local.mk
 include liblttctf/local.mk
 include preload/local.mk
 include tools/local.mk
+include tools/remote/local.mk
 include tools/sessiond/local.mk
 include tools/ctl/local.mk
 include tools/ctf/local.mk

@@ -49,6 +49,10 @@ LTTCTF_FEATURE([openssl], [encryption, MD5, SHA-1], [libssl-dev],
 	[LTTCTF_FIND([OPENSSL], [libcrypto >= 3])])
 AC_SUBST([CODECS_CFLAGS], ["$ZLIB_CFLAGS $XZ_CFLAGS $ZSTD_CFLAGS $OPENSSL_CFLAGS"])
 
+LTTCTF_FEATURE([libunwind], [unusual frames in samples], [libunwind-dev],
+	[LTTCTF_FIND([UNWIND], [libunwind-generic])])
+AC_DEFINE_UNQUOTED([UNWIND_LIBRARY], ["libunwind-$host_cpu.so.8"], [libunwind, for other processes.])
+
 # Debian has libiberty only as a static library.
 LTTCTF_FEATURE([libiberty], [the names of Rust functions], [libiberty-dev],
 	[AC_CHECK_LIB([iberty], [rust_demangle_callback], [found=yes IBERTY_LIBS=-liberty])])

@@ -2,6 +2,7 @@
 lib_LTLIBRARIES += liblttctf-preload.la
 
 liblttctf_preload_la_SOURCES = \
+	$(CFI_SOURCES) \
 	preload/base/absolute-path.c preload/base/absolute-path.h \
 	preload/base/argv-field.h \
 	preload/base/clock-fence.h \
@@ -30,9 +31,6 @@ liblttctf_preload_la_SOURCES = \
 	preload/primary-runtime.c \
 	preload/process-info.c \
 	preload/stacks/capture.c preload/stacks/capture.h \
-	preload/stacks/cfi-program.c preload/stacks/cfi-program.h \
-	preload/stacks/cfi-reader.h \
-	preload/stacks/cfi.c preload/stacks/cfi.h \
 	preload/stacks/readable.c preload/stacks/readable.h \
 	preload/stacks/rule-cache.c preload/stacks/rule-cache.h \
 	preload/stacks/unwind.c preload/stacks/unwind.h \

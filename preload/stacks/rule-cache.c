@@ -24,6 +24,32 @@ static enum frame_owner owner_of(const struct link_map *object)
 	return object == call_frames.libffi ? OWNER_LIBFFI : OWNER_PROGRAM;
 }
 
+/* The readable segment that holds the address, or nothing. */
+static struct cfi_reader segment_around(const struct dl_phdr_info *segments, uintptr_t address)
+{
+	const Elf64_Phdr *segment = segments_find(segments, PT_LOAD, address);
+	const uint8_t *start;
+
+	if (!segment || !(segment->p_flags & PF_R))
+		return (struct cfi_reader){ 0 };
+	start = (const uint8_t *)(segments->dlpi_addr + segment->p_vaddr);
+	return (struct cfi_reader){ start, start + segment->p_memsz, false };
+}
+
+static struct frame_rule find_rule(struct rule_scratch *scratch, uintptr_t pc)
+{
+	const uint8_t *index = scratch->found.dlfo_eh_frame;
+	struct cfi_reader tables = segment_around(&scratch->segments, (uintptr_t)index);
+	uintptr_t entry =
+		tables.end ? cfi_find_entry((struct cfi_reader){ index, tables.end, false }, pc) :
+			     0;
+
+	tables = segment_around(&scratch->segments, entry);
+	if (!cfi_read_entry(&tables, entry, &scratch->machine.program))
+		return (struct frame_rule){ .kind = FRAME_UNKNOWN };
+	return cfi_program_run(&scratch->machine, pc);
+}
+
 struct known_frame rule_cache_fill(struct rule_cache_entry *entry, uintptr_t pc, uint64_t unloads,
 				   struct rule_scratch *scratch)
 {
@@ -35,7 +61,7 @@ struct known_frame rule_cache_fill(struct rule_cache_entry *entry, uintptr_t pc,
 	/* This takes no lock. Code outside any module is not cached: one may be loaded there. */
 	if (_dl_find_object((void *)pc, found) < 0 || !segments_of_found(found, &scratch->segments))
 		return (struct known_frame){ .kind = FRAME_UNKNOWN };
-	rule = cfi_find_rule(&scratch->segments, found->dlfo_eh_frame, pc, &scratch->machine);
+	rule = find_rule(scratch, pc);
 	if (rule.kind == FRAME_UNKNOWN && is_loaders_entry(found, pc))
 		rule.kind = FRAME_OUTERMOST;
 	frame = (struct known_frame){

@@ -11,7 +11,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "preload/stacks/cfi.h"
+#include "liblttctf/shared/cfi/entry.h"
 
 #define RULE_CACHE_BITS 13
 #define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)

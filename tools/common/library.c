@@ -27,6 +27,7 @@ static struct {
 	[LIBRARY_CRYPTO] = OPTIONAL(WITH_OPENSSL, "libcrypto.so.3", "libssl3", "libssl-dev"),
 	[LIBRARY_DW] = LIBRARY("libdw.so.1", "libdw1"),
 	[LIBRARY_DEBUGINFOD] = LIBRARY("libdebuginfod.so.1", "libdebuginfod1"),
+	[LIBRARY_UNWIND] = OPTIONAL(WITH_LIBUNWIND, UNWIND_LIBRARY, "libunwind8", "libunwind-dev"),
 	[LIBRARY_CXX] = LIBRARY("libstdc++.so.6", "libstdc++6"),
 };
 

@@ -83,7 +83,7 @@ bool event_class_is_one_of(const struct event_class *class, const char *calls)
 bool event_class_is_journal(const struct event_class *class)
 {
 	return word_position(
-		       "lttctf:process lttctf:module_load lttctf:module_unload lttctf:stack lttctf:exec",
+		       "lttctf:process lttctf:module_load lttctf:module_unload lttctf:stack lttctf:symbol lttctf:exec",
 		       class->name) >= 0;
 }
 

@@ -1,4 +1,4 @@
-#include "preload/stacks/cfi-program.h"
+#include "liblttctf/shared/cfi/program.h"
 
 #ifdef __x86_64__
 enum { BX_REGISTER = 3, FP_REGISTER = 6, SP_REGISTER = 7 };
@@ -240,6 +240,10 @@ static struct frame_rule rule_of(const struct cfi_state *state)
 
 struct frame_rule cfi_program_run(struct cfi_machine *machine, uintptr_t pc)
 {
+	if (pc - machine->program.function_start >= machine->program.function_size)
+		return (struct frame_rule){ .kind = FRAME_UNKNOWN };
+	if (machine->program.is_signal_frame)
+		return (struct frame_rule){ .kind = FRAME_SIGNAL };
 	machine->location = machine->program.function_start;
 	machine->initial = machine->state = (struct cfi_state){ .cfa_kind = FRAME_UNKNOWN };
 	machine->remembered_count = 0;

@@ -1,8 +1,8 @@
 /* Runs DWARF's call frame instructions (DWARF 5, section 6.4.2) up to one address. */
-#ifndef LTTCTF_PRELOAD_STACKS_CFI_PROGRAM_H
-#define LTTCTF_PRELOAD_STACKS_CFI_PROGRAM_H
+#ifndef LTTCTF_SHARED_CFI_PROGRAM_H
+#define LTTCTF_SHARED_CFI_PROGRAM_H
 
-#include "preload/stacks/cfi-reader.h"
+#include "liblttctf/shared/cfi/reader.h"
 
 /* The CFA is what the stack pointer was before the call. */
 enum frame_kind {
@@ -32,9 +32,11 @@ struct cfi_program {
 	struct cfi_reader common; /* the instructions that many functions share */
 	struct cfi_reader own;
 	uintptr_t function_start;
+	uint64_t function_size;
 	uint64_t code_factor;
 	int64_t data_factor;
 	uint64_t return_register;
+	bool is_signal_frame;
 };
 
 /* Compilers remember one state at a time. */

@@ -1,6 +1,6 @@
 /* The encodings of numbers in .eh_frame, as the Linux Standard Base gives them. */
-#ifndef LTTCTF_PRELOAD_STACKS_CFI_READER_H
-#define LTTCTF_PRELOAD_STACKS_CFI_READER_H
+#ifndef LTTCTF_SHARED_CFI_READER_H
+#define LTTCTF_SHARED_CFI_READER_H
 
 #include <stdbool.h>
 #include <stddef.h>
