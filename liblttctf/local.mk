@@ -11,6 +11,7 @@ liblttctf_libshared_la_SOURCES = \
 	liblttctf/shared/filter-code.h \
 	liblttctf/shared/filter-operand.h \
 	liblttctf/shared/glob.c liblttctf/shared/glob.h \
+	liblttctf/shared/lineage.c liblttctf/shared/lineage.h \
 	liblttctf/shared/go-notice.h \
 	liblttctf/shared/layout.h \
 	liblttctf/shared/open-spans.h \

@@ -4,6 +4,7 @@
 #include "liblttctf/process/primary-runtime.h"
 #include "liblttctf/process/process.h"
 #include "liblttctf/process/thread-list.h"
+#include "liblttctf/shared/lineage.h"
 #include "liblttctf/shared/sys.h"
 
 /* Defined here, so that a static link, which needs this symbol, pulls in the constructor too. */
@@ -12,10 +13,12 @@ const char lttctf_runtime_identity;
 static void in_forked_child(void)
 {
 	const struct lttctf_thread *thread = lttctf_this_thread;
+	int32_t pid = (int32_t)lttctf_sys(SYS_getpid);
 	struct lttctf_lock_guard guard;
 
+	lttctf_lineage_add(pid);
 	/* Skip this if an earlier fork handler has emitted, and so set the child up already. */
-	if (lttctf_process.identity.pid != lttctf_sys(SYS_getpid))
+	if (lttctf_process.identity.pid != pid)
 		lttctf_fork_page_wipe();
 	/* The rest of the setup waits for an event, but the clock may be read before that. */
 	lttctf_process_align_clock();

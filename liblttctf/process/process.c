@@ -11,6 +11,7 @@
 #include "liblttctf/process/thread-list.h"
 #include "liblttctf/shared/clock.h"
 #include "liblttctf/shared/common-clock.h"
+#include "liblttctf/shared/lineage.h"
 #include "liblttctf/shared/rules.h"
 #include "liblttctf/shared/sys.h"
 
@@ -113,6 +114,7 @@ static bool move_to_own_file(int rundir, bool old_in_use)
 		return false;
 	}
 	process->identity = identity;
+	lttctf_lineage_add(identity.pid);
 	process->file = own;
 	lttctf_file_close(old, old_in_use);
 	return true;
@@ -131,6 +133,8 @@ static __attribute__((noinline)) void start(void)
 	lttctf_sys(SYS_fstat, rundir, &first_rundir);
 	process->control = map_control(rundir);
 	lttctf_process_align_clock();
+	if (process->control && lttctf_rules_track_descendants(process->control))
+		lttctf_lineage_add_ancestors();
 	/* A daemon that has sessions removes stale files itself. */
 	if (!process->control || !lttctf_rules_has_sessions(process->control))
 		lttctf_remove_stale_files(rundir);

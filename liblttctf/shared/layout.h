@@ -108,6 +108,7 @@ enum lttctf_rule_action {
 	/* These come first, and choose processes by pid or else by name. The last match decides. */
 	LTTCTF_RULE_TRACK = 4,
 	LTTCTF_RULE_UNTRACK = 5,
+	LTTCTF_RULE_TRACK_DESCENDANTS = 6, /* of a pid, as far as lineage.h knows them */
 };
 
 /* Followed by its glob, then by its filter (filter-code.h). */

@@ -4,6 +4,7 @@
 
 #include "liblttctf/shared/descriptor.h"
 #include "liblttctf/shared/glob.h"
+#include "liblttctf/shared/lineage.h"
 #include "liblttctf/shared/site-state.h"
 
 static const struct lttctf_bank *begin_reading(const struct lttctf_control *control,
@@ -121,6 +122,8 @@ static uint32_t apply_tracking(uint32_t tracking, const struct lttctf_rule_curso
 {
 	const struct lttctf_rule *rule = &cursor->rule;
 
+	if (rule->action == LTTCTF_RULE_TRACK_DESCENDANTS && lttctf_lineage_has(rule->pid))
+		return tracking | 1U << rule->session;
 	if ((rule->action != LTTCTF_RULE_TRACK && rule->action != LTTCTF_RULE_UNTRACK) ||
 	    !(rule->pid ? rule->pid == process.pid :
 			  lttctf_glob_match(cursor->glob, rule->glob_length, process.program,
@@ -142,6 +145,19 @@ uint32_t lttctf_rules_tracking(const struct lttctf_control *control,
 			tracking = apply_tracking(tracking, &cursor, process);
 	} while (!lttctf_rules_unchanged(&cursor));
 	return tracking;
+}
+
+bool lttctf_rules_track_descendants(const struct lttctf_control *control)
+{
+	struct lttctf_rule_cursor cursor;
+
+	do {
+		for (cursor = lttctf_rules_begin(control); lttctf_rules_next(&cursor);) {
+			if (cursor.rule.action == LTTCTF_RULE_TRACK_DESCENDANTS)
+				return true;
+		}
+	} while (!lttctf_rules_unchanged(&cursor));
+	return false;
 }
 
 struct match {

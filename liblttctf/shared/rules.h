@@ -58,6 +58,9 @@ uint64_t lttctf_rules_match(const struct lttctf_control *control,
 uint32_t lttctf_rules_tracking(const struct lttctf_control *control,
 			       struct lttctf_process_id process);
 
+/* Whether some session needs to know a new program's ancestors. */
+bool lttctf_rules_track_descendants(const struct lttctf_control *control);
+
 /* Returns the generation that was read. The id is 0 unless the session exists and is valid. */
 uint64_t lttctf_rules_get_session(const struct lttctf_control *control, unsigned int session,
 				  struct lttctf_session_settings *settings);

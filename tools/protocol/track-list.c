@@ -4,11 +4,12 @@
 #include "tools/common/pattern.h"
 #include "tools/common/units.h"
 
-static const char *const names[] = { "untrack-name", "untrack-pid", "track-name", "track-pid" };
+static const char *const names[] = { "untrack-name", "untrack-pid", "track-name", "track-pid",
+				     "track-family" };
 
 static const char *name_of(const struct track_entry *entry)
 {
-	return names[2 * entry->is_tracked + (entry->pid != 0)];
+	return names[2 * entry->is_tracked + (entry->pid != 0) + entry->has_descendants];
 }
 
 bool is_track_setting(const char *name)
@@ -48,10 +49,12 @@ static void append(struct track_list *list, struct track_entry entry)
 
 char *track_list_set(struct track_list *list, const char *name, const char *value)
 {
-	struct track_entry entry = { .is_tracked = name[0] == 't', .glob = (char *)value };
+	struct track_entry entry = { .is_tracked = name[0] == 't',
+				     .has_descendants = strstr(name, "-family"),
+				     .glob = (char *)value };
 	uint64_t pid;
 
-	if (strstr(name, "-pid")) {
+	if (!strstr(name, "-name")) {
 		if (!parse_count(value, INT32_MAX, &pid) || !pid)
 			return xformat(
 				"--pid cannot be \"%s\"; give a number that `lttctf list` shows",

@@ -8,6 +8,7 @@
 
 struct track_entry {
 	bool is_tracked;
+	bool has_descendants; /* which only the processes themselves can tell */
 	int32_t pid; /* 0 where the glob over program names applies */
 	char *glob;
 };
@@ -18,7 +19,7 @@ struct track_list {
 	size_t capacity;
 };
 
-/* These are track-pid, track-name, untrack-pid and untrack-name. */
+/* These are track-pid, track-name, untrack-pid and untrack-name, and `track-family` for -p. */
 bool is_track_setting(const char *name);
 
 /* Returns NULL, or a message for the caller to free. */

@@ -17,6 +17,7 @@ static const struct command_spec sessiond_command = {
 		HELP_OPTION,
 		/* lttctf starts the daemon with one of these, and a socket as standard input. */
 		OPTION("private", 0, "RUNDIR", NULL),
+		OPTION("on-demand", 0, "RUNDIR", NULL),
 		OPTION("detach", 0, "RUNDIR", NULL)),
 	.example = "lttctf-sessiond & lttctf create web",
 };

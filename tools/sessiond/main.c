@@ -53,7 +53,7 @@ static void resume(void *daemon)
 	resume_sessions(daemon);
 }
 
-static int run(const char *rundir, int client, bool is_private)
+static int run(const char *rundir, int client, bool is_private, bool is_on_demand)
 {
 	int signals = server_block_signals(is_private);
 	struct daemon daemon;
@@ -62,7 +62,9 @@ static int run(const char *rundir, int client, bool is_private)
 
 	prepare_process();
 	error = daemon_open(&daemon, rundir, is_private);
-	if (!error && !is_private && (listener = server_listen(&daemon)) < 0)
+	daemon.is_on_demand = is_on_demand;
+	/* A private daemon listens only for `record -p` of a process that it has already. */
+	if (!error && (listener = server_listen(&daemon)) < 0 && !is_private)
 		error = xformat("cannot make a socket in %s: %s; set %s to another directory",
 				rundir, strerror(errno), LTTCTF_RUNDIR_VARIABLE);
 	if (error) {
@@ -94,13 +96,13 @@ static int client_from_stdin(void)
 }
 
 /* Forks, so that the daemon is not the command's child, and keeps no file system busy. */
-static int run_detached(const char *rundir, int client)
+static int run_detached(const char *rundir, int client, bool is_on_demand)
 {
 	pid_t child = fork();
 
 	if (child != 0)
 		return child < 0;
-	return chdir("/") < 0 ? EXIT_FAILURE : run(rundir, client, false);
+	return chdir("/") < 0 ? EXIT_FAILURE : run(rundir, client, false, is_on_demand);
 }
 
 /* With the shim we would trace our own writes for ever. libc's exec would put the shim back. */
@@ -147,13 +149,15 @@ static bool has_option(int argc, char **argv, const char *name)
 
 int main(int argc, char **argv)
 {
+	bool is_on_demand = has_option(argc, argv, "on-demand");
+	bool detaches = is_on_demand || has_option(argc, argv, "detach");
 	int client;
 
-	if (argc == 1 || has_option(argc, argv, "detach"))
+	if (argc == 1 || detaches)
 		reexec_without_shim(argv);
 	client = argc == 3 ? client_from_stdin() : -1;
 	if (argc == 1)
-		return run(user_rundir_path(), -1, false);
+		return run(user_rundir_path(), -1, false, false);
 	if (has_option(argc, argv, "version"))
 		return puts("lttctf-sessiond " PACKAGE_VERSION) < 0;
 	if (has_option(argc, argv, "help")) {
@@ -161,8 +165,8 @@ int main(int argc, char **argv)
 		return ferror(stdout);
 	}
 	if (client >= 0 && has_option(argc, argv, "private"))
-		return run(argv[2], client, true);
-	if (client >= 0 && has_option(argc, argv, "detach"))
-		return run_detached(argv[2], client);
+		return run(argv[2], client, true, false);
+	if (client >= 0 && detaches)
+		return run_detached(argv[2], client, is_on_demand);
 	return refuse_usage(argv[1]);
 }

@@ -19,19 +19,21 @@ static void remove_client(struct clients *clients, size_t index)
 	memmove(client, client + 1, (--clients->count - index) * sizeof(*client));
 }
 
-void clients_add(struct clients *clients, int socket)
+void clients_add(struct clients *clients, int socket, bool is_visitor)
 {
 	if (!peer_is_own_user(socket)) {
 		close(socket);
 		return;
 	}
-	/* Commands finish quickly, so the oldest client that is not watching has hung. */
+	/* Commands finish quickly, so the oldest client that has no session has hung. */
 	for (size_t i = 0; clients->count == MAX_CLIENTS; i++) {
-		if (!clients->items[i].watch_id || i == MAX_CLIENTS - 1)
+		if (!(clients->items[i].watch_id || clients->items[i].owned_id) ||
+		    i == MAX_CLIENTS - 1)
 			remove_client(clients, i);
 	}
 	fcntl(socket, F_SETFL, O_NONBLOCK);
-	clients->items[clients->count++] = (struct client){ .queue.fd = socket };
+	clients->items[clients->count++] =
+		(struct client){ .queue.fd = socket, .is_visitor = is_visitor };
 }
 
 void clients_fill_poll(const struct clients *clients, struct pollfd *sources)
@@ -46,12 +48,14 @@ void clients_fill_poll(const struct clients *clients, struct pollfd *sources)
 
 static bool answer(struct client *client, struct daemon *daemon, const char *bytes, size_t size)
 {
-	struct exchange exchange = { daemon, .client = client->queue.fd };
+	struct exchange exchange = { daemon, .client = client->queue.fd, client->is_visitor,
+				     client->owned_id };
 	bool is_valid = !client->watch_id && pairs_decode(&exchange.request, bytes, size);
 	struct buffer reply = { 0 };
 
 	if (is_valid)
 		collector_run(daemon->collector, request_answer, &exchange);
+	client->owned_id = exchange.owned_id;
 	if (exchange.watch_id) {
 		client->watch_id = exchange.watch_id;
 	} else if (is_valid) {
@@ -96,8 +100,44 @@ static void end_watch(void *context)
 	}
 }
 
+static bool is_owned(const struct clients *clients, const struct session *session)
+{
+	for (size_t i = 0; i < clients->count; i++) {
+		if (clients->items[i].owned_id == session->settings.id)
+			return true;
+	}
+	return false;
+}
+
+static void end_soon(void *session)
+{
+	((struct session *)session)->should_end = true;
+}
+
+/* A private daemon that has no client left ends with all its sessions instead. */
+static void end_recordings_without_owner(const struct clients *clients, struct daemon *daemon)
+{
+	FOR_EACH_SESSION(session, &daemon->collector->sessions) {
+		bool needs_owner = session->kind == SESSION_TEMPORARY ||
+				   (session->kind == SESSION_RECORDING && !session->hold_cause &&
+				    (daemon->is_private ? clients->count : daemon->is_on_demand));
+
+		if (needs_owner && !is_owned(clients, session))
+			collector_run(daemon->collector, end_soon, session);
+	}
+}
+
+/* The hang-up tells its owner that another command has destroyed the session. */
+static bool has_lost_session(const struct client *client, const struct daemon *daemon)
+{
+	return client->owned_id && !daemon->is_private &&
+	       !session_table_find(&daemon->collector->sessions, client->owned_id);
+}
+
 void clients_serve(struct clients *clients, struct daemon *daemon, const struct pollfd *sources)
 {
+	size_t count_before = clients->count;
+
 	for (size_t i = clients->count; i-- > 0;) {
 		struct client *client = &clients->items[i];
 		/* A command that has given up waiting must not take effect later. */
@@ -106,13 +146,18 @@ void clients_serve(struct clients *clients, struct daemon *daemon, const struct 
 			      read_request(client, daemon));
 
 		send_queue_flush(&client->queue);
-		if (stays && !client->queue.error)
+		if (stays && !client->queue.error && !has_lost_session(client, daemon))
 			continue;
 		if (client->watch_id)
 			collector_run(daemon->collector, end_watch,
 				      &(struct exchange){ daemon, .watch_id = client->watch_id });
+		/* Whoever reads that command's standard error must not wait for its visitors. */
+		if (daemon->is_private && !client->is_visitor && clients->count > 1)
+			dup2(STDOUT_FILENO, STDERR_FILENO);
 		remove_client(clients, i);
 	}
+	if (clients->count < count_before)
+		end_recordings_without_owner(clients, daemon);
 }
 
 void clients_close(struct clients *clients)

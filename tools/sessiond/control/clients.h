@@ -12,6 +12,8 @@ struct client {
 	struct send_queue queue;
 	struct buffer input;
 	uint64_t watch_id;
+	uint64_t owned_id; /* see struct exchange */
+	bool is_visitor;
 };
 
 struct clients {
@@ -20,7 +22,7 @@ struct clients {
 };
 
 /* Takes ownership of the socket, and closes it at once if the peer is another user. */
-void clients_add(struct clients *clients, int socket);
+void clients_add(struct clients *clients, int socket, bool is_visitor);
 
 void clients_fill_poll(const struct clients *clients, struct pollfd *sources);
 

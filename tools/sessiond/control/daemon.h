@@ -10,6 +10,7 @@ struct daemon {
 	int rundir;
 	int lock;
 	bool is_private; /* it serves one command, and ends with it */
+	bool is_on_demand; /* it ends when it has no session and no client */
 	bool is_redundant; /* another daemon has the lock */
 	bool is_ending;
 	bool has_left_sessions; /* it was closed with some on hold */

@@ -28,15 +28,16 @@ static void add_final_status(struct daemon *daemon, struct session *session, str
 	pairs_add_number(reply, FINAL_REPLY_ENDS_SESSION, session->settings.id);
 }
 
-void destroy_watch_sessions(struct daemon *daemon, bool is_urgent)
+void destroy_unattended_sessions(struct daemon *daemon, bool is_urgent)
 {
 	FOR_EACH_SESSION(session, &daemon->collector->sessions) {
+		bool must_end = is_urgent && session->kind == SESSION_WATCH;
 		bool is_over;
 
-		if (session->kind != SESSION_WATCH || !(session->should_end || is_urgent))
+		if (session->kind == SESSION_NAMED || !(session->should_end || must_end))
 			continue;
 		is_over = lifecycle_finish(daemon, session);
-		if (!is_over && is_urgent) {
+		if (!is_over && must_end) {
 			lifecycle_abort_pipe(session);
 			is_over = lifecycle_finish(daemon, session);
 		}
@@ -52,7 +53,7 @@ bool destroy_session(struct daemon *daemon, struct session *session, struct pair
 	add_final_status(daemon, session, reply);
 	final_reply_store(daemon->rundir, reply);
 	lifecycle_remove(daemon, session);
-	destroy_watch_sessions(daemon, false);
+	destroy_unattended_sessions(daemon, false);
 	return true;
 }
 
@@ -84,7 +85,7 @@ bool destroy_all_sessions(struct daemon *daemon, struct pairs *reply)
 	struct session_table *table = &daemon->collector->sessions;
 	bool is_ready = true;
 
-	destroy_watch_sessions(daemon, true);
+	destroy_unattended_sessions(daemon, true);
 	FOR_EACH_SESSION(session, table) {
 		if (session->hold_cause) {
 			lifecycle_stop(daemon, session);

@@ -12,7 +12,7 @@ bool destroy_session(struct daemon *daemon, struct session *session, struct pair
 /* Nothing recorded is lost: flight recorders get a snapshot, and sessions on hold only stop. */
 bool destroy_all_sessions(struct daemon *daemon, struct pairs *reply);
 
-/* Ends the watch sessions that should end. With `is_urgent` it ends all, without waiting. */
-void destroy_watch_sessions(struct daemon *daemon, bool is_urgent);
+/* Ends the sessions whose client has left. With `is_urgent` it also ends each watch at once. */
+void destroy_unattended_sessions(struct daemon *daemon, bool is_urgent);
 
 #endif

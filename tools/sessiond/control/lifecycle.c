@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "liblttctf/shared/call-table.h"
 #include "tools/common/message.h"
 #include "tools/common/units.h"
 #include "tools/sessiond/collector/chunks.h"
@@ -284,6 +285,7 @@ bool lifecycle_finish(struct daemon *daemon, struct session *session)
 void lifecycle_remove(struct daemon *daemon, struct session *session)
 {
 	struct session_table *table = &daemon->collector->sessions;
+	bool has_recordings = false;
 
 	FOR_EACH_SESSION(other, table) {
 		if (other->watched == session) {
@@ -292,6 +294,11 @@ void lifecycle_remove(struct daemon *daemon, struct session *session)
 		}
 	}
 	table->slots[session->index] = NULL;
+	FOR_EACH_SESSION(other, table)
+		has_recordings |= session_is_recording(other);
+	/* A command that is killed cannot remove its table of --call. */
+	if (session->kind == SESSION_TEMPORARY && !has_recordings)
+		unlinkat(daemon->rundir, LTTCTF_CALLS_NAME, 0);
 	saved_state_remove(daemon->saved, daemon->rundir, session->index);
 	lifecycle_publish(daemon);
 	session_free(session);

@@ -62,19 +62,30 @@ static struct session *already_created(const struct exchange *exchange)
 static char *create(struct exchange *exchange, struct session *session)
 {
 	struct daemon *daemon = exchange->daemon;
+	enum session_kind kind = daemon->is_private ? SESSION_RECORDING : SESSION_NAMED;
 	char *error = NULL;
 
+	if (pairs_find(&exchange->request, "is-temporary"))
+		kind = SESSION_TEMPORARY;
 	session = already_created(exchange);
 	if (!session)
-		error = add_session(exchange,
-				    daemon->is_private ? SESSION_RECORDING : SESSION_NAMED, NULL,
-				    &session);
+		error = add_session(exchange, kind, NULL, &session);
 	if (error)
 		return error;
-	daemon->saved->current_id = session->settings.id;
-	if (daemon->is_private)
+	if (kind != SESSION_TEMPORARY)
+		daemon->saved->current_id = session->settings.id;
+	if (kind != SESSION_NAMED) {
+		exchange->owned_id = session->settings.id;
 		lifecycle_start(daemon, session, 0);
+	}
 	status_add_session(daemon, session, &exchange->reply);
+	return NULL;
+}
+
+/* The command that made a temporary session sends this to the daemon that has resumed it. */
+static char *claim(struct exchange *exchange, struct session *session)
+{
+	exchange->owned_id = session->settings.id;
 	return NULL;
 }
 
@@ -148,7 +159,10 @@ static char *destroy(struct exchange *exchange, struct session *session)
 {
 	if (session->hold_cause)
 		return resume_describe_hold(exchange->daemon, session);
-	destroy_session(exchange->daemon, session, &exchange->reply);
+	if (destroy_session(exchange->daemon, session, &exchange->reply))
+		exchange->owned_id = 0;
+	if (session_table_count(&exchange->daemon->collector->sessions))
+		pairs_add(&exchange->reply, "daemon-stays", "yes");
 	return NULL;
 }
 
@@ -235,6 +249,7 @@ static char *resume(struct exchange *exchange, struct session *none)
 	if (exchange->daemon->is_discovering)
 		return xstrdup("the daemon has its sessions already");
 	resume_sessions(exchange->daemon);
+	exchange->owned_id = exchange->daemon->saved->current_id;
 	add_pending_notices(exchange);
 	return NULL;
 }
@@ -266,6 +281,7 @@ static const struct handler {
 	{ "change", change, FOR_OPEN_SESSION }, { "start", start, FOR_OPEN_SESSION },
 	{ "stop", stop, FOR_OPEN_SESSION },	{ "clear", clear, FOR_OPEN_SESSION },
 	{ "rotate", rotate, FOR_OPEN_SESSION }, { "snapshot", snapshot, FOR_OPEN_SESSION },
+	{ "claim", claim, FOR_SESSION },
 };
 
 static char *run_handler(struct exchange *exchange, const struct handler *handler)
@@ -302,6 +318,14 @@ static char *dispatch(struct exchange *exchange)
 			       exchange->daemon->is_private ?
 				       "install both again" :
 				       "`lttctf shutdown` ends the old one and its sessions");
+	/* Once the last session is over, the command that owns the daemon waits for its end. */
+	if (exchange->is_visitor && !exchange->owned_id &&
+	    (!pairs_find(&exchange->request, "is-temporary") ||
+	     !session_table_count(&exchange->daemon->collector->sessions)))
+		return xformat(
+			"%s belongs to a recording, and only `record -p` and `report -p` can "
+			"share it while that lasts",
+			exchange->daemon->rundir_path);
 	for (size_t i = 0; i < ARRAY_SIZE(handlers); i++) {
 		if (strcmp(name, handlers[i].name) == 0)
 			return run_handler(exchange, &handlers[i]);

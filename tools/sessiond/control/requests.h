@@ -7,6 +7,8 @@
 struct exchange {
 	struct daemon *daemon;
 	int client; /* its socket */
+	bool is_visitor; /* it has connected to the private daemon of another command */
+	uint64_t owned_id; /* the recording that ends when this client leaves, or 0 */
 	struct pairs request;
 	struct pairs reply;
 	uint64_t watch_id; /* set if the socket now streams this session, which sent the reply */

@@ -306,13 +306,12 @@ static char *open_for_recovery(struct daemon *daemon, struct session *session, c
 void resume_for_recovery(struct daemon *daemon, const char *output, bool redirects)
 {
 	struct collector *collector = daemon->collector;
-	unsigned int count = 0;
+	unsigned int count;
 
 	load_sessions(daemon);
 	daemon_discover(daemon);
 	process_table_walk(&collector->processes, find_unknown_sessions, daemon);
-	FOR_EACH_SESSION(session, &collector->sessions)
-		count++;
+	count = session_table_count(&collector->sessions);
 	FOR_EACH_SESSION(session, &collector->sessions) {
 		char *own = NULL;
 

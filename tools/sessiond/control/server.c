@@ -73,7 +73,7 @@ static void run_deadlines(void *context)
 		if (stop_at_ns && stop_at_ns <= lttctf_monotonic_ns())
 			lifecycle_stop(daemon, session);
 	}
-	destroy_watch_sessions(daemon, false);
+	destroy_unattended_sessions(daemon, false);
 	resume_held_sessions(daemon);
 	daemon->hold_retry_ns = lttctf_monotonic_ns() + HOLD_RETRY_NS;
 }
@@ -157,7 +157,7 @@ static void serve_once(struct server *server, int timeout_ms)
 		return;
 	client = accept4(sources[LISTENER].fd, NULL, NULL, SOCK_CLOEXEC);
 	if (client >= 0)
-		clients_add(&server->clients, client);
+		clients_add(&server->clients, client, server->daemon->is_private);
 	else
 		usleep(RETRY_MS * 1000);
 }
@@ -204,6 +204,15 @@ static void end_remaining_sessions(struct daemon *daemon)
 	}
 }
 
+static bool is_needed(const struct server *server)
+{
+	const struct daemon *daemon = server->daemon;
+
+	if (daemon->is_on_demand && session_table_count(&daemon->collector->sessions))
+		return true;
+	return server->clients.count || (!daemon->is_private && !daemon->is_on_demand);
+}
+
 void server_run(struct daemon *daemon, int listener, int first_client, int signals)
 {
 	struct server *server = xcalloc(1, sizeof(*server));
@@ -216,8 +225,8 @@ void server_run(struct daemon *daemon, int listener, int first_client, int signa
 	server->sources[DIRECTORY].events = POLLIN;
 	server->sources[CLOCK_STEPS] = (struct pollfd){ clock_steps_watch(), .events = POLLIN };
 	if (first_client >= 0)
-		clients_add(&server->clients, first_client);
-	while (!daemon->is_ending && !server->must_exit && (listener >= 0 || server->clients.count))
+		clients_add(&server->clients, first_client, false);
+	while (!daemon->is_ending && !server->must_exit && is_needed(server))
 		serve_once(server, poll_sessions(daemon));
 	if (listener >= 0 && !daemon_is_unreachable(daemon))
 		unlinkat(daemon->rundir, SOCKET_NAME, 0);

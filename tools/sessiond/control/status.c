@@ -23,6 +23,7 @@ void status_add_session(const struct daemon *daemon, const struct session *sessi
 	uint64_t now = lttctf_monotonic_ns();
 
 	pairs_add(reply, "session", session->options.name);
+	pairs_add_number(reply, "id", session->settings.id);
 	pairs_add(reply, "phase", phase_name(session));
 	pairs_add_number(reply, "is-current", daemon->saved->current_id == session->settings.id);
 	pairs_add_number(reply, "was-never-started", !state->was_ever_started);

@@ -49,6 +49,14 @@ static void add_own_producer(struct subscription *subscription)
 			     subscription->traces.file->header.pid);
 }
 
+/* A recording has a trace of each of its processes, even of one that emits nothing. */
+static bool is_recorded(const struct buffer_file *file, const struct session *session)
+{
+	return session_is_recording(session) &&
+	       track_list_includes(&session->options.tracking, file->header.pid,
+				   file->header.program);
+}
+
 static void subscribe_new_rings(struct process *process, const struct session_table *table)
 {
 	uint32_t count = buffer_file_ring_count(&process->file);
@@ -59,7 +67,7 @@ static void subscribe_new_rings(struct process *process, const struct session_ta
 		subscribe_ring(process, table, i);
 	FOR_EACH_SESSION(session, table) {
 		if (session_is_open(session) &&
-		    (session_is_recording(session) ||
+		    (is_recorded(&process->file, session) ||
 		     lost_without_ring_in(&process->file, session->index)))
 			add_own_producer(subscription_for(process, session));
 	}
@@ -212,7 +220,7 @@ void process_drop_subscription(struct process *process, const struct session *se
 	struct subscription *subscription = process->subscriptions[session->index];
 	const struct trace_map *traces = &subscription->traces;
 
-	if (!process->error && !process->ended_ns && !session_is_recording(session)) {
+	if (!process->error && !process->ended_ns && session->kind != SESSION_RECORDING) {
 		trace_map_account_lost_without_ring(traces, trace_map_lost_without_ring(traces));
 		FOR_EACH_DRAIN(drain, subscription)
 			ring_reader_free_memory(&drain->reader);

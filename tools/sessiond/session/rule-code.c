@@ -44,6 +44,10 @@ void rule_code_add(struct buffer *code, const struct session_options *options, u
 		};
 
 		add_rule(code, head, entry->glob, NULL);
+		/* It is a rule apart, since a runtime of the first release knows only the other. */
+		head.action = LTTCTF_RULE_TRACK_DESCENDANTS;
+		if (entry->has_descendants)
+			add_rule(code, head, entry->glob, NULL);
 	}
 	for (size_t i = 0; i < options->rules.count; i++) {
 		const struct rule *rule = &options->rules.items[i];

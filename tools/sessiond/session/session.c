@@ -66,8 +66,8 @@ struct session *session_create(const struct pairs *settings, enum session_kind k
 	session->kind = kind;
 	session->store = UNOPENED_STORE;
 	session->sender.queue.fd = -1;
-	session_options_init(options, kind == SESSION_RECORDING ? LTTCTF_ON_FULL_WAIT :
-								  LTTCTF_ON_FULL_DISCARD);
+	session_options_init(options, session_is_recording(session) ? LTTCTF_ON_FULL_WAIT :
+								      LTTCTF_ON_FULL_DISCARD);
 	*error = session_options_set_all(options, settings);
 	if (!*error && !options->name)
 		*error = xstrdup("the session has no name");

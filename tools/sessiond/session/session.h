@@ -125,6 +125,15 @@ static inline struct session *session_table_find(const struct session_table *tab
 	return NULL;
 }
 
+static inline unsigned int session_table_count(const struct session_table *table)
+{
+	unsigned int count = 0;
+
+	FOR_EACH_SESSION(session, table)
+		count++;
+	return count;
+}
+
 /* Returns LTTCTF_MAX_SESSIONS if the table is full. */
 static inline unsigned int session_table_free_index(const struct session_table *table)
 {
@@ -164,7 +173,13 @@ static inline bool session_is_open(const struct session *session)
 
 static inline bool session_is_recording(const struct session *session)
 {
-	return session->kind == SESSION_RECORDING;
+	return session->kind == SESSION_RECORDING || session->kind == SESSION_TEMPORARY;
+}
+
+/* It has seen each process of the runtime directory from its start. */
+static inline bool session_has_seen_all(const struct session *session)
+{
+	return session->kind == SESSION_RECORDING && !session->was_resumed;
 }
 
 /* A flight recorder stores only snapshots, but in `lttctf record` also each process that ends. */
@@ -176,14 +191,14 @@ static inline bool session_is_snapshot_only(const struct session *session)
 /* A recording in one piece has every event that its processes made a stack for. */
 static inline bool session_stores_all_stacks(const struct session *session)
 {
-	return session_is_recording(session) && !session->was_resumed && !session->options.flight &&
+	return session_has_seen_all(session) && !session->options.flight &&
 	       !session_options_has_chunks(&session->options);
 }
 
 /* Finding untraced programs works only if we have seen every process from the start. */
 static inline bool session_follows_execs(const struct session *session)
 {
-	return session_is_recording(session) && !session->was_resumed;
+	return session_has_seen_all(session);
 }
 
 #endif

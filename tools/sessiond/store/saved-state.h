@@ -14,6 +14,7 @@ enum session_kind {
 	SESSION_NAMED,
 	SESSION_RECORDING, /* of `lttctf record`: every process gets a trace */
 	SESSION_WATCH, /* lasts as long as its client */
+	SESSION_TEMPORARY, /* of `record -p`, in a daemon that others use too */
 };
 
 enum session_phase { PHASE_STOPPED, PHASE_RUNNING, PHASE_CLOSING };
