@@ -44,6 +44,7 @@ include liblttctf/local.mk
 include preload/local.mk
 include tools/local.mk
 include tools/remote/local.mk
+include tools/attach/local.mk
 include tools/sessiond/local.mk
 include tools/ctl/local.mk
 include tools/ctf/local.mk

@@ -12,6 +12,7 @@ AM_SILENT_RULES([yes])
 
 AC_PROG_CC
 AC_PROG_CXX
+AM_PROG_AS
 AC_ARG_VAR([CC_FOR_BUILD], [in a cross build, the C compiler for this machine @<:@cc@:>@])
 AS_IF([test "$cross_compiling" = yes], [: "${CC_FOR_BUILD=cc}"], [: "${CC_FOR_BUILD=$CC}"])
 AC_PROG_AWK

@@ -1,1 +1,10 @@
 EXTRA_DIST += tests/attach/attach.bash
+
+check_PROGRAMS += tests/attach/attacher
+tests_attach_attacher_SOURCES = tests/attach/programs/attacher.c
+tests_attach_attacher_LDADD = $(ATTACH_LIBS) tools/libcommon.a liblttctf/libshared.la
+tests_attach_attacher_LDFLAGS = $(NO_WRAPPER) -Wl,--wrap=ptrace
+EXTRA_DIST += \
+	tests/attach/programs/registers.c \
+	tests/attach/programs/stand-in.c \
+	tests/attach/programs/waiter.c

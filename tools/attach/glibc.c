@@ -1,0 +1,98 @@
+#include "tools/attach/glibc.h"
+
+#include <pthread.h>
+#include <string.h>
+
+#include "tools/common/alloc.h"
+#include "tools/remote/exports.h"
+
+#define LOADER_LOCK_COUNT 3
+#define MAX_LOADER_STATE_SIZE 16384
+/* struct pthread is a little larger, and ends where the thread's stack block does. */
+#define THREAD_WORDS 256
+#define MAX_THREAD_SIZE 16384
+
+static bool is_recursive_lock(const pthread_mutex_t *lock)
+{
+	return lock->__data.__kind == PTHREAD_MUTEX_RECURSIVE && !lock->__data.__list.__prev &&
+	       !lock->__data.__list.__next;
+}
+
+/* Their offset differs between releases, but nothing else there looks like three such locks. */
+static uint64_t find_loader_locks(const struct target *target)
+{
+	struct range state = module_export(target->loader, "_rtld_global");
+	uint64_t words[MAX_LOADER_STATE_SIZE / 8];
+
+	if (state.size > sizeof(words) || !target_read(target, state.start, words, state.size))
+		return 0;
+	for (size_t at = 0; at + LOADER_LOCK_COUNT * sizeof(pthread_mutex_t) <= state.size;
+	     at += 8) {
+		pthread_mutex_t locks[LOADER_LOCK_COUNT];
+
+		memcpy(locks, &words[at / 8], sizeof(locks));
+		if (is_recursive_lock(&locks[0]) && is_recursive_lock(&locks[1]) &&
+		    is_recursive_lock(&locks[2]))
+			return state.start + at;
+	}
+	return 0;
+}
+
+const char *glibc_find(const struct target *target, struct glibc *glibc)
+{
+	static const char *const names[CALL_COUNT] = {
+		[CALL_ERRNO_LOCATION] = "__errno_location",
+		[CALL_REGISTER_ATFORK] = "__register_atfork",
+		[CALL_CXA_FINALIZE] = "__cxa_finalize",
+		[CALL_TIMEDLOCK] = "pthread_mutex_timedlock",
+		[CALL_UNLOCK] = "pthread_mutex_unlock",
+		[CALL_DLOPEN] = "dlopen",
+		[CALL_DLSYM] = "dlsym",
+		[CALL_DLERROR] = "dlerror",
+	};
+	uint64_t of_errno, of_dlerror;
+
+	for (size_t i = 0; i < CALL_COUNT; i++) {
+		glibc->functions[i] = remote_export(target->libc, names[i], NULL);
+		if (!glibc->functions[i])
+			return names[i];
+	}
+	if (!remote_export_tls(target->libc, "errno", &of_errno) ||
+	    !remote_export_tls(target->libc, "__libc_dlerror_result", &of_dlerror))
+		return "the state of dlerror";
+	glibc->dlerror_offset = of_dlerror - of_errno;
+	glibc->syscall = module_export(target->libc, "syscall");
+	glibc->loader_locks = find_loader_locks(target);
+	return glibc->loader_locks ? NULL : "the loader's lock";
+}
+
+bool glibc_is_loading(const struct target *target, const struct glibc *glibc, int32_t own_tid)
+{
+	pthread_mutex_t locks[LOADER_LOCK_COUNT];
+
+	if (!target_read(target, glibc->loader_locks, locks, sizeof(locks)))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(locks); i++) {
+		if (locks[i].__data.__lock && locks[i].__data.__owner == own_tid)
+			return true;
+	}
+	return false;
+}
+
+/* Looks in struct pthread for its members stackblock, stackblock_size and guardsize. */
+struct range glibc_thread_stack(const struct target *target, uint64_t thread_pointer)
+{
+	uint64_t words[THREAD_WORDS];
+
+	if (!target_read(target, thread_pointer, words, sizeof(words)))
+		return (struct range){ 0 };
+	for (size_t i = 0; i + 2 < THREAD_WORDS; i++) {
+		uint64_t block = words[i], size = words[i + 1], guard = words[i + 2];
+
+		if (block && size < block && block < thread_pointer &&
+		    guard < thread_pointer - block &&
+		    block + size - thread_pointer - sizeof(words) < MAX_THREAD_SIZE)
+			return (struct range){ block + guard, thread_pointer - block - guard };
+	}
+	return (struct range){ 0 };
+}
