@@ -112,6 +112,7 @@ struct process {
 	size_t index;
 	int64_t pid;
 	const char *name;
+	const char *title; /* what it has called itself, as ps shows it; or NULL */
 	const char *host;
 	const struct image *image; /* of the piece in which it was first seen */
 	struct process *parent;

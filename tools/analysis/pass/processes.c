@@ -73,6 +73,7 @@ static struct process *start_process(struct analysis *analysis, const struct ima
 	if (ctf_trace_is_from_outside(item->trace) &&
 	    image_of(&analysis->symbols, primary)->command)
 		process->image = image_of(&analysis->symbols, primary);
+	process->title = process->end ? process->end->title : NULL;
 	analysis->has_several_hosts |= process->host != first->host;
 	link_parent(analysis, process);
 	process->is_attached |=

@@ -12,6 +12,8 @@ static void add_process_or_thread(struct buffer *out, const struct process *proc
 	if (thread)
 		json_add_signed(out, "tid", thread->tid);
 	json_add_text(out, "name", thread ? thread->name : process->name);
+	if (process->title)
+		json_add_text(out, "title", process->title);
 	json_close_object(out);
 }
 

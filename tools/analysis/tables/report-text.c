@@ -17,6 +17,8 @@ static void add_process_or_thread(struct buffer *out, const struct analysis *ana
 		format_printable(out, process->host);
 		buffer_add_byte(out, ':');
 	}
+	if (process->title && (tid < 0 || tid == process->pid))
+		name = process->title;
 	format_printable(out, name);
 	buffer_add_byte(out, '[');
 	if (process->pid >= 0)

@@ -116,6 +116,8 @@ static void read_process(struct reading *reading)
 		end->recording = reading->recording;
 		end->time = ctf_fact_number(line, 2);
 	}
+	if (*line->values[5] && (!end->title || ctf_fact_number(line, 2) == end->time))
+		end->title = text_of(reading, 5);
 	for (size_t state = end->state + 1; state < ARRAY_SIZE(states); state++) {
 		if (strcmp(line->values[3], states[state]) == 0) {
 			end->state = state;
@@ -243,6 +245,7 @@ static void join_ends(struct ctf_facts *facts, const struct ctf_trace *trace)
 		end->recording = own->recording;
 		end->time = own->time;
 	}
+	end->title = end->title ?: own->title;
 	if (own->state > end->state) {
 		end->state = own->state;
 		end->number = own->number;

@@ -51,6 +51,7 @@ struct ctf_process_end {
 	int64_t time; /* it ran at least until then; 0 if nothing is known */
 	enum ctf_process_state state;
 	int number; /* the exit status or the signal */
+	const char *title; /* the latest that it gave itself, or NULL */
 };
 
 /* What `convert` left out of a copy. Each text is empty unless that option was given. */

@@ -39,7 +39,7 @@ static void add_text(struct buffer *out, const struct pairs *reply,
 		add_terminal_line(out, "%8d  %-26s %s", processes->items[i].pid,
 				  processes->items[i].has_shim ? "tracepoints and libc calls" :
 								 "tracepoints",
-				  processes->items[i].program);
+				  processes->items[i].title);
 }
 
 static void add_json(struct buffer *out, const struct pairs *reply,
@@ -62,6 +62,7 @@ static void add_json(struct buffer *out, const struct pairs *reply,
 		json_open_object(out, NULL);
 		json_add_number(out, "pid", processes->items[i].pid);
 		json_add_text(out, "name", processes->items[i].program);
+		json_add_text(out, "title", processes->items[i].title);
 		json_add_bool(out, "shim", processes->items[i].has_shim);
 		json_close_object(out);
 	}

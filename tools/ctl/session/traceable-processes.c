@@ -63,6 +63,8 @@ static void add_process(struct traceable_processes *processes, const char *rundi
 		processes->first_unreachable = scan.entry;
 	if (!scan.has_control)
 		return;
+	if (!process_title(pid, scan.entry.title))
+		memcpy(scan.entry.title, scan.entry.program, sizeof(scan.entry.title));
 	processes->items = xgrow(processes->items, &processes->capacity, processes->count + 1,
 				 sizeof(scan.entry));
 	processes->items[processes->count++] = scan.entry;

@@ -5,11 +5,13 @@
 #include "liblttctf/shared/layout.h"
 #include "tools/common/nearest.h"
 #include "tools/common/pairs.h"
+#include "tools/common/process-title.h"
 
 struct traceable_processes {
 	struct traceable_process {
 		int32_t pid;
 		char program[LTTCTF_NAME_SIZE];
+		char title[PROCESS_TITLE_SIZE]; /* the same, unless it has given itself one */
 		bool has_shim;
 	} * items; /* the caller frees them */
 	size_t count;

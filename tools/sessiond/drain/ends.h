@@ -8,7 +8,6 @@
 enum ends_wanted { ENDS_OF_OPEN_TRACES, ENDS_OF_ALL };
 
 /* An open trace stores the line with its next facts. */
-void ends_store(struct trace_map *traces, const struct producer *producers,
-		enum ends_wanted wanted);
+void ends_store(struct trace_map *traces, struct producer *producers, enum ends_wanted wanted);
 
 #endif

@@ -16,7 +16,7 @@ struct producer *producer_get(struct producer **producers, const struct trace_ma
 		return producer;
 	producer = xcalloc(1, sizeof(*producer));
 	*producer = (struct producer){ *producers, traces, .pid = pid, .child_watch.pidfd = -1 };
-	producer->older.ns = producer->newer.ns = lttctf_monotonic_ns();
+	producer->first_seen_ns = producer->older.ns = producer->newer.ns = lttctf_monotonic_ns();
 	producer->exit_watch = traces->own_watch;
 	if (pid != traces->file->header.pid) {
 		producer->child_watch = exit_watch_start(pid, -1);
@@ -40,10 +40,27 @@ void producers_free(struct producer *producers)
 	}
 }
 
+void producer_read_title(struct producer *producer)
+{
+	const struct exit_watch *watch = producer->exit_watch;
+	char title[PROCESS_TITLE_SIZE];
+
+	producer->title_read_ns = lttctf_monotonic_ns();
+	/* Only a pidfd shows that the pid is this process's. Facts are never encrypted. */
+	if (watch->pidfd >= 0 && !producer->traces->session->options.packets.encryption &&
+	    process_title(watch->pid, title))
+		memcpy(producer->title, title, sizeof(title));
+}
+
 void producers_watch_exits(struct producer *producers, bool has_no_writer)
 {
-	FOR_EACH_PRODUCER(producer, producers)
+	uint64_t now = lttctf_monotonic_ns();
+
+	FOR_EACH_PRODUCER(producer, producers) {
 		exit_watch_update(producer->exit_watch, producer->traces->file, has_no_writer);
+		if (now + producer->first_seen_ns >= 2 * producer->title_read_ns)
+			producer_read_title(producer);
+	}
 }
 
 struct ring_sums {

@@ -2,6 +2,7 @@
 #ifndef LTTCTF_SESSIOND_DRAIN_PRODUCER_H
 #define LTTCTF_SESSIOND_DRAIN_PRODUCER_H
 
+#include "tools/common/process-title.h"
 #include "tools/sessiond/drain/drain.h"
 
 struct producer {
@@ -12,6 +13,9 @@ struct producer {
 	struct exit_watch *exit_watch; /* the next member, unless it is the file's maker */
 	struct exit_watch child_watch;
 	bool exit_is_handled; /* it has ended, and was checked for a crash */
+	char title[PROCESS_TITLE_SIZE]; /* the latest that it gave itself, or "" */
+	uint64_t first_seen_ns;
+	uint64_t title_read_ns;
 	bool is_sampled;
 	uint64_t events_before_clear;
 	uint64_t lost_before_clear;
@@ -31,6 +35,10 @@ struct producer *producer_get(struct producer **producers, const struct trace_ma
 
 void producers_free(struct producer *producers);
 
+/* Its exit watch must be up to date. */
+void producer_read_title(struct producer *producer);
+
+/* It also reads their titles, less often the older they are. */
 void producers_watch_exits(struct producer *producers, bool has_no_writer);
 void producers_sample_rates(struct producer *producers);
 void producers_clear_counts(struct producer *producers);

@@ -1,0 +1,64 @@
+#include "tools/common/process-title.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The kernel cuts a program's name to this length. */
+#define LONGEST_NAME 15
+
+static void read_entry(int32_t pid, const char *name, char *text, size_t size)
+{
+	char path[64];
+	ssize_t length = 0;
+	int fd;
+
+	snprintf(path, sizeof(path), "/proc/%d/%s", pid, name);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd >= 0) {
+		length = read(fd, text, size - 1);
+		close(fd);
+	}
+	text[length > 0 ? length : 0] = '\0';
+}
+
+static void trim_end(char *text)
+{
+	size_t length = strlen(text);
+
+	while (length && strchr(" \n", text[length - 1]))
+		text[--length] = '\0';
+}
+
+/* A title is one argument with spaces in it, but so is the path of some programs. */
+static bool is_title(const char *argument, const char *name)
+{
+	const char *space = strchr(argument, ' ');
+
+	return space && ((space > argument && space[-1] == ':') ||
+			 strncmp(basename(argument), name, LONGEST_NAME) != 0);
+}
+
+bool process_title(int32_t pid, char title[PROCESS_TITLE_SIZE])
+{
+	char argument[PATH_MAX];
+	const char *start;
+	size_t length;
+
+	read_entry(pid, "comm", title, PROCESS_TITLE_SIZE);
+	read_entry(pid, "cmdline", argument, sizeof(argument));
+	trim_end(title);
+	trim_end(argument);
+	if (!is_title(argument, title))
+		return false;
+	start = memrchr(argument, '/', strcspn(argument, " "));
+	start = start ? start + 1 : argument;
+	length = strnlen(start, PROCESS_TITLE_SIZE - 1);
+	/* A cut must not split a character of UTF-8. */
+	while (length && (start[length] & 0xc0) == 0x80)
+		length--;
+	*(char *)mempcpy(title, start, length) = '\0';
+	return true;
+}
