@@ -46,6 +46,7 @@ include tools/local.mk
 include tools/remote/local.mk
 include tools/attach/local.mk
 include tools/sessiond/local.mk
+include tools/probe/local.mk
 include tools/ctl/local.mk
 include tools/ctf/local.mk
 include tools/reading.mk

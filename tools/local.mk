@@ -28,6 +28,7 @@ tools_libcommon_a_SOURCES = \
 	tools/protocol/pairs-file.c tools/protocol/pairs-file.h \
 	tools/protocol/preload-list.c tools/protocol/preload-list.h \
 	tools/protocol/private-rundir.c tools/protocol/private-rundir.h \
+	tools/protocol/probe.h \
 	tools/protocol/protocol.c tools/protocol/protocol.h \
 	tools/protocol/rule-list.c tools/protocol/rule-list.h \
 	tools/protocol/thread-wait.h \

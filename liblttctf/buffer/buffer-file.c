@@ -75,7 +75,9 @@ bool lttctf_file_publish(struct lttctf_file *file, int rundir)
 	struct lttctf_string_builder text = lttctf_string_start(name, sizeof(name));
 
 	lttctf_string_add(&text, LTTCTF_BUFFER_PREFIX);
-	lttctf_string_add(&text, file->name + strlen(LTTCTF_DRAFT_PREFIX));
+	/* The name has the pid of the process that the file is about, which the daemon watches. */
+	lttctf_string_add_number(&text, (uint32_t)file->header->pid, 10);
+	lttctf_string_add(&text, strchr(file->name + strlen(LTTCTF_DRAFT_PREFIX), '-'));
 	if (lttctf_sys(SYS_renameat2, rundir, file->name, rundir, name, 0) < 0)
 		return false;
 	memcpy(file->name, name, sizeof(name));

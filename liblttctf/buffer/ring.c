@@ -66,11 +66,19 @@ static void add_loss_cause(struct lttctf_ring *shared, enum lttctf_loss_cause ca
 	atomic_store_explicit(&shared->loss_causes, causes | cause, memory_order_relaxed);
 }
 
-static bool discard(struct lttctf_ring_writer *writer, enum lttctf_loss_cause cause)
+void lttctf_ring_count_lost(struct lttctf_ring_writer *writer, uint64_t count,
+			    enum lttctf_loss_cause cause)
 {
+	_Atomic uint64_t *discarded = &writer->shared->discarded;
+
 	lttctf_ring_request_sync(writer);
 	add_loss_cause(writer->shared, cause);
-	lttctf_increment(&writer->shared->discarded);
+	atomic_store_explicit(discarded, *discarded + count, memory_order_relaxed);
+}
+
+static bool discard(struct lttctf_ring_writer *writer, enum lttctf_loss_cause cause)
+{
+	lttctf_ring_count_lost(writer, 1, cause);
 	return false;
 }
 
@@ -176,7 +184,8 @@ static void write_sync(struct lttctf_ring_writer *writer)
 		.owner = *writer->owner,
 		.cpu = writer->cpu,
 	};
-	lttctf_sys(SYS_prctl, PR_GET_NAME, sync->owner.thread_name);
+	if (!writer->is_for_other_thread)
+		lttctf_sys(SYS_prctl, PR_GET_NAME, sync->owner.thread_name);
 	lttctf_ring_advance(writer, (char *)(sync + 1));
 	writer->needs_sync = false;
 }

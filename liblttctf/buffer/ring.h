@@ -30,6 +30,7 @@ struct lttctf_ring_writer {
 	uint8_t clock;
 	bool records_cpu;
 	bool is_flight;
+	bool is_for_other_thread; /* whose name is in `owner` */
 	int32_t cpu;
 	atomic_bool needs_sync;
 	const struct lttctf_owner *owner;
@@ -45,6 +46,10 @@ void lttctf_ring_init(struct lttctf_ring_writer *writer, struct lttctf_ring *sha
 
 /* Returns false when the event must be dropped, which has then been counted. */
 bool lttctf_ring_make_room(struct lttctf_ring_writer *writer, size_t size);
+
+/* Counts events that were dropped before they came to the ring. */
+void lttctf_ring_count_lost(struct lttctf_ring_writer *writer, uint64_t count,
+			    enum lttctf_loss_cause cause);
 
 /* Makes the writer put a sync record before its next event. Any thread may call it. */
 static inline void lttctf_ring_request_sync(struct lttctf_ring_writer *writer)

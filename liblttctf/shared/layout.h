@@ -227,6 +227,7 @@ struct lttctf_buffer_header {
 	struct lttctf_count_mark counted[LTTCTF_MAX_SESSIONS];
 	/* In a file from outside, which may be closed earlier: when the image ended, or 0. */
 	_Atomic uint64_t ended_ns;
+	_Atomic uint64_t has_executed; /* that is how it ended */
 };
 
 /* Descriptors lie one after another, each at a multiple of this. */

@@ -24,7 +24,8 @@ upward() {
 into_private_folders() {
 	awk 'function enters(part) { return index($2, part) == 1 && index($1, part) != 1 }
 		enters("preload/") || enters("tools/sessiond/") || enters("tools/reader/") ||
-			($1 ~ "^tools/" && enters("liblttctf/") && $2 !~ "^liblttctf/shared/")'
+			($1 ~ "^tools/" && enters("liblttctf/") && $2 !~ "^liblttctf/shared/" &&
+				!($1 ~ "^tools/probe/" && $2 ~ "^liblttctf/(buffer|filter)/"))'
 }
 
 # A module is a header together with the source file of the same name.

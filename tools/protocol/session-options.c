@@ -188,6 +188,17 @@ static char *set_stack_depth(struct session_options *options, const char *value)
 	return NULL;
 }
 
+static char *set_frequency(struct session_options *options, const char *value)
+{
+	uint64_t frequency;
+
+	if (!parse_count(value, MAX_FREQUENCY, &frequency) || !frequency)
+		return xformat("--frequency cannot be \"%s\"; give a number from 1 to %d", value,
+			       MAX_FREQUENCY);
+	options->frequency = frequency;
+	return NULL;
+}
+
 static char *set_checksum(struct session_options *options, const char *value)
 {
 	return packet_options_set_checksum(&options->packets, value);
@@ -224,6 +235,7 @@ static const struct {
 	{ "clock", set_clock },
 	{ "context", set_context },
 	{ "stack-depth", set_stack_depth },
+	{ "frequency", set_frequency },
 	{ "checksum", set_checksum },
 	{ "compress", set_compression },
 	{ "key-file", set_key_file },

@@ -11,6 +11,9 @@
 
 #define DEFAULT_BUFFER_SIZE ((uint64_t)4 << 20)
 #define DEFAULT_STACK_DEPTH 128
+#define RECORDING_FREQUENCY 999
+#define SESSION_FREQUENCY 99
+#define MAX_FREQUENCY 10000
 #define LONGEST_SESSION_NAME 64
 
 enum clock_choice { CLOCK_CHOICE_BEST, CLOCK_CHOICE_CYCLES, CLOCK_CHOICE_MONOTONIC };
@@ -28,6 +31,7 @@ struct session_options {
 	bool flight;
 	bool records_cpu;
 	unsigned int stack_depth;
+	unsigned int frequency; /* 0 for the default */
 	enum clock_choice clock;
 	struct packet_options packets;
 	uint64_t rotate_size;

@@ -7,6 +7,7 @@ tools_libsessiond_a_SOURCES = \
 	tools/sessiond/collector/collector.c tools/sessiond/collector/collector.h \
 	tools/sessiond/collector/flight.c tools/sessiond/collector/flight.h \
 	tools/sessiond/collector/overdue-spans.c tools/sessiond/collector/overdue-spans.h \
+	tools/sessiond/collector/probe-link.c tools/sessiond/collector/probe-link.h \
 	tools/sessiond/collector/process-table.c tools/sessiond/collector/process-table.h \
 	tools/sessiond/collector/scan.c tools/sessiond/collector/scan.h \
 	tools/sessiond/collector/state.h \
@@ -43,6 +44,7 @@ tools_libsessiond_a_SOURCES = \
 	tools/sessiond/session/history.c tools/sessiond/session/history.h \
 	tools/sessiond/session/orphan-losses.c tools/sessiond/session/orphan-losses.h \
 	tools/sessiond/session/parts.c tools/sessiond/session/parts.h \
+	tools/sessiond/session/probe-child.c tools/sessiond/session/probe-child.h \
 	tools/sessiond/session/rule-code.c tools/sessiond/session/rule-code.h \
 	tools/sessiond/session/session.c tools/sessiond/session/session.h \
 	tools/sessiond/session/shell-command.c tools/sessiond/session/shell-command.h \

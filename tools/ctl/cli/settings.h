@@ -21,6 +21,11 @@
 	OPTION("longer-than", 0, "TIME", "at the end of a span that took longer, as in 250ms"), \
 	OPTION("open-for", 0, "TIME", "as soon as a span has been open for so long")
 
+#define FREQUENCY_OPTION \
+	OPTION("frequency", 0, "HZ", \
+	       "how often @cpu samples a running thread (default: 999, or 99 in\n" \
+	       "a named session; at most 10000)")
+
 #define SETUP_OPTIONS \
 	OPTION("buffer-size", 0, "SIZE", "for each thread, from 4K to 1G (default: 4M)"), \
 	OPTION("flight", 0, NULL, "keep each thread's latest events in memory, until a snapshot"), \
@@ -32,6 +37,7 @@
 	       .choices = "cycles monotonic"), \
 	OPTION("context", 0, "cpu", "record which CPU each event happened on", .choices = "cpu"), \
 	OPTION("stack-depth", 0, "N", "the most frames of a stack (default: 128, at most 1024)"), \
+	FREQUENCY_OPTION, \
 	OPTION("checksum", 0, "KIND", "give each packet a checksum: crc32, md5 or sha1", \
 	       .choices = "crc32 md5 sha1"), \
 	OPTION("compress", 0, "KIND", "compress each packet: zstd, gzip, bzip2 or xz", \
@@ -62,6 +68,11 @@ char *settings_join_patterns(const struct pairs *options, char **operands, int c
 
 /* Returns NULL, or a message for the caller to free. */
 char *settings_check(const struct pairs *settings, enum lttctf_on_full on_full);
+
+enum { SOURCE_INSIDE = 1 << 0, SOURCE_OUTSIDE = 1 << 1 };
+
+/* Where the events that valid settings choose may come from. A glob may always match inside. */
+unsigned int settings_sources(const struct pairs *settings);
 
 /* The daemon has another working directory. `output` may be NULL. */
 void settings_make_paths_absolute(struct pairs *settings, const char *output);

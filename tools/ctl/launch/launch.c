@@ -124,6 +124,31 @@ static void wait_for_descendants(struct running_program *program)
 	}
 }
 
+/* The probe's events are opened on the subreaper, so that the program has them from its start. */
+static bool observe(const struct running_program *program)
+{
+	struct pairs request = request_for("observe", NULL);
+	struct pairs reply = { 0 };
+	bool is_observed;
+
+	pairs_add_number(&request, "pid", program->subreaper.pid);
+	pairs_add(&request, "launcher", "yes");
+	is_observed = connection_ask(program->daemon, request, &reply);
+	pairs_free(&reply);
+	return is_observed;
+}
+
+static void run(struct running_program *program)
+{
+	subreaper_release(&program->subreaper);
+	wait_for_descendants(program);
+	if (program->has_ended)
+		return;
+	say("lost sight of %s, because its parent process was killed; the trace ends here",
+	    program->name);
+	program->outcome.has_run = true;
+}
+
 struct outcome launch(const char *path, char **argv, const struct signal_state *program_signals,
 		      struct connection *daemon)
 {
@@ -136,14 +161,9 @@ struct outcome launch(const char *path, char **argv, const struct signal_state *
 	program.signals = signalfd(-1, &blocked, SFD_CLOEXEC);
 	if (program.signals >= 0 &&
 	    subreaper_start(&program.subreaper, path, argv, program_signals, daemon->rundir)) {
-		wait_for_descendants(&program);
+		if (observe(&program))
+			run(&program);
 		subreaper_stop(&program.subreaper);
-		if (!program.has_ended) {
-			say("lost sight of %s, because its parent process was killed; the trace "
-			    "ends here",
-			    program.name);
-			program.outcome.has_run = true;
-		}
 	} else {
 		say("cannot start %s: %s; check ulimit -u and ulimit -n", program.name,
 		    strerror(errno));

@@ -105,6 +105,8 @@ static _Noreturn void become_subreaper(int socket, const char *path, char **argv
 	sources[1].fd = signalfd(-1, &child_signals, SFD_CLOEXEC);
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	prctl(PR_SET_NAME, "lttctf-reaper");
+	if (recv(socket, &(char){ 0 }, 1, 0) != 1)
+		_exit(EXIT_SUCCESS);
 	program = sources[1].fd < 0 ? -1 : fork();
 	if (program < 0)
 		report_failed_start(socket);
@@ -139,6 +141,11 @@ bool subreaper_start(struct subreaper *subreaper, const char *path, char **argv,
 	if (subreaper->pid < 0)
 		close(ends[0]);
 	return subreaper->pid > 0;
+}
+
+void subreaper_release(const struct subreaper *subreaper)
+{
+	send(subreaper->socket, "", 1, MSG_NOSIGNAL);
 }
 
 bool subreaper_read(const struct subreaper *subreaper, struct subreaper_message *message)

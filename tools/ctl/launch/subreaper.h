@@ -25,9 +25,14 @@ struct subreaper {
 	int socket; /* gives messages, and then the end of file */
 };
 
-/* Every signal must be blocked. It notes each end in `rundir`. Sets errno on failure. */
+/*
+ * Every signal must be blocked. It notes each end in `rundir`, and runs the program only after
+ * subreaper_release(). Sets errno on failure.
+ */
 bool subreaper_start(struct subreaper *subreaper, const char *path, char **argv,
 		     const struct signal_state *program_signals, const char *rundir);
+
+void subreaper_release(const struct subreaper *subreaper);
 
 /* Returns false once no descendant is left. */
 bool subreaper_read(const struct subreaper *subreaper, struct subreaper_message *message);

@@ -11,6 +11,7 @@
 #include "tools/sessiond/collector/scan.h"
 #include "tools/sessiond/collector/tsan.h"
 #include "tools/sessiond/session/control-file.h"
+#include "tools/sessiond/collector/probe-link.h"
 
 /* On each tick the collector also drains the sub-buffers that are not yet full. */
 #define TICK_NS (100 * LTTCTF_NS_PER_MS)
@@ -124,6 +125,7 @@ static void *run(void *argument)
 		last_tick = is_tick ? now : last_tick;
 		last_check = checks_liveness ? now : last_check;
 
+		probe_link_poll(collector);
 		is_complete = scan_collect(collector, is_tick ? DRAIN_ALL : DRAIN_FULL_SUB_BUFFERS,
 					   checks_liveness);
 		if (is_tick) {
@@ -143,6 +145,7 @@ static void *run(void *argument)
 
 static void destroy(struct collector *collector)
 {
+	probe_link_close(collector);
 	process_table_close(&collector->processes);
 	process_table_unregister_thread();
 	fd_close(&collector->part_finished_fd);

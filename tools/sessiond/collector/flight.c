@@ -9,6 +9,7 @@
 #include "tools/sessiond/session/facts.h"
 #include "tools/sessiond/session/orphan-losses.h"
 #include "tools/sessiond/session/parts.h"
+#include "tools/sessiond/collector/probe-link.h"
 
 /* Crashes and requests from programs that come this close together share one snapshot. */
 #define SHORTEST_GAP_NS (100 * LTTCTF_NS_PER_MS)
@@ -146,6 +147,7 @@ static void take_requested_snapshot(struct collector *collector, struct session 
 	size_t served;
 	char *error;
 
+	probe_link_flush(collector);
 	/* Nothing more is known of a shutdown, or of what was asked of an earlier daemon. */
 	if (!causes->size || session->flight.requested == SNAPSHOT_OF_SHUTDOWN)
 		facts_add_cause(session, session->flight.requested, 0, NULL, 0, NULL);

@@ -6,6 +6,7 @@
 #include <urcu/wfcqueue.h>
 
 #include "tools/sessiond/collector/process-table.h"
+#include "tools/sessiond/session/probe-child.h"
 
 struct collector {
 	pthread_t thread;
@@ -16,6 +17,7 @@ struct collector {
 
 	struct process_table processes;
 	struct session_table sessions;
+	struct probe_child probe;
 	struct drain_scratch scratch;
 };
 

@@ -11,6 +11,7 @@
 #include "tools/protocol/protocol.h"
 #include "tools/protocol/user-rundir.h"
 #include "tools/sessiond/session/control-file.h"
+#include "tools/sessiond/collector/probe-link.h"
 
 /* A command that asks whether there is a daemon holds the lock for a moment. */
 #define LOCK_TRIES 50
@@ -96,6 +97,8 @@ void daemon_discover(struct daemon *daemon)
 		process_table_watch_makers(&daemon->collector->processes);
 	discovery_start(&daemon->discovery, &daemon->collector->processes, daemon->rundir_path);
 	process_table_refresh(&daemon->collector->processes);
+	daemon->collector->probe.rundir_path = daemon->rundir_path;
+	probe_link_update(daemon->collector);
 }
 
 bool daemon_is_unreachable(const struct daemon *daemon)

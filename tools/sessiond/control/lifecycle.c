@@ -15,6 +15,7 @@
 #include "tools/sessiond/session/control-file.h"
 #include "tools/sessiond/session/history.h"
 #include "tools/sessiond/session/orphan-losses.h"
+#include "tools/sessiond/collector/probe-link.h"
 
 #define WATCH_BACKLOG ((uint64_t)256 << 10)
 #define PIPE_TIMEOUT_SECONDS 10
@@ -24,6 +25,9 @@ void lifecycle_publish(struct daemon *daemon)
 	FOR_EACH_SESSION(session, &daemon->collector->sessions)
 		history_update(session, daemon->rundir);
 	control_file_publish(daemon->control, &daemon->collector->sessions);
+	/* Before that, not all sessions may be loaded, and collecting could lose their events. */
+	if (daemon->is_discovering)
+		probe_link_update(daemon->collector);
 }
 
 static char *save_settings(struct daemon *daemon, const struct session *session)

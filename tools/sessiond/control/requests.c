@@ -13,6 +13,7 @@
 #include "tools/sessiond/control/resume.h"
 #include "tools/sessiond/control/status.h"
 #include "tools/sessiond/session/parts.h"
+#include "tools/sessiond/collector/probe-link.h"
 
 /* Returns a view of the pairs that follow the pair `settings`. */
 static struct pairs settings_of(const struct exchange *exchange)
@@ -166,6 +167,11 @@ static char *destroy(struct exchange *exchange, struct session *session)
 	return NULL;
 }
 
+static char *observe(struct exchange *exchange, struct session *session)
+{
+	return probe_link_observe(exchange->daemon->collector, session, &exchange->request);
+}
+
 static char *status(struct exchange *exchange, struct session *session)
 {
 	struct collector *collector = exchange->daemon->collector;
@@ -274,13 +280,21 @@ static const struct handler {
 	char *(*answer)(struct exchange *exchange, struct session *session);
 	enum { FOR_DAEMON, FOR_SESSION, FOR_OPEN_SESSION } target;
 } handlers[] = {
-	{ "create", create, FOR_DAEMON },	{ "watch", watch, FOR_DAEMON },
-	{ "list", list, FOR_DAEMON },		{ "shutdown", shut_down, FOR_DAEMON },
-	{ "resume", resume, FOR_DAEMON },	{ "settings", settings, FOR_SESSION },
-	{ "status", status, FOR_SESSION },	{ "destroy", destroy, FOR_SESSION },
-	{ "change", change, FOR_OPEN_SESSION }, { "start", start, FOR_OPEN_SESSION },
-	{ "stop", stop, FOR_OPEN_SESSION },	{ "clear", clear, FOR_OPEN_SESSION },
-	{ "rotate", rotate, FOR_OPEN_SESSION }, { "snapshot", snapshot, FOR_OPEN_SESSION },
+	{ "create", create, FOR_DAEMON },
+	{ "watch", watch, FOR_DAEMON },
+	{ "list", list, FOR_DAEMON },
+	{ "shutdown", shut_down, FOR_DAEMON },
+	{ "resume", resume, FOR_DAEMON },
+	{ "settings", settings, FOR_SESSION },
+	{ "status", status, FOR_SESSION },
+	{ "destroy", destroy, FOR_SESSION },
+	{ "change", change, FOR_OPEN_SESSION },
+	{ "start", start, FOR_OPEN_SESSION },
+	{ "stop", stop, FOR_OPEN_SESSION },
+	{ "clear", clear, FOR_OPEN_SESSION },
+	{ "observe", observe, FOR_OPEN_SESSION },
+	{ "rotate", rotate, FOR_OPEN_SESSION },
+	{ "snapshot", snapshot, FOR_OPEN_SESSION },
 	{ "claim", claim, FOR_SESSION },
 };
 
@@ -300,7 +314,11 @@ static char *run_handler(struct exchange *exchange, const struct handler *handle
 	if (!error && handler->target == FOR_OPEN_SESSION && session->hold_cause &&
 	    handler->answer != stop)
 		error = resume_describe_hold(exchange->daemon, session);
+	if (handler->answer == status || handler->answer == clear || handler->answer == rotate ||
+	    handler->answer == snapshot)
+		probe_link_flush(exchange->daemon->collector);
 	error = error ?: handler->answer(exchange, session);
+	probe_link_take_notices(exchange->daemon->collector, &exchange->reply);
 	/* Another session may be the current one by the time that the client asks again. */
 	if (session && pairs_find(&exchange->reply, "again"))
 		pairs_add(&exchange->reply, "about", session->options.name);

@@ -185,7 +185,9 @@ static bool store_entry(struct batch *batch, struct image *image,
 	if (!add_to_batch(batch, trace, entry))
 		return false;
 	if (!is_repeated) {
-		handle_notice_or_exec(trace, record);
+		/* The probe tells the user itself, and sooner. */
+		if (!(batch->traces->file->header.flags & LTTCTF_BUFFER_FROM_OUTSIDE))
+			handle_notice_or_exec(trace, record);
 		image->journal_stored = position + entry->size;
 	}
 	return true;

@@ -13,6 +13,7 @@ struct process {
 	size_t ring_capacity;
 	/* This is 0 while it runs. An ended process stays until no session has events in it. */
 	uint64_t ended_ns;
+	uint32_t announced_to; /* which start of lttctf-probe has been told of it */
 };
 
 /* `name` must outlive the process. */

@@ -61,16 +61,15 @@ static void count_process(const struct trace_map *traces, const struct lttctf_ow
 	struct summary *summary = traces->store->summary;
 	struct process_count *count = traces->session->process_count;
 	unsigned int index = traces->session->index;
-	bool is_forked = process->process_key || (file->header.flags & LTTCTF_BUFFER_FORKED);
+	uint64_t flags = process->process_key ? LTTCTF_BUFFER_FORKED : file->header.flags;
 
 	/* A snapshot has totals of its own. */
 	if (summary != &traces->session->summary)
-		totals_count_process(summary->totals, &summary->recent, process->pid, is_forked);
+		totals_count_process(summary->totals, &summary->recent, process->pid, flags);
 	else if (!process_count_has(count, summary->totals, &file->header.counted[index],
 				    process->process_key))
 		process_count_add(count, summary->totals,
-				  &buffer_file_live_header(file)->counted[index], process,
-				  is_forked);
+				  &buffer_file_live_header(file)->counted[index], process, flags);
 }
 
 struct trace *trace_map_get(struct trace_map *traces, const struct lttctf_owner *process)

@@ -85,6 +85,9 @@ struct session *session_create(const struct pairs *settings, enum session_kind k
 							      .stack_depth = options->stack_depth,
 							      .is_flight = options->flight,
 							      .records_cpu = options->records_cpu };
+	session->settings.frequency = options->frequency		    ?:
+					      session_is_recording(session) ? RECORDING_FREQUENCY :
+									      SESSION_FREQUENCY;
 	choose_geometry(&session->settings, options->buffer_size);
 	unmatched_rules_update(&session->unmatched, &options->rules);
 	return session;

@@ -221,6 +221,10 @@ static char *describe_pattern(const struct rule_check *check)
 		return xformat(
 			"no event matched \"%s\"; build the program with -finstrument-functions",
 			pattern);
+	if (lttctf_group_is_outside(check->rule.group))
+		return xformat("no event matched \"%s\", since the session has reached no process; "
+			       "name one with `lttctf track --pid`",
+			       pattern);
 	if (check->rule.group)
 		return xformat(
 			"no event matched \"%s\", since no program with the shim made such a call",

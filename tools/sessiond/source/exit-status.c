@@ -74,12 +74,36 @@ static void check_identity(struct exit_watch *watch, const struct buffer_file *f
 		fd_close(&watch->pidfd);
 }
 
+/* The probe closes its file when the image has ended, but also when it stops looking. */
+static void update_from_outside(struct exit_watch *watch, const struct buffer_file *file,
+				bool has_no_writer)
+{
+	const struct lttctf_buffer_header *header = buffer_file_live_header(file);
+	uint64_t ended_ns = has_no_writer ? header->ended_ns : 0;
+
+	watch->is_checked = true;
+	if (!ended_ns && !watch->was_gone && !is_dead(watch)) {
+		watch->alive_ns = lttctf_monotonic_ns();
+		return;
+	}
+	if (!has_no_writer)
+		return;
+	watch->has_ended = true;
+	watch->alive_ns = ended_ns ?: watch->alive_ns;
+	watch->status = header->has_executed ? EXIT_STATUS_RUNS_ON : ask_kernel(watch);
+	if (watch->status == EXIT_STATUS_UNKNOWN)
+		watch->status = exit_notes_find(file->rundir, watch->pid, file->header.birth_ns);
+	fd_close(&watch->pidfd);
+}
+
 void exit_watch_update(struct exit_watch *watch, const struct buffer_file *file, bool has_no_writer)
 {
 	uint64_t now;
 
 	if (watch->has_ended)
 		return;
+	if (file->header.flags & LTTCTF_BUFFER_FROM_OUTSIDE)
+		return update_from_outside(watch, file, has_no_writer);
 	if (!watch->is_checked)
 		check_identity(watch, file);
 	now = lttctf_monotonic_ns();

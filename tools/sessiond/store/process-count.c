@@ -12,7 +12,7 @@ bool process_count_has(const struct process_count *count, const struct totals *t
 
 void process_count_add(struct process_count *count, struct totals *totals,
 		       struct lttctf_count_mark *mark, const struct lttctf_owner *process,
-		       bool is_forked)
+		       uint64_t flags)
 {
 	if (!totals->processes)
 		*count = (struct process_count){ .key = lttctf_monotonic_ns() };
@@ -21,5 +21,5 @@ void process_count_add(struct process_count *count, struct totals *totals,
 	mark->has_own_process |= !process->process_key;
 	if (process->process_key > mark->last_child_key)
 		mark->last_child_key = process->process_key;
-	totals_count_process(totals, &count->recent, process->pid, is_forked);
+	totals_count_process(totals, &count->recent, process->pid, flags);
 }

@@ -18,6 +18,6 @@ bool process_count_has(const struct process_count *count, const struct totals *t
 
 void process_count_add(struct process_count *count, struct totals *totals,
 		       struct lttctf_count_mark *mark, const struct lttctf_owner *process,
-		       bool is_forked);
+		       uint64_t flags);
 
 #endif

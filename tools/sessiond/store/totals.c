@@ -18,6 +18,10 @@ static const struct {
 	  "an event must fit in 128 KiB and in an eighth of --buffer-size, so shorten its strings" },
 	{ LTTCTF_LOSS_NO_MEMORY,
 	  "the runtime directory was full, so enlarge /dev/shm or lower --buffer-size" },
+	{ LTTCTF_LOSS_IN_KERNEL,
+	  "lttctf-probe did not keep up with the kernel, so lower --frequency or raise ulimit -l" },
+	{ LTTCTF_LOSS_THROTTLED, "the kernel held samples back, so lower --frequency or raise "
+				 "kernel.perf_event_max_sample_rate" },
 	{ LOSS_NO_RING, "a thread could get no buffer, so lower --buffer-size, or raise "
 			"ulimit -v, ulimit -f or the size of /dev/shm" },
 	{ LOSS_DAMAGE,
@@ -47,16 +51,22 @@ static char *describe_loss(const char *program, int pid, const struct loss_count
 }
 
 void totals_count_process(struct totals *totals, struct recent_images *images, int32_t pid,
-			  bool is_forked)
+			  uint64_t flags)
 {
 	struct recent_image *recent = &images->items[(uint32_t)pid % RECENT_IMAGES];
+	bool is_forked = flags & LTTCTF_BUFFER_FORKED;
+	bool is_from_outside = flags & LTTCTF_BUFFER_FROM_OUTSIDE;
+	bool is_known = pid && recent->pid == pid;
 
-	if (pid && recent->pid == pid && recent->is_forked != is_forked) {
-		recent->pid = 0;
+	if (is_known && is_from_outside)
+		return;
+	if (is_known && !recent->is_only_from_outside && !recent->is_paired &&
+	    recent->is_forked != is_forked) {
+		recent->is_paired = true;
 		return;
 	}
-	*recent = (struct recent_image){ pid, is_forked };
-	totals->processes++;
+	totals->processes += !(is_known && recent->is_only_from_outside);
+	*recent = (struct recent_image){ pid, is_forked, .is_only_from_outside = is_from_outside };
 }
 
 void summary_add_losses(struct summary *summary, const char *program, int pid,

@@ -45,6 +45,8 @@ struct recent_images {
 	struct recent_image {
 		int32_t pid;
 		bool is_forked;
+		bool is_paired; /* a runtime's next image is of another process */
+		bool is_only_from_outside;
 	} items[RECENT_IMAGES];
 };
 
@@ -61,9 +63,12 @@ struct summary {
 	struct recent_images recent; /* a session has these in its saved state instead */
 };
 
-/* A forked child and the program that it executes count as one process, whichever comes first. */
+/*
+ * A forked child and the program that it executes count as one process, whichever comes first, and
+ * what the probe sees of them adds none. `flags` are those of a buffer file.
+ */
 void totals_count_process(struct totals *totals, struct recent_images *images, int32_t pid,
-			  bool is_forked);
+			  uint64_t flags);
 
 /* Adds a notice if the process has lost events, or had them overwritten too soon. */
 void summary_add_losses(struct summary *summary, const char *program, int pid,

@@ -1,0 +1,186 @@
+#include "tools/probe/perf-ring.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "tools/common/alloc.h"
+
+/* The largest holds a quarter of a second of samples at 999 Hz. */
+#define LARGEST_RING ((uint64_t)4 << 20)
+#define SMALLEST_RING ((uint64_t)64 << 10)
+#define ALL_RINGS ((uint64_t)128 << 20)
+/* The kernel wakes us when this part of a ring is full. */
+#define WAKE_DIVISOR 8
+
+#define REFUSED "cannot be sampled, and switches of threads are not recorded, because "
+
+struct perf_rings perf_rings;
+
+struct perf_event_attr perf_base_attributes(void)
+{
+	return (struct perf_event_attr){
+		.size = sizeof(struct perf_event_attr),
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_DUMMY,
+		.sample_type = PERF_ID_FIELDS,
+		.sample_id_all = 1,
+		.exclude_kernel = 1,
+		.exclude_hv = 1,
+		.use_clockid = 1,
+		.clockid = CLOCK_MONOTONIC,
+	};
+}
+
+int perf_open(const struct perf_event_attr *attributes, int32_t tid, int32_t cpu)
+{
+	long fd = syscall(SYS_perf_event_open, attributes, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+
+	return fd < 0 ? -errno : (int)fd;
+}
+
+/* A ring belongs to an idle event on the probe itself, so that it outlasts any target. */
+static int open_ring(struct perf_ring *ring, int32_t cpu, uint64_t size)
+{
+	struct perf_event_attr attributes = perf_base_attributes();
+	size_t page_size = sysconf(_SC_PAGESIZE);
+	void *mapping;
+	int fd;
+
+	attributes.disabled = 1;
+	attributes.watermark = 1;
+	attributes.wakeup_watermark = size / WAKE_DIVISOR;
+	fd = perf_open(&attributes, 0, cpu);
+	if (fd < 0)
+		return fd;
+	mapping = mmap(NULL, page_size + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	if (mapping == MAP_FAILED) {
+		close(fd);
+		return -ENOMEM; /* also for EPERM, which is the limit on locked memory */
+	}
+	*ring = (struct perf_ring){ cpu, fd, mapping, (char *)mapping + page_size, .size = size };
+	return 0;
+}
+
+static void close_rings(void)
+{
+	while (perf_rings.count) {
+		const struct perf_ring *ring = &perf_rings.items[--perf_rings.count];
+
+		munmap(ring->page, ring->data + ring->size - (const char *)ring->page);
+		close(ring->fd);
+	}
+}
+
+static int open_rings(int32_t cpus, uint64_t size)
+{
+	for (int32_t cpu = 0; cpu < cpus; cpu++) {
+		int result = open_ring(&perf_rings.items[perf_rings.count], cpu, size);
+
+		if (result == -ENODEV && perf_rings.count)
+			continue;
+		if (result < 0) {
+			close_rings();
+			return result;
+		}
+		perf_rings.count++;
+	}
+	return 0;
+}
+
+static long paranoia(void)
+{
+	FILE *file = fopen("/proc/sys/kernel/perf_event_paranoid", "re");
+	char text[16] = "";
+
+	if (!file)
+		return LONG_MIN;
+	text[fread(text, 1, sizeof(text) - 1, file)] = '\0';
+	fclose(file);
+	return strtol(text, NULL, 10);
+}
+
+static char *explain(int error)
+{
+	long level = paranoia();
+
+	if (error == ENOMEM)
+		return xstrdup(REFUSED "perf events may lock no more memory; raise ulimit -l");
+	if (error == EMFILE)
+		return xstrdup(REFUSED "there are too few descriptors; raise ulimit -n");
+	if (level == LONG_MIN && error != EPERM)
+		return xstrdup(REFUSED "this kernel has no perf events");
+	if (error == EACCES && level > 2)
+		return xformat(REFUSED "kernel.perf_event_paranoid is %ld; run `sudo sysctl "
+				       "kernel.perf_event_paranoid=2`",
+			       level);
+	if (error == EPERM || error == ENOSYS || error == EACCES)
+		return xstrdup(REFUSED "a seccomp filter or a security module refuses "
+				       "perf_event_open; in Docker, add --cap-add PERFMON");
+	return xformat(REFUSED "perf_event_open failed: %s", strerror(error));
+}
+
+const char *perf_rings_open(int epoll)
+{
+	int32_t cpus = perf_rings.items ? 0 : (int32_t)sysconf(_SC_NPROCESSORS_CONF);
+	uint64_t size = LARGEST_RING;
+	static char *refusal;
+	int result;
+
+	if (!cpus)
+		return refusal;
+	perf_rings.items = xcalloc(cpus, sizeof(struct perf_ring));
+	while (size * cpus > ALL_RINGS && size > SMALLEST_RING)
+		size /= 2;
+	while ((result = open_rings(cpus, size)) == -ENOMEM && size > SMALLEST_RING)
+		size /= 2;
+	if (result < 0)
+		refusal = explain(-result);
+	for (size_t i = 0; i < perf_rings.count; i++)
+		epoll_ctl(epoll, EPOLL_CTL_ADD, perf_rings.items[i].fd,
+			  &(struct epoll_event){ .events = EPOLLIN });
+	return refusal;
+}
+
+static void load(struct perf_ring *ring)
+{
+	uint64_t offset = ring->tail & (ring->size - 1);
+	const struct perf_event_header *record = (const void *)(ring->data + offset);
+	size_t first_part = ring->size - offset;
+
+	ring->record = NULL;
+	if (ring->tail == ring->head)
+		return;
+	if (record->size > first_part) {
+		ring->scratch = ring->scratch ?: must_have(malloc(UINT16_MAX));
+		memcpy(mempcpy(ring->scratch, record, first_part), ring->data,
+		       record->size - first_part);
+		record = (const void *)ring->scratch;
+	}
+	ring->record = record;
+	if (record->type == PERF_RECORD_SAMPLE)
+		ring->id = (const void *)(record + 1);
+	else
+		ring->id = (const struct perf_id *)((const char *)record + record->size) - 1;
+}
+
+void perf_ring_begin(struct perf_ring *ring)
+{
+	/* Pairs with the barrier in the kernel's perf_output_put_handle(). */
+	ring->head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
+	if (!ring->record)
+		load(ring);
+}
+
+void perf_ring_next(struct perf_ring *ring)
+{
+	ring->tail += ring->record->size;
+	/* We are done with the record. Pairs with the kernel's check for room. */
+	__atomic_store_n(&ring->page->data_tail, ring->tail, __ATOMIC_RELEASE);
+	load(ring);
+}
