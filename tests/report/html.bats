@@ -28,7 +28,7 @@ pixels() {
 		'Math.round(before - d3.zoomTransform(element("timeline")).x)' \
 		'element("zoom-reset").click()' "$(text_of range)" "$(text_of folded)" \
 		'(frame = () => [...element("flame").children].find(box => box.textContent.startsWith("parse")), frame().click(), frame().style.width)' \
-		'element("tabs").lastChild.click()' 'element("report").querySelector("tr + tr").innerText.split("\t").slice(2).join()' \
+		'[...element("tabs").children].find(tab => tab.textContent === "calls").click()' 'element("report").querySelector("tr + tr").innerText.split("\t").slice(2).join()' \
 		"$(text_of d3-licence)" double:700,56 "$(text_of range)"
 	assert_matches "${lines[1]}" '^main \| at \+.*, for '
 	[[ ${lines[2]} != "${lines[0]}" ]]

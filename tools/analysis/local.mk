@@ -22,6 +22,7 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/pass/open-spans.c tools/analysis/pass/open-spans.h \
 	tools/analysis/pass/processes.c tools/analysis/pass/processes.h \
 	tools/analysis/reports/calls.c \
+	tools/analysis/reports/cpu.c \
 	tools/analysis/reports/failing-calls.c tools/analysis/reports/failing-calls.h \
 	tools/analysis/reports/files-and-net.c \
 	tools/analysis/reports/histogram.c tools/analysis/reports/histogram.h \

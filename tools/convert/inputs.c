@@ -62,7 +62,8 @@ bool inputs_need_symbol_events(const struct ctf_trace_set *set, const struct sel
 bool is_symbol_event(const struct ctf_item *item)
 {
 	static const char *const names[] = { "lttctf:process", "lttctf:module_load",
-					     "lttctf:module_unload", "lttctf:stack" };
+					     "lttctf:module_unload", "lttctf:stack",
+					     "lttctf:symbol" };
 
 	for (size_t i = 0; item->kind == CTF_ITEM_EVENT && i < ARRAY_SIZE(names); i++) {
 		if (strcmp(item->event->class.name, names[i]) == 0)

@@ -46,7 +46,6 @@ static struct module *add_module(struct remote_space *space, const struct module
 	struct module *module = xcalloc(1, sizeof(*module));
 
 	*module = *content;
-	module->public.path = xstrdup(content->public.path);
 	space->modules = xgrow(space->modules, &space->module_capacity, space->module_count + 1,
 			       sizeof(void *));
 	space->modules[space->module_count++] = module;
@@ -67,6 +66,7 @@ struct remote_space *remote_space_fork(const struct remote_space *parent, int32_
 	for (size_t i = 0; i < parent->module_count; i++) {
 		struct module *copy = add_module(space, parent->modules[i]);
 
+		copy->public.path = xstrdup(copy->public.path);
 		if (copy->public.file)
 			copy->public.file->users++;
 		for (size_t j = 0; j < space->range_count; j++) {
@@ -197,6 +197,28 @@ static bool is_named_memory(const char *path)
 	return false;
 }
 
+/*
+ * The caller frees the path. With no build id to check, a reader could take a file of our own that
+ * has the same path for the module. So the path then leads through the process's root.
+ */
+static char *path_for_readers(const struct remote_space *space, const struct remote_module *module)
+{
+	const struct remote_file *file = module->file;
+	char *path = xstrdup(module->path);
+	char *suffix = strrchr(path, ' ');
+	struct stat own;
+	char *foreign;
+
+	if (suffix && strcmp(suffix, DELETED_SUFFIX) == 0)
+		*suffix = '\0';
+	if (!file || file->fd < 0 || file->build_id[0] || stat(path, &own) ||
+	    (own.st_dev == file->status.st_dev && own.st_ino == file->status.st_ino))
+		return path;
+	foreign = xformat("/proc/%d/root%s", space->pid, path);
+	free(path);
+	return foreign;
+}
+
 static struct module *module_for(struct remote_space *space, const struct remote_mapping *mapping)
 {
 	/* A 32-bit process has another vDSO. */
@@ -207,7 +229,6 @@ static struct module *module_for(struct remote_space *space, const struct remote
 					.path = is_vdso ? REMOTE_VDSO_PATH : mapping->path,
 					.build_id = "" };
 	struct module *found;
-	char *suffix;
 
 	if (!is_vdso && (!mapping->inode || mapping->path[0] != '/'))
 		return NULL;
@@ -227,12 +248,10 @@ static struct module *module_for(struct remote_space *space, const struct remote
 		module.size = module.file->size;
 		module.build_id = module.file->build_id;
 	}
+	module.path = path_for_readers(space, &module);
 	module.serial = ++space->last_serial;
 	found = add_module(space, &(struct module){ .public = module, .first = *mapping });
 	found->first.path = NULL;
-	suffix = strrchr(found->public.path, ' ');
-	if (suffix && strcmp(suffix, DELETED_SUFFIX) == 0)
-		*suffix = '\0';
 	return found;
 }
 

@@ -2,9 +2,11 @@
 #include "tools/symbols/binary.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 #include "tools/symbols/debuginfod.h"
 #include "tools/symbols/problems.h"
+#include "tools/symbols/running.h"
 
 struct search {
 	const struct module *module;
@@ -108,6 +110,52 @@ static void look_at(struct search *search, const char *path)
 	dw.elf_end(elf);
 }
 
+/* Closes the descriptor, which may be -1, unless the DWARF is to be read from it. */
+static void try_descriptor(struct search *search, int fd, const char *path)
+{
+	struct binary *binary = search->binary;
+	struct stat status;
+	Elf *elf = fd < 0 ? NULL : elf_file_open_descriptor(fd, &status, NULL);
+
+	if (elf && !elf_file_is_truncated(elf) && is_same_build(search, path, elf, &status.st_mtim))
+		take_file(search, path, elf, &status);
+	else
+		dw.elf_end(elf);
+	if (binary->debug_path)
+		binary->debug_fd = fd;
+	else if (fd >= 0)
+		close(fd);
+}
+
+/* This reaches a file in another mount namespace, and one that has been replaced or deleted. */
+static void try_running_processes(struct search *search)
+{
+	const struct module *module = search->module;
+	struct binary *binary = search->binary;
+	struct stat status;
+
+	for (const struct module_user *user = module->users; user && !binary->file_count;
+	     user = user->earlier) {
+		try_descriptor(search, running_open_module(module, user, &status), module->path);
+		if (binary->file_count && !binary->debug_path)
+			try_descriptor(search, running_open_debug_file(module, user, &status),
+				       module->path);
+	}
+}
+
+/* Without a build id, a file that is mapped is a surer match than one at the same path. */
+static void try_original(struct search *search)
+{
+	const struct module *module = search->module;
+
+	if (!module->build_id[0])
+		try_running_processes(search);
+	if (!search->binary->file_count && !module->is_in_container)
+		look_at(search, module->path);
+	if (module->build_id[0])
+		try_running_processes(search);
+}
+
 /* Frees the path, which may be NULL. */
 static void try_file(struct search *search, char *path)
 {
@@ -191,7 +239,7 @@ static void find_files(struct search *search)
 	const char *directory;
 
 	if (has_file)
-		look_at(search, module->path);
+		try_original(search);
 	for (size_t i = 0; (directory = debug_directory(module->symbols, i)); i++)
 		try_directory(search, directory);
 	if (search->link)
@@ -221,6 +269,7 @@ struct binary *binary_of(struct module *module)
 
 		module->binary = search.binary;
 		module->binary->module = module;
+		module->binary->debug_fd = -1;
 		if (problem)
 			note_problem(module->symbols, "%s", problem);
 		else
@@ -244,6 +293,8 @@ void binary_close(struct binary *binary)
 	}
 	for (size_t i = 0; i < binary->file_count; i++)
 		dw.elf_end(binary->files[i]);
+	if (binary->debug_fd >= 0)
+		close(binary->debug_fd);
 	map_free(&binary->cleaned_lines);
 	free(binary->debug_path);
 	free(binary->symbols);

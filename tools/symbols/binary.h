@@ -2,11 +2,11 @@
 #ifndef LTTCTF_SYMBOLS_BINARY_H
 #define LTTCTF_SYMBOLS_BINARY_H
 
+#include "tools/remote/go-table.h"
 #include "tools/symbols/elf-file.h"
 #include "tools/symbols/types.h"
 
 #define MAX_INLINED 64
-#define SYSTEM_DEBUG_DIRECTORY "/usr/lib/debug"
 
 struct address_range {
 	uint64_t start;
@@ -18,6 +18,7 @@ struct elf_symbol {
 	const char *name;
 	bool is_exported;
 	bool has_size; /* if not, it reaches to the next symbol or the end of its section */
+	const struct function *function; /* once location_function() has found it */
 };
 
 struct dwarf_unit {
@@ -35,12 +36,15 @@ struct binary {
 	Elf **files; /* all that were found of the build that ran, for their symbol tables */
 	size_t file_count;
 	char *debug_path; /* of the one with DWARF, or NULL */
+	int debug_fd; /* if that path may not reach the file; or -1 */
 	struct stat debug_status;
 
 	/* Each list is made at its first use, and sorted by address. */
 	bool has_symbols;
 	struct elf_symbol *symbols;
 	size_t symbol_count;
+	bool has_go_table;
+	struct go_table go_table; /* empty unless it is a Go program */
 	bool has_units;
 	struct dwarf_unit *units;
 	size_t unit_count;
@@ -60,7 +64,8 @@ void binary_close(struct binary *binary);
 bool binary_open_dwarf(struct binary *binary);
 void binary_note_damage(const struct binary *binary);
 
-const struct elf_symbol *binary_symbol_at(struct binary *binary, uint64_t address);
+struct elf_symbol *binary_symbol_at(struct binary *binary, uint64_t address);
+bool binary_go_frame_at(struct binary *binary, uint64_t address, struct go_frame *frame);
 
 /* Fills in 1 to MAX_INLINED + 1 zeroed frames, with names as the file spells them. */
 size_t binary_frames_at(struct binary *binary, uint64_t address, struct frame *frames);

@@ -115,7 +115,9 @@ bool binary_open_dwarf(struct binary *binary)
 
 	if (!binary->debug_path)
 		return false;
-	debug->elf = elf_file_open(binary->debug_path, &status, &debug->dwarf);
+	debug->elf = binary->debug_fd < 0 ?
+			     elf_file_open(binary->debug_path, &status, &debug->dwarf) :
+			     elf_file_open_descriptor(binary->debug_fd, &status, &debug->dwarf);
 	if (!debug->elf || !debug->dwarf || !is_unchanged(&binary->debug_status, &status)) {
 		binary_note_damage(binary);
 		return false;

@@ -36,6 +36,14 @@ Elf *elf_file_open(const char *path, struct stat *status, Dwarf **dwarf)
 	return elf;
 }
 
+Elf *elf_file_open_descriptor(int fd, struct stat *status, Dwarf **dwarf)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	return elf_file_open(path, status, dwarf);
+}
+
 /* libdw decompresses xz, but only from a descriptor. */
 Elf *elf_file_unpack(Elf_Scn *section)
 {

@@ -16,6 +16,9 @@
  */
 Elf *elf_file_open(const char *path, struct stat *status, Dwarf **dwarf);
 
+/* The same for a file that is open already. */
+Elf *elf_file_open_descriptor(int fd, struct stat *status, Dwarf **dwarf);
+
 bool elf_file_is_truncated(Elf *elf);
 
 /* The file that is packed in a .gnu_debugdata section (MiniDebugInfo), or NULL. */

@@ -6,6 +6,7 @@
 #define MAX_JUMPS 4
 /* The bytes of a call through a register, if read as a distance, give a larger one. */
 #define MAX_CALL_DISTANCE (64 << 20)
+#define PAIR_SIZE (2 * sizeof(int32_t))
 
 struct function_start {
 	uint64_t address;
@@ -37,27 +38,56 @@ static int32_t word_at(const unsigned char *bytes)
 	return word;
 }
 
-/* The index of the unwind tables lists every function, named or not. */
-static bool read_functions(struct exported_code *code, Elf *elf)
+/* The index of the unwind tables lists every function, named or not. Returns how many, or 0. */
+static size_t read_index(Elf *elf, struct section *section)
 {
 	static const uint8_t usual[] = { 1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
 					 DW_EH_PE_datarel | DW_EH_PE_sdata4 };
-	struct section section = read_section(elf_file_section(elf, ".eh_frame_hdr"));
-	const size_t pair_size = 2 * sizeof(int32_t);
 	struct unwind_index index;
 
-	if (section.size < sizeof(index))
+	*section = read_section(elf_file_section(elf, ".eh_frame_hdr"));
+	if (section->size < sizeof(index))
+		return 0;
+	memcpy(&index, section->bytes, sizeof(index));
+	if (memcmp(index.encodings, usual, sizeof(usual)) != 0 ||
+	    index.count > (section->size - sizeof(index)) / PAIR_SIZE)
+		return 0;
+	return index.count;
+}
+
+static uint64_t start_in_index(const struct section *index, size_t number)
+{
+	return index->address +
+	       word_at(index->bytes + sizeof(struct unwind_index) + number * PAIR_SIZE);
+}
+
+static bool read_functions(struct exported_code *code, Elf *elf)
+{
+	struct section index;
+
+	code->count = read_index(elf, &index);
+	if (!code->count)
 		return false;
-	memcpy(&index, section.bytes, sizeof(index));
-	if (memcmp(index.encodings, usual, sizeof(usual)) != 0 || !index.count ||
-	    index.count > (section.size - sizeof(index)) / pair_size)
-		return false;
-	code->count = index.count;
 	code->functions = xcalloc(code->count, sizeof(*code->functions));
 	for (size_t i = 0; i < code->count; i++)
-		code->functions[i].address =
-			section.address + word_at(section.bytes + sizeof(index) + i * pair_size);
+		code->functions[i].address = start_in_index(&index, i);
 	return true;
+}
+
+uint64_t function_start_in(const struct binary *binary, uint64_t address)
+{
+	struct section index;
+	size_t after = 0;
+
+	for (size_t end = read_index(binary->files[0], &index); after < end;) {
+		size_t middle = after + (end - after) / 2;
+
+		if (start_in_index(&index, middle) <= address)
+			after = middle + 1;
+		else
+			end = middle;
+	}
+	return after ? start_in_index(&index, after - 1) : 0;
 }
 
 static struct function_start *function_at(const struct exported_code *code, uint64_t address)

@@ -41,4 +41,7 @@ bool exported_code_may_call_back(const struct exported_code *code, uint64_t addr
 
 void exported_code_free(struct exported_code *code);
 
+/* Where the function that holds the address starts, by the index of the unwind tables; or 0. */
+uint64_t function_start_in(const struct binary *binary, uint64_t address);
+
 #endif

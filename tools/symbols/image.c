@@ -4,6 +4,7 @@
 #include "tools/ctf/read/stream.h"
 
 #define JOURNAL_FILE "process_info"
+#define SYMBOL_EVENT "lttctf:symbol"
 #define MAX_COMMAND_LENGTH 4096
 /* __libc_start_main and its helper, or clone and start_thread. */
 #define STARTUP_FRAMES 2
@@ -69,7 +70,10 @@ static void read_module(struct image *image, const struct ctf_item *event)
 	const char *path = text_of(image, ctf_value_member(&event->fields, "path"));
 	const char *build_id = text_of(image, ctf_value_member(&event->fields, "build_id"));
 	uint64_t size = number_in(event, "size");
-	char *key = xformat("%s %ju %s", build_id, (uintmax_t)size, path);
+	/* With no build id, only the place where a file is tells it from another. */
+	bool is_in_container =
+		!*build_id && ctf_metadata_env(event->trace->metadata, "namespace_pid");
+	char *key = xformat("%s %ju %d %s", build_id, (uintmax_t)size, is_in_container, path);
 	struct module *module =
 		dictionary_get(&image->symbols->modules, key, strlen(key), sizeof(*module));
 	struct mapping mapping = { image->mappings, module, number_in(event, "base"),
@@ -78,6 +82,13 @@ static void read_module(struct image *image, const struct ctf_item *event)
 	if (!module->path)
 		*module = (struct module){ image->symbols, path, basename(path),
 					   build_id,	   size, .first_loaded = event->time };
+	if (event->trace->pid > 0 && event->trace->pid <= INT32_MAX) {
+		struct module_user user = { module->users, (int32_t)event->trace->pid,
+					    mapping.start };
+
+		module->users = arena_copy(&image->symbols->arena, &user, sizeof(user));
+	}
+	module->is_in_container = is_in_container;
 	image->mappings = arena_copy(&image->symbols->arena, &mapping, sizeof(mapping));
 	free(key);
 }
@@ -91,6 +102,26 @@ struct location *image_location(const struct image *image, uint64_t address, int
 			return symbols_location(image->symbols, at->module, address - at->base);
 	}
 	return symbols_location(image->symbols, NULL, address);
+}
+
+static void read_symbol(struct image *image, const struct ctf_item *event)
+{
+	generated_code_add(
+		&image->generated, &image->symbols->arena,
+		(struct generated_symbol){
+			.start = number_in(event, "start"),
+			.size = number_in(event, "size"),
+			.time = event->time,
+			.name = text_of(image, ctf_value_member(&event->fields, "name")) });
+}
+
+static struct location *frame_location(struct image *image, uint64_t address, int64_t time)
+{
+	struct location *location = image_location(image, address, time);
+	const char *name =
+		location->module ? NULL : generated_code_name(&image->generated, address, time);
+
+	return name ? symbols_named_location(image->symbols, name, address) : location;
 }
 
 static size_t count_without_startup(struct location *const *locations, size_t count)
@@ -114,7 +145,7 @@ static const struct stack *make_stack(struct image *image, const struct ctf_item
 	/* A return address may be on the next line. The byte before it is part of the call. */
 	for (size_t i = 0; i < count; i++)
 		locations[i] =
-			image_location(image, ctf_value_element(frames, i).bits - 1, event->time);
+			frame_location(image, ctf_value_element(frames, i).bits - 1, event->time);
 	count = is_truncated ? count : count_without_startup(locations, count);
 	stack = dictionary_get(&image->symbols->stacks, locations,
 			       count * sizeof(void *) + is_truncated, sizeof(*stack));
@@ -148,7 +179,8 @@ bool image_is_journal(const struct ctf_file *stream)
 }
 
 /* Faults are left to whoever reads the events. */
-static void read_journal(struct image *image, const struct ctf_trace *trace, size_t file)
+static void read_journal(struct image *image, const struct ctf_trace *trace, size_t file,
+			 bool wants_symbols)
 {
 	struct ctf_pool pool = { 0 };
 	const struct ctf_item *item;
@@ -158,7 +190,11 @@ static void read_journal(struct image *image, const struct ctf_trace *trace, siz
 	while ((item = ctf_stream_next(&stream))->kind != CTF_ITEM_END) {
 		if (item->kind != CTF_ITEM_EVENT || !item->fields.type)
 			continue;
-		if (strcmp(item->event->class.name, "lttctf:stack") == 0)
+		if ((strcmp(item->event->class.name, SYMBOL_EVENT) == 0) != wants_symbols)
+			continue;
+		if (wants_symbols)
+			read_symbol(image, item);
+		else if (strcmp(item->event->class.name, "lttctf:stack") == 0)
 			read_stack(image, item);
 		else if (strcmp(item->event->class.name, "lttctf:module_load") == 0)
 			read_module(image, item);
@@ -167,6 +203,23 @@ static void read_journal(struct image *image, const struct ctf_trace *trace, siz
 	}
 	ctf_stream_close(&stream);
 	free(pool.values);
+}
+
+static bool declares_symbols(const struct ctf_metadata *metadata)
+{
+	for (size_t i = 0; i < metadata->event_count; i++) {
+		if (strcmp(metadata->events[i].class.name, SYMBOL_EVENT) == 0)
+			return true;
+	}
+	return false;
+}
+
+static void read_journals(struct image *image, const struct ctf_trace *trace, bool wants_symbols)
+{
+	for (size_t i = 0; i < trace->file_count; i++) {
+		if (image_is_journal(&trace->files[i]))
+			read_journal(image, trace, i, wants_symbols);
+	}
 }
 
 const struct image *image_of(struct symbols *symbols, const struct ctf_trace *trace)
@@ -178,10 +231,11 @@ const struct image *image_of(struct symbols *symbols, const struct ctf_trace *tr
 		return image;
 	*slot = image = arena_alloc(&symbols->arena, sizeof(*image));
 	*image = (struct image){ .symbols = symbols, .parent_pid = -1 };
-	for (size_t i = 0; trace->metadata && i < trace->file_count; i++) {
-		if (image_is_journal(&trace->files[i]))
-			read_journal(image, trace, i);
-	}
+	/* Generated code may get its name after the stacks that it is in. */
+	if (trace->metadata && trace->declares_stacks && declares_symbols(trace->metadata))
+		read_journals(image, trace, true);
+	if (trace->metadata)
+		read_journals(image, trace, false);
 	return image;
 }
 

@@ -5,6 +5,7 @@
 #ifndef LTTCTF_SYMBOLS_IMAGE_H
 #define LTTCTF_SYMBOLS_IMAGE_H
 
+#include "tools/symbols/generated.h"
 #include "tools/symbols/symbols.h"
 
 struct image {
@@ -17,6 +18,7 @@ struct image {
 	bool is_vforked; /* so that it runs on its parent's memory */
 	int64_t described_at; /* a chunk or a snapshot gives this time to all that came before it */
 	struct mapping *mappings; /* the latest first */
+	struct generated_code generated;
 };
 
 const struct image *image_of(struct symbols *symbols, const struct ctf_trace *trace);

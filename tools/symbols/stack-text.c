@@ -87,8 +87,10 @@ void stack_add_short_name(struct buffer *out, const char *function)
 {
 	size_t start = out->size;
 
-	/* Other Rust names are shortened rightly as if they were C++. */
-	if (function[0] == '<' || strstr(function, "::<"))
+	/* Go's main.(*T).f is short already. Other Rust names are shortened rightly as C++. */
+	if (strstr(function, ".("))
+		buffer_add_text(out, function);
+	else if (function[0] == '<' || strstr(function, "::<"))
 		add_rust_path(out, function);
 	else
 		add_cxx_name(out, function);
@@ -99,7 +101,10 @@ void stack_add_short_name(struct buffer *out, const char *function)
 void stack_add_function(struct buffer *out, const struct frame *frame)
 {
 	if (frame->function) {
-		stack_add_short_name(out, frame->function);
+		if (frame->location->module)
+			stack_add_short_name(out, frame->function);
+		else /* The names of generated code follow no language's rules. */
+			buffer_add_text(out, frame->function);
 		return;
 	}
 	if (frame->location->module) {

@@ -84,7 +84,7 @@ static void add_section(struct binary *binary, size_t *capacity, Elf *elf, Elf_S
 			{ symbol.st_value, size },
 			name,
 			GELF_ST_BIND(symbol.st_info) != STB_LOCAL && type != STT_GNU_IFUNC,
-			symbol.st_size != 0,
+			.has_size = symbol.st_size != 0,
 		};
 	}
 }
@@ -122,7 +122,7 @@ static void fit_labels(struct binary *binary)
 	binary->symbol_count = count;
 }
 
-const struct elf_symbol *binary_symbol_at(struct binary *binary, uint64_t address)
+struct elf_symbol *binary_symbol_at(struct binary *binary, uint64_t address)
 {
 	size_t capacity = 0;
 
@@ -138,4 +138,21 @@ const struct elf_symbol *binary_symbol_at(struct binary *binary, uint64_t addres
 	}
 	return range_search(binary->symbols, binary->symbol_count, sizeof(*binary->symbols),
 			    address);
+}
+
+bool binary_go_frame_at(struct binary *binary, uint64_t address, struct go_frame *frame)
+{
+	if (!binary->has_go_table) {
+		Elf *elf = binary->files[0];
+		Elf_Scn *section = elf_file_section(elf, GO_TABLE_SECTION) ?:
+					   elf_file_section(elf, GO_TABLE_RELOCATED_SECTION);
+		Elf_Data *data = section ? dw.elf_getdata(section, NULL) : NULL;
+		GElf_Shdr text;
+
+		binary->has_go_table = true;
+		if (data && data->d_buf && dw.gelf_getshdr(elf_file_section(elf, ".text"), &text))
+			binary->go_table =
+				(struct go_table){ data->d_buf, data->d_size, text.sh_addr };
+	}
+	return binary->go_table.bytes && go_table_find(&binary->go_table, address, frame);
 }

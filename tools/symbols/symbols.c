@@ -38,6 +38,8 @@ void symbols_free(struct symbols *symbols)
 	dictionary_free(&symbols->modules);
 	dictionary_free(&symbols->locations);
 	dictionary_free(&symbols->stacks);
+	dictionary_free(&symbols->functions);
+	dictionary_free(&symbols->function_names);
 	map_free(&symbols->images);
 	arena_free(&symbols->arena);
 }
@@ -51,22 +53,31 @@ const char *symbols_next_problem(const struct symbols *symbols, size_t *at)
 
 struct location *symbols_location(struct symbols *symbols, struct module *module, uint64_t address)
 {
-	struct location *location =
-		DICTIONARY_GET(&symbols->locations, struct location, KEY(module), address);
+	struct location *location;
 
+	if (!module)
+		return symbols_named_location(symbols, NULL, address);
+	location = DICTIONARY_GET(&symbols->locations, struct location, KEY(module), address);
 	location->module = module;
 	location->address = address;
-	if (!module && !location->frames) {
-		location->frames =
-			arena_copy(&symbols->arena, &(struct frame){ .location = location },
-				   sizeof(struct frame));
-		location->frame_count = 1;
-	}
 	return location;
 }
 
-/* Without a symbol version, and demangled. */
-static const char *readable_name(struct symbols *symbols, const char *name)
+struct location *symbols_named_location(struct symbols *symbols, const char *name, uint64_t address)
+{
+	struct location *location =
+		DICTIONARY_GET(&symbols->locations, struct location, KEY(name), address);
+	struct frame frame = { .function = name, .location = location };
+
+	if (!location->frames)
+		*location = (struct location){ .address = address,
+					       .frame_count = 1,
+					       .frames = arena_copy(&symbols->arena, &frame,
+								    sizeof(frame)) };
+	return location;
+}
+
+const char *symbols_readable_name(struct symbols *symbols, const char *name)
 {
 	if (!name)
 		return NULL;
@@ -87,7 +98,7 @@ const char *location_symbol(struct location *location, uint64_t *offset)
 		return NULL;
 	if (offset)
 		*offset = location->address - symbol->range.start;
-	return readable_name(location->module->symbols, symbol->name);
+	return symbols_readable_name(location->module->symbols, symbol->name);
 }
 
 static bool has_code_at(const struct binary *binary, uint64_t address, const char *code,
@@ -122,15 +133,20 @@ static void resolve(struct location *location)
 	struct frame frames[MAX_INLINED + 1] = { 0 };
 	size_t count = binary ? binary_frames_at(binary, location->address, frames) : 1;
 	struct frame *outer = &frames[count - 1];
+	struct go_frame go;
 
 	/* DWARF gives a static C++ function no scope, and an exported one maybe an inner alias. */
 	if (symbol && (!outer->function || symbol->is_exported ||
 		       (is_mangled(symbol->name) && !is_mangled(outer->function))))
 		outer->function = symbol->name;
+	if (binary && !outer->file && count == 1 &&
+	    binary_go_frame_at(binary, location->address, &go))
+		*outer =
+			(struct frame){ .function = go.function, .file = go.file, .line = go.line };
 	if (binary && !symbol && !outer->function && location_is_in(location, "libc.so"))
 		outer->function = name_of_trampoline(binary, location->address + 1);
 	for (size_t i = 0; i < count; i++) {
-		frames[i].function = readable_name(symbols, frames[i].function);
+		frames[i].function = symbols_readable_name(symbols, frames[i].function);
 		frames[i].is_inlined = i + 1 < count;
 		frames[i].location = location;
 	}

@@ -13,6 +13,13 @@ const char *symbols_next_problem(const struct symbols *symbols, size_t *at);
 
 struct location *symbols_location(struct symbols *symbols, struct module *module, uint64_t address);
 
+/* A place outside every module, with a name that lasts as long as the symbols. */
+struct location *symbols_named_location(struct symbols *symbols, const char *name,
+					uint64_t address);
+
+/* Without a symbol version, and demangled. Returns NULL for NULL. */
+const char *symbols_readable_name(struct symbols *symbols, const char *name);
+
 /* At least one: the inlined functions, innermost first, and then the one that holds them. */
 const struct frame *location_frames(struct location *location, size_t *count);
 

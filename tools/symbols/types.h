@@ -6,6 +6,8 @@
 #include "tools/common/dictionary.h"
 #include "tools/ctf/read/trace-set.h"
 
+#define SYSTEM_DEBUG_DIRECTORY "/usr/lib/debug"
+
 /* Starts as { 0 }, and must not move. */
 struct symbols {
 	const char **directories;
@@ -13,11 +15,20 @@ struct symbols {
 	struct dictionary modules;
 	struct dictionary locations;
 	struct dictionary stacks;
+	struct dictionary functions;
+	struct dictionary function_names;
 	struct map images; /* by trace */
 	struct dictionary problems; /* its keys are the messages */
 	void *debuginfod; /* the client, once one was needed */
 	bool has_given_up_servers;
 	struct arena arena;
+};
+
+/* A process that had a module loaded. */
+struct module_user {
+	const struct module_user *earlier;
+	int32_t pid;
+	uint64_t start;
 };
 
 /* An executable or a library, as the trace describes it. */
@@ -29,6 +40,8 @@ struct module {
 	uint64_t size;
 	int64_t first_loaded;
 	struct binary *binary;
+	const struct module_user *users; /* the latest first */
+	bool is_in_container; /* so that its path may name another file here */
 };
 
 /* One function in a stack. What is unknown is NULL or 0. */
@@ -45,6 +58,7 @@ struct location {
 	uint64_t address; /* as in the module's file */
 	struct frame *frames;
 	size_t frame_count;
+	const struct function *function; /* once location_function() has found it */
 };
 
 /* Innermost first, without the frames by which libc starts a program or a thread. */

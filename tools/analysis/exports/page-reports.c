@@ -119,7 +119,7 @@ void page_add_flames(struct page *page)
 		struct profile profile = { .weight = weight };
 
 		profile_fill(&profile, &report);
-		if (profile.total && (profile.is_informative || weight == weights))
+		if (profile.total && (profile.is_informative || weight == LAST_RESORT_WEIGHT))
 			add_flame(page, &profile);
 		profile_free(&profile);
 		report_free(&report);

@@ -1,8 +1,10 @@
 #include "tools/analysis/exports/profile.h"
 
+#include "tools/symbols/function.h"
 #include "tools/symbols/stack-text.h"
 
 const struct weight weights[] = {
+	{ "cpu", "Processor time", "nanoseconds", &cpu_report, "stacks", "time_ns" },
 	{ "time", "Time in functions and spans", "nanoseconds", &calls_report, "tree", "total_ns" },
 	{ "allocated", "Bytes allocated", "bytes", &memory_report, "sites", "bytes" },
 	{ "allocations", "Allocations", "count", &memory_report, "sites", "allocations" },
@@ -45,7 +47,8 @@ static struct profile_node *add_frame(struct profile *profile, struct profile_no
 	return node;
 }
 
-static struct profile_node *add_stack(struct profile *profile, const struct stack *stack)
+static struct profile_node *add_stack(struct profile *profile, struct symbols *symbols,
+				      const struct stack *stack)
 {
 	struct profile_node *node = NULL;
 
@@ -57,6 +60,14 @@ static struct profile_node *add_stack(struct profile *profile, const struct stac
 		size_t count;
 		const struct frame *frames = location_frames(stack->locations[i], &count);
 
+		/* Samples fall all over a function, so one without a name goes by its start. */
+		if (profile->weight->kind == &cpu_report && !frames[count - 1].function) {
+			const char *name =
+				location_function(symbols, stack->locations[i])->short_name;
+
+			node = child_of(profile, node, &(struct frame){ .function = name });
+			count--;
+		}
 		while (count--)
 			node = add_frame(profile, node, &frames[count]);
 	}
@@ -96,7 +107,7 @@ void profile_fill(struct profile *profile, const struct report *report)
 	if (stack < 0)
 		add_tree(profile, table, weight);
 	for (size_t i = 0; stack >= 0 && i < table->count; i++)
-		add_stack(profile, table->rows[i][stack].stack)->self +=
+		add_stack(profile, &report->analysis->symbols, table->rows[i][stack].stack)->self +=
 			table->rows[i][weight].number;
 	for (size_t i = profile->nodes.count; i--;) {
 		struct profile_node *node = profile->nodes.values[i];
@@ -141,7 +152,8 @@ char *profile_make(struct profile *profile, struct exporter *exporter)
 	     !exporter->weight && weight->name && !profile->is_informative; weight++)
 		make_for(profile, exporter, weight);
 	if (!profile->is_informative)
-		make_for(profile, exporter, exporter->weight ? exporter->weight : weights);
+		make_for(profile, exporter,
+			 exporter->weight ? exporter->weight : LAST_RESORT_WEIGHT);
 	if (profile->nodes.count)
 		return NULL;
 	return xformat(

@@ -15,7 +15,9 @@ struct weight {
 
 /* { 0 } follows the last. */
 extern const struct weight weights[];
-#define WEIGHT_NAMES "time, allocated, allocations, leaked, peak or waited"
+/* What a profile shows if no weight is telling. */
+#define LAST_RESORT_WEIGHT (&weights[1])
+#define WEIGHT_NAMES "time, allocated, allocations, leaked, peak, waited or cpu"
 
 struct profile_node {
 	struct profile_node *parent; /* NULL for a root */

@@ -14,6 +14,7 @@
 	X(locks_report)   \
 	X(latency_report) \
 	X(calls_report)   \
+	X(cpu_report)     \
 	X(threads_report)
 
 #define DECLARE_REPORT_KIND(kind) extern const struct report_kind kind;

@@ -34,6 +34,7 @@ static const struct need {
 	  "pthread_cond_wait pthread_cond_timedwait pthread_cond_clockwait pthread_rwlock_rdlock "
 	  "pthread_rwlock_wrlock pthread_rwlock_unlock",
 	  "@locks" },
+	{ "cpu", LTTCTF_GROUP_CPU, "sample time", "@cpu" },
 };
 
 struct search {
@@ -117,6 +118,14 @@ static bool is_limited(const struct rule *rule)
 	       (rule->level_limit && rule->level_limit <= LTTCTF_LEVEL_DEBUG);
 }
 
+static bool is_from_outside(const struct ctf_event_class *class)
+{
+	const char *uri = class->uri ?: "";
+
+	return strcmp(uri, pattern_group_uri(LTTCTF_GROUP_CPU)) == 0 ||
+	       strcmp(uri, pattern_group_uri(LTTCTF_GROUP_SCHED)) == 0;
+}
+
 /* Returns the rule that records most of these events, or NULL if none does. */
 static const struct rule *deciding_rule(const struct rule_list *rules,
 					const struct ctf_event_class *class)
@@ -129,6 +138,8 @@ static const struct rule *deciding_rule(const struct rule_list *rules,
 			continue;
 		if (rule->action == LTTCTF_RULE_EXCLUDE)
 			best = NULL;
+		else if (is_from_outside(class) && !pattern_reaches_outside(&rule->pattern))
+			continue;
 		else if (!best || is_limited(best))
 			best = rule;
 	}
@@ -247,9 +258,11 @@ static void check_needed(struct search *search, const struct ctf_event_class *cl
 
 static void check_need(struct search *search, const struct need *need)
 {
+	const char *provider = need->group == LTTCTF_GROUP_CPU ? "cpu" : "libc";
+
 	for (const char *call = need->calls; *call; call += strspn(call, " ")) {
 		int length = (int)strcspn(call, " ");
-		char *name = xformat("libc:%.*s", length, call);
+		char *name = xformat("%s:%.*s", provider, length, call);
 
 		check_needed(search, &(struct ctf_event_class){
 					     .name = name, .uri = pattern_group_uri(need->group) });

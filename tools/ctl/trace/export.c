@@ -153,8 +153,8 @@ const struct command_spec export_command = {
 		       ".jsonl or .csv", COMPLETE_FORMAT),
 		OPTION("output", 'o', "FILE", "default: standard output", COMPLETE_FILE),
 		OPTION("weight", 0, "WEIGHT",
-		       "for pprof and folded: time, allocated, allocations, leaked, peak or\n"
-		       "waited (default: the first of them that the trace can tell)",
+		       "for pprof and folded: cpu, time, allocated, allocations, leaked,\n"
+		       "peak or waited (default: the first of them that the trace can tell)",
 		       COMPLETE_WEIGHT),
 		SYMBOLS_OPTION, SELECTION_OPTIONS, KEY_FILE_OPTION, HELP_OPTION),
 	.example = "lttctf export trace -o trace.html",

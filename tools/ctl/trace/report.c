@@ -245,6 +245,7 @@ const struct command_spec report_command = {
 		{ "locks", "waits, their holders and waiters, inversions and deadlocks" },
 		{ "latency", "percentiles of each span, and the slowest instances" },
 		{ "calls", "total and self time of functions and spans, as a tree" },
+		{ "cpu", "where processor time went, by function and by stack" },
 		{ "threads", "what each thread did and is doing at the end, and deadlocks" }),
 	.options = OPTIONS(
 		OPTION("top", 0, "N",

@@ -80,5 +80,5 @@
 	if (data.flames.length)
 		choose();
 	else
-		element("flame-note").textContent = "The trace has no spans and no stacks. To get stacks, record with --stacks.";
+		element("flame-note").textContent = "The trace has no spans and no stacks. To get stacks, record with --stacks or -e @cpu.";
 })();
