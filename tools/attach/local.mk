@@ -20,6 +20,7 @@ tools_libattach_a_SOURCES += \
 	tools/attach/place.c tools/attach/place.h \
 	tools/attach/search.c \
 	tools/attach/stub-x86_64.S tools/attach/stub.h \
+	tools/attach/transfer.c tools/attach/transfer.h \
 	tools/attach/waits.c tools/attach/waits.h
 endif
 

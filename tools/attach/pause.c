@@ -8,6 +8,7 @@
 
 #include "liblttctf/shared/clock.h"
 #include "tools/attach/place.h"
+#include "tools/attach/transfer.h"
 #include "tools/attach/waits.h"
 
 #define NS_PER_MS 1000000
@@ -71,6 +72,20 @@ static void read_call(struct pause *pause)
 		pause->call.arguments[i] = *argument(found, i);
 }
 
+/* A thread reads it again if it is paused again, so it is in use until that call has ended. */
+static bool is_timeout_in_use(const struct target *target, struct range place, int32_t tid)
+{
+	struct system_call call;
+	struct task task;
+	int32_t user;
+
+	if (!target_read(target, place.start + STUB_TIMEOUT_USER, &user, sizeof(user)) ||
+	    user == tid || !task_read(user, &task) || task.pid != target->pid)
+		return false;
+	return !task_read_call(user, &call) || range_has(place, call.arguments[2]) ||
+	       range_has(place, call.arguments[3]);
+}
+
 /* libc's callers do not expect it to keep the register that holds the timeout. */
 static void shorten_timeout(struct pause *pause, const struct target *target, struct range place,
 			    uint64_t waited_ns)
@@ -95,35 +110,12 @@ static void shorten_timeout(struct pause *pause, const struct target *target, st
 	ns = ns > waited_ns ? ns - waited_ns : 1;
 	if (wait.is_timeout_in_ms)
 		*timeout = (ns + NS_PER_MS - 1) / NS_PER_MS;
-	else if (place_write_stub(target, place, pause->tid) &&
+	else if (!is_timeout_in_use(target, place, pause->tid) &&
+		 place_write_stub(target, place, pause->tid) &&
+		 place_write_word(place, pause->tid, STUB_TIMEOUT_USER, (uint64_t)pause->tid) &&
 		 place_write_word(place, pause->tid, STUB_TIMEOUT, ns / NS_PER_S) &&
 		 place_write_word(place, pause->tid, STUB_TIMEOUT + 8, ns % NS_PER_S))
 		*timeout = place.start + STUB_TIMEOUT;
-}
-
-static void transfer_rest(struct pause *pause, const struct target *target, struct range place)
-{
-	struct user_regs_struct *resume = &pause->resume;
-	uint64_t saved[] = { resume->rax, resume->rip };
-	uint64_t sp = resume->rsp - RED_ZONE - sizeof(saved);
-
-	if (!place_write_stub(target, place, pause->tid) ||
-	    !target_write(target, sp, saved, sizeof(saved)))
-		return;
-	resume->rsi += resume->rax;
-	resume->rdx -= resume->rax;
-	resume->rax = -ERESTARTNOHAND;
-	resume->rsp = sp;
-	resume->rip = resume->rcx = place_of(place, stub_transfer);
-}
-
-static bool is_cut_short(const struct pause *pause)
-{
-	/* The kernel transfers no more than this at once anyway. */
-	const uint64_t most = INT32_MAX & ~4095;
-
-	return pause->found.rax > 0 && pause->found.rax < most &&
-	       pause->found.rax < pause->found.rdx && wait_transfers_all(pause->tid, &pause->call);
 }
 
 /* `since_ns` is a time when it was already in the call that /proc showed, or 0. */
@@ -150,8 +142,8 @@ static int mend_call(struct pause *pause, const struct target *target, struct ra
 		if (is_repeated && since_ns && pause->task.sleeps == before->sleeps + 1 &&
 		    memcmp(asleep, &pause->call, sizeof(*asleep)) == 0)
 			shorten_timeout(pause, target, place, lttctf_monotonic_ns() - since_ns);
-		else if (is_cut_short(pause))
-			transfer_rest(pause, target, place);
+		else
+			transfer_rest(target, place, pause->tid, &pause->call, &pause->resume);
 		if (memcmp(&pause->resume, &pause->found, sizeof(pause->found)) != 0)
 			ptrace(PTRACE_SETREGS, pause->tid, NULL, &pause->resume);
 	}

@@ -13,6 +13,7 @@
 #include "tools/attach/shim-file.h"
 #include "tools/attach/tasks.h"
 #include "tools/common/alloc.h"
+#include "tools/common/process-title.h"
 #include "tools/remote/file.h"
 
 #define YAMA_SCOPE "/proc/sys/kernel/yama/ptrace_scope"
@@ -35,6 +36,7 @@ struct check {
 enum attach_status refuse(const struct attach_request *request, struct attach_result *result,
 			  enum attach_status status, const char *format, ...)
 {
+	char title[PROCESS_TITLE_SIZE];
 	va_list arguments;
 	char *text;
 
@@ -42,9 +44,10 @@ enum attach_status refuse(const struct attach_request *request, struct attach_re
 	text = xformat_list(format, arguments);
 	va_end(arguments);
 	free(result->message);
-	result->message = result->name[0] ?
-				  xformat("%s (pid %d) %s", result->name, request->pid, text) :
-				  xformat("process %d %s", request->pid, text);
+	if (!process_title(request->pid, title))
+		snprintf(title, sizeof(title), "%s", result->name);
+	result->message = title[0] ? xformat("%s (pid %d) %s", title, request->pid, text) :
+				     xformat("process %d %s", request->pid, text);
 	free(text);
 	return result->status = status;
 }

@@ -14,7 +14,7 @@
 #define RTLD_NOW 2
 #define SA_RESTART 0x10000000
 #define SIG_SETMASK 2
-#define FORK_ROUNDS 500
+#define FORK_ROUNDS 10000
 
 /* Three bytes and not five, since the padding is small. */
 .macro	set value, register
@@ -282,23 +282,20 @@ stub_mapped:
 	pop	%rax
 	ret
 
-/*
- * Transfers the rest of a buffer, when the stop has cut a call short. The stack holds the count so
- * far and the address to go on at.
- */
+/* Finishes a call that the stop has cut short. The stack holds a struct rest of transfer.c. */
 	syscall
 stub_transfer:
 	pushf
 	test	%rax, %rax
 	jns	1f
 	xor	%eax, %eax
-1:	mov	8(%rsp), %rcx
-	add	%rcx, %rax
-	sub	%rcx, %rsi
-	add	%rcx, %rdx
+1:	add	8(%rsp), %rax
 	popf
-	mov	8(%rsp), %rcx
-	lea	16 + RED_ZONE(%rsp), %rsp
+	pop	%rcx
+	pop	%rsi
+	pop	%rdx
+	pop	%rcx
+	pop	%rsp
 	jmp	*%rcx
 
 	.balign	8

@@ -9,7 +9,8 @@
 /* Data at the start of the stub. Only a tracer can write there. */
 #define STUB_MAILBOX 0 /* the mailbox's address, once there is one */
 #define STUB_TIMEOUT 8 /* a timespec, for a call that is issued again */
-#define STUB_DATA_SIZE 24
+#define STUB_TIMEOUT_USER 24 /* the thread that made it */
+#define STUB_DATA_SIZE 32
 
 /* The frame, on the thread's own stack. It starts with the ucontext that rt_sigreturn takes. */
 #define FRAME_ALTSTACK 16

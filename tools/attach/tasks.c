@@ -109,6 +109,12 @@ struct task *tasks_read(int32_t pid, size_t *count)
 		if (task_read((int32_t)strtol(listing_name(&listing, i), NULL, 10), task) &&
 		    task->pid == pid && !strchr("ZX", task->state))
 			++*count;
+		if (*count > 1 && tasks[*count - 1].tid == pid) {
+			struct task first = tasks[0];
+
+			tasks[0] = tasks[*count - 1];
+			tasks[*count - 1] = first;
+		}
 	}
 	listing_close(&listing);
 	free(path);

@@ -43,7 +43,7 @@ uint64_t task_field(const char *text, const char *label, int base);
 
 bool task_read(int32_t tid, struct task *task);
 
-/* Those that have not ended, by rising id. The caller frees them. */
+/* Those that have not ended, the main thread first. The caller frees them. */
 struct task *tasks_read(int32_t pid, size_t *count);
 
 /* Returns false unless the thread is asleep in one. */

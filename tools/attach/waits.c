@@ -3,85 +3,15 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/futex.h>
-#include <linux/major.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/sysmacros.h>
-#include <sys/xattr.h>
 
+#include "tools/attach/transfer.h"
 #include "tools/common/alloc.h"
 
 #define TIMED(index, is_in_ms) \
 	((struct wait){ .kind = WAIT_TIMED, .timeout = (index), .is_timeout_in_ms = (is_in_ms) })
-
-static struct stat status_of(int32_t tid, const struct system_call *call)
-{
-	char *path = xformat("/proc/%d/fd/%d", tid, (int)call->arguments[0]);
-	struct stat status = { 0 };
-	struct statx found;
-
-	/* The server of a network or FUSE file system may never answer. */
-	if (statx(AT_FDCWD, path, AT_STATX_DONT_SYNC, STATX_TYPE, &found) == 0) {
-		status.st_mode = found.stx_mode;
-		status.st_rdev = makedev(found.stx_rdev_major, found.stx_rdev_minor);
-	}
-	free(path);
-	return status;
-}
-
-static bool is_blocking(int32_t tid, const struct system_call *call)
-{
-	char *name = xformat("fdinfo/%d", (int)call->arguments[0]);
-	char text[TASK_TEXT_SIZE];
-	int size = task_read_file(tid, name, text);
-
-	free(name);
-	return size > 0 && !(task_field(text, "\nflags:", 8) & O_NONBLOCK);
-}
-
-static bool is_socket_stream(int32_t tid, const struct system_call *call)
-{
-	char *path = xformat("/proc/%d/fd/%d", tid, (int)call->arguments[0]);
-	char name[32] = "";
-
-	getxattr(path, "system.sockprotoname", name, sizeof(name) - 1);
-	free(path);
-	return strstr(name, "TCP") || strcmp(name, "UNIX-STREAM") == 0;
-}
-
-static bool is_terminal(dev_t device)
-{
-	return major(device) == TTY_MAJOR || major(device) == TTYAUX_MAJOR ||
-	       major(device) == UNIX98_PTY_SLAVE_MAJOR;
-}
-
-bool wait_transfers_all(int32_t tid, const struct system_call *call)
-{
-	struct stat status;
-
-	switch (call->number) {
-	case SYS_read: /* of /dev/zero or /dev/urandom */
-		status = status_of(tid, call);
-		return S_ISCHR(status.st_mode) && major(status.st_rdev) == MEM_MAJOR &&
-		       (minor(status.st_rdev) == 5 || minor(status.st_rdev) == 9);
-	case SYS_write:
-		status = status_of(tid, call);
-		return (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode) ||
-			(S_ISCHR(status.st_mode) && is_terminal(status.st_rdev))) &&
-		       is_blocking(tid, call);
-	case SYS_sendto:
-		return !(call->arguments[3] & (MSG_DONTWAIT | MSG_FASTOPEN)) &&
-		       is_blocking(tid, call);
-	case SYS_recvfrom:
-		return (call->arguments[3] & (MSG_WAITALL | MSG_PEEK | MSG_DONTWAIT)) ==
-			       MSG_WAITALL &&
-		       is_socket_stream(tid, call) && is_blocking(tid, call);
-	default:
-		return false;
-	}
-}
 
 bool wait_is_for_lock(const struct system_call *call)
 {
@@ -91,9 +21,9 @@ bool wait_is_for_lock(const struct system_call *call)
 static enum wait_kind kind_of_transfer(int32_t tid, const struct system_call *call)
 {
 	if (call->number == SYS_write && call->arguments[2] <= PIPE_BUF &&
-	    S_ISFIFO(status_of(tid, call).st_mode))
+	    transfer_file_type(tid, call) == S_IFIFO)
 		return WAIT_EXACT;
-	return wait_transfers_all(tid, call) ? WAIT_TRANSFER : WAIT_OTHER;
+	return transfer_is_whole(tid, call) ? WAIT_TRANSFER : WAIT_OTHER;
 }
 
 struct wait wait_of(int32_t tid, const struct system_call *call)
@@ -138,7 +68,7 @@ struct wait wait_of(int32_t tid, const struct system_call *call)
 		return TIMED(-1, false);
 	case SYS_read:
 	case SYS_readv:
-		if (S_ISSOCK(status_of(tid, call).st_mode))
+		if (transfer_file_type(tid, call) == S_IFSOCK)
 			wait.kind = WAIT_SOCKET;
 		wait.may_be_allocators = true;
 		break;
@@ -154,7 +84,9 @@ struct wait wait_of(int32_t tid, const struct system_call *call)
 		wait.kind = call->arguments[2] & MSG_WAITALL ? WAIT_OTHER : WAIT_SOCKET;
 		break;
 	case SYS_write:
+	case SYS_writev:
 	case SYS_sendto:
+	case SYS_sendmsg:
 		wait.kind = kind_of_transfer(tid, call);
 		wait.may_be_allocators = true;
 		break;

@@ -26,9 +26,6 @@ struct wait wait_of(int32_t tid, const struct system_call *call);
 /* Whether the call fails with EINTR after a stop, and can simply be issued again. */
 bool wait_can_be_repeated(int64_t number);
 
-/* Whether it would have gone on until the whole buffer in its arguments 1 and 2 was done. */
-bool wait_transfers_all(int32_t tid, const struct system_call *call);
-
 /* Whether it is how glibc waits for a mutex, or for a lock of its own. */
 bool wait_is_for_lock(const struct system_call *call);
 
