@@ -5,6 +5,11 @@ tests_attach_attacher_SOURCES = tests/attach/programs/attacher.c
 tests_attach_attacher_LDADD = $(ATTACH_LIBS) tools/libcommon.a liblttctf/libshared.la
 tests_attach_attacher_LDFLAGS = $(NO_WRAPPER) -Wl,--wrap=ptrace
 EXTRA_DIST += \
+	tests/attach/inject.bash \
+	tests/attach/programs/loops.c \
 	tests/attach/programs/registers.c \
+	tests/attach/programs/situations.c \
 	tests/attach/programs/stand-in.c \
-	tests/attach/programs/waiter.c
+	tests/attach/programs/waiter.c \
+	tests/attach/programs/with-cgo.go
+BATS_TESTS += tests/attach/inject.bats tests/attach/refusals.bats

@@ -36,6 +36,9 @@ long __wrap_ptrace(enum __ptrace_request what, pid_t tid, void *address, void *d
 	static int writes;
 	long result = __real_ptrace(what, tid, address, data);
 
+	/* After that, a signal races with the restart of the call as it does with any call. */
+	if (what == PTRACE_DETACH && action == 's')
+		return result;
 	if (tid == getpid() || (what == PTRACE_POKETEXT && writes++ % WRITES_PER_COUNT) ||
 	    --calls_left != 0)
 		return result;

@@ -5,8 +5,8 @@
  * handler runs, which has SA_RESTART if asked. Anything else that ends a call early is a fault.
  */
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
-#include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -14,8 +14,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/prctl.h>
 #include <sys/select.h>
 #include <sys/socket.h>
+#include <sys/uio.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -92,13 +94,50 @@ static long wait_in(const char *call, int ms)
 	return pause();
 }
 
-/* Each call must transfer a whole block of counting bytes, through descriptor 3. */
-static void transfer(const char *call)
+static ssize_t transfer_block(const char *call, int fd)
 {
+	struct iovec parts[] = { { block, 5 },
+				 { block + 5, BLOCK_SIZE / 2 - 5 },
+				 { block + BLOCK_SIZE / 2, BLOCK_SIZE / 2 } };
+
+	if (IS("write"))
+		return write(fd, block, BLOCK_SIZE);
+	if (IS("writev"))
+		return writev(fd, parts, 3);
+	if (IS("sendmsg"))
+		return sendmsg(fd, &(struct msghdr){ .msg_iov = parts, .msg_iovlen = 3 }, 0);
+	if (IS("recv-all"))
+		return recv(fd, block, BLOCK_SIZE, MSG_WAITALL);
+	return read(fd, block, BLOCK_SIZE);
+}
+
+/* A child is at the other end. It checks the bytes, and takes a nap of MS after each few. */
+static void serve(const char *call, int ms)
+{
+	static char part[BLOCK_SIZE / 16];
+
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	for (size_t at = 0;; at = (at + sizeof(part)) % BLOCK_SIZE) {
+		if (IS("recv-all"))
+			send(sockets[1], block + at, sizeof(part), 0);
+		else if (recv(sockets[1], part, sizeof(part), MSG_WAITALL) != sizeof(part))
+			_exit(0);
+		else if (memcmp(part, block + at, sizeof(part)) != 0)
+			say("wrong bytes\n");
+		usleep((useconds_t)ms * 1000);
+	}
+}
+
+static void transfer(const char *call, int ms)
+{
+	int fd = IS("read-zeros") ? open("/dev/zero", O_RDONLY) : sockets[0];
+
 	for (int i = 0; i < BLOCK_SIZE; i++)
 		block[i] = (char)(i % 251);
-	while ((IS("write") ? write(3, block, BLOCK_SIZE) : read(3, block, BLOCK_SIZE)) ==
-	       BLOCK_SIZE)
+	if (fd == sockets[0] && fork() == 0)
+		serve(call, ms);
+	while (transfer_block(call, fd) == BLOCK_SIZE &&
+	       (fd != sockets[0] || block[BLOCK_SIZE - 1] == (char)((BLOCK_SIZE - 1) % 251)))
 		;
 	say("short\n");
 	exit(1);
@@ -123,8 +162,8 @@ int main(int argc, char **argv)
 		sigaddset(&set, SIGUSR1);
 	sigprocmask(SIG_SETMASK, &set, NULL);
 	say("ready\n");
-	if (IS("write") || IS("read-zeros"))
-		transfer(call);
+	if (IS("write") || IS("writev") || IS("sendmsg") || IS("recv-all") || IS("read-zeros"))
+		transfer(call, ms);
 	for (;;) {
 		long start_ns = now_ns();
 		long result = wait_in(call, ms);
