@@ -2,6 +2,8 @@
 #ifndef LTTCTF_PROTOCOL_THREAD_WAIT_H
 #define LTTCTF_PROTOCOL_THREAD_WAIT_H
 
+#include <stdbool.h>
+
 enum polled_state {
 	POLLED_RUNNING, /* on a processor, or waiting for one */
 	POLLED_BLOCKED,
@@ -47,6 +49,12 @@ static inline const char *wait_kind_name(enum wait_kind kind)
 	static const char *const names[WAIT_KINDS] = { WAIT_KIND_NAMES };
 
 	return names[kind];
+}
+
+/* Whether the field `owner` is a thread's id, and not a process's. */
+static inline bool wait_kind_has_thread(enum wait_kind kind)
+{
+	return kind == WAIT_MUTEX || kind == WAIT_RWLOCK || kind == WAIT_JOIN;
 }
 
 #endif

@@ -23,7 +23,7 @@ static bool waits_for_ever(const struct thread_times *times)
 
 	return wait && wait->owner && !wait->has_timeout &&
 	       (times->state == STATE_BLOCKED || times->has_exited) &&
-	       (wait->kind == WAIT_MUTEX || wait->kind == WAIT_RWLOCK || wait->kind == WAIT_JOIN);
+	       wait_kind_has_thread(wait->kind);
 }
 
 /* Some programs unlock a mutex from another thread, so a waiter that then exited was not stuck. */

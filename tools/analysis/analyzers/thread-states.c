@@ -9,8 +9,13 @@
 #define MAX_PENDING 4096
 /* Periods are alike if their lengths are in the same class, each four times as long as the last. */
 #define LENGTH_CLASSES 33
+/* Up to this much of each switch is put down to the switch itself. */
+#define USUAL_DELAY_NS 50000
+#define MAX_LONG_DELAYS 256
 /* The counters of a running thread lag by a tick of the kernel, which is at most this. */
 #define MAX_TICK_NS 10000000
+/* A change that is older than this would have been seen by a poll. */
+#define MAX_POLL_NS 1000000000
 /* A thread that is killed runs for less than this after its last wait. */
 #define EXIT_WORK_NS 5000000
 
@@ -28,8 +33,8 @@ struct segment {
 	int64_t length;
 	enum thread_state state;
 	const struct thread_wait *wait;
-	bool ends_in_wakeup;
-	int64_t delay; /* the part at its end between the wake-up and running */
+	bool ends_in_switch; /* to the processor */
+	int64_t hidden[STATE_BLOCKED]; /* at its end, and taken out of its length */
 };
 
 struct history {
@@ -83,10 +88,14 @@ static void deliver(struct thread_states *states, struct history *history,
 		at->listener(at->context, &period);
 }
 
-static void close_segment(struct history *history, int64_t time, bool ends_in_wakeup)
+static int64_t segment_begin(const struct history *history)
 {
-	int64_t begin =
-		history->count ? history->pending[history->count - 1].end : history->times.until;
+	return history->count ? history->pending[history->count - 1].end : history->times.until;
+}
+
+static void close_segment(struct history *history, int64_t time, bool ends_in_switch)
+{
+	int64_t begin = segment_begin(history);
 
 	if (time <= begin)
 		return;
@@ -94,40 +103,58 @@ static void close_segment(struct history *history, int64_t time, bool ends_in_wa
 				 sizeof(struct segment));
 	history->pending[history->count++] =
 		(struct segment){ time, time - begin, history->state, history->wait,
-				  .ends_in_wakeup = ends_in_wakeup };
+				  .ends_in_switch = ends_in_switch };
+}
+
+static void hide(struct segment *segment, enum thread_state state, int64_t wanted, int64_t *owed)
+{
+	int64_t taken = MIN(wanted, segment->length);
+
+	segment->length -= taken;
+	segment->hidden[state] += taken;
+	*owed -= taken;
+}
+
+static bool can_hide(const struct segment *segment, enum thread_state state)
+{
+	return segment->ends_in_switch && segment->state != state && segment->length;
 }
 
 /*
- * The switches show a wait as lasting until the thread ran. What schedstat counted as runnable,
- * beyond the preemptions, was at the ends of those waits. Nothing says which, so they share it.
+ * Takes what is owed to this state from the ends of other segments. Each switch has a small delay.
+ * More than that is a wait for a busy processor, which is likeliest to be in the longest segments.
  */
-static void share_wakeup_delay(struct history *history)
+static void share_out(struct history *history, enum thread_state state, int64_t *owed)
 {
 	struct segment *end = history->pending + history->count;
-	int64_t wakeups = 0;
+	int64_t takers = 0;
+	int64_t part;
 
 	for (const struct segment *at = history->pending; at < end; at++) {
-		history->owed_runnable -= at->state == STATE_RUNNABLE ? at->length : 0;
-		wakeups += at->ends_in_wakeup;
+		*owed -= at->state == state ? at->length : 0;
+		takers += can_hide(at, state);
 	}
-	/* What a short wait has no room for goes to the others. */
-	while (wakeups && history->owed_runnable >= wakeups) {
-		int64_t share = history->owed_runnable / wakeups;
+	if (!takers || *owed <= 0)
+		return;
+	part = MIN(*owed / takers, USUAL_DELAY_NS);
+	for (struct segment *at = history->pending; at < end; at++)
+		hide(at, state, can_hide(at, state) ? part : 0, owed);
+	for (int round = 0; round < MAX_LONG_DELAYS && *owed >= takers; round++) {
+		struct segment *longest = NULL;
 
-		wakeups = 0;
 		for (struct segment *at = history->pending; at < end; at++) {
-			int64_t taken = at->ends_in_wakeup ? MIN(share, at->length - at->delay) : 0;
-
-			at->delay += taken;
-			history->owed_runnable -= taken;
-			wakeups += at->ends_in_wakeup && at->delay < at->length;
+			if (can_hide(at, state) && (!longest || at->length > longest->length))
+				longest = at;
 		}
+		if (!longest)
+			return;
+		hide(longest, state, *owed, owed);
 	}
 }
 
 static int length_class(int64_t length)
 {
-	return (63 - __builtin_clzll(length)) / 2 + 1;
+	return (63 - __builtin_clzll(length | 1)) / 2 + 1;
 }
 
 /* Polls are blind to what a thread does, so the waits that they found stand for those they missed.
@@ -148,7 +175,12 @@ static void deliver_pending(struct thread_states *states, struct history *histor
 
 	if (!history->count)
 		return;
-	share_wakeup_delay(history);
+	/*
+	 * A switch is recorded some time after the wake-up, and a little after the kernel has begun
+	 * to charge the thread. Its counters include both, but do not say of which switch.
+	 */
+	share_out(history, STATE_RUNNING, &history->owed_running);
+	share_out(history, STATE_RUNNABLE, &history->owed_runnable);
 	for (const struct segment *at = history->pending; at < end; at++) {
 		if (!at->wait)
 			continue;
@@ -159,16 +191,20 @@ static void deliver_pending(struct thread_states *states, struct history *histor
 	}
 	for (const struct segment *at = history->pending; at < end; at++) {
 		const struct thread_wait *wait = at->wait;
+		int64_t switch_time = at->end - at->hidden[STATE_RUNNING];
 
 		if (!wait && at->state == STATE_BLOCKED)
 			wait = wait_of_similar(history, at->length);
 		deliver(states, history,
-			(struct thread_period){ .end = at->end - at->delay,
+			(struct thread_period){ .end = switch_time - at->hidden[STATE_RUNNABLE],
 						.state = at->state,
 						.wait = wait,
 						.is_wait_estimated = wait != at->wait });
 		deliver(states, history,
-			(struct thread_period){ .end = at->end, .state = STATE_RUNNABLE });
+			(struct thread_period){ .end = switch_time, .state = STATE_RUNNABLE });
+		if (at[0].hidden[STATE_RUNNING] && (at + 1 == end || at[1].state != STATE_RUNNING))
+			deliver(states, history,
+				(struct thread_period){ .end = at->end, .state = STATE_RUNNING });
 	}
 	history->count = 0;
 }
@@ -211,7 +247,7 @@ static void handle_switch(struct thread_states *states, struct history *history,
 		enter(history, STATE_UNKNOWN, NULL);
 	history->has_switches = true;
 	history->switches_since_poll++;
-	close_segment(history, event->time, !leaves && history->state == STATE_BLOCKED);
+	close_segment(history, event->time, !leaves && history->state != STATE_UNKNOWN);
 	if (!leaves)
 		enter(history, STATE_RUNNING, NULL);
 	else if (rare_number(event, "preempted", 0))
@@ -239,6 +275,7 @@ static void poll_between_switches(struct thread_states *states, struct history *
 				  const struct poll *poll)
 {
 	bool is_blocked = poll->state == POLLED_BLOCKED;
+	int64_t open_ns = 0;
 
 	if (history->state == STATE_UNKNOWN) {
 		close_segment(history, poll->time, false);
@@ -257,11 +294,16 @@ static void poll_between_switches(struct thread_states *states, struct history *
 		close_segment(history, poll->time, false);
 		enter(history, STATE_RUNNABLE, NULL);
 	}
+	/* The counters may already include some of the segment that is open. */
+	if (history->state == STATE_RUNNING)
+		open_ns = poll->time - segment_begin(history);
+	history->owed_running += poll->running - open_ns;
 	history->owed_runnable += poll->runnable;
 	deliver_pending(states, history);
+	history->owed_running += open_ns;
 	/* The counters of a blocked thread are up to date, so any difference is an error. */
 	if (is_blocked || !poll->interval)
-		history->owed_runnable = 0;
+		history->owed_running = history->owed_runnable = 0;
 }
 
 /* Returns how much of `room` it took. */
@@ -317,7 +359,8 @@ static void poll_alone(struct thread_states *states, struct history *history,
 	deliver_counted(states, history, STATE_RUNNING, running, NULL);
 	deliver_counted(states, history, STATE_BLOCKED, rest - before,
 			poll->wait ?: history->last_seen);
-	history->is_starved = !poll->running && !was_blocked && poll->interval > MAX_TICK_NS;
+	history->is_starved = poll->state != POLLED_EXITED && !poll->running && !was_blocked &&
+			      poll->interval > MAX_TICK_NS;
 	enter(history, is_blocked ? STATE_BLOCKED : STATE_RUNNING, is_blocked ? poll->wait : NULL);
 }
 
@@ -330,7 +373,8 @@ static void note_latest_wait(struct history *history, const struct poll *poll)
 	history->ran_since_wait += poll->running;
 	history->last_seen = poll->wait ?: history->last_seen;
 	if (poll->state == POLLED_BLOCKED) {
-		if (times->wait != poll->wait || poll->blocks || times->state != STATE_BLOCKED)
+		if (times->wait != poll->wait || poll->running || poll->blocks ||
+		    times->state != STATE_BLOCKED)
 			times->wait_begin = poll->time;
 		times->wait = poll->wait;
 		times->wait_end = poll->time;
@@ -364,7 +408,7 @@ static struct poll read_poll(struct thread_states *states, const struct event *e
 	};
 
 	if (poll.state == POLLED_BLOCKED || poll.state == POLLED_WOKEN)
-		poll.wait = thread_wait_of(states, event);
+		poll.wait = thread_wait_of(states, event, poll.state == POLLED_WOKEN);
 	return poll;
 }
 
@@ -374,6 +418,7 @@ static void handle_poll(struct thread_states *states, struct history *history,
 	/* The switches are no longer recorded. One or two may fall on the other side of a poll. */
 	if (history->has_switches && !history->switches_since_poll && poll->blocks > 2) {
 		deliver_pending(states, history);
+		history->owed_running = history->owed_runnable = 0;
 		history->has_switches = false;
 	}
 	(history->has_switches ? poll_between_switches : poll_alone)(states, history, poll);
@@ -468,7 +513,8 @@ static void end_process(void *state, struct process *process)
 		deliver_until(state, history,
 			      may_have_exited ? (*thread)->last_time : process->end_time);
 		if (history->times.state == STATE_BLOCKED)
-			history->times.wait_end = history->times.until;
+			history->times.wait_end =
+				MAX(history->times.wait_end, history->times.until - MAX_POLL_NS);
 	}
 }
 
@@ -500,6 +546,7 @@ static void free_states(void *state)
 		free(history->pending);
 	dictionary_free(&states->threads);
 	dictionary_free(&states->waits);
+	dictionary_free(&states->stacks);
 }
 
 struct thread_states *thread_states_add(struct analysis *analysis)

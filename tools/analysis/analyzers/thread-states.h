@@ -82,6 +82,7 @@ struct thread_states {
 	struct analysis *analysis;
 	struct dictionary threads; /* each value starts with a struct thread_times */
 	struct dictionary waits;
+	struct dictionary stacks; /* the latest of each thread for each call and its subject */
 	struct listening *listeners;
 };
 
@@ -123,7 +124,8 @@ const struct deadlock *thread_states_deadlocks(const struct thread_states *state
 void deadlock_add_text(struct buffer *out, const struct deadlock *deadlock);
 
 /* The rest is from thread-waits.c. This gives what an event sched:state describes. */
-const struct thread_wait *thread_wait_of(struct thread_states *states, const struct event *event);
+const struct thread_wait *thread_wait_of(struct thread_states *states, const struct event *event,
+					 bool is_woken);
 
 /* The thread that holds the lock or is joined; or NULL. */
 struct thread *thread_wait_owner(const struct thread *waiter, const struct thread_wait *wait);

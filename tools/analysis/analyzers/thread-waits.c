@@ -28,11 +28,13 @@ static const char *name_of_address(struct analysis *analysis, const struct event
 	return name;
 }
 
-const struct thread_wait *thread_wait_of(struct thread_states *states, const struct event *event)
+const struct thread_wait *thread_wait_of(struct thread_states *states, const struct event *event,
+					 bool is_woken)
 {
 	struct analysis *analysis = states->analysis;
 	const struct ctf_value *kind = rare_value(event, "wait");
 	struct thread_wait wait;
+	const struct stack **latest;
 	struct thread_wait *kept;
 
 	/* Its bytes are the key, padding and all. */
@@ -54,6 +56,12 @@ const struct thread_wait *thread_wait_of(struct thread_states *states, const str
 		      text_field(analysis, event, "addr") ?:
 		      wait.is_server && wait.local	  ? wait.local :
 							    text_field(analysis, event, "path");
+	/* A thread that woke while it was polled has no stack, so its last in this call serves. */
+	latest = DICTIONARY_GET(&states->stacks, const struct stack *, KEY(event->thread),
+				KEY(wait.call), wait.fd, wait.address);
+	if (!is_woken)
+		*latest = wait.stack;
+	wait.stack = wait.stack ?: *latest;
 	kept = dictionary_get(&states->waits, &wait, sizeof(wait), sizeof(wait));
 	*kept = wait;
 	return kept;
@@ -61,8 +69,7 @@ const struct thread_wait *thread_wait_of(struct thread_states *states, const str
 
 static bool is_owned_by_thread(const struct thread_wait *wait)
 {
-	return wait->owner &&
-	       (wait->kind == WAIT_MUTEX || wait->kind == WAIT_RWLOCK || wait->kind == WAIT_JOIN);
+	return wait->owner && wait_kind_has_thread(wait->kind);
 }
 
 struct thread *thread_wait_owner(const struct thread *waiter, const struct thread_wait *wait)
@@ -107,7 +114,9 @@ static void add_owner(struct buffer *out, const char *words, const struct thread
 		cell_add_text(out, &(struct analysis){ 0 }, CELL_THREAD,
 			      (union cell){ .thread = owner }, 0);
 	} else {
-		buffer_add_text(out, is_owned_by_thread(wait) ? "thread " : "pid ");
+		buffer_add_text(out, is_owned_by_thread(wait) ? "thread " :
+				     wait->kind == WAIT_CHILD ? "child " :
+								"pid ");
 		format_signed(out, wait->owner);
 	}
 	if (wait->is_owner_gone)

@@ -105,7 +105,8 @@ static struct row row_of(const struct threads *threads, const struct thread_time
 
 	memcpy(row.ns, times->ns, sizeof(row.ns));
 	if (has_ended && !was_killed(times) && !row.is_deadlocked) {
-		row.state = "exited";
+		row.state = process->has_execed && times->thread->tid == process->pid ? "exec" :
+											"exited";
 	} else if (times->wait && (has_ended || times->state == STATE_BLOCKED)) {
 		row.state = thread_state_name(STATE_BLOCKED);
 		row.has_wait = true;
@@ -419,26 +420,34 @@ static void summarize(struct report *report, const struct row *rows, size_t coun
 			report_count(report, unsampled, "thread", "threads"));
 }
 
+/* If no thread had, the table of waits would only repeat the table of threads. */
+static bool had_other_waits(const struct row *row)
+{
+	int64_t last_ns = row->has_wait ? row->times->until - row->times->wait_begin : 0;
+
+	return (int64_t)row->ns[STATE_BLOCKED] > last_ns + last_ns / 4;
+}
+
 static void write_report(void *state, struct report *report)
 {
 	const struct threads *threads = state;
 	const struct deadlock *deadlocks = thread_states_deadlocks(threads->states);
 	struct row *rows = xcalloc(threads->states->threads.count + 1, sizeof(*rows));
-	bool has_run = false;
+	bool has_other_waits = false;
 	size_t count = 0;
 
 	FOR_EACH_VALUE(const struct thread_times, times, &threads->states->threads) {
-		if (times->is_selected && times->until >= report->analysis->begin)
-			rows[count++] = row_of(threads, times, deadlocks);
-		has_run |= times->ns[STATE_RUNNING] != 0;
+		if (!times->is_selected || times->until < report->analysis->begin)
+			continue;
+		rows[count] = row_of(threads, times, deadlocks);
+		has_other_waits |= had_other_waits(&rows[count++]);
 	}
 	qsort(rows, count, sizeof(*rows), compare_rows);
 	report_total(report, "deadlocked_threads", name_deadlocks(report, deadlocks));
 	summarize(report, rows, count);
 	write_each(report, rows, count);
 	write_groups(report, rows, fold(rows, count));
-	/* If nothing ran, it would only repeat the table above. */
-	write_waits(threads, report)->is_json_only = !has_run;
+	write_waits(threads, report)->is_json_only = !has_other_waits;
 	free(rows);
 }
 

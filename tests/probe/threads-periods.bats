@@ -1,0 +1,113 @@
+#!/usr/bin/env bats
+# How switches and polls become periods, on traces whose every number is known.
+# shellcheck disable=SC2154 # bats sets $output and $stderr.
+
+load probe
+
+# Reads events for make-states.py, and makes the report with these options.
+report_on_events() {
+	need_command python3
+	rm -rf trace
+	python3 "$INPUTS/make-states.py"
+	report threads trace "$@"
+}
+
+# assert_times RUNNING RUNNABLE BLOCKED UNKNOWN: of the only thread, in microseconds.
+assert_times() {
+	assert_query '.threads[] | [.running_ns, .runnable_ns, .blocked_ns, .unknown_ns] | map(. / 1000) | join(" ")' "$*"
+}
+
+ONE_WAIT='0 1 state state=running
+100 1 off preempted=1
+300 1 on
+400 1 off
+500 1 state state=blocked wait=other call=fsync interval_ns=500 running_ns=200 runnable_ns=200 blocks=1
+1400 1 on
+1500 1 state state=exited interval_ns=100 running_ns=100 runnable_ns=300'
+
+@test "the time from a wake-up to running is runnable, though the switches show it as blocked" {
+	report_on_events <<<"$ONE_WAIT"
+	assert_times 300 500 700 0
+	assert_query '.threads[0].approximate' false
+	assert_query '.waits[] | "\(.call) \(.time_ns) \(.estimated_ns)"' 'fsync 700000 0'
+}
+
+@test "a range cuts the periods that cross it" {
+	report_on_events --begin +200us --end +500us <<<"$ONE_WAIT"
+	assert_times 100 100 100 0
+	assert_query '.threads[0] | "\(.state) \(.call)"' 'blocked fsync'
+}
+
+@test "a wait that no poll saw is taken for one of like length, and is marked as an estimate" {
+	report_on_events <<-EOF
+		0 1 off
+		10 1 state state=blocked wait=other call=fsync
+		100 1 on
+		110 1 off
+		120 1 state state=blocked wait=other call=poll interval_ns=110 running_ns=10 blocks=1
+		100110 1 on
+		100120 1 off
+		100220 1 on
+		100230 1 off
+		103230 1 on
+		103240 1 state state=exited interval_ns=4000 running_ns=30 blocks=2
+	EOF
+	assert_rows '.waits[] | "\(.call) \(.time_ns) \(.estimated_ns)"' \
+		'poll 100000000 0' 'fsync 200000 100000' 'null 3000000 0'
+}
+
+@test "polls alone give the times, and the report says that they are approximate" {
+	report_on_events <<-EOF
+		0 1 state state=blocked wait=other call=read
+		9000 1 state state=running interval_ns=1000 running_ns=400 runnable_ns=100
+		10000 1 state state=running interval_ns=1000
+		11000 1 state state=blocked wait=other call=fsync interval_ns=1000 running_ns=1700 blocks=1
+		20000 1 state state=exited interval_ns=1000
+	EOF
+	assert_times 2100 100 17800 0
+	assert_rows '.waits[] | "\(.call) \(.time_ns)"' 'read 8500000' 'fsync 9300000'
+	assert_query '.threads[0].approximate' true
+	assert_contains "$(query '.notes[]')" 'are approximate'
+}
+
+@test "time around lost events is unknown, and not given to any state" {
+	report_on_events <<-EOF
+		0 1 state state=running
+		100 1 off
+		200 1 state state=blocked wait=other call=read interval_ns=200 running_ns=100 blocks=1
+		0 1 lost
+		5000 1 on
+		5100 1 state state=exited interval_ns=100 running_ns=100
+	EOF
+	assert_times 200 0 100 4800
+	assert_contains "$(query '.notes[]')" '4.80 ms is unknown'
+}
+
+@test "cpu:time alone gives the time running, and leaves the rest unknown" {
+	report_on_events <<<$'1000 1 time time_ns=1000\n5000 1 time time_ns=500'
+	assert_times 1500 0 0 3500
+}
+
+@test "waits for each other are a deadlock only if they held at one time" {
+	local events='100 1 state state=blocked wait=mutex owner=2
+		200 2 state state=blocked wait=mutex owner=1'
+
+	report_on_events <<<"$events"
+	assert_query '.totals.deadlocked_threads' 0
+	report_on_events <<-EOF
+		$events
+		300 1 state state=blocked wait=mutex owner=2 interval_ns=200
+		400 2 state state=blocked wait=mutex owner=1 interval_ns=200
+	EOF
+	assert_query '.totals.deadlocked_threads' 2
+}
+
+@test "a deadlock is still named after its process was killed" {
+	report_on_events <<-EOF
+		100 1 state state=blocked wait=mutex owner=2
+		200 2 state state=blocked wait=mutex owner=1
+		9000 1 state state=exited interval_ns=1000 running_ns=50
+		9000 2 state state=exited interval_ns=1000 running_ns=50
+	EOF
+	assert_rows '.threads[] | "\(.deadlock) \(.holder.tid)"' 'true 1' 'true 2'
+}
