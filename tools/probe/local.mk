@@ -19,7 +19,16 @@ lttctf_probe_SOURCES = \
 	tools/probe/process.c tools/probe/process.h \
 	tools/probe/requests.c tools/probe/requests.h \
 	tools/probe/rules.c tools/probe/rules.h \
-	tools/probe/source.h tools/probe/sources.c
+	tools/probe/source.h tools/probe/sources.c \
+	tools/probe/state-calls.c \
+	tools/probe/state-descriptors.c \
+	tools/probe/state-futex.c \
+	tools/probe/state-look.c tools/probe/state-look.h \
+	tools/probe/state-owners.c \
+	tools/probe/state-proc.c tools/probe/state-proc.h \
+	tools/probe/state-sockets.c tools/probe/state-sockets.h \
+	tools/probe/state-wait.h \
+	tools/probe/state.c tools/probe/state.h
 
 # Of the runtime, the linker takes only what writes buffer files and runs filters.
 lttctf_probe_LDADD = $(REMOTE_LIBS) tools/libctf.la tools/libcommon.a liblttctf/libruntime.la

@@ -35,6 +35,11 @@ void output_init(int rundir_fd, const char *rundir_path, struct lttctf_doorbell 
 	rundir.doorbell = doorbell;
 }
 
+uint32_t output_rotations(void)
+{
+	return atomic_load_explicit(&rundir.doorbell->rotations, memory_order_relaxed);
+}
+
 static bool write_descriptors(const struct lttctf_file *file)
 {
 	const struct buffer *descriptors = &event_types.descriptors;

@@ -26,6 +26,9 @@ struct output {
 
 void output_init(int rundir, const char *rundir_path, struct lttctf_doorbell *doorbell);
 
+/* It changes when some session has begun a new chunk. */
+uint32_t output_rotations(void);
+
 /* Makes the file unless there is one. Returns false if that fails. */
 bool output_open(struct process *process);
 
