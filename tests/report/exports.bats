@@ -9,15 +9,6 @@ teardown() {
 	rm -rf "$TEST_RUNDIR"
 }
 
-decode_perfetto() {
-	need_command protoc
-	"$LTTCTF" export trace --format perfetto -o out "$@"
-	protoc --proto_path="$SOURCE/tests/report" --decode=Trace perfetto.proto <out >decoded 2>complaints
-	assert_equal "$(<complaints)" ''
-	awk -f "$SOURCE/tests/report/slices.awk" decoded >events
-	assert_equal "$(count ^wrong)" 0
-}
-
 @test "perfetto has nested slices with their fields and stacks, also in a range that cuts some" {
 	compile_server -finstrument-functions
 	record --stacks -- ./server "$(printf 'x%.0s' {1..300})"

@@ -48,3 +48,13 @@ assert_rows() {
 time_of() {
 	"$LTTCTF" print --json trace "$@" | sed -E '1!d; s/^\{"time_ns":([0-9]+).*/\1/'
 }
+
+# decode_perfetto [OPTION]...: exports ./trace, and writes its slices to ./events.
+decode_perfetto() {
+	need_command protoc
+	"$LTTCTF" export trace --format perfetto -o out "$@"
+	protoc --proto_path="$SOURCE/tests/report" --decode=Trace perfetto.proto <out >decoded 2>complaints
+	assert_equal "$(<complaints)" ''
+	awk -f "$SOURCE/tests/report/slices.awk" decoded >events
+	assert_equal "$(count ^wrong)" 0
+}

@@ -8,7 +8,7 @@
 /* Periods wait for the thread's next poll, but a trace may have no polls. */
 #define MAX_PENDING 4096
 /* Periods are alike if their lengths are in the same class, each four times as long as the last. */
-#define LENGTH_CLASSES 33
+#define LENGTH_CLASSES 34
 /* Up to this much of each switch is put down to the switch itself. */
 #define USUAL_DELAY_NS 50000
 #define MAX_LONG_DELAYS 256
@@ -169,6 +169,23 @@ static const struct thread_wait *wait_of_similar(const struct history *history, 
 	return *same ?: same[1] ?: same[-1];
 }
 
+/* A very short wait is often over before its stack is read, so a longer one supplies that. */
+static void remember_wait(struct thread_states *states, struct history *history,
+			  const struct segment *segment)
+{
+	const struct thread_wait **waits = history->by_length;
+
+	if (!waits)
+		history->by_length = waits =
+			arena_alloc(&states->analysis->arena, LENGTH_CLASSES * sizeof(void *));
+	waits[length_class(segment->length)] = segment->wait;
+	for (int i = 0; segment->wait->stack && i < LENGTH_CLASSES; i++) {
+		if (waits[i] && !waits[i]->stack && waits[i]->call == segment->wait->call &&
+		    waits[i]->target == segment->wait->target)
+			waits[i] = segment->wait;
+	}
+}
+
 static void deliver_pending(struct thread_states *states, struct history *history)
 {
 	const struct segment *end = history->pending + history->count;
@@ -182,12 +199,8 @@ static void deliver_pending(struct thread_states *states, struct history *histor
 	share_out(history, STATE_RUNNING, &history->owed_running);
 	share_out(history, STATE_RUNNABLE, &history->owed_runnable);
 	for (const struct segment *at = history->pending; at < end; at++) {
-		if (!at->wait)
-			continue;
-		if (!history->by_length)
-			history->by_length = arena_alloc(&states->analysis->arena,
-							 (LENGTH_CLASSES + 1) * sizeof(void *));
-		history->by_length[length_class(at->length)] = at->wait;
+		if (at->wait)
+			remember_wait(states, history, at);
 	}
 	for (const struct segment *at = history->pending; at < end; at++) {
 		const struct thread_wait *wait = at->wait;

@@ -163,12 +163,15 @@ void thread_wait_add_text(struct buffer *out, const struct thread *waiter,
 	case WAIT_EVENTS:
 		buffer_add_text(out, call);
 		return add_words(out, wait->is_server ? ", listening on " : " ", wait->target);
+	case WAIT_PIPE:
+		buffer_add_text(out, call);
+		add_words(out, " ", wait->target ?: wait->call ? "pipe" : NULL);
+		return add_owner(out, ", shared with ", waiter, wait);
 	default:
 		buffer_add_text(out, call);
-		add_words(out, wait->kind == WAIT_NET && wait->is_server ? " client " : " ",
-			  wait->target);
-		add_owner(out, wait->kind == WAIT_PIPE ? ", shared with " : ", held by ", waiter,
-			  wait);
+		buffer_add_text(out, wait->kind == WAIT_NET && wait->is_server ? " client" : "");
+		add_words(out, " ", wait->target);
+		add_owner(out, ", held by ", waiter, wait);
 	}
 }
 
