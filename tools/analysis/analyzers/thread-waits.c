@@ -175,9 +175,11 @@ void thread_wait_add_text(struct buffer *out, const struct thread *waiter,
 	}
 }
 
-/* In a static program, only the names tell. */
+/* In a static program, and for Go's own wrappers, only the names tell. */
 static bool is_in_libc(struct location *location)
 {
+	static const char *const starts[] = { "__",	  "pthread_", "runtime.",
+					      "runtime/", "syscall.", "internal/" };
 	uint64_t offset;
 	const char *name;
 
@@ -185,7 +187,11 @@ static bool is_in_libc(struct location *location)
 	    location_is_in(location, "liblttctf-preload"))
 		return true;
 	name = location_symbol(location, &offset);
-	return name && (strncmp(name, "__", 2) == 0 || strncmp(name, "pthread_", 8) == 0);
+	for (size_t i = 0; name && i < ARRAY_SIZE(starts); i++) {
+		if (strncmp(name, starts[i], strlen(starts[i])) == 0)
+			return true;
+	}
+	return false;
 }
 
 struct stack stack_above_libc(const struct stack *stack)

@@ -6,6 +6,7 @@
 
 /* Fewer threads than this keep a row each. */
 #define MIN_FOLDED 4
+#define MAX_NAME_LENGTH 36
 /* The last poll of a thread that was killed is at most this long before its process's end. */
 #define KILL_NS 250000000
 
@@ -248,9 +249,13 @@ static size_t fold(struct row *rows, size_t count)
 
 static const char *name_threads(struct report *report, const struct thread *first, uint64_t count)
 {
+	struct thread named = *first;
 	struct buffer text = { 0 };
 
-	cell_add_text(&text, report->analysis, CELL_THREAD, (union cell){ .thread = first }, 0);
+	/* A process's title can be a whole command line. */
+	if (strlen(named.name) > MAX_NAME_LENGTH)
+		named.name = report_format(report, "%.*s...", MAX_NAME_LENGTH - 3, named.name);
+	cell_add_text(&text, report->analysis, CELL_THREAD, (union cell){ .thread = &named }, 0);
 	if (count > 1)
 		buffer_add_text(&text,
 				report_format(report, " and %s",
@@ -285,13 +290,19 @@ static void write_groups(struct report *report, const struct row *rows, size_t c
 	show_top(report, table);
 }
 
+/* A wait for a thread or a child has its cause in another row. */
+static int place_of(const struct thread_wait *wait)
+{
+	return thread_wait_is_idle(wait) ? 2 : wait->kind == WAIT_JOIN || wait->kind == WAIT_CHILD;
+}
+
 static int compare_waits(const void *left, const void *right)
 {
 	const struct wait_sum *one = *(struct wait_sum *const *)left;
 	const struct wait_sum *other = *(struct wait_sum *const *)right;
 
-	if (thread_wait_is_idle(&one->wait) != thread_wait_is_idle(&other->wait))
-		return thread_wait_is_idle(&one->wait) ? 1 : -1;
+	if (place_of(&one->wait) != place_of(&other->wait))
+		return place_of(&one->wait) - place_of(&other->wait);
 	if (one->ns != other->ns)
 		return one->ns > other->ns ? -1 : 1;
 	return dictionary_index(one) < dictionary_index(other) ? -1 : 1;
