@@ -291,7 +291,7 @@ static void write_groups(struct report *report, const struct row *rows, size_t c
 }
 
 /* A wait for a thread or a child has its cause in another row. */
-static int place_of(const struct thread_wait *wait)
+static int rank_of(const struct thread_wait *wait)
 {
 	return thread_wait_is_idle(wait) ? 2 : wait->kind == WAIT_JOIN || wait->kind == WAIT_CHILD;
 }
@@ -301,8 +301,8 @@ static int compare_waits(const void *left, const void *right)
 	const struct wait_sum *one = *(struct wait_sum *const *)left;
 	const struct wait_sum *other = *(struct wait_sum *const *)right;
 
-	if (place_of(&one->wait) != place_of(&other->wait))
-		return place_of(&one->wait) - place_of(&other->wait);
+	if (rank_of(&one->wait) != rank_of(&other->wait))
+		return rank_of(&one->wait) - rank_of(&other->wait);
 	if (one->ns != other->ns)
 		return one->ns > other->ns ? -1 : 1;
 	return dictionary_index(one) < dictionary_index(other) ? -1 : 1;
