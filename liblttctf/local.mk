@@ -3,6 +3,7 @@ noinst_LTLIBRARIES += liblttctf/libshared.la liblttctf/libruntime.la
 lib_LTLIBRARIES += liblttctf.la
 
 liblttctf_libshared_la_SOURCES = \
+	liblttctf/shared/attach-entry.h \
 	liblttctf/shared/call-table.h \
 	liblttctf/shared/clock.h \
 	liblttctf/shared/common-clock.c liblttctf/shared/common-clock.h \
@@ -40,7 +41,7 @@ liblttctf_libruntime_la_SOURCES = \
 	liblttctf/filter/filter.h \
 	liblttctf/filter/run.c \
 	liblttctf/filter/table.c \
-	liblttctf/process/init.c \
+	liblttctf/process/init.c liblttctf/process/init.h \
 	liblttctf/process/journal.c liblttctf/process/journal.h \
 	liblttctf/process/nesting.c liblttctf/process/nesting.h \
 	liblttctf/process/primary-runtime.h \

@@ -4,6 +4,7 @@
  * before their constructors, and under the loader's lock. A wrapper of dlopen() could not do this,
  * since it must often jump to the real function, and never gets control back.
  */
+#include "preload/attach/attachment.h"
 #include "preload/call/start.h"
 #include "preload/event/wrap.h"
 #include "preload/image/modules.h"
@@ -13,8 +14,11 @@ WRAPPER(void, __gmon_start__, void)
 {
 	int saved_errno = errno;
 
-	modules_on_init(__builtin_return_address(0));
-	call_on_module_init(__builtin_return_address(0));
-	jumps_on_module_init(__builtin_return_address(0));
+	if (!shim_is_late()) {
+		modules_on_init(__builtin_return_address(0));
+		call_on_module_init(__builtin_return_address(0));
+		jumps_on_module_init(__builtin_return_address(0));
+	}
+	attachment_on_module_init(__builtin_return_address(0));
 	errno = saved_errno;
 }

@@ -3,6 +3,12 @@ lib_LTLIBRARIES += liblttctf-preload.la
 
 liblttctf_preload_la_SOURCES = \
 	$(CFI_SOURCES) \
+	preload/attach/attachment.c preload/attach/attachment.h \
+	preload/attach/changes.c preload/attach/changes.h \
+	preload/attach/entry.c \
+	preload/attach/slots.c preload/attach/slots.h \
+	preload/attach/stand-ins.c preload/attach/stand-ins.h \
+	preload/attach/unseen.c preload/attach/unseen.h \
 	preload/base/absolute-path.c preload/base/absolute-path.h \
 	preload/base/argv-field.h \
 	preload/base/clock-fence.h \
@@ -11,6 +17,8 @@ liblttctf_preload_la_SOURCES = \
 	preload/base/scratch.c preload/base/scratch.h \
 	preload/base/seccomp.c preload/base/seccomp.h \
 	preload/base/socket-address.c preload/base/socket-address.h \
+	preload/elf/binding.c preload/elf/binding.h \
+	preload/elf/code-scan.c preload/elf/code-scan.h \
 	preload/elf/dynsym.c preload/elf/dynsym.h \
 	preload/elf/libc-direct.c \
 	preload/elf/patch.c preload/elf/patch.h \
@@ -44,7 +52,7 @@ liblttctf_preload_la_SOURCES = \
 	preload/wrappers/memory.c \
 	preload/wrappers/net.c \
 	preload/wrappers/paths.c \
-	preload/wrappers/processes.c \
+	preload/wrappers/processes.c preload/wrappers/processes.h \
 	preload/wrappers/shell.c \
 	preload/wrappers/spawn.c \
 	preload/wrappers/stdio-hooks.c preload/wrappers/stdio-hooks.h \
@@ -54,7 +62,7 @@ liblttctf_preload_la_SOURCES = \
 	preload/wrappers/transfers.c \
 	preload/wrappers/vfork.c \
 	preload/wrappers/waits.c
-liblttctf_preload_la_CFLAGS = $(IN_PROCESS_CFLAGS)
+liblttctf_preload_la_CFLAGS = $(IN_PROCESS_CFLAGS) $(FFI_CFLAGS)
 liblttctf_preload_la_LIBADD = liblttctf/libruntime.la
 liblttctf_preload_la_LIBTOOLFLAGS = --tag=disable-static
 liblttctf_preload_la_LDFLAGS = $(IN_PROCESS_LDFLAGS) -avoid-version -shared \

@@ -11,6 +11,11 @@
 
 static struct lttctf_window window;
 
+static struct kept_table {
+	uint64_t size;
+	char bytes[];
+} * kept;
+
 /* A hash set of ids. One store replaces it, so a child forked meanwhile sees it intact. */
 static struct index {
 	size_t capacity;
@@ -167,25 +172,56 @@ bool lttctf_site_register(struct lttctf_site *site, const struct lttctf_file *fi
 	return true;
 }
 
+/* Returns NULL if it cannot be read and written. */
+static char *map_descriptors(const struct lttctf_file *file, uint64_t size)
+{
+	char *start = size <= file->descriptors.size ?
+			      lttctf_file_map(file, file->descriptors.offset, size) :
+			      NULL;
+
+	if (start && lttctf_populate(start, size))
+		return start;
+	lttctf_unmap(start, size, false);
+	return NULL;
+}
+
 bool lttctf_descriptor_table_copy(const struct lttctf_file *from, const struct lttctf_file *to)
 {
-	uint64_t size = from->header ? from->header->descriptor_bytes : 0;
-	bool copied = false;
+	uint64_t size = from->header ? from->header->descriptor_bytes : kept ? kept->size : 0;
 	char *source;
 	char *target;
 
 	if (!size)
 		return true;
-	if (size > from->descriptors.size || size > to->descriptors.size)
-		return false;
-	source = lttctf_file_map(from, from->descriptors.offset, size);
-	target = lttctf_file_map(to, to->descriptors.offset, size);
-	if (source && target && lttctf_populate(source, size) && lttctf_populate(target, size)) {
+	source = from->header ? map_descriptors(from, size) : kept->bytes;
+	target = map_descriptors(to, size);
+	if (source && target) {
 		memcpy(target, source, size);
 		to->header->descriptor_bytes = size;
-		copied = true;
+	}
+	if (from->header)
+		lttctf_unmap(source, size, false);
+	lttctf_unmap(target, size, false);
+	return source && target;
+}
+
+bool lttctf_descriptor_table_keep(const struct lttctf_file *file)
+{
+	uint64_t size = file->header->descriptor_bytes;
+	char *source = size ? map_descriptors(file, size) : NULL;
+	struct kept_table *copy = source ? lttctf_map_private(sizeof(*copy) + size) : NULL;
+	struct kept_table *old = kept;
+
+	lttctf_window_close(&window);
+	if (copy) {
+		copy->size = size;
+		memcpy(copy->bytes, source, size);
+		/* Finish it first, since a child may be forked meanwhile. */
+		atomic_signal_fence(memory_order_seq_cst);
+		kept = copy;
+		if (old)
+			lttctf_unmap(old, sizeof(*old) + old->size, false);
 	}
 	lttctf_unmap(source, size, false);
-	lttctf_unmap(target, size, false);
-	return copied;
+	return copy || !size;
 }

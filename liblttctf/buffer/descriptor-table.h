@@ -16,4 +16,7 @@ bool lttctf_site_register(struct lttctf_site *site, const struct lttctf_file *fi
 /* Gives a child's new file the descriptors of the inherited one, under the same ids. */
 bool lttctf_descriptor_table_copy(const struct lttctf_file *from, const struct lttctf_file *to);
 
+/* For a file that is about to be closed: keeps its descriptors in memory, for the next copy. */
+bool lttctf_descriptor_table_keep(const struct lttctf_file *file);
+
 #endif

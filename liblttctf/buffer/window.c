@@ -34,6 +34,13 @@ void *lttctf_window_at(struct lttctf_window *window, const struct lttctf_file *f
 	return window->start + (offset - window->offset);
 }
 
+void lttctf_window_close(struct lttctf_window *window)
+{
+	if (window->epoch == lttctf_fork_page.epoch)
+		lttctf_unmap(window->start, window->size, false);
+	*window = (struct lttctf_window){ 0 };
+}
+
 static bool populate(struct lttctf_window *window, char *space, uint64_t size)
 {
 	const uint64_t smallest_page = 4096;

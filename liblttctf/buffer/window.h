@@ -20,6 +20,8 @@ struct lttctf_window {
 void *lttctf_window_at(struct lttctf_window *window, const struct lttctf_file *file,
 		       struct lttctf_extent extent, uint64_t offset, uint64_t size);
 
+void lttctf_window_close(struct lttctf_window *window);
+
 /* Reserves and populates the next `size` bytes, or returns NULL. Other processes share `used`. */
 void *lttctf_window_append(struct lttctf_window *window, const struct lttctf_file *file,
 			   struct lttctf_extent extent, _Atomic uint64_t *used, uint64_t size,

@@ -3,12 +3,10 @@
 #include "liblttctf/filter/conditions.h"
 #include "liblttctf/process/primary-runtime.h"
 #include "liblttctf/process/process.h"
+#include "liblttctf/process/shim-hooks.h"
 #include "liblttctf/process/thread.h"
 #include "liblttctf/shared/rules.h"
 #include "liblttctf/shared/site-state.h"
-
-/* Sites compare their state with this in a process that has no control file. */
-static const uint64_t unchanging_generation = LTTCTF_FIRST_GENERATION;
 
 static uint64_t register_and_get_flags(struct lttctf_site *site)
 {
@@ -80,7 +78,7 @@ static int match_rules(struct lttctf_site *site)
 		return 0;
 	control = lttctf_process.control;
 	if (!control)
-		return set_state(site, &unchanging_generation, unchanging_generation);
+		return set_state(site, &lttctf_process.idle_generation, LTTCTF_FIRST_GENERATION);
 	do {
 		state = lttctf_rules_match(control, descriptor, lttctf_process_get_id(),
 					   &has_rules);
@@ -104,5 +102,8 @@ int lttctf_site_refresh(struct lttctf_site *site)
 {
 	const struct lttctf_primary_runtime *primary = lttctf_other_primary();
 
-	return primary ? primary->site_refresh(site) : match_rules(site);
+	if (primary)
+		return primary->site_refresh(site);
+	return &lttctf_shim_hooks ? lttctf_shim_hooks.refresh_site(site, match_rules) :
+				    match_rules(site);
 }

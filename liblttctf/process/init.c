@@ -1,8 +1,10 @@
-/* What the runtime does when it is loaded. */
+#include "liblttctf/process/init.h"
+
 #include <pthread.h>
 
 #include "liblttctf/process/primary-runtime.h"
 #include "liblttctf/process/process.h"
+#include "liblttctf/process/shim-hooks.h"
 #include "liblttctf/process/thread-list.h"
 #include "liblttctf/shared/lineage.h"
 #include "liblttctf/shared/sys.h"
@@ -27,13 +29,18 @@ static void in_forked_child(void)
 		lttctf_unlock(&guard);
 }
 
+void lttctf_watch_forks(void)
+{
+	pthread_atfork(NULL, NULL, in_forked_child);
+}
+
 /* The buffer file is made now, while the process still has its rights and its file system. */
 __attribute__((constructor(101))) static void start_at_load(void)
 {
-	if (lttctf_other_primary())
+	if (lttctf_other_primary() || (&lttctf_shim_hooks && lttctf_shim_hooks.is_late()))
 		return;
 	lttctf_process_start();
-	pthread_atfork(NULL, NULL, in_forked_child);
+	lttctf_watch_forks();
 }
 
 __attribute__((destructor)) static void mark_exiting(void)

@@ -69,11 +69,17 @@ void lttctf_journal_add_child_done(const struct lttctf_owner *child)
 {
 	const struct lttctf_event_record record = { .head = { sizeof(record),
 							      LTTCTF_RECORD_CHILD_DONE } };
-	struct lttctf_journal_entry *entry =
-		child->process_key ? begin_entry(child, sizeof(record)) : NULL;
+	struct lttctf_journal_entry *entry = child->process_key && lttctf_process.file->header ?
+						     begin_entry(child, sizeof(record)) :
+						     NULL;
 
 	if (!entry)
 		return;
 	*(struct lttctf_event_record *)(entry + 1) = record;
 	finish_entry(entry);
+}
+
+void lttctf_journal_close(void)
+{
+	lttctf_window_close(&window);
 }

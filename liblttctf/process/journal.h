@@ -18,4 +18,7 @@ bool lttctf_journal_add(const struct lttctf_owner *process, struct lttctf_site *
 /* Needs the process lock. Lets the daemon finish the trace of a child that shared our file. */
 void lttctf_journal_add_child_done(const struct lttctf_owner *child);
 
+/* Needs the process lock. Call it before lttctf_process_stop(), to unmap the journal. */
+void lttctf_journal_close(void);
+
 #endif

@@ -24,8 +24,11 @@ static uint32_t refused_control_version;
 static struct stat first_rundir;
 /* A child inherits this, so it never reuses an epoch that an inherited thread state has. */
 static uint64_t last_epoch;
+/* The last file of a stopped runtime. Its addresses hold scratch memory, for writes under way. */
+static struct lttctf_file released;
 
-struct lttctf_process lttctf_process = { .file = &files[0] };
+struct lttctf_process lttctf_process = { .file = &files[0],
+					 .idle_generation = LTTCTF_FIRST_GENERATION };
 
 static bool is_usable_control(int fd)
 {
@@ -44,22 +47,29 @@ static bool is_usable_control(int fd)
 	       status.st_size >= (off_t)sizeof(struct lttctf_control);
 }
 
-static struct lttctf_control *map_control(int rundir)
+/* Maps it anywhere, or over `place`, whose doorbell a thread may be ringing. */
+static int map_control(int rundir, struct lttctf_control *place)
 {
 	int fd = lttctf_rundir_open_control(rundir);
-	struct lttctf_control *control = NULL;
+	long address = -EPROTO;
 
 	if (fd < 0)
-		return NULL;
+		return fd;
 	if (is_usable_control(fd))
-		control = lttctf_map_shared(fd, 0, sizeof(*control), PROT_READ);
+		address = lttctf_sys(SYS_mmap, place, sizeof(*place), PROT_READ | PROT_WRITE,
+				     MAP_SHARED | (place ? MAP_FIXED : 0), fd, 0);
 	lttctf_sys(SYS_close, fd);
-	if (control &&
-	    lttctf_sys(SYS_mprotect, control, LTTCTF_WINDOW, PROT_READ | PROT_WRITE) < 0) {
-		lttctf_unmap(control, sizeof(*control), false);
-		return NULL;
-	}
-	return control;
+	if (address < 0)
+		return (int)address;
+	lttctf_sys(SYS_mprotect, address + LTTCTF_WINDOW, sizeof(*place) - LTTCTF_WINDOW,
+		   PROT_READ);
+	lttctf_process.control = (struct lttctf_control *)address;
+	return 0;
+}
+
+static bool move_mapping(void *from, size_t size, void *to)
+{
+	return lttctf_sys(SYS_mremap, from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, to) >= 0;
 }
 
 static struct lttctf_owner own_identity(void)
@@ -87,7 +97,7 @@ void lttctf_process_align_clock(void)
 	has_common_clock = control && lttctf_use_common_clock(&control->header.clock_origin);
 }
 
-static bool move_to_own_file(int rundir, bool old_in_use)
+static bool move_to_own_file(int rundir, bool is_forked, bool old_in_use)
 {
 	struct lttctf_process *process = &lttctf_process;
 	struct lttctf_file *old = process->file;
@@ -102,7 +112,9 @@ static bool move_to_own_file(int rundir, bool old_in_use)
 		.parent_pid = identity.parent_pid,
 		.birth_ns = lttctf_monotonic_ns(),
 		.flags = (&lttctf_shim_hooks ? LTTCTF_BUFFER_HAS_SHIM : 0) |
-			 (started ? LTTCTF_BUFFER_FORKED : 0) |
+			 (is_forked ? LTTCTF_BUFFER_FORKED : 0) |
+			 (process->is_attached ? LTTCTF_BUFFER_ATTACHED : 0) |
+			 (process->stays_attached ? LTTCTF_BUFFER_STAYS_ATTACHED : 0) |
 			 (has_common_clock ? LTTCTF_BUFFER_HAS_COMMON_CLOCK : 0),
 	};
 
@@ -113,6 +125,10 @@ static bool move_to_own_file(int rundir, bool old_in_use)
 		lttctf_file_remove_draft(own, rundir);
 		return false;
 	}
+	/* A thread may yet count a loss at the last header's address, so that is never given up. */
+	if (released.header && move_mapping(own->header, sizeof(header), released.header))
+		own->header = released.header;
+	released.header = NULL;
 	process->identity = identity;
 	lttctf_lineage_add(identity.pid);
 	process->file = own;
@@ -131,7 +147,7 @@ static __attribute__((noinline)) void start(void)
 	if (rundir < 0)
 		return;
 	lttctf_sys(SYS_fstat, rundir, &first_rundir);
-	process->control = map_control(rundir);
+	map_control(rundir, NULL);
 	lttctf_process_align_clock();
 	if (process->control && lttctf_rules_track_descendants(process->control))
 		lttctf_lineage_add_ancestors();
@@ -139,7 +155,7 @@ static __attribute__((noinline)) void start(void)
 	if (!process->control || !lttctf_rules_has_sessions(process->control))
 		lttctf_remove_stale_files(rundir);
 	if (process->control || refused_control_version)
-		move_to_own_file(rundir, false);
+		move_to_own_file(rundir, false, false);
 	lttctf_sys(SYS_close, rundir);
 }
 
@@ -150,7 +166,7 @@ static void separate_from_parent(void)
 	int rundir = lttctf_rundir_reopen(process->settings.rundir, &first_rundir);
 
 	lttctf_process_align_clock();
-	if (rundir < 0 || !move_to_own_file(rundir, interrupted_write)) {
+	if (rundir < 0 || !move_to_own_file(rundir, true, interrupted_write)) {
 		lttctf_file_drop_ring_table(process->file, interrupted_write);
 		process->identity = lttctf_process_add_child();
 	}
@@ -158,17 +174,24 @@ static void separate_from_parent(void)
 		lttctf_sys(SYS_close, rundir);
 }
 
+static bool is_running(void)
+{
+	return lttctf_process.control && !lttctf_process.is_stopped;
+}
+
 static void begin_epoch(void)
 {
 	/* getauxval() sets errno for an entry that the kernel did not give. */
 	int saved_errno = errno;
 
-	if (!started)
+	if (started && &lttctf_shim_hooks)
+		lttctf_shim_hooks.before_child();
+	if (!started && !(&lttctf_shim_hooks && lttctf_shim_hooks.is_late()))
 		start();
-	else if (lttctf_process.control)
+	else if (is_running())
 		separate_from_parent();
 	lttctf_fork_page.epoch = ++last_epoch;
-	if (&lttctf_shim_hooks && lttctf_process.control)
+	if (&lttctf_shim_hooks && is_running())
 		lttctf_shim_hooks.record_process(&lttctf_process.identity,
 						 started ? LTTCTF_ORIGIN_FORK : LTTCTF_ORIGIN_EXEC);
 	/* Publishes `control`. Pairs with the load in lttctf_process_start(). */
@@ -192,6 +215,94 @@ bool lttctf_process_start(void)
 	if (!started && lttctf_process_lock(&guard))
 		lttctf_unlock(&guard);
 	return started;
+}
+
+/* Sites go on reading the generation, so it is replaced in one step. */
+static void release_control(struct lttctf_control *control)
+{
+	struct lttctf_control *blank = lttctf_map_private(sizeof(*blank));
+
+	if (!blank)
+		return;
+	blank->header.generation = LTTCTF_STOPPED_GENERATION;
+	if (!move_mapping(blank, sizeof(*blank), control))
+		lttctf_unmap(blank, sizeof(*blank), false);
+}
+
+static void release_file(struct lttctf_file *file)
+{
+	/* The ring table goes first, so that no write into scratch memory is committed. */
+	memcpy(released.ring_windows, file->ring_windows, sizeof(file->ring_windows));
+	lttctf_file_drop_ring_table(file, true);
+	lttctf_threads_release_rings();
+	if (lttctf_descriptor_table_keep(file)) {
+		released.header = file->header;
+		lttctf_file_close(file, true);
+	}
+}
+
+void lttctf_process_stop(void)
+{
+	if (is_running()) {
+		/* Or a flight recorder would take the file's end for a crash. */
+		lttctf_threads_set_exiting(true);
+		release_control(lttctf_process.control);
+	}
+	if (!lttctf_fork_page.epoch)
+		lttctf_threads_drop_inherited();
+	if (lttctf_process.file->header)
+		release_file(lttctf_process.file);
+	lttctf_fork_page.epoch = ++last_epoch;
+	lttctf_process.stays_attached = false;
+	lttctf_process.is_stopped = true;
+}
+
+static int restart_in(int rundir, bool reuses_address)
+{
+	struct lttctf_process *process = &lttctf_process;
+	int result = map_control(rundir, reuses_address ? process->control : NULL);
+
+	if (result < 0)
+		return result;
+	process->is_stopped = false;
+	process->is_attached = true;
+	lttctf_sys(SYS_fstat, rundir, &first_rundir);
+	lttctf_process_align_clock();
+	if (!move_to_own_file(rundir, false, true)) {
+		lttctf_process_stop();
+		return -ENOSPC;
+	}
+	lttctf_shim_hooks.record_process(&process->identity, LTTCTF_ORIGIN_ATTACH);
+	return 0;
+}
+
+int lttctf_process_restart(bool reuses_address)
+{
+	int rundir;
+	int result;
+
+	lttctf_settings_load(&lttctf_process.settings);
+	rundir = lttctf_rundir_open(lttctf_process.settings.rundir);
+	if (rundir < 0)
+		return rundir;
+	if (!lttctf_threads_have_stale_write())
+		lttctf_file_drop_ring_table(&released, false);
+	refused_control_version = 0;
+	/* Every thread that now finds a site on must wait for the lock. */
+	lttctf_fork_page.epoch = ++last_epoch;
+	started = true;
+	result = restart_in(rundir, reuses_address);
+	lttctf_sys(SYS_close, rundir);
+	return result;
+}
+
+bool lttctf_process_uses_rundir(const char *path)
+{
+	int rundir = lttctf_rundir_reopen(path, &first_rundir);
+
+	if (rundir >= 0)
+		lttctf_sys(SYS_close, rundir);
+	return rundir >= 0;
 }
 
 struct lttctf_process_id lttctf_process_get_id(void)

@@ -12,6 +12,10 @@ struct lttctf_process {
 	struct lttctf_control *control; /* NULL if this process cannot be traced */
 	struct lttctf_file *file; /* its own, or the one that it inherited */
 	struct lttctf_owner identity;
+	uint64_t idle_generation; /* sites compare their state with it while `control` is NULL */
+	bool is_attached; /* tracing began after the program had started */
+	bool stays_attached; /* see LTTCTF_BUFFER_STAYS_ATTACHED */
+	bool is_stopped; /* `control` is then private memory that has no rules */
 };
 
 extern struct lttctf_process lttctf_process __attribute__((visibility("hidden")));
@@ -21,6 +25,25 @@ bool lttctf_process_start(void);
 
 /* Takes the process lock. It first starts the runtime, or sets up a forked child, if need be. */
 bool lttctf_process_lock(struct lttctf_lock_guard *guard);
+
+/* The generation of a stopped runtime, which no control file reaches. */
+#define LTTCTF_STOPPED_GENERATION (-LTTCTF_GENERATION_STEP)
+
+/*
+ * Lets go of the control file, the buffer file and the rings, while other threads may be writing.
+ * It and the next two need lttctf_lock(), and are for the shim.
+ */
+void lttctf_process_stop(void);
+
+/*
+ * Starts a stopped or idle runtime with the present settings. Returns 0 or a negative errno value.
+ * The caller must then make all sites stale. If it cannot reach them all, the control file must get
+ * a new address, so that the old generation can be changed instead.
+ */
+int lttctf_process_restart(bool reuses_address);
+
+/* Whether the path leads to the directory that the runtime started in. */
+bool lttctf_process_uses_rundir(const char *path);
 
 /* Call it when the process may have entered another time namespace. */
 void lttctf_process_align_clock(void);

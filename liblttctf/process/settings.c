@@ -11,6 +11,8 @@
 /* Set by the dynamic loader to where the kernel put argc, which argv and the environment follow. */
 extern void *__libc_stack_end;
 
+static char **given_entries;
+
 char **lttctf_initial_arguments(void)
 {
 	return (char **)__libc_stack_end + 1;
@@ -24,9 +26,13 @@ char **lttctf_environment(void)
 	return lttctf_initial_arguments() + *(long *)__libc_stack_end + 1;
 }
 
-const char *lttctf_getenv(const char *name)
+static char **secure_environment(void)
 {
-	char **entry = getauxval(AT_SECURE) ? NULL : lttctf_environment();
+	return getauxval(AT_SECURE) ? NULL : lttctf_environment();
+}
+
+static const char *find_value(char **entry, const char *name)
+{
 	size_t length = strlen(name);
 
 	for (; entry && *entry; entry++) {
@@ -36,9 +42,29 @@ const char *lttctf_getenv(const char *name)
 	return NULL;
 }
 
+const char *lttctf_getenv(const char *name)
+{
+	return find_value(secure_environment(), name);
+}
+
+void lttctf_settings_use(char **entries)
+{
+	given_entries = entries;
+}
+
+char **lttctf_settings_entries(void)
+{
+	return given_entries ?: secure_environment();
+}
+
+const char *lttctf_setting(const char *name)
+{
+	return find_value(lttctf_settings_entries(), name);
+}
+
 static void load_rundir(char *path, size_t size)
 {
-	const char *chosen = lttctf_getenv(LTTCTF_RUNDIR_VARIABLE);
+	const char *chosen = lttctf_setting(LTTCTF_RUNDIR_VARIABLE);
 	struct lttctf_string_builder text = lttctf_string_start(path, size);
 
 	if (!chosen || !*chosen) {

@@ -21,4 +21,9 @@ char **lttctf_environment(void);
 /* As secure_getenv(), with that environment. */
 const char *lttctf_getenv(const char *name);
 
+/* Where the settings come from: the environment, or NAME=VALUE entries that replace it. */
+void lttctf_settings_use(char **entries);
+char **lttctf_settings_entries(void);
+const char *lttctf_setting(const char *name);
+
 #endif

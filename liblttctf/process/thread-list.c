@@ -1,6 +1,7 @@
 #include "liblttctf/process/thread-list.h"
 
 #include <errno.h>
+#include <sys/mman.h>
 
 #include "liblttctf/shared/sys.h"
 
@@ -20,6 +21,11 @@ static size_t thread_count;
 	     ring < (thread)->rings[0] + (size_t)LTTCTF_MAX_SESSIONS * LTTCTF_NESTING_LEVELS; \
 	     ring++)
 
+static bool has_stale_write(const struct lttctf_thread *thread)
+{
+	return !lttctf_thread_is_current(thread) && lttctf_thread_is_writing(thread);
+}
+
 static bool is_free(const struct lttctf_thread *thread, const struct lttctf_owner *new_owner)
 {
 	const struct lttctf_owner *owner = &thread->owner;
@@ -31,7 +37,19 @@ static bool is_free(const struct lttctf_thread *thread, const struct lttctf_owne
 	/* A vfork() child is freed by its parent, and may not see its parent's PID namespace. */
 	if (owner->process_key != new_owner->process_key)
 		return false;
-	return tid == new_owner->tid || lttctf_sys(SYS_tgkill, owner->pid, tid, 0) == -ESRCH;
+	if (tid == new_owner->tid)
+		return !has_stale_write(thread);
+	return lttctf_sys(SYS_tgkill, owner->pid, tid, 0) == -ESRCH;
+}
+
+/* The calling thread's state from an earlier attachment. One from before a fork is not listed. */
+static struct lttctf_thread *find_own(void)
+{
+	struct lttctf_thread *thread = lttctf_this_thread ? threads : NULL;
+
+	while (thread && thread != lttctf_this_thread)
+		thread = thread->next;
+	return thread && !has_stale_write(thread) ? thread : NULL;
 }
 
 static struct lttctf_thread *find_free(const struct lttctf_owner *new_owner)
@@ -65,12 +83,27 @@ static void request_syncs(struct lttctf_thread *thread)
 		lttctf_ring_request_sync(&ring->writer);
 }
 
+static void renew(struct lttctf_thread *thread)
+{
+	FOR_EACH_RING(ring, thread) {
+		struct lttctf_ring_writer old = ring->writer;
+
+		/* Clear it first, so that a child forked meanwhile unmaps nothing twice. */
+		*ring = (struct lttctf_thread_ring){ 0 };
+		lttctf_unmap(old.data, old.size, false);
+	}
+	thread->no_ring_until_ns = 0;
+	thread->epoch = lttctf_fork_page.epoch;
+}
+
 struct lttctf_thread *lttctf_threads_claim(const struct lttctf_owner *owner)
 {
-	struct lttctf_thread *thread = find_free(owner) ?: add_thread();
+	struct lttctf_thread *thread = find_own() ?: find_free(owner) ?: add_thread();
 
 	if (!thread)
 		return NULL;
+	if (!lttctf_thread_is_current(thread))
+		renew(thread);
 	thread->owner = *owner;
 	thread->handle = pthread_self();
 	for (int level = 0; level < LTTCTF_NESTING_LEVELS; level++)
@@ -109,7 +142,7 @@ void lttctf_threads_set_exiting(bool is_exiting)
 				__atomic_load_n(&ring->writer.shared, __ATOMIC_RELAXED);
 
 			/* Populating fails if the file was truncated, which avoids a SIGBUS. */
-			if (entry && ring->writer.is_flight &&
+			if (entry && ring->writer.is_flight && lttctf_thread_is_current(thread) &&
 			    lttctf_populate(entry, sizeof(*entry)))
 				entry->has_exited = is_exiting;
 		}
@@ -123,6 +156,35 @@ bool lttctf_thread_is_writing(const struct lttctf_thread *thread)
 			return true;
 	}
 	return false;
+}
+
+void lttctf_threads_release_rings(void)
+{
+	for (struct lttctf_thread *thread = threads; thread; thread = thread->next) {
+		FOR_EACH_RING(ring, thread) {
+			struct lttctf_ring_writer *writer = &ring->writer;
+
+			if (!ring->session_id)
+				continue;
+			ring->session_id = 0;
+			lttctf_unmap(writer->data, writer->size, true);
+			/* mlockall() has just filled the new mapping. */
+			lttctf_sys(SYS_munlock, writer->data, writer->size);
+			lttctf_sys(SYS_madvise, writer->data, writer->size, MADV_DONTNEED);
+			/* Its thread must not wait for a daemon. */
+			writer->on_full = LTTCTF_ON_FULL_OVERWRITE;
+		}
+	}
+	lttctf_is_exiting = false;
+}
+
+bool lttctf_threads_have_stale_write(void)
+{
+	const struct lttctf_thread *thread = threads;
+
+	while (thread && !has_stale_write(thread))
+		thread = thread->next;
+	return thread != NULL;
 }
 
 /* The states stay mapped, since the thread that forked still points to its own. */

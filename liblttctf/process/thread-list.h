@@ -77,4 +77,13 @@ void lttctf_threads_set_exiting(bool is_exiting);
  */
 bool lttctf_threads_drop_inherited(void);
 
+/*
+ * Puts scratch memory in the place of every ring, since its thread may be writing just now. The
+ * states keep those addresses until they are claimed again. Needs the process lock.
+ */
+void lttctf_threads_release_rings(void);
+
+/* Whether a write that began in an earlier epoch has yet to end. Needs the process lock. */
+bool lttctf_threads_have_stale_write(void);
+
 #endif

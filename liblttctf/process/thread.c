@@ -18,6 +18,9 @@ static struct lttctf_thread *claim_thread(int32_t tid)
 		lttctf_vfork_depth ? lttctf_process_add_child() : lttctf_process.identity;
 	struct lttctf_thread *thread;
 
+	/* A child whose vfork() began before the attach would leave its state to its parent. */
+	if (lttctf_process.is_attached && owner.pid != lttctf_sys(SYS_getpid))
+		return NULL;
 	owner.tid = tid;
 	thread = lttctf_threads_claim(&owner);
 	if (thread && lttctf_vfork_depth && &lttctf_shim_hooks)
@@ -154,7 +157,8 @@ void lttctf_thread_after_vfork(struct lttctf_thread *parent, int32_t child_pid)
 	if (!child || child == parent)
 		return;
 	if (lttctf_process_lock(&guard)) {
-		lttctf_journal_add_child_done(&child->owner);
+		if (lttctf_thread_is_current(child))
+			lttctf_journal_add_child_done(&child->owner);
 		lttctf_unlock(&guard);
 	}
 	/* Pairs with the acquire in is_free(). */

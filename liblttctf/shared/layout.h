@@ -190,6 +190,9 @@ enum lttctf_buffer_flag {
 	LTTCTF_BUFFER_HAS_COMMON_CLOCK = 1 << 2, /* see common-clock.h */
 	LTTCTF_BUFFER_ATTACHED = 1 << 3, /* the process was running before its writer came */
 	LTTCTF_BUFFER_FROM_OUTSIDE = 1 << 4, /* another process writes it */
+	/* A tool sets it and then changes the generation, to end the attachment of a late shim. */
+	LTTCTF_BUFFER_DETACH = 1 << 5,
+	LTTCTF_BUFFER_STAYS_ATTACHED = 1 << 6, /* only that ends it */
 };
 
 /* The daemon notes here, for the next one, which of a file's processes a session has counted. */

@@ -34,9 +34,9 @@ bool seccomp_allows_all_calls(void)
 	       (is_filter_harmless || lttctf_sys(SYS_prctl, PR_GET_SECCOMP) == 0);
 }
 
-__attribute__((constructor)) static void read_setting(void)
+__attribute__((constructor)) void seccomp_read_setting(void)
 {
-	const char *value = lttctf_getenv("LTTCTF_TRUST_SECCOMP");
+	const char *value = lttctf_setting("LTTCTF_TRUST_SECCOMP");
 
 	is_filter_harmless = value && *value == '1';
 }

@@ -16,4 +16,7 @@ bool seccomp_allows_basic_calls(void);
 /* Any other. It may call prctl(), so ask only while recording. */
 bool seccomp_allows_all_calls(void);
 
+/* Runs when the shim is loaded. Call it again when the settings change. */
+void seccomp_read_setting(void);
+
 #endif

@@ -2,11 +2,12 @@
 #include <dlfcn.h>
 
 #include "preload/call/closure.h"
+#include "preload/call/start.h"
 #include "preload/event/wrap.h"
 
 WRAPPER(int, dladdr, const void *address, Dl_info *info)
 {
-	for (size_t i = 0; i < call_function_count; i++) {
+	for (size_t i = 0; call_was_bound_at_start() && i < call_function_count; i++) {
 		const struct call_closure *closure = call_closure_find(&call_functions[i], address);
 
 		if (closure && REAL_FUNCTION(dladdr)(closure->target, info)) {

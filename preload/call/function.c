@@ -13,12 +13,12 @@
 struct call_function *call_functions;
 size_t call_function_count;
 
-struct table_file {
+static struct table_file {
 	struct lttctf_call_table *shared;
 	/* We read only this copy, which no other process can change. A zero byte follows it. */
 	const char *copy;
 	size_t size;
-};
+} table_file;
 
 static bool map_table(struct table_file *file, int fd)
 {
@@ -86,16 +86,28 @@ static bool load_functions(const struct table_file *file)
 
 bool call_functions_load(void)
 {
-	struct table_file file;
-	const char *rundir = lttctf_getenv(LTTCTF_RUNDIR_VARIABLE);
+	const char *rundir = lttctf_setting(LTTCTF_RUNDIR_VARIABLE);
 	int fd = rundir ? lttctf_rundir_open_file(rundir, LTTCTF_CALLS_NAME) : -1;
 	bool is_mapped;
 
 	if (fd < 0)
 		return false;
-	is_mapped = map_table(&file, fd);
+	is_mapped = map_table(&table_file, fd);
 	lttctf_sys(SYS_close, fd);
-	return is_mapped && load_functions(&file);
+	return is_mapped && load_functions(&table_file);
+}
+
+void call_functions_unload(void)
+{
+	call_function_count = 0;
+	lttctf_unmap(table_file.shared, table_file.size, true);
+	table_file.shared = NULL;
+}
+
+void call_functions_report_all(enum lttctf_call_outcome outcome)
+{
+	for (size_t i = 0; i < call_function_count; i++)
+		call_function_report(&call_functions[i], outcome);
 }
 
 struct call_function *call_function_named(const char *name)

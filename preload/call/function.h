@@ -35,6 +35,11 @@ extern size_t call_function_count;
 /* Fails when there is no table, as in a process that has outlived its recording. */
 bool call_functions_load(void);
 
+/* Lets go of the table's file. The functions stay in memory, for the calls that are under way. */
+void call_functions_unload(void);
+
+void call_functions_report_all(enum lttctf_call_outcome outcome);
+
 struct call_function *call_function_named(const char *name);
 
 static inline void call_function_report(const struct call_function *function,

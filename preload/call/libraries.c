@@ -8,6 +8,7 @@
 
 #include "liblttctf/shared/sys.h"
 #include "preload/call/function.h"
+#include "preload/elf/binding.h"
 #include "preload/elf/dynsym.h"
 #include "preload/event/event.h"
 #include "preload/stacks/rule-cache.h"
@@ -58,7 +59,7 @@ static const struct link_map *load(const char *name)
 
 	/* dlopen() of a loaded library makes an allocation that LeakSanitizer calls a leak. */
 	for (library = _r_debug.r_map; library; library = library->l_next) {
-		if (strcmp(basename(library->l_name), name) == 0)
+		if (strcmp(basename(library->l_name), name) == 0 && binding_is_initial(library))
 			return library;
 	}
 	handle = dlopen(name, RTLD_NOW | RTLD_LOCAL);

@@ -14,7 +14,7 @@ extern struct libffi {
 	ffi_type double_type;
 } libffi;
 
-/* Call it only while the process starts. The program cannot see their symbols. */
+/* No other thread may be loading an object. The program cannot see their symbols. */
 bool call_libraries_load(void);
 
 #endif

@@ -6,6 +6,7 @@
 #include "preload/call/bind.h"
 #include "preload/call/function.h"
 #include "preload/call/libraries.h"
+#include "preload/elf/real-function.h"
 
 static bool has_started;
 /* Stays 0 unless functions are being traced. */
@@ -13,11 +14,10 @@ static size_t initial_objects;
 
 static void load_and_bind(void)
 {
-	if (!lttctf_getenv(LTTCTF_CALLS_VARIABLE) || !call_functions_load())
+	if (shim_is_late() || !lttctf_setting(LTTCTF_CALLS_VARIABLE) || !call_functions_load())
 		return;
 	if (!call_libraries_load()) {
-		for (size_t i = 0; i < call_function_count; i++)
-			call_function_report(&call_functions[i], LTTCTF_CALL_NO_LIBRARY);
+		call_functions_report_all(LTTCTF_CALL_NO_LIBRARY);
 		return;
 	}
 	call_bind_new_objects();
@@ -33,6 +33,11 @@ __attribute__((constructor)) static void start(void)
 	has_started = true;
 	load_and_bind();
 	errno = saved_errno;
+}
+
+bool call_was_bound_at_start(void)
+{
+	return initial_objects != 0;
 }
 
 void call_on_module_init(const void *address)

@@ -4,8 +4,6 @@
 #include <stddef.h>
 #include <sys/auxv.h>
 
-#define VERSION_HIDDEN 0x8000
-
 struct search {
 	const char *name;
 	unsigned int types; /* a bit for each STT_ value */
@@ -153,6 +151,23 @@ const Elf64_Sym *dynsym_find_thread_local(const struct link_map *object, const c
 
 	for_each_symbol(object, name, 1U << STT_TLS, choose_version, &choice);
 	return choice.symbol;
+}
+
+size_t dynsym_count(const struct link_map *object)
+{
+	const uint32_t *table = dynamic_table(object, DT_GNU_HASH);
+	const uint32_t *buckets;
+	uint32_t last = 0;
+
+	if (!table)
+		return ((const uint32_t *)dynamic_table(object, DT_HASH))[1];
+	buckets = table + 4 + (size_t)table[2] * 2;
+	for (uint32_t i = 0; i < table[0]; i++)
+		last = buckets[i] > last ? buckets[i] : last;
+	/* The last hash of a bucket is odd. */
+	while (last && !(buckets[table[0] + last - table[1]] & 1))
+		last++;
+	return last ? last + 1 : table[1];
 }
 
 bool dynsym_imports(const struct link_map *object, const char *name)

@@ -14,6 +14,9 @@ void *dynsym_find_version(const struct link_map *object, const char *name, bool 
 /* NULL if the object has no such thread-local variable. */
 const Elf64_Sym *dynsym_find_thread_local(const struct link_map *object, const char *name);
 
+/* In a table of versions, this marks one that is not the default. */
+#define VERSION_HIDDEN 0x8000
+
 typedef void dynsym_callback(const Elf64_Sym *symbol, void *context);
 
 /* Calls the callback for every version of the function. */
@@ -26,6 +29,14 @@ void *dynsym_address(const struct link_map *object, const Elf64_Sym *symbol);
 uint64_t dynamic_value(const struct link_map *object, Elf64_Sxword tag);
 const void *dynamic_table(const struct link_map *object, Elf64_Sxword tag);
 
+/* How many symbols the table has. */
+size_t dynsym_count(const struct link_map *object);
+
 bool dynsym_imports(const struct link_map *object, const char *name);
+
+static inline bool dynsym_is_libc(const struct link_map *object)
+{
+	return dynsym_find_function(object, "gnu_get_libc_version");
+}
 
 #endif

@@ -34,7 +34,7 @@ static __attribute__((noinline)) libc_function *find_all(int wanted)
 	static const char *const names[] = { EACH_FUNCTION(AS_NAME) "syscall" };
 	const struct link_map *libc = _r_debug.r_map;
 
-	while (libc->l_next && !dynsym_find_function(libc, "gnu_get_libc_version"))
+	while (libc->l_next && !dynsym_is_libc(libc))
 		libc = libc->l_next;
 	for (int i = 0; i < FUNCTION_COUNT; i++)
 		functions[i] = (libc_function *)dynsym_find_function(libc, names[i]);

@@ -10,9 +10,10 @@
 #define MAX_WRITABLE_PAGES 32
 
 /* These stay writable for the next patch, since a change of protection costs microseconds. */
-static struct {
+static struct page {
 	uintptr_t start;
 	int protection;
+	bool was_writable;
 } writable_pages[MAX_WRITABLE_PAGES];
 static size_t writable_count;
 
@@ -42,11 +43,14 @@ void patch_for_each_reference(const struct dl_phdr_info *object, patch_callback 
 	for_each_in_table(object, DT_JMPREL, DT_PLTRELSZ, callback);
 }
 
-static int protection_of(const struct dl_phdr_info *object, const Elf64_Phdr *segment,
-			 uintptr_t last_byte_of_page)
+int patch_protection(const struct dl_phdr_info *object, const void *address)
 {
+	const Elf64_Phdr *segment = segments_find(object, PT_LOAD, (uintptr_t)address);
+
+	if (!segment)
+		return PROT_NONE;
 	/* The loader rounds both ends of this segment down to a page. */
-	if (segments_find(object, PT_GNU_RELRO, last_byte_of_page))
+	if (segments_find(object, PT_GNU_RELRO, (uintptr_t)address | (getauxval(AT_PAGESZ) - 1)))
 		return PROT_READ;
 	return PROT_READ | (segment->p_flags & PF_W ? PROT_WRITE : 0) |
 	       (segment->p_flags & PF_X ? PROT_EXEC : 0);
@@ -54,41 +58,46 @@ static int protection_of(const struct dl_phdr_info *object, const Elf64_Phdr *se
 
 void patch_finish(void)
 {
-	for (size_t i = 0; i < writable_count; i++)
-		lttctf_sys(SYS_mprotect, writable_pages[i].start, getauxval(AT_PAGESZ),
-			   writable_pages[i].protection);
+	for (size_t i = 0; i < writable_count; i++) {
+		if (!writable_pages[i].was_writable)
+			lttctf_sys(SYS_mprotect, writable_pages[i].start, getauxval(AT_PAGESZ),
+				   writable_pages[i].protection);
+	}
 	writable_count = 0;
 }
 
 static bool make_writable(uintptr_t start, int protection)
 {
+	bool is_writable;
+
 	for (size_t i = 0; i < writable_count; i++) {
 		if (writable_pages[i].start == start)
 			return true;
 	}
 	if (writable_count == MAX_WRITABLE_PAGES)
 		patch_finish();
-	if (lttctf_sys(SYS_mprotect, start, getauxval(AT_PAGESZ), protection | PROT_WRITE) < 0)
+	/* A program that patches its own slots may have left the page so, and rely on that. */
+	is_writable = lttctf_populate((void *)start, 1);
+	if (!is_writable &&
+	    lttctf_sys(SYS_mprotect, start, getauxval(AT_PAGESZ), protection | PROT_WRITE) < 0)
 		return false;
-	writable_pages[writable_count].start = start;
-	writable_pages[writable_count++].protection = protection;
+	writable_pages[writable_count++] = (struct page){ start, protection, is_writable };
 	return true;
+}
+
+bool patch_protected_word(const void *address, int protection, uint64_t old, uint64_t new)
+{
+	uintptr_t page = (uintptr_t)address & -getauxval(AT_PAGESZ);
+
+	if (protection == PROT_NONE ||
+	    (!(protection & PROT_WRITE) && !make_writable(page, protection)))
+		return false;
+	/* Publishes what the new function reads. A call through the word depends on its load. */
+	return __atomic_compare_exchange_n((uint64_t *)address, &old, new, false, __ATOMIC_RELEASE,
+					   __ATOMIC_RELAXED);
 }
 
 bool patch_word(const struct dl_phdr_info *object, const void *address, uint64_t old, uint64_t new)
 {
-	const Elf64_Phdr *segment = segments_find(object, PT_LOAD, (uintptr_t)address);
-	uintptr_t page_size = getauxval(AT_PAGESZ);
-	uintptr_t page = (uintptr_t)address & -page_size;
-	int protection;
-
-	if (!segment)
-		return false;
-	protection = protection_of(object, segment, page + page_size - 1);
-	if (!(protection & PROT_WRITE) && !make_writable(page, protection))
-		return false;
-	/* Needs no order: the new word points to code that a system call has published. */
-	__atomic_compare_exchange_n((uint64_t *)address, &old, new, false, __ATOMIC_RELAXED,
-				    __ATOMIC_RELAXED);
-	return true;
+	return patch_protected_word(address, patch_protection(object, address), old, new);
 }

@@ -10,8 +10,14 @@ typedef void patch_callback(const struct dl_phdr_info *object, const char *name,
 /* Calls the callback for each word that the loader fills in from a symbol. */
 void patch_for_each_reference(const struct dl_phdr_info *object, patch_callback *callback);
 
-/* Replaces a word if it still has its old value, even in a read-only page. Fails if it may not. */
-bool patch_word(const struct dl_phdr_info *object, const void *address, uint64_t old, uint64_t new);
+/* Replaces a word, even in a read-only page. Fails if it may not, or if it is no longer `old`. */
+typedef bool patch_function(const struct dl_phdr_info *object, const void *address, uint64_t old,
+			    uint64_t new);
+patch_function patch_word;
+
+/* The same in two steps. The first gives the protection that the loader left, or PROT_NONE. */
+int patch_protection(const struct dl_phdr_info *object, const void *address);
+bool patch_protected_word(const void *address, int protection, uint64_t old, uint64_t new);
 
 /* Restores the protection of the pages. Call it after patch_word(), before the program goes on. */
 void patch_finish(void);

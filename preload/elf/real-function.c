@@ -5,15 +5,28 @@
 
 #include "preload/elf/dynsym.h"
 
+bool shim_is_late(void)
+{
+	static _Atomic enum { UNKNOWN, PRELOADED, LATE } answer;
+	const struct link_map *object = _r_debug.r_map;
+
+	if (answer == UNKNOWN) {
+		while (object->l_ld != _DYNAMIC && !dynsym_is_libc(object))
+			object = object->l_next;
+		answer = object->l_ld == _DYNAMIC ? PRELOADED : LATE;
+	}
+	return answer == LATE;
+}
+
 const struct link_map *real_function_object(const char *name, void **function)
 {
 	bool is_old = name[0] == 'o' && name[1] == 'l' && name[2] == 'd' && name[3] == '_';
 	const struct link_map *object = _r_debug.r_map;
 
 	/* Most searches end at libc, which comes before anything that dlclose() could unload. */
-	while (object && object->l_ld != _DYNAMIC)
+	while (!shim_is_late() && object->l_ld != _DYNAMIC)
 		object = object->l_next;
-	while (object && (object = object->l_next)) {
+	while ((object = object->l_next) && object->l_ld != _DYNAMIC) {
 		*function = dynsym_find_version(object, is_old ? name + 4 : name, is_old);
 		if (*function)
 			return object;

@@ -7,10 +7,16 @@
 #define LTTCTF_PRELOAD_ELF_REAL_FUNCTION_H
 
 #include <link.h>
+#include <stdbool.h>
+
+/* Whether the shim comes after libc, as when dlopen() has loaded it. Nothing is then bound to it.
+ */
+bool shim_is_late(void);
 
 /*
- * The function in the first object after the shim that has it, or NULL. That is its default
- * version, or its older one when the name is given with the prefix old_.
+ * The function in the first object after the shim that has it, or NULL. A late shim counts as
+ * standing right after the program. That is the function's default version, or its older one when
+ * the name is given with the prefix old_.
  */
 void *real_function_find(const char *name);
 const struct link_map *real_function_object(const char *name, void **function);

@@ -1,6 +1,7 @@
 #include "preload/event/describe-fd.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/stat.h>
 #include <sys/un.h>
 
@@ -249,6 +250,13 @@ void fd_forget_range(unsigned int first, unsigned int last)
 		else
 			fd |= STAMPS_PER_PAGE - 1;
 	}
+}
+
+void fd_forget_all(void)
+{
+	fd_forget_range(0, UINT_MAX);
+	directory_stamp = 0;
+	listeners_note_attach();
 }
 
 bool fd_is_read_only(int fd)

@@ -28,6 +28,9 @@ uint64_t fd_stamp(void);
 int fd_forget(int fd);
 void fd_forget_range(unsigned int first, unsigned int last);
 
+/* For an attach: nothing that is known of descriptors holds any longer. */
+void fd_forget_all(void);
+
 /* The program has called listen(). This makes no system call unless sockets are recorded. */
 void fd_listens(int fd);
 

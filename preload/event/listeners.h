@@ -12,6 +12,9 @@
 void listeners_note_bind(int fd, const struct sockaddr *address, socklen_t length);
 void listeners_note_listen(int fd);
 
+/* The program may have begun to listen unseen. */
+void listeners_note_attach(void);
+
 /* Asks for the ports that the kernel chose. It needs seccomp_allows_all_calls(). */
 void listeners_find_ports(void);
 

@@ -6,6 +6,7 @@
 
 #include "liblttctf/process/process.h"
 #include "liblttctf/process/thread-list.h"
+#include "liblttctf/shared/attach-entry.h"
 #include "liblttctf/shared/sys.h"
 #include "preload/base/library-list.h"
 #include "preload/base/safe-read.h"
@@ -19,14 +20,16 @@
 enum { PRELOAD, AUDIT, LIST_COUNT };
 static const char *const list_prefixes[LIST_COUNT] = { "LD_PRELOAD=", "LD_AUDIT=" };
 
-static struct {
+/* What children are given. It is never changed or freed, since other threads may be reading it. */
+static const struct inheritance {
 	char *variables[MAX_VARIABLES];
 	size_t variable_count;
 	/* Our libraries in each list, in the form that library-list.h calls `ours`. */
 	const char *libraries[LIST_COUNT];
 	size_t library_bytes;
 	bool adds_missing;
-} initial;
+	char text[];
+} * _Atomic current;
 
 /* The mapped copy that an action is using. After a vfork() child's exec, the parent frees it. */
 static LTTCTF_THREAD_LOCAL struct mapping {
@@ -61,53 +64,82 @@ static const char *list_in(char *const *environment, int list)
 
 static bool is_own_variable(const char *entry)
 {
-	return has_prefix(entry, OWN_PREFIX, strlen(OWN_PREFIX)) && strchr(entry, '=');
+	return has_prefix(entry, OWN_PREFIX, strlen(OWN_PREFIX)) && strchr(entry, '=') &&
+	       !has_prefix(entry, LTTCTF_ATTACH_PREFIX, strlen(LTTCTF_ATTACH_PREFIX));
 }
 
-void child_environment_init(void)
+bool child_environment_follows(void)
 {
-	char *const *environment = lttctf_getenv("LD_PRELOAD") ? lttctf_environment() : NULL;
-	const char *no_follow = lttctf_getenv(LTTCTF_NO_FOLLOW_VARIABLE);
+	const char *no_follow = lttctf_setting(LTTCTF_NO_FOLLOW_VARIABLE);
+
+	return !no_follow || !*no_follow || strcmp(no_follow, "0") == 0;
+}
+
+static struct inheritance *make_inheritance(char *const *settings)
+{
+	struct inheritance *own;
+	size_t library_bytes = 0;
 	size_t size = 0;
 	char *store;
 
 	for (int list = 0; list < LIST_COUNT; list++)
-		initial.library_bytes += strlen(list_in(environment, list)) + 2;
-	for (char *const *entry = environment; entry && *entry; entry++)
+		library_bytes += strlen(list_in(settings, list)) + 2;
+	for (char *const *entry = settings; *entry; entry++)
 		size += is_own_variable(*entry) ? strlen(*entry) + 1 : 0;
-	store = environment ? lttctf_map_private(size + initial.library_bytes) : NULL;
-	if (!store)
-		return;
-	for (char *const *entry = environment; *entry; entry++) {
-		if (is_own_variable(*entry) && initial.variable_count < MAX_VARIABLES) {
-			initial.variables[initial.variable_count++] = store;
+	own = lttctf_map_private(sizeof(*own) + size + library_bytes);
+	if (!own)
+		return NULL;
+	store = own->text;
+	for (char *const *entry = settings; *entry; entry++) {
+		if (is_own_variable(*entry) && own->variable_count < MAX_VARIABLES) {
+			own->variables[own->variable_count++] = store;
 			store = stpcpy(store, *entry) + 1;
 		}
 	}
 	for (int list = 0; list < LIST_COUNT; list++) {
-		initial.libraries[list] = store;
-		store = library_list_copy_ours(store, list_in(environment, list));
+		own->libraries[list] = store;
+		store = library_list_copy_ours(store, list_in(settings, list));
 	}
-	initial.adds_missing = !no_follow || !*no_follow || strcmp(no_follow, "0") == 0;
+	own->library_bytes = library_bytes;
+	own->adds_missing = child_environment_follows();
+	return own;
+}
+
+void child_environment_init(void)
+{
+	bool is_attached = lttctf_process.is_attached;
+	bool is_wanted = is_attached ? child_environment_follows() : !!lttctf_setting("LD_PRELOAD");
+	const struct inheritance *own =
+		is_wanted ? make_inheritance(lttctf_settings_entries()) : NULL;
+
+	/* Pairs with the load in child_environment_call(). */
+	current = own && (is_attached || *own->libraries[PRELOAD]) ? own : NULL;
+}
+
+void child_environment_forget(void)
+{
+	current = NULL;
 }
 
 bool child_environment_has_shim(void)
 {
-	return initial.libraries[PRELOAD] && *initial.libraries[PRELOAD];
+	return current != NULL;
 }
 
-static enum lttctf_exec_state predict_state(char *const *environment)
+static enum lttctf_exec_state predict_state(const struct inheritance *own, char *const *environment)
 {
-	if (!library_list_is_readable(initial.libraries[PRELOAD]) ||
+	/* An attach gives no path if the process cannot see the shim's file. */
+	if (!*own->libraries[PRELOAD] || !library_list_is_readable(own->libraries[PRELOAD]) ||
 	    lttctf_sys(SYS_faccessat, AT_FDCWD, lttctf_process.settings.rundir, W_OK) < 0)
 		return LTTCTF_EXEC_NO_ACCESS;
-	if (!initial.adds_missing &&
-	    !library_list_has_all(list_in(environment, PRELOAD), initial.libraries[PRELOAD]))
+	if (!own->adds_missing &&
+	    !library_list_has_all(list_in(environment, PRELOAD), own->libraries[PRELOAD]))
 		return LTTCTF_EXEC_NOT_FOLLOWED;
 	return LTTCTF_EXEC_FOLLOWED;
 }
 
 struct copy {
+	const struct inheritance *own;
 	char **entries;
 	size_t count;
 	char *text;
@@ -120,7 +152,7 @@ static void update_list(struct copy *copy, char *const *environment, int list, b
 	char *entry = copy->text;
 	char *value = stpcpy(entry, list_prefixes[list]);
 
-	if (library_list_update(value, list_in(environment, list), initial.libraries[list],
+	if (library_list_update(value, list_in(environment, list), copy->own->libraries[list],
 				adds_missing)) {
 		copy->text = value + strlen(value) + 1;
 		copy->differs = true;
@@ -145,28 +177,28 @@ static void fill_copy(struct copy *copy, char *const *environment, bool adds_mis
 	}
 	for (int list = 0; list < LIST_COUNT; list++)
 		update_list(copy, environment, list, adds_missing);
-	for (size_t i = 0; adds_missing && i < initial.variable_count; i++) {
-		if (!find_entry(environment, initial.variables[i])) {
-			copy->entries[copy->count++] = initial.variables[i];
+	for (size_t i = 0; adds_missing && i < copy->own->variable_count; i++) {
+		if (!find_entry(environment, copy->own->variables[i])) {
+			copy->entries[copy->count++] = copy->own->variables[i];
 			copy->differs = true;
 		}
 	}
 	copy->entries[copy->count] = NULL;
 }
 
-static long call_with_copy(char *const *environment, exec_action *action, void *context,
-			   size_t entries, size_t size)
+static long call_with_copy(const struct inheritance *own, char *const *environment,
+			   exec_action *action, void *context, size_t entries, size_t size)
 {
-	enum lttctf_exec_state state = predict_state(environment);
+	enum lttctf_exec_state state = predict_state(own, environment);
 	bool fits_stack = size <= LARGEST_COPY_ON_STACK;
 	char *on_stack[fits_stack ? size / sizeof(char *) + 1 : 1];
-	struct copy copy = { .entries = fits_stack ? on_stack : lttctf_map_private(size) };
+	struct copy copy = { .own = own,
+			     .entries = fits_stack ? on_stack : lttctf_map_private(size) };
 	long result;
 
 	if (copy.entries) {
 		copy.text = (char *)(copy.entries + entries);
-		fill_copy(&copy, environment,
-			  initial.adds_missing && state == LTTCTF_EXEC_FOLLOWED);
+		fill_copy(&copy, environment, own->adds_missing && state == LTTCTF_EXEC_FOLLOWED);
 	}
 	/* A child of clone() may leak the mapping in its parent, so keep it only if it is used. */
 	if (!fits_stack && !copy.differs)
@@ -194,15 +226,17 @@ void child_environment_after_vfork(void)
 
 long child_environment_call(char *const *environment, exec_action *action, void *context)
 {
-	size_t entries = initial.variable_count + LIST_COUNT + 1;
-	size_t text_size = initial.library_bytes;
+	/* Pairs with the store in child_environment_init(). */
+	const struct inheritance *own = current;
+	size_t entries = own ? own->variable_count + LIST_COUNT + 1 : 0;
+	size_t text_size = own ? own->library_bytes : 0;
 
-	if (!child_environment_has_shim() || !safe_can_read_strings(environment))
+	if (!own || !safe_can_read_strings(environment))
 		return action(environment, LTTCTF_EXEC_FOLLOWED, context);
 	for (char *const *entry = environment; entry && *entry; entry++)
 		entries++;
 	for (int list = 0; list < LIST_COUNT; list++)
 		text_size += strlen(list_prefixes[list]) + strlen(list_in(environment, list)) + 2;
-	return call_with_copy(environment, action, context, entries,
+	return call_with_copy(own, environment, action, context, entries,
 			      entries * sizeof(char *) + text_size);
 }

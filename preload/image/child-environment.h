@@ -9,10 +9,14 @@
 
 #include "liblttctf/shared/layout.h"
 
-/* Saves our variables and libraries as they were when the program started. */
+/* Saves our variables and libraries, as the program's start or an attach has given them. */
 void child_environment_init(void);
+void child_environment_forget(void);
 
-/* False where this process was not started by a preload, or cannot be traced. */
+/* False if the settings say that children are to be left alone. */
+bool child_environment_follows(void);
+
+/* False where children are not meant to get the shim, or this process cannot be traced. */
 bool child_environment_has_shim(void);
 
 typedef long exec_action(char *const *environment, enum lttctf_exec_state state, void *context);

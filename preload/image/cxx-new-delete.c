@@ -56,23 +56,32 @@ static bool redirect_definitions(const struct link_map *allocator)
 
 		find_route(allocator, names[i], route);
 		if (route->from)
-			is_done = route->to && patch_word(&object, &route->symbol->st_value,
-							  route->symbol->st_value,
-							  route->to - allocator->l_addr);
+			is_done = route->to &&
+				  (shim_is_late() || patch_word(&object, &route->symbol->st_value,
+								route->symbol->st_value,
+								route->to - allocator->l_addr));
 	}
 	return is_done;
+}
+
+void *cxx_new_delete_route(const char *name, void *function)
+{
+	for (size_t i = 0; i < OPERATOR_COUNT; i++) {
+		if (routes[i].to && strcmp(name, names[i]) == 0 &&
+		    (uintptr_t)function == routes[i].from)
+			return (void *)routes[i].to;
+	}
+	return function;
 }
 
 static void redirect_reference(const struct dl_phdr_info *object, const char *name,
 			       void *const *slot)
 {
-	if (name[0] != '_' || name[1] != 'Z' || (name[2] != 'n' && name[2] != 'd'))
-		return;
-	for (size_t i = 0; i < OPERATOR_COUNT; i++) {
-		if (routes[i].to && strcmp(name, names[i]) == 0 &&
-		    (uintptr_t)*slot == routes[i].from)
-			patch_word(object, slot, routes[i].from, routes[i].to);
-	}
+	void *function = cxx_is_new_or_delete(name) ? *slot : NULL;
+	void *route = function ? cxx_new_delete_route(name, function) : NULL;
+
+	if (route != function)
+		patch_word(object, slot, (uintptr_t)function, (uintptr_t)route);
 }
 
 static bool redirect(const struct link_map *allocator)
@@ -80,6 +89,8 @@ static bool redirect(const struct link_map *allocator)
 	bool is_done = redirect_definitions(allocator);
 	struct dl_phdr_info object;
 
+	if (shim_is_late())
+		return is_done;
 	for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
 		if (segments_of(map, &object))
 			patch_for_each_reference(&object, redirect_reference);

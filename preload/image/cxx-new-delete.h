@@ -8,7 +8,15 @@
 
 #include <stdbool.h>
 
-/* For a new program, before it has threads. False if its operators still bypass malloc(). */
+/* Needs the process lock. False if the program's operators still bypass malloc(). */
 bool cxx_new_delete_redirect(void);
+
+static inline bool cxx_is_new_or_delete(const char *name)
+{
+	return name[0] == '_' && name[1] == 'Z' && (name[2] == 'n' || name[2] == 'd');
+}
+
+/* For a late shim that only finds the way. This gives what to call instead, or the function. */
+void *cxx_new_delete_route(const char *name, void *function);
 
 #endif

@@ -102,3 +102,18 @@ void cxx_new_size_watch(const struct link_map *module)
 	}
 	patch_finish();
 }
+
+void *cxx_new_size_hook_for(const char *name, void *function)
+{
+	struct dl_find_object found;
+
+	for (size_t i = 0; i < OPERATOR_COUNT; i++) {
+		if (strcmp(name, names[i]) != 0)
+			continue;
+		if (!real[i] && _dl_find_object(function, &found) == 0 &&
+		    is_cxx_library(found.dlfo_link_map))
+			real[i] = function;
+		return function == (void *)real[i] ? hooks[i] : NULL;
+	}
+	return NULL;
+}

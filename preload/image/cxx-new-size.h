@@ -25,4 +25,7 @@ static inline size_t cxx_new_size_asked(size_t size)
 /* For each module, once it is relocated. The loader's list of them must not change meanwhile. */
 void cxx_new_size_watch(const struct link_map *module);
 
+/* For a late shim, instead. What is to stand in for a function that the program calls, or NULL. */
+void *cxx_new_size_hook_for(const char *name, void *function);
+
 #endif

@@ -100,16 +100,29 @@ static void add_module(const struct lttctf_owner *process, const struct link_map
 	lttctf_journal_add(process, load_site(), SLOTS(LOAD_FIELDS));
 }
 
-static void remove_at(const struct lttctf_owner *process, struct module **link)
+static void free_at(struct module **link)
 {
 	struct module *module = *link;
 
 	*link = module->next;
 	modules_unloaded++;
-	lttctf_journal_add(process, unload_site(), SLOTS(UNLOAD_FIELDS));
 	module->next = free_list;
 	atomic_signal_fence(memory_order_seq_cst);
 	free_list = module;
+}
+
+static void remove_at(const struct lttctf_owner *process, struct module **link)
+{
+	const struct module *module = *link;
+
+	free_at(link);
+	lttctf_journal_add(process, unload_site(), SLOTS(UNLOAD_FIELDS));
+}
+
+void modules_forget_all(void)
+{
+	while (loaded)
+		free_at(&loaded);
 }
 
 static bool describes(const struct module *module, const struct link_map *object)
@@ -137,7 +150,8 @@ void modules_scan(const struct lttctf_owner *process)
 	}
 	for (; object; object = object->l_next) {
 		add_module(process, object, link);
-		cxx_new_size_watch(object);
+		if (!shim_is_late())
+			cxx_new_size_watch(object);
 		if (*link)
 			link = &(*link)->next;
 	}
@@ -166,7 +180,7 @@ void modules_on_init(void *address)
 
 	if (_dl_find_object(address, &caller) < 0 || !lttctf_process_lock(&guard))
 		return;
-	if (lttctf_process.control && !is_known(caller.dlfo_link_map))
+	if (lttctf_process.control && !lttctf_process.is_stopped && !is_known(caller.dlfo_link_map))
 		modules_scan(&lttctf_process.identity);
 	lttctf_unlock(&guard);
 }

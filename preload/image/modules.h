@@ -16,6 +16,9 @@ extern _Atomic uint64_t modules_unloaded __attribute__((visibility("hidden")));
 void modules_scan(const struct lttctf_owner *process);
 void modules_record_all(const struct lttctf_owner *process);
 
+/* For an attach, since modules have come and gone unseen. Needs the process lock. */
+void modules_forget_all(void);
+
 /* The module that holds this address is about to run its constructors. */
 void modules_on_init(void *address);
 

@@ -9,7 +9,7 @@
 #include "preload/elf/segments.h"
 #include "preload/event/wrap.h"
 
-#define BEGIN_CATCH "__cxa_begin_catch"
+#define ENTRY_HOOK "__cyg_profile_func_enter"
 #define FIELDS POINTER("stack_pointer", stack_pointer) POINTER("from", from)
 
 /* clang-format off */
@@ -97,18 +97,31 @@ static void *only_begin_catch(void)
 /* Exporting __cxa_begin_catch() would take over the exceptions of every program. */
 void jumps_on_module_init(void *address)
 {
+	struct lttctf_lock_guard guard;
 	struct dl_find_object module;
 	struct dl_phdr_info object;
 	void *function;
 
 	if (_dl_find_object(address, &module) < 0 ||
-	    !dynsym_imports(module.dlfo_link_map, "__cyg_profile_func_enter"))
+	    !dynsym_imports(module.dlfo_link_map, ENTRY_HOOK))
 		return;
 	has_instrumented_module = true;
 	function = dynsym_imports(module.dlfo_link_map, BEGIN_CATCH) ? only_begin_catch() : NULL;
-	if (!function || !segments_of(module.dlfo_link_map, &object))
+	if (!function || !segments_of(module.dlfo_link_map, &object) || !lttctf_lock(&guard))
 		return;
 	real_begin_catch = function;
 	patch_for_each_reference(&object, redirect_catch);
 	patch_finish();
+	lttctf_unlock(&guard);
+}
+
+void *jumps_hook_for(const struct link_map *module, const char *name, void *function)
+{
+	if (strcmp(name, ENTRY_HOOK) == 0)
+		has_instrumented_module = true;
+	if (strcmp(name, BEGIN_CATCH) != 0 || !dynsym_imports(module, ENTRY_HOOK) ||
+	    (real_begin_catch && function != (void *)real_begin_catch))
+		return NULL;
+	real_begin_catch = function;
+	return begin_catch;
 }

@@ -93,8 +93,10 @@ WRAPPER(void *, reallocarray, void *ptr, size_t nmemb, size_t size)
 	static void *(*volatile const programs_realloc)(void *, size_t) = realloc;
 	size_t bytes;
 
+	/* A late shim is bound to the real function. */
 	if (!__builtin_mul_overflow(nmemb, size, &bytes))
-		return programs_realloc(ptr, bytes);
+		return programs_realloc == REAL(realloc) ? traced_realloc(ptr, bytes) :
+							   programs_realloc(ptr, bytes);
 	errno = ENOMEM;
 	return NULL;
 }

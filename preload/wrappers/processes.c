@@ -1,4 +1,5 @@
-/* @process: forking, waiting, exiting, signalling, and changing ids, root and namespaces. */
+#include "preload/wrappers/processes.h"
+
 #include <linux/sched.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -96,16 +97,21 @@ WRAPPER(int, setns, int fd, int nstype)
 	return ret;
 }
 
-WRAPPER(void, _exit, int status)
+static void exit_at_once(int status)
 {
 	RECORD(quick_exit_site, INT("status", int, status));
 	lttctf_threads_set_exiting(true);
 	REAL_FUNCTION(_exit)(status);
 }
 
+WRAPPER(void, _exit, int status)
+{
+	exit_at_once(status);
+}
+
 WRAPPER(void, _Exit, int status)
 {
-	wrap__exit(status);
+	exit_at_once(status);
 }
 
 /* A pid, since a vfork() child that calls exit() shares this with its parent. */
@@ -127,7 +133,13 @@ WRAPPER(void, exit, int status)
 }
 
 /* A return from main() calls exit() inside libc. */
-__attribute__((constructor)) static void watch_for_exit(void)
+void processes_watch_for_exit(void)
 {
 	on_exit(record_exit, NULL);
+}
+
+__attribute__((constructor)) static void watch_from_the_start(void)
+{
+	if (!shim_is_late())
+		processes_watch_for_exit();
 }

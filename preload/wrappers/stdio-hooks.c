@@ -1,8 +1,5 @@
 #include "preload/wrappers/stdio-hooks.h"
 
-#include <sys/auxv.h>
-#include <sys/mman.h>
-
 #include "liblttctf/shared/sys.h"
 #include "preload/elf/segments.h"
 #include "preload/event/wrap.h"
@@ -40,41 +37,28 @@ static ssize_t traced_write(FILE *stream, void *buffer, ssize_t count)
 	return written;
 }
 
-/* In each table, for files, wide files and pipes, the write slot follows the read slot. */
-static bool replace_slots(struct address_range data)
-{
-	bool found = false;
-
-	for (transfer_function **slot = (void *)lttctf_round_up(data.start, sizeof(*slot));
-	     (uintptr_t)(slot + 2) <= data.end; slot++) {
-		if (slot[0] == real_read && slot[1] == real_write) {
-			slot[0] = traced_read;
-			slot[1] = traced_write;
-			found = true;
-		}
-	}
-	return found;
-}
-
-bool stdio_hooks_install(void)
+bool stdio_hooks_install(patch_function *patch)
 {
 	const struct link_map *libc = real_function_object("_IO_file_read", (void **)&real_read);
-	uintptr_t page_mask = ~(getauxval(AT_PAGESZ) - 1);
-	struct address_range sealed;
 	struct dl_phdr_info segments;
-	bool found;
+	struct address_range tables;
+	bool found = false;
 
 	real_write = real_function_find("_IO_file_write");
 	if (!libc || !real_write || !segments_of(libc, &segments))
 		return false;
-	/* Rounded as the loader does. */
-	sealed = segments_range(&segments, PT_GNU_RELRO);
-	sealed.start &= page_mask;
-	sealed.end &= page_mask;
-	if (lttctf_sys(SYS_mprotect, sealed.start, sealed.end - sealed.start,
-		       PROT_READ | PROT_WRITE) < 0)
-		return false;
-	found = replace_slots(sealed);
-	lttctf_sys(SYS_mprotect, sealed.start, sealed.end - sealed.start, PROT_READ);
+	tables = segments_range(&segments, PT_GNU_RELRO);
+	/* In each table, for files, wide files and pipes, the write slot follows the read slot. */
+	for (transfer_function **slot = (void *)lttctf_round_up(tables.start, sizeof(*slot));
+	     (uintptr_t)(slot + 2) <= tables.end; slot++) {
+		if (slot[0] == traced_read)
+			return true;
+		if (slot[0] == real_read && slot[1] == real_write)
+			found = patch(&segments, slot, (uintptr_t)real_read,
+				      (uintptr_t)traced_read) &&
+				patch(&segments, slot + 1, (uintptr_t)real_write,
+				      (uintptr_t)traced_write);
+	}
+	patch_finish();
 	return found;
 }

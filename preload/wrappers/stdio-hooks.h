@@ -5,9 +5,12 @@
 #ifndef LTTCTF_PRELOAD_WRAPPERS_STDIO_HOOKS_H
 #define LTTCTF_PRELOAD_WRAPPERS_STDIO_HOOKS_H
 
-#include <stdbool.h>
+#include "preload/elf/patch.h"
 
-/* Call before the process has threads. Fails where glibc's tables are not as we know them. */
-bool stdio_hooks_install(void);
+#define STDIO_NOTICE \
+	"has a libc whose stdio cannot be hooked, so the reads and writes inside stdio are not in the trace"
+
+/* Needs the process lock. Fails where glibc's tables are not as we know them. */
+bool stdio_hooks_install(patch_function *patch);
 
 #endif
