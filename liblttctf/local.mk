@@ -14,6 +14,7 @@ liblttctf_libshared_la_SOURCES = \
 	liblttctf/shared/glob.c liblttctf/shared/glob.h \
 	liblttctf/shared/lineage.c liblttctf/shared/lineage.h \
 	liblttctf/shared/go-notice.h \
+	liblttctf/shared/guest.c liblttctf/shared/guest.h \
 	liblttctf/shared/layout.h \
 	liblttctf/shared/open-spans.h \
 	liblttctf/shared/rules.c liblttctf/shared/rules.h \

@@ -16,6 +16,7 @@ tools_libcommon_a_SOURCES = \
 	tools/common/pattern.c tools/common/pattern.h \
 	tools/common/preload-check.c tools/common/preload-check.h \
 	tools/common/process-title.c tools/common/process-title.h \
+	tools/common/process-ids.c tools/common/process-ids.h \
 	tools/common/procfs.c tools/common/procfs.h \
 	tools/common/quote.c tools/common/quote.h \
 	tools/common/units.c tools/common/units.h \
@@ -25,6 +26,8 @@ tools_libcommon_a_SOURCES = \
 	tools/protocol/exit-notes.c tools/protocol/exit-notes.h \
 	tools/protocol/final-reply.c tools/protocol/final-reply.h \
 	tools/protocol/frame.c tools/protocol/frame.h \
+	tools/protocol/guest-rundir.c tools/protocol/guest-rundir.h \
+	tools/protocol/mapped-rundir.c tools/protocol/mapped-rundir.h \
 	tools/protocol/pairs-file.c tools/protocol/pairs-file.h \
 	tools/protocol/preload-list.c tools/protocol/preload-list.h \
 	tools/protocol/private-rundir.c tools/protocol/private-rundir.h \

@@ -147,7 +147,7 @@ struct lttctf_clock_origin {
 struct lttctf_control_header {
 	uint64_t magic;
 	uint32_t version;
-	uint32_t reserved;
+	uint32_t user_namespace; /* the inode of the one whose root may admit guests, or 0 */
 	/* Its parity picks the bank in use. The first generation has no rules, and no bank. */
 	_Atomic uint64_t generation;
 	struct lttctf_clock_origin clock_origin; /* of the process that made the file */

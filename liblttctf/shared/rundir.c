@@ -21,12 +21,37 @@ static bool is_private(int rundir, struct stat *status)
 	       !(status->st_mode & (S_IWGRP | S_IWOTH));
 }
 
+const char *lttctf_rundir_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
+bool lttctf_rundir_is_for_guest(const char *path)
+{
+	return !strncmp(lttctf_rundir_name(path), LTTCTF_GUEST_PREFIX, strlen(LTTCTF_GUEST_PREFIX));
+}
+
+uint32_t lttctf_namespace_at(const char *link)
+{
+	char text[32] = "";
+	uint32_t inode = 0;
+
+	lttctf_sys(SYS_readlinkat, AT_FDCWD, link, text, sizeof(text) - 1);
+	for (const char *at = text; *at; at++) {
+		if (*at >= '0' && *at <= '9')
+			inode = inode * 10 + (uint32_t)(*at - '0');
+	}
+	return inode;
+}
+
 int lttctf_rundir_open(const char *path)
 {
 	int rundir = open_directory(path);
 	struct stat status;
 
-	if (rundir == -ENOENT) {
+	if (rundir == -ENOENT && !lttctf_rundir_is_for_guest(path)) {
 		long result = lttctf_sys(SYS_mkdirat, AT_FDCWD, path, S_IRWXU);
 
 		if (result < 0 && result != -EEXIST)
@@ -78,6 +103,7 @@ static bool fill_control(int fd)
 	const struct lttctf_control_header header = {
 		.magic = LTTCTF_CONTROL_MAGIC,
 		.version = LTTCTF_LAYOUT_VERSION,
+		.user_namespace = lttctf_namespace_at("/proc/self/ns/user"),
 		.generation = LTTCTF_FIRST_GENERATION,
 		.clock_origin = lttctf_own_clock_origin(),
 	};

@@ -10,6 +10,7 @@
 
 #include "liblttctf/shared/rundir.h"
 #include "tools/common/listing.h"
+#include "tools/protocol/guest-rundir.h"
 
 #define OUTER_PREFIX "lttctf-record-"
 #define INNER_NAME "/run"
@@ -119,10 +120,24 @@ bool private_rundir_is_in_use(const char *path)
 	return is_locked;
 }
 
+static bool remove_guest(const struct lttctf_guest_record *record, void *unused)
+{
+	int guest = guest_rundir_open(record);
+
+	(void)unused;
+	if (guest >= 0) {
+		guest_rundir_remove(guest, record);
+		close(guest);
+	}
+	return false;
+}
+
 void private_rundir_remove(const char *path)
 {
 	char *outer = outer_of(path);
 
+	if (outer)
+		guest_records_find(path, remove_guest, NULL);
 	for (int try = 0; outer && try < REMOVAL_TRIES; try++) {
 		remove_files(path);
 		rmdir(path);

@@ -17,9 +17,11 @@ const char *user_rundir_path(void)
 	static char *path;
 	const char *chosen = secure_getenv(LTTCTF_RUNDIR_VARIABLE);
 
+	/* A program that root traces has passed a guest directory on, which is not for us. */
 	if (!path)
-		path = chosen && *chosen ? absolute_path(chosen) :
-					   xformat(LTTCTF_DEFAULT_RUNDIR_PREFIX "%u", geteuid());
+		path = chosen && *chosen && !lttctf_rundir_is_for_guest(chosen) ?
+			       absolute_path(chosen) :
+			       xformat(LTTCTF_DEFAULT_RUNDIR_PREFIX "%u", geteuid());
 	return path;
 }
 
@@ -48,6 +50,18 @@ bool rundir_has_daemon(int rundir)
 
 	if (lock >= 0)
 		close(lock);
+	return is_held;
+}
+
+/* Root's daemon takes a record lock too, which no daemon of the directory's own does. */
+bool rundir_is_borrowed(int rundir)
+{
+	int fd = openat(rundir, LOCK_NAME, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+	struct flock lock = { .l_type = F_RDLCK };
+	bool is_held = fd >= 0 && fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+
+	if (fd >= 0)
+		close(fd);
 	return is_held;
 }
 

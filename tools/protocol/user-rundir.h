@@ -12,6 +12,9 @@ int user_rundir_open(void);
 
 bool rundir_has_daemon(int rundir);
 
+/* Whether the daemon is root's, which is tracing a program of ours and answers no command. */
+bool rundir_is_borrowed(int rundir);
+
 /* Whether a daemon has saved any session there. */
 bool rundir_has_sessions(int rundir);
 

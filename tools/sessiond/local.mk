@@ -6,12 +6,15 @@ tools_libsessiond_a_SOURCES = \
 	tools/sessiond/collector/chunks.c tools/sessiond/collector/chunks.h \
 	tools/sessiond/collector/collector.c tools/sessiond/collector/collector.h \
 	tools/sessiond/collector/flight.c tools/sessiond/collector/flight.h \
+	tools/sessiond/collector/guest-doorbells.c tools/sessiond/collector/guest-doorbells.h \
+	tools/sessiond/collector/guests.c tools/sessiond/collector/guests.h \
 	tools/sessiond/collector/overdue-spans.c tools/sessiond/collector/overdue-spans.h \
 	tools/sessiond/collector/probe-link.c tools/sessiond/collector/probe-link.h \
 	tools/sessiond/collector/process-table.c tools/sessiond/collector/process-table.h \
 	tools/sessiond/collector/scan.c tools/sessiond/collector/scan.h \
 	tools/sessiond/collector/state.h \
 	tools/sessiond/collector/tsan.h \
+	tools/sessiond/control/admit.c tools/sessiond/control/admit.h \
 	tools/sessiond/control/clients.c tools/sessiond/control/clients.h \
 	tools/sessiond/control/daemon.c tools/sessiond/control/daemon.h \
 	tools/sessiond/control/destroy.c tools/sessiond/control/destroy.h \
@@ -57,6 +60,8 @@ tools_libsessiond_a_SOURCES = \
 	tools/sessiond/source/fault-guard.c tools/sessiond/source/fault-guard.h \
 	tools/sessiond/source/fd.h \
 	tools/sessiond/source/file-makers.c tools/sessiond/source/file-makers.h \
+	tools/sessiond/source/guest.c tools/sessiond/source/guest.h \
+	tools/sessiond/source/ids.c tools/sessiond/source/ids.h \
 	tools/sessiond/source/ring-reader.c tools/sessiond/source/ring-reader.h \
 	tools/sessiond/store/calibration.c tools/sessiond/store/calibration.h \
 	tools/sessiond/store/clock-reading.c tools/sessiond/store/clock-reading.h \

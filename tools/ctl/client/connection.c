@@ -86,6 +86,12 @@ static int connect_to_socket(int rundir)
 static void connect_to_user_daemon(struct connection *connection, int rundir)
 {
 	connection->wait = (struct wait){ 0 };
+	if (rundir_is_borrowed(rundir)) {
+		say("root is tracing a program that uses %s, which has no room for a second daemon; "
+		    "try again when root has finished",
+		    user_rundir_path());
+		return;
+	}
 	while ((connection->socket = connect_to_socket(rundir)) < 0 && rundir_has_daemon(rundir)) {
 		if (!keeps_waiting(connection))
 			return;

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tools/sessiond/collector/guest-doorbells.h"
 #include "tools/sessiond/collector/scan.h"
 #include "tools/sessiond/drain/ends.h"
 #include "tools/sessiond/drain/journal.h"
@@ -97,6 +98,7 @@ bool chunk_rotate(struct collector *collector, struct session *session)
 	scan_subscriptions(collector, session, close_traces, &collector->scratch);
 	/* The shim then describes its descriptors again, for the next chunk. */
 	atomic_fetch_add_explicit(&collector->scratch.doorbell->rotations, 1, memory_order_relaxed);
+	guest_doorbells_update(collector);
 	orphan_losses_store(session, &session->store);
 	has_traces = session->chunk_error ||
 		     session->state->totals.bytes > session->state->bytes_before_chunk;

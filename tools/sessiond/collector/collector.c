@@ -8,6 +8,8 @@
 #include "liblttctf/shared/doorbell.h"
 #include "tools/sessiond/collector/chunks.h"
 #include "tools/sessiond/collector/flight.h"
+#include "tools/sessiond/collector/guest-doorbells.h"
+#include "tools/sessiond/collector/guests.h"
 #include "tools/sessiond/collector/scan.h"
 #include "tools/sessiond/collector/tsan.h"
 #include "tools/sessiond/session/control-file.h"
@@ -120,6 +122,9 @@ static void *run(void *argument)
 		run_jobs(collector);
 		if (collector->is_stopping)
 			break;
+		guests_update(collector);
+		guest_doorbells_note(collector);
+		guest_doorbells_collect(collector);
 		is_tick = now - last_tick >= tick_length(collector, is_quiet);
 		checks_liveness = is_tick && now - last_check >= LIVENESS_CHECK_NS;
 		last_tick = is_tick ? now : last_tick;
@@ -137,8 +142,14 @@ static void *run(void *argument)
 		FOR_EACH_SESSION(session, &collector->sessions)
 			sleep_ns = min_ns(sleep_ns, poll_session(collector, session, is_tick));
 		process_table_remove_drained(&collector->processes);
-		doorbell_wait(doorbell, seen, sleep_ns);
+		if (checks_liveness)
+			guests_remove_unused(collector);
+		if (collector->processes.guest_count)
+			guest_doorbells_wait(collector, seen, sleep_ns);
+		else
+			doorbell_wait(doorbell, seen, sleep_ns);
 	}
+	guests_close(collector);
 	process_table_unregister_thread();
 	return NULL;
 }
@@ -152,7 +163,7 @@ static void destroy(struct collector *collector)
 	free(collector);
 }
 
-struct collector *collector_start(int rundir, struct lttctf_doorbell *doorbell)
+struct collector *collector_start(int rundir, struct lttctf_control *control)
 {
 	struct collector *collector = must_have(aligned_alloc(64, sizeof(*collector)));
 	int error;
@@ -160,7 +171,8 @@ struct collector *collector_start(int rundir, struct lttctf_doorbell *doorbell)
 	memset(collector, 0, offsetof(struct collector, scratch));
 	process_table_register_thread();
 	process_table_open(&collector->processes, rundir);
-	collector->scratch.doorbell = doorbell;
+	collector->control = control;
+	collector->scratch.doorbell = &control->doorbell;
 	__cds_wfcq_init(&collector->jobs, &collector->jobs_tail);
 	collector->part_finished_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	error = collector->part_finished_fd < 0 ?

@@ -8,7 +8,7 @@
 #include "tools/sessiond/collector/state.h"
 
 /* Returns NULL and sets errno on failure. */
-struct collector *collector_start(int rundir, struct lttctf_doorbell *doorbell);
+struct collector *collector_start(int rundir, struct lttctf_control *control);
 
 /* There must be no session left. */
 void collector_stop(struct collector *collector);

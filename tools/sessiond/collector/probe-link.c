@@ -86,7 +86,7 @@ static void announce(struct process *process, void *context)
 	request = request_to("add-runtime");
 	pairs_add_number(&request, "pid", (uint32_t)header->pid);
 	pairs_add(&request, "program", header->program);
-	pairs_add(&request, "file", process->file.name);
+	pairs_add(&request, "file", entry_of_file(process->file.name).text);
 	note_failure(collector, probe_child_send(probe, request, false, collect, collector));
 }
 

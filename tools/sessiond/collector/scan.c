@@ -1,6 +1,8 @@
 #include "tools/sessiond/collector/scan.h"
 
 #include "tools/common/units.h"
+#include "tools/sessiond/collector/guest-doorbells.h"
+#include "tools/sessiond/collector/guests.h"
 #include "tools/sessiond/drain/crashes.h"
 #include "tools/sessiond/drain/ends.h"
 #include "tools/sessiond/session/facts.h"
@@ -62,6 +64,7 @@ static void collect_process(struct process *process, void *context)
 {
 	struct scan *scan = context;
 	bool may_have_ended = !process->ended_ns && process_table_may_have_ended(process);
+	uint32_t progress = scan->collector->scratch.doorbell->progress;
 
 	process_open(process, &scan->collector->sessions, scan->checks_liveness || may_have_ended);
 	for (int i = 0; i < LTTCTF_MAX_SESSIONS; i++) {
@@ -69,6 +72,8 @@ static void collect_process(struct process *process, void *context)
 			collect_subscription(scan, process, process->subscriptions[i]);
 	}
 	process_release(process);
+	if (scan->collector->scratch.doorbell->progress != progress)
+		guest_doorbells_update(scan->collector);
 }
 
 bool scan_collect(struct collector *collector, enum drain_mode mode, bool checks_liveness)
@@ -127,9 +132,10 @@ static void flush_subscription(struct process *process, struct subscription *sub
 
 static void count_lost_without_file(struct collector *collector, struct session *session)
 {
-	uint64_t count =
-		atomic_exchange(&collector->scratch.doorbell->lost_without_file[session->index], 0);
+	uint64_t count;
 
+	guest_doorbells_collect(collector);
+	count = atomic_exchange(&collector->scratch.doorbell->lost_without_file[session->index], 0);
 	if (!count)
 		return;
 	session->state->totals.lost += count;
@@ -146,6 +152,7 @@ bool scan_flush(struct collector *collector, struct session *session, enum drain
 	struct scan scan = { collector, session, .mode = mode, .is_complete = true };
 
 	process_table_refresh(&collector->processes);
+	guests_update(collector);
 	scan_collect(collector, DRAIN_ALL, true);
 	if (!session->options.flight)
 		scan_subscriptions(collector, session, flush_subscription, &scan);
@@ -171,6 +178,7 @@ void scan_report(struct collector *collector, struct session *session)
 	struct scan scan = { collector, .session = session };
 
 	process_table_walk(&collector->processes, report_process, &scan);
+	guests_report_to(collector, session);
 	count_lost_without_file(collector, session);
 }
 

@@ -15,6 +15,7 @@ struct collector {
 	bool is_stopping;
 	int part_finished_fd; /* an eventfd, raised when a chunk or a snapshot is finished */
 
+	const struct lttctf_control *control;
 	struct process_table processes;
 	struct session_table sessions;
 	struct probe_child probe;

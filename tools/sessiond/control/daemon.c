@@ -10,6 +10,7 @@
 #include "tools/common/message.h"
 #include "tools/protocol/protocol.h"
 #include "tools/protocol/user-rundir.h"
+#include "tools/sessiond/collector/guests.h"
 #include "tools/sessiond/session/control-file.h"
 #include "tools/sessiond/collector/probe-link.h"
 
@@ -64,8 +65,7 @@ char *daemon_open(struct daemon *daemon, const char *rundir_path, bool is_privat
 	*daemon = (struct daemon){ .rundir_path = rundir_path,
 				   .rundir = lttctf_rundir_open(rundir_path),
 				   .lock = -1,
-				   .is_private = is_private,
-				   .discovery.inotify = -1 };
+				   .is_private = is_private };
 	if (sysconf(_SC_OPEN_MAX) < MIN_FDS)
 		return xformat("the daemon needs %d open files; raise ulimit -n", MIN_FDS);
 	if (daemon->rundir < 0)
@@ -76,12 +76,13 @@ char *daemon_open(struct daemon *daemon, const char *rundir_path, bool is_privat
 	daemon->control = control_file_open(daemon->rundir);
 	if (daemon->control && fstatat(daemon->rundir, LTTCTF_CONTROL_NAME, &control, 0) == 0) {
 		lttctf_use_common_clock(&daemon->control->header.clock_origin);
+		daemon->control->header.user_namespace = lttctf_namespace_at("/proc/self/ns/user");
 		daemon->control_inode = control.st_ino;
 		daemon->saved = saved_state_open(daemon->rundir);
 	}
 	if (!daemon->saved)
 		return describe_failure(rundir_path, errno);
-	daemon->collector = collector_start(daemon->rundir, &daemon->control->doorbell);
+	daemon->collector = collector_start(daemon->rundir, daemon->control);
 	if (!daemon->collector)
 		return xformat("the daemon cannot start a thread: %s; raise ulimit -u or ulimit -v",
 			       strerror(errno));
@@ -95,8 +96,9 @@ void daemon_discover(struct daemon *daemon)
 	daemon->is_discovering = true;
 	if (!daemon->is_private)
 		process_table_watch_makers(&daemon->collector->processes);
-	discovery_start(&daemon->discovery, &daemon->collector->processes, daemon->rundir_path);
+	process_table_watch(&daemon->collector->processes, daemon->rundir_path);
 	process_table_refresh(&daemon->collector->processes);
+	guests_update(daemon->collector);
 	daemon->collector->probe.rundir_path = daemon->rundir_path;
 	probe_link_update(daemon->collector);
 }
@@ -134,7 +136,6 @@ static void stop_collector(struct daemon *daemon)
 
 void daemon_close(struct daemon *daemon)
 {
-	fd_close(&daemon->discovery.inotify);
 	if (daemon->collector)
 		stop_collector(daemon);
 	if (daemon->saved)

@@ -3,7 +3,6 @@
 #define LTTCTF_SESSIOND_CONTROL_DAEMON_H
 
 #include "tools/sessiond/collector/collector.h"
-#include "tools/sessiond/control/discovery.h"
 
 struct daemon {
 	const char *rundir_path;
@@ -18,7 +17,6 @@ struct daemon {
 	struct lttctf_control *control;
 	struct saved_state *saved;
 	struct collector *collector;
-	struct discovery discovery;
 	bool is_discovering;
 	uint64_t hold_retry_ns; /* when to try the sessions on hold again */
 	struct pairs pending_notices; /* they go into the next reply */

@@ -9,6 +9,8 @@
 #include "tools/common/units.h"
 #include "tools/sessiond/collector/chunks.h"
 #include "tools/sessiond/collector/flight.h"
+#include "tools/sessiond/collector/guest-doorbells.h"
+#include "tools/sessiond/collector/guests.h"
 #include "tools/sessiond/collector/scan.h"
 #include "tools/sessiond/control/retention.h"
 #include "tools/sessiond/control/saved-key.h"
@@ -25,6 +27,7 @@ void lifecycle_publish(struct daemon *daemon)
 	FOR_EACH_SESSION(session, &daemon->collector->sessions)
 		history_update(session, daemon->rundir);
 	control_file_publish(daemon->control, &daemon->collector->sessions);
+	guests_publish(daemon->collector);
 	/* Before that, not all sessions may be loaded, and collecting could lose their events. */
 	if (daemon->is_discovering)
 		probe_link_update(daemon->collector);
@@ -112,6 +115,7 @@ char *lifecycle_add(struct daemon *daemon, struct session *session, int watcher)
 		saved_state_remove(daemon->saved, daemon->rundir, index);
 		return error;
 	}
+	guest_doorbells_collect(daemon->collector);
 	doorbell->lost_without_file[index] = 0;
 	doorbell->trigger_hits[index] = doorbell->first_trigger[index] = 0;
 	doorbell->snapshot_calls[index] = doorbell->first_caller[index] = 0;
@@ -305,5 +309,6 @@ void lifecycle_remove(struct daemon *daemon, struct session *session)
 		unlinkat(daemon->rundir, LTTCTF_CALLS_NAME, 0);
 	saved_state_remove(daemon->saved, daemon->rundir, session->index);
 	lifecycle_publish(daemon);
+	guests_remove_unused(daemon->collector);
 	session_free(session);
 }

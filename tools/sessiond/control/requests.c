@@ -7,6 +7,7 @@
 #include "tools/sessiond/collector/chunks.h"
 #include "tools/sessiond/collector/flight.h"
 #include "tools/sessiond/collector/scan.h"
+#include "tools/sessiond/control/admit.h"
 #include "tools/sessiond/control/destroy.h"
 #include "tools/sessiond/control/find-session.h"
 #include "tools/sessiond/control/lifecycle.h"
@@ -243,6 +244,12 @@ static char *snapshot(struct exchange *exchange, struct session *session)
 			       &exchange->reply);
 }
 
+static char *admit(struct exchange *exchange, struct session *none)
+{
+	(void)none;
+	return admit_process(exchange->daemon, &exchange->request, &exchange->reply);
+}
+
 static void add_pending_notices(struct exchange *exchange)
 {
 	pairs_add_all(&exchange->reply, &exchange->daemon->pending_notices);
@@ -296,6 +303,7 @@ static const struct handler {
 	{ "rotate", rotate, FOR_OPEN_SESSION },
 	{ "snapshot", snapshot, FOR_OPEN_SESSION },
 	{ "claim", claim, FOR_SESSION },
+	{ "admit", admit, FOR_DAEMON },
 };
 
 static char *run_handler(struct exchange *exchange, const struct handler *handler)

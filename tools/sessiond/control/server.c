@@ -10,6 +10,7 @@
 #include "tools/protocol/protocol.h"
 #include "tools/sessiond/control/clients.h"
 #include "tools/sessiond/control/destroy.h"
+#include "tools/sessiond/control/discovery.h"
 #include "tools/sessiond/control/lifecycle.h"
 #include "tools/sessiond/control/resume.h"
 #include "tools/sessiond/control/retention.h"
@@ -101,7 +102,8 @@ static int ms_to_next_deadline(const struct daemon *daemon)
 /* Returns the timeout for the next poll(). */
 static int poll_sessions(struct daemon *daemon)
 {
-	int polling_ms = daemon->is_discovering ? discovery_timeout_ms(&daemon->discovery) : -1;
+	int polling_ms =
+		daemon->is_discovering ? discovery_timeout_ms(&daemon->collector->processes) : -1;
 	int timeout_ms;
 
 	if (ms_to_next_deadline(daemon) == 0)
@@ -133,7 +135,7 @@ static void handle_events(struct server *server)
 		collector_wake(daemon->collector);
 	}
 	if (sources[DIRECTORY].revents || (daemon->is_discovering && sources[DIRECTORY].fd < 0)) {
-		if (discovery_update(&daemon->discovery))
+		if (discovery_update(&daemon->collector->processes))
 			collector_wake(daemon->collector);
 		server->must_exit |= !daemon->is_private && daemon_is_unreachable(daemon);
 	}
@@ -144,7 +146,7 @@ static void serve_once(struct server *server, int timeout_ms)
 	struct pollfd *sources = server->sources;
 	int client;
 
-	sources[DIRECTORY].fd = server->daemon->discovery.inotify;
+	sources[DIRECTORY].fd = server->daemon->collector->processes.inotify;
 	clients_fill_poll(&server->clients, sources + FIRST_CLIENT);
 	if (poll(sources, FIRST_CLIENT + server->clients.count, timeout_ms) < 0)
 		return;

@@ -1,5 +1,7 @@
 #include "tools/sessiond/drain/drain.h"
 
+#include "tools/sessiond/source/ids.h"
+
 /* A write is abandoned when a signal handler jumps out between two adjacent stores. */
 #define MAX_ABANDONED_WRITES 64
 
@@ -69,7 +71,7 @@ static void switch_to_trace(struct drain *drain, struct trace *trace)
 	if (!drain->stream || drain->stream->trace != trace)
 		drain->stream = trace_stream_of_ring(trace, drain->ring);
 	info = &drain->stream->file.info;
-	info->tid = owner->tid;
+	info->tid = ids_tid(drain->traces->file, owner);
 	info->cpu = drain->progress.cpu;
 	memcpy(info->thread_name, owner->thread_name, sizeof(info->thread_name) - 1);
 }

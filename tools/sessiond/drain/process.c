@@ -7,6 +7,7 @@
 
 #include "tools/common/message.h"
 #include "tools/sessiond/drain/ends.h"
+#include "tools/sessiond/source/ids.h"
 
 void process_init(struct process *process, int rundir, const char *name,
 		  struct exit_watch exit_watch)
@@ -146,6 +147,8 @@ bool process_open(struct process *process, const struct session_table *table, bo
 	bool has_ended;
 
 	process->error = buffer_file_open(file);
+	if (!process->error)
+		ids_correct_header(file);
 	if (process->ended_ns)
 		return !process->error;
 	/* Check before collecting, so that no event can come after the last collection. */
@@ -252,7 +255,7 @@ bool process_is_drained(const struct process *process)
 void process_close(struct process *process)
 {
 	if (process_is_drained(process))
-		unlinkat(process->file.rundir, process->file.name, 0);
+		buffer_file_remove(&process->file);
 	fd_close(&process->exit_watch.pidfd);
 	free(process->ring_sessions);
 	buffer_file_close(&process->file);

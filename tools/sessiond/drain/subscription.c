@@ -1,5 +1,7 @@
 #include "tools/sessiond/drain/subscription.h"
 
+#include "tools/sessiond/source/ids.h"
+
 struct subscription *subscription_create(struct session *session, struct store *store,
 					 const struct buffer_file *file)
 {
@@ -36,7 +38,8 @@ struct subscription *subscription_copy(const struct subscription *original, stru
 
 void subscription_add_ring(struct subscription *subscription, uint32_t ring)
 {
-	int32_t pid = buffer_file_ring(subscription->traces.file, ring)->pid;
+	const struct buffer_file *file = subscription->traces.file;
+	int32_t pid = ids_pid(file, buffer_file_ring(file, ring)->pid);
 	struct producer *producer =
 		producer_get(&subscription->producers, &subscription->traces, pid);
 	struct drain *drain = add_drain(subscription, ring);

@@ -83,11 +83,11 @@ struct trace *trace_map_get(struct trace_map *traces, const struct lttctf_owner 
 	if (image->trace)
 		return image->trace;
 
-	image->process = *process;
 	image->trace =
 		trace_create(traces->session, traces->store, traces->file, process, &image->counts);
+	image->process = image->trace->process;
 	if (!image->is_counted)
-		count_process(traces, process);
+		count_process(traces, &image->process);
 	image->is_counted = true;
 	traces->must_reread_journal |= key < traces->journal_key_limit;
 	return image->trace;

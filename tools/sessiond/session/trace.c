@@ -8,6 +8,7 @@
 #include "tools/ctf/tsdl/print.h"
 #include "tools/protocol/trace-folder.h"
 #include "tools/sessiond/session/facts.h"
+#include "tools/sessiond/source/ids.h"
 
 /* Raise this when a reader has to tell traces of two releases apart. */
 #define TRACE_FORMAT_VERSION 1
@@ -34,10 +35,11 @@ static const char *image_origin(const struct trace *trace, uint64_t flags)
 }
 
 static void print_preamble(struct trace *trace, const char *image_id,
-			   const struct lttctf_buffer_header *header)
+			   const struct buffer_file *file, int32_t own_pid)
 {
+	const struct lttctf_buffer_header *header = &file->header;
 	/* babeltrace shows the first three on each line. */
-	const struct ctf_env_entry env[] = {
+	struct ctf_env_entry env[16] = {
 		{ "hostname", .text = trace->session->hostname },
 		{ "procname", .text = trace->program },
 		{ "vpid", .number = trace->process.pid },
@@ -48,15 +50,23 @@ static void print_preamble(struct trace *trace, const char *image_id,
 		{ "tracer_name", .text = PACKAGE_NAME },
 		{ "tracer_version", .text = PACKAGE_VERSION },
 		{ "lttctf_format", .number = TRACE_FORMAT_VERSION },
-		{ "observer", .text = "lttctf-probe" },
 	};
+	size_t count = 0;
 	const struct ctf_packet_info packet = packet_template(trace);
 	struct arena arena = { 0 };
 	struct ctf_stream_class stream = ctf_packet_stream_class(&arena, &packet, NULL, false);
 	FILE *out = trace->kinds.metadata;
 
+	while (env[count].name)
+		count++;
+	if (header->flags & LTTCTF_BUFFER_FROM_OUTSIDE)
+		env[count++] = (struct ctf_env_entry){ "observer", .text = "lttctf-probe" };
+	if (buffer_file_is_foreign(file))
+		env[count++] = (struct ctf_env_entry){ "uid", .number = file->checks->uid };
+	if (file->guest && own_pid != trace->process.pid)
+		env[count++] = (struct ctf_env_entry){ "namespace_pid", .number = own_pid };
 	tsdl_print_trace(out, trace->uuid, &ctf_packet_header_type);
-	tsdl_print_env(out, env, ARRAY_SIZE(env) - !(header->flags & LTTCTF_BUFFER_FROM_OUTSIDE));
+	tsdl_print_env(out, env, count);
 	tsdl_print_clock(out, calibration_freeze(&trace->session->state->calibration));
 	tsdl_print_stream(out, &stream);
 	arena_free(&arena);
@@ -80,16 +90,16 @@ struct trace *trace_create(struct session *session, struct store *store,
 	*trace = (struct trace){ .session = session,
 				 .store = store,
 				 .program = program,
-				 .process = *process,
+				 .process = ids_process(file, process),
 				 .earliest_time = store->start_time,
 				 .counts = counts };
-	trace->process.pid = process->pid > 0 ? process->pid : 0;
+	trace->process.pid = trace->process.pid > 0 ? trace->process.pid : 0;
 	trace->stored.name = xformat("%s-%d", file_name, trace->process.pid);
 	free(file_name);
 	uuid_generate_random(trace->uuid);
 	memcpy(&trace->stored.id, trace->uuid, sizeof(trace->stored.id));
 	trace->kinds.metadata = must_have(open_memstream(&trace->metadata, &trace->metadata_size));
-	print_preamble(trace, image_id, &file->header);
+	print_preamble(trace, image_id, file, process->process_key ? process->pid : file->own_pid);
 	free(image_id);
 	return trace;
 }

@@ -68,7 +68,7 @@ static void check_identity(struct exit_watch *watch, const struct buffer_file *f
 	watch->is_checked = true;
 	if (watch->pidfd < 0 || is_dead(watch))
 		return;
-	if (procfs_maps_file(watch->pid, file->name))
+	if (procfs_maps_file(watch->pid, entry_of_file(file->name).text))
 		watch->alive_ns = lttctf_monotonic_ns();
 	else if (ask_kernel(watch) == EXIT_STATUS_RUNS_ON)
 		fd_close(&watch->pidfd);

@@ -12,12 +12,13 @@ static uintptr_t page_size;
 static void on_bus_error(int number, siginfo_t *info, void *context)
 {
 	struct guarded_mapping *mapping = watched;
-	uintptr_t address = (uintptr_t)info->si_addr;
+	uintptr_t address = (uintptr_t)info->si_addr & ~(page_size - 1);
 
 	(void)context;
+	/* All the rest is replaced, since single pages could use up the number of mappings. */
 	if (mapping && address - (uintptr_t)mapping->start < mapping->size &&
-	    lttctf_sys(SYS_mmap, address & ~(page_size - 1), page_size, PROT_READ | PROT_WRITE,
-		       MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) >= 0)
+	    lttctf_sys(SYS_mmap, address, (uintptr_t)mapping->start + mapping->size - address,
+		       PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) >= 0)
 		mapping->faulted = 1;
 	else
 		signal(number, SIG_DFL);

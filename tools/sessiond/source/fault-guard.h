@@ -1,6 +1,6 @@
 /*
  * Counters in a buffer file need atomic access, and so a mapping, which raises SIGBUS if the file
- * is truncated. The guard then maps a page of zeros there, and the access continues.
+ * is truncated. The guard then maps zeros from there on, and the access continues.
  */
 #ifndef LTTCTF_SESSIOND_SOURCE_FAULT_GUARD_H
 #define LTTCTF_SESSIOND_SOURCE_FAULT_GUARD_H

@@ -49,7 +49,7 @@ void file_makers_read(int makers,
 			const struct file_handle *directory =
 				place ? (const void *)place->handle : NULL;
 
-			if (maker && maker->pidfd >= 0)
+			if (maker)
 				take(context,
 				     directory ? (const char *)directory->f_handle +
 							 directory->handle_bytes :

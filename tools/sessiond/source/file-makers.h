@@ -11,7 +11,7 @@
 /* Returns a descriptor for the caller to close, or -1. */
 int file_makers_open(int rundir);
 
-/* Calls `take`, which owns the pidfd, for each file that has appeared since the last call. */
+/* Calls `take`, which owns any pidfd, for each file that has appeared since the last call. */
 void file_makers_read(int makers,
 		      void (*take)(void *context, const char *name, int32_t pid, int pidfd),
 		      void *context);

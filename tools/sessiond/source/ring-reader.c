@@ -40,7 +40,8 @@ bool ring_reader_begin(struct ring_reader *reader, bool full_sub_buffers_only)
 	/* Pairs with the release in lttctf_ring_advance(). */
 	uint64_t committed = atomic_load_explicit(&reader->shared->committed, memory_order_acquire);
 
-	reader->has_invalid_position = !is_plausible(reader, committed);
+	reader->has_invalid_position =
+		!is_plausible(reader, committed) || reader->file->checks->is_abandoned;
 	if (reader->has_invalid_position)
 		reader->end = reader->position;
 	else

@@ -84,6 +84,7 @@ static void roll_back_ring(struct undo *undo, int rundir)
 	struct buffer_file file = { .rundir = rundir, .name = undo->buffer_name, .fd = -1 };
 
 	undo->buffer_name[sizeof(undo->buffer_name) - 1] = '\0';
+	file.guest = guest_open_for_file(rundir, file.name);
 	if (buffer_file_open(&file) == 0 &&
 	    (undo->ring == UNDO_NO_RING || undo->ring < buffer_file_ring_count(&file))) {
 		struct iovec checkpoint = checkpoint_in(&file, undo);
@@ -92,6 +93,7 @@ static void roll_back_ring(struct undo *undo, int rundir)
 	}
 	buffer_file_release(&file);
 	buffer_file_close(&file);
+	guest_close(file.guest);
 }
 
 bool undo_roll_back(struct undo *undo, int rundir)
