@@ -21,6 +21,7 @@
 /* A short run needs close polls, and a long one has enough without. */
 #define SHORTEST_PAUSE_NS LTTCTF_NS_PER_MS
 #define LONGEST_PAUSE_NS (5 * LTTCTF_NS_PER_MS)
+#define QUIET_PAUSE_NS (10 * LTTCTF_NS_PER_MS)
 #define PAUSES_PER_AGE 2000
 
 /* Each of these takes at most one part in so many of a processor. */
@@ -35,6 +36,7 @@
 #define RUNNING_PAUSE_NS (20 * LTTCTF_NS_PER_MS)
 
 static uint64_t elsewhere_ns; /* of our processor time, which went to the other sources */
+static uint64_t last_active_ns; /* of any thread */
 static uint64_t search_began_ns;
 static uint64_t search_paid_ns; /* when the searches so far will have been made up for */
 static size_t kept_descriptors;
@@ -119,29 +121,40 @@ static bool is_woken(const struct thread *thread)
 
 enum round { ACTIVE_ROUND, RESTING_ROUND, FLUSH_ROUND };
 
-static bool needs_look(const struct thread *thread, struct polled *polled, enum round round)
+/* What one round over the threads knows and finds. */
+struct sweep {
+	enum round round;
+	uint64_t stamp;
+	uint64_t now_ns;
+	uint64_t spent_ns; /* of our processor time */
+	bool has_resting;
+};
+
+static bool needs_look(struct sweep *sweep, const struct thread *thread, struct polled *polled)
 {
 	bool is_resting = thread->run == RUN_UNKNOWN && polled->is_blocked &&
-			  probe_now() - polled->active_ns > RESTING_NS;
+			  sweep->now_ns > polled->active_ns + RESTING_NS;
+	bool can_change_asleep = polled->owner_word.address || polled->is_incomplete;
 
-	if (polled->stamp != stamp_of(thread->process))
+	sweep->has_resting |= is_resting || can_change_asleep;
+	if (polled->stamp != sweep->stamp)
 		return true;
-	if (round == ACTIVE_ROUND ? is_resting :
-				    round == RESTING_ROUND && !is_resting &&
-					    !polled->owner_word.address && !polled->is_incomplete)
+	if (sweep->round == ACTIVE_ROUND && is_resting)
+		return false;
+	if (sweep->round == RESTING_ROUND && !is_resting && !can_change_asleep)
 		return false;
 	if (has_run(thread, polled)) {
-		polled->active_ns = probe_now();
-		return round == FLUSH_ROUND || thread->run == RUN_UNKNOWN ||
+		last_active_ns = polled->active_ns = sweep->now_ns;
+		return sweep->round == FLUSH_ROUND || thread->run == RUN_UNKNOWN ||
 		       thread->run == RUN_BLOCKED || polled->is_blocked ||
-		       probe_now() - polled->polled_ns >= RUNNING_PAUSE_NS;
+		       sweep->now_ns >= polled->polled_ns + RUNNING_PAUSE_NS;
 	}
-	if (round != ACTIVE_ROUND && (polled->is_incomplete || has_other_owner(thread, polled)))
+	if (sweep->round == ACTIVE_ROUND && can_change_asleep)
+		return false;
+	if (polled->is_incomplete || has_other_owner(thread, polled) ||
+	    (sweep->round == FLUSH_ROUND && is_woken(thread)))
 		return true;
-	if (round == FLUSH_ROUND && is_woken(thread))
-		return true;
-	if (round != ACTIVE_ROUND || !polled->owner_word.address)
-		polled->polled_ns = probe_now();
+	polled->polled_ns = MAX(polled->polled_ns, sweep->now_ns);
 	return false;
 }
 
@@ -153,27 +166,30 @@ static void look(struct thread *thread, bool is_thorough)
 
 	polled->stamp = stamp_of(thread->process);
 	elsewhere_ns += look_at(thread, is_thorough);
-	/* There is a bound to these, and paying for them would leave the start unobserved. */
-	if (is_first)
+	/* There is one for each thread, and paying for them would leave the start unobserved. */
+	if (is_first) {
 		elsewhere_ns += own_time_ns() - began_ns;
+		last_active_ns = probe_now();
+	}
 }
 
-/* Returns the processor time that it took. */
-static uint64_t poll_threads(enum round round)
+static struct sweep poll_threads(enum round round)
 {
-	uint64_t began_ns = own_time_ns();
+	struct sweep sweep = { round, .now_ns = probe_now(), .spent_ns = own_time_ns() };
 
 	FOR_EACH_PROCESS(process) {
 		if (!emit_is_wanted(process, &state_type))
 			continue;
+		sweep.stamp = stamp_of(process);
 		FOR_EACH_THREAD(thread, process) {
 			struct polled *polled = polled_of(thread);
 
-			if (!polled->has_exited && needs_look(thread, polled, round))
+			if (!polled->has_exited && needs_look(&sweep, thread, polled))
 				look(thread, round == FLUSH_ROUND);
 		}
 	}
-	return own_time_ns() - began_ns;
+	sweep.spent_ns = own_time_ns() - sweep.spent_ns;
+	return sweep;
 }
 
 /*
@@ -199,58 +215,6 @@ static void confirm_waits(void)
 	}
 }
 
-/* Returns 0 if no process is wanted. What is not wanted starts afresh when it is again. */
-static uint64_t usual_pause_ns(void)
-{
-	uint64_t start_ns = UINT64_MAX;
-
-	FOR_EACH_PROCESS(process) {
-		if (emit_is_wanted(process, &state_type)) {
-			start_ns = MIN(start_ns, process->start_ns);
-		} else if (process->threads && process->threads->state) {
-			FOR_EACH_THREAD(thread, process) {
-				polled_of(thread)->has_baseline = false;
-				polled_of(thread)->stamp = 0;
-			}
-		}
-	}
-	if (start_ns == UINT64_MAX)
-		return 0;
-	return MIN(SHORTEST_PAUSE_NS + (probe_now() - start_ns) / PAUSES_PER_AGE, LONGEST_PAUSE_NS);
-}
-
-static uint64_t poll_states(bool is_flush)
-{
-	static uint64_t active_due_ns, resting_due_ns;
-	uint64_t pause_ns = usual_pause_ns();
-	uint64_t spent_ns;
-
-	if (!pause_ns)
-		return UINT64_MAX;
-	if (is_flush) {
-		poll_threads(FLUSH_ROUND);
-		confirm_waits();
-		active_due_ns = 0;
-		return 0;
-	}
-	if (probe_now() >= active_due_ns) {
-		spent_ns = poll_threads(ACTIVE_ROUND);
-		pause_ns = MAX(pause_ns, spent_ns * ACTIVE_DIVISOR);
-		/* A steady beat could keep step with the program's own. */
-		active_due_ns = probe_now() + pause_ns / 2 + pause_ns / 1024 * (random() % 1024);
-		if (probe_now() >= resting_due_ns)
-			resting_due_ns =
-				poll_threads(RESTING_ROUND) * RESTING_DIVISOR + probe_now();
-	}
-	return active_due_ns > probe_now() ? active_due_ns - probe_now() : 0;
-}
-
-static void end_thread(struct thread *thread)
-{
-	if (emit_is_wanted(thread->process, &state_type))
-		look_last(thread);
-}
-
 static void forget_thread(struct thread *thread)
 {
 	struct polled *polled = thread->state;
@@ -260,6 +224,72 @@ static void forget_thread(struct thread *thread)
 		kept_descriptors--;
 	}
 	free(polled);
+	thread->state = NULL;
+}
+
+/* A process starts afresh if it is wanted again. Returns whether any is wanted now. */
+static bool forget_unwanted(void)
+{
+	bool is_any_wanted = false;
+
+	FOR_EACH_PROCESS(process) {
+		if (emit_is_wanted(process, &state_type)) {
+			is_any_wanted = true;
+			continue;
+		}
+		FOR_EACH_THREAD(thread, process)
+			forget_thread(thread);
+	}
+	return is_any_wanted;
+}
+
+static uint64_t usual_pause_ns(void)
+{
+	uint64_t start_ns = probe_now();
+
+	if (probe_now() > last_active_ns + RESTING_NS)
+		return QUIET_PAUSE_NS;
+	FOR_EACH_PROCESS(process) {
+		if (emit_is_wanted(process, &state_type))
+			start_ns = MIN(start_ns, process->start_ns);
+	}
+	return MIN(SHORTEST_PAUSE_NS + (probe_now() - start_ns) / PAUSES_PER_AGE, LONGEST_PAUSE_NS);
+}
+
+static uint64_t poll_states(bool is_flush)
+{
+	static uint64_t active_due_ns, resting_due_ns;
+	struct sweep sweep;
+	uint64_t pause_ns;
+
+	if (!forget_unwanted())
+		return UINT64_MAX;
+	if (is_flush) {
+		poll_threads(FLUSH_ROUND);
+		confirm_waits();
+		active_due_ns = 0;
+		return 0;
+	}
+	if (probe_now() < active_due_ns)
+		return active_due_ns - probe_now();
+	sweep = poll_threads(ACTIVE_ROUND);
+	pause_ns =
+		sweep.spent_ns * (last_active_ns < sweep.now_ns ? RESTING_DIVISOR : ACTIVE_DIVISOR);
+	if (sweep.has_resting && probe_now() >= resting_due_ns) {
+		sweep = poll_threads(RESTING_ROUND);
+		resting_due_ns = probe_now() + sweep.spent_ns * RESTING_DIVISOR;
+	}
+	pause_ns = MAX(pause_ns, usual_pause_ns());
+	/* A steady beat could keep step with the program's own. */
+	pause_ns = pause_ns / 2 + pause_ns / 1024 * (random() % 1024);
+	active_due_ns = probe_now() + pause_ns;
+	return pause_ns;
+}
+
+static void end_thread(struct thread *thread)
+{
+	if (emit_is_wanted(thread->process, &state_type))
+		look_last(thread);
 }
 
 const struct source state_source = {
