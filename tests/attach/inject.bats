@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # A thread that is made to load the shim notices nothing.
 # shellcheck disable=SC2016,SC2154 # The dollar signs are a command's, and bats sets $output.
+# shellcheck disable=SC2030,SC2031,SC2103,SC2153 # Each test has its own folder and process.
 
 load inject
 

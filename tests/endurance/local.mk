@@ -2,12 +2,14 @@
 BATS_TESTS += tests/endurance/growth.bats
 SOAK_TESTS += \
 	tests/endurance/aarch64.bats \
+	tests/endurance/attach.bats \
 	tests/endurance/programs.bats \
 	tests/endurance/sanitizers.bats \
 	tests/endurance/scale.bats \
 	tests/endurance/steady.bats
 EXTRA_DIST += \
 	tests/endurance/as-aarch64 \
+	tests/endurance/attach.py \
 	tests/endurance/builds.bash \
 	tests/endurance/endurance.bash \
 	tests/endurance/left-out \

@@ -93,7 +93,6 @@ static enum attach_status check_identity(struct check *check)
 	if (first.is_kernels)
 		return REFUSE(check, ATTACH_NOT_A_PROCESS,
 			      "is a kernel thread; lttctf traces only programs");
-	check->tasks = tasks_read(pid, &check->task_count);
 	if (!check->task_count)
 		return REFUSE(check, ATTACH_GONE,
 			      "has ended, and is a zombie until its parent (pid %d) waits for it",
@@ -340,6 +339,7 @@ enum attach_status refusals_check(const struct attach_request *request, struct t
 		struct check check = { .request = request, .result = result, .target = target };
 
 		*result = (struct attach_result){ 0 };
+		check.tasks = tasks_read(request->pid, &check.task_count);
 		for (size_t i = 0; !result->status && i < ARRAY_SIZE(steps); i++)
 			steps[i](&check);
 		free(check.tasks);
