@@ -131,7 +131,7 @@ is_in_state() {
 @test "a check says what is mapped already, and touches nothing" {
 	start_asleep "$BIN/situations"
 	assert_refused 0 'shim=0 rundir=' -c -d
-	start_asleep env LD_PRELOAD="$STAND_IN $BUILD/.libs/liblttctf.so" "$BIN/situations"
+	start_asleep env LD_PRELOAD="$SHIM" "$BIN/situations"
 	assert_refused 0 "shim=1 rundir=$LTTCTF_RUNDIR" -c -d
 }
 

@@ -127,10 +127,11 @@ static enum moment judge_top(const struct judge *judge, const struct position *p
 		return MOMENT_SAFE;
 	if (!call || position->wait.kind == WAIT_OTHER || (has_shim && !position->is_waiting))
 		return has_shim ? MOMENT_IN_TRACER : MOMENT_IN_LIBC;
-	/* The shim waits that way for room in a buffer. */
-	if (wait_is_for_lock(call) && (has_shim || !range_has(judge->glibc->syscall, call->pc)))
+	if (!range_has(judge->glibc->syscall, call->pc) && wait_is_for_lock(call))
 		return MOMENT_ON_LOCK;
-	if (has_shim && range_has(judge->glibc->syscall, call->pc))
+	/* That is how the shim waits for its own lock, or for room in a buffer. */
+	if (has_shim && range_has(judge->glibc->syscall, call->pc) &&
+	    (wait_is_for_lock(call) || call->number == SYS_restart_syscall))
 		return MOMENT_IN_TRACER;
 	/* malloc reads files in /proc and /sys, but never has to wait for them. */
 	if (!position->is_waiting && position->wait.may_be_allocators && count > 1)

@@ -28,6 +28,13 @@ static enum attach_status explain_entry(const struct attach_request *request, in
 			request, result, ATTACH_UNSUPPORTED,
 			"has the shim of another release, which cannot be reused or removed; use "
 			"that release's lttctf, or restart the program");
+	case EADDRINUSE:
+		return refuse(
+			request, result, ATTACH_FAILED,
+			"has the functions of another --call traced; wait until that recording has ended");
+	case EAGAIN:
+		return refuse(request, result, ATTACH_FAILED,
+			      "is being attached to by another lttctf; try again");
 	case ESRCH:
 		return refuse(request, result, ATTACH_FAILED,
 			      "was not attached, since the session has ended");
