@@ -35,6 +35,12 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/reports/recordings.c tools/analysis/reports/recordings.h \
 	tools/analysis/reports/summary.c \
 	tools/analysis/reports/threads.c \
+	tools/analysis/reports/why-cpu.c \
+	tools/analysis/reports/why-deadlocks.c \
+	tools/analysis/reports/why-program.c \
+	tools/analysis/reports/why-reasons.c \
+	tools/analysis/reports/why-text.c \
+	tools/analysis/reports/why.c tools/analysis/reports/why.h \
 	tools/analysis/tables/choices.c tools/analysis/tables/choices.h \
 	tools/analysis/tables/report-json.c \
 	tools/analysis/tables/report-text.c \

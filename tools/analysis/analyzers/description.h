@@ -20,6 +20,7 @@ struct description {
 	struct target *target;
 	enum description_kind kind;
 	enum socket_role role;
+	uint64_t pipe_number; /* which both ends of a pipe() have; or 0 */
 	bool is_read_end; /* of a pipe(), for an old trace's vmsplice() */
 	bool is_connecting; /* it may yet be refused */
 	bool is_unconfirmed; /* it is counted, but nothing has shown that it was made */

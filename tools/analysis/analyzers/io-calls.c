@@ -8,6 +8,7 @@
 #include "tools/analysis/analyzers/replies.h"
 #include "tools/analysis/analyzers/socket-calls.h"
 #include "tools/analysis/analyzers/transfers.h"
+#include "tools/ctf/read/images.h"
 
 enum {
 	USE = 1,
@@ -391,8 +392,9 @@ static void on_unfinished(void *state, struct thread *thread, bool is_last)
 
 static void on_loss(void *state, struct thread *thread, const struct ctf_item *item)
 {
-	(void)state, (void)item;
-	((struct descriptors *)thread->process->slots[PROCESS_DESCRIPTORS])->gaps++;
+	(void)state;
+	if (!ctf_trace_is_from_outside(item->trace))
+		((struct descriptors *)thread->process->slots[PROCESS_DESCRIPTORS])->gaps++;
 }
 
 static void start_process(void *state, struct process *process)
@@ -419,6 +421,7 @@ static void free_targets(void *state)
 {
 	struct targets *targets = state;
 
+	targets->on_reply = NULL;
 	replies_finish(targets);
 	FOR_EACH_VALUE(struct process, process, &targets->analysis->processes)
 		descriptors_free(process->slots[PROCESS_DESCRIPTORS]);

@@ -1,4 +1,5 @@
 tools_libreading_a_SOURCES += \
+	tools/analysis/analyzers/causes.c tools/analysis/analyzers/causes.h \
 	tools/analysis/analyzers/deadlocks.c \
 	tools/analysis/analyzers/described.c tools/analysis/analyzers/described.h \
 	tools/analysis/analyzers/description.h \
@@ -7,6 +8,10 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/analyzers/fd-table.c tools/analysis/analyzers/fd-table.h \
 	tools/analysis/analyzers/heap-owners.c tools/analysis/analyzers/heap-owners.h \
 	tools/analysis/analyzers/heap.c tools/analysis/analyzers/heap.h \
+	tools/analysis/analyzers/history-calls.c \
+	tools/analysis/analyzers/history-states.c \
+	tools/analysis/analyzers/history-tracks.c \
+	tools/analysis/analyzers/history.c tools/analysis/analyzers/history.h \
 	tools/analysis/analyzers/io-calls.c \
 	tools/analysis/analyzers/lock-conditions.c \
 	tools/analysis/analyzers/lock-holds.c \
@@ -16,6 +21,7 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/analyzers/open-calls.c \
 	tools/analysis/analyzers/rare-field.h \
 	tools/analysis/analyzers/replies.c tools/analysis/analyzers/replies.h \
+	tools/analysis/analyzers/slowest.c tools/analysis/analyzers/slowest.h \
 	tools/analysis/analyzers/socket-calls.c tools/analysis/analyzers/socket-calls.h \
 	tools/analysis/analyzers/targets.c tools/analysis/analyzers/targets.h \
 	tools/analysis/analyzers/thread-states.c tools/analysis/analyzers/thread-states.h \

@@ -41,6 +41,7 @@ void lock_acquire(struct locks *locks, const struct event *event, struct lock *l
 	struct lock_user *user = lock_user_of(locks, event->thread);
 	struct hold *hold = lock_hold_by(lock, user);
 
+	lock->has_been_held = true;
 	lock->acquisitions += event->is_counted;
 	if (hold) {
 		hold->depth++;
@@ -74,6 +75,10 @@ void lock_release(struct locks *locks, const struct event *event, struct lock *l
 	struct hold *hold = lock_hold_by(lock, lock_user_of(locks, event->thread));
 	struct hold *first = TAILQ_FIRST(&lock->holds);
 
+	/* It was taken before the trace began, so only its release shows by whom. */
+	if (!lock->has_been_held && !TAILQ_EMPTY(&lock->open_waits) && locks->on_turn)
+		locks->on_turn(locks->context, lock, event->thread,
+			       TAILQ_FIRST(&lock->open_waits)->since, event->time);
 	/* A plain mutex lets another thread unlock it. */
 	if (!hold && first && !first->is_shared)
 		hold = first;

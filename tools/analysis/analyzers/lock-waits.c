@@ -139,8 +139,11 @@ void lock_pass_time(struct locks *locks, struct lock *lock, int64_t now)
 	if (!hold)
 		return;
 	lock->busy_ns += ns;
-	if (!TAILQ_EMPTY(&lock->open_waits))
-		add_turn(locks, hold, ns);
+	if (TAILQ_EMPTY(&lock->open_waits))
+		return;
+	add_turn(locks, hold, ns);
+	if (locks->on_turn)
+		locks->on_turn(locks->context, lock, hold->user->thread, now - (int64_t)ns, now);
 }
 
 void lock_wait_open(struct lock_wait *wait, struct lock *lock)

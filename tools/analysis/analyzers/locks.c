@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <threads.h>
 
+#include "tools/ctf/read/images.h"
+
 enum action {
 	ACQUIRE = 1,
 	ACQUIRE_SHARED,
@@ -12,6 +14,7 @@ enum action {
 	AWAIT_SIGNAL,
 	SIGNAL,
 	BROADCAST,
+	POST,
 	INIT,
 	DESTROY,
 	CANCEL,
@@ -57,6 +60,7 @@ static int classify(const struct event_class *class)
 		{ "pthread_spin_trylock", OPERATION(TRY, SPINLOCK) },
 		{ "pthread_spin_unlock", OPERATION(RELEASE, SPINLOCK) },
 		{ "sem_wait sem_timedwait sem_clockwait", OPERATION(AWAIT_SIGNAL, SEMAPHORE) },
+		{ "sem_post", OPERATION(POST, SEMAPHORE) },
 		{ "pthread_barrier_wait", OPERATION(AWAIT_SIGNAL, BARRIER) },
 		{ "pthread_cond_wait pthread_cond_timedwait pthread_cond_clockwait cnd_wait cnd_timedwait",
 		  OPERATION(AWAIT_SIGNAL, CONDITION) },
@@ -139,12 +143,23 @@ static void handle_acquisition(struct locks *locks, const struct event *event, s
 		lock_acquire(locks, event, lock, is_shared);
 }
 
+static struct lock *note_signal(struct locks *locks, const struct event *event, enum kind kind)
+{
+	struct lock *signal = lock_of(locks, event, kind);
+
+	signal->signaller = event->thread;
+	signal->signal_time = event->time;
+	return signal;
+}
+
+/* The last thread to reach a barrier releases the others. */
 static void handle_signal_wait(struct locks *locks, const struct event *event, enum kind kind)
 {
 	struct lock *signal = lock_of(locks, event, kind);
 
 	if (event->class->role == SPAN_BEGIN)
-		event->span->slots[SPAN_LOCK] = signal;
+		event->span->slots[SPAN_LOCK] =
+			kind == BARRIER ? note_signal(locks, event, kind) : signal;
 	else if (event->is_counted && (kind != SEMAPHORE || event_number(event, FIELD_WAITED)))
 		count_wait(locks, signal, event->thread, event->span,
 			   span_elapsed(event->span, event->time));
@@ -212,6 +227,8 @@ static void handle_condition_wait(struct locks *locks, const struct event *event
 	}
 	outcome = outcome_of(event);
 	condition_wait_close(user, outcome);
+	user->regained = user->wait.lock;
+	user->regaining_since = user->wait.since;
 	if (event->is_counted) {
 		locks->has_signalled_waits |= outcome == WAIT_SIGNALLED;
 		locks->unknown_deadlines +=
@@ -298,8 +315,10 @@ static void on_event(void *state, const struct event *event)
 	else if (action == AWAIT_SIGNAL)
 		handle_signal_wait(locks, event, kind);
 	else if (action == SIGNAL || action == BROADCAST)
-		condition_signal(locks, lock_of(locks, event, kind), action == BROADCAST,
+		condition_signal(locks, note_signal(locks, event, kind), action == BROADCAST,
 				 event->time);
+	else if (action == POST)
+		note_signal(locks, event, kind);
 	else if (action == RELEASE && has_succeeded(event))
 		lock_release(locks, event, lock_of(locks, event, kind));
 	else if (has_succeeded(event))
@@ -384,8 +403,7 @@ static void on_loss(void *state, struct thread *thread, const struct ctf_item *i
 {
 	struct lock_user *user = lock_user_of(state, thread);
 
-	(void)item;
-	while (!TAILQ_EMPTY(&user->holds))
+	while (!ctf_trace_is_from_outside(item->trace) && !TAILQ_EMPTY(&user->holds))
 		lock_drop_hold(state, TAILQ_FIRST(&user->holds));
 }
 
@@ -411,6 +429,52 @@ static void end_process(void *state, struct process *process)
 		if ((*thread)->slots[THREAD_LOCKS])
 			end_open_holds(state, (*thread)->slots[THREAD_LOCKS]);
 	}
+}
+
+static const struct blocked_thread *blocked_holder(const struct locks *locks,
+						   const struct blocked_thread *waiter)
+{
+	return DICTIONARY_FIND(&locks->blocked_threads, KEY(waiter->holder));
+}
+
+size_t *locks_find_deadlocks(const struct locks *locks)
+{
+	size_t count = locks->blocked_threads.count;
+	size_t *reached_in = xcalloc(count + 1, sizeof(*reached_in));
+	size_t *cycles = xcalloc(count + 1, sizeof(*cycles));
+	size_t found = 0;
+
+	for (size_t walk = 1; walk <= count; walk++) {
+		const struct blocked_thread *at = locks->blocked_threads.values[walk - 1];
+
+		for (; at && !reached_in[dictionary_index(at)]; at = blocked_holder(locks, at))
+			reached_in[dictionary_index(at)] = walk;
+		/* A walk that meets itself has found a cycle. */
+		if (!at || reached_in[dictionary_index(at)] != walk)
+			continue;
+		for (found++; !cycles[dictionary_index(at)]; at = blocked_holder(locks, at))
+			cycles[dictionary_index(at)] = found;
+	}
+	free(reached_in);
+	return cycles;
+}
+
+const char *lock_name(struct analysis *analysis, struct lock *lock)
+{
+	const char *symbol;
+	uint64_t offset;
+	char *name;
+
+	if (lock->name)
+		return lock->name;
+	symbol = location_symbol(image_location(lock->image, lock->address, lock->first_time),
+				 &offset);
+	name = !symbol ? xformat("0x%jx", (uintmax_t)lock->address) :
+	       offset  ? xformat("%s+%ju", symbol, (uintmax_t)offset) :
+			 xstrdup(symbol);
+	lock->name = analysis_intern(analysis, name);
+	free(name);
+	return lock->name;
 }
 
 static void free_locks(void *state)

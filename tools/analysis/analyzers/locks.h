@@ -41,6 +41,10 @@ struct lock {
 	TAILQ_HEAD(, lock_wait) open_waits; /* the earliest first */
 	struct turn_log *turns; /* NULL unless it has been held during one of those */
 
+	bool has_been_held;
+	struct thread *signaller; /* the latest, or NULL */
+	int64_t signal_time;
+
 	struct user_list sleeping; /* in a wait for this condition, the earliest first */
 	struct user_list woken; /* by it, and yet to return */
 	struct lock_user **deadlines; /* a heap of those who will want this mutex back then */
@@ -124,12 +128,15 @@ struct condition_wait {
 
 /* What a thread holds and waits for. */
 struct lock_user {
-	const struct thread *thread;
+	struct thread *thread;
 	struct hold_list holds; /* the latest first */
 	struct map shared_holds; /* by lock */
 	struct lock_wait wait;
 	struct condition_wait condition_wait;
 	int64_t cancel_time; /* when it was asked to end, or 0 */
+	/* The mutex that others kept from it after its latest wait for a condition, or NULL. */
+	struct lock *regained;
+	int64_t regaining_since;
 };
 
 struct locks {
@@ -150,9 +157,19 @@ struct locks {
 	uint64_t unclear_cancellations; /* of waits whose parts the trace does not tell */
 	uint64_t search_id;
 	struct hold *free_holds;
+	/* Hears who held a lock while others wanted it. It may be NULL. */
+	void (*on_turn)(void *context, struct lock *lock, struct thread *holder, int64_t begin,
+			int64_t end);
+	void *context;
 };
 
 extern const struct analyzer lock_analyzer;
+
+/* Its symbol, or else its address. */
+const char *lock_name(struct analysis *analysis, struct lock *lock);
+
+/* For each of the blocked threads, the number of its cycle of waits or 0. The caller frees it. */
+size_t *locks_find_deadlocks(const struct locks *locks);
 
 /* From lock-order.c. Notes that the user asks for `wanted`, and any cycle that this closes. */
 void lock_order_add(struct locks *locks, const struct lock_user *user, struct lock *wanted,

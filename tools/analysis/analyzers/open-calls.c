@@ -71,9 +71,13 @@ void open_handle_pair(struct targets *targets, const struct event *event)
 		kind = OPEN_PIPE;
 	if (!count_open(targets, event, target))
 		return;
-	descriptors_open(descriptors_of(event), event_number(event, FIELD_FD), target, kind,
-			 open_closes_on_exec(event))
-		->is_read_end = kind == OPEN_PIPE;
-	descriptors_open(descriptors_of(event), event_number(event, FIELD_OTHER_FD), target, kind,
-			 open_closes_on_exec(event));
+	targets->pipes += kind == OPEN_PIPE;
+	for (int is_second = 0; is_second < 2; is_second++) {
+		int64_t fd = event_number(event, is_second ? FIELD_OTHER_FD : FIELD_FD);
+		struct description *end = descriptors_open(descriptors_of(event), fd, target, kind,
+							   open_closes_on_exec(event));
+
+		end->is_read_end = kind == OPEN_PIPE && !is_second;
+		end->pipe_number = kind == OPEN_PIPE ? targets->pipes : 0;
+	}
 }

@@ -8,6 +8,9 @@ struct request {
 	int64_t close_time; /* by its process, or 0; another may still get the reply */
 	uint64_t gaps; /* its process's, then */
 	bool is_selected;
+	struct thread *thread;
+	const struct stack *stack;
+	int64_t last_send;
 };
 
 static uint64_t gaps_of(const struct process *process)
@@ -58,14 +61,30 @@ static void add_request(struct targets *targets, struct description *socket, str
 		*request = (struct request){ event->process,
 					     event->span ? event->span->begin : event->time,
 					     .gaps = gaps_of(event->process),
-					     .is_selected = is_selected(targets->analysis, event) };
+					     .is_selected = is_selected(targets->analysis, event),
+					     .thread = event->thread,
+					     .stack = event_stack(event) };
+	request->last_send = event->time;
 }
 
-static void add_reply(struct description *socket, struct request *request,
+static void tell_listener(const struct targets *targets, const struct request *request, int64_t end,
+			  bool is_answered)
+{
+	if (targets->on_reply)
+		targets->on_reply(targets->context,
+				  &(struct reply){ request->thread,
+						   (struct target *)map_key(request),
+						   request->stack, request->since, end, is_answered,
+						   request->is_selected });
+}
+
+static void add_reply(struct targets *targets, struct description *socket, struct request *request,
 		      const struct event *event)
 {
 	struct target *peer = (struct target *)map_key(request);
 
+	if (is_reliable(request))
+		tell_listener(targets, request, event->time, true);
 	if (event->is_counted && is_reliable(request)) {
 		uint64_t ns = waited_until(request, event->time);
 
@@ -82,7 +101,7 @@ static void add_reply_without_sender(struct targets *targets, struct description
 				     const struct event *event)
 {
 	if (socket->requests.count == 1)
-		return add_reply(socket, map_next(&socket->requests, NULL), event);
+		return add_reply(targets, socket, map_next(&socket->requests, NULL), event);
 	targets->unmatched_requests += event->is_counted ? socket->requests.count : 0;
 	map_free(&socket->requests);
 }
@@ -99,7 +118,7 @@ void replies_note_transfer(struct targets *targets, struct description *socket, 
 	else if (!is_send && !peer->id.name)
 		add_reply_without_sender(targets, socket, event);
 	else if (!is_send && (request = map_find(&socket->requests, KEY(peer))))
-		add_reply(socket, request, event);
+		add_reply(targets, socket, request, event);
 }
 
 /* Socket pairs and local datagrams, as for syslog, often carry messages in one direction only. */
@@ -121,8 +140,14 @@ static void count_unanswered(struct targets *targets, struct description *socket
 		bool is_open = !request->close_time && time == INT64_MAX;
 		int64_t end = is_open ? request->process->end_time : request->close_time ?: time;
 
-		if (!request->is_selected || end < analysis->begin || !is_reliable(request) ||
+		if (end < analysis->begin || !is_reliable(request) ||
 		    !expects_replies(socket, peer))
+			continue;
+		/* One who keeps sending, as to a collector of logs, does not wait for an answer. */
+		if ((socket->kind == STREAM_SOCKET || socket->is_read) &&
+		    request->last_send - request->since < end - request->last_send)
+			tell_listener(targets, request, end, false);
+		if (!request->is_selected)
 			continue;
 		peer->sums.unanswered++;
 		peer->sums.unanswered_ns += waited_until(request, end);

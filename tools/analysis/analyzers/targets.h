@@ -58,6 +58,17 @@ struct failure {
 
 #define ENDED_TABLES 64
 
+/* A request to a peer, and its wait for an answer. */
+struct reply {
+	struct thread *thread;
+	const struct target *peer;
+	const struct stack *stack; /* of the send */
+	int64_t since;
+	int64_t end;
+	bool is_answered;
+	bool is_selected;
+};
+
 struct targets {
 	struct analysis *analysis;
 	struct dictionary all;
@@ -72,9 +83,12 @@ struct targets {
 	uint64_t unconfirmed; /* connections */
 	uint64_t unmatched_requests; /* whose replies could not be told apart */
 	uint64_t cut_requests; /* that were still waiting at the end of the range */
+	uint64_t pipes;
 	bool has_undescribed; /* the shim could not ask the kernel about some descriptor */
 	bool lacks_socket_errors;
 	bool has_file_calls; /* of @files, which has read, write and close */
+	void (*on_reply)(void *context, const struct reply *reply); /* may be NULL */
+	void *context;
 };
 
 extern const struct analyzer target_analyzer;

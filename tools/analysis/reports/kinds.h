@@ -7,6 +7,7 @@
 /* The first is the default. Each is defined in a file of this folder. */
 #define REPORT_KINDS(X)   \
 	X(summary_report) \
+	X(why_report)     \
 	X(leaks_report)   \
 	X(memory_report)  \
 	X(files_report)   \

@@ -1,24 +1,6 @@
 /* report locks: who waited, for what, and because of whom. */
 #include "tools/analysis/analyzers/locks.h"
 
-static const char *name_of(struct report *report, struct lock *lock)
-{
-	const char *name;
-	uint64_t offset;
-
-	if (lock->name)
-		return lock->name;
-	name = location_symbol(image_location(lock->image, lock->address, lock->first_time),
-			       &offset);
-	if (!name)
-		name = report_format(report, "0x%jx", (uintmax_t)lock->address);
-	else if (offset)
-		name = report_format(report, "%s+%ju", name, (uintmax_t)offset);
-	/* The lock outlasts the report, and the page makes a second one. */
-	lock->name = analysis_intern(report->analysis, name);
-	return lock->name;
-}
-
 static struct lock write_locks(const struct locks *locks, struct report *report, bool of_signals)
 {
 	static const struct column lock_columns[] = {
@@ -58,12 +40,14 @@ static struct lock write_locks(const struct locks *locks, struct report *report,
 		if (of_signals)
 			TABLE_ADD(report, table, { lock->waited_ns }, { lock->waits },
 				  { lock->longest_ns }, { .text = lock->kind },
-				  { .process = lock->process }, { .text = name_of(report, lock) });
+				  { .process = lock->process },
+				  { .text = lock_name(report->analysis, lock) });
 		else
 			TABLE_ADD(report, table, { lock->waited_ns }, { lock->waits },
 				  { lock->longest_ns }, { lock->acquisitions }, { lock->held_ns },
 				  { .text = lock->kind }, { .process = lock->process },
-				  { .text = name_of(report, lock) }, { .stack = lock->init_stack });
+				  { .text = lock_name(report->analysis, lock) },
+				  { .stack = lock->init_stack });
 	}
 	table_sort(report, table);
 	return sum;
@@ -75,7 +59,7 @@ static void write_shares(const struct dictionary *shares, struct report *report,
 	FOR_EACH_VALUE(const struct wait_share, share, shares) {
 		if (share->waits)
 			TABLE_ADD(report, table, { share->ns }, { share->waits },
-				  { .text = name_of(report, share->lock) },
+				  { .text = lock_name(report->analysis, share->lock) },
 				  { .thread = share->thread }, { .stack = share->stack });
 	}
 	table_sort(report, table);
@@ -126,40 +110,12 @@ static void write_inversions(const struct locks *locks, struct report *report)
 		const struct order *order = &locks->inversions[i];
 
 		TABLE_ADD(report, table, { order->cycle }, { .thread = order->thread },
-			  { .text = name_of(report, order->first) },
-			  { .text = name_of(report, order->second) },
+			  { .text = lock_name(report->analysis, order->first) },
+			  { .text = lock_name(report->analysis, order->second) },
 			  { .stack = order->first_stack }, { .stack = order->second_stack });
 		shown += order->cycle <= report->analysis->top;
 	}
 	table->shown = shown;
-}
-
-static const struct blocked_thread *blocked_holder(const struct locks *locks,
-						   const struct blocked_thread *waiter)
-{
-	return DICTIONARY_FIND(&locks->blocked_threads, KEY(waiter->holder));
-}
-
-/* A flag for each blocked thread, which the caller frees. */
-static bool *find_deadlocked(const struct locks *locks)
-{
-	size_t count = locks->blocked_threads.count;
-	size_t *reached_in = xcalloc(count + 1, sizeof(*reached_in));
-	bool *is_deadlocked = xcalloc(count + 1, sizeof(*is_deadlocked));
-
-	for (size_t walk = 1; walk <= count; walk++) {
-		const struct blocked_thread *at = locks->blocked_threads.values[walk - 1];
-
-		for (; at && !reached_in[dictionary_index(at)]; at = blocked_holder(locks, at))
-			reached_in[dictionary_index(at)] = walk;
-		/* A walk that meets itself has found a cycle. */
-		if (!at || reached_in[dictionary_index(at)] != walk)
-			continue;
-		for (; !is_deadlocked[dictionary_index(at)]; at = blocked_holder(locks, at))
-			is_deadlocked[dictionary_index(at)] = true;
-	}
-	free(reached_in);
-	return is_deadlocked;
 }
 
 /* Returns how many are deadlocked. Those that wait for a signal may be idle, and have a table
@@ -186,27 +142,29 @@ static size_t write_blocked(const struct locks *locks, struct report *report, bo
 		of_signals ? report_table(report, "idle", "Still waiting for a signal at the end",
 					  idle_columns) :
 			     report_table(report, "blocked", "Still blocked at the end", columns);
-	bool *is_deadlocked = find_deadlocked(locks);
+	size_t *cycles = locks_find_deadlocks(locks);
 	size_t deadlocked = 0;
 
 	FOR_EACH_VALUE(const struct blocked_thread, at, &locks->blocked_threads) {
-		bool is_stuck = is_deadlocked[dictionary_index(at)];
+		bool is_stuck = cycles[dictionary_index(at)];
 
 		if (at->lock->is_signal != of_signals)
 			continue;
 		deadlocked += is_stuck;
 		if (of_signals)
 			TABLE_ADD(report, table, { at->since }, { .thread = at->thread },
-				  { .text = at->call }, { .text = name_of(report, at->lock) },
+				  { .text = at->call },
+				  { .text = lock_name(report->analysis, at->lock) },
 				  { .stack = at->stack });
 		else
 			TABLE_ADD(report, table, { at->since }, { .thread = at->thread },
-				  { .text = at->call }, { .text = name_of(report, at->lock) },
+				  { .text = at->call },
+				  { .text = lock_name(report->analysis, at->lock) },
 				  { .thread = at->holder }, { is_stuck },
 				  { .stack = at->holder_stack }, { .stack = at->stack });
 	}
 	table_sort(report, table);
-	free(is_deadlocked);
+	free(cycles);
 	return deadlocked;
 }
 

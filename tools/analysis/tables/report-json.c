@@ -17,39 +17,48 @@ static void add_process_or_thread(struct buffer *out, const struct process *proc
 	json_close_object(out);
 }
 
-static void add_cell(struct buffer *out, const struct column *column, union cell cell)
+void cell_add_json(struct buffer *out, const char *key, enum cell_type type, union cell cell)
 {
-	json_add_key(out, column->key);
-	if (column->type == CELL_STACK)
+	json_add_key(out, key);
+	if (type == CELL_STACK)
 		stack_add_json(out, cell.stack);
-	else if (column->type == CELL_FLAG)
+	else if (type == CELL_FLAG)
 		json_add_bool(out, NULL, cell.number);
-	else if (column->type == CELL_TIME)
+	else if (type == CELL_TIME)
 		json_add_signed(out, NULL, (int64_t)cell.number);
-	else if (column->type < CELL_TEXT)
+	else if (type < CELL_TEXT)
 		json_add_number(out, NULL, cell.number);
-	else if (column->type == CELL_TEXT || !cell.text)
+	else if (type == CELL_TEXT || !cell.text)
 		json_add_text(out, NULL, cell.text);
-	else if (column->type == CELL_PROCESS)
+	else if (type == CELL_PROCESS)
 		add_process_or_thread(out, cell.process, NULL);
-	else if (column->type == CELL_THREAD)
+	else if (type == CELL_THREAD)
 		add_process_or_thread(out, cell.thread->process, cell.thread);
+	else if (type == CELL_JSON)
+		cell.writer->add(out, cell.writer->value);
 	else
 		buffer_add_text(out, cell.preformatted->json);
+}
+
+static void add_row(struct buffer *out, const char *key, const struct table *table, size_t row)
+{
+	json_add_key(out, key);
+	buffer_add_byte(out, '\n');
+	json_open_object(out, NULL);
+	for (size_t i = 0; i < table->width; i++)
+		cell_add_json(out, table->columns[i].key, table->columns[i].type,
+			      table->rows[row][i]);
+	json_close_object(out);
 }
 
 /* Each row starts a line. */
 static void add_table(struct buffer *out, const struct table *table)
 {
+	if (table->is_one_object)
+		return add_row(out, table->key, table, 0);
 	json_open_array(out, table->key);
-	for (size_t row = 0; row < table->shown; row++) {
-		json_add_key(out, NULL);
-		buffer_add_byte(out, '\n');
-		json_open_object(out, NULL);
-		for (size_t i = 0; i < table->width; i++)
-			add_cell(out, &table->columns[i], table->rows[row][i]);
-		json_close_object(out);
-	}
+	for (size_t row = 0; row < table->shown; row++)
+		add_row(out, NULL, table, row);
 	json_close_array(out);
 }
 
@@ -71,11 +80,16 @@ void report_add_json(struct buffer *out, const struct report *report, struct cav
 	for (size_t i = 0; i < report->total_count; i++)
 		json_add_number(out, report->totals[i].key, report->totals[i].number);
 	json_close_object(out);
-	for (const struct table *table = report->tables; table; table = table->next)
-		add_table(out, table);
+	for (const struct table *table = report->tables; table; table = table->next) {
+		if (!table->is_prose)
+			add_table(out, table);
+	}
 	json_open_object(out, "omitted");
-	for (const struct table *table = report->tables; table; table = table->next)
-		json_add_number(out, table->key, table->count - table->shown);
+	for (const struct table *table = report->tables; table; table = table->next) {
+		if (!table->is_prose && !table->is_one_object)
+			json_add_number(out, table->key,
+					table->unlisted + table->count - table->shown);
+	}
 	json_close_object(out);
 	add_texts(out, "notes", report->notes, report->note_count);
 	caveats_gather_for(caveats, report);

@@ -72,6 +72,8 @@ void cell_add_text(struct buffer *out, const struct analysis *analysis, enum cel
 					     cell.thread->tid);
 	case CELL_PREFORMATTED:
 		return format_printable(out, cell.preformatted->text);
+	case CELL_JSON:
+		return;
 	}
 }
 
@@ -90,22 +92,15 @@ static void add_spaces(struct buffer *out, size_t count)
 	out->size += count;
 }
 
-/* Lines break before a `<`. */
-static void add_wrapped(struct buffer *out, const char *stack, size_t indent, size_t width)
+/* Lines break before a `<`. The first goes on at `column`, and the others start at `indent`. */
+static void add_frames(struct buffer *out, const char *stack, size_t column, size_t indent,
+		       size_t width)
 {
-	size_t column;
-
-	if (indent + MIN_STACK_WIDTH > width && indent + strlen(stack) > width) {
-		while (out->size && out->data[out->size - 1] == ' ')
-			out->size--;
-		buffer_add_byte(out, '\n');
-		add_spaces(out, indent = OWN_LINE_INDENT);
-	}
-	for (column = indent; *stack;) {
+	for (bool is_first = true; *stack; is_first = false) {
 		const char *next = strstr(stack + 1, STACK_SEPARATOR);
 		size_t length = next ? (size_t)(next - stack) : strlen(stack);
 
-		if (column > indent && column + length > width) {
+		if (!is_first && column + length > width) {
 			buffer_add_byte(out, '\n');
 			add_spaces(out, column = indent + 1);
 		}
@@ -113,6 +108,17 @@ static void add_wrapped(struct buffer *out, const char *stack, size_t indent, si
 		column += length;
 		stack += length;
 	}
+}
+
+static void add_wrapped(struct buffer *out, const char *stack, size_t indent, size_t width)
+{
+	if (indent + MIN_STACK_WIDTH > width && indent + strlen(stack) > width) {
+		while (out->size && out->data[out->size - 1] == ' ')
+			out->size--;
+		buffer_add_byte(out, '\n');
+		add_spaces(out, indent = OWN_LINE_INDENT);
+	}
+	add_frames(out, stack, indent, indent, width);
 }
 
 /* The texts of a table's visible cells, under a row of titles. */
@@ -185,6 +191,45 @@ static void add_row(struct buffer *out, const struct layout *layout, const char 
 	buffer_add_byte(out, '\n');
 }
 
+enum { PROSE_TIME, PROSE_SHARE, PROSE_TEXT, PROSE_STACK };
+
+static void add_sentence(struct buffer *out, const union cell *row, bool has_times, size_t frames,
+			 size_t width)
+{
+	char *times = has_times ?
+			      xformat("%9s %4s  ", row[PROSE_TIME].text, row[PROSE_SHARE].text) :
+			      xstrdup("  ");
+	size_t indent = strlen(times) + strspn(row[PROSE_TEXT].text, " ") + GAP;
+	struct buffer stack = { 0 };
+	size_t start = out->size;
+
+	buffer_add_text(out, times);
+	format_printable(out, row[PROSE_TEXT].text);
+	if (row[PROSE_STACK].stack) {
+		buffer_add_byte(out, ' ');
+		add_stack(&stack, row[PROSE_STACK].stack, frames);
+		buffer_add_byte(&stack, '\0');
+		add_frames(out, stack.data, display_width(out->data + start, out->size - start),
+			   indent, width);
+	}
+	buffer_add_byte(out, '\n');
+	free(stack.data);
+	free(times);
+}
+
+/* A paragraph with no title goes on from the headline. */
+static void add_prose(struct buffer *out, const struct table *table, size_t frames, size_t width)
+{
+	if (table->title) {
+		buffer_add_byte(out, '\n');
+		format_printable(out, table->title);
+		buffer_add_byte(out, '\n');
+	}
+	for (size_t row = 0; row < table->shown; row++)
+		add_sentence(out, table->rows[row], *table->rows[0][PROSE_TIME].text, frames,
+			     width);
+}
+
 static void add_table(struct buffer *out, const struct report *report, const struct table *table,
 		      size_t frames, size_t width)
 {
@@ -217,18 +262,26 @@ void report_add_text(struct buffer *out, const struct report *report, struct cav
 		     size_t frames, size_t width)
 {
 	struct buffer tables = { 0 };
+	struct buffer prose = { 0 };
 
 	for (const struct table *table = report->tables; table; table = table->next) {
-		if (table->count && !table->is_json_only)
+		if (table->is_prose)
+			add_prose(&prose, table, frames, width);
+		else if (table->count && !table->is_json_only)
 			add_table(&tables, report, table, frames, width);
 	}
 	caveats_gather_for(caveats, report);
 	for (size_t i = 0; i < caveats->count; i++)
 		add_line(out, "Warning: ", caveats->warnings[i]);
 	add_line(out, "", report->headline);
+	if (prose.data) {
+		buffer_add(out, prose.data, prose.size);
+		buffer_add_text(out, report->note_count ? "\n" : "");
+	}
 	for (size_t i = 0; i < report->note_count; i++)
 		add_line(out, "", report->notes[i]);
 	if (tables.data)
 		buffer_add(out, tables.data, tables.size);
 	free(tables.data);
+	free(prose.data);
 }

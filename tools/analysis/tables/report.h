@@ -19,12 +19,19 @@ enum cell_type {
 	CELL_PROCESS,
 	CELL_THREAD,
 	CELL_PREFORMATTED,
+	CELL_JSON, /* in a column that only JSON has */
 };
 
 /* What has one form for people and another in JSON. */
 struct preformatted {
 	const char *text;
 	const char *json;
+};
+
+/* A value that is made only if it is wanted, since naming its frames takes time. */
+struct json_writer {
+	void (*add)(struct buffer *out, const void *value);
+	const void *value;
 };
 
 union cell {
@@ -34,6 +41,7 @@ union cell {
 	const struct process *process;
 	const struct thread *thread;
 	const struct preformatted *preformatted;
+	const struct json_writer *writer;
 };
 
 struct column {
@@ -51,7 +59,11 @@ struct table {
 	union cell **rows;
 	size_t count;
 	size_t shown; /* the first rows */
+	size_t unlisted; /* rows that were not even kept */
 	bool is_json_only; /* alone */
+	bool is_one_object; /* in JSON, for its one row */
+	/* Its rows are sentences, of a time, a share, a text and a stack. JSON leaves it out. */
+	bool is_prose;
 };
 
 struct total {
@@ -137,6 +149,8 @@ void caveats_gather_for(struct caveats *caveats, const struct report *report);
 /* Safe for a terminal. `frames` limits a stack. */
 void cell_add_text(struct buffer *out, const struct analysis *analysis, enum cell_type type,
 		   union cell cell, size_t frames);
+
+void cell_add_json(struct buffer *out, const char *key, enum cell_type type, union cell cell);
 
 /* These two gather the caveats. Stacks are wrapped at `width`. */
 void report_add_text(struct buffer *out, const struct report *report, struct caveats *caveats,

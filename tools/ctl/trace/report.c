@@ -238,6 +238,7 @@ const struct command_spec report_command = {
 		"Answers a question from stored traces, or records just what it needs of PROGRAM first.",
 	.terms = TERMS(
 		{ "summary", "processes, the busiest events, waits and failing calls (the default)" },
+		{ "why", "why the program, and each of its slowest spans, took so long" },
 		{ "leaks", "what was never freed, by stack" },
 		{ "memory", "the peak and who held it, and the busiest allocation sites" },
 		{ "files", "opens, failures, bytes and time for each path" },

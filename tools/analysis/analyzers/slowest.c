@@ -1,0 +1,354 @@
+#include "tools/analysis/analyzers/slowest.h"
+
+#include <sys/param.h>
+
+#include "tools/analysis/pass/fields.h"
+
+/* The steps that a thread's summary may take for each of its own segments. */
+#define STEPS_FOR_SEGMENT 8
+
+static int classify(const struct event_class *class)
+{
+	return class->role == SPAN_END && !class->span.is_outside ? SPAN_END : SPAN_BEGIN;
+}
+
+static void free_subject(struct subject *subject)
+{
+	free(subject->fields_text);
+	free(subject->fields_json);
+	free(subject->tree.causes);
+}
+
+/* Returns the ranking's copy, or NULL if it is not among the slowest. */
+static struct subject *rank(struct slowest *slowest, struct ranking *ranking,
+			    struct subject subject)
+{
+	const struct analysis *analysis = slowest->analysis;
+	size_t limit = MIN(analysis->top ?: MAX_SLOWEST, MAX_SLOWEST);
+	size_t at = ranking->count;
+
+	subject.begin = MAX(subject.begin, analysis->begin);
+	if (subject.end <= subject.begin)
+		return NULL;
+	ranking->seen++;
+	while (at && ranking->items[at - 1].end - ranking->items[at - 1].begin <
+			     subject.end - subject.begin)
+		at--;
+	if (at >= limit)
+		return NULL;
+	if (!ranking->items)
+		ranking->items = xcalloc(MAX_SLOWEST, sizeof(subject));
+	if (ranking->count >= limit)
+		free_subject(&ranking->items[--ranking->count]);
+	memmove(&ranking->items[at + 1], &ranking->items[at],
+		(ranking->count++ - at) * sizeof(subject));
+	ranking->items[at] = subject;
+	return &ranking->items[at];
+}
+
+static char *describe(struct field_list fields, void (*add)(struct buffer *, struct field_list))
+{
+	struct buffer text = { 0 };
+
+	add(&text, fields);
+	buffer_add_byte(&text, '\0');
+	return text.data;
+}
+
+/* `event` is the span's end, or NULL if it has none. */
+static void rank_span(struct slowest *slowest, const struct span_state *span,
+		      const struct event *event, int64_t end)
+{
+	const struct selection *selection = slowest->analysis->selection;
+	const struct activity *call = span->slots[SPAN_ACTIVITY];
+	struct field_list fields = { 0 };
+	struct subject *subject;
+
+	if (span->label->call &&
+	    ((!selection->patterns.count && !selection->filter.count) || span_is_exec(span) ||
+	     (call && call->idleness == IDLE && !selection->patterns.count)))
+		return;
+	subject =
+		rank(slowest, &slowest->rankings[span->label->call ? RANKING_CALLS : RANKING_SPANS],
+		     (struct subject){ SUBJECT_SPAN, history_of(slowest->histories, span->thread),
+				       span->begin, end, span->label->text, span->stack,
+				       .is_finished = event != NULL,
+				       .has_overlapped = span->head.is_detached });
+	if (!subject)
+		return;
+	if (!span->label->function)
+		fields = event ? fields_of_event(event) : fields_of_span(span);
+	subject->fields_text = describe(fields, fields_add_text);
+	subject->fields_json = describe(fields, fields_add_json);
+}
+
+static void rank_reply(void *state, const struct answered_request *request)
+{
+	struct slowest *slowest = state;
+	int64_t begin = MAX(request->begin, slowest->analysis->begin);
+
+	if (request->reply->is_selected)
+		rank(slowest, &slowest->rankings[RANKING_REPLIES],
+		     (struct subject){ SUBJECT_REPLY, request->client, begin, request->end,
+				       request->activity->target, request->activity->stack,
+				       .wait = { begin, MAX(begin, request->arrival),
+						 request->activity, request->server },
+				       .is_finished = request->reply->is_answered });
+}
+
+static void rank_stall(struct slowest *slowest, struct history *history, int64_t begin, int64_t end,
+		       bool is_finished)
+{
+	if (history->is_selected && !slowest->analysis->selection->patterns.count)
+		rank(slowest,
+		     &slowest->rankings[history->process->is_server ? RANKING_SERVER_STALLS :
+								      RANKING_OTHER_STALLS],
+		     (struct subject){ SUBJECT_STALL, history, begin, end,
+				       .is_finished = is_finished });
+}
+
+/* Ranks the stalls that have ended by then, and notes where the one that goes on began. */
+static void find_stalls(struct slowest *slowest, struct history *history, int64_t end)
+{
+	struct piece_reader reader = pieces_read(slowest->histories, history,
+						 MAX(history->begin, history->searched_until), end);
+	int64_t carried = history->stall_begin;
+	int64_t stall_end = 0;
+	uint64_t sleep_ns = 0;
+	struct piece piece;
+
+	/* It may have been in a stall when it was first seen. */
+	if (history->searched_until == INT64_MIN && history->thread->process->is_attached)
+		carried = history->begin;
+	while (pieces_next(&reader, &piece)) {
+		if (!piece.ends_stall) {
+			sleep_ns += piece.activity->idleness ? piece.end - piece.begin : 0;
+			continue;
+		}
+		if (stall_end) {
+			rank_stall(slowest, history, piece.end, stall_end, true);
+		} else {
+			history->stall_begin = piece.end;
+			history->stall_sleep_ns = sleep_ns;
+		}
+		stall_end = piece.begin;
+	}
+	if (!stall_end) {
+		history->stall_begin = carried;
+		history->stall_sleep_ns += sleep_ns;
+	} else if (carried) {
+		rank_stall(slowest, history, carried, stall_end, true);
+	}
+	history->searched_until = MAX(history->searched_until, end);
+}
+
+struct cause_tree slowest_finish_tree(struct slowest *slowest, struct cause_builder *builder)
+{
+	struct cause_tree tree = causes_finish(builder);
+
+	slowest->is_prorated |= builder->is_prorated;
+	slowest->has_run_out |= builder->has_run_out;
+	return tree;
+}
+
+void slowest_explain(struct slowest *slowest, struct subject *subject)
+{
+	struct cause_builder builder = { slowest->histories, .allowance = FULL_ALLOWANCE };
+
+	if (subject->tree.count)
+		return;
+	causes_add_wait(&builder, subject->history, subject->wait);
+	causes_add(&builder, subject->history,
+		   subject->type == SUBJECT_REPLY ? subject->wait.end : subject->begin,
+		   subject->end);
+	subject->tree = slowest_finish_tree(slowest, &builder);
+}
+
+static size_t segments_before(const struct history *history, int64_t time)
+{
+	size_t count = 0;
+
+	for (int i = 0; i < TRACKS; i++)
+		count += track_read(&history->tracks[i], time).left;
+	return count;
+}
+
+static int compare_times(const void *one, const void *other)
+{
+	return (*(const int64_t *)one > *(const int64_t *)other) -
+	       (*(const int64_t *)one < *(const int64_t *)other);
+}
+
+/* A summary is divided where something began that may yet need its exact causes. */
+static struct summary *summarize(struct slowest *slowest, const struct history *history,
+				 int64_t end, uint64_t allowance)
+{
+	struct cause_builder builder = { slowest->histories, .allowance = allowance };
+	const struct segment *call = track_last(&history->tracks[TRACK_CALLS]);
+	const struct span_state *spans = history->thread->open.spans;
+	int64_t marks[MAX_MARKS + 2] = { history->summarized_until, history->stall_begin };
+	size_t count = 2;
+	struct summary *summaries;
+
+	/* Only its end will tell whom it waits for. */
+	if (call && call->end == INT64_MAX && call->activity->type != DOING_LOCK)
+		end = MIN(end, call->begin);
+	if (end <= history->summarized_until)
+		return NULL;
+	for (size_t i = 0; i < history->thread->open.depth && count < ARRAY_SIZE(marks); i++)
+		marks[count++] = spans[i].begin;
+	qsort(marks, count, sizeof(*marks), compare_times);
+	summaries = summaries_make(&builder, history, marks, count, end);
+	slowest->is_prorated |= builder.is_prorated;
+	slowest->has_run_out |= builder.has_run_out;
+	return summaries;
+}
+
+struct shortening {
+	struct history *history;
+	struct summary *summaries;
+};
+
+/* The critical path among a parent's children is known only at the end, so it keeps its tracks. */
+static bool keeps_tracks(const struct history *history, size_t segments, size_t *room)
+{
+	if ((!history->has_joined &&
+	     (!history->process->has_children || history->process->is_server)) ||
+	    history->has_waited_for_lock || segments > *room)
+		return false;
+	*room -= segments;
+	return true;
+}
+
+static void summarize_all(struct slowest *slowest, int64_t time)
+{
+	struct shortening *shortenings = NULL;
+	size_t room = HISTORY_LIMIT;
+	size_t count = 0, capacity = 0;
+
+	FOR_EACH_HISTORY(history, slowest->histories)
+	{
+		size_t segments = segments_before(history, time);
+
+		if (!segments || keeps_tracks(history, segments, &room))
+			continue;
+		shortenings = xgrow(shortenings, &capacity, count + 1, sizeof(*shortenings));
+		shortenings[count++].history = history;
+	}
+	for (size_t i = 0; i < count; i++) {
+		const struct history *history = shortenings[i].history;
+
+		shortenings[i].summaries =
+			summarize(slowest, history, MIN(time, history_last_seen(history)),
+				  FULL_ALLOWANCE / count +
+					  STEPS_FOR_SEGMENT * segments_before(history, time));
+	}
+	for (size_t i = 0; i < count; i++) {
+		if (shortenings[i].summaries)
+			summaries_replace(shortenings[i].history, shortenings[i].summaries);
+		for (int track = 0; track < TRACKS; track++)
+			track_trim(&shortenings[i].history->tracks[track], time);
+	}
+	free(shortenings);
+}
+
+/* Each round replaces what came before the last one, so recent waits can be followed exactly. */
+static void shorten_histories(struct slowest *slowest, int64_t now)
+{
+	struct histories *histories = slowest->histories;
+	int64_t time = slowest->last_round;
+
+	slowest->last_round = now;
+	if (time) {
+		histories_flush(histories, now);
+		FOR_EACH_HISTORY(history, histories)
+		{
+			if (history->thread)
+				find_stalls(slowest, history,
+					    MIN(time, history_last_seen(history)));
+		}
+		for (struct ranking *at = slowest->rankings; at < slowest->rankings + RANKINGS;
+		     at++) {
+			for (size_t i = 0; i < at->count; i++) {
+				if (at->items[i].begin < time)
+					slowest_explain(slowest, &at->items[i]);
+			}
+		}
+		summarize_all(slowest, time);
+		FOR_EACH_VALUE(struct track, turns, &histories->turns)
+			track_trim(turns, time);
+		map_free(&histories->channels);
+	}
+	histories->added = 0;
+}
+
+static void on_event(void *state, const struct event *event)
+{
+	struct slowest *slowest = state;
+
+	if (event->operation == SPAN_END && event->span && event->is_counted)
+		rank_span(slowest, event->span, event, event->time);
+	if (slowest->histories->added > HISTORY_LIMIT)
+		shorten_histories(slowest, event->time);
+}
+
+static void on_unfinished(void *state, struct thread *thread, bool is_last)
+{
+	const struct span_state *span = innermost_span(thread);
+
+	if (is_last && span->is_counted && !span->head.is_outside)
+		rank_span(state, span, NULL, thread_end_time(thread));
+}
+
+void slowest_finish(struct slowest *slowest)
+{
+	if (slowest->is_finished)
+		return;
+	slowest->is_finished = true;
+	replies_finish(slowest->histories->targets);
+	FOR_EACH_HISTORY(history, slowest->histories)
+	{
+		int64_t end = history_last_seen(history);
+
+		if (!history->thread || end == INT64_MAX)
+			continue;
+		find_stalls(slowest, history, end);
+		/* A timer's thread may never wait for work, and neither may one that only computes.
+		 */
+		if (history->stall_begin > history->begin &&
+		    (int64_t)history->stall_sleep_ns < (end - history->stall_begin) / 2)
+			rank_stall(slowest, history, history->stall_begin, end,
+				   history->has_exited);
+	}
+}
+
+static void start(void *state)
+{
+	struct slowest *slowest = state;
+
+	slowest->histories = histories_add(slowest->analysis);
+	slowest->histories->on_reply = rank_reply;
+	slowest->histories->context = slowest;
+}
+
+static void free_slowest(void *state)
+{
+	struct slowest *slowest = state;
+
+	for (struct ranking *at = slowest->rankings; at < slowest->rankings + RANKINGS; at++) {
+		for (size_t i = 0; i < at->count; i++)
+			free_subject(&at->items[i]);
+		free(at->items);
+	}
+	FOR_EACH_HISTORY(history, slowest->histories)
+	summaries_replace(history, NULL);
+}
+
+const struct analyzer slowest_analyzer = {
+	.size = sizeof(struct slowest),
+	.classify = classify,
+	.event = on_event,
+	.start = start,
+	.unfinished = on_unfinished,
+	.free = free_slowest,
+};

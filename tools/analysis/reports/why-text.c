@@ -1,0 +1,207 @@
+/* The paragraphs of report why. */
+#include <sys/param.h>
+
+#include "tools/analysis/reports/why.h"
+
+/* Unless --top asks for more. */
+#define SUBJECT_LINES 5
+#define PROGRAM_LINES 8
+#define IDLE_LINES 3
+#define HOLDER_LINES 3
+/* A cause below this share of the whole gets no line. Those of a holder must be larger. */
+#define SMALLEST_SHARE 100
+#define SMALLEST_HOLDER_SHARE 20
+
+struct table *why_paragraph(struct report *report, const char *title)
+{
+	static const struct column columns[] = {
+		{ "time", "TIME", CELL_TEXT },
+		{ "share", "SHARE", CELL_TEXT },
+		{ "cause", "CAUSE", CELL_TEXT },
+		{ "stack", "STACK", CELL_STACK },
+		{ 0 },
+	};
+	struct table *table =
+		report_table(report, "text", report->headline ? title : NULL, columns);
+
+	report->headline = report->headline ?: title;
+	table->is_prose = true;
+	return table;
+}
+
+void why_add_line(struct report *report, struct table *paragraph, const char *text,
+		  const struct stack *stack)
+{
+	TABLE_ADD(report, paragraph, { .text = "" }, { .text = "" }, { .text = text },
+		  { .stack = stack });
+}
+
+static const char *phrase_of(struct report *report, const struct reason *reason)
+{
+	if (!reason->stack)
+		return reason->phrase;
+	return report_format(report, "%s%.*s", reason->phrase,
+			     (int)strlen(reason->before_stack) - 1, reason->before_stack);
+}
+
+/* Where a process waited for a child says little beside the child's command. */
+static struct reason as_shown(struct reason reason)
+{
+	if (reason.holder && !reason.relation && reason.holder == &reason.holder->process->main)
+		reason.stack = NULL;
+	return reason;
+}
+
+static const char *introduce_holder(struct report *report, const struct reason *reason)
+{
+	const char *name = history_name(report, reason->holder);
+
+	if (!reason->relation)
+		return "";
+	if (reason->holders > 1)
+		name = report_format(report, "%s and %s", name,
+				     report_count(report, reason->holders - 1, "other", "others"));
+	return report_format(report, "%s %s%s", reason->relation, name,
+			     reason->of_holder.count ? ", " : "");
+}
+
+static void add_holder(struct report *report, struct table *table, const struct reason *wait,
+		       uint64_t whole_ns, int indent)
+{
+	const struct reasons *reasons = &wait->of_holder;
+	bool shows_all = report->analysis->top == SIZE_MAX;
+
+	if (!wait->holder)
+		return;
+	if (!reasons->count && wait->relation)
+		why_add_line(
+			report, table,
+			report_format(report, "%*s%s", indent, "", introduce_holder(report, wait)),
+			NULL);
+	for (size_t i = 0; i < reasons->count; i++) {
+		struct reason reason = as_shown(reasons->items[i]);
+
+		if (i && !shows_all &&
+		    (i == HOLDER_LINES || reason.ns < whole_ns / SMALLEST_HOLDER_SHARE))
+			break;
+		why_add_line(report, table,
+			     report_format(report, "%*s%s%s %s %s", indent, "",
+					   i ? "" : introduce_holder(report, wait),
+					   i ? "and" : "which spent",
+					   report_duration(report, reason.ns),
+					   phrase_of(report, &reason)),
+			     reason.stack);
+		add_holder(report, table, &reason, whole_ns, indent + 2);
+	}
+}
+
+static void add_share(struct report *report, struct table *table, uint64_t ns, uint64_t whole_ns,
+		      const char *text, const struct stack *stack)
+{
+	TABLE_ADD(
+		report, table, { .text = report_duration(report, ns) },
+		{ .text = report_format(report, "%.0f%%", 100.0 * (double)ns / (double)whole_ns) },
+		{ .text = text }, { .stack = stack });
+}
+
+static void add_reasons(struct report *report, struct table *table, const struct reasons *reasons,
+			size_t lines)
+{
+	size_t top = report->analysis->top;
+	uint64_t left = reasons->ns;
+	size_t shown = 0;
+
+	for (; shown < reasons->count; shown++) {
+		struct reason reason = as_shown(reasons->items[shown]);
+
+		if (shown && top != SIZE_MAX &&
+		    (shown == MAX(lines, top) || reason.ns < reasons->ns / SMALLEST_SHARE))
+			break;
+		add_share(report, table, reason.ns, reasons->ns, phrase_of(report, &reason),
+			  reason.stack);
+		if (!shown || top == SIZE_MAX || reason.ns >= reasons->ns / SMALLEST_HOLDER_SHARE)
+			add_holder(report, table, &reason, reasons->ns, 0);
+		left -= reason.ns;
+	}
+	if (left && left >= reasons->ns / SMALLEST_SHARE)
+		add_share(report, table, left, reasons->ns,
+			  report_count(report, reasons->count - shown,
+				       "smaller cause; --top 0 shows all",
+				       "smaller causes; --top 0 shows all"),
+			  NULL);
+}
+
+static const char *title_of(struct report *report, const struct subject *subject)
+{
+	const char *duration = report_duration(report, subject->end - subject->begin);
+	const char *thread = history_name(report, subject->history);
+	const char *fields = subject->fields_text;
+	const char *time =
+		report_duration(report, MAX(0, subject->begin - report->analysis->trace_start));
+
+	switch (subject->type) {
+	case SUBJECT_SPAN:
+		return report_format(report,
+				     subject->is_finished ? "%s%s%s%s took %s on %s" :
+							    "%s%s%s%s had not ended after %s on %s",
+				     subject->name, *fields ? "(" : "", fields, *fields ? ")" : "",
+				     duration, thread);
+	case SUBJECT_STALL:
+		return report_format(report, "%s was busy for %s without a pause, from +%s%s",
+				     thread, duration, time,
+				     subject->is_finished ? "" : " until the end");
+	default:
+		return report_format(report,
+				     subject->is_finished ?
+					     "A reply from %s took %s to reach %s, from +%s" :
+					     "No reply from %s came in %s to %s, from +%s",
+				     subject->name, duration, thread, time);
+	}
+}
+
+void why_write_subject(struct report *report, const struct subject *subject,
+		       const struct reasons *reasons)
+{
+	add_reasons(report, why_paragraph(report, title_of(report, subject)), reasons,
+		    SUBJECT_LINES);
+}
+
+static const char *title_of_program(struct report *report, const struct program *program)
+{
+	const char *name = history_name(report, program->root);
+	const char *duration = report_duration(report, program->reasons.ns);
+
+	if (program->only_waits)
+		return report_format(report, "%s had nothing to do for %s", name, duration);
+	if (!program->is_sum)
+		return report_format(
+			report,
+			program->root->has_exited && !program->root->thread->process->is_attached &&
+					program->root->begin >= report->analysis->begin ?
+				"%s took %s" :
+				"%s was watched for %s",
+			name, duration);
+	if (program->processes > 1)
+		name = report_format(report, "%s and %s", name,
+				     report_count(report, program->processes - 1, "other process",
+						  "other processes"));
+	return report_format(
+		report, "%s worked for %s in %s%s", name, duration,
+		report_duration(report, program->elapsed_ns),
+		program->threads > 1 ?
+			report_format(report, ", adding up %s",
+				      report_count(report, program->threads, "thread", "threads")) :
+			"");
+}
+
+void why_write_program(struct report *report, const struct program *program)
+{
+	add_reasons(report, why_paragraph(report, title_of_program(report, program)),
+		    &program->reasons, PROGRAM_LINES);
+	if (program->idle.ns)
+		add_reasons(report,
+			    why_paragraph(report,
+					  report_format(report, "Left out as idle: %s",
+							report_duration(report, program->idle.ns))),
+			    &program->idle, IDLE_LINES);
+}

@@ -1,0 +1,283 @@
+/* report why: what the slowest spans, and the whole program, spent their time on. */
+#include "tools/analysis/reports/why.h"
+
+#include <sys/param.h>
+
+#include "tools/analysis/reports/kinds.h"
+#include "tools/symbols/stack-text.h"
+#include "tools/text/json.h"
+
+/* A stall or a reply comes before the whole program if it is this long, or this share of it. */
+#define LONG_STALL_NS 50000000
+#define LONG_STALL_SHARE 10
+/* As divisors of the elapsed time. */
+#define SMALLEST_STALL_SHARE 100
+#define DOUBTFUL_SHARE 100
+
+static void add_reasons_json(struct buffer *out, const void *list)
+{
+	static const char *const kinds[REASON_KINDS] = {
+		"other", "cpu", "runnable", "lock", "file", "net", "sleep", "child",
+	};
+	const struct reasons *reasons = list;
+
+	json_open_array(out, NULL);
+	for (size_t i = 0; i < reasons->count; i++) {
+		const struct reason *reason = &reasons->items[i];
+
+		json_open_object(out, NULL);
+		json_add_text(out, "kind", kinds[reason->kind]);
+		json_add_number(out, "time_ns", reason->ns);
+		json_add_text(out, "name", reason->name);
+		json_add_text(out, "call", reason->activity ? reason->activity->call : NULL);
+		json_add_key(out, "stack");
+		stack_add_json(out, reason->stack);
+		if (reason->holder || reason->kind == REASON_LOCK) {
+			cell_add_json(out, "holder", CELL_THREAD,
+				      (union cell){ .thread = reason->holder ?
+								      reason->holder->thread :
+								      NULL });
+			json_add_number(out, "holders", reason->holders);
+			json_add_key(out, "causes");
+			add_reasons_json(out, &reason->of_holder);
+		}
+		json_close_object(out);
+	}
+	json_close_array(out);
+}
+
+static union cell reasons_cell(struct report *report, struct reasons reasons)
+{
+	struct json_writer writer = { add_reasons_json,
+				      arena_copy(&report->arena, &reasons, sizeof(reasons)) };
+
+	return (union cell){ .writer = arena_copy(&report->arena, &writer, sizeof(writer)) };
+}
+
+static void write_program_json(struct report *report, const struct program *program)
+{
+	static const struct column columns[] = {
+		{ "thread", NULL, CELL_THREAD },       { "basis", NULL, CELL_TEXT },
+		{ "elapsed_ns", NULL, CELL_DURATION }, { "duration_ns", NULL, CELL_DURATION },
+		{ "causes", NULL, CELL_JSON },	       { "idle_ns", NULL, CELL_DURATION },
+		{ "idle", NULL, CELL_JSON },	       { 0 },
+	};
+	struct table *table = report_table(report, "program", NULL, columns);
+
+	table->is_json_only = table->is_one_object = true;
+	TABLE_ADD(report, table, { .thread = program->root ? program->root->thread : NULL },
+		  { .text = program->is_sum ? "all threads" : "critical path" },
+		  { program->elapsed_ns }, { program->reasons.ns },
+		  reasons_cell(report, program->reasons), { program->idle.ns },
+		  reasons_cell(report, program->idle));
+}
+
+struct shortlist {
+	struct subject *subjects[RANKINGS * MAX_SLOWEST];
+	struct reasons reasons[MAX_SLOWEST];
+	size_t count;
+	uint64_t seen;
+};
+
+static uint64_t duration_of(const struct subject *subject)
+{
+	return subject->end - subject->begin;
+}
+
+static int compare_subjects(const void *left, const void *right)
+{
+	const struct subject *one = *(struct subject *const *)left;
+	const struct subject *other = *(struct subject *const *)right;
+
+	if (duration_of(one) != duration_of(other))
+		return duration_of(one) > duration_of(other) ? -1 : 1;
+	return (one->begin > other->begin) - (one->begin < other->begin);
+}
+
+static void add_ranking(struct shortlist *list, const struct ranking *ranking)
+{
+	for (size_t i = 0; i < ranking->count; i++)
+		list->subjects[list->count++] = &ranking->items[i];
+	list->seen += ranking->seen;
+}
+
+/* The program's own spans say best what a request is. A batch job's threads have no stalls. */
+static void choose_subjects(struct shortlist *list, struct slowest *slowest, struct report *report,
+			    const struct program *program)
+{
+	const struct ranking *rankings = slowest->rankings;
+
+	add_ranking(list, &rankings[RANKING_SPANS]);
+	if (!list->count) {
+		add_ranking(list, &rankings[RANKING_CALLS]);
+		add_ranking(list, &rankings[RANKING_REPLIES]);
+		add_ranking(list, &rankings[RANKING_SERVER_STALLS]);
+		if (program->is_sum || program->only_waits)
+			add_ranking(list, &rankings[RANKING_OTHER_STALLS]);
+	}
+	qsort(list->subjects, list->count, sizeof(void *), compare_subjects);
+	list->count = MIN(list->count, MIN(report->analysis->top, MAX_SLOWEST));
+	for (size_t i = 0; i < list->count; i++) {
+		slowest_explain(slowest, list->subjects[i]);
+		list->reasons[i] = reasons_of_tree(report, slowest->histories,
+						   &list->subjects[i]->tree, ALL_CAUSES);
+	}
+}
+
+static void write_subjects_json(struct report *report, const struct shortlist *list)
+{
+	static const char *const types[] = { "span", "stall", "reply" };
+	static const struct column columns[] = {
+		{ "name", NULL, CELL_TEXT },	       { "type", NULL, CELL_TEXT },
+		{ "fields", NULL, CELL_PREFORMATTED }, { "duration_ns", NULL, CELL_DURATION },
+		{ "begin_ns", NULL, CELL_TIME },       { "finished", NULL, CELL_FLAG },
+		{ "thread", NULL, CELL_THREAD },       { "stack", NULL, CELL_STACK },
+		{ "causes", NULL, CELL_JSON },	       { 0 },
+	};
+	struct table *table = report_table(report, "slowest", NULL, columns);
+
+	table->is_json_only = true;
+	for (size_t i = 0; i < list->count; i++) {
+		const struct subject *subject = list->subjects[i];
+		struct preformatted fields = { "", subject->fields_json ?: "{}" };
+		const char *name = subject->type == SUBJECT_REPLY ?
+					   report_format(report, "reply from %s", subject->name) :
+				   subject->name ?:
+						   "stall";
+
+		TABLE_ADD(report, table, { .text = name }, { .text = types[subject->type] },
+			  { .preformatted = arena_copy(&report->arena, &fields, sizeof(fields)) },
+			  { duration_of(subject) }, { subject->begin }, { subject->is_finished },
+			  { .thread = subject->history->thread }, { .stack = subject->stack },
+			  reasons_cell(report, list->reasons[i]));
+	}
+	table->unlisted = list->seen - list->count;
+}
+
+static bool comes_first(const struct subject *subject, const struct program *program)
+{
+	if (subject->type == SUBJECT_SPAN || !program->root)
+		return true;
+	if (program->only_waits ||
+	    (!program->is_sum && (subject->type == SUBJECT_REPLY ||
+				  subject->history->process != program->root->process)))
+		return false;
+	return duration_of(subject) >= MIN(LONG_STALL_NS, program->reasons.ns / LONG_STALL_SHARE);
+}
+
+/* A stall that is much shorter than the longest is how the program always works. */
+static bool is_worth_showing(const struct shortlist *list, size_t index,
+			     const struct program *program, size_t top)
+{
+	uint64_t ns = duration_of(list->subjects[index]);
+
+	if (list->subjects[index]->type == SUBJECT_SPAN || top > why_report.top)
+		return true;
+	return ns >= duration_of(list->subjects[0]) / LONG_STALL_SHARE &&
+	       (program->is_sum ||
+		ns >= MIN(LONG_STALL_NS, program->elapsed_ns / SMALLEST_STALL_SHARE));
+}
+
+static void write_text(struct report *report, const struct shortlist *list,
+		       const struct program *program)
+{
+	bool has_subjects_first = list->count && comes_first(list->subjects[0], program);
+
+	if (program->root && !has_subjects_first)
+		why_write_program(report, program);
+	for (size_t i = 0; i < list->count; i++) {
+		if (is_worth_showing(list, i, program, report->analysis->top))
+			why_write_subject(report, list->subjects[i], &list->reasons[i]);
+	}
+	if (program->root && has_subjects_first)
+		why_write_program(report, program);
+}
+
+static void note_missing_events(struct report *report, const struct histories *histories)
+{
+	bool is_own_recording = report->analysis->has_all_needed;
+
+	if (!histories->has_states && !histories->period_ns)
+		report_note(
+			report,
+			"The trace does not show when threads ran, so the time outside calls has no cause. Record with -e '*,@cpu,@sched' --stacks.");
+	else if (!histories->has_states)
+		report_note(
+			report,
+			"The trace does not show when threads ran, so time that no sample covers may be in the kernel or in a wait. Record with -e @sched too.");
+	else if (!histories->period_ns && !is_own_recording)
+		report_note(
+			report,
+			"The trace has no samples, so it cannot say which functions ran. They need -e @cpu.");
+	if (histories->has_states && !histories->has_calls &&
+	    !(is_own_recording && histories->has_runtime))
+		report_note(
+			report,
+			"The trace has no libc calls, so each wait is named by what a poll of /proc found.");
+}
+
+static void note_doubts(struct report *report, const struct slowest *slowest,
+			const struct shortlist *list, const struct program *program)
+{
+	const struct histories *histories = slowest->histories;
+	bool has_overlapped = false;
+
+	for (size_t i = 0; i < list->count; i++)
+		has_overlapped |= list->subjects[i]->has_overlapped;
+	if (histories->approximate_ns > program->elapsed_ns / DOUBTFUL_SHARE)
+		report_note(
+			report,
+			"The times of running and waiting are from polls of /proc, and so are approximate.");
+	if (histories->estimated_ns > program->elapsed_ns / DOUBTFUL_SHARE)
+		report_note(
+			report,
+			"%s of waits were too short for a poll, and are named after similar waits.",
+			report_duration(report, histories->estimated_ns));
+	if (has_overlapped)
+		report_note(
+			report,
+			"Some spans overlapped others or changed threads. Their causes are all that the thread that began them did meanwhile.");
+	if (slowest->is_prorated)
+		report_note(
+			report,
+			"Some waits were too long to keep in full, so the causes inside them are estimates. --begin and --end can choose a shorter time.");
+	if (slowest->has_run_out)
+		report_note(
+			report,
+			"Too many threads waited for each other to follow every wait. --begin and --end can choose a shorter time.");
+}
+
+static void write_why(void *state, struct report *report)
+{
+	struct shortlist *list = arena_alloc(&report->arena, sizeof(*list));
+	struct slowest *slowest = state;
+	struct program program;
+	size_t deadlocks;
+
+	slowest_finish(slowest);
+	program = program_explain(slowest, report);
+	choose_subjects(list, slowest, report, &program);
+	deadlocks = why_write_deadlocks(report, slowest->histories);
+	write_text(report, list, &program);
+	write_subjects_json(report, list);
+	write_program_json(report, &program);
+	report_total(report, "duration_ns", program.elapsed_ns);
+	report_total(report, "spans", slowest->rankings[RANKING_SPANS].seen);
+	report_total(report, "deadlocks", deadlocks);
+	if (!report->headline) {
+		report->headline = "The trace has no thread with any time to explain.";
+		return;
+	}
+	note_missing_events(report, slowest->histories);
+	note_doubts(report, slowest, list, &program);
+}
+
+/* The calls that are left out are frequent, and neither wait nor name a descriptor. */
+const struct report_kind why_report = {
+	.name = "why",
+	.analyzer = &slowest_analyzer,
+	.write = write_why,
+	.patterns = "*,@cpu,@sched,!@memory,!@functions,!libc:readdir,!libc:lseek,!libc:epoll_ctl",
+	.top = 3,
+	.frames = 5,
+};
