@@ -2,18 +2,15 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 
 #include "liblttctf/process/journal.h"
 #include "liblttctf/process/process.h"
 #include "liblttctf/process/thread-list.h"
-#include "liblttctf/shared/string-builder.h"
-#include "liblttctf/shared/sys.h"
 #include "preload/attach/changes.h"
 #include "preload/attach/stand-ins.h"
 #include "preload/attach/unseen.h"
-#include "preload/base/scratch.h"
+#include "preload/base/absolute-path.h"
 #include "preload/base/seccomp.h"
 #include "preload/call/function.h"
 #include "preload/call/libraries.h"
@@ -201,30 +198,18 @@ static void make_sites_stale(struct lttctf_control *old)
 		old->header.generation -= LTTCTF_GENERATION_STEP;
 }
 
-/* Only /proc tells, since the process keeps no descriptor, and may have lost its way to the path.
+/* The process keeps no descriptor, and may have lost its way to the path. So /proc is asked first.
  */
-static __attribute__((noinline)) bool is_control_deleted(void)
+static bool is_control_deleted(void)
 {
+	static char path[PATH_TEXT_SIZE];
 	uintptr_t start = (uintptr_t)lttctf_process.control;
-	char *path = scratch_take();
-	char link[64];
-	struct lttctf_string_builder text = lttctf_string_start(link, sizeof(link));
-	const long suffix = sizeof(DELETED_SUFFIX) - 1;
-	bool is_deleted;
-	long length;
+	size_t length = path_of_mapping(path, start, start + LTTCTF_WINDOW);
 
-	lttctf_string_add(&text, "/proc/self/map_files/");
-	lttctf_string_add_number(&text, start, 16);
-	lttctf_string_add(&text, "-");
-	lttctf_string_add_number(&text, start + LTTCTF_WINDOW, 16);
-	length = path ? lttctf_sys(SYS_readlinkat, AT_FDCWD, link, path, SCRATCH_SIZE) : -1;
-	if (length >= suffix)
-		is_deleted = memcmp(path + length - suffix, DELETED_SUFFIX, suffix) == 0;
-	else
-		is_deleted = !lttctf_rules_has_sessions(lttctf_process.control) &&
-			     !lttctf_process_uses_rundir(lttctf_process.settings.rundir);
-	scratch_release(path);
-	return is_deleted;
+	if (length >= strlen(DELETED_SUFFIX))
+		return strcmp(path + length - strlen(DELETED_SUFFIX), DELETED_SUFFIX) == 0;
+	return !lttctf_rules_has_sessions(lttctf_process.control) &&
+	       !lttctf_process_uses_rundir(lttctf_process.settings.rundir);
 }
 
 /* Returns 0 if it has started the runtime, and -EALREADY if that was not needed. */
@@ -306,16 +291,16 @@ static int begin_locked(uint64_t session_id, bool has_calls, bool has_libraries)
 		return attachment.calls_request == session_id ? result : -EADDRINUSE;
 	attachment.is_changing = true;
 	has_begun = true;
-	seccomp_read_setting();
 	unseen_forget();
-	if (result == -EALREADY && child_environment_follows() &&
-	    (has_calls || !child_environment_has_shim()))
+	if (result == 0)
+		seccomp_read_setting();
+	else if (child_environment_follows() &&
+		 (!child_environment_has_shim() || (has_calls && lttctf_setting("LD_PRELOAD"))))
 		child_environment_init();
 	if (shim_is_late())
 		add_wrappers(session_id);
 	if (has_calls)
 		add_calls(session_id, has_libraries);
-	attachment.is_changing = false;
 	return result;
 }
 
@@ -330,6 +315,7 @@ int attachment_begin(uint64_t session_id)
 	if (!lttctf_process_lock(&guard))
 		return -EDEADLK;
 	result = begin_locked(session_id, has_calls, has_libraries);
+	attachment.is_changing = false;
 	lttctf_unlock(&guard);
 	return result;
 }

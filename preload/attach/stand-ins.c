@@ -64,12 +64,20 @@ static void finish(void)
 	unseen_report();
 }
 
+/* The shim exports these too, but they have nothing to do after an attach. */
+static bool is_no_wrapper(const char *name)
+{
+	return strncmp(name, "lttctf_", strlen("lttctf_")) == 0 || strcmp(name, "dladdr") == 0 ||
+	       strcmp(name, "__gmon_start__") == 0 || strcmp(name, "__asan_default_options") == 0;
+}
+
 static bool may_be_wrapped(const char *name)
 {
 	/* The test spares hashing the many long names of C++. */
 	if (name[0] == '_' && name[1] == 'Z')
 		return wraps_new && cxx_is_new_or_delete(name);
-	return dynsym_find_function(&shim, name) || strcmp(name, BEGIN_CATCH) == 0;
+	return (dynsym_find_function(&shim, name) && !is_no_wrapper(name)) ||
+	       strcmp(name, BEGIN_CATCH) == 0;
 }
 
 /* Not inlined, for the sake of the stack. */

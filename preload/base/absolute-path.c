@@ -54,6 +54,21 @@ void path_of_executable(char path[PATH_TEXT_SIZE])
 		path_make_absolute(path, (const char *)getauxval(AT_EXECFN));
 }
 
+size_t path_of_mapping(char path[PATH_TEXT_SIZE], uintptr_t start, uintptr_t end)
+{
+	char link[64];
+	struct lttctf_string_builder text = lttctf_string_start(link, sizeof(link));
+	size_t length;
+
+	lttctf_string_add(&text, "/proc/self/map_files/");
+	lttctf_string_add_number(&text, start, 16);
+	lttctf_string_add(&text, "-");
+	lttctf_string_add_number(&text, end, 16);
+	length = read_link(path, link);
+	path[length] = '\0';
+	return length;
+}
+
 void path_from_descriptor(char path[PATH_TEXT_SIZE], int fd, const char *name)
 {
 	char link[32];

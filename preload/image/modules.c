@@ -68,14 +68,27 @@ static struct module *alloc_module(void)
 	return &mapping[--unused];
 }
 
-static void find_path(const struct link_map *object, char path[PATH_TEXT_SIZE])
+/* Before an attach, the program may have left the directory that a relative name starts from. */
+static bool find_mapped_path(const struct dl_phdr_info *segments, char path[PATH_TEXT_SIZE])
+{
+	uintptr_t page_size = getauxval(AT_PAGESZ);
+	uintptr_t start = segments_range(segments, PT_LOAD).start;
+	const Elf64_Phdr *first = segments_find(segments, PT_LOAD, start);
+
+	return first && path_of_mapping(path, start & -page_size,
+					lttctf_round_up(start + first->p_filesz, page_size));
+}
+
+static void find_path(const struct link_map *object, const struct dl_phdr_info *segments,
+		      char path[PATH_TEXT_SIZE])
 {
 	/* The vDSO has a name but no file. */
 	if (!object->l_prev)
 		path_of_executable(path);
 	else if (object->l_addr == getauxval(AT_SYSINFO_EHDR))
 		path_copy(path, object->l_name);
-	else
+	else if (object->l_name[0] == '/' || !lttctf_process.is_attached ||
+		 !find_mapped_path(segments, path))
 		path_make_absolute(path, object->l_name);
 }
 
@@ -93,7 +106,7 @@ static void add_module(const struct lttctf_owner *process, const struct link_map
 	module->base = object->l_addr;
 	module->range = segments_range(&segments, PT_LOAD);
 	segments_build_id(&segments, module->build_id);
-	find_path(object, module->path);
+	find_path(object, &segments, module->path);
 	/* Finish it before listing it, since a child may be forked meanwhile. */
 	atomic_signal_fence(memory_order_seq_cst);
 	*end = module;
