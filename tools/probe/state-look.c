@@ -15,6 +15,9 @@
 #define TICK_NS (10 * LTTCTF_NS_PER_MS)
 #define MAX_NEWBORN_NS LTTCTF_NS_PER_SECOND
 
+#define NO_SCHEDSTAT_NOTICE \
+	"may seem blocked where it waited for a processor, because the kernel lacks CONFIG_SCHED_INFO"
+
 #define TEXT(name)                               \
 	{                                        \
 		name, .type = LTTCTF_TYPE_STRING \
@@ -155,7 +158,8 @@ static void unwind(struct look *look, const void *copy, size_t size)
 	remote_register_set(&registers, REMOTE_SP, look->wait.registers.sp);
 	remote_register_set(&registers, REMOTE_PC, look->wait.registers.pc);
 	remote_unwind(space, &registers, copy, size, stack);
-	if (stack->is_complete)
+	if (stack->is_complete ||
+	    (stack->count && remote_is_code(space, stack->frames[stack->count - 1] - 1)))
 		return;
 	if (!look->wait.thread->set && search_begin(&look->wait)) {
 		remote_space_read_maps(space);
@@ -191,8 +195,8 @@ static void describe_wait(struct look *look, int schedstat_fd)
 	int32_t tid = wait->thread->tid;
 	size_t size = remote_read(tid, wait->registers.sp, copy, sizeof(copy));
 
+	look->is_hidden = !size && (errno == EPERM || errno == EACCES);
 	wait_note_descriptor(wait);
-	look->is_hidden = !size;
 	look->state = has_run(look, schedstat_fd) ? POLLED_WOKEN : POLLED_BLOCKED;
 	if (look->state == POLLED_BLOCKED) {
 		task_read(tid, "wchan", wait->wchan, sizeof(wait->wchan));
@@ -258,6 +262,13 @@ uint64_t look_at(struct thread *thread, bool is_thorough)
 		return began_ns;
 	if (look->state == POLLED_BLOCKED && polled->switches != thread->switches)
 		look->state = POLLED_WOKEN;
+	/* It was only another try at the same wait. */
+	if (!is_thorough && polled->is_incomplete && wait->is_incomplete &&
+	    memcmp(&polled->counters, &look->counters, sizeof(look->counters)) == 0)
+		return began_ns;
+	if (!polled->has_baseline && thread->tid == thread->process->pid &&
+	    look->state == POLLED_BLOCKED && !look->counters.slices)
+		emit_notice(thread->process, NO_SCHEDSTAT_NOTICE);
 	emit_look(thread, look);
 	polled->counters.slices = look->counters.slices;
 	polled->inner_tid = wait->status.inner_tid;

@@ -351,9 +351,9 @@ int64_t socket_awaiting(struct wait *wait, const struct socket_facts *socket)
 					    .id = socket->id };
 	int64_t result = MAY_BE_AWAITING;
 
-	if (socket->protocol != IPPROTO_TCP)
+	if (socket->family == AF_UNIX)
 		return result;
-	if (!search_begin(wait))
+	if (socket->protocol != IPPROTO_TCP || !search_begin(wait))
 		return NOT_AWAITING;
 	request.id.idiag_cookie[0] = request.id.idiag_cookie[1] = INET_DIAG_NOCOOKIE;
 	ask_kernel(wait->thread->tid, &request, sizeof(request), false, handle_progress, &result);

@@ -94,7 +94,8 @@ static bool has_run(const struct thread *thread, struct polled *polled)
 	if (thread->run != RUN_UNKNOWN)
 		return thread->switches != polled->switches;
 	keep_schedstat_open(thread, polled);
-	return !task_read_counters(thread->tid, polled->schedstat_fd, &counters) ||
+	return !polled->counters.slices ||
+	       !task_read_counters(thread->tid, polled->schedstat_fd, &counters) ||
 	       counters.slices != polled->counters.slices ||
 	       counters.running_ns != polled->counters.running_ns;
 }
@@ -165,6 +166,7 @@ static void look(struct thread *thread, bool is_thorough)
 	uint64_t began_ns = is_first ? own_time_ns() : 0;
 
 	polled->stamp = stamp_of(thread->process);
+	polled->is_incomplete &= !is_first;
 	elsewhere_ns += look_at(thread, is_thorough);
 	/* There is one for each thread, and paying for them would leave the start unobserved. */
 	if (is_first) {

@@ -6,6 +6,7 @@
 #include "tools/analysis/tables/report.h"
 #include "tools/common/units.h"
 #include "tools/symbols/stack-text.h"
+#include "tools/text/format.h"
 
 #define FRAMES_SHOWN 3
 
@@ -143,25 +144,31 @@ static void add_heading(struct buffer *out, const struct deadlock *deadlock)
 	buffer_add_byte(out, '.');
 }
 
+static void add_member(struct buffer *out, const struct thread_times *times)
+{
+	struct buffer line = { 0 };
+
+	cell_add_text(&line, &(struct analysis){ 0 }, CELL_THREAD,
+		      (union cell){ .thread = times->thread }, 0);
+	buffer_add_text(&line, " waits for ");
+	thread_wait_add_text(&line, times->thread, times->wait);
+	if (times->wait->stack) {
+		struct stack stack = stack_above_libc(times->wait->stack);
+		char *text = stack_to_text(&stack, FRAMES_SHOWN);
+
+		buffer_add_text(&line, ", at ");
+		buffer_add_text(&line, text);
+		free(text);
+	}
+	buffer_add_byte(&line, '\0');
+	buffer_add_text(out, "\n  ");
+	format_printable(out, line.data);
+	free(line.data);
+}
+
 void deadlock_add_text(struct buffer *out, const struct deadlock *deadlock)
 {
 	add_heading(out, deadlock);
-	for (size_t i = 0; i < deadlock->count; i++) {
-		const struct thread_times *times = deadlock->threads[i];
-		struct stack stack;
-		char *text;
-
-		buffer_add_text(out, "\n  ");
-		cell_add_text(out, &(struct analysis){ 0 }, CELL_THREAD,
-			      (union cell){ .thread = times->thread }, 0);
-		buffer_add_text(out, " waits for ");
-		thread_wait_add_text(out, times->thread, times->wait);
-		if (!times->wait->stack)
-			continue;
-		stack = stack_above_libc(times->wait->stack);
-		text = stack_to_text(&stack, FRAMES_SHOWN);
-		buffer_add_text(out, ", at ");
-		buffer_add_text(out, text);
-		free(text);
-	}
+	for (size_t i = 0; i < deadlock->count; i++)
+		add_member(out, deadlock->threads[i]);
 }
