@@ -111,3 +111,28 @@ ONE_WAIT='0 1 state state=running
 	EOF
 	assert_rows '.threads[] | "\(.deadlock) \(.holder.tid)"' 'true 1' 'true 2'
 }
+
+# Nothing in these is consistent, as after losses, so only the sum can be known.
+@test "whatever the events are, a thread's periods add up to its life" {
+	report_on_events < <(awk 'function upto(n) { return int(rand() * n) } BEGIN {
+		srand(16)
+		split("running blocked woken", states)
+		for (tid = 1; tid <= 100; tid++) {
+			print 0, tid, "state state=running"
+			for (time = 1; time < 99000; time += upto(10 ^ upto(5))) {
+				kind = upto(tid % 2 ? 8 : 3)
+				if (kind == 0)
+					print time, tid, upto(4) ? "time time_ns=" upto(5000) : "lost"
+				else if (kind < 3)
+					print time, tid, "state state=" states[1 + upto(3)], "wait=mutex owner=" upto(3),
+						"interval_ns=" upto(9000), "running_ns=" upto(3000),
+						"runnable_ns=" upto(3000), "blocks=" upto(5)
+				else
+					print time, tid, upto(2) ? "on" : "off preempted=" upto(2)
+			}
+			print 100000, tid, "state state=exited"
+		}
+	}')
+	assert_query '[.threads[] | .running_ns + .runnable_ns + .blocked_ns + .unknown_ns] |
+		"\(length) \(unique)"' '100 [100000000]'
+}
