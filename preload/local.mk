@@ -35,6 +35,7 @@ liblttctf_preload_la_SOURCES = \
 	preload/image/exec-common.c preload/image/exec-common.h \
 	preload/image/modules.c preload/image/modules.h \
 	preload/image/notices.c preload/image/notices.h \
+	preload/image/user-change.c preload/image/user-change.h \
 	preload/load-hook.c \
 	preload/primary-runtime.c \
 	preload/process-info.c \
@@ -60,6 +61,7 @@ liblttctf_preload_la_SOURCES = \
 	preload/wrappers/syscall.c \
 	preload/wrappers/threads.c \
 	preload/wrappers/transfers.c \
+	preload/wrappers/users.c \
 	preload/wrappers/vfork.c \
 	preload/wrappers/waits.c
 liblttctf_preload_la_CFLAGS = $(IN_PROCESS_CFLAGS) $(FFI_CFLAGS)

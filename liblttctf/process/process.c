@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
@@ -55,6 +56,9 @@ static int map_control(int rundir, struct lttctf_control *place)
 
 	if (fd < 0)
 		return fd;
+	/* The lock lasts with the mapping. See is_in_use() in the daemon's guests.c. */
+	if (place)
+		lttctf_sys(SYS_flock, fd, LOCK_SH | LOCK_NB);
 	if (is_usable_control(fd))
 		address = lttctf_sys(SYS_mmap, place, sizeof(*place), PROT_READ | PROT_WRITE,
 				     MAP_SHARED | (place ? MAP_FIXED : 0), fd, 0);
@@ -159,11 +163,25 @@ static __attribute__((noinline)) void start(void)
 	lttctf_sys(SYS_close, rundir);
 }
 
+int lttctf_process_open_rundir(void)
+{
+	return lttctf_rundir_reopen(lttctf_process.settings.rundir, &first_rundir);
+}
+
+void lttctf_process_change_rundir(const char *path, int rundir)
+{
+	if (!lttctf_process.control || lttctf_process.is_stopped ||
+	    map_control(rundir, lttctf_process.control) < 0)
+		return;
+	memcpy(lttctf_process.settings.rundir, path, strlen(path) + 1);
+	lttctf_sys(SYS_fstat, rundir, &first_rundir);
+}
+
 static void separate_from_parent(void)
 {
 	struct lttctf_process *process = &lttctf_process;
 	bool interrupted_write = lttctf_threads_drop_inherited();
-	int rundir = lttctf_rundir_reopen(process->settings.rundir, &first_rundir);
+	int rundir = lttctf_process_open_rundir();
 
 	lttctf_process_align_clock();
 	if (rundir < 0 || !move_to_own_file(rundir, true, interrupted_write)) {

@@ -48,6 +48,12 @@ bool lttctf_process_uses_rundir(const char *path);
 /* Call it when the process may have entered another time namespace. */
 void lttctf_process_align_clock(void);
 
+/* Returns a descriptor of the runtime directory, or a negative errno value. */
+int lttctf_process_open_rundir(void);
+
+/* Takes its rules from that one now, where later children make their files too. Needs the lock. */
+void lttctf_process_change_rundir(const char *path, int rundir);
+
 /* Returns an identity for a child that shares this process's buffer file. Needs the lock. */
 struct lttctf_owner lttctf_process_add_child(void);
 

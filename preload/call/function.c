@@ -104,6 +104,20 @@ void call_functions_unload(void)
 	table_file.shared = NULL;
 }
 
+void call_functions_change_rundir(const char *rundir)
+{
+	int fd = table_file.shared ? lttctf_rundir_open_file(rundir, LTTCTF_CALLS_NAME) : -1;
+	struct stat status;
+
+	if (fd < 0 || lttctf_sys(SYS_fstat, fd, &status) < 0 ||
+	    (size_t)status.st_size != table_file.size ||
+	    lttctf_sys(SYS_mmap, table_file.shared, table_file.size, PROT_READ | PROT_WRITE,
+		       MAP_SHARED | MAP_FIXED, fd, 0) < 0)
+		lttctf_unmap(table_file.shared, table_file.size, true);
+	if (fd >= 0)
+		lttctf_sys(SYS_close, fd);
+}
+
 void call_functions_report_all(enum lttctf_call_outcome outcome)
 {
 	for (size_t i = 0; i < call_function_count; i++)

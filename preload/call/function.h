@@ -38,6 +38,9 @@ bool call_functions_load(void);
 /* Lets go of the table's file. The functions stay in memory, for the calls that are under way. */
 void call_functions_unload(void);
 
+/* Lets go of the table's file too, and reports to the copy in that directory from now on. */
+void call_functions_change_rundir(const char *rundir);
+
 void call_functions_report_all(enum lttctf_call_outcome outcome);
 
 struct call_function *call_function_named(const char *name);

@@ -10,6 +10,7 @@
 #include "liblttctf/shared/sys.h"
 #include "preload/base/library-list.h"
 #include "preload/base/safe-read.h"
+#include "preload/image/user-change.h"
 
 #define OWN_PREFIX "LTTCTF_"
 #define MAX_VARIABLES 16
@@ -130,7 +131,7 @@ static enum lttctf_exec_state predict_state(const struct inheritance *own, char 
 {
 	/* An attach gives no path if the process cannot see the shim's file. */
 	if (!*own->libraries[PRELOAD] || !library_list_is_readable(own->libraries[PRELOAD]) ||
-	    lttctf_sys(SYS_faccessat, AT_FDCWD, lttctf_process.settings.rundir, W_OK) < 0)
+	    lttctf_sys(SYS_faccessat, AT_FDCWD, user_change_rundir(), W_OK) < 0)
 		return LTTCTF_EXEC_NO_ACCESS;
 	if (!own->adds_missing &&
 	    !library_list_has_all(list_in(environment, PRELOAD), own->libraries[PRELOAD]))
@@ -182,6 +183,12 @@ static void fill_copy(struct copy *copy, char *const *environment, bool adds_mis
 			copy->entries[copy->count++] = copy->own->variables[i];
 			copy->differs = true;
 		}
+	}
+	for (size_t i = 0; i < copy->count; i++) {
+		char *entry = user_change_entry(copy->entries[i]);
+
+		copy->differs |= entry != copy->entries[i];
+		copy->entries[i] = entry;
 	}
 	copy->entries[copy->count] = NULL;
 }

@@ -62,10 +62,7 @@ BLOCKING(PROCESS, raise, raise, (int, STATUS), SIG)
 
 #define ID(name) (int, name, NUMBER)
 
-CALL(PROCESS, setuid, setuid, (int, STATUS), ID(uid))
 CALL(PROCESS, seteuid, seteuid, (int, STATUS), ID(euid))
-CALL(PROCESS, setreuid, setreuid, (int, STATUS), ID(ruid), ID(euid))
-CALL(PROCESS, setresuid, setresuid, (int, STATUS), ID(ruid), ID(euid), ID(suid))
 CALL(PROCESS, setgid, setgid, (int, STATUS), ID(gid))
 CALL(PROCESS, setegid, setegid, (int, STATUS), ID(egid))
 CALL(PROCESS, setregid, setregid, (int, STATUS), ID(rgid), ID(egid))

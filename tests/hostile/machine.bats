@@ -221,7 +221,11 @@ record_limited() {
 
 @test "after a change of user a program is still recorded, and what it then executes runs and is named" {
 	need_root
-	record -e 'test:*' -- "$WORKLOAD" user=65534 emit=10 fork=5 exec=/bin/echo 'done'
+	unshare -m mount -t tmpfs none . || skip "cannot mount in a namespace"
+	# Without a /dev/shm to write to, the program can make no directory for the new user.
+	mkdir run
+	LTTCTF_RUNDIR=$PWD/run record -e 'test:*' -- unshare -m sh -c 'mount -t tmpfs -o ro none /dev/shm && exec "$@"' - \
+		"$WORKLOAD" user=65534 emit=10 fork=5 exec=/bin/echo 'done'
 	assert_equal "$output" 'done'
 	assert_matches "$stderr" '^lttctf: /bin/echo \(pid [0-9]+\) was not traced, because a change of user'
 	assert_counted 15

@@ -1,8 +1,11 @@
 #include "tools/ctl/call/warnings.h"
 
+#include <unistd.h>
+
 #include "liblttctf/shared/call-table.h"
 #include "tools/common/alloc.h"
 #include "tools/common/message.h"
+#include "tools/protocol/guest-rundir.h"
 
 #define MAX_NAMES_SHOWN 20
 
@@ -70,6 +73,27 @@ static bool read_table(struct lttctf_call_table *table, size_t size, const char 
 	return is_read;
 }
 
+/* The processes of other users and of containers report to copies of the table. */
+static bool add_outcomes_of_guest(const struct lttctf_guest_record *record, void *context)
+{
+	struct lttctf_call_table *table = context;
+	int guest = guest_rundir_open(record);
+	int fd = guest < 0 ? -1 : guest_rundir_open_file(guest, record->uid, LTTCTF_CALLS_NAME);
+	struct lttctf_call_entry entry;
+
+	lseek(fd, sizeof(*table), SEEK_SET);
+	for (size_t i = 0; i < table->count && read(fd, &entry, sizeof(entry)) == sizeof(entry);
+	     i++) {
+		for (int outcome = 0; outcome < LTTCTF_CALL_OUTCOMES; outcome++)
+			table->entries[i].outcomes[outcome] |= entry.outcomes[outcome];
+	}
+	if (fd >= 0)
+		close(fd);
+	if (guest >= 0)
+		close(guest);
+	return false;
+}
+
 void call_warn_unrecorded(const struct prototype_list *list, const char *rundir)
 {
 	struct lttctf_call_table *table;
@@ -79,6 +103,8 @@ void call_warn_unrecorded(const struct prototype_list *list, const char *rundir)
 		return;
 	table = xcalloc(1, size);
 	if (read_table(table, size, rundir)) {
+		table->count = list->count;
+		guest_records_find(rundir, add_outcomes_of_guest, table);
 		for (enum call_result result = 0; result < RECORDED; result++)
 			warn_about(list, table, result);
 	}
