@@ -23,12 +23,15 @@ static const char *const list_prefixes[LIST_COUNT] = { "LD_PRELOAD=", "LD_AUDIT=
 
 /* What children are given. It is never changed or freed, since other threads may be reading it. */
 static const struct inheritance {
-	char *variables[MAX_VARIABLES];
+	char *variables[MAX_VARIABLES + 1]; /* NULL follows the last */
 	size_t variable_count;
 	/* Our libraries in each list, in the form that library-list.h calls `ours`. */
 	const char *libraries[LIST_COUNT];
 	size_t library_bytes;
 	bool adds_missing;
+	/* The runtime directory that the environment named before an attach, which ours replaces.
+	 */
+	const char *old_rundir;
 	char text[];
 } * _Atomic current;
 
@@ -78,9 +81,13 @@ bool child_environment_follows(void)
 
 static struct inheritance *make_inheritance(char *const *settings)
 {
+	const char *old_rundir =
+		lttctf_process.is_attached ?
+			find_entry(lttctf_environment(), LTTCTF_RUNDIR_VARIABLE "=") :
+			NULL;
+	size_t size = old_rundir ? strlen(old_rundir) + 1 : 0;
 	struct inheritance *own;
 	size_t library_bytes = 0;
-	size_t size = 0;
 	char *store;
 
 	for (int list = 0; list < LIST_COUNT; list++)
@@ -91,6 +98,10 @@ static struct inheritance *make_inheritance(char *const *settings)
 	if (!own)
 		return NULL;
 	store = own->text;
+	if (old_rundir) {
+		own->old_rundir = store;
+		store = stpcpy(store, old_rundir) + 1;
+	}
 	for (char *const *entry = settings; *entry; entry++) {
 		if (is_own_variable(*entry) && own->variable_count < MAX_VARIABLES) {
 			own->variables[own->variable_count++] = store;
@@ -172,9 +183,16 @@ static bool is_list(const char *entry)
 
 static void fill_copy(struct copy *copy, char *const *environment, bool adds_missing)
 {
+	const char *old_rundir = copy->own->old_rundir;
+
 	for (char *const *entry = environment; entry && *entry; entry++) {
-		if (!is_list(*entry))
+		if (adds_missing && old_rundir && strcmp(*entry, old_rundir) == 0) {
+			copy->entries[copy->count++] =
+				find_entry(copy->own->variables, *entry) ?: *entry;
+			copy->differs = true;
+		} else if (!is_list(*entry)) {
 			copy->entries[copy->count++] = *entry;
+		}
 	}
 	for (int list = 0; list < LIST_COUNT; list++)
 		update_list(copy, environment, list, adds_missing);

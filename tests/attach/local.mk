@@ -13,3 +13,10 @@ EXTRA_DIST += \
 	tests/attach/programs/waiter.c \
 	tests/attach/programs/with-cgo.go
 BATS_TESTS += tests/attach/inject.bats tests/attach/refusals.bats
+	tests/attach/programs/waiter.c
+
+BATS_TESTS += \
+	tests/attach/command-servers.bats \
+	tests/attach/command-sessions.bats \
+	tests/attach/command.bats
+EXTRA_DIST += tests/attach/command.bash

@@ -3,6 +3,7 @@ BENCH_EXECUTABLES = \
 	tests/bench/programs/clock \
 	tests/bench/programs/many-threads \
 	tests/bench/programs/functions \
+	tests/bench/programs/gated-malloc \
 	tests/bench/programs/kinds \
 	tests/bench/programs/latency \
 	tests/bench/programs/leaky \
@@ -31,6 +32,7 @@ EXTRA_DIST += \
 	tests/bench/lttng.bash \
 	tests/bench/machine.bash \
 	tests/bench/rows.bash \
+	tests/bench/rows/attach.bash \
 	tests/bench/rows/fields.bash \
 	tests/bench/rows/functions.bash \
 	tests/bench/rows/malloc.bash \
@@ -98,6 +100,10 @@ tests_bench_programs_lttng_tracepoint_LDFLAGS = $(NO_WRAPPER)
 
 tests_bench_programs_leaky_SOURCES = tests/bench/programs/leaky.c
 tests_bench_programs_leaky_LDFLAGS = $(NO_WRAPPER)
+
+tests_bench_programs_gated_malloc_SOURCES = tests/bench/programs/gated-malloc.c \
+	tests/bench/programs/marked-pair.h $(BENCH_TIMING)
+tests_bench_programs_gated_malloc_LDFLAGS = $(NO_WRAPPER)
 
 tests_bench_programs_malloc_SOURCES = tests/bench/programs/malloc.c \
 	tests/bench/programs/marked-pair.h $(BENCH_TIMING)

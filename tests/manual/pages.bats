@@ -13,6 +13,7 @@ NOT_RUN=(
 # Each of these has a test below.
 RUN=(README doc/getting-started doc/reference/{patterns-and-filters,reader-api}
 	doc/guides/{coming-from,recording,tracepoints,libc-calls,library-functions,sessions}
+	doc/guides/running-processes
 	doc/guides/{flight-recorder,long-runs,reading,reports,exports})
 
 pages() {
@@ -130,6 +131,13 @@ assert_leak_as_shown() {
 	with_shop
 	follow doc/guides/sessions
 	assert_said 'session web: running' 'shop:order\(id=' 'destroyed big' 'did you mean "shop:order"'
+}
+
+@test "running processes" {
+	[[ $(uname -m) == x86_64 ]] || skip "attaching needs x86-64"
+	((EUID == 0)) || ! grep -qs '[1-3]' /proc/sys/kernel/yama/ptrace_scope || skip "cannot use ptrace"
+	follow doc/guides/running-processes redis-server
+	assert_said '/appendonly' 'libc:write\(' 'destroyed later: [1-9]' 'detached redis-server'
 }
 
 @test "the flight recorder" {

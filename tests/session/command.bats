@@ -73,11 +73,11 @@ load session
 	assert_lacks "$stderr" 'never started'
 }
 
-@test "an attempt to attach is told how a running program is traced" {
-	for words in 'attach 1' 'record -p 1' 'record --pid 1' 'record --pid=1' 'run -p1'; do
+@test "run -p is told how a running program is traced" {
+	for words in 'run --pid 1' 'run -p1'; do
 		# shellcheck disable=SC2086 # These are several words.
 		run ! --separate-stderr "$LTTCTF" $words
-		assert_contains "$stderr" 'start it with `lttctf run`'
+		assert_contains "$stderr" '`lttctf attach PID`'
 	done
 }
 

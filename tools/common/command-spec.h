@@ -16,7 +16,8 @@ enum completion {
 	COMPLETE_TRACE, /* a directory, whose events then complete the patterns on the line */
 	COMPLETE_PATTERN,
 	COMPLETE_SESSION,
-	COMPLETE_PID,
+	COMPLETE_PID, /* of a process that sessions reach */
+	COMPLETE_ANY_PID,
 	COMPLETE_PROCESS_NAME,
 	COMPLETE_REPORT_KIND,
 	COMPLETE_FORMAT,

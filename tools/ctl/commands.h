@@ -6,7 +6,7 @@
 
 /* clang-format off */
 #define ALL_COMMANDS(X) \
-	X(record) X(run) \
+	X(record) X(run) X(attach) X(detach) \
 	X(create) X(enable) X(disable) X(track) X(untrack) X(start) X(stop) X(status) X(watch) \
 	X(snapshot) X(rotate) X(clear) X(save) X(load) X(destroy) X(shutdown) X(receive) X(recover) \
 	X(list) \

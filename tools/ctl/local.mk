@@ -26,8 +26,12 @@ lttctf_SOURCES = \
 	tools/ctl/list/tracepoints.c tools/ctl/list/tracepoints.h \
 	tools/ctl/main.c \
 	tools/ctl/record/last-events.c tools/ctl/record/last-events.h \
+	tools/ctl/record/program.c tools/ctl/record/program.h \
 	tools/ctl/record/record.c tools/ctl/record/record.h \
+	tools/ctl/record/recording.c tools/ctl/record/recording.h \
 	tools/ctl/record/run.c \
+	tools/ctl/record/running.c tools/ctl/record/running.h \
+	tools/ctl/session/attach.c \
 	tools/ctl/session/clear.c \
 	tools/ctl/session/create.c tools/ctl/session/create.h \
 	tools/ctl/session/describe.c tools/ctl/session/describe.h \
@@ -47,6 +51,12 @@ lttctf_SOURCES = \
 	tools/ctl/session/traceable-processes.c tools/ctl/session/traceable-processes.h \
 	tools/ctl/session/track.c \
 	tools/ctl/session/watch.c \
+	tools/ctl/target/await.c tools/ctl/target/await.h \
+	tools/ctl/target/needs.c tools/ctl/target/needs.h \
+	tools/ctl/target/setup.c tools/ctl/target/setup.h \
+	tools/ctl/target/shim-settings.c tools/ctl/target/shim-settings.h \
+	tools/ctl/target/shim-state.c tools/ctl/target/shim-state.h \
+	tools/ctl/target/targets.c tools/ctl/target/targets.h \
 	tools/ctl/trace/check.c \
 	tools/ctl/trace/convert.c \
 	tools/ctl/trace/export.c \
@@ -56,7 +66,7 @@ lttctf_SOURCES = \
 	tools/ctl/trace/report-recording.c tools/ctl/trace/report-recording.h \
 	tools/ctl/trace/report.c \
 	tools/ctl/trace/trace-input.c tools/ctl/trace/trace-input.h
-lttctf_LDADD = tools/ctl/call/libcall.a $(READING_LIBS) $(ELF_LIBS) $(INIH_LIBS)
+lttctf_LDADD = tools/ctl/call/libcall.a $(ATTACH_LIBS) $(READING_LIBS) $(ELF_LIBS) $(INIH_LIBS)
 
 # Rewritten only when it changes, so that `make install libdir=...` rebuilds what uses it.
 BUILT_SOURCES += install-paths.h

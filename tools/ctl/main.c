@@ -31,8 +31,6 @@ static int reject_unknown_command(const char *word)
 	struct nearest nearest = { 0 };
 	char *message;
 
-	if (strcmp(word, "attach") == 0)
-		return fail_with(EXIT_USAGE, xstrdup(CANNOT_ATTACH));
 	if (report_kind_named(word))
 		return fail_with(EXIT_USAGE,
 				 xformat("there is no command \"%s\"; did you mean \"report %s\"?",

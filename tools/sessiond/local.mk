@@ -18,6 +18,7 @@ tools_libsessiond_a_SOURCES = \
 	tools/sessiond/control/clients.c tools/sessiond/control/clients.h \
 	tools/sessiond/control/daemon.c tools/sessiond/control/daemon.h \
 	tools/sessiond/control/destroy.c tools/sessiond/control/destroy.h \
+	tools/sessiond/control/detach.c tools/sessiond/control/detach.h \
 	tools/sessiond/control/discovery.c tools/sessiond/control/discovery.h \
 	tools/sessiond/control/find-session.c tools/sessiond/control/find-session.h \
 	tools/sessiond/control/lifecycle.c tools/sessiond/control/lifecycle.h \

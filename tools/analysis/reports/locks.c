@@ -218,7 +218,7 @@ static void write_report(void *state, struct report *report)
 	report_total(report, "deadlocked_threads", deadlocked);
 	if (!locks->all.count)
 		report->headline =
-			"The trace has no locks. To see them, record with -e @locks --stacks. A named session sees them only in programs that were started by `lttctf run`.";
+			"The trace has no locks. To see them, record with -e @locks --stacks. A named session sees them only in programs that were started by `lttctf run` or given to `lttctf attach`.";
 	else if (!sum.waits)
 		report->headline = report_format(
 			report, "No thread waited for a lock, in %s.",

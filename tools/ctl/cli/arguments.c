@@ -80,7 +80,7 @@ static char *describe_error(const struct command_spec *command, const struct opt
 		problem =
 			xformat("--%s %s", name, code == ':' ? "needs a value" : "takes no value");
 	} else if (names_process && command->program == PROGRAM_IS_OPERANDS) {
-		return xstrdup(CANNOT_ATTACH);
+		return xstrdup("`lttctf attach PID` does this for a process that is running");
 	} else if (optopt) {
 		/* In a long option with one dash, such as -json, optind has yet to move on. */
 		word = argv[optind] ?: "";

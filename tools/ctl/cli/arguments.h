@@ -8,10 +8,6 @@
 #include "tools/common/pairs.h"
 #include "tools/ctl/cli/status.h"
 
-#define CANNOT_ATTACH                                                                                \
-	"lttctf cannot attach to just any process; start it with `lttctf run`, and trace it at any " \
-	"time with `lttctf watch` or `lttctf create`"
-
 #define SESSION_OPTION                                                                    \
 	OPTION("session", 's', "NAME", "act on this session rather than the current one", \
 	       COMPLETE_SESSION)

@@ -42,6 +42,20 @@ bool interrupt_is_pending(void)
 	return false;
 }
 
+bool interrupt_take(void)
+{
+	sigset_t wanted;
+
+	if (!interrupt_is_pending())
+		return false;
+	sigemptyset(&wanted);
+	for (size_t i = 0; i < ARRAY_SIZE(signals); i++)
+		sigaddset(&wanted, signals[i]);
+	while (sigtimedwait(&wanted, NULL, &(struct timespec){ 0 }) > 0)
+		continue;
+	return true;
+}
+
 bool interrupt_await_input(int fd)
 {
 	struct pollfd sources[] = { { fd, .events = POLLIN },

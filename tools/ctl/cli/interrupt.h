@@ -10,6 +10,9 @@ void interrupt_defer(void);
 /* Whether one has come. This also works for `record`, which blocks them itself. */
 bool interrupt_is_pending(void);
 
+/* The same, but it also discards them, so that a later wait is not cut short by the same one. */
+bool interrupt_take(void);
+
 /* Waits until there is input. Returns false if a deferred signal comes first. */
 bool interrupt_await_input(int fd);
 

@@ -72,25 +72,6 @@ char *settings_check(const struct pairs *settings, enum lttctf_on_full on_full)
 	return error;
 }
 
-unsigned int settings_sources(const struct pairs *settings)
-{
-	struct session_options options;
-	unsigned int sources = 0;
-
-	session_options_init(&options, LTTCTF_ON_FULL_WAIT);
-	free(session_options_set_all(&options, settings));
-	for (size_t i = 0; i < options.rules.count; i++) {
-		const struct rule *rule = &options.rules.items[i];
-
-		if (rule->action == LTTCTF_RULE_EXCLUDE)
-			continue;
-		sources |= pattern_reaches_outside(&rule->pattern) ? SOURCE_OUTSIDE : 0;
-		sources |= lttctf_group_is_outside(rule->pattern.group) ? 0 : SOURCE_INSIDE;
-	}
-	session_options_free(&options);
-	return sources;
-}
-
 static void set_path(struct pairs *settings, const char *name, const char *path)
 {
 	char *absolute = path ? absolute_path(path) : NULL;

@@ -69,11 +69,6 @@ char *settings_join_patterns(const struct pairs *options, char **operands, int c
 /* Returns NULL, or a message for the caller to free. */
 char *settings_check(const struct pairs *settings, enum lttctf_on_full on_full);
 
-enum { SOURCE_INSIDE = 1 << 0, SOURCE_OUTSIDE = 1 << 1 };
-
-/* Where the events that valid settings choose may come from. A glob may always match inside. */
-unsigned int settings_sources(const struct pairs *settings);
-
 /* The daemon has another working directory. `output` may be NULL. */
 void settings_make_paths_absolute(struct pairs *settings, const char *output);
 

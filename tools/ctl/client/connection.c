@@ -1,5 +1,6 @@
 #include "tools/ctl/client/connection.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
@@ -7,11 +8,13 @@
 #include <unistd.h>
 
 #include "liblttctf/shared/clock.h"
+#include "liblttctf/shared/rundir.h"
 #include "tools/common/message.h"
 #include "tools/ctl/cli/status.h"
 #include "tools/ctl/client/daemon-spawn.h"
 #include "tools/ctl/client/environment.h"
 #include "tools/protocol/final-reply.h"
+#include "tools/protocol/private-rundir.h"
 #include "tools/protocol/protocol.h"
 #include "tools/protocol/user-rundir.h"
 
@@ -66,8 +69,13 @@ static void set_timeouts(int socket)
 	setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof(timeout));
 }
 
+static const char *rundir_of(const struct connection *connection)
+{
+	return connection->rundir ?: user_rundir_path();
+}
+
 /* Returns -1 if nothing listens there, if its queue is full, or if it is another user's. */
-static int connect_to_socket(int rundir)
+static int connect_to_socket(int rundir, const char *path)
 {
 	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
 	struct sockaddr_un address;
@@ -75,7 +83,7 @@ static int connect_to_socket(int rundir)
 	if (fd < 0)
 		return -1;
 	set_timeouts(fd);
-	if (socket_address(&address, rundir, user_rundir_path()) &&
+	if (socket_address(&address, rundir, path) &&
 	    connect(fd, (struct sockaddr *)&address, sizeof(address)) == 0 && peer_is_own_user(fd))
 		return fd;
 	close(fd);
@@ -85,14 +93,18 @@ static int connect_to_socket(int rundir)
 /* The lock tells whether there is a daemon. One that has it but no socket is starting or ending. */
 static void connect_to_user_daemon(struct connection *connection, int rundir)
 {
+	const char *path = rundir_of(connection);
+	bool is_on_demand = connection->need == DAEMON_ON_DEMAND;
+
 	connection->wait = (struct wait){ 0 };
 	if (rundir_is_borrowed(rundir)) {
 		say("root is tracing a program that uses %s, which has no room for a second daemon; "
 		    "try again when root has finished",
-		    user_rundir_path());
+		    path);
 		return;
 	}
-	while ((connection->socket = connect_to_socket(rundir)) < 0 && rundir_has_daemon(rundir)) {
+	while ((connection->socket = connect_to_socket(rundir, path)) < 0 &&
+	       rundir_has_daemon(rundir)) {
 		if (!keeps_waiting(connection))
 			return;
 		wait_pause(&connection->wait);
@@ -101,9 +113,28 @@ static void connect_to_user_daemon(struct connection *connection, int rundir)
 		return;
 	connection->found_no_daemon =
 		connection->need == DAEMON_IF_RUNNING ||
-		(connection->need == DAEMON_IF_SESSIONS && !rundir_has_sessions(rundir));
+		((connection->need == DAEMON_IF_SESSIONS || connection->session) &&
+		 !rundir_has_sessions(rundir)) ||
+		/* Only the recording that owns a directory may start its daemon. */
+		(is_on_demand && private_rundir_is_in_use(path));
 	if (!connection->found_no_daemon)
-		connection->socket = daemon_spawn_detached(user_rundir_path());
+		connection->socket = daemon_spawn_detached(path, is_on_demand);
+}
+
+/* Another directory than the user's was found in use, and must not be made anew. */
+static int open_rundir(const struct connection *connection)
+{
+	int rundir;
+
+	if (strcmp(rundir_of(connection), user_rundir_path()) == 0)
+		return user_rundir_open();
+	rundir = access(connection->rundir, F_OK) < 0 ? -errno :
+							lttctf_rundir_open(connection->rundir);
+	if (rundir < 0 && !connection->session)
+		say("cannot use the runtime directory %s: %s; try again, if it was in use by a "
+		    "recording that has just ended",
+		    connection->rundir, strerror(-rundir));
+	return rundir;
 }
 
 static bool ensure_connected(struct connection *connection)
@@ -120,7 +151,7 @@ static bool ensure_connected(struct connection *connection)
 			connection->environment = environment_copy();
 		connection->socket = daemon_spawn_private(
 			connection->rundir, connection->environment, &connection->pid);
-	} else if ((rundir = user_rundir_open()) >= 0) {
+	} else if ((rundir = open_rundir(connection)) >= 0) {
 		connect_to_user_daemon(connection, rundir);
 		close(rundir);
 	}
@@ -144,8 +175,7 @@ static void disconnect(struct connection *connection)
 static bool find_final_reply(const struct connection *connection, const struct pairs *request,
 			     struct pairs *reply)
 {
-	int rundir = open(connection->rundir ?: user_rundir_path(),
-			  O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	int rundir = open(rundir_of(connection), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 	bool is_found = rundir >= 0 && final_reply_find(rundir, request, reply);
 
 	if (rundir >= 0)
@@ -168,8 +198,9 @@ static bool exchange_once(struct connection *connection, const struct pairs *req
 			!find_final_reply(connection, request, reply))
 		return false;
 	FOR_EACH_PAIR(pair, reply) {
-		if ((pair_is(pair, "notice") || pair_is(pair, "refusal")) &&
-		    strcmp(pair->value, connection->known_notice ?: "") != 0)
+		if (pair_is(pair, "refusal") ||
+		    (pair_is(pair, "notice") && !connection->hides_notices &&
+		     strcmp(pair->value, connection->known_notice ?: "") != 0))
 			say("%s", pair->value);
 	}
 	return true;
@@ -177,7 +208,9 @@ static bool exchange_once(struct connection *connection, const struct pairs *req
 
 void connection_restart_daemon(struct connection *connection)
 {
-	struct pairs request = request_for("resume", NULL);
+	struct pairs request = connection->need == DAEMON_PRIVATE ?
+				       request_for("resume", NULL) :
+				       request_for("claim", connection->session);
 	struct pairs reply = { 0 };
 	bool has_resumed = false;
 
@@ -212,15 +245,14 @@ static void mark_as_repeated(struct pairs *request)
 static bool exchange(struct connection *connection, struct pairs *request, struct pairs *reply)
 {
 	for (int try = 0; try < MAX_TRIES; try++) {
-		if (connection->has_session ? connection->socket < 0 :
-					      !ensure_connected(connection))
+		if (connection->session ? connection->socket < 0 : !ensure_connected(connection))
 			return false;
 		if (exchange_once(connection, request, reply))
 			return !pairs_find(reply, "refusal");
 		if (connection->gave_up_waiting)
 			return false;
 		mark_as_repeated(request);
-		if (connection->has_session)
+		if (connection->session)
 			connection_restart_daemon(connection);
 		else
 			disconnect(connection);
@@ -286,6 +318,7 @@ void connection_close(struct connection *connection, bool awaits_end)
 	disconnect(connection);
 	free(connection->environment);
 	free(connection->known_notice);
+	free(connection->session);
 }
 
 int reply_status(const struct pairs *reply)

@@ -11,6 +11,7 @@ enum daemon_need {
 	DAEMON_IF_RUNNING,
 	DAEMON_IF_SESSIONS, /* start one only if a killed one has left sessions */
 	DAEMON_ALWAYS,
+	DAEMON_ON_DEMAND, /* one that we start ends when it has no session and no client */
 	DAEMON_PRIVATE, /* a child of ours, for a runtime directory that nobody else uses */
 };
 
@@ -20,12 +21,14 @@ struct connection {
 	bool found_no_daemon; /* nor any session; the caller says so if it matters */
 	struct wait wait;
 	bool gave_up_waiting; /* and has said so */
-	/* The rest is for a private daemon. */
-	const char *rundir;
+	bool hides_notices; /* but not refusals */
+	const char *rundir; /* NULL for the user's */
+	/* The rest is for a recording, whose session ends when the connection does. */
 	pid_t pid;
 	char **environment;
 	char *known_notice; /* the user has been told this already; it is freed with the rest */
-	bool has_session;
+	char *session; /* its name, once it exists; it is freed too */
+	uint64_t session_id;
 	unsigned int restarts;
 };
 
@@ -47,7 +50,7 @@ bool connection_ask(struct connection *connection, struct pairs request, struct 
 /* Waits for what the daemon streams. Returns false if it gives up on a daemon that hangs. */
 bool connection_await_input(struct connection *connection);
 
-/* Replaces a private daemon that has died, and has the new one resume. */
+/* Replaces a recording's daemon that has died. If that fails, the socket is left at -1. */
 void connection_restart_daemon(struct connection *connection);
 
 /* It waits for the daemon to exit if that is private, or if `awaits_end` is set. */

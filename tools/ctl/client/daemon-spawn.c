@@ -34,10 +34,9 @@ static int spawn(pid_t *pid, char **arguments, char **environment, int socket, b
 	return error;
 }
 
-static int start(const char *rundir, char **environment, bool is_private, pid_t *pid)
+static int start(const char *rundir, char **environment, const char *option, pid_t *pid)
 {
-	char *arguments[] = { locate_daemon(), is_private ? "--private" : "--detach",
-			      (char *)rundir, NULL };
+	char *arguments[] = { locate_daemon(), (char *)option, (char *)rundir, NULL };
 	int ends[2] = { -1, -1 };
 	int error;
 
@@ -45,7 +44,8 @@ static int start(const char *rundir, char **environment, bool is_private, pid_t 
 		return -1;
 	error = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0 ? errno : 0;
 	if (!error) {
-		error = spawn(pid, arguments, environment, ends[1], !is_private);
+		error = spawn(pid, arguments, environment, ends[1],
+			      strcmp(option, "--private") != 0);
 		close(ends[1]);
 	}
 	if (error)
@@ -59,13 +59,14 @@ static int start(const char *rundir, char **environment, bool is_private, pid_t 
 
 int daemon_spawn_private(const char *rundir, char **environment, pid_t *pid)
 {
-	return start(rundir, environment, true, pid);
+	return start(rundir, environment, "--private", pid);
 }
 
-int daemon_spawn_detached(const char *rundir)
+int daemon_spawn_detached(const char *rundir, bool is_on_demand)
 {
 	pid_t parent_of_daemon = 0;
-	int socket = start(rundir, environ, false, &parent_of_daemon);
+	int socket = start(rundir, environ, is_on_demand ? "--on-demand" : "--detach",
+			   &parent_of_daemon);
 
 	if (socket >= 0)
 		TEMP_FAILURE_RETRY(waitpid(parent_of_daemon, NULL, 0));

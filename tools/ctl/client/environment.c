@@ -8,9 +8,6 @@
 #include "tools/common/message.h"
 #include "tools/protocol/preload-list.h"
 
-/* The loader splits LD_PRELOAD at the first two and expands the third, and has no escape. */
-#define LOADER_SPECIALS " :$"
-
 /* A link that is there may be from an installation that has moved. It is replaced in one step. */
 static bool replace_link(const char *link, const char *shim)
 {

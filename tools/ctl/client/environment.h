@@ -4,6 +4,9 @@
 
 #include <stdbool.h>
 
+/* The loader splits LD_PRELOAD at the first two and expands the third, and has no escape. */
+#define LOADER_SPECIALS " :$"
+
 /* A failure has been explained to the user. */
 bool environment_add_shim(const char *shim, const char *rundir, bool no_follow);
 

@@ -1,9 +1,11 @@
 #include "tools/ctl/complete/candidates.h"
 
 #include <ctype.h>
+#include <unistd.h>
 
 #include "tools/analysis/exports/formats.h"
 #include "tools/analysis/exports/profile.h"
+#include "tools/common/listing.h"
 #include "tools/common/pattern.h"
 #include "tools/ctl/client/connection.h"
 #include "tools/ctl/client/locate.h"
@@ -62,12 +64,31 @@ static void suggest_processes(const char *typed, bool by_name)
 	free(processes.items);
 }
 
+static void suggest_any_pids(const char *typed)
+{
+	struct listing proc = listing_open(AT_FDCWD, "/proc");
+
+	for (int i = 0; i < proc.count; i++) {
+		const char *name = listing_name(&proc, i);
+		char *program = xformat("%s/exe", name);
+
+		/* This fails for kernel threads, and for processes that are not ours to trace. */
+		if (isdigit((unsigned char)*name) && strtol(name, NULL, 10) != getpid() &&
+		    faccessat(proc.fd, program, F_OK, 0) == 0)
+			suggest(typed, name);
+		free(program);
+	}
+	listing_close(&proc);
+}
+
 void suggest_names(const char *typed, enum completion completion)
 {
 	if (completion == COMPLETE_SESSION)
 		suggest_sessions(typed);
 	if (completion == COMPLETE_PID || completion == COMPLETE_PROCESS_NAME)
 		suggest_processes(typed, completion == COMPLETE_PROCESS_NAME);
+	if (completion == COMPLETE_ANY_PID)
+		suggest_any_pids(typed);
 	for (size_t i = 0; completion == COMPLETE_REPORT_KIND && report_kinds[i]; i++)
 		suggest(typed, report_kinds[i]->name);
 	for (size_t i = 0; completion == COMPLETE_FORMAT && export_formats[i]; i++)

@@ -81,6 +81,8 @@ static void complete_pattern(const struct line *line, const char *typed)
 
 static void complete_word(const struct line *line, enum completion completion, const char *typed)
 {
+	if (completion == COMPLETE_ANY_PID && strrchr(typed, ','))
+		typed = strrchr(typed, ',') + 1;
 	if (completion == COMPLETE_PATTERN)
 		complete_pattern(line, typed);
 	else if (completion == COMPLETE_DIRECTORY || completion == COMPLETE_TRACE)

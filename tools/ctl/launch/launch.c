@@ -1,12 +1,15 @@
 #include "tools/ctl/launch/launch.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "liblttctf/shared/clock.h"
 #include "tools/common/message.h"
 #include "tools/ctl/cli/status.h"
 #include "tools/ctl/client/locate.h"
@@ -19,6 +22,8 @@ struct running_program {
 	struct subreaper subreaper;
 	struct connection *daemon;
 	int signals;
+	uint64_t duration_ns;
+	uint64_t start_ns; /* or 0, until its pid is known */
 	bool has_ended;
 	struct outcome outcome;
 };
@@ -50,6 +55,11 @@ static void handle_message(struct running_program *program, const struct subreap
 
 	if (program->has_ended)
 		return;
+	if (message->kind == PROGRAM_FORKED) {
+		program->outcome.pid = message->pid;
+		program->start_ns = lttctf_monotonic_ns();
+		return;
+	}
 	program->has_ended = true;
 	if (message->kind == PROGRAM_NOT_STARTED) {
 		program->outcome.exit_status =
@@ -84,6 +94,29 @@ static bool handle_signal(struct running_program *program)
 	return number != SIGINT && number != SIGTERM && number != SIGHUP && number != SIGQUIT;
 }
 
+/* Returns -1 if there is no limit. */
+static int ms_left(const struct running_program *program)
+{
+	uint64_t spent_ns = lttctf_monotonic_ns() - program->start_ns;
+
+	if (!program->duration_ns || !program->start_ns)
+		return -1;
+	if (spent_ns >= program->duration_ns)
+		return 0;
+	return (int)MIN((program->duration_ns - spent_ns) / LTTCTF_NS_PER_MS + 1, INT_MAX);
+}
+
+static void leave_running(struct running_program *program)
+{
+	if (program->has_ended) {
+		say("the time is up; the processes that are left run on, untraced");
+		return;
+	}
+	say("the time is up; %s (pid %d) runs on, untraced", program->name, program->outcome.pid);
+	program->has_ended = program->outcome.has_run = true;
+	program->outcome.exit_status = EXIT_SUCCESS;
+}
+
 static void wait_for_descendants(struct running_program *program)
 {
 	struct pollfd sources[] = {
@@ -95,10 +128,15 @@ static void wait_for_descendants(struct running_program *program)
 	bool has_said_waiting = false;
 
 	for (;;) {
+		int left_ms = ms_left(program);
+		bool awaits_notice = program->has_ended && !has_said_waiting &&
+				     (left_ms < 0 || left_ms > NOTICE_DELAY_MS);
 		int ready = poll(sources, ARRAY_SIZE(sources),
-				 program->has_ended && !has_said_waiting ? NOTICE_DELAY_MS : -1);
+				 awaits_notice ? NOTICE_DELAY_MS : left_ms);
 
-		if (ready == 0) {
+		if (ready == 0 && !left_ms)
+			return leave_running(program);
+		if (ready == 0 && awaits_notice) {
 			say("%s has ended; waiting for the processes that it started (Ctrl-C ends "
 			    "the wait)",
 			    program->name);
@@ -150,10 +188,11 @@ static void run(struct running_program *program)
 }
 
 struct outcome launch(const char *path, char **argv, const struct signal_state *program_signals,
-		      struct connection *daemon)
+		      struct connection *daemon, uint64_t duration_ns)
 {
 	struct running_program program = { .name = argv[0],
 					   .daemon = daemon,
+					   .duration_ns = duration_ns,
 					   .outcome.exit_status = EXIT_OWN_FAILURE };
 	sigset_t blocked;
 

@@ -21,8 +21,9 @@ static inline bool is_ordinary_end(int signal_number)
 /* Call this first. From then on no signal ends this process before it has cleaned up. */
 void launch_block_signals(struct signal_state *program_signals);
 
-/* Restarts the daemon if that dies while the program runs. */
+/* Restarts the daemon if that dies while the program runs. Unless `duration_ns` is 0, it returns
+ * after that long and leaves the program running. */
 struct outcome launch(const char *path, char **argv, const struct signal_state *program_signals,
-		      struct connection *daemon);
+		      struct connection *daemon, uint64_t duration_ns);
 
 #endif

@@ -113,6 +113,7 @@ static _Noreturn void become_subreaper(int socket, const char *path, char **argv
 	if (program == 0)
 		become_program(socket, path, argv, program_signals);
 	close_all_but(socket, sources[1].fd);
+	send_message(socket, (struct subreaper_message){ PROGRAM_FORKED, 0, program });
 
 	while (reap_children(socket, &program, rundir) &&
 	       TEMP_FAILURE_RETRY(poll(sources, 2, -1)) > 0) {

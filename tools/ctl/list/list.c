@@ -59,7 +59,7 @@ static void explain_process(const struct tracepoints *tracepoints,
 		say("pid %d has the shim, so its libc calls can be traced too, as in `lttctf enable @files`",
 		    pid);
 	else if (!tracepoints->count && !tracepoints->unreadable && !files->replaced_libraries)
-		say("pid %d has no tracepoints; start it with `lttctf run` to trace its libc calls",
+		say("pid %d has no tracepoints; `lttctf record -p` or `lttctf attach` traces its libc calls",
 		    pid);
 }
 

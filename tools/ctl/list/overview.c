@@ -34,7 +34,7 @@ static void add_text(struct buffer *out, const struct pairs *reply,
 	else
 		add_terminal_line(
 			out,
-			"no process can be traced; link one with liblttctf, or start it with `lttctf run`");
+			"no process can be traced; link one with liblttctf, start it with `lttctf run`, or use `lttctf attach PID`");
 	for (size_t i = 0; i < processes->count; i++)
 		add_terminal_line(out, "%8d  %-26s %s", processes->items[i].pid,
 				  processes->items[i].has_shim ? "tracepoints and libc calls" :

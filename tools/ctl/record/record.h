@@ -1,12 +1,12 @@
-/* What `run` and `report` share with `record`. */
+/* What `report` shares with `record`. */
 #ifndef LTTCTF_CTL_RECORD_RECORD_H
 #define LTTCTF_CTL_RECORD_RECORD_H
 
-#include "tools/ctl/cli/arguments.h"
+#include "tools/ctl/record/recording.h"
 
 /* clang-format off */
-#define NO_FOLLOW_OPTION \
-	OPTION("no-follow", 0, NULL, "do not put the shim back into an environment that lost it")
+#define DURATION_OPTION \
+	OPTION("duration", 0, "TIME", "stop after this long, as in 10s; the program runs on")
 
 #define ON_FULL_OPTION \
 	OPTION("on-full", 0, "POLICY", \
@@ -16,7 +16,7 @@
 
 extern const struct command_spec record_command;
 
-/* Does what `record` does, and tells whether it has left the trace unfinished, as it has said. */
-int record_program(const struct arguments *arguments, bool *is_unfinished);
+/* Does what `record` does, and returns its exit status. */
+int record_run(const struct arguments *arguments, struct record_result *result);
 
 #endif

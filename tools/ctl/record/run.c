@@ -4,9 +4,9 @@
 
 #include "tools/common/message.h"
 #include "tools/common/preload-check.h"
+#include "tools/ctl/cli/arguments.h"
 #include "tools/ctl/client/environment.h"
 #include "tools/ctl/client/locate.h"
-#include "tools/ctl/record/record.h"
 #include "tools/protocol/user-rundir.h"
 
 static bool prepare_environment(const struct arguments *arguments)
@@ -49,7 +49,9 @@ const struct command_spec run_command = {
 	.description =
 		"Runs PROGRAM in place of itself, with the shim loaded. Nothing is recorded until a session\n"
 		"asks for it, which can be at any time and needs no restart.",
-	.options = OPTIONS(NO_FOLLOW_OPTION, HELP_OPTION),
+	.options = OPTIONS(OPTION("no-follow", 0, NULL,
+				  "do not put the shim back into an environment that lost it"),
+			   HELP_OPTION),
 	.notes =
 		"Exits as PROGRAM does; 125 if lttctf itself failed, 126 if PROGRAM could not be run, and 127\n"
 		"if it was not found.",

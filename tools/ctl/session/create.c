@@ -60,7 +60,7 @@ const struct command_spec create_command = {
 	.usage = "lttctf create NAME [OPTION]...",
 	.description =
 		"Makes a session, which becomes the current one, and starts the daemon if need be. It traces\n"
-		"this user's programs that are linked with liblttctf or were started by `lttctf run`.",
+		"this user's programs that are linked with liblttctf, or prepared by `lttctf run` or `attach`.",
 	.options = OPTIONS(
 		OPTION("output", 'o', "DIR",
 		       "a new or empty directory (default: lttctf-NAME-DATE-TIME)",

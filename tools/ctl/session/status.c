@@ -61,7 +61,7 @@ static void add_table(struct buffer *out, struct rows rows)
 	if (!rows.count) {
 		add_terminal_line(
 			out,
-			"no process is traced; link one with liblttctf, or start it with `lttctf run`");
+			"no process is traced; link one with liblttctf, start it with `lttctf run`, or use `lttctf attach PID`");
 		return;
 	}
 	add_terminal_line(out, "%8s %15s %13s %13s %7s  %s", "PID", "EVENTS", "A SECOND", "LOST",

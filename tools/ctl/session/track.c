@@ -30,8 +30,9 @@ static void warn_if_unmatched(const struct track_entry *entry,
 				xformat("pid %d is no process that can be traced", entry->pid) :
 				xformat("no process that can be traced is named \"%s\" yet",
 					entry->glob);
-		char *message =
-			nearest_message(&nearest, problem, "`lttctf list` shows those that can");
+		char *message = nearest_message(
+			&nearest, problem,
+			"`lttctf list` shows those that can, and `lttctf attach PID` adds one");
 
 		say("%s", message);
 		free(message);

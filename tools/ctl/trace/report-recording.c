@@ -5,12 +5,14 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "tools/common/message.h"
 #include "tools/ctl/cli/output-dir.h"
 #include "tools/ctl/record/record.h"
+#include "tools/ctl/target/needs.h"
 
 #define UNMATCHED_PREFIX "no event matched \""
 
@@ -73,15 +75,19 @@ static bool should_show_message(const char *line)
 }
 
 static __attribute__((noreturn)) void become_record(const struct report_recording *recording,
-						    char **program, bool *is_unfinished)
+						    pid_t parent, struct record_result *result)
 {
-	struct arguments arguments = { &record_command, recording->options, .operands = program };
+	struct arguments arguments = { &record_command, recording->options,
+				       .operands = recording->program };
 
-	while (program[arguments.count])
+	while (arguments.operands && arguments.operands[arguments.count])
 		arguments.count++;
+	/* Nothing else would ever end the recording of a running process. */
+	if (!recording->program && (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != parent))
+		_exit(EXIT_OWN_FAILURE);
 	current_recording = recording;
 	say_filter = should_show_message;
-	exit(record_program(&arguments, is_unfinished));
+	exit(record_run(&arguments, result));
 }
 
 /* A signal from the terminal has reached record already, so it is not forwarded. */
@@ -100,11 +106,12 @@ static int wait_and_forward_signals(pid_t child, const sigset_t *signals)
 	return WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_OWN_FAILURE;
 }
 
-static int run_record(const struct report_recording *recording, char **program, bool *is_unfinished)
+static int run_record(const struct report_recording *recording, struct record_result *result)
 {
 	sighandler_t child_handler = signal(SIGCHLD, SIG_DFL);
 	int status = EXIT_OWN_FAILURE;
 	sigset_t signals, old_mask;
+	pid_t parent = getpid();
 	pid_t child;
 
 	sigemptyset(&signals);
@@ -116,7 +123,7 @@ static int run_record(const struct report_recording *recording, char **program, 
 	if (!child) {
 		signal(SIGCHLD, child_handler);
 		sigprocmask(SIG_SETMASK, &old_mask, NULL);
-		become_record(recording, program, is_unfinished);
+		become_record(recording, parent, result);
 	}
 	if (child < 0)
 		say("cannot start a process: %s; check ulimit -u", strerror(errno));
@@ -137,36 +144,62 @@ static bool has_entries(const char *path)
 	return count > 2;
 }
 
-bool report_recording_run(struct report_recording *recording, char **program)
+static void fall_back(struct report_recording *recording)
 {
-	bool had_entries = has_entries(recording->directory);
+	say("going on from outside the process, where its spans and libc calls cannot be seen");
+	pairs_remove(&recording->options, "event");
+	pairs_remove(&recording->options, "call");
+	pairs_adopt(&recording->options, "event", outside_patterns_of(recording->default_patterns));
+	recording->has_fallen_back = true;
+}
+
+static int record_or_fall_back(struct report_recording *recording, bool *is_unfinished)
+{
 	/* A child sets it, and any exit status may be the program's. */
-	bool *shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE,
-			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	struct record_result *shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE,
+					    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	int status = run_record(recording, must_have(shared == MAP_FAILED ? NULL : shared));
+
+	if (shared->was_refused && recording->can_fall_back) {
+		fall_back(recording);
+		status = run_record(recording, shared);
+	}
+	*is_unfinished = shared->is_unfinished;
+	munmap(shared, sizeof(*shared));
+	return status;
+}
+
+static void say_how_it_ended(const char *program, int status)
+{
+	if (status > EXIT_SIGNAL_BASE && sigabbrev_np(status - EXIT_SIGNAL_BASE))
+		say("%s ended with status %d, as after SIG%s", program, status,
+		    sigabbrev_np(status - EXIT_SIGNAL_BASE));
+	else if (status)
+		say("%s ended with status %d", program, status);
+}
+
+bool report_recording_run(struct report_recording *recording)
+{
+	const char *name = recording->program ? *recording->program : "the process";
+	bool had_entries = has_entries(recording->directory);
 	bool is_unfinished;
 	int status;
 
 	pairs_add(&recording->options, "output", recording->directory);
-	status = run_record(recording, program, must_have(shared == MAP_FAILED ? NULL : shared));
-	is_unfinished = *shared;
-	munmap(shared, sizeof(*shared));
+	status = record_or_fall_back(recording, &is_unfinished);
 	if (is_unfinished) {
-		say("the trace of %s is not finished, so there is no report", *program);
+		say("the trace of %s is not finished, so there is no report", name);
 		return false;
 	}
 	if (had_entries || !has_entries(recording->directory)) {
 		/* With a status of 125 to 127, record has said why. */
 		if (status < EXIT_OWN_FAILURE || status > EXIT_NOT_FOUND)
-			say("nothing was recorded from %s, so there is nothing to report",
-			    *program);
+			say("nothing was recorded from %s, so there is nothing to report", name);
 		return false;
 	}
-	if (status > EXIT_SIGNAL_BASE && sigabbrev_np(status - EXIT_SIGNAL_BASE))
-		say("%s ended with status %d, as after SIG%s", *program, status,
-		    sigabbrev_np(status - EXIT_SIGNAL_BASE));
-	else if (status)
-		say("%s ended with status %d", *program, status);
-	return true;
+	if (recording->program)
+		say_how_it_ended(name, status);
+	return recording->program || !status;
 }
 
 void report_recording_finish(struct report_recording *recording)

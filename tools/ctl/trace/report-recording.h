@@ -1,4 +1,4 @@
-/* For `report KIND -- PROGRAM`: runs record, into a directory that is then removed or kept. */
+/* For `report` with a program or -p: runs record, into a directory that is then removed or kept. */
 #ifndef LTTCTF_CTL_TRACE_REPORT_RECORDING_H
 #define LTTCTF_CTL_TRACE_REPORT_RECORDING_H
 
@@ -9,8 +9,11 @@
 /* Starts as { 0 }. */
 struct report_recording {
 	struct pairs options; /* for record */
-	const char
-		*default_patterns; /* which the user did not type, and so cannot have misspelled */
+	char **program; /* or NULL, with -p among the options */
+	/* The user did not type these, and so cannot have misspelled them. */
+	const char *default_patterns;
+	bool can_fall_back; /* events from outside will do, if the shim cannot be loaded */
+	bool has_fallen_back;
 	const char *kept_directory;
 	char *directory;
 	pid_t cleaner_pid;
@@ -19,7 +22,7 @@ struct report_recording {
 
 /* These two return false, having said why, if they fail. The first sets `directory`. */
 bool report_recording_prepare(struct report_recording *recording);
-bool report_recording_run(struct report_recording *recording, char **program);
+bool report_recording_run(struct report_recording *recording);
 
 void report_recording_finish(struct report_recording *recording);
 

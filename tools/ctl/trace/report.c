@@ -1,4 +1,5 @@
-/* lttctf report: answers from a stored trace, or from a program that it records first. */
+/* lttctf report: answers from a stored trace, or from a program or process that it records first.
+ */
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -7,20 +8,32 @@
 #include "tools/common/io.h"
 #include "tools/common/message.h"
 #include "tools/common/nearest.h"
+#include "tools/ctl/cli/settings.h"
 #include "tools/ctl/client/locate.h"
 #include "tools/ctl/record/record.h"
+#include "tools/ctl/target/setup.h"
 #include "tools/ctl/trace/output-file.h"
 #include "tools/ctl/trace/report-recording.h"
 #include "tools/ctl/trace/trace-input.h"
 
 #define DEFAULT_WIDTH 120
 
+/* How some reports treat a running process. */
+static const struct running_defaults {
+	const char *kind;
+	const char *duration;
+	bool can_fall_back;
+} running_defaults[] = {
+	{ "threads", .duration = "100ms" },
+	{ "why", .can_fall_back = true },
+};
+
 struct request {
 	const struct report_kind *kind;
 	struct analysis analysis;
 	size_t frames;
 	struct output_file output;
-	char **program;
+	bool records;
 	struct report_recording recording;
 };
 
@@ -56,6 +69,19 @@ static char *set_option(void *context, const struct pair *option)
 	return NULL;
 }
 
+static void apply_running_defaults(struct report_recording *recording, const char *kind)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(running_defaults); i++) {
+		const struct running_defaults *defaults = &running_defaults[i];
+
+		if (strcmp(defaults->kind, kind) != 0)
+			continue;
+		if (defaults->duration && !pairs_find(&recording->options, "duration"))
+			pairs_add(&recording->options, "duration", defaults->duration);
+		recording->can_fall_back = defaults->can_fall_back && recording->default_patterns;
+	}
+}
+
 /* It runs once the options have been checked, and before the trace is opened. */
 static void record_or_exit(struct request *request)
 {
@@ -63,13 +89,17 @@ static void record_or_exit(struct request *request)
 
 	if (!pairs_find(&recording->options, "event"))
 		recording->default_patterns = request->kind->patterns;
-	request->analysis.has_all_needed = recording->default_patterns != NULL;
 	if (recording->default_patterns)
 		pairs_add(&recording->options, "event", recording->default_patterns);
 	if (request->kind->frames)
 		pairs_add(&recording->options, "stacks", "yes");
-	if (output_file_open(&request->output) && report_recording_run(recording, request->program))
+	if (!recording->program)
+		apply_running_defaults(recording, request->kind->name);
+	if (output_file_open(&request->output) && report_recording_run(recording)) {
+		request->analysis.has_all_needed =
+			recording->default_patterns && !recording->has_fallen_back;
 		return;
+	}
 	output_file_discard(&request->output);
 	report_recording_finish(recording);
 	exit(EXIT_FAILURE);
@@ -82,10 +112,10 @@ static char *check_options(void *context)
 	if (request->analysis.grouping_field && request->kind != &latency_report)
 		return xstrdup("--by is for `lttctf report latency`");
 	if ((request->recording.kept_directory || request->recording.options.count) &&
-	    !request->program)
+	    !request->records)
 		return xstrdup(
-			"--keep-trace and record's options need a program to run, as in `lttctf report calls --keep-trace trace -- ls`");
-	if (request->program)
+			"--keep-trace and record's options need -p or a program to run, as in `lttctf report calls --keep-trace trace -- ls`");
+	if (request->records)
 		record_or_exit(request);
 	return NULL;
 }
@@ -107,7 +137,7 @@ static int write_report(void *context, struct trace_input *input)
 	struct report report;
 	int status;
 
-	if (!request->program && !output_file_open(&request->output))
+	if (!request->records && !output_file_open(&request->output))
 		return EXIT_FAILURE;
 	output_file_remove_if_interrupted(&request->output);
 	if (!analysis->top)
@@ -133,17 +163,20 @@ static int write_report(void *context, struct trace_input *input)
 
 static const struct trace_command trace_command = { set_option, check_options, write_report };
 
-/* The directory that the program will be recorded into becomes the only operand. */
-static int report_on_program(struct request *request, struct arguments arguments)
+/* The directory that will be recorded into becomes the only operand. */
+static int record_and_report(struct request *request, struct arguments arguments)
 {
+	char **program = request->recording.program;
 	char *operands[] = { NULL, NULL };
 
 	if (arguments.count && !arguments.error)
 		return fail_with(
 			EXIT_USAGE,
-			xformat("there is no report \"%s\", and a trace cannot be given with a program; see `lttctf report --help`",
-				arguments.operands[0]));
-	if (!*request->program)
+			xformat("there is no report \"%s\", and a trace cannot be given with %s; see `lttctf report --help`",
+				arguments.operands[0], program ? "a program" : "-p"));
+	if (program && pairs_find(&arguments.options, "pid"))
+		return fail_with(EXIT_USAGE, xstrdup("report takes -p or a program, not both"));
+	if (program && !*program)
 		return fail_with(
 			EXIT_USAGE,
 			xstrdup("report needs a program after --, as in `lttctf report leaks -- ls -l`"));
@@ -204,7 +237,8 @@ static int run(const struct arguments *arguments)
 {
 	struct request request = {
 		.kind = arguments->count ? report_kind_named(arguments->operands[0]) : NULL,
-		.program = arguments->program,
+		.records = arguments->program || pairs_find(&arguments->options, "pid"),
+		.recording.program = arguments->program,
 		.recording.kept_directory = pairs_find(&arguments->options, "keep-trace"),
 	};
 	struct arguments after_kind = *arguments;
@@ -217,8 +251,8 @@ static int run(const struct arguments *arguments)
 	} else {
 		request.kind = report_kinds[0];
 	}
-	if (!status && request.program)
-		status = report_on_program(&request, after_kind);
+	if (!status && request.records)
+		status = record_and_report(&request, after_kind);
 	else if (!status)
 		status = fail_with(EXIT_USAGE, find_misplaced_operand(&after_kind)) ?:
 				 trace_command_run(&trace_command, &request, &after_kind);
@@ -233,9 +267,11 @@ const struct command_spec report_command = {
 	.name = "report",
 	.summary = "say what leaks, what is slow and who holds the lock",
 	.usage = "lttctf report [KIND] [OPTION]... TRACE...\n"
-		 "lttctf report [KIND] [OPTION]... -- PROGRAM [ARG]...",
+		 "lttctf report [KIND] [OPTION]... -- PROGRAM [ARG]...\n"
+		 "lttctf report [KIND] [OPTION]... -p PID[,PID]...",
 	.description =
-		"Answers a question from stored traces, or records just what it needs of PROGRAM first.",
+		"Answers a question from stored traces, or records just what it needs of PROGRAM first. With -p it\n"
+		"records running processes until Ctrl-C or their end, but `threads` answers at once.",
 	.terms = TERMS(
 		{ "summary", "processes, the busiest events, waits and failing calls (the default)" },
 		{ "why", "why the program, and each of its slowest spans, took so long" },
@@ -257,7 +293,11 @@ const struct command_spec report_command = {
 		OPTION("output", 'o', "FILE", "write the report here, apart from PROGRAM's output",
 		       COMPLETE_FILE),
 		SYMBOLS_OPTION, SELECTION_OPTIONS, KEY_FILE_OPTION, HELP_OPTION,
-		OPTION_HEADING("With PROGRAM:"),
+		OPTION_HEADING("With PROGRAM or -p:"),
+		PID_OPTION, DURATION_OPTION,
+		FREQUENCY_OPTION,
+		OPTION("no-follow", 0, NULL, "with -p, leave descendants out"),
+		DESPITE_SECCOMP_OPTION,
 		OPTION("keep-trace", 0, "DIR", "keep the trace in this new directory",
 		       COMPLETE_DIRECTORY),
 		OPTION("call", 0, "PROTOTYPE", "also record a library function"),

@@ -198,8 +198,10 @@ char *admit_process(struct daemon *daemon, const struct pairs *request, struct p
 	if (!guest)
 		return NULL;
 	guest->used_ns = lttctf_monotonic_ns();
-	if (!session)
+	if (!session) {
 		make_lasting(daemon, guest);
+		daemon->is_on_demand = false;
+	}
 	if (guest->record.flags & LTTCTF_GUEST_BORROWED)
 		pairs_add_number(reply, "is-shared", 1);
 	return calls && session ? copy_calls(&admission, guest, calls, session->settings.id) : NULL;

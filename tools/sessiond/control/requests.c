@@ -9,6 +9,7 @@
 #include "tools/sessiond/collector/scan.h"
 #include "tools/sessiond/control/admit.h"
 #include "tools/sessiond/control/destroy.h"
+#include "tools/sessiond/control/detach.h"
 #include "tools/sessiond/control/find-session.h"
 #include "tools/sessiond/control/lifecycle.h"
 #include "tools/sessiond/control/resume.h"
@@ -250,6 +251,13 @@ static char *admit(struct exchange *exchange, struct session *none)
 	return admit_process(exchange->daemon, &exchange->request, &exchange->reply);
 }
 
+static char *detach(struct exchange *exchange, struct session *none)
+{
+	(void)none;
+	detach_processes(exchange->daemon, &exchange->request, &exchange->reply);
+	return NULL;
+}
+
 static void add_pending_notices(struct exchange *exchange)
 {
 	pairs_add_all(&exchange->reply, &exchange->daemon->pending_notices);
@@ -304,6 +312,7 @@ static const struct handler {
 	{ "snapshot", snapshot, FOR_OPEN_SESSION },
 	{ "claim", claim, FOR_SESSION },
 	{ "admit", admit, FOR_DAEMON },
+	{ "detach", detach, FOR_DAEMON },
 };
 
 static char *run_handler(struct exchange *exchange, const struct handler *handler)

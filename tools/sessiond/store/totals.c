@@ -55,18 +55,18 @@ void totals_count_process(struct totals *totals, struct recent_images *images, i
 {
 	struct recent_image *recent = &images->items[(uint32_t)pid % RECENT_IMAGES];
 	bool is_forked = flags & LTTCTF_BUFFER_FORKED;
-	bool is_from_outside = flags & LTTCTF_BUFFER_FROM_OUTSIDE;
+	bool is_secondary = flags & (LTTCTF_BUFFER_FROM_OUTSIDE | LTTCTF_BUFFER_ATTACHED);
 	bool is_known = pid && recent->pid == pid;
 
-	if (is_known && is_from_outside)
+	if (is_known && is_secondary)
 		return;
-	if (is_known && !recent->is_only_from_outside && !recent->is_paired &&
+	if (is_known && !recent->is_only_secondary && !recent->is_paired &&
 	    recent->is_forked != is_forked) {
 		recent->is_paired = true;
 		return;
 	}
-	totals->processes += !(is_known && recent->is_only_from_outside);
-	*recent = (struct recent_image){ pid, is_forked, .is_only_from_outside = is_from_outside };
+	totals->processes += !(is_known && recent->is_only_secondary);
+	*recent = (struct recent_image){ pid, is_forked, .is_only_secondary = is_secondary };
 }
 
 void summary_add_losses(struct summary *summary, const char *program, int pid,

@@ -46,7 +46,7 @@ struct recent_images {
 		int32_t pid;
 		bool is_forked;
 		bool is_paired; /* a runtime's next image is of another process */
-		bool is_only_from_outside;
+		bool is_only_secondary;
 	} items[RECENT_IMAGES];
 };
 
@@ -65,7 +65,8 @@ struct summary {
 
 /*
  * A forked child and the program that it executes count as one process, whichever comes first, and
- * what the probe sees of them adds none. `flags` are those of a buffer file.
+ * a secondary writer, which is the probe or a late shim, adds none. `flags` are those of a buffer
+ * file.
  */
 void totals_count_process(struct totals *totals, struct recent_images *images, int32_t pid,
 			  uint64_t flags);

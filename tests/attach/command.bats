@@ -1,0 +1,203 @@
+#!/usr/bin/env bats
+# record -p and report -p, on processes that use no runtime directory.
+# shellcheck disable=SC2016,SC2154 # Some texts must stay unexpanded, and bats sets $stderr.
+
+load command
+
+@test "record -p has the calls from its message to Ctrl-C, and leaves nothing but the process" {
+	serve_python app
+	tell app 'touch("mark-before")'
+	for round in first second; do
+		begin_record -p "${PID[app]}" -e @files
+		tell app "touch('mark-$round')"
+		end_record
+		assert_contains "$stderr" "recording python3 (pid ${PID[app]}); Ctrl-C stops"
+		assert_contains "$stderr" 'from 1 process, 0 lost'
+		assert_equal "$(marks_in trace)" "mark-$round"
+		read_trace
+		is_all_gone
+		assert_attachment_over app
+	done
+}
+
+@test "--duration stops a recording, and a program runs on" {
+	serve_python app
+	record -p "${PID[app]}" --duration 50ms
+	assert_contains "$stderr" 'for 50ms; Ctrl-C stops sooner'
+	tell app pass
+	"$LTTCTF" record -o launched --duration 50ms -- "$WORKLOAD" mark=ready await=go mark=finished \
+		2>log 3>&-
+	eventually test -s ready
+	STARTED+=("$(<ready)")
+	assert_contains "$(<log)" "(pid $(<ready)) runs on"
+	touch go
+	eventually test -s finished
+	record_status 3 --duration 1h -- sh -c 'exit 3'
+}
+
+@test "a recording lasts until the last descendant ends, even an orphan that was born later" {
+	serve_python app
+	begin_record -p "${PID[app]}" -e @files
+	tell app 'subprocess.Popen(["sh", "-c", "touch ready; until [ -e go ]; do sleep 0.05; done; : >mark-orphan"])'
+	eventually test -e ready
+	end_with app 'os._exit(7)'
+	sleep 0.2
+	touch go
+	await_command log 0
+	assert_contains "$stderr" "python3 (pid ${PID[app]}) has ended"
+	assert_equal "$(marks_in trace)" mark-orphan
+}
+
+@test "-p takes in living and later descendants, and --no-follow neither" {
+	serve_python app
+	mkfifo orders answers
+	echo 'exec <>orders 1<>answers; echo; while read -r name; do : >"$name"; echo; done' >child.sh
+	tell app 'child = subprocess.Popen(["sh", "child.sh"])' 'open("child", "w").write(str(child.pid))'
+	STARTED+=("$(<child)")
+	read -r <answers
+	for options in --no-follow --on-full=wait; do
+		begin_record -p "${PID[app]}" -e @files "$options"
+		echo mark-living >orders
+		read -r <answers
+		tell app 'touch("mark-own")' 'subprocess.run(["touch", "mark-executed"])' \
+			'os.fork() or (touch("mark-forked"), os._exit(0))' 'os.wait()'
+		end_record
+		if [[ $options == --no-follow ]]; then
+			assert_equal "$(marks_in trace)" mark-own
+			lacks_shim "$(<child)"
+		else
+			assert_contains "$stderr" 'and 1 more process;'
+			assert_equal "$(marks_in trace)" 'mark-executed mark-forked mark-living mark-own'
+		fi
+	done
+}
+
+@test "lttctf leaves itself out when it is a descendant" {
+	run -0 --separate-stderr bash -c '"$1" record -o trace -p $$ --duration 50ms; true' bash "$LTTCTF"
+	assert_contains "$stderr" 'from 1 process'
+	assert_lacks "$stderr" 'more process'
+}
+
+@test "--call works with -p" {
+	serve_python app
+	begin_record -p "${PID[app]}" --call 'int getpriority(int which, int who)' -e 'call:*'
+	tell app 'os.getpriority(0, 0)'
+	end_record
+	assert_equal "$(values trace 'call:*' .name | xargs)" 'call:getpriority_begin call:getpriority_end'
+}
+
+@test "nothing is loaded for events from outside, and threads answers by itself" {
+	serve_python app
+	record -p "${PID[app]}" -e @cpu,@sched --duration 50ms
+	report threads -p "${PID[app]}"
+	assert_query '.threads[] | "\(.thread.pid) \(.call)"' "${PID[app]} read"
+	lacks_shim "${PID[app]}"
+	run -0 "$LTTCTF" record -o launched -e @sched -- cat /proc/self/maps
+	assert_lacks "$output" liblttctf
+}
+
+@test "report -p answers after Ctrl-C" {
+	serve_python app
+	begin_command log report files -p "${PID[app]}"
+	tell app 'touch("mark-report")'
+	end_record
+	assert_contains "$output" "$PWD/mark-report"
+}
+
+@test "report passes --frequency on" {
+	serve_python app
+	report threads -p "${PID[app]}" --frequency 123 --keep-trace kept
+	run -1 --separate-stderr "$LTTCTF" report threads -p "${PID[app]}" --frequency 0
+	assert_contains "$stderr" '--frequency'
+}
+
+@test "a refusal fails before anything is touched, but report why goes on from outside" {
+	serve_python app
+	hold_with_strace "${PID[app]}"
+	record_status 125 -p "${PID[app]}" -e @files,@sched
+	assert_contains "$stderr" strace
+	[[ ! -e trace ]]
+	run -1 "$LTTCTF" report files -p "${PID[app]}"
+	run -1 "$LTTCTF" attach "${PID[app]}"
+	report why -p "${PID[app]}" --duration 100ms
+	assert_contains "$stderr" 'going on from outside'
+	assert_query '.program.causes | length > 0' true
+	lacks_shim "${PID[app]}"
+}
+
+@test "of several processes, one that cannot be attached is named and the rest go on" {
+	serve_python held
+	serve_python app
+	hold_with_strace "${PID[held]}"
+	begin_record -p "${PID[held]},99999999" -p "${PID[app]}" -e @files
+	tell app 'touch("mark-app")'
+	end_record
+	assert_contains "$stderr" "(pid ${PID[held]})"
+	assert_contains "$stderr" 99999999
+	assert_contains "$stderr" "recording python3 (pid ${PID[app]});"
+	assert_equal "$(marks_in trace)" mark-app
+}
+
+@test "a killed record or report leaves nothing, and the attachment ends" {
+	serve_python app
+	mkdir scratch
+	export TMPDIR=$PWD/scratch
+	scratch_is_empty() { [[ -z $(ls -A scratch) ]]; }
+	for command in 'record -o trace' 'report files'; do
+		# shellcheck disable=SC2086 # These are several words.
+		begin_command log $command -p "${PID[app]}"
+		kill -KILL "$COMMAND"
+		eventually is_all_gone
+		eventually scratch_is_empty
+		assert_attachment_over app
+	done
+}
+
+@test "two recordings share a process, and the second outlasts the first" {
+	serve_python app
+	begin_command one.log record -o one -p "${PID[app]}" -e @files
+	first=$COMMAND
+	tell app 'touch("mark-1")'
+	begin_record -p "${PID[app]}" -e @files
+	tell app 'touch("mark-2")'
+	kill -INT "$first"
+	await_command one.log 0 "$first"
+	tell app 'touch("mark-3")'
+	end_record
+	assert_equal "$(marks_in one)" 'mark-1 mark-2'
+	assert_equal "$(marks_in trace)" 'mark-2 mark-3'
+	eventually is_all_gone
+	assert_attachment_over app
+}
+
+@test "wrong usage is explained" {
+	serve_python app
+	while IFS='|' read -r expected message words; do
+		# shellcheck disable=SC2086 # These are several words.
+		run "-$expected" --separate-stderr "$LTTCTF" $words
+		assert_contains "$stderr" "$message"
+	done <<-EOF
+		125|"12,x" is no process id|record -p 12,x
+		125|"0" is no process id|record -p 0
+		125|"" is no process id|record --pid=
+		125|99999999|record -p 99999999
+		125|-p or a program, not both|record -p ${PID[app]} -- sleep 1
+		125|--duration cannot be "0"|record -p ${PID[app]} --duration 0
+		125|has no tracepoints|record -p ${PID[app]} -e app:request
+		2|-p or a program, not both|report -p ${PID[app]} -- true
+		2|cannot be given with -p|report files . -p ${PID[app]}
+		2|need -p or a program|report files . --duration 1s
+		2|"nginx" is no process id|attach nginx
+		1|is not attached|detach ${PID[app]}
+		1|there is no process 99999999|detach 99999999
+	EOF
+	lacks_shim "${PID[app]}"
+	is_all_gone
+}
+
+@test "the shell completes any of the user's pids, also after a comma" {
+	serve_python app
+	for words in 'record -p ' 'report why -p 1,' 'attach '; do
+		"$LTTCTF" --complete "lttctf $words" '' | grep -qx "${PID[app]}"
+	done
+}

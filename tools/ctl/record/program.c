@@ -1,0 +1,62 @@
+#include "tools/ctl/record/program.h"
+
+#include "liblttctf/shared/rundir.h"
+#include "tools/common/message.h"
+#include "tools/common/preload-check.h"
+#include "tools/ctl/client/environment.h"
+#include "tools/ctl/client/locate.h"
+#include "tools/ctl/target/needs.h"
+
+/* `shim` is NULL if only events from outside are asked for. */
+static bool prepare_environment(struct recording *recording, const char *program, const char *shim)
+{
+	bool no_follow = pairs_find(&recording->arguments->options, "no-follow");
+	const char *obstacle;
+
+	/* A program may have called its own tracepoints cpu: or sched: too. */
+	if (!shim)
+		return setenv(LTTCTF_RUNDIR_VARIABLE, recording->rundir, 1) == 0 || must_have(NULL);
+	if (!environment_add_shim(shim, recording->rundir, no_follow))
+		return false;
+	obstacle = preload_check(program);
+	if (obstacle) {
+		say("%s %s", recording->arguments->operands[0], obstacle);
+		recording->daemon.known_notice = xformat("%s %s", basename(program), obstacle);
+	}
+	return true;
+}
+
+static int run_and_finish(struct recording *recording, const char *program, const char *shim,
+			  const struct signal_state *program_signals)
+{
+	char **command = recording->arguments->operands;
+	struct outcome outcome = { .exit_status = EXIT_OWN_FAILURE };
+
+	if (recording_start(recording, command[0], NULL) &&
+	    prepare_environment(recording, program, shim))
+		outcome = launch(program, command, program_signals, &recording->daemon,
+				 recording->duration_ns);
+	if (outcome.has_run)
+		return recording_finish(recording, command[0], &outcome);
+	output_dir_undo(&recording->output);
+	return outcome.exit_status;
+}
+
+int record_program(struct recording *recording)
+{
+	struct target_needs needs = target_needs_of(&recording->settings);
+	bool needs_shim = needs_inside(&needs);
+	struct signal_state program_signals;
+	int status = EXIT_OWN_FAILURE;
+	char *program;
+	char *shim;
+
+	launch_block_signals(&program_signals);
+	program = locate_program(recording->arguments->operands[0], &status);
+	shim = program && needs_shim ? locate_shim() : NULL;
+	if (program && (shim || !needs_shim))
+		status = run_and_finish(recording, program, shim, &program_signals);
+	free(program);
+	free(shim);
+	return status;
+}

@@ -1,0 +1,89 @@
+#include "tools/ctl/record/running.h"
+
+#include <unistd.h>
+
+#include "liblttctf/shared/call-table.h"
+#include "tools/common/message.h"
+#include "tools/common/units.h"
+#include "tools/ctl/cli/interrupt.h"
+#include "tools/ctl/target/await.h"
+#include "tools/ctl/target/setup.h"
+
+/* A runtime directory has one table of functions. */
+static bool can_publish_calls(const struct target_setup *setup)
+{
+	char *path = xformat("%s/" LTTCTF_CALLS_NAME, setup->rundir ?: "");
+	bool is_taken = setup->needs.calls && setup->rundir && access(path, F_OK) == 0;
+
+	if (is_taken)
+		say("another recording in %s uses --call, and only one can at a time; wait for its "
+		    "end, or leave --call out",
+		    setup->rundir);
+	free(path);
+	return !is_taken;
+}
+
+static void announce(const struct recording *recording, const struct targets *targets)
+{
+	char *names = targets_describe(targets);
+
+	if (!recording->duration_ns)
+		say("recording %s; Ctrl-C stops", names);
+	else
+		say("recording %s for %s; Ctrl-C stops sooner", names,
+		    format_exact_duration(recording->duration_ns).text);
+	free(names);
+}
+
+static int await_and_finish(struct recording *recording, struct targets *targets, const char *name)
+{
+	enum await_result result;
+
+	announce(recording, targets);
+	result = targets_await(targets, &recording->daemon, recording->duration_ns);
+	if (result == AWAIT_NO_SESSION && recording->daemon.need != DAEMON_PRIVATE) {
+		say("the recording stops here, because its session was ended, as by `lttctf "
+		    "shutdown`");
+		return EXIT_OWN_FAILURE;
+	}
+	if (result == AWAIT_ALL_ENDED)
+		say("%s (pid %d) has ended", targets_first(targets)->title,
+		    targets_first(targets)->pid);
+	return recording_finish(recording, name, &(struct outcome){ 0 });
+}
+
+static int start_and_await(struct recording *recording, struct target_setup *setup)
+{
+	const char *title = targets_first(&setup->targets)->title;
+	char *name = must_have(strndup(title, strcspn(title, ": ")));
+	int status = EXIT_OWN_FAILURE;
+
+	setup_add_tracking(setup, &recording->settings);
+	if (recording_start(recording, name, setup->rundir) &&
+	    setup_start(setup, &recording->daemon)) {
+		status = await_and_finish(recording, &setup->targets, name);
+	} else {
+		if (interrupt_take()) {
+			say("interrupted before anything was recorded");
+			setup->was_refused = false;
+		}
+		recording_abandon(recording);
+	}
+	free(name);
+	return status;
+}
+
+int record_running(struct recording *recording)
+{
+	struct target_setup setup = { .needs = target_needs_of(&recording->settings) };
+	int status = EXIT_OWN_FAILURE;
+
+	setup.needs.calls = recording->calls.prototypes.count;
+	launch_block_signals(&(struct signal_state){ 0 });
+	if (!fail_with(status, setup_read_options(&setup, &recording->arguments->options)) &&
+	    setup_check(&setup) && can_publish_calls(&setup))
+		status = start_and_await(recording, &setup);
+	recording->result.was_refused = setup.was_refused;
+	setup_free(&setup);
+	return status;
+}

@@ -1,0 +1,47 @@
+#include "tools/ctl/target/shim-settings.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+
+#include "liblttctf/shared/attach-entry.h"
+#include "liblttctf/shared/call-table.h"
+#include "liblttctf/shared/rundir.h"
+#include "tools/ctl/client/environment.h"
+
+#define TRUST_SECCOMP_VARIABLE "LTTCTF_TRUST_SECCOMP"
+
+/* In a container, the same path may lead to nothing, or to another release. */
+static bool can_preload(int32_t pid, const char *shim)
+{
+	char *path = xformat("/proc/%d/root%s", pid, shim);
+	struct stat theirs;
+	struct stat ours;
+	bool is_same = stat(shim, &ours) == 0 && stat(path, &theirs) == 0 &&
+		       ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
+
+	free(path);
+	return is_same && !strpbrk(shim, LOADER_SPECIALS "\n");
+}
+
+char *shim_settings_make(const struct shim_settings *settings)
+{
+	const struct connection *daemon = settings->daemon;
+	const char *trust = getenv(TRUST_SECCOMP_VARIABLE);
+	char *text = NULL;
+	size_t size;
+	FILE *out = must_have(open_memstream(&text, &size));
+
+	fprintf(out, LTTCTF_RUNDIR_VARIABLE "=%s\n", settings->rundir);
+	if (daemon->session)
+		fprintf(out, LTTCTF_ATTACH_SESSION_SETTING "=%" PRIu64 "\n", daemon->session_id);
+	if (can_preload(settings->pid, settings->shim))
+		fprintf(out, "LD_PRELOAD=%s\n", settings->shim);
+	if (settings->no_follow)
+		fputs(LTTCTF_NO_FOLLOW_VARIABLE "=1\n", out);
+	if (settings->has_calls)
+		fputs(LTTCTF_CALLS_VARIABLE "=1\n", out);
+	if (trust)
+		fprintf(out, TRUST_SECCOMP_VARIABLE "=%.*s\n", (int)strcspn(trust, "\n"), trust);
+	fclose(out);
+	return text;
+}
