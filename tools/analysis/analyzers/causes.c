@@ -4,6 +4,8 @@
 
 /* A child's end may be recorded this much after it has woken its parent. */
 #define CHILD_END_SLACK_NS 20000000
+/* Its first event may come this much after its fork. */
+#define CHILD_START_SLACK_NS 200000000
 
 /* The latest comes first. */
 struct summary {
@@ -147,19 +149,25 @@ static struct history *critical_child(const struct history *history, struct piec
 	struct history *own = child_that_ended(history, piece, *critical);
 	struct history *child = *critical;
 
-	if (!child || child->begin >= piece->end ||
+	if (!child || child->begin >= piece->wait_end ||
 	    is_join != (child->process == history->process) || (own && own->end > child->end) ||
 	    (!own && child->end <= piece->begin))
 		child = own;
-	if (!child || (!is_certain && child->begin >= piece->end))
+	if (!child)
 		return NULL;
 	*critical = child;
-	if (!is_certain && piece->end - CHILD_END_SLACK_NS > child->end) {
+	if (is_certain)
+		return child;
+	/* A wait that may be for anything is for a child only while that lives. */
+	if (piece->end - CHILD_END_SLACK_NS > child->end) {
 		piece->begin = MAX(piece->begin, child->end);
 		return NULL;
 	}
-	if (child != own || !is_certain)
-		piece->begin = MAX(piece->begin, child->begin);
+	if (child->begin - CHILD_START_SLACK_NS <= piece->wait_begin)
+		return child;
+	if (child->begin >= piece->end)
+		return NULL;
+	piece->begin = MAX(piece->begin, child->begin);
 	return child;
 }
 

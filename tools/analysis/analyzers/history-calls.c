@@ -90,10 +90,11 @@ static uint64_t port_key(const char *address, bool is_local)
 
 	if (!address)
 		return 0;
-	if (*address == '/' || *address == '@')
-		return KEY(address) | 1;
-	if (!port || (!is_local && strncmp(address, "127.", strlen("127.")) != 0 &&
-		      strncmp(address, "[::1]", strlen("[::1]")) != 0))
+	/* The two sides may spell a path differently. */
+	if (!port || *address == '/' || *address == '@')
+		return dictionary_hash(basename(address), strlen(basename(address))) | 1;
+	if (!is_local && strncmp(address, "127.", strlen("127.")) != 0 &&
+	    strncmp(address, "[::1]", strlen("[::1]")) != 0)
 		return 0;
 	return strtoul(port + 1, NULL, 10) * 2 + 1;
 }
@@ -478,7 +479,7 @@ void history_handle_call(struct histories *histories, struct history *history,
 	struct segment *call = open_call(history);
 	const struct activity *activity;
 
-	histories->has_calls = history->process->has_calls = true;
+	histories->has_calls = true;
 	history->process->is_server |= operation == LISTEN;
 	history->process->has_sockets |= operation == LISTEN;
 	if (!event->span || history->thread != event->thread)

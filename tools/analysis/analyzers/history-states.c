@@ -76,6 +76,7 @@ void history_handle_period(void *state, const struct thread_period *period)
 	struct history *history = history_of(histories, period->thread);
 	struct segment segment = { period->begin, period->end,
 				   .activity = histories->plain[types[period->state]] };
+	bool has_calls = histories->has_calls && history->process->has_runtime;
 
 	histories->has_states = true;
 	histories->approximate_ns += period->is_approximate ? period->end - period->begin : 0;
@@ -83,9 +84,9 @@ void history_handle_period(void *state, const struct thread_period *period)
 		segment.activity = activity_of(histories, activity_of_wait(history, period->wait));
 		segment.other = awaited(histories, period);
 		history->has_joined |= period->wait->kind == WAIT_JOIN;
-		if (period->is_wait_estimated && !history->process->has_calls)
+		if (period->is_wait_estimated && !has_calls)
 			histories->estimated_ns += period->end - period->begin;
-	} else if (period->state == STATE_BLOCKED && !history->process->has_calls) {
+	} else if (period->state == STATE_BLOCKED && !has_calls) {
 		/* It may have been a wait for work, and a stall must not join two requests. */
 		segment.activity = activity_of(
 			histories, (struct activity){ DOING_BLOCKED, .ends_stall = true });

@@ -59,7 +59,6 @@ static void start_process(void *state, struct process *process)
 		own->main.end = INT64_MAX;
 		own->main.own_spans = 0;
 		own->main.has_exited = own->main.has_waited_for_work = false;
-		own->has_calls = false;
 	} else {
 		own = arena_alloc(&histories->analysis->arena, sizeof(*own));
 		start_history(histories, &own->main, own, process->first_time);
@@ -146,7 +145,9 @@ static void on_event(void *state, const struct event *event)
 	history->is_selected |= event->is_counted || !histories->analysis->selection->filter.count;
 	switch (event->operation) {
 	case ANY:
-		histories->has_runtime |= !ctf_trace_is_from_outside(event->item->trace);
+		history->process->has_runtime =
+			!ctf_trace_is_from_outside(ctf_primary_trace(event->item->trace));
+		histories->has_runtime |= history->process->has_runtime;
 		break;
 	case OWN_SPAN:
 		if (event->span) {

@@ -121,7 +121,7 @@ struct process_history {
 	struct map handles; /* histories, by pthread_t */
 	int64_t exit_time; /* or 0 */
 	bool has_children;
-	bool has_calls;
+	bool has_runtime; /* it is not seen from outside alone */
 	bool has_sockets;
 	bool is_server;
 };

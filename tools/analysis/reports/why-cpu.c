@@ -20,6 +20,7 @@ struct group {
 	uint64_t heaviest_ns;
 	struct stack stack; /* the heaviest, from the group's function outwards */
 	bool is_in_kernel;
+	bool is_caller; /* the time is that of functions which it called */
 };
 
 /* A path of calls from the outermost frame. */
@@ -38,12 +39,11 @@ struct profile {
 	uint64_t ns;
 };
 
-/* Code with no symbol is known only by its address. */
 static uint64_t function_key(const struct stack *stack, size_t frame)
 {
 	const char *symbol;
 
-	if (!stack || frame >= stack->count)
+	if (frame >= stack->count)
 		return 0;
 	symbol = location_symbol(stack->locations[frame], NULL);
 	return symbol ? dictionary_hash(symbol, strlen(symbol)) : KEY(stack->locations[frame]);
@@ -58,18 +58,28 @@ static void add_to_group(struct group *group, const struct group *more)
 	group->ns = ns;
 }
 
-static struct group *function_of(struct profile *profile, const struct activity *sample)
+static struct group *function_of(struct profile *profile, const struct group *sample)
 {
-	return DICTIONARY_GET(&profile->functions, struct group, function_key(sample->stack, 0),
-			      sample->type);
+	return DICTIONARY_GET(&profile->functions, struct group, function_key(&sample->stack, 0),
+			      sample->is_in_kernel);
 }
 
+/* Code with no symbol counts for the first caller that has one, since addresses tell little. */
 static struct group group_of(const struct cause *sample)
 {
 	const struct stack *stack = sample->activity->stack;
+	struct group group = { sample->ns, sample->ns, stack ? *stack : (struct stack){ 0 },
+			       .is_in_kernel = sample->activity->type == DOING_KERNEL_SAMPLE };
+	size_t named = 0;
 
-	return (struct group){ sample->ns, sample->ns, stack ? *stack : (struct stack){ 0 },
-			       sample->activity->type == DOING_KERNEL_SAMPLE };
+	while (named < group.stack.count && !location_symbol(group.stack.locations[named], NULL))
+		named++;
+	if (named && named < group.stack.count) {
+		group.stack.locations += named;
+		group.stack.count -= named;
+		group.is_caller = true;
+	}
+	return group;
 }
 
 static void add_to_path(struct profile *profile, struct group sample)
@@ -85,6 +95,7 @@ static void add_to_path(struct profile *profile, struct group sample)
 		node->depth = parent->depth + 1;
 	}
 	sample.is_in_kernel = false;
+	sample.is_caller = true;
 	node->branches += 2;
 	add_to_group(&node->unclaimed, &sample);
 }
@@ -125,7 +136,7 @@ static void find_callers(struct profile *profile)
 }
 
 static void add_group(struct report *report, struct reasons *reasons, const struct group *group,
-		      const char *phrase, uint64_t ns)
+		      uint64_t ns)
 {
 	struct reason reason = { REASON_CPU, ns, "unknown code", "running in unknown code",
 				 .before_stack = " " };
@@ -138,13 +149,15 @@ static void add_group(struct report *report, struct reasons *reasons, const stru
 							   .location = location });
 		reason.name = report_format(report, "%.*s%s", (int)name.size, name.data,
 					    group->is_in_kernel ? " (kernel)" : "");
-		reason.phrase = group->is_in_kernel ? "running in the kernel, for" : phrase;
+		reason.phrase = group->is_in_kernel ? "running in the kernel, for" :
+				group->is_caller    ? "running under" :
+						      "running in";
 		reason.stack = arena_copy(&report->arena, &group->stack, sizeof(group->stack));
 		free(name.data);
 	} else if (group->is_in_kernel) {
 		reason.name = "kernel";
 		reason.phrase = "running in the kernel";
-	} else if (strcmp(phrase, "running in") != 0) {
+	} else if (group->is_caller) {
 		reason.name = "various functions";
 		reason.phrase = "running in various functions";
 	}
@@ -171,8 +184,7 @@ static void add_groups(struct report *report, struct reasons *reasons,
 				continue;
 			sampled += group->ns;
 			given = (__uint128_t)sampled * ns / profile->ns;
-			add_group(report, reasons, group, i ? "running under" : "running in",
-				  given - before);
+			add_group(report, reasons, group, given - before);
 		}
 	}
 }
@@ -206,13 +218,15 @@ uint64_t reasons_add_samples(const struct wording *wording, struct reasons *reas
 	{
 		struct group group = group_of(&causes[sample]);
 
-		add_to_group(function_of(&profile, causes[sample].activity), &group);
+		add_to_group(function_of(&profile, &group), &group);
 		profile.ns += group.ns;
 	}
 	FOR_EACH_PART(sample, wording, index)
 	{
-		if (!stands_alone(&profile, function_of(&profile, causes[sample].activity)))
-			add_to_path(&profile, group_of(&causes[sample]));
+		struct group group = group_of(&causes[sample]);
+
+		if (!stands_alone(&profile, function_of(&profile, &group)))
+			add_to_path(&profile, group);
 	}
 	find_callers(&profile);
 	part = sampled_part(wording->histories, profile.ns, ns);
