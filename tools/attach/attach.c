@@ -39,10 +39,10 @@ void attach_result_free(struct attach_result *result)
 
 enum attach_status attach_check(const struct attach_request *request, struct attach_result *result)
 {
-	struct target target;
+	struct tracee tracee;
 
-	refusals_check(request, &target, result);
-	target_close(&target);
+	refusals_check(request, &tracee, result);
+	tracee_close(&tracee);
 	return result->status;
 }
 
@@ -67,18 +67,18 @@ static void attach_here(const struct attach_request *request, uint64_t patience_
 	await_turn(request->pid, lttctf_monotonic_ns() + patience_ns);
 	deadline_ns = lttctf_monotonic_ns() + patience_ns;
 	for (int image = 1;; image++) {
-		struct target target;
+		struct tracee tracee;
 		bool is_stale = false;
 
 #ifdef __x86_64__
-		if (refusals_check(request, &target, result) == ATTACH_OK)
-			is_stale = search_and_load(request, &target, deadline_ns, parent, result) ==
+		if (refusals_check(request, &tracee, result) == ATTACH_OK)
+			is_stale = search_and_load(request, &tracee, deadline_ns, parent, result) ==
 				   ATTACH_GONE;
 #else
 		(void)deadline_ns, (void)parent;
-		refusals_check(request, &target, result);
+		refusals_check(request, &tracee, result);
 #endif
-		target_close(&target);
+		tracee_close(&tracee);
 		if (!is_stale || image == MAX_IMAGES)
 			return;
 		attach_result_free(result);

@@ -143,7 +143,7 @@ static void save_registers(struct frame *frame, const struct user_regs_struct *f
 	memcpy(&WORD(frame, FRAME_REGISTERS), registers, sizeof(registers));
 }
 
-bool frame_enter_stub(struct frame *frame, const struct pause *pause, const struct target *target,
+bool frame_enter_stub(struct frame *frame, const struct pause *pause, const struct tracee *tracee,
 		      struct range place, size_t area_size)
 {
 	struct user_regs_struct registers = pause->resume;
@@ -159,10 +159,10 @@ bool frame_enter_stub(struct frame *frame, const struct pause *pause, const stru
 	if (code != ERESTARTNOINTR)
 		WORD(frame, FRAME_WAKING) = held & ~WORD(frame, FRAME_MASK) & ~pause->task.blocked;
 	/* The kernel offers a signal for the process to its first thread, so leave it to that. */
-	WORD(frame, FRAME_ROUNDS) = pause->tid == target->pid ? 0 : SIGNAL_ROUNDS;
+	WORD(frame, FRAME_ROUNDS) = pause->tid == tracee->pid ? 0 : SIGNAL_ROUNDS;
 	WORD(frame, FRAME_AREA_SIZE) = area_size;
-	if (!target_write(target, address, frame->words, frame->size) ||
-	    !place_write_stub(target, place, pause->tid))
+	if (!tracee_write(tracee, address, frame->words, frame->size) ||
+	    !place_write_stub(tracee, place, pause->tid))
 		return false;
 	registers.rsp = address;
 	registers.rip = place_of(place, stub_entry);

@@ -19,7 +19,7 @@ size_t frame_read(struct frame *frame, const struct pause *pause);
  * After this has returned true, the thread goes through the stub whatever becomes of us. The stub
  * will map an area of this size.
  */
-bool frame_enter_stub(struct frame *frame, const struct pause *pause, const struct target *target,
+bool frame_enter_stub(struct frame *frame, const struct pause *pause, const struct tracee *tracee,
 		      struct range place, size_t area_size);
 
 #endif

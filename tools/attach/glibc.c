@@ -19,12 +19,12 @@ static bool is_recursive_lock(const pthread_mutex_t *lock)
 }
 
 /* Their offset differs between releases, but nothing else there looks like three such locks. */
-static uint64_t find_loader_locks(const struct target *target)
+static uint64_t find_loader_locks(const struct tracee *tracee)
 {
-	struct range state = module_export(target->loader, "_rtld_global");
+	struct range state = module_export(tracee->loader, "_rtld_global");
 	uint64_t words[MAX_LOADER_STATE_SIZE / 8];
 
-	if (state.size > sizeof(words) || !target_read(target, state.start, words, state.size))
+	if (state.size > sizeof(words) || !tracee_read(tracee, state.start, words, state.size))
 		return 0;
 	for (size_t at = 0; at + LOADER_LOCK_COUNT * sizeof(pthread_mutex_t) <= state.size;
 	     at += 8) {
@@ -38,7 +38,7 @@ static uint64_t find_loader_locks(const struct target *target)
 	return 0;
 }
 
-const char *glibc_find(const struct target *target, struct glibc *glibc)
+const char *glibc_find(const struct tracee *tracee, struct glibc *glibc)
 {
 	static const char *const names[CALL_COUNT] = {
 		[CALL_ERRNO_LOCATION] = "__errno_location",
@@ -53,24 +53,24 @@ const char *glibc_find(const struct target *target, struct glibc *glibc)
 	uint64_t of_errno, of_dlerror;
 
 	for (size_t i = 0; i < CALL_COUNT; i++) {
-		glibc->functions[i] = remote_export(target->libc, names[i], NULL);
+		glibc->functions[i] = remote_export(tracee->libc, names[i], NULL);
 		if (!glibc->functions[i])
 			return names[i];
 	}
-	if (!remote_export_tls(target->libc, "errno", &of_errno) ||
-	    !remote_export_tls(target->libc, "__libc_dlerror_result", &of_dlerror))
+	if (!remote_export_tls(tracee->libc, "errno", &of_errno) ||
+	    !remote_export_tls(tracee->libc, "__libc_dlerror_result", &of_dlerror))
 		return "the state of dlerror";
 	glibc->dlerror_offset = of_dlerror - of_errno;
-	glibc->syscall = module_export(target->libc, "syscall");
-	glibc->loader_locks = find_loader_locks(target);
+	glibc->syscall = module_export(tracee->libc, "syscall");
+	glibc->loader_locks = find_loader_locks(tracee);
 	return glibc->loader_locks ? NULL : "the loader's lock";
 }
 
-bool glibc_is_loading(const struct target *target, const struct glibc *glibc, int32_t own_tid)
+bool glibc_is_loading(const struct tracee *tracee, const struct glibc *glibc, int32_t own_tid)
 {
 	pthread_mutex_t locks[LOADER_LOCK_COUNT];
 
-	if (!target_read(target, glibc->loader_locks, locks, sizeof(locks)))
+	if (!tracee_read(tracee, glibc->loader_locks, locks, sizeof(locks)))
 		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(locks); i++) {
 		if (locks[i].__data.__lock && locks[i].__data.__owner == own_tid)
@@ -80,11 +80,11 @@ bool glibc_is_loading(const struct target *target, const struct glibc *glibc, in
 }
 
 /* Looks in struct pthread for its members stackblock, stackblock_size and guardsize. */
-struct range glibc_thread_stack(const struct target *target, uint64_t thread_pointer)
+struct range glibc_thread_stack(const struct tracee *tracee, uint64_t thread_pointer)
 {
 	uint64_t words[THREAD_WORDS];
 
-	if (!target_read(target, thread_pointer, words, sizeof(words)))
+	if (!tracee_read(tracee, thread_pointer, words, sizeof(words)))
 		return (struct range){ 0 };
 	for (size_t i = 0; i + 2 < THREAD_WORDS; i++) {
 		uint64_t block = words[i], size = words[i + 1], guard = words[i + 2];

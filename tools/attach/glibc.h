@@ -3,7 +3,7 @@
 #define LTTCTF_ATTACH_GLIBC_H
 
 #include "tools/attach/stub.h"
-#include "tools/attach/target.h"
+#include "tools/attach/tracee.h"
 
 struct glibc {
 	uint64_t functions[CALL_COUNT];
@@ -13,12 +13,12 @@ struct glibc {
 };
 
 /* Returns NULL, or the name of what is missing. */
-const char *glibc_find(const struct target *target, struct glibc *glibc);
+const char *glibc_find(const struct tracee *tracee, struct glibc *glibc);
 
 /* Whether this thread holds a lock of the loader. The id is that in its own pid namespace. */
-bool glibc_is_loading(const struct target *target, const struct glibc *glibc, int32_t own_tid);
+bool glibc_is_loading(const struct tracee *tracee, const struct glibc *glibc, int32_t own_tid);
 
 /* The stack that pthread_create() gave the thread, without its guard. The size is 0 if none. */
-struct range glibc_thread_stack(const struct target *target, uint64_t thread_pointer);
+struct range glibc_thread_stack(const struct tracee *tracee, uint64_t thread_pointer);
 
 #endif

@@ -6,7 +6,7 @@ tools_libattach_a_SOURCES = \
 	tools/attach/refusals.c tools/attach/refusals.h \
 	tools/attach/search.h \
 	tools/attach/shim-file.c tools/attach/shim-file.h \
-	tools/attach/target.c tools/attach/target.h \
+	tools/attach/tracee.c tools/attach/tracee.h \
 	tools/attach/tasks.c tools/attach/tasks.h
 
 if X86_64

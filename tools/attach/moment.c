@@ -42,9 +42,9 @@ const char *moment_text(enum moment moment)
 	return texts[moment];
 }
 
-static bool is_libc(const struct target *target, uint64_t address)
+static bool is_libc(const struct tracee *tracee, uint64_t address)
 {
-	return module_has(target->libc, address) || module_has(target->vdso, address);
+	return module_has(tracee->libc, address) || module_has(tracee->vdso, address);
 }
 
 static bool is_allocator_entry(const struct remote_module *module, const uint64_t *addresses,
@@ -65,7 +65,7 @@ static bool is_allocator_entry(const struct remote_module *module, const uint64_
 }
 
 /* An entry that ends in a jump leaves no frame, but its caller still shows the call. */
-static bool has_allocator_entry(const struct target *target, const struct remote_module *module,
+static bool has_allocator_entry(const struct tracee *tracee, const struct remote_module *module,
 				const struct remote_stack *stack)
 {
 	uint64_t addresses[2 * REMOTE_MAX_FRAMES];
@@ -76,7 +76,7 @@ static bool has_allocator_entry(const struct target *target, const struct remote
 		int32_t distance;
 
 		addresses[count++] = stack->frames[i] - 1;
-		if (i && target_read(target, stack->frames[i] - CALL_SIZE, code, sizeof(code)) &&
+		if (i && tracee_read(tracee, stack->frames[i] - CALL_SIZE, code, sizeof(code)) &&
 		    code[0] == CALL_OPCODE) {
 			memcpy(&distance, code + 1, sizeof(distance));
 			addresses[count++] = stack->frames[i] + (uint64_t)(int64_t)distance;
@@ -92,9 +92,9 @@ static bool has_allocator_entry(const struct target *target, const struct remote
 static enum moment judge_allocator(const struct judge *judge, const struct position *position,
 				   const struct remote_module *module)
 {
-	const struct target *target = judge->target;
+	const struct tracee *tracee = judge->tracee;
 	const struct system_call *call = position->call;
-	bool is_built_in = module == target->executable;
+	bool is_built_in = module == tracee->executable;
 	enum moment doubt = is_built_in ? MOMENT_MAYBE_IN_ALLOCATOR : MOMENT_IN_ALLOCATOR;
 	bool is_on_stack = is_built_in;
 
@@ -107,10 +107,10 @@ static enum moment judge_allocator(const struct judge *judge, const struct posit
 		return doubt;
 	/* Only libc's own waits, as for a condition variable, are surely not for a lock. */
 	if ((call->number == SYS_futex || call->number == SYS_restart_syscall) &&
-	    (!is_built_in || !module_has(target->libc, call->pc) ||
+	    (!is_built_in || !module_has(tracee->libc, call->pc) ||
 	     range_has(judge->glibc->syscall, call->pc)))
 		return doubt;
-	return has_allocator_entry(target, module, &position->stack) ? MOMENT_IN_ALLOCATOR :
+	return has_allocator_entry(tracee, module, &position->stack) ? MOMENT_IN_ALLOCATOR :
 								       MOMENT_SAFE;
 }
 
@@ -122,7 +122,7 @@ static enum moment judge_top(const struct judge *judge, const struct position *p
 	bool has_shim = false;
 
 	for (unsigned int i = 0; i < count; i++)
-		has_shim |= module_has(judge->target->shim, position->stack.frames[i] - 1);
+		has_shim |= module_has(judge->tracee->shim, position->stack.frames[i] - 1);
 	if (!count)
 		return MOMENT_SAFE;
 	if (!call || position->wait.kind == WAIT_OTHER || (has_shim && !position->is_waiting))
@@ -140,48 +140,48 @@ static enum moment judge_top(const struct judge *judge, const struct position *p
 }
 
 /* How many frames are left without those that started the thread. */
-static unsigned int without_start(const struct target *target, const struct remote_stack *stack)
+static unsigned int without_start(const struct tracee *tracee, const struct remote_stack *stack)
 {
 	unsigned int end = stack->count;
 	unsigned int found = 0;
 
-	if (end && !is_libc(target, stack->frames[end - 1] - 1))
+	if (end && !is_libc(tracee, stack->frames[end - 1] - 1))
 		end--; /* _start */
-	while (found < end && is_libc(target, stack->frames[end - 1 - found] - 1))
+	while (found < end && is_libc(tracee, stack->frames[end - 1 - found] - 1))
 		found++;
 	return found == START_FRAMES && found < end ? end - found : stack->count;
 }
 
 static enum moment judge_stack(const struct judge *judge, struct position *position)
 {
-	const struct target *target = judge->target;
+	const struct tracee *tracee = judge->tracee;
 	const struct remote_stack *stack = &position->stack;
-	unsigned int end = without_start(target, stack);
+	unsigned int end = without_start(tracee, stack);
 	unsigned int top = 0;
 	enum moment moment;
 
 	position->is_whole = end < stack->count && stack->is_complete && !stack->has_guess;
 	if (stack->has_signal_frame)
 		return MOMENT_IN_HANDLER;
-	while (top < end && (is_libc(target, stack->frames[top] - 1) ||
-			     module_has(target->shim, stack->frames[top] - 1)))
+	while (top < end && (is_libc(tracee, stack->frames[top] - 1) ||
+			     module_has(tracee->shim, stack->frames[top] - 1)))
 		top++;
 	for (unsigned int i = 0; i < end; i++) {
 		if (range_has(judge->place, stack->frames[i] - 1))
 			return MOMENT_IN_TRACER;
-		if (module_has(target->loader, stack->frames[i] - 1))
+		if (module_has(tracee->loader, stack->frames[i] - 1))
 			return MOMENT_IN_LOADER;
 	}
 	moment = judge_top(judge, position, top);
 	for (unsigned int i = top; !moment && i < end; i++) {
-		if (is_libc(target, stack->frames[i] - 1))
+		if (is_libc(tracee, stack->frames[i] - 1))
 			moment = MOMENT_IN_CALLBACK;
 	}
 	/* A thread of libc's own. */
 	if (!moment && top == end && stack->is_complete)
 		moment = MOMENT_IN_LIBC;
-	for (size_t i = 0; !moment && target->allocators[i]; i++)
-		moment = judge_allocator(judge, position, target->allocators[i]);
+	for (size_t i = 0; !moment && tracee->allocators[i]; i++)
+		moment = judge_allocator(judge, position, tracee->allocators[i]);
 	return moment;
 }
 
@@ -194,14 +194,14 @@ enum moment moment_of_sleeper(const struct judge *judge, const struct task *task
 
 	/* Outside libc, the stub does not finish a transfer. */
 	if (position.wait.kind == WAIT_OTHER ||
-	    (position.wait.kind == WAIT_TRANSFER && !module_has(judge->target->libc, call->pc)))
+	    (position.wait.kind == WAIT_TRANSFER && !module_has(judge->tracee->libc, call->pc)))
 		return MOMENT_IN_OTHER_CALL;
-	remote_unwind(judge->target->space, &registers, NULL, 0, &position.stack);
+	remote_unwind(judge->tracee->space, &registers, NULL, 0, &position.stack);
 	return judge_stack(judge, &position);
 }
 
 /* Looks for the address that handlers return to. One that is left over gives a false alarm. */
-static bool may_be_in_handler(const struct target *target, uint64_t sp, uint64_t end)
+static bool may_be_in_handler(const struct tracee *tracee, uint64_t sp, uint64_t end)
 {
 	static const uint8_t restorer[] = {
 		0x48, 0xc7, 0xc0, SYS_rt_sigreturn, 0, 0, 0, 0x0f, 0x05
@@ -213,12 +213,12 @@ static bool may_be_in_handler(const struct target *target, uint64_t sp, uint64_t
 	if (end - sp > MAX_SCANNED_SIZE)
 		return true;
 	words = xcalloc(count + 1, 8);
-	may_be = !target_read(target, end - 8 * count, words, 8 * count);
+	may_be = !tracee_read(tracee, end - 8 * count, words, 8 * count);
 	for (size_t i = 0; !may_be && i < count; i++) {
 		uint8_t code[sizeof(restorer)];
 
-		may_be = module_has(target->libc, words[i]) &&
-			 target_read(target, words[i], code, sizeof(code)) &&
+		may_be = module_has(tracee->libc, words[i]) &&
+			 tracee_read(tracee, words[i], code, sizeof(code)) &&
 			 memcmp(code, restorer, sizeof(code)) == 0;
 	}
 	free(words);
@@ -226,7 +226,7 @@ static bool may_be_in_handler(const struct target *target, uint64_t sp, uint64_t
 }
 
 /* The kernel would not abort the sequence, since it would find the thread in the stub. */
-static bool is_in_restartable_sequence(const struct target *target, const struct pause *pause)
+static bool is_in_restartable_sequence(const struct tracee *tracee, const struct pause *pause)
 {
 	struct __ptrace_rseq_configuration registered;
 	struct rseq_cs sequence;
@@ -234,45 +234,45 @@ static bool is_in_restartable_sequence(const struct target *target, const struct
 
 	return ptrace(PTRACE_GET_RSEQ_CONFIGURATION, pause->tid, sizeof(registered), &registered) >
 		       0 &&
-	       target_read(target, registered.rseq_abi_pointer + offsetof(struct rseq, rseq_cs),
+	       tracee_read(tracee, registered.rseq_abi_pointer + offsetof(struct rseq, rseq_cs),
 			   &address, sizeof(address)) &&
-	       target_read(target, address, &sequence, sizeof(sequence)) &&
+	       tracee_read(tracee, address, &sequence, sizeof(sequence)) &&
 	       pause->found.rip - sequence.start_ip < sequence.post_commit_offset;
 }
 
 enum moment moment_of_paused(const struct judge *judge, const struct pause *pause, size_t room)
 {
-	const struct target *target = judge->target;
+	const struct tracee *tracee = judge->tracee;
 	struct remote_registers registers = remote_registers_from_ptrace(&pause->found);
 	struct position position = { .is_waiting = pause->was_waiting };
-	bool is_main = pause->tid == target->pid && range_has(target->main_stack, pause->call.sp);
+	bool is_main = pause->tid == tracee->pid && range_has(tracee->main_stack, pause->call.sp);
 	struct range stack;
 	enum moment moment;
 
 	if (pause->call.number >= 0) {
 		position.call = &pause->call;
 		position.wait = wait_of(pause->tid, &pause->call);
-	} else if (is_libc(target, pause->call.pc) || pause->found.rax == SYS_restart_syscall ||
-		   is_in_restartable_sequence(target, pause)) {
+	} else if (is_libc(tracee, pause->call.pc) || pause->found.rax == SYS_restart_syscall ||
+		   is_in_restartable_sequence(tracee, pause)) {
 		return MOMENT_IN_LIBC;
 	}
-	stack = is_main ? target->main_stack : glibc_thread_stack(target, pause->found.fs_base);
+	stack = is_main ? tracee->main_stack : glibc_thread_stack(tracee, pause->found.fs_base);
 	if (!range_has(stack, pause->call.sp))
 		return MOMENT_ON_OTHER_STACK;
 	/* The main thread's stack grows, or else writing to it fails. */
 	if (!is_main && !range_has(stack, pause->resume.rsp - room))
 		return MOMENT_LOW_ON_STACK;
-	if (glibc_is_loading(target, judge->glibc, pause->task.own_tid))
+	if (glibc_is_loading(tracee, judge->glibc, pause->task.own_tid))
 		return MOMENT_IN_LOADER;
-	remote_unwind(target->space, &registers, NULL, 0, &position.stack);
+	remote_unwind(tracee->space, &registers, NULL, 0, &position.stack);
 	moment = judge_stack(judge, &position);
 	/* libc may have more frames than the unwinder found, and then any lock could be held. */
 	if (!moment && !position.is_whole &&
-	    is_libc(target, position.stack.frames[position.stack.count - 1] - 1) &&
-	    without_start(target, &position.stack) == position.stack.count)
+	    is_libc(tracee, position.stack.frames[position.stack.count - 1] - 1) &&
+	    without_start(tracee, &position.stack) == position.stack.count)
 		return MOMENT_IN_LIBC;
 	if (!moment && !position.is_whole &&
-	    may_be_in_handler(target, pause->call.sp, stack.start + stack.size))
+	    may_be_in_handler(tracee, pause->call.sp, stack.start + stack.size))
 		return MOMENT_IN_HANDLER;
 	return moment;
 }

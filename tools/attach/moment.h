@@ -22,7 +22,7 @@ enum moment {
 };
 
 struct judge {
-	const struct target *target;
+	const struct tracee *tracee;
 	const struct glibc *glibc;
 	struct range place;
 };

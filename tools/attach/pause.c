@@ -73,21 +73,21 @@ static void read_call(struct pause *pause)
 }
 
 /* A thread reads it again if it is paused again, so it is in use until that call has ended. */
-static bool is_timeout_in_use(const struct target *target, struct range place, int32_t tid)
+static bool is_timeout_in_use(const struct tracee *tracee, struct range place, int32_t tid)
 {
 	struct system_call call;
 	struct task task;
 	int32_t user;
 
-	if (!target_read(target, place.start + STUB_TIMEOUT_USER, &user, sizeof(user)) ||
-	    user == tid || !task_read(user, &task) || task.pid != target->pid)
+	if (!tracee_read(tracee, place.start + STUB_TIMEOUT_USER, &user, sizeof(user)) ||
+	    user == tid || !task_read(user, &task) || task.pid != tracee->pid)
 		return false;
 	return !task_read_call(user, &call) || range_has(place, call.arguments[2]) ||
 	       range_has(place, call.arguments[3]);
 }
 
 /* libc's callers do not expect it to keep the register that holds the timeout. */
-static void shorten_timeout(struct pause *pause, const struct target *target, struct range place,
+static void shorten_timeout(struct pause *pause, const struct tracee *tracee, struct range place,
 			    uint64_t waited_ns)
 {
 	struct wait wait = wait_of(pause->tid, &pause->call);
@@ -100,7 +100,7 @@ static void shorten_timeout(struct pause *pause, const struct target *target, st
 	timeout = argument(&pause->resume, wait.timeout);
 	if (wait.is_timeout_in_ms && (int)*timeout > 0)
 		ns = (uint64_t)(int)*timeout * NS_PER_MS;
-	else if (!wait.is_timeout_in_ms && target_read(target, *timeout, &given, sizeof(given)) &&
+	else if (!wait.is_timeout_in_ms && tracee_read(tracee, *timeout, &given, sizeof(given)) &&
 		 (uint64_t)given.tv_sec <= UINT32_MAX)
 		ns = (uint64_t)given.tv_sec * NS_PER_S + (uint64_t)given.tv_nsec;
 	else
@@ -110,8 +110,8 @@ static void shorten_timeout(struct pause *pause, const struct target *target, st
 	ns = ns > waited_ns ? ns - waited_ns : 1;
 	if (wait.is_timeout_in_ms)
 		*timeout = (ns + NS_PER_MS - 1) / NS_PER_MS;
-	else if (!is_timeout_in_use(target, place, pause->tid) &&
-		 place_write_stub(target, place, pause->tid) &&
+	else if (!is_timeout_in_use(tracee, place, pause->tid) &&
+		 place_write_stub(tracee, place, pause->tid) &&
 		 place_write_word(place, pause->tid, STUB_TIMEOUT_USER, (uint64_t)pause->tid) &&
 		 place_write_word(place, pause->tid, STUB_TIMEOUT, ns / NS_PER_S) &&
 		 place_write_word(place, pause->tid, STUB_TIMEOUT + 8, ns % NS_PER_S))
@@ -119,7 +119,7 @@ static void shorten_timeout(struct pause *pause, const struct target *target, st
 }
 
 /* `since_ns` is a time when it was already in the call that /proc showed, or 0. */
-static int mend_call(struct pause *pause, const struct target *target, struct range place,
+static int mend_call(struct pause *pause, const struct tracee *tracee, struct range place,
 		     const struct task *before, const struct system_call *asleep, uint64_t since_ns)
 {
 	bool is_repeated;
@@ -135,15 +135,15 @@ static int mend_call(struct pause *pause, const struct target *target, struct ra
 		pause->resume.rax = -ERESTARTNOHAND;
 		ptrace(PTRACE_SETREGS, pause->tid, NULL, &pause->resume);
 	}
-	if (!target_is_image_of(target, pause->tid) || !task_read(pause->tid, &pause->task))
+	if (!tracee_is_image_of(tracee, pause->tid) || !task_read(pause->tid, &pause->task))
 		return -ESTALE;
 
-	if (module_has(target->libc, pause->call.pc) || range_has(place, pause->call.pc)) {
+	if (module_has(tracee->libc, pause->call.pc) || range_has(place, pause->call.pc)) {
 		if (is_repeated && since_ns && pause->task.sleeps == before->sleeps + 1 &&
 		    memcmp(asleep, &pause->call, sizeof(*asleep)) == 0)
-			shorten_timeout(pause, target, place, lttctf_monotonic_ns() - since_ns);
+			shorten_timeout(pause, tracee, place, lttctf_monotonic_ns() - since_ns);
 		else
-			transfer_rest(target, place, pause->tid, &pause->call, &pause->resume);
+			transfer_rest(tracee, place, pause->tid, &pause->call, &pause->resume);
 		if (memcmp(&pause->resume, &pause->found, sizeof(pause->found)) != 0)
 			ptrace(PTRACE_SETREGS, pause->tid, NULL, &pause->resume);
 	}
@@ -151,7 +151,7 @@ static int mend_call(struct pause *pause, const struct target *target, struct ra
 	return 0;
 }
 
-int pause_begin(struct pause *pause, const struct target *target, struct range place,
+int pause_begin(struct pause *pause, const struct tracee *tracee, struct range place,
 		const struct task *task, const struct system_call *asleep)
 {
 	struct system_call still;
@@ -175,7 +175,7 @@ int pause_begin(struct pause *pause, const struct target *target, struct range p
 	if (!stop)
 		return -EAGAIN;
 	/* Even a signal that it ignores interrupts a traced thread. */
-	result = mend_call(pause, target, place, task, asleep, since_ns);
+	result = mend_call(pause, tracee, place, task, asleep, since_ns);
 	return stop == INTERRUPT_STOP ? result : -EAGAIN;
 }
 

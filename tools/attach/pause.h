@@ -4,7 +4,7 @@
 
 #include <sys/user.h>
 
-#include "tools/attach/target.h"
+#include "tools/attach/tracee.h"
 #include "tools/attach/tasks.h"
 
 struct pause {
@@ -23,7 +23,7 @@ struct pause {
  * us; -EAGAIN if it had something else to do first, or has ended; -ESTALE if it runs another image
  * by now; or ptrace's error. Call pause_end() in any case.
  */
-int pause_begin(struct pause *pause, const struct target *target, struct range place,
+int pause_begin(struct pause *pause, const struct tracee *tracee, struct range place,
 		const struct task *task, const struct system_call *asleep);
 
 /* Lets it run until it enters or leaves a system call. Returns false if it did something else. */

@@ -45,7 +45,7 @@ static uint64_t add_text(struct buffer *texts, uint64_t base, const char *text)
 	return address;
 }
 
-static bool write_payload(const struct payload *payload, const struct target *target, uint64_t area)
+static bool write_payload(const struct payload *payload, const struct tracee *tracee, uint64_t area)
 {
 	uint64_t base = area + AREA_PAYLOAD + PAYLOAD_SIZE;
 	uint64_t words[PAYLOAD_SIZE / 8] = { 0 };
@@ -71,16 +71,16 @@ static bool write_payload(const struct payload *payload, const struct target *ta
 	WORD(PAYLOAD_DIGITS) = base + texts.size - 1;
 	WORD(PAYLOAD_IMAGE) = base + texts.size;
 	WORD(PAYLOAD_IMAGE_SIZE) = image_size(payload);
-	is_written = target_write(target, area + AREA_PAYLOAD, words, sizeof(words)) &&
-		     target_write(target, base, texts.data, texts.size) &&
-		     (payload->path || target_write(target, WORD(PAYLOAD_IMAGE),
+	is_written = tracee_write(tracee, area + AREA_PAYLOAD, words, sizeof(words)) &&
+		     tracee_write(tracee, base, texts.data, texts.size) &&
+		     (payload->path || tracee_write(tracee, WORD(PAYLOAD_IMAGE),
 						    payload->image->data, payload->image->size));
 	free(texts.data);
 	return is_written;
 }
 
 /* Nothing is written once the thread runs, since the area might be the program's by then. */
-int payload_deliver(struct payload *payload, struct pause *pause, const struct target *target,
+int payload_deliver(struct payload *payload, struct pause *pause, const struct tracee *tracee,
 		    struct range place)
 {
 	struct user_regs_struct registers;
@@ -94,12 +94,12 @@ int payload_deliver(struct payload *payload, struct pause *pause, const struct t
 	area = registers.rax;
 	if ((int64_t)area < 0)
 		return (int)area;
-	if (!target_read(target, place.start + STUB_MAILBOX, &payload->mailbox, 8))
+	if (!tracee_read(tracee, place.start + STUB_MAILBOX, &payload->mailbox, 8))
 		return -EAGAIN;
 	payload->mailbox = payload->mailbox ?: area;
 	payload->token = lttctf_monotonic_ns();
-	if (!write_payload(payload, target, area) ||
-	    !target_write(target, area + AREA_PAYLOAD + PAYLOAD_TOKEN, &payload->token, 8))
+	if (!write_payload(payload, tracee, area) ||
+	    !tracee_write(tracee, area + AREA_PAYLOAD + PAYLOAD_TOKEN, &payload->token, 8))
 		return -EAGAIN;
 	/* Only now is it certain that the page stays. */
 	if (payload->mailbox == area)
@@ -107,13 +107,13 @@ int payload_deliver(struct payload *payload, struct pause *pause, const struct t
 	return 0;
 }
 
-int payload_await_report(const struct payload *payload, const struct target *target,
+int payload_await_report(const struct payload *payload, const struct tracee *tracee,
 			 uint64_t deadline_ns, struct stub_report *report)
 {
 	uint64_t words[(MAILBOX_TEXT + MAILBOX_TEXT_SIZE) / 8];
 
 	for (;;) {
-		if (!target_read(target, payload->mailbox + MAILBOX_TOKEN, words, 8))
+		if (!tracee_read(tracee, payload->mailbox + MAILBOX_TOKEN, words, 8))
 			return -ESTALE;
 		if (words[0] == payload->token)
 			break;
@@ -121,7 +121,7 @@ int payload_await_report(const struct payload *payload, const struct target *tar
 			return -ETIMEDOUT;
 		usleep(POLL_US);
 	}
-	if (!target_read(target, payload->mailbox, words, sizeof(words)))
+	if (!tracee_read(tracee, payload->mailbox, words, sizeof(words)))
 		return -ESTALE;
 	*report = (struct stub_report){ .step = WORD(MAILBOX_STEP),
 					.result = (int64_t)WORD(MAILBOX_RESULT) };

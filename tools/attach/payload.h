@@ -25,11 +25,11 @@ struct stub_report {
 size_t payload_area_size(const struct payload *payload);
 
 /* Returns 0, -EAGAIN if the thread will resume without having done it, or the error of mmap. */
-int payload_deliver(struct payload *payload, struct pause *pause, const struct target *target,
+int payload_deliver(struct payload *payload, struct pause *pause, const struct tracee *tracee,
 		    struct range place);
 
 /* Returns 0, -ESTALE if the image has ended, or -ETIMEDOUT. */
-int payload_await_report(const struct payload *payload, const struct target *target,
+int payload_await_report(const struct payload *payload, const struct tracee *tracee,
 			 uint64_t deadline_ns, struct stub_report *report);
 
 #endif

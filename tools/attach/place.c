@@ -24,12 +24,12 @@ static uint64_t stub_word(size_t offset)
 }
 
 /* An attacher that was killed may have left any part. Another release's stub may be in use. */
-static bool is_free_or_ours(const struct target *target, uint64_t address)
+static bool is_free_or_ours(const struct tracee *tracee, uint64_t address)
 {
 	uint64_t words[PAGE / 8];
 	bool is_whole = true;
 
-	if (!target_read(target, address - MARGIN, words, MARGIN + stub_size()))
+	if (!tracee_read(tracee, address - MARGIN, words, MARGIN + stub_size()))
 		return false;
 	for (size_t at = STUB_DATA_SIZE; at < stub_size(); at += 8) {
 		uint64_t word = words[(MARGIN + at) / 8];
@@ -45,7 +45,7 @@ static bool is_free_or_ours(const struct target *target, uint64_t address)
 	return true;
 }
 
-static uint64_t find_in(const struct target *target, const struct remote_module *module)
+static uint64_t find_in(const struct tracee *tracee, const struct remote_module *module)
 {
 	for (size_t i = 0; module && module->file && i < module->file->header.e_phnum; i++) {
 		const Elf64_Phdr *segment = &module->file->segments[i];
@@ -53,20 +53,20 @@ static uint64_t find_in(const struct target *target, const struct remote_module 
 		uint64_t room = -end % PAGE;
 
 		if (segment->p_type == PT_LOAD && segment->p_flags == (PF_R | PF_X) &&
-		    room >= MARGIN + stub_size() && remote_is_code(target->space, end) &&
-		    is_free_or_ours(target, end + room - stub_size()))
+		    room >= MARGIN + stub_size() && remote_is_code(tracee->space, end) &&
+		    is_free_or_ours(tracee, end + room - stub_size()))
 			return end + room - stub_size();
 	}
 	return 0;
 }
 
-struct range place_find(const struct target *target)
+struct range place_find(const struct tracee *tracee)
 {
-	const struct remote_module *modules[] = { target->libc, target->loader, target->executable,
-						  target->vdso };
+	const struct remote_module *modules[] = { tracee->libc, tracee->loader, tracee->executable,
+						  tracee->vdso };
 
 	for (size_t i = 0; i < ARRAY_SIZE(modules); i++) {
-		uint64_t address = find_in(target, modules[i]);
+		uint64_t address = find_in(tracee, modules[i]);
 
 		if (address)
 			return (struct range){ address, stub_size() };
@@ -80,11 +80,11 @@ bool place_write_word(struct range place, int32_t tid, size_t offset, uint64_t w
 	return ptrace(PTRACE_POKETEXT, tid, place.start + offset, word) == 0;
 }
 
-bool place_write_stub(const struct target *target, struct range place, int32_t tid)
+bool place_write_stub(const struct tracee *tracee, struct range place, int32_t tid)
 {
 	uint64_t words[PAGE / 8];
 
-	if (!target_read(target, place.start, words, place.size))
+	if (!tracee_read(tracee, place.start, words, place.size))
 		return false;
 	for (size_t at = STUB_DATA_SIZE; at < place.size; at += 8) {
 		if (words[at / 8] != stub_word(at) &&

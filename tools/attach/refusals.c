@@ -25,7 +25,7 @@
 struct check {
 	const struct attach_request *request;
 	struct attach_result *result;
-	struct target *target;
+	struct tracee *tracee;
 	struct task *tasks;
 	size_t task_count;
 	bool is_starting; /* so the refusal may not last */
@@ -108,7 +108,7 @@ static enum attach_status check_identity(struct check *check)
 static enum attach_status check_permission(struct check *check)
 {
 	const struct task *task = &check->tasks[0];
-	int error = -target_open(check->target, task->pid, task->tid);
+	int error = -tracee_open(check->tracee, task->pid, task->tid);
 	const struct passwd *user;
 
 	if (!error)
@@ -140,7 +140,7 @@ static enum attach_status check_permission(struct check *check)
 static enum attach_status check_architecture(struct check *check)
 {
 #ifdef __x86_64__
-	char *path = xformat("/proc/%d/exe", check->target->tid);
+	char *path = xformat("/proc/%d/exe", check->tracee->tid);
 	union {
 		Elf64_Ehdr header;
 		char text[sizeof(Elf64_Ehdr) + 1];
@@ -161,22 +161,22 @@ static enum attach_status check_architecture(struct check *check)
 
 static enum attach_status check_libc(struct check *check)
 {
-	const struct target *target = check->target;
-	const char *loader = target->loader ? basename(target->loader->path) : "";
+	const struct tracee *tracee = check->tracee;
+	const char *loader = tracee->loader ? basename(tracee->loader->path) : "";
 	int32_t parent = check->tasks[0].parent;
 
 	if (strstr(loader, "musl") || strcmp(loader, "libc.so") == 0)
 		return REFUSE(check, ATTACH_UNSUPPORTED,
 			      "uses musl, and the shim needs glibc; " WORKS_FROM_OUTSIDE);
-	if (target->entry && !target->loader_base && strncmp(loader, "ld-", 3) != 0)
+	if (tracee->entry && !tracee->loader_base && strncmp(loader, "ld-", 3) != 0)
 		return REFUSE(
 			check, ATTACH_UNSUPPORTED,
 			"is statically linked, so it cannot load the shim; " WORKS_FROM_OUTSIDE);
 	check->is_starting = true;
-	if (!target->libc || !target->libc->file || !target->loader)
+	if (!tracee->libc || !tracee->libc->file || !tracee->loader)
 		return REFUSE(check, ATTACH_UNSUPPORTED,
 			      "does not use glibc, which the shim needs; " WORKS_FROM_OUTSIDE);
-	if (syscall(SYS_kcmp, target->tid, parent, KCMP_VM, 0, 0) == 0)
+	if (syscall(SYS_kcmp, tracee->tid, parent, KCMP_VM, 0, 0) == 0)
 		return REFUSE(
 			check, ATTACH_UNSUPPORTED,
 			"shares the memory of its parent, as after vfork; attach to that, pid %d",
@@ -203,19 +203,19 @@ static bool has_glibc_version(const struct remote_file *libc, unsigned int minor
 
 static enum attach_status check_shim(struct check *check)
 {
-	const struct target *target = check->target;
+	const struct tracee *tracee = check->tracee;
 	const char *path = check->request->shim;
 	struct shim_file file;
 	unsigned int minor;
 	int error;
 
-	if (target->shim && !module_export(target->shim, SHIM_ENTRY).size)
+	if (tracee->shim && !module_export(tracee->shim, SHIM_ENTRY).size)
 		return REFUSE(
 			check, ATTACH_UNSUPPORTED,
 			"has the shim of an earlier release, %s, which cannot be reused; restart "
 			"it under this release's `lttctf run`",
-			target->shim->path);
-	if (target->shim || !path)
+			tracee->shim->path);
+	if (tracee->shim || !path)
 		return ATTACH_OK;
 	error = -shim_file_open(&file, path);
 	if (error)
@@ -223,7 +223,7 @@ static enum attach_status check_shim(struct check *check)
 			      strerror(error));
 	minor = shim_file_glibc_minor(&file);
 	shim_file_close(&file);
-	if (minor && !has_glibc_version(target->libc->file, minor))
+	if (minor && !has_glibc_version(tracee->libc->file, minor))
 		return REFUSE(
 			check, ATTACH_UNSUPPORTED,
 			"has a glibc older than 2.%u, which the shim needs; " WORKS_FROM_OUTSIDE,
@@ -233,7 +233,7 @@ static enum attach_status check_shim(struct check *check)
 
 static enum attach_status check_ptrace(struct check *check)
 {
-	int error = -check->target->memory;
+	int error = -check->tracee->memory;
 	char scope[4];
 
 	/* Without a filter this fails with ESRCH, since we do not trace ourselves. */
@@ -309,7 +309,7 @@ static enum attach_status check_freezer(struct check *check)
 	const char *group;
 	char *path;
 
-	task_read_file(check->target->tid, "cgroup", text);
+	task_read_file(check->tracee->tid, "cgroup", text);
 	group = strstr(text, "0::/");
 	if (!group)
 		return ATTACH_OK;
@@ -325,7 +325,7 @@ static enum attach_status check_freezer(struct check *check)
 		"`docker unpause`");
 }
 
-enum attach_status refusals_check(const struct attach_request *request, struct target *target,
+enum attach_status refusals_check(const struct attach_request *request, struct tracee *tracee,
 				  struct attach_result *result)
 {
 	/* What cannot be changed comes before what the user might change in vain. */
@@ -334,9 +334,9 @@ enum attach_status refusals_check(const struct attach_request *request, struct t
 		check_shim,	check_ptrace,	  check_tasks,	      check_freezer,
 	};
 
-	*target = (struct target){ 0 };
+	*tracee = (struct tracee){ 0 };
 	for (int round = 0;; round++) {
-		struct check check = { .request = request, .result = result, .target = target };
+		struct check check = { .request = request, .result = result, .tracee = tracee };
 
 		*result = (struct attach_result){ 0 };
 		check.tasks = tasks_read(request->pid, &check.task_count);
@@ -346,10 +346,10 @@ enum attach_status refusals_check(const struct attach_request *request, struct t
 		if (!check.is_starting || round == START_ROUNDS)
 			break;
 		free(result->message);
-		target_close(target);
+		tracee_close(tracee);
 		usleep(START_ROUND_US);
 	}
-	result->has_shim = target->shim;
-	result->rundir = target->rundir ? xstrdup(target->rundir) : NULL;
+	result->has_shim = tracee->shim;
+	result->rundir = tracee->rundir ? xstrdup(tracee->rundir) : NULL;
 	return result->status;
 }

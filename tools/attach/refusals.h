@@ -3,15 +3,15 @@
 #define LTTCTF_ATTACH_REFUSALS_H
 
 #include "tools/attach/attach.h"
-#include "tools/attach/target.h"
+#include "tools/attach/tracee.h"
 
 /* The name of the child that does the attaching. */
 #define ATTACHER_NAME "lttctf-attach"
 
 #define WORKS_FROM_OUTSIDE "`lttctf report cpu -p` and `lttctf report threads -p` still work"
 
-/* Fills in the result. Close the target afterwards, whatever the status. */
-enum attach_status refusals_check(const struct attach_request *request, struct target *target,
+/* Fills in the result. Close the tracee afterwards, whatever the status. */
+enum attach_status refusals_check(const struct attach_request *request, struct tracee *tracee,
 				  struct attach_result *result);
 
 /* Sets the status, and a message that starts with the process's name. Returns the status. */

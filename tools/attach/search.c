@@ -31,7 +31,7 @@ struct candidate {
 struct search {
 	const struct attach_request *request;
 	struct attach_result *result;
-	struct target *target;
+	struct tracee *tracee;
 	uint64_t deadline_ns;
 	pid_t parent;
 	struct glibc glibc;
@@ -89,7 +89,7 @@ static void look_at(struct search *search, struct candidate *candidate)
 static void list_candidates(struct search *search)
 {
 	size_t task_count, count = 0;
-	struct task *tasks = tasks_read(search->target->pid, &task_count);
+	struct task *tasks = tasks_read(search->tracee->pid, &task_count);
 	struct candidate *candidates = xcalloc(task_count + 1, sizeof(*candidates));
 
 	if (search->count)
@@ -114,7 +114,7 @@ static bool is_loader_held_by_sleeper(struct search *search)
 		struct candidate *candidate = &search->candidates[i];
 
 		if (candidate->is_asleep &&
-		    glibc_is_loading(search->target, &search->glibc, candidate->task.own_tid)) {
+		    glibc_is_loading(search->tracee, &search->glibc, candidate->task.own_tid)) {
 			candidate->moment = MOMENT_IN_LOADER;
 			return true;
 		}
@@ -127,7 +127,7 @@ static void take_report(struct search *search, struct candidate *candidate, uint
 	uint64_t deadline_ns = start_ns + LOAD_PATIENCE_MS * NS_PER_MS;
 	struct payload *payload = &search->payload;
 	struct stub_report report;
-	int error = -payload_await_report(payload, search->target, deadline_ns, &report);
+	int error = -payload_await_report(payload, search->tracee, deadline_ns, &report);
 
 	search->result->pause_ns = lttctf_monotonic_ns() - start_ns;
 	if (error == ESTALE) {
@@ -140,7 +140,7 @@ static void take_report(struct search *search, struct candidate *candidate, uint
 		candidate->moment = MOMENT_IN_LOADER;
 	} else if (report.step == STEP_DLOPEN && !report.result &&
 		   payload->path == search->shim.path &&
-		   !shim_file_memfd_obstacle(&search->shim, search->target->tid)) {
+		   !shim_file_memfd_obstacle(&search->shim, search->tracee->tid)) {
 		/* Something that we cannot see, such as AppArmor, keeps it from the file. */
 		payload->path = NULL;
 	} else {
@@ -159,11 +159,11 @@ static int send_to_stub(struct search *search, struct candidate *candidate, stru
 		return -EAGAIN;
 	candidate->moment = moment_of_paused(&search->judge, pause, room);
 	if (!candidate->moment &&
-	    !frame_enter_stub(&frame, pause, search->target, search->judge.place,
+	    !frame_enter_stub(&frame, pause, search->tracee, search->judge.place,
 			      payload_area_size(&search->payload)))
 		candidate->moment = MOMENT_LOW_ON_STACK;
 	if (!candidate->moment)
-		return payload_deliver(&search->payload, pause, search->target,
+		return payload_deliver(&search->payload, pause, search->tracee,
 				       search->judge.place);
 	/* It sleeps once in the stop, and once more when it is back in its call. */
 	candidate->is_rejected = pause->was_waiting;
@@ -188,7 +188,7 @@ static void try_candidate(struct search *search, struct candidate *candidate)
 		if (candidate->is_rejected)
 			return;
 	}
-	error = -pause_begin(&pause, search->target, search->judge.place, task,
+	error = -pause_begin(&pause, search->tracee, search->judge.place, task,
 			     candidate->is_asleep ? &candidate->call : NULL);
 	if (error == EPERM) {
 		struct task now;
@@ -234,7 +234,7 @@ static void give_up(struct search *search, bool is_still)
 	       "has no thread that can safely load the shim%s; %s`lttctf report threads -p %d` shows "
 	       "where they are",
 	       reasons.data, is_still ? "none is running, and " : "try again, or ",
-	       search->target->pid);
+	       search->tracee->pid);
 	free(reasons.data);
 }
 
@@ -248,12 +248,12 @@ static void run_rounds(struct search *search)
 		char byte;
 
 		if (start_ns - refreshed_ns > REFRESH_NS) {
-			target_refresh(search->target);
+			tracee_refresh(search->tracee);
 			refreshed_ns = lttctf_monotonic_ns();
 		}
 		list_candidates(search);
-		if (!search->count || !search->target->libc ||
-		    !target_read(search->target, search->judge.place.start, &byte, 1)) {
+		if (!search->count || !search->tracee->libc ||
+		    !tracee_read(search->tracee, search->judge.place.start, &byte, 1)) {
 			FINISH(search, ATTACH_GONE, "has ended");
 			return;
 		}
@@ -273,15 +273,15 @@ static void run_rounds(struct search *search)
 
 static enum attach_status prepare(struct search *search)
 {
-	const struct target *target = search->target;
-	const char *problem = glibc_find(target, &search->glibc);
+	const struct tracee *tracee = search->tracee;
+	const char *problem = glibc_find(tracee, &search->glibc);
 	int error;
 
 	if (problem)
 		return FINISH(search, ATTACH_UNSUPPORTED,
 			      "has a glibc in which lttctf cannot find %s; " WORKS_FROM_OUTSIDE,
 			      problem);
-	search->judge = (struct judge){ target, &search->glibc, place_find(target) };
+	search->judge = (struct judge){ tracee, &search->glibc, place_find(tracee) };
 	if (!search->judge.place.size)
 		return FINISH(search, ATTACH_UNSUPPORTED,
 			      "has no room after its code for what loads the shim; start it under "
@@ -290,17 +290,17 @@ static enum attach_status prepare(struct search *search)
 					    .settings = search->request->settings ?: "",
 					    .path = SHIM_NAME,
 					    .image = &search->shim.image };
-	if (target->shim)
+	if (tracee->shim)
 		return ATTACH_OK;
 	error = -shim_file_open(&search->shim, search->request->shim);
 	if (error)
 		return FINISH(search, ATTACH_FAILED, "cannot be given the shim: %s",
 			      strerror(error));
 	search->payload.path = search->shim.path;
-	if (shim_file_is_visible(&search->shim, target->tid, search->result->uid))
+	if (shim_file_is_visible(&search->shim, tracee->tid, search->result->uid))
 		return ATTACH_OK;
 	search->payload.path = NULL;
-	problem = shim_file_memfd_obstacle(&search->shim, target->tid);
+	problem = shim_file_memfd_obstacle(&search->shim, tracee->tid);
 	if (problem)
 		return FINISH(
 			search, ATTACH_UNSUPPORTED,
@@ -310,10 +310,10 @@ static enum attach_status prepare(struct search *search)
 	return ATTACH_OK;
 }
 
-enum attach_status search_and_load(const struct attach_request *request, struct target *target,
+enum attach_status search_and_load(const struct attach_request *request, struct tracee *tracee,
 				   uint64_t deadline_ns, pid_t parent, struct attach_result *result)
 {
-	struct search search = { request, result, target, deadline_ns, .parent = parent };
+	struct search search = { request, result, tracee, deadline_ns, .parent = parent };
 
 	if (prepare(&search) == ATTACH_OK)
 		run_rounds(&search);

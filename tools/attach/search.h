@@ -3,7 +3,7 @@
 #define LTTCTF_ATTACH_SEARCH_H
 
 #include "tools/attach/attach.h"
-#include "tools/attach/target.h"
+#include "tools/attach/tracee.h"
 
 /* How long a thread may take to load the shim and call it. */
 #define LOAD_PATIENCE_MS 10000
@@ -12,7 +12,7 @@
  * The caller must have no children. It gives up at the deadline, or when `parent` no longer is its
  * parent. ATTACH_GONE means that the image has ended, perhaps by an exec.
  */
-enum attach_status search_and_load(const struct attach_request *request, struct target *target,
+enum attach_status search_and_load(const struct attach_request *request, struct tracee *tracee,
 				   uint64_t deadline_ns, pid_t parent,
 				   struct attach_result *result);
 

@@ -108,14 +108,14 @@ bool transfer_is_whole(int32_t tid, const struct system_call *call)
 }
 
 /* Leaves in `rest` the buffers that are not done. Returns their number. */
-static size_t read_buffers_left(const struct target *target, uint64_t address, size_t count,
+static size_t read_buffers_left(const struct tracee *tracee, uint64_t address, size_t count,
 				struct rest *rest)
 {
 	struct iovec *buffers = rest->buffers;
 	uint64_t done = rest->count;
 	size_t first = 0;
 
-	if (count > MAX_BUFFERS || !target_read(target, address, buffers, count * sizeof(*buffers)))
+	if (count > MAX_BUFFERS || !tracee_read(tracee, address, buffers, count * sizeof(*buffers)))
 		return 0;
 	for (; first < count && done >= buffers[first].iov_len; first++)
 		done -= buffers[first].iov_len;
@@ -127,7 +127,7 @@ static size_t read_buffers_left(const struct target *target, uint64_t address, s
 	return count - first;
 }
 
-void transfer_rest(const struct target *target, struct range place, int32_t tid,
+void transfer_rest(const struct tracee *tracee, struct range place, int32_t tid,
 		   const struct system_call *call, struct user_regs_struct *resume)
 {
 	struct rest rest = { resume->rax, resume->rsi, resume->rdx, resume->rip,
@@ -139,9 +139,9 @@ void transfer_rest(const struct target *target, struct range place, int32_t tid,
 	if (!rest.count || rest.count >= MAX_COUNT || !transfer_is_whole(tid, call))
 		return;
 	if (call->number == SYS_writev)
-		count = read_buffers_left(target, rest.rsi, rest.rdx, &rest);
-	else if (has_list && target_read(target, rest.rsi, &rest.message, sizeof(rest.message)))
-		count = read_buffers_left(target, (uintptr_t)rest.message.msg_iov,
+		count = read_buffers_left(tracee, rest.rsi, rest.rdx, &rest);
+	else if (has_list && tracee_read(tracee, rest.rsi, &rest.message, sizeof(rest.message)))
+		count = read_buffers_left(tracee, (uintptr_t)rest.message.msg_iov,
 					  rest.message.msg_iovlen, &rest);
 	if (has_list ? !count : rest.count >= rest.rdx)
 		return;
@@ -150,7 +150,7 @@ void transfer_rest(const struct target *target, struct range place, int32_t tid,
 	/* Any control data went with the first part. */
 	rest.message = (struct msghdr){ .msg_iov = (void *)(sp + offsetof(struct rest, buffers)),
 					.msg_iovlen = count };
-	if (!place_write_stub(target, place, tid) || !target_write(target, sp, &rest, size))
+	if (!place_write_stub(tracee, place, tid) || !tracee_write(tracee, sp, &rest, size))
 		return;
 	if (call->number == SYS_sendmsg) {
 		resume->rsi = sp + offsetof(struct rest, message);

@@ -1,6 +1,6 @@
 /* The process to attach to, and where things are in it. All that comes from it is untrusted. */
-#ifndef LTTCTF_ATTACH_TARGET_H
-#define LTTCTF_ATTACH_TARGET_H
+#ifndef LTTCTF_ATTACH_TRACEE_H
+#define LTTCTF_ATTACH_TRACEE_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -20,7 +20,7 @@ static inline bool range_has(struct range range, uint64_t address)
 	return address - range.start < range.size;
 }
 
-struct target {
+struct tracee {
 	int32_t pid;
 	int32_t tid; /* of a thread that lives: /proc/PID shows little once the first has ended */
 	int memory; /* /proc/TID/mem, or a negative errno value */
@@ -31,22 +31,22 @@ struct target {
 	struct remote_space *space;
 	struct range main_stack;
 	char *rundir;
-	/* Each may be NULL, and lasts until the next target_refresh(). */
+	/* Each may be NULL, and lasts until the next tracee_refresh(). */
 	const struct remote_module *executable, *loader, *libc, *vdso, *shim;
 	const struct remote_module *allocators[MAX_ALLOCATORS + 1]; /* other than libc */
 };
 
 /* These two return 0, or the negative errno value of reading its maps. Close it either way. */
-int target_open(struct target *target, int32_t pid, int32_t tid);
-int target_refresh(struct target *target);
-void target_close(struct target *target);
+int tracee_open(struct tracee *tracee, int32_t pid, int32_t tid);
+int tracee_refresh(struct tracee *tracee);
+void tracee_close(struct tracee *tracee);
 
 /* These reach the image that was opened, and never one that has replaced it. */
-bool target_read(const struct target *target, uint64_t address, void *to, size_t size);
-bool target_write(const struct target *target, uint64_t address, const void *from, size_t size);
+bool tracee_read(const struct tracee *tracee, uint64_t address, void *to, size_t size);
+bool tracee_write(const struct tracee *tracee, uint64_t address, const void *from, size_t size);
 
 /* Whether this thread still runs the image that was opened. */
-bool target_is_image_of(const struct target *target, int32_t tid);
+bool tracee_is_image_of(const struct tracee *tracee, int32_t tid);
 
 /* An exported function or variable. Its size is 0 if there is none. */
 struct range module_export(const struct remote_module *module, const char *name);

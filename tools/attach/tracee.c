@@ -1,0 +1,147 @@
+#include "tools/attach/tracee.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "liblttctf/shared/layout.h"
+#include "tools/attach/tasks.h"
+#include "tools/common/alloc.h"
+#include "tools/remote/exports.h"
+#include "tools/remote/memory.h"
+
+static void read_auxv(struct tracee *tracee)
+{
+	union {
+		char text[TASK_TEXT_SIZE];
+		Elf64_auxv_t entries[TASK_TEXT_SIZE / sizeof(Elf64_auxv_t)];
+	} auxv;
+	int size = task_read_file(tracee->tid, "auxv", auxv.text);
+
+	for (int i = 0; i < size / (int)sizeof(Elf64_auxv_t); i++) {
+		if (auxv.entries[i].a_type == AT_ENTRY)
+			tracee->entry = auxv.entries[i].a_un.a_val;
+		else if (auxv.entries[i].a_type == AT_BASE)
+			tracee->loader_base = auxv.entries[i].a_un.a_val;
+		else if (auxv.entries[i].a_type == AT_RANDOM)
+			tracee->random_address = auxv.entries[i].a_un.a_val;
+	}
+}
+
+static void read_mapping(struct tracee *tracee, char *line)
+{
+	char *end;
+	uint64_t start = strtoull(line, &end, 16);
+	char *path = strpbrk(line, "/[");
+	char *name = strrchr(line, '/');
+
+	if (path && strcmp(path, "[stack]\n") == 0)
+		tracee->main_stack = (struct range){ start, strtoull(end + 1, NULL, 16) - start };
+	if (!tracee->rundir && name && name > path &&
+	    strcmp(name + 1, LTTCTF_CONTROL_NAME "\n") == 0)
+		tracee->rundir = xformat("%.*s", (int)(name - path), path);
+}
+
+static void read_mappings(struct tracee *tracee)
+{
+	char *path = xformat("/proc/%d/maps", tracee->tid);
+	FILE *maps = fopen(path, "re");
+	char *line = NULL;
+	size_t size;
+
+	while (maps && getline(&line, &size, maps) > 0)
+		read_mapping(tracee, line);
+	if (maps)
+		fclose(maps);
+	free(line);
+	free(path);
+}
+
+static void find_modules(struct tracee *tracee)
+{
+	const struct remote_space *space = tracee->space;
+	const struct remote_module *module = NULL;
+	size_t count = 0;
+
+	tracee->executable = remote_module_at(space, tracee->entry);
+	tracee->loader = tracee->loader_base ? remote_module_at(space, tracee->loader_base) :
+					       tracee->executable;
+	tracee->libc =
+		remote_module_named(space, "libc.so.6") ?: remote_module_named(space, "libc-2.");
+	tracee->vdso = remote_module_named(space, REMOTE_VDSO_PATH);
+	tracee->shim = remote_module_named(space, SHIM_NAME) ?:
+			       remote_module_named(space, "memfd:" SHIM_NAME);
+	while (count < MAX_ALLOCATORS &&
+	       (module = remote_module_after(space, module ? module->serial : 0))) {
+		/* The malloc of TBB only jumps to a second library. */
+		if (module != tracee->libc && module != tracee->loader && module != tracee->shim &&
+		    (remote_export(module, "malloc", NULL) ||
+		     remote_export(module, "scalable_malloc", NULL)))
+			tracee->allocators[count++] = module;
+	}
+	tracee->allocators[count] = NULL;
+}
+
+int tracee_refresh(struct tracee *tracee)
+{
+	int result = remote_space_read_maps(tracee->space);
+
+	read_mappings(tracee);
+	find_modules(tracee);
+	return result;
+}
+
+int tracee_open(struct tracee *tracee, int32_t pid, int32_t tid)
+{
+	char *path = xformat("/proc/%d/mem", tid);
+
+	*tracee = (struct tracee){ .pid = pid, .tid = tid, .space = remote_space_new(tid) };
+	tracee->memory = open(path, O_RDWR | O_CLOEXEC);
+	if (tracee->memory < 0)
+		tracee->memory = -errno;
+	free(path);
+	read_auxv(tracee);
+	tracee_read(tracee, tracee->random_address, &tracee->random, sizeof(tracee->random));
+	return tracee_refresh(tracee);
+}
+
+void tracee_close(struct tracee *tracee)
+{
+	if (!tracee->space)
+		return;
+	if (tracee->memory >= 0)
+		close(tracee->memory);
+	remote_space_free(tracee->space);
+	free(tracee->rundir);
+	*tracee = (struct tracee){ 0 };
+}
+
+bool tracee_read(const struct tracee *tracee, uint64_t address, void *to, size_t size)
+{
+	return tracee->memory >= 0 &&
+	       pread(tracee->memory, to, size, (off_t)address) == (ssize_t)size;
+}
+
+bool tracee_write(const struct tracee *tracee, uint64_t address, const void *from, size_t size)
+{
+	return pwrite(tracee->memory, from, size, (off_t)address) == (ssize_t)size;
+}
+
+bool tracee_is_image_of(const struct tracee *tracee, int32_t tid)
+{
+	uint64_t random;
+
+	return remote_read(tid, tracee->random_address, &random, sizeof(random)) ==
+		       sizeof(random) &&
+	       random == tracee->random;
+}
+
+struct range module_export(const struct remote_module *module, const char *name)
+{
+	struct range range = { 0 };
+
+	range.start = remote_export(module, name, &range.size);
+	return range;
+}
