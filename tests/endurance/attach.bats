@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Programs give right answers through many attaches, in half of which lttctf is killed.
-# shellcheck disable=SC2030,SC2031,SC2154 # Each test has its own PATH, and bats sets $output.
+# shellcheck disable=SC2030,SC2031 # Each test has its own PATH.
 
 export BATS_TEST_TIMEOUT=3600
 
@@ -10,8 +10,8 @@ load endurance
 soak() {
 	[[ $(uname -m) == x86_64 ]] || skip "attaching works only on x86-64"
 	need_ptrace
-	run -0 python3 "$SOURCE/tests/endurance/attach.py" "$LTTCTF" "${ATTACH_COUNT:-1000}" "$1" 3>&-
-	note "$output"
+	python3 "$SOURCE/tests/endurance/attach.py" "$LTTCTF" "${ATTACH_COUNT:-1000}" "$1" >figures 3>&-
+	note "$(<figures)"
 }
 
 soak_loops() {
