@@ -224,6 +224,11 @@ kill_after_each_call() {
 	EOF
 }
 
+@test "a signal handler that has only interrupted a wait is safe" {
+	start_asleep "$BIN/situations" handler-of-wait
+	attach
+}
+
 @test "a coroutine's stack is left alone" {
 	for situation in coroutine coroutine-on-main-stack; do
 		start_asleep "$BIN/situations" "$situation"

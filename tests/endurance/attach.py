@@ -220,7 +220,7 @@ def kill_at_random(command, seconds):
 def has_late_shim(trace):
     for path in glob.glob(f"{trace}/**/metadata", recursive=True):
         with open(path) as file:
-            if "attached = 1" in file.read():
+            if 'origin = "attach"' in file.read():
                 return True
     return False
 
@@ -239,6 +239,7 @@ def attach(lttctf, pid, is_killed, seconds):
         if is_killed:
             return "killed"
         if "no thread that can safely" in text:
+            print(text, file=sys.stderr)
             return "without a safe moment"
         assert command.returncode == 0 and has_late_shim(f"{folder}/trace"), text
         subprocess.run([lttctf, "check", f"{folder}/trace"], check=True, stdout=subprocess.DEVNULL)

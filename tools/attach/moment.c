@@ -47,27 +47,69 @@ static bool is_libc(const struct tracee *tracee, uint64_t address)
 	return module_has(tracee->libc, address) || module_has(tracee->vdso, address);
 }
 
-static bool is_allocator_entry(const struct remote_module *module, const uint64_t *addresses,
-			       size_t count)
+/* Whether any of the addresses is in any of the functions, whose list ends with NULL. */
+static bool is_in_functions(const struct remote_module *module, const char *const *names,
+			    const uint64_t *addresses, size_t count)
 {
-	static const char *const names[] = { "malloc",	 "calloc",	  "realloc",	   "free",
-					     "memalign", "aligned_alloc", "posix_memalign" };
+	for (; *names; names++) {
+		struct range function = module_export(module, *names);
 
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		struct range function = module_export(module, names[i]);
-
-		for (size_t j = 0; j < count; j++) {
-			if (range_has(function, addresses[j]))
+		for (size_t i = 0; i < count; i++) {
+			if (range_has(function, addresses[i]))
 				return true;
 		}
 	}
 	return false;
 }
 
+/* The code that signal handlers return to. */
+static bool is_restorer(const struct tracee *tracee, uint64_t address)
+{
+	static const char restorer[] =
+		"\x48\xc7\xc0\x0f\0\0\0\x0f\x05"; /* mov $15, %rax; syscall */
+	char code[sizeof(restorer) - 1];
+
+	return module_has(tracee->libc, address) &&
+	       tracee_read(tracee, address, code, sizeof(code)) &&
+	       memcmp(code, restorer, sizeof(code)) == 0;
+}
+
+/*
+ * A handler is harmless if it has interrupted a function that takes no lock. PostgreSQL forks its
+ * helpers in such a handler, and they never return from it. Returns false if there is another kind.
+ */
+static bool remove_harmless_handlers(const struct tracee *tracee, struct remote_stack *stack)
+{
+	static const char *const names[] = { "select",		"pselect",    "poll",
+					     "ppoll",		"epoll_wait", "epoll_pwait",
+					     "pause",		"sigsuspend", "sigprocmask",
+					     "pthread_sigmask", "nanosleep",  "usleep",
+					     "sleep",		NULL };
+	unsigned int kept = 0, count = stack->count;
+
+	for (unsigned int i = 0; i < count;) {
+		uint64_t outermost = 0;
+
+		if (!is_restorer(tracee, stack->frames[i]) &&
+		    !is_restorer(tracee, stack->frames[i] - 1)) {
+			stack->frames[kept++] = stack->frames[i++];
+			continue;
+		}
+		for (i++; i < count && is_libc(tracee, stack->frames[i] - 1); i++)
+			outermost = stack->frames[i] - 1;
+		if (!is_in_functions(tracee->libc, names, &outermost, 1))
+			return false;
+	}
+	stack->count = kept;
+	return kept && kept < count;
+}
+
 /* An entry that ends in a jump leaves no frame, but its caller still shows the call. */
 static bool has_allocator_entry(const struct tracee *tracee, const struct remote_module *module,
 				const struct remote_stack *stack)
 {
+	static const char *const names[] = { "malloc",	 "calloc",	  "realloc",	    "free",
+					     "memalign", "aligned_alloc", "posix_memalign", NULL };
 	uint64_t addresses[2 * REMOTE_MAX_FRAMES];
 	size_t count = 0;
 
@@ -82,7 +124,7 @@ static bool has_allocator_entry(const struct tracee *tracee, const struct remote
 			addresses[count++] = stack->frames[i] + (uint64_t)(int64_t)distance;
 		}
 	}
-	return is_allocator_entry(module, addresses, count);
+	return is_in_functions(module, names, addresses, count);
 }
 
 /*
@@ -155,14 +197,14 @@ static unsigned int without_start(const struct tracee *tracee, const struct remo
 static enum moment judge_stack(const struct judge *judge, struct position *position)
 {
 	const struct tracee *tracee = judge->tracee;
-	const struct remote_stack *stack = &position->stack;
-	unsigned int end = without_start(tracee, stack);
-	unsigned int top = 0;
+	struct remote_stack *stack = &position->stack;
+	unsigned int top = 0, end;
 	enum moment moment;
 
-	position->is_whole = end < stack->count && stack->is_complete && !stack->has_guess;
-	if (stack->has_signal_frame)
+	if (stack->has_signal_frame && !remove_harmless_handlers(tracee, stack))
 		return MOMENT_IN_HANDLER;
+	end = without_start(tracee, stack);
+	position->is_whole = end < stack->count && stack->is_complete && !stack->has_guess;
 	while (top < end && (is_libc(tracee, stack->frames[top] - 1) ||
 			     module_has(tracee->shim, stack->frames[top] - 1)))
 		top++;
@@ -203,9 +245,6 @@ enum moment moment_of_sleeper(const struct judge *judge, const struct task *task
 /* Looks for the address that handlers return to. One that is left over gives a false alarm. */
 static bool may_be_in_handler(const struct tracee *tracee, uint64_t sp, uint64_t end)
 {
-	static const uint8_t restorer[] = {
-		0x48, 0xc7, 0xc0, SYS_rt_sigreturn, 0, 0, 0, 0x0f, 0x05
-	};
 	size_t count = (end - sp) / 8;
 	uint64_t *words;
 	bool may_be;
@@ -214,13 +253,8 @@ static bool may_be_in_handler(const struct tracee *tracee, uint64_t sp, uint64_t
 		return true;
 	words = xcalloc(count + 1, 8);
 	may_be = !tracee_read(tracee, end - 8 * count, words, 8 * count);
-	for (size_t i = 0; !may_be && i < count; i++) {
-		uint8_t code[sizeof(restorer)];
-
-		may_be = module_has(tracee->libc, words[i]) &&
-			 tracee_read(tracee, words[i], code, sizeof(code)) &&
-			 memcmp(code, restorer, sizeof(code)) == 0;
-	}
+	for (size_t i = 0; !may_be && i < count; i++)
+		may_be = is_restorer(tracee, words[i]);
 	free(words);
 	return may_be;
 }

@@ -243,6 +243,11 @@ int main(int argc, char **argv)
 	} else if (IS("handler")) {
 		signal(SIGUSR1, on_signal);
 		raise(SIGUSR1);
+	} else if (IS("handler-of-wait")) {
+		signal(SIGALRM, on_signal);
+		sigprocmask(SIG_BLOCK, &(sigset_t){ { 1 << (SIGALRM - 1) } }, NULL);
+		raise(SIGALRM);
+		sigsuspend(&(sigset_t){ 0 });
 	} else if (IS("callback")) {
 		qsort((char[2]){ 0 }, 2, 1, on_comparison);
 	} else if (IS("loader")) {
