@@ -39,6 +39,7 @@ EXTRA_DIST += \
 	tests/bench/rows/programs.bash \
 	tests/bench/rows/reading.bash \
 	tests/bench/rows/report.bash \
+	tests/bench/rows/sampling.bash \
 	tests/bench/rows/scale.bash \
 	tests/bench/rows/sessions.bash \
 	tests/bench/rows/startup.bash \
