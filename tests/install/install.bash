@@ -36,6 +36,9 @@ assert_records() {
 		assert_contains "$output" 'hello:greeting(i=1, name="tracer", length=6)'
 		assert_contains "$output" 'libc:malloc('
 		assert_equal "$(stat -c %U "$work/trace")" "$user"
+		# The probe follows a process even where it may not sample it.
+		run -0 "${as[@]}" "$1" record -o outside -e @cpu -- "$2"
+		assert_lacks "$output" lttctf-probe
 	done
 }
 
