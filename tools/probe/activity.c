@@ -4,7 +4,7 @@
 #include "tools/probe/emit.h"
 #include "tools/probe/rules.h"
 
-#define TIME_INTERVAL_NS (100 * LTTCTF_NS_PER_MS)
+#define TICK_NS (100 * LTTCTF_NS_PER_MS)
 
 static struct event_type sample_type = { "cpu:sample", LTTCTF_GROUP_CPU,
 					 .fields = FIELDS(
@@ -187,15 +187,17 @@ static void emit_time(struct thread *thread)
 	thread->time_ns = 0;
 }
 
-static uint64_t emit_times(bool is_flush)
+static uint64_t tick(bool is_flush)
 {
 	static uint64_t due_ns;
 
 	if (is_flush || probe_now() >= due_ns) {
-		due_ns = probe_now() + TIME_INTERVAL_NS;
+		due_ns = probe_now() + TICK_NS;
 		FOR_EACH_PROCESS(process) {
-			FOR_EACH_THREAD(thread, process)
+			FOR_EACH_THREAD(thread, process) {
 				emit_time(thread);
+				emit_if_overdue(thread, &thread->off, &off_begin_type);
+			}
 		}
 	}
 	return due_ns - probe_now();
@@ -204,6 +206,6 @@ static uint64_t emit_times(bool is_flush)
 const struct source activity_source = {
 	.events = (struct event_type *const[]){ &sample_type, &time_type, &off_begin_type,
 						&off_end_type, NULL },
-	.poll = emit_times,
+	.poll = tick,
 	.end = emit_time,
 };

@@ -66,6 +66,11 @@ void emit_end(struct thread *thread, struct span *span, const struct event_type 
 	*span = (struct span){ 0 };
 }
 
+void emit_if_overdue(struct thread *thread, struct span *span, const struct event_type *type)
+{
+	output_fire_triggers(thread->process, rules_fire_overdue(thread, span, true), type);
+}
+
 void emit_losses(struct thread *thread, uint32_t sessions, uint64_t count,
 		 enum lttctf_loss_cause cause)
 {

@@ -24,6 +24,9 @@ void emit_begin(struct thread *thread, struct span *span, const struct event_typ
 /* The end has no fields. */
 void emit_end(struct thread *thread, struct span *span, const struct event_type *type);
 
+/* Fires the triggers of --open-for that are due. `type` is the beginning's. */
+void emit_if_overdue(struct thread *thread, struct span *span, const struct event_type *type);
+
 void emit_losses(struct thread *thread, uint32_t sessions, uint64_t count,
 		 enum lttctf_loss_cause cause);
 

@@ -57,7 +57,7 @@ void event_type_add(struct event_type *type)
 		abort();
 	type->index = event_types.count++;
 	type->id = lttctf_id_of_offset(descriptors->size);
-	lttctf_site_init(&type->site, descriptor);
+	type->descriptor = descriptor;
 	data[LTTCTF_SITE_STRING_SLOTS] = layout.string_slots;
 	data[LTTCTF_SITE_LIST_SLOTS] = layout.list_slots;
 	data[LTTCTF_SITE_HEAD] = (uint64_t)type->id << 32 | (sizeof(struct lttctf_event_record) +

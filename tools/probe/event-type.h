@@ -32,7 +32,8 @@ struct event_type {
 	/* event_type_add() sets the rest. */
 	size_t index;
 	uint32_t id;
-	struct lttctf_site site;
+	const struct lttctf_descriptor *descriptor;
+	struct lttctf_site site; /* has what record.h needs */
 };
 
 struct event_types {

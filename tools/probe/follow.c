@@ -25,11 +25,16 @@
 /* Threads that are started faster than we can list them inherit their events sooner or later. */
 #define MAX_ROUNDS 64
 
-static int epoll_fd;
+static char *refusal; /* why there are no perf events at all, or NULL */
 
 void follow_init(int epoll)
 {
-	epoll_fd = epoll;
+	refusal = perf_rings_open(epoll);
+	if (refusal)
+		emit_message(xformat("programs %s", refusal));
+	if (!proc_is_ours())
+		emit_message(xstrdup("@cpu and @sched need /proc, as the daemon's pid namespace "
+				     "sees it; mount it there"));
 }
 
 static bool is_own(int32_t pid, const char *name)
@@ -69,8 +74,8 @@ static struct process *add(int32_t pid, const char *program, struct reach reach,
 		return process;
 	}
 	/* The first thread may have exited and left others. */
-	if (!proc_read_stat(pid, pid, &stat) || (!is_launcher && is_own(pid, stat.name)) ||
-	    (stat.is_exiting && stat.thread_count == 1))
+	if (!proc_is_ours() || !proc_read_stat(pid, pid, &stat) ||
+	    (!is_launcher && is_own(pid, stat.name)) || (stat.is_exiting && stat.thread_count == 1))
 		return NULL;
 	process = lifecycle_add_running(pid, stat.parent_pid, program ?: stat.name, reach);
 	process->start_ticks = stat.start_ticks;
@@ -123,14 +128,8 @@ static void tell_refusal(struct process *process, int error)
 
 static bool has_rings(struct process *process)
 {
-	const char *refusal = perf_rings_open(epoll_fd);
-	static bool is_told;
-
 	if (!refusal)
 		return true;
-	if (!is_told)
-		emit_message(xformat("programs %s", refusal));
-	is_told = true;
 	if (process->is_root && !process->is_hidden && !process->is_refusal_told) {
 		process->is_refusal_told = true;
 		process_info_notice(process, refusal);
@@ -257,8 +256,7 @@ static bool check_image(struct process *process)
 		return true;
 	} else if ((stat.image_mark && process->image_mark &&
 		    stat.image_mark != process->image_mark) ||
-		   (process->may_have_gap && !process->live_threads && process->threads &&
-		    !stat.is_exiting)) {
+		   (process->is_detached && !stat.is_exiting)) {
 		lifecycle_exec(process, stat.name, ORIGIN_UNSEEN)->image_mark = stat.image_mark;
 	} else {
 		process->image_mark = process->image_mark ?: stat.image_mark;

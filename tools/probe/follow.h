@@ -7,7 +7,7 @@
 
 #include "tools/probe/process.h"
 
-/* The rings are added to the epoll set when they are first needed. */
+/* Opens the rings, which it adds to the epoll set, or tells the user why it cannot. */
 void follow_init(int epoll);
 
 /*

@@ -8,7 +8,7 @@
 #include "tools/probe/clock.h"
 #include "tools/probe/rules.h"
 
-#define MAX_JOURNAL_BYTES ((uint64_t)32 << 20)
+#define MAX_JOURNAL_BYTES ((uint64_t)16 << 20)
 #define RETRY_PAUSE_NS (100 * LTTCTF_NS_PER_MS)
 
 /* A stack must be read before the event that names it, and readers order by whole nanoseconds. */

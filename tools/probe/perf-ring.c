@@ -125,26 +125,21 @@ static char *explain(int error)
 	return xformat(REFUSED "perf_event_open failed: %s", strerror(error));
 }
 
-const char *perf_rings_open(int epoll)
+char *perf_rings_open(int epoll)
 {
-	int32_t cpus = perf_rings.items ? 0 : (int32_t)sysconf(_SC_NPROCESSORS_CONF);
+	int32_t cpus = (int32_t)sysconf(_SC_NPROCESSORS_CONF);
 	uint64_t size = LARGEST_RING;
-	static char *refusal;
 	int result;
 
-	if (!cpus)
-		return refusal;
 	perf_rings.items = xcalloc(cpus, sizeof(struct perf_ring));
 	while (size * cpus > ALL_RINGS && size > SMALLEST_RING)
 		size /= 2;
 	while ((result = open_rings(cpus, size)) == -ENOMEM && size > SMALLEST_RING)
 		size /= 2;
-	if (result < 0)
-		refusal = explain(-result);
 	for (size_t i = 0; i < perf_rings.count; i++)
 		epoll_ctl(epoll, EPOLL_CTL_ADD, perf_rings.items[i].fd,
 			  &(struct epoll_event){ .events = EPOLLIN });
-	return refusal;
+	return result < 0 ? explain(-result) : NULL;
 }
 
 static void load(struct perf_ring *ring)

@@ -56,10 +56,10 @@ struct perf_event_attr perf_base_attributes(void);
 int perf_open(const struct perf_event_attr *attributes, int32_t tid, int32_t cpu);
 
 /*
- * Makes the rings and adds them to the epoll set, at the first call. Returns NULL, or why there are
- * none, in words that follow a program's name.
+ * Makes the rings and adds them to the epoll set. Returns NULL, or why there are none, in words
+ * that follow a program's name. The caller frees that.
  */
-const char *perf_rings_open(int epoll);
+char *perf_rings_open(int epoll);
 
 /* Takes in the records that have been published so far. */
 void perf_ring_begin(struct perf_ring *ring);

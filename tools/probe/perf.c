@@ -127,7 +127,7 @@ static void on_exit_of(struct thread *thread)
 		return;
 	/* The kernel also takes the events away at the exec of a program that gains privileges. */
 	if (procfs_exit_status(process->pid) == PROCFS_STILL_RUNS)
-		process->needs_check = process->may_have_gap = true;
+		process->needs_check = process->is_detached = true;
 	else
 		lifecycle_end_process(process);
 }
@@ -260,7 +260,7 @@ void perf_catch_up(void)
 	static struct perf_ring **busy;
 	size_t count = 0;
 
-	busy = busy ?: perf_rings.count ? xcalloc(perf_rings.count, sizeof(void *)) : NULL;
+	busy = busy ?: xcalloc(perf_rings.count + 1, sizeof(void *));
 	/* Keeps the loads of the heads from running ahead of the clock's reading. */
 	lttctf_cycles_fence();
 	for (size_t i = 0; i < perf_rings.count; i++) {

@@ -53,6 +53,14 @@ static struct buffer read_text(struct path path)
 	return text;
 }
 
+bool proc_is_ours(void)
+{
+	char self[16] = "";
+
+	return readlink("/proc/self", self, sizeof(self) - 1) > 0 &&
+	       strtol(self, NULL, 10) == getpid();
+}
+
 bool proc_read_stat(int32_t pid, int32_t tid, struct proc_stat *stat)
 {
 	int fd = open(path_of(pid, tid, "stat").text, O_RDONLY | O_CLOEXEC);

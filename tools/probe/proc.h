@@ -21,6 +21,9 @@ struct id_list {
 	size_t capacity;
 };
 
+/* Whether /proc is there, and has the same pids as we do. */
+bool proc_is_ours(void);
+
 /* Returns false if the thread is gone. */
 bool proc_read_stat(int32_t pid, int32_t tid, struct proc_stat *stat);
 

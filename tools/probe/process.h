@@ -95,6 +95,7 @@ struct process {
 	uint64_t checked_ns;
 	bool needs_check;
 	bool is_refusal_told;
+	bool is_detached; /* the kernel has taken its perf events away at an exec */
 	bool may_have_gap; /* something may have happened of which no record tells */
 
 	struct remote_space *space; /* NULL until some session wants it */

@@ -4,8 +4,6 @@
 #include "liblttctf/shared/rules.h"
 #include "tools/probe/clock.h"
 
-#define ARMED_BITS 32
-
 static struct lttctf_control copy;
 static struct lttctf_session_settings settings[LTTCTF_MAX_SESSIONS];
 
@@ -64,7 +62,7 @@ static uint32_t match(const struct process *process, const struct lttctf_descrip
 
 static struct choice choose(const struct process *process, const struct event_type *type)
 {
-	const struct lttctf_descriptor *descriptor = lttctf_site_descriptor(&type->site);
+	const struct lttctf_descriptor *descriptor = type->descriptor;
 	const struct reach *reach = &process->reach;
 	uint32_t sessions = reach->is_for_all ? LTTCTF_STATE_SESSIONS : reach->sessions;
 	uint32_t state = match(process, descriptor, process->pid, sessions);
@@ -103,7 +101,7 @@ static bool holds(const struct lttctf_condition *condition, uint32_t counter, st
 
 	judged = thread;
 	memcpy(judged_program, thread->process->program, sizeof(judged_program));
-	if (!lttctf_filter_holds(&condition->filter, lttctf_site_descriptor(&type->site), slots))
+	if (!lttctf_filter_holds(&condition->filter, type->descriptor, slots))
 		return false;
 	if (!condition->sample_period)
 		return true;
@@ -113,6 +111,11 @@ static bool holds(const struct lttctf_condition *condition, uint32_t counter, st
 	}
 	*left = condition->sample_period - 1;
 	return true;
+}
+
+static uint32_t armed_bit(uint32_t timed_trigger)
+{
+	return 1U << timed_trigger % 32;
 }
 
 struct verdict rules_judge(struct thread *thread, const struct event_type *type,
@@ -140,28 +143,39 @@ struct verdict rules_judge(struct thread *thread, const struct event_type *type,
 			continue;
 		verdict.sessions |= session;
 		if (condition->longer_than_ns && span)
-			span->armed |= 1U << timed % ARMED_BITS;
+			span->armed |= armed_bit(timed);
 		else if (condition->is_trigger && !condition->longer_than_ns)
 			verdict.triggers |= session;
 	}
 	return verdict;
 }
 
-struct verdict rules_judge_end(struct thread *thread, const struct event_type *type,
-			       const struct span *span)
+uint32_t rules_fire_overdue(const struct thread *thread, struct span *span, bool is_open)
 {
-	/* A rule for the end alone needs no beginning. */
-	struct verdict verdict = rules_judge(thread, type, NULL, ~(uint32_t)span->considered, NULL);
+	uint32_t triggers = 0;
 	uint32_t timed = 0;
 	uint32_t i = 0;
 
-	verdict.sessions |= span->recorded & thread->process->sessions;
 	if (!span->armed)
-		return verdict;
+		return 0;
 	LTTCTF_FOR_EACH_CONDITION(condition, i, span->conditions) {
-		if (condition->longer_than_ns && (span->armed & 1U << ++timed % ARMED_BITS) &&
-		    probe_now() - span->begin_ns > condition->longer_than_ns)
-			verdict.triggers |= condition->state_bits & verdict.sessions;
+		if (!condition->longer_than_ns || !(span->armed & armed_bit(++timed)) ||
+		    (is_open && !condition->fires_while_open) ||
+		    probe_now() - span->begin_ns <= condition->longer_than_ns)
+			continue;
+		span->armed &= ~armed_bit(timed);
+		triggers |= condition->state_bits;
 	}
+	return triggers & span->recorded & thread->process->sessions;
+}
+
+struct verdict rules_judge_end(struct thread *thread, const struct event_type *type,
+			       struct span *span)
+{
+	/* A rule for the end alone needs no beginning. */
+	struct verdict verdict = rules_judge(thread, type, NULL, ~(uint32_t)span->considered, NULL);
+
+	verdict.sessions |= span->recorded & thread->process->sessions;
+	verdict.triggers |= rules_fire_overdue(thread, span, false);
 	return verdict;
 }

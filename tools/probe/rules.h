@@ -41,7 +41,10 @@ struct verdict rules_judge(struct thread *thread, const struct event_type *type,
 
 /* For a span's end, which is recorded where its beginning was. */
 struct verdict rules_judge_end(struct thread *thread, const struct event_type *type,
-			       const struct span *span);
+			       struct span *span);
+
+/* Returns the sessions to snapshot because the span has lasted too long, each trigger's once. */
+uint32_t rules_fire_overdue(const struct thread *thread, struct span *span, bool is_open);
 
 static inline uint32_t rules_sessions_for(const struct process *process,
 					  const struct event_type *type)

@@ -20,6 +20,9 @@
 /* The probe keeps this in the runtime directory, for the next one if it is killed. */
 #define PROBE_TARGETS_NAME "observed"
 
+/* For messages about patterns, where the probe has made no buffer file to name its events. */
+#define PROBE_EVENT_NAMES "cpu:sample", "cpu:time", "sched:off", "sched:state"
+
 /* Whether some rule may choose an event of the probe. */
 static inline bool rules_need_probe(const struct rule_list *rules)
 {

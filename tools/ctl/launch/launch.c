@@ -24,6 +24,7 @@ struct running_program {
 	int signals;
 	uint64_t duration_ns;
 	uint64_t start_ns; /* or 0, until its pid is known */
+	bool is_observed; /* by the probe */
 	bool has_ended;
 	struct outcome outcome;
 };
@@ -163,22 +164,23 @@ static void wait_for_descendants(struct running_program *program)
 }
 
 /* The probe's events are opened on the subreaper, so that the program has them from its start. */
-static bool observe(const struct running_program *program)
+static bool observe(struct running_program *program)
 {
 	struct pairs request = request_for("observe", NULL);
 	struct pairs reply = { 0 };
-	bool is_observed;
+	bool is_answered;
 
 	pairs_add_number(&request, "pid", program->subreaper.pid);
 	pairs_add(&request, "launcher", "yes");
-	is_observed = connection_ask(program->daemon, request, &reply);
+	is_answered = connection_ask(program->daemon, request, &reply);
+	program->is_observed = pairs_find(&reply, "is-observed");
 	pairs_free(&reply);
-	return is_observed;
+	return is_answered;
 }
 
 static void run(struct running_program *program)
 {
-	subreaper_release(&program->subreaper);
+	subreaper_release(&program->subreaper, program->is_observed ? program->daemon->pid : 0);
 	wait_for_descendants(program);
 	if (program->has_ended)
 		return;

@@ -98,6 +98,7 @@ static _Noreturn void become_subreaper(int socket, const char *path, char **argv
 	struct pollfd sources[] = { { .fd = socket, .events = POLLIN }, { .events = POLLIN } };
 	struct signalfd_siginfo child_info;
 	sigset_t child_signals;
+	pid_t observer;
 	pid_t program;
 
 	sigemptyset(&child_signals);
@@ -105,11 +106,14 @@ static _Noreturn void become_subreaper(int socket, const char *path, char **argv
 	sources[1].fd = signalfd(-1, &child_signals, SFD_CLOEXEC);
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	prctl(PR_SET_NAME, "lttctf-reaper");
-	if (recv(socket, &(char){ 0 }, 1, 0) != 1)
+	if (recv(socket, &observer, sizeof(observer), 0) != sizeof(observer))
 		_exit(EXIT_SUCCESS);
 	program = sources[1].fd < 0 ? -1 : fork();
 	if (program < 0)
 		report_failed_start(socket);
+	/* Yama would otherwise let only the program's ancestors see what it waits for. */
+	if (program == 0 && observer)
+		prctl(PR_SET_PTRACER, observer);
 	if (program == 0)
 		become_program(socket, path, argv, program_signals);
 	close_all_but(socket, sources[1].fd);
@@ -144,9 +148,9 @@ bool subreaper_start(struct subreaper *subreaper, const char *path, char **argv,
 	return subreaper->pid > 0;
 }
 
-void subreaper_release(const struct subreaper *subreaper)
+void subreaper_release(const struct subreaper *subreaper, pid_t observer)
 {
-	send(subreaper->socket, "", 1, MSG_NOSIGNAL);
+	send(subreaper->socket, &observer, sizeof(observer), MSG_NOSIGNAL);
 }
 
 bool subreaper_read(const struct subreaper *subreaper, struct subreaper_message *message)

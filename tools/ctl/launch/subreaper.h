@@ -32,7 +32,8 @@ struct subreaper {
 bool subreaper_start(struct subreaper *subreaper, const char *path, char **argv,
 		     const struct signal_state *program_signals, const char *rundir);
 
-void subreaper_release(const struct subreaper *subreaper);
+/* Unless `observer` is 0, the program lets that process and its children read its memory. */
+void subreaper_release(const struct subreaper *subreaper, pid_t observer);
 
 /* Returns false once no descendant is left. */
 bool subreaper_read(const struct subreaper *subreaper, struct subreaper_message *message);

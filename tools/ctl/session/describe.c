@@ -81,7 +81,7 @@ static const char *const other_options[] = {
 	"compress",	  "key-file",	 "snapshot-interval",
 	"snapshot-delay", "rotate-size", "rotate-every",
 	"keep",		  "on-rotate",	 "pipe",
-	"stack-depth",
+	"stack-depth",	  "frequency",
 };
 
 static void add_setup(struct buffer *out, const struct pairs *session)

@@ -39,6 +39,25 @@ static int compare_rows(const void *left_row, const void *right_row)
 	return 0;
 }
 
+/* A running process has a buffer file for each of its runtimes, and one from the probe. */
+static bool add_to_earlier_row(struct rows *rows, const uint64_t *numbers)
+{
+	static const int sums[] = { EVENTS, LOST, RATE, BUFFERS };
+
+	for (size_t i = 0; !numbers[HAS_ENDED] && i < rows->count; i++) {
+		uint64_t *earlier = rows->items[i].numbers;
+
+		if (earlier[HAS_ENDED] || earlier[PID] != numbers[PID])
+			continue;
+		for (size_t j = 0; j < ARRAY_SIZE(sums); j++)
+			earlier[sums[j]] += numbers[sums[j]];
+		if (numbers[PERCENT] > earlier[PERCENT])
+			earlier[PERCENT] = numbers[PERCENT];
+		return true;
+	}
+	return false;
+}
+
 static struct rows read_rows(const struct pairs *reply)
 {
 	struct rows rows = { .items = xcalloc(reply->count + 1, sizeof(struct row)) };
@@ -50,7 +69,8 @@ static struct rows read_rows(const struct pairs *reply)
 			continue;
 		for (int i = 0; i < NUMBER_COUNT; i++)
 			rows.items[rows.count].numbers[i] = strtoull(at, &at, 10);
-		rows.items[rows.count++].program = at + (*at == ' ');
+		if (!add_to_earlier_row(&rows, rows.items[rows.count].numbers))
+			rows.items[rows.count++].program = at + (*at == ' ');
 	}
 	qsort(rows.items, rows.count, sizeof(struct row), compare_rows);
 	return rows;

@@ -6,6 +6,7 @@
 #include "tools/common/message.h"
 #include "tools/common/procfs.h"
 #include "tools/common/units.h"
+#include "tools/protocol/probe.h"
 #include "tools/protocol/protocol.h"
 #include "tools/protocol/user-rundir.h"
 
@@ -39,6 +40,9 @@ static bool check_mapping(const char *path, void *context)
 	size_t length = strlen(scan->rundir);
 	const char *name;
 
+	/* The probe maps the control file too. */
+	if (strcmp(basename(path), PROBE_NAME) == 0)
+		return true;
 	if (strncmp(path, scan->rundir, length) != 0 || path[length] != '/')
 		return false;
 	name = path + length + 1;

@@ -1,8 +1,10 @@
 /* lttctf track and untrack: choose a session's processes. */
 #include "tools/common/message.h"
+#include "tools/common/procfs.h"
 #include "tools/ctl/cli/settings.h"
 #include "tools/ctl/client/connection.h"
 #include "tools/ctl/session/traceable-processes.h"
+#include "tools/protocol/probe.h"
 
 /* clang-format off */
 #define PROCESS_OPTIONS \
@@ -40,24 +42,35 @@ static void warn_if_unmatched(const struct track_entry *entry,
 	nearest_free(&nearest);
 }
 
+/* The probe reaches a process that has no runtime. */
+static bool is_for_probe(const struct track_entry *entry, const struct rule_list *rules)
+{
+	return entry->pid && rules_need_probe(rules) &&
+	       procfs_exit_status(entry->pid) == PROCFS_STILL_RUNS;
+}
+
 static void show(const struct pairs *reply)
 {
 	struct track_list tracking = { 0 };
 	struct traceable_processes processes = traceable_processes_find();
+	struct rule_list rules = { 0 };
 	bool tracks_some = false;
 
 	FOR_EACH_PAIR(pair, reply) {
 		if (is_track_setting(pair->name))
 			free(track_list_set(&tracking, pair->name, pair->value));
+		else if (is_rule_setting(pair->name))
+			free(rule_list_set(&rules, pair->name, pair->value));
 	}
 	for (size_t i = 0; i < tracking.count; i++) {
 		tracks_some |= tracking.items[i].is_tracked;
-		if (tracking.items[i].is_tracked)
+		if (tracking.items[i].is_tracked && !is_for_probe(&tracking.items[i], &rules))
 			warn_if_unmatched(&tracking.items[i], &processes);
 	}
 	if (!tracks_some && tracking.count && strcmp(tracking.items[0].glob, "*") == 0)
 		say("%s now tracks no process; `lttctf track --all` takes all in again",
 		    pairs_find(reply, "session"));
+	rule_list_free(&rules);
 	track_list_free(&tracking);
 	free(processes.items);
 }

@@ -261,7 +261,17 @@ struct ended_processes {
 	size_t count;
 	struct process *oldest;
 	unsigned int index;
+	struct process *previous;
+	struct process *superseded;
 };
+
+/* The probe begins a new file when a journal is full. Only the last of those before it is kept. */
+static bool is_same_image_from_outside(const struct process *one, const struct process *other)
+{
+	return (one->file.header.flags & other->file.header.flags & LTTCTF_BUFFER_FROM_OUTSIDE) &&
+	       one->file.header.pid == other->file.header.pid &&
+	       one->file.header.birth_ns == other->file.header.birth_ns;
+}
 
 static void count_ended(struct process *process, void *context)
 {
@@ -269,6 +279,10 @@ static void count_ended(struct process *process, void *context)
 
 	if (!process->ended_ns || !process->subscriptions[ended->index])
 		return;
+	if (ended->previous && !process->exit_watch.has_ended &&
+	    is_same_image_from_outside(ended->previous, process))
+		ended->superseded = ended->previous;
+	ended->previous = process;
 	ended->count++;
 	if (!ended->oldest || process->ended_ns < ended->oldest->ended_ns)
 		ended->oldest = process;
@@ -280,8 +294,9 @@ static bool evict_one(struct collector *collector, struct session *session)
 	const struct subscription *subscription;
 
 	process_table_walk(&collector->processes, count_ended, &ended);
-	if (ended.count <= MAX_ENDED_KEPT)
+	if (ended.count <= MAX_ENDED_KEPT && !ended.superseded)
 		return false;
+	ended.oldest = ended.superseded ?: ended.oldest;
 	process_open(ended.oldest, &collector->sessions, false);
 	subscription = ended.oldest->subscriptions[session->index];
 	FOR_EACH_PRODUCER(producer, subscription->producers)

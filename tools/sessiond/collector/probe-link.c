@@ -161,12 +161,13 @@ void probe_link_flush(struct collector *collector)
 }
 
 char *probe_link_observe(struct collector *collector, const struct session *session,
-			 const struct pairs *request)
+			 const struct pairs *request, struct pairs *reply)
 {
 	struct probe_child *probe = &collector->probe;
 
 	if (!needs_probe(session))
 		return NULL;
+	pairs_add(reply, "is-observed", "yes");
 	while (probe->pid || probe->failures < MAX_FAILURES) {
 		struct pairs passed_on = { 0 };
 

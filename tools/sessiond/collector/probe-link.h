@@ -18,7 +18,7 @@ void probe_link_flush(struct collector *collector);
 
 /* Carries out an `observe` request. Returns NULL, or a message for the caller to free. */
 char *probe_link_observe(struct collector *collector, const struct session *session,
-			 const struct pairs *request);
+			 const struct pairs *request, struct pairs *reply);
 
 /* Moves what the user has not been told yet to the reply. */
 void probe_link_take_notices(struct collector *collector, struct pairs *reply);

@@ -171,7 +171,8 @@ static char *destroy(struct exchange *exchange, struct session *session)
 
 static char *observe(struct exchange *exchange, struct session *session)
 {
-	return probe_link_observe(exchange->daemon->collector, session, &exchange->request);
+	return probe_link_observe(exchange->daemon->collector, session, &exchange->request,
+				  &exchange->reply);
 }
 
 static char *status(struct exchange *exchange, struct session *session)

@@ -116,7 +116,8 @@ static void add_producers(struct process *process, void *context)
 
 		status.has_ended |= process->ended_ns != 0;
 		is_idle &= producer->pid != header->pid;
-		add_process(list->reply, &status);
+		if (!producer_was_left(producer))
+			add_process(list->reply, &status);
 	}
 	memcpy(idle.program, header->program, sizeof(idle.program));
 	if (is_idle)

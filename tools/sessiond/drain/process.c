@@ -213,8 +213,10 @@ void process_finish_subscription(struct process *process, struct session *sessio
 	}
 	subscription_close_traces(subscription);
 	trace_map_report_losses(&subscription->traces, &session->summary);
-	FOR_EACH_PRODUCER(producer, subscription->producers)
-		session_add_ended_process(session, producer_status(producer));
+	FOR_EACH_PRODUCER(producer, subscription->producers) {
+		if (!producer_was_left(producer))
+			session_add_ended_process(session, producer_status(producer));
+	}
 	process_drop_subscription(process, session);
 }
 

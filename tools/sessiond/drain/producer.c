@@ -120,6 +120,12 @@ static uint64_t lost_by(const struct producer *producer)
 	return lost;
 }
 
+bool producer_was_left(const struct producer *producer)
+{
+	return (producer->traces->file->header.flags & LTTCTF_BUFFER_FROM_OUTSIDE) &&
+	       !producer->exit_watch->has_ended && sum_rings(producer).has_exited;
+}
+
 struct process_status producer_status(const struct producer *producer)
 {
 	uint64_t events = sum_rings(producer).events;

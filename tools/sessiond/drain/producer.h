@@ -42,6 +42,10 @@ void producer_read_title(struct producer *producer);
 void producers_watch_exits(struct producer *producers, bool has_no_writer);
 void producers_sample_rates(struct producer *producers);
 void producers_clear_counts(struct producer *producers);
+
+/* Whether the probe has closed the file, as when its journal was full, and the process runs on. */
+bool producer_was_left(const struct producer *producer);
+
 struct process_status producer_status(const struct producer *producer);
 
 /* It must have ended. Returns 0 if it exited, or else the fatal signal, or -1 if unknown. */

@@ -2,9 +2,11 @@
 
 #include "liblttctf/shared/descriptor.h"
 #include "liblttctf/shared/filter-code.h"
+#include "liblttctf/shared/glob.h"
 #include "liblttctf/shared/rules.h"
 #include "liblttctf/shared/sys.h"
 #include "tools/filter/comparison.h"
+#include "tools/protocol/probe.h"
 #include "tools/sessiond/encode/event-class.h"
 #include "tools/sessiond/session/rule-code.h"
 
@@ -205,9 +207,31 @@ static char *describe_field(const struct rule_check *check)
 			       check->example);
 }
 
+static char *describe_outside(const struct rule_check *check)
+{
+	static const char *const names[] = { PROBE_EVENT_NAMES };
+	const char *pattern = check->pattern;
+	struct nearest nearest = { 0 };
+	bool is_known = check->rule.group;
+	char *text = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		is_known |= lttctf_glob_match(pattern, strlen(pattern), names[i], strlen(names[i]));
+		nearest_consider(&nearest, pattern, names[i]);
+	}
+	if (is_known)
+		text = xformat("no event matched \"%s\", since no process could be observed",
+			       pattern);
+	else if (nearest.name && !check->nearest.name)
+		text = nearest_message(&nearest, xformat("no event matched \"%s\"", pattern), NULL);
+	nearest_free(&nearest);
+	return text;
+}
+
 static char *describe_pattern(const struct rule_check *check)
 {
 	const char *pattern = check->pattern;
+	char *text;
 
 	if (check->name_is_matched && check->rule.longer_than_ns)
 		return xformat("\"%s\" is no span, so %s never holds; use --filter", pattern,
@@ -217,14 +241,14 @@ static char *describe_pattern(const struct rule_check *check)
 	/* An exclusion that matches nothing is harmless, unless it looks like a typing mistake. */
 	if (check->rule.action == LTTCTF_RULE_EXCLUDE && !check->nearest.name)
 		return NULL;
+	if (pattern_reaches_outside(
+		    &(struct pattern){ check->pattern, .group = check->rule.group }) &&
+	    (text = describe_outside(check)))
+		return text;
 	if (check->rule.group == LTTCTF_GROUP_FUNCTIONS)
 		return xformat(
 			"no event matched \"%s\"; build the program with -finstrument-functions",
 			pattern);
-	if (lttctf_group_is_outside(check->rule.group))
-		return xformat("no event matched \"%s\", since the session has reached no process; "
-			       "name one with `lttctf track --pid`",
-			       pattern);
 	if (check->rule.group)
 		return xformat(
 			"no event matched \"%s\", since no program with the shim made such a call",
