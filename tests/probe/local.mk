@@ -5,3 +5,9 @@ EXTRA_DIST += tests/probe/programs/make-states.py
 
 UNIT_TESTS += tests/probe/stacks-test
 tests_probe_stacks_test_LDADD = $(REMOTE_LIBS) tools/libcommon.a $(CMOCKA_LIBS)
+
+BATS_TESTS += tests/probe/events.bats tests/probe/events-sessions.bats
+EXTRA_DIST += \
+	tests/probe/events.bash \
+	tests/probe/programs/events-refused.c \
+	tests/probe/programs/events-steps.c
