@@ -11,7 +11,7 @@ NOT_RUN=(
 	'clickhouse-client '                   # tests/report/exports.bats
 )
 # Each of these has a test below.
-RUN=(README doc/getting-started doc/reference/{patterns-and-filters,reader-api}
+RUN=(README doc/getting-started doc/reference/{patterns-and-filters,reader-api,sampling}
 	doc/guides/{coming-from,recording,tracepoints,libc-calls,library-functions,sessions}
 	doc/guides/running-processes
 	doc/guides/{flight-recorder,long-runs,reading,reports,exports})
@@ -106,6 +106,13 @@ assert_leak_as_shown() {
 @test "patterns and filters" {
 	follow doc/reference/patterns-and-filters
 	assert_said 'libc:open\(pathname="/etc/passwd"'
+}
+
+@test "sampling" {
+	((EUID == 0 || $(</proc/sys/kernel/perf_event_paranoid) <= 2)) || skip "cannot use perf events"
+	follow doc/reference/sampling
+	assert_said 'sched:off' 'destroyed profiler'
+	assert_contains "$(lttctf check hot)" cpu:sample
 }
 
 @test "tracepoints" {
