@@ -186,7 +186,7 @@ load command
 		125|has no tracepoints|record -p ${PID[app]} -e app:request
 		2|-p or a program, not both|report -p ${PID[app]} -- true
 		2|cannot be given with -p|report files . -p ${PID[app]}
-		2|need -p or a program|report files . --duration 1s
+		2|need a program to run, or -p|report files . --duration 1s
 		2|"nginx" is no process id|attach nginx
 		1|is not attached|detach ${PID[app]}
 		1|there is no process 99999999|detach 99999999

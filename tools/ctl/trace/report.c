@@ -114,7 +114,7 @@ static char *check_options(void *context)
 	if ((request->recording.kept_directory || request->recording.options.count) &&
 	    !request->records)
 		return xstrdup(
-			"--keep-trace and record's options need -p or a program to run, as in `lttctf report calls --keep-trace trace -- ls`");
+			"--keep-trace and record's options need a program to run, or -p, as in `lttctf report calls --keep-trace trace -- ls`");
 	if (request->records)
 		record_or_exit(request);
 	return NULL;
