@@ -115,12 +115,32 @@ counts_in() {
 	ctl start
 	tell app 'touch("mark-attached")'
 	ctl detach "${PID[app]}"
+	assert_equal "$("$LTTCTF" list --json | jq -c .processes)" '[]'
 	tell app 'touch("mark-detached")'
 	assert_attachment_over app
 	ctl attach "${PID[app]}"
 	tell app 'touch("mark-again")'
 	ctl destroy
 	assert_equal "$(marks_in named)" 'mark-again mark-attached'
+}
+
+@test "where the shim is refused, the tracepoints are still recorded, if they were asked for" {
+	serve app
+	hold_with_strace "${PID[app]}"
+	record_status 125 -p "${PID[app]}" -e @memory
+	begin_record -p "${PID[app]}"
+	tell app emit=3
+	end_record
+	assert_contains "$stderr" 'only the tracepoints of workload'
+	assert_equal "$(counts_in trace)" 3
+}
+
+@test "list shows a process by its title, and JSON keeps the name of its program" {
+	serve_python app "$LTTCTF" run -- bash -c 'exec -a "server: idle worker" "$@"' bash
+	ctl list
+	assert_contains "$output" 'server: idle worker'
+	assert_equal "$("$LTTCTF" list --json | jq -c '.processes[] | [.name, .title]')" \
+		'["python3","server: idle worker"]'
 }
 
 @test "attach goes on after a process that it cannot take, and then fails" {

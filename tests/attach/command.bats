@@ -136,6 +136,11 @@ load command
 	assert_contains "$stderr" 99999999
 	assert_contains "$stderr" "recording python3 (pid ${PID[app]});"
 	assert_equal "$(marks_in trace)" mark-app
+	begin_command log report files --json -o report.json -p "${PID[held]},${PID[app]}"
+	tell app 'touch("mark-app")'
+	end_record
+	assert_query .partial true
+	assert_contains "$(query '.warnings[]')" "python3 (pid ${PID[held]}) could not be traced"
 }
 
 @test "a killed record or report leaves nothing, and the attachment ends" {
@@ -151,6 +156,18 @@ load command
 		eventually scratch_is_empty
 		assert_attachment_over app
 	done
+}
+
+@test "a new daemon takes over from one that is killed" {
+	serve_python app
+	begin_record -p "${PID[app]}" -e @files
+	tell app 'touch("mark-1")'
+	kill -KILL "$(pgrep -P "$COMMAND" -x lttctf-sessiond)"
+	eventually grep -q 'a new one has taken over' log
+	tell app 'touch("mark-2")'
+	end_record
+	assert_equal "$(marks_in trace)" 'mark-1 mark-2'
+	is_all_gone
 }
 
 @test "two recordings share a process, and the second outlasts the first" {

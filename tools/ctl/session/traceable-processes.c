@@ -2,11 +2,13 @@
 
 #include <unistd.h>
 
+#include "liblttctf/shared/rundir.h"
 #include "tools/common/listing.h"
 #include "tools/common/message.h"
 #include "tools/common/procfs.h"
 #include "tools/common/units.h"
 #include "tools/protocol/probe.h"
+#include "tools/ctl/target/shim-state.h"
 #include "tools/protocol/protocol.h"
 #include "tools/protocol/user-rundir.h"
 
@@ -17,7 +19,9 @@ struct mapping_scan {
 	struct traceable_process entry;
 	bool has_control;
 	bool has_deleted_control;
-	bool has_buffer;
+	char last_buffer[LTTCTF_FILE_NAME_SIZE]; /* each ring is another mapping of it */
+	bool has_runtime;
+	bool has_passing_shim; /* it is attached for one recording, which may be over */
 };
 
 static void read_header(struct mapping_scan *scan, const char *path)
@@ -29,7 +33,10 @@ static void read_header(struct mapping_scan *scan, const char *path)
 		return;
 	if (pread(fd, &header, sizeof(header), 0) == sizeof(header)) {
 		memcpy(scan->entry.program, header.program, sizeof(header.program) - 1);
-		scan->entry.has_shim = header.flags & LTTCTF_BUFFER_HAS_SHIM;
+		scan->entry.has_shim |= shim_stays(header.flags);
+		scan->has_runtime |= !(header.flags & LTTCTF_BUFFER_HAS_SHIM);
+		scan->has_passing_shim |=
+			!shim_stays(header.flags) && (header.flags & LTTCTF_BUFFER_HAS_SHIM);
 	}
 	close(fd);
 }
@@ -48,9 +55,9 @@ static bool check_mapping(const char *path, void *context)
 	name = path + length + 1;
 	scan->has_control |= strcmp(name, LTTCTF_CONTROL_NAME) == 0;
 	scan->has_deleted_control |= strcmp(name, LTTCTF_CONTROL_NAME DELETED_MARK) == 0;
-	if (!scan->has_buffer &&
-	    strncmp(name, LTTCTF_BUFFER_PREFIX, strlen(LTTCTF_BUFFER_PREFIX)) == 0) {
-		scan->has_buffer = true;
+	if (strncmp(name, LTTCTF_BUFFER_PREFIX, strlen(LTTCTF_BUFFER_PREFIX)) == 0 &&
+	    strcmp(name, scan->last_buffer) != 0) {
+		snprintf(scan->last_buffer, sizeof(scan->last_buffer), "%s", name);
 		read_header(scan, path);
 	}
 	/* The daemon maps buffer files too. */
@@ -65,7 +72,7 @@ static void add_process(struct traceable_processes *processes, const char *rundi
 		return;
 	if (scan.has_deleted_control && !processes->unreachable_count++)
 		processes->first_unreachable = scan.entry;
-	if (!scan.has_control)
+	if (!scan.has_control || (scan.has_passing_shim && !scan.has_runtime))
 		return;
 	if (!process_title(pid, scan.entry.title))
 		memcpy(scan.entry.title, scan.entry.program, sizeof(scan.entry.title));
@@ -95,7 +102,7 @@ void traceable_processes_warn(const struct traceable_processes *processes, struc
 		return;
 	pairs_adopt(
 		reply, "notice",
-		xformat("%s %s (pid %d%s) cannot be traced until restarted, because something deleted the "
+		xformat("%s %s (pid %d%s) cannot be traced until restarted or given to `lttctf attach`, because something deleted the "
 			"files in %s; logind does so at logout, unless `loginctl enable-linger` is on",
 			format_count(count).text, plural(count, "process", "processes"),
 			processes->first_unreachable.pid, count > 1 ? " and others" : "",

@@ -43,9 +43,13 @@ static void refuse(const struct target_setup *setup, struct target *target,
 {
 	bool is_seen = can_be_seen(result->status);
 
-	if (!target->search || target_is_alive(target))
+	target->was_refused = !target->search || target_is_alive(target);
+	if (target->was_refused)
 		say("%s", result->message);
-	if (!is_seen || !setup->needs.tracepoints || target->reach != REACH_TRACEPOINTS)
+	if (is_seen && setup->needs.tracepoints && target->reach == REACH_TRACEPOINTS)
+		say("only the tracepoints of %s (pid %d) are recorded from inside it",
+		    target->title, target->pid);
+	else
 		target->reach = is_seen ? REACH_OUTSIDE : REACH_NOTHING;
 	target->should_attach = false;
 }
@@ -72,7 +76,8 @@ static void check_inside(struct target_setup *setup, struct target *target,
 {
 	struct shim_state state = shim_state_of(target->pid);
 
-	if (!shares_rundir(setup, target))
+	target->was_refused = !shares_rundir(setup, target);
+	if (target->was_refused)
 		return;
 	setup->must_track |= state.has_runtime || state.has_shim;
 	if (state.has_runtime || state.stays)
@@ -217,11 +222,12 @@ static void admit_and_attach(struct target_setup *setup, struct target *target,
 	pairs_add_number(&request, "pid", target->pid);
 	if (setup->needs.calls)
 		pairs_add(&request, "calls", LTTCTF_CALLS_NAME);
-	if (!connection_ask(daemon, request, &reply))
+	if (!connection_ask(daemon, request, &reply)) {
 		target->reach = REACH_OUTSIDE;
-	else if (target->should_attach)
+		target->was_refused = true;
+	} else if (target->should_attach) {
 		attach(setup, target, daemon, pairs_find(&reply, "rundir"));
-	target->should_attach = false;
+	}
 	pairs_free(&reply);
 }
 
@@ -265,9 +271,11 @@ static void start_inside(struct target_setup *setup, struct connection *daemon)
 			struct target *target = &targets->items[next];
 
 			if (interrupt_is_pending())
-				target->should_attach = false;
-			else if (is_inside(target) && !target->is_born_traced)
+				target->was_refused |= target->should_attach;
+			else if (is_inside(target) && !target->is_born_traced &&
+				 (!target->search || target_is_alive(target)))
 				admit_and_attach(setup, target, daemon);
+			target->should_attach = false;
 		}
 		has_work = !interrupt_is_pending() && check_new_descendants(setup);
 		track_from(setup, next, daemon);
@@ -292,9 +300,12 @@ bool setup_start(struct target_setup *setup, struct connection *daemon)
 {
 	if (!setup->rundir)
 		setup->rundir = xstrdup(daemon->rundir);
+	/* The probe goes first, since reports explain a call's time by what it saw. */
+	if (setup->needs.probe && !observe(&setup->targets, daemon))
+		return false;
 	if (needs_inside(&setup->needs))
 		start_inside(setup, daemon);
-	return has_any_to_trace(setup) && (!setup->needs.probe || observe(&setup->targets, daemon));
+	return has_any_to_trace(setup);
 }
 
 void setup_free(struct target_setup *setup)

@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include "liblttctf/shared/layout.h"
 #include "tools/common/procfs.h"
 #include "tools/protocol/guest-rundir.h"
 #include "tools/protocol/mapped-rundir.h"
@@ -20,8 +19,7 @@ static void add_flags(struct shim_state *state, uint64_t flags)
 	state->has_runtime |= !has_shim;
 	state->has_shim |= has_shim;
 	state->is_preloaded |= has_shim && !(flags & LTTCTF_BUFFER_ATTACHED);
-	state->stays |= state->is_preloaded ||
-			((flags & LTTCTF_BUFFER_STAYS_ATTACHED) && !(flags & LTTCTF_BUFFER_DETACH));
+	state->stays |= shim_stays(flags);
 }
 
 static bool read_if_buffer(const char *path, void *context)

@@ -3,7 +3,8 @@
 #define LTTCTF_CTL_TARGET_SHIM_STATE_H
 
 #include <stdbool.h>
-#include <stdint.h>
+
+#include "liblttctf/shared/layout.h"
 
 struct shim_state {
 	bool has_runtime; /* of its own, for its tracepoints */
@@ -11,6 +12,14 @@ struct shim_state {
 	bool is_preloaded;
 	bool stays; /* the shim is preloaded, or attached until `lttctf detach` */
 };
+
+/* Whether a buffer file with these flags is of such a shim. */
+static inline bool shim_stays(uint64_t flags)
+{
+	if (flags & LTTCTF_BUFFER_ATTACHED)
+		return (flags & LTTCTF_BUFFER_STAYS_ATTACHED) && !(flags & LTTCTF_BUFFER_DETACH);
+	return flags & LTTCTF_BUFFER_HAS_SHIM;
+}
 
 struct shim_state shim_state_of(int32_t pid);
 

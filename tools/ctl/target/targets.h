@@ -28,6 +28,7 @@ struct target {
 	enum reach reach;
 	bool should_attach;
 	bool is_born_traced;
+	bool was_refused; /* it lacks some events that are wanted */
 	bool is_left_out; /* it gives nothing that is wanted */
 };
 

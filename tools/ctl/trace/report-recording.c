@@ -11,10 +11,13 @@
 
 #include "tools/common/message.h"
 #include "tools/ctl/cli/output-dir.h"
-#include "tools/ctl/record/record.h"
 #include "tools/ctl/target/needs.h"
 
 #define UNMATCHED_PREFIX "no event matched \""
+
+/* The daemon of a killed recording may still be adding files. */
+#define REMOVAL_TRIES 100
+#define REMOVAL_PAUSE_US 10000
 
 static const int forwarded_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2 };
 
@@ -29,8 +32,12 @@ static __attribute__((noreturn)) void remove_when_pipe_closes(const char *direct
 	closefrom(STDIN_FILENO + 1);
 	while (read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR)
 		continue;
-	remove_directory_contents(directory);
-	rmdir(directory);
+	for (int try = 0; try < REMOVAL_TRIES; try++) {
+		remove_directory_contents(directory);
+		if (rmdir(directory) == 0 || errno != ENOTEMPTY)
+			break;
+		usleep(REMOVAL_PAUSE_US);
+	}
 	_exit(EXIT_SUCCESS);
 }
 
@@ -153,7 +160,7 @@ static void fall_back(struct report_recording *recording)
 	recording->has_fallen_back = true;
 }
 
-static int record_or_fall_back(struct report_recording *recording, bool *is_unfinished)
+static int record_or_fall_back(struct report_recording *recording)
 {
 	/* A child sets it, and any exit status may be the program's. */
 	struct record_result *shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE,
@@ -164,7 +171,7 @@ static int record_or_fall_back(struct report_recording *recording, bool *is_unfi
 		fall_back(recording);
 		status = run_record(recording, shared);
 	}
-	*is_unfinished = shared->is_unfinished;
+	recording->result = *shared;
 	munmap(shared, sizeof(*shared));
 	return status;
 }
@@ -182,12 +189,11 @@ bool report_recording_run(struct report_recording *recording)
 {
 	const char *name = recording->program ? *recording->program : "the process";
 	bool had_entries = has_entries(recording->directory);
-	bool is_unfinished;
 	int status;
 
 	pairs_add(&recording->options, "output", recording->directory);
-	status = record_or_fall_back(recording, &is_unfinished);
-	if (is_unfinished) {
+	status = record_or_fall_back(recording);
+	if (recording->result.is_unfinished) {
 		say("the trace of %s is not finished, so there is no report", name);
 		return false;
 	}

@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "tools/common/pairs.h"
+#include "tools/ctl/record/record.h"
 
 /* Starts as { 0 }. */
 struct report_recording {
@@ -14,6 +14,7 @@ struct report_recording {
 	const char *default_patterns;
 	bool can_fall_back; /* events from outside will do, if the shim cannot be loaded */
 	bool has_fallen_back;
+	struct record_result result;
 	const char *kept_directory;
 	char *directory;
 	pid_t cleaner_pid;
