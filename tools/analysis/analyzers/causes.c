@@ -41,12 +41,25 @@ static struct cause *root_of(struct cause_builder *builder)
 	return builder->tree.causes;
 }
 
+/* The locks that one line of code takes are one cause, unless they have names. */
+static uint32_t *index_of(struct cause_builder *builder, const struct cause *cause)
+{
+	const struct activity *activity = cause->activity;
+	uint64_t place = (uint64_t)cause->parent << 32 | cause->role;
+
+	if (cause->role != CAUSE_PART)
+		return DICTIONARY_GET(&builder->indexes, uint32_t, place, KEY(cause->who));
+	if (!activity->is_anonymous || !activity->stack)
+		return DICTIONARY_GET(&builder->indexes, uint32_t, place, KEY(activity));
+	return DICTIONARY_GET(&builder->indexes, uint32_t,
+			      place | activity->type << 16 | activity->idleness << 8,
+			      KEY(activity->stack));
+}
+
 /* Returns the index of the cause that it was added to. */
 static uint32_t add_cause(struct cause_builder *builder, struct cause more)
 {
-	uint32_t *index =
-		DICTIONARY_GET(&builder->indexes, uint32_t, (uint64_t)more.parent << 8 | more.role,
-			       more.role == CAUSE_PART ? KEY(more.activity) : KEY(more.who));
+	uint32_t *index = index_of(builder, &more);
 	struct cause *cause;
 
 	if (!*index) {
@@ -54,6 +67,10 @@ static uint32_t add_cause(struct cause_builder *builder, struct cause more)
 		return *index = append(builder, more);
 	}
 	cause = &builder->tree.causes[*index];
+	cause->has_several |=
+		more.has_several ||
+		(more.role == CAUSE_PART && (more.activity->lock != cause->activity->lock ||
+					     more.activity->target != cause->activity->target));
 	cause->ns += more.ns;
 	cause->running_ns += more.running_ns;
 	if (more.longest_ns > cause->longest_ns) {

@@ -23,6 +23,7 @@ struct cause {
 	uint32_t parent; /* an index below its own */
 	uint8_t role;
 	uint8_t depth;
+	bool has_several; /* locks */
 	const struct activity *activity;
 	struct history *who;
 	uint64_t ns;

@@ -16,6 +16,7 @@ enum {
 	OTHER,
 	EXEC,
 	LOCK,
+	POST,
 	JOIN,
 	WAIT,
 	SHELL,
@@ -37,7 +38,7 @@ enum {
 	USE,
 };
 
-/* A pipe, or the port of a server. */
+/* A pipe, the port of a server, or the address of a semaphore. */
 struct channel {
 	struct history *writer; /* the latest */
 	int64_t time;
@@ -71,7 +72,7 @@ int history_classify_call(const struct event_class *class)
 	};
 
 	if (strcmp(class->group, "@locks") == 0)
-		return LOCK;
+		return event_class_is_one_of(class, "sem_post") ? POST : LOCK;
 	return event_class_operation(class, rows) ?:
 		       strcmp(class->group, "@files") == 0 || strcmp(class->group, "@net") == 0 ?
 		       USE :
@@ -202,6 +203,9 @@ static void describe_use(struct histories *histories, struct history *history,
 		target = target_of_path(histories->targets, event, "");
 	activity->type = is_socket(description) ? DOING_NET : DOING_FILE;
 	activity->target = target ? target->id.name ?: target->id.local : NULL;
+	if (is_socket(description) && target->id.local &&
+	    strcmp(activity->target, "(unnamed)") == 0)
+		activity->target = target->id.local;
 	history->process->has_sockets |= is_socket(description);
 	if (operation == FILE_LOCK || command == F_SETLKW || command == F_OFD_SETLKW)
 		activity->type = DOING_FILE_LOCK;
@@ -258,6 +262,7 @@ static struct activity describe(struct histories *histories, struct history *his
 		activity.lock = event->span->slots[SPAN_LOCK];
 		if (!activity.lock)
 			break;
+		activity.is_anonymous = activity.lock->is_anonymous;
 		activity.type = activity.lock->is_signal ? DOING_CONDITION : DOING_LOCK;
 		if (activity.lock->is_signal && strcmp(activity.lock->kind, "barrier") != 0)
 			idle_unless_busy(history, &activity);
@@ -340,6 +345,22 @@ static struct history *joined_thread(const struct history *history, const struct
 	return joined ? *joined : NULL;
 }
 
+/* The processes of one family may share a semaphore, which then has one address in them all. */
+static struct history *poster(const struct histories *histories, const struct history *waiter,
+			      const struct lock *semaphore, int64_t since)
+{
+	const struct channel *channel = map_find(&histories->channels, ~semaphore->address);
+	const struct process_history *own = waiter->process;
+	const struct process_history *other = channel ? channel->writer->process : NULL;
+
+	if (!other || channel->time < since)
+		return NULL;
+	return other == own || other->parent == own || own->parent == other ||
+			       (own->parent && own->parent == other->parent) ?
+		       channel->writer :
+		       NULL;
+}
+
 /* After the signal, a wait for a condition is one for its mutex. */
 static void end_lock_call(struct histories *histories, struct history *history,
 			  const struct event *event, struct segment *call)
@@ -360,15 +381,19 @@ static void end_lock_call(struct histories *histories, struct history *history,
 		call->activity = activity_of(histories, activity);
 	} else if (lock->signaller && lock->signal_time >= call->begin) {
 		call->other = history_of(histories, lock->signaller);
+	} else {
+		call->other = poster(histories, history, lock, call->begin);
 	}
 	if (!user || !user->regained || strcmp(lock->kind, "condition") != 0)
 		return;
 	history->has_waited_for_lock = true;
-	open_segment(histories, history,
-		     activity_of(histories, (struct activity){ DOING_LOCK, .call = activity.call,
-							       .lock = user->regained,
-							       .stack = activity.stack }),
-		     MAX(call->begin, user->regaining_since));
+	open_segment(
+		histories, history,
+		activity_of(histories,
+			    (struct activity){ DOING_LOCK, .call = activity.call,
+					       .is_anonymous = user->regained->is_anonymous,
+					       .lock = user->regained, .stack = activity.stack }),
+		MAX(call->begin, user->regaining_since));
 }
 
 /* A client that takes in a long reply waits for its peer, though it has sent no new request. */
@@ -473,6 +498,27 @@ static void end_call(struct histories *histories, struct history *history,
 	}
 }
 
+/* A chunk or a snapshot may start inside a call. Its end says little of what it waited for. */
+static void add_first_call(struct histories *histories, struct history *history,
+			   const struct event *event, int operation)
+{
+	struct activity activity = { DOING_CALL, .call = event->label->call };
+
+	if (history->tracks[TRACK_CALLS].count || history->summarized_until != INT64_MIN)
+		return;
+	if (operation == POLL || operation == EPOLL || operation == ACCEPT)
+		activity =
+			(struct activity){ DOING_EVENTS, IDLE, true, true, .call = activity.call };
+	else if (operation == SLEEP || operation == AWAIT_SIGNAL ||
+		 (operation == LOCK && !event_value(event, FIELD_WAITED)))
+		activity.idleness = MAY_BE_IDLE;
+	if (history != &history->process->main)
+		history->begin = MIN(history->begin, event->process->first_time);
+	track_add(histories, &history->tracks[TRACK_CALLS],
+		  (struct segment){ history->begin, event->time,
+				    .activity = activity_of(histories, activity) });
+}
+
 void history_handle_call(struct histories *histories, struct history *history,
 			 const struct event *event, int operation)
 {
@@ -482,6 +528,10 @@ void history_handle_call(struct histories *histories, struct history *history,
 	histories->has_calls = true;
 	history->process->is_server |= operation == LISTEN;
 	history->process->has_sockets |= operation == LISTEN;
+	if (operation == POST)
+		note_write(histories, history, ~event_number(event, FIELD_LOCK), event->time);
+	if (!event->span && event->class->role == SPAN_END)
+		add_first_call(histories, history, event, operation);
 	if (!event->span || history->thread != event->thread)
 		return;
 	if (event->class->role == SPAN_BEGIN) {

@@ -1,4 +1,6 @@
 /* Turns the periods that were seen from outside into activities. */
+#include <sys/param.h>
+
 #include "tools/analysis/analyzers/history.h"
 
 static const struct activity by_kind[WAIT_KINDS] = {
@@ -49,6 +51,8 @@ static struct activity activity_of_wait(struct history *history, const struct th
 	activity.call = wait->call ?: wait->kernel_function;
 	activity.target = wait->target;
 	activity.stack = wait->stack;
+	activity.is_anonymous =
+		wait->address && wait->target && strncmp(wait->target, "0x", 2) == 0;
 	return activity;
 }
 
@@ -79,6 +83,15 @@ void history_handle_period(void *state, const struct thread_period *period)
 	bool has_calls = histories->has_calls && history->process->has_runtime;
 
 	histories->has_states = true;
+	/* The shim's journal dates from the start of the session, before anything was watched. */
+	if (!history->has_states && period->thread->process->is_attached) {
+		const struct track *calls = &history->tracks[TRACK_CALLS];
+
+		if (history->summarized_until == INT64_MIN)
+			history->begin = calls->count ? MIN(calls->items[0].begin, period->begin) :
+							period->begin;
+	}
+	history->has_states = true;
 	histories->approximate_ns += period->is_approximate ? period->end - period->begin : 0;
 	if (period->state == STATE_BLOCKED && period->wait) {
 		segment.activity = activity_of(histories, activity_of_wait(history, period->wait));

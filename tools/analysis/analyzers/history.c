@@ -6,7 +6,7 @@
 #include "tools/analysis/analyzers/rare-field.h"
 #include "tools/ctf/read/images.h"
 
-enum { ANY = 1, OWN_SPAN, SAMPLE, THREAD_START, THREAD_END, EXIT };
+enum { ANY = 1, OWN_SPAN, SAMPLE, CPU_TIME, THREAD_START, THREAD_END, EXIT };
 
 static int classify(const struct event_class *class)
 {
@@ -24,6 +24,8 @@ static int classify(const struct event_class *class)
 			       FIRST_CALL_OPERATION + history_classify_call(class);
 	if (*class->group && strcmp(class->name, "cpu:sample") == 0)
 		return SAMPLE;
+	if (strcmp(class->group, "@cpu") == 0)
+		return CPU_TIME;
 	return class->role && !class->span.is_outside ? OWN_SPAN : ANY;
 }
 
@@ -159,6 +161,9 @@ static void on_event(void *state, const struct event *event)
 		break;
 	case SAMPLE:
 		add_sample(histories, history, event);
+		__attribute__((fallthrough));
+	case CPU_TIME:
+		histories->has_cpu_events = true;
 		break;
 	case THREAD_START:
 		history->end = INT64_MAX;

@@ -55,8 +55,9 @@ enum idleness {
 struct activity {
 	uint16_t type;
 	uint16_t idleness;
-	uint16_t ends_stall;
-	uint16_t may_await_child; /* as make does in pselect() */
+	uint8_t ends_stall;
+	uint8_t may_await_child; /* as make does in pselect() */
+	uint16_t is_anonymous; /* it waits for a lock or the like that has no symbol */
 	const char *call; /* these may be NULL */
 	const char *target;
 	struct lock *lock;
@@ -89,6 +90,7 @@ struct history {
 	struct track tracks[TRACKS];
 	bool is_selected;
 	bool has_exited;
+	bool has_states;
 	bool has_joined;
 	bool has_waited_for_lock;
 
@@ -159,10 +161,11 @@ struct histories {
 	struct dictionary activities;
 	const struct activity *plain[ACTIVITY_TYPES]; /* those that have only a type */
 	struct dictionary turns; /* a track of holders for each lock */
-	struct map channels; /* who last wrote to each pipe and server's port */
+	struct map channels; /* who last wrote to each pipe, port and semaphore */
 	size_t added; /* segments, since the owner last cleared this */
 	uint64_t requests; /* how often a wait for work got some */
 	uint64_t period_ns; /* of the latest sample, or 0 */
+	bool has_cpu_events;
 	bool has_kernel_samples;
 	bool has_states;
 	bool has_calls;

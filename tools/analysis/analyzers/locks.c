@@ -14,7 +14,6 @@ enum action {
 	AWAIT_SIGNAL,
 	SIGNAL,
 	BROADCAST,
-	POST,
 	INIT,
 	DESTROY,
 	CANCEL,
@@ -60,7 +59,6 @@ static int classify(const struct event_class *class)
 		{ "pthread_spin_trylock", OPERATION(TRY, SPINLOCK) },
 		{ "pthread_spin_unlock", OPERATION(RELEASE, SPINLOCK) },
 		{ "sem_wait sem_timedwait sem_clockwait", OPERATION(AWAIT_SIGNAL, SEMAPHORE) },
-		{ "sem_post", OPERATION(POST, SEMAPHORE) },
 		{ "pthread_barrier_wait", OPERATION(AWAIT_SIGNAL, BARRIER) },
 		{ "pthread_cond_wait pthread_cond_timedwait pthread_cond_clockwait cnd_wait cnd_timedwait",
 		  OPERATION(AWAIT_SIGNAL, CONDITION) },
@@ -89,6 +87,7 @@ static struct lock *lock_of(struct locks *locks, const struct event *event, enum
 				       .first_time = event->time,
 				       .time = event->time,
 				       .successors = MAP_OF(struct order) };
+		lock->is_anonymous = !image_location(lock->image, address, event->time)->module;
 		TAILQ_INIT(&lock->holds);
 		TAILQ_INIT(&lock->open_waits);
 		TAILQ_INIT(&lock->sleeping);
@@ -317,8 +316,6 @@ static void on_event(void *state, const struct event *event)
 	else if (action == SIGNAL || action == BROADCAST)
 		condition_signal(locks, note_signal(locks, event, kind), action == BROADCAST,
 				 event->time);
-	else if (action == POST)
-		note_signal(locks, event, kind);
 	else if (action == RELEASE && has_succeeded(event))
 		lock_release(locks, event, lock_of(locks, event, kind));
 	else if (has_succeeded(event))

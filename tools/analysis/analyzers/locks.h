@@ -41,6 +41,7 @@ struct lock {
 	TAILQ_HEAD(, lock_wait) open_waits; /* the earliest first */
 	struct turn_log *turns; /* NULL unless it has been held during one of those */
 
+	bool is_anonymous; /* it is outside all modules */
 	bool has_been_held;
 	struct thread *signaller; /* the latest, or NULL */
 	int64_t signal_time;

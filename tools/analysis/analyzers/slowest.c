@@ -118,7 +118,8 @@ static void find_stalls(struct slowest *slowest, struct history *history, int64_
 	struct piece piece;
 
 	/* It may have been in a stall when it was first seen. */
-	if (history->searched_until == INT64_MIN && history->thread->process->is_attached)
+	if (history->searched_until == INT64_MIN && history->has_states &&
+	    history->thread->process->is_attached)
 		carried = history->begin;
 	while (pieces_next(&reader, &piece)) {
 		if (!piece.ends_stall) {

@@ -102,6 +102,15 @@ static void name_activity(struct report *report, struct reason *reason, const ch
 	}
 }
 
+static void add_others(struct report *report, struct reason *reason)
+{
+	if (reason->has_others)
+		return;
+	reason->has_others = true;
+	reason->name = report_format(report, "%s and others", reason->name);
+	reason->phrase = report_format(report, "%s and others", reason->phrase);
+}
+
 static void name_child(struct report *report, struct reason *reason, const struct history *child)
 {
 	const struct process *process = child->thread->process;
@@ -162,6 +171,8 @@ static void add_reason(const struct wording *wording, struct reasons *reasons, u
 		name_activity(report, &reason,
 			      activity->lock ? lock_name(report->analysis, activity->lock) :
 					       activity->target);
+		if (cause->has_several)
+			add_others(report, &reason);
 		reason.relation = words[activity->type].relation ?: "ended by";
 		if (follows)
 			find_holder(wording, &reason, index);
@@ -222,12 +233,8 @@ static void join_small_calls(struct report *report, struct reasons *reasons)
 	}
 	reasons->count = kept;
 	FOR_EACH_VALUE(const struct alike, group, &groups) {
-		struct reason *first = &reasons->items[group->first - 1];
-
-		if (group->targets == 1)
-			continue;
-		first->name = report_format(report, "%s and others", first->name);
-		first->phrase = report_format(report, "%s and others", first->phrase);
+		if (group->targets > 1)
+			add_others(report, &reasons->items[group->first - 1]);
 	}
 	dictionary_free(&groups);
 }

@@ -6,7 +6,6 @@
 /* Unless --top asks for more. */
 #define SUBJECT_LINES 5
 #define PROGRAM_LINES 8
-#define IDLE_LINES 3
 #define HOLDER_LINES 3
 /* A cause below this share of the whole gets no line. Those of a holder must be larger. */
 #define SMALLEST_SHARE 100
@@ -147,9 +146,11 @@ static const char *title_of(struct report *report, const struct subject *subject
 				     subject->name, *fields ? "(" : "", fields, *fields ? ")" : "",
 				     duration, thread);
 	case SUBJECT_STALL:
-		return report_format(report, "%s was busy for %s without a pause, from +%s%s",
-				     thread, duration, time,
-				     subject->is_finished ? "" : " until the end");
+		return report_format(report,
+				     subject->is_finished ?
+					     "%s took %s between two waits for work, from +%s" :
+					     "%s had been busy for %s at the end, from +%s",
+				     thread, duration, time);
 	default:
 		return report_format(report,
 				     subject->is_finished ?
@@ -194,14 +195,39 @@ static const char *title_of_program(struct report *report, const struct program 
 			"");
 }
 
+static const char *list_idle_calls(struct report *report, const struct reasons *idle)
+{
+	struct dictionary calls = { 0 };
+	const char *text;
+	char *list;
+
+	for (size_t i = 0; i < idle->count; i++) {
+		const struct reason *reason = &idle->items[i];
+		const char *call =
+			(reason->activity ? reason->activity->call : NULL) ?: reason->name;
+
+		dictionary_intern(&calls, call, strlen(call));
+	}
+	list = choices_list_names(&calls);
+	text = report_format(report, " in %s; --top 0 shows where.", list);
+	free(list);
+	dictionary_free(&calls);
+	return text;
+}
+
 void why_write_program(struct report *report, const struct program *program)
 {
+	bool shows_idle = report->analysis->top > PROGRAM_LINES;
+	struct table *idle;
+
 	add_reasons(report, why_paragraph(report, title_of_program(report, program)),
 		    &program->reasons, PROGRAM_LINES);
-	if (program->idle.ns)
-		add_reasons(report,
-			    why_paragraph(report,
-					  report_format(report, "Left out as idle: %s",
-							report_duration(report, program->idle.ns))),
-			    &program->idle, IDLE_LINES);
+	if (!program->idle.ns)
+		return;
+	idle = why_paragraph(
+		report, report_format(report, "Left out as idle: %s%s",
+				      report_duration(report, program->idle.ns),
+				      shows_idle ? "" : list_idle_calls(report, &program->idle)));
+	if (shows_idle)
+		add_reasons(report, idle, &program->idle, PROGRAM_LINES);
 }

@@ -8,7 +8,7 @@
 #include "tools/text/json.h"
 
 /* A stall or a reply comes before the whole program if it is this long, or this share of it. */
-#define LONG_STALL_NS 50000000
+#define LONG_STALL_NS 100000000
 #define LONG_STALL_SHARE 10
 /* As divisors of the elapsed time. */
 #define SMALLEST_STALL_SHARE 100
@@ -197,7 +197,7 @@ static void note_missing_events(struct report *report, const struct histories *h
 {
 	bool is_own_recording = report->analysis->has_all_needed;
 
-	if (!histories->has_states && !histories->period_ns)
+	if (!histories->has_states && !histories->has_cpu_events)
 		report_note(
 			report,
 			"The trace does not show when threads ran, so the time outside calls has no cause. Record with -e '*,@cpu,@sched' --stacks.");
@@ -205,7 +205,7 @@ static void note_missing_events(struct report *report, const struct histories *h
 		report_note(
 			report,
 			"The trace does not show when threads ran, so time that no sample covers may be in the kernel or in a wait. Record with -e @sched too.");
-	else if (!histories->period_ns && !is_own_recording)
+	else if (!histories->has_cpu_events && !is_own_recording)
 		report_note(
 			report,
 			"The trace has no samples, so it cannot say which functions ran. They need -e @cpu.");

@@ -36,6 +36,7 @@ struct reason {
 	size_t holders;
 	const char *relation; /* such as "held by"; NULL if the phrase names the holder */
 	struct reasons of_holder;
+	bool has_others; /* its name is that of the largest of several */
 };
 
 /* One tree of causes, while it is put in words. */

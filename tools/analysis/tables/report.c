@@ -151,6 +151,9 @@ static bool notice_bears_on(const char *notice, const char *kind)
 		{ " has an allocator built in", "summary leaks memory" },
 		{ " gets C++ new and delete", "summary leaks memory" },
 		{ " has a libc whose stdio", "summary files net" },
+		/* The reports that look from outside see such calls all the same. */
+		{ " through pointers, which an attach",
+		  "summary leaks memory files net locks latency calls" },
 	};
 
 	for (size_t i = 0; kind && i < ARRAY_SIZE(narrow); i++) {
