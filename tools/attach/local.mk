@@ -4,6 +4,7 @@ noinst_LIBRARIES += tools/libattach.a
 tools_libattach_a_SOURCES = \
 	tools/attach/attach.c tools/attach/attach.h \
 	tools/attach/refusals.c tools/attach/refusals.h \
+	tools/attach/request.h \
 	tools/attach/search.h \
 	tools/attach/shim-file.c tools/attach/shim-file.h \
 	tools/attach/tracee.c tools/attach/tracee.h \

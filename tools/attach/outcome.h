@@ -2,7 +2,7 @@
 #ifndef LTTCTF_ATTACH_OUTCOME_H
 #define LTTCTF_ATTACH_OUTCOME_H
 
-#include "tools/attach/attach.h"
+#include "tools/attach/request.h"
 #include "tools/attach/payload.h"
 
 enum attach_status outcome_explain(const struct attach_request *request,

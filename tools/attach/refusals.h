@@ -2,7 +2,7 @@
 #ifndef LTTCTF_ATTACH_REFUSALS_H
 #define LTTCTF_ATTACH_REFUSALS_H
 
-#include "tools/attach/attach.h"
+#include "tools/attach/request.h"
 #include "tools/attach/tracee.h"
 
 /* The name of the child that does the attaching. */

@@ -2,7 +2,7 @@
 #ifndef LTTCTF_ATTACH_SEARCH_H
 #define LTTCTF_ATTACH_SEARCH_H
 
-#include "tools/attach/attach.h"
+#include "tools/attach/request.h"
 #include "tools/attach/tracee.h"
 
 /* How long a thread may take to load the shim and call it. */
