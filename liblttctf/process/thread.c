@@ -121,7 +121,9 @@ struct lttctf_thread_ring *lttctf_thread_open_ring(struct lttctf_thread *thread,
 		!(lttctf_rules_tracking(lttctf_process.control, process) & 1U << session);
 	if (!ring->is_untracked && ring->session_id != settings.id &&
 	    !replace_ring(thread, ring, &settings)) {
-		lttctf_process_count_lost(1U << session);
+		/* An event of an attachment that is over is no loss to the next. */
+		if (!lttctf_process.is_attached || lttctf_thread_is_current(thread))
+			lttctf_process_count_lost(1U << session);
 		return NULL;
 	}
 	ring->stack_depth = settings.stack_depth;

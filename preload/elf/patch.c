@@ -1,5 +1,6 @@
 #include "preload/elf/patch.h"
 
+#include <stdatomic.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
@@ -16,6 +17,8 @@ static struct page {
 	bool was_writable;
 } writable_pages[MAX_WRITABLE_PAGES];
 static size_t writable_count;
+/* A child that another thread forks meanwhile finds it set, and must not trust the list. */
+static atomic_bool is_finishing;
 
 static void for_each_in_table(const struct dl_phdr_info *object, Elf64_Sxword tag,
 			      Elf64_Sxword size_tag, patch_callback *callback)
@@ -58,18 +61,22 @@ int patch_protection(const struct dl_phdr_info *object, const void *address)
 
 void patch_finish(void)
 {
+	is_finishing = true;
 	for (size_t i = 0; i < writable_count; i++) {
 		if (!writable_pages[i].was_writable)
 			lttctf_sys(SYS_mprotect, writable_pages[i].start, getauxval(AT_PAGESZ),
 				   writable_pages[i].protection);
 	}
 	writable_count = 0;
+	is_finishing = false;
 }
 
 static bool make_writable(uintptr_t start, int protection)
 {
 	bool is_writable;
 
+	if (is_finishing)
+		patch_finish();
 	for (size_t i = 0; i < writable_count; i++) {
 		if (writable_pages[i].start == start)
 			return true;
@@ -81,7 +88,9 @@ static bool make_writable(uintptr_t start, int protection)
 	if (!is_writable &&
 	    lttctf_sys(SYS_mprotect, start, getauxval(AT_PAGESZ), protection | PROT_WRITE) < 0)
 		return false;
-	writable_pages[writable_count++] = (struct page){ start, protection, is_writable };
+	writable_pages[writable_count] = (struct page){ start, protection, is_writable };
+	atomic_signal_fence(memory_order_seq_cst);
+	writable_count++;
 	return true;
 }
 
