@@ -22,12 +22,15 @@ uint64_t dynamic_value(const struct link_map *object, Elf64_Sxword tag)
 	return 0;
 }
 
+/* The loader relocates the entries only where the section is writable. */
+static const void *table_at(const struct link_map *object, Elf64_Addr address)
+{
+	return (void *)(address && address < object->l_addr ? address + object->l_addr : address);
+}
+
 const void *dynamic_table(const struct link_map *object, Elf64_Sxword tag)
 {
-	Elf64_Addr address = dynamic_value(object, tag);
-
-	/* The loader relocates the entries only where the section is writable. */
-	return (void *)(address && address < object->l_addr ? address + object->l_addr : address);
+	return table_at(object, dynamic_value(object, tag));
 }
 
 /* Sanitizers intercept strcmp(), and may be starting up themselves. */
@@ -54,12 +57,16 @@ static void search_gnu_hash(struct search *search, const uint32_t *table)
 {
 	uint32_t bucket_count = table[0];
 	uint32_t first_symbol = table[1];
+	const uint64_t *filter = (const uint64_t *)(table + 4);
 	const uint32_t *buckets = table + 4 + (size_t)table[2] * 2;
 	const uint32_t *hashes = buckets + bucket_count;
 	uint32_t hash = 5381;
 
 	for (const char *byte = search->name; *byte; byte++)
 		hash = hash * 33 + (unsigned char)*byte;
+	/* The table's Bloom filter rules out most names. */
+	if (!table[2] || !(filter[hash / 64 & (table[2] - 1)] >> hash % 64 & 1))
+		return;
 	for (uint32_t index = bucket_count ? buckets[hash % bucket_count] : 0;
 	     index && index >= first_symbol; index++) {
 		uint32_t stored = hashes[index - first_symbol];
@@ -81,22 +88,28 @@ static void search_every_symbol(struct search *search, const uint32_t *table)
 static void for_each_symbol(const struct link_map *object, const char *name, unsigned int types,
 			    dynsym_callback *callback, void *context)
 {
-	const uint32_t *gnu_table = dynamic_table(object, DT_GNU_HASH);
-	const uint32_t *old_table = dynamic_table(object, DT_HASH);
 	struct search search = {
-		.name = name,
-		.types = types,
-		.symbols = dynamic_table(object, DT_SYMTAB),
-		.strings = dynamic_table(object, DT_STRTAB),
-		.callback = callback,
-		.context = context,
+		.name = name, .types = types, .callback = callback, .context = context
 	};
+	const uint32_t *gnu_table = NULL;
+	const uint32_t *old_table;
 
+	/* In one pass, since an attach makes thousands of these searches. */
+	for (const Elf64_Dyn *entry = object->l_ld;
+	     entry && entry->d_tag != DT_NULL && !(gnu_table && search.symbols && search.strings);
+	     entry++) {
+		if (entry->d_tag == DT_GNU_HASH)
+			gnu_table = table_at(object, entry->d_un.d_ptr);
+		else if (entry->d_tag == DT_SYMTAB)
+			search.symbols = table_at(object, entry->d_un.d_ptr);
+		else if (entry->d_tag == DT_STRTAB)
+			search.strings = table_at(object, entry->d_un.d_ptr);
+	}
 	if (!search.symbols || !search.strings)
 		return;
 	if (gnu_table)
 		search_gnu_hash(&search, gnu_table);
-	else if (old_table)
+	else if ((old_table = dynamic_table(object, DT_HASH)))
 		search_every_symbol(&search, old_table);
 }
 
