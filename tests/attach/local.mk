@@ -1,5 +1,11 @@
 EXTRA_DIST += tests/attach/attach.bash
 
+BATS_TESTS += tests/attach/shim.bats
+EXTRA_DIST += \
+	tests/attach/programs/late.c \
+	tests/attach/programs/late-library.c \
+	tests/attach/programs/late-operators.cpp
+
 check_PROGRAMS += tests/attach/attacher
 tests_attach_attacher_SOURCES = tests/attach/programs/attacher.c
 tests_attach_attacher_LDADD = $(ATTACH_LIBS) tools/libcommon.a liblttctf/libshared.la
