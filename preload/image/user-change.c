@@ -39,7 +39,7 @@ static int open_if_fit(const struct lttctf_guest_record *record, uid_t uid, uint
 	struct stat status;
 	int guest;
 
-	if (record->uid != uid || record->flags != LTTCTF_GUEST_BY_PROGRAM ||
+	if (record->uid != uid || !(record->flags & LTTCTF_GUEST_BY_PROGRAM) ||
 	    record->pid_namespace != pid_namespace)
 		return -ENOENT;
 	guest = (int)lttctf_sys(SYS_openat, AT_FDCWD, record->path, DIRECTORY_FLAGS);

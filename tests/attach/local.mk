@@ -26,3 +26,12 @@ BATS_TESTS += \
 	tests/attach/command-sessions.bats \
 	tests/attach/command.bats
 EXTRA_DIST += tests/attach/command.bash
+
+BATS_TESTS += \
+	tests/attach/users-containers.bats \
+	tests/attach/users-guards.bats \
+	tests/attach/users.bats
+EXTRA_DIST += \
+	tests/attach/programs/older-kernel.c \
+	tests/attach/users-forge.py \
+	tests/attach/users.bash

@@ -12,6 +12,7 @@
 
 struct search {
 	int32_t pid;
+	const char *rundir; /* unless NULL, only a directory that this one serves will do */
 	struct lttctf_guest_record *mapped;
 };
 
@@ -41,6 +42,22 @@ static bool has_control_file(int directory, uid_t uid)
 	return magic == LTTCTF_CONTROL_MAGIC;
 }
 
+static bool is_same_directory(const struct lttctf_guest_record *record, void *context)
+{
+	const struct lttctf_guest_record *mapped = context;
+
+	return record->device == mapped->device && record->inode == mapped->inode;
+}
+
+static bool serves(const char *rundir, const struct lttctf_guest_record *mapped)
+{
+	struct stat status;
+
+	return lstat(rundir, &status) == 0 && status.st_uid == geteuid() &&
+	       ((status.st_dev == mapped->device && status.st_ino == mapped->inode) ||
+		guest_records_find(rundir, is_same_directory, (void *)mapped));
+}
+
 /* A process that has changed its root since may be unable to see the directory any more. */
 static bool describe_if_control(const char *path, void *context)
 {
@@ -66,29 +83,19 @@ static bool describe_if_control(const char *path, void *context)
 	mapped->uid = status.st_uid;
 	mapped->device = status.st_dev;
 	mapped->inode = status.st_ino;
-	return is_found;
+	return is_found && (!search->rundir || serves(search->rundir, mapped));
+}
+
+bool rundir_reaches(const char *rundir, int32_t pid, struct lttctf_guest_record *mapped)
+{
+	*mapped = (struct lttctf_guest_record){ .pid_namespace = process_pid_namespace(pid) };
+	return procfs_find_mapping(pid, describe_if_control,
+				   &(struct search){ pid, rundir, mapped });
 }
 
 bool rundir_mapped_by(int32_t pid, struct lttctf_guest_record *mapped)
 {
-	*mapped = (struct lttctf_guest_record){ .pid_namespace = process_pid_namespace(pid) };
-	return procfs_find_mapping(pid, describe_if_control, &(struct search){ pid, mapped });
-}
-
-static bool is_same_directory(const struct lttctf_guest_record *record, void *context)
-{
-	const struct lttctf_guest_record *mapped = context;
-
-	return record->device == mapped->device && record->inode == mapped->inode;
-}
-
-bool rundir_serves(const char *rundir, const struct lttctf_guest_record *mapped)
-{
-	struct stat status;
-
-	return lstat(rundir, &status) == 0 && status.st_uid == geteuid() &&
-	       ((status.st_dev == mapped->device && status.st_ino == mapped->inode) ||
-		guest_records_find(rundir, is_same_directory, (void *)mapped));
+	return rundir_reaches(NULL, pid, mapped);
 }
 
 char *rundir_serving(int32_t pid)
@@ -107,7 +114,7 @@ char *rundir_serving(int32_t pid)
 	if (!lttctf_rundir_is_for_guest(mapped.path))
 		pairs_add(&candidates, "path", mapped.path);
 	FOR_EACH_PAIR(candidate, &candidates) {
-		if (!found && rundir_serves(candidate->value, &mapped))
+		if (!found && serves(candidate->value, &mapped))
 			found = xstrdup(candidate->value);
 	}
 	pairs_free(&candidates);

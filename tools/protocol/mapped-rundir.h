@@ -10,8 +10,8 @@
  */
 bool rundir_mapped_by(int32_t pid, struct lttctf_guest_record *mapped);
 
-/* Whether that is the runtime directory at the path, or one of its guests. */
-bool rundir_serves(const char *rundir, const struct lttctf_guest_record *mapped);
+/* The same, but only if that is the runtime directory at the path, or one of its guests. */
+bool rundir_reaches(const char *rundir, int32_t pid, struct lttctf_guest_record *mapped);
 
 /* Returns the runtime directory of ours whose daemon reaches the process, to be freed; or NULL. */
 char *rundir_serving(int32_t pid);

@@ -92,8 +92,9 @@ struct history *history_of(struct histories *histories, struct thread *thread)
 struct history *history_of_pid(const struct histories *histories, const struct process *same_host,
 			       int64_t pid)
 {
+	int64_t in_trace = analysis_child_pid(histories->analysis, same_host, pid);
 	const struct process *process =
-		pid > 0 ? analysis_find_process(histories->analysis, same_host, pid) : NULL;
+		pid > 0 ? analysis_find_process(histories->analysis, same_host, in_trace) : NULL;
 	struct process_history *own = process ? process->slots[PROCESS_HISTORY] : NULL;
 
 	return own && own->main.thread ? &own->main : NULL;

@@ -201,7 +201,9 @@ static void handle_open(struct targets *targets, const struct event *event)
 
 static void handle_fork(struct targets *targets, const struct event *event)
 {
-	int64_t pid = event_number(event, event->span ? FIELD_PID : FIELD_RESULT);
+	int64_t pid =
+		analysis_child_pid(targets->analysis, event->process,
+				   event_number(event, event->span ? FIELD_PID : FIELD_RESULT));
 	const struct process *child = analysis_find_process(targets->analysis, event->process, pid);
 
 	/* A spawned child may have started already. */

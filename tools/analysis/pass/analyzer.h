@@ -63,6 +63,7 @@ struct analysis {
 	struct dictionary processes; /* in the order of their first events */
 	struct dictionary notices; /* its keys say what the shim could not see in which program */
 	struct dictionary latest_by_pid;
+	struct dictionary child_pids; /* see analysis_child_pid() */
 	struct dictionary images; /* struct image_state */
 	struct span_pairer pairer;
 	struct dictionary labels;

@@ -2,12 +2,34 @@
 
 #include "tools/analysis/pass/open-spans.h"
 
+static void note_child_pid(struct analysis *analysis, const struct ctf_trace *trace)
+{
+	const struct ctf_env_entry *own =
+		trace->metadata ? ctf_metadata_env(trace->metadata, "namespace_pid") : NULL;
+	const struct ctf_env_entry *parent =
+		own ? ctf_metadata_env(trace->metadata, "vppid") : NULL;
+
+	if (parent)
+		*DICTIONARY_GET(&analysis->child_pids, int64_t, parent->number, own->number) =
+			trace->pid;
+}
+
+int64_t analysis_child_pid(const struct analysis *analysis, const struct process *parent,
+			   int64_t pid)
+{
+	const int64_t *found = DICTIONARY_FIND(&analysis->child_pids, parent->pid, pid);
+
+	return found ? *found : pid;
+}
+
 void processes_start(struct analysis *analysis)
 {
 	const struct ctf_merge *merge = &analysis->merge;
 
 	ctf_facts_read(&analysis->facts, merge->set);
 	ctf_flaws_find(&analysis->flaws, merge->set, &analysis->facts);
+	for (size_t i = 0; i < merge->set->count; i++)
+		note_child_pid(analysis, merge->set->traces[i]);
 	analysis->pairer = open_spans_pairer(analysis);
 	analysis->streams = xcalloc(merge->set->stream_count + 1, sizeof(*analysis->streams));
 	for (size_t i = 0; i < merge->count; i++) {
@@ -177,6 +199,7 @@ void processes_free(struct analysis *analysis)
 	dictionary_free(&analysis->processes);
 	dictionary_free(&analysis->notices);
 	dictionary_free(&analysis->latest_by_pid);
+	dictionary_free(&analysis->child_pids);
 	dictionary_free(&analysis->images);
 	/* The analyzers are gone, and after an early stop some spans are still open. */
 	analysis->pairer.on_abandon = NULL;

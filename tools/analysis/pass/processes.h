@@ -30,6 +30,10 @@ enum lifecycle processes_classify(const struct event_class *class);
 /* Handles an event whose class has a milestone. The thread's last_time must still precede it. */
 void processes_handle_lifecycle(struct analysis *analysis, const struct event *event);
 
+/* The trace's pid for the child that a call names, which differs in a container. */
+int64_t analysis_child_pid(const struct analysis *analysis, const struct process *parent,
+			   int64_t pid);
+
 /* The latest image seen so far with this pid, on the host of that process; or NULL. */
 struct process *analysis_find_process(const struct analysis *analysis,
 				      const struct process *same_host, int64_t pid);

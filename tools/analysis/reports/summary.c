@@ -68,7 +68,8 @@ static void add_wait(struct summary *summary, const struct thread *thread, int64
 static void record_exit_status(struct summary *summary, const struct event *event, int operation)
 {
 	int status = (int)event_number(event, FIELD_STATUS);
-	int64_t pid = event_number(event, FIELD_RESULT);
+	int64_t pid = analysis_child_pid(summary->analysis, event->process,
+					 event_number(event, FIELD_RESULT));
 	const struct process *child =
 		operation == WAIT && pid > 0 ?
 			analysis_find_process(summary->analysis, event->process, pid) :

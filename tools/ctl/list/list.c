@@ -4,6 +4,8 @@
 #include "tools/ctl/cli/arguments.h"
 #include "tools/ctl/list/overview.h"
 #include "tools/ctl/list/tracepoints.h"
+#include "tools/protocol/mapped-rundir.h"
+#include "tools/protocol/user-rundir.h"
 #include "tools/text/json.h"
 
 static int show(const struct tracepoints *tracepoints, const char *path, bool wants_json)
@@ -45,6 +47,24 @@ static int list_binary(const char *path, bool wants_json)
 	return status;
 }
 
+/* Returns whether it had anything to say. */
+static bool explain_if_out_of_reach(int32_t pid)
+{
+	struct lttctf_guest_record mapped;
+
+	if (rundir_reaches(user_rundir_path(), pid, &mapped))
+		return false;
+	if (rundir_mapped_by(pid, &mapped))
+		say("your sessions do not reach pid %d, which uses the runtime directory %s of uid %u; "
+		    "`lttctf record -p %d` can trace it",
+		    pid, mapped.path, mapped.uid, pid);
+	else
+		say("your sessions do not reach pid %d, which has no runtime directory; `lttctf attach "
+		    "%d` lets them trace its libc calls",
+		    pid, pid);
+	return true;
+}
+
 static void explain_process(const struct tracepoints *tracepoints,
 			    const struct process_files *files, int32_t pid)
 {
@@ -55,6 +75,8 @@ static void explain_process(const struct tracepoints *tracepoints,
 		say("pid %d has libraries that were replaced since it loaded them; any tracepoints of "
 		    "theirs are left out here, but can still be traced",
 		    pid);
+	if ((files->has_shim || tracepoints->count) && explain_if_out_of_reach(pid))
+		return;
 	if (files->has_shim)
 		say("pid %d has the shim, so its libc calls can be traced too, as in `lttctf enable @files`",
 		    pid);

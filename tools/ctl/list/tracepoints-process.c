@@ -6,9 +6,10 @@
 #include "tools/common/procfs.h"
 #include "tools/ctl/list/tracepoints.h"
 #include "tools/protocol/preload-list.h"
+#include "tools/remote/open.h"
 
 struct search {
-	int32_t pid;
+	int root;
 	struct tracepoints *tracepoints;
 	struct process_files *files;
 	char *previous; /* a file has several mappings in a row */
@@ -18,6 +19,16 @@ static void add_and_free(struct tracepoints *tracepoints, char *path)
 {
 	free(tracepoints_add_file(tracepoints, path));
 	free(path);
+}
+
+static void add_file_in(struct tracepoints *tracepoints, int root, const char *path)
+{
+	int fd = remote_open_in(root, path, &(struct stat){ 0 });
+
+	if (fd < 0)
+		return;
+	add_and_free(tracepoints, xformat("/proc/self/fd/%d", fd));
+	close(fd);
 }
 
 static bool add_library(const char *path, void *context)
@@ -34,7 +45,7 @@ static bool add_library(const char *path, void *context)
 	else if (fnmatch("*.so* (deleted)", basename(path), 0) == 0)
 		files->replaced_libraries++;
 	else if (strncmp(path, "/dev/", strlen("/dev/")) != 0)
-		add_and_free(search->tracepoints, xformat("/proc/%d/root%s", search->pid, path));
+		add_file_in(search->tracepoints, search->root, path);
 	return false;
 }
 
@@ -43,7 +54,7 @@ struct process_files tracepoints_add_process(struct tracepoints *tracepoints, in
 	/* This link reaches the program even after it has been replaced. */
 	char *link = xformat("/proc/%d/exe", pid);
 	struct process_files files = { 0 };
-	struct search search = { pid, tracepoints, &files, NULL };
+	struct search search = { -1, tracepoints, &files, NULL };
 	char program[PATH_MAX] = "";
 
 	if (readlink(link, program, sizeof(program) - 1) < 0) {
@@ -52,7 +63,10 @@ struct process_files tracepoints_add_process(struct tracepoints *tracepoints, in
 	}
 	files.program = xstrdup(program);
 	add_and_free(tracepoints, link);
+	search.root = remote_open_root(pid);
 	procfs_find_mapping(pid, add_library, &search);
+	if (search.root >= 0)
+		close(search.root);
 	free(search.previous);
 	return files;
 }

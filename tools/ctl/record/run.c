@@ -1,5 +1,6 @@
 /* lttctf run: becomes a program, with the shim loaded, for named sessions to trace later. */
 #include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "tools/common/message.h"
@@ -9,6 +10,34 @@
 #include "tools/ctl/client/locate.h"
 #include "tools/protocol/user-rundir.h"
 
+static bool is_readable_by_all(const char *path)
+{
+	char *part = xstrdup(path);
+	struct stat status;
+	bool is_readable = stat(part, &status) == 0 && (status.st_mode & S_IROTH);
+
+	for (char *slash; is_readable && (slash = strrchr(part, '/')) && slash != part;) {
+		*slash = '\0';
+		is_readable = stat(part, &status) == 0 && (status.st_mode & S_IXOTH);
+	}
+	free(part);
+	return is_readable;
+}
+
+/* No session may be there to hear of it when it happens. */
+static void warn_of_other_user(const char *program, const char *shim)
+{
+	static const char *const changers[] = { "doas", "gosu",	   "runuser", "setpriv",
+						"su",	"su-exec", "sudo" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(changers); i++) {
+		if (strcmp(basename(program), changers[i]) == 0 && !is_readable_by_all(shim))
+			say("what %s runs as another user is traced only if that user can read %s; "
+			    "install lttctf where all can",
+			    changers[i], shim);
+	}
+}
+
 static bool prepare_environment(const struct arguments *arguments)
 {
 	bool no_follow = pairs_find(&arguments->options, "no-follow");
@@ -16,6 +45,8 @@ static bool prepare_environment(const struct arguments *arguments)
 	int rundir = shim ? user_rundir_open() : -1;
 	bool is_ready = rundir >= 0 && environment_add_shim(shim, user_rundir_path(), no_follow);
 
+	if (is_ready)
+		warn_of_other_user(arguments->operands[0], shim);
 	if (rundir >= 0)
 		close(rundir);
 	free(shim);

@@ -1,7 +1,9 @@
 #include "tools/ctl/target/shim-state.h"
 
+#include <errno.h>
 #include <unistd.h>
 
+#include "tools/common/alloc.h"
 #include "tools/common/procfs.h"
 #include "tools/protocol/guest-rundir.h"
 #include "tools/protocol/mapped-rundir.h"
@@ -22,6 +24,25 @@ static void add_flags(struct shim_state *state, uint64_t flags)
 	state->stays |= shim_stays(flags);
 }
 
+/* A program that has left root uses a guest directory, but has its buffer file in root's. */
+static int open_buffer(const struct scan *scan, const char *path)
+{
+	int fd = guest_rundir_open_file(scan->directory, scan->uid, basename(path));
+	char *folder;
+	int directory;
+
+	if (fd != -ENOENT)
+		return fd;
+	folder = xformat("%.*s", (int)(basename(path) - path), path);
+	directory = open_directory_of_process(getpid(), folder);
+	free(folder);
+	if (directory < 0)
+		return directory;
+	fd = guest_rundir_open_file(directory, scan->uid, basename(path));
+	close(directory);
+	return fd;
+}
+
 static bool read_if_buffer(const char *path, void *context)
 {
 	struct scan *scan = context;
@@ -29,11 +50,13 @@ static bool read_if_buffer(const char *path, void *context)
 	int fd;
 
 	if (strncmp(basename(path), LTTCTF_BUFFER_PREFIX, strlen(LTTCTF_BUFFER_PREFIX)) != 0 ||
-	    (fd = guest_rundir_open_file(scan->directory, scan->uid, basename(path))) < 0)
+	    (fd = open_buffer(scan, path)) < 0)
 		return false;
 	if (pread(fd, &header, sizeof(header), 0) == sizeof(header) &&
-	    header.magic == LTTCTF_BUFFER_MAGIC)
+	    header.magic == LTTCTF_BUFFER_MAGIC) {
 		add_flags(&scan->state, header.flags);
+		memcpy(scan->state.program, header.program, sizeof(header.program) - 1);
+	}
 	close(fd);
 	return false;
 }

@@ -7,6 +7,7 @@
 #include "liblttctf/shared/layout.h"
 
 struct shim_state {
+	char program[LTTCTF_NAME_SIZE];
 	bool has_runtime; /* of its own, for its tracepoints */
 	bool has_shim; /* though an idle process keeps the file of an attachment that is over */
 	bool is_preloaded;

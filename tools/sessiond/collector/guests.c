@@ -4,12 +4,15 @@
 #include <sys/file.h>
 
 #include "liblttctf/shared/rules.h"
+#include "tools/common/io.h"
 #include "tools/common/listing.h"
 #include "tools/protocol/guest-rundir.h"
 #include "tools/sessiond/source/ids.h"
 
 /* An attach, or an exec, takes less time than this to make a buffer file. */
 #define UNUSED_NS (30 * LTTCTF_NS_PER_SECOND)
+
+#define OUTLASTS_SESSIONS (LTTCTF_GUEST_BY_PROGRAM | LTTCTF_GUEST_LASTING)
 
 /* A rule about a process that the guest cannot see is left out. */
 static struct buffer rules_for(struct guest *guest, struct lttctf_rule_cursor cursor)
@@ -182,24 +185,78 @@ static bool has_sessions(const struct collector *collector)
 
 void guests_remove_unused(struct collector *collector)
 {
-	const uint32_t outlasts_sessions = LTTCTF_GUEST_BY_PROGRAM | LTTCTF_GUEST_LASTING;
 	uint64_t now = lttctf_monotonic_ns();
 
 	FOR_EACH_GUEST(guest, &collector->processes) {
 		if (guest->file_count)
 			guest->used_ns = now;
-		if ((!(guest->record.flags & outlasts_sessions) && !has_sessions(collector)) ||
+		if ((!(guest->record.flags & OUTLASTS_SESSIONS) && !has_sessions(collector)) ||
 		    (now - guest->used_ns > UNUSED_NS &&
 		     !(guest->record.flags & LTTCTF_GUEST_BY_PROGRAM)))
 			give_up(collector, guest);
 	}
 }
 
-void guests_close(struct collector *collector)
+struct attachments {
+	const struct session_table *sessions;
+	const struct guest *guest;
+	bool has_ended;
+	bool has_lasting;
+};
+
+static void note_attachment(struct process *process, void *context)
+{
+	struct attachments *found = context;
+
+	if (process->file.guest != found->guest)
+		return;
+	if (process_open(process, found->sessions, false) && !process->ended_ns) {
+		uint64_t flags = buffer_file_live_header(&process->file)->flags;
+
+		found->has_ended |= flags & LTTCTF_BUFFER_DETACH;
+		found->has_lasting |=
+			(flags & LTTCTF_BUFFER_STAYS_ATTACHED) && !(flags & LTTCTF_BUFFER_DETACH);
+	}
+	process_release(process);
+}
+
+void guests_set_lasting(struct collector *collector, struct guest *guest, bool is_lasting)
+{
+	guest->record.flags &= ~(uint32_t)LTTCTF_GUEST_LASTING;
+	guest->record.flags |= is_lasting ? LTTCTF_GUEST_LASTING : 0;
+	replace_file(collector->processes.rundir, guest->name, &guest->record,
+		     sizeof(guest->record));
+}
+
+void guests_end_detached(struct collector *collector)
 {
 	FOR_EACH_GUEST(guest, &collector->processes) {
-		if (!has_sessions(collector) &&
-		    !((guest->record.flags & LTTCTF_GUEST_BY_PROGRAM) && is_in_use(guest)))
+		struct attachments found = { &collector->sessions, .guest = guest };
+
+		process_table_walk(&collector->processes, note_attachment, &found);
+		if (found.has_ended && !found.has_lasting)
+			guests_set_lasting(collector, guest, false);
+	}
+	guests_remove_unused(collector);
+}
+
+static void note_if_running(struct process *process, void *sessions)
+{
+	process_open(process, sessions, true);
+	process_release(process);
+}
+
+void guests_close(struct collector *collector)
+{
+	struct process_table *table = &collector->processes;
+
+	if (!table->guest_count || has_sessions(collector))
+		return;
+	process_table_refresh(table);
+	process_table_walk(table, note_if_running, &collector->sessions);
+	process_table_remove_drained(table);
+	FOR_EACH_GUEST(guest, table) {
+		if (!(guest->record.flags & OUTLASTS_SESSIONS) || !is_in_use(guest))
 			give_up(collector, guest);
 	}
 }

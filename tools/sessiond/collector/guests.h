@@ -20,6 +20,12 @@ void guests_report_to(const struct collector *collector, struct session *session
 /* Gives up the guests that nothing needs any more. It must not be called during a walk. */
 void guests_remove_unused(struct collector *collector);
 
+/* A lasting guest stays when no session is left. */
+void guests_set_lasting(struct collector *collector, struct guest *guest, bool is_lasting);
+
+/* Call it after a detach. A lasting guest goes on lasting only if it still has an attachment. */
+void guests_end_detached(struct collector *collector);
+
 /* The daemon is ending. If it leaves sessions on hold, it leaves their guests too. */
 void guests_close(struct collector *collector);
 

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 
-#include "tools/common/io.h"
 #include "tools/common/process-ids.h"
 #include "tools/protocol/guest-rundir.h"
 #include "tools/protocol/mapped-rundir.h"
@@ -142,13 +141,6 @@ static char *choose_directory(struct admission *admission)
 	return make_guest(admission);
 }
 
-/* It replaces the record, whose name stays. */
-static void make_lasting(const struct daemon *daemon, struct guest *guest)
-{
-	guest->record.flags |= LTTCTF_GUEST_LASTING;
-	replace_file(daemon->rundir, guest->name, &guest->record, sizeof(guest->record));
-}
-
 /* The session's table may be there for an earlier pid, and hold what became of its functions. */
 static char *copy_calls(const struct admission *admission, struct guest *guest, const char *name,
 			uint64_t session_id)
@@ -199,7 +191,7 @@ char *admit_process(struct daemon *daemon, const struct pairs *request, struct p
 		return NULL;
 	guest->used_ns = lttctf_monotonic_ns();
 	if (!session) {
-		make_lasting(daemon, guest);
+		guests_set_lasting(daemon->collector, guest, true);
 		daemon->is_on_demand = false;
 	}
 	if (guest->record.flags & LTTCTF_GUEST_BORROWED)

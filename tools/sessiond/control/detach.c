@@ -1,5 +1,6 @@
 #include "tools/sessiond/control/detach.h"
 
+#include "tools/sessiond/collector/guests.h"
 #include "tools/sessiond/control/lifecycle.h"
 
 struct detachment {
@@ -43,4 +44,5 @@ void detach_processes(struct daemon *daemon, const struct pairs *request, struct
 			   &(struct detachment){ daemon, request, reply });
 	/* A shim looks at its flags when the generation has changed. */
 	lifecycle_publish(daemon);
+	guests_end_detached(daemon->collector);
 }

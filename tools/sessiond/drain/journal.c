@@ -7,6 +7,8 @@
 #define MAX_ENTRY_SIZE (sizeof(struct lttctf_journal_entry) + LTTCTF_MAX_RECORD_SIZE)
 
 #define STACK_EVENT "lttctf:stack" /* its first field is its id */
+#define PROCESS_EVENT "lttctf:process" /* its first fields are pid and ppid */
+#define ATTACH_EVENT "lttctf:attach" /* its first field is a pid */
 #define UNLOAD_EVENT "lttctf:module_unload"
 
 /* Consecutive entries of one process make one packet. */
@@ -49,7 +51,7 @@ static bool is_event(const struct event_kind *kind, const char *name, size_t fie
 	       kind->layout->fields[field_count - 1].type == LTTCTF_TYPE_STRING;
 }
 
-static void handle_notice_or_exec(const struct trace *trace, const struct buffer_file *file,
+static void handle_notice_or_exec(const struct trace *trace,
 				  const struct lttctf_event_record *record)
 {
 	const struct event_kind *kind = event_kinds_find(&trace->kinds, record->head.id);
@@ -61,12 +63,17 @@ static void handle_notice_or_exec(const struct trace *trace, const struct buffer
 				   xformat("%s %.500s", trace->program, text));
 		free(text);
 	} else if (is_event(kind, LTTCTF_EVENT_EXEC, 4) && session_follows_execs(trace->session)) {
-		untraced_execs_add_exec(
-			&trace->session->untraced_execs,
-			(struct exec){ .pid = ids_pid(file, (int32_t)record->slots[0]),
-				       .since_ns = record->slots[1],
-				       .state = (int)record->slots[2],
-				       .path = last_string(record, kind) });
+		untraced_execs_add_exec(&trace->session->untraced_execs,
+					(struct exec){ .pid = (int32_t)record->slots[0],
+						       .since_ns = record->slots[1],
+						       .state = (int)record->slots[2],
+						       .path = last_string(record, kind) });
+	} else if (is_event(kind, LTTCTF_EVENT_EXEC, 4) &&
+		   record->slots[2] == LTTCTF_EXEC_NO_ACCESS) {
+		summary_add_notice(
+			&trace->session->summary, 0,
+			xformat("%s ran a program that was not traced, because the shim or the runtime directory was out of its reach; `lttctf attach PID` can trace one that still runs",
+				trace->program));
 	}
 }
 
@@ -159,10 +166,23 @@ void journal_store_due_stacks(struct trace_map *traces, struct drain_scratch *sc
 	store_batch(&batch);
 }
 
+/* Readers link processes by these fields, so they must agree with the trace's own pids. */
+static void correct_pids(const struct trace *trace, const struct buffer_file *file,
+			 const struct event_kind *kind, struct lttctf_event_record *record)
+{
+	if (has_name(kind, PROCESS_EVENT) && kind->field_count > 2 &&
+	    buffer_file_is_foreign(file)) {
+		record->slots[0] = (uint32_t)trace->process.pid;
+		record->slots[1] = (uint32_t)trace->process.parent_pid;
+	} else if (has_name(kind, LTTCTF_EVENT_EXEC) || has_name(kind, ATTACH_EVENT)) {
+		record->slots[0] = (uint32_t)ids_pid(file, (int32_t)record->slots[0]);
+	}
+}
+
 static bool store_entry(struct batch *batch, struct image *image,
 			struct lttctf_journal_entry *entry, uint64_t position)
 {
-	const struct lttctf_event_record *record = (const void *)(entry + 1);
+	struct lttctf_event_record *record = (void *)(entry + 1);
 	bool is_repeated = position < image->journal_stored;
 	struct trace *trace = image->trace;
 	const struct event_kind *kind = kind_of(trace, batch->traces->file, entry);
@@ -184,12 +204,13 @@ static bool store_entry(struct batch *batch, struct image *image,
 		used_stacks_want_all(&trace->stacks);
 		store_due_stacks(batch, trace);
 	}
+	correct_pids(trace, batch->traces->file, kind, record);
 	if (!add_to_batch(batch, trace, entry))
 		return false;
 	if (!is_repeated) {
 		/* The probe tells the user itself, and sooner. */
 		if (!(batch->traces->file->header.flags & LTTCTF_BUFFER_FROM_OUTSIDE))
-			handle_notice_or_exec(trace, batch->traces->file, record);
+			handle_notice_or_exec(trace, record);
 		image->journal_stored = position + entry->size;
 	}
 	return true;
