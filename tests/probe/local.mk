@@ -3,6 +3,8 @@ EXTRA_DIST += tests/probe/probe.bash
 BATS_TESTS += tests/probe/threads-periods.bats
 EXTRA_DIST += tests/probe/programs/make-states.py
 
+BATS_TESTS += tests/probe/cpu.bats tests/probe/stacks.bats
+EXTRA_DIST += tests/probe/cpu.bash tests/probe/programs/spin.c tests/probe/programs/spin.go
 UNIT_TESTS += tests/probe/stacks-test
 tests_probe_stacks_test_LDADD = $(REMOTE_LIBS) tools/libcommon.a $(CMOCKA_LIBS)
 

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/sysmacros.h>
+#include <sys/wait.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -13,6 +14,7 @@
 #include "tools/common/io.h"
 #include "tools/remote/exports.h"
 #include "tools/remote/go-table.h"
+#include "tools/remote/memory.h"
 #include "tools/remote/unwind.h"
 
 #define PAGE 4096
@@ -241,6 +243,7 @@ static const char *name_after_sample(struct remote_space *space, uint64_t addres
 	const struct remote_symbol *symbol;
 	struct remote_stack stack;
 
+	remote_space_add(space, &(struct remote_mapping){ address, 1, .path = "//anon" });
 	unwind_at(space, address, &address, sizeof(address), &stack);
 	symbol = remote_next_symbol(space, true);
 	return symbol ? symbol->name : "";
@@ -324,6 +327,39 @@ __asm__(".text\n"
 	"call *%rdi; leave; .cfi_def_cfa rsp, 8; ret\n"
 	".cfi_endproc\n");
 
+static void add_to_space(const struct remote_mapping *mapping, void *space)
+{
+	remote_space_add(space, mapping);
+}
+
+static void a_process_that_has_ended_is_unwound_from_its_files(void **state)
+{
+	static ucontext_t here;
+	static char copy[1 << 16];
+	const greg_t *saved = here.uc_mcontext.gregs;
+	struct remote_registers registers;
+	struct remote_space *space;
+	pid_t child = fork();
+	size_t size;
+
+	(void)state;
+	if (!child)
+		_exit(0);
+	assert_int_equal(waitpid(child, NULL, 0), child);
+	space = remote_space_new(child);
+	assert_int_equal(remote_visit_code(getpid(), add_to_space, space), 0);
+	getcontext(&here);
+	registers = remote_registers_from_syscall(NULL, (uint64_t)saved[REG_RSP],
+						  (uint64_t)saved[REG_RIP]);
+	remote_register_set(&registers, REMOTE_FP, (uint64_t)saved[REG_RBP]);
+	size = remote_read(getpid(), (uint64_t)saved[REG_RSP], copy, sizeof(copy));
+	remote_unwind(space, &registers, copy, size, &walked);
+	assert_true(walked.is_complete && walked.count > 3);
+	remote_unwind(space, &registers, copy, sizeof(uint64_t), &walked);
+	assert_false(walked.is_complete);
+	remote_space_free(space);
+}
+
 static void on_signal(int number)
 {
 	(void)number;
@@ -370,6 +406,7 @@ int main(void)
 		cmocka_unit_test(a_damaged_go_table_is_not_overrun),
 		cmocka_unit_test(generated_code_is_named_once_by_the_latest_whole_line),
 #ifdef __x86_64__
+		cmocka_unit_test(a_process_that_has_ended_is_unwound_from_its_files),
 		cmocka_unit_test(a_walk_passes_a_signal_handler),
 		cmocka_unit_test(libunwind_takes_what_the_rules_cannot_express),
 		cmocka_unit_test(an_unknown_frame_pointer_is_found_past_stale_return_addresses),

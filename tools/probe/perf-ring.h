@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define PERF_STACK_BYTES (16 << 10)
+#define PERF_STACK_BYTES (32 << 10)
 
 /* Every event has this sample_type, so a sample starts with these, and any other record ends so. */
 #define PERF_ID_FIELDS (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID)

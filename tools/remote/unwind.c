@@ -114,7 +114,8 @@ static bool walk(struct remote_frame frame, bool is_thorough, struct remote_stac
 		bool is_code = remote_code_at(frame.space, address, &frame.module);
 		const struct remote_module *module = frame.module;
 
-		if (!is_code && !frame.is_exact)
+		/* During an exec, the registers are still those of the program that has gone. */
+		if (!is_code && (!frame.is_exact || !frame.memory->pid))
 			break;
 		stack->frames[stack->count++] = address + 1;
 		add_to_hash(stack, address,

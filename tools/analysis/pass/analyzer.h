@@ -61,7 +61,9 @@ struct analysis {
 	bool has_guessed_ends; /* a span was open in a process whose end the trace does not know */
 
 	struct dictionary processes; /* in the order of their first events */
-	struct dictionary notices; /* its keys say what the shim could not see in which program */
+	/* Its keys say what could not be seen in which program, and its values if the probe said
+	 * so. */
+	struct dictionary notices;
 	struct dictionary latest_by_pid;
 	struct dictionary child_pids; /* see analysis_child_pid() */
 	struct dictionary images; /* struct image_state */

@@ -259,7 +259,8 @@ static void handle_notice(struct analysis *analysis, const struct event *event)
 	char *text =
 		xformat("%s %.500s", event->process->name, event_text(event, FIELD_TEXT) ?: "");
 
-	dictionary_intern(&analysis->notices, text, strlen(text));
+	*(bool *)dictionary_get(&analysis->notices, text, strlen(text), sizeof(bool)) =
+		ctf_trace_is_from_outside(event->item->trace);
 	free(text);
 }
 

@@ -142,7 +142,7 @@ static void warn_of_flaws(struct caveats *caveats, const struct ctf_flaws *flaws
 
 /* Stored traces have only a notice's words to go by. One that is not listed bears on every report.
  */
-static bool notice_bears_on(const char *notice, const char *kind)
+static bool notice_bears_on(const char *notice, bool is_from_outside, const char *kind)
 {
 	static const struct {
 		const char *words;
@@ -156,6 +156,8 @@ static bool notice_bears_on(const char *notice, const char *kind)
 		  "summary leaks memory files net locks latency calls" },
 	};
 
+	if (kind && strcmp(kind, "cpu") == 0)
+		return is_from_outside;
 	for (size_t i = 0; kind && i < ARRAY_SIZE(narrow); i++) {
 		if (strstr(notice, narrow[i].words))
 			return strstr(narrow[i].kinds, kind);
@@ -168,8 +170,9 @@ static void warn_of_notices(struct caveats *caveats, const struct dictionary *no
 {
 	size_t count = 0;
 
-	FOR_EACH_VALUE(const void, notice, notices) {
-		if (notice_bears_on(dictionary_key(notice), kind) && count++ < MAX_NOTICES_SHOWN)
+	FOR_EACH_VALUE(const bool, notice, notices) {
+		if (notice_bears_on(dictionary_key(notice), *notice, kind) &&
+		    count++ < MAX_NOTICES_SHOWN)
 			warn(caveats, xformat("this is partial: %s", dictionary_key(notice)));
 	}
 	if (count > MAX_NOTICES_SHOWN)
