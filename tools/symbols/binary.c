@@ -240,6 +240,8 @@ static void find_files(struct search *search)
 
 	if (has_file)
 		try_original(search);
+	else if (module->build_id[0])
+		try_descriptor(search, running_open_vdso(), module->path);
 	for (size_t i = 0; (directory = debug_directory(module->symbols, i)); i++)
 		try_directory(search, directory);
 	if (search->link)

@@ -1,7 +1,11 @@
 #include "tools/symbols/running.h"
 
+#include <elf.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
+#include "tools/common/io.h"
 #include "tools/remote/open.h"
 
 struct search {
@@ -48,5 +52,17 @@ int running_open_debug_file(const struct module *module, const struct module_use
 	fd = remote_open_in(root, path, status);
 	close(root);
 	free(path);
+	return fd;
+}
+
+int running_open_vdso(void)
+{
+	const Elf64_Ehdr *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+	int fd = header ? memfd_create("vdso", MFD_CLOEXEC) : -1;
+
+	/* Its section headers come last. A short copy is refused later, as truncated. */
+	if (fd >= 0)
+		write_all(fd, header,
+			  header->e_shoff + (size_t)header->e_shnum * header->e_shentsize);
 	return fd;
 }

@@ -17,4 +17,7 @@ int running_open_module(const struct module *module, const struct module_user *u
 int running_open_debug_file(const struct module *module, const struct module_user *user,
 			    struct stat *status);
 
+/* Opens a copy of this kernel's vDSO, or returns -1. */
+int running_open_vdso(void);
+
 #endif

@@ -40,6 +40,10 @@ static int compare_symbols(const void *left, const void *right)
 		return one->has_size ? -1 : 1;
 	if (one->is_exported != other->is_exported)
 		return one->is_exported ? 1 : -1;
+	/* Of libc's inner names, perf and DWARF give __memmove_erms, and not __memcpy_erms. */
+	if (!one->is_exported && strncmp(one->name, "__mem", strlen("__mem")) == 0 &&
+	    strncmp(other->name, "__mem", strlen("__mem")) == 0)
+		length = -length;
 	if (underscores || length)
 		return underscores ? underscores : length;
 	return strcmp(other->name, one->name);
