@@ -282,11 +282,9 @@ kill_after_each_call() {
 }
 
 @test "no child is forked while the shim is half loaded" {
-	for _ in 1 2 3 4 5; do
-		start "$BIN/situations" fork
-		attach
-		finish
-	done
+	start "$BIN/situations" fork
+	attach
+	finish
 }
 
 @test "a process that executes another program meanwhile is attached to as that" {

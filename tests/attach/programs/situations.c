@@ -27,8 +27,9 @@
 static const char *name;
 static pthread_mutex_t held = PTHREAD_MUTEX_INITIALIZER;
 static pthread_t worker;
-static volatile bool is_attaching, is_cancelled, stays_in_malloc;
+static volatile bool is_loading, is_attaching, is_cancelled, stays_in_malloc;
 
+void during_load(void);
 void during_attach(void);
 
 static void say(const char *line)
@@ -183,15 +184,20 @@ static void await_attach(void)
 		usleep(1000);
 }
 
+/* The stand-in's constructor calls this. */
+void during_load(void)
+{
+	is_loading = true;
+	for (int i = 0; IS("fork") && i < 20; i++)
+		select(0, NULL, NULL, NULL, &(struct timeval){ 0, 1000 });
+	is_loading = false;
+}
+
 static void *fork_always(void *unused)
 {
-	const ElfW(Dyn) *entry = _DYNAMIC;
-
-	while (entry->d_tag != DT_DEBUG)
-		entry++;
 	for (int status = 0; status == 0;) {
 		if (fork() == 0)
-			_exit(((struct r_debug *)entry->d_un.d_ptr)->r_state != RT_CONSISTENT);
+			_exit(is_loading);
 		wait(&status);
 	}
 	say("forked during dlopen\n");

@@ -1,6 +1,6 @@
 /*
  * Stands in for the shim, and spoils all that the stub must restore. It adds the thread's name to
- * the file `entered`. It calls the program's during_attach(), if there is one.
+ * the file `entered`. It calls the program's during_load() and during_attach(), if any.
  * Settings: SIGNAL=N to send to the process, and RESULT=N to return.
  */
 #include <dlfcn.h>
@@ -23,12 +23,24 @@ static int setting(const char *settings, const char *name)
 	return at ? (int)strtol(at + strlen(name), NULL, 10) : 0;
 }
 
+static void call_program(const char *name)
+{
+	void (*hook)(void) = (void (*)(void))dlsym(RTLD_DEFAULT, name);
+
+	if (hook)
+		hook();
+}
+
+__attribute__((constructor)) static void load(void)
+{
+	call_program("during_load");
+}
+
 int lttctf_attach(const char *settings)
 {
 	/* Plain calls would be cancellation points. */
 	long fd = syscall(SYS_openat, AT_FDCWD, "entered", O_WRONLY | O_CREAT | O_APPEND, 0666);
 	volatile char much_stack[100000];
-	void (*hook)(void) = (void (*)(void))dlsym(RTLD_DEFAULT, "during_attach");
 	char name[32] = "";
 
 	for (size_t i = 0; i < sizeof(much_stack); i += 512)
@@ -39,8 +51,7 @@ int lttctf_attach(const char *settings)
 	syscall(SYS_close, fd);
 	if (setting(settings, "SIGNAL="))
 		kill(getpid(), setting(settings, "SIGNAL="));
-	if (hook)
-		hook();
+	call_program("during_attach");
 	(void)dlsym(RTLD_DEFAULT, "the stand-in's own error");
 #ifdef __x86_64__
 	__asm__ volatile("fninit; fldpi; fstp %%st(0); pcmpeqb %%xmm15, %%xmm15" ::: "xmm15");
