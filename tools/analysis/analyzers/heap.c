@@ -124,7 +124,8 @@ static void release(struct heaps *heaps, struct heap *heap, const struct event *
 		subtract_block(heaps, heap, block);
 		map_remove(&heap->blocks, block);
 	} else if (address) {
-		heaps->unknown_frees += !heap->process->image->is_forked;
+		heaps->unknown_frees +=
+			!heap->process->image->is_forked && !heap->process->is_attached;
 		heaps->late_vfork_frees += heap->process->image->is_vforked;
 	}
 }

@@ -11,6 +11,7 @@
 #define SHORTEST_WAIT_NS 100000
 /* A thread that sleeps more often than this with no wait for work is taken for a timer. */
 #define MAX_WORK_SLEEPS 3
+#define MAX_GENERATIONS 16
 
 enum {
 	OTHER,
@@ -82,6 +83,15 @@ int history_classify_call(const struct event_class *class)
 static bool is_socket(const struct description *description)
 {
 	return description && description->target->id.protocol;
+}
+
+/* A client on a Unix socket has no address, so it goes by the server's. */
+static const char *name_of(const struct target *target)
+{
+	const struct target_name *id = &target->id;
+
+	return id->local && (!id->name || strcmp(id->name, "(unnamed)") == 0) ? id->local :
+										id->name;
 }
 
 /* Pipes have even keys, and ports odd ones. It is 0 for anything that may be on another host. */
@@ -202,10 +212,7 @@ static void describe_use(struct histories *histories, struct history *history,
 	else if (event_value(event, FIELD_PATH))
 		target = target_of_path(histories->targets, event, "");
 	activity->type = is_socket(description) ? DOING_NET : DOING_FILE;
-	activity->target = target ? target->id.name ?: target->id.local : NULL;
-	if (is_socket(description) && target->id.local &&
-	    strcmp(activity->target, "(unnamed)") == 0)
-		activity->target = target->id.local;
+	activity->target = target ? name_of(target) : NULL;
 	history->process->has_sockets |= is_socket(description);
 	if (operation == FILE_LOCK || command == F_SETLKW || command == F_OFD_SETLKW)
 		activity->type = DOING_FILE_LOCK;
@@ -412,6 +419,16 @@ static void add_reply_wait(struct histories *histories, struct history *history,
 	track_add(histories, track, wait);
 }
 
+/* Whichever descendant wrote to the pipe, the reader waited for the child that began the job. */
+static struct history *job_of(const struct history *reader, struct history *writer)
+{
+	struct process_history *job = writer ? writer->process : NULL;
+
+	for (int i = 0; job && job->parent != reader->process; i++)
+		job = i < MAX_GENERATIONS ? job->parent : NULL;
+	return job && job->main.thread ? &job->main : writer;
+}
+
 static void end_read(struct histories *histories, struct history *history,
 		     const struct event *event, struct segment *call)
 {
@@ -424,9 +441,12 @@ static void end_read(struct histories *histories, struct history *history,
 		return;
 	if (event->time - call->begin >= SHORTEST_WAIT_NS) {
 		call->other = only_writer(histories, channel_key(description, false), call->begin);
+		if (activity.may_await_child)
+			call->other = job_of(history, call->other);
 	} else if (activity.idleness) {
 		activity.type = is_socket(description) ? DOING_NET : DOING_FILE;
-		activity.target = description->target->id.name;
+		activity.target = name_of(description->target);
+		activity.may_await_child = false;
 		activity.ends_stall = activity.idleness == IDLE;
 		activity.idleness = NOT_IDLE;
 		call->activity = activity_of(histories, activity);

@@ -21,11 +21,17 @@ struct span_state *open_spans_begin(struct analysis *analysis, const struct even
 	return span;
 }
 
+/* Time off the processor is still a call's own: it is what the call waited. */
+static uint64_t time_inside(const struct span_state *span, int64_t end)
+{
+	return span->head.is_outside ? span->inner_ns : span_elapsed(span, end);
+}
+
 void open_spans_end(const struct event *event)
 {
 	span_pop(&event->thread->open);
 	if (event->thread->open.depth && !event->span->head.is_detached)
-		event->span[-1].inner_ns += span_elapsed(event->span, event->time);
+		event->span[-1].inner_ns += time_inside(event->span, event->time);
 }
 
 void open_spans_cut_at_range_end(struct analysis *analysis, struct thread *thread)
@@ -60,7 +66,7 @@ static void on_abandon(void *user, struct span_stack *stack, void *abandoned, bo
 	/* If its end is missing, it is known only to have lasted as long as the spans inside it. */
 	if (stack->depth > 1 && !span->head.is_detached)
 		span[-1].inner_ns +=
-			is_last ? span_elapsed(span, thread_final_time(thread)) : span->inner_ns;
+			is_last ? time_inside(span, thread_final_time(thread)) : span->inner_ns;
 }
 
 static void on_detach(void *span, void *outer)

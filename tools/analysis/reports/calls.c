@@ -57,6 +57,12 @@ static void add_call(struct node *node, const struct span_state *span, uint64_t 
 		node->total_ns += total_ns;
 }
 
+/* Time off the processor is no call. */
+static bool is_call(const struct span_state *span)
+{
+	return span->is_counted && !span->head.is_outside;
+}
+
 /* A span that is not selected has no node, and passes on that of the span around it. */
 static void on_event(void *state, const struct event *event)
 {
@@ -66,13 +72,13 @@ static void on_event(void *state, const struct event *event)
 	if (event->class->role == SPAN_BEGIN) {
 		struct node *parent = span->depth ? span[-1].slots[SPAN_CALL] : &calls->root;
 
-		span->slots[SPAN_CALL] = !span->is_counted || parent->depth == MAX_DEPTH ?
+		span->slots[SPAN_CALL] = !is_call(span) || parent->depth == MAX_DEPTH ?
 						 parent :
 						 child_of(calls, parent, event->label);
 		span->slots[SPAN_OUTER_CALL] = parent;
 	} else if (!span) {
-		calls->stray_ends += event->is_counted;
-	} else if (span->is_counted) {
+		calls->stray_ends += event->is_counted && !event->class->span.is_outside;
+	} else if (is_call(span)) {
 		/* One that does not nest has no place in the tree but at the top. */
 		calls->overlapping += span->head.is_detached;
 		add_call(span->head.is_detached ? child_of(calls, &calls->root, span->label) :
@@ -87,7 +93,7 @@ static void on_unfinished(void *state, struct thread *thread, bool is_last)
 	const struct span_state *span = innermost_span(thread);
 	struct calls *calls = state;
 
-	if (!span->is_counted)
+	if (!is_call(span))
 		return;
 	calls->unfinished += !span_is_exec(span);
 	add_call(span->slots[SPAN_CALL], span,
@@ -259,4 +265,5 @@ const struct report_kind calls_report = {
 	.patterns = "@functions,*_begin,*_end," THREAD_END_PATTERNS ",!@locks",
 	.top = 8,
 	.takes_any_events = true,
+	.if_attached = "spans that had begun by then are missing",
 };

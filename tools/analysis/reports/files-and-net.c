@@ -286,6 +286,8 @@ const struct report_kind files_report = {
 	.patterns = TARGET_PATTERNS,
 	.top = 10,
 	.frames = 3,
+	.if_attached =
+		"earlier opens and connects are missing, as are calls that had begun by then",
 };
 const struct report_kind net_report = {
 	.name = "net",
@@ -294,4 +296,6 @@ const struct report_kind net_report = {
 	.patterns = TARGET_PATTERNS,
 	.top = 10,
 	.frames = 3,
+	.if_attached =
+		"earlier opens and connects are missing, as are calls that had begun by then",
 };

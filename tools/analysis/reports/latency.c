@@ -21,6 +21,7 @@ struct instance {
 
 struct group {
 	const struct label *label;
+	bool is_outside;
 	struct preformatted value; /* of the field of --by; NULL texts if the span lacks it */
 	struct histogram durations;
 	struct instance slowest[SLOWEST_KEPT];
@@ -71,6 +72,7 @@ static struct group *group_of(struct latencies *latencies, const struct event *e
 	}
 	group = dictionary_get(&latencies->groups, key->data, key->size, sizeof(*group));
 	group->label = event->label;
+	group->is_outside = event->class->span.is_outside;
 	if (value)
 		group->value = (struct preformatted){ as_text(latencies, value, text_add_value),
 						      as_text(latencies, value, json_add_value) };
@@ -112,7 +114,7 @@ static void on_event(void *state, const struct event *event)
 	if (event->class->role != SPAN_END || !event->is_counted)
 		return;
 	if (!event->span) {
-		latencies->half_spans++;
+		latencies->half_spans += !event->class->span.is_outside;
 		return;
 	}
 	group = group_of(latencies, event);
@@ -125,7 +127,8 @@ static void on_unfinished(void *state, struct thread *thread, bool is_last)
 	const struct span_state *span = innermost_span(thread);
 
 	(void)is_last;
-	((struct latencies *)state)->half_spans += span->is_counted && !span_is_exec(span);
+	((struct latencies *)state)->half_spans +=
+		span->is_counted && !span_is_exec(span) && !span->head.is_outside;
 }
 
 static void free_latencies(void *state)
@@ -162,12 +165,15 @@ static const struct preformatted *draw(struct report *report, const struct histo
 			 format_move_to(&report->arena, &json));
 }
 
-/* The program's own spans come before libc's, many of which only wait for work. */
+/* The program's own spans come before libc's, many of which only wait for work. Time off the
+ * processor is inside both, and comes last. */
 static int compare_groups(const void *left, const void *right)
 {
 	const struct group *one = *(struct group *const *)left;
 	const struct group *other = *(struct group *const *)right;
 
+	if (one->is_outside != other->is_outside)
+		return one->is_outside ? 1 : -1;
 	if (!one->label->call != !other->label->call)
 		return one->label->call ? 1 : -1;
 	if (one->durations.total != other->durations.total)
@@ -277,4 +283,5 @@ const struct report_kind latency_report = {
 	.top = 8,
 	.frames = 2,
 	.takes_any_events = true,
+	.if_attached = "spans that had begun by then are missing",
 };

@@ -100,4 +100,6 @@ const struct report_kind leaks_report = {
 	.patterns = HEAP_PATTERNS,
 	.top = 10,
 	.frames = 8,
+	.if_attached =
+		"blocks from before are unknown, and a block that is listed may yet be freed",
 };

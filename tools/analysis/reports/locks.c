@@ -242,4 +242,6 @@ const struct report_kind locks_report = {
 	.patterns = "@locks,libc:pthread_cancel," THREAD_END_PATTERNS,
 	.top = 5,
 	.frames = 4,
+	.if_attached =
+		"holders and waits from before are unknown; `lttctf report threads -p` shows those",
 };

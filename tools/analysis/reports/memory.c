@@ -99,4 +99,5 @@ const struct report_kind memory_report = {
 	.patterns = HEAP_PATTERNS,
 	.top = 5,
 	.frames = 8,
+	.if_attached = "blocks from before are unknown, and the peak is that of later ones",
 };

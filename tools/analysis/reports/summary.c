@@ -192,4 +192,5 @@ const struct report_kind summary_report = {
 	.top = 6,
 	.frames = 2,
 	.takes_any_events = true,
+	.if_attached = "the times and counts start then",
 };

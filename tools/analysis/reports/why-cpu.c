@@ -20,6 +20,7 @@ struct group {
 	uint64_t heaviest_ns;
 	struct stack stack; /* the heaviest, from the group's function outwards */
 	bool is_in_kernel;
+	bool is_tracer;
 	bool is_caller; /* the time is that of functions which it called */
 };
 
@@ -61,7 +62,17 @@ static void add_to_group(struct group *group, const struct group *more)
 static struct group *function_of(struct profile *profile, const struct group *sample)
 {
 	return DICTIONARY_GET(&profile->functions, struct group, function_key(&sample->stack, 0),
-			      sample->is_in_kernel);
+			      sample->is_in_kernel, sample->is_tracer);
+}
+
+/* It may have made a system call through libc. */
+static bool is_in_tracer(const struct stack *stack)
+{
+	size_t frame = stack->count > 1 && location_is_in(stack->locations[0], "libc.so");
+	const char *symbol = frame ? location_symbol(stack->locations[0], NULL) : NULL;
+
+	return stack->count && (!frame || (symbol && strcmp(symbol, "syscall") == 0)) &&
+	       location_is_in(stack->locations[frame], "liblttctf");
 }
 
 /* Code with no symbol counts for the first caller that has one, since addresses tell little. */
@@ -72,6 +83,8 @@ static struct group group_of(const struct cause *sample)
 			       .is_in_kernel = sample->activity->type == DOING_KERNEL_SAMPLE };
 	size_t named = 0;
 
+	if (is_in_tracer(&group.stack))
+		return (struct group){ sample->ns, sample->ns, .is_tracer = true };
 	while (named < group.stack.count && !location_symbol(group.stack.locations[named], NULL))
 		named++;
 	if (named && named < group.stack.count) {
@@ -154,6 +167,9 @@ static void add_group(struct report *report, struct reasons *reasons, const stru
 						      "running in";
 		reason.stack = arena_copy(&report->arena, &group->stack, sizeof(group->stack));
 		free(name.data);
+	} else if (group->is_tracer) {
+		reason.name = "lttctf";
+		reason.phrase = "running in lttctf's own code, which records the calls";
 	} else if (group->is_in_kernel) {
 		reason.name = "kernel";
 		reason.phrase = "running in the kernel";
@@ -167,7 +183,7 @@ static void add_group(struct report *report, struct reasons *reasons, const stru
 
 static bool stands_alone(const struct profile *profile, const struct group *function)
 {
-	return function->ns >= profile->ns / FUNCTION_SHARE;
+	return function->is_tracer || function->ns >= profile->ns / FUNCTION_SHARE;
 }
 
 static void add_groups(struct report *report, struct reasons *reasons,

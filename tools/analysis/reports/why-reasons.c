@@ -253,7 +253,7 @@ static struct reason left_over(const struct wording *wording, uint32_t parent, u
 {
 	const struct cause *cause = &wording->tree->causes[parent];
 	struct reason reason = { REASON_OTHER, ns, "not followed",
-				 .phrase = "that was not followed" };
+				 .phrase = "in ways that were not followed" };
 
 	if (!parent)
 		return (struct reason){ REASON_OTHER, ns, "not recorded",

@@ -12,6 +12,7 @@
 #define LONG_STALL_SHARE 10
 /* As divisors of the elapsed time. */
 #define SMALLEST_STALL_SHARE 100
+#define SMALLEST_REST_SHARE 10
 #define DOUBTFUL_SHARE 100
 
 static void add_reasons_json(struct buffer *out, const void *list)
@@ -178,6 +179,13 @@ static bool is_worth_showing(const struct shortlist *list, size_t index,
 		ns >= MIN(LONG_STALL_NS, program->elapsed_ns / SMALLEST_STALL_SHARE));
 }
 
+static bool is_whole_program(const struct subject *subject, const struct program *program)
+{
+	return !program->is_sum && subject->history == program->root &&
+	       duration_of(subject) >
+		       program->reasons.ns - program->reasons.ns / SMALLEST_REST_SHARE;
+}
+
 static void write_text(struct report *report, const struct shortlist *list,
 		       const struct program *program)
 {
@@ -189,7 +197,7 @@ static void write_text(struct report *report, const struct shortlist *list,
 		if (is_worth_showing(list, i, program, report->analysis->top))
 			why_write_subject(report, list->subjects[i], &list->reasons[i]);
 	}
-	if (program->root && has_subjects_first)
+	if (program->root && has_subjects_first && !is_whole_program(list->subjects[0], program))
 		why_write_program(report, program);
 }
 

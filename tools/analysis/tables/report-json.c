@@ -94,6 +94,7 @@ void report_add_json(struct buffer *out, const struct report *report, struct cav
 	add_texts(out, "notes", report->notes, report->note_count);
 	caveats_gather_for(caveats, report);
 	json_add_bool(out, "partial", caveats->is_partial);
+	json_add_bool(out, "attached", report->is_attached);
 	json_open_array(out, "not_chosen");
 	for (size_t i = 0; i < report->shortfall.unchosen.count; i++)
 		json_add_text(out, NULL, dictionary_key(report->shortfall.unchosen.values[i]));

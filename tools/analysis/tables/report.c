@@ -33,6 +33,30 @@ static void note_unchosen(struct report *report)
 	}
 }
 
+/* A later child of such a process has its memory and its locks, but a note names those that ran. */
+static void note_attached(struct report *report, const char *consequence)
+{
+	const struct process *first = NULL;
+	size_t count = 0;
+
+	FOR_EACH_VALUE(const struct process, process, &report->analysis->processes) {
+		if (!process->is_attached || (first && process->image->is_forked))
+			continue;
+		first = first ?: process;
+		count++;
+	}
+	report->is_attached = count;
+	if (count && consequence)
+		report_note(report, "Tracing began when %s[%jd]%s %s already running, so %s.",
+			    first->name, (intmax_t)first->pid,
+			    count > 1 ?
+				    report_format(report, " and %s",
+						  report_count(report, count - 1, "other process",
+							       "other processes")) :
+				    "",
+			    plural(count, "was", "were"), consequence);
+}
+
 struct report report_make(const struct report_kind *kind, struct analysis *analysis)
 {
 	struct report report = { analysis, .kind = kind->name };
@@ -40,6 +64,7 @@ struct report report_make(const struct report_kind *kind, struct analysis *analy
 	shortfall_find(&report.shortfall, analysis->merge.set, &analysis->facts, kind->name);
 	note_unchosen(&report);
 	kind->write(analysis_add(analysis, kind->analyzer), &report);
+	note_attached(&report, kind->if_attached);
 	if (analysis->has_guessed_ends && kind->analyzer->unfinished)
 		report_note(
 			&report,

@@ -82,6 +82,7 @@ struct report {
 	size_t total_count;
 	struct table *tables;
 	struct shortfall shortfall;
+	bool is_attached; /* some process ran before it was traced */
 	struct arena arena;
 };
 
@@ -104,6 +105,7 @@ struct report_kind {
 	size_t top; /* how many rows of each table fit a screen */
 	size_t frames; /* how many of a stack fit its text; 0 if it needs no stacks */
 	bool takes_any_events; /* so that -e may replace those patterns */
+	const char *if_attached; /* what it misses of a process that ran before it was traced */
 };
 
 /* The analysis must have run with the kind's analyzer. */
