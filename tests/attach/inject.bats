@@ -271,6 +271,9 @@ kill_after_each_call() {
 	start_asleep "$BIN/situations" main-ended
 	attach
 	assert_equal "$(<entered)" idle
+	start_asleep "$BIN/situations" main-ended
+	record -p "$PID" --despite-seccomp -e @files --duration 10ms
+	grep -q 'origin = "attach"' trace/*/metadata
 }
 
 @test "a thread that is cancelled during the pause runs its cleanup" {

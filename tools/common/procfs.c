@@ -1,8 +1,11 @@
 #include "tools/common/procfs.h"
 
+#include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "tools/common/alloc.h"
+#include "tools/common/listing.h"
 
 /* See proc(5), and PF_EXITING in the kernel's sched.h. */
 #define FLAGS_FIELD 9
@@ -18,9 +21,39 @@ static FILE *open_entry(int32_t pid, const char *name)
 	return file;
 }
 
+static bool has_ended(int32_t tid)
+{
+	char *path = xformat("/proc/%d/root", tid);
+	char first;
+	bool has_no_root = readlink(path, &first, 1) < 0 && errno == ENOENT;
+
+	free(path);
+	return has_no_root;
+}
+
+int32_t procfs_living_thread(int32_t pid)
+{
+	struct listing threads;
+	int32_t found = pid;
+	char *path;
+
+	if (!has_ended(pid))
+		return pid;
+	path = xformat("/proc/%d/task", pid);
+	threads = listing_open(AT_FDCWD, path);
+	for (int i = 0; found == pid && i < threads.count; i++) {
+		int32_t tid = (int32_t)strtol(listing_name(&threads, i), NULL, 10);
+
+		found = has_ended(tid) ? pid : tid;
+	}
+	listing_close(&threads);
+	free(path);
+	return found;
+}
+
 bool procfs_find_mapping(int32_t pid, bool (*match)(const char *path, void *context), void *context)
 {
-	FILE *maps = open_entry(pid, "maps");
+	FILE *maps = open_entry(procfs_living_thread(pid), "maps");
 	bool is_found = false;
 	char *line = NULL;
 	size_t size;

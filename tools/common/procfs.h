@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* The pid; or, if the main thread has ended, another one whose entry in /proc is still whole. */
+int32_t procfs_living_thread(int32_t pid);
+
 /* Returns whether `match` accepts the path of some mapped file. It stops at the first. */
 bool procfs_find_mapping(int32_t pid, bool (*match)(const char *path, void *context),
 			 void *context);

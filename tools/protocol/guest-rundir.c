@@ -8,6 +8,7 @@
 #include "tools/common/alloc.h"
 #include "tools/common/listing.h"
 #include "tools/common/process-ids.h"
+#include "tools/common/procfs.h"
 
 static int open_at(int parent, const char *name, int flags)
 {
@@ -19,7 +20,8 @@ static int open_at(int parent, const char *name, int flags)
 /* Takes one part at a time, since a link would be resolved from our root and not the process's. */
 int open_directory_of_process(int32_t pid, const char *path)
 {
-	char *root = pid == getpid() ? xstrdup("/") : xformat("/proc/%d/root", pid);
+	char *root = pid == getpid() ? xstrdup("/") :
+				       xformat("/proc/%d/root", procfs_living_thread(pid));
 	int directory = open_at(AT_FDCWD, root, O_PATH | O_DIRECTORY);
 	char *parts = xstrdup(path);
 	char *rest = parts;
