@@ -18,22 +18,32 @@ struct pipe_end {
 	bool is_child;
 };
 
-int32_t awaited_child(const struct wait *wait, int32_t inner_pid)
+static int32_t child_known_as(int32_t parent, int32_t inner_pid)
 {
 	int32_t children[MAX_CHILDREN];
+	size_t count = task_read_children(parent, children);
 	struct task_status status;
-	size_t count;
 
-	if (inner_pid > 0 && wait->status.inner_tid == wait->thread->tid)
-		return inner_pid;
-	count = task_read_children(wait->thread->tid, children);
-	if (inner_pid <= 0)
-		return count == 1 && wait->status.threads == 1 ? children[0] : 0;
 	for (size_t i = 0; i < count; i++) {
 		if (task_read_status(children[i], &status) && status.inner_tid == inner_pid)
 			return children[i];
 	}
 	return 0;
+}
+
+int32_t awaited_child(const struct wait *wait, int32_t inner_pid)
+{
+	const struct thread *thread = wait->thread;
+	int32_t children[MAX_CHILDREN];
+
+	if (inner_pid <= 0)
+		return wait->status.threads == 1 && task_read_children(thread->tid, children) == 1 ?
+			       children[0] :
+			       0;
+	if (wait->status.inner_tid == thread->tid)
+		return inner_pid;
+	return child_known_as(thread->tid, inner_pid) ?:
+		       child_known_as(thread->process->pid, inner_pid);
 }
 
 /* The permissions of a descriptor's link tell how it was opened. */
