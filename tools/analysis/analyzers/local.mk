@@ -24,7 +24,9 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/analyzers/slowest.c tools/analysis/analyzers/slowest.h \
 	tools/analysis/analyzers/socket-calls.c tools/analysis/analyzers/socket-calls.h \
 	tools/analysis/analyzers/targets.c tools/analysis/analyzers/targets.h \
+	tools/analysis/analyzers/thread-history.h \
 	tools/analysis/analyzers/thread-states.c tools/analysis/analyzers/thread-states.h \
+	tools/analysis/analyzers/thread-switches.c \
 	tools/analysis/analyzers/thread-waits.c \
 	tools/analysis/analyzers/timeouts.c tools/analysis/analyzers/timeouts.h \
 	tools/analysis/analyzers/transfers.c tools/analysis/analyzers/transfers.h

@@ -3,15 +3,9 @@
 #include <sys/param.h>
 
 #include "tools/analysis/analyzers/rare-field.h"
+#include "tools/analysis/analyzers/thread-history.h"
 #include "tools/ctf/read/images.h"
 
-/* Periods wait for the thread's next poll, but a trace may have no polls. */
-#define MAX_PENDING 4096
-/* Periods are alike if their lengths are in the same class, each four times as long as the last. */
-#define LENGTH_CLASSES 34
-/* Up to this much of each switch is put down to the switch itself. */
-#define USUAL_DELAY_NS 50000
-#define MAX_LONG_DELAYS 256
 /* The counters of a running thread lag by a tick of the kernel, which is at most this. */
 #define MAX_TICK_NS 10000000
 /* A change that is older than this would have been seen by a poll. */
@@ -27,51 +21,8 @@ struct listening {
 	void *context;
 };
 
-/* It begins where the one before it ends. */
-struct segment {
-	int64_t end;
-	int64_t length;
-	enum thread_state state;
-	const struct thread_wait *wait;
-	bool ends_in_switch; /* to the processor */
-	int64_t hidden[STATE_BLOCKED]; /* at its end, and taken out of its length */
-};
-
-struct history {
-	struct thread_times times;
-	bool is_started;
-	bool has_switches;
-	bool has_polls;
-	bool is_starved; /* it did not run at all before its latest poll */
-	size_t switches_since_poll;
-	int64_t last_event;
-	/* Since the end of the last segment, or else since times.until. */
-	enum thread_state state;
-	const struct thread_wait *wait;
-	struct segment *pending;
-	size_t count;
-	size_t capacity;
-	/* What the polls have counted, and no period has taken yet. */
-	int64_t owed_running;
-	int64_t owed_runnable;
-	int64_t ran_since_wait;
-	const struct thread_wait *last_seen;
-	const struct thread_wait **by_length;
-};
-
-struct poll {
-	int64_t time;
-	int64_t interval;
-	int64_t running;
-	int64_t runnable;
-	int64_t blocks;
-	enum polled_state state;
-	const struct thread_wait *wait;
-};
-
-/* Takes all of the period but its thread and its beginning. */
-static void deliver(struct thread_states *states, struct history *history,
-		    struct thread_period period)
+void history_deliver(struct thread_states *states, struct history *history,
+		     struct thread_period period)
 {
 	struct thread_times *times = &history->times;
 
@@ -88,235 +39,23 @@ static void deliver(struct thread_states *states, struct history *history,
 		at->listener(at->context, &period);
 }
 
-static int64_t segment_begin(const struct history *history)
-{
-	return history->count ? history->pending[history->count - 1].end : history->times.until;
-}
-
-static void close_segment(struct history *history, int64_t time, bool ends_in_switch)
-{
-	int64_t begin = segment_begin(history);
-
-	if (time <= begin)
-		return;
-	history->pending = xgrow(history->pending, &history->capacity, history->count + 1,
-				 sizeof(struct segment));
-	history->pending[history->count++] =
-		(struct segment){ time, time - begin, history->state, history->wait,
-				  .ends_in_switch = ends_in_switch };
-}
-
-static void hide(struct segment *segment, enum thread_state state, int64_t wanted, int64_t *owed)
-{
-	int64_t taken = MIN(wanted, segment->length);
-
-	segment->length -= taken;
-	segment->hidden[state] += taken;
-	*owed -= taken;
-}
-
-static bool can_hide(const struct segment *segment, enum thread_state state)
-{
-	return segment->ends_in_switch && segment->state != state && segment->length;
-}
-
-/*
- * Takes what is owed to this state from the ends of other segments. Each switch has a small delay.
- * More than that is a wait for a busy processor, which is likeliest to be in the longest segments.
- */
-static void share_out(struct history *history, enum thread_state state, int64_t *owed)
-{
-	struct segment *end = history->pending + history->count;
-	int64_t takers = 0;
-	int64_t part;
-
-	for (const struct segment *at = history->pending; at < end; at++) {
-		*owed -= at->state == state ? at->length : 0;
-		takers += can_hide(at, state);
-	}
-	if (!takers || *owed <= 0)
-		return;
-	part = MIN(*owed / takers, USUAL_DELAY_NS);
-	for (struct segment *at = history->pending; at < end; at++)
-		hide(at, state, can_hide(at, state) ? part : 0, owed);
-	for (int round = 0; round < MAX_LONG_DELAYS && *owed >= takers; round++) {
-		struct segment *longest = NULL;
-
-		for (struct segment *at = history->pending; at < end; at++) {
-			if (can_hide(at, state) && (!longest || at->length > longest->length))
-				longest = at;
-		}
-		if (!longest)
-			return;
-		hide(longest, state, *owed, owed);
-	}
-}
-
-static int length_class(int64_t length)
-{
-	return (63 - __builtin_clzll(length | 1)) / 2 + 1;
-}
-
-/* Polls are blind to what a thread does, so the waits that they found stand for those they missed.
- */
-static const struct thread_wait *wait_of_similar(const struct history *history, int64_t length)
-{
-	const struct thread_wait **same;
-
-	if (!history->by_length)
-		return NULL;
-	same = &history->by_length[length_class(length)];
-	return *same ?: same[1] ?: same[-1];
-}
-
-/* A very short wait is often over before its stack is read, so a longer one supplies that. */
-static void remember_wait(struct thread_states *states, struct history *history,
-			  const struct segment *segment)
-{
-	const struct thread_wait **waits = history->by_length;
-
-	if (!waits)
-		history->by_length = waits =
-			arena_alloc(&states->analysis->arena, LENGTH_CLASSES * sizeof(void *));
-	waits[length_class(segment->length)] = segment->wait;
-	for (int i = 0; segment->wait->stack && i < LENGTH_CLASSES; i++) {
-		if (waits[i] && !waits[i]->stack && waits[i]->call == segment->wait->call &&
-		    waits[i]->target == segment->wait->target)
-			waits[i] = segment->wait;
-	}
-}
-
-static void deliver_pending(struct thread_states *states, struct history *history)
-{
-	const struct segment *end = history->pending + history->count;
-
-	if (!history->count)
-		return;
-	/*
-	 * A switch is recorded some time after the wake-up, and a little after the kernel has begun
-	 * to charge the thread. Its counters include both, but do not say of which switch.
-	 */
-	share_out(history, STATE_RUNNING, &history->owed_running);
-	share_out(history, STATE_RUNNABLE, &history->owed_runnable);
-	for (const struct segment *at = history->pending; at < end; at++) {
-		if (at->wait)
-			remember_wait(states, history, at);
-	}
-	for (const struct segment *at = history->pending; at < end; at++) {
-		const struct thread_wait *wait = at->wait;
-		int64_t switch_time = at->end - at->hidden[STATE_RUNNING];
-
-		if (!wait && at->state == STATE_BLOCKED)
-			wait = wait_of_similar(history, at->length);
-		deliver(states, history,
-			(struct thread_period){ .end = switch_time - at->hidden[STATE_RUNNABLE],
-						.state = at->state,
-						.wait = wait,
-						.is_wait_estimated = wait != at->wait });
-		deliver(states, history,
-			(struct thread_period){ .end = switch_time, .state = STATE_RUNNABLE });
-		if (at[0].hidden[STATE_RUNNING] && (at + 1 == end || at[1].state != STATE_RUNNING))
-			deliver(states, history,
-				(struct thread_period){ .end = at->end, .state = STATE_RUNNING });
-	}
-	history->count = 0;
-}
-
 static void deliver_until(struct thread_states *states, struct history *history, int64_t time)
 {
 	if (history->has_switches) {
-		close_segment(history, time, false);
-		deliver_pending(states, history);
+		switches_deliver_until(states, history, time);
 		return;
 	}
 	if (history->state == STATE_RUNNING && time > history->times.until)
 		*(history->is_starved ? &history->owed_runnable : &history->owed_running) -=
 			time - history->times.until;
-	deliver(states, history,
-		(struct thread_period){ .end = time,
-					.state = history->state == STATE_RUNNING &&
-								 history->is_starved ?
-							 STATE_RUNNABLE :
-							 history->state,
-					.wait = history->wait,
-					.is_approximate = history->state == STATE_RUNNING });
-}
-
-static void enter(struct history *history, enum thread_state state, const struct thread_wait *wait)
-{
-	history->state = state;
-	history->wait = wait;
-}
-
-static void handle_switch(struct thread_states *states, struct history *history,
-			  const struct event *event)
-{
-	bool leaves = event->operation == OFF_BEGIN;
-	bool was_running = history->state == STATE_RUNNING;
-
-	if (!history->has_switches && was_running && !leaves)
-		enter(history, STATE_RUNNABLE, NULL);
-	else if (history->has_switches && was_running != leaves)
-		enter(history, STATE_UNKNOWN, NULL);
-	history->has_switches = true;
-	history->switches_since_poll++;
-	close_segment(history, event->time, !leaves && history->state != STATE_UNKNOWN);
-	if (!leaves)
-		enter(history, STATE_RUNNING, NULL);
-	else if (rare_number(event, "preempted", 0))
-		enter(history, STATE_RUNNABLE, NULL);
-	else
-		enter(history, STATE_BLOCKED, history->wait);
-	if (!history->has_polls)
-		history->times.state = history->state;
-	if (history->count >= MAX_PENDING)
-		deliver_pending(states, history);
-}
-
-/* A poll that was too late for its wait stands for the latest that ended. */
-static void describe_ended_wait(struct history *history, const struct thread_wait *wait)
-{
-	for (size_t i = history->count; i--;) {
-		if (history->pending[i].state == STATE_BLOCKED) {
-			history->pending[i].wait = history->pending[i].wait ?: wait;
-			return;
-		}
-	}
-}
-
-static void poll_between_switches(struct thread_states *states, struct history *history,
-				  const struct poll *poll)
-{
-	bool is_blocked = poll->state == POLLED_BLOCKED;
-	int64_t open_ns = 0;
-
-	if (history->state == STATE_UNKNOWN) {
-		close_segment(history, poll->time, false);
-		enter(history, is_blocked ? STATE_BLOCKED : STATE_RUNNING,
-		      is_blocked ? poll->wait : NULL);
-	} else if (is_blocked && history->state == STATE_BLOCKED) {
-		/* A lock that has changed hands is another wait. Any other news is of the same. */
-		if (history->wait && history->wait->owner &&
-		    history->wait->owner != poll->wait->owner)
-			close_segment(history, poll->time, false);
-		history->wait = poll->wait;
-	} else if (poll->wait) {
-		describe_ended_wait(history, poll->wait);
-	} else if (poll->state == POLLED_RUNNING && history->state == STATE_BLOCKED &&
-		   !history->switches_since_poll && !poll->blocks) {
-		close_segment(history, poll->time, false);
-		enter(history, STATE_RUNNABLE, NULL);
-	}
-	/* The counters may already include some of the segment that is open. */
-	if (history->state == STATE_RUNNING)
-		open_ns = poll->time - segment_begin(history);
-	history->owed_running += poll->running - open_ns;
-	history->owed_runnable += poll->runnable;
-	deliver_pending(states, history);
-	history->owed_running += open_ns;
-	/* The counters of a blocked thread are up to date, so any difference is an error. */
-	if (is_blocked || !poll->interval)
-		history->owed_running = history->owed_runnable = 0;
+	history_deliver(states, history,
+			(struct thread_period){
+				.end = time,
+				.state = history->state == STATE_RUNNING && history->is_starved ?
+						 STATE_RUNNABLE :
+						 history->state,
+				.wait = history->wait,
+				.is_approximate = history->state == STATE_RUNNING });
 }
 
 /* Returns how much of `room` it took. */
@@ -331,17 +70,17 @@ static int64_t take_owed(int64_t *owed, int64_t room)
 static void deliver_counted(struct thread_states *states, struct history *history,
 			    enum thread_state state, int64_t length, const struct thread_wait *wait)
 {
-	deliver(states, history,
-		(struct thread_period){ .end = history->times.until + length,
-					.state = state,
-					.wait = wait,
-					.is_approximate = true,
-					.is_wait_estimated = wait });
+	history_deliver(states, history,
+			(struct thread_period){ .end = history->times.until + length,
+						.state = state,
+						.wait = wait,
+						.is_approximate = true,
+						.is_wait_estimated = wait });
 }
 
 /* Without switches, the counters give the lengths, and the order is the likeliest. */
 static void poll_alone(struct thread_states *states, struct history *history,
-		       const struct poll *poll)
+		       const struct thread_poll *poll)
 {
 	bool is_blocked = poll->state == POLLED_BLOCKED;
 	bool was_blocked = history->state == STATE_BLOCKED;
@@ -375,10 +114,11 @@ static void poll_alone(struct thread_states *states, struct history *history,
 			poll->wait ?: history->last_seen);
 	history->is_starved = poll->state != POLLED_EXITED && !poll->running && !was_blocked &&
 			      poll->interval > MAX_TICK_NS;
-	enter(history, is_blocked ? STATE_BLOCKED : STATE_RUNNING, is_blocked ? poll->wait : NULL);
+	history_enter(history, is_blocked ? STATE_BLOCKED : STATE_RUNNING,
+		      is_blocked ? poll->wait : NULL);
 }
 
-static void note_latest_wait(struct history *history, const struct poll *poll)
+static void note_latest_wait(struct history *history, const struct thread_poll *poll)
 {
 	struct thread_times *times = &history->times;
 
@@ -407,10 +147,10 @@ static int64_t count_field(const struct event *event, const char *name)
 	return (int64_t)MIN((uint64_t)rare_number(event, name, 0), UINT64_C(1) << 52);
 }
 
-static struct poll read_poll(struct thread_states *states, const struct event *event)
+static struct thread_poll read_poll(struct thread_states *states, const struct event *event)
 {
 	const struct ctf_value *state = rare_value(event, "state");
-	struct poll poll = {
+	struct thread_poll poll = {
 		.time = event->time,
 		.interval = count_field(event, "interval_ns"),
 		.running = count_field(event, "running_ns"),
@@ -427,15 +167,18 @@ static struct poll read_poll(struct thread_states *states, const struct event *e
 }
 
 static void handle_poll(struct thread_states *states, struct history *history,
-			const struct poll *poll)
+			const struct thread_poll *poll)
 {
 	/* The switches are no longer recorded. One or two may fall on the other side of a poll. */
 	if (history->has_switches && !history->switches_since_poll && poll->blocks > 2) {
-		deliver_pending(states, history);
+		switches_deliver_until(states, history, history->times.until);
 		history->owed_running = history->owed_runnable = 0;
 		history->has_switches = false;
 	}
-	(history->has_switches ? poll_between_switches : poll_alone)(states, history, poll);
+	if (history->has_switches)
+		switches_handle_poll(states, history, poll);
+	else
+		poll_alone(states, history, poll);
 	note_latest_wait(history, poll);
 	history->has_polls = true;
 	history->switches_since_poll = 0;
@@ -472,7 +215,7 @@ static void on_event(void *state, const struct event *event)
 	struct thread_states *states = state;
 	const struct selection *selection = states->analysis->selection;
 	struct history *history = event->thread->slots[THREAD_STATES];
-	struct poll poll = { 0 };
+	struct thread_poll poll = { 0 };
 
 	if (!history) {
 		event->thread->slots[THREAD_STATES] = history =
@@ -494,7 +237,7 @@ static void on_event(void *state, const struct event *event)
 	else if (event->operation == CPU_TIME)
 		handle_cpu_time(states, history, event->time, poll.interval);
 	else
-		handle_switch(states, history, event);
+		switches_handle_event(states, history, event);
 	history->last_event = event->time;
 }
 
@@ -505,7 +248,7 @@ static void on_loss(void *state, struct thread *thread, const struct ctf_item *i
 	if (!history || history->times.has_exited || !ctf_trace_is_from_outside(item->trace))
 		return;
 	deliver_until(state, history, history->last_event);
-	enter(history, STATE_UNKNOWN, NULL);
+	history_enter(history, STATE_UNKNOWN, NULL);
 	history->owed_running = history->owed_runnable = 0;
 	history->times.state = STATE_UNKNOWN;
 	history->times.wait = NULL;

@@ -1,30 +1,19 @@
 /* report threads: what each thread did, and what it is doing at the end. */
-#include "tools/analysis/analyzers/thread-states.h"
+#include "tools/analysis/reports/blocked-time.h"
 
-#include "tools/analysis/tables/report.h"
+#include "tools/symbols/stack-text.h"
 #include "tools/text/format.h"
 
 /* Fewer threads than this keep a row each. */
 #define MIN_FOLDED 4
-#define MAX_NAME_LENGTH 36
 /* The last poll of a thread that was killed is at most this long before its process's end. */
 #define KILL_NS 250000000
 
 struct threads {
 	struct analysis *analysis;
 	struct thread_states *states;
-	struct dictionary waits; /* struct wait_sum */
-	struct dictionary waiters; /* its keys are a struct wait_sum and a thread */
+	struct blocked_time blocked;
 	struct map last_samples; /* stacks, by thread */
-};
-
-struct wait_sum {
-	struct thread_wait wait;
-	bool is_unseen;
-	const struct thread *first;
-	uint64_t threads;
-	uint64_t ns;
-	uint64_t estimated_ns;
 };
 
 /* One thread at the end, or several that are alike. */
@@ -38,40 +27,6 @@ struct row {
 	uint64_t count;
 	uint64_t ns[STATE_COUNT];
 };
-
-static void keep_common(struct thread_wait *wait, const struct thread_wait *other)
-{
-	if (wait->target != other->target)
-		wait->target = NULL;
-	if (wait->owner != other->owner)
-		wait->owner = wait->is_owner_gone = 0;
-}
-
-static void on_period(void *state, const struct thread_period *period)
-{
-	static const struct thread_wait unseen = { WAIT_NONE };
-	const struct thread_wait *wait = period->wait ?: &unseen;
-	struct threads *threads = state;
-	struct wait_sum *sum;
-	bool is_one_of_many;
-	bool *is_counted;
-
-	if (period->state != STATE_BLOCKED ||
-	    !thread_states_of(threads->states, period->thread)->is_selected)
-		return;
-	is_one_of_many = (wait->kind == WAIT_NET && wait->is_server) || wait->kind == WAIT_PIPE ||
-			 (wait->address && wait->stack && wait->kind != WAIT_MUTEX);
-	sum = DICTIONARY_GET(&threads->waits, struct wait_sum, wait->kind, KEY(wait->call),
-			     KEY(wait->stack), is_one_of_many ? 0 : KEY(wait->target));
-	if (!sum->first)
-		*sum = (struct wait_sum){ *wait, !period->wait, .first = period->thread };
-	keep_common(&sum->wait, wait);
-	sum->ns += period->end - period->begin;
-	sum->estimated_ns += period->is_wait_estimated ? period->end - period->begin : 0;
-	is_counted = DICTIONARY_GET(&threads->waiters, bool, KEY(sum), KEY(period->thread));
-	sum->threads += !*is_counted;
-	*is_counted = true;
-}
 
 static bool is_in_deadlock(const struct deadlock *deadlock, const struct thread_times *times)
 {
@@ -143,30 +98,6 @@ static int compare_rows(const void *left, const void *right)
 	return dictionary_index(one->times) < dictionary_index(other->times) ? -1 : 1;
 }
 
-static const char *describe(struct report *report, const struct thread *thread,
-			    const struct thread_wait *wait)
-{
-	struct buffer text = { 0 };
-
-	thread_wait_add_text(&text, thread, wait);
-	return format_move_to(&report->arena, &text);
-}
-
-static const struct stack *above_libc(struct report *report, const struct stack *stack)
-{
-	struct stack above;
-
-	if (!stack)
-		return NULL;
-	above = stack_above_libc(stack);
-	return arena_copy(&report->arena, &above, sizeof(above));
-}
-
-static void show_top(const struct report *report, struct table *table)
-{
-	table->shown = table->count < report->analysis->top ? table->count : report->analysis->top;
-}
-
 static void write_each(struct report *report, const struct row *rows, size_t count)
 {
 	static const struct column columns[] = {
@@ -192,34 +123,47 @@ static void write_each(struct report *report, const struct row *rows, size_t cou
 	for (const struct row *row = rows; row < rows + count; row++) {
 		const struct thread *thread = row->times->thread;
 
-		TABLE_ADD(report, table, { .thread = thread }, { row->ns[STATE_RUNNING] },
-			  { row->ns[STATE_RUNNABLE] }, { row->ns[STATE_BLOCKED] },
-			  { row->ns[STATE_UNKNOWN] }, { row->times->is_approximate },
-			  { .text = row->state }, { .text = row->wait.call },
-			  { .text = row->has_wait ? wait_kind_name(row->wait.kind) : NULL },
-			  { .text = row->wait.target },
-			  { .thread = thread_wait_owner(thread, &row->wait) },
-			  { .text = row->has_wait ? describe(report, thread, &row->wait) : NULL },
-			  { row->is_deadlocked }, { .stack = row->stack });
+		TABLE_ADD(
+			report, table, { .thread = thread }, { row->ns[STATE_RUNNING] },
+			{ row->ns[STATE_RUNNABLE] }, { row->ns[STATE_BLOCKED] },
+			{ row->ns[STATE_UNKNOWN] }, { row->times->is_approximate },
+			{ .text = row->state }, { .text = row->wait.call },
+			{ .text = row->has_wait ? wait_kind_name(row->wait.kind) : NULL },
+			{ .text = row->wait.target },
+			{ .thread = thread_wait_owner(thread, &row->wait) },
+			{ .text = row->has_wait ? report_wait(report, thread, &row->wait) : NULL },
+			{ row->is_deadlocked }, { .stack = row->stack });
 	}
-	show_top(report, table);
+	table_show_top(report, table);
 }
 
-/* Where there is no stack to go by, the thread's name serves. */
-static struct row *group_of(struct dictionary *groups, const struct row *row)
+struct groups {
+	struct dictionary rows;
+	struct map lines; /* the text of each stack */
+	struct dictionary texts;
+};
+
+/* A compiler may make several copies of one line. Where there is no stack, the name serves. */
+static struct row *group_of(struct groups *groups, const struct row *row)
 {
 	const struct thread *thread = row->times->thread;
+	const char **lines = map_get(&groups->lines, KEY(row->stack));
 
-	return DICTIONARY_GET(groups, struct row, KEY(thread->process->name),
+	if (row->stack && !*lines) {
+		char *text = stack_to_text(row->stack, SIZE_MAX);
+
+		*lines = dictionary_intern(&groups->texts, text, strlen(text));
+		free(text);
+	}
+	return DICTIONARY_GET(&groups->rows, struct row, KEY(thread->process->name),
 			      dictionary_hash(row->state, strlen(row->state)), row->wait.kind,
-			      KEY(row->wait.call), row->is_deadlocked,
-			      row->stack ? KEY(row->stack) : KEY(thread->name));
+			      KEY(row->wait.call), row->is_deadlocked, KEY(*lines ?: thread->name));
 }
 
 /* Returns how many rows are left. */
 static size_t fold(struct row *rows, size_t count)
 {
-	struct dictionary groups = { 0 };
+	struct groups groups = { 0 };
 	size_t kept = 0;
 
 	for (const struct row *row = rows; row < rows + count; row++) {
@@ -230,7 +174,7 @@ static size_t fold(struct row *rows, size_t count)
 			continue;
 		}
 		group->count++;
-		keep_common(&group->wait, &row->wait);
+		wait_keep_common(&group->wait, &row->wait);
 		for (int state = 0; state < STATE_COUNT; state++)
 			group->ns[state] += row->ns[state];
 	}
@@ -242,25 +186,11 @@ static size_t fold(struct row *rows, size_t count)
 		else if (group->times == rows[i].times)
 			rows[kept++] = *group;
 	}
-	dictionary_free(&groups);
+	dictionary_free(&groups.rows);
+	dictionary_free(&groups.texts);
+	map_free(&groups.lines);
 	qsort(rows, kept, sizeof(*rows), compare_rows);
 	return kept;
-}
-
-static const char *name_threads(struct report *report, const struct thread *first, uint64_t count)
-{
-	struct thread named = *first;
-	struct buffer text = { 0 };
-
-	/* A process's title can be a whole command line. */
-	if (strlen(named.name) > MAX_NAME_LENGTH)
-		named.name = report_format(report, "%.*s...", MAX_NAME_LENGTH - 3, named.name);
-	cell_add_text(&text, report->analysis, CELL_THREAD, (union cell){ .thread = &named }, 0);
-	if (count > 1)
-		buffer_add_text(&text,
-				report_format(report, " and %s",
-					      report_count(report, count - 1, "more", "more")));
-	return format_move_to(&report->arena, &text);
 }
 
 static void write_groups(struct report *report, const struct row *rows, size_t count)
@@ -282,69 +212,12 @@ static void write_groups(struct report *report, const struct row *rows, size_t c
 
 		TABLE_ADD(report, table, { row->ns[STATE_RUNNING] }, { row->ns[STATE_RUNNABLE] },
 			  { row->ns[STATE_BLOCKED] }, { row->count },
-			  { .text = name_threads(report, thread, row->count) },
-			  { .text = row->has_wait ? describe(report, thread, &row->wait) :
+			  { .text = report_threads(report, thread, row->count) },
+			  { .text = row->has_wait ? report_wait(report, thread, &row->wait) :
 						    row->state },
-			  { .stack = above_libc(report, row->stack) });
+			  { .stack = report_above_libc(report, row->stack) });
 	}
-	show_top(report, table);
-}
-
-/* A wait for a thread or a child has its cause in another row. */
-static int rank_of(const struct thread_wait *wait)
-{
-	return thread_wait_is_idle(wait) ? 2 : wait->kind == WAIT_JOIN || wait->kind == WAIT_CHILD;
-}
-
-static int compare_waits(const void *left, const void *right)
-{
-	const struct wait_sum *one = *(struct wait_sum *const *)left;
-	const struct wait_sum *other = *(struct wait_sum *const *)right;
-
-	if (rank_of(&one->wait) != rank_of(&other->wait))
-		return rank_of(&one->wait) - rank_of(&other->wait);
-	if (one->ns != other->ns)
-		return one->ns > other->ns ? -1 : 1;
-	return dictionary_index(one) < dictionary_index(other) ? -1 : 1;
-}
-
-static struct table *write_waits(const struct threads *threads, struct report *report)
-{
-	static const struct column columns[] = {
-		{ "time_ns", "BLOCKED", CELL_DURATION },
-		{ "estimated_ns", NULL, CELL_DURATION },
-		{ "count", NULL, CELL_COUNT },
-		{ "threads", "THREAD", CELL_TEXT },
-		{ "idle", "IDLE", CELL_FLAG },
-		{ "call", NULL, CELL_TEXT },
-		{ "wait", NULL, CELL_TEXT },
-		{ "target", NULL, CELL_TEXT },
-		{ "description", "IN", CELL_TEXT },
-		{ "stack", "AT", CELL_STACK },
-		{ 0 },
-	};
-	struct table *table = report_table(report, "waits", "Where they were blocked", columns);
-	size_t count = threads->waits.count;
-	struct wait_sum **sums;
-
-	if (!count)
-		return table;
-	sums = arena_copy(&report->arena, threads->waits.values, count * sizeof(void *));
-	qsort(sums, count, sizeof(void *), compare_waits);
-	for (size_t i = 0; i < count; i++) {
-		const struct wait_sum *sum = sums[i];
-
-		TABLE_ADD(report, table, { sum->ns }, { sum->estimated_ns }, { sum->threads },
-			  { .text = name_threads(report, sum->first, sum->threads) },
-			  { thread_wait_is_idle(&sum->wait) }, { .text = sum->wait.call },
-			  { .text = sum->is_unseen ? NULL : wait_kind_name(sum->wait.kind) },
-			  { .text = sum->wait.target },
-			  { .text = sum->is_unseen ? "(waits that no poll saw)" :
-						     describe(report, sum->first, &sum->wait) },
-			  { .stack = above_libc(report, sum->wait.stack) });
-	}
-	show_top(report, table);
-	return table;
+	table_show_top(report, table);
 }
 
 /* The first line is the headline. */
@@ -436,7 +309,7 @@ static bool had_other_waits(const struct row *row)
 {
 	int64_t last_ns = row->has_wait ? row->times->until - row->times->wait_begin : 0;
 
-	return (int64_t)row->ns[STATE_BLOCKED] > last_ns + last_ns / 4;
+	return row->ns[STATE_RUNNING] && (int64_t)row->ns[STATE_BLOCKED] > last_ns + last_ns / 4;
 }
 
 static void write_report(void *state, struct report *report)
@@ -458,7 +331,7 @@ static void write_report(void *state, struct report *report)
 	summarize(report, rows, count);
 	write_each(report, rows, count);
 	write_groups(report, rows, fold(rows, count));
-	write_waits(threads, report)->is_json_only = !has_other_waits;
+	blocked_time_write(&threads->blocked, report)->is_json_only = !has_other_waits;
 	free(rows);
 }
 
@@ -480,15 +353,14 @@ static void start(void *state)
 	struct threads *threads = state;
 
 	threads->states = thread_states_add(threads->analysis);
-	thread_states_listen(threads->states, on_period, threads);
+	blocked_time_follow(&threads->blocked, threads->states);
 }
 
 static void free_threads(void *state)
 {
 	struct threads *threads = state;
 
-	dictionary_free(&threads->waits);
-	dictionary_free(&threads->waiters);
+	blocked_time_free(&threads->blocked);
 	map_free(&threads->last_samples);
 }
 
