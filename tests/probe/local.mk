@@ -1,7 +1,7 @@
 EXTRA_DIST += tests/probe/probe.bash
 
-BATS_TESTS += tests/probe/threads-periods.bats
-EXTRA_DIST += tests/probe/programs/make-states.py
+BATS_TESTS += tests/probe/threads-periods.bats tests/probe/threads.bats
+EXTRA_DIST += tests/probe/programs/make-states.py tests/probe/programs/threads.c
 
 BATS_TESTS += tests/probe/cpu.bats tests/probe/stacks.bats
 EXTRA_DIST += tests/probe/cpu.bash tests/probe/programs/spin.c tests/probe/programs/spin.go

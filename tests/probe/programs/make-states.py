@@ -1,4 +1,4 @@
-"""Writes ./trace from lines of `MICROSECONDS TID EVENT [FIELD=VALUE]...`, with times in microseconds.
+"""Writes ./trace from lines of `MICROSECONDS TID EVENT [FIELD=VALUE]...`; all times are in us.
 
 The events are off, on, time, state, and lost, which stands for one lost event before that time.
 """
