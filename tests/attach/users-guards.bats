@@ -120,3 +120,9 @@ forge() {
 		rm -r trace ./*.in ./*.out
 	done
 }
+
+@test "the daemon does not look at a file that the other user names in an exec" {
+	compile static older-kernel.c -static
+	record_status 1 -- "${AS_NOBODY[@]}" env ./static
+	assert_matches "$stderr" '/static \(pid [0-9]+\) was not traced: it is statically linked or set-user-id'
+}

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <sys/fsuid.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "tools/common/alloc.h"
@@ -135,16 +136,34 @@ bool guest_records_find(const char *rundir,
 	return is_found;
 }
 
-void act_as_user(uid_t uid, gid_t gid)
+static _Thread_local struct {
+	gid_t *items; /* NULL unless they have been dropped */
+	int count;
+} own_groups;
+
+/* libc's setgroups() would change all threads. */
+bool act_as_user(uid_t uid, gid_t gid)
 {
+	if (uid == geteuid())
+		return true;
+	own_groups.count = getgroups(0, NULL);
+	own_groups.items = xcalloc(own_groups.count + 1, sizeof(gid_t));
+	own_groups.count = getgroups(own_groups.count, own_groups.items);
+	syscall(SYS_setgroups, 0, NULL);
 	setfsgid(gid);
 	setfsuid(uid);
+	return (uid_t)setfsuid(uid) == uid;
 }
 
 void act_as_self(void)
 {
+	if (!own_groups.items)
+		return;
 	setfsuid(geteuid());
 	setfsgid(getegid());
+	syscall(SYS_setgroups, own_groups.count, own_groups.items);
+	free(own_groups.items);
+	own_groups.items = NULL;
 }
 
 static void remove_file(const char *name, void *guest)
@@ -162,8 +181,7 @@ void guest_rundir_remove(int guest, const struct lttctf_guest_record *record)
 	if ((record->flags & LTTCTF_GUEST_BORROWED) || fstat(guest, &status) < 0)
 		return;
 	base = open_at(guest, "..", O_PATH | O_DIRECTORY);
-	act_as_user(record->uid, status.st_gid);
-	for (int try = 0; try < tries; try++) {
+	for (int try = act_as_user(record->uid, status.st_gid) ? 0 : tries; try < tries; try++) {
 		guest_rundir_list(guest, remove_file, &guest);
 		if (unlinkat(base, lttctf_rundir_name(record->path), AT_REMOVEDIR) == 0 ||
 		    errno != ENOTEMPTY)

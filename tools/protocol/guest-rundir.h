@@ -38,8 +38,8 @@ bool guest_records_find(const char *rundir,
 /* Removes the directory with its files, unless it is borrowed. */
 void guest_rundir_remove(int guest, const struct lttctf_guest_record *record);
 
-/* Gives this thread the user's rights to files, or its own again. */
-void act_as_user(uid_t uid, gid_t gid);
+/* Gives this thread the user's rights to files, if it can. Call the second either way. */
+bool act_as_user(uid_t uid, gid_t gid);
 void act_as_self(void);
 
 #endif

@@ -39,7 +39,7 @@ static const char *usual_base(void)
 {
 	const char *chosen = secure_getenv(LTTCTF_RUNDIR_VARIABLE);
 
-	return chosen && *chosen ? chosen : "/dev/shm";
+	return chosen && *chosen && !lttctf_rundir_is_for_guest(chosen) ? chosen : "/dev/shm";
 }
 
 void private_rundir_find_all(const char *base, struct pairs *paths)

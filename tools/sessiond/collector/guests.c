@@ -188,11 +188,10 @@ void guests_remove_unused(struct collector *collector)
 	uint64_t now = lttctf_monotonic_ns();
 
 	FOR_EACH_GUEST(guest, &collector->processes) {
-		if (guest->file_count)
+		if (guest->file_count || (now - guest->used_ns > UNUSED_NS && is_in_use(guest)))
 			guest->used_ns = now;
-		if ((!(guest->record.flags & OUTLASTS_SESSIONS) && !has_sessions(collector)) ||
-		    (now - guest->used_ns > UNUSED_NS &&
-		     !(guest->record.flags & LTTCTF_GUEST_BY_PROGRAM)))
+		if (now - guest->used_ns > UNUSED_NS ||
+		    (!(guest->record.flags & OUTLASTS_SESSIONS) && !has_sessions(collector)))
 			give_up(collector, guest);
 	}
 }

@@ -77,7 +77,7 @@ static char *add_guest(struct admission *admission)
 static int make_in(struct admission *admission, const char *path)
 {
 	int base = open_directory_of_process(admission->pid, path);
-	int guest;
+	int guest = -EPERM;
 
 	if (base < 0)
 		return base;
@@ -85,8 +85,8 @@ static int make_in(struct admission *admission, const char *path)
 		admission->ids.uid, .pid_namespace = process_pid_namespace(admission->pid)
 	};
 	snprintf(admission->record.path, sizeof(admission->record.path), "%s", path);
-	act_as_user(admission->ids.uid, admission->ids.gid);
-	guest = lttctf_guest_make(base, admission->daemon->control, &admission->record);
+	if (act_as_user(admission->ids.uid, admission->ids.gid))
+		guest = lttctf_guest_make(base, admission->daemon->control, &admission->record);
 	act_as_self();
 	close(base);
 	return guest;
@@ -147,17 +147,16 @@ static char *copy_calls(const struct admission *admission, struct guest *guest, 
 {
 	int fd = strchr(name, '/') ? -1 :
 				     openat(admission->daemon->rundir, name, O_RDONLY | O_CLOEXEC);
-	int result = -ENOENT;
+	int result = fd < 0 ? -ENOENT : -EPERM;
 
-	if (fd >= 0) {
-		act_as_user(guest->record.uid, admission->ids.gid);
+	if (fd >= 0 && act_as_user(guest->record.uid, admission->ids.gid)) {
 		if (guest->session_of_calls != session_id)
 			unlinkat(guest->directory, name, 0);
 		guest->session_of_calls = session_id;
 		result = lttctf_guest_copy_file(fd, guest->directory, name, guest->record.uid);
-		act_as_self();
-		close(fd);
 	}
+	act_as_self();
+	fd_close(&fd);
 	if (result == 0 || result == -EEXIST)
 		return NULL;
 	return xformat("cannot give pid %d the functions of --call in %s: %s; make room there",

@@ -51,7 +51,7 @@ static bool is_event(const struct event_kind *kind, const char *name, size_t fie
 	       kind->layout->fields[field_count - 1].type == LTTCTF_TYPE_STRING;
 }
 
-static void handle_notice_or_exec(const struct trace *trace,
+static void handle_notice_or_exec(const struct trace *trace, const struct buffer_file *file,
 				  const struct lttctf_event_record *record)
 {
 	const struct event_kind *kind = event_kinds_find(&trace->kinds, record->head.id);
@@ -63,11 +63,13 @@ static void handle_notice_or_exec(const struct trace *trace,
 				   xformat("%s %.500s", trace->program, text));
 		free(text);
 	} else if (is_event(kind, LTTCTF_EVENT_EXEC, 4) && session_follows_execs(trace->session)) {
-		untraced_execs_add_exec(&trace->session->untraced_execs,
-					(struct exec){ .pid = (int32_t)record->slots[0],
-						       .since_ns = record->slots[1],
-						       .state = (int)record->slots[2],
-						       .path = last_string(record, kind) });
+		untraced_execs_add_exec(
+			&trace->session->untraced_execs,
+			(struct exec){ .pid = (int32_t)record->slots[0],
+				       .since_ns = record->slots[1],
+				       .state = (int)record->slots[2],
+				       .path = last_string(record, kind),
+				       .is_foreign = buffer_file_is_foreign(file) });
 	} else if (is_event(kind, LTTCTF_EVENT_EXEC, 4) &&
 		   record->slots[2] == LTTCTF_EXEC_NO_ACCESS) {
 		summary_add_notice(
@@ -210,7 +212,7 @@ static bool store_entry(struct batch *batch, struct image *image,
 	if (!is_repeated) {
 		/* The probe tells the user itself, and sooner. */
 		if (!(batch->traces->file->header.flags & LTTCTF_BUFFER_FROM_OUTSIDE))
-			handle_notice_or_exec(trace, record);
+			handle_notice_or_exec(trace, batch->traces->file, record);
 		image->journal_stored = position + entry->size;
 	}
 	return true;

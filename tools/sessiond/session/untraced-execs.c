@@ -70,7 +70,8 @@ void untraced_execs_prune(struct untraced_execs *execs)
 
 static const char *explain(struct untraced_execs *execs, const struct exec *exec)
 {
-	const char *obstacle = exec->path[0] == '/' ? preload_check(exec->path) : NULL;
+	const char *obstacle =
+		exec->path[0] == '/' && !exec->is_foreign ? preload_check(exec->path) : NULL;
 
 	/* Go does not keep the shim out, so something else has. */
 	if (obstacle && strcmp(obstacle, LTTCTF_GO_NOTICE) != 0)
@@ -84,6 +85,8 @@ static const char *explain(struct untraced_execs *execs, const struct exec *exec
 		execs->namespace_inits--;
 		return NULL;
 	}
+	if (exec->is_foreign)
+		return "was not traced: it is statically linked or set-user-id, ended while it was being loaded, or could make no buffer file";
 	return "was not traced: it ended while it was being loaded, or could make no buffer file, as under a low ulimit -n or ulimit -f";
 }
 

@@ -10,6 +10,7 @@ struct exec {
 	int state; /* enum lttctf_exec_state */
 	uint64_t since_ns;
 	char *path;
+	bool is_foreign; /* another user has chosen the path, so we do not look at the file */
 	bool is_old; /* it was here at the last pruning */
 };
 

@@ -5,6 +5,9 @@
 
 #include "tools/sessiond/source/fd.h"
 
+/* This empties a full queue. A guest could fill it faster than we read. */
+#define MAX_READS 4096
+
 int file_makers_open(int rundir)
 {
 	int makers = fanotify_init(
@@ -39,7 +42,9 @@ void file_makers_read(int makers,
 	_Alignas(uint64_t) char events[512];
 	ssize_t size;
 
-	while (makers >= 0 && (size = read(makers, events, sizeof(events))) > 0) {
+	for (int reads = 0;
+	     makers >= 0 && reads < MAX_READS && (size = read(makers, events, sizeof(events))) > 0;
+	     reads++) {
 		for (ssize_t at = 0; at < size;) {
 			const event_head *event = (const void *)(events + at);
 			const struct fanotify_event_info_fid *place =

@@ -29,8 +29,8 @@ static int borrow(struct guest *guest)
 
 	if (fstat(guest->directory, &status) < 0)
 		return -errno;
-	act_as_user(guest->record.uid, status.st_gid);
-	mknodat(guest->directory, LOCK_NAME, S_IFREG | S_IRUSR | S_IWUSR, 0);
+	if (act_as_user(guest->record.uid, status.st_gid))
+		mknodat(guest->directory, LOCK_NAME, S_IFREG | S_IRUSR | S_IWUSR, 0);
 	act_as_self();
 	guest->lock = guest_rundir_open_file(guest->directory, guest->record.uid, LOCK_NAME);
 	if (guest->lock < 0)
