@@ -54,7 +54,7 @@ static struct lttctf_thread *find_own(void)
 
 static struct lttctf_thread *find_free(const struct lttctf_owner *new_owner)
 {
-	for (size_t probes = 0; probes < thread_count && probes < MAX_PROBES; probes++) {
+	for (size_t probes = 0; threads && probes < thread_count && probes < MAX_PROBES; probes++) {
 		last_probed = last_probed && last_probed->next ? last_probed->next : threads;
 		if (is_free(last_probed, new_owner))
 			return last_probed;

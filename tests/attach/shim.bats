@@ -230,6 +230,22 @@ assert_libc_calls() {
 	assert_equal "$(marks)" 4001
 }
 
+@test "a connection that was accepted before the attach is known as the server's end" {
+	start -e @net
+	"$LATE" serve "$ATTACH,LTTCTF_TRUST_SECCOMP=1" serve
+	finish
+	assert_equal "$(count 'lttctf:socket: .*addr = "127.0.0.1:.*server = 1')" 1
+}
+
+@test "a program that may have a filter of its own is no longer recorded, but keeps the wrappers" {
+	start -e @memory
+	run -0 "$LATE" "$FOR_GOOD" forbid-new-privileges mark:4001 ask-to-detach \
+		'run:"$LTTCTF" enable @files 2>/dev/null' mark:4002 count-hooks
+	((output > 20))
+	finish
+	assert_equal "$(marks)" 4001
+}
+
 @test "later children are traced, unless they are not to be followed" {
 	start -e @memory
 	"$LATE" "$ATTACH,LD_PRELOAD=$SHIM" fork:4001 spawn:mark:4002 'run:! env | grep LD_PRELOAD'
@@ -326,8 +342,8 @@ assert_libc_calls() {
 
 @test "attachments come and go while threads allocate, load modules, fork and take signals" {
 	touch may-fork
-	start -e @memory,libc:close,libc:usleep --stacks
-	ROUNDS=40 run -0 "$LATE" "start-busy-threads:$PLUGIN" "attach-repeatedly:${ATTACH#attach:}" \
+	start -e @memory,libc:dup2,libc:usleep --stacks
+	run -0 "$LATE" "start-busy-threads:$PLUGIN" "attach-repeatedly:${ATTACH#attach:}" \
 		stop-busy-threads "$DESTROY 2>said" mark:1 "$MAPS" count-hooks
 	assert_equal "$output" 0
 	assert_lacks "$(<said)" overwrote

@@ -40,5 +40,5 @@ void library_signal_the_old_way(void)
 
 __attribute__((constructor)) static void start(void)
 {
-	access("constructor", F_OK);
+	(void)access("constructor", F_OK);
 }

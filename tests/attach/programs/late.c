@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
+#include <netinet/in.h>
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
@@ -15,6 +16,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -34,7 +36,13 @@
 		}                                                    \
 	} while (0)
 
+#define UNUSED __attribute__((unused))
+
 #define BUSY_THREADS 4
+
+#ifndef ROUNDS
+#define ROUNDS 40
+#endif
 
 /* From late-library.c, if that is linked in. */
 int library_sum(int left, int right) __attribute__((weak));
@@ -81,7 +89,7 @@ static void load(const char *path)
 	CHECK(shim);
 }
 
-static void load_from_memory(const char *unused)
+static void load_from_memory(const char *path UNUSED)
 {
 	int fd = memfd_create("liblttctf-preload.so", 0);
 	char text[64];
@@ -114,7 +122,7 @@ static void attach(const char *text)
 }
 
 /* Sets the flag, as the daemon does for `lttctf detach` before it changes the generation. */
-static void ask_to_detach(const char *unused)
+static void ask_to_detach(const char *text UNUSED)
 {
 	FILE *maps = fopen("/proc/self/maps", "r");
 	char line[1024];
@@ -139,7 +147,7 @@ static void ask_to_detach(const char *unused)
 
 static void attach_repeatedly(const char *text)
 {
-	for (int round = atoi(getenv("ROUNDS")); round > 0; round--) {
+	for (int round = ROUNDS; round > 0; round--) {
 		ask_to_detach("");
 		attach(text);
 		mark("4001");
@@ -163,7 +171,7 @@ static void attach_on_small_stack(const char *text)
 	pthread_join(thread, NULL);
 }
 
-static void call_libc(const char *unused)
+static void call_libc(const char *text UNUSED)
 {
 	static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 	pthread_cond_t condition = PTHREAD_COND_INITIALIZER;
@@ -183,12 +191,12 @@ static void call_libc(const char *unused)
 	CHECK(write(STDERR_FILENO, "", 0) == 0);
 }
 
-static void call_library(const char *unused)
+static void call_library(const char *text UNUSED)
 {
 	CHECK(library_sum(20, 22) == 42);
 }
 
-static void tracepoint(const char *unused)
+static void tracepoint(const char *text UNUSED)
 {
 #ifdef WITH_TRACEPOINT
 	TRACEPOINT(late, point);
@@ -209,9 +217,33 @@ static void call_plugin(const char *name)
 	function();
 }
 
-static void close_plugin(const char *unused)
+static void close_plugin(const char *text UNUSED)
 {
 	CHECK(dlclose(plugin) == 0);
+}
+
+static void forbid_new_privileges(const char *text UNUSED)
+{
+	CHECK(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
+}
+
+/* Accepts a connection from itself, or if that is done, writes to it. */
+static void serve(const char *text UNUSED)
+{
+	static int connection;
+	struct sockaddr_in address = { AF_INET, 0, { htonl(INADDR_LOOPBACK) }, { 0 } };
+	struct sockaddr *name = (struct sockaddr *)&address;
+	int listener;
+
+	if (connection) {
+		CHECK(send(connection, "", 1, 0) == 1);
+		return;
+	}
+	listener = socket(AF_INET, SOCK_STREAM, 0);
+	CHECK(bind(listener, name, sizeof(address)) == 0 && listen(listener, 1) == 0);
+	CHECK(getsockname(listener, name, &(socklen_t){ sizeof(address) }) == 0);
+	CHECK(connect(socket(AF_INET, SOCK_STREAM, 0), name, sizeof(address)) == 0);
+	connection = accept(listener, NULL, NULL);
 }
 
 static void change_directory(const char *path)
@@ -260,10 +292,10 @@ static void block_thread(const char *size)
 {
 	CHECK(pipe(channel) == 0);
 	CHECK(pthread_create(&threads[0], NULL, read_then_mark, (void *)size) == 0);
-	run("until grep -qs pipe /proc/$PPID/task/*/wchan; do sleep 0.01; done");
+	run("while grep -qv ') S ' /proc/$PPID/task/*/stat; do sleep 0.01; done");
 }
 
-static void release_thread(const char *unused)
+static void release_thread(const char *text UNUSED)
 {
 	CHECK(write(channel[1], "", 1) == 1);
 	pthread_join(threads[0], NULL);
@@ -271,10 +303,8 @@ static void release_thread(const char *unused)
 
 static void on_alarm(int number)
 {
-	int saved_errno = errno;
-
-	close(-1);
-	errno = saved_errno;
+	(void)number;
+	dup2(STDERR_FILENO, STDERR_FILENO);
 }
 
 static void *keep_busy(void *path)
@@ -307,7 +337,7 @@ static void start_busy_threads(const char *path)
 		CHECK(pthread_create(&threads[i], NULL, keep_busy, (void *)path) == 0);
 }
 
-static void stop_busy_threads(const char *unused)
+static void stop_busy_threads(const char *text UNUSED)
 {
 	should_stop = true;
 	for (int i = 0; i < BUSY_THREADS; i++)
@@ -315,7 +345,7 @@ static void stop_busy_threads(const char *unused)
 }
 
 /* Only a build with this takes addresses, since that changes how the functions are called. */
-static void compare_pointers(const char *unused)
+static void compare_pointers(const char *text UNUSED)
 {
 #ifdef WITH_POINTERS
 	static void *saved[4];
@@ -335,7 +365,7 @@ static bool is_left_out(const char *path)
 	       strstr(path, "libffi") || strstr(path, "libgcc_s");
 }
 
-static int find_in_object(struct dl_phdr_info *object, size_t size, void *found)
+static int find_in_object(struct dl_phdr_info *object, size_t size UNUSED, void *found)
 {
 	for (int i = 0; !is_left_out(object->dlpi_name) && i < object->dlpi_phnum; i++) {
 		const Elf64_Phdr *segment = &object->dlpi_phdr[i];
@@ -352,7 +382,7 @@ static int find_in_object(struct dl_phdr_info *object, size_t size, void *found)
 }
 
 /* Prints how many words of the other objects point into the shim. */
-static void count_hooks(const char *unused)
+static void count_hooks(const char *text UNUSED)
 {
 	int found = 0;
 
@@ -362,7 +392,7 @@ static void count_hooks(const char *unused)
 }
 
 /* Does what a thread in the loader's resolver does last. */
-static int overwrite_in_program(struct dl_phdr_info *object, size_t size, void *name)
+static int overwrite_in_program(struct dl_phdr_info *object, size_t size UNUSED, void *name)
 {
 	void *wrapper = NULL;
 
@@ -376,7 +406,7 @@ static int overwrite_in_program(struct dl_phdr_info *object, size_t size, void *
 		for (size_t count = segment->p_filesz / 8; count--; word++) {
 			if (_dl_find_object(*word, &owner) == 0 && owner.dlfo_link_map == shim &&
 			    (char *)*word - (char *)owner.dlfo_map_start ==
-				    strtol(getenv("WRAPPER_OFFSET"), NULL, 16))
+				    strtol(getenv("WRAPPER_OFFSET") ?: "0", NULL, 16))
 				wrapper = *word = dlsym(RTLD_DEFAULT, name);
 		}
 	}
@@ -407,6 +437,8 @@ static const struct step {
 	{ "open-plugin", open_plugin },
 	{ "call-plugin", call_plugin },
 	{ "close-plugin", close_plugin },
+	{ "forbid-new-privileges", forbid_new_privileges },
+	{ "serve", serve },
 	{ "chdir", change_directory },
 	{ "fork", fork_and_mark },
 	{ "spawn", spawn_step },
