@@ -3,12 +3,12 @@
 
 readonly ATTACH_PAIRS=400000 ATTACH_PAIRS_UNTRACED=10000000 ATTACH_REQUESTS=200000
 
-redis_missing() {
+# programs.bash has these too, but either group may be run alone.
+redis-server_missing() {
 	command -v redis-server >/dev/null || echo redis-server
 }
 
-strace-p_missing() {
-	redis_missing
+strace_missing() {
 	command -v strace >/dev/null || echo strace
 }
 
@@ -107,8 +107,8 @@ redis_watched() {
 	(($(count_checked libc:read_end) >= ATTACH_REQUESTS)) || fail "the trace lacks some requests"
 }
 
-row first-call "From \`record -p\` to the first libc call of redis" unit=ms tool=redis -- first_event @files,@net,@wait
-row first-switch "From \`record -p\` to the first \`@sched\` event of redis" unit=ms tool=redis -- first_event @sched
+row first-call "From \`record -p\` to the first libc call of redis" unit=ms tool=redis-server -- first_event @files,@net,@wait
+row first-switch "From \`record -p\` to the first \`@sched\` event of redis" unit=ms tool=redis-server -- first_event @sched
 
 row gated-pair "\`malloc\` and \`free\`, never attached" -- timed -- gated-malloc $ATTACH_PAIRS_UNTRACED
 row gated-recorded "\`malloc\` and \`free\` under \`record\`" floor=gated-pair -- pairs_recorded
@@ -116,8 +116,10 @@ row gated-attached "\`malloc\` and \`free\` under \`record -p\`" floor=gated-rec
 row gated-detached "\`malloc\` and \`free\` after \`record -p\` has ended" floor=gated-pair -- \
 	timed gated after -- gated-malloc $ATTACH_PAIRS_UNTRACED
 
-row running-redis 'A redis request from 50 clients, untraced' tool=redis -- redis_watched none
+row running-redis 'A redis request from 50 clients, untraced' tool=redis-server -- redis_watched none
 row attached-redis "A redis request under \`record -p\` with \`@files,@net\`" floor=running-redis \
-	peer=strace-redis tool=redis -- redis_watched lttctf
-row strace-redis "A redis request under \`strace -f -p\`" floor=running-redis tool=strace-p name=strace -- \
-	redis_watched strace
+	peer=strace-redis tool=redis-server -- redis_watched lttctf
+if [[ -z $(redis-server_missing) ]]; then
+	row strace-redis "A redis request under \`strace -f -p\`" floor=running-redis tool=strace -- \
+		redis_watched strace
+fi

@@ -292,7 +292,7 @@ const struct command_spec report_command = {
 		       "rows in each table (default: 5 to 10, or all with --json); 0 for all"),
 		OPTION("frames", 0, "N", "frames of each stack in the text; 0 for all"),
 		OPTION("by", 0, "FIELD", "for latency: a row for each value of this field"),
-		OPTION("json", 0, NULL, "one JSON object"),
+		OPTION("json", 0, NULL, "one JSON object; add -o if PROGRAM prints anything"),
 		OPTION("output", 'o', "FILE", "write the report here, apart from PROGRAM's output",
 		       COMPLETE_FILE),
 		SYMBOLS_OPTION, SELECTION_OPTIONS, KEY_FILE_OPTION, HELP_OPTION,
