@@ -1,12 +1,12 @@
 #!/usr/bin/env bats
 # record -p on real servers, with their calls checked against strace.
-# shellcheck disable=SC2154 # bats sets $stderr.
+# shellcheck disable=SC2030,SC2031,SC2154 # Each test has its own PATH, and bats sets $stderr.
 
 load command
 
 # Servers end their children only at a signal that they can handle.
 teardown() {
-	[[ -z ${SERVER:-} ]] || { kill -INT "$SERVER" && wait "$SERVER"; } || true
+	[[ -z ${SERVER:-} ]] || { kill -TERM "$SERVER" && wait "$SERVER"; } || true
 	((${#STARTED[@]} == 0)) || kill -KILL "${STARTED[@]}" 2>/dev/null || true
 	rm -rf "$TEST_RUNDIR" ${DATA:+"$DATA"}
 }
@@ -104,5 +104,4 @@ compare() {
 		'threads = [threading.Thread(target=work) for _ in range(4)]' '[t.start() for t in threads]'
 	SERVER=${PID[app]}
 	compare mkdir libc:mkdir 100 tell app 'go.set()' '[t.join() for t in threads]'
-	SERVER=
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # attach and detach, and -p on processes that use a runtime directory already.
-# shellcheck disable=SC2016,SC2154 # Some texts must stay unexpanded, and bats sets $stderr.
+# shellcheck disable=SC2016,SC2153,SC2154 # Some texts must stay unexpanded; bats and the helpers set variables.
 
 load command
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # record -p and report -p, on processes that use no runtime directory.
-# shellcheck disable=SC2016,SC2154 # Some texts must stay unexpanded, and bats sets $stderr.
+# shellcheck disable=SC2016,SC2030,SC2031,SC2153,SC2154 # Some texts must stay unexpanded; bats and the helpers set variables.
 
 load command
 
@@ -88,6 +88,7 @@ load command
 
 @test "nothing is loaded for events from outside, and threads answers by itself" {
 	serve_python app
+	eventually is_in_state "${PID[app]}" S
 	record -p "${PID[app]}" -e @cpu,@sched --duration 50ms
 	report threads -p "${PID[app]}"
 	assert_query '.threads[] | "\(.thread.pid) \(.call)"' "${PID[app]} read"
@@ -106,7 +107,11 @@ load command
 
 @test "report passes --frequency on" {
 	serve_python app
-	report threads -p "${PID[app]}" --frequency 123 --keep-trace kept
+	begin_command log report cpu -p "${PID[app]}" --frequency 250 --keep-trace kept
+	tell app 'end = time.process_time() + 0.2' 'while time.process_time() < end: sum(range(100000))'
+	end_record
+	[[ $stderr != *'cannot be sampled'* ]] || skip "cannot use perf events"
+	assert_equal "$(values kept cpu:sample .fields.period_ns | sort -u)" 4000000
 	run -1 --separate-stderr "$LTTCTF" report threads -p "${PID[app]}" --frequency 0
 	assert_contains "$stderr" '--frequency'
 }
@@ -121,7 +126,7 @@ load command
 	run -1 "$LTTCTF" attach "${PID[app]}"
 	report why -p "${PID[app]}" --duration 100ms
 	assert_contains "$stderr" 'going on from outside'
-	assert_query '.program.causes | length > 0' true
+	assert_query '.program.duration_ns > 0' true
 	lacks_shim "${PID[app]}"
 }
 
@@ -185,6 +190,20 @@ load command
 	assert_equal "$(marks_in trace)" 'mark-2 mark-3'
 	eventually is_all_gone
 	assert_attachment_over app
+}
+
+@test "a program under record can be examined, which adds nothing to that trace" {
+	serve_python app "$LTTCTF" record -o outer -e @files --
+	tell app 'open("pid", "w").write(str(os.getpid()))'
+	report why -p "$(<pid)" --duration 100ms
+	assert_lacks "$stderr" 'from outside'
+	run -1 "$LTTCTF" attach "$(<pid)"
+	assert_contains "$output" 'belongs to a running `lttctf record`'
+	tell app 'touch("mark-outer")'
+	end_with app 'sys.exit()'
+	assert_equal "$(marks_in outer)" mark-outer
+	assert_equal "$(ls outer)" "python3-$(<pid)"
+	is_all_gone
 }
 
 @test "wrong usage is explained" {

@@ -14,8 +14,11 @@ static bool prepare_environment(struct recording *recording, const char *program
 	const char *obstacle;
 
 	/* A program may have called its own tracepoints cpu: or sched: too. */
-	if (!shim)
-		return setenv(LTTCTF_RUNDIR_VARIABLE, recording->rundir, 1) == 0 || must_have(NULL);
+	if (!shim) {
+		if (setenv(LTTCTF_RUNDIR_VARIABLE, recording->rundir, 1) < 0)
+			must_have(NULL);
+		return true;
+	}
 	if (!environment_add_shim(shim, recording->rundir, no_follow))
 		return false;
 	obstacle = preload_check(program);

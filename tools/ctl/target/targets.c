@@ -178,9 +178,11 @@ const struct target *targets_first(const struct targets *targets)
 
 char *targets_describe(const struct targets *targets)
 {
-	const struct target *first = targets_first(targets) ?: targets->items;
+	const struct target *first = targets_first(targets);
 	size_t more = 0;
 
+	if (!first)
+		return xstrdup("no process");
 	FOR_EACH_TARGET(target, targets)
 	more += target != first && !target->is_left_out && !target->has_ended;
 	if (!more)

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "tools/common/message.h"
+#include "tools/protocol/probe.h"
 #include "tools/sessiond/drain/ends.h"
 #include "tools/sessiond/source/ids.h"
 
@@ -54,6 +55,8 @@ static void add_own_producer(struct subscription *subscription)
 static bool is_recorded(const struct buffer_file *file, const struct session *session)
 {
 	return session_is_recording(session) &&
+	       (!(file->header.flags & LTTCTF_BUFFER_FROM_OUTSIDE) ||
+		rules_need_probe(&session->options.rules)) &&
 	       track_list_includes(&session->options.tracking, file->header.pid,
 				   file->header.program);
 }

@@ -86,8 +86,8 @@ static const char *explain(struct untraced_execs *execs, const struct exec *exec
 		return NULL;
 	}
 	if (exec->is_foreign)
-		return "was not traced: it is statically linked or set-user-id, ended while it was being loaded, or could make no buffer file";
-	return "was not traced: it ended while it was being loaded, or could make no buffer file, as under a low ulimit -n or ulimit -f";
+		return "was not traced: it is statically linked or set-user-id, was still being loaded when it or the recording ended, or could make no buffer file";
+	return "was not traced: it was still being loaded when it or the recording ended, or could make no buffer file, as under a low ulimit -n or ulimit -f";
 }
 
 static int compare_paths(const void *left, const void *right)
