@@ -64,6 +64,9 @@ static int await_and_finish(struct recording *recording, struct targets *targets
 		    "shutdown`");
 		return EXIT_OWN_FAILURE;
 	}
+	/* The terminal has echoed ^C, and a report should start on a line of its own. */
+	if (result == AWAIT_INTERRUPTED && isatty(STDERR_FILENO))
+		fputc('\n', stderr);
 	if (result == AWAIT_ALL_ENDED)
 		say("%s (pid %d) has ended", targets_first(targets)->title,
 		    targets_first(targets)->pid);
