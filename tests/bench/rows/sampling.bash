@@ -17,11 +17,11 @@ perf_prepare() {
 	cat >busy.py <<-'EOF'
 		import copy, json, sys, time
 		data = {"k%d" % i: [i, str(i), {"x": [1.5] * 5}] for i in range(200)}
-		turns, began = 0, time.perf_counter()
+		turns, began = 0, time.process_time()
 		while time.process_time() < int(sys.argv[1]) / 1e3:
 		    json.loads(json.dumps(copy.deepcopy(data)))
 		    turns += 1
-		print("us_each", (time.perf_counter() - began) / turns * 1e6)
+		print("us_each", (time.process_time() - began) / turns * 1e6)
 		print("ended", time.time())
 	EOF
 	cat >templates.cpp <<-'EOF'
@@ -110,7 +110,7 @@ largest_difference_of_shares() {
 	rm perf.data
 }
 
-row busy 'A turn of a busy Python program, unobserved' unit=us tool=perf -- busy_timed
+row busy "Processor time of a busy Python program's turn, unobserved" unit=us tool=perf -- busy_timed
 row busy-99 "The same with \`@cpu\` at 99 Hz" unit=us floor=busy tool=perf -- busy_reported 99
 row busy-999 "The same with \`@cpu\` at 999 Hz" unit=us floor=busy peer=busy-perf tool=perf -- busy_reported 999
 row answer "From its end to the answer of \`report cpu\`" unit=ms peer=answer-perf tool=perf -- last_answer
