@@ -12,9 +12,13 @@
 #include "tools/common/alloc.h"
 
 /* The largest holds a quarter of a second of samples at 999 Hz. */
-#define LARGEST_RING ((uint64_t)4 << 20)
+#define LARGEST_RING ((uint64_t)8 << 20)
 #define SMALLEST_RING ((uint64_t)64 << 10)
 #define ALL_RINGS ((uint64_t)128 << 20)
+/* A sample takes all of its room in a ring, so only a large ring affords the deeper copy. */
+#define DEEP_COPY_RING ((uint64_t)4 << 20)
+#define DEEP_COPY (32 << 10)
+#define SHALLOW_COPY (16 << 10)
 /* The kernel wakes us when this part of a ring is full. */
 #define WAKE_DIVISOR 8
 
@@ -136,6 +140,7 @@ char *perf_rings_open(int epoll)
 		size /= 2;
 	while ((result = open_rings(cpus, size)) == -ENOMEM && size > SMALLEST_RING)
 		size /= 2;
+	perf_rings.stack_bytes = size >= DEEP_COPY_RING ? DEEP_COPY : SHALLOW_COPY;
 	for (size_t i = 0; i < perf_rings.count; i++)
 		epoll_ctl(epoll, EPOLL_CTL_ADD, perf_rings.items[i].fd,
 			  &(struct epoll_event){ .events = EPOLLIN });

@@ -7,8 +7,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define PERF_STACK_BYTES (32 << 10)
-
 /* Every event has this sample_type, so a sample starts with these, and any other record ends so. */
 #define PERF_ID_FIELDS (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID)
 
@@ -45,6 +43,7 @@ struct perf_ring {
 struct perf_rings {
 	struct perf_ring *items;
 	size_t count;
+	uint32_t stack_bytes; /* how much of the stack a sample copies */
 };
 
 extern struct perf_rings perf_rings;

@@ -40,7 +40,7 @@ static struct perf_event_attr attributes_for(struct perf_config config)
 	attributes.sample_period = config.period_ns;
 	attributes.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 	attributes.sample_regs_user = REMOTE_PERF_REGISTERS;
-	attributes.sample_stack_user = PERF_STACK_BYTES;
+	attributes.sample_stack_user = perf_rings.stack_bytes;
 	attributes.exclude_kernel = refused.kernel_samples;
 	return attributes;
 }

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2016,SC2034,SC2154 # jq expands; run shares the variables
-# Sampling with @cpu, beside perf with the same frequency and the same copy of the stack.
+# Sampling with @cpu, beside perf with the same frequency and a stack copy of 16 KiB.
 
 # The first gives about 3,800 samples. Both may be lowered for a quick look.
 readonly SAMPLED_MS=${SAMPLED_MS:-3800} REDIS_SECONDS=${REDIS_SECONDS:-60}
