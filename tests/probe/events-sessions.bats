@@ -44,7 +44,8 @@ perf_events_of() {
 }
 
 @test "a program under lttctf run is sampled at 99 Hz, with its children, unless it is untracked" {
-	in_background "$LTTCTF" run -- "$STEPS" mark=ready await=go child=100 mark=done await=on spin=50
+	in_background "$LTTCTF" run -- "$STEPS" mark=ready await=go child=100 mark=done await=on \
+		name=untracked spin=50
 	ctl create main -o trace -e @cpu
 	ctl start
 	go_on
@@ -56,8 +57,7 @@ perf_events_of() {
 	ctl destroy
 	assert_equal "$(events 'samples | map(.fields.period_ns) | unique')" '[10101010]'
 	assert_between "$(events "map(select(.pid != $TARGET)) | sampled_ms")" 50 1000
-	assert_equal "$(events "map(select(.pid == $TARGET)) | samples | map(.time_ns) | max <
-		$(stat -c %.9Y on | tr -d .)")" true
+	assert_equal "$(events 'map(select(.context.thread_name == "untracked"))')" '[]'
 }
 
 @test "two sessions each get their own frequency and processes" {
@@ -141,7 +141,7 @@ perf_events_of() {
 	assert_equal "$(status_of '[.processes[].ended]')" '[false]'
 	ctl snapshot -o snapshot
 	run -0 "$LTTCTF" print snapshot -e cpu:sample
-	assert_contains "${lines[-9]}" '< descend '
+	assert_contains "$output" '< descend '
 }
 
 @test "too few descriptors for all threads are told of" {

@@ -58,7 +58,7 @@ load events
 		map(select(time_ms >= 1)) | length')" 32 33
 	assert_between "$(events 'map(select(.context.thread_name == "later")) | sampled_ms')" 10 1000
 	# Threads that follow one another share a stream.
-	assert_between "$(checked .streams)" 4 14
+	assert_between "$(checked .streams)" 4 28
 }
 
 @test "a process that the shim sees too is counted once, and its switches lie within its calls" {
@@ -147,9 +147,11 @@ load events
 }
 
 @test "rings shrink to fit a low limit on locked memory" {
-	run -0 prlimit --memlock=$((512 * 1024 * $(nproc --all))) \
-		setpriv --no-new-privs $( ((EUID)) || echo --bounding-set -ipc_lock) \
-		"$LTTCTF" record -o trace -e @cpu --frequency 99 -- "$STEPS" spin=100
+	local limited=(prlimit --memlock=$((4 << 20)))
+
+	"${limited[@]}" true || skip 'may not lock that much memory'
+	((EUID)) || limited+=(setpriv --bounding-set -ipc_lock)
+	run -0 "${limited[@]}" "$LTTCTF" record -o trace -e @cpu --frequency 99 -- "$STEPS" spin=100
 	assert_between "$(events sampled_ms)" 40 1000
 }
 

@@ -173,7 +173,8 @@ struct verdict rules_judge_end(struct thread *thread, const struct event_type *t
 			       struct span *span)
 {
 	/* A rule for the end alone needs no beginning. */
-	struct verdict verdict = rules_judge(thread, type, NULL, ~(uint32_t)span->considered, NULL);
+	struct verdict verdict =
+		rules_judge(thread, type, (uint64_t[1]){ 0 }, ~(uint32_t)span->considered, NULL);
 
 	verdict.sessions |= span->recorded & thread->process->sessions;
 	verdict.triggers |= rules_fire_overdue(thread, span, false);
