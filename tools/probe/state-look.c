@@ -87,6 +87,9 @@ static struct baseline first_baseline(const struct thread *thread, const struct 
 	struct baseline baseline = { look->counters, look->wait.status.blocks, probe_now() };
 	uint64_t age_ns;
 
+	/* By the time that a record tells of an exec, the counters are of both images. */
+	if (thread->process->origin == ORIGIN_EXEC && thread->tid == thread->process->pid)
+		return baseline;
 	if (carried) {
 		baseline = probe_now() - carried->ns < MAX_NEWBORN_NS ? *carried : baseline;
 		map_remove(&before_exec, carried);
@@ -283,15 +286,19 @@ uint64_t look_at(struct thread *thread, bool is_thorough)
 void look_last(struct thread *thread)
 {
 	static struct look look = { POLLED_EXITED, .wait.fd = -1 };
+	bool is_exec = thread->process->has_executed && thread->tid == thread->process->pid;
 	struct polled *polled = polled_of(thread);
 
 	if (polled->has_exited)
 		return;
 	look.counters = polled->counters;
-	task_read_counters(thread->tid, polled->schedstat_fd, &look.counters);
-	task_read_status(thread->tid, &look.wait.status);
+	look.wait.status.blocks = polled->blocks;
+	if (!is_exec || thread->run == RUN_UNKNOWN) {
+		task_read_counters(thread->tid, polled->schedstat_fd, &look.counters);
+		task_read_status(thread->tid, &look.wait.status);
+	}
 	emit_look(thread, &look);
-	if (thread->process->has_executed && thread->tid == thread->process->pid)
+	if (is_exec && thread->run == RUN_UNKNOWN)
 		*(struct baseline *)map_get(&before_exec, (uint32_t)thread->tid) =
 			(struct baseline){ polled->counters, polled->blocks, probe_now() };
 }

@@ -10,6 +10,7 @@ struct segment {
 	int64_t length;
 	enum thread_state state;
 	const struct thread_wait *wait;
+	bool is_wait_late; /* the poll came just after it, and may have seen an earlier one */
 	bool ends_in_switch; /* to the processor */
 	int64_t hidden[STATE_BLOCKED]; /* at its end, and taken out of its length */
 };

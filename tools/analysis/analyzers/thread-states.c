@@ -93,8 +93,11 @@ static void poll_alone(struct thread_states *states, struct history *history,
 	rest = MAX(0, poll->time - history->times.until);
 	rest -= running = take_owed(&history->owed_running, rest);
 	rest -= runnable = take_owed(&history->owed_runnable, rest);
-	history->times.is_approximate |=
-		poll->blocks || poll->runnable || (was_blocked && poll->running);
+	/* A thread that never left the processor lacks no switch, and none is recorded of an exit.
+	 */
+	if (poll->state != POLLED_EXITED)
+		history->times.is_approximate |=
+			poll->blocks || poll->runnable || (was_blocked && poll->running);
 	if (was_blocked) {
 		int64_t seen = running || runnable ? poll->time - poll->interval : poll->time;
 

@@ -7,8 +7,9 @@
 
 /* Periods wait for the thread's next poll, but a trace may have no polls. */
 #define MAX_PENDING 4096
-/* Periods are alike if their lengths are in the same class, each four times as long as the last. */
-#define LENGTH_CLASSES 34
+/* Each class of lengths is twice as long as the last, and those this near count as alike. */
+#define ALIKE_CLASSES 3
+#define LENGTH_CLASSES (64 + 2 * ALIKE_CLASSES)
 /* Up to this much of each switch is put down to the switch itself. */
 #define USUAL_DELAY_NS 50000
 #define MAX_LONG_DELAYS 256
@@ -79,7 +80,7 @@ static void share_out(struct history *history, enum thread_state state, int64_t 
 
 static int length_class(int64_t length)
 {
-	return (63 - __builtin_clzll(length | 1)) / 2 + 1;
+	return 63 - __builtin_clzll(length | 1) + ALIKE_CLASSES;
 }
 
 /* Polls are blind to what a thread does, so the waits that they found stand for those they missed.
@@ -91,7 +92,11 @@ static const struct thread_wait *wait_of_similar(const struct history *history, 
 	if (!history->by_length)
 		return NULL;
 	same = &history->by_length[length_class(length)];
-	return *same ?: same[1] ?: same[-1];
+	for (int step = 0; step <= ALIKE_CLASSES; step++) {
+		if (same[-step] || same[step])
+			return same[-step] ?: same[step];
+	}
+	return NULL;
 }
 
 /* A very short wait is often over before its stack is read, so a longer one supplies that. */
@@ -103,7 +108,8 @@ static void remember_wait(struct thread_states *states, struct history *history,
 	if (!waits)
 		history->by_length = waits =
 			arena_alloc(&states->analysis->arena, LENGTH_CLASSES * sizeof(void *));
-	waits[length_class(segment->length)] = segment->wait;
+	if (!segment->is_wait_late || !waits[length_class(segment->length)])
+		waits[length_class(segment->length)] = segment->wait;
 	for (int i = 0; segment->wait->stack && i < LENGTH_CLASSES; i++) {
 		if (waits[i] && !waits[i]->stack && waits[i]->call == segment->wait->call &&
 		    waits[i]->target == segment->wait->target)
@@ -138,7 +144,8 @@ static void deliver_pending(struct thread_states *states, struct history *histor
 			(struct thread_period){ .end = switch_time - at->hidden[STATE_RUNNABLE],
 						.state = at->state,
 						.wait = wait,
-						.is_wait_estimated = wait != at->wait });
+						.is_wait_estimated =
+							wait != at->wait || at->is_wait_late });
 		history_deliver(
 			states, history,
 			(struct thread_period){ .end = switch_time, .state = STATE_RUNNABLE });
@@ -180,6 +187,7 @@ static void describe_ended_wait(struct history *history, const struct thread_wai
 {
 	for (size_t i = history->count; i--;) {
 		if (history->pending[i].state == STATE_BLOCKED) {
+			history->pending[i].is_wait_late = !history->pending[i].wait;
 			history->pending[i].wait = history->pending[i].wait ?: wait;
 			return;
 		}
