@@ -195,7 +195,7 @@ static void handle_poll(struct thread_states *states, struct history *history,
 static void handle_cpu_time(struct thread_states *states, struct history *history, int64_t time,
 			    int64_t running)
 {
-	history->times.is_approximate = true;
+	history_enter(history, STATE_UNKNOWN, NULL);
 	deliver_until(states, history, time - running);
 	deliver_counted(states, history, STATE_RUNNING, time - history->times.until, NULL);
 }
@@ -211,6 +211,20 @@ static void start_history(struct history *history, int64_t time)
 	times->state = STATE_UNKNOWN;
 	times->wait = NULL;
 	times->has_exited = false;
+}
+
+/* The thread that called exec has been running since the last event of its earlier image. */
+static void start_image(struct history *history, int64_t time)
+{
+	const struct thread *thread = history->times.thread;
+	const struct process *earlier = thread->process->predecessor;
+	struct thread **same = earlier ? map_find(&earlier->threads, thread->tid) : NULL;
+	const struct history *before = same ? (*same)->slots[THREAD_STATES] : NULL;
+	bool goes_on = before && before->times.has_exited;
+
+	start_history(history, goes_on ? before->times.until : time);
+	if (goes_on)
+		history_enter(history, STATE_RUNNING, NULL);
 }
 
 static void on_event(void *state, const struct event *event)
@@ -233,8 +247,12 @@ static void on_event(void *state, const struct event *event)
 		poll = read_poll(states, event);
 	else if (event->operation == CPU_TIME)
 		poll.interval = count_field(event, "time_ns");
-	if (!history->is_started || history->times.has_exited)
+	if (!history->is_started)
+		start_image(history, event->time - poll.interval);
+	else if (history->times.has_exited)
 		start_history(history, event->time - poll.interval);
+	else if (!history->has_polls && !history->has_switches)
+		history_enter(history, STATE_RUNNING, NULL); /* since its cpu:time */
 	if (event->operation == POLL)
 		handle_poll(states, history, &poll);
 	else if (event->operation == CPU_TIME)
