@@ -72,6 +72,18 @@ load command
 	done
 }
 
+@test "no child is missed that is forked while its parent is being attached" {
+	serve_python app
+	tell app 'gate, opener = os.pipe()' \
+		'def child(n): os.close(opener); os.read(gate, 1); touch(f"mark-{n}"); os._exit(0)'
+	echo 'for n in range(30): os.fork() or child(n); time.sleep(0.003)' >&"${INPUT[app]}"
+	begin_record -p "${PID[app]}" -e @files
+	read -r <&"${REPLIES[app]}"
+	tell app 'os.close(opener)' 'for n in range(30): os.wait()' 'touch("mark-parent")'
+	end_record
+	assert_equal "$(marks_in trace | wc -w)" 31
+}
+
 @test "lttctf leaves itself out when it is a descendant" {
 	run -0 --separate-stderr bash -c '"$1" record -o trace -p $$ --duration 50ms; true' bash "$LTTCTF"
 	assert_contains "$stderr" 'from 1 process'

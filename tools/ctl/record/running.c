@@ -40,8 +40,7 @@ static void note_omission(struct record_result *result, const struct targets *ta
 	const struct target *first = NULL;
 	size_t count = 0;
 
-	FOR_EACH_TARGET(target, targets)
-	{
+	FOR_EACH_TARGET(target, targets) {
 		if (target->was_refused && !count++)
 			first = target;
 	}

@@ -107,7 +107,7 @@ static bool ask_to_detach(struct targets *targets, struct connection *daemon)
 	bool has_result;
 
 	FOR_EACH_TARGET(target, targets)
-	pairs_add_number(&request, "pid", target->pid);
+		pairs_add_number(&request, "pid", target->pid);
 	has_result = connection_ask(daemon, request, &reply);
 	FOR_EACH_PAIR(pair, &reply) {
 		struct target *target =
@@ -126,8 +126,7 @@ static bool detach_one(struct target_setup *setup, struct connection *daemon)
 	char *names;
 
 	targets_add_descendants(targets);
-	FOR_EACH_TARGET(target, targets)
-	{
+	FOR_EACH_TARGET(target, targets) {
 		setup->rundir = setup->rundir ?: rundir_serving(target->pid);
 		target->is_left_out = true;
 	}

@@ -11,8 +11,7 @@
 
 static bool has_living(struct targets *targets)
 {
-	FOR_EACH_TARGET(target, targets)
-	{
+	FOR_EACH_TARGET(target, targets) {
 		if (!target->is_left_out && target_is_alive(target))
 			return true;
 	}

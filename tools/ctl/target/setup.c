@@ -55,11 +55,14 @@ static void refuse(const struct target_setup *setup, struct target *target,
 }
 
 /* A runtime cannot move to another directory, and one session has one daemon. */
-static bool shares_rundir(struct target_setup *setup, const struct target *target)
+static bool shares_rundir(struct target_setup *setup, const struct target *target,
+			  const struct shim_state *state)
 {
 	char *own = rundir_serving(target->pid);
 	bool is_shared = !own || !setup->rundir || strcmp(own, setup->rundir) == 0;
 
+	/* The daemon will borrow the directory of another user, with that user's other programs. */
+	setup->must_track |= !own && (state->has_runtime || state->has_shim);
 	if (!is_shared)
 		say("%s (pid %d) uses the runtime directory %s and not %s, so it needs a command of "
 		    "its own",
@@ -76,10 +79,9 @@ static void check_inside(struct target_setup *setup, struct target *target,
 {
 	struct shim_state state = shim_state_of(target->pid);
 
-	target->was_refused = !shares_rundir(setup, target);
+	target->was_refused = !shares_rundir(setup, target, &state);
 	if (target->was_refused)
 		return;
-	setup->must_track |= state.has_runtime || state.has_shim;
 	if (state.has_runtime || state.stays)
 		target->reach = REACH_TRACEPOINTS;
 	target->should_attach = setup->needs.shim && (!state.stays || setup->needs.calls);
@@ -112,8 +114,7 @@ static bool has_any_to_trace(struct target_setup *setup)
 	bool is_any_seen = false;
 	bool is_any_inside = false;
 
-	FOR_EACH_TARGET(target, &setup->targets)
-	{
+	FOR_EACH_TARGET(target, &setup->targets) {
 		is_any_seen |= target->reach != REACH_NOTHING;
 		is_any_inside |= is_inside(target);
 		target->is_left_out = !is_inside(target) &&
@@ -128,16 +129,16 @@ bool setup_check(struct target_setup *setup)
 	if (setup->needs.shim && !(setup->shim = locate_shim()))
 		return false;
 	FOR_EACH_TARGET(target, &setup->targets)
-	check(setup, target);
+		check(setup, target);
 	/* The descendants of one that cannot even be seen, such as init, are not what was meant. */
 	FOR_EACH_TARGET(target, &setup->targets)
-	target->has_ended |= target->reach == REACH_NOTHING;
+		target->has_ended |= target->reach == REACH_NOTHING;
 	targets_add_descendants(&setup->targets);
-	FOR_EACH_TARGET(target, &setup->targets)
-	{
+	FOR_EACH_TARGET(target, &setup->targets) {
 		if (target->search)
 			check(setup, target);
 	}
+	setup->must_track |= setup->rundir != NULL;
 	if (has_any_to_trace(setup))
 		return true;
 	if (setup->was_refused && !setup->needs.shim)
@@ -248,14 +249,15 @@ static bool check_new_descendants(struct target_setup *setup)
 	bool has_work = false;
 
 	targets_add_descendants(targets);
-	for (struct target *new = targets->items + first; new < targets->items + targets->count;
-	     new ++) {
-		new->is_born_traced = is_born_with_shim(targets, new);
-		if (new->is_born_traced)
-			new->reach = REACH_ALL;
+	for (size_t i = first; i < targets->count; i++) {
+		struct target *target = &targets->items[i];
+
+		target->is_born_traced = is_born_with_shim(targets, target);
+		if (target->is_born_traced)
+			target->reach = REACH_ALL;
 		else
-			check(setup, new);
-		has_work |= !new->is_born_traced &&is_inside(new);
+			check(setup, target);
+		has_work |= !target->is_born_traced && is_inside(target);
 	}
 	return has_work;
 }
@@ -267,6 +269,8 @@ static void start_inside(struct target_setup *setup, struct connection *daemon)
 	bool has_work = true;
 
 	for (size_t next = 0; has_work && targets->searches < MAX_SEARCHES;) {
+		bool was_tracking = setup->must_track;
+
 		for (; next < targets->count; next++) {
 			struct target *target = &targets->items[next];
 
@@ -278,7 +282,7 @@ static void start_inside(struct target_setup *setup, struct connection *daemon)
 			target->should_attach = false;
 		}
 		has_work = !interrupt_is_pending() && check_new_descendants(setup);
-		track_from(setup, next, daemon);
+		track_from(setup, was_tracking ? next : 0, daemon);
 	}
 }
 
@@ -286,8 +290,7 @@ static bool observe(const struct targets *targets, struct connection *daemon)
 {
 	struct pairs request = request_for("observe", daemon->session);
 
-	FOR_EACH_TARGET(target, targets)
-	{
+	FOR_EACH_TARGET(target, targets) {
 		if (!target->search && !target->is_left_out)
 			pairs_add_number(&request, "pid", target->pid);
 	}

@@ -60,8 +60,7 @@ static bool read_stat(int32_t pid, struct process_stat *stat)
 
 struct target *targets_find(const struct targets *targets, int32_t pid)
 {
-	FOR_EACH_TARGET(target, targets)
-	{
+	FOR_EACH_TARGET(target, targets) {
 		if (target->pid == pid)
 			return target;
 	}
@@ -139,7 +138,7 @@ size_t targets_add_descendants(struct targets *targets)
 	targets->searches++;
 	count = read_all_stats(&stats);
 	FOR_EACH_TARGET(target, targets)
-	map_get(&known, target->pid);
+		map_get(&known, target->pid);
 	/* The list grows meanwhile, so that this reaches all generations. */
 	for (size_t parent = 0; parent < targets->count; parent++) {
 		int32_t pid = targets->items[parent].pid;
@@ -168,8 +167,7 @@ bool target_is_alive(struct target *target)
 
 const struct target *targets_first(const struct targets *targets)
 {
-	FOR_EACH_TARGET(target, targets)
-	{
+	FOR_EACH_TARGET(target, targets) {
 		if (!target->is_left_out)
 			return target;
 	}
@@ -184,7 +182,7 @@ char *targets_describe(const struct targets *targets)
 	if (!first)
 		return xstrdup("no process");
 	FOR_EACH_TARGET(target, targets)
-	more += target != first && !target->is_left_out && !target->has_ended;
+		more += target != first && !target->is_left_out && !target->has_ended;
 	if (!more)
 		return xformat("%s (pid %d)", first->title, first->pid);
 	return xformat("%s (pid %d) and %s more %s", first->title, first->pid,
