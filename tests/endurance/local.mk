@@ -6,7 +6,8 @@ SOAK_TESTS += \
 	tests/endurance/programs.bats \
 	tests/endurance/sanitizers.bats \
 	tests/endurance/scale.bats \
-	tests/endurance/steady.bats
+	tests/endurance/steady.bats \
+	tests/endurance/why.bats
 EXTRA_DIST += \
 	tests/endurance/as-aarch64 \
 	tests/endurance/attach.py \

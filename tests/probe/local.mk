@@ -13,3 +13,6 @@ EXTRA_DIST += \
 	tests/probe/events.bash \
 	tests/probe/programs/events-refused.c \
 	tests/probe/programs/events-steps.c
+
+BATS_TESTS += tests/probe/why.bats tests/probe/why-servers.bats
+EXTRA_DIST += tests/probe/why.bash tests/probe/programs/slow.c tests/probe/programs/slow-disk.c

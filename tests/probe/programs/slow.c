@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/file.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -51,8 +52,7 @@ static pthread_t start(void *(*routine)(void *), const char *name)
 {
 	pthread_t thread;
 
-	pthread_create(&thread, NULL, routine, NULL);
-	pthread_setname_np(thread, name);
+	pthread_create(&thread, NULL, routine, (void *)name);
 	return thread;
 }
 
@@ -63,26 +63,28 @@ static void await_waiter(pthread_mutex_t *mutex)
 		syscall(SYS_sched_yield);
 }
 
-static void *hold_disk(void *unused)
+static void *hold_disk(void *name)
 {
+	prctl(PR_SET_NAME, name);
 	pthread_mutex_lock(&disk_lock);
 	stage = 1;
 	await_waiter(&disk_lock);
 	await_waiter(&stock_lock);
 	nap();
 	pthread_mutex_unlock(&disk_lock);
-	return unused;
+	return NULL;
 }
 
-static void *hold_stock(void *unused)
+static void *hold_stock(void *name)
 {
+	prctl(PR_SET_NAME, name);
 	await_stage(1);
 	pthread_mutex_lock(&stock_lock);
 	stage = 2;
 	pthread_mutex_lock(&disk_lock);
 	pthread_mutex_unlock(&disk_lock);
 	pthread_mutex_unlock(&stock_lock);
-	return unused;
+	return NULL;
 }
 
 static void order(int id, void (*work)(void))
@@ -108,26 +110,29 @@ static void locks(void)
 	order(3, NULL);
 }
 
-static void *idle_in_pool(void *unused)
+static void *idle_in_pool(void *name)
 {
+	prctl(PR_SET_NAME, name);
 	pthread_mutex_lock(&disk_lock);
 	for (;;)
 		pthread_cond_wait(&ready, &disk_lock);
-	return unused;
+	return NULL;
 }
 
-static void *tick(void *unused)
+static void *tick(void *name)
 {
+	prctl(PR_SET_NAME, name);
 	for (;;)
 		usleep(50000);
-	return unused;
+	return NULL;
 }
 
-static void *compute(void *unused)
+static void *compute(void *name)
 {
+	prctl(PR_SET_NAME, name);
 	burn();
 	stage = 1;
-	return unused;
+	return NULL;
 }
 
 /* Only one thread works, and the main thread is not that one. */
@@ -141,8 +146,9 @@ static void idlers(void)
 		usleep(20000);
 }
 
-static void *nap_and_signal(void *unused)
+static void *nap_and_signal(void *name)
 {
+	prctl(PR_SET_NAME, name);
 	pthread_mutex_lock(&stock_lock);
 	pthread_mutex_unlock(&stock_lock);
 	nap();
@@ -150,7 +156,7 @@ static void *nap_and_signal(void *unused)
 	stage = 1;
 	pthread_cond_signal(&ready);
 	pthread_mutex_unlock(&stock_lock);
-	return unused;
+	return NULL;
 }
 
 static void condition(void)
@@ -161,19 +167,20 @@ static void condition(void)
 		pthread_cond_wait(&ready, &stock_lock);
 }
 
-static void *end_early(void *unused)
+static void *end_early(void *name)
 {
-	usleep(SLOW_US * 3 / 4);
-	stage = 1;
-	return unused;
+	prctl(PR_SET_NAME, name);
+	nap();
+	return NULL;
 }
 
-static void *end_last(void *unused)
+static void *end_last(void *name)
 {
-	while (!stage)
+	prctl(PR_SET_NAME, name);
+	stage = 1;
+	while (stage < 2)
 		usleep(10000);
-	usleep(SLOW_US / 4);
-	return unused;
+	return NULL;
 }
 
 /* The first join lasts longer, but it is the other thread that decides when the program ends. */
@@ -181,20 +188,24 @@ static void joins(void)
 {
 	pthread_t last = start(end_last, "last");
 
+	await_stage(1);
 	pthread_join(start(end_early, "early"), NULL);
+	stage = 2;
 	pthread_join(last, NULL);
 }
 
-static void *lock_backwards(void *unused)
+static void *lock_backwards(void *name)
 {
+	prctl(PR_SET_NAME, name);
 	pthread_mutex_lock(&disk_lock);
 	stage = 1;
 	pthread_mutex_lock(&stock_lock); /* @backwards */
-	return unused;
+	return NULL;
 }
 
-static void *announce_deadlock(void *unused)
+static void *announce_deadlock(void *name)
 {
+	prctl(PR_SET_NAME, name);
 	await_waiter(&disk_lock);
 	await_waiter(&stock_lock);
 	close(creat("stuck", 0600));
@@ -202,7 +213,7 @@ static void *announce_deadlock(void *unused)
 		nap();
 		_exit(0);
 	}
-	return unused;
+	return NULL;
 }
 
 static void deadlock(void)
@@ -214,20 +225,21 @@ static void deadlock(void)
 	pthread_mutex_lock(&disk_lock); /* @forwards */
 }
 
-static void *serve(void *unused)
+static void *serve(void *name)
 {
 	int client = accept(listener, NULL, NULL);
 	struct epoll_event event = { .events = EPOLLIN };
 	int set = epoll_create1(0);
 	char request;
 
+	prctl(PR_SET_NAME, name);
 	epoll_ctl(set, EPOLL_CTL_ADD, client, &event);
 	while (epoll_wait(set, &event, 1, -1) > 0 && read(client, &request, 1) > 0) {
 		if (request == 's')
 			nap();
 		send(client, &request, 1, 0);
 	}
-	return unused;
+	return NULL;
 }
 
 /* One request in five is slow. */
@@ -265,14 +277,15 @@ static void file_lock(void)
 	flock(open("guard", O_RDONLY), LOCK_EX);
 }
 
-static void *take_turns(void *unused)
+static void *take_turns(void *name)
 {
+	prctl(PR_SET_NAME, name);
 	for (long i = 0; i < rounds; i++) {
 		pthread_mutex_lock(&disk_lock);
 		access("/", F_OK);
 		pthread_mutex_unlock(&disk_lock);
 	}
-	return unused;
+	return NULL;
 }
 
 static void nap_and_churn(void)
@@ -282,7 +295,7 @@ static void nap_and_churn(void)
 	nap();
 	for (int i = 0; i < 4; i++)
 		threads[i] = start(take_turns, "churn");
-	take_turns(NULL);
+	take_turns("slow");
 	for (int i = 0; i < 4; i++)
 		pthread_join(threads[i], NULL);
 }
@@ -302,6 +315,30 @@ static void in_kernel(void)
 		syscall(SYS_read, fd, bytes, sizeof(bytes));
 }
 
+static void *contend(void *name)
+{
+	prctl(PR_SET_NAME, name);
+	pthread_mutex_lock(&stock_lock);
+	pthread_mutex_unlock(&stock_lock);
+	return NULL;
+}
+
+/* It takes a lock before it is traced, and lets another thread wait for that afterwards. */
+static void held_before(void)
+{
+	pthread_t waiter;
+
+	pthread_mutex_lock(&stock_lock);
+	close(creat("ready", 0600));
+	while (access("go", F_OK))
+		usleep(10000);
+	waiter = start(contend, "waiter");
+	await_waiter(&stock_lock);
+	nap();
+	pthread_mutex_unlock(&stock_lock);
+	pthread_join(waiter, NULL);
+}
+
 static void burn_in_span(void)
 {
 	order(1, NULL);
@@ -317,7 +354,7 @@ int main(int argc, char **argv)
 		{ "locks", locks },	 { "idlers", idlers },	     { "condition", condition },
 		{ "joins", joins },	 { "deadlock", deadlock },   { "requests", requests },
 		{ "nap", nap },		 { "file-lock", file_lock }, { "long-span", long_span },
-		{ "kernel", in_kernel }, { "burn", burn_in_span },
+		{ "kernel", in_kernel }, { "burn", burn_in_span },   { "held", held_before },
 	};
 
 	rounds = argc > 2 ? strtol(argv[2], NULL, 10) : 0;

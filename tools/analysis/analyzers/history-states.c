@@ -68,6 +68,16 @@ static struct history *awaited(struct histories *histories, const struct thread_
 	return history_of_pid(histories, period->thread->process, wait->owner);
 }
 
+/* The shim has seen the requests themselves, unless it came later. */
+static bool is_doubtful_reply(const struct thread_period *period, bool has_calls)
+{
+	const struct thread_wait *wait = period->wait;
+
+	return has_calls && wait->kind == WAIT_NET &&
+	       (is_call_with(wait, "poll") || is_call_with(wait, "select")) &&
+	       (period->is_wait_estimated || !period->thread->process->is_attached);
+}
+
 void history_handle_period(void *state, const struct thread_period *period)
 {
 	static const enum activity_type types[STATE_COUNT] = {
@@ -93,7 +103,8 @@ void history_handle_period(void *state, const struct thread_period *period)
 	}
 	history->has_states = true;
 	histories->approximate_ns += period->is_approximate ? period->end - period->begin : 0;
-	if (period->state == STATE_BLOCKED && period->wait) {
+	if (period->state == STATE_BLOCKED && period->wait &&
+	    !is_doubtful_reply(period, has_calls)) {
 		segment.activity = activity_of(histories, activity_of_wait(history, period->wait));
 		segment.other = awaited(histories, period);
 		history->has_joined |= period->wait->kind == WAIT_JOIN;

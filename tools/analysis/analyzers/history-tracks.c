@@ -110,6 +110,10 @@ bool pieces_next(struct piece_reader *reader, struct piece *piece)
 	reply = best && best == call && is_poll(call->activity) ?
 			track_before(&reader->tracks[TRACK_REPLIES], &begin, end) :
 			NULL;
+	/* The request may have been sent before the shim was attached. */
+	if (!reply && state && best == call && is_poll(call->activity) &&
+	    state->activity->type == DOING_REPLY)
+		best = state;
 	reader->end = begin;
 	*piece = (struct piece){ begin, end, .activity = plain[DOING_UNSEEN] };
 	if (!best)
