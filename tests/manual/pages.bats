@@ -13,7 +13,7 @@ NOT_RUN=(
 # Each of these has a test below.
 RUN=(README doc/getting-started doc/reference/{patterns-and-filters,reader-api,sampling}
 	doc/guides/{coming-from,recording,tracepoints,libc-calls,library-functions,sessions}
-	doc/guides/running-processes
+	doc/guides/{running-processes,slow-or-stuck}
 	doc/guides/{flight-recorder,long-runs,reading,reports,exports})
 
 pages() {
@@ -145,6 +145,14 @@ assert_leak_as_shown() {
 	((EUID == 0)) || ! grep -qs '[1-3]' /proc/sys/kernel/yama/ptrace_scope || skip "cannot use ptrace"
 	follow doc/guides/running-processes redis-server
 	assert_said '/appendonly' 'libc:write\(' 'destroyed later: [1-9]' 'detached redis-server'
+}
+
+@test "slow or stuck" {
+	((EUID == 0 || $(</proc/sys/kernel/perf_event_paranoid) <= 2)) || skip "cannot use perf events"
+	((EUID == 0)) || ! grep -qs '[1-3]' /proc/sys/kernel/yama/ptrace_scope || skip "cannot use ptrace"
+	with_shop
+	follow doc/guides/slow-or-stuck redis-server make jq
+	assert_said '^shop:order\(id=80,.* took ' 'waiting for sleep\[[0-9]+\]: sleep 0'
 }
 
 @test "the flight recorder" {
