@@ -122,6 +122,8 @@ assert_chain_of_locks() {
 		why trace
 		assert_answer '.program | top | "\(.kind) \(.holder.name) \(.time_ns > 3e8)"' 'child sh true'
 		assert_answer '.program | top | top | "\(.kind) \(.holder.name)"' 'child sleep'
+		report summary trace
+		assert_answer '[.processes[].process.pid] | length == (unique | length)' true
 	done
 }
 

@@ -118,6 +118,7 @@ struct process {
 	struct process *parent;
 	struct process *predecessor; /* the image that it replaced */
 	bool has_execed;
+	bool will_exec; /* as the probe saw */
 	bool is_attached; /* it ran before it was traced, or was forked from one that did */
 	int64_t first_time;
 	int64_t last_time;

@@ -61,7 +61,7 @@ static void link_parent(struct analysis *analysis, struct process *process)
 	struct process *previous = analysis_find_process(analysis, process, process->pid);
 	const struct image *image = process->image;
 
-	if (previous && previous->has_execed && !image->is_forked) {
+	if (previous && (previous->has_execed || previous->will_exec) && !image->is_forked) {
 		process->predecessor = previous;
 		process->parent = previous->parent;
 	} else if (image->parent_pid >= 0 && image->parent_pid != process->pid) {
@@ -85,6 +85,7 @@ static struct process *start_process(struct analysis *analysis, const struct ima
 		.name = intern(analysis, item->procname),
 		.host = intern(analysis, item->hostname),
 		.image = image,
+		.will_exec = primary->is_replaced,
 		.is_attached = ctf_trace_is_attached(primary),
 		.first_time = item->time,
 		.last_time = item->time,
@@ -167,6 +168,10 @@ static void end_process(struct analysis *analysis, struct process *process)
 {
 	struct thread **thread;
 
+	/* No shim sees the exec of a static program, or the one inside posix_spawn(). */
+	process->has_execed |=
+		process->will_exec &&
+		(!analysis->is_cut_at_end || (process->end && process->end->time <= analysis->end));
 	set_end_times(analysis, process);
 	MAP_FOR_EACH(thread, &process->threads) {
 		analysis->has_guessed_ends |= (*thread)->open.depth && !thread_has_ended(*thread) &&

@@ -10,6 +10,7 @@ struct writer {
 	struct writer *first; /* of the writers of its image */
 	const struct ctf_trace *inside; /* in that first one: the image's first trace from inside */
 	int64_t outside_start; /* also there: when the image was first seen from outside, or 0 */
+	bool is_replaced; /* also there */
 };
 
 bool ctf_trace_is_from_outside(const struct ctf_trace *trace)
@@ -64,9 +65,16 @@ static void join_writers(struct writer **writers, size_t count)
 	for (size_t i = 0; i < count; i++) {
 		struct writer *writer = writers[i];
 
-		if (!image || !writer->start || compare_processes(image->trace, writer->trace) ||
-		    !belongs_to(writer, image))
+		if (!image || !writer->start || compare_processes(image->trace, writer->trace)) {
 			image = writer;
+		} else if (!belongs_to(writer, image)) {
+			/* The probe sees each fork, so this cannot be a new process with an old
+			 * pid. */
+			image->is_replaced = image->outside_start &&
+					     ctf_trace_is_from_outside(writer->trace) &&
+					     has_origin(writer->trace, "exec");
+			image = writer;
+		}
 		writer->first = image;
 		if (ctf_trace_is_from_outside(writer->trace))
 			image->outside_start = writer->start;
@@ -105,6 +113,7 @@ static void find_primary_traces(struct ctf_trace_set *set)
 
 		set->traces[i]->primary =
 			writer ? writer->first->inside ?: writer->first->trace : set->traces[i];
+		set->traces[i]->is_replaced = writer && writer->first->is_replaced;
 	}
 	free(sorted);
 	dictionary_free(&writers);

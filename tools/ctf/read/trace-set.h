@@ -25,6 +25,7 @@ struct ctf_trace {
 	struct ctf_metadata *metadata; /* NULL if none of it can be used */
 	const struct ctf_trace *model; /* whose types and plans it uses; NULL if it has its own */
 	const struct ctf_trace *primary; /* images.c finds it on first use */
+	bool is_replaced; /* and this with it: the probe saw its image end in an exec */
 	struct ctf_fault fault; /* without a message if the metadata is valid */
 	struct ctf_file *files; /* the streams, by name */
 	size_t file_count;
