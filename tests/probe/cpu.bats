@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # report cpu and its exports. Kernel samples may fall anywhere on a busy machine, so margins are wide.
-# shellcheck disable=SC2154 # bats sets $output.
+# shellcheck disable=SC2016,SC2154 # jq expands its own variables, and bats sets $output.
 
 load cpu
 

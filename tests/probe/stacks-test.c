@@ -172,7 +172,7 @@ static void a_damaged_file_and_a_random_stack_end_a_walk(void **state)
 	const struct remote_file *file = remote_module_at(own, (uintptr_t)own_space)->file;
 	char path[] = "/tmp/lttctf-test-XXXXXX";
 	int fd = mkstemp(path);
-	Elf64_Shdr parts[3] = { { .sh_size = PAGE / 4 } }, text;
+	Elf64_Shdr parts[3] = { { .sh_size = PAGE / 4 } }, text = { .sh_size = 1 };
 	unsigned int longest = 0;
 
 	(void)state;
@@ -327,6 +327,53 @@ __asm__(".text\n"
 	"call *%rdi; leave; .cfi_def_cfa rsp, 8; ret\n"
 	".cfi_endproc\n");
 
+/* A copy gets other rules in place of these, which do nothing. valgrind could not read the others.
+ */
+#define PLACEHOLDER "\x2e\x71\x2e\x72\x2e\x73\x2e\x74\x2e\x75\x2e\x76\x2e\x77"
+extern const char with_placeholder[];
+__asm__(".text\n"
+	"with_placeholder: .cfi_startproc\n"
+	".irp size, 1, 2, 3, 4, 5, 6, 7; .cfi_escape 0x2e, 0x7\\size; .endr\n"
+	"ret; .cfi_endproc\n");
+
+static void a_rule_that_cannot_be_evaluated_ends_a_walk(void **state)
+{
+	static const char rules[][sizeof(PLACEHOLDER)] = {
+		"\x0f\x0c\x0e\0\0\0\0\0\0\0\x80\x09\xff\x1b", /* the lowest number by -1 */
+		"\x0f\x03\x2f\xfd\xff", /* a jump to itself */
+	};
+	struct remote_space *own = own_space();
+	const struct remote_module *program = remote_module_at(own, (uintptr_t)with_placeholder);
+	struct buffer bytes = own_program();
+	Elf64_Shdr entries = { 0 };
+	const char *place;
+
+	(void)state;
+	assert_true(remote_file_section(program->file, ".eh_frame", &entries));
+	place = memmem(bytes.data + entries.sh_offset, entries.sh_size, PLACEHOLDER,
+		       strlen(PLACEHOLDER));
+	assert_non_null(place);
+	for (size_t i = 0; i < ARRAY_SIZE(rules); i++) {
+		struct remote_space *space = remote_space_new(getpid());
+		char path[] = "/tmp/lttctf-test-XXXXXX";
+		int fd = copy_program(path);
+		struct remote_mapping mapping = mapping_of(fd, path);
+		uint64_t pc;
+
+		write_all_at(fd, rules[i], strlen(PLACEHOLDER), (uint64_t)(place - bytes.data));
+		pc = remote_space_add(space, &mapping)->base + (uintptr_t)with_placeholder -
+		     program->base;
+		/* With the placeholder, this would be a return address. */
+		unwind_at(space, pc, &(uint64_t){ pc + 1 }, sizeof(uint64_t), &walked);
+		assert_int_equal(walked.count, 1);
+		remote_space_free(space);
+		unlink(path);
+		close(fd);
+	}
+	remote_space_free(own);
+	free(bytes.data);
+}
+
 static void add_to_space(const struct remote_mapping *mapping, void *space)
 {
 	remote_space_add(space, mapping);
@@ -363,8 +410,7 @@ static void a_process_that_has_ended_is_unwound_from_its_files(void **state)
 static void on_signal(int number)
 {
 	(void)number;
-	compare_with_libc(); /* NOLINT(bugprone-signal-handler,cert-sig30-c): it interrupts only
-				raise(). */
+	compare_with_libc();
 	__asm__ volatile("");
 }
 
@@ -372,7 +418,7 @@ static void a_walk_passes_a_signal_handler(void **state)
 {
 	(void)state;
 	knows_only_sp = false;
-	signal(SIGUSR1, on_signal);
+	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = on_signal }, NULL);
 	raise(SIGUSR1);
 	assert_true(walked.has_signal_frame);
 	assert_false(walked.has_guess);
@@ -407,6 +453,7 @@ int main(void)
 		cmocka_unit_test(generated_code_is_named_once_by_the_latest_whole_line),
 #ifdef __x86_64__
 		cmocka_unit_test(a_process_that_has_ended_is_unwound_from_its_files),
+		cmocka_unit_test(a_rule_that_cannot_be_evaluated_ends_a_walk),
 		cmocka_unit_test(a_walk_passes_a_signal_handler),
 		cmocka_unit_test(libunwind_takes_what_the_rules_cannot_express),
 		cmocka_unit_test(an_unknown_frame_pointer_is_found_past_stale_return_addresses),

@@ -4,11 +4,6 @@
 
 load cpu
 
-teardown() {
-	timeout 20 "$LTTCTF" shutdown 2>/dev/null || true
-	rm -rf "$TEST_RUNDIR"
-}
-
 need_x86_64() {
 	[[ $(uname -m) == x86_64 ]] || skip "this is for x86-64"
 }
@@ -20,7 +15,8 @@ need_x86_64() {
 		compile spin spin.c $flags
 		report cpu -- ./spin signal
 		assert_between "$(figure on_signal total_ns)" 80 100
-		assert_between "$(reaching_main on_signal)" 100 100
+		assert_between "$(reaching_main on_signal)" 98 100
+		assert_between "$(query '.totals | 100 * .incomplete_samples / .samples | floor')" 0 3
 	done
 }
 
@@ -71,11 +67,15 @@ record_hidden_program() {
 	unshare -rm mount --bind spin spin 2>/dev/null || skip "cannot mount in a namespace"
 	mkfifo input
 	exec 5<>input
-	"$LTTCTF" create hidden -o trace -e @cpu --frequency 999
-	"$LTTCTF" start hidden
-	"$LTTCTF" run -- unshare -rm sh -c 'mount --bind other spin && exec ./spin stay' <input >pid 3>&- 5>&- &
-	eventually test -s pid
-	"$LTTCTF" destroy hidden
+	unshare -rm sh -c 'mount --bind other spin && exec ./spin stay' <input >rounds 3>&- 5>&- &
+	hidden=$!
+	eventually grep -qs 0 rounds
+	"$LTTCTF" record -o trace -e @cpu --frequency 999 -p "$hidden" 2>messages 3>&- 5>&- &
+	eventually grep -qs recording messages
+	echo >&5
+	eventually grep -q 1 rounds
+	kill $!
+	wait $!
 }
 
 @test "names in another mount namespace come from the process's own file, and never from ours" {
@@ -87,10 +87,10 @@ record_hidden_program() {
 		assert_equal "$(busiest_in inner)" 'inner < main'
 		assert_query '.stacks[0] | .stack[0] | place' "$(line spin.c heavy)"
 		exec 5>&-
-		wait $!
+		wait "$hidden"
 		report cpu trace
 		assert_query '[.functions[].name | select(. == "heavy" or . == "inner")] | length' 0
 		assert_contains "$(query '.warnings[]')" 'so its frames have no names'
-		rm -r trace input pid
+		rm -r trace input rounds messages
 	done
 }

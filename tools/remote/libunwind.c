@@ -2,6 +2,8 @@
 
 #if WITH_LIBUNWIND
 #include <libunwind.h>
+#include <setjmp.h>
+#include <signal.h>
 
 #include "tools/common/library.h"
 
@@ -144,6 +146,31 @@ static bool survives_call(int number)
 #endif
 }
 
+static sigjmp_buf after_overflow;
+
+static void on_overflow(int number)
+{
+	siglongjmp(after_overflow, number);
+}
+
+/* An expression may divide the lowest number by -1, which libunwind does not check for. */
+static bool step_safely(unw_cursor_t *cursor)
+{
+	volatile bool has_stepped = false;
+	struct sigaction before;
+	sigset_t overflow, mask;
+
+	sigemptyset(&overflow);
+	sigaddset(&overflow, SIGFPE);
+	sigaction(SIGFPE, &(struct sigaction){ .sa_handler = on_overflow }, &before);
+	sigprocmask(SIG_UNBLOCK, &overflow, &mask);
+	if (!sigsetjmp(after_overflow, 0))
+		has_stepped = unw.step(cursor) > 0;
+	sigprocmask(SIG_SETMASK, &mask, NULL);
+	sigaction(SIGFPE, &before, NULL);
+	return has_stepped;
+}
+
 bool libunwind_step(struct remote_frame *frame)
 {
 	struct remote_registers caller = { 0 };
@@ -151,12 +178,13 @@ bool libunwind_step(struct remote_frame *frame)
 	unw_cursor_t cursor;
 
 	if (!frame->rule.entry || !load() || unw.start(&cursor, unw.space, &step) < 0 ||
-	    unw.step(&cursor) <= 0)
+	    !step_safely(&cursor))
 		return false;
 	for (int i = 0; i < REMOTE_REGISTER_COUNT; i++) {
 		unw_word_t value;
 
-		if (survives_call(i) && unw.get_register(&cursor, i, &value) == 0)
+		if (survives_call(i) &&
+		    unw.get_register(&cursor, i == REMOTE_PC ? UNW_REG_IP : i, &value) == 0)
 			remote_register_set(&caller, i, value);
 	}
 	if (!remote_register_is_known(&caller, REMOTE_PC) ||

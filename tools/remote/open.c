@@ -67,11 +67,16 @@ static int locate_in(int root, const char *path)
 {
 	struct open_how how = { .flags = O_PATH | O_CLOEXEC,
 				.resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS };
-	int at = (int)syscall(SYS_openat2, root, path, &how, sizeof(how));
+	static bool lacks_openat2;
 	char *names, *rest, *name;
+	int at;
 
-	if (at >= 0 || (errno != ENOSYS && errno != EPERM && errno != EAGAIN))
-		return at;
+	if (!lacks_openat2) {
+		at = (int)syscall(SYS_openat2, root, path, &how, sizeof(how));
+		lacks_openat2 = at < 0 && errno == ENOSYS;
+		if (at >= 0 || (errno != ENOSYS && errno != EPERM && errno != EAGAIN))
+			return at;
+	}
 	/* Before Linux 5.6, and under some filters, follow no link at all. */
 	rest = names = strdup(path);
 	at = names ? fcntl(root, F_DUPFD_CLOEXEC, 0) : -1;

@@ -41,11 +41,11 @@ struct binary {
 
 	/* Each list is made at its first use, and sorted by address. */
 	bool has_symbols;
+	bool has_units;
+	bool has_go_table;
 	struct elf_symbol *symbols;
 	size_t symbol_count;
-	bool has_go_table;
 	struct go_table go_table; /* empty unless it is a Go program */
-	bool has_units;
 	struct dwarf_unit *units;
 	size_t unit_count;
 

@@ -13,7 +13,7 @@
 #define CFI_INDEX_ENCODING (ENCODED_DATA_RELATIVE | ENCODED_SDATA4)
 
 /* The address of the only entry that may describe `pc`, by a .eh_frame_hdr; or 0. */
-uintptr_t cfi_find_entry(struct cfi_reader index, uintptr_t pc);
+uintptr_t cfi_find_entry(struct cfi_reader header, uintptr_t pc);
 
 /* Returns false if no function's entry is at that address within `tables`. */
 bool cfi_read_entry(const struct cfi_reader *tables, uintptr_t entry, struct cfi_program *program);

@@ -104,18 +104,17 @@ int main(int count, char **words)
 	if (strcmp(mode, "kernel") == 0) {
 		read_zeros();
 	} else if (strcmp(mode, "signal") == 0) {
-		signal(SIGUSR1, on_signal);
+		sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = on_signal }, NULL);
 		raise(SIGUSR1);
 	} else if (strcmp(mode, "large") == 0) {
 		under_large_frame();
 	} else if (strcmp(mode, "generate") == 0) {
 		generate();
 	} else if (strcmp(mode, "stay") == 0) {
-		/* It spins, says so, and then lives until its input ends. */
-		HEAVY(200);
-		printf("%d\n", getpid());
-		fflush(stdout);
-		getchar();
+		/* It spins for each line of its input. */
+		for (int lines = 0; printf("%d\n", lines), fflush(stdout), getchar() != EOF;
+		     lines++)
+			HEAVY(200);
 	} else {
 		both();
 	}
