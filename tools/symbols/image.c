@@ -131,7 +131,8 @@ static size_t count_without_startup(struct location *const *locations, size_t co
 		count--;
 	for (int i = 0; i < STARTUP_FRAMES && count > 1; i++)
 		count -= location_is_in(locations[count - 1], "libc.so");
-	return count;
+	/* A stack from outside also has the frame from which the shim runs a thread. */
+	return count - (count > 1 && location_is_in(locations[count - 1], "liblttctf-preload"));
 }
 
 static const struct stack *make_stack(struct image *image, const struct ctf_item *event,
