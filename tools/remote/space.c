@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "tools/common/alloc.h"
+#include "tools/common/listing.h"
 
 #define DELETED_SUFFIX " (deleted)"
 
@@ -20,7 +21,8 @@ struct range {
 };
 
 struct remote_space {
-	int32_t pid;
+	int32_t process_id;
+	int32_t pid; /* or another thread's id, once the first has exited */
 	int32_t parent_pid;
 	struct range *ranges; /* sorted and disjoint */
 	size_t range_count;
@@ -36,7 +38,7 @@ struct remote_space *remote_space_new(int32_t pid)
 {
 	struct remote_space *space = xcalloc(1, sizeof(*space));
 
-	space->pid = pid;
+	space->pid = space->process_id = pid;
 	space->jit = remote_jit_new(pid);
 	return space;
 }
@@ -273,13 +275,32 @@ const struct remote_module *remote_space_add(struct remote_space *space,
 	return remote_module_after(space, serial);
 }
 
+/* A first thread that has exited stays in /proc, but without the memory that the others use. */
+static int visit_through_other_thread(struct remote_space *space)
+{
+	char *path = xformat("/proc/%d/task", space->process_id);
+	struct listing threads = listing_open(AT_FDCWD, path);
+	int error = -ESRCH;
+
+	for (int i = 0; error == -ESRCH && i < threads.count; i++) {
+		space->pid = (int32_t)strtol(listing_name(&threads, i), NULL, 10);
+		error = remote_visit_code(space->pid, add_mapping, space);
+	}
+	listing_close(&threads);
+	free(path);
+	return error;
+}
+
 int remote_space_read_maps(struct remote_space *space)
 {
 	size_t old_count = space->range_count;
 	int error;
 
 	space->range_count = 0;
+	space->pid = space->process_id;
 	error = remote_visit_code(space->pid, add_mapping, space);
+	if (error == -ESRCH)
+		error = visit_through_other_thread(space);
 	/* After an error nothing was added, so the old ranges are still there. */
 	if (error)
 		space->range_count = old_count;
