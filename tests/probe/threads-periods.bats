@@ -136,3 +136,11 @@ ONE_WAIT='0 1 state state=running
 	assert_query '[.threads[] | .running_ns + .runnable_ns + .blocked_ns + .unknown_ns] |
 		"\(length) \(unique)"' '100 [100000000]'
 }
+
+@test "a thread that was seen once as it took its lock is not waiting for itself" {
+	report_on_events <<-EOF
+		100 1 state state=woken wait=mutex owner=1
+		9000 1 state state=exited interval_ns=8899
+	EOF
+	assert_query '.totals.deadlocked_threads' 0
+}

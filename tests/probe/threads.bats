@@ -89,6 +89,14 @@ assert_futexes() {
 	assert_names_deadlock
 }
 
+@test "a deadlock is named after the first thread has exited" {
+	hang deadlock leaderless
+	eventually grep -q '^State:.Z' "/proc/$PID/status"
+	report threads -p "$PID"
+	assert_rows '.threads[] | "\(.deadlock) \(.target) \(any(.stack[]; .function == "a_then_b"))"' \
+		'true lock_a false' 'true lock_b true'
+}
+
 @test "owners and stacks are those that gdb finds" {
 	need_command gdb
 	hang deadlock

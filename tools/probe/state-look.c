@@ -207,7 +207,7 @@ static void describe_wait(struct look *look, int schedstat_fd)
 	}
 	if (look->stack.count && !look->stack.is_complete && size == sizeof(copy)) {
 		unwind(look, NULL, 0);
-		if (has_run(look, schedstat_fd))
+		if (look->stack.count < 2 || has_run(look, schedstat_fd))
 			unwind(look, copy, size);
 	}
 }
@@ -265,6 +265,9 @@ uint64_t look_at(struct thread *thread, bool is_thorough)
 		return began_ns;
 	if (look->state == POLLED_BLOCKED && polled->switches != thread->switches)
 		look->state = POLLED_WOKEN;
+	/* The lock may have changed hands before its owner was read. */
+	if (look->state == POLLED_WOKEN && wait->lock)
+		look->wait.owner = look->wait.is_owner_gone = 0;
 	/* It was only another try at the same wait. */
 	if (!is_thorough && polled->is_incomplete && wait->is_incomplete &&
 	    memcmp(&polled->counters, &look->counters, sizeof(look->counters)) == 0)

@@ -281,6 +281,8 @@ int main(int argc, char **argv)
 		return pthread_join(start("worker", work_and_wait, NULL), NULL);
 	}
 	ready();
+	if (argc > 2 && strcmp(argv[2], "leaderless") == 0)
+		pthread_exit(NULL);
 	if (awaited)
 		pthread_join(awaited, NULL);
 	return pause();

@@ -129,7 +129,7 @@ static void note_latest_wait(struct history *history, const struct thread_poll *
 		times->wait_end = poll->time - poll->interval;
 	history->ran_since_wait += poll->running;
 	history->last_seen = poll->wait ?: history->last_seen;
-	if (poll->state == POLLED_BLOCKED) {
+	if (poll->wait) {
 		if (times->wait != poll->wait || poll->running || poll->blocks ||
 		    times->state != STATE_BLOCKED)
 			times->wait_begin = poll->time;
@@ -139,7 +139,7 @@ static void note_latest_wait(struct history *history, const struct thread_poll *
 		times->state = STATE_BLOCKED;
 		return;
 	}
-	if (poll->wait || history->ran_since_wait > EXIT_WORK_NS)
+	if (history->ran_since_wait > EXIT_WORK_NS)
 		times->wait = NULL;
 	times->state = history->state == STATE_RUNNABLE ? STATE_RUNNABLE : STATE_RUNNING;
 }
@@ -325,6 +325,7 @@ static void free_states(void *state)
 	dictionary_free(&states->threads);
 	dictionary_free(&states->waits);
 	dictionary_free(&states->stacks);
+	dictionary_free(&states->mutexes);
 }
 
 struct thread_states *thread_states_add(struct analysis *analysis)

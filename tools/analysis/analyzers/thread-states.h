@@ -83,6 +83,7 @@ struct thread_states {
 	struct dictionary threads; /* each value starts with a struct thread_times */
 	struct dictionary waits;
 	struct dictionary stacks; /* the latest of each thread for each call and its subject */
+	struct dictionary mutexes; /* its keys are a process and an address */
 	struct listening *listeners;
 };
 

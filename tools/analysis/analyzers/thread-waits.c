@@ -56,6 +56,12 @@ const struct thread_wait *thread_wait_of(struct thread_states *states, const str
 		      text_field(analysis, event, "addr") ?:
 		      wait.is_server && wait.local	  ? wait.local :
 							    text_field(analysis, event, "path");
+	/* While a mutex changes hands, it looks like any other lock. */
+	if (wait.kind == WAIT_MUTEX)
+		DICTIONARY_GET(&states->mutexes, bool, KEY(event->process), wait.address);
+	else if (wait.kind == WAIT_FUTEX_LOCK &&
+		 DICTIONARY_FIND(&states->mutexes, KEY(event->process), wait.address))
+		wait.kind = WAIT_MUTEX;
 	/* A thread that woke while it was polled has no stack, so its last in this call serves. */
 	latest = DICTIONARY_GET(&states->stacks, const struct stack *, KEY(event->thread),
 				KEY(wait.call), wait.fd, wait.address);
