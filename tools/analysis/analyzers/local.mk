@@ -25,6 +25,7 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/analyzers/socket-calls.c tools/analysis/analyzers/socket-calls.h \
 	tools/analysis/analyzers/targets.c tools/analysis/analyzers/targets.h \
 	tools/analysis/analyzers/thread-history.h \
+	tools/analysis/analyzers/thread-period.h \
 	tools/analysis/analyzers/thread-states.c tools/analysis/analyzers/thread-states.h \
 	tools/analysis/analyzers/thread-switches.c \
 	tools/analysis/analyzers/thread-waits.c \

@@ -2,7 +2,7 @@
 #ifndef LTTCTF_ANALYSIS_ANALYZERS_THREAD_HISTORY_H
 #define LTTCTF_ANALYSIS_ANALYZERS_THREAD_HISTORY_H
 
-#include "tools/analysis/analyzers/thread-states.h"
+#include "tools/analysis/analyzers/thread-period.h"
 
 /* It begins where the one before it ends. */
 struct segment {

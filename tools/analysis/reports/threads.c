@@ -150,7 +150,8 @@ static struct row *group_of(struct groups *groups, const struct row *row)
 	const char **lines = map_get(&groups->lines, KEY(row->stack));
 
 	if (row->stack && !*lines) {
-		char *text = stack_to_text(row->stack, SIZE_MAX);
+		struct stack above = stack_above_libc(row->stack);
+		char *text = stack_to_text(&above, SIZE_MAX);
 
 		*lines = dictionary_intern(&groups->texts, text, strlen(text));
 		free(text);
