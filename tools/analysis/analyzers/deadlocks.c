@@ -9,8 +9,6 @@
 #include "tools/text/format.h"
 
 #define FRAMES_SHOWN 3
-/* An interval and a timestamp come from different clocks, so one moment may seem to be two. */
-#define MIN_OVERLAP_NS 50000
 
 struct node {
 	const struct thread_times *times;
@@ -35,7 +33,7 @@ static bool is_abandoned(const struct thread_times *times)
 	const struct ctf_process_end *end = times->thread->process->end;
 
 	return waits_for_ever(times) && times->wait->is_owner_gone &&
-	       times->wait_end - times->wait_begin > MIN_OVERLAP_NS &&
+	       times->wait_end - times->wait_begin > CLOCK_ERROR_NS &&
 	       (!times->has_exited || (end && end->state == CTF_KILLED));
 }
 
@@ -52,7 +50,7 @@ static size_t cycle_length(const struct node *first)
 		end = MIN(end, node->times->wait_end);
 		length++;
 	} while ((node = node->next) != first);
-	return end - begin > MIN_OVERLAP_NS ? length : 0;
+	return end - begin > CLOCK_ERROR_NS ? length : 0;
 }
 
 static struct deadlock *make_deadlock(struct arena *arena, struct node *node, size_t count)

@@ -5,6 +5,9 @@
 #include "tools/analysis/pass/analysis.h"
 #include "tools/protocol/thread-wait.h"
 
+/* The events' intervals and their timestamps come from different clocks, and may differ by this. */
+#define CLOCK_ERROR_NS 50000
+
 /* STATE_UNKNOWN is time whose events were lost. */
 enum thread_state { STATE_UNKNOWN, STATE_RUNNING, STATE_RUNNABLE, STATE_BLOCKED, STATE_COUNT };
 

@@ -196,7 +196,8 @@ static void handle_cpu_time(struct thread_states *states, struct history *histor
 			    int64_t running)
 {
 	history_enter(history, STATE_UNKNOWN, NULL);
-	deliver_until(states, history, time - running);
+	if (time - running - history->times.until > CLOCK_ERROR_NS)
+		deliver_until(states, history, time - running);
 	deliver_counted(states, history, STATE_RUNNING, time - history->times.until, NULL);
 }
 
