@@ -1,6 +1,7 @@
 #include "tests/fuzz/daemon-rig.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 #include "tests/fuzz/scratch.h"
 #include "tools/sessiond/control/requests.h"
@@ -30,7 +31,12 @@ void rig_ask(struct rig *rig, struct pairs request)
 		bool is_path = pair_is(pair, "output") || pair_is(pair, "recover-to") ||
 			       pair_is(pair, "key-file");
 
-		pairs_add(&exchange.request, pair->name, is_path ? rig->output : pair->value);
+		/* A request that names a process acts on it, so it must not be just any. */
+		if (pair_is(pair, "pid"))
+			pairs_add_number(&exchange.request, "pid", getpid());
+		else
+			pairs_add(&exchange.request, pair->name,
+				  is_path ? rig->output : pair->value);
 	}
 	collector_run(rig->daemon.collector, request_answer, &exchange);
 	pairs_free(&exchange.request);
