@@ -91,8 +91,14 @@ stub_mapped:
 	test	%eax, %eax
 	jnz	.Lreport
 
-	/* Under the lock, so that two attachers cannot load two copies. */
+	/*
+	 * Under the lock, so that two attachers cannot load two copies. RTLD_DEFAULT would search
+	 * the caller's scope, and the stub may lie in the loader, which has none.
+	 */
 	xor	%edi, %edi
+	set	1, %rsi				/* RTLD_LAZY */
+	libc	CALL_DLOPEN
+	mov	%rax, %rdi
 	mov	PAYLOAD_ENTRY_NAME(%rbx), %rsi
 	libc	CALL_DLSYM
 	test	%rax, %rax
