@@ -105,6 +105,8 @@ ids_of_mark() {
 	tell app 'touch("mark-tracked")'
 	ctl list --json
 	assert_equal "$(jq -c '.processes | map(.pid)' <<<"$output")" "[$INSIDE]"
+	ctl list --pid "$INSIDE"
+	assert_matches "$stderr" '^lttctf: pid [0-9]+ has the shim, so'
 	kill_daemon
 	tell app 'touch("mark-without-daemon")'
 	# Pid 1 is another process for us.

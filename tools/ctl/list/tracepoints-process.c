@@ -40,7 +40,8 @@ static bool add_library(const char *path, void *context)
 		return false;
 	free(search->previous);
 	search->previous = xstrdup(path);
-	if (strncmp(basename(path), SHIM_NAME, strlen(SHIM_NAME)) == 0)
+	/* In a container it may have been loaded from a memfd. */
+	if (strstr(basename(path), SHIM_NAME))
 		files->has_shim = true;
 	else if (fnmatch("*.so* (deleted)", basename(path), 0) == 0)
 		files->replaced_libraries++;
