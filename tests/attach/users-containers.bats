@@ -126,7 +126,7 @@ ids_of_mark() {
 	end_with app exit=7
 	await_command log 0
 	assert_equal "$(verified)" '15 events, 0 skipped, up to 9'
-	assert_equal "$(end_of "$INSIDE")" 'exited 7'
+	assert_exited "$INSIDE" 7
 }
 
 @test "a container in a time namespace gets our times" {

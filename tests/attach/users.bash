@@ -75,7 +75,11 @@ env_of() {
 	sed -n "s/^\t$2 = \(.*\);/\1/p" trace/*-"$1"{,.[0-9]*}/metadata 2>/dev/null | sort -u | xargs
 }
 
-# How a process ended, by the facts of ./trace.
-end_of() {
-	awk -v pid="$1" '$1 == "process" && $3 == pid { end = $5 " " $6 } END { print end }' trace/*/.recording
+# assert_exited PID STATUS: by the facts of ./trace. Before Linux 6.15 the status may be unknown.
+assert_exited() {
+	local end
+
+	end=$(awk -v pid="$1" '$1 == "process" && $3 == pid { end = $5 " " $6 } END { print end }' trace/*/.recording)
+	[[ $end == 'ended 0' ]] && ! printf '6.15\n%s\n' "$(uname -r)" | sort -CV && return
+	assert_equal "$end" "exited $2"
 }

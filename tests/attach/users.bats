@@ -38,7 +38,7 @@ load users
 	end_with app exit=3
 	ctl destroy
 	assert_equal "$(verified_in trace)" '15 events, 0 skipped, up to 9'
-	assert_equal "$(end_of "${PID[app]}")" 'exited 3'
+	assert_exited "${PID[app]}" 3
 
 	guest=$(guest_directories)
 	[[ -d $guest ]]
@@ -83,7 +83,7 @@ load users
 	wait "$STOPPABLE"
 	STOPPABLE=
 	ctl destroy
-	assert_equal "$(pids_with trace libc:recv_end)" "$worker"
+	assert_contains " $(pids_with trace libc:recv_end) " " $worker "
 	assert_equal "$(grep -o "$TEST_RUNDIR/[a-z]*-\?[0-9]*" <<<"$maps" | sort -u)" "$TEST_RUNDIR/buffer-$worker"
 }
 

@@ -179,14 +179,13 @@ struct place {
 	struct guest *guest; /* NULL for our own directory */
 };
 
-static bool has_room(const struct place *place)
+static bool has_room(const struct process_table *table, const struct guest *guest)
 {
 	size_t count = 0;
 
-	FOR_EACH_GUEST(guest, place->table)
-		count += guest->file_count;
-	return !place->guest ||
-	       (place->guest->file_count < MAX_GUEST_FILES && count < MAX_FILES_OF_ALL_GUESTS);
+	FOR_EACH_GUEST(other, table)
+		count += other->file_count;
+	return guest->file_count < MAX_GUEST_FILES && count < MAX_FILES_OF_ALL_GUESTS;
 }
 
 /* Returns NULL if the file is not taken. `maker` is 0 unless the kernel has named it. */
@@ -196,7 +195,7 @@ static struct entry *add_entry(const struct place *place, const char *name, int3
 	struct guest *guest = place->guest;
 	struct entry *entry;
 
-	if (!has_room(place)) {
+	if (guest && !has_room(place->table, guest)) {
 		guest->has_too_many_files = true;
 		fd_close(&pidfd);
 		return NULL;
@@ -221,7 +220,7 @@ static struct entry *add_entry(const struct place *place, const char *name, int3
 static void add_with_maker(void *context, const char *name, int32_t pid, int pidfd)
 {
 	const struct place *place = context;
-	struct short_name of_guest = { "" };
+	struct short_name of_guest;
 
 	if (place->guest && is_buffer_name(name)) {
 		of_guest = guest_file_name(place->guest, name);
