@@ -105,9 +105,10 @@ static void follow_holder(struct cause_builder *builder, uint32_t wait, struct h
 {
 	add_cause(builder, (struct cause){ wait, CAUSE_HOLDER, .who = holder, .ns = end - begin });
 	spend(builder, 1);
-	builder->has_run_out |= !builder->allowance;
 	if (builder->allowance)
 		follow(builder, wait, holder, begin, end);
+	else
+		builder->tree.doubts |= CAUSES_UNFOLLOWED;
 }
 
 /* A poll's word for the owner counts only where the lock's own events name none. */
@@ -117,14 +118,23 @@ static void follow_lock(struct cause_builder *builder, uint32_t wait, const stru
 		DICTIONARY_FIND(&builder->histories->turns, KEY(piece->activity->lock));
 	struct track_reader turns = track_read(track ?: &(struct track){ 0 }, piece->end);
 
-	for (int64_t end = piece->end, begin; end > piece->begin && !builder->has_run_out;
-	     end = begin) {
+	for (int64_t end = piece->end, begin; end > piece->begin; end = begin) {
 		const struct segment *turn;
 
+		if (!builder->allowance && end < piece->end) {
+			builder->tree.doubts |= CAUSES_UNFOLLOWED;
+			return;
+		}
 		begin = piece->begin;
 		turn = track_before(&turns, &begin, end);
 		if (turn || piece->other)
 			follow_holder(builder, wait, turn ? turn->other : piece->other, begin, end);
+		else if (track)
+			add_cause(builder,
+				  (struct cause){ wait,
+						  .activity =
+							  builder->histories->plain[DOING_HANDOVER],
+						  .ns = end - begin });
 	}
 }
 
@@ -300,7 +310,8 @@ static void add_summary(struct cause_builder *builder, const struct share *share
 	uint32_t *places = xcalloc(tree->count, sizeof(*places));
 	size_t depth = builder->tree.causes[share->parent].depth;
 
-	builder->is_prorated |= share->ns < whole - whole / 100;
+	builder->tree.doubts |=
+		tree->doubts | (share->ns < whole - whole / 100 ? CAUSES_PRORATED : 0);
 	places[0] = share->parent;
 	for (size_t i = 1; i < tree->count; i++) {
 		struct cause cause = tree->causes[i];

@@ -33,10 +33,17 @@ struct cause {
 	const struct stack *stack;
 };
 
+/* Flags for what a tree cannot tell exactly. */
+enum {
+	CAUSES_PRORATED = 1, /* it needed a part of a summary */
+	CAUSES_UNFOLLOWED = 2, /* its builder ran out of steps */
+};
+
 /* The first is the root. A cause's parts may add up to less than it, or by rounding to more. */
 struct cause_tree {
 	struct cause *causes;
 	size_t count;
+	unsigned int doubts;
 };
 
 /* Starts with its first three members. */
@@ -46,8 +53,6 @@ struct cause_builder {
 	uint64_t allowance;
 	bool follows_only_work; /* and neither children nor idle waits */
 
-	bool is_prorated; /* a part of a summary was needed */
-	bool has_run_out; /* of its allowance */
 	struct cause_tree tree;
 	size_t capacity;
 	struct dictionary indexes;

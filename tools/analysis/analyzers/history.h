@@ -26,6 +26,7 @@ enum activity_type {
 	DOING_STOPPED,
 	DOING_PAGE_FAULT,
 	DOING_LOCK,
+	DOING_HANDOVER, /* a part of a wait for a lock in which nobody held it */
 	DOING_FILE_LOCK,
 	DOING_CONDITION,
 	DOING_TIMEOUT, /* a wait for a condition that nobody signalled */

@@ -143,15 +143,6 @@ static void find_stalls(struct slowest *slowest, struct history *history, int64_
 	history->searched_until = MAX(history->searched_until, end);
 }
 
-struct cause_tree slowest_finish_tree(struct slowest *slowest, struct cause_builder *builder)
-{
-	struct cause_tree tree = causes_finish(builder);
-
-	slowest->is_prorated |= builder->is_prorated;
-	slowest->has_run_out |= builder->has_run_out;
-	return tree;
-}
-
 void slowest_explain(struct slowest *slowest, struct subject *subject)
 {
 	struct cause_builder builder = { slowest->histories, .allowance = FULL_ALLOWANCE };
@@ -162,7 +153,7 @@ void slowest_explain(struct slowest *slowest, struct subject *subject)
 	causes_add(&builder, subject->history,
 		   subject->type == SUBJECT_REPLY ? subject->wait.end : subject->begin,
 		   subject->end);
-	subject->tree = slowest_finish_tree(slowest, &builder);
+	subject->tree = causes_finish(&builder);
 }
 
 static size_t segments_before(const struct history *history, int64_t time)
@@ -189,7 +180,6 @@ static struct summary *summarize(struct slowest *slowest, const struct history *
 	const struct span_state *spans = history->thread->open.spans;
 	int64_t marks[MAX_MARKS + 2] = { history->summarized_until, history->stall_begin };
 	size_t count = 2;
-	struct summary *summaries;
 
 	/* Only its end will tell whom it waits for. */
 	if (call && call->end == INT64_MAX && call->activity->type != DOING_LOCK)
@@ -199,10 +189,7 @@ static struct summary *summarize(struct slowest *slowest, const struct history *
 	for (size_t i = 0; i < history->thread->open.depth && count < ARRAY_SIZE(marks); i++)
 		marks[count++] = spans[i].begin;
 	qsort(marks, count, sizeof(*marks), compare_times);
-	summaries = summaries_make(&builder, history, marks, count, end);
-	slowest->is_prorated |= builder.is_prorated;
-	slowest->has_run_out |= builder.has_run_out;
-	return summaries;
+	return summaries_make(&builder, history, marks, count, end);
 }
 
 struct shortening {

@@ -48,8 +48,6 @@ struct slowest {
 	struct histories *histories;
 	struct ranking rankings[RANKINGS];
 	int64_t last_round; /* its time, or 0 */
-	bool is_prorated;
-	bool has_run_out;
 	bool is_finished;
 };
 
@@ -59,8 +57,5 @@ extern const struct analyzer slowest_analyzer;
 void slowest_finish(struct slowest *slowest);
 
 void slowest_explain(struct slowest *slowest, struct subject *subject);
-
-/* causes_finish(), which also keeps the builder's doubts. */
-struct cause_tree slowest_finish_tree(struct slowest *slowest, struct cause_builder *builder);
 
 #endif

@@ -125,7 +125,6 @@ static struct survey survey_threads(const struct histories *histories, struct pr
 static struct cause_tree add_up_threads(struct slowest *slowest, size_t count)
 {
 	struct cause_builder builder = { slowest->histories, .follows_only_work = true };
-	bool has_run_out = false;
 
 	FOR_EACH_HISTORY(history, slowest->histories)
 	{
@@ -133,11 +132,8 @@ static struct cause_tree add_up_threads(struct slowest *slowest, size_t count)
 			continue;
 		builder.allowance += 2 * FULL_ALLOWANCE / count + 1;
 		add_history(&builder, history);
-		has_run_out |= builder.has_run_out;
-		builder.has_run_out = false;
 	}
-	builder.has_run_out = has_run_out;
-	return slowest_finish_tree(slowest, &builder);
+	return causes_finish(&builder);
 }
 
 static void choose_basis(struct program *program, const struct histories *histories,
@@ -159,9 +155,10 @@ static void choose_basis(struct program *program, const struct histories *histor
 		program->is_sum = true;
 		return;
 	}
+	program->mostly_waits = waiting_ns > elapsed / 2;
 	program->is_sum =
 		waiting.idle_ns > elapsed / SERVER_IDLE_SHARE ||
-		(waiting_ns > elapsed / 2 &&
+		(program->mostly_waits &&
 		 (survey->has_server || known_ns > path_ns - waiting_ns + waiting_ns / 2));
 	program->only_waits = program->is_sum && has_no_work;
 	program->is_sum &= !has_no_work;
@@ -179,11 +176,12 @@ struct program program_explain(struct slowest *slowest, struct report *report)
 		return program;
 	if (survey.main)
 		add_history(&builder, survey.main);
-	path = slowest_finish_tree(slowest, &builder);
+	path = causes_finish(&builder);
 	all = add_up_threads(slowest, program.threads);
 	choose_basis(&program, histories, &survey, &path, &all);
 	program.reasons = program.is_sum ? reasons_of_tree(report, histories, &all, WORK_CAUSES) :
 					   reasons_of_tree(report, histories, &path, ALL_CAUSES);
+	program.doubts = program.is_sum ? all.doubts : path.doubts;
 	if (program.is_sum)
 		program.idle = reasons_of_tree(report, histories, &all, IDLE_CAUSES);
 	free(path.causes);

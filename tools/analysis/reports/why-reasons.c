@@ -30,6 +30,8 @@ static const struct {
 	[DOING_STOPPED] = { REASON_OTHER, "stopped", "stopped by a signal or a debugger" },
 	[DOING_PAGE_FAULT] = { REASON_FILE, "page fault", "waiting for a page of memory" },
 	[DOING_LOCK] = { REASON_LOCK, "a lock", "waiting for", .relation = "held by" },
+	[DOING_HANDOVER] = { REASON_OTHER, "handover",
+			     "with the lock free, until a waiter took it" },
 	[DOING_FILE_LOCK] = { REASON_LOCK, "a file", "waiting for the lock of",
 			      .relation = "held by" },
 	[DOING_CONDITION] = { REASON_LOCK, "a condition", "waiting for a signal on",

@@ -113,7 +113,7 @@ static void choose_subjects(struct shortlist *list, struct slowest *slowest, str
 		add_ranking(list, &rankings[RANKING_CALLS]);
 		add_ranking(list, &rankings[RANKING_REPLIES]);
 		add_ranking(list, &rankings[RANKING_SERVER_STALLS]);
-		if (program->is_sum || program->only_waits)
+		if (program->is_sum || program->mostly_waits || program->only_waits)
 			add_ranking(list, &rankings[RANKING_OTHER_STALLS]);
 	}
 	qsort(list->subjects, list->count, sizeof(void *), compare_subjects);
@@ -160,7 +160,7 @@ static bool comes_first(const struct subject *subject, const struct program *pro
 	if (subject->type == SUBJECT_SPAN || !program->root)
 		return true;
 	if (program->only_waits ||
-	    (!program->is_sum && (subject->type == SUBJECT_REPLY ||
+	    (!program->is_sum && (program->mostly_waits || subject->type == SUBJECT_REPLY ||
 				  subject->history->process != program->root->process)))
 		return false;
 	return duration_of(subject) >= MIN(LONG_STALL_NS, program->reasons.ns / LONG_STALL_SHARE);
@@ -228,10 +228,13 @@ static void note_doubts(struct report *report, const struct slowest *slowest,
 			const struct shortlist *list, const struct program *program)
 {
 	const struct histories *histories = slowest->histories;
+	unsigned int doubts = program->doubts;
 	bool has_overlapped = false;
 
-	for (size_t i = 0; i < list->count; i++)
+	for (size_t i = 0; i < list->count; i++) {
 		has_overlapped |= list->subjects[i]->has_overlapped;
+		doubts |= list->subjects[i]->tree.doubts;
+	}
 	if (histories->approximate_ns > program->elapsed_ns / DOUBTFUL_SHARE)
 		report_note(
 			report,
@@ -245,11 +248,11 @@ static void note_doubts(struct report *report, const struct slowest *slowest,
 		report_note(
 			report,
 			"Some spans overlapped others or changed threads. Their causes are all that the thread that began them did meanwhile.");
-	if (slowest->is_prorated)
+	if (doubts & CAUSES_PRORATED)
 		report_note(
 			report,
 			"Some waits were too long to keep in full, so the causes inside them are estimates. --begin and --end can choose a shorter time.");
-	if (slowest->has_run_out)
+	if (doubts & CAUSES_UNFOLLOWED)
 		report_note(
 			report,
 			"Too many threads waited for each other to follow every wait. --begin and --end can choose a shorter time.");

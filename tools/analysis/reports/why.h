@@ -69,7 +69,9 @@ uint64_t reasons_add_samples(const struct wording *wording, struct reasons *reas
 struct program {
 	const struct history *root; /* NULL if the trace has no thread */
 	bool is_sum; /* of all threads' work, and not the main thread's critical path */
-	bool only_waits;
+	bool mostly_waits; /* the main thread sleeps or is idle */
+	bool only_waits; /* and no other has work */
+	unsigned int doubts;
 	uint64_t elapsed_ns;
 	size_t threads;
 	size_t processes;
