@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # report why -p, on servers and other programs that were already running.
-# shellcheck disable=SC2016,SC2154 # jq has variables too, and bats sets $output.
+# shellcheck disable=SC2016,SC2030,SC2031 # jq has variables too, and teardown reads STARTED.
 
 load why
 

@@ -147,7 +147,9 @@ assert_chain_of_locks() {
 	record --flight --buffer-size 16K -e @files,@locks,@wait -- "$SLOW" long-span 2000
 	run -0 "$LTTCTF" report why --json -o report.json trace
 	assert_sums
-	assert_answer '"\(.partial) \(.program.causes[0] | "\(.kind) \(.name)")"' 'true other lost events'
+	assert_answer .partial true
+	assert_answer '.program.causes[] | select(.name == "lost events") | "\(.kind) \(.time_ns >= 4e8)"' \
+		'other true'
 }
 
 @test "a span keeps its causes when its beginning is no longer in memory" {

@@ -3,7 +3,7 @@
 #include <time.h>
 #include <unistd.h>
 
-int fdatasync(int fd)
+int fdatasync(int fd) /* NOLINT(readability-inconsistent-declaration-parameter-name) */
 {
 	syscall(SYS_nanosleep, &(struct timespec){ .tv_nsec = 50000000 }, NULL);
 	return (int)syscall(SYS_fdatasync, fd);

@@ -143,7 +143,7 @@ static void idlers(void)
 	start(tick, "timer");
 	start(compute, "worker");
 	while (!stage)
-		usleep(20000);
+		usleep(100000);
 }
 
 static void *nap_and_signal(void *name)
@@ -282,7 +282,7 @@ static void *take_turns(void *name)
 	prctl(PR_SET_NAME, name);
 	for (long i = 0; i < rounds; i++) {
 		pthread_mutex_lock(&disk_lock);
-		access("/", F_OK);
+		(void)access("/", F_OK);
 		pthread_mutex_unlock(&disk_lock);
 	}
 	return NULL;

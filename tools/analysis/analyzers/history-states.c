@@ -4,26 +4,26 @@
 #include "tools/analysis/analyzers/history.h"
 
 static const struct activity by_kind[WAIT_KINDS] = {
-	[WAIT_MUTEX] = { DOING_LOCK },
-	[WAIT_RWLOCK] = { DOING_LOCK },
-	[WAIT_FUTEX_LOCK] = { DOING_LOCK },
+	[WAIT_MUTEX] = { .type = DOING_LOCK },
+	[WAIT_RWLOCK] = { .type = DOING_LOCK },
+	[WAIT_FUTEX_LOCK] = { .type = DOING_LOCK },
 	[WAIT_CONDITION] = { DOING_CONDITION, MAY_BE_IDLE, .ends_stall = true },
 	[WAIT_SEMAPHORE] = { DOING_CONDITION, MAY_BE_IDLE, .ends_stall = true },
 	[WAIT_FUTEX] = { DOING_CONDITION, MAY_BE_IDLE, .ends_stall = true },
-	[WAIT_BARRIER] = { DOING_CONDITION },
-	[WAIT_JOIN] = { DOING_JOIN },
-	[WAIT_CHILD] = { DOING_CHILD },
-	[WAIT_FILE] = { DOING_FILE },
-	[WAIT_FILE_LOCK] = { DOING_FILE_LOCK },
-	[WAIT_PAGE] = { DOING_PAGE_FAULT },
+	[WAIT_BARRIER] = { .type = DOING_CONDITION },
+	[WAIT_JOIN] = { .type = DOING_JOIN },
+	[WAIT_CHILD] = { .type = DOING_CHILD },
+	[WAIT_FILE] = { .type = DOING_FILE },
+	[WAIT_FILE_LOCK] = { .type = DOING_FILE_LOCK },
+	[WAIT_PAGE] = { .type = DOING_PAGE_FAULT },
 	[WAIT_PIPE] = { DOING_PIPE, MAY_BE_IDLE, .ends_stall = true, .may_await_child = true },
 	[WAIT_TERMINAL] = { DOING_PIPE, IDLE, .ends_stall = true },
-	[WAIT_NET] = { DOING_NET },
+	[WAIT_NET] = { .type = DOING_NET },
 	[WAIT_ACCEPT] = { DOING_CLIENT, IDLE, .ends_stall = true },
 	[WAIT_EVENTS] = { DOING_EVENTS, IDLE, .ends_stall = true, .may_await_child = true },
-	[WAIT_SLEEP] = { DOING_SLEEP, MAY_BE_IDLE },
+	[WAIT_SLEEP] = { DOING_SLEEP, .idleness = MAY_BE_IDLE },
 	[WAIT_SIGNAL] = { DOING_SIGNAL, MAY_BE_IDLE, .ends_stall = true, .may_await_child = true },
-	[WAIT_STOPPED] = { DOING_STOPPED },
+	[WAIT_STOPPED] = { .type = DOING_STOPPED },
 };
 
 static bool is_call_with(const struct thread_wait *wait, const char *word)
@@ -107,13 +107,16 @@ void history_handle_period(void *state, const struct thread_period *period)
 	    !is_doubtful_reply(period, has_calls)) {
 		segment.activity = activity_of(histories, activity_of_wait(history, period->wait));
 		segment.other = awaited(histories, period);
+		history->has_been_idle |= segment.activity->ends_stall;
 		history->has_joined |= period->wait->kind == WAIT_JOIN;
 		if (period->is_wait_estimated && !has_calls)
 			histories->estimated_ns += period->end - period->begin;
 	} else if (period->state == STATE_BLOCKED && !has_calls) {
 		/* It may have been a wait for work, and a stall must not join two requests. */
 		segment.activity = activity_of(
-			histories, (struct activity){ DOING_BLOCKED, .ends_stall = true });
+			histories,
+			(struct activity){ DOING_BLOCKED, .ends_stall = history->has_been_idle,
+					   .may_await_child = true });
 	}
 	track_add(histories, &history->tracks[TRACK_STATES], segment);
 }

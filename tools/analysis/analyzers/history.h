@@ -92,6 +92,7 @@ struct history {
 	bool is_selected;
 	bool has_exited;
 	bool has_states;
+	bool has_been_idle; /* at some poll */
 	bool has_joined;
 	bool has_waited_for_lock;
 
@@ -240,16 +241,16 @@ struct piece_reader pieces_read(struct histories *histories, const struct histor
 				int64_t begin, int64_t end);
 bool pieces_next(struct piece_reader *reader, struct piece *piece);
 
-/* From history-calls.c. classify() gives a number above this for any libc call. */
+/* From history-calls.c and its neighbours. The analyzer adds this to the operation of a call. */
 #define FIRST_CALL_OPERATION 8
 int history_classify_call(const struct event_class *class);
 void history_handle_call(struct histories *histories, struct history *history,
 			 const struct event *event, int operation);
 void history_abandon_call(struct histories *histories, struct history *history, bool is_last);
 void history_close_call(struct history *history, int64_t time);
-void history_handle_reply(void *histories, const struct reply *reply);
+void history_handle_reply(void *state, const struct reply *reply);
 
 /* From history-states.c. */
-void history_handle_period(void *histories, const struct thread_period *period);
+void history_handle_period(void *state, const struct thread_period *period);
 
 #endif

@@ -8,7 +8,9 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/analyzers/fd-table.c tools/analysis/analyzers/fd-table.h \
 	tools/analysis/analyzers/heap-owners.c tools/analysis/analyzers/heap-owners.h \
 	tools/analysis/analyzers/heap.c tools/analysis/analyzers/heap.h \
-	tools/analysis/analyzers/history-calls.c \
+	tools/analysis/analyzers/history-calls.c tools/analysis/analyzers/history-calls.h \
+	tools/analysis/analyzers/history-channels.c \
+	tools/analysis/analyzers/history-describe.c \
 	tools/analysis/analyzers/history-states.c \
 	tools/analysis/analyzers/history-tracks.c \
 	tools/analysis/analyzers/history.c tools/analysis/analyzers/history.h \
