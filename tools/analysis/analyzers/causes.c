@@ -214,6 +214,8 @@ static void add_piece(struct cause_builder *builder, uint32_t parent, const stru
 						    .stack = piece->stack,
 					    });
 
+	if (piece->delayed)
+		add_cause(builder, (struct cause){ index, .activity = piece->delayed, .ns = ns });
 	if (builder->follows_only_work && !parent && (child || activity->idleness))
 		return;
 	if (child)

@@ -13,7 +13,7 @@
 #define MAX_MARKS 8
 
 enum cause_role {
-	/* A part of its parent's time. A sample is a part of the time that its parent ran. */
+	/* A part of its parent's time. Under running it is a sample, and under runnable a call. */
 	CAUSE_PART,
 	CAUSE_CHILD, /* the same, spent waiting for the thread or process `who` */
 	CAUSE_HOLDER, /* says for how much of its parent's time `who` was awaited */

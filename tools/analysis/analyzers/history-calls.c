@@ -208,6 +208,7 @@ void history_handle_call(struct histories *histories, struct history *history,
 	const struct activity *activity;
 
 	histories->has_calls = true;
+	history->process->first_call_time = history->process->first_call_time ?: event->time;
 	history->process->is_server |= operation == CALL_LISTEN;
 	history->process->has_sockets |= operation == CALL_LISTEN;
 	if (operation == CALL_POST)

@@ -126,6 +126,8 @@ bool pieces_next(struct piece_reader *reader, struct piece *piece)
 	piece->ends_stall = (call && call->activity->ends_stall) || best->activity->ends_stall;
 	if (!state)
 		return true;
+	if (call && piece->activity->type == DOING_RUNNABLE && call->activity->call)
+		piece->delayed = call->activity;
 	piece->is_running = state->activity->type == DOING_RUNNING;
 	piece->stack = piece->stack ?: state->activity->stack;
 	if (!piece->other && piece->activity->type == state->activity->type)

@@ -123,7 +123,8 @@ struct process_history {
 	struct process_history *parent;
 	struct track children; /* those that have ended: each `begin` is an end */
 	struct map handles; /* histories, by pthread_t */
-	int64_t exit_time; /* or 0 */
+	int64_t first_call_time; /* these two may be 0 */
+	int64_t exit_time;
 	bool has_children;
 	bool has_runtime; /* it is not seen from outside alone */
 	bool has_sockets;
@@ -137,6 +138,7 @@ struct piece {
 	const struct activity *activity;
 	struct history *other;
 	const struct stack *stack; /* the activity's, or else one that a poll saw */
+	const struct activity *delayed; /* the call in which it was runnable, or NULL */
 	int64_t wait_begin; /* of the whole wait that this is a part of */
 	int64_t wait_end;
 	bool is_running;

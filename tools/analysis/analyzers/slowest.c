@@ -6,6 +6,8 @@
 
 /* The steps that a thread's summary may take for each of its own segments. */
 #define STEPS_FOR_SEGMENT 8
+/* A shorter stall from before the first call may be the attach, or waits that nothing saw yet. */
+#define LONGEST_ATTACH_NS 250000000
 
 static int classify(const struct event_class *class)
 {
@@ -99,6 +101,9 @@ static void rank_reply(void *state, const struct answered_request *request)
 static void rank_stall(struct slowest *slowest, struct history *history, int64_t begin, int64_t end,
 		       bool is_finished)
 {
+	if (history->thread->process->is_attached && begin < history->process->first_call_time &&
+	    end - begin < LONGEST_ATTACH_NS)
+		return;
 	if (history->is_selected && !slowest->analysis->selection->patterns.count)
 		rank(slowest,
 		     &slowest->rankings[history->process->is_server ? RANKING_SERVER_STALLS :

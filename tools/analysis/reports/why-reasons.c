@@ -160,6 +160,21 @@ static void find_holder(const struct wording *wording, struct reason *reason, ui
 	}
 }
 
+/* A thread that is woken often, as in fdatasync(), waits as often for a processor. */
+static void name_delayed_call(const struct wording *wording, struct reason *reason, uint32_t index)
+{
+	const struct cause *causes = wording->tree->causes;
+
+	FOR_EACH_PART(part, wording, index)
+	{
+		if (causes[part].ns <= causes[index].ns / 2)
+			continue;
+		reason->phrase = report_format(wording->report, "%s, mostly in %s", reason->phrase,
+					       causes[part].activity->call);
+		reason->stack = why_caller(wording->report, causes[part].activity->stack);
+	}
+}
+
 static struct reasons reasons_of(const struct wording *wording, uint32_t parent, uint64_t ns,
 				 enum cause_choice choice);
 
@@ -192,6 +207,8 @@ static void add_reason(const struct wording *wording, struct reasons *reasons, u
 	if (!may_run && !reason.holder && cause->running_ns > ns / 2 &&
 	    (reason.kind == REASON_FILE || reason.kind == REASON_NET))
 		reason.phrase = report_format(report, "running in the kernel, %s", reason.phrase);
+	if (activity->type == DOING_RUNNABLE)
+		name_delayed_call(wording, &reason, index);
 	if (reason.holder)
 		reason.of_holder = reasons_of(wording, index, ns, ALL_CAUSES);
 	reasons_add(report, reasons, reason);
