@@ -276,6 +276,31 @@ kill_after_each_call() {
 	grep -q 'origin = "attach"' trace/*/metadata
 }
 
+@test "the stub works from the padding of each module, and a process with no room is refused" {
+	full=
+	for module in libc.so.6 ld-linux-x86-64.so.2 program linux-vdso.so.1; do
+		full+=" $module"
+		start_asleep "$BIN/situations" no-room "$full"
+		! has_said 'cannot write to code' || skip "cannot use ptrace's rights to write to code"
+		# How much room the others have depends on the system.
+		run "$ATTACHER" -d -p 60000 "$PID" "$STAND_IN"
+		((status == 0)) || assert_contains "$output" 'has no room after its code'
+		((status != 0)) || attach
+		soon is_in_pause
+		finish
+	done
+	assert_equal "$status" "$UNSUPPORTED"
+}
+
+@test "a second libc, as dlmopen and LD_AUDIT load, is not taken for the program's" {
+	start_asleep "$BIN/situations" second-libc
+	attach
+	soon is_in_pause
+	start_asleep "$BIN/situations" thread-of-second-libc
+	rm entered
+	assert_refused "$NO_SAFE_MOMENT" '1 inside libc' -d -p 60000
+}
+
 @test "a thread that is cancelled during the pause runs its cleanup" {
 	start "$BIN/situations" cancel
 	soon is_in_pause

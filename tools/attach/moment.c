@@ -144,6 +144,9 @@ static enum moment judge_allocator(const struct judge *judge, const struct posit
 		is_on_stack |= module_has(module, position->stack.frames[i] - 1);
 	if (!is_on_stack)
 		return MOMENT_SAFE;
+	/* If a second libc has started the thread, the program's libc does not know of it. */
+	if (module_is_libc(module))
+		return MOMENT_IN_LIBC;
 	if (!call || position->wait.kind == WAIT_OTHER ||
 	    (position->wait.may_be_allocators && !position->is_waiting))
 		return doubt;

@@ -14,13 +14,12 @@
 #include "tools/attach/tasks.h"
 #include "tools/common/alloc.h"
 #include "tools/common/process-title.h"
-#include "tools/remote/file.h"
+#include "tools/remote/exports.h"
 
 #define YAMA_SCOPE "/proc/sys/kernel/yama/ptrace_scope"
 /* How long a process may take to get from exec to having libc. */
 #define START_ROUNDS 1000
 #define START_ROUND_US 1000
-#define LIBC_NAMES_SIZE (256 << 10)
 
 struct check {
 	const struct attach_request *request;
@@ -185,20 +184,14 @@ static enum attach_status check_libc(struct check *check)
 	return ATTACH_OK;
 }
 
-/* The names of libc's versions are among its first bytes. */
-static bool has_glibc_version(const struct remote_file *libc, unsigned int minor)
+/* Each version that it defines has a symbol of that name, unless lld has linked it. */
+static bool lacks_glibc_version(const struct remote_module *libc, unsigned int minor)
 {
-	uint64_t size = remote_file_bytes_from(libc, libc->start);
 	char *name = xformat("GLIBC_2.%u", minor);
-	bool has_it;
-	char *names;
+	bool lacks_it = !remote_export(libc, name, NULL) && remote_export(libc, "GLIBC_2.3", NULL);
 
-	size = size < LIBC_NAMES_SIZE ? size : LIBC_NAMES_SIZE;
-	names = remote_file_load(libc, libc->start, size);
-	has_it = names && memmem(names, size, name, strlen(name) + 1);
-	free(names);
 	free(name);
-	return has_it;
+	return lacks_it;
 }
 
 static enum attach_status check_shim(struct check *check)
@@ -223,7 +216,7 @@ static enum attach_status check_shim(struct check *check)
 			      strerror(error));
 	minor = shim_file_glibc_minor(&file);
 	shim_file_close(&file);
-	if (minor && !has_glibc_version(tracee->libc->file, minor))
+	if (minor && lacks_glibc_version(tracee->libc, minor))
 		return REFUSE(
 			check, ATTACH_UNSUPPORTED,
 			"has a glibc older than 2.%u, which the shim needs; " WORKS_FROM_OUTSIDE,

@@ -3,6 +3,7 @@
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <link.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -11,6 +12,8 @@
 #include "tools/common/alloc.h"
 #include "tools/remote/exports.h"
 #include "tools/remote/memory.h"
+
+#define MAX_LINK_MAPS 4096
 
 static void read_auxv(struct tracee *tracee)
 {
@@ -59,6 +62,40 @@ static void read_mappings(struct tracee *tracee)
 	free(path);
 }
 
+bool module_is_libc(const struct remote_module *module)
+{
+	const char *name = module ? basename(module->path) : "";
+
+	return strncmp(name, "libc.so.6", strlen("libc.so.6")) == 0 ||
+	       strncmp(name, "libc-2.", strlen("libc-2.")) == 0;
+}
+
+/* dlmopen() and LD_AUDIT load further copies. Only the loader's list tells which is the program's.
+ */
+static const struct remote_module *find_libc(const struct tracee *tracee)
+{
+	uint64_t debug = remote_export(tracee->loader, "_r_debug", NULL);
+	const struct remote_module *module = NULL;
+	struct link_map map;
+	uint64_t next;
+
+	/* Such a process will be refused, for a reason that is yet to be found. */
+	if (!debug || !tracee_read(tracee, debug + offsetof(struct r_debug, r_map), &next, 8)) {
+		do
+			module = remote_module_after(tracee->space, module ? module->serial : 0);
+		while (module && !module_is_libc(module));
+		return module;
+	}
+	for (int i = 0; i < MAX_LINK_MAPS && next && tracee_read(tracee, next, &map, sizeof(map));
+	     i++) {
+		module = remote_module_at(tracee->space, (uintptr_t)map.l_ld);
+		if (module_is_libc(module))
+			return module;
+		next = (uintptr_t)map.l_next;
+	}
+	return NULL;
+}
+
 static void find_modules(struct tracee *tracee)
 {
 	const struct remote_space *space = tracee->space;
@@ -68,8 +105,7 @@ static void find_modules(struct tracee *tracee)
 	tracee->executable = remote_module_at(space, tracee->entry);
 	tracee->loader = tracee->loader_base ? remote_module_at(space, tracee->loader_base) :
 					       tracee->executable;
-	tracee->libc =
-		remote_module_named(space, "libc.so.6") ?: remote_module_named(space, "libc-2.");
+	tracee->libc = find_libc(tracee);
 	tracee->vdso = remote_module_named(space, REMOTE_VDSO_PATH);
 	tracee->shim = remote_module_named(space, SHIM_NAME) ?:
 			       remote_module_named(space, "memfd:" SHIM_NAME);

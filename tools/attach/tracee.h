@@ -33,7 +33,7 @@ struct tracee {
 	char *rundir;
 	/* Each may be NULL, and lasts until the next tracee_refresh(). */
 	const struct remote_module *executable, *loader, *libc, *vdso, *shim;
-	const struct remote_module *allocators[MAX_ALLOCATORS + 1]; /* other than libc */
+	const struct remote_module *allocators[MAX_ALLOCATORS + 1]; /* other than `libc` */
 };
 
 /* These two return 0, or the negative errno value of reading its maps. Close it either way. */
@@ -50,6 +50,9 @@ bool tracee_is_image_of(const struct tracee *tracee, int32_t tid);
 
 /* An exported function or variable. Its size is 0 if there is none. */
 struct range module_export(const struct remote_module *module, const char *name);
+
+/* It may be another copy than the program's own. */
+bool module_is_libc(const struct remote_module *module);
 
 static inline bool module_has(const struct remote_module *module, uint64_t address)
 {

@@ -3,7 +3,9 @@
  * Gets into a situation, prints "ready", and stays there. With -DOWN_ALLOCATOR it defines malloc.
  */
 #include <alloca.h>
+#include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <link.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -144,6 +146,35 @@ static int on_module(struct dl_phdr_info *module, size_t size, void *unused)
 	return module && size && unused;
 }
 
+/* Uses up the padding after the code of each module whose name is in the list. */
+static int fill_padding(struct dl_phdr_info *module, size_t size, void *list)
+{
+	int memory = open("/proc/self/mem", O_WRONLY);
+
+	for (int i = 0; i < module->dlpi_phnum; i++) {
+		const Elf64_Phdr *segment = &module->dlpi_phdr[i];
+		uintptr_t end = module->dlpi_addr + segment->p_vaddr + segment->p_memsz;
+
+		if (segment->p_type == PT_LOAD && segment->p_flags & PF_X && end % 4096 &&
+		    strstr(list, *module->dlpi_name ? basename(module->dlpi_name) : "program") &&
+		    pwrite(memory, "!", 1, (off_t)(end | 4095)) != 1)
+			say("cannot write to code\n");
+	}
+	close(memory);
+	return !size;
+}
+
+static void load_second_libc(bool starts_thread)
+{
+	void *libc = dlmopen(LM_ID_NEWLM, "libc.so.6", RTLD_NOW);
+	__typeof__(pthread_create) *create = libc ? dlsym(libc, "pthread_create") : NULL;
+
+	if (!create || (starts_thread && create(&worker, NULL, idle, NULL) != 0))
+		abort();
+	if (starts_thread)
+		deadlock();
+}
+
 static void enter_coroutine(void)
 {
 	char stack[SMALL_STACK];
@@ -260,6 +291,10 @@ int main(int argc, char **argv)
 		dl_iterate_phdr(on_module, NULL);
 	} else if (IS("coroutine") || IS("coroutine-on-main-stack")) {
 		enter_coroutine();
+	} else if (IS("no-room")) {
+		dl_iterate_phdr(fill_padding, argv[2]);
+	} else if (IS("second-libc") || IS("thread-of-second-libc")) {
+		load_second_libc(!IS("second-libc"));
 	} else if (IS("main-ended")) {
 		say("ready\n");
 		pthread_exit(NULL);
