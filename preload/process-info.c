@@ -56,7 +56,8 @@ static void copy_arguments(void)
 /* What ps shows. By now the program may have put anything in its argv. */
 static void copy_title(void)
 {
-	long fd = lttctf_sys(SYS_openat, AT_FDCWD, "/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+	long fd =
+		lttctf_sys(SYS_openat, AT_FDCWD, "/proc/thread-self/cmdline", O_RDONLY | O_CLOEXEC);
 	static char title[LONGEST_COMMAND_LINE];
 	long size = fd < 0 ? 0 : lttctf_sys(SYS_pread64, fd, title, sizeof(title) - 1, 0);
 

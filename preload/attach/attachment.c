@@ -134,6 +134,15 @@ static void turn_off(struct lttctf_site *site)
 	__atomic_store_n(&site->state, *generation, __ATOMIC_RELAXED);
 }
 
+/* A forked child that is not set up yet must not write to its parent's journal. */
+static void repair_slots(void)
+{
+	if (changes_repair() && lttctf_fork_page.epoch)
+		notice_add(&lttctf_process.identity,
+			   "made its first call of a function just as it was attached to, so some "
+			   "early calls of that function are not in the trace");
+}
+
 /* Returns whether the site is to be matched against the rules. */
 static __attribute__((noinline)) bool review(struct lttctf_site *site)
 {
@@ -149,7 +158,7 @@ static __attribute__((noinline)) bool review(struct lttctf_site *site)
 		may_match = !are_wrappers_over();
 	} else if (seccomp_allows_basic_calls()) {
 		end_what_is_over();
-		changes_repair();
+		repair_slots();
 	} else if (are_wrappers_over()) {
 		child_environment_forget();
 		turn_off(site);

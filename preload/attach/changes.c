@@ -128,16 +128,19 @@ void changes_abandon(void)
 		list->count = first_planned;
 }
 
-void changes_repair(void)
+bool changes_repair(void)
 {
+	bool has_repaired = false;
+
 	FOR_EACH_CHANGE(change, 0)
 	{
 		/* A slot of the upper layer is lazy if the one below it was. */
 		if (change->address &&
 		    (change->resolved != change->old || change->layer == LAYER_CALLS))
-			swap(change, change->resolved, change->new);
+			has_repaired |= swap(change, change->resolved, change->new);
 	}
 	patch_finish();
+	return has_repaired;
 }
 
 void changes_undo(enum change_layer layer)

@@ -23,8 +23,8 @@ bool changes_plan_lazy(const struct dl_phdr_info *object, const void *address, u
 bool changes_apply(void);
 void changes_abandon(void);
 
-/* Makes a change again if a thread that was resolving its slot has overwritten it. */
-void changes_repair(void);
+/* Makes a change again if a thread that was resolving its slot has overwritten it, and says so. */
+bool changes_repair(void);
 
 /* Undoes this layer and those on top of it. */
 void changes_undo(enum change_layer layer);

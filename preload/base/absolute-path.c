@@ -48,6 +48,9 @@ void path_of_executable(char path[PATH_TEXT_SIZE])
 	/* Where the loader was run as a program, /proc names the loader. */
 	size_t length = getauxval(AT_BASE) ? read_link(path, "/proc/self/exe") : 0;
 
+	/* Emulators know only that name, but it leads nowhere once the main thread has ended. */
+	if (!length && getauxval(AT_BASE))
+		length = read_link(path, "/proc/thread-self/exe");
 	if (length)
 		path[length] = '\0';
 	else
@@ -71,14 +74,15 @@ size_t path_of_mapping(char path[PATH_TEXT_SIZE], uintptr_t start, uintptr_t end
 
 void path_from_descriptor(char path[PATH_TEXT_SIZE], int fd, const char *name)
 {
-	char link[32];
+	char link[40];
 	struct lttctf_string_builder text = lttctf_string_start(link, sizeof(link));
 
 	if (fd == AT_FDCWD || name[0] == '/') {
 		path_make_absolute(path, name);
 		return;
 	}
-	lttctf_string_add(&text, "/proc/self/fd/");
+	/* /proc/self/fd is empty once the main thread has ended. */
+	lttctf_string_add(&text, "/proc/thread-self/fd/");
 	lttctf_string_add_number(&text, (unsigned int)fd, 10);
 	join(path, read_link(path, link), name);
 }

@@ -30,28 +30,38 @@ struct lookup {
 	const Elf64_Sym *match;
 };
 
+static const char *name_of(const struct link_map *library)
+{
+	const char *strings = dynamic_table(library, DT_STRTAB);
+	uint64_t soname = dynamic_value(library, DT_SONAME);
+
+	return basename(soname ? strings + soname : library->l_name);
+}
+
 static bool needs(const struct link_map *object, const struct link_map *library)
 {
 	const char *strings = dynamic_table(object, DT_STRTAB);
-	const char *own_strings = dynamic_table(library, DT_STRTAB);
-	uint64_t soname = dynamic_value(library, DT_SONAME);
-	const char *name = soname ? own_strings + soname : library->l_name;
+	const char *name = name_of(library);
 
 	for (const Elf64_Dyn *entry = object->l_ld; entry && entry->d_tag != DT_NULL; entry++) {
 		if (entry->d_tag == DT_NEEDED &&
-		    strcmp(basename(strings + entry->d_un.d_val), basename(name)) == 0)
+		    strcmp(basename(strings + entry->d_un.d_val), name) == 0)
 			return true;
 	}
 	return false;
 }
 
+/* A second library of one name is not the one that was needed, but a copy that dlopen() loaded. */
 static bool is_needed_by_earlier(const struct link_map *library)
 {
-	const struct link_map *object = library->l_prev;
+	bool is_needed = false;
 
-	while (object && !needs(object, library))
-		object = object->l_prev;
-	return object != NULL;
+	for (const struct link_map *object = library->l_prev; object; object = object->l_prev) {
+		if (strcmp(name_of(object), name_of(library)) == 0)
+			return false;
+		is_needed = is_needed || needs(object, library);
+	}
+	return is_needed;
 }
 
 /* The loader lists itself among them. Each one after it is there because another needs it. */

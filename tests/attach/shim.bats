@@ -199,6 +199,7 @@ assert_libc_calls() {
 	"$LATE" "$ATTACH" finish-resolving:usleep call-libc
 	finish
 	assert_equal "$(count libc:usleep_end:)" 1
+	assert_contains "$stderr" 'some early calls of that function are not in the trace'
 }
 
 @test "later modules are traced from their constructors on, and may be unloaded" {
@@ -211,6 +212,24 @@ assert_libc_calls() {
 	assert_equal "$(marks)" '5001 5001'
 	assert_equal "$(count 'libc:access_begin: .*"constructor"')" 2
 	assert_equal "$(count 'lttctf:module_(un)?load: .*plugin.so')" 4
+}
+
+@test "a copy of one of the program's libraries may be unloaded too" {
+	cp "$BATS_FILE_TMPDIR/liblate.so" .
+	start -e @memory
+	"$LATE" open-plugin:./liblate.so "$ATTACH" call-plugin:library_allocate close-plugin \
+		"$DESTROY 2>/dev/null" mark:1
+	read_trace
+	assert_equal "$(marks)" 5001
+}
+
+@test "paths and arguments are known after the main thread has ended" {
+	start -e @files
+	ln -s "$LATE" link
+	./link end-main-thread "$ATTACH" call-libc 2>errors
+	finish
+	assert_equal "$(count "lttctf:file: .*fd = 2, path = \"$(pwd -P)/errors\"")" 1
+	assert_equal "$(count 'lttctf:process: .*executable = "[^"]*/late", .*argc = 4,')" 1
 }
 
 @test "a module that was loaded by a relative path is found from another directory" {

@@ -47,6 +47,8 @@
 /* From late-library.c, if that is linked in. */
 int library_sum(int left, int right) __attribute__((weak));
 
+static int take_steps(char **argv);
+
 static void *shim;
 static void *plugin;
 static atomic_bool should_stop;
@@ -280,6 +282,12 @@ static void spawn_step(const char *step)
 	wait_for(child);
 }
 
+static void *go_on(void *argv)
+{
+	run("until grep -q ') Z ' /proc/$PPID/stat; do sleep 0.01; done");
+	exit(take_steps(argv));
+}
+
 static void *read_then_mark(void *size)
 {
 	CHECK(read(channel[0], &(char){ 0 }, 1) == 1);
@@ -452,17 +460,27 @@ static const struct step {
 	{ 0 },
 };
 
-int main(int argc, char **argv)
+/* After the step end-main-thread, another thread takes the rest. */
+static int take_steps(char **argv)
 {
-	for (int i = 1; i < argc; i++) {
-		size_t length = strcspn(argv[i], ":");
+	for (; *argv; argv++) {
+		size_t length = strcspn(*argv, ":");
 		const struct step *step = steps;
 
+		if (strcmp(*argv, "end-main-thread") == 0) {
+			CHECK(pthread_create(&threads[0], NULL, go_on, argv + 1) == 0);
+			pthread_exit(NULL);
+		}
 		while (step->name &&
-		       (strncmp(step->name, argv[i], length) != 0 || step->name[length]))
+		       (strncmp(step->name, *argv, length) != 0 || step->name[length]))
 			step++;
 		CHECK(step->name);
-		step->run(argv[i] + length + (argv[i][length] == ':'));
+		step->run(*argv + length + ((*argv)[length] == ':'));
 	}
 	return 0;
+}
+
+int main(int argc UNUSED, char **argv)
+{
+	return take_steps(argv + 1);
 }
