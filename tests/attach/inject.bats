@@ -220,8 +220,16 @@ kill_after_each_call() {
 		deadlock 1 waiting for a lock
 		handler 1 in a signal handler
 		callback 1 in a function that libc called back
-		loader 1 inside the dynamic loader
+		loader 2 inside the dynamic loader
 	EOF
+}
+
+@test "a child that has inherited a lock of the loader is left alone" {
+	start "$BIN/situations" forked-in-loader
+	read -r PID _ <"/proc/$PID/task/$PID/children" || true
+	STARTED+=("$PID")
+	soon is_asleep
+	assert_refused "$NO_SAFE_MOMENT" 'kept out of it by a lock' -d -p 60000
 }
 
 @test "a signal handler that has only interrupted a wait is safe" {

@@ -6,7 +6,6 @@
 #include "tools/common/alloc.h"
 #include "tools/remote/exports.h"
 
-#define LOADER_LOCK_COUNT 3
 #define MAX_LOADER_STATE_SIZE 16384
 /* struct pthread is a little larger, and ends where the thread's stack block does. */
 #define THREAD_WORDS 256
@@ -66,17 +65,29 @@ const char *glibc_find(const struct tracee *tracee, struct glibc *glibc)
 	return glibc->loader_locks ? NULL : "the loader's lock";
 }
 
-bool glibc_is_loading(const struct tracee *tracee, const struct glibc *glibc, int32_t own_tid)
+size_t glibc_loader_holders(const struct tracee *tracee, const struct glibc *glibc,
+			    int32_t holders[LOADER_LOCK_COUNT])
 {
 	pthread_mutex_t locks[LOADER_LOCK_COUNT];
+	size_t count = 0;
 
 	if (!tracee_read(tracee, glibc->loader_locks, locks, sizeof(locks)))
-		return false;
+		return 0;
 	for (size_t i = 0; i < ARRAY_SIZE(locks); i++) {
-		if (locks[i].__data.__lock && locks[i].__data.__owner == own_tid)
-			return true;
+		if (locks[i].__data.__lock)
+			holders[count++] = locks[i].__data.__owner;
 	}
-	return false;
+	return count;
+}
+
+bool glibc_is_loading(const struct tracee *tracee, const struct glibc *glibc, int32_t own_tid)
+{
+	int32_t holders[LOADER_LOCK_COUNT];
+	size_t count = glibc_loader_holders(tracee, glibc, holders);
+
+	while (count && holders[count - 1] != own_tid)
+		count--;
+	return count;
 }
 
 /* Looks in struct pthread for its members stackblock, stackblock_size and guardsize. */

@@ -5,6 +5,8 @@
 #include "tools/attach/stub.h"
 #include "tools/attach/tracee.h"
 
+#define LOADER_LOCK_COUNT 3
+
 struct glibc {
 	uint64_t functions[CALL_COUNT];
 	uint64_t dlerror_offset; /* from errno, in each thread's storage */
@@ -15,7 +17,12 @@ struct glibc {
 /* Returns NULL, or the name of what is missing. */
 const char *glibc_find(const struct tracee *tracee, struct glibc *glibc);
 
-/* Whether this thread holds a lock of the loader. The id is that in its own pid namespace. */
+/* Counts the loader's locks that are held, and gives their threads' ids in their own pid namespace.
+ */
+size_t glibc_loader_holders(const struct tracee *tracee, const struct glibc *glibc,
+			    int32_t holders[LOADER_LOCK_COUNT]);
+
+/* Whether this thread is among those. */
 bool glibc_is_loading(const struct tracee *tracee, const struct glibc *glibc, int32_t own_tid);
 
 /* The stack that pthread_create() gave the thread, without its guard. The size is 0 if none. */

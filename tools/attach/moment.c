@@ -30,7 +30,7 @@ const char *moment_text(enum moment moment)
 		[MOMENT_IN_OTHER_CALL] = "in a system call that cannot be paused",
 		[MOMENT_IN_LIBC] = "inside libc",
 		[MOMENT_IN_CALLBACK] = "in a function that libc called back, or in a coroutine",
-		[MOMENT_IN_LOADER] = "inside the dynamic loader, or waiting for it",
+		[MOMENT_IN_LOADER] = "inside the dynamic loader, or kept out of it by a lock",
 		[MOMENT_IN_ALLOCATOR] = "inside the allocator",
 		[MOMENT_MAYBE_IN_ALLOCATOR] = "busy in an executable that has its own allocator",
 		[MOMENT_IN_HANDLER] = "in a signal handler",

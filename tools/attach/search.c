@@ -107,19 +107,31 @@ static void list_candidates(struct search *search)
 	search->count = count;
 }
 
-/* Whoever called dlopen() now would have to wait as long as that thread does. */
-static bool is_loader_held_by_sleeper(struct search *search)
+static bool is_awake(const struct search *search, int32_t own_tid)
 {
 	for (size_t i = 0; i < search->count; i++) {
-		struct candidate *candidate = &search->candidates[i];
-
-		if (candidate->is_asleep &&
-		    glibc_is_loading(search->tracee, &search->glibc, candidate->task.own_tid)) {
-			candidate->moment = MOMENT_IN_LOADER;
-			return true;
-		}
+		if (search->candidates[i].task.own_tid == own_tid)
+			return !search->candidates[i].is_asleep;
 	}
 	return false;
+}
+
+/*
+ * Whoever called dlopen() now would have to wait as long as the holder sleeps. A child that was
+ * forked during another thread's dl_iterate_phdr() has no holder left, and would wait for ever.
+ */
+static bool is_loader_stuck(struct search *search)
+{
+	int32_t holders[LOADER_LOCK_COUNT];
+	size_t count = glibc_loader_holders(search->tracee, &search->glibc, holders);
+
+	while (count && is_awake(search, holders[count - 1]))
+		count--;
+	for (size_t i = 0; count && i < search->count; i++) {
+		if (!search->candidates[i].is_rejected)
+			search->candidates[i].moment = MOMENT_IN_LOADER;
+	}
+	return count;
 }
 
 static void take_report(struct search *search, struct candidate *candidate, uint64_t start_ns)
@@ -257,7 +269,7 @@ static void run_rounds(struct search *search)
 			FINISH(search, ATTACH_GONE, "has ended");
 			return;
 		}
-		can_load = !is_loader_held_by_sleeper(search);
+		can_load = !is_loader_stuck(search);
 		for (size_t i = 0; can_load && !search->is_done && i < search->count; i++)
 			try_candidate(search, &search->candidates[i]);
 		if (search->is_done)

@@ -146,6 +146,28 @@ static int on_module(struct dl_phdr_info *module, size_t size, void *unused)
 	return module && size && unused;
 }
 
+static int hold_loader(struct dl_phdr_info *module, size_t size, void *unused)
+{
+	is_loading = true;
+	return idle(unused) && module && size;
+}
+
+static void *iterate(void *unused)
+{
+	dl_iterate_phdr(hold_loader, NULL);
+	return unused;
+}
+
+/* It returns in the child. */
+static void fork_during_iteration(void)
+{
+	start(iterate, "iterator", 0);
+	while (!is_loading)
+		sched_yield();
+	if (fork() != 0)
+		idle(NULL);
+}
+
 /* Uses up the padding after the code of each module whose name is in the list. */
 static int fill_padding(struct dl_phdr_info *module, size_t size, void *list)
 {
@@ -291,6 +313,8 @@ int main(int argc, char **argv)
 		dl_iterate_phdr(on_module, NULL);
 	} else if (IS("coroutine") || IS("coroutine-on-main-stack")) {
 		enter_coroutine();
+	} else if (IS("forked-in-loader")) {
+		fork_during_iteration();
 	} else if (IS("no-room")) {
 		dl_iterate_phdr(fill_padding, argv[2]);
 	} else if (IS("second-libc") || IS("thread-of-second-libc")) {
