@@ -109,13 +109,28 @@ static bool hide_symbols(const struct link_map *shim)
 	return is_done;
 }
 
+/*
+ * The name of a memfd leads to whatever has that descriptor by now, in whoever opens it. Debuggers
+ * and the program's own symbolizer open every module, and would hang on a pipe or read from it.
+ */
+static void rename_if_in_memory(const struct link_map *shim)
+{
+	static const char name[] = "/memfd:liblttctf-preload.so";
+
+	if (strncmp(shim->l_name, "/proc/thread-self/fd/", strlen("/proc/thread-self/fd/")) == 0 &&
+	    strlen(shim->l_name) >= strlen(name))
+		memcpy(shim->l_name, name, sizeof(name));
+}
+
 /* It runs before even RTLD_GLOBAL could let another object bind to the shim. */
 __attribute__((constructor)) static void hide_if_late(void)
 {
 	struct dl_find_object found;
 
-	is_hidden = shim_is_late() && _dl_find_object(_DYNAMIC, &found) == 0 &&
-		    hide_symbols(found.dlfo_link_map);
+	if (!shim_is_late() || _dl_find_object(_DYNAMIC, &found) < 0)
+		return;
+	rename_if_in_memory(found.dlfo_link_map);
+	is_hidden = hide_symbols(found.dlfo_link_map);
 }
 
 /* Later objects must find the shim's __gmon_start__(). */

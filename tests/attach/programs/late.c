@@ -98,8 +98,9 @@ static void load_from_memory(const char *path UNUSED)
 
 	snprintf(text, sizeof(text), "cat \"$SHIM\" >&%d", fd);
 	run(text);
-	snprintf(text, sizeof(text), "/proc/self/fd/./%d", fd);
+	snprintf(text, sizeof(text), "/proc/thread-self/fd/./././%d", fd);
 	load(text);
+	CHECK(access(((struct link_map *)shim)->l_name, F_OK) < 0);
 	close(fd);
 }
 
