@@ -194,6 +194,18 @@ load events
 	assert_equal "$(checked .valid)" true
 }
 
+@test "where perf events are refused, the programs before and after an exec stay apart" {
+	cp "$STEPS" later
+	run -0 "$REFUSED" "$LTTCTF" record -o trace -e @sched -- sh -c '
+		(until ls -d trace/sh-$$; do sleep 0.02; done; touch go
+		until ls -d trace/later-$$; do sleep 0.02; done; touch on) &
+		until [ -e go ]; do :; done
+		exec ./later mark=ready await=on'
+	report summary trace
+	assert_rows ".processes[] | select(.process.pid == $(<ready))"' | "\(.process.name) \(.end)"' \
+		'sh exec' 'later exit 0'
+}
+
 @test "a program that gains privileges at an exec, which ends its perf events, gets new ones" {
 	need_root
 	cp "$STEPS" privileged

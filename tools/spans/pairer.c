@@ -141,7 +141,9 @@ static struct span *match_by_name(struct span_pairer *pairer, struct span_stack 
 				  const struct span *end)
 {
 	for (size_t i = stack->depth; i-- && stack->depth - i <= MAX_SEARCH;) {
-		if (span_at(pairer, stack, i)->name == end->name)
+		const struct span *span = span_at(pairer, stack, i);
+
+		if (span->name == end->name && !span->is_outside)
 			return make_innermost(pairer, stack, i);
 	}
 	return NULL;

@@ -9,7 +9,7 @@ struct writer {
 	int64_t start;
 	struct writer *first; /* of the writers of its image */
 	const struct ctf_trace *inside; /* in that first one: the image's first trace from inside */
-	int64_t outside_start; /* also there: when the image was first seen from outside, or 0 */
+	const struct writer *outside; /* also there: its latest writer from outside */
 	bool is_replaced; /* also there */
 };
 
@@ -44,42 +44,84 @@ static int compare_writers(const void *one, const void *other)
 		       ctf_compare((int64_t)left->trace->index, (int64_t)right->trace->index);
 }
 
-/* `image` is the first writer of the image that had this pid before. */
-static bool belongs_to(const struct writer *writer, const struct writer *image)
+static bool is_found_late(const struct writer *writer)
 {
+	return ctf_trace_is_from_outside(writer->trace) && ctf_trace_is_attached(writer->trace);
+}
+
+static bool have_one_name(const struct writer *one, const struct writer *other)
+{
+	return strcmp(one->trace->procname ?: "", other->trace->procname ?: "") == 0;
+}
+
+/*
+ * `image` is the first writer of the image that had this pid before, and `next` is the pid's next
+ * writer, or NULL. A probe that finds a process a second time has been restarted, or has learnt of
+ * an exec from /proc, after the new program's runtime began. The name tells which.
+ */
+static bool belongs_to(const struct writer *writer, const struct writer *image,
+		       const struct writer *next)
+{
+	const struct writer *outside = image->outside;
+
 	if (ctf_trace_is_attached(writer->trace))
-		return true;
+		return !is_found_late(writer) || !outside || have_one_name(outside, writer);
 	if (!ctf_trace_is_from_outside(writer->trace))
-		return image->outside_start && !image->inside;
+		return outside && !image->inside &&
+		       !(next && is_found_late(next) && have_one_name(next, writer) &&
+			 !have_one_name(next, outside));
 	/* A child that shares its parent's buffer file has the time of that file. */
-	return image->outside_start ?
-		       image->outside_start == writer->start :
-		       has_origin(image->trace, "shared") && has_origin(writer->trace, "fork");
+	return outside ? outside->start == writer->start :
+			 has_origin(image->trace, "shared") && has_origin(writer->trace, "fork");
+}
+
+static int64_t parent_of(const struct writer *writer)
+{
+	const struct ctf_env_entry *parent = ctf_metadata_env(writer->trace->metadata, "vppid");
+
+	return parent ? parent->number : -1;
+}
+
+/* Both are from outside. The later one may also be of a new process with an old pid. */
+static bool follows_exec(const struct writer *later, const struct writer *earlier)
+{
+	return has_origin(later->trace, "exec") ||
+	       (is_found_late(later) && parent_of(later) == parent_of(earlier));
+}
+
+/* These are the writers of one pid, in order of time. */
+static void join_writers_of_pid(struct writer **writers, size_t count)
+{
+	const struct writer *last_outside = NULL;
+	struct writer *image = NULL;
+
+	for (size_t i = 0; i < count; i++) {
+		struct writer *writer = writers[i];
+
+		if (!image || !writer->start ||
+		    !belongs_to(writer, image, i + 1 < count ? writers[i + 1] : NULL))
+			image = writer;
+		writer->first = image;
+		if (!ctf_trace_is_from_outside(writer->trace)) {
+			image->inside = image->inside ?: writer->trace;
+			continue;
+		}
+		if (last_outside && last_outside->first != image)
+			last_outside->first->is_replaced = follows_exec(writer, last_outside);
+		last_outside = image->outside = writer;
+	}
 }
 
 static void join_writers(struct writer **writers, size_t count)
 {
-	struct writer *image = NULL;
+	size_t first = 0;
 
 	qsort(writers, count, sizeof(void *), compare_writers);
-	for (size_t i = 0; i < count; i++) {
-		struct writer *writer = writers[i];
-
-		if (!image || !writer->start || compare_processes(image->trace, writer->trace)) {
-			image = writer;
-		} else if (!belongs_to(writer, image)) {
-			/* The probe sees each fork, so this cannot be a new process with an old
-			 * pid. */
-			image->is_replaced = image->outside_start &&
-					     ctf_trace_is_from_outside(writer->trace) &&
-					     has_origin(writer->trace, "exec");
-			image = writer;
-		}
-		writer->first = image;
-		if (ctf_trace_is_from_outside(writer->trace))
-			image->outside_start = writer->start;
-		else if (!image->inside)
-			image->inside = writer->trace;
+	for (size_t end = 1; end <= count; end++) {
+		if (end < count && !compare_processes(writers[first]->trace, writers[end]->trace))
+			continue;
+		join_writers_of_pid(writers + first, end - first);
+		first = end;
 	}
 }
 
