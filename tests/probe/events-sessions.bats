@@ -18,6 +18,10 @@ go_on() {
 	eventually test -s 'done'
 }
 
+is_stopped() {
+	[[ $(ps -o state= -p "$TARGET") == T ]]
+}
+
 perf_events_of() {
 	find "/proc/$1/fd" -lname '*perf_event*' | wc -l
 }
@@ -31,6 +35,28 @@ perf_events_of() {
 	assert_equal "$(events 'named("cpu:time") | group_by(.tid) | map(select(time_ms >= 18)) | length >= 3')" true
 	assert_equal "$(events 'named("sched:off_begin") | map(.tid) | unique | length')" 10
 	assert_equal "$(cut -f 1,5 trace/steps-*/.recording | grep ^process | sort -u)" $'process\trunning'
+}
+
+@test "a wait from before a stop does not end after the next start, since the thread may have run" {
+	local probe running
+
+	in_background "$STEPS" mark=ready stop spin=20 mark=done stop
+	eventually is_stopped
+	observe -e sched:off
+	probe=$(probe_of "$(session_daemon)")
+	running=$(perf_events_of "$probe")
+	ctl stop
+	has_only_rings() { (($(perf_events_of "$probe") < running)); }
+	eventually has_only_rings
+	kill -CONT "$TARGET"
+	eventually test -s 'done'
+	eventually is_stopped
+	ctl start
+	kill -CONT "$TARGET"
+	wait "$TARGET"
+	ctl destroy
+	assert_equal "$(events 'map(.name | select(startswith("sched:"))[10:]) | .[:3] | join(" ")')" \
+		'begin begin end'
 }
 
 @test "threads that start while the events are being opened are not recorded twice" {
@@ -151,6 +177,24 @@ perf_events_of() {
 	ctl start
 	assert_matches "$stderr" 'steps cannot be sampled in all of its threads.*raise ulimit -Hn'
 	ctl destroy
+}
+
+@test "only the CPUs that are present take descriptors, and one that is added is told of" {
+	need_root
+	unshare -m mount --bind /dev/null /sys/devices/system/cpu/present ||
+		skip 'cannot mount in a namespace'
+	in_background "$STEPS" mark=ready await=never
+	echo 0 >present
+	run -0 unshare -m sh -c 'mount --bind present /sys/devices/system/cpu/present && exec "$@"' - \
+		"$LTTCTF" create main -o trace -e @sched
+	ctl track --pid "$TARGET"
+	ctl start
+	assert_lacks "$stderr" CPUs
+	assert_equal "$(perf_events_of "$(probe_of "$(session_daemon)")")" 2
+	echo 0-1 >present
+	ctl destroy
+	assert_contains "$stderr" 'steps cannot be sampled on the CPUs that were added'
+	assert_equal "$(events 'named("lttctf:notice") | length')" 1
 }
 
 @test "a session file keeps the frequency" {

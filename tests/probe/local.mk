@@ -8,7 +8,16 @@ EXTRA_DIST += tests/probe/cpu.bash tests/probe/programs/spin.c tests/probe/progr
 UNIT_TESTS += tests/probe/stacks-test
 tests_probe_stacks_test_LDADD = $(REMOTE_LIBS) tools/libcommon.a $(CMOCKA_LIBS)
 
-BATS_TESTS += tests/probe/events.bats tests/probe/events-sessions.bats
+BATS_TESTS += \
+	tests/probe/events.bats \
+	tests/probe/events-joins.bats \
+	tests/probe/events-sessions.bats
+UNIT_TESTS += tests/probe/events-test
+# The test stands in for the kernel, the clock and the writer.
+tests_probe_events_test_SOURCES = tests/probe/events-test.c \
+	tools/probe/activity.c tools/probe/perf.c tools/probe/perf-ring.c tools/probe/process.c
+tests_probe_events_test_CFLAGS = $(AM_CFLAGS)
+tests_probe_events_test_LDADD = tools/libctf.la tools/libcommon.a $(CMOCKA_LIBS)
 EXTRA_DIST += \
 	tests/probe/events.bash \
 	tests/probe/programs/events-refused.c \

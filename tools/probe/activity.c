@@ -1,10 +1,14 @@
 #include "tools/probe/activity.h"
 
+#include <sys/param.h>
+
 #include "tools/probe/clock.h"
 #include "tools/probe/emit.h"
 #include "tools/probe/rules.h"
 
 #define TICK_NS (100 * LTTCTF_NS_PER_MS)
+/* The kernel samples a thread again at its next tick, or when it next gets a processor. */
+#define LONGEST_THROTTLE_NS (10 * LTTCTF_NS_PER_MS)
 
 static struct event_type sample_type = { "cpu:sample", LTTCTF_GROUP_CPU,
 					 .fields = FIELDS(
@@ -79,6 +83,29 @@ static void abandon_span_if_lost(struct thread *thread)
 	thread->off = (struct span){ 0 };
 }
 
+/* A session with a lower frequency than another gets one sample for several. */
+static uint64_t samples_due(struct process *process, unsigned int session, uint64_t ns)
+{
+	uint64_t owed_ns = process->unsampled_ns[session] + ns;
+
+	process->unsampled_ns[session] = owed_ns % period_of(session);
+	return owed_ns / period_of(session);
+}
+
+static void count_throttled(struct thread *thread)
+{
+	struct process *process = thread->process;
+	uint64_t ns;
+
+	if (!thread->throttled_ns)
+		return;
+	ns = MIN(probe_now() - thread->throttled_ns, LONGEST_THROTTLE_NS);
+	thread->throttled_ns = 0;
+	FOR_EACH_BIT(session, rules_sessions_for(process, &sample_type))
+		emit_losses(thread, 1U << session, samples_due(process, session, ns),
+			    LTTCTF_LOSS_THROTTLED);
+}
+
 void activity_switch_in(struct thread *thread)
 {
 	enter(thread, RUN_ON);
@@ -86,6 +113,7 @@ void activity_switch_in(struct thread *thread)
 
 void activity_switch_out(struct thread *thread, bool is_preempted)
 {
+	count_throttled(thread);
 	abandon_span_if_lost(thread);
 	count_time(thread);
 	enter(thread, is_preempted ? RUN_PREEMPTED : RUN_BLOCKED);
@@ -102,6 +130,8 @@ void activity_lose_track(struct thread *thread)
 	thread->run = RUN_UNKNOWN;
 	thread->switches++;
 	thread->throttled_ns = 0;
+	/* It may run unseen, so the next end that we see is not this span's. */
+	thread->off = (struct span){ 0 };
 }
 
 void activity_apply_rules(struct thread *thread)
@@ -124,14 +154,9 @@ void activity_sample(struct thread *thread, const struct sample *sample)
 	count_time(thread);
 	if (!emit_is_wanted(process, &sample_type))
 		return;
-	/* A session with a lower frequency than another gets one sample for several. */
 	FOR_EACH_BIT(session, rules_sessions_for(process, &sample_type)) {
-		int64_t *unsampled_ns = &process->unsampled_ns[session];
-
-		*unsampled_ns += (int64_t)sample->period_ns;
-		if (*unsampled_ns < (int64_t)period_of(session))
+		if (!samples_due(process, session, sample->period_ns))
 			continue;
-		*unsampled_ns -= (int64_t)period_of(session);
 		if (!is_unwound && sample->registers.known)
 			remote_unwind(process->space, &sample->registers, sample->stack,
 				      sample->stack_size, &stack);
@@ -143,17 +168,9 @@ void activity_sample(struct thread *thread, const struct sample *sample)
 	}
 }
 
-void activity_throttle(struct thread *thread, bool is_throttled, uint64_t period_ns)
+void activity_throttle(struct thread *thread, bool is_throttled)
 {
-	/* The kernel samples it again at its next tick, or when it next gets a processor. */
-	const uint64_t longest_tick_ns = 10 * LTTCTF_NS_PER_MS;
-	uint64_t ns = thread->throttled_ns ? probe_now() - thread->throttled_ns : 0;
-
-	if (period_ns)
-		emit_losses(thread, rules_sessions_for(thread->process, &sample_type),
-			    ((ns < longest_tick_ns ? ns : longest_tick_ns) + period_ns / 2) /
-				    period_ns,
-			    LTTCTF_LOSS_THROTTLED);
+	count_throttled(thread);
 	thread->throttled_ns = is_throttled ? probe_now() : 0;
 }
 
@@ -187,6 +204,12 @@ static void emit_time(struct thread *thread)
 	thread->time_ns = 0;
 }
 
+static void end_thread(struct thread *thread)
+{
+	count_throttled(thread);
+	emit_time(thread);
+}
+
 static uint64_t tick(bool is_flush)
 {
 	static uint64_t due_ns;
@@ -207,5 +230,5 @@ const struct source activity_source = {
 	.events = (struct event_type *const[]){ &sample_type, &time_type, &off_begin_type,
 						&off_end_type, NULL },
 	.poll = tick,
-	.end = emit_time,
+	.end = end_thread,
 };

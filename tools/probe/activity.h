@@ -23,7 +23,7 @@ bool activity_wants_switches(const struct process *process);
 void activity_switch_in(struct thread *thread);
 void activity_switch_out(struct thread *thread, bool is_preempted);
 void activity_sample(struct thread *thread, const struct sample *sample);
-void activity_throttle(struct thread *thread, bool is_throttled, uint64_t period_ns);
+void activity_throttle(struct thread *thread, bool is_throttled);
 
 /* For a thread that no record has told of yet. */
 void activity_assume(struct thread *thread, enum run_state run);

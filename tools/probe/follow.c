@@ -313,6 +313,25 @@ static void run_checks(void)
 	}
 }
 
+static void check_for_new_cpus(bool is_flush)
+{
+	static uint64_t due_ns;
+
+	if (!is_flush && probe_now() < due_ns)
+		return;
+	due_ns = probe_now() + LTTCTF_NS_PER_SECOND;
+	if (!perf_rings_miss_a_cpu())
+		return;
+	FOR_EACH_PROCESS(process) {
+		if (!process->is_root || !process->sessions || process->is_new_cpu_told)
+			continue;
+		process->is_new_cpu_told = true;
+		emit_notice(process,
+			    "cannot be sampled on the CPUs that were added after "
+			    "lttctf-probe started; run `lttctf shutdown`, and start again");
+	}
+}
+
 uint64_t follow_poll(bool is_flush)
 {
 	static uint64_t poll_due_ns;
@@ -324,6 +343,7 @@ uint64_t follow_poll(bool is_flush)
 	run_checks();
 	FOR_EACH_PROCESS(process)
 		lifecycle_describe(process);
+	check_for_new_cpus(is_flush);
 	if (is_poll) {
 		pause_ns = (lttctf_clock_ns(CLOCK_THREAD_CPUTIME_ID) - began_ns) * POLL_DIVISOR;
 		poll_due_ns =

@@ -236,7 +236,7 @@ static struct lttctf_ring_writer *writer_of(struct thread *thread, unsigned int 
 static void count_lost_without_ring(const struct thread *thread, unsigned int session,
 				    uint64_t count)
 {
-	struct lttctf_buffer_header *header = thread ? header_of(thread->process) : NULL;
+	struct lttctf_buffer_header *header = header_of(thread->process);
 
 	(header ? header->lost_without_ring : rundir.doorbell->lost_without_file)[session] += count;
 }
@@ -266,7 +266,7 @@ void output_count_lost(struct thread *thread, uint32_t sessions, uint64_t count,
 		       enum lttctf_loss_cause cause)
 {
 	FOR_EACH_BIT(session, sessions) {
-		struct lttctf_ring_writer *writer = thread ? writer_of(thread, session) : NULL;
+		struct lttctf_ring_writer *writer = writer_of(thread, session);
 
 		if (writer)
 			lttctf_ring_count_lost(writer, count, cause);

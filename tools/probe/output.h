@@ -45,7 +45,6 @@ bool output_to_journal(struct process *process, const struct event_type *type,
 void output_to_ring(struct thread *thread, unsigned int session, const struct event_type *type,
 		    const uint64_t *slots, const uint32_t *stack);
 
-/* `thread` may be NULL if it is not known whose events they were. */
 void output_count_lost(struct thread *thread, uint32_t sessions, uint64_t count,
 		       enum lttctf_loss_cause cause);
 

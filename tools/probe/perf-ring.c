@@ -97,21 +97,38 @@ static int open_rings(int32_t cpus, uint64_t size)
 	return 0;
 }
 
-static long paranoia(void)
+/* Returns the number that a short file ends with, such as 3 for "0-3", or else LONG_MIN. */
+static long last_number_in(const char *path)
 {
-	FILE *file = fopen("/proc/sys/kernel/perf_event_paranoid", "re");
-	char text[16] = "";
+	FILE *file = fopen(path, "re");
+	long number = LONG_MIN;
+	char text[4096];
 
 	if (!file)
 		return LONG_MIN;
 	text[fread(text, 1, sizeof(text) - 1, file)] = '\0';
 	fclose(file);
-	return strtol(text, NULL, 10);
+	for (char *at = text; *at; at += *at != '\0')
+		number = strtol(at, &at, 10);
+	return number;
+}
+
+/* A virtual machine may have room for hundreds more, and each would slow every fork. */
+static int32_t present_cpus(void)
+{
+	long last = last_number_in("/sys/devices/system/cpu/present");
+
+	return (int32_t)(last >= 0 ? last + 1 : sysconf(_SC_NPROCESSORS_CONF));
+}
+
+bool perf_rings_miss_a_cpu(void)
+{
+	return perf_rings.count && present_cpus() > perf_rings.cpus;
 }
 
 static char *explain(int error)
 {
-	long level = paranoia();
+	long level = last_number_in("/proc/sys/kernel/perf_event_paranoid");
 
 	if (error == ENOMEM)
 		return xstrdup(REFUSED "perf events may lock no more memory; raise ulimit -l");
@@ -131,10 +148,11 @@ static char *explain(int error)
 
 char *perf_rings_open(int epoll)
 {
-	int32_t cpus = (int32_t)sysconf(_SC_NPROCESSORS_CONF);
+	int32_t cpus = present_cpus();
 	uint64_t size = LARGEST_RING;
 	int result;
 
+	perf_rings.cpus = cpus;
 	perf_rings.items = xcalloc(cpus, sizeof(struct perf_ring));
 	while (size * cpus > ALL_RINGS && size > SMALLEST_RING)
 		size /= 2;

@@ -43,6 +43,7 @@ struct perf_ring {
 struct perf_rings {
 	struct perf_ring *items;
 	size_t count;
+	int32_t cpus; /* how many the machine had when they were opened */
 	uint32_t stack_bytes; /* how much of the stack a sample copies */
 };
 
@@ -59,6 +60,9 @@ int perf_open(const struct perf_event_attr *attributes, int32_t tid, int32_t cpu
  * that follow a program's name. The caller frees that.
  */
 char *perf_rings_open(int epoll);
+
+/* Whether the machine has gained a CPU since. */
+bool perf_rings_miss_a_cpu(void);
 
 /* Takes in the records that have been published so far. */
 void perf_ring_begin(struct perf_ring *ring);

@@ -205,14 +205,11 @@ static void handle_record(struct perf_ring *ring)
 	case PERF_RECORD_SWITCH:
 		if (!(record->misc & PERF_RECORD_MISC_SWITCH_OUT))
 			return activity_switch_in(thread);
-		if (thread->throttled_ns)
-			activity_throttle(thread, false, set->config.period_ns);
 		return activity_switch_out(thread,
 					   record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT);
 	case PERF_RECORD_THROTTLE:
 	case PERF_RECORD_UNTHROTTLE:
-		return activity_throttle(thread, record->type == PERF_RECORD_THROTTLE,
-					 set->config.period_ns);
+		return activity_throttle(thread, record->type == PERF_RECORD_THROTTLE);
 	case PERF_RECORD_MMAP2:
 		return on_mmap(thread->process, body);
 	case PERF_RECORD_COMM:

@@ -87,7 +87,7 @@ struct process {
 	struct reach reach;
 	uint32_t sessions; /* those that want some event of it */
 	struct choice *choices; /* for each event type */
-	int64_t unsampled_ns[LTTCTF_MAX_SESSIONS]; /* since the session's last sample */
+	uint64_t unsampled_ns[LTTCTF_MAX_SESSIONS]; /* since the session's last sample */
 
 	/* follow.c uses these to compare it with /proc. The first two are 0 if unknown. */
 	uint64_t start_ticks;
@@ -95,6 +95,7 @@ struct process {
 	uint64_t checked_ns;
 	bool needs_check;
 	bool is_refusal_told;
+	bool is_new_cpu_told;
 	bool is_detached; /* the kernel has taken its perf events away at an exec */
 	bool may_have_gap; /* something may have happened of which no record tells */
 

@@ -2,6 +2,7 @@
  * them. */
 #include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -128,6 +129,8 @@ static void take_step(const char *name, const char *text)
 		write_file(text, used_ns(CLOCK_PROCESS_CPUTIME_ID));
 	else if (!strcmp(name, "await"))
 		await_file(text);
+	else if (!strcmp(name, "stop"))
+		raise(SIGSTOP);
 	else if (!strcmp(name, "exit"))
 		exit(number);
 	else if (!strcmp(name, "exec-in-thread") &&
