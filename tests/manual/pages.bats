@@ -88,7 +88,7 @@ assert_leak_as_shown() {
 	follow doc/getting-started jq make sqlite3
 	assert_leak_as_shown doc/getting-started
 	assert_said ' 200 .* shop:order$' '/tiny\.c$' 'mutex .* stock_lock$' \
-		'destroyed busy: [1-9][0-9,]+ events from 1 process' 'died of SIGABRT' \
+		'[1-9][0-9,]+ events from 1 process, .* in busy;' 'died of SIGABRT' \
 		'shop:order\(id=150,.*<unfinished>' 'sql="select \* from t"'
 	grep -q shop:order shop.html
 }

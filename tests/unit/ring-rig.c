@@ -21,6 +21,7 @@ void rig_open(struct rig *rig, const struct lttctf_session_settings *settings, s
 	char *data;
 
 	*rig = (struct rig){ .file.fd = memfd_create("ring", 0), .owner.tid = 1 };
+	rig->file.checks = &rig->checks;
 	assert_int_equal(ftruncate(rig->file.fd, size), 0);
 	data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, rig->file.fd, 0);
 	assert_ptr_not_equal(data, MAP_FAILED);

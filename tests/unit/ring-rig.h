@@ -7,6 +7,7 @@
 
 struct rig {
 	struct buffer_file file;
+	struct file_checks checks;
 	struct lttctf_ring shared;
 	struct lttctf_doorbell doorbell;
 	struct lttctf_owner owner;
