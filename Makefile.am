@@ -42,6 +42,7 @@ detail_HEADERS = \
 include packaging/local.mk
 include liblttctf/local.mk
 include preload/local.mk
+include preload/patch/local.mk
 include tools/local.mk
 include tools/remote/local.mk
 include tools/attach/local.mk

@@ -54,6 +54,16 @@ LTTCTF_FEATURE([libunwind], [unusual frames in samples], [libunwind-dev],
 	[LTTCTF_FIND([UNWIND], [libunwind-generic])])
 AC_DEFINE_UNQUOTED([UNWIND_LIBRARY], ["libunwind-$host_cpu.so.8"], [libunwind, for other processes.])
 
+# The shim loads it when it has code to rewrite. Its name changes with each minor version.
+LTTCTF_FEATURE([zydis], [--function, USDT, @syscalls], [libzydis-dev],
+	[AS_IF([test "$host_cpu" = x86_64],
+		[AC_CHECK_LIB([Zydis], [ZydisDecoderDecodeInstruction], [found=yes])])])
+AM_CONDITIONAL([HAVE_ZYDIS], [test "$with_zydis" = yes])
+AS_IF([test "$with_zydis" = yes], [
+	zydis_library=$($OBJDUMP -p "$($CC $LDFLAGS -print-file-name=libZydis.so)" |
+		sed -n 's/^ *SONAME *//p')
+	AC_DEFINE_UNQUOTED([ZYDIS_LIBRARY], ["${zydis_library:-libZydis.so}"], [Zydis's soname.])])
+
 # Debian has libiberty only as a static library.
 LTTCTF_FEATURE([libiberty], [the names of Rust functions], [libiberty-dev],
 	[AC_CHECK_LIB([iberty], [rust_demangle_callback], [found=yes IBERTY_LIBS=-liberty])])

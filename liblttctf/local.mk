@@ -21,6 +21,7 @@ liblttctf_libshared_la_SOURCES = \
 	liblttctf/shared/rundir.c liblttctf/shared/rundir.h \
 	liblttctf/shared/site-state.h \
 	liblttctf/shared/string-builder.h \
+	liblttctf/shared/stub-layout.h \
 	liblttctf/shared/sys.c liblttctf/shared/sys.h
 liblttctf_libshared_la_CFLAGS = $(IN_PROCESS_CFLAGS)
 
@@ -34,6 +35,7 @@ liblttctf_libruntime_la_SOURCES = \
 	liblttctf/buffer/window.c liblttctf/buffer/window.h \
 	liblttctf/emit/conditions-check.c liblttctf/emit/conditions-check.h \
 	liblttctf/emit/emit.c liblttctf/emit/emit.h \
+	liblttctf/emit/quick.h \
 	liblttctf/emit/site.c \
 	liblttctf/emit/timed-triggers.c liblttctf/emit/timed-triggers.h \
 	liblttctf/emit/span.c liblttctf/emit/span-id.h \

@@ -8,7 +8,20 @@
 #include "preload/call/start.h"
 #include "preload/event/wrap.h"
 #include "preload/image/modules.h"
+#include "preload/patch/patcher.h"
 #include "preload/wrappers/jumps.h"
+
+#if WITH_ZYDIS
+static const struct patcher *const patchers[] = {
+	NULL,
+};
+
+__attribute__((constructor)) static void start_patchers(void)
+{
+	if (!shim_is_late())
+		patchers_start(patchers);
+}
+#endif
 
 WRAPPER(void, __gmon_start__, void)
 {
@@ -18,6 +31,13 @@ WRAPPER(void, __gmon_start__, void)
 		modules_on_init(__builtin_return_address(0));
 		call_on_module_init(__builtin_return_address(0));
 		jumps_on_module_init(__builtin_return_address(0));
+#if WITH_ZYDIS
+		/* Start before other constructors, which may make threads, but not before libc's.
+		 */
+		if (*program_invocation_name)
+			start_patchers();
+		patchers_on_module_init(__builtin_return_address(0));
+#endif
 	}
 	attachment_on_module_init(__builtin_return_address(0));
 	errno = saved_errno;

@@ -33,6 +33,7 @@ liblttctf_preload_la_SOURCES = \
 	preload/image/cxx-new-delete.c preload/image/cxx-new-delete.h \
 	preload/image/cxx-new-size.c preload/image/cxx-new-size.h \
 	preload/image/exec-common.c preload/image/exec-common.h \
+	preload/image/library.c preload/image/library.h \
 	preload/image/modules.c preload/image/modules.h \
 	preload/image/notices.c preload/image/notices.h \
 	preload/image/user-change.c preload/image/user-change.h \

@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "liblttctf/buffer/record.h"
+#include "liblttctf/emit/quick.h"
 #include "liblttctf/emit/span-id.h"
 #include "liblttctf/emit/timed-triggers.h"
 #include "liblttctf/process/nesting.h"
@@ -107,45 +108,6 @@ static __attribute__((noinline)) uint32_t emit_to_sessions(struct lttctf_site *s
 	return sessions;
 }
 
-/*
- * The fast path. It needs one session, the cycle counter, no strings, no nesting, and room in the
- * sub-buffer; otherwise it returns false. `state` must not have its bit for a stack.
- */
-static inline __attribute__((always_inline)) bool
-emit_quickly(const struct lttctf_site *site, const uint64_t *slots, uint64_t state, bool with_stack)
-{
-	struct lttctf_thread *thread = lttctf_this_thread;
-	struct lttctf_event_record *record;
-	struct lttctf_ring_writer *writer;
-	uint32_t stack = 0;
-	uint64_t head;
-	uint32_t size;
-
-	if (unlikely(!thread || thread->writing[0]))
-		return false;
-	lttctf_level_enter(thread, 0, (uintptr_t)__builtin_dwarf_cfa());
-	if (unlikely(state != thread->fast_state || !lttctf_thread_is_current(thread)))
-		goto fall_back;
-	writer = &thread->fast_ring->writer;
-	if (with_stack)
-		stack = lttctf_shim_hooks.capture_stack(thread, 0, thread->fast_ring->stack_depth);
-	head = lttctf_site_data(site, LTTCTF_SITE_HEAD);
-	size = (uint32_t)head + (with_stack ? sizeof(uint64_t) : 0);
-	record = (void *)writer->cursor;
-	if (unlikely(!lttctf_ring_fits(writer, (char *)record, size)))
-		goto fall_back;
-	lttctf_record_fill(record, head, slots, lttctf_cycles());
-	if (with_stack)
-		lttctf_record_add_stack(record, head, stack);
-	lttctf_ring_commit(writer, record, size);
-	lttctf_level_leave(thread, 0);
-	return true;
-
-fall_back:
-	lttctf_level_leave(thread, 0);
-	return false;
-}
-
 void lttctf_fire_triggers(const struct lttctf_site *site, uint32_t sessions)
 {
 	uint32_t id = lttctf_site_data(site, LTTCTF_SITE_HEAD) >> 32;
@@ -184,7 +146,7 @@ static __attribute__((noinline)) void emit_slowly(struct lttctf_site *site, cons
 		emit_checked(site, slots, lttctf_check_conditions(site, slots, state, NULL),
 			     timestamp);
 	else if (timestamp || !&lttctf_shim_hooks || !(state & stacks) ||
-		 !emit_quickly(site, slots, state & ~stacks, true))
+		 !lttctf_emit_quickly(site, slots, state & ~stacks, true))
 		emit_to_sessions(site, slots, state, timestamp);
 }
 
@@ -204,13 +166,13 @@ void lttctf_emit(struct lttctf_site *site, const uint64_t *slots)
 {
 	uint64_t state = lttctf_site_state(site);
 
-	if (unlikely(!emit_quickly(site, slots, state, false)))
+	if (unlikely(!lttctf_emit_quickly(site, slots, state, false)))
 		emit_unless_rejected(site, slots, state);
 }
 
 uint32_t lttctf_emit_in_state(struct lttctf_site *site, const uint64_t *slots, uint64_t state)
 {
-	if (unlikely(!emit_quickly(site, slots, state, false)))
+	if (unlikely(!lttctf_emit_quickly(site, slots, state, false)))
 		return emit_to_sessions(site, slots, state, NULL);
 	return state & LTTCTF_STATE_SESSIONS;
 }

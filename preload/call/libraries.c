@@ -3,14 +3,11 @@
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
 #include <stdint.h>
-#include <string.h>
 #include <unwind.h>
 
-#include "liblttctf/shared/sys.h"
 #include "preload/call/function.h"
-#include "preload/elf/binding.h"
 #include "preload/elf/dynsym.h"
-#include "preload/event/event.h"
+#include "preload/image/library.h"
 #include "preload/stacks/rule-cache.h"
 
 #define LIBFFI_SO "libffi.so.8"
@@ -52,20 +49,6 @@ void forward_resume(struct _Unwind_Exception *exception)
 	resume_unwinding(exception);
 }
 
-static const struct link_map *load(const char *name)
-{
-	struct link_map *library;
-	void *handle;
-
-	/* dlopen() of a loaded library makes an allocation that LeakSanitizer calls a leak. */
-	for (library = _r_debug.r_map; library; library = library->l_next) {
-		if (strcmp(basename(library->l_name), name) == 0 && binding_is_initial(library))
-			return library;
-	}
-	handle = dlopen(name, RTLD_NOW | RTLD_LOCAL);
-	return handle && dlinfo(handle, RTLD_DI_LINKMAP, &library) == 0 ? library : NULL;
-}
-
 static _Unwind_Reason_Code stop_at_once(struct _Unwind_Context *context, void *unused)
 {
 	(void)context;
@@ -75,7 +58,7 @@ static _Unwind_Reason_Code stop_at_once(struct _Unwind_Context *context, void *u
 
 static bool load_unwinder(void)
 {
-	const struct link_map *library = load(LIBGCC_S_SO);
+	const struct link_map *library = library_load_unseen(LIBGCC_S_SO);
 	__typeof__(_Unwind_Backtrace) *walk =
 		library ? dynsym_find_function(library, "_Unwind_Backtrace") : NULL;
 
@@ -124,7 +107,7 @@ static bool bind_libffi_imports(void)
 
 static bool load_libffi(void)
 {
-	const struct link_map *library = load(LIBFFI_SO);
+	const struct link_map *library = library_load_unseen(LIBFFI_SO);
 
 	if (!library)
 		return false;
@@ -138,15 +121,11 @@ static bool load_libffi(void)
 
 bool call_libraries_load(void)
 {
-	/* No handler may run while muted, or its events would be left out too. */
-	uint64_t signal_mask = lttctf_block_signals();
-	bool are_loaded;
+	struct library_quiet quiet = library_begin_quiet();
+	bool are_loaded = load_libffi() && load_unwinder();
 
-	event_is_muted = true;
-	are_loaded = load_libffi() && load_unwinder();
 	/* Clear any error of ours, so that the program does not find it. */
 	dlerror();
-	event_is_muted = false;
-	lttctf_restore_signals(signal_mask);
+	library_end_quiet(quiet);
 	return are_loaded;
 }

@@ -3,6 +3,8 @@
 /* What a common information entry says about the entries of its functions. */
 struct common_entry {
 	uint8_t address_encoding;
+	uint8_t pads_encoding;
+	bool has_pads;
 	bool has_augmentation;
 };
 
@@ -47,12 +49,13 @@ static bool read_augmentation(const char *letters, struct cfi_reader *data,
 			      struct common_entry *common, struct cfi_program *program)
 {
 	for (; *letters; letters++) {
+		common->has_pads |= *letters == 'L';
 		if (*letters == 'R')
 			common->address_encoding = cfi_read_bytes(data, 1);
 		else if (*letters == 'P')
 			cfi_read_encoded(data, cfi_read_bytes(data, 1));
 		else if (*letters == 'L')
-			cfi_read_bytes(data, 1);
+			common->pads_encoding = cfi_read_bytes(data, 1);
 		else if (*letters == 'S')
 			program->is_signal_frame = true;
 		else if (*letters != 'B' && *letters != 'G')
@@ -99,8 +102,14 @@ bool cfi_read_entry(const struct cfi_reader *tables, uintptr_t entry, struct cfi
 		return false;
 	program->function_start = cfi_read_encoded(&reader, common.address_encoding);
 	program->function_size = cfi_read_encoded(&reader, common.address_encoding & 0x0f);
-	if (common.has_augmentation)
-		cfi_read_block(&reader, cfi_read_leb128(&reader, false));
+	program->landing_pads = 0;
+	if (common.has_augmentation) {
+		struct cfi_reader data = cfi_read_block(&reader, cfi_read_leb128(&reader, false));
+		struct cfi_reader raw = data;
+
+		if (common.has_pads && cfi_read_encoded(&raw, common.pads_encoding & 0x0f))
+			program->landing_pads = cfi_read_encoded(&data, common.pads_encoding);
+	}
 	program->own = reader;
 	return !reader.failed;
 }

@@ -33,6 +33,7 @@ struct cfi_program {
 	struct cfi_reader own;
 	uintptr_t function_start;
 	uint64_t function_size;
+	uintptr_t landing_pads; /* the address of their table, or 0 */
 	uint64_t code_factor;
 	int64_t data_factor;
 	uint64_t return_register;
