@@ -57,17 +57,28 @@ void path_of_executable(char path[PATH_TEXT_SIZE])
 		path_make_absolute(path, (const char *)getauxval(AT_EXECFN));
 }
 
-size_t path_of_mapping(char path[PATH_TEXT_SIZE], uintptr_t start, uintptr_t end)
+/* Of the thread with this id, or for 0 of the main one. */
+static size_t read_mapping(char *path, long tid, uintptr_t start, uintptr_t end)
 {
 	char link[64];
 	struct lttctf_string_builder text = lttctf_string_start(link, sizeof(link));
-	size_t length;
 
-	lttctf_string_add(&text, "/proc/self/map_files/");
+	lttctf_string_add(&text, tid ? "/proc/" : "/proc/self");
+	if (tid)
+		lttctf_string_add_number(&text, (uint64_t)tid, 10);
+	lttctf_string_add(&text, "/map_files/");
 	lttctf_string_add_number(&text, start, 16);
 	lttctf_string_add(&text, "-");
 	lttctf_string_add_number(&text, end, 16);
-	length = read_link(path, link);
+	return read_link(path, link);
+}
+
+/* /proc/self lists none once the main thread has ended, and /proc/thread-self never does. */
+size_t path_of_mapping(char path[PATH_TEXT_SIZE], uintptr_t start, uintptr_t end)
+{
+	size_t length = read_mapping(path, 0, start, end) ?:
+				read_mapping(path, lttctf_sys(SYS_gettid), start, end);
+
 	path[length] = '\0';
 	return length;
 }

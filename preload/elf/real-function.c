@@ -22,17 +22,16 @@ const struct link_map *real_function_object(const char *name, void **function)
 {
 	bool is_old = name[0] == 'o' && name[1] == 'l' && name[2] == 'd' && name[3] == '_';
 	const struct link_map *object = _r_debug.r_map;
+	void *found = NULL;
 
 	/* Most searches end at libc, which comes before anything that dlclose() could unload. */
 	while (!shim_is_late() && object->l_ld != _DYNAMIC)
 		object = object->l_next;
-	while ((object = object->l_next) && object->l_ld != _DYNAMIC) {
-		*function = dynsym_find_version(object, is_old ? name + 4 : name, is_old);
-		if (*function)
-			return object;
-	}
-	*function = NULL;
-	return NULL;
+	while (!found && (object = object->l_next) && object->l_ld != _DYNAMIC)
+		found = dynsym_find_version(object, is_old ? name + 4 : name, is_old);
+	/* One store, since at a second attach other threads are calling through that word. */
+	__atomic_store_n(function, found, __ATOMIC_RELAXED);
+	return found ? object : NULL;
 }
 
 void *real_function_find(const char *name)

@@ -226,10 +226,13 @@ assert_libc_calls() {
 @test "paths and arguments are known after the main thread has ended" {
 	start -e @files
 	ln -s "$LATE" link
-	./link end-main-thread "$ATTACH" call-libc 2>errors
+	mkdir elsewhere
+	cp "$PLUGIN" .
+	./link open-plugin:./plugin.so chdir:elsewhere end-main-thread "$ATTACH" call-libc 2>errors
 	finish
+	assert_equal "$(count "lttctf:module_load: .*\"$(pwd -P)/plugin.so\"")" 1
 	assert_equal "$(count "lttctf:file: .*fd = 2, path = \"$(pwd -P)/errors\"")" 1
-	assert_equal "$(count 'lttctf:process: .*executable = "[^"]*/late", .*argc = 4,')" 1
+	assert_equal "$(count 'lttctf:process: .*executable = "[^"]*/late", .*argc = 6,')" 1
 }
 
 @test "a module that was loaded by a relative path is found from another directory" {
@@ -368,6 +371,20 @@ assert_libc_calls() {
 	assert_lacks "$(<said)" overwrote
 	"$LTTCTF" print trace >events
 	assert_equal "$(count size=4001)" 40
+}
+
+@test "a second attach does not disturb a thread that is in a hook of the first" {
+	start -e @memory
+	run -0 "$LATE" "$ATTACH" "attach-while-reading:${ATTACH#attach:}"
+	assert_equal "$(sort -u <<<"$output")" EALREADY
+}
+
+@test "the threads of a child that was forked after a detach get a buffer each" {
+	start -e @memory
+	"$LATE" "$FOR_GOOD" mark:1 ask-to-detach 'run:"$LTTCTF" enable @files' mark:1 daemonize \
+		"attach-on-small-stack:${ATTACH#attach:}" mark:4001 | cat
+	finish
+	assert_equal "$("$LTTCTF" print --json trace | jq 'select(.fields.size == 4001) | .tid == .pid')" true
 }
 
 # use_calls PROTOTYPE...: the step that puts a table of these functions in the runtime directory.

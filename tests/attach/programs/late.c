@@ -157,6 +157,26 @@ static void attach_repeatedly(const char *text)
 	}
 }
 
+static void *read_zeros(void *unused)
+{
+	FILE *zeros = fopen("/dev/zero", "r");
+
+	setvbuf(zeros, NULL, _IONBF, 0);
+	while (!should_stop)
+		CHECK(fgetc(zeros) == 0);
+	return unused;
+}
+
+/* Each of these finds the process attached already. */
+static void attach_while_reading(const char *text)
+{
+	CHECK(pthread_create(&threads[0], NULL, read_zeros, NULL) == 0);
+	for (int round = 10 * ROUNDS; round > 0; round--)
+		attach(text);
+	should_stop = true;
+	pthread_join(threads[0], NULL);
+}
+
 static void *attach_in_thread(void *text)
 {
 	attach(text);
@@ -272,6 +292,17 @@ static void fork_and_mark(const char *size)
 		_exit(0);
 	}
 	wait_for(child);
+}
+
+/* The child takes the other steps, once its parent has gone. */
+static void daemonize(const char *text UNUSED)
+{
+	pid_t parent = getpid();
+
+	if (fork() != 0)
+		_exit(0);
+	while (kill(parent, 0) == 0)
+		usleep(1000);
 }
 
 static void spawn_step(const char *step)
@@ -438,6 +469,7 @@ static const struct step {
 	{ "attach", attach },
 	{ "attach-on-small-stack", attach_on_small_stack },
 	{ "attach-repeatedly", attach_repeatedly },
+	{ "attach-while-reading", attach_while_reading },
 	{ "ask-to-detach", ask_to_detach },
 	{ "mark", mark },
 	{ "call-libc", call_libc },
@@ -450,6 +482,7 @@ static const struct step {
 	{ "serve", serve },
 	{ "chdir", change_directory },
 	{ "fork", fork_and_mark },
+	{ "daemonize", daemonize },
 	{ "spawn", spawn_step },
 	{ "block-thread", block_thread },
 	{ "release-thread", release_thread },
