@@ -107,8 +107,9 @@ static bool move_to_own_file(int rundir, bool is_forked, bool old_in_use)
 	struct lttctf_file *old = process->file;
 	struct lttctf_file *own = &files[old == &files[0]];
 	struct lttctf_owner identity = own_identity();
-	/* The process lock guards it, which spares the stack. */
+	/* The process lock guards them, which spares the stack. */
 	static struct lttctf_buffer_header header;
+	static int32_t ancestors[LTTCTF_MAX_SESSIONS];
 
 	header = (struct lttctf_buffer_header){
 		.control_refused = refused_control_version,
@@ -122,6 +123,9 @@ static bool move_to_own_file(int rundir, bool is_forked, bool old_in_use)
 			 (has_common_clock ? LTTCTF_BUFFER_HAS_COMMON_CLOCK : 0),
 	};
 
+	if (process->control)
+		header.flags |= (uint64_t)LTTCTF_BUFFER_FIRST_DESCENDANT *
+				lttctf_rules_ancestors(process->control, ancestors);
 	memcpy(header.program, process->settings.program, sizeof(header.program));
 	if (!lttctf_file_create(own, rundir, process->settings.rundir, &header))
 		return false;
@@ -154,7 +158,7 @@ static __attribute__((noinline)) void start(void)
 	map_control(rundir, NULL);
 	lttctf_process_align_clock();
 	if (process->control && lttctf_rules_track_descendants(process->control))
-		lttctf_lineage_add_ancestors();
+		lttctf_lineage_add_ancestors(lttctf_getenv(LTTCTF_ANCESTORS_VARIABLE));
 	/* A daemon that has sessions removes stale files itself. */
 	if (!process->control || !lttctf_rules_has_sessions(process->control))
 		lttctf_remove_stale_files(rundir);
@@ -168,13 +172,14 @@ int lttctf_process_open_rundir(void)
 	return lttctf_rundir_reopen(lttctf_process.settings.rundir, &first_rundir);
 }
 
-void lttctf_process_change_rundir(const char *path, int rundir)
+bool lttctf_process_change_rundir(const char *path, int rundir)
 {
 	if (!lttctf_process.control || lttctf_process.is_stopped ||
 	    map_control(rundir, lttctf_process.control) < 0)
-		return;
+		return false;
 	memcpy(lttctf_process.settings.rundir, path, strlen(path) + 1);
 	lttctf_sys(SYS_fstat, rundir, &first_rundir);
+	return true;
 }
 
 static void separate_from_parent(void)
@@ -208,6 +213,8 @@ static void begin_epoch(void)
 		start();
 	else if (is_running())
 		separate_from_parent();
+	else
+		lttctf_threads_drop_inherited();
 	lttctf_fork_page.epoch = ++last_epoch;
 	if (&lttctf_shim_hooks && is_running())
 		lttctf_shim_hooks.record_process(&lttctf_process.identity,

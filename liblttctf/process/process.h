@@ -52,7 +52,7 @@ void lttctf_process_align_clock(void);
 int lttctf_process_open_rundir(void);
 
 /* Takes its rules from that one now, where later children make their files too. Needs the lock. */
-void lttctf_process_change_rundir(const char *path, int rundir);
+bool lttctf_process_change_rundir(const char *path, int rundir);
 
 /* Returns an identity for a child that shares this process's buffer file. Needs the lock. */
 struct lttctf_owner lttctf_process_add_child(void);

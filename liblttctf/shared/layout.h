@@ -193,6 +193,8 @@ enum lttctf_buffer_flag {
 	/* A tool sets it and then changes the generation, to end the attachment of a late shim. */
 	LTTCTF_BUFFER_DETACH = 1 << 5,
 	LTTCTF_BUFFER_STAYS_ATTACHED = 1 << 6, /* only that ends it */
+	/* One bit for each session: when the file was made, that tracked one of its ancestors. */
+	LTTCTF_BUFFER_FIRST_DESCENDANT = 1 << 16,
 };
 
 /* The daemon notes here, for the next one, which of a file's processes a session has counted. */

@@ -27,12 +27,20 @@ void lttctf_lineage_add(int32_t pid)
 		pids[added++ % LINEAGE_LENGTH] = pid;
 }
 
+static int32_t pid_at(const char *at)
+{
+	int32_t pid = 0;
+
+	for (; *at >= '0' && *at <= '9' && pid < INT32_MAX / 10; at++)
+		pid = pid * 10 + (*at - '0');
+	return pid;
+}
+
 /* Returns 0 if it is unknown. The file starts as "12 (name) S 11 ". */
 static int32_t parent_of(int32_t pid)
 {
 	char text[128];
 	struct lttctf_string_builder path = lttctf_string_start(text, sizeof(text));
-	int32_t parent = 0;
 	const char *at;
 	long size;
 	int fd;
@@ -47,18 +55,16 @@ static int32_t parent_of(int32_t pid)
 	lttctf_sys(SYS_close, fd);
 	text[size > 0 ? size : 0] = '\0';
 	at = strrchr(text, ')');
-	if (!at || strlen(at) < strlen(") S "))
-		return 0;
-	for (at += strlen(") S "); *at >= '0' && *at <= '9' && parent < INT32_MAX / 10; at++)
-		parent = parent * 10 + (*at - '0');
-	return parent;
+	return at && strlen(at) >= strlen(") S ") ? pid_at(at + strlen(") S ")) : 0;
 }
 
-void lttctf_lineage_add_ancestors(void)
+void lttctf_lineage_add_ancestors(const char *passed_on)
 {
 	int32_t pid = (int32_t)lttctf_sys(SYS_getppid);
 
 	/* Half of the room is left for forks to come. */
 	for (int i = 0; pid && i < LINEAGE_LENGTH / 2; i++, pid = parent_of(pid))
 		lttctf_lineage_add(pid);
+	for (const char *end; passed_on && (end = strchr(passed_on, ',')); passed_on = end + 1)
+		lttctf_lineage_add(pid_at(passed_on));
 }

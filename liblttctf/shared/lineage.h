@@ -11,8 +11,12 @@
 /* Only the latest 32 are kept. */
 void lttctf_lineage_add(int32_t pid);
 
-/* An exec loses them, so this reads from /proc those that are still alive. */
-void lttctf_lineage_add_ancestors(void);
+/* In it the shim passes on the pids that sessions track, each with a comma after it. */
+#define LTTCTF_ANCESTORS_VARIABLE "LTTCTF_ANCESTORS"
+
+/* An exec loses them. This adds those that /proc still shows, and those of that variable's value.
+ */
+void lttctf_lineage_add_ancestors(const char *passed_on);
 
 bool lttctf_lineage_has(int32_t pid);
 

@@ -160,6 +160,25 @@ bool lttctf_rules_track_descendants(const struct lttctf_control *control)
 	return false;
 }
 
+uint32_t lttctf_rules_ancestors(const struct lttctf_control *control,
+				int32_t pids[LTTCTF_MAX_SESSIONS])
+{
+	struct lttctf_rule_cursor cursor;
+	uint32_t sessions;
+
+	do {
+		sessions = 0;
+		for (cursor = lttctf_rules_begin(control); lttctf_rules_next(&cursor);) {
+			if (cursor.rule.action != LTTCTF_RULE_TRACK_DESCENDANTS ||
+			    !lttctf_lineage_has(cursor.rule.pid))
+				continue;
+			sessions |= 1U << cursor.rule.session;
+			pids[cursor.rule.session] = cursor.rule.pid;
+		}
+	} while (!lttctf_rules_unchanged(&cursor));
+	return sessions;
+}
+
 struct match {
 	uint32_t tracking;
 	uint32_t with_rules;

@@ -61,6 +61,10 @@ uint32_t lttctf_rules_tracking(const struct lttctf_control *control,
 /* Whether some session needs to know a new program's ancestors. */
 bool lttctf_rules_track_descendants(const struct lttctf_control *control);
 
+/* Returns the sessions that track an ancestor of this process, and for each of those gives one. */
+uint32_t lttctf_rules_ancestors(const struct lttctf_control *control,
+				int32_t pids[LTTCTF_MAX_SESSIONS]);
+
 /* Returns the generation that was read. The id is 0 unless the session exists and is valid. */
 uint64_t lttctf_rules_get_session(const struct lttctf_control *control, unsigned int session,
 				  struct lttctf_session_settings *settings);

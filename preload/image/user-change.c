@@ -4,12 +4,14 @@
 #include <fcntl.h>
 #include <string.h>
 
+#include "liblttctf/process/journal.h"
 #include "liblttctf/process/process.h"
 #include "liblttctf/process/thread-list.h"
 #include "liblttctf/shared/call-table.h"
 #include "liblttctf/shared/guest.h"
 #include "liblttctf/shared/sys.h"
 #include "preload/base/seccomp.h"
+#include "preload/image/notices.h"
 
 #define ENTRY_PREFIX LTTCTF_RUNDIR_VARIABLE "="
 #define DIRECTORY_FLAGS (O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
@@ -44,6 +46,7 @@ static int open_if_fit(const struct lttctf_guest_record *record, uid_t uid, uint
 		return -ENOENT;
 	guest = (int)lttctf_sys(SYS_openat, AT_FDCWD, record->path, DIRECTORY_FLAGS);
 	if (guest < 0 || (lttctf_sys(SYS_fstat, guest, &status) == 0 && status.st_uid == uid &&
+			  (status.st_mode & ACCESSPERMS) == S_IRWXU &&
 			  status.st_dev == record->device && status.st_ino == record->inode))
 		return guest;
 	lttctf_sys(SYS_close, guest);
@@ -137,7 +140,7 @@ static bool prepare(uid_t uid, bool is_final)
 	if (is_final)
 		give_file_to(rundir, uid);
 	lttctf_sys(SYS_close, rundir);
-	return guest >= 0 && is_final;
+	return is_final;
 }
 
 bool user_change_prepare(uid_t uid, bool is_final)
@@ -163,11 +166,17 @@ void user_change_finish(void)
 
 	if (!lttctf_process_lock(&guard))
 		return;
-	guest = lttctf_rundir_open(prepared.record.path);
-	if (guest >= 0) {
-		lttctf_process_change_rundir(prepared.record.path, guest);
-		lttctf_sys(SYS_close, guest);
+	guest = prepared.uid ? lttctf_rundir_open(prepared.record.path) : -ENOENT;
+	if (guest < 0 || !lttctf_process_change_rundir(prepared.record.path, guest)) {
+		notice_add(&lttctf_process.identity,
+			   "was not traced after it left root, because its new user's directory in "
+			   "/dev/shm could not be made or was damaged; make room there, and run "
+			   "`lttctf shutdown` once that user's programs have ended");
+		lttctf_journal_close();
+		lttctf_process_stop();
 	}
+	if (guest >= 0)
+		lttctf_sys(SYS_close, guest);
 	lttctf_unlock(&guard);
 }
 

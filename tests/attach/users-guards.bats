@@ -100,6 +100,33 @@ forge() {
 	assert_contains "$stderr" 'its control file was cut short'
 }
 
+@test "a program that cannot move to its guest directory does not keep root's control file" {
+	begin_with_both
+	"${AS_NOBODY[@]}" chmod g+w "$GUEST"
+	serve second "$LTTCTF" run -- "$WORKLOAD"
+	tell second user="$NOBODY" emit=1
+	assert_lacks "$(<"/proc/${PID[second]}/maps")" "$TEST_RUNDIR/control"
+	assert_contains "$(<"/proc/${PID[second]}/maps")" /lttctf-guest-
+
+	"${AS_NOBODY[@]}" truncate -s 0 "$(guest_directories | grep -vx "$GUEST")/control"
+	serve third "$LTTCTF" run -- "$WORKLOAD"
+	tell third emit=1 user="$NOBODY" emit=1
+	assert_lacks "$(<"/proc/${PID[third]}/maps")" "$TEST_RUNDIR"
+	assert_root_is_unharmed
+	assert_contains "$stderr" 'workload was not traced after it left root'
+}
+
+@test "no daemon is started in a directory of a container's root, though we see it at the same path" {
+	unshare -pf true || skip "cannot make namespaces"
+	OWN_RUNDIR=$(mktemp -d /dev/shm/lttctf-test-XXXXXX)
+	serve app env "LTTCTF_RUNDIR=$OWN_RUNDIR" unshare -pf --kill-child "$WORKLOAD"
+	begin_record -p "$(pgrep -P "${PID[app]}")" -e 'test:*'
+	tell app emit=3
+	assert_equal "$(find "$OWN_RUNDIR" -type s -o -name 'session-*')" ''
+	end_record
+	assert_equal "$(values trace test:count .fields.serial | xargs)" '0 1 2'
+}
+
 @test "a small file that claims terabytes of events is given up" {
 	begin_with_both
 	forge journal "$OWN" "$GUEST/buffer-1-1"

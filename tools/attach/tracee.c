@@ -1,6 +1,5 @@
 #include "tools/attach/tracee.h"
 
-#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
@@ -15,22 +14,21 @@
 
 #define MAX_LINK_MAPS 4096
 
-static void read_auxv(struct tracee *tracee)
+static void read_auxv(int32_t tid, Elf64_auxv_t auxv[MAX_AUXV_ENTRIES])
 {
-	union {
-		char text[TASK_TEXT_SIZE];
-		Elf64_auxv_t entries[TASK_TEXT_SIZE / sizeof(Elf64_auxv_t)];
-	} auxv;
-	int size = task_read_file(tracee->tid, "auxv", auxv.text);
+	char text[TASK_TEXT_SIZE] = "";
 
-	for (int i = 0; i < size / (int)sizeof(Elf64_auxv_t); i++) {
-		if (auxv.entries[i].a_type == AT_ENTRY)
-			tracee->entry = auxv.entries[i].a_un.a_val;
-		else if (auxv.entries[i].a_type == AT_BASE)
-			tracee->loader_base = auxv.entries[i].a_un.a_val;
-		else if (auxv.entries[i].a_type == AT_RANDOM)
-			tracee->random_address = auxv.entries[i].a_un.a_val;
+	task_read_file(tid, "auxv", text);
+	memcpy(auxv, text, MAX_AUXV_ENTRIES * sizeof(*auxv));
+}
+
+static uint64_t auxv_value(const struct tracee *tracee, uint64_t type)
+{
+	for (size_t i = 0; i < MAX_AUXV_ENTRIES; i++) {
+		if (tracee->auxv[i].a_type == type)
+			return tracee->auxv[i].a_un.a_val;
 	}
+	return 0;
 }
 
 static void read_mapping(struct tracee *tracee, char *line)
@@ -138,8 +136,10 @@ int tracee_open(struct tracee *tracee, int32_t pid, int32_t tid)
 	if (tracee->memory < 0)
 		tracee->memory = -errno;
 	free(path);
-	read_auxv(tracee);
-	tracee_read(tracee, tracee->random_address, &tracee->random, sizeof(tracee->random));
+	read_auxv(tid, tracee->auxv);
+	tracee->entry = auxv_value(tracee, AT_ENTRY);
+	tracee->loader_base = auxv_value(tracee, AT_BASE);
+	tracee_read(tracee, auxv_value(tracee, AT_RANDOM), &tracee->random, sizeof(tracee->random));
 	return tracee_refresh(tracee);
 }
 
@@ -165,11 +165,18 @@ bool tracee_write(const struct tracee *tracee, uint64_t address, const void *fro
 	return pwrite(tracee->memory, from, size, (off_t)address) == (ssize_t)size;
 }
 
+/*
+ * A process can choose its own AT_RANDOM, and so the word there. It cannot foretell the rest of the
+ * vector that the kernel will give a set-user-id program.
+ */
 bool tracee_is_image_of(const struct tracee *tracee, int32_t tid)
 {
+	Elf64_auxv_t auxv[MAX_AUXV_ENTRIES];
 	uint64_t random;
 
-	return remote_read(tid, tracee->random_address, &random, sizeof(random)) ==
+	read_auxv(tid, auxv);
+	return memcmp(auxv, tracee->auxv, sizeof(auxv)) == 0 &&
+	       remote_read(tid, auxv_value(tracee, AT_RANDOM), &random, sizeof(random)) ==
 		       sizeof(random) &&
 	       random == tracee->random;
 }

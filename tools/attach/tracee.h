@@ -2,6 +2,7 @@
 #ifndef LTTCTF_ATTACH_TRACEE_H
 #define LTTCTF_ATTACH_TRACEE_H
 
+#include <elf.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -9,6 +10,7 @@
 
 #define SHIM_NAME "liblttctf-preload.so"
 #define MAX_ALLOCATORS 8
+#define MAX_AUXV_ENTRIES 64
 
 struct range {
 	uint64_t start;
@@ -26,7 +28,7 @@ struct tracee {
 	int memory; /* /proc/TID/mem, or a negative errno value */
 	uint64_t entry; /* of the executable; 0 during an exec */
 	uint64_t loader_base; /* 0 if the executable names no loader */
-	uint64_t random_address;
+	Elf64_auxv_t auxv[MAX_AUXV_ENTRIES];
 	uint64_t random; /* differs in each image */
 	struct remote_space *space;
 	struct range main_stack;

@@ -19,7 +19,7 @@ struct search {
 /* /proc puts the root of a process that has called chroot() before each of its paths. */
 static const char *without_root(int32_t pid, const char *path)
 {
-	char *link = xformat("/proc/%d/root", pid);
+	char *link = xformat("/proc/%d/root", procfs_living_thread(pid));
 	char root[PATH_MAX];
 	ssize_t length = readlink(link, root, sizeof(root));
 
@@ -111,7 +111,9 @@ char *rundir_serving(int32_t pid)
 	pairs_add(&candidates, "path", user_rundir_path());
 	pairs_adopt(&candidates, "path", usual);
 	private_rundir_find_all(NULL, &candidates);
-	if (!lttctf_rundir_is_for_guest(mapped.path))
+	/* A container's root could have put sessions there, with commands for a daemon to run. */
+	if (!lttctf_rundir_is_for_guest(mapped.path) &&
+	    mapped.pid_namespace == process_pid_namespace(getpid()))
 		pairs_add(&candidates, "path", mapped.path);
 	FOR_EACH_PAIR(candidate, &candidates) {
 		if (!found && serves(candidate->value, &mapped))
