@@ -7,6 +7,8 @@
 #include "liblttctf/process/process.h"
 #include "liblttctf/process/thread-list.h"
 #include "liblttctf/shared/attach-entry.h"
+#include "liblttctf/shared/lineage.h"
+#include "liblttctf/shared/string-builder.h"
 #include "liblttctf/shared/sys.h"
 #include "preload/base/library-list.h"
 #include "preload/base/safe-read.h"
@@ -14,6 +16,9 @@
 
 #define OWN_PREFIX "LTTCTF_"
 #define MAX_VARIABLES 16
+
+#define ANCESTORS_PREFIX LTTCTF_ANCESTORS_VARIABLE "="
+#define ANCESTORS_SIZE (sizeof(ANCESTORS_PREFIX) + LTTCTF_MAX_SESSIONS * sizeof("2147483647"))
 
 /* A larger copy is mapped instead. */
 #define LARGEST_COPY_ON_STACK 4096
@@ -66,9 +71,15 @@ static const char *list_in(char *const *environment, int list)
 	return entry ? entry + strlen(list_prefixes[list]) : "";
 }
 
+static bool is_ancestors(const char *entry)
+{
+	return has_prefix(entry, ANCESTORS_PREFIX, strlen(ANCESTORS_PREFIX));
+}
+
 static bool is_own_variable(const char *entry)
 {
 	return has_prefix(entry, OWN_PREFIX, strlen(OWN_PREFIX)) && strchr(entry, '=') &&
+	       !is_ancestors(entry) &&
 	       !has_prefix(entry, LTTCTF_ATTACH_PREFIX, strlen(LTTCTF_ATTACH_PREFIX));
 }
 
@@ -181,6 +192,26 @@ static bool is_list(const char *entry)
 	       has_prefix(entry, list_prefixes[AUDIT], strlen(list_prefixes[AUDIT]));
 }
 
+/* /proc cannot tell the new program whom it descends from, if its parent has ended by then. */
+static __attribute__((noinline)) void add_ancestors(struct copy *copy)
+{
+	struct lttctf_string_builder text = lttctf_string_start(copy->text, ANCESTORS_SIZE);
+	int32_t pids[LTTCTF_MAX_SESSIONS];
+	uint32_t sessions =
+		lttctf_process.control ? lttctf_rules_ancestors(lttctf_process.control, pids) : 0;
+
+	if (!sessions)
+		return;
+	lttctf_string_add(&text, ANCESTORS_PREFIX);
+	for (; sessions; sessions &= sessions - 1) {
+		lttctf_string_add_number(&text, (uint32_t)pids[__builtin_ctz(sessions)], 10);
+		lttctf_string_add(&text, ",");
+	}
+	copy->entries[copy->count++] = copy->text;
+	copy->text += ANCESTORS_SIZE;
+	copy->differs = true;
+}
+
 static void fill_copy(struct copy *copy, char *const *environment, bool adds_missing)
 {
 	const char *old_rundir = copy->own->old_rundir;
@@ -190,10 +221,14 @@ static void fill_copy(struct copy *copy, char *const *environment, bool adds_mis
 			copy->entries[copy->count++] =
 				find_entry(copy->own->variables, *entry) ?: *entry;
 			copy->differs = true;
+		} else if (is_ancestors(*entry)) {
+			copy->differs = true;
 		} else if (!is_list(*entry)) {
 			copy->entries[copy->count++] = *entry;
 		}
 	}
+	if (adds_missing)
+		add_ancestors(copy);
 	for (int list = 0; list < LIST_COUNT; list++)
 		update_list(copy, environment, list, adds_missing);
 	for (size_t i = 0; adds_missing && i < copy->own->variable_count; i++) {
@@ -253,8 +288,8 @@ long child_environment_call(char *const *environment, exec_action *action, void 
 {
 	/* Pairs with the store in child_environment_init(). */
 	const struct inheritance *own = current;
-	size_t entries = own ? own->variable_count + LIST_COUNT + 1 : 0;
-	size_t text_size = own ? own->library_bytes : 0;
+	size_t entries = own ? own->variable_count + LIST_COUNT + 2 : 0;
+	size_t text_size = own ? own->library_bytes + ANCESTORS_SIZE : 0;
 
 	if (!own || !safe_can_read_strings(environment))
 		return action(environment, LTTCTF_EXEC_FOLLOWED, context);

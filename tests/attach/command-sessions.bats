@@ -92,6 +92,41 @@ counts_in() {
 	assert_contains "$stderr" 'has had the shim from its start'
 }
 
+@test "a temporary session has a program that an orphan executes, and no other process's" {
+	serve_python app "$LTTCTF" run --
+	serve_python other "$LTTCTF" run --
+	begin_record -p "${PID[app]}" -e @files
+	for name in app other; do
+		tell "$name" 'gate, opener = os.pipe(); done, holder = os.pipe(); os.set_inheritable(holder, True)' \
+			"def orphan(): os.close(opener); os.read(gate, 1); os.execlp('touch', 'touch', 'mark-$name')" \
+			'os.fork() or (os.fork() or orphan(), os._exit(0))' \
+			'os.wait(); os.close(opener); os.close(holder); os.read(done, 1)'
+	done
+	end_record
+	assert_equal "$(marks_in trace)" mark-app
+	assert_lacks "$stderr" 'not traced'
+}
+
+@test "a temporary session names the programs that it could not trace, and only those" {
+	compile static older-kernel.c -static
+	cp static earlier
+	serve_python app "$LTTCTF" run --
+	ctl create main -o named -e 'test:*'
+	ctl start
+	tell app 'subprocess.run("./earlier")'
+	begin_record -p "${PID[app]}" -e libc:mkdir
+	tell app 'subprocess.run("/bin/true")' 'os.system("/bin/true; ./static; true")' \
+		'os.fork() or os.execl("/bin/true", "true")' 'os.wait()'
+	end_record
+	assert_matches "$stderr" '/static \(pid [0-9]+\) is statically linked'
+	assert_lacks "$stderr" earlier
+	assert_lacks "$stderr" true
+	begin_record -p "${PID[app]}" -e @files --no-follow
+	tell app 'subprocess.run("/bin/true")'
+	end_record
+	assert_lacks "$stderr" true
+}
+
 @test "--call works on a process that run started, and again with other functions" {
 	serve_python app "$LTTCTF" run --
 	for function in getpriority getsid; do

@@ -83,6 +83,11 @@ static char *set_directory(struct session_options *options, const char *value)
 	return set_text(&options->directory, value, "the directory's name", "directory =");
 }
 
+static char *set_omission(struct session_options *options, const char *value)
+{
+	return set_text(&options->omission, value, "the text", "omission =");
+}
+
 static char *set_size(uint64_t *size, const char *option, const char *value, uint64_t least,
 		      uint64_t most)
 {
@@ -243,6 +248,7 @@ static const struct {
 	{ "rotate-every", set_rotate_every },
 	{ "keep", set_keep },
 	{ "on-rotate", set_on_rotate },
+	{ "omission", set_omission },
 };
 
 static char *describe_unknown(const char *name)

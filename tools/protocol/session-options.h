@@ -25,6 +25,7 @@ struct session_options {
 	const char *pipe;
 	const char *on_rotate;
 	const char *directory; /* where those two commands run */
+	const char *omission; /* names the processes of -p that were refused */
 
 	uint64_t buffer_size;
 	enum lttctf_on_full on_full;

@@ -28,6 +28,11 @@ void processes_start(struct analysis *analysis)
 
 	ctf_facts_read(&analysis->facts, merge->set);
 	ctf_flaws_find(&analysis->flaws, merge->set, &analysis->facts);
+	FOR_EACH_VALUE(const struct ctf_recording, recording, &analysis->facts.recordings) {
+		if (recording->omission)
+			dictionary_get(&analysis->notices, recording->omission,
+				       strlen(recording->omission), sizeof(bool));
+	}
 	for (size_t i = 0; i < merge->set->count; i++)
 		note_child_pid(analysis, merge->set->traces[i]);
 	analysis->pairer = open_spans_pairer(analysis);

@@ -65,6 +65,11 @@ static void read_recovered(struct reading *reading)
 	reading->recording->has_earlier_trace |= ctf_fact_number(&reading->line, 0) > 0;
 }
 
+static void read_omission(struct reading *reading)
+{
+	reading->recording->omission = reading->recording->omission ?: text_of(reading, 0);
+}
+
 static void read_period(struct reading *reading)
 {
 	int64_t serial = ctf_fact_number(&reading->line, 0);
@@ -160,6 +165,7 @@ static void read_file(struct ctf_facts *facts, const struct ctf_trace *trace,
 		{ "period", read_period },     { "setting", read_setting },
 		{ "snapshot", read_snapshot }, { "cause", read_cause },
 		{ "process", read_process },   { "recovered", read_recovered },
+		{ "omission", read_omission },
 	};
 	struct reading reading = { facts, trace, .line = ctf_fact_reader_of(lines) };
 

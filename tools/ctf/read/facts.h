@@ -32,6 +32,7 @@ struct ctf_recording {
 	struct ctf_period **periods; /* in order; the first and the last have rules */
 	size_t period_count;
 	bool lacks_periods;
+	const char *omission; /* names the processes of -p that were refused, or is NULL */
 	struct dictionary causes; /* struct ctf_cause */
 	struct map chunks; /* the numbers of those that are here */
 	int64_t first_chunk; /* these three are 0 if there is none */

@@ -2,7 +2,6 @@
 #ifndef LTTCTF_CTL_RECORD_RECORDING_H
 #define LTTCTF_CTL_RECORD_RECORDING_H
 
-#include "tools/common/process-title.h"
 #include "tools/ctl/call/option.h"
 #include "tools/ctl/cli/arguments.h"
 #include "tools/ctl/cli/output-dir.h"
@@ -11,7 +10,6 @@
 struct record_result {
 	bool is_unfinished; /* the trace is, as the user has been told */
 	bool was_refused; /* the processes could be seen, but none could be traced from inside */
-	char omission[2 * PROCESS_TITLE_SIZE + 64]; /* names those that were refused, or is empty */
 };
 
 struct recording {

@@ -35,27 +35,10 @@ static void announce(const struct recording *recording, const struct targets *ta
 	free(names);
 }
 
-static void note_omission(struct record_result *result, const struct targets *targets)
-{
-	const struct target *first = NULL;
-	size_t count = 0;
-
-	FOR_EACH_TARGET(target, targets) {
-		if (target->was_refused && !count++)
-			first = target;
-	}
-	if (first)
-		snprintf(result->omission, sizeof(result->omission),
-			 "%s (pid %d%s) could not be traced, or only in part",
-			 *first->title ? first->title : "a process", first->pid,
-			 count > 1 ? " and others" : "");
-}
-
 static int await_and_finish(struct recording *recording, struct targets *targets, const char *name)
 {
 	enum await_result result;
 
-	note_omission(&recording->result, targets);
 	announce(recording, targets);
 	result = targets_await(targets, &recording->daemon, recording->duration_ns);
 	if (result == AWAIT_NO_SESSION && recording->daemon.need != DAEMON_PRIVATE) {

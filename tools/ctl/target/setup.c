@@ -284,6 +284,14 @@ static void start_inside(struct target_setup *setup, struct connection *daemon)
 		has_work = !interrupt_is_pending() && check_new_descendants(setup);
 		track_from(setup, was_tracking ? next : 0, daemon);
 	}
+	FOR_EACH_TARGET(target, targets) {
+		if (!target->should_attach)
+			continue;
+		say("%s (pid %d) is not attached, since new descendants keep coming; try again",
+		    target->title, target->pid);
+		target->should_attach = false;
+		target->was_refused = true;
+	}
 }
 
 static bool observe(const struct targets *targets, struct connection *daemon)
@@ -299,6 +307,27 @@ static bool observe(const struct targets *targets, struct connection *daemon)
 	return ask(daemon, request);
 }
 
+/* The trace keeps it, so that each report says that it is partial. */
+static void store_omission(const struct targets *targets, struct connection *daemon)
+{
+	const struct target *first = NULL;
+	struct pairs request;
+	size_t count = 0;
+
+	FOR_EACH_TARGET(target, targets) {
+		if (target->was_refused && !count++)
+			first = target;
+	}
+	if (!first || !daemon->session)
+		return;
+	request = request_for("omit", daemon->session);
+	pairs_adopt(&request, "text",
+		    xformat("%s (pid %d%s) could not be traced, or only in part",
+			    *first->title ? first->title : "a process", first->pid,
+			    count > 1 ? " and others" : ""));
+	ask(daemon, request);
+}
+
 bool setup_start(struct target_setup *setup, struct connection *daemon)
 {
 	if (!setup->rundir)
@@ -308,6 +337,7 @@ bool setup_start(struct target_setup *setup, struct connection *daemon)
 		return false;
 	if (needs_inside(&setup->needs))
 		start_inside(setup, daemon);
+	store_omission(&setup->targets, daemon);
 	return has_any_to_trace(setup);
 }
 

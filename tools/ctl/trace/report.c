@@ -86,7 +86,6 @@ static void apply_running_defaults(struct report_recording *recording, const cha
 static void record_or_exit(struct request *request)
 {
 	struct report_recording *recording = &request->recording;
-	const char *omission = recording->result.omission;
 
 	if (!pairs_find(&recording->options, "event"))
 		recording->default_patterns = request->kind->patterns;
@@ -99,8 +98,6 @@ static void record_or_exit(struct request *request)
 	if (output_file_open(&request->output) && report_recording_run(recording)) {
 		request->analysis.has_all_needed =
 			recording->default_patterns && !recording->has_fallen_back;
-		if (*omission)
-			dictionary_intern(&request->analysis.notices, omission, strlen(omission));
 		return;
 	}
 	output_file_discard(&request->output);

@@ -134,6 +134,13 @@ static char *change(struct exchange *exchange, struct session *session)
 	return lifecycle_change(exchange->daemon, session, &changes) ?: describe(exchange, session);
 }
 
+/* The change saves it for the next daemon. */
+static char *omit(struct exchange *exchange, struct session *session)
+{
+	return session_options_set(&session->options, "omission", pairs_find(&exchange->request, "text") ?: "") ?:
+		       change(exchange, session);
+}
+
 static char *start(struct exchange *exchange, struct session *session)
 {
 	lifecycle_start(exchange->daemon, session, pairs_number(&exchange->request, "for-ns"));
@@ -296,23 +303,15 @@ static const struct handler {
 	char *(*answer)(struct exchange *exchange, struct session *session);
 	enum { FOR_DAEMON, FOR_SESSION, FOR_OPEN_SESSION } target;
 } handlers[] = {
-	{ "create", create, FOR_DAEMON },
-	{ "watch", watch, FOR_DAEMON },
-	{ "list", list, FOR_DAEMON },
-	{ "shutdown", shut_down, FOR_DAEMON },
-	{ "resume", resume, FOR_DAEMON },
-	{ "settings", settings, FOR_SESSION },
-	{ "status", status, FOR_SESSION },
-	{ "destroy", destroy, FOR_SESSION },
-	{ "change", change, FOR_OPEN_SESSION },
-	{ "start", start, FOR_OPEN_SESSION },
-	{ "stop", stop, FOR_OPEN_SESSION },
-	{ "clear", clear, FOR_OPEN_SESSION },
-	{ "observe", observe, FOR_OPEN_SESSION },
-	{ "rotate", rotate, FOR_OPEN_SESSION },
-	{ "snapshot", snapshot, FOR_OPEN_SESSION },
-	{ "claim", claim, FOR_SESSION },
-	{ "admit", admit, FOR_DAEMON },
+	{ "create", create, FOR_DAEMON },	{ "watch", watch, FOR_DAEMON },
+	{ "list", list, FOR_DAEMON },		{ "shutdown", shut_down, FOR_DAEMON },
+	{ "resume", resume, FOR_DAEMON },	{ "settings", settings, FOR_SESSION },
+	{ "status", status, FOR_SESSION },	{ "destroy", destroy, FOR_SESSION },
+	{ "change", change, FOR_OPEN_SESSION }, { "omit", omit, FOR_OPEN_SESSION },
+	{ "start", start, FOR_OPEN_SESSION },	{ "stop", stop, FOR_OPEN_SESSION },
+	{ "clear", clear, FOR_OPEN_SESSION },	{ "observe", observe, FOR_OPEN_SESSION },
+	{ "rotate", rotate, FOR_OPEN_SESSION }, { "snapshot", snapshot, FOR_OPEN_SESSION },
+	{ "claim", claim, FOR_SESSION },	{ "admit", admit, FOR_DAEMON },
 	{ "detach", detach, FOR_DAEMON },
 };
 

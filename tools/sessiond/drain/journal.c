@@ -62,7 +62,14 @@ static void handle_notice_or_exec(const struct trace *trace, const struct buffer
 		summary_add_notice(&trace->session->summary, 0,
 				   xformat("%s %.500s", trace->program, text));
 		free(text);
-	} else if (is_event(kind, LTTCTF_EVENT_EXEC, 4) && session_follows_execs(trace->session)) {
+		return;
+	}
+	/* A process of a temporary session may have started programs for earlier sessions. */
+	if (!is_event(kind, LTTCTF_EVENT_EXEC, 4) ||
+	    (trace->session->kind == SESSION_TEMPORARY &&
+	     record->slots[1] < trace->session->state->created_ns))
+		return;
+	if (session_follows_execs(trace->session)) {
 		untraced_execs_add_exec(
 			&trace->session->untraced_execs,
 			(struct exec){ .pid = (int32_t)record->slots[0],
@@ -70,8 +77,7 @@ static void handle_notice_or_exec(const struct trace *trace, const struct buffer
 				       .state = (int)record->slots[2],
 				       .path = last_string(record, kind),
 				       .is_foreign = buffer_file_is_foreign(file) });
-	} else if (is_event(kind, LTTCTF_EVENT_EXEC, 4) &&
-		   record->slots[2] == LTTCTF_EXEC_NO_ACCESS) {
+	} else if (record->slots[2] == LTTCTF_EXEC_NO_ACCESS) {
 		summary_add_notice(
 			&trace->session->summary, 0,
 			xformat("%s ran a program that was not traced, because the shim or the runtime directory was out of its reach; `lttctf attach PID` can trace one that still runs",

@@ -51,14 +51,22 @@ static void add_own_producer(struct subscription *subscription)
 			     subscription->traces.file->header.pid);
 }
 
+/* An earlier session may have had the same index. */
+static bool is_later_child(const struct buffer_file *file, const struct session *session)
+{
+	return (file->header.flags & (uint64_t)LTTCTF_BUFFER_FIRST_DESCENDANT << session->index) &&
+	       file->header.birth_ns >= session->state->created_ns;
+}
+
 /* A recording has a trace of each of its processes, even of one that emits nothing. */
 static bool is_recorded(const struct buffer_file *file, const struct session *session)
 {
 	return session_is_recording(session) &&
 	       (!(file->header.flags & LTTCTF_BUFFER_FROM_OUTSIDE) ||
 		rules_need_probe(&session->options.rules)) &&
-	       track_list_includes(&session->options.tracking, file->header.pid,
-				   file->header.program);
+	       (is_later_child(file, session) ||
+		track_list_includes(&session->options.tracking, file->header.pid,
+				    file->header.program));
 }
 
 static void subscribe_new_rings(struct process *process, const struct session_table *table)

@@ -55,6 +55,12 @@ static void add_session(struct buffer *out, struct session *session, const struc
 		     facts_time(session, store, 0));
 	if (session->totals_were_reset)
 		ctf_fact_add(out, "recovered", "n", (int64_t)session->has_earlier_trace);
+	/* A process's title may be a secret. */
+	if (session->options.omission)
+		ctf_fact_add(out, "omission", "s",
+			     session->options.packets.encryption ?
+				     "a process could not be traced, or only in part" :
+				     session->options.omission);
 	if (!*periods_stored && store->snapshot_causes)
 		add_snapshot(out, time_of(session, store->start_time), store->snapshot_causes);
 	else if (!*periods_stored && session->part_kind == PART_CHUNK)

@@ -195,10 +195,14 @@ static inline bool session_stores_all_stacks(const struct session *session)
 	       !session_options_has_chunks(&session->options);
 }
 
-/* Finding untraced programs works only if we have seen every process from the start. */
+/* Finding untraced programs works only if we see each child that is traced. */
 static inline bool session_follows_execs(const struct session *session)
 {
-	return session_has_seen_all(session);
+	const struct track_list *list = &session->options.tracking;
+
+	/* The entries of -p are all alike. */
+	return session_is_recording(session) && !session->was_resumed &&
+	       (!list->count || list->items[list->count - 1].has_descendants);
 }
 
 #endif
