@@ -84,6 +84,20 @@ load command
 	assert_equal "$(marks_in trace | wc -w)" 31
 }
 
+@test "a process whose main thread has ended keeps its title, its paths and its children" {
+	serve_python app bash -c 'exec -a "server: worker" "$@"' bash
+	tell app 'import ctypes, threading; early = os.open("early", os.O_CREAT | os.O_WRONLY)'
+	echo 'threading.Thread(target=lambda: [(exec(line), print(0, flush=True)) for line in sys.stdin]).start(); ctypes.CDLL(None).pthread_exit(0)' >&"${INPUT[app]}"
+	eventually grep -q '^State:.Z' "/proc/${PID[app]}/status"
+	begin_record -p "${PID[app]}" -e @files
+	tell app 'os.write(early, b"x")' 'subprocess.run(["touch", "mark-child"])'
+	end_record
+	assert_contains "$stderr" 'recording server: worker'
+	assert_equal "$(marks_in trace)" mark-child
+	run -0 "$LTTCTF" report files --top 0 trace
+	assert_contains "$output" "$PWD/early"
+}
+
 @test "lttctf leaves itself out when it is a descendant" {
 	run -0 --separate-stderr bash -c '"$1" record -o trace -p $$ --duration 50ms; true' bash "$LTTCTF"
 	assert_contains "$stderr" 'from 1 process'
@@ -153,11 +167,12 @@ load command
 	assert_contains "$stderr" 99999999
 	assert_contains "$stderr" "recording python3 (pid ${PID[app]});"
 	assert_equal "$(marks_in trace)" mark-app
-	begin_command log report files --json -o report.json -p "${PID[held]},${PID[app]}"
-	tell app 'touch("mark-app")'
-	end_record
-	assert_query .partial true
-	assert_contains "$(query '.warnings[]')" "python3 (pid ${PID[held]}) could not be traced"
+	"$LTTCTF" convert trace -o copy
+	for trace in trace copy; do
+		report files "$trace"
+		assert_query .partial true
+		assert_contains "$(query '.warnings[]')" "python3 (pid ${PID[held]} and others) could not be traced"
+	done
 }
 
 @test "a killed record or report leaves nothing, and the attachment ends" {

@@ -284,9 +284,32 @@ kill_after_each_call() {
 	grep -q 'origin = "attach"' trace/*/metadata
 }
 
-@test "the stub works from the padding of each module, and a process with no room is refused" {
-	full=
-	for module in libc.so.6 ld-linux-x86-64.so.2 program linux-vdso.so.1; do
+# The last bytes of the loader's code in the process, in hexadecimal.
+end_of_loader() {
+	local end
+
+	end=$(awk '$2 == "r-xp" && $6 ~ /ld-linux/ { sub(/.*-/, "", $1); print $1 }' "/proc/$PID/maps")
+	dd if="/proc/$PID/mem" bs=1 skip=$((0x$end - 32)) count=32 status=none | od -An -v -tx1 | tr -d ' \n'
+}
+
+@test "the stub works from the loader's padding, with the real shim" {
+	start_asleep "$BIN/situations" no-room libc.so.6
+	! has_said 'cannot write to code' || skip "cannot use ptrace's rights to write to code"
+	size=$(readelf -lW /lib64/ld-linux-x86-64.so.2 | awk '/LOAD.*R E/ { print $6 }')
+	(((-size & 4095) >= 1024)) || skip "this x86-64 loader has no room after its code"
+	assert_matches "$(end_of_loader)" '^0{64}$'
+	for _ in 1 2; do
+		record -p "$PID" --despite-seccomp -e @files --duration 10ms
+		grep -q 'origin = "attach"' trace/*/metadata
+	done
+	assert_matches "$(end_of_loader)" '[1-9a-f]'
+	soon is_in_pause
+	finish
+}
+
+@test "the stub works from the padding of the other modules, and a process with no room is refused" {
+	full=libc.so.6
+	for module in ld-linux-x86-64.so.2 program linux-vdso.so.1; do
 		full+=" $module"
 		start_asleep "$BIN/situations" no-room "$full"
 		! has_said 'cannot write to code' || skip "cannot use ptrace's rights to write to code"

@@ -19,7 +19,6 @@ EXTRA_DIST += \
 	tests/attach/programs/waiter.c \
 	tests/attach/programs/with-cgo.go
 BATS_TESTS += tests/attach/inject.bats tests/attach/refusals.bats
-	tests/attach/programs/waiter.c
 
 BATS_TESTS += \
 	tests/attach/command-servers.bats \

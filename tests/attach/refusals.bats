@@ -90,6 +90,12 @@ is_in_state() {
 	attach
 }
 
+@test "a seccomp filter is found behind a long list of groups" {
+	need_root
+	start_asleep setpriv --groups "$(seq -s , 100000 102000)" "$BIN/situations" no-memfd
+	assert_refused "$SECCOMP" 'add --despite-seccomp'
+}
+
 @test "a static program is refused, and told what still works" {
 	compile static situations.c -static
 	start_asleep ./static
@@ -97,11 +103,27 @@ is_in_state() {
 	assert_contains "$output" 'lttctf report cpu -p'
 }
 
-@test "a program with musl's loader is refused" {
-	cp /lib64/ld-linux-x86-64.so.2 ld-musl-x86_64.so.1
-	compile musl situations.c -Wl,--dynamic-linker="$PWD/ld-musl-x86_64.so.1"
+@test "a musl program is refused, and what the message offers works" {
+	need_command musl-gcc
+	echo 'int main(void) { write(1, "ready\n", 6); return pause(); }' |
+		musl-gcc -include unistd.h -o musl -x c -
 	start_asleep ./musl
 	assert_refused "$UNSUPPORTED" 'uses musl'
+	run -0 "$LTTCTF" report threads -p "$PID"
+	assert_matches "$output" "musl\[$PID] +pause"
+}
+
+# A writer that does not block would fail if it came during the pause.
+@test "a thread that is opening a FIFO is left alone, until it has opened it" {
+	mkfifo fifo
+	start_asleep sh -c 'echo ready; read -r line <fifo; echo "$line"'
+	assert_refused "$NO_SAFE_MOMENT" '1 in a system call that cannot be paused' -d -p 60000
+	assert_contains "$output" 'try again when one has moved on'
+	exec {writer}>fifo
+	soon grep -qs '^0 ' "/proc/$PID/syscall"
+	attach
+	echo opened >&"$writer"
+	soon has_said opened
 }
 
 @test "a 32-bit program is refused" {

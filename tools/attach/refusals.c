@@ -64,10 +64,10 @@ static void read_small_file(const char *path, char *text, size_t size)
 	close(fd);
 }
 
-static bool is_ours(const char *name)
+bool is_own_program(const char *name)
 {
 	static const char *const names[] = { "lttctf", "lttctf-sessiond", "lttctf-probe",
-					     ATTACHER_NAME };
+					     "lttctf-reaper", ATTACHER_NAME };
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		if (strcmp(name, names[i]) == 0)
@@ -96,7 +96,7 @@ static enum attach_status check_identity(struct check *check)
 		return REFUSE(check, ATTACH_GONE,
 			      "has ended, and is a zombie until its parent (pid %d) waits for it",
 			      first.parent);
-	if (pid == getpid() || is_ours(first.name))
+	if (pid == getpid() || is_own_program(first.name))
 		return REFUSE(check, ATTACH_OWN,
 			      "is part of lttctf, which cannot trace itself; name another process");
 	check->result->uid = check->tasks[0].uid;

@@ -10,6 +10,9 @@
 
 #define WORKS_FROM_OUTSIDE "`lttctf report cpu -p` and `lttctf report threads -p` still work"
 
+/* By a process's name. To trace one of lttctf's would be to record the recording. */
+bool is_own_program(const char *name);
+
 /* Fills in the result. Close the tracee afterwards, whatever the status. */
 enum attach_status refusals_check(const struct attach_request *request, struct tracee *tracee,
 				  struct attach_result *result);

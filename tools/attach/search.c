@@ -245,7 +245,9 @@ static void give_up(struct search *search, bool is_still)
 	FINISH(search, ATTACH_NO_SAFE_MOMENT,
 	       "has no thread that can safely load the shim%s; %s`lttctf report threads -p %d` shows "
 	       "where they are",
-	       reasons.data, is_still ? "none is running, and " : "try again, or ",
+	       reasons.data,
+	       is_still ? "none is running, so try again when one has moved on; " :
+			  "try again, or ",
 	       search->tracee->pid);
 	free(reasons.data);
 }

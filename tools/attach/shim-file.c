@@ -97,17 +97,22 @@ static bool is_readable_by(const char *file, uint32_t uid)
 	return is_readable;
 }
 
-bool shim_file_is_visible(const struct shim_file *file, int32_t tid, uint32_t uid)
+bool shim_path_is_shared(const char *own, int32_t tid)
 {
-	char *path = xformat("/proc/%d/root%s", tid, file->path);
+	char *path = xformat("/proc/%d/root%s", tid, own);
 	struct stat ours, theirs;
 	struct statvfs mount;
-	bool is_visible = stat(file->path, &ours) == 0 && stat(path, &theirs) == 0 &&
-			  ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino &&
-			  statvfs(path, &mount) == 0 && !(mount.f_flag & ST_NOEXEC);
+	bool is_shared = stat(own, &ours) == 0 && stat(path, &theirs) == 0 &&
+			 ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino &&
+			 statvfs(path, &mount) == 0 && !(mount.f_flag & ST_NOEXEC);
 
 	free(path);
-	return is_visible && is_readable_by(file->path, uid);
+	return is_shared;
+}
+
+bool shim_file_is_visible(const struct shim_file *file, int32_t tid, uint32_t uid)
+{
+	return shim_path_is_shared(file->path, tid) && is_readable_by(file->path, uid);
 }
 
 const char *shim_file_memfd_obstacle(const struct shim_file *file, int32_t tid)

@@ -23,7 +23,10 @@ void shim_file_close(struct shim_file *file);
 /* The N of the latest GLIBC_2.N that it needs. */
 unsigned int shim_file_glibc_minor(const struct shim_file *file);
 
-/* Whether the path leads this thread, which has this user, to the same file. */
+/* Whether the path leads this thread to the same file, where it may be executed. */
+bool shim_path_is_shared(const char *path, int32_t tid);
+
+/* The same, and whether the thread's user may read it. */
 bool shim_file_is_visible(const struct shim_file *file, int32_t tid, uint32_t uid);
 
 /* Why the thread could not load a copy from a memfd, in words that follow "since"; or NULL. */

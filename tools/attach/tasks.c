@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "tools/common/alloc.h"
+#include "tools/common/io.h"
 #include "tools/common/listing.h"
 
 /* See proc(5), and PF_KTHREAD and PF_IO_WORKER in the kernel's sched.h. */
@@ -15,17 +16,26 @@
 #define CPU_FIELD 39
 #define FLAGS_OF_KERNEL_THREADS 0x200010
 
+/* It lists the user's groups, of which there may be 65,536. */
+#define MAX_STATUS_SIZE (1 << 20)
+
+static int open_file(int32_t tid, const char *name)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/proc/%d/task/%d/%s", tid, tid, name);
+	return open(path, O_RDONLY | O_CLOEXEC);
+}
+
 int task_read_file(int32_t tid, const char *name, char text[TASK_TEXT_SIZE])
 {
-	char *path = xformat("/proc/%d/task/%d/%s", tid, tid, name);
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	int fd = open_file(tid, name);
 	ssize_t size = fd < 0 ? -1 : read(fd, text, TASK_TEXT_SIZE - 1);
 	int result = size < 0 ? -errno : (int)size;
 
 	text[size < 0 ? 0 : size] = '\0';
 	if (fd >= 0)
 		close(fd);
-	free(path);
 	return result;
 }
 
@@ -74,13 +84,8 @@ static bool read_stat(struct task *task)
 	return true;
 }
 
-bool task_read(int32_t tid, struct task *task)
+static void parse_status(const char *text, struct task *task)
 {
-	char text[TASK_TEXT_SIZE];
-
-	*task = (struct task){ .tid = tid };
-	if (task_read_file(tid, "status", text) <= 0)
-		return false;
 	task->state = *after(text, "\nState:\t");
 	task->pid = (int32_t)task_field(text, "\nTgid:", 10);
 	task->parent = (int32_t)task_field(text, "\nPPid:", 10);
@@ -93,7 +98,22 @@ bool task_read(int32_t tid, struct task *task)
 	task->seccomp_mode = (int)task_field(text, "\nSeccomp:", 10);
 	task->sleeps = task_field(text, "\nvoluntary_ctxt_switches:", 10);
 	task->has_shadow_stack = strstr(text, "\nx86_Thread_features:\tshstk");
-	return read_stat(task);
+}
+
+bool task_read(int32_t tid, struct task *task)
+{
+	int fd = open_file(tid, "status");
+	struct buffer text = { 0 };
+	bool is_read = fd >= 0 && read_all(fd, &text, MAX_STATUS_SIZE) == 0 && text.size;
+
+	*task = (struct task){ .tid = tid };
+	buffer_add_byte(&text, '\0');
+	if (is_read)
+		parse_status(text.data, task);
+	if (fd >= 0)
+		close(fd);
+	free(text.data);
+	return is_read && read_stat(task);
 }
 
 struct task *tasks_read(int32_t pid, size_t *count)

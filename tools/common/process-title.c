@@ -6,6 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "tools/common/procfs.h"
+
 /* The kernel cuts a program's name to this length. */
 #define LONGEST_NAME 15
 
@@ -48,7 +50,7 @@ bool process_title(int32_t pid, char title[PROCESS_TITLE_SIZE])
 	size_t length;
 
 	read_entry(pid, "comm", title, PROCESS_TITLE_SIZE);
-	read_entry(pid, "cmdline", argument, sizeof(argument));
+	read_entry(procfs_living_thread(pid), "cmdline", argument, sizeof(argument));
 	trim_end(title);
 	trim_end(argument);
 	if (!is_title(argument, title))

@@ -1,11 +1,12 @@
 #include "tools/ctl/target/shim-settings.h"
 
 #include <inttypes.h>
-#include <sys/stat.h>
 
 #include "liblttctf/shared/attach-entry.h"
 #include "liblttctf/shared/call-table.h"
 #include "liblttctf/shared/rundir.h"
+#include "tools/attach/shim-file.h"
+#include "tools/common/procfs.h"
 #include "tools/ctl/client/environment.h"
 
 #define TRUST_SECCOMP_VARIABLE "LTTCTF_TRUST_SECCOMP"
@@ -13,14 +14,8 @@
 /* In a container, the same path may lead to nothing, or to another release. */
 static bool can_preload(int32_t pid, const char *shim)
 {
-	char *path = xformat("/proc/%d/root%s", pid, shim);
-	struct stat theirs;
-	struct stat ours;
-	bool is_same = stat(shim, &ours) == 0 && stat(path, &theirs) == 0 &&
-		       ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
-
-	free(path);
-	return is_same && !strpbrk(shim, LOADER_SPECIALS "\n");
+	return shim_path_is_shared(shim, procfs_living_thread(pid)) &&
+	       !strpbrk(shim, LOADER_SPECIALS "\n");
 }
 
 char *shim_settings_make(const struct shim_settings *settings)

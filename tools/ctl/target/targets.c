@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "tools/attach/refusals.h"
 #include "tools/common/listing.h"
 #include "tools/common/map.h"
 #include "tools/common/units.h"
@@ -14,19 +15,6 @@ struct process_stat {
 	uint64_t start_time;
 	bool is_own;
 };
-
-/* To trace these would be to record the recording. */
-static bool is_own_name(const char *name)
-{
-	static const char *const names[] = { "lttctf", "lttctf-sessiond", "lttctf-probe",
-					     "lttctf-reaper", "lttctf-attach" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (strcmp(name, names[i]) == 0)
-			return true;
-	}
-	return false;
-}
 
 /* Returns false if the process has ended. */
 static bool read_stat(int32_t pid, struct process_stat *stat)
@@ -53,7 +41,7 @@ static bool read_stat(int32_t pid, struct process_stat *stat)
 		return false;
 	*name_end = '\0';
 	stat->pid = pid;
-	stat->is_own = pid == getpid() || is_own_name(text + strcspn(text, "(") + 1);
+	stat->is_own = pid == getpid() || is_own_program(text + strcspn(text, "(") + 1);
 	/* A process whose first thread has exited looks like a zombie. */
 	return (state != 'Z' && state != 'X') || threads > 1;
 }
