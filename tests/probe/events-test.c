@@ -361,6 +361,8 @@ static void a_thread_loses_no_throttled_samples_once_it_does_not_run(void **unus
 	assert_int_equal(machine.throttled[0], 5);
 }
 
+const struct source *const sources[] = { NULL };
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {

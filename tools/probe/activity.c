@@ -44,7 +44,8 @@ uint64_t activity_wanted_period(const struct process *process)
 bool activity_wants_switches(const struct process *process)
 {
 	for (size_t i = 0; i < event_types.count; i++) {
-		if (i != sample_type.index && process->choices[i].sessions)
+		if (i != sample_type.index && process->choices[i].sessions &&
+		    lttctf_group_is_outside(event_types.items[i]->group))
 			return true;
 	}
 	return false;

@@ -3,7 +3,6 @@
 #include "tools/probe/clock.h"
 #include "tools/probe/output.h"
 #include "tools/probe/process-info.h"
-#include "tools/probe/rules.h"
 
 /* Between two replies. The traces have them all. */
 #define MAX_MESSAGES 8
@@ -15,9 +14,8 @@ bool emit_is_wanted(const struct process *process, const struct event_type *type
 	return !process->is_hidden && rules_sessions_for(process, type);
 }
 
-static void write_event(struct thread *thread, struct verdict verdict,
-			const struct event_type *type, const uint64_t *slots,
-			const struct remote_stack *stack)
+void emit_verdict(struct thread *thread, struct verdict verdict, const struct event_type *type,
+		  const uint64_t *slots, const struct remote_stack *stack)
 {
 	struct process *process = thread->process;
 
@@ -38,7 +36,7 @@ static void write_event(struct thread *thread, struct verdict verdict,
 void emit_to(struct thread *thread, uint32_t sessions, const struct event_type *type,
 	     const uint64_t *slots, const struct remote_stack *stack)
 {
-	write_event(thread, rules_judge(thread, type, slots, sessions, NULL), type, slots, stack);
+	emit_verdict(thread, rules_judge(thread, type, slots, sessions, NULL), type, slots, stack);
 }
 
 void emit(struct thread *thread, const struct event_type *type, const uint64_t *slots,
@@ -56,13 +54,16 @@ void emit_begin(struct thread *thread, struct span *span, const struct event_typ
 	span->begin_ns = span->begin_ns ?: probe_now();
 	span->considered |= sessions;
 	span->recorded |= verdict.sessions;
-	write_event(thread, verdict, type, slots, NULL);
+	emit_verdict(thread, verdict, type, slots, NULL);
 }
 
 void emit_end(struct thread *thread, struct span *span, const struct event_type *type)
 {
 	if (span->begin_ns)
-		write_event(thread, rules_judge_end(thread, type, span), type, NULL, NULL);
+		emit_verdict(thread,
+			     rules_judge_end(thread, type, (uint64_t[1]){ 0 },
+					     LTTCTF_STATE_SESSIONS, span),
+			     type, NULL, NULL);
 	*span = (struct span){ 0 };
 }
 

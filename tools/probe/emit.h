@@ -3,8 +3,7 @@
 #define LTTCTF_PROBE_EMIT_H
 
 #include "tools/common/pairs.h"
-#include "tools/probe/event-type.h"
-#include "tools/probe/process.h"
+#include "tools/probe/rules.h"
 #include "tools/remote/unwind.h"
 
 bool emit_is_wanted(const struct process *process, const struct event_type *type);
@@ -16,6 +15,10 @@ void emit(struct thread *thread, const struct event_type *type, const uint64_t *
 /* The same, but only to these sessions. */
 void emit_to(struct thread *thread, uint32_t sessions, const struct event_type *type,
 	     const uint64_t *slots, const struct remote_stack *stack);
+
+/* The same for an event that the source has judged itself. */
+void emit_verdict(struct thread *thread, struct verdict verdict, const struct event_type *type,
+		  const uint64_t *slots, const struct remote_stack *stack);
 
 /* If the span is open already, it begins only in the sessions that have not considered it. */
 void emit_begin(struct thread *thread, struct span *span, const struct event_type *type,

@@ -48,7 +48,7 @@ static struct lttctf_descriptor *make_descriptor(const struct event_type *type)
 
 void event_type_add(struct event_type *type)
 {
-	struct lttctf_descriptor *descriptor = make_descriptor(type);
+	const struct lttctf_descriptor *descriptor = type->descriptor ?: make_descriptor(type);
 	struct buffer *descriptors = &event_types.descriptors;
 	uint64_t *data = type->site.runtime_data;
 	struct lttctf_event_layout layout;
@@ -58,6 +58,7 @@ void event_type_add(struct event_type *type)
 	type->index = event_types.count++;
 	type->id = lttctf_id_of_offset(descriptors->size);
 	type->descriptor = descriptor;
+	type->slot_count = layout.slot_count;
 	data[LTTCTF_SITE_STRING_SLOTS] = layout.string_slots;
 	data[LTTCTF_SITE_LIST_SLOTS] = layout.list_slots;
 	data[LTTCTF_SITE_HEAD] = (uint64_t)type->id << 32 | (sizeof(struct lttctf_event_record) +

@@ -29,10 +29,12 @@ struct event_type {
 	uint8_t role;
 	const struct event_field *fields; /* up to one without a name; may be NULL */
 
+	const struct lttctf_descriptor *descriptor; /* if given, only `group` must be too */
+
 	/* event_type_add() sets the rest. */
 	size_t index;
 	uint32_t id;
-	const struct lttctf_descriptor *descriptor;
+	size_t slot_count;
 	struct lttctf_site site; /* has what record.h needs */
 };
 
@@ -45,7 +47,7 @@ struct event_types {
 
 extern struct event_types event_types;
 
-/* All must be added before the first process is. */
+/* Once there are processes, rules_choose() must follow for each before it has another event. */
 void event_type_add(struct event_type *type);
 
 #endif

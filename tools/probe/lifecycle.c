@@ -76,6 +76,7 @@ struct process *lifecycle_add_running(int32_t pid, int32_t parent_pid, const cha
 {
 	struct process *process = add_process(pid, parent_pid, program, reach, ORIGIN_UNSEEN);
 
+	TELL_SOURCES(begin, process, NULL);
 	choose(process, NULL);
 	return process;
 }
@@ -98,6 +99,7 @@ struct process *lifecycle_fork(struct process *parent, int32_t pid)
 	copy_command(&child->command, &parent->command);
 	child->is_hidden = parent->is_hidden;
 	child->image_mark = parent->image_mark;
+	TELL_SOURCES(begin, child, parent);
 	choose(child, parent->space);
 	return child;
 }
@@ -114,6 +116,7 @@ struct process *lifecycle_exec(struct process *old, const char *program, enum or
 	process->may_have_gap = old->may_have_gap;
 	process->needs_check |= old->may_have_gap;
 	process->command.cwd = old->command.cwd ? xstrdup(old->command.cwd) : NULL;
+	TELL_SOURCES(begin, process, old);
 	choose(process, NULL);
 	return process;
 }
@@ -140,10 +143,7 @@ void lifecycle_rename_thread(struct thread *thread, const char *name)
 
 void lifecycle_end_thread(struct thread *thread)
 {
-	FOR_EACH_SOURCE(source) {
-		if (source->end)
-			source->end(thread);
-	}
+	TELL_SOURCES(end, thread);
 	output_release_rings(thread);
 	thread_table_mark_ended(thread);
 	has_changed = true;
@@ -202,6 +202,7 @@ void lifecycle_end_process(struct process *process)
 
 static void free_process(struct process *process)
 {
+	TELL_SOURCES(forget_process, process);
 	if (process->space)
 		remote_space_free(process->space);
 	free(process->command.executable);
@@ -223,10 +224,7 @@ static void sweep_threads(struct process *process)
 			link = &thread->next;
 			continue;
 		}
-		FOR_EACH_SOURCE(source) {
-			if (source->forget)
-				source->forget(thread);
-		}
+		TELL_SOURCES(forget, thread);
 		*link = thread->next;
 		free(thread);
 	}

@@ -126,6 +126,7 @@ int main(int argc, char **argv)
 	add_event_types();
 	output_init(PROBE_RUNDIR_FD, argv[2], &control->doorbell);
 	follow_init(epoll);
+	TELL_SOURCES(start, epoll);
 	requests_init(PROBE_RUNDIR_FD, control);
 	run(epoll);
 	return EXIT_SUCCESS;

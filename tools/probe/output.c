@@ -43,11 +43,14 @@ uint32_t output_rotations(void)
 static bool write_descriptors(const struct lttctf_file *file)
 {
 	const struct buffer *descriptors = &event_types.descriptors;
-	void *copy = lttctf_file_map(file, file->descriptors.offset, descriptors->size);
+	size_t old_size = file->header->descriptor_bytes;
+	char *copy = descriptors->size <= file->descriptors.size ?
+			     lttctf_file_map(file, file->descriptors.offset, descriptors->size) :
+			     NULL;
 	bool is_written = copy && lttctf_populate(copy, descriptors->size);
 
 	if (is_written) {
-		memcpy(copy, descriptors->data, descriptors->size);
+		memcpy(copy + old_size, descriptors->data + old_size, descriptors->size - old_size);
 		file->header->descriptor_bytes = descriptors->size;
 	}
 	lttctf_unmap(copy, descriptors->size, false);
@@ -79,6 +82,10 @@ bool output_open(struct process *process)
 	struct output *output = process->output ?: xcalloc(1, sizeof(*output));
 
 	process->output = output;
+	/* Types have been added. If there is no room, the daemon counts their events as damage. */
+	if (output->file.header && output->descriptor_bytes != event_types.descriptors.size)
+		write_descriptors(&output->file);
+	output->descriptor_bytes = event_types.descriptors.size;
 	if (!output->file.header && probe_now() >= output->retry_ns &&
 	    !make_file(process, &output->file))
 		output->retry_ns = probe_now() + RETRY_PAUSE_NS;

@@ -16,6 +16,7 @@ struct output {
 	struct output_ring *spare_rings; /* of threads that have ended */
 	uint64_t retry_ns; /* when to try again, if there is no file */
 	bool is_out_of_rings;
+	size_t descriptor_bytes;
 
 	/* What the journal holds. process-info.c keeps these. */
 	bool has_process;

@@ -274,11 +274,13 @@ void perf_catch_up(void)
 		ns = probe_clock_from_kernel(busy[first]->id->time);
 		if (ns > mark_ns)
 			break;
+		TELL_SOURCES(catch_up, ns);
 		probe_clock_advance(ns);
 		handle_record(busy[first]);
 		finish_record(busy[first]);
 		if (!busy[first]->record)
 			busy[first] = busy[--count];
 	}
+	TELL_SOURCES(catch_up, mark_ns);
 	probe_clock_advance(mark_ns);
 }

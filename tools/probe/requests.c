@@ -10,6 +10,7 @@
 #include "tools/probe/proc.h"
 #include "tools/probe/process-info.h"
 #include "tools/probe/rules.h"
+#include "tools/probe/source.h"
 #include "tools/protocol/pairs-file.h"
 #include "tools/protocol/probe.h"
 
@@ -150,6 +151,7 @@ static void renew_rules(void)
 
 	probe_poll(true);
 	replaced = rules_renew(control);
+	TELL_SOURCES(renew, replaced);
 	FOR_EACH_PROCESS(process) {
 		forget_sessions(process, replaced);
 		lifecycle_apply_rules(process);

@@ -84,7 +84,8 @@ static struct choice choose(const struct process *process, const struct event_ty
 
 void rules_choose(struct process *process)
 {
-	process->choices = process->choices ?: xcalloc(event_types.count, sizeof(struct choice));
+	free(process->choices);
+	process->choices = xcalloc(event_types.count, sizeof(struct choice));
 	process->sessions = 0;
 	for (size_t i = 0; i < event_types.count; i++) {
 		if (event_types.items[i]->group == LTTCTF_GROUP_JOURNAL)
@@ -170,13 +171,30 @@ uint32_t rules_fire_overdue(const struct thread *thread, struct span *span, bool
 }
 
 struct verdict rules_judge_end(struct thread *thread, const struct event_type *type,
-			       struct span *span)
+			       const uint64_t *slots, uint32_t sessions, struct span *span)
 {
-	/* A rule for the end alone needs no beginning. */
-	struct verdict verdict =
-		rules_judge(thread, type, (uint64_t[1]){ 0 }, ~(uint32_t)span->considered, NULL);
+	const struct choice *choice = &thread->process->choices[type->index];
+	const struct lttctf_condition_set *set = choice->conditions;
+	struct verdict verdict = { span->recorded & thread->process->sessions & sessions,
+				   rules_fire_overdue(thread, span, false) };
+	uint32_t i = 0;
 
-	verdict.sessions |= span->recorded & thread->process->sessions;
-	verdict.triggers |= rules_fire_overdue(thread, span, false);
+	sessions &= thread->process->is_hidden ? 0 : choice->sessions;
+	/* A rule for the end alone needs no beginning. */
+	verdict.sessions |= (set ? set->unconditional : ~(uint32_t)span->considered) & sessions;
+	if (!set)
+		return verdict;
+	LTTCTF_FOR_EACH_CONDITION(condition, i, set) {
+		uint32_t session = condition->state_bits & sessions;
+
+		if (!session || ((session & span->considered) && !condition->filter.reads_fields) ||
+		    !holds(condition, set->first_counter + i, thread, type, slots))
+			continue;
+		verdict.sessions |= session;
+		if (condition->is_trigger &&
+		    (!condition->longer_than_ns ||
+		     probe_now() - span->begin_ns > condition->longer_than_ns))
+			verdict.triggers |= session;
+	}
 	return verdict;
 }

@@ -39,9 +39,9 @@ void rules_choose(struct process *process);
 struct verdict rules_judge(struct thread *thread, const struct event_type *type,
 			   const uint64_t *slots, uint32_t sessions, struct span *span);
 
-/* For a span's end, which is recorded where its beginning was. */
+/* For a span's end, which is recorded where its beginning was, or a filter holds of its fields. */
 struct verdict rules_judge_end(struct thread *thread, const struct event_type *type,
-			       struct span *span);
+			       const uint64_t *slots, uint32_t sessions, struct span *span);
 
 /* Returns the sessions to snapshot because the span has lasted too long, each trigger's once. */
 uint32_t rules_fire_overdue(const struct thread *thread, struct span *span, bool is_open);
