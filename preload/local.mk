@@ -24,6 +24,7 @@ liblttctf_preload_la_SOURCES = \
 	preload/elf/patch.c preload/elf/patch.h \
 	preload/elf/real-function.c preload/elf/real-function.h \
 	preload/elf/segments.c preload/elf/segments.h \
+	preload/event/data.c preload/event/data.h \
 	preload/event/describe-fd.c preload/event/describe-fd.h \
 	preload/event/event.c preload/event/event.h \
 	preload/event/field-kinds.h \

@@ -68,7 +68,8 @@ struct lttctf_check_result lttctf_check_end_conditions(const struct lttctf_site 
 	uint32_t i = 0;
 
 	LTTCTF_FOR_EACH_CONDITION(condition, i, set) {
-		if (((condition->state_bits & span_start->considered) &&
+		if (!(condition->state_bits & state) ||
+		    ((condition->state_bits & span_start->considered) &&
 		     !condition->filter.reads_fields) ||
 		    !condition_holds(condition, set->first_counter + i, site, slots))
 			continue;

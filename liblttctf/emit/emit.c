@@ -197,19 +197,39 @@ static inline void emit_begin(struct lttctf_site *site, const uint64_t *slots, u
 		lttctf_timed_triggers_begin(span_start);
 }
 
+static inline uint32_t record_end(struct lttctf_site *site, const uint64_t *slots, uint64_t state,
+				  const struct lttctf_span_start *span_start)
+{
+	/* The fast path would refuse the flag. */
+	state &= ~(uint64_t)LTTCTF_STATE_KEEPS_DATA;
+	if (!unlikely(state & LTTCTF_STATE_CONDITIONAL))
+		return lttctf_emit_in_state(site, slots, state);
+	return emit_checked(site, slots,
+			    lttctf_check_end_conditions(site, slots, state, span_start), NULL);
+}
+
+uint32_t lttctf_emit_end_to(struct lttctf_site *site, const uint64_t *slots, uint32_t sessions,
+			    const struct lttctf_span_start *span_start)
+{
+	const uint64_t others = LTTCTF_STATE_SESSIONS & ~sessions;
+
+	return record_end(site, slots, lttctf_site_state(site) & ~others, span_start);
+}
+
+void lttctf_span_has_ended(const struct lttctf_site *end,
+			   const struct lttctf_span_start *span_start, uint32_t recorded)
+{
+	if (span_start->armed)
+		lttctf_fire_triggers(end, lttctf_timed_triggers_end(span_start) & recorded);
+}
+
 static inline void emit_end(struct lttctf_site *site, const uint64_t *slots, uint64_t state,
 			    const struct lttctf_span_start *span_start)
 {
-	uint32_t recorded;
+	uint32_t recorded = record_end(site, slots, state, span_start);
 
-	if (unlikely(state & LTTCTF_STATE_CONDITIONAL))
-		recorded = emit_checked(site, slots,
-					lttctf_check_end_conditions(site, slots, state, span_start),
-					NULL);
-	else
-		recorded = lttctf_emit_in_state(site, slots, state);
 	if (unlikely(span_start->armed))
-		lttctf_fire_triggers(site, lttctf_timed_triggers_end(span_start) & recorded);
+		lttctf_span_has_ended(site, span_start, recorded);
 }
 
 static __attribute__((noinline)) void emit_begin_with_id(struct lttctf_site *site,

@@ -41,6 +41,15 @@ void lttctf_emit_begin(struct lttctf_site *site, const uint64_t *slots,
 void lttctf_emit_end(struct lttctf_site *site, const uint64_t *slots,
 		     const struct lttctf_span_start *span_start);
 
+/*
+ * The two steps of lttctf_emit_end(), for a span with no id whose end differs between sessions. The
+ * first returns the sessions that recorded it, and the second takes all of those, once.
+ */
+uint32_t lttctf_emit_end_to(struct lttctf_site *site, const uint64_t *slots, uint32_t sessions,
+			    const struct lttctf_span_start *span_start);
+void lttctf_span_has_ended(const struct lttctf_site *end,
+			   const struct lttctf_span_start *span_start, uint32_t recorded);
+
 void lttctf_fire_triggers(const struct lttctf_site *site, uint32_t sessions);
 
 #endif

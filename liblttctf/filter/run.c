@@ -1,4 +1,5 @@
 #include "liblttctf/filter/filter.h"
+#include "liblttctf/shared/descriptor.h"
 #include "liblttctf/shared/filter-operand.h"
 #include "liblttctf/shared/layout.h"
 
@@ -56,10 +57,12 @@ static bool has_bad_count(const uint64_t *list)
 	return list[1] == UINT64_MAX;
 }
 
-static void load_text(struct lttctf_operand *operand, const uint64_t *list)
+static void load_text(struct lttctf_operand *operand, uint8_t element, const uint64_t *list)
 {
 	if (has_bad_count(list))
 		lttctf_set_if_known(operand, -1);
+	else if (element == LTTCTF_RAW_BYTE && list[0])
+		lttctf_set_text(operand, LTTCTF_STRING, (const char *)list[0], list[1]);
 	else
 		set_string(operand, list[0] ? (const char *)list[0] : "", list[1]);
 }
@@ -110,7 +113,7 @@ static void push(struct lttctf_operand *operand, const struct lttctf_bound_step 
 	case LTTCTF_OP_LOAD_ENUM:
 		return load_enum(operand, step, event, slot[0]);
 	case LTTCTF_OP_LOAD_TEXT:
-		return load_text(operand, slot);
+		return load_text(operand, step->type, slot);
 	case LTTCTF_OP_LOAD_ELEMENT:
 		return load_element(operand, step, slot);
 	case LTTCTF_OP_LOAD_LENGTH:

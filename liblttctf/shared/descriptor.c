@@ -67,7 +67,9 @@ static bool has_valid_parameters(const struct lttctf_field *field)
 	case LTTCTF_TYPE_SEQUENCE:
 		return is_single_value(field->element) && count == 0;
 	case LTTCTF_TYPE_TEXT:
-		return field->element == LTTCTF_TYPE_INTEGER && count == 0;
+		return (field->element == LTTCTF_TYPE_INTEGER ||
+			field->element == LTTCTF_RAW_BYTE) &&
+		       count == 0;
 	case LTTCTF_TYPE_STRUCT:
 		return field->element == 0 && count >= 1;
 	default:

@@ -19,6 +19,13 @@
 #define LTTCTF_SPAN_ID_FIELD "\5" LTTCTF_SPAN_ID_NAME
 _Static_assert(LTTCTF_TYPE_POINTER == 5, "the field starts with its type");
 
+/* A text of these elements may hold any bytes, and does not end at a null one. */
+#define LTTCTF_RAW_BYTE (LTTCTF_TYPE_INTEGER + LTTCTF_INTEGER_HEX)
+
+/* The field that --data adds: its type, its name and its row. The terminator is part of it. */
+#define LTTCTF_DATA_FIELD "\024data\0\050\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"
+_Static_assert(LTTCTF_TYPE_TEXT == 024 && LTTCTF_RAW_BYTE == 050, "the field spells these out");
+
 struct lttctf_field {
 	const char *name;
 	const char *labels; /* an enumeration's, for lttctf_row_read() */

@@ -66,6 +66,7 @@ enum lttctf_clock { LTTCTF_CLOCK_MONOTONIC, LTTCTF_CLOCK_CYCLES };
 #define LTTCTF_MAX_SUB_BUFFER_SIZE ((uint32_t)256 << 10)
 
 #define LTTCTF_MAX_STACK_DEPTH 1024
+#define LTTCTF_MAX_DATA ((uint32_t)64 << 10)
 
 struct lttctf_session_settings {
 	uint64_t id; /* never reused; 0 marks an unused entry */
@@ -77,7 +78,8 @@ struct lttctf_session_settings {
 	uint8_t is_flight;
 	uint8_t records_cpu;
 	uint16_t frequency; /* of cpu:sample, in Hz */
-	uint8_t reserved[40];
+	uint32_t data_limit; /* how many of a call's bytes are kept, for --data */
+	uint8_t reserved[36];
 };
 
 enum lttctf_group {

@@ -103,8 +103,10 @@ uint32_t lttctf_rule_state_bits(const struct lttctf_rule *rule,
 	return 1U << rule->session | (has_stack ? LTTCTF_STATE_STACKS(rule->session) : 0);
 }
 
-static uint32_t flags_of_sessions(const struct lttctf_bank *bank, uint32_t sessions)
+static uint32_t flags_of_sessions(const struct lttctf_bank *bank, uint32_t sessions,
+				  const struct lttctf_descriptor *event)
 {
+	bool ends_call = event->group && event->role == LTTCTF_ROLE_SPAN_END;
 	uint32_t flags = 0;
 
 	for (; sessions; sessions &= sessions - 1) {
@@ -113,6 +115,7 @@ static uint32_t flags_of_sessions(const struct lttctf_bank *bank, uint32_t sessi
 
 		flags |= settings->clock != LTTCTF_CLOCK_CYCLES ? LTTCTF_STATE_MONOTONIC : 0;
 		flags |= settings->records_cpu ? LTTCTF_STATE_RECORDS_CPU : 0;
+		flags |= settings->data_limit && ends_call ? LTTCTF_STATE_KEEPS_DATA : 0;
 	}
 	return flags;
 }
@@ -221,9 +224,10 @@ uint64_t lttctf_rules_match(const struct lttctf_control *control,
 		match = (struct match){ .tracking = LTTCTF_STATE_SESSIONS };
 		for (cursor = lttctf_rules_begin(control); lttctf_rules_next(&cursor);)
 			apply_rule(&match, &cursor, event, process);
-		flags = cursor.bank ? flags_of_sessions(cursor.bank,
-							match.enabled & LTTCTF_STATE_SESSIONS) :
-				      0;
+		flags = cursor.bank ?
+				flags_of_sessions(cursor.bank,
+						  match.enabled & LTTCTF_STATE_SESSIONS, event) :
+				0;
 	} while (!lttctf_rules_unchanged(&cursor));
 	*has_rules = match.with_rules;
 	return cursor.generation | match.enabled | flags |
@@ -237,6 +241,7 @@ bool lttctf_session_is_valid(const struct lttctf_session_settings *settings)
 	return size >= LTTCTF_MIN_SUB_BUFFER_SIZE && size <= LTTCTF_MAX_SUB_BUFFER_SIZE &&
 	       (size & (size - 1)) == 0 && settings->sub_buffer_count >= 2 &&
 	       settings->stack_depth <= LTTCTF_MAX_STACK_DEPTH &&
+	       settings->data_limit <= LTTCTF_MAX_DATA &&
 	       size * settings->sub_buffer_count <= LTTCTF_MAX_BUFFER_SIZE;
 }
 

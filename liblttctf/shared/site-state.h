@@ -17,6 +17,7 @@
 #define LTTCTF_STATE_UNREGISTERED (1U << 18) /* its events can only be counted as lost */
 #define LTTCTF_STATE_RECORDS_CPU (1U << 19)
 #define LTTCTF_STATE_CONDITIONAL (1U << 20) /* conditions decide which sessions get each event */
+#define LTTCTF_STATE_KEEPS_DATA (1U << 21) /* it ends a call, and some session has --data */
 
 #define LTTCTF_STATE_GENERATION(state) ((state) & ~(LTTCTF_GENERATION_STEP - 1))
 

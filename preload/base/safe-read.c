@@ -20,17 +20,22 @@ static bool is_readable_page(uintptr_t address)
 	return lttctf_sys(SYS_futex, word, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, word, 0) != -EFAULT;
 }
 
-bool safe_can_read(const void *start, size_t size)
+size_t safe_readable_size(const void *start, size_t size)
 {
 	uintptr_t end = (uintptr_t)start + size;
 
 	if (!start || end < (uintptr_t)start)
-		return false;
+		return 0;
 	for (uintptr_t at = (uintptr_t)start; at < end; at = lttctf_round_up(at + 1, PAGE)) {
 		if (!is_readable_page(at))
-			return false;
+			return at - (uintptr_t)start;
 	}
-	return true;
+	return size;
+}
+
+bool safe_can_read(const void *start, size_t size)
+{
+	return start && safe_readable_size(start, size) == size;
 }
 
 /* `readable_page` remembers the last page that was found good. */

@@ -10,6 +10,9 @@
 
 bool safe_can_read(const void *start, size_t size);
 
+/* How many of these bytes come before the first that cannot be read. */
+size_t safe_readable_size(const void *start, size_t size);
+
 /* Returns the string if it is NULL or can be read to its end, or else "(bad address)". */
 const char *safe_read_string(const char *string);
 

@@ -3,6 +3,7 @@
  * (type, kind), and each parameter as (type, name, kind). The kinds are in field-kinds.h.
  *
  *   BLOCKING	a span: libc:EVENT_begin before the call and libc:EVENT_end after it
+ *   TRANSFER	the same for a call that moves bytes. The row starts with where they are (data.h)
  *   CALL	one event, stamped after the call
  *   RELEASE	one event, stamped before the call, since another thread may at once acquire what
  *		the call releases
@@ -15,6 +16,7 @@
 #define LTTCTF_PRELOAD_EVENT_WRAP_H
 
 #include "preload/elf/real-function.h"
+#include "preload/event/data.h"
 #include "preload/event/field-kinds.h"
 
 /* clang-format off */
@@ -69,10 +71,28 @@
 #define SPAN_MAY_BE_ON(prefix) \
 	(lttctf_site_peek(prefix##_begin()) | lttctf_site_peek(prefix##_end()))
 
+#define RECORD_END_WITH_DATA(site, source, ...) \
+	do { \
+		if (!lttctf_site_is_on(site())) \
+			break; \
+		clock_fence(); \
+		const uint64_t *slots = SLOTS(__VA_ARGS__); \
+		\
+		if (data_is_wanted(site())) \
+			data_emit_end(site(), slots, &span_start, source); \
+		else \
+			lttctf_emit_end(site(), slots, &span_start); \
+	} while (0)
+#define RECORD_END_WITHOUT_DATA(site, source, ...) RECORD_END(site, __VA_ARGS__)
+
 #define BLOCKING(...) BLOCKING_WITH_SETUP(, __VA_ARGS__)
+#define TRANSFER(...) TRANSFER_WITH_SETUP(, __VA_ARGS__)
 
 /* `setup` declares what the OUT_ fields need to know from before the call. */
-#define BLOCKING_WITH_SETUP(setup, group, event, symbol, result, ...) \
+#define BLOCKING_WITH_SETUP(setup, ...) SPAN_WRAPPER(RECORD_END_WITHOUT_DATA, setup, , __VA_ARGS__)
+#define TRANSFER_WITH_SETUP(...) SPAN_WRAPPER(RECORD_END_WITH_DATA, __VA_ARGS__)
+
+#define SPAN_WRAPPER(record_end, setup, source, group, event, symbol, result, ...) \
 	DEFINE_SPAN(symbol, event, group, (IN_FIELDS(__VA_ARGS__)), \
 		    (RESULT_FIELDS result OUT_FIELDS(__VA_ARGS__))) \
 	TRACED(RESULT_TYPE result, symbol, SPAN_MAY_BE_ON(symbol), __VA_ARGS__) \
@@ -82,7 +102,7 @@
 		\
 		RECORD_BEGIN(symbol##_begin, IN_FIELDS(__VA_ARGS__)); \
 		ret = REAL(symbol)(ARGUMENTS(__VA_ARGS__)); \
-		RECORD_END(symbol##_end, RESULT_FIELDS result OUT_FIELDS(__VA_ARGS__)); \
+		record_end(symbol##_end, source, RESULT_FIELDS result OUT_FIELDS(__VA_ARGS__)); \
 		return ret; \
 	}
 

@@ -21,7 +21,7 @@ static ssize_t traced_read(FILE *stream, void *buffer, ssize_t count)
 
 	RECORD_BEGIN(read_begin, BEGIN_FIELDS);
 	ret = real_read(stream, buffer, count);
-	RECORD_END(read_end, END_FIELDS);
+	RECORD_END_WITH_DATA(read_end, DATA_BUFFER(buffer, count, ret), END_FIELDS);
 	return ret;
 }
 
@@ -32,8 +32,9 @@ static ssize_t traced_write(FILE *stream, void *buffer, ssize_t count)
 
 	RECORD_BEGIN(write_begin, BEGIN_FIELDS);
 	written = real_write(stream, buffer, count);
-	RECORD_END(write_end,
-		   INT("ret", ssize_t, written || !count ? written : -1) ERRNO_IF(written < count));
+	RECORD_END_WITH_DATA(write_end, DATA_BUFFER(buffer, count, written),
+			     INT("ret", ssize_t, written || !count ? written : -1)
+				     ERRNO_IF(written < count));
 	return written;
 }
 

@@ -1,6 +1,7 @@
 BATS_TESTS += \
 	tests/shim/allocators.bats \
 	tests/shim/calls.bats \
+	tests/shim/data.bats \
 	tests/shim/real-programs.bats \
 	tests/shim/stacks.bats \
 	tests/shim/survival.bats \

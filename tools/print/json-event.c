@@ -1,6 +1,7 @@
 #include "tools/print/json-event.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #include "tools/print/contexts.h"
 #include "tools/text/json.h"
@@ -10,6 +11,7 @@ struct json_class {
 	struct ctf_text time, pid, tid, fields, procname, hostname;
 	struct context_list contexts;
 	size_t field_count;
+	int data; /* the index of that field, or -1 */
 	struct ctf_text keys[]; /* of the fields and then the contexts */
 };
 
@@ -78,6 +80,23 @@ void json_add_value(struct buffer *out, const struct ctf_value *value)
 	}
 }
 
+void json_add_data_hex(struct buffer *out, const struct ctf_value *value)
+{
+	size_t ascii = 0;
+
+	if (!ctf_is_text(value->type) || !ctf_text_is_raw(value->type))
+		return;
+	while (ascii < value->count && !(value->bytes[ascii] & 0x80))
+		ascii++;
+	if (ascii == value->count)
+		return;
+	json_add_key(out, "data_hex");
+	buffer_add_byte(out, '"');
+	for (size_t i = 0; i < value->count; i++)
+		out->size += sprintf(buffer_reserve(out, 3), "%02x", (uint8_t)value->bytes[i]);
+	buffer_add_byte(out, '"');
+}
+
 static inline __attribute__((always_inline)) void add_id(struct buffer *out, struct ctf_text key,
 							 int64_t id)
 {
@@ -109,6 +128,7 @@ static struct json_class *make_class(struct arena *arena, const struct ctf_item 
 
 	class->contexts = contexts;
 	class->field_count = field_count;
+	class->data = ctf_field_index(declared->fields, "data");
 	json_open_object(&text, NULL);
 	class->time = json_cut(arena, &text, "time_ns");
 	json_add_text(&text, "name", declared->name);
@@ -152,6 +172,8 @@ void json_add_event(struct buffer *out, struct class_cache *cache, const struct 
 	buffer_add_short(out, class->fields.bytes, class->fields.length);
 	for (size_t i = 0; i < class->field_count; i++)
 		add_keyed(out, class->keys[i], &event->fields.items[i]);
+	if (class->data >= 0)
+		json_add_data_hex(out, &event->fields.items[class->data]);
 	json_close_object(out);
 	add_name(out, class->procname, event->procname);
 	add_name(out, class->hostname, event->hostname);

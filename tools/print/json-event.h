@@ -10,4 +10,7 @@ void json_add_value(struct buffer *out, const struct ctf_value *value);
 /* `cache` is for this function alone. */
 void json_add_event(struct buffer *out, struct class_cache *cache, const struct ctf_item *event);
 
+/* For the field `data`: a JSON string cannot hold every byte, so some data is given twice. */
+void json_add_data_hex(struct buffer *out, const struct ctf_value *value);
+
 #endif

@@ -21,6 +21,8 @@ static void add_field(struct buffer *out, const struct event_field *field)
 
 	buffer_add_byte(out, (char)(field->labels ? LTTCTF_TYPE_ENUM : field->type));
 	add_name(out, field->name);
+	if (field->type == LTTCTF_TYPE_TEXT)
+		add_row(out, LTTCTF_RAW_BYTE, 0, "");
 	if (!field->labels)
 		return;
 	while (field->labels[count])

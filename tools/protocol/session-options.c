@@ -12,6 +12,8 @@
 #define DEFAULT_SNAPSHOT_INTERVAL_NS (10 * LTTCTF_NS_PER_SECOND)
 #define SMALLEST_CHUNK ((uint64_t)16 << 10)
 #define SHORTEST_CHUNK_NS (100 * LTTCTF_NS_PER_MS)
+/* An event of an eighth of the buffer fits, and the other fields need room too. */
+#define BUFFER_SIZE_PER_DATA 16
 #define LONGEST_TEXT (2 * PATH_MAX)
 
 static const char *const on_full_names[] = {
@@ -204,6 +206,14 @@ static char *set_frequency(struct session_options *options, const char *value)
 	return NULL;
 }
 
+static char *set_data(struct session_options *options, const char *value)
+{
+	if (parse_size(value, &options->data_limit) && options->data_limit <= LTTCTF_MAX_DATA)
+		return NULL;
+	return xformat("--data cannot be \"%s\"; give a number of bytes from 0 to %s", value,
+		       format_size(LTTCTF_MAX_DATA).text);
+}
+
 static char *set_checksum(struct session_options *options, const char *value)
 {
 	return packet_options_set_checksum(&options->packets, value);
@@ -241,6 +251,7 @@ static const struct {
 	{ "context", set_context },
 	{ "stack-depth", set_stack_depth },
 	{ "frequency", set_frequency },
+	{ "data", set_data },
 	{ "checksum", set_checksum },
 	{ "compress", set_compression },
 	{ "key-file", set_key_file },
@@ -326,6 +337,9 @@ char *session_options_check(const struct session_options *options)
 			  "them with --on-rotate";
 	else if (options->keep_size && options->keep_size < options->rotate_size)
 		problem = "--keep is less than one chunk; raise it, or lower --rotate-size";
+	else if (options->data_limit > options->buffer_size / BUFFER_SIZE_PER_DATA)
+		problem =
+			"--data must be at most a sixteenth of --buffer-size; lower it, or raise that";
 	return problem ? xstrdup(problem) : NULL;
 }
 

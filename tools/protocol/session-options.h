@@ -33,6 +33,7 @@ struct session_options {
 	bool records_cpu;
 	unsigned int stack_depth;
 	unsigned int frequency; /* 0 for the default */
+	uint64_t data_limit;
 	enum clock_choice clock;
 	struct packet_options packets;
 	uint64_t rotate_size;

@@ -25,7 +25,7 @@ static void add_field(struct writer *writer, const char *name, const struct ctf_
 	} else if (type->kind == CTF_FLOAT) {
 		proto_add_double(writer->out, ANNOTATION_DOUBLE, ctf_value_double(value));
 	} else {
-		if (ctf_is_text(type))
+		if (ctf_is_text(type) && !ctf_text_is_raw(type))
 			buffer_add(&writer->scratch, value->bytes, ctf_value_text_length(value));
 		else
 			text_add_value(&writer->scratch, value);

@@ -67,6 +67,8 @@ void fields_add_json(struct buffer *out, struct field_list list)
 	while ((value = fields_next(&list, &name))) {
 		json_add_key(out, name);
 		json_add_value(out, value);
+		if (value->type->kind == CTF_ARRAY && strcmp(name, "data") == 0)
+			json_add_data_hex(out, value);
 	}
 	json_close_object(out);
 }

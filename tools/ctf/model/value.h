@@ -46,11 +46,18 @@ static inline bool ctf_is_text(const struct ctf_type *type)
 	       element->integer.size == 8 && element->align == 8;
 }
 
-/* The length of text, which ends early at a null character. */
+/* Text in base 16 is the data of a call, which may hold any bytes. */
+static inline bool ctf_text_is_raw(const struct ctf_type *text)
+{
+	return text->kind == CTF_ARRAY && text->array.element->integer.base == 16;
+}
+
+/* The length of text, which ends early at a null character unless it is raw. */
 static inline size_t ctf_value_text_length(const struct ctf_value *text)
 {
-	return text->type->kind == CTF_STRING ? text->count :
-						ctf_text_length(text->bytes, text->count);
+	return text->type->kind == CTF_STRING || ctf_text_is_raw(text->type) ?
+		       text->count :
+		       ctf_text_length(text->bytes, text->count);
 }
 
 struct ctf_value ctf_value_element(const struct ctf_value *array, uint64_t index);

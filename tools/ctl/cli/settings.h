@@ -26,6 +26,9 @@
 	       "how often @cpu samples a running thread (default: 999, or 99 in\n" \
 	       "a named session; at most 10000)")
 
+#define DATA_OPTION \
+	OPTION("data", 0, "N", "keep the first N bytes that each call reads or writes (at most 64K)")
+
 #define SETUP_OPTIONS \
 	OPTION("buffer-size", 0, "SIZE", "for each thread, from 4K to 1G (default: 4M)"), \
 	OPTION("flight", 0, NULL, "keep each thread's latest events in memory, until a snapshot"), \
@@ -38,6 +41,7 @@
 	OPTION("context", 0, "cpu", "record which CPU each event happened on", .choices = "cpu"), \
 	OPTION("stack-depth", 0, "N", "the most frames of a stack (default: 128, at most 1024)"), \
 	FREQUENCY_OPTION, \
+	DATA_OPTION, \
 	OPTION("checksum", 0, "KIND", "give each packet a checksum: crc32, md5 or sha1", \
 	       .choices = "crc32 md5 sha1"), \
 	OPTION("compress", 0, "KIND", "compress each packet: zstd, gzip, bzip2 or xz", \

@@ -302,6 +302,7 @@ const struct command_spec report_command = {
 		       COMPLETE_DIRECTORY),
 		OPTION("call", 0, "PROTOTYPE", "also record a library function"),
 		OPTION("stack-depth", 0, "N", "the most frames to record of a stack"),
+		DATA_OPTION,
 		OPTION("buffer-size", 0, "SIZE", "for each thread"),
 		ON_FULL_OPTION),
 	.example = "lttctf report leaks -- ls -l",

@@ -83,6 +83,7 @@ struct session *session_create(const struct pairs *settings, enum session_kind k
 	gethostname(session->hostname, sizeof(session->hostname) - 1);
 	session->settings = (struct lttctf_session_settings){ .on_full = options->on_full,
 							      .stack_depth = options->stack_depth,
+							      .data_limit = options->data_limit,
 							      .is_flight = options->flight,
 							      .records_cpu = options->records_cpu };
 	session->settings.frequency = options->frequency		    ?:
