@@ -66,6 +66,7 @@ include tests/session/local.mk
 include tests/unit/local.mk
 include tests/valgrind/local.mk
 include tests/shim/local.mk
+include tests/syscalls/local.mk
 include tests/report/local.mk
 include tests/probe/local.mk
 include tests/attach/local.mk

@@ -1,5 +1,5 @@
 # The runtime. Its first part has no state, and the tools use it too.
-noinst_LTLIBRARIES += liblttctf/libshared.la liblttctf/libruntime.la
+noinst_LTLIBRARIES += liblttctf/libshared.la liblttctf/libruntime.la liblttctf/libsyscalls.la
 lib_LTLIBRARIES += liblttctf.la
 
 liblttctf_libshared_la_SOURCES = \
@@ -20,10 +20,19 @@ liblttctf_libshared_la_SOURCES = \
 	liblttctf/shared/rules.c liblttctf/shared/rules.h \
 	liblttctf/shared/rundir.c liblttctf/shared/rundir.h \
 	liblttctf/shared/site-state.h \
+	liblttctf/shared/socket-address.c liblttctf/shared/socket-address.h \
 	liblttctf/shared/string-builder.h \
 	liblttctf/shared/stub-layout.h \
 	liblttctf/shared/sys.c liblttctf/shared/sys.h
 liblttctf_libshared_la_CFLAGS = $(IN_PROCESS_CFLAGS)
+
+# For the shim and the tools. It needs libshared.la.
+liblttctf_libsyscalls_la_SOURCES = \
+	liblttctf/shared/syscalls/describe.c liblttctf/shared/syscalls/describe.h \
+	liblttctf/shared/syscalls/slots.c liblttctf/shared/syscalls/slots.h \
+	liblttctf/shared/syscalls/table.c liblttctf/shared/syscalls/table.h \
+	liblttctf/shared/syscalls/way.h
+liblttctf_libsyscalls_la_CFLAGS = $(IN_PROCESS_CFLAGS)
 
 liblttctf_libruntime_la_SOURCES = \
 	liblttctf/api/snapshot.c \

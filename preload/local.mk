@@ -67,7 +67,7 @@ liblttctf_preload_la_SOURCES = \
 	preload/wrappers/vfork.c \
 	preload/wrappers/waits.c
 liblttctf_preload_la_CFLAGS = $(IN_PROCESS_CFLAGS) $(FFI_CFLAGS)
-liblttctf_preload_la_LIBADD = liblttctf/libruntime.la
+liblttctf_preload_la_LIBADD = liblttctf/libsyscalls.la liblttctf/libruntime.la
 liblttctf_preload_la_LIBTOOLFLAGS = --tag=disable-static
 liblttctf_preload_la_LDFLAGS = $(IN_PROCESS_LDFLAGS) -avoid-version -shared \
 	-Wl,--wrap=syscall \

@@ -79,4 +79,14 @@ static inline uint64_t lttctf_clock_read(enum lttctf_clock clock)
 	return clock == LTTCTF_CLOCK_CYCLES ? lttctf_cycles() : lttctf_monotonic_ns();
 }
 
+/* A timespec or a timeval that a program gave, in nanoseconds. */
+static inline int64_t lttctf_saturated_ns(int64_t seconds, int64_t fraction, int64_t ns_per_unit)
+{
+	__int128 ns = (__int128)seconds * LTTCTF_NS_PER_SECOND + (__int128)fraction * ns_per_unit;
+
+	if (ns < INT64_MIN)
+		return INT64_MIN;
+	return ns > INT64_MAX ? INT64_MAX : (int64_t)ns;
+}
+
 #endif

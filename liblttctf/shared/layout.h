@@ -93,13 +93,20 @@ enum lttctf_group {
 	LTTCTF_GROUP_FUNCTIONS,
 	LTTCTF_GROUP_CPU,
 	LTTCTF_GROUP_SCHED,
+	LTTCTF_GROUP_SYSCALLS,
 	LTTCTF_GROUP_JOURNAL = 127, /* these are recorded whatever the rules */
 };
 
-/* lttctf-probe writes these from outside the program, and only for a rule that names them. */
+/* Only lttctf-probe writes these, from outside the program. */
 static inline bool lttctf_group_is_outside(unsigned int group)
 {
 	return group == LTTCTF_GROUP_CPU || group == LTTCTF_GROUP_SCHED;
+}
+
+/* These are recorded only for a rule that names their group or their provider. */
+static inline bool lttctf_group_needs_naming(unsigned int group)
+{
+	return lttctf_group_is_outside(group) || group == LTTCTF_GROUP_SYSCALLS;
 }
 
 /* A runtime skips a rule whose action it does not know. */

@@ -86,7 +86,7 @@ bool lttctf_rule_matches(const struct lttctf_rule *rule, const char *glob,
 	    (rule->group != LTTCTF_GROUP_NONE && rule->group != event->group) ||
 	    (rule->level_limit && event->level >= rule->level_limit))
 		return false;
-	if (lttctf_group_is_outside(event->group) && rule->action != LTTCTF_RULE_EXCLUDE &&
+	if (lttctf_group_needs_naming(event->group) && rule->action != LTTCTF_RULE_EXCLUDE &&
 	    !rule->group && !names_provider(rule, glob, name))
 		return false;
 	return lttctf_glob_match(glob, rule->glob_length, name, length) ||

@@ -16,6 +16,26 @@
 
 #define SIGNAL_BIT(number) (UINT64_C(1) << ((number)-1))
 
+#ifdef __x86_64__
+
+/* Not through libc, whose system calls @syscalls records. */
+long lttctf_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+	register long fourth __asm__("r10") = d;
+	register long fifth __asm__("r8") = e;
+	register long sixth __asm__("r9") = f;
+
+	__asm__ volatile("syscall\n"
+			 "nopl %c[mark](%%rax)"
+			 : "+a"(number)
+			 : "D"(a), "S"(b), "d"(c), "r"(fourth), "r"(fifth),
+			   "r"(sixth), [mark] "i"(LTTCTF_OWN_SYSCALL_MARK)
+			 : "rcx", "r11", "memory");
+	return number;
+}
+
+#else
+
 long lttctf_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
 	int saved_errno = errno;
@@ -26,6 +46,8 @@ long lttctf_syscall(long number, long a, long b, long c, long d, long e, long f)
 	errno = saved_errno;
 	return result;
 }
+
+#endif
 
 static void *map(size_t size, int protection, int flags, int fd, uint64_t offset)
 {

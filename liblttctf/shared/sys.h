@@ -10,6 +10,9 @@
 #include <stdint.h>
 #include <sys/syscall.h>
 
+/* On x86-64 a nop with this offset follows the instruction, so that the shim leaves it alone. */
+#define LTTCTF_OWN_SYSCALL_MARK 0x6c747466
+
 long lttctf_syscall(long number, long a, long b, long c, long d, long e, long f);
 
 #define lttctf_sys(...) LTTCTF_SYS_(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)

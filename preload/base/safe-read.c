@@ -79,21 +79,16 @@ bool safe_can_read_strings(char *const *strings)
 	return true;
 }
 
-static int64_t to_ns(int64_t seconds, int64_t fraction, int64_t ns_per_unit)
-{
-	__int128 ns = (__int128)seconds * LTTCTF_NS_PER_SECOND + (__int128)fraction * ns_per_unit;
-
-	if (ns < INT64_MIN)
-		return INT64_MIN;
-	return ns > INT64_MAX ? INT64_MAX : (int64_t)ns;
-}
-
 int64_t safe_read_timespec_ns(const struct timespec *time)
 {
-	return safe_can_read(time, sizeof(*time)) ? to_ns(time->tv_sec, time->tv_nsec, 1) : -1;
+	return safe_can_read(time, sizeof(*time)) ?
+		       lttctf_saturated_ns(time->tv_sec, time->tv_nsec, 1) :
+		       -1;
 }
 
 int64_t safe_read_timeval_ns(const struct timeval *time)
 {
-	return safe_can_read(time, sizeof(*time)) ? to_ns(time->tv_sec, time->tv_usec, 1000) : -1;
+	return safe_can_read(time, sizeof(*time)) ?
+		       lttctf_saturated_ns(time->tv_sec, time->tv_usec, 1000) :
+		       -1;
 }

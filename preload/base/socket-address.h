@@ -1,10 +1,12 @@
-/* Socket addresses as text: 127.0.0.1:80, [::1]:80, /run/socket, @abstract. */
+/* The socket addresses that a program gives and gets, as text. */
 #ifndef LTTCTF_PRELOAD_BASE_SOCKET_ADDRESS_H
 #define LTTCTF_PRELOAD_BASE_SOCKET_ADDRESS_H
 
 #include <sys/socket.h>
 
-#define ADDRESS_TEXT_SIZE 128
+#include "liblttctf/shared/socket-address.h"
+
+#define ADDRESS_TEXT_SIZE LTTCTF_ADDRESS_TEXT_SIZE
 
 /* A buffer that lasts to the end of the caller's block. */
 #define ADDRESS_TEXT ((char[ADDRESS_TEXT_SIZE]){ "" })

@@ -18,6 +18,7 @@ static const char *const group_uris[] = {
 	[LTTCTF_GROUP_FUNCTIONS] = URI_SCHEME "@functions",
 	[LTTCTF_GROUP_CPU] = URI_SCHEME "@cpu",
 	[LTTCTF_GROUP_SCHED] = URI_SCHEME "@sched",
+	[LTTCTF_GROUP_SYSCALLS] = URI_SCHEME "@syscalls",
 };
 
 const char *pattern_group_uri(unsigned int group)
