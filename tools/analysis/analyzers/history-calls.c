@@ -116,6 +116,8 @@ static void end_read(struct histories *histories, struct history *history,
 		return;
 	histories->requests += description->role == ROLE_SERVER;
 	history->is_in_request |= description->role == ROLE_SERVER;
+	if (description->role == ROLE_SERVER && history->poll_end > history->transfer_time)
+		history->client_set = history->last_set;
 	if (description->role == ROLE_CLIENT && !history->process->is_server &&
 	    history->poll_end > history->transfer_time && history->transfer_time)
 		history_add_reply_wait(

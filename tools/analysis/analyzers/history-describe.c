@@ -65,6 +65,16 @@ static void describe_sleep(struct history *history, struct activity *activity)
 		activity->idleness = MAY_BE_IDLE;
 }
 
+/*
+ * A thread that owes its client an answer, and asks another epoll set for just one event, is no
+ * event loop. That is how PostgreSQL waits for a row.
+ */
+static bool waits_in_request(const struct history *history, const struct event *event)
+{
+	return history->is_in_request && history->last_set != history->client_set &&
+	       rare_number(event, "maxevents", 0) == 1;
+}
+
 static void describe_poll(struct history *history, const struct event *event, int operation,
 			  struct activity *activity)
 {
@@ -73,6 +83,11 @@ static void describe_poll(struct history *history, const struct event *event, in
 
 	if (!count)
 		return describe_sleep(history, activity);
+	history->last_set = operation == CALL_EPOLL ? rare_number(event, "epfd", -1) + 1 : 0;
+	if (operation == CALL_EPOLL && waits_in_request(history, event)) {
+		activity->type = DOING_EVENTS;
+		return;
+	}
 	activity->type = process->has_sockets ? DOING_NET_EVENTS : DOING_EVENTS;
 	activity->may_await_child = true;
 	/* A poll of one descriptor is how a blocking client keeps a timeout. */

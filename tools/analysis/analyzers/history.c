@@ -6,7 +6,7 @@
 #include "tools/analysis/analyzers/rare-field.h"
 #include "tools/ctf/read/images.h"
 
-enum { ANY = 1, OWN_SPAN, SAMPLE, CPU_TIME, THREAD_START, THREAD_END, EXIT };
+enum { ANY = 1, OWN_SPAN, SAMPLE, CPU_TIME, THREAD_START, THREAD_END, EXIT, ATTACH };
 
 static int classify(const struct event_class *class)
 {
@@ -22,6 +22,8 @@ static int classify(const struct event_class *class)
 	if (class->label->call)
 		return (class->role ? 0 : event_class_operation(class, rows)) ?:
 			       FIRST_CALL_OPERATION + history_classify_call(class);
+	if (strcmp(class->name, "lttctf:attach") == 0)
+		return ATTACH;
 	if (*class->group && strcmp(class->name, "cpu:sample") == 0)
 		return SAMPLE;
 	if (strcmp(class->group, "@cpu") == 0)
@@ -147,6 +149,9 @@ static void on_event(void *state, const struct event *event)
 
 	history->is_selected |= event->is_counted || !histories->analysis->selection->filter.count;
 	switch (event->operation) {
+	case ATTACH:
+		history->process->attach_time = event->time;
+		__attribute__((fallthrough));
 	case ANY:
 		history->process->has_runtime =
 			!ctf_trace_is_from_outside(ctf_primary_trace(event->item->trace));
@@ -202,8 +207,10 @@ static void on_loss(void *state, struct thread *thread, const struct ctf_item *i
 	struct histories *histories = state;
 	struct history *history = history_of(histories, thread);
 
-	if (ctf_trace_is_from_outside(item->trace))
+	if (ctf_trace_is_from_outside(item->trace)) {
+		histories->has_lost_samples |= item->loss.discarded || item->loss.packets;
 		return;
+	}
 	history->is_in_request = history->expects_reply = false;
 	track_add(histories, &history->tracks[TRACK_CALLS],
 		  (struct segment){ history->begin, item->time,

@@ -104,6 +104,8 @@ struct history {
 	bool expects_reply; /* its last transfer was a request */
 	int64_t transfer_time;
 	int64_t poll_end;
+	int64_t last_set; /* the descriptor of its latest epoll set, plus one */
+	int64_t client_set; /* the same, of the latest that told it of a request */
 	int64_t quiet_until; /* nothing that it has yet to read had come by then */
 
 	/* For causes.c: the tracks are forgotten until then. */
@@ -123,7 +125,8 @@ struct process_history {
 	struct process_history *parent;
 	struct track children; /* those that have ended: each `begin` is an end */
 	struct map handles; /* histories, by pthread_t */
-	int64_t first_call_time; /* these two may be 0 */
+	int64_t first_call_time; /* these three may be 0 */
+	int64_t attach_time;
 	int64_t exit_time;
 	bool has_children;
 	bool has_runtime; /* it is not seen from outside alone */
@@ -171,6 +174,7 @@ struct histories {
 	uint64_t period_ns; /* of the latest sample, or 0 */
 	bool has_cpu_events;
 	bool has_kernel_samples;
+	bool has_lost_samples; /* or may have */
 	bool has_states;
 	bool has_calls;
 	bool has_runtime; /* some events came from inside a process */
@@ -244,7 +248,7 @@ struct piece_reader pieces_read(struct histories *histories, const struct histor
 bool pieces_next(struct piece_reader *reader, struct piece *piece);
 
 /* From history-calls.c and its neighbours. The analyzer adds this to the operation of a call. */
-#define FIRST_CALL_OPERATION 8
+#define FIRST_CALL_OPERATION 16
 int history_classify_call(const struct event_class *class);
 void history_handle_call(struct histories *histories, struct history *history,
 			 const struct event *event, int operation);

@@ -6,8 +6,12 @@
 
 /* The steps that a thread's summary may take for each of its own segments. */
 #define STEPS_FOR_SEGMENT 8
-/* A shorter stall from before the first call may be the attach, or waits that nothing saw yet. */
-#define LONGEST_ATTACH_NS 250000000
+/* A shorter stall from before the first call may be waits that nothing saw yet. */
+#define SHORTEST_EARLY_STALL_NS 250000000
+/* An attach goes on for a while after its event. */
+#define REST_OF_ATTACH_NS 50000000
+/* A process that was watched for longer before an attach was not watched for the sake of that. */
+#define LONGEST_SETUP_NS INT64_C(10000000000)
 
 static int classify(const struct event_class *class)
 {
@@ -102,7 +106,7 @@ static void rank_stall(struct slowest *slowest, struct history *history, int64_t
 		       bool is_finished)
 {
 	if (history->thread->process->is_attached && begin < history->process->first_call_time &&
-	    end - begin < LONGEST_ATTACH_NS)
+	    end - begin < SHORTEST_EARLY_STALL_NS)
 		return;
 	if (history->is_selected && !slowest->analysis->selection->patterns.count)
 		rank(slowest,
@@ -112,16 +116,34 @@ static void rank_stall(struct slowest *slowest, struct history *history, int64_t
 				       .is_finished = is_finished });
 }
 
+/* The probe starts first, and so sees lttctf stop the process and load the shim into it. */
+static void leave_out_attach(struct history *history)
+{
+	const struct process_history *process = history->process;
+	int64_t end = process->attach_time + REST_OF_ATTACH_NS;
+	struct track_reader states = track_read(&process->main.tracks[TRACK_STATES], end);
+
+	if (!process->attach_time || process->attach_time - history->begin > LONGEST_SETUP_NS)
+		return;
+	/* On a busy machine, lttctf may be late in letting it go. */
+	if (states.left && states.items[states.left - 1].activity->type == DOING_STOPPED)
+		end = MIN(states.items[states.left - 1].end, end + 10 * REST_OF_ATTACH_NS);
+	history->begin = MAX(history->begin, MIN(end, process->first_call_time ?: end));
+}
+
 /* Ranks the stalls that have ended by then, and notes where the one that goes on began. */
 static void find_stalls(struct slowest *slowest, struct history *history, int64_t end)
 {
-	struct piece_reader reader = pieces_read(slowest->histories, history,
-						 MAX(history->begin, history->searched_until), end);
+	struct piece_reader reader;
 	int64_t carried = history->stall_begin;
 	int64_t stall_end = 0;
 	uint64_t sleep_ns = 0;
 	struct piece piece;
 
+	if (history->searched_until == INT64_MIN)
+		leave_out_attach(history);
+	reader = pieces_read(slowest->histories, history,
+			     MAX(history->begin, history->searched_until), end);
 	/* It may have been in a stall when it was first seen. */
 	if (history->searched_until == INT64_MIN && history->has_states &&
 	    history->thread->process->is_attached)

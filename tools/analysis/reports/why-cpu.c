@@ -214,8 +214,13 @@ static uint64_t sampled_part(const struct histories *histories, uint64_t sampled
 	return sampled_ns && sampled_ns + noise >= ns ? ns : sampled_ns;
 }
 
-static struct reason unsampled(const struct histories *histories, uint64_t ns)
+static struct reason unsampled(const struct wording *wording, uint64_t ns)
 {
+	const struct histories *histories = wording->histories;
+
+	if (histories->has_lost_samples || wording->report->shortfall.reasons.count)
+		return (struct reason){ REASON_CPU, ns, "not sampled",
+					.phrase = "running, with no samples in the trace" };
 	if (histories->has_kernel_samples || ns <= NOISE_PERIODS * histories->period_ns)
 		return (struct reason){ REASON_CPU, ns, "between samples",
 					.phrase = "running, between samples" };
@@ -254,6 +259,6 @@ uint64_t reasons_add_samples(const struct wording *wording, struct reasons *reas
 	if (part == ns || causes[index].activity->type != DOING_RUNNING ||
 	    !wording->histories->period_ns)
 		return ns - part;
-	reasons_add(wording->report, reasons, unsampled(wording->histories, ns - part));
+	reasons_add(wording->report, reasons, unsampled(wording, ns - part));
 	return 0;
 }
