@@ -1,4 +1,6 @@
 /* report cpu: where processor time went, by function and by stack. */
+#include <sys/param.h>
+
 #include "tools/analysis/analyzers/rare-field.h"
 #include "tools/analysis/reports/kinds.h"
 #include "tools/ctf/read/images.h"
@@ -10,6 +12,8 @@
 #define NO_STACK "[no stack]"
 /* With fewer, a share of a half is uncertain by more than ten points. */
 #define FEW_SAMPLES 100
+/* The probe writes cpu:time this often. */
+#define TIME_INTERVAL_NS 100000000
 /* Stacks whose innermost functions are the same make one row of the text. */
 #define TEXT_FRAMES 6
 
@@ -55,6 +59,9 @@ struct cpu {
 
 static int classify(const struct event_class *class)
 {
+	/* A program's own tracepoint may have one of these names, but it has no group. */
+	if (!*class->group)
+		return 0;
 	return strcmp(class->name, "cpu:sample") == 0 ? SAMPLE :
 	       strcmp(class->name, "cpu:time") == 0   ? TIME :
 							0;
@@ -111,8 +118,15 @@ static void add_sample(struct cpu *cpu, struct interval *interval, const struct 
 
 static void add_time(struct cpu *cpu, struct interval *interval, const struct event *event)
 {
-	int64_t unsampled = (int64_t)(duration_in(event, "time_ns") - interval->sampled_ns);
+	int64_t time_ns = (int64_t)duration_in(event, "time_ns");
+	int64_t unsampled = time_ns - (int64_t)interval->sampled_ns;
+	int64_t begin = event->time - MAX(time_ns, TIME_INTERVAL_NS);
 
+	/* Nothing says where in the interval that time was, so a range has its share. */
+	if (event->is_counted && begin < cpu->analysis->begin)
+		unsampled =
+			(int64_t)((double)unsampled * (double)(event->time - cpu->analysis->begin) /
+				  (double)(event->time - begin));
 	if (event->is_counted) {
 		cpu->has_times = true;
 		*(interval->has_loss ? &cpu->lost_ns : &cpu->unsampled_ns) += unsampled;
@@ -333,6 +347,10 @@ static void add_notes(const struct cpu *cpu, struct report *report, uint64_t ker
 		report_note(
 			report,
 			"No cpu:time event was counted, so any time in the kernel is left out.");
+	else if (cpu->analysis->is_cut_at_end && !cpu->kernel_samples)
+		report_note(
+			report,
+			"Time in the kernel is counted every 100 ms, so up to that much of each thread's is missing at the end of the range.");
 	if (cpu->incomplete_samples)
 		report_note(report,
 			    "%s an incomplete stack, so the totals of outer functions are too low.",
