@@ -46,8 +46,8 @@ refuse_perf_events() {
 
 assert_names_deadlock() {
 	run -0 --separate-stderr "$LTTCTF" report threads -p "$PID"
-	output=$(grep -v '^Warning: ' <<<"$output" | head -3)
-	assert_equal "${output%%$'\n'*}" 'Deadlock: 2 threads wait for each other, and 1 more is stuck as a result.'
+	output=$(head -3 <<<"$output")
+	assert_equal "${output%%$'\n'*}" 'Deadlock: 2 threads wait for each other, and 1 more is stuck as a result'
 	assert_contains "$output" "mutex lock_b, held by second[$PID/$(tid_of second)], at a_then_b $(line threads.c a_then_b)"
 	assert_contains "$output" "mutex lock_a, held by first[$PID/$(tid_of first)], at b_then_a $(line threads.c b_then_a)"
 }
@@ -110,9 +110,9 @@ assert_futexes() {
 
 @test "a join, a thread's own lock and an owner that has exited make deadlocks, and a timeout does not" {
 	local mode
-	local -A heading=([join]='Deadlock: 2 threads wait for each other.'
-		[self]='Deadlock: a thread waits for itself.'
-		[abandoned]='Deadlock: a thread waits for a lock whose owner is gone.' [timed]='3 threads: ')
+	local -A heading=([join]='Deadlock: 2 threads wait for each other'
+		[self]='Deadlock: a thread waits for itself'
+		[abandoned]='Deadlock: a thread waits for a lock whose owner is gone' [timed]='3 threads: ')
 
 	for mode in "${!heading[@]}"; do
 		hang "$mode"

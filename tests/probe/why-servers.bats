@@ -77,7 +77,7 @@ start_redis() {
 	why -p $! --duration 200ms --keep-trace trace
 	assert_answer '[.deadlocks[] | "\(.lock) \(at)"] | sort | join(", ")' \
 		"disk_lock $(line slow.c forwards), stock_lock $(line slow.c backwards)"
-	assert_equal "$("$LTTCTF" report why trace | grep -v ^Warning | head -n 1)" \
+	assert_equal "$("$LTTCTF" report why trace | head -n 1)" \
 		'Deadlock: 2 threads wait for each other'
 }
 

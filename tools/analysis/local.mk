@@ -24,6 +24,7 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/reports/blocked-time.c tools/analysis/reports/blocked-time.h \
 	tools/analysis/reports/calls.c \
 	tools/analysis/reports/cpu.c \
+	tools/analysis/reports/deadlock-text.c \
 	tools/analysis/reports/failing-calls.c tools/analysis/reports/failing-calls.h \
 	tools/analysis/reports/files-and-net.c \
 	tools/analysis/reports/histogram.c tools/analysis/reports/histogram.h \
@@ -35,9 +36,9 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/reports/process-tree.c tools/analysis/reports/process-tree.h \
 	tools/analysis/reports/recordings.c tools/analysis/reports/recordings.h \
 	tools/analysis/reports/summary.c \
+	tools/analysis/reports/thread-text.c tools/analysis/reports/thread-text.h \
 	tools/analysis/reports/threads.c \
 	tools/analysis/reports/why-cpu.c \
-	tools/analysis/reports/why-deadlocks.c \
 	tools/analysis/reports/why-program.c \
 	tools/analysis/reports/why-reasons.c \
 	tools/analysis/reports/why-text.c \

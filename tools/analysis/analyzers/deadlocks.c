@@ -3,13 +3,6 @@
 
 #include <sys/param.h>
 
-#include "tools/analysis/tables/report.h"
-#include "tools/common/units.h"
-#include "tools/symbols/stack-text.h"
-#include "tools/text/format.h"
-
-#define FRAMES_SHOWN 3
-
 struct node {
 	const struct thread_times *times;
 	struct node *next; /* the thread that it waits for */
@@ -122,53 +115,4 @@ const struct deadlock *thread_states_deadlocks(const struct thread_states *state
 	}
 	free(nodes);
 	return first;
-}
-
-static void add_heading(struct buffer *out, const struct deadlock *deadlock)
-{
-	buffer_add_text(out, "Deadlock: ");
-	if (deadlock->count > 1) {
-		buffer_add_text(out, format_count(deadlock->count).text);
-		buffer_add_text(out, " threads wait for each other");
-	} else {
-		buffer_add_text(out, deadlock->is_cycle ?
-					     "a thread waits for itself" :
-					     "a thread waits for a lock whose owner is gone");
-	}
-	if (deadlock->stuck_behind) {
-		buffer_add_text(out, ", and ");
-		buffer_add_text(out, format_count(deadlock->stuck_behind).text);
-		buffer_add_text(out, plural(deadlock->stuck_behind, " more is", " more are"));
-		buffer_add_text(out, " stuck as a result");
-	}
-	buffer_add_byte(out, '.');
-}
-
-static void add_member(struct buffer *out, const struct thread_times *times)
-{
-	struct buffer line = { 0 };
-
-	cell_add_text(&line, &(struct analysis){ 0 }, CELL_THREAD,
-		      (union cell){ .thread = times->thread }, 0);
-	buffer_add_text(&line, " waits for ");
-	thread_wait_add_text(&line, times->thread, times->wait);
-	if (times->wait->stack) {
-		struct stack stack = stack_above_libc(times->wait->stack);
-		char *text = stack_to_text(&stack, FRAMES_SHOWN);
-
-		buffer_add_text(&line, ", at ");
-		buffer_add_text(&line, text);
-		free(text);
-	}
-	buffer_add_byte(&line, '\0');
-	buffer_add_text(out, "\n  ");
-	format_printable(out, line.data);
-	free(line.data);
-}
-
-void deadlock_add_text(struct buffer *out, const struct deadlock *deadlock)
-{
-	add_heading(out, deadlock);
-	for (size_t i = 0; i < deadlock->count; i++)
-		add_member(out, deadlock->threads[i]);
 }

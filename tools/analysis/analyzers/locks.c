@@ -456,21 +456,25 @@ size_t *locks_find_deadlocks(const struct locks *locks)
 	return cycles;
 }
 
+const char *lock_name_at(struct analysis *analysis, struct location *location, uint64_t address)
+{
+	uint64_t offset = 0;
+	const char *symbol = location_symbol(location, &offset);
+	char *text = !symbol ? xformat("0x%jx", (uintmax_t)address) :
+		     offset  ? xformat("%s+%ju", symbol, (uintmax_t)offset) :
+			       xstrdup(symbol);
+	const char *name = analysis_intern(analysis, text);
+
+	free(text);
+	return name;
+}
+
 const char *lock_name(struct analysis *analysis, struct lock *lock)
 {
-	const char *symbol;
-	uint64_t offset;
-	char *name;
-
-	if (lock->name)
-		return lock->name;
-	symbol = location_symbol(image_location(lock->image, lock->address, lock->first_time),
-				 &offset);
-	name = !symbol ? xformat("0x%jx", (uintmax_t)lock->address) :
-	       offset  ? xformat("%s+%ju", symbol, (uintmax_t)offset) :
-			 xstrdup(symbol);
-	lock->name = analysis_intern(analysis, name);
-	free(name);
+	if (!lock->name)
+		lock->name = lock_name_at(
+			analysis, image_location(lock->image, lock->address, lock->first_time),
+			lock->address);
 	return lock->name;
 }
 

@@ -168,6 +168,7 @@ extern const struct analyzer lock_analyzer;
 
 /* Its symbol, or else its address. */
 const char *lock_name(struct analysis *analysis, struct lock *lock);
+const char *lock_name_at(struct analysis *analysis, struct location *location, uint64_t address);
 
 /* For each of the blocked threads, the number of its cycle of waits or 0. The caller frees it. */
 size_t *locks_find_deadlocks(const struct locks *locks);

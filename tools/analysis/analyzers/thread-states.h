@@ -56,9 +56,6 @@ static inline const struct thread_times *thread_states_next(const struct thread_
 /* From deadlocks.c: those that stood when their processes or the range ended. */
 const struct deadlock *thread_states_deadlocks(const struct thread_states *states);
 
-/* Lines of text, with no newline after the last: a heading, and then one for each thread. */
-void deadlock_add_text(struct buffer *out, const struct deadlock *deadlock);
-
 /* The rest is from thread-waits.c. This gives what an event sched:state describes. */
 const struct thread_wait *thread_wait_of(struct thread_states *states, const struct event *event,
 					 bool is_woken);

@@ -1,6 +1,7 @@
 /* What a thread is blocked in, from the fields of sched:state and in words. */
 #include "tools/analysis/analyzers/thread-states.h"
 
+#include "tools/analysis/analyzers/locks.h"
 #include "tools/analysis/analyzers/rare-field.h"
 #include "tools/analysis/tables/report.h"
 #include "tools/text/format.h"
@@ -11,21 +12,6 @@ static const char *text_field(struct analysis *analysis, const struct event *eve
 	const char *text = rare_text(event, name);
 
 	return text && *text ? analysis_intern(analysis, text) : NULL;
-}
-
-static const char *name_of_address(struct analysis *analysis, const struct event *event,
-				   uint64_t address)
-{
-	uint64_t offset = 0;
-	const char *symbol =
-		location_symbol(image_location(event->image, address, event->time), &offset);
-	char *text = !symbol ? xformat("0x%jx", (uintmax_t)address) :
-		     offset  ? xformat("%s+%ju", symbol, (uintmax_t)offset) :
-			       xstrdup(symbol);
-	const char *name = analysis_intern(analysis, text);
-
-	free(text);
-	return name;
 }
 
 const struct thread_wait *thread_wait_of(struct thread_states *states, const struct event *event,
@@ -52,7 +38,10 @@ const struct thread_wait *thread_wait_of(struct thread_states *states, const str
 	wait.is_server = rare_number(event, "server", 0);
 	wait.has_timeout = rare_number(event, "timed", 0);
 	wait.is_hidden = rare_number(event, "hidden", 0);
-	wait.target = wait.address ? name_of_address(analysis, event, wait.address) :
+	wait.target = wait.address ?
+			      lock_name_at(analysis,
+					   image_location(event->image, wait.address, event->time),
+					   wait.address) :
 		      text_field(analysis, event, "addr") ?:
 		      wait.is_server && wait.local	  ? wait.local :
 							    text_field(analysis, event, "path");

@@ -1,7 +1,5 @@
 #include "tools/analysis/reports/blocked-time.h"
 
-#include "tools/text/format.h"
-
 #define MAX_TITLE_LENGTH 36
 
 struct wait_sum {
@@ -47,42 +45,21 @@ static void on_period(void *state, const struct thread_period *period)
 	*is_counted = true;
 }
 
-const char *report_wait(struct report *report, const struct thread *thread,
-			const struct thread_wait *wait)
-{
-	struct buffer text = { 0 };
-
-	thread_wait_add_text(&text, thread, wait);
-	return format_move_to(&report->arena, &text);
-}
-
-const struct stack *report_above_libc(struct report *report, const struct stack *stack)
-{
-	struct stack above;
-
-	if (!stack)
-		return NULL;
-	above = stack_above_libc(stack);
-	return arena_copy(&report->arena, &above, sizeof(above));
-}
-
 const char *report_threads(struct report *report, const struct thread *first, uint64_t count)
 {
 	struct process process = *first->process;
 	struct thread named = *first;
-	struct buffer text = { 0 };
+	const char *name;
 
 	/* A title can be a whole command line. */
 	if (process.title && strlen(process.title) > MAX_TITLE_LENGTH)
 		process.title =
 			report_format(report, "%.*s...", MAX_TITLE_LENGTH - 3, process.title);
 	named.process = &process;
-	cell_add_text(&text, report->analysis, CELL_THREAD, (union cell){ .thread = &named }, 0);
-	if (count > 1)
-		buffer_add_text(&text,
-				report_format(report, " and %s",
-					      report_count(report, count - 1, "more", "more")));
-	return format_move_to(&report->arena, &text);
+	name = report_thread(report, &named);
+	return count > 1 ? report_format(report, "%s and %s", name,
+					 report_count(report, count - 1, "more", "more")) :
+			   name;
 }
 
 /* A wait for a thread or a child has its cause in another row. */

@@ -2,8 +2,7 @@
 #ifndef LTTCTF_ANALYSIS_REPORTS_BLOCKED_TIME_H
 #define LTTCTF_ANALYSIS_REPORTS_BLOCKED_TIME_H
 
-#include "tools/analysis/analyzers/thread-states.h"
-#include "tools/analysis/tables/report.h"
+#include "tools/analysis/reports/thread-text.h"
 
 /* Starts as { 0 }, and must not move. */
 struct blocked_time {
@@ -18,10 +17,6 @@ void blocked_time_free(struct blocked_time *blocked);
 
 /* Forgets the target and the owner, unless the other wait has the same. */
 void wait_keep_common(struct thread_wait *wait, const struct thread_wait *other);
-
-const char *report_wait(struct report *report, const struct thread *thread,
-			const struct thread_wait *wait);
-const struct stack *report_above_libc(struct report *report, const struct stack *stack);
 
 /* "worker[560/565] and 3 more" */
 const char *report_threads(struct report *report, const struct thread *first, uint64_t count);

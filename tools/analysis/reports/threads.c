@@ -221,35 +221,13 @@ static void write_groups(struct report *report, const struct row *rows, size_t c
 	table_show_top(report, table);
 }
 
-/* The first line is the headline. */
+/* A deadlock has the headline. */
 static void add_line(struct report *report, const char *line)
 {
 	if (report->headline)
 		report_note(report, "%s", line);
 	else
 		report->headline = line;
-}
-
-/* Returns how many threads are in them. */
-static size_t name_deadlocks(struct report *report, const struct deadlock *deadlock)
-{
-	size_t count = 0;
-
-	for (size_t shown = 0; deadlock; deadlock = deadlock->next, shown++) {
-		struct buffer text = { 0 };
-
-		count += deadlock->count;
-		if (shown == report->analysis->top)
-			add_line(report, "There are more deadlocks; --top 0 shows all.");
-		if (shown >= report->analysis->top)
-			continue;
-		deadlock_add_text(&text, deadlock);
-		buffer_add_byte(&text, '\0');
-		for (char *rest = text.data, *line; (line = strsep(&rest, "\n"));)
-			add_line(report, arena_strdup(&report->arena, line));
-		free(text.data);
-	}
-	return count;
 }
 
 static void summarize(struct report *report, const struct row *rows, size_t count)
@@ -328,7 +306,8 @@ static void write_report(void *state, struct report *report)
 		has_other_waits |= had_other_waits(&rows[count++]);
 	}
 	qsort(rows, count, sizeof(*rows), compare_rows);
-	report_total(report, "deadlocked_threads", name_deadlocks(report, deadlocks));
+	report_total(report, "deadlocked_threads",
+		     report_deadlocks(report, deadlocks, NULL).threads);
 	summarize(report, rows, count);
 	write_each(report, rows, count);
 	write_groups(report, rows, fold(rows, count));

@@ -2,7 +2,6 @@
 #include <sys/param.h>
 
 #include "tools/analysis/reports/why.h"
-#include "tools/text/format.h"
 
 /* Calls on different files or peers are shown together if each took less than this share. */
 #define SMALL_SHARE 50
@@ -62,25 +61,6 @@ static const struct {
 			   .before_target = " " },
 };
 
-const struct stack *why_caller(struct report *report, const struct stack *stack)
-{
-	struct stack above;
-
-	if (!stack || !stack->count)
-		return NULL;
-	above = stack_above_libc(stack);
-	return arena_copy(&report->arena, &above, sizeof(above));
-}
-
-const char *history_name(struct report *report, const struct history *history)
-{
-	struct buffer text = { 0 };
-
-	cell_add_text(&text, report->analysis, CELL_THREAD,
-		      (union cell){ .thread = history->thread }, 0);
-	return format_move_to(&report->arena, &text);
-}
-
 struct reason *reasons_add(struct report *report, struct reasons *reasons, struct reason reason)
 {
 	reasons->items =
@@ -135,11 +115,11 @@ static void name_child(struct report *report, struct reason *reason, const struc
 	reason->holder = child;
 	reason->holders = 1;
 	reason->name = command ?: child->thread->name;
-	reason->phrase =
-		command ?
-			report_format(report, "waiting for %s: %.*s%s", history_name(report, child),
-				      length, command, command[length] ? "..." : "") :
-			report_format(report, "waiting for %s to end", history_name(report, child));
+	reason->phrase = command ? report_format(report, "waiting for %s: %.*s%s",
+						 report_thread(report, child->thread), length,
+						 command, command[length] ? "..." : "") :
+				   report_format(report, "waiting for %s to end",
+						 report_thread(report, child->thread));
 }
 
 static void find_holder(const struct wording *wording, struct reason *reason, uint32_t index)
@@ -171,7 +151,7 @@ static void name_delayed_call(const struct wording *wording, struct reason *reas
 			continue;
 		reason->phrase = report_format(wording->report, "%s, mostly in %s", reason->phrase,
 					       causes[part].activity->call);
-		reason->stack = why_caller(wording->report, causes[part].activity->stack);
+		reason->stack = report_above_libc(wording->report, causes[part].activity->stack);
 	}
 }
 
@@ -187,7 +167,8 @@ static void add_reason(const struct wording *wording, struct reasons *reasons, u
 	bool may_run = cause->role == CAUSE_PART && activity->type <= DOING_RUNNING;
 	struct reason reason = { words[activity->type].kind,
 				 may_run ? reasons_add_samples(wording, reasons, index, ns) : ns,
-				 .before_stack = ", at ", .stack = why_caller(report, cause->stack),
+				 .before_stack = ", at ",
+				 .stack = report_above_libc(report, cause->stack),
 				 .activity = activity };
 
 	if (!reason.ns)

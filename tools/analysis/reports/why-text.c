@@ -11,30 +11,6 @@
 #define SMALLEST_SHARE 100
 #define SMALLEST_HOLDER_SHARE 20
 
-struct table *why_paragraph(struct report *report, const char *title)
-{
-	static const struct column columns[] = {
-		{ "time", "TIME", CELL_TEXT },
-		{ "share", "SHARE", CELL_TEXT },
-		{ "cause", "CAUSE", CELL_TEXT },
-		{ "stack", "STACK", CELL_STACK },
-		{ 0 },
-	};
-	struct table *table =
-		report_table(report, "text", report->headline ? title : NULL, columns);
-
-	report->headline = report->headline ?: title;
-	table->is_prose = true;
-	return table;
-}
-
-void why_add_line(struct report *report, struct table *paragraph, const char *text,
-		  const struct stack *stack)
-{
-	TABLE_ADD(report, paragraph, { .text = "" }, { .text = "" }, { .text = text },
-		  { .stack = stack });
-}
-
 static const char *phrase_of(struct report *report, const struct reason *reason)
 {
 	if (!reason->stack)
@@ -53,7 +29,7 @@ static struct reason as_shown(struct reason reason)
 
 static const char *introduce_holder(struct report *report, const struct reason *reason)
 {
-	const char *name = history_name(report, reason->holder);
+	const char *name = report_thread(report, reason->holder->thread);
 
 	if (!reason->relation)
 		return "";
@@ -73,7 +49,7 @@ static void add_holder(struct report *report, struct table *table, const struct 
 	if (!wait->holder)
 		return;
 	if (!reasons->count && wait->relation)
-		why_add_line(
+		report_sentence(
 			report, table,
 			report_format(report, "%*s%s", indent, "", introduce_holder(report, wait)),
 			NULL);
@@ -83,13 +59,13 @@ static void add_holder(struct report *report, struct table *table, const struct 
 		if (i && !shows_all &&
 		    (i == HOLDER_LINES || reason.ns < whole_ns / SMALLEST_HOLDER_SHARE))
 			break;
-		why_add_line(report, table,
-			     report_format(report, "%*s%s%s %s %s", indent, "",
-					   i ? "" : introduce_holder(report, wait),
-					   i ? "and" : "which spent",
-					   report_duration(report, reason.ns),
-					   phrase_of(report, &reason)),
-			     reason.stack);
+		report_sentence(report, table,
+				report_format(report, "%*s%s%s %s %s", indent, "",
+					      i ? "" : introduce_holder(report, wait),
+					      i ? "and" : "which spent",
+					      report_duration(report, reason.ns),
+					      phrase_of(report, &reason)),
+				reason.stack);
 		add_holder(report, table, &reason, whole_ns, indent + 2);
 	}
 }
@@ -133,7 +109,7 @@ static void add_reasons(struct report *report, struct table *table, const struct
 static const char *title_of(struct report *report, const struct subject *subject)
 {
 	const char *duration = report_duration(report, subject->end - subject->begin);
-	const char *thread = history_name(report, subject->history);
+	const char *thread = report_thread(report, subject->history->thread);
 	const char *fields = subject->fields_text;
 	const char *time =
 		report_duration(report, MAX(0, subject->begin - report->analysis->trace_start));
@@ -146,6 +122,10 @@ static const char *title_of(struct report *report, const struct subject *subject
 				     subject->name, *fields ? "(" : "", fields, *fields ? ")" : "",
 				     duration, thread);
 	case SUBJECT_STALL:
+		if (subject->begin == subject->history->begin ||
+		    subject->begin == report->analysis->begin)
+			return report_format(report, "%s was busy from the start, for %s", thread,
+					     duration);
 		return report_format(report,
 				     subject->is_finished ?
 					     "%s took %s between two waits for work, from +%s" :
@@ -163,17 +143,17 @@ static const char *title_of(struct report *report, const struct subject *subject
 void why_write_subject(struct report *report, const struct subject *subject,
 		       const struct reasons *reasons)
 {
-	add_reasons(report, why_paragraph(report, title_of(report, subject)), reasons,
+	add_reasons(report, report_paragraph(report, title_of(report, subject)), reasons,
 		    SUBJECT_LINES);
 }
 
 static const char *title_of_program(struct report *report, const struct program *program)
 {
-	const char *name = history_name(report, program->root);
+	const char *name = report_thread(report, program->root->thread);
 	const char *duration = report_duration(report, program->reasons.ns);
 
 	if (program->only_waits)
-		return report_format(report, "%s had nothing to do for %s", name, duration);
+		return report_format(report, "%s did nothing but wait for %s", name, duration);
 	if (!program->is_sum)
 		return report_format(
 			report,
@@ -220,11 +200,11 @@ void why_write_program(struct report *report, const struct program *program)
 	bool shows_idle = report->analysis->top > PROGRAM_LINES;
 	struct table *idle;
 
-	add_reasons(report, why_paragraph(report, title_of_program(report, program)),
+	add_reasons(report, report_paragraph(report, title_of_program(report, program)),
 		    &program->reasons, PROGRAM_LINES);
 	if (!program->idle.ns)
 		return;
-	idle = why_paragraph(
+	idle = report_paragraph(
 		report, report_format(report, "Left out as idle: %s%s",
 				      report_duration(report, program->idle.ns),
 				      shows_idle ? "" : list_idle_calls(report, &program->idle)));

@@ -268,7 +268,9 @@ static void write_why(void *state, struct report *report)
 	slowest_finish(slowest);
 	program = program_explain(slowest, report);
 	choose_subjects(list, slowest, report, &program);
-	deadlocks = why_write_deadlocks(report, slowest->histories);
+	deadlocks = report_deadlocks(report, thread_states_deadlocks(slowest->histories->states),
+				     slowest->histories->locks)
+			    .deadlocks;
 	write_text(report, list, &program);
 	write_subjects_json(report, list);
 	write_program_json(report, &program);

@@ -3,6 +3,7 @@
 #define LTTCTF_ANALYSIS_REPORTS_WHY_H
 
 #include "tools/analysis/analyzers/slowest.h"
+#include "tools/analysis/reports/thread-text.h"
 
 enum reason_kind {
 	REASON_OTHER,
@@ -58,7 +59,6 @@ enum cause_choice { ALL_CAUSES, WORK_CAUSES, IDLE_CAUSES };
 struct reasons reasons_of_tree(struct report *report, const struct histories *histories,
 			       const struct cause_tree *tree, enum cause_choice choice);
 struct reason *reasons_add(struct report *report, struct reasons *reasons, struct reason reason);
-const char *history_name(struct report *report, const struct history *history);
 
 /* From why-cpu.c. Adds reasons for the samples of this cause, and returns what they leave of `ns`.
  */
@@ -85,16 +85,5 @@ struct program program_explain(struct slowest *slowest, struct report *report);
 void why_write_subject(struct report *report, const struct subject *subject,
 		       const struct reasons *reasons);
 void why_write_program(struct report *report, const struct program *program);
-
-/* Adds one for each deadlock, and the table for JSON. Returns how many there are. */
-size_t why_write_deadlocks(struct report *report, const struct histories *histories);
-
-/* A table of prose. The first has the headline for a title. */
-struct table *why_paragraph(struct report *report, const char *title);
-void why_add_line(struct report *report, struct table *paragraph, const char *text,
-		  const struct stack *stack);
-
-/* Without the frames inside the C library. It may be NULL. */
-const struct stack *why_caller(struct report *report, const struct stack *stack);
 
 #endif

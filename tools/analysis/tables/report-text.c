@@ -271,13 +271,16 @@ void report_add_text(struct buffer *out, const struct report *report, struct cav
 			add_table(&tables, report, table, frames, width);
 	}
 	caveats_gather_for(caveats, report);
+	/* Prose is an answer that is read from the top. A table needs its warnings beforehand. */
+	if (prose.data) {
+		add_line(out, "", report->headline);
+		buffer_add(out, prose.data, prose.size);
+		buffer_add_text(out, caveats->count || report->note_count ? "\n" : "");
+	}
 	for (size_t i = 0; i < caveats->count; i++)
 		add_line(out, "Warning: ", caveats->warnings[i]);
-	add_line(out, "", report->headline);
-	if (prose.data) {
-		buffer_add(out, prose.data, prose.size);
-		buffer_add_text(out, report->note_count ? "\n" : "");
-	}
+	if (!prose.data)
+		add_line(out, "", report->headline);
 	for (size_t i = 0; i < report->note_count; i++)
 		add_line(out, "", report->notes[i]);
 	if (tables.data)

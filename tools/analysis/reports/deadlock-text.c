@@ -1,7 +1,5 @@
-/* Names deadlocks. The polls see those from before the trace, and libc's calls those with no poll.
- */
-#include "tools/analysis/reports/why.h"
-#include "tools/text/format.h"
+/* Names the deadlocks, for report threads and report why. */
+#include "tools/analysis/reports/thread-text.h"
 
 struct stuck {
 	const struct thread *thread;
@@ -15,60 +13,55 @@ struct listing {
 	struct report *report;
 	struct table *rows;
 	struct table *paragraph;
-	size_t count;
+	struct deadlock_counts counts;
 };
 
-static const char *name_of(struct report *report, const struct thread *thread)
-{
-	struct buffer text = { 0 };
-
-	cell_add_text(&text, report->analysis, CELL_THREAD, (union cell){ .thread = thread }, 0);
-	return format_move_to(&report->arena, &text);
-}
-
-static void start_deadlock(struct listing *listing, size_t threads, bool is_cycle)
+static void start_deadlock(struct listing *listing, const struct deadlock *deadlock)
 {
 	struct report *report = listing->report;
-	const char *title = "Deadlock: a thread waits for a lock whose owner is gone";
+	const char *what = deadlock->is_cycle ? "a thread waits for itself" :
+						"a thread waits for a lock whose owner is gone";
 
-	if (is_cycle)
-		title = threads == 1 ?
-				"Deadlock: a thread waits for itself" :
-				report_format(report, "Deadlock: %zu threads wait for each other",
-					      threads);
+	if (deadlock->count > 1)
+		what = report_format(report, "%zu threads wait for each other", deadlock->count);
+	if (deadlock->stuck_behind)
+		what = report_format(
+			report, "%s, and %s stuck as a result", what,
+			report_count(report, deadlock->stuck_behind, "more is", "more are"));
+	listing->counts.threads += deadlock->count;
 	listing->paragraph =
-		listing->count++ < report->analysis->top ? why_paragraph(report, title) : NULL;
+		listing->counts.deadlocks++ < report->analysis->top ?
+			report_paragraph(report, report_format(report, "Deadlock: %s", what)) :
+			NULL;
 }
 
 static void add_stuck(struct listing *listing, struct stuck stuck)
 {
 	struct report *report = listing->report;
-	const struct stack *stack = why_caller(report, stuck.stack);
+	const struct stack *stack = report_above_libc(report, stuck.stack);
 
-	TABLE_ADD(report, listing->rows, { listing->count }, { .thread = stuck.thread },
+	TABLE_ADD(report, listing->rows, { listing->counts.deadlocks }, { .thread = stuck.thread },
 		  { .text = stuck.lock }, { .thread = stuck.holder }, { .stack = stack });
 	if (listing->paragraph)
-		why_add_line(report, listing->paragraph,
-			     report_format(report, "%s waits for %s%s",
-					   name_of(report, stuck.thread), stuck.description,
-					   stack ? ", at" : ""),
-			     stack);
+		report_sentence(report, listing->paragraph,
+				report_format(report, "%s waits for %s%s",
+					      report_thread(report, stuck.thread),
+					      stuck.description, stack ? ", at" : ""),
+				stack);
 }
 
 static void add_polled(struct listing *listing, const struct deadlock *deadlock, struct map *listed)
 {
-	start_deadlock(listing, deadlock->count, deadlock->is_cycle);
+	start_deadlock(listing, deadlock);
 	for (size_t i = 0; i < deadlock->count; i++) {
 		const struct thread *thread = deadlock->threads[i]->thread;
 		const struct thread_wait *wait = deadlock->threads[i]->wait;
-		struct buffer text = { 0 };
 
 		map_get(listed, KEY(thread));
-		thread_wait_add_text(&text, thread, wait);
 		add_stuck(listing,
 			  (struct stuck){ thread, wait->kind == WAIT_JOIN ? NULL : wait->target,
 					  thread_wait_owner(thread, wait),
-					  format_move_to(&listing->report->arena, &text),
+					  report_wait(listing->report, thread, wait),
 					  wait->stack });
 	}
 }
@@ -97,19 +90,31 @@ static void add_traced(struct listing *listing, const struct locks *locks,
 	} while ((at = holder_of(locks, at)) != first);
 	if (!is_new)
 		return;
-	start_deadlock(listing, count, true);
+	start_deadlock(listing, &(struct deadlock){ .count = count, .is_cycle = true });
 	for (; count--; at = holder_of(locks, at)) {
 		const char *lock = lock_name(report->analysis, at->lock);
 
 		add_stuck(listing,
 			  (struct stuck){ at->thread, lock, at->holder,
 					  report_format(report, "%s %s, held by %s", at->lock->kind,
-							lock, name_of(report, at->holder)),
+							lock, report_thread(report, at->holder)),
 					  at->stack });
 	}
 }
 
-size_t why_write_deadlocks(struct report *report, const struct histories *histories)
+static void add_all_traced(struct listing *listing, const struct locks *locks, struct map *listed)
+{
+	size_t *cycles = locks_find_deadlocks(locks);
+
+	FOR_EACH_VALUE(const struct blocked_thread, at, &locks->blocked_threads) {
+		if (cycles[dictionary_index(at)] && !map_find(listed, KEY(at->thread)))
+			add_traced(listing, locks, at, listed);
+	}
+	free(cycles);
+}
+
+struct deadlock_counts report_deadlocks(struct report *report, const struct deadlock *polled,
+					const struct locks *locks)
 {
 	static const struct column columns[] = {
 		{ "cycle", NULL, CELL_COUNT }, { "thread", NULL, CELL_THREAD },
@@ -118,24 +123,15 @@ size_t why_write_deadlocks(struct report *report, const struct histories *histor
 	};
 	struct listing listing = { report,
 				   .rows = report_table(report, "deadlocks", NULL, columns) };
-	const struct locks *locks = histories->locks;
-	size_t *cycles = locks_find_deadlocks(locks);
-	bool *is_done = xcalloc(locks->blocked_threads.count + 1, sizeof(*is_done));
 	struct map listed = { 0 };
 
 	listing.rows->is_json_only = true;
-	for (const struct deadlock *at = thread_states_deadlocks(histories->states); at;
-	     at = at->next)
-		add_polled(&listing, at, &listed);
-	FOR_EACH_VALUE(const struct blocked_thread, at, &locks->blocked_threads) {
-		size_t cycle = cycles[dictionary_index(at)];
-
-		if (cycle && !is_done[cycle])
-			add_traced(&listing, locks, at, &listed);
-		is_done[cycle] = true;
-	}
+	for (; polled; polled = polled->next)
+		add_polled(&listing, polled, &listed);
+	if (locks)
+		add_all_traced(&listing, locks, &listed);
+	if (listing.counts.deadlocks > report->analysis->top)
+		report_note(report, "There are more deadlocks; --top 0 shows all.");
 	map_free(&listed);
-	free(is_done);
-	free(cycles);
-	return listing.count;
+	return listing.counts;
 }
