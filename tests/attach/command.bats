@@ -190,6 +190,26 @@ load command
 	done
 }
 
+@test "a recording waits for the daemon of a killed one to end, and does not join it" {
+	serve_python app
+	begin_command first.log record -o first -p "${PID[app]}" -e @files
+	daemon=$(pgrep -P "$COMMAND" -x lttctf-sessiond)
+	STARTED+=("$daemon")
+	kill -STOP "$daemon"
+	kill -KILL "$COMMAND"
+	wait "$COMMAND" || true
+	"$LTTCTF" record -o trace -p "${PID[app]}" -e @files >log.out 2>log 3>&- &
+	COMMAND=$!
+	STARTED+=("$COMMAND")
+	eventually grep -qs 'waiting for the daemon' log
+	kill -CONT "$daemon"
+	eventually has_begun log
+	pgrep -P "$COMMAND" -x lttctf-sessiond
+	tell app 'touch("mark-app")'
+	end_record
+	assert_equal "$(marks_in trace)" mark-app
+}
+
 @test "a new daemon takes over from one that is killed" {
 	serve_python app
 	begin_record -p "${PID[app]}" -e @files
@@ -211,6 +231,7 @@ load command
 	tell app 'touch("mark-2")'
 	kill -INT "$first"
 	await_command one.log 0 "$first"
+	"$LTTCTF" record -o third -p "${PID[app]}" -e @files --duration 10ms
 	tell app 'touch("mark-3")'
 	end_record
 	assert_equal "$(marks_in one)" 'mark-1 mark-2'

@@ -8,15 +8,20 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "liblttctf/shared/layout.h"
 #include "liblttctf/shared/rundir.h"
 #include "tools/common/listing.h"
 #include "tools/protocol/guest-rundir.h"
+#include "tools/protocol/user-rundir.h"
 
 #define OUTER_PREFIX "lttctf-record-"
 #define INNER_NAME "/run"
 
 /* A descendant that outlives the recording may add a file while we remove the others. */
 #define REMOVAL_TRIES 8
+
+/* Commands lock these bytes of the outer directory. */
+enum { BYTE_OF_OWNER, BYTE_OF_VISITORS };
 
 static char *make_outer(const char *base)
 {
@@ -56,13 +61,14 @@ void private_rundir_find_all(const char *base, struct pairs *paths)
 	free(real);
 }
 
-/* The descriptor stays open. Unlike flock(), this lock is not passed on to children. */
-static void mark_as_in_use(const char *outer)
+/* The descriptor stays open. Unlike flock(), F_SETLK's lock is not passed on to children. */
+static void lock_byte(const char *outer, int command, off_t byte)
 {
 	int fd = open(outer, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
 	if (fd >= 0)
-		fcntl(fd, F_SETLK, &(struct flock){ .l_type = F_RDLCK });
+		fcntl(fd, command,
+		      &(struct flock){ .l_type = F_RDLCK, .l_start = byte, .l_len = 1 });
 }
 
 char *private_rundir_make(char **error)
@@ -81,7 +87,7 @@ char *private_rundir_make(char **error)
 	}
 	/* The umask may have removed our own permissions. */
 	chmod(outer, S_IRWXU);
-	mark_as_in_use(outer);
+	lock_byte(outer, F_SETLK, BYTE_OF_OWNER);
 	path = xformat("%s" INNER_NAME, outer);
 	free(outer);
 	return path;
@@ -94,6 +100,9 @@ static void remove_files(const char *path)
 
 	if (!directory)
 		return;
+	/* It goes before the daemon's lock, so that a command finds either that or no control file.
+	 */
+	unlinkat(dirfd(directory), LTTCTF_CONTROL_NAME, 0);
 	while ((entry = readdir(directory)))
 		unlinkat(dirfd(directory), entry->d_name, 0);
 	closedir(directory);
@@ -107,17 +116,45 @@ static char *outer_of(const char *path)
 	return must_have(strndup(path, strlen(path) - strlen(INNER_NAME)));
 }
 
-bool private_rundir_is_in_use(const char *path)
+static bool is_byte_locked(const char *path, off_t byte)
 {
 	char *outer = outer_of(path);
 	int fd = outer ? open(outer, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
-	struct flock lock = { .l_type = F_WRLCK };
+	struct flock lock = { .l_type = F_WRLCK, .l_start = byte, .l_len = 1 };
 	bool is_locked = fd >= 0 && fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 
 	if (fd >= 0)
 		close(fd);
 	free(outer);
 	return is_locked;
+}
+
+bool private_rundir_is_in_use(const char *path)
+{
+	return is_byte_locked(path, BYTE_OF_OWNER);
+}
+
+/* A visitor looks at the locks too, and closing that descriptor would drop one of F_SETLK. */
+void private_rundir_visit(const char *path)
+{
+	char *outer = outer_of(path);
+
+	if (outer)
+		lock_byte(outer, F_OFD_SETLK, BYTE_OF_VISITORS);
+	free(outer);
+}
+
+bool private_rundir_is_ending(const char *path)
+{
+	char *outer = outer_of(path);
+	int rundir = outer ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+	bool is_ending = rundir >= 0 && rundir_has_daemon(rundir);
+
+	if (rundir >= 0)
+		close(rundir);
+	free(outer);
+	return is_ending && !is_byte_locked(path, BYTE_OF_OWNER) &&
+	       !is_byte_locked(path, BYTE_OF_VISITORS);
 }
 
 static bool remove_guest(const struct lttctf_guest_record *record, void *unused)

@@ -14,6 +14,12 @@ char *private_rundir_make(char **error);
 /* Whether the process that made it still runs. It is false for any other directory. */
 bool private_rundir_is_in_use(const char *path);
 
+/* Notes that this process shares it, if it is a private one, until the process ends. */
+void private_rundir_visit(const char *path);
+
+/* Whether its commands have gone, as when they were killed, and its daemon is yet to remove it. */
+bool private_rundir_is_ending(const char *path);
+
 /* Adds the paths of the private directories in `base`. NULL means where new ones are made. */
 void private_rundir_find_all(const char *base, struct pairs *paths);
 

@@ -65,6 +65,7 @@ static bool choose_daemon(struct recording *recording, const char *shared_rundir
 	if (shared_rundir) {
 		recording->rundir = xstrdup(shared_rundir);
 		recording->daemon.need = DAEMON_ON_DEMAND;
+		private_rundir_visit(shared_rundir);
 		pairs_remove(&recording->settings, "name");
 		pairs_adopt(&recording->settings, "name", xformat("record-%d", getpid()));
 	} else {

@@ -7,6 +7,7 @@
 #include "tools/ctl/target/shim-state.h"
 #include "tools/ctl/target/shim-settings.h"
 #include "tools/protocol/mapped-rundir.h"
+#include "tools/protocol/private-rundir.h"
 #include "tools/protocol/track-list.h"
 
 /* A chain of processes that each fork at once could otherwise be followed for ever. */
@@ -54,11 +55,24 @@ static void refuse(const struct target_setup *setup, struct target *target,
 	target->should_attach = false;
 }
 
-/* A runtime cannot move to another directory, and one session has one daemon. */
-static bool shares_rundir(struct target_setup *setup, const struct target *target,
+/* The daemon of a command that was killed is about to remove its directory, so it is not joined. */
+static char *lasting_rundir_of(int32_t pid)
+{
+	char *own = rundir_serving(pid);
+	struct wait wait = { 0 };
+
+	if (!own)
+		return NULL;
+	while (private_rundir_is_ending(own) && wait_for_daemon(&wait, 0))
+		wait_pause(&wait);
+	free(own);
+	return rundir_serving(pid);
+}
+
+/* A runtime cannot move to another directory, and one session has one daemon. It takes `own`. */
+static bool shares_rundir(struct target_setup *setup, const struct target *target, char *own,
 			  const struct shim_state *state)
 {
-	char *own = rundir_serving(target->pid);
 	bool is_shared = !own || !setup->rundir || strcmp(own, setup->rundir) == 0;
 
 	/* The daemon will borrow the directory of another user, with that user's other programs. */
@@ -77,9 +91,10 @@ static bool shares_rundir(struct target_setup *setup, const struct target *targe
 static void check_inside(struct target_setup *setup, struct target *target,
 			 const struct attach_result *result)
 {
+	char *own = lasting_rundir_of(target->pid);
 	struct shim_state state = shim_state_of(target->pid);
 
-	target->was_refused = !shares_rundir(setup, target, &state);
+	target->was_refused = !shares_rundir(setup, target, own, &state);
 	if (target->was_refused)
 		return;
 	if (state.has_runtime || state.stays)
