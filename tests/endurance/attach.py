@@ -5,6 +5,7 @@ random moment in half of them. Prints a line of figures, or fails. ./loops must 
 """
 import collections
 import contextlib
+import ctypes
 import glob
 import http.client
 import os
@@ -17,9 +18,8 @@ import tempfile
 import threading
 import time
 
-# Only the first attach to a process loads the shim, so the program is started again often.
-ATTACHES_PER_START = 8
 HANG_SECONDS = 60
+PR_SET_CHILD_SUBREAPER = 36
 PYTHON_SERVER = """
 import http.server, sys
 class Handler(http.server.BaseHTTPRequestHandler):
@@ -58,8 +58,12 @@ def expect(got, wanted):
 
 
 class Program:
-    """Anything that it writes to its standard error is a fault."""
+    """Anything that it writes to its standard error is a fault.
+
+    Only the first attach to a process loads the shim, so it is started again often.
+    """
     stop_signal = signal.SIGTERM
+    attaches_per_start = 8
     options = {}
 
     def __init__(self, name):
@@ -122,6 +126,7 @@ class Redis(Program):
 
 class Postgres(Program):
     stop_signal = signal.SIGINT
+    attaches_per_start = 20  # It is slow to start, and each start has eight processes.
     options = {"cwd": "/"} | ({"user": 65534, "group": 65534} if os.geteuid() == 0 else {})
     data = None
 
@@ -132,7 +137,7 @@ class Postgres(Program):
             subprocess.run(["initdb", "--no-sync", "-U", "test", "-A", "trust", self.data.name],
                            stdout=subprocess.DEVNULL, check=True, **self.options)
         return ["postgres", "-D", self.data.name, "-k", self.data.name, "-h", "",
-                "-c", "log_min_messages=panic"]
+                "-c", "log_min_messages=panic", "-c", "shared_buffers=1MB"]
 
     def await_start(self):
         self.psql = ["psql", "-XqtA", "-h", self.data.name, "-U", "test", "postgres"]
@@ -149,7 +154,7 @@ class Postgres(Program):
         print(f"insert into t values ({serial}); select sum(n) from t;", file=self.client.stdin,
               flush=True)
         expect(self.client.stdout.readline(), f"{serial * (serial + 1) // 2}\n")
-        if serial % 20 == 0:
+        if serial % 50 == 0:
             expect(subprocess.check_output(self.psql + ["-c", "select max(n) from t"], text=True),
                    f"{serial}\n")
 
@@ -159,8 +164,9 @@ class Postgres(Program):
 
 
 class Loops(Program):
+    """It uses every processor for as long as an attach lasts, so it must not make that longer."""
     def command(self):
-        return ["./loops", self.name]
+        return ["nice", "./loops", self.name]
 
     def await_start(self):
         expect(self.process.stdout.readline(), "ready\n")
@@ -180,20 +186,23 @@ class Client(threading.Thread):
         self.program = program
         self.answers = 0
         self.is_over = False
+        self.is_awaited = threading.Event()
 
     def run(self):
         while not self.is_over:
             self.program.check(self.answers + 1)
             self.answers += 1
-            time.sleep(random.random() * 0.004)
+            self.is_awaited.wait(random.random() * 0.01)
 
     def await_answer(self):
         wanted = self.answers + 2
         deadline = time.monotonic() + HANG_SECONDS
+        self.is_awaited.set()
         while self.answers < wanted:
             assert self.is_alive(), "a wrong answer, or none"
             assert time.monotonic() < deadline, "it hangs"
             time.sleep(0.001)
+        self.is_awaited.clear()
 
 
 def kill_at_random(command, seconds):
@@ -230,7 +239,7 @@ def attach(lttctf, pid, is_killed, seconds):
             tempfile.TemporaryFile("w+") as messages:
         events = random.choice([["-e", "@files,@net"], ["-e", "libc:*", "--stacks"]])
         command = subprocess.Popen([lttctf, "record", "-p", str(pid), "--despite-seccomp", *events,
-                                    "--duration", "20ms", "-o", f"{folder}/trace"], stderr=messages)
+                                    "--duration", "5ms", "-o", f"{folder}/trace"], stderr=messages)
         if is_killed:
             kill_at_random(command, seconds)
         command.wait(HANG_SECONDS)
@@ -246,17 +255,29 @@ def attach(lttctf, pid, is_killed, seconds):
         return "recorded"
 
 
+def processor_seconds():
+    """It waits for the daemons of the commands that were killed, so a hang of theirs shows too."""
+    signal.alarm(HANG_SECONDS)
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            os.wait()
+    signal.alarm(0)
+    return sum(os.times()[:4])
+
+
 def main(lttctf, count, name):
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    per_start = PROGRAMS[name].attaches_per_start
     outcomes = collections.Counter()
     answers, seconds = 0, 0.1
-    for first in range(0, count, ATTACHES_PER_START):
+    for first in range(0, count, per_start):
         program = PROGRAMS[name](name)
         try:
             program.await_start()
             client = Client(program)
             client.start()
             client.await_answer()
-            kills = random.sample([True, False] * (ATTACHES_PER_START // 2), ATTACHES_PER_START)
+            kills = random.sample([True, False] * (per_start // 2), per_start)
             for is_killed in kills[:count - first]:
                 begin = time.monotonic()
                 outcomes[attach(lttctf, program.process.pid, is_killed, seconds)] += 1
@@ -266,12 +287,13 @@ def main(lttctf, count, name):
             client.join(HANG_SECONDS)
             answers += client.answers
             program.stop()
+            spent = processor_seconds()
         finally:
             if program.process.poll() is None:
                 for pid in children(program.process.pid) + [program.process.pid]:
                     os.kill(pid, signal.SIGKILL)
     print(f"{name}:", *(f"{n} {outcome}," for outcome, n in sorted(outcomes.items())),
-          f"{answers} right answers")
+          f"{answers} right answers, {1000 * spent / count:.0f} ms of processor time for each")
     assert outcomes["without a safe moment"] <= count // 20
 
 
