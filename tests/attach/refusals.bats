@@ -152,9 +152,9 @@ is_in_state() {
 
 @test "a check says what is mapped already, and touches nothing" {
 	start_asleep "$BIN/situations"
-	assert_refused 0 'shim=0 rundir=' -c -d
+	assert_refused 0 'rundir=.' -c -d
 	start_asleep env LD_PRELOAD="$SHIM" "$BIN/situations"
-	assert_refused 0 "shim=1 rundir=$LTTCTF_RUNDIR" -c -d
+	assert_refused 0 "rundir=$LTTCTF_RUNDIR." -c -d
 }
 
 @test "a failure of dlopen or of the entry is explained, and the process goes on" {

@@ -132,7 +132,6 @@ static void take_answer(const struct attach_request *request, uint64_t patience_
 	}
 	if (read(pipe, &answer, sizeof(answer)) == sizeof(answer)) {
 		result->status = answer.result.status;
-		result->entry_result = answer.result.entry_result;
 		result->pause_ns = answer.result.pause_ns;
 		result->message = result->status ? xstrdup(answer.message) : NULL;
 	} else {
@@ -151,8 +150,7 @@ enum attach_status attach_process(const struct attach_request *request,
 	int ends[2];
 	pid_t child;
 
-	if (attach_check(request, result) != ATTACH_OK)
-		return result->status;
+	*result = (struct attach_result){ 0 };
 	if (pipe2(ends, O_CLOEXEC) < 0)
 		return refuse(request, result, ATTACH_FAILED, "cannot be attached: pipe: %s",
 			      strerror(errno));

@@ -68,7 +68,6 @@ enum attach_status outcome_explain(const struct attach_request *request,
 	if (report->step != STEP_ENTRY)
 		return refuse(request, result, ATTACH_FAILED,
 			      "could not load the shim: %s; " WORKS_FROM_OUTSIDE, report->text);
-	result->entry_result = (int)report->result;
 	if (report->result == 0 || report->result == -EALREADY)
 		return result->status = ATTACH_OK;
 	return explain_entry(request, error_of(report), result);

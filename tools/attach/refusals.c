@@ -100,7 +100,6 @@ static enum attach_status check_identity(struct check *check)
 		return REFUSE(check, ATTACH_OWN,
 			      "is part of lttctf, which cannot trace itself; name another process");
 	check->result->uid = check->tasks[0].uid;
-	check->result->gid = check->tasks[0].gid;
 	return ATTACH_OK;
 }
 
@@ -342,7 +341,6 @@ enum attach_status refusals_check(const struct attach_request *request, struct t
 		tracee_close(tracee);
 		usleep(START_ROUND_US);
 	}
-	result->has_shim = tracee->shim;
 	result->rundir = tracee->rundir ? xstrdup(tracee->rundir) : NULL;
 	return result->status;
 }

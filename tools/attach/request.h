@@ -37,14 +37,11 @@ struct attach_request {
 struct attach_result {
 	enum attach_status status;
 	char *message; /* unless ATTACH_OK: the process, the cause and the way out, for say() */
+	uint64_t pause_ns; /* from the stop of the thread until it was seen to have resumed */
+	/* These are for the messages and the checks of tools/attach/ itself. */
 	char name[16]; /* as in /proc/PID/comm */
 	uid_t uid; /* effective, as the caller sees them */
-	gid_t gid;
-	bool has_shim; /* it maps the shim already, from its start or from an earlier attach */
 	char *rundir; /* whose control file it maps, as /proc/PID/maps gives it, or NULL */
-	/* Only attach_process() sets these. */
-	int entry_result; /* what lttctf_attach() returned, if it was called */
-	uint64_t pause_ns; /* from the stop of the thread until it was seen to have resumed */
 };
 
 #endif

@@ -254,8 +254,10 @@ static void give_up(struct search *search, bool is_still)
 
 static void run_rounds(struct search *search)
 {
-	uint64_t refreshed_ns = lttctf_monotonic_ns();
+	uint64_t refreshed_ns;
 
+	tracee_find_allocators(search->tracee);
+	refreshed_ns = lttctf_monotonic_ns();
 	for (unsigned int nap_us = FIRST_NAP_US; !search->is_done;) {
 		uint64_t start_ns = lttctf_monotonic_ns();
 		bool can_load;
@@ -263,6 +265,7 @@ static void run_rounds(struct search *search)
 
 		if (start_ns - refreshed_ns > REFRESH_NS) {
 			tracee_refresh(search->tracee);
+			tracee_find_allocators(search->tracee);
 			refreshed_ns = lttctf_monotonic_ns();
 		}
 		list_candidates(search);

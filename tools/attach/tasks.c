@@ -92,7 +92,6 @@ static void parse_status(const char *text, struct task *task)
 	task->tracer = (int32_t)task_field(text, "\nTracerPid:", 10);
 	task->own_tid = (int32_t)column(after(text, "\nNSpid:"), INT32_MAX);
 	task->uid = (uint32_t)column(after(text, "\nUid:"), 1);
-	task->gid = (uint32_t)column(after(text, "\nGid:"), 1);
 	task->blocked = task_field(text, "\nSigBlk:", 16);
 	task->caught = task_field(text, "\nSigCgt:", 16);
 	task->seccomp_mode = (int)task_field(text, "\nSeccomp:", 10);

@@ -21,7 +21,6 @@ struct task {
 	int seccomp_mode;
 	int cpu;
 	uint32_t uid; /* effective */
-	uint32_t gid;
 	uint64_t blocked; /* signals */
 	uint64_t caught;
 	uint64_t sleeps; /* how often it has given up the processor */

@@ -97,8 +97,6 @@ static const struct remote_module *find_libc(const struct tracee *tracee)
 static void find_modules(struct tracee *tracee)
 {
 	const struct remote_space *space = tracee->space;
-	const struct remote_module *module = NULL;
-	size_t count = 0;
 
 	tracee->executable = remote_module_at(space, tracee->entry);
 	tracee->loader = tracee->loader_base ? remote_module_at(space, tracee->loader_base) :
@@ -107,8 +105,16 @@ static void find_modules(struct tracee *tracee)
 	tracee->vdso = remote_module_named(space, REMOTE_VDSO_PATH);
 	tracee->shim = remote_module_named(space, SHIM_NAME) ?:
 			       remote_module_named(space, "memfd:" SHIM_NAME);
+	tracee->allocators[0] = NULL;
+}
+
+void tracee_find_allocators(struct tracee *tracee)
+{
+	const struct remote_module *module = NULL;
+	size_t count = 0;
+
 	while (count < MAX_ALLOCATORS &&
-	       (module = remote_module_after(space, module ? module->serial : 0))) {
+	       (module = remote_module_after(tracee->space, module ? module->serial : 0))) {
 		/* The malloc of TBB only jumps to a second library. */
 		if (module != tracee->libc && module != tracee->loader && module != tracee->shim &&
 		    (remote_export(module, "malloc", NULL) ||

@@ -43,6 +43,9 @@ int tracee_open(struct tracee *tracee, int32_t pid, int32_t tid);
 int tracee_refresh(struct tracee *tracee);
 void tracee_close(struct tracee *tracee);
 
+/* Those two leave `allocators` empty, since this reads the symbols of every module. */
+void tracee_find_allocators(struct tracee *tracee);
+
 /* These reach the image that was opened, and never one that has replaced it. */
 bool tracee_read(const struct tracee *tracee, uint64_t address, void *to, size_t size);
 bool tracee_write(const struct tracee *tracee, uint64_t address, const void *from, size_t size);

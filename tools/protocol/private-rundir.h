@@ -17,7 +17,10 @@ bool private_rundir_is_in_use(const char *path);
 /* Notes that this process shares it, if it is a private one, until the process ends. */
 void private_rundir_visit(const char *path);
 
-/* Whether its commands have gone, as when they were killed, and its daemon is yet to remove it. */
+/*
+ * Whether its commands have gone, as when they were killed, and its daemon is yet to remove it. The
+ * process that made it must not ask, which would drop its lock.
+ */
 bool private_rundir_is_ending(const char *path);
 
 /* Adds the paths of the private directories in `base`. NULL means where new ones are made. */

@@ -90,7 +90,7 @@ int main(int argc, char **argv)
 	if ((is_check ? attach_check : attach_process)(&request, &result))
 		puts(result.message);
 	else if (is_check)
-		printf("shim=%d rundir=%s\n", result.has_shim, result.rundir ?: "");
+		printf("rundir=%s.\n", result.rundir ?: "");
 	else
 		printf("%d\n", (int)(result.pause_ns / 1000));
 	attach_result_free(&result);

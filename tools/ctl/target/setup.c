@@ -56,13 +56,14 @@ static void refuse(const struct target_setup *setup, struct target *target,
 }
 
 /* The daemon of a command that was killed is about to remove its directory, so it is not joined. */
-static char *lasting_rundir_of(int32_t pid)
+static char *lasting_rundir_of(const struct target_setup *setup, int32_t pid)
 {
 	char *own = rundir_serving(pid);
 	struct wait wait = { 0 };
 
-	if (!own)
-		return NULL;
+	/* It may be this command's own by now. */
+	if (!own || strcmp(own, setup->rundir ?: "") == 0)
+		return own;
 	while (private_rundir_is_ending(own) && wait_for_daemon(&wait, 0))
 		wait_pause(&wait);
 	free(own);
@@ -91,7 +92,7 @@ static bool shares_rundir(struct target_setup *setup, const struct target *targe
 static void check_inside(struct target_setup *setup, struct target *target,
 			 const struct attach_result *result)
 {
-	char *own = lasting_rundir_of(target->pid);
+	char *own = lasting_rundir_of(setup, target->pid);
 	struct shim_state state = shim_state_of(target->pid);
 
 	target->was_refused = !shares_rundir(setup, target, own, &state);
