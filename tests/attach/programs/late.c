@@ -171,7 +171,7 @@ static void *read_zeros(void *unused)
 static void attach_while_reading(const char *text)
 {
 	CHECK(pthread_create(&threads[0], NULL, read_zeros, NULL) == 0);
-	for (int round = 10 * ROUNDS; round > 0; round--)
+	for (int round = 25 * ROUNDS; round > 0; round--)
 		attach(text);
 	should_stop = true;
 	pthread_join(threads[0], NULL);
