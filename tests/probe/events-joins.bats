@@ -107,6 +107,19 @@ spans() {
 	done
 }
 
+@test "a sched:off that another follows is over, so a later range does not hold it" {
+	writer outside exec 10 app <<-EOF
+		packet s 7
+		100 sched:off_begin
+		200 sched:off_begin
+		300 sched:off_end
+		800 sched:off_begin
+		900 sched:off_end
+	EOF
+	assert_equal "$(spans)" 'sched:off unfinished,sched:off 100 ns,sched:off 100 ns'
+	assert_equal "$(spans --begin +500ns)" 'sched:off 100 ns'
+}
+
 @test "a program's own span called sched:off does not end the probe's" {
 	writer inside exec 20 app <<-EOF
 		packet s 7

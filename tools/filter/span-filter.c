@@ -102,11 +102,12 @@ static struct span head_of(const struct filtered_class *class, const struct ctf_
 static void begin_span(struct span_filter *spans, const struct filtered_class *class,
 		       const struct ctf_item *event, bool matches)
 {
+	const struct span head = head_of(class, event);
 	struct filtered_span *span =
-		span_begin(&spans->pairer, span_stack_of(&spans->pairer, event));
+		span_begin(&spans->pairer, span_stack_of(&spans->pairer, event), &head);
 
 	*span = (struct filtered_span){
-		.head = head_of(class, event),
+		.head = head,
 		.place = place_of(event),
 		.begin = event->time,
 		.is_wanted = class->is_wanted,

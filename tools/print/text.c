@@ -171,11 +171,11 @@ static void start_line(struct text_printer *printer, struct buffer *out,
 static void print_beginning(struct text_printer *printer, const struct text_class *class,
 			    const struct ctf_item *item, bool is_shown)
 {
+	const struct span head = span_of(&class->name, item, class->span_name);
 	struct open_span *span =
-		span_begin(&printer->pairer, span_stack_of(&printer->pairer, item));
+		span_begin(&printer->pairer, span_stack_of(&printer->pairer, item), &head);
 
-	*span = (struct open_span){ span_of(&class->name, item, class->span_name), is_shown,
-				    .begin = item->time };
+	*span = (struct open_span){ head, is_shown, .begin = item->time };
 	if (!is_shown)
 		return;
 	start_line(printer, &printer->lines->text, item);

@@ -122,13 +122,6 @@ void span_abandon(struct span_pairer *pairer, struct span_stack *stack, size_t k
 		abandon_detached(pairer, stack);
 }
 
-void *span_begin(struct span_pairer *pairer, struct span_stack *stack)
-{
-	if (stack->depth >= MAX_DEPTH)
-		span_abandon(pairer, stack, MAX_DEPTH / 2, false);
-	return push(pairer, stack);
-}
-
 static struct span *make_innermost(struct span_pairer *pairer, struct span_stack *stack,
 				   size_t index)
 {
@@ -249,6 +242,16 @@ static struct span *match_outside(struct span_pairer *pairer, struct span_stack 
 	}
 	span = take_detached(stack, end, 0);
 	return span ? attach(pairer, stack, span) : NULL;
+}
+
+void *span_begin(struct span_pairer *pairer, struct span_stack *stack, const struct span *head)
+{
+	/* These never nest, so the earlier one ended while nothing was recorded. */
+	if (head->is_outside && match_outside(pairer, stack, head))
+		abandon_innermost(pairer, stack, false);
+	if (stack->depth >= MAX_DEPTH)
+		span_abandon(pairer, stack, MAX_DEPTH / 2, false);
+	return push(pairer, stack);
 }
 
 void *span_match(struct span_pairer *pairer, struct span_stack *stack, const struct span *end)

@@ -76,7 +76,7 @@ static inline struct span_stack *span_stack_of(struct span_pairer *pairer,
 }
 
 /* Returns a new innermost span to fill in. It holds what the last span at its depth left there. */
-void *span_begin(struct span_pairer *pairer, struct span_stack *stack);
+void *span_begin(struct span_pairer *pairer, struct span_stack *stack, const struct span *head);
 
 /*
  * Returns the span that this end closes, or NULL. It is now the innermost, even if another thread

@@ -5,10 +5,11 @@
 struct span_state *open_spans_begin(struct analysis *analysis, const struct event *event,
 				    bool is_selected)
 {
-	struct span_state *span = span_begin(&analysis->pairer, &event->thread->open);
+	const struct span head = span_of(&event->class->span, event->item, event->label);
+	struct span_state *span = span_begin(&analysis->pairer, &event->thread->open, &head);
 
 	*span = (struct span_state){
-		.head = span_of(&event->class->span, event->item, event->label),
+		.head = head,
 		.class = event->class,
 		.thread = event->thread,
 		.depth = event->thread->open.depth - 1,
