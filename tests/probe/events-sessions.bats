@@ -86,6 +86,17 @@ perf_events_of() {
 	assert_equal "$(events 'map(select(.context.thread_name == "untracked"))')" '[]'
 }
 
+@test "status has one row for an ended program that the shim and the probe both saw" {
+	in_background "$LTTCTF" run -- "$STEPS" mark=ready await=go naps=3
+	ctl create main -o trace -e sched:off,libc:usleep
+	ctl start
+	touch go
+	wait "${STARTED[0]}"
+	eventually status_is '[.processes[].ended] | unique' '[true]'
+	assert_equal "$(status_of '[.processes[].pid]')" "[$TARGET]"
+	assert_equal "$(status_of '.processes[0].buffers')" 2
+}
+
 @test "two sessions each get their own frequency and processes" {
 	in_background "$STEPS" mark=ready await=never
 	ctl create other -o other -e @cpu,sched:off

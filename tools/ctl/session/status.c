@@ -39,15 +39,17 @@ static int compare_rows(const void *left_row, const void *right_row)
 	return 0;
 }
 
-/* A running process has a buffer file for each of its runtimes, and one from the probe. */
-static bool add_to_earlier_row(struct rows *rows, const uint64_t *numbers)
+/* A program has a buffer file for each of its runtimes, and one from the probe. */
+static bool add_to_earlier_row(struct rows *rows, const struct row *row)
 {
 	static const int sums[] = { EVENTS, LOST, RATE, BUFFERS };
+	const uint64_t *numbers = row->numbers;
 
-	for (size_t i = 0; !numbers[HAS_ENDED] && i < rows->count; i++) {
+	for (size_t i = 0; i < rows->count; i++) {
 		uint64_t *earlier = rows->items[i].numbers;
 
-		if (earlier[HAS_ENDED] || earlier[PID] != numbers[PID])
+		if (earlier[PID] != numbers[PID] || earlier[HAS_ENDED] != numbers[HAS_ENDED] ||
+		    (numbers[HAS_ENDED] && strcmp(rows->items[i].program, row->program) != 0))
 			continue;
 		for (size_t j = 0; j < ARRAY_SIZE(sums); j++)
 			earlier[sums[j]] += numbers[sums[j]];
@@ -69,8 +71,9 @@ static struct rows read_rows(const struct pairs *reply)
 			continue;
 		for (int i = 0; i < NUMBER_COUNT; i++)
 			rows.items[rows.count].numbers[i] = strtoull(at, &at, 10);
-		if (!add_to_earlier_row(&rows, rows.items[rows.count].numbers))
-			rows.items[rows.count++].program = at + (*at == ' ');
+		rows.items[rows.count].program = at + (*at == ' ');
+		if (!add_to_earlier_row(&rows, &rows.items[rows.count]))
+			rows.count++;
 	}
 	qsort(rows.items, rows.count, sizeof(struct row), compare_rows);
 	return rows;
