@@ -16,9 +16,9 @@ tools_libcommon_a_SOURCES = \
 	tools/common/pattern.c tools/common/pattern.h \
 	tools/common/preload-check.c tools/common/preload-check.h \
 	tools/common/process-title.c tools/common/process-title.h \
-	tools/common/process-ids.c tools/common/process-ids.h \
 	tools/common/procfs.c tools/common/procfs.h \
 	tools/common/quote.c tools/common/quote.h \
+	tools/common/task.c tools/common/task.h \
 	tools/common/units.c tools/common/units.h \
 	tools/filter/comparison.c tools/filter/comparison.h \
 	tools/filter/compile.c tools/filter/compile.h \

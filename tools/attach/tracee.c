@@ -9,6 +9,7 @@
 #include "liblttctf/shared/layout.h"
 #include "tools/attach/tasks.h"
 #include "tools/common/alloc.h"
+#include "tools/common/procfs.h"
 #include "tools/remote/exports.h"
 #include "tools/remote/memory.h"
 
@@ -31,33 +32,17 @@ static uint64_t auxv_value(const struct tracee *tracee, uint64_t type)
 	return 0;
 }
 
-static void read_mapping(struct tracee *tracee, char *line)
+static bool note_mapping(const struct procfs_mapping *mapping, void *context)
 {
-	char *end;
-	uint64_t start = strtoull(line, &end, 16);
-	char *path = strpbrk(line, "/[");
-	char *name = strrchr(line, '/');
+	const char *path = mapping->path;
+	const char *name = strrchr(path, '/');
+	struct tracee *tracee = context;
 
-	if (path && strcmp(path, "[stack]\n") == 0)
-		tracee->main_stack = (struct range){ start, strtoull(end + 1, NULL, 16) - start };
-	if (!tracee->rundir && name && name > path &&
-	    strcmp(name + 1, LTTCTF_CONTROL_NAME "\n") == 0)
+	if (strcmp(path, "[stack]") == 0)
+		tracee->main_stack = (struct range){ mapping->start, mapping->size };
+	if (!tracee->rundir && name && name > path && strcmp(name + 1, LTTCTF_CONTROL_NAME) == 0)
 		tracee->rundir = xformat("%.*s", (int)(name - path), path);
-}
-
-static void read_mappings(struct tracee *tracee)
-{
-	char *path = xformat("/proc/%d/maps", tracee->tid);
-	FILE *maps = fopen(path, "re");
-	char *line = NULL;
-	size_t size;
-
-	while (maps && getline(&line, &size, maps) > 0)
-		read_mapping(tracee, line);
-	if (maps)
-		fclose(maps);
-	free(line);
-	free(path);
+	return false;
 }
 
 bool module_is_libc(const struct remote_module *module)
@@ -128,7 +113,7 @@ int tracee_refresh(struct tracee *tracee)
 {
 	int result = remote_space_read_maps(tracee->space);
 
-	read_mappings(tracee);
+	procfs_visit_mappings(tracee->tid, note_mapping, tracee);
 	find_modules(tracee);
 	return result;
 }

@@ -1,30 +1,13 @@
 #include "tools/common/process-title.h"
 
-#include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "tools/common/procfs.h"
+#include "tools/common/task.h"
 
 /* The kernel cuts a program's name to this length. */
 #define LONGEST_NAME 15
-
-static void read_entry(int32_t pid, const char *name, char *text, size_t size)
-{
-	char path[64];
-	ssize_t length = 0;
-	int fd;
-
-	snprintf(path, sizeof(path), "/proc/%d/%s", pid, name);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd >= 0) {
-		length = read(fd, text, size - 1);
-		close(fd);
-	}
-	text[length > 0 ? length : 0] = '\0';
-}
 
 static void trim_end(char *text)
 {
@@ -45,12 +28,13 @@ static bool is_title(const char *argument, const char *name)
 
 bool process_title(int32_t pid, char title[PROCESS_TITLE_SIZE])
 {
-	char argument[PATH_MAX];
+	char argument[TASK_TEXT_SIZE];
 	const char *start;
 	size_t length;
 
-	read_entry(pid, "comm", title, PROCESS_TITLE_SIZE);
-	read_entry(procfs_living_thread(pid), "cmdline", argument, sizeof(argument));
+	task_read_file(pid, "comm", argument);
+	snprintf(title, PROCESS_TITLE_SIZE, "%.*s", PROCESS_TITLE_SIZE - 1, argument);
+	task_read_file(procfs_living_thread(pid), "cmdline", argument);
 	trim_end(title);
 	trim_end(argument);
 	if (!is_title(argument, title))

@@ -5,21 +5,7 @@
 #include <unistd.h>
 
 #include "tools/common/alloc.h"
-#include "tools/common/listing.h"
-
-/* See proc(5), and PF_EXITING in the kernel's sched.h. */
-#define FLAGS_FIELD 9
-#define EXIT_STATUS_FIELD 52
-#define FLAG_EXITING 4
-
-static FILE *open_entry(int32_t pid, const char *name)
-{
-	char *path = xformat("/proc/%d/%s", pid, name);
-	FILE *file = fopen(path, "re");
-
-	free(path);
-	return file;
-}
+#include "tools/common/task.h"
 
 static bool has_ended(int32_t tid)
 {
@@ -33,42 +19,75 @@ static bool has_ended(int32_t tid)
 
 int32_t procfs_living_thread(int32_t pid)
 {
-	struct listing threads;
+	struct id_list tids = { 0 };
 	int32_t found = pid;
-	char *path;
 
 	if (!has_ended(pid))
 		return pid;
-	path = xformat("/proc/%d/task", pid);
-	threads = listing_open(AT_FDCWD, path);
-	for (int i = 0; found == pid && i < threads.count; i++) {
-		int32_t tid = (int32_t)strtol(listing_name(&threads, i), NULL, 10);
-
-		found = has_ended(tid) ? pid : tid;
-	}
-	listing_close(&threads);
-	free(path);
+	task_list_threads(pid, &tids);
+	for (size_t i = 0; found == pid && i < tids.count; i++)
+		found = has_ended(tids.items[i]) ? pid : tids.items[i];
+	free(tids.items);
 	return found;
+}
+
+/* A line is "START-END PERMISSIONS OFFSET MAJOR:MINOR INODE PATH". */
+static bool parse_mapping(char *line, struct procfs_mapping *mapping)
+{
+	char *at;
+
+	line[strcspn(line, "\n")] = '\0';
+	mapping->start = strtoull(line, &at, 16);
+	if (*at != '-')
+		return false;
+	mapping->size = strtoull(at + 1, &at, 16) - mapping->start;
+	if (strnlen(at, sizeof(" rwxp")) < sizeof(" rwxp"))
+		return false;
+	mapping->is_executable = at[3] == 'x';
+	mapping->offset = strtoull(at + strlen(" rwxp"), &at, 16);
+	mapping->major = (uint32_t)strtoul(at, &at, 16);
+	mapping->minor = (uint32_t)strtoul(at + (*at == ':'), &at, 16);
+	mapping->inode = strtoull(at, &at, 10);
+	mapping->path = at + strspn(at, " ");
+	return true;
+}
+
+int procfs_visit_mappings(int32_t tid, bool (*visit)(const struct procfs_mapping *, void *),
+			  void *context)
+{
+	int fd = task_open(tid, "maps");
+	struct procfs_mapping mapping;
+	int result = -ESRCH; /* A process that is ending shows nothing. */
+	char *line = NULL;
+	size_t size;
+	FILE *maps;
+
+	if (fd < 0)
+		return fd == -ENOENT ? -ESRCH : fd;
+	maps = must_have(fdopen(fd, "r"));
+	while (result <= 0 && getline(&line, &size, maps) > 0)
+		result = parse_mapping(line, &mapping) && visit(&mapping, context);
+	free(line);
+	fclose(maps);
+	return result;
+}
+
+struct search {
+	bool (*match)(const char *path, void *context);
+	void *context;
+};
+
+static bool matches(const struct procfs_mapping *mapping, void *context)
+{
+	const struct search *search = context;
+
+	return mapping->path[0] == '/' && search->match(mapping->path, search->context);
 }
 
 bool procfs_find_mapping(int32_t pid, bool (*match)(const char *path, void *context), void *context)
 {
-	FILE *maps = open_entry(procfs_living_thread(pid), "maps");
-	bool is_found = false;
-	char *line = NULL;
-	size_t size;
-
-	if (!maps)
-		return false;
-	while (!is_found && getline(&line, &size, maps) > 0) {
-		const char *path = strchr(line, '/');
-
-		line[strcspn(line, "\n")] = '\0';
-		is_found = path && match(path, context);
-	}
-	free(line);
-	fclose(maps);
-	return is_found;
+	return procfs_visit_mappings(procfs_living_thread(pid), matches,
+				     &(struct search){ match, context }) > 0;
 }
 
 static bool has_name(const char *path, void *name)
@@ -83,21 +102,9 @@ bool procfs_maps_file(int32_t pid, const char *name)
 
 int procfs_exit_status(int32_t pid)
 {
-	FILE *file = open_entry(pid, "stat");
-	char text[2048] = "";
-	const char *at;
+	struct task task;
 
-	if (!file)
+	if (!task_read_process_stat(pid, &task))
 		return -1;
-	text[fread(text, 1, sizeof(text) - 1, file)] = '\0';
-	fclose(file);
-	/* The second field is a name in brackets, which may hold anything. */
-	at = strrchr(text, ')');
-	for (int field = 3; at && (at = strchr(at + 1, ' ')); field++) {
-		if (field == FLAGS_FIELD && !(strtoul(at, NULL, 10) & FLAG_EXITING))
-			return PROCFS_STILL_RUNS;
-		if (field == EXIT_STATUS_FIELD)
-			return (int)strtol(at, NULL, 10);
-	}
-	return -1;
+	return task.is_exiting ? task.exit_status : PROCFS_STILL_RUNS;
 }

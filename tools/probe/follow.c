@@ -65,7 +65,7 @@ static struct process *add(int32_t pid, const char *program, struct reach reach,
 			   const struct process *parent, bool is_launcher)
 {
 	struct process *process;
-	struct proc_stat stat;
+	struct task stat;
 
 	perf_catch_up();
 	process = process_find(pid);
@@ -74,10 +74,10 @@ static struct process *add(int32_t pid, const char *program, struct reach reach,
 		return process;
 	}
 	/* The first thread may have exited and left others. */
-	if (!proc_is_ours() || !proc_read_stat(pid, pid, &stat) ||
+	if (!proc_is_ours() || !proc_read_stat(pid, &stat) ||
 	    (!is_launcher && is_own(pid, stat.name)) || (stat.is_exiting && stat.thread_count == 1))
 		return NULL;
-	process = lifecycle_add_running(pid, stat.parent_pid, program ?: stat.name, reach);
+	process = lifecycle_add_running(pid, stat.parent, program ?: stat.name, reach);
 	process->start_ticks = stat.start_ticks;
 	process->image_mark = stat.image_mark;
 	process->is_root = !parent || parent->is_hidden;
@@ -174,13 +174,13 @@ static bool open_sets(struct process *process)
 static void add_new_threads(struct process *process)
 {
 	struct id_list tids = { 0 };
-	struct proc_stat stat;
+	struct task stat;
 
-	proc_list_threads(process->pid, &tids);
+	task_list_threads(process->pid, &tids);
 	perf_catch_up();
 	for (size_t i = 0; i < tids.count && !process->has_ended; i++) {
-		if (!thread_find(tids.items[i]) &&
-		    proc_read_stat(process->pid, tids.items[i], &stat) && !stat.is_exiting)
+		if (!thread_find(tids.items[i]) && proc_read_stat(tids.items[i], &stat) &&
+		    !stat.is_exiting)
 			lifecycle_add_thread(process, tids.items[i], stat.name);
 	}
 	free(tids.items);
@@ -206,8 +206,8 @@ static void take_in_threads(struct process *process, bool may_lack_modules)
 
 static void check_thread(struct thread *thread)
 {
-	struct proc_stat stat;
-	bool exists = proc_read_stat(thread->process->pid, thread->tid, &stat);
+	struct task stat;
+	bool exists = proc_read_stat(thread->tid, &stat);
 
 	perf_catch_up();
 	if (thread->has_ended)
@@ -217,7 +217,7 @@ static void check_thread(struct thread *thread)
 	if (stat.name[0] && (thread->run == RUN_UNKNOWN || thread->process->may_have_gap))
 		lifecycle_rename_thread(thread, stat.name);
 	if (thread->set && thread->set->config.has_switches)
-		activity_assume(thread, stat.is_runnable ? RUN_ON : RUN_BLOCKED);
+		activity_assume(thread, stat.state == 'R' ? RUN_ON : RUN_BLOCKED);
 }
 
 static void add_children(const struct process *process)
@@ -225,7 +225,7 @@ static void add_children(const struct process *process)
 	struct id_list pids = { 0 };
 
 	FOR_EACH_THREAD(thread, process)
-		proc_list_children(process->pid, thread->tid, &pids);
+		task_list_children(thread->tid, &pids);
 	for (size_t i = 0; i < pids.count; i++)
 		add(pids.items[i], NULL, lifecycle_reach_of_children(process), process, false);
 	free(pids.items);
@@ -243,8 +243,8 @@ static bool has_records(const struct process *process)
 /* Returns false if the image has ended. */
 static bool check_image(struct process *process)
 {
-	struct proc_stat stat;
-	bool exists = proc_read_stat(process->pid, process->pid, &stat);
+	struct task stat;
+	bool exists = proc_read_stat(process->pid, &stat);
 
 	perf_catch_up();
 	if (process->has_ended)

@@ -163,12 +163,11 @@ static bool lacks_command(const struct process *process)
 void lifecycle_describe(struct process *process)
 {
 	struct command *command = &process->command;
-	struct proc_stat stat;
+	struct task stat;
 	char *executable;
 	char *cwd;
 
-	if (!lacks_command(process) ||
-	    (proc_read_stat(process->pid, process->pid, &stat) && stat.is_in_exec))
+	if (!lacks_command(process) || (proc_read_stat(process->pid, &stat) && stat.is_in_exec))
 		return;
 	/* If it has gone on to another program, we make do with what the records have told. */
 	executable = proc_read_link(process->pid, "exe");

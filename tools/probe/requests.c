@@ -44,9 +44,9 @@ static uint32_t bit_of(uint64_t session_id)
 
 static uint64_t start_of(int32_t pid)
 {
-	struct proc_stat stat;
+	struct task stat;
 
-	return proc_read_stat(pid, pid, &stat) ? stat.start_ticks : 0;
+	return proc_read_stat(pid, &stat) ? stat.start_ticks : 0;
 }
 
 static void observe_one(int32_t pid, uint64_t session_id, enum how how)

@@ -76,11 +76,9 @@ static bool is_made_by_libc(const struct wait *wait)
 
 static bool is_live_thread(const struct wait *wait, int32_t tid)
 {
-	char name[32], text[8];
+	struct task status;
 
-	snprintf(name, sizeof(name), "../%d/comm", tid);
-	return task_read(wait->thread->tid, name, text, sizeof(text)) == 0 &&
-	       task_read_status(tid, &(struct task_status){ 0 });
+	return task_read_living(tid, &status) && status.pid == wait->thread->process->pid;
 }
 
 /* Returns the id that the probe knows it by, 0 if it is no thread of the process, or -1. */
@@ -88,20 +86,21 @@ static int32_t find_thread(const struct wait *wait, int32_t inner_tid)
 {
 	const struct process *process = wait->thread->process;
 
-	if (wait->status.inner_tid == wait->thread->tid)
+	if (wait->status.own_tid == wait->thread->tid)
 		return is_live_thread(wait, inner_tid) ? inner_tid : 0;
 	FOR_EACH_THREAD(thread, process) {
 		if (thread_inner_tid(thread) == inner_tid)
 			return is_live_thread(wait, thread->tid) ? thread->tid : 0;
 	}
-	return process->live_threads >= wait->status.threads - !thread_find(process->pid) ? 0 : -1;
+	return process->live_threads >= wait->status.thread_count - !thread_find(process->pid) ? 0 :
+												 -1;
 }
 
 static void set_owner(const struct futex *futex, uint64_t address, uint32_t word, bool is_shared)
 {
 	struct wait *wait = futex->wait;
 	int32_t inner_tid = (int32_t)(word & FUTEX_TID_MASK);
-	bool is_in_namespace = wait->status.inner_tid != wait->thread->tid;
+	bool is_in_namespace = wait->status.own_tid != wait->thread->tid;
 	int32_t tid;
 	uint32_t again;
 
@@ -111,7 +110,7 @@ static void set_owner(const struct futex *futex, uint64_t address, uint32_t word
 	tid = find_thread(wait, inner_tid);
 	if (!tid && is_shared && is_in_namespace)
 		return;
-	if (!tid && is_shared && task_read_status(inner_tid, &(struct task_status){ 0 }))
+	if (!tid && is_shared && task_read_living(inner_tid, &(struct task){ 0 }))
 		tid = inner_tid;
 	/* It may have let go before it exited. */
 	if (tid < 0 || (!tid && (!remote_read(wait->thread->tid, address, &again, sizeof(again)) ||

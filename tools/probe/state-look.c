@@ -69,10 +69,10 @@ struct polled *polled_of(struct thread *thread)
 int32_t thread_inner_tid(struct thread *thread)
 {
 	struct polled *polled = polled_of(thread);
-	struct task_status status;
+	struct task status;
 
-	if (!polled->inner_tid && task_read_status(thread->tid, &status))
-		polled->inner_tid = status.inner_tid;
+	if (!polled->inner_tid && task_read_living(thread->tid, &status))
+		polled->inner_tid = status.own_tid;
 	return polled->inner_tid;
 }
 
@@ -84,7 +84,8 @@ static struct baseline first_baseline(const struct thread *thread, const struct 
 						 parent ? parent->start_ns : UINT64_MAX);
 	uint64_t counted_ns = look->counters.running_ns + look->counters.runnable_ns;
 	struct baseline *carried = map_find(&before_exec, (uint32_t)thread->tid);
-	struct baseline baseline = { look->counters, look->wait.status.blocks, probe_now() };
+	struct baseline baseline = { look->counters, look->wait.status.sleeps, probe_now() };
+	struct task task;
 	uint64_t age_ns;
 
 	/* By the time that a record tells of an exec, the counters are of both images. */
@@ -95,10 +96,10 @@ static struct baseline first_baseline(const struct thread *thread, const struct 
 		map_remove(&before_exec, carried);
 		return baseline;
 	}
-	age_ns = task_age_ns(thread->tid);
+	age_ns = task_read_stat(thread->tid, &task) ? task_age_ns(&task) : UINT64_MAX;
 	if (age_ns > MIN(observed_ns + TICK_NS, MAX_NEWBORN_NS))
 		return baseline;
-	age_ns = look->wait.status.blocks && age_ns > TICK_NS / 2 ? age_ns - TICK_NS / 2 : 0;
+	age_ns = look->wait.status.sleeps && age_ns > TICK_NS / 2 ? age_ns - TICK_NS / 2 : 0;
 	return (struct baseline){ .ns = probe_now() - MAX(age_ns, counted_ns) };
 }
 
@@ -128,7 +129,7 @@ static void emit_look(struct thread *thread, const struct look *look)
 	     (uint64_t[]){ look->state, growth(&polled->polled_ns, probe_now()),
 			   growth(&polled->counters.running_ns, look->counters.running_ns),
 			   growth(&polled->counters.runnable_ns, look->counters.runnable_ns),
-			   growth(&polled->blocks, wait->status.blocks), STRING_SLOTS(wait->call),
+			   growth(&polled->blocks, wait->status.sleeps), STRING_SLOTS(wait->call),
 			   wait->kind, (uint64_t)wait->fd, STRING_SLOTS(wait->path),
 			   STRING_SLOTS(wait->addr), STRING_SLOTS(wait->local_addr),
 			   wait->is_server, wait->lock, (uint64_t)wait->owner, wait->is_owner_gone,
@@ -182,7 +183,7 @@ static bool has_run(const struct look *look, int schedstat_fd)
 /* A 32-bit program has other numbers for its calls, and its registers' upper halves are unused. */
 static bool is_32_bit(const struct look *look)
 {
-	const struct task_call *registers = &look->wait.registers;
+	const struct system_call *registers = &look->wait.registers;
 	const struct remote_module *module =
 		remote_module_at(look->wait.thread->process->space, registers->pc);
 
@@ -202,7 +203,7 @@ static void describe_wait(struct look *look, int schedstat_fd)
 	wait_note_descriptor(wait);
 	look->state = has_run(look, schedstat_fd) ? POLLED_WOKEN : POLLED_BLOCKED;
 	if (look->state == POLLED_BLOCKED) {
-		task_read(tid, "wchan", wait->wchan, sizeof(wait->wchan));
+		task_read_wchan(tid, wait->wchan, sizeof(wait->wchan));
 		unwind(look, copy, size);
 	}
 	if (look->stack.count && !look->stack.is_complete && size == sizeof(copy)) {
@@ -217,12 +218,12 @@ static void observe(struct look *look, struct polled *polled)
 	struct wait *wait = &look->wait;
 	int32_t tid = wait->thread->tid;
 	bool exists = task_read_counters(tid, polled->schedstat_fd, &look->counters);
-	int error = task_read_call(tid, &wait->registers);
+	int error = task_read_syscall(tid, &wait->registers);
 	bool has_registers = !error && wait->registers.pc && !is_32_bit(look);
 
 	if (has_registers)
 		describe_wait(look, polled->schedstat_fd);
-	if (!task_read_status(tid, &wait->status) || !exists) {
+	if (!task_read_living(tid, &wait->status) || !exists) {
 		look = start_look(wait->thread);
 		task_read_counters(tid, polled->schedstat_fd, &look->counters);
 		look->state = POLLED_EXITED;
@@ -233,7 +234,7 @@ static void observe(struct look *look, struct polled *polled)
 	} else if (error != -EAGAIN && wait->status.state != 'R') {
 		look->state = POLLED_BLOCKED;
 		look->is_hidden = error == -EPERM || error == -EACCES;
-		task_read(tid, "wchan", wait->wchan, sizeof(wait->wchan));
+		task_read_wchan(tid, wait->wchan, sizeof(wait->wchan));
 		wait_describe_by_wchan(wait);
 	}
 	if (look->state == POLLED_BLOCKED && has_run(look, polled->schedstat_fd))
@@ -277,7 +278,7 @@ uint64_t look_at(struct thread *thread, bool is_thorough)
 		emit_notice(thread->process, NO_SCHEDSTAT_NOTICE);
 	emit_look(thread, look);
 	polled->counters.slices = look->counters.slices;
-	polled->inner_tid = wait->status.inner_tid;
+	polled->inner_tid = wait->status.own_tid;
 	polled->is_blocked = look->state == POLLED_BLOCKED;
 	polled->is_incomplete = wait->is_incomplete;
 	polled->owner_word = wait->owner_word;
@@ -295,10 +296,10 @@ void look_last(struct thread *thread)
 	if (polled->has_exited)
 		return;
 	look.counters = polled->counters;
-	look.wait.status.blocks = polled->blocks;
+	look.wait.status.sleeps = polled->blocks;
 	if (!is_exec || thread->run == RUN_UNKNOWN) {
 		task_read_counters(thread->tid, polled->schedstat_fd, &look.counters);
-		task_read_status(thread->tid, &look.wait.status);
+		task_read_living(thread->tid, &look.wait.status);
 	}
 	emit_look(thread, &look);
 	if (is_exec && thread->run == RUN_UNKNOWN)

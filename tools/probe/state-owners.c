@@ -22,10 +22,10 @@ static int32_t child_known_as(int32_t parent, int32_t inner_pid)
 {
 	int32_t children[MAX_CHILDREN];
 	size_t count = task_read_children(parent, children);
-	struct task_status status;
+	struct task status;
 
 	for (size_t i = 0; i < count; i++) {
-		if (task_read_status(children[i], &status) && status.inner_tid == inner_pid)
+		if (task_read_living(children[i], &status) && status.own_tid == inner_pid)
 			return children[i];
 	}
 	return 0;
@@ -37,10 +37,11 @@ int32_t awaited_child(const struct wait *wait, int32_t inner_pid)
 	int32_t children[MAX_CHILDREN];
 
 	if (inner_pid <= 0)
-		return wait->status.threads == 1 && task_read_children(thread->tid, children) == 1 ?
+		return wait->status.thread_count == 1 &&
+				       task_read_children(thread->tid, children) == 1 ?
 			       children[0] :
 			       0;
-	if (wait->status.inner_tid == thread->tid)
+	if (wait->status.own_tid == thread->tid)
 		return inner_pid;
 	return child_known_as(thread->tid, inner_pid) ?:
 		       child_known_as(thread->process->pid, inner_pid);

@@ -25,8 +25,8 @@ struct set_memory {
 struct wait {
 	/* The caller sets these, and zeroes the rest. */
 	struct thread *thread;
-	struct task_status status;
-	struct task_call registers;
+	struct task status;
+	struct system_call registers;
 	struct set_memory *set_memory;
 	bool is_thorough; /* whatever it costs */
 

@@ -109,15 +109,15 @@ static bool has_other_owner(const struct thread *thread, const struct polled *po
 	remote_read(thread->tid, polled->owner_word.address, &value, sizeof(value));
 	return value != polled->owner_word.value ||
 	       (polled->owner && !thread_find(polled->owner) &&
-		!task_read_status(polled->owner, &(struct task_status){ 0 }));
+		!task_read_living(polled->owner, &(struct task){ 0 }));
 }
 
 /* Most of the time, being woken is followed at once by running, which changes the counters. */
 static bool is_woken(const struct thread *thread)
 {
-	struct task_call call;
+	struct system_call call;
 
-	return task_read_call(thread->tid, &call) == -EAGAIN;
+	return task_read_syscall(thread->tid, &call) == -EAGAIN;
 }
 
 enum round { ACTIVE_ROUND, RESTING_ROUND, FLUSH_ROUND };

@@ -8,8 +8,8 @@
 
 #include "tools/common/alloc.h"
 #include "tools/common/listing.h"
-#include "tools/common/process-ids.h"
 #include "tools/common/procfs.h"
+#include "tools/common/task.h"
 
 static int open_at(int parent, const char *name, int flags)
 {
@@ -73,10 +73,10 @@ int guest_rundir_open(const struct lttctf_guest_record *record)
 	processes = listing_open(AT_FDCWD, "/proc");
 	for (int i = 0; guest < 0 && i < processes.count; i++) {
 		int32_t pid = (int32_t)strtol(listing_name(&processes, i), NULL, 10);
-		struct process_ids ids;
+		struct task ids;
 
-		if (pid > 0 && process_pid_namespace(pid) == record->pid_namespace &&
-		    process_ids_read(pid, &ids) && (ids.uid == record->uid || ids.uid == 0))
+		if (pid > 0 && task_pid_namespace(pid) == record->pid_namespace &&
+		    task_read_status(pid, &ids) && (ids.uid == record->uid || ids.uid == 0))
 			guest = open_as_seen_by(record, pid);
 	}
 	listing_close(&processes);

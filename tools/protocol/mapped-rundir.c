@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "tools/common/alloc.h"
-#include "tools/common/process-ids.h"
 #include "tools/common/procfs.h"
+#include "tools/common/task.h"
 #include "tools/protocol/guest-rundir.h"
 #include "tools/protocol/private-rundir.h"
 #include "tools/protocol/user-rundir.h"
@@ -88,7 +88,7 @@ static bool describe_if_control(const char *path, void *context)
 
 bool rundir_reaches(const char *rundir, int32_t pid, struct lttctf_guest_record *mapped)
 {
-	*mapped = (struct lttctf_guest_record){ .pid_namespace = process_pid_namespace(pid) };
+	*mapped = (struct lttctf_guest_record){ .pid_namespace = task_pid_namespace(pid) };
 	return procfs_find_mapping(pid, describe_if_control,
 				   &(struct search){ pid, rundir, mapped });
 }
@@ -113,7 +113,7 @@ char *rundir_serving(int32_t pid)
 	private_rundir_find_all(NULL, &candidates);
 	/* A container's root could have put sessions there, with commands for a daemon to run. */
 	if (!lttctf_rundir_is_for_guest(mapped.path) &&
-	    mapped.pid_namespace == process_pid_namespace(getpid()))
+	    mapped.pid_namespace == task_pid_namespace(getpid()))
 		pairs_add(&candidates, "path", mapped.path);
 	FOR_EACH_PAIR(candidate, &candidates) {
 		if (!found && serves(candidate->value, &mapped))

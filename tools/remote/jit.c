@@ -6,6 +6,7 @@
 #include "tools/common/arena.h"
 #include "tools/common/buffer.h"
 #include "tools/common/map.h"
+#include "tools/common/task.h"
 #include "tools/remote/open.h"
 
 #define MAX_MAP_SIZE (256 << 20)
@@ -38,7 +39,7 @@ struct remote_jit {
 	bool was_examined;
 	/* These are kept, since a runtime may write its map just before it exits. */
 	int root;
-	long inner_pid;
+	int32_t inner_pid;
 	uid_t user;
 	int64_t started; /* by CLOCK_REALTIME */
 
@@ -83,48 +84,6 @@ static int64_t now(clockid_t clock)
 	return time.tv_sec * NS_PER_SECOND + time.tv_nsec;
 }
 
-/* The last number on the line of /proc/PID/status that starts like this, or -1. */
-static long last_number(int32_t pid, const char *prefix)
-{
-	char *path = xformat("/proc/%d/status", pid);
-	FILE *file = fopen(path, "re");
-	size_t capacity = 0;
-	char *line = NULL;
-	long number = -1;
-
-	while (file && getline(&line, &capacity, file) > 0) {
-		if (strncmp(line, prefix, strlen(prefix)) == 0 && strchr(line, '\t'))
-			number = strtol(strrchr(line, '\t'), NULL, 10);
-	}
-	if (file)
-		fclose(file);
-	free(line);
-	free(path);
-	return number;
-}
-
-static int64_t start_time(int32_t pid)
-{
-	enum { FIELDS_FROM_NAME_TO_START = 20 };
-	char *path = xformat("/proc/%d/stat", pid);
-	FILE *file = fopen(path, "re");
-	char text[1024] = "";
-	const char *at;
-
-	if (file) {
-		text[fread(text, 1, sizeof(text) - 1, file)] = '\0';
-		fclose(file);
-	}
-	free(path);
-	at = strrchr(text, ')');
-	for (int i = 0; at && i < FIELDS_FROM_NAME_TO_START; i++)
-		at = strchr(at + 1, ' ');
-	return now(CLOCK_REALTIME) -
-	       (at ? now(CLOCK_BOOTTIME) -
-				strtoll(at, NULL, 10) * (NS_PER_SECOND / sysconf(_SC_CLK_TCK)) :
-		     0);
-}
-
 /* Anyone may write in /tmp, and an earlier process with this pid may have left its map there. */
 static void open_map(struct remote_jit *jit)
 {
@@ -132,14 +91,16 @@ static void open_map(struct remote_jit *jit)
 	char path[48];
 
 	if (!jit->was_examined) {
+		struct task task;
+		bool exists = task_read(jit->pid, &task);
+
 		jit->was_examined = true;
 		jit->root = remote_open_root(jit->pid);
-		jit->inner_pid = last_number(jit->pid, "NSpid:");
-		jit->user = (uid_t)last_number(jit->pid, "Uid:");
-		jit->started = start_time(jit->pid);
+		jit->inner_pid = task.own_tid;
+		jit->user = exists ? task.file_uid : (uid_t)-1;
+		jit->started = now(CLOCK_REALTIME) - (exists ? (int64_t)task_age_ns(&task) : 0);
 	}
-	snprintf(path, sizeof(path), "/tmp/perf-%ld.map",
-		 jit->inner_pid > 0 ? jit->inner_pid : jit->pid);
+	snprintf(path, sizeof(path), "/tmp/perf-%d.map", jit->inner_pid);
 	jit->fd = jit->root < 0 ? -1 : remote_open_in(jit->root, path, &status);
 	if (jit->fd >= 0 &&
 	    (status.st_uid != jit->user ||

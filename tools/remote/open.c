@@ -15,43 +15,36 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "tools/common/procfs.h"
+
 #define PROC_PATH_SIZE 80
+
+struct code_visit {
+	void (*visit)(const struct remote_mapping *, void *);
+	void *context;
+	bool has_code;
+};
+
+static bool visit_if_code(const struct procfs_mapping *mapping, void *context)
+{
+	struct code_visit *code = context;
+
+	code->has_code |= mapping->is_executable;
+	if (mapping->is_executable)
+		code->visit(&(struct remote_mapping){ mapping->start, mapping->size,
+						      mapping->offset, mapping->major,
+						      mapping->minor, mapping->inode,
+						      .path = mapping->path },
+			    code->context);
+	return false;
+}
 
 int remote_visit_code(int32_t pid, void (*visit)(const struct remote_mapping *, void *),
 		      void *context)
 {
-	char path[PROC_PATH_SIZE];
-	size_t capacity = 0;
-	char *line = NULL;
-	int result = -ESRCH; /* A process that is ending shows nothing. */
-	FILE *maps;
+	struct code_visit code = { visit, context, false };
 
-	snprintf(path, sizeof(path), "/proc/%d/maps", pid);
-	maps = fopen(path, "re");
-	if (!maps)
-		return errno == ENOENT ? -ESRCH : -errno;
-	while (getline(&line, &capacity, maps) > 0) {
-		const char *permissions = strchr(line, ' ');
-		struct remote_mapping mapping = { 0 };
-		uint64_t end;
-		int name = 0;
-
-		if (!permissions || strnlen(permissions, 4) < 4 || permissions[3] != 'x')
-			continue;
-		line[strcspn(line, "\n")] = '\0';
-		/* NOLINTNEXTLINE(cert-err34-c): the kernel wrote these numbers. */
-		if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %*s %" SCNx64 " %x:%x %" SCNu64 " %n",
-			   &mapping.start, &end, &mapping.offset, &mapping.major, &mapping.minor,
-			   &mapping.inode, &name) != 6)
-			continue;
-		mapping.size = end - mapping.start;
-		mapping.path = line + name;
-		visit(&mapping, context);
-		result = 0;
-	}
-	free(line);
-	fclose(maps);
-	return result;
+	return procfs_visit_mappings(pid, visit_if_code, &code) ?: code.has_code ? 0 : -ESRCH;
 }
 
 int remote_open_root(int32_t pid)

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "tools/common/alloc.h"
-#include "tools/common/listing.h"
+#include "tools/common/procfs.h"
 
 #define DELETED_SUFFIX " (deleted)"
 
@@ -275,32 +275,14 @@ const struct remote_module *remote_space_add(struct remote_space *space,
 	return remote_module_after(space, serial);
 }
 
-/* A first thread that has exited stays in /proc, but without the memory that the others use. */
-static int visit_through_other_thread(struct remote_space *space)
-{
-	char *path = xformat("/proc/%d/task", space->process_id);
-	struct listing threads = listing_open(AT_FDCWD, path);
-	int error = -ESRCH;
-
-	for (int i = 0; error == -ESRCH && i < threads.count; i++) {
-		space->pid = (int32_t)strtol(listing_name(&threads, i), NULL, 10);
-		error = remote_visit_code(space->pid, add_mapping, space);
-	}
-	listing_close(&threads);
-	free(path);
-	return error;
-}
-
 int remote_space_read_maps(struct remote_space *space)
 {
 	size_t old_count = space->range_count;
 	int error;
 
 	space->range_count = 0;
-	space->pid = space->process_id;
+	space->pid = procfs_living_thread(space->process_id);
 	error = remote_visit_code(space->pid, add_mapping, space);
-	if (error == -ESRCH)
-		error = visit_through_other_thread(space);
 	/* After an error nothing was added, so the old ranges are still there. */
 	if (error)
 		space->range_count = old_count;

@@ -5,6 +5,7 @@
 #include "liblttctf/shared/clock.h"
 #include "tools/common/alloc.h"
 #include "tools/common/message.h"
+#include "tools/common/task.h"
 #include "tools/common/units.h"
 #include "tools/ctl/cli/interrupt.h"
 
@@ -90,15 +91,9 @@ static uint64_t cpu_seconds_of(pid_t pid)
 
 static bool is_stopped(pid_t pid)
 {
-	char *path = xformat("/proc/%d/stat", pid);
-	FILE *file = fopen(path, "re");
-	char state = 0;
-	bool is_read = file && fscanf(file, "%*s %*s %c", &state) == 1;
+	struct task task;
 
-	if (file)
-		fclose(file);
-	free(path);
-	return is_read && (state == 'T' || state == 't');
+	return task_read_stat(pid, &task) && (task.state == 'T' || task.state == 't');
 }
 
 bool wait_for_daemon(struct wait *wait, pid_t daemon)

@@ -1,49 +1,18 @@
 #include "tools/ctl/target/targets.h"
 
-#include <inttypes.h>
 #include <unistd.h>
 
 #include "tools/attach/refusals.h"
 #include "tools/common/listing.h"
 #include "tools/common/map.h"
+#include "tools/common/task.h"
 #include "tools/common/units.h"
 
-/* What /proc/PID/stat says. */
-struct process_stat {
-	int32_t pid;
-	int32_t parent_pid;
-	uint64_t start_time;
-	bool is_own;
-};
-
 /* Returns false if the process has ended. */
-static bool read_stat(int32_t pid, struct process_stat *stat)
+static bool read_stat(int32_t pid, struct task *stat)
 {
-	char *path = xformat("/proc/%d/stat", pid);
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	char text[1024] = "";
-	char *name_end;
-	int threads;
-	char state;
-
-	free(path);
-	if (fd < 0)
-		return false;
-	/* The name may hold anything, brackets too. */
-	name_end = read(fd, text, sizeof(text) - 1) > 0 ? strrchr(text, ')') : NULL;
-	close(fd);
-	/* NOLINTNEXTLINE(cert-err34-c): the kernel wrote these numbers. */
-	if (!name_end ||
-	    sscanf(name_end,
-		   ") %c %" SCNd32 " %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s "
-		   "%*s %*s %d %*s %" SCNu64,
-		   &state, &stat->parent_pid, &threads, &stat->start_time) != 4)
-		return false;
-	*name_end = '\0';
-	stat->pid = pid;
-	stat->is_own = pid == getpid() || is_own_program(text + strcspn(text, "(") + 1);
 	/* A process whose first thread has exited looks like a zombie. */
-	return (state != 'Z' && state != 'X') || threads > 1;
+	return task_read_stat(pid, stat) && (!task_has_ended(stat) || stat->thread_count > 1);
 }
 
 struct target *targets_find(const struct targets *targets, int32_t pid)
@@ -55,9 +24,9 @@ struct target *targets_find(const struct targets *targets, int32_t pid)
 	return NULL;
 }
 
-static void append(struct targets *targets, const struct process_stat *stat, bool has_ended)
+static void append(struct targets *targets, const struct task *stat, bool has_ended)
 {
-	struct target target = { stat->pid, stat->parent_pid, stat->start_time,
+	struct target target = { stat->tid, stat->parent, stat->start_ticks,
 				 .search = targets->searches, .has_ended = has_ended };
 
 	process_title(target.pid, target.title);
@@ -68,7 +37,7 @@ static void append(struct targets *targets, const struct process_stat *stat, boo
 
 bool targets_add(struct targets *targets, int32_t pid)
 {
-	struct process_stat stat = { .pid = pid };
+	struct task stat;
 
 	if (targets_find(targets, pid))
 		return false;
@@ -99,7 +68,7 @@ char *targets_parse(struct targets *targets, const char *list)
 			       list);
 }
 
-static size_t read_all_stats(struct process_stat **stats)
+static size_t read_all_stats(struct task **stats)
 {
 	struct listing proc = listing_open(AT_FDCWD, "/proc");
 	size_t count = 0;
@@ -117,7 +86,7 @@ static size_t read_all_stats(struct process_stat **stats)
 size_t targets_add_descendants(struct targets *targets)
 {
 	size_t first_new = targets->count;
-	struct process_stat *stats;
+	struct task *stats;
 	struct map known = { 0 };
 	size_t count;
 
@@ -134,8 +103,8 @@ size_t targets_add_descendants(struct targets *targets)
 		if (parent < first_new && !target_is_alive(&targets->items[parent]))
 			continue;
 		for (size_t i = 0; i < count; i++) {
-			if (stats[i].parent_pid == pid && !stats[i].is_own &&
-			    !map_find(&known, stats[i].pid))
+			if (stats[i].parent == pid && stats[i].tid != getpid() &&
+			    !is_own_program(stats[i].name) && !map_find(&known, stats[i].tid))
 				append(targets, &stats[i], false);
 		}
 	}
@@ -146,10 +115,10 @@ size_t targets_add_descendants(struct targets *targets)
 
 bool target_is_alive(struct target *target)
 {
-	struct process_stat stat;
+	struct task stat;
 
 	target->has_ended = target->has_ended || !read_stat(target->pid, &stat) ||
-			    stat.start_time != target->start_time;
+			    stat.start_ticks != target->start_time;
 	return !target->has_ended;
 }
 

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 
-#include "tools/common/process-ids.h"
+#include "tools/common/task.h"
 #include "tools/protocol/guest-rundir.h"
 #include "tools/protocol/mapped-rundir.h"
 #include "tools/sessiond/collector/guests.h"
@@ -12,7 +12,7 @@
 struct admission {
 	struct daemon *daemon;
 	int32_t pid;
-	struct process_ids ids;
+	struct task ids;
 	struct lttctf_guest_record record; /* of the directory that it is to use */
 };
 
@@ -44,7 +44,7 @@ static struct lttctf_guest_record own_record(const struct daemon *daemon)
 static bool take_if_fit(struct admission *admission, const struct lttctf_guest_record *record)
 {
 	if (record->uid != admission->ids.uid ||
-	    record->pid_namespace != process_pid_namespace(admission->pid) ||
+	    record->pid_namespace != task_pid_namespace(admission->pid) ||
 	    (record->flags & LTTCTF_GUEST_BORROWED) ||
 	    !guest_rundir_is_seen_by(record, admission->pid))
 		return false;
@@ -81,9 +81,9 @@ static int make_in(struct admission *admission, const char *path)
 
 	if (base < 0)
 		return base;
-	admission->record = (struct lttctf_guest_record){
-		admission->ids.uid, .pid_namespace = process_pid_namespace(admission->pid)
-	};
+	admission->record =
+		(struct lttctf_guest_record){ admission->ids.uid,
+					      .pid_namespace = task_pid_namespace(admission->pid) };
 	snprintf(admission->record.path, sizeof(admission->record.path), "%s", path);
 	if (act_as_user(admission->ids.uid, admission->ids.gid))
 		guest = lttctf_guest_make(base, admission->daemon->control, &admission->record);
@@ -175,8 +175,7 @@ char *admit_process(struct daemon *daemon, const struct pairs *request, struct p
 	error = name ? find_session(daemon, name, &session) : NULL;
 	if (error)
 		return error;
-	if (!process_ids_read(admission.pid, &admission.ids) ||
-	    !process_pid_namespace(admission.pid))
+	if (!task_read_status(admission.pid, &admission.ids) || !task_pid_namespace(admission.pid))
 		return xformat("pid %d has ended, or is another user's; only root can trace those",
 			       admission.pid);
 	daemon_discover(daemon);

@@ -6,7 +6,7 @@
 #include "liblttctf/shared/clock.h"
 #include "tools/common/alloc.h"
 #include "tools/common/listing.h"
-#include "tools/common/process-ids.h"
+#include "tools/common/task.h"
 
 /* It is beyond the kernel's highest pid, and leaves the guest's own id readable. */
 #define STAND_IN_STEP 10000000
@@ -58,10 +58,10 @@ static int32_t search(const char *folder, uint32_t pid_namespace, int32_t own_id
 
 	for (int i = tasks.count - 1; !found && i >= 0; i--) {
 		int32_t id = (int32_t)strtol(listing_name(&tasks, i), NULL, 10);
-		struct process_ids ids;
+		struct task ids;
 
-		if (id > 0 && process_pid_namespace(id) == pid_namespace &&
-		    (!own_id || (process_ids_read(id, &ids) && ids.own_id == own_id)))
+		if (id > 0 && task_pid_namespace(id) == pid_namespace &&
+		    (!own_id || (task_read_status(id, &ids) && ids.own_tid == own_id)))
 			found = id;
 	}
 	listing_close(&tasks);
@@ -94,9 +94,9 @@ static int32_t translate(const struct guest *guest, const char *folder, int32_t 
 
 static bool is_of_other_user(int32_t pid, uid_t uid)
 {
-	struct process_ids ids;
+	struct task ids;
 
-	return uid && process_ids_read(pid, &ids) && ids.uid != uid && ids.real_uid != uid;
+	return uid && task_read_status(pid, &ids) && ids.uid != uid && ids.real_uid != uid;
 }
 
 int32_t ids_find_pid(const struct guest *guest, int32_t own_pid)
@@ -116,13 +116,12 @@ int32_t ids_pid_of_guest(struct guest *guest, int32_t own_pid)
 
 int32_t ids_pid_for_guest(struct guest *guest, int32_t pid)
 {
-	struct process_ids ids;
+	struct task ids;
 
 	if (!guest->has_own_pids)
 		return pid;
-	if (process_pid_namespace(pid) == guest->record.pid_namespace &&
-	    process_ids_read(pid, &ids))
-		remember(&guest->own_pids, pid, ids.own_id);
+	if (task_pid_namespace(pid) == guest->record.pid_namespace && task_read_status(pid, &ids))
+		remember(&guest->own_pids, pid, ids.own_tid);
 	return recall(&guest->own_pids, pid);
 }
 
