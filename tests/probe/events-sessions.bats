@@ -75,7 +75,7 @@ perf_events_of() {
 	ctl create main -o trace -e @cpu
 	ctl start
 	go_on
-	assert_equal "$(status_of '[.processes[] | select(.ended | not).pid]')" "[$TARGET]"
+	eventually status_is '[.processes[] | select(.ended | not).pid]' "[$TARGET]"
 	assert_equal "$("$LTTCTF" list --json | jq -c '[.processes[].pid]')" "[$TARGET]"
 	ctl untrack --name steps
 	touch on
@@ -148,8 +148,13 @@ perf_events_of() {
 	set -- trace/chunk-*
 	assert_between "$(events 'map(select(.context.thread_name == "first")) | sampled_ms' "$1")" 25 1000
 	assert_equal "$(events 'samples | map(select(.context.thread_name == "first"))' "$2")" '[]'
+	# It has the stacks that its samples go on in too, each before its first use, and no others.
+	assert_equal "$(events '(samples | map(.fields.stack) | unique - [0]) as $used |
+		named("lttctf:stack") | map(.fields) | map(.id) as $ids |
+		all(. as $one | .callers == 0 or ($ids | index($one.callers) | . and . < ($ids | index($one.id))))
+		and ($ids | sort) == ($used + map(.callers) | unique - [0])' "$2")" true
 	run -0 "$LTTCTF" print -e cpu:sample "$2"
-	assert_contains "$output" 'at spin '
+	assert_matches "$output" 'at spin [^<]*(< take_step [^<]*)?< main'
 }
 
 @test "a snapshot has the latest samples, and a long wait triggers one" {

@@ -18,6 +18,14 @@ load events
 	assert_matches "$output" "at spin [^<]*(< take_step [^<]*)?< main"
 }
 
+@test "a stack that differs from an earlier one only in its first frame stores only that" {
+	record -e cpu:sample -- "$STEPS" spin=100
+	assert_equal "$(events 'named("lttctf:stack") | map(.fields) | INDEX(.id) as $stacks |
+		map(select(.callers > 0) | [.frames_length, $stacks["\(.callers)"].callers]) | unique')" '[[1,0]]'
+	assert_equal "$(events 'named("lttctf:stack") | map(.fields | select(.callers > 0).callers) |
+		length > (unique | length)')" true
+}
+
 @test "only a pattern that names these events records them, or starts the probe" {
 	local pattern
 
@@ -192,6 +200,25 @@ load events
 	assert_matches "$(events 'named("lttctf:notice")[].fields.text')" '^cannot be sampled'
 	assert_lacks "$stderr" 'no event matched'
 	assert_equal "$(checked .valid)" true
+}
+
+@test "where the kernel's setting refuses perf events, threads and why answer, and name that setting" {
+	local setting=/proc/sys/kernel/perf_event_paranoid kind
+
+	# Only this namespace sees the other level.
+	paranoid() {
+		AS_PARANOID=1 unshare -rm sh -c 'mount --bind level "$0" && exec "$@"' "$setting" "$REFUSED" "$@"
+	}
+	echo 4 >level
+	paranoid true || skip 'cannot mount in a namespace'
+	for kind in threads why; do
+		rm -rf trace
+		run -0 --separate-stderr paranoid "$LTTCTF" report "$kind" --keep-trace trace -- \
+			sh -c 'exec "$0" await=trace/steps-$$/stream_0 sleep=200' "$STEPS"
+		assert_equal "$(grep -c 'paranoid is 4; run `sudo sysctl kernel.perf_event_paranoid=2`' <<<"$stderr")" 1
+		assert_lacks "$stderr$output" PERFMON
+		assert_matches "$output" 'steps\[.*sleep'
+	done
 }
 
 @test "where perf events are refused, the programs before and after an exec stay apart" {

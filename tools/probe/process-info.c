@@ -4,6 +4,9 @@
 #include "tools/remote/jit.h"
 #include "tools/remote/space.h"
 
+/* Below this, a second event would take more room than the frames that it saves. */
+#define SHORTEST_SPLIT_STACK 4
+
 #define JOURNAL_TYPE(its_name, ...)                                                              \
 	{                                                                                        \
 		.name = (its_name), .group = LTTCTF_GROUP_JOURNAL, .fields = FIELDS(__VA_ARGS__) \
@@ -24,7 +27,7 @@ static struct event_type symbol_type = JOURNAL_TYPE("lttctf:symbol",
 	{ "name", .type = LTTCTF_TYPE_STRING });
 static struct event_type stack_type = JOURNAL_TYPE("lttctf:stack",
 	{ "id", .type = FIELD_U32 }, { "truncated", .type = LTTCTF_TYPE_BOOL },
-	{ "frames", .type = LTTCTF_TYPE_POINTER_LIST });
+	{ "frames", .type = LTTCTF_TYPE_POINTER_LIST }, { "callers", .type = FIELD_U32 });
 static struct event_type notice_type = JOURNAL_TYPE(LTTCTF_EVENT_NOTICE,
 	{ "text", .type = LTTCTF_TYPE_STRING });
 /* clang-format on */
@@ -101,28 +104,54 @@ static bool write_modules(struct process *process)
 	return true;
 }
 
+/* The key has the count too, as the sessions may keep different depths of one stack. */
+static uint32_t find_stack(const struct output *output, const uint64_t hash[2], unsigned int count)
+{
+	const struct known_stack *known = map_find(&output->stacks, hash[0] + count);
+
+	return known && known->check == (uint32_t)hash[1] ? known->id : 0;
+}
+
+static uint32_t remember_stack(struct output *output, const uint64_t hash[2], unsigned int count)
+{
+	*(struct known_stack *)map_get(&output->stacks, hash[0] + count) =
+		(struct known_stack){ (uint32_t)hash[1], ++output->last_stack };
+	return output->last_stack;
+}
+
+static bool write_stack(struct process *process, bool is_truncated, const uint64_t *frames,
+			unsigned int count, uint32_t callers)
+{
+	return output_to_journal(process, &stack_type,
+				 (uint64_t[]){ process->output->last_stack + 1, is_truncated,
+					       (uintptr_t)frames, count * sizeof(*frames),
+					       callers });
+}
+
+/* A sample can fall on any instruction, so most new stacks differ only in their first frame. */
 uint32_t process_info_stack(struct process *process, const struct remote_stack *stack,
 			    unsigned int depth)
 {
 	struct output *output = process->output;
 	unsigned int count = stack->count < depth ? stack->count : depth;
-	struct known_stack *known;
+	bool is_truncated = !stack->is_complete || count < stack->count;
+	uint32_t callers = 0;
+	uint32_t id;
 
 	if (!count || !output->file.header)
 		return 0;
-	known = map_get(&output->stacks, stack->hash[0] + count);
-	if (known->id && known->check == (uint32_t)stack->hash[1])
-		return known->id;
-	if (!write_modules(process))
-		return 0;
+	id = find_stack(output, stack->hash, count);
+	if (id || !write_modules(process))
+		return id;
 	write_symbols(process, false);
-	if (!output_to_journal(process, &stack_type,
-			       (uint64_t[]){ output->last_stack + 1,
-					     !stack->is_complete || count < stack->count,
-					     (uintptr_t)stack->frames, count * sizeof(uint64_t) }))
-		return 0;
-	*known = (struct known_stack){ (uint32_t)stack->hash[1], ++output->last_stack };
-	return known->id;
+	if (count >= SHORTEST_SPLIT_STACK && (stack->callers_hash[0] || stack->callers_hash[1])) {
+		callers = find_stack(output, stack->callers_hash, count);
+		if (!callers && write_stack(process, is_truncated, stack->frames + 1, count - 1, 0))
+			callers = remember_stack(output, stack->callers_hash, count);
+	}
+	return write_stack(process, is_truncated, stack->frames, callers ? 1 : count, callers) ?
+		       remember_stack(output, stack->hash, count) :
+		       0;
 }
 
 void process_info_notice(struct process *process, const char *text)

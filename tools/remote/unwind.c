@@ -94,13 +94,13 @@ static bool step(struct remote_frame *frame, bool is_thorough, struct remote_sta
 	return true;
 }
 
-static void add_to_hash(struct remote_stack *stack, uint64_t address, uint64_t code)
+static void add_to_hash(uint64_t hash[2], uint64_t address, uint64_t code)
 {
-	uint64_t first = (stack->hash[0] ^ address ^ code << 40) * UINT64_C(0x9e3779b97f4a7c15);
-	uint64_t second = (stack->hash[1] + address + code) * UINT64_C(0xd6e8feb86659fd93);
+	uint64_t first = (hash[0] ^ address ^ code << 40) * UINT64_C(0x9e3779b97f4a7c15);
+	uint64_t second = (hash[1] + address + code) * UINT64_C(0xd6e8feb86659fd93);
 
-	stack->hash[0] = first ^ first >> 32;
-	stack->hash[1] = second ^ second >> 29;
+	hash[0] = first ^ first >> 32;
+	hash[1] = second ^ second >> 29;
 }
 
 /* Returns whether it stopped at a frame that may need a register which the cached rules lost. */
@@ -108,7 +108,7 @@ static bool walk(struct remote_frame frame, bool is_thorough, struct remote_stac
 {
 	stack->count = 0;
 	stack->is_complete = stack->has_signal_frame = stack->has_guess = false;
-	stack->hash[0] = stack->hash[1] = 1;
+	stack->hash[0] = stack->hash[1] = stack->callers_hash[0] = stack->callers_hash[1] = 1;
 	while (stack->count < REMOTE_MAX_FRAMES) {
 		uint64_t address = frame_address(&frame);
 		bool is_code = remote_code_at(frame.space, address, &frame.module);
@@ -117,10 +117,10 @@ static bool walk(struct remote_frame frame, bool is_thorough, struct remote_stac
 		/* During an exec, the registers are still those of the program that has gone. */
 		if (!is_code && (!frame.is_exact || !frame.memory->pid))
 			break;
-		stack->frames[stack->count++] = address + 1;
-		add_to_hash(stack, address,
+		add_to_hash(stack->count ? stack->callers_hash : stack->hash, address,
 			    module ? module->serial :
 				     remote_jit_note(remote_space_jit(frame.space), address));
+		stack->frames[stack->count++] = address + 1;
 		frame.rule = module && module->file ?
 				     rule_at(module->file, address - module->base) :
 				     (struct rule){ 0 };
@@ -147,5 +147,6 @@ void remote_unwind(struct remote_space *space, const struct remote_registers *re
 
 	if (walk(frame, false, stack))
 		walk(frame, true, stack);
-	add_to_hash(stack, stack->is_complete, 0);
+	add_to_hash(stack->callers_hash, stack->is_complete, 0);
+	add_to_hash(stack->hash, stack->callers_hash[0], stack->callers_hash[1]);
 }

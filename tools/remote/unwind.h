@@ -15,6 +15,7 @@ struct remote_stack {
 	bool has_signal_frame;
 	bool has_guess; /* some step relied on a frame pointer that no table vouches for */
 	uint64_t hash[2]; /* of the frames, of the code that is there now, and of is_complete */
+	uint64_t callers_hash[2]; /* the same without the first frame; zeros if it is unknown */
 };
 
 /*

@@ -8,6 +8,8 @@
 #define MAX_COMMAND_LENGTH 4096
 /* __libc_start_main and its helper, or clone and start_thread. */
 #define STARTUP_FRAMES 2
+/* More than the probe writes. In a damaged trace, each small event could repeat a huge stack. */
+#define MAX_CALLERS 1024
 
 struct mapping {
 	struct mapping *earlier;
@@ -135,43 +137,61 @@ static size_t count_without_startup(struct location *const *locations, size_t co
 	return count - (count > 1 && location_is_in(locations[count - 1], "liblttctf-preload"));
 }
 
-static const struct stack *make_stack(struct image *image, const struct ctf_item *event,
-				      const struct ctf_value *frames)
+static const struct stack *make_stack(struct image *image, struct location *const *locations,
+				      size_t whole_count, bool is_truncated)
 {
-	struct location **locations = xcalloc(frames->count + 1, sizeof(void *));
-	bool is_truncated = number_in(event, "truncated");
-	size_t count = frames->count;
+	size_t count = whole_count;
 	struct stack *stack;
 
-	/* A return address may be on the next line. The byte before it is part of the call. */
-	for (size_t i = 0; i < count; i++)
-		locations[i] =
-			frame_location(image, ctf_value_element(frames, i).bits - 1, event->time);
 	count = is_truncated ? count : count_without_startup(locations, count);
 	stack = dictionary_get(&image->symbols->stacks, locations,
 			       count * sizeof(void *) + is_truncated, sizeof(*stack));
 	*stack = (struct stack){ (const void *)dictionary_key(stack), count, is_truncated,
 				 stack->whole };
-	if (!stack->whole && count < frames->count &&
+	if (!stack->whole && count < whole_count &&
 	    location_is_in(locations[count - 1], "libc.so")) {
 		struct arena *arena = &image->symbols->arena;
-		struct stack whole = { arena_copy(arena, locations, frames->count * sizeof(void *)),
-				       .count = frames->count };
+		struct stack whole = { arena_copy(arena, locations, whole_count * sizeof(void *)),
+				       .count = whole_count };
 
 		stack->whole = arena_copy(arena, &whole, sizeof(whole));
 	}
-	free(locations);
 	return stack;
 }
 
+/* One that goes on in a stack which the trace lacks ends there. */
 static void read_stack(struct image *image, const struct ctf_item *event)
 {
 	const struct ctf_value *frames = array_in(event, "frames");
-	uint64_t id = number_in(event, "id");
+	uint32_t id = (uint32_t)number_in(event, "id");
+	uint32_t callers_id = (uint32_t)number_in(event, "callers");
+	const struct stack **found = map_find(&image->callers, callers_id);
+	const struct stack *callers = callers_id && found ? *found : NULL;
+	struct arena *arena = &image->symbols->arena;
+	struct location **locations;
+	size_t count;
 
-	if (frames && ctf_array_is_packed(frames->type))
-		*(const struct stack **)map_get(&image->stacks, (uint32_t)id) =
-			make_stack(image, event, frames);
+	if (!frames || !ctf_array_is_packed(frames->type))
+		return;
+	count = frames->count + (callers ? callers->count : 0);
+	locations = xcalloc(count + 1, sizeof(void *));
+	/* A return address may be on the next line. The byte before it is part of the call. */
+	for (size_t i = 0; i < frames->count; i++)
+		locations[i] =
+			frame_location(image, ctf_value_element(frames, i).bits - 1, event->time);
+	if (callers)
+		memcpy(locations + frames->count, callers->locations,
+		       callers->count * sizeof(void *));
+	if (!callers_id && count <= MAX_CALLERS && ctf_value_member(&event->fields, "callers")) {
+		struct stack all = { arena_copy(arena, locations, (count + 1) * sizeof(void *)),
+				     .count = count };
+
+		*(const struct stack **)map_get(&image->callers, id) =
+			arena_copy(arena, &all, sizeof(all));
+	}
+	*(const struct stack **)map_get(&image->stacks, id) = make_stack(
+		image, locations, count, number_in(event, "truncated") || (callers_id && !callers));
+	free(locations);
 }
 
 bool image_is_journal(const struct ctf_file *stream)
@@ -237,6 +257,7 @@ const struct image *image_of(struct symbols *symbols, const struct ctf_trace *tr
 		read_journals(image, trace, true);
 	if (trace->metadata)
 		read_journals(image, trace, false);
+	map_free(&image->callers);
 	return image;
 }
 

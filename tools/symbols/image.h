@@ -10,6 +10,7 @@
 
 struct image {
 	struct map stacks; /* by id; symbols_free() needs it first */
+	struct map callers; /* while it is read: the stacks in which others may go on, untrimmed */
 	struct symbols *symbols;
 	const char *command; /* this and the next are NULL if the trace does not say */
 	const char *directory;

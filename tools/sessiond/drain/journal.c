@@ -7,6 +7,7 @@
 #define MAX_ENTRY_SIZE (sizeof(struct lttctf_journal_entry) + LTTCTF_MAX_RECORD_SIZE)
 
 #define STACK_EVENT "lttctf:stack" /* its first field is its id */
+#define CALLERS_FIELD 3 /* the probe's stacks have it */
 #define PROCESS_EVENT "lttctf:process" /* its first fields are pid and ppid */
 #define ATTACH_EVENT "lttctf:attach" /* its first field is a pid */
 #define UNLOAD_EVENT "lttctf:module_unload"
@@ -187,6 +188,15 @@ static void correct_pids(const struct trace *trace, const struct buffer_file *fi
 	}
 }
 
+static uint32_t callers_of(const struct event_kind *kind, const struct lttctf_event_record *stack)
+{
+	const struct lttctf_field *fields = kind->layout->fields;
+
+	return kind->field_count > CALLERS_FIELD && kind->field_bytes[CALLERS_FIELD] ?
+		       (uint32_t)stack->slots[fields[CALLERS_FIELD].slot] :
+		       0;
+}
+
 static bool store_entry(struct batch *batch, struct image *image,
 			struct lttctf_journal_entry *entry, uint64_t position)
 {
@@ -201,9 +211,12 @@ static bool store_entry(struct batch *batch, struct image *image,
 	/* An exec is stored once. Other entries describe the process, and go in each chunk. */
 	if (is_repeated && is_event(kind, LTTCTF_EVENT_EXEC, 4))
 		return true;
-	if (has_name(kind, STACK_EVENT) && !session_stores_all_stacks(trace->session) &&
-	    !used_stacks_offer(&trace->stacks, (uint32_t)record->slots[0], position))
-		return true;
+	if (has_name(kind, STACK_EVENT) && !session_stores_all_stacks(trace->session)) {
+		if (!used_stacks_offer(&trace->stacks, (uint32_t)record->slots[0],
+				       callers_of(kind, record), position))
+			return true;
+		store_due_stacks(batch, trace);
+	}
 	/*
 	 * A reader resolves a stack by the modules before it. So none may be left for later while
 	 * the rings can still hold events from the time of a module that has gone.

@@ -5,7 +5,7 @@
 /* A stack that was passed over has its position added to the last. */
 enum { UNSEEN, USED, PASSED_OVER };
 
-static void mark_used(struct used_stacks *stacks, uint64_t *state)
+static void mark_one(struct used_stacks *stacks, uint64_t *state)
 {
 	if (*state >= PASSED_OVER) {
 		stacks->due = xgrow(stacks->due, &stacks->capacity, stacks->due_count + 1,
@@ -14,6 +14,25 @@ static void mark_used(struct used_stacks *stacks, uint64_t *state)
 		stacks->passed_count--;
 	}
 	*state = USED;
+}
+
+/* A reader needs the stack of the callers first. That was offered first, and has no callers. */
+static void mark_callers(struct used_stacks *stacks, uint32_t callers)
+{
+	uint64_t *state = callers ? map_find(&stacks->states, callers) : NULL;
+
+	if (state)
+		mark_one(stacks, state);
+}
+
+static void mark_used(struct used_stacks *stacks, uint64_t *state)
+{
+	const uint32_t *callers =
+		*state >= PASSED_OVER ? map_find(&stacks->callers, map_key(state)) : NULL;
+
+	if (callers)
+		mark_callers(stacks, *callers);
+	mark_one(stacks, state);
 }
 
 void used_stacks_add_events(struct used_stacks *stacks, const struct event_kinds *kinds,
@@ -37,13 +56,17 @@ void used_stacks_add_events(struct used_stacks *stacks, const struct event_kinds
 	}
 }
 
-bool used_stacks_offer(struct used_stacks *stacks, uint32_t id, uint64_t position)
+bool used_stacks_offer(struct used_stacks *stacks, uint32_t id, uint32_t callers, uint64_t position)
 {
 	uint64_t *state = map_get(&stacks->states, id);
 
 	if (*state == UNSEEN) {
 		*state = PASSED_OVER + position;
 		stacks->passed_count++;
+		if (callers)
+			*(uint32_t *)map_get(&stacks->callers, id) = callers;
+	} else if (*state == USED) {
+		mark_callers(stacks, callers);
 	}
 	return *state == USED;
 }
@@ -59,5 +82,6 @@ void used_stacks_want_all(struct used_stacks *stacks)
 void used_stacks_free(struct used_stacks *stacks)
 {
 	map_free(&stacks->states);
+	map_free(&stacks->callers);
 	free(stacks->due);
 }

@@ -11,6 +11,7 @@
 /* Starts as { 0 }. */
 struct used_stacks {
 	struct map states; /* by id */
+	struct map callers; /* of those that were passed over, and go on in another stack */
 	/* The positions of stacks that were passed over and are now wanted. The caller empties it.
 	 */
 	uint64_t *due;
@@ -23,8 +24,12 @@ struct used_stacks {
 void used_stacks_add_events(struct used_stacks *stacks, const struct event_kinds *kinds,
 			    const char *records, const char *end);
 
-/* Returns whether the stack at this position is to be stored now. If not, it is passed over. */
-bool used_stacks_offer(struct used_stacks *stacks, uint32_t id, uint64_t position);
+/*
+ * Returns whether the stack at this position is to be stored now, after those that are due. If not,
+ * it is passed over. `callers` is the id of the stack in which it goes on, or 0.
+ */
+bool used_stacks_offer(struct used_stacks *stacks, uint32_t id, uint32_t callers,
+		       uint64_t position);
 
 /* Makes all that were passed over due. */
 void used_stacks_want_all(struct used_stacks *stacks);
