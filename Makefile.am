@@ -35,6 +35,7 @@ detail_HEADERS = \
 	include/lttctf/detail/site-assembly.h \
 	include/lttctf/detail/site-portable.h \
 	include/lttctf/detail/slots.h \
+	include/lttctf/detail/usdt.h \
 	include/lttctf/detail/values-c.h \
 	include/lttctf/detail/values-cxx.h \
 	include/lttctf/detail/wrappers.h
@@ -60,6 +61,7 @@ include tests/bench/local.mk
 include preload/call/local.mk
 include tools/ctl/call/local.mk
 include tests/call/local.mk
+include tests/usdt/local.mk
 include tests/tracepoint/local.mk
 include tests/record/local.mk
 include tests/session/local.mk

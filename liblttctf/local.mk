@@ -23,7 +23,11 @@ liblttctf_libshared_la_SOURCES = \
 	liblttctf/shared/socket-address.c liblttctf/shared/socket-address.h \
 	liblttctf/shared/string-builder.h \
 	liblttctf/shared/stub-layout.h \
-	liblttctf/shared/sys.c liblttctf/shared/sys.h
+	liblttctf/shared/sys.c liblttctf/shared/sys.h \
+	liblttctf/shared/usdt-argument.c liblttctf/shared/usdt-argument.h \
+	liblttctf/shared/usdt-event.c liblttctf/shared/usdt-event.h \
+	liblttctf/shared/usdt-file.c liblttctf/shared/usdt-file.h \
+	liblttctf/shared/usdt-name.c liblttctf/shared/usdt-name.h
 liblttctf_libshared_la_CFLAGS = $(IN_PROCESS_CFLAGS)
 
 # For the shim and the tools. It needs libshared.la.

@@ -1,6 +1,6 @@
 /*
  * One-line tracepoints for C11 and C++11 onward. Link with `pkg-config --libs lttctf`, or compile
- * them away with -DLTTCTF_DISABLE.
+ * them away with -DLTTCTF_DISABLE. With -DLTTCTF_USDT they are USDT probes too, for other tracers.
  *
  *	TRACEPOINT(app, started);
  *	TRACEPOINT(app, request, id, path);		a variable names its field
@@ -45,7 +45,8 @@
 
 /* Whether a rule of some running session matches provider:name. */
 #define TRACEPOINT_ENABLED(provider, name) \
-	LTTCTF_ENABLED_(#provider ":" #name, lttctf_provider_##provider, lttctf_event_##name)
+	LTTCTF_ENABLED_(#provider ":" #name, (#provider, #name), lttctf_provider_##provider, \
+			lttctf_event_##name)
 
 /* ---- Wrappers, which stand wherever a field may ---- */
 

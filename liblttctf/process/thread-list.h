@@ -40,6 +40,7 @@ struct lttctf_thread {
 	uint32_t span_count;
 	struct lttctf_thread_ring rings[LTTCTF_MAX_SESSIONS][LTTCTF_NESTING_LEVELS];
 	uint32_t samples_to_skip[LTTCTF_SAMPLE_COUNTERS];
+	void *usdt_spans; /* used only by the shim */
 };
 
 /* Initial-exec, because any other model is slower and may call malloc(). The shim always has it. */

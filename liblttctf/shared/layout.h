@@ -79,7 +79,8 @@ struct lttctf_session_settings {
 	uint8_t records_cpu;
 	uint16_t frequency; /* of cpu:sample, in Hz */
 	uint32_t data_limit; /* how many of a call's bytes are kept, for --data */
-	uint8_t reserved[36];
+	uint8_t reserved[35];
+	uint8_t uses_uprobes; /* for USDT probes and --function, so the shim patches none for it */
 };
 
 enum lttctf_group {
@@ -94,6 +95,7 @@ enum lttctf_group {
 	LTTCTF_GROUP_CPU,
 	LTTCTF_GROUP_SCHED,
 	LTTCTF_GROUP_SYSCALLS,
+	LTTCTF_GROUP_USDT = 126, /* it has no name, as patterns must spell out usdt: */
 	LTTCTF_GROUP_JOURNAL = 127, /* these are recorded whatever the rules */
 };
 

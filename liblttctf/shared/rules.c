@@ -6,6 +6,7 @@
 #include "liblttctf/shared/glob.h"
 #include "liblttctf/shared/lineage.h"
 #include "liblttctf/shared/site-state.h"
+#include "liblttctf/shared/usdt-name.h"
 
 static const struct lttctf_bank *begin_reading(const struct lttctf_control *control,
 					       uint64_t *generation)
@@ -75,6 +76,17 @@ static bool names_provider(const struct lttctf_rule *rule, const char *glob, con
 	return length < rule->glob_length && glob[length] == ':';
 }
 
+static bool matches_usdt(const struct lttctf_rule *rule, const char *glob, const char *name,
+			 size_t length)
+{
+	size_t glob_length = lttctf_usdt_glob_length(glob, rule->glob_length);
+
+	return (rule->action == LTTCTF_RULE_EXCLUDE || names_provider(rule, glob, name)) &&
+	       (lttctf_glob_match(glob, glob_length, name, length) ||
+		lttctf_glob_match(glob, glob_length, name,
+				  lttctf_usdt_half_of(name, length).stem_length));
+}
+
 bool lttctf_rule_matches(const struct lttctf_rule *rule, const char *glob,
 			 const struct lttctf_descriptor *event)
 {
@@ -86,6 +98,8 @@ bool lttctf_rule_matches(const struct lttctf_rule *rule, const char *glob,
 	    (rule->group != LTTCTF_GROUP_NONE && rule->group != event->group) ||
 	    (rule->level_limit && event->level >= rule->level_limit))
 		return false;
+	if (event->group == LTTCTF_GROUP_USDT)
+		return matches_usdt(rule, glob, name, length);
 	if (lttctf_group_needs_naming(event->group) && rule->action != LTTCTF_RULE_EXCLUDE &&
 	    !rule->group && !names_provider(rule, glob, name))
 		return false;

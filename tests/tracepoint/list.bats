@@ -57,7 +57,7 @@ list() {
 
 @test "a file with no tracepoints says so" {
 	list 0 --json "$LTTCTF"
-	assert_contains "$output" '"events":[]}'
+	assert_contains "$output" '"events":[],'
 	assert_contains "$stderr" 'has no tracepoints'
 }
 

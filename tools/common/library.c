@@ -28,6 +28,9 @@ static struct {
 	[LIBRARY_DW] = LIBRARY("libdw.so.1", "libdw1"),
 	[LIBRARY_DEBUGINFOD] = LIBRARY("libdebuginfod.so.1", "libdebuginfod1"),
 	[LIBRARY_UNWIND] = OPTIONAL(WITH_LIBUNWIND, UNWIND_LIBRARY, "libunwind8", "libunwind-dev"),
+#if WITH_ZYDIS
+	[LIBRARY_ZYDIS] = LIBRARY(ZYDIS_LIBRARY, "libzydis4.0"),
+#endif
 	[LIBRARY_CXX] = LIBRARY("libstdc++.so.6", "libstdc++6"),
 };
 

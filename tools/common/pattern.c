@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "liblttctf/shared/usdt-name.h"
 #include "tools/common/alloc.h"
 
 #define SPACES " \t\r\n"
@@ -37,6 +38,11 @@ bool pattern_reaches_outside(const struct pattern *pattern)
 		return lttctf_group_is_outside(pattern->group);
 	return strncmp(pattern->text, "cpu:", strlen("cpu:")) == 0 ||
 	       strncmp(pattern->text, "sched:", strlen("sched:")) == 0;
+}
+
+bool pattern_reaches_usdt(const struct pattern *pattern)
+{
+	return lttctf_usdt_is_pattern(pattern->text, strlen(pattern->text));
 }
 
 static char *find_group(const char *name, enum lttctf_group *group)
@@ -77,6 +83,11 @@ static char *add_one(struct pattern_list *list, char *text, const char *whole)
 	if (strlen(text) > MAX_PATTERN_LENGTH)
 		return xformat("the pattern \"%.40s...\" is too long; the limit is %d bytes", text,
 			       MAX_PATTERN_LENGTH);
+	if (!lttctf_usdt_read_strings(text, strlen(text), &(uint32_t){ 0 }))
+		return xformat(
+			"\"%s\" must end with a list that has `string` or `_` for each argument, "
+			"as in 'usdt:python:line(string, string, _)'",
+			text);
 	if (text[0] == '@')
 		error = find_group(text, &pattern.group);
 	if (error)
@@ -87,13 +98,26 @@ static char *add_one(struct pattern_list *list, char *text, const char *whole)
 	return NULL;
 }
 
+/* The list at the end of a usdt: pattern has commas of its own. */
+static char *take_pattern(char **rest)
+{
+	char *text = *rest + strspn(*rest, SPACES "!");
+	size_t length = strcspn(text, ",");
+	size_t glob_length = lttctf_usdt_glob_length(text, length);
+	char *start = *rest;
+
+	*rest = glob_length < length ? strchrnul(text + glob_length, ')') : text;
+	strsep(rest, ",");
+	return start;
+}
+
 char *pattern_list_add(struct pattern_list *list, const char *patterns)
 {
 	char *copy = xstrdup(patterns);
 	char *error = NULL;
 
 	for (char *rest = copy; rest && !error;)
-		error = add_one(list, trim(strsep(&rest, ",")), patterns);
+		error = add_one(list, trim(take_pattern(&rest)), patterns);
 	free(copy);
 	return error;
 }

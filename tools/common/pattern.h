@@ -36,6 +36,9 @@ const char *pattern_group_name(unsigned int group);
 /* Whether it can choose events of lttctf-probe to be recorded, as `*` cannot. */
 bool pattern_reaches_outside(const struct pattern *pattern);
 
+/* Whether it can choose USDT probes, as `*` cannot. */
+bool pattern_reaches_usdt(const struct pattern *pattern);
+
 static inline const char *pattern_glob(const struct pattern *pattern)
 {
 	return pattern->group == LTTCTF_GROUP_NONE ? pattern->text : "*";

@@ -24,6 +24,7 @@ lttctf_SOURCES = \
 	tools/ctl/list/tracepoints-format.c \
 	tools/ctl/list/tracepoints-process.c \
 	tools/ctl/list/tracepoints.c tools/ctl/list/tracepoints.h \
+	tools/ctl/list/usdt.c \
 	tools/ctl/main.c \
 	tools/ctl/record/last-events.c tools/ctl/record/last-events.h \
 	tools/ctl/record/program.c tools/ctl/record/program.h \

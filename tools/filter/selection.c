@@ -1,6 +1,7 @@
 #include "tools/filter/selection.h"
 
 #include "liblttctf/shared/glob.h"
+#include "liblttctf/shared/usdt-name.h"
 #include "tools/common/message.h"
 #include "tools/common/nearest.h"
 #include "tools/filter/check.h"
@@ -8,7 +9,7 @@
 static bool pattern_matches(const struct pattern *pattern, const struct ctf_event_class *class)
 {
 	struct span_class name = span_class_of(class);
-	size_t length = strlen(pattern->text);
+	size_t length = lttctf_usdt_glob_length(pattern->text, strlen(pattern->text));
 
 	if (pattern->group != LTTCTF_GROUP_NONE)
 		return class->uri && strcmp(class->uri, pattern_group_uri(pattern->group)) == 0;

@@ -49,6 +49,7 @@ struct thread {
 	struct output_ring *rings[LTTCTF_MAX_SESSIONS];
 	uint32_t events_to_skip[SAMPLE_COUNTERS]; /* for --sample */
 	void *state; /* belongs to the source of sched:state */
+	struct thread_hits *uprobe_hits; /* or NULL */
 };
 
 /* Which sessions may see a process. Their rules decide whether they do. */
@@ -101,6 +102,7 @@ struct process {
 
 	struct remote_space *space; /* NULL until some session wants it */
 	struct output *output;
+	uint64_t uprobe_serials[LTTCTF_MAX_SESSIONS]; /* the last module that each has looked at */
 };
 
 extern struct process *all_processes;

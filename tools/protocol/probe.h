@@ -6,7 +6,9 @@
  *   renew-rules   write what has happened so far, and then read the control file again
  *   flush         write what has happened so far
  *   observe       follow each `pid` for the `session-id`; with `no-follow` or `launcher`
- *   add-runtime   follow the `pid` of `program` for all sessions, if it maps `file`; no reply
+ *                 Uprobes start here. A `function` is a pattern, and a `prototype` is a name that
+ * its `result` type and each `parameter`, as "TYPE NAME", follow. add-runtime   follow the `pid` of
+ * `program` for all sessions, if it maps `file`; no reply
  */
 #ifndef LTTCTF_PROTOCOL_PROBE_H
 #define LTTCTF_PROTOCOL_PROBE_H
@@ -31,7 +33,7 @@ static inline bool rules_need_probe(const struct rule_list *rules)
 		    pattern_reaches_outside(&rules->items[i].pattern))
 			return true;
 	}
-	return false;
+	return rules->uses_uprobes;
 }
 
 #endif

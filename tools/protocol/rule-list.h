@@ -27,6 +27,7 @@ struct rule_list {
 	size_t count;
 	size_t capacity;
 	size_t recent_count; /* the rules of the latest setting, to which qualifiers apply */
+	bool uses_uprobes; /* for USDT probes and --function */
 };
 
 bool is_rule_setting(const char *name);

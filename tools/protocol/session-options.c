@@ -219,6 +219,11 @@ static char *set_checksum(struct session_options *options, const char *value)
 	return packet_options_set_checksum(&options->packets, value);
 }
 
+static char *set_uprobes(struct session_options *options, const char *value)
+{
+	return parse_switch("uprobes", value, &options->rules.uses_uprobes);
+}
+
 static char *set_compression(struct session_options *options, const char *value)
 {
 	return packet_options_set_compression(&options->packets, value);
@@ -259,6 +264,7 @@ static const struct {
 	{ "rotate-every", set_rotate_every },
 	{ "keep", set_keep },
 	{ "on-rotate", set_on_rotate },
+	{ "uprobes", set_uprobes },
 	{ "omission", set_omission },
 };
 

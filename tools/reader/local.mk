@@ -4,6 +4,7 @@ pkginclude_HEADERS += include/lttctf/reader.h
 
 liblttctf_reader_la_SOURCES = \
 	liblttctf/shared/glob.c \
+	liblttctf/shared/usdt-name.c \
 	tools/common/alloc.c \
 	tools/common/constants.c \
 	tools/common/io.c \

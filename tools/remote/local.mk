@@ -9,6 +9,7 @@ CFI_SOURCES = \
 tools_libremote_a_SOURCES = \
 	$(CFI_SOURCES) \
 	tools/remote/exports.c tools/remote/exports.h \
+	tools/remote/file-parts.c tools/remote/file-parts.h \
 	tools/remote/file.c tools/remote/file.h \
 	tools/remote/frame.c tools/remote/frame.h \
 	tools/remote/go-table.c tools/remote/go-table.h \

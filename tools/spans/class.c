@@ -1,5 +1,7 @@
 #include "tools/spans/class.h"
 
+#include "liblttctf/shared/usdt-name.h"
+
 struct span_class span_class_of(const struct ctf_event_class *declared)
 {
 	struct span_class class = span_class_by_name(declared->name);
@@ -8,6 +10,13 @@ struct span_class span_class_of(const struct ctf_event_class *declared)
 	if (declared->uri && strcmp(declared->uri, SPAN_POINT_URI) == 0) {
 		class.role = SPAN_NONE;
 		class.length = strlen(class.text);
+	} else if (declared->uri && strcmp(declared->uri, SPAN_USDT_URI) == 0) {
+		struct lttctf_usdt_half half = lttctf_usdt_half_of(class.text, strlen(class.text));
+
+		class.role = half.role == LTTCTF_ROLE_SPAN_BEGIN ? SPAN_BEGIN :
+			     half.role				 ? SPAN_END :
+								   SPAN_NONE;
+		class.length = half.stem_length;
 	} else if (is_entry || strcmp(declared->name, "func:exit") == 0) {
 		class.function = ctf_integer_field_index(declared->fields, "function");
 		if (class.function >= 0)

@@ -9,6 +9,7 @@
 /* doc/reference/format.md describes these. */
 #define SPAN_ID_CONTEXT "span_id"
 #define SPAN_POINT_URI "lttctf-role:point"
+#define SPAN_USDT_URI "lttctf-role:usdt-span"
 #define SPAN_SCHED_URI "lttctf:@sched"
 
 enum span_role { SPAN_NONE, SPAN_BEGIN, SPAN_END };

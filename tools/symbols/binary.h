@@ -70,6 +70,9 @@ bool binary_go_frame_at(struct binary *binary, uint64_t address, struct go_frame
 /* Fills in 1 to MAX_INLINED + 1 zeroed frames, with names as the file spells them. */
 size_t binary_frames_at(struct binary *binary, uint64_t address, struct frame *frames);
 
+/* The DWARF of the function that starts at the address. */
+bool binary_function_at(struct binary *binary, uint64_t address, Dwarf_Die *function);
+
 /* Among sorted items that each start with a range, the one that holds the address; or NULL. */
 void *range_search(void *items, size_t count, size_t item_size, uint64_t address);
 

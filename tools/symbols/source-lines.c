@@ -226,6 +226,24 @@ static Dwarf_Die unit_with_functions(struct binary *binary, Dwarf_Die *unit)
 	return *unit;
 }
 
+bool binary_function_at(struct binary *binary, uint64_t address, Dwarf_Die *function)
+{
+	struct chain chain = { binary, address, .function_start = address,
+			       .looks_in_functions = true };
+	struct dwarf_unit *unit;
+	Dwarf_Die functions;
+
+	if (!binary->has_units)
+		list_units(binary);
+	unit = range_search(binary->units, binary->unit_count, sizeof(*unit), address);
+	if (!unit)
+		return false;
+	functions = unit_with_functions(binary, &unit->die);
+	find_functions(&chain, &functions, 0);
+	*function = chain.functions[0];
+	return chain.count;
+}
+
 size_t binary_frames_at(struct binary *binary, uint64_t address, struct frame *frames)
 {
 	struct chain chain = { binary, .address = address };

@@ -9,6 +9,7 @@
 #include <lttctf/detail/nodes.h>
 #include <lttctf/detail/site.h>
 #include <lttctf/detail/slots.h>
+#include <lttctf/detail/usdt.h>
 
 #ifdef __cplusplus
 #include <lttctf/detail/values-cxx.h>
@@ -33,31 +34,32 @@
 
 /* The constants make a provider or a name that is no identifier fail to compile. */
 #define LTTCTF_EVENT_(e, body, level, line, provider, provider_constant, count, expanded, name, ...) \
-	body(level, line, provider ":" #name, LTTCTF_PASTE_(lttctf_span_##name##_, line), \
+	body(level, line, provider ":" #name, (provider, #name), LTTCTF_PASTE_(lttctf_span_##name##_, line), \
 	     (provider_constant, int lttctf_event_##name), LTTCTF_FIELDS_(, count, expanded, e##__VA_ARGS__))
 #define LTTCTF_PASTE_(left, right) left##right
 
-#define LTTCTF_POINT_(level, line, name, span, constants, ...) \
-	LTTCTF_STATEMENT_((line, name, level, LTTCTF_ROLE_POINT), constants, (), \
+#define LTTCTF_POINT_(level, line, name, probe, span, constants, ...) \
+	LTTCTF_STATEMENT_((line, name, level, LTTCTF_ROLE_POINT), probe, "", constants, (), \
 			  (lttctf_emit(lttctf_site_, LTTCTF_SLOTS_OR_NULL_)), __VA_ARGS__)
 
-#define LTTCTF_SPAN_(level, line, name, span, constants, ...) \
+#define LTTCTF_SPAN_(level, line, name, probe, span, constants, ...) \
+	LTTCTF_DECLARE_END_PROBE_(span) \
 	LTTCTF_DECLARE_SPAN_(span); \
-	LTTCTF_STATEMENT_((line, name "_begin", level, LTTCTF_ROLE_SPAN_BEGIN), constants, \
+	LTTCTF_STATEMENT_((line, name "_begin", level, LTTCTF_ROLE_SPAN_BEGIN), probe, "_begin", constants, \
 		(LTTCTF_DECLARE_SITE_(line, lttctf_end_, name "_end", level, 0, LTTCTF_ROLE_SPAN_END, 0, ~) \
-		 LTTCTF_SOURCE_(line, name "_end")), \
+		 LTTCTF_SOURCE_(line, name "_end") LTTCTF_ARM_END_PROBE_(span, probe)), \
 		(lttctf_span_begin(lttctf_site_, LTTCTF_SLOTS_OR_NULL_, &span, lttctf_end_)), __VA_ARGS__)
 
 #define LTTCTF_SLOTS_OR_NULL_ (lttctf_slot_ == lttctf_slots_ ? LTTCTF_NULL_ : lttctf_slots_)
 
 /* Packing and call are one expression, so that temporaries live until the event is written. */
-#define LTTCTF_STATEMENT_(head, constants, preparation, call, ...) \
+#define LTTCTF_STATEMENT_(head, probe, suffix, constants, preparation, call, ...) \
 	do { \
-		LTTCTF_GUARD_(LTTCTF_UNWRAP_ head, ( \
+		LTTCTF_GUARD_(LTTCTF_UNWRAP_ head, probe, ( \
 			uint64_t lttctf_slots_[(unsigned int)(1 LTTCTF_JOIN_(LTTCTF_SLOTS_, __VA_ARGS__))]; \
 			uint64_t *lttctf_slot_ = lttctf_slots_; \
 			LTTCTF_UNWRAP_ preparation \
-			(void)0 LTTCTF_JOIN_(LTTCTF_PACKINGS_, __VA_ARGS__), (void)call; \
+			(void)0 LTTCTF_JOIN_(LTTCTF_PACKINGS_, __VA_ARGS__), LTTCTF_FIRE_AND_(probe, suffix, call); \
 		), LTTCTF_LIMIT_NODES_(~ LTTCTF_JOIN_(LTTCTF_NODES_, __VA_ARGS__))) \
 		LTTCTF_DISTINCT_(LTTCTF_UNWRAP_ constants LTTCTF_JOIN_(LTTCTF_CONSTANTS_, __VA_ARGS__)) \
 	} while (0)
@@ -69,17 +71,17 @@
 #define LTTCTF_TOO_MANY_NODES_(...) 1, LTTCTF_MISTAKE_NODE_(LTTCTF_TOO_MANY_TEXT_), ~
 
 #define LTTCTF_GUARD_(...) LTTCTF_GUARD_NODES_(__VA_ARGS__)
-#define LTTCTF_GUARD_NODES_(line, name, level, role, body, count, ...) \
+#define LTTCTF_GUARD_NODES_(line, name, level, role, probe, body, count, ...) \
 	LTTCTF_EACH_(, count, LTTCTF_NODE_, LTTCTF_DECLARE_NODE_, __VA_ARGS__) \
 	LTTCTF_EACH_(, count, LTTCTF_NODE_, LTTCTF_CHECK_NODE_, __VA_ARGS__) \
-	LTTCTF_GUARD_SITE_(line, name, level, role, body, \
+	LTTCTF_GUARD_SITE_(line, name, level, role, probe, body, \
 			   LTTCTF_EACH_(, count, LTTCTF_NODE_, LTTCTF_COUNT_VARIANTS_, __VA_ARGS__), count, \
 			   LTTCTF_EACH_(, count, LTTCTF_NODE_, LTTCTF_DESCRIBE_NODE_, __VA_ARGS__) ~)
-#define LTTCTF_GUARD_SITE_(line, name, level, role, body, variants, count, ...) \
+#define LTTCTF_GUARD_SITE_(line, name, level, role, probe, body, variants, count, ...) \
 	LTTCTF_ALL_ROWS_(LTTCTF_CHECK_LABEL_, count, __VA_ARGS__) \
 	{ \
 		LTTCTF_DECLARE_SITE_(line, lttctf_site_, name, level, 0, role, count, __VA_ARGS__) \
-		if (LTTCTF_IS_ON_(lttctf_site_)) { \
+		LTTCTF_IF_WANTED_(LTTCTF_IS_ON_(lttctf_site_), probe, count, __VA_ARGS__) { \
 			uint64_t lttctf_choices_[(unsigned int)(1 variants)]; \
 			uint64_t *lttctf_choice_ = lttctf_choices_; \
 			LTTCTF_UNWRAP_ body \
@@ -99,11 +101,11 @@
 	} while (0)
 
 /* It has the highest level, so that a rule's level does not hide it. */
-#define LTTCTF_ENABLED_(name, provider_constant, name_constant) \
+#define LTTCTF_ENABLED_(name, probe, provider_constant, name_constant) \
 	__extension__({ \
 		enum { provider_constant, name_constant }; \
 		LTTCTF_DECLARE_SITE_(0, lttctf_query_, name, LTTCTF_LEVEL_EMERG, 0, LTTCTF_ROLE_QUERY, 0, ~) \
-		LTTCTF_IS_ON_(lttctf_query_) != 0; \
+		LTTCTF_IS_ON_(lttctf_query_) != 0 LTTCTF_OR_PROBED_(probe); \
 	})
 
 /* clang-format on */

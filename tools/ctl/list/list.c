@@ -68,6 +68,10 @@ static bool explain_if_out_of_reach(int32_t pid)
 static void explain_process(const struct tracepoints *tracepoints,
 			    const struct process_files *files, int32_t pid)
 {
+	bool has_own = false;
+
+	for (size_t i = 0; i < tracepoints->count; i++)
+		has_own |= !tracepoint_is_usdt(&tracepoints->items[i]);
 	if (tracepoints->unreadable)
 		say("some tracepoints of pid %d are left out, being damaged or made by a later lttctf",
 		    pid);
@@ -75,12 +79,12 @@ static void explain_process(const struct tracepoints *tracepoints,
 		say("pid %d has libraries that were replaced since it loaded them; any tracepoints of "
 		    "theirs are left out here, but can still be traced",
 		    pid);
-	if ((files->has_shim || tracepoints->count) && explain_if_out_of_reach(pid))
+	if ((files->has_shim || has_own) && explain_if_out_of_reach(pid))
 		return;
 	if (files->has_shim)
 		say("pid %d has the shim, so its libc calls can be traced too, as in `lttctf enable @files`",
 		    pid);
-	else if (!tracepoints->count && !tracepoints->unreadable && !files->replaced_libraries)
+	else if (!has_own && !tracepoints->unreadable && !files->replaced_libraries)
 		say("pid %d has no tracepoints; `lttctf record -p` or `lttctf attach` traces its libc calls",
 		    pid);
 }
@@ -127,7 +131,7 @@ const struct command_spec list_command = {
 	.description =
 		"Shows the sessions, and the processes that they can trace. Or shows the tracepoints of a\n"
 		"program, shared library or object file, stripped or not, with their fields, types and source\n"
-		"lines. The file is not run.",
+		"lines, and its USDT probes. The file is not run.",
 	.options = OPTIONS(
 		OPTION("pid", 0, "N", "those of a process's program and libraries", COMPLETE_PID),
 		OPTION("json", 0, NULL, "the same as one object"),

@@ -202,6 +202,19 @@ static void add_json_fields(struct buffer *out, const struct lttctf_field *field
 	json_close_array(out);
 }
 
+static void add_json_place(struct buffer *out, const struct tracepoint *item)
+{
+	json_open_object(out, NULL);
+	if (tracepoint_is_usdt(item)) {
+		json_add_number(out, "address", item->address);
+		json_add_bool(out, "semaphore", item->has_semaphore);
+	} else {
+		json_add_text(out, "file", item->file);
+		json_add_number(out, "line", item->line);
+	}
+	json_close_object(out);
+}
+
 /* Returns the first item of the next event. */
 static const struct tracepoint *add_json_event(struct buffer *out, const struct tracepoint *first,
 					       const struct tracepoint *end)
@@ -216,14 +229,10 @@ static const struct tracepoint *add_json_event(struct buffer *out, const struct 
 	if (pattern_group_name(first->descriptor->group))
 		json_add_text(out, "group", pattern_group_name(first->descriptor->group));
 	add_json_fields(out, layout.fields, 0, layout.field_count);
-	json_open_array(out, "sources");
+	json_open_array(out, tracepoint_is_usdt(first) ? "sites" : "sources");
 	for (; item < end && is_same_event(first, item); item++) {
-		if (!item->file)
-			continue;
-		json_open_object(out, NULL);
-		json_add_text(out, "file", item->file);
-		json_add_number(out, "line", item->line);
-		json_close_object(out);
+		if (item->file || tracepoint_is_usdt(item))
+			add_json_place(out, item);
 	}
 	json_close_array(out);
 	json_close_object(out);
@@ -234,8 +243,15 @@ void tracepoints_format_json(struct buffer *out, const struct tracepoints *trace
 {
 	const struct tracepoint *items = tracepoints->items;
 
-	json_open_array(out, "events");
-	for (size_t i = 0; i < tracepoints->count;)
-		i = add_json_event(out, &items[i], items + tracepoints->count) - items;
-	json_close_array(out);
+	for (int are_probes = false; are_probes <= true; are_probes++) {
+		json_open_array(out, are_probes ? "probes" : "events");
+		for (size_t i = 0; i < tracepoints->count;) {
+			if (tracepoint_is_usdt(&items[i]) == are_probes)
+				i = add_json_event(out, &items[i], items + tracepoints->count) -
+				    items;
+			else
+				i++;
+		}
+		json_close_array(out);
+	}
 }

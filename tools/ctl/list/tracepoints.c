@@ -78,7 +78,7 @@ static size_t lower_bound(const struct sources *sources, const char *text)
 	return low;
 }
 
-static void add_tracepoint(struct tracepoints *tracepoints, struct tracepoint tracepoint)
+void tracepoints_add(struct tracepoints *tracepoints, struct tracepoint tracepoint)
 {
 	tracepoints->items = xgrow(tracepoints->items, &tracepoints->capacity,
 				   tracepoints->count + 1, sizeof(tracepoint));
@@ -95,10 +95,11 @@ static void add_at_each_source(struct tracepoints *tracepoints, const struct sou
 
 	for (size_t i = lower_bound(sources, key);
 	     i < sources->count && strncmp(sources->items[i], key, length) == 0; i++)
-		add_tracepoint(tracepoints,
-			       (struct tracepoint){ descriptor, sources->items[i] + length, line });
+		tracepoints_add(tracepoints,
+				(struct tracepoint){ descriptor, sources->items[i] + length,
+						     .line = line });
 	if (tracepoints->count == before)
-		add_tracepoint(tracepoints, (struct tracepoint){ descriptor, NULL, line });
+		tracepoints_add(tracepoints, (struct tracepoint){ descriptor, .line = line });
 	free(key);
 }
 
@@ -138,6 +139,7 @@ static int compare_tracepoints(const void *left, const void *right)
 	order = order ?: one->descriptor->size - other->descriptor->size;
 	order = order ?: memcmp(one->descriptor, other->descriptor, one->descriptor->size);
 	order = order ?: strcmp(one->file ?: "", other->file ?: "");
+	order = order ?: (one->address > other->address) - (one->address < other->address);
 	return order ?: (one->line > other->line) - (one->line < other->line);
 }
 
@@ -175,7 +177,6 @@ static char *read_elf(struct tracepoints *tracepoints, Elf *elf, const char *pat
 	for (Elf_Scn *section = NULL; (data = next_section(elf, &section, EVENTS_SECTION));)
 		read_events(tracepoints, &sources, data->d_buf, data->d_size);
 	free(sources.items);
-	sort_and_deduplicate(tracepoints);
 	return NULL;
 }
 
@@ -193,6 +194,9 @@ char *tracepoints_add_file(struct tracepoints *tracepoints, const char *path)
 	elf = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) ? elf_begin(fd, ELF_C_READ, NULL) :
 								   NULL;
 	problem = read_elf(tracepoints, elf, path);
+	if (!problem)
+		tracepoints_add_usdt(tracepoints, fd);
+	sort_and_deduplicate(tracepoints);
 	elf_end(elf);
 	close(fd);
 	return problem;

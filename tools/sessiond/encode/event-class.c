@@ -247,8 +247,12 @@ const struct ctf_type *event_class_fields(struct arena *arena,
 static const char *uri_of(const struct lttctf_descriptor *descriptor)
 {
 	bool looks_like_span = span_class_by_name(lttctf_descriptor_name(descriptor)).role;
+	bool is_usdt = descriptor->group == LTTCTF_GROUP_USDT;
 
-	if (looks_like_span && descriptor->role == LTTCTF_ROLE_POINT && !descriptor->group)
+	if (is_usdt && descriptor->role != LTTCTF_ROLE_POINT)
+		return SPAN_USDT_URI;
+	if (looks_like_span && descriptor->role == LTTCTF_ROLE_POINT &&
+	    (!descriptor->group || is_usdt))
 		return SPAN_POINT_URI;
 	return pattern_group_uri(descriptor->group);
 }

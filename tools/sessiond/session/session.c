@@ -86,6 +86,7 @@ struct session *session_create(const struct pairs *settings, enum session_kind k
 							      .data_limit = options->data_limit,
 							      .is_flight = options->flight,
 							      .records_cpu = options->records_cpu };
+	session->settings.uses_uprobes = options->rules.uses_uprobes;
 	session->settings.frequency = options->frequency		    ?:
 					      session_is_recording(session) ? RECORDING_FREQUENCY :
 									      SESSION_FREQUENCY;

@@ -253,6 +253,11 @@ static char *describe_pattern(const struct rule_check *check)
 		return xformat(
 			"no event matched \"%s\", since no program with the shim made such a call",
 			pattern);
+	if (pattern_reaches_usdt(&(struct pattern){ .text = check->pattern }))
+		return xformat(
+			"no event matched \"%s\"; `lttctf list FILE` shows the probes of a program or "
+			"a library, and one that is running already needs `lttctf record -p`",
+			pattern);
 	if (!check->nearest.name && strncmp(pattern, "call:", strlen("call:")) == 0)
 		return xformat("no event matched \"%s\"; such events come from --call PROTOTYPE",
 			       pattern);
