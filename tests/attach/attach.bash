@@ -12,3 +12,15 @@ need_ptrace() {
 	[[ ! -e /proc/sys/kernel/yama/ptrace_scope ]] || scope=$(</proc/sys/kernel/yama/ptrace_scope)
 	((scope == 0 || (scope < 3 && EUID == 0))) || skip "cannot use ptrace"
 }
+
+# open_folders FOLDER...: lets other users enter these, and bats's folders above them.
+open_folders() {
+	local folder
+
+	for folder; do
+		while [[ $folder == "$BATS_RUN_TMPDIR"* ]]; do
+			chmod a+rx "$folder"
+			folder=${folder%/*}
+		done
+	done
+}

@@ -92,14 +92,7 @@ assert_refused() {
 
 # Lets the user nobody run the programs and write here.
 open_to_all() {
-	local folder
-
-	for folder in "$BIN" "$PWD"; do
-		while [[ $folder == "$BATS_RUN_TMPDIR"* ]]; do
-			chmod a+rx "$folder"
-			folder=${folder%/*}
-		done
-	done
+	open_folders "$BIN" "$PWD"
 	chmod a+w .
 	cp "$ATTACHER" attacher
 	"${AS_NOBODY[@]}" test -x "$BIN/situations" || skip "needs root, and a temporary folder that all can enter"

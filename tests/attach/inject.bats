@@ -224,6 +224,14 @@ kill_after_each_call() {
 	EOF
 }
 
+@test "a thread in code that was mapped during the search is not taken for safe" {
+	echo 'void spin(void) { __asm__("xor %%ebp, %%ebp; 1: jmp 1b" ::: "rbp"); }' |
+		cc -O2 -fomit-frame-pointer -shared -fPIC -o spin.so -x c -
+	start "$BIN/situations" callback-in-new-library
+	run "-$NO_SAFE_MOMENT" "$ATTACHER" -d -p 200 -n 1 -s 10 "$PID" "$STAND_IN"
+	[[ -e acted && ! -e entered ]]
+}
+
 @test "a child that has inherited a lock of the loader is left alone" {
 	start "$BIN/situations" forked-in-loader
 	read -r PID _ <"/proc/$PID/task/$PID/children" || true

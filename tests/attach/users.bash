@@ -21,18 +21,11 @@ setup_file() {
 }
 
 setup() {
-	local folder
-
 	need_root
 	need_command jq
 	need_command setpriv
 	enter_test_folder
-	for folder in "$BIN" "$PWD"; do
-		while [[ $folder == "$BATS_RUN_TMPDIR"* ]]; do
-			chmod a+rx "$folder"
-			folder=${folder%/*}
-		done
-	done
+	open_folders "$BIN" "$PWD"
 	chmod 1777 .
 	umask 022
 	"${AS_NOBODY[@]}" test -x "$WORKLOAD" || skip "needs root, and a temporary folder that all can enter"

@@ -299,7 +299,10 @@ enum moment moment_of_paused(const struct judge *judge, const struct pause *paus
 	/* The main thread's stack grows, or else writing to it fails. */
 	if (!is_main && !range_has(stack, pause->resume.rsp - room))
 		return MOMENT_LOW_ON_STACK;
-	if (glibc_is_loading(tracee, judge->glibc, pause->task.own_tid))
+	/* Code that is newer than our list of modules could hide any caller, and may be the shim.
+	 */
+	if (glibc_is_loading(tracee, judge->glibc, pause->task.own_tid) ||
+	    !remote_is_code(tracee->space, pause->call.pc))
 		return MOMENT_IN_LOADER;
 	remote_unwind(tracee->space, &registers, NULL, 0, &position.stack);
 	moment = judge_stack(judge, &position);

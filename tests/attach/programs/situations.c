@@ -140,6 +140,22 @@ static int on_comparison(const void *left, const void *right)
 	return left == right;
 }
 
+static void on_request(int number)
+{
+	is_loading = number;
+}
+
+/* At SIGUSR1 it goes on in a library that was not there before. */
+static int on_comparison_until_asked(const void *left, const void *right)
+{
+	signal(SIGUSR1, on_request);
+	say("ready\n");
+	while (!is_loading)
+		;
+	((void (*)(void))dlsym(dlopen("./spin.so", RTLD_NOW), "spin"))();
+	return left == right;
+}
+
 static int on_module(struct dl_phdr_info *module, size_t size, void *unused)
 {
 	stay();
@@ -309,6 +325,8 @@ int main(int argc, char **argv)
 		sigsuspend(&(sigset_t){ 0 });
 	} else if (IS("callback")) {
 		qsort((char[2]){ 0 }, 2, 1, on_comparison);
+	} else if (IS("callback-in-new-library")) {
+		qsort((char[2]){ 0 }, 2, 1, on_comparison_until_asked);
 	} else if (IS("loader")) {
 		dl_iterate_phdr(on_module, NULL);
 	} else if (IS("coroutine") || IS("coroutine-on-main-stack")) {
