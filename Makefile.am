@@ -59,9 +59,11 @@ include tools/reader/local.mk
 include tests/local.mk
 include tests/bench/local.mk
 include preload/call/local.mk
+include preload/function/local.mk
 include tools/ctl/call/local.mk
 include tests/call/local.mk
 include tests/usdt/local.mk
+include tests/function/local.mk
 include tests/tracepoint/local.mk
 include tests/record/local.mk
 include tests/session/local.mk

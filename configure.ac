@@ -68,6 +68,7 @@ AS_IF([test "$with_zydis" = yes], [
 LTTCTF_FEATURE([libiberty], [the names of Rust functions], [libiberty-dev],
 	[AC_CHECK_LIB([iberty], [rust_demangle_callback], [found=yes IBERTY_LIBS=-liberty])])
 AC_SUBST([IBERTY_LIBS])
+AM_CONDITIONAL([HAVE_LIBIBERTY], [test "$with_libiberty" = yes])
 
 # The HTML export carries a copy of D3 and of its licence.
 AC_ARG_VAR([D3_SCRIPT], [d3.min.js of D3 5, for the HTML export])

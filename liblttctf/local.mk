@@ -11,6 +11,8 @@ liblttctf_libshared_la_SOURCES = \
 	liblttctf/shared/doorbell.h \
 	liblttctf/shared/filter-code.h \
 	liblttctf/shared/filter-operand.h \
+	liblttctf/shared/function-event.c liblttctf/shared/function-event.h \
+	liblttctf/shared/function-pattern.c liblttctf/shared/function-pattern.h \
 	liblttctf/shared/glob.c liblttctf/shared/glob.h \
 	liblttctf/shared/lineage.c liblttctf/shared/lineage.h \
 	liblttctf/shared/go-notice.h \

@@ -7,12 +7,14 @@
 #include "preload/attach/attachment.h"
 #include "preload/call/start.h"
 #include "preload/event/wrap.h"
+#include "preload/function/patcher.h"
 #include "preload/image/modules.h"
 #include "preload/patch/patcher.h"
 #include "preload/wrappers/jumps.h"
 
 #if WITH_ZYDIS
 static const struct patcher *const patchers[] = {
+	&function_patcher,
 	NULL,
 };
 

@@ -39,7 +39,7 @@ static inline uint64_t lttctf_cycles(void)
 /* Keeps the next read of the counter from running ahead of earlier instructions. */
 static inline void lttctf_cycles_fence(void)
 {
-	__builtin_ia32_lfence();
+	__asm__ volatile("lfence" ::: "memory");
 }
 
 #elif defined(__aarch64__)

@@ -12,6 +12,8 @@
 
 struct call_function *call_functions;
 size_t call_function_count;
+struct call_list function_prototypes;
+struct call_list function_patterns;
 
 static struct table_file {
 	struct lttctf_call_table *shared;
@@ -52,6 +54,8 @@ static bool load_function(struct call_function *function, const struct table_fil
 	if (entry->name_offset >= file->size)
 		return false;
 	function->name = file->copy + entry->name_offset;
+	if (!entry->descriptor_offsets[LTTCTF_CALL_BEGIN])
+		return true;
 	for (int event = 0; event < LTTCTF_CALL_EVENTS; event++) {
 		if (!load_site(&function->sites[event], &layouts[event], file,
 			       entry->descriptor_offsets[event]))
@@ -68,19 +72,27 @@ static bool load_function(struct call_function *function, const struct table_fil
 static bool load_functions(const struct table_file *file)
 {
 	const struct lttctf_call_table *table = (const void *)file->copy;
+	size_t count = 0;
 
+	for (int list = 0; list < LTTCTF_CALL_LISTS; list++)
+		count += table->counts[list];
 	if (table->version != LTTCTF_CALLS_VERSION ||
-	    table->count > (file->size - sizeof(*table)) / sizeof(table->entries[0]))
+	    count > (file->size - sizeof(*table)) / sizeof(table->entries[0]))
 		return false;
-	call_functions = lttctf_map_private(table->count * sizeof(*call_functions));
+	call_functions = lttctf_map_private(count * sizeof(*call_functions));
 	if (!call_functions)
 		return false;
-	for (size_t i = 0; i < table->count; i++) {
+	for (size_t i = 0; i < count; i++) {
 		call_functions[i].shared = &file->shared->entries[i];
 		if (!load_function(&call_functions[i], file, &table->entries[i]))
 			return false;
 	}
-	call_function_count = table->count;
+	call_function_count = table->counts[LTTCTF_LIST_CALLS];
+	function_prototypes = (struct call_list){ call_functions + call_function_count,
+						  table->counts[LTTCTF_LIST_FUNCTION_PROTOTYPES] };
+	function_patterns =
+		(struct call_list){ function_prototypes.items + function_prototypes.count,
+				    table->counts[LTTCTF_LIST_FUNCTION_PATTERNS] };
 	return true;
 }
 
@@ -124,21 +136,26 @@ void call_functions_report_all(enum lttctf_call_outcome outcome)
 		call_function_report(&call_functions[i], outcome);
 }
 
-struct call_function *call_function_named(const char *name)
+struct call_function *call_list_find(const struct call_list *list, const char *name)
 {
 	size_t low = 0;
-	size_t high = call_function_count;
+	size_t high = list->count;
 
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
-		int order = strcmp(name, call_functions[middle].name);
+		int order = strcmp(name, list->items[middle].name);
 
 		if (order == 0)
-			return &call_functions[middle];
+			return &list->items[middle];
 		if (order < 0)
 			high = middle;
 		else
 			low = middle + 1;
 	}
 	return NULL;
+}
+
+struct call_function *call_function_named(const char *name)
+{
+	return call_list_find(&(struct call_list){ call_functions, call_function_count }, name);
 }

@@ -1,4 +1,4 @@
-/* This process's copy of the functions that --call names. */
+/* This process's copy of the functions that --call and --function name. */
 #ifndef LTTCTF_PRELOAD_CALL_FUNCTION_H
 #define LTTCTF_PRELOAD_CALL_FUNCTION_H
 
@@ -32,6 +32,14 @@ struct call_function {
 extern struct call_function *call_functions;
 extern size_t call_function_count;
 
+struct call_list {
+	struct call_function *items;
+	size_t count;
+};
+
+extern struct call_list function_prototypes;
+extern struct call_list function_patterns; /* they have only a name and `shared` */
+
 /* Fails when there is no table, as in a process that has outlived its recording. */
 bool call_functions_load(void);
 
@@ -43,6 +51,7 @@ void call_functions_change_rundir(const char *rundir);
 
 void call_functions_report_all(enum lttctf_call_outcome outcome);
 
+struct call_function *call_list_find(const struct call_list *list, const char *name);
 struct call_function *call_function_named(const char *name);
 
 static inline void call_function_report(const struct call_function *function,

@@ -9,5 +9,6 @@ preload_call_libcall_la_SOURCES = \
 	preload/call/function.c preload/call/function.h \
 	preload/call/libraries.c preload/call/libraries.h \
 	preload/call/span.c preload/call/span.h \
-	preload/call/start.c preload/call/start.h
+	preload/call/start.c preload/call/start.h \
+	preload/call/values.c preload/call/values.h
 preload_call_libcall_la_CFLAGS = $(IN_PROCESS_CFLAGS) $(FFI_CFLAGS) -fexceptions

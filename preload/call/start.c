@@ -14,7 +14,8 @@ static size_t initial_objects;
 
 static void load_and_bind(void)
 {
-	if (shim_is_late() || !lttctf_setting(LTTCTF_CALLS_VARIABLE) || !call_functions_load())
+	if (shim_is_late() || !lttctf_setting(LTTCTF_CALLS_VARIABLE) || !call_functions_load() ||
+	    !call_function_count)
 		return;
 	if (!call_libraries_load()) {
 		call_functions_report_all(LTTCTF_CALL_NO_LIBRARY);
@@ -24,7 +25,7 @@ static void load_and_bind(void)
 	initial_objects = call_count_objects_before(NULL);
 }
 
-__attribute__((constructor)) static void start(void)
+__attribute__((constructor)) void call_start(void)
 {
 	int saved_errno = errno;
 
@@ -44,7 +45,7 @@ void call_on_module_init(const void *address)
 {
 	/* Start before other constructors, to trace their calls, but not before libc's. */
 	if (*program_invocation_name)
-		start();
+		call_start();
 	/* Initial objects start without the loader's lock, while a thread may be loading more. */
 	if (initial_objects && call_count_objects_before(address) >= initial_objects)
 		call_bind_new_objects();

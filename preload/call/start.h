@@ -4,6 +4,9 @@
 
 #include <stdbool.h>
 
+/* Reads the table and binds, unless that is done. */
+void call_start(void);
+
 /* Only then does a program get to see the address of a closure. */
 bool call_was_bound_at_start(void);
 

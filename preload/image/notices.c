@@ -20,7 +20,7 @@ void notice_add(const struct lttctf_owner *process, const char *text)
 }
 
 /* Go's own linker starts the data with this. Any other is used with cgo, which has an export. */
-static bool is_go(const struct link_map *program)
+bool module_is_go(const struct link_map *program)
 {
 	static const char build_info[] = "\xff Go buildinf:";
 	struct dl_phdr_info segments;
@@ -43,7 +43,7 @@ static bool is_go(const struct link_map *program)
 
 void notice_go_program(const struct lttctf_owner *process)
 {
-	if (is_go(_r_debug.r_map))
+	if (module_is_go(_r_debug.r_map))
 		notice_add(process, LTTCTF_GO_NOTICE);
 }
 

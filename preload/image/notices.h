@@ -2,6 +2,7 @@
 #ifndef LTTCTF_PRELOAD_IMAGE_NOTICES_H
 #define LTTCTF_PRELOAD_IMAGE_NOTICES_H
 
+#include <link.h>
 #include <stdbool.h>
 
 #include "liblttctf/shared/layout.h"
@@ -10,6 +11,8 @@
 void notice_add(const struct lttctf_owner *process, const char *text);
 void notice_untraced_allocators(const struct lttctf_owner *process);
 void notice_go_program(const struct lttctf_owner *process);
+
+bool module_is_go(const struct link_map *program);
 
 /* Unlike a site's own check, this works under the process lock. */
 bool allocations_are_recorded(void);

@@ -3,6 +3,7 @@
 #include <ucontext.h>
 
 #include "preload/image/modules.h"
+#include "preload/patch/origin.h"
 #include "preload/stacks/readable.h"
 
 /* Limits a walk through the shim's own frames, which do not count towards the depth. */
@@ -176,8 +177,14 @@ struct walk unwind(const struct registers *start, unsigned int depth, uintptr_t 
 		load(&known, at.sp, &(uintptr_t){ 0 });
 	}
 	for (unsigned int steps = depth + MAX_SHIM_FRAMES; steps && at.pc; steps--) {
-		struct known_frame frame = rule_cache_get(at.pc - 1, unloads, scratch);
+		struct known_frame frame;
 
+		if (__builtin_expect(stub_library_holds(at.pc), 0)) {
+			at.pc = stub_origin(at.pc, &at.sp);
+			if (!at.pc)
+				break;
+		}
+		frame = rule_cache_get(at.pc - 1, unloads, scratch);
 		owner = __builtin_expect(frame.owner == OWNER_LIBFFI, 0) ?
 				owner_in_libffi(&at, owner, unloads, scratch) :
 				frame.owner;

@@ -64,12 +64,21 @@ JUMP(_longjmp)
 JUMP(siglongjmp)
 JUMP(__longjmp_chk)
 
-static void *begin_catch(void *exception)
+void jumps_follow(void)
 {
-	void *stack_pointer = __builtin_dwarf_cfa();
+	has_instrumented_module = true;
+}
+
+void jumps_record_catch(const void *stack_pointer)
+{
 	void *from = NULL; /* where it was thrown is not known */
 
 	RECORD_UNORDERED(unwind_site, FIELDS);
+}
+
+static void *begin_catch(void *exception)
+{
+	jumps_record_catch(__builtin_dwarf_cfa());
 	return real_begin_catch(exception);
 }
 

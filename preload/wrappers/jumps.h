@@ -6,6 +6,10 @@
 
 #define BEGIN_CATCH "__cxa_begin_catch"
 
+/* For --function: records each longjmp() from now on, and a catch in the frame at that address. */
+void jumps_follow(void);
+void jumps_record_catch(const void *stack_pointer);
+
 /* The module that holds this address is about to run its constructors. */
 void jumps_on_module_init(void *address);
 

@@ -53,7 +53,7 @@ assert_chosen() {
 @test "a group that matched nothing is not taken for a mistake in typing" {
 	record -e @net,@functions -- true
 	assert_contains "$stderr" '"@net", since no program with the shim made such a call'
-	assert_contains "$stderr" '"@functions"; build the program with -finstrument-functions'
+	assert_contains "$stderr" '"@functions"; use --function, or build the program with -finstrument-functions'
 }
 
 @test "a pattern that cannot be right is refused" {

@@ -55,7 +55,7 @@ load shim
 			libc.so.6
 		assert_equal "$(imports_of "$library" | grep -cE '^(__tls_get_addr|malloc|calloc)@')" 0
 		size=$(readelf -lW "$library" | awk '$1 == "TLS" { print $6 }')
-		((size > 0 && size <= 64)) || fail "$library has $((size)) bytes of TLS"
+		((size > 0 && size <= 128)) || fail "$library has $((size)) bytes of TLS"
 	done
 }
 

@@ -128,3 +128,15 @@ const char *preload_check(const char *path)
 {
 	return check_file(path, 0);
 }
+
+bool preload_check_is_go(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	Elf64_Ehdr header;
+	bool result = fd >= 0 && read(fd, &header, sizeof(header)) == sizeof(header) &&
+		      memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && is_go(fd, &header);
+
+	if (fd >= 0)
+		close(fd);
+	return result;
+}

@@ -2,7 +2,11 @@
 #ifndef LTTCTF_COMMON_PRELOAD_CHECK_H
 #define LTTCTF_COMMON_PRELOAD_CHECK_H
 
+#include <stdbool.h>
+
 /* Returns the reason, worded to follow the program's name, or NULL if its file shows none. */
 const char *preload_check(const char *path);
+
+bool preload_check_is_go(const char *path);
 
 #endif

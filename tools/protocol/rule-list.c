@@ -162,7 +162,12 @@ static char *set_stacks(struct rule *rule, const char *value)
 
 static char *set_implied(struct rule *rule, const char *value)
 {
-	rule->pattern.is_implied |= strcmp(rule->pattern.text, value) == 0;
+	size_t length = strlen(rule->pattern.text);
+
+	/* It may be several, joined by commas. */
+	for (const char *at = value; at; at = strchr(at, ',') ? strchr(at, ',') + 1 : NULL)
+		rule->pattern.is_implied |=
+			strcspn(at, ",") == length && strncmp(at, rule->pattern.text, length) == 0;
 	return NULL;
 }
 

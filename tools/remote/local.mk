@@ -21,6 +21,7 @@ tools_libremote_a_SOURCES = \
 	tools/remote/registers.c tools/remote/registers.h \
 	tools/remote/rules.c tools/remote/rules.h \
 	tools/remote/space.c tools/remote/space.h \
+	tools/remote/stubs.c tools/remote/stubs.h \
 	tools/remote/unwind.c tools/remote/unwind.h
 
 REMOTE_LIBS = tools/libremote.a tools/libctf.la

@@ -32,6 +32,7 @@ struct remote_space {
 	size_t module_capacity;
 	uint64_t last_serial;
 	struct remote_jit *jit;
+	struct map *return_stubs;
 };
 
 struct remote_space *remote_space_new(int32_t pid)
@@ -40,6 +41,7 @@ struct remote_space *remote_space_new(int32_t pid)
 
 	space->pid = space->process_id = pid;
 	space->jit = remote_jit_new(pid);
+	space->return_stubs = xcalloc(1, sizeof(*space->return_stubs));
 	return space;
 }
 
@@ -110,6 +112,8 @@ void remote_space_free(struct remote_space *space)
 	space->range_count = 0;
 	drop_unmapped_modules(space);
 	remote_jit_free(space->jit);
+	map_free(space->return_stubs);
+	free(space->return_stubs);
 	free(space->ranges);
 	free(space->modules);
 	free(space);
@@ -361,4 +365,9 @@ const struct remote_symbol *remote_next_symbol(struct remote_space *space, bool 
 void remote_repeat_symbols(struct remote_space *space)
 {
 	remote_jit_repeat(space->jit);
+}
+
+struct map *remote_space_return_stubs(const struct remote_space *space)
+{
+	return space->return_stubs;
 }

@@ -5,6 +5,7 @@
 #ifndef LTTCTF_REMOTE_SPACE_H
 #define LTTCTF_REMOTE_SPACE_H
 
+#include "tools/common/map.h"
 #include "tools/remote/file.h"
 #include "tools/remote/jit.h"
 
@@ -67,5 +68,8 @@ const struct remote_symbol *remote_next_symbol(struct remote_space *space, bool 
 void remote_repeat_symbols(struct remote_space *space);
 
 struct remote_jit *remote_space_jit(const struct remote_space *space);
+
+/* For stubs.c: the address that each return stub stands for. */
+struct map *remote_space_return_stubs(const struct remote_space *space);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "tools/remote/guess.h"
 #include "tools/remote/libunwind.h"
+#include "tools/remote/stubs.h"
 
 #define BIT(number) (UINT64_C(1) << (number))
 /* On aarch64 the bits above these may hold a signature. */
@@ -114,6 +115,13 @@ static bool walk(struct remote_frame frame, bool is_thorough, struct remote_stac
 		bool is_code = remote_code_at(frame.space, address, &frame.module);
 		const struct remote_module *module = frame.module;
 
+		if (!module) {
+			if (!remote_leave_stub(&frame))
+				break;
+			address = frame_address(&frame);
+			is_code = remote_code_at(frame.space, address, &frame.module);
+			module = frame.module;
+		}
 		/* During an exec, the registers are still those of the program that has gone. */
 		if (!is_code && (!frame.is_exact || !frame.memory->pid))
 			break;

@@ -25,6 +25,8 @@ struct span_class span_class_of(const struct ctf_event_class *declared)
 		class.target = ctf_integer_field_index(declared->fields, "stack_pointer");
 		class.source = ctf_integer_field_index(declared->fields, "from");
 	}
+	class.is_patched = class.role && class.function < 0 && declared->uri &&
+			   strcmp(declared->uri, SPAN_FUNCTION_URI) == 0;
 	class.is_outside = declared->uri && strcmp(declared->uri, SPAN_SCHED_URI) == 0;
 	/* Another tracer's context of this name may mean anything. */
 	if (class.role && declared->context && declared->context->compound.count == 1)

@@ -10,6 +10,7 @@
 #define SPAN_ID_CONTEXT "span_id"
 #define SPAN_POINT_URI "lttctf-role:point"
 #define SPAN_USDT_URI "lttctf-role:usdt-span"
+#define SPAN_FUNCTION_URI "lttctf:@functions"
 #define SPAN_SCHED_URI "lttctf:@sched"
 
 enum span_role { SPAN_NONE, SPAN_BEGIN, SPAN_END };
@@ -23,13 +24,14 @@ struct span_class {
 	int function; /* among the fields of func:entry and func:exit */
 	int target; /* these two are among the fields of func:unwind */
 	int source;
+	bool is_patched; /* a function of --function, whose id is a stack pointer */
 	bool is_outside; /* its events come from outside the process */
 };
 
 static inline struct span_class span_class_by_name(const char *name)
 {
 	const char *suffix = strrchr(name, '_');
-	struct span_class class = { SPAN_NONE, name, strlen(name), -1, -1, -1, -1, false };
+	struct span_class class = { SPAN_NONE, name, strlen(name), -1, -1, -1, -1, false, false };
 
 	if (suffix && strcmp(suffix, "_begin") == 0)
 		class.role = SPAN_BEGIN;

@@ -184,6 +184,39 @@ static struct span *match_function(struct span_pairer *pairer, struct span_stack
 	return index < 0 ? NULL : make_innermost(pairer, stack, index);
 }
 
+/* A coroutine may have been suspended on another thread of the process. */
+static struct span *take_from_sibling(struct span_pairer *pairer, const struct span_stack *stack,
+				      const struct span *end)
+{
+	const struct dictionary *threads = &pairer->threads.threads;
+	struct span *span = NULL;
+
+	for (size_t i = threads->count; !span && i-- && threads->count - i <= MAX_SEARCH;) {
+		struct span_stack *other = threads->values[i];
+		ssize_t index;
+
+		if (other == stack || thread_key_of(other)->image != thread_key_of(stack)->image)
+			continue;
+		index = find_entry(pairer, other, end, 0);
+		span = index < 0 ? take_detached(other, end, end->id) :
+				   take_out(pairer, other, index);
+	}
+	return span;
+}
+
+/* For --function, both halves have the place of the return address. */
+static struct span *match_patched_function(struct span_pairer *pairer, struct span_stack *stack,
+					   const struct span *end)
+{
+	ssize_t index = find_entry(pairer, stack, end, 0);
+	struct span *span;
+
+	if (index >= 0)
+		return make_innermost(pairer, stack, index);
+	span = take_detached(stack, end, end->id) ?: take_from_sibling(pairer, stack, end);
+	return span ? attach(pairer, stack, span) : NULL;
+}
+
 static ssize_t find_id(const struct span_pairer *pairer, const struct span_stack *stack,
 		       const struct span *end)
 {
@@ -260,6 +293,8 @@ void *span_match(struct span_pairer *pairer, struct span_stack *stack, const str
 		return match_outside(pairer, stack, end);
 	if (!end->id)
 		return match_by_name(pairer, stack, end);
+	if (end->is_patched)
+		return match_patched_function(pairer, stack, end);
 	return end->is_function ? match_function(pairer, stack, end) :
 				  match_by_id(pairer, stack, end);
 }

@@ -23,6 +23,7 @@ struct span {
 	const void *name; /* equal for equal names */
 	uint64_t id; /* or 0 */
 	bool is_function;
+	bool is_patched; /* by --function */
 	bool is_outside;
 	bool is_unwound;
 	bool is_detached; /* so it is not inside the spans below it on the stack */
@@ -63,8 +64,8 @@ static inline struct span span_of(const struct span_class *class, const struct c
 				  const void *name)
 {
 	return (struct span){ name, class->id < 0 ? 0 : half->context.items[class->id].bits,
-			      .is_function = class->function >= 0,
-			      .is_outside = class->is_outside };
+			      .is_function = class->function >= 0 || class->is_patched,
+			      .is_patched = class->is_patched, .is_outside = class->is_outside };
 }
 
 /* The item must have a stream. */

@@ -3,6 +3,7 @@ noinst_LIBRARIES += tools/ctl/call/libcall.a
 
 tools_ctl_call_libcall_a_SOURCES = \
 	tools/ctl/call/declarator.c tools/ctl/call/declarator.h \
+	tools/ctl/call/function-option.c \
 	tools/ctl/call/known-types.c tools/ctl/call/known-types.h \
 	tools/ctl/call/macros.c tools/ctl/call/macros.h \
 	tools/ctl/call/option.c tools/ctl/call/option.h \

@@ -6,10 +6,12 @@
 
 #include "tools/common/io.h"
 
+#define CALL_PATTERNS ",call:*"
+#define FUNCTION_PATTERNS ",func:*_begin,func:*_end,func:unwind,func:skipped"
 #define MAX_FILE_MIB 1
 #define MAX_FILE_SIZE ((size_t)MAX_FILE_MIB << 20)
 
-static char *read_text(const char *path, struct buffer *text)
+static char *read_text(const char *option, const char *path, struct buffer *text)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	int error = fd < 0 ? errno : -read_all(fd, text, MAX_FILE_SIZE);
@@ -18,8 +20,8 @@ static char *read_text(const char *path, struct buffer *text)
 		close(fd);
 	buffer_add_byte(text, '\0');
 	if (error && error != EFBIG)
-		return xformat("cannot read %s: %s; give --call a file of prototypes after the @",
-			       path, strerror(error));
+		return xformat("cannot read %s: %s; give %s a file of prototypes after the @", path,
+			       strerror(error), option);
 	if (strlen(text->data) + 1 < text->size)
 		return xformat("%s has zero bytes, so it is UTF-16 or not text; save it as UTF-8",
 			       path);
@@ -30,29 +32,34 @@ static char *read_text(const char *path, struct buffer *text)
 	return NULL;
 }
 
-static char *add_file(struct prototype_list *list, const char *path)
+static char *add_file(struct prototype_list *list, const char *option, const char *path)
 {
 	struct buffer text = { 0 };
-	char *error = read_text(path, &text) ?: prototype_list_add(list, path, text.data);
+	char *error = read_text(option, path, &text) ?: prototype_list_add(list, path, text.data);
 
 	free(text.data);
 	return error;
 }
 
-char *call_options_add(struct call_options *options, const char *value)
+char *call_prototypes_add(struct prototype_list *list, const char *option, unsigned int number,
+			  const char *value)
 {
 	char *origin;
 	char *error;
 
-	options->option_count++;
 	if (strcmp(value, "@") == 0)
-		return xstrdup("--call @ lacks a file name; write it straight after the @");
+		return xformat("%s @ lacks a file name; write it straight after the @", option);
 	if (value[0] == '@')
-		return add_file(&options->prototypes, value + 1);
-	origin = xformat("--call #%u", options->option_count);
-	error = prototype_list_add(&options->prototypes, origin, value);
+		return add_file(list, option, value + 1);
+	origin = xformat("%s #%u", option, number);
+	error = prototype_list_add(list, origin, value);
 	free(origin);
 	return error;
+}
+
+char *call_options_add(struct call_options *options, const char *value)
+{
+	return call_prototypes_add(&options->prototypes, "--call", ++options->option_count, value);
 }
 
 char *call_options_check(const struct call_options *options)
@@ -60,15 +67,28 @@ char *call_options_check(const struct call_options *options)
 	if (options->option_count && !options->prototypes.count)
 		return xstrdup("--call was given no function; a prototype looks like "
 			       "'int puts(const char *s)'");
-	return NULL;
+	return call_options_check_functions(options);
 }
 
-bool call_options_need_pattern(const struct call_options *options,
-			       const struct pattern_list *patterns)
+const char *call_options_needed_patterns(const struct call_options *options,
+					 const struct pattern_list *patterns)
 {
 	for (size_t i = 0; i < patterns->count; i++) {
-		if (!patterns->items[i].excludes)
-			return options->option_count;
+		if (patterns->items[i].excludes)
+			continue;
+		if (options->function_option_count)
+			return options->option_count ? CALL_PATTERNS FUNCTION_PATTERNS :
+						       FUNCTION_PATTERNS;
+		return options->option_count ? CALL_PATTERNS : "";
 	}
-	return false;
+	return "";
+}
+
+void call_options_free(struct call_options *options)
+{
+	prototype_list_free(&options->prototypes);
+	prototype_list_free(&options->function_prototypes);
+	for (size_t i = 0; i < options->pattern_count; i++)
+		free(options->patterns[i]);
+	free(options->patterns);
 }

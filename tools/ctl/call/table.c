@@ -79,18 +79,32 @@ static struct lttctf_call_entry append_function(struct buffer *table, const stru
 	return entry;
 }
 
-static struct buffer make_table(const struct prototype_list *list)
+static void put_entry(struct buffer *table, size_t *index, struct lttctf_call_entry entry)
 {
-	struct lttctf_call_table header = { LTTCTF_CALLS_VERSION, list->count };
+	memcpy(table->data + sizeof(struct lttctf_call_table) + (*index)++ * sizeof(entry), &entry,
+	       sizeof(entry));
+}
+
+static struct buffer make_table(const struct call_options *options)
+{
+	const struct prototype_list *lists[] = { &options->prototypes,
+						 &options->function_prototypes };
+	struct lttctf_call_table header = {
+		LTTCTF_CALLS_VERSION, { lists[0]->count, lists[1]->count, options->pattern_count }
+	};
 	struct buffer table = { 0 };
+	size_t index = 0;
 
 	buffer_add(&table, &header, sizeof(header));
-	reserve(&table, list->count * sizeof(header.entries[0]));
-	for (size_t i = 0; i < list->count; i++) {
-		struct lttctf_call_entry entry = append_function(&table, &list->items[i]);
-
-		memcpy(table.data + sizeof(header) + i * sizeof(entry), &entry, sizeof(entry));
+	reserve(&table, call_table_count(options) * sizeof(header.entries[0]));
+	for (size_t list = 0; list < ARRAY_SIZE(lists); list++) {
+		for (size_t i = 0; i < lists[list]->count; i++)
+			put_entry(&table, &index, append_function(&table, &lists[list]->items[i]));
 	}
+	for (size_t i = 0; i < options->pattern_count; i++)
+		put_entry(&table, &index,
+			  (struct lttctf_call_entry){
+				  .name_offset = append_string(&table, options->patterns[i]) });
 	return table;
 }
 
@@ -109,15 +123,15 @@ static int write_table(const char *path, const struct buffer *table)
 	return error;
 }
 
-bool call_table_publish(const struct prototype_list *list, const char *rundir)
+bool call_table_publish(const struct call_options *options, const char *rundir)
 {
 	struct buffer table;
 	char *path;
 	int error;
 
-	if (!list->count)
+	if (!call_table_count(options))
 		return true;
-	table = make_table(list);
+	table = make_table(options);
 	path = xformat("%s/" LTTCTF_CALLS_NAME, rundir);
 	error = write_table(path, &table);
 	if (error)

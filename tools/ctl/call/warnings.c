@@ -3,8 +3,10 @@
 #include <unistd.h>
 
 #include "liblttctf/shared/call-table.h"
+#include "liblttctf/shared/function-pattern.h"
 #include "tools/common/alloc.h"
 #include "tools/common/message.h"
+#include "tools/ctl/call/table.h"
 #include "tools/protocol/guest-rundir.h"
 
 #define MAX_NAMES_SHOWN 20
@@ -67,8 +69,7 @@ static bool read_table(struct lttctf_call_table *table, size_t size, const char 
 	if (file)
 		fclose(file);
 	if (!is_read)
-		say("cannot tell which --call functions were found, since %s was removed or cut",
-		    path);
+		say("cannot tell which functions were found, since %s was removed or cut", path);
 	free(path);
 	return is_read;
 }
@@ -82,7 +83,7 @@ static bool add_outcomes_of_guest(const struct lttctf_guest_record *record, void
 	struct lttctf_call_entry entry;
 
 	lseek(fd, sizeof(*table), SEEK_SET);
-	for (size_t i = 0; i < table->count && read(fd, &entry, sizeof(entry)) == sizeof(entry);
+	for (size_t i = 0; i < table->counts[0] && read(fd, &entry, sizeof(entry)) == sizeof(entry);
 	     i++) {
 		for (int outcome = 0; outcome < LTTCTF_CALL_OUTCOMES; outcome++)
 			table->entries[i].outcomes[outcome] |= entry.outcomes[outcome];
@@ -94,19 +95,48 @@ static bool add_outcomes_of_guest(const struct lttctf_guest_record *record, void
 	return false;
 }
 
-void call_warn_unrecorded(const struct prototype_list *list, const char *rundir)
+static void warn_unmatched(const char *text, const struct lttctf_call_entry *entry)
+{
+	struct lttctf_function_pattern pattern = lttctf_function_pattern_parse(text);
+
+	if (entry->outcomes[LTTCTF_CALL_BOUND] || pattern.excludes)
+		return;
+	say("--function \"%s\" matched no function; %s", text,
+	    pattern.module ?
+		    "check the module's name with ldd, and the function's with nm" :
+	    pattern.is_exact ?
+		    "it may have been inlined, or its symbol stripped" :
+		    "its symbols may have been stripped, and a glob needs @libc or the like to cover the C or C++ runtime");
+}
+
+static void warn_about_functions(const struct call_options *options,
+				 const struct lttctf_call_entry *entry)
+{
+	for (size_t i = 0; i < options->function_prototypes.count; i++, entry++) {
+		const char *name = options->function_prototypes.items[i].name;
+
+		if (!strstr(name, LTTCTF_CALL_PLACE_SEPARATOR))
+			warn_unmatched(name, entry);
+	}
+	for (size_t i = 0; i < options->pattern_count; i++)
+		warn_unmatched(options->patterns[i], entry++);
+}
+
+void call_warn_unrecorded(const struct call_options *options, const char *rundir)
 {
 	struct lttctf_call_table *table;
-	size_t size = sizeof(*table) + list->count * sizeof(table->entries[0]);
+	size_t count = call_table_count(options);
+	size_t size = sizeof(*table) + count * sizeof(table->entries[0]);
 
-	if (!list->count)
+	if (!count)
 		return;
 	table = xcalloc(1, size);
 	if (read_table(table, size, rundir)) {
-		table->count = list->count;
+		table->counts[0] = count;
 		guest_records_find(rundir, add_outcomes_of_guest, table);
 		for (enum call_result result = 0; result < RECORDED; result++)
-			warn_about(list, table, result);
+			warn_about(&options->prototypes, table, result);
+		warn_about_functions(options, table->entries + options->prototypes.count);
 	}
 	free(table);
 }

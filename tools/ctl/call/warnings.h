@@ -2,9 +2,9 @@
 #ifndef LTTCTF_CTL_CALL_WARNINGS_H
 #define LTTCTF_CTL_CALL_WARNINGS_H
 
-#include "tools/ctl/call/prototype.h"
+#include "tools/ctl/call/option.h"
 
-/* `list` is what call_table_publish() wrote to `rundir`. */
-void call_warn_unrecorded(const struct prototype_list *list, const char *rundir);
+/* The options are what call_table_publish() wrote to `rundir`. */
+void call_warn_unrecorded(const struct call_options *options, const char *rundir);
 
 #endif

@@ -45,6 +45,26 @@ static int run_and_finish(struct recording *recording, const char *program, cons
 	return outcome.exit_status;
 }
 
+static bool can_patch_functions(const struct recording *recording, const char *program)
+{
+	const char *name = recording->arguments->operands[0];
+	const char *obstacle;
+
+	if (!recording->calls.function_option_count)
+		return true;
+	obstacle = preload_check(program);
+	if (!WITH_ZYDIS)
+		say("--function needs x86-64 and Zydis, and this lttctf was built without; on Debian, "
+		    "install libzydis-dev and build it again, or use --call");
+	else if (obstacle && preload_check_is_go(program))
+		say("--function cannot trace %s, because Go moves and walks its own stacks; try -e @cpu",
+		    name);
+	else if (obstacle)
+		say("--function cannot trace %s, because the shim cannot be loaded into it: it %s",
+		    name, obstacle);
+	return WITH_ZYDIS && !obstacle;
+}
+
 int record_program(struct recording *recording)
 {
 	struct target_needs needs = target_needs_of(&recording->settings);
@@ -57,7 +77,7 @@ int record_program(struct recording *recording)
 	launch_block_signals(&program_signals);
 	program = locate_program(recording->arguments->operands[0], &status);
 	shim = program && needs_shim ? locate_shim() : NULL;
-	if (program && (shim || !needs_shim))
+	if (program && (shim || !needs_shim) && can_patch_functions(recording, program))
 		status = run_and_finish(recording, program, shim, &program_signals);
 	free(program);
 	free(shim);

@@ -62,6 +62,10 @@ const struct command_spec record_command = {
 		OPTION("call", 0, "PROTOTYPE",
 		       "also record a library function, as in 'int puts(const char *s)'"),
 		OPTION("call", 0, "@FILE", "the same for each prototype in FILE"),
+		OPTION("function", 0, "GLOB",
+		       "also record the functions of the program and its libraries that\n"
+		       "match, as in 'ns::Class::*', '*@libz' or '*,!hash'"),
+		OPTION("function", 0, "PROTOTYPE", "the same for one function, with its values"),
 		OPTION("no-follow", 0, NULL,
 		       "with -p, leave descendants out; otherwise do not put the shim\n"
 		       "back into an environment that lost it"),

@@ -17,10 +17,10 @@ static char *add_rules(struct recording *recording)
 	char *typed = settings_join_patterns(options, NULL, 0);
 	struct pattern_list list = { 0 };
 	char *error = typed ? pattern_list_add(&list, typed) : NULL;
-	bool adds_calls = call_options_need_pattern(&recording->calls, &list);
-	char *patterns = xformat("%s%s", typed ?: "*", adds_calls ? ",call:*" : "");
+	const char *added = call_options_needed_patterns(&recording->calls, &list);
+	char *patterns = xformat("%s%s", typed ?: "*", added);
 
-	settings_add_rules(&recording->settings, options, patterns, adds_calls ? "call:*" : "*");
+	settings_add_rules(&recording->settings, options, patterns, *added ? added + 1 : "*");
 	pattern_list_free(&list);
 	free(patterns);
 	free(typed);
@@ -44,6 +44,8 @@ char *recording_read_options(struct recording *recording)
 	FOR_EACH_PAIR(option, options) {
 		if (!error && pair_is(option, "call"))
 			error = call_options_add(&recording->calls, option->value);
+		if (!error && pair_is(option, "function"))
+			error = call_options_add_function(&recording->calls, option->value);
 	}
 	if (!error && pairs_find(options, "flight") &&
 	    (pairs_find(options, "keep") || pairs_find(options, "on-rotate")))
@@ -98,8 +100,7 @@ bool recording_start(struct recording *recording, const char *name, const char *
 	if (daemon->found_no_daemon)
 		say("the recording that traces this process already has no daemon just now; try again");
 	pairs_free(&reply);
-	return daemon->session &&
-	       call_table_publish(&recording->calls.prototypes, recording->rundir);
+	return daemon->session && call_table_publish(&recording->calls, recording->rundir);
 }
 
 static bool destroy_session(struct recording *recording, struct pairs *reply)
@@ -120,7 +121,7 @@ int recording_finish(struct recording *recording, const char *name, const struct
 	struct pairs reply = { 0 };
 	int status = EXIT_OWN_FAILURE;
 
-	call_warn_unrecorded(&recording->calls.prototypes, recording->rundir);
+	call_warn_unrecorded(&recording->calls, recording->rundir);
 	recording->result.is_unfinished = !destroy_session(recording, &reply);
 	if (!recording->result.is_unfinished) {
 		last_events_show(&reply, name, outcome);
@@ -153,7 +154,7 @@ void recording_close(struct recording *recording)
 	if (is_private && recording->rundir && !recording->result.is_unfinished)
 		private_rundir_remove(recording->rundir);
 	pairs_free(&recording->settings);
-	prototype_list_free(&recording->calls.prototypes);
+	call_options_free(&recording->calls);
 	free(recording->rundir);
 	free(recording->output.path);
 }

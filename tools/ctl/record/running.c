@@ -81,6 +81,10 @@ int record_running(struct recording *recording)
 	struct target_setup setup = { .needs = target_needs_of(&recording->settings) };
 	int status = EXIT_OWN_FAILURE;
 
+	if (recording->calls.function_option_count) {
+		say("--function cannot patch a process that is running; let lttctf start it, or use --call");
+		return status;
+	}
 	setup.needs.calls = recording->calls.prototypes.count;
 	launch_block_signals(&(struct signal_state){ 0 });
 	if (!fail_with(status, setup_read_options(&setup, &recording->arguments->options)) &&

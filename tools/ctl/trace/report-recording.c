@@ -156,6 +156,7 @@ static void fall_back(struct report_recording *recording)
 	say("going on from outside the process, where its spans and libc calls cannot be seen");
 	pairs_remove(&recording->options, "event");
 	pairs_remove(&recording->options, "call");
+	pairs_remove(&recording->options, "function");
 	pairs_adopt(&recording->options, "event", outside_patterns_of(recording->default_patterns));
 	recording->has_fallen_back = true;
 }

@@ -82,6 +82,17 @@ static void apply_running_defaults(struct report_recording *recording, const cha
 	}
 }
 
+static void add_default_patterns(struct report_recording *recording)
+{
+	static const char exclusion[] = ",!@functions";
+	char *patterns = xstrdup(recording->default_patterns);
+	char *found = strstr(patterns, exclusion);
+
+	if (found && pairs_find(&recording->options, "function"))
+		memmove(found, found + strlen(exclusion), strlen(found) - strlen(exclusion) + 1);
+	pairs_adopt(&recording->options, "event", patterns);
+}
+
 /* It runs once the options have been checked, and before the trace is opened. */
 static void record_or_exit(struct request *request)
 {
@@ -90,7 +101,7 @@ static void record_or_exit(struct request *request)
 	if (!pairs_find(&recording->options, "event"))
 		recording->default_patterns = request->kind->patterns;
 	if (recording->default_patterns)
-		pairs_add(&recording->options, "event", recording->default_patterns);
+		add_default_patterns(recording);
 	if (request->kind->frames)
 		pairs_add(&recording->options, "stacks", "yes");
 	if (!recording->program)
@@ -301,6 +312,7 @@ const struct command_spec report_command = {
 		OPTION("keep-trace", 0, "DIR", "keep the trace in this new directory",
 		       COMPLETE_DIRECTORY),
 		OPTION("call", 0, "PROTOTYPE", "also record a library function"),
+		OPTION("function", 0, "GLOB", "also record the functions that match"),
 		OPTION("stack-depth", 0, "N", "the most frames to record of a stack"),
 		DATA_OPTION,
 		OPTION("buffer-size", 0, "SIZE", "for each thread"),

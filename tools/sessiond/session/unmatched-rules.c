@@ -247,7 +247,7 @@ static char *describe_pattern(const struct rule_check *check)
 		return text;
 	if (check->rule.group == LTTCTF_GROUP_FUNCTIONS)
 		return xformat(
-			"no event matched \"%s\"; build the program with -finstrument-functions",
+			"no event matched \"%s\"; use --function, or build the program with -finstrument-functions",
 			pattern);
 	if (check->rule.group)
 		return xformat(

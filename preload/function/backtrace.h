@@ -1,0 +1,10 @@
+/* Keeps the return stubs out of what backtrace() tells the program. */
+#ifndef LTTCTF_PRELOAD_FUNCTION_BACKTRACE_H
+#define LTTCTF_PRELOAD_FUNCTION_BACKTRACE_H
+
+#include <link.h>
+
+/* Call it before the module runs. */
+void backtrace_redirect(const struct dl_phdr_info *module);
+
+#endif

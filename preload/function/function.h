@@ -1,0 +1,26 @@
+/* What the hooks know of a patched function. It lasts as long as its module. */
+#ifndef LTTCTF_PRELOAD_FUNCTION_FUNCTION_H
+#define LTTCTF_PRELOAD_FUNCTION_FUNCTION_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+#include <lttctf/abi.h>
+
+enum function_event {
+	FUNCTION_BEGIN,
+	FUNCTION_END,
+	FUNCTION_END_WITHOUT_RESULT, /* only a function with a result has this site */
+};
+
+struct traced_function {
+	uintptr_t body; /* its moved instructions, which lead on to the rest */
+	const struct call_function *prototype; /* or NULL */
+	_Atomic bool needs_slow_path;
+	bool may_serve_shim; /* so recording an event may call it */
+	bool is_wrapped; /* the shim has a wrapper, which calls it for the program */
+	bool is_catch; /* it is __cxa_begin_catch(), and has no sites */
+	struct lttctf_site sites[];
+};
+
+#endif
