@@ -44,6 +44,7 @@ include packaging/local.mk
 include liblttctf/local.mk
 include preload/local.mk
 include preload/patch/local.mk
+include preload/syscalls/local.mk
 include tools/local.mk
 include tools/remote/local.mk
 include tools/attach/local.mk

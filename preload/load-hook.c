@@ -10,10 +10,12 @@
 #include "preload/function/patcher.h"
 #include "preload/image/modules.h"
 #include "preload/patch/patcher.h"
+#include "preload/syscalls/rewrite.h"
 #include "preload/wrappers/jumps.h"
 
 #if WITH_ZYDIS
 static const struct patcher *const patchers[] = {
+	&syscalls_patcher,
 	&function_patcher,
 	NULL,
 };

@@ -20,8 +20,9 @@ liblttctf_preload_la_SOURCES = \
 	preload/elf/binding.c preload/elf/binding.h \
 	preload/elf/code-scan.c preload/elf/code-scan.h \
 	preload/elf/dynsym.c preload/elf/dynsym.h \
-	preload/elf/libc-direct.c \
+	preload/elf/libc-direct.c preload/elf/libc-direct.h \
 	preload/elf/patch.c preload/elf/patch.h \
+	preload/elf/plain-strings.c preload/elf/plain-strings.h \
 	preload/elf/real-function.c preload/elf/real-function.h \
 	preload/elf/segments.c preload/elf/segments.h \
 	preload/event/data.c preload/event/data.h \

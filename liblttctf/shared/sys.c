@@ -18,8 +18,9 @@
 
 #ifdef __x86_64__
 
-/* Not through libc, whose system calls @syscalls records. */
-long lttctf_syscall(long number, long a, long b, long c, long d, long e, long f)
+/* Not through libc, whose calls @syscalls records. One address tells ours from the program's. */
+__attribute__((noinline)) long lttctf_syscall(long number, long a, long b, long c, long d, long e,
+					      long f)
 {
 	register long fourth __asm__("r10") = d;
 	register long fifth __asm__("r8") = e;

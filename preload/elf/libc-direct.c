@@ -3,18 +3,22 @@
  * crash if called while it is starting, and report our use of the rings as races. libfaketime's
  * would falsify our timestamps. The definitions are hidden, so only the shim is bound to them.
  */
+#include "preload/elf/libc-direct.h"
+
 #include <stdatomic.h>
 #include <stddef.h>
 
 #include "preload/elf/dynsym.h"
+#include "preload/elf/plain-strings.h"
 
 /* clang-format off */
 
-/* getauxval() comes first, since finding the others calls it. */
-#define EACH_FUNCTION(X) \
-	X(getauxval) X(clock_gettime) X(pthread_self) X(dirfd) \
+#define EACH_STRING_FUNCTION(X) \
 	X(memchr) X(memcmp) X(bcmp) X(memcpy) X(memmove) X(mempcpy) X(memrchr) X(memset) \
 	X(stpcpy) X(strchr) X(strcmp) X(strcspn) X(strlen) X(strncmp) X(strnlen) X(strrchr) X(strspn)
+
+/* getauxval() comes first, since finding the others calls it. */
+#define EACH_FUNCTION(X) X(getauxval) X(clock_gettime) X(pthread_self) X(dirfd) EACH_STRING_FUNCTION(X)
 
 #define AS_INDEX(name) INDEX_OF_##name,
 #define AS_NAME(name) #name,
@@ -46,6 +50,15 @@ static inline libc_function *function_at(int index)
 	libc_function *function = atomic_load_explicit(&functions[index], memory_order_relaxed);
 
 	return __builtin_expect(!!function, 1) ? function : find_all(index);
+}
+
+#define USE_PLAIN(name) functions[INDEX_OF_##name] = (libc_function *)(void (*)(void))plain_##name;
+
+void libc_direct_avoid_vectors(void)
+{
+	/* Or a later search would put libc's back. */
+	function_at(INDEX_OF_syscall);
+	EACH_STRING_FUNCTION(USE_PLAIN)
 }
 
 #define DEFINE_AS(symbol, name)                                                    \

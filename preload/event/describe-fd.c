@@ -47,10 +47,43 @@ _Static_assert(sizeof(union scratch) <= SCRATCH_SIZE, "it must fit");
 
 DEFINE_SITE(file_site, "lttctf:file", FILES, POINT, FILE_FIELDS)
 DEFINE_SITE(socket_site, "lttctf:socket", NET, POINT, SOCKET_FIELDS)
+/* The same two, for a session that has @syscalls without those groups. */
+DEFINE_SITE(syscalls_file_site, "lttctf:file", SYSCALLS, POINT, FILE_FIELDS)
+DEFINE_SITE(syscalls_socket_site, "lttctf:socket", SYSCALLS, POINT, SOCKET_FIELDS)
+
+static uint32_t sessions_of(struct lttctf_site *site)
+{
+	return lttctf_site_is_on(site) && !event_is_muted ?
+		       lttctf_site_state(site) & LTTCTF_STATE_SESSIONS :
+		       0;
+}
+
+static uint32_t file_sessions(void)
+{
+	return sessions_of(file_site()) | sessions_of(syscalls_file_site());
+}
+
+static uint32_t socket_sessions(void)
+{
+	return sessions_of(socket_site()) | sessions_of(syscalls_socket_site());
+}
 
 static bool is_wanted(void)
 {
-	return IS_ON(file_site) || IS_ON(socket_site);
+	return file_sessions() || socket_sessions();
+}
+
+static void record_once(struct lttctf_site *site, struct lttctf_site *twin, const uint64_t *slots)
+{
+	uint64_t served = sessions_of(site);
+
+	clock_fence();
+	if (served)
+		lttctf_emit(site, slots);
+	if (sessions_of(twin) & ~served)
+		lttctf_emit_in_state(twin, slots,
+				     lttctf_site_state(twin) &
+					     ~(served | LTTCTF_STATE_CONDITIONAL));
 }
 
 /*
@@ -122,7 +155,7 @@ static socklen_t get_address(long call, int fd, union any_address *address)
 void fd_listens(int fd)
 {
 	listeners_note_listen(fd);
-	if (IS_ON(socket_site) && seccomp_allows_all_calls())
+	if (socket_sessions() && seccomp_allows_all_calls())
 		listeners_find_ports();
 }
 
@@ -149,7 +182,7 @@ static void describe_socket(int fd, bool is_repeated, union scratch *scratch)
 	}
 	if (other_length && !peer)
 		peer = "(unnamed)";
-	RECORD(socket_site, SOCKET_FIELDS);
+	record_once(socket_site(), syscalls_socket_site(), SLOTS(SOCKET_FIELDS));
 }
 
 static void describe_file(int fd, bool is_repeated, char text[PATH_TEXT_SIZE])
@@ -158,7 +191,7 @@ static void describe_file(int fd, bool is_repeated, char text[PATH_TEXT_SIZE])
 
 	path_from_descriptor(text, fd, "");
 	path = *text ? text : NULL;
-	RECORD(file_site, FILE_FIELDS);
+	record_once(file_site(), syscalls_file_site(), SLOTS(FILE_FIELDS));
 }
 
 /* The type bits of its mode, or -1 if it is not open. */
@@ -176,16 +209,16 @@ static bool describe(int fd, bool is_repeated)
 	int type;
 
 	if (!seccomp_allows_basic_calls()) {
-		RECORD(file_site, FILE_FIELDS);
+		record_once(file_site(), syscalls_file_site(), SLOTS(FILE_FIELDS));
 		return true;
 	}
 	type = fd >= 0 ? file_type(fd) : 0;
 	scratch = type >= 0 ? scratch_take() : NULL;
 	if (!scratch)
 		return false;
-	if (type == S_IFSOCK && IS_ON(socket_site))
+	if (type == S_IFSOCK && socket_sessions())
 		describe_socket(fd, is_repeated, scratch);
-	else if (IS_ON(file_site))
+	else if (file_sessions())
 		describe_file(fd, is_repeated, scratch->path);
 	scratch_release(scratch);
 	return true;
@@ -234,6 +267,18 @@ int fd_opened_since(int fd, uint64_t stamp)
 int fd_opened(int fd)
 {
 	return fd_opened_since(fd, fd_stamp());
+}
+
+void fd_opened_in(int fd, uint32_t sessions)
+{
+	if (!((file_sessions() | socket_sessions()) & ~sessions))
+		fd_opened(fd);
+}
+
+/* Where libc's close() is recorded, its wrapper has already described and forgotten it. */
+void fd_closing(int fd)
+{
+	fd_forget(IS_ON(file_site) ? fd : fd_used(fd));
 }
 
 int fd_forget(int fd)

@@ -24,6 +24,10 @@ int fd_opened(int fd);
 int fd_opened_since(int fd, uint64_t stamp);
 uint64_t fd_stamp(void);
 
+/* For system calls. Only these sessions see the call that opened it. */
+void fd_opened_in(int fd, uint32_t sessions);
+void fd_closing(int fd);
+
 /* These numbers are closed, and may next be opened unseen. */
 int fd_forget(int fd);
 void fd_forget_range(unsigned int first, unsigned int last);

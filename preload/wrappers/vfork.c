@@ -9,6 +9,7 @@
 #include "liblttctf/shared/sys.h"
 #include "preload/event/wrap.h"
 #include "preload/image/child-environment.h"
+#include "preload/syscalls/clone.h"
 
 #if defined(__x86_64__) || defined(__aarch64__)
 
@@ -26,6 +27,7 @@ __attribute__((used)) static struct vfork_state vfork_prepare(void)
 	uint64_t signal_mask;
 
 	RECORD(vfork_begin);
+	clone_before_own_vfork();
 	signal_mask = lttctf_block_signals();
 	child_environment_before_vfork();
 	return (struct vfork_state){ lttctf_thread_before_vfork(), signal_mask };
@@ -44,6 +46,7 @@ __attribute__((used)) static pid_t vfork_resume_parent(struct vfork_state state,
 	lttctf_thread_after_vfork(state.thread, ret);
 	child_environment_after_vfork();
 	lttctf_restore_signals(state.signal_mask);
+	clone_after_own_vfork(result);
 	if (result < 0)
 		errno = (int)-result;
 	RECORD(vfork_end, RESULT_STATUS(pid_t));

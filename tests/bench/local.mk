@@ -12,6 +12,7 @@ BENCH_EXECUTABLES = \
 	tests/bench/programs/span \
 	tests/bench/programs/spawn \
 	tests/bench/programs/string \
+	tests/bench/programs/syscalls \
 	tests/bench/programs/tracepoint \
 	tests/bench/programs/trivial
 if HAVE_LTTNG_UST
@@ -43,6 +44,7 @@ EXTRA_DIST += \
 	tests/bench/rows/scale.bash \
 	tests/bench/rows/sessions.bash \
 	tests/bench/rows/startup.bash \
+	tests/bench/rows/syscalls.bash \
 	tests/bench/rows/tracepoint.bash \
 	tests/bench/run \
 	tests/bench/table.bash \
@@ -127,6 +129,9 @@ tests_bench_programs_string_SOURCES = tests/bench/programs/string.c $(BENCH_TIMI
 tests_bench_programs_string_CFLAGS = $(BENCH_ALIGNED)
 tests_bench_programs_string_LDADD = liblttctf.la
 tests_bench_programs_string_LDFLAGS = $(NO_WRAPPER)
+
+tests_bench_programs_syscalls_SOURCES = tests/bench/programs/syscalls.c $(BENCH_TIMING)
+tests_bench_programs_syscalls_LDFLAGS = $(NO_WRAPPER)
 
 tests_bench_programs_tracepoint_SOURCES = tests/bench/programs/tracepoint.c $(BENCH_TIMING)
 tests_bench_programs_tracepoint_CFLAGS = $(BENCH_ALIGNED)

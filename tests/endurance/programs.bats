@@ -31,6 +31,10 @@ assert_whole_trace() {
 	assert_nothing_left
 }
 
+can_rewrite() {
+	grep -q 'define WITH_ZYDIS 1' "$BUILD/config.h"
+}
+
 assert_python_agrees() {
 	need_root
 	need_command ip
@@ -44,6 +48,61 @@ assert_python_agrees() {
 	diff plain.outcomes traced.outcomes || fail "$(sed -n '/^=====/,$p' traced.log)"
 	stderr=$(<traced.errors)
 	assert_whole_trace
+	can_rewrite || return 0
+	rm -r trace
+	python_suite "$1" rewritten "$LTTCTF" record -e @syscalls --stacks -o trace --
+	diff plain.outcomes rewritten.outcomes || fail "$(sed -n '/^=====/,$p' rewritten.log)"
+	stderr=$(<rewritten.errors)
+	assert_whole_trace
+}
+
+@test "every awkward scenario passes with @syscalls" {
+	need_shared awkward/score
+	can_rewrite || skip "this build cannot rewrite x86-64 code"
+	printf '#!/bin/sh\nshift\nexec "%s" record -e "*,@syscalls" "$@"\n' "$LTTCTF" >lttctf
+	chmod +x lttctf
+	run -0 "$SHARED/awkward/score" "$PWD/lttctf"
+	assert_contains "$output" '1..32'
+}
+
+@test "sqlite3 gives the same results when its system calls are rewritten" {
+	local script='pragma journal_mode = wal; pragma threads = 4; pragma cache_size = 20;
+		create table t as select value as a, hex(sha3(value)) as b from generate_series(1, 200000);
+		create index by_b on t(b); update t set a = -a where b < "4"; vacuum;
+		select sum(a), min(b) from t; pragma integrity_check;'
+
+	need_command sqlite3
+	can_rewrite || skip "this build cannot rewrite x86-64 code"
+	sqlite3 plain.db "$script" >plain
+	record -e @syscalls --stacks -- sqlite3 traced.db "$script"
+	assert_equal "$output" "$(<plain)"
+	cmp plain.db traced.db
+	assert_whole_trace
+}
+
+@test "nginx and its workers make the calls that strace sees" {
+	local port recorder request
+
+	need_command strace
+	need_command nginx
+	can_rewrite || skip "this build cannot rewrite x86-64 code"
+	port=$(free_port)
+	configure_nginx "$port"
+	# This fills the cache, so that the next run does not load the decoder.
+	record -e @syscalls -- nginx -p "$PWD" -e errors -c nginx.conf -t
+	"$LTTCTF" record -o watched -e @syscalls -- strace -ff -i -e raw=futex -o strace \
+		nginx -p "$PWD" -e errors -c nginx.conf 3>&- &
+	recorder=$!
+	STARTED+=("$recorder")
+	for ((request = 0; request < 20; request++)); do
+		eventually "$PYTHON" -c "import urllib.request as r; r.urlopen('http://127.0.0.1:$port/')"
+	done
+	kill -QUIT "$(<nginx.pid)"
+	wait "$recorder"
+	"$LTTCTF" print --json watched >json
+	run -0 "$PYTHON" "$SOURCE/tests/syscalls/same-calls.py" json strace.*
+	note "$output calls"
+	((output > 200))
 }
 
 @test "Python's tests of threading have the same results when traced" {

@@ -13,7 +13,7 @@ NOT_RUN=(
 # Each of these has a test below.
 RUN=(README doc/getting-started doc/reference/{patterns-and-filters,reader-api,sampling}
 	doc/guides/{coming-from,recording,tracepoints,libc-calls,library-functions,sessions}
-	doc/guides/{running-processes,slow-or-stuck}
+	doc/guides/{running-processes,slow-or-stuck,system-calls}
 	doc/guides/{flight-recorder,long-runs,reading,reports,exports})
 
 pages() {
@@ -126,6 +126,12 @@ assert_leak_as_shown() {
 	follow doc/guides/libc-calls
 	assert_said 'wc\[[0-9]+\] libc:read\(' 'libc:calloc.* at take_stock shop.c:28'
 	assert_contains "$(lttctf print stacks)" lttctf:stack
+}
+
+@test "the commands of the guide to system calls work" {
+	grep -q 'define WITH_ZYDIS 1' "$BUILD/config.h" || skip "this build cannot rewrite x86-64 code"
+	LTTCTF_CACHE=$PWD/cache follow doc/guides/system-calls getent python3
+	assert_said 'syscall:openat\(.*"/etc/passwd"' 'syscall:futex\(.* at ' 'libc:opendir'
 }
 
 @test "library functions" {

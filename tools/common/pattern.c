@@ -40,6 +40,12 @@ bool pattern_reaches_outside(const struct pattern *pattern)
 	       strncmp(pattern->text, "sched:", strlen("sched:")) == 0;
 }
 
+bool pattern_reaches_syscalls(const struct pattern *pattern)
+{
+	return pattern->group == LTTCTF_GROUP_SYSCALLS ||
+	       strncmp(pattern->text, "syscall:", strlen("syscall:")) == 0;
+}
+
 bool pattern_reaches_usdt(const struct pattern *pattern)
 {
 	return lttctf_usdt_is_pattern(pattern->text, strlen(pattern->text));

@@ -36,6 +36,9 @@ const char *pattern_group_name(unsigned int group);
 /* Whether it can choose events of lttctf-probe to be recorded, as `*` cannot. */
 bool pattern_reaches_outside(const struct pattern *pattern);
 
+/* The same for system calls, which the shim or lttctf-probe may record. */
+bool pattern_reaches_syscalls(const struct pattern *pattern);
+
 /* Whether it can choose USDT probes, as `*` cannot. */
 bool pattern_reaches_usdt(const struct pattern *pattern);
 

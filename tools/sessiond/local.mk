@@ -74,8 +74,8 @@ tools_libsessiond_a_SOURCES = \
 	tools/sessiond/store/totals.c tools/sessiond/store/totals.h \
 	tools/sessiond/store/undo.c tools/sessiond/store/undo.h
 
-SESSIOND_LIBS = tools/libsessiond.a tools/libctf.la tools/libcommon.a liblttctf/libshared.la \
-	$(URCU_LIBS) $(UUID_LIBS)
+SESSIOND_LIBS = tools/libsessiond.a tools/libctf.la tools/libcommon.a \
+	liblttctf/libsyscalls.la liblttctf/libshared.la $(URCU_LIBS) $(UUID_LIBS)
 
 lttctf_sessiond_SOURCES = tools/sessiond/command-line.h tools/sessiond/main.c
 lttctf_sessiond_LDADD = $(SESSIOND_LIBS)

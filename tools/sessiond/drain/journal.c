@@ -1,5 +1,6 @@
 #include "tools/sessiond/drain/journal.h"
 
+#include "liblttctf/shared/syscalls/way.h"
 #include "tools/common/alloc.h"
 #include "tools/sessiond/source/ids.h"
 
@@ -52,11 +53,28 @@ static bool is_event(const struct event_kind *kind, const char *name, size_t fie
 	       kind->layout->fields[field_count - 1].type == LTTCTF_TYPE_STRING;
 }
 
+/* It is said once, however many programs there are. */
+static void tell_of_rewriting(struct session *session)
+{
+	const struct rule_list *rules = &session->options.rules;
+
+	for (size_t i = 0; i < rules->count; i++) {
+		if (pattern_reaches_syscalls(&rules->items[i].pattern))
+			return summary_add_notice(
+				&session->summary, 0,
+				xstrdup("system calls were recorded by rewriting code, which costs "
+					"little but misses those of the dynamic loader as a program "
+					"starts; --syscalls-by outside records those too"));
+	}
+}
+
 static void handle_notice_or_exec(const struct trace *trace, const struct buffer_file *file,
 				  const struct lttctf_event_record *record)
 {
 	const struct event_kind *kind = event_kinds_find(&trace->kinds, record->head.id);
 
+	if (strcmp(lttctf_descriptor_name(kind->descriptor), LTTCTF_EVENT_REWRITTEN) == 0)
+		tell_of_rewriting(trace->session);
 	if (is_event(kind, LTTCTF_EVENT_NOTICE, 1)) {
 		char *text = last_string(record, kind);
 

@@ -5,6 +5,7 @@
 #include "liblttctf/shared/glob.h"
 #include "liblttctf/shared/rules.h"
 #include "liblttctf/shared/sys.h"
+#include "liblttctf/shared/syscalls/describe.h"
 #include "tools/filter/comparison.h"
 #include "tools/protocol/probe.h"
 #include "tools/sessiond/encode/event-class.h"
@@ -19,6 +20,7 @@ struct rule_check {
 	const char *problem; /* why the comparison cannot hold */
 	bool name_is_matched; /* the pattern has matched a name */
 	bool is_matched;
+	bool has_seen_syscalls;
 	struct nearest nearest;
 	char *example; /* an event that the pattern matched, with its fields */
 };
@@ -175,6 +177,43 @@ static bool any_unmatched(const struct unmatched_rules *unmatched)
 	return false;
 }
 
+static void check_syscalls(struct rule_check *check)
+{
+	union lttctf_syscall_descriptor event;
+	struct lttctf_event_layout layout;
+
+	for (unsigned int i = 0; i < 2 * LTTCTF_SYSCALL_ROWS && !check->is_matched; i++) {
+		if (!lttctf_syscalls[i / 2].name[0])
+			continue;
+		lttctf_syscall_describe(&event, i / 2,
+					i % 2 ? LTTCTF_ROLE_SPAN_END : LTTCTF_ROLE_SPAN_BEGIN);
+		if (lttctf_descriptor_parse(&event.head, sizeof(event), &layout))
+			check_event(check, &event.head, &layout);
+	}
+}
+
+static bool is_about_syscalls(const struct rule_check *check)
+{
+	return pattern_reaches_syscalls(
+		&(struct pattern){ check->pattern, .group = check->rule.group });
+}
+
+/* A file lists only the system calls that were made, but any other would have been seen too. */
+static void check_listed_event(struct rule_check *check, const struct lttctf_descriptor *event,
+			       const struct lttctf_event_layout *layout)
+{
+	bool is_syscall =
+		!strncmp(layout->name, LTTCTF_SYSCALL_PROVIDER, strlen(LTTCTF_SYSCALL_PROVIDER));
+
+	if (is_syscall && is_about_syscalls(check) && !check->has_seen_syscalls) {
+		check->has_seen_syscalls = true;
+		check_syscalls(check);
+	}
+	/* Under --data an end has one more field than the table gives it. */
+	if (!check->is_matched && (is_syscall || !is_about_syscalls(check)))
+		check_event(check, event, layout);
+}
+
 void unmatched_rules_check_file(struct unmatched_rules *unmatched, const struct buffer_file *file)
 {
 	struct lttctf_descriptor *event;
@@ -188,7 +227,7 @@ void unmatched_rules_check_file(struct unmatched_rules *unmatched, const struct 
 
 		for (size_t i = 0; is_chosen_by_rules && i < unmatched->count; i++) {
 			if (!unmatched->checks[i].is_matched)
-				check_event(&unmatched->checks[i], event, &layout);
+				check_listed_event(&unmatched->checks[i], event, &layout);
 		}
 		offset += lttctf_round_up(event->size, LTTCTF_DESCRIPTOR_ALIGNMENT);
 		free(event);
@@ -228,6 +267,26 @@ static char *describe_outside(const struct rule_check *check)
 	return text;
 }
 
+/* For a pattern that no process has recorded any system call under. */
+static char *describe_syscalls(const struct rule_check *check)
+{
+	struct rule_check in_table = { .rule = check->rule, .pattern = check->pattern };
+	char *text = NULL;
+
+	check_syscalls(&in_table);
+	if (!in_table.name_is_matched)
+		text = nearest_message(
+			&in_table.nearest, xformat("no event matched \"%s\"", check->pattern),
+			"system calls have the kernel's names, as in syscall:openat");
+	else if (check->rule.action != LTTCTF_RULE_EXCLUDE)
+		text = xformat("no event matched \"%s\", since no program's system calls were "
+			       "traced; a program's code is rewritten only if the rule is there "
+			       "when it starts",
+			       check->pattern);
+	nearest_free(&in_table.nearest);
+	return text;
+}
+
 static char *describe_pattern(const struct rule_check *check)
 {
 	const char *pattern = check->pattern;
@@ -238,6 +297,8 @@ static char *describe_pattern(const struct rule_check *check)
 			       check->rule.fires_while_open ? "--open-for" : "--longer-than");
 	if (check->name_is_matched)
 		return xformat("no event of \"%s\" is as severe as --level asks", pattern);
+	if (is_about_syscalls(check))
+		return describe_syscalls(check);
 	/* An exclusion that matches nothing is harmless, unless it looks like a typing mistake. */
 	if (check->rule.action == LTTCTF_RULE_EXCLUDE && !check->nearest.name)
 		return NULL;
