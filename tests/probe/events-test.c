@@ -163,6 +163,7 @@ UNREACHED(lifecycle_end_process);
 UNREACHED(lifecycle_end_thread);
 UNREACHED(lifecycle_exec);
 UNREACHED(lifecycle_fork);
+UNREACHED(lifecycle_note_runtime);
 UNREACHED(lifecycle_rename_thread);
 UNREACHED(lifecycle_wanted_config);
 UNREACHED(perf_set_fits);

@@ -251,3 +251,16 @@ load events
 	assert_between "$(events sampled_ms)" 25 1000
 	assert_lacks "$stderr" crash
 }
+
+@test "a program that enters a pid namespace is told of once, if it records from inside too" {
+	local twice=(unshare -Urpf sh -c '"$0" await=go & "$0" mark=ready await=go' "$STEPS")
+
+	unshare -Urpf true || skip 'cannot make namespaces'
+	start_recording -e @cpu,libc:usleep -- "${twice[@]}"
+	eventually grep -aqrs 'new pid namespace' trace
+	touch go
+	finish_recording 0
+	assert_equal "$(grep -c 'in a new pid namespace.*give its pid to -p' <<<"$stderr")" 1
+	record -e @cpu,libc:usleep -- sh -c '"$0" spin=20; :' "$STEPS"
+	assert_lacks "$stderr" namespace
+}

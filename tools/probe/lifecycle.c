@@ -2,11 +2,18 @@
 
 #include "tools/probe/activity.h"
 #include "tools/probe/clock.h"
+#include "tools/probe/emit.h"
 #include "tools/probe/output.h"
 #include "tools/probe/proc.h"
 #include "tools/probe/process-info.h"
 #include "tools/probe/rules.h"
 #include "tools/remote/space.h"
+
+/* Pids that were used again could make a circle. */
+#define MAX_ANCESTORS 64
+
+#define NAMESPACE_NOTICE \
+	"is in a new pid namespace, so its own events and those of @cpu and @sched seem to be of two processes; start it first, and give its pid to -p"
 
 uint64_t lifecycle_last_birth_ns;
 
@@ -185,6 +192,27 @@ void lifecycle_describe(struct process *process)
 	else
 		command->executable = executable;
 	finish_command(process);
+}
+
+/* The daemon translates the pids only of a container that it was asked to attach to. */
+void lifecycle_note_runtime(struct process *process)
+{
+	const struct process *root = process;
+	static uint32_t last_told;
+	uint32_t inner, outer;
+
+	for (int i = 0; root && !root->is_root; i++)
+		root = i < MAX_ANCESTORS ? process_find(root->parent_pid) : NULL;
+	if (!root || root == process || root->origin != ORIGIN_EXEC || !process->sessions)
+		return;
+	inner = task_pid_namespace(process->pid);
+	if (!inner || inner == last_told)
+		return;
+	outer = task_pid_namespace(root->pid);
+	if (!outer || inner == outer)
+		return;
+	last_told = inner;
+	emit_notice(process, NAMESPACE_NOTICE);
 }
 
 void lifecycle_end_process(struct process *process)

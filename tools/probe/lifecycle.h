@@ -30,6 +30,9 @@ struct reach lifecycle_reach_of_children(const struct process *parent);
 /* Finds out and writes its command, unless that is done or it is still in its exec. */
 void lifecycle_describe(struct process *process);
 
+/* Call it when the process maps the runtime or the shim. */
+void lifecycle_note_runtime(struct process *process);
+
 /* Frees what has ended, and closes the perf events that nobody wants. Catch up first. */
 void lifecycle_sweep(void);
 

@@ -9,6 +9,8 @@
 /* A fork that was under way when a set was opened on its parent ends within this time. */
 #define LONGEST_FORK_NS (100 * LTTCTF_NS_PER_MS)
 
+#define RUNTIME_PREFIX "liblttctf"
+
 /* These follow the header. See perf_event_open(2). */
 struct task_record {
 	int32_t pid, parent_pid, tid, parent_tid;
@@ -59,6 +61,8 @@ static void on_mmap(struct process *process, const struct mmap_record *record)
 	if (!process->command.executable && !process->command.is_final &&
 	    process->origin == ORIGIN_EXEC)
 		process->command.executable = xstrdup(record->path);
+	if (strncmp(basename(record->path), RUNTIME_PREFIX, strlen(RUNTIME_PREFIX)) == 0)
+		lifecycle_note_runtime(process);
 	if (process->space)
 		remote_space_add(process->space,
 				 &(struct remote_mapping){ record->start, record->size,
