@@ -3,10 +3,10 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "liblttctf/shared/clock.h"
-#include "liblttctf/shared/rundir.h"
 #include "tools/common/io.h"
 
 /* See proc_pid_stat(5). */
@@ -247,7 +247,8 @@ void task_list_children(int32_t tid, struct id_list *list)
 uint32_t task_pid_namespace(int32_t tid)
 {
 	char path[PATH_SIZE];
+	struct stat status;
 
 	snprintf(path, sizeof(path), "/proc/%d/ns/pid", tid);
-	return lttctf_namespace_at(path);
+	return stat(path, &status) == 0 ? (uint32_t)status.st_ino : 0;
 }
