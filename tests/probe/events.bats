@@ -69,6 +69,12 @@ load events
 	assert_between "$(checked .streams)" 4 28
 }
 
+@test "a brief process declares its journal's events before its own, so its metadata is written once" {
+	record -e cpu:time -- "$STEPS"
+	assert_equal "$(sed -n 's/^\tname = "\(.*:.*\)";/\1/p' trace/steps-*/metadata | paste -sd ' ')" \
+		'lttctf:process lttctf:module_load lttctf:stack cpu:time'
+}
+
 @test "a process that the shim sees too is counted once, and its switches lie within its calls" {
 	local clock
 

@@ -38,12 +38,13 @@ struct known_stack {
 	uint32_t id;
 };
 
+/* The daemon declares the first three in every trace. */
 void process_info_add_types(void)
 {
 	event_type_add(&process_type);
 	event_type_add(&module_type);
-	event_type_add(&symbol_type);
 	event_type_add(&stack_type);
+	event_type_add(&symbol_type);
 	event_type_add(&notice_type);
 }
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <uuid/uuid.h>
 
+#include "liblttctf/shared/sys.h"
 #include "tools/common/alloc.h"
 #include "tools/common/quote.h"
 #include "tools/ctf/tsdl/print.h"
@@ -12,6 +13,9 @@
 
 /* Raise this when a reader has to tell traces of two releases apart. */
 #define TRACE_FORMAT_VERSION 1
+
+/* Its files start with lttctf:process, module_load and stack. See process_info_add_types(). */
+#define USUAL_KINDS_OF_PROBE 3
 
 static struct ctf_packet_info packet_template(const struct trace *trace)
 {
@@ -72,6 +76,21 @@ static void print_preamble(struct trace *trace, const char *image_id,
 	arena_free(&arena);
 }
 
+/*
+ * The journal is read after the rings, so its kinds would have the metadata replaced once more. On
+ * ext4 that starts a write to the disk, which a build would pay for each of its processes.
+ */
+static void declare_usual_kinds(struct trace *trace, const struct buffer_file *file)
+{
+	const struct event_kind *kind;
+	uint64_t offset = 0;
+
+	for (int i = 0; i < USUAL_KINDS_OF_PROBE &&
+			(kind = event_kinds_load(&trace->kinds, file, lttctf_id_of_offset(offset)));
+	     i++)
+		offset += lttctf_round_up(kind->descriptor->size, LTTCTF_DESCRIPTOR_ALIGNMENT);
+}
+
 /* The file's name is unique, and the same for a daemon that takes over. */
 char *trace_image_id(const struct buffer_file *file, uint32_t process_key)
 {
@@ -100,6 +119,8 @@ struct trace *trace_create(struct session *session, struct store *store,
 	memcpy(&trace->stored.id, trace->uuid, sizeof(trace->stored.id));
 	trace->kinds.metadata = must_have(open_memstream(&trace->metadata, &trace->metadata_size));
 	print_preamble(trace, image_id, file, process->process_key ? process->pid : file->own_pid);
+	if (file->header.flags & LTTCTF_BUFFER_FROM_OUTSIDE)
+		declare_usual_kinds(trace, file);
 	free(image_id);
 	return trace;
 }
