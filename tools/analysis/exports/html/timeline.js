@@ -74,12 +74,19 @@
 		pen.fillRect(0, top + size - 1, width, 1);
 	}
 
-	function drawHeader() {
-		const ticks = x.ticks((width - GUTTER) / 130);
+	/** It goes under the marks, which may be no wider. @param {number[]} ticks @param {number} size */
+	function drawGrid(ticks, size) {
+		for (const tick of ticks)
+			box("rgba(0,0,0,0.08)", x(tick), x(tick), 0, size);
+	}
+
+	/** @param {number[]} ticks */
+	function drawHeader(ticks) {
 		const tall = header - AXIS - 6;
 
 		pen.fillStyle = "#f6f8fa";
 		pen.fillRect(0, 0, width, header);
+		drawGrid(ticks, header);
 		levels.forEach(([number, highest, last], index) => {
 			const next = index + 1 < levels.length ? levels[index + 1][0] * data.memory.step : data.duration;
 			const end = x((number + 1) * data.memory.step);
@@ -89,17 +96,18 @@
 		});
 		if (levels.length)
 			write(`heap, up to ${formatSize(peak)}`, 6, AXIS + 13, GUTTER - 10);
-		for (const tick of ticks) {
-			box("rgba(0,0,0,0.08)", x(tick), x(tick), 0, height);
+		for (const tick of ticks)
 			write(`+${formatDuration(data.offset + tick, ticks[1] - ticks[0] || 1)}`, x(tick) + 3, AXIS / 2, 130, "#5d6878");
-		}
 	}
 
 	function draw() {
 		x = d3.zoomTransform(canvas).rescaleX(whole);
+		const ticks = x.ticks((width - GUTTER) / 130);
+
 		pen.clearRect(0, 0, width, height);
+		drawGrid(ticks, height);
 		lanes.forEach(drawLane);
-		drawHeader();
+		drawHeader(ticks);
 		element("range").textContent = `${formatDuration(x.domain()[1] - x.domain()[0])} in view.`;
 	}
 
