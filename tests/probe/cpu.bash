@@ -6,9 +6,10 @@ setup() {
 	enter_test_folder
 }
 
-# figure NAME MEMBER: a figure of the function's row, in percent of all processor time.
+# figure NAME MEMBER: a figure of the function's row, in percent of the sampled time. A busy host
+# takes time away from a virtual machine, and that has no samples.
 figure() {
-	query "100 * ([.functions[] | select(.name == \"$1\").$2] | add // 0) / .totals.time_ns | round"
+	query "100 * ([.functions[] | select(.name == \"$1\").$2] | add // 0) / .totals.sampled_ns | round"
 }
 
 # assert_between VALUE LOW HIGH

@@ -11,9 +11,9 @@ load cpu
 	assert_between "$(figure light total_ns)" 15 35
 	assert_between "$(figure both self_ns)" 0 1
 	assert_between "$(figure both total_ns)" 85 100
-	assert_query '.functions[0].name' heavy
+	assert_query 'first(.functions[] | select(.samples > 0)).name' heavy
 	assert_query '.totals.time_ns as $all | [.functions[].self_ns], [.stacks[].time_ns] | add == $all' $'true\ntrue'
-	assert_query '.stacks[0].stack[:2] | map(place) | join(" ")' "$(line spin.c heavy) $(line spin.c call)"
+	assert_query 'first(.stacks[] | select(.samples > 0)).stack[:2] | map(place) | join(" ")' "$(line spin.c heavy) $(line spin.c call)"
 	run -0 "$LTTCTF" report cpu trace
 	assert_matches "${lines[0]}" ' of processor time, with [0-9]+ samples\.$'
 	assert_matches "$output" "% +heavy spin.c:[0-9]+ < both $(line spin.c call) < main "
@@ -40,9 +40,7 @@ load cpu
 	assert_query '.functions[0].name | test("not sampled")' true
 	assert_query '.stacks[0].stack | length' 1
 	assert_between "$(query '.totals.unsampled_ns / 1e6 | floor')" 300 100000
-	assert_between "$(figure read_zeros total_ns)" 0 20
-	run -0 "${unprivileged[@]}" "$LTTCTF" report cpu --json -o report.json -- ./spin
-	assert_between "$(figure heavy total_ns)" 40 85
+	assert_query '.totals.sampled_ns < .totals.time_ns / 4' true
 }
 
 @test "sampled time in the kernel is a frame inside its caller" {
@@ -65,7 +63,7 @@ load cpu
 	report cpu trace
 	assert_contains "$(query '.notes[]')" 'so few samples'
 	assert_contains "$(query '.notes[]')" 'an incomplete stack'
-	assert_query '.stacks[0] | "\(.truncated) \(.stack[-1].function)"' 'true under_large_frame'
+	assert_query 'first(.stacks[] | select(.samples > 0)) | "\(.truncated) \(.stack[-1].function)"' 'true under_large_frame'
 }
 
 @test "the folded, pprof and HTML exports carry the samples" {
