@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # How switches and polls become periods, on traces whose every number is known.
-# shellcheck disable=SC2154 # bats sets $output and $stderr.
+# shellcheck disable=SC2016,SC2154 # Filters have variables too, and bats sets $output.
 
 load probe
 
@@ -86,6 +86,39 @@ ONE_WAIT='0 1 state state=running
 @test "cpu:time alone gives the time running, and leaves the rest unknown" {
 	report_on_events <<<$'1000 1 time time_ns=1000\n5000 1 time time_ns=500'
 	assert_times 1500 0 0 3500
+	report why trace
+	assert_query '[.program.causes[].name] | add' 'not recorded'
+}
+
+@test "a range has its share of a cpu:time, and one with no events is not taken for an idle program" {
+	report_on_events <<<$'0 1 time\n100000 1 time time_ns=50000'
+	report cpu trace --begin +90ms
+	assert_query .totals.time_ns 5000000
+	report cpu trace --begin +1s
+	assert_contains "$(query '.notes[]')" 'The range or the filter leaves out'
+}
+
+@test "a thread that has not stirred since an earlier chunk has exact times" {
+	report_on_events <<-EOF
+		0 2 state state=exited
+		1000 1 state state=blocked wait=other call=read interval_ns=1000
+		2000 1 state state=blocked wait=other call=read interval_ns=1000
+	EOF
+	assert_query '.waits[] | "\(.call) \(.time_ns) \(.estimated_ns)"' 'read 2000000 0'
+}
+
+@test "report why takes neither a gap at the start nor time whose samples were lost for something else" {
+	report_on_events <<-EOF
+		0 2 state state=running
+		0 1 lost
+		5000 1 state state=running
+		5000 1 sample period_ns=1000
+		9000 1 off preempted=1
+		9000 1 state state=exited interval_ns=4000 running_ns=4000
+	EOF
+	report why trace --filter '$tid == 1'
+	assert_rows '.program.causes[] | "\(.name) \(.time_ns)"' 'lost events 5000000' 'not sampled 3000000' \
+		'unknown code 1000000'
 }
 
 @test "waits for each other are a deadlock only if they held at one time" {

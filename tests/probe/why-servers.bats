@@ -81,7 +81,7 @@ start_redis() {
 		'Deadlock: 2 threads wait for each other'
 }
 
-@test "a lock that was taken before the attach is followed, and other reports say what they missed" {
+@test "a lock that was taken before the attach is followed, the attach is no cause, and other reports say what they missed" {
 	local kind
 
 	"$SLOW" held 3>&- &
@@ -92,6 +92,8 @@ start_redis() {
 	why trace --filter '$tid != $pid'
 	assert_answer '.program | top | "\(.name) \(.holder.name) \(top | at)"' \
 		"stock_lock slow $(line slow.c nap)"
+	why trace --end "$(time_of -e lttctf:attach)"
+	assert_answer '.program.causes | tojson' '[]'
 	for kind in summary leaks memory files net locks latency calls; do
 		report "$kind" trace
 		assert_answer '"\(.attached) \(.notes | any(contains("was already running")))"' 'true true'

@@ -22,6 +22,8 @@ assert_chain_of_locks() {
 	assert_contains "$output" "waiting for stock_lock, at reserve $(line slow.c reserve)"
 	assert_contains "$output" "sleeping in usleep, at nap $(line slow.c nap)"
 	assert_lacks "$("$LTTCTF" print trace)" libc:malloc
+	"$LTTCTF" export trace -o page.html
+	grep -qF 'waiting for stock_lock, at' page.html
 }
 
 @test "libc calls alone give the same answer, and say what they cannot show" {
@@ -90,6 +92,13 @@ assert_chain_of_locks() {
 		"net server $(line slow.c nap)"
 }
 
+@test "a wait on another epoll set, with a request in hand, is not idle" {
+	record --stacks -- "$SLOW" requests 1
+	why trace
+	assert_answer '.slowest | map(select(.type == "stall" and .thread.name == "server") | top |
+		select(.call == "epoll_wait") | at) | join(" ")' "$(line slow.c row)"
+}
+
 @test "a deadlock comes first" {
 	record --stacks -- "$SLOW" deadlock 1
 	why trace
@@ -139,17 +148,44 @@ assert_chain_of_locks() {
 	assert_answer '.slowest[] | "\(.name) \(.thread.name) \(top | .kind)"' 'libc:usleep disk sleep'
 	middle=$(($(time_of -e libc:usleep_begin) + 100000000))
 	why trace --begin "$middle" --end $((middle + 50000000))
-	assert_answer '.slowest[] | "\(.fields.id) \(.duration_ns) \(.finished)"' '2 50000000 false'
+	assert_answer '.slowest[] | "\(.fields.id) \(.duration_ns) \(.began_earlier) \(.finished)"' \
+		'2 50000000 true false'
 	assert_answer '.slowest[0] | top | top | top | "\(.name) \(.time_ns)"' 'usleep 50000000'
 }
 
-@test "lost events are a cause of their own" {
-	record --flight --buffer-size 16K -e @files,@locks,@wait -- "$SLOW" long-span 2000
+@test "lost events are a cause of their own, and a span whose beginning is among them is listed" {
+	record --flight --buffer-size 16K -e '@files,@locks,@wait,shop:*' -- "$SLOW" long-span 2000
 	run -0 "$LTTCTF" report why --json -o report.json trace
 	assert_sums
 	assert_answer .partial true
 	assert_answer '.program.causes[] | select(.name == "lost events") | "\(.kind) \(.time_ns >= 4e8)"' \
 		'other true'
+	assert_answer '.slowest[] | "\(.name) \(.began_earlier)"' 'shop:order true'
+}
+
+has_chunks() {
+	(($(find trace -maxdepth 1 -name 'chunk-*' | wc -l) >= $1))
+}
+
+@test "later chunks list a span that began earlier, and have only their own processor time" {
+	local chunks earlier
+
+	need_perf_events
+	"$LTTCTF" record -o trace --rotate-every 150ms -e 'shop:*,@cpu,@sched' -- "$SLOW" gated 3>&- &
+	STARTED+=($!)
+	eventually test -e ready
+	chunks=(trace/chunk-*)
+	earlier=$((${#chunks[@]} + 1))
+	eventually has_chunks $((earlier + 2))
+	touch go
+	wait "${STARTED[0]}"
+	chunks=(trace/chunk-*)
+	run -0 "$LTTCTF" report why "${chunks[@]:earlier}"
+	assert_matches "${lines[0]}" '^shop:order took at least '
+	report cpu "${chunks[@]:earlier}"
+	cp report.json cpu.json
+	report threads "${chunks[@]:earlier}"
+	assert_answer ".totals.running_ns + 3e7 > $(jq .totals.time_ns cpu.json)" true
 }
 
 @test "a span keeps its causes when its beginning is no longer in memory" {
@@ -157,12 +193,6 @@ assert_chain_of_locks() {
 	why trace
 	assert_answer '.slowest[0].causes | map(select(.name == "usleep"))[0].time_ns' \
 		"$("$LTTCTF" report latency --json -e libc:usleep trace | jq '.spans[0].total_ns')"
-}
-
-@test "the page has the answer" {
-	record --stacks -- "$SLOW" locks
-	"$LTTCTF" export trace -o page.html
-	grep -qF 'waiting for stock_lock, at' page.html
 }
 
 @test "other reports give a call the time for which it was off the processor" {

@@ -1,6 +1,6 @@
 """Writes ./trace from lines of `MICROSECONDS TID EVENT [FIELD=VALUE]...`; all times are in us.
 
-The events are off, on, time, state, and lost, which stands for one lost event before that time.
+The events are off, on, time, sample, state, and lost, for one lost event before that time.
 """
 import os
 import struct
@@ -21,6 +21,7 @@ EVENTS = {
     "off": ("sched:off_begin", {"preempted": U64}),
     "on": ("sched:off_end", {}),
     "time": ("cpu:time", {"time_ns": U64}),
+    "sample": ("cpu:sample", {"period_ns": U64}),
     "state": (
         "sched:state",
         {"state": enum(STATES), "wait": enum(WAITS), "call": "string"}

@@ -235,14 +235,16 @@ static void *serve(void *name)
 	prctl(PR_SET_NAME, name);
 	epoll_ctl(set, EPOLL_CTL_ADD, client, &event);
 	while (epoll_wait(set, &event, 1, -1) > 0 && read(client, &request, 1) > 0) {
-		if (request == 's')
+		if (request == 's' && rounds)
+			epoll_wait(epoll_create1(0), &event, 1, SLOW_US / 1000); /* @row */
+		else if (request == 's')
 			nap();
 		send(client, &request, 1, 0);
 	}
 	return NULL;
 }
 
-/* One request in five is slow. */
+/* One request in five is slow. With a number, it waits as PostgreSQL does for a row. */
 static void requests(void)
 {
 	struct sockaddr_in address = { AF_INET, .sin_addr = { htonl(INADDR_LOOPBACK) } };
@@ -280,9 +282,10 @@ static void file_lock(void)
 static void *take_turns(void *name)
 {
 	prctl(PR_SET_NAME, name);
-	for (long i = 0; i < rounds; i++) {
+	for (long i = 0; i < rounds; i += 8) {
 		pthread_mutex_lock(&disk_lock);
-		(void)access("/", F_OK);
+		for (int call = 0; call < 8; call++)
+			close(-1);
 		pthread_mutex_unlock(&disk_lock);
 	}
 	return NULL;
@@ -339,6 +342,21 @@ static void held_before(void)
 	pthread_join(waiter, NULL);
 }
 
+static void burn_until_told(void)
+{
+	close(creat("ready", 0600));
+	while (access("go", F_OK)) {
+		for (volatile int i = 0; i < 1000000; i++)
+			continue;
+	}
+}
+
+static void gated(void)
+{
+	alarm(60);
+	order(1, burn_until_told);
+}
+
 static void burn_in_span(void)
 {
 	order(1, NULL);
@@ -355,6 +373,7 @@ int main(int argc, char **argv)
 		{ "joins", joins },	 { "deadlock", deadlock },   { "requests", requests },
 		{ "nap", nap },		 { "file-lock", file_lock }, { "long-span", long_span },
 		{ "kernel", in_kernel }, { "burn", burn_in_span },   { "held", held_before },
+		{ "gated", gated },
 	};
 
 	rounds = argc > 2 ? strtol(argv[2], NULL, 10) : 0;

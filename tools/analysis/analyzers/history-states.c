@@ -92,6 +92,9 @@ void history_handle_period(void *state, const struct thread_period *period)
 				   .activity = histories->plain[types[period->state]] };
 	bool has_calls = histories->has_calls && history->process->has_runtime;
 
+	/* cpu:time says for how long a thread ran, but not when, and nothing of the rest. */
+	if (!thread_states_of(histories->states, period->thread)->has_sched)
+		return;
 	histories->has_states = true;
 	/* The shim's journal dates from the start of the session, before anything was watched. */
 	if (!history->has_states && period->thread->process->is_attached) {

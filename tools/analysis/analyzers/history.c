@@ -206,15 +206,19 @@ static void on_loss(void *state, struct thread *thread, const struct ctf_item *i
 {
 	struct histories *histories = state;
 	struct history *history = history_of(histories, thread);
+	bool is_outside = ctf_trace_is_from_outside(item->trace);
 
-	if (ctf_trace_is_from_outside(item->trace)) {
+	if (is_outside) {
 		histories->has_lost_samples |= item->loss.discarded || item->loss.packets;
-		return;
+	} else {
+		history->whole_since = item->time;
+		history->is_in_request = history->expects_reply = false;
 	}
-	history->is_in_request = history->expects_reply = false;
-	track_add(histories, &history->tracks[TRACK_CALLS],
-		  (struct segment){ history->begin, item->time,
-				    .activity = histories->plain[DOING_LOST] });
+	/* Once a thread has been seen from outside, its periods tell of their own gaps. */
+	if (!is_outside || !thread_states_of(histories->states, thread))
+		track_add(histories, &history->tracks[is_outside ? TRACK_STATES : TRACK_CALLS],
+			  (struct segment){ history->begin, item->time,
+					    .activity = histories->plain[DOING_LOST] });
 }
 
 static void add_turn(void *state, struct lock *lock, struct thread *holder, int64_t begin,

@@ -88,6 +88,7 @@ struct history {
 	struct thread *thread; /* the latest; NULL for a main thread that has had no event */
 	int64_t begin;
 	int64_t end; /* INT64_MAX until it is known to have ended */
+	int64_t whole_since; /* the end of the last gap in its own events, or 0 */
 	struct track tracks[TRACKS];
 	bool is_selected;
 	bool has_exited;

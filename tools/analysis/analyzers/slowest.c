@@ -33,6 +33,7 @@ static struct subject *rank(struct slowest *slowest, struct ranking *ranking,
 	size_t limit = MIN(analysis->top ?: MAX_SLOWEST, MAX_SLOWEST);
 	size_t at = ranking->count;
 
+	subject.began_earlier |= subject.begin < analysis->begin;
 	subject.begin = MAX(subject.begin, analysis->begin);
 	if (subject.end <= subject.begin)
 		return NULL;
@@ -61,6 +62,12 @@ static char *describe(struct field_list fields, void (*add)(struct buffer *, str
 	return text.data;
 }
 
+static void describe_fields(struct subject *subject, struct field_list fields)
+{
+	subject->fields_text = describe(fields, fields_add_text);
+	subject->fields_json = describe(fields, fields_add_json);
+}
+
 /* `event` is the span's end, or NULL if it has none. */
 static void rank_span(struct slowest *slowest, const struct span_state *span,
 		      const struct event *event, int64_t end)
@@ -84,8 +91,30 @@ static void rank_span(struct slowest *slowest, const struct span_state *span,
 		return;
 	if (!span->label->function)
 		fields = event ? fields_of_event(event) : fields_of_span(span);
-	subject->fields_text = describe(fields, fields_add_text);
-	subject->fields_json = describe(fields, fields_add_json);
+	describe_fields(subject, fields);
+}
+
+/* Its beginning was overwritten or is in an earlier chunk, which is likeliest for the slowest. */
+static void rank_span_end(struct slowest *slowest, const struct event *event)
+{
+	struct history *history = history_of(slowest->histories, event->thread);
+	const struct span end = span_of(&event->class->span, event->item, event->label);
+	struct subject *subject;
+
+	/* The gaps of this thread say nothing of a span that another began. */
+	if (end.id && !end.is_function && (int64_t)(end.id >> 32) != event->thread->tid)
+		return;
+	if (event->label->call ||
+	    (!history->whole_since && !analysis_lacks_first_chunk(slowest->analysis)))
+		return;
+	subject = rank(slowest, &slowest->rankings[RANKING_SPANS],
+		       (struct subject){ SUBJECT_SPAN, history,
+					 MAX(history->begin, history->whole_since), event->time,
+					 event->label->text, .is_finished = true,
+					 .began_earlier = true });
+	if (subject)
+		describe_fields(subject, event->label->function ? (struct field_list){ 0 } :
+								  fields_of_event(event));
 }
 
 static void rank_reply(void *state, const struct answered_request *request)
@@ -95,7 +124,7 @@ static void rank_reply(void *state, const struct answered_request *request)
 
 	if (request->reply->is_selected)
 		rank(slowest, &slowest->rankings[RANKING_REPLIES],
-		     (struct subject){ SUBJECT_REPLY, request->client, begin, request->end,
+		     (struct subject){ SUBJECT_REPLY, request->client, request->begin, request->end,
 				       request->activity->target, request->activity->stack,
 				       .wait = { begin, MAX(begin, request->arrival),
 						 request->activity, request->server },
@@ -113,7 +142,8 @@ static void rank_stall(struct slowest *slowest, struct history *history, int64_t
 		     &slowest->rankings[history->process->is_server ? RANKING_SERVER_STALLS :
 								      RANKING_OTHER_STALLS],
 		     (struct subject){ SUBJECT_STALL, history, begin, end,
-				       .is_finished = is_finished });
+				       .is_finished = is_finished,
+				       .began_earlier = begin == history->begin });
 }
 
 /* The probe starts first, and so sees lttctf stop the process and load the shim into it. */
@@ -303,6 +333,8 @@ static void on_event(void *state, const struct event *event)
 
 	if (event->operation == SPAN_END && event->span && event->is_counted)
 		rank_span(slowest, event->span, event, event->time);
+	else if (event->operation == SPAN_END && event->is_counted)
+		rank_span_end(slowest, event);
 	if (slowest->histories->added > HISTORY_LIMIT)
 		shorten_histories(slowest, event->time);
 }
@@ -328,6 +360,10 @@ void slowest_finish(struct slowest *slowest)
 		if (!history->thread || end == INT64_MAX)
 			continue;
 		find_stalls(slowest, history, end);
+		/* What a program does before it exits is no request. */
+		if (history->has_exited && history == &history->process->main &&
+		    !history->process->is_server)
+			continue;
 		/* A timer's thread may never wait for work, and neither may one that only computes.
 		 */
 		if (history->stall_begin > history->begin &&

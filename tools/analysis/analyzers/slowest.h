@@ -23,6 +23,7 @@ struct subject {
 	char *fields_json;
 	struct segment wait; /* the first part of a reply, in which it had not come */
 	bool is_finished;
+	bool began_earlier; /* than the trace or the range shows */
 	bool has_overlapped;
 	struct cause_tree tree; /* empty until it has been explained */
 };

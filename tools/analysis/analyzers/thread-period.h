@@ -58,6 +58,7 @@ struct thread_times {
 	const struct thread_wait *wait;
 	int64_t wait_begin; /* the first and the last time at which it was seen in that */
 	int64_t wait_end;
+	bool has_sched; /* it has had an event of @sched, and not only cpu:time */
 	bool has_exited;
 	bool is_approximate;
 	bool is_selected; /* by the user's patterns and filter, which the periods ignore */

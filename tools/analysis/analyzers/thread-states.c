@@ -83,13 +83,18 @@ static void poll_alone(struct thread_states *states, struct history *history,
 		       const struct thread_poll *poll)
 {
 	bool is_blocked = poll->state == POLLED_BLOCKED;
-	bool was_blocked = history->state == STATE_BLOCKED;
+	bool was_blocked;
 	int64_t running, runnable, rest, before = 0;
 
 	history->owed_running += poll->running;
 	history->owed_runnable += poll->runnable;
-	if (history->state == STATE_UNKNOWN)
+	if (history->state == STATE_UNKNOWN) {
 		deliver_until(states, history, poll->time - poll->interval);
+		/* It has not stirred since the last poll, which may be in an earlier chunk. */
+		if (is_blocked && !poll->blocks && !poll->running && !poll->runnable)
+			history_enter(history, STATE_BLOCKED, poll->wait);
+	}
+	was_blocked = history->state == STATE_BLOCKED;
 	rest = MAX(0, poll->time - history->times.until);
 	rest -= running = take_owed(&history->owed_running, rest);
 	rest -= runnable = take_owed(&history->owed_runnable, rest);
@@ -244,6 +249,7 @@ static void on_event(void *state, const struct event *event)
 		event->is_counted || (!selection->patterns.count && !selection->filter.count);
 	if (event->operation == CPU_TIME && (history->has_polls || history->has_switches))
 		return;
+	history->times.has_sched |= event->operation != CPU_TIME;
 	if (event->operation == POLL)
 		poll = read_poll(states, event);
 	else if (event->operation == CPU_TIME)

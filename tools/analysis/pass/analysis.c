@@ -292,6 +292,15 @@ const struct ctf_item *analysis_next(struct analysis *analysis)
 	return item;
 }
 
+bool analysis_lacks_first_chunk(const struct analysis *analysis)
+{
+	FOR_EACH_VALUE(const struct ctf_recording, recording, &analysis->facts.recordings) {
+		if (recording->first_chunk > 1)
+			return true;
+	}
+	return false;
+}
+
 void analysis_free(struct analysis *analysis)
 {
 	NOTIFY_ANALYZERS(analysis, free);

@@ -16,6 +16,9 @@ void analysis_start(struct analysis *analysis, const struct ctf_trace_set *set,
 /* Analyzes the next item and returns it. NULL is the end. */
 const struct ctf_item *analysis_next(struct analysis *analysis);
 
+/* Whether the trace starts in the middle of a session that rotates. */
+bool analysis_lacks_first_chunk(const struct analysis *analysis);
+
 void analysis_free(struct analysis *analysis);
 
 /* For analyzers that want both halves of every span. */

@@ -37,6 +37,7 @@ struct program {
 struct interval {
 	uint64_t sampled_ns;
 	bool has_loss;
+	bool has_time; /* there was a last one */
 	struct program *program;
 };
 
@@ -122,6 +123,10 @@ static void add_time(struct cpu *cpu, struct interval *interval, const struct ev
 	int64_t unsampled = time_ns - (int64_t)interval->sampled_ns;
 	int64_t begin = event->time - MAX(time_ns, TIME_INTERVAL_NS);
 
+	/* Some of its samples are in a chunk that is not here. */
+	if (!interval->has_time && begin < cpu->analysis->trace_start &&
+	    analysis_lacks_first_chunk(cpu->analysis))
+		unsampled = 0;
 	/* Nothing says where in the interval that time was, so a range has its share. */
 	if (event->is_counted && begin < cpu->analysis->begin)
 		unsampled =
@@ -134,6 +139,7 @@ static void add_time(struct cpu *cpu, struct interval *interval, const struct ev
 	}
 	interval->sampled_ns = 0;
 	interval->has_loss = false;
+	interval->has_time = true;
 }
 
 static void on_event(void *state, const struct event *event)
@@ -315,8 +321,10 @@ static void explain_absence(const struct cpu *cpu, struct report *report)
 			return;
 		}
 	}
-	if (cpu->has_times || cpu->analysis->has_all_needed ||
-	    (report->shortfall.is_known && !report->shortfall.has_none))
+	if (!cpu->analysis->event_count && cpu->intervals.count)
+		report_note(report, "The range or the filter leaves out all events.");
+	else if (cpu->has_times || cpu->analysis->has_all_needed ||
+		 (report->shortfall.is_known && !report->shortfall.has_none))
 		report_note(
 			report,
 			"No thread ran its own code for as long as one period. Record for longer or with a higher --frequency; `lttctf report threads` shows what the threads waited for.");
@@ -347,10 +355,11 @@ static void add_notes(const struct cpu *cpu, struct report *report, uint64_t ker
 		report_note(
 			report,
 			"No cpu:time event was counted, so any time in the kernel is left out.");
-	else if (cpu->analysis->is_cut_at_end && !cpu->kernel_samples)
+	else if (!cpu->kernel_samples &&
+		 (cpu->analysis->is_cut_at_end || analysis_lacks_first_chunk(cpu->analysis)))
 		report_note(
 			report,
-			"Time in the kernel is counted every 100 ms, so up to that much of each thread's is missing at the end of the range.");
+			"Time in the kernel is counted every 100 ms, so up to that much of each thread's is missing where the trace was cut.");
 	if (cpu->incomplete_samples)
 		report_note(report,
 			    "%s an incomplete stack, so the totals of outer functions are too low.",

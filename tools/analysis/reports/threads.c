@@ -230,7 +230,7 @@ static void add_line(struct report *report, const char *line)
 		report->headline = line;
 }
 
-static void summarize(struct report *report, const struct row *rows, size_t count)
+static void summarize(struct report *report, const struct row *rows, size_t count, bool has_states)
 {
 	static const char *const keys[] = { "unknown_ns", "running_ns", "runnable_ns",
 					    "blocked_ns" };
@@ -252,7 +252,9 @@ static void summarize(struct report *report, const struct row *rows, size_t coun
 	if (!count) {
 		add_line(
 			report,
-			"The trace does not show what its threads did. To see that, record with -e @sched,@cpu.");
+			has_states ?
+				"The range or the filter leaves out all threads." :
+				"The trace does not show what its threads did. To see that, record with -e @sched,@cpu.");
 		return;
 	}
 	add_line(report, report_format(report, "%s: %s running, %s runnable and %s blocked.",
@@ -268,9 +270,9 @@ static void summarize(struct report *report, const struct row *rows, size_t coun
 	if (approximate)
 		report_note(
 			report,
-			"The times of %s are approximate, because the trace has no sched:off for %s.",
+			"The times of %s are approximate, because sched:off is missing for some or all of %s time.",
 			report_count(report, approximate, "thread", "threads"),
-			approximate == 1 ? "it" : "them");
+			approximate == 1 ? "its" : "their");
 	if (hidden)
 		report_note(
 			report,
@@ -308,7 +310,7 @@ static void write_report(void *state, struct report *report)
 	qsort(rows, count, sizeof(*rows), compare_rows);
 	report_total(report, "deadlocked_threads",
 		     report_deadlocks(report, deadlocks, NULL).threads);
-	summarize(report, rows, count);
+	summarize(report, rows, count, threads->states->threads.count);
 	write_each(report, rows, count);
 	write_groups(report, rows, fold(rows, count));
 	blocked_time_write(&threads->blocked, report)->is_json_only = !has_other_waits;

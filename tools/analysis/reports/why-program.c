@@ -160,6 +160,7 @@ static void choose_basis(struct program *program, const struct histories *histor
 		waiting.idle_ns > elapsed / SERVER_IDLE_SHARE ||
 		(program->mostly_waits &&
 		 (survey->has_server || known_ns > path_ns - waiting_ns + waiting_ns / 2));
+	program->is_still = has_no_work && program->mostly_waits && !survey->main->has_exited;
 	program->only_waits = program->is_sum && has_no_work;
 	program->is_sum &= !has_no_work;
 }

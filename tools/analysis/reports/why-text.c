@@ -108,7 +108,9 @@ static void add_reasons(struct report *report, struct table *table, const struct
 
 static const char *title_of(struct report *report, const struct subject *subject)
 {
-	const char *duration = report_duration(report, subject->end - subject->begin);
+	const char *duration =
+		report_format(report, "%s%s", subject->began_earlier ? "at least " : "",
+			      report_duration(report, subject->end - subject->begin));
 	const char *thread = report_thread(report, subject->history->thread);
 	const char *fields = subject->fields_text;
 	const char *time =
@@ -122,10 +124,6 @@ static const char *title_of(struct report *report, const struct subject *subject
 				     subject->name, *fields ? "(" : "", fields, *fields ? ")" : "",
 				     duration, thread);
 	case SUBJECT_STALL:
-		if (subject->begin == subject->history->begin ||
-		    subject->begin == report->analysis->begin)
-			return report_format(report, "%s was busy from the start, for %s", thread,
-					     duration);
 		return report_format(report,
 				     subject->is_finished ?
 					     "%s took %s between two waits for work, from +%s" :
@@ -158,7 +156,8 @@ static const char *title_of_program(struct report *report, const struct program 
 		return report_format(
 			report,
 			program->root->has_exited && !program->root->thread->process->is_attached &&
-					program->root->begin >= report->analysis->begin ?
+					program->root->begin >= report->analysis->begin &&
+					!analysis_lacks_first_chunk(report->analysis) ?
 				"%s took %s" :
 				"%s was watched for %s",
 			name, duration);

@@ -129,11 +129,17 @@ static void write_subjects_json(struct report *report, const struct shortlist *l
 {
 	static const char *const types[] = { "span", "stall", "reply" };
 	static const struct column columns[] = {
-		{ "name", NULL, CELL_TEXT },	       { "type", NULL, CELL_TEXT },
-		{ "fields", NULL, CELL_PREFORMATTED }, { "duration_ns", NULL, CELL_DURATION },
-		{ "begin_ns", NULL, CELL_TIME },       { "finished", NULL, CELL_FLAG },
-		{ "thread", NULL, CELL_THREAD },       { "stack", NULL, CELL_STACK },
-		{ "causes", NULL, CELL_JSON },	       { 0 },
+		{ "name", NULL, CELL_TEXT },
+		{ "type", NULL, CELL_TEXT },
+		{ "fields", NULL, CELL_PREFORMATTED },
+		{ "duration_ns", NULL, CELL_DURATION },
+		{ "begin_ns", NULL, CELL_TIME },
+		{ "began_earlier", NULL, CELL_FLAG },
+		{ "finished", NULL, CELL_FLAG },
+		{ "thread", NULL, CELL_THREAD },
+		{ "stack", NULL, CELL_STACK },
+		{ "causes", NULL, CELL_JSON },
+		{ 0 },
 	};
 	struct table *table = report_table(report, "slowest", NULL, columns);
 
@@ -148,9 +154,9 @@ static void write_subjects_json(struct report *report, const struct shortlist *l
 
 		TABLE_ADD(report, table, { .text = name }, { .text = types[subject->type] },
 			  { .preformatted = arena_copy(&report->arena, &fields, sizeof(fields)) },
-			  { duration_of(subject) }, { subject->begin }, { subject->is_finished },
-			  { .thread = subject->history->thread }, { .stack = subject->stack },
-			  reasons_cell(report, list->reasons[i]));
+			  { duration_of(subject) }, { subject->begin }, { subject->began_earlier },
+			  { subject->is_finished }, { .thread = subject->history->thread },
+			  { .stack = subject->stack }, reasons_cell(report, list->reasons[i]));
 	}
 	table->unlisted = list->seen - list->count;
 }
@@ -281,6 +287,10 @@ static void write_why(void *state, struct report *report)
 		report->headline = "The trace has no thread with any time to explain.";
 		return;
 	}
+	if (program.is_still && program.threads > 1 && !deadlocks)
+		report_note(
+			report,
+			"No thread had work. If it is stuck, `lttctf report threads` shows what each one waits for.");
 	note_missing_events(report, slowest->histories);
 	note_doubts(report, slowest, list, &program);
 }

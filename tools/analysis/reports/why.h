@@ -71,6 +71,7 @@ struct program {
 	bool is_sum; /* of all threads' work, and not the main thread's critical path */
 	bool mostly_waits; /* the main thread sleeps or is idle */
 	bool only_waits; /* and no other has work */
+	bool is_still; /* no thread had work, and the first has not ended */
 	unsigned int doubts;
 	uint64_t elapsed_ns;
 	size_t threads;

@@ -167,7 +167,7 @@ static void warn_of_flaws(struct caveats *caveats, const struct ctf_flaws *flaws
 
 /* Stored traces have only a notice's words to go by. One that is not listed bears on every report.
  */
-static bool notice_bears_on(const char *notice, bool is_from_outside, const char *kind)
+bool notice_bears_on(const char *notice, bool is_from_outside, const char *kind)
 {
 	static const struct {
 		const char *words;

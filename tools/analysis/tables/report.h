@@ -144,6 +144,9 @@ int table_find_column(const struct table *table, const char *key);
 
 bool table_shows_column(const struct table *table, size_t column);
 
+/* Whether what the notice says can change the answer of this kind of report. */
+bool notice_bears_on(const char *notice, bool is_from_outside, const char *kind);
+
 /* Call either after the reports have been put in words, since that is when binaries are opened. */
 void caveats_gather(struct caveats *caveats, const struct analysis *analysis);
 void caveats_gather_for(struct caveats *caveats, const struct report *report);

@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "tools/analysis/tables/report.h"
 #include "tools/common/message.h"
 #include "tools/ctl/cli/output-dir.h"
 #include "tools/ctl/target/needs.h"
@@ -76,6 +77,8 @@ static bool should_show_message(const char *line)
 {
 	if (current_recording->default_patterns &&
 	    strncmp(line, UNMATCHED_PREFIX, strlen(UNMATCHED_PREFIX)) == 0)
+		return false;
+	if (!current_recording->program && !notice_bears_on(line, true, current_recording->kind))
 		return false;
 	return current_recording->kept_directory || !strstr(line, " lost") ||
 	       !strstr(line, current_recording->directory);

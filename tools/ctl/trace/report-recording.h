@@ -9,6 +9,7 @@
 /* Starts as { 0 }. */
 struct report_recording {
 	struct pairs options; /* for record */
+	const char *kind; /* of the report */
 	char **program; /* or NULL, with -p among the options */
 	/* The user did not type these, and so cannot have misspelled them. */
 	const char *default_patterns;

@@ -98,6 +98,7 @@ static void record_or_exit(struct request *request)
 {
 	struct report_recording *recording = &request->recording;
 
+	recording->kind = request->kind->name;
 	if (!pairs_find(&recording->options, "event"))
 		recording->default_patterns = request->kind->patterns;
 	if (recording->default_patterns)
