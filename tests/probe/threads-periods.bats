@@ -121,6 +121,23 @@ ONE_WAIT='0 1 state state=running
 		'unknown code 1000000'
 }
 
+@test "report why points to report threads if no thread had work" {
+	report_on_events <<-EOF
+		0 1 state state=blocked wait=semaphore
+		0 2 state state=blocked wait=semaphore
+		9000 1 state state=blocked wait=semaphore interval_ns=9000
+	EOF
+	report why trace
+	assert_contains "$(query '.notes[]')" 'No thread had work'
+}
+
+@test "a program's own tracepoint is no sample, whatever its name" {
+	report_on_events <<<'0 1 sample period_ns=1000'
+	sed -i 's/model.emf.uri = "[^"]*";//' trace/metadata
+	report cpu trace
+	assert_query .totals.samples 0
+}
+
 @test "waits for each other are a deadlock only if they held at one time" {
 	local events='100 1 state state=blocked wait=mutex owner=2
 		200 2 state state=blocked wait=mutex owner=1'

@@ -25,6 +25,7 @@ start_redis() {
 	assert_answer '[.slowest[] | select(.thread.tid == .thread.pid) | select(top.time_ns > 5e7)][0] |
 		"\(.type) \(top | "\(.kind) \(functions | index("evalGenericCommand") != null)")"' 'stall cpu true'
 	assert_answer '.program | top | functions | index("evalGenericCommand") != null' true
+	assert_lacks "$(<log)" 'through pointers'
 }
 
 @test "redis waits for fdatasync" {

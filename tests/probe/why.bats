@@ -66,10 +66,11 @@ assert_chain_of_locks() {
 	assert_answer '.program.duration_ns == .totals.duration_ns and .slowest == []' true
 }
 
-@test "a condition is followed to the thread that signalled it" {
+@test "a condition is followed to the thread that signalled it, and what follows it is no stall" {
 	why -- "$SLOW" condition
 	assert_answer '.program | top | "\(.name) \(.holder.name) \(top | at)"' \
 		"ready producer $(line slow.c nap)"
+	assert_answer '[.slowest[] | select(.thread.tid == .thread.pid)] | length' 0
 }
 
 @test "joins are followed to the thread that ended last" {
