@@ -18,4 +18,4 @@ tools_libreading_a_SOURCES += \
 	tools/symbols/symbol-table.c \
 	tools/symbols/symbols.c tools/symbols/symbols.h \
 	tools/symbols/types.h
-READING_LIBS += tools/libremote.a liblttctf/libshared.la $(IBERTY_LIBS)
+READING_LIBS += tools/libremote.a tools/libcommon.a tools/libctf.la liblttctf/libshared.la $(IBERTY_LIBS)
