@@ -105,8 +105,8 @@ is_in_state() {
 
 @test "a musl program is refused, and what the message offers works" {
 	need_command musl-gcc
-	echo 'int main(void) { write(1, "ready\n", 6); return pause(); }' |
-		musl-gcc -include unistd.h -o musl -x c -
+	echo 'int main(void) { puts("ready"); fflush(stdout); return pause(); }' |
+		musl-gcc -include stdio.h -include unistd.h -o musl -x c -
 	start_asleep ./musl
 	assert_refused "$UNSUPPORTED" 'uses musl'
 	run -0 "$LTTCTF" report threads -p "$PID"
