@@ -67,7 +67,8 @@ assert_chain_of_locks() {
 }
 
 @test "a condition is followed to the thread that signalled it, and what follows it is no stall" {
-	why -- "$SLOW" condition
+	record --stacks -- "$SLOW" condition
+	why trace
 	assert_answer '.program | top | "\(.name) \(.holder.name) \(top | at)"' \
 		"ready producer $(line slow.c nap)"
 	assert_answer '[.slowest[] | select(.thread.tid == .thread.pid)] | length' 0
