@@ -1,7 +1,7 @@
 ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -include config.h -I$(srcdir) -I$(srcdir)/include $(URCU_CFLAGS) $(UUID_CFLAGS) \
-	$(CODECS_CFLAGS) $(DW_CFLAGS) $(ELF_CFLAGS) $(UNWIND_CFLAGS)
+	$(CODECS_CFLAGS) $(DW_CFLAGS) $(ELF_CFLAGS) $(UNWIND_CFLAGS) $(LIBBPF_CFLAGS)
 WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 $(WERROR)
 AM_CFLAGS = -std=gnu11 $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
 AM_CXXFLAGS = -std=gnu++11 $(WARNINGS)
@@ -50,6 +50,7 @@ include tools/remote/local.mk
 include tools/attach/local.mk
 include tools/sessiond/local.mk
 include tools/probe/local.mk
+include tools/probe/syscalls/local.mk
 include tools/ctl/local.mk
 include tools/ctf/local.mk
 include tools/reading.mk

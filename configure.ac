@@ -64,6 +64,14 @@ AS_IF([test "$with_zydis" = yes], [
 		sed -n 's/^ *SONAME *//p')
 	AC_DEFINE_UNQUOTED([ZYDIS_LIBRARY], ["${zydis_library:-libZydis.so}"], [Zydis's soname.])])
 
+# The eBPF program is compiled for x86-64's kernel, with the host's copy of the kernel's headers.
+AC_ARG_VAR([CLANG], [the compiler for the eBPF program @<:@clang@:>@])
+: "${CLANG:=clang}"
+LTTCTF_FEATURE([libbpf], [@syscalls by eBPF], [libbpf-dev and clang],
+	[AS_IF([test "$host_cpu" = x86_64 && $CLANG -target bpf -xc -fsyntax-only /dev/null 2>/dev/null],
+		[LTTCTF_FIND([LIBBPF], [libbpf >= 1])])])
+AM_CONDITIONAL([HAVE_LIBBPF], [test "$with_libbpf" = yes])
+
 # Debian has libiberty only as a static library.
 LTTCTF_FEATURE([libiberty], [the names of Rust functions], [libiberty-dev],
 	[AC_CHECK_LIB([iberty], [rust_demangle_callback], [found=yes IBERTY_LIBS=-liberty])])

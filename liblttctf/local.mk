@@ -35,6 +35,7 @@ liblttctf_libshared_la_CFLAGS = $(IN_PROCESS_CFLAGS)
 # For the shim and the tools. It needs libshared.la.
 liblttctf_libsyscalls_la_SOURCES = \
 	liblttctf/shared/syscalls/describe.c liblttctf/shared/syscalls/describe.h \
+	liblttctf/shared/syscalls/exec-gate.c liblttctf/shared/syscalls/exec-gate.h \
 	liblttctf/shared/syscalls/slots.c liblttctf/shared/syscalls/slots.h \
 	liblttctf/shared/syscalls/table.c liblttctf/shared/syscalls/table.h \
 	liblttctf/shared/syscalls/way.h

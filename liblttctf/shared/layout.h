@@ -68,6 +68,16 @@ enum lttctf_clock { LTTCTF_CLOCK_MONOTONIC, LTTCTF_CLOCK_CYCLES };
 #define LTTCTF_MAX_STACK_DEPTH 1024
 #define LTTCTF_MAX_DATA ((uint32_t)64 << 10)
 
+/* How a session gets system calls. The shim leaves them to lttctf-probe from EBPF on. */
+enum lttctf_syscalls_by {
+	LTTCTF_SYSCALLS_BY_AUTO, /* from outside only where the shim does not rewrite them */
+	LTTCTF_SYSCALLS_BY_REWRITE,
+	LTTCTF_SYSCALLS_BY_EBPF,
+	LTTCTF_SYSCALLS_BY_PTRACE,
+	LTTCTF_SYSCALLS_BY_OUTSIDE, /* eBPF where that is permitted, and else ptrace */
+	LTTCTF_SYSCALLS_BY_COUNT
+};
+
 struct lttctf_session_settings {
 	uint64_t id; /* never reused; 0 marks an unused entry */
 	uint32_t sub_buffer_size; /* a power of two */
@@ -79,7 +89,8 @@ struct lttctf_session_settings {
 	uint8_t records_cpu;
 	uint16_t frequency; /* of cpu:sample, in Hz */
 	uint32_t data_limit; /* how many of a call's bytes are kept, for --data */
-	uint8_t reserved[35];
+	uint8_t syscalls_by;
+	uint8_t reserved[34];
 	uint8_t uses_uprobes; /* for USDT probes and --function, so the shim patches none for it */
 };
 
@@ -256,6 +267,7 @@ enum lttctf_loss_cause {
 	LTTCTF_LOSS_STALLED = 1 << 3,
 	LTTCTF_LOSS_IN_KERNEL = 1 << 4, /* before lttctf-probe could read them */
 	LTTCTF_LOSS_THROTTLED = 1 << 5,
+	LTTCTF_LOSS_IN_EBPF = 1 << 6,
 };
 
 /*

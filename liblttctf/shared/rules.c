@@ -201,6 +201,7 @@ struct match {
 	uint32_t with_rules;
 	uint32_t enabled;
 	uint32_t conditional;
+	bool is_from_outside;
 };
 
 static void apply_rule(struct match *match, const struct lttctf_rule_cursor *cursor,
@@ -215,7 +216,9 @@ static void apply_rule(struct match *match, const struct lttctf_rule_cursor *cur
 	if (rule->action > LTTCTF_RULE_TRIGGER || !(match->tracking & session))
 		return;
 	match->with_rules |= session;
-	if (!lttctf_rule_matches(rule, cursor->glob, event))
+	if (!lttctf_rule_matches(rule, cursor->glob, event) ||
+	    (event->group == LTTCTF_GROUP_SYSCALLS && !match->is_from_outside &&
+	     cursor->bank->sessions[rule->session].syscalls_by >= LTTCTF_SYSCALLS_BY_EBPF))
 		return;
 	if (rule->action == LTTCTF_RULE_EXCLUDE) {
 		match->enabled &= ~(session | LTTCTF_STATE_STACKS(rule->session));
@@ -226,16 +229,17 @@ static void apply_rule(struct match *match, const struct lttctf_rule_cursor *cur
 	}
 }
 
-uint64_t lttctf_rules_match(const struct lttctf_control *control,
+static uint64_t match_rules(const struct lttctf_control *control,
 			    const struct lttctf_descriptor *event, struct lttctf_process_id process,
-			    bool *has_rules)
+			    bool is_from_outside, bool *has_rules)
 {
 	struct lttctf_rule_cursor cursor;
 	struct match match;
 	uint32_t flags;
 
 	do {
-		match = (struct match){ .tracking = LTTCTF_STATE_SESSIONS };
+		match = (struct match){ .tracking = LTTCTF_STATE_SESSIONS,
+					.is_from_outside = is_from_outside };
 		for (cursor = lttctf_rules_begin(control); lttctf_rules_next(&cursor);)
 			apply_rule(&match, &cursor, event, process);
 		flags = cursor.bank ?
@@ -246,6 +250,20 @@ uint64_t lttctf_rules_match(const struct lttctf_control *control,
 	*has_rules = match.with_rules;
 	return cursor.generation | match.enabled | flags |
 	       (match.conditional ? LTTCTF_STATE_CONDITIONAL : 0);
+}
+
+uint64_t lttctf_rules_match(const struct lttctf_control *control,
+			    const struct lttctf_descriptor *event, struct lttctf_process_id process,
+			    bool *has_rules)
+{
+	return match_rules(control, event, process, false, has_rules);
+}
+
+uint64_t lttctf_rules_match_from_outside(const struct lttctf_control *control,
+					 const struct lttctf_descriptor *event,
+					 struct lttctf_process_id process)
+{
+	return match_rules(control, event, process, true, &(bool){ false });
 }
 
 bool lttctf_session_is_valid(const struct lttctf_session_settings *settings)

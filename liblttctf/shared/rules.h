@@ -54,6 +54,11 @@ uint64_t lttctf_rules_match(const struct lttctf_control *control,
 			    const struct lttctf_descriptor *event, struct lttctf_process_id process,
 			    bool *has_rules);
 
+/* The same for lttctf-probe. Only this gives the sessions that want system calls from there. */
+uint64_t lttctf_rules_match_from_outside(const struct lttctf_control *control,
+					 const struct lttctf_descriptor *event,
+					 struct lttctf_process_id process);
+
 /* The sessions that track this process. lttctf_rules_match() ignores an untrack by pid. */
 uint32_t lttctf_rules_tracking(const struct lttctf_control *control,
 			       struct lttctf_process_id process);

@@ -1,6 +1,7 @@
 #include "preload/syscalls/hook.h"
 
 #include <asm/prctl.h>
+#include <fcntl.h>
 #include <sys/mman.h>
 
 #include "liblttctf/shared/sys.h"
@@ -9,6 +10,7 @@
 #include "preload/stacks/readable.h"
 #include "preload/syscalls/clone.h"
 #include "preload/syscalls/events.h"
+#include "preload/syscalls/exec.h"
 #include "preload/syscalls/foreign.h"
 
 /* What an entry has pushed. */
@@ -37,9 +39,10 @@ static inline __attribute__((always_inline)) long make_call(const struct lttctf_
 	return result;
 }
 
-/* Or a flight recorder would take the end of the process's file for a crash. */
-static void before_exec(void)
+static void before_exec(int dirfd, uint64_t path)
 {
+	exec_hand_over(dirfd, (const char *)path);
+	/* Or a flight recorder would take the end of the process's file for a crash. */
 	lttctf_threads_set_exiting(true);
 }
 
@@ -65,8 +68,10 @@ static inline bool prepare(struct syscall_span *span, uintptr_t place)
 		foreign_thread_comes(false);
 		return true;
 	case __NR_execve:
+		before_exec(AT_FDCWD, arguments[0]);
+		break;
 	case __NR_execveat:
-		before_exec();
+		before_exec((int)arguments[0], arguments[1]);
 		break;
 	case __NR_exit_group:
 		lttctf_threads_set_exiting(true);

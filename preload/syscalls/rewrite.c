@@ -28,7 +28,7 @@ DEFINE_SITE(rewritten_site, LTTCTF_EVENT_REWRITTEN, JOURNAL, POINT, INT("sites",
 static struct site_list *list;
 static bool has_given_up;
 
-static void tell(const char *text)
+void rewrite_tell(const char *text)
 {
 	struct lttctf_lock_guard guard;
 
@@ -59,7 +59,7 @@ static void tell_of_module(const struct patch_module *module, const char *reason
 	lttctf_string_add(&text, ", because ");
 	lttctf_string_add(&text, reason);
 	lttctf_string_add(&text, WAY_OUT);
-	tell(buffer);
+	rewrite_tell(buffer);
 }
 
 static const char *why_not_at_all(void)
@@ -83,7 +83,7 @@ static bool start(void)
 		return false;
 	refusal = why_not_at_all();
 	if (refusal) {
-		tell(refusal);
+		rewrite_tell(refusal);
 		return false;
 	}
 	foreign_threads_init();
@@ -147,7 +147,7 @@ static void finish(struct patch_module *module, bool is_written)
 	if (list->count && !is_written) {
 		has_given_up = is_libc;
 		if (is_libc)
-			tell(NOT_RECORDED("may not change its own code"));
+			rewrite_tell(NOT_RECORDED("may not change its own code"));
 		else
 			tell_of_module(module, "its code may not be changed", false);
 		return;

@@ -8,6 +8,7 @@ BENCH_EXECUTABLES = \
 	tests/bench/programs/latency \
 	tests/bench/programs/leaky \
 	tests/bench/programs/malloc \
+	tests/bench/programs/outside-call \
 	tests/bench/programs/site \
 	tests/bench/programs/span \
 	tests/bench/programs/spawn \
@@ -37,6 +38,7 @@ EXTRA_DIST += \
 	tests/bench/rows/fields.bash \
 	tests/bench/rows/functions.bash \
 	tests/bench/rows/malloc.bash \
+	tests/bench/rows/outside-calls.bash \
 	tests/bench/rows/programs.bash \
 	tests/bench/rows/reading.bash \
 	tests/bench/rows/report.bash \
@@ -57,6 +59,9 @@ BENCH_ALIGNED = $(AM_CFLAGS) -falign-loops=64
 
 tests_bench_programs_clock_SOURCES = tests/bench/programs/clock.c $(BENCH_TIMING)
 tests_bench_programs_clock_LDFLAGS = $(NO_WRAPPER)
+
+tests_bench_programs_outside_call_SOURCES = tests/bench/programs/outside-call.c $(BENCH_TIMING)
+tests_bench_programs_outside_call_LDFLAGS = $(NO_WRAPPER)
 
 tests_bench_programs_many_threads_SOURCES = tests/bench/programs/many-threads.c
 tests_bench_programs_many_threads_LDADD = liblttctf.la

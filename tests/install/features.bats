@@ -18,7 +18,7 @@ setup_file() {
 		echo '#error this header is left out' >"$BATS_FILE_TMPDIR/absent/$header"
 	done
 	configure_in "$BATS_FILE_TMPDIR" --enable-werror CFLAGS=-O0 --disable-static \
-		CPPFLAGS="-I$BATS_FILE_TMPDIR/absent" --without-{zlib,bzip2,xz,zstd,openssl,libunwind,libiberty,zydis,d3,cmocka,lttng-ust}
+		CPPFLAGS="-I$BATS_FILE_TMPDIR/absent" --without-{zlib,bzip2,xz,zstd,openssl,libunwind,libbpf,libiberty,zydis,d3,cmocka,lttng-ust}
 	make -s -C "$BATS_FILE_TMPDIR" -j"$(nproc)"
 }
 

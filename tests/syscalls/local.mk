@@ -6,3 +6,6 @@ EXTRA_DIST += \
 	tests/syscalls/same-calls.py
 
 tests_syscalls_table_test_LDADD = liblttctf/libsyscalls.la liblttctf/libshared.la $(CMOCKA_LIBS)
+
+BATS_TESTS += tests/syscalls/outside.bats tests/syscalls/outside-running.bats
+EXTRA_DIST += tests/syscalls/outside.bash

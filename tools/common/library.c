@@ -31,6 +31,7 @@ static struct {
 #if WITH_ZYDIS
 	[LIBRARY_ZYDIS] = LIBRARY(ZYDIS_LIBRARY, "libzydis4.0"),
 #endif
+	[LIBRARY_BPF] = OPTIONAL(WITH_LIBBPF, "libbpf.so.1", "libbpf1", "libbpf-dev"),
 	[LIBRARY_CXX] = LIBRARY("libstdc++.so.6", "libstdc++6"),
 };
 

@@ -83,32 +83,31 @@ static bool is_go(int fd, const Elf64_Ehdr *header)
 	return false;
 }
 
-static const char *check_elf(int fd, const Elf64_Ehdr *header)
+static enum program_kind check_elf(int fd, const Elf64_Ehdr *header)
 {
 	if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_machine != __ehdr_start.e_machine)
-		return "is built for another architecture, so it cannot be traced";
+		return PROGRAM_FOREIGN;
 	if (is_static(fd, header))
-		return "is statically linked, so its libc calls cannot be traced; its tracepoints "
-		       "still are";
-	return is_go(fd, header) ? LTTCTF_GO_NOTICE : NULL;
+		return PROGRAM_STATIC;
+	return is_go(fd, header) ? PROGRAM_GO : PROGRAM_DYNAMIC;
 }
 
-static const char *check_file(const char *path, int interpreters)
+static enum program_kind check_file(const char *path, int interpreters)
 {
 	union {
 		Elf64_Ehdr elf;
 		char line[FIRST_LINE_SIZE + 1];
 	} start = { .line = "" };
-	const char *problem = NULL;
+	enum program_kind kind = PROGRAM_DYNAMIC;
 	struct stat status;
 	int fd;
 
 	if (stat(path, &status) < 0 || !S_ISREG(status.st_mode))
-		return NULL;
+		return PROGRAM_ABSENT;
 	fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	if (fd >= 0 && read(fd, start.line, FIRST_LINE_SIZE) >= (ssize_t)sizeof(start.elf) &&
 	    memcmp(start.elf.e_ident, ELFMAG, SELFMAG) == 0)
-		problem = check_elf(fd, &start.elf);
+		kind = check_elf(fd, &start.elf);
 	if (fd >= 0)
 		close(fd);
 
@@ -116,17 +115,40 @@ static const char *check_file(const char *path, int interpreters)
 		char *rest;
 		const char *interpreter = strtok_r(start.line + 2, " \t\n", &rest);
 
-		return interpreter ? check_file(interpreter, interpreters + 1) : NULL;
+		return interpreter ? check_file(interpreter, interpreters + 1) : PROGRAM_DYNAMIC;
 	}
-	if (gains_privileges(path, &status))
-		return "is set-user-id or otherwise privileged, so the loader keeps the shim out; "
-		       "trace it as its owner, or trace a plain copy";
-	return problem;
+	return gains_privileges(path, &status) ? PROGRAM_PRIVILEGED : kind;
+}
+
+enum program_kind program_kind_of(const char *path)
+{
+	return check_file(path, 0);
+}
+
+/* clang-format off */
+#define KIND(words, consequence) { words, words ", so " consequence }
+
+static const struct {
+	const char *words;
+	const char *obstacle;
+} kinds[] = {
+	[PROGRAM_STATIC] = KIND("is statically linked",
+				"its libc calls cannot be traced; its tracepoints still are"),
+	[PROGRAM_GO] = { "is a Go program", LTTCTF_GO_NOTICE },
+	[PROGRAM_FOREIGN] = KIND("is built for another architecture", "it cannot be traced"),
+	[PROGRAM_PRIVILEGED] = KIND("is set-user-id or otherwise privileged",
+		"the loader keeps the shim out; trace it as its owner, or trace a plain copy"),
+};
+/* clang-format on */
+
+const char *program_kind_words(enum program_kind kind)
+{
+	return kinds[kind].words;
 }
 
 const char *preload_check(const char *path)
 {
-	return check_file(path, 0);
+	return kinds[program_kind_of(path)].obstacle;
 }
 
 bool preload_check_is_go(const char *path)

@@ -32,6 +32,7 @@ lttctf_SOURCES = \
 	tools/ctl/record/recording.c tools/ctl/record/recording.h \
 	tools/ctl/record/run.c \
 	tools/ctl/record/running.c tools/ctl/record/running.h \
+	tools/ctl/record/syscalls-way.c tools/ctl/record/syscalls-way.h \
 	tools/ctl/session/attach.c \
 	tools/ctl/session/clear.c \
 	tools/ctl/session/create.c tools/ctl/session/create.h \
@@ -67,7 +68,8 @@ lttctf_SOURCES = \
 	tools/ctl/trace/report-recording.c tools/ctl/trace/report-recording.h \
 	tools/ctl/trace/report.c \
 	tools/ctl/trace/trace-input.c tools/ctl/trace/trace-input.h
-lttctf_LDADD = tools/ctl/call/libcall.a $(ATTACH_LIBS) $(READING_LIBS) $(ELF_LIBS) $(INIH_LIBS)
+lttctf_LDADD = tools/ctl/call/libcall.a liblttctf/libsyscalls.la $(ATTACH_LIBS) \
+	$(READING_LIBS) $(ELF_LIBS) $(INIH_LIBS)
 
 # Rewritten only when it changes, so that `make install libdir=...` rebuilds what uses it.
 BUILT_SOURCES += install-paths.h

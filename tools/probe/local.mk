@@ -31,4 +31,5 @@ lttctf_probe_SOURCES = \
 	tools/probe/state.c tools/probe/state.h
 
 # Of the runtime, the linker takes only what writes buffer files and runs filters.
-lttctf_probe_LDADD = $(REMOTE_LIBS) tools/libctf.la tools/libcommon.a liblttctf/libruntime.la
+lttctf_probe_LDADD = $(REMOTE_LIBS) tools/libctf.la tools/libcommon.a liblttctf/libsyscalls.la \
+	liblttctf/libruntime.la

@@ -50,6 +50,7 @@ struct thread {
 	uint32_t events_to_skip[SAMPLE_COUNTERS]; /* for --sample */
 	void *state; /* belongs to the source of sched:state */
 	struct thread_hits *uprobe_hits; /* or NULL */
+	struct traced_thread *syscalls; /* may be NULL */
 };
 
 /* Which sessions may see a process. Their rules decide whether they do. */
@@ -87,6 +88,7 @@ struct process {
 
 	struct reach reach;
 	uint32_t sessions; /* those that want some event of it */
+	uint32_t syscall_sessions; /* those that want some system call of it from the probe */
 	struct choice *choices; /* for each event type */
 	uint64_t unsampled_ns[LTTCTF_MAX_SESSIONS]; /* since the session's last sample */
 
@@ -103,6 +105,7 @@ struct process {
 	struct remote_space *space; /* NULL until some session wants it */
 	struct output *output;
 	uint64_t uprobe_serials[LTTCTF_MAX_SESSIONS]; /* the last module that each has looked at */
+	struct traced_process *syscalls;
 };
 
 extern struct process *all_processes;

@@ -11,6 +11,7 @@
 #include "tools/probe/process-info.h"
 #include "tools/probe/rules.h"
 #include "tools/probe/source.h"
+#include "tools/probe/syscalls.h"
 #include "tools/protocol/pairs-file.h"
 #include "tools/protocol/probe.h"
 
@@ -164,12 +165,14 @@ static void renew_rules(void)
 	probe_poll(false);
 }
 
-static void observe(const struct pairs *request)
+static void observe(const struct pairs *request, struct pairs *reply)
 {
 	enum how how = pairs_find(request, "launcher")	? AS_LAUNCHER :
 		       pairs_find(request, "no-follow") ? ALONE :
 							  WITH_CHILDREN;
+	char *refusal;
 
+	free(syscalls_take_refusal());
 	FOR_EACH_PAIR(pair, request) {
 		if (pair_is(pair, "pid"))
 			observe_one((int32_t)strtol(pair->value, NULL, 10),
@@ -177,6 +180,9 @@ static void observe(const struct pairs *request)
 	}
 	save_targets();
 	probe_poll(false);
+	refusal = syscalls_take_refusal();
+	if (refusal)
+		pairs_adopt(reply, "error", refusal);
 }
 
 /* The pid in a buffer file may be of another namespace, or of a process that has ended. */
@@ -196,7 +202,7 @@ static void add_runtime(const struct pairs *request)
 	}
 }
 
-bool request_answer(const struct pairs *request)
+bool request_answer(const struct pairs *request, struct pairs *reply)
 {
 	const char *verb = pairs_find(request, "do") ?: "";
 
@@ -207,7 +213,7 @@ bool request_answer(const struct pairs *request)
 	if (strcmp(verb, "renew-rules") == 0)
 		renew_rules();
 	else if (strcmp(verb, "observe") == 0)
-		observe(request);
+		observe(request, reply);
 	else
 		probe_poll(true);
 	return true;

@@ -3,6 +3,7 @@
 #include "liblttctf/filter/conditions.h"
 #include "liblttctf/shared/rules.h"
 #include "tools/probe/clock.h"
+#include "tools/probe/syscalls.h"
 
 static struct lttctf_control copy;
 static struct lttctf_session_settings settings[LTTCTF_MAX_SESSIONS];
@@ -56,7 +57,7 @@ static uint32_t match(const struct process *process, const struct lttctf_descrip
 	const struct lttctf_process_id id = { .pid = pid, .program = process->program };
 
 	sessions &= lttctf_rules_tracking(&copy, id);
-	return lttctf_rules_match(&copy, descriptor, id, &(bool){ false }) &
+	return lttctf_rules_match_from_outside(&copy, descriptor, id) &
 	       (sessions | LTTCTF_STATE_CONDITIONAL);
 }
 
@@ -65,9 +66,12 @@ static struct choice choose(const struct process *process, const struct event_ty
 	const struct lttctf_descriptor *descriptor = type->descriptor;
 	const struct reach *reach = &process->reach;
 	uint32_t sessions = reach->is_for_all ? LTTCTF_STATE_SESSIONS : reach->sessions;
-	uint32_t state = match(process, descriptor, process->pid, sessions);
 	struct choice choice;
+	uint32_t state;
 
+	if (type->group == LTTCTF_GROUP_SYSCALLS)
+		sessions &= syscalls_sessions_for(process);
+	state = sessions ? match(process, descriptor, process->pid, sessions) : 0;
 	FOR_EACH_BIT(session, sessions) {
 		if (reach->ancestors[session])
 			state |= match(process, descriptor, reach->ancestors[session],
@@ -86,12 +90,14 @@ void rules_choose(struct process *process)
 {
 	free(process->choices);
 	process->choices = xcalloc(event_types.count, sizeof(struct choice));
-	process->sessions = 0;
+	process->sessions = process->syscall_sessions = 0;
 	for (size_t i = 0; i < event_types.count; i++) {
 		if (event_types.items[i]->group == LTTCTF_GROUP_JOURNAL)
 			continue;
 		process->choices[i] = choose(process, event_types.items[i]);
 		process->sessions |= process->choices[i].sessions;
+		if (event_types.items[i]->group == LTTCTF_GROUP_SYSCALLS)
+			process->syscall_sessions |= process->choices[i].sessions;
 	}
 }
 

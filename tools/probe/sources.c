@@ -1,9 +1,11 @@
 /* The list of sources. */
 #include "tools/probe/activity.h"
 #include "tools/probe/state.h"
+#include "tools/probe/syscalls.h"
 
 const struct source *const sources[] = {
 	&activity_source,
 	&state_source,
+	&syscalls_source,
 	NULL,
 };

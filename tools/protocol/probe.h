@@ -1,7 +1,8 @@
 /*
  * What the daemon and lttctf-probe agree on. The probe's arguments are the daemon's version and the
  * runtime directory's path. It ends when its standard input does, which is a socket for messages as
- * in protocol.h. A reply comes when the request has taken effect, and holds only `notice`s.
+ * in protocol.h. A reply comes when the request has taken effect, and holds `notice`s. That to
+ * `observe` may also hold an `error`, which says why system calls cannot be recorded.
  *
  *   renew-rules   write what has happened so far, and then read the control file again
  *   flush         write what has happened so far
@@ -30,7 +31,8 @@ static inline bool rules_need_probe(const struct rule_list *rules)
 {
 	for (size_t i = 0; i < rules->count; i++) {
 		if (rules->items[i].action != LTTCTF_RULE_EXCLUDE &&
-		    pattern_reaches_outside(&rules->items[i].pattern))
+		    (pattern_reaches_outside(&rules->items[i].pattern) ||
+		     pattern_reaches_syscalls(&rules->items[i].pattern)))
 			return true;
 	}
 	return rules->uses_uprobes;

@@ -214,6 +214,22 @@ static char *set_data(struct session_options *options, const char *value)
 		       format_size(LTTCTF_MAX_DATA).text);
 }
 
+static char *set_syscalls_by(struct session_options *options, const char *value)
+{
+	static const char *const names[LTTCTF_SYSCALLS_BY_COUNT] = { "auto", "rewrite", "ebpf",
+								     "ptrace", "outside" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (strcasecmp(value, names[i]) == 0) {
+			options->syscalls_by = i;
+			return NULL;
+		}
+	}
+	return xformat(
+		"--syscalls-by cannot be \"%s\"; choose auto, rewrite, ebpf, ptrace or outside",
+		value);
+}
+
 static char *set_checksum(struct session_options *options, const char *value)
 {
 	return packet_options_set_checksum(&options->packets, value);
@@ -257,6 +273,7 @@ static const struct {
 	{ "stack-depth", set_stack_depth },
 	{ "frequency", set_frequency },
 	{ "data", set_data },
+	{ "syscalls-by", set_syscalls_by },
 	{ "checksum", set_checksum },
 	{ "compress", set_compression },
 	{ "key-file", set_key_file },

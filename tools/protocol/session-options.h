@@ -35,6 +35,7 @@ struct session_options {
 	unsigned int frequency; /* 0 for the default */
 	uint64_t data_limit;
 	enum clock_choice clock;
+	enum lttctf_syscalls_by syscalls_by;
 	struct packet_options packets;
 	uint64_t rotate_size;
 	uint64_t rotate_every_ns;

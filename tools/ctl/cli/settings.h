@@ -29,6 +29,12 @@
 #define DATA_OPTION \
 	OPTION("data", 0, "N", "keep the first N bytes that each call reads or writes (at most 64K)")
 
+#define SYSCALLS_BY_OPTION \
+	OPTION("syscalls-by", 0, "WAY", \
+	       "how @syscalls sees them: auto (default), rewrite, ebpf, ptrace, or\n" \
+	       "outside, which is eBPF if that is permitted and else ptrace", \
+	       .choices = "auto rewrite ebpf ptrace outside")
+
 #define SETUP_OPTIONS \
 	OPTION("buffer-size", 0, "SIZE", "for each thread, from 4K to 1G (default: 4M)"), \
 	OPTION("flight", 0, NULL, "keep each thread's latest events in memory, until a snapshot"), \
@@ -40,6 +46,7 @@
 	       .choices = "cycles monotonic"), \
 	OPTION("context", 0, "cpu", "record which CPU each event happened on", .choices = "cpu"), \
 	OPTION("stack-depth", 0, "N", "the most frames of a stack (default: 128, at most 1024)"), \
+	SYSCALLS_BY_OPTION, \
 	FREQUENCY_OPTION, \
 	DATA_OPTION, \
 	OPTION("checksum", 0, "KIND", "give each packet a checksum: crc32, md5 or sha1", \

@@ -106,6 +106,9 @@ static _Noreturn void become_subreaper(int socket, const char *path, char **argv
 	sources[1].fd = signalfd(-1, &child_signals, SFD_CLOEXEC);
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	prctl(PR_SET_NAME, "lttctf-reaper");
+	/* Under Yama, this lets the command's probe take us by ptrace, and with us the program. */
+	prctl(PR_SET_PTRACER, getppid());
+	send_message(socket, (struct subreaper_message){ .kind = SUBREAPER_READY });
 	if (recv(socket, &observer, sizeof(observer), 0) != sizeof(observer))
 		_exit(EXIT_SUCCESS);
 	program = sources[1].fd < 0 ? -1 : fork();
@@ -145,6 +148,8 @@ bool subreaper_start(struct subreaper *subreaper, const char *path, char **argv,
 	close(ends[1]);
 	if (subreaper->pid < 0)
 		close(ends[0]);
+	else
+		subreaper_read(subreaper, &(struct subreaper_message){ 0 });
 	return subreaper->pid > 0;
 }
 

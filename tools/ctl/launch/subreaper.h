@@ -15,7 +15,7 @@ struct signal_state {
 };
 
 struct subreaper_message {
-	enum { PROGRAM_FORKED, PROGRAM_NOT_STARTED, PROGRAM_ENDED } kind;
+	enum { SUBREAPER_READY, PROGRAM_FORKED, PROGRAM_NOT_STARTED, PROGRAM_ENDED } kind;
 	int value; /* an errno value, or a wait status */
 	pid_t pid;
 };

@@ -5,7 +5,7 @@
 #include "tools/common/preload-check.h"
 #include "tools/ctl/client/environment.h"
 #include "tools/ctl/client/locate.h"
-#include "tools/ctl/target/needs.h"
+#include "tools/ctl/record/syscalls-way.h"
 
 /* `shim` is NULL if only events from outside are asked for. */
 static bool prepare_environment(struct recording *recording, const char *program, const char *shim)
@@ -68,14 +68,20 @@ static bool can_patch_functions(const struct recording *recording, const char *p
 int record_program(struct recording *recording)
 {
 	struct target_needs needs = target_needs_of(&recording->settings);
-	bool needs_shim = needs_inside(&needs);
 	struct signal_state program_signals;
 	int status = EXIT_OWN_FAILURE;
+	bool needs_shim;
 	char *program;
 	char *shim;
 
 	launch_block_signals(&program_signals);
 	program = locate_program(recording->arguments->operands[0], &status);
+	if (program && fail_with(EXIT_OWN_FAILURE,
+				 syscalls_way_for_program(&recording->settings, &needs, program))) {
+		free(program);
+		return EXIT_OWN_FAILURE;
+	}
+	needs_shim = needs_inside(&needs);
 	shim = program && needs_shim ? locate_shim() : NULL;
 	if (program && (shim || !needs_shim) && can_patch_functions(recording, program))
 		status = run_and_finish(recording, program, shim, &program_signals);

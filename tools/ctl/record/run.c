@@ -1,8 +1,10 @@
 /* lttctf run: becomes a program, with the shim loaded, for named sessions to trace later. */
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "liblttctf/shared/syscalls/exec-gate.h"
 #include "tools/common/message.h"
 #include "tools/common/preload-check.h"
 #include "tools/ctl/cli/arguments.h"
@@ -63,7 +65,12 @@ static int run(const struct arguments *arguments)
 	program = locate_program(name, &status);
 	if (program && prepare_environment(arguments)) {
 		const char *obstacle = preload_check(program);
+		char notice[LTTCTF_EXEC_NOTICE_SIZE];
 
+		if (lttctf_pass_exec_gate(user_rundir_path(),
+					  (struct lttctf_exec_request){ AT_FDCWD, true }, program,
+					  notice))
+			say("this command %s", notice);
 		if (obstacle)
 			say("%s %s", name, obstacle);
 		execvp(program, arguments->operands);

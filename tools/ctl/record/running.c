@@ -6,6 +6,7 @@
 #include "tools/common/message.h"
 #include "tools/common/units.h"
 #include "tools/ctl/cli/interrupt.h"
+#include "tools/ctl/record/syscalls-way.h"
 #include "tools/ctl/target/await.h"
 #include "tools/ctl/target/setup.h"
 
@@ -88,6 +89,7 @@ int record_running(struct recording *recording)
 	setup.needs.calls = recording->calls.prototypes.count;
 	launch_block_signals(&(struct signal_state){ 0 });
 	if (!fail_with(status, setup_read_options(&setup, &recording->arguments->options)) &&
+	    !fail_with(status, syscalls_way_for_running(&recording->settings, &setup.needs)) &&
 	    setup_check(&setup) && can_publish_calls(&setup))
 		status = start_and_await(recording, &setup);
 	recording->result.was_refused = setup.was_refused;

@@ -81,7 +81,8 @@ static const char *const other_options[] = {
 	"compress",	  "key-file",	 "snapshot-interval",
 	"snapshot-delay", "rotate-size", "rotate-every",
 	"keep",		  "on-rotate",	 "pipe",
-	"stack-depth",	  "frequency",	 "data",
+	"stack-depth",	  "frequency",	 "syscalls-by",
+	"data",
 };
 
 static void add_setup(struct buffer *out, const struct pairs *session)

@@ -35,13 +35,16 @@ struct target_needs target_needs_of(const struct pairs *settings)
 
 		if (rule->action == LTTCTF_RULE_EXCLUDE)
 			continue;
-		if (pattern_reaches_outside(&rule->pattern))
+		if (pattern_reaches_syscalls(&rule->pattern))
+			needs.probe = needs.syscalls = true;
+		else if (pattern_reaches_outside(&rule->pattern))
 			needs.probe = true;
 		else if (rule->pattern.group != LTTCTF_GROUP_NONE)
 			needs.shim = true;
 		else
 			add_glob(&needs, rule->pattern.text);
 	}
+	needs.syscalls_by = options.syscalls_by;
 	session_options_free(&options);
 	return needs;
 }

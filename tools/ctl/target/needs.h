@@ -2,11 +2,14 @@
 #ifndef LTTCTF_CTL_TARGET_NEEDS_H
 #define LTTCTF_CTL_TARGET_NEEDS_H
 
+#include "liblttctf/shared/layout.h"
 #include "tools/common/pairs.h"
 
 struct target_needs {
 	bool probe; /* some events are seen from outside */
-	bool shim;
+	bool shim; /* whichever way system calls are seen */
+	bool syscalls;
+	enum lttctf_syscalls_by syscalls_by;
 	bool tracepoints; /* some rule may match the program's own */
 	bool calls; /* a table of --call must be bound, even where the shim is there already */
 };

@@ -160,6 +160,16 @@ void probe_link_flush(struct collector *collector)
 		ask(collector, request_to("flush"));
 }
 
+static char *take_error(struct probe_child *probe)
+{
+	const char *reason = pairs_find(&probe->notices, "error");
+	char *error =
+		reason ? xformat("system calls cannot be recorded, because %s", reason) : NULL;
+
+	pairs_remove(&probe->notices, "error");
+	return error;
+}
+
 char *probe_link_observe(struct collector *collector, const struct session *session,
 			 const struct pairs *request, struct pairs *reply)
 {
@@ -178,7 +188,7 @@ char *probe_link_observe(struct collector *collector, const struct session *sess
 		pairs_add_all(&passed_on, request);
 		pairs_add_number(&passed_on, "session-id", session->settings.id);
 		if (ask(collector, passed_on))
-			return NULL;
+			return take_error(probe);
 	}
 	return xformat("@cpu and @sched cannot be recorded, because " PROBE_NAME " %s",
 		       probe->failure);

@@ -22,6 +22,8 @@ static const struct {
 	  "lttctf-probe did not keep up with the kernel, so lower --frequency or raise ulimit -l" },
 	{ LTTCTF_LOSS_THROTTLED, "the kernel held samples back, so lower --frequency or raise "
 				 "kernel.perf_event_max_sample_rate" },
+	{ LTTCTF_LOSS_IN_EBPF, "lttctf-probe did not keep up with the system calls, so raise "
+			       "--buffer-size or choose fewer of them" },
 	{ LOSS_NO_RING, "a thread could get no buffer, so lower --buffer-size, or raise "
 			"ulimit -v, ulimit -f or the size of /dev/shm" },
 	{ LOSS_DAMAGE,
