@@ -27,6 +27,7 @@ liblttctf_preload_la_SOURCES = \
 	preload/elf/segments.c preload/elf/segments.h \
 	preload/event/data.c preload/event/data.h \
 	preload/event/describe-fd.c preload/event/describe-fd.h \
+	preload/event/early-stamp.c preload/event/early-stamp.h \
 	preload/event/event.c preload/event/event.h \
 	preload/event/field-kinds.h \
 	preload/event/listeners.c preload/event/listeners.h \

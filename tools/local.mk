@@ -6,6 +6,7 @@ EXTRA_tools_libcommon_a_DEPENDENCIES = $(srcdir)/tools/local.mk
 tools_libcommon_a_SOURCES = \
 	tools/common/alloc.c tools/common/alloc.h \
 	tools/common/command-spec.c tools/common/command-spec.h \
+	tools/common/constant-tables.c tools/common/constant-tables.h \
 	tools/common/constants.c tools/common/constants.h \
 	tools/common/io.c tools/common/io.h \
 	tools/common/listing.c tools/common/listing.h \

@@ -41,5 +41,5 @@ tools_libreading_a_SOURCES = \
 	tools/text/format.c tools/text/format.h \
 	tools/text/json.c tools/text/json.h
 
-READING_LIBS = tools/libreading.a tools/libctf.la tools/libcommon.a liblttctf/libshared.la \
-	$(UUID_LIBS)
+READING_LIBS = tools/libreading.a tools/libctf.la tools/libcommon.a \
+	liblttctf/libsyscalls.la liblttctf/libshared.la $(UUID_LIBS)

@@ -17,10 +17,4 @@ static inline void clock_fence(void)
 		lttctf_cycles_fence();
 }
 
-static inline struct lttctf_timestamp fenced_timestamp(struct lttctf_site *site)
-{
-	clock_fence();
-	return lttctf_timestamp_for(site);
-}
-
 #endif

@@ -17,6 +17,7 @@
 
 #include "preload/elf/real-function.h"
 #include "preload/event/data.h"
+#include "preload/event/early-stamp.h"
 #include "preload/event/field-kinds.h"
 
 /* clang-format off */
@@ -134,11 +135,11 @@
 	TRACED(RESULT_TYPE result, symbol, lttctf_site_peek(symbol##_site()), __VA_ARGS__) \
 	{ \
 		bool is_on = IS_ON(symbol##_site); \
-		struct lttctf_timestamp before = fenced_timestamp(symbol##_site()); \
+		struct early_stamp before = early_stamp_take(symbol##_site()); \
 		RESULT_TYPE result ret = REAL(symbol)(ARGUMENTS(__VA_ARGS__)); \
 		\
 		if (is_on) \
-			lttctf_emit_at(symbol##_site(), SLOTS(ALL_FIELDS(result, __VA_ARGS__)), &before); \
+			early_stamp_emit(symbol##_site(), SLOTS(ALL_FIELDS(result, __VA_ARGS__)), &before); \
 		return ret; \
 	}
 

@@ -14,6 +14,7 @@
 #include "preload/base/socket-address.h"
 #include "preload/event/data.h"
 #include "preload/event/describe-fd.h"
+#include "preload/event/early-stamp.h"
 #include "preload/event/event.h"
 
 #define PAGE 4096
@@ -201,6 +202,7 @@ __attribute__((noinline)) void syscall_begin(struct syscall_span *span)
 		note_used_fds(span);
 	else if (row == __NR_close_range && !(arguments[2] & CLOSE_RANGE_CLOEXEC))
 		fd_forget_range(arguments[0], arguments[1]);
+	early_stamp_system_calls++;
 	lttctf_syscall_begin_slots(&slots, &span->call, &own.memory);
 	lttctf_emit_begin(&span->sites->begin, slots.words, &span->start);
 	if (own.scratch)
@@ -265,6 +267,7 @@ __attribute__((noinline)) void syscall_end(const struct syscall_span *span, int6
 
 	if (!span->sites || !lttctf_site_is_on(&span->sites->end))
 		return;
+	early_stamp_system_calls++;
 	lttctf_syscall_end_slots(&slots, &span->call, result, &own.memory);
 	if (span->sites->changes_fds && result >= 0)
 		note_new_fds(span, slots.words);

@@ -36,11 +36,11 @@
 	TRACED(void *, symbol, lttctf_site_peek(symbol##_site()) | lttctf_site_peek(symbol##_release()), __VA_ARGS__) \
 	{ \
 		bool is_raced = !__libc_single_threaded && IS_ON(symbol##_release); \
-		struct lttctf_timestamp before = is_raced ? fenced_timestamp(symbol##_release()) : (struct lttctf_timestamp){ 0 }; \
+		struct early_stamp before = is_raced ? early_stamp_take(symbol##_release()) : (struct early_stamp){ 0 }; \
 		void *ret = REAL(symbol)(ARGUMENTS(__VA_ARGS__)); \
 		\
 		if (is_raced && (has_released)) \
-			lttctf_emit_at(symbol##_release(), SLOTS(UNWRAP released_fields), &before); \
+			early_stamp_emit(symbol##_release(), SLOTS(UNWRAP released_fields), &before); \
 		RECORD(symbol##_site, ALL_FIELDS(result, __VA_ARGS__)); \
 		return ret; \
 	}

@@ -20,11 +20,11 @@
 	TRACED(pid_t, symbol, lttctf_site_peek(symbol##_site()), __VA_ARGS__) \
 	{ \
 		bool is_on = lttctf_site_is_on(symbol##_site()); \
-		struct lttctf_timestamp before = fenced_timestamp(symbol##_site()); \
+		struct early_stamp before = early_stamp_take(symbol##_site()); \
 		pid_t ret = REAL(symbol)(ARGUMENTS(__VA_ARGS__)); \
 		\
 		if (is_on && ret != 0) \
-			lttctf_emit_at(symbol##_site(), SLOTS(RESULT_STATUS(pid_t)), &before); \
+			early_stamp_emit(symbol##_site(), SLOTS(RESULT_STATUS(pid_t)), &before); \
 		return ret; \
 	}
 

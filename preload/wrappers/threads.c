@@ -100,7 +100,7 @@ WRAPPER(int, pthread_create, pthread_t *thread, const pthread_attr_t *attr,
 	start_function *start_routine, void *arg)
 {
 	bool is_on = lttctf_site_is_on(create_site());
-	struct lttctf_timestamp before = fenced_timestamp(create_site());
+	struct early_stamp before = early_stamp_take(create_site());
 	struct start *start = lttctf_site_is_on(start_site()) || lttctf_site_is_on(return_site()) ?
 				      claim_start(start_routine, arg) :
 				      NULL;
@@ -113,7 +113,7 @@ WRAPPER(int, pthread_create, pthread_t *thread, const pthread_attr_t *attr,
 		/* The new thread may have freed the memory that its id was put in. */
 		pthread_t created = !ret && safe_can_read(thread, sizeof(*thread)) ? *thread : 0;
 
-		lttctf_emit_at(create_site(), SLOTS(CREATE_FIELDS), &before);
+		early_stamp_emit(create_site(), SLOTS(CREATE_FIELDS), &before);
 	}
 	return ret;
 }

@@ -11,6 +11,7 @@ BATS_TESTS += \
 	tests/report/real-programs.bats \
 	tests/report/spans.bats \
 	tests/report/symbols.bats \
+	tests/report/system-calls.bats \
 	tests/report/time.bats
 UNIT_TESTS += tests/report/fd-table-test tests/report/structures-test
 EXTRA_DIST += \

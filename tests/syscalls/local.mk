@@ -1,4 +1,4 @@
-BATS_TESTS += tests/syscalls/rewrite.bats tests/syscalls/unharmed.bats
+BATS_TESTS += tests/syscalls/names.bats tests/syscalls/rewrite.bats tests/syscalls/unharmed.bats
 UNIT_TESTS += tests/syscalls/table-test
 EXTRA_DIST += \
 	tests/syscalls/programs \

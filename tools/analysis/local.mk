@@ -21,6 +21,7 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/pass/fields.c tools/analysis/pass/fields.h \
 	tools/analysis/pass/open-spans.c tools/analysis/pass/open-spans.h \
 	tools/analysis/pass/processes.c tools/analysis/pass/processes.h \
+	tools/analysis/pass/system-calls.c tools/analysis/pass/system-calls.h \
 	tools/analysis/reports/blocked-time.c tools/analysis/reports/blocked-time.h \
 	tools/analysis/reports/calls.c \
 	tools/analysis/reports/cpu.c \

@@ -1,6 +1,6 @@
 #include "tools/print/text-event.h"
 
-#include "tools/common/constants.h"
+#include "liblttctf/shared/syscalls/table.h"
 #include "tools/print/text-value.h"
 
 static struct ctf_text make_text(struct arena *arena, const char *before, const char *name,
@@ -22,8 +22,19 @@ static enum text_style style_of(const struct ctf_type *type)
 	return type->integer.is_signed ? TEXT_SIGNED : TEXT_UNSIGNED;
 }
 
+static const struct lttctf_syscall *system_call_of(const struct span_class *name)
+{
+	size_t prefix = strlen(LTTCTF_SYSCALL_PROVIDER);
+
+	if (!name->role || strncmp(name->text, LTTCTF_SYSCALL_PROVIDER, prefix) != 0)
+		return NULL;
+	return lttctf_syscall_find(name->text + prefix, name->length - prefix);
+}
+
 static void list_fields(struct arena *arena, struct text_class *class, const struct ctf_type *type)
 {
+	const struct lttctf_syscall *call = system_call_of(&class->name);
+
 	class->fields = arena_alloc(arena, type->compound.count * sizeof(*class->fields));
 	for (int i = 0; i < (int)type->compound.count; i++) {
 		const char *name = type->compound.fields[i].name;
@@ -36,9 +47,9 @@ static void list_fields(struct arena *arena, struct text_class *class, const str
 		field->location = (struct ctf_location){ CTF_EVENT_FIELDS, i };
 		if (ctf_integer_field_index(type, name) >= 0)
 			field->constants =
-				constants_for(class->name.text, class->name.length, name);
+				constants_for(class->name.text, class->name.length, call, name);
 		field->style =
-			field->constants ? TEXT_ANY : style_of(type->compound.fields[i].type);
+			field->constants.table ? TEXT_ANY : style_of(type->compound.fields[i].type);
 	}
 }
 
@@ -81,11 +92,24 @@ struct text_class *text_class_make(struct arena *arena, const struct palette *pa
 	class->error =
 		class->name.role == SPAN_BEGIN ? -1 : ctf_integer_field_index(fields, "errno");
 	if (class->ret >= 0 && ctf_integer_field_index(fields, "ret") >= 0)
-		class->ret_constants = constants_for(class->name.text, class->name.length, "ret");
+		class->ret_constants =
+			constants_for(class->name.text, class->name.length, NULL, "ret").table;
 	if (fields)
 		list_fields(arena, class, fields);
 	list_contexts(arena, class, event);
 	return class;
+}
+
+static bool add_names(struct buffer *out, const struct text_field *field,
+		      const struct ctf_value *value)
+{
+	const struct constant *table = field->constants.table;
+
+	if (field->constants.choice)
+		table = field->location.index && value[-1].type->kind == CTF_INTEGER ?
+				constants_choose(field->constants, (int64_t)value[-1].bits) :
+				NULL;
+	return constants_add(out, table, value->bits & ctf_mask(ctf_number_size(value->type)));
 }
 
 static inline __attribute__((always_inline)) void
@@ -96,7 +120,7 @@ add_field(struct buffer *out, const struct text_field *field, const struct ctf_v
 		format_unsigned(out, value->bits);
 	else if (field->style == TEXT_SIGNED)
 		format_signed(out, (int64_t)value->bits);
-	else if (!field->constants || !constants_add(out, field->constants, (uint32_t)value->bits))
+	else if (!field->constants.table || !add_names(out, field, value))
 		text_add_value(out, value);
 }
 

@@ -2,6 +2,7 @@
 #ifndef LTTCTF_PRINT_TEXT_EVENT_H
 #define LTTCTF_PRINT_TEXT_EVENT_H
 
+#include "tools/common/constants.h"
 #include "tools/print/contexts.h"
 #include "tools/spans/class.h"
 
@@ -18,7 +19,7 @@ enum text_style { TEXT_ANY, TEXT_UNSIGNED, TEXT_SIGNED };
 struct text_field {
 	struct ctf_text label; /* with the comma before it and the `=` after */
 	struct ctf_location location;
-	const struct constant *constants;
+	struct constants constants;
 	enum text_style style;
 };
 

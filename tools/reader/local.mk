@@ -6,6 +6,7 @@ liblttctf_reader_la_SOURCES = \
 	liblttctf/shared/glob.c \
 	liblttctf/shared/usdt-name.c \
 	tools/common/alloc.c \
+	tools/common/constant-tables.c \
 	tools/common/constants.c \
 	tools/common/io.c \
 	tools/common/message.c \

@@ -4,18 +4,20 @@
 #include <netdb.h>
 #include <threads.h>
 
+#include "tools/common/constants.h"
+
 /* The EAI_ codes are negative, and these lie beyond every errno value. */
 #define HOST_ERROR(code) (0x10000 + (uint8_t)(code))
 #define C11_ERROR(code) (0x20000 + (uint8_t)(code))
 #define LOADER_ERROR 0x30000
 
 /* For these, EAGAIN means that a limit was reached, a backlog is full or a file is locked. */
-#define CALLS_THAT_RUN_OUT                                                                       \
-	"connect fork vfork forkpty daemon execve posix_spawn popen system pthread_create mmap " \
-	"mremap madvise sigqueue tgkill pthread_kill raise setuid seteuid setreuid setresuid "   \
-	"pthread_mutex_init pthread_mutex_lock pthread_mutex_trylock pthread_mutex_timedlock "   \
-	"pthread_mutex_clocklock pthread_rwlock_init pthread_rwlock_rdlock "                     \
-	"pthread_rwlock_tryrdlock pthread_rwlock_timedrdlock pthread_rwlock_clockrdlock "        \
+#define CALLS_THAT_RUN_OUT                                                                             \
+	"connect clone fork vfork forkpty daemon execve posix_spawn popen system pthread_create mmap " \
+	"mremap madvise sigqueue tgkill pthread_kill raise setuid seteuid setreuid setresuid "         \
+	"pthread_mutex_init pthread_mutex_lock pthread_mutex_trylock pthread_mutex_timedlock "         \
+	"pthread_mutex_clocklock pthread_rwlock_init pthread_rwlock_rdlock "                           \
+	"pthread_rwlock_tryrdlock pthread_rwlock_timedrdlock pthread_rwlock_clockrdlock "              \
 	"getaddrinfo getnameinfo fcntl lockf flock"
 
 #define C11_CALLS                                                                       \
@@ -57,6 +59,10 @@ static bool is_failure(const struct event_class *class, int error)
 		/* Sockets give most of these, so spare them the long list. */
 		return !event_class_is_one_of(class, "read recv write accept4") &&
 		       event_class_is_one_of(class, CALLS_THAT_RUN_OUT);
+	/* These are how a wait ends that has a time limit. */
+	case ETIMEDOUT:
+	case ETIME:
+		return !event_class_is_one_of(class, "futex futex_wait futex_waitv io_uring_enter");
 	/* This is how a second connect() says that the first has worked. */
 	case EISCONN:
 		return !event_class_is_one_of(class, "connect");
@@ -64,7 +70,7 @@ static bool is_failure(const struct event_class *class, int error)
 	case ERANGE:
 		return !event_class_is_one_of(class, "gethostbyname_r gethostbyaddr_r");
 	default:
-		return true;
+		return !constants_is_restart(error);
 	}
 }
 

@@ -40,7 +40,7 @@ static void resume_outer_call(struct histories *histories, struct history *histo
 	const struct span_state *first = history->thread->open.spans;
 	const struct span_state *outer = innermost_span(history->thread);
 
-	while (outer > first && outer[-1].head.is_outside)
+	while (outer > first && (outer[-1].head.is_outside || outer[-1].is_repeat))
 		outer--;
 	if (outer > first && outer[-1].slots[SPAN_ACTIVITY])
 		open_segment(histories, history, outer[-1].slots[SPAN_ACTIVITY], time);
@@ -163,6 +163,8 @@ static void end_call(struct histories *histories, struct history *history,
 {
 	if (operation == CALL_LOCK && call->activity->lock) {
 		end_lock_call(histories, history, event, call);
+	} else if (operation == CALL_FUTEX) {
+		futex_end(histories, history, event, call);
 	} else if (operation == CALL_READ) {
 		end_read(histories, history, event, call);
 	} else if (operation == CALL_POLL || operation == CALL_EPOLL) {
@@ -194,6 +196,7 @@ static void add_first_call(struct histories *histories, struct history *history,
 		activity =
 			(struct activity){ DOING_EVENTS, IDLE, true, true, .call = activity.call };
 	else if (operation == CALL_SLEEP || operation == CALL_AWAIT_SIGNAL ||
+		 operation == CALL_FUTEX || operation == CALL_QUEUE ||
 		 (operation == CALL_LOCK && !event_value(event, FIELD_WAITED)))
 		activity.idleness = MAY_BE_IDLE;
 	if (history != &history->process->main)

@@ -9,6 +9,8 @@ enum {
 	CALL_EXEC,
 	CALL_LOCK,
 	CALL_POST,
+	CALL_FUTEX,
+	CALL_QUEUE,
 	CALL_JOIN,
 	CALL_WAIT,
 	CALL_SHELL,
@@ -42,6 +44,16 @@ const char *call_target_name(const struct target *target);
 
 struct activity call_describe(struct histories *histories, struct history *history,
 			      const struct event *event, int operation);
+
+/* Such a wait is part of the work if the thread is in the middle of some. */
+void call_idle_unless_busy(const struct history *history, struct activity *activity);
+
+/* From history-futex.c. */
+
+void futex_describe(struct histories *histories, struct history *history, const struct event *event,
+		    struct activity *activity);
+void futex_end(struct histories *histories, struct history *history, const struct event *event,
+	       struct segment *call);
 
 /* From history-channels.c. */
 

@@ -13,9 +13,12 @@ int history_classify_call(const struct event_class *class)
 	static const struct operation_row rows[] = {
 		{ "execve", CALL_EXEC },
 		{ "pthread_join pthread_timedjoin_np pthread_clockjoin_np thrd_join", CALL_JOIN },
+		{ "futex futex_wait futex_waitv", CALL_FUTEX },
+		{ "io_uring_enter io_getevents io_pgetevents msgrcv mq_timedreceive semop semtimedop",
+		  CALL_QUEUE },
 		{ "wait waitpid wait3 wait4 waitid", CALL_WAIT },
 		{ "system pclose", CALL_SHELL },
-		{ "vfork posix_spawn popen", CALL_SPAWN },
+		{ "vfork posix_spawn popen clone", CALL_SPAWN },
 		{ "poll ppoll select pselect", CALL_POLL },
 		{ "epoll_wait epoll_pwait epoll_pwait2", CALL_EPOLL },
 		{ "sleep usleep nanosleep clock_nanosleep thrd_sleep", CALL_SLEEP },
@@ -50,8 +53,7 @@ const char *call_target_name(const struct target *target)
 										id->name;
 }
 
-/* Such a wait is part of the work if the thread is in the middle of some. */
-static void idle_unless_busy(const struct history *history, struct activity *activity)
+void call_idle_unless_busy(const struct history *history, struct activity *activity)
 {
 	activity->ends_stall = !history->is_in_request && !history->own_spans;
 	activity->idleness = activity->ends_stall ? MAY_BE_IDLE : NOT_IDLE;
@@ -108,14 +110,14 @@ static void describe_read(struct history *history, const struct description *des
 	} else if (is_socket(description) && description->requests.count) {
 		activity->type = DOING_REPLY;
 	} else if (is_socket(description)) {
-		idle_unless_busy(history, activity);
+		call_idle_unless_busy(history, activity);
 	} else if (description->kind == OPEN_PIPE || strcmp(name, "(eventfd)") == 0 ||
 		   strcmp(name, "(timerfd)") == 0 || strcmp(name, "(signalfd)") == 0 ||
 		   strcmp(name, "(inotify)") == 0 || strcmp(name, "/dev/tty") == 0 ||
 		   strncmp(name, "/dev/pts/", strlen("/dev/pts/")) == 0) {
 		activity->type = DOING_PIPE;
 		activity->may_await_child = strcmp(name, "(pipe)") == 0;
-		idle_unless_busy(history, activity);
+		call_idle_unless_busy(history, activity);
 	}
 }
 
@@ -195,7 +197,17 @@ struct activity call_describe(struct histories *histories, struct history *histo
 		activity.is_anonymous = activity.lock->is_anonymous;
 		activity.type = activity.lock->is_signal ? DOING_CONDITION : DOING_LOCK;
 		if (activity.lock->is_signal && strcmp(activity.lock->kind, "barrier") != 0)
-			idle_unless_busy(history, &activity);
+			call_idle_unless_busy(history, &activity);
+		break;
+	case CALL_FUTEX:
+		futex_describe(histories, history, event, &activity);
+		break;
+	/* A ring that is only given requests is not waited for. */
+	case CALL_QUEUE:
+		if (!rare_number(event, "min_complete", 1))
+			break;
+		activity.type = history->process->has_sockets ? DOING_NET_EVENTS : DOING_EVENTS;
+		call_idle_unless_busy(history, &activity);
 		break;
 	case CALL_WAIT:
 		describe_child_wait(histories, history, event, &activity);
@@ -209,7 +221,7 @@ struct activity call_describe(struct histories *histories, struct history *histo
 		break;
 	case CALL_AWAIT_SIGNAL:
 		activity.may_await_child = true;
-		idle_unless_busy(history, &activity);
+		call_idle_unless_busy(history, &activity);
 		break;
 	case CALL_ACCEPT:
 		activity.target = socket ? socket->target->id.local : NULL;

@@ -20,7 +20,7 @@ static int classify(const struct event_class *class)
 	if (!class->label)
 		return ANY;
 	if (class->label->call)
-		return (class->role ? 0 : event_class_operation(class, rows)) ?:
+		return (class->role && !class->label->is_system_call ? 0 : event_class_operation(class, rows)) ?:
 			       FIRST_CALL_OPERATION + history_classify_call(class);
 	if (strcmp(class->name, "lttctf:attach") == 0)
 		return ATTACH;
@@ -185,6 +185,8 @@ static void on_event(void *state, const struct event *event)
 		history->process->exit_time = event->time;
 		break;
 	default:
+		if (event->is_repeat && event->class->role != SPAN_NONE)
+			break;
 		history_handle_call(histories, history, event,
 				    event->operation - FIRST_CALL_OPERATION);
 	}

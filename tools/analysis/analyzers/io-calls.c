@@ -2,12 +2,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/close_range.h>
+#include <sched.h>
 #include <sys/ioctl.h>
 
 #include "tools/analysis/analyzers/described.h"
 #include "tools/analysis/analyzers/replies.h"
 #include "tools/analysis/analyzers/socket-calls.h"
 #include "tools/analysis/analyzers/transfers.h"
+#include "tools/analysis/pass/system-calls.h"
 #include "tools/ctf/read/images.h"
 
 enum {
@@ -41,6 +43,7 @@ enum {
 	LOOK_UP,
 	FORK,
 	VFORK,
+	CLONE,
 	FILE_DESCRIBED,
 	SOCKET_DESCRIBED,
 };
@@ -48,7 +51,8 @@ enum {
 static const struct operation_row rows[] = {
 	{ "open openat creat fopen freopen opendir shm_open mkstemp mkostemp mkstemps mkostemps",
 	  OPEN },
-	{ "tmpfile popen eventfd memfd_create timerfd_create inotify_init inotify_init1 epoll_create epoll_create1",
+	{ "tmpfile popen eventfd memfd_create timerfd_create inotify_init inotify_init1 epoll_create epoll_create1 "
+	  "io_uring_setup pidfd_open userfaultfd",
 	  OPEN_ANONYMOUS },
 	{ "pipe pipe2 openpty socketpair", OPEN_PAIR },
 	{ "read pread readv preadv preadv2 eventfd_read recv recvfrom recvmsg recvmmsg", READ },
@@ -78,6 +82,7 @@ static const struct operation_row rows[] = {
 	{ "getaddrinfo gethostbyname gethostbyname_r getnameinfo gethostbyaddr_r", LOOK_UP },
 	{ "fork forkpty posix_spawn", FORK },
 	{ "vfork", VFORK },
+	{ "clone", CLONE },
 	{ 0 },
 };
 
@@ -113,7 +118,7 @@ static void keep_for_span(struct targets *targets, const struct event *event, en
 
 static void handle_begin(struct targets *targets, const struct event *event, int operation)
 {
-	descriptors_of(event)->vforks += operation == VFORK;
+	descriptors_of(event)->vforks += operation == VFORK || operation == CLONE;
 	if (!event_value(event, FIELD_FD) || operation == CLOSE_RANGE)
 		return;
 	keep_for_span(targets, event, SPAN_DESCRIPTION, FIELD_FD);
@@ -125,7 +130,7 @@ static void leave_span(const struct span_state *span, const struct process *proc
 {
 	struct descriptors *table = process->slots[PROCESS_DESCRIPTORS];
 
-	if (table->vforks && event_class_is_one_of(span->class, "vfork"))
+	if (table->vforks && !span->is_repeat && event_class_is_one_of(span->class, "vfork clone"))
 		table->vforks--;
 	description_unref(span->slots[SPAN_DESCRIPTION]);
 	description_unref(span->slots[SPAN_OTHER_DESCRIPTION]);
@@ -201,15 +206,17 @@ static void handle_open(struct targets *targets, const struct event *event)
 
 static void handle_fork(struct targets *targets, const struct event *event)
 {
-	int64_t pid =
-		analysis_child_pid(targets->analysis, event->process,
-				   event_number(event, event->span ? FIELD_PID : FIELD_RESULT));
+	bool is_exact = event_class_is_one_of(event->class, "fork clone");
+	int64_t pid = analysis_child_pid(
+		targets->analysis, event->process,
+		event_number(event, event->span && !is_exact ? FIELD_PID : FIELD_RESULT));
 	const struct process *child = analysis_find_process(targets->analysis, event->process, pid);
 
+	if (event->is_repeat || (is_exact && event_number(event, FIELD_FLAGS) & CLONE_THREAD))
+		return;
 	/* A spawned child may have started already. */
 	if (pid > 0 && !(child && event->span && child->first_time >= event->span->begin))
-		descriptors_save_for_child(descriptors_of(event), pid,
-					   event_class_is_one_of(event->class, "fork"));
+		descriptors_save_for_child(descriptors_of(event), pid, is_exact);
 }
 
 static void handle_sync(struct targets *targets, const struct event *event)
@@ -316,6 +323,7 @@ static void handle_result(struct targets *targets, const struct event *event, in
 	case LOOK_UP:
 		return socket_handle_lookup(targets, event);
 	case FORK:
+	case CLONE:
 		return handle_fork(targets, event);
 	default:
 		return handle_use(targets, event, operation);
@@ -327,16 +335,24 @@ static void handle_result(struct targets *targets, const struct event *event, in
 static void handle_end_without_begin(const struct event *event, int operation)
 {
 	bool is_stream = event->class->fields[FIELD_FD] >= 0;
+	bool opens =
+		operation == OPEN || operation == ACCEPT ||
+		(event->label->is_system_call &&
+		 (operation == OPEN_ANONYMOUS || operation == SOCKET || operation == DUPLICATE));
 
-	if ((operation == OPEN || operation == ACCEPT) && !event_has_errno(event))
+	if (opens && !event_has_errno(event))
 		descriptors_close(descriptors_of(event),
 				  event_number(event, is_stream ? FIELD_FD : FIELD_RESULT));
 }
 
-static void on_event(void *state, const struct event *event)
+static void on_event(void *state, const struct event *seen)
 {
 	struct targets *targets = state;
+	struct event copy;
+	const struct event *event = event_as_call(seen, &copy);
 
+	if (!event)
+		return;
 	targets->has_file_calls =
 		targets->has_file_calls || strcmp(event->class->group, "@files") == 0;
 	if (event->class->role == SPAN_BEGIN)
@@ -387,7 +403,7 @@ static void on_unfinished(void *state, struct thread *thread, bool is_last)
 
 	class.role = SPAN_END;
 	class.stack_field = -1;
-	if (is_last && span->is_counted && end.time >= targets->analysis->begin)
+	if (is_last && span_counts_as_call(span) && end.time >= targets->analysis->begin)
 		handle_unfinished(targets, &end, classify(&class));
 	leave_span(span, thread->process);
 }

@@ -11,6 +11,7 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/analyzers/history-calls.c tools/analysis/analyzers/history-calls.h \
 	tools/analysis/analyzers/history-channels.c \
 	tools/analysis/analyzers/history-describe.c \
+	tools/analysis/analyzers/history-futex.c \
 	tools/analysis/analyzers/history-states.c \
 	tools/analysis/analyzers/history-tracks.c \
 	tools/analysis/analyzers/history.c tools/analysis/analyzers/history.h \

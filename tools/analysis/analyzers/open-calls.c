@@ -15,7 +15,7 @@ bool open_closes_on_exec(const struct event *event)
 		return event_number(event, FIELD_FLAGS) & MFD_CLOEXEC;
 	return event_number(event, FIELD_FLAGS) & O_CLOEXEC ||
 	       (mode && memchr(mode, 'e', strcspn(mode, ","))) ||
-	       event_class_is_one_of(event->class, "opendir shm_open");
+	       event_class_is_one_of(event->class, "opendir shm_open io_uring_setup pidfd_open");
 }
 
 static bool count_open(struct targets *targets, const struct event *event, struct target *target)
@@ -50,7 +50,7 @@ struct target *open_target(struct targets *targets, const struct event *event)
 
 struct target *open_anonymous_target(struct targets *targets, const struct event *event)
 {
-	const char *call = event->label->call;
+	const char *call = event->label->libc_name;
 	char name[40];
 
 	if (event_class_is_one_of(event->class, "socketpair"))
@@ -58,6 +58,8 @@ struct target *open_anonymous_target(struct targets *targets, const struct event
 								   socket_protocol(event), NULL });
 	if (event_class_is_one_of(event->class, "popen"))
 		call = "pipe";
+	if (event_class_is_one_of(event->class, "io_uring_setup"))
+		return target_named(targets, (struct target_name){ .name = "(io_uring)" });
 	snprintf(name, sizeof(name), "(%.*s)", (int)strcspn(call, "_2"), call);
 	return target_named(targets, (struct target_name){ .name = name });
 }

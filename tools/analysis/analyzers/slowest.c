@@ -78,7 +78,8 @@ static void rank_span(struct slowest *slowest, const struct span_state *span,
 	struct subject *subject;
 
 	if (span->label->call &&
-	    ((!selection->patterns.count && !selection->filter.count) || span_is_exec(span) ||
+	    ((!selection->patterns.count && !selection->filter.count) || span_never_ends(span) ||
+	     (span->is_repeat && !selection->patterns.count) ||
 	     (call && call->idleness == IDLE && !selection->patterns.count)))
 		return;
 	subject =

@@ -122,7 +122,7 @@ void targets_merge(struct targets *targets, bool has_every_close);
 /* fclose() has a write inside it, which is charged by itself. */
 static inline uint64_t call_time(const struct event *event)
 {
-	return event->span ? span_self_time(event->span, event->time) : 0;
+	return event->span ? span_call_time(event->span, event->time) : 0;
 }
 
 static inline struct descriptors *descriptors_of(const struct event *event)

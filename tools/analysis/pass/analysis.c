@@ -3,11 +3,13 @@
 #include <assert.h>
 
 #include "tools/analysis/pass/open-spans.h"
+#include "tools/analysis/pass/system-calls.h"
 #include "tools/ctf/read/parts.h"
 #include "tools/filter/look-ahead.h"
 #include "tools/symbols/stack-text.h"
 
 #define LIBC_PREFIX "libc:"
+#define SYSTEM_CALL_PREFIX "syscall:"
 #define GROUP_SCHEME "lttctf:"
 
 void *analysis_add(struct analysis *analysis, const struct analyzer *analyzer)
@@ -71,13 +73,22 @@ static const char *after_prefix(const char *text, const char *prefix)
 	return text && strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
 }
 
-static const struct label *label_of(struct analysis *analysis, struct span_class name)
+static const struct label *label_of(struct analysis *analysis, struct span_class name,
+				    bool has_group)
 {
 	struct label *label =
 		dictionary_get(&analysis->labels, name.text, name.length, sizeof(*label));
 
+	if (label->is_system_call)
+		return label;
 	label->text = dictionary_key(label);
-	label->call = after_prefix(label->text, LIBC_PREFIX);
+	label->call = label->libc_name = after_prefix(label->text, LIBC_PREFIX);
+	/* A program may have called its own tracepoints so, and those have no group. */
+	if (has_group && after_prefix(label->text, SYSTEM_CALL_PREFIX)) {
+		label->call = after_prefix(label->text, SYSTEM_CALL_PREFIX);
+		label->libc_name = system_call_libc_name(label->call);
+		label->is_system_call = true;
+	}
 	return label;
 }
 
@@ -102,7 +113,9 @@ static const struct event_class *make_class(struct analysis *analysis, const str
 	class->stack_field = image_stack_field(item->trace, declared);
 	event_class_find_fields(class, declared->fields);
 	if (class->span.function < 0)
-		class->label = label_of(analysis, class->span);
+		class->label = label_of(analysis, class->span, group);
+	if (class->label && class->label->call)
+		system_calls_classify(analysis, class);
 	class->lifecycle = processes_classify(class);
 	classify(analysis, class);
 	if (class->span.target >= 0) {
@@ -204,10 +217,12 @@ static void dispatch_event(struct analysis *analysis, struct event *event, bool 
 
 		event->span = span_match(&analysis->pairer, &event->thread->open, &end);
 	}
+	if (analysis->has_system_calls && class->family)
+		system_calls_find_repeat(event);
 	event->process->final_time = event->time;
 	if (!analysis->is_past_end) {
 		update_times(analysis, event);
-		if (class->lifecycle)
+		if (class->lifecycle && !event->is_repeat)
 			processes_handle_lifecycle(analysis, event);
 		event->thread->last_time = event->time;
 	}
@@ -220,6 +235,7 @@ static void dispatch_event(struct analysis *analysis, struct event *event, bool 
 static void dispatch_gap(struct analysis *analysis, struct thread *thread,
 			 const struct ctf_item *item, bool is_selected)
 {
+	thread->last_call.class = NULL;
 	span_abandon_hidden(&analysis->pairer, &thread->open, item->trace);
 	if (is_selected || !analysis->is_past_end)
 		NOTIFY_ANALYZERS(analysis, loss, thread, item);

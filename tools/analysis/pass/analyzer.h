@@ -58,6 +58,7 @@ struct analysis {
 	int64_t last_time;
 	uint64_t event_count;
 	bool has_several_hosts;
+	bool has_system_calls; /* so far */
 	bool has_guessed_ends; /* a span was open in a process whose end the trace does not know */
 
 	struct dictionary processes; /* in the order of their first events */

@@ -77,7 +77,8 @@ void event_class_find_fields(struct event_class *class, const struct ctf_type *f
 
 bool event_class_is_one_of(const struct event_class *class, const char *calls)
 {
-	return class->label && class->label->call && word_position(calls, class->label->call) >= 0;
+	return class->label && class->label->call &&
+	       word_position(calls, class->label->libc_name) >= 0;
 }
 
 bool event_class_is_journal(const struct event_class *class)

@@ -47,7 +47,9 @@ enum field {
 struct label {
 	const char *text;
 	struct location *function; /* for func:entry */
-	const char *call; /* the text after "libc:", or NULL */
+	const char *call; /* the text after "libc:" or "syscall:", or NULL */
+	const char *libc_name; /* the same, but as libc calls it */
+	bool is_system_call;
 };
 
 /* What an event may tell of the life of its process or of a thread. */
@@ -57,6 +59,7 @@ enum lifecycle {
 	LIFECYCLE_SHIM_NOTICE,
 	LIFECYCLE_EXEC_NOTICE,
 	LIFECYCLE_EXEC_CALL,
+	LIFECYCLE_EXIT_CALL,
 	LIFECYCLE_THREAD_START,
 	LIFECYCLE_THREAD_EXIT,
 	LIFECYCLE_JOIN,
@@ -75,6 +78,10 @@ struct event_class {
 	const struct event_class *as_exit; /* for func:unwind, which ends functions */
 	enum lifecycle lifecycle;
 	int stack_field;
+	/* For system-calls.c. */
+	const char *family; /* equal for a libc call and the system call that it makes */
+	bool is_io;
+	bool is_stamped_first;
 	int8_t fields[FIELD_COUNT]; /* indexes, or -1 */
 	int operations[MAX_ANALYZERS];
 };
@@ -143,10 +150,21 @@ struct span_state {
 	const struct stack *stack;
 	int64_t begin;
 	uint64_t inner_ns; /* in the spans directly inside it */
+	uint64_t repeated_ns; /* of that, in system calls that do its own work */
 	bool is_counted; /* it is selected, though it may begin before the range */
+	bool is_repeat; /* see system-calls.h */
+	bool is_part_of_outer; /* it is a repeat of the call around it */
+	bool has_counted_repeat; /* though it is not selected itself */
 	struct ctf_value fields; /* a copy, in `storage` */
 	struct buffer storage;
 	void *slots[SPAN_SLOTS];
+};
+
+/* A thread's latest call, if an event of the other kind may yet repeat it. */
+struct last_call {
+	const struct event_class *class; /* or NULL */
+	int error;
+	bool is_counted;
 };
 
 struct thread {
@@ -157,6 +175,8 @@ struct thread {
 	int64_t last_time;
 	int64_t join_time; /* or 0 */
 	bool has_exited; /* though its cleanup may still have events */
+	struct last_call last_call;
+	const struct label *late_repeat; /* a system call whose libc call ended before it */
 	void *slots[THREAD_SLOTS];
 };
 
@@ -173,12 +193,13 @@ struct event {
 	struct span_state *span;
 	/* False if it is before --begin or not selected, and serves only to follow the state. */
 	bool is_counted;
+	bool is_repeat; /* see system-calls.h */
 };
 
 /* Sets the indexes of a class's fields. */
 void event_class_find_fields(struct event_class *class, const struct ctf_type *fields);
 
-/* Whether it is a libc call among these names, which have a space between each two. */
+/* Whether it is a call among these names of libc's, which have a space between each two. */
 bool event_class_is_one_of(const struct event_class *class, const char *calls);
 
 /* Whether it is one by which the tracer describes a process. */
@@ -260,6 +281,15 @@ static inline bool span_is_exec(const struct span_state *span)
 	return span->class->lifecycle == LIFECYCLE_EXEC_CALL;
 }
 
+/* The same goes for the system calls that exit. */
+static inline bool span_never_ends(const struct span_state *span)
+{
+	enum lifecycle lifecycle = span->class->lifecycle;
+
+	return span_is_exec(span) || lifecycle == LIFECYCLE_EXIT_CALL ||
+	       lifecycle == LIFECYCLE_THREAD_EXIT;
+}
+
 static inline uint64_t span_elapsed(const struct span_state *span, int64_t now)
 {
 	return now > span->begin ? (uint64_t)now - (uint64_t)span->begin : 0;
@@ -269,6 +299,15 @@ static inline uint64_t span_self_time(const struct span_state *span, int64_t now
 {
 	return span_elapsed(span, now) > span->inner_ns ? span_elapsed(span, now) - span->inner_ns :
 							  0;
+}
+
+/* The self time of a call, with that of the system calls which do its work. */
+static inline uint64_t span_call_time(const struct span_state *span, int64_t now)
+{
+	uint64_t others =
+		span->inner_ns > span->repeated_ns ? span->inner_ns - span->repeated_ns : 0;
+
+	return span_elapsed(span, now) > others ? span_elapsed(span, now) - others : 0;
 }
 
 #endif

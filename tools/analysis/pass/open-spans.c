@@ -1,5 +1,6 @@
 #include "tools/analysis/pass/open-spans.h"
 
+#include "tools/analysis/pass/system-calls.h"
 #include "tools/ctf/model/value-copy.h"
 
 struct span_state *open_spans_begin(struct analysis *analysis, const struct event *event,
@@ -28,8 +29,17 @@ static uint64_t time_inside(const struct span_state *span, int64_t end)
 	return span->head.is_outside ? span->inner_ns : span_elapsed(span, end);
 }
 
+static void return_time_to_call(struct span_state *span, int64_t end)
+{
+	struct span_state *outer = span->is_part_of_outer ? span_outer_call(span) : NULL;
+
+	if (outer && !span->head.is_outside && !span->head.is_detached)
+		outer->repeated_ns += span_self_time(span, end);
+}
+
 void open_spans_end(const struct event *event)
 {
+	return_time_to_call(event->span, event->time);
 	span_pop(&event->thread->open);
 	if (event->thread->open.depth && !event->span->head.is_detached)
 		event->span[-1].inner_ns += time_inside(event->span, event->time);
@@ -64,6 +74,11 @@ static void on_abandon(void *user, struct span_stack *stack, void *abandoned, bo
 	}
 	if (analysis->is_past_end)
 		open_spans_cut_at_range_end(analysis, thread);
+	/* The probe reads the clock apart from the program, so an end may come a little late. */
+	if (span->is_part_of_outer)
+		thread->late_repeat = span->label;
+	if (is_last)
+		return_time_to_call(span, thread_final_time(thread));
 	/* If its end is missing, it is known only to have lasted as long as the spans inside it. */
 	if (stack->depth > 1 && !span->head.is_detached)
 		span[-1].inner_ns +=

@@ -236,6 +236,8 @@ enum lifecycle processes_classify(const struct event_class *class)
 		return LIFECYCLE_SHIM_NOTICE;
 	if (strcmp(class->name, LTTCTF_EVENT_EXEC) == 0)
 		return LIFECYCLE_EXEC_NOTICE;
+	if (class->role == SPAN_BEGIN && event_class_is_one_of(class, "_exit"))
+		return LIFECYCLE_EXIT_CALL;
 	return event_class_operation(class, rows);
 }
 
@@ -280,6 +282,7 @@ void processes_handle_lifecycle(struct analysis *analysis, const struct event *e
 
 	switch (event->class->lifecycle) {
 	case LIFECYCLE_NONE:
+	case LIFECYCLE_EXIT_CALL:
 		break;
 	case LIFECYCLE_MODULE_LOAD:
 		map_free(&process->functions);

@@ -95,7 +95,7 @@ static void on_unfinished(void *state, struct thread *thread, bool is_last)
 
 	if (!is_call(span))
 		return;
-	calls->unfinished += !span_is_exec(span);
+	calls->unfinished += !span_never_ends(span);
 	add_call(span->slots[SPAN_CALL], span,
 		 is_last ? span_elapsed(span, thread_final_time(thread)) : span->inner_ns);
 }

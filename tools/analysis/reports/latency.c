@@ -128,7 +128,7 @@ static void on_unfinished(void *state, struct thread *thread, bool is_last)
 
 	(void)is_last;
 	((struct latencies *)state)->half_spans +=
-		span->is_counted && !span_is_exec(span) && !span->head.is_outside;
+		span->is_counted && !span_never_ends(span) && !span->head.is_outside;
 }
 
 static void free_latencies(void *state)

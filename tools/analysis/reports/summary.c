@@ -1,6 +1,7 @@
 /* report summary: the processes, the busiest events, the waits and the failures. */
 #include <sys/wait.h>
 
+#include "tools/analysis/pass/system-calls.h"
 #include "tools/analysis/reports/failing-calls.h"
 #include "tools/analysis/reports/process-tree.h"
 #include "tools/analysis/reports/recordings.h"
@@ -58,9 +59,9 @@ static void add_wait(struct summary *summary, const struct thread *thread, int64
 	stats->name = span->label->call;
 	stats->thread = thread;
 	stats->count++;
-	stats->ns += span_self_time(span, now);
-	if (span_self_time(span, now) >= stats->longest_ns) {
-		stats->longest_ns = span_self_time(span, now);
+	stats->ns += span_call_time(span, now);
+	if (span_call_time(span, now) >= stats->longest_ns) {
+		stats->longest_ns = span_call_time(span, now);
 		stats->stack = span->stack;
 	}
 }
@@ -84,8 +85,15 @@ static void record_exit_status(struct summary *summary, const struct event *even
 static void on_event(void *state, const struct event *event)
 {
 	struct summary *summary = state;
+	struct event copy;
+	const struct event *call = event_as_call(event, &copy);
 
-	failing_calls_follow(&summary->failures, summary->analysis, event);
+	if (call)
+		failing_calls_follow(&summary->failures, summary->analysis, call);
+	/* A lock that was free was not waited for. */
+	if (call && call->is_counted && event_ends_span(call) &&
+	    (call->class->fields[FIELD_WAITED] < 0 || event_number(call, FIELD_WAITED)))
+		add_wait(summary, call->thread, call->time);
 	if (event->operation >= EXIT)
 		record_exit_status(summary, event, event->operation);
 	if (!event->is_counted)
@@ -95,17 +103,13 @@ static void on_event(void *state, const struct event *event)
 		return;
 	++*(uint64_t *)map_get(&summary->event_counts,
 			       KEY(event->class->label ? event->label->text : event->class->name));
-	/* A lock that was free was not waited for. */
-	if (event_ends_span(event) &&
-	    (event->class->fields[FIELD_WAITED] < 0 || event_number(event, FIELD_WAITED)))
-		add_wait(summary, event->thread, event->time);
 }
 
 static void on_unfinished(void *state, struct thread *thread, bool is_last)
 {
 	const struct span_state *span = innermost_span(thread);
 
-	if (is_last && span->is_counted && !span_is_exec(span))
+	if (is_last && span_counts_as_call(span) && !span_never_ends(span))
 		add_wait(state, thread, thread_end_time(thread));
 }
 

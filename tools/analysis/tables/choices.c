@@ -2,6 +2,7 @@
 
 #include <lttctf/abi.h>
 
+#include "liblttctf/shared/syscalls/table.h"
 #include "tools/common/quote.h"
 #include "tools/ctf/read/parts.h"
 #include "tools/filter/selection.h"
@@ -12,7 +13,10 @@
 #define HEAP_CALLS "malloc free calloc realloc posix_memalign aligned_alloc memalign"
 #define TRANSFER_CALLS "read write close readv writev dup dup2 sendfile"
 
-/* The calls without which a report is wrong. A trace declares only those that it holds. */
+/*
+ * The calls without which a report is wrong. A trace declares only those that it holds. The system
+ * call of a call on a file or a socket serves as well. It follows a slash if its name is another.
+ */
 static const struct need {
 	const char *report;
 	enum lttctf_group group;
@@ -22,11 +26,12 @@ static const struct need {
 	{ "leaks", LTTCTF_GROUP_MEMORY, HEAP_CALLS, "@memory" },
 	{ "memory", LTTCTF_GROUP_MEMORY, HEAP_CALLS, "@memory" },
 	{ "files", LTTCTF_GROUP_FILES,
-	  "open openat fopen " TRANSFER_CALLS
-	  " fclose creat pread pwrite copy_file_range fsync fdatasync stat",
+	  "open/openat openat fopen/openat " TRANSFER_CALLS
+	  " fclose/close creat pread/pread64 pwrite/pwrite64 copy_file_range fsync fdatasync "
+	  "stat/newfstatat",
 	  "@files" },
 	{ "net", LTTCTF_GROUP_NET,
-	  "socket connect accept accept4 bind send sendto sendmsg recv recvfrom recvmsg",
+	  "socket connect accept accept4 bind send/sendto sendto sendmsg recv/recvfrom recvfrom recvmsg",
 	  "@net,@files" },
 	{ "net", LTTCTF_GROUP_FILES, TRANSFER_CALLS, "@net,@files" },
 	{ "locks", LTTCTF_GROUP_LOCKS,
@@ -118,12 +123,17 @@ static bool is_limited(const struct rule *rule)
 	       (rule->level_limit && rule->level_limit <= LTTCTF_LEVEL_DEBUG);
 }
 
-static bool is_from_outside(const struct ctf_event_class *class)
+/* Some groups are recorded only for a pattern that names them. */
+static bool can_reach(const struct pattern *pattern, const struct ctf_event_class *class)
 {
 	const char *uri = class->uri ?: "";
 
-	return strcmp(uri, pattern_group_uri(LTTCTF_GROUP_CPU)) == 0 ||
-	       strcmp(uri, pattern_group_uri(LTTCTF_GROUP_SCHED)) == 0;
+	if (strcmp(uri, pattern_group_uri(LTTCTF_GROUP_SYSCALLS)) == 0)
+		return pattern->group || strncmp(pattern->text, LTTCTF_SYSCALL_PROVIDER,
+						 strlen(LTTCTF_SYSCALL_PROVIDER)) == 0;
+	return (strcmp(uri, pattern_group_uri(LTTCTF_GROUP_CPU)) != 0 &&
+		strcmp(uri, pattern_group_uri(LTTCTF_GROUP_SCHED)) != 0) ||
+	       pattern_reaches_outside(pattern);
 }
 
 /* Returns the rule that records most of these events, or NULL if none does. */
@@ -138,7 +148,7 @@ static const struct rule *deciding_rule(const struct rule_list *rules,
 			continue;
 		if (rule->action == LTTCTF_RULE_EXCLUDE)
 			best = NULL;
-		else if (is_from_outside(class) && !pattern_reaches_outside(&rule->pattern))
+		else if (!can_reach(&rule->pattern, class))
 			continue;
 		else if (!best || is_limited(best))
 			best = rule;
@@ -256,16 +266,42 @@ static void check_needed(struct search *search, const struct ctf_event_class *cl
 			    xstrdup("chosen for only a part of the recording"));
 }
 
+/* It grows with how much of these events the traces have. */
+static size_t completeness(const struct search *search, const struct ctf_event_class *class)
+{
+	size_t sum = !search->count;
+
+	for (size_t i = 0; i < search->count; i++) {
+		const struct rule *rule = deciding_rule(&search->choices[i], class);
+
+		sum += rule ? 2 - is_limited(rule) : 0;
+	}
+	return sum * find_coverage(&search->parts, class);
+}
+
 static void check_need(struct search *search, const struct need *need)
 {
 	const char *provider = need->group == LTTCTF_GROUP_CPU ? "cpu" : "libc";
+	bool is_io = need->group == LTTCTF_GROUP_FILES || need->group == LTTCTF_GROUP_NET;
 
 	for (const char *call = need->calls; *call; call += strspn(call, " ")) {
 		int length = (int)strcspn(call, " ");
-		char *name = xformat("%s:%.*s", provider, length, call);
+		int own = (int)strcspn(call, " /");
+		int skipped = own < length ? own + 1 : 0;
+		char *name = xformat("%s:%.*s", provider, own, call);
+		char *system_name =
+			xformat(LTTCTF_SYSCALL_PROVIDER "%.*s", length - skipped, call + skipped);
+		const struct ctf_event_class plain = { .name = name,
+						       .uri = pattern_group_uri(need->group) };
+		const struct ctf_event_class system = {
+			.name = system_name, .uri = pattern_group_uri(LTTCTF_GROUP_SYSCALLS)
+		};
 
-		check_needed(search, &(struct ctf_event_class){
-					     .name = name, .uri = pattern_group_uri(need->group) });
+		check_needed(search,
+			     is_io && completeness(search, &system) > completeness(search, &plain) ?
+				     &system :
+				     &plain);
+		free(system_name);
 		free(name);
 		call += length;
 	}
