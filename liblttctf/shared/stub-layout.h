@@ -26,4 +26,12 @@
 
 #define STUB_LIBRARY_SIZE (RETURN_STUBS_OFFSET + 2 * RETURN_STUBS_SIZE)
 
+/*
+ * The stubs of a module that is out of reach lie in areas of their own, which no rule covers. Those
+ * of a program are aligned to their size. The first half has stubs, and the second their bytes'
+ * offsets. In place of the first stub's window address is a mark.
+ */
+#define STUB_AREA_SIZE (256 << 10)
+#define STUB_AREA_MARK 0x627574736674636cULL
+
 #endif

@@ -22,7 +22,7 @@ record_quickly(const struct traced_function *function, enum function_event event
 
 static inline bool is_off(const struct traced_function *function)
 {
-	return !function->is_catch && !lttctf_site_peek(&function->sites[FUNCTION_BEGIN]) &&
+	return !function->exception_role && !lttctf_site_peek(&function->sites[FUNCTION_BEGIN]) &&
 	       !lttctf_site_peek(&function->sites[FUNCTION_END]);
 }
 
@@ -36,7 +36,8 @@ __attribute__((used)) static bool on_entry(struct hook_frame *frame)
 	frame->body = function->body;
 	if (is_off(function))
 		return false;
-	if (!function->may_serve_shim && !function->is_catch && !function_chain_is_long(target))
+	if (!function->may_serve_shim && !function->exception_role &&
+	    !function_chain_is_long(target))
 		stub = return_stub_for(function, target);
 	if (__builtin_expect(!stub || !record_quickly(function, FUNCTION_BEGIN, frame), 0)) {
 		patch_call_keeping_vectors(function_record_entry, frame);

@@ -79,6 +79,7 @@ static struct traced_function *make_function(const struct choice *choice, const 
 	    (has_result && !describe(&function->sites[FUNCTION_END_WITHOUT_RESULT], choice->name,
 				     LTTCTF_ROLE_SPAN_END, NULL)))
 		return NULL;
+	function->is_chosen = true;
 	function->prototype = prototype;
 	function->needs_slow_path = prototype != NULL;
 	/* A program may have its own strlen() or clock_gettime(). */
@@ -101,6 +102,15 @@ static bool add_hook(struct traced_function *function, struct patch_window windo
 	return patch_stub_finish(&stub);
 }
 
+static enum exception_role role_of(const char *symbol)
+{
+	if (symbol[0] != '_' || symbol[1] != '_')
+		return EXCEPTION_NONE;
+	if (strcmp(symbol, "__cxa_throw") == 0 || strcmp(symbol, "__cxa_rethrow") == 0)
+		return EXCEPTION_THROWS;
+	return strcmp(symbol, BEGIN_CATCH) == 0 ? EXCEPTION_CATCHES : EXCEPTION_NONE;
+}
+
 static enum skip_reason trace(const struct choice *choice, const char *symbol, uintptr_t address)
 {
 	struct traced_function *function;
@@ -114,14 +124,15 @@ static enum skip_reason trace(const struct choice *choice, const char *symbol, u
 	if (!has_span_starts || (!work.patched && !return_stubs_prepare(0, EXIT_HOOK)))
 		return SKIP_NO_MEMORY;
 	function = make_function(choice, symbol);
+	if (function)
+		function->exception_role = role_of(symbol);
 	if (!function || !add_hook(function, window))
 		return SKIP_NO_MEMORY;
 	work.patched++;
 	return SKIP_NONE;
 }
 
-/* An exception leaves functions without their exits, so the reader must learn where it lands. */
-static void watch_catch(uintptr_t address)
+static void watch_exceptions(const char *symbol, uintptr_t address)
 {
 	struct traced_function *function;
 	struct patch_window window;
@@ -130,24 +141,31 @@ static void watch_catch(uintptr_t address)
 		return;
 	function = take_memory(sizeof(*function));
 	if (function) {
-		function->is_catch = true;
+		function->exception_role = role_of(symbol);
 		add_hook(function, window);
 	}
 }
 
+/* Each module has some from the toolchain, and no wildcard is meant for it. */
+static bool is_start_up_code(const Elf64_Sym *symbol, const char *name)
+{
+	return !symbol->st_size || strcmp(name, "_start") == 0 ||
+	       strcmp(name, "_dl_relocate_static_pie") == 0;
+}
+
 static void on_symbol(const Elf64_Sym *symbol, const char *name, bool is_exported, void *unused)
 {
-	bool is_catch = strcmp(name, BEGIN_CATCH) == 0;
 	static struct choice choice;
+	bool is_chosen = choice_make(&choice, symbol, name, is_exported);
 	enum skip_reason reason;
 	uintptr_t address;
 
 	(void)unused;
-	if (!is_catch && !choice_make(&choice, symbol, name, is_exported))
+	if (!is_chosen && !role_of(name))
 		return;
 	address = (uintptr_t)dynsym_address(work.module->object, symbol);
 	if (!patch_module_segment(work.module, address, PF_R | PF_X).end) {
-		if (!is_catch && is_exported)
+		if (is_chosen && is_exported)
 			skipped_add(work.module->path, choice.name, SKIP_ELSEWHERE);
 		return;
 	}
@@ -155,15 +173,14 @@ static void on_symbol(const Elf64_Sym *symbol, const char *name, bool is_exporte
 		work.obstacle = SKIP_NO_MEMORY;
 	if (work.safety.flags && !safety_claim(&work.safety, address))
 		return;
-	if (is_catch) {
-		watch_catch(address);
+	if (!is_chosen) {
+		watch_exceptions(name, address);
 		return;
 	}
 	reason = trace(&choice, name, address);
 	if (!reason && choice.lacks_values)
 		reason = SKIP_VALUES;
-	/* Each module has start-up code of the toolchain's, which no wildcard is meant for. */
-	if (reason && (choice.is_named || (symbol->st_size && strcmp(name, "_start") != 0)))
+	if (reason && (choice.is_named || !is_start_up_code(symbol, name)))
 		skipped_add(work.module->path, choice.name, reason);
 }
 
@@ -205,8 +222,8 @@ static void patch(struct patch_module *module)
 static void finish(struct patch_module *module, bool is_written)
 {
 	if (!is_written && work.patched)
-		skipped_add(module->path, "any function", SKIP_NO_MEMORY);
-	skipped_report(module->path);
+		skipped_add(module->path, "all", SKIP_NO_MEMORY);
+	skipped_report(module->object->l_prev ? module->path : NULL);
 }
 
 const struct patcher function_patcher = { start, patch, finish };

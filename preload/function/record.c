@@ -160,6 +160,15 @@ static uint32_t begin_call(struct hook_frame *frame, const struct patch_vectors 
 	return stub;
 }
 
+static void follow_exception(enum exception_role role, const struct hook_frame *frame)
+{
+	static LTTCTF_THREAD_LOCAL const void *thrown_from;
+
+	if (role == EXCEPTION_CATCHES)
+		jumps_record_catch(frame->stack_arguments, thrown_from);
+	thrown_from = role == EXCEPTION_THROWS ? &frame->return_address : NULL;
+}
+
 void function_record_entry(void *context, const struct patch_vectors *vectors)
 {
 	struct hook_frame *frame = context;
@@ -169,9 +178,11 @@ void function_record_entry(void *context, const struct patch_vectors *vectors)
 
 	if (event_is_muted || is_shims_call(function, frame->return_address, outer))
 		goto leave;
-	if (function->is_catch)
-		jumps_record_catch(frame->stack_arguments);
-	else if (outer.depth < MAX_NESTING)
+	if (function->exception_role)
+		follow_exception(function->exception_role, frame);
+	if (!function->is_chosen)
+		goto leave;
+	if (outer.depth < MAX_NESTING)
 		stub = begin_call(frame, vectors);
 	else
 		count_lost_call(function);

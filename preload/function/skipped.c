@@ -56,17 +56,18 @@ static void add_notice(const char *module, enum skip_reason reason)
 	struct lttctf_string_builder text = lttctf_string_start(notice, sizeof(notice));
 	struct lttctf_lock_guard guard;
 
-	lttctf_string_add(&text, reason == SKIP_VALUES ? "has no values recorded for " :
-							 "is not traced in ");
+	lttctf_string_add(&text, reason == SKIP_VALUES ? "has functions without values" :
+							 "has untraced functions");
+	lttctf_string_add(&text, module ? " in " : "");
+	lttctf_string_add(&text, module ? basename(module) : "");
+	lttctf_string_add(&text, " (");
 	lttctf_string_add(&text, list->names);
 	if (list->count > list->shown) {
 		lttctf_string_add(&text, " and ");
 		lttctf_string_add_number(&text, list->count - list->shown, 10);
 		lttctf_string_add(&text, " more");
 	}
-	lttctf_string_add(&text, " of ");
-	lttctf_string_add(&text, basename(module));
-	lttctf_string_add(&text, ": ");
+	lttctf_string_add(&text, "): ");
 	lttctf_string_add(&text, reasons[reason]);
 	if (lttctf_process_lock(&guard)) {
 		notice_add(&lttctf_process.identity, notice);

@@ -23,7 +23,7 @@ enum skip_reason {
 /* Records func:skipped, and keeps the name for the notice. */
 void skipped_add(const char *module, const char *name, enum skip_reason reason);
 
-/* Adds a notice for each reason that has come up since the last call. */
+/* Adds a notice for each reason that has come up since the last call. NULL is the program. */
 void skipped_report(const char *module);
 
 #endif

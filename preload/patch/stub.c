@@ -8,8 +8,7 @@
 #include "preload/patch/decode.h"
 #include "preload/patch/stub-library.h"
 
-#define AREA_SIZE (256 << 10)
-#define REACH ((uintptr_t)INT32_MAX - AREA_SIZE)
+#define REACH ((uintptr_t)INT32_MAX - STUB_AREA_SIZE)
 #define LONGEST_INSTRUCTION 15
 #define CALL_TO_JUMP 0x30 /* xor it into ModRM, to turn FF /2 into FF /4 */
 
@@ -26,30 +25,30 @@ static bool is_in_reach(const struct patch_module *module, uintptr_t start, size
 
 static struct patch_memory *try_map(const struct patch_module *module, uintptr_t address)
 {
-	long start = lttctf_sys(SYS_mmap, address, AREA_SIZE, PROT_READ | PROT_WRITE,
+	long start = lttctf_sys(SYS_mmap, address, STUB_AREA_SIZE, PROT_READ | PROT_WRITE,
 				MAP_PRIVATE | MAP_ANONYMOUS | (address ? MAP_FIXED_NOREPLACE : 0),
 				-1, 0);
 
 	if (start < 0)
 		return NULL;
-	if (is_in_reach(module, start, AREA_SIZE))
+	if (is_in_reach(module, start, STUB_AREA_SIZE))
 		return (void *)start;
-	lttctf_unmap((void *)start, AREA_SIZE, false);
+	lttctf_unmap((void *)start, STUB_AREA_SIZE, false);
 	return NULL;
 }
 
 /* Below the module, because the heap grows upwards from a program. */
 static struct patch_memory *map_near(const struct patch_module *module)
 {
-	uintptr_t start = module->range.start & -AREA_SIZE;
+	uintptr_t start = module->range.start & -STUB_AREA_SIZE;
 	struct patch_memory *area = module->object->l_prev ? try_map(module, 0) : NULL;
 
-	for (uintptr_t distance = AREA_SIZE; !area && distance < REACH && distance < start;
-	     distance += lttctf_round_up(distance / 16, AREA_SIZE))
+	for (uintptr_t distance = STUB_AREA_SIZE; !area && distance < REACH && distance < start;
+	     distance += lttctf_round_up(distance / 16, STUB_AREA_SIZE))
 		area = try_map(module, start - distance);
 	/* A program at a fixed address has little below it. */
-	for (uintptr_t at = REACH & -AREA_SIZE; !area && at > REACH / 2 && start < REACH;
-	     at -= AREA_SIZE)
+	for (uintptr_t at = REACH & -STUB_AREA_SIZE; !area && at > REACH / 2 && start < REACH;
+	     at -= STUB_AREA_SIZE)
 		area = try_map(module, at);
 	return area;
 }
@@ -86,11 +85,12 @@ static bool open_area(struct patch_module *module)
 	area = map_near(module);
 	if (!area)
 		return false;
-	*area = (struct patch_memory){ module->memory, AREA_SIZE };
+	*area = (struct patch_memory){ module->memory, STUB_AREA_SIZE };
 	module->memory = area;
+	((uint64_t *)area)[STUB_CODE_SIZE / sizeof(uint64_t)] = STUB_AREA_MARK;
 	module->open_stubs_start = (uintptr_t)area;
-	module->open_stubs =
-		(struct address_range){ (uintptr_t)area + STUB_SIZE, (uintptr_t)area + AREA_SIZE };
+	module->open_stubs = (struct address_range){ (uintptr_t)area + STUB_SIZE,
+						     (uintptr_t)area + STUB_AREA_SIZE / 2 };
 	return true;
 }
 
@@ -110,9 +110,9 @@ void patch_stub_add(struct patch_stub *stub, const void *code, size_t size, uint
 	if (stub->has_failed)
 		return;
 	memcpy(stub->code + stub->size, code, size);
-	if (stub->module->open_stubs_unwind)
-		memset(stub->code + stub->size + STUBS_SIZE,
-		       offset < UINT8_MAX ? (int)offset + 1 : 0, size);
+	memset(stub->code + stub->size +
+		       (stub->module->open_stubs_unwind ? STUBS_SIZE : STUB_AREA_SIZE / 2),
+	       offset < UINT8_MAX ? (int)offset + 1 : 0, size);
 	stub->size += size;
 }
 

@@ -69,16 +69,14 @@ void jumps_follow(void)
 	has_instrumented_module = true;
 }
 
-void jumps_record_catch(const void *stack_pointer)
+void jumps_record_catch(const void *stack_pointer, const void *from)
 {
-	void *from = NULL; /* where it was thrown is not known */
-
 	RECORD_UNORDERED(unwind_site, FIELDS);
 }
 
 static void *begin_catch(void *exception)
 {
-	jumps_record_catch(__builtin_dwarf_cfa());
+	jumps_record_catch(__builtin_dwarf_cfa(), NULL);
 	return real_begin_catch(exception);
 }
 

@@ -6,9 +6,11 @@
 
 #define BEGIN_CATCH "__cxa_begin_catch"
 
-/* For --function: records each longjmp() from now on, and a catch in the frame at that address. */
+/* For --function: records each longjmp() from now on. */
 void jumps_follow(void);
-void jumps_record_catch(const void *stack_pointer);
+
+/* `from` is the stack pointer at the throw, or NULL if that is not known. */
+void jumps_record_catch(const void *stack_pointer, const void *from);
 
 /* The module that holds this address is about to run its constructors. */
 void jumps_on_module_init(void *address);

@@ -9,6 +9,7 @@ BENCH_EXECUTABLES = \
 	tests/bench/programs/leaky \
 	tests/bench/programs/malloc \
 	tests/bench/programs/outside-call \
+	tests/bench/programs/plain-functions \
 	tests/bench/programs/site \
 	tests/bench/programs/span \
 	tests/bench/programs/spawn \
@@ -70,6 +71,9 @@ tests_bench_programs_many_threads_LDFLAGS = $(NO_WRAPPER)
 tests_bench_programs_functions_SOURCES = tests/bench/programs/functions.c $(BENCH_TIMING)
 tests_bench_programs_functions_CFLAGS = $(AM_CFLAGS) -finstrument-functions
 tests_bench_programs_functions_LDFLAGS = $(NO_WRAPPER)
+
+tests_bench_programs_plain_functions_SOURCES = tests/bench/programs/plain-functions.c $(BENCH_TIMING)
+tests_bench_programs_plain_functions_LDFLAGS = $(NO_WRAPPER)
 
 tests_bench_programs_kinds_SOURCES = tests/bench/programs/kinds.c $(BENCH_TIMING)
 tests_bench_programs_kinds_LDADD = liblttctf.la

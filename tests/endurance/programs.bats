@@ -35,12 +35,16 @@ can_rewrite() {
 	grep -q 'define WITH_ZYDIS 1' "$BUILD/config.h"
 }
 
-assert_python_agrees() {
+need_python_suite() {
 	need_root
 	need_command ip
 	"$PYTHON" -c "import importlib.util as u; assert u.find_spec('test.$1')" 2>/dev/null ||
 		skip "libpython3.11-testsuite is not installed"
 	isolated true || skip "cannot make a network namespace"
+}
+
+assert_python_agrees() {
+	need_python_suite "$1"
 	python_suite "$1" plain
 	python_suite "$1" traced "$LTTCTF" record --stacks -o trace --
 	note "$1:$(cut -d ' ' -f 2 plain.outcomes | sort | uniq -c | tr -s ' \n' ' ')"
@@ -127,6 +131,47 @@ assert_python_agrees() {
 
 @test "Python's tests of io have the same results when traced" {
 	assert_python_agrees test_io
+}
+
+# Each call is recorded, but only the last are kept.
+assert_python_agrees_when_patched() {
+	need_python_suite "$1"
+	can_rewrite || skip "needs Zydis on x86-64"
+	python_suite "$1" plain
+	python_suite "$1" traced "$LTTCTF" record --flight --function '*' -o trace --
+	(($(grep -c ' passed$' plain.outcomes) >= 40))
+	diff plain.outcomes traced.outcomes || fail "$(sed -n '/^=====/,$p' traced.log)"
+	assert_equal "$(checked '.events_by_name | keys | any(startswith("func:Py"))')" true
+}
+
+@test "Python's tests have the same results with every function traced" {
+	for suite in test_{threading,subprocess,os,signal,socket,io}; do
+		rm -rf trace
+		assert_python_agrees_when_patched "$suite"
+	done
+}
+
+@test "sqlite3 gives the same answers with every function traced" {
+	need_command sqlite3
+	can_rewrite || skip "needs Zydis on x86-64"
+	cat >work.sql <<-'END'
+		create table t(id integer primary key, name text, price real);
+		with recursive n(i) as (select 1 union all select i + 1 from n where i < 20000)
+			insert into t select i, printf('%x', i * 7919 % 10007), i / 3.0 from n;
+		create index by_name on t(name);
+		delete from t where id % 7 = 0;
+		select name, count(*), sum(price), json_group_array(id) from t group by name;
+		select id, avg(price) over (order by id rows 9 preceding) from t;
+		pragma integrity_check;
+	END
+	sqlite3 plain.db <work.sql >plain
+	"$LTTCTF" record -o trace --function '*' -- sqlite3 traced.db <work.sql >traced 2>errors
+	diff plain traced
+	cmp plain.db traced.db
+	stderr=$(<errors)
+	note "${stderr##*$'\n'}"
+	assert_equal "$(closing_count lost)" 0
+	assert_equal "$(checked '"\(.valid) \(.events_by_name["func:sqlite3_step_end"] > 20000)"')" 'true true'
 }
 
 # build_project NAME [COMMAND]...: in the same place each time, since the files hold its path.

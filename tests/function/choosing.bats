@@ -36,7 +36,7 @@ setup_file() {
 	nm "$BUILT/values" | grep -q 'scale\.constprop'
 	trace_functions 'int scale(int value, int factor)' -- "$BUILT/values"
 	assert_equal "$(finished) $(count 'value =')" 'scale=2 0'
-	assert_contains "$stderr" 'no values recorded for scale'
+	assert_contains "$stderr" 'functions without values (scale)'
 }
 
 @test "an indirect function is traced in the code that it resolves to" {

@@ -40,7 +40,7 @@ setup_file() {
 
 	trace_functions '*,*@libstdc++,*@libgcc_s' -- "$BUILT/shapes"
 	assert_equal "$(count ' func:fail_begin:') $(count ' func:__cxa_allocate_exception_end:')" '6 2'
-	[[ -e ${llvm[0]} ]] || skip "LLVM's libunwind is not installed"
+	[[ -e ${llvm[0]} ]] || skip "llvm's libunwind is not installed"
 	LD_PRELOAD=${llvm[0]} trace_functions '*' -- "$BUILT/shapes"
 	assert_contains "$(finished)" 'attempt=2 fail=6'
 }
@@ -83,7 +83,7 @@ setup_file() {
 @test "a function that uses its return address is named and left alone, as is one that jumps to it" {
 	trace_functions 'who_calls,hands_over,leaf' -- "$BUILT/control" return_address
 	assert_equal "$(skipped): $(sequence)" 'hands_over who_calls: +leaf -leaf'
-	assert_matches "$stderr" 'who_calls.* of control: the code uses its return address'
+	assert_matches "$stderr" 'untraced functions \(.*who_calls.*\): the code uses its return address'
 }
 
 @test "first instructions of every kind are moved, unless a jump leads into them" {

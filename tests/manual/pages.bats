@@ -12,7 +12,7 @@ NOT_RUN=(
 )
 # Each of these has a test below.
 RUN=(README doc/getting-started doc/reference/{patterns-and-filters,reader-api,sampling}
-	doc/guides/{coming-from,recording,tracepoints,libc-calls,library-functions,sessions}
+	doc/guides/{coming-from,recording,tracepoints,libc-calls,library-functions,functions,sessions}
 	doc/guides/{running-processes,slow-or-stuck,system-calls}
 	doc/guides/{flight-recorder,long-runs,reading,reports,exports})
 
@@ -138,6 +138,12 @@ assert_leak_as_shown() {
 	follow doc/guides/library-functions sqlite3 /usr/bin/python3
 	assert_said 'sql="select 1"'
 	assert_contains "$(lttctf print steps)" call:sqlite3_step
+}
+
+@test "any function" {
+	[[ -e $BUILD/.libs/liblttctf-stubs.so ]] || skip "needs Zydis on x86-64"
+	follow doc/guides/functions sqlite3
+	assert_said 'func:sqlite3_step' 'func:sqlite3_prepare_v2.*sql="select 1"'
 }
 
 @test "sessions" {

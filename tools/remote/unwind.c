@@ -116,8 +116,12 @@ static bool walk(struct remote_frame frame, bool is_thorough, struct remote_stac
 		const struct remote_module *module = frame.module;
 
 		if (!module) {
-			if (!remote_leave_stub(&frame))
+			if (!remote_leave_stub(&frame)) {
+				add_to_hash(stack->hash, address, 0);
+				if (!stack->count)
+					stack->frames[stack->count++] = address + 1;
 				break;
+			}
 			address = frame_address(&frame);
 			is_code = remote_code_at(frame.space, address, &frame.module);
 			module = frame.module;

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154 # run sets the shared variables
-# A call of an empty function that is built with -finstrument-functions.
+# A call of an empty function that is built with -finstrument-functions, and of one that is patched.
 
 readonly CALLS=1000000
 
@@ -21,7 +21,19 @@ functions_in_flight() {
 		fail "$stored events are stored and $overwritten overwritten, of $turns calls"
 }
 
+# patched_to_disk GLOB|PROTOTYPE
+patched_to_disk() {
+	lttctf_timed -e 'func:*' --function "$1" -- plain-functions $CALLS
+	expect 'beginnings and ends' "$(read_trace "$trace" --no-delta --clock-cycles | grep -c ' func:leaf_')" $((2 * turns))
+}
+
 row untraced-call 'Instrumented call, untraced' -- timed -- functions $((20 * CALLS))
 row call-flight "Instrumented call, \`--flight\`" floor=untraced-call peer=uftrace-call -- functions_in_flight
 row call 'Instrumented call, to disk' floor=untraced-call peer=uftrace-call -- functions_to_disk
 row uftrace-call 'uftrace call' floor=untraced-call tool=uftrace -- uftrace_timed functions $CALLS
+
+row plain-call 'Plain call, untraced' -- timed -- plain-functions $((20 * CALLS))
+row patched-call "\`--function\`, to disk" floor=plain-call peer=uftrace-patched -- patched_to_disk 'lea[f]'
+row patched-values "\`--function\` with values, to disk" floor=plain-call peer=uftrace-patched -- \
+	patched_to_disk 'uint64_t leaf(uint64_t turn)'
+row uftrace-patched "uftrace \`-P\`" floor=plain-call tool=uftrace -- uftrace_timed --patch=leaf plain-functions $CALLS

@@ -48,9 +48,18 @@ KEPT void fail(int depth)
 		throw std::runtime_error("no");
 }
 
+KEPT void with_large_frame(int depth)
+{
+	volatile char room[20000];
+
+	room[0] = 0;
+	fail(depth + room[0]);
+	room[0] = 1;
+}
+
 KEPT void pass_on(int depth)
 {
-	fail(depth + 1);
+	with_large_frame(depth + 1);
 }
 
 KEPT void rethrow()
