@@ -51,6 +51,7 @@ include tools/attach/local.mk
 include tools/sessiond/local.mk
 include tools/probe/local.mk
 include tools/probe/syscalls/local.mk
+include tools/probe/uprobes/local.mk
 include tools/ctl/local.mk
 include tools/ctf/local.mk
 include tools/reading.mk
@@ -62,6 +63,7 @@ include tests/local.mk
 include tests/bench/local.mk
 include preload/call/local.mk
 include preload/function/local.mk
+include preload/usdt/local.mk
 include tools/ctl/call/local.mk
 include tests/call/local.mk
 include tests/usdt/local.mk

@@ -11,11 +11,13 @@
 #include "preload/image/modules.h"
 #include "preload/patch/patcher.h"
 #include "preload/syscalls/rewrite.h"
+#include "preload/usdt/patcher.h"
 #include "preload/wrappers/jumps.h"
 
 #if WITH_ZYDIS
 static const struct patcher *const patchers[] = {
 	&syscalls_patcher,
+	&usdt_patcher,
 	&function_patcher,
 	NULL,
 };

@@ -6,7 +6,7 @@
 #include "liblttctf/shared/string-builder.h"
 #include "liblttctf/shared/sys.h"
 #include "preload/elf/dynsym.h"
-#include "preload/patch/demangle.h"
+#include "liblttctf/shared/demangle.h"
 #include "preload/patch/file.h"
 #include "preload/patch/stub-library.h"
 

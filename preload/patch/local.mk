@@ -19,7 +19,7 @@ liblttctf_stubs_la_LIBTOOLFLAGS = --tag=disable-static
 liblttctf_stubs_la_LDFLAGS = $(IN_PROCESS_LDFLAGS) -avoid-version -shared \
 	-Wl,--exclude-libs,ALL
 if HAVE_LIBIBERTY
-liblttctf_stubs_la_SOURCES += preload/patch/demangle.c preload/patch/demangle.h
+liblttctf_stubs_la_SOURCES += liblttctf/shared/demangle.c liblttctf/shared/demangle.h
 liblttctf_stubs_la_LIBADD = $(IBERTY_LIBS)
 endif
 endif

@@ -16,7 +16,8 @@ BENCH_EXECUTABLES = \
 	tests/bench/programs/string \
 	tests/bench/programs/syscalls \
 	tests/bench/programs/tracepoint \
-	tests/bench/programs/trivial
+	tests/bench/programs/trivial \
+	tests/bench/programs/usdt
 if HAVE_LTTNG_UST
 BENCH_EXECUTABLES += \
 	tests/bench/programs/lttng-latency \
@@ -49,6 +50,7 @@ EXTRA_DIST += \
 	tests/bench/rows/startup.bash \
 	tests/bench/rows/syscalls.bash \
 	tests/bench/rows/tracepoint.bash \
+	tests/bench/rows/usdt.bash \
 	tests/bench/run \
 	tests/bench/table.bash \
 	tests/bench/timing.bash \
@@ -149,6 +151,10 @@ tests_bench_programs_tracepoint_LDFLAGS = $(NO_WRAPPER)
 
 tests_bench_programs_trivial_SOURCES = tests/bench/programs/trivial.c
 tests_bench_programs_trivial_LDFLAGS = $(NO_WRAPPER)
+
+tests_bench_programs_usdt_SOURCES = tests/bench/programs/usdt.c $(BENCH_TIMING)
+tests_bench_programs_usdt_LDADD = liblttctf.la
+tests_bench_programs_usdt_LDFLAGS = $(NO_WRAPPER)
 
 bench: all
 	@$(MAKE) $(AM_MAKEFLAGS) --no-print-directory $(BENCH_EXECUTABLES)

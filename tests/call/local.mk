@@ -1,5 +1,5 @@
 BATS_TESTS += tests/call/binding.bats tests/call/option.bats tests/call/stacks.bats \
-	tests/call/values.bats
+	tests/call/debug-data.bats tests/call/values.bats
 UNIT_TESTS += tests/call/prototype-test tests/call/prototype-property-test
 EXTRA_DIST += tests/call/call.bash tests/call/programs
 

@@ -13,7 +13,7 @@ NOT_RUN=(
 # Each of these has a test below.
 RUN=(README doc/getting-started doc/reference/{patterns-and-filters,reader-api,sampling}
 	doc/guides/{coming-from,recording,tracepoints,libc-calls,library-functions,functions,sessions}
-	doc/guides/{running-processes,slow-or-stuck,system-calls}
+	doc/guides/{running-processes,slow-or-stuck,system-calls,usdt-probes}
 	doc/guides/{flight-recorder,long-runs,reading,reports,exports})
 
 pages() {
@@ -144,6 +144,12 @@ assert_leak_as_shown() {
 	[[ -e $BUILD/.libs/liblttctf-stubs.so ]] || skip "needs Zydis on x86-64"
 	follow doc/guides/functions sqlite3
 	assert_said 'func:sqlite3_step' 'func:sqlite3_prepare_v2.*sql="select 1"'
+}
+
+@test "USDT probes" {
+	[[ $(uname -m) == x86_64 ]] || skip "USDT probes are recorded only on x86-64"
+	follow doc/guides/usdt-probes /usr/bin/python3
+	assert_said 'arg0="json.scanner"' ' usdt:python:import__find__load$' 'Name: order_begin'
 }
 
 @test "sessions" {

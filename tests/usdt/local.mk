@@ -1,4 +1,4 @@
-BATS_TESTS += tests/usdt/macro.bats
+BATS_TESTS += tests/usdt/macro.bats tests/usdt/patching.bats tests/usdt/uprobes.bats
 UNIT_TESTS += tests/usdt/notes-test
 EXTRA_DIST += tests/usdt/usdt.bash tests/usdt/programs
 

@@ -59,6 +59,7 @@ lttctf_SOURCES = \
 	tools/ctl/target/shim-settings.c tools/ctl/target/shim-settings.h \
 	tools/ctl/target/shim-state.c tools/ctl/target/shim-state.h \
 	tools/ctl/target/targets.c tools/ctl/target/targets.h \
+	tools/ctl/target/uprobes.c tools/ctl/target/uprobes.h \
 	tools/ctl/trace/check.c \
 	tools/ctl/trace/convert.c \
 	tools/ctl/trace/export.c \

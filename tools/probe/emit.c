@@ -101,6 +101,11 @@ void emit_message(char *text)
 		free(text);
 }
 
+void emit_refusal(char *text)
+{
+	pairs_adopt(&messages, "refusal", text);
+}
+
 void emit_take_messages(struct pairs *reply)
 {
 	pairs_add_all(reply, &messages);

@@ -39,6 +39,9 @@ void emit_notice(struct process *process, const char *text);
 /* Only tells the user, and not twice. It takes ownership of the text. */
 void emit_message(char *text);
 
+/* Makes the command give up with this message. It takes ownership of the text. */
+void emit_refusal(char *text);
+
 /* Moves the messages that have not been told yet to the reply. */
 void emit_take_messages(struct pairs *reply);
 

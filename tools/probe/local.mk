@@ -28,7 +28,8 @@ lttctf_probe_SOURCES = \
 	tools/probe/state-proc.c tools/probe/state-proc.h \
 	tools/probe/state-sockets.c tools/probe/state-sockets.h \
 	tools/probe/state-wait.h \
-	tools/probe/state.c tools/probe/state.h
+	tools/probe/state.c tools/probe/state.h \
+	tools/probe/uprobes.h
 
 # Of the runtime, the linker takes only what writes buffer files and runs filters.
 lttctf_probe_LDADD = $(REMOTE_LIBS) tools/libctf.la tools/libcommon.a liblttctf/libsyscalls.la \

@@ -101,6 +101,7 @@ static void run(int epoll)
 	probe_poll(true);
 	FOR_EACH_PROCESS(process)
 		output_close(process);
+	TELL_SOURCES(finish);
 }
 
 int main(int argc, char **argv)

@@ -24,16 +24,24 @@ static struct {
 	bool threads_only;
 } refused;
 
-static struct perf_event_attr attributes_for(struct perf_config config)
+struct perf_event_attr perf_inherited_attributes(bool follows_children)
 {
 	struct perf_event_attr attributes = perf_base_attributes();
 
-	attributes.inherit = attributes.task = 1;
+	attributes.inherit = 1;
+	attributes.inherit_thread = !follows_children && !refused.threads_only;
+	attributes.read_format = refused.count_of_lost ? 0 : FORMAT_LOST;
+	return attributes;
+}
+
+static struct perf_event_attr attributes_for(struct perf_config config)
+{
+	struct perf_event_attr attributes = perf_inherited_attributes(config.follows_children);
+
+	attributes.task = 1;
 	attributes.comm = attributes.comm_exec = 1;
 	attributes.mmap = attributes.mmap2 = 1;
 	attributes.context_switch = config.has_switches;
-	attributes.inherit_thread = !config.follows_children && !refused.threads_only;
-	attributes.read_format = refused.count_of_lost ? 0 : FORMAT_LOST;
 	if (!config.period_ns)
 		return attributes;
 	attributes.config = PERF_COUNT_SW_TASK_CLOCK;
@@ -46,7 +54,7 @@ static struct perf_event_attr attributes_for(struct perf_config config)
 }
 
 /* It is asked of the probe itself, since a target may be refused for reasons of its own. */
-static bool is_accepted(struct perf_event_attr attributes)
+bool perf_is_accepted(struct perf_event_attr attributes)
 {
 	int fd;
 
@@ -70,12 +78,12 @@ static void find_what_is_refused(void)
 	kernel.exclude_kernel = 0;
 	lost.read_format = FORMAT_LOST;
 	threads.inherit = threads.inherit_thread = 1;
-	refused.kernel_samples = !is_accepted(kernel);
-	refused.count_of_lost = !is_accepted(lost);
-	refused.threads_only = !is_accepted(threads);
+	refused.kernel_samples = !perf_is_accepted(kernel);
+	refused.count_of_lost = !perf_is_accepted(lost);
+	refused.threads_only = !perf_is_accepted(threads);
 }
 
-static uint64_t lost_by(int fd)
+uint64_t perf_lost_by(int fd)
 {
 	uint64_t count_and_lost[2];
 
@@ -87,34 +95,30 @@ static uint64_t lost_by(int fd)
 static void close_set(struct perf_set *set, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
-		perf_rings.items[i].lost_by_closed_sets += lost_by(set->events[i].fd);
+		perf_rings.items[i].lost_by_closed_sets += perf_lost_by(set->events[i].fd);
 		map_remove(&by_id, map_find(&by_id, set->events[i].id));
 		close(set->events[i].fd);
 	}
 	free(set);
 }
 
-static int open_event(struct perf_set *set, size_t index, int32_t tid)
+int perf_event_open_in(struct perf_event *event, const struct perf_event_attr *attributes,
+		       int32_t tid, const struct perf_ring *ring)
 {
-	const struct perf_event_attr attributes = attributes_for(set->config);
-	const struct perf_ring *ring = &perf_rings.items[index];
-	int fd = perf_open(&attributes, tid, ring->cpu);
+	int fd = perf_open(attributes, tid, ring->cpu);
 	int error = 0;
 
 	if (fd < 0)
 		return -fd;
 	if (fd >= sysconf(_SC_OPEN_MAX) - SPARE_FDS)
 		error = EMFILE;
-	else if (ioctl(fd, PERF_EVENT_IOC_ID, &set->events[index].id) < 0 ||
+	else if (ioctl(fd, PERF_EVENT_IOC_ID, &event->id) < 0 ||
 		 ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) < 0)
 		error = errno;
-	if (error) {
+	if (error)
 		close(fd);
-		return error;
-	}
-	set->events[index].fd = fd;
-	*(void **)map_get(&by_id, set->events[index].id) = set;
-	return 0;
+	event->fd = fd;
+	return error;
 }
 
 struct perf_set *perf_set_open(int32_t tid, struct perf_config config)
@@ -124,13 +128,16 @@ struct perf_set *perf_set_open(int32_t tid, struct perf_config config)
 	find_what_is_refused();
 	set->config = config;
 	for (size_t i = 0; i < perf_rings.count; i++) {
-		int error = open_event(set, i, tid);
+		const struct perf_event_attr attributes = attributes_for(config);
+		int error =
+			perf_event_open_in(&set->events[i], &attributes, tid, &perf_rings.items[i]);
 
 		if (error) {
 			close_set(set, i);
 			errno = error;
 			return NULL;
 		}
+		*(void **)map_get(&by_id, set->events[i].id) = set;
 	}
 	set->next = sets;
 	sets = set;
@@ -171,6 +178,6 @@ uint64_t perf_sets_count_lost(const struct perf_ring *ring)
 	uint64_t count = ring->lost_by_closed_sets;
 
 	for (const struct perf_set *set = sets; set; set = set->next)
-		count += lost_by(set->events[ring - perf_rings.items].fd);
+		count += perf_lost_by(set->events[ring - perf_rings.items].fd);
 	return count;
 }

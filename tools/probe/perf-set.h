@@ -13,14 +13,16 @@ struct perf_config {
 	bool follows_children;
 };
 
+struct perf_event {
+	int fd;
+	uint64_t id;
+};
+
 struct perf_set {
 	struct perf_set *next;
 	struct perf_config config;
 	bool is_used; /* see perf_sets_close_unused() */
-	struct {
-		int fd;
-		uint64_t id;
-	} events[]; /* as perf_rings */
+	struct perf_event events[]; /* as perf_rings */
 };
 
 /* The rings must be open. Returns NULL and sets errno on failure. */
@@ -36,5 +38,12 @@ void perf_sets_close_unused(void);
 
 /* How many records found no room in the ring. It is 0 before Linux 6.0. */
 uint64_t perf_sets_count_lost(const struct perf_ring *ring);
+
+/* The rest is also for events that are in no set. The second returns 0 or an errno value. */
+struct perf_event_attr perf_inherited_attributes(bool follows_children);
+int perf_event_open_in(struct perf_event *event, const struct perf_event_attr *attributes,
+		       int32_t tid, const struct perf_ring *ring);
+bool perf_is_accepted(struct perf_event_attr attributes);
+uint64_t perf_lost_by(int fd);
 
 #endif

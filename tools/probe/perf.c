@@ -199,6 +199,8 @@ static void handle_record(struct perf_ring *ring)
 		ring->lost_in_records += ((const struct lost_record *)body)->count;
 		return report_losses(ring, ring->lost_in_records);
 	}
+	if (!set)
+		TELL_SOURCES(take_record, ring);
 	if (!thread)
 		return;
 	ring->last_tid = thread->tid;
@@ -246,6 +248,7 @@ static void finish_record(struct perf_ring *ring)
 	if (ring->tail != ring->check_losses_at)
 		return;
 	total = perf_sets_count_lost(ring);
+	TELL_SOURCES(add_lost, ring, &total);
 	if (total > ring->lost_reported)
 		report_losses(ring, total);
 }

@@ -113,6 +113,11 @@ static void take_over(void)
 	FOR_EACH_PROCESS(process) {
 		if (process->is_root && !process->is_hidden && (process->sessions & interrupted))
 			process_info_notice(process, GAP_NOTICE);
+		FOR_EACH_BIT(session, process->is_root ? process->sessions & interrupted : 0) {
+			if (rules_session(session)->uses_uprobes)
+				emit_notice(process,
+					    "has had no uprobes since lttctf-probe was killed");
+		}
 	}
 }
 
@@ -180,6 +185,8 @@ static void observe(const struct pairs *request, struct pairs *reply)
 	}
 	save_targets();
 	probe_poll(false);
+	FOR_EACH_BIT(session, bit_of(pairs_number(request, "session-id")))
+		TELL_SOURCES(observe, session, request);
 	refusal = syscalls_take_refusal();
 	if (refusal)
 		pairs_adopt(reply, "error", refusal);

@@ -91,6 +91,11 @@ void rules_choose(struct process *process)
 	free(process->choices);
 	process->choices = xcalloc(event_types.count, sizeof(struct choice));
 	process->sessions = process->syscall_sessions = 0;
+	/* Which events uprobes give shows only in the process's modules. */
+	FOR_EACH_BIT(session, process->reach.sessions) {
+		if (settings[session].id && settings[session].uses_uprobes)
+			process->sessions |= 1U << session;
+	}
 	for (size_t i = 0; i < event_types.count; i++) {
 		if (event_types.items[i]->group == LTTCTF_GROUP_JOURNAL)
 			continue;

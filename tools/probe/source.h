@@ -2,7 +2,9 @@
 #ifndef LTTCTF_PROBE_SOURCE_H
 #define LTTCTF_PROBE_SOURCE_H
 
+#include "tools/common/pairs.h"
 #include "tools/probe/event-type.h"
+#include "tools/probe/perf-ring.h"
 #include "tools/probe/process.h"
 
 /* Any of the functions may be NULL. */
@@ -27,6 +29,13 @@ struct source {
 	/* Before the thread is freed, which is never during a poll. */
 	void (*forget)(struct thread *thread);
 	void (*forget_process)(struct process *process);
+	/* When the processes of an `observe` request have been taken in. */
+	void (*observe)(unsigned int session, const struct pairs *request);
+	/* For a source that has perf events in the rings. The first sees their records. */
+	void (*take_record)(struct perf_ring *ring);
+	void (*add_lost)(const struct perf_ring *ring, uint64_t *count);
+	/* Before the probe exits. */
+	void (*finish)(void);
 };
 
 /* Up to a NULL. */

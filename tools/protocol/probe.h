@@ -7,9 +7,11 @@
  *   renew-rules   write what has happened so far, and then read the control file again
  *   flush         write what has happened so far
  *   observe       follow each `pid` for the `session-id`; with `no-follow` or `launcher`
- *                 Uprobes start here. A `function` is a pattern, and a `prototype` is a name that
- * its `result` type and each `parameter`, as "TYPE NAME", follow. add-runtime   follow the `pid` of
- * `program` for all sessions, if it maps `file`; no reply
+ *   add-runtime   follow the `pid` of `program` for all sessions, if it maps `file`; no reply
+ *
+ * Uprobes start at `observe`. There a `function` is a pattern, and a `prototype` is a name, which
+ * its `result` type and each `parameter`, as "TYPE NAME", follow. If they cannot be set, the reply
+ * has a `refusal`.
  */
 #ifndef LTTCTF_PROTOCOL_PROBE_H
 #define LTTCTF_PROTOCOL_PROBE_H

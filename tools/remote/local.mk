@@ -12,6 +12,7 @@ tools_libremote_a_SOURCES = \
 	tools/remote/file-parts.c tools/remote/file-parts.h \
 	tools/remote/file.c tools/remote/file.h \
 	tools/remote/frame.c tools/remote/frame.h \
+	tools/remote/function-name.c tools/remote/function-name.h \
 	tools/remote/go-table.c tools/remote/go-table.h \
 	tools/remote/guess.c tools/remote/guess.h \
 	tools/remote/jit.c tools/remote/jit.h \
@@ -22,6 +23,10 @@ tools_libremote_a_SOURCES = \
 	tools/remote/rules.c tools/remote/rules.h \
 	tools/remote/space.c tools/remote/space.h \
 	tools/remote/stubs.c tools/remote/stubs.h \
+	tools/remote/tracefs.c tools/remote/tracefs.h \
 	tools/remote/unwind.c tools/remote/unwind.h
+if HAVE_LIBIBERTY
+tools_libremote_a_SOURCES += liblttctf/shared/demangle.c
+endif
 
 REMOTE_LIBS = tools/libremote.a tools/libctf.la

@@ -8,6 +8,7 @@
 
 #define CALL_PATTERNS ",call:*"
 #define FUNCTION_PATTERNS ",func:*_begin,func:*_end,func:unwind,func:skipped"
+#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_:"
 #define MAX_FILE_MIB 1
 #define MAX_FILE_SIZE ((size_t)MAX_FILE_MIB << 20)
 
@@ -59,12 +60,20 @@ char *call_prototypes_add(struct prototype_list *list, const char *option, unsig
 
 char *call_options_add(struct call_options *options, const char *value)
 {
-	return call_prototypes_add(&options->prototypes, "--call", ++options->option_count, value);
+	options->option_count++;
+	if (!*value || value[strspn(value, NAME_LETTERS)])
+		return call_prototypes_add(&options->prototypes, "--call", options->option_count,
+					   value);
+	if (prototype_why_untraceable(value))
+		return xformat("--call cannot trace %s, since it %s; leave it out", value,
+			       prototype_why_untraceable(value));
+	pairs_add(&options->names, "name", value);
+	return NULL;
 }
 
 char *call_options_check(const struct call_options *options)
 {
-	if (options->option_count && !options->prototypes.count)
+	if (options->option_count && !options->prototypes.count && !options->names.count)
 		return xstrdup("--call was given no function; a prototype looks like "
 			       "'int puts(const char *s)'");
 	return call_options_check_functions(options);
@@ -87,6 +96,7 @@ const char *call_options_needed_patterns(const struct call_options *options,
 void call_options_free(struct call_options *options)
 {
 	prototype_list_free(&options->prototypes);
+	pairs_free(&options->names);
 	prototype_list_free(&options->function_prototypes);
 	for (size_t i = 0; i < options->pattern_count; i++)
 		free(options->patterns[i]);

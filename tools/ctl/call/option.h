@@ -2,11 +2,13 @@
 #ifndef LTTCTF_CTL_CALL_OPTION_H
 #define LTTCTF_CTL_CALL_OPTION_H
 
+#include "tools/common/pairs.h"
 #include "tools/common/pattern.h"
 #include "tools/ctl/call/prototype.h"
 
 struct call_options {
 	struct prototype_list prototypes;
+	struct pairs names; /* whose prototypes are to come from debug data */
 	unsigned int option_count;
 
 	/* These are --function's. */

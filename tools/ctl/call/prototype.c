@@ -9,7 +9,7 @@
 
 #define REDIRECT_MACROS "__REDIRECT __REDIRECT_NTH __REDIRECT_NTHNL"
 
-static void prototype_free(struct prototype *prototype)
+void prototype_free(struct prototype *prototype)
 {
 	for (unsigned int i = 0; i < prototype->parameter_count; i++)
 		free(prototype->parameter_names[i]);
@@ -44,7 +44,7 @@ static bool check_traceable_type(struct source *source, struct c_type type,
 	}
 }
 
-static uint8_t field_type(struct c_type type, bool is_result)
+uint8_t prototype_field_type(struct c_type type, bool is_result)
 {
 	/* A `char *` parameter is often a buffer that the function has yet to fill. */
 	if (type.form == FORM_CHAR_POINTER && (type.is_const || is_result))
@@ -78,7 +78,7 @@ static bool read_parameter(struct parser *parser, struct prototype *prototype)
 		return (!index && !declarator.name && token_is(parser->next, ")")) ||
 		       source_fail(&parser->source, specifiers.type_word,
 				   "a parameter cannot be void; did you mean void *?");
-	prototype->parameter_types[index] = field_type(declarator.type, false);
+	prototype->parameter_types[index] = prototype_field_type(declarator.type, false);
 	prototype->parameter_names[index] =
 		declarator.name ? xstrdup(declarator.name->text) : xformat("arg%u", index + 1);
 	prototype->parameter_count++;
@@ -102,39 +102,63 @@ static bool read_parameters(struct parser *parser, const struct token *opener,
 	return true;
 }
 
-static bool have_same_types(const struct prototype *left, const struct prototype *right)
+bool prototypes_have_same_types(const struct prototype *left, const struct prototype *right)
 {
 	return left->result == right->result && left->parameter_count == right->parameter_count &&
 	       memcmp(left->parameter_types, right->parameter_types, left->parameter_count) == 0;
+}
+
+static size_t position_of(const struct prototype_list *list, const char *name)
+{
+	size_t at = 0;
+
+	while (at < list->count && strcmp(list->items[at].name, name) < 0)
+		at++;
+	return at;
+}
+
+const struct prototype *prototype_list_find(const struct prototype_list *list, const char *name)
+{
+	size_t at = position_of(list, name);
+
+	return at < list->count && strcmp(list->items[at].name, name) == 0 ? &list->items[at] :
+									     NULL;
+}
+
+char *prototype_list_insert(struct prototype_list *list, const struct prototype *prototype)
+{
+	size_t at = position_of(list, prototype->name);
+
+	if (list->count == MAX_PROTOTYPES)
+		return xformat("there are more functions than the limit of %d; leave some out",
+			       MAX_PROTOTYPES);
+	list->items = xgrow(list->items, &list->capacity, list->count + 1, sizeof(*prototype));
+	memmove(&list->items[at + 1], &list->items[at], (list->count++ - at) * sizeof(*prototype));
+	list->items[at] = *prototype;
+	return NULL;
 }
 
 /* Returns whether the list now owns the prototype. */
 static bool insert(struct prototype_list *list, const struct prototype *prototype,
 		   struct source *source, const struct token *name)
 {
-	size_t at = 0;
+	const struct prototype *known = prototype_list_find(list, name->text);
+	char *error = known ? NULL : prototype_list_insert(list, prototype);
+	bool is_inserted = !known && !error;
 
-	while (at < list->count && strcmp(list->items[at].name, name->text) < 0)
-		at++;
-	if (at < list->count && strcmp(list->items[at].name, name->text) == 0) {
-		if (!have_same_types(&list->items[at], prototype))
-			source_fail(source, name, "%s was given other types at %s; keep only one",
-				    name->text, list->items[at].location);
-		return false;
-	}
-	if (list->count == MAX_PROTOTYPES)
-		return source_fail(source, name,
-				   "there are more functions than the limit of %d; leave some out",
-				   MAX_PROTOTYPES);
-	list->items = xgrow(list->items, &list->capacity, list->count + 1, sizeof(*prototype));
-	memmove(&list->items[at + 1], &list->items[at], (list->count++ - at) * sizeof(*prototype));
-	list->items[at] = *prototype;
-	return true;
+	if (known && !prototypes_have_same_types(known, prototype))
+		source_fail(source, name, "%s was given other types at %s; keep only one",
+			    name->text, known->location);
+	if (error)
+		source_fail(source, name, "%s", error);
+	free(error);
+	return is_inserted;
 }
 
-/* Some functions break behind a wrapper. Returns words that complete "it ...", or else NULL. */
-static const char *why_untraceable(const struct token *name)
+const char *prototype_why_untraceable(const char *text)
 {
+	const struct token *name = &(struct token){ TOKEN_WORD, .text = (char *)text };
+
 	if (token_is(name, "setjmp _setjmp sigsetjmp __sigsetjmp vfork __vfork getcontext "
 			   "swapcontext"))
 		return "can return twice";
@@ -154,16 +178,16 @@ static bool add_function(struct parser *parser, struct prototype_list *list,
 {
 	struct source *source = &parser->source;
 	const struct token *name = declarator->name;
-	struct prototype prototype = { .result = field_type(declarator->result, true) };
+	struct prototype prototype = { .result = prototype_field_type(declarator->result, true) };
 
 	if (declarator->type.form != FORM_FUNCTION || !declarator->parameters)
 		return source_fail(source, name,
 				   "%s has no parameter list; add one, or leave out what is not a "
 				   "function",
 				   name->text);
-	if (why_untraceable(name))
+	if (prototype_why_untraceable(name->text))
 		return source_fail(source, name, "%s cannot be traced, since it %s; leave it out",
-				   name->text, why_untraceable(name));
+				   name->text, prototype_why_untraceable(name->text));
 	if (declarator->has_other_convention)
 		return source_fail(source, name,
 				   "%s cannot be traced, since it has a calling convention of its "

@@ -3,6 +3,7 @@
 #include "liblttctf/shared/rundir.h"
 #include "tools/common/message.h"
 #include "tools/common/preload-check.h"
+#include "tools/ctl/call/lookup.h"
 #include "tools/ctl/client/environment.h"
 #include "tools/ctl/client/locate.h"
 #include "tools/ctl/record/syscalls-way.h"
@@ -65,6 +66,27 @@ static bool can_patch_functions(const struct recording *recording, const char *p
 	return WITH_ZYDIS && !obstacle;
 }
 
+static bool can_patch_probes(const struct target_needs *needs)
+{
+	if (!WITH_ZYDIS && needs->usdt)
+		say("usdt: needs x86-64 and Zydis, and this lttctf was built without; on Debian, install "
+		    "libzydis-dev and build it again");
+	return WITH_ZYDIS || !needs->usdt;
+}
+
+static bool look_up_names(struct call_options *calls, const char *program)
+{
+	struct subject subject = { 0 };
+	char *error;
+
+	if (!lookup_has_names(calls))
+		return true;
+	subject_add_program(&subject, program);
+	error = lookup_names(calls, &subject);
+	subject_free(&subject);
+	return !fail_with(EXIT_OWN_FAILURE, error);
+}
+
 int record_program(struct recording *recording)
 {
 	struct target_needs needs = target_needs_of(&recording->settings);
@@ -81,9 +103,10 @@ int record_program(struct recording *recording)
 		free(program);
 		return EXIT_OWN_FAILURE;
 	}
-	needs_shim = needs_inside(&needs);
+	needs_shim = needs_inside(&needs) || needs.usdt;
 	shim = program && needs_shim ? locate_shim() : NULL;
-	if (program && (shim || !needs_shim) && can_patch_functions(recording, program))
+	if (program && (shim || !needs_shim) && can_patch_functions(recording, program) &&
+	    can_patch_probes(&needs) && look_up_names(&recording->calls, program))
 		status = run_and_finish(recording, program, shim, &program_signals);
 	free(program);
 	free(shim);

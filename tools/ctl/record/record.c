@@ -61,6 +61,7 @@ const struct command_spec record_command = {
 		QUALIFIER_OPTIONS,
 		OPTION("call", 0, "PROTOTYPE",
 		       "also record a library function, as in 'int puts(const char *s)'"),
+		OPTION("call", 0, "NAME", "the same, with the prototype that its debug data gives"),
 		OPTION("call", 0, "@FILE", "the same for each prototype in FILE"),
 		OPTION("function", 0, "GLOB",
 		       "also record the functions of the program and its libraries that\n"

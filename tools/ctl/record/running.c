@@ -5,10 +5,12 @@
 #include "liblttctf/shared/call-table.h"
 #include "tools/common/message.h"
 #include "tools/common/units.h"
+#include "tools/ctl/call/lookup.h"
 #include "tools/ctl/cli/interrupt.h"
 #include "tools/ctl/record/syscalls-way.h"
 #include "tools/ctl/target/await.h"
 #include "tools/ctl/target/setup.h"
+#include "tools/ctl/target/uprobes.h"
 
 /* A runtime directory has one table of functions. */
 static bool can_publish_calls(const struct target_setup *setup)
@@ -77,20 +79,45 @@ static int start_and_await(struct recording *recording, struct target_setup *set
 	return status;
 }
 
+static char *choose_uprobes(struct recording *recording, struct target_needs *needs)
+{
+	bool has_functions = recording->calls.function_option_count;
+
+	if (!has_functions && !needs->usdt)
+		return NULL;
+	pairs_add(&recording->settings, "uprobes", "yes");
+	*needs = target_needs_of(&recording->settings);
+	return uprobes_check(has_functions);
+}
+
+static char *prepare_functions(struct call_options *calls, struct target_setup *setup)
+{
+	struct subject subject = { 0 };
+	char *error;
+
+	FOR_EACH_TARGET(target, &setup->targets) {
+		if (lookup_has_names(calls) && !target->is_left_out)
+			subject_add_process(&subject, target->pid);
+	}
+	error = lookup_names(calls, &subject);
+	subject_free(&subject);
+	uprobes_take_functions(calls, &setup->functions);
+	return error;
+}
+
 int record_running(struct recording *recording)
 {
 	struct target_setup setup = { .needs = target_needs_of(&recording->settings) };
 	int status = EXIT_OWN_FAILURE;
 
-	if (recording->calls.function_option_count) {
-		say("--function cannot patch a process that is running; let lttctf start it, or use --call");
+	if (fail_with(status, choose_uprobes(recording, &setup.needs)))
 		return status;
-	}
-	setup.needs.calls = recording->calls.prototypes.count;
+	setup.needs.calls = recording->calls.option_count;
 	launch_block_signals(&(struct signal_state){ 0 });
 	if (!fail_with(status, setup_read_options(&setup, &recording->arguments->options)) &&
 	    !fail_with(status, syscalls_way_for_running(&recording->settings, &setup.needs)) &&
-	    setup_check(&setup) && can_publish_calls(&setup))
+	    setup_check(&setup) && can_publish_calls(&setup) &&
+	    !fail_with(status, prepare_functions(&recording->calls, &setup)))
 		status = start_and_await(recording, &setup);
 	recording->result.was_refused = setup.was_refused;
 	setup_free(&setup);

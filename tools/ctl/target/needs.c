@@ -23,6 +23,12 @@ static void add_glob(struct target_needs *needs, const char *glob)
 	needs->tracepoints |= !is_shim_only;
 }
 
+static bool is_for_functions(const struct pattern *pattern)
+{
+	return pattern->group == LTTCTF_GROUP_FUNCTIONS ||
+	       strncmp(pattern->text, "func:", strlen("func:")) == 0;
+}
+
 struct target_needs target_needs_of(const struct pairs *settings)
 {
 	struct target_needs needs = { 0 };
@@ -39,12 +45,18 @@ struct target_needs target_needs_of(const struct pairs *settings)
 			needs.probe = needs.syscalls = true;
 		else if (pattern_reaches_outside(&rule->pattern))
 			needs.probe = true;
+		else if (pattern_reaches_usdt(&rule->pattern))
+			needs.usdt = true;
+		else if (options.rules.uses_uprobes && is_for_functions(&rule->pattern))
+			continue;
 		else if (rule->pattern.group != LTTCTF_GROUP_NONE)
 			needs.shim = true;
 		else
 			add_glob(&needs, rule->pattern.text);
 	}
 	needs.syscalls_by = options.syscalls_by;
+	needs.probe |= options.rules.uses_uprobes;
+	needs.uprobes = options.rules.uses_uprobes;
 	session_options_free(&options);
 	return needs;
 }

@@ -11,6 +11,8 @@ struct target_needs {
 	bool syscalls;
 	enum lttctf_syscalls_by syscalls_by;
 	bool tracepoints; /* some rule may match the program's own */
+	bool usdt; /* the shim patches these in a new program, and uprobes serve a running one */
+	bool uprobes;
 	bool calls; /* a table of --call must be bound, even where the shim is there already */
 };
 

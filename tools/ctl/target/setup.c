@@ -136,7 +136,8 @@ static bool has_any_to_trace(struct target_setup *setup)
 		target->is_left_out = !is_inside(target) &&
 				      (!setup->needs.probe || target->reach == REACH_NOTHING);
 	}
-	setup->was_refused = is_any_seen && needs_inside(&setup->needs) && !is_any_inside;
+	setup->was_refused = is_any_seen && needs_inside(&setup->needs) && !is_any_inside &&
+			     !setup->needs.uprobes;
 	return is_any_seen && !setup->was_refused;
 }
 
@@ -310,9 +311,12 @@ static void start_inside(struct target_setup *setup, struct connection *daemon)
 	}
 }
 
-static bool observe(const struct targets *targets, struct connection *daemon)
+static bool observe(const struct target_setup *setup, struct connection *daemon)
 {
 	struct pairs request = request_for("observe", daemon->session);
+	const struct targets *targets = &setup->targets;
+	struct pairs reply = { 0 };
+	bool is_observed;
 
 	FOR_EACH_TARGET(target, targets) {
 		if (!target->search && !target->is_left_out)
@@ -320,7 +324,12 @@ static bool observe(const struct targets *targets, struct connection *daemon)
 	}
 	if (targets->no_follow)
 		pairs_add(&request, "no-follow", "yes");
-	return ask(daemon, request);
+	pairs_add_all(&request, &setup->functions);
+	is_observed = connection_ask(daemon, request, &reply) && !pairs_find(&reply, "refusal");
+	if (pairs_find(&reply, "refusal"))
+		say("%s", pairs_find(&reply, "refusal"));
+	pairs_free(&reply);
+	return is_observed;
 }
 
 /* The trace keeps it, so that each report says that it is partial. */
@@ -349,7 +358,7 @@ bool setup_start(struct target_setup *setup, struct connection *daemon)
 	if (!setup->rundir)
 		setup->rundir = xstrdup(daemon->rundir);
 	/* The probe goes first, since reports explain a call's time by what it saw. */
-	if (setup->needs.probe && !observe(&setup->targets, daemon))
+	if (setup->needs.probe && !observe(setup, daemon))
 		return false;
 	if (needs_inside(&setup->needs))
 		start_inside(setup, daemon);
@@ -360,6 +369,7 @@ bool setup_start(struct target_setup *setup, struct connection *daemon)
 void setup_free(struct target_setup *setup)
 {
 	targets_free(&setup->targets);
+	pairs_free(&setup->functions);
 	free(setup->shim);
 	free(setup->rundir);
 }

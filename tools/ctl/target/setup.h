@@ -21,6 +21,7 @@ struct target_setup {
 	struct target_needs needs;
 	bool is_despite_seccomp;
 	struct targets targets;
+	struct pairs functions; /* for uprobes, as tools/protocol/probe.h has them */
 
 	char *shim;
 	char *rundir; /* the one of ours that some target uses already, or NULL */

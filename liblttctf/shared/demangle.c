@@ -1,5 +1,6 @@
-/* A part of liblttctf-stubs.so. These demanglers use no heap, but up to 200 KiB of stack. */
-#include "preload/patch/demangle.h"
+/* A part of liblttctf-stubs.so and of the tools. These demanglers use no heap, but up to 200 KiB of
+ * stack. */
+#include "liblttctf/shared/demangle.h"
 
 #include <string.h>
 
