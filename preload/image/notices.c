@@ -19,6 +19,16 @@ void notice_add(const struct lttctf_owner *process, const char *text)
 	lttctf_journal_add(process, notice_site(), SLOTS(STRING("text", text)));
 }
 
+void notice_tell(const char *text)
+{
+	struct lttctf_lock_guard guard;
+
+	if (!lttctf_process_lock(&guard))
+		return;
+	notice_add(&lttctf_process.identity, text);
+	lttctf_unlock(&guard);
+}
+
 /* Go's own linker starts the data with this. Any other is used with cgo, which has an export. */
 bool module_is_go(const struct link_map *program)
 {

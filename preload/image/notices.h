@@ -12,6 +12,9 @@ void notice_add(const struct lttctf_owner *process, const char *text);
 void notice_untraced_allocators(const struct lttctf_owner *process);
 void notice_go_program(const struct lttctf_owner *process);
 
+/* The same as notice_add() for this process, but it takes the lock. */
+void notice_tell(const char *text);
+
 bool module_is_go(const struct link_map *program);
 
 /* Unlike a site's own check, this works under the process lock. */

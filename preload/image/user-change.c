@@ -140,7 +140,8 @@ static bool prepare(uid_t uid, bool is_final)
 	if (is_final)
 		give_file_to(rundir, uid);
 	lttctf_sys(SYS_close, rundir);
-	return is_final;
+	/* A user can fill /dev/shm in order to keep root's files, but cannot make it read-only. */
+	return is_final && guest != -EROFS;
 }
 
 bool user_change_prepare(uid_t uid, bool is_final)

@@ -11,8 +11,8 @@
 #include "liblttctf/shared/syscalls/exec-gate.h"
 #include "preload/base/safe-read.h"
 #include "preload/base/seccomp.h"
+#include "preload/image/notices.h"
 #include "preload/syscalls/events.h"
-#include "preload/syscalls/rewrite.h"
 
 enum look { LOOKS_ORDINARY, LOOKS_UNKNOWN, LOOKS_UNUSUAL };
 
@@ -100,5 +100,5 @@ void exec_hand_over(int dirfd, const char *path)
 	else if (look == LOOKS_UNUSUAL)
 		describe_filter(notice, path);
 	if (*notice)
-		rewrite_tell(notice);
+		notice_tell(notice);
 }

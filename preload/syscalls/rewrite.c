@@ -28,16 +28,6 @@ DEFINE_SITE(rewritten_site, LTTCTF_EVENT_REWRITTEN, JOURNAL, POINT, INT("sites",
 static struct site_list *list;
 static bool has_given_up;
 
-void rewrite_tell(const char *text)
-{
-	struct lttctf_lock_guard guard;
-
-	if (!lttctf_process_lock(&guard))
-		return;
-	notice_add(&lttctf_process.identity, text);
-	lttctf_unlock(&guard);
-}
-
 static void tell_of_module(const struct patch_module *module, const char *reason, bool with_place)
 {
 	const char *name = lttctf_rundir_name(module->path);
@@ -59,7 +49,7 @@ static void tell_of_module(const struct patch_module *module, const char *reason
 	lttctf_string_add(&text, ", because ");
 	lttctf_string_add(&text, reason);
 	lttctf_string_add(&text, WAY_OUT);
-	rewrite_tell(buffer);
+	notice_tell(buffer);
 }
 
 static const char *why_not_at_all(void)
@@ -83,7 +73,7 @@ static bool start(void)
 		return false;
 	refusal = why_not_at_all();
 	if (refusal) {
-		rewrite_tell(refusal);
+		notice_tell(refusal);
 		return false;
 	}
 	foreign_threads_init();
@@ -147,7 +137,7 @@ static void finish(struct patch_module *module, bool is_written)
 	if (list->count && !is_written) {
 		has_given_up = is_libc;
 		if (is_libc)
-			rewrite_tell(NOT_RECORDED("may not change its own code"));
+			notice_tell(NOT_RECORDED("may not change its own code"));
 		else
 			tell_of_module(module, "its code may not be changed", false);
 		return;

@@ -7,7 +7,4 @@
 /* It must be the first patcher, since cached sites take no account of other jumps. */
 extern const struct patcher syscalls_patcher;
 
-/* Adds a notice, whose text follows the program's name. */
-void rewrite_tell(const char *text);
-
 #endif

@@ -9,5 +9,6 @@ liblttctf_preload_la_SOURCES += \
 endif
 liblttctf_preload_la_SOURCES += preload/usdt/patcher.h
 
-preload_usdt_libhook_la_SOURCES = preload/usdt/enter.S preload/usdt/hit.c preload/usdt/hit.h
+preload_usdt_libhook_la_SOURCES = preload/usdt/enter.S preload/usdt/hit.c preload/usdt/hit.h \
+	preload/usdt/probe.h
 preload_usdt_libhook_la_CFLAGS = $(IN_PROCESS_CFLAGS) -mgeneral-regs-only

@@ -3,7 +3,7 @@
 #define LTTCTF_PRELOAD_USDT_RECORD_H
 
 #include "preload/patch/vectors.h"
-#include "preload/usdt/hit.h"
+#include "preload/usdt/probe.h"
 
 #define USDT_PAGE 4096
 

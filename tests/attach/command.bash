@@ -1,7 +1,7 @@
 # For the tests of -p, attach and detach.
 # shellcheck disable=SC2034,SC2154 # The tests use these names, and bats sets $stderr.
 
-load attach
+load ../attach/attach
 load ../session/session
 
 setup() {

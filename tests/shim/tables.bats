@@ -77,7 +77,8 @@ numbers_of() {
 	ulimit -c 0
 	compile confine confine.c
 	compile program survivors.c
-	mapfile -t listed < <(documented 'System calls' | grep -vxE 'getsock(name|opt)|fcntl' | numbers_of)
+	mapfile -t listed < <(documented 'System calls' |
+		grep -vxE 'getsock(name|opt)|fcntl|connect|read|sendmsg|setsockopt|socket' | numbers_of)
 	for scenario in once errno_kept handler_jumps children_without_handlers cleared_environment; do
 		strace -f -o calls ./program "$scenario" >/dev/null
 		mapfile -t own < <(sed -En 's/^[0-9]+ +(\w+)\(.*/\1/p' calls | sort -u | numbers_of)

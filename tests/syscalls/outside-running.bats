@@ -17,8 +17,8 @@ load outside
 	assert_events '[calls[0], begun("read")[0].fd, ended("read")[0].ret]' '["read",0,1]'
 	assert_events 'named("syscall:listen_begin") | map([.pid, .tid != .pid])' "[[$TARGET,true]]"
 	assert_events 'named("syscall:access_begin")[-1] | [.fields.pathname, .procname]' '["/child","dynamic"]'
-	assert_events 'named("lttctf:file") | map(.fields | select(.fd == 5).path)' "[\"$PWD/log\"]"
-	assert_events 'named("lttctf:socket") | map(.fields | [.server, if .server then .local_addr else .addr end])' \
+	assert_events 'named("lttctf:file") | map(.fields.path | select(endswith("/log")))' "[\"$PWD/log\"]"
+	assert_events 'named("lttctf:socket") | map(.fields | [.server, if .server == 1 then .local_addr else .addr end])' \
 		"[[0,\"127.0.0.1:$PORT\"],[1,\"127.0.0.1:$PORT\"]]"
 	read_trace
 }

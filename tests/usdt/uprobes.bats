@@ -54,7 +54,7 @@ function_events() {
 
 has_hit_plugin() {
 	tell app plugin
-	grep -q '\[uprobes' "/proc/${PID[app]}/maps"
+	"$LTTCTF" print trace 2>/dev/null | grep -q usdt:plugin:run
 }
 
 @test "a library that is loaded later gets its probes, and the delay is told" {
@@ -148,7 +148,10 @@ has_hit_plugin() {
 	begin_record -e usdt:app:count -p "${PID[app]}"
 	tell app threads
 	end_record
-	assert_contains "$stderr" 'rewritten'
+	assert_contains "$stderr" 'rewritten, as by another recording, so it gets no uprobes'
+	"$LTTCTF" destroy
+	rm -r trace
+	mv first trace
 	read_trace
 	assert_equal "$(count usdt:app:count)" 1000
 }

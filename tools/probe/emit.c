@@ -103,7 +103,7 @@ void emit_message(char *text)
 
 void emit_refusal(char *text)
 {
-	pairs_adopt(&messages, "refusal", text);
+	pairs_adopt(&messages, "error", text);
 }
 
 void emit_take_messages(struct pairs *reply)

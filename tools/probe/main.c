@@ -70,7 +70,7 @@ static bool serve_request(void)
 	struct pairs reply = { 0 };
 	bool is_connected = message_receive(STDIN_FILENO, &request, NULL, NULL);
 
-	if (is_connected && request_answer(&request, &reply)) {
+	if (is_connected && request_answer(&request)) {
 		emit_take_messages(&reply);
 		is_connected = message_send(STDIN_FILENO, &reply, NULL, NULL);
 	}

@@ -170,7 +170,7 @@ static void renew_rules(void)
 	probe_poll(false);
 }
 
-static void observe(const struct pairs *request, struct pairs *reply)
+static void observe(const struct pairs *request)
 {
 	enum how how = pairs_find(request, "launcher")	? AS_LAUNCHER :
 		       pairs_find(request, "no-follow") ? ALONE :
@@ -189,7 +189,8 @@ static void observe(const struct pairs *request, struct pairs *reply)
 		TELL_SOURCES(observe, session, request);
 	refusal = syscalls_take_refusal();
 	if (refusal)
-		pairs_adopt(reply, "error", refusal);
+		emit_refusal(xformat("system calls cannot be recorded, because %s", refusal));
+	free(refusal);
 }
 
 /* The pid in a buffer file may be of another namespace, or of a process that has ended. */
@@ -209,7 +210,7 @@ static void add_runtime(const struct pairs *request)
 	}
 }
 
-bool request_answer(const struct pairs *request, struct pairs *reply)
+bool request_answer(const struct pairs *request)
 {
 	const char *verb = pairs_find(request, "do") ?: "";
 
@@ -220,7 +221,7 @@ bool request_answer(const struct pairs *request, struct pairs *reply)
 	if (strcmp(verb, "renew-rules") == 0)
 		renew_rules();
 	else if (strcmp(verb, "observe") == 0)
-		observe(request, reply);
+		observe(request);
 	else
 		probe_poll(true);
 	return true;

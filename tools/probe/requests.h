@@ -8,6 +8,6 @@
 void requests_init(int rundir, const struct lttctf_control *control);
 
 /* Returns whether the request gets a reply. */
-bool request_answer(const struct pairs *request, struct pairs *reply);
+bool request_answer(const struct pairs *request);
 
 #endif

@@ -2,7 +2,7 @@
  * What the daemon and lttctf-probe agree on. The probe's arguments are the daemon's version and the
  * runtime directory's path. It ends when its standard input does, which is a socket for messages as
  * in protocol.h. A reply comes when the request has taken effect, and holds `notice`s. That to
- * `observe` may also hold an `error`, which says why system calls cannot be recorded.
+ * `observe` may also hold an `error`, which says why the events cannot be recorded.
  *
  *   renew-rules   write what has happened so far, and then read the control file again
  *   flush         write what has happened so far
@@ -10,8 +10,7 @@
  *   add-runtime   follow the `pid` of `program` for all sessions, if it maps `file`; no reply
  *
  * Uprobes start at `observe`. There a `function` is a pattern, and a `prototype` is a name, which
- * its `result` type and each `parameter`, as "TYPE NAME", follow. If they cannot be set, the reply
- * has a `refusal`.
+ * its `result` type and each `parameter`, as "TYPE NAME", follow.
  */
 #ifndef LTTCTF_PROTOCOL_PROBE_H
 #define LTTCTF_PROTOCOL_PROBE_H

@@ -27,11 +27,11 @@ namespace shop
 {
 struct till {
 	int total;
-	explicit till(int start);
+	APART explicit till(int start);
 	int add(short amount, const char *item, mode way);
 };
 
-APART till::till(int start) : total(start)
+till::till(int start) : total(start)
 {
 }
 

@@ -315,8 +315,6 @@ static bool observe(const struct target_setup *setup, struct connection *daemon)
 {
 	struct pairs request = request_for("observe", daemon->session);
 	const struct targets *targets = &setup->targets;
-	struct pairs reply = { 0 };
-	bool is_observed;
 
 	FOR_EACH_TARGET(target, targets) {
 		if (!target->search && !target->is_left_out)
@@ -325,11 +323,7 @@ static bool observe(const struct target_setup *setup, struct connection *daemon)
 	if (targets->no_follow)
 		pairs_add(&request, "no-follow", "yes");
 	pairs_add_all(&request, &setup->functions);
-	is_observed = connection_ask(daemon, request, &reply) && !pairs_find(&reply, "refusal");
-	if (pairs_find(&reply, "refusal"))
-		say("%s", pairs_find(&reply, "refusal"));
-	pairs_free(&reply);
-	return is_observed;
+	return ask(daemon, request);
 }
 
 /* The trace keeps it, so that each report says that it is partial. */

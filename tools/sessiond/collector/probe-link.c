@@ -163,8 +163,7 @@ void probe_link_flush(struct collector *collector)
 static char *take_error(struct probe_child *probe)
 {
 	const char *reason = pairs_find(&probe->notices, "error");
-	char *error =
-		reason ? xformat("system calls cannot be recorded, because %s", reason) : NULL;
+	char *error = reason ? xstrdup(reason) : NULL;
 
 	pairs_remove(&probe->notices, "error");
 	return error;
