@@ -107,9 +107,10 @@ bool lttctf_populate(void *start, size_t size)
 
 uint64_t lttctf_file_size_limit(void)
 {
-	struct rlimit limit;
+	struct rlimit limit = { 0 };
 
-	return lttctf_sys(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit) < 0 ? 0 : limit.rlim_cur;
+	lttctf_sys(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
+	return limit.rlim_cur;
 }
 
 /* It only tells apart processes that share a pid. A seccomp filter might forbid getrandom(). */

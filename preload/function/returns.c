@@ -12,7 +12,8 @@
 #define MAX_STUBS (RETURN_STUBS_SIZE / RETURN_STUB_SIZE)
 
 _Static_assert(sizeof(struct return_record) == RETURN_STUB_SIZE, "unwinders count on it");
-_Static_assert(MAX_STUBS < 1 << RETURN_NUMBER_BITS && MAX_STUBS < 1 << RETURN_INDEX_BITS, "fits");
+_Static_assert(MAX_STUBS < 1 << RETURN_NUMBER_BITS, "a link holds any stub's number");
+_Static_assert(MAX_STUBS < 1 << RETURN_INDEX_BITS, "the index always has an empty place");
 
 struct return_stubs return_stubs;
 

@@ -89,7 +89,7 @@ static bool open_debug_file(struct patch_file *debug, const struct patch_file *f
 	segments_build_id(&module->segments, id);
 	if (!id[0])
 		return false;
-	if (TRY(DEBUG_DIRECTORY "/.build-id/", ((char[]){ id[0], id[1], '/', 0 }), id + 2,
+	if (TRY(DEBUG_DIRECTORY, "/.build-id/", ((char[]){ id[0], id[1], '/', 0 }), id + 2,
 		".debug"))
 		return true;
 	lttctf_string_add(&text, module->path);
@@ -149,7 +149,8 @@ const char *symbols_demangle(const char *symbol)
 
 	if (!WITH_LIBIBERTY || symbol[0] != '_' || (symbol[1] != 'Z' && symbol[1] != 'R'))
 		return NULL;
-	demangle = demangle ?: stub_library_function("lttctf_demangle");
+	if (!demangle)
+		demangle = stub_library_function("lttctf_demangle");
 	stack = stack ?: lttctf_map_private(DEMANGLER_STACK_SIZE + LONGEST_DEMANGLED);
 	if (!demangle || !stack)
 		return NULL;

@@ -73,7 +73,7 @@ static void start(const struct patcher *const *patchers)
 	for (object = _r_debug.r_map; object; object = object->l_next)
 		initial_count += !library_is_unseen(object);
 	object = _r_debug.r_map;
-	for (size_t i = 0; i < initial_count; object = object->l_next) {
+	for (size_t i = 0; object && i < initial_count; object = object->l_next) {
 		i += !library_is_unseen(object);
 		patch_module(object, !__libc_single_threaded);
 	}

@@ -14,7 +14,7 @@ static struct cfi_reader reader_from(const struct patch_module *module, uintptr_
 	struct address_range segment = patch_module_segment(module, address, PF_R);
 
 	return (struct cfi_reader){ segment.end ? (uint8_t *)address : NULL, (uint8_t *)segment.end,
-				    false };
+				    !address };
 }
 
 /* The last entry that starts at or before the address. */

@@ -232,7 +232,7 @@ static __attribute__((noinline)) void end_with_data(const struct syscall_span *s
 	unsigned int row = lttctf_syscall_row(span->call.number);
 	int index = lttctf_syscall_data_argument(&lttctf_syscalls[row]);
 	const uint64_t *arguments = span->call.arguments;
-	struct data_source source = { DATA_IN_BUFFER };
+	struct data_source source = { .kind = DATA_IN_BUFFER };
 
 	if (index < 0) {
 		lttctf_emit_end(&span->sites->end, slots, &span->start);

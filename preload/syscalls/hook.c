@@ -125,7 +125,7 @@ __attribute__((used)) static WITHOUT_TLS void hook_after(struct saved_registers 
 long hook_cancellable(volatile int *state, long number, long a, long b, long c, long d, long e,
 		      long f)
 {
-	struct syscall_span span = { .call = { number, { a, b, c, d, e, f } } };
+	struct syscall_span span = { .call = { number, .arguments = { a, b, c, d, e, f } } };
 	long result;
 
 	if (THREAD_IS_FOREIGN())

@@ -24,6 +24,7 @@ static bool emit_quickly(struct usdt_probe *probe, const uint64_t *registers)
 		}
 		slots[i] = lttctf_usdt_extend(argument, value);
 	}
+	/* NOLINTNEXTLINE(*.Assign): the site has as many slots as there are arguments */
 	return lttctf_emit_quickly(&probe->site, slots, lttctf_site_state(&probe->site), false);
 }
 

@@ -85,9 +85,8 @@ static void describe(struct usdt_probe *probe, const struct patch_module *module
 	probe->strings = lttctf_usdt_keep_fields(site, arguments);
 	if (arguments->count < count)
 		USDT_NOTICE("has arguments of ", lttctf_descriptor_name(&probe->descriptor.head),
-			    " that cannot be found, as a variable's cannot in a stripped file, so "
-			    "they are left out: ",
-			    site->arguments);
+			    " that cannot be found, as a variable's cannot in a stripped file, ",
+			    "so they are left out: ", site->arguments);
 	probe->span_key = site->role ? lttctf_usdt_span_key(site) : 0;
 }
 

@@ -1,5 +1,5 @@
 # The tests build their own programs, since the code that the compiler makes is what they test.
-# shellcheck disable=SC2034,SC2154 # The tests use these names, and bats sets $output.
+# shellcheck disable=SC2034,SC2153,SC2154 # The tests use these names, and others are set outside.
 
 load ../helpers
 

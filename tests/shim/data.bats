@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # --data: the first bytes of what calls read and write.
-# shellcheck disable=SC2030,SC2031 # bats sets $output.
+# shellcheck disable=SC2030,SC2031,SC2154 # bats sets $output and $stderr.
 
 load shim
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # System calls of running processes, with -p and in named sessions.
-# shellcheck disable=SC2016,SC2154 # jq has variables too, and bats sets $stderr.
+# shellcheck disable=SC2016,SC2030,SC2031,SC2034,SC2154 # jq has variables too, and the helpers share some.
 
 load outside
 

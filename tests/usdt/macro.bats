@@ -72,10 +72,10 @@ build() {
 	assert_equal "$(count 'shop:')" 9
 	run -0 "$LTTCTF" list program
 	assert_contains "$output" 'usdt:shop:order_begin { arg0: int32 }'
-	"$LTTCTF" list program --json >list
-	assert_equal "$(jq -c '.probes[0] | [.name, .fields, .sites[0].semaphore]' list)" \
+	"$LTTCTF" list program --json >listed
+	assert_equal "$(jq -c '.probes[0] | [.name, .fields, .sites[0].semaphore]' listed)" \
 		'["usdt:shop:guarded",[{"name":"arg0","type":"int8"}],true]'
-	assert_equal "$(jq '[.events[].name | select(startswith("usdt:"))] | length' list)" 0
+	assert_equal "$(jq '[.events[].name | select(startswith("usdt:"))] | length' listed)" 0
 }
 
 @test "the notes compile for AArch64" {

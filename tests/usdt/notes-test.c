@@ -203,8 +203,8 @@ static size_t read_image(const struct image *image, struct lttctf_usdt_site *sit
 
 static void a_note_follows_its_sections_and_finds_its_symbols(void **state)
 {
-	struct lttctf_usdt_arguments arguments;
-	struct lttctf_usdt_site site;
+	struct lttctf_usdt_arguments arguments = { 0 };
+	struct lttctf_usdt_site site = { 0 };
 
 	(void)state;
 	assert_int_equal(read_image(&sound, &site, &arguments), 1);

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # USDT probes of a program that lttctf starts.
-# shellcheck disable=SC2154 # bats sets $stderr.
+# shellcheck disable=SC2016,SC2154 # Messages have backquotes, and bats sets $stderr.
 
 load usdt
 

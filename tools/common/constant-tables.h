@@ -25,7 +25,7 @@ extern const struct constant_row {
 /* Where the argument before chooses the names, as a level does for an option. The same holds. */
 extern const struct constant_choice {
 	enum lttctf_constants argument;
-	int64_t before;
+	int before;
 	enum lttctf_constants set;
 	const struct constant *constants;
 } constant_choices[];

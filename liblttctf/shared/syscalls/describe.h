@@ -12,7 +12,7 @@ union lttctf_syscall_descriptor {
 };
 
 /* `role` is one half of a span. */
-void lttctf_syscall_describe(union lttctf_syscall_descriptor *descriptor, unsigned int row,
+void lttctf_syscall_describe(union lttctf_syscall_descriptor *out, unsigned int row,
 			     enum lttctf_role role);
 
 #endif

@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* The compiler neither inlines it nor draws conclusions from its body. */
-#define KEPT __attribute__((noipa))
+#define KEPT __attribute__((noipa)) /* NOLINT(*-unknown-attributes): gcc builds this */
 
 #define CASE(name)                         \
 	if (strcmp(argv[1], #name) == 0) { \

@@ -81,7 +81,7 @@ static void clean_up(const char **text)
 
 KEPT static void wait_for_ever(void)
 {
-	const char *text __attribute__((cleanup(clean_up))) = "inner";
+	const char *text __attribute__((cleanup(clean_up), unused)) = "inner";
 
 	while (!sink)
 		pause();
@@ -89,7 +89,7 @@ KEPT static void wait_for_ever(void)
 
 KEPT static void *cancelled(void *unused)
 {
-	const char *text __attribute__((cleanup(clean_up))) = "outer";
+	const char *text __attribute__((cleanup(clean_up), unused)) = "outer";
 
 	wait_for_ever();
 	return unused;
@@ -248,8 +248,8 @@ KEPT static int run_true(void)
 {
 	int status;
 
-	if (!vfork())
-		_exit(leaf(4));
+	if (!vfork()) /* NOLINT(*.vfork): it is what is tested */
+		_exit(leaf(4)); /* NOLINT(*.Vfork): so is this */
 	wait(&status);
 	return WEXITSTATUS(status);
 }

@@ -87,6 +87,7 @@ int main()
 
 	cart.add(shop::Shelf<int>::twice(1));
 	cart.add(shop::Shelf<double>::twice(2));
+	/* NOLINTNEXTLINE(misc-redundant-expression): only the call matters */
 	printf("%d %d\n", cart.total, cart < cart);
 	attempt();
 	attempt();

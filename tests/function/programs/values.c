@@ -64,7 +64,7 @@ KEPT static int quick_answer(void)
 	return 42;
 }
 
-static int (*choose_answer(void))(void)
+__attribute__((used)) static int (*choose_answer(void))(void)
 {
 	return quick_answer;
 }

@@ -36,7 +36,7 @@ static void hidden(void)
 	fopen("absent", "r");
 	dup2(-1, 60);
 	getpwuid(0);
-	getaddrinfo("localhost", NULL, &(struct addrinfo){ .ai_family = AF_INET }, &answer);
+	(void)getaddrinfo("localhost", NULL, &(struct addrinfo){ .ai_family = AF_INET }, &answer);
 	dlopen("./library.so", RTLD_NOW);
 	if (fork() == 0)
 		_exit(7);

@@ -16,8 +16,8 @@ static void transfers(void)
 {
 	struct iovec parts[] = { { "ab", 2 }, { NULL, 0 }, { "cdefghijkl", 10 } };
 	struct iovec halves[] = { { room, 3 }, { room + 100, 100 } };
-	struct mmsghdr messages[] = { { { .msg_iov = parts, .msg_iovlen = 1 } },
-				      { { .msg_iov = parts + 2, .msg_iovlen = 1 } } };
+	struct mmsghdr messages[] = { { .msg_hdr = { .msg_iov = parts, .msg_iovlen = 1 } },
+				      { .msg_hdr = { .msg_iov = parts + 2, .msg_iovlen = 1 } } };
 	FILE *stream = fdopen(FILE_FD, "w");
 	int pair[2];
 
@@ -34,7 +34,7 @@ static void transfers(void)
 	send(SENDER, "datagram", 8, 0);
 	recv(RECEIVER, room, 4, MSG_TRUNC);
 	sendmsg(SENDER, &(struct msghdr){ .msg_iov = parts, .msg_iovlen = 3 }, 0);
-	recvmsg(RECEIVER, &(struct msghdr){ .msg_iov = halves, .msg_iovlen = 2 }, 0);
+	(void)recvmsg(RECEIVER, &(struct msghdr){ .msg_iov = halves, .msg_iovlen = 2 }, 0);
 	sendmmsg(SENDER, messages, 2, 0);
 }
 
@@ -64,7 +64,7 @@ static void bad_pointers(void)
 
 	edge += page;
 	mprotect(edge, page, PROT_NONE);
-	memcpy(edge - 3, "end", 3);
+	memcpy(edge - 3, (char[]){ 'e', 'n', 'd' }, 3);
 	write(NULL_FD, edge, 10);
 	write(NULL_FD, edge - 3, 10);
 	writev(NULL_FD, parts, 3);

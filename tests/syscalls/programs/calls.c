@@ -30,7 +30,8 @@ static void fields(void)
 	CHECK(open("missing", O_RDONLY) < 0 && errno == ENOENT);
 	CHECK(symlink("file", "link") == 0 && readlink("link", text, sizeof(text)) == 4);
 	CHECK(pipe2(fds, O_CLOEXEC) == 0);
-	CHECK(socket(AF_UNIX, SOCK_STREAM, 0) == 6 && socket(AF_UNIX, SOCK_STREAM, 0) == 7);
+	CHECK(socket(AF_UNIX, SOCK_STREAM, 0) == 6);
+	CHECK(socket(AF_UNIX, SOCK_STREAM, 0) == 7);
 	CHECK(bind(6, (void *)&address, sizeof(address)) == 0 && listen(6, 1) == 0);
 	CHECK(connect(7, (void *)&address, sizeof(address)) == 0 && accept(6, NULL, NULL) == 8);
 	CHECK(getpeername(7, (void *)&address, &(socklen_t){ 5 }) == 0);
@@ -81,7 +82,9 @@ static int marking_child(void *number)
 
 static char *new_stack(void)
 {
-	return (char *)malloc(STACK_SIZE) + STACK_SIZE;
+	char *bottom = malloc(STACK_SIZE);
+
+	return bottom + STACK_SIZE;
 }
 
 static void once(void)
@@ -104,8 +107,8 @@ static void children(void)
 	if (!(child = syscall(SYS_fork)))
 		mark(3), _exit(0);
 	expect_child(child);
-	if (!(child = vfork()))
-		mark(4), _exit(0);
+	if (!(child = vfork())) /* NOLINT(*.vfork): it is what is tested */
+		mark(4), _exit(0); /* NOLINT(*.Vfork): so is this */
 	expect_child(child);
 	if (!(child = libcs_vfork()))
 		mark(5), _exit(0);
@@ -119,6 +122,7 @@ static void children(void)
 
 static int without_libc(void *unused)
 {
+	(void)unused;
 	for (int i = 0; i < 2000; i++) {
 		long number = SYS_getsid;
 

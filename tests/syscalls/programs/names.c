@@ -55,7 +55,7 @@ static void named(void)
 	syscall(SYS_sendto, CLOSED, "x", 1L, MSG_DONTWAIT | MSG_NOSIGNAL, BAD, 0);
 	syscall(SYS_shutdown, CLOSED, SHUT_WR);
 	syscall(SYS_epoll_ctl, CLOSED, EPOLL_CTL_ADD, 0,
-		&(struct epoll_event){ EPOLLIN | EPOLLET });
+		&(struct epoll_event){ .events = EPOLLIN | EPOLLET });
 	syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, 0, &(struct timespec){ 0 });
 	syscall(SYS_futex, &word, FUTEX_WAIT_BITSET | FUTEX_CLOCK_REALTIME, 0, BAD, BAD, 1);
 	syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, TIMER_ABSTIME, BAD, BAD);

@@ -74,10 +74,10 @@ static void work(void)
 {
 	const char *late_path = untouched("/no/such/untouched");
 
-	access("/begin", F_OK);
+	(void)access("/begin", F_OK);
 	use_files(late_path);
 	use_sockets();
-	access("/end", F_OK);
+	(void)access("/end", F_OK);
 }
 
 static void *do_work(void *unused)
@@ -228,8 +228,10 @@ static void debug(void)
 		_exit(ptrace(PTRACE_TRACEME, 0, 0, 0) == 0 ? 0 : 1);
 	CHECK(wait(&status) == child && status == 0);
 	child = fork();
-	while (child == 0)
-		pause();
+	if (child == 0) {
+		for (;;)
+			pause();
+	}
 	status = (int)ptrace(PTRACE_SEIZE, child, 0, 0);
 	CHECK(kill(child, SIGKILL) == 0 && status == 0);
 }

@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <ucontext.h>
 
-#define APART __attribute__((noipa))
+#define APART __attribute__((noipa)) /* NOLINT(*-unknown-attributes): gcc builds this */
 
 static ucontext_t home, fibre;
 

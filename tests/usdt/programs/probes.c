@@ -15,7 +15,7 @@
 
 #define SEMAPHORE(name) \
 	volatile unsigned short app_##name##_semaphore __attribute__((section(".probes")))
-#define APART __attribute__((noipa))
+#define APART __attribute__((noipa)) /* NOLINT(*-unknown-attributes): gcc builds this */
 
 SEMAPHORE(sizes);
 SEMAPHORE(memory);
@@ -38,6 +38,7 @@ APART static void fire_sizes(int8_t a, uint8_t b, int16_t c, uint32_t d, int64_t
 
 APART static void fire_memory(const struct item *item)
 {
+	/* NOLINTNEXTLINE(*.NullDereference): a probe only names its operands */
 	STAP_PROBE3(app, memory, item->small, item->large, global_item.large);
 	errno = 0;
 }
@@ -77,7 +78,7 @@ static void fire_texts(void)
 	fire_text(2, strcpy(text, "second"));
 	fire_text(3, NULL);
 	fire_text(4, pages + 4096);
-	fire_text(5, strcpy(pages + 4096 - sizeof("edge"), "edge"));
+	fire_text(5, memcpy(pages + 4096 - sizeof("edge"), "edge", sizeof("edge")));
 	fire_text(6, memset(text, 'x', sizeof(text) - 1));
 }
 
@@ -139,7 +140,7 @@ int main(int argc, char **argv)
 			plugin = dlopen("./plugin.so", RTLD_NOW);
 		else if (strcmp(line, "plugin") == 0)
 			((void (*)(int))dlsym(plugin, "run_plugin"))(42);
-		else if (strcmp(line, "unload") == 0)
+		else if (plugin && strcmp(line, "unload") == 0)
 			dlclose(plugin);
 		printf("%d\n", app_count_semaphore);
 		fflush(stdout);

@@ -40,7 +40,7 @@ uint8_t prototype_field_type(struct c_type type, bool is_result);
 bool prototypes_have_same_types(const struct prototype *left, const struct prototype *right);
 
 /* Some functions break behind a wrapper. Returns words that complete "it ...", or else NULL. */
-const char *prototype_why_untraceable(const char *name);
+const char *prototype_why_untraceable(const char *text);
 
 void prototype_free(struct prototype *prototype);
 void prototype_list_free(struct prototype_list *list);
