@@ -13,8 +13,9 @@ static struct cfi_reader reader_from(const struct patch_module *module, uintptr_
 {
 	struct address_range segment = patch_module_segment(module, address, PF_R);
 
-	return (struct cfi_reader){ segment.end ? (uint8_t *)address : NULL, (uint8_t *)segment.end,
-				    !address };
+	if (!address || !segment.end)
+		return (struct cfi_reader){ .failed = true };
+	return (struct cfi_reader){ (uint8_t *)address, (uint8_t *)segment.end, false };
 }
 
 /* The last entry that starts at or before the address. */

@@ -13,6 +13,8 @@ describe_machine() {
 	echo "- Compiler: $(${CC:-cc} --version | sed -n 1p), \`${CFLAGS:-}\`"
 	echo "- Load average at the end: $(cut -d ' ' -f 1 /proc/loadavg)"
 	for tool in "${!missing_package[@]}"; do
-		[[ -n ${missing_package[$tool]} ]] || echo "- $("${tool,,}" --version | sed -n 1p)"
+		# Some are features of the kernel.
+		[[ -z ${missing_package[$tool]} ]] && command -v "${tool,,}" >/dev/null || continue
+		echo "- $("${tool,,}" --version | sed -n 1p)"
 	done
 }

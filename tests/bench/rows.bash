@@ -25,6 +25,14 @@ row() {
 	row_command[$id]=${*@Q}
 }
 
+redis-server_missing() {
+	command -v redis-server >/dev/null || echo redis-server
+}
+
+strace_missing() {
+	command -v strace >/dev/null || echo strace
+}
+
 # Prints the Debian packages for lack of which a row is skipped.
 packages_missing_for() {
 	local tool=${row_option[$1.tool]:-}

@@ -24,7 +24,8 @@ static inline uint64_t cfi_read_bytes(struct cfi_reader *reader, unsigned int co
 {
 	uint64_t value = 0;
 
-	reader->failed |= (size_t)(reader->end - reader->at) < count;
+	if ((size_t)(reader->end - reader->at) < count)
+		reader->failed = true;
 	for (unsigned int i = 0; i < count && !reader->failed; i++)
 		value |= (uint64_t)*reader->at++ << 8 * i;
 	return value;

@@ -3,15 +3,6 @@
 
 readonly ATTACH_PAIRS=400000 ATTACH_PAIRS_UNTRACED=10000000 ATTACH_REQUESTS=200000
 
-# programs.bash has these too, but either group may be run alone.
-redis-server_missing() {
-	command -v redis-server >/dev/null || echo redis-server
-}
-
-strace_missing() {
-	command -v strace >/dev/null || echo strace
-}
-
 # begin_tracer TEXT COMMAND...: runs it in the background until it has said the text. Sets $tracer.
 begin_tracer() {
 	trace=$scratch/attach-trace

@@ -3,10 +3,6 @@
 
 readonly OUTSIDE_CALLS=100000 STOPPED_CALLS=10000 OUTSIDE_BARE_CALLS=1000000
 
-strace_missing() {
-	command -v strace >/dev/null || echo strace
-}
-
 # Root's rights are not a package, but their lack skips the rows in the same way.
 ebpf_missing() {
 	"$BUILD/lttctf" record -o "$scratch/ebpf-trial" -e @syscalls --syscalls-by ebpf -- true &>/dev/null ||

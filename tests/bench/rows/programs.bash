@@ -3,10 +3,7 @@
 
 readonly REDIS_REQUESTS=1000000 GIT_FILES=20000 FIXED_COST_MS=20
 
-redis-server_missing() {
-	command -v redis-server >/dev/null || echo redis-server
-}
-
+# These rows run strace on git.
 strace_missing() {
 	command -v strace >/dev/null || echo strace
 	command -v git >/dev/null || echo git

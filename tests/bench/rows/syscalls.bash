@@ -4,11 +4,6 @@
 readonly SYSCALLS=1000000 SYSCALLS_UNDER_STRACE=20000
 syscalls_startup_loop=(spawn 200 1 "$programs/trivial")
 
-# programs.bash has this too, but either group may be run alone.
-declare -F strace_missing >/dev/null || strace_missing() {
-	command -v strace >/dev/null || echo strace
-}
-
 # syscalls_recorded CALL [OPTION]...
 syscalls_recorded() {
 	LTTCTF_CACHE=$scratch/cache lttctf_timed -e @syscalls "${@:2}" -- syscalls $SYSCALLS 1 "$1"
