@@ -67,6 +67,7 @@ load outside
 	serve "${AS[@]}" "$DYNAMIC" serve
 	run -125 "${AS[@]}" "$LTTCTF" record -o trace -e @syscalls,@memory -p "$TARGET"
 	assert_matches "$output" 'system calls cannot be recorded, because eBPF (needs root, or CAP_BPF|was left out)'
+	assert_equal "$(grep -c 'because eBPF' <<<"$output")" 1
 	run -125 "${AS[@]}" "$LTTCTF" record -o trace -e @syscalls --syscalls-by ptrace -p "$TARGET"
 	assert_contains "$output" 'only eBPF can record'
 	run -1 grep lttctf "/proc/$TARGET/maps"

@@ -120,6 +120,20 @@ assert_calls_as_strace() {
 	done
 }
 
+@test "a wait that the kernel resumes after a stop keeps its name, and has its result" {
+	local way
+
+	need_ptrace
+	for way in $(ways); do
+		rm -rf trace
+		"$LTTCTF" record -o trace --syscalls-by "$way" -e syscall:poll -- "$STATIC" resume
+		load_events
+		assert_events 'ended("poll") | map([.ret, .errno])' '[[-1,516],[1,0]]'
+		report summary trace
+		assert_query '.failures | length' 0
+	done
+}
+
 @test "a 32-bit call is not taken for the 64-bit one of its number" {
 	local way
 
@@ -193,6 +207,14 @@ assert_calls_as_strace() {
 	trace -- "$STATIC" exec ./privileged user
 	assert_equal "$output" 65533
 	assert_contains "$stderr" 'runs ./privileged, which would lose its privileges under ptrace'
+	for path in /proc/self/fd/90 /dev/fd/90; do
+		trace -- "$STATIC" descriptor privileged "$path" user
+		assert_equal "$output" 65533
+	done
+	trace -- "$STATIC" secret ./privileged user
+	assert_equal "$output" 65533
+	assert_contains "$stderr" 'static hides which program it runs'
+	assert_contains "$stderr" 'memory that could not be read from outside'
 	run -0 --separate-stderr "${AS[@]}" "$LTTCTF" record -o direct -e @syscalls -- ./privileged user
 	assert_equal "$output" 65533
 	assert_contains "$stderr" 'would lose its privileges under ptrace'

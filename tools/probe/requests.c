@@ -175,9 +175,9 @@ static void observe(const struct pairs *request)
 	enum how how = pairs_find(request, "launcher")	? AS_LAUNCHER :
 		       pairs_find(request, "no-follow") ? ALONE :
 							  WITH_CHILDREN;
-	char *refusal;
+	uint32_t sessions = bit_of(pairs_number(request, "session-id"));
 
-	free(syscalls_take_refusal());
+	syscalls_begin_request(sessions);
 	FOR_EACH_PAIR(pair, request) {
 		if (pair_is(pair, "pid"))
 			observe_one((int32_t)strtol(pair->value, NULL, 10),
@@ -185,12 +185,9 @@ static void observe(const struct pairs *request)
 	}
 	save_targets();
 	probe_poll(false);
-	FOR_EACH_BIT(session, bit_of(pairs_number(request, "session-id")))
+	FOR_EACH_BIT(session, sessions)
 		TELL_SOURCES(observe, session, request);
-	refusal = syscalls_take_refusal();
-	if (refusal)
-		emit_refusal(xformat("system calls cannot be recorded, because %s", refusal));
-	free(refusal);
+	syscalls_end_request();
 }
 
 /* The pid in a buffer file may be of another namespace, or of a process that has ended. */

@@ -9,7 +9,8 @@ extern const struct source syscalls_source;
 /* The sessions that may get the process's system calls from the probe. */
 uint32_t syscalls_sessions_for(const struct process *process);
 
-/* Why some process since the last call could not be recorded, for the caller to free; or NULL. */
-char *syscalls_take_refusal(void);
+/* Between these, a process that cannot be recorded for these sessions makes the request fail. */
+void syscalls_begin_request(uint32_t sessions);
+void syscalls_end_request(void);
 
 #endif

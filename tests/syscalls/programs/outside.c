@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -236,6 +237,48 @@ static void debug(void)
 	CHECK(kill(child, SIGKILL) == 0 && status == 0);
 }
 
+static void exec_in_secret(void)
+{
+	CHECK(prctl(PR_SET_DUMPABLE, 0) == 0 && access("/", F_OK) == 0);
+	execv(operands[0], operands);
+}
+
+static void exec_by_descriptor(void)
+{
+	CHECK(dup2(open(operands[0], O_RDONLY), 90) == 90);
+	execv(operands[1], operands + 1);
+}
+
+static void await_sleep(pid_t pid)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/proc/%d/stat", pid);
+	do {
+		int fd = open(path, O_RDONLY);
+
+		usleep(1000);
+		CHECK(read(fd, buffer, sizeof(buffer) - 1) > 0 && close(fd) == 0);
+	} while (strrchr(buffer, ')')[2] != 'S');
+}
+
+/* The child's only sleep is its poll, which a stop interrupts. */
+static void resume(void)
+{
+	int ends[2];
+	int status;
+	pid_t child;
+
+	CHECK(pipe(ends) == 0);
+	child = fork();
+	if (child == 0)
+		_exit(syscall(SYS_poll, &(struct pollfd){ ends[0], POLLIN }, 1, 600000) != 1);
+	await_sleep(child);
+	CHECK(kill(child, SIGSTOP) == 0 && waitpid(child, &status, WUNTRACED) == child);
+	CHECK(kill(child, SIGCONT) == 0 && write(ends[1], "x", 1) == 1);
+	CHECK(wait(&status) == child && status == 0);
+}
+
 static void show_user(void)
 {
 	printf("%d\n", geteuid());
@@ -258,6 +301,9 @@ int main(int argc, char **argv)
 		{ "signals", signals },
 		{ "debug", debug },
 		{ "user", show_user },
+		{ "secret", exec_in_secret },
+		{ "descriptor", exec_by_descriptor },
+		{ "resume", resume },
 	};
 
 	operands = argv + 2;

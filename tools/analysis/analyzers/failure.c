@@ -62,7 +62,8 @@ static bool is_failure(const struct event_class *class, int error)
 	/* These are how a wait ends that has a time limit. */
 	case ETIMEDOUT:
 	case ETIME:
-		return !event_class_is_one_of(class, "futex futex_wait futex_waitv io_uring_enter");
+		return !event_class_is_one_of(
+			class, "futex futex_wait futex_waitv io_uring_enter restart_syscall");
 	/* This is how a second connect() says that the first has worked. */
 	case EISCONN:
 		return !event_class_is_one_of(class, "connect");

@@ -21,7 +21,7 @@ int history_classify_call(const struct event_class *class)
 		{ "vfork posix_spawn popen clone", CALL_SPAWN },
 		{ "poll ppoll select pselect", CALL_POLL },
 		{ "epoll_wait epoll_pwait epoll_pwait2", CALL_EPOLL },
-		{ "sleep usleep nanosleep clock_nanosleep thrd_sleep", CALL_SLEEP },
+		{ "sleep usleep nanosleep clock_nanosleep thrd_sleep restart_syscall", CALL_SLEEP },
 		{ "pause sigsuspend sigwait sigwaitinfo sigtimedwait", CALL_AWAIT_SIGNAL },
 		{ "accept accept4", CALL_ACCEPT },
 		{ "listen", CALL_LISTEN },

@@ -251,7 +251,8 @@ void calls_begin(struct witness *witness, uint32_t number, const uint64_t *argum
 	process->syscalls->is_new_image = false;
 	if (!process->syscall_sessions || process->is_hidden)
 		return;
-	traced->call.number = is_32_bit ? LTTCTF_SYSCALL_UNKNOWN : number;
+	if (is_32_bit || !wire_resumes_call(number, traced->last_result))
+		traced->call.number = is_32_bit ? LTTCTF_SYSCALL_UNKNOWN : number;
 	memcpy(traced->call.arguments, arguments, sizeof(traced->call.arguments));
 	traced->span = (struct span){ .begin_ns = probe_now() };
 	row = &rows[lttctf_syscall_row(traced->call.number)];
@@ -324,6 +325,7 @@ void calls_end(struct witness *witness, int64_t result)
 	const struct row *row;
 	uint32_t sessions;
 
+	traced->last_result = traced->is_in_call ? result : 0;
 	if (!traced->is_in_call)
 		return;
 	row = &rows[lttctf_syscall_row(call->number)];

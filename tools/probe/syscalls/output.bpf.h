@@ -41,6 +41,7 @@ struct thread {
 	__u32 number;
 	__u32 flags;
 	__u64 arguments[6];
+	__s64 last_result;
 	__u32 files[WIRE_FILE_SLOTS];
 };
 

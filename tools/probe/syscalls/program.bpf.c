@@ -65,6 +65,7 @@ static __always_inline void reset(struct thread *thread, struct task_struct *tas
 {
 	thread->pid = tid_of(task->group_leader);
 	thread->tid = tid_of(task);
+	thread->last_result = 0;
 	for (int i = 0; i < WIRE_FILE_SLOTS; i++)
 		((volatile __u32 *)thread->files)[i] = 0;
 }
@@ -106,7 +107,8 @@ static __always_inline bool take_call(struct thread *thread, const struct pt_reg
 	__u64 *to = thread->arguments;
 	__u64 code = 0;
 
-	thread->number = registers->orig_ax;
+	if (!wire_resumes_call(registers->orig_ax, thread->last_result) || is_32_bit)
+		thread->number = registers->orig_ax;
 	thread->flags = is_32_bit ? WIRE_IS_32_BIT : 0;
 	to[0] = registers->di;
 	to[1] = registers->si;
@@ -238,6 +240,7 @@ int on_exit(__u64 *context)
 			return 0;
 		thread->flags |= WIRE_LACKS_ENTRY;
 	}
+	thread->last_result = result;
 	plan = plan_of(thread);
 	if (phase == IN_UNSENT_CALL || !plan || (phase == OUTSIDE_CALL && !plan->is_sent))
 		return 0;

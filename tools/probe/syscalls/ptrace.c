@@ -34,9 +34,6 @@
 #define LONGEST_TURN_NS (2 * LTTCTF_NS_PER_MS)
 #define LONGEST_RELEASE_NS (2 * LTTCTF_NS_PER_SECOND)
 
-#define NOT_RECORDED \
-	"so its later system calls are not recorded; eBPF, which root can use, sees them"
-
 static int child_signals = -1;
 static struct reach last_reach;
 
@@ -92,13 +89,26 @@ static struct thread *adopt(int32_t tid, struct process *parent)
 	return traced_fork(parent, task.name, task.pid, tid);
 }
 
-static void tell(struct process *process, char *text)
+/* Each of its threads is let go at its next stop. */
+static void leave_alone(struct process *process)
 {
+	process->syscalls->mechanism = BY_NOTHING;
+	process->syscalls->is_refused = true;
+}
+
+static void give_up(struct process *process, char *reason)
+{
+	char *text = xformat(
+		"%s, so its later system calls are not recorded; eBPF, which root can use, sees them",
+		reason);
+
 	if (process->is_hidden)
 		emit_message(xformat("the program %s", text));
 	else
 		emit_notice(process, text);
+	leave_alone(process);
 	free(text);
+	free(reason);
 }
 
 /* Only a stopped thread can be let go, so `waiter` is held until all have been. */
@@ -106,8 +116,6 @@ static void release(struct process *process, int32_t waiter)
 {
 	struct id_list tids = { 0 };
 
-	process->syscalls->mechanism = BY_NOTHING;
-	process->syscalls->is_refused = true;
 	task_list_threads(process->pid, &tids);
 	for (size_t i = 0; i < tids.count; i++) {
 		if (tids.items[i] != waiter && ask(PTRACE_INTERRUPT, tids.items[i], 0, 0) == 0)
@@ -123,22 +131,21 @@ static void release(struct process *process, int32_t waiter)
 static void check_exec(struct thread *thread, int dirfd, uint64_t address)
 {
 	char path[PATH_MAX] = "";
-	char *reachable;
+	/* A process that has turned off core dumps has closed its memory to us too. */
+	bool is_closed =
+		!remote_read(thread->tid, address, path, sizeof(path) - 1) && errno != EFAULT;
+	char *reachable = witness_path_of(thread->tid, dirfd, path);
 
-	remote_read(thread->tid, address, path, sizeof(path) - 1);
-	reachable = witness_path_of(thread->tid, dirfd, path);
-	if (ptrace_would_weaken(reachable)) {
-		tell(thread->process,
-		     xformat("runs %.200s, which would lose its privileges under ptrace, " NOT_RECORDED,
-			     path));
-		thread->process->syscalls->mechanism = BY_NOTHING;
-		thread->process->syscalls->is_refused = true;
-	}
+	if (is_closed)
+		give_up(thread->process,
+			xstrdup("hides which program it runs, and that might lose its privileges under ptrace"));
+	else if (ptrace_would_weaken(reachable))
+		give_up(thread->process,
+			xformat("runs %.200s, which would lose its privileges under ptrace", path));
 	free(reachable);
 }
 
-/* A thread can have only one tracer. LeakSanitizer starts its own in a way that we cannot follow.
- */
+/* A thread can have only one tracer. LeakSanitizer starts its own where we cannot follow. */
 static struct process *wanted_by_debugger(struct thread *thread, uint64_t number,
 					  const uint64_t *arguments)
 {
@@ -163,7 +170,7 @@ static void keep_out_of_the_way(struct thread *thread, uint64_t number, const ui
 		check_exec(thread, (int)arguments[0], arguments[1]);
 	if (!debugged)
 		return;
-	tell(debugged, xstrdup("is taken over by a debugger, " NOT_RECORDED));
+	give_up(debugged, xstrdup("is taken over by a debugger"));
 	release(debugged, thread->tid);
 }
 
@@ -201,10 +208,8 @@ static void on_fork(struct thread *thread)
 	    !thread_find((int32_t)tid))
 		adopt((int32_t)tid, process);
 	/* The launcher has started the program, and will start no other. */
-	if (process->is_hidden) {
-		process->syscalls->mechanism = BY_NOTHING;
-		process->syscalls->is_refused = true;
-	}
+	if (process->is_hidden)
+		leave_alone(process);
 }
 
 static bool stays(int32_t tid)
@@ -274,8 +279,7 @@ bool ptrace_serve(void)
 	resume_held();
 	while (probe_now() < limit_ns) {
 		tid = waitpid(-1, &status, __WALL | WNOHANG);
-		/* A stop that comes after this read leaves the signal pending, for the main loop.
-		 */
+		/* A stop after this read leaves the signal pending, for the main loop. */
 		if (tid <= 0 && read(child_signals, &info, sizeof(info)) > 0)
 			continue;
 		if (tid <= 0)

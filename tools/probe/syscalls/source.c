@@ -33,7 +33,7 @@ static const struct {
 } mechanisms[] = {
 	[BY_EBPF] = { "eBPF", "adds about 0.5 us to each, and meanwhile 0.2 us to those of every "
 			      "other process" },
-	[BY_PTRACE] = { "ptrace", "adds about 25 us to each" },
+	[BY_PTRACE] = { "ptrace", "adds tens of microseconds to each" },
 };
 
 static struct event_type way_type = { "lttctf:syscalls_by", LTTCTF_GROUP_JOURNAL,
@@ -46,6 +46,7 @@ static uint32_t all_sessions;
 static uint32_t told_sessions[BY_PTRACE + 1];
 static bool has_new_rules;
 static uint64_t ebpf_needed_ns;
+static uint32_t asking_sessions; /* a command of theirs fails if a process is refused */
 static char *refusal;
 
 static void start(int epoll_fd)
@@ -69,12 +70,17 @@ uint32_t syscalls_sessions_for(const struct process *process)
 							   sessions_always_outside();
 }
 
-char *syscalls_take_refusal(void)
+void syscalls_begin_request(uint32_t sessions)
 {
-	char *taken = refusal;
+	asking_sessions = sessions;
+}
 
+void syscalls_end_request(void)
+{
+	if (refusal)
+		emit_refusal(refusal);
 	refusal = NULL;
-	return taken;
+	asking_sessions = 0;
 }
 
 static void renew(uint32_t replaced)
@@ -230,10 +236,12 @@ static void refuse(struct process *process, char *reason)
 	char *text = xformat("has system calls that are not recorded, because %s", reason);
 
 	process->syscalls->is_refused = true;
-	emit_notice(process, text);
+	if (process->syscall_sessions & ~asking_sessions)
+		emit_notice(process, text);
+	if ((process->syscall_sessions & asking_sessions) && !refusal)
+		refusal = xformat("system calls cannot be recorded, because %s", reason);
 	free(text);
-	free(refusal);
-	refusal = reason;
+	free(reason);
 }
 
 static void update(struct process *process)

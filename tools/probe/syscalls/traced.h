@@ -9,8 +9,7 @@
 enum mechanism { BY_NOTHING, BY_EBPF, BY_PTRACE };
 
 struct traced_process {
-	/* Whether the shim has its calls, in which case `--syscalls-by auto` leaves them to that.
-	 */
+	/* If the shim has its calls, `--syscalls-by auto` leaves them to that. */
 	enum { PLACE_UNKNOWN, PLACE_INSIDE, PLACE_OUTSIDE } place;
 	enum mechanism mechanism;
 	bool is_about_to_exec; /* a program that will not be rewritten */
@@ -27,6 +26,7 @@ struct traced_process {
 struct traced_thread {
 	struct lttctf_syscall_call call;
 	struct span span;
+	int64_t last_result;
 	bool is_in_call;
 	bool has_made_call;
 	bool has_unread_argument;

@@ -146,6 +146,18 @@ static inline int wire_is_own_call(__u64 code)
 	return code << 8 == ((__u64)WIRE_OWN_CALL_MARK << 32 | 0x801f0f00);
 }
 
+/*
+ * After a signal without a handler, the kernel goes on with a timed wait as restart_syscall, with
+ * the same arguments. To the program, and to a rule that names it, that is still the first call.
+ */
+static inline int wire_resumes_call(__u64 number, __s64 last_result)
+{
+	const __u64 restart_syscall = 219;
+	const __s64 restart_block_error = 516;
+
+	return number == restart_syscall && last_result == -restart_block_error;
+}
+
 static inline int wire_is_futex_wait(__u64 operation)
 {
 	const __u32 waits = 1 << FUTEX_WAIT | 1 << FUTEX_LOCK_PI | 1 << FUTEX_WAIT_BITSET |

@@ -39,19 +39,28 @@ void witness_free_room(void)
 static const void *view(struct lttctf_syscall_memory *memory, uint64_t address, size_t *size,
 			enum lttctf_view how)
 {
-	int32_t tid = ((struct witness *)memory)->thread->tid;
+	struct thread *thread = ((struct witness *)memory)->thread;
+	int32_t tid = thread->tid;
 	size_t first = how == LTTCTF_VIEW_STRING && *size > SHORT_STRING ? SHORT_STRING : *size;
 	char *bytes = witness_room(*size);
 	size_t got = remote_read(tid, address, bytes, first);
 
 	if (got == first && got < *size && !memchr(bytes, 0, got))
 		got += remote_read(tid, address + got, bytes + got, *size - got);
+	thread->syscalls->has_unread_argument |= *size && !got;
 	*size = got;
 	return got ? bytes : NULL;
 }
 
 char *witness_path_of(int32_t tid, int dirfd, const char *path)
 {
+	static const char self[] = "/proc/self/", descriptors[] = "/dev/fd/";
+
+	/* These would lead to our own. */
+	if (strncmp(path, self, strlen(self)) == 0)
+		return xformat("/proc/%d/%s", tid, path + strlen(self));
+	if (strncmp(path, descriptors, strlen(descriptors)) == 0)
+		return xformat("/proc/%d/fd/%s", tid, path + strlen(descriptors));
 	if (*path == '/')
 		return xformat("/proc/%d/root%s", tid, path);
 	if (dirfd == AT_FDCWD)
