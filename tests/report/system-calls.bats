@@ -158,6 +158,23 @@ explain() {
 	done
 }
 
+@test "a futex wait that a signal interrupts has its waker for all of the time" {
+	for program in "$DIRECT" "$DIRECT-static"; do
+		report_on why @syscalls "$program" interrupted
+		assert_query '.program.causes | map(select(.name == "word").causes[]? |
+			select(.kind == "sleep").time_ns) | add >= 250000000' true
+		report summary trace
+		assert_query '[.failures[] | select(.call == "futex")] | length' 0
+	done
+}
+
+@test "a static program's files and peers are the same" {
+	report_on files @syscalls "$IO-static"
+	assert_equal "$(own_files)" "$IO_FILES"
+	report_on net @syscalls "$IO-static" net
+	assert_peers "$(<out)" 127.0.0.1
+}
+
 @test "an unlock keeps its place before the wait that it ends" {
 	report_on locks "$BOTH" "$DIRECT" contend
 	assert_equal "$("$LTTCTF" print --json trace -e libc:pthread_mutex_unlock,syscall:futex_begin |

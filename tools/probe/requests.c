@@ -177,7 +177,7 @@ static void observe(const struct pairs *request)
 							  WITH_CHILDREN;
 	uint32_t sessions = bit_of(pairs_number(request, "session-id"));
 
-	syscalls_begin_request(sessions);
+	syscalls_begin_request(sessions, how != AS_LAUNCHER);
 	FOR_EACH_PAIR(pair, request) {
 		if (pair_is(pair, "pid"))
 			observe_one((int32_t)strtol(pair->value, NULL, 10),

@@ -10,7 +10,7 @@ extern const struct source syscalls_source;
 uint32_t syscalls_sessions_for(const struct process *process);
 
 /* Between these, a process that cannot be recorded for these sessions makes the request fail. */
-void syscalls_begin_request(uint32_t sessions);
+void syscalls_begin_request(uint32_t sessions, bool is_for_running);
 void syscalls_end_request(void);
 
 #endif

@@ -6,6 +6,7 @@
 #include <netdb.h>
 #include <pthread.h>
 #include <pwd.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +19,7 @@
 
 static pthread_mutex_t shared_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic int has_lock;
+static _Atomic int has_had_signal;
 static int word;
 
 static void hidden(void)
@@ -100,6 +102,23 @@ static void *wake(void *unused)
 	return unused;
 }
 
+static void note_signal(int number)
+{
+	has_had_signal = number;
+}
+
+static void *interrupt_and_wake(void *unused)
+{
+	await_call(getpid(), SYS_futex);
+	usleep(WAIT_US);
+	syscall(SYS_tgkill, getpid(), getpid(), SIGUSR1);
+	while (!has_had_signal)
+		usleep(1000);
+	while (syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, 1) == 0)
+		usleep(1000);
+	return unused;
+}
+
 static void *nap(void *unused)
 {
 	await_call(getpid(), SYS_futex);
@@ -132,6 +151,11 @@ int main(int argc, char **argv)
 	} else if (strcmp(mode, "futex") == 0) {
 		pthread_create(&thread, NULL, wake, NULL);
 		syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, 0, NULL); /* @futex */
+	} else if (strcmp(mode, "interrupted") == 0) {
+		sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = note_signal }, NULL);
+		pthread_create(&thread, NULL, interrupt_and_wake, NULL);
+		while (syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, 0, NULL) != 0)
+			continue;
 	} else if (strcmp(mode, "join") == 0) {
 		pthread_create(&thread, NULL, nap, NULL);
 		pthread_join(thread, NULL);

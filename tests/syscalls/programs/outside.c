@@ -272,7 +272,7 @@ static void resume(void)
 	CHECK(pipe(ends) == 0);
 	child = fork();
 	if (child == 0)
-		_exit(syscall(SYS_poll, &(struct pollfd){ ends[0], POLLIN }, 1, 600000) != 1);
+		_exit(syscall(SYS_poll, &(struct pollfd){ ends[0], POLLIN, 0 }, 1, 600000) != 1);
 	await_sleep(child);
 	CHECK(kill(child, SIGSTOP) == 0 && waitpid(child, &status, WUNTRACED) == child);
 	CHECK(kill(child, SIGCONT) == 0 && write(ends[1], "x", 1) == 1);

@@ -4,6 +4,7 @@
 
 #include "tools/analysis/analyzers/history-calls.h"
 #include "tools/analysis/analyzers/rare-field.h"
+#include "tools/common/constants.h"
 
 #ifndef FUTEX_LOCK_PI2
 #define FUTEX_LOCK_PI2 13
@@ -70,18 +71,39 @@ void futex_describe(struct histories *histories, struct history *history, const 
 
 /* Several threads may hold a lock in turn during one wait, and then none is named. */
 static struct history *waker_of(const struct histories *histories, const struct history *waiter,
-				const struct event *event, const struct segment *wait)
+				const struct event *event, const struct segment *wait,
+				int64_t since)
 {
 	const struct lock word = { .address = address_of(event) };
-	struct history *waker = channel_poster(histories, waiter, &word, wait->begin);
+	struct history *waker = channel_poster(histories, waiter, &word, since);
 
 	if (wait->activity->type == DOING_LOCK &&
-	    !channel_only_writer(histories, ~word.address, wait->begin))
+	    !channel_only_writer(histories, ~word.address, since))
 		return NULL;
 	return waker && (waker->process == waiter->process ||
 			 !(operation_of(event) & FUTEX_PRIVATE_FLAG)) ?
 		       waker :
 		       NULL;
+}
+
+/* Signals and their handlers cut a wait into pieces, and only the last learns who ended it. */
+static void end_wait(const struct histories *histories, struct history *history,
+		     const struct event *event, struct segment *wait, bool is_resumed)
+{
+	int64_t error = event_number(event, FIELD_ERRNO);
+	int64_t since = is_resumed ? history->interrupted_since : event->span->begin;
+	struct track *calls = &history->tracks[TRACK_CALLS];
+
+	if (error == EINTR || constants_is_restart(error)) {
+		history->interrupted_futex = address_of(event);
+		history->interrupted_since = since;
+		return;
+	}
+	wait->other = waker_of(histories, history, event, wait, since);
+	for (size_t i = calls->count; i-- && calls->items[i].begin >= since;) {
+		if (calls->items[i].activity == wait->activity)
+			calls->items[i].other = wait->other;
+	}
 }
 
 void futex_end(struct histories *histories, struct history *history, const struct event *event,
@@ -91,7 +113,10 @@ void futex_end(struct histories *histories, struct history *history, const struc
 	struct activity activity = *call->activity;
 	/* It may have had no event yet when the wait began. */
 	struct thread *joined = activity.type == DOING_CALL ? NULL : joined_thread(event);
+	bool is_resumed =
+		history->interrupted_futex && history->interrupted_futex == address_of(event);
 
+	history->interrupted_futex = 0;
 	if (activity.type == DOING_CALL || error == EAGAIN) {
 		activity = (struct activity){ DOING_CALL, .call = activity.call,
 					      .stack = activity.stack };
@@ -103,7 +128,7 @@ void futex_end(struct histories *histories, struct history *history, const struc
 	} else if (error == ETIMEDOUT && activity.type == DOING_CONDITION) {
 		activity.type = DOING_TIMEOUT;
 	} else {
-		call->other = waker_of(histories, history, event, call);
+		end_wait(histories, history, event, call, is_resumed);
 		history->has_waited_for_lock |= activity.type == DOING_LOCK;
 	}
 	call->activity = activity_of(histories, activity);

@@ -104,6 +104,8 @@ struct history {
 	bool is_in_request; /* it has read from a client, and not answered */
 	bool expects_reply; /* its last transfer was a request */
 	int64_t transfer_time;
+	uint64_t interrupted_futex; /* the address, if a signal ended its latest futex call */
+	int64_t interrupted_since;
 	int64_t poll_end;
 	int64_t last_set; /* the descriptor of its latest epoll set, plus one */
 	int64_t client_set; /* the same, of the latest that told it of a request */

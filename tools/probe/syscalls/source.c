@@ -13,6 +13,7 @@
 #include "tools/probe/follow.h"
 #include "tools/probe/lifecycle.h"
 #include "tools/probe/output.h"
+#include "tools/probe/perf.h"
 #include "tools/probe/process-info.h"
 #include "tools/probe/syscalls/calls.h"
 #include "tools/probe/syscalls/ebpf-records.h"
@@ -70,9 +71,16 @@ uint32_t syscalls_sessions_for(const struct process *process)
 							   sessions_always_outside();
 }
 
-void syscalls_begin_request(uint32_t sessions)
+void syscalls_begin_request(uint32_t sessions, bool is_for_running)
 {
 	asking_sessions = sessions;
+	/* Loading takes 50 ms, in which a process that we followed would seem to make no call. */
+	if (is_for_running &&
+	    (sessions & sessions_unless_rewritten() & ~sessions_by[LTTCTF_SYSCALLS_BY_PTRACE])) {
+		ebpf_attach(epoll, sessions_unless_rewritten());
+		perf_catch_up();
+		ebpf_needed_ns = probe_now();
+	}
 }
 
 void syscalls_end_request(void)
