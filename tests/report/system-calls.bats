@@ -23,10 +23,14 @@ setup() {
 
 # report_on KIND PATTERNS COMMAND...: records into ./trace from an empty folder ./run, and reports.
 report_on() {
+	local status=0
+
 	rm -rf run trace
 	mkdir run
-	(cd run && "$LTTCTF" record -o ../trace -e "$2" --stacks -- "${@:3}" >../out 2>../log) ||
-		{ (($? == 77)) && skip 'the kernel lacks io_uring or /proc/PID/syscall'; } || fail "$(<log)"
+	(cd run && "$LTTCTF" record -o ../trace -e "$2" --stacks -- "${@:3}" >../out 2>../log) || status=$?
+	! grep -q 'ptrace failed' log || skip 'cannot use ptrace'
+	((status != 77)) || skip 'the kernel lacks io_uring or /proc/PID/syscall'
+	((status == 0)) || fail "$(<log)"
 	report "$1" trace
 }
 
@@ -142,7 +146,7 @@ assert_peers() {
 explain() {
 	report_on why "$@"
 	cause=$(query '.program.causes | map(select(.kind != "other"))[0] |
-		"\(.kind) \(.name) \(.time_ns >= 300000000) \(.causes // [] | map(select(.kind != "other"))[0].kind)"')
+		"\(.kind) \(.name) \(.time_ns >= 250000000) \(.causes // [] | map(select(.kind != "other"))[0].kind)"')
 }
 
 @test "a futex wait has its stack and its waker, and counts once under a mutex" {

@@ -108,7 +108,7 @@ has_hit_plugin() {
 
 @test "exceptions and fibres work as untraced, and what uprobes cannot see is told" {
 	serve app ./calls
-	begin_record -e @functions --function thrower,yields,callee,leaves_module,halve,absent -p "${PID[app]}"
+	begin_record -e @functions --function thrower,yields,callee,leaves_module,branches_away,halve,absent -p "${PID[app]}"
 	tell app throw
 	assert_equal "$SERIAL" 'thrown 8'
 	tell app fibre
@@ -116,6 +116,8 @@ has_hit_plugin() {
 	tell app partial
 	end_record
 	assert_contains "$stderr" 'may leave leaves_module by a jump'
+	assert_contains "$stderr" 'may leave branches_away by a conditional jump'
+	assert_equal "$(grep -c 'may leave' <<<"$stderr")" 2
 	assert_contains "$stderr" 'only some values recorded for halve'
 	assert_contains "$stderr" '"absent" matches no function'
 	read_trace

@@ -5,6 +5,7 @@
 #include "tools/probe/perf.h"
 #include "tools/probe/process-info.h"
 #include "tools/probe/source.h"
+#include "tools/probe/syscalls.h"
 
 /* This is only for noticing that processes which no session wants have ended. */
 #define IDLE_PAUSE_NS (5 * LTTCTF_NS_PER_SECOND)
@@ -26,5 +27,5 @@ uint64_t probe_poll(bool is_flush)
 		if (is_flush)
 			process_info_flush(process);
 	}
-	return is_any_wanted ? pause_ns : IDLE_PAUSE_NS;
+	return is_any_wanted || syscalls_has_ebpf_attached() ? pause_ns : IDLE_PAUSE_NS;
 }

@@ -39,6 +39,15 @@ APART long leaves_module(const char *text)
 	return strtol(text, nullptr, 10);
 }
 
+/* clang makes such tail calls. */
+__asm__(".pushsection .text\n"
+	".type branches_away, @function\n"
+	"branches_away: .cfi_startproc\n"
+	"test %edi, %edi; jnz abs@PLT; ret\n"
+	".cfi_endproc\n"
+	".size branches_away, . - branches_away\n"
+	".popsection");
+
 APART int thrower(int n)
 {
 	if (n)

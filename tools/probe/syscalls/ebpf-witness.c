@@ -101,6 +101,8 @@ static const void *view(struct lttctf_syscall_memory *memory, uint64_t address, 
 			enum lttctf_view how)
 {
 	struct thread *thread = ((struct witness *)memory)->thread;
+	/* A late look may fail first, and then find the bytes in another record. */
+	bool had_unread = thread->syscalls->has_unread_argument;
 	size_t wanted = *size;
 	const void *bytes = ebpf_witness_find(current, address, size);
 
@@ -108,7 +110,7 @@ static const void *view(struct lttctf_syscall_memory *memory, uint64_t address, 
 		*size = wanted;
 		bytes = view_late(thread, address, size, how);
 	}
-	thread->syscalls->has_unread_argument |= !bytes;
+	thread->syscalls->has_unread_argument = had_unread || !bytes;
 	return bytes;
 }
 

@@ -71,6 +71,11 @@ uint32_t syscalls_sessions_for(const struct process *process)
 							   sessions_always_outside();
 }
 
+bool syscalls_has_ebpf_attached(void)
+{
+	return ebpf_is_attached();
+}
+
 void syscalls_begin_request(uint32_t sessions, bool is_for_running)
 {
 	asking_sessions = sessions;

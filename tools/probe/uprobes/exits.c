@@ -115,8 +115,12 @@ static void look_at(struct search *search, struct part part, uint64_t address,
 		exits->starts_loop |= target >= search->parts[0].start && target <= exits->entry;
 		if (target - part.start < part.size)
 			marks[target - part.start] |= IS_TARGET;
-		else if (!add_part(search, target) && is_jump && !has_frame_at(search, address))
+		else if (add_part(search, target) || has_frame_at(search, address))
+			return;
+		else if (is_jump)
 			add_exit(search, part, address, instruction);
+		else
+			exits->branches_away = true;
 	}
 }
 

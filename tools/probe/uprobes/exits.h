@@ -17,6 +17,7 @@ struct function_exit {
 struct function_exits {
 	uint64_t entry;
 	bool starts_loop; /* so the entry is reached again within a call */
+	bool branches_away; /* by a conditional jump, which has no uprobe */
 	size_t count;
 	struct function_exit items[MAX_EXITS];
 };

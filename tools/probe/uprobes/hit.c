@@ -263,8 +263,7 @@ void hit_handle(struct perf_ring *ring)
 	ring->last_tid = thread->tid;
 	thread->cpu = ring->cpu;
 	hits = thread->uprobe_hits = thread->uprobe_hits ?: xcalloc(1, sizeof(*hits));
-	/* A thread may have inherited events and have its own too. Each of those tells of all hits.
-	 */
+	/* A thread may have inherited events and its own too. Each tells of all hits. */
 	believed = map_get(&hits->believed, (uint64_t)batch->serial << 32 | (uint32_t)ring->cpu);
 	*believed = *believed ?: ring->id->event;
 	if (*believed == ring->id->event)

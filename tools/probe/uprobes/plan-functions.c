@@ -181,6 +181,11 @@ static void add_function(struct search *search, const struct function *function,
 			 pairs_number(&function->prototype, "result") == LTTCTF_TYPE_STRING);
 		jumps_away |= exits.items[i].kind == UPROBE_JUMP;
 	}
+	if (exits.branches_away)
+		plan_add_notice(
+			plan,
+			"may leave %s by a conditional jump that uprobes cannot follow; such a call is shown as unfinished",
+			function->name);
 	if (jumps_away)
 		plan_add_notice(
 			plan,
