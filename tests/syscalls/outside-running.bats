@@ -62,6 +62,26 @@ load outside
 	assert_equal $((stored + $(closing_count lost))) 60000
 }
 
+@test "a program that has executed another before the probe looks keeps its own name and arguments" {
+	local probe
+
+	need_ebpf
+	serve sh -c 'echo 0; read -r _; exec "$0" exec "$1" serve' "$STATIC" "$DYNAMIC"
+	# Perf events would tell of each exec too.
+	cc -o refuse "$SOURCE/tests/probe/programs/events-refused.c"
+	AS=(./refuse)
+	watch "$TARGET" -e @syscalls
+	probe=$(probe_below "$TRACER")
+	STARTED+=("$probe")
+	kill -STOP "$probe"
+	echo >&"$STEPS"
+	step w
+	kill -CONT "$probe"
+	stop_watching
+	assert_events 'named("syscall:arch_prctl_begin") | map(.procname)' '["static","dynamic"]'
+	assert_events 'named("lttctf:process") | map(.fields.argv[1])' '["-c","exec","serve"]'
+}
+
 @test "without eBPF, -p is refused before the process is touched" {
 	become_nobody
 	serve "${AS[@]}" "$DYNAMIC" serve

@@ -35,7 +35,7 @@ teardown() {
 	rm -rf "$TEST_RUNDIR"
 }
 
-# CAP_PERFMON and CAP_BPF, count only in the first user namespace.
+# CAP_PERFMON and CAP_BPF count only in the first user namespace.
 has_ebpf() {
 	local rights
 
@@ -136,7 +136,7 @@ step() {
 
 # watch PID OPTION...: records it in the background, and sets $TRACER.
 watch() {
-	"$LTTCTF" record -o trace -p "$@" 2>log.txt 3>&- &
+	"${AS[@]}" "$LTTCTF" record -o trace -p "$@" 2>log.txt 3>&- &
 	TRACER=$!
 	STARTED+=($!)
 	eventually grep -qs '^lttctf: recording ' log.txt

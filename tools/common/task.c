@@ -130,7 +130,7 @@ static bool add_stat(int fd, struct task *task)
 	/* An exec sets the code's address last. It reads as 1 if we may not look. */
 	task->is_in_exec = !fields[START_CODE] && !task->is_exiting;
 	if (fields[START_CODE] > 1)
-		task->image_mark = fields[START_CODE] * 3 + fields[START_STACK];
+		task->image_mark = task_image_mark(fields[START_CODE], fields[START_STACK]);
 	return true;
 }
 

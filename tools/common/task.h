@@ -42,6 +42,11 @@ struct task {
 	uint64_t sleeps; /* how often it has given up the processor */
 };
 
+static inline uint64_t task_image_mark(uint64_t code_start, uint64_t stack_start)
+{
+	return code_start * 3 + stack_start;
+}
+
 /* A system call that a thread is in, or has just made. */
 struct system_call {
 	int64_t number; /* -1 outside any */

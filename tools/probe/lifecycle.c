@@ -170,13 +170,16 @@ static bool lacks_command(const struct process *process)
 void lifecycle_describe(struct process *process)
 {
 	struct command *command = &process->command;
-	struct task stat;
+	struct task stat = { 0 };
 	char *executable;
 	char *cwd;
 
 	if (!lacks_command(process) || (proc_read_stat(process->pid, &stat) && stat.is_in_exec))
 		return;
 	/* If it has gone on to another program, we make do with what the records have told. */
+	if (!command->executable && process->image_mark && stat.image_mark &&
+	    stat.image_mark != process->image_mark)
+		return finish_command(process);
 	executable = proc_read_link(process->pid, "exe");
 	if (!command->executable || (executable && strcmp(executable, command->executable) == 0)) {
 		process->image_mark = process->image_mark ?: stat.image_mark;

@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "tools/common/task.h"
 #include "tools/probe/clock.h"
 #include "tools/probe/emit.h"
 #include "tools/probe/syscalls/calls.h"
@@ -52,12 +53,16 @@ static void on_call(struct thread *thread, const struct wire_call *record)
 /* A brief program has gone before /proc can be asked. */
 static void on_exec(const struct wire_call *record)
 {
-	struct thread *thread = traced_exec(record->head.pid);
-	size_t size = record->arguments[1] - record->arguments[0];
-	const char *arguments = ebpf_witness_find(record, record->arguments[0], &size);
+	const struct wire_image *image = &record->image;
+	struct thread *thread = traced_exec(record->head.pid, image->name);
+	size_t size = image->argv_end - image->argv_start;
+	const char *arguments = ebpf_witness_find(record, image->argv_start, &size);
 	struct command *command = thread ? &thread->process->command : NULL;
 	const char *end = arguments ? memrchr(arguments, 0, size) : NULL;
 
+	if (thread)
+		thread->process->image_mark =
+			task_image_mark(image->code_start, image->stack_start);
 	if (end && command && !command->is_final && !command->count) {
 		buffer_add(&command->arguments, arguments, end + 1 - arguments);
 		for (size_t i = 0; i < command->arguments.size; i++)

@@ -86,6 +86,8 @@ struct fs_struct {
 };
 
 struct mm_struct {
+	unsigned long start_code;
+	unsigned long start_stack;
 	unsigned long arg_start;
 	unsigned long arg_end;
 };

@@ -311,7 +311,7 @@ int on_exec(__u64 *context)
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct thread *thread = bpf_task_storage_get(&threads, task, NULL, 0);
 	struct draft *draft = get_draft(EXEC_DRAFT);
-	__u64 *addresses;
+	struct wire_image *image;
 
 	(void)context;
 	if (!thread || !draft || (thread->phase != IN_CALL && thread->phase != IN_LOST_CALL))
@@ -324,10 +324,14 @@ int on_exec(__u64 *context)
 			BPF_LOCAL_STORAGE_GET_F_CREATE);
 	thread->phase = IN_UNSENT_CALL;
 	begin_draft(draft, thread);
-	addresses = draft->call.arguments;
-	addresses[0] = task->mm->arg_start;
-	addresses[1] = task->mm->arg_end;
-	copy_bytes(EXEC_DRAFT, addresses[0], at_most(addresses[1] - addresses[0], WIRE_MAX_DATA));
+	image = &draft->call.image;
+	image->argv_start = task->mm->arg_start;
+	image->argv_end = task->mm->arg_end;
+	image->code_start = task->mm->start_code;
+	image->stack_start = task->mm->start_stack;
+	bpf_get_current_comm(image->name, sizeof(image->name));
+	copy_bytes(EXEC_DRAFT, image->argv_start,
+		   at_most(image->argv_end - image->argv_start, WIRE_MAX_DATA));
 	send_draft(thread, draft, WIRE_EXEC, bpf_ktime_get_ns());
 	reset(thread, task);
 	return 0;

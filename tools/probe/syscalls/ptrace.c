@@ -233,13 +233,20 @@ static void resume(int32_t tid, int signal_number, bool is_group_stop)
 		ask(is_group_stop ? PTRACE_LISTEN : PTRACE_SYSCALL, tid, 0, signal_number);
 }
 
+static struct thread *thread_at(int32_t tid, int event)
+{
+	struct task task;
+
+	if (event == PTRACE_EVENT_EXEC)
+		return traced_exec(tid, task_read_stat(tid, &task) ? task.name : "unknown");
+	return thread_find(tid) ?: adopt(tid, NULL);
+}
+
 static void on_stop(int32_t tid, int status)
 {
 	int event = status >> 16;
 	int number = WSTOPSIG(status);
-	struct thread *thread = event == PTRACE_EVENT_EXEC ? traced_exec(tid) :
-				thread_find(tid)	   ?:
-							     adopt(tid, NULL);
+	struct thread *thread = thread_at(tid, event);
 
 	/* Perf events or /proc may have shown it first. */
 	if (thread && thread->process->syscalls->place == PLACE_UNKNOWN)

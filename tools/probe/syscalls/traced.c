@@ -33,18 +33,19 @@ struct thread *traced_fork(struct process *parent, const char *name, int32_t pid
 	return lifecycle_add_thread(process_find(pid) ?: lifecycle_fork(parent, pid), tid, name);
 }
 
-struct thread *traced_exec(int32_t pid)
+struct thread *traced_exec(int32_t pid, const char *name)
 {
 	struct process *process = process_find(pid);
-	struct task task;
+	struct thread *thread;
 
 	if (process && !process->syscalls->is_new_image)
-		process = lifecycle_exec(
-			process, task_read_stat(pid, &task) ? task.name : "unknown", ORIGIN_EXEC);
+		process = lifecycle_exec(process, name, ORIGIN_EXEC);
 	if (!process)
 		return NULL;
 	process->syscalls->is_new_image = false;
-	return traced_find_thread(pid, pid);
+	thread = thread_find(pid);
+	return thread && thread->process == process ? thread :
+						      lifecycle_add_thread(process, pid, name);
 }
 
 void traced_end(int32_t tid)

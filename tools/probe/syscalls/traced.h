@@ -41,7 +41,7 @@ struct traced_thread *traced_thread_of(struct thread *thread);
  */
 struct thread *traced_find_thread(int32_t pid, int32_t tid);
 struct thread *traced_fork(struct process *parent, const char *name, int32_t pid, int32_t tid);
-struct thread *traced_exec(int32_t pid);
+struct thread *traced_exec(int32_t pid, const char *name);
 void traced_end(int32_t tid);
 
 /* For a child that turns out to have inherited the mechanism. */

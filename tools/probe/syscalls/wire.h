@@ -93,12 +93,24 @@ enum wire_flag {
 	WIRE_HAS_STACK = 1 << 3, /* the registers are in a region at address 0 */
 };
 
+/* By the time the probe reads of an exec, /proc may show a later program. */
+struct wire_image {
+	__u64 argv_start;
+	__u64 argv_end;
+	__u64 code_start;
+	__u64 stack_start;
+	char name[16];
+};
+
 /* For WIRE_ENTRY, WIRE_EXIT, WIRE_RETRY and WIRE_EXEC. Regions follow. */
 struct wire_call {
 	struct wire_head head;
 	__u32 number;
 	__u32 flags;
-	__u64 arguments[6]; /* for WIRE_EXEC: the addresses of argv's two ends */
+	union {
+		__u64 arguments[6];
+		struct wire_image image; /* for WIRE_EXEC */
+	};
 	__s64 result;
 	__u32 files[WIRE_FILES]; /* identities, or 0 */
 	__u32 result_file;
