@@ -2,8 +2,11 @@
 # usdt: and --function with -p.
 # shellcheck disable=SC2154 # bats sets $stderr, and the helpers $PID and $SERIAL.
 
-load ../attach/command
+# The teardown that counts is the last one, which ends processes and daemons.
 load usdt
+load ../attach/command
+
+INPUTS=$SOURCE/tests/usdt/programs
 
 setup_file() {
 	build_probes
@@ -172,5 +175,6 @@ has_hit_plugin() {
 	read_trace
 	assert_fields usdt:postgresql:query__start 'arg0 = "select '{1,2,3}'"'
 	kill -QUIT "${STARTED[-2]}"
+	wait "${STARTED[-2]}" || true
 	rm -rf "$DATA"
 }
