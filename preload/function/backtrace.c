@@ -1,14 +1,10 @@
 #include "preload/function/backtrace.h"
 
 #include <execinfo.h>
-#include <string.h>
 
-#include "liblttctf/buffer/lock.h"
 #include "liblttctf/shared/sys.h"
-#include "preload/elf/dynsym.h"
-#include "preload/elf/patch.h"
 #include "preload/elf/real-function.h"
-#include "preload/elf/segments.h"
+#include "preload/patch/import.h"
 #include "preload/patch/origin.h"
 
 #define FRAMES_ON_STACK 128
@@ -41,21 +37,7 @@ static __attribute__((noinline)) int backtrace_without_stubs(void **buffer, int 
 	return count;
 }
 
-static void redirect(const struct dl_phdr_info *module, const char *name, void *const *slot)
+void backtrace_redirect(const struct patch_module *module)
 {
-	if (strcmp(name, "backtrace") == 0)
-		patch_word(module, slot, (uintptr_t)*slot, (uintptr_t)backtrace_without_stubs);
-}
-
-/* Exporting it would add a wrapper to programs that have no stubs. */
-void backtrace_redirect(const struct dl_phdr_info *module)
-{
-	struct link_map map = segments_link_map(module);
-	struct lttctf_lock_guard guard;
-
-	if (!dynsym_imports(&map, "backtrace") || !lttctf_lock(&guard))
-		return;
-	patch_for_each_reference(module, redirect);
-	patch_finish();
-	lttctf_unlock(&guard);
+	patch_import(module, "backtrace", (uintptr_t)backtrace_without_stubs);
 }

@@ -2,9 +2,9 @@
 #ifndef LTTCTF_PRELOAD_FUNCTION_BACKTRACE_H
 #define LTTCTF_PRELOAD_FUNCTION_BACKTRACE_H
 
-#include <link.h>
+#include "preload/patch/module.h"
 
 /* Call it before the module runs. */
-void backtrace_redirect(const struct dl_phdr_info *module);
+void backtrace_redirect(const struct patch_module *module);
 
 #endif

@@ -19,7 +19,10 @@ enum exception_role { EXCEPTION_NONE, EXCEPTION_THROWS, EXCEPTION_CATCHES };
 struct traced_function {
 	uintptr_t body; /* its moved instructions, which lead on to the rest */
 	const struct call_function *prototype; /* or NULL */
+	const char *module;
+	const char *name;
 	_Atomic bool needs_slow_path;
+	_Atomic bool has_skipped_calls;
 	bool may_serve_shim; /* so recording an event may call it */
 	bool is_wrapped; /* the shim has a wrapper, which calls it for the program */
 	bool is_chosen; /* if not, it has no sites */

@@ -4,6 +4,7 @@
 #include "liblttctf/emit/quick.h"
 #include "preload/function/record.h"
 #include "preload/function/returns.h"
+#include "preload/patch/foreign.h"
 
 static inline __attribute__((always_inline)) bool
 record_quickly(const struct traced_function *function, enum function_event event,
@@ -13,7 +14,8 @@ record_quickly(const struct traced_function *function, enum function_event event
 	uint64_t id = (uintptr_t)&frame->return_address;
 	uint64_t difference;
 
-	if (atomic_load_explicit(&function->needs_slow_path, memory_order_relaxed))
+	if (atomic_load_explicit(&function->needs_slow_path, memory_order_relaxed) ||
+	    FOREIGN_THREADS_EXIST())
 		return false;
 	difference = lttctf_site_peek(site);
 	return !difference || (difference >> 32 == 0 &&
@@ -38,7 +40,7 @@ __attribute__((used)) static bool on_entry(struct hook_frame *frame)
 		return false;
 	if (!function->may_serve_shim && !function->exception_role &&
 	    !function_chain_is_long(target))
-		stub = return_stub_for(function, target);
+		stub = return_stub_for(function, target, false);
 	if (__builtin_expect(!stub || !record_quickly(function, FUNCTION_BEGIN, frame), 0)) {
 		patch_call_keeping_vectors(function_record_entry, frame);
 		return frame->next != 0;

@@ -13,8 +13,10 @@ liblttctf_preload_la_SOURCES += \
 	preload/function/symbols.c preload/function/symbols.h
 
 # Built apart, since it must leave the vector registers alone, and so must call no sanitizer.
+# It may run in a thread that has no canary.
 noinst_LTLIBRARIES += preload/function/libhooks.la
 liblttctf_preload_la_LIBADD += preload/function/libhooks.la
 preload_function_libhooks_la_SOURCES = preload/function/hooks.c preload/function/hooks.h
-preload_function_libhooks_la_CFLAGS = $(IN_PROCESS_CFLAGS) -mgeneral-regs-only -fno-sanitize=all
+preload_function_libhooks_la_CFLAGS = $(IN_PROCESS_CFLAGS) -mgeneral-regs-only -fno-sanitize=all \
+	-fno-stack-protector
 endif

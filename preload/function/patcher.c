@@ -17,6 +17,7 @@
 #include "preload/wrappers/jumps.h"
 
 #define CHUNK_SIZE ((256 << 10) - sizeof(struct patch_memory))
+#define OCAML_COLLECTOR "caml_call_gc"
 #define EXIT_HOOK ((uintptr_t)function_exit_hook)
 
 /* The linker's name for the start of the shim. */
@@ -25,6 +26,7 @@ extern const Elf64_Ehdr __ehdr_start __attribute__((visibility("hidden")));
 /* The work on one module. */
 static struct work {
 	struct patch_module *module;
+	const char *path; /* a copy that lasts */
 	struct safety safety;
 	enum skip_reason obstacle; /* to all of its functions */
 	bool is_runtime;
@@ -47,6 +49,13 @@ static void *take_memory(size_t size)
 	work.room -= size;
 	work.free += size;
 	return work.free - size;
+}
+
+static const char *keep_string(const char *text)
+{
+	char *copy = take_memory(strlen(text) + 1);
+
+	return copy ? memcpy(copy, text, strlen(text) + 1) : NULL;
 }
 
 static bool describe(struct lttctf_site *site, const char *name, enum lttctf_role role,
@@ -78,6 +87,11 @@ static struct traced_function *make_function(const struct choice *choice, const 
 		      prototype ? &prototype->sites[LTTCTF_CALL_END] : NULL) ||
 	    (has_result && !describe(&function->sites[FUNCTION_END_WITHOUT_RESULT], choice->name,
 				     LTTCTF_ROLE_SPAN_END, NULL)))
+		return NULL;
+	work.path = work.path ?: keep_string(work.module->path);
+	function->module = work.path;
+	function->name = keep_string(choice->name);
+	if (!function->module || !function->name)
 		return NULL;
 	function->is_chosen = true;
 	function->prototype = prototype;
@@ -199,6 +213,9 @@ static enum skip_reason obstacle_in(const struct patch_module *module)
 		return SKIP_LOADER;
 	if (module_is_go(module->object))
 		return SKIP_GO;
+	if (dynsym_find_function(module->object, OCAML_COLLECTOR) ||
+	    dynsym_imports(module->object, OCAML_COLLECTOR))
+		return SKIP_OCAML;
 	return module->may_be_running ? SKIP_MAY_BE_RUNNING : SKIP_NONE;
 }
 
@@ -209,7 +226,7 @@ static void patch(struct patch_module *module)
 	work = (struct work){ .module = module,
 			      .obstacle = obstacle_in(module),
 			      .is_runtime = lttctf_module_is_runtime(module->path) };
-	backtrace_redirect(&module->segments);
+	backtrace_redirect(module);
 	/* A program may have the C++ runtime linked in. */
 	if (reach || !module->object->l_prev || dynsym_find_function(module->object, BEGIN_CATCH))
 		symbols_for_each(module, reach != LTTCTF_REACHES_ALL && module->object->l_prev,

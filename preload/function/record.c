@@ -6,7 +6,10 @@
 #include "preload/call/values.h"
 #include "preload/elf/segments.h"
 #include "preload/event/event.h"
+#include "preload/function/skipped.h"
 #include "preload/function/span-starts.h"
+#include "preload/patch/foreign.h"
+#include "preload/patch/targets.h"
 #include "preload/wrappers/jumps.h"
 
 #define VECTOR_ARGUMENT_REGISTERS 8
@@ -139,6 +142,32 @@ static bool is_shims_call(const struct traced_function *function, uintptr_t targ
 		(target >= shim.start && target < shim.end && !function->is_wrapped));
 }
 
+/*
+ * V8 and HotSpot find the frames of their own code by the return addresses of the functions that it
+ * calls. Such code is known by its lack of unwinding rules.
+ */
+static __attribute__((noinline)) bool is_ordinary_caller(uintptr_t target)
+{
+	struct patch_module module = { 0 };
+	struct dl_find_object found;
+	struct cfi_program program;
+
+	if (return_stub_at(target))
+		return true;
+	/* makecontext() has a function return to the first byte of another. */
+	return _dl_find_object((void *)target, &found) == 0 &&
+	       segments_of_found(&found, &module.segments) &&
+	       (patch_unwind_entry_at(&module, target - 1, &program) ||
+		patch_unwind_entry_at(&module, target, &program));
+}
+
+/* It refreshes both sites. */
+static bool is_on(struct traced_function *function)
+{
+	return lttctf_site_is_on(&function->sites[FUNCTION_BEGIN]) |
+	       lttctf_site_is_on(&function->sites[FUNCTION_END]);
+}
+
 static uint32_t begin_call(struct hook_frame *frame, const struct patch_vectors *vectors)
 {
 	struct traced_function *function = frame->function;
@@ -151,11 +180,16 @@ static uint32_t begin_call(struct hook_frame *frame, const struct patch_vectors 
 		frame->return_address = return_target(last);
 		record_end(return_function(last), (uintptr_t)&frame->return_address, NULL);
 	}
-	stub = return_stub_for(function, frame->return_address);
+	stub = return_stub_for(function, frame->return_address, false);
+	if (!stub && !is_ordinary_caller(frame->return_address)) {
+		if (is_on(function) && !atomic_exchange(&function->has_skipped_calls, true))
+			skipped_calls_of(function->module, function->name);
+		return 0;
+	}
+	stub = stub ?: return_stub_for(function, frame->return_address, true);
 	if (stub)
 		record_begin(function, frame, vectors);
-	else if (lttctf_site_is_on(&function->sites[FUNCTION_BEGIN]) |
-		 lttctf_site_is_on(&function->sites[FUNCTION_END]))
+	else if (is_on(function))
 		count_lost_call(function);
 	return stub;
 }
@@ -169,9 +203,9 @@ static void follow_exception(enum exception_role role, const struct hook_frame *
 	thrown_from = role == EXCEPTION_THROWS ? &frame->return_address : NULL;
 }
 
-void function_record_entry(void *context, const struct patch_vectors *vectors)
+static __attribute__((noinline)) void record_entry(struct hook_frame *frame,
+						   const struct patch_vectors *vectors)
 {
-	struct hook_frame *frame = context;
 	struct traced_function *function = frame->function;
 	struct nesting outer = enter(frame);
 	uint32_t stub = 0;
@@ -191,9 +225,9 @@ leave:
 	nesting = outer;
 }
 
-void function_record_exit(void *context, const struct patch_vectors *vectors)
+static __attribute__((noinline)) void record_exit(struct hook_frame *frame,
+						  const struct patch_vectors *vectors)
 {
-	struct hook_frame *frame = context;
 	const struct call_function *prototype = frame->function->prototype;
 	bool is_float = prototype && (prototype->result_type == LTTCTF_TYPE_FLOAT ||
 				      prototype->result_type == LTTCTF_TYPE_DOUBLE);
@@ -202,4 +236,18 @@ void function_record_exit(void *context, const struct patch_vectors *vectors)
 	record_end(frame->function, (uintptr_t)&frame->return_address,
 		   is_float ? vectors->xmm[0] : &frame->rax);
 	nesting = outer;
+}
+
+WITHOUT_TLS void function_record_entry(void *frame, const struct patch_vectors *vectors)
+{
+	if (THREAD_IS_FOREIGN())
+		((struct hook_frame *)frame)->next = 0;
+	else
+		record_entry(frame, vectors);
+}
+
+WITHOUT_TLS void function_record_exit(void *frame, const struct patch_vectors *vectors)
+{
+	if (!THREAD_IS_FOREIGN())
+		record_exit(frame, vectors);
 }

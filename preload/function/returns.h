@@ -78,8 +78,9 @@ static inline uint32_t return_stub_take(struct return_record record)
 	return number;
 }
 
-/* Finds or makes one, with no lock and no call. Returns 0 if all are taken. */
-static inline uint32_t return_stub_for(const struct traced_function *function, uintptr_t target)
+/* Finds one or makes it, with no lock and no call. Returns 0 if there is none to be had. */
+static inline uint32_t return_stub_for(const struct traced_function *function, uintptr_t target,
+				       bool may_make)
 {
 	uint32_t outer = return_stub_at(target);
 	struct return_record wanted = {
@@ -96,7 +97,8 @@ static inline uint32_t return_stub_for(const struct traced_function *function, u
 			atomic_load_explicit(&return_stubs.index[at], memory_order_acquire);
 
 		if (__builtin_expect(!number, 0)) {
-			made = made ?: return_stub_take(wanted);
+			if (!made && may_make)
+				made = return_stub_take(wanted);
 			if (!made ||
 			    atomic_compare_exchange_strong(&return_stubs.index[at], &number, made))
 				return made;

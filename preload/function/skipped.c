@@ -1,6 +1,8 @@
 #include "preload/function/skipped.h"
 
-#include "liblttctf/process/process.h"
+#include <stdatomic.h>
+#include <string.h>
+
 #include "liblttctf/shared/string-builder.h"
 #include "preload/event/event.h"
 #include "preload/image/notices.h"
@@ -25,10 +27,13 @@ static const char *const reasons[SKIP_REASONS] = {
 		"the name stands for code in another module or in the kernel; try --call",
 	[SKIP_LOADER] = "the loader runs before a thread can record",
 	[SKIP_GO] = "Go moves and walks its own stacks; try -e @cpu",
+	[SKIP_OCAML] = "OCaml's collector reads return addresses; try -e @cpu",
 	[SKIP_MAY_BE_RUNNING] = "another thread may have been running the code already",
 	[SKIP_NO_LIBRARY] = "the process could not load " ZYDIS_LIBRARY " or liblttctf-stubs.so",
 	[SKIP_NO_MEMORY] = "the process was refused memory or a change of its protection; check "
 			   "ulimit -v, and SELinux or MemoryDenyWriteExecute",
+	[SKIP_CALLER] = "some calls come from generated code or other code without unwinding "
+			"rules, which may read their return addresses",
 	[SKIP_VALUES] = "the compiler has changed the parameters",
 };
 
@@ -38,13 +43,19 @@ static struct skipped {
 	char names[NAMES_SIZE];
 } skipped[SKIP_REASONS];
 
+static void emit_skipped(const char *module, const char *name, enum skip_reason reason)
+{
+	if (lttctf_site_is_on(skipped_site()))
+		lttctf_emit(skipped_site(), SLOTS(FIELDS));
+}
+
 void skipped_add(const char *module, const char *name, enum skip_reason reason)
 {
 	struct skipped *list = &skipped[reason];
 	size_t used = strlen(list->names);
 
-	if (reason != SKIP_VALUES && lttctf_site_is_on(skipped_site()))
-		lttctf_emit(skipped_site(), SLOTS(FIELDS));
+	if (reason != SKIP_VALUES)
+		emit_skipped(module, name, reason);
 	if (list->count++ < MAX_NAMES_SHOWN && used + strlen(name) + 2 < NAMES_SIZE)
 		stpcpy(stpcpy(list->names + used, list->shown++ ? ", " : ""), name);
 }
@@ -54,7 +65,6 @@ static void add_notice(const char *module, enum skip_reason reason)
 	const struct skipped *list = &skipped[reason];
 	static char notice[NOTICE_SIZE];
 	struct lttctf_string_builder text = lttctf_string_start(notice, sizeof(notice));
-	struct lttctf_lock_guard guard;
 
 	lttctf_string_add(&text, reason == SKIP_VALUES ? "has functions without values" :
 							 "has untraced functions");
@@ -69,10 +79,7 @@ static void add_notice(const char *module, enum skip_reason reason)
 	}
 	lttctf_string_add(&text, "): ");
 	lttctf_string_add(&text, reasons[reason]);
-	if (lttctf_process_lock(&guard)) {
-		notice_add(&lttctf_process.identity, notice);
-		lttctf_unlock(&guard);
-	}
+	notice_tell(notice);
 }
 
 void skipped_report(const char *module)
@@ -82,4 +89,21 @@ void skipped_report(const char *module)
 			add_notice(module, reason);
 		skipped[reason] = (struct skipped){ 0 };
 	}
+}
+
+void skipped_calls_of(const char *module, const char *name)
+{
+	static atomic_flag has_told = ATOMIC_FLAG_INIT;
+	static char notice[NOTICE_SIZE];
+	struct lttctf_string_builder text;
+
+	emit_skipped(module, name, SKIP_CALLER);
+	if (atomic_flag_test_and_set(&has_told))
+		return;
+	text = lttctf_string_start(notice, sizeof(notice));
+	lttctf_string_add(&text, "has untraced calls (of ");
+	lttctf_string_add(&text, name);
+	lttctf_string_add(&text, " and any others that func:skipped names): ");
+	lttctf_string_add(&text, reasons[SKIP_CALLER]);
+	notice_tell(notice);
 }

@@ -13,9 +13,11 @@ enum skip_reason {
 	SKIP_ELSEWHERE,
 	SKIP_LOADER,
 	SKIP_GO,
+	SKIP_OCAML,
 	SKIP_MAY_BE_RUNNING,
 	SKIP_NO_LIBRARY,
 	SKIP_NO_MEMORY,
+	SKIP_CALLER, /* the function is traced, except in such calls */
 	SKIP_VALUES, /* the function is traced, but without them */
 	SKIP_REASONS,
 };
@@ -25,5 +27,8 @@ void skipped_add(const char *module, const char *name, enum skip_reason reason);
 
 /* Adds a notice for each reason that has come up since the last call. NULL is the program. */
 void skipped_report(const char *module);
+
+/* Any thread may call this, once for each function that has a call with SKIP_CALLER. */
+void skipped_calls_of(const char *module, const char *name);
 
 #endif

@@ -3,6 +3,8 @@ if HAVE_ZYDIS
 liblttctf_preload_la_SOURCES += \
 	preload/patch/decode.c preload/patch/decode.h \
 	preload/patch/file.c preload/patch/file.h \
+	preload/patch/foreign.c preload/patch/foreign.h \
+	preload/patch/import.c preload/patch/import.h \
 	preload/patch/module.c preload/patch/module.h \
 	preload/patch/origin.h \
 	preload/patch/patcher.c preload/patch/patcher.h \

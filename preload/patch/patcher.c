@@ -10,6 +10,7 @@
 #include "preload/event/event.h"
 #include "preload/image/library.h"
 #include "preload/image/modules.h"
+#include "preload/patch/foreign.h"
 #include "preload/patch/stub.h"
 #include "preload/patch/vectors.h"
 
@@ -46,6 +47,7 @@ static struct patch_memory *patch_module(const struct link_map *object, bool may
 		path_make_absolute(path, object->l_name);
 	else
 		path_of_executable(path);
+	foreign_threads_watch(&module);
 	for (size_t i = 0; i < active_count; i++)
 		active[i]->patch(&module);
 	is_written = patch_stubs_seal(&module) && patch_module_write(&module);
@@ -70,6 +72,7 @@ static void start(const struct patcher *const *patchers)
 		return;
 	quiet = library_begin_quiet();
 	patch_vectors_init();
+	foreign_threads_init();
 	for (object = _r_debug.r_map; object; object = object->l_next)
 		initial_count += !library_is_unseen(object);
 	object = _r_debug.r_map;

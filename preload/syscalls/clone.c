@@ -7,8 +7,8 @@
 #include "liblttctf/shared/sys.h"
 #include "preload/base/safe-read.h"
 #include "preload/base/scratch.h"
+#include "preload/patch/foreign.h"
 #include "preload/syscalls/events.h"
-#include "preload/syscalls/foreign.h"
 
 #define OWN_VFORK 1
 
@@ -79,17 +79,13 @@ static enum child_kind prepare_for_child(const struct lttctf_syscall_call *call)
 		flags = given->flags;
 		tls = given->tls;
 	}
-	if (flags & CLONE_SETTLS) {
-		if (!foreign_tls_is_libcs(tls) || tls == (uintptr_t)pthread_self())
-			foreign_thread_comes(tls == (uintptr_t)pthread_self());
+	foreign_thread_may_come(flags, tls);
+	if (flags & CLONE_SETTLS)
 		return CHILD_THREAD;
-	}
 	if (!(flags & CLONE_VM))
 		return CHILD_COPY;
-	if ((flags & (CLONE_VFORK | CLONE_THREAD)) == CLONE_VFORK)
-		return CHILD_BORROWER;
-	foreign_thread_comes(true);
-	return CHILD_THREAD;
+	return (flags & (CLONE_VFORK | CLONE_THREAD)) == CLONE_VFORK ? CHILD_BORROWER :
+								       CHILD_THREAD;
 }
 
 void clone_before(const struct lttctf_syscall_call *call, uintptr_t place)

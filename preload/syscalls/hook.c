@@ -6,12 +6,12 @@
 
 #include "liblttctf/shared/sys.h"
 #include "preload/base/seccomp.h"
+#include "preload/patch/foreign.h"
 #include "preload/patch/vectors.h"
 #include "preload/stacks/readable.h"
 #include "preload/syscalls/clone.h"
 #include "preload/syscalls/events.h"
 #include "preload/syscalls/exec.h"
-#include "preload/syscalls/foreign.h"
 
 /* What an entry has pushed. */
 struct saved_registers {

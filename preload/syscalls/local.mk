@@ -6,7 +6,6 @@ liblttctf_preload_la_SOURCES += \
 	preload/syscalls/clone.c \
 	preload/syscalls/events.c preload/syscalls/events.h \
 	preload/syscalls/exec.c preload/syscalls/exec.h \
-	preload/syscalls/foreign.c preload/syscalls/foreign.h \
 	preload/syscalls/hook.c preload/syscalls/hook.h \
 	preload/syscalls/rewrite.c preload/syscalls/rewrite.h \
 	preload/syscalls/search.c preload/syscalls/search.h \

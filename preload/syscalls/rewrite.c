@@ -17,7 +17,6 @@
 #include "preload/patch/decode.h"
 #include "preload/syscalls/cache.h"
 #include "preload/syscalls/events.h"
-#include "preload/syscalls/foreign.h"
 
 #define WAY_OUT "; --syscalls-by outside records them"
 #define LONGEST_NAME 100
@@ -72,12 +71,9 @@ static bool start(void)
 	if (!syscall_events_are_wanted())
 		return false;
 	refusal = why_not_at_all();
-	if (refusal) {
+	if (refusal)
 		notice_tell(refusal);
-		return false;
-	}
-	foreign_threads_init();
-	return true;
+	return !refusal;
 }
 
 static void patch_from_cache(struct patch_module *module)

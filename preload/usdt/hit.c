@@ -3,6 +3,7 @@
 
 #include "liblttctf/emit/quick.h"
 #include "preload/event/event.h"
+#include "preload/patch/foreign.h"
 #include "preload/patch/vectors.h"
 #include "preload/usdt/record.h"
 
@@ -28,12 +29,21 @@ static bool emit_quickly(struct usdt_probe *probe, const uint64_t *registers)
 	return lttctf_emit_quickly(&probe->site, slots, lttctf_site_state(&probe->site), false);
 }
 
+static void record_unless_foreign(void *hit, const struct patch_vectors *vectors)
+{
+	if (!foreign_thread_test())
+		usdt_record(hit, vectors);
+}
+
 void usdt_hit(struct usdt_probe *probe, const uint64_t registers[LTTCTF_USDT_REGISTERS])
 {
 	uint64_t difference = lttctf_site_peek(&probe->site);
 
-	if (!difference || event_is_muted)
+	if (!difference)
 		return;
-	if (difference >> 32 || !emit_quickly(probe, registers))
+	if (FOREIGN_THREADS_EXIST())
+		patch_call_keeping_vectors(record_unless_foreign,
+					   &(struct usdt_hit){ probe, registers });
+	else if (event_is_muted || difference >> 32 || !emit_quickly(probe, registers))
 		patch_call_keeping_vectors(usdt_record, &(struct usdt_hit){ probe, registers });
 }

@@ -7,6 +7,7 @@
 #include "liblttctf/shared/sys.h"
 #include "preload/base/safe-read.h"
 #include "preload/call/values.h"
+#include "preload/event/event.h"
 #include "preload/usdt/notice.h"
 
 /* Beginnings that never end, as after an error, push the oldest out. */
@@ -104,7 +105,7 @@ void usdt_record(void *context, const struct patch_vectors *vectors)
 	struct call_values values;
 
 	(void)vectors;
-	if (!lttctf_site_is_on(&probe->site))
+	if (event_is_muted || !lttctf_site_is_on(&probe->site))
 		return;
 	call_values_start(&values);
 	for (unsigned int i = 0; i < probe->arguments.count; i++) {

@@ -128,6 +128,14 @@ setup_file() {
 	done
 }
 
+@test "a module of OCaml code is named and left alone" {
+	echo 'void caml_call_gc(void) {}' >collector.c
+	compile ocaml-like values.c collector.c -rdynamic
+	trace_functions parse -- ./ocaml-like
+	assert_equal "$(skipped): $(sequence)" 'parse: '
+	assert_contains "$stderr" "OCaml's collector reads return addresses"
+}
+
 @test "Go and static programs are refused" {
 	compile static values.c -static
 	record_status 125 --function '*' -- ./static

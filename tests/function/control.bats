@@ -86,6 +86,18 @@ setup_file() {
 	assert_matches "$stderr" 'untraced functions \(.*who_calls.*\): the code uses its return address'
 }
 
+@test "a call from code without unwinding rules keeps its return address, and is told of" {
+	trace_functions inspected -- "$BUILT/control" inspecting_caller
+	assert_equal "$output, $(skipped): $(sequence)" '0 1 1, inspected: +inspected -inspected'
+	assert_contains "$stderr" 'has untraced calls (of inspected '
+}
+
+@test "a thread that libc did not set up runs unharmed, and is told of" {
+	trace_functions 'leaf,without_libc' -- "$BUILT/control" foreign_threads
+	assert_equal "$(count ' func:without_libc') $(count ' func:leaf_end:')" '0 4'
+	assert_contains "$stderr" 'control has a thread that libc did not set up'
+}
+
 @test "first instructions of every kind are moved, unless a jump leads into them" {
 	compile fixed prologues.c -no-pie
 	for program in "$BUILT/prologues" ./fixed; do

@@ -19,3 +19,8 @@ load function
 	assert_equal "$(count ' func:sqlite3_step_begin:')" "$(count ' func:sqlite3_step_end:')"
 	(($(count ' func:sqlite3_step_end:') >= 2))
 }
+
+@test "node walks its stack through calls of traced functions" {
+	need_command node
+	trace_functions 'v8::internal::Runtime_*' -- node -e 'console.log(new Error().stack.length)'
+}

@@ -1,6 +1,7 @@
 /* Calls that do not simply return to where they came from. */
 #include <execinfo.h>
 #include <pthread.h>
+#include <sched.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/time.h>
@@ -307,6 +308,46 @@ static void case_return_address(void)
 	printf("%td %d\n", hands_over(0) - (char *)who_calls, leaf(0));
 }
 
+/* As V8's code does, it has no unwinding rules, and notes where its call's return address is. */
+int inspects(int (*function)(void));
+extern char inspects_goes_on[];
+__attribute__((used)) static char **volatile noted_stack;
+__asm__(".text\n"
+	"inspects: push %rax; mov %rsp, noted_stack(%rip); call *%rdi\n"
+	"inspects_goes_on: pop %rcx; ret");
+
+KEPT static int inspected(void)
+{
+	return noted_stack && noted_stack[-1] == inspects_goes_on;
+}
+
+static void case_inspecting_caller(void)
+{
+	printf("%d ", inspected());
+	printf("%d ", inspects(inspected));
+	printf("%d\n", inspects(inspected));
+}
+
+KEPT __attribute__((no_stack_protector)) static int without_libc(void *unused)
+{
+	(void)unused;
+	return leaf(4);
+}
+
+static void case_foreign_threads(void)
+{
+	int status;
+
+	for (int i = 0; i < 2; i++) {
+		clone(without_libc, stacks[i + 1], CLONE_VM | SIGCHLD | (i ? CLONE_SETTLS : 0),
+		      NULL, NULL, NULL);
+		wait(&status);
+		printf("%d ", status);
+	}
+	fflush(stdout);
+	case_children();
+}
+
 KEPT static void allocate(void)
 {
 	static void *volatile block;
@@ -355,6 +396,8 @@ int main(int argc, char **argv)
 	CASE(children)
 	CASE(deep)
 	CASE(return_address)
+	CASE(inspecting_caller)
+	CASE(foreign_threads)
 	CASE(allocate)
 	CASE(spin)
 	return 2;

@@ -1,13 +1,16 @@
-#include "preload/syscalls/foreign.h"
+#include "preload/patch/foreign.h"
 
 #include <asm/prctl.h>
 #include <errno.h>
 #include <linux/futex.h>
+#include <sched.h>
 
 #include "liblttctf/process/process.h"
 #include "liblttctf/process/thread-list.h"
 #include "liblttctf/shared/sys.h"
+#include "preload/elf/real-function.h"
 #include "preload/image/notices.h"
+#include "preload/patch/import.h"
 
 /* Words of the block that the thread pointer leads to. The ABI fixes both. */
 enum { TLS_SELF = 0, TLS_CANARY = 5 };
@@ -20,6 +23,7 @@ static LTTCTF_THREAD_LOCAL int32_t owner_tid;
 void foreign_threads_init(void)
 {
 	canary = ((const uintptr_t *)pthread_self())[TLS_CANARY];
+	pthread_atfork(NULL, NULL, foreign_threads_forget);
 }
 
 static WITHOUT_TLS bool can_read(const uintptr_t *word)
@@ -30,7 +34,7 @@ static WITHOUT_TLS bool can_read(const uintptr_t *word)
 }
 
 /* libc copies one canary to all its threads. */
-WITHOUT_TLS bool foreign_tls_is_libcs(uintptr_t pointer)
+static WITHOUT_TLS bool is_libcs_tls(uintptr_t pointer)
 {
 	const uintptr_t *words = (const uintptr_t *)pointer;
 
@@ -50,23 +54,41 @@ WITHOUT_TLS bool foreign_thread_test(void)
 	uintptr_t pointer = 0;
 
 	lttctf_sys(SYS_arch_prctl, ARCH_GET_FS, &pointer);
-	return !foreign_tls_is_libcs(pointer) || borrows_tls();
+	return !is_libcs_tls(pointer) || borrows_tls();
 }
 
 void foreign_thread_comes(bool shares_tls)
 {
-	struct lttctf_lock_guard guard;
-
 	if (shares_tls)
 		owner_tid = (int32_t)lttctf_sys(SYS_gettid);
 	/* The system call that makes the thread publishes this. */
-	if (atomic_exchange_explicit(&foreign_threads_exist, true, memory_order_relaxed) ||
-	    !lttctf_process_lock(&guard))
-		return;
-	notice_add(&lttctf_process.identity,
-		   "has a thread that libc did not set up, whose system calls are not recorded; "
-		   "--syscalls-by outside records them");
-	lttctf_unlock(&guard);
+	if (!atomic_exchange_explicit(&foreign_threads_exist, true, memory_order_relaxed))
+		notice_tell("has a thread that libc did not set up, whose system calls, functions "
+			    "and probes are not recorded; --syscalls-by outside records its system "
+			    "calls");
+}
+
+void foreign_thread_may_come(uint64_t flags, uintptr_t tls)
+{
+	if (flags & CLONE_SETTLS) {
+		if (!is_libcs_tls(tls) || tls == (uintptr_t)pthread_self())
+			foreign_thread_comes(tls == (uintptr_t)pthread_self());
+	} else if ((flags & CLONE_VM) && (flags & (CLONE_VFORK | CLONE_THREAD)) != CLONE_VFORK) {
+		foreign_thread_comes(true);
+	}
+}
+
+static WITHOUT_TLS int watched_clone(int (*function)(void *), void *stack, int flags,
+				     void *argument, pid_t *parent_tid, void *tls, pid_t *child_tid)
+{
+	if (!THREAD_IS_FOREIGN())
+		foreign_thread_may_come((unsigned int)flags, (uintptr_t)tls);
+	return REAL_FUNCTION(clone)(function, stack, flags, argument, parent_tid, tls, child_tid);
+}
+
+void foreign_threads_watch(const struct patch_module *module)
+{
+	patch_import(module, "clone", (uintptr_t)watched_clone);
 }
 
 void foreign_threads_forget(void)
