@@ -127,6 +127,8 @@ bool patch_decode(uintptr_t address, uintptr_t limit, struct patch_instruction *
 	};
 	if (decoded.raw.imm[0].is_relative)
 		instruction->target = address + decoded.length + decoded.raw.imm[0].value.s;
+	else
+		instruction->constant = decoded.raw.imm[0].value.u;
 	if ((decoded.attributes & ZYDIS_ATTRIB_HAS_MODRM) &&
 	    decoded.raw.modrm.mod != REGISTER_OPERAND)
 		read_operand(&decoded, instruction);

@@ -27,6 +27,7 @@ enum { BASE_RSP = 4, BASE_RBP = 5, BASE_RIP = 16, BASE_ABSOLUTE, BASE_NO_OPERAND
 struct patch_instruction {
 	uintptr_t address;
 	uintptr_t target; /* of a direct call, jump or branch, and otherwise 0 */
+	uint64_t constant; /* its immediate operand, if that is no target */
 	enum patch_instruction_kind kind;
 	uint8_t size;
 	uint8_t opcode;

@@ -105,22 +105,34 @@ static void mark_table(struct patch_module *module, struct address_range functio
 	}
 }
 
-/* For a function with an indirect jump, any address that it takes may be a table or a label. */
+/* Code that is not position-independent has addresses as constants and displacements. */
+static uintptr_t address_taken_by(const struct patch_module *module,
+				  const struct patch_instruction *instruction)
+{
+	bool is_relative = instruction->base == BASE_RIP;
+
+	if (is_relative && instruction->kind == INSTRUCTION_LEA)
+		return instruction->displacement;
+	if (is_within(module->range, instruction->constant))
+		return instruction->constant;
+	return !is_relative && is_within(module->range, instruction->displacement) ?
+		       instruction->displacement :
+		       0;
+}
+
+/* For a function with an indirect jump, any address that it takes may be a table. */
 static void mark_indirect_targets(struct patch_module *module, struct address_range function)
 {
 	struct patch_instruction instruction;
 
 	for (uintptr_t at = function.start; patch_decode(at, function.end, &instruction);
 	     at += instruction.size) {
-		uintptr_t address = instruction.displacement;
-		bool is_taken = instruction.kind == INSTRUCTION_LEA && instruction.base == BASE_RIP;
+		uintptr_t address = address_taken_by(module, &instruction);
 
-		if (is_taken && is_within(function, address)) {
+		if (is_within(function, address)) {
 			/* Other labels may be given as distances from this one. */
-			mark_target(module, address);
 			*patch_module_marks(module, function.start) |= MARK_UNCLEAR;
-		} else if (is_taken ||
-			   (instruction.base == BASE_ABSOLUTE && instruction.has_index)) {
+		} else if (address) {
 			mark_table(module, function, address, true);
 			mark_table(module, function, address, false);
 		}
@@ -166,6 +178,7 @@ static bool scan(struct patch_module *module, struct address_range function)
 		marks[at - function.start] |= MARK_INSTRUCTION;
 		if (instruction.target || instruction.kind == INSTRUCTION_ENDBR)
 			mark_target(module, instruction.target ?: at);
+		mark_target(module, address_taken_by(module, &instruction));
 		has_indirect_jump |= instruction.kind == INSTRUCTION_JUMP && !instruction.target &&
 				     instruction.base != BASE_RIP;
 	}

@@ -11,7 +11,7 @@
 #define DIRECTORY_VARIABLE "LTTCTF_CACHE"
 #define DIRECTORY_PREFIX "/tmp/lttctf-cache-"
 /* Raise it when the form of a site, or the choice of windows, changes within a release. */
-#define FORMAT PACKAGE_VERSION " 1"
+#define FORMAT PACKAGE_VERSION " 2"
 /* A module may be in either of two files, which keeps the directory bounded and clashes rare. */
 #define FILES 2048
 #define PLACES 2

@@ -139,6 +139,20 @@ static bool patch_callers(struct search *search, uintptr_t function)
 	return callers;
 }
 
+/* Whether straight code leads from `start` to just that address. Without a decoder, it may. */
+static bool leads_to(uintptr_t start, uintptr_t address)
+{
+	struct patch_instruction instruction;
+
+	for (; start < address && patch_decoder_load(); start += instruction.size) {
+		/* Zeros decode, but only data has them. */
+		if (!patch_decode(start, address, &instruction) ||
+		    !patch_falls_through(&instruction) || memcmp((void *)start, "\0", 2) == 0)
+			return false;
+	}
+	return true;
+}
+
 /* Without the function's start, the bytes may be data or part of a longer instruction. */
 static bool seems_to_be_call(const struct search *search, uintptr_t address)
 {
@@ -150,7 +164,8 @@ static bool seems_to_be_call(const struct search *search, uintptr_t address)
 
 		__builtin_memcpy(&number, (void *)at, sizeof(number));
 		if (number < 1024 &&
-		    (FOLLOWS(search, at, "\xb8") || FOLLOWS(search, at, "\xc7\xc0")))
+		    (FOLLOWS(search, at, "\xb8") || FOLLOWS(search, at, "\xc7\xc0")) &&
+		    leads_to(at + sizeof(number), address))
 			return true;
 	}
 	return false;

@@ -25,12 +25,12 @@ passes() {
 	assert_equal "$(count syscall:access_end)" 9000
 }
 
-@test "awkward places are rewritten, and one with no room is named" {
+@test "awkward places are rewritten, and one with no room or no rules is named" {
 	for _ in searched cached; do
 		passes sites
 		assert_equal "$(marks 3) $(marks 4)" '3 0'
 		address=$(objdump -d "$PROGRAM" | sed -n '/<no_room>:/,/ret/s/^ *\(\w*\):.*syscall.*/\1/p')
-		assert_contains "$stderr" "not recorded, in unharmed at 0x$address"
+		assert_contains "$stderr" "not recorded, in unharmed at 0x$address and 1 more place,"
 		assert_contains "$(fields_of lttctf:notice)" "at 0x$address"
 	done
 }

@@ -54,6 +54,15 @@ setup() {
 	assert_fields usdt:asm:vague 'arg1 = 7'{,}
 }
 
+@test "a jump does not cover a label whose address is taken" {
+	cc -no-pie "$INPUTS/labels.c" -o labels
+	record -e 'usdt:label:*' -- ./labels
+	assert_equal "$output" '3 3 3 3'
+	read_trace
+	assert_equal "$(count ' usdt:label:.*arg0 = 0')" 3
+	assert_contains "$stderr" 'cannot record usdt:label:constant'
+}
+
 @test "filters and stacks apply" {
 	record -e 'usdt:app:text(_, string)' --filter 'arg1 == "sec*"' --stacks -- ./probes <<<'texts'
 	run -0 "$LTTCTF" print trace -e 'usdt:*'

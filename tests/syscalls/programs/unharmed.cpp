@@ -98,6 +98,18 @@ no_room:
 	jmp 2b
 	.cfi_endproc
 
+	/* No rules cover these. Only the first is a call. */
+without_rules:
+	mov $124, %eax
+	mov %rsi, %rdi
+	syscall
+	ret
+	.skip 32, 0xcc
+	mov $124, %eax
+	mov $0x050f, %ecx
+	ret
+	.quad 0xb8, 0, 0x050f
+
 	/* As glibc has it since 2.41. */
 	.p2align 4
 cancellable_start:
