@@ -16,8 +16,7 @@
 #define RETURN_INDEX_BITS 20
 #define RETURN_NUMBER_BITS 20
 
-/* The record of stub N is the Nth. The first is no stub's: it holds the hook's address and its own.
- */
+/* Stub N has the Nth. The first is no stub's: it holds the hook's address and its own. */
 struct return_record {
 	uintptr_t address; /* in the program, even after tail calls. Unwinders read it. */
 	/* The function's address in words, and then the stub that it was to return to, or 0. */

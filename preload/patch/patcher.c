@@ -1,15 +1,19 @@
 #include "preload/patch/patcher.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <string.h>
 #include <sys/auxv.h>
 #include <sys/single_threaded.h>
 
+#include "liblttctf/shared/string-builder.h"
 #include "liblttctf/shared/sys.h"
 #include "preload/base/absolute-path.h"
 #include "preload/elf/dynsym.h"
 #include "preload/event/event.h"
 #include "preload/image/library.h"
 #include "preload/image/modules.h"
+#include "preload/image/notices.h"
 #include "preload/patch/foreign.h"
 #include "preload/patch/stub.h"
 #include "preload/patch/vectors.h"
@@ -129,12 +133,19 @@ static void forget_unloaded(const struct link_map *caller)
 	}
 }
 
-static struct seen_module *find_or_patch(const struct link_map *object)
+static struct seen_module *find(const struct link_map *object)
 {
 	struct seen_module *module = seen;
 
-	while (module && module->object != object)
+	while (module && !describes(module, object))
 		module = module->next;
+	return module;
+}
+
+static struct seen_module *find_or_patch(const struct link_map *object)
+{
+	struct seen_module *module = find(object);
+
 	if (module)
 		return module;
 	module = lttctf_map_private(sizeof(*module));
@@ -169,4 +180,26 @@ void patchers_on_module_init(void *address)
 			module->has_begun = true;
 	}
 	library_end_quiet(quiet);
+}
+
+/* With other threads, the list of modules could change meanwhile. */
+__attribute__((destructor)) static void tell_of_unpatched(void)
+{
+	const struct link_map *object;
+	char notice[NAME_MAX + 200];
+	struct lttctf_string_builder text = lttctf_string_start(notice, sizeof(notice));
+
+	if (!active_count || !__libc_single_threaded)
+		return;
+	object = last_initial(NULL)->l_next;
+	while (object && (library_is_unseen(object) || find(object)))
+		object = object->l_next;
+	if (!object)
+		return;
+	lttctf_string_add(&text, "loaded ");
+	lttctf_string_add(&text, basename(object->l_name));
+	lttctf_string_add(&text,
+			  " unnoticed, so its system calls, functions and probes are not "
+			  "recorded; link it without -nostartfiles, and the program without -pg");
+	notice_tell(notice);
 }

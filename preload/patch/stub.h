@@ -31,8 +31,7 @@ static inline uintptr_t patch_stub_here(const struct patch_stub *stub)
  */
 void patch_stub_add(struct patch_stub *stub, const void *code, size_t size, uintptr_t as_if_at);
 
-/* Adds the start of an instruction, such as "\xff\x15" for a call, and a constant as its operand.
- */
+/* Adds the start of an instruction, as "\xff\x15" for a call, and a constant as its operand. */
 void patch_stub_add_with_constant(struct patch_stub *stub, const void *code, size_t size,
 				  uint64_t constant, uintptr_t as_if_at);
 

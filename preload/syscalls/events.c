@@ -184,8 +184,7 @@ static __attribute__((noinline)) void note_used_fds(const struct syscall_span *s
 		fd_used((int)arguments[__builtin_ctz(rest)]);
 }
 
-/* Not inlined, so that a call that blocks, and a handler that interrupts it, need no room for it.
- */
+/* Not inlined, so that its frame is gone while the call blocks or a handler interrupts it. */
 __attribute__((noinline)) void syscall_begin(struct syscall_span *span)
 {
 	unsigned int row = lttctf_syscall_row(span->call.number);

@@ -78,6 +78,15 @@ setup_file() {
 	assert_equal "$(skipped)" 'plugin_find plugin_find plugin_find'
 }
 
+@test "a library that is loaded unnoticed is told of" {
+	cp "$BUILT/libplugin.so" .
+	trace_functions '*' -- "$BUILT/host" keep
+	assert_lacks "$stderr" unnoticed
+	compile libplugin.so plugin.c -shared -fPIC -nostartfiles
+	trace_functions '*' -- "$BUILT/host" keep
+	assert_contains "$stderr" 'host loaded libplugin.so unnoticed'
+}
+
 @test "a process that may not make code is left as it is, and told of" {
 	cp "$BUILT/libplugin.so" .
 	"$BUILT/host" forbid || skip "the kernel cannot forbid new code"

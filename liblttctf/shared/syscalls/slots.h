@@ -22,8 +22,7 @@ enum lttctf_view {
 
 /* The calling process's memory. What these return must last until the event has been emitted. */
 struct lttctf_syscall_memory {
-	/* Returns the bytes, and lowers `*size` if it has fewer; or NULL. The address is never 0.
-	 */
+	/* Returns the bytes, and lowers `*size` if it has fewer; or NULL. `address` is not 0. */
 	const void *(*view)(struct lttctf_syscall_memory *memory, uint64_t address, size_t *size,
 			    enum lttctf_view how);
 	/* Room for the text of argv. It may return NULL. */

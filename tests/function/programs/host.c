@@ -42,6 +42,11 @@ static void case_forbid(void)
 	use_plugin();
 }
 
+static void case_keep(void)
+{
+	printf("%d\n", !!dlopen("./libplugin.so", RTLD_NOW));
+}
+
 static void *bottom;
 static int steps, short_walks;
 static volatile bool is_stepping;
@@ -80,6 +85,7 @@ int main(int argc, char **argv)
 	(void)argc;
 	CASE(reload)
 	CASE(forbid)
+	CASE(keep)
 	CASE(step)
 	return 2;
 }
