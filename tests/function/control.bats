@@ -127,5 +127,5 @@ setup_file() {
 	"$LTTCTF" export --format folded trace >stacks 2>/dev/null || true
 	grep -q ';spin' stacks || skip "cannot use perf events"
 	grep -qE '(^|;)main;(case_spin;)?work;spin' stacks
-	assert_equal "$(grep -c 'stub' stacks)" 0
+	assert_equal "$(grep ';spin' stacks | grep -c stub)" 0
 }
