@@ -25,7 +25,8 @@ static bool emit_quickly(struct usdt_probe *probe, const uint64_t *registers)
 		}
 		slots[i] = lttctf_usdt_extend(argument, value);
 	}
-	/* NOLINTNEXTLINE(*.Assign): the site has as many slots as there are arguments */
+	/* The analyzer cannot know that the site has no more slots than there are arguments. */
+	__asm__("" : "+m"(slots));
 	return lttctf_emit_quickly(&probe->site, slots, lttctf_site_state(&probe->site), false);
 }
 
