@@ -179,6 +179,10 @@ enum skip_reason safety_check(struct safety *safety, uintptr_t address, struct p
 		return SKIP_NOT_CALLED;
 	if (!decode_first(safety, address, &first))
 		return SKIP_UNKNOWN_CODE;
+	/* A retpoline starts by calling into itself, and stands for jumps within functions too. */
+	if (first.kind == INSTRUCTION_CALL && first.target > first.address &&
+	    first.target < address + program.function_size)
+		return SKIP_NOT_CALLED;
 	flags = read_function(safety, &program, 0);
 	if (flags & USES_RETURN_ADDRESS)
 		return SKIP_USES_RETURN_ADDRESS;

@@ -103,9 +103,9 @@ setup_file() {
 	for program in "$BUILT/prologues" ./fixed; do
 		trace_functions 'moves_*,stays_*' -- "$program"
 		assert_equal "$(skipped)" \
-			'stays_early_call stays_entered stays_jrcxz stays_loop stays_table stays_target'
+			'stays_early_call stays_entered stays_jrcxz stays_loop stays_retpoline stays_table stays_target'
 		assert_equal "$(finished | sed 's/moves_//g')" \
-			'branch=2 call=2 compare=2 endbr=2 indirect=2 into_other=2 jump=2 load=6 nothing=4 padding=6'
+			'branch=2 call=2 compare=2 endbr=2 indirect=2 into_other=2 jump=2 load=6 nothing=4 padding=8'
 	done
 }
 

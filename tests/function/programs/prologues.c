@@ -29,6 +29,7 @@ FUNCTION(stays_table, "xor %eax, %eax; 1: inc %eax; dec %edi; js 3f; lea 2f(%rip
 		      ".pushsection .rodata; .balign 4; 2: .long 1b - 2b; .popsection")
 FUNCTION(stays_early_call, PUSH("%rbx") "call *%rsi\n" POP("%rbx") "inc %rax; ret")
 FUNCTION(stays_jrcxz, "mov %edi, %ecx; jrcxz 1f; inc %ecx; 1: mov %ecx, %eax; ret")
+FUNCTION(stays_retpoline, "call 2f; 1: pause; jmp 1b; 2: .cfi_adjust_cfa_offset 8; mov %rsi, (%rsp); ret")
 
 /* As the callers of a static function may, it counts on all that the function leaves alone. */
 #define OTHERS "rcx, rdx, rsi, rdi, r8, r9, r10, r11"
@@ -45,10 +46,10 @@ FUNCTION(check_registers,
 int main(void)
 {
 	long (*const functions[])(long, void *) = {
-		moves_load,	  moves_compare, moves_branch,	   moves_call,
-		moves_indirect,	  moves_jump,	 moves_padding,	   moves_endbr,
-		stays_loop,	  stays_target,	 stays_entered,	   stays_table,
-		stays_early_call, stays_jrcxz,	 moves_into_other, check_registers,
+		moves_load,	  moves_compare,   moves_branch,     moves_call,  moves_indirect,
+		moves_jump,	  moves_padding,   moves_endbr,	     stays_loop,  stays_target,
+		stays_entered,	  stays_table,	   stays_early_call, stays_jrcxz, stays_retpoline,
+		moves_into_other, check_registers,
 	};
 
 	for (size_t i = 0; i < sizeof(functions) / sizeof(*functions); i++)
