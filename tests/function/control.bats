@@ -25,6 +25,8 @@ setup_file() {
 @test "longjmp ends the functions that it leaves" {
 	trace_functions 'jump_from,try_jump,leaf' -- "$BUILT/control" longjmp
 	assert_equal "$(finished)" 'jump_from=300 leaf=100 try_jump=100'
+	"$LTTCTF" print trace -e func:jump_from >events
+	assert_equal "$(count '<unwound after [0-9.]* [num]*s>$') $(count unfinished)" '300 0'
 }
 
 @test "an exception runs destructors, is caught, and ends the functions that it leaves" {

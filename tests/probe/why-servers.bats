@@ -80,6 +80,7 @@ start_redis() {
 		"disk_lock $(line slow.c forwards), stock_lock $(line slow.c backwards)"
 	assert_equal "$("$LTTCTF" report why trace | head -n 1)" \
 		'Deadlock: 2 threads wait for each other'
+	assert_lacks "$("$LTTCTF" report why trace)" 'They need -e @cpu'
 }
 
 @test "a lock that was taken before the attach is followed, the attach is no cause, and other reports say what they missed" {

@@ -214,6 +214,28 @@ static void print_end(struct text_printer *printer, const struct text_class *cla
 	buffer_add_byte(out, '\n');
 }
 
+/* A jump or a throw ends the functions that it leaves, with no result. */
+static void end_unwound(struct text_printer *printer, const struct text_class *class,
+			const struct ctf_item *jump)
+{
+	struct span_stack *stack = span_stack_of(&printer->pairer, jump);
+	struct buffer *ending = &printer->scratch;
+	const struct open_span *span;
+
+	span_mark_unwound(&printer->pairer, stack, &class->name, jump);
+	while ((span = span_match_unwound(&printer->pairer, stack))) {
+		span_pop(stack);
+		if (!span->is_shown)
+			continue;
+		ending->size = 0;
+		buffer_add_text(ending, " <unwound after ");
+		format_duration(ending, (uint64_t)jump->time - (uint64_t)span->begin);
+		buffer_add_byte(ending, '>');
+		add_stack(printer, ending, span->stack);
+		lines_complete(printer->lines, span->line_id, ending->data, ending->size);
+	}
+}
+
 static void print_event(struct text_printer *printer, const struct ctf_item *item, bool is_shown)
 {
 	void **slot = class_cache_shared_slot(&printer->classes, item);
@@ -225,6 +247,8 @@ static void print_event(struct text_printer *printer, const struct ctf_item *ite
 		class->span_name = span_intern_name(&printer->pairer, &class->name);
 		class->stack = image_stack_field(item->trace, &item->event->class);
 	}
+	if (class->name.target >= 0)
+		end_unwound(printer, class, item);
 	if (class->name.role == SPAN_BEGIN) {
 		print_beginning(printer, class, item, is_shown);
 	} else if (class->name.role == SPAN_END) {

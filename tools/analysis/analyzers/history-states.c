@@ -96,6 +96,7 @@ void history_handle_period(void *state, const struct thread_period *period)
 	if (!thread_states_of(histories->states, period->thread)->has_sched)
 		return;
 	histories->has_states = true;
+	histories->has_running |= period->state == STATE_RUNNING;
 	/* The shim's journal dates from the start of the session, before anything was watched. */
 	if (!history->has_states && period->thread->process->is_attached) {
 		const struct track *calls = &history->tracks[TRACK_CALLS];

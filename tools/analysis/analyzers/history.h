@@ -179,6 +179,7 @@ struct histories {
 	bool has_kernel_samples;
 	bool has_lost_samples; /* or may have */
 	bool has_states;
+	bool has_running; /* by those states */
 	bool has_calls;
 	bool has_runtime; /* some events came from inside a process */
 	uint64_t approximate_ns;

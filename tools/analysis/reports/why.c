@@ -219,7 +219,7 @@ static void note_missing_events(struct report *report, const struct histories *h
 		report_note(
 			report,
 			"The trace does not show when threads ran, so time that no sample covers may be in the kernel or in a wait. Record with -e @sched too.");
-	else if (!histories->has_cpu_events && !is_own_recording)
+	else if (histories->has_running && !histories->has_cpu_events && !is_own_recording)
 		report_note(
 			report,
 			"The trace has no samples, so it cannot say which functions ran. They need -e @cpu.");
