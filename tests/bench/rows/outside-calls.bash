@@ -35,11 +35,11 @@ calls_beside_ebpf() {
 	wait $tracer
 }
 
-row outside-bare "\`getppid\`, untraced" -- timed -- outside-call $OUTSIDE_BARE_CALLS
-row outside-ebpf 'The same, stored through eBPF' floor=outside-bare peer=outside-strace tool=eBPF -- \
+row outside-bare 'A system call, unobserved' -- timed -- outside-call $OUTSIDE_BARE_CALLS
+row outside-ebpf 'A system call, stored through eBPF' floor=outside-bare peer=outside-strace tool=eBPF -- \
 	calls_by ebpf $OUTSIDE_CALLS
-row outside-beside 'The same, while eBPF records another process' floor=outside-bare tool=eBPF -- \
+row outside-beside 'A system call, while eBPF records another process' floor=outside-bare tool=eBPF -- \
 	calls_beside_ebpf
-row outside-ptrace 'The same, stored through ptrace' floor=outside-bare peer=outside-strace -- \
+row outside-ptrace 'A system call, stored through ptrace' floor=outside-bare peer=outside-strace -- \
 	calls_by ptrace $STOPPED_CALLS
-row outside-strace "The same under \`strace -f\`" floor=outside-bare tool=strace -- calls_under_strace
+row outside-strace "A system call under \`strace -f\`" floor=outside-bare tool=strace -- calls_under_strace
