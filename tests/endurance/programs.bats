@@ -92,7 +92,8 @@ assert_python_agrees() {
 	can_rewrite || skip "this build cannot rewrite x86-64 code"
 	port=$(free_port)
 	configure_nginx "$port"
-	# This fills the cache, so that the next run does not load the decoder.
+	# These fill the cache, so that the next run does not load the decoder. A worker loads NSS's modules.
+	record -e @syscalls -- id -G nobody
 	record -e @syscalls -- nginx -p "$PWD" -e errors -c nginx.conf -t
 	"$LTTCTF" record -o watched -e @syscalls -- strace -ff -i -e raw=futex -o strace \
 		nginx -p "$PWD" -e errors -c nginx.conf 3>&- &
