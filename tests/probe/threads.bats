@@ -46,8 +46,9 @@ refuse_perf_events() {
 
 assert_names_deadlock() {
 	run -0 --separate-stderr "$LTTCTF" report threads -p "$PID"
-	output=$(head -3 <<<"$output")
+	output=$(sed '/^$/,$d' <<<"$output")
 	assert_equal "${output%%$'\n'*}" 'Deadlock: 2 threads wait for each other, and 1 more is stuck as a result'
+	output=$(tr -s '\n ' ' ' <<<"$output")
 	assert_contains "$output" "mutex lock_b, held by second[$PID/$(tid_of second)], at a_then_b $(line threads.c a_then_b)"
 	assert_contains "$output" "mutex lock_a, held by first[$PID/$(tid_of first)], at b_then_a $(line threads.c b_then_a)"
 }

@@ -6,6 +6,7 @@
 #include "tools/sessiond/collector/scan.h"
 
 /* After so many failures, each this soon after the last, it waits for the next change of rules. */
+#define PROBE_EVENTS "events from outside the process (@cpu, @sched, eBPF, ptrace, uprobes)"
 #define MAX_FAILURES 3
 #define FAILURE_WINDOW_NS (60 * LTTCTF_NS_PER_SECOND)
 
@@ -41,7 +42,7 @@ static void note_failure(struct collector *collector, char *failure)
 		if (needs_probe(session) && probe->is_active)
 			summary_add_notice(
 				&session->summary, UINT64_MAX,
-				xformat("%s events of @cpu and @sched are missing, because " PROBE_NAME
+				xformat("%s " PROBE_EVENTS " are missing, because " PROBE_NAME
 					" %s",
 					probe->failures < MAX_FAILURES ? "some" : "all later",
 					failure));
@@ -189,7 +190,7 @@ char *probe_link_observe(struct collector *collector, const struct session *sess
 		if (ask(collector, passed_on))
 			return take_error(probe);
 	}
-	return xformat("@cpu and @sched cannot be recorded, because " PROBE_NAME " %s",
+	return xformat(PROBE_EVENTS " cannot be recorded, because " PROBE_NAME " %s",
 		       probe->failure);
 }
 
