@@ -14,7 +14,8 @@ describe_machine() {
 	echo "- Load average at the end: $(cut -d ' ' -f 1 /proc/loadavg)"
 	for tool in "${!missing_package[@]}"; do
 		# Some are features of the kernel.
-		[[ -z ${missing_package[$tool]} ]] && command -v "${tool,,}" >/dev/null || continue
-		echo "- $("${tool,,}" --version | sed -n 1p)"
+		if [[ -z ${missing_package[$tool]} ]] && command -v "${tool,,}" >/dev/null; then
+			echo "- $("${tool,,}" --version | sed -n 1p)"
+		fi
 	done
 }
