@@ -110,11 +110,11 @@ largest_difference_of_shares() {
 	rm perf.data
 }
 
-row busy "Processor time of a busy Python program's turn, unobserved" unit=us tool=perf -- busy_timed
-row busy-99 "The turn with \`@cpu\` at 99 Hz" unit=us floor=busy tool=perf -- busy_reported 99
-row busy-999 "The turn with \`@cpu\` at 999 Hz" unit=us floor=busy peer=busy-perf tool=perf -- busy_reported 999
+row busy "Processor time of a busy Python program's turn, unobserved" unit=µs tool=perf -- busy_timed
+row busy-99 "The turn with \`@cpu\` at 99 Hz" unit=µs floor=busy tool=perf -- busy_reported 99
+row busy-999 "The turn with \`@cpu\` at 999 Hz" unit=µs floor=busy peer=busy-perf tool=perf -- busy_reported 999
 row answer "From a program's end to the answer of \`report cpu\`" unit=ms peer=answer-perf tool=perf -- last_answer
-row busy-perf "The turn under \`perf record --call-graph dwarf\`" unit=us floor=busy tool=perf -- busy_under_perf
+row busy-perf "The turn under \`perf record --call-graph dwarf\`" unit=µs floor=busy tool=perf -- busy_under_perf
 row answer-perf "From a program's end to the answer of \`perf report\`" unit=ms tool=perf -- last_answer
 row sample-bytes "A stored sample, over $REDIS_SECONDS s of redis" unit=B peer=sample-bytes-perf tool=perf -- redis_bytes
 row sample-bytes-perf 'A sample of redis that perf stores' unit=B tool=perf -- redis_bytes_under_perf
