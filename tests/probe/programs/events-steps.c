@@ -24,12 +24,15 @@ static long used_ns(clockid_t clock)
 	return time.tv_sec * 1000000000L + time.tv_nsec;
 }
 
+/* It has two loops, since some processors give all the samples of a short loop one address. */
 static NOINLINE void spin(long ms)
 {
 	for (long end = used_ns(CLOCK_THREAD_CPUTIME_ID) + ms * 1000000;
 	     used_ns(CLOCK_THREAD_CPUTIME_ID) < end;) {
-		for (int i = 0; i < 100000; i++)
+		for (int i = 0; i < 50000; i++)
 			sink += i;
+		for (int i = 0; i < 50000; i++)
+			sink ^= i;
 	}
 }
 
