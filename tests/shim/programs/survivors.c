@@ -177,6 +177,8 @@ static void cleared_environment(void)
 	execv(arguments[0], arguments);
 }
 
+#define STORM_SIGNALS 300
+
 static volatile sig_atomic_t handled;
 static sigjmp_buf outside;
 
@@ -185,7 +187,9 @@ static void count_signal(int number)
 	int saved_errno = errno;
 
 	lseek(-1, number, 0);
-	handled++;
+	/* Under strace a handler can outlast the timer's period, and then the loop never runs. */
+	if (++handled == STORM_SIGNALS)
+		signal(SIGALRM, SIG_IGN);
 	errno = saved_errno;
 }
 
@@ -202,9 +206,8 @@ static void storm(void (*handler)(int number))
 	signal(SIGALRM, handler);
 	if (!sigsetjmp(outside, 1))
 		setitimer(ITIMER_REAL, &often, NULL);
-	while (handled < 300)
+	while (handled < STORM_SIGNALS)
 		lseek(-1, 0, 0);
-	signal(SIGALRM, SIG_IGN);
 	printf("%d\n", handled);
 	mark_often(NULL);
 }
