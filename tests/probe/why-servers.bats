@@ -47,7 +47,7 @@ start_redis() {
 		print(listener.getsockname()[1], flush=True)
 		while client := listener.accept()[0]:
 		    client.recv(4096)
-		    time.sleep(0.5)
+		    time.sleep(1.5)
 		    client.send(b"HTTP/1.0 200 OK\r\n\r\n")
 		    client.close()
 	EOF
@@ -66,8 +66,9 @@ start_redis() {
 		connection = http.client.HTTPConnection('127.0.0.1', $port)
 		connection.request('GET', '/')
 		connection.getresponse().read()"
-	assert_answer '.program | top | "\(.kind) \(.name)"' "net $upstream"
-	assert_answer '.slowest[] | select(.type == "reply") | "\(.name) \(.duration_ns >= 5e8)"' \
+	# The worker is hardly ever idle.
+	assert_answer '.program | "\(.basis): \(top | "\(.kind) \(.name)")"' "all threads: net $upstream"
+	assert_answer '.slowest[] | select(.type == "reply") | "\(.name) \(.duration_ns >= 15e8)"' \
 		"reply from $upstream true"
 }
 

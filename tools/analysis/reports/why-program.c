@@ -87,6 +87,21 @@ static uint64_t find_work(const struct cause_tree *tree, uint64_t *known_ns)
 	return ns;
 }
 
+/* A server's master waits for all its workers, however busy one of them is. */
+static uint64_t find_wait_for_servers(const struct cause_tree *tree)
+{
+	uint64_t ns = 0;
+
+	for (size_t i = 1; i < tree->count; i++) {
+		const struct cause *cause = &tree->causes[i];
+
+		if (!cause->parent && cause->role == CAUSE_CHILD && is_main(cause->who) &&
+		    cause->who->process->is_server)
+			ns += cause->ns;
+	}
+	return ns;
+}
+
 struct survey {
 	const struct history *main; /* of the first process */
 	bool has_server;
@@ -158,6 +173,7 @@ static void choose_basis(struct program *program, const struct histories *histor
 	program->mostly_waits = waiting_ns > elapsed / 2;
 	program->is_sum =
 		waiting.idle_ns > elapsed / SERVER_IDLE_SHARE ||
+		(!survey->main->has_exited && find_wait_for_servers(path) > elapsed / 2) ||
 		(program->mostly_waits &&
 		 (survey->has_server || known_ns > path_ns - waiting_ns + waiting_ns / 2));
 	program->is_still = has_no_work && program->mostly_waits && !survey->main->has_exited;
