@@ -143,3 +143,17 @@ need_root() {
 need_shared() {
 	[[ -e $SHARED/$1 ]] || skip "../shared/$1 is absent"
 }
+
+# Sets $DATA, and $as to the words that run a command as its owner.
+make_database() {
+	local programs=(/usr/lib/postgresql/*/bin)
+
+	PATH=${programs[-1]}:$PATH
+	need_command initdb
+	DATA=$(mktemp -d /dev/shm/lttctf-postgres-XXXXXX)
+	if ((EUID == 0)); then
+		as=(setpriv --reuid=65534 --regid=65534 --clear-groups env -C /)
+		chown 65534 "$DATA"
+	fi
+	"${as[@]}" initdb --no-sync -U test -A trust -D "$DATA" >initdb.log
+}

@@ -72,16 +72,9 @@ compare() {
 }
 
 @test "PostgreSQL's master brings its helpers and its later backends" {
-	local as=() programs=(/usr/lib/postgresql/*/bin)
+	local as=()
 
-	PATH+=:${programs[-1]}
-	need_command initdb
-	DATA=$(mktemp -d /dev/shm/lttctf-postgres-XXXXXX)
-	if ((EUID == 0)); then
-		as=(setpriv --reuid=65534 --regid=65534 --clear-groups env -C /)
-		chown 65534 "$DATA"
-	fi
-	"${as[@]}" initdb --no-sync -U test -A trust -D "$DATA" >initdb.log
+	make_database
 	"${as[@]}" postgres -D "$DATA" -k "$DATA" -h '' -c autovacuum=off -c wal_writer_delay=10s \
 		-c wal_sync_method=fdatasync 2>postgres.log 3>&- &
 	SERVER=$!

@@ -5,17 +5,10 @@
 load ../probe/why
 
 @test "PostgreSQL waits for fdatasync" {
-	local as=() programs=(/usr/lib/postgresql/*/bin)
+	local as=()
 
-	PATH+=:${programs[-1]}
-	need_command initdb
 	need_attach
-	DATA=$(mktemp -d /dev/shm/lttctf-postgres-XXXXXX)
-	if ((EUID == 0)); then
-		as=(setpriv --reuid=65534 --regid=65534 --clear-groups env -C /)
-		chown 65534 "$DATA"
-	fi
-	"${as[@]}" initdb --no-sync -U test -A trust -D "$DATA" >initdb.log
+	make_database
 	install -m 755 "$SLOW_DISK" "$DATA"
 	"${as[@]}" env LD_PRELOAD="$DATA/slow-disk.so" postgres -D "$DATA" -k "$DATA" -h '' \
 		-c autovacuum=off -c wal_sync_method=fdatasync 2>postgres.log 3>&- &

@@ -57,17 +57,3 @@ arg4 = -9223372036854775808, arg5 = 18446744073709551615, arg6 = -5"
 spans_named() {
 	"$LTTCTF" report latency --json trace | jq --arg name "$1" '[.. | objects | select(.name == $name) | .count][0]'
 }
-
-# Sets $DATA, and $as to the words that run a command as its owner.
-make_database() {
-	local programs=(/usr/lib/postgresql/*/bin)
-
-	PATH=${programs[-1]}:$PATH
-	need_command initdb
-	DATA=$(mktemp -d /dev/shm/lttctf-postgres-XXXXXX)
-	if ((EUID == 0)); then
-		as=(setpriv --reuid=65534 --regid=65534 --clear-groups env -C /)
-		chown 65534 "$DATA"
-	fi
-	"${as[@]}" initdb --no-sync -U test -A trust -D "$DATA" >initdb.log
-}
