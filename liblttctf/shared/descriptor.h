@@ -107,6 +107,16 @@ static inline unsigned int lttctf_integer_bytes(uint8_t type)
 	return 1U << (type & 3);
 }
 
+/* Makes a slot of a value whose bits above its type's may be anything. */
+static inline uint64_t lttctf_extend(uint64_t value, uint8_t type)
+{
+	unsigned int unused = 64 - 8 * lttctf_element_bytes(type);
+
+	if (type & LTTCTF_INTEGER_SIGNED)
+		return (uint64_t)((int64_t)(value << unused) >> unused);
+	return value << unused >> unused;
+}
+
 /* Whether a slot's value is within the range of so many bits, signed as the integer type is. */
 static inline bool lttctf_integer_fits(uint64_t value, uint8_t type, unsigned int bits)
 {

@@ -31,6 +31,11 @@ enum lttctf_function_reach {
 enum lttctf_function_reach
 lttctf_function_pattern_reach(const struct lttctf_function_pattern *pattern, const char *path);
 
+static inline bool lttctf_function_is_reached(enum lttctf_function_reach reach, bool is_exported)
+{
+	return reach == LTTCTF_REACHES_ALL || (reach == LTTCTF_REACHES_EXPORTS && is_exported);
+}
+
 bool lttctf_function_pattern_matches(const struct lttctf_function_pattern *pattern,
 				     const char *symbol, const char *name);
 

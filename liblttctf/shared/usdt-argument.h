@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include <lttctf/abi.h>
+#include "liblttctf/shared/descriptor.h"
 
 #define LTTCTF_USDT_MAX_ARGUMENTS LTTCTF_MAX_FIELDS
 
@@ -57,17 +57,6 @@ static inline uint64_t lttctf_usdt_evaluate(const struct lttctf_usdt_argument *a
 	if (argument->index != LTTCTF_USDT_NO_REGISTER)
 		value += registers[argument->index] * argument->scale;
 	return value;
-}
-
-/* Makes a slot of a value whose upper bits may be anything. */
-static inline uint64_t lttctf_usdt_extend(const struct lttctf_usdt_argument *argument,
-					  uint64_t value)
-{
-	unsigned int unused = 64 - 8 * lttctf_usdt_bytes(argument);
-
-	if (argument->type & LTTCTF_INTEGER_SIGNED)
-		return (uint64_t)((int64_t)(value << unused) >> unused);
-	return value << unused >> unused;
 }
 
 #endif

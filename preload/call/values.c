@@ -32,16 +32,6 @@ void call_values_free(const struct call_values *values)
 		lttctf_unmap((void *)values->slots[__builtin_ctzll(rest)], CUT_SIZE, false);
 }
 
-/* The bits above a narrow argument are undefined. */
-static uint64_t extend(uint64_t word, uint8_t type)
-{
-	unsigned int unused = 64 - 8 * lttctf_integer_bytes(type);
-
-	if (type & LTTCTF_INTEGER_SIGNED)
-		return (uint64_t)((int64_t)(word << unused) >> unused);
-	return word << unused >> unused;
-}
-
 void call_values_add(struct call_values *values, uint8_t type, const void *value)
 {
 	uint64_t word = 0;
@@ -56,5 +46,5 @@ void call_values_add(struct call_values *values, uint8_t type, const void *value
 		values->slots[values->count++] = (uint8_t)word != 0;
 	else
 		values->slots[values->count++] =
-			lttctf_type_is_integer(type) ? extend(word, type) : word;
+			lttctf_type_is_integer(type) ? lttctf_extend(word, type) : word;
 }

@@ -43,11 +43,6 @@ enum lttctf_function_reach choice_open(const struct patch_module *module)
 	return widest_reach;
 }
 
-static bool reaches(enum lttctf_function_reach reach, bool is_exported)
-{
-	return reach == LTTCTF_REACHES_ALL || (reach == LTTCTF_REACHES_EXPORTS && is_exported);
-}
-
 static const struct call_function *prototype_at(const Elf64_Sym *symbol)
 {
 	char place[BUILD_ID_TEXT_SIZE + 24];
@@ -70,7 +65,7 @@ bool choice_make(struct choice *choice, const Elf64_Sym *symbol, const char *nam
 		return false;
 	lttctf_function_name(choice->name, name,
 			     widest_reach == LTTCTF_REACHES_ALL ? symbols_demangle(name) : NULL);
-	if (reaches(prototypes_reach, is_exported))
+	if (lttctf_function_is_reached(prototypes_reach, is_exported))
 		typed = call_list_find(&function_prototypes, choice->name) ?:
 				call_list_find(&function_prototypes, name);
 	if (typed)
@@ -79,7 +74,7 @@ bool choice_make(struct choice *choice, const Elf64_Sym *symbol, const char *nam
 	for (size_t i = 0; i < function_patterns.count; i++) {
 		const struct lttctf_function_pattern *pattern = &patterns[i].parsed;
 
-		if (!reaches(patterns[i].reach, is_exported) ||
+		if (!lttctf_function_is_reached(patterns[i].reach, is_exported) ||
 		    !lttctf_function_pattern_matches(pattern, name, choice->name))
 			continue;
 		call_function_report(&function_patterns.items[i], LTTCTF_CALL_BOUND);

@@ -23,7 +23,7 @@ static bool emit_quickly(struct usdt_probe *probe, const uint64_t *registers)
 				return false;
 			value = usdt_load(argument, value);
 		}
-		slots[i] = lttctf_usdt_extend(argument, value);
+		slots[i] = lttctf_extend(value, argument->type);
 	}
 	/* The analyzer cannot know that the site has no more slots than there are arguments. */
 	__asm__("" : "+m"(slots));

@@ -83,12 +83,12 @@ static uint64_t read_argument(const struct usdt_hit *hit, unsigned int index,
 	uint64_t last_page = (value + lttctf_usdt_bytes(argument) - 1) / USDT_PAGE;
 
 	if (argument->place != LTTCTF_USDT_MEMORY)
-		return lttctf_usdt_extend(argument, value);
+		return lttctf_extend(value, argument->type);
 	if (usdt_is_surely_readable(argument, value, hit->registers) ||
 	    (value / USDT_PAGE == last_page && last_page == *readable_page) ||
 	    safe_can_read((const void *)value, lttctf_usdt_bytes(argument))) {
 		*readable_page = last_page;
-		return lttctf_usdt_extend(argument, usdt_load(argument, value));
+		return lttctf_extend(usdt_load(argument, value), argument->type);
 	}
 	if (!atomic_exchange(&hit->probe->has_told_of_fault, true))
 		USDT_NOTICE("gave ", lttctf_descriptor_name(&hit->probe->descriptor.head),

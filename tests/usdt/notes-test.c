@@ -81,7 +81,7 @@ static void symbols_high_bytes_and_floats_are_read(void **state)
 	assert_int_equal(argument.offset, 32);
 	assert_int_equal(argument.symbol_length, strlen("stats.1"));
 	argument = parse_one("-1@%bh");
-	assert_int_equal(lttctf_usdt_extend(&argument, lttctf_usdt_evaluate(&argument, registers)),
+	assert_int_equal(lttctf_extend(lttctf_usdt_evaluate(&argument, registers), argument.type),
 			 -127);
 	assert_int_equal(parse_one("8f@%rax").type, LTTCTF_TYPE_DOUBLE);
 	assert_int_equal(parse_one("%rax").type, LTTCTF_INTEGER_TYPE_(8, false));

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "liblttctf/shared/syscalls/table.h"
 #include "liblttctf/shared/usdt-name.h"
 #include "tools/common/alloc.h"
 
@@ -43,7 +44,8 @@ bool pattern_reaches_outside(const struct pattern *pattern)
 bool pattern_reaches_syscalls(const struct pattern *pattern)
 {
 	return pattern->group == LTTCTF_GROUP_SYSCALLS ||
-	       strncmp(pattern->text, "syscall:", strlen("syscall:")) == 0;
+	       strncmp(pattern->text, LTTCTF_SYSCALL_PROVIDER, strlen(LTTCTF_SYSCALL_PROVIDER)) ==
+		       0;
 }
 
 bool pattern_reaches_usdt(const struct pattern *pattern)
@@ -65,7 +67,7 @@ static char *find_group(const char *name, enum lttctf_group *group)
 	return xformat("there is no group \"%s\"; the groups are%s", name, known);
 }
 
-static char *trim(char *text)
+char *pattern_trim(char *text)
 {
 	size_t length;
 
@@ -81,7 +83,7 @@ static char *add_one(struct pattern_list *list, char *text, const char *whole)
 	struct pattern pattern = { .excludes = text[0] == '!' };
 	char *error = NULL;
 
-	text = trim(text + pattern.excludes);
+	text = pattern_trim(text + pattern.excludes);
 	if (!*text)
 		return xformat("\"%s\" has an empty pattern; give a name such as app:request, "
 			       "a glob such as 'app:*', or a group such as @memory",
@@ -123,7 +125,7 @@ char *pattern_list_add(struct pattern_list *list, const char *patterns)
 	char *error = NULL;
 
 	for (char *rest = copy; rest && !error;)
-		error = add_one(list, trim(take_pattern(&rest)), patterns);
+		error = add_one(list, pattern_trim(take_pattern(&rest)), patterns);
 	free(copy);
 	return error;
 }

@@ -39,6 +39,9 @@ bool pattern_reaches_outside(const struct pattern *pattern);
 /* The same for system calls, which the shim or lttctf-probe may record. */
 bool pattern_reaches_syscalls(const struct pattern *pattern);
 
+/* Takes the spaces off both ends, in place. */
+char *pattern_trim(char *text);
+
 /* Whether it can choose USDT probes, as `*` cannot. */
 bool pattern_reaches_usdt(const struct pattern *pattern);
 

@@ -123,12 +123,13 @@ int perf_event_open_in(struct perf_event *event, const struct perf_event_attr *a
 
 struct perf_set *perf_set_open(int32_t tid, struct perf_config config)
 {
+	struct perf_event_attr attributes;
 	struct perf_set *set = xcalloc(1, sizeof(*set) + perf_rings.count * sizeof(set->events[0]));
 
 	find_what_is_refused();
 	set->config = config;
+	attributes = attributes_for(config);
 	for (size_t i = 0; i < perf_rings.count; i++) {
-		const struct perf_event_attr attributes = attributes_for(config);
 		int error =
 			perf_event_open_in(&set->events[i], &attributes, tid, &perf_rings.items[i]);
 

@@ -226,16 +226,20 @@ static Dwarf_Die unit_with_functions(struct binary *binary, Dwarf_Die *unit)
 	return *unit;
 }
 
+static struct dwarf_unit *unit_at(struct binary *binary, uint64_t address)
+{
+	if (!binary->has_units)
+		list_units(binary);
+	return range_search(binary->units, binary->unit_count, sizeof(*binary->units), address);
+}
+
 bool binary_function_at(struct binary *binary, uint64_t address, Dwarf_Die *function)
 {
 	struct chain chain = { binary, address, .function_start = address,
 			       .looks_in_functions = true };
-	struct dwarf_unit *unit;
+	struct dwarf_unit *unit = unit_at(binary, address);
 	Dwarf_Die functions;
 
-	if (!binary->has_units)
-		list_units(binary);
-	unit = range_search(binary->units, binary->unit_count, sizeof(*unit), address);
 	if (!unit)
 		return false;
 	functions = unit_with_functions(binary, &unit->die);
@@ -247,12 +251,9 @@ bool binary_function_at(struct binary *binary, uint64_t address, Dwarf_Die *func
 size_t binary_frames_at(struct binary *binary, uint64_t address, struct frame *frames)
 {
 	struct chain chain = { binary, .address = address };
-	struct dwarf_unit *unit;
+	struct dwarf_unit *unit = unit_at(binary, address);
 	Dwarf_Die functions;
 
-	if (!binary->has_units)
-		list_units(binary);
-	unit = range_search(binary->units, binary->unit_count, sizeof(*unit), address);
 	if (!unit)
 		return 1;
 	find_line(binary, &unit->die, address, frames);

@@ -2,6 +2,7 @@
 
 #include <assert.h>
 
+#include "liblttctf/shared/syscalls/table.h"
 #include "tools/analysis/pass/open-spans.h"
 #include "tools/analysis/pass/system-calls.h"
 #include "tools/ctf/read/parts.h"
@@ -9,7 +10,6 @@
 #include "tools/symbols/stack-text.h"
 
 #define LIBC_PREFIX "libc:"
-#define SYSTEM_CALL_PREFIX "syscall:"
 #define GROUP_SCHEME "lttctf:"
 
 void *analysis_add(struct analysis *analysis, const struct analyzer *analyzer)
@@ -84,8 +84,8 @@ static const struct label *label_of(struct analysis *analysis, struct span_class
 	label->text = dictionary_key(label);
 	label->call = label->libc_name = after_prefix(label->text, LIBC_PREFIX);
 	/* A program may have called its own tracepoints so, and those have no group. */
-	if (has_group && after_prefix(label->text, SYSTEM_CALL_PREFIX)) {
-		label->call = after_prefix(label->text, SYSTEM_CALL_PREFIX);
+	if (has_group && after_prefix(label->text, LTTCTF_SYSCALL_PROVIDER)) {
+		label->call = after_prefix(label->text, LTTCTF_SYSCALL_PROVIDER);
 		label->libc_name = system_call_libc_name(label->call);
 		label->is_system_call = true;
 	}

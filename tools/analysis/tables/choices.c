@@ -129,8 +129,7 @@ static bool can_reach(const struct pattern *pattern, const struct ctf_event_clas
 	const char *uri = class->uri ?: "";
 
 	if (strcmp(uri, pattern_group_uri(LTTCTF_GROUP_SYSCALLS)) == 0)
-		return pattern->group || strncmp(pattern->text, LTTCTF_SYSCALL_PROVIDER,
-						 strlen(LTTCTF_SYSCALL_PROVIDER)) == 0;
+		return pattern_reaches_syscalls(pattern);
 	return (strcmp(uri, pattern_group_uri(LTTCTF_GROUP_CPU)) != 0 &&
 		strcmp(uri, pattern_group_uri(LTTCTF_GROUP_SCHED)) != 0) ||
 	       pattern_reaches_outside(pattern);

@@ -6,7 +6,6 @@
 #include "tools/ctl/call/option.h"
 
 #define MAX_FUNCTION_PATTERNS 256
-#define SPACES " \t\r\n"
 
 /* A C++ name may have parentheses too, as in Less::operator(). */
 static bool is_prototype(const char *value)
@@ -59,14 +58,8 @@ char *call_options_add_function(struct call_options *options, const char *value)
 		return call_prototypes_add(&options->function_prototypes, "--function",
 					   options->function_option_count, value);
 	copy = xstrdup(value);
-	for (char *rest = copy; rest && !error;) {
-		char *text = strsep(&rest, ",");
-
-		text += strspn(text, SPACES);
-		for (char *end = strchr(text, '\0'); end > text && strchr(SPACES, end[-1]);)
-			*--end = '\0';
-		error = add_pattern(options, text, value);
-	}
+	for (char *rest = copy; rest && !error;)
+		error = add_pattern(options, pattern_trim(strsep(&rest, ",")), value);
 	free(copy);
 	return error;
 }

@@ -21,7 +21,7 @@ struct definition {
 struct search {
 	struct call_options *options;
 	struct lttctf_function_pattern pattern;
-	void (*take)(struct search *, const struct definition *);
+	bool is_for_call;
 	struct dictionary seen; /* by module and address */
 	size_t count;
 	size_t unexported;
@@ -124,7 +124,7 @@ static void search_table(struct search *search, struct binary *binary, Elf *elf,
 	struct definition found = { binary, .is_exported = header->sh_type == SHT_DYNSYM };
 	Elf_Data *data = dw.elf_getdata(section, NULL);
 
-	if (reach == LTTCTF_REACHES_EXPORTS && !found.is_exported)
+	if (!lttctf_function_is_reached(reach, found.is_exported))
 		return;
 	for (int i = 0; data && !search->error && dw.gelf_getsym(data, i, &found.entry); i++) {
 		int type = GELF_ST_TYPE(found.entry.st_info);
@@ -138,13 +138,15 @@ static void search_table(struct search *search, struct binary *binary, Elf *elf,
 		function_name_of(found.name, found.symbol);
 		if (!lttctf_function_pattern_matches(&search->pattern, found.symbol, found.name))
 			continue;
-		if (search->take == take_for_call && !found.is_exported) {
+		if (search->is_for_call && !found.is_exported) {
 			search->unexported++;
 			continue;
 		}
 		was_seen = DICTIONARY_GET(&search->seen, bool, KEY(binary), found.entry.st_value);
-		if (!*was_seen || search->take == take_for_call)
-			search->take(search, &found);
+		if (search->is_for_call)
+			take_for_call(search, &found);
+		else if (!*was_seen)
+			take_for_function(search, &found);
 		*was_seen = true;
 		search->count++;
 	}
@@ -172,7 +174,7 @@ static char *look_up(struct call_options *options, struct subject *subject, cons
 		     bool is_for_call)
 {
 	struct search search = { options, lttctf_function_pattern_parse(text),
-				 .take = is_for_call ? take_for_call : take_for_function };
+				 .is_for_call = is_for_call };
 
 	for (size_t i = 0; i < subject->count && !search.error; i++)
 		search_module(&search, subject->modules[i]);

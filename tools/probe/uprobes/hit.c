@@ -87,7 +87,7 @@ static void read_arguments(struct hit *hit, const char *words, const struct remo
 					 lttctf_usdt_evaluate(argument, registers) +
 						 (argument->symbol ? hit->module_base : 0);
 
-		hit->last_value = lttctf_usdt_extend(argument, value);
+		hit->last_value = lttctf_extend(value, argument->type);
 		if (uprobe->strings >> i & 1) {
 			add_string(hit, value, string, rooms[i]);
 			string += batch_string_size(hit->batch);
@@ -183,17 +183,17 @@ static void end_function(const struct hit *hit, struct open_span *open)
 {
 	const struct event_type *type = open->uprobe->end_with_result;
 	const struct uprobe *exit = hit->uprobe;
-	struct lttctf_usdt_argument result = { .type = open->uprobe->result };
+	uint8_t result = open->uprobe->result;
 	uint64_t slots[3];
 	uint64_t *slot = slots;
 
 	if (!type || exit->kind != UPROBE_RETURN ||
-	    (result.type == LTTCTF_TYPE_STRING && !exit->strings))
+	    (result == LTTCTF_TYPE_STRING && !exit->strings))
 		type = open->uprobe->end_without_result;
-	else if (result.type == LTTCTF_TYPE_STRING)
+	else if (result == LTTCTF_TYPE_STRING)
 		slot = mempcpy(slot, &hit->slots[1], 2 * sizeof(*slot));
 	else
-		*slot++ = lttctf_usdt_extend(&result, hit->last_value);
+		*slot++ = lttctf_extend(hit->last_value, result);
 	*slot = hit->stack_pointer;
 	end(hit, &open->span, type, slots);
 }

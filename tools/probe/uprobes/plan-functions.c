@@ -197,9 +197,8 @@ static void add_function(struct search *search, const struct function *function,
 static bool reaches(const struct lttctf_function_pattern *pattern, const char *path,
 		    bool is_exported)
 {
-	enum lttctf_function_reach reach = lttctf_function_pattern_reach(pattern, path);
-
-	return reach == LTTCTF_REACHES_ALL || (reach == LTTCTF_REACHES_EXPORTS && is_exported);
+	return lttctf_function_is_reached(lttctf_function_pattern_reach(pattern, path),
+					  is_exported);
 }
 
 /* It follows choice_make() in the shim. */
