@@ -45,9 +45,11 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/reports/why-text.c \
 	tools/analysis/reports/why.c tools/analysis/reports/why.h \
 	tools/analysis/tables/choices.c tools/analysis/tables/choices.h \
+	tools/analysis/tables/match.c tools/analysis/tables/match.h \
 	tools/analysis/tables/report-json.c \
 	tools/analysis/tables/report-text.c \
 	tools/analysis/tables/report.c tools/analysis/tables/report.h \
+	tools/analysis/tables/row-keys.c tools/analysis/tables/row-keys.h \
 	tools/analysis/tables/table.c
 
 # html.c takes the page's files into the command as they are.

@@ -108,14 +108,14 @@ struct table *blocked_time_write(const struct blocked_time *blocked, struct repo
 	static const struct column columns[] = {
 		{ "time_ns", "BLOCKED", CELL_DURATION },
 		{ "estimated_ns", NULL, CELL_DURATION },
-		{ "count", NULL, CELL_COUNT },
+		{ "count", NULL, CELL_COUNT, COLUMN_MAXIMUM },
 		{ "threads", "THREAD", CELL_TEXT },
 		{ "idle", "IDLE", CELL_FLAG },
-		{ "call", NULL, CELL_TEXT },
-		{ "wait", NULL, CELL_TEXT },
-		{ "target", NULL, CELL_TEXT },
+		{ "call", NULL, CELL_TEXT, COLUMN_KEY },
+		{ "wait", NULL, CELL_TEXT, COLUMN_KEY },
+		{ "target", NULL, CELL_TEXT, COLUMN_LOOSE_KEY },
 		{ "description", "IN", CELL_TEXT },
-		{ "stack", "AT", CELL_STACK },
+		{ "stack", "AT", CELL_STACK, COLUMN_KEY },
 		{ 0 },
 	};
 	struct table *table = report_table(report, "waits", "Where they were blocked", columns);

@@ -372,7 +372,7 @@ static const struct column function_columns[] = {
 	{ "percent", " SHARE", CELL_PREFORMATTED },
 	{ "total_ns", "TOTAL", CELL_DURATION },
 	{ "samples", NULL, CELL_COUNT },
-	{ "name", NULL, CELL_TEXT },
+	{ "name", NULL, CELL_TEXT, COLUMN_KEY },
 	{ "module", NULL, CELL_TEXT },
 	{ "module_name", "MODULE", CELL_TEXT },
 	{ "short_name", "FUNCTION", CELL_TEXT },
@@ -383,21 +383,24 @@ static const struct column stack_columns[] = {
 	[STACK_TIME] = { "time_ns", NULL, CELL_DURATION },
 	[STACK_SAMPLES] = { "samples", NULL, CELL_COUNT },
 	[STACK_IS_TRUNCATED] = { "truncated", NULL, CELL_FLAG },
-	[STACK_FRAMES] = { "stack", NULL, CELL_STACK },
+	[STACK_FRAMES] = { "stack", NULL, CELL_STACK, COLUMN_LOOSE_KEY },
 	{ 0 },
 };
 
 static const struct column busiest_columns[] = {
 	{ "time_ns", "TIME", CELL_DURATION },
 	{ "percent", " SHARE", CELL_PREFORMATTED },
-	{ "stack", "STACK", CELL_STACK },
+	{ "stack", "STACK", CELL_STACK, COLUMN_LOOSE_KEY },
 	{ 0 },
 };
 
 static const struct column program_columns[] = {
-	{ "time_ns", "TIME", CELL_DURATION }, { "percent", " SHARE", CELL_PREFORMATTED },
-	{ "samples", NULL, CELL_COUNT },      { "processes", "PROCESSES", CELL_COUNT },
-	{ "name", "PROGRAM", CELL_TEXT },     { 0 },
+	{ "time_ns", "TIME", CELL_DURATION },
+	{ "percent", " SHARE", CELL_PREFORMATTED },
+	{ "samples", NULL, CELL_COUNT },
+	{ "processes", "PROCESSES", CELL_COUNT },
+	{ "name", "PROGRAM", CELL_TEXT, COLUMN_KEY },
+	{ 0 },
 };
 
 static void write_cpu(void *state, struct report *report)

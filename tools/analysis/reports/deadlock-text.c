@@ -117,9 +117,12 @@ struct deadlock_counts report_deadlocks(struct report *report, const struct dead
 					const struct locks *locks)
 {
 	static const struct column columns[] = {
-		{ "cycle", NULL, CELL_COUNT }, { "thread", NULL, CELL_THREAD },
-		{ "lock", NULL, CELL_TEXT },   { "holder", NULL, CELL_THREAD },
-		{ "stack", NULL, CELL_STACK }, { 0 },
+		{ "cycle", NULL, CELL_COUNT, COLUMN_DETAIL },
+		{ "thread", NULL, CELL_THREAD },
+		{ "lock", NULL, CELL_TEXT },
+		{ "holder", NULL, CELL_THREAD },
+		{ "stack", NULL, CELL_STACK },
+		{ 0 },
 	};
 	struct listing listing = { report,
 				   .rows = report_table(report, "deadlocks", NULL, columns) };

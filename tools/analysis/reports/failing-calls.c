@@ -111,8 +111,8 @@ static void add_row(struct report *report, struct table *table, uint64_t number,
 		  { .stack = failed->stack });
 }
 
-#define COLUMNS(thread_title)                                                           \
-	{ "call", "CALL", CELL_TEXT }, { "error", "ERROR", CELL_TEXT },                 \
+#define COLUMNS(thread_title, role)                                                     \
+	{ "call", "CALL", CELL_TEXT, role }, { "error", "ERROR", CELL_TEXT, role },     \
 		{ "reason", NULL, CELL_TEXT }, { "thread", thread_title, CELL_THREAD }, \
 		{ "path", NULL, CELL_TEXT }, { "on", "ON", CELL_TEXT },                 \
 	{                                                                               \
@@ -123,12 +123,12 @@ void failing_calls_write(const struct failing_calls *calls, struct report *repor
 {
 	static const struct column most_columns[] = {
 		{ "count", "COUNT", CELL_COUNT },
-		COLUMNS("FIRST IN"),
+		COLUMNS("FIRST IN", COLUMN_KEY),
 		{ 0 },
 	};
 	static const struct column last_columns[] = {
 		{ "time_ns", "WHEN", CELL_TIME },
-		COLUMNS("THREAD"),
+		COLUMNS("THREAD", COLUMN_PLAIN),
 		{ 0 },
 	};
 	struct table *most = report_table(report, "failures", "Failing calls", most_columns);

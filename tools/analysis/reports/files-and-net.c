@@ -13,7 +13,7 @@ static const struct column file_columns[] = {
 	{ "read_bytes", "READ", CELL_BYTES },
 	{ "written_bytes", "WRITTEN", CELL_BYTES },
 	{ "stack", NULL, CELL_STACK },
-	{ "path", "PATH", CELL_TEXT },
+	{ "path", "PATH", CELL_TEXT, COLUMN_LOOSE_KEY },
 	{ 0 },
 };
 
@@ -29,18 +29,18 @@ static const struct column peer_columns[] = {
 	{ "peer", NULL, CELL_TEXT },
 	{ "protocol", NULL, CELL_TEXT },
 	{ "local", NULL, CELL_TEXT },
-	{ "name", "PEER", CELL_TEXT },
+	{ "name", "PEER", CELL_TEXT, COLUMN_LOOSE_KEY },
 	{ 0 },
 };
 
 static const struct column reply_columns[] = {
 	{ "waited_ns", "WAITED", CELL_DURATION },
 	{ "replies", "REPLIES", CELL_COUNT },
-	{ "mean_ns", "MEAN", CELL_DURATION },
-	{ "longest_ns", "LONGEST", CELL_DURATION },
+	{ "mean_ns", "MEAN", CELL_DURATION, COLUMN_AVERAGE },
+	{ "longest_ns", "LONGEST", CELL_DURATION, COLUMN_MAXIMUM },
 	{ "unanswered", "UNANSWERED", CELL_COUNT },
 	{ "unanswered_ns", NULL, CELL_DURATION },
-	{ "name", "PEER", CELL_TEXT },
+	{ "name", "PEER", CELL_TEXT, COLUMN_LOOSE_KEY },
 	{ 0 },
 };
 
@@ -59,10 +59,11 @@ static void write_failures(const struct targets *targets, struct report *report,
 {
 	struct column columns[] = {
 		{ "count", "COUNT", CELL_COUNT },
-		{ "call", "CALL", CELL_TEXT },
-		{ "error", "ERROR", CELL_TEXT },
+		{ "call", "CALL", CELL_TEXT, COLUMN_KEY },
+		{ "error", "ERROR", CELL_TEXT, COLUMN_KEY },
 		{ "reason", NULL, CELL_TEXT },
-		{ of_sockets ? "name" : "on", of_sockets ? "PEER" : "PATH", CELL_TEXT },
+		{ of_sockets ? "name" : "on", of_sockets ? "PEER" : "PATH", CELL_TEXT,
+		  COLUMN_LOOSE_KEY },
 		{ "stack", "FIRST AT", CELL_STACK },
 		{ of_sockets ? NULL : "path", NULL, CELL_TEXT },
 		{ "new_path", NULL, CELL_TEXT },

@@ -187,13 +187,13 @@ static void add_tables(struct report *report)
 	const struct column span_columns[] = {
 		{ "total_ns", "TOTAL", CELL_DURATION },
 		{ "count", "COUNT", CELL_COUNT },
-		{ "min_ns", "MIN", CELL_DURATION },
-		{ "p50_ns", "P50", CELL_DURATION },
-		{ "p99_ns", "P99", CELL_DURATION },
-		{ "max_ns", "MAX", CELL_DURATION },
+		{ "min_ns", "MIN", CELL_DURATION, COLUMN_MINIMUM },
+		{ "p50_ns", "P50", CELL_DURATION, COLUMN_AVERAGE },
+		{ "p99_ns", "P99", CELL_DURATION, COLUMN_AVERAGE },
+		{ "max_ns", "MAX", CELL_DURATION, COLUMN_MAXIMUM },
 		{ "histogram", "MIN TO MAX", CELL_PREFORMATTED },
-		{ "name", "SPAN", CELL_TEXT },
-		{ "by", by, CELL_PREFORMATTED },
+		{ "name", "SPAN", CELL_TEXT, COLUMN_KEY },
+		{ "by", by, CELL_PREFORMATTED, COLUMN_KEY },
 		{ 0 },
 	};
 	static const struct column instance_columns[] = {

@@ -3,15 +3,21 @@
 #include "tools/common/units.h"
 
 static const struct column one_process_columns[] = {
-	{ "bytes", "LEAKED", CELL_BYTES },	 { "blocks", "BLOCKS", CELL_COUNT },
-	{ "processes", NULL, CELL_COUNT },	 { "process", NULL, CELL_PROCESS },
-	{ "stack", "ALLOCATED AT", CELL_STACK }, { 0 },
+	{ "bytes", "LEAKED", CELL_BYTES },
+	{ "blocks", "BLOCKS", CELL_COUNT },
+	{ "processes", NULL, CELL_COUNT, COLUMN_MAXIMUM },
+	{ "process", NULL, CELL_PROCESS },
+	{ "stack", "ALLOCATED AT", CELL_STACK, COLUMN_KEY },
+	{ 0 },
 };
 
 static const struct column columns[] = {
-	{ "bytes", "LEAKED", CELL_BYTES },	  { "blocks", "BLOCKS", CELL_COUNT },
-	{ "processes", "PROCESSES", CELL_COUNT }, { "process", "FIRST IN", CELL_PROCESS },
-	{ "stack", "ALLOCATED AT", CELL_STACK },  { 0 },
+	{ "bytes", "LEAKED", CELL_BYTES },
+	{ "blocks", "BLOCKS", CELL_COUNT },
+	{ "processes", "PROCESSES", CELL_COUNT, COLUMN_MAXIMUM },
+	{ "process", "FIRST IN", CELL_PROCESS },
+	{ "stack", "ALLOCATED AT", CELL_STACK, COLUMN_KEY },
+	{ 0 },
 };
 
 static struct amount sum_of(const struct table *table)

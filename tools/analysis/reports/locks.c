@@ -6,22 +6,22 @@ static struct lock write_locks(const struct locks *locks, struct report *report,
 	static const struct column lock_columns[] = {
 		{ "waited_ns", "WAITED", CELL_DURATION },
 		{ "waits", "WAITS", CELL_COUNT },
-		{ "longest_ns", "LONGEST", CELL_DURATION },
+		{ "longest_ns", "LONGEST", CELL_DURATION, COLUMN_MAXIMUM },
 		{ "acquisitions", "TAKEN", CELL_COUNT },
 		{ "held_ns", "HELD", CELL_DURATION },
-		{ "kind", "KIND", CELL_TEXT },
-		{ "process", "PROCESS", CELL_PROCESS },
-		{ "lock", "LOCK", CELL_TEXT },
-		{ "made_at", NULL, CELL_STACK },
+		{ "kind", "KIND", CELL_TEXT, COLUMN_KEY },
+		{ "process", "PROCESS", CELL_PROCESS, COLUMN_KEY },
+		{ "lock", "LOCK", CELL_TEXT, COLUMN_LOOSE_KEY },
+		{ "made_at", NULL, CELL_STACK, COLUMN_KEY },
 		{ 0 },
 	};
 	static const struct column signal_columns[] = {
 		{ "waited_ns", "WAITED", CELL_DURATION },
 		{ "waits", "WAITS", CELL_COUNT },
-		{ "longest_ns", "LONGEST", CELL_DURATION },
-		{ "kind", "KIND", CELL_TEXT },
-		{ "process", "PROCESS", CELL_PROCESS },
-		{ "name", "NAME", CELL_TEXT },
+		{ "longest_ns", "LONGEST", CELL_DURATION, COLUMN_MAXIMUM },
+		{ "kind", "KIND", CELL_TEXT, COLUMN_KEY },
+		{ "process", "PROCESS", CELL_PROCESS, COLUMN_KEY },
+		{ "name", "NAME", CELL_TEXT, COLUMN_LOOSE_KEY },
 		{ 0 },
 	};
 	struct table *table =
@@ -70,17 +70,17 @@ static void write_holders_and_waiters(const struct locks *locks, struct report *
 	static const struct column holder_columns[] = {
 		{ "caused_ns", "CAUSED", CELL_DURATION },
 		{ "waits", "WAITS", CELL_COUNT },
-		{ "lock", "LOCK", CELL_TEXT },
-		{ "thread", "HOLDER", CELL_THREAD },
-		{ "stack", "TOOK IT AT", CELL_STACK },
+		{ "lock", "LOCK", CELL_TEXT, COLUMN_LOOSE_KEY },
+		{ "thread", "HOLDER", CELL_THREAD, COLUMN_KEY },
+		{ "stack", "TOOK IT AT", CELL_STACK, COLUMN_KEY },
 		{ 0 },
 	};
 	static const struct column waiter_columns[] = {
 		{ "waited_ns", "WAITED", CELL_DURATION },
 		{ "waits", "WAITS", CELL_COUNT },
-		{ "lock", "LOCK", CELL_TEXT },
-		{ "thread", "WAITER", CELL_THREAD },
-		{ "stack", "WAITED AT", CELL_STACK },
+		{ "lock", "LOCK", CELL_TEXT, COLUMN_LOOSE_KEY },
+		{ "thread", "WAITER", CELL_THREAD, COLUMN_KEY },
+		{ "stack", "WAITED AT", CELL_STACK, COLUMN_KEY },
 		{ 0 },
 	};
 
@@ -94,7 +94,7 @@ static void write_holders_and_waiters(const struct locks *locks, struct report *
 static void write_inversions(const struct locks *locks, struct report *report)
 {
 	static const struct column columns[] = {
-		{ "cycle", "CYCLE", CELL_COUNT },
+		{ "cycle", "CYCLE", CELL_COUNT, COLUMN_DETAIL },
 		{ "thread", "THREAD", CELL_THREAD },
 		{ "held", "HELD", CELL_TEXT },
 		{ "wanted", "THEN TOOK", CELL_TEXT },

@@ -7,7 +7,7 @@ static void write_peak(const struct heap *heap, struct report *report)
 	static const struct column columns[] = {
 		{ "bytes", "HELD", CELL_BYTES },
 		{ "blocks", "BLOCKS", CELL_COUNT },
-		{ "stack", "ALLOCATED AT", CELL_STACK },
+		{ "stack", "ALLOCATED AT", CELL_STACK, COLUMN_KEY },
 		{ 0 },
 	};
 	struct table *table = report_table(report, "peak", "Held at the peak", columns);
@@ -29,7 +29,7 @@ static struct amount write_sites(const struct heaps *heaps, struct report *repor
 	static const struct column columns[] = {
 		{ "allocations", "CALLS", CELL_COUNT },
 		{ "bytes", "BYTES", CELL_BYTES },
-		{ "stack", "ALLOCATED AT", CELL_STACK },
+		{ "stack", "ALLOCATED AT", CELL_STACK, COLUMN_KEY },
 		{ 0 },
 	};
 	struct table *table = report_table(report, "sites", "Busiest allocation sites", columns);
@@ -51,9 +51,12 @@ static struct amount write_sites(const struct heaps *heaps, struct report *repor
 static void write_processes(struct report *report)
 {
 	static const struct column columns[] = {
-		{ "peak_bytes", "PEAK", CELL_BYTES },	{ "peak_time_ns", "AT", CELL_TIME },
-		{ "allocations", "CALLS", CELL_COUNT }, { "bytes", "BYTES", CELL_BYTES },
-		{ "process", "PROCESS", CELL_PROCESS }, { 0 },
+		{ "peak_bytes", "PEAK", CELL_BYTES, COLUMN_MAXIMUM },
+		{ "peak_time_ns", "AT", CELL_TIME },
+		{ "allocations", "CALLS", CELL_COUNT },
+		{ "bytes", "BYTES", CELL_BYTES },
+		{ "process", "PROCESS", CELL_PROCESS, COLUMN_KEY },
+		{ 0 },
 	};
 	struct table *table = report_table(report, "processes", "Each process's peak", columns);
 

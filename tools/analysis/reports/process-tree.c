@@ -134,7 +134,7 @@ size_t process_tree_write(struct report *report)
 		{ "threads", "THREADS", CELL_COUNT },
 		{ "depth", NULL, CELL_DEPTH },
 		{ "end", "END", CELL_TEXT },
-		{ "process", "PROCESS", CELL_PROCESS },
+		{ "process", "PROCESS", CELL_PROCESS, COLUMN_KEY },
 		{ "command", "COMMAND", CELL_PREFORMATTED },
 		{ 0 },
 	};

@@ -131,7 +131,7 @@ static void write_events(const struct summary *summary, struct report *report)
 {
 	static const struct column columns[] = {
 		{ "count", "EVENTS", CELL_COUNT },
-		{ "name", "NAME", CELL_TEXT },
+		{ "name", "NAME", CELL_TEXT, COLUMN_KEY },
 		{ 0 },
 	};
 	struct table *table =
@@ -148,9 +148,12 @@ static void write_events(const struct summary *summary, struct report *report)
 static void write_waits(const struct summary *summary, struct report *report)
 {
 	static const struct column wait_columns[] = {
-		{ "time_ns", "TIME", CELL_DURATION },  { "calls", "CALLS", CELL_COUNT },
-		{ "call", "CALL", CELL_TEXT },	       { "thread", "THREAD", CELL_THREAD },
-		{ "stack", "LONGEST AT", CELL_STACK }, { 0 },
+		{ "time_ns", "TIME", CELL_DURATION },
+		{ "calls", "CALLS", CELL_COUNT },
+		{ "call", "CALL", CELL_TEXT, COLUMN_KEY },
+		{ "thread", "THREAD", CELL_THREAD, COLUMN_KEY },
+		{ "stack", "LONGEST AT", CELL_STACK },
+		{ 0 },
 	};
 	struct table *waits = report_table(report, "waits", "Where threads waited", wait_columns);
 

@@ -101,7 +101,7 @@ static int compare_rows(const void *left, const void *right)
 static void write_each(struct report *report, const struct row *rows, size_t count)
 {
 	static const struct column columns[] = {
-		{ "thread", NULL, CELL_THREAD },
+		{ "thread", NULL, CELL_THREAD, COLUMN_KEY },
 		{ "running_ns", NULL, CELL_DURATION },
 		{ "runnable_ns", NULL, CELL_DURATION },
 		{ "blocked_ns", NULL, CELL_DURATION },

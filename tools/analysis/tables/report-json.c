@@ -24,7 +24,9 @@ void cell_add_json(struct buffer *out, const char *key, enum cell_type type, uni
 		stack_add_json(out, cell.stack);
 	else if (type == CELL_FLAG)
 		json_add_bool(out, NULL, cell.number);
-	else if (type == CELL_TIME)
+	else if (type < CELL_TIME && cell.number == UNKNOWN_FIGURE)
+		json_add_null(out, NULL);
+	else if (type == CELL_TIME || cell_is_signed(type))
 		json_add_signed(out, NULL, (int64_t)cell.number);
 	else if (type < CELL_TEXT)
 		json_add_number(out, NULL, cell.number);
@@ -78,7 +80,8 @@ void report_add_json(struct buffer *out, const struct report *report, struct cav
 	json_add_text(out, "report", report->kind);
 	json_open_object(out, "totals");
 	for (size_t i = 0; i < report->total_count; i++)
-		json_add_number(out, report->totals[i].key, report->totals[i].number);
+		cell_add_json(out, report->totals[i].key, report->totals[i].type,
+			      (union cell){ report->totals[i].number });
 	json_close_object(out);
 	for (const struct table *table = report->tables; table; table = table->next) {
 		if (!table->is_prose)

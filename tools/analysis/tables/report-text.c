@@ -43,7 +43,7 @@ void cell_add_text(struct buffer *out, const struct analysis *analysis, enum cel
 {
 	int64_t trace_start = analysis->trace_start;
 
-	if (type >= CELL_TEXT && !cell.text) {
+	if (type >= CELL_TEXT ? !cell.text : type < CELL_TIME && cell.number == UNKNOWN_FIGURE) {
 		buffer_add_byte(out, '-');
 		return;
 	}
@@ -55,6 +55,12 @@ void cell_add_text(struct buffer *out, const struct analysis *analysis, enum cel
 		return buffer_add_text(out, format_size(cell.number).text);
 	case CELL_DURATION:
 		return format_duration(out, cell.number);
+	case CELL_SIGNED_COUNT:
+	case CELL_SIGNED_BYTES:
+	case CELL_SIGNED_DURATION:
+		buffer_add_text(out, cell.change < 0 ? "-" : cell.change ? "+" : "");
+		return cell_add_text(out, analysis, type - CELL_SIGNED_COUNT,
+				     (union cell){ .change = llabs(cell.change) }, 0);
 	case CELL_TIME:
 		buffer_add_byte(out, '+');
 		return format_duration(

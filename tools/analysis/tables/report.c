@@ -131,11 +131,27 @@ void report_note_if_unsure(struct report *report, const char *text)
 		report_note(report, "%s", text);
 }
 
-void report_total(struct report *report, const char *key, uint64_t number)
+struct total *report_total(struct report *report, const char *key, uint64_t number)
 {
+	const char *last_word = strrchr(key, '_') ? strrchr(key, '_') + 1 : key;
+	enum cell_type type = strcmp(last_word, "ns") == 0    ? CELL_DURATION :
+			      strcmp(last_word, "bytes") == 0 ? CELL_BYTES :
+								CELL_COUNT;
+
 	report->totals = arena_extend(&report->arena, report->totals, report->total_count,
 				      sizeof(*report->totals));
-	report->totals[report->total_count++] = (struct total){ key, number };
+	report->totals[report->total_count] = (struct total){ key, number, type };
+	return &report->totals[report->total_count++];
+}
+
+void report_signed_total(struct report *report, const char *key, int64_t number)
+{
+	report_total(report, key, (uint64_t)number)->type += CELL_SIGNED_COUNT;
+}
+
+void report_unknown_total(struct report *report, const char *key, const char *why)
+{
+	report_total(report, key, UNKNOWN_FIGURE)->remark = why;
 }
 
 static void warn(struct caveats *caveats, char *text)

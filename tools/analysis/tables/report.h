@@ -10,6 +10,10 @@ enum cell_type {
 	CELL_COUNT,
 	CELL_BYTES,
 	CELL_DURATION,
+	/* The same three as a `change`, which is shown with its sign. */
+	CELL_SIGNED_COUNT,
+	CELL_SIGNED_BYTES,
+	CELL_SIGNED_DURATION,
 	CELL_TIME,
 	CELL_FLAG,
 	CELL_DEPTH, /* in a tree whose rows are in order; it indents the last column */
@@ -34,8 +38,12 @@ struct json_writer {
 	const void *value;
 };
 
+/* A count, a size or a duration that the trace cannot tell. It is "-" in text and null in JSON. */
+#define UNKNOWN_FIGURE (UINT64_C(1) << 63)
+
 union cell {
 	uint64_t number;
+	int64_t change;
 	const char *text;
 	const struct stack *stack;
 	const struct process *process;
@@ -44,11 +52,51 @@ union cell {
 	const struct json_writer *writer;
 };
 
+/* The keys together say what a row is about. A table that has none lists single happenings. */
+enum column_role {
+	/* A count, a size or a duration is a figure that can be summed. Any other is a detail. */
+	COLUMN_PLAIN,
+	COLUMN_KEY,
+	/* A text that may hold a pid, an address, a port or a temporary name; or a stack in which
+	 * only the functions matter. */
+	COLUMN_LOOSE_KEY,
+	/* These are figures that cannot be summed. */
+	COLUMN_MINIMUM,
+	COLUMN_MAXIMUM,
+	COLUMN_AVERAGE, /* or a percentile */
+	COLUMN_DETAIL, /* a number that measures nothing */
+};
+
+/* Most columns leave their role out. */
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+
 struct column {
 	const char *key;
 	const char *title; /* NULL if only JSON has it */
 	enum cell_type type;
+	enum column_role role;
 };
+
+static inline bool column_is_key(const struct column *column)
+{
+	return column->role == COLUMN_KEY || column->role == COLUMN_LOOSE_KEY;
+}
+
+static inline bool column_is_figure(const struct column *column)
+{
+	return column->type < CELL_TIME && !column_is_key(column) && column->role != COLUMN_DETAIL;
+}
+
+static inline bool cell_is_signed(enum cell_type type)
+{
+	return type >= CELL_SIGNED_COUNT && type <= CELL_SIGNED_DURATION;
+}
+
+static inline union cell figure_change(uint64_t now, uint64_t before)
+{
+	return (union cell){ now == UNKNOWN_FIGURE || before == UNKNOWN_FIGURE ? UNKNOWN_FIGURE :
+										 now - before };
+}
 
 struct table {
 	struct table *next;
@@ -69,6 +117,8 @@ struct table {
 struct total {
 	const char *key;
 	uint64_t number;
+	enum cell_type type;
+	const char *remark; /* why it is unknown, or else what it is of; may be NULL */
 };
 
 /* Starts with its first two members. */
@@ -82,6 +132,7 @@ struct report {
 	size_t total_count;
 	struct table *tables;
 	struct shortfall shortfall;
+	bool has_no_data; /* so that its totals say nothing, and its headline says why */
 	bool is_attached; /* some process ran before it was traced */
 	struct arena arena;
 };
@@ -123,7 +174,15 @@ void report_note(struct report *report, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 /* A note that the trace may lack events which the report needs, unless it is known to have them. */
 void report_note_if_unsure(struct report *report, const char *text);
-void report_total(struct report *report, const char *key, uint64_t number);
+
+/*
+ * A report has the same totals whatever the trace holds, even if that is nothing. The key of a
+ * duration ends in "_ns", and that of a size in "bytes". The result lasts until the next total.
+ */
+struct total *report_total(struct report *report, const char *key, uint64_t number);
+void report_signed_total(struct report *report, const char *key, int64_t number);
+/* `why` is a clause, such as "the trace has no spans". */
+void report_unknown_total(struct report *report, const char *key, const char *why);
 
 /* The columns end with { 0 }. */
 struct table *report_table(struct report *report, const char *key, const char *title,
@@ -141,6 +200,7 @@ void table_prune(struct report *report, struct table *table, const char *key, si
 /* These return NULL or -1 if there is none. */
 const struct table *report_find_table(const struct report *report, const char *key);
 int table_find_column(const struct table *table, const char *key);
+int table_first_figure(const struct table *table);
 
 bool table_shows_column(const struct table *table, size_t column);
 

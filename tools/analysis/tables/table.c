@@ -39,6 +39,15 @@ int table_find_column(const struct table *table, const char *key)
 	return -1;
 }
 
+int table_first_figure(const struct table *table)
+{
+	for (size_t i = 0; i < table->width; i++) {
+		if (column_is_figure(&table->columns[i]))
+			return (int)i;
+	}
+	return -1;
+}
+
 /* A trace without stacks needs no column for them. */
 bool table_shows_column(const struct table *table, size_t column)
 {
@@ -54,6 +63,14 @@ struct sorting {
 	size_t first_column;
 };
 
+/* What is unknown is the least. */
+static uint64_t rank_of(enum cell_type type, union cell cell)
+{
+	if (cell_is_signed(type))
+		return cell.number - UNKNOWN_FIGURE;
+	return cell.number == UNKNOWN_FIGURE ? 0 : cell.number;
+}
+
 /* Ties keep their order. */
 static int compare_rows(const void *left, const void *right, void *context)
 {
@@ -64,8 +81,8 @@ static int compare_rows(const void *left, const void *right, void *context)
 
 	for (size_t i = sorting->first_column; i < table->width; i++) {
 		enum cell_type type = table->columns[i].type;
-		uint64_t first = table->rows[one][i].number;
-		uint64_t second = table->rows[other][i].number;
+		uint64_t first = rank_of(type, table->rows[one][i]);
+		uint64_t second = rank_of(type, table->rows[other][i]);
 
 		if (type <= CELL_TIME && first != second)
 			return (first > second) != (type == CELL_TIME) ? -1 : 1;
