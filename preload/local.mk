@@ -25,12 +25,16 @@ liblttctf_preload_la_SOURCES = \
 	preload/elf/plain-strings.c preload/elf/plain-strings.h \
 	preload/elf/real-function.c preload/elf/real-function.h \
 	preload/elf/segments.c preload/elf/segments.h \
+	preload/event/byte-sampler.h \
 	preload/event/data.c preload/event/data.h \
 	preload/event/describe-fd.c preload/event/describe-fd.h \
 	preload/event/early-stamp.c preload/event/early-stamp.h \
 	preload/event/event.c preload/event/event.h \
 	preload/event/field-kinds.h \
+	preload/event/heap.c preload/event/heap.h \
 	preload/event/listeners.c preload/event/listeners.h \
+	preload/event/longer-site.c preload/event/longer-site.h \
+	preload/event/sampled-blocks.c preload/event/sampled-blocks.h \
 	preload/event/wrap.h \
 	preload/image/child-environment.c preload/image/child-environment.h \
 	preload/image/cxx-new-delete.c preload/image/cxx-new-delete.h \

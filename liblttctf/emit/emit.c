@@ -177,10 +177,17 @@ uint32_t lttctf_emit_in_state(struct lttctf_site *site, const uint64_t *slots, u
 	return state & LTTCTF_STATE_SESSIONS;
 }
 
-void lttctf_emit_at(struct lttctf_site *site, const uint64_t *slots,
+void lttctf_emit_to(struct lttctf_site *site, const uint64_t *slots, uint32_t sessions,
 		    const struct lttctf_timestamp *timestamp)
 {
-	emit_slowly(site, slots, lttctf_site_state(site), timestamp);
+	/* The fast path would refuse the flags. */
+	uint64_t state = lttctf_site_state(site) &
+			 ~(uint64_t)((LTTCTF_STATE_SESSIONS & ~sessions) |
+				     LTTCTF_STATE_SOME_SAMPLE | LTTCTF_STATE_ALL_SAMPLE);
+
+	if ((state & LTTCTF_STATE_SESSIONS) &&
+	    (timestamp || !lttctf_emit_quickly(site, slots, state, false)))
+		emit_slowly(site, slots, state, timestamp);
 }
 
 static inline void emit_begin(struct lttctf_site *site, const uint64_t *slots, uint64_t state,

@@ -25,8 +25,8 @@ static inline struct lttctf_timestamp lttctf_timestamp_for(const struct lttctf_s
 	} };
 }
 
-/* Gives the event an earlier timestamp, or the present time if that is NULL. */
-void lttctf_emit_at(struct lttctf_site *site, const uint64_t *slots,
+/* Only for the sessions in the mask. The timestamp is an earlier one, or NULL for the present. */
+void lttctf_emit_to(struct lttctf_site *site, const uint64_t *slots, uint32_t sessions,
 		    const struct lttctf_timestamp *timestamp);
 
 /*

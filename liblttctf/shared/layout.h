@@ -67,6 +67,7 @@ enum lttctf_clock { LTTCTF_CLOCK_MONOTONIC, LTTCTF_CLOCK_CYCLES };
 
 #define LTTCTF_MAX_STACK_DEPTH 1024
 #define LTTCTF_MAX_DATA ((uint32_t)64 << 10)
+#define LTTCTF_MAX_SAMPLE_BYTES ((uint32_t)1 << 30)
 
 /* How a session gets system calls. The shim leaves them to lttctf-probe from EBPF on. */
 enum lttctf_syscalls_by {
@@ -90,7 +91,9 @@ struct lttctf_session_settings {
 	uint16_t frequency; /* of cpu:sample, in Hz */
 	uint32_t data_limit; /* how many of a call's bytes are kept, for --data */
 	uint8_t syscalls_by;
-	uint8_t reserved[34];
+	uint8_t reserved[27];
+	uint32_t sample_bytes; /* unless 0, one allocation is recorded in so many bytes */
+	uint8_t more_reserved[3];
 	uint8_t uses_uprobes; /* for USDT probes and --function, so the shim patches none for it */
 };
 

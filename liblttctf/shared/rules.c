@@ -121,6 +121,7 @@ static uint32_t flags_of_sessions(const struct lttctf_bank *bank, uint32_t sessi
 				  const struct lttctf_descriptor *event)
 {
 	bool ends_call = event->group && event->role == LTTCTF_ROLE_SPAN_END;
+	bool all_sample = true;
 	uint32_t flags = 0;
 
 	for (; sessions; sessions &= sessions - 1) {
@@ -130,8 +131,12 @@ static uint32_t flags_of_sessions(const struct lttctf_bank *bank, uint32_t sessi
 		flags |= settings->clock != LTTCTF_CLOCK_CYCLES ? LTTCTF_STATE_MONOTONIC : 0;
 		flags |= settings->records_cpu ? LTTCTF_STATE_RECORDS_CPU : 0;
 		flags |= settings->data_limit && ends_call ? LTTCTF_STATE_KEEPS_DATA : 0;
+		if (settings->sample_bytes && event->group == LTTCTF_GROUP_MEMORY)
+			flags |= LTTCTF_STATE_SOME_SAMPLE;
+		else
+			all_sample = false;
 	}
-	return flags;
+	return flags | (flags && all_sample ? LTTCTF_STATE_ALL_SAMPLE : 0);
 }
 
 static uint32_t apply_tracking(uint32_t tracking, const struct lttctf_rule_cursor *cursor,
@@ -274,6 +279,7 @@ bool lttctf_session_is_valid(const struct lttctf_session_settings *settings)
 	       (size & (size - 1)) == 0 && settings->sub_buffer_count >= 2 &&
 	       settings->stack_depth <= LTTCTF_MAX_STACK_DEPTH &&
 	       settings->data_limit <= LTTCTF_MAX_DATA &&
+	       settings->sample_bytes <= LTTCTF_MAX_SAMPLE_BYTES &&
 	       size * settings->sub_buffer_count <= LTTCTF_MAX_BUFFER_SIZE;
 }
 

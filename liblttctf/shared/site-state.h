@@ -18,8 +18,17 @@
 #define LTTCTF_STATE_RECORDS_CPU (1U << 19)
 #define LTTCTF_STATE_CONDITIONAL (1U << 20) /* conditions decide which sessions get each event */
 #define LTTCTF_STATE_KEEPS_DATA (1U << 21) /* it ends a call, and some session has --data */
+/* It is of @memory, and some or all of its sessions have --sample-bytes. The second is the top bit.
+ */
+#define LTTCTF_STATE_SOME_SAMPLE (1U << 29)
+#define LTTCTF_STATE_ALL_SAMPLE (1U << 30)
 
 #define LTTCTF_STATE_GENERATION(state) ((state) & ~(LTTCTF_GENERATION_STEP - 1))
+
+#define FOR_EACH_BIT(index, mask)                                           \
+	for (unsigned int index##_rest = (mask), index;                     \
+	     index##_rest && ((index) = __builtin_ctz(index##_rest), true); \
+	     index##_rest &= index##_rest - 1)
 
 /* Indexes of runtime_data. Each is set before a state that needs it. Only the conditions change. */
 enum {

@@ -11,15 +11,7 @@
 #include "preload/base/safe-read.h"
 #include "preload/base/scratch.h"
 #include "preload/base/seccomp.h"
-
-/* Its descriptor follows it. */
-struct data_site {
-	struct lttctf_site site;
-	const struct lttctf_site *plain;
-	struct data_site *next;
-};
-
-static struct data_site *_Atomic data_sites;
+#include "preload/event/longer-site.h"
 
 struct bytes {
 	const void *start;
@@ -27,33 +19,6 @@ struct bytes {
 	void *copy; /* if they had to be joined */
 	size_t copy_size;
 };
-
-/* Threads that race may each make one, which does no harm. Returns NULL if there is no memory. */
-static struct lttctf_site *data_site_of(const struct lttctf_site *plain)
-{
-	const struct lttctf_descriptor *original = lttctf_site_descriptor(plain);
-	struct lttctf_descriptor *descriptor;
-	struct data_site *made;
-
-	/* Pairs with the exchange below. */
-	for (struct data_site *known = data_sites; known; known = known->next) {
-		if (known->plain == plain)
-			return &known->site;
-	}
-	made = lttctf_map_private(sizeof(*made) + original->size + sizeof(LTTCTF_DATA_FIELD));
-	if (!made)
-		return NULL;
-	descriptor = memcpy(made + 1, original, original->size);
-	memcpy((char *)descriptor + original->size, LTTCTF_DATA_FIELD, sizeof(LTTCTF_DATA_FIELD));
-	descriptor->size += sizeof(LTTCTF_DATA_FIELD);
-	descriptor->field_count++;
-	lttctf_site_init(&made->site, descriptor);
-	made->plain = plain;
-	/* Pairs with the load above. */
-	while (!atomic_compare_exchange_weak(&data_sites, &made->next, made))
-		continue;
-	return &made->site;
-}
 
 static bool read_object(void *to, const void *from, size_t size)
 {
@@ -145,9 +110,10 @@ void data_emit_end(struct lttctf_site *end, const uint64_t *slots,
 		   const struct lttctf_span_start *span_start, const struct data_source *source)
 {
 	uint32_t plain = lttctf_site_state(end) & LTTCTF_STATE_SESSIONS;
-	uint32_t size = lttctf_site_data(end, LTTCTF_SITE_HEAD);
-	struct lttctf_site *site = size ? data_site_of(end) : NULL;
-	size_t count = (size - sizeof(struct lttctf_event_record)) / sizeof(*slots);
+	struct lttctf_site *site =
+		lttctf_site_is_registered(end) ?
+			longer_site_of(end, LTTCTF_DATA_FIELD, sizeof(LTTCTF_DATA_FIELD)) :
+			NULL;
 	uint32_t recorded = 0;
 
 	for (uint32_t rest = site && lttctf_site_is_on(site) ? plain : 0; rest; rest &= rest - 1) {
@@ -158,7 +124,7 @@ void data_emit_end(struct lttctf_site *end, const uint64_t *slots,
 		if (!settings.id || !settings.data_limit)
 			continue;
 		plain &= ~(1U << session);
-		recorded |= emit_with_data(site, session, slots, count,
+		recorded |= emit_with_data(site, session, slots, site_slot_count(end),
 					   find_bytes(source, settings.data_limit), span_start);
 	}
 	recorded |= lttctf_emit_end_to(end, slots, plain, span_start);

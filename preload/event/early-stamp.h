@@ -18,16 +18,22 @@ static inline struct early_stamp early_stamp_take(struct lttctf_site *site)
 	return (struct early_stamp){ lttctf_timestamp_for(site), early_stamp_system_calls };
 }
 
-void early_stamp_emit_apart(struct lttctf_site *site, const uint64_t *slots,
+void early_stamp_emit_apart(struct lttctf_site *site, const uint64_t *slots, uint32_t sessions,
 			    const struct early_stamp *stamp);
+
+static inline void early_stamp_emit_to(struct lttctf_site *site, const uint64_t *slots,
+				       uint32_t sessions, const struct early_stamp *stamp)
+{
+	if (__builtin_expect(stamp->system_calls == early_stamp_system_calls, 1))
+		lttctf_emit_to(site, slots, sessions, &stamp->time);
+	else
+		early_stamp_emit_apart(site, slots, sessions, stamp);
+}
 
 static inline void early_stamp_emit(struct lttctf_site *site, const uint64_t *slots,
 				    const struct early_stamp *stamp)
 {
-	if (__builtin_expect(stamp->system_calls == early_stamp_system_calls, 1))
-		lttctf_emit_at(site, slots, &stamp->time);
-	else
-		early_stamp_emit_apart(site, slots, stamp);
+	early_stamp_emit_to(site, slots, LTTCTF_STATE_SESSIONS, stamp);
 }
 
 #endif

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <sys/single_threaded.h>
 
+#include "preload/event/heap.h"
 #include "preload/event/wrap.h"
 #include "preload/stacks/readable.h"
 #include "preload/image/cxx-new-size.h"
@@ -10,7 +11,6 @@
 /* clang-format off */
 
 #define RESULT_BLOCK(type) POINTER("ptr", ret)
-#define RESULT_RESIZED_BLOCK(type) POINTER("ret", ret)
 #define RESULT_MAPPING(type) POINTER("ret", ret) ERRNO_IF(ret == MAP_FAILED)
 
 #define IN_NEW_BLOCK IN_SKIP
@@ -26,49 +26,67 @@
 #define IN_NEW_ADDRESS(type, name) POINTER(#name, (flags & MREMAP_FIXED) ? (name) : NULL)
 #define OUT_NEW_ADDRESS OUT_SKIP
 
-/*
- * A call that moves a block frees one address and acquires another, and one timestamp cannot be in
- * order for both. So among threads, libc:EVENT_release comes first, stamped before the call.
- */
-#define MOVING(symbol, has_released, released_fields, result, ...) \
-	DEFINE_SITE(symbol##_release, "libc:" #symbol "_release", MEMORY, POINT, UNWRAP released_fields) \
+/* As CALL, with how many bytes are asked for, and where the block then is. */
+#define ALLOCATION(symbol, bytes, block, result, ...) \
 	DEFINE_SITE(symbol##_site, "libc:" #symbol, MEMORY, POINT, ALL_FIELDS(result, __VA_ARGS__)) \
-	TRACED(void *, symbol, lttctf_site_peek(symbol##_site()) | lttctf_site_peek(symbol##_release()), __VA_ARGS__) \
+	TRACED(RESULT_TYPE result, symbol, heap_may_record_block(symbol##_site(), bytes), __VA_ARGS__) \
 	{ \
-		bool is_raced = !__libc_single_threaded && IS_ON(symbol##_release); \
-		struct early_stamp before = is_raced ? early_stamp_take(symbol##_release()) : (struct early_stamp){ 0 }; \
-		void *ret = REAL(symbol)(ARGUMENTS(__VA_ARGS__)); \
+		RESULT_TYPE result ret = REAL(symbol)(ARGUMENTS(__VA_ARGS__)); \
 		\
-		if (is_raced && (has_released)) \
-			early_stamp_emit(symbol##_release(), SLOTS(UNWRAP released_fields), &before); \
-		RECORD(symbol##_site, ALL_FIELDS(result, __VA_ARGS__)); \
+		HEAP_RECORD_BLOCK(symbol##_site, bytes, block, ALL_FIELDS(result, __VA_ARGS__)); \
 		return ret; \
 	}
 
-CALL(MEMORY, malloc, malloc, (void *, BLOCK), (size_t, size, NEW_SIZE))
-CALL(MEMORY, calloc, calloc, (void *, BLOCK), (size_t, nmemb, NUMBER), (size_t, size, NUMBER))
-MOVING(realloc, ptr && ret != ptr && (ret || !size), (POINTER("ptr", ptr)),
-       (void *, RESIZED_BLOCK), (void *, ptr, ADDRESS), (size_t, size, NUMBER))
-CALL(MEMORY, aligned_alloc, aligned_alloc, (void *, BLOCK), (size_t, alignment, NUMBER), (size_t, size, ALIGNED_NEW_SIZE))
-CALL(MEMORY, memalign, memalign, (void *, BLOCK), (size_t, alignment, NUMBER), (size_t, size, NUMBER))
-CALL(MEMORY, valloc, valloc, (void *, BLOCK), (size_t, size, NUMBER))
-CALL(MEMORY, pvalloc, pvalloc, (void *, BLOCK), (size_t, size, NUMBER))
-CALL(MEMORY, posix_memalign, posix_memalign, (int, ERROR_NUMBER), (void **, memptr, NEW_BLOCK),
-     (size_t, alignment, NUMBER), (size_t, size, NUMBER))
-BEFORE_CALL(MEMORY, free, free, (void *, ptr, ADDRESS))
+ALLOCATION(malloc, size, ret, (void *, BLOCK), (size_t, size, NEW_SIZE))
+ALLOCATION(calloc, nmemb * size, ret, (void *, BLOCK), (size_t, nmemb, NUMBER), (size_t, size, NUMBER))
+ALLOCATION(aligned_alloc, size, ret, (void *, BLOCK), (size_t, alignment, NUMBER), (size_t, size, ALIGNED_NEW_SIZE))
+ALLOCATION(memalign, size, ret, (void *, BLOCK), (size_t, alignment, NUMBER), (size_t, size, NUMBER))
+ALLOCATION(valloc, size, ret, (void *, BLOCK), (size_t, size, NUMBER))
+ALLOCATION(pvalloc, size, ret, (void *, BLOCK), (size_t, size, NUMBER))
+ALLOCATION(posix_memalign, size, ret == 0 ? *memptr : NULL, (int, ERROR_NUMBER), (void **, memptr, NEW_BLOCK),
+	   (size_t, alignment, NUMBER), (size_t, size, NUMBER))
+
+TRACED(void *, realloc, heap_may_record_resize(ptr, size), (void *, ptr, ADDRESS), (size_t, size, NUMBER))
+{
+	struct heap_resize resize = heap_resize_begin(ptr);
+	void *ret = REAL(realloc)(ptr, size);
+
+	heap_resize_end(&resize, size, ret);
+	return ret;
+}
+
+TRACED(void, free, heap_may_record_release(heap_free_site(), ptr), (void *, ptr, ADDRESS))
+{
+	heap_record_free(ptr);
+	REAL(free)(ptr);
+}
 
 #define MMAP_PARAMETERS (void *, addr, ADDRESS), (size_t, length, NUMBER), (int, prot, FLAGS), \
 	(int, flags, FLAGS), (int, fd, NUMBER), (off_t, offset, NUMBER)
 
 CALL(MEMORY, mmap, mmap, (void *, MAPPING), MMAP_PARAMETERS)
 CALL(MEMORY, mmap, mmap64, (void *, MAPPING), MMAP_PARAMETERS)
-MOVING(mremap, ret != MAP_FAILED && ret != old_address && old_size && !(flags & MREMAP_DONTUNMAP),
-       (POINTER("old_address", old_address) INT("old_size", size_t, old_size)),
-       (void *, MAPPING), (void *, old_address, ADDRESS), (size_t, old_size, NUMBER),
-       (size_t, new_size, NUMBER), (int, flags, FLAGS), (void *, new_address, NEW_ADDRESS))
 RELEASE(MEMORY, munmap, munmap, (int, STATUS), (void *, addr, ADDRESS), (size_t, length, NUMBER))
 CALL(MEMORY, madvise, madvise, (int, STATUS), (void *, addr, ADDRESS), (size_t, length, NUMBER), (int, advice, NUMBER))
 CALL(MEMORY, sbrk, sbrk, (void *, MAPPING), (intptr_t, increment, NUMBER))
+
+/* It has a second event for the same reason as realloc(). */
+#define MREMAP_PARAMETERS (void *, old_address, ADDRESS), (size_t, old_size, NUMBER), \
+	(size_t, new_size, NUMBER), (int, flags, FLAGS), (void *, new_address, NEW_ADDRESS)
+#define MREMAP_RELEASE_FIELDS POINTER("old_address", old_address) INT("old_size", size_t, old_size)
+DEFINE_SITE(mremap_release, "libc:mremap_release", MEMORY, POINT, MREMAP_RELEASE_FIELDS)
+DEFINE_SITE(mremap_site, "libc:mremap", MEMORY, POINT, ALL_FIELDS((void *, MAPPING), MREMAP_PARAMETERS))
+TRACED(void *, mremap, lttctf_site_peek(mremap_site()) | lttctf_site_peek(mremap_release()), MREMAP_PARAMETERS)
+{
+	bool is_raced = !__libc_single_threaded && IS_ON(mremap_release);
+	struct early_stamp before = is_raced ? early_stamp_take(mremap_release()) : (struct early_stamp){ 0 };
+	void *ret = REAL(mremap)(ARGUMENTS(MREMAP_PARAMETERS));
+
+	if (is_raced && ret != MAP_FAILED && ret != old_address && old_size && !(flags & MREMAP_DONTUNMAP))
+		early_stamp_emit(mremap_release(), SLOTS(MREMAP_RELEASE_FIELDS), &before);
+	RECORD(mremap_site, ALL_FIELDS((void *, MAPPING), MREMAP_PARAMETERS));
+	return ret;
+}
 
 /* The unwinder must hear of a guard page on the thread's stack, even while this event is off. */
 #define MPROTECT_PARAMETERS (void *, addr, ADDRESS), (size_t, len, NUMBER), (int, prot, FLAGS)

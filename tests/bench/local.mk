@@ -35,6 +35,7 @@ EXTRA_DIST += \
 	tests/bench/lttctf.bash \
 	tests/bench/lttng.bash \
 	tests/bench/machine.bash \
+	tests/bench/redis.bash \
 	tests/bench/rows.bash \
 	tests/bench/rows/attach.bash \
 	tests/bench/rows/fields.bash \
@@ -44,6 +45,7 @@ EXTRA_DIST += \
 	tests/bench/rows/programs.bash \
 	tests/bench/rows/reading.bash \
 	tests/bench/rows/report.bash \
+	tests/bench/rows/sampled-heap.bash \
 	tests/bench/rows/sampling.bash \
 	tests/bench/rows/scale.bash \
 	tests/bench/rows/sessions.bash \

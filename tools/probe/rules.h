@@ -8,11 +8,6 @@
 #include "tools/probe/event-type.h"
 #include "tools/probe/process.h"
 
-#define FOR_EACH_BIT(index, mask)                                           \
-	for (unsigned int index##_rest = (mask), index;                     \
-	     index##_rest && ((index) = __builtin_ctz(index##_rest), true); \
-	     index##_rest &= index##_rest - 1)
-
 /* What the rules say of one event type in one process. */
 struct choice {
 	uint32_t sessions;

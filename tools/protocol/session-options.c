@@ -214,6 +214,11 @@ static char *set_data(struct session_options *options, const char *value)
 		       format_size(LTTCTF_MAX_DATA).text);
 }
 
+static char *set_sample_bytes(struct session_options *options, const char *value)
+{
+	return set_size(&options->sample_bytes, "sample-bytes", value, 1, LTTCTF_MAX_SAMPLE_BYTES);
+}
+
 static char *set_syscalls_by(struct session_options *options, const char *value)
 {
 	static const char *const names[LTTCTF_SYSCALLS_BY_COUNT] = { "auto", "rewrite", "ebpf",
@@ -273,6 +278,7 @@ static const struct {
 	{ "stack-depth", set_stack_depth },
 	{ "frequency", set_frequency },
 	{ "data", set_data },
+	{ "sample-bytes", set_sample_bytes },
 	{ "syscalls-by", set_syscalls_by },
 	{ "checksum", set_checksum },
 	{ "compress", set_compression },

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2016,SC2034,SC2154 # inner shells expand; run shares the variables
 # Real programs: redis under load, git status and a gcc build.
 
-readonly REDIS_REQUESTS=1000000 GIT_FILES=20000 FIXED_COST_MS=20
+readonly GIT_FILES=20000 FIXED_COST_MS=20
 
 # These rows run strace on git.
 strace_missing() {
@@ -22,23 +22,6 @@ strace_prepare() {
 	quietly git -C "$scratch/repository" add .
 	quietly git -C "$scratch/repository" -c user.name=bench -c user.email=bench -c gc.auto=0 commit -m files
 	quietly git -C "$scratch/repository" status
-}
-
-# redis_timed [LAUNCHER]...: leaves the nanoseconds of a request.
-redis_timed() {
-	local server socket=$scratch/redis/socket
-	rm -rf "$scratch/redis"
-	install -d -m 777 "$scratch/redis"
-	"$@" redis-server --port 0 --unixsocket "$socket" --save '' --dir "$scratch/redis" >"$scratch/redis-log" 2>&1 &
-	server=$!
-	until redis-cli -s "$socket" ping &>/dev/null; do
-		kill -0 $server || fail "redis did not start: $(<"$scratch/redis-log")"
-		sleep 0.02
-	done
-	quietly redis-benchmark -s "$socket" -t set -P 64 -c 8 -n $REDIS_REQUESTS --csv
-	result=$(awk -F '"' '$2 == "SET" { print 1e9 / $4 }' "$log")
-	redis-cli -s "$socket" shutdown nosave
-	wait $server
 }
 
 # Each request allocates and frees at least once.

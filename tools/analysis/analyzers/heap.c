@@ -65,9 +65,23 @@ static void adjust_live(struct heaps *heaps, struct heap *heap, struct site *sit
 	heaps->live_bytes += amount.bytes;
 }
 
+/* What a block stands for, which is more than itself if it was sampled. */
+static struct amount amount_of(const struct heap *heap, const struct block *block)
+{
+	const uint64_t *weight =
+		heap->weights.count ? map_find(&heap->weights, map_key(block)) : NULL;
+
+	return weight ? (struct amount){ block->size * *weight, *weight } :
+			(struct amount){ block->size, 1 };
+}
+
 static void subtract_block(struct heaps *heaps, struct heap *heap, const struct block *block)
 {
-	adjust_live(heaps, heap, block->site, (struct amount){ -(uint64_t)block->size, -1 });
+	struct amount amount = amount_of(heap, block);
+
+	if (amount.blocks > 1)
+		map_remove(&heap->weights, map_find(&heap->weights, map_key(block)));
+	adjust_live(heaps, heap, block->site, (struct amount){ -amount.bytes, -amount.blocks });
 }
 
 static void update_peak(struct heap *heap, const struct event *event)
@@ -93,10 +107,11 @@ static struct site *site_of(struct heap *heap, const struct stack *stack)
 static void allocate(struct heaps *heaps, struct heap *heap, const struct event *event,
 		     uint64_t address, uint64_t size)
 {
+	uint64_t weight = event_value(event, FIELD_WEIGHT) ? event_number(event, FIELD_WEIGHT) : 1;
 	struct block *block;
 	struct site *site;
 
-	if (!address)
+	if (!address || !weight)
 		return;
 	site = site_of(heap, event_stack(event));
 	site->is_from_calloc = event->operation == ALLOCATE_ARRAY;
@@ -106,10 +121,12 @@ static void allocate(struct heaps *heaps, struct heap *heap, const struct event 
 	if (block->site)
 		subtract_block(heaps, heap, block);
 	*block = (struct block){ site, size, event->is_counted };
-	adjust_live(heaps, heap, site, (struct amount){ block->size, 1 });
+	if (weight > 1)
+		*(uint64_t *)map_get(&heap->weights, address) = weight;
+	adjust_live(heaps, heap, site, amount_of(heap, block));
 	if (event->is_counted) {
-		add(&site->allocated, (struct amount){ size, 1 });
-		add(&heap->allocated, (struct amount){ size, 1 });
+		add(&site->allocated, amount_of(heap, block));
+		add(&heap->allocated, amount_of(heap, block));
 	}
 	update_peak(heap, event);
 }
@@ -151,6 +168,7 @@ static void on_event(void *state, const struct event *event)
 
 	heaps->event_count++;
 	heaps->has_frees |= event->operation == FREE;
+	heaps->analysis->facts.has_sampled_heap |= event->class->fields[FIELD_WEIGHT] >= 0;
 	/* A range may begin at its peak. */
 	update_peak(heap, event);
 	if (event->operation == ALLOCATE_ARRAY)
@@ -201,7 +219,7 @@ static void end_process(void *state, struct process *process)
 	MAP_FOR_EACH(block, &heap->blocks) {
 		if (block->is_counted)
 			add(is_dropped ? &heaps->dropped_by_exec : &block->site->leaked,
-			    (struct amount){ block->size, 1 });
+			    amount_of(heap, block));
 	}
 	FOR_EACH_VALUE(struct site, site, &heap->sites) {
 		add_to_totals(heaps, heap, site);
@@ -210,6 +228,7 @@ static void end_process(void *state, struct process *process)
 	}
 	heaps->live_bytes -= heap->live.bytes;
 	map_free(&heap->blocks);
+	map_free(&heap->weights);
 	map_free(&heap->sites_by_stack);
 	if (heaps->peak_heap && heaps->peak_heap->peak.bytes >= heap->peak.bytes) {
 		dictionary_free(&heap->sites);
@@ -243,7 +262,9 @@ bool heap_check(const struct heaps *heaps, struct report *report)
 {
 	if (!heaps->event_count) {
 		report->headline =
-			"The trace has no allocations. To see them, record with -e @memory --stacks.";
+			heaps->analysis->facts.has_sampled_heap ?
+				"No allocation was sampled. To see some, record with -e @memory --stacks and a smaller --sample-bytes." :
+				"The trace has no allocations. To see them, record with -e @memory --stacks.";
 		return false;
 	}
 	if (!heaps->has_stacks && heaps->totals.count)
@@ -254,7 +275,7 @@ bool heap_check(const struct heaps *heaps, struct report *report)
 		report_note_if_unsure(
 			report,
 			"The trace has no call of free. If that was not recorded, freed blocks count as in use; record with -e @memory.");
-	if (heaps->unknown_frees)
+	if (heaps->unknown_frees && !heaps->analysis->facts.has_sampled_heap)
 		report_note(
 			report,
 			"%s freed whose allocation is not in the trace, so older blocks may be missing here too.",

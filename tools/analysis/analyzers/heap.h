@@ -28,6 +28,7 @@ struct site {
 struct heap {
 	const struct process *process;
 	struct map blocks;
+	struct map weights; /* of the sampled blocks that stand for more than one */
 	struct dictionary sites;
 	struct map sites_by_stack;
 	struct amount allocated;

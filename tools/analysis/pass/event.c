@@ -35,6 +35,7 @@ static const char *const field_names[FIELD_COUNT] = {
 	[FIELD_TEXT] = "text",
 	[FIELD_THREAD] = "thread thr",
 	[FIELD_WAITED] = "waited",
+	[FIELD_WEIGHT] = "weight",
 };
 
 /* Counts from 0, and is -1 if the word is absent. */

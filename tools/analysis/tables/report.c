@@ -243,6 +243,10 @@ static void gather(struct caveats *caveats, const struct analysis *analysis, con
 		warn(caveats,
 		     xformat("this is partial: %s", dictionary_key(shortfall->reasons.values[i])));
 	caveats->is_partial = caveats->count || (shortfall->unchosen.count && !shortfall->has_none);
+	if (analysis->facts.has_sampled_heap &&
+	    (!kind || strstr("summary leaks memory growth", kind)))
+		warn(caveats,
+		     xstrdup("the heap's figures are estimates, since allocations were sampled, and a site that allocated little may be missing; for exact ones, record without --sample-bytes"));
 	for (size_t at = 0; (problem = symbols_next_problem(&analysis->symbols, &at));)
 		warn(caveats, xstrdup(problem));
 }

@@ -70,6 +70,11 @@ static void read_omission(struct reading *reading)
 	reading->recording->omission = reading->recording->omission ?: text_of(reading, 0);
 }
 
+static void read_sampled(struct reading *reading)
+{
+	reading->facts->has_sampled_heap = true;
+}
+
 static void read_period(struct reading *reading)
 {
 	int64_t serial = ctf_fact_number(&reading->line, 0);
@@ -165,7 +170,7 @@ static void read_file(struct ctf_facts *facts, const struct ctf_trace *trace,
 		{ "period", read_period },     { "setting", read_setting },
 		{ "snapshot", read_snapshot }, { "cause", read_cause },
 		{ "process", read_process },   { "recovered", read_recovered },
-		{ "omission", read_omission },
+		{ "omission", read_omission }, { "sampled", read_sampled },
 	};
 	struct reading reading = { facts, trace, .line = ctf_fact_reader_of(lines) };
 

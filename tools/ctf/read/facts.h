@@ -74,6 +74,7 @@ struct ctf_facts {
 	struct ctf_trace_facts *traces; /* by index */
 	struct dictionary ends_by_image;
 	struct dictionary ends_by_pid;
+	bool has_sampled_heap; /* a session had --sample-bytes, or an event has shown that */
 	struct arena arena;
 };
 

@@ -29,6 +29,11 @@
 #define DATA_OPTION \
 	OPTION("data", 0, "N", "keep the first N bytes that each call reads or writes (at most 64K)")
 
+#define SAMPLE_BYTES_OPTION \
+	OPTION("sample-bytes", 0, "SIZE", \
+	       "record about one allocation in so many bytes, as in 512K, and\n" \
+	       "estimate the rest")
+
 #define SYSCALLS_BY_OPTION \
 	OPTION("syscalls-by", 0, "WAY", \
 	       "how @syscalls sees them: auto (default), rewrite, ebpf, ptrace, or\n" \
@@ -49,6 +54,7 @@
 	SYSCALLS_BY_OPTION, \
 	FREQUENCY_OPTION, \
 	DATA_OPTION, \
+	SAMPLE_BYTES_OPTION, \
 	OPTION("checksum", 0, "KIND", "give each packet a checksum: crc32, md5 or sha1", \
 	       .choices = "crc32 md5 sha1"), \
 	OPTION("compress", 0, "KIND", "compress each packet: zstd, gzip, bzip2 or xz", \

@@ -77,12 +77,12 @@ static void add_rules(struct buffer *out, const struct pairs *session)
 }
 
 static const char *const other_options[] = {
-	"clock",	  "context",	 "checksum",
-	"compress",	  "key-file",	 "snapshot-interval",
-	"snapshot-delay", "rotate-size", "rotate-every",
-	"keep",		  "on-rotate",	 "pipe",
-	"stack-depth",	  "frequency",	 "syscalls-by",
-	"data",
+	"clock",	  "context",	  "checksum",
+	"compress",	  "key-file",	  "snapshot-interval",
+	"snapshot-delay", "rotate-size",  "rotate-every",
+	"keep",		  "on-rotate",	  "pipe",
+	"stack-depth",	  "frequency",	  "syscalls-by",
+	"data",		  "sample-bytes",
 };
 
 static void add_setup(struct buffer *out, const struct pairs *session)

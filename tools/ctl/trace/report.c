@@ -316,6 +316,7 @@ const struct command_spec report_command = {
 		OPTION("function", 0, "GLOB", "also record the functions that match"),
 		OPTION("stack-depth", 0, "N", "the most frames to record of a stack"),
 		DATA_OPTION,
+		SAMPLE_BYTES_OPTION,
 		OPTION("buffer-size", 0, "SIZE", "for each thread"),
 		ON_FULL_OPTION),
 	.example = "lttctf report leaks -- ls -l",

@@ -55,6 +55,8 @@ static void add_session(struct buffer *out, struct session *session, const struc
 		     facts_time(session, store, 0));
 	if (session->totals_were_reset)
 		ctf_fact_add(out, "recovered", "n", (int64_t)session->has_earlier_trace);
+	if (session->options.sample_bytes)
+		ctf_fact_add(out, "sampled", "n", (int64_t)session->options.sample_bytes);
 	/* A process's title may be a secret. */
 	if (session->options.omission)
 		ctf_fact_add(out, "omission", "s",

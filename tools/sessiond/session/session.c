@@ -90,6 +90,7 @@ struct session *session_create(const struct pairs *settings, enum session_kind k
 	session->settings.frequency = options->frequency		    ?:
 					      session_is_recording(session) ? RECORDING_FREQUENCY :
 									      SESSION_FREQUENCY;
+	session->settings.sample_bytes = options->sample_bytes;
 	session->settings.syscalls_by = options->syscalls_by;
 	choose_geometry(&session->settings, options->buffer_size);
 	unmatched_rules_update(&session->unmatched, &options->rules);
