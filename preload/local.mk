@@ -36,8 +36,9 @@ liblttctf_preload_la_SOURCES = \
 	preload/event/longer-site.c preload/event/longer-site.h \
 	preload/event/sampled-blocks.c preload/event/sampled-blocks.h \
 	preload/event/wrap.h \
+	preload/image/allocator-hooks.c preload/image/allocator-hooks.h \
+	preload/image/allocators.c preload/image/allocators.h \
 	preload/image/child-environment.c preload/image/child-environment.h \
-	preload/image/cxx-new-delete.c preload/image/cxx-new-delete.h \
 	preload/image/cxx-new-size.c preload/image/cxx-new-size.h \
 	preload/image/exec-common.c preload/image/exec-common.h \
 	preload/image/library.c preload/image/library.h \

@@ -15,7 +15,7 @@
 #include "preload/elf/dynsym.h"
 #include "preload/elf/real-function.h"
 #include "preload/elf/segments.h"
-#include "preload/image/cxx-new-delete.h"
+#include "preload/image/allocators.h"
 #include "preload/image/cxx-new-size.h"
 #include "preload/image/notices.h"
 #include "preload/wrappers/jumps.h"
@@ -75,9 +75,9 @@ static bool may_be_wrapped(const char *name)
 {
 	/* The test spares hashing the many long names of C++. */
 	if (name[0] == '_' && name[1] == 'Z')
-		return wraps_new && cxx_is_new_or_delete(name);
+		return wraps_new && (name[2] == 'n' || name[2] == 'd');
 	return (dynsym_find_function(&shim, name) && !is_no_wrapper(name)) ||
-	       strcmp(name, BEGIN_CATCH) == 0;
+	       strcmp(name, BEGIN_CATCH) == 0 || (wraps_new && allocators_have(name));
 }
 
 /* Not inlined, for the sake of the stack. */
@@ -100,13 +100,12 @@ static void *wrapper_for(const struct link_map *object, const char *name, void *
 	void *hook = jumps_hook_for(object, name, function);
 	void *wrapper = dynsym_find_function(&shim, name);
 
-	if (cxx_is_new_or_delete(name)) {
-		void *route = cxx_new_delete_route(name, function);
-
-		return cxx_new_size_hook_for(name, route) ?: route != function ? route : NULL;
-	}
+	if (allocators_call_inside(object, name))
+		return NULL;
 	if (!wrapper)
-		return hook;
+		return hook						   ?:
+			       allocators_hook_for(object, name, function) ?:
+			       cxx_new_size_hook_for(name, function);
 	/* What the program defines comes before a preloaded shim too. */
 	if (segments_contain(&program, function) || is_in(_DYNAMIC, function))
 		return NULL;

@@ -7,6 +7,7 @@
 #include "liblttctf/shared/site-state.h"
 #include "liblttctf/shared/string-builder.h"
 #include "liblttctf/shared/sys.h"
+#include "preload/image/allocators.h"
 #include "preload/image/notices.h"
 
 #define MAX_FUNCTIONS 64
@@ -90,7 +91,8 @@ static bool is_wanted(const char *name)
 
 void unseen_add_wrapped(const struct link_map *object, const char *name)
 {
-	if (!is_known(name) && is_wanted(name))
+	if (!is_known(name) && !allocators_call_inside(object, name) &&
+	    is_wanted(allocators_have(name) ? "malloc" : name))
 		unseen_add(object, name);
 }
 

@@ -9,6 +9,7 @@
 #include "preload/base/absolute-path.h"
 #include "preload/elf/segments.h"
 #include "preload/event/wrap.h"
+#include "preload/image/allocators.h"
 #include "preload/image/cxx-new-size.h"
 
 #define MODULES_PER_MAPPING 32
@@ -163,6 +164,7 @@ void modules_scan(const struct lttctf_owner *process)
 	}
 	for (; object; object = object->l_next) {
 		add_module(process, object, link);
+		allocators_watch(process, object);
 		if (!shim_is_late())
 			cxx_new_size_watch(object);
 		if (*link)

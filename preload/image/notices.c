@@ -8,11 +8,10 @@
 #include "liblttctf/shared/rules.h"
 #include "preload/elf/dynsym.h"
 #include "preload/elf/segments.h"
+#include "preload/event/heap.h"
 #include "preload/event/wrap.h"
-#include "preload/image/cxx-new-delete.h"
 
 DEFINE_SITE(notice_site, LTTCTF_EVENT_NOTICE, JOURNAL, POINT, STRING("text", text))
-DEFINE_SITE(malloc_site, "libc:malloc", MEMORY, POINT, INT("size", size_t, 0) POINTER("ptr", 0))
 
 void notice_add(const struct lttctf_owner *process, const char *text)
 {
@@ -57,33 +56,45 @@ void notice_go_program(const struct lttctf_owner *process)
 		notice_add(process, LTTCTF_GO_NOTICE);
 }
 
-static bool has_own_allocator(const struct link_map *program)
+bool allocations_are_recorded(void)
 {
-	static const char *const names[] = { "malloc", "je_malloc", "mi_malloc", "tc_malloc" };
+	return lttctf_rules_match(lttctf_process.control,
+				  lttctf_site_descriptor(heap_malloc_site()),
+				  lttctf_process_get_id(), &(bool){ false }) &
+	       LTTCTF_STATE_SESSIONS;
+}
+
+bool module_is_allocator(const struct link_map *module)
+{
+	static const char *const names[] = { "mallocx", "je_mallocx", "mi_malloc", "tc_malloc" };
 
 	for (size_t i = 0; i < sizeof(names) / sizeof(*names); i++) {
-		if (dynsym_find_function(program, names[i]))
+		if (dynsym_find_function(module, names[i]))
 			return true;
 	}
 	return false;
 }
 
-bool allocations_are_recorded(void)
+/* Only the operators of those allocators have hooks, and not a sanitizer's, for one. */
+static bool has_untraced_new(void)
 {
-	return lttctf_rules_match(lttctf_process.control, lttctf_site_descriptor(malloc_site()),
-				  lttctf_process_get_id(), &(bool){ false }) &
-	       LTTCTF_STATE_SESSIONS;
+	void *function;
+	const struct link_map *allocator = real_function_object("malloc", &function);
+
+	return allocator && dynsym_find_function(allocator, "_Znwm") &&
+	       real_function_object("_Znwm", &function) == allocator &&
+	       !module_is_allocator(allocator) && dynsym_imports(_r_debug.r_map, "_Znwm");
 }
 
 void notice_untraced_allocators(const struct lttctf_owner *process)
 {
 	if (!allocations_are_recorded())
 		return;
-	if (has_own_allocator(_r_debug.r_map))
+	if (dynsym_find_function(_r_debug.r_map, "malloc") || module_is_allocator(_r_debug.r_map))
 		notice_add(process,
 			   "has an allocator built in, so its allocations cannot be traced; "
 			   "link it with libc's, or with a shared one");
-	else if (!cxx_new_delete_redirect())
+	else if (has_untraced_new())
 		notice_add(process, "gets C++ new and delete straight from its allocator, so those "
 				    "cannot be traced; run it with libc's allocator");
 }

@@ -17,6 +17,9 @@ void notice_tell(const char *text);
 
 bool module_is_go(const struct link_map *program);
 
+/* Whether it exports the functions of jemalloc, mimalloc or tcmalloc. */
+bool module_is_allocator(const struct link_map *module);
+
 /* Unlike a site's own check, this works under the process lock. */
 bool allocations_are_recorded(void);
 

@@ -58,7 +58,7 @@ int main(int count, char **words)
 		else if (strcmp(words[i], "fork") == 0)
 			fork_children();
 		else if (strcmp(words[i], "little") == 0)
-			free(malloc(0));
+			free(malloc(1));
 		else if (system(words[i]))
 			return 1;
 	}

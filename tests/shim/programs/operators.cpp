@@ -23,11 +23,14 @@ static void use_every_form()
 	operator delete[](operator new[](4288, aligned), 4288, aligned);
 }
 
-int main()
+/* An argument leaves out the new that fails. */
+int main(int count, char **)
 {
 	volatile std::size_t too_much = std::size_t{ 1 } << 62;
 
 	std::thread(use_every_form).join();
+	if (count > 1)
+		return 0;
 	try {
 		operator delete(operator new(too_much));
 	} catch (const std::bad_alloc &) {

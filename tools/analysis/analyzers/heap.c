@@ -1,5 +1,7 @@
 #include "tools/analysis/analyzers/heap.h"
 
+#include "tools/analysis/analyzers/built-in-allocators.h"
+
 enum { ALLOCATE = 1, ALLOCATE_ARRAY, RELEASE_FOR_RESIZE, RESIZE, FREE };
 
 struct block {
@@ -260,6 +262,7 @@ const struct analyzer heap_analyzer = {
 
 bool heap_check(const struct heaps *heaps, struct report *report)
 {
+	built_in_allocators_notice(heaps->analysis);
 	if (!heaps->event_count) {
 		report->headline =
 			heaps->analysis->facts.has_sampled_heap ?

@@ -189,8 +189,8 @@ bool notice_bears_on(const char *notice, bool is_from_outside, const char *kind)
 		const char *words;
 		const char *kinds;
 	} narrow[] = {
-		{ " has an allocator built in", "summary leaks memory" },
-		{ " gets C++ new and delete", "summary leaks memory" },
+		{ " has an allocator built in", "summary leaks memory growth" },
+		{ " its allocator", "summary leaks memory growth" },
 		{ " has a libc whose stdio", "summary files net" },
 		/* The reports that look from outside see such calls all the same. */
 		{ " through pointers, which an attach",
