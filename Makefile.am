@@ -26,6 +26,7 @@ EXTRA_DIST = .clang-format .clang-tidy LICENSE README.md abi autogen.sh doc exam
 pkginclude_HEADERS = include/lttctf/abi.h include/lttctf/lttctf.h include/lttctf/tracepoint.h
 detaildir = $(pkgincludedir)/detail
 detail_HEADERS = \
+	include/lttctf/detail/classes-cxx.h \
 	include/lttctf/detail/disabled.h \
 	include/lttctf/detail/each.h \
 	include/lttctf/detail/event.h \

@@ -51,6 +51,7 @@ liblttctf_libruntime_la_SOURCES = \
 	liblttctf/buffer/window.c liblttctf/buffer/window.h \
 	liblttctf/emit/conditions-check.c liblttctf/emit/conditions-check.h \
 	liblttctf/emit/emit.c liblttctf/emit/emit.h \
+	liblttctf/emit/open-requests.c liblttctf/emit/open-requests.h \
 	liblttctf/emit/quick.h \
 	liblttctf/emit/site.c \
 	liblttctf/emit/timed-triggers.c liblttctf/emit/timed-triggers.h \

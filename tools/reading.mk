@@ -36,6 +36,7 @@ tools_libreading_a_SOURCES = \
 	tools/repair/repair.c tools/repair/repair.h \
 	tools/spans/class.c tools/spans/class.h \
 	tools/spans/pairer.c tools/spans/pairer.h \
+	tools/spans/requests.c tools/spans/requests.h \
 	tools/spans/threads.c tools/spans/threads.h \
 	tools/text/digits.h \
 	tools/text/format.c tools/text/format.h \

@@ -61,6 +61,10 @@ enum lttctf_type {
 	 * not chosen have zeros in their slots. */
 	LTTCTF_TYPE_VARIANT = 0x16,
 
+	/* A sequence that has no row. Add its element's code, or for an integer 8 and its low bits.
+	 */
+	LTTCTF_TYPE_SHORT_SEQUENCE = 0x40,
+
 	/* An integer's code is this, plus log2 of its bytes, plus a sign, a base or an order. */
 	LTTCTF_TYPE_INTEGER = 0x20,
 	LTTCTF_INTEGER_SIGNED = 0x04,
@@ -78,7 +82,14 @@ enum lttctf_role {
 	LTTCTF_ROLE_POINT = 0,
 	LTTCTF_ROLE_SPAN_BEGIN = 1, /* its name ends in _begin */
 	LTTCTF_ROLE_SPAN_END = 2, /* its name ends in _end */
-	LTTCTF_ROLE_QUERY = 3 /* only asks whether its name is wanted, and is never emitted */
+	LTTCTF_ROLE_QUERY = 3, /* only asks whether its name is wanted, and is never emitted */
+
+	/* The first field of these three is a key, which is an integer or a pointer. */
+	LTTCTF_ROLE_REQUEST_BEGIN = 4, /* these two are named as a span's, but emitted as points */
+	LTTCTF_ROLE_REQUEST_END = 5,
+	LTTCTF_ROLE_STAGE_BEGIN = 6, /* begins a span in which the thread works for the key */
+
+	LTTCTF_ROLE_COUNTER = 7 /* its first field is a number, which holds until the next */
 };
 
 /*

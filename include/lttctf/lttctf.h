@@ -89,6 +89,14 @@ LTTCTF_API_ int lttctf_declare_span(struct lttctf_tracepoint **tracepoint, const
 				    int level, const struct lttctf_field_spec *fields,
 				    size_t count);
 
+/*
+ * The same for an event of any role but a span's end or a query, or else -EINVAL. The name gets its
+ * _begin or _end, and the first field must be as enum lttctf_role says. A stage is recorded as a
+ * span is, and a counter and each half of a request with lttctf_record().
+ */
+LTTCTF_API_ int lttctf_declare_as(struct lttctf_tracepoint **tracepoint, int role, const char *name,
+				  int level, const struct lttctf_field_spec *fields, size_t count);
+
 /* Frees it, once no thread uses it and its spans have ended. Recorded events stay readable. */
 LTTCTF_API_ void lttctf_undeclare(struct lttctf_tracepoint *tracepoint);
 

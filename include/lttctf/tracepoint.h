@@ -9,6 +9,12 @@
  * The event is named provider:name and takes up to 32 fields, whose types are inferred. Arguments
  * are evaluated once, left to right, when the event is on, and never when it is off. A tracepoint
  * keeps errno and may be used in a signal handler.
+ *
+ * In C++, a type of your own becomes a field by way of a function that returns one of the others:
+ *
+ *	template <> struct lttctf_converter<Money> {
+ *		static long convert(const Money &money) { return money.cents; }
+ *	};
  */
 #ifndef LTTCTF_TRACEPOINT_H
 #define LTTCTF_TRACEPOINT_H
@@ -39,6 +45,30 @@
 #define TRACEPOINT_SPAN_LEVEL(level, provider, ...) \
 	LTTCTF_EVENT_(, LTTCTF_SPAN_, LTTCTF_LEVEL_##level, __LINE__, #provider, lttctf_provider_##provider, \
 		      LTTCTF_COUNT_(~, ##__VA_ARGS__), (__VA_ARGS__, LTTCTF_END_), ##__VA_ARGS__, ~)
+
+/*
+ * TRACEPOINT_BEGIN(provider, name, key, fields...) and TRACEPOINT_END are the halves of a request,
+ * which is a span that any thread of the process may end. The key is an integer or a pointer, which
+ * no other open request of this name has. Its field is named `key`.
+ */
+#define TRACEPOINT_BEGIN(provider, ...) \
+	LTTCTF_EVENT_(, LTTCTF_BEGIN_REQUEST_, LTTCTF_LEVEL_DEBUG, __LINE__, #provider, lttctf_provider_##provider, \
+		      LTTCTF_COUNT_(~, ##__VA_ARGS__), LTTCTF_WITH_KEY_(__VA_ARGS__, LTTCTF_END_), ##__VA_ARGS__, ~)
+
+#define TRACEPOINT_END(provider, ...) \
+	LTTCTF_EVENT_(, LTTCTF_END_REQUEST_, LTTCTF_LEVEL_DEBUG, __LINE__, #provider, lttctf_provider_##provider, \
+		      LTTCTF_COUNT_(~, ##__VA_ARGS__), LTTCTF_WITH_KEY_(__VA_ARGS__, LTTCTF_END_), ##__VA_ARGS__, ~)
+
+/* TRACEPOINT_STAGE(provider, name, key, fields...): a TRACEPOINT_SPAN that works for that request. */
+#define TRACEPOINT_STAGE(provider, ...) \
+	LTTCTF_EVENT_(, LTTCTF_STAGE_, LTTCTF_LEVEL_DEBUG, __LINE__, #provider, lttctf_provider_##provider, \
+		      LTTCTF_COUNT_(~, ##__VA_ARGS__), LTTCTF_WITH_KEY_(__VA_ARGS__, LTTCTF_END_), ##__VA_ARGS__, ~)
+
+/* Sets a level of the process, such as a queue's length, to a number. Its field is named `value`. */
+#define TRACEPOINT_COUNTER(provider, name, value) \
+	LTTCTF_POINT_AS_(LTTCTF_ROLE_COUNTER, "", LTTCTF_LEVEL_DEBUG, __LINE__, #provider ":" #name, \
+			 (#provider, #name), ~, (lttctf_provider_##provider, int lttctf_event_##name), \
+			 1, LTTCTF_COUNTER_FIELD_((value)), ~)
 
 /* Records lttctf:printf { msg }. It calls vsnprintf(), so it is not for signal handlers. */
 #define TRACEPOINT_PRINTF(...) LTTCTF_PRINTF_(__LINE__, __VA_ARGS__)

@@ -13,9 +13,8 @@
 
 struct event_spec {
 	const char *name;
-	const char *suffix;
 	int level;
-	enum lttctf_role role;
+	int role;
 	const struct lttctf_field_spec *fields;
 	size_t count;
 };
@@ -44,9 +43,10 @@ static void put_field(struct lttctf_output *output, const struct lttctf_field_sp
 static size_t write_descriptor(char *start, const struct event_spec *event)
 {
 	struct lttctf_output output = { start, sizeof(struct lttctf_descriptor) };
+	const char *suffix = lttctf_role_suffix(event->role);
 
 	lttctf_output_add(&output, event->name, strlen(event->name));
-	lttctf_output_add(&output, event->suffix, strlen(event->suffix) + 1);
+	lttctf_output_add(&output, suffix, strlen(suffix) + 1);
 	for (size_t i = 0; i < event->count; i++)
 		put_field(&output, &event->fields[i]);
 	if (start)
@@ -77,7 +77,8 @@ static bool is_valid_field(const struct lttctf_field_spec *field)
 
 	if (!field->name || field->name[strspn(field->name, LETTERS DIGITS)] ||
 	    field->type > UINT8_MAX || field->type == LTTCTF_TYPE_POINTER_LIST ||
-	    field->type == LTTCTF_TYPE_STRING_LIST || is_enum != (field->labels != NULL))
+	    field->type == LTTCTF_TYPE_STRING_LIST || lttctf_type_is_short_sequence(field->type) ||
+	    is_enum != (field->labels != NULL))
 		return false;
 	for (size_t i = 0; is_enum && i < field->count; i++) {
 		if (!field->labels[i].name)
@@ -87,10 +88,31 @@ static bool is_valid_field(const struct lttctf_field_spec *field)
 	       (!field->element && !field->count);
 }
 
+static bool suits_role(const struct event_spec *event)
+{
+	uint8_t first = event->count ? event->fields[0].type : LTTCTF_TYPE_UNSUPPORTED;
+
+	switch (event->role) {
+	case LTTCTF_ROLE_POINT:
+	case LTTCTF_ROLE_SPAN_BEGIN:
+		return true;
+	case LTTCTF_ROLE_REQUEST_BEGIN:
+	case LTTCTF_ROLE_REQUEST_END:
+	case LTTCTF_ROLE_STAGE_BEGIN:
+		return lttctf_type_is_integer(first) || first == LTTCTF_TYPE_POINTER;
+	case LTTCTF_ROLE_COUNTER:
+		return lttctf_type_is_integer(first) || first == LTTCTF_TYPE_BOOL ||
+		       first == LTTCTF_TYPE_FLOAT || first == LTTCTF_TYPE_DOUBLE;
+	default:
+		return false;
+	}
+}
+
 static int check_spec(const struct event_spec *event)
 {
 	if (!is_event_name(event->name) || event->level < LTTCTF_LEVEL_EMERG ||
-	    event->level > LTTCTF_LEVEL_DEBUG || (event->count && !event->fields))
+	    event->level > LTTCTF_LEVEL_DEBUG || (event->count && !event->fields) ||
+	    !suits_role(event))
 		return -EINVAL;
 	if (event->count > LTTCTF_MAX_FIELDS)
 		return -E2BIG;
@@ -116,9 +138,7 @@ static bool repeats_a_name(const struct lttctf_field *fields, size_t first, size
 
 static int declare(struct lttctf_tracepoint **result, const struct event_spec *event)
 {
-	struct event_spec end = {
-		event->name, "_end", event->level, LTTCTF_ROLE_SPAN_END, NULL, 0
-	};
+	struct event_spec end = { event->name, event->level, LTTCTF_ROLE_SPAN_END, NULL, 0 };
 	struct lttctf_tracepoint *tracepoint;
 	struct lttctf_event_layout layout;
 	size_t first_size;
@@ -137,7 +157,8 @@ static int declare(struct lttctf_tracepoint **result, const struct event_spec *e
 		return -ENOMEM;
 	descriptor = (char *)&tracepoint->fields[event->count];
 	tracepoint->size = size;
-	tracepoint->is_span = event->role == LTTCTF_ROLE_SPAN_BEGIN;
+	tracepoint->is_span =
+		event->role == LTTCTF_ROLE_SPAN_BEGIN || event->role == LTTCTF_ROLE_STAGE_BEGIN;
 	write_descriptor(descriptor, event);
 	write_descriptor(descriptor + first_size, &end);
 	lttctf_site_init(&tracepoint->site, descriptor);
@@ -158,18 +179,22 @@ static int declare(struct lttctf_tracepoint **result, const struct event_spec *e
 	return 0;
 }
 
+int lttctf_declare_as(struct lttctf_tracepoint **tracepoint, int role, const char *name, int level,
+		      const struct lttctf_field_spec *fields, size_t count)
+{
+	return declare(tracepoint, &(struct event_spec){ name, level, role, fields, count });
+}
+
 int lttctf_declare(struct lttctf_tracepoint **tracepoint, const char *name, int level,
 		   const struct lttctf_field_spec *fields, size_t count)
 {
-	return declare(tracepoint,
-		       &(struct event_spec){ name, "", level, LTTCTF_ROLE_POINT, fields, count });
+	return lttctf_declare_as(tracepoint, LTTCTF_ROLE_POINT, name, level, fields, count);
 }
 
 int lttctf_declare_span(struct lttctf_tracepoint **tracepoint, const char *name, int level,
 			const struct lttctf_field_spec *fields, size_t count)
 {
-	return declare(tracepoint, &(struct event_spec){ name, "_begin", level,
-							 LTTCTF_ROLE_SPAN_BEGIN, fields, count });
+	return lttctf_declare_as(tracepoint, LTTCTF_ROLE_SPAN_BEGIN, name, level, fields, count);
 }
 
 void lttctf_undeclare(struct lttctf_tracepoint *tracepoint)

@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "liblttctf/buffer/record.h"
+#include "liblttctf/emit/open-requests.h"
 #include "liblttctf/emit/quick.h"
 #include "liblttctf/emit/span-id.h"
 #include "liblttctf/emit/timed-triggers.h"
@@ -133,6 +134,8 @@ static uint32_t emit_checked(struct lttctf_site *site, const uint64_t *slots,
 	return recorded;
 }
 
+static void emit_request_half(struct lttctf_site *site, const uint64_t *slots, uint64_t state);
+
 static __attribute__((noinline)) void emit_slowly(struct lttctf_site *site, const uint64_t *slots,
 						  uint64_t state,
 						  const struct lttctf_timestamp *timestamp)
@@ -142,6 +145,9 @@ static __attribute__((noinline)) void emit_slowly(struct lttctf_site *site, cons
 
 	if (unlikely(primary))
 		primary->emit(site, slots);
+	else if ((state & LTTCTF_STATE_CONDITIONAL) &&
+		 lttctf_role_is_request(lttctf_site_descriptor(site)->role))
+		emit_request_half(site, slots, state);
 	else if (state & LTTCTF_STATE_CONDITIONAL)
 		emit_checked(site, slots, lttctf_check_conditions(site, slots, state, NULL),
 			     timestamp);
@@ -193,13 +199,18 @@ void lttctf_emit_to(struct lttctf_site *site, const uint64_t *slots, uint32_t se
 static inline void emit_begin(struct lttctf_site *site, const uint64_t *slots, uint64_t state,
 			      struct lttctf_span_start *span_start)
 {
+	struct lttctf_check_result result;
+
 	span_start->considered = state & LTTCTF_STATE_SESSIONS;
 	if (!unlikely(state & LTTCTF_STATE_CONDITIONAL)) {
 		span_start->recorded = lttctf_emit_in_state(site, slots, state);
 		return;
 	}
-	span_start->recorded = emit_checked(
-		site, slots, lttctf_check_conditions(site, slots, state, span_start), NULL);
+	result = lttctf_check_conditions(site, slots, state, span_start);
+	/* A request that lacked some of its stages would seem to have waited. */
+	if (lttctf_site_descriptor(site)->role == LTTCTF_ROLE_STAGE_BEGIN)
+		result.state |= state & lttctf_open_requests_sessions(slots[0]);
+	span_start->recorded = emit_checked(site, slots, result, NULL);
 	if (span_start->armed)
 		lttctf_timed_triggers_begin(span_start);
 }
@@ -237,6 +248,24 @@ static inline void emit_end(struct lttctf_site *site, const uint64_t *slots, uin
 
 	if (unlikely(span_start->armed))
 		lttctf_span_has_ended(site, span_start, recorded);
+}
+
+static __attribute__((noinline)) void emit_request_half(struct lttctf_site *site,
+							const uint64_t *slots, uint64_t state)
+{
+	struct lttctf_span_start span_start = lttctf_open_requests_take(site, slots[0]);
+
+	if (lttctf_site_descriptor(site)->role == LTTCTF_ROLE_REQUEST_END) {
+		span_start.considered = LTTCTF_STATE_SESSIONS;
+		emit_end(site, slots, state, &span_start);
+		return;
+	}
+	/* The key is in use, so the earlier request will get no end. */
+	if (span_start.armed)
+		lttctf_timed_triggers_end(&span_start);
+	span_start = (struct lttctf_span_start){ 0 };
+	emit_begin(site, slots, state, &span_start);
+	lttctf_open_requests_add(site, slots[0], &span_start);
 }
 
 static __attribute__((noinline)) void emit_begin_with_id(struct lttctf_site *site,

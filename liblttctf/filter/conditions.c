@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "liblttctf/shared/descriptor.h"
 #include "liblttctf/shared/rules.h"
 #include "liblttctf/shared/site-state.h"
 #include "liblttctf/shared/sys.h"
@@ -82,7 +83,9 @@ static bool fill_set(struct lttctf_condition_set *set, const struct lttctf_contr
 		else if (!add_condition(set, &cursor, event, context))
 			return false;
 	}
+	/* What becomes of one half of a request depends on the other. */
 	set->table_decides = set->count == 1 && !set->unconditional &&
+			     !lttctf_role_is_request(event->role) &&
 			     lttctf_first_condition(set)->filter.has_table;
 	return lttctf_rules_unchanged(&cursor) &&
 	       cursor.generation == LTTCTF_STATE_GENERATION(state);

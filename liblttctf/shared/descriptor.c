@@ -106,6 +106,19 @@ static bool parse_rows(struct parser *parser, struct lttctf_field *field)
 	return true;
 }
 
+static bool parse_type(struct parser *parser, struct lttctf_field *field)
+{
+	uint8_t type = field->type;
+
+	if (lttctf_type_has_rows(type))
+		return parse_rows(parser, field);
+	if (!lttctf_type_is_short_sequence(type))
+		return is_single_value(type) || lttctf_type_is_list(type);
+	field->type = LTTCTF_TYPE_SEQUENCE;
+	field->element = (type & 7) | (type & 8 ? LTTCTF_TYPE_INTEGER : 0);
+	return is_single_value(field->element);
+}
+
 static void assign_slots(struct lttctf_event_layout *layout, struct lttctf_field *field)
 {
 	bool is_list = lttctf_type_is_list(field->type);
@@ -131,9 +144,7 @@ static bool parse_field(struct parser *parser)
 	if (!parse_name(parser, &field->name) ||
 	    (parser->parsed++ == LTTCTF_MAX_FIELDS && !lttctf_type_is_integer(field->type)))
 		return false;
-	if (lttctf_type_has_rows(field->type) ?
-		    !parse_rows(parser, field) :
-		    !is_single_value(field->type) && !lttctf_type_is_list(field->type))
+	if (!parse_type(parser, field))
 		return false;
 	assign_slots(parser->layout, field);
 	for (uint32_t i = 0; lttctf_type_holds_fields(field->type) && i < field->count; i++) {

@@ -66,11 +66,34 @@ static inline const char *lttctf_descriptor_name(const struct lttctf_descriptor 
 	return (const char *)(descriptor + 1);
 }
 
-/* The runtime gives an id to each span but libc's, which cannot overlap or change threads. */
+static inline bool lttctf_role_begins(int role)
+{
+	return role == LTTCTF_ROLE_SPAN_BEGIN || role == LTTCTF_ROLE_REQUEST_BEGIN ||
+	       role == LTTCTF_ROLE_STAGE_BEGIN;
+}
+
+static inline bool lttctf_role_ends(int role)
+{
+	return role == LTTCTF_ROLE_SPAN_END || role == LTTCTF_ROLE_REQUEST_END;
+}
+
+static inline bool lttctf_role_is_request(int role)
+{
+	return role == LTTCTF_ROLE_REQUEST_BEGIN || role == LTTCTF_ROLE_REQUEST_END;
+}
+
+/* What an event's name has after that of its span. */
+static inline const char *lttctf_role_suffix(int role)
+{
+	return lttctf_role_begins(role) ? "_begin" : lttctf_role_ends(role) ? "_end" : "";
+}
+
+/* libc's spans need no id, since they cannot overlap or change threads. A request has its key. */
 static inline bool lttctf_descriptor_gets_span_id(const struct lttctf_descriptor *descriptor)
 {
 	return !descriptor->group && (descriptor->role == LTTCTF_ROLE_SPAN_BEGIN ||
-				      descriptor->role == LTTCTF_ROLE_SPAN_END);
+				      descriptor->role == LTTCTF_ROLE_SPAN_END ||
+				      descriptor->role == LTTCTF_ROLE_STAGE_BEGIN);
 }
 
 static inline bool lttctf_type_is_list(uint8_t type)
@@ -85,6 +108,12 @@ static inline uint8_t lttctf_field_element(const struct lttctf_field *field)
 	if (field->type == LTTCTF_TYPE_POINTER_LIST)
 		return LTTCTF_TYPE_POINTER;
 	return field->type == LTTCTF_TYPE_STRING_LIST ? LTTCTF_TYPE_STRING : field->element;
+}
+
+/* No layout has this type, since it is parsed as any other sequence. */
+static inline bool lttctf_type_is_short_sequence(uint8_t type)
+{
+	return (type & ~15) == LTTCTF_TYPE_SHORT_SEQUENCE;
 }
 
 static inline bool lttctf_type_has_rows(uint8_t type)

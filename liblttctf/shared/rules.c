@@ -60,11 +60,16 @@ bool lttctf_rules_unchanged(const struct lttctf_rule_cursor *cursor)
 	return is_still_current(cursor->control, cursor->generation);
 }
 
-static size_t span_suffix_length(const struct lttctf_descriptor *event)
+/* A request's end has a site of its own, which follows the rules that name its beginning. */
+static size_t length_for_stem(const struct lttctf_rule *rule, const char *glob,
+			      const struct lttctf_descriptor *event)
 {
-	if (event->role == LTTCTF_ROLE_SPAN_BEGIN)
-		return strlen("_begin");
-	return event->role == LTTCTF_ROLE_SPAN_END ? strlen("_end") : 0;
+	const size_t suffix = strlen("_begin");
+
+	if (event->role == LTTCTF_ROLE_REQUEST_END && rule->glob_length > suffix &&
+	    memcmp(glob + rule->glob_length - suffix, "_begin", suffix) == 0)
+		return rule->glob_length - suffix;
+	return rule->glob_length;
 }
 
 static bool names_provider(const struct lttctf_rule *rule, const char *glob, const char *name)
@@ -92,7 +97,7 @@ bool lttctf_rule_matches(const struct lttctf_rule *rule, const char *glob,
 {
 	const char *name = lttctf_descriptor_name(event);
 	size_t length = strnlen(name, event->size - sizeof(*event));
-	size_t suffix = span_suffix_length(event);
+	size_t suffix = strlen(lttctf_role_suffix(event->role));
 
 	if (rule->action < LTTCTF_RULE_INCLUDE || rule->action > LTTCTF_RULE_TRIGGER ||
 	    (rule->group != LTTCTF_GROUP_NONE && rule->group != event->group) ||
@@ -105,14 +110,14 @@ bool lttctf_rule_matches(const struct lttctf_rule *rule, const char *glob,
 		return false;
 	return lttctf_glob_match(glob, rule->glob_length, name, length) ||
 	       (suffix && suffix < length &&
-		lttctf_glob_match(glob, rule->glob_length, name, length - suffix));
+		lttctf_glob_match(glob, length_for_stem(rule, glob, event), name, length - suffix));
 }
 
 uint32_t lttctf_rule_state_bits(const struct lttctf_rule *rule,
 				const struct lttctf_descriptor *event)
 {
 	/* A span's end would only repeat the stack of its beginning. */
-	bool has_stack = rule->wants_stacks && event->role != LTTCTF_ROLE_SPAN_END;
+	bool has_stack = rule->wants_stacks && !lttctf_role_ends(event->role);
 
 	return 1U << rule->session | (has_stack ? LTTCTF_STATE_STACKS(rule->session) : 0);
 }

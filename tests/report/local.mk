@@ -9,6 +9,7 @@ BATS_TESTS += \
 	tests/report/html.bats \
 	tests/report/locks.bats \
 	tests/report/real-programs.bats \
+	tests/report/requests.bats \
 	tests/report/spans.bats \
 	tests/report/symbols.bats \
 	tests/report/system-calls.bats \

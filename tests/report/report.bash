@@ -13,9 +13,12 @@ compile() {
 	"$compiler" -g -D_GNU_SOURCE -pthread -fno-builtin -o "$1" "$INPUTS/$2" "${@:3}"
 }
 
+compile_with_runtime() {
+	compile "$@" -I"$SOURCE/include" -L"$BUILD/.libs" -llttctf -Wl,-rpath,"$BUILD/.libs"
+}
+
 compile_server() {
-	compile server server.c -I"$SOURCE/include" -L"$BUILD/.libs" -llttctf \
-		-Wl,-rpath,"$BUILD/.libs" -finstrument-functions-exclude-file-list=include/ "$@"
+	compile_with_runtime server server.c -finstrument-functions-exclude-file-list=include/ "$@"
 }
 
 # line SOURCE MARK: prints SOURCE:N for the line whose comment is @MARK.

@@ -54,6 +54,22 @@ trace_case() {
 	done
 }
 
+@test "the standard library's classes and a program's own are fields, with no header of theirs" {
+	local choice
+
+	for choice in 'gcc c++17 -O0' 'clang c++17 -O2 -DLTTCTF_PORTABLE_SITES'; do
+		# shellcheck disable=SC2086 # several words
+		set -- $choice
+		use "$1" "$2"
+		build classes.cpp "${@:3}"
+		trace_program
+		diff -u "$INPUTS/classes.expected" <(own_json_events)
+	done
+	assert_contains "$(fields_of t:lists)" 'vector_length = 2, vector = [ [0] = -1, [1] = 2 ]'
+	run -0 g++ -M "-I$SOURCE/include" -x c++ "$SOURCE/include/lttctf/tracepoint.h"
+	[[ ! $output =~ /(atomic|chrono|memory|optional|string|vector)[[:space:]] ]]
+}
+
 @test "babeltrace2 names each level" {
 	trace_case levels
 	read_trace --fields loglevel

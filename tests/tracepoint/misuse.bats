@@ -45,6 +45,12 @@ fields() {
 	refused 'TRACEPOINT(t, e, LTTCTF_VARIANT(v, 0.5, n));' 'needs an integer to choose'
 }
 
+@test "a key must be an integer or a pointer, and a counter a number" {
+	refused 'TRACEPOINT_BEGIN(t, e, 1.5);' 'a key must be an integer'
+	refused 'TRACEPOINT_END(t, e, pair, n);' 'a key must be an integer'
+	refused 'TRACEPOINT_COUNTER(t, e, list);' 'a counter must be an integer'
+}
+
 @test "a repeated field name is refused" {
 	refused 'TRACEPOINT(t, e, n, LTTCTF_HEX(n, 1));' '(redefinition|conflicting|multiple).*lttctf_field_named_n'
 	refused 'TRACEPOINT(t, e, LTTCTF_STRUCT(s, n, (n, 1)));' '(redefinition|conflicting|multiple).*lttctf_field_named_n'

@@ -24,6 +24,7 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/pass/system-calls.c tools/analysis/pass/system-calls.h \
 	tools/analysis/reports/blocked-time.c tools/analysis/reports/blocked-time.h \
 	tools/analysis/reports/calls.c \
+	tools/analysis/reports/counters.c \
 	tools/analysis/reports/cpu.c \
 	tools/analysis/reports/deadlock-text.c \
 	tools/analysis/reports/failing-calls.c tools/analysis/reports/failing-calls.h \

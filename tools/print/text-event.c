@@ -42,8 +42,11 @@ static void list_fields(struct arena *arena, struct text_class *class, const str
 
 		if (i == class->ret || i == class->error)
 			continue;
+		class->shows_key_apart |=
+			!i && class->name.is_request && class->name.role == SPAN_END;
 		field->label =
-			make_text(arena, class->field_count++ ? ", " : "", name, strlen(name), "=");
+			make_text(arena, class->field_count++ > class->shows_key_apart ? ", " : "",
+				  name, strlen(name), "=");
 		field->location = (struct ctf_location){ CTF_EVENT_FIELDS, i };
 		if (ctf_integer_field_index(type, name) >= 0)
 			field->constants =
@@ -127,7 +130,7 @@ add_field(struct buffer *out, const struct text_field *field, const struct ctf_v
 static inline __attribute__((always_inline)) void
 add_fields(struct buffer *out, const struct text_class *class, const struct ctf_item *event)
 {
-	for (size_t i = 0; i < class->field_count; i++)
+	for (size_t i = class->shows_key_apart; i < class->field_count; i++)
 		add_field(out, &class->fields[i],
 			  &event->fields.items[class->fields[i].location.index]);
 }
@@ -136,6 +139,10 @@ void text_add_call(struct buffer *out, const struct text_class *class, const str
 {
 	buffer_add_short(out, class->title.bytes, class->title.length);
 	buffer_add_byte(out, '(');
+	if (class->shows_key_apart) {
+		add_field(out, &class->fields[0], &event->fields.items[0]);
+		buffer_add_text(out, ", ");
+	}
 	if (class->name.role == SPAN_END)
 		buffer_add_text(out, "...");
 	else
@@ -165,7 +172,7 @@ void text_add_result(struct buffer *out, const struct palette *palette,
 		constants_add_errno(out, (int64_t)event->fields.items[class->error].bits);
 		buffer_add_text(out, palette->plain);
 	}
-	if (class->name.role == SPAN_END && class->field_count) {
+	if (class->name.role == SPAN_END && class->field_count > class->shows_key_apart) {
 		buffer_add_text(out, " (");
 		add_fields(out, class, event);
 		buffer_add_byte(out, ')');

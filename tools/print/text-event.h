@@ -29,6 +29,7 @@ struct text_class {
 	struct ctf_text title;
 	struct text_field *fields;
 	size_t field_count;
+	bool shows_key_apart; /* it ends a request, whose beginning has the first field too */
 	struct text_field *contexts;
 	size_t context_count;
 	/* Indexes of the fields that are shown as the result, or -1. */

@@ -42,7 +42,9 @@ static void leave_unfinished(void *user, struct span_stack *stack, void *abandon
 
 	(void)stack, (void)is_last;
 	if (span->is_shown) {
-		buffer_add_text(&ending, " <unfinished>");
+		buffer_add_text(&ending, span->head.is_replaced ?
+						 " <unfinished; its key was used again>" :
+						 " <unfinished>");
 		add_stack(printer, &ending, span->stack);
 		lines_complete(printer->lines, span->line_id, ending.data, ending.size);
 	}

@@ -26,6 +26,7 @@ liblttctf_reader_la_SOURCES = \
 	tools/reader/values.c tools/reader/values.h \
 	tools/spans/class.c \
 	tools/spans/pairer.c \
+	tools/spans/requests.c \
 	tools/spans/threads.c
 liblttctf_reader_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
 liblttctf_reader_la_LIBADD = tools/libctf.la

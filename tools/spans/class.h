@@ -9,6 +9,9 @@
 /* doc/reference/format.md describes these. */
 #define SPAN_ID_CONTEXT "span_id"
 #define SPAN_POINT_URI "lttctf-role:point"
+#define SPAN_REQUEST_URI "lttctf-role:request"
+#define SPAN_STAGE_URI "lttctf-role:stage"
+#define SPAN_COUNTER_URI "lttctf-role:counter"
 #define SPAN_USDT_URI "lttctf-role:usdt-span"
 #define SPAN_FUNCTION_URI "lttctf:@functions"
 #define SPAN_SCHED_URI "lttctf:@sched"
@@ -26,12 +29,17 @@ struct span_class {
 	int source;
 	bool is_patched; /* a function of --function, whose id is a stack pointer */
 	bool is_outside; /* its events come from outside the process */
+	/* The first field of these is an integer, which is the key. */
+	bool is_request;
+	bool is_stage; /* only its beginning says so */
+	bool is_counter; /* it is no span, and its first field is a number */
 };
 
 static inline struct span_class span_class_by_name(const char *name)
 {
 	const char *suffix = strrchr(name, '_');
-	struct span_class class = { SPAN_NONE, name, strlen(name), -1, -1, -1, -1, false, false };
+	struct span_class class = { SPAN_NONE,	    name,	  strlen(name), .id = -1,
+				    .function = -1, .target = -1, .source = -1 };
 
 	if (suffix && strcmp(suffix, "_begin") == 0)
 		class.role = SPAN_BEGIN;

@@ -3,6 +3,7 @@
 /* Beginnings that never end must not pile up, nor make each stray end search far. */
 #define MAX_DEPTH 65536
 #define MAX_DETACHED (1 << 20)
+#define MAX_REQUESTS (1 << 17)
 #define MAX_SEARCH 1024
 
 /*
@@ -277,8 +278,105 @@ static struct span *match_outside(struct span_pairer *pairer, struct span_stack 
 	return span ? attach(pairer, stack, span) : NULL;
 }
 
+static uint64_t process_key_of(const struct span_stack *stack)
+{
+	return (uint64_t)thread_key_of(stack)->image << 32 | (uint32_t)thread_key_of(stack)->pid;
+}
+
+static struct open_requests *requests_of(const struct span_pairer *pairer,
+					 const struct span_stack *stack)
+{
+	struct open_requests **requests = map_find(&pairer->requests, process_key_of(stack));
+
+	return requests ? *requests : NULL;
+}
+
+const struct open_request *span_find_request(const struct span_pairer *pairer,
+					     const struct span_stack *stack, uint64_t key)
+{
+	const struct open_requests *requests = requests_of(pairer, stack);
+
+	return requests ? open_requests_find(requests, key) : NULL;
+}
+
+static struct open_request *find_request(const struct open_requests *requests,
+					 const struct span *half)
+{
+	struct open_request *request = requests ? open_requests_find(requests, half->id) : NULL;
+
+	while (request && request->span->name != half->name)
+		request = request->same_key;
+	return request;
+}
+
+static struct span *attach_request(struct span_pairer *pairer, struct span_stack *stack,
+				   struct open_requests *requests, struct open_request *request)
+{
+	struct span *span = attach(pairer, stack, request->span);
+
+	span->crosses_gap = request->process_gaps != requests->gaps;
+	open_requests_remove(requests, request);
+	return span;
+}
+
+/* After a gap, the end may have been lost, so nothing is known of how long it stayed open. */
+static void abandon_request(struct span_pairer *pairer, struct open_requests *requests,
+			    struct open_request *request, bool is_last)
+{
+	struct span_stack *origin = request->origin;
+	const struct span *span = attach_request(pairer, origin, requests, request);
+
+	abandon_innermost(pairer, origin, is_last && !span->crosses_gap);
+}
+
+static struct span *begin_request(struct span_pairer *pairer, struct span_stack *stack,
+				  const struct span *head)
+{
+	struct open_requests **slot = map_get(&pairer->requests, process_key_of(stack));
+	struct open_requests *requests = *slot ?: (*slot = xcalloc(1, sizeof(**slot)));
+	struct open_request *earlier = find_request(requests, head);
+	struct span *span = xcalloc(1, pairer->span_size);
+
+	if (earlier)
+		earlier->span->is_replaced = earlier->process_gaps == requests->gaps;
+	if (earlier || requests->count == MAX_REQUESTS)
+		abandon_request(pairer, requests, earlier ?: requests->oldest, false);
+	open_requests_add(requests, (struct open_request){ span, stack, head->id, stack->gaps,
+							   .process_gaps = requests->gaps });
+	return span;
+}
+
+static struct span *match_request(struct span_pairer *pairer, struct span_stack *stack,
+				  const struct span *end)
+{
+	struct open_requests *requests = requests_of(pairer, stack);
+	struct open_request *request = find_request(requests, end);
+
+	if (!request)
+		return NULL;
+	if (request->origin_gaps == request->origin->gaps)
+		return attach_request(pairer, stack, requests, request);
+	abandon_request(pairer, requests, request, false);
+	return NULL;
+}
+
+void span_abandon_requests(struct span_pairer *pairer, const struct span_stack *stack)
+{
+	struct open_requests *requests = requests_of(pairer, stack);
+
+	if (!requests)
+		return;
+	while (requests->oldest)
+		abandon_request(pairer, requests, requests->oldest, true);
+	map_free(&requests->by_key);
+	free(requests);
+	map_remove(&pairer->requests, map_find(&pairer->requests, process_key_of(stack)));
+}
+
 void *span_begin(struct span_pairer *pairer, struct span_stack *stack, const struct span *head)
 {
+	if (head->is_request)
+		return begin_request(pairer, stack, head);
 	/* These never nest, so the earlier one ended while nothing was recorded. */
 	if (head->is_outside && match_outside(pairer, stack, head))
 		abandon_innermost(pairer, stack, false);
@@ -289,6 +387,8 @@ void *span_begin(struct span_pairer *pairer, struct span_stack *stack, const str
 
 void *span_match(struct span_pairer *pairer, struct span_stack *stack, const struct span *end)
 {
+	if (end->is_request)
+		return match_request(pairer, stack, end);
 	if (end->is_outside)
 		return match_outside(pairer, stack, end);
 	if (!end->id)
@@ -354,8 +454,13 @@ void span_abandon_hidden(struct span_pairer *pairer, struct span_stack *stack,
 			 const struct ctf_trace *trace)
 {
 	bool is_outside = ctf_trace_is_from_outside(trace);
+	struct open_requests *requests = is_outside ? NULL : requests_of(pairer, stack);
 	struct span *span;
 
+	if (requests) {
+		requests->gaps++;
+		stack->gaps++;
+	}
 	if (!is_outside)
 		span_abandon(pairer, stack, 0, false);
 	/* A merged trace has both kinds, and no `image_id`. */
@@ -401,9 +506,11 @@ void span_pairer_free(struct span_pairer *pairer)
 	for (size_t i = 0; i < pairer->threads.threads.count; i++) {
 		struct span_stack *stack = pairer->threads.threads.values[i];
 
+		span_abandon_requests(pairer, stack);
 		span_abandon(pairer, stack, 0, true);
 		span_stack_free(pairer, stack);
 	}
 	thread_table_free(&pairer->threads);
 	dictionary_free(&pairer->names);
+	map_free(&pairer->requests);
 }

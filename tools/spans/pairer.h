@@ -10,6 +10,10 @@
  * A span that was seen from outside the process has other streams and another reading of the clock
  * than the program's own. So neither kind ends the other, and a gap hides the ends of only one.
  *
+ * A request is on no thread's stack while it is open. Its id is its key, by which any thread of the
+ * process can end it. It is abandoned if its key is used again, or if its own thread has had a gap,
+ * which may hide that.
+ *
  * The user defines what is kept. Its struct for a span starts with a struct span, and its struct
  * for a thread starts with a struct span_stack.
  */
@@ -17,6 +21,7 @@
 #define LTTCTF_SPANS_PAIRER_H
 
 #include "tools/spans/class.h"
+#include "tools/spans/requests.h"
 #include "tools/spans/threads.h"
 
 struct span {
@@ -27,6 +32,9 @@ struct span {
 	bool is_outside;
 	bool is_unwound;
 	bool is_detached; /* so it is not inside the spans below it on the stack */
+	bool is_request;
+	bool is_replaced; /* a request that is abandoned, since another began with its key */
+	bool crosses_gap; /* a request during which some thread of its process lost events */
 };
 
 /* A thread's open spans, outermost first. */
@@ -35,6 +43,7 @@ struct span_stack {
 	size_t depth;
 	size_t capacity;
 	struct map detached;
+	uint64_t gaps;
 };
 
 /* Starts as { 0 }. Set the first members before the first span begins. Any function may be NULL. */
@@ -50,6 +59,7 @@ struct span_pairer {
 	void *user;
 	struct thread_table threads;
 	struct dictionary names;
+	struct map requests; /* struct open_requests *, by process */
 };
 
 /* A pointer that is equal for equal names, for a user that has none of its own. */
@@ -63,6 +73,9 @@ static inline const void *span_intern_name(struct span_pairer *pairer,
 static inline struct span span_of(const struct span_class *class, const struct ctf_item *half,
 				  const void *name)
 {
+	if (class->is_request)
+		return (struct span){ name, half->fields.items[0].bits, .is_detached = true,
+				      .is_request = true };
 	return (struct span){ name, class->id < 0 ? 0 : half->context.items[class->id].bits,
 			      .is_function = class->function >= 0 || class->is_patched,
 			      .is_patched = class->is_patched, .is_outside = class->is_outside };
@@ -76,7 +89,10 @@ static inline struct span_stack *span_stack_of(struct span_pairer *pairer,
 				pairer->thread_size ?: sizeof(struct span_stack));
 }
 
-/* Returns a new innermost span to fill in. It holds what the last span at its depth left there. */
+/*
+ * Returns a new span to fill in. Unless it is a request, it is the innermost, and holds what the
+ * last span at its depth left there.
+ */
 void *span_begin(struct span_pairer *pairer, struct span_stack *stack, const struct span *head);
 
 /*
@@ -103,7 +119,14 @@ static inline void span_pop(struct span_stack *stack)
  */
 void span_abandon(struct span_pairer *pairer, struct span_stack *stack, size_t kept, bool is_last);
 
-/* Does so for the spans whose ends a gap in this trace may hide: a later end could be another's. */
+/* The newest open request with this key in the thread's process, or NULL. */
+const struct open_request *span_find_request(const struct span_pairer *pairer,
+					     const struct span_stack *stack, uint64_t key);
+
+/* Call it when the thread's process has no more events, before the spans of its threads go. */
+void span_abandon_requests(struct span_pairer *pairer, const struct span_stack *stack);
+
+/* Abandons or detaches the spans whose ends a gap in this trace may hide. */
 void span_abandon_hidden(struct span_pairer *pairer, struct span_stack *stack,
 			 const struct ctf_trace *trace);
 

@@ -74,11 +74,8 @@ static bool format_plain_real(struct buffer *out, double real, int precision)
 	return true;
 }
 
-void format_real(struct buffer *out, const struct ctf_value *number)
+void format_double(struct buffer *out, double real, bool is_single)
 {
-	bool is_single = ctf_number_size(number->type) == 32 &&
-			 number->type->floating.mantissa_bits == FLT_MANT_DIG;
-	double real = ctf_value_double(number);
 	char text[DBL_MAX_10_EXP + 32]; /* gcc -O1 cannot tell that %g is shorter */
 
 	if (format_plain_real(out, real, is_single ? FLT_MANT_DIG : DBL_MANT_DIG))
@@ -91,6 +88,13 @@ void format_real(struct buffer *out, const struct ctf_value *number)
 	buffer_add_text(out, text);
 	if (!strpbrk(text, ".en"))
 		buffer_add_text(out, ".0");
+}
+
+void format_real(struct buffer *out, const struct ctf_value *number)
+{
+	format_double(out, ctf_value_double(number),
+		      ctf_number_size(number->type) == 32 &&
+			      number->type->floating.mantissa_bits == FLT_MANT_DIG);
 }
 
 void format_duration(struct buffer *out, uint64_t ns)

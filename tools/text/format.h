@@ -31,6 +31,7 @@ void format_wide(struct buffer *out, const struct ctf_value *integer);
 
 /* Digits enough to read it back; or nan, inf or -inf. */
 void format_real(struct buffer *out, const struct ctf_value *number);
+void format_double(struct buffer *out, double real, bool is_single);
 
 /* 612 ns, 48.8 us, 1.20 s */
 void format_duration(struct buffer *out, uint64_t ns);

@@ -45,6 +45,12 @@ void json_add_signed(struct buffer *out, const char *key, int64_t number)
 	format_signed(out, number);
 }
 
+void json_add_real(struct buffer *out, const char *key, double finite)
+{
+	json_add_key(out, key);
+	format_double(out, finite, false);
+}
+
 void json_add_bool(struct buffer *out, const char *key, bool value)
 {
 	json_add_key(out, key);

@@ -40,6 +40,7 @@ static inline void json_reopen(struct buffer *out)
 void json_add_text(struct buffer *out, const char *key, const char *text);
 void json_add_number(struct buffer *out, const char *key, uint64_t number);
 void json_add_signed(struct buffer *out, const char *key, int64_t number);
+void json_add_real(struct buffer *out, const char *key, double finite);
 void json_add_bool(struct buffer *out, const char *key, bool value);
 void json_add_null(struct buffer *out, const char *key);
 

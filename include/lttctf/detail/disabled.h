@@ -20,6 +20,14 @@ static __inline__ int lttctf_declare_span(struct lttctf_tracepoint **tracepoint,
 	return 0;
 }
 
+static __inline__ int lttctf_declare_as(struct lttctf_tracepoint **tracepoint, int role,
+					const char *name, int level,
+					const struct lttctf_field_spec *fields, size_t count)
+{
+	*tracepoint = NULL;
+	return 0;
+}
+
 static __inline__ void lttctf_undeclare(struct lttctf_tracepoint *tracepoint)
 {
 }

@@ -12,7 +12,7 @@
 #include <lttctf/detail/usdt.h>
 
 #ifdef __cplusplus
-#include <lttctf/detail/values-cxx.h>
+#include <lttctf/detail/classes-cxx.h>
 #else
 #include <lttctf/detail/values-c.h>
 #endif
@@ -38,14 +38,19 @@
 	     (provider_constant, int lttctf_event_##name), LTTCTF_FIELDS_(, count, expanded, e##__VA_ARGS__))
 #define LTTCTF_PASTE_(left, right) left##right
 
-#define LTTCTF_POINT_(level, line, name, probe, span, constants, ...) \
-	LTTCTF_STATEMENT_((line, name, level, LTTCTF_ROLE_POINT), probe, "", constants, (), \
+#define LTTCTF_POINT_(...) LTTCTF_POINT_AS_(LTTCTF_ROLE_POINT, "", __VA_ARGS__)
+#define LTTCTF_BEGIN_REQUEST_(...) LTTCTF_POINT_AS_(LTTCTF_ROLE_REQUEST_BEGIN, "_begin", __VA_ARGS__)
+#define LTTCTF_END_REQUEST_(...) LTTCTF_POINT_AS_(LTTCTF_ROLE_REQUEST_END, "_end", __VA_ARGS__)
+#define LTTCTF_POINT_AS_(role, suffix, level, line, name, probe, span, constants, ...) \
+	LTTCTF_STATEMENT_((line, name suffix, level, role), probe, suffix, constants, (), \
 			  (lttctf_emit(lttctf_site_, LTTCTF_SLOTS_OR_NULL_)), __VA_ARGS__)
 
-#define LTTCTF_SPAN_(level, line, name, probe, span, constants, ...) \
+#define LTTCTF_SPAN_(...) LTTCTF_SPAN_AS_(LTTCTF_ROLE_SPAN_BEGIN, __VA_ARGS__)
+#define LTTCTF_STAGE_(...) LTTCTF_SPAN_AS_(LTTCTF_ROLE_STAGE_BEGIN, __VA_ARGS__)
+#define LTTCTF_SPAN_AS_(role, level, line, name, probe, span, constants, ...) \
 	LTTCTF_DECLARE_END_PROBE_(span) \
 	LTTCTF_DECLARE_SPAN_(span); \
-	LTTCTF_STATEMENT_((line, name "_begin", level, LTTCTF_ROLE_SPAN_BEGIN), probe, "_begin", constants, \
+	LTTCTF_STATEMENT_((line, name "_begin", level, role), probe, "_begin", constants, \
 		(LTTCTF_DECLARE_SITE_(line, lttctf_end_, name "_end", level, 0, LTTCTF_ROLE_SPAN_END, 0, ~) \
 		 LTTCTF_SOURCE_(line, name "_end") LTTCTF_ARM_END_PROBE_(span, probe)), \
 		(lttctf_span_begin(lttctf_site_, LTTCTF_SLOTS_OR_NULL_, &span, lttctf_end_)), __VA_ARGS__)

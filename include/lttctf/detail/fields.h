@@ -83,7 +83,7 @@
 #define LTTCTF_PAIR_PARTS_(...) LTTCTF_INFERRED_(__VA_ARGS__)
 
 #define LTTCTF_INFERRED_(name, constant, value) \
-	(constant, (1 + LTTCTF_IS_STRING_(value)), \
+	(constant, (LTTCTF_SLOT_COUNT_(value)), \
 	 (LTTCTF_PUT_(value)), (LTTCTF_VALUE_NODE, name, (LTTCTF_TYPE_OF_(value)), 0, ~))
 #define LTTCTF_MISTAKE_(text) (lttctf_mistake_, (0), ((void)0), LTTCTF_MISTAKE_NODE_(text))
 #define LTTCTF_MISTAKE_NODE_(text) (LTTCTF_MISTAKE_NODE, "mistake", 0, 0, text)

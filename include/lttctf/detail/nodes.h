@@ -54,7 +54,22 @@
 	LTTCTF_REQUIRE_(!LTTCTF_LOOKS_LIKE_EXPRESSION_(name), name, \
 			"is not a variable, so write it as (name, " name ")") \
 	LTTCTF_REQUIRE_(type != 0, name, \
-			"must be an integer of up to 64 bits, a float, a double, a pointer or a string")
+			"must be an integer of up to 64 bits, a float, a double, a pointer or a string" \
+			LTTCTF_OTHER_TYPES_)
+
+#define LTTCTF_KEY_NODE_CODE_(type, element) (LTTCTF_IS_ADDRESS_(type) ? (int)LTTCTF_TYPE_POINTER : type)
+#define LTTCTF_KEY_NODE_ROWS_(type, element, extra)
+#define LTTCTF_KEY_NODE_CHECK_(name, type, element, extra) \
+	LTTCTF_CHECK_((type & (int)LTTCTF_TYPE_INTEGER) != 0 || type == (int)LTTCTF_TYPE_POINTER || \
+		      (type == (int)LTTCTF_TYPE_STRING && (int)element != 0), \
+		      "a key must be an integer of up to 64 bits or a pointer")
+
+#define LTTCTF_COUNTER_NODE_CODE_(type, argument) type
+#define LTTCTF_COUNTER_NODE_ROWS_(type, argument, extra)
+#define LTTCTF_COUNTER_NODE_CHECK_(name, type, argument, extra) \
+	LTTCTF_CHECK_(LTTCTF_AS_INTEGER_(type) != 0 || type == (int)LTTCTF_TYPE_FLOAT || \
+		      type == (int)LTTCTF_TYPE_DOUBLE, \
+		      "a counter must be an integer of up to 64 bits, a float or a double")
 
 #define LTTCTF_STYLE_NODE_CODE_(type, style) \
 	((LTTCTF_IS_ADDRESS_(type) ? LTTCTF_INTEGER_TYPE_(8, 0) : LTTCTF_AS_INTEGER_(type)) | (int)style)

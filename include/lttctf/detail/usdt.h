@@ -136,7 +136,7 @@
 	LTTCTF_ARGUMENT_TEXT_ \
 	".if .Llttctf_code == 4\n" \
 	".set .Llttctf_at, .Llttctf_at + 8\n" \
-	".elseif .Llttctf_code >= 0x12 && .Llttctf_code <= 0x14\n" \
+	".elseif (.Llttctf_code >= 0x12 && .Llttctf_code <= 0x14) || (.Llttctf_code >> 4) == 4\n" \
 	LTTCTF_ARGUMENT_TEXT_ \
 	".endif\n" \
 	".endif\n" \

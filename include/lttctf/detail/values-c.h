@@ -9,6 +9,7 @@
 /* clang-format off */
 
 #define LTTCTF_NULL_ 0
+#define LTTCTF_OTHER_TYPES_ ""
 #define LTTCTF_CONSTANT_(name, number) enum { name = number };
 #define LTTCTF_STATIC_ASSERT_(condition, text) __extension__ _Static_assert(condition, text)
 
@@ -25,6 +26,7 @@
 #define LTTCTF_IS_INTEGER_(x) (LTTCTF_CLASS_OF_(x) - 1U < 4)
 #define LTTCTF_IS_POINTER_(x) (LTTCTF_CLASS_OF_(x) == 5)
 #define LTTCTF_IS_STRING_(x) __extension__ _Generic(x, char *: 1, const char *: 1, default: 0)
+#define LTTCTF_SLOT_COUNT_(x) 1 + LTTCTF_IS_STRING_(x)
 
 #define LTTCTF_TYPE_OF_(x) __extension__ _Generic(x, \
 	_Bool: LTTCTF_TYPE_BOOL, \

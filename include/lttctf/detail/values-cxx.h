@@ -14,13 +14,14 @@
 	enum { name = name##_holder::value };
 
 #define LTTCTF_NULL_ nullptr
+#define LTTCTF_OTHER_TYPES_ "; for another type, specialize lttctf_converter"
 #define LTTCTF_STATIC_ASSERT_(condition, text) static_assert(condition, text)
 #define LTTCTF_TYPE_OF_(x) decltype(::lttctf_detail::to_value(x, 0))::code
-#define LTTCTF_IS_STRING_(x) (LTTCTF_TYPE_OF_(x) == LTTCTF_TYPE_STRING)
+#define LTTCTF_SLOT_COUNT_(x) ::lttctf_detail::slot_count(LTTCTF_TYPE_OF_(x))
 #define LTTCTF_ELEMENT_OF_(x) decltype(::lttctf_detail::to_address(x))::code
 
 #define LTTCTF_PUT_(x) lttctf_slot_ = ::lttctf_detail::append(lttctf_slot_, ::lttctf_detail::to_value(x, 0))
-#define LTTCTF_PUT_NUMBER_(x) *lttctf_slot_++ = ::lttctf_detail::to_value(x, 0).slots[0]
+#define LTTCTF_PUT_NUMBER_(x) *lttctf_slot_++ = ::lttctf_detail::first_slot(::lttctf_detail::to_value(x, 0))
 #define LTTCTF_PUT_ADDRESS_(x) *lttctf_slot_++ = ::lttctf_detail::to_address(x).slots[0]
 
 #define LTTCTF_SCOPED_SPAN_(span) ::lttctf_detail::scoped_span span
@@ -34,12 +35,22 @@ extern "C++" {
 #include <cstddef>
 #include <type_traits>
 
+/* <lttctf/tracepoint.h> says how to specialize it. */
+template <class T, class Enable = void> struct lttctf_converter {
+	typedef int is_not_specialized;
+};
+
 namespace lttctf_detail
 {
 
+constexpr int slot_count(int code)
+{
+	return code == LTTCTF_TYPE_STRING || (code & ~15) == LTTCTF_TYPE_SHORT_SEQUENCE ? 2 : 1;
+}
+
 template <int Code> struct value {
 	static constexpr int code = Code;
-	uint64_t slots[Code == LTTCTF_TYPE_STRING ? 2 : 1];
+	uint64_t slots[slot_count(Code)];
 };
 
 using string_value = value<LTTCTF_TYPE_STRING>;
@@ -58,9 +69,11 @@ template <> struct integer<bool, false> {
 };
 
 template <bool Condition> using when = typename std::enable_if<Condition, int>::type;
+template <class T> using unconverted = typename lttctf_converter<T>::is_not_specialized;
 
 /* The second argument is 0. It ranks the overloads: int before long before `...`. */
-template <class T, when<std::is_integral<T>::value || std::is_enum<T>::value> = 0>
+template <class T, when<std::is_integral<T>::value || std::is_enum<T>::value> = 0,
+	  unconverted<T> = 0>
 LTTCTF_CXX_INLINE_ value<integer<T>::code> to_value(T number, int)
 {
 	return { { static_cast<uint64_t>(number) } };
@@ -103,7 +116,7 @@ LTTCTF_CXX_INLINE_ string_value to_value(T (&text)[Size], int)
 
 /* std::string and string_view, known by their shape so that neither header is needed. */
 template <class T, when<std::is_same<typename T::traits_type::char_type, char>::value> = 0,
-	  class = decltype(std::declval<const T &>().data())>
+	  class = decltype(std::declval<const T &>().data()), unconverted<T> = 0>
 LTTCTF_CXX_INLINE_ string_value to_value(const T &text, int)
 {
 	return { { reinterpret_cast<uint64_t>(text.size() ? text.data() : ""), text.size() } };

@@ -12,6 +12,15 @@
 	LTTCTF_WRAP_(constant, (1), (LTTCTF_PUT_NUMBER_(value)), \
 		     (kind, name, (LTTCTF_TYPE_OF_(value)), argument, extra))
 
+/* A char pointer is an address like any other. A string object has no elements, and is refused. */
+#define LTTCTF_WITH_KEY_(name, key, ...) \
+	(name, LTTCTF_NUMBER_FIELD_(LTTCTF_KEY_NODE, "key", lttctf_field_named_key, (key), \
+				    (LTTCTF_ELEMENT_OF_((key))), ~), __VA_ARGS__)
+
+#define LTTCTF_COUNTER_FIELD_(value) \
+	(lttctf_field_named_value, (1), (LTTCTF_PUT_(value)), \
+	 (LTTCTF_COUNTER_NODE, "value", (LTTCTF_TYPE_OF_(value)), 0, ~))
+
 #define LTTCTF_LIST_FIELD_(kind, name, constant, pointer, count, argument, is_array) \
 	LTTCTF_WRAP_(constant, (2), \
 		     (LTTCTF_PUT_ADDRESS_(pointer), LTTCTF_PUT_NUMBER_(count), \

@@ -28,7 +28,7 @@ static int classify(const struct event_class *class)
 		return SAMPLE;
 	if (strcmp(class->group, "@cpu") == 0)
 		return CPU_TIME;
-	return class->role && !class->span.is_outside ? OWN_SPAN : ANY;
+	return class->role && !class->span.is_outside && !class->span.is_request ? OWN_SPAN : ANY;
 }
 
 const struct activity *activity_of(struct histories *histories, struct activity activity)

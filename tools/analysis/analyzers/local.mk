@@ -1,6 +1,7 @@
 tools_libreading_a_SOURCES += \
 	tools/analysis/analyzers/built-in-allocators.c tools/analysis/analyzers/built-in-allocators.h \
 	tools/analysis/analyzers/causes.c tools/analysis/analyzers/causes.h \
+	tools/analysis/analyzers/counters.c tools/analysis/analyzers/counters.h \
 	tools/analysis/analyzers/deadlocks.c \
 	tools/analysis/analyzers/described.c tools/analysis/analyzers/described.h \
 	tools/analysis/analyzers/description.h \

@@ -103,7 +103,8 @@ static void rank_span_end(struct slowest *slowest, const struct event *event)
 	struct subject *subject;
 
 	/* The gaps of this thread say nothing of a span that another began. */
-	if (end.id && !end.is_function && (int64_t)(end.id >> 32) != event->thread->tid)
+	if (end.is_request ||
+	    (end.id && !end.is_function && (int64_t)(end.id >> 32) != event->thread->tid))
 		return;
 	if (event->label->call ||
 	    (!history->whole_since && !analysis_lacks_first_chunk(slowest->analysis)))
@@ -345,7 +346,7 @@ static void on_unfinished(void *state, struct thread *thread, bool is_last)
 	const struct span_state *span = innermost_span(thread);
 
 	if (is_last && span->is_counted && !span->head.is_outside)
-		rank_span(state, span, NULL, thread_end_time(thread));
+		rank_span(state, span, NULL, span_end_time(span));
 }
 
 void slowest_finish(struct slowest *slowest)

@@ -108,7 +108,7 @@ static void on_event(void *state, const struct event *event)
 		add_fields(writer, event->label, fields_of_half(event));
 		perfetto_close_packet(writer, &event->time);
 	} else if (event->class->role == SPAN_BEGIN) {
-		if (span->is_counted && span->depth < MAX_DEPTH &&
+		if (span->is_counted && !span->head.is_request && span->depth < MAX_DEPTH &&
 		    !selection_overlaps(writer->analysis->selection, event->item)) {
 			begin_slice(writer, perfetto_thread_track(writer, event->thread), span);
 			span->slots[SPAN_TRACK] = event->thread->slots[THREAD_TRACK];
@@ -129,7 +129,8 @@ static void on_event(void *state, const struct event *event)
 
 static void on_unfinished(void *state, struct thread *thread, bool is_last)
 {
-	int64_t time = is_last ? thread_final_time(thread) : thread->process->last_time;
+	int64_t time =
+		is_last ? span_final_time(innermost_span(thread)) : thread->process->last_time;
 
 	if (!innermost_span(thread)->is_counted)
 		return;

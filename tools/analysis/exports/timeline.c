@@ -157,7 +157,7 @@ static void on_unfinished(void *state, struct thread *thread, bool is_last)
 
 	if (span->is_counted)
 		describe(try_add_span(state, thread, MARKER_UNFINISHED,
-				      is_last ? thread_final_time(thread) : span->begin),
+				      is_last ? span_final_time(span) : span->begin),
 			 span->label, fields_of_span(span));
 }
 

@@ -20,7 +20,7 @@ struct analyzer {
 	void (*start)(void *state);
 	/*
 	 * The thread's innermost span will not end. If `is_last`, it was open until
-	 * thread_end_time(); if not, its end is missing from the trace.
+	 * span_end_time(); if not, its end is missing from the trace.
 	 */
 	void (*unfinished)(void *state, struct thread *thread, bool is_last);
 	void (*loss)(void *state, struct thread *thread, const struct ctf_item *item);
@@ -57,6 +57,7 @@ struct analysis {
 	int64_t first_time; /* these two are of the range, or else of the events that count */
 	int64_t last_time;
 	uint64_t event_count;
+	uint64_t request_count;
 	bool has_several_hosts;
 	bool has_system_calls; /* so far */
 	bool has_guessed_ends; /* a span was open in a process whose end the trace does not know */

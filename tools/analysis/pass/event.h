@@ -5,7 +5,7 @@
 #include "tools/spans/pairer.h"
 #include "tools/symbols/image.h"
 
-#define MAX_ANALYZERS 16
+#define MAX_ANALYZERS 24
 
 /* The shim's fields by meaning. event.c lists the names that each goes by. */
 enum field {
@@ -112,6 +112,7 @@ enum span_slot {
 	SPAN_OTHER_DESCRIPTION,
 	SPAN_LOCK,
 	SPAN_ACTIVITY,
+	SPAN_STAGES,
 	SPAN_SLOTS
 };
 
@@ -150,6 +151,9 @@ struct span_state {
 	size_t depth; /* how many spans were open there */
 	const struct stack *stack;
 	int64_t begin;
+	/* A request's number, from 1. A stage has that of the newest with its key, if there is one.
+	 */
+	uint64_t request;
 	uint64_t inner_ns; /* in the spans directly inside it */
 	uint64_t repeated_ns; /* of that, in system calls that do its own work */
 	bool is_counted; /* it is selected, though it may begin before the range */
@@ -190,7 +194,8 @@ struct event {
 	struct process *process;
 	int64_t time;
 	int operation; /* what the analyzer's classify() returned for the class */
-	/* The span that it begins or ends, which is its thread's innermost; NULL if unknown. */
+	/* The span that it begins or ends, or NULL. It is its thread's innermost, except at the
+	 * beginning of a request. */
 	struct span_state *span;
 	/* False if it is before --begin or not selected, and serves only to follow the state. */
 	bool is_counted;
@@ -274,6 +279,25 @@ static inline int64_t thread_end_time(const struct thread *thread)
 static inline int64_t thread_final_time(const struct thread *thread)
 {
 	return thread_has_ended(thread) ? thread_end_time(thread) : thread->process->final_time;
+}
+
+/* The same two for a span that never ended. A request outlives the thread that began it. */
+static inline int64_t span_end_time(const struct span_state *span)
+{
+	return span->head.is_request ? span->thread->process->end_time :
+				       thread_end_time(span->thread);
+}
+
+static inline int64_t span_final_time(const struct span_state *span)
+{
+	return span->head.is_request ? span->thread->process->final_time :
+				       thread_final_time(span->thread);
+}
+
+/* Of a request or a stage. */
+static inline uint64_t span_key(const struct span_state *span)
+{
+	return span->fields.items[0].bits;
 }
 
 /* An exec that works has no end, and nothing is missing. */

@@ -23,13 +23,15 @@ struct field_list fields_of_event(const struct event *event)
 	if (event_ends_span(event)) {
 		list.parts[0] = &event->span->fields;
 		list.stack_fields[0] = event->span->class->stack_field;
+		list.repeats_key = event->span->head.is_request;
 	}
 	return list;
 }
 
 const struct ctf_value *fields_next(struct field_list *list, const char **name)
 {
-	for (; list->part < ARRAY_SIZE(list->parts); list->part++, list->index = 0) {
+	for (; list->part < ARRAY_SIZE(list->parts);
+	     list->part++, list->index = list->repeats_key) {
 		const struct ctf_value *part = list->parts[list->part];
 
 		while (part && part->type && list->index < part->count) {
@@ -38,7 +40,7 @@ const struct ctf_value *fields_next(struct field_list *list, const char **name)
 			*name = part->type->compound.fields[index].name;
 			if ((int)index != list->stack_fields[list->part] &&
 			    (list->part || !list->parts[1] ||
-			     ctf_field_index(list->parts[1]->type, *name) < 0))
+			     ctf_field_index(list->parts[1]->type, *name) < (int)list->repeats_key))
 				return &part->items[index];
 		}
 	}

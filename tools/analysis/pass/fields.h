@@ -8,6 +8,7 @@
 struct field_list {
 	const struct ctf_value *parts[2];
 	int stack_fields[2];
+	bool repeats_key; /* the second part starts with a request's key, as the first does */
 	size_t part;
 	size_t index;
 };

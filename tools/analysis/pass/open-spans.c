@@ -3,6 +3,16 @@
 #include "tools/analysis/pass/system-calls.h"
 #include "tools/ctf/model/value-copy.h"
 
+static uint64_t request_of(struct analysis *analysis, const struct span_state *span)
+{
+	const struct open_request *open;
+
+	if (span->head.is_request)
+		return ++analysis->request_count;
+	open = span_find_request(&analysis->pairer, &span->thread->open, span_key(span));
+	return open ? ((const struct span_state *)open->span)->request : 0;
+}
+
 struct span_state *open_spans_begin(struct analysis *analysis, const struct event *event,
 				    bool is_selected)
 {
@@ -13,13 +23,15 @@ struct span_state *open_spans_begin(struct analysis *analysis, const struct even
 		.head = head,
 		.class = event->class,
 		.thread = event->thread,
-		.depth = event->thread->open.depth - 1,
+		.depth = head.is_request ? 0 : event->thread->open.depth - 1,
 		.stack = event_stack(event),
 		.begin = event->time,
 		.is_counted = is_selected,
 		.storage = span->storage,
 	};
 	span->fields = ctf_value_copy(event->item->fields, &span->storage);
+	if (head.is_request || event->class->span.is_stage)
+		span->request = request_of(analysis, span);
 	return span;
 }
 

@@ -178,6 +178,8 @@ static void end_process(struct analysis *analysis, struct process *process)
 		process->will_exec &&
 		(!analysis->is_cut_at_end || (process->end && process->end->time <= analysis->end));
 	set_end_times(analysis, process);
+	if ((thread = map_next(&process->threads, NULL)))
+		span_abandon_requests(&analysis->pairer, &(*thread)->open);
 	MAP_FOR_EACH(thread, &process->threads) {
 		analysis->has_guessed_ends |= (*thread)->open.depth && !thread_has_ended(*thread) &&
 					      !process->end && !process->has_execed;

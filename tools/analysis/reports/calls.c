@@ -57,6 +57,12 @@ static void add_call(struct node *node, const struct span_state *span, uint64_t 
 		node->total_ns += total_ns;
 }
 
+/* A request is on no thread, though its stages are. */
+static int classify(const struct event_class *class)
+{
+	return class->role && !class->span.is_request;
+}
+
 /* Time off the processor is no call. */
 static bool is_call(const struct span_state *span)
 {
@@ -253,7 +259,7 @@ static void write_calls(void *state, struct report *report)
 
 static const struct analyzer analyzer = {
 	.size = sizeof(struct calls),
-	.classify = classify_spans,
+	.classify = classify,
 	.event = on_event,
 	.unfinished = on_unfinished,
 	.free = free_calls,

@@ -5,17 +5,18 @@
 #include "tools/analysis/tables/report.h"
 
 /* The first is the default. Each is defined in a file of this folder. */
-#define REPORT_KINDS(X)   \
-	X(summary_report) \
-	X(why_report)     \
-	X(leaks_report)   \
-	X(memory_report)  \
-	X(files_report)   \
-	X(net_report)     \
-	X(locks_report)   \
-	X(latency_report) \
-	X(calls_report)   \
-	X(cpu_report)     \
+#define REPORT_KINDS(X)    \
+	X(summary_report)  \
+	X(why_report)      \
+	X(leaks_report)    \
+	X(memory_report)   \
+	X(files_report)    \
+	X(net_report)      \
+	X(locks_report)    \
+	X(latency_report)  \
+	X(counters_report) \
+	X(calls_report)    \
+	X(cpu_report)      \
 	X(threads_report)
 
 #define DECLARE_REPORT_KIND(kind) extern const struct report_kind kind;

@@ -32,6 +32,10 @@ struct latencies {
 	struct dictionary groups;
 	struct buffer scratch;
 	uint64_t half_spans;
+	uint64_t reused_keys; /* these two are among those */
+	uint64_t unended_requests;
+	uint64_t requests_across_gaps;
+	const char *reused_name; /* of the latest request whose key was used again */
 	bool has_grouping_field;
 };
 
@@ -117,6 +121,7 @@ static void on_event(void *state, const struct event *event)
 		latencies->half_spans += !event->class->span.is_outside;
 		return;
 	}
+	latencies->requests_across_gaps += event->span->head.crosses_gap;
 	group = group_of(latencies, event);
 	histogram_add(&group->durations, span_elapsed(event->span, event->time));
 	keep_if_slow(group, event, span_elapsed(event->span, event->time));
@@ -125,10 +130,16 @@ static void on_event(void *state, const struct event *event)
 static void on_unfinished(void *state, struct thread *thread, bool is_last)
 {
 	const struct span_state *span = innermost_span(thread);
+	struct latencies *latencies = state;
 
+	if (!span->is_counted || span_never_ends(span) || span->head.is_outside)
+		return;
+	latencies->half_spans++;
+	latencies->reused_keys += span->head.is_replaced;
+	latencies->unended_requests += span->head.is_request && !span->head.is_replaced;
+	if (span->head.is_replaced)
+		latencies->reused_name = span->label->text;
 	(void)is_last;
-	((struct latencies *)state)->half_spans +=
-		span->is_counted && !span_never_ends(span) && !span->head.is_outside;
 }
 
 static void free_latencies(void *state)
@@ -228,6 +239,26 @@ static void write_group(struct report *report, const struct group *group)
 			  { .stack = at->stack });
 }
 
+static void note_requests(struct report *report, const struct latencies *latencies)
+{
+	if (latencies->unended_requests)
+		report_note(report, "Of those, %s no TRACEPOINT_END in the trace.",
+			    report_count(report, latencies->unended_requests, "request has",
+					 "requests have"));
+	if (latencies->reused_keys)
+		report_note(
+			report,
+			"%s used again while still open, as in %s. The next end went to the newer request, so its time may be wrong.",
+			report_count(report, latencies->reused_keys, "key was", "keys were"),
+			latencies->reused_name);
+	if (latencies->requests_across_gaps)
+		report_note(
+			report,
+			"%s open while events were lost. If keys are reused, some may have got a later request's end.",
+			report_count(report, latencies->requests_across_gaps, "request was",
+				     "requests were"));
+}
+
 static void write_latency(void *state, struct report *report)
 {
 	const struct latencies *latencies = state;
@@ -247,6 +278,8 @@ static void write_latency(void *state, struct report *report)
 		table->shown = table->count < analysis->top ? table->count : analysis->top;
 	report_total(report, "spans", spans);
 	report_total(report, "half_spans", latencies->half_spans);
+	report_total(report, "unended_requests", latencies->unended_requests);
+	report_total(report, "reused_keys", latencies->reused_keys);
 	report->headline =
 		spans ? report_format(report, "%s in %s.",
 				      report_count(report, spans, "span", "spans"),
@@ -255,6 +288,7 @@ static void write_latency(void *state, struct report *report)
 	if (latencies->half_spans)
 		report_note(report, "Left out: %s only one half in the trace.",
 			    report_count(report, latencies->half_spans, "span with", "spans with"));
+	note_requests(report, latencies);
 	if (spans && analysis->grouping_field && !latencies->has_grouping_field)
 		report_note(
 			report,

@@ -293,6 +293,7 @@ const struct command_spec report_command = {
 		{ "net", "the same for each peer" },
 		{ "locks", "waits, their holders and waiters, inversions and deadlocks" },
 		{ "latency", "percentiles of each span, and the slowest instances" },
+		{ "counters", "the minimum, the mean over time and the maximum of each counter" },
 		{ "calls", "total and self time of functions and spans, as a tree" },
 		{ "cpu", "where processor time went, by function and by stack" },
 		{ "threads", "what each thread did and is doing at the end, and deadlocks" }),

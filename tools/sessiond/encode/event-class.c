@@ -249,6 +249,12 @@ static const char *uri_of(const struct lttctf_descriptor *descriptor)
 	bool looks_like_span = span_class_by_name(lttctf_descriptor_name(descriptor)).role;
 	bool is_usdt = descriptor->group == LTTCTF_GROUP_USDT;
 
+	if (lttctf_role_is_request(descriptor->role))
+		return SPAN_REQUEST_URI;
+	if (descriptor->role == LTTCTF_ROLE_STAGE_BEGIN)
+		return SPAN_STAGE_URI;
+	if (descriptor->role == LTTCTF_ROLE_COUNTER)
+		return SPAN_COUNTER_URI;
 	if (is_usdt && descriptor->role != LTTCTF_ROLE_POINT)
 		return SPAN_USDT_URI;
 	if (looks_like_span && descriptor->role == LTTCTF_ROLE_POINT &&

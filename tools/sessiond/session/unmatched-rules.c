@@ -93,8 +93,7 @@ static void suggest_name(struct rule_check *check, const struct lttctf_descripto
 	char *suffix = strrchr(name, '_');
 
 	nearest_consider(&check->nearest, check->pattern, name);
-	if (suffix &&
-	    (event->role == LTTCTF_ROLE_SPAN_BEGIN || event->role == LTTCTF_ROLE_SPAN_END)) {
+	if (suffix && *lttctf_role_suffix(event->role)) {
 		*suffix = '\0';
 		nearest_consider(&check->nearest, check->pattern, name);
 	}
@@ -154,7 +153,7 @@ static void check_event(struct rule_check *check, const struct lttctf_descriptor
 	if (!check->field)
 		check->is_matched =
 			lttctf_rule_matches(&check->rule, glob, event) &&
-			(!check->rule.longer_than_ns || event->role == LTTCTF_ROLE_SPAN_BEGIN);
+			(!check->rule.longer_than_ns || lttctf_role_begins(event->role));
 	for (size_t i = 0; check->field && i < layout->field_count; i++) {
 		const struct lttctf_field *field = &layout->fields[i];
 		size_t length = strlen(field->name);
