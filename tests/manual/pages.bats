@@ -14,7 +14,7 @@ NOT_RUN=(
 RUN=(README doc/getting-started doc/reference/{patterns-and-filters,reader-api,sampling}
 	doc/guides/{coming-from,recording,tracepoints,libc-calls,library-functions,functions,sessions}
 	doc/guides/{running-processes,slow-or-stuck,system-calls,usdt-probes}
-	doc/guides/{flight-recorder,long-runs,reading,reports,exports})
+	doc/guides/{flight-recorder,long-runs,reading,reports,ci,exports})
 
 pages() {
 	ls "$SOURCE"/{README,CONTRIBUTING}.md "$SOURCE"/doc/*.md "$SOURCE"/doc/{guides,reference,internals}/*.md
@@ -195,6 +195,13 @@ assert_leak_as_shown() {
 	with_shop
 	follow doc/guides/reports sqlite3 jq
 	assert_said 'PATH$' 'libc:pread' '^"take_stock"$'
+}
+
+@test "checking a build" {
+	with_shop
+	follow doc/guides/ci
+	assert_said "holds: .*bytes is 10.0 KiB" '^status 3$' 'holds: allocations went from' '^Baseline: '
+	[[ -s change.html ]]
 }
 
 @test "exports" {

@@ -1,10 +1,12 @@
 BATS_TESTS += \
+	tests/report/baseline.bats \
 	tests/report/command.bats \
 	tests/report/debug-data.bats \
 	tests/report/descriptors.bats \
 	tests/report/exports.bats \
 	tests/report/failures.bats \
 	tests/report/files.bats \
+	tests/report/gate.bats \
 	tests/report/heap.bats \
 	tests/report/html.bats \
 	tests/report/locks.bats \
@@ -14,7 +16,7 @@ BATS_TESTS += \
 	tests/report/symbols.bats \
 	tests/report/system-calls.bats \
 	tests/report/time.bats
-UNIT_TESTS += tests/report/fd-table-test tests/report/structures-test
+UNIT_TESTS += tests/report/fd-table-test tests/report/match-test tests/report/structures-test
 EXTRA_DIST += \
 	tests/report/browser.py \
 	tests/report/debug-server.py \
@@ -25,5 +27,7 @@ EXTRA_DIST += \
 
 tests_report_fd_table_test_SOURCES = tests/report/fd-table-test.c
 tests_report_fd_table_test_LDADD = $(READING_LIBS) $(CMOCKA_LIBS)
+tests_report_match_test_SOURCES = tests/report/match-test.c
+tests_report_match_test_LDADD = $(READING_LIBS) $(CMOCKA_LIBS)
 tests_report_structures_test_SOURCES = tests/report/structures-test.c
 tests_report_structures_test_LDADD = $(READING_LIBS) $(CMOCKA_LIBS)

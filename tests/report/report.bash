@@ -61,3 +61,7 @@ decode_perfetto() {
 	awk -f "$SOURCE/tests/report/slices.awk" decoded >events
 	assert_equal "$(count ^wrong)" 0
 }
+
+report_kinds() {
+	"$LTTCTF" report --help | sed -n '/^  summary /,/^$/s/^  \([a-z]\+\) .*/\1/p'
+}

@@ -46,6 +46,8 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/reports/why-text.c \
 	tools/analysis/reports/why.c tools/analysis/reports/why.h \
 	tools/analysis/tables/choices.c tools/analysis/tables/choices.h \
+	tools/analysis/tables/compare.c tools/analysis/tables/compare.h \
+	tools/analysis/tables/gate.c tools/analysis/tables/gate.h \
 	tools/analysis/tables/match.c tools/analysis/tables/match.h \
 	tools/analysis/tables/report-json.c \
 	tools/analysis/tables/report-text.c \

@@ -101,21 +101,26 @@ static uint64_t parse_magnitude(struct parser *parser)
 	return magnitude;
 }
 
-/* A number with a unit of time, such as 1.5ms, counts nanoseconds. */
-static bool parse_time(struct parser *parser)
+/* A time such as 1.5ms counts nanoseconds, and a size such as 10MiB counts bytes. */
+static bool parse_quantity(struct parser *parser)
 {
-	size_t digits = strspn(parser->at, "0123456789.");
-	size_t length = digits + name_length(parser->at + digits);
-	char *word = must_have(strndup(parser->at, length));
-	uint64_t ns;
-	bool is_time = length > digits && parse_duration(word, &ns);
+	struct filter_node node = { LTTCTF_OP_INTEGER, .is_negative = *parser->at == '-' };
+	const char *start = parser->at + node.is_negative;
+	size_t digits = strspn(start, "0123456789.");
+	size_t length = digits + name_length(start + digits);
+	char *word = must_have(strndup(start, length));
 
+	if (length > digits && parse_duration(word, &node.magnitude))
+		node.unit = FILTER_NANOSECONDS;
+	else if (length > digits && tolower((unsigned char)word[length - 1]) == 'b' &&
+		 parse_size(word, &node.magnitude))
+		node.unit = FILTER_BYTES;
 	free(word);
-	if (is_time) {
-		add(parser->filter, (struct filter_node){ LTTCTF_OP_INTEGER, .magnitude = ns });
-		parser->at += length;
+	if (node.unit) {
+		add(parser->filter, node);
+		parser->at = start + length;
 	}
-	return is_time;
+	return node.unit;
 }
 
 static enum value_type parse_number(struct parser *parser)
@@ -235,7 +240,7 @@ static enum value_type parse_operand(struct parser *parser)
 	if (first == '$')
 		return parse_context(parser);
 	if (first == '-' || first == '.' || isdigit((unsigned char)first))
-		return parse_time(parser) ? TYPE_INTEGER : parse_number(parser);
+		return parse_quantity(parser) ? TYPE_INTEGER : parse_number(parser);
 	if (first != '(' && first != '!')
 		return parse_field(parser);
 	if (++parser->depth > FILTER_MAX_NESTING)

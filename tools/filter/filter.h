@@ -14,6 +14,8 @@
 #define FILTER_MAX_LENGTH 4096
 #define FILTER_MAX_NESTING 32
 
+enum filter_unit { FILTER_NO_UNIT, FILTER_NANOSECONDS, FILTER_BYTES };
+
 struct filter_node {
 	enum lttctf_filter_op op; /* never LTTCTF_OP_NEGATIVE */
 	bool is_negative;
@@ -21,6 +23,7 @@ struct filter_node {
 	double real;
 	char *text; /* a name, or a glob for lttctf_glob_match() */
 	char *source; /* as typed: a number's name, or a comparison with its operands */
+	enum filter_unit unit; /* that a number was typed with */
 };
 
 /* The tree in postfix order: each node follows its operands. Empty, it matches everything. */

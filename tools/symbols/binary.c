@@ -231,6 +231,14 @@ static void try_mini_debug_info(struct search *search)
 			search->first_path);
 }
 
+char *binary_kept_path(const struct module *module, const char *suffix)
+{
+	const struct ctf_trace *trace = module->trace;
+
+	return xformat("%.*s/.binaries/%s-%s%s", (int)(trace->name - trace->path), trace->path,
+		       module->name, module->build_id, suffix);
+}
+
 static void find_files(struct search *search)
 {
 	const struct module *module = search->module;
@@ -242,6 +250,10 @@ static void find_files(struct search *search)
 		try_original(search);
 	else if (module->build_id[0])
 		try_descriptor(search, running_open_vdso(), module->path);
+	if (module->trace) {
+		try_file(search, binary_kept_path(module, ""));
+		try_file(search, binary_kept_path(module, ".debug"));
+	}
 	for (size_t i = 0; (directory = debug_directory(module->symbols, i)); i++)
 		try_directory(search, directory);
 	if (search->link)

@@ -59,6 +59,9 @@ struct binary {
 struct binary *binary_of(struct module *module);
 void binary_close(struct binary *binary);
 
+/* Where the directory that the user gave may have a copy of the module. The caller frees it. */
+char *binary_kept_path(const struct module *module, const char *suffix);
+
 /* Fills in `debug` and `shared`. Returns false, and notes any problem, if there is no DWARF to use.
  */
 bool binary_open_dwarf(struct binary *binary);

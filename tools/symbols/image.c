@@ -82,8 +82,13 @@ static void read_module(struct image *image, const struct ctf_item *event)
 				   number_in(event, "start"), event->time };
 
 	if (!module->path)
-		*module = (struct module){ image->symbols, path, basename(path),
-					   build_id,	   size, .first_loaded = event->time };
+		*module = (struct module){ image->symbols,
+					   path,
+					   basename(path),
+					   build_id,
+					   size,
+					   .first_loaded = event->time,
+					   .trace = event->trace };
 	if (event->trace->pid > 0 && event->trace->pid <= INT32_MAX) {
 		struct module_user user = { module->users, (int32_t)event->trace->pid,
 					    mapping.start };

@@ -9,6 +9,7 @@ tools_libreading_a_SOURCES += \
 	tools/symbols/function.c tools/symbols/function.h \
 	tools/symbols/generated.c tools/symbols/generated.h \
 	tools/symbols/image.c tools/symbols/image.h \
+	tools/symbols/kept-binaries.c tools/symbols/kept-binaries.h \
 	tools/symbols/libdw.c tools/symbols/libdw.h \
 	tools/symbols/problems.c tools/symbols/problems.h \
 	tools/symbols/running.c tools/symbols/running.h \

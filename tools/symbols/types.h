@@ -41,6 +41,7 @@ struct module {
 	int64_t first_loaded;
 	struct binary *binary;
 	const struct module_user *users; /* the latest first */
+	const struct ctf_trace *trace; /* the first that has it */
 	bool is_in_container; /* so that its path may name another file here */
 };
 

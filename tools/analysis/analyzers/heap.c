@@ -264,6 +264,7 @@ bool heap_check(const struct heaps *heaps, struct report *report)
 {
 	built_in_allocators_notice(heaps->analysis);
 	if (!heaps->event_count) {
+		report->has_no_data = true;
 		report->headline =
 			heaps->analysis->facts.has_sampled_heap ?
 				"No allocation was sampled. To see some, record with -e @memory --stacks and a smaller --sample-bytes." :

@@ -11,6 +11,7 @@ struct exporter {
 	struct analysis analysis;
 	struct caveats caveats;
 	const struct weight *weight; /* of a profile; NULL to choose by what the trace has */
+	struct exporter *baseline; /* only its analysis and caveats are used; or NULL */
 	struct buffer out;
 	int error; /* the errno value of a write that failed */
 };
@@ -20,6 +21,7 @@ struct export_format {
 	const char *extensions; /* with a space after each */
 	bool is_binary;
 	bool has_weight;
+	bool can_compare;
 	/* Adds its analyzers. Both return NULL, or a message for the caller to free. */
 	char *(*start)(struct exporter *exporter);
 	char *(*finish)(struct exporter *exporter); /* may be NULL */

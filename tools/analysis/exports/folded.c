@@ -1,4 +1,4 @@
-/* Folded stacks, as flame graph tools read them: outer;inner WEIGHT. */
+/* Folded stacks, as flame graph tools read them: outer;inner [BASELINE] WEIGHT. */
 #include "tools/analysis/exports/profile.h"
 #include "tools/common/quote.h"
 #include "tools/text/format.h"
@@ -22,9 +22,13 @@ static char *finish(struct exporter *exporter)
 	char *error = profile_make(&profile, exporter);
 
 	FOR_EACH_VALUE(const struct profile_node, node, &profile.nodes) {
-		if (!node->self)
+		if (!node->self && !node->self_before)
 			continue;
 		add_path(&exporter->out, node);
+		if (exporter->baseline) {
+			buffer_add_byte(&exporter->out, ' ');
+			format_unsigned(&exporter->out, node->self_before);
+		}
 		buffer_add_byte(&exporter->out, ' ');
 		format_unsigned(&exporter->out, node->self);
 		buffer_add_byte(&exporter->out, '\n');
@@ -38,6 +42,7 @@ const struct export_format folded_format = {
 	.name = "folded",
 	.extensions = ".folded ",
 	.has_weight = true,
+	.can_compare = true,
 	.start = profile_start,
 	.finish = finish,
 };

@@ -84,6 +84,7 @@ static char *start(struct exporter *exporter)
 const struct export_format html_format = {
 	.name = "html",
 	.extensions = ".html .htm ",
+	.can_compare = true,
 	.start = start,
 	.finish = finish,
 };

@@ -1,6 +1,7 @@
 /* The page's report tables and flame graphs. */
 #include "tools/analysis/exports/page-data.h"
 #include "tools/analysis/exports/profile.h"
+#include "tools/analysis/tables/compare.h"
 
 #define TOP 20
 #define MAX_ROWS 200
@@ -45,11 +46,19 @@ static void add_table(struct page *page, const struct table *table)
 
 void page_add_reports(struct page *page)
 {
-	page->exporter->analysis.top = TOP;
+	struct exporter *earlier = page->exporter->baseline;
+
+	page->exporter->analysis.top = earlier ? SIZE_MAX : TOP;
 	json_open_array(&page->json, "reports");
 	for (const struct report_kind *const *kind = report_kinds; *kind; kind++) {
 		struct report report = report_make(*kind, &page->exporter->analysis);
+		struct report baseline = { 0 };
 
+		if (earlier) {
+			earlier->analysis.top = SIZE_MAX;
+			baseline = report_make(*kind, &earlier->analysis);
+			report_compare(&report, &baseline, TOP);
+		}
 		json_open_object(&page->json, NULL);
 		page_add_text(page, "name", report.kind);
 		json_open_array(&page->json, "lines");
@@ -65,6 +74,7 @@ void page_add_reports(struct page *page)
 		json_close_array(&page->json);
 		json_close_object(&page->json);
 		report_free(&report);
+		report_free(&baseline);
 	}
 	json_close_array(&page->json);
 }
@@ -75,8 +85,8 @@ static int compare_nodes(const void *left, const void *right)
 	const struct profile_node *one = *(struct profile_node *const *)left;
 	const struct profile_node *other = *(struct profile_node *const *)right;
 
-	if (one->total != other->total)
-		return one->total > other->total ? -1 : 1;
+	if (one->total + one->total_before != other->total + other->total_before)
+		return one->total + one->total_before > other->total + other->total_before ? -1 : 1;
 	return dictionary_index(one) < dictionary_index(other) ? -1 : 1;
 }
 
@@ -93,6 +103,8 @@ static void add_flame(struct page *page, struct profile *profile)
 	page_add_text(page, "title", profile->weight->title);
 	page_add_text(page, "unit", profile->weight->unit);
 	json_add_number(&page->json, "total", profile->total);
+	if (page->exporter->baseline)
+		json_add_number(&page->json, "before", profile->total_before);
 	json_add_number(&page->json, "folded", count - shown);
 	json_add_bool(&page->json, "isTelling", profile->is_informative);
 	json_open_array(&page->json, "nodes");
@@ -103,6 +115,8 @@ static void add_flame(struct page *page, struct profile *profile)
 				nodes[i]->parent ? numbers[dictionary_index(nodes[i]->parent)] : 0);
 		page_add_text(page, NULL, nodes[i]->function);
 		json_add_number(&page->json, NULL, nodes[i]->total);
+		if (page->exporter->baseline)
+			json_add_number(&page->json, NULL, nodes[i]->total_before);
 		json_close_array(&page->json);
 	}
 	json_close_array(&page->json);
@@ -112,17 +126,15 @@ static void add_flame(struct page *page, struct profile *profile)
 
 void page_add_flames(struct page *page)
 {
-	page->exporter->analysis.top = SIZE_MAX;
 	json_open_array(&page->json, "flames");
 	for (const struct weight *weight = weights; weight->name; weight++) {
-		struct report report = report_make(weight->kind, &page->exporter->analysis);
 		struct profile profile = { .weight = weight };
 
-		profile_fill(&profile, &report);
-		if (profile.total && (profile.is_informative || weight == LAST_RESORT_WEIGHT))
+		profile_fill(&profile, page->exporter);
+		if (profile.total + profile.total_before &&
+		    (profile.is_informative || weight == LAST_RESORT_WEIGHT))
 			add_flame(page, &profile);
 		profile_free(&profile);
-		report_free(&report);
 	}
 	json_close_array(&page->json);
 }

@@ -9,7 +9,8 @@
 /* clang-format off */
 enum { PROFILE_SAMPLE_TYPE = 1, PROFILE_SAMPLE = 2, PROFILE_MAPPING = 3, PROFILE_LOCATION = 4,
        PROFILE_FUNCTION = 5, PROFILE_STRING = 6, PROFILE_TIME = 9, PROFILE_DURATION = 10 };
-enum { TYPE_NAME = 1, TYPE_UNIT = 2, SAMPLE_LOCATION = 1, SAMPLE_VALUE = 2 };
+enum { TYPE_NAME = 1, TYPE_UNIT = 2, SAMPLE_LOCATION = 1, SAMPLE_VALUE = 2, SAMPLE_LABEL = 3 };
+enum { LABEL_KEY = 1, LABEL_TEXT = 2 };
 enum { MAPPING_ID = 1, MAPPING_HAS_FUNCTIONS = 7, MAPPING_HAS_FILES = 8, MAPPING_HAS_LINES = 9 };
 enum { LOCATION_ID = 1, LOCATION_MAPPING = 2, LOCATION_LINE = 4, LINE_FUNCTION = 1, LINE_NUMBER = 2 };
 enum { FUNCTION_ID = 1, FUNCTION_NAME = 2, FUNCTION_SYSTEM_NAME = 3, FUNCTION_FILE = 4 };
@@ -95,23 +96,39 @@ static void add_header(struct writer *writer, const struct weight *weight,
 			 analysis->last_time - analysis->first_time);
 }
 
+/* As with pprof's -diff_base, the baseline is negative and has a label, so shares are of it. */
+static void add_sample(struct writer *writer, const struct profile_node *node,
+		       const uint64_t *locations, bool is_baseline)
+{
+	uint64_t key = is_baseline ? string_index(writer, "pprof::base") : 0;
+	uint64_t text = is_baseline ? string_index(writer, "true") : 0;
+	size_t start = proto_open(&writer->out, PROFILE_SAMPLE);
+
+	for (const struct profile_node *at = node; at; at = at->parent)
+		proto_add_number(&writer->out, SAMPLE_LOCATION, locations[dictionary_index(at)]);
+	proto_add_number(&writer->out, SAMPLE_VALUE, is_baseline ? -node->self_before : node->self);
+	if (is_baseline) {
+		size_t label = proto_open(&writer->out, SAMPLE_LABEL);
+
+		proto_add_number(&writer->out, LABEL_KEY, key);
+		proto_add_number(&writer->out, LABEL_TEXT, text);
+		proto_close(&writer->out, label);
+	}
+	proto_close(&writer->out, start);
+}
+
 static void add_samples(struct writer *writer, const struct profile *profile)
 {
 	uint64_t *locations = xcalloc(profile->nodes.count + 1, sizeof(*locations));
 
 	for (size_t i = 0; i < profile->nodes.count; i++) {
 		const struct profile_node *node = profile->nodes.values[i];
-		size_t start;
 
 		locations[i] = location_id(writer, node);
-		if (!node->self)
-			continue;
-		start = proto_open(&writer->out, PROFILE_SAMPLE);
-		for (const struct profile_node *at = node; at; at = at->parent)
-			proto_add_number(&writer->out, SAMPLE_LOCATION,
-					 locations[dictionary_index(at)]);
-		proto_add_number(&writer->out, SAMPLE_VALUE, node->self);
-		proto_close(&writer->out, start);
+		if (node->self)
+			add_sample(writer, node, locations, false);
+		if (node->self_before)
+			add_sample(writer, node, locations, true);
 	}
 	free(locations);
 }
@@ -158,6 +175,7 @@ const struct export_format pprof_format = {
 	.extensions = ".pprof .pb.gz ",
 	.is_binary = true,
 	.has_weight = true,
+	.can_compare = true,
 	.start = start,
 	.finish = finish,
 };

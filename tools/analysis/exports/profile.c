@@ -1,5 +1,8 @@
 #include "tools/analysis/exports/profile.h"
 
+#include <sys/param.h>
+
+#include "tools/analysis/tables/match.h"
 #include "tools/symbols/function.h"
 #include "tools/symbols/stack-text.h"
 
@@ -26,7 +29,8 @@ static struct profile_node *child_of(struct profile *profile, struct profile_nod
 		DICTIONARY_GET(&profile->nodes, struct profile_node, KEY(parent), KEY(function),
 			       KEY(file), frame->line);
 
-	*node = (struct profile_node){ parent, function, file, frame->line, node->self, 0 };
+	*node = (struct profile_node){ parent,	    function,	file,
+				       frame->line, node->self, .self_before = node->self_before };
 	return node;
 }
 
@@ -76,45 +80,73 @@ static struct profile_node *add_stack(struct profile *profile, struct symbols *s
 }
 
 /* A row weighs its total less those of the rows under it, which may not be all that it called. */
-static void add_tree(struct profile *profile, const struct table *table, int weight)
+static struct profile_node *add_call(struct profile *profile, struct profile_node *parent,
+				     const char *name, uint64_t now, uint64_t before)
 {
-	struct profile_node **path = xcalloc(table->count + 1, sizeof(void *));
-	int depth = table_find_column(table, "depth");
-	int name = table_find_column(table, "name");
-
-	for (size_t i = 0; i < table->count; i++) {
-		const union cell *row = table->rows[i];
-		size_t level = row[depth].number;
-
-		path[level + 1] = child_of(profile, path[level],
-					   &(struct frame){ .function = row[name].text });
-		path[level + 1]->self += row[weight].number;
-		if (level)
-			path[level]->self -= row[weight].number < path[level]->self ?
-						     row[weight].number :
-						     path[level]->self;
-		profile->is_informative |= strncmp(row[name].text, "libc:", strlen("libc:")) != 0;
+	if (parent) {
+		parent->self -= MIN(now, parent->self);
+		parent->self_before -= MIN(before, parent->self_before);
 	}
-	free(path);
+	profile->is_informative |= strncmp(name, "libc:", strlen("libc:")) != 0;
+	return child_of(profile, parent, &(struct frame){ .function = name });
 }
 
-void profile_fill(struct profile *profile, const struct report *report)
+/* A row that both runs have goes by its frames of today, so that moved lines cancel out. */
+static void add_rows(struct profile *profile, struct report *report, const struct table *table,
+		     struct row_pairs pairs)
 {
-	const struct table *table = report_find_table(report, profile->weight->table);
+	struct profile_node **nodes = xcalloc(pairs.count + 1, sizeof(void *));
 	int weight = table_find_column(table, profile->weight->column);
 	int stack = table_find_column(table, "stack");
+	int name = table_find_column(table, "name");
 
-	if (stack < 0)
-		add_tree(profile, table, weight);
-	for (size_t i = 0; stack >= 0 && i < table->count; i++)
-		add_stack(profile, &report->analysis->symbols, table->rows[i][stack].stack)->self +=
-			table->rows[i][weight].number;
+	for (size_t i = 0; i < pairs.count; i++) {
+		const struct row_pair *pair = &pairs.items[i];
+		const union cell *row = pair->now ?: pair->before;
+		uint64_t now = row_figure(pair->now, table, weight).number;
+		uint64_t before = row_figure(pair->before, table, weight).number;
+
+		if (stack >= 0)
+			nodes[i] = add_stack(profile, &report->analysis->symbols, row[stack].stack);
+		else
+			nodes[i] = add_call(profile,
+					    pair->parent ? nodes[pair->parent - pairs.items] : NULL,
+					    row[name].text, now, before);
+		nodes[i]->self += now;
+		nodes[i]->self_before += before;
+	}
+	free(nodes);
+}
+
+void profile_fill(struct profile *profile, struct exporter *exporter)
+{
+	struct report report, baseline = { 0 };
+	const struct table *table;
+
+	exporter->analysis.top = SIZE_MAX;
+	report = report_make(profile->weight->kind, &exporter->analysis);
+	baseline.analysis = &exporter->analysis;
+	if (exporter->baseline) {
+		exporter->baseline->analysis.top = SIZE_MAX;
+		baseline = report_make(profile->weight->kind, &exporter->baseline->analysis);
+		profile->lacks_baseline = baseline.has_no_data;
+	}
+	table = report_find_table(&report, profile->weight->table);
+	if (!exporter->baseline || (!report.has_no_data && !baseline.has_no_data))
+		add_rows(profile, &report, table,
+			 table_match(&report, table, &baseline,
+				     exporter->baseline ? MATCH_TWO_RUNS : MATCH_ONE_RUN));
 	for (size_t i = profile->nodes.count; i--;) {
 		struct profile_node *node = profile->nodes.values[i];
 
 		node->total += node->self;
+		node->total_before += node->self_before;
 		*(node->parent ? &node->parent->total : &profile->total) += node->total;
+		*(node->parent ? &node->parent->total_before : &profile->total_before) +=
+			node->total_before;
 	}
+	report_free(&baseline);
+	report_free(&report);
 }
 
 void profile_free(struct profile *profile)
@@ -135,15 +167,10 @@ char *profile_start(struct exporter *exporter)
 static void make_for(struct profile *profile, struct exporter *exporter,
 		     const struct weight *weight)
 {
-	struct report report;
-
 	profile_free(profile);
 	*profile = (struct profile){ weight, .has_lines = profile->has_lines };
-	exporter->analysis.top = SIZE_MAX;
 	exporter->caveats.report = weight->kind->name;
-	report = report_make(weight->kind, &exporter->analysis);
-	profile_fill(profile, &report);
-	report_free(&report);
+	profile_fill(profile, exporter);
 }
 
 char *profile_make(struct profile *profile, struct exporter *exporter)
@@ -157,6 +184,7 @@ char *profile_make(struct profile *profile, struct exporter *exporter)
 	if (profile->nodes.count)
 		return NULL;
 	return xformat(
-		"the trace has nothing to weigh by \"%s\"; `lttctf report %s` tells why, and --weight takes " WEIGHT_NAMES,
-		profile->weight->name, profile->weight->kind->name);
+		"the %s has nothing to weigh by \"%s\"; `lttctf report %s` tells why, and --weight takes " WEIGHT_NAMES,
+		profile->lacks_baseline ? "baseline" : "trace", profile->weight->name,
+		profile->weight->kind->name);
 }

@@ -26,6 +26,8 @@ struct profile_node {
 	unsigned int line;
 	uint64_t self;
 	uint64_t total;
+	uint64_t self_before; /* these two are of the baseline */
+	uint64_t total_before;
 };
 
 struct profile {
@@ -34,12 +36,13 @@ struct profile {
 	struct dictionary nodes; /* each after its parent */
 	struct dictionary texts;
 	uint64_t total;
+	uint64_t total_before;
+	bool lacks_baseline; /* there is one, but it has not the events for this weight */
 	bool is_informative; /* it has a stack, or a span of the program's own */
 };
 
-/* The profile starts with its first two members. The report is of its weight's kind, and shows all
- * its rows. */
-void profile_fill(struct profile *profile, const struct report *report);
+/* The profile starts with its first two members. */
+void profile_fill(struct profile *profile, struct exporter *exporter);
 void profile_free(struct profile *profile);
 
 /* For a format that writes one profile: adds the analyzers that it may need. */

@@ -3,7 +3,6 @@
 
 /* Deeper calls are counted as part of their ancestor at this depth. */
 #define MAX_DEPTH 256
-#define TREE_ROWS_PER_TOP 3
 
 struct node {
 	const struct label *label;
@@ -233,6 +232,7 @@ static void write_calls(void *state, struct report *report)
 	tree->is_json_only = is_flat(&root);
 	free_node(&root);
 	dictionary_free(&functions);
+	report->has_no_data = !count;
 	report_total(report, "calls", count);
 	report_total(report, "total_ns", root.total_ns);
 	report_total(report, "unfinished", calls->unfinished);

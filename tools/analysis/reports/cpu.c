@@ -380,17 +380,17 @@ static const struct column function_columns[] = {
 };
 
 static const struct column stack_columns[] = {
-	[STACK_TIME] = { "time_ns", NULL, CELL_DURATION },
+	[STACK_TIME] = { "time_ns", "TIME", CELL_DURATION },
 	[STACK_SAMPLES] = { "samples", NULL, CELL_COUNT },
 	[STACK_IS_TRUNCATED] = { "truncated", NULL, CELL_FLAG },
-	[STACK_FRAMES] = { "stack", NULL, CELL_STACK, COLUMN_LOOSE_KEY },
+	[STACK_FRAMES] = { "stack", "STACK", CELL_STACK, COLUMN_LOOSE_KEY },
 	{ 0 },
 };
 
 static const struct column busiest_columns[] = {
 	{ "time_ns", "TIME", CELL_DURATION },
 	{ "percent", " SHARE", CELL_PREFORMATTED },
-	{ "stack", "STACK", CELL_STACK, COLUMN_LOOSE_KEY },
+	{ "stack", "STACK", CELL_STACK },
 	{ 0 },
 };
 
@@ -409,7 +409,7 @@ static void write_cpu(void *state, struct report *report)
 	struct table *functions = report_table(report, "functions", NULL, function_columns);
 	struct table *busiest = report_table(report, "busiest", "Busiest stacks", busiest_columns);
 	struct table *programs = report_table(report, "programs", "Programs", program_columns);
-	struct table *stacks = report_table(report, "stacks", NULL, stack_columns);
+	struct table *stacks = report_table(report, "stacks", "Stacks", stack_columns);
 	/* What is left is the kernel's only if that was not sampled, and no sample was left out. */
 	bool is_kernel = !cpu->kernel_samples && cpu->samples && !report->shortfall.reasons.count;
 	uint64_t unsampled_ns = positive(cpu->unsampled_ns + cpu->lost_ns);
@@ -430,7 +430,7 @@ static void write_cpu(void *state, struct report *report)
 		  unsampled_ns - other_ns, 0);
 	add_stack(report, stacks, with_frame(report, NULL, UNSAMPLED), other_ns, 0);
 	table_sort(report, stacks);
-	stacks->is_json_only = true;
+	stacks->is_json_only = stacks->is_for_comparison = true;
 	unnamed_ns = add_functions(report, functions, stacks, total_ns);
 	add_busiest(report, busiest, stacks, total_ns);
 	add_programs(cpu, report, programs, total_ns);
@@ -446,6 +446,7 @@ static void write_cpu(void *state, struct report *report)
 	report_total(report, "samples", cpu->samples);
 	report_total(report, "incomplete_samples", cpu->incomplete_samples);
 	if (!cpu->samples) {
+		report->has_no_data = true;
 		report->headline = "The trace has no samples of processor time.";
 		explain_absence(cpu, report);
 		return;

@@ -134,9 +134,13 @@ void failing_calls_write(const struct failing_calls *calls, struct report *repor
 	struct table *most = report_table(report, "failures", "Failing calls", most_columns);
 	struct table *last = report_table(report, "last_failures",
 					  "Last failures, the latest first", last_columns);
+	uint64_t count = 0;
 
-	FOR_EACH_VALUE(const struct failed_call, failed, &calls->by_error)
+	FOR_EACH_VALUE(const struct failed_call, failed, &calls->by_error) {
 		add_row(report, most, failed->count, failed);
+		count += failed->count;
+	}
+	report_total(report, "failures", count);
 	table_sort(report, most);
 	for (size_t i = 0; i < LAST_FAILURES && calls->last[i].call; i++)
 		add_row(report, last, calls->last[i].time, &calls->last[i]);

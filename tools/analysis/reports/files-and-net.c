@@ -1,4 +1,6 @@
 /* report files and report net: two views of the same targets. */
+#include <sys/param.h>
+
 #include "tools/analysis/analyzers/replies.h"
 #include "tools/common/units.h"
 
@@ -95,10 +97,13 @@ static void write_replies(const struct targets *targets, struct report *report)
 {
 	struct table *table =
 		report_table(report, "replies", "Time from send to reply", reply_columns);
+	uint64_t longest_ns = 0, unanswered = 0;
 
 	FOR_EACH_VALUE(const struct target, target, &targets->all) {
 		const struct target_sums *sums = &target->sums;
 
+		longest_ns = MAX(longest_ns, target->longest_reply_ns);
+		unanswered += sums->unanswered;
 		if (sums->replies || sums->unanswered)
 			TABLE_ADD(report, table, { sums->reply_ns + sums->unanswered_ns },
 				  { sums->replies },
@@ -108,6 +113,8 @@ static void write_replies(const struct targets *targets, struct report *report)
 				  { .text = describe(report, &target->id) });
 	}
 	table_sort(report, table);
+	report_total(report, "longest_reply_ns", longest_ns);
+	report_total(report, "unanswered", unanswered);
 }
 
 static void add_file(struct report *report, struct table *table, const struct target *file)
@@ -204,6 +211,8 @@ static struct target_sums write_targets(struct targets *targets, struct report *
 	report_total(report, "calls", sum.calls);
 	report_total(report, "failures", sum.failures);
 	report_total(report, "unfinished", sum.unfinished);
+	if (!sum.calls)
+		report_saw_no_calls(report);
 	if (sum.unfinished)
 		report_note(
 			report,

@@ -259,6 +259,30 @@ static void note_requests(struct report *report, const struct latencies *latenci
 				     "requests were"));
 }
 
+/* A percentile of unlike spans together would hide a rare kind that is slow. */
+static void add_worst(struct report *report, const char *key, struct group *const *groups,
+		      size_t count, unsigned int percent)
+{
+	const struct group *worst = NULL;
+	uint64_t worst_ns = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct histogram *durations = &groups[i]->durations;
+		uint64_t ns =
+			percent < 100 ? histogram_percentile(durations, percent) : durations->max;
+
+		if (!worst || ns > worst_ns) {
+			worst = groups[i];
+			worst_ns = ns;
+		}
+	}
+	if (!worst)
+		return report_unknown_total(report, key, "the trace has no whole spans");
+	report_total(report, key, worst_ns)->remark =
+		report_format(report, "in %s%s%s", worst->label->text,
+			      worst->value.text ? " with " : "", worst->value.text ?: "");
+}
+
 static void write_latency(void *state, struct report *report)
 {
 	const struct latencies *latencies = state;
@@ -266,13 +290,14 @@ static void write_latency(void *state, struct report *report)
 	size_t count = latencies->groups.count;
 	struct group **groups =
 		arena_copy(&report->arena, latencies->groups.values, count * sizeof(void *));
-	uint64_t spans = 0;
+	uint64_t spans = 0, total_ns = 0;
 
 	add_tables(report);
 	qsort(groups, count, sizeof(void *), compare_groups);
 	for (size_t i = 0; i < count; i++) {
 		write_group(report, groups[i]);
 		spans += groups[i]->durations.count;
+		total_ns += groups[i]->durations.total;
 	}
 	for (struct table *table = report->tables; table; table = table->next)
 		table->shown = table->count < analysis->top ? table->count : analysis->top;
@@ -280,6 +305,13 @@ static void write_latency(void *state, struct report *report)
 	report_total(report, "half_spans", latencies->half_spans);
 	report_total(report, "unended_requests", latencies->unended_requests);
 	report_total(report, "reused_keys", latencies->reused_keys);
+	report_total(report, "total_ns", total_ns);
+	add_worst(report, "p50_ns", groups, count, 50);
+	add_worst(report, "p90_ns", groups, count, 90);
+	add_worst(report, "p95_ns", groups, count, 95);
+	add_worst(report, "p99_ns", groups, count, 99);
+	add_worst(report, "max_ns", groups, count, 100);
+	report->has_no_data = !spans && !latencies->half_spans;
 	report->headline =
 		spans ? report_format(report, "%s in %s.",
 				      report_count(report, spans, "span", "spans"),

@@ -1,4 +1,6 @@
 /* report locks: who waited, for what, and because of whom. */
+#include <sys/param.h>
+
 #include "tools/analysis/analyzers/locks.h"
 
 static struct lock write_locks(const struct locks *locks, struct report *report, bool of_signals)
@@ -36,6 +38,8 @@ static struct lock write_locks(const struct locks *locks, struct report *report,
 			continue;
 		sum.waited_ns += lock->waited_ns;
 		sum.waits += lock->waits;
+		sum.longest_ns = MAX(sum.longest_ns, lock->longest_ns);
+		sum.held_ns += lock->held_ns;
 		sum.acquisitions += lock->acquisitions;
 		if (of_signals)
 			TABLE_ADD(report, table, { lock->waited_ns }, { lock->waits },
@@ -96,10 +100,10 @@ static void write_inversions(const struct locks *locks, struct report *report)
 	static const struct column columns[] = {
 		{ "cycle", "CYCLE", CELL_COUNT, COLUMN_DETAIL },
 		{ "thread", "THREAD", CELL_THREAD },
-		{ "held", "HELD", CELL_TEXT },
-		{ "wanted", "THEN TOOK", CELL_TEXT },
+		{ "held", "HELD", CELL_TEXT, COLUMN_LOOSE_KEY },
+		{ "wanted", "THEN TOOK", CELL_TEXT, COLUMN_LOOSE_KEY },
 		{ "held_stack", NULL, CELL_STACK },
-		{ "stack", "AT", CELL_STACK },
+		{ "stack", "AT", CELL_STACK, COLUMN_KEY },
 		{ 0 },
 	};
 	struct table *table = report_table(report, "inversions",
@@ -126,11 +130,11 @@ static size_t write_blocked(const struct locks *locks, struct report *report, bo
 		{ "since_ns", "SINCE", CELL_TIME },
 		{ "thread", "THREAD", CELL_THREAD },
 		{ "call", NULL, CELL_TEXT },
-		{ "lock", "WANTS", CELL_TEXT },
+		{ "lock", "WANTS", CELL_TEXT, COLUMN_LOOSE_KEY },
 		{ "holder", "HELD BY", CELL_THREAD },
 		{ "deadlock", "DEADLOCK", CELL_FLAG },
 		{ "holder_stack", NULL, CELL_STACK },
-		{ "stack", "AT", CELL_STACK },
+		{ "stack", "AT", CELL_STACK, COLUMN_KEY },
 		{ 0 },
 	};
 	static const struct column idle_columns[] = {
@@ -214,8 +218,12 @@ static void write_report(void *state, struct report *report)
 	report_total(report, "waited_ns", sum.waited_ns);
 	report_total(report, "waits", sum.waits);
 	report_total(report, "acquisitions", sum.acquisitions);
+	report_total(report, "longest_ns", sum.longest_ns);
+	report_total(report, "held_ns", sum.held_ns);
 	report_total(report, "inversions", locks->cycle_count);
 	report_total(report, "deadlocked_threads", deadlocked);
+	if (!locks->all.count)
+		report_saw_no_calls(report);
 	if (!locks->all.count)
 		report->headline =
 			"The trace has no locks. To see them, record with -e @locks --stacks. A named session sees them only in programs that were started by `lttctf run` or given to `lttctf attach`.";

@@ -101,10 +101,10 @@ static int compare_rows(const void *left, const void *right)
 static void write_each(struct report *report, const struct row *rows, size_t count)
 {
 	static const struct column columns[] = {
-		{ "thread", NULL, CELL_THREAD, COLUMN_KEY },
-		{ "running_ns", NULL, CELL_DURATION },
-		{ "runnable_ns", NULL, CELL_DURATION },
-		{ "blocked_ns", NULL, CELL_DURATION },
+		{ "thread", "THREAD", CELL_THREAD, COLUMN_KEY },
+		{ "running_ns", "RUNNING", CELL_DURATION },
+		{ "runnable_ns", "RUNNABLE", CELL_DURATION },
+		{ "blocked_ns", "BLOCKED", CELL_DURATION },
 		{ "unknown_ns", NULL, CELL_DURATION },
 		{ "approximate", NULL, CELL_FLAG },
 		{ "state", NULL, CELL_TEXT },
@@ -119,7 +119,7 @@ static void write_each(struct report *report, const struct row *rows, size_t cou
 	};
 	struct table *table = report_table(report, "threads", NULL, columns);
 
-	table->is_json_only = true;
+	table->is_json_only = table->is_for_comparison = true;
 	for (const struct row *row = rows; row < rows + count; row++) {
 		const struct thread *thread = row->times->thread;
 
@@ -250,6 +250,7 @@ static void summarize(struct report *report, const struct row *rows, size_t coun
 	for (int state = 0; state < STATE_COUNT; state++)
 		report_total(report, keys[state], ns[state]);
 	if (!count) {
+		report->has_no_data = true;
 		add_line(
 			report,
 			has_states ?

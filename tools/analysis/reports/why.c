@@ -15,11 +15,12 @@
 #define SMALLEST_REST_SHARE 10
 #define DOUBTFUL_SHARE 100
 
+static const char *const kinds[REASON_KINDS] = {
+	"other", "cpu", "runnable", "lock", "file", "net", "sleep", "child",
+};
+
 static void add_reasons_json(struct buffer *out, const void *list)
 {
-	static const char *const kinds[REASON_KINDS] = {
-		"other", "cpu", "runnable", "lock", "file", "net", "sleep", "child",
-	};
 	const struct reasons *reasons = list;
 
 	json_open_array(out, NULL);
@@ -71,6 +72,37 @@ static void write_program_json(struct report *report, const struct program *prog
 		  { program->elapsed_ns }, { program->reasons.ns },
 		  reasons_cell(report, program->reasons), { program->idle.ns },
 		  reasons_cell(report, program->idle));
+}
+
+/* The program's causes again, as rows and totals that can be compared. */
+static void write_causes(struct report *report, const struct reasons *reasons, bool has_states)
+{
+	static const struct column columns[] = {
+		{ "time_ns", "TIME", CELL_DURATION },
+		{ "kind", "KIND", CELL_TEXT, COLUMN_KEY },
+		{ "name", "CAUSE", CELL_TEXT, COLUMN_LOOSE_KEY },
+		{ "stack", "AT", CELL_STACK },
+		{ 0 },
+	};
+	struct table *table = report_table(report, "causes", NULL, columns);
+	uint64_t ns[REASON_KINDS] = { 0 };
+
+	table->is_json_only = table->is_for_comparison = true;
+	for (size_t i = 0; i < reasons->count; i++) {
+		const struct reason *reason = &reasons->items[i];
+
+		ns[reason->kind] += reason->ns;
+		TABLE_ADD(report, table, { reason->ns }, { .text = kinds[reason->kind] },
+			  { .text = reason->name }, { .stack = reason->stack });
+	}
+	for (int kind = 0; kind < REASON_KINDS; kind++) {
+		const char *key = report_format(report, "%s_ns", kinds[kind]);
+
+		if (has_states)
+			report_total(report, key, ns[kind]);
+		else
+			report_unknown_total(report, key, "the trace has no @sched");
+	}
 }
 
 struct shortlist {
@@ -283,7 +315,9 @@ static void write_why(void *state, struct report *report)
 	report_total(report, "duration_ns", program.elapsed_ns);
 	report_total(report, "spans", slowest->rankings[RANKING_SPANS].seen);
 	report_total(report, "deadlocks", deadlocks);
+	write_causes(report, &program.reasons, slowest->histories->has_states);
 	if (!report->headline) {
+		report->has_no_data = true;
 		report->headline = "The trace has no thread with any time to explain.";
 		return;
 	}

@@ -29,7 +29,6 @@ struct group {
 struct matcher {
 	struct report *report;
 	const struct table *table;
-	int weight; /* the column of the first figure, or -1 */
 	struct dictionary groups;
 	struct dictionary places;
 	struct row_pairs pairs;
@@ -132,15 +131,19 @@ static int compare_lines(const void *left, const void *right)
 	return memcmp(one->lines, other->lines, MIN(one->lines_size, other->lines_size));
 }
 
-/* From 0 to 1 by how near their first figures are. Having the same lines settles a tie. */
-static double likeness(const struct matcher *matcher, struct code_place *one,
-		       struct code_place *other)
+/* About 1 if their figures are equal, and never 0. Having the same lines settles a tie. */
+static double likeness(const struct table *table, struct code_place *one, struct code_place *other)
 {
-	double first = matcher->weight < 0 ? 0 : fabs((double)one->row[matcher->weight].change);
-	double second = matcher->weight < 0 ? 0 : fabs((double)other->row[matcher->weight].change);
+	double product = 1;
 
-	return (MIN(first, second) + 1) / (MAX(first, second) + 1) +
-	       (compare_lines(&one, &other) ? 0 : 1e-6);
+	for (size_t i = 0; i < table->width; i++) {
+		double first = fabs((double)one->row[i].change);
+		double second = fabs((double)other->row[i].change);
+
+		if (column_is_figure(&table->columns[i]))
+			product *= (MIN(first, second) + 1) / (MAX(first, second) + 1);
+	}
+	return product + (compare_lines(&one, &other) ? 1e-6 : 2e-6);
 }
 
 /*
@@ -159,7 +162,8 @@ static void pair_places(struct matcher *matcher, struct group *group)
 		qsort(group->places[side], group->counts[side], sizeof(void *), compare_lines);
 	for (size_t i = rows; best && i--;) {
 		for (size_t j = columns; j--;) {
-			double paired = best[i + 1][j + 1] + likeness(matcher, now[i], before[j]);
+			double paired =
+				best[i + 1][j + 1] + likeness(matcher->table, now[i], before[j]);
 
 			best[i][j] = MAX(paired, MAX(best[i + 1][j], best[i][j + 1]));
 		}
@@ -181,7 +185,7 @@ struct row_pairs table_match(struct report *report, const struct table *table,
 	const struct table *tables[SIDES] = { table, report_find_table(earlier, table->key) };
 	struct row_keys keys[SIDES] = { { kind == MATCH_ONE_RUN, report->analysis, &keys[BEFORE] },
 					{ kind == MATCH_ONE_RUN, earlier->analysis, &keys[NOW] } };
-	struct matcher matcher = { report, table, table_first_figure(table) };
+	struct matcher matcher = { report, table };
 
 	for (int side = 0; side < SIDES; side++)
 		row_keys_start(&keys[side], tables[side]);
@@ -198,10 +202,18 @@ struct row_pairs table_match(struct report *report, const struct table *table,
 	return matcher.pairs;
 }
 
+union cell row_figure(const union cell *row, const struct table *table, size_t column)
+{
+	enum column_role role = table->columns[column].role;
+
+	if (row)
+		return row[column];
+	return (union cell){ role == COLUMN_MINIMUM || role == COLUMN_AVERAGE ? UNKNOWN_FIGURE :
+										0 };
+}
+
 union cell row_pair_change(const struct row_pair *pair, const struct table *table, size_t column)
 {
-	uint64_t absent = table->columns[column].role == COLUMN_PLAIN ? 0 : UNKNOWN_FIGURE;
-
-	return figure_change(pair->now ? pair->now[column].number : absent,
-			     pair->before ? pair->before[column].number : absent);
+	return figure_change(row_figure(pair->now, table, column).number,
+			     row_figure(pair->before, table, column).number);
 }

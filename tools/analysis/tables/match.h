@@ -34,6 +34,9 @@ struct row_pairs {
 struct row_pairs table_match(struct report *report, const struct table *table,
 			     const struct report *earlier, enum match_kind kind);
 
+/* A figure of a row that may be NULL. What is not there has a sum of 0, but no median. */
+union cell row_figure(const union cell *row, const struct table *table, size_t column);
+
 /* Of a figure, as a signed cell. It is UNKNOWN_FIGURE for, say, the median of a row that is new. */
 union cell row_pair_change(const struct row_pair *pair, const struct table *table, size_t column);
 

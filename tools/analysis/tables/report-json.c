@@ -47,9 +47,11 @@ static void add_row(struct buffer *out, const char *key, const struct table *tab
 	json_add_key(out, key);
 	buffer_add_byte(out, '\n');
 	json_open_object(out, NULL);
-	for (size_t i = 0; i < table->width; i++)
-		cell_add_json(out, table->columns[i].key, table->columns[i].type,
-			      table->rows[row][i]);
+	for (size_t i = 0; i < table->width; i++) {
+		if (!table->columns[i].is_text_only)
+			cell_add_json(out, table->columns[i].key, table->columns[i].type,
+				      table->rows[row][i]);
+	}
 	json_close_object(out);
 }
 
@@ -72,24 +74,41 @@ static void add_texts(struct buffer *out, const char *key, const char **texts, s
 	json_close_array(out);
 }
 
+static void add_totals(struct buffer *out, const struct report *report)
+{
+	const struct total *end = report->totals + report->total_count;
+
+	json_open_object(out, "totals");
+	for (const struct total *total = report->totals; total < end; total++)
+		cell_add_json(out, total->key, total->type, (union cell){ total->number });
+	if (report->baseline) {
+		json_open_object(out, "change");
+		for (const struct total *total = report->totals; total < end; total++)
+			cell_add_json(out, total->key, CELL_SIGNED_COUNT,
+				      figure_change(total->number, total->before));
+		json_close_object(out);
+		json_open_object(out, "baseline");
+		for (const struct total *total = report->totals; total < end; total++)
+			cell_add_json(out, total->key, total->type, (union cell){ total->before });
+		json_close_object(out);
+	}
+	json_close_object(out);
+}
+
 void report_add_json(struct buffer *out, const struct report *report, struct caveats *caveats)
 {
 	const struct ctf_loss *loss = &caveats->loss;
 
 	json_open_object(out, NULL);
 	json_add_text(out, "report", report->kind);
-	json_open_object(out, "totals");
-	for (size_t i = 0; i < report->total_count; i++)
-		cell_add_json(out, report->totals[i].key, report->totals[i].type,
-			      (union cell){ report->totals[i].number });
-	json_close_object(out);
+	add_totals(out, report);
 	for (const struct table *table = report->tables; table; table = table->next) {
-		if (!table->is_prose)
+		if (!table->is_prose && !table->is_text_only)
 			add_table(out, table);
 	}
 	json_open_object(out, "omitted");
 	for (const struct table *table = report->tables; table; table = table->next) {
-		if (!table->is_prose && !table->is_one_object)
+		if (!table->is_prose && !table->is_text_only && !table->is_one_object)
 			json_add_number(out, table->key,
 					table->unlisted + table->count - table->shown);
 	}

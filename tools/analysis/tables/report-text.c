@@ -252,7 +252,10 @@ static void add_table(struct buffer *out, const struct report *report, const str
 	if (table->shown < table->count) {
 		buffer_add_text(out, "... and ");
 		buffer_add_text(out, format_count(table->count - table->shown).text);
-		buffer_add_text(out, " more; --top 0 shows all\n");
+		buffer_add_text(out, table->shown + table->unchanged == table->count ?
+					     " unchanged" :
+					     " more");
+		buffer_add_text(out, "; --top 0 shows all\n");
 	}
 	arena_free(&layout.arena);
 }
@@ -271,9 +274,11 @@ void report_add_text(struct buffer *out, const struct report *report, struct cav
 	struct buffer prose = { 0 };
 
 	for (const struct table *table = report->tables; table; table = table->next) {
+		if (table->is_json_only)
+			continue;
 		if (table->is_prose)
 			add_prose(&prose, table, frames, width);
-		else if (table->count && !table->is_json_only)
+		else if (table->count)
 			add_table(&tables, report, table, frames, width);
 	}
 	caveats_gather_for(caveats, report);

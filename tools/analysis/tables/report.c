@@ -65,6 +65,9 @@ struct report report_make(const struct report_kind *kind, struct analysis *analy
 	note_unchosen(&report);
 	kind->write(analysis_add(analysis, kind->analyzer), &report);
 	note_attached(&report, kind->if_attached);
+	report.has_no_data |= report.shortfall.has_none || !analysis->processes.count;
+	if (!analysis->event_count && (analysis->begin != INT64_MIN || analysis->end != INT64_MAX))
+		report.has_no_data = true;
 	if (analysis->has_guessed_ends && kind->analyzer->unfinished)
 		report_note(
 			&report,
@@ -97,12 +100,17 @@ const char *report_format(struct report *report, const char *format, ...)
 	return move_to(&report->arena, text);
 }
 
-const char *report_duration(struct report *report, uint64_t ns)
+const char *report_figure(struct report *report, enum cell_type type, uint64_t number)
 {
 	struct buffer text = { 0 };
 
-	format_duration(&text, ns);
+	cell_add_text(&text, report->analysis, type, (union cell){ number }, 0);
 	return format_move_to(&report->arena, &text);
+}
+
+const char *report_duration(struct report *report, uint64_t ns)
+{
+	return report_figure(report, CELL_DURATION, ns);
 }
 
 const char *report_count(struct report *report, uint64_t count, const char *one, const char *many)
@@ -152,6 +160,24 @@ void report_signed_total(struct report *report, const char *key, int64_t number)
 void report_unknown_total(struct report *report, const char *key, const char *why)
 {
 	report_total(report, key, UNKNOWN_FIGURE)->remark = why;
+}
+
+const struct total *report_find_total(const struct report *report, const char *key)
+{
+	for (size_t i = 0; i < report->total_count; i++) {
+		if (strcasecmp(report->totals[i].key, key) == 0)
+			return &report->totals[i];
+	}
+	return NULL;
+}
+
+void report_saw_no_calls(struct report *report)
+{
+	bool has_shim = false;
+
+	FOR_EACH_VALUE(const struct module, module, &report->analysis->symbols.modules)
+		has_shim |= strstr(module->name, "liblttctf-preload") != NULL;
+	report->has_no_data = !report->shortfall.is_known || !has_shim;
 }
 
 static void warn(struct caveats *caveats, char *text)
@@ -251,6 +277,13 @@ static void gather(struct caveats *caveats, const struct analysis *analysis, con
 		warn(caveats, xstrdup(problem));
 }
 
+static void warn_of_baseline(struct caveats *caveats)
+{
+	for (size_t i = 0; i < caveats->baseline->count; i++)
+		warn(caveats, xformat("baseline: %s", caveats->baseline->warnings[i]));
+	caveats->is_partial |= caveats->baseline->is_partial;
+}
+
 void caveats_gather(struct caveats *caveats, const struct analysis *analysis)
 {
 	struct shortfall shortfall = { 0 };
@@ -266,9 +299,18 @@ void caveats_gather(struct caveats *caveats, const struct analysis *analysis)
 		free(unchosen);
 	}
 	shortfall_free(&shortfall);
+	if (caveats->baseline) {
+		caveats->baseline->report = caveats->report;
+		caveats_gather(caveats->baseline, caveats->baseline_analysis);
+		warn_of_baseline(caveats);
+	}
 }
 
 void caveats_gather_for(struct caveats *caveats, const struct report *report)
 {
 	gather(caveats, report->analysis, report->kind, &report->shortfall);
+	if (report->baseline) {
+		caveats_gather_for(caveats->baseline, report->baseline);
+		warn_of_baseline(caveats);
+	}
 }

@@ -75,6 +75,7 @@ struct column {
 	const char *title; /* NULL if only JSON has it */
 	enum cell_type type;
 	enum column_role role;
+	bool is_text_only;
 };
 
 static inline bool column_is_key(const struct column *column)
@@ -98,6 +99,9 @@ static inline union cell figure_change(uint64_t now, uint64_t before)
 										 now - before };
 }
 
+/* A tree gets this many times as many rows as other tables. */
+#define TREE_ROWS_PER_TOP 3
+
 struct table {
 	struct table *next;
 	const char *key;
@@ -107,8 +111,11 @@ struct table {
 	union cell **rows;
 	size_t count;
 	size_t shown; /* the first rows */
+	size_t unchanged; /* of the others, those that are as in the baseline */
 	size_t unlisted; /* rows that were not even kept */
 	bool is_json_only; /* alone */
+	bool is_for_comparison; /* it is JSON only, unless there is a baseline */
+	bool is_text_only;
 	bool is_one_object; /* in JSON, for its one row */
 	/* Its rows are sentences, of a time, a share, a text and a stack. JSON leaves it out. */
 	bool is_prose;
@@ -119,6 +126,7 @@ struct total {
 	uint64_t number;
 	enum cell_type type;
 	const char *remark; /* why it is unknown, or else what it is of; may be NULL */
+	uint64_t before; /* in the baseline */
 };
 
 /* Starts with its first two members. */
@@ -132,6 +140,7 @@ struct report {
 	size_t total_count;
 	struct table *tables;
 	struct shortfall shortfall;
+	const struct report *baseline; /* set by report_compare() */
 	bool has_no_data; /* so that its totals say nothing, and its headline says why */
 	bool is_attached; /* some process ran before it was traced */
 	struct arena arena;
@@ -142,6 +151,8 @@ struct caveats {
 	struct ctf_loss loss;
 	uint64_t faults;
 	const char *report; /* the kind that an export is made from, if there is just one */
+	struct caveats *baseline; /* whose warnings are added to these; or NULL */
+	const struct analysis *baseline_analysis;
 	bool is_partial; /* set with the warnings */
 	const char **warnings;
 	size_t count;
@@ -167,6 +178,7 @@ void report_free(struct report *report);
 const char *report_format(struct report *report, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 const char *report_duration(struct report *report, uint64_t ns);
+const char *report_figure(struct report *report, enum cell_type type, uint64_t number);
 /* 1 block, 1,024 blocks */
 const char *report_count(struct report *report, uint64_t count, const char *one, const char *many);
 
@@ -183,6 +195,11 @@ struct total *report_total(struct report *report, const char *key, uint64_t numb
 void report_signed_total(struct report *report, const char *key, int64_t number);
 /* `why` is a clause, such as "the trace has no spans". */
 void report_unknown_total(struct report *report, const char *key, const char *why);
+/* Ignores case. Returns NULL if there is none. */
+const struct total *report_find_total(const struct report *report, const char *key);
+/* For a report that saw none of its libc calls: that is an answer only if it would have seen any.
+ */
+void report_saw_no_calls(struct report *report);
 
 /* The columns end with { 0 }. */
 struct table *report_table(struct report *report, const char *key, const char *title,

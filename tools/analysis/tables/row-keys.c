@@ -3,12 +3,15 @@
 #include <ctype.h>
 #include <endian.h>
 
+#include "tools/symbols/binary.h"
 #include "tools/symbols/function.h"
 #include "tools/text/format.h"
 
 #define DIGITS "0123456789"
 /* The default of net.ipv4.ip_local_port_range starts here. */
 #define FIRST_EPHEMERAL_PORT 32768
+/* A name that came from the kernel is cut to this length. */
+#define MAX_THREAD_NAME 15
 
 static void add_text(struct buffer *key, const char *text)
 {
@@ -48,11 +51,6 @@ void row_keys_start(struct row_keys *keys, const struct table *table)
 {
 	if (keys->is_one_run)
 		return;
-	FOR_EACH_VALUE(const struct module, module, &keys->analysis->symbols.modules) {
-		if (*module->build_id)
-			dictionary_intern(&keys->builds, module->build_id,
-					  strlen(module->build_id));
-	}
 	for (size_t i = 0; table && i < table->width; i++) {
 		for (size_t row = 0; is_loose_text(&table->columns[i]) && row < table->count; row++)
 			add_words(&keys->words, table->rows[row][i].text);
@@ -79,6 +77,17 @@ static bool is_chosen_by_system(const char *text, const char *word, size_t lengt
 	       word[length] == ']' || (follows(text, word, "[") && word[length] == '/');
 }
 
+static bool is_temporary(const char *path)
+{
+	static const char *const marks[] = { "/tmp", "/temp/", "/_temp/", "/dev/shm/", ".tmp." };
+
+	for (size_t i = 0; i < ARRAY_SIZE(marks); i++) {
+		if (strstr(path, marks[i]))
+			return true;
+	}
+	return strcmp(strrchr(path, '.') ?: "", ".tmp") == 0;
+}
+
 /* As mkstemp() and its like make them, or as a pid does. */
 static bool looks_generated(const char *word, size_t length)
 {
@@ -93,15 +102,14 @@ static bool looks_generated(const char *word, size_t length)
 static const char *without_varying_words(const struct row_keys *keys, const char *text,
 					 struct arena *arena)
 {
-	bool is_temporary =
-		strcasestr(text, "tmp") || strcasestr(text, "/temp") || strstr(text, "/dev/shm/");
+	bool may_be_generated = is_temporary(text);
 	struct buffer out = { 0 };
 	size_t length;
 
 	for (const char *at = text; *at; at += length ?: 1) {
 		length = word_length(at);
 		if (length && (is_chosen_by_system(text, at, length) ||
-			       (is_temporary && looks_generated(at, length) &&
+			       (may_be_generated && looks_generated(at, length) &&
 				!dictionary_find(&keys->other->words, at, length))))
 			buffer_add_text(&out, strncmp(at, "0x", 2) == 0 ? "0x*" : "*");
 		else
@@ -116,22 +124,53 @@ static void add_name(struct row_keys *keys, const char *name)
 	const struct dictionary *processes = &keys->analysis->processes;
 	const struct process *first = processes->count ? processes->values[0] : NULL;
 
-	add_text(&keys->key, first && strcmp(name, first->name) == 0 ? NULL : name);
+	if (!first || strncmp(name, first->name, MAX_THREAD_NAME) != 0)
+		buffer_add(&keys->key, name, strnlen(name, MAX_THREAD_NAME));
+	buffer_add_byte(&keys->key, '\0');
+}
+
+/* What the other run has of a module. */
+enum counterpart { SAME_BUILD = 1, OTHER_BUILD, NAMELESS_BUILD };
+
+static enum counterpart counterpart_of(struct row_keys *keys, struct module *module)
+{
+	uint64_t *known = map_get(&keys->modules, KEY(module));
+
+	if (*known)
+		return *known;
+	*known = OTHER_BUILD;
+	FOR_EACH_VALUE(struct module, other, &keys->other->analysis->symbols.modules) {
+		if (*module->build_id && strcmp(module->build_id, other->build_id) == 0)
+			return *known = !binary_of(module) == !binary_of(other) ? SAME_BUILD :
+										  NAMELESS_BUILD;
+		if (strcmp(module->name, other->name) == 0 && !binary_of(other))
+			*known = NAMELESS_BUILD;
+	}
+	return *known;
+}
+
+/* A version may follow the dot. */
+static void add_module(struct row_keys *keys, const struct module *module)
+{
+	char *stem = must_have(strndup(module->name, strcspn(module->name, ".")));
+
+	add_name(keys, stem);
+	free(stem);
 }
 
 static void add_location(struct row_keys *keys, struct location *location, bool has_lines)
 {
-	const struct module *module = location->module;
-	bool is_same_build = module && dictionary_find(&keys->other->builds, module->build_id,
-						       strlen(module->build_id));
-	struct buffer *lines = is_same_build ? &keys->key : &keys->lines;
+	struct module *module = location->module;
+	enum counterpart counterpart = module ? counterpart_of(keys, module) : OTHER_BUILD;
+	struct buffer *lines = counterpart == SAME_BUILD ? &keys->key : &keys->lines;
+	bool has_names = counterpart != NAMELESS_BUILD;
 	const struct frame *frames;
 	uint64_t offset;
 	size_t count;
 
 	if (!module)
 		return add_text(&keys->key, location->frames->function);
-	frames = has_lines ? location_frames(location, &count) : NULL;
+	frames = has_lines && has_names ? location_frames(location, &count) : NULL;
 	if (frames && frames->line) {
 		while (count--) {
 			add_text(&keys->key, frames[count].function);
@@ -139,13 +178,10 @@ static void add_location(struct row_keys *keys, struct location *location, bool 
 		}
 		return;
 	}
-	if (is_same_build || location_symbol(location, &offset)) {
+	if (counterpart == SAME_BUILD || (has_names && location_symbol(location, &offset)))
 		add_text(&keys->key, location_function(module->symbols, location)->name);
-	} else {
-		/* A version may follow the dot. */
-		buffer_add(&keys->key, module->name, strcspn(module->name, "."));
-		buffer_add_byte(&keys->key, '\0');
-	}
+	else
+		add_module(keys, module);
 	if (has_lines)
 		add_number(lines, location->address);
 }
@@ -158,7 +194,7 @@ static void add_stack(struct row_keys *keys, const struct stack *stack, bool has
 		else
 			add_location(keys, stack->locations[i], has_lines);
 	}
-	add_text(&keys->key, NULL);
+	add_text(&keys->key, stack->is_truncated ? "..." : NULL);
 }
 
 static void add_process(struct row_keys *keys, const struct process *process)
@@ -206,7 +242,7 @@ void row_keys_make(struct row_keys *keys, const struct table *table, union cell 
 
 void row_keys_free(struct row_keys *keys)
 {
-	dictionary_free(&keys->builds);
+	map_free(&keys->modules);
 	dictionary_free(&keys->words);
 	free(keys->key.data);
 	free(keys->lines.data);

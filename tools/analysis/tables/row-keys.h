@@ -9,7 +9,7 @@ struct row_keys {
 	bool is_one_run; /* both are of one analysis */
 	const struct analysis *analysis;
 	const struct row_keys *other;
-	struct dictionary builds; /* the ids of its modules */
+	struct map modules; /* what the other run has of each */
 	struct dictionary words; /* in its loose keys */
 
 	/* Of the last row. */

@@ -48,14 +48,19 @@ int table_first_figure(const struct table *table)
 	return -1;
 }
 
-/* A trace without stacks needs no column for them. */
+/* A trace without stacks needs no column for them. Nor does one with an empty title and no text. */
 bool table_shows_column(const struct table *table, size_t column)
 {
-	bool has_content = table->columns[column].type != CELL_STACK;
+	const char *title = table->columns[column].title;
+	enum cell_type type = table->columns[column].type;
+	bool has_content = type != CELL_STACK && (type != CELL_TEXT || !title || *title);
 
-	for (size_t row = 0; !has_content && row < table->shown; row++)
-		has_content = table->rows[row][column].stack;
-	return table->columns[column].title && has_content;
+	for (size_t row = 0; !has_content && row < table->shown; row++) {
+		union cell cell = table->rows[row][column];
+
+		has_content = cell.text && (type == CELL_STACK || *cell.text);
+	}
+	return title && has_content;
 }
 
 struct sorting {

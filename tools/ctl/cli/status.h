@@ -6,6 +6,7 @@
 
 enum {
 	EXIT_USAGE = 2,
+	EXIT_CONDITION_HOLDS = 3, /* that of --fail-if */
 	/* Commands that run a program leave the lower statuses to it, as env does. */
 	EXIT_OWN_FAILURE = 125,
 	EXIT_CANNOT_RUN = 126,

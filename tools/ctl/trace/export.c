@@ -13,6 +13,7 @@ struct request {
 	const struct export_format *format;
 	struct output_file output;
 	struct exporter exporter;
+	struct exporter baseline;
 };
 
 static char *set_format(struct request *request, const char *name)
@@ -46,6 +47,8 @@ static char *set_option(void *context, const struct pair *option)
 		return set_weight(request, option->value);
 	if (pair_is(option, "symbols"))
 		return symbols_add_directory(&request->exporter.analysis.symbols, option->value);
+	if (pair_is(option, "baseline"))
+		request->exporter.baseline = &request->baseline;
 	if (pair_is(option, "output"))
 		request->output.path = option->value;
 	return NULL;
@@ -76,9 +79,26 @@ static char *check_options(void *context)
 			"export needs --format, or -o with a name such as trace.html; choose " FORMAT_NAMES);
 	if (request->exporter.weight && !request->format->has_weight)
 		return xstrdup("--weight is for the formats pprof and folded");
+	if (request->exporter.baseline && !request->format->can_compare)
+		return xstrdup("--baseline is for the formats html, pprof and folded");
 	if (!path && request->format->is_binary && isatty(STDOUT_FILENO))
 		return xformat("%s is not text; name a file with -o", request->format->name);
 	return NULL;
+}
+
+/* It follows a start that worked, and so cannot fail. */
+static void analyze_baseline(struct request *request, struct trace_input *input)
+{
+	struct exporter *exporter = &request->exporter;
+	struct exporter *baseline = &request->baseline;
+
+	baseline->weight = exporter->weight;
+	baseline->analysis.selection = &input->baseline->selection;
+	free(request->format->start(baseline));
+	trace_input_analyze_baseline(&baseline->analysis, &exporter->analysis, input,
+				     &baseline->caveats);
+	exporter->caveats.baseline = &baseline->caveats;
+	exporter->caveats.baseline_analysis = &baseline->analysis;
 }
 
 /* Returns NULL, or a message to free. */
@@ -92,6 +112,8 @@ static char *write_export(struct request *request, struct trace_input *input)
 	if (error)
 		return error;
 	trace_input_analyze(&exporter->analysis, input, &exporter->caveats, &exporter->error);
+	if (exporter->baseline)
+		analyze_baseline(request, input);
 	error = request->format->finish ? request->format->finish(exporter) : NULL;
 	if (!error)
 		exporter_flush(exporter);
@@ -128,6 +150,8 @@ static int export(const struct arguments *arguments)
 	struct request request = { 0 };
 	int status = trace_command_run(&command, &request, arguments);
 
+	analysis_free(&request.baseline.analysis);
+	arena_free(&request.baseline.caveats.arena);
 	analysis_free(&request.exporter.analysis);
 	arena_free(&request.exporter.caveats.arena);
 	free(request.exporter.out.data);
@@ -156,7 +180,7 @@ const struct command_spec export_command = {
 		       "for pprof and folded: cpu, time, allocated, allocations, leaked,\n"
 		       "peak or waited (default: the first of them that the trace can tell)",
 		       COMPLETE_WEIGHT),
-		SYMBOLS_OPTION, SELECTION_OPTIONS, KEY_FILE_OPTION, HELP_OPTION),
+		BASELINE_OPTION, SYMBOLS_OPTION, SELECTION_OPTIONS, KEY_FILE_OPTION, HELP_OPTION),
 	.example = "lttctf export trace -o trace.html",
 	TRACE_OPERANDS,
 	.run = CODE(export),

@@ -207,6 +207,7 @@ bool report_recording_run(struct report_recording *recording)
 			say("nothing was recorded from %s, so there is nothing to report", name);
 		return false;
 	}
+	recording->status = status;
 	if (recording->program)
 		say_how_it_ended(name, status);
 	return recording->program || !status;

@@ -16,6 +16,7 @@ struct report_recording {
 	bool can_fall_back; /* events from outside will do, if the shim cannot be loaded */
 	bool has_fallen_back;
 	struct record_result result;
+	int status; /* the program's */
 	const char *kept_directory;
 	char *directory;
 	pid_t cleaner_pid;

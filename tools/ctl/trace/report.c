@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include "tools/analysis/reports/kinds.h"
+#include "tools/analysis/tables/compare.h"
+#include "tools/analysis/tables/gate.h"
 #include "tools/common/io.h"
 #include "tools/common/message.h"
 #include "tools/common/nearest.h"
@@ -15,6 +17,7 @@
 #include "tools/ctl/trace/output-file.h"
 #include "tools/ctl/trace/report-recording.h"
 #include "tools/ctl/trace/trace-input.h"
+#include "tools/symbols/kept-binaries.h"
 
 #define DEFAULT_WIDTH 120
 
@@ -31,6 +34,8 @@ static const struct running_defaults {
 struct request {
 	const struct report_kind *kind;
 	struct analysis analysis;
+	struct analysis baseline;
+	const struct pairs *options;
 	size_t frames;
 	struct output_file output;
 	bool records;
@@ -117,10 +122,39 @@ static void record_or_exit(struct request *request)
 	exit(EXIT_FAILURE);
 }
 
+/* A report of no trace has the same totals, so a mistake is found before the program runs. */
+static char *check_conditions(const struct request *request)
+{
+	struct trace_input nothing = { .range = CTF_ALL_TIME };
+	struct analysis analysis = { .top = 1 };
+	struct report report;
+	char *error = NULL;
+
+	analysis_add(&analysis, request->kind->analyzer);
+	trace_input_analyze(&analysis, &nothing, &(struct caveats){ 0 }, &(int){ 0 });
+	report = report_make(request->kind, &analysis);
+	FOR_EACH_PAIR(option, request->options) {
+		if (!error && pair_is(option, "fail-if"))
+			error = gate_check(option->value, &report,
+					   pairs_find(request->options, "baseline"));
+	}
+	report_free(&report);
+	analysis_free(&analysis);
+	selection_free(&nothing.selection);
+	return error;
+}
+
 static char *check_options(void *context)
 {
 	struct request *request = context;
+	char *error = pairs_find(request->options, "fail-if") ? check_conditions(request) : NULL;
 
+	if (error)
+		return error;
+	if (pairs_find(request->options, "keep-binaries") && request->records &&
+	    !request->recording.kept_directory)
+		return xstrdup(
+			"--keep-binaries needs a trace to keep them in; add --keep-trace DIR");
 	if (request->analysis.grouping_field && request->kind != &latency_report)
 		return xstrdup("--by is for `lttctf report latency`");
 	if ((request->recording.kept_directory || request->recording.options.count) &&
@@ -139,12 +173,60 @@ static size_t terminal_width(int fd)
 	return ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : DEFAULT_WIDTH;
 }
 
+/* A run that cannot be trusted gives 1, even if a condition holds of it. */
+static int apply_conditions(const struct request *request, struct report *report,
+			    const struct caveats *caveats)
+{
+	enum verdict worst = VERDICT_PASS;
+
+	if (!pairs_find(request->options, "fail-if"))
+		return EXIT_SUCCESS;
+	if (request->recording.status) {
+		say("--fail-if cannot be decided, because the program failed");
+		return EXIT_FAILURE;
+	}
+	if (!gate_trusts(report, caveats))
+		return EXIT_FAILURE;
+	FOR_EACH_PAIR(option, request->options) {
+		enum verdict verdict =
+			pair_is(option, "fail-if") ? gate_judge(option->value, report) : worst;
+
+		worst = verdict > worst ? verdict : worst;
+	}
+	return worst == VERDICT_UNKNOWN ? EXIT_FAILURE :
+	       worst == VERDICT_FAIL	? EXIT_CONDITION_HOLDS :
+					  EXIT_SUCCESS;
+}
+
+static struct report make_report(struct request *request, struct trace_input *input,
+				 struct caveats *caveats, struct report *baseline)
+{
+	struct analysis *analysis = &request->analysis;
+	size_t top = analysis->top ?: input->wants_json ? SIZE_MAX : request->kind->top;
+	struct report report;
+
+	analysis->top = input->baseline ? SIZE_MAX : top;
+	analysis->ignores_leaks = request->kind != &leaks_report;
+	analysis_add(analysis, request->kind->analyzer);
+	trace_input_analyze(analysis, input, caveats, &(int){ 0 });
+	report = report_make(request->kind, analysis);
+	if (input->baseline) {
+		analysis_add(&request->baseline, request->kind->analyzer);
+		trace_input_analyze_baseline(&request->baseline, analysis, input,
+					     caveats->baseline);
+		*baseline = report_make(request->kind, &request->baseline);
+		report_compare(&report, baseline, top);
+	}
+	return report;
+}
+
 static int write_report(void *context, struct trace_input *input)
 {
 	struct request *request = context;
-	struct analysis *analysis = &request->analysis;
 	size_t frames = request->frames ? request->frames : request->kind->frames;
-	struct caveats caveats = { 0 };
+	struct caveats baseline_caveats = { 0 };
+	struct caveats caveats = { .baseline = &baseline_caveats };
+	struct report baseline = { 0 };
 	struct buffer text = { 0 };
 	struct report report;
 	int status;
@@ -152,12 +234,7 @@ static int write_report(void *context, struct trace_input *input)
 	if (!request->records && !output_file_open(&request->output))
 		return EXIT_FAILURE;
 	output_file_remove_if_interrupted(&request->output);
-	if (!analysis->top)
-		analysis->top = input->wants_json ? SIZE_MAX : request->kind->top;
-	analysis->ignores_leaks = request->kind != &leaks_report;
-	analysis_add(analysis, request->kind->analyzer);
-	trace_input_analyze(analysis, input, &caveats, &(int){ 0 });
-	report = report_make(request->kind, analysis);
+	report = make_report(request, input, &caveats, &baseline);
 	if (input->wants_json)
 		report_add_json(&text, &report, &caveats);
 	else
@@ -167,10 +244,17 @@ static int write_report(void *context, struct trace_input *input)
 				   -write_all(request->output.fd, text.data, text.size));
 	for (size_t i = 0; input->wants_json && i < caveats.count; i++)
 		say("%s", caveats.warnings[i]);
+	if (!status && pairs_find(request->options, "keep-binaries"))
+		status = fail_with(EXIT_FAILURE, symbols_keep_binaries(&request->analysis.symbols));
+	status = trace_input_say_faults(input) ?:
+			 status		       ?:
+						 apply_conditions(request, &report, &caveats);
 	report_free(&report);
+	report_free(&baseline);
 	arena_free(&caveats.arena);
+	arena_free(&baseline_caveats.arena);
 	free(text.data);
-	return trace_input_say_faults(input) ? EXIT_FAILURE : status;
+	return status;
 }
 
 static const struct trace_command trace_command = { set_option, check_options, write_report };
@@ -249,6 +333,7 @@ static int run(const struct arguments *arguments)
 {
 	struct request request = {
 		.kind = arguments->count ? report_kind_named(arguments->operands[0]) : NULL,
+		.options = &arguments->options,
 		.records = arguments->program || pairs_find(&arguments->options, "pid"),
 		.recording.program = arguments->program,
 		.recording.kept_directory = pairs_find(&arguments->options, "keep-trace"),
@@ -270,6 +355,7 @@ static int run(const struct arguments *arguments)
 				 trace_command_run(&trace_command, &request, &after_kind);
 	output_file_discard(&request.output);
 	report_recording_finish(&request.recording);
+	analysis_free(&request.baseline);
 	analysis_free(&request.analysis);
 	return status;
 }
@@ -302,6 +388,12 @@ const struct command_spec report_command = {
 		       "rows in each table (default: 5 to 10, or all with --json); 0 for all"),
 		OPTION("frames", 0, "N", "frames of each stack in the text; 0 for all"),
 		OPTION("by", 0, "FIELD", "for latency: a row for each value of this field"),
+		BASELINE_OPTION,
+		OPTION("fail-if", 0, "EXPR",
+		       "exit with 3 if this holds of the totals, as in 'p99_ns > 50ms' or\n"
+		       "'change.allocations > 0'; with 1 if the trace cannot tell"),
+		OPTION("keep-binaries", 0, NULL,
+		       "copy the binaries into the trace, so that it outlasts a rebuild"),
 		OPTION("json", 0, NULL, "one JSON object; add -o if PROGRAM prints anything"),
 		OPTION("output", 'o', "FILE", "write the report here, apart from PROGRAM's output",
 		       COMPLETE_FILE),

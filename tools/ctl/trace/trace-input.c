@@ -36,7 +36,7 @@ static char *set_option(const struct trace_command *command, void *context,
 		input->set.key = input->key.key;
 		return packet_options_read_key(&input->key, option->value);
 	}
-	return pair_is(option, "json") ? NULL : command->set_option(context, option);
+	return !command || pair_is(option, "json") ? NULL : command->set_option(context, option);
 }
 
 static bool has_metadata(const struct ctf_trace_set *set)
@@ -48,8 +48,7 @@ static bool has_metadata(const struct ctf_trace_set *set)
 	return false;
 }
 
-static int open_and_run(const struct trace_command *command, void *context,
-			struct trace_input *input, char **paths)
+static int open_traces(struct trace_input *input, char *const *paths)
 {
 	int64_t first;
 
@@ -68,10 +67,21 @@ static int open_and_run(const struct trace_command *command, void *context,
 		moment_parse(input->end, first, &input->range.end);
 	if (input->range.begin > input->range.end)
 		return fail_with(EXIT_USAGE, xstrdup("--begin is after --end; swap them"));
-	/* A closed pipe or a limit on file size then shows as a write that fails. */
-	signal(SIGPIPE, SIG_IGN);
-	signal(SIGXFSZ, SIG_IGN);
-	return command->run(context, input);
+	return EXIT_SUCCESS;
+}
+
+static int open_baseline(struct trace_input *baseline, const struct pairs *options)
+{
+	char *paths[] = { (char *)pairs_find(options, "baseline"), NULL };
+	char *error = NULL;
+	int status;
+
+	FOR_EACH_PAIR(option, options)
+		error = error ?: set_option(NULL, NULL, baseline, option);
+	status = fail_with(EXIT_USAGE, error) ?: open_traces(baseline, paths);
+	if (status)
+		say("so %s cannot be the baseline", paths[0]);
+	return status;
 }
 
 static int check_and_run(const struct trace_command *command, void *context,
@@ -79,6 +89,7 @@ static int check_and_run(const struct trace_command *command, void *context,
 {
 	const char *name = arguments->command->name;
 	char *error = NULL;
+	int status;
 
 	FOR_EACH_PAIR(option, &arguments->options)
 		error = error ?: set_option(command, context, input, option);
@@ -87,22 +98,40 @@ static int check_and_run(const struct trace_command *command, void *context,
 	if (!error && !arguments->count)
 		error = xformat("%s needs the directory of a trace; see `lttctf %s --help`", name,
 				name);
-	if (!error && command->check_options)
-		error = command->check_options(context);
-	return fail_with(EXIT_USAGE, error) ?:
-		       open_and_run(command, context, input, arguments->operands);
+	status = fail_with(EXIT_USAGE, error);
+	if (!status && input->baseline)
+		status = open_baseline(input->baseline, &arguments->options);
+	if (!status && command->check_options)
+		status = fail_with(EXIT_USAGE, command->check_options(context));
+	status = status ?: open_traces(input, arguments->operands);
+	if (status)
+		return status;
+	/* A closed pipe or a limit on file size then shows as a write that fails. */
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	return command->run(context, input);
+}
+
+static void free_input(struct trace_input *input)
+{
+	selection_free(&input->selection);
+	ctf_trace_set_free(&input->set);
+	arena_free(&input->arena);
 }
 
 int trace_command_run(const struct trace_command *command, void *context,
 		      const struct arguments *arguments)
 {
-	struct trace_input input = { .range = CTF_ALL_TIME,
-				     .wants_json = pairs_find(&arguments->options, "json") };
+	struct trace_input baseline = { .range = CTF_ALL_TIME };
+	struct trace_input input = {
+		.range = CTF_ALL_TIME,
+		.wants_json = pairs_find(&arguments->options, "json"),
+		.baseline = pairs_find(&arguments->options, "baseline") ? &baseline : NULL,
+	};
 	int status = check_and_run(command, context, &input, arguments);
 
-	selection_free(&input.selection);
-	ctf_trace_set_free(&input.set);
-	arena_free(&input.arena);
+	free_input(&input);
+	free_input(&baseline);
 	return status;
 }
 
@@ -143,6 +172,17 @@ void trace_input_analyze(struct analysis *analysis, struct trace_input *input,
 	caveats->faults = input->fault_count;
 }
 
+void trace_input_analyze_baseline(struct analysis *baseline, const struct analysis *other,
+				  struct trace_input *input, struct caveats *caveats)
+{
+	baseline->symbols.directories = other->symbols.directories;
+	baseline->symbols.directory_count = other->symbols.directory_count;
+	baseline->grouping_field = other->grouping_field;
+	baseline->top = other->top;
+	baseline->ignores_leaks = other->ignores_leaks;
+	trace_input_analyze(baseline, input->baseline, caveats, &(int){ 0 });
+}
+
 int trace_input_say_faults(const struct trace_input *input)
 {
 	bool is_damaged = false;
@@ -162,6 +202,8 @@ int trace_input_say_faults(const struct trace_input *input)
 		    format_count(input->fault_count).text);
 	if (is_damaged)
 		say("the trace is damaged; `lttctf repair` sets the damage aside, so that any reader takes the rest");
+	if (input->baseline && trace_input_say_faults(input->baseline))
+		return EXIT_FAILURE;
 	return input->fault_count ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 

@@ -23,6 +23,9 @@
 #define KEY_FILE_OPTION \
 	OPTION("key-file", 0, "FILE", "the key of an encrypted trace", COMPLETE_FILE)
 
+#define BASELINE_OPTION \
+	OPTION("baseline", 0, "TRACE", "show the change from this earlier trace", COMPLETE_TRACE)
+
 #define SYMBOLS_OPTION \
 	OPTION("symbols", 0, "DIR", \
 	       "also look here for binaries and debug files; may be repeated", \
@@ -41,6 +44,7 @@ struct trace_input {
 	const char *begin;
 	const char *end;
 	bool wants_json;
+	struct trace_input *baseline; /* of --baseline, with the same options; or NULL */
 
 	/* What trace_input_note_problem() has seen. Only the first faults are kept. */
 	struct ctf_loss loss;
@@ -68,6 +72,10 @@ void trace_input_note_problem(struct trace_input *input, const struct ctf_item *
 /* Reads to the end, or until `*error` is set. Copies the losses and faults to `caveats`. */
 void trace_input_analyze(struct analysis *analysis, struct trace_input *input,
 			 struct caveats *caveats, const int *error);
+
+/* The same for `input->baseline`. Its analysis takes the options of the other. */
+void trace_input_analyze_baseline(struct analysis *baseline, const struct analysis *other,
+				  struct trace_input *input, struct caveats *caveats);
 
 /* Says the faults, if there were any, and returns the exit status for that. */
 int trace_input_say_faults(const struct trace_input *input);

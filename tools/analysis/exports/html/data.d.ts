@@ -13,10 +13,12 @@ interface Flame {
 	title: TextNumber;
 	unit: TextNumber;
 	total: number;
+	/** The total of the baseline, if there is one. */
+	before?: number;
 	folded: number;
 	isTelling: boolean;
 	/** Parents come first and are counted from 1, since 0 is the whole. */
-	nodes: [parent: number, name: TextNumber, total: number][];
+	nodes: [parent: number, name: TextNumber, total: number, before?: number][];
 }
 
 interface ReportTable {
