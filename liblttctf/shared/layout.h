@@ -109,6 +109,7 @@ enum lttctf_group {
 	LTTCTF_GROUP_CPU,
 	LTTCTF_GROUP_SCHED,
 	LTTCTF_GROUP_SYSCALLS,
+	LTTCTF_GROUP_RESIDENT,
 	LTTCTF_GROUP_USDT = 126, /* it has no name, as patterns must spell out usdt: */
 	LTTCTF_GROUP_JOURNAL = 127, /* these are recorded whatever the rules */
 };
@@ -116,7 +117,8 @@ enum lttctf_group {
 /* Only lttctf-probe writes these, from outside the program. */
 static inline bool lttctf_group_is_outside(unsigned int group)
 {
-	return group == LTTCTF_GROUP_CPU || group == LTTCTF_GROUP_SCHED;
+	return group == LTTCTF_GROUP_CPU || group == LTTCTF_GROUP_SCHED ||
+	       group == LTTCTF_GROUP_RESIDENT;
 }
 
 /* These are recorded only for a rule that names their group or their provider. */

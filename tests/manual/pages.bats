@@ -13,7 +13,7 @@ NOT_RUN=(
 # Each of these has a test below.
 RUN=(README doc/getting-started doc/reference/{patterns-and-filters,reader-api,sampling}
 	doc/guides/{coming-from,recording,tracepoints,libc-calls,library-functions,functions,sessions}
-	doc/guides/{running-processes,slow-or-stuck,system-calls,usdt-probes}
+	doc/guides/{memory-grows,running-processes,slow-or-stuck,system-calls,usdt-probes}
 	doc/guides/{flight-recorder,long-runs,reading,reports,ci,exports})
 
 pages() {
@@ -171,6 +171,12 @@ assert_leak_as_shown() {
 	with_shop
 	follow doc/guides/slow-or-stuck redis-server make jq
 	assert_said '^shop:order\(id=80,.* took ' 'waiting for sleep\[[0-9]+\]: sleep 0'
+}
+
+@test "memory grows" {
+	((EUID == 0)) || ! grep -qs '[1-3]' /proc/sys/kernel/yama/ptrace_scope || skip "cannot use ptrace"
+	follow doc/guides/memory-grows
+	assert_said ' mmap  open_session hoard.c:' ' heap  remember hoard.c:'
 }
 
 @test "the flight recorder" {

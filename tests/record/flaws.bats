@@ -16,7 +16,7 @@ assert_named() {
 	assert_equal "$(flaws "${@:2}")" "$1"
 	ctl check "${@:2}"
 	assert_contains "$output" "$1"
-	for name in summary leaks memory files net locks latency calls; do
+	for name in summary leaks memory growth files net locks latency calls; do
 		ctl report "$name" "${@:2}"
 		assert_contains "${lines[0]}" "$1"
 		ctl report "$name" --json "${@:2}"

@@ -4,7 +4,7 @@
 
 load report
 
-KINDS=(summary leaks memory files net locks latency counters calls)
+KINDS=(summary leaks memory growth files net locks latency counters calls)
 
 refused() {
 	run "-$1" --separate-stderr "$LTTCTF" report "${@:3}"

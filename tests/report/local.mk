@@ -7,6 +7,7 @@ BATS_TESTS += \
 	tests/report/failures.bats \
 	tests/report/files.bats \
 	tests/report/gate.bats \
+	tests/report/growth.bats \
 	tests/report/heap.bats \
 	tests/report/html.bats \
 	tests/report/locks.bats \
@@ -16,7 +17,8 @@ BATS_TESTS += \
 	tests/report/symbols.bats \
 	tests/report/system-calls.bats \
 	tests/report/time.bats
-UNIT_TESTS += tests/report/fd-table-test tests/report/match-test tests/report/structures-test
+UNIT_TESTS += tests/report/fd-table-test tests/report/match-test tests/report/series-test \
+	tests/report/structures-test
 EXTRA_DIST += \
 	tests/report/browser.py \
 	tests/report/debug-server.py \
@@ -29,5 +31,7 @@ tests_report_fd_table_test_SOURCES = tests/report/fd-table-test.c
 tests_report_fd_table_test_LDADD = $(READING_LIBS) $(CMOCKA_LIBS)
 tests_report_match_test_SOURCES = tests/report/match-test.c
 tests_report_match_test_LDADD = $(READING_LIBS) $(CMOCKA_LIBS)
+tests_report_series_test_SOURCES = tests/report/series-test.c
+tests_report_series_test_LDADD = $(READING_LIBS) $(CMOCKA_LIBS)
 tests_report_structures_test_SOURCES = tests/report/structures-test.c
 tests_report_structures_test_LDADD = $(READING_LIBS) $(CMOCKA_LIBS)

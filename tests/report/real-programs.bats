@@ -5,7 +5,7 @@ load report
 
 # Each is whole and has valid JSON. Leaves KIND.json.
 report_all() {
-	for kind in summary leaks memory files net locks latency calls; do
+	for kind in summary leaks memory growth files net locks latency calls; do
 		run -0 "$LTTCTF" report "$kind" trace
 		assert_lacks "$output" Warning
 		report "$kind" trace --top 0

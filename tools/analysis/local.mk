@@ -29,6 +29,7 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/reports/deadlock-text.c \
 	tools/analysis/reports/failing-calls.c tools/analysis/reports/failing-calls.h \
 	tools/analysis/reports/files-and-net.c \
+	tools/analysis/reports/growth.c \
 	tools/analysis/reports/histogram.c tools/analysis/reports/histogram.h \
 	tools/analysis/reports/kinds.c tools/analysis/reports/kinds.h \
 	tools/analysis/reports/latency.c \

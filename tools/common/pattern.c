@@ -21,6 +21,7 @@ static const char *const group_uris[] = {
 	[LTTCTF_GROUP_CPU] = URI_SCHEME "@cpu",
 	[LTTCTF_GROUP_SCHED] = URI_SCHEME "@sched",
 	[LTTCTF_GROUP_SYSCALLS] = URI_SCHEME "@syscalls",
+	[LTTCTF_GROUP_RESIDENT] = URI_SCHEME "@resident",
 };
 
 const char *pattern_group_uri(unsigned int group)
@@ -38,7 +39,8 @@ bool pattern_reaches_outside(const struct pattern *pattern)
 	if (pattern->group != LTTCTF_GROUP_NONE)
 		return lttctf_group_is_outside(pattern->group);
 	return strncmp(pattern->text, "cpu:", strlen("cpu:")) == 0 ||
-	       strncmp(pattern->text, "sched:", strlen("sched:")) == 0;
+	       strncmp(pattern->text, "sched:", strlen("sched:")) == 0 ||
+	       strncmp(pattern->text, "resident:", strlen("resident:")) == 0;
 }
 
 bool pattern_reaches_syscalls(const struct pattern *pattern)

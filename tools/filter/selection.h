@@ -42,6 +42,13 @@ struct wanted_spans selection_wanted_spans(const struct selection *selection,
 const struct filtered_class *selection_class_of(struct selection *selection,
 						const struct ctf_item *item);
 
+/* Whether the patterns and the filter take this single event, whatever its time. */
+static inline bool selection_matches(struct selection *selection, const struct ctf_item *event)
+{
+	return selection_class_of(selection, event)->is_wanted &&
+	       filter_matches(&selection->filter, event, NULL);
+}
+
 bool selection_decide(struct selection *selection, const struct ctf_item *item);
 
 /*

@@ -44,8 +44,10 @@ uint64_t activity_wanted_period(const struct process *process)
 bool activity_wants_switches(const struct process *process)
 {
 	for (size_t i = 0; i < event_types.count; i++) {
+		uint8_t group = event_types.items[i]->group;
+
 		if (i != sample_type.index && process->choices[i].sessions &&
-		    lttctf_group_is_outside(event_types.items[i]->group))
+		    (group == LTTCTF_GROUP_CPU || group == LTTCTF_GROUP_SCHED))
 			return true;
 	}
 	return false;

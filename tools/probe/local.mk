@@ -18,6 +18,7 @@ lttctf_probe_SOURCES = \
 	tools/probe/process-info.c tools/probe/process-info.h \
 	tools/probe/process.c tools/probe/process.h \
 	tools/probe/requests.c tools/probe/requests.h \
+	tools/probe/resident.c tools/probe/resident.h \
 	tools/probe/rules.c tools/probe/rules.h \
 	tools/probe/source.h tools/probe/sources.c \
 	tools/probe/state-calls.c \

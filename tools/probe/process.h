@@ -91,6 +91,7 @@ struct process {
 	uint32_t syscall_sessions; /* those that want some system call of it from the probe */
 	struct choice *choices; /* for each event type */
 	uint64_t unsampled_ns[LTTCTF_MAX_SESSIONS]; /* since the session's last sample */
+	uint64_t resident_due_ns;
 
 	/* follow.c uses these to compare it with /proc. The first two are 0 if unknown. */
 	uint64_t start_ticks;

@@ -1,5 +1,6 @@
 /* The list of sources. */
 #include "tools/probe/activity.h"
+#include "tools/probe/resident.h"
 #include "tools/probe/state.h"
 #include "tools/probe/syscalls.h"
 #include "tools/probe/uprobes.h"
@@ -7,6 +8,7 @@
 const struct source *const sources[] = {
 	&activity_source,
 	&state_source,
+	&resident_source,
 	&syscalls_source,
 #if WITH_ZYDIS
 	&uprobes_source,

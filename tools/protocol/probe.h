@@ -25,7 +25,7 @@
 #define PROBE_TARGETS_NAME "observed"
 
 /* For messages about patterns, where the probe has made no buffer file to name its events. */
-#define PROBE_EVENT_NAMES "cpu:sample", "cpu:time", "sched:off", "sched:state"
+#define PROBE_EVENT_NAMES "cpu:sample", "cpu:time", "sched:off", "sched:state", "resident:size"
 
 /* Whether some rule may choose an event of the probe. */
 static inline bool rules_need_probe(const struct rule_list *rules)

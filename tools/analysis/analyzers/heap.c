@@ -6,7 +6,8 @@ enum { ALLOCATE = 1, ALLOCATE_ARRAY, RELEASE_FOR_RESIZE, RESIZE, FREE };
 
 struct block {
 	struct site *site;
-	uint64_t size : 63;
+	uint64_t size : 62;
+	uint64_t is_watched : 1;
 	uint64_t is_counted : 1;
 };
 
@@ -43,12 +44,6 @@ static struct heap *heap_of(struct heaps *heaps, struct process *process)
 	return own_heap(heaps, process);
 }
 
-static void add(struct amount *sum, struct amount more)
-{
-	sum->bytes += more.bytes;
-	sum->blocks += more.blocks;
-}
-
 /* A site that has not changed since the latest peak still holds what it held then. */
 static void save_amount_at_peak(const struct heap *heap, struct site *site)
 {
@@ -58,13 +53,19 @@ static void save_amount_at_peak(const struct heap *heap, struct site *site)
 	}
 }
 
-static void adjust_live(struct heaps *heaps, struct heap *heap, struct site *site,
-			struct amount amount)
+static void adjust_live(struct heaps *heaps, struct heap *heap, const struct event *event,
+			const struct block *block, struct amount amount)
 {
+	struct site *site = block->site;
+
 	save_amount_at_peak(heap, site);
-	add(&site->live, amount);
-	add(&heap->live, amount);
+	amount_add(&site->live, amount);
+	amount_add(&heap->live, amount);
 	heaps->live_bytes += amount.bytes;
+	if (block->is_watched)
+		memory_tell(&heaps->watcher,
+			    &(struct memory_change){ event, heap->process, MEMORY_HEAP, site->stack,
+						     &site->watched, map_key(block), amount });
 }
 
 /* What a block stands for, which is more than itself if it was sampled. */
@@ -77,13 +78,14 @@ static struct amount amount_of(const struct heap *heap, const struct block *bloc
 			(struct amount){ block->size, 1 };
 }
 
-static void subtract_block(struct heaps *heaps, struct heap *heap, const struct block *block)
+static void subtract_block(struct heaps *heaps, struct heap *heap, const struct event *event,
+			   const struct block *block)
 {
 	struct amount amount = amount_of(heap, block);
 
 	if (amount.blocks > 1)
 		map_remove(&heap->weights, map_find(&heap->weights, map_key(block)));
-	adjust_live(heaps, heap, block->site, (struct amount){ -amount.bytes, -amount.blocks });
+	adjust_live(heaps, heap, event, block, (struct amount){ -amount.bytes, -amount.blocks });
 }
 
 static void update_peak(struct heap *heap, const struct event *event)
@@ -121,14 +123,17 @@ static void allocate(struct heaps *heaps, struct heap *heap, const struct event 
 	block = map_get(&heap->blocks, address);
 	/* Its free was lost, or went past the shim. */
 	if (block->site)
-		subtract_block(heaps, heap, block);
-	*block = (struct block){ site, size, event->is_counted };
+		subtract_block(heaps, heap, event, block);
+	*block = (struct block){ site, size,
+				 memory_is_watched(&heaps->watcher, heaps->analysis, event),
+				 event->is_counted };
+	event->thread->slots[THREAD_LATEST_BLOCK] = (void *)address;
 	if (weight > 1)
 		*(uint64_t *)map_get(&heap->weights, address) = weight;
-	adjust_live(heaps, heap, site, amount_of(heap, block));
+	adjust_live(heaps, heap, event, block, amount_of(heap, block));
 	if (event->is_counted) {
-		add(&site->allocated, amount_of(heap, block));
-		add(&heap->allocated, amount_of(heap, block));
+		amount_add(&site->allocated, amount_of(heap, block));
+		amount_add(&heap->allocated, amount_of(heap, block));
 	}
 	update_peak(heap, event);
 }
@@ -138,14 +143,21 @@ static void release(struct heaps *heaps, struct heap *heap, const struct event *
 {
 	uint64_t address = event_number(event, FIELD_POINTER);
 	struct block *block = map_find(&heap->blocks, address);
+	void **latest = &event->thread->slots[THREAD_LATEST_BLOCK];
 
+	if (block && block->is_counted && KEY(*latest) == address)
+		amount_add(&block->site->temporary, (struct amount){ block->size, 1 });
+	if (address)
+		*latest = NULL;
 	if (block) {
-		subtract_block(heaps, heap, block);
+		subtract_block(heaps, heap, event, block);
 		map_remove(&heap->blocks, block);
 	} else if (address) {
 		heaps->unknown_frees +=
 			!heap->process->image->is_forked && !heap->process->is_attached;
 		heaps->late_vfork_frees += heap->process->image->is_vforked;
+		memory_tell(&heaps->watcher,
+			    &(struct memory_change){ event, heap->process, .address = address });
 	}
 }
 
@@ -169,6 +181,7 @@ static void on_event(void *state, const struct event *event)
 	uint64_t size = event_number(event, FIELD_SIZE);
 
 	heaps->event_count++;
+	heaps->lacks_threads |= event->thread->tid < 0;
 	heaps->has_frees |= event->operation == FREE;
 	heaps->analysis->facts.has_sampled_heap |= event->class->fields[FIELD_WEIGHT] >= 0;
 	/* A range may begin at its peak. */
@@ -192,7 +205,8 @@ static void add_to_totals(struct heaps *heaps, const struct heap *heap, struct s
 
 	save_amount_at_peak(heap, site);
 	total->stack = site->stack;
-	add(&total->allocated, site->allocated);
+	amount_add(&total->allocated, site->allocated);
+	amount_add(&total->temporary, site->temporary);
 }
 
 static void add_to_leaks(struct heaps *heaps, const struct process *process,
@@ -203,7 +217,7 @@ static void add_to_leaks(struct heaps *heaps, const struct process *process,
 
 	leak->stack = stack;
 	leak->is_from_calloc = site->is_from_calloc;
-	add(&leak->amount, site->leaked);
+	amount_add(&leak->amount, site->leaked);
 	if (leak->last_in != process && !leak->processes++)
 		leak->first_in = process;
 	leak->last_in = process;
@@ -220,8 +234,8 @@ static void end_process(void *state, struct process *process)
 	heap->has_ended = true;
 	MAP_FOR_EACH(block, &heap->blocks) {
 		if (block->is_counted)
-			add(is_dropped ? &heaps->dropped_by_exec : &block->site->leaked,
-			    amount_of(heap, block));
+			amount_add(is_dropped ? &heaps->dropped_by_exec : &block->site->leaked,
+				   amount_of(heap, block));
 	}
 	FOR_EACH_VALUE(struct site, site, &heap->sites) {
 		add_to_totals(heaps, heap, site);

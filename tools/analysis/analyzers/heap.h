@@ -14,6 +14,46 @@ struct amount {
 	uint64_t blocks;
 };
 
+static inline void amount_add(struct amount *sum, struct amount more)
+{
+	sum->bytes += more.bytes;
+	sum->blocks += more.blocks;
+}
+
+enum memory_type { MEMORY_HEAP, MEMORY_ANONYMOUS, MEMORY_SHARED, MEMORY_FILE };
+
+/* A change of what one stack holds, or else the release of something that the trace never saw. */
+struct memory_change {
+	const struct event *event;
+	struct process *process;
+	enum memory_type type;
+	const struct stack *stack;
+	void **slot; /* for the watcher's own record of the stack; NULL for such a release */
+	uint64_t address;
+	struct amount amount; /* a decrease has wrapped around */
+};
+
+/* It hears of the blocks or mappings whose events were selected, even before the range. */
+struct memory_watcher {
+	void (*on_change)(void *context, const struct memory_change *change);
+	void *context;
+};
+
+static inline bool memory_is_watched(const struct memory_watcher *watcher,
+				     const struct analysis *analysis, const struct event *event)
+{
+	return watcher->on_change &&
+	       (event->is_counted || (event->time < analysis->begin &&
+				      selection_matches(analysis->selection, event->item)));
+}
+
+static inline void memory_tell(const struct memory_watcher *watcher,
+			       const struct memory_change *change)
+{
+	if (watcher->on_change)
+		watcher->on_change(watcher->context, change);
+}
+
 /* What one stack allocated in one process. */
 struct site {
 	const struct stack *stack;
@@ -22,11 +62,13 @@ struct site {
 	struct amount at_peak; /* right while peak_number is the heap's; otherwise `live` is */
 	uint64_t peak_number;
 	struct amount leaked;
+	struct amount temporary; /* freed by its thread's very next call of the allocator */
+	void *watched;
 	bool is_from_calloc;
 };
 
 struct heap {
-	const struct process *process;
+	struct process *process;
 	struct map blocks;
 	struct map weights; /* of the sampled blocks that stand for more than one */
 	struct dictionary sites;
@@ -43,6 +85,7 @@ struct heap {
 struct site_total {
 	const struct stack *stack;
 	struct amount allocated;
+	struct amount temporary;
 };
 
 /* What they leaked, from all the stacks that have the same source lines. */
@@ -60,6 +103,7 @@ struct heaps {
 	struct dictionary totals;
 	struct dictionary leaks;
 	struct same_lines same_lines;
+	struct memory_watcher watcher;
 	struct heap *peak_heap; /* of those that have ended, the only one that keeps its sites */
 	uint64_t live_bytes; /* in all that have not */
 	uint64_t event_count;
@@ -68,6 +112,7 @@ struct heaps {
 	struct amount dropped_by_exec;
 	bool has_stacks;
 	bool has_frees;
+	bool lacks_threads;
 };
 
 extern const struct analyzer heap_analyzer;

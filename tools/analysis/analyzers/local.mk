@@ -8,6 +8,8 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/analyzers/descriptors.c tools/analysis/analyzers/descriptors.h \
 	tools/analysis/analyzers/failure.c tools/analysis/analyzers/failure.h \
 	tools/analysis/analyzers/fd-table.c tools/analysis/analyzers/fd-table.h \
+	tools/analysis/analyzers/growth-caches.c \
+	tools/analysis/analyzers/growth.c tools/analysis/analyzers/growth.h \
 	tools/analysis/analyzers/heap-owners.c tools/analysis/analyzers/heap-owners.h \
 	tools/analysis/analyzers/heap.c tools/analysis/analyzers/heap.h \
 	tools/analysis/analyzers/history-calls.c tools/analysis/analyzers/history-calls.h \
@@ -23,9 +25,11 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/analyzers/lock-order.c \
 	tools/analysis/analyzers/lock-waits.c \
 	tools/analysis/analyzers/locks.c tools/analysis/analyzers/locks.h \
+	tools/analysis/analyzers/mappings.c tools/analysis/analyzers/mappings.h \
 	tools/analysis/analyzers/open-calls.c \
 	tools/analysis/analyzers/rare-field.h \
 	tools/analysis/analyzers/replies.c tools/analysis/analyzers/replies.h \
+	tools/analysis/analyzers/series.c tools/analysis/analyzers/series.h \
 	tools/analysis/analyzers/slowest.c tools/analysis/analyzers/slowest.h \
 	tools/analysis/analyzers/socket-calls.c tools/analysis/analyzers/socket-calls.h \
 	tools/analysis/analyzers/targets.c tools/analysis/analyzers/targets.h \

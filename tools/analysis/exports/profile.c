@@ -14,6 +14,9 @@ const struct weight weights[] = {
 	{ "leaked", "Bytes never freed", "bytes", &leaks_report, "leaks", "bytes" },
 	{ "peak", "Bytes held at the peak", "bytes", &memory_report, "peak", "bytes" },
 	{ "waited", "Time waited for locks", "nanoseconds", &locks_report, "waiters", "waited_ns" },
+	{ "growth", "Bytes of growth", "bytes", &growth_report, "growth", "bytes" },
+	{ "temporary", "Temporary allocations", "count", &memory_report, "temporary", "temporary" },
+	{ "mapped", "Bytes mapped", "bytes", &memory_report, "mappings", "bytes" },
 	{ 0 },
 };
 
@@ -91,6 +94,14 @@ static struct profile_node *add_call(struct profile *profile, struct profile_nod
 	return child_of(profile, parent, &(struct frame){ .function = name });
 }
 
+/* What shrank weighs nothing. */
+static uint64_t weight_of(const union cell *row, const struct table *table, int column)
+{
+	union cell cell = row_figure(row, table, column);
+
+	return cell_is_signed(table->columns[column].type) && cell.change < 0 ? 0 : cell.number;
+}
+
 /* A row that both runs have goes by its frames of today, so that moved lines cancel out. */
 static void add_rows(struct profile *profile, struct report *report, const struct table *table,
 		     struct row_pairs pairs)
@@ -103,9 +114,11 @@ static void add_rows(struct profile *profile, struct report *report, const struc
 	for (size_t i = 0; i < pairs.count; i++) {
 		const struct row_pair *pair = &pairs.items[i];
 		const union cell *row = pair->now ?: pair->before;
-		uint64_t now = row_figure(pair->now, table, weight).number;
-		uint64_t before = row_figure(pair->before, table, weight).number;
+		uint64_t now = weight_of(pair->now, table, weight);
+		uint64_t before = weight_of(pair->before, table, weight);
 
+		if (cell_is_signed(table->columns[weight].type) && !now && !before)
+			continue;
 		if (stack >= 0)
 			nodes[i] = add_stack(profile, &report->analysis->symbols, row[stack].stack);
 		else

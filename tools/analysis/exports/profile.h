@@ -17,7 +17,8 @@ struct weight {
 extern const struct weight weights[];
 /* What a profile shows if no weight is telling. */
 #define LAST_RESORT_WEIGHT (&weights[1])
-#define WEIGHT_NAMES "time, allocated, allocations, leaked, peak, waited or cpu"
+#define WEIGHT_NAMES \
+	"time, allocated, allocations, leaked, peak, growth, temporary, mapped, waited or cpu"
 
 struct profile_node {
 	struct profile_node *parent; /* NULL for a root */

@@ -10,6 +10,7 @@
 	X(why_report)      \
 	X(leaks_report)    \
 	X(memory_report)   \
+	X(growth_report)   \
 	X(files_report)    \
 	X(net_report)      \
 	X(locks_report)    \

@@ -1,5 +1,7 @@
-/* report memory: the peak, who held it, and who allocates most often. */
-#include "tools/analysis/analyzers/heap.h"
+/* report memory: the peak, who held it, who allocates most often, and who maps memory. */
+#include <sys/param.h>
+
+#include "tools/analysis/analyzers/mappings.h"
 #include "tools/common/units.h"
 
 static void write_peak(const struct heap *heap, struct report *report)
@@ -48,6 +50,83 @@ static struct amount write_sites(const struct heaps *heaps, struct report *repor
 	return sum;
 }
 
+static void write_temporary(const struct heaps *heaps, struct report *report)
+{
+	static const struct column columns[] = {
+		{ "temporary", "TEMPORARY", CELL_COUNT },
+		{ "allocations", "OF CALLS", CELL_COUNT },
+		{ "bytes", "BYTES", CELL_BYTES },
+		{ "stack", "ALLOCATED AT", CELL_STACK, COLUMN_KEY },
+		{ 0 },
+	};
+	struct table *table = report_table(
+		report, "temporary",
+		"Temporary allocations, which were freed before the thread's next", columns);
+	const char *why = report->analysis->facts.has_sampled_heap ? "allocations were sampled" :
+			  heaps->lacks_threads ? "the trace has no ids of threads" :
+						 NULL;
+	uint64_t sum = 0;
+
+	if (why) {
+		report_unknown_total(report, "temporary_allocations", why);
+		report_note(report, "Temporary allocations are unknown, because %s.", why);
+		return;
+	}
+	FOR_EACH_VALUE(const struct site_total, site, &heaps->totals) {
+		sum += site->temporary.blocks;
+		if (site->temporary.blocks)
+			TABLE_ADD(report, table, { site->temporary.blocks },
+				  { site->allocated.blocks }, { site->temporary.bytes },
+				  { .stack = site->stack });
+	}
+	table_sort(report, table);
+	report_total(report, "temporary_allocations", sum);
+}
+
+static struct amount write_mappings(const struct mappings *mappings, struct report *report)
+{
+	static const struct column columns[] = {
+		{ "peak_bytes", "MOST", CELL_BYTES, COLUMN_MAXIMUM },
+		{ "end_bytes", "AT END", CELL_BYTES },
+		{ "mappings", "CALLS", CELL_COUNT },
+		{ "bytes", "BYTES", CELL_BYTES },
+		{ "type", "TYPE", CELL_TEXT, COLUMN_KEY },
+		{ "stack", "MAPPED AT", CELL_STACK, COLUMN_KEY },
+		{ 0 },
+	};
+	struct table *table = report_table(report, "mappings", "Mappings", columns);
+	struct dictionary rows = { 0 };
+	struct amount sum = { 0 };
+
+	FOR_EACH_VALUE(const struct mapping_site, site, &mappings->sites) {
+		struct mapping_site *row;
+
+		if (site->is_allocators || !site->mapped.bytes)
+			continue;
+		row = DICTIONARY_GET(&rows, struct mapping_site, KEY(site->stack), site->type);
+		row->stack = site->stack;
+		row->type = site->type;
+		row->peak_bytes = MAX(row->peak_bytes, site->peak_bytes);
+		amount_add(&row->live, site->live);
+		amount_add(&row->mapped, site->mapped);
+		amount_add(&sum, site->mapped);
+	}
+	FOR_EACH_VALUE(const struct mapping_site, row, &rows)
+		TABLE_ADD(report, table, { row->peak_bytes }, { row->live.bytes },
+			  { row->mapped.blocks }, { row->mapped.bytes },
+			  { .text = memory_type_name(row->type) }, { .stack = row->stack });
+	dictionary_free(&rows);
+	table_sort(report, table);
+	if (mappings_are_known(mappings, report)) {
+		report_total(report, "mappings", sum.blocks);
+		report_total(report, "mapped_bytes", sum.bytes);
+	} else {
+		report_unknown_total(report, "mappings", NO_MAPPINGS);
+		report_unknown_total(report, "mapped_bytes", NO_MAPPINGS);
+	}
+	return sum;
+}
+
 static void write_processes(struct report *report)
 {
 	static const struct column columns[] = {
@@ -74,16 +153,20 @@ static void write_processes(struct report *report)
 
 static void write_memory(void *state, struct report *report)
 {
-	const struct heaps *heaps = state;
+	const struct mappings *mappings = state;
+	const struct heaps *heaps = mappings->heaps;
 	const struct heap *heap = heaps->peak_heap;
-	struct amount sum;
+	struct amount sum, mapped;
 
 	write_peak(heap, report);
 	sum = write_sites(heaps, report);
+	write_temporary(heaps, report);
+	mapped = write_mappings(mappings, report);
 	write_processes(report);
-	if (!heap_check(heaps, report) || !heap)
+	if (!mappings_check(mappings, report) || !heap)
 		return;
-	report->headline = "Nothing was allocated.";
+	report->headline =
+		mapped.bytes ? "Nothing was allocated on the heap." : "Nothing was allocated.";
 	if (heap->peak.bytes)
 		report->headline = report_format(
 			report, "Peak: %s in %s, in %s[%jd] at +%s. In all: %s of %s.",
@@ -97,9 +180,9 @@ static void write_memory(void *state, struct report *report)
 
 const struct report_kind memory_report = {
 	.name = "memory",
-	.analyzer = &heap_analyzer,
+	.analyzer = &mapping_analyzer,
 	.write = write_memory,
-	.patterns = HEAP_PATTERNS,
+	.patterns = HEAP_PATTERNS "," MAPPING_PATTERNS,
 	.top = 5,
 	.frames = 8,
 	.if_attached = "blocks from before are unknown, and the peak is that of later ones",

@@ -25,6 +25,8 @@ static const struct need {
 } needs[] = {
 	{ "leaks", LTTCTF_GROUP_MEMORY, HEAP_CALLS, "@memory" },
 	{ "memory", LTTCTF_GROUP_MEMORY, HEAP_CALLS, "@memory" },
+	{ "growth", LTTCTF_GROUP_MEMORY, HEAP_CALLS " mmap munmap mremap mprotect", "@memory" },
+	{ "mappings", LTTCTF_GROUP_MEMORY, "mmap", "@memory" }, /* a part of two reports */
 	{ "files", LTTCTF_GROUP_FILES,
 	  "open/openat openat fopen/openat " TRANSFER_CALLS
 	  " fclose/close creat pread/pread64 pwrite/pwrite64 copy_file_range fsync fdatasync "

@@ -220,11 +220,14 @@ bool notice_bears_on(const char *notice, bool is_from_outside, const char *kind)
 		{ " has a libc whose stdio", "summary files net" },
 		/* The reports that look from outside see such calls all the same. */
 		{ " through pointers, which an attach",
-		  "summary leaks memory files net locks latency calls" },
+		  "summary leaks memory growth files net locks latency calls" },
 	};
 
 	if (kind && strcmp(kind, "cpu") == 0)
 		return is_from_outside;
+	/* Resident sizes need no perf events. */
+	if (kind && strcmp(kind, "growth") == 0 && strstr(notice, NOTICE_OF_NO_SAMPLES))
+		return false;
 	for (size_t i = 0; kind && i < ARRAY_SIZE(narrow); i++) {
 		if (strstr(notice, narrow[i].words))
 			return strstr(narrow[i].kinds, kind);

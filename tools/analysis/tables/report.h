@@ -221,6 +221,8 @@ int table_first_figure(const struct table *table);
 
 bool table_shows_column(const struct table *table, size_t column);
 
+#define NOTICE_OF_NO_SAMPLES " cannot be sampled"
+
 /* Whether what the notice says can change the answer of this kind of report. */
 bool notice_bears_on(const char *notice, bool is_from_outside, const char *kind);
 

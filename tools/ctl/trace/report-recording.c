@@ -78,7 +78,8 @@ static bool should_show_message(const char *line)
 	if (current_recording->default_patterns &&
 	    strncmp(line, UNMATCHED_PREFIX, strlen(UNMATCHED_PREFIX)) == 0)
 		return false;
-	if (!current_recording->program && !notice_bears_on(line, true, current_recording->kind))
+	if ((!current_recording->program || strstr(line, NOTICE_OF_NO_SAMPLES)) &&
+	    !notice_bears_on(line, true, current_recording->kind))
 		return false;
 	return current_recording->kept_directory || !strstr(line, " lost") ||
 	       !strstr(line, current_recording->directory);

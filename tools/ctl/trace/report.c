@@ -375,6 +375,7 @@ const struct command_spec report_command = {
 		{ "why", "why the program, and each of its slowest spans, took so long" },
 		{ "leaks", "what was never freed, by stack" },
 		{ "memory", "the peak and who held it, and the busiest allocation sites" },
+		{ "growth", "what the heap and the mappings grew by, and what goes on growing" },
 		{ "files", "opens, failures, bytes and time for each path" },
 		{ "net", "the same for each peer" },
 		{ "locks", "waits, their holders and waiters, inversions and deadlocks" },
