@@ -99,6 +99,10 @@ gate() {
 	gate 1 net 'connections > 0' trace
 	gate 1 leaks 'bytes > 0' -- true
 	assert_contains "$stderr" 'cannot be decided from this trace. The trace has no allocations.'
+	record -e @memory,@process -- sh -c 'exit 0'
+	gate 1 memory 'allocations > 0' -e @process trace
+	assert_contains "$stderr" '-e leaves out @memory'
+	gate 0 memory 'allocations > 0' -e @memory --filter 'size > 1GiB' trace
 	compile static heap.c -static
 	gate 1 files 'failures > 0' -- ./static leak
 }
@@ -119,6 +123,28 @@ gate() {
 	assert_contains "$stderr" 'events are missing'
 	gate 1 memory 'change.allocations > 0' --baseline trace -- ./heap leak
 	assert_contains "$output" 'Warning: baseline: this is partial'
+}
+
+@test "a sampled heap can break a bound, but cannot prove that there was nothing" {
+	compile heap heap.c
+	record --sample-bytes 1k -e @memory -- ./heap peak
+	gate 3 memory 'peak_bytes > 50KiB' trace
+	gate 1 leaks 'bytes > 0' trace
+	assert_contains "$stderr" 'allocations were sampled'
+}
+
+@test "the levels of counters are compared and bounded as real numbers" {
+	cat >level.c <<-'EOF'
+		#include <stdlib.h>
+		#include <lttctf/tracepoint.h>
+		int main(int argc, char **argv) { while (--argc) TRACEPOINT_COUNTER(app, load, atof(argv[argc])); }
+	EOF
+	cc level.c -o level -I"$SOURCE/include" -L"$BUILD/.libs" -llttctf -Wl,-rpath,"$BUILD/.libs"
+	gate 0 counters 'max > 2.5 || min < -0.5' --keep-trace before -- ./level 2.5 -0.5
+	gate 3 counters 'change.max == 1.25 && percent.min == 100' --baseline before --keep-trace trace -- ./level 3.75 -0
+	assert_matches "$output" ' \+0.5 .* \+1.25 +\+1.25  app:load'
+	report counters --baseline trace before
+	assert_query '.counters[0].change | "\(.min) \(.max)"' '-0.5 -1.25'
 }
 
 @test "a size in a filter counts bytes" {

@@ -277,6 +277,7 @@ const struct analyzer heap_analyzer = {
 bool heap_check(const struct heaps *heaps, struct report *report)
 {
 	built_in_allocators_notice(heaps->analysis);
+	report->is_estimate = report->analysis->facts.has_sampled_heap;
 	if (!heaps->event_count) {
 		report->has_no_data = true;
 		report->headline =

@@ -1,38 +1,36 @@
 /* report counters: the lowest level of each counter, its mean over time, and its highest. */
 #include "tools/analysis/analyzers/counters.h"
 
-#include <math.h>
-
 #include "tools/analysis/tables/report.h"
-#include "tools/common/units.h"
-#include "tools/text/json.h"
 
-/* A double holds every whole number up to this. */
-#define LARGEST_EXACT 0x1p53
-
-static union cell level_cell(struct report *report, double level)
+/* The least of the column `min`, or the greatest of another. */
+static void add_extreme(struct report *report, const struct table *table, const char *key)
 {
-	bool is_whole = fabs(level) <= LARGEST_EXACT &&
-			(fabs(level) >= 1000 || level == (double)(int64_t)level);
-	struct buffer json = { 0 };
-	struct preformatted cell;
+	int column = table_find_column(table, key), name = table_find_column(table, "name");
+	bool is_least = table->columns[column].role == COLUMN_MINIMUM;
+	const union cell *best = NULL;
+	struct total *total;
 
-	json_add_real(&json, NULL, level);
-	cell.json = format_move_to(&report->arena, &json);
-	cell.text = is_whole ? report_format(report, "%s%s", level < 0 ? "-" : "",
-					     format_count((uint64_t)(fabs(level) + 0.5)).text) :
-			       report_format(report, "%.4g", level);
-	return (union cell){ .preformatted = arena_copy(&report->arena, &cell, sizeof(cell)) };
+	for (size_t i = 0; i < table->count; i++) {
+		const union cell *row = table->rows[i];
+
+		if (row[column].number != UNKNOWN_FIGURE &&
+		    (!best || (row[column].real < best[column].real) == is_least))
+			best = row;
+	}
+	total = report_total(report, key, best ? best[column].number : UNKNOWN_FIGURE);
+	total->type = CELL_REAL;
+	total->remark = best ? report_format(report, "in %s", best[name].text) : NULL;
 }
 
 static void write_counters(void *state, struct report *report)
 {
 	static const struct column columns[] = {
 		{ "updates", "UPDATES", CELL_COUNT },
-		{ "min", "MIN", CELL_PREFORMATTED },
-		{ "mean", "MEAN", CELL_PREFORMATTED },
-		{ "max", "MAX", CELL_PREFORMATTED },
-		{ "last", "LAST", CELL_PREFORMATTED },
+		{ "min", "MIN", CELL_REAL, COLUMN_MINIMUM },
+		{ "mean", "MEAN", CELL_REAL, COLUMN_AVERAGE },
+		{ "max", "MAX", CELL_REAL, COLUMN_MAXIMUM },
+		{ "last", "LAST", CELL_REAL, COLUMN_AVERAGE },
 		{ "held_ns", NULL, CELL_DURATION },
 		{ "processes", NULL, CELL_COUNT },
 		{ "name", "COUNTER", CELL_TEXT, COLUMN_KEY },
@@ -46,19 +44,21 @@ static void write_counters(void *state, struct report *report)
 
 	counters_advance(counters);
 	FOR_EACH_VALUE(const struct counter, counter, &counters->all) {
-		TABLE_ADD(report, table, { counter->updates }, level_cell(report, counter->min),
-			  counter->held_ns ?
-				  level_cell(report, counter->area / (double)counter->held_ns) :
-				  (union cell){ 0 },
-			  level_cell(report, counter->max), level_cell(report, counter->last),
-			  { counter->held_ns }, { counter->processes },
-			  { .text = counter->label->text }, { .text = counter->program });
+		TABLE_ADD(report, table, { counter->updates }, real_cell(counter->min),
+			  counter->held_ns ? real_cell(counter->area / (double)counter->held_ns) :
+					     (union cell){ UNKNOWN_FIGURE },
+			  real_cell(counter->max), real_cell(counter->last), { counter->held_ns },
+			  { counter->processes }, { .text = counter->label->text },
+			  { .text = counter->program });
 		updates += counter->updates;
 		has_several_processes |= counter->processes > 1;
 	}
 	table_sort(report, table);
 	report_total(report, "counters", table->count);
 	report_total(report, "updates", updates);
+	add_extreme(report, table, "min");
+	add_extreme(report, table, "mean");
+	add_extreme(report, table, "max");
 	report->has_no_data = !table->count;
 	report->headline =
 		table->count ?

@@ -63,6 +63,29 @@ const char *choices_advice(const char *report)
 	return NULL;
 }
 
+bool choices_leave_out_needs(const struct selection *selection, const char *report)
+{
+	bool takes_one = !choices_advice(report);
+
+	for (const struct need *need = needs; need < needs + ARRAY_SIZE(needs); need++) {
+		for (const char *call = need->calls; *call && strcmp(report, need->report) == 0;
+		     call += strspn(call, " /")) {
+			int length = (int)strcspn(call, " /");
+			char *name =
+				xformat("%s:%.*s", need->group == LTTCTF_GROUP_CPU ? "cpu" : "libc",
+					length, call);
+
+			takes_one |= selection_wants(
+				selection,
+				&(struct ctf_event_class){ .name = name,
+							   .uri = pattern_group_uri(need->group) });
+			free(name);
+			call += length;
+		}
+	}
+	return !takes_one;
+}
+
 static void add_option(struct buffer *out, const char *name, const char *value)
 {
 	char *word = value ? quote_for_shell(value) : NULL;

@@ -3,6 +3,7 @@
 #define LTTCTF_ANALYSIS_TABLES_CHOICES_H
 
 #include "tools/ctf/read/facts.h"
+#include "tools/filter/selection.h"
 
 /* Starts as { 0 }. Each list holds texts as the keys of a dictionary. */
 struct shortfall {
@@ -19,6 +20,9 @@ void shortfall_free(struct shortfall *shortfall);
 
 /* What to record for this kind of report, as in "@net,@files"; NULL if it takes any event. */
 const char *choices_advice(const char *report);
+
+/* Whether these patterns take no event that this kind of report is known to need. */
+bool choices_leave_out_needs(const struct selection *selection, const char *report);
 
 /* The settings of a period as the options that would choose them. The caller frees the text. */
 char *choices_describe(const struct pairs *settings);

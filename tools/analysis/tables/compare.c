@@ -11,7 +11,7 @@
 struct change {
 	const struct table *table; /* as it was */
 	const struct row_pair *pair;
-	uint64_t size; /* 0 if nothing changed */
+	double size; /* 0 if nothing changed */
 	struct change *first_child;
 	struct change *next_sibling;
 };
@@ -27,11 +27,6 @@ struct comparison {
 	size_t width;
 };
 
-static enum cell_type signed_type(enum cell_type type)
-{
-	return cell_is_signed(type) ? type : type + CELL_SIGNED_COUNT;
-}
-
 static void add_change_json(struct buffer *out, const void *value)
 {
 	const struct change *change = value;
@@ -40,18 +35,19 @@ static void add_change_json(struct buffer *out, const void *value)
 	json_open_object(out, NULL);
 	for (size_t i = 0; i < table->width; i++) {
 		if (column_is_figure(&table->columns[i]))
-			cell_add_json(out, table->columns[i].key, CELL_SIGNED_COUNT,
+			cell_add_json(out, table->columns[i].key,
+				      signed_type(table->columns[i].type),
 				      row_pair_change(change->pair, table, i));
 	}
 	json_close_object(out);
 }
 
 /* The first figure ranks a row. Any other change still puts it ahead of the rows that have none. */
-static uint64_t size_of(const struct table *table, const struct row_pair *pair)
+static double size_of(const struct table *table, const struct row_pair *pair)
 {
 	bool has_changed = !pair->now || !pair->before;
 	int first = table_first_figure(table);
-	uint64_t size = 0;
+	double size = 0;
 
 	for (size_t i = 0; i < table->width; i++) {
 		union cell change = { 0 };
@@ -61,7 +57,9 @@ static uint64_t size_of(const struct table *table, const struct row_pair *pair)
 		if (change.number == UNKNOWN_FIGURE)
 			continue;
 		has_changed |= change.number != 0;
-		size += (int)i == first ? llabs(change.change) : 0;
+		if ((int)i == first)
+			size = fabs(
+				figure_value(signed_type(table->columns[i].type), change.number));
 	}
 	return size + has_changed;
 }
@@ -144,8 +142,9 @@ static void make_row(struct comparison *comparison, const struct change *change)
 	struct json_writer writer = { add_change_json, change };
 
 	comparison->width = 0;
-	add_cell(comparison, (struct column){ "size of change", .is_text_only = true },
-		 (union cell){ change->size });
+	add_cell(comparison,
+		 (struct column){ "size of change", NULL, CELL_REAL, .is_text_only = true },
+		 real_cell(change->size));
 	add_changes(comparison, pair);
 	add_originals(comparison, pair);
 	add_cell(comparison, (struct column){ "match", NULL, CELL_TEXT },
@@ -240,9 +239,10 @@ static bool has_keys(const struct table *table)
 
 double total_percent_change(const struct total *total)
 {
-	double change = (double)figure_change(total->number, total->before).change;
+	double before = figure_value(total->type, total->before);
+	double change = figure_value(total->type, total->number) - before;
 
-	return change == 0 ? 0 : 100 * change / fabs((double)(int64_t)total->before);
+	return change == 0 ? 0 : 100 * change / fabs(before);
 }
 
 /* Its rows have different units, so they are aligned here. */
@@ -255,7 +255,7 @@ static union cell total_cell(struct report *report, enum cell_type type, uint64_
 static void add_total_row(struct report *report, struct table *table, const struct total *total)
 {
 	double percent = total_percent_change(total);
-	union cell change = figure_change(total->number, total->before);
+	union cell change = figure_change(total->type, total->number, total->before);
 
 	TABLE_ADD(report, table, total_cell(report, total->type, total->number),
 		  total_cell(report, total->type, total->before),

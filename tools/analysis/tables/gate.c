@@ -68,11 +68,13 @@ static char *describe_misspelling(const char *name, const struct report *report)
 
 static enum filter_unit unit_of(const struct reference *reference)
 {
-	enum cell_type type = reference->total->type;
+	enum cell_type type = signed_type(reference->total->type);
 
-	if (reference->view == VIEW_PERCENT || type == CELL_COUNT || type == CELL_SIGNED_COUNT)
+	if (reference->view == VIEW_PERCENT)
 		return FILTER_NO_UNIT;
-	return type == CELL_BYTES || type == CELL_SIGNED_BYTES ? FILTER_BYTES : FILTER_NANOSECONDS;
+	return type == CELL_SIGNED_BYTES    ? FILTER_BYTES :
+	       type == CELL_SIGNED_DURATION ? FILTER_NANOSECONDS :
+					      FILTER_NO_UNIT;
 }
 
 /* 10M is ten minutes, and no size would ever be more than that. */
@@ -123,8 +125,7 @@ char *gate_check(const char *expression, const struct report *report, bool has_b
 
 		if (op == LTTCTF_OP_FIELD)
 			problem = check_reference(&filter, &at, report, has_baseline);
-		else if (op < LTTCTF_OP_OR && op != LTTCTF_OP_NOT && op != LTTCTF_OP_INTEGER &&
-			 op != LTTCTF_OP_REAL)
+		else if (op == LTTCTF_OP_BIT_AND || (op < LTTCTF_OP_NOT && op > LTTCTF_OP_REAL))
 			problem = xstrdup(
 				"it compares only totals and numbers; to choose events, use -e or --filter");
 	}
@@ -144,6 +145,8 @@ static const char *find_doubt(const struct reference *reference, struct report *
 
 	if (reference->view != VIEW_BASELINE && total->number == UNKNOWN_FIGURE)
 		return total->remark ?: "the trace does not tell";
+	if (!total->number && reference->view != VIEW_BASELINE && report->is_estimate)
+		return "allocations were sampled, and none of the samples counts for it";
 	if (reference->view == VIEW_NOW || total->before != UNKNOWN_FIGURE)
 		return NULL;
 	before = report_find_total(report->baseline, total->key);
@@ -156,7 +159,9 @@ static const char *exact_figure(struct report *report, enum cell_type type, uint
 {
 	const char *text = report_figure(report, type, number);
 
-	return strchr(text, '.') ? report_format(report, "%s (%jd)", text, (intmax_t)number) : text;
+	if (!strchr(text, '.'))
+		return text;
+	return report_format(report, "%s (%.16g)", text, figure_value(type, number));
 }
 
 static const char *describe_value(const struct reference *reference, struct report *report)
@@ -178,16 +183,14 @@ static const char *describe_value(const struct reference *reference, struct repo
 static struct filter_node value_of(const struct reference *reference)
 {
 	const struct total *total = reference->total;
-	uint64_t number = reference->view == VIEW_BASELINE ? total->before : total->number;
-	bool is_signed = cell_is_signed(total->type) || reference->view == VIEW_CHANGE;
-	bool is_negative;
+	double value = figure_value(total->type, reference->view == VIEW_BASELINE ? total->before :
+										    total->number);
 
 	if (reference->view == VIEW_PERCENT)
-		return (struct filter_node){ LTTCTF_OP_REAL, .real = total_percent_change(total) };
-	number -= reference->view == VIEW_CHANGE ? total->before : 0;
-	is_negative = is_signed && (int64_t)number < 0;
-	return (struct filter_node){ LTTCTF_OP_INTEGER, is_negative,
-				     .magnitude = is_negative ? -number : number };
+		value = total_percent_change(total);
+	else if (reference->view == VIEW_CHANGE)
+		value -= figure_value(total->type, total->before);
+	return (struct filter_node){ LTTCTF_OP_REAL, .real = value };
 }
 
 /* Each name is replaced by its value, so that the filter needs no event. */
@@ -253,6 +256,15 @@ static bool say_if_program_failed(const struct analysis *analysis, const char *w
 	return true;
 }
 
+static bool has_only_zeros(const struct report *report)
+{
+	for (size_t i = 0; i < report->total_count; i++) {
+		if (report->totals[i].number && report->totals[i].number != UNKNOWN_FIGURE)
+			return false;
+	}
+	return true;
+}
+
 bool gate_trusts(const struct report *report, const struct caveats *caveats)
 {
 	for (const struct report *at = report; at; at = at->baseline) {
@@ -263,6 +275,11 @@ bool gate_trusts(const struct report *report, const struct caveats *caveats)
 			    at->shortfall.has_none ? at->notes[0] : at->headline);
 			return false;
 		}
+	}
+	if (has_only_zeros(report) &&
+	    choices_leave_out_needs(report->analysis->selection, report->kind)) {
+		say(UNDECIDED ", because -e leaves out %s", choices_advice(report->kind));
+		return false;
 	}
 	if (!caveats->is_partial)
 		return true;

@@ -38,6 +38,7 @@ static void combine(const struct table *table, union cell *into, const union cel
 {
 	for (size_t i = 0; i < table->width; i++) {
 		enum column_role role = table->columns[i].role;
+		enum cell_type type = table->columns[i].type;
 		uint64_t *number = &into[i].number;
 
 		if (!column_is_figure(&table->columns[i]))
@@ -45,9 +46,12 @@ static void combine(const struct table *table, union cell *into, const union cel
 		if (role == COLUMN_AVERAGE || *number == UNKNOWN_FIGURE ||
 		    row[i].number == UNKNOWN_FIGURE)
 			*number = UNKNOWN_FIGURE;
+		else if (role == COLUMN_PLAIN && cell_is_real(type))
+			into[i] = real_cell(into[i].real + row[i].real);
 		else if (role == COLUMN_PLAIN)
 			*number += row[i].number;
-		else if ((row[i].change > into[i].change) == (role == COLUMN_MAXIMUM))
+		else if ((figure_value(type, row[i].number) > figure_value(type, *number)) ==
+			 (role == COLUMN_MAXIMUM))
 			*number = row[i].number;
 	}
 }
@@ -137,8 +141,8 @@ static double likeness(const struct table *table, struct code_place *one, struct
 	double product = 1;
 
 	for (size_t i = 0; i < table->width; i++) {
-		double first = fabs((double)one->row[i].change);
-		double second = fabs((double)other->row[i].change);
+		double first = fabs(figure_value(table->columns[i].type, one->row[i].number));
+		double second = fabs(figure_value(table->columns[i].type, other->row[i].number));
 
 		if (column_is_figure(&table->columns[i]))
 			product *= (MIN(first, second) + 1) / (MAX(first, second) + 1);
@@ -214,6 +218,7 @@ union cell row_figure(const union cell *row, const struct table *table, size_t c
 
 union cell row_pair_change(const struct row_pair *pair, const struct table *table, size_t column)
 {
-	return figure_change(row_figure(pair->now, table, column).number,
+	return figure_change(table->columns[column].type,
+			     row_figure(pair->now, table, column).number,
 			     row_figure(pair->before, table, column).number);
 }

@@ -26,6 +26,8 @@ void cell_add_json(struct buffer *out, const char *key, enum cell_type type, uni
 		json_add_bool(out, NULL, cell.number);
 	else if (type < CELL_TIME && cell.number == UNKNOWN_FIGURE)
 		json_add_null(out, NULL);
+	else if (cell_is_real(type))
+		json_add_real(out, NULL, cell.real);
 	else if (type == CELL_TIME || cell_is_signed(type))
 		json_add_signed(out, NULL, (int64_t)cell.number);
 	else if (type < CELL_TEXT)
@@ -84,8 +86,8 @@ static void add_totals(struct buffer *out, const struct report *report)
 	if (report->baseline) {
 		json_open_object(out, "change");
 		for (const struct total *total = report->totals; total < end; total++)
-			cell_add_json(out, total->key, CELL_SIGNED_COUNT,
-				      figure_change(total->number, total->before));
+			cell_add_json(out, total->key, signed_type(total->type),
+				      figure_change(total->type, total->number, total->before));
 		json_close_object(out);
 		json_open_object(out, "baseline");
 		for (const struct total *total = report->totals; total < end; total++)

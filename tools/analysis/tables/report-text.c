@@ -1,8 +1,13 @@
 #include "tools/analysis/tables/report.h"
 
+#include <math.h>
+
 #include "tools/common/units.h"
 #include "tools/symbols/stack-text.h"
 #include "tools/text/format.h"
+
+/* A double holds every whole number up to this. */
+#define LARGEST_EXACT 0x1p53
 
 #define GAP 2
 #define MAX_INDENT 40
@@ -38,6 +43,19 @@ static void add_stack(struct buffer *out, const struct stack *stack, size_t fram
 	free(text);
 }
 
+static void add_real(struct buffer *out, double real)
+{
+	double size = fabs(real);
+	struct number_text text;
+
+	if (size <= LARGEST_EXACT && (size >= 1000 || size == (double)(uint64_t)size))
+		text = format_count((uint64_t)(size + 0.5));
+	else
+		snprintf(text.text, sizeof(text.text), "%.4g", size);
+	buffer_add_text(out, real < 0 ? "-" : "");
+	buffer_add_text(out, text.text);
+}
+
 void cell_add_text(struct buffer *out, const struct analysis *analysis, enum cell_type type,
 		   union cell cell, size_t frames)
 {
@@ -55,6 +73,10 @@ void cell_add_text(struct buffer *out, const struct analysis *analysis, enum cel
 		return buffer_add_text(out, format_size(cell.number).text);
 	case CELL_DURATION:
 		return format_duration(out, cell.number);
+	case CELL_REAL:
+	case CELL_SIGNED_REAL:
+		buffer_add_text(out, type == CELL_SIGNED_REAL && cell.real > 0 ? "+" : "");
+		return add_real(out, cell.real);
 	case CELL_SIGNED_COUNT:
 	case CELL_SIGNED_BYTES:
 	case CELL_SIGNED_DURATION:

@@ -10,10 +10,12 @@ enum cell_type {
 	CELL_COUNT,
 	CELL_BYTES,
 	CELL_DURATION,
-	/* The same three as a `change`, which is shown with its sign. */
+	CELL_REAL, /* made by real_cell() */
+	/* The same four as a change, which is shown with its sign. */
 	CELL_SIGNED_COUNT,
 	CELL_SIGNED_BYTES,
 	CELL_SIGNED_DURATION,
+	CELL_SIGNED_REAL,
 	CELL_TIME,
 	CELL_FLAG,
 	CELL_DEPTH, /* in a tree whose rows are in order; it indents the last column */
@@ -38,12 +40,13 @@ struct json_writer {
 	const void *value;
 };
 
-/* A count, a size or a duration that the trace cannot tell. It is "-" in text and null in JSON. */
+/* A figure that the trace cannot tell. It is "-" in text and null in JSON. */
 #define UNKNOWN_FIGURE (UINT64_C(1) << 63)
 
 union cell {
 	uint64_t number;
 	int64_t change;
+	double real;
 	const char *text;
 	const struct stack *stack;
 	const struct process *process;
@@ -90,14 +93,37 @@ static inline bool column_is_figure(const struct column *column)
 
 static inline bool cell_is_signed(enum cell_type type)
 {
-	return type >= CELL_SIGNED_COUNT && type <= CELL_SIGNED_DURATION;
+	return type >= CELL_SIGNED_COUNT && type <= CELL_SIGNED_REAL;
 }
 
-static inline union cell figure_change(uint64_t now, uint64_t before)
+static inline bool cell_is_real(enum cell_type type)
 {
-	return (union cell){ now == UNKNOWN_FIGURE || before == UNKNOWN_FIGURE ? UNKNOWN_FIGURE :
-										 now - before };
+	return type == CELL_REAL || type == CELL_SIGNED_REAL;
 }
+
+static inline enum cell_type signed_type(enum cell_type type)
+{
+	return cell_is_signed(type) ? type : type + CELL_SIGNED_COUNT;
+}
+
+/* -0 has the bits of UNKNOWN_FIGURE. */
+static inline union cell real_cell(double finite)
+{
+	return (union cell){ .real = finite == 0 ? 0 : finite };
+}
+
+/* The figure must be known. */
+static inline double figure_value(enum cell_type type, uint64_t figure)
+{
+	union cell cell = { figure };
+
+	return cell_is_real(type)   ? cell.real :
+	       cell_is_signed(type) ? (double)cell.change :
+				      (double)figure;
+}
+
+/* It has the signed type. */
+union cell figure_change(enum cell_type type, uint64_t now, uint64_t before);
 
 /* A tree gets this many times as many rows as other tables. */
 #define TREE_ROWS_PER_TOP 3
@@ -142,6 +168,7 @@ struct report {
 	struct shortfall shortfall;
 	const struct report *baseline; /* set by report_compare() */
 	bool has_no_data; /* so that its totals say nothing, and its headline says why */
+	bool is_estimate; /* from samples, so that a total of 0 proves nothing */
 	bool is_attached; /* some process ran before it was traced */
 	struct arena arena;
 };

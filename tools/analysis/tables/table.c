@@ -1,5 +1,16 @@
 #include "tools/analysis/tables/report.h"
 
+#include <math.h>
+
+union cell figure_change(enum cell_type type, uint64_t now, uint64_t before)
+{
+	double change = figure_value(type, now) - figure_value(type, before);
+
+	if (now == UNKNOWN_FIGURE || before == UNKNOWN_FIGURE || !isfinite(change))
+		return (union cell){ UNKNOWN_FIGURE };
+	return cell_is_real(type) ? real_cell(change) : (union cell){ now - before };
+}
+
 struct table *report_table(struct report *report, const char *key, const char *title,
 			   const struct column *columns)
 {
@@ -71,6 +82,8 @@ struct sorting {
 /* What is unknown is the least. */
 static uint64_t rank_of(enum cell_type type, union cell cell)
 {
+	if (cell_is_real(type) && cell.number != UNKNOWN_FIGURE)
+		return cell.real < 0 ? ~cell.number : cell.number + UNKNOWN_FIGURE;
 	if (cell_is_signed(type))
 		return cell.number - UNKNOWN_FIGURE;
 	return cell.number == UNKNOWN_FIGURE ? 0 : cell.number;
