@@ -49,6 +49,7 @@ include preload/syscalls/local.mk
 include tools/local.mk
 include tools/remote/local.mk
 include tools/attach/local.mk
+include tools/scan/local.mk
 include tools/sessiond/local.mk
 include tools/probe/local.mk
 include tools/probe/syscalls/local.mk

@@ -17,6 +17,7 @@ liblttctf_libshared_la_SOURCES = \
 	liblttctf/shared/lineage.c liblttctf/shared/lineage.h \
 	liblttctf/shared/go-notice.h \
 	liblttctf/shared/guest.c liblttctf/shared/guest.h \
+	liblttctf/shared/exit-scan.h \
 	liblttctf/shared/layout.h \
 	liblttctf/shared/open-spans.h \
 	liblttctf/shared/rules.c liblttctf/shared/rules.h \

@@ -31,6 +31,7 @@ liblttctf_preload_la_SOURCES = \
 	preload/event/early-stamp.c preload/event/early-stamp.h \
 	preload/event/event.c preload/event/event.h \
 	preload/event/field-kinds.h \
+	preload/event/heap-clear.c preload/event/heap-clear.h \
 	preload/event/heap.c preload/event/heap.h \
 	preload/event/listeners.c preload/event/listeners.h \
 	preload/event/longer-site.c preload/event/longer-site.h \
@@ -41,6 +42,7 @@ liblttctf_preload_la_SOURCES = \
 	preload/image/child-environment.c preload/image/child-environment.h \
 	preload/image/cxx-new-size.c preload/image/cxx-new-size.h \
 	preload/image/exec-common.c preload/image/exec-common.h \
+	preload/image/exit-scan.c preload/image/exit-scan.h \
 	preload/image/library.c preload/image/library.h \
 	preload/image/modules.c preload/image/modules.h \
 	preload/image/notices.c preload/image/notices.h \

@@ -91,7 +91,11 @@ struct lttctf_session_settings {
 	uint16_t frequency; /* of cpu:sample, in Hz */
 	uint32_t data_limit; /* how many of a call's bytes are kept, for --data */
 	uint8_t syscalls_by;
-	uint8_t reserved[27];
+	uint8_t has_seccomp; /* lttctf runs under a filter, as in a container, and can use sockets
+			      */
+	uint8_t unused[2];
+	uint64_t scanner; /* unless 0, an exiting process waits for it; see exit-scan.h */
+	uint8_t reserved[16];
 	uint32_t sample_bytes; /* unless 0, one allocation is recorded in so many bytes */
 	uint8_t more_reserved[3];
 	uint8_t uses_uprobes; /* for USDT probes and --function, so the shim patches none for it */

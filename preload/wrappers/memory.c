@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <sys/single_threaded.h>
 
+#include "preload/event/heap-clear.h"
 #include "preload/event/heap.h"
 #include "preload/event/wrap.h"
 #include "preload/stacks/readable.h"
@@ -26,31 +27,38 @@
 #define IN_NEW_ADDRESS(type, name) POINTER(#name, (flags & MREMAP_FIXED) ? (name) : NULL)
 #define OUT_NEW_ADDRESS OUT_SKIP
 
-/* As CALL, with how many bytes are asked for, and where the block then is. */
-#define ALLOCATION(symbol, bytes, block, result, ...) \
+/* As CALL, with how many bytes are asked for, where the block then is, and how much of it is set. */
+#define ALLOCATION(symbol, bytes, block, kept, result, ...) \
 	DEFINE_SITE(symbol##_site, "libc:" #symbol, MEMORY, POINT, ALL_FIELDS(result, __VA_ARGS__)) \
 	TRACED(RESULT_TYPE result, symbol, heap_may_record_block(symbol##_site(), bytes), __VA_ARGS__) \
 	{ \
 		RESULT_TYPE result ret = REAL(symbol)(ARGUMENTS(__VA_ARGS__)); \
 		\
+		if (IS_ON(symbol##_site) && heap_may_clear(symbol##_site())) \
+			heap_clear(symbol##_site(), block, kept); \
 		HEAP_RECORD_BLOCK(symbol##_site, bytes, block, ALL_FIELDS(result, __VA_ARGS__)); \
 		return ret; \
 	}
 
-ALLOCATION(malloc, size, ret, (void *, BLOCK), (size_t, size, NEW_SIZE))
-ALLOCATION(calloc, nmemb * size, ret, (void *, BLOCK), (size_t, nmemb, NUMBER), (size_t, size, NUMBER))
-ALLOCATION(aligned_alloc, size, ret, (void *, BLOCK), (size_t, alignment, NUMBER), (size_t, size, ALIGNED_NEW_SIZE))
-ALLOCATION(memalign, size, ret, (void *, BLOCK), (size_t, alignment, NUMBER), (size_t, size, NUMBER))
-ALLOCATION(valloc, size, ret, (void *, BLOCK), (size_t, size, NUMBER))
-ALLOCATION(pvalloc, size, ret, (void *, BLOCK), (size_t, size, NUMBER))
-ALLOCATION(posix_memalign, size, ret == 0 ? *memptr : NULL, (int, ERROR_NUMBER), (void **, memptr, NEW_BLOCK),
+ALLOCATION(malloc, size, ret, 0, (void *, BLOCK), (size_t, size, NEW_SIZE))
+ALLOCATION(calloc, nmemb * size, ret, SIZE_MAX, (void *, BLOCK), (size_t, nmemb, NUMBER), (size_t, size, NUMBER))
+ALLOCATION(aligned_alloc, size, ret, 0, (void *, BLOCK), (size_t, alignment, NUMBER), (size_t, size, ALIGNED_NEW_SIZE))
+ALLOCATION(memalign, size, ret, 0, (void *, BLOCK), (size_t, alignment, NUMBER), (size_t, size, NUMBER))
+ALLOCATION(valloc, size, ret, 0, (void *, BLOCK), (size_t, size, NUMBER))
+ALLOCATION(pvalloc, size, ret, 0, (void *, BLOCK), (size_t, size, NUMBER))
+ALLOCATION(posix_memalign, size, ret == 0 ? *memptr : NULL, 0, (int, ERROR_NUMBER), (void **, memptr, NEW_BLOCK),
 	   (size_t, alignment, NUMBER), (size_t, size, NUMBER))
 
 TRACED(void *, realloc, heap_may_record_resize(ptr, size), (void *, ptr, ADDRESS), (size_t, size, NUMBER))
 {
+	bool may_clear = IS_ON(heap_realloc_site) && heap_may_clear(heap_realloc_site());
+	size_t kept = may_clear ? heap_clearable_size(heap_realloc_site(), ptr) : 0;
 	struct heap_resize resize = heap_resize_begin(ptr);
 	void *ret = REAL(realloc)(ptr, size);
 
+	/* The rules may have changed in between. */
+	if (may_clear && (kept || !ptr))
+		heap_clear(heap_realloc_site(), ret, kept);
 	heap_resize_end(&resize, size, ret);
 	return ret;
 }

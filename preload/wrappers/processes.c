@@ -8,6 +8,7 @@
 #include "liblttctf/process/process.h"
 #include "liblttctf/shared/sys.h"
 #include "preload/event/wrap.h"
+#include "preload/image/exit-scan.h"
 
 /* clang-format off */
 
@@ -96,7 +97,9 @@ WRAPPER(int, setns, int fd, int nstype)
 
 static void exit_at_once(int status)
 {
+	__builtin_unwind_init();
 	RECORD(quick_exit_site, INT("status", int, status));
+	exit_scan_await(__builtin_dwarf_cfa());
 	lttctf_threads_set_exiting(true);
 	REAL_FUNCTION(_exit)(status);
 }
@@ -114,9 +117,8 @@ WRAPPER(void, _Exit, int status)
 /* A pid, since a vfork() child that calls exit() shares this with its parent. */
 static long exit_recorded_by;
 
-static void record_exit(int status, void *unused)
+static void record_exit(int status)
 {
-	(void)unused;
 	if (!lttctf_site_is_on(exit_site()) || exit_recorded_by == lttctf_sys(SYS_getpid))
 		return;
 	exit_recorded_by = lttctf_sys(SYS_getpid);
@@ -125,14 +127,24 @@ static void record_exit(int status, void *unused)
 
 WRAPPER(void, exit, int status)
 {
-	record_exit(status, NULL);
+	record_exit(status);
 	REAL_FUNCTION(exit)(status);
 }
 
-/* A return from main() calls exit() inside libc. */
+/* A return from main() calls exit() inside libc. In a preloaded shim, this follows all destructors.
+ */
+static void handle_exit(int status, void *unused)
+{
+	(void)unused;
+	__builtin_unwind_init();
+	record_exit(status);
+	exit_scan_await(
+		exit_scan_find_frame(__builtin_dwarf_cfa(), (uintptr_t)REAL_FUNCTION(exit)));
+}
+
 void processes_watch_for_exit(void)
 {
-	on_exit(record_exit, NULL);
+	on_exit(handle_exit, NULL);
 }
 
 __attribute__((constructor)) static void watch_from_the_start(void)

@@ -22,7 +22,7 @@ ROW='"\(.bytes) \(.blocks) \(at)"'
 
 @test "the text shows a leak with its units and its stack" {
 	compile heap heap.c
-	run -0 "$LTTCTF" report leaks -- ./heap leak
+	run -0 "$LTTCTF" report leaks --no-scan -- ./heap leak
 	assert_contains "$output" 'Never freed: 342.5 KiB in 540 blocks.'
 	assert_contains "$output" " 48.8 KiB     500  xmalloc $(line heap.c xmalloc) < leak $(line heap.c many) < main $(line heap.c main)"$'\n'
 }
@@ -197,7 +197,8 @@ strip_libc() {
 @test "blocks that other threads move and free are not leaks" {
 	compile heap heap.c
 	MALLOC_ARENA_MAX=1 report leaks -- ./heap threads
-	assert_query ".leaks[] | $ROW" "52 4 $(line heap.c thread)"
+	assert_query ".leaks[] | $ROW" "39 3 $(line heap.c thread)
+13 1 $(line heap.c thread)"
 	assert_query '.notes | map(select(contains("not in the trace"))) | length' 0
 }
 
@@ -243,7 +244,7 @@ strip_libc() {
 	report leaks trace
 	assert_query ".leaks[] | $ROW" "2 1 $(line heap.c late)
 1 1 $(line heap.c early)"
-	assert_query '.notes | length' 0
+	assert_query '.notes | map(select(contains("--scan") | not)) | length' 0
 	report leaks "${chunks[@]:1}"
 	assert_query ".leaks[] | $ROW" "2 1 $(line heap.c late)"
 	sed -i '/image_id = /d' trace/*/*/metadata

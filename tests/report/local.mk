@@ -11,6 +11,7 @@ BATS_TESTS += \
 	tests/report/heap.bats \
 	tests/report/html.bats \
 	tests/report/locks.bats \
+	tests/report/lost.bats \
 	tests/report/real-programs.bats \
 	tests/report/requests.bats \
 	tests/report/spans.bats \

@@ -36,12 +36,14 @@ unsigned int restart_code(const struct user_regs_struct *registers)
  */
 static int await_stop(struct pause *pause)
 {
+	idtype_t which = pause->is_one_of_many ? P_PID : P_ALL;
 	siginfo_t stop = { 0 };
 
-	while (waitid(P_ALL, 0, &stop, WEXITED | WSTOPPED | WNOWAIT | __WALL) < 0 && errno == EINTR)
+	while (waitid(which, pause->tid, &stop, WEXITED | WSTOPPED | WNOWAIT | __WALL) < 0 &&
+	       errno == EINTR)
 		;
 	if (stop.si_code != CLD_TRAPPED) {
-		waitid(P_ALL, 0, &stop, WEXITED | WNOHANG | __WALL);
+		waitid(which, pause->tid, &stop, WEXITED | WNOHANG | __WALL);
 		pause->tid = 0;
 		return 0;
 	}
@@ -152,13 +154,13 @@ static int mend_call(struct pause *pause, const struct tracee *tracee, struct ra
 }
 
 int pause_begin(struct pause *pause, const struct tracee *tracee, struct range place,
-		const struct task *task, const struct system_call *asleep)
+		const struct task *task, const struct system_call *asleep, bool is_one_of_many)
 {
 	struct system_call still;
 	uint64_t since_ns = 0;
 	int result, stop;
 
-	*pause = (struct pause){ 0 };
+	*pause = (struct pause){ .is_one_of_many = is_one_of_many };
 	if (asleep && wait_of(task->tid, asleep).timeout >= 0) {
 		uint64_t asleep_ns = task_asleep_ns(task);
 
@@ -169,6 +171,7 @@ int pause_begin(struct pause *pause, const struct tracee *tracee, struct range p
 	/* Without TRACESYSGOOD, our death in pause_step() would send it a SIGTRAP. */
 	if (ptrace(PTRACE_SEIZE, task->tid, NULL, PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEEXIT) < 0)
 		return errno == ESRCH ? -EAGAIN : -errno;
+	pause->tid = task->tid;
 	pause->start_ns = lttctf_monotonic_ns();
 	ptrace(PTRACE_INTERRUPT, task->tid, NULL, NULL);
 	stop = await_stop(pause);

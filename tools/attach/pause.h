@@ -9,6 +9,7 @@
 
 struct pause {
 	int32_t tid; /* 0 once it has been released, or has ended */
+	bool is_one_of_many; /* that the caller pauses at once */
 	int signal; /* that it was about to receive */
 	uint64_t start_ns;
 	struct task task; /* as it is in the stop */
@@ -24,7 +25,7 @@ struct pause {
  * by now; or ptrace's error. Call pause_end() in any case.
  */
 int pause_begin(struct pause *pause, const struct tracee *tracee, struct range place,
-		const struct task *task, const struct system_call *asleep);
+		const struct task *task, const struct system_call *asleep, bool is_one_of_many);
 
 /* Lets it run until it enters or leaves a system call. Returns false if it did something else. */
 bool pause_step(struct pause *pause, struct user_regs_struct *registers);

@@ -201,7 +201,7 @@ static void try_candidate(struct search *search, struct candidate *candidate)
 			return;
 	}
 	error = -pause_begin(&pause, search->tracee, search->judge.place, task,
-			     candidate->is_asleep ? &candidate->call : NULL);
+			     candidate->is_asleep ? &candidate->call : NULL, false);
 	if (error == EPERM) {
 		struct task now;
 

@@ -43,6 +43,8 @@ static bool parse_mapping(char *line, struct procfs_mapping *mapping)
 	mapping->size = strtoull(at + 1, &at, 16) - mapping->start;
 	if (strnlen(at, sizeof(" rwxp")) < sizeof(" rwxp"))
 		return false;
+	mapping->is_readable = at[1] == 'r';
+	mapping->is_writable = at[2] == 'w';
 	mapping->is_executable = at[3] == 'x';
 	mapping->offset = strtoull(at + strlen(" rwxp"), &at, 16);
 	mapping->major = (uint32_t)strtoul(at, &at, 16);

@@ -12,6 +12,8 @@ struct procfs_mapping {
 	uint32_t major;
 	uint32_t minor;
 	uint64_t inode;
+	bool is_readable;
+	bool is_writable;
 	bool is_executable;
 	const char *path; /* or a name such as [stack], or "" */
 };

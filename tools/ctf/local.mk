@@ -12,6 +12,7 @@ tools_libctf_la_SOURCES = \
 	tools/ctf/model/bits.h \
 	tools/ctf/model/clock-pairs.c tools/ctf/model/clock-pairs.h \
 	tools/ctf/model/error.c tools/ctf/model/error.h \
+	tools/ctf/model/block-kind.h \
 	tools/ctf/model/fact-line.c tools/ctf/model/fact-line.h \
 	tools/ctf/model/fast-paths.c tools/ctf/model/fast-paths.h \
 	tools/ctf/model/limits.h \

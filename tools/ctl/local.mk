@@ -12,6 +12,7 @@ lttctf_SOURCES = \
 	tools/ctl/client/daemon-spawn.c tools/ctl/client/daemon-spawn.h \
 	tools/ctl/client/environment.c tools/ctl/client/environment.h \
 	tools/ctl/client/locate.c tools/ctl/client/locate.h \
+	tools/ctl/client/scanner.c tools/ctl/client/scanner.h \
 	tools/ctl/client/wait.c tools/ctl/client/wait.h \
 	tools/ctl/commands.h \
 	tools/ctl/complete/candidates.c tools/ctl/complete/candidates.h \
@@ -69,7 +70,7 @@ lttctf_SOURCES = \
 	tools/ctl/trace/report-recording.c tools/ctl/trace/report-recording.h \
 	tools/ctl/trace/report.c \
 	tools/ctl/trace/trace-input.c tools/ctl/trace/trace-input.h
-lttctf_LDADD = tools/ctl/call/libcall.a liblttctf/libsyscalls.la $(ATTACH_LIBS) \
+lttctf_LDADD = tools/ctl/call/libcall.a liblttctf/libsyscalls.la tools/libscan.a $(ATTACH_LIBS) \
 	$(READING_LIBS) $(ELF_LIBS) $(INIH_LIBS)
 
 # Rewritten only when it changes, so that `make install libdir=...` rebuilds what uses it.

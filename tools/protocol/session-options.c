@@ -245,6 +245,13 @@ static char *set_uprobes(struct session_options *options, const char *value)
 	return parse_switch("uprobes", value, &options->rules.uses_uprobes);
 }
 
+static char *set_scanner(struct session_options *options, const char *value)
+{
+	if (!parse_count(value, UINT64_MAX, &options->scanner))
+		return xstrdup("scanner = is for `lttctf record --scan` to set; leave it out");
+	return NULL;
+}
+
 static char *set_compression(struct session_options *options, const char *value)
 {
 	return packet_options_set_compression(&options->packets, value);
@@ -289,6 +296,7 @@ static const struct {
 	{ "on-rotate", set_on_rotate },
 	{ "uprobes", set_uprobes },
 	{ "omission", set_omission },
+	{ "scanner", set_scanner },
 };
 
 static char *describe_unknown(const char *name)
@@ -353,6 +361,8 @@ char *session_options_check(const struct session_options *options)
 
 	if (options->flight && options->on_full != LTTCTF_ON_FULL_OVERWRITE)
 		problem = "--flight always overwrites old events; leave out --on-full";
+	else if (options->flight && options->scanner)
+		problem = "--scan needs every allocation, which --flight overwrites; leave one out";
 	else if (!options->flight && has_trigger(options))
 		problem = "--snapshot-on is for a flight recorder; give the session --flight";
 	else if (options->flight && (options->rotate_size || options->rotate_every_ns))

@@ -35,6 +35,7 @@ struct session_options {
 	unsigned int frequency; /* 0 for the default */
 	uint64_t data_limit;
 	uint64_t sample_bytes; /* or 0 */
+	uint64_t scanner; /* names the socket of `record --scan`, or is 0 */
 	enum clock_choice clock;
 	enum lttctf_syscalls_by syscalls_by;
 	struct packet_options packets;

@@ -21,6 +21,7 @@ tools_libsessiond_a_SOURCES = \
 	tools/sessiond/control/detach.c tools/sessiond/control/detach.h \
 	tools/sessiond/control/discovery.c tools/sessiond/control/discovery.h \
 	tools/sessiond/control/find-session.c tools/sessiond/control/find-session.h \
+	tools/sessiond/control/leak-scans.c tools/sessiond/control/leak-scans.h \
 	tools/sessiond/control/lifecycle.c tools/sessiond/control/lifecycle.h \
 	tools/sessiond/control/requests.c tools/sessiond/control/requests.h \
 	tools/sessiond/control/resume.c tools/sessiond/control/resume.h \

@@ -6,9 +6,10 @@ enum { ALLOCATE = 1, ALLOCATE_ARRAY, RELEASE_FOR_RESIZE, RESIZE, FREE };
 
 struct block {
 	struct site *site;
-	uint64_t size : 62;
+	uint64_t size : 61;
 	uint64_t is_watched : 1;
 	uint64_t is_counted : 1;
+	uint64_t is_after_scan : 1;
 };
 
 static int classify(const struct event_class *class)
@@ -27,11 +28,15 @@ static int classify(const struct event_class *class)
 
 static struct heap *own_heap(struct heaps *heaps, struct process *process)
 {
+	const struct ctf_scan *scan = process->end ? process->end->scan : NULL;
+
 	if (!process->slots[PROCESS_HEAP])
-		process->slots[PROCESS_HEAP] =
-			arena_copy(&heaps->analysis->arena,
-				   &(struct heap){ process, .blocks = MAP_OF(struct block) },
-				   sizeof(struct heap));
+		process->slots[PROCESS_HEAP] = arena_copy(
+			&heaps->analysis->arena,
+			&(struct heap){ process, .blocks = MAP_OF(struct block),
+					.scan = scan && scan->time <= heaps->analysis->end ? scan :
+											     NULL },
+			sizeof(struct heap));
 	return process->slots[PROCESS_HEAP];
 }
 
@@ -126,7 +131,7 @@ static void allocate(struct heaps *heaps, struct heap *heap, const struct event 
 		subtract_block(heaps, heap, event, block);
 	*block = (struct block){ site, size,
 				 memory_is_watched(&heaps->watcher, heaps->analysis, event),
-				 event->is_counted };
+				 event->is_counted, heap->scan && event->time > heap->scan->time };
 	event->thread->slots[THREAD_LATEST_BLOCK] = (void *)address;
 	if (weight > 1)
 		*(uint64_t *)map_get(&heap->weights, address) = weight;
@@ -210,37 +215,58 @@ static void add_to_totals(struct heaps *heaps, const struct heap *heap, struct s
 }
 
 static void add_to_leaks(struct heaps *heaps, const struct process *process,
-			 const struct site *site)
+			 const struct site *site, enum block_kind kind)
 {
 	const struct stack *stack = same_lines_first(&heaps->same_lines, site->stack);
-	struct leak *leak = DICTIONARY_GET(&heaps->leaks, struct leak, KEY(stack));
+	struct leak *leak = DICTIONARY_GET(&heaps->leaks, struct leak, KEY(stack), kind);
 
 	leak->stack = stack;
+	leak->kind = kind;
 	leak->is_from_calloc = site->is_from_calloc;
-	amount_add(&leak->amount, site->leaked);
+	amount_add(&leak->amount, site->leaked[kind]);
 	if (leak->last_in != process && !leak->processes++)
 		leak->first_in = process;
 	leak->last_in = process;
 }
 
-static void end_process(void *state, struct process *process)
+static void count_leaked_blocks(struct heaps *heaps, struct heap *heap)
 {
 	/* An exec leaves a parent's heap as it is. */
-	bool is_dropped = process->has_execed && !process->image->is_vforked;
-	struct heaps *heaps = state;
-	struct heap *heap = own_heap(heaps, process);
+	bool is_dropped = heap->process->has_execed && !heap->process->image->is_vforked;
+	struct block_kinds kinds = block_kinds_of(heap->scan ?: &(struct ctf_scan){ 0 });
 	struct block *block;
 
-	heap->has_ended = true;
 	MAP_FOR_EACH(block, &heap->blocks) {
-		if (block->is_counted)
-			amount_add(is_dropped ? &heaps->dropped_by_exec : &block->site->leaked,
-				   amount_of(heap, block));
+		struct amount amount = amount_of(heap, block);
+		enum block_kind kind = block->is_after_scan ? BLOCK_UNKNOWN :
+							      block_kind_at(&kinds, map_key(block));
+
+		if (!block->is_counted)
+			continue;
+		amount_add(is_dropped ? &heaps->dropped_by_exec : &block->site->leaked[kind],
+			   amount);
+		if (!is_dropped && kind == BLOCK_UNKNOWN)
+			amount_add(block->is_after_scan && kinds.count ? &heap->after_scan :
+									 &heap->unscanned,
+				   amount);
 	}
+	free(kinds.steps);
+}
+
+static void end_process(void *state, struct process *process)
+{
+	struct heaps *heaps = state;
+	struct heap *heap = own_heap(heaps, process);
+
+	heap->has_ended = true;
+	if (!heaps->analysis->ignores_leaks)
+		count_leaked_blocks(heaps, heap);
 	FOR_EACH_VALUE(struct site, site, &heap->sites) {
 		add_to_totals(heaps, heap, site);
-		if (site->leaked.blocks && !heaps->analysis->ignores_leaks)
-			add_to_leaks(heaps, process, site);
+		for (enum block_kind kind = 0; kind < BLOCK_KIND_COUNT; kind++) {
+			if (site->leaked[kind].blocks)
+				add_to_leaks(heaps, process, site, kind);
+		}
 	}
 	heaps->live_bytes -= heap->live.bytes;
 	map_free(&heap->blocks);

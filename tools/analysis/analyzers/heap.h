@@ -2,6 +2,7 @@
 #ifndef LTTCTF_ANALYSIS_ANALYZERS_HEAP_H
 #define LTTCTF_ANALYSIS_ANALYZERS_HEAP_H
 
+#include "tools/analysis/analyzers/block-kinds.h"
 #include "tools/analysis/tables/report.h"
 #include "tools/symbols/same-lines.h"
 
@@ -61,7 +62,7 @@ struct site {
 	struct amount live;
 	struct amount at_peak; /* right while peak_number is the heap's; otherwise `live` is */
 	uint64_t peak_number;
-	struct amount leaked;
+	struct amount leaked[BLOCK_KIND_COUNT];
 	struct amount temporary; /* freed by its thread's very next call of the allocator */
 	void *watched;
 	bool is_from_calloc;
@@ -78,6 +79,9 @@ struct heap {
 	struct amount peak;
 	uint64_t peak_number;
 	int64_t peak_time;
+	const struct ctf_scan *scan; /* NULL if the range has none */
+	struct amount unscanned; /* of what it leaked, which leaves out the next */
+	struct amount after_scan;
 	bool has_ended;
 };
 
@@ -91,6 +95,7 @@ struct site_total {
 /* What they leaked, from all the stacks that have the same source lines. */
 struct leak {
 	const struct stack *stack;
+	enum block_kind kind;
 	struct amount amount;
 	uint64_t processes;
 	const struct process *first_in;

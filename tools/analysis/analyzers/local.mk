@@ -1,4 +1,5 @@
 tools_libreading_a_SOURCES += \
+	tools/analysis/analyzers/block-kinds.c tools/analysis/analyzers/block-kinds.h \
 	tools/analysis/analyzers/built-in-allocators.c tools/analysis/analyzers/built-in-allocators.h \
 	tools/analysis/analyzers/causes.c tools/analysis/analyzers/causes.h \
 	tools/analysis/analyzers/counters.c tools/analysis/analyzers/counters.h \

@@ -1,35 +1,32 @@
-/* report leaks: the blocks that were never freed. */
+/* report leaks: the blocks that were never freed, and which of them are lost. */
 #include "tools/analysis/analyzers/heap-owners.h"
 #include "tools/common/units.h"
 
-static const struct column one_process_columns[] = {
-	{ "bytes", "LEAKED", CELL_BYTES },
-	{ "blocks", "BLOCKS", CELL_COUNT },
-	{ "processes", NULL, CELL_COUNT, COLUMN_MAXIMUM },
-	{ "process", NULL, CELL_PROCESS },
-	{ "stack", "ALLOCATED AT", CELL_STACK, COLUMN_KEY },
-	{ 0 },
+#define MAX_SCAN_NOTES 3
+
+enum { BYTES, BLOCKS, KIND, PROCESSES, PROCESS, STACK, COLUMN_COUNT };
+
+static const struct column all_columns[COLUMN_COUNT + 1] = {
+	[BYTES] = { "bytes", "LEAKED", CELL_BYTES },
+	[BLOCKS] = { "blocks", "BLOCKS", CELL_COUNT },
+	[KIND] = { "kind", "KIND", CELL_TEXT, COLUMN_KEY },
+	[PROCESSES] = { "processes", "PROCESSES", CELL_COUNT, COLUMN_MAXIMUM },
+	[PROCESS] = { "process", "FIRST IN", CELL_PROCESS },
+	[STACK] = { "stack", "ALLOCATED AT", CELL_STACK, COLUMN_KEY },
 };
 
-static const struct column columns[] = {
-	{ "bytes", "LEAKED", CELL_BYTES },
-	{ "blocks", "BLOCKS", CELL_COUNT },
-	{ "processes", "PROCESSES", CELL_COUNT, COLUMN_MAXIMUM },
-	{ "process", "FIRST IN", CELL_PROCESS },
-	{ "stack", "ALLOCATED AT", CELL_STACK, COLUMN_KEY },
-	{ 0 },
+struct sums {
+	struct amount by_kind[BLOCK_KIND_COUNT];
+	struct amount leaked; /* of all kinds */
+	struct amount lost; /* directly or not */
+	struct amount runtime;
+	struct amount runtime_lost;
+	struct amount doubtful; /* it counts as leaked only because its owner is unknown */
+	struct amount unscanned; /* these two have the runtime's too */
+	struct amount after_scan;
+	bool has_scan;
+	bool is_sampled;
 };
-
-static struct amount sum_of(const struct table *table)
-{
-	struct amount sum = { 0 };
-
-	for (size_t i = 0; i < table->count; i++) {
-		sum.bytes += table->rows[i][0].number;
-		sum.blocks += table->rows[i][1].number;
-	}
-	return sum;
-}
 
 static const char *describe(struct report *report, struct amount amount)
 {
@@ -37,11 +34,34 @@ static const char *describe(struct report *report, struct amount amount)
 			     report_count(report, amount.blocks, "block", "blocks"));
 }
 
-/* Returns what counts as leaked only because its owner is unknown. */
-static struct amount add_rows(const struct heaps *heaps, struct report *report, struct table *leaks,
-			      struct table *runtime)
+static void add_up_scans(const struct analysis *analysis, struct sums *sums)
 {
-	struct amount doubtful = { 0 };
+	sums->is_sampled = analysis->facts.has_sampled_heap;
+	FOR_EACH_VALUE(const struct process, process, &analysis->processes) {
+		const struct heap *heap = process->slots[PROCESS_HEAP];
+
+		if (!heap)
+			continue;
+		sums->has_scan |= heap->scan && heap->scan->heap_count;
+		amount_add(&sums->unscanned, heap->unscanned);
+		amount_add(&sums->after_scan, heap->after_scan);
+	}
+}
+
+static const struct column *choose_columns(struct report *report, const struct sums *sums)
+{
+	struct column *columns = arena_copy(&report->arena, all_columns, sizeof(all_columns));
+
+	if (report->analysis->processes.count == 1)
+		columns[PROCESSES].title = columns[PROCESS].title = NULL;
+	if (!sums->has_scan)
+		columns[KIND].title = NULL;
+	return columns;
+}
+
+static void add_rows(const struct heaps *heaps, struct report *report, struct table *leaks,
+		     struct table *runtime, struct sums *sums)
+{
 	struct heap_owners owners;
 
 	heap_owners_start(&owners, heaps);
@@ -49,54 +69,181 @@ static struct amount add_rows(const struct heaps *heaps, struct report *report, 
 		enum heap_owner owner = heap_owner_of(&owners, leak);
 
 		TABLE_ADD(report, owner == OWNER_RUNTIME ? runtime : leaks, { leak->amount.bytes },
-			  { leak->amount.blocks }, { leak->processes },
-			  { .process = leak->first_in }, { .stack = leak->stack });
-		if (owner == OWNER_UNKNOWN) {
-			doubtful.bytes += leak->amount.bytes;
-			doubtful.blocks += leak->amount.blocks;
-		}
+			  { leak->amount.blocks }, { .text = block_kind_name(leak->kind) },
+			  { leak->processes }, { .process = leak->first_in },
+			  { .stack = leak->stack });
+		amount_add(owner == OWNER_RUNTIME ? &sums->runtime : &sums->leaked, leak->amount);
+		if (owner != OWNER_RUNTIME)
+			amount_add(&sums->by_kind[leak->kind], leak->amount);
+		if (block_kind_is_lost(leak->kind))
+			amount_add(owner == OWNER_RUNTIME ? &sums->runtime_lost : &sums->lost,
+				   leak->amount);
+		if (owner == OWNER_UNKNOWN && leak->kind != BLOCK_REACHABLE)
+			amount_add(&sums->doubtful, leak->amount);
 	}
 	heap_owners_free(&owners);
-	return doubtful;
+	table_sort(report, leaks);
+	table_sort(report, runtime);
+}
+
+/* JSON has the largest first, and people want the worst. */
+static void show_by_kind(struct report *report, struct table *leaks)
+{
+	struct table *shown = report_table(report, "lost", NULL, leaks->columns);
+	size_t top = report->analysis->top;
+
+	leaks->is_json_only = shown->is_text_only = true;
+	for (enum block_kind kind = 0; kind < BLOCK_REACHABLE + (top == SIZE_MAX); kind++) {
+		for (size_t i = 0; i < leaks->count; i++) {
+			if (leaks->rows[i][KIND].text == block_kind_name(kind))
+				table_add(report, shown, leaks->rows[i]);
+		}
+	}
+	shown->shown = shown->count < top ? shown->count : top;
+}
+
+static bool may_hide_lost_blocks(const struct sums *sums)
+{
+	return sums->is_sampled || (sums->by_kind[BLOCK_UNKNOWN].blocks && sums->unscanned.blocks);
+}
+
+static void add_totals(struct report *report, const struct sums *sums)
+{
+	const struct {
+		const char *bytes, *blocks;
+		struct amount amount;
+	} scanned[] = {
+		{ "lost_bytes", "lost_blocks", sums->lost },
+		{ "possible_bytes", "possible_blocks", sums->by_kind[BLOCK_POSSIBLE] },
+		{ "reachable_bytes", "reachable_blocks", sums->by_kind[BLOCK_REACHABLE] },
+	};
+	const char *why = sums->is_sampled ? "only a sample of the blocks was recorded" :
+			  sums->has_scan   ? "some blocks were not scanned" :
+					     "no process was scanned; record with --scan";
+
+	report_total(report, "bytes", sums->leaked.bytes);
+	report_total(report, "blocks", sums->leaked.blocks);
+	report_total(report, "runtime_bytes", sums->runtime.bytes);
+	report_total(report, "runtime_blocks", sums->runtime.blocks);
+	for (size_t i = 0; i < ARRAY_SIZE(scanned); i++) {
+		if (!scanned[i].amount.blocks && may_hide_lost_blocks(sums)) {
+			report_unknown_total(report, scanned[i].bytes, why);
+			report_unknown_total(report, scanned[i].blocks, why);
+		} else {
+			report_total(report, scanned[i].bytes, scanned[i].amount.bytes);
+			report_total(report, scanned[i].blocks, scanned[i].amount.blocks);
+		}
+	}
+	report_total(report, "unknown_bytes", sums->by_kind[BLOCK_UNKNOWN].bytes);
+	report_total(report, "unknown_blocks", sums->by_kind[BLOCK_UNKNOWN].blocks);
+}
+
+static const char *headline_of(struct report *report, const struct sums *sums)
+{
+	if (!sums->leaked.blocks)
+		return "Nothing leaked.";
+	if (!sums->has_scan)
+		return report_format(report, "Never freed: %s.", describe(report, sums->leaked));
+	if (!sums->lost.blocks)
+		return may_hide_lost_blocks(sums) ? "Nothing is known to be lost." :
+						    "Nothing is lost.";
+	if (!sums->by_kind[BLOCK_INDIRECT].blocks)
+		return report_format(report, "Lost: %s.", describe(report, sums->lost));
+	return report_format(report, "Lost: %s, of which %s indirectly.",
+			     describe(report, sums->lost),
+			     describe(report, sums->by_kind[BLOCK_INDIRECT]));
+}
+
+/* Returns what the user should know of the process's scan, to follow its name; or "". */
+static const char *scan_remark(struct report *report, const struct heap *heap, bool was_asked)
+{
+	const struct ctf_process_end *end = heap->process->end;
+
+	if (heap->scan && (*heap->scan->note || !heap->unscanned.blocks))
+		return heap->scan->note;
+	if (!heap->unscanned.blocks || !was_asked)
+		return "";
+	if (heap->scan)
+		return "has blocks outside glibc's heap, which cannot be scanned";
+	if (end && end->scan)
+		return "was scanned only after the end of the time range";
+	if (end && end->state == CTF_KILLED)
+		return report_format(
+			report,
+			"was ended by signal %d before it could be scanned; let it exit, or end the recording with --duration",
+			end->number);
+	return "was not scanned, as happens if it exits by a direct system call, or has a seccomp filter or a network namespace of its own";
+}
+
+static void note_scans(struct report *report, const struct sums *sums)
+{
+	bool was_asked = report->analysis->facts.was_scan_asked;
+	size_t count = 0;
+
+	FOR_EACH_VALUE(const struct process, process, &report->analysis->processes) {
+		const struct heap *heap = process->slots[PROCESS_HEAP];
+		const char *remark =
+			heap && heap->live.blocks ? scan_remark(report, heap, was_asked) : "";
+
+		if (*remark && count++ < MAX_SCAN_NOTES)
+			report_note(report, "%s[%jd] %.300s.", process->name,
+				    (intmax_t)process->pid, remark);
+	}
+	if (count > MAX_SCAN_NOTES)
+		report_note(report, "%s not scanned either, or only in part.",
+			    report_count(report, count - MAX_SCAN_NOTES, "more process was",
+					 "more processes were"));
+	if (!was_asked && sums->leaked.blocks)
+		report_note(
+			report,
+			"To tell which of that is lost and which is still reachable, record with --scan.");
+}
+
+static void note_amount(struct report *report, const char *before, struct amount amount,
+			const char *after)
+{
+	if (amount.blocks)
+		report_note(report, "%s%s%s", before, describe(report, amount), after);
+}
+
+static void add_notes(const struct heaps *heaps, struct report *report, const struct sums *sums)
+{
+	note_amount(report, "Possibly lost: ", sums->by_kind[BLOCK_POSSIBLE],
+		    ", reached only by pointers into the middle of a block.");
+	if (sums->has_scan)
+		note_amount(report, "Unknown: ", sums->by_kind[BLOCK_UNKNOWN],
+			    sums->unscanned.blocks ? " that no scan has seen." :
+						     " allocated after the scan.");
+	note_amount(report, "Still reachable: ", sums->by_kind[BLOCK_REACHABLE],
+		    report->analysis->top == SIZE_MAX ? "." : "; --top 0 lists them.");
+	note_amount(
+		report, "Of that, ", sums->doubtful,
+		" may be what libc keeps for itself. To tell, record with a larger --stack-depth, or give --symbols a directory with the libc and the loader that ran.");
+	note_scans(report, sums);
+	note_amount(report, "Left out: ", sums->runtime,
+		    " that the C and C++ libraries keep, such as stdio's buffers.");
+	note_amount(report, "Of that, ", sums->runtime_lost,
+		    " is lost by those libraries themselves; --json has the stacks.");
+	note_amount(report, "Left out: ", heaps->dropped_by_exec, " in use at an exec.");
 }
 
 static void write_leaks(void *state, struct report *report)
 {
 	const struct heaps *heaps = state;
-	bool is_alone = report->analysis->processes.count == 1;
-	struct table *leaks =
-		report_table(report, "leaks", NULL, is_alone ? one_process_columns : columns);
-	struct table *runtime = report_table(report, "runtime", NULL, columns);
-	struct amount doubtful = add_rows(heaps, report, leaks, runtime);
-	struct amount leaked, kept;
+	struct table *leaks, *runtime;
+	struct sums sums = { 0 };
 
-	table_sort(report, leaks);
-	table_sort(report, runtime);
+	add_up_scans(report->analysis, &sums);
+	leaks = report_table(report, "leaks", NULL, choose_columns(report, &sums));
+	runtime = report_table(report, "runtime", NULL, all_columns);
 	runtime->is_json_only = true;
-	leaked = sum_of(leaks);
-	kept = sum_of(runtime);
-	report_total(report, "bytes", leaked.bytes);
-	report_total(report, "blocks", leaked.blocks);
-	report_total(report, "runtime_bytes", kept.bytes);
-	report_total(report, "runtime_blocks", kept.blocks);
+	add_rows(heaps, report, leaks, runtime, &sums);
+	show_by_kind(report, leaks);
+	add_totals(report, &sums);
 	if (!heap_check(heaps, report))
 		return;
-	report->headline = leaked.blocks ? report_format(report, "Never freed: %s.",
-							 describe(report, leaked)) :
-					   "Nothing leaked.";
-	if (doubtful.blocks)
-		report_note(
-			report,
-			"Of that, %s may be what libc keeps for itself. To tell, record with a larger --stack-depth, or give --symbols a directory with the libc and the loader that ran.",
-			describe(report, doubtful));
-	if (kept.blocks)
-		report_note(
-			report,
-			"Left out: %s that the C and C++ libraries keep, such as stdio's buffers.",
-			describe(report, kept));
-	if (heaps->dropped_by_exec.blocks)
-		report_note(report, "Left out: %s in use at an exec.",
-			    describe(report, heaps->dropped_by_exec));
+	report->headline = headline_of(report, &sums);
+	add_notes(heaps, report, &sums);
 }
 
 const struct report_kind leaks_report = {
@@ -106,6 +253,5 @@ const struct report_kind leaks_report = {
 	.patterns = HEAP_PATTERNS,
 	.top = 10,
 	.frames = 8,
-	.if_attached =
-		"blocks from before are unknown, and a block that is listed may yet be freed",
+	.if_attached = "blocks from before are unknown, and one that is not lost may yet be freed",
 };

@@ -146,6 +146,44 @@ static void read_process(struct reading *reading)
 	}
 }
 
+static struct ctf_scan *scan_of(struct reading *reading)
+{
+	const char *image = reading->line.values[0];
+
+	return DICTIONARY_GET(&reading->facts->scans, struct ctf_scan,
+			      dictionary_hash(image, strlen(image)),
+			      ctf_fact_number(&reading->line, 1));
+}
+
+static void read_heap(struct reading *reading)
+{
+	struct ctf_scan *scan = scan_of(reading);
+
+	scan->heaps = arena_extend(&reading->facts->arena, scan->heaps, scan->heap_count,
+				   sizeof(*scan->heaps));
+	scan->heaps[scan->heap_count++] = text_of(reading, 2);
+}
+
+/* It comes last, so a scan that was stored only in part is never used. */
+static void read_scan(struct reading *reading)
+{
+	const char *image = reading->line.values[0];
+	struct ctf_process_end *end =
+		dictionary_get(&reading->facts->ends_by_image, image, strlen(image), sizeof(*end));
+	struct ctf_scan *scan = scan_of(reading);
+
+	scan->time = ctf_fact_number(&reading->line, 2);
+	scan->note = text_of(reading, 3);
+	end->recording = end->recording ?: reading->recording;
+	if (!end->scan || scan->time > end->scan->time)
+		end->scan = scan;
+}
+
+static void read_scanning(struct reading *reading)
+{
+	reading->facts->was_scan_asked = true;
+}
+
 static void read_copy(struct reading *reading)
 {
 	const struct ctf_fact_reader *line = &reading->line;
@@ -171,6 +209,8 @@ static void read_file(struct ctf_facts *facts, const struct ctf_trace *trace,
 		{ "snapshot", read_snapshot }, { "cause", read_cause },
 		{ "process", read_process },   { "recovered", read_recovered },
 		{ "omission", read_omission }, { "sampled", read_sampled },
+		{ "scanning", read_scanning }, { "heap", read_heap },
+		{ "scan", read_scan },
 	};
 	struct reading reading = { facts, trace, .line = ctf_fact_reader_of(lines) };
 
@@ -257,6 +297,8 @@ static void join_ends(struct ctf_facts *facts, const struct ctf_trace *trace)
 		end->time = own->time;
 	}
 	end->title = end->title ?: own->title;
+	if (own->scan && (!end->scan || own->scan->time > end->scan->time))
+		end->scan = own->scan;
 	if (own->state > end->state) {
 		end->state = own->state;
 		end->number = own->number;
@@ -293,6 +335,7 @@ void ctf_facts_free(struct ctf_facts *facts)
 	dictionary_free(&facts->selections);
 	dictionary_free(&facts->ends_by_image);
 	dictionary_free(&facts->ends_by_pid);
+	dictionary_free(&facts->scans);
 	arena_free(&facts->arena);
 }
 

@@ -47,12 +47,21 @@ struct ctf_recording {
 /* Each tells more than those before it. */
 enum ctf_process_state { CTF_RUNNING, CTF_ENDED, CTF_EXITED, CTF_KILLED };
 
+/* A search of one process's memory for lost blocks. */
+struct ctf_scan {
+	int64_t time;
+	const char *note; /* it follows the process's name; or is empty */
+	const char **heaps; /* the lists of the facts `heap`; none if the scan failed */
+	size_t heap_count;
+};
+
 struct ctf_process_end {
 	const struct ctf_recording *recording;
 	int64_t time; /* it ran at least until then; 0 if nothing is known */
 	enum ctf_process_state state;
 	int number; /* the exit status or the signal */
 	const char *title; /* the latest that it gave itself, or NULL */
+	const struct ctf_scan *scan; /* the latest, or NULL */
 };
 
 /* What `convert` left out of a copy. Each text is empty unless that option was given. */
@@ -71,10 +80,12 @@ struct ctf_trace_facts {
 struct ctf_facts {
 	struct dictionary recordings;
 	struct dictionary selections;
+	bool was_scan_asked;
 	struct ctf_trace_facts *traces; /* by index */
 	struct dictionary ends_by_image;
 	struct dictionary ends_by_pid;
 	bool has_sampled_heap; /* a session had --sample-bytes, or an event has shown that */
+	struct dictionary scans;
 	struct arena arena;
 };
 

@@ -21,6 +21,7 @@ struct running_program {
 	const char *name;
 	struct subreaper subreaper;
 	struct connection *daemon;
+	struct scanner *scanner;
 	int signals;
 	uint64_t duration_ns;
 	uint64_t start_ns; /* or 0, until its pid is known */
@@ -120,22 +121,23 @@ static void leave_running(struct running_program *program)
 
 static void wait_for_descendants(struct running_program *program)
 {
-	struct pollfd sources[] = {
-		{ .fd = program->subreaper.socket, .events = POLLIN },
-		{ .fd = program->signals, .events = POLLIN },
-		{ .fd = program->daemon->socket, .events = POLLIN },
-	};
 	struct subreaper_message message;
 	bool has_said_waiting = false;
 
 	for (;;) {
+		struct pollfd sources[] = {
+			{ .fd = program->subreaper.socket, .events = POLLIN },
+			{ .fd = program->signals, .events = POLLIN },
+			{ .fd = program->daemon->socket, .events = POLLIN },
+			{ .fd = program->scanner->listener, .events = POLLIN },
+		};
 		int left_ms = ms_left(program);
 		bool awaits_notice = program->has_ended && !has_said_waiting &&
 				     (left_ms < 0 || left_ms > NOTICE_DELAY_MS);
 		int ready = poll(sources, ARRAY_SIZE(sources),
 				 awaits_notice ? NOTICE_DELAY_MS : left_ms);
 
-		if (ready == 0 && !left_ms)
+		if (!left_ms && !sources[0].revents)
 			return leave_running(program);
 		if (ready == 0 && awaits_notice) {
 			say("%s has ended; waiting for the processes that it started (Ctrl-C ends "
@@ -147,7 +149,6 @@ static void wait_for_descendants(struct running_program *program)
 			continue;
 		if (sources[2].revents) {
 			connection_restart_daemon(program->daemon);
-			sources[2].fd = program->daemon->socket;
 			continue;
 		}
 		/* Signals first: one that ended the program is not also meant to end the wait. */
@@ -156,6 +157,10 @@ static void wait_for_descendants(struct running_program *program)
 				continue;
 			say("stopped waiting; the processes that are left run on, untraced");
 			return;
+		}
+		if (sources[3].revents) {
+			scanner_serve(program->scanner, program->daemon);
+			continue;
 		}
 		if (!subreaper_read(&program->subreaper, &message))
 			return;
@@ -190,10 +195,11 @@ static void run(struct running_program *program)
 }
 
 struct outcome launch(const char *path, char **argv, const struct signal_state *program_signals,
-		      struct connection *daemon, uint64_t duration_ns)
+		      struct connection *daemon, struct scanner *scanner, uint64_t duration_ns)
 {
 	struct running_program program = { .name = argv[0],
 					   .daemon = daemon,
+					   .scanner = scanner,
 					   .duration_ns = duration_ns,
 					   .outcome.exit_status = EXIT_OWN_FAILURE };
 	sigset_t blocked;

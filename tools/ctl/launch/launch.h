@@ -2,7 +2,7 @@
 #ifndef LTTCTF_CTL_LAUNCH_LAUNCH_H
 #define LTTCTF_CTL_LAUNCH_LAUNCH_H
 
-#include "tools/ctl/client/connection.h"
+#include "tools/ctl/client/scanner.h"
 #include "tools/ctl/launch/subreaper.h"
 
 struct outcome {
@@ -24,6 +24,6 @@ void launch_block_signals(struct signal_state *program_signals);
 /* Restarts the daemon if that dies while the program runs. Unless `duration_ns` is 0, it returns
  * after that long and leaves the program running. */
 struct outcome launch(const char *path, char **argv, const struct signal_state *program_signals,
-		      struct connection *daemon, uint64_t duration_ns);
+		      struct connection *daemon, struct scanner *scanner, uint64_t duration_ns);
 
 #endif

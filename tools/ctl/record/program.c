@@ -39,7 +39,7 @@ static int run_and_finish(struct recording *recording, const char *program, cons
 	if (recording_start(recording, command[0], NULL) &&
 	    prepare_environment(recording, program, shim))
 		outcome = launch(program, command, program_signals, &recording->daemon,
-				 recording->duration_ns);
+				 &recording->scanner, recording->duration_ns);
 	if (outcome.has_run)
 		return recording_finish(recording, command[0], &outcome);
 	output_dir_undo(&recording->output);

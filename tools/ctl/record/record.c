@@ -22,7 +22,8 @@ static char *check_subject(const struct arguments *arguments)
 
 int record_run(const struct arguments *arguments, struct record_result *result)
 {
-	struct recording recording = { arguments, .daemon = CONNECTION(DAEMON_PRIVATE) };
+	struct recording recording = { arguments, .daemon = CONNECTION(DAEMON_PRIVATE),
+				       .scanner = SCANNER };
 	int status;
 
 	out_of_memory_status = EXIT_OWN_FAILURE;
@@ -70,6 +71,10 @@ const struct command_spec record_command = {
 		OPTION("no-follow", 0, NULL,
 		       "with -p, leave descendants out; otherwise do not put the shim\n"
 		       "back into an environment that lost it"),
+		OPTION("scan", 0, NULL,
+		       "find which blocks are lost, for `report leaks`, as each process\n"
+		       "exits or the recording ends"),
+		MAX_PAUSE_OPTION,
 		DESPITE_SECCOMP_OPTION, ON_FULL_OPTION, SETUP_OPTIONS, HELP_OPTION),
 	.notes =
 		"With --flight, a process's events are saved when it ends, and shown if it crashed.\n"

@@ -54,9 +54,10 @@ char *recording_read_options(struct recording *recording)
 			"are for the snapshots of `lttctf create --flight`");
 	pairs_add(&recording->settings, "name", "record");
 	settings_add_setup(&recording->settings, options);
-	return error					     ?:
-		       call_options_check(&recording->calls) ?:
-		       add_rules(recording)		     ?:
+	return error									?:
+		       call_options_check(&recording->calls)				?:
+		       add_rules(recording)						?:
+		       scanner_open(&recording->scanner, options, &recording->settings) ?:
 		       settings_check(&recording->settings, LTTCTF_ON_FULL_WAIT);
 }
 
@@ -121,6 +122,7 @@ int recording_finish(struct recording *recording, const char *name, const struct
 	struct pairs reply = { 0 };
 	int status = EXIT_OWN_FAILURE;
 
+	scanner_finish(&recording->scanner, daemon);
 	call_warn_unrecorded(&recording->calls, recording->rundir);
 	recording->result.is_unfinished = !destroy_session(recording, &reply);
 	if (!recording->result.is_unfinished) {
@@ -150,6 +152,7 @@ void recording_close(struct recording *recording)
 {
 	bool is_private = recording->daemon.need == DAEMON_PRIVATE && !recording->daemon_stays;
 
+	scanner_close(&recording->scanner);
 	connection_close(&recording->daemon, false);
 	if (is_private && recording->rundir && !recording->result.is_unfinished)
 		private_rundir_remove(recording->rundir);

@@ -20,6 +20,7 @@ struct recording {
 	char *rundir;
 	struct output_dir output;
 	struct connection daemon;
+	struct scanner scanner;
 	bool daemon_stays; /* for other sessions */
 	struct record_result result;
 };

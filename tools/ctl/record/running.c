@@ -43,7 +43,8 @@ static int await_and_finish(struct recording *recording, struct targets *targets
 	enum await_result result;
 
 	announce(recording, targets);
-	result = targets_await(targets, &recording->daemon, recording->duration_ns);
+	result = targets_await(targets, &recording->daemon, &recording->scanner,
+			       recording->duration_ns);
 	if (result == AWAIT_NO_SESSION && recording->daemon.need != DAEMON_PRIVATE) {
 		say("the recording stops here, because its session was ended, as by `lttctf "
 		    "shutdown`");

@@ -40,12 +40,13 @@ static bool add_later_children(struct targets *targets, struct connection *daemo
 }
 
 enum await_result targets_await(struct targets *targets, struct connection *daemon,
-				uint64_t duration_ns)
+				struct scanner *scanner, uint64_t duration_ns)
 {
 	uint64_t start_ns = lttctf_monotonic_ns();
 
 	for (;;) {
-		struct pollfd source = { daemon->socket, .events = POLLIN };
+		struct pollfd sources[] = { { daemon->socket, .events = POLLIN },
+					    { scanner->listener, .events = POLLIN } };
 		uint64_t spent_ns = lttctf_monotonic_ns() - start_ns;
 		uint64_t pause_ns = duration_ns ? MIN(duration_ns - spent_ns, POLL_NS) : POLL_NS;
 
@@ -57,7 +58,11 @@ enum await_result targets_await(struct targets *targets, struct connection *daem
 			return AWAIT_TIME_IS_UP;
 		if (!has_living(targets) && !add_later_children(targets, daemon))
 			return AWAIT_ALL_ENDED;
-		if (ppoll(&source, 1, &(struct timespec){ .tv_nsec = (long)pause_ns }, NULL) > 0)
+		ppoll(sources, ARRAY_SIZE(sources), &(struct timespec){ .tv_nsec = (long)pause_ns },
+		      NULL);
+		if (sources[0].revents)
 			connection_restart_daemon(daemon);
+		else if (sources[1].revents)
+			scanner_serve(scanner, daemon);
 	}
 }

@@ -39,6 +39,7 @@ struct request {
 	size_t frames;
 	struct output_file output;
 	bool records;
+	bool skips_scan;
 	struct report_recording recording;
 };
 
@@ -67,6 +68,8 @@ static char *set_option(void *context, const struct pair *option)
 		return symbols_add_directory(&request->analysis.symbols, option->value);
 	if (pair_is(option, "by"))
 		request->analysis.grouping_field = option->value;
+	else if (pair_is(option, "no-scan"))
+		request->skips_scan = true;
 	else if (pair_is(option, "output"))
 		request->output.path = option->value;
 	else if (option_named(record_command.options, option->name))
@@ -110,6 +113,8 @@ static void record_or_exit(struct request *request)
 		add_default_patterns(recording);
 	if (request->kind->frames)
 		pairs_add(&recording->options, "stacks", "yes");
+	if (request->kind == &leaks_report && !request->skips_scan)
+		pairs_add(&recording->options, "scan", "yes");
 	if (!recording->program)
 		apply_running_defaults(recording, request->kind->name);
 	if (output_file_open(&request->output) && report_recording_run(recording)) {
@@ -373,7 +378,7 @@ const struct command_spec report_command = {
 	.terms = TERMS(
 		{ "summary", "processes, the busiest events, waits and failing calls (the default)" },
 		{ "why", "why the program, and each of its slowest spans, took so long" },
-		{ "leaks", "what was never freed, by stack" },
+		{ "leaks", "what was never freed, by stack, and whether it is lost" },
 		{ "memory", "the peak and who held it, and the busiest allocation sites" },
 		{ "growth", "what the heap and the mappings grew by, and what goes on growing" },
 		{ "files", "opens, failures, bytes and time for each path" },
@@ -409,6 +414,8 @@ const struct command_spec report_command = {
 		OPTION("call", 0, "PROTOTYPE", "also record a library function"),
 		OPTION("function", 0, "GLOB", "also record the functions that match"),
 		OPTION("stack-depth", 0, "N", "the most frames to record of a stack"),
+		OPTION("no-scan", 0, NULL, "for leaks: pause no process to find which blocks are lost"),
+		MAX_PAUSE_OPTION,
 		DATA_OPTION,
 		SAMPLE_BYTES_OPTION,
 		OPTION("buffer-size", 0, "SIZE", "for each thread"),

@@ -11,6 +11,7 @@
 #include "tools/sessiond/control/destroy.h"
 #include "tools/sessiond/control/detach.h"
 #include "tools/sessiond/control/find-session.h"
+#include "tools/sessiond/control/leak-scans.h"
 #include "tools/sessiond/control/lifecycle.h"
 #include "tools/sessiond/control/resume.h"
 #include "tools/sessiond/control/status.h"
@@ -182,6 +183,19 @@ static char *observe(struct exchange *exchange, struct session *session)
 				  &exchange->reply);
 }
 
+static char *list_images(struct exchange *exchange, struct session *session)
+{
+	leak_scans_list(exchange->daemon->collector, session,
+			(int32_t)pairs_number(&exchange->request, "pid"), &exchange->reply);
+	return NULL;
+}
+
+static char *store_scan(struct exchange *exchange, struct session *session)
+{
+	leak_scans_store(exchange->daemon->collector, session, &exchange->request);
+	return NULL;
+}
+
 static char *status(struct exchange *exchange, struct session *session)
 {
 	struct collector *collector = exchange->daemon->collector;
@@ -303,16 +317,27 @@ static const struct handler {
 	char *(*answer)(struct exchange *exchange, struct session *session);
 	enum { FOR_DAEMON, FOR_SESSION, FOR_OPEN_SESSION } target;
 } handlers[] = {
-	{ "create", create, FOR_DAEMON },	{ "watch", watch, FOR_DAEMON },
-	{ "list", list, FOR_DAEMON },		{ "shutdown", shut_down, FOR_DAEMON },
-	{ "resume", resume, FOR_DAEMON },	{ "settings", settings, FOR_SESSION },
-	{ "status", status, FOR_SESSION },	{ "destroy", destroy, FOR_SESSION },
-	{ "change", change, FOR_OPEN_SESSION }, { "omit", omit, FOR_OPEN_SESSION },
-	{ "start", start, FOR_OPEN_SESSION },	{ "stop", stop, FOR_OPEN_SESSION },
-	{ "clear", clear, FOR_OPEN_SESSION },	{ "observe", observe, FOR_OPEN_SESSION },
-	{ "rotate", rotate, FOR_OPEN_SESSION }, { "snapshot", snapshot, FOR_OPEN_SESSION },
-	{ "claim", claim, FOR_SESSION },	{ "admit", admit, FOR_DAEMON },
+	{ "create", create, FOR_DAEMON },
+	{ "watch", watch, FOR_DAEMON },
+	{ "list", list, FOR_DAEMON },
+	{ "shutdown", shut_down, FOR_DAEMON },
+	{ "resume", resume, FOR_DAEMON },
+	{ "settings", settings, FOR_SESSION },
+	{ "status", status, FOR_SESSION },
+	{ "destroy", destroy, FOR_SESSION },
+	{ "change", change, FOR_OPEN_SESSION },
+	{ "omit", omit, FOR_OPEN_SESSION },
+	{ "start", start, FOR_OPEN_SESSION },
+	{ "stop", stop, FOR_OPEN_SESSION },
+	{ "clear", clear, FOR_OPEN_SESSION },
+	{ "observe", observe, FOR_OPEN_SESSION },
+	{ "rotate", rotate, FOR_OPEN_SESSION },
+	{ "snapshot", snapshot, FOR_OPEN_SESSION },
+	{ "claim", claim, FOR_SESSION },
+	{ "admit", admit, FOR_DAEMON },
 	{ "detach", detach, FOR_DAEMON },
+	{ "list-images", list_images, FOR_OPEN_SESSION },
+	{ "store-scan", store_scan, FOR_OPEN_SESSION },
 };
 
 static char *run_handler(struct exchange *exchange, const struct handler *handler)

@@ -57,6 +57,8 @@ static void add_session(struct buffer *out, struct session *session, const struc
 		ctf_fact_add(out, "recovered", "n", (int64_t)session->has_earlier_trace);
 	if (session->options.sample_bytes)
 		ctf_fact_add(out, "sampled", "n", (int64_t)session->options.sample_bytes);
+	if (session->options.scanner && !*periods_stored)
+		ctf_fact_add(out, "scanning", "");
 	/* A process's title may be a secret. */
 	if (session->options.omission)
 		ctf_fact_add(out, "omission", "s",

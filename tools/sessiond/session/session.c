@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "liblttctf/shared/sys.h"
@@ -92,6 +93,8 @@ struct session *session_create(const struct pairs *settings, enum session_kind k
 									      SESSION_FREQUENCY;
 	session->settings.sample_bytes = options->sample_bytes;
 	session->settings.syscalls_by = options->syscalls_by;
+	session->settings.scanner = options->scanner;
+	session->settings.has_seccomp = options->scanner && prctl(PR_GET_SECCOMP) > 0;
 	choose_geometry(&session->settings, options->buffer_size);
 	unmatched_rules_update(&session->unmatched, &options->rules);
 	return session;

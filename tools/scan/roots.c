@@ -1,0 +1,116 @@
+#include "tools/scan/roots.h"
+
+#include <sys/param.h>
+
+/* glibc puts a thread's descriptor at the top of its stack. Two of its words point to itself. */
+#define DESCRIPTOR_ALIGNMENT 64
+#define LARGEST_DESCRIPTOR 4096
+
+struct exclusions {
+	struct range *items;
+	size_t count;
+	size_t capacity;
+};
+
+static void exclude(struct exclusions *list, struct range range)
+{
+	list->items = xgrow(list->items, &list->capacity, list->count + 1, sizeof(range));
+	list->items[list->count++] = range;
+}
+
+static int by_start(const void *one, const void *other)
+{
+	const struct range *left = one, *right = other;
+
+	return (left->start > right->start) - (left->start < right->start);
+}
+
+static bool is_descriptor(struct memory *memory, uint64_t address, uint64_t guard)
+{
+	if (address % DESCRIPTOR_ALIGNMENT || memory_word(memory, address + 2 * WORD) != address)
+		return false;
+	FOR_EACH_WORD(word, part, memory, ((struct range){ address, LARGEST_DESCRIPTOR }))
+	{
+		if (*word == guard)
+			return true;
+	}
+	return false;
+}
+
+/* The stack that glibc made at the start of this mapping, up to the descriptor; or nothing. */
+static struct range find_thread_stack(struct memory *memory, const struct mapping *mapping)
+{
+	const struct mapping *guard = mapping - 1;
+
+	if (mapping == memory->mappings || mapping->kind != MAPPING_ANONYMOUS ||
+	    guard->kind != MAPPING_GUARD || range_end(guard->range) != mapping->range.start)
+		return (struct range){ 0 };
+	FOR_EACH_WORD(word, part, memory, mapping->range)
+	{
+		if (*word == word_address(&part, word) &&
+		    is_descriptor(memory, *word, guard->range.start))
+			return range_between(mapping->range.start, *word);
+	}
+	return (struct range){ 0 };
+}
+
+/*
+ * A thread that is on another stack, as in a coroutine, may come back to its own, so that stays a
+ * root. glibc keeps the stack of a thread that has ended, and the kernel clears its id there.
+ */
+static struct range unused_part(struct memory *memory, const struct held_threads *threads,
+				struct range stack, bool is_main)
+{
+	bool has_ended = !is_main;
+
+	for (size_t i = 0; i < threads->count; i++) {
+		if (range_has(stack, threads->items[i].stack_start))
+			return range_between(stack.start, threads->items[i].stack_start);
+	}
+	FOR_EACH_WORD(word, part, memory, ((struct range){ range_end(stack), LARGEST_DESCRIPTOR }))
+	{
+		for (size_t i = 0; has_ended && *word && i < threads->count; i++)
+			has_ended = (int32_t)*word != threads->items[i].task.own_tid;
+	}
+	return has_ended ? stack : (struct range){ 0 };
+}
+
+static void list_exclusions(struct exclusions *list, const struct marker *marker,
+			    const struct held_threads *threads)
+{
+	struct memory *memory = marker->memory;
+
+	for (size_t i = 0; i < marker->heap->count; i++)
+		exclude(list, marker->heap->regions[i].range);
+	for (size_t i = 0; i < memory->mapping_count; i++) {
+		const struct mapping *mapping = &memory->mappings[i];
+		bool is_main = mapping->kind == MAPPING_STACK;
+		struct range stack = is_main ? mapping->range : find_thread_stack(memory, mapping);
+
+		if (stack.size)
+			exclude(list, unused_part(memory, threads, stack, is_main));
+	}
+}
+
+void roots_mark(struct marker *marker, const struct held_threads *threads, struct range libc,
+		struct range shim)
+{
+	struct exclusions list = { 0 };
+	uint64_t at = 0;
+
+	for (size_t i = 0; i < threads->count; i++) {
+		for (int number = 0; number < REMOTE_REGISTER_COUNT; number++)
+			mark_from_register(marker, threads->items[i].registers.values[number]);
+	}
+	mark_from_range(marker, libc, true);
+	exclude(&list, libc);
+	exclude(&list, shim);
+	exclude(&list, (struct range){ .start = -WORD });
+	list_exclusions(&list, marker, threads);
+	qsort(list.items, list.count, sizeof(*list.items), by_start);
+	for (size_t i = 0; i < list.count; i++) {
+		mark_from_range(marker, range_between(at, list.items[i].start), false);
+		at = MAX(at, range_end(list.items[i]));
+	}
+	free(list.items);
+}

@@ -1,0 +1,207 @@
+/* A child of our own scans, as one attaches: no signal to lttctf can then leave a thread harmed. */
+#include "tools/scan/scan.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "liblttctf/shared/clock.h"
+#include "tools/attach/refusals.h"
+#include "tools/common/io.h"
+#include "tools/common/procfs.h"
+#include "tools/protocol/protocol.h"
+#include "tools/scan/roots.h"
+
+#define NOT_SCANNED "was not scanned for lost blocks, because %s"
+
+/* Each fits in a request to the daemon. */
+#define LONGEST_HEAP_FACT (256 << 10)
+
+/* A thread that is inside malloc() may have its heap half changed. */
+#define MAX_COPIES 3
+
+struct scan {
+	const struct scan_request *request;
+	struct tracee tracee;
+	struct held_threads threads;
+	struct memory memory;
+	struct heap heap;
+	uint64_t paused_ns;
+};
+
+/* The text of a fact `heap` that is being written. doc/reference/format.md has its syntax. */
+struct kind_list {
+	struct pairs *result;
+	struct buffer text;
+	uint64_t address;
+	enum block_kind kind;
+};
+
+static void finish_fact(struct kind_list *list)
+{
+	buffer_add_byte(&list->text, '\0');
+	pairs_add(list->result, "heap", list->text.data);
+	list->text.size = list->address = 0;
+}
+
+static void set_kind_from(struct kind_list *list, uint64_t address, enum block_kind kind)
+{
+	enum { LONGEST_STEP = 18 };
+
+	if (kind == list->kind)
+		return;
+	if (list->text.size > LONGEST_HEAP_FACT)
+		finish_fact(list);
+	list->text.size +=
+		(size_t)sprintf(buffer_reserve(&list->text, LONGEST_STEP), "%" PRIx64 "%c",
+				address - list->address, BLOCK_KIND_LETTERS[kind]);
+	list->address = address;
+	list->kind = kind;
+}
+
+/* A free chunk counts as reachable, so that a block whose free the trace lacks is not lost. */
+static void add_kinds(const struct heap *heap, struct pairs *result)
+{
+	struct kind_list list = { result, .kind = BLOCK_UNKNOWN };
+
+	for (struct region *region = heap->regions; region < heap->regions + heap->count;
+	     region++) {
+		for (struct block *block = region->blocks; block < region->blocks + region->count;
+		     block++)
+			set_kind_from(&list, block->start,
+				      block->is_free ? BLOCK_REACHABLE : block->kind);
+		set_kind_from(&list, range_end(region->range), BLOCK_UNKNOWN);
+	}
+	finish_fact(&list);
+	free(list.text.data);
+}
+
+static struct range range_of(const struct remote_module *module)
+{
+	return module ? (struct range){ module->start, module->size & -WORD } : (struct range){ 0 };
+}
+
+/* A thread that never stops, as when a disk hangs, ends us, and that releases the others. */
+static const char *pause_and_copy(struct scan *scan)
+{
+	const struct scan_request *request = scan->request;
+	uint64_t start_ns = lttctf_monotonic_ns();
+	uint64_t deadline_ns = start_ns + request->max_pause_ns;
+	const char *problem, *later_problem;
+
+	alarm((unsigned int)(request->max_pause_ns / LTTCTF_NS_PER_SECOND) + 2);
+	if (request->waiting_socket >= 0)
+		threads_add_waiting(&scan->threads, &scan->tracee, request->exit.tid,
+				    request->exit.stack_start);
+	problem = threads_pause(&scan->threads, &scan->tracee, deadline_ns);
+	start_ns = lttctf_monotonic_ns();
+	problem = problem ?: memory_copy(&scan->memory, &scan->tracee, deadline_ns);
+	scan->paused_ns = start_ns + (lttctf_monotonic_ns() - start_ns) / 2;
+	later_problem = threads_check_unmoved(&scan->threads);
+	/* The other threads of an exiting process should run no longer than they would have. */
+	if (request->waiting_socket >= 0)
+		shutdown(request->waiting_socket, SHUT_RDWR);
+	threads_release(&scan->threads);
+	alarm(0);
+	return problem ?: later_problem;
+}
+
+static const char *read_heap(struct scan *scan)
+{
+	int32_t pid = scan->request->pid;
+	const char *problem = NULL;
+
+	if (tracee_open(&scan->tracee, pid, procfs_living_thread(pid)) < 0 ||
+	    scan->tracee.memory < 0)
+		return "lttctf may not read its memory, or it had ended; try as root";
+	if (heap_is_foreign(&scan->tracee))
+		return "only glibc's allocator can be scanned; run it with that one";
+	for (int copy = 0; copy < MAX_COPIES && !problem; copy++) {
+		scan->threads.count = 0;
+		memory_free(&scan->memory);
+		heap_free(&scan->heap);
+		problem = pause_and_copy(scan);
+		if (!problem)
+			heap_read(&scan->heap, &scan->memory, range_of(scan->tracee.libc));
+		if (!scan->heap.has_unreadable_part || scan->request->waiting_socket >= 0)
+			break;
+	}
+	return problem;
+}
+
+static void scan_here(const struct scan_request *request, struct pairs *result)
+{
+	struct scan scan = { .request = request };
+	struct marker marker = { &scan.heap, .memory = &scan.memory };
+	const char *problem = read_heap(&scan);
+
+	pairs_add_number(result, "ns", scan.paused_ns ?: lttctf_monotonic_ns());
+	if (problem) {
+		pairs_adopt(result, "note", xformat(NOT_SCANNED, problem));
+	} else {
+		roots_mark(&marker, &scan.threads, range_of(scan.tracee.libc),
+			   range_of(scan.tracee.shim));
+		mark_finish(&marker);
+		add_kinds(&scan.heap, result);
+	}
+	for (size_t i = 0; i < scan.threads.count && !pairs_find(result, "note"); i++) {
+		if (scan.threads.items[i].is_partly_known)
+			pairs_add(result, "note",
+				  "has a thread that could not be paused, so a block that only its "
+				  "registers point to counts as lost");
+	}
+	if (scan.heap.has_unreadable_part && !pairs_find(result, "note"))
+		pairs_add(result, "note",
+			  "has a heap that is damaged or not glibc's, so its blocks are unknown");
+	free(scan.threads.items);
+	memory_free(&scan.memory);
+	heap_free(&scan.heap);
+	tracee_close(&scan.tracee);
+}
+
+static __attribute__((noreturn)) void run_child(const struct scan_request *request, int socket)
+{
+	int score = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
+	struct pairs result = { 0 };
+	sigset_t blocked;
+
+	/* If the copy makes memory run out, the kernel must choose us and not the program. */
+	write_all(score, "1000", strlen("1000"));
+	sigfillset(&blocked);
+	sigdelset(&blocked, SIGALRM);
+	signal(SIGALRM, SIG_DFL);
+	setsid();
+	sigprocmask(SIG_SETMASK, &blocked, NULL);
+	prctl(PR_SET_NAME, ATTACHER_NAME);
+	scan_here(request, &result);
+	message_send(socket, &result, NULL, NULL);
+	_exit(EXIT_SUCCESS);
+}
+
+void scan_process(const struct scan_request *request, struct pairs *result)
+{
+	int ends[2] = { -1, -1 };
+	pid_t child = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0 ? -1 : fork();
+
+	if (child == 0) {
+		close(ends[0]);
+		run_child(request, ends[1]);
+	}
+	close(ends[1]);
+	close(request->waiting_socket);
+	if (child < 0 || !message_receive(ends[0], result, NULL, NULL)) {
+		pairs_add_number(result, "ns", lttctf_monotonic_ns());
+		pairs_adopt(result, "note",
+			    xformat(NOT_SCANNED,
+				    child < 0 ? "lttctf could not start a process" :
+						"a thread did not pause, or memory ran out"));
+	}
+	close(ends[0]);
+	if (child > 0)
+		TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+}
