@@ -84,7 +84,7 @@ static void write_causes(struct report *report, const struct reasons *reasons, b
 		{ "stack", "AT", CELL_STACK },
 		{ 0 },
 	};
-	struct table *table = report_table(report, "causes", NULL, columns);
+	struct table *table = report_table(report, "program_causes", NULL, columns);
 	uint64_t ns[REASON_KINDS] = { 0 };
 
 	table->is_json_only = table->is_for_comparison = true;

@@ -265,17 +265,21 @@ static bool has_only_zeros(const struct report *report)
 	return true;
 }
 
+static bool has_whole_run(const struct report *report, bool is_baseline)
+{
+	if (say_if_program_failed(report->analysis, is_baseline ? "in the baseline " : ""))
+		return false;
+	if (report->has_no_data)
+		say(UNDECIDED " from this %s. %s", is_baseline ? "baseline" : "trace",
+		    report->shortfall.has_none ? report->notes[0] : report->headline);
+	return !report->has_no_data;
+}
+
 bool gate_trusts(const struct report *report, const struct caveats *caveats)
 {
-	for (const struct report *at = report; at; at = at->baseline) {
-		if (say_if_program_failed(at->analysis, at == report ? "" : "in the baseline "))
-			return false;
-		if (at->has_no_data) {
-			say(UNDECIDED " from this %s. %s", at == report ? "trace" : "baseline",
-			    at->shortfall.has_none ? at->notes[0] : at->headline);
-			return false;
-		}
-	}
+	if (!has_whole_run(report, false) ||
+	    (report->baseline && !has_whole_run(report->baseline, true)))
+		return false;
 	if (has_only_zeros(report) &&
 	    choices_leave_out_needs(report->analysis->selection, report->kind)) {
 		say(UNDECIDED ", because -e leaves out %s", choices_advice(report->kind));
