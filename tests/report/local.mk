@@ -12,6 +12,7 @@ BATS_TESTS += \
 	tests/report/html.bats \
 	tests/report/locks.bats \
 	tests/report/lost.bats \
+	tests/report/lttng.bats \
 	tests/report/real-programs.bats \
 	tests/report/requests.bats \
 	tests/report/spans.bats \

@@ -19,6 +19,7 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/pass/analyzer.h \
 	tools/analysis/pass/event.c tools/analysis/pass/event.h \
 	tools/analysis/pass/fields.c tools/analysis/pass/fields.h \
+	tools/analysis/pass/lttng.c tools/analysis/pass/lttng.h \
 	tools/analysis/pass/open-spans.c tools/analysis/pass/open-spans.h \
 	tools/analysis/pass/processes.c tools/analysis/pass/processes.h \
 	tools/analysis/pass/system-calls.c tools/analysis/pass/system-calls.h \

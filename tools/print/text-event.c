@@ -89,6 +89,8 @@ struct text_class *text_class_make(struct arena *arena, const struct palette *pa
 	/* A function's entry and exit each have a line. */
 	if (class->name.function >= 0)
 		class->name.role = SPAN_NONE;
+	if (class->name.is_lttngs)
+		class->name = span_class_by_name(class->name.text);
 	class->title = make_text(arena, palette->name, class->name.text, class->name.length,
 				 palette->plain);
 	class->ret = class->name.role == SPAN_BEGIN ? -1 : ctf_field_index(fields, "ret");

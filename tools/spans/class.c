@@ -24,6 +24,28 @@ static bool has_key(const struct ctf_event_class *declared, const char *uri)
 	       strncmp(declared->name, "syscall:", strlen("syscall:")) != 0;
 }
 
+static void find_lttngs_half(struct span_class *class)
+{
+	static const char *const spans[][3] = {
+		{ "lttng_ust_pthread:pthread_mutex_lock", "_req", "_acq" },
+		{ "lttng_ust_cyg_profile:func", "_entry", "_exit" },
+		{ "lttng_ust_cyg_profile_fast:func", "_entry", "_exit" },
+	};
+
+	for (size_t i = 0; i < sizeof(spans) / sizeof(*spans); i++) {
+		size_t length = strlen(spans[i][0]);
+
+		for (enum span_role role = SPAN_BEGIN; role <= SPAN_END; role++) {
+			if (strncmp(class->text, spans[i][0], length) != 0 ||
+			    strcmp(class->text + length, spans[i][role]) != 0)
+				continue;
+			class->role = role;
+			class->length = length;
+			class->is_lttngs = true;
+		}
+	}
+}
+
 struct span_class span_class_of(const struct ctf_event_class *declared)
 {
 	struct span_class class = span_class_by_name(declared->name);
@@ -50,6 +72,8 @@ struct span_class span_class_of(const struct ctf_event_class *declared)
 	} else if (strcmp(declared->name, "func:unwind") == 0) {
 		class.target = ctf_integer_field_index(declared->fields, "stack_pointer");
 		class.source = ctf_integer_field_index(declared->fields, "from");
+	} else {
+		find_lttngs_half(&class);
 	}
 	class.is_patched = class.role && class.function < 0 && has_uri(declared, SPAN_FUNCTION_URI);
 	class.is_outside = has_uri(declared, SPAN_SCHED_URI);

@@ -29,6 +29,7 @@ struct span_class {
 	int source;
 	bool is_patched; /* a function of --function, whose id is a stack pointer */
 	bool is_outside; /* its events come from outside the process */
+	bool is_lttngs; /* a half by the naming of LTTng's own libraries */
 	/* The first field of these is an integer, which is the key. */
 	bool is_request;
 	bool is_stage; /* only its beginning says so */

@@ -1,7 +1,6 @@
 #include "tools/symbols/image.h"
 
 #include "tools/common/quote.h"
-#include "tools/ctf/read/stream.h"
 
 #define JOURNAL_FILE "process_info"
 #define SYMBOL_EVENT "lttctf:symbol"
@@ -10,6 +9,7 @@
 #define STARTUP_FRAMES 2
 /* More than the probe writes. In a damaged trace, each small event could repeat a huge stack. */
 #define MAX_CALLERS 1024
+#define MAX_BUILD_ID 64
 
 struct mapping {
 	struct mapping *earlier;
@@ -67,19 +67,25 @@ static void read_process(struct image *image, const struct ctf_item *event)
 	free(line.data);
 }
 
-static void read_module(struct image *image, const struct ctf_item *event)
+struct load {
+	const char *path;
+	const char *build_id;
+	uint64_t size;
+	uint64_t base;
+	uint64_t start;
+};
+
+static void add_module(struct image *image, const struct ctf_item *event, struct load load)
 {
-	const char *path = text_of(image, ctf_value_member(&event->fields, "path"));
-	const char *build_id = text_of(image, ctf_value_member(&event->fields, "build_id"));
-	uint64_t size = number_in(event, "size");
+	const char *path = load.path, *build_id = load.build_id;
+	uint64_t size = load.size;
 	/* With no build id, only the place where a file is tells it from another. */
 	bool is_in_container =
 		!*build_id && ctf_metadata_env(event->trace->metadata, "namespace_pid");
 	char *key = xformat("%s %ju %d %s", build_id, (uintmax_t)size, is_in_container, path);
 	struct module *module =
 		dictionary_get(&image->symbols->modules, key, strlen(key), sizeof(*module));
-	struct mapping mapping = { image->mappings, module, number_in(event, "base"),
-				   number_in(event, "start"), event->time };
+	struct mapping mapping = { image->mappings, module, load.base, load.start, event->time };
 
 	if (!module->path)
 		*module = (struct module){ image->symbols,
@@ -98,6 +104,60 @@ static void read_module(struct image *image, const struct ctf_item *event)
 	module->is_in_container = is_in_container;
 	image->mappings = arena_copy(&image->symbols->arena, &mapping, sizeof(mapping));
 	free(key);
+}
+
+static void read_module(struct image *image, const struct ctf_item *event)
+{
+	add_module(image, event,
+		   (struct load){ text_of(image, ctf_value_member(&event->fields, "path")),
+				  text_of(image, ctf_value_member(&event->fields, "build_id")),
+				  number_in(event, "size"), number_in(event, "base"),
+				  number_in(event, "start") });
+}
+
+bool image_is_lttng_module(const char *event_name)
+{
+	static const char *const names[] = { "lttng_ust_statedump:bin_info",
+					     "lttng_ust_statedump:build_id", "lttng_ust_lib:load",
+					     "lttng_ust_lib:build_id" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (strcmp(event_name, names[i]) == 0)
+			return true;
+	}
+	return false;
+}
+
+/* The build id follows in an event of its own, and the module that has it hides the one before. */
+void image_read_lttng_module(struct image *image, const struct ctf_item *event)
+{
+	const struct ctf_value *id = event->fields.type ? array_in(event, "build_id") : NULL;
+	const struct mapping *last = image->mappings;
+	uint64_t start;
+	char *text;
+
+	if (!event->fields.type)
+		return;
+	start = number_in(event, "baddr");
+	map_free(&image->stacks);
+	if (!id) {
+		bool is_fixed =
+			ctf_value_member(&event->fields, "is_pic") && !number_in(event, "is_pic");
+
+		return add_module(
+			image, event,
+			(struct load){ text_of(image, ctf_value_member(&event->fields, "path")), "",
+				       number_in(event, "memsz"), is_fixed ? 0 : start, start });
+	}
+	if (!last || last->start != start || !ctf_array_is_packed(id->type) ||
+	    id->count > MAX_BUILD_ID)
+		return;
+	text = arena_alloc(&image->symbols->arena, 2 * id->count + 1);
+	for (size_t i = 0; i < id->count; i++)
+		snprintf(text + 2 * i, 3, "%02x", (uint8_t)ctf_value_element(id, i).bits);
+	add_module(
+		image, event,
+		(struct load){ last->module->path, text, last->module->size, last->base, start });
 }
 
 /* An unloaded module's range is in use again only once another has been loaded there. */
@@ -199,6 +259,19 @@ static void read_stack(struct image *image, const struct ctf_item *event)
 	free(locations);
 }
 
+const struct stack *image_stack_of_caller(struct image *image, uint64_t address, int64_t time)
+{
+	const struct stack **stack = map_get(&image->stacks, address);
+	/* A byte more, as the key of a truncated stack has. */
+	struct location *locations[2] = { 0 };
+
+	if (!*stack) {
+		locations[0] = image_location(image, address - 1, time);
+		*stack = make_stack(image, locations, 1, true);
+	}
+	return *stack;
+}
+
 bool image_is_journal(const struct ctf_file *stream)
 {
 	return strncmp(basename(stream->path), JOURNAL_FILE, strlen(JOURNAL_FILE)) == 0;
@@ -264,6 +337,18 @@ const struct image *image_of(struct symbols *symbols, const struct ctf_trace *tr
 		read_journals(image, trace, false);
 	map_free(&image->callers);
 	return image;
+}
+
+struct image *image_of_process(struct symbols *symbols, size_t number)
+{
+	/* The keys of traces count up from 0. */
+	struct image **slot = map_get(&symbols->images, INT64_MAX - number);
+
+	if (!*slot)
+		*slot = arena_copy(&symbols->arena,
+				   &(struct image){ .symbols = symbols, .parent_pid = -1 },
+				   sizeof(**slot));
+	return *slot;
 }
 
 /* It comes last. If the program has a field of that name too, ours has a suffix. */

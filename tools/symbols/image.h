@@ -5,6 +5,7 @@
 #ifndef LTTCTF_SYMBOLS_IMAGE_H
 #define LTTCTF_SYMBOLS_IMAGE_H
 
+#include "tools/ctf/read/stream.h"
 #include "tools/symbols/generated.h"
 #include "tools/symbols/symbols.h"
 
@@ -23,6 +24,17 @@ struct image {
 };
 
 const struct image *image_of(struct symbols *symbols, const struct ctf_trace *trace);
+
+/*
+ * LTTng puts many processes in one trace, and tells of their modules among the other events. So
+ * each process has an image of its own, by any number, which is given those events in order.
+ */
+struct image *image_of_process(struct symbols *symbols, size_t number);
+bool image_is_lttng_module(const char *event_name);
+void image_read_lttng_module(struct image *image, const struct ctf_item *event);
+
+/* The stack of which only this return address is known. */
+const struct stack *image_stack_of_caller(struct image *image, uint64_t address, int64_t time);
 
 /* Whether the stream is the one that says all this. */
 bool image_is_journal(const struct ctf_file *stream);

@@ -191,6 +191,10 @@ static void on_event(void *state, const struct event *event)
 	heaps->analysis->facts.has_sampled_heap |= event->class->fields[FIELD_WEIGHT] >= 0;
 	/* A range may begin at its peak. */
 	update_peak(heap, event);
+	/* After a failure of posix_memalign(), LTTng gives whatever the pointer held. */
+	if (event->class->lttng && event->operation == ALLOCATE &&
+	    event_number(event, FIELD_RESULT))
+		return;
 	if (event->operation == ALLOCATE_ARRAY)
 		size *= event_number(event, FIELD_MEMBERS);
 	if (event->operation == RELEASE_FOR_RESIZE)
@@ -312,7 +316,11 @@ bool heap_check(const struct heaps *heaps, struct report *report)
 				"The trace has no allocations. To see them, record with -e @memory --stacks.";
 		return false;
 	}
-	if (!heaps->has_stacks && heaps->totals.count)
+	if (heaps->analysis->has_lttng_events)
+		report_note(
+			report,
+			"LTTng records at most the caller of each allocation, so what LTTng and libc keep for themselves counts too.");
+	else if (!heaps->has_stacks && heaps->totals.count)
 		report_note(
 			report,
 			"The trace has no stacks. To see where, and to tell libc's own blocks from the program's, record with --stacks.");

@@ -119,6 +119,15 @@ static void count_wait(struct locks *locks, struct lock *lock, const struct thre
 				      .waits = share->waits + 1 };
 }
 
+/* LTTng does not say, but another thread was then seen to hold the lock. */
+static bool has_waited(const struct event *event, const struct lock_user *user,
+		       const struct lock *lock)
+{
+	if (!event->class->lttng)
+		return event_number(event, FIELD_WAITED);
+	return user->wait.lock && lock_wait_busy_ns(&user->wait) && !lock_hold_by(lock, user);
+}
+
 static void handle_acquisition(struct locks *locks, const struct event *event, struct lock *lock,
 			       bool is_shared)
 {
@@ -131,15 +140,25 @@ static void handle_acquisition(struct locks *locks, const struct event *event, s
 		return;
 	}
 	if (event->span) {
-		bool is_wait = event->is_counted && event_number(event, FIELD_WAITED);
+		bool is_wait = event->is_counted && has_waited(event, user, lock);
 
 		if (is_wait)
 			count_wait(locks, lock, event->thread, event->span,
 				   span_elapsed(event->span, event->time));
 		lock_wait_close(&user->wait, is_wait);
 	}
-	if (has_succeeded(event))
-		lock_acquire(locks, event, lock, is_shared);
+	if (!has_succeeded(event))
+		return;
+	/* LTTng stamps an unlock after the call, so the next holder's event may come first. */
+	if (event->class->lttng && !lock_hold_by(lock, user))
+		lock_release(locks, event, lock);
+	lock_acquire(locks, event, lock, is_shared);
+}
+
+static void handle_release(struct locks *locks, const struct event *event, struct lock *lock)
+{
+	if (!event->class->lttng || lock_hold_by(lock, lock_user_of(locks, event->thread)))
+		lock_release(locks, event, lock);
 }
 
 static struct lock *note_signal(struct locks *locks, const struct event *event, enum kind kind)
@@ -317,7 +336,7 @@ static void on_event(void *state, const struct event *event)
 		condition_signal(locks, note_signal(locks, event, kind), action == BROADCAST,
 				 event->time);
 	else if (action == RELEASE && has_succeeded(event))
-		lock_release(locks, event, lock_of(locks, event, kind));
+		handle_release(locks, event, lock_of(locks, event, kind));
 	else if (has_succeeded(event))
 		reset_lock(locks, lock_of(locks, event, kind));
 	if (action == INIT)

@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "liblttctf/shared/syscalls/table.h"
+#include "tools/analysis/pass/lttng.h"
 #include "tools/analysis/pass/open-spans.h"
 #include "tools/analysis/pass/system-calls.h"
 #include "tools/ctf/read/parts.h"
@@ -82,7 +83,8 @@ static const struct label *label_of(struct analysis *analysis, struct span_class
 	if (label->is_system_call)
 		return label;
 	label->text = dictionary_key(label);
-	label->call = label->libc_name = after_prefix(label->text, LIBC_PREFIX);
+	label->call = label->libc_name =
+		after_prefix(label->text, LIBC_PREFIX) ?: lttng_libc_name(label->text);
 	/* A program may have called its own tracepoints so, and those have no group. */
 	if (has_group && after_prefix(label->text, LTTCTF_SYSCALL_PROVIDER)) {
 		label->call = after_prefix(label->text, LTTCTF_SYSCALL_PROVIDER);
@@ -114,6 +116,8 @@ static const struct event_class *make_class(struct analysis *analysis, const str
 	event_class_find_fields(class, declared->fields);
 	if (class->span.function < 0)
 		class->label = label_of(analysis, class->span, group);
+	class->caller_context = -1;
+	lttng_classify(analysis, class, item);
 	if (class->label && class->label->call)
 		system_calls_classify(analysis, class);
 	class->lifecycle = processes_classify(class);
@@ -209,7 +213,11 @@ static void dispatch_event(struct analysis *analysis, struct event *event, bool 
 	const struct event_class *class = *slot ? *slot : (*slot = make_class(analysis, item));
 
 	event->class = class;
-	event->label = class->label ? class->label : function_label(analysis, event);
+	event->label = class->label;
+	if (class->lttng)
+		lttng_complete(analysis, event);
+	if (!event->label)
+		event->label = function_label(analysis, event);
 	if (class->role == SPAN_BEGIN) {
 		event->span = open_spans_begin(analysis, event, is_selected);
 	} else if (class->role == SPAN_END) {

@@ -60,6 +60,7 @@ struct analysis {
 	uint64_t request_count;
 	bool has_several_hosts;
 	bool has_system_calls; /* so far */
+	bool has_lttng_events; /* of its wrappers for libc, or of functions */
 	bool has_guessed_ends; /* a span was open in a process whose end the trace does not know */
 
 	struct dictionary processes; /* in the order of their first events */

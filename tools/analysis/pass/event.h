@@ -73,6 +73,9 @@ enum lifecycle {
 /* What a report needs recorded, if it is to know which threads ended inside a span. */
 #define THREAD_END_PATTERNS "libc:thread_start,libc:pthread_exit,libc:*join*"
 
+/* What an event of LTTng's own libraries is. */
+enum lttng_kind { LTTNG_NONE, LTTNG_MODULE, LTTNG_CALL, LTTNG_FUNCTION };
+
 struct event_class {
 	/* NULL for func:entry and func:exit, where it is the function's. */
 	const struct label *label;
@@ -83,6 +86,8 @@ struct event_class {
 	const struct event_class *as_exit; /* for func:unwind, which ends functions */
 	enum lifecycle lifecycle;
 	int stack_field;
+	enum lttng_kind lttng;
+	int caller_context; /* the index of LTTng's `ip` in the stream's context, or -1 */
 	/* For system-calls.c. */
 	const char *family; /* equal for a libc call and the system call that it makes */
 	bool is_io;
@@ -198,6 +203,7 @@ struct event {
 	const struct event_class *class;
 	const struct label *label;
 	const struct image *image;
+	const struct stack *caller; /* if the trace has just that one frame */
 	struct thread *thread;
 	struct process *process;
 	int64_t time;
@@ -255,7 +261,7 @@ static inline const struct stack *event_stack(const struct event *event)
 	if (event->class->stack_field >= 0)
 		return image_stack(event->image,
 				   event->item->fields.items[event->class->stack_field].bits);
-	return event->class->role == SPAN_END && event->span ? event->span->stack : NULL;
+	return event->class->role == SPAN_END && event->span ? event->span->stack : event->caller;
 }
 
 static inline bool event_ends_span(const struct event *event)

@@ -178,6 +178,10 @@ static void note_doubts(const struct locks *locks, struct report *report, uint64
 		report_note_if_unsure(
 			report,
 			"The trace has no unlock. If that was not recorded, holders, inversions and deadlocks are wrong; record with -e @locks.");
+	if (acquisitions && report->analysis->has_lttng_events)
+		report_note(
+			report,
+			"LTTng records only the calls that lock and unlock a mutex. A thread in pthread_cond_wait seems to hold its mutex until another takes it, so holds and waits may be overstated.");
 	if (locks->has_signalled_waits && !locks->has_signals)
 		report_note(
 			report,

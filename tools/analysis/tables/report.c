@@ -217,6 +217,7 @@ bool notice_bears_on(const char *notice, bool is_from_outside, const char *kind)
 	} narrow[] = {
 		{ " has an allocator built in", "summary leaks memory growth" },
 		{ " its allocator", "summary leaks memory growth" },
+		{ "LTTng recorded no vtid", "summary why locks latency calls" },
 		{ " has a libc whose stdio", "summary files net" },
 		/* The reports that look from outside see such calls all the same. */
 		{ " through pointers, which an attach",
