@@ -206,7 +206,7 @@ assert_leak_as_shown() {
 @test "checking a build" {
 	with_shop
 	follow doc/guides/ci
-	assert_said "holds: .*bytes is 10.0 KiB" '^status 3$' 'holds: allocations went from' '^Baseline: '
+	assert_said "holds: lost_bytes is 10.0 KiB" '^status 3$' 'holds: allocations went from' '^Baseline: '
 	[[ -s change.html ]]
 }
 

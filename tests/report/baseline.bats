@@ -39,6 +39,19 @@ assert_planted_sites() {
 	assert_query '"\(.totals.change.bytes) \([.leaks[].change.bytes] | add)"' '1400 1400'
 }
 
+@test "leaks match by their kind too, but only if both runs were scanned" {
+	record_versions @memory
+	report leaks --baseline before --keep-trace scanned --keep-binaries -- ./versions
+	assert_rows '.leaks[] | select(.change.bytes != 0) | "\(.match) \(.change.bytes)"' 'both 2000' 'gone -900' 'new 300'
+	assert_query .totals.change.lost_bytes null
+	run -1 "$LTTCTF" report leaks --baseline before scanned --fail-if 'change.lost_bytes > 0'
+	assert_contains "$output" 'in the baseline, no process was scanned'
+	compile versions versions.c
+	report leaks --baseline scanned -- ./versions
+	assert_query '[.leaks[] | select(.kind == "lost" or .kind == "indirect").change.bytes] | add' \
+		"$(query .totals.change.lost_bytes)"
+}
+
 @test "rows match in a program without debug data, in a stripped one, and without a build id" {
 	for flag in -g0 -s -Wl,--build-id=none; do
 		rm -rf before
@@ -132,6 +145,9 @@ assert_planted_sites() {
 	record --stacks -e @memory -- ./heap leak
 	run -1 "$LTTCTF" export trace --baseline other --weight allocated -o out.folded
 	assert_contains "$output" 'the baseline has nothing to weigh'
+	"$LTTCTF" record -o sampled --sample-bytes 1k -e @memory -- ./heap peak
+	report memory --baseline sampled -- ./heap peak
+	assert_query '"\(.totals.change.temporary_allocations) \(.temporary | length > 0) \(.temporary[0].match)"' 'null true null'
 	run -0 "$LTTCTF" export trace --baseline lossy -o out.folded
 	assert_contains "$output" 'baseline: this is partial'
 	run -2 "$LTTCTF" export trace --baseline lossy -o out.csv

@@ -23,6 +23,10 @@ gate() {
 	gate 3 leaks 'bytes > 1GiB' --fail-if 'blocks > 1' --fail-if 'blocks == 0' trace
 	assert_equal "$stderr" "lttctf: --fail-if 'blocks > 1' holds: blocks is 540"
 	gate 0 leaks 'bytes > 0' -- ./heap peak
+	gate 0 leaks 'lost_bytes > 0' -- ./heap peak
+	gate 3 leaks 'lost_bytes > 0' trace
+	gate 1 leaks 'lost_bytes > 0' --no-scan -- ./heap leak
+	assert_contains "$stderr" 'lost_bytes is unknown: no process was scanned'
 }
 
 @test "latency's percentiles are those of its worst row, and -e or --filter picks a span" {

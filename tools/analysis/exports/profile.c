@@ -131,6 +131,13 @@ static void add_rows(struct profile *profile, struct report *report, const struc
 	free(nodes);
 }
 
+static bool cannot_weigh(const struct report *report, const struct weight *weight)
+{
+	const struct table *table = report_find_table(report, weight->table);
+
+	return report->has_no_data || !table || table->is_unknown;
+}
+
 void profile_fill(struct profile *profile, struct exporter *exporter)
 {
 	struct report report, baseline = { 0 };
@@ -142,10 +149,11 @@ void profile_fill(struct profile *profile, struct exporter *exporter)
 	if (exporter->baseline) {
 		exporter->baseline->analysis.top = SIZE_MAX;
 		baseline = report_make(profile->weight->kind, &exporter->baseline->analysis);
-		profile->lacks_baseline = baseline.has_no_data;
+		profile->lacks_baseline = cannot_weigh(&baseline, profile->weight);
 	}
 	table = report_find_table(&report, profile->weight->table);
-	if (!exporter->baseline || (!report.has_no_data && !baseline.has_no_data))
+	if (!exporter->baseline ||
+	    (!cannot_weigh(&report, profile->weight) && !profile->lacks_baseline))
 		add_rows(profile, &report, table,
 			 table_match(&report, table, &baseline,
 				     exporter->baseline ? MATCH_TWO_RUNS : MATCH_ONE_RUN));

@@ -243,6 +243,7 @@ static void write_resident(struct answer *answer)
 		answer->resident_bytes += bytes;
 		answer->unexplained_bytes += unexplained;
 	}
+	table->is_unknown = !answer->has_resident;
 	table_sort(report, table);
 }
 

@@ -55,7 +55,7 @@ static const struct column *choose_columns(struct report *report, const struct s
 	if (report->analysis->processes.count == 1)
 		columns[PROCESSES].title = columns[PROCESS].title = NULL;
 	if (!sums->has_scan)
-		columns[KIND].title = NULL;
+		columns[KIND] = (struct column){ "kind", NULL, CELL_TEXT, COLUMN_DETAIL };
 	return columns;
 }
 
@@ -235,7 +235,7 @@ static void write_leaks(void *state, struct report *report)
 
 	add_up_scans(report->analysis, &sums);
 	leaks = report_table(report, "leaks", NULL, choose_columns(report, &sums));
-	runtime = report_table(report, "runtime", NULL, all_columns);
+	runtime = report_table(report, "runtime", NULL, leaks->columns);
 	runtime->is_json_only = true;
 	add_rows(heaps, report, leaks, runtime, &sums);
 	show_by_kind(report, leaks);

@@ -68,6 +68,7 @@ static void write_temporary(const struct heaps *heaps, struct report *report)
 	uint64_t sum = 0;
 
 	if (why) {
+		table->is_unknown = true;
 		report_unknown_total(report, "temporary_allocations", why);
 		report_note(report, "Temporary allocations are unknown, because %s.", why);
 		return;
@@ -121,6 +122,7 @@ static struct amount write_mappings(const struct mappings *mappings, struct repo
 		report_total(report, "mappings", sum.blocks);
 		report_total(report, "mapped_bytes", sum.bytes);
 	} else {
+		table->is_unknown = true;
 		report_unknown_total(report, "mappings", NO_MAPPINGS);
 		report_unknown_total(report, "mapped_bytes", NO_MAPPINGS);
 	}

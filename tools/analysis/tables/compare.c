@@ -317,7 +317,10 @@ void report_compare(struct report *report, const struct report *baseline, size_t
 	report->baseline = baseline;
 	totals = compare_totals(report, has_data);
 	for (struct table *table = report->tables; table; table = table->next) {
-		if (has_data && has_keys(table)) {
+		const struct table *earlier = report_find_table(baseline, table->key);
+
+		if (has_data && has_keys(table) && !table->is_unknown &&
+		    !(earlier && earlier->is_unknown)) {
 			compare_table(report, table, top);
 			continue;
 		}

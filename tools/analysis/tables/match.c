@@ -41,6 +41,8 @@ static void combine(const struct table *table, union cell *into, const union cel
 		enum cell_type type = table->columns[i].type;
 		uint64_t *number = &into[i].number;
 
+		if (role == COLUMN_DETAIL && type == CELL_TEXT && into[i].text != row[i].text)
+			into[i].text = NULL;
 		if (!column_is_figure(&table->columns[i]))
 			continue;
 		if (role == COLUMN_AVERAGE || *number == UNKNOWN_FIGURE ||
@@ -82,7 +84,7 @@ static union cell *copy_row(struct matcher *matcher, const struct table *from, s
 	union cell *row = arena_alloc(&matcher->report->arena, table->width * sizeof(*row));
 
 	for (size_t i = 0; i < table->width; i++) {
-		int column = from->columns == table->columns ?
+		int column = i < from->width && from->columns[i].key == table->columns[i].key ?
 				     (int)i :
 				     table_find_column(from, table->columns[i].key);
 
@@ -183,13 +185,32 @@ static void pair_places(struct matcher *matcher, struct group *group)
 	free(best);
 }
 
+/* A key that one report cannot tell, such as the kind of a leak, becomes a detail. */
+static const struct table *with_common_keys(struct report *report, const struct table *table,
+					    const struct table *earlier)
+{
+	struct table *copy = arena_copy(&report->arena, table, sizeof(*table));
+	struct column *columns =
+		arena_copy(&report->arena, table->columns, table->width * sizeof(*columns));
+
+	for (size_t i = 0; earlier && i < table->width; i++) {
+		int other = table_find_column(earlier, columns[i].key);
+
+		if (other >= 0 &&
+		    column_is_key(&columns[i]) != column_is_key(&earlier->columns[other]))
+			columns[i].role = COLUMN_DETAIL;
+	}
+	copy->columns = columns;
+	return copy;
+}
+
 struct row_pairs table_match(struct report *report, const struct table *table,
 			     const struct report *earlier, enum match_kind kind)
 {
 	const struct table *tables[SIDES] = { table, report_find_table(earlier, table->key) };
 	struct row_keys keys[SIDES] = { { kind == MATCH_ONE_RUN, report->analysis, &keys[BEFORE] },
 					{ kind == MATCH_ONE_RUN, earlier->analysis, &keys[NOW] } };
-	struct matcher matcher = { report, table };
+	struct matcher matcher = { report, with_common_keys(report, table, tables[BEFORE]) };
 
 	for (int side = 0; side < SIDES; side++)
 		row_keys_start(&keys[side], tables[side]);

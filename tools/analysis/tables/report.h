@@ -67,7 +67,7 @@ enum column_role {
 	COLUMN_MINIMUM,
 	COLUMN_MAXIMUM,
 	COLUMN_AVERAGE, /* or a percentile */
-	COLUMN_DETAIL, /* a number that measures nothing */
+	COLUMN_DETAIL, /* a number that measures nothing, or a key that this trace cannot tell */
 };
 
 /* Most columns leave their role out. */
@@ -140,6 +140,7 @@ struct table {
 	size_t unchanged; /* of the others, those that are as in the baseline */
 	size_t unlisted; /* rows that were not even kept */
 	bool is_json_only; /* alone */
+	bool is_unknown; /* it is empty because the trace cannot tell, so it is not compared */
 	bool is_for_comparison; /* it is JSON only, unless there is a baseline */
 	bool is_text_only;
 	bool is_one_object; /* in JSON, for its one row */
