@@ -123,7 +123,7 @@ attach_and_run() {
 }
 
 @test "resident sizes are those of /proc, are recorded only by name, and need no perf events" {
-	local script='until [ -e trace/sh-$$/stream_0 ]; do sleep 0.02; done; sleep 0.3; cat /proc/$$/status'
+	local script='until [ -e trace/sh-$$/stream_0 ]; do sleep 0.02; done; sleep 0.3; cat /proc/$$/status; :'
 
 	record -e '*' -- sleep 0.05
 	assert_equal "$(time_of -e @resident)" ''

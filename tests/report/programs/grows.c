@@ -67,13 +67,13 @@ static void serve(int entries, int is_attached)
 		wait_for_line("ready");
 	MARK(1);
 	for (int round = 0; round < ROUNDS; round++) {
+		usleep(1000);
 		for (int i = 0; i < entries; i++)
 			put();
 		leak_chunk();
 		kept = malloc(100); /* @small */
 		if (round == ROUNDS / 2)
 			kept = calloc(1, 300000); /* @step */
-		usleep(1000);
 	}
 	MARK(2);
 	if (is_attached)

@@ -346,7 +346,8 @@ static void note_cleanup(const struct answer *answer)
 		if (growth->traced < growth->peak / 2 && (!most || growth->peak > most->peak))
 			most = growth;
 	}
-	if (most && most->peak >= NOTABLE_BYTES / 16 && !report->analysis->is_cut_at_end)
+	if (most && most->peak >= MAX(NOTABLE_BYTES / 16, answer->growing_bytes) &&
+	    !report->analysis->is_cut_at_end)
 		report_note(
 			report,
 			"%s[%jd] held %s more at its peak than at the end. To leave out what it freed after that, give --end +%juns with the trace.",
