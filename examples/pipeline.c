@@ -3,7 +3,6 @@
  * a second thread parses them, and a third stores them. Storing job 20 is slow.
  */
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -13,7 +12,17 @@
 
 /* Pipes serve as the queues. */
 static int to_parser[2], to_storer[2];
-static atomic_int backlog;
+
+static void add_to_backlog(int jobs)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	static int waiting;
+
+	pthread_mutex_lock(&lock);
+	waiting += jobs;
+	TRACEPOINT_COUNTER(pipeline, backlog, waiting);
+	pthread_mutex_unlock(&lock);
+}
 
 static void put(const int queue[2], int job)
 {
@@ -59,12 +68,10 @@ static void *storer(void *unused)
 {
 	for (int count = 0; count < JOBS; count++) {
 		int job = take(to_storer);
-		int left;
 
 		store(job);
 		TRACEPOINT_END(pipeline, job, job, (status, 200));
-		left = --backlog;
-		TRACEPOINT_COUNTER(pipeline, backlog, left);
+		add_to_backlog(-1);
 	}
 	return unused;
 }
@@ -77,9 +84,7 @@ int main(void)
 	    pthread_create(&threads[1], NULL, storer, NULL))
 		return EXIT_FAILURE;
 	for (int job = 1; job <= JOBS; job++) {
-		int waiting = ++backlog;
-
-		TRACEPOINT_COUNTER(pipeline, backlog, waiting);
+		add_to_backlog(1);
 		TRACEPOINT_BEGIN(pipeline, job, job, (size, job * 100));
 		put(to_parser, job);
 		usleep(2000);

@@ -50,6 +50,7 @@ liblttctf_libruntime_la_SOURCES = \
 	liblttctf/buffer/record.c liblttctf/buffer/record.h \
 	liblttctf/buffer/ring.c liblttctf/buffer/ring.h \
 	liblttctf/buffer/window.c liblttctf/buffer/window.h \
+	liblttctf/emit/clock-fence.h \
 	liblttctf/emit/conditions-check.c liblttctf/emit/conditions-check.h \
 	liblttctf/emit/emit.c liblttctf/emit/emit.h \
 	liblttctf/emit/open-requests.c liblttctf/emit/open-requests.h \

@@ -1,10 +1,11 @@
 # Files that name the places of an installation. They are written while installing, since
 # `make install prefix=...` may name other places than configure did.
-EXTRA_DIST += packaging/lttctf.pc.in packaging/lttctf-reader.pc.in packaging/$(UNIT).in
+EXTRA_DIST += packaging/lttctf.pc.in packaging/lttctf-reader.pc.in packaging/$(UNIT).in \
+	packaging/lttctfConfig.cmake.in packaging/lttctfConfigVersion.cmake.in
 
-install-data-local: install-pkg-config install-unit
-uninstall-local: uninstall-pkg-config uninstall-unit
-.PHONY: install-pkg-config uninstall-pkg-config install-unit uninstall-unit
+install-data-local: install-pkg-config install-cmake install-unit
+uninstall-local: uninstall-pkg-config uninstall-cmake uninstall-unit
+.PHONY: install-pkg-config uninstall-pkg-config install-cmake uninstall-cmake install-unit uninstall-unit
 
 PC_FILES = lttctf.pc lttctf-reader.pc
 install-pkg-config:
@@ -26,6 +27,21 @@ install-pkg-config:
 uninstall-pkg-config:
 	for file in $(PC_FILES); do rm -f '$(DESTDIR)$(pkgconfigdir)'/$$file; done
 
+cmakedir = $(libdir)/cmake/lttctf
+CMAKE_FILES = lttctfConfig.cmake lttctfConfigVersion.cmake
+install-cmake:
+	$(MKDIR_P) '$(DESTDIR)$(cmakedir)'
+	relative() { realpath -m --relative-to='$(DESTDIR)$(cmakedir)' '$(DESTDIR)'"$$1"; }; \
+	for file in $(CMAKE_FILES); do \
+		sed -e 's/[@]PACKAGE_VERSION@/$(PACKAGE_VERSION)/' \
+			-e "s|[@]includedir@|$$(relative '$(includedir)')|" \
+			-e "s|[@]libdir@|$$(relative '$(libdir)')|" \
+			"$(srcdir)/packaging/$$file.in" >'$(DESTDIR)$(cmakedir)'/$$file && \
+		chmod 644 '$(DESTDIR)$(cmakedir)'/$$file || exit; \
+	done
+uninstall-cmake:
+	for file in $(CMAKE_FILES); do rm -f '$(DESTDIR)$(cmakedir)'/$$file; done
+
 UNIT = lttctf-sessiond.service
 if INSTALL_UNIT
 install-unit:
@@ -38,7 +54,8 @@ endif
 
 # Automake removes no directory. These are ours alone.
 uninstall-hook:
-	for folder in '$(DESTDIR)$(detaildir)' '$(DESTDIR)$(pkgincludedir)' '$(DESTDIR)$(docdir)'; do \
+	for folder in '$(DESTDIR)$(detaildir)' '$(DESTDIR)$(pkgincludedir)' '$(DESTDIR)$(docdir)' \
+		'$(DESTDIR)$(cmakedir)'; do \
 		test ! -d "$$folder" || rmdir --ignore-fail-on-non-empty "$$folder" || exit; \
 	done
 

@@ -11,7 +11,6 @@ liblttctf_preload_la_SOURCES = \
 	preload/attach/unseen.c preload/attach/unseen.h \
 	preload/base/absolute-path.c preload/base/absolute-path.h \
 	preload/base/argv-field.h \
-	preload/base/clock-fence.h \
 	preload/base/library-list.c preload/base/library-list.h \
 	preload/base/safe-read.c preload/base/safe-read.h \
 	preload/base/scratch.c preload/base/scratch.h \

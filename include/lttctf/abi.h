@@ -85,7 +85,7 @@ enum lttctf_role {
 	LTTCTF_ROLE_QUERY = 3, /* only asks whether its name is wanted, and is never emitted */
 
 	/* The first field of these three is a key, which is an integer or a pointer. */
-	LTTCTF_ROLE_REQUEST_BEGIN = 4, /* these two are named as a span's, but emitted as points */
+	LTTCTF_ROLE_REQUEST_BEGIN = 4, /* these two are named as a span's, but emitted singly */
 	LTTCTF_ROLE_REQUEST_END = 5,
 	LTTCTF_ROLE_STAGE_BEGIN = 6, /* begins a span in which the thread works for the key */
 
@@ -149,6 +149,10 @@ LTTCTF_API_ int lttctf_site_refresh(struct lttctf_site *site);
 
 /* Records an event of a site that was found on. */
 LTTCTF_API_ void lttctf_emit(struct lttctf_site *site, const uint64_t *slots);
+
+/* The same, with a time that follows those of all the events whose threads this one has heard from.
+ */
+LTTCTF_API_ void lttctf_emit_ordered(struct lttctf_site *site, const uint64_t *slots);
 
 /* Like lttctf_emit(), and fills in the span. Returns its `sessions`. */
 LTTCTF_API_ uint32_t lttctf_span_begin(struct lttctf_site *site, const uint64_t *slots,

@@ -66,9 +66,9 @@
 
 /* Sets a level of the process, such as a queue's length, to a number. Its field is named `value`. */
 #define TRACEPOINT_COUNTER(provider, name, value) \
-	LTTCTF_POINT_AS_(LTTCTF_ROLE_COUNTER, "", LTTCTF_LEVEL_DEBUG, __LINE__, #provider ":" #name, \
-			 (#provider, #name), ~, (lttctf_provider_##provider, int lttctf_event_##name), \
-			 1, LTTCTF_COUNTER_FIELD_((value)), ~)
+	LTTCTF_POINT_AS_(lttctf_emit_ordered, LTTCTF_ROLE_COUNTER, "", LTTCTF_LEVEL_DEBUG, __LINE__, \
+			 #provider ":" #name, (#provider, #name), ~, \
+			 (lttctf_provider_##provider, int lttctf_event_##name), 1, LTTCTF_COUNTER_FIELD_((value)), ~)
 
 /* Records lttctf:printf { msg }. It calls vsnprintf(), so it is not for signal handlers. */
 #define TRACEPOINT_PRINTF(...) LTTCTF_PRINTF_(__LINE__, __VA_ARGS__)

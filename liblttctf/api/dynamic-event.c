@@ -6,6 +6,8 @@
 
 #include <lttctf/detail/slots.h>
 
+#include "liblttctf/shared/site-state.h"
+
 struct packing {
 	const struct lttctf_field *fields;
 	const struct lttctf_field_value *values;
@@ -76,6 +78,8 @@ static int record(struct lttctf_tracepoint *tracepoint, struct lttctf_span *span
 		return -ERANGE;
 	if (span)
 		lttctf_span_begin(&tracepoint->site, packing.slots, span, &tracepoint->end);
+	else if (lttctf_site_descriptor(&tracepoint->site)->role != LTTCTF_ROLE_POINT)
+		lttctf_emit_ordered(&tracepoint->site, packing.slots);
 	else
 		lttctf_emit(&tracepoint->site, packing.slots);
 	return 0;

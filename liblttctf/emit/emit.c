@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "liblttctf/buffer/record.h"
+#include "liblttctf/emit/clock-fence.h"
 #include "liblttctf/emit/open-requests.h"
 #include "liblttctf/emit/quick.h"
 #include "liblttctf/emit/span-id.h"
@@ -174,6 +175,12 @@ void lttctf_emit(struct lttctf_site *site, const uint64_t *slots)
 
 	if (unlikely(!lttctf_emit_quickly(site, slots, state, false)))
 		emit_unless_rejected(site, slots, state);
+}
+
+void lttctf_emit_ordered(struct lttctf_site *site, const uint64_t *slots)
+{
+	clock_fence();
+	lttctf_emit(site, slots);
 }
 
 uint32_t lttctf_emit_in_state(struct lttctf_site *site, const uint64_t *slots, uint64_t state)

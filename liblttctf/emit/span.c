@@ -1,6 +1,7 @@
 /* A span decides at its beginning which sessions get its end, whatever the rules are by then. */
 #include <string.h>
 
+#include "liblttctf/emit/clock-fence.h"
 #include "liblttctf/emit/emit.h"
 #include "liblttctf/emit/span-id.h"
 #include "liblttctf/emit/timed-triggers.h"
@@ -62,6 +63,8 @@ uint32_t lttctf_span_begin(struct lttctf_site *site, const uint64_t *slots,
 		return primary->span_begin(site, slots, span, end);
 	/* Do this first, so that registering the end does not count as time in the span. */
 	end_state = fresh_state_of(end) & ~(uint64_t)LTTCTF_STATE_CONDITIONAL;
+	if (lttctf_site_descriptor(site)->role == LTTCTF_ROLE_STAGE_BEGIN)
+		clock_fence();
 	lttctf_emit_begin(site, slots, &span_start);
 	sessions = span_start.recorded;
 	memcpy(&span->runtime_data[START], &span_start, sizeof(span_start));

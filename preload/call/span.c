@@ -1,7 +1,7 @@
 #include "preload/call/span.h"
 
 #include "liblttctf/emit/emit.h"
-#include "preload/base/clock-fence.h"
+#include "liblttctf/emit/clock-fence.h"
 #include "preload/call/libraries.h"
 #include "preload/call/values.h"
 #include "preload/stacks/rule-cache.h"

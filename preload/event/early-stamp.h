@@ -2,7 +2,8 @@
 #ifndef LTTCTF_PRELOAD_EVENT_EARLY_STAMP_H
 #define LTTCTF_PRELOAD_EVENT_EARLY_STAMP_H
 
-#include "preload/base/clock-fence.h"
+#include "liblttctf/emit/clock-fence.h"
+#include "liblttctf/emit/emit.h"
 
 /* It counts the events of this thread's system calls. */
 extern LTTCTF_THREAD_LOCAL uint32_t early_stamp_system_calls __attribute__((visibility("hidden")));

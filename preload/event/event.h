@@ -12,7 +12,7 @@
 #include <lttctf/detail/site.h>
 
 #include "liblttctf/emit/emit.h"
-#include "preload/base/clock-fence.h"
+#include "liblttctf/emit/clock-fence.h"
 
 /* Set while this thread makes calls for the shim, which are not the program's. */
 extern LTTCTF_THREAD_LOCAL bool event_is_muted __attribute__((visibility("hidden")));

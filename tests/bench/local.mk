@@ -10,6 +10,7 @@ BENCH_EXECUTABLES = \
 	tests/bench/programs/malloc \
 	tests/bench/programs/outside-call \
 	tests/bench/programs/plain-functions \
+	tests/bench/programs/request \
 	tests/bench/programs/site \
 	tests/bench/programs/span \
 	tests/bench/programs/spawn \
@@ -133,6 +134,10 @@ tests_bench_programs_site_SOURCES = tests/bench/programs/site.c
 tests_bench_programs_site_LDADD = liblttctf.la
 tests_bench_programs_site_LDFLAGS = $(NO_WRAPPER)
 
+tests_bench_programs_request_SOURCES = tests/bench/programs/request.c $(BENCH_TIMING)
+tests_bench_programs_request_CFLAGS = $(BENCH_ALIGNED)
+tests_bench_programs_request_LDADD = liblttctf.la
+tests_bench_programs_request_LDFLAGS = $(NO_WRAPPER)
 tests_bench_programs_span_SOURCES = tests/bench/programs/span.c $(BENCH_TIMING)
 tests_bench_programs_span_CFLAGS = $(BENCH_ALIGNED)
 tests_bench_programs_span_LDADD = liblttctf.la

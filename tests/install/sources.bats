@@ -65,4 +65,7 @@ assert_installs() {
 	libraries=$OPEN/usr/lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)
 	cc -I"$OPEN/usr/include" hello.c -o "$OPEN/hello" -L"$libraries" -Wl,-rpath,"$libraries" -llttctf
 	assert_records "$OPEN/usr/bin/lttctf" "$OPEN/hello"
+	need_command cmake
+	cmake -S "$OPEN/usr/share/doc/liblttctf-dev/examples" -B built -DCMAKE_PREFIX_PATH="$OPEN/usr"
+	cmake --build built
 }

@@ -13,7 +13,7 @@ NOT_RUN=(
 # Each of these has a test below.
 RUN=(README doc/getting-started doc/reference/{patterns-and-filters,reader-api,sampling}
 	doc/guides/{coming-from,recording,tracepoints,libc-calls,library-functions,functions,sessions}
-	doc/guides/{memory-grows,running-processes,slow-or-stuck,system-calls,usdt-probes}
+	doc/guides/{memory-grows,running-processes,slow-or-stuck,system-calls,usdt-probes,requests}
 	doc/guides/{flight-recorder,long-runs,reading,reports,ci,exports})
 
 pages() {
@@ -119,6 +119,12 @@ assert_leak_as_shown() {
 	follow doc/guides/tracepoints
 	assert_said 'hello:greeting\(i=1'
 	assert_equal "$(tail -n 4 said)" "$(grep -A 4 '^\$ lttctf list' "$SOURCE/doc/guides/tracepoints.md" | tail -n 4)"
+}
+
+@test "requests" {
+	follow doc/guides/requests
+	assert_said 'pipeline:job\(key=21, size=2100.*\(status=200\)' '^pipeline:job\(key=21, .* took ' ' 80 .* pipeline:backlog'
+	grep -q '"name":"pipeline:store"' pipeline.otlp
 }
 
 @test "libc calls and stacks" {

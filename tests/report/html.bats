@@ -50,8 +50,20 @@ pixels() {
 	assert_contains "${lines[3]}" "$attack"
 }
 
+@test "requests and counters have lanes, and arrows lead through a request's stages" {
+	compile_with_runtime requests requests.c
+	record -e 'app:*' -- ./requests handoff
+	browse 'data.lanes.filter(lane => lane.kind !== "thread").map(lane => lane.kind + " " + text(lane.name).split(" ")[0]).join()' \
+		'data.marks.filter(mark => data.lanes[mark[1]].kind === "requests").map(mark => mark[2]).sort().join()' \
+		'(lines = 0, CanvasRenderingContext2D.prototype.lineTo = () => lines++, element("zoom-reset").click(), lines >= 6)'
+	assert_equal "${lines[*]}" 'requests app:request 0,1,2 True'
+	record -e app:depth -- ./requests counters
+	browse 'data.lanes[0].kind + " " + Math.max(...data.lanes[0].activity.periods.map(period => period[1]))' "$(pixels 54aeff) > 0"
+	assert_equal "${lines[*]}" 'counter 10 True'
+}
+
 @test "a flood of threads, spans and long texts stays under 10 MB, and is said to be folded" {
-	compile flood flood.c -I"$SOURCE/include" -L"$BUILD/.libs" -llttctf -Wl,-rpath,"$BUILD/.libs"
+	compile_with_runtime flood flood.c
 	record -e 'app:*' -- ./flood
 	browse "$(text_of folded)" 'data.marks.filter(mark => mark[0] === 0).length + data.foldedMarks[1]'
 	(($(stat -c %s page.html) < 10000000))

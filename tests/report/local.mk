@@ -13,6 +13,7 @@ BATS_TESTS += \
 	tests/report/locks.bats \
 	tests/report/lost.bats \
 	tests/report/lttng.bats \
+	tests/report/otlp.bats \
 	tests/report/real-programs.bats \
 	tests/report/requests.bats \
 	tests/report/spans.bats \
@@ -24,6 +25,7 @@ UNIT_TESTS += tests/report/fd-table-test tests/report/match-test tests/report/se
 EXTRA_DIST += \
 	tests/report/browser.py \
 	tests/report/debug-server.py \
+	tests/report/otlp-schema.cjs \
 	tests/report/perfetto.proto \
 	tests/report/programs \
 	tests/report/report.bash \

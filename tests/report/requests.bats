@@ -77,6 +77,20 @@ app:request(key=3, ...)'
 	assert_contains "$(query '.notes[]')" '1 key was used again while still open, as in app:request'
 }
 
+@test "random halves on four threads are paired as a model says, also under a filter" {
+	local totals='.totals | [.spans, .reused_keys, .unended_requests, .half_spans - .reused_keys - .unended_requests] | join(" ")'
+	local expected
+
+	record -e 'app:*' -- ./requests random 5000
+	expected=$output
+	report latency trace
+	assert_query "$totals" "$expected"
+	record -e 'app:*' --filter 'size == 1' -- ./requests random 5000
+	expected="${output% *} 0"
+	report latency trace
+	assert_query "$totals" "$expected"
+}
+
 @test "a filter or sampling while recording keeps each request whole, with its stages" {
 	record -e 'app:*' --filter 'size >= 9000' -- ./requests many 1000
 	assert_equal "$(halves)" '100 100 100'
@@ -90,12 +104,12 @@ app:request(key=3, ...)'
 @test "too many open requests are counted, in the program and in a reader" {
 	local lost
 
-	record -e app:request --filter 'size >= 0' --on-full wait -- ./requests many 140000
+	record -e app:request --filter 'size >= 0' --buffer-size 16M -- ./requests many 140000
 	lost=$(closing_count lost)
 	((lost >= 140000 - 65536 && lost < 80000))
 	report summary trace
 	assert_query '.events[] | select(.name == "app:request") | .count' "$((280000 - lost))"
-	record -e app:request --on-full wait -- ./requests many 140000
+	record -e app:request --buffer-size 16M -- ./requests many 140000
 	report latency trace
 	assert_query '.totals | [.spans, .unended_requests] | join(" ")' "131072 $((140000 - 131072))"
 }
@@ -152,7 +166,53 @@ app:request(key=3, ...)'
 	assert_query ".counters[0] | .mean * .held_ns - ($((10 * (times[1] - times[0]) - 4 * (times[2] - times[1])))) | fabs < 1000" true
 	report counters trace --begin "$((times[1] + 5000))" --end "$((times[2] - 5000))"
 	assert_query '.counters[] | [.updates, .min, .mean, .max] | join(" ")' '0 -4 -4 -4'
+	run -3 "$LTTCTF" report counters trace --fail-if 'max > 9 && min < -3'
+	run -0 "$LTTCTF" report counters trace --fail-if 'max > 10'
 	report counters -- ./requests counters
 	assert_rows '.counters[] | "\(.name) \(.min) \(.max)"' 'app:depth -4 10' 'app:load_end 0.25 0.25'
 	assert_contains "$(query '.notes[]')" '1 value that was infinite or not a number'
+}
+
+@test "why divides a request into its queues and its stages, and says what each thread did" {
+	record -e 'app:*,libc:usleep' --stacks -- ./requests handoff
+	report why trace -e app:request --filter 'key == 2'
+	assert_query '.slowest[0] | .duration_ns == ([.causes[].time_ns] | add)' true
+	assert_rows '.slowest[0].causes[] | "\(.kind) \(.name)"' \
+		'queue app:parse' 'stage app:parse' 'queue app:store' 'stage app:store'
+	assert_query '.slowest[0].causes[] | select(.kind == "queue" and .name == "app:store") | .time_ns' \
+		"$(($(times_of 'app:store_begin.*key.:2') - $(times_of app:parse_end | tail -n 1)))"
+	assert_rows '.slowest[0].causes[] | select(.kind == "stage") | .causes[] | select(.kind == "sleep") | "\(at) \(.time_ns >= 20e6)"' \
+		"$(line requests.c parse) true" "$(line requests.c store) true"
+	run -0 "$LTTCTF" report why trace -e app:request
+	assert_matches "$output" 'app:request\(key=2, size=20, status=500\) took .*, from requests.* to requests.* in a queue before app:store'
+}
+
+@test "of stages that overlap, the latest has the time, and too many are added up" {
+	record -e 'app:*' -- ./requests overlap 3
+	report why trace -e app:request
+	assert_rows '.slowest[0].causes[] | "\(.kind) \(.name)"' 'stage app:accept' 'stage app:step' 'stage app:store'
+	assert_query '.slowest[0].causes[] | select(.name == "app:store") | .time_ns' \
+		"$(($(times_of app:request_end) - $(times_of app:store_begin)))"
+	record -e 'app:*' -- ./requests overlap 5000
+	report why trace -e app:request
+	assert_query '.slowest[0] | [.duration_ns == ([.causes[].time_ns] | add), any(.causes[]; .name == "further stages")] | all' true
+}
+
+@test "why blames no thread for a request that has no stages, and one that never ends outlives its thread" {
+	record -e 'app:*,libc:thread_start,libc:*join*' -- ./requests mistakes
+	report why trace --filter 'size == 30'
+	assert_query '.slowest[0] | [.finished, .duration_ns >= 20e6, .causes[].name] | join(" ")' 'false true no stage'
+	assert_contains "$(query '.notes[]')" TRACEPOINT_STAGE
+}
+
+@test "Perfetto has tracks for requests and counters, and a flow through each request's stages" {
+	record -e 'app:*' -- ./requests handoff
+	decode_perfetto
+	assert_equal "$(grep 'flow=1$' events | sort)" 'TYPE_SLICE_BEGIN 0 app:parse key=2 flow=1
+TYPE_SLICE_BEGIN 0 app:request key=2 size=20 flow=1
+TYPE_SLICE_BEGIN 0 app:store key=2 flow=1'
+	assert_equal "$(grep -c '^    name: "app:request"' decoded)" 3
+	record -e 'app:*' -- ./requests counters
+	decode_perfetto
+	assert_equal "$(awk '/COUNTER/ { print $3 }' events | xargs)" '10 -4 2 0.25 nan'
 }

@@ -15,6 +15,7 @@ setup_file() {
 	package=$(find "$stage" -name lttctf.pc)
 	sed -i -E "s|^([a-z_]+)=/|\1=$stage/|" "$package"
 	export PKG_CONFIG_PATH=${package%/*}
+	export CMAKE_PREFIX_PATH=${package%/lib*}
 }
 
 # talk PROGRAM LINE...: records it answering each line, and then quitting.
@@ -80,6 +81,28 @@ assert_servers_work() {
 	cmake -S "$EXAMPLES" -B built
 	MAKEFLAGS='' cmake --build built
 	assert_servers_work built
+}
+
+@test "the CMake package checks its version, and has the reader and tracepoints that are compiled away" {
+	need_command cmake
+	echo '#include <lttctf/reader.h>
+		int main(void) { lttctf_reader_free(0); }' >reads.c
+	cat >CMakeLists.txt <<-END
+		cmake_minimum_required(VERSION 3.13)
+		project(user C)
+		find_package(lttctf \${WANTED} REQUIRED)
+		find_package(lttctf REQUIRED)
+		add_executable(hello "$EXAMPLES/hello.c")
+		target_link_libraries(hello lttctf::disabled)
+		add_executable(reads reads.c)
+		target_link_libraries(reads lttctf::reader)
+	END
+	run -1 cmake -B built -DWANTED=99
+	assert_contains "$output" 'requested version "99"'
+	cmake -B built -DWANTED=0.1
+	MAKEFLAGS='' cmake --build built
+	built/reads
+	assert_lacks "$(objdump -p built/hello | grep NEEDED)" lttctf
 }
 
 @test "Python records events and spans through ctypes" {

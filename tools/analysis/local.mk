@@ -4,6 +4,8 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/exports/folded.c \
 	tools/analysis/exports/formats.c tools/analysis/exports/formats.h \
 	tools/analysis/exports/html.c \
+	tools/analysis/exports/otlp-ids.c tools/analysis/exports/otlp-ids.h \
+	tools/analysis/exports/otlp.c \
 	tools/analysis/exports/page-data.c tools/analysis/exports/page-data.h \
 	tools/analysis/exports/page-reports.c \
 	tools/analysis/exports/page-timeline.c \

@@ -38,12 +38,14 @@
 	     (provider_constant, int lttctf_event_##name), LTTCTF_FIELDS_(, count, expanded, e##__VA_ARGS__))
 #define LTTCTF_PASTE_(left, right) left##right
 
-#define LTTCTF_POINT_(...) LTTCTF_POINT_AS_(LTTCTF_ROLE_POINT, "", __VA_ARGS__)
-#define LTTCTF_BEGIN_REQUEST_(...) LTTCTF_POINT_AS_(LTTCTF_ROLE_REQUEST_BEGIN, "_begin", __VA_ARGS__)
-#define LTTCTF_END_REQUEST_(...) LTTCTF_POINT_AS_(LTTCTF_ROLE_REQUEST_END, "_end", __VA_ARGS__)
-#define LTTCTF_POINT_AS_(role, suffix, level, line, name, probe, span, constants, ...) \
+#define LTTCTF_POINT_(...) LTTCTF_POINT_AS_(lttctf_emit, LTTCTF_ROLE_POINT, "", __VA_ARGS__)
+#define LTTCTF_BEGIN_REQUEST_(...) \
+	LTTCTF_POINT_AS_(lttctf_emit_ordered, LTTCTF_ROLE_REQUEST_BEGIN, "_begin", __VA_ARGS__)
+#define LTTCTF_END_REQUEST_(...) \
+	LTTCTF_POINT_AS_(lttctf_emit_ordered, LTTCTF_ROLE_REQUEST_END, "_end", __VA_ARGS__)
+#define LTTCTF_POINT_AS_(emit, role, suffix, level, line, name, probe, span, constants, ...) \
 	LTTCTF_STATEMENT_((line, name suffix, level, role), probe, suffix, constants, (), \
-			  (lttctf_emit(lttctf_site_, LTTCTF_SLOTS_OR_NULL_)), __VA_ARGS__)
+			  (emit(lttctf_site_, LTTCTF_SLOTS_OR_NULL_)), __VA_ARGS__)
 
 #define LTTCTF_SPAN_(...) LTTCTF_SPAN_AS_(LTTCTF_ROLE_SPAN_BEGIN, __VA_ARGS__)
 #define LTTCTF_STAGE_(...) LTTCTF_SPAN_AS_(LTTCTF_ROLE_STAGE_BEGIN, __VA_ARGS__)

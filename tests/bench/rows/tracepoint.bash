@@ -72,3 +72,8 @@ row size 'Size of an event on disk' unit=bytes peer=lttng-size -- tracepoint_byt
 row lttng-disk 'LTTng tracepoint to disk' floor=clock tool=LTTng -- \
 	tracepoint_to_disk lttng_timed disk bench:event -- lttng-tracepoint $EVENTS
 row lttng-size 'Size of an LTTng event on disk' unit=bytes tool=LTTng -- tracepoint_bytes_of_row_above
+
+row request "\`TRACEPOINT_BEGIN\` or \`TRACEPOINT_END\`, to disk" floor=disk -- \
+	tracepoint_to_disk lttctf_timed -e bench:request -- request $EVENTS
+row request-filter 'The same, under a filter that takes them all' floor=disk -- \
+	tracepoint_to_disk lttctf_timed -e bench:request --filter 'key >= 0' -- request $EVENTS

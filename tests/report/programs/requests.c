@@ -2,6 +2,7 @@
  */
 #include <math.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -122,6 +123,50 @@ static void overlap(void)
 	on_thread(store, 2);
 }
 
+static pthread_mutex_t model_lock = PTHREAD_MUTEX_INITIALIZER;
+static char is_open[2][32];
+static int paired, reused, strays;
+
+static void *act_at_random(void *argument)
+{
+	unsigned int seed = (unsigned int)(long)argument;
+
+	for (int i = 0; i < count; i++) {
+		int name = rand_r(&seed) % 2, key = rand_r(&seed) % 32, begins = rand_r(&seed) % 2;
+
+		pthread_mutex_lock(&model_lock);
+		if (name && begins)
+			TRACEPOINT_BEGIN(app, request, key, (size, 1));
+		else if (name)
+			TRACEPOINT_END(app, request, key);
+		else if (begins)
+			TRACEPOINT_BEGIN(app, other, key, (size, 1));
+		else
+			TRACEPOINT_END(app, other, key);
+		paired += !begins && is_open[name][key];
+		strays += !begins && !is_open[name][key];
+		reused += begins && is_open[name][key];
+		is_open[name][key] = (char)begins;
+		pthread_mutex_unlock(&model_lock);
+	}
+	return NULL;
+}
+
+/* Prints how many requests are whole, reused and never ended, and how many ends are stray. */
+static void at_random(void)
+{
+	pthread_t threads[4];
+	int unended = 0;
+
+	for (long i = 0; i < 4; i++)
+		pthread_create(&threads[i], NULL, act_at_random, (void *)(i + 1));
+	for (int i = 0; i < 4; i++)
+		pthread_join(threads[i], NULL);
+	for (int key = 0; key < 32; key++)
+		unended += is_open[0][key] + is_open[1][key];
+	printf("%d %d %d %d\n", paired, reused, unended, strays);
+}
+
 static void counters(void)
 {
 	TRACEPOINT_COUNTER(app, depth, 10);
@@ -186,7 +231,7 @@ int main(int argc, char **argv)
 		void (*run)(void);
 	} cases[] = { { "handoff", handoff },	{ "mistakes", mistakes }, { "many", many },
 		      { "stuck", stuck },	{ "overlap", overlap },	  { "counters", counters },
-		      { "declared", declared }, { "joined", joined } };
+		      { "declared", declared }, { "joined", joined },	  { "random", at_random } };
 
 	count = argc > 2 ? atoi(argv[2]) : count;
 	for (size_t i = 0; i < sizeof(cases) / sizeof(*cases); i++) {

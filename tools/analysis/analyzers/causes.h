@@ -63,7 +63,7 @@ struct cause_builder {
 void causes_add(struct cause_builder *builder, const struct history *history, int64_t begin,
 		int64_t end);
 
-/* Counts all this time as a wait of the thread, whatever it did. */
+/* Counts all this time as a wait of the thread, whatever it did, or with NULL of a request. */
 void causes_add_wait(struct cause_builder *builder, const struct history *history,
 		     struct segment wait);
 

@@ -42,6 +42,13 @@ enum activity_type {
 	DOING_EVENTS, /* in a process that uses no socket */
 	DOING_SLEEP,
 	DOING_SIGNAL,
+
+	/* These are a request's, and no thread's. */
+	DOING_STAGE,
+	DOING_FURTHER_STAGES, /* than can be kept */
+	DOING_QUEUE,
+	DOING_AFTER_STAGES,
+	DOING_NO_STAGE,
 	ACTIVITY_TYPES
 };
 

@@ -33,6 +33,7 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/analyzers/series.c tools/analysis/analyzers/series.h \
 	tools/analysis/analyzers/slowest.c tools/analysis/analyzers/slowest.h \
 	tools/analysis/analyzers/socket-calls.c tools/analysis/analyzers/socket-calls.h \
+	tools/analysis/analyzers/stages.c tools/analysis/analyzers/stages.h \
 	tools/analysis/analyzers/targets.c tools/analysis/analyzers/targets.h \
 	tools/analysis/analyzers/thread-history.h \
 	tools/analysis/analyzers/thread-period.h \

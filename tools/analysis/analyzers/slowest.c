@@ -23,6 +23,7 @@ static void free_subject(struct subject *subject)
 	free(subject->fields_text);
 	free(subject->fields_json);
 	free(subject->tree.causes);
+	free(subject->stages.track.items);
 }
 
 /* Returns the ranking's copy, or NULL if it is not among the slowest. */
@@ -68,9 +69,9 @@ static void describe_fields(struct subject *subject, struct field_list fields)
 	subject->fields_json = describe(fields, fields_add_json);
 }
 
-/* `event` is the span's end, or NULL if it has none. */
-static void rank_span(struct slowest *slowest, const struct span_state *span,
-		      const struct event *event, int64_t end)
+/* `event` is the span's end, or NULL if it has none. Returns what rank() does. */
+static struct subject *rank_span(struct slowest *slowest, const struct span_state *span,
+				 const struct event *event, int64_t end)
 {
 	const struct selection *selection = slowest->analysis->selection;
 	const struct activity *call = span->slots[SPAN_ACTIVITY];
@@ -81,7 +82,7 @@ static void rank_span(struct slowest *slowest, const struct span_state *span,
 	    ((!selection->patterns.count && !selection->filter.count) || span_never_ends(span) ||
 	     (span->is_repeat && !selection->patterns.count) ||
 	     (call && call->idleness == IDLE && !selection->patterns.count)))
-		return;
+		return NULL;
 	subject =
 		rank(slowest, &slowest->rankings[span->label->call ? RANKING_CALLS : RANKING_SPANS],
 		     (struct subject){ SUBJECT_SPAN, history_of(slowest->histories, span->thread),
@@ -89,10 +90,40 @@ static void rank_span(struct slowest *slowest, const struct span_state *span,
 				       .is_finished = event != NULL,
 				       .has_overlapped = span->head.is_detached });
 	if (!subject)
-		return;
+		return NULL;
 	if (!span->label->function)
 		fields = event ? fields_of_event(event) : fields_of_span(span);
 	describe_fields(subject, fields);
+	return subject;
+}
+
+/* Takes the request's stages whether or not it `counts`. */
+static void rank_request(struct slowest *slowest, const struct span_state *span,
+			 const struct event *event, int64_t end, bool counts)
+{
+	struct stages stages = stages_take(&slowest->stages, span);
+	struct subject *subject = counts ? rank_span(slowest, span, event, end) : NULL;
+
+	if (!subject) {
+		free(stages.track.items);
+		return;
+	}
+	stages_add_open(&stages, slowest->histories, span, end);
+	subject->stages = stages;
+	subject->is_request = true;
+	subject->crosses_gap = span->head.crosses_gap;
+	subject->ender = event ? history_of(slowest->histories, event->thread) : NULL;
+	/* With no stages, one that stays on its thread is explained as any other span is. */
+	subject->has_overlapped = !stages.track.count && subject->ender == subject->history;
+}
+
+static void close_span(struct slowest *slowest, const struct span_state *span,
+		       const struct event *event, int64_t end, bool counts)
+{
+	if (span->head.is_request)
+		rank_request(slowest, span, event, end, counts);
+	else if (counts)
+		rank_span(slowest, span, event, end);
 }
 
 /* Its beginning was overwritten or is in an earlier chunk, which is likeliest for the slowest. */
@@ -209,9 +240,13 @@ void slowest_explain(struct slowest *slowest, struct subject *subject)
 	if (subject->tree.count)
 		return;
 	causes_add_wait(&builder, subject->history, subject->wait);
-	causes_add(&builder, subject->history,
-		   subject->type == SUBJECT_REPLY ? subject->wait.end : subject->begin,
-		   subject->end);
+	if (subject->is_request && !subject->has_overlapped)
+		stages_explain(&subject->stages, &builder, subject->begin, subject->end,
+			       subject->ender);
+	else
+		causes_add(&builder, subject->history,
+			   subject->type == SUBJECT_REPLY ? subject->wait.end : subject->begin,
+			   subject->end);
 	subject->tree = causes_finish(&builder);
 }
 
@@ -333,8 +368,10 @@ static void on_event(void *state, const struct event *event)
 {
 	struct slowest *slowest = state;
 
-	if (event->operation == SPAN_END && event->span && event->is_counted)
-		rank_span(slowest, event->span, event, event->time);
+	if (event_ends_span(event) && event->span->class->span.is_stage)
+		stages_add(&slowest->stages, slowest->histories, event->span, event->time);
+	if (event->operation == SPAN_END && event->span)
+		close_span(slowest, event->span, event, event->time, event->is_counted);
 	else if (event->operation == SPAN_END && event->is_counted)
 		rank_span_end(slowest, event);
 	if (slowest->histories->added > HISTORY_LIMIT)
@@ -344,9 +381,13 @@ static void on_event(void *state, const struct event *event)
 static void on_unfinished(void *state, struct thread *thread, bool is_last)
 {
 	const struct span_state *span = innermost_span(thread);
+	struct slowest *slowest = state;
 
-	if (is_last && span->is_counted && !span->head.is_outside)
-		rank_span(state, span, NULL, span_end_time(span));
+	if (is_last && span->class->span.is_stage)
+		stages_add(&slowest->stages, slowest->histories, span, span_end_time(span));
+	close_span(slowest, span, NULL, span_end_time(span),
+		   is_last && span->is_counted && !span->head.is_outside);
+	slowest->reused_keys += span->is_counted && span->head.is_replaced;
 }
 
 void slowest_finish(struct slowest *slowest)
@@ -380,6 +421,7 @@ static void start(void *state)
 	struct slowest *slowest = state;
 
 	slowest->histories = histories_add(slowest->analysis);
+	slowest->stages = MAP_OF(struct stages);
 	slowest->histories->on_reply = rank_reply;
 	slowest->histories->context = slowest;
 }
@@ -387,7 +429,11 @@ static void start(void *state)
 static void free_slowest(void *state)
 {
 	struct slowest *slowest = state;
+	struct stages *stages;
 
+	MAP_FOR_EACH(stages, &slowest->stages)
+		free(stages->track.items);
+	map_free(&slowest->stages);
 	for (struct ranking *at = slowest->rankings; at < slowest->rankings + RANKINGS; at++) {
 		for (size_t i = 0; i < at->count; i++)
 			free_subject(&at->items[i]);

@@ -2,7 +2,7 @@
 #ifndef LTTCTF_ANALYSIS_ANALYZERS_SLOWEST_H
 #define LTTCTF_ANALYSIS_ANALYZERS_SLOWEST_H
 
-#include "tools/analysis/analyzers/causes.h"
+#include "tools/analysis/analyzers/stages.h"
 
 #define MAX_SLOWEST 100
 /* How many segments are added between two rounds of summaries. Up to twice as many are kept. */
@@ -25,6 +25,10 @@ struct subject {
 	bool is_finished;
 	bool began_earlier; /* than the trace or the range shows */
 	bool has_overlapped;
+	bool is_request; /* so `history` is of the thread that began it */
+	bool crosses_gap;
+	struct history *ender; /* of a request that has ended */
+	struct stages stages;
 	struct cause_tree tree; /* empty until it has been explained */
 };
 
@@ -48,6 +52,8 @@ struct slowest {
 	struct analysis *analysis;
 	struct histories *histories;
 	struct ranking rankings[RANKINGS];
+	struct map stages; /* of the open requests */
+	uint64_t reused_keys;
 	int64_t last_round; /* its time, or 0 */
 	bool is_finished;
 };

@@ -4,6 +4,7 @@
 #define EXPORT_FORMATS(X)  \
 	X(html_format)     \
 	X(perfetto_format) \
+	X(otlp_format)     \
 	X(pprof_format)    \
 	X(folded_format)   \
 	X(jsonl_format)    \

@@ -16,9 +16,12 @@ static void add_series(struct page *page, const char *key, const struct series *
 	MAP_FOR_EACH(period, &series->periods) {
 		json_open_array(&page->json, NULL);
 		json_add_number(&page->json, NULL, map_key(period));
-		json_add_number(&page->json, NULL, is_level ? period->highest : period->count);
-		if (is_level)
-			json_add_number(&page->json, NULL, period->last);
+		if (is_level) {
+			json_add_real(&page->json, NULL, period->highest);
+			json_add_real(&page->json, NULL, period->last);
+		} else {
+			json_add_number(&page->json, NULL, period->count);
+		}
 		json_close_array(&page->json);
 	}
 	json_close_array(&page->json);
@@ -42,7 +45,29 @@ static int compare_processes(const void *left, const void *right)
 
 	if (one->thread->process != other->thread->process)
 		return one->thread->process->index < other->thread->process->index ? -1 : 1;
+	if (!one->label != !other->label)
+		return one->label ? -1 : 1;
 	return dictionary_index(one) < dictionary_index(other) ? -1 : 1;
+}
+
+static void add_thread_row(struct page *page, const struct thread_row *row, int64_t start)
+{
+	const struct process *process = row->thread->process;
+	char *name =
+		row->label ? xformat("%s [%jd]", row->label->text, (intmax_t)process->pid) : NULL;
+
+	json_open_object(&page->json, NULL);
+	page_add_cell(page, "name", name ? CELL_TEXT : CELL_THREAD,
+		      name ? (union cell){ .text = name } : (union cell){ .thread = row->thread });
+	json_add_text(&page->json, "kind",
+		      row->is_counter ? "counter" :
+		      name	      ? "requests" :
+					"thread");
+	json_add_signed(&page->json, "end",
+			(int64_t)((uint64_t)process->end_time - (uint64_t)start));
+	add_series(page, "activity", &row->activity, row->is_counter);
+	json_close_object(&page->json);
+	free(name);
 }
 
 /* The busiest that fit, each beside the others of its process. */
@@ -62,11 +87,7 @@ static void add_thread_rows(struct page *page, struct timeline *timeline)
 	json_open_array(&page->json, "lanes");
 	for (size_t i = 0; i < shown; i++) {
 		thread_rows[i]->number = i + 1;
-		json_open_object(&page->json, NULL);
-		page_add_cell(page, "name", CELL_THREAD,
-			      (union cell){ .thread = thread_rows[i]->thread });
-		add_series(page, "activity", &thread_rows[i]->activity, false);
-		json_close_object(&page->json);
+		add_thread_row(page, thread_rows[i], timeline->analysis->first_time);
 	}
 	json_close_array(&page->json);
 }
@@ -84,6 +105,8 @@ static void add_marker(struct page *page, const struct marker *marker, int64_t s
 	json_add_number(&page->json, NULL, marker->duration);
 	page_add_text(page, NULL, marker->name);
 	page_add_text(page, NULL, marker->fields);
+	if (marker->request)
+		json_add_number(&page->json, NULL, marker->request);
 	json_close_array(&page->json);
 }
 

@@ -4,6 +4,8 @@
 
 /* Above the kernel's pids, for those that are unknown or that another host or image has too. */
 #define SPARE_PIDS (1 << 22)
+/* For each name, so many tracks are used again. Perfetto shows them as one. */
+#define MAX_REUSED_TRACKS 1024
 
 void perfetto_open_packet(struct writer *writer, unsigned int field)
 {
@@ -106,6 +108,50 @@ uint64_t perfetto_thread_track(struct writer *writer, struct thread *thread)
 	proto_close(writer->out, start);
 	perfetto_close_packet(writer, NULL);
 	return track->uuid;
+}
+
+static uint64_t add_named_track(struct writer *writer, struct process *process,
+				const struct label *label, bool is_counter)
+{
+	uint64_t parent = perfetto_process_track(writer, process)->uuid;
+	uint64_t uuid = 0;
+
+	perfetto_open_track(writer, &uuid);
+	proto_add_number(writer->out, TRACK_PARENT, parent);
+	proto_add_text(writer->out, TRACK_NAME, label->text);
+	if (is_counter)
+		proto_close(writer->out, proto_open(writer->out, TRACK_COUNTER));
+	perfetto_close_packet(writer, NULL);
+	return uuid;
+}
+
+uint64_t perfetto_counter_track(struct writer *writer, struct process *process,
+				const struct label *label)
+{
+	uint64_t *uuid =
+		DICTIONARY_GET(&writer->counter_tracks, uint64_t, KEY(process), KEY(label));
+
+	return *uuid ?: (*uuid = add_named_track(writer, process, label, true));
+}
+
+uint64_t perfetto_span_track(struct writer *writer, const struct span_state *span, int64_t end)
+{
+	struct process *process = span->thread->process;
+	struct span_tracks *tracks = DICTIONARY_GET(&writer->span_tracks, struct span_tracks,
+						    KEY(process), KEY(span->label));
+	size_t at = 0;
+
+	while (at < tracks->count && tracks->items[at].busy_until >= span->begin)
+		at++;
+	if (at == MAX_REUSED_TRACKS)
+		return add_named_track(writer, process, span->label, false);
+	if (at == tracks->count) {
+		tracks->items = arena_extend(&writer->span_tracks.arena, tracks->items,
+					     tracks->count++, sizeof(*tracks->items));
+		tracks->items[at].uuid = add_named_track(writer, process, span->label, false);
+	}
+	tracks->items[at].busy_until = end;
+	return tracks->items[at].uuid;
 }
 
 void perfetto_open_event(struct writer *writer, uint64_t track, int type, const char *name)

@@ -17,7 +17,7 @@ enum { TRACK_UUID = 1, TRACK_NAME = 2, TRACK_PROCESS = 3, TRACK_THREAD = 4,
 enum { PROCESS_PID = 1, PROCESS_NAME = 6, THREAD_PID = 1, THREAD_TID = 2, THREAD_NAME = 5 };
 enum { COUNTER_UNIT = 3, UNIT_BYTES = 3 };
 enum { EVENT_ANNOTATION = 4, EVENT_TYPE = 9, EVENT_NAME_ID = 10, EVENT_TRACK = 11,
-       EVENT_COUNTER_VALUE = 30 };
+       EVENT_COUNTER_VALUE = 30, EVENT_REAL_COUNTER_VALUE = 44, EVENT_FLOW = 47 };
 enum { SLICE_BEGIN = 1, SLICE_END = 2, INSTANT = 3, COUNTER = 4 };
 enum { ANNOTATION_NAME_ID = 1, ANNOTATION_UNSIGNED = 3, ANNOTATION_SIGNED = 4, ANNOTATION_DOUBLE = 5,
        ANNOTATION_STRING = 6, ANNOTATION_POINTER = 7, ANNOTATION_STRING_ID = 17 };
@@ -35,6 +35,15 @@ struct track {
 	struct thread_period period; /* whose slice is open, if it has a thread */
 };
 
+/* The tracks for the spans of one name that do not nest. */
+struct span_tracks {
+	struct {
+		uint64_t uuid;
+		int64_t busy_until;
+	} * items;
+	size_t count;
+};
+
 struct writer {
 	struct analysis *analysis;
 	struct exporter *exporter;
@@ -44,6 +53,8 @@ struct writer {
 	struct buffer scratch;
 	struct map ids[3]; /* of event names, field names and stacks, by address */
 	struct map pids;
+	struct dictionary span_tracks; /* these two are by process and label */
+	struct dictionary counter_tracks;
 	uint64_t last_uuid;
 	size_t packet;
 	size_t message;
@@ -59,6 +70,11 @@ uint64_t perfetto_intern(struct writer *writer, unsigned int kind, const void *s
 void perfetto_open_track(struct writer *writer, uint64_t *uuid);
 struct track *perfetto_process_track(struct writer *writer, struct process *process);
 uint64_t perfetto_thread_track(struct writer *writer, struct thread *thread);
+uint64_t perfetto_counter_track(struct writer *writer, struct process *process,
+				const struct label *label);
+
+/* A track under its process, named as the span is, that nothing else uses until `end`. */
+uint64_t perfetto_span_track(struct writer *writer, const struct span_state *span, int64_t end);
 
 /* Opens a packet. `name` may be NULL. */
 void perfetto_open_event(struct writer *writer, uint64_t track, int type, const char *name);

@@ -1,4 +1,5 @@
-/* Perfetto's own format: a track for each thread, and a counter for each process's heap. */
+/* Perfetto's own format: tracks for threads, requests, counters and each process's heap. */
+#include "tools/analysis/analyzers/counters.h"
 #include "tools/analysis/analyzers/heap.h"
 #include "tools/analysis/exports/perfetto-tracks.h"
 #include "tools/analysis/pass/fields.h"
@@ -50,6 +51,9 @@ static void begin_slice(struct writer *writer, uint64_t track, const struct span
 	perfetto_open_event(writer, track, SLICE_BEGIN, span->label->text);
 	add_fields(writer, span->label, fields_of_span(span));
 	perfetto_add_stack(writer, span->stack);
+	/* Perfetto draws an arrow from each slice of a flow to the next. */
+	if (span->request)
+		proto_add_fixed(writer->out, EVENT_FLOW, span->request);
 	perfetto_close_packet(writer, &span->begin);
 }
 
@@ -57,18 +61,12 @@ static void begin_slice(struct writer *writer, uint64_t track, const struct span
  * An end closes the innermost slice of its track. So a span that does not nest, or is too deep, has
  * a track of its own, and is written whole when it ends.
  */
-static void open_slice_end(struct writer *writer, const struct span_state *span)
+static void open_slice_end(struct writer *writer, const struct span_state *span, int64_t end)
 {
 	uint64_t track = perfetto_thread_track(writer, span->thread);
 
 	if (!span->slots[SPAN_TRACK]) {
-		uint64_t parent = perfetto_process_track(writer, span->thread->process)->uuid;
-
-		track = 0;
-		perfetto_open_track(writer, &track);
-		proto_add_number(writer->out, TRACK_PARENT, parent);
-		proto_add_text(writer->out, TRACK_NAME, span->label->text);
-		perfetto_close_packet(writer, NULL);
+		track = perfetto_span_track(writer, span, end);
 		begin_slice(writer, track, span);
 	}
 	perfetto_open_event(writer, track, SLICE_END, NULL);
@@ -104,7 +102,7 @@ static void on_event(void *state, const struct event *event)
 	struct writer *writer = state;
 
 	if (event_ends_span(event) && span->is_counted) {
-		open_slice_end(writer, span);
+		open_slice_end(writer, span, event->time);
 		add_fields(writer, event->label, fields_of_half(event));
 		perfetto_close_packet(writer, &event->time);
 	} else if (event->class->role == SPAN_BEGIN) {
@@ -113,6 +111,12 @@ static void on_event(void *state, const struct event *event)
 			begin_slice(writer, perfetto_thread_track(writer, event->thread), span);
 			span->slots[SPAN_TRACK] = event->thread->slots[THREAD_TRACK];
 		}
+	} else if (event->is_counted && event->class->span.is_counter) {
+		perfetto_open_event(writer,
+				    perfetto_counter_track(writer, event->process, event->label),
+				    COUNTER, NULL);
+		proto_add_double(writer->out, EVENT_REAL_COUNTER_VALUE, counter_value(event));
+		perfetto_close_packet(writer, &event->time);
 	} else if (event->is_counted) {
 		uint64_t track = event->operation == SAMPLE ?
 					 perfetto_state_track(writer, event->thread) :
@@ -134,7 +138,7 @@ static void on_unfinished(void *state, struct thread *thread, bool is_last)
 
 	if (!innermost_span(thread)->is_counted)
 		return;
-	open_slice_end(state, innermost_span(thread));
+	open_slice_end(state, innermost_span(thread), time);
 	perfetto_annotate_number(state, "unfinished", ANNOTATION_UNSIGNED, 1);
 	perfetto_close_packet(state, &time);
 }
@@ -169,6 +173,8 @@ static void free_writer(void *state)
 	for (size_t i = 0; i < ARRAY_SIZE(writer->ids); i++)
 		map_free(&writer->ids[i]);
 	map_free(&writer->pids);
+	dictionary_free(&writer->span_tracks);
+	dictionary_free(&writer->counter_tracks);
 	free(writer->interned.data);
 	free(writer->scratch.data);
 }

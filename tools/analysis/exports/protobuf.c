@@ -31,13 +31,18 @@ void proto_add_number(struct buffer *out, unsigned int field, uint64_t number)
 	add_varint(out, number);
 }
 
+void proto_add_fixed(struct buffer *out, unsigned int field, uint64_t bits)
+{
+	add_varint(out, field << 3 | FIXED_64);
+	buffer_add(out, &(uint64_t){ htole64(bits) }, sizeof(bits));
+}
+
 void proto_add_double(struct buffer *out, unsigned int field, double number)
 {
 	uint64_t bits;
 
 	memcpy(&bits, &number, sizeof(bits));
-	add_varint(out, field << 3 | FIXED_64);
-	buffer_add(out, &(uint64_t){ htole64(bits) }, sizeof(bits));
+	proto_add_fixed(out, field, bits);
 }
 
 void proto_add_text(struct buffer *out, unsigned int field, const char *text)

@@ -5,6 +5,7 @@
 #include "tools/common/buffer.h"
 
 void proto_add_number(struct buffer *out, unsigned int field, uint64_t number);
+void proto_add_fixed(struct buffer *out, unsigned int field, uint64_t bits);
 void proto_add_double(struct buffer *out, unsigned int field, double number);
 
 /* What is not printable UTF-8 is escaped, since decoders may refuse it. */

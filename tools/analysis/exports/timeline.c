@@ -1,5 +1,8 @@
 #include "tools/analysis/exports/timeline.h"
 
+#include <math.h>
+
+#include "tools/analysis/analyzers/counters.h"
 #include "tools/analysis/analyzers/thread-states.h"
 #include "tools/analysis/pass/fields.h"
 
@@ -28,14 +31,15 @@ static void double_periods(struct series *series)
 		struct period *wide = map_get(&series->periods, map_key(period) / 2);
 
 		wide->last = map_key(period) % 2 || !wide->count ? period->last : wide->last;
-		wide->highest = period->highest > wide->highest ? period->highest : wide->highest;
+		wide->highest = !wide->count || period->highest > wide->highest ? period->highest :
+										  wide->highest;
 		wide->count += period->count;
 	}
 	map_free(&fine);
 }
 
 static void series_add(struct series *series, const struct analysis *analysis, size_t periods,
-		       uint64_t value)
+		       double value)
 {
 	int64_t since = analysis->last_time - analysis->first_time;
 	uint64_t time = since > 0 ? since : 0;
@@ -45,7 +49,9 @@ static void series_add(struct series *series, const struct analysis *analysis, s
 		double_periods(series);
 	period = map_get(&series->periods, time >> series->shift);
 	*period = (struct period){ period->count + 1,
-				   value > period->highest ? value : period->highest, value };
+				   !period->count || value > period->highest ? value :
+									       period->highest,
+				   value };
 }
 
 static struct thread_row *thread_row_of(struct timeline *timeline, struct thread *thread)
@@ -57,6 +63,20 @@ static struct thread_row *thread_row_of(struct timeline *timeline, struct thread
 			DICTIONARY_GET(&timeline->thread_rows, struct thread_row, KEY(thread));
 		*row = (struct thread_row){ thread, .activity = { MAP_OF(struct period), 0 } };
 	}
+	return row;
+}
+
+static struct thread_row *named_row_of(struct timeline *timeline, const struct thread *thread,
+				       const struct label *label, bool is_counter)
+{
+	struct thread_row *row = DICTIONARY_GET(&timeline->thread_rows, struct thread_row,
+						KEY(thread->process), KEY(label), is_counter);
+
+	if (!row->thread)
+		*row = (struct thread_row){
+			thread, label, { MAP_OF(struct period), 0 }, .is_counter = is_counter
+		};
+	row->events++;
 	return row;
 }
 
@@ -110,18 +130,22 @@ static struct marker *try_add_span(struct timeline *timeline, struct thread *thr
 {
 	const struct span_state *span = innermost_span(thread);
 	uint64_t duration = span_elapsed(span, end);
+	struct thread_row *row = span->head.is_request ?
+					 named_row_of(timeline, span->thread, span->label, false) :
+					 thread_row_of(timeline, span->thread);
 
 	return try_add_marker(timeline, SPAN_MARKERS,
 			      (struct marker){ kind == MARKER_SPAN ? duration : UINT64_MAX, kind,
-					       thread_row_of(timeline, span->thread), span->depth,
-					       span->begin, duration, .name = span->label->text });
+					       row, span->depth, span->begin, duration,
+					       .name = span->label->text,
+					       .request = span->request });
 }
 
 static void sample_memory(struct timeline *timeline)
 {
 	if (timeline->live_bytes != timeline->heaps->live_bytes && timeline->analysis->event_count)
 		series_add(&timeline->memory, timeline->analysis, MEMORY_PERIODS,
-			   timeline->live_bytes = timeline->heaps->live_bytes);
+			   (double)(timeline->live_bytes = timeline->heaps->live_bytes));
 }
 
 static void on_event(void *state, const struct event *event)
@@ -141,7 +165,10 @@ static void on_event(void *state, const struct event *event)
 	if (event->operation == ACTIVITY_ONLY)
 		return;
 	sample_memory(timeline);
-	if (event_ends_span(event))
+	if (event->class->span.is_counter && isfinite(counter_value(event)))
+		series_add(&named_row_of(timeline, event->thread, event->label, true)->activity,
+			   timeline->analysis, ACTIVITY_PERIODS, counter_value(event));
+	else if (event_ends_span(event))
 		marker = try_add_span(timeline, event->thread, MARKER_SPAN, event->time);
 	else if (!event->span)
 		marker = try_add_marker(timeline, set,

@@ -12,13 +12,16 @@ struct series {
 
 struct period {
 	uint64_t count;
-	uint64_t highest;
-	uint64_t last;
+	double highest;
+	double last;
 };
 
+/* It shows a thread, or else a counter or the requests of one name in that thread's process. */
 struct thread_row {
 	const struct thread *thread;
-	struct series activity;
+	const struct label *label; /* NULL for a thread */
+	struct series activity; /* or a counter's levels */
+	bool is_counter;
 	uint64_t events;
 	size_t number; /* for the page: counted from 1, or 0 if it is left out */
 };
@@ -34,6 +37,7 @@ struct marker {
 	uint64_t duration;
 	const char *name;
 	char *fields;
+	uint64_t request; /* see struct span_state */
 };
 
 /* Those of the highest ranks, as a heap with the lowest on top. */

@@ -59,6 +59,15 @@ static const struct {
 	[DOING_SLEEP] = { REASON_SLEEP, "a sleep", "sleeping in", .before_target = " " },
 	[DOING_SIGNAL] = { REASON_SLEEP, "a pause", "waiting for a signal in",
 			   .before_target = " " },
+	[DOING_STAGE] = { REASON_STAGE, "a stage", "in the stage", .relation = "run by" },
+	[DOING_FURTHER_STAGES] = { REASON_OTHER, "further stages",
+				   .phrase = "in and between more stages than can be kept" },
+	[DOING_QUEUE] = { REASON_QUEUE, "further stages", "in a queue before",
+			  .relation = "taken by" },
+	[DOING_AFTER_STAGES] = { REASON_QUEUE, "after the last stage",
+				 .phrase = "waiting after its last stage" },
+	[DOING_NO_STAGE] = { REASON_OTHER, "no stage",
+			     .phrase = "on threads that the trace does not name" },
 };
 
 struct reason *reasons_add(struct report *report, struct reasons *reasons, struct reason reason)
@@ -270,6 +279,8 @@ static struct reason left_over(const struct wording *wording, uint32_t parent, u
 					.phrase = "of which nothing was recorded" };
 	if (cause->role == CAUSE_CHILD && cause->depth <= MAX_CAUSE_DEPTH)
 		reason.phrase = "before its first event or after its last";
+	else if (cause->activity->type == DOING_QUEUE && !wording->tree->doubts)
+		reason.phrase = "before its first event";
 	return reason;
 }
 

@@ -106,6 +106,17 @@ static void add_reasons(struct report *report, struct table *table, const struct
 			  NULL);
 }
 
+static const char *place_of_span(struct report *report, const struct subject *subject,
+				 const char *thread)
+{
+	if (!subject->is_request || subject->has_overlapped)
+		return report_format(report, " on %s", thread);
+	if (!subject->ender || subject->ender == subject->history)
+		return report_format(report, ", begun by %s", thread);
+	return report_format(report, ", from %s to %s", thread,
+			     report_thread(report, subject->ender->thread));
+}
+
 static const char *title_of(struct report *report, const struct subject *subject)
 {
 	const char *duration =
@@ -119,10 +130,10 @@ static const char *title_of(struct report *report, const struct subject *subject
 	switch (subject->type) {
 	case SUBJECT_SPAN:
 		return report_format(report,
-				     subject->is_finished ? "%s%s%s%s took %s on %s" :
-							    "%s%s%s%s had not ended after %s on %s",
+				     subject->is_finished ? "%s%s%s%s took %s%s" :
+							    "%s%s%s%s had not ended after %s%s",
 				     subject->name, *fields ? "(" : "", fields, *fields ? ")" : "",
-				     duration, thread);
+				     duration, place_of_span(report, subject, thread));
 	case SUBJECT_STALL:
 		return report_format(report,
 				     subject->is_finished ?
@@ -142,7 +153,7 @@ void why_write_subject(struct report *report, const struct subject *subject,
 		       const struct reasons *reasons)
 {
 	add_reasons(report, report_paragraph(report, title_of(report, subject)), reasons,
-		    SUBJECT_LINES);
+		    subject->stages.track.count ? PROGRAM_LINES : SUBJECT_LINES);
 }
 
 static const char *title_of_program(struct report *report, const struct program *program)

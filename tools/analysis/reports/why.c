@@ -16,7 +16,7 @@
 #define DOUBTFUL_SHARE 100
 
 static const char *const kinds[REASON_KINDS] = {
-	"other", "cpu", "runnable", "lock", "file", "net", "sleep", "child",
+	"other", "cpu", "runnable", "lock", "file", "net", "sleep", "child", "queue", "stage",
 };
 
 static void add_reasons_json(struct buffer *out, const void *list)
@@ -296,6 +296,36 @@ static void note_doubts(struct report *report, const struct slowest *slowest,
 			"Too many threads waited for each other to follow every wait. --begin and --end can choose a shorter time.");
 }
 
+static void note_requests(struct report *report, const struct slowest *slowest,
+			  const struct shortlist *list)
+{
+	bool lacks_stages = false, shares_stages = false, crosses_gap = false;
+
+	for (size_t i = 0; i < list->count; i++) {
+		const struct subject *subject = list->subjects[i];
+
+		lacks_stages |= subject->is_request && !subject->stages.track.count;
+		shares_stages |= subject->stages.are_shared;
+		crosses_gap |= subject->crosses_gap;
+	}
+	if (lacks_stages)
+		report_note(
+			report,
+			"Some requests have no stages in the trace. TRACEPOINT_STAGE says which thread works for a request, and when.");
+	if (shares_stages)
+		report_note(
+			report,
+			"Requests of different names had the same key at once, so a stage with that key counts for each of them.");
+	if (crosses_gap)
+		report_note(
+			report,
+			"Events were lost during some requests, so a stage may be missing and look like time in a queue.");
+	if (slowest->reused_keys)
+		report_note(report, "Left out: %s used again before it ended.",
+			    report_count(report, slowest->reused_keys, "request whose key was",
+					 "requests, each of whose keys was"));
+}
+
 static void write_why(void *state, struct report *report)
 {
 	struct shortlist *list = arena_alloc(&report->arena, sizeof(*list));
@@ -327,6 +357,7 @@ static void write_why(void *state, struct report *report)
 			"No thread had work. If it is stuck, `lttctf report threads` shows what each one waits for.");
 	note_missing_events(report, slowest->histories);
 	note_doubts(report, slowest, list, &program);
+	note_requests(report, slowest, list);
 }
 
 /* The calls that are left out are frequent, and neither wait nor name a descriptor. */

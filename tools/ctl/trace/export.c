@@ -7,7 +7,7 @@
 #include "tools/ctl/trace/output-file.h"
 #include "tools/ctl/trace/trace-input.h"
 
-#define FORMAT_NAMES "html, perfetto, pprof, folded, jsonl or csv"
+#define FORMAT_NAMES "html, perfetto, otlp, pprof, folded, jsonl or csv"
 
 struct request {
 	const struct export_format *format;
@@ -167,14 +167,15 @@ const struct command_spec export_command = {
 	.terms = TERMS(
 		{ "html", "one offline page: a timeline, the memory curve, flame graphs and the reports" },
 		{ "perfetto", "every event, for ui.perfetto.dev" },
+		{ "otlp", "spans with their parents and fields, for Jaeger, Tempo and OpenTelemetry" },
 		{ "pprof", "a profile by stack, for pprof" },
 		{ "folded", "the same as folded stacks, for flame graph tools" },
 		{ "jsonl", "a row for each event, with its host, process and thread, for SQL" },
 		{ "csv", "the same as CSV" }),
 	.options = OPTIONS(
 		OPTION("format", 'f', "FORMAT",
-		       "may be left out if FILE ends in .html, .pftrace, .pprof, .folded,\n"
-		       ".jsonl or .csv", COMPLETE_FORMAT),
+		       "may be left out if FILE ends in .html, .pftrace, .otlp, .pprof,\n"
+		       ".folded, .jsonl or .csv", COMPLETE_FORMAT),
 		OPTION("output", 'o', "FILE", "default: standard output", COMPLETE_FILE),
 		OPTION("weight", 0, "WEIGHT",
 		       "for pprof and folded: cpu, time, allocated, allocations, leaked,\n"

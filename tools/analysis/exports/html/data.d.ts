@@ -3,11 +3,11 @@
 /** An index into `texts`. */
 type TextNumber = number;
 
-/** Each period is its number, then a count; or for memory, the highest and the last value. */
+/** Each period is its number, then a count; or for memory or a counter, the highest and the last value. */
 interface Series { step: number; periods: number[][] }
 
 type Mark = [kind: number, lane: number, depth: number, time: number, duration: number,
-	name: TextNumber, fields: TextNumber];
+	name: TextNumber, fields: TextNumber, request?: number];
 
 interface Flame {
 	title: TextNumber;
@@ -41,7 +41,7 @@ interface PageData {
 	reports: TraceReport[];
 	flames: Flame[];
 	memory: Series;
-	lanes: { name: TextNumber; activity: Series }[];
+	lanes: { name: TextNumber; kind: "thread" | "requests" | "counter"; end: number; activity: Series }[];
 	marks: Mark[];
 	foldedLanes: number;
 	foldedMarks: [losses: number, spans: number, ownEvents: number, libcEvents: number];

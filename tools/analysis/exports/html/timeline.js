@@ -1,4 +1,4 @@
-// The memory curve and the threads' lanes, on one canvas that draws only what is in view.
+// The memory curve and the lanes of threads, requests and counters, on one canvas that draws only what is in view.
 /* global d3, data, element, text, colourOf, formatCount, formatSize, formatDuration, showTip */
 "use strict";
 
@@ -8,11 +8,11 @@
 	const canvas = /** @type {HTMLCanvasElement} */ (element("timeline"));
 	const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
 	const scroller = element("lanes");
-	const levels = data.memory.periods.sort((one, other) => one[0] - other[0]);
-	const peak = Math.max(1, ...levels.map(level => level[1]));
-	const header = AXIS + (levels.length ? 70 : 0);
+	const header = AXIS + (data.memory.periods.length ? 70 : 0);
 	const colours = new Map([...new Set(data.marks.map(mark => mark[5]))].map(name => [name, colourOf(text(name))]));
-	const lanes = data.lanes.map(lane => ({ ...lane, marks: /** @type {Mark[]} */ ([]), top: 0, rows: 1 }));
+	const lanes = data.lanes.map(lane => ({ ...lane, marks: /** @type {Mark[]} */ ([]), top: 0, rows: lane.kind === "counter" ? 2 : 1 }));
+	/** Each request and its stages, in order of time. @type {Map<number, Mark[]>} */
+	const requests = new Map();
 	const whole = d3.scaleLinear().domain([0, Math.max(data.duration, 1)]);
 	const zoom = d3.zoom().scaleExtent([1, Math.max(data.duration / 50, 1)]);
 	let x = whole;
@@ -57,6 +57,63 @@
 		}
 	}
 
+	/** Returns the highest level. @param {Series} series @param {number} until @param {number} bottom @param {number} tall */
+	function drawLevels({ step, periods }, until, bottom, tall) {
+		const highest = Math.max(...periods.map(period => period[1]));
+		const lowest = Math.min(0, ...periods.map(period => period[2]));
+		const scale = tall / (Math.max(highest, 0) - lowest || 1);
+		const zero = bottom + lowest * scale;
+
+		periods.forEach(([number, most, last], index) => {
+			const next = index + 1 < periods.length ? periods[index + 1][0] * step : until;
+			const end = x((number + 1) * step);
+
+			box("#54aeff", Math.floor(x(number * step)), Math.ceil(end), zero, -most * scale);
+			box("#54aeff", Math.floor(end), Math.ceil(x(next)), zero, -last * scale);
+		});
+		return highest;
+	}
+
+	/** @param {Series} series @param {number} time */
+	function levelAt({ step, periods }, time) {
+		const number = Math.floor(time / step);
+		const period = periods.filter(each => each[0] <= number).pop();
+
+		return period && period[period[0] === number ? 1 : 2];
+	}
+
+	/** @param {Mark} from @param {Mark} to */
+	function drawArrow(from, to) {
+		const [y0, y1] = [from, to].map(mark => lanes[mark[1]].top - scroller.scrollTop + STRIP + (rowOf(mark) + 0.5) * ROW);
+		const [x0, x1] = [x(lanes[from[1]].kind === "requests" ? from[3] : Math.min(from[3] + from[4], to[3])), x(to[3])];
+		const angle = Math.atan2(y1 - y0, x1 - x0);
+
+		pen.moveTo(x0, y0);
+		pen.lineTo(x1, y1);
+		for (const turn of [-0.4, 0.4]) {
+			pen.moveTo(x1, y1);
+			pen.lineTo(x1 - 7 * Math.cos(angle + turn), y1 - 7 * Math.sin(angle + turn));
+		}
+	}
+
+	/** The arrows of narrow requests would hide the marks. */
+	function drawArrows() {
+		pen.save();
+		pen.beginPath();
+		pen.rect(GUTTER, 0, width, height);
+		pen.clip();
+		pen.beginPath();
+		for (const marks of requests.values()) {
+			const [from, to] = [x(marks[0][3]), x(marks[0][3] + marks[0][4])];
+
+			if (to - from >= 40 && to >= GUTTER && from <= width)
+				marks.slice(1).forEach((mark, index) => drawArrow(marks[index], mark));
+		}
+		pen.strokeStyle = "#8250df";
+		pen.stroke();
+		pen.restore();
+	}
+
 	/** @param {typeof lanes[0]} lane */
 	function drawLane(lane) {
 		const [top, size] = [lane.top - scroller.scrollTop, STRIP + lane.rows * ROW + 3];
@@ -65,7 +122,9 @@
 
 		if (top > height || top + size < header)
 			return;
-		for (const [number, count] of periods)
+		if (lane.kind === "counter")
+			write(`up to ${drawLevels(lane.activity, lane.end, top + size - 1, size - 5)}`, 6, top + 29, GUTTER - 10, "#5d6878");
+		for (const [number, count] of lane.kind === "thread" ? periods : [])
 			box(`rgba(9,105,218,${0.15 + 0.85 * count / busiest})`, x(number * step), x((number + 1) * step), top + 2, STRIP - 4);
 		for (const mark of lane.marks)
 			drawMark(mark, top, size);
@@ -82,19 +141,12 @@
 
 	/** @param {number[]} ticks */
 	function drawHeader(ticks) {
-		const tall = header - AXIS - 6;
-
 		pen.fillStyle = "#f6f8fa";
 		pen.fillRect(0, 0, width, header);
 		drawGrid(ticks, header);
-		levels.forEach(([number, highest, last], index) => {
-			const next = index + 1 < levels.length ? levels[index + 1][0] * data.memory.step : data.duration;
-			const end = x((number + 1) * data.memory.step);
+		const peak = drawLevels(data.memory, data.duration, header, header - AXIS - 6);
 
-			box("#54aeff", Math.floor(x(number * data.memory.step)), Math.ceil(end), header - tall * highest / peak, tall * highest / peak);
-			box("#54aeff", Math.floor(end), Math.ceil(x(next)), header - tall * last / peak, tall * last / peak);
-		});
-		if (levels.length)
+		if (data.memory.periods.length)
 			write(`heap, up to ${formatSize(peak)}`, 6, AXIS + 13, GUTTER - 10);
 		for (const tick of ticks)
 			write(`+${formatDuration(data.offset + tick, ticks[1] - ticks[0] || 1)}`, x(tick) + 3, AXIS / 2, 130, "#5d6878");
@@ -107,6 +159,7 @@
 		pen.clearRect(0, 0, width, height);
 		drawGrid(ticks, height);
 		lanes.forEach(drawLane);
+		drawArrows();
 		drawHeader(ticks);
 		element("range").textContent = `${formatDuration(x.domain()[1] - x.domain()[0])} in view.`;
 	}
@@ -125,10 +178,13 @@
 		draw();
 	}
 
+	/** @param {MouseEvent} event */
+	const laneAt = ({ offsetX, offsetY }) =>
+		offsetY < header || offsetX < GUTTER ? undefined : lanes.filter(each => each.top <= offsetY + scroller.scrollTop).pop();
+
 	/** The last that was drawn there. @param {MouseEvent} event */
-	function markAt({ offsetX, offsetY }) {
-		const y = offsetY + scroller.scrollTop;
-		const lane = offsetY < header || offsetX < GUTTER ? undefined : lanes.filter(each => each.top <= y).pop();
+	function markAt(event) {
+		const [lane, offsetX, y] = [laneAt(event), event.offsetX, event.offsetY + scroller.scrollTop];
 
 		return lane && lane.marks.filter(mark => offsetX >= x(mark[3]) - 2 && offsetX <= x(mark[3] + mark[4]) + 2 &&
 			(mark[0] === LOSS || rowOf(mark) === Math.floor((y - lane.top - STRIP) / ROW))).pop();
@@ -137,11 +193,14 @@
 	/** @param {MouseEvent} event */
 	function describe(event) {
 		const mark = markAt(event);
-		const number = Math.floor(x.invert(event.offsetX) / data.memory.step);
-		const level = event.offsetY < header && levels.filter(each => each[0] <= number).pop();
+		const [lane, time] = [laneAt(event), x.invert(event.offsetX)];
+		const level = lane && lane.kind === "counter" && time <= lane.end ? levelAt(lane.activity, time) :
+			event.offsetY < header ? levelAt(data.memory, time) : undefined;
 
+		if (level !== undefined)
+			return lane ? `${text(lane.name)}: ${level}` : `heap: ${formatSize(level)}`;
 		if (!mark)
-			return level ? `heap: ${formatSize(level[level[0] === number ? 1 : 2])}` : "";
+			return "";
 		const length = mark[0] >= EVENT ? "" : mark[0] === UNFINISHED ? ", with no end" : `, for ${formatDuration(mark[4])}`;
 
 		return `${text(mark[5])}\nat +${formatDuration(data.offset + mark[3], 1)}${length}\n${text(mark[6])}`.trim();
@@ -169,6 +228,26 @@
 			"Nothing was folded."}`;
 	}
 
+	/** Links each request to its stages, and gives it the first row that is free. */
+	function arrangeRequests() {
+		const rowEnds = lanes.map(() => /** @type {number[]} */ ([]));
+
+		for (const mark of data.marks.filter(each => each[7]).sort((one, other) => one[3] - other[3])) {
+			const [ends, marks] = [rowEnds[mark[1]], requests.get(mark[7] || 0) || []];
+			const free = ends.findIndex(end => end <= mark[3]);
+
+			marks.push(mark);
+			requests.set(mark[7] || 0, marks);
+			if (lanes[mark[1]].kind === "requests") {
+				mark[2] = free < 0 ? Math.min(ends.length, DEEPEST) : free;
+				ends[mark[2]] = mark[3] + mark[4];
+			}
+		}
+	}
+
+	for (const series of [data.memory, ...lanes.map(lane => lane.activity)])
+		series.periods.sort((one, other) => one[0] - other[0]);
+	arrangeRequests();
 	for (const mark of data.marks.sort((one, other) => one[0] - other[0] || other[4] - one[4])) {
 		lanes[mark[1]].marks.push(mark);
 		lanes[mark[1]].rows = Math.max(lanes[mark[1]].rows, rowOf(mark) + 1);

@@ -3,12 +3,11 @@
  * read its counter ahead of earlier instructions, such as the load that got a block or a lock from
  * another thread. It never reads the counter after a later store can be seen.
  */
-#ifndef LTTCTF_PRELOAD_BASE_CLOCK_FENCE_H
-#define LTTCTF_PRELOAD_BASE_CLOCK_FENCE_H
+#ifndef LTTCTF_EMIT_CLOCK_FENCE_H
+#define LTTCTF_EMIT_CLOCK_FENCE_H
 
 #include <sys/single_threaded.h>
 
-#include "liblttctf/emit/emit.h"
 #include "liblttctf/shared/clock.h"
 
 static inline void clock_fence(void)
