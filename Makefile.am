@@ -57,6 +57,7 @@ include tools/probe/uprobes/local.mk
 include tools/ctl/local.mk
 include tools/ctf/local.mk
 include tools/reading.mk
+include tools/suppress/local.mk
 include tools/symbols/local.mk
 include tools/analysis/analyzers/local.mk
 include tools/analysis/local.mk

@@ -17,11 +17,12 @@ BATS_TESTS += \
 	tests/report/real-programs.bats \
 	tests/report/requests.bats \
 	tests/report/spans.bats \
+	tests/report/suppress.bats \
 	tests/report/symbols.bats \
 	tests/report/system-calls.bats \
 	tests/report/time.bats
 UNIT_TESTS += tests/report/fd-table-test tests/report/match-test tests/report/series-test \
-	tests/report/structures-test
+	tests/report/structures-test tests/report/suppress-test
 EXTRA_DIST += \
 	tests/report/browser.py \
 	tests/report/debug-server.py \
@@ -39,3 +40,5 @@ tests_report_series_test_SOURCES = tests/report/series-test.c
 tests_report_series_test_LDADD = $(READING_LIBS) $(CMOCKA_LIBS)
 tests_report_structures_test_SOURCES = tests/report/structures-test.c
 tests_report_structures_test_LDADD = $(READING_LIBS) $(CMOCKA_LIBS)
+tests_report_suppress_test_SOURCES = tests/report/suppress-test.c
+tests_report_suppress_test_LDADD = $(READING_LIBS) $(CMOCKA_LIBS)

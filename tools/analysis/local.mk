@@ -42,6 +42,7 @@ tools_libreading_a_SOURCES += \
 	tools/analysis/reports/process-tree.c tools/analysis/reports/process-tree.h \
 	tools/analysis/reports/recordings.c tools/analysis/reports/recordings.h \
 	tools/analysis/reports/summary.c \
+	tools/analysis/reports/suppressed.c tools/analysis/reports/suppressed.h \
 	tools/analysis/reports/thread-text.c tools/analysis/reports/thread-text.h \
 	tools/analysis/reports/threads.c \
 	tools/analysis/reports/why-cpu.c \

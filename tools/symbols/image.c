@@ -212,7 +212,11 @@ static const struct stack *make_stack(struct image *image, struct location *cons
 	stack = dictionary_get(&image->symbols->stacks, locations,
 			       count * sizeof(void *) + is_truncated, sizeof(*stack));
 	*stack = (struct stack){ (const void *)dictionary_key(stack), count, is_truncated,
-				 stack->whole };
+				 .whole = stack->whole };
+	if (count < whole_count)
+		stack->startup = location_is_in(locations[whole_count - 1], "libc.so") ?
+					 STARTUP_OF_THREAD :
+					 STARTUP_OF_PROGRAM;
 	if (!stack->whole && count < whole_count &&
 	    location_is_in(locations[count - 1], "libc.so")) {
 		struct arena *arena = &image->symbols->arena;

@@ -153,20 +153,19 @@ static bool go_to_origin(const struct binary *binary, Dwarf_Die *die)
 	return dw.dwarf_offdie(binary->shared.dwarf, offset, die);
 }
 
-static const char *name_of(const struct binary *binary, Dwarf_Die function)
+static void find_names(const struct binary *binary, Dwarf_Die function, struct frame *frame)
 {
-	const char *name = NULL;
+	const char *symbol = NULL;
 	unsigned int steps = 0;
 
 	do {
-		const char *symbol =
-			text_of(binary, &function, DW_AT_linkage_name, DW_AT_MIPS_linkage_name);
-
-		if (is_mangled(symbol))
-			return symbol;
-		name = name ? name : text_of(binary, &function, DW_AT_name, 0);
-	} while (steps++ < MAX_ORIGINS && go_to_origin(binary, &function));
-	return name;
+		if (!is_mangled(symbol))
+			symbol = text_of(binary, &function, DW_AT_linkage_name,
+					 DW_AT_MIPS_linkage_name);
+		frame->bare_name = frame->bare_name ?: text_of(binary, &function, DW_AT_name, 0);
+	} while (!(is_mangled(symbol) && frame->bare_name) && steps++ < MAX_ORIGINS &&
+		 go_to_origin(binary, &function));
+	frame->function = is_mangled(symbol) ? symbol : frame->bare_name;
 }
 
 static void find_call_site(Dwarf_Die *unit, Dwarf_Die *inlined, struct frame *caller)
@@ -262,7 +261,7 @@ size_t binary_frames_at(struct binary *binary, uint64_t address, struct frame *f
 	for (size_t i = 0; i < chain.count; i++) {
 		Dwarf_Die *function = &chain.functions[chain.count - 1 - i];
 
-		frames[i].function = name_of(binary, *function);
+		find_names(binary, *function, &frames[i]);
 		if (i + 1 < chain.count)
 			find_call_site(&unit->die, function, &frames[i + 1]);
 	}

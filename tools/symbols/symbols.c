@@ -146,6 +146,7 @@ static void resolve(struct location *location)
 	if (binary && !symbol && !outer->function && location_is_in(location, "libc.so"))
 		outer->function = name_of_trampoline(binary, location->address + 1);
 	for (size_t i = 0; i < count; i++) {
+		frames[i].symbol = frames[i].function;
 		frames[i].function = symbols_readable_name(symbols, frames[i].function);
 		frames[i].is_inlined = i + 1 < count;
 		frames[i].location = location;

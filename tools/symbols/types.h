@@ -52,6 +52,8 @@ struct frame {
 	unsigned int line;
 	bool is_inlined;
 	const struct location *location;
+	const char *symbol; /* the function before it was demangled */
+	const char *bare_name; /* as in DWARF, with no scope or parameters */
 };
 
 struct location {
@@ -69,6 +71,11 @@ struct stack {
 	bool is_truncated;
 	/* With those frames, if it ends in libc and so may have lost one too many; or NULL. */
 	const struct stack *whole;
+	enum {
+		STARTUP_NONE,
+		STARTUP_OF_PROGRAM,
+		STARTUP_OF_THREAD
+	} startup; /* which frames those were */
 };
 
 #endif

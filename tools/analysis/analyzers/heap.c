@@ -123,6 +123,7 @@ static void allocate(struct heaps *heaps, struct heap *heap, const struct event 
 	if (!address || !weight)
 		return;
 	site = site_of(heap, event_stack(event));
+	site->allocator = event->label->libc_name;
 	site->is_from_calloc = event->operation == ALLOCATE_ARRAY;
 	heaps->has_stacks |= site->stack != NULL;
 	block = map_get(&heap->blocks, address);
@@ -226,6 +227,7 @@ static void add_to_leaks(struct heaps *heaps, const struct process *process,
 
 	leak->stack = stack;
 	leak->kind = kind;
+	leak->allocator = site->allocator;
 	leak->is_from_calloc = site->is_from_calloc;
 	amount_add(&leak->amount, site->leaked[kind]);
 	if (leak->last_in != process && !leak->processes++)

@@ -65,6 +65,7 @@ struct site {
 	struct amount leaked[BLOCK_KIND_COUNT];
 	struct amount temporary; /* freed by its thread's very next call of the allocator */
 	void *watched;
+	const char *allocator; /* as in "calloc" */
 	bool is_from_calloc;
 };
 
@@ -100,6 +101,7 @@ struct leak {
 	uint64_t processes;
 	const struct process *first_in;
 	const struct process *last_in;
+	const char *allocator; /* as in "calloc" */
 	bool is_from_calloc;
 };
 

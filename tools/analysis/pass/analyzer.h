@@ -39,6 +39,7 @@ struct analysis {
 	const char *grouping_field; /* of --by */
 	size_t top; /* how many rows will be shown; SIZE_MAX for all */
 	struct selection *selection; /* required */
+	const struct suppressions *suppressions; /* of --suppress, or NULL */
 	bool ignores_leaks; /* which spares finding their source lines */
 	bool has_all_needed; /* the trace was recorded with the patterns of its report */
 

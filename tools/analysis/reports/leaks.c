@@ -1,5 +1,6 @@
 /* report leaks: the blocks that were never freed, and which of them are lost. */
 #include "tools/analysis/analyzers/heap-owners.h"
+#include "tools/analysis/reports/suppressed.h"
 #include "tools/common/units.h"
 
 #define MAX_SCAN_NOTES 3
@@ -24,6 +25,7 @@ struct sums {
 	struct amount doubtful; /* it counts as leaked only because its owner is unknown */
 	struct amount unscanned; /* these two have the runtime's too */
 	struct amount after_scan;
+	struct suppressed suppressed;
 	bool has_scan;
 	bool is_sampled;
 };
@@ -68,6 +70,8 @@ static void add_rows(const struct heaps *heaps, struct report *report, struct ta
 	FOR_EACH_VALUE(const struct leak, leak, &heaps->leaks) {
 		enum heap_owner owner = heap_owner_of(&owners, leak);
 
+		if (owner != OWNER_RUNTIME && suppressed_take(&sums->suppressed, leak))
+			continue;
 		TABLE_ADD(report, owner == OWNER_RUNTIME ? runtime : leaks, { leak->amount.bytes },
 			  { leak->amount.blocks }, { .text = block_kind_name(leak->kind) },
 			  { leak->processes }, { .process = leak->first_in },
@@ -141,7 +145,7 @@ static void add_totals(struct report *report, const struct sums *sums)
 static const char *headline_of(struct report *report, const struct sums *sums)
 {
 	if (!sums->leaked.blocks)
-		return "Nothing leaked.";
+		return sums->is_sampled ? "No sampled block leaked." : "Nothing leaked.";
 	if (!sums->has_scan)
 		return report_format(report, "Never freed: %s.", describe(report, sums->leaked));
 	if (!sums->lost.blocks)
@@ -220,6 +224,7 @@ static void add_notes(const struct heaps *heaps, struct report *report, const st
 		report, "Of that, ", sums->doubtful,
 		" may be what libc keeps for itself. To tell, record with a larger --stack-depth, or give --symbols a directory with the libc and the loader that ran.");
 	note_scans(report, sums);
+	note_amount(report, "Left out: ", sums->suppressed.sum, " that --suppress matched.");
 	note_amount(report, "Left out: ", sums->runtime,
 		    " that the C and C++ libraries keep, such as stdio's buffers.");
 	note_amount(report, "Of that, ", sums->runtime_lost,
@@ -231,7 +236,7 @@ static void write_leaks(void *state, struct report *report)
 {
 	const struct heaps *heaps = state;
 	struct table *leaks, *runtime;
-	struct sums sums = { 0 };
+	struct sums sums = { .suppressed = suppressed_start(report) };
 
 	add_up_scans(report->analysis, &sums);
 	leaks = report_table(report, "leaks", NULL, choose_columns(report, &sums));
@@ -240,6 +245,7 @@ static void write_leaks(void *state, struct report *report)
 	add_rows(heaps, report, leaks, runtime, &sums);
 	show_by_kind(report, leaks);
 	add_totals(report, &sums);
+	suppressed_finish(&sums.suppressed, report);
 	if (!heap_check(heaps, report))
 		return;
 	report->headline = headline_of(report, &sums);

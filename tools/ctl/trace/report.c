@@ -17,6 +17,7 @@
 #include "tools/ctl/trace/output-file.h"
 #include "tools/ctl/trace/report-recording.h"
 #include "tools/ctl/trace/trace-input.h"
+#include "tools/suppress/file.h"
 #include "tools/symbols/kept-binaries.h"
 
 #define DEFAULT_WIDTH 120
@@ -36,6 +37,7 @@ struct request {
 	struct analysis analysis;
 	struct analysis baseline;
 	const struct pairs *options;
+	struct suppressions suppressions;
 	size_t frames;
 	struct output_file output;
 	bool records;
@@ -66,6 +68,12 @@ static char *set_option(void *context, const struct pair *option)
 		return set_limit(&request->frames, option);
 	if (pair_is(option, "symbols"))
 		return symbols_add_directory(&request->analysis.symbols, option->value);
+	if (pair_is(option, "suppress")) {
+		request->analysis.suppressions = &request->suppressions;
+		return request->kind == &leaks_report ?
+			       suppressions_read(&request->suppressions, option->value) :
+			       xstrdup("--suppress is for `lttctf report leaks`");
+	}
 	if (pair_is(option, "by"))
 		request->analysis.grouping_field = option->value;
 	else if (pair_is(option, "no-scan"))
@@ -362,6 +370,7 @@ static int run(const struct arguments *arguments)
 	report_recording_finish(&request.recording);
 	analysis_free(&request.baseline);
 	analysis_free(&request.analysis);
+	arena_free(&request.suppressions.arena);
 	return status;
 }
 
@@ -400,6 +409,9 @@ const struct command_spec report_command = {
 		       "'change.allocations > 0'; with 1 if the trace cannot tell"),
 		OPTION("keep-binaries", 0, NULL,
 		       "copy the binaries into the trace, so that it outlasts a rebuild"),
+		OPTION("suppress", 0, "FILE",
+		       "for leaks: leave out what this file of LeakSanitizer's or\n"
+		       "valgrind's matches; may be repeated", COMPLETE_FILE),
 		OPTION("json", 0, NULL, "one JSON object; add -o if PROGRAM prints anything"),
 		OPTION("output", 'o', "FILE", "write the report here, apart from PROGRAM's output",
 		       COMPLETE_FILE),

@@ -179,6 +179,7 @@ void trace_input_analyze_baseline(struct analysis *baseline, const struct analys
 	baseline->symbols.directory_count = other->symbols.directory_count;
 	baseline->grouping_field = other->grouping_field;
 	baseline->top = other->top;
+	baseline->suppressions = other->suppressions;
 	baseline->ignores_leaks = other->ignores_leaks;
 	trace_input_analyze(baseline, input->baseline, caveats, &(int){ 0 });
 }
