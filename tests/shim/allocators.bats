@@ -85,6 +85,25 @@ assert_fault_is_found() {
 	done
 }
 
+@test "jemalloc's functions are recorded under the prefix je_, and another prefix gets a notice" {
+	local prefix name renames defines
+
+	need_library libjemalloc_pic.a
+	for prefix in je_ other_; do
+		renames=() defines=()
+		for name in malloc calloc realloc free aligned_alloc posix_memalign memalign valloc {m,r,x,d,sd}allocx; do
+			renames+=("--redefine-sym=$name=$prefix$name")
+			defines+=("-D$name=$prefix$name")
+		done
+		objcopy "${renames[@]}" "$LIBRARY" renamed.a
+		cc -shared -o libjemalloc.so -u "${prefix}mallocx" renamed.a -lm
+		compile program own-functions.c -DJEMALLOC "${defines[@]}" "$PWD/libjemalloc.so"
+		record -e @memory -- ./program
+		[[ $prefix != je_ ]] || assert_calls_match
+	done
+	assert_contains "$stderr" 'may call functions of its allocator that cannot be traced'
+}
+
 @test "each call of mimalloc's own functions is one event, and one that cannot be followed is named" {
 	need_library libmimalloc.so
 	compile program own-functions.c "$LIBRARY"

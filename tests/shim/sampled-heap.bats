@@ -45,6 +45,8 @@ assert_churn() {
 	assert_churn trace 10
 	assert_contains "$stderr" "$ESTIMATES"
 	assert_query '[.partial, (.notes | map(select(contains("not in the trace"))) | length)] | @tsv' $'false\t0'
+	report growth trace
+	assert_near "$(query '[.growth[] | select(.kind == "heap" and at) | .bytes] | add')" 19200000 10
 	read_trace
 	# The four lines allocate 119,200,000 bytes.
 	assert_near "$(count 'weight = [1-9]')" $((119200000 / 2048)) 10
