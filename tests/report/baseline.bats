@@ -37,6 +37,9 @@ assert_planted_sites() {
 	assert_contains "$output" '... and 3 unchanged'
 	report leaks --baseline before trace
 	assert_query '"\(.totals.change.bytes) \([.leaks[].change.bytes] | add)"' '1400 1400'
+	echo leak:steady >known
+	report leaks --baseline before --suppress known trace
+	assert_query '"\(.totals.change.bytes) \(.suppressed[0].change.bytes)"' '1100 300'
 }
 
 @test "leaks match by their kind too, but only if both runs were scanned" {
@@ -66,6 +69,8 @@ assert_planted_sites() {
 	assert_planted_sites
 	assert_matches "$(query '.warnings[0]')" '^baseline: .*/versions has changed since'
 	assert_contains "$(query '.notes[]')" 'give --keep-binaries'
+	echo leak:steady >known
+	run -1 "$LTTCTF" report leaks --baseline before --suppress known --fail-if 'change.bytes > 0' trace
 }
 
 @test "in one build, another line of the same function is another row" {

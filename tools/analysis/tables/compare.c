@@ -298,20 +298,22 @@ static bool has_note(const struct report *report, const char *note)
 	return false;
 }
 
-static void note_missing_binary(struct report *report)
+/* Of those whose names were wanted so far. */
+static const struct module *find_missing_binary(const struct report *report)
 {
-	FOR_EACH_VALUE(const struct module, module, &report->baseline->analysis->symbols.modules) {
+	FOR_EACH_VALUE(const struct module, module, &report->analysis->symbols.modules) {
 		if (module->path[0] == '/' && module->binary && !module->binary->file_count)
-			return report_note(
-				report,
-				"Without the baseline's %s, its stacks are matched by a guess, though the totals are right. Next time, give --keep-binaries as you make the baseline.",
-				module->name);
+			return module;
 	}
+	return NULL;
 }
 
 void report_compare(struct report *report, const struct report *baseline, size_t top)
 {
-	bool has_data = !report->has_no_data && !baseline->has_no_data;
+	/* Leaks that escaped their suppression in the baseline would make up for new ones. */
+	bool has_data = !report->has_no_data && !baseline->has_no_data &&
+			!(baseline->analysis->suppressions && find_missing_binary(baseline));
+	const struct module *missing;
 	struct table *totals;
 
 	report->baseline = baseline;
@@ -333,7 +335,12 @@ void report_compare(struct report *report, const struct report *baseline, size_t
 		if (!has_note(report, baseline->notes[i]))
 			report_note(report, "Baseline: %s", baseline->notes[i]);
 	}
-	note_missing_binary(report);
+	missing = find_missing_binary(baseline);
+	if (missing)
+		report_note(
+			report,
+			"Without the baseline's %s, its stacks %s. Next time, give --keep-binaries as you make the baseline.",
+			missing->name, has_data ? "are matched by a guess" : "have no names");
 	if (!totals->count)
 		report_note(report, has_data ? "No total has changed." :
 					       "So the two runs cannot be compared.");
