@@ -27,14 +27,16 @@ struct table {
 	struct entry entries[];
 };
 
-#define CACHE_SET_BITS 5
-#define WALKS_PER_SET 4
+#define CACHE_BITS 9
+#define MAX_SEARCH_STEPS 12
 
-/* A thread's latest walks, indexed by the stack pointer. Only the pages in use take memory. */
+/*
+ * A thread's latest walks. A search starts by the stack pointer. Where a walk differs from the
+ * stack, that word says which to try next. Only the pages in use take memory.
+ */
 struct walk_cache {
-	uint8_t next_to_replace[1 << CACHE_SET_BITS];
 	struct rule_scratch scratch[LTTCTF_NESTING_LEVELS];
-	struct cached_walk sets[1 << CACHE_SET_BITS][WALKS_PER_SET];
+	struct cached_walk walks[1 << CACHE_BITS];
 };
 
 /* Read with no lock, so a table that was outgrown stays mapped. */
@@ -154,7 +156,7 @@ uint32_t stacks_capture(struct lttctf_thread *thread, unsigned int level, unsign
 {
 	struct registers start = registers_here();
 	struct walk_cache *cache = cache_of(thread);
-	size_t set = start.sp * GOLDEN_RATIO >> (64 - CACHE_SET_BITS);
+	uint64_t path = 0, difference = start.sp;
 	uint64_t unloads = atomic_load_explicit(&modules_unloaded, memory_order_relaxed);
 	uint64_t context =
 		(unloads << 32 | thread->owner.process_key) * (LTTCTF_MAX_STACK_DEPTH + 1) + depth;
@@ -164,18 +166,22 @@ uint32_t stacks_capture(struct lttctf_thread *thread, unsigned int level, unsign
 	if (!cache)
 		return 0;
 	/* Only nesting level 0 caches walks, so that no signal handler sees a half-written one. */
-	for (size_t i = 0; !level && i < WALKS_PER_SET; i++) {
-		cached = &cache->sets[set][i];
-		if (cached->id && cached->context == context && unwind_would_repeat(&start, cached))
+	for (int step = 0; !level && step < MAX_SEARCH_STEPS; step++) {
+		path = ((path ^ path >> 32) + difference) * GOLDEN_RATIO;
+		cached = &cache->walks[path >> (64 - CACHE_BITS)];
+		if (!cached->id || cached->path != path || cached->context != context ||
+		    cached->sp != start.sp)
+			break;
+		if (unwind_would_repeat(&start, cached, &difference))
 			return cached->id;
 	}
 	if (!level) {
-		cached = &cache->sets[set][cache->next_to_replace[set]++ % WALKS_PER_SET];
 		cached->id = 0;
 		atomic_signal_fence(memory_order_seq_cst);
 	}
 	id = walk_and_find(&thread->owner, &start, depth, cached, &cache->scratch[level]);
 	if (cached && cached->count <= CACHED_WALK_WORDS) {
+		cached->path = path;
 		cached->context = context;
 		/* Set the id last, in case a signal handler jumps out before this. */
 		atomic_signal_fence(memory_order_seq_cst);

@@ -216,27 +216,13 @@ struct walk unwind(const struct registers *start, unsigned int depth, uintptr_t 
 	return walk;
 }
 
-static __attribute__((noinline)) bool matches_on_other_stack(const struct cached_walk *cached)
+uint32_t unwind_compare_on_other_stack(const struct cached_walk *cached, uintptr_t *found)
 {
 	struct readable known = { 0 };
-	uintptr_t word;
+	uint32_t i = 0;
 
-	for (uint32_t i = 0; i < cached->count; i++) {
-		if (!load(&known, cached->sp + cached->offsets[i], &word) ||
-		    word != cached->words[i])
-			return false;
-	}
-	return true;
-}
-
-bool unwind_would_repeat(const struct registers *start, const struct cached_walk *cached)
-{
-	struct readable own;
-
-	if (cached->sp != start->sp || (cached->fp && cached->fp != start->fp))
-		return false;
-	own = readable_own_stack();
-	if (__builtin_expect(cached->sp < own.start || cached->highest >= own.end, 0))
-		return matches_on_other_stack(cached);
-	return cached_walk_matches(cached);
+	while (i < cached->count && load(&known, cached->sp + cached->offsets[i], found) &&
+	       *found == cached->words[i])
+		i++;
+	return i;
 }

@@ -5,6 +5,7 @@
 #ifndef LTTCTF_PRELOAD_STACKS_UNWIND_H
 #define LTTCTF_PRELOAD_STACKS_UNWIND_H
 
+#include "preload/stacks/readable.h"
 #include "preload/stacks/rule-cache.h"
 #include "preload/stacks/walk-cache.h"
 
@@ -46,7 +47,29 @@ static inline __attribute__((always_inline)) struct registers registers_here(voi
 struct walk unwind(const struct registers *start, unsigned int depth, uintptr_t *frames,
 		   struct cached_walk *cached, struct rule_scratch *scratch);
 
-/* Whether a walk from `start`, whose pc must be the cached walk's, would find the same frames. */
-bool unwind_would_repeat(const struct registers *start, const struct cached_walk *cached);
+/* As cached_walk_compare(), for words that may not be readable. */
+uint32_t unwind_compare_on_other_stack(const struct cached_walk *cached, uintptr_t *found);
+
+/*
+ * Whether a walk from `start`, whose pc and sp must be the cached walk's, would find the same frames.
+ * If not, `difference` is a hash of the first word that would lead it elsewhere.
+ */
+static inline bool unwind_would_repeat(const struct registers *start,
+				       const struct cached_walk *cached, uint64_t *difference)
+{
+	struct readable own = readable_own_stack();
+	uintptr_t found = 0;
+	uint32_t at;
+
+	if (cached->fp && cached->fp != start->fp) {
+		*difference = start->fp;
+		return false;
+	}
+	at = __builtin_expect(cached->sp < own.start || cached->highest >= own.end, 0) ?
+		     unwind_compare_on_other_stack(cached, &found) :
+		     cached_walk_compare(cached, &found);
+	*difference = found ^ (uint64_t)at << 56;
+	return at == cached->count;
+}
 
 #endif

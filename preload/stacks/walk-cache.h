@@ -13,6 +13,7 @@
 struct cached_walk {
 	uint32_t id; /* of the stack; 0 while the entry is incomplete */
 	uint32_t count; /* above CACHED_WALK_WORDS if the walk cannot be cached */
+	uint64_t path; /* a hash of how a search comes to it */
 	uintptr_t sp;
 	uintptr_t fp; /* 0 unless the walk used it */
 	uint64_t context; /* everything else that the id depends on */
@@ -37,15 +38,19 @@ static inline void cached_walk_add(struct cached_walk *cached, uintptr_t address
 	cached->highest = address > cached->highest ? address : cached->highest;
 }
 
-/* The words must be readable. */
-static inline bool cached_walk_matches(const struct cached_walk *cached)
+/* The index of the first word that differs, or the count. The words must be readable. */
+static inline uint32_t cached_walk_compare(const struct cached_walk *cached, uintptr_t *found)
 {
 #pragma GCC unroll 8
 	for (uint32_t i = 0; i < cached->count; i++) {
-		if (*(const uintptr_t *)(cached->sp + cached->offsets[i]) != cached->words[i])
-			return false;
+		uintptr_t word = *(const uintptr_t *)(cached->sp + cached->offsets[i]);
+
+		if (word != cached->words[i]) {
+			*found = word;
+			return i;
+		}
 	}
-	return true;
+	return cached->count;
 }
 
 #endif
