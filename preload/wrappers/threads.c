@@ -8,15 +8,18 @@
 #include "preload/event/wrap.h"
 
 /* Entries for threads that are being created. Any beyond these get a mapping each. */
-#define STATIC_STARTS 1024
+#define SHARED_STARTS 1024
 
 typedef void *start_function(void *argument);
 
-static struct start {
+struct start {
 	start_function *_Atomic routine; /* NULL while free */
 	void *argument;
 	bool is_mapped;
-} starts[STATIC_STARTS];
+};
+
+/* Mapped, since a scan for lost blocks leaves out the shim's data, and needs the arguments. */
+static struct start *_Atomic starts;
 
 /* clang-format off */
 
@@ -59,7 +62,10 @@ static struct start *claim_start(start_function *routine, void *argument)
 
 	if (!routine)
 		return NULL;
-	for (start = starts; start < starts + STATIC_STARTS; start++) {
+	if (!starts && (start = lttctf_map_private(SHARED_STARTS * sizeof(*start))) &&
+	    !atomic_compare_exchange_strong(&starts, &(struct start *){ NULL }, start))
+		lttctf_unmap(start, SHARED_STARTS * sizeof(*start), false);
+	for (start = starts; start && start < starts + SHARED_STARTS; start++) {
 		start_function *none = NULL;
 
 		/* Pairs with the store in free_start(). */
@@ -76,6 +82,7 @@ static struct start *claim_start(start_function *routine, void *argument)
 
 static void free_start(struct start *start)
 {
+	start->argument = NULL;
 	if (start->is_mapped)
 		lttctf_unmap(start, sizeof(*start), false);
 	else

@@ -7,6 +7,7 @@ BENCH_EXECUTABLES = \
 	tests/bench/programs/kinds \
 	tests/bench/programs/latency \
 	tests/bench/programs/leaky \
+	tests/bench/programs/live-blocks \
 	tests/bench/programs/malloc \
 	tests/bench/programs/outside-call \
 	tests/bench/programs/plain-functions \
@@ -117,6 +118,9 @@ tests_bench_programs_lttng_tracepoint_LDFLAGS = $(NO_WRAPPER)
 
 tests_bench_programs_leaky_SOURCES = tests/bench/programs/leaky.c
 tests_bench_programs_leaky_LDFLAGS = $(NO_WRAPPER)
+
+tests_bench_programs_live_blocks_SOURCES = tests/bench/programs/live-blocks.c
+tests_bench_programs_live_blocks_LDFLAGS = $(NO_WRAPPER)
 
 tests_bench_programs_gated_malloc_SOURCES = tests/bench/programs/gated-malloc.c \
 	tests/bench/programs/marked-pair.h $(BENCH_TIMING)

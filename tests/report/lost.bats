@@ -13,7 +13,7 @@ LOST='.totals | "\(.lost_bytes) \(.lost_blocks)"'
 NOTES='.notes | join(" ")'
 
 teardown() {
-	[[ -z ${SERVER:-} ]] || kill -KILL "$SERVER" 2>/dev/null || true
+	[[ -z ${SERVER:-} ]] || kill "$SERVER" 2>/dev/null || true
 	rm -rf "$TEST_RUNDIR"
 }
 
@@ -152,6 +152,16 @@ assert_kinds() {
 	assert_query "$KINDS" '100/1 0/0 0/0 100200/2'
 	assert_query '.totals.unknown_bytes' 900000
 	assert_contains "$(query "$NOTES")" "has blocks outside glibc's heap"
+}
+
+@test "a gate on lost bytes passes only if every block was scanned" {
+	compile lost lost.c
+	run -0 "$LTTCTF" report leaks --fail-if 'lost_bytes > 0' -- ./lost nothing-lost
+	run -3 "$LTTCTF" report leaks --fail-if 'lost_bytes > 0' -- ./lost kinds
+	run -3 "$LTTCTF" report leaks --fail-if 'lost_bytes > 0' -- ./lost break
+	run -1 "$LTTCTF" report leaks --fail-if 'lost_bytes > 100' -- ./lost break
+	assert_contains "$output" 'lost_bytes may be more: some blocks were not scanned'
+	run -1 "$LTTCTF" report leaks --no-scan --fail-if 'lost_bytes > 0' -- ./lost nothing-lost
 }
 
 @test "another allocator is not scanned, and the report says so" {

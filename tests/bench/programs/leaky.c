@@ -26,7 +26,7 @@ static __attribute__((noinline)) void *allocate(unsigned long path, int depth)
 int main(int argc, char **argv)
 {
 	unsigned long count = argc > 1 ? strtoul(argv[1], NULL, 10) : 0;
-	static void *live[LIVE];
+	static void *volatile live[LIVE];
 
 	for (unsigned long turn = 0; turn < count; turn++) {
 		free(live[turn % LIVE]);
@@ -36,6 +36,7 @@ int main(int argc, char **argv)
 		free(live[i]);
 		live[i] = malloc(LEAK_SIZE);
 		KEEP(live[i]);
+		live[i] = NULL;
 	}
 	for (int i = LEAKS; i < LIVE; i++)
 		free(live[i]);

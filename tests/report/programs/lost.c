@@ -313,6 +313,8 @@ int main(int argc, char **argv)
 		{ "random", random_graph },
 	};
 
+	if (argc > 1 && strcmp(argv[1], "nothing-lost") == 0)
+		kept[0] = calloc(1, 100);
 	for (size_t i = 0; argc > 1 && i < sizeof(scenarios) / sizeof(*scenarios); i++) {
 		if (strcmp(argv[1], scenarios[i].name) == 0)
 			scenarios[i].run();

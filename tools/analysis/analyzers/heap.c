@@ -243,18 +243,15 @@ static void count_leaked_blocks(struct heaps *heaps, struct heap *heap)
 	struct block *block;
 
 	MAP_FOR_EACH(block, &heap->blocks) {
-		struct amount amount = amount_of(heap, block);
 		enum block_kind kind = block->is_after_scan ? BLOCK_UNKNOWN :
 							      block_kind_at(&kinds, map_key(block));
 
 		if (!block->is_counted)
 			continue;
 		amount_add(is_dropped ? &heaps->dropped_by_exec : &block->site->leaked[kind],
-			   amount);
-		if (!is_dropped && kind == BLOCK_UNKNOWN)
-			amount_add(block->is_after_scan && kinds.count ? &heap->after_scan :
-									 &heap->unscanned,
-				   amount);
+			   amount_of(heap, block));
+		heap->has_unscanned |= !is_dropped && kind == BLOCK_UNKNOWN &&
+				       !(block->is_after_scan && kinds.count);
 	}
 	free(kinds.steps);
 }

@@ -81,8 +81,8 @@ struct heap {
 	uint64_t peak_number;
 	int64_t peak_time;
 	const struct ctf_scan *scan; /* NULL if the range has none */
-	struct amount unscanned; /* of what it leaked, which leaves out the next */
-	struct amount after_scan;
+	bool has_unscanned; /* among what it leaked, other than blocks that are newer than the scan
+			     */
 	bool has_ended;
 };
 

@@ -23,9 +23,8 @@ struct sums {
 	struct amount runtime;
 	struct amount runtime_lost;
 	struct amount doubtful; /* it counts as leaked only because its owner is unknown */
-	struct amount unscanned; /* these two have the runtime's too */
-	struct amount after_scan;
 	struct suppressed suppressed;
+	bool has_unscanned; /* perhaps only the runtime's */
 	bool has_scan;
 	bool is_sampled;
 };
@@ -45,8 +44,7 @@ static void add_up_scans(const struct analysis *analysis, struct sums *sums)
 		if (!heap)
 			continue;
 		sums->has_scan |= heap->scan && heap->scan->heap_count;
-		amount_add(&sums->unscanned, heap->unscanned);
-		amount_add(&sums->after_scan, heap->after_scan);
+		sums->has_unscanned |= heap->has_unscanned;
 	}
 }
 
@@ -106,40 +104,46 @@ static void show_by_kind(struct report *report, struct table *leaks)
 	shown->shown = shown->count < top ? shown->count : top;
 }
 
+static bool has_unscanned_blocks(const struct sums *sums)
+{
+	return sums->by_kind[BLOCK_UNKNOWN].blocks && sums->has_unscanned;
+}
+
 static bool may_hide_lost_blocks(const struct sums *sums)
 {
-	return sums->is_sampled || (sums->by_kind[BLOCK_UNKNOWN].blocks && sums->unscanned.blocks);
+	return sums->is_sampled || has_unscanned_blocks(sums);
+}
+
+static void add_scanned_total(struct report *report, const struct sums *sums, const char *key,
+			      uint64_t number)
+{
+	struct total *total = report_total(report, key, number);
+
+	if (!may_hide_lost_blocks(sums) || (number && !has_unscanned_blocks(sums)))
+		return;
+	total->number = number ?: UNKNOWN_FIGURE;
+	total->may_be_more = true;
+	total->remark = !sums->has_scan	 ? "no process was scanned; record with --scan" :
+			sums->is_sampled ? "only a sample of the blocks was recorded" :
+					   "some blocks were not scanned";
 }
 
 static void add_totals(struct report *report, const struct sums *sums)
 {
-	const struct {
-		const char *bytes, *blocks;
-		struct amount amount;
-	} scanned[] = {
-		{ "lost_bytes", "lost_blocks", sums->lost },
-		{ "possible_bytes", "possible_blocks", sums->by_kind[BLOCK_POSSIBLE] },
-		{ "reachable_bytes", "reachable_blocks", sums->by_kind[BLOCK_REACHABLE] },
-	};
-	const char *why = sums->is_sampled ? "only a sample of the blocks was recorded" :
-			  sums->has_scan   ? "some blocks were not scanned" :
-					     "no process was scanned; record with --scan";
+	const struct amount *by_kind = sums->by_kind;
 
 	report_total(report, "bytes", sums->leaked.bytes);
 	report_total(report, "blocks", sums->leaked.blocks);
 	report_total(report, "runtime_bytes", sums->runtime.bytes);
 	report_total(report, "runtime_blocks", sums->runtime.blocks);
-	for (size_t i = 0; i < ARRAY_SIZE(scanned); i++) {
-		if (!scanned[i].amount.blocks && may_hide_lost_blocks(sums)) {
-			report_unknown_total(report, scanned[i].bytes, why);
-			report_unknown_total(report, scanned[i].blocks, why);
-		} else {
-			report_total(report, scanned[i].bytes, scanned[i].amount.bytes);
-			report_total(report, scanned[i].blocks, scanned[i].amount.blocks);
-		}
-	}
-	report_total(report, "unknown_bytes", sums->by_kind[BLOCK_UNKNOWN].bytes);
-	report_total(report, "unknown_blocks", sums->by_kind[BLOCK_UNKNOWN].blocks);
+	add_scanned_total(report, sums, "lost_bytes", sums->lost.bytes);
+	add_scanned_total(report, sums, "lost_blocks", sums->lost.blocks);
+	add_scanned_total(report, sums, "possible_bytes", by_kind[BLOCK_POSSIBLE].bytes);
+	add_scanned_total(report, sums, "possible_blocks", by_kind[BLOCK_POSSIBLE].blocks);
+	add_scanned_total(report, sums, "reachable_bytes", by_kind[BLOCK_REACHABLE].bytes);
+	add_scanned_total(report, sums, "reachable_blocks", by_kind[BLOCK_REACHABLE].blocks);
+	report_total(report, "unknown_bytes", by_kind[BLOCK_UNKNOWN].bytes);
+	report_total(report, "unknown_blocks", by_kind[BLOCK_UNKNOWN].blocks);
 }
 
 static const char *headline_of(struct report *report, const struct sums *sums)
@@ -163,9 +167,9 @@ static const char *scan_remark(struct report *report, const struct heap *heap, b
 {
 	const struct ctf_process_end *end = heap->process->end;
 
-	if (heap->scan && (*heap->scan->note || !heap->unscanned.blocks))
+	if (heap->scan && (*heap->scan->note || !heap->has_unscanned))
 		return heap->scan->note;
-	if (!heap->unscanned.blocks || !was_asked)
+	if (!heap->has_unscanned || !was_asked)
 		return "";
 	if (heap->scan)
 		return "has blocks outside glibc's heap, which cannot be scanned";
@@ -216,8 +220,8 @@ static void add_notes(const struct heaps *heaps, struct report *report, const st
 		    ", reached only by pointers into the middle of a block.");
 	if (sums->has_scan)
 		note_amount(report, "Unknown: ", sums->by_kind[BLOCK_UNKNOWN],
-			    sums->unscanned.blocks ? " that no scan has seen." :
-						     " allocated after the scan.");
+			    sums->has_unscanned ? " that no scan has seen." :
+						  " allocated after the scan.");
 	note_amount(report, "Still reachable: ", sums->by_kind[BLOCK_REACHABLE],
 		    report->analysis->top == SIZE_MAX ? "." : "; --top 0 lists them.");
 	note_amount(

@@ -198,6 +198,7 @@ enum verdict gate_judge(const char *expression, struct report *report)
 {
 	struct filter filter = { 0 }, bound = { 0 };
 	enum verdict verdict = VERDICT_PASS;
+	const struct total *incomplete = NULL;
 	const char *values = "";
 
 	free(filter_add(&filter, expression));
@@ -216,6 +217,7 @@ enum verdict gate_judge(const char *expression, struct report *report)
 			verdict = VERDICT_UNKNOWN;
 		} else {
 			bound.nodes[bound.count - 1] = value_of(&reference);
+			incomplete = reference.total->may_be_more ? reference.total : incomplete;
 			value = describe_value(&reference, report);
 			if (!strstr(values, value))
 				values = report_format(report, "%s%s%s", values,
@@ -226,6 +228,9 @@ enum verdict gate_judge(const char *expression, struct report *report)
 	if (verdict == VERDICT_PASS && filter_matches(&bound, NULL, NULL)) {
 		say("--fail-if '%s' holds: %s", expression, values);
 		verdict = VERDICT_FAIL;
+	} else if (verdict == VERDICT_PASS && incomplete) {
+		say(UNDECIDED ", because %s may be more: %s", incomplete->key, incomplete->remark);
+		verdict = VERDICT_UNKNOWN;
 	}
 	filter_free(&filter);
 	return verdict;

@@ -154,6 +154,7 @@ struct total {
 	enum cell_type type;
 	const char *remark; /* why it is unknown, or else what it is of; may be NULL */
 	uint64_t before; /* in the baseline */
+	bool may_be_more; /* for the reason in its remark */
 };
 
 /* Starts with its first two members. */
