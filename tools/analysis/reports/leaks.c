@@ -80,7 +80,8 @@ static void add_rows(const struct heaps *heaps, struct report *report, struct ta
 		if (block_kind_is_lost(leak->kind))
 			amount_add(owner == OWNER_RUNTIME ? &sums->runtime_lost : &sums->lost,
 				   leak->amount);
-		if (owner == OWNER_UNKNOWN && leak->kind != BLOCK_REACHABLE)
+		if (owner == OWNER_UNKNOWN && leak->kind != BLOCK_REACHABLE &&
+		    !report->analysis->has_lttng_events)
 			amount_add(&sums->doubtful, leak->amount);
 	}
 	heap_owners_free(&owners);
@@ -201,7 +202,7 @@ static void note_scans(struct report *report, const struct sums *sums)
 		report_note(report, "%s not scanned either, or only in part.",
 			    report_count(report, count - MAX_SCAN_NOTES, "more process was",
 					 "more processes were"));
-	if (!was_asked && sums->leaked.blocks)
+	if (!was_asked && sums->leaked.blocks && !report->analysis->has_lttng_events)
 		report_note(
 			report,
 			"To tell which of that is lost and which is still reachable, record with --scan.");
