@@ -216,3 +216,12 @@ TYPE_SLICE_BEGIN 0 app:store key=2 flow=1'
 	decode_perfetto
 	assert_equal "$(awk '/COUNTER/ { print $3 }' events | xargs)" '10 -4 2 0.25 nan'
 }
+
+@test "a request whose end was overwritten is not taken for one that is stuck" {
+	record --flight --buffer-size 64k -e 'app:*' -- ./requests many 1500
+	report latency trace -e app:request
+	assert_query '.totals | [.spans > 0, .unended_requests > 0, .reused_keys] | join(" ")' 'true true 0'
+	assert_contains "$(query '.notes[]')" 'open while events were lost'
+	report why trace -e app:request
+	assert_query '.slowest | [length > 0, all(.finished)] | all' true
+}
