@@ -100,7 +100,7 @@ assert_planted_sites() {
 	report locks --baseline before trace
 	assert_query '.locks[] | "\(.lock) \(.match) \(.change.acquisitions)"' '0x* both 20'
 	report why --baseline before trace
-	assert_query '[.program_causes[] | select(.kind == "cpu").change.time_ns] | add // 0' "$(query .totals.change.cpu_ns)"
+	assert_query '[.program_causes[] | select(.kind == "cpu").change.time_ns] | add // 0' "$(query '.totals.change.cpu_ns // 0')"
 }
 
 @test "pids, temporary names and the ports that the kernel chose do not make rows differ" {
