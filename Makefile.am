@@ -1,7 +1,7 @@
 ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -include config.h -I$(srcdir) -I$(srcdir)/include $(URCU_CFLAGS) $(UUID_CFLAGS) \
-	$(CODECS_CFLAGS) $(DW_CFLAGS) $(ELF_CFLAGS) $(UNWIND_CFLAGS) $(LIBBPF_CFLAGS)
+	$(CODECS_CFLAGS) $(DW_CFLAGS) $(ELF_CFLAGS) $(UNWIND_CFLAGS) $(LIBBPF_CFLAGS) $(HTTP_CFLAGS)
 WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 $(WERROR)
 AM_CFLAGS = -std=gnu11 $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
 AM_CXXFLAGS = -std=gnu++11 $(WARNINGS)
@@ -61,6 +61,7 @@ include tools/suppress/local.mk
 include tools/symbols/local.mk
 include tools/analysis/analyzers/local.mk
 include tools/analysis/local.mk
+include tools/live/local.mk
 include tools/reader/local.mk
 include tests/local.mk
 include tests/bench/local.mk
@@ -74,6 +75,7 @@ include tests/function/local.mk
 include tests/tracepoint/local.mk
 include tests/record/local.mk
 include tests/session/local.mk
+include tests/live/local.mk
 include tests/unit/local.mk
 include tests/valgrind/local.mk
 include tests/shim/local.mk

@@ -40,6 +40,8 @@ LTTCTF_REQUIRE([INIH], [inih >= 53], [inih 53 or later], [libinih-dev])
 LTTCTF_REQUIRE([FFI], [libffi >= 3.4], [libffi 3.4 or later], [libffi-dev])
 LTTCTF_REQUIRE([ELF], [libelf], [libelf], [libelf-dev])
 LTTCTF_REQUIRE([DW], [libdw >= 0.175], [libdw 0.175 or later], [libdw-dev])
+LTTCTF_REQUIRE([CURSES], [ncursesw >= 6], [ncurses 6], [libncurses-dev])
+LTTCTF_REQUIRE([HTTP], [libmicrohttpd >= 0.9.71], [libmicrohttpd 0.9.71 or later], [libmicrohttpd-dev])
 
 # These are loaded when a trace needs them, so only their headers are used here.
 LTTCTF_FEATURE([zlib], [gzip, CRC-32, --pipe, pprof], [zlib1g-dev], [LTTCTF_FIND([ZLIB], [zlib])])

@@ -10,6 +10,7 @@ BENCH_EXECUTABLES = \
 	tests/bench/programs/live-blocks \
 	tests/bench/programs/malloc \
 	tests/bench/programs/outside-call \
+	tests/bench/programs/paced \
 	tests/bench/programs/plain-functions \
 	tests/bench/programs/request \
 	tests/bench/programs/site \
@@ -42,6 +43,7 @@ EXTRA_DIST += \
 	tests/bench/rows/attach.bash \
 	tests/bench/rows/fields.bash \
 	tests/bench/rows/functions.bash \
+	tests/bench/rows/live.bash \
 	tests/bench/rows/malloc.bash \
 	tests/bench/rows/outside-calls.bash \
 	tests/bench/rows/programs.bash \
@@ -80,6 +82,10 @@ tests_bench_programs_functions_LDFLAGS = $(NO_WRAPPER)
 
 tests_bench_programs_plain_functions_SOURCES = tests/bench/programs/plain-functions.c $(BENCH_TIMING)
 tests_bench_programs_plain_functions_LDFLAGS = $(NO_WRAPPER)
+
+tests_bench_programs_paced_SOURCES = tests/bench/programs/paced.c
+tests_bench_programs_paced_LDADD = liblttctf.la
+tests_bench_programs_paced_LDFLAGS = $(NO_WRAPPER)
 
 tests_bench_programs_kinds_SOURCES = tests/bench/programs/kinds.c $(BENCH_TIMING)
 tests_bench_programs_kinds_LDADD = liblttctf.la
@@ -168,7 +174,7 @@ tests_bench_programs_usdt_LDADD = liblttctf.la
 tests_bench_programs_usdt_LDFLAGS = $(NO_WRAPPER)
 
 bench: all
-	@$(MAKE) $(AM_MAKEFLAGS) --no-print-directory $(BENCH_EXECUTABLES)
+	@$(MAKE) $(AM_MAKEFLAGS) --no-print-directory $(BENCH_EXECUTABLES) tests/live/worker
 	@BUILD='$(abs_builddir)' CC='$(CC)' CFLAGS='$(CFLAGS)' REPETITIONS='$(REPETITIONS)' \
 		$(srcdir)/tests/bench/run $(ROWS)
 .PHONY: bench

@@ -8,13 +8,14 @@ load manual
 NOT_RUN=(
 	'scripts/' './autogen.sh' 'systemctl ' # installing: tests/install
 	'make ' 'row '                         # the benchmark, the fuzzers and the soak tests
+	'lttctf top -- '                       # it needs a terminal: tests/live/screen.bats
 	'clickhouse-client '                   # tests/report/exports.bats
 )
 # Each of these has a test below.
 RUN=(README doc/getting-started doc/reference/{patterns-and-filters,reader-api,sampling}
 	doc/guides/{coming-from,recording,tracepoints,libc-calls,library-functions,functions,sessions}
 	doc/guides/{memory-grows,running-processes,slow-or-stuck,system-calls,usdt-probes,requests}
-	doc/guides/{flight-recorder,long-runs,reading,reports,ci,exports})
+	doc/guides/{live,flight-recorder,long-runs,reading,reports,ci,exports})
 
 pages() {
 	ls "$SOURCE"/{README,CONTRIBUTING}.md "$SOURCE"/doc/*.md "$SOURCE"/doc/{guides,reference,internals}/*.md
@@ -183,6 +184,14 @@ assert_leak_as_shown() {
 	((EUID == 0)) || ! grep -qs '[1-3]' /proc/sys/kernel/yama/ptrace_scope || skip "cannot use ptrace"
 	follow doc/guides/memory-grows
 	assert_said ' mmap  open_session hoard.c:' ' heap  remember hoard.c:'
+}
+
+@test "live figures" {
+	((EUID == 0)) || ! grep -qs '[1-3]' /proc/sys/kernel/yama/ptrace_scope || skip "cannot use ptrace"
+	with_shop
+	follow doc/guides/live jq curl
+	assert_said '^\["shop:order",200,' '^lttctf_span_duration_seconds_count\{name="shop:order"\} ' \
+		'shop:order\(id=40,.* at fill_order'
 }
 
 @test "the flight recorder" {

@@ -32,6 +32,8 @@ static struct {
 	[LIBRARY_ZYDIS] = LIBRARY(ZYDIS_LIBRARY, "libzydis4.0"),
 #endif
 	[LIBRARY_BPF] = OPTIONAL(WITH_LIBBPF, "libbpf.so.1", "libbpf1", "libbpf-dev"),
+	[LIBRARY_CURSES] = LIBRARY("libncursesw.so.6", "libncursesw6"),
+	[LIBRARY_HTTP] = LIBRARY("libmicrohttpd.so.12", "libmicrohttpd12"),
 	[LIBRARY_CXX] = LIBRARY("libstdc++.so.6", "libstdc++6"),
 };
 

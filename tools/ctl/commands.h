@@ -7,9 +7,9 @@
 /* clang-format off */
 #define ALL_COMMANDS(X) \
 	X(record) X(run) X(attach) X(detach) \
-	X(create) X(enable) X(disable) X(track) X(untrack) X(start) X(stop) X(status) X(watch) \
+	X(create) X(enable) X(disable) X(track) X(untrack) X(start) X(stop) X(status) \
 	X(snapshot) X(rotate) X(clear) X(save) X(load) X(destroy) X(shutdown) X(receive) X(recover) \
-	X(list) \
+	X(list) X(watch) X(top) X(metrics) \
 	X(print) X(report) X(export) X(check) X(repair) X(convert)
 /* clang-format on */
 

@@ -39,7 +39,6 @@ lttctf_SOURCES = \
 	tools/ctl/session/create.c tools/ctl/session/create.h \
 	tools/ctl/session/describe.c tools/ctl/session/describe.h \
 	tools/ctl/session/enable.c \
-	tools/ctl/session/live-print.c tools/ctl/session/live-print.h \
 	tools/ctl/session/load.c \
 	tools/ctl/session/receive.c \
 	tools/ctl/session/receiver.c tools/ctl/session/receiver.h \
@@ -53,7 +52,6 @@ lttctf_SOURCES = \
 	tools/ctl/session/status.c \
 	tools/ctl/session/traceable-processes.c tools/ctl/session/traceable-processes.h \
 	tools/ctl/session/track.c \
-	tools/ctl/session/watch.c \
 	tools/ctl/target/await.c tools/ctl/target/await.h \
 	tools/ctl/target/needs.c tools/ctl/target/needs.h \
 	tools/ctl/target/setup.c tools/ctl/target/setup.h \

@@ -7,20 +7,32 @@
 /* Starts as { 0 }. What the pointers lead to may be put in the arena. */
 struct class_cache {
 	struct arena arena;
-	void ***traces;
+	struct class_slots {
+		void **slots;
+		size_t count;
+	} * traces;
 	size_t capacity;
 };
 
 static inline void **class_cache_slot(struct class_cache *cache, const struct ctf_trace *trace,
 				      const struct ctf_event_plan *event)
 {
+	struct class_slots *own;
+
 	if (trace->index >= cache->capacity)
-		cache->traces =
-			xgrow(cache->traces, &cache->capacity, trace->index + 1, sizeof(void *));
-	if (!cache->traces[trace->index])
-		cache->traces[trace->index] =
+		cache->traces = xgrow(cache->traces, &cache->capacity, trace->index + 1,
+				      sizeof(*cache->traces));
+	own = &cache->traces[trace->index];
+	/* The metadata of a live trace grows. */
+	if (event->index >= own->count) {
+		void **slots =
 			arena_alloc(&cache->arena, trace->metadata->event_count * sizeof(void *));
-	return &cache->traces[trace->index][event->index];
+
+		if (own->count)
+			memcpy(slots, own->slots, own->count * sizeof(void *));
+		*own = (struct class_slots){ slots, trace->metadata->event_count };
+	}
+	return &own->slots[event->index];
 }
 
 /* For what follows from the types alone, and so is the same in traces that share theirs. */

@@ -100,10 +100,15 @@ void lines_write_ready(struct lines *lines)
 		write_until(lines, lines->text.size / 2);
 }
 
-void lines_finish(struct lines *lines)
+void lines_flush(struct lines *lines)
 {
 	buffer_reserve(&lines->text, 0);
 	write_until(lines, SIZE_MAX);
+}
+
+void lines_finish(struct lines *lines)
+{
+	lines_flush(lines);
 	free(lines->text.data);
 	free(lines->gaps);
 }

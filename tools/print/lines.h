@@ -36,6 +36,9 @@ static inline void lines_tend(struct lines *lines)
 		lines_write_ready(lines);
 }
 
+/* Writes all of it, and gives up the lines that are open. */
+void lines_flush(struct lines *lines);
+
 /* Writes the rest, and frees it all. */
 void lines_finish(struct lines *lines);
 

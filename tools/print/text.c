@@ -11,6 +11,7 @@ struct open_span {
 	int64_t begin;
 	const char *stack;
 	uint64_t line_id;
+	struct buffer call; /* with `keeps_calls`, the text of its beginning */
 };
 
 static const struct palette colours = { "\033[2m", "\033[36m", "\033[1;31m", "\033[0m" };
@@ -51,6 +52,11 @@ static void leave_unfinished(void *user, struct span_stack *stack, void *abandon
 	free(ending.data);
 }
 
+static void free_span(void *span)
+{
+	free(((struct open_span *)span)->call.data);
+}
+
 static bool has_several_hosts(const struct ctf_trace_set *set)
 {
 	const char *first = NULL;
@@ -77,7 +83,7 @@ void text_printer_start(struct text_printer *printer, struct lines *lines,
 		.palette = has_colour ? &colours : &no_colours,
 		.shows_hosts = has_several_hosts(set),
 		.pairer = { sizeof(struct open_span), .on_abandon = leave_unfinished,
-			    .user = printer },
+			    .free_span = free_span, .user = printer },
 		.second = INT64_MIN,
 		.pid = INT64_MIN,
 	};
@@ -177,12 +183,16 @@ static void print_beginning(struct text_printer *printer, const struct text_clas
 	struct open_span *span =
 		span_begin(&printer->pairer, span_stack_of(&printer->pairer, item), &head);
 
-	*span = (struct open_span){ head, is_shown, .begin = item->time };
+	*span = (struct open_span){ head, is_shown, .begin = item->time, .call = span->call };
+	span->call.size = 0;
+	if (printer->keeps_calls)
+		text_add_call(&span->call, class, item);
+	if (printer->keeps_calls || is_shown)
+		span->stack = stack_of(printer, class, item);
 	if (!is_shown)
 		return;
 	start_line(printer, &printer->lines->text, item);
 	text_add_call(&printer->lines->text, class, item);
-	span->stack = stack_of(printer, class, item);
 	span->line_id = lines_leave_open(printer->lines);
 }
 
@@ -211,7 +221,10 @@ static void print_end(struct text_printer *printer, const struct text_class *cla
 	if (has_line && lines_complete(printer->lines, span->line_id, ending->data, ending->size))
 		return;
 	start_line(printer, out, item);
-	text_add_call(out, class, item);
+	if (span && span->call.size)
+		buffer_add(out, span->call.data, span->call.size);
+	else
+		text_add_call(out, class, item);
 	buffer_add(out, ending->data, ending->size);
 	buffer_add_byte(out, '\n');
 }

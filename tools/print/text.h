@@ -12,6 +12,7 @@ struct text_printer {
 	struct selection *selection;
 	const struct palette *palette;
 	struct stack_texts *stacks; /* set it after the start, for stacks to have names */
+	bool keeps_calls; /* so that the end of a span has its fields even on a line of its own */
 	bool shows_hosts;
 	struct class_cache classes;
 	struct span_pairer pairer;

@@ -1,7 +1,7 @@
 /*
- * A session as one byte stream, for --pipe and for `watch`. Each frame can be found and checked
- * alone, so that a receiver goes on after bytes that were lost. Users may store such streams, so
- * later versions go on reading this form.
+ * A session as one byte stream, for --pipe and for live commands. Each frame can be found and
+ * checked alone, so that a receiver goes on after bytes that were lost. Users may store such
+ * streams, so later versions go on reading this form.
  */
 #ifndef LTTCTF_PROTOCOL_FRAME_H
 #define LTTCTF_PROTOCOL_FRAME_H
@@ -15,6 +15,9 @@
 #define FRAME_VERSION 1
 #define MAX_FRAME_SIZE (64 << 20)
 
+/* A live session has a FRAME_PAUSE this often. */
+#define FRAME_PAUSE_INTERVAL_NS UINT64_C(20000000)
+
 /* This stands in for a stream's number. */
 #define FRAME_STREAM_OF_JOURNAL (UINT32_MAX - 1)
 
@@ -22,7 +25,8 @@ enum frame_kind {
 	FRAME_METADATA = 1, /* a folder and a name, each with a terminator, then all of the text */
 	FRAME_PACKET = 2, /* `number` is the size of the metadata that it needs */
 	FRAME_TRACE_END = 3,
-	FRAME_PAUSE = 4, /* no more for now; `number` counts the session's lost events */
+	/* All events up to the clock value in `trace` have been sent; `number` counts the lost. */
+	FRAME_PAUSE = 4,
 	FRAME_END = 5,
 	FRAME_CLOCK_PAIRS = 6, /* more clock pairs, in their stored form */
 	FRAME_FACTS = 7, /* a folder with a terminator, then lines; the folder's if `trace` is 0 */

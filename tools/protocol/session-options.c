@@ -75,6 +75,11 @@ static char *set_pipe(struct session_options *options, const char *value)
 	return set_text(&options->pipe, value, "the command", "--pipe");
 }
 
+static char *set_viewer(struct session_options *options, const char *value)
+{
+	return set_text(&options->viewer, value, "the pipe's name", "viewer");
+}
+
 static char *set_on_rotate(struct session_options *options, const char *value)
 {
 	return set_text(&options->on_rotate, value, "the command", "--on-rotate");
@@ -297,6 +302,7 @@ static const struct {
 	{ "uprobes", set_uprobes },
 	{ "omission", set_omission },
 	{ "scanner", set_scanner },
+	{ "viewer", set_viewer },
 };
 
 static char *describe_unknown(const char *name)

@@ -23,6 +23,7 @@ struct session_options {
 	const char *name;
 	const char *output;
 	const char *pipe;
+	const char *viewer; /* a pipe from which `watch`, `top` or `metrics` reads the session */
 	const char *on_rotate;
 	const char *directory; /* where those two commands run */
 	const char *omission; /* names the processes of -p that were refused */

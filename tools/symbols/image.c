@@ -282,14 +282,14 @@ bool image_is_journal(const struct ctf_file *stream)
 }
 
 /* Faults are left to whoever reads the events. */
-static void read_journal(struct image *image, const struct ctf_trace *trace, size_t file,
-			 bool wants_symbols)
+static void read_journal(struct image *image, const struct ctf_trace *trace,
+			 const struct ctf_file *file, bool wants_symbols)
 {
 	struct ctf_pool pool = { 0 };
 	const struct ctf_item *item;
 	struct ctf_stream stream;
 
-	ctf_stream_open(&stream, trace, file, &pool);
+	ctf_stream_open_file(&stream, trace, file, &pool);
 	while ((item = ctf_stream_next(&stream))->kind != CTF_ITEM_END) {
 		if (item->kind != CTF_ITEM_EVENT || !item->fields.type)
 			continue;
@@ -321,7 +321,7 @@ static void read_journals(struct image *image, const struct ctf_trace *trace, bo
 {
 	for (size_t i = 0; i < trace->file_count; i++) {
 		if (image_is_journal(&trace->files[i]))
-			read_journal(image, trace, i, wants_symbols);
+			read_journal(image, trace, &trace->files[i], wants_symbols);
 	}
 }
 
@@ -353,6 +353,16 @@ struct image *image_of_process(struct symbols *symbols, size_t number)
 				   &(struct image){ .symbols = symbols, .parent_pid = -1 },
 				   sizeof(**slot));
 	return *slot;
+}
+
+void image_read_more(struct symbols *symbols, const struct ctf_trace *trace,
+		     const struct ctf_file *journal)
+{
+	struct image *image = (struct image *)image_of(symbols, trace);
+
+	if (declares_symbols(trace->metadata))
+		read_journal(image, trace, journal, true);
+	read_journal(image, trace, journal, false);
 }
 
 /* It comes last. If the program has a field of that name too, ours has a suffix. */

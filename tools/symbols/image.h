@@ -10,7 +10,7 @@
 #include "tools/symbols/symbols.h"
 
 struct image {
-	struct map stacks; /* by id; symbols_free() needs it first */
+	struct map stacks; /* by id; symbols_free() needs these two first */
 	struct map callers; /* while it is read: the stacks in which others may go on, untrimmed */
 	struct symbols *symbols;
 	const char *command; /* this and the next are NULL if the trace does not say */
@@ -35,6 +35,10 @@ void image_read_lttng_module(struct image *image, const struct ctf_item *event);
 
 /* The stack of which only this return address is known. */
 const struct stack *image_stack_of_caller(struct image *image, uint64_t address, int64_t time);
+
+/* For a live trace, which has no files: reads the next packets of its journal. */
+void image_read_more(struct symbols *symbols, const struct ctf_trace *trace,
+		     const struct ctf_file *journal);
 
 /* Whether the stream is the one that says all this. */
 bool image_is_journal(const struct ctf_file *stream);

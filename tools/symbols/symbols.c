@@ -29,8 +29,10 @@ void symbols_free(struct symbols *symbols)
 {
 	struct map **stacks;
 
-	MAP_FOR_EACH(stacks, &symbols->images)
+	MAP_FOR_EACH(stacks, &symbols->images) {
 		map_free(*stacks);
+		map_free(*stacks + 1);
+	}
 	for (size_t i = 0; i < symbols->modules.count; i++)
 		binary_close(((struct module *)symbols->modules.values[i])->binary);
 	debuginfod_close(symbols);

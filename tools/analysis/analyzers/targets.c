@@ -7,16 +7,27 @@
 
 #define MAX_DOT_DOTS 8
 #define MAX_KEPT_APART 32768
+#define MAX_LIVE_TARGETS 20000
 
 static const char *intern(struct targets *targets, const char *text)
 {
 	return text ? analysis_intern(targets->analysis, text) : NULL;
 }
 
+/* A live analysis may run for months, beside a program that makes up ever new names. */
+static const char *intern_name(struct targets *targets, const char *name)
+{
+	const struct analysis *analysis = targets->analysis;
+	bool is_too_many = name && analysis->is_live && targets->all.count >= MAX_LIVE_TARGETS &&
+			   !dictionary_find(&analysis->texts, name, strlen(name));
+
+	return intern(targets, is_too_many ? OTHER_NAME : name);
+}
+
 struct target *target_named(struct targets *targets, struct target_name name)
 {
-	struct target_name id = { intern(targets, name.name), intern(targets, name.protocol),
-				  intern(targets, name.local) };
+	struct target_name id = { intern_name(targets, name.name), intern(targets, name.protocol),
+				  intern_name(targets, name.local) };
 	struct target *target = dictionary_get(&targets->all, &id, sizeof(id), sizeof(*target));
 
 	target->id = id;

@@ -306,7 +306,7 @@ const struct ctf_item *analysis_next(struct analysis *analysis)
 		item = ctf_merge_next(&analysis->merge);
 		/* The merge finds that a stream has ended when it moves on from its last item. */
 		if (analysis->merge.count < open_streams)
-			processes_close_stream(analysis, analysis->last_stream);
+			processes_close(analysis, analysis->last_stream->image_state);
 		if (!item)
 			extend_to_range_end(analysis);
 		if (!item || !item->stream)
@@ -314,6 +314,35 @@ const struct ctf_item *analysis_next(struct analysis *analysis)
 		analysis->last_stream = &analysis->streams[item->stream - analysis->merge.streams];
 	} while (!dispatch_item(analysis, analysis->last_stream, item));
 	return item;
+}
+
+void analysis_start_live(struct analysis *analysis)
+{
+	static const struct ctf_trace_set no_files;
+
+	analysis->is_live = true;
+	analysis_start(analysis, &no_files, CTF_ALL_TIME);
+	/* Nothing was there to look ahead at, so the selection must allow for any span. */
+	selection_restart(analysis->selection);
+}
+
+void analysis_add_trace(struct analysis *analysis, const struct ctf_trace *trace)
+{
+	processes_note_child_pid(analysis, trace);
+	processes_image_of(analysis, trace)->open_count++;
+}
+
+void analysis_take(struct analysis *analysis, struct stream_state *stream,
+		   const struct ctf_item *item)
+{
+	if (!stream->image_state)
+		stream->image_state = processes_image_of(analysis, item->trace);
+	dispatch_item(analysis, stream, item);
+}
+
+void analysis_end_trace(struct analysis *analysis, const struct ctf_trace *trace)
+{
+	processes_close(analysis, processes_image_of(analysis, trace));
 }
 
 bool analysis_lacks_first_chunk(const struct analysis *analysis)

@@ -16,6 +16,17 @@ void analysis_start(struct analysis *analysis, const struct ctf_trace_set *set,
 /* Analyzes the next item and returns it. NULL is the end. */
 const struct ctf_item *analysis_next(struct analysis *analysis);
 
+/*
+ * A live analysis is started with this instead, and is then given its traces and their items as
+ * they come. Reports can be made of it at any time, and again later. A stream's state starts
+ * zeroed.
+ */
+void analysis_start_live(struct analysis *analysis);
+void analysis_add_trace(struct analysis *analysis, const struct ctf_trace *trace);
+void analysis_take(struct analysis *analysis, struct stream_state *stream,
+		   const struct ctf_item *item);
+void analysis_end_trace(struct analysis *analysis, const struct ctf_trace *trace);
+
 /* Whether the trace starts in the middle of a session that rotates. */
 bool analysis_lacks_first_chunk(const struct analysis *analysis);
 

@@ -7,6 +7,9 @@
 #include "tools/ctf/read/merge.h"
 #include "tools/filter/selection.h"
 
+/* In a live analysis, it stands for the names that are too many to keep. */
+#define OTHER_NAME "(other)"
+
 struct analysis;
 
 /* Its state starts zeroed, but for a pointer to the analysis at its start. Any function but the
@@ -52,6 +55,7 @@ struct analysis {
 	struct ctf_merge merge;
 	int64_t begin;
 	int64_t end;
+	bool is_live; /* so more may come after a report */
 	bool is_cut_at_end; /* the trace goes on after the range */
 	bool is_past_end; /* of the range */
 	int64_t trace_start; /* the time of the trace's first event */

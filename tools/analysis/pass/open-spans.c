@@ -3,6 +3,9 @@
 #include "tools/analysis/pass/system-calls.h"
 #include "tools/ctf/model/value-copy.h"
 
+/* gcc would clear a span with `rep stos`, which is slow to start. It cannot know that this is 0. */
+static __attribute__((used)) struct span_state blank_span;
+
 static uint64_t request_of(struct analysis *analysis, const struct span_state *span)
 {
 	const struct open_request *open;
@@ -18,17 +21,17 @@ struct span_state *open_spans_begin(struct analysis *analysis, const struct even
 {
 	const struct span head = span_of(&event->class->span, event->item, event->label);
 	struct span_state *span = span_begin(&analysis->pairer, &event->thread->open, &head);
+	struct buffer storage = span->storage;
 
-	*span = (struct span_state){
-		.head = head,
-		.class = event->class,
-		.thread = event->thread,
-		.depth = head.is_request ? 0 : event->thread->open.depth - 1,
-		.stack = event_stack(event),
-		.begin = event->time,
-		.is_counted = is_selected,
-		.storage = span->storage,
-	};
+	*span = blank_span;
+	span->head = head;
+	span->class = event->class;
+	span->thread = event->thread;
+	span->depth = head.is_request ? 0 : event->thread->open.depth - 1;
+	span->stack = event_stack(event);
+	span->begin = event->time;
+	span->is_counted = is_selected;
+	span->storage = storage;
 	span->fields = ctf_value_copy(event->item->fields, &span->storage);
 	if (head.is_request || event->class->span.is_stage)
 		span->request = request_of(analysis, span);

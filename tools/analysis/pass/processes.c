@@ -2,7 +2,7 @@
 
 #include "tools/analysis/pass/open-spans.h"
 
-static void note_child_pid(struct analysis *analysis, const struct ctf_trace *trace)
+void processes_note_child_pid(struct analysis *analysis, const struct ctf_trace *trace)
 {
 	const struct ctf_env_entry *own =
 		trace->metadata ? ctf_metadata_env(trace->metadata, "namespace_pid") : NULL;
@@ -22,6 +22,11 @@ int64_t analysis_child_pid(const struct analysis *analysis, const struct process
 	return found ? *found : pid;
 }
 
+struct image_state *processes_image_of(struct analysis *analysis, const struct ctf_trace *trace)
+{
+	return DICTIONARY_GET(&analysis->images, struct image_state, image_number(trace));
+}
+
 void processes_start(struct analysis *analysis)
 {
 	const struct ctf_merge *merge = &analysis->merge;
@@ -34,15 +39,14 @@ void processes_start(struct analysis *analysis)
 				       strlen(recording->omission), sizeof(bool));
 	}
 	for (size_t i = 0; i < merge->set->count; i++)
-		note_child_pid(analysis, merge->set->traces[i]);
+		processes_note_child_pid(analysis, merge->set->traces[i]);
 	analysis->pairer = open_spans_pairer(analysis);
 	analysis->streams = xcalloc(merge->set->stream_count + 1, sizeof(*analysis->streams));
 	for (size_t i = 0; i < merge->count; i++) {
 		struct stream_state *stream = &analysis->streams[merge->heap[i] - merge->streams];
-		size_t image = image_number(merge->heap[i]->item.trace);
 
-		stream->image_state = DICTIONARY_GET(&analysis->images, struct image_state, image);
-		stream->image_state->open_streams++;
+		stream->image_state = processes_image_of(analysis, merge->heap[i]->item.trace);
+		stream->image_state->open_count++;
 	}
 }
 
@@ -192,12 +196,11 @@ static void end_process(struct analysis *analysis, struct process *process)
 	map_free(&process->functions);
 }
 
-void processes_close_stream(struct analysis *analysis, struct stream_state *stream)
+void processes_close(struct analysis *analysis, struct image_state *image)
 {
-	struct image_state *image = stream->image_state;
 	struct process **process;
 
-	if (--image->open_streams)
+	if (--image->open_count)
 		return;
 	MAP_FOR_EACH(process, &image->processes)
 		end_process(analysis, *process);

@@ -6,7 +6,7 @@
 
 /* The processes of an image end when the last stream of its traces does. */
 struct image_state {
-	size_t open_streams;
+	size_t open_count; /* of streams, or in a live analysis of traces */
 	struct map processes; /* by pid */
 };
 
@@ -18,7 +18,9 @@ struct stream_state {
 };
 
 void processes_start(struct analysis *analysis);
-void processes_close_stream(struct analysis *analysis, struct stream_state *stream);
+void processes_note_child_pid(struct analysis *analysis, const struct ctf_trace *trace);
+struct image_state *processes_image_of(struct analysis *analysis, const struct ctf_trace *trace);
+void processes_close(struct analysis *analysis, struct image_state *image);
 void processes_free(struct analysis *analysis);
 
 /* Sets stream->thread. A new thread or process is started, and a thread's name is kept current. */

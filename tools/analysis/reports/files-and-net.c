@@ -193,7 +193,8 @@ static struct target_sums write_targets(struct targets *targets, struct report *
 					   of_sockets ? peer_columns : file_columns);
 	struct target_sums sum = { 0 };
 
-	replies_finish(targets);
+	if (!targets->analysis->is_live)
+		replies_finish(targets);
 	targets_merge(targets, has_every_call(report));
 	FOR_EACH_VALUE(const struct target, target, &targets->all) {
 		const struct target_sums *sums = &target->sums;

@@ -1,5 +1,7 @@
 #include "tools/analysis/reports/histogram.h"
 
+#include <sys/param.h>
+
 #include "tools/text/json.h"
 
 #define KEPT_BITS 8
@@ -25,6 +27,55 @@ void histogram_add(struct histogram *histogram, uint64_t value)
 	histogram->count++;
 }
 
+static uint64_t middle_of(uint64_t start)
+{
+	return start + width_at(start) / 2;
+}
+
+void histogram_merge(struct histogram *to, const struct histogram *more)
+{
+	uint64_t *bucket;
+
+	if (!more->count)
+		return;
+	MAP_FOR_EACH(bucket, &more->buckets)
+		*(uint64_t *)map_get(&to->buckets, map_key(bucket)) += *bucket;
+	to->min = to->count ? MIN(to->min, more->min) : more->min;
+	to->max = MAX(to->max, more->max);
+	to->total += more->total;
+	to->count += more->count;
+}
+
+struct histogram histogram_since(const struct histogram *now, const struct histogram *earlier)
+{
+	struct histogram since = { .count = now->count - earlier->count,
+				   .total = now->total - earlier->total,
+				   .min = now->max };
+	uint64_t *bucket;
+
+	MAP_FOR_EACH(bucket, &now->buckets) {
+		const uint64_t *old = map_find(&earlier->buckets, map_key(bucket));
+		uint64_t value = MIN(MAX(middle_of(map_key(bucket)), now->min), now->max);
+
+		if (old && *old == *bucket)
+			continue;
+		*(uint64_t *)map_get(&since.buckets, map_key(bucket)) = *bucket - (old ? *old : 0);
+		since.min = MIN(since.min, value);
+		since.max = MAX(since.max, value);
+	}
+	return since;
+}
+
+uint64_t histogram_count_up_to(const struct histogram *histogram, uint64_t bound)
+{
+	uint64_t count = 0;
+	uint64_t *bucket;
+
+	MAP_FOR_EACH(bucket, &histogram->buckets)
+		count += middle_of(map_key(bucket)) <= bound ? *bucket : 0;
+	return count;
+}
+
 static int compare_numbers(const void *one, const void *other)
 {
 	return ctf_compare(*(const uint64_t *)one, *(const uint64_t *)other);
@@ -43,7 +94,7 @@ uint64_t histogram_percentile(const struct histogram *histogram, unsigned int pe
 	qsort(starts, count, sizeof(*starts), compare_numbers);
 	for (uint64_t i = 0, seen = 0; i < count && seen < rank; i++) {
 		seen += *(uint64_t *)map_find(&histogram->buckets, starts[i]);
-		value = starts[i] + width_at(starts[i]) / 2;
+		value = middle_of(starts[i]);
 	}
 	free(starts);
 	if (rank == histogram->count || value > histogram->max)

@@ -16,6 +16,14 @@ struct histogram {
 
 void histogram_add(struct histogram *histogram, uint64_t value);
 
+void histogram_merge(struct histogram *to, const struct histogram *more);
+
+/* What was added to `earlier` to make `now`. Its extremes are only as exact as its buckets. */
+struct histogram histogram_since(const struct histogram *now, const struct histogram *earlier);
+
+/* How many values are in buckets whose middle does not exceed the bound. */
+uint64_t histogram_count_up_to(const struct histogram *histogram, uint64_t bound);
+
 /* The least value that this share of them do not exceed, to within 0.4%. */
 uint64_t histogram_percentile(const struct histogram *histogram, unsigned int percent);
 

@@ -30,6 +30,7 @@ struct group {
 struct latencies {
 	struct analysis *analysis;
 	struct dictionary groups;
+	struct map groups_by_label; /* a quicker way to them, without --by */
 	struct buffer scratch;
 	uint64_t half_spans;
 	uint64_t reused_keys; /* these two are among those */
@@ -55,7 +56,7 @@ static const char *as_text(struct latencies *latencies, const struct ctf_value *
 				 latencies->scratch.size);
 }
 
-static struct group *group_of(struct latencies *latencies, const struct event *event)
+static struct group *look_up_group(struct latencies *latencies, const struct event *event)
 {
 	const char *field = latencies->analysis->grouping_field;
 	const struct ctf_value *value = field ? grouping_value(event, field) : NULL;
@@ -81,6 +82,16 @@ static struct group *group_of(struct latencies *latencies, const struct event *e
 		group->value = (struct preformatted){ as_text(latencies, value, text_add_value),
 						      as_text(latencies, value, json_add_value) };
 	return group;
+}
+
+static struct group *group_of(struct latencies *latencies, const struct event *event)
+{
+	struct group **known;
+
+	if (latencies->analysis->grouping_field)
+		return look_up_group(latencies, event);
+	known = map_get(&latencies->groups_by_label, KEY(event->label));
+	return *known ?: (*known = look_up_group(latencies, event));
 }
 
 static char *describe(const struct event *event, void (*add)(struct buffer *, struct field_list))
@@ -154,6 +165,7 @@ static void free_latencies(void *state)
 		}
 	}
 	dictionary_free(&latencies->groups);
+	map_free(&latencies->groups_by_label);
 	free(latencies->scratch.data);
 }
 
@@ -172,8 +184,11 @@ static const struct preformatted *draw(struct report *report, const struct histo
 
 	histogram_add_bars(&bars, histogram);
 	histogram_add_json(&json, histogram);
-	return preformat(report, format_move_to(&report->arena, &bars),
-			 format_move_to(&report->arena, &json));
+	return arena_copy(&report->arena,
+			  &(struct preformatted){ format_move_to(&report->arena, &bars),
+						  format_move_to(&report->arena, &json),
+						  histogram },
+			  sizeof(struct preformatted));
 }
 
 /* The program's own spans come before libc's, many of which only wait for work. Time off the

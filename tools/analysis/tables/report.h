@@ -32,6 +32,7 @@ enum cell_type {
 struct preformatted {
 	const char *text;
 	const char *json;
+	const void *value; /* what it was made of, if that can be added up; or NULL */
 };
 
 /* A value that is made only if it is wanted, since naming its frames takes time. */

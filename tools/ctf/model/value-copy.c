@@ -62,9 +62,24 @@ static char *copy_parts(struct ctf_value *value, char *to)
 	return to;
 }
 
+static bool has_only_small_integers(const struct ctf_value *value)
+{
+	for (size_t i = 0; value->type->kind == CTF_STRUCT && i < value->count; i++) {
+		const struct ctf_type *type = value->items[i].type;
+
+		if (type->kind != CTF_INTEGER || type->integer.size > 64)
+			return false;
+	}
+	return value->type->kind == CTF_STRUCT;
+}
+
 struct ctf_value ctf_value_copy(struct ctf_value value, struct buffer *storage)
 {
-	if (value.type)
+	size_t size = value.count * sizeof(value);
+
+	if (value.type && value.count && has_only_small_integers(&value))
+		value.items = memcpy(buffer_reserve(storage, size), value.items, size);
+	else if (value.type)
 		copy_parts(&value, buffer_reserve(storage, size_of_copy(&value)));
 	return value;
 }

@@ -9,6 +9,9 @@
 struct ctf_file {
 	const char *path;
 	uint64_t size; /* when it was found; what is added later is not read */
+	/* If it is in memory, these are its bytes from the offset `first` on. */
+	const char *bytes;
+	uint64_t first;
 	bool may_stay_open;
 	bool is_open;
 	int fd;

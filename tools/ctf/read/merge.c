@@ -105,6 +105,38 @@ const struct ctf_item *ctf_merge_next(struct ctf_merge *merge)
 	return NULL;
 }
 
+static inline bool is_due(const struct ctf_item *item, uint64_t until)
+{
+	return item->kind != CTF_ITEM_END &&
+	       (item->cycles <= until || item->kind == CTF_ITEM_FAULT);
+}
+
+void ctf_merge_add(struct ctf_merge *merge, struct ctf_stream *stream, uint64_t until)
+{
+	size_t at = merge->count;
+
+	/* Any other item is one that was found last time, and was not yet due. */
+	if (stream->item.kind == CTF_ITEM_END)
+		ctf_stream_peek(stream);
+	if (!is_due(&stream->item, until))
+		return;
+	merge->heap = xgrow(merge->heap, &merge->capacity, ++merge->count, sizeof(void *));
+	for (; at && comes_before(stream, merge->heap[(at - 1) / 2]); at = (at - 1) / 2)
+		merge->heap[at] = merge->heap[(at - 1) / 2];
+	merge->heap[at] = stream;
+}
+
+const struct ctf_item *ctf_merge_next_until(struct ctf_merge *merge, uint64_t until)
+{
+	if (merge->top_was_returned && !is_due(ctf_stream_peek(merge->heap[0]), until))
+		merge->heap[0] = merge->heap[--merge->count];
+	merge->top_was_returned = merge->count;
+	if (!merge->count)
+		return NULL;
+	sift_down(merge, 0);
+	return ctf_stream_consume(merge->heap[0]);
+}
+
 uint64_t ctf_merge_progress(const struct ctf_merge *merge)
 {
 	uint64_t bytes = merge->bytes_finished;

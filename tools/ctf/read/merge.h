@@ -19,6 +19,7 @@ struct ctf_merge {
 	struct ctf_stream *streams;
 	struct ctf_stream **heap; /* the earliest first */
 	size_t count;
+	size_t capacity; /* of the heap, for ctf_merge_add() */
 	size_t next_trace; /* the next to be checked for a fault in its metadata */
 	bool top_was_returned;
 	uint64_t bytes_finished;
@@ -32,6 +33,13 @@ void ctf_merge_free(struct ctf_merge *merge);
 
 /* Returns NULL at the end. */
 const struct ctf_item *ctf_merge_next(struct ctf_merge *merge);
+
+/*
+ * For streams that grow, which the caller owns. The merge starts as { 0 }. Add each stream, take
+ * the items up to a value of their common clock until NULL, and repeat that when more has come.
+ */
+void ctf_merge_add(struct ctf_merge *merge, struct ctf_stream *stream, uint64_t until);
+const struct ctf_item *ctf_merge_next_until(struct ctf_merge *merge, uint64_t until);
 
 /* How many of the set's stream bytes have been read. */
 uint64_t ctf_merge_progress(const struct ctf_merge *merge);

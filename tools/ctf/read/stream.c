@@ -9,8 +9,8 @@
 #define ZERO_CHECK_BYTES 256
 #define likely(condition) __builtin_expect(!!(condition), 1)
 
-void ctf_stream_open(struct ctf_stream *stream, const struct ctf_trace *trace, size_t file,
-		     struct ctf_pool *pool)
+void ctf_stream_open_file(struct ctf_stream *stream, const struct ctf_trace *trace,
+			  const struct ctf_file *file, struct ctf_pool *pool)
 {
 	*stream = (struct ctf_stream){
 		.item = { .trace = trace,
@@ -18,15 +18,25 @@ void ctf_stream_open(struct ctf_stream *stream, const struct ctf_trace *trace, s
 			  .time = INT64_MIN,
 			  .pid = -1,
 			  .tid = -1 },
+		.next_offset = file->first,
 		.cursor.allowance = CTF_MAX_VALUES,
 		.pool = pool,
 		.window_size = CTF_DEFAULT_WINDOW,
 		.previous_end_time = INT64_MAX,
 		.seek_time = INT64_MIN,
 	};
-	ctf_packet_reader_init(&stream->packet, trace, &trace->files[file]);
+	ctf_packet_reader_init(&stream->packet, trace, file);
 	stream->packet.file.may_stay_open = true;
 	stream->cursor.registers = stream->packet.registers;
+}
+
+void ctf_stream_follow_metadata(struct ctf_stream *stream, const struct ctf_metadata *earlier)
+{
+	size_t capacity = earlier->register_count;
+
+	stream->cursor.registers = stream->packet.registers =
+		xgrow(stream->packet.registers, &capacity,
+		      stream->item.trace->metadata->register_count, sizeof(uint64_t));
 }
 
 void ctf_stream_close(struct ctf_stream *stream)

@@ -10,9 +10,18 @@
 #define CTF_DEFAULT_WINDOW (128 << 10)
 
 /* Streams may share a pool, since only one event's values are in use at a time. */
-void ctf_stream_open(struct ctf_stream *stream, const struct ctf_trace *trace, size_t file,
-		     struct ctf_pool *pool);
+void ctf_stream_open_file(struct ctf_stream *stream, const struct ctf_trace *trace,
+			  const struct ctf_file *file, struct ctf_pool *pool);
 void ctf_stream_close(struct ctf_stream *stream);
+
+static inline void ctf_stream_open(struct ctf_stream *stream, const struct ctf_trace *trace,
+				   size_t file, struct ctf_pool *pool)
+{
+	ctf_stream_open_file(stream, trace, &trace->files[file], pool);
+}
+
+/* Call it when the trace has been given longer metadata. The `earlier` must stay valid. */
+void ctf_stream_follow_metadata(struct ctf_stream *stream, const struct ctf_metadata *earlier);
 
 /* Call it before reading. It skips whole packets, so some earlier events may still come. */
 void ctf_stream_seek(struct ctf_stream *stream, int64_t time);

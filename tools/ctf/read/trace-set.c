@@ -81,27 +81,32 @@ static struct buffer read_facts(const char *directory)
 	return lines;
 }
 
+void ctf_trace_set_metadata(struct ctf_trace *trace, struct ctf_metadata *metadata)
+{
+	const struct ctf_env_entry *pid = ctf_metadata_env(metadata, "vpid");
+
+	trace->metadata = metadata;
+	trace->pid = pid && !pid->text ? pid->number : -1;
+	trace->procname = ctf_metadata_env_text(metadata, "procname");
+	trace->hostname = ctf_metadata_env_text(metadata, "hostname");
+	for (size_t i = 0; i < metadata->event_count && !trace->declares_stacks; i++)
+		trace->declares_stacks =
+			strcmp(metadata->events[i].class.name, "lttctf:stack") == 0;
+}
+
 static void read_metadata(struct ctf_trace *trace)
 {
 	struct ctf_metadata_file file = ctf_metadata_file_read(trace->metadata_path, trace->key);
-	const struct ctf_env_entry *pid;
 
-	trace->metadata = file.metadata;
 	if (file.metadata && !file.fault)
 		trace->model = ctf_cache_types(&trace->set->metadata_cache, trace, file.metadata,
 					       &file.text);
 	free(file.text.data);
 	trace->fault = (struct ctf_fault){ trace->metadata_path, file.fault_offset, file.fault_line,
 					   file.fault, !file.is_truncated };
-	if (!trace->metadata)
+	if (!file.metadata)
 		return;
-	pid = ctf_metadata_env(trace->metadata, "vpid");
-	trace->pid = pid && !pid->text ? pid->number : -1;
-	trace->procname = ctf_metadata_env_text(trace->metadata, "procname");
-	trace->hostname = ctf_metadata_env_text(trace->metadata, "hostname");
-	for (size_t i = 0; i < trace->metadata->event_count && !trace->declares_stacks; i++)
-		trace->declares_stacks =
-			strcmp(trace->metadata->events[i].class.name, "lttctf:stack") == 0;
+	ctf_trace_set_metadata(trace, file.metadata);
 	if (trace->metadata->clock_count == 1)
 		read_clock_pairs(trace);
 }

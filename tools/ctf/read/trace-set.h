@@ -63,6 +63,9 @@ static inline int64_t ctf_trace_time(const struct ctf_trace *trace, const struct
 				    ctf_clock_to_ns(clock, ticks);
 }
 
+/* Also sets what the trace takes from its metadata. */
+void ctf_trace_set_metadata(struct ctf_trace *trace, struct ctf_metadata *metadata);
+
 /* Returns NULL, or a message for the caller to free. A damaged trace is added too. */
 char *ctf_trace_set_add(struct ctf_trace_set *set, const char *path);
 void ctf_trace_set_free(struct ctf_trace_set *set);

@@ -21,6 +21,10 @@ static char *add_rules(struct recording *recording)
 	char *patterns = xformat("%s%s", typed ?: "*", added);
 
 	settings_add_rules(&recording->settings, options, patterns, *added ? added + 1 : "*");
+	if (pairs_find(options, "stacks-of")) {
+		pairs_add(&recording->settings, "enable", pairs_find(options, "stacks-of"));
+		pairs_add(&recording->settings, "stacks", "yes");
+	}
 	pattern_list_free(&list);
 	free(patterns);
 	free(typed);
@@ -54,6 +58,8 @@ char *recording_read_options(struct recording *recording)
 			"are for the snapshots of `lttctf create --flight`");
 	pairs_add(&recording->settings, "name", "record");
 	settings_add_setup(&recording->settings, options);
+	if (pairs_find(options, "viewer"))
+		pairs_add(&recording->settings, "viewer", pairs_find(options, "viewer"));
 	return error									?:
 		       call_options_check(&recording->calls)				?:
 		       add_rules(recording)						?:
@@ -85,7 +91,7 @@ bool recording_start(struct recording *recording, const char *name, const char *
 	struct pairs reply = { 0 };
 	struct pairs request;
 
-	if ((!pairs_find(settings, "pipe") &&
+	if ((!pairs_find(settings, "pipe") && !pairs_find(settings, "viewer") &&
 	     !output_dir_prepare(&recording->output, pairs_find(settings, "output"), name)) ||
 	    !choose_daemon(recording, shared_rundir))
 		return false;
@@ -128,7 +134,8 @@ int recording_finish(struct recording *recording, const char *name, const struct
 	if (!recording->result.is_unfinished) {
 		last_events_show(&reply, name, outcome);
 		status = reply_status(&reply) ? EXIT_OWN_FAILURE : outcome->exit_status;
-		summary_line_say("", &reply, recording->output.path, true);
+		if (!pairs_find(&recording->settings, "viewer"))
+			summary_line_say("", &reply, recording->output.path, true);
 	} else if (!daemon->gave_up_waiting) {
 		say("the trace is not finished; `lttctf recover` stores the events that are left");
 	}

@@ -28,12 +28,13 @@ static bool can_publish_calls(const struct target_setup *setup)
 
 static void announce(const struct recording *recording, const struct targets *targets)
 {
+	const char *verb = pairs_find(&recording->settings, "viewer") ? "watching" : "recording";
 	char *names = targets_describe(targets);
 
 	if (!recording->duration_ns)
-		say("recording %s; Ctrl-C stops", names);
+		say("%s %s; Ctrl-C stops", verb, names);
 	else
-		say("recording %s for %s; Ctrl-C stops sooner", names,
+		say("%s %s for %s; Ctrl-C stops sooner", verb, names,
 		    format_exact_duration(recording->duration_ns).text);
 	free(names);
 }

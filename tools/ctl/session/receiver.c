@@ -220,18 +220,6 @@ void receiver_add_frame(struct receiver *receiver, const struct frame_head *head
 		receiver->error = -result;
 }
 
-void receiver_change_directory(struct receiver *receiver, int directory)
-{
-	struct received_trace **trace;
-
-	MAP_FOR_EACH(trace, &receiver->traces) {
-		free((*trace)->path);
-		(*trace)->path = NULL;
-		(*trace)->metadata_stored = (*trace)->clock_pairs_stored = 0;
-	}
-	receiver->directory = directory;
-}
-
 void receiver_free(struct receiver *receiver)
 {
 	struct received_trace **trace;

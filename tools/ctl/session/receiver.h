@@ -24,9 +24,6 @@ struct receiver {
 
 void receiver_add_frame(struct receiver *receiver, const struct frame_head *head, const char *body);
 
-/* Each trace is made again in the new directory when its next packet comes. */
-void receiver_change_directory(struct receiver *receiver, int directory);
-
 void receiver_free(struct receiver *receiver);
 
 #endif

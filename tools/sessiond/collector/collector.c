@@ -18,7 +18,6 @@
 /* On each tick the collector also drains the sub-buffers that are not yet full. */
 #define TICK_NS (100 * LTTCTF_NS_PER_MS)
 #define QUIET_TICK_NS (300 * LTTCTF_NS_PER_MS) /* when the last tick found nothing */
-#define WATCHED_TICK_NS (40 * LTTCTF_NS_PER_MS)
 #define IDLE_TICK_NS (2 * LTTCTF_NS_PER_SECOND)
 #define SHORTEST_SLEEP_NS LTTCTF_NS_PER_MS
 #define RETRY_NS (10 * LTTCTF_NS_PER_MS)
@@ -56,8 +55,8 @@ static uint64_t tick_length(const struct collector *collector, bool is_quiet)
 	uint64_t length = IDLE_TICK_NS;
 
 	FOR_EACH_SESSION(session, &collector->sessions) {
-		if (session->kind == SESSION_WATCH)
-			length = WATCHED_TICK_NS;
+		if (session_is_live(session))
+			length = FRAME_PAUSE_INTERVAL_NS;
 		else if (session->state->phase == PHASE_RUNNING)
 			length = min_ns(length, is_quiet ? QUIET_TICK_NS : TICK_NS);
 	}
@@ -92,12 +91,19 @@ static uint64_t poll_session(struct collector *collector, struct session *sessio
 		return 0;
 	if (session->store.kind != STORE_PIPE)
 		return time_to_deadline(session);
-	if (is_tick && session->kind == SESSION_WATCH)
-		pipe_sender_pause(&session->sender, session->state->totals.lost);
+	if (is_tick && session_is_live(session) && session_is_open(session))
+		pipe_sender_pause(&session->sender, session->drained_until,
+				  session->state->totals.lost);
 	pipe_sender_poll(&session->sender, &session->state->totals);
 	/* We sleep on a futex and cannot poll the pipe, so retry with a growing delay. */
 	stalled_ns = pipe_sender_stalled_ns(&session->sender);
 	return stalled_ns ? SHORTEST_SLEEP_NS + stalled_ns / 4 : time_to_deadline(session);
+}
+
+static void begin_tick(struct collector *collector)
+{
+	FOR_EACH_SESSION(session, &collector->sessions)
+		session->drained_until = calibration_now(&session->state->calibration);
 }
 
 static void *run(void *argument)
@@ -131,6 +137,8 @@ static void *run(void *argument)
 		last_check = checks_liveness ? now : last_check;
 
 		probe_link_poll(collector);
+		if (is_tick)
+			begin_tick(collector);
 		is_complete = scan_collect(collector, is_tick ? DRAIN_ALL : DRAIN_FULL_SUB_BUFFERS,
 					   checks_liveness);
 		if (is_tick) {

@@ -19,7 +19,6 @@
 #include "tools/sessiond/session/orphan-losses.h"
 #include "tools/sessiond/collector/probe-link.h"
 
-#define WATCH_BACKLOG ((uint64_t)256 << 10)
 #define PIPE_TIMEOUT_SECONDS 10
 
 void lifecycle_publish(struct daemon *daemon)
@@ -87,7 +86,7 @@ static char *open_watcher(struct session *session, int watcher)
 
 	if (copy < 0)
 		return xformat("cannot watch: %s", frame_prepare() ?: strerror(errno));
-	session_open_sender(session, copy, WATCH_BACKLOG);
+	session_open_sender(session, copy);
 	return NULL;
 }
 
@@ -100,7 +99,7 @@ char *lifecycle_add(struct daemon *daemon, struct session *session, int watcher)
 
 	if (!error && index == LTTCTF_MAX_SESSIONS)
 		error = xformat(
-			"there can be %d sessions at once, and each `lttctf watch` counts as one; "
+			"there can be %d sessions at once, and each `watch`, `top` or `metrics` counts as one; "
 			"destroy one that `lttctf list` shows",
 			LTTCTF_MAX_SESSIONS);
 	if (error)
@@ -220,10 +219,12 @@ void lifecycle_ask_again(const struct session *session, struct pairs *reply)
 {
 	pid_t pid = session->pipe_command.pid ?: session->rotate_command.pid;
 	const char *option = session->options.pipe ? "--pipe" : "--on-rotate";
+	const char *rest = session_is_live(session) ? "the last events to be shown" :
+						      "the last of the trace to be shipped";
 
 	pairs_adopt(reply, "again",
 		    pid ? xformat("the %s command (process group %d)", option, pid) :
-			  xstrdup("the last of the trace to be shipped"));
+			  xstrdup(rest));
 	pairs_add_number(reply, "progress",
 			 pipe_sender_bytes_read(&session->sender) + session->state->parts_handled);
 }
@@ -271,10 +272,11 @@ static bool check_pipe_result(struct session *session)
 bool lifecycle_finish(struct daemon *daemon, struct session *session)
 {
 	if (lifecycle_pipe_timed_out(session)) {
-		summary_add_notice(
-			&session->summary, UINT64_MAX,
-			xformat("the --pipe command read nothing for %d s, so it was ended",
-				PIPE_TIMEOUT_SECONDS));
+		if (session->options.pipe)
+			summary_add_notice(
+				&session->summary, UINT64_MAX,
+				xformat("the --pipe command read nothing for %d s, so it was ended",
+					PIPE_TIMEOUT_SECONDS));
 		lifecycle_abort_pipe(session);
 	}
 	if (session_is_open(session)) {

@@ -160,7 +160,7 @@ void resume_sessions(struct daemon *daemon)
 	/* Load them all first, because a removal publishes the rules of all that are loaded. */
 	load_sessions(daemon);
 	FOR_EACH_SESSION(session, &daemon->collector->sessions) {
-		if (session->is_closed && session->options.pipe)
+		if (session->is_closed && (session->options.pipe || session->options.viewer))
 			lifecycle_remove(daemon, session);
 		else
 			try_to_resume(daemon, session);
@@ -260,7 +260,7 @@ static void reduce_for_recovery(struct session *session, char *output)
 		session->totals_were_reset = true;
 		free(output);
 	}
-	options->pipe = options->on_rotate = NULL;
+	options->pipe = options->viewer = options->on_rotate = NULL;
 	options->rotate_size = options->rotate_every_ns = options->keep_size = 0;
 	options->flight = false;
 	session->flight.requested = SNAPSHOT_NONE;

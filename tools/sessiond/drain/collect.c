@@ -1,8 +1,29 @@
 #include "tools/sessiond/drain/collect.h"
 
+#include <sys/param.h>
+
 #include "tools/sessiond/drain/ends.h"
 #include "tools/sessiond/drain/flight-copy.h"
 #include "tools/sessiond/drain/journal.h"
+
+static void note_progress_for_viewer(struct subscription *subscription)
+{
+	struct session *session = subscription->traces.session;
+
+	FOR_EACH_DRAIN(drain, subscription) {
+		const struct ring_reader *reader = &drain->reader;
+
+		/* A time of 0 would mean that there is no limit. */
+		if (reader->position < reader->end)
+			session->drained_until =
+				MIN(session->drained_until,
+				    drain->stream ? drain->stream->file.info.end : 1);
+		/* A ring tells of a loss with its next event, and an idle thread writes none. */
+		else if (reader->shared->discarded > drain->progress.discarded &&
+			 reader->shared->committed == reader->position)
+			drain_count_losses(drain, false);
+	}
+}
 
 bool collect_events(struct subscription *subscription, struct drain_scratch *scratch,
 		    enum drain_mode mode)
@@ -16,6 +37,8 @@ bool collect_events(struct subscription *subscription, struct drain_scratch *scr
 		is_complete &= drain_run(drain, scratch, mode);
 	if (mode == DRAIN_FULL_SUB_BUFFERS)
 		return is_complete;
+	if (session_is_live(subscription->traces.session))
+		note_progress_for_viewer(subscription);
 	if (is_complete) {
 		subscription->traces.drained_ns = began_ns;
 		journal_store_due_stacks(&subscription->traces, scratch);

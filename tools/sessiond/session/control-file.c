@@ -54,7 +54,8 @@ static struct buffer compile_rules(const struct session_table *table, bool if_ru
 
 		if (!if_running || (session->state->phase == PHASE_RUNNING &&
 				    watched->state->phase == PHASE_RUNNING && !session->should_end))
-			rule_code_add(&code, &watched->options, session->index, watched == session);
+			rule_code_add(&code, &watched->options, session->index,
+				      watched == session ? NULL : &session->options);
 	}
 	return code;
 }

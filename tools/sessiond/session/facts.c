@@ -86,7 +86,7 @@ void facts_store(struct session *session, struct store *store, const struct stor
 	uint64_t periods = *periods_stored;
 	struct buffer all = { 0 };
 
-	if (session->kind != SESSION_WATCH) {
+	if (!session_is_live(session)) {
 		add_session(&all, session, store, &periods);
 		if (lines->size)
 			buffer_add(&all, lines->data, lines->size);

@@ -32,8 +32,10 @@ static void add_rule(struct buffer *code, struct lttctf_rule head, const char *g
 }
 
 void rule_code_add(struct buffer *code, const struct session_options *options, unsigned int session,
-		   bool has_triggers)
+		   const struct session_options *watcher)
 {
+	bool adds_stacks = watcher && watcher->rules.count && watcher->rules.items[0].wants_stacks;
+
 	for (size_t i = 0; i < options->tracking.count; i++) {
 		const struct track_entry *entry = &options->tracking.items[i];
 		struct lttctf_rule head = {
@@ -54,10 +56,11 @@ void rule_code_add(struct buffer *code, const struct session_options *options, u
 		struct lttctf_rule head = rule_head(rule);
 
 		head.session = session;
-		if (!has_triggers && head.action == LTTCTF_RULE_TRIGGER) {
+		if (watcher && head.action == LTTCTF_RULE_TRIGGER) {
 			head.action = LTTCTF_RULE_INCLUDE;
 			head.longer_than_ns = 0;
 		}
+		head.wants_stacks |= adds_stacks && head.action == LTTCTF_RULE_INCLUDE;
 		add_rule(code, head, pattern_glob(&rule->pattern), rule->filter);
 	}
 }

@@ -7,8 +7,9 @@
 /* The caller must still set the size, the session and the filter's length. */
 struct lttctf_rule rule_head(const struct rule *rule);
 
-/* Appends the track list and the rules. Without `has_triggers`, a trigger only enables events. */
+/* Appends the track list and the rules. For a `watcher`, which is NULL if the session has
+ * these rules itself, a trigger only enables events, and --stacks applies to all. */
 void rule_code_add(struct buffer *code, const struct session_options *options, unsigned int session,
-		   bool has_triggers);
+		   const struct session_options *watcher);
 
 #endif

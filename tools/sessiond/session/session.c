@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "liblttctf/shared/sys.h"
@@ -124,9 +126,12 @@ void session_attach_state(struct session *session, struct saved_state *saved, un
 	session_begin_chunk(session);
 }
 
-void session_open_sender(struct session *session, int fd, uint64_t soft_limit)
+void session_open_sender(struct session *session, int fd)
 {
-	pipe_sender_open(&session->sender, fd, soft_limit);
+	pipe_sender_open(&session->sender, fd,
+			 session_is_live(session) ?
+				 MIN(session->options.buffer_size, PIPE_BACKLOG) :
+				 PIPE_BACKLOG);
 	store_open_pipe(&session->store, &session->sender, NULL);
 }
 
@@ -140,7 +145,7 @@ static char *open_pipe(struct session *session)
 		return xstrdup(frame_prepare());
 	error = pipe2(ends, O_CLOEXEC) < 0 ? errno : 0;
 	if (!error) {
-		session_open_sender(session, ends[1], PIPE_BACKLOG);
+		session_open_sender(session, ends[1]);
 		error = shell_command_start(&session->pipe_command, options->pipe,
 					    options->directory, ends[0], NULL);
 		close(ends[0]);
@@ -148,11 +153,31 @@ static char *open_pipe(struct session *session)
 	return error ? xformat("cannot start the --pipe command: %s", strerror(error)) : NULL;
 }
 
+static char *open_viewer(struct session *session)
+{
+	const char *path = session->options.viewer;
+	struct stat status;
+	int fd;
+
+	if (frame_prepare())
+		return xstrdup(frame_prepare());
+	if (stat(path, &status) < 0 || !S_ISFIFO(status.st_mode))
+		return xformat("the daemon finds no pipe at %s; it needs the command's /proc",
+			       path);
+	fd = open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+	if (fd < 0)
+		return xformat("the daemon cannot open %s: %s", path, strerror(errno));
+	session_open_sender(session, fd);
+	return NULL;
+}
+
 char *session_open_store(struct session *session)
 {
 	const char *output = session->options.output;
 	int result;
 
+	if (session->options.viewer)
+		return open_viewer(session);
 	if (session->options.pipe)
 		return open_pipe(session);
 	if (!output || output[0] != '/')

@@ -82,6 +82,7 @@ struct session {
 	struct shell_command pipe_command;
 	struct shell_command rotate_command;
 	bool pipe_has_failed;
+	uint64_t drained_until; /* by its clock: this tick has left no earlier event in a ring */
 	uint64_t wait_began_ns; /* when a stop began to wait for the pipe, or 0 */
 	uint64_t chunk_began_ns;
 	int chunk_error; /* why the last rotation left traces outside a chunk, or 0 */
@@ -153,7 +154,7 @@ void session_attach_state(struct session *session, struct saved_state *saved, un
 
 /* Opens its directory or starts its pipe. Returns NULL, or a message for the caller to free. */
 char *session_open_store(struct session *session);
-void session_open_sender(struct session *session, int fd, uint64_t soft_limit);
+void session_open_sender(struct session *session, int fd);
 
 void session_free(struct session *session);
 
@@ -174,6 +175,12 @@ static inline bool session_is_open(const struct session *session)
 static inline bool session_is_recording(const struct session *session)
 {
 	return session->kind == SESSION_RECORDING || session->kind == SESSION_TEMPORARY;
+}
+
+/* A command shows its events as they come, and nothing is stored. */
+static inline bool session_is_live(const struct session *session)
+{
+	return session->kind == SESSION_WATCH || session->options.viewer;
 }
 
 /* It has seen each process of the runtime directory from its start. */

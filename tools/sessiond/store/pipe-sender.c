@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/ioctl.h>
+#include <sys/socket.h>
 
 #include "liblttctf/shared/clock.h"
 
@@ -16,6 +17,7 @@ void pipe_sender_open(struct pipe_sender *sender, int fd, uint64_t soft_limit)
 	*sender = (struct pipe_sender){ .queue.fd = fd, .soft_limit = soft_limit };
 	fcntl(fd, F_SETFL, fcntl(fd, F_GETFL) | O_NONBLOCK);
 	fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE);
+	setsockopt(fd, SOL_SOCKET, SO_SNDBUF, &(int){ PIPE_SIZE }, sizeof(int));
 }
 
 static struct frame_head *head_of(const struct buffer *frame)
@@ -114,12 +116,14 @@ void pipe_sender_poll(struct pipe_sender *sender, struct totals *totals)
 	}
 }
 
-void pipe_sender_pause(struct pipe_sender *sender, uint64_t lost)
+void pipe_sender_pause(struct pipe_sender *sender, uint64_t time, uint64_t lost)
 {
-	if (sender->paused_at == sender->serial)
+	struct frame_head head = { .kind = FRAME_PAUSE, .trace = time, .number = lost };
+
+	/* Otherwise these would pile up for a reader that has stopped. */
+	if (sender->queue.first && sender->paused_at == sender->serial)
 		return;
-	pipe_sender_send(sender, (struct frame_head){ .kind = FRAME_PAUSE, .number = lost }, "", 0,
-			 0);
+	pipe_sender_send(sender, head, "", 0, 0);
 	sender->paused_at = sender->serial;
 }
 

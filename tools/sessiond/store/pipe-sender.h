@@ -38,8 +38,8 @@ bool pipe_sender_extend_held(struct pipe_sender *sender, uint64_t trace, const c
 /* Sends what it can. If the pipe is broken, the queued events count as lost and not as stored. */
 void pipe_sender_poll(struct pipe_sender *sender, struct totals *totals);
 
-/* Tells the receiver that nothing more is pending, unless the last frame said so. */
-void pipe_sender_pause(struct pipe_sender *sender, uint64_t lost);
+/* Tells the receiver that it has all events up to this value of the session's clock. */
+void pipe_sender_pause(struct pipe_sender *sender, uint64_t time, uint64_t lost);
 
 /* Returns how long the queue has made no progress, or 0 if it is empty. */
 uint64_t pipe_sender_stalled_ns(const struct pipe_sender *sender);
