@@ -23,7 +23,11 @@
 #define LONGEST_HEAP_FACT (256 << 10)
 
 /* A thread that is inside malloc() may have its heap half changed. */
-#define MAX_COPIES 3
+#define MAX_COPIES 4
+#define RETRY_PAUSE_US 5000
+
+/* No copy is faster, so a process that is too large for this is not even paused. */
+#define MOST_BYTES_PER_NS 4
 
 struct scan {
 	const struct scan_request *request;
@@ -32,6 +36,7 @@ struct scan {
 	struct memory memory;
 	struct heap heap;
 	uint64_t paused_ns;
+	const char *problem;
 };
 
 /* The text of a fact `heap` that is being written. doc/reference/format.md has its syntax. */
@@ -86,13 +91,21 @@ static struct range range_of(const struct remote_module *module)
 	return module ? (struct range){ module->start, module->size & -WORD } : (struct range){ 0 };
 }
 
+/* The other threads of an exiting process should run no longer than they would have. */
+static void release(struct scan *scan)
+{
+	if (scan->request->waiting_socket >= 0)
+		shutdown(scan->request->waiting_socket, SHUT_RDWR);
+	threads_release(&scan->threads);
+}
+
 /* A thread that never stops, as when a disk hangs, ends us, and that releases the others. */
 static const char *pause_and_copy(struct scan *scan)
 {
 	const struct scan_request *request = scan->request;
 	uint64_t start_ns = lttctf_monotonic_ns();
 	uint64_t deadline_ns = start_ns + request->max_pause_ns;
-	const char *problem, *later_problem;
+	const char *problem;
 
 	alarm((unsigned int)(request->max_pause_ns / LTTCTF_NS_PER_SECOND) + 2);
 	if (request->waiting_socket >= 0)
@@ -102,36 +115,51 @@ static const char *pause_and_copy(struct scan *scan)
 	start_ns = lttctf_monotonic_ns();
 	problem = problem ?: memory_copy(&scan->memory, &scan->tracee, deadline_ns);
 	scan->paused_ns = start_ns + (lttctf_monotonic_ns() - start_ns) / 2;
-	later_problem = threads_check_unmoved(&scan->threads);
-	/* The other threads of an exiting process should run no longer than they would have. */
-	if (request->waiting_socket >= 0)
-		shutdown(request->waiting_socket, SHUT_RDWR);
-	threads_release(&scan->threads);
 	alarm(0);
-	return problem ?: later_problem;
+	return problem ?: threads_check_unmoved(&scan->threads);
+}
+
+/* Returns whether to try again. A process that runs on is released first, to keep its pause short.
+ */
+static bool try_reading(struct scan *scan, bool is_last)
+{
+	int socket = scan->request->waiting_socket;
+	bool tries_again;
+
+	scan->threads.count = 0;
+	memory_free(&scan->memory);
+	heap_free(&scan->heap);
+	scan->problem = pause_and_copy(scan);
+	if (socket < 0 || scan->threads.count == 1)
+		release(scan);
+	if (!scan->problem)
+		heap_read(&scan->heap, &scan->memory, range_of(scan->tracee.libc));
+	tries_again = scan->heap.has_unreadable_part && !is_last &&
+		      (socket < 0 || scan->threads.count > 1);
+	if (tries_again)
+		threads_release(&scan->threads);
+	else
+		release(scan);
+	return tries_again;
 }
 
 static const char *read_heap(struct scan *scan)
 {
 	int32_t pid = scan->request->pid;
-	const char *problem = NULL;
+	char status[TASK_TEXT_SIZE] = "";
 
 	if (tracee_open(&scan->tracee, pid, procfs_living_thread(pid)) < 0 ||
 	    scan->tracee.memory < 0)
 		return "lttctf may not read its memory, or it had ended; try as root";
 	if (heap_is_foreign(&scan->tracee))
 		return "only glibc's allocator can be scanned; run it with that one";
-	for (int copy = 0; copy < MAX_COPIES && !problem; copy++) {
-		scan->threads.count = 0;
-		memory_free(&scan->memory);
-		heap_free(&scan->heap);
-		problem = pause_and_copy(scan);
-		if (!problem)
-			heap_read(&scan->heap, &scan->memory, range_of(scan->tracee.libc));
-		if (!scan->heap.has_unreadable_part || scan->request->waiting_socket >= 0)
-			break;
-	}
-	return problem;
+	task_read_file(scan->tracee.tid, "status", status);
+	if ((task_field(status, "RssAnon:", 10) << 10) / MOST_BYTES_PER_NS >
+	    scan->request->max_pause_ns)
+		return SCAN_TOO_SLOW;
+	for (int copy = 1; try_reading(scan, copy == MAX_COPIES); copy++)
+		usleep(RETRY_PAUSE_US);
+	return scan->problem;
 }
 
 static void scan_here(const struct scan_request *request, struct pairs *result)

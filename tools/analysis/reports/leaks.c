@@ -89,25 +89,28 @@ static void add_rows(const struct heaps *heaps, struct report *report, struct ta
 	table_sort(report, runtime);
 }
 
+static bool has_unscanned_blocks(const struct sums *sums)
+{
+	return sums->by_kind[BLOCK_UNKNOWN].blocks && sums->has_unscanned;
+}
+
 /* JSON has the largest first, and people want the worst. */
-static void show_by_kind(struct report *report, struct table *leaks)
+static void show_by_kind(struct report *report, struct table *leaks, const struct sums *sums)
 {
 	struct table *shown = report_table(report, "lost", NULL, leaks->columns);
 	size_t top = report->analysis->top;
+	enum block_kind last = top == SIZE_MAX		  ? BLOCK_REACHABLE :
+			       has_unscanned_blocks(sums) ? BLOCK_UNKNOWN :
+							    BLOCK_POSSIBLE;
 
 	leaks->is_json_only = shown->is_text_only = true;
-	for (enum block_kind kind = 0; kind < BLOCK_REACHABLE + (top == SIZE_MAX); kind++) {
+	for (enum block_kind kind = 0; kind <= last; kind++) {
 		for (size_t i = 0; i < leaks->count; i++) {
 			if (leaks->rows[i][KIND].text == block_kind_name(kind))
 				table_add(report, shown, leaks->rows[i]);
 		}
 	}
 	shown->shown = shown->count < top ? shown->count : top;
-}
-
-static bool has_unscanned_blocks(const struct sums *sums)
-{
-	return sums->by_kind[BLOCK_UNKNOWN].blocks && sums->has_unscanned;
 }
 
 static bool may_hide_lost_blocks(const struct sums *sums)
@@ -248,7 +251,7 @@ static void write_leaks(void *state, struct report *report)
 	runtime = report_table(report, "runtime", NULL, leaks->columns);
 	runtime->is_json_only = true;
 	add_rows(heaps, report, leaks, runtime, &sums);
-	show_by_kind(report, leaks);
+	show_by_kind(report, leaks, &sums);
 	add_totals(report, &sums);
 	suppressed_finish(&sums.suppressed, report);
 	if (!heap_check(heaps, report))
