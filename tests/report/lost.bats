@@ -74,6 +74,7 @@ assert_kinds() {
 @test "running and sleeping threads are roots, and one that has ended is not" {
 	need_pauses
 	assert_kinds threads '1500/4 0/0 0/0 2400/6'
+	assert_kinds ended '600/4 0/0 0/0 300/2'
 }
 
 @test "a forked child is scanned, through the blocks that it inherited" {

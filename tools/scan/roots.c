@@ -5,6 +5,7 @@
 /* glibc puts a thread's descriptor at the top of its stack. Two of its words point to itself. */
 #define DESCRIPTOR_ALIGNMENT 64
 #define LARGEST_DESCRIPTOR 4096
+#define TID_OFFSET 720 /* on x86-64, which alone has those two words */
 
 struct exclusions {
 	struct range *items;
@@ -54,25 +55,30 @@ static struct range find_thread_stack(struct memory *memory, const struct mappin
 	return (struct range){ 0 };
 }
 
-/*
- * A thread that is on another stack, as in a coroutine, may come back to its own, so that stays a
- * root. glibc keeps the stack of a thread that has ended, and the kernel clears its id there.
- */
-static struct range unused_part(struct memory *memory, const struct held_threads *threads,
-				struct range stack, bool is_main)
+/* Nobody can ask for its argument or its result any more. A detached one names itself as joiner. */
+static bool is_joined_or_detached(struct memory *memory, struct range descriptor)
 {
-	bool has_ended = !is_main;
-
-	for (size_t i = 0; i < threads->count; i++) {
-		if (range_has(stack, threads->items[i].stack_start))
-			return range_between(stack.start, threads->items[i].stack_start);
-	}
-	FOR_EACH_WORD(word, part, memory, ((struct range){ range_end(stack), LARGEST_DESCRIPTOR }))
+	FOR_EACH_WORD(word, part, memory, descriptor)
 	{
-		for (size_t i = 0; has_ended && *word && i < threads->count; i++)
-			has_ended = (int32_t)*word != threads->items[i].task.own_tid;
+		if (*word == descriptor.start &&
+		    word_address(&part, word) > descriptor.start + TID_OFFSET)
+			return true;
 	}
-	return has_ended ? stack : (struct range){ 0 };
+	return (int32_t)memory_word(memory, descriptor.start + TID_OFFSET) == -1;
+}
+
+/* glibc keeps the stack of a thread that has ended, and the kernel clears its id there. */
+static void exclude_if_ended(struct exclusions *list, struct memory *memory, struct range stack)
+{
+	uint64_t start = range_end(stack);
+	struct range descriptor = { start, memory->page_size - start % memory->page_size };
+
+	if ((int32_t)memory_word(memory, start + TID_OFFSET) > 0)
+		return;
+	exclude(list, stack);
+	/* Its second word points to the table of thread-local data, which glibc keeps too. */
+	if (is_joined_or_detached(memory, descriptor))
+		exclude(list, range_between(start + 2 * WORD, range_end(descriptor)));
 }
 
 static void list_exclusions(struct exclusions *list, const struct marker *marker,
@@ -87,8 +93,14 @@ static void list_exclusions(struct exclusions *list, const struct marker *marker
 		bool is_main = mapping->kind == MAPPING_STACK;
 		struct range stack = is_main ? mapping->range : find_thread_stack(memory, mapping);
 
-		if (stack.size)
-			exclude(list, unused_part(memory, threads, stack, is_main));
+		/* A thread that is elsewhere, as in a coroutine, may come back to all of it. */
+		for (size_t j = 0; stack.size && j < threads->count; j++) {
+			if (range_has(stack, threads->items[j].stack_start))
+				exclude(list,
+					range_between(stack.start, threads->items[j].stack_start));
+		}
+		if (stack.size && !is_main)
+			exclude_if_ended(list, memory, stack);
 	}
 }
 

@@ -5,6 +5,7 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -13,6 +14,7 @@
 #include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -171,6 +173,32 @@ static void threads(void)
 	pthread_barrier_wait(&barrier);
 }
 
+static void *return_block(void *argument)
+{
+	KEEP(argument);
+	return calloc(1, 200);
+}
+
+static bool is_alone(void)
+{
+	struct stat tasks;
+
+	return stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink == 3;
+}
+
+/* Only the thread that nobody has joined or detached still has its argument and its result. */
+static void ended(void)
+{
+	pthread_t started[3];
+
+	for (int i = 0; i < 3; i++)
+		pthread_create(&started[i], NULL, return_block, calloc(1, 100));
+	pthread_join(started[0], NULL);
+	pthread_detach(started[1]);
+	while (!is_alone())
+		usleep(1000);
+}
+
 static void *fill_arena(void *unused)
 {
 	kept[0] = make_list(1500, 100000);
@@ -306,11 +334,11 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*run)(void);
 	} scenarios[] = {
-		{ "kinds", kinds },	    { "large", large },	      { "stale", stale },
-		{ "reused", reused },	    { "threads", threads },   { "arena", arena },
-		{ "exits", exits },	    { "forks", forks },	      { "break", own_break },
-		{ "killed", killed },	    { "confined", confined }, { "serves", serves },
-		{ "random", random_graph },
+		{ "kinds", kinds },   { "large", large },	  { "stale", stale },
+		{ "reused", reused }, { "threads", threads },	  { "arena", arena },
+		{ "exits", exits },   { "forks", forks },	  { "break", own_break },
+		{ "killed", killed }, { "confined", confined },	  { "ended", ended },
+		{ "serves", serves }, { "random", random_graph },
 	};
 
 	if (argc > 1 && strcmp(argv[1], "nothing-lost") == 0)
