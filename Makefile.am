@@ -44,6 +44,7 @@ detail_HEADERS = \
 include packaging/local.mk
 include liblttctf/local.mk
 include preload/local.mk
+include compat/local.mk
 include preload/patch/local.mk
 include preload/syscalls/local.mk
 include tools/local.mk

@@ -30,8 +30,10 @@ AS_CASE([$host],
 	[*-linux-gnu], [],
 	[AC_MSG_ERROR([lttctf needs Linux with glibc])])
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
-AC_CHECK_FUNC([_dl_find_object], [],
-	[AC_MSG_ERROR([lttctf needs glibc 2.35 or later])])
+AC_CHECK_FUNC([statx], [], [AC_MSG_ERROR([lttctf needs glibc 2.28 or later])])
+# Before glibc 2.35, compat/ stands in for what is missing.
+AC_CHECK_FUNC([_dl_find_object], [], [LIBS="$LIBS -Wl,--push-state,--as-needed,-ldl,-lpthread,-lrt,--pop-state"])
+AM_CONDITIONAL([OLD_GLIBC], [test "$ac_cv_func__dl_find_object" = no])
 
 AS_IF([test -z "$PKG_CONFIG"], [LTTCTF_MISSING([pkg-config, to find the others], [pkg-config])])
 LTTCTF_REQUIRE([URCU], [liburcu-mb >= 0.13 liburcu-cds], [liburcu 0.13 or later], [liburcu-dev])

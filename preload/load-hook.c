@@ -6,6 +6,7 @@
  */
 #include "preload/attach/attachment.h"
 #include "preload/call/start.h"
+#include "preload/elf/absent-functions.h"
 #include "preload/event/wrap.h"
 #include "preload/function/patcher.h"
 #include "preload/image/modules.h"
@@ -33,7 +34,11 @@ WRAPPER(void, __gmon_start__, void)
 {
 	int saved_errno = errno;
 
+#ifdef COMPAT_ON_MODULE_INIT
+	COMPAT_ON_MODULE_INIT(__builtin_return_address(0));
+#endif
 	if (!shim_is_late()) {
+		absent_functions_hide();
 		modules_on_init(__builtin_return_address(0));
 		call_on_module_init(__builtin_return_address(0));
 		jumps_on_module_init(__builtin_return_address(0));

@@ -16,6 +16,7 @@ liblttctf_preload_la_SOURCES = \
 	preload/base/scratch.c preload/base/scratch.h \
 	preload/base/seccomp.c preload/base/seccomp.h \
 	preload/base/socket-address.c preload/base/socket-address.h \
+	preload/elf/absent-functions.c preload/elf/absent-functions.h \
 	preload/elf/binding.c preload/elf/binding.h \
 	preload/elf/code-scan.c preload/elf/code-scan.h \
 	preload/elf/dynsym.c preload/elf/dynsym.h \
@@ -56,6 +57,7 @@ liblttctf_preload_la_SOURCES = \
 	preload/stacks/walk-cache.h \
 	preload/wrappers/descriptors.c \
 	preload/wrappers/dlopen.c \
+	preload/wrappers/dprintf.c \
 	preload/wrappers/exec.c \
 	preload/wrappers/functions.c \
 	preload/wrappers/jumps.c preload/wrappers/jumps.h \

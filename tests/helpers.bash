@@ -136,6 +136,14 @@ need_command() {
 	command -v "$1" >/dev/null || skip "$1 is not installed"
 }
 
+# need_glibc VERSION: of the programs that cc builds.
+need_glibc() {
+	local minor
+
+	minor=$(cc -E -dM -include features.h - </dev/null | sed -n 's/^#define __GLIBC_MINOR__ //p')
+	((minor >= ${1#2.})) || skip "this glibc lacks what came with $1"
+}
+
 need_root() {
 	((EUID == 0)) || skip "needs root"
 }

@@ -85,7 +85,6 @@ static bool stays_visible(const char *name)
 	       strncmp(name, "lttctf_attach", strlen("lttctf_attach")) == 0;
 }
 
-/* The loader passes over a hidden symbol, while dynsym.h still finds it. */
 static bool hide_symbols(const struct link_map *shim)
 {
 	const char *strings = dynamic_table(shim, DT_STRTAB);
@@ -95,15 +94,8 @@ static bool hide_symbols(const struct link_map *shim)
 	size_t count = dynsym_count(shim);
 
 	for (const Elf64_Sym *symbol = symbols; is_done && symbol < symbols + count; symbol++) {
-		Elf64_Sym hidden = *symbol;
-		uint64_t old;
-		uint64_t new;
-
-		hidden.st_other = STV_HIDDEN;
-		memcpy(&old, symbol, sizeof(old));
-		memcpy(&new, &hidden, sizeof(new));
 		if (symbol->st_shndx != SHN_UNDEF && !stays_visible(strings + symbol->st_name))
-			is_done = patch_word(&segments, symbol, old, new);
+			is_done = patch_hide_symbol(&segments, symbol);
 	}
 	patch_finish();
 	return is_done;

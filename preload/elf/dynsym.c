@@ -183,19 +183,35 @@ size_t dynsym_count(const struct link_map *object)
 	return last ? last + 1 : table[1];
 }
 
+size_t dynsym_import_count(const struct link_map *object)
+{
+	const uint32_t *table =
+		dynamic_table(object, DT_GNU_HASH) ?: dynamic_table(object, DT_HASH);
+
+	/* The second word of either table bounds the undefined symbols. */
+	return table && dynamic_value(object, DT_SYMTAB) && dynamic_value(object, DT_STRTAB) ?
+		       table[1] :
+		       0;
+}
+
 bool dynsym_imports(const struct link_map *object, const char *name)
 {
 	const Elf64_Sym *symbols = dynamic_table(object, DT_SYMTAB);
 	const char *strings = dynamic_table(object, DT_STRTAB);
-	const uint32_t *table = dynamic_table(object, DT_GNU_HASH);
+	size_t count = dynsym_import_count(object);
 
-	if (!table)
-		table = dynamic_table(object, DT_HASH);
-	/* The second word of either table bounds the undefined symbols. */
-	for (uint32_t index = 1; table && symbols && strings && index < table[1]; index++) {
+	for (size_t index = 1; index < count; index++) {
 		if (symbols[index].st_shndx == SHN_UNDEF &&
 		    names_equal(strings + symbols[index].st_name, name))
 			return true;
 	}
 	return false;
+}
+
+bool dynsym_is_hidden(const struct link_map *object, const char *name)
+{
+	struct choice choice = { object, false, NULL };
+
+	dynsym_for_each_version(object, name, choose_version, &choice);
+	return choice.symbol && ELF64_ST_VISIBILITY(choice.symbol->st_other) == STV_HIDDEN;
 }

@@ -32,7 +32,13 @@ const void *dynamic_table(const struct link_map *object, Elf64_Sxword tag);
 /* How many symbols the table has. */
 size_t dynsym_count(const struct link_map *object);
 
+/* The undefined symbols are among this many at the table's start. */
+size_t dynsym_import_count(const struct link_map *object);
+
 bool dynsym_imports(const struct link_map *object, const char *name);
+
+/* Whether the object defines the function, but hides it from the loader. */
+bool dynsym_is_hidden(const struct link_map *object, const char *name);
 
 static inline bool dynsym_is_libc(const struct link_map *object)
 {

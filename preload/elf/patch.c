@@ -1,6 +1,7 @@
 #include "preload/elf/patch.h"
 
 #include <stdatomic.h>
+#include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
@@ -109,4 +110,16 @@ bool patch_protected_word(const void *address, int protection, uint64_t old, uin
 bool patch_word(const struct dl_phdr_info *object, const void *address, uint64_t old, uint64_t new)
 {
 	return patch_protected_word(address, patch_protection(object, address), old, new);
+}
+
+bool patch_hide_symbol(const struct dl_phdr_info *object, const Elf64_Sym *symbol)
+{
+	Elf64_Sym hidden = *symbol;
+	uint64_t old;
+	uint64_t new;
+
+	hidden.st_other = STV_HIDDEN;
+	memcpy(&old, symbol, sizeof(old));
+	memcpy(&new, &hidden, sizeof(new));
+	return patch_word(object, symbol, old, new);
 }

@@ -19,6 +19,9 @@ patch_function patch_word;
 int patch_protection(const struct dl_phdr_info *object, const void *address);
 bool patch_protected_word(const void *address, int protection, uint64_t old, uint64_t new);
 
+/* The loader passes over a hidden symbol, while dynsym.h still finds it. */
+bool patch_hide_symbol(const struct dl_phdr_info *object, const Elf64_Sym *symbol);
+
 /* Restores the protection of the pages. Call it after patch_word(), before the program goes on. */
 void patch_finish(void);
 

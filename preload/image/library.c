@@ -1,8 +1,10 @@
 #include "preload/image/library.h"
 
 #include <dlfcn.h>
+#include <limits.h>
 #include <string.h>
 
+#include "liblttctf/shared/string-builder.h"
 #include "liblttctf/shared/sys.h"
 #include "preload/elf/binding.h"
 #include "preload/event/event.h"
@@ -27,6 +29,21 @@ void library_end_quiet(struct library_quiet quiet)
 	lttctf_restore_signals(quiet.signal_mask);
 }
 
+const char *library_beside_shim(const char *folder, const char *name)
+{
+	const struct link_map *shim = _r_debug.r_map;
+	static char path[PATH_MAX];
+	struct lttctf_string_builder text = lttctf_string_start(path, sizeof(path));
+
+	while (shim && shim->l_ld != _DYNAMIC)
+		shim = shim->l_next;
+	lttctf_string_add(&text, shim ? shim->l_name : "");
+	text.next = basename(path);
+	lttctf_string_add(&text, folder);
+	lttctf_string_add(&text, name);
+	return text.truncated ? NULL : path;
+}
+
 const struct link_map *library_load_unseen(const char *name)
 {
 	const struct link_map *last = NULL;
@@ -42,6 +59,10 @@ const struct link_map *library_load_unseen(const char *name)
 	}
 	quiet = library_begin_quiet();
 	handle = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+	/* The portable tarball brings a copy, for a machine that has none. */
+	if (!handle && !strchr(name, '/') && (name = library_beside_shim("lttctf/", name)) &&
+	    *name == '/')
+		handle = dlopen(name, RTLD_NOW | RTLD_LOCAL);
 	if (!handle || dlinfo(handle, RTLD_DI_LINKMAP, &library) != 0)
 		library = NULL;
 	/* Clear any error of ours, so that the program does not find it. */

@@ -9,6 +9,9 @@
 /* No other thread may be loading an object. It gives the program's own copy, if there is one. */
 const struct link_map *library_load_unseen(const char *name);
 
+/* The path of a file that is installed with the shim, or NULL. The next call overwrites it. */
+const char *library_beside_shim(const char *folder, const char *name);
+
 /* Whether it is in the process only because that function loaded it. */
 bool library_is_unseen(const struct link_map *object);
 

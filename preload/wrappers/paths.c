@@ -73,6 +73,8 @@ OLD_VERSION(realpath)
 #define OLDPATH (const char *, oldpath, PATH_TEXT)
 #define NEWPATH (const char *, newpath, PATH_TEXT)
 #define OLD_AND_NEW_AT (int, olddirfd, DESCRIPTOR), OLDPATH, (int, newdirfd, DESCRIPTOR), NEWPATH
+#define IN_DEVICE(type, name) HEX(#name, dev_t, *(name))
+#define OUT_DEVICE OUT_SKIP
 #define TARGET (const char *, target, TEXT)
 #define LINKPATH (const char *, linkpath, PATH_TEXT)
 
@@ -86,6 +88,8 @@ BLOCKING(FILES, mkfifo, mkfifo, (int, STATUS), PATHNAME, FILE_MODE)
 BLOCKING(FILES, mkfifoat, mkfifoat, (int, STATUS), DIRFD, PATHNAME, FILE_MODE)
 BLOCKING(FILES, mknod, mknod, (int, STATUS), PATHNAME, FILE_MODE, (dev_t, dev, FLAGS))
 BLOCKING(FILES, mknodat, mknodat, (int, STATUS), DIRFD, PATHNAME, FILE_MODE, (dev_t, dev, FLAGS))
+BLOCKING(FILES, mknod, __xmknod, (int, STATUS), ABI, PATHNAME, FILE_MODE, (dev_t *, dev, DEVICE))
+BLOCKING(FILES, mknodat, __xmknodat, (int, STATUS), ABI, DIRFD, PATHNAME, FILE_MODE, (dev_t *, dev, DEVICE))
 BLOCKING(FILES, rmdir, rmdir, (int, STATUS), PATHNAME)
 BLOCKING(FILES, unlink, unlink, (int, STATUS), PATHNAME)
 BLOCKING(FILES, unlinkat, unlinkat, (int, STATUS), DIRFD, PATHNAME, INT_FLAGS)

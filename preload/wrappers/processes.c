@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/types.h>
+#include <unistd.h>
 
 #include "liblttctf/process/process.h"
 #include "liblttctf/shared/sys.h"

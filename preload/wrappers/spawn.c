@@ -1,4 +1,4 @@
-/* @process: posix_spawn() and posix_spawnp(), both recorded as libc:posix_spawn. */
+/* @process: posix_spawn(), pidfd_spawn() and their p forms, all recorded as libc:posix_spawn. */
 #include <sys/types.h>
 
 #include "preload/event/wrap.h"
@@ -14,20 +14,34 @@ struct spawn_call {
 	const void *attributes;
 	char *const *argv;
 	pid_t *child; /* the caller's own, which libc sets before a SIGCHLD handler can run */
+	int *result; /* what libc is given: `child`, or the caller's place for a pidfd */
 };
 
 #define END_FIELDS RESULT_ERROR_NUMBER(int) INT("pid", pid_t, ret == 0 ? *call->child : 0)
 
 DEFINE_SPAN(spawn, posix_spawn, PROCESS, (EXEC_BEGIN_FIELDS("path")), (END_FIELDS))
 
+/* Returns -1 if the child has been reaped already, or if there is no /proc. */
+static pid_t pid_of(int pidfd)
+{
+	static void *cache;
+	int saved_errno = errno;
+	pid_t pid = ((pid_t(*)(int))real_function(&cache, "pidfd_getpid"))(pidfd);
+
+	errno = saved_errno;
+	return pid;
+}
+
 static long start_program(char *const *envp, enum lttctf_exec_state state, void *context)
 {
 	struct spawn_call *call = context;
 	uint64_t since_ns = lttctf_monotonic_ns();
-	int ret = call->real(call->child, call->program.name, call->file_actions, call->attributes,
+	int ret = call->real(call->result, call->program.name, call->file_actions, call->attributes,
 			     call->argv, envp);
 
-	if (ret == 0)
+	if (ret == 0 && call->result && call->result != call->child)
+		*call->child = pid_of(*call->result);
+	if (ret == 0 && *call->child > 0)
 		exec_add_to_journal(*call->child, since_ns, state, &call->program);
 	return ret;
 }
@@ -44,27 +58,31 @@ static int spawn(struct spawn_call *call, char *const *envp)
 	return ret;
 }
 
-#define SPAWN_WRAPPER(symbol, searches)                                              \
-	WRAPPER(int, symbol, pid_t *pid, const char *path, const void *file_actions, \
-		const void *attrp, char *const *argv, char *const *envp)             \
-	{                                                                            \
-		static void *cache;                                                  \
-		pid_t unused_pid;                                                    \
-		struct spawn_call call = { real_function(&cache, #symbol),           \
-					   { AT_FDCWD, path, searches },             \
-					   file_actions,                             \
-					   attrp,                                    \
-					   argv,                                     \
-					   pid ? pid : &unused_pid };                \
-                                                                                     \
-		return spawn(&call, envp);                                           \
+#define SPAWN_WRAPPER(symbol, searches, gives_pidfd)                                  \
+	WRAPPER(int, symbol, int *result, const char *path, const void *file_actions, \
+		const void *attrp, char *const *argv, char *const *envp)              \
+	{                                                                             \
+		static void *cache;                                                   \
+		pid_t own_pid = -1;                                                   \
+		pid_t *child = result && !(gives_pidfd) ? result : &own_pid;          \
+		struct spawn_call call = { real_function(&cache, #symbol),            \
+					   { AT_FDCWD, path, searches },              \
+					   file_actions,                              \
+					   attrp,                                     \
+					   argv,                                      \
+					   child,                                     \
+					   (gives_pidfd) ? result : child };          \
+                                                                                      \
+		return spawn(&call, envp);                                            \
 	}
 
-SPAWN_WRAPPER(posix_spawn, false)
-SPAWN_WRAPPER(posix_spawnp, true)
+SPAWN_WRAPPER(posix_spawn, false, false)
+SPAWN_WRAPPER(posix_spawnp, true, false)
+SPAWN_WRAPPER(pidfd_spawn, false, true)
+SPAWN_WRAPPER(pidfd_spawnp, true, true)
 #ifdef __x86_64__
-SPAWN_WRAPPER(old_posix_spawn, false)
-SPAWN_WRAPPER(old_posix_spawnp, true)
+SPAWN_WRAPPER(old_posix_spawn, false, false)
+SPAWN_WRAPPER(old_posix_spawnp, true, false)
 OLD_VERSION(posix_spawn)
 OLD_VERSION(posix_spawnp)
 #endif

@@ -117,7 +117,9 @@ assert_calls() {
 
 @test "these programs call every function that the shim stands in for" {
 	[[ $(uname -m) == x86_64 ]] || skip "the old versions are those of x86-64"
-	exports_of "$SHIM" | without_versions |
+	need_glibc 2.36
+	# systems.bats has those whose events depend on the release.
+	exports_of "$SHIM" | without_versions | grep -vE 'dprintf|^pidfd_spawn' |
 		grep -vE '^(lttctf_|__gmon_start__$|__asan_|dl(open|error|close|addr)$|.*longjmp)' >wrapped
 	imports_of "$BATS_FILE_TMPDIR"/* 2>/dev/null | without_versions >called
 	assert_equal "$(comm -23 wrapped called)" ''

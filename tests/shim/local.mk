@@ -6,6 +6,7 @@ BATS_TESTS += \
 	tests/shim/sampled-heap.bats \
 	tests/shim/stacks.bats \
 	tests/shim/survival.bats \
+	tests/shim/systems.bats \
 	tests/shim/tables.bats
 UNIT_TESTS += tests/shim/address-test tests/shim/sampler-test
 EXTRA_DIST += \
@@ -14,7 +15,8 @@ EXTRA_DIST += \
 	tests/shim/programs \
 	tests/shim/races.awk \
 	tests/shim/shim.bash \
-	tests/shim/untraced-imports.txt
+	tests/shim/untraced-imports.txt \
+	tests/shim/unwrapped-since-2.28.txt
 
 tests_shim_address_test_SOURCES = tests/shim/address-test.c preload/base/socket-address.c preload/base/safe-read.c
 tests_shim_address_test_CFLAGS = $(AM_CFLAGS)

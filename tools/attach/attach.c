@@ -97,8 +97,8 @@ static __attribute__((noreturn)) void run_child(const struct attach_request *req
 	prctl(PR_SET_NAME, ATTACHER_NAME);
 	/* It may outlive lttctf, and must not keep a session or a pipeline open. */
 	if (pipe > 0)
-		close_range(0, (unsigned int)pipe - 1, 0);
-	close_range((unsigned int)pipe + 1, ~0U, 0);
+		close_fds(0, (unsigned int)pipe - 1);
+	close_fds((unsigned int)pipe + 1, ~0U);
 	attach_here(request, patience_ns, parent, &answer.result);
 	snprintf(answer.message, sizeof(answer.message), "%s", answer.result.message ?: "");
 	write_all(pipe, &answer, sizeof(answer));

@@ -1,9 +1,11 @@
 #include "tools/common/io.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "tools/common/alloc.h"
@@ -106,4 +108,19 @@ char *absolute_path(const char *path)
 	absolute = xformat("%s/%s", directory[1] ? directory : "", path);
 	free(directory);
 	return absolute;
+}
+
+void close_fds(unsigned int first, unsigned int last)
+{
+	DIR *list;
+
+	if (syscall(SYS_close_range, first, last, 0) == 0 || !(list = opendir("/proc/self/fd")))
+		return;
+	for (const struct dirent *entry; (entry = readdir(list));) {
+		unsigned long fd = strtoul(entry->d_name, NULL, 10);
+
+		if (entry->d_name[0] != '.' && fd >= first && fd <= last && (int)fd != dirfd(list))
+			close((int)fd);
+	}
+	closedir(list);
 }

@@ -26,4 +26,7 @@ int replace_file(int directory, const char *name, const void *data, size_t size)
 /* Adds all of the data or none, since readers refuse a file that ends in half of something. */
 int append_to_file(int directory, const char *name, const void *data, size_t size);
 
+/* Closes the descriptors from `first` to `last`, also where the kernel lacks close_range. */
+void close_fds(unsigned int first, unsigned int last);
+
 #endif

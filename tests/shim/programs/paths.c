@@ -133,11 +133,17 @@ X_FORMS(64)
 
 char *old_realpath(const char *path, char *resolved);
 OLD(realpath, "GLIBC_2.2.5");
+int old___xmknod(int version, const char *path, mode_t mode, dev_t *dev);
+OLD(__xmknod, "GLIBC_2.2.5");
+int old___xmknodat(int version, int fd, const char *path, mode_t mode, dev_t *dev);
+OLD(__xmknodat, "GLIBC_2.4");
 
 static void old_versions(void)
 {
 	x_forms();
 	x_forms64();
+	SEE(old___xmknod(0, "x", S_IFIFO | 0600, &(dev_t){ 7 }), "mknod(pathname='x' mode=010600 dev=0x7)" OK);
+	SEE(old___xmknodat(0, 99, "x", S_IFIFO, &(dev_t){ 0 }), "mknodat(dirfd=99 pathname='x' mode=010000 dev=0x0)" BAD_FD);
 	/* Unlike the new one, it does not allocate. */
 	SEE(old_realpath("/", NULL), "realpath(path='/') ret='(null)' errno=22");
 }

@@ -1,18 +1,24 @@
-/* Looks for mimalloc as portable programs do. An argument names a library to open first. */
+/* Usage: probing NAME...  Prints the functions that it finds by weak references, and by dlsym(). */
 #include <dlfcn.h>
 #include <stdio.h>
 
-void *mi_malloc(size_t size) __attribute__((weak));
+#define EACH(X) X(close_range) X(pthread_cond_clockwait) X(epoll_pwait2) X(pidfd_spawnp) X(fsync)
+#define DECLARE(name) extern void weak_##name(void) __asm__(#name) __attribute__((weak));
+#define PRINT(name) weak_##name ? puts("weak " #name) : 0;
 
-int main(int count, char **words)
+EACH(DECLARE)
+
+/* As a library, this runs before the shim's own constructors. */
+__attribute__((constructor)) static void probe(int argc, char **argv)
 {
-	void *library = count > 1 ? dlopen(words[1], RTLD_NOW) : RTLD_DEFAULT;
-	void *(*found)(size_t size) = dlsym(library, "mi_malloc");
+	EACH(PRINT)
+	for (int i = 1; i < argc; i++) {
+		if (dlsym(RTLD_DEFAULT, argv[i]))
+			printf("dlsym %s\n", argv[i]);
+	}
+}
 
-	if (mi_malloc)
-		mi_malloc(4242);
-	if (found)
-		found(4242);
-	printf("weak %d, dlsym %d\n", !!mi_malloc, found || dlsym(RTLD_DEFAULT, "mallocx"));
+int main(void)
+{
 	return 0;
 }

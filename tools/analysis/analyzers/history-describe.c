@@ -29,7 +29,7 @@ int history_classify_call(const struct event_class *class)
 		{ "getaddrinfo gethostbyname gethostbyname_r getnameinfo gethostbyaddr_r",
 		  CALL_LOOK_UP },
 		{ "read readv eventfd_read recv recvfrom recvmsg recvmmsg", CALL_READ },
-		{ "write writev eventfd_write send sendto sendmsg sendmmsg", CALL_WRITE },
+		{ "write writev dprintf eventfd_write send sendto sendmsg sendmmsg", CALL_WRITE },
 		{ "sendfile splice", CALL_COPY },
 		{ "close", CALL_CLOSE },
 		{ "flock lockf", CALL_FILE_LOCK },

@@ -56,7 +56,7 @@ static const struct operation_row rows[] = {
 	  OPEN_ANONYMOUS },
 	{ "pipe pipe2 openpty socketpair", OPEN_PAIR },
 	{ "read pread readv preadv preadv2 eventfd_read recv recvfrom recvmsg recvmmsg", READ },
-	{ "write pwrite writev pwritev pwritev2 eventfd_write send sendto sendmsg sendmmsg",
+	{ "write pwrite writev pwritev pwritev2 dprintf eventfd_write send sendto sendmsg sendmmsg",
 	  WRITE },
 	{ "vmsplice", SPLICE_MEMORY },
 	{ "sendfile splice copy_file_range tee", COPY },

@@ -9,6 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "tools/common/io.h"
+
 #include "tools/ctl/cli/status.h"
 #include "tools/protocol/exit-notes.h"
 
@@ -86,9 +88,9 @@ static void close_all_but(int first, int second)
 	unsigned int high = first < second ? second : first;
 
 	if (low > 0)
-		close_range(0, low - 1, 0);
-	close_range(low + 1, high - 1, 0);
-	close_range(high + 1, ~0U, 0);
+		close_fds(0, low - 1);
+	close_fds(low + 1, high - 1);
+	close_fds(high + 1, ~0U);
 }
 
 static _Noreturn void become_subreaper(int socket, const char *path, char **argv,

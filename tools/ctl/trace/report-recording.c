@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "tools/analysis/tables/report.h"
+#include "tools/common/io.h"
 #include "tools/common/message.h"
 #include "tools/ctl/cli/output-dir.h"
 #include "tools/ctl/target/needs.h"
@@ -30,7 +31,7 @@ static __attribute__((noreturn)) void remove_when_pipe_closes(const char *direct
 
 	setsid();
 	dup2(cleaner_pipe, STDIN_FILENO);
-	closefrom(STDIN_FILENO + 1);
+	close_fds(STDIN_FILENO + 1, ~0U);
 	while (read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR)
 		continue;
 	for (int try = 0; try < REMOVAL_TRIES; try++) {

@@ -29,7 +29,7 @@ tools/probe/syscalls/ebpf.$(OBJEXT): tools/probe/syscalls/program.bpf.o
 tools/probe/syscalls/program.bpf.o: $(EBPF_FILES) tools/probe/syscalls/wire.h \
 		liblttctf/shared/syscalls/way.h
 	$(AM_V_CC)$(MKDIR_P) $(@D) && $(CLANG) -target bpf -mcpu=v3 -O2 -g -Wall $(WERROR) \
-		-ffile-prefix-map=$(abs_builddir)=. -I$(srcdir) $(LIBBPF_CFLAGS) \
+		-ffile-prefix-map=$(abs_builddir)=. -I$(srcdir) $(LIBBPF_CFLAGS) $(COMPAT_BPF_FLAGS) \
 		-idirafter /usr/include/x86_64-linux-gnu \
 		-c $(srcdir)/tools/probe/syscalls/program.bpf.c -o $@
 endif

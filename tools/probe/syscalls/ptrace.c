@@ -11,6 +11,7 @@
 #include <sys/ptrace.h>
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
+#include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -30,6 +31,7 @@
 	(PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | \
 	 PTRACE_O_TRACEEXEC)
 #define SYSCALL_STOP (SIGTRAP | 0x80)
+#define CODE_SEGMENT_32 0x23
 
 #define LONGEST_TURN_NS (2 * LTTCTF_NS_PER_MS)
 #define LONGEST_RELEASE_NS (2 * LTTCTF_NS_PER_SECOND)
@@ -187,11 +189,44 @@ static void on_entry(struct thread *thread, const struct __ptrace_syscall_info *
 		keep_out_of_the_way(thread, info->entry.nr, arguments);
 }
 
+/* Linux before 5.3 gives only the registers. It sets the result to ENOSYS before each call. */
+static bool read_call_from_registers(int32_t tid, struct __ptrace_syscall_info *info)
+{
+#ifdef __x86_64__
+	static struct map inside_call;
+	struct user_regs_struct r;
+	bool is_entry;
+	void *inside;
+
+	if (ask(PTRACE_GETREGS, tid, 0, (uintptr_t)&r) < 0)
+		return false;
+	inside = map_find(&inside_call, tid);
+	is_entry = (long)r.rax == -ENOSYS && !inside;
+	if (inside)
+		map_remove(&inside_call, inside);
+	if (is_entry && r.orig_rax != SYS_exit && r.orig_rax != SYS_exit_group)
+		map_get(&inside_call, tid);
+	*info = (struct __ptrace_syscall_info){
+		.op = is_entry ? PTRACE_SYSCALL_INFO_ENTRY : PTRACE_SYSCALL_INFO_EXIT,
+		.arch = r.cs == CODE_SEGMENT_32 ? AUDIT_ARCH_I386 : AUDIT_ARCH_X86_64,
+		.instruction_pointer = r.rip,
+		.entry = { is_entry ? r.orig_rax : r.rax,
+			   { r.rdi, r.rsi, r.rdx, r.r10, r.r8, r.r9 } },
+	};
+	return true;
+#else
+	(void)tid;
+	(void)info;
+	return false;
+#endif
+}
+
 static void on_call(struct thread *thread)
 {
 	struct __ptrace_syscall_info info;
 
-	if (ask(PTRACE_GET_SYSCALL_INFO, thread->tid, sizeof(info), (uintptr_t)&info) <= 0)
+	if (ask(PTRACE_GET_SYSCALL_INFO, thread->tid, sizeof(info), (uintptr_t)&info) <= 0 &&
+	    (errno != EIO || !read_call_from_registers(thread->tid, &info)))
 		return;
 	if (info.op == PTRACE_SYSCALL_INFO_ENTRY)
 		on_entry(thread, &info);
