@@ -74,3 +74,9 @@ EXTRA_DIST += \
 	debian/lttctf-tools.triggers \
 	debian/rules \
 	debian/source/format
+
+# One file that runs on any x86-64 system with glibc 2.28 or later.
+EXTRA_DIST += packaging/make-tarball
+.PHONY: tarball
+tarball:
+	$(srcdir)/packaging/make-tarball $(distdir)-linux-x86_64 $(WERROR:-Werror=--enable-werror)
