@@ -2,9 +2,6 @@
 #ifndef LTTCTF_COMPAT_CONSTANTS_H
 #define LTTCTF_COMPAT_CONSTANTS_H
 
-#include <sys/mman.h>
-#include <sys/syscall.h>
-
 /* Each is spelled as in the kernel's headers, so those may define it again. */
 #define CLONE_CLEAR_SIGHAND 0x100000000ULL
 #define CLONE_INTO_CGROUP 0x200000000ULL
@@ -16,6 +13,10 @@
 #define __NR_close_range 436
 #define __NR_pidfd_getfd 438
 #define __NR_epoll_pwait2 441
+
+/* It gives each of those numbers its SYS_ name. */
+#include <sys/syscall.h>
+#include <sys/mman.h>
 
 #ifndef MREMAP_DONTUNMAP
 #define MREMAP_DONTUNMAP 4

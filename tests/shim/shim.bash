@@ -12,7 +12,8 @@ compile() {
 	local compiler=cc
 
 	[[ $2 == *.cpp ]] && compiler=c++
-	"$compiler" -D_GNU_SOURCE -pthread -fno-builtin -Werror=implicit -o "$1" "$INPUTS/$2" "${@:3}"
+	"$compiler" -D_GNU_SOURCE -pthread -fno-builtin -Werror=implicit -o "$1" "$INPUTS/$2" "${@:3}" \
+		-Wl,--as-needed -ldl -lrt -lutil # for glibc before 2.34
 }
 
 # The path of an installed library, or a skip.

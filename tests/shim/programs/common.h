@@ -14,6 +14,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* The nearest that an older glibc has. */
+#if !__GLIBC_PREREQ(2, 30)
+#define gettid() ((pid_t)syscall(SYS_gettid))
+#define sem_clockwait(sem, clock, time) sem_timedwait(sem, time)
+#endif
+#if !__GLIBC_PREREQ(2, 34)
+#define _Fork fork
+#define closefrom(first) syscall(SYS_close_range, first, ~0U, 0)
+#endif
+
 #define COUNT(array) (sizeof(array) / sizeof(*(array)))
 #define BAD ((void *)8)
 

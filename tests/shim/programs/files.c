@@ -51,7 +51,11 @@ static void temporaries(void)
 	SEE(mkstemps(name[2], 2), "mkstemps(template='tXXXXXX.c' suffixlen=2) ret=5 errno=0 pathname='%s'", name[2]);
 	SEE(mkostemps(name[3], 2, O_APPEND), "mkostemps(template='tXXXXXX.c' suffixlen=2 flags=0x400) ret=6 errno=0 pathname='%s'", name[3]);
 	SEE(mkdtemp(name[4]), "mkdtemp(template='tXXXXXX') ret=" P " errno=0 pathname='%s'", AT(name[4]), name[4]);
+#if __GLIBC_PREREQ(2, 34)
 	SEE(close_range(3, 6, 0), "close_range(first=3 last=6 flags=0x0)" OK);
+#else
+	syscall(SYS_close_range, 3, 6, 0);
+#endif
 }
 
 static void making(void)
@@ -79,7 +83,11 @@ static void making(void)
 	SEE(inotify_init(), "inotify_init ret=%ld errno=*", ret);
 	SEE(inotify_init1(1), "inotify_init1 flags=0x1 ret=-1 errno=22");
 	SEE(openpty(&pair[0], &pair[1], NULL, NULL, NULL), "openpty" OK " amaster=%d aslave=%d", pair[0], pair[1]);
+#if __GLIBC_PREREQ(2, 34)
 	SEE_VOID(closefrom(3), "closefrom lowfd=3");
+#else
+	close_inherited();
+#endif
 }
 
 static void transferring(void)

@@ -36,9 +36,11 @@ static void mutexes(void)
 	SEE_MUTEX(pthread_mutex_trylock(&mutex), "pthread_mutex_trylock " M " ret=16 errno=16");
 	SEE_MUTEX(pthread_mutex_timedlock(&mutex, &past), "pthread_mutex_timedlock(" M PAST ")" TIMED_OUT " waited=1");
 	unlock();
+#if __GLIBC_PREREQ(2, 30)
 	SEE_MUTEX(pthread_mutex_clocklock(&mutex, 77, &past), "pthread_mutex_clocklock(" M " clockid=77" PAST ") ret=22 errno=22 waited=0");
 	SEE_MUTEX(pthread_mutex_clocklock(&mutex, 1, &past), "pthread_mutex_clocklock(" M " clockid=1" PAST ")" FREE);
 	unlock();
+#endif
 	SEE_MUTEX(pthread_mutex_destroy(&mutex), "pthread_mutex_destroy " M OK);
 }
 
@@ -81,11 +83,15 @@ static void read_write_locks(void)
 	SEE_RW(unlock, " " RW OK);
 	SEE_RW(timedrdlock, "(" RW " abstime_ns=-1) ret=22 errno=22 waited=0", &invalid);
 	SEE_RW(timedrdlock, "(" RW PAST ")" FREE, &past);
+#if __GLIBC_PREREQ(2, 30)
 	SEE_RW(clockrdlock, "(" RW " clockid=1" PAST ")" FREE, 1, &past);
+#endif
 	SEE_RW(rdlock, "(" RW ")" FREE);
 	SEE_RW(trywrlock, " " RW " ret=16 errno=16");
 	SEE_RW(timedwrlock, "(" RW PAST ")" TIMED_OUT " waited=1", &past);
+#if __GLIBC_PREREQ(2, 30)
 	SEE_RW(clockwrlock, "(" RW " clockid=1" PAST ")" TIMED_OUT " waited=1", 1, &past);
+#endif
 	SEE_RW(destroy, " " RW OK);
 }
 
@@ -113,7 +119,9 @@ static void semaphores(void)
 	SEE_SEM(trywait, " " S " ret=-1 errno=11");
 	SEE_SEM(timedwait, "(" S PAST ") ret=-1 errno=110 waited=1", &past);
 	SEE_SEM(post, " " S OK);
+#if __GLIBC_PREREQ(2, 30)
 	SEE_SEM(clockwait, "(" S " clockid=1" PAST ")" FREE, 1, &past);
+#endif
 	SEE_SEM(destroy, " " S OK);
 }
 
@@ -195,7 +203,9 @@ int main(void)
 	semaphores();
 	conditions();
 	lock();
+#if __GLIBC_PREREQ(2, 30)
 	SEE(pthread_cond_clockwait(&cond, &mutex, 1, &past), "pthread_cond_clockwait(" C " " M " clockid=1" PAST " timeout_ns=0)" TIMED_OUT, AT(&cond), AT(&mutex));
+#endif
 	unlock();
 #ifdef __x86_64__
 	old_conditions();

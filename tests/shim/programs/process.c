@@ -37,7 +37,9 @@ static void threads(void)
 	SEE(pthread_setname_np(thread, "worker"), "pthread_setname_np " T " name='worker'" OK, thread);
 	SEE(pthread_tryjoin_np(thread, NULL), "pthread_tryjoin_np " T " ret=16 errno=16", thread);
 	SEE(pthread_timedjoin_np(thread, NULL, &past), "pthread_timedjoin_np(" T " abstime_ns=5) ret=110 errno=110", thread);
+#if __GLIBC_PREREQ(2, 31)
 	SEE(pthread_clockjoin_np(thread, NULL, 1, &past), "pthread_clockjoin_np(" T " clockid=1 abstime_ns=5) ret=110 errno=110", thread);
+#endif
 	SEE(pthread_cancel(thread), "pthread_cancel " T OK, thread);
 	SEE(pthread_join(thread, NULL), "pthread_join(" T ")" OK, thread);
 	SEE(thrd_create(&c11, leave, BAD), "thrd_create func=" P " arg=0x8 ret=0", AT(leave));
@@ -90,7 +92,9 @@ static void executing(void)
 	SEE(execle("/none", "true", "a b", NULL, environ), FAILS("/none", 2));
 	SEE(execlp("./none", "true", "a b", NULL), FAILS("./none", 2));
 	SEE(fexecve(99, arguments, environ), FAILS("(null)", 9));
+#if __GLIBC_PREREQ(2, 34)
 	SEE(execveat(99, "x", arguments, environ, 0), FAILS("x", 9));
+#endif
 	SEE(execve(BAD, arguments, environ), FAILS("(bad address)", 14));
 	SEE(execve("/bin/true", arguments, BAD), FAILS("/bin/true", 14));
 	SEE(execve("/bin/true", BAD, environ), "execve(pathname='/bin/true' argc=0 *) ret=-1 errno=14");
@@ -142,7 +146,9 @@ static void signalling(void)
 
 	SEE(kill(self, 0), "kill(pid=%d sig=0)" OK, self);
 	SEE(killpg(-1, 0), "killpg(pgrp=-1 sig=0) ret=-1 errno=22");
+#if __GLIBC_PREREQ(2, 30)
 	SEE(tgkill(self, self, 0), "tgkill(tgid=%d tid=%d sig=0)" OK, self, self);
+#endif
 	SEE(sigqueue(self, 0, (union sigval){ 0 }), "sigqueue(pid=%d sig=0)" OK, self);
 	SEE(raise(SIGURG), "raise(sig=23)" OK);
 }

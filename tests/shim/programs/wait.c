@@ -32,7 +32,9 @@ static void descriptors(void)
 	SEE(epoll_ctl(5, 1, 4, &event), "epoll_ctl epfd=5 op=1 fd=4 events=0x4" OK);
 	SEE(epoll_wait(5, &event, 1, 8), "epoll_wait(epfd=5 maxevents=1 timeout=8)" ONE);
 	SEE(epoll_pwait(5, &event, 1, -1, NULL), "epoll_pwait(epfd=5 maxevents=1 timeout=-1)" ONE);
+#if __GLIBC_PREREQ(2, 35)
 	SEE(epoll_pwait2(5, &event, 1, NULL, NULL), "epoll_pwait2(epfd=5 maxevents=1 timeout_ns=-1) ret=%ld errno=*", ret);
+#endif
 }
 
 static void sleeps(void)

@@ -102,6 +102,18 @@ static void wild_pointers(void)
 	}
 }
 
+static int find_plugins_tables(struct dl_phdr_info *module, size_t size, void *tables)
+{
+	(void)size;
+	if (!strstr(module->dlpi_name, "libplugin"))
+		return 0;
+	for (int i = 0; i < module->dlpi_phnum; i++) {
+		if (module->dlpi_phdr[i].p_type == PT_GNU_EH_FRAME)
+			*(uintptr_t *)tables = module->dlpi_addr + module->dlpi_phdr[i].p_vaddr;
+	}
+	return 1;
+}
+
 /* Changes one byte at a time in the unwind tables of ./libplugin.so, and calls through it. */
 static void damaged_tables(void)
 {
@@ -110,11 +122,9 @@ static void damaged_tables(void)
 	for (size_t i = 0; i < 200 * COUNT(values); i++) {
 		void *plugin = dlopen("./libplugin.so", RTLD_NOW);
 		void (*call)(void (*)(void)) = (void (*)(void (*)(void)))dlsym(plugin, "call");
-		struct dl_find_object found;
-		unsigned char *tables;
+		unsigned char *tables = NULL;
 
-		CHECK(_dl_find_object((void *)call, &found) == 0);
-		tables = found.dlfo_eh_frame;
+		CHECK(dl_iterate_phdr(find_plugins_tables, &tables));
 		mprotect(tables - (uintptr_t)tables % PAGE, PAGE, PROT_READ | PROT_WRITE);
 		tables[i / COUNT(values)] = values[i % COUNT(values)];
 		call(mark);
