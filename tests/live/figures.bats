@@ -74,6 +74,17 @@ assert_as_reported() {
 	assert_equal "$(last_of seen .last)" true
 }
 
+@test "the heap that top shows is what report growth finds on the same run" {
+	serve app "$LTTCTF" run -- "$WORKER"
+	ctl create main -o trace -e @memory --stacks --on-full wait
+	ctl start
+	start_live seen top --json --interval 50ms --stacks --on-full wait
+	tell app keep=300 contend=100
+	ctl stop
+	eventually shows seen '[.heap[].bytes] | add' \
+		"$("$LTTCTF" report growth trace --json | jq -e '[.growth[] | select(.kind == "heap").bytes] | add')"
+}
+
 @test "an interval has percentiles of its own, and none if nothing ended in it" {
 	serve app "$WORKER"
 	start_live seen top --json --interval 50ms -e work:slow

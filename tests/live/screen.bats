@@ -149,6 +149,18 @@ watch_worker() {
 	see 'the figures lack [0-9,]+ events that were lost'
 }
 
+@test "a warning that does not fit its line can be read in full" {
+	watch_worker -e 'work:*'
+	tmux resize-window -x 60 -y 20
+	tell app reuse=2
+	see "^a request's key was used again .* w shows all$"
+	tmux send-keys w
+	see '^Warnings'
+	see 'wrong$'
+	tmux send-keys q
+	see "^lttctf: a request's key was used again"
+}
+
 @test "the terminal is restored however top ends" {
 	for end in TERM:0 HUP:0 KILL:137 SEGV:139 key:0; do
 		ulimit -c 0

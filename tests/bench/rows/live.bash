@@ -17,7 +17,7 @@ live_start() {
 
 live_stop() {
 	quietly session_control shutdown
-	wait $live
+	wait $live || fail "$(<"$scratch/live.errors")"
 }
 
 live_scraped() {
@@ -25,19 +25,19 @@ live_scraped() {
 		awk -v name="$1" 'index($1, name) == 1 { sum += $NF } END { printf "%d\n", sum }'
 }
 
-# live_await COMMAND SPANS: until it has counted them all.
+# live_await COMMAND COUNT [JQ-FILTER]: until it has counted so many spans, or what the filter gives.
 live_await() {
 	local try seen
 	for ((try = 0; try < 200; try++)); do
 		if [[ $1 == metrics ]]; then
 			seen=$(live_scraped lttctf_span_duration_seconds_count)
 		else
-			seen=$(tail -n 1 "$scratch/live" | jq '[.spans[].count] | add')
+			seen=$(tail -n 1 "$scratch/live" | jq "${3:-[.spans[].count] | add}")
 		fi
 		[[ $seen != "$2" ]] || break
 		sleep 0.1
 	done
-	expect 'spans counted' "$seen" "$2"
+	expect 'what was counted' "$seen" "$2"
 }
 
 # live_intake COMMAND [OPTION]...
@@ -53,8 +53,8 @@ live_paced_losses() {
 	live_start top --json -e 'bench:*'
 	quietly session_control run -- "$programs/paced" 4000 5000 1000
 	(($(sed -n 's/^late_ms //p' "$log") < 100)) || say "the program fell behind its pace: $(<"$log")"
+	live_await top 40000000 '.events + .lost'
 	live_stop
-	expect 'events taken in or lost' "$(tail -n 1 "$scratch/live" | jq '.events + .lost')" 40000000
 	result=$(tail -n 1 "$scratch/live" | jq .lost)
 }
 

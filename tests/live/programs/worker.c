@@ -140,6 +140,8 @@ static void take_step(char *step)
 			write_file(name);
 		else if (strcmp(step, "misses") == 0 && sprintf(name, "none/%ld", turn))
 			close(open(name, O_RDONLY));
+		else if (strcmp(step, "reuse") == 0)
+			TRACEPOINT_BEGIN(work, twice, 1);
 		else if (strcmp(step, "sends") == 0)
 			send_datagram();
 		else if (strcmp(step, "keep") == 0)

@@ -64,7 +64,8 @@ static void draw_tabs(const struct screen *screen)
 			 GAP;
 }
 
-static void draw_alarm(const struct screen *screen)
+/* The most urgent comes first. */
+static struct pairs list_warnings(const struct screen *screen)
 {
 	uint64_t lost = screen->figures->new_lost;
 	struct pairs warnings = { 0 };
@@ -77,12 +78,24 @@ static void draw_alarm(const struct screen *screen)
 			xformat("%s lost in this interval; raise --buffer-size, or choose fewer "
 				"events with -e",
 				format_count(lost).text));
-	figures_add_warnings(screen->figures, &warnings);
 	if (screen->figures->has_sampled_heap && shown_view(screen) == view_named("heap"))
 		pairs_add(&warnings, "warning",
 			  "These are estimates, from samples of the allocations.");
-	if (warnings.count)
-		put(ALARM_LINE, 0, A_BOLD, quote_for_terminal(warnings.items[0].value));
+	figures_add_warnings(screen->figures, &warnings);
+	return warnings;
+}
+
+static void draw_alarm(const struct screen *screen, int width)
+{
+	static const char more[] = " ... w shows all";
+	struct pairs warnings = list_warnings(screen);
+	int end = warnings.count ?
+			  put(ALARM_LINE, 0, A_BOLD, quote_for_terminal(warnings.items[0].value)) :
+			  0;
+
+	if (warnings.count > 1 || end > width)
+		put(ALARM_LINE, MAX(MIN(end, width - (int)strlen(more)), 0), A_NORMAL,
+		    xstrdup(more));
 	pairs_free(&warnings);
 }
 
@@ -204,19 +217,19 @@ static void draw_rows(struct screen *screen, int width)
 				     view->if_empty);
 }
 
-/* The first line names the row. */
-static void draw_stacks(const struct screen *screen, int width)
+/* The first line is their title. */
+static void draw_details(const struct screen *screen, int width)
 {
-	const struct pairs *lines = &screen->stacks;
+	const struct pairs *lines = &screen->details;
 
 	terminal_put(HEADING_LINE, 0, width, A_REVERSE, lines->items[0].value);
-	for (size_t i = 0;
-	     i < screen->page_lines && screen->first_stack_line + i + 1 < lines->count; i++) {
-		const struct pair *line = &lines->items[screen->first_stack_line + i + 1];
+	for (size_t i = 0; i < screen->page_lines && screen->first_detail + i + 1 < lines->count;
+	     i++) {
+		const struct pair *line = &lines->items[screen->first_detail + i + 1];
 		bool is_frame = pair_is(line, "frame");
 
 		terminal_put(FIRST_ROW_LINE + (int)i, is_frame ? 2 * GAP : 0, width,
-			     is_frame ? A_NORMAL : A_BOLD, line->value);
+			     pair_is(line, "heading") ? A_BOLD : A_NORMAL, line->value);
 	}
 }
 
@@ -227,7 +240,7 @@ static void draw_keys(const struct screen *screen, int line, int width)
 
 	if (screen->is_typing)
 		text = xformat("Filter: %s_", filter);
-	else if (screen->stacks.count)
+	else if (screen->details.count)
 		text = xstrdup("Esc back  Up/Down scroll  q quit");
 	else
 		text = xformat("Tab view  s sort  r reverse  /%s  t %s  p %s  Enter stacks  q quit",
@@ -245,12 +258,13 @@ void screen_draw(struct screen *screen)
 	int width;
 
 	terminal_erase(&height, &width);
+	screen->width = width;
 	screen->page_lines = MAX(height - FIRST_ROW_LINE - BOTTOM_LINES, 1);
 	draw_title(screen);
 	draw_tabs(screen);
-	draw_alarm(screen);
-	if (screen->stacks.count)
-		draw_stacks(screen, width);
+	draw_alarm(screen, width);
+	if (screen->details.count)
+		draw_details(screen, width);
 	else
 		draw_rows(screen, width);
 	if (screen->message && height > FIRST_ROW_LINE + BOTTOM_LINES)
@@ -266,13 +280,42 @@ static void open_stacks(struct screen *screen)
 		return;
 	screen->view = shown_view(screen);
 	screen->selected = screen->sheet.lines[selected_line(screen)].row;
-	screen->first_stack_line = 0;
-	pairs_adopt(&screen->stacks, "title", xformat("Stacks of %s", screen->selected->labels[0]));
-	row_stacks_add(&screen->stacks, screen->figures->feed, screen->view, screen->selected);
-	if (screen->stacks.count == 1)
+	screen->first_detail = 0;
+	pairs_adopt(&screen->details, "title",
+		    xformat("Stacks of %s", screen->selected->labels[0]));
+	row_stacks_add(&screen->details, screen->figures->feed, screen->view, screen->selected);
+	if (screen->details.count == 1)
 		pairs_add(
-			&screen->stacks, "heading",
+			&screen->details, "heading",
 			"There are none. They need --stacks, and are kept only of recent processes.");
+}
+
+/* Breaks it at spaces, where there are any. */
+static void add_wrapped(struct pairs *lines, const char *text, size_t width)
+{
+	while (*text) {
+		const char *space = strlen(text) > width ? memrchr(text, ' ', width + 1) : NULL;
+		size_t length = space ? (size_t)(space - text) : strlen(text);
+
+		pairs_adopt(lines, "text", must_have(strndup(text, length)));
+		text += length + (space != NULL);
+	}
+	pairs_add(lines, "text", "");
+}
+
+static void open_warnings(struct screen *screen)
+{
+	struct pairs warnings = list_warnings(screen);
+
+	screen->first_detail = 0;
+	pairs_add(&screen->details, "title", warnings.count ? "Warnings" : "There are no warnings");
+	FOR_EACH_PAIR(warning, &warnings) {
+		char *text = quote_for_terminal(warning->value);
+
+		add_wrapped(&screen->details, text, (size_t)screen->width);
+		free(text);
+	}
+	pairs_free(&warnings);
 }
 
 /* Where the key leads from this one of so many lines. */
@@ -323,7 +366,7 @@ static void choose_view(struct screen *screen, size_t index)
 {
 	screen->view = &views[index % VIEW_COUNT];
 	screen->selected = NULL;
-	pairs_free(&screen->stacks);
+	pairs_free(&screen->details);
 }
 
 static void press_in_rows(struct screen *screen, int key)
@@ -342,6 +385,8 @@ static void press_in_rows(struct screen *screen, int key)
 		screen->is_typing = true;
 	else if (key == ESCAPE)
 		screen->filter[0] = '\0';
+	else if (key == 'w')
+		open_warnings(screen);
 	else if (is_enter(key))
 		open_stacks(screen);
 	else
@@ -351,7 +396,7 @@ static void press_in_rows(struct screen *screen, int key)
 bool screen_press(struct screen *screen, int key)
 {
 	size_t view = (size_t)(shown_view(screen) - views);
-	size_t stack_lines = screen->stacks.count;
+	size_t detail_lines = screen->details.count;
 
 	if (screen->is_typing)
 		type_filter(screen, key);
@@ -365,19 +410,19 @@ bool screen_press(struct screen *screen, int key)
 		choose_view(screen, view + VIEW_COUNT - 1);
 	else if (key == 'p' || key == ' ')
 		screen->is_paused = !screen->is_paused;
-	else if (!stack_lines)
+	else if (!detail_lines)
 		press_in_rows(screen, key);
 	else if (key == ESCAPE || is_enter(key))
-		pairs_free(&screen->stacks);
+		pairs_free(&screen->details);
 	else
-		screen->first_stack_line = moved(
-			screen, key, screen->first_stack_line,
-			stack_lines > screen->page_lines ? stack_lines - screen->page_lines : 1);
+		screen->first_detail = moved(
+			screen, key, screen->first_detail,
+			detail_lines > screen->page_lines ? detail_lines - screen->page_lines : 1);
 	return true;
 }
 
 void screen_free(struct screen *screen)
 {
-	pairs_free(&screen->stacks);
+	pairs_free(&screen->details);
 	free(screen->sheet.lines);
 }

@@ -22,8 +22,10 @@ struct screen {
 	const struct live_row *selected; /* NULL for whichever is first */
 	size_t first_line; /* that is shown */
 	size_t page_lines;
-	struct pairs stacks; /* the lines of the row that is open, if one is */
-	size_t first_stack_line;
+	int width;
+	struct pairs
+		details; /* the lines of a row's stacks or of the warnings, if those are open */
+	size_t first_detail;
 };
 
 void screen_draw(struct screen *screen);

@@ -192,6 +192,9 @@ static int run_screen(struct top *top, const struct arguments *arguments)
 		while (live_source_wait(source, -1))
 			continue;
 	}
+	/* `record` repeats them itself. */
+	if (!source->pipe_end)
+		monitor_say_warnings(&top->monitor);
 	status = monitor_finish(&top->monitor);
 	held_output_release(held_output);
 	return has_quit && status == EXIT_SIGNAL_BASE + SIGTERM ? EXIT_SUCCESS : status;
