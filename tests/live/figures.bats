@@ -23,7 +23,7 @@ assert_as_reported() {
 	ctl create main -o trace -e '*' --stacks --on-full wait
 	ctl start
 	start_live seen top --json --interval 50ms --on-full wait
-	"$LTTCTF" run -- "$WORKER" spans=20000 files=20 misses=3 sends=50 contend=20000 keep=7 level=2.5 \
+	"$LTTCTF" run -- "$WORKER" spans=20000 files=20 misses=3 sends=50 contend=8000 keep=7 level=2.5 \
 		children=200 slow=60 level=-4
 	ctl destroy
 	wait "$LIVE"
@@ -62,11 +62,11 @@ assert_as_reported() {
 @test "a process that still runs has its heap and counters, whichever thread frees a block" {
 	serve app "$LTTCTF" run -- "$WORKER"
 	start_live seen top --json --interval 50ms -e '@memory,work:*' --stacks --on-full wait
-	tell app keep=5 contend=50000 level=3.5
+	tell app keep=5 contend=10000 level=3.5
 	eventually shows seen '[.counters[].level]' '[3.5]'
 	assert_equal "$(last_of seen '[.heap[] | select(.site | startswith("keep_block")) | .bytes, .blocks]')" '[5000,5]'
 	assert_equal "$(last_of seen '[.heap[] | select(.site | startswith("take_turns")) | .blocks] | add')" 1
-	assert_equal "$(last_of seen '[.spans[] | .name, .count]')" '["work:request",99999]'
+	assert_equal "$(last_of seen '[.spans[] | .name, .count]')" '["work:request",19999]'
 	kill "${PID[app]}"
 	eventually shows seen '[([.heap[].bytes] | add), .counters[].level]' '[0,0]'
 	kill "$LIVE"

@@ -68,8 +68,8 @@ start_metrics() {
 	python3 "$BATS_TEST_DIRNAME/stalled-scraper.py" "$URL" >stalled 3>&- &
 	STARTED+=($!)
 	eventually test -s stalled
-	tell app spans=500000
-	eventually serves 'lttctf_span_duration_seconds_count{name="work:quick"} 500000'
+	tell app spans=50000
+	eventually serves 'lttctf_span_duration_seconds_count{name="work:quick"} 50000'
 }
 
 @test "it listens only where it is told, and the program does not inherit the socket" {

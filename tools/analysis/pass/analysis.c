@@ -96,10 +96,15 @@ static const struct label *label_of(struct analysis *analysis, struct span_class
 
 static void classify(const struct analysis *analysis, struct event_class *class)
 {
-	for (size_t i = 0; i < analysis->analyzer_count; i++)
+	_Static_assert(MAX_ANALYZERS <= 32, "each analyzer needs a bit in wanted_by");
+
+	class->wanted_by = 0;
+	for (size_t i = 0; i < analysis->analyzer_count; i++) {
 		class->operations[i] = analysis->analyzers[i]->classify ?
 					       analysis->analyzers[i]->classify(class) :
 					       1;
+		class->wanted_by |= (uint32_t)(class->operations[i] != 0) << i;
+	}
 }
 
 static const struct event_class *make_class(struct analysis *analysis, const struct ctf_item *item)
@@ -177,10 +182,11 @@ static void update_times(struct analysis *analysis, const struct event *event)
 
 static inline void notify_event(struct analysis *analysis, struct event *event)
 {
-	for (size_t i = 0; i < analysis->analyzer_count; i++) {
+	for (uint32_t left = event->class->wanted_by; left; left &= left - 1) {
+		int i = __builtin_ctz(left);
+
 		event->operation = event->class->operations[i];
-		if (event->operation &&
-		    (!analysis->is_past_end || analysis->analyzers[i]->follows_spans_to_end))
+		if (!analysis->is_past_end || analysis->analyzers[i]->follows_spans_to_end)
 			analysis->analyzers[i]->event(analysis->states[i], event);
 	}
 	if (!event_ends_span(event))

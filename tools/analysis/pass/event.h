@@ -93,6 +93,7 @@ struct event_class {
 	bool is_io;
 	bool is_stamped_first;
 	int8_t fields[FIELD_COUNT]; /* indexes, or -1 */
+	uint32_t wanted_by; /* a bit for each analyzer that has an operation */
 	int operations[MAX_ANALYZERS];
 };
 

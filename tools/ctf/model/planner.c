@@ -263,7 +263,7 @@ static bool is_flat(const struct ctf_plan *plan)
 		if (plan->steps[i].code > CTF_STEP_PACKED_ARRAY)
 			return false;
 	}
-	return plan->count > 2;
+	return plan->count > 2 || (plan->count == 2 && plan->steps->type->kind == CTF_STRUCT);
 }
 
 struct ctf_plan ctf_plan_scope(struct ctf_planner *planner, enum ctf_scope scope,

@@ -38,6 +38,14 @@ struct ctf_item {
 	struct ctf_fault fault;
 };
 
+/* A clock value with its time, from which that of a slightly later one takes one short division. */
+struct ctf_time_base {
+	const struct ctf_clock *clock;
+	uint64_t cycles;
+	int64_t ns;
+	uint64_t remainder; /* of the division that gave it */
+};
+
 struct ctf_stream {
 	struct ctf_item item;
 	struct ctf_packet_reader packet;
@@ -60,6 +68,7 @@ struct ctf_stream {
 	int64_t previous_end_time;
 	int64_t loss_begin_time;
 	size_t pair_hint;
+	struct ctf_time_base time_base;
 	int64_t seek_time;
 	bool has_counters;
 	bool follows_damage;

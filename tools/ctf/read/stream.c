@@ -257,6 +257,30 @@ static __attribute__((cold)) bool allow_late_event(struct ctf_stream *stream)
 	return false;
 }
 
+/* Gives exactly what ctf_trace_time() does. */
+static inline int64_t time_of(struct ctf_stream *stream, const struct ctf_clock *clock,
+			      uint64_t cycles)
+{
+	struct ctf_time_base *base = &stream->time_base;
+	const struct ctf_trace *trace = stream->item.trace;
+	int64_t ns;
+
+	if (trace->pairs.count || !clock)
+		return ctf_trace_time(trace, clock, cycles, &stream->pair_hint);
+	if (likely(clock == base->clock && cycles >= base->cycles &&
+		   cycles - base->cycles <= UINT32_MAX))
+		return base->ns +
+		       (int64_t)(((cycles - base->cycles) * CTF_NS_PER_SECOND + base->remainder) /
+				 clock->frequency);
+	ns = ctf_clock_to_ns(clock, cycles);
+	/* Within these bounds nothing above can overflow. */
+	if (ns > INT64_MIN && ns <= INT64_MAX / 2 && clock->frequency <= INT64_MAX)
+		*base = (struct ctf_time_base){ clock, cycles, ns,
+						(uint64_t)((__uint128_t)cycles * CTF_NS_PER_SECOND %
+							   clock->frequency) };
+	return ns;
+}
+
 static void read_header(struct ctf_stream *stream)
 {
 	const struct ctf_stream_plan *plan = stream->packet.plan;
@@ -283,8 +307,7 @@ static void read_header(struct ctf_stream *stream)
 	} else if (likely(cursor->clock <= stream->packet_end_time) || allow_late_event(stream)) {
 		item->kind = CTF_ITEM_EVENT;
 		item->cycles = cursor->clock;
-		item->time = ctf_trace_time(item->trace, plan->class.clock, cursor->clock,
-					    &stream->pair_hint);
+		item->time = time_of(stream, plan->class.clock, cursor->clock);
 	}
 }
 
