@@ -115,6 +115,16 @@ assert_as_reported() {
 		'[true,"keep_block < take_step < main"]'
 }
 
+@test "top samples the allocations of a session that does" {
+	ctl create main -o trace -e @memory --sample-bytes 64K
+	ctl start
+	start_live seen top --json --interval 50ms
+	"$LTTCTF" run -- "$WORKER" keep=5000
+	ctl destroy
+	wait "$LIVE"
+	assert_equal "$(last_of seen '[.sampled_heap, .events < 1000, ([.heap[].allocations] | add) > 1000]')" '[true,true,true]'
+}
+
 @test "the program's status is top's, and its output stays out of the JSON" {
 	ctl_status 7 top --json -e libc:write -- sh -c 'echo noise; exit 7'
 	assert_equal "$(jq -sc '.[-1] | [.last, .calls[].count]' <<<"$output")" '[true,1]'

@@ -42,6 +42,9 @@ static char *add_session(struct exchange *exchange, enum session_kind kind,
 	if (!*session)
 		return error;
 	(*session)->watched = watched;
+	/* Otherwise a watcher would have the programs pay for every allocation. */
+	if (watched && !(*session)->settings.sample_bytes)
+		(*session)->settings.sample_bytes = watched->settings.sample_bytes;
 	error = lifecycle_add(exchange->daemon, *session,
 			      kind == SESSION_WATCH ? exchange->client : -1);
 	if (error)
