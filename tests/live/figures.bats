@@ -47,8 +47,9 @@ assert_as_reported() {
 	serve app "$WORKER"
 	begin
 	for command in top watch; do
-		strace -o calls -e trace=%file "$LTTCTF" "$command" --json --all -e 'work:*' >seen 2>"$command" 3>&- &
-		eventually grep -q watching "$command"
+		rm -f seen
+		strace -o calls -e trace=%file "$LTTCTF" "$command" --json --all -e 'work:*' >seen 2>"$command.errors" 3>&- &
+		eventually grep -q watching "$command.errors"
 		tell app spans=1
 		eventually grep -q work:quick seen
 		kill "$(pgrep -P $!)"

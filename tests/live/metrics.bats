@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # lttctf metrics, with curl, promtool and Prometheus.
-# shellcheck disable=SC2154 # bats sets $stderr.
+# shellcheck disable=SC2030,SC2031,SC2154 # Each test has its own variables, and bats sets $stderr.
 
 load live
 

@@ -18,7 +18,7 @@ teardown() {
 # open_top ARG...: in a shell that notes the terminal's modes, and top's pid and status.
 open_top() {
 	type -P tmux >/dev/null || skip 'tmux is not installed'
-	rm -f status
+	rm -f status pid
 	tmux new-session -d -x 100 -y 20 bash -c 'trap : INT; stty -g >before; echo earlier text
 		(echo $BASHPID >pid; exec "$@"); echo $? >status; exec sleep 600' - \
 		"$LTTCTF" top --interval 50ms "$@"

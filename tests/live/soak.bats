@@ -3,7 +3,7 @@
 
 load live
 
-BATS_TEST_TIMEOUT=3000
+export BATS_TEST_TIMEOUT=3000
 PROCESSES=${PROCESSES:-100000}
 
 kilobytes() {

@@ -1,4 +1,4 @@
-"""Usage: stalled-scraper.py URL. Leaves half a request, and many answers unread, until it is ended."""
+"""Usage: stalled-scraper.py URL. Leaves half a request, and many answers unread."""
 import signal
 import socket
 import sys

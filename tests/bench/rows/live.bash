@@ -10,14 +10,14 @@ live_start() {
 		>"$scratch/live" 2>"$scratch/live.errors" &
 	live=$!
 	until grep -qs "$([[ $1 == metrics ]] && echo serving || echo watching)" "$scratch/live.errors"; do
-		kill -0 $live || fail "$(<"$scratch/live.errors")"
+		kill -0 "$live" || fail "$(<"$scratch/live.errors")"
 		sleep 0.01
 	done
 }
 
 live_stop() {
 	quietly session_control shutdown
-	wait $live || fail "$(<"$scratch/live.errors")"
+	wait "$live" || fail "$(<"$scratch/live.errors")"
 }
 
 live_scraped() {
@@ -45,7 +45,7 @@ live_intake() {
 	live_start "$@" -e 'bench:*' --on-full wait
 	timed session_control run -- span $LIVE_SPANS
 	live_await "$1" "$turns"
-	result=$(awk -v events=$((2 * turns)) '{ print events / $1 * 1000 }' /proc/$live/schedstat)
+	result=$(awk -v events=$((2 * turns)) '{ print events / $1 * 1000 }' "/proc/$live/schedstat")
 	live_stop
 }
 
@@ -71,7 +71,7 @@ live_delay() {
 }
 
 live_megabytes() {
-	awk -v name="$1:" '$1 == name { print $2 * 1024 / 1e6 }' /proc/$live/status
+	awk -v name="$1:" '$1 == name { print $2 * 1024 / 1e6 }' "/proc/$live/status"
 }
 
 live_memory() {
