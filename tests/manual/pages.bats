@@ -55,7 +55,7 @@ follow() {
 		echo 'ulimit -c 0; set -o pipefail; unset MAKEFLAGS MAKELEVEL'
 		echo 'trap '\''[[ $BASH_COMMAND == *"./shop crash" ]] || { echo "failed: $BASH_COMMAND"; exit 1; }'\'' ERR'
 		echo 'trap '\''kill $(jobs -p) 2>/dev/null || true'\'' EXIT'
-		commands_of "$SOURCE/$1.md"
+		commands_of "$SOURCE/$1.md" | sed "s/127.0.0.1:9464/127.0.0.1:${PORT:-9464}/"
 	} >script
 	bash script >said 2>&1 3>&- || fail "$(tail -n 20 said)"
 }
@@ -189,7 +189,7 @@ assert_leak_as_shown() {
 @test "live figures" {
 	((EUID == 0)) || ! grep -qs '[1-3]' /proc/sys/kernel/yama/ptrace_scope || skip "cannot use ptrace"
 	with_shop
-	follow doc/guides/live jq curl
+	PORT=$(free_port) no_proxy='*' follow doc/guides/live jq curl
 	assert_said '^\["shop:order",200,' '^lttctf_span_duration_seconds_count\{name="shop:order"\} ' \
 		'shop:order\(id=40,.* at fill_order'
 }

@@ -94,7 +94,7 @@ const struct command_spec metrics_command = {
 		       "the most label values of a metric (default: 500); the rest are (other)"),
 		MONITOR_OPTIONS),
 	.notes = "Anyone who can reach the address can read the names of files, peers and functions.",
-	.example = "lttctf metrics --listen 127.0.0.1:9464 -- ls",
+	.example = "lttctf metrics --listen 127.0.0.1:0 -- ls",
 	.program = PROGRAM_AFTER_DASHES,
 	.run = CODE(metrics),
 };
