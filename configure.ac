@@ -52,7 +52,8 @@ LTTCTF_FEATURE([xz], [xz compression], [liblzma-dev], [LTTCTF_FIND([XZ], [liblzm
 LTTCTF_FEATURE([zstd], [zstd compression], [libzstd-dev], [LTTCTF_FIND([ZSTD], [libzstd])])
 LTTCTF_FEATURE([openssl], [encryption, MD5, SHA-1], [libssl-dev],
 	[LTTCTF_FIND([OPENSSL], [libcrypto >= 3])])
-AC_SUBST([CODECS_CFLAGS], ["$ZLIB_CFLAGS $XZ_CFLAGS $ZSTD_CFLAGS $OPENSSL_CFLAGS"])
+LTTCTF_FEATURE([json-c], [reading CTF 2], [libjson-c-dev], [LTTCTF_FIND([JSON], [json-c >= 0.15])])
+AC_SUBST([CODECS_CFLAGS], ["$JSON_CFLAGS $ZLIB_CFLAGS $XZ_CFLAGS $ZSTD_CFLAGS $OPENSSL_CFLAGS"])
 
 LTTCTF_FEATURE([libunwind], [unusual frames in samples], [libunwind-dev],
 	[LTTCTF_FIND([UNWIND], [libunwind-generic])])

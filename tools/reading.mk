@@ -11,6 +11,8 @@ tools_libreading_a_SOURCES = \
 	tools/convert/lttng.c tools/convert/lttng.h \
 	tools/convert/options.h \
 	tools/convert/output-stream.c tools/convert/output-stream.h \
+	tools/convert/tags.c tools/convert/tags.h \
+	tools/convert/translate.c tools/convert/translate.h \
 	tools/convert/writer.c tools/convert/writer.h \
 	tools/ctf/read/facts.c tools/ctf/read/facts.h \
 	tools/ctf/read/flaws.c tools/ctf/read/flaws.h \

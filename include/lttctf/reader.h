@@ -1,5 +1,5 @@
 /*
- * Reads any CTF 1.8 traces as one series of events, losses and faults, in the order of time.
+ * Reads any CTF 1.8 or 2 traces as one series of events, losses and faults, in the order of time.
  * Link with `pkg-config --libs lttctf-reader`. A reader serves one thread at a time, and readers
  * share nothing. See doc/reference/reader-api.md.
  */

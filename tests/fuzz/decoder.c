@@ -1,5 +1,5 @@
 /*
- * The input is TSDL text, a null character, and a stream. It is read with every value decoded, and
+ * The input is metadata, a null character, and a stream. It is read with every value decoded, and
  * again as `check` does and through a tiny window. The two must count the same events.
  */
 #include <sys/mman.h>
@@ -8,7 +8,7 @@
 #include "tools/common/io.h"
 #include "tools/ctf/read/merge.h"
 #include "tools/ctf/read/stream-count.h"
-#include "tools/ctf/tsdl/parse.h"
+#include "tools/ctf/read/metadata-file.h"
 #include "tools/ctf/write/encode.h"
 #include "tools/print/json-event.h"
 #include "tools/print/text-value.h"
@@ -78,7 +78,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	static int fd;
 	size_t length = strnlen((const char *)data, size);
 	struct ctf_trace trace = { .file_count = 1, .key = key, .pid = -1 };
-	struct tsdl_error error;
+	struct ctf_parse_error error;
 	struct ctf_file file;
 	bool met_limit = false;
 
@@ -88,7 +88,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	}
 	if (length == size)
 		return 0;
-	trace.metadata = tsdl_parse((const char *)data, length, &error);
+	trace.metadata = ctf_metadata_parse((const char *)data, length, &error);
 	free(error.message);
 	if (!trace.metadata)
 		return 0;

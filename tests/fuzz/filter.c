@@ -18,7 +18,7 @@ static const struct ctf_item *sample_event(void)
 	static struct ctf_metadata *metadata;
 	static struct ctf_stream stream;
 	static struct ctf_pool pool;
-	struct tsdl_error error;
+	struct ctf_parse_error error;
 	uint64_t registers[8];
 	struct ctf_cursor cursor = { (uintptr_t)bytes, .limit = 256, .registers = registers,
 				     .allowance = 1024 };

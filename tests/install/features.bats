@@ -14,11 +14,11 @@ setup_file() {
 
 	# As good as absent: these come first, and fail.
 	mkdir -p "$BATS_FILE_TMPDIR/absent/openssl"
-	for header in zlib.h bzlib.h lzma.h zstd.h openssl/evp.h; do
+	for header in zlib.h bzlib.h lzma.h zstd.h json-c/json.h openssl/evp.h; do
 		echo '#error this header is left out' >"$BATS_FILE_TMPDIR/absent/$header"
 	done
 	configure_in "$BATS_FILE_TMPDIR" --enable-werror CFLAGS=-O0 --disable-static \
-		CPPFLAGS="-I$BATS_FILE_TMPDIR/absent" --without-{zlib,bzip2,xz,zstd,openssl,libunwind,libbpf,libiberty,zydis,d3,cmocka,lttng-ust}
+		CPPFLAGS="-I$BATS_FILE_TMPDIR/absent" --without-{zlib,bzip2,xz,zstd,openssl,json-c,libunwind,libbpf,libiberty,zydis,d3,cmocka,lttng-ust}
 	make -s -C "$BATS_FILE_TMPDIR" -j"$(nproc)"
 }
 

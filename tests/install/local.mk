@@ -6,6 +6,7 @@ BATS_TESTS += \
 	tests/install/staged.bats
 SOAK_TESTS += tests/install/features.bats tests/install/sources.bats
 EXTRA_DIST += \
+	tests/install/ctf-2 \
 	tests/install/format-1 \
 	tests/install/install.bash \
 	tests/install/make-samples \

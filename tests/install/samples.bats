@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Every later version must open the traces in format-1, which make-samples recorded with 0.1.0 from
+# Every later version must open the traces in format-1 and ctf-2, which make-samples recorded from
 # programs/sample.c. They are never made again.
 # shellcheck disable=SC2154 # bats sets $stderr.
 
@@ -70,4 +70,18 @@ numbers() {
 	cp -r --no-preserve=mode "$SAMPLES/clock-pairs" trace
 	rm trace/*/.clock
 	assert_equal "$("$LTTCTF" print --json -e sample:time trace | jq -cs "$errors")" '[0,-3600]'
+}
+
+@test "stored traces of CTF 2 have their values, times, data and counts" {
+	local samples=$BATS_TEST_DIRNAME/ctf-2
+	fields() {
+		"$LTTCTF" print --json -e 'sample:*' "$1" | jq -c '[.name, .fields]'
+	}
+
+	assert_equal "$(totals "$samples/plain")" 'true 22 0 0'
+	diff <(fields "$SAMPLES/plain" | sed 's/"truth":1/"truth":true/') <(fields "$samples/plain")
+	assert_contains "$("$LTTCTF" print --json -e libc:malloc "$samples/plain")" '"time_ns":1798713948876067940,'
+	assert_contains "$("$LTTCTF" print --json "$samples/data")" '"data_hex":"6100ff"'
+	assert_equal "$(totals "$samples/overwritten")" 'true 148 0 858'
+	diff <(numbers "$samples/overwritten") <(seq 858 999)
 }

@@ -1,16 +1,25 @@
 """Usage: compare.py LTTCTF same TRACE...        lttctf decodes what babeltrace2 does
        compare.py LTTCTF random FIRST LAST    both decode random traces, before and after convert
+       compare.py LTTCTF random2 FIRST LAST   the same for CTF 2, and for both ways between versions
+The last works without babeltrace2 2.1 too, and names on standard error the traces that it read.
 """
 import json
 import math
 import os
+import re
 import struct
 import subprocess
 import sys
 
-import bt2
+import random_ctf2
 import random_trace
-from bt2.native_bt import field_string_get_length
+
+try:
+    import bt2
+    from bt2.native_bt import field_string_get_length
+    READS_CTF2 = not bt2.__version__.startswith("2.0")
+except ImportError:
+    READS_CTF2 = False
 
 
 def label_of(field):
@@ -21,6 +30,16 @@ def label_of(field):
 
 def value_of(field):
     """A field of babeltrace2's, in the shape that `print --json` has."""
+    if isinstance(field, bt2._BoolFieldConst):
+        return bool(field)
+    if isinstance(field, bt2._OptionFieldConst):
+        return value_of(field.field) if field.has_field else None
+    if isinstance(field, bt2._BitArrayFieldConst):
+        number = field.value_as_integer
+        return {"value": number, "flags": list(field.active_flag_labels)} if len(field.cls) else number
+    if READS_CTF2 and isinstance(field, bt2._BlobFieldConst):
+        is_text = "lttctf" in field.cls.user_attributes
+        return bytes(field.data).decode(errors="replace") if is_text else list(field.data)
     if isinstance(field, bt2._EnumerationFieldConst):
         return {"value": int(field), "label": label_of(field)}
     if isinstance(field, bt2._IntegerFieldConst):
@@ -31,7 +50,9 @@ def value_of(field):
         # For an empty string, babeltrace2 2.0 gives what the field held in an earlier event.
         return str(field) if field_string_get_length(field._ptr) else ""
     if isinstance(field, bt2._VariantFieldConst):
-        return {list(field.cls)[field.selected_option_index]: value_of(field.selected_option)}
+        option = list(field.cls)[field.selected_option_index]
+        name = option if isinstance(option, str) else field.cls[option].name
+        return {name: value_of(field.selected_option)}
     if isinstance(field, bt2._ArrayFieldConst):
         return [value_of(element) for element in field]
     return {name: value_of(member) for name, member in (field or {}).items()}
@@ -50,7 +71,10 @@ def babeltrace_events(trace):
 
 def lttctf_events(trace):
     output = subprocess.run([LTTCTF, "print", "--json", trace], check=True, stdout=subprocess.PIPE)
-    return [json.loads(line) for line in output.stdout.splitlines()]
+    events = [json.loads(line) for line in output.stdout.splitlines()]
+    for event in events:
+        event["fields"].pop("data_hex", None)
+    return events
 
 
 def as_single(number):
@@ -62,6 +86,8 @@ def same(expected, got):
         return list(expected) == list(got) and all(same(expected[key], got[key]) for key in got)
     if isinstance(expected, list):
         return len(expected) == len(got) and all(map(same, expected, got))
+    if isinstance(expected, bool) != isinstance(got, bool):
+        return False
     if isinstance(expected, float):
         # lttctf shows a float with no more digits than it has.
         return (float(got) == expected or math.isnan(expected) and math.isnan(float(got)) or
@@ -107,9 +133,64 @@ def check_random(seed):
     return len(events)
 
 
+def convert(trace, name, *options):
+    subprocess.run([LTTCTF, "convert", trace, "-o", f"{trace}-{name}", *options], check=True,
+                   stderr=subprocess.DEVNULL)
+    return os.path.abspath(f"{trace}-{name}")
+
+
+def leaves(value):
+    """What CTF 1.8 keeps: the values in order, without names, labels or a type for booleans."""
+    if isinstance(value, dict) and list(value) in (["value", "label"], ["value", "flags"]):
+        return [value["value"]]
+    if isinstance(value, (dict, list)):
+        return [leaf for item in (value.values() if isinstance(value, dict) else value)
+                for leaf in leaves(item)]
+    return [] if value is None else [int(value) if isinstance(value, bool) else value]
+
+
+def plain(events):
+    return [event | {"fields": leaves(event["fields"]), "context": {}} for event in events]
+
+
+def suits_babeltrace(trace):
+    """It takes no path as a tag in TSDL. In CTF 2 it can crash if an option has options itself."""
+    with open(f"{trace}/metadata") as file:
+        text = file.read()
+
+    def check(cls):
+        inner = cls.get("field-class")
+        if "name" not in cls or "selector-field-ranges" in cls:
+            nested.append(isinstance(inner, dict) and inner["type"] in ("variant", "optional"))
+        return cls
+    nested = []
+    for fragment in text.split("\x1e")[1:]:
+        json.loads(fragment, object_hook=check)
+    return not any(nested) and not re.search(r"<\w+\.", text)
+
+
+def check_random2(seed):
+    goes_beyond = seed % 4 == 0
+    trace, old = os.path.abspath(f"ctf2-{seed}"), f"random-{seed}"
+    events = random_ctf2.make(seed, trace, goes_beyond)
+    options = [["--header=type2"], ["--merge"], []][seed % 3]
+    copy, older = convert(trace, "2", "--ctf=2", *options), convert(trace, "1.8")
+    old_events = random_trace.make(seed, old, goes_beyond)
+    newer = convert(old, "2", "--ctf=2", *options)
+    for path, expected, shape in ((trace, events, list), (copy, events, list), (older, events, plain),
+                                  (newer, old_events, list)):
+        compare(f"lttctf on {path}", shape(expected), shape(lttctf_events(path)))
+        if READS_CTF2 and not goes_beyond and suits_babeltrace(path):
+            compare(f"babeltrace2 on {path}", shape(expected), shape(babeltrace_events(path)))
+            print(path, file=sys.stderr)
+    compare(f"{old}, to CTF 2 and back", old_events, lttctf_events(convert(newer, "1.8")))
+    return len(events) + len(old_events)
+
+
 LTTCTF, mode, *arguments = sys.argv[1:]
-if mode == "random":
-    total = sum(check_random(seed) for seed in range(int(arguments[0]), int(arguments[1]) + 1))
+if mode in ("random", "random2"):
+    check = check_random if mode == "random" else check_random2
+    total = sum(check(seed) for seed in range(int(arguments[0]), int(arguments[1]) + 1))
 else:
     # For a clock that is not 1 GHz, babeltrace2 goes through a double.
     slack = int(os.environ.get("SLACK_NS", 0))

@@ -1,5 +1,6 @@
 BATS_TESTS += \
 	tests/reader/convert.bats \
+	tests/reader/ctf2.bats \
 	tests/reader/damage.bats \
 	tests/reader/filter-names.bats \
 	tests/reader/library.bats \
@@ -12,6 +13,7 @@ BATS_TESTS += \
 UNIT_TESTS += tests/reader/format-test tests/reader/library-test
 EXTRA_DIST += \
 	tests/reader/compare.py \
+	tests/reader/random_ctf2.py \
 	tests/reader/random_trace.py \
 	tests/reader/reader.bash \
 	tests/reader/scripted_trace.py \

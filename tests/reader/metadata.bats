@@ -123,13 +123,6 @@ in_little_room() {
 	assert_equal "$output" "e(a='A', b='\\'', c=27, d=65)"
 }
 
-@test "metadata of CTF 2 is named as such" {
-	with_metadata ''
-	printf '\x1e{"type":"preamble","version":2}\n' >trace/metadata
-	lttctf_status 1 check trace
-	assert_contains "$stderr" 'the metadata is of CTF 2'
-}
-
 @test "a packet of another trace's metadata is refused" {
 	numbered source 1 1
 	lttctf convert source -o one --packetized

@@ -66,6 +66,14 @@ need_bt2() {
 	need_python bt2 python3-bt2
 }
 
+# Sets $PYTHON to one whose babeltrace2 reads CTF 2.
+need_bt2_for_ctf2() {
+	for PYTHON in "$BUILD/babeltrace21/python3" /usr/bin/python3; do
+		"$PYTHON" -c 'import bt2; exit(bt2.__version__.startswith("2.0"))' 2>/dev/null && return
+	done
+	skip 'babeltrace2 2.1 is absent; scripts/get-babeltrace21 unpacks it'
+}
+
 # Sets $output to the number of events compared.
 compare() {
 	run -0 --separate-stderr "$PYTHON" "$HERE/compare.py" "$LTTCTF" "$@"

@@ -3,6 +3,7 @@ BATS_TESTS += \
 	tests/session/command.bats \
 	tests/session/conditions.bats \
 	tests/session/control.bats \
+	tests/session/ctf2.bats \
 	tests/session/flight.bats \
 	tests/session/recovery.bats \
 	tests/session/resuming.bats \

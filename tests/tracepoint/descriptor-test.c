@@ -5,6 +5,7 @@
 #include "tests/unit/unit.h"
 #include "tools/common/alloc.h"
 #include "tools/ctf/tsdl/parse.h"
+#include "tools/ctf/tsdl/print.h"
 #include "tools/sessiond/encode/encode-fields.h"
 
 #define INT8 LTTCTF_INTEGER_TYPE_(1, true)
@@ -51,14 +52,14 @@ static struct lttctf_descriptor *damaged_descriptor(uint64_t *seed)
 
 static void assert_valid_tsdl(const struct lttctf_descriptor *descriptor)
 {
-	struct tsdl_error error;
+	struct ctf_parse_error error;
 	struct ctf_metadata *metadata;
 	char *text;
 	size_t size;
 	FILE *out = open_memstream(&text, &size);
 
 	fputs("trace { major = 1; minor = 8; byte_order = le; }; stream { id = 0; };", out);
-	event_class_print(out, descriptor, 0, BIT_FIELDS_PACKED);
+	event_class_print(&tsdl_printer, out, descriptor, 0, BIT_FIELDS_PACKED);
 	fclose(out);
 	metadata = tsdl_parse(text, size, &error);
 	if (!metadata)

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Every type reads back with its exact value.
+# shellcheck disable=SC2154 # bats sets $stderr.
 
 load tracepoint
 
@@ -53,4 +54,18 @@ check_types() {
 	"${COMPILER[@]}" "${STRICT[@]}" main.c -o program "${SHARED_RUNTIME[@]}"
 	trace_program
 	assert_events 't:e { e = ( "label_128" : container = 128 ) }'
+}
+
+@test "every type reads back from CTF 2, in babeltrace2 2.1 too" {
+	load ../reader/reader
+	need_bt2_for_ctf2
+	use gcc c11
+	build types.c
+	record --ctf 2 -e 't:*,unix:*,lttctf:printf' -- ./program
+	SLACK_NS=1000 compare same trace
+	assert_equal "$stderr" ''
+	mv trace new
+	"$LTTCTF" convert new -o trace
+	# That variant contains another, so its tag is unsigned.
+	diff -u <(sed '/^t:variant {"value_tag"/s/:-1,/:4294967295,/' "$INPUTS/types.json-expected") <(own_json_events)
 }

@@ -6,7 +6,7 @@ load ../helpers
 
 # From the lowest to the highest.
 layers() {
-	sed -nE 's/^\| `([a-z/]+)\/` \|.*/\1/p' "$SOURCE/doc/internals/architecture.md"
+	sed -nE 's/^\| `([a-z0-9/]+)\/` \|.*/\1/p' "$SOURCE/doc/internals/architecture.md"
 }
 
 # Prints "FILE HEADER" for each include of one of our headers.

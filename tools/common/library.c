@@ -25,6 +25,7 @@ static struct {
 	[LIBRARY_LZMA] = OPTIONAL(WITH_XZ, "liblzma.so.5", "liblzma5", "liblzma-dev"),
 	[LIBRARY_ZSTD] = OPTIONAL(WITH_ZSTD, "libzstd.so.1", "libzstd1", "libzstd-dev"),
 	[LIBRARY_CRYPTO] = OPTIONAL(WITH_OPENSSL, "libcrypto.so.3", "libssl3", "libssl-dev"),
+	[LIBRARY_JSON] = OPTIONAL(WITH_JSON_C, "libjson-c.so.5", "libjson-c5", "libjson-c-dev"),
 	[LIBRARY_DW] = LIBRARY("libdw.so.1", "libdw1"),
 	[LIBRARY_DEBUGINFOD] = LIBRARY("libdebuginfod.so.1", "libdebuginfod1"),
 	[LIBRARY_UNWIND] = OPTIONAL(WITH_LIBUNWIND, UNWIND_LIBRARY, "libunwind8", "libunwind-dev"),

@@ -43,6 +43,25 @@ char *packet_options_set_checksum(struct packet_options *options, const char *na
 	return NULL;
 }
 
+char *packet_options_set_version(struct packet_options *options, const char *name)
+{
+	options->is_ctf2 = strcmp(name, "2") == 0 || strcmp(name, "2.0") == 0;
+	if (options->is_ctf2 || strcmp(name, "1.8") == 0)
+		return NULL;
+	return xformat("--ctf cannot be \"%s\"; choose 1.8 or 2", name);
+}
+
+const char *packet_options_problem(const struct packet_options *options)
+{
+	if (options->is_ctf2 && options->compression)
+		return "CTF 2 has no compressed packets; leave out --compress or --ctf 2";
+	if (options->is_ctf2 && options->checksum)
+		return "CTF 2 has no checksums; leave out --checksum or --ctf 2";
+	if (options->is_ctf2 && options->encryption)
+		return "CTF 2 has no encrypted packets; leave out the key file or --ctf 2";
+	return NULL;
+}
+
 static bool parse_key(const char *text, size_t length, uint8_t *key)
 {
 	size_t at = strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) ?

@@ -19,6 +19,7 @@ enum packet_checksum { CHECKSUM_NONE, CHECKSUM_MD5, CHECKSUM_SHA1, CHECKSUM_CRC3
 enum packet_encryption { ENCRYPT_NONE, ENCRYPT_AES };
 
 struct packet_options {
+	bool is_ctf2;
 	enum packet_compression compression;
 	enum packet_checksum checksum;
 	enum packet_encryption encryption;
@@ -29,6 +30,10 @@ struct packet_options {
 char *packet_options_set_compression(struct packet_options *options, const char *name);
 char *packet_options_set_checksum(struct packet_options *options, const char *name);
 char *packet_options_read_key(struct packet_options *options, const char *path);
+char *packet_options_set_version(struct packet_options *options, const char *name);
+
+/* Why the options cannot be used together, or NULL. */
+const char *packet_options_problem(const struct packet_options *options);
 
 static inline bool packet_options_change_content(const struct packet_options *options)
 {

@@ -2,11 +2,10 @@
 
 #include "tools/common/io.h"
 #include "tools/ctf/read/metadata-file.h"
-#include "tools/ctf/tsdl/parse.h"
-#include "tools/ctf/tsdl/print.h"
+#include "tools/ctf/ctf2/print.h"
 #include "tools/ctf/write/packet.h"
 
-/* A block of TSDL. */
+/* A block of TSDL, or a fragment of CTF 2. */
 struct block {
 	char *text;
 	size_t size;
@@ -52,6 +51,9 @@ static void add_text_size(const struct ctf_type *type, size_t *size)
 		return;
 	if (type->kind == CTF_ARRAY) {
 		add_text_size(type->array.element, size);
+	} else if (type->kind == CTF_INTEGER) {
+		for (size_t i = 0; i < type->integer.flag_count; i++)
+			*size += strlen(type->integer.flags[i].label) + strlen("[0,0]");
 	} else if (type->kind == CTF_ENUM) {
 		for (size_t i = 0; i < type->enumeration.count; i++)
 			*size += strlen(type->enumeration.mappings[i].label) + strlen(" \"\" = 0");
@@ -83,10 +85,10 @@ static void add_clock(struct declarations *declarations, const struct ctf_clock 
 	uint32_t id = declarations->stream_count;
 	struct block block;
 
-	tsdl_print_clock(open_block(&block), clock);
+	ctf_printer_for(declarations->is_ctf2)->clock(open_block(&block), clock);
 	if (assign_id(declarations, &block, id) != id)
 		return;
-	tsdl_print_clock(open_block(&block), clock);
+	ctf_printer_for(declarations->is_ctf2)->clock(open_block(&block), clock);
 	append(declarations, &block);
 }
 
@@ -97,14 +99,14 @@ uint32_t declarations_add_stream(struct declarations *declarations, struct ctf_s
 	if (!has_room_for(declarations, class.packet_context, class.event_context))
 		return 0;
 	class.id = 0;
-	tsdl_print_stream(open_block(&block), &class);
+	ctf_printer_for(declarations->is_ctf2)->stream(open_block(&block), &class);
 	class.id = assign_id(declarations, &block, declarations->stream_count);
 	if (class.id < declarations->stream_count)
 		return class.id;
 	add_clock(declarations, class.clock);
 	declarations->event_counts = xgrow(declarations->event_counts, &declarations->capacity,
 					   ++declarations->stream_count, sizeof(uint32_t));
-	tsdl_print_stream(open_block(&block), &class);
+	ctf_printer_for(declarations->is_ctf2)->stream(open_block(&block), &class);
 	append(declarations, &block);
 	return class.id;
 }
@@ -118,12 +120,12 @@ uint32_t declarations_add_event(struct declarations *declarations, struct ctf_ev
 		return 0;
 	count = &declarations->event_counts[class.stream_id];
 	class.id = 0;
-	tsdl_print_event(open_block(&block), &class);
+	ctf_printer_for(declarations->is_ctf2)->event(open_block(&block), &class);
 	class.id = assign_id(declarations, &block, *count);
 	if (class.id < *count)
 		return class.id;
 	++*count;
-	tsdl_print_event(open_block(&block), &class);
+	ctf_printer_for(declarations->is_ctf2)->event(open_block(&block), &class);
 	append(declarations, &block);
 	return class.id;
 }
@@ -131,12 +133,12 @@ uint32_t declarations_add_event(struct declarations *declarations, struct ctf_ev
 /* A copy that our own reader would refuse must be reported as a failure. */
 static char *find_problem(const struct declarations *declarations, const struct block *block)
 {
-	struct tsdl_error error;
+	struct ctf_parse_error error;
 	char *message;
 
 	if (declarations->is_too_large || block->size > CTF_MAX_METADATA_BYTES)
 		return xstrdup("its metadata would be larger than the limit of 64 MiB");
-	ctf_metadata_free(tsdl_parse(block->text, block->size, &error));
+	ctf_metadata_free(ctf_metadata_parse(block->text, block->size, &error));
 	message = error.message ? xformat("its metadata would not be valid: %s", error.message) :
 				  NULL;
 	free(error.message);
@@ -152,9 +154,9 @@ char *declarations_store(const struct declarations *declarations, int directory,
 	char *message;
 	int result;
 
-	tsdl_print_trace(open_block(&block), declarations->uuid, &ctf_packet_header_type);
-	if (env_count)
-		tsdl_print_env(block.out, env, env_count);
+	ctf_printer_for(declarations->is_ctf2)
+		->trace(open_block(&block), declarations->uuid, &ctf_packet_header_type, env,
+			env_count);
 	if (declarations->text.size)
 		fwrite(declarations->text.data, 1, declarations->text.size, block.out);
 	close_block(&block);

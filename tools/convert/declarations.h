@@ -6,9 +6,10 @@
 #include "tools/common/dictionary.h"
 #include "tools/ctf/model/types.h"
 
-/* Starts as { 0 }, but for the UUID. */
+/* Starts as { 0 }, but for the first two. */
 struct declarations {
 	uint8_t uuid[CTF_UUID_SIZE];
+	bool is_ctf2;
 	struct buffer text;
 	struct dictionary ids; /* by the text of a block, printed with an id of 0 */
 	uint32_t *event_counts; /* by the stream's id */

@@ -18,6 +18,19 @@ static const struct ctf_field additions[ADDITION_COUNT] = {
 	[ADD_HOSTNAME] = { "hostname", .type = &string_type },
 };
 
+/* In CTF 2 a name means nothing, so a field of the user's may have one that we write ourselves. */
+static bool has_reserved_name(const struct ctf_stream_plan *plan)
+{
+	const struct ctf_type *context = plan->class.packet_context;
+
+	for (size_t i = 0; context && i < context->compound.count; i++) {
+		if (ctf_packet_field_named(context->compound.fields[i].name) >= 0 &&
+		    !ctf_is_standard_field(plan, (int)i))
+			return true;
+	}
+	return false;
+}
+
 const char *layout_problem(const struct ctf_metadata *metadata,
 			   const struct convert_options *options)
 {
@@ -29,6 +42,10 @@ const char *layout_problem(const struct ctf_metadata *metadata,
 		return "a named type takes a length or a tag from a field that another hides";
 	if (options->merges && scopes & (1U << CTF_PACKET_CONTEXT | 1U << CTF_ENV_SCOPE))
 		return "a length or a tag is taken from env or the packet context; leave out --merge";
+	for (size_t i = 0; i < metadata->stream_count && metadata->is_ctf2; i++) {
+		if (has_reserved_name(&metadata->streams[i]))
+			return "a field of its packet context has the name of a standard one, without its role";
+	}
 	for (size_t i = 0; i < metadata->stream_count && !options->merges; i++) {
 		const struct ctf_type *context = metadata->streams[i].class.packet_context;
 
@@ -127,9 +144,9 @@ static const struct ctf_clock *choose_clock(struct arena *arena, const struct ct
 }
 
 struct layout *layout_make(struct arena *arena, const struct ctf_item *item,
+			   const struct ctf_stream_plan *plan,
 			   const struct convert_options *options, bool has_several_hosts)
 {
-	const struct ctf_stream_plan *plan = item->stream->packet.plan;
 	const struct ctf_type *original = plan->class.event_context;
 	struct layout *layout = arena_alloc(arena, sizeof(*layout));
 	struct ctf_type in_event = { .kind = CTF_STRUCT, .align = original ? original->align : 1 };

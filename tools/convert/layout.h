@@ -24,7 +24,9 @@ struct layout {
 const char *layout_problem(const struct ctf_metadata *metadata,
 			   const struct convert_options *options);
 
+/* `plan` is that of the item's stream, with classes of the version that is written. */
 struct layout *layout_make(struct arena *arena, const struct ctf_item *item,
+			   const struct ctf_stream_plan *plan,
 			   const struct convert_options *options, bool has_several_hosts);
 
 /* The result lasts until `scratch` is next used. */

@@ -54,7 +54,7 @@ static const struct renaming {
 
 const struct ctf_event_class *lttng_declared_class(struct lttng *lttng, size_t index)
 {
-	struct tsdl_error error;
+	struct ctf_parse_error error;
 
 	if (!lttng->metadata)
 		lttng->metadata = must_have(tsdl_parse(tsdl, strlen(tsdl), &error));
@@ -72,8 +72,10 @@ static const struct ctf_type *rename_fields(struct arena *arena, const struct ct
 	for (size_t i = 0; i < ARRAY_SIZE(renaming->fields) && renaming->fields[i][0]; i++) {
 		int index = ctf_field_index(original, renaming->fields[i][0]);
 
-		if (index >= 0)
-			fields[index].spelling = renaming->fields[i][1];
+		if (index < 0)
+			continue;
+		fields[index].spelling = renaming->fields[i][1];
+		fields[index].name = fields[index].spelling + 1;
 	}
 	return type;
 }

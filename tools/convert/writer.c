@@ -1,10 +1,13 @@
 #include "tools/convert/writer.h"
 
+#include <errno.h>
 #include <uuid/uuid.h>
 
 #include "tools/common/io.h"
 #include "tools/convert/inputs.h"
 #include "tools/convert/output-stream.h"
+#include "tools/convert/translate.h"
+#include "tools/ctf/tsdl/field-names.h"
 
 #define DEFAULT_PACKET_SIZE (256 << 10)
 #define TOTAL_PACKET_BYTES (16 << 20)
@@ -13,6 +16,7 @@
 struct input_stream {
 	const struct ctf_stream *stream;
 	const struct ctf_stream_plan *plan;
+	const struct translation *classes;
 	const struct layout *layout;
 	struct output_stream *output;
 	uint64_t packet_offset; /* of the packet whose context the output has */
@@ -25,6 +29,7 @@ void writer_start(struct writer *writer, const struct convert_options *options,
 				   .set = set,
 				   .directory = directory,
 				   .has_several_hosts = !env_is_shared(set, "hostname") };
+	writer->declarations.is_ctf2 = writer->scratch.packs_bit_fields = options->packets.is_ctf2;
 	uuid_generate_random(writer->declarations.uuid);
 }
 
@@ -53,23 +58,47 @@ static struct output_stream *add_output(struct writer *writer, const struct layo
 			  .stream_id = layout->class.id },
 	};
 	output->packet_size = share < DEFAULT_PACKET_SIZE ? share : DEFAULT_PACKET_SIZE;
+	output->encoder.packs_bit_fields = options->packets.is_ctf2;
 	output->has_type2_headers = options->has_type2_headers;
 	writer->outputs = arena_extend(&writer->event_ids.arena, writer->outputs,
 				       writer->output_count, sizeof(void *));
 	return writer->outputs[writer->output_count++] = output;
 }
 
+static const struct translation *classes_of(struct writer *writer,
+					    const struct ctf_metadata *metadata)
+{
+	struct translation *classes =
+		DICTIONARY_GET(&writer->translations, struct translation, KEY(metadata->streams));
+
+	if (!classes->streams)
+		*classes = translate_classes(&writer->event_ids.arena, metadata,
+					     writer->options->packets.is_ctf2);
+	if (classes->problem) {
+		writer->problem = classes->problem;
+		writer->error = EINVAL;
+	}
+	return classes;
+}
+
 static void init_input(struct writer *writer, struct input_stream *input,
 		       const struct ctf_item *item)
 {
-	struct layout *layout = layout_make(&writer->event_ids.arena, item, writer->options,
-					    writer->has_several_hosts);
+	const struct ctf_metadata *metadata = item->trace->metadata;
+	const struct translation *classes = classes_of(writer, metadata);
+	const struct ctf_stream_plan *plan = item->stream->packet.plan;
+	struct layout *layout = layout_make(&writer->event_ids.arena, item,
+					    &classes->streams[plan - metadata->streams],
+					    writer->options, writer->has_several_hosts);
 	bool has_output;
 
 	layout->class.id = declarations_add_stream(&writer->declarations, layout->class);
 	/* With --merge each class has one stream, and both are numbered in the same order. */
 	has_output = writer->options->merges && layout->class.id < writer->output_count;
-	*input = (struct input_stream){ item->stream, item->stream->packet.plan, layout,
+	*input = (struct input_stream){ item->stream,
+					plan,
+					classes,
+					layout,
 					has_output ? writer->outputs[layout->class.id] :
 						     add_output(writer, layout, item),
 					UINT64_MAX };
@@ -109,7 +138,7 @@ static uint32_t id_of(struct writer *writer, const struct input_stream *input,
 	struct ctf_event_class class;
 
 	if (!*slot) {
-		class = event->event->class;
+		class = input->classes->events[event->event->index].class;
 		if (writer->options->imitates_lttng)
 			class = lttng_rename(&writer->event_ids.arena, class);
 		*slot = arena_copy(&writer->event_ids.arena,
@@ -211,6 +240,40 @@ static int copy_clock_pairs(const struct writer *writer)
 	return -result;
 }
 
+/* CTF 2 allows any name, but only once. */
+static void translate_env(struct writer *writer, struct env *env)
+{
+	struct arena *arena = &writer->event_ids.arena;
+	struct field_names names = { .arena = arena };
+	struct dictionary seen = { 0 };
+	size_t count = 0;
+
+	for (size_t i = 0; i < env->count; i++) {
+		struct ctf_env_entry entry = env->entries[i];
+		size_t *place =
+			dictionary_get(&seen, entry.name, strlen(entry.name), sizeof(*place));
+
+		*place = *place ?: ++count;
+		if (!writer->options->packets.is_ctf2)
+			entry.name =
+				field_name_spelling(arena, field_names_add(&names, entry.name, ""));
+		env->entries[*place - 1] = entry;
+	}
+	env->count = count;
+	dictionary_free(&seen);
+}
+
+static bool changes_version(const struct writer *writer)
+{
+	for (size_t i = 0; i < writer->set->count; i++) {
+		const struct ctf_metadata *metadata = writer->set->traces[i]->metadata;
+
+		if (metadata)
+			return metadata->is_ctf2 != writer->options->packets.is_ctf2;
+	}
+	return false;
+}
+
 char *writer_finish(struct writer *writer)
 {
 	const struct convert_options *options = writer->options;
@@ -225,9 +288,11 @@ char *writer_finish(struct writer *writer)
 	if (!writer->error && !convert_has_one_clock(options))
 		writer->error = copy_clock_pairs(writer);
 	if (writer->error)
-		return xstrdup(strerror(writer->error));
+		return xstrdup(writer->problem ?: strerror(writer->error));
 	if (options->imitates_lttng)
 		declare_for_lttng(writer);
+	if (changes_version(writer))
+		translate_env(writer, &env);
 	return declarations_store(&writer->declarations, writer->directory, env.entries, env.count,
 				  options->packetizes_metadata);
 }
@@ -235,6 +300,7 @@ char *writer_finish(struct writer *writer)
 void writer_free(struct writer *writer)
 {
 	dictionary_free(&writer->inputs);
+	dictionary_free(&writer->translations);
 	declarations_free(&writer->declarations);
 	class_cache_free(&writer->event_ids);
 	lttng_free(&writer->lttng);

@@ -15,11 +15,13 @@ struct writer {
 	struct declarations declarations;
 	struct class_cache event_ids;
 	struct dictionary inputs; /* by stream and stream class */
+	struct dictionary translations; /* by the metadata's streams, which traces may share */
 	struct input_stream *last_input;
 	struct output_stream **outputs;
 	size_t output_count;
 	struct ctf_encoder scratch;
 	struct lttng lttng;
+	const char *problem; /* why a trace cannot be translated; then `error` is set too */
 	int error; /* the errno value of the first write that failed */
 };
 

@@ -9,6 +9,11 @@ tools_libctf_la_SOURCES = \
 	tools/common/map.c tools/common/map.h \
 	tools/ctf/codec/codec.c tools/ctf/codec/codec.h \
 	tools/ctf/codec/compress.c tools/ctf/codec/compress.h \
+	tools/ctf/ctf2/field-class.c tools/ctf/ctf2/field-class.h \
+	tools/ctf/ctf2/json.c tools/ctf/ctf2/json.h \
+	tools/ctf/ctf2/names.c tools/ctf/ctf2/names.h \
+	tools/ctf/ctf2/parse.c tools/ctf/ctf2/parse.h \
+	tools/ctf/ctf2/print.c tools/ctf/ctf2/print.h \
 	tools/ctf/model/bits.h \
 	tools/ctf/model/clock-pairs.c tools/ctf/model/clock-pairs.h \
 	tools/ctf/model/error.c tools/ctf/model/error.h \
@@ -19,7 +24,9 @@ tools_libctf_la_SOURCES = \
 	tools/ctf/model/metadata.c tools/ctf/model/metadata.h \
 	tools/ctf/model/plan.c tools/ctf/model/plan.h \
 	tools/ctf/model/planner.c tools/ctf/model/planner.h \
+	tools/ctf/model/printer.h \
 	tools/ctf/model/resolve.c tools/ctf/model/resolve.h \
+	tools/ctf/model/stored.c tools/ctf/model/stored.h \
 	tools/ctf/model/types.c tools/ctf/model/types.h \
 	tools/ctf/model/value-copy.c tools/ctf/model/value-copy.h \
 	tools/ctf/model/value.c tools/ctf/model/value.h \
@@ -39,6 +46,7 @@ tools_libctf_la_SOURCES = \
 	tools/ctf/read/trace-set.c tools/ctf/read/trace-set.h \
 	tools/ctf/tsdl/attributes.c tools/ctf/tsdl/attributes.h \
 	tools/ctf/tsdl/basic-types.c tools/ctf/tsdl/basic-types.h \
+	tools/ctf/tsdl/field-names.c tools/ctf/tsdl/field-names.h \
 	tools/ctf/tsdl/grammar.c tools/ctf/tsdl/grammar.h \
 	tools/ctf/tsdl/lexer.c tools/ctf/tsdl/lexer.h \
 	tools/ctf/tsdl/parse.c tools/ctf/tsdl/parse.h \

@@ -23,6 +23,8 @@ const struct ctf_type *filter_field_type(const struct filter_node *node,
 			type = type->compound.fields[index].type;
 		else
 			return NULL;
+		while (type->is_optional)
+			type = type->compound.fields[0].type;
 	} while (++node < end && is_path_step(node));
 	return type;
 }

@@ -48,12 +48,32 @@ static void add_number(struct buffer *out, const struct ctf_value *value)
 		buffer_add_byte(out, '"');
 }
 
+static void add_bit_map(struct buffer *out, const struct ctf_value *map)
+{
+	const char *flag;
+
+	json_open_object(out, NULL);
+	json_add_key(out, "value");
+	add_number(out, map);
+	json_open_array(out, "flags");
+	for (size_t i = 0; (flag = ctf_value_next_flag(map, &i));)
+		json_add_text(out, NULL, flag);
+	json_close_array(out);
+	json_close_object(out);
+}
+
 void json_add_value(struct buffer *out, const struct ctf_value *value)
 {
 	const struct ctf_type *type = value->type;
 
 	if (ctf_is_text(type)) {
 		add_text(out, value->bytes, ctf_value_text_length(value));
+	} else if (type->kind == CTF_INTEGER && type->integer.is_boolean) {
+		buffer_add_text(out, value->bits ? "true" : "false");
+	} else if (type->kind == CTF_INTEGER && type->integer.flag_count) {
+		add_bit_map(out, value);
+	} else if (type->is_optional) {
+		buffer_add_text(out, "null");
 	} else if (type->kind == CTF_ARRAY) {
 		json_open_array(out, NULL);
 		for (uint64_t i = 0; i < value->count; i++) {
@@ -154,7 +174,8 @@ static inline void add_keyed(struct buffer *out, struct ctf_text key, const stru
 {
 	buffer_add_short(out, key.bytes, key.length);
 	if (value->type->kind == CTF_INTEGER && !value->type->integer.is_signed &&
-	    value->type->integer.size <= 64)
+	    value->type->integer.size <= 64 && !value->type->integer.is_boolean &&
+	    !value->type->integer.is_bit_array)
 		format_unsigned(out, value->bits);
 	else
 		json_add_value(out, value);

@@ -17,7 +17,7 @@ static struct ctf_text make_text(struct arena *arena, const char *before, const 
 static enum text_style style_of(const struct ctf_type *type)
 {
 	if (type->kind != CTF_INTEGER || type->integer.size > 64 || type->integer.base ||
-	    type->integer.is_text)
+	    type->integer.is_text || type->integer.is_boolean)
 		return TEXT_ANY;
 	return type->integer.is_signed ? TEXT_SIGNED : TEXT_UNSIGNED;
 }

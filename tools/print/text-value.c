@@ -16,10 +16,35 @@ static void add_character(struct buffer *out, char character)
 	buffer_add_byte(out, '\'');
 }
 
+static void add_flags(struct buffer *out, const struct ctf_value *map)
+{
+	struct ctf_type plain = *map->type;
+	struct ctf_value number = *map;
+	size_t start = out->size;
+	bool has_flags;
+	const char *flag;
+
+	for (size_t i = 0; (flag = ctf_value_next_flag(map, &i));) {
+		if (out->size > start)
+			buffer_add_byte(out, '|');
+		format_for_terminal(out, flag, strlen(flag));
+	}
+	has_flags = out->size > start;
+	plain.integer.flag_count = 0;
+	number.type = &plain;
+	buffer_add(out, "(", has_flags);
+	text_add_value(out, &number);
+	buffer_add(out, ")", has_flags);
+}
+
 static inline void add_integer(struct buffer *out, const struct ctf_value *value,
 			       const struct ctf_type *type)
 {
-	if (type->integer.size > 64)
+	if (type->integer.is_boolean)
+		buffer_add_text(out, value->bits ? "true" : "false");
+	else if (type->integer.flag_count)
+		add_flags(out, value);
+	else if (type->integer.size > 64)
 		format_wide(out, value);
 	else if (is_character(value))
 		add_character(out, (char)value->bits);
@@ -93,6 +118,8 @@ void text_add_value(struct buffer *out, const struct ctf_value *value)
 		add_enumeration(out, value);
 	} else if (type->kind == CTF_ARRAY) {
 		add_elements(out, value);
+	} else if (type->is_optional) {
+		buffer_add_text(out, "none");
 	} else {
 		add_members(out, value);
 	}

@@ -240,6 +240,11 @@ static char *set_syscalls_by(struct session_options *options, const char *value)
 		value);
 }
 
+static char *set_ctf(struct session_options *options, const char *value)
+{
+	return packet_options_set_version(&options->packets, value);
+}
+
 static char *set_checksum(struct session_options *options, const char *value)
 {
 	return packet_options_set_checksum(&options->packets, value);
@@ -292,6 +297,7 @@ static const struct {
 	{ "data", set_data },
 	{ "sample-bytes", set_sample_bytes },
 	{ "syscalls-by", set_syscalls_by },
+	{ "ctf", set_ctf },
 	{ "checksum", set_checksum },
 	{ "compress", set_compression },
 	{ "key-file", set_key_file },
@@ -363,7 +369,7 @@ static bool has_trigger(const struct session_options *options)
 
 char *session_options_check(const struct session_options *options)
 {
-	const char *problem = NULL;
+	const char *problem = packet_options_problem(&options->packets);
 
 	if (options->flight && options->on_full != LTTCTF_ON_FULL_OVERWRITE)
 		problem = "--flight always overwrites old events; leave out --on-full";

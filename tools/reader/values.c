@@ -17,7 +17,7 @@ enum lttctf_value_kind lttctf_value_kind_of(struct lttctf_value value)
 	};
 	const struct ctf_type *type = from_public(value).type;
 
-	if (!type)
+	if (!type || type->is_optional)
 		return LTTCTF_VALUE_NONE;
 	if (ctf_is_text(type))
 		return LTTCTF_VALUE_TEXT;
@@ -72,6 +72,8 @@ const char *lttctf_value_label(struct lttctf_value value)
 {
 	const struct ctf_value number = from_public(value);
 
+	if (number.type && number.type->kind == CTF_INTEGER)
+		return ctf_value_next_flag(&number, &(size_t){ 0 });
 	return number.type && number.type->kind == CTF_ENUM ? ctf_value_label(&number) : NULL;
 }
 

@@ -10,6 +10,18 @@ static void set_field(struct buffer *head, const struct ctf_packet_reader *packe
 			     ctf_is_big_endian(value->type), number);
 }
 
+/* CTF 2 can store a number in ways that set_field() does not know. */
+static bool can_set_fields(const struct ctf_packet_reader *packet)
+{
+	for (int i = CTF_TIME_END; i <= CTF_PACKET_SIZE; i++) {
+		const struct ctf_value *value = ctf_packet_field(packet, i);
+
+		if (value && value->type->stored.form)
+			return false;
+	}
+	return true;
+}
+
 /* Whether the packet's context can say that it ends after its intact events. */
 static bool can_shorten(const struct ctf_stream *stream)
 {
@@ -38,7 +50,8 @@ struct edit edit_for_fault(const struct ctf_stream *stream)
 			     .end = stream->next_offset };
 	uint64_t last_time = stream->last_event_time;
 
-	if (!stream->intact_bits || (!can_shorten(stream) && !is_worth_keeping_empty(stream)))
+	if (!stream->intact_bits || !can_set_fields(packet) ||
+	    (!can_shorten(stream) && !is_worth_keeping_empty(stream)))
 		return edit;
 	if (last_time < ctf_packet_number(packet, CTF_TIME_BEGIN))
 		last_time = ctf_packet_number(packet, CTF_TIME_BEGIN);

@@ -162,7 +162,8 @@ static bool repair_metadata(struct repair *repair, int directory, const struct c
 	bool is_repaired;
 
 	if (result == 0) {
-		if (strncmp(file.text.data, CTF_TEXT_SIGNATURE, strlen(CTF_TEXT_SIGNATURE)) != 0)
+		if (!file.metadata->is_ctf2 &&
+		    strncmp(file.text.data, CTF_TEXT_SIGNATURE, strlen(CTF_TEXT_SIGNATURE)) != 0)
 			buffer_add_text(&text, CTF_TEXT_SIGNATURE " */\n");
 		buffer_add(&text, file.text.data, file.text.size);
 		result = files_edit(directory, "metadata", &(struct edit){ 0, size, .head = text },

@@ -43,7 +43,6 @@ tools_libsessiond_a_SOURCES = \
 	tools/sessiond/encode/encode.c tools/sessiond/encode/encode.h \
 	tools/sessiond/encode/event-class.c tools/sessiond/encode/event-class.h \
 	tools/sessiond/encode/event-kinds.c tools/sessiond/encode/event-kinds.h \
-	tools/sessiond/encode/field-names.c tools/sessiond/encode/field-names.h \
 	tools/sessiond/session/control-file.c tools/sessiond/session/control-file.h \
 	tools/sessiond/session/facts.c tools/sessiond/session/facts.h \
 	tools/sessiond/session/history.c tools/sessiond/session/history.h \

@@ -19,8 +19,19 @@ reading_timed() {
 	local start
 	reading_prepare
 	start=$EPOCHREALTIME
-	"$@" reading >/dev/null 2>"$log" || fail "\`$*\` failed: $(<"$log")"
+	"$@" "${reading_from:-reading}" >/dev/null 2>"$log" || fail "\`$*\` failed: $(<"$log")"
 	result=$(awk "BEGIN { print ($EPOCHREALTIME - $start) * 1e9 / $reading_events }")
+}
+
+# reading_copy VERSION COMMAND...: the same for a copy in that version of CTF.
+reading_copy() {
+	local copy=ctf-$1
+	reading_prepare
+	if [[ ! -d $copy ]]; then
+		"$BUILD/lttctf" convert reading -o "$copy/reading" --ctf "$1" 2>"$log" || fail "convert failed: $(<"$log")"
+		expect 'lines that print shows' "$("$BUILD/lttctf" print "$copy" | wc -l)" "$reading_events"
+	fi
+	reading_from=$copy/reading reading_timed "${@:2}"
 }
 
 reading_files() {
@@ -49,4 +60,10 @@ row print "\`lttctf print\`" floor=files peer=pretty tool=LTTng -- reading_timed
 row json "\`lttctf print --json\`" floor=files peer=pretty tool=LTTng -- \
 	reading_timed "$BUILD/lttctf" print --json
 row pretty "\`babeltrace2\`" floor=files tool=LTTng name=babeltrace2 -- reading_timed babeltrace2
+row check-ctf1 "\`lttctf check\` on a copy in CTF 1.8" tool=LTTng -- reading_copy 1.8 "$BUILD/lttctf" check
+row check-ctf2 "\`lttctf check\` on a copy in CTF 2" floor=check-ctf1 tool=LTTng -- \
+	reading_copy 2 "$BUILD/lttctf" check
+row print-ctf1 "\`lttctf print\` on a copy in CTF 1.8" tool=LTTng -- reading_copy 1.8 "$BUILD/lttctf" print
+row print-ctf2 "\`lttctf print\` on a copy in CTF 2" floor=print-ctf1 tool=LTTng -- \
+	reading_copy 2 "$BUILD/lttctf" print
 row print-memory "Memory of \`lttctf print\` on 100 million events" unit=MB tool=LTTng -- reading_memory

@@ -6,7 +6,8 @@
 static bool is_plain_unsigned(const struct ctf_step *step, unsigned int roles)
 {
 	return step->code <= CTF_STEP_BITS && step->roles == roles && !step->is_signed &&
-	       !ctf_is_big_endian(step->type) && !ctf_integer_of(step->type)->integer.unit;
+	       !ctf_is_big_endian(step->type) && !ctf_integer_of(step->type)->integer.unit &&
+	       !step->type->stored.form;
 }
 
 /* struct { enum id; variant <id> { struct { timestamp; } compact; ... } v; }, packed in bytes. */

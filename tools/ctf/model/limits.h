@@ -6,12 +6,15 @@
 #define CTF_MAX_NESTING 64
 #define CTF_MAX_FIELDS 4096 /* in one structure or variant; also attributes in one block */
 #define CTF_MAX_NUMBER_BITS 65536
+#define CTF_MAX_EXPONENT_BITS 30
 #define CTF_MAX_ALIGNMENT (1 << 30)
 #define CTF_MAX_TYPE_NAME 1024
 /* Fields in all of a trace's events, once every named type is written out. */
 #define CTF_MAX_PLAN_STEPS (1 << 19)
 /* So many bytes of metadata allow one more, since fields that are spelled out are no danger. */
 #define CTF_BYTES_PER_PLAN_STEP 16
+/* In one fragment of CTF 2, since json-c takes hundreds of bytes for each. */
+#define CTF_MAX_JSON_VALUES (1 << 19)
 #define CTF_MAX_EVENT_BYTES (64 << 20)
 /* In one event. An array of whole-byte numbers counts as one. */
 #define CTF_MAX_VALUES (1 << 20)

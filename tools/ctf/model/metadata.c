@@ -20,6 +20,15 @@ const char *const ctf_packet_field_names[CTF_PACKET_FIELD_COUNT] = {
 	[CTF_CHECKSUM] = "checksum",
 };
 
+const unsigned int ctf_packet_field_roles[CTF_PACKET_FIELD_COUNT] = {
+	[CTF_TIME_BEGIN] = CTF_ROLE_TIME,
+	[CTF_TIME_END] = CTF_ROLE_END_TIME,
+	[CTF_CONTENT_SIZE] = CTF_ROLE_CONTENT_SIZE,
+	[CTF_PACKET_SIZE] = CTF_ROLE_PACKET_SIZE,
+	[CTF_SEQUENCE_NUMBER] = CTF_ROLE_SEQUENCE_NUMBER,
+	[CTF_DISCARDED] = CTF_ROLE_DISCARDED,
+};
+
 int ctf_packet_field_named(const char *name)
 {
 	for (int i = 0; i < CTF_PACKET_FIELD_COUNT; i++) {
@@ -93,7 +102,7 @@ bool ctf_is_standard_field(const struct ctf_stream_plan *stream, int index)
 		if (stream->packet_fields[i] == index)
 			return true;
 	}
-	return false;
+	return stream->class.packet_context->compound.fields[index].type->roles;
 }
 
 bool ctf_is_origin_field(const struct ctf_stream_plan *stream, struct ctf_location place)

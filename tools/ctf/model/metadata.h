@@ -24,6 +24,11 @@ enum ctf_packet_field {
 };
 
 extern const char *const ctf_packet_field_names[CTF_PACKET_FIELD_COUNT];
+/* 0 for those that CTF 2 lacks. */
+extern const unsigned int ctf_packet_field_roles[CTF_PACKET_FIELD_COUNT];
+
+/* In place of an index: CTF 2 lets a field with a role lie deeper in a header or a context. */
+#define CTF_NESTED_FIELD CTF_MAX_FIELDS
 
 /* A field of the packet's or the stream's event context. Its index is -1 if there is none. */
 struct ctf_location {
@@ -82,7 +87,8 @@ struct ctf_stream_plan {
 
 struct ctf_metadata {
 	struct arena arena;
-	enum ctf_byte_order byte_order;
+	bool is_ctf2;
+	enum ctf_byte_order byte_order; /* not in CTF 2 */
 	bool has_uuid;
 	uint8_t uuid[CTF_UUID_SIZE];
 	const struct ctf_type *packet_header;
@@ -95,9 +101,10 @@ struct ctf_metadata {
 
 	struct ctf_env_entry *env;
 	size_t env_count;
-	/* Where the last env block is in the text. */
+	/* Where the last env block is in the text; in CTF 2, all up to the trace class. */
 	size_t env_start;
 	size_t env_end;
+	const char *types_around_env; /* in CTF 2, what else that part says, in some form */
 	struct ctf_clock *clocks;
 	size_t clock_count;
 	struct ctf_stream_plan *streams; /* at least one, in the order of their ids */
@@ -111,6 +118,12 @@ struct ctf_metadata {
 	/* Whether a path would find another field if its named type were written in place. */
 	bool has_shadowed_references;
 };
+
+/* Appends a zeroed item to one of the metadata's arrays. */
+#define CTF_METADATA_APPEND(metadata, array, count)                                       \
+	((metadata)->array = arena_extend(&(metadata)->arena, (metadata)->array,          \
+					  (metadata)->count, sizeof(*(metadata)->array)), \
+	 &(metadata)->array[(metadata)->count++])
 
 void ctf_metadata_free(struct ctf_metadata *metadata);
 

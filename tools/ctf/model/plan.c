@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum ctf_scope ctf_scope_of_path(const char *path, const char **rest)
+const char *ctf_scope_prefix(enum ctf_scope scope)
 {
 	static const char *const prefixes[] = {
 		[CTF_PACKET_HEADER] = "trace.packet.header.",
@@ -14,12 +14,18 @@ enum ctf_scope ctf_scope_of_path(const char *path, const char **rest)
 		[CTF_ENV_SCOPE] = "env.",
 	};
 
+	return prefixes[scope];
+}
+
+enum ctf_scope ctf_scope_of_path(const char *path, const char **rest)
+{
 	for (enum ctf_scope scope = 0; scope < CTF_NO_SCOPE; scope++) {
-		if (!prefixes[scope] ||
-		    strncmp(path, prefixes[scope], strlen(prefixes[scope])) != 0)
+		const char *prefix = ctf_scope_prefix(scope);
+
+		if (!prefix || strncmp(path, prefix, strlen(prefix)) != 0)
 			continue;
 		if (rest)
-			*rest = path + strlen(prefixes[scope]);
+			*rest = path + strlen(prefix);
 		return scope;
 	}
 	return CTF_NO_SCOPE;

@@ -8,19 +8,6 @@
 
 #include "tools/ctf/model/types.h"
 
-/* In the order of decoding (section 6). */
-enum ctf_scope {
-	CTF_PACKET_HEADER,
-	CTF_PACKET_CONTEXT,
-	CTF_EVENT_HEADER,
-	CTF_STREAM_CONTEXT,
-	CTF_EVENT_CONTEXT,
-	CTF_EVENT_FIELDS,
-	CTF_SCOPE_COUNT,
-	CTF_ENV_SCOPE,
-	CTF_NO_SCOPE,
-};
-
 enum ctf_step_code {
 	CTF_STEP_WORD, /* a little-endian number of up to 64 bits that starts on a byte */
 	CTF_STEP_BITS, /* any other number of up to 64 bits */
@@ -32,19 +19,16 @@ enum ctf_step_code {
 	CTF_STEP_STRUCT, /* then the fields' steps, then CTF_STEP_LEAVE */
 	CTF_STEP_VARIANT, /* then each option's steps, each followed by CTF_STEP_LEAVE */
 	CTF_STEP_LEAVE,
-};
-
-enum ctf_role { CTF_ROLE_REGISTER = 1, CTF_ROLE_EVENT_ID = 2, CTF_ROLE_TIME = 4 };
-
-struct ctf_choice {
-	struct ctf_mapping values;
-	uint32_t option;
-	uint32_t step;
+	/* These are rare, and only CTF 2 has them. */
+	CTF_STEP_OPTIONAL, /* then the steps of its value, which takes its place */
+	CTF_STEP_LEB128,
+	CTF_STEP_WIDE_TEXT,
+	CTF_STEP_WIDE_CHANGED, /* a boolean or a reversed number of more than 64 bits */
 };
 
 struct ctf_step {
 	uint8_t code;
-	uint8_t roles;
+	uint8_t roles; /* those that the decoder acts on */
 	bool is_signed;
 	uint32_t align_mask;
 	uint32_t size; /* of a number or a packed element; a variant's count of choices */
@@ -62,6 +46,9 @@ struct ctf_plan {
 	uint32_t count; /* 0 for a scope that is not declared */
 	bool is_flat; /* a structure with fields, none of which has members */
 };
+
+/* What an absolute path into the scope starts with. */
+const char *ctf_scope_prefix(enum ctf_scope scope);
 
 /* The scope that an absolute path starts with. Sets `rest`, if given, to what follows. */
 enum ctf_scope ctf_scope_of_path(const char *path, const char **rest);

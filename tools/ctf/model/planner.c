@@ -31,9 +31,9 @@ static uint32_t add_step(struct ctf_planner *planner, enum ctf_step_code code,
 	count_work(planner, WORK_PER_STEP);
 	plan->steps = planner->steps =
 		xgrow(planner->steps, &planner->capacity, plan->count + 1, sizeof(*plan->steps));
-	plan->steps[plan->count] = (struct ctf_step){ .code = code,
-						      .align_mask = type ? type->align - 1 : 0,
-						      .type = type };
+	plan->steps[plan->count] = (struct ctf_step){
+		.code = code, .align_mask = type ? ctf_stored_alignment(type) - 1 : 0, .type = type
+	};
 	return plan->count++;
 }
 
@@ -100,10 +100,11 @@ static struct ctf_step *find_target(struct ctf_planner *planner, const struct fr
 	return target;
 }
 
-static struct ctf_step *resolve_reference(struct ctf_planner *planner, const struct frame *frame,
-					  const struct ctf_type *referrer, const char *path)
+static struct ctf_step *use_target(struct ctf_planner *planner, const struct ctf_type *referrer,
+				   struct ctf_step *target)
 {
-	struct ctf_step *target = find_target(planner, frame, referrer, path);
+	const char *path =
+		referrer->kind == CTF_ARRAY ? referrer->array.length_field : referrer->compound.tag;
 	const char *problem = target ? ctf_reference_problem(referrer, target->type) :
 				       "is not a field that comes earlier";
 
@@ -116,12 +117,112 @@ static struct ctf_step *resolve_reference(struct ctf_planner *planner, const str
 	return target;
 }
 
+/* A field location of CTF 2 that is being followed. */
+struct search {
+	struct ctf_planner *planner;
+	const struct ctf_type *referrer;
+	const struct ctf_plan *plan;
+	struct ctf_step *found; /* the first, since each option of a variant may have one */
+};
+
+static void add_found(struct search *search, struct ctf_step *step)
+{
+	const struct ctf_plan *plan = search->plan;
+	uint32_t old = use_target(search->planner, search->referrer, step)->reg;
+
+	search->found = search->found ?: step;
+	if (old == search->found->reg)
+		return;
+	count_work(search->planner, plan->count);
+	for (uint32_t i = 0; i < plan->count; i++) {
+		if (plan->steps[i].reg == old)
+			plan->steps[i].reg = search->found->reg;
+	}
+}
+
+/* The step of the member, or one that is not planned yet. */
+static uint32_t find_member(const struct search *search, uint32_t structure, const char *name)
+{
+	const struct ctf_plan *plan = search->plan;
+	const struct ctf_type *type = plan->steps[structure].type;
+	int index = ctf_field_index(type, name);
+	uint32_t at = structure + 1;
+
+	count_work(search->planner, type->compound.count);
+	for (; index > 0 && at < plan->count && plan->steps[at].next; index--)
+		at = plan->steps[at].next;
+	return index ? plan->count : at;
+}
+
+static void follow_names(struct search *search, uint32_t at, const char *const *names, size_t count)
+{
+	const struct ctf_plan *plan = search->plan;
+	struct ctf_step *step = at < plan->count ? &plan->steps[at] : NULL;
+	int code = step ? step->code : -1;
+
+	count_work(search->planner, 1);
+	if (code == CTF_STEP_OPTIONAL || (code == CTF_STEP_ARRAY && !step->next)) {
+		/* If it turns out to be absent, the decoder must forget what it last held. */
+		step->roles |= step->next ? CTF_ROLE_REGISTER : 0;
+		follow_names(search, at + 1, names, count);
+	} else if (code == CTF_STEP_VARIANT && step->next) {
+		for (at++; at < step->next; at = plan->steps[at].next + 1)
+			follow_names(search, at, names, count);
+	} else if (code == CTF_STEP_VARIANT) {
+		for (at++; at < plan->count && plan->steps[at].next;)
+			at = plan->steps[at].next + 1;
+		follow_names(search, at, names, count);
+	} else if (code == CTF_STEP_STRUCT && count) {
+		follow_names(search, find_member(search, at, *names), names + 1, count - 1);
+	} else {
+		add_found(search, step && step->next && !count ? step : NULL);
+	}
+}
+
+static const struct frame *nearest_structure(const struct ctf_planner *planner,
+					     const struct frame *frame)
+{
+	while (frame && planner->steps[frame->step].code != CTF_STEP_STRUCT)
+		frame = frame->outer;
+	return frame;
+}
+
+static struct ctf_step *resolve_location(struct ctf_planner *planner, const struct frame *frame,
+					 const struct ctf_type *referrer)
+{
+	const struct ctf_reference *location = referrer->reference;
+	enum ctf_scope scope = location->origin == CTF_NO_SCOPE ? planner->scope : location->origin;
+	struct search search = { planner, referrer, .plan = &planner->plans[scope] };
+	const struct frame root = { 0 };
+	size_t ups = 0;
+
+	frame = location->origin == CTF_NO_SCOPE ? nearest_structure(planner, frame) : &root;
+	for (; frame && !location->names[ups]; ups++)
+		frame = nearest_structure(planner, frame->outer);
+	if (!frame || scope > planner->scope)
+		return use_target(planner, referrer, NULL);
+	follow_names(&search, frame->step, location->names + ups, location->name_count - ups);
+	if (scope != planner->scope)
+		planner->metadata->referenced_scopes |= 1U << scope;
+	return search.found;
+}
+
+static struct ctf_step *resolve_reference(struct ctf_planner *planner, const struct frame *frame,
+					  const struct ctf_type *referrer, const char *path)
+{
+	if (referrer->reference->names)
+		return resolve_location(planner, frame, referrer);
+	return use_target(planner, referrer, find_target(planner, frame, referrer, path));
+}
+
 static uint8_t roles_of(const struct ctf_planner *planner, const struct ctf_type *type,
 			const char *name)
 {
 	const struct ctf_type *integer = ctf_integer_of(type);
 	bool in_header = planner->scope == CTF_EVENT_HEADER;
 
+	if (planner->metadata->is_ctf2)
+		return in_header ? type->roles : 0;
 	if (!integer || planner->scope < CTF_EVENT_HEADER)
 		return 0;
 	if (in_header && strcmp(name, "id") == 0)
@@ -135,15 +236,17 @@ static uint8_t roles_of(const struct ctf_planner *planner, const struct ctf_type
 
 static void plan_number(struct ctf_planner *planner, const struct ctf_type *type, const char *name)
 {
-	unsigned int size = ctf_number_size(type);
-	bool is_word = type->align % 8 == 0 && !ctf_is_big_endian(type);
+	unsigned int size = type->stored.size ?: ctf_number_size(type);
+	bool is_word = type->align % 8 == 0 && !ctf_is_big_endian(type) && !type->stored.form;
 	uint32_t at = add_step(planner, is_word ? CTF_STEP_WORD : CTF_STEP_BITS, type);
 	struct ctf_step *step = &planner->steps[at];
 
 	step->size = size;
 	step->is_signed = ctf_is_signed(type);
+	if (type->stored.form == CTF_STORED_LEB128)
+		step->code = CTF_STEP_LEB128;
 	if (size > 64)
-		step->code = CTF_STEP_WIDE;
+		step->code = type->stored.form ? CTF_STEP_WIDE_CHANGED : CTF_STEP_WIDE;
 	else
 		step->roles = roles_of(planner, type, name);
 }
@@ -175,19 +278,46 @@ static void plan_array(struct ctf_planner *planner, const struct frame *outer,
 	uint32_t reg = 0;
 	uint32_t repeat;
 
-	if (path && ctf_scope_of_path(path, NULL) == CTF_ENV_SCOPE)
+	if (path && !type->reference->names && ctf_scope_of_path(path, NULL) == CTF_ENV_SCOPE)
 		length = length_from_env(planner, type, path + strlen("env."));
 	else if (path)
 		reg = resolve_reference(planner, outer, type, path)->reg;
 	frame.step = add_step(planner, is_packed ? CTF_STEP_PACKED_ARRAY : CTF_STEP_ARRAY, type);
 	planner->steps[frame.step].reg = reg;
 	planner->steps[frame.step].length = length;
-	planner->steps[frame.step].size = ctf_number_size(type->array.element);
-	if (is_packed)
+	planner->steps[frame.step].size = type->array.element->stored.form == CTF_STORED_LEB128 ?
+						  8 :
+						  ctf_number_size(type->array.element);
+	if (is_packed && !type->array.element->roles)
 		return;
 	plan_type(planner, &frame, type->array.element, "");
 	repeat = add_step(planner, CTF_STEP_REPEAT, NULL);
 	planner->steps[repeat].next = frame.step + 1;
+}
+
+static void plan_wide_text(struct ctf_planner *planner, const struct frame *outer,
+			   const struct ctf_type *type)
+{
+	const struct ctf_type *bytes = type->stored.bytes;
+	uint32_t reg = bytes && bytes->reference ? resolve_location(planner, outer, bytes)->reg : 0;
+	uint32_t at = add_step(planner, CTF_STEP_WIDE_TEXT, type);
+
+	planner->steps[at].reg = reg;
+	planner->steps[at].length = bytes ? bytes->array.length : 0;
+}
+
+static void plan_optional(struct ctf_planner *planner, const struct frame *outer,
+			  const struct ctf_type *type)
+{
+	static const struct ctf_choice when_true = { .values = { .low = 1, .high = 1 } };
+	uint32_t reg = resolve_location(planner, outer, type)->reg;
+	const struct frame frame = { outer, add_step(planner, CTF_STEP_OPTIONAL, type) };
+
+	count_work(planner, type->reference->choice_count);
+	planner->steps[frame.step].reg = reg;
+	planner->steps[frame.step].choices = type->reference->choices ?: &when_true;
+	planner->steps[frame.step].size = type->reference->choice_count ?: 1;
+	plan_type(planner, &frame, type->compound.fields[0].type, "");
 }
 
 static void plan_variant(struct ctf_planner *planner, const struct frame *outer,
@@ -195,7 +325,8 @@ static void plan_variant(struct ctf_planner *planner, const struct frame *outer,
 {
 	const struct ctf_step tag = *resolve_reference(planner, outer, type, type->compound.tag);
 	const struct frame frame = { outer, add_step(planner, CTF_STEP_VARIANT, type) };
-	size_t labels = tag.type->enumeration.count;
+	const struct ctf_choice *declared = type->reference->choices;
+	size_t labels = declared ? type->reference->choice_count : tag.type->enumeration.count;
 	uint32_t *starts =
 		arena_alloc(&planner->scratch, (type->compound.count + 1) * sizeof(*starts));
 	struct ctf_choice *choices;
@@ -203,6 +334,7 @@ static void plan_variant(struct ctf_planner *planner, const struct frame *outer,
 
 	count_work(planner, labels * (type->compound.count + WORK_PER_STEP / 2));
 	starts[0] = frame.step + 1;
+	planner->steps[frame.step].reg = tag.reg;
 	for (size_t i = 0; i < type->compound.count; i++) {
 		plan_type(planner, &frame, type->compound.fields[i].type,
 			  type->compound.fields[i].name);
@@ -213,14 +345,15 @@ static void plan_variant(struct ctf_planner *planner, const struct frame *outer,
 
 	choices = arena_alloc(&planner->metadata->arena, labels * sizeof(*choices));
 	for (size_t i = 0; i < labels; i++) {
-		const struct ctf_mapping *mapping = &tag.type->enumeration.mappings[i];
-		int option =
-			ctf_field_index_as_spelled(type, mapping->label, strlen(mapping->label));
+		struct ctf_choice choice =
+			declared ? declared[i] :
+				   ctf_choice_by_label(type, &tag.type->enumeration.mappings[i]);
 
-		if (option >= 0)
-			choices[count++] = (struct ctf_choice){ *mapping, option, starts[option] };
+		if (choice.option >= type->compound.count)
+			continue;
+		choice.step = starts[choice.option];
+		choices[count++] = choice;
 	}
-	planner->steps[frame.step].reg = tag.reg;
 	planner->steps[frame.step].choices = choices;
 	planner->steps[frame.step].size = count;
 }
@@ -238,14 +371,39 @@ static void plan_structure(struct ctf_planner *planner, const struct frame *oute
 	planner->steps[leave].next = leave + 1;
 }
 
+static void check_roles(const struct ctf_planner *planner, const struct frame *frame,
+			unsigned int roles, const char *name)
+{
+	static const unsigned int allowed[CTF_SCOPE_COUNT] = {
+		[CTF_PACKET_HEADER] =
+			CTF_ROLE_MAGIC | CTF_ROLE_UUID | CTF_ROLE_STREAM_ID | CTF_ROLE_INSTANCE_ID,
+		[CTF_PACKET_CONTEXT] = CTF_ROLE_TIME | CTF_ROLE_END_TIME | CTF_ROLE_CONTENT_SIZE |
+				       CTF_ROLE_PACKET_SIZE | CTF_ROLE_SEQUENCE_NUMBER |
+				       CTF_ROLE_DISCARDED,
+		[CTF_EVENT_HEADER] = CTF_ROLE_EVENT_ID | CTF_ROLE_TIME,
+	};
+
+	while (frame && planner->steps[frame->step].code != CTF_STEP_ARRAY)
+		frame = frame->outer;
+	if (frame || roles & ~allowed[planner->scope])
+		ctf_fail(planner->error, planner->line,
+			 "the field `%s` has a role that is not allowed in its place", name);
+}
+
 static void plan_type(struct ctf_planner *planner, const struct frame *outer,
 		      const struct ctf_type *type, const char *name)
 {
 	const struct ctf_plan *plan = &planner->plans[planner->scope];
 	uint32_t first = plan->count;
 
+	if (type->roles)
+		check_roles(planner, outer, type->roles, name);
 	if (type->kind == CTF_STRUCT)
 		plan_structure(planner, outer, type);
+	else if (type->is_optional)
+		plan_optional(planner, outer, type);
+	else if (type->stored.form == CTF_STORED_WIDE_TEXT)
+		plan_wide_text(planner, outer, type);
 	else if (type->kind == CTF_VARIANT)
 		plan_variant(planner, outer, type);
 	else if (type->kind == CTF_ARRAY)
@@ -264,6 +422,24 @@ static bool is_flat(const struct ctf_plan *plan)
 			return false;
 	}
 	return plan->count > 2 || (plan->count == 2 && plan->steps->type->kind == CTF_STRUCT);
+}
+
+struct ctf_planner ctf_planner_start(struct ctf_metadata *metadata, struct ctf_error *error,
+				     size_t text_length)
+{
+	return (struct ctf_planner){ metadata, error,
+				     .max_steps = CTF_MAX_PLAN_STEPS +
+						  text_length / CTF_BYTES_PER_PLAN_STEP };
+}
+
+struct ctf_metadata *ctf_planner_finish(struct ctf_planner *planner, bool is_valid)
+{
+	arena_free(&planner->scratch);
+	free(planner->steps);
+	if (is_valid)
+		return planner->metadata;
+	ctf_metadata_free(planner->metadata);
+	return NULL;
 }
 
 struct ctf_plan ctf_plan_scope(struct ctf_planner *planner, enum ctf_scope scope,

@@ -57,6 +57,20 @@ static int find_clock_field(const struct ctf_type *context, const char *suffix)
 	return -1;
 }
 
+/* The index of the last field that has the role, or CTF_NESTED_FIELD, or -1. */
+static int find_role(const struct ctf_plan *plan, unsigned int role)
+{
+	int found = -1;
+
+	for (uint32_t at = 1, index = 0; at + 1 < plan->count; at = plan->steps[at].next, index++) {
+		for (uint32_t i = at; i < plan->steps[at].next; i++) {
+			if (plan->steps[i].type && plan->steps[i].type->roles & role)
+				found = i == at ? (int)index : CTF_NESTED_FIELD;
+		}
+	}
+	return found;
+}
+
 static void find_packet_fields(struct ctf_stream_plan *stream)
 {
 	const struct ctf_type *context = stream->class.packet_context;
@@ -121,6 +135,7 @@ static void plan_headers(struct ctf_planner *planner, struct ctf_stream_plan *st
 	struct ctf_stream_class *class = &stream->class;
 	int *fields = stream->packet_fields;
 
+	find_packet_fields(stream);
 	stream->packet_context = ctf_plan_scope(planner, CTF_PACKET_CONTEXT, class->packet_context);
 	planner->clock = NULL;
 	stream->event_header = ctf_plan_scope(planner, CTF_EVENT_HEADER, class->event_header);
@@ -145,6 +160,27 @@ static void plan_headers(struct ctf_planner *planner, struct ctf_stream_plan *st
 		class->clock = metadata->clocks;
 }
 
+static void plan_headers_by_roles(struct ctf_planner *planner, struct ctf_stream_plan *stream)
+{
+	const struct ctf_stream_class *class = &stream->class;
+	int *fields = stream->packet_fields;
+
+	stream->packet_context = ctf_plan_scope(planner, CTF_PACKET_CONTEXT, class->packet_context);
+	stream->event_header = ctf_plan_scope(planner, CTF_EVENT_HEADER, class->event_header);
+	stream->event_context = ctf_plan_scope(planner, CTF_STREAM_CONTEXT, class->event_context);
+	for (size_t i = 0; i < CTF_PACKET_FIELD_COUNT; i++)
+		fields[i] = find_role(&stream->packet_context, ctf_packet_field_roles[i]);
+	/* This one is our own, and has no role. */
+	fields[CTF_OVERWRITTEN] = find_field(
+		class->packet_context, ctf_packet_field_names[CTF_OVERWRITTEN], is_small_integer);
+	stream->has_event_id = has_role(&stream->event_header, CTF_ROLE_EVENT_ID);
+	stream->has_time =
+		has_role(&stream->event_header, CTF_ROLE_TIME) || fields[CTF_TIME_BEGIN] >= 0;
+	if (!class->clock && (stream->has_time || fields[CTF_TIME_END] >= 0))
+		ctf_fail(planner->error, planner->line,
+			 "a stream with timestamps needs a default-clock-class-id");
+}
+
 static void index_events(struct arena *arena, struct ctf_stream_plan *stream)
 {
 	size_t id_limit = 4 * stream->event_count + 64;
@@ -161,12 +197,14 @@ static void plan_stream(struct ctf_planner *planner, struct ctf_stream_plan *str
 	struct ctf_metadata *metadata = planner->metadata;
 
 	planner->line = stream->line;
-	find_packet_fields(stream);
 	stream->pid = find_origin(&stream->class, "vpid", "pid", is_small_integer);
 	stream->tid = find_origin(&stream->class, "vtid", "tid", is_small_integer);
 	stream->procname = find_origin(&stream->class, NULL, "procname", ctf_is_text);
 	stream->hostname = find_origin(&stream->class, NULL, "hostname", ctf_is_text);
-	plan_headers(planner, stream);
+	if (metadata->is_ctf2)
+		plan_headers_by_roles(planner, stream);
+	else
+		plan_headers(planner, stream);
 	for (; *next < metadata->event_count; ++*next) {
 		struct ctf_event_plan *event = &metadata->events[*next];
 
@@ -183,6 +221,8 @@ static void plan_stream(struct ctf_planner *planner, struct ctf_stream_plan *str
 		event->context = ctf_plan_scope(planner, CTF_EVENT_CONTEXT, event->class.context);
 		event->fields = ctf_plan_scope(planner, CTF_EVENT_FIELDS, event->class.fields);
 	}
+	/* Without a field for it, the id is 0 in CTF 2. */
+	stream->has_event_id |= metadata->is_ctf2 && stream->event_count > 1;
 	index_events(&metadata->arena, stream);
 	ctf_find_fast_paths(metadata, stream);
 }
@@ -201,7 +241,7 @@ static void sort_streams(struct ctf_metadata *metadata, struct ctf_error *error)
 		if (stream[-1].class.id == stream->class.id)
 			ctf_fail(error, stream->line, "there is already a stream with id %" PRIu64,
 				 stream->class.id);
-		if (metadata->stream_id_field < 0)
+		if (metadata->stream_id_field < 0 && !metadata->is_ctf2)
 			ctf_fail(error, stream->line,
 				 "with several streams, the packet header needs a stream_id");
 	}
@@ -226,6 +266,21 @@ static void sort_events(struct ctf_metadata *metadata, struct ctf_error *error)
 		      compare_events);
 }
 
+static void find_header_roles(struct ctf_metadata *metadata, struct ctf_error *error,
+			      unsigned int line)
+{
+	const struct ctf_plan *header = &metadata->packet_header_plan;
+
+	metadata->magic_field = find_role(header, CTF_ROLE_MAGIC);
+	metadata->uuid_field = find_role(header, CTF_ROLE_UUID);
+	metadata->stream_id_field = find_role(header, CTF_ROLE_STREAM_ID);
+	metadata->instance_id_field = find_role(header, CTF_ROLE_INSTANCE_ID);
+	if (metadata->magic_field > 0)
+		ctf_fail(error, line, "the magic number must be first in the packet header");
+	if (metadata->uuid_field >= 0 && !metadata->has_uuid)
+		ctf_fail(error, line, "the packet header has a UUID, but the preamble has none");
+}
+
 void ctf_resolve(struct ctf_planner *planner)
 {
 	struct ctf_metadata *metadata = planner->metadata;
@@ -241,6 +296,8 @@ void ctf_resolve(struct ctf_planner *planner)
 	sort_streams(metadata, planner->error);
 	sort_events(metadata, planner->error);
 	metadata->packet_header_plan = ctf_plan_scope(planner, CTF_PACKET_HEADER, header);
+	if (metadata->is_ctf2)
+		find_header_roles(metadata, planner->error, planner->line);
 	for (size_t i = 0; i < metadata->stream_count; i++)
 		plan_stream(planner, &metadata->streams[i], &next_event);
 }

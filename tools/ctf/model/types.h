@@ -1,4 +1,7 @@
-/* The type model of CTF 1.8 (section 4), and the classes that metadata declares with it. */
+/*
+ * The type model of CTF 1.8 (section 4) with what CTF 2 adds, and the classes that metadata
+ * declares with it. A section's number is that of CTF 1.8, except in tools/ctf/ctf2/.
+ */
 #ifndef LTTCTF_CTF_MODEL_TYPES_H
 #define LTTCTF_CTF_MODEL_TYPES_H
 
@@ -16,19 +19,41 @@ enum ctf_kind { CTF_INTEGER, CTF_FLOAT, CTF_STRING, CTF_ENUM, CTF_STRUCT, CTF_VA
 /* In parsed types, CTF_NATIVE has been replaced by the trace block's byte order. */
 enum ctf_byte_order { CTF_NATIVE, CTF_LITTLE_ENDIAN, CTF_BIG_ENDIAN };
 
+/* In the order of decoding (section 6). */
+enum ctf_scope {
+	CTF_PACKET_HEADER,
+	CTF_PACKET_CONTEXT,
+	CTF_EVENT_HEADER,
+	CTF_STREAM_CONTEXT,
+	CTF_EVENT_CONTEXT,
+	CTF_EVENT_FIELDS,
+	CTF_SCOPE_COUNT,
+	CTF_ENV_SCOPE,
+	CTF_NO_SCOPE,
+};
+
+/* What a field means to a reader. CTF 2 declares this, and in CTF 1.8 it follows from the name. */
+enum ctf_role {
+	CTF_ROLE_REGISTER = 1 << 0, /* only in a plan: it is a length or a tag */
+	CTF_ROLE_EVENT_ID = 1 << 1,
+	CTF_ROLE_TIME = 1 << 2,
+	CTF_ROLE_END_TIME = 1 << 3,
+	CTF_ROLE_CONTENT_SIZE = 1 << 4,
+	CTF_ROLE_PACKET_SIZE = 1 << 5,
+	CTF_ROLE_SEQUENCE_NUMBER = 1 << 6,
+	CTF_ROLE_DISCARDED = 1 << 7,
+	CTF_ROLE_MAGIC = 1 << 8,
+	CTF_ROLE_UUID = 1 << 9,
+	CTF_ROLE_STREAM_ID = 1 << 10,
+	CTF_ROLE_INSTANCE_ID = 1 << 11,
+};
+
 struct ctf_type;
 
 struct ctf_field {
-	const char *name; /* an identifier, as readers show it */
+	const char *name; /* as readers show it; in CTF 2 it may be any text */
 	const struct ctf_type *type;
-	const char *spelling; /* as parsed metadata had it, with any escaping underscore */
-};
-
-/* What the parser knows of the path to a variant's tag or a sequence's length (section 7.3.2). */
-struct ctf_reference {
-	const struct ctf_type *owner; /* the structure where it starts, if in the static scope */
-	unsigned int line;
-	bool is_resolved;
+	const char *spelling; /* as parsed TSDL had it, with any escaping underscore */
 };
 
 /* With a signed container, the bounds are in two's complement. */
@@ -36,6 +61,47 @@ struct ctf_mapping {
 	const char *label;
 	uint64_t low;
 	uint64_t high;
+};
+
+struct ctf_choice {
+	struct ctf_mapping values;
+	uint32_t option;
+	uint32_t step; /* only in a plan */
+};
+
+/* What the parser knows of the path to a variant's tag or a sequence's length (section 7.3.2). */
+struct ctf_reference {
+	const struct ctf_type *owner; /* the structure where it starts, if in the static scope */
+	unsigned int line;
+	bool is_resolved;
+
+	/* The rest is CTF 2's. In a field location, a NULL name stands for the outer structure. */
+	const char *const *names;
+	size_t name_count;
+	enum ctf_scope origin; /* or CTF_NO_SCOPE */
+	/* An optional field that has none is chosen by a boolean. */
+	const struct ctf_choice *choices;
+	size_t choice_count;
+	bool is_signed; /* their bounds are in two's complement */
+};
+
+enum ctf_storage_form {
+	CTF_STORED_PLAIN,
+	CTF_STORED_BOOLEAN, /* any bits, which are decoded as 0 or 1 */
+	CTF_STORED_REVERSED, /* with the other order of bits */
+	CTF_STORED_LEB128, /* decoded as 64 bits */
+	CTF_STORED_WIDE_TEXT, /* UTF-16 or UTF-32, which is decoded as a string of UTF-8 */
+};
+
+/*
+ * How CTF 2 stores a value, where that differs from what the rest of its type says. Only the
+ * decoder follows this, so all else sees plain values, and a copy of the trace is plain too.
+ */
+struct ctf_storage {
+	enum ctf_storage_form form;
+	unsigned int size; /* of a boolean, or of a unit of wide text */
+	unsigned int align; /* of an array, if that is more than its element's */
+	const struct ctf_type *bytes; /* the array that holds wide text, if it has a length */
 };
 
 /* Sizes and alignments are in bits. */
@@ -51,6 +117,11 @@ struct ctf_type {
 			const char *clock; /* the clock whose value it holds, if any */
 			/* Of a GNU C bit-field, which never straddles two such units. */
 			const struct ctf_type *unit;
+			bool is_boolean;
+			bool is_bit_array;
+			/* These make a bit array a bit map. Their ranges are of bits. */
+			const struct ctf_mapping *flags;
+			size_t flag_count;
 		} integer;
 		struct {
 			unsigned int exponent_bits;
@@ -73,7 +144,15 @@ struct ctf_type {
 		} array;
 	};
 	enum ctf_byte_order byte_order; /* of an integer or a floating point number */
+	unsigned int roles; /* never set in parsed TSDL */
+	const char *media_type; /* makes an array of bytes a BLOB */
+	/*
+	 * An optional field is a variant of its value and an empty structure, which has this flag
+	 * too. The decoder gives one of those two in place of the variant.
+	 */
+	bool is_optional;
 	/* The rest is set in parsed types only. */
+	struct ctf_storage stored;
 	unsigned int depth;
 	struct ctf_reference *reference;
 };
@@ -88,6 +167,10 @@ struct ctf_clock {
 	uint64_t offset_cycles;
 	uint64_t precision;
 	bool is_relative; /* comparable only with clocks of the same UUID */
+	/* CTF 2 may name the origin of a relative clock. Then the last two are set. */
+	const char *origin_namespace;
+	const char *origin_name;
+	const char *origin_uid;
 };
 
 struct ctf_env_entry {
@@ -147,6 +230,11 @@ static inline bool ctf_mapping_holds(const struct ctf_mapping *mapping, uint64_t
 	return value - mapping->low <= mapping->high - mapping->low;
 }
 
+static inline unsigned int ctf_stored_alignment(const struct ctf_type *type)
+{
+	return type->stored.align > type->align ? type->stored.align : type->align;
+}
+
 struct arena;
 
 /* Raises a structure's alignment to the field's. All earlier fields must have been added so. */
@@ -175,6 +263,13 @@ int ctf_field_index_as_spelled(const struct ctf_type *compound, const char *name
 
 /* Says why `target` cannot be the tag or length of `referrer`, or returns NULL if it can. */
 const char *ctf_reference_problem(const struct ctf_type *referrer, const struct ctf_type *target);
+
+/* What a label of its tag chooses in CTF 1.8. The option is UINT32_MAX if there is none. */
+struct ctf_choice ctf_choice_by_label(const struct ctf_type *variant,
+				      const struct ctf_mapping *mapping);
+
+/* Sorts them by their ranges. Returns false if two of different options overlap. */
+bool ctf_sort_choices(struct ctf_choice *choices, size_t count, bool is_signed);
 
 /* Nanoseconds since the epoch, clamped to 64 bits. With no clock, cycles are nanoseconds. */
 int64_t ctf_clock_to_ns(const struct ctf_clock *clock, uint64_t cycles);

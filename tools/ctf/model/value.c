@@ -30,6 +30,43 @@ const struct ctf_value *ctf_value_member(const struct ctf_value *compound, const
 	return index < 0 ? NULL : &compound->items[index];
 }
 
+const struct ctf_value *ctf_value_with_role(const struct ctf_value *value, unsigned int role)
+{
+	const struct ctf_value *found = NULL;
+
+	if (value->type->roles & role)
+		return value;
+	if (value->type->kind == CTF_VARIANT)
+		return ctf_value_with_role(value->items, role);
+	for (size_t i = value->type->kind == CTF_STRUCT ? value->count : 0; i-- && !found;)
+		found = ctf_value_with_role(&value->items[i], role);
+	return found;
+}
+
+static bool has_any_bit(const struct ctf_value *map, const struct ctf_mapping *bits)
+{
+	for (uint64_t at = bits->low; at <= bits->high; at += 64) {
+		if (ctf_value_bits(map, at, bits->high - at < 64 ? bits->high - at + 1 : 64))
+			return true;
+	}
+	return false;
+}
+
+const char *ctf_value_next_flag(const struct ctf_value *map, size_t *index)
+{
+	const struct ctf_mapping *flags = map->type->integer.flags;
+	size_t count = map->type->integer.flag_count;
+	const char *label;
+
+	while (*index < count && !has_any_bit(map, &flags[*index]))
+		++*index;
+	label = *index < count ? flags[*index].label : NULL;
+	/* The ranges of one flag are together, and share the text of its name. */
+	while (*index < count && flags[*index].label == label)
+		++*index;
+	return label;
+}
+
 uint64_t ctf_value_bits(const struct ctf_value *number, unsigned int lowest, unsigned int size)
 {
 	unsigned int width = ctf_number_size(number->type);

@@ -32,7 +32,8 @@ static inline bool ctf_array_is_packed(const struct ctf_type *array)
 	const struct ctf_type *element = array->array.element;
 	unsigned int size = ctf_number_size(element);
 
-	return size && size <= 64 && element->align % 8 == 0 && !(size & (element->align - 1));
+	return size && size <= 64 && element->align % 8 == 0 && !(size & (element->align - 1)) &&
+	       !element->stored.form;
 }
 
 /* A string, or an array of characters. */
@@ -64,6 +65,12 @@ struct ctf_value ctf_value_element(const struct ctf_value *array, uint64_t index
 
 /* The field of a structure or the chosen option of a variant that has this name, or NULL. */
 const struct ctf_value *ctf_value_member(const struct ctf_value *compound, const char *name);
+
+/* The last field with this role, at any depth, or NULL. */
+const struct ctf_value *ctf_value_with_role(const struct ctf_value *value, unsigned int role);
+
+/* The next flag of a bit map that is set, from `*index` on, or NULL. Start with 0. */
+const char *ctf_value_next_flag(const struct ctf_value *map, size_t *index);
 
 /* `size` bits of a number of any width, from bit `lowest` up. */
 uint64_t ctf_value_bits(const struct ctf_value *number, unsigned int lowest, unsigned int size);

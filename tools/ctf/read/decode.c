@@ -3,6 +3,7 @@
 #include "tools/common/alloc.h"
 #include "tools/ctf/model/bits.h"
 #include "tools/ctf/model/limits.h"
+#include "tools/ctf/model/stored.h"
 
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
@@ -85,12 +86,18 @@ static inline uint64_t align(const struct ctf_step *step, uint64_t at)
 static uint64_t decode_bit_number(const struct ctf_step *step, struct ctf_cursor *cursor,
 				  uint64_t at, struct ctf_value *out)
 {
+	uint64_t bits;
+
 	out->count = at = fit_in_unit(step, at);
 	out->bytes = ctf_cursor_byte(cursor, at);
-	if (step->code == CTF_STEP_BITS && at + step->size <= cursor->limit)
-		out->bits = finish_number(step, cursor,
-					  ctf_get_bits(out->bytes, at % 8, step->size,
-						       ctf_is_big_endian(step->type)));
+	if (step->code != CTF_STEP_BITS || at + step->size > cursor->limit)
+		return at + step->size;
+	bits = ctf_get_bits(out->bytes, at % 8, step->size, ctf_is_big_endian(step->type));
+	if (step->type->stored.form == CTF_STORED_BOOLEAN)
+		bits = bits != 0;
+	else if (step->type->stored.form == CTF_STORED_REVERSED)
+		bits = ctf_reverse_bits(bits, step->size);
+	out->bits = finish_number(step, cursor, bits);
 	return at + step->size;
 }
 
@@ -155,6 +162,114 @@ static inline enum ctf_decode_status open_compound(const struct ctf_step *step,
 	return unlikely(at > cursor->limit) ? need_more_bits(cursor, at) : CTF_DECODE_OK;
 }
 
+/* Makes `out` point at room in the pool, for a value that is not stored as it is shown. */
+static enum ctf_decode_status add_bytes(struct ctf_cursor *cursor, struct ctf_pool *pool,
+					uint64_t size, struct ctf_value *out)
+{
+	return add_members(cursor, pool, (size + CTF_SLACK) / sizeof(*out) + 1, out);
+}
+
+static enum ctf_decode_status decode_leb128(const struct ctf_step *step, struct ctf_cursor *cursor,
+					    uint64_t *at, struct ctf_value *out)
+{
+	size_t left = (cursor->limit - *at) / 8;
+	ssize_t size =
+		ctf_read_leb128(ctf_cursor_byte(cursor, *at), left, step->is_signed, &out->bits);
+	struct ctf_step sized = *step;
+
+	if (size <= 0)
+		return size ? CTF_DECODE_TOO_WIDE : need_more_bits(cursor, *at + (left + 1) * 8);
+	/* A timestamp gives only as many of the clock's bits as it has. */
+	sized.size = 7 * size < 64 ? 7 * size : 64;
+	finish_number(&sized, cursor, out->bits);
+	out->count = *at;
+	*at += 8 * size;
+	return CTF_DECODE_OK;
+}
+
+static enum ctf_decode_status decode_wide_text(const struct ctf_step *step,
+					       struct ctf_cursor *cursor, struct ctf_pool *pool,
+					       uint64_t *at, struct ctf_value *out)
+{
+	const struct ctf_type *type = step->type;
+	const char *bytes = ctf_cursor_byte(cursor, *at);
+	uint64_t left = (cursor->limit - *at) / 8;
+	uint64_t size = type->stored.bytes ? length_of(step, cursor) : left;
+	unsigned int unit = type->stored.size / 8;
+	enum ctf_decode_status status;
+	uint64_t length = 0;
+
+	while (size <= left && length + unit <= size && !bytes_are_zeros(bytes + length, unit))
+		length += unit;
+	if (!type->stored.bytes)
+		size = length + unit;
+	if (size > left)
+		return need_more_bits(cursor, end_of_elements(*at, size, 8));
+	if (length < size && size - length < unit)
+		return CTF_DECODE_BAD_TEXT;
+	status = add_bytes(cursor, pool, length / 2 * 3, out);
+	if (!status)
+		out->count = ctf_wide_text_to_utf8(type, bytes, length, (char *)out->bytes);
+	*at += 8 * size;
+	return status;
+}
+
+static enum ctf_decode_status decode_wide_changed(const struct ctf_step *step,
+						  struct ctf_cursor *cursor, struct ctf_pool *pool,
+						  uint64_t *at, struct ctf_value *out)
+{
+	const char *bytes = ctf_cursor_byte(cursor, *at);
+	enum ctf_decode_status status;
+
+	if (*at + step->size > cursor->limit)
+		return need_more_bits(cursor, *at + step->size);
+	status = add_bytes(cursor, pool, step->size / 8, out);
+	if (status)
+		return status;
+	ctf_reverse_wide((char *)out->bytes, bytes, *at % 8, step->size,
+			 ctf_is_big_endian(step->type));
+	if (step->type->stored.form == CTF_STORED_BOOLEAN)
+		out->bits = cursor->registers[step->reg] =
+			!bytes_are_zeros(out->bytes, (step->size + 7) / 8);
+	out->count = 0;
+	*at += step->size;
+	return CTF_DECODE_OK;
+}
+
+/* A length or a tag that is taken from an absent field gets a value that makes a fault. */
+static enum ctf_decode_status skip_optional(const struct ctf_step *step, uint32_t inner_steps,
+					    struct ctf_cursor *cursor, struct ctf_value *out)
+{
+	*out = (struct ctf_value){ .type = step->type->compound.fields[1].type };
+	if (!step->roles)
+		return CTF_DECODE_OK;
+	if (inner_steps > cursor->allowance)
+		return CTF_DECODE_TOO_MANY;
+	cursor->allowance -= inner_steps;
+	for (uint32_t i = 1; i <= inner_steps; i++) {
+		if (step[i].roles && step[i].code != CTF_STEP_OPTIONAL)
+			cursor->registers[step[i].reg] = (uint64_t)1 << 63;
+	}
+	return CTF_DECODE_OK;
+}
+
+/* An optional field comes here only if it is absent. */
+static __attribute__((noinline)) enum ctf_decode_status
+decode_rare(const struct ctf_step *step, uint32_t inner_steps, struct ctf_cursor *cursor,
+	    struct ctf_pool *pool, uint64_t *at, struct ctf_value *out)
+{
+	out->type = step->type;
+	if (*at > cursor->limit)
+		return need_more_bits(cursor, *at);
+	if (step->code == CTF_STEP_OPTIONAL)
+		return skip_optional(step, inner_steps, cursor, out);
+	if (step->code == CTF_STEP_LEB128)
+		return decode_leb128(step, cursor, at, out);
+	if (step->code == CTF_STEP_WIDE_TEXT)
+		return decode_wide_text(step, cursor, pool, at, out);
+	return decode_wide_changed(step, cursor, pool, at, out);
+}
+
 static __attribute__((noinline)) enum ctf_decode_status decode_nested(const struct ctf_plan *plan,
 								      struct ctf_cursor *cursor,
 								      struct ctf_pool *pool,
@@ -183,6 +298,17 @@ static __attribute__((noinline)) enum ctf_decode_status decode_nested(const stru
 				next = step->next;
 			else
 				out = level--->next_value;
+		} else if (unlikely(step->code >= CTF_STEP_OPTIONAL)) {
+			uint64_t end = at;
+
+			if (step->code == CTF_STEP_OPTIONAL &&
+			    find_choice(step, cursor->registers[step->reg]))
+				continue;
+			status = decode_rare(step, step->next - next, cursor, pool, &end, out++);
+			if (status)
+				return status;
+			at = end;
+			next = step->next;
 		} else if ((status = open_compound(step, cursor, at, out, &next)) ||
 			   (status = add_members(cursor, pool,
 						 step->code == CTF_STEP_VARIANT ? 1 : out->count,
@@ -231,5 +357,9 @@ const char *ctf_decode_problem(enum ctf_decode_status status)
 		return "has a variant whose tag chooses none of its options";
 	if (status == CTF_DECODE_TOO_MANY)
 		return "has more values than the limit";
+	if (status == CTF_DECODE_TOO_WIDE)
+		return "has a variable-length integer of more than 64 bits";
+	if (status == CTF_DECODE_BAD_TEXT)
+		return "has a string that ends inside a character";
 	return "runs past the end of the packet";
 }

@@ -31,6 +31,8 @@ enum ctf_decode_status {
 	CTF_DECODE_AGAIN, /* the pool has moved, so decode again all that was in it */
 	CTF_DECODE_BAD_TAG,
 	CTF_DECODE_TOO_MANY,
+	CTF_DECODE_TOO_WIDE,
+	CTF_DECODE_BAD_TEXT,
 };
 
 static inline const char *ctf_cursor_byte(const struct ctf_cursor *cursor, uint64_t at)

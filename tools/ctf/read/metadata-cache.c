@@ -15,6 +15,7 @@ static struct buffer make_key(const struct ctf_metadata *metadata, const struct 
 	char *found;
 
 	buffer_add(&key, text->data, metadata->env_start);
+	buffer_add_text(&key, metadata->types_around_env ?: "");
 	buffer_add_byte(&key, '\0');
 	buffer_add(&key, text->data + metadata->env_end, text->size - metadata->env_end);
 	/* If the UUID occurs earlier too, the attribute stays in the key. That is harmless. */

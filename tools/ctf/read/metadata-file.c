@@ -5,13 +5,13 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+#include "tools/ctf/ctf2/parse.h"
 #include "tools/ctf/model/bits.h"
 #include "tools/ctf/read/file.h"
 #include "tools/ctf/tsdl/parse.h"
 
 #define METADATA_MAGIC 0x75d11d57
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define CTF_2_RECORD_SEPARATOR 0x1e
 #define WRITTEN_PACKET_SIZE 4096
 
 struct __attribute__((packed)) metadata_header {
@@ -25,6 +25,12 @@ struct __attribute__((packed)) metadata_header {
 	uint8_t checksum_scheme;
 	uint8_t major;
 	uint8_t minor;
+};
+
+/* CTF2-PMETA-1.0 adds this to the header. LTTng leaves it out. */
+struct __attribute__((packed)) header_extension {
+	uint8_t reserved[3];
+	uint32_t header_bits;
 };
 
 static const char truncated[] = "the file ends inside it";
@@ -45,6 +51,18 @@ static uint32_t to_host(uint32_t number, enum ctf_byte_order order)
 	return order == CTF_BIG_ENDIAN ? be32toh(number) : le32toh(number);
 }
 
+/* Text never has the null bytes of that size, so it tells the two forms apart. */
+static size_t extension_size(struct ctf_bytes packet, enum ctf_byte_order order)
+{
+	struct header_extension extension;
+	size_t size = sizeof(struct metadata_header) + sizeof(extension);
+
+	if (packet.size < size)
+		return 0;
+	memcpy(&extension, packet.data + sizeof(struct metadata_header), sizeof(extension));
+	return to_host(extension.header_bits, order) == 8 * size ? sizeof(extension) : 0;
+}
+
 /* Appends the text of the packet at `offset`, and sets `size` to the packet's. */
 static const char *unpack_packet(struct ctf_bytes file, size_t offset, const uint8_t *key,
 				 struct buffer *text, size_t *size)
@@ -55,6 +73,7 @@ static const char *unpack_packet(struct ctf_bytes file, size_t offset, const uin
 	struct metadata_header header;
 	const char *problem;
 	uint32_t checksum;
+	size_t head = sizeof(header);
 	size_t content;
 
 	if (rest.size < sizeof(header) || bytes_are_zeros(rest.data, rest.size))
@@ -64,12 +83,14 @@ static const char *unpack_packet(struct ctf_bytes file, size_t offset, const uin
 	*size = to_host(header.packet_size, order) / 8;
 	if (packet_order(rest) != order)
 		return "its magic number is wrong";
-	if (header.major != 1 || header.minor != 8)
-		return "it is not of CTF version 1.8";
+	if (header.major == 2 && header.minor == 0)
+		head += extension_size(rest, order);
+	else if (header.major != 1 || header.minor != 8)
+		return "it is not of CTF version 1.8 or 2.0";
 	if (memcmp(header.uuid, file.data + offsetof(struct metadata_header, uuid),
 		   CTF_UUID_SIZE) != 0)
 		return "its UUID is not the first packet's";
-	if (content < sizeof(header) || content > *size ||
+	if (content < head || content > *size ||
 	    to_host(header.content_size | header.packet_size, order) % 8)
 		return "its sizes are impossible";
 	if (text->size >= CTF_MAX_METADATA_BYTES)
@@ -83,9 +104,8 @@ static const char *unpack_packet(struct ctf_bytes file, size_t offset, const uin
 	wrapping.encryption = header.encryption_scheme;
 	wrapping.checksum_scheme = header.checksum_scheme;
 	wrapping.head = (struct ctf_bytes){ (const char *)&header, sizeof(header) };
-	content = (content < rest.size ? content : rest.size) - sizeof(header);
-	problem = ctf_unwrap(&wrapping, (struct ctf_bytes){ rest.data + sizeof(header), content },
-			     text);
+	content = (content < rest.size ? content : rest.size) - head;
+	problem = ctf_unwrap(&wrapping, (struct ctf_bytes){ rest.data + head, content }, text);
 	return !problem && *size > rest.size ? truncated : problem;
 }
 
@@ -106,8 +126,8 @@ static void unpack_packets(struct ctf_metadata_file *file, struct ctf_bytes cont
 
 static const char *signature_problem(char first)
 {
-	if (first == CTF_2_RECORD_SEPARATOR)
-		return "the metadata is of CTF 2, and only CTF 1.8 can be read; have the tracer write that, or use babeltrace2 2.1";
+	if (first == '{')
+		return "in CTF 2, the byte 0x1e must come before each fragment of the metadata";
 	return first ? "metadata must start with `" CTF_TEXT_SIGNATURE " */`" :
 		       "the metadata is empty";
 }
@@ -122,8 +142,8 @@ static void load_text(struct ctf_metadata_file *file, struct ctf_bytes content)
 		mark = 0;
 	buffer_add(&file->text, content.data + mark, content.size - mark);
 	start = file->text.data + strspn(file->text.data, " \t\r\n");
-	if (strncasecmp(start, CTF_TEXT_SIGNATURE, length) == 0 &&
-	    !isdigit((unsigned char)start[length]))
+	if (*start == CTF2_SEPARATOR || (strncasecmp(start, CTF_TEXT_SIGNATURE, length) == 0 &&
+					 !isdigit((unsigned char)start[length])))
 		return;
 	length = strlen(start);
 	file->is_truncated =
@@ -142,11 +162,23 @@ static uint64_t offset_of_line(const struct buffer *text, unsigned int line)
 	return offset;
 }
 
+struct ctf_metadata *ctf_metadata_parse(const char *text, size_t length,
+					struct ctf_parse_error *error)
+{
+	size_t start = 0;
+
+	while (start < length && isspace((unsigned char)text[start]))
+		start++;
+	if (start < length && text[start] == CTF2_SEPARATOR)
+		return ctf2_parse(text, length, error);
+	return tsdl_parse(text, length, error);
+}
+
 static void parse_text(struct ctf_metadata_file *file)
 {
-	struct tsdl_error error;
+	struct ctf_parse_error error;
 
-	file->metadata = tsdl_parse(file->text.data, file->text.size, &error);
+	file->metadata = ctf_metadata_parse(file->text.data, file->text.size, &error);
 	if (file->metadata)
 		return;
 	if (file->fault) {
@@ -159,7 +191,7 @@ static void parse_text(struct ctf_metadata_file *file)
 	}
 	if (error.is_truncated) {
 		file->text.size = error.valid_length;
-		file->metadata = tsdl_parse(file->text.data, file->text.size, &error);
+		file->metadata = ctf_metadata_parse(file->text.data, file->text.size, &error);
 		free(error.message);
 	}
 }
@@ -181,7 +213,8 @@ struct ctf_metadata_file ctf_metadata_file_parse(struct ctf_bytes content, const
 		ctf_metadata_free(file.metadata);
 		file.metadata = NULL;
 	}
-	if (file.metadata && order != CTF_NATIVE && order != file.metadata->byte_order) {
+	if (file.metadata && !file.metadata->is_ctf2 && order != CTF_NATIVE &&
+	    order != file.metadata->byte_order) {
 		ctf_metadata_free(file.metadata);
 		free(file.fault);
 		file.metadata = NULL;

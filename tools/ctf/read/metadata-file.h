@@ -3,6 +3,7 @@
 #define LTTCTF_CTF_READ_METADATA_FILE_H
 
 #include "tools/ctf/codec/codec.h"
+#include "tools/ctf/model/error.h"
 #include "tools/ctf/model/metadata.h"
 
 #define CTF_TEXT_SIGNATURE "/* CTF 1.8"
@@ -20,6 +21,10 @@ struct ctf_metadata_file {
 /* `key` may be NULL. */
 struct ctf_metadata_file ctf_metadata_file_parse(struct ctf_bytes content, const uint8_t *key);
 struct ctf_metadata_file ctf_metadata_file_read(const char *path, const uint8_t *key);
+
+/* Parses the text of either version. Returns NULL and fills in `error` if it is not valid. */
+struct ctf_metadata *ctf_metadata_parse(const char *text, size_t length,
+					struct ctf_parse_error *error);
 
 void ctf_metadata_packetize(struct ctf_bytes text, const uint8_t uuid[CTF_UUID_SIZE],
 			    struct buffer *out);

@@ -23,20 +23,23 @@ void ctf_packet_reader_free(struct ctf_packet_reader *reader)
 static const char *check_header(struct ctf_packet_reader *reader, const struct ctf_value *header)
 {
 	const struct ctf_metadata *metadata = reader->trace->metadata;
-	const struct ctf_value *fields = header->items;
+	const struct ctf_value *magic =
+		ctf_head_field(header, metadata->magic_field, CTF_ROLE_MAGIC);
+	const struct ctf_value *uuid = ctf_head_field(header, metadata->uuid_field, CTF_ROLE_UUID);
+	const struct ctf_value *id =
+		ctf_head_field(header, metadata->stream_id_field, CTF_ROLE_STREAM_ID);
+	const struct ctf_value *instance =
+		ctf_head_field(header, metadata->instance_id_field, CTF_ROLE_INSTANCE_ID);
 
-	if (metadata->magic_field >= 0 && (uint32_t)fields[metadata->magic_field].bits != CTF_MAGIC)
+	if (magic && (uint32_t)magic->bits != CTF_MAGIC)
 		return "its magic number is wrong";
-	if (metadata->uuid_field >= 0 && metadata->has_uuid &&
-	    (fields[metadata->uuid_field].count != CTF_UUID_SIZE ||
-	     memcmp(fields[metadata->uuid_field].bytes, metadata->uuid, CTF_UUID_SIZE) != 0))
+	if (uuid && metadata->has_uuid &&
+	    (uuid->count != CTF_UUID_SIZE ||
+	     memcmp(uuid->bytes, metadata->uuid, CTF_UUID_SIZE) != 0))
 		return "its UUID is not the metadata's";
-	if (metadata->instance_id_field >= 0)
-		reader->instance_id = fields[metadata->instance_id_field].bits;
-	reader->plan =
-		metadata->stream_id_field < 0 ?
-			metadata->streams :
-			ctf_metadata_stream(metadata, fields[metadata->stream_id_field].bits);
+	if (instance)
+		reader->instance_id = instance->bits;
+	reader->plan = id ? ctf_metadata_stream(metadata, id->bits) : metadata->streams;
 	return reader->plan ? NULL : "the metadata does not declare its stream_id";
 }
 
@@ -80,7 +83,7 @@ static const char *read_head(struct ctf_packet_reader *reader)
 		if (status == CTF_DECODE_OK)
 			return problem;
 		if (status != CTF_DECODE_SHORT)
-			return "its header or context has a bad variant tag, or too many values";
+			return "its header or context has a bad variant tag or value, or too many values";
 		if (size == left)
 			return "the file ends inside its header";
 	}
@@ -116,7 +119,7 @@ const char *ctf_packet_read(struct ctf_packet_reader *reader, uint64_t offset)
 		return "its size is impossible";
 	/* Without a packet_size there should be one packet, but some tracers write more. */
 	if (!ctf_packet_field(reader, CTF_PACKET_SIZE) &&
-	    (reader->content_bits > bits ||
+	    (reader->content_bits > bits || reader->trace->metadata->is_ctf2 ||
 	     has_magic_at(reader, offset + (reader->content_bits + 7) / 8)))
 		bits = (reader->content_bits + 7) / 8 * 8;
 	reader->size = bits / 8;

@@ -36,13 +36,21 @@ bool ctf_packet_is_wrapped(const struct ctf_packet_reader *reader);
 /* Undoes those three. Fills `out` with the whole plain packet, and sets its size in bits. */
 const char *ctf_packet_unwrap(struct ctf_packet_reader *reader, struct buffer *out, uint64_t *bits);
 
+/* The field of a header or a context that has this index, or else this role. */
+static inline const struct ctf_value *ctf_head_field(const struct ctf_value *scope, int index,
+						     unsigned int role)
+{
+	if (index == CTF_NESTED_FIELD)
+		return ctf_value_with_role(scope, role);
+	return index < 0 ? NULL : &scope->items[index];
+}
+
 /* NULL if the packet has no such field. */
 static inline const struct ctf_value *ctf_packet_field(const struct ctf_packet_reader *reader,
 						       enum ctf_packet_field field)
 {
-	int index = reader->plan->packet_fields[field];
-
-	return index < 0 ? NULL : &reader->context.items[index];
+	return ctf_head_field(&reader->context, reader->plan->packet_fields[field],
+			      ctf_packet_field_roles[field]);
 }
 
 /* 0 if the packet has no such field. */

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#define MAX_EXPONENT_BITS 30
-
 static unsigned int get_size(const struct tsdl_attributes *list, const char *name,
 			     unsigned int highest)
 {
@@ -56,7 +54,7 @@ const struct ctf_type *tsdl_make_float(struct tsdl_parser *parser, struct tsdl_a
 {
 	struct ctf_type type = { .kind = CTF_FLOAT };
 
-	type.floating.exponent_bits = get_size(&list, "exp_dig", MAX_EXPONENT_BITS);
+	type.floating.exponent_bits = get_size(&list, "exp_dig", CTF_MAX_EXPONENT_BITS);
 	type.floating.mantissa_bits = get_size(&list, "mant_dig", CTF_MAX_NUMBER_BITS);
 	return make_number(parser, &list, &type);
 }

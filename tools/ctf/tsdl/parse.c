@@ -1,16 +1,11 @@
 #include "tools/ctf/tsdl/parse.h"
 
 #include <limits.h>
+#include <string.h>
 
-#include "tools/ctf/model/bits.h"
+#include "tools/common/alloc.h"
 #include "tools/ctf/model/resolve.h"
 #include "tools/ctf/tsdl/grammar.h"
-
-/* Appends a zeroed item to one of the metadata's arrays. */
-#define APPEND(metadata, array, count)                                                    \
-	((metadata)->array = arena_extend(&(metadata)->arena, (metadata)->array,          \
-					  (metadata)->count, sizeof(*(metadata)->array)), \
-	 &(metadata)->array[(metadata)->count++])
 
 struct parse_state {
 	struct tsdl_parser parser;
@@ -55,7 +50,7 @@ static void add_env(struct tsdl_parser *parser, const struct tsdl_attributes *li
 
 	for (size_t i = 0; i < list->count; i++) {
 		const struct tsdl_value *value = &list->items[i];
-		struct ctf_env_entry *entry = APPEND(parser->metadata, env, env_count);
+		struct ctf_env_entry *entry = CTF_METADATA_APPEND(parser->metadata, env, env_count);
 
 		entry->name = arena_strdup(arena, value->name);
 		entry->text = arena_strdup(arena, value->text);
@@ -89,12 +84,13 @@ static void add_clock(struct tsdl_parser *parser, const struct tsdl_attributes *
 		tsdl_fail_at(list->lexer, list->line, "the clock's offset is out of range");
 	clock.offset_seconds = (int64_t)seconds;
 	clock.offset_cycles = (cycles % clock.frequency + clock.frequency) % clock.frequency;
-	*APPEND(parser->metadata, clocks, clock_count) = clock;
+	*CTF_METADATA_APPEND(parser->metadata, clocks, clock_count) = clock;
 }
 
 static void add_stream(struct tsdl_parser *parser, const struct tsdl_attributes *list)
 {
-	struct ctf_stream_plan *stream = APPEND(parser->metadata, streams, stream_count);
+	struct ctf_stream_plan *stream =
+		CTF_METADATA_APPEND(parser->metadata, streams, stream_count);
 
 	stream->line = list->line;
 	stream->class.id = get_unsigned(list, "id");
@@ -105,7 +101,7 @@ static void add_stream(struct tsdl_parser *parser, const struct tsdl_attributes 
 
 static void add_event(struct tsdl_parser *parser, const struct tsdl_attributes *list)
 {
-	struct ctf_event_plan *event = APPEND(parser->metadata, events, event_count);
+	struct ctf_event_plan *event = CTF_METADATA_APPEND(parser->metadata, events, event_count);
 
 	event->line = list->line;
 	event->class.name = copy_text(parser, list, "name");
@@ -221,16 +217,7 @@ static bool is_truncated(const struct parse_state *state)
 	return lexer->end - lexer->at <= 1 && !tsdl_is(lexer, ";");
 }
 
-static unsigned int count_lines(const char *text, const char *end)
-{
-	unsigned int lines = 1;
-
-	for (; text < end; text++)
-		lines += *text == '\n';
-	return lines;
-}
-
-struct ctf_metadata *tsdl_parse(const char *text, size_t length, struct tsdl_error *error)
+struct ctf_metadata *tsdl_parse(const char *text, size_t length, struct ctf_parse_error *error)
 {
 	struct ctf_metadata *metadata = xcalloc(1, sizeof(*metadata));
 	const char *null = memchr(text, 0, length);
@@ -240,29 +227,16 @@ struct ctf_metadata *tsdl_parse(const char *text, size_t length, struct tsdl_err
 	lexer->at = text;
 	lexer->end = null ? null : text + length;
 	lexer->line = 1;
-	state.planner = (struct ctf_planner){ .metadata = metadata,
-					      .error = &lexer->error,
-					      .max_steps = CTF_MAX_PLAN_STEPS +
-							   length / CTF_BYTES_PER_PLAN_STEP };
+	state.planner = ctf_planner_start(metadata, &lexer->error, length);
 	parse_and_resolve(&state);
-	*error = (struct tsdl_error){ lexer->error.message, .line = lexer->error.line };
+	*error = (struct ctf_parse_error){ lexer->error.message, .line = lexer->error.line };
 	error->is_truncated = error->message && is_truncated(&state);
-	if (null && (!error->message || lexer->at == null)) {
-		free(error->message);
-		error->message = xstrdup("the text has a null character");
-		error->line = count_lines(text, null);
-		/* A crash can leave zeros where the end of the text should be. */
-		error->is_truncated = bytes_are_zeros(null, text + length - null);
-	}
+	if (null && (!error->message || lexer->at == null))
+		ctf_blame_null(error, text, null, length);
 	error->valid_length = state.valid_end - text;
 
 	while (state.parser.depth)
 		tsdl_leave_scope(&state.parser);
 	arena_free(&lexer->scratch);
-	arena_free(&state.planner.scratch);
-	free(state.planner.steps);
-	if (!error->message)
-		return metadata;
-	ctf_metadata_free(metadata);
-	return NULL;
+	return ctf_planner_finish(&state.planner, !error->message);
 }

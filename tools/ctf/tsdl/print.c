@@ -17,7 +17,7 @@ struct printer {
 };
 
 /* Readers disagree on the other escapes, so what is unprintable becomes a question mark. */
-static void print_string(FILE *out, const char *text)
+void tsdl_print_string(FILE *out, const char *text)
 {
 	fputc('"', out);
 	while (*text) {
@@ -36,7 +36,7 @@ static void print_text_attribute(FILE *out, const char *name, const char *text)
 	if (!text)
 		return;
 	fprintf(out, "\t%s = ", name);
-	print_string(out, text);
+	tsdl_print_string(out, text);
 	fputs(";\n", out);
 }
 
@@ -113,7 +113,7 @@ static void print_enumeration(const struct printer *printer, const struct ctf_ty
 		const struct ctf_mapping *mapping = &type->enumeration.mappings[i];
 
 		fputs(i ? ", " : " ", out);
-		print_string(out, mapping->label);
+		tsdl_print_string(out, mapping->label);
 		print_bound(out, type, " = ", mapping->low);
 		if (mapping->high != mapping->low)
 			print_bound(out, type, " ... ", mapping->high);
@@ -212,16 +212,7 @@ static void print_scope(FILE *out, const char *scope, const struct ctf_type *typ
 	fputs(";\n", out);
 }
 
-void tsdl_print_trace(FILE *out, const uint8_t uuid[CTF_UUID_SIZE],
-		      const struct ctf_type *packet_header)
-{
-	fputs("/* CTF 1.8 */\n\ntrace {\n\tmajor = 1;\n\tminor = 8;\n\tbyte_order = le;\n", out);
-	print_uuid(out, uuid);
-	print_scope(out, "packet.header", packet_header, CTF_CLOCK_NAME);
-	fputs("};\n", out);
-}
-
-void tsdl_print_env(FILE *out, const struct ctf_env_entry *entries, size_t count)
+static void print_env(FILE *out, const struct ctf_env_entry *entries, size_t count)
 {
 	fputs("\nenv {\n", out);
 	for (size_t i = 0; i < count; i++) {
@@ -233,7 +224,19 @@ void tsdl_print_env(FILE *out, const struct ctf_env_entry *entries, size_t count
 	fputs("};\n", out);
 }
 
-void tsdl_print_clock(FILE *out, const struct ctf_clock *clock)
+static void print_trace(FILE *out, const uint8_t uuid[CTF_UUID_SIZE],
+			const struct ctf_type *packet_header, const struct ctf_env_entry *env,
+			size_t env_count)
+{
+	fputs("/* CTF 1.8 */\n\ntrace {\n\tmajor = 1;\n\tminor = 8;\n\tbyte_order = le;\n", out);
+	print_uuid(out, uuid);
+	print_scope(out, "packet.header", packet_header, CTF_CLOCK_NAME);
+	fputs("};\n", out);
+	if (env_count)
+		print_env(out, env, env_count);
+}
+
+static void print_clock(FILE *out, const struct ctf_clock *clock)
 {
 	fprintf(out, "\nclock {\n\tname = %s;\n", clock->name);
 	print_text_attribute(out, "description", clock->description);
@@ -246,7 +249,7 @@ void tsdl_print_clock(FILE *out, const struct ctf_clock *clock)
 	fprintf(out, "\tabsolute = %s;\n};\n", clock->is_relative ? "false" : "true");
 }
 
-void tsdl_print_stream(FILE *out, const struct ctf_stream_class *stream)
+static void print_stream(FILE *out, const struct ctf_stream_class *stream)
 {
 	const char *clock = stream->clock ? stream->clock->name : CTF_CLOCK_NAME;
 
@@ -257,7 +260,7 @@ void tsdl_print_stream(FILE *out, const struct ctf_stream_class *stream)
 	fputs("};\n", out);
 }
 
-void tsdl_print_event(FILE *out, const struct ctf_event_class *event)
+static void print_event(FILE *out, const struct ctf_event_class *event)
 {
 	fputs("\nevent {\n", out);
 	print_text_attribute(out, "name", event->name);
@@ -270,3 +273,5 @@ void tsdl_print_event(FILE *out, const struct ctf_event_class *event)
 	print_scope(out, "fields", event->fields, NULL);
 	fputs("};\n", out);
 }
+
+const struct ctf_printer tsdl_printer = { print_trace, print_clock, print_stream, print_event };

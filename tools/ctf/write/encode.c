@@ -35,7 +35,8 @@ static void encode_number(struct ctf_encoder *encoder, const struct ctf_value *v
 	bool is_big_endian = ctf_is_big_endian(type);
 	uint64_t at;
 
-	if (unit && encoder->at % unit->integer.size + size > unit->integer.size)
+	if (unit && !encoder->packs_bit_fields &&
+	    encoder->at % unit->integer.size + size > unit->integer.size)
 		ctf_encode_alignment(encoder, unit->integer.size);
 	at = encoder->at;
 	move_to(encoder, at + size);

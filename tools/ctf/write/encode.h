@@ -9,6 +9,7 @@
 struct ctf_encoder {
 	struct buffer buffer;
 	uint64_t at;
+	bool packs_bit_fields; /* for CTF 2, which has no units for them */
 };
 
 /* Empties the buffer and continues at this byte, with zeros before it. */

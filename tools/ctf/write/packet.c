@@ -31,22 +31,24 @@ _Static_assert(CTF_PACKET_START_SIZE + THREAD_SIZE + sizeof(int32_t) + 2 * sizeo
 #define STRUCT(alignment, fields) { CTF_STRUCT, alignment, .compound = { fields, ARRAY_SIZE(fields), NULL } }
 #define UINT32 INTEGER(8, .size = 32)
 #define UINT64 INTEGER(8, .size = 64)
-#define TIME64 INTEGER(8, .size = 64, .clock = CTF_CLOCK_NAME)
+#define WITH_ROLE(role, alignment, ...) &(const struct ctf_type){ CTF_INTEGER, alignment, .integer = { __VA_ARGS__ }, .roles = CTF_ROLE_##role }
+#define TIME64(role) WITH_ROLE(role, 8, .size = 64, .clock = CTF_CLOCK_NAME)
 
 static const struct ctf_field header_fields[] = {
-	{ "magic", .type = INTEGER(8, .size = 32, .base = 16) },
-	{ "uuid", .type = ARRAY(INTEGER(8, .size = 8), CTF_UUID_SIZE) },
-	{ "stream_id", .type = UINT32 },
-	{ "stream_instance_id", .type = UINT64 },
+	{ "magic", .type = WITH_ROLE(MAGIC, 8, .size = 32, .base = 16) },
+	{ "uuid", .type = &(const struct ctf_type){ CTF_ARRAY, 8, .roles = CTF_ROLE_UUID,
+		.array = { INTEGER(8, .size = 8), CTF_UUID_SIZE, NULL } } },
+	{ "stream_id", .type = WITH_ROLE(STREAM_ID, 8, .size = 32) },
+	{ "stream_instance_id", .type = WITH_ROLE(INSTANCE_ID, 8, .size = 64) },
 };
 
 static const struct ctf_field context_fields[] = {
-	{ "timestamp_begin", .type = TIME64 },
-	{ "timestamp_end", .type = TIME64 },
-	{ "content_size", .type = UINT64 },
-	{ "packet_size", .type = UINT64 },
-	{ "packet_seq_num", .type = UINT64 },
-	{ "events_discarded", .type = UINT64 },
+	{ "timestamp_begin", .type = TIME64(TIME) },
+	{ "timestamp_end", .type = TIME64(END_TIME) },
+	{ "content_size", .type = WITH_ROLE(CONTENT_SIZE, 8, .size = 64) },
+	{ "packet_size", .type = WITH_ROLE(PACKET_SIZE, 8, .size = 64) },
+	{ "packet_seq_num", .type = WITH_ROLE(SEQUENCE_NUMBER, 8, .size = 64) },
+	{ "events_discarded", .type = WITH_ROLE(DISCARDED, 8, .size = 64) },
 };
 
 static const struct ctf_field thread_fields[] = {
@@ -72,8 +74,8 @@ static const struct ctf_field checksum_fields[] = {
 };
 
 static const struct ctf_field extended_fields[] = {
-	{ "id", .type = UINT32 },
-	{ "timestamp", .type = TIME64 },
+	{ "id", .type = WITH_ROLE(EVENT_ID, 8, .size = 32) },
+	{ "timestamp", .type = TIME64(TIME) },
 };
 
 /* The two types of event header differ only in these numbers. */
@@ -83,14 +85,14 @@ static const struct ctf_field extended_fields[] = {
 		{ "extended", compact_ids, compact_ids }, \
 	}; \
 	static const struct ctf_field name##_compact[] = { \
-		{ "timestamp", .type = INTEGER(align, .size = (time_bits), .clock = CTF_CLOCK_NAME) }, \
+		{ "timestamp", .type = WITH_ROLE(TIME, align, .size = (time_bits), .clock = CTF_CLOCK_NAME) }, \
 	}; \
 	static const struct ctf_field name##_options[] = { \
 		{ "compact", .type = &(const struct ctf_type)STRUCT(1, name##_compact) }, \
 		{ "extended", .type = &(const struct ctf_type)STRUCT(1, extended_fields) }, \
 	}; \
 	static const struct ctf_field name##_fields[] = { \
-		{ "id", .type = &(const struct ctf_type){ CTF_ENUM, align, .enumeration = { \
+		{ "id", .type = &(const struct ctf_type){ CTF_ENUM, align, .roles = CTF_ROLE_EVENT_ID, .enumeration = { \
 			INTEGER(align, .size = (id_bits)), name##_forms, ARRAY_SIZE(name##_forms) } } }, \
 		{ "v", .type = &(const struct ctf_type){ CTF_VARIANT, 1, .compound = { \
 			name##_options, ARRAY_SIZE(name##_options), "id" } } }, \

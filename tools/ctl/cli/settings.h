@@ -55,6 +55,7 @@
 	FREQUENCY_OPTION, \
 	DATA_OPTION, \
 	SAMPLE_BYTES_OPTION, \
+	OPTION("ctf", 0, "VERSION", "the trace's format: 1.8 (default) or 2", .choices = "1.8 2"), \
 	OPTION("checksum", 0, "KIND", "give each packet a checksum: crc32, md5 or sha1", \
 	       .choices = "crc32 md5 sha1"), \
 	OPTION("compress", 0, "KIND", "compress each packet: zstd, gzip, bzip2 or xz", \

@@ -82,7 +82,7 @@ static const char *const other_options[] = {
 	"snapshot-delay", "rotate-size",  "rotate-every",
 	"keep",		  "on-rotate",	  "pipe",
 	"stack-depth",	  "frequency",	  "syscalls-by",
-	"data",		  "sample-bytes",
+	"data",		  "sample-bytes", "ctf",
 };
 
 static void add_setup(struct buffer *out, const struct pairs *session)

@@ -234,7 +234,7 @@ const struct command_spec check_command = {
 	.summary = "say what a trace holds, what was lost and what is wrong",
 	.usage = "lttctf check [OPTION]... TRACE...",
 	.description =
-		"Goes through every packet and event of the CTF 1.8 traces in or under these directories.\n"
+		"Goes through every packet and event of the CTF traces in or under these directories.\n"
 		"Says what is there, what was lost, and the file and offset of each fault. Names each\n"
 		"chunk, trace or stream that is missing, and the traces that hold the same events.",
 	.options = OPTIONS(

@@ -35,6 +35,8 @@ static char *set_option(void *context, const struct pair *option)
 
 	if (pair_is(option, "header"))
 		return set_header(request, option->value);
+	if (pair_is(option, "ctf"))
+		return packet_options_set_version(&request->options.packets, option->value);
 	if (pair_is(option, "checksum"))
 		return packet_options_set_checksum(&request->options.packets, option->value);
 	if (pair_is(option, "compress"))
@@ -50,10 +52,13 @@ static char *set_option(void *context, const struct pair *option)
 static char *check_options(void *context)
 {
 	const struct request *request = context;
+	const char *problem = packet_options_problem(&request->options.packets);
 
-	return request->output && *request->output ?
-		       NULL :
-		       xstrdup("convert needs a directory to write to; give it with -o");
+	if (request->options.packets.is_ctf2 && request->options.packetizes_metadata)
+		problem = "CTF 2 has no packets of metadata; leave out --packetized or --ctf 2";
+	if (!request->output || !*request->output)
+		problem = "convert needs a directory to write to; give it with -o";
+	return problem ? xstrdup(problem) : NULL;
 }
 
 static void choose_defaults(struct request *request, const struct trace_input *input)
@@ -76,7 +81,8 @@ static void choose_defaults(struct request *request, const struct trace_input *i
 
 static bool can_convert(const struct request *request, const struct ctf_trace_set *set)
 {
-	const char *problem = ctf_codec_prepare(&request->options.packets);
+	const struct packet_options *packets = &request->options.packets;
+	const char *problem = packet_options_problem(packets) ?: ctf_codec_prepare(packets);
 
 	if (problem)
 		say("%s", problem);
@@ -172,7 +178,7 @@ const struct command_spec convert_command = {
 	.summary = "copy a trace: cut, merged, compressed or for other tools",
 	.usage = "lttctf convert [OPTION]... TRACE... -o DIR",
 	.description =
-		"Writes a copy of any CTF 1.8 traces in or under these directories. The copy has only the\n"
+		"Writes a copy of any CTF traces in or under these directories. The copy has only the\n"
 		"packet options that are given here.",
 	.options = OPTIONS(
 		OPTION("output", 'o', "DIR", "a new or empty directory", COMPLETE_DIRECTORY),
@@ -182,6 +188,7 @@ const struct command_spec convert_command = {
 		OPTION("lttng", 0, NULL,
 		       "the names and contexts that Trace Compass's views and\n"
 		       "`babeltrace2 --debug-info` need"),
+		OPTION("ctf", 0, "VERSION", "the copy's format: 1.8 (default) or 2", .choices = "1.8 2"),
 		OPTION("header", 0, "KIND", "type1 (default for up to 31 kinds of event) or type2",
 		       .choices = "type1 type2"),
 		OPTION("packetized", 0, NULL, "metadata in packets rather than as text"),

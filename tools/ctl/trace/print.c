@@ -128,7 +128,7 @@ const struct command_spec print_command = {
 	.summary = "show the events of a trace, in the order of time",
 	.usage = "lttctf print [OPTION]... TRACE...",
 	.description =
-		"Shows the events of any CTF 1.8 traces in or under these directories, merged by time.\n"
+		"Shows the events of any CTF traces in or under these directories, merged by time.\n"
 		"The two halves of a span make one line, with its duration.",
 	.options = OPTIONS(
 		SELECTION_OPTIONS,

@@ -5,8 +5,8 @@
 
 #include "tools/common/arena.h"
 #include "tools/common/pattern.h"
-#include "tools/ctf/tsdl/print.h"
-#include "tools/sessiond/encode/field-names.h"
+#include "tools/ctf/ctf2/print.h"
+#include "tools/ctf/tsdl/field-names.h"
 #include "tools/spans/class.h"
 
 /* Readers use LTTng's numbers for levels, which are syslog's except for this one. */
@@ -16,6 +16,7 @@ struct translation {
 	struct arena arena;
 	struct lttctf_event_layout layout;
 	enum bit_fields bit_fields;
+	bool is_ctf2;
 };
 
 unsigned int event_field_bytes(uint8_t type)
@@ -61,6 +62,7 @@ static struct ctf_type *single_value(struct translation *translation, uint8_t co
 	} else {
 		type->integer.size = bits;
 		type->integer.base = code == LTTCTF_TYPE_POINTER ? 16 : 0;
+		type->integer.is_boolean = code == LTTCTF_TYPE_BOOL;
 	}
 	return type;
 }
@@ -132,6 +134,19 @@ static struct ctf_type *tag_of(struct translation *translation, const struct ctf
 	return enumeration(translation, container, mappings, options + 1 + is_signed);
 }
 
+/* In CTF 2, babeltrace2 2.1.1 crashes on a variant within one that has a signed tag. */
+static uint8_t container_of_tag(const struct translation *translation,
+				const struct lttctf_field *variant)
+{
+	const struct lttctf_field *end = &translation->layout.fields[variant->next];
+
+	for (const struct lttctf_field *inner = variant + 1; inner < end; inner++) {
+		if (translation->is_ctf2 && inner->type == LTTCTF_TYPE_VARIANT)
+			return variant->element & ~LTTCTF_INTEGER_SIGNED;
+	}
+	return variant->element;
+}
+
 static struct ctf_type *type_of(struct translation *translation, const struct lttctf_field *field);
 
 static void append(struct ctf_type *compound, const char *name, const struct ctf_type *type)
@@ -165,7 +180,8 @@ static void add_field(struct translation *translation, struct ctf_type *structur
 
 	if (field->type == LTTCTF_TYPE_VARIANT) {
 		type->compound.tag = field_names_add(names, name, "_tag");
-		append(structure, type->compound.tag, tag_of(translation, type, field->element));
+		append(structure, type->compound.tag,
+		       tag_of(translation, type, container_of_tag(translation, field)));
 	} else if (has_length_or_tag(field)) {
 		type->array.length_field = field_names_add(names, name, "_length");
 		append(structure, type->array.length_field,
@@ -237,7 +253,7 @@ static struct ctf_type *type_of(struct translation *translation, const struct lt
 const struct ctf_type *event_class_fields(struct arena *arena,
 					  const struct lttctf_event_layout *layout)
 {
-	struct translation translation = { *arena, *layout, BIT_FIELDS_WHOLE };
+	struct translation translation = { *arena, *layout, .bit_fields = BIT_FIELDS_WHOLE };
 	const struct ctf_type *fields = structure_of(&translation, 0, layout->field_count);
 
 	*arena = translation.arena;
@@ -263,10 +279,12 @@ static const char *uri_of(const struct lttctf_descriptor *descriptor)
 	return pattern_group_uri(descriptor->group);
 }
 
-void event_class_print(FILE *out, const struct lttctf_descriptor *descriptor, uint32_t id,
+void event_class_print(const struct ctf_printer *printer, FILE *out,
+		       const struct lttctf_descriptor *descriptor, uint32_t id,
 		       enum bit_fields bit_fields)
 {
-	struct translation translation = { .bit_fields = bit_fields };
+	struct translation translation = { .bit_fields = bit_fields,
+					   .is_ctf2 = printer == &ctf2_printer };
 	struct ctf_event_class class = {
 		.name = lttctf_descriptor_name(descriptor),
 		.id = id,
@@ -286,6 +304,6 @@ void event_class_print(FILE *out, const struct lttctf_descriptor *descriptor, ui
 		context->align = 1;
 		append(context, SPAN_ID_CONTEXT, single_value(&translation, LTTCTF_TYPE_POINTER));
 	}
-	tsdl_print_event(out, &class);
+	printer->event(out, &class);
 	arena_free(&translation.arena);
 }

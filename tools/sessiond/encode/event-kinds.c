@@ -13,7 +13,8 @@ static void declare(struct event_kinds *kinds, struct event_kind *kind, bool com
 	kind->ctf_id =
 		compact ? kinds->compact_ids_used++ : CTF_COMPACT_IDS + kinds->extended_ids_used++;
 	kind->uses_until_hot = compact ? 0 : USES_TO_BE_HOT;
-	event_class_print(kinds->metadata, kind->descriptor, kind->ctf_id, BIT_FIELDS_PACKED);
+	event_class_print(kinds->printer, kinds->metadata, kind->descriptor, kind->ctf_id,
+			  BIT_FIELDS_PACKED);
 }
 
 static struct lttctf_descriptor *add_stack_field(struct lttctf_descriptor *descriptor)
@@ -84,7 +85,7 @@ uint32_t event_kinds_whole_id(struct event_kinds *kinds, struct event_kind *kind
 {
 	if (!kind->whole_id) {
 		kind->whole_id = CTF_COMPACT_IDS + kinds->extended_ids_used++;
-		event_class_print(kinds->metadata, kind->descriptor, kind->whole_id,
+		event_class_print(kinds->printer, kinds->metadata, kind->descriptor, kind->whole_id,
 				  BIT_FIELDS_WHOLE);
 	}
 	return kind->whole_id;

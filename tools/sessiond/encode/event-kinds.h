@@ -6,6 +6,7 @@
 
 #include "liblttctf/shared/descriptor.h"
 #include "tools/common/arena.h"
+#include "tools/ctf/model/printer.h"
 #include "tools/sessiond/source/buffer-file.h"
 
 struct event_kind {
@@ -28,6 +29,7 @@ struct event_kinds {
 	uint32_t extended_ids_used;
 	bool has_stacks; /* some kind has one */
 	struct arena arena; /* holds the kinds */
+	const struct ctf_printer *printer;
 	FILE *metadata; /* each declaration is printed here */
 };
 

@@ -6,7 +6,7 @@
 #include "liblttctf/shared/sys.h"
 #include "tools/common/alloc.h"
 #include "tools/common/quote.h"
-#include "tools/ctf/tsdl/print.h"
+#include "tools/ctf/ctf2/print.h"
 #include "tools/protocol/trace-folder.h"
 #include "tools/sessiond/session/facts.h"
 #include "tools/sessiond/source/ids.h"
@@ -69,10 +69,9 @@ static void print_preamble(struct trace *trace, const char *image_id,
 		env[count++] = (struct ctf_env_entry){ "uid", .number = file->checks->uid };
 	if (file->guest && own_pid != trace->process.pid)
 		env[count++] = (struct ctf_env_entry){ "namespace_pid", .number = own_pid };
-	tsdl_print_trace(out, trace->uuid, &ctf_packet_header_type);
-	tsdl_print_env(out, env, count);
-	tsdl_print_clock(out, calibration_freeze(&trace->session->state->calibration));
-	tsdl_print_stream(out, &stream);
+	trace->kinds.printer->trace(out, trace->uuid, &ctf_packet_header_type, env, count);
+	trace->kinds.printer->clock(out, calibration_freeze(&trace->session->state->calibration));
+	trace->kinds.printer->stream(out, &stream);
 	arena_free(&arena);
 }
 
@@ -117,6 +116,7 @@ struct trace *trace_create(struct session *session, struct store *store,
 	free(file_name);
 	uuid_generate_random(trace->uuid);
 	memcpy(&trace->stored.id, trace->uuid, sizeof(trace->stored.id));
+	trace->kinds.printer = ctf_printer_for(session->options.packets.is_ctf2);
 	trace->kinds.metadata = must_have(open_memstream(&trace->metadata, &trace->metadata_size));
 	print_preamble(trace, image_id, file, process->process_key ? process->pid : file->own_pid);
 	if (file->header.flags & LTTCTF_BUFFER_FROM_OUTSIDE)

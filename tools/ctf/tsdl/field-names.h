@@ -1,13 +1,12 @@
 /* Gives the fields of one structure or variant names that every CTF reader accepts. */
-#ifndef LTTCTF_SESSIOND_ENCODE_FIELD_NAMES_H
-#define LTTCTF_SESSIOND_ENCODE_FIELD_NAMES_H
+#ifndef LTTCTF_CTF_TSDL_FIELD_NAMES_H
+#define LTTCTF_CTF_TSDL_FIELD_NAMES_H
 
-#include "liblttctf/shared/descriptor.h"
 #include "tools/common/arena.h"
 
 struct field_names {
 	struct arena *arena;
-	const char *used[2 * LTTCTF_MAX_RECORDED_FIELDS]; /* each field may add a length or a tag */
+	const char **used;
 	size_t count;
 };
 

@@ -1,6 +1,7 @@
-#include "tools/sessiond/encode/field-names.h"
+#include "tools/ctf/tsdl/field-names.h"
 
 #include <ctype.h>
+#include <stdbool.h>
 #include <string.h>
 
 #include "tools/common/alloc.h"
@@ -41,6 +42,7 @@ const char *field_names_add(struct field_names *names, const char *wanted, const
 	}
 	for (int number = 2; is_among(name, names->used, names->count); number++)
 		name = move_to_arena(names->arena, xformat("%s_%d", plain, number));
+	names->used = arena_extend(names->arena, names->used, names->count, sizeof(name));
 	names->used[names->count++] = name;
 	return name;
 }
