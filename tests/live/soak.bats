@@ -23,6 +23,6 @@ kilobytes() {
 	serves 'lttctf_lost_events_total 0'
 	serves "lttctf_file_opens_total{path=\"/dev/null\"} $PROCESSES"
 	(($(kilobytes VmHWM) * 1024 < 50000000))
-	# A leak of 100 bytes for each process would be more than this.
+	# Buffers vary by less, and a leak of 80 bytes for each process would be more.
 	(($(kilobytes RssAnon) < early + 6000))
 }

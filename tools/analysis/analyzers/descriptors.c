@@ -70,15 +70,20 @@ void descriptors_inherit(struct process *process)
 	}
 }
 
-void descriptors_free(struct descriptors *table)
+void descriptors_forget_children(struct descriptors *table)
 {
 	struct descriptors **saved;
 
-	if (!table)
-		return;
 	MAP_FOR_EACH(saved, &table->children)
 		descriptors_free(*saved);
-	fd_table_free(&table->open);
 	map_free(&table->children);
+}
+
+void descriptors_free(struct descriptors *table)
+{
+	if (!table)
+		return;
+	descriptors_forget_children(table);
+	fd_table_free(&table->open);
 	free(table);
 }

@@ -29,6 +29,7 @@ void descriptors_inherit(struct process *process);
 
 /* `is_exact` unless the call goes on to change the child's, as posix_spawn() may. */
 void descriptors_save_for_child(struct descriptors *table, int64_t child_pid, bool is_exact);
+void descriptors_forget_children(struct descriptors *table);
 void descriptors_free(struct descriptors *table);
 
 /* Returns NULL if it is not known to be open. */

@@ -12,6 +12,8 @@
 #include "tools/analysis/pass/system-calls.h"
 #include "tools/ctf/read/images.h"
 
+#define MAX_LIVE_CHILDREN 1024
+
 enum {
 	USE = 1,
 	OPEN,
@@ -214,6 +216,10 @@ static void handle_fork(struct targets *targets, const struct event *event)
 
 	if (event->is_repeat || (is_exact && event_number(event, FIELD_FLAGS) & CLONE_THREAD))
 		return;
+	/* In a live feed most children are in another analysis, and never take what was saved. */
+	if (targets->analysis->is_live &&
+	    descriptors_of(event)->children.count >= MAX_LIVE_CHILDREN)
+		descriptors_forget_children(descriptors_of(event));
 	/* A spawned child may have started already. */
 	if (pid > 0 && !(child && event->span && child->first_time >= event->span->begin))
 		descriptors_save_for_child(descriptors_of(event), pid, is_exact);
