@@ -13,7 +13,7 @@ setup_file() {
 	local header
 
 	# As good as absent: these come first, and fail.
-	mkdir -p "$BATS_FILE_TMPDIR/absent/openssl"
+	mkdir -p "$BATS_FILE_TMPDIR/absent"/{json-c,openssl}
 	for header in zlib.h bzlib.h lzma.h zstd.h json-c/json.h openssl/evp.h; do
 		echo '#error this header is left out' >"$BATS_FILE_TMPDIR/absent/$header"
 	done

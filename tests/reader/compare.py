@@ -35,8 +35,9 @@ def value_of(field):
     if isinstance(field, bt2._OptionFieldConst):
         return value_of(field.field) if field.has_field else None
     if isinstance(field, bt2._BitArrayFieldConst):
-        number = field.value_as_integer
-        return {"value": number, "flags": list(field.active_flag_labels)} if len(field.cls) else number
+        if not len(field.cls):
+            return field.value_as_integer
+        return {"value": field.value_as_integer, "flags": list(field.active_flag_labels)}
     if READS_CTF2 and isinstance(field, bt2._BlobFieldConst):
         is_text = "lttctf" in field.cls.user_attributes
         return bytes(field.data).decode(errors="replace") if is_text else list(field.data)
@@ -177,8 +178,8 @@ def check_random2(seed):
     copy, older = convert(trace, "2", "--ctf=2", *options), convert(trace, "1.8")
     old_events = random_trace.make(seed, old, goes_beyond)
     newer = convert(old, "2", "--ctf=2", *options)
-    for path, expected, shape in ((trace, events, list), (copy, events, list), (older, events, plain),
-                                  (newer, old_events, list)):
+    for path, expected, shape in ((trace, events, list), (copy, events, list),
+                                  (older, events, plain), (newer, old_events, list)):
         compare(f"lttctf on {path}", shape(expected), shape(lttctf_events(path)))
         if READS_CTF2 and not goes_beyond and suits_babeltrace(path):
             compare(f"babeltrace2 on {path}", shape(expected), shape(babeltrace_events(path)))

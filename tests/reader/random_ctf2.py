@@ -1,5 +1,5 @@
 """Usage: random_ctf2.py SEED DIR
-Writes a CTF 2 trace of random field classes and values, one bit at a time as the specification says.
+Writes a CTF 2 trace of random field classes and values, bit by bit as the specification says.
 Each maker below returns a class and a function that writes a value, and returns it as JSON has it.
 """
 import json
@@ -45,7 +45,8 @@ class Bits:
 
 def unsigned(length, *roles):
     cls = {"type": "variable-length-unsigned-integer"} if length is None else {
-        "type": "fixed-length-unsigned-integer", "length": length, "byte-order": LITTLE, "alignment": 8}
+        "type": "fixed-length-unsigned-integer", "length": length, "byte-order": LITTLE,
+        "alignment": 8}
     return cls | ({"roles": list(roles)} if roles else {})
 
 
@@ -101,7 +102,9 @@ class Generator:
 
     def integer_class(self, is_signed, **lengths):
         kind = "signed-integer" if is_signed else "unsigned-integer"
-        return {"type": f"variable-length-{kind}"} if self.chance(0.3) else self.bits(kind, **lengths)
+        if self.chance(0.3):
+            return {"type": f"variable-length-{kind}"}
+        return self.bits(kind, **lengths)
 
     def integer(self, *_):
         is_signed = self.chance(0.5)
@@ -113,14 +116,17 @@ class Generator:
             return (~(value >> 1) if value & 1 else value >> 1) if is_signed else value
 
         def labelled(value):
-            return {"value": value, "label": "low" if value in (0, 3, 4) else "b c" if value == 1 else None}
+            return {"value": value, "label": {0: "low", 1: "b c", 3: "low", 4: "low"}.get(value)}
         if length < 8 or self.chance(0.7):
-            return self.number(cls | {"preferred-display-base": self.random.choice([2, 8, 10, 16])}, pick)
-        return self.number(cls | {"mappings": {"low": [[0, 0], [3, 4]], "b c": [[1, 1]]}}, pick, labelled)
+            cls["preferred-display-base"] = self.random.choice([2, 8, 10, 16])
+            return self.number(cls, pick)
+        cls["mappings"] = {"low": [[0, 0], [3, 4]], "b c": [[1, 1]]}
+        return self.number(cls, pick, labelled)
 
     def boolean(self, *_):
         cls = self.bits("boolean", [1, 8, 32, 64] + [65, 200] * self.goes_beyond)
-        return self.number(cls, lambda: self.chance(0.5) << self.random.randrange(cls["length"]), bool)
+        return self.number(
+            cls, lambda: self.chance(0.5) << self.random.randrange(cls["length"]), bool)
 
     def bit_array(self, *_):
         cls = self.bits("bit-array", [5, 8, 64] + [65, 128, 131] * self.goes_beyond)
@@ -141,7 +147,7 @@ class Generator:
         def write(out):
             sign, power, sixteenths = (self.random.randrange(count) for count in (2, 6, 16))
             biased = power + (1 << exponent - 1) - 1
-            out.add_number(cls, sign << length - 1 | biased << fraction | sixteenths << fraction - 4)
+            out.add_number(cls, ((sign << exponent | biased) << 4 | sixteenths) << fraction - 4)
             return (-1) ** sign * (1 + sixteenths / 16) * 2 ** power
         return cls, write
 
@@ -150,7 +156,8 @@ class Generator:
         key = self.random.choice([key for key in keys if key.kind == kind] or [None])
         if not key:
             return None, None
-        if key.origin != self.origin or self.chance(0.3) or key.path[:-1] != path[:-1] and not self.goes_beyond:
+        may_be_relative = self.goes_beyond or key.path[:-1] == path[:-1]
+        if key.origin != self.origin or self.chance(0.3) or not may_be_relative:
             return key, {"origin": key.origin, "path": key.path}
         shared = len(os.path.commonprefix([path[:-1], key.path[:-1]]))
         return key, {"path": [None] * (len(path) - 1 - shared) + key.path[shared:]}
@@ -160,11 +167,12 @@ class Generator:
         key, location = self.locate("length", path, keys)
         length = self.random.choice([4, 8] + [0] * (self.goes_beyond or kind != "blob"))
         if key and self.chance(0.8):
-            return {"type": f"dynamic-length-{kind}", "length-field-location": location}, lambda: key.value
+            cls = {"type": f"dynamic-length-{kind}", "length-field-location": location}
+            return cls, lambda: key.value
         return {"type": f"static-length-{kind}", "length": length}, lambda: length
 
     def string(self, path, keys):
-        encoding = self.random.choice(["utf-8", "utf-8", "utf-16le", "utf-16be", "utf-32le", "utf-32be"])
+        encoding = "utf-" + self.random.choice(["8", "8", "16le", "16be", "32le", "32be"])
         cls, length = self.sized("string", path, keys) if self.chance(0.5) else (
             {"type": "null-terminated-string"}, None)
 
@@ -219,7 +227,8 @@ class Generator:
             index = next(index for index in range(3) if key.value in chosen[index])
             return {names[index]: options[index][1](out)}
         return {"type": "variant", "selector-field-location": location, "options": [
-            {"name": name, "field-class": cls, "selector-field-ranges": [[value] * 2 for value in some]}
+            {"name": name, "field-class": cls,
+             "selector-field-ranges": [[value] * 2 for value in some]}
             for name, (cls, _), some in zip(names, options, chosen)]}, write
 
     def key(self, path, keys):
@@ -257,8 +266,9 @@ class Generator:
         if depth < 3 and self.chance(0.5):
             makers = [self.array, self.optional, self.variant, self.members]
             return self.random.choice(makers)(path, list(keys), depth + 1)
-        return self.random.choice([self.integer, self.integer, self.boolean, self.bit_array, self.bit_map,
-                                   self.real, self.string, self.string, self.blob])(path, keys)
+        makers = [self.integer, self.integer, self.boolean, self.bit_array, self.bit_map,
+                  self.real, self.string, self.string, self.blob]
+        return self.random.choice(makers)(path, keys)
 
     def scope(self, origin, keys):
         self.origin = origin
@@ -271,40 +281,47 @@ def packetize(text, uuid, order, has_extension):
         content = bytes(3) + struct.pack(order + "I", 352) if has_extension else b""
         content += text[start:start + 500]
         bits = 8 * (37 + len(content))
-        packets += struct.pack(order + "I16sIII5B", 0x75d11d57, uuid, 0, bits, bits + 24, 0, 0, 0, 2, 0)
+        packets += struct.pack(order + "I16sIII5B", 0x75d11d57, uuid, 0, bits, bits + 24,
+                               0, 0, 0, 2, 0)
         packets += content + bytes(3)
     return packets
 
 
 def make(seed, directory, goes_beyond=False):
-    """Returns the events. `goes_beyond` allows what babeltrace2 2.1.1 lacks or misreads: wide numbers,
-    packets of metadata, variable-length timestamps, empty BLOBs, signed selectors and outward paths."""
+    """Returns the events. `goes_beyond` allows what babeltrace2 2.1.1 lacks or misreads: wide
+    numbers, packets of metadata, variable-length timestamps, empty BLOBs, signed selectors and
+    outward paths."""
     generator = Generator(seed, goes_beyond)
     chance, uuid = generator.chance, generator.random.randbytes(16)
     id_class = unsigned(None if chance(0.3) else 8, "event-record-class-id")
     time_class = unsigned(None if goes_beyond and chance(0.5) else 16, "default-clock-timestamp")
-    sizes = [("used", unsigned(32, "packet-content-length")), ("all", unsigned(32, "packet-total-length"))]
-    sizes += [("from", unsigned(64, "default-clock-timestamp")),
-              ("to", unsigned(64, "packet-end-default-clock-timestamp"))]
+    sizes = [("used", unsigned(32, "packet-content-length")),
+             ("all", unsigned(32, "packet-total-length")),
+             ("from", unsigned(64, "default-clock-timestamp")),
+             ("to", unsigned(64, "packet-end-default-clock-timestamp"))]
     keys = []
     context, write_context = generator.scope("event-record-common-context", keys)
     payloads = [generator.scope("event-record-payload", list(keys)) for _ in range(3)]
     fragments = [
         {"type": "preamble", "version": 2, "uuid": list(uuid), "extensions": {}},
         {"type": "field-class-alias", "name": "id", "field-class": id_class},
-        {"type": "trace-class", "environment": {"a b": "c", "n": -1}, "packet-header-field-class": structure([
+        {"type": "trace-class", "environment": {"a b": "c", "n": -1},
+         "packet-header-field-class": structure([
             ("the magic", unsigned(32, "packet-magic-number")),
             ("inner", structure([
-                ("id", {"type": "static-length-blob", "length": 16, "roles": ["metadata-stream-uuid"]}),
+                ("id", {"type": "static-length-blob", "length": 16,
+                        "roles": ["metadata-stream-uuid"]}),
                 ("class", unsigned(None, "data-stream-class-id"))]))])},
         {"type": "clock-class", "id": "a clock", "frequency": 1000, "origin": "unix-epoch",
          "offset-from-origin": {"seconds": -2, "cycles": 5}},
         {"type": "data-stream-class", "id": 300, "default-clock-class-id": "a clock",
-         "packet-context-field-class": structure([("sizes", structure(sizes))] if chance(0.3) else sizes),
+         "packet-context-field-class": structure(
+             [("sizes", structure(sizes))] if chance(0.3) else sizes),
          "event-record-header-field-class": structure([("what", "id"), ("when", time_class)]),
          "event-record-common-context-field-class": context},
-        *({"type": "event-record-class", "id": 100 + index, "data-stream-class-id": 300, "name": f"e{index}",
-           "payload-field-class": cls, "attributes": {"example.com,1995": [None]}}
+        *({"type": "event-record-class", "id": 100 + index, "data-stream-class-id": 300,
+           "name": f"e{index}", "payload-field-class": cls,
+           "attributes": {"example.com,1995": [None]}}
           for index, (cls, _) in enumerate(payloads))]
 
     events, stream, time = [], b"", 0

@@ -23,8 +23,10 @@ tools_libctf_la_SOURCES = \
 	tools/ctf/model/limits.h \
 	tools/ctf/model/metadata.c tools/ctf/model/metadata.h \
 	tools/ctf/model/plan.c tools/ctf/model/plan.h \
+	tools/ctf/model/planner-state.h \
 	tools/ctf/model/planner.c tools/ctf/model/planner.h \
 	tools/ctf/model/printer.h \
+	tools/ctf/model/references.c tools/ctf/model/references.h \
 	tools/ctf/model/resolve.c tools/ctf/model/resolve.h \
 	tools/ctf/model/stored.c tools/ctf/model/stored.h \
 	tools/ctf/model/types.c tools/ctf/model/types.h \

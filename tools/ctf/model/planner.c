@@ -3,216 +3,21 @@
 #include <string.h>
 
 #include "tools/common/alloc.h"
+#include "tools/ctf/model/references.h"
 #include "tools/ctf/model/value.h"
-
-/* Work is counted in comparisons of names, which a small text could multiply without bound. */
-#define WORK_PER_STEP 256
-
-/* A compound type whose steps are being made. */
-struct frame {
-	const struct frame *outer;
-	uint32_t step;
-};
-
-static void count_work(struct ctf_planner *planner, size_t amount)
-{
-	planner->work += amount;
-	if (planner->work > planner->max_steps * WORK_PER_STEP)
-		ctf_fail(planner->error, planner->line,
-			 "the types expand to more than the limit of %zu fields",
-			 planner->max_steps);
-}
 
 static uint32_t add_step(struct ctf_planner *planner, enum ctf_step_code code,
 			 const struct ctf_type *type)
 {
 	struct ctf_plan *plan = &planner->plans[planner->scope];
 
-	count_work(planner, WORK_PER_STEP);
+	ctf_count_work(planner, CTF_WORK_PER_STEP);
 	plan->steps = planner->steps =
 		xgrow(planner->steps, &planner->capacity, plan->count + 1, sizeof(*plan->steps));
 	plan->steps[plan->count] = (struct ctf_step){
 		.code = code, .align_mask = type ? ctf_stored_alignment(type) - 1 : 0, .type = type
 	};
 	return plan->count++;
-}
-
-/* Finds the step of a field that is fully planned. An unfinished one has no `next` yet. */
-static struct ctf_step *follow_path(struct ctf_planner *planner, const struct ctf_plan *plan,
-				    uint32_t at, const char *path)
-{
-	while (*path && at < plan->count) {
-		const struct ctf_step *step = &plan->steps[at++];
-		bool is_variant = step->code == CTF_STEP_VARIANT;
-		size_t length = strcspn(path, ".");
-		int index;
-
-		if (step->code == CTF_STEP_ARRAY && !step->next)
-			continue;
-		if (step->code != CTF_STEP_STRUCT && (!is_variant || step->next))
-			return NULL;
-		count_work(planner, step->type->compound.count);
-		index = ctf_field_index_as_spelled(step->type, path, length);
-		for (; index > 0 && at < plan->count && plan->steps[at].next; index--)
-			at = plan->steps[at].next + is_variant;
-		if (index || (is_variant && at < plan->count && plan->steps[at].next))
-			return NULL;
-		path += length + (path[length] == '.');
-	}
-	return at < plan->count && plan->steps[at].next ? &plan->steps[at] : NULL;
-}
-
-static struct ctf_step *find_in_static_scope(struct ctf_planner *planner, const struct frame *frame,
-					     const struct ctf_type *owner, const char *path)
-{
-	const struct ctf_plan *plan = &planner->plans[planner->scope];
-	struct ctf_step *target = NULL;
-
-	for (; frame && !target; frame = frame->outer) {
-		const struct ctf_type *type = plan->steps[frame->step].type;
-
-		if (type->kind == CTF_STRUCT &&
-		    (!owner || owner->compound.fields == type->compound.fields))
-			target = follow_path(planner, plan, frame->step, path);
-	}
-	return target;
-}
-
-static struct ctf_step *find_target(struct ctf_planner *planner, const struct frame *frame,
-				    const struct ctf_type *referrer, const char *path)
-{
-	struct ctf_metadata *metadata = planner->metadata;
-	enum ctf_scope scope = ctf_scope_of_path(path, &path);
-	struct ctf_step *target = NULL;
-
-	if (scope == CTF_NO_SCOPE) {
-		target = find_in_static_scope(planner, frame, referrer->reference->owner, path);
-		metadata->has_shadowed_references |=
-			target != find_in_static_scope(planner, frame, NULL, path);
-		/* By section 6.2, a relative path may also name a field of an earlier scope. */
-		for (scope = planner->scope; !target && scope > 0;)
-			target = follow_path(planner, &planner->plans[--scope], 0, path);
-	} else if (scope <= planner->scope) {
-		target = follow_path(planner, &planner->plans[scope], 0, path);
-	}
-	if (target && scope != planner->scope)
-		metadata->referenced_scopes |= 1U << scope;
-	return target;
-}
-
-static struct ctf_step *use_target(struct ctf_planner *planner, const struct ctf_type *referrer,
-				   struct ctf_step *target)
-{
-	const char *path =
-		referrer->kind == CTF_ARRAY ? referrer->array.length_field : referrer->compound.tag;
-	const char *problem = target ? ctf_reference_problem(referrer, target->type) :
-				       "is not a field that comes earlier";
-
-	if (!target || problem)
-		ctf_fail(planner->error, referrer->reference->line, "`%s` %s", path, problem);
-	referrer->reference->is_resolved = true;
-	if (!target->reg)
-		target->reg = planner->metadata->register_count++;
-	target->roles |= CTF_ROLE_REGISTER;
-	return target;
-}
-
-/* A field location of CTF 2 that is being followed. */
-struct search {
-	struct ctf_planner *planner;
-	const struct ctf_type *referrer;
-	const struct ctf_plan *plan;
-	struct ctf_step *found; /* the first, since each option of a variant may have one */
-};
-
-static void add_found(struct search *search, struct ctf_step *step)
-{
-	const struct ctf_plan *plan = search->plan;
-	uint32_t old = use_target(search->planner, search->referrer, step)->reg;
-
-	search->found = search->found ?: step;
-	if (old == search->found->reg)
-		return;
-	count_work(search->planner, plan->count);
-	for (uint32_t i = 0; i < plan->count; i++) {
-		if (plan->steps[i].reg == old)
-			plan->steps[i].reg = search->found->reg;
-	}
-}
-
-/* The step of the member, or one that is not planned yet. */
-static uint32_t find_member(const struct search *search, uint32_t structure, const char *name)
-{
-	const struct ctf_plan *plan = search->plan;
-	const struct ctf_type *type = plan->steps[structure].type;
-	int index = ctf_field_index(type, name);
-	uint32_t at = structure + 1;
-
-	count_work(search->planner, type->compound.count);
-	for (; index > 0 && at < plan->count && plan->steps[at].next; index--)
-		at = plan->steps[at].next;
-	return index ? plan->count : at;
-}
-
-static void follow_names(struct search *search, uint32_t at, const char *const *names, size_t count)
-{
-	const struct ctf_plan *plan = search->plan;
-	struct ctf_step *step = at < plan->count ? &plan->steps[at] : NULL;
-	int code = step ? step->code : -1;
-
-	count_work(search->planner, 1);
-	if (code == CTF_STEP_OPTIONAL || (code == CTF_STEP_ARRAY && !step->next)) {
-		/* If it turns out to be absent, the decoder must forget what it last held. */
-		step->roles |= step->next ? CTF_ROLE_REGISTER : 0;
-		follow_names(search, at + 1, names, count);
-	} else if (code == CTF_STEP_VARIANT && step->next) {
-		for (at++; at < step->next; at = plan->steps[at].next + 1)
-			follow_names(search, at, names, count);
-	} else if (code == CTF_STEP_VARIANT) {
-		for (at++; at < plan->count && plan->steps[at].next;)
-			at = plan->steps[at].next + 1;
-		follow_names(search, at, names, count);
-	} else if (code == CTF_STEP_STRUCT && count) {
-		follow_names(search, find_member(search, at, *names), names + 1, count - 1);
-	} else {
-		add_found(search, step && step->next && !count ? step : NULL);
-	}
-}
-
-static const struct frame *nearest_structure(const struct ctf_planner *planner,
-					     const struct frame *frame)
-{
-	while (frame && planner->steps[frame->step].code != CTF_STEP_STRUCT)
-		frame = frame->outer;
-	return frame;
-}
-
-static struct ctf_step *resolve_location(struct ctf_planner *planner, const struct frame *frame,
-					 const struct ctf_type *referrer)
-{
-	const struct ctf_reference *location = referrer->reference;
-	enum ctf_scope scope = location->origin == CTF_NO_SCOPE ? planner->scope : location->origin;
-	struct search search = { planner, referrer, .plan = &planner->plans[scope] };
-	const struct frame root = { 0 };
-	size_t ups = 0;
-
-	frame = location->origin == CTF_NO_SCOPE ? nearest_structure(planner, frame) : &root;
-	for (; frame && !location->names[ups]; ups++)
-		frame = nearest_structure(planner, frame->outer);
-	if (!frame || scope > planner->scope)
-		return use_target(planner, referrer, NULL);
-	follow_names(&search, frame->step, location->names + ups, location->name_count - ups);
-	if (scope != planner->scope)
-		planner->metadata->referenced_scopes |= 1U << scope;
-	return search.found;
-}
-
-static struct ctf_step *resolve_reference(struct ctf_planner *planner, const struct frame *frame,
-					  const struct ctf_type *referrer, const char *path)
-{
-	if (referrer->reference->names)
-		return resolve_location(planner, frame, referrer);
-	return use_target(planner, referrer, find_target(planner, frame, referrer, path));
 }
 
 static uint8_t roles_of(const struct ctf_planner *planner, const struct ctf_type *type,
@@ -251,7 +56,7 @@ static void plan_number(struct ctf_planner *planner, const struct ctf_type *type
 		step->roles = roles_of(planner, type, name);
 }
 
-static void plan_type(struct ctf_planner *planner, const struct frame *outer,
+static void plan_type(struct ctf_planner *planner, const struct ctf_frame *outer,
 		      const struct ctf_type *type, const char *name);
 
 static uint64_t length_from_env(struct ctf_planner *planner, const struct ctf_type *type,
@@ -259,7 +64,7 @@ static uint64_t length_from_env(struct ctf_planner *planner, const struct ctf_ty
 {
 	const struct ctf_env_entry *entry = ctf_metadata_env(planner->metadata, name);
 
-	count_work(planner, planner->metadata->env_count);
+	ctf_count_work(planner, planner->metadata->env_count);
 	if (!entry || entry->text || entry->number < 0)
 		ctf_fail(planner->error, type->reference->line,
 			 "`%s` is not a number in env, or is negative", name);
@@ -268,20 +73,20 @@ static uint64_t length_from_env(struct ctf_planner *planner, const struct ctf_ty
 	return entry->number;
 }
 
-static void plan_array(struct ctf_planner *planner, const struct frame *outer,
+static void plan_array(struct ctf_planner *planner, const struct ctf_frame *outer,
 		       const struct ctf_type *type)
 {
 	const char *path = type->array.length_field;
 	bool is_packed = ctf_array_is_packed(type);
 	uint64_t length = type->array.length;
-	struct frame frame = { outer, 0 };
+	struct ctf_frame frame = { outer, 0 };
 	uint32_t reg = 0;
 	uint32_t repeat;
 
 	if (path && !type->reference->names && ctf_scope_of_path(path, NULL) == CTF_ENV_SCOPE)
 		length = length_from_env(planner, type, path + strlen("env."));
 	else if (path)
-		reg = resolve_reference(planner, outer, type, path)->reg;
+		reg = ctf_resolve_reference(planner, outer, type)->reg;
 	frame.step = add_step(planner, is_packed ? CTF_STEP_PACKED_ARRAY : CTF_STEP_ARRAY, type);
 	planner->steps[frame.step].reg = reg;
 	planner->steps[frame.step].length = length;
@@ -295,36 +100,37 @@ static void plan_array(struct ctf_planner *planner, const struct frame *outer,
 	planner->steps[repeat].next = frame.step + 1;
 }
 
-static void plan_wide_text(struct ctf_planner *planner, const struct frame *outer,
+static void plan_wide_text(struct ctf_planner *planner, const struct ctf_frame *outer,
 			   const struct ctf_type *type)
 {
 	const struct ctf_type *bytes = type->stored.bytes;
-	uint32_t reg = bytes && bytes->reference ? resolve_location(planner, outer, bytes)->reg : 0;
+	uint32_t reg =
+		bytes && bytes->reference ? ctf_resolve_reference(planner, outer, bytes)->reg : 0;
 	uint32_t at = add_step(planner, CTF_STEP_WIDE_TEXT, type);
 
 	planner->steps[at].reg = reg;
 	planner->steps[at].length = bytes ? bytes->array.length : 0;
 }
 
-static void plan_optional(struct ctf_planner *planner, const struct frame *outer,
+static void plan_optional(struct ctf_planner *planner, const struct ctf_frame *outer,
 			  const struct ctf_type *type)
 {
 	static const struct ctf_choice when_true = { .values = { .low = 1, .high = 1 } };
-	uint32_t reg = resolve_location(planner, outer, type)->reg;
-	const struct frame frame = { outer, add_step(planner, CTF_STEP_OPTIONAL, type) };
+	uint32_t reg = ctf_resolve_reference(planner, outer, type)->reg;
+	const struct ctf_frame frame = { outer, add_step(planner, CTF_STEP_OPTIONAL, type) };
 
-	count_work(planner, type->reference->choice_count);
+	ctf_count_work(planner, type->reference->choice_count);
 	planner->steps[frame.step].reg = reg;
 	planner->steps[frame.step].choices = type->reference->choices ?: &when_true;
 	planner->steps[frame.step].size = type->reference->choice_count ?: 1;
 	plan_type(planner, &frame, type->compound.fields[0].type, "");
 }
 
-static void plan_variant(struct ctf_planner *planner, const struct frame *outer,
+static void plan_variant(struct ctf_planner *planner, const struct ctf_frame *outer,
 			 const struct ctf_type *type)
 {
-	const struct ctf_step tag = *resolve_reference(planner, outer, type, type->compound.tag);
-	const struct frame frame = { outer, add_step(planner, CTF_STEP_VARIANT, type) };
+	const struct ctf_step tag = *ctf_resolve_reference(planner, outer, type);
+	const struct ctf_frame frame = { outer, add_step(planner, CTF_STEP_VARIANT, type) };
 	const struct ctf_choice *declared = type->reference->choices;
 	size_t labels = declared ? type->reference->choice_count : tag.type->enumeration.count;
 	uint32_t *starts =
@@ -332,7 +138,7 @@ static void plan_variant(struct ctf_planner *planner, const struct frame *outer,
 	struct ctf_choice *choices;
 	uint32_t count = 0;
 
-	count_work(planner, labels * (type->compound.count + WORK_PER_STEP / 2));
+	ctf_count_work(planner, labels * (type->compound.count + CTF_WORK_PER_STEP / 2));
 	starts[0] = frame.step + 1;
 	planner->steps[frame.step].reg = tag.reg;
 	for (size_t i = 0; i < type->compound.count; i++) {
@@ -358,10 +164,10 @@ static void plan_variant(struct ctf_planner *planner, const struct frame *outer,
 	planner->steps[frame.step].size = count;
 }
 
-static void plan_structure(struct ctf_planner *planner, const struct frame *outer,
+static void plan_structure(struct ctf_planner *planner, const struct ctf_frame *outer,
 			   const struct ctf_type *type)
 {
-	const struct frame frame = { outer, add_step(planner, CTF_STEP_STRUCT, type) };
+	const struct ctf_frame frame = { outer, add_step(planner, CTF_STEP_STRUCT, type) };
 	uint32_t leave;
 
 	for (size_t i = 0; i < type->compound.count; i++)
@@ -371,7 +177,7 @@ static void plan_structure(struct ctf_planner *planner, const struct frame *oute
 	planner->steps[leave].next = leave + 1;
 }
 
-static void check_roles(const struct ctf_planner *planner, const struct frame *frame,
+static void check_roles(const struct ctf_planner *planner, const struct ctf_frame *frame,
 			unsigned int roles, const char *name)
 {
 	static const unsigned int allowed[CTF_SCOPE_COUNT] = {
@@ -390,7 +196,7 @@ static void check_roles(const struct ctf_planner *planner, const struct frame *f
 			 "the field `%s` has a role that is not allowed in its place", name);
 }
 
-static void plan_type(struct ctf_planner *planner, const struct frame *outer,
+static void plan_type(struct ctf_planner *planner, const struct ctf_frame *outer,
 		      const struct ctf_type *type, const char *name)
 {
 	const struct ctf_plan *plan = &planner->plans[planner->scope];

@@ -2,22 +2,7 @@
 #ifndef LTTCTF_CTF_MODEL_PLANNER_H
 #define LTTCTF_CTF_MODEL_PLANNER_H
 
-#include "tools/ctf/model/error.h"
-#include "tools/ctf/model/metadata.h"
-
-struct ctf_planner {
-	struct ctf_metadata *metadata;
-	struct ctf_error *error;
-	unsigned int line; /* of the block that is being planned, for errors */
-	struct ctf_plan plans[CTF_SCOPE_COUNT]; /* the latest of each scope */
-	const char *clock; /* whose fields set the time; without one, those named `timestamp` do */
-	enum ctf_scope scope;
-	struct arena scratch;
-	struct ctf_step *steps;
-	size_t capacity;
-	size_t work; /* done so far, which is limited */
-	size_t max_steps;
-};
+#include "tools/ctf/model/planner-state.h"
 
 struct ctf_planner ctf_planner_start(struct ctf_metadata *metadata, struct ctf_error *error,
 				     size_t text_length);
