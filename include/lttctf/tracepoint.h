@@ -52,16 +52,19 @@
  * no other open request of this name has. Its field is named `key`.
  */
 #define TRACEPOINT_BEGIN(provider, ...) \
-	LTTCTF_EVENT_(, LTTCTF_BEGIN_REQUEST_, LTTCTF_LEVEL_DEBUG, __LINE__, #provider, lttctf_provider_##provider, \
+	LTTCTF_EVENT_(, LTTCTF_IF_KEYED_(LTTCTF_BEGIN_REQUEST_, LTTCTF_COUNT_(~, ##__VA_ARGS__)), \
+		      LTTCTF_LEVEL_DEBUG, __LINE__, #provider, lttctf_provider_##provider, \
 		      LTTCTF_COUNT_(~, ##__VA_ARGS__), LTTCTF_WITH_KEY_(__VA_ARGS__, LTTCTF_END_), ##__VA_ARGS__, ~)
 
 #define TRACEPOINT_END(provider, ...) \
-	LTTCTF_EVENT_(, LTTCTF_END_REQUEST_, LTTCTF_LEVEL_DEBUG, __LINE__, #provider, lttctf_provider_##provider, \
+	LTTCTF_EVENT_(, LTTCTF_IF_KEYED_(LTTCTF_END_REQUEST_, LTTCTF_COUNT_(~, ##__VA_ARGS__)), \
+		      LTTCTF_LEVEL_DEBUG, __LINE__, #provider, lttctf_provider_##provider, \
 		      LTTCTF_COUNT_(~, ##__VA_ARGS__), LTTCTF_WITH_KEY_(__VA_ARGS__, LTTCTF_END_), ##__VA_ARGS__, ~)
 
 /* TRACEPOINT_STAGE(provider, name, key, fields...): a TRACEPOINT_SPAN that works for that request. */
 #define TRACEPOINT_STAGE(provider, ...) \
-	LTTCTF_EVENT_(, LTTCTF_STAGE_, LTTCTF_LEVEL_DEBUG, __LINE__, #provider, lttctf_provider_##provider, \
+	LTTCTF_EVENT_(, LTTCTF_IF_KEYED_(LTTCTF_STAGE_, LTTCTF_COUNT_(~, ##__VA_ARGS__)), \
+		      LTTCTF_LEVEL_DEBUG, __LINE__, #provider, lttctf_provider_##provider, \
 		      LTTCTF_COUNT_(~, ##__VA_ARGS__), LTTCTF_WITH_KEY_(__VA_ARGS__, LTTCTF_END_), ##__VA_ARGS__, ~)
 
 /* Sets a level of the process, such as a queue's length, to a number. Its field is named `value`. */

@@ -57,7 +57,7 @@ trace_case() {
 @test "the standard library's classes and a program's own are fields, with no header of theirs" {
 	local choice
 
-	for choice in 'gcc c++17 -O0' 'clang c++17 -O2 -DLTTCTF_PORTABLE_SITES'; do
+	for choice in 'gcc c++17 -O0' 'clang c++20 -O2 -DLTTCTF_PORTABLE_SITES'; do
 		# shellcheck disable=SC2086 # several words
 		set -- $choice
 		use "$1" "$2"

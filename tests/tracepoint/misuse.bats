@@ -48,6 +48,9 @@ fields() {
 @test "a key must be an integer or a pointer, and a counter a number" {
 	refused 'TRACEPOINT_BEGIN(t, e, 1.5);' 'a key must be an integer'
 	refused 'TRACEPOINT_END(t, e, pair, n);' 'a key must be an integer'
+	refused 'TRACEPOINT_BEGIN(t, e);' 'give a key after the name'
+	refused 'TRACEPOINT_END(t, e);' 'give a key after the name'
+	refused 'TRACEPOINT_STAGE(t, e);' 'give a key after the name'
 	refused 'TRACEPOINT_COUNTER(t, e, list);' 'a counter must be an integer'
 }
 

@@ -58,9 +58,9 @@ LTTCTF_CXX_INLINE_ string_value to_value(const T &path, long)
 	return to_value(path.native(), 0);
 }
 
-/* std::vector, array, span and the like */
+/* std::vector, array, span and the like. A std::byte would also find std::to_address(). */
 template <class T, class = decltype(some<T>().size()), unconverted<T> = 0,
-	  int Element = decltype(to_address(some<T>().data()))::code>
+	  int Element = decltype(lttctf_detail::to_address(some<T>().data()))::code>
 LTTCTF_CXX_INLINE_ value<sequence_of(Element)> to_value(const T &list, long)
 {
 	value<sequence_of(Element)> field = { { reinterpret_cast<uint64_t>(list.data()) } };

@@ -17,6 +17,11 @@
 	(name, LTTCTF_NUMBER_FIELD_(LTTCTF_KEY_NODE, "key", lttctf_field_named_key, (key), \
 				    (LTTCTF_ELEMENT_OF_((key))), ~), __VA_ARGS__)
 
+/* The body of a macro that takes a key, given how many arguments follow the name. */
+#define LTTCTF_IF_KEYED_(body, count) LTTCTF_SECOND_(LTTCTF_PASTE_(LTTCTF_KEYLESS_, count), body)
+#define LTTCTF_KEYLESS_0 ~, LTTCTF_KEYLESS_
+#define LTTCTF_KEYLESS_(...) LTTCTF_CHECK_(0, "give a key after the name, as in (app, request, id)")
+
 #define LTTCTF_COUNTER_FIELD_(value) \
 	(lttctf_field_named_value, (1), (LTTCTF_PUT_(value)), \
 	 (LTTCTF_COUNTER_NODE, "value", (LTTCTF_TYPE_OF_(value)), 0, ~))

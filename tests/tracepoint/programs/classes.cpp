@@ -66,7 +66,7 @@ int main()
 		   (own, std::optional(money{ 5 })), (real, std::optional(0.25f)));
 	TRACEPOINT(t, paths, path, (joined, path / "a-name-that-is-long"));
 	TRACEPOINT(t, pointers, empty, shared);
-	TRACEPOINT(t, lists, vector, array, (nothing, std::vector<unsigned char>()),
+	TRACEPOINT(t, lists, vector, array, (nothing, std::vector<std::byte>()),
 		   (texts, std::vector<const char *>{ "a", "b" }), (last, 1));
 	TRACEPOINT(t, own, (price, money{ ++calls }), (paint, colour::green),
 		   (wrapped, tagged<std::vector<int>>{ { 4 } }), calls);
