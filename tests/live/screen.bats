@@ -186,6 +186,25 @@ watch_worker() {
 	see '^first'
 }
 
+@test "a program that outlives top still reaches the terminal, and its output takes bounded memory" {
+	local child relay
+
+	mkfifo go
+	open_top -e libc:write -- sh -c 'echo $$ >child; echo first; read -r _ <go
+		head -c 30M /dev/zero; echo; echo later; exec sleep 600'
+	see '^first'
+	child=$(<child)
+	STARTED+=("$child")
+	relay=$(pgrep -o -P "$(<pid)")
+	kill -KILL "$(<pid)"
+	assert_ends 137
+	echo >go
+	see '^later'
+	eventually eval '(($(stat -L -c %b "/proc/$child/fd/1") < 10000))'
+	kill "$child"
+	eventually eval "! grep -qs 'State:.[RS]' /proc/$relay/status"
+}
+
 @test "q ends a program that top started, but not a process of -p" {
 	open_top -e libc:write -- sh -c 'echo $$ >child; exec sleep 600'
 	see libc:write

@@ -80,18 +80,18 @@ static int run_json(struct top *top, const struct arguments *arguments)
 	return output_status(error) ?: status;
 }
 
-static int held_output;
+static struct held_output held_output;
 
 static bool hold_message(const char *line)
 {
-	dprintf(held_output, "lttctf: %s\n", line);
+	dprintf(held_output.writer, "lttctf: %s\n", line);
 	return false;
 }
 
 static void draw(const struct top *top, struct screen *screen)
 {
 	const struct live_source *source = &top->monitor.source;
-	char *message = held_output_last_line(held_output);
+	char *message = held_output_last_line(&held_output);
 
 	screen->message = message;
 	screen->alarm = NULL;
@@ -117,7 +117,6 @@ static bool handle_keys(const struct top *top, struct screen *screen)
 static bool show_until_quit(struct top *top, struct screen *screen)
 {
 	struct live_source *source = &top->monitor.source;
-	uint64_t trimmed_ns = 0;
 
 	draw(top, screen);
 	while (live_source_wait(source, STDIN_FILENO)) {
@@ -127,9 +126,6 @@ static bool show_until_quit(struct top *top, struct screen *screen)
 			figures_update(&top->monitor.figures);
 			draw(top, screen);
 		}
-		if (source->heard_ns != trimmed_ns)
-			free(held_output_last_line(held_output));
-		trimmed_ns = source->heard_ns;
 	}
 	return false;
 }
@@ -173,12 +169,12 @@ static int run_screen(struct top *top, const struct arguments *arguments)
 	bool goes_on;
 	int status;
 
-	held_output = held_output_open();
-	if (held_output < 0)
-		return fail_with(EXIT_FAILURE,
-				 xformat("cannot make a file in memory: %s; check ulimit -n",
-					 strerror(errno)));
-	source->program_output = held_output;
+	if (!held_output_open(&held_output))
+		return fail_with(
+			EXIT_FAILURE,
+			xformat("cannot hold a program's output: %s; check ulimit -n and -u",
+				strerror(errno)));
+	source->program_output = held_output.writer;
 	source->has_terminal = true;
 	source->feed.kept_sets = KEPT_SETS;
 	goes_on = !monitor_start(&top->monitor, arguments, DEFAULT_MAX_ROWS);
@@ -196,7 +192,7 @@ static int run_screen(struct top *top, const struct arguments *arguments)
 	if (!source->pipe_end)
 		monitor_say_warnings(&top->monitor);
 	status = monitor_finish(&top->monitor);
-	held_output_release(held_output);
+	held_output_release(&held_output);
 	return has_quit && status == EXIT_SIGNAL_BASE + SIGTERM ? EXIT_SUCCESS : status;
 }
 
