@@ -55,6 +55,13 @@ fits_schema() {
 		'["\"a\"\n�","18446744073709551615",1.5,"-Infinity"]'
 }
 
+@test "a traceparent may have spaces around it or a later version, and a broken one is counted" {
+	export_case headers
+	assert_rows '.[] | select(.traceId == "0af7651916cd43dd8448eb211c80319c") | .parentSpanId' \
+		0000000000000001 0000000000000002
+	assert_contains "$stderr" 'ignored 2 values of trace_id'
+}
+
 @test "a span with no end is marked, one with no beginning is counted, and no span at all is a failure" {
 	export_case mistakes
 	assert_rows '.[] | select(.fields["lttctf.unfinished"]) | .fields.key' 1 3

@@ -173,6 +173,12 @@ app:request(key=3, ...)'
 	assert_contains "$(query '.notes[]')" '1 value that was infinite or not a number'
 }
 
+@test "the largest levels do not overflow the mean" {
+	record -e 'app:*' -- ./requests huge
+	report counters trace
+	assert_query '.counters[0].mean | . > 0.99e308 and . < 1.51e308' true
+}
+
 @test "why divides a request into its queues and its stages, and says what each thread did" {
 	record -e 'app:*,libc:usleep' --stacks -- ./requests handoff
 	report why trace -e app:request --filter 'key == 2'
@@ -185,6 +191,12 @@ app:request(key=3, ...)'
 		"$(line requests.c parse) true" "$(line requests.c store) true"
 	run -0 "$LTTCTF" report why trace -e app:request
 	assert_matches "$output" 'app:request\(key=2, size=20, status=500\) took .*, from requests.* to requests.* in a queue before app:store'
+}
+
+@test "why does not say that the trace lacks stages which come after the range" {
+	record -e 'app:*' -- ./requests handoff
+	report why trace -e app:request --end "$(times_of app:request_begin | tail -n 1)"
+	assert_contains "$(query '.notes[]')" 'no stages before --end'
 }
 
 @test "of stages that overlap, the latest has the time, and too many are added up" {

@@ -179,6 +179,13 @@ static void counters(void)
 	TRACEPOINT(app, done);
 }
 
+static void huge(void)
+{
+	TRACEPOINT_COUNTER(app, huge, 1e308);
+	usleep(1000);
+	TRACEPOINT_COUNTER(app, huge, 1.5e308);
+}
+
 static void declared(void)
 {
 	const struct lttctf_field_spec fields[] = { { .name = "id", .type = LTTCTF_TYPE_UINT32 },
@@ -224,6 +231,20 @@ static void joined(void)
 			LTTCTF_STRUCT(inner, LTTCTF_ARRAY(list, list, 2)));
 }
 
+static void headers(void)
+{
+	static const char *const headers[] = {
+		" 00-0af7651916cd43dd8448eb211c80319c-0000000000000001-01\r\n",
+		"01-0af7651916cd43dd8448eb211c80319c-0000000000000002-01-more",
+		"00-0af7651916cd43dd8448eb211c80319c-0000000000000003-01-more",
+		"00-0af7651916cd43dd8448eb211c80319c-z000000000000004-01",
+	};
+
+	for (int i = 0; i < 4; i++) {
+		TRACEPOINT_SPAN(app, serve, (trace_id, headers[i]));
+	}
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -231,7 +252,8 @@ int main(int argc, char **argv)
 		void (*run)(void);
 	} cases[] = { { "handoff", handoff },	{ "mistakes", mistakes }, { "many", many },
 		      { "stuck", stuck },	{ "overlap", overlap },	  { "counters", counters },
-		      { "declared", declared }, { "joined", joined },	  { "random", at_random } };
+		      { "declared", declared }, { "joined", joined },	  { "random", at_random },
+		      { "huge", huge },		{ "headers", headers } };
 
 	count = argc > 2 ? atoi(argv[2]) : count;
 	for (size_t i = 0; i < sizeof(cases) / sizeof(*cases); i++) {

@@ -52,7 +52,7 @@ static void hold_until(struct counters *counters, const struct process *process,
 		return;
 	ns = (uint64_t)time - (uint64_t)since;
 	counter = count_value(counters, process, level);
-	counter->area += level->value * (double)ns;
+	counter->area += level->value * counter_weight(ns);
 	counter->held_ns += ns;
 	level->since = time;
 }

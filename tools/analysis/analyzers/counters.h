@@ -15,7 +15,7 @@ struct counter {
 	double max;
 	double last;
 	double current; /* the sum of the levels of the processes that have not ended */
-	double area; /* each level times how long it held */
+	double area; /* each level times counter_weight() of how long it held */
 	uint64_t held_ns;
 };
 
@@ -27,6 +27,12 @@ struct counters {
 };
 
 extern const struct analyzer counter_analyzer;
+
+/* It is below 1, so that no sum of levels overflows. */
+static inline double counter_weight(uint64_t ns)
+{
+	return (double)ns * 0x1p-64;
+}
 
 /* Brings `current`, `area` and `held_ns` up to the latest event. More events may follow. */
 void counters_advance(struct counters *counters);

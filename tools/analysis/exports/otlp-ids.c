@@ -74,11 +74,24 @@ static bool is_empty(const struct ctf_value *value)
 	       (value->type->kind == CTF_STRING && strcmp(value->bytes, "(null)") == 0);
 }
 
-static bool is_traceparent(const struct ctf_value *value)
+/* Returns where the header starts, or NULL. Versions after 00 may have more parts. */
+static const char *find_traceparent(const struct ctf_value *value)
 {
-	return ctf_is_text(value->type) && ctf_value_text_length(value) == TRACEPARENT_LENGTH &&
-	       value->bytes[2] == '-' && value->bytes[3 + TRACE_DIGITS] == '-' &&
-	       value->bytes[4 + TRACE_DIGITS + SPAN_DIGITS] == '-';
+	size_t length = ctf_is_text(value->type) ? ctf_value_text_length(value) : 0;
+	const char *text = value->bytes;
+
+	for (; length && isspace((unsigned char)*text); length--)
+		text++;
+	while (length && isspace((unsigned char)text[length - 1]))
+		length--;
+	if (length < TRACEPARENT_LENGTH ||
+	    (length > TRACEPARENT_LENGTH &&
+	     (!parse_hex(text, 2) || text[TRACEPARENT_LENGTH] != '-')))
+		return NULL;
+	return text[2] == '-' && text[3 + TRACE_DIGITS] == '-' &&
+			       text[4 + TRACE_DIGITS + SPAN_DIGITS] == '-' ?
+		       text :
+		       NULL;
 }
 
 static void join_named_trace(struct otlp_family *family, struct otlp_ids *ids,
@@ -87,15 +100,17 @@ static void join_named_trace(struct otlp_family *family, struct otlp_ids *ids,
 	const struct ctf_value *trace_field =
 		fields->type ? ctf_value_member(fields, "trace_id") : NULL;
 	const struct ctf_value *parent_field;
+	const char *header;
 	__uint128_t trace;
 	uint64_t parent = 0;
 
 	if (!trace_field || is_empty(trace_field))
 		return;
 	parent_field = ctf_value_member(fields, "parent_span_id");
-	if (is_traceparent(trace_field)) {
-		trace = parse_hex(trace_field->bytes + 3, TRACE_DIGITS);
-		parent = parse_hex(trace_field->bytes + 4 + TRACE_DIGITS, SPAN_DIGITS);
+	header = find_traceparent(trace_field);
+	if (header) {
+		parent = parse_hex(header + 4 + TRACE_DIGITS, SPAN_DIGITS);
+		trace = parent ? parse_hex(header + 3, TRACE_DIGITS) : 0;
 	} else {
 		trace = id_of(trace_field, TRACE_DIGITS);
 	}

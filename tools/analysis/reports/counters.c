@@ -45,8 +45,9 @@ static void write_counters(void *state, struct report *report)
 	counters_advance(counters);
 	FOR_EACH_VALUE(const struct counter, counter, &counters->all) {
 		TABLE_ADD(report, table, { counter->updates }, real_cell(counter->min),
-			  counter->held_ns ? real_cell(counter->area / (double)counter->held_ns) :
-					     (union cell){ UNKNOWN_FIGURE },
+			  counter->held_ns ?
+				  real_cell(counter->area / counter_weight(counter->held_ns)) :
+				  (union cell){ UNKNOWN_FIGURE },
 			  real_cell(counter->max), real_cell(counter->last), { counter->held_ns },
 			  { counter->processes }, { .text = counter->label->text },
 			  { .text = counter->program });

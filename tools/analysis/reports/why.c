@@ -311,7 +311,8 @@ static void note_requests(struct report *report, const struct slowest *slowest,
 	if (lacks_stages)
 		report_note(
 			report,
-			"Some requests have no stages in the trace. TRACEPOINT_STAGE says which thread works for a request, and when.");
+			"Some requests have no stages %s. TRACEPOINT_STAGE says which thread works for a request, and when.",
+			report->analysis->end == INT64_MAX ? "in the trace" : "before --end");
 	if (shares_stages)
 		report_note(
 			report,

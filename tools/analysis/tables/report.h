@@ -2,6 +2,8 @@
 #ifndef LTTCTF_ANALYSIS_TABLES_REPORT_H
 #define LTTCTF_ANALYSIS_TABLES_REPORT_H
 
+#include <float.h>
+
 #include "tools/analysis/pass/analysis.h"
 #include "tools/analysis/tables/choices.h"
 
@@ -108,9 +110,11 @@ static inline enum cell_type signed_type(enum cell_type type)
 }
 
 /* -0 has the bits of UNKNOWN_FIGURE. */
-static inline union cell real_cell(double finite)
+/* A sum may have overflowed, and JSON has no infinity. */
+static inline union cell real_cell(double real)
 {
-	return (union cell){ .real = finite == 0 ? 0 : finite };
+	real = real > DBL_MAX ? DBL_MAX : real < -DBL_MAX ? -DBL_MAX : real;
+	return (union cell){ .real = real == 0 ? 0 : real };
 }
 
 /* The figure must be known. */
