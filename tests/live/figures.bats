@@ -150,6 +150,29 @@ assert_as_reported() {
 		'[true,25000]'
 }
 
+@test "requests that never end take bounded memory, are told, and displace none of another process" {
+	local command
+
+	serve app "$LTTCTF" run -- "$WORKER"
+	serve leaky "$LTTCTF" run -- "$WORKER"
+	for command in 'top --json --interval 50ms' watch; do
+		# shellcheck disable=SC2086 # several words
+		start_live seen $command -e 'work:*' --filter '$duration > 0' --on-full wait
+		tell app begins=1000
+		tell leaky unended=20000
+		tell app ends=1000
+		if [[ $command == watch ]]; then
+			eventually eval '(($(grep -c "work:job(key=[0-9]*) <" seen) == 1000))'
+			eventually grep -q 'too many requests were open' seen.errors
+		else
+			eventually shows seen '[.spans[].count, .partial]' '[1000,true]'
+			assert_contains "$(last_of seen .warnings)" 'too many requests were open'
+		fi
+		(($(awk '$1 == "RssAnon:" { print $2 }' "/proc/$LIVE/status") < 60000))
+		kill "$LIVE"
+	done
+}
+
 @test "a stopped top holds up no program and no session, and counts each event that it missed" {
 	serve app "$WORKER"
 	ctl create main -o trace -e 'work:*' --on-full wait

@@ -182,8 +182,10 @@ bool selection_decide(struct selection *selection, const struct ctf_item *item)
 	const struct filtered_class *class;
 	bool is_in_range;
 
-	if (!spans->filter)
+	if (!spans->filter) {
 		span_filter_start(spans, &selection->filter, true, CTF_ALL_TIME);
+		spans->request_budget = selection->request_budget;
+	}
 	if (item->kind != CTF_ITEM_EVENT) {
 		if (selection->filter.count && !spans->is_marking)
 			span_abandon_at_gap(&spans->pairer, item);

@@ -12,6 +12,7 @@ struct selection {
 	struct filter filter;
 	bool finds_overlaps; /* for selection_overlaps() */
 	bool takes_all;
+	struct request_budget *request_budget; /* or NULL; for all who pair its events */
 	struct class_cache classes;
 	struct span_filter spans;
 };

@@ -99,12 +99,23 @@ static struct span head_of(const struct filtered_class *class, const struct ctf_
 				      (const void *)event->fields.items[function].bits);
 }
 
+static void keep_beginning(struct span_filter *spans, struct filtered_span *span,
+			   const struct ctf_item *event)
+{
+	span->fields = ctf_value_copy(event->fields, &span->storage);
+	if (event->procname.bytes && filter_has_op(spans->filter, LTTCTF_OP_PROCNAME))
+		span->procname = (struct ctf_text){ dictionary_intern(&spans->pairer.names,
+								      event->procname.bytes,
+								      event->procname.length),
+						    event->procname.length };
+}
+
 static void begin_span(struct span_filter *spans, const struct filtered_class *class,
 		       const struct ctf_item *event, bool matches)
 {
 	const struct span head = head_of(class, event);
-	struct filtered_span *span =
-		span_begin(&spans->pairer, span_stack_of(&spans->pairer, event), &head);
+	struct span_stack *stack = span_stack_of(&spans->pairer, event);
+	struct filtered_span *span = span_begin(&spans->pairer, stack, &head);
 
 	*span = (struct filtered_span){
 		.head = head,
@@ -115,14 +126,11 @@ static void begin_span(struct span_filter *spans, const struct filtered_class *c
 		.storage = span->storage,
 	};
 	spans->awaited += class->is_wanted && event->time <= spans->range.end;
-	if (matches || !spans->reads_ends)
-		return;
-	span->fields = ctf_value_copy(event->fields, &span->storage);
-	if (event->procname.bytes && filter_has_op(spans->filter, LTTCTF_OP_PROCNAME))
-		span->procname = (struct ctf_text){ dictionary_intern(&spans->pairer.names,
-								      event->procname.bytes,
-								      event->procname.length),
-						    event->procname.length };
+	if (!matches && spans->reads_ends)
+		keep_beginning(spans, span, event);
+	if (head.is_request)
+		span_charge_request(&spans->pairer, stack, spans->request_budget,
+				    span->storage.capacity);
 }
 
 static bool end_span(struct span_filter *spans, const struct filtered_span *span,

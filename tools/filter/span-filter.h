@@ -22,6 +22,7 @@ struct span_filter {
 	bool reads_ends; /* the filter may hold of an end, though not of its beginning */
 	struct ctf_range range;
 	struct span_pairer pairer;
+	struct request_budget *request_budget;
 
 	bool is_marking;
 	bool marks_overlaps;

@@ -9,6 +9,7 @@
 #define MAX_INPUT_BYTES (4 << 20)
 /* A daemon that is behind may leave one ring unread. The others wait for it only up to this. */
 #define MAX_UNREAD_BYTES (16 << 20)
+#define MAX_REQUEST_BYTES (16 << 20)
 /* The pipe holds only a few milliseconds of a busy session, so it is emptied this often. */
 #define ITEMS_BETWEEN_READS 8192
 
@@ -33,6 +34,8 @@ static struct feed_set *set_with_room(struct feed *feed)
 			return *link;
 	}
 	set = *link = xcalloc(1, sizeof(*set));
+	feed->requests.limit = MAX_REQUEST_BYTES;
+	set->selection.request_budget = &feed->requests;
 	FOR_EACH_PAIR(choice, &feed->choices)
 		free(pair_is(choice, "event") ?
 			     pattern_list_add(&set->selection.patterns, choice->value) :

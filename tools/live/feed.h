@@ -34,6 +34,7 @@ struct feed {
 	uint64_t lost;
 	uint64_t faults; /* parts that could not be read */
 	bool was_unordered; /* too much was waiting, so some items were given too early */
+	struct request_budget requests;
 	bool was_restarted; /* a new daemon has taken over */
 	bool is_closed; /* the descriptor has no more */
 	bool has_ended; /* the session has, and all its items have been given */
@@ -47,6 +48,10 @@ struct feed {
 	size_t unread_bytes;
 	struct ctf_merge merge;
 };
+
+#define FEED_REQUESTS_WARNING                                                            \
+	"too many requests were open at once, so the oldest were taken to have no end; " \
+	"check that each TRACEPOINT_BEGIN has its TRACEPOINT_END"
 
 #define FOR_EACH_SET(set, feed) for (struct feed_set *set = (feed)->sets; set; set = set->next)
 

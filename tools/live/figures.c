@@ -1,6 +1,5 @@
 #include "tools/live/figures.h"
 
-#include <float.h>
 #include <sys/param.h>
 
 #include "liblttctf/shared/clock.h"
@@ -69,7 +68,7 @@ static uint64_t combine(const struct view_figure *figure, enum column_role role,
 	if (role == COLUMN_MINIMUM || role == COLUMN_MAXIMUM)
 		return is_first || (other < one) == (role == COLUMN_MINIMUM) ? more : so_far;
 	if (figure->type == CELL_REAL)
-		return real_cell(MAX(MIN(one + other, DBL_MAX), -DBL_MAX)).number;
+		return real_cell(one + other).number;
 	return more == UNKNOWN_FIGURE ? so_far : so_far + more;
 }
 
@@ -244,6 +243,8 @@ void figures_add_warnings(const struct figures *figures, struct pairs *warnings)
 		pairs_add(warnings, "warning",
 			  "a request's key was used again while still open, so the times of some "
 			  "requests may be wrong");
+	if (feed->requests.was_exceeded)
+		pairs_add(warnings, "warning", FEED_REQUESTS_WARNING);
 	if (feed->faults)
 		pairs_adopt(warnings, "warning",
 			    xformat("%s %s of the events could not be read",

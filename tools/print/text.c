@@ -180,8 +180,8 @@ static void print_beginning(struct text_printer *printer, const struct text_clas
 			    const struct ctf_item *item, bool is_shown)
 {
 	const struct span head = span_of(&class->name, item, class->span_name);
-	struct open_span *span =
-		span_begin(&printer->pairer, span_stack_of(&printer->pairer, item), &head);
+	struct span_stack *stack = span_stack_of(&printer->pairer, item);
+	struct open_span *span = span_begin(&printer->pairer, stack, &head);
 
 	*span = (struct open_span){ head, is_shown, .begin = item->time, .call = span->call };
 	span->call.size = 0;
@@ -189,6 +189,9 @@ static void print_beginning(struct text_printer *printer, const struct text_clas
 		text_add_call(&span->call, class, item);
 	if (printer->keeps_calls || is_shown)
 		span->stack = stack_of(printer, class, item);
+	if (head.is_request)
+		span_charge_request(&printer->pairer, stack, printer->selection->request_budget,
+				    span->call.capacity);
 	if (!is_shown)
 		return;
 	start_line(printer, &printer->lines->text, item);

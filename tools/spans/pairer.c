@@ -5,6 +5,8 @@
 #define MAX_DETACHED (1 << 20)
 #define MAX_REQUESTS (1 << 17)
 #define MAX_SEARCH 1024
+/* An open request's place in the map, and the allocator's headers. */
+#define REQUEST_OVERHEAD 96
 
 /*
  * Stack pointers that are this close are taken to be on one stack, and those further apart to be
@@ -344,6 +346,23 @@ static struct span *begin_request(struct span_pairer *pairer, struct span_stack 
 	open_requests_add(requests, (struct open_request){ span, stack, head->id, stack->gaps,
 							   .process_gaps = requests->gaps });
 	return span;
+}
+
+void span_charge_request(struct span_pairer *pairer, const struct span_stack *stack,
+			 struct request_budget *budget, size_t bytes)
+{
+	struct open_requests *requests;
+
+	if (!budget)
+		return;
+	requests = requests_of(pairer, stack);
+	open_requests_charge(requests, budget,
+			     bytes + pairer->span_size + sizeof(struct open_request) +
+				     REQUEST_OVERHEAD);
+	while (open_requests_exceed_budget(requests)) {
+		budget->was_exceeded = true;
+		abandon_request(pairer, requests, requests->oldest, false);
+	}
 }
 
 static struct span *match_request(struct span_pairer *pairer, struct span_stack *stack,

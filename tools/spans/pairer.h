@@ -96,6 +96,13 @@ static inline struct span_stack *span_stack_of(struct span_pairer *pairer,
 void *span_begin(struct span_pairer *pairer, struct span_stack *stack, const struct span *head);
 
 /*
+ * For a request that has just been filled in, and points to so many bytes. It abandons the oldest
+ * of its process while those take too much. The budget may be NULL.
+ */
+void span_charge_request(struct span_pairer *pairer, const struct span_stack *stack,
+			 struct request_budget *budget, size_t bytes);
+
+/*
  * Returns the span that this end closes, or NULL. It is now the innermost, even if another thread
  * began it. Call span_pop() when done with it.
  */

@@ -22,6 +22,24 @@ struct open_request *open_requests_find(const struct open_requests *requests, ui
 	return first ? *first : NULL;
 }
 
+void open_requests_charge(struct open_requests *requests, struct request_budget *budget,
+			  size_t bytes)
+{
+	budget->holders += !requests->bytes;
+	budget->bytes += bytes;
+	requests->budget = budget;
+	requests->bytes += bytes;
+	requests->newest->bytes = bytes;
+}
+
+bool open_requests_exceed_budget(const struct open_requests *requests)
+{
+	const struct request_budget *budget = requests->budget;
+
+	return requests->count > 1 && budget->bytes > budget->limit &&
+	       requests->bytes > budget->limit / budget->holders;
+}
+
 void open_requests_remove(struct open_requests *requests, struct open_request *request)
 {
 	struct open_request **first = map_find(&requests->by_key, request->key);
@@ -37,5 +55,10 @@ void open_requests_remove(struct open_requests *requests, struct open_request *r
 	*(request->older ? &request->older->newer : &requests->oldest) = request->newer;
 	*(request->newer ? &request->newer->older : &requests->newest) = request->older;
 	requests->count--;
+	if (request->bytes) {
+		requests->bytes -= request->bytes;
+		requests->budget->bytes -= request->bytes;
+		requests->budget->holders -= !requests->bytes;
+	}
 	free(request);
 }

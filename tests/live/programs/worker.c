@@ -113,6 +113,14 @@ static void run_child(long turn)
 		err(1, "fork");
 }
 
+static void begin_large_request(long key)
+{
+	char text[4000] = "";
+
+	memset(text, 'x', sizeof(text) - 1);
+	TRACEPOINT_BEGIN(work, large, key, text);
+}
+
 static void take_step(char *step)
 {
 	char *text = step + strcspn(step, "=");
@@ -144,6 +152,12 @@ static void take_step(char *step)
 			TRACEPOINT_BEGIN(work, twice, 1);
 		else if (strcmp(step, "sends") == 0)
 			send_datagram();
+		else if (strcmp(step, "unended") == 0)
+			begin_large_request(turn);
+		else if (strcmp(step, "begins") == 0)
+			TRACEPOINT_BEGIN(work, job, turn);
+		else if (strcmp(step, "ends") == 0)
+			TRACEPOINT_END(work, job, turn);
 		else if (strcmp(step, "keep") == 0)
 			keep_block();
 		else if (strcmp(step, "children") == 0)

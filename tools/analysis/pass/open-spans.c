@@ -35,6 +35,9 @@ struct span_state *open_spans_begin(struct analysis *analysis, const struct even
 	span->fields = ctf_value_copy(event->item->fields, &span->storage);
 	if (head.is_request || event->class->span.is_stage)
 		span->request = request_of(analysis, span);
+	if (head.is_request)
+		span_charge_request(&analysis->pairer, &event->thread->open,
+				    analysis->selection->request_budget, span->storage.capacity);
 	return span;
 }
 

@@ -11,6 +11,7 @@ struct watcher {
 	bool wants_json;
 	struct lines lines;
 	uint64_t losses_reported;
+	bool has_warned_of_requests;
 };
 
 struct watched_set {
@@ -76,6 +77,9 @@ static int write_lines(struct watcher *watcher)
 	if (lost)
 		say("%s %s too fast to be shown; a session's trace is not affected",
 		    format_count(lost).text, plural(lost, "event came", "events came"));
+	if (watcher->source.feed.requests.was_exceeded && !watcher->has_warned_of_requests)
+		say(FEED_REQUESTS_WARNING);
+	watcher->has_warned_of_requests = watcher->source.feed.requests.was_exceeded;
 	return watcher->lines.error;
 }
 
