@@ -1,12 +1,15 @@
 #include "preload/event/heap-clear.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "liblttctf/process/process.h"
 #include "preload/elf/dynsym.h"
 #include "preload/elf/real-function.h"
 
-/* Writing all of a large buffer would be slow, and would make the kernel give it memory. */
+#define SMALLEST_PAGE 4096
+
+/* Going through all of a large buffer would be slow. */
 #define MOST_CLEARED ((size_t)64 << 10)
 
 typedef size_t size_function(void *block);
@@ -62,8 +65,15 @@ size_t heap_clearable_size(const struct lttctf_site *site, void *block)
 void heap_clear(const struct lttctf_site *site, void *block, size_t kept)
 {
 	size_t size = heap_clearable_size(site, block);
+	char *at = block;
 
-	if (size > kept)
-		memset((char *)block + kept, 0,
-		       size - kept < MOST_CLEARED ? size - kept : MOST_CLEARED);
+	if (size <= kept)
+		return;
+	at += kept;
+	for (size_t left = MIN(size - kept, MOST_CLEARED), part; left; left -= part, at += part) {
+		part = MIN(left, SMALLEST_PAGE - (uintptr_t)at % SMALLEST_PAGE);
+		/* Only writing makes the kernel give memory to a page that was never used. */
+		if (size < SMALLEST_PAGE || *at || memcmp(at, at + 1, part - 1) != 0)
+			memset(at, 0, part);
+	}
 }

@@ -224,3 +224,20 @@ attach_and_run() {
 	record --stacks -e @memory -- "$GROWS" temporary
 	assert_equal "$(weight_of temporary)" 150
 }
+
+@test "a gate does not pass on growth that the program freed as it exited" {
+	cat >tidy.c <<-'EOF'
+		#include <stdlib.h>
+		#include <unistd.h>
+		int main(void)
+		{
+			void *blocks[200];
+			for (int i = 0; i < 200; i++) { blocks[i] = malloc(10000); usleep(2000); }
+			for (int i = 0; i < 200; i++) free(blocks[i]);
+		}
+	EOF
+	cc tidy.c -o tidy
+	run -1 "$LTTCTF" report growth --fail-if 'growing_bytes > 1MiB' --keep-trace trace -- ./tidy
+	assert_contains "$output" 'growing_bytes may be more: a process freed most of its memory before it exited'
+	run -0 "$LTTCTF" report growth --fail-if 'growing_bytes > 4MiB' trace
+}

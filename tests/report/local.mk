@@ -22,7 +22,7 @@ BATS_TESTS += \
 	tests/report/system-calls.bats \
 	tests/report/time.bats
 UNIT_TESTS += tests/report/fd-table-test tests/report/match-test tests/report/series-test \
-	tests/report/structures-test tests/report/suppress-test
+	tests/report/scan-test tests/report/structures-test tests/report/suppress-test
 EXTRA_DIST += \
 	tests/report/browser.py \
 	tests/report/debug-server.py \
@@ -36,6 +36,8 @@ tests_report_fd_table_test_SOURCES = tests/report/fd-table-test.c
 tests_report_fd_table_test_LDADD = $(READING_LIBS) $(CMOCKA_LIBS)
 tests_report_match_test_SOURCES = tests/report/match-test.c
 tests_report_match_test_LDADD = $(READING_LIBS) $(CMOCKA_LIBS)
+tests_report_scan_test_SOURCES = tests/report/scan-test.c
+tests_report_scan_test_LDADD = tools/libscan.a $(ATTACH_LIBS) $(READING_LIBS) $(ELF_LIBS) $(CMOCKA_LIBS)
 tests_report_series_test_SOURCES = tests/report/series-test.c
 tests_report_series_test_LDADD = $(READING_LIBS) $(CMOCKA_LIBS)
 tests_report_structures_test_SOURCES = tests/report/structures-test.c

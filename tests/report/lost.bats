@@ -77,6 +77,41 @@ assert_kinds() {
 	assert_kinds ended '600/4 0/0 0/0 300/2'
 }
 
+@test "a thread that is halfway through moving a pointer or a block has not lost it" {
+	need_pauses
+	assert_kinds halfway '300/1 0/0 0/0 1048688/2'
+}
+
+@test "the other threads of an exiting process stay paused until it has gone" {
+	local try
+
+	need_pauses
+	compile lost lost.c -O2
+	# The scanner waits only briefly, so a busy machine can spoil a try.
+	for try in {1..10}; do
+		"$LTTCTF" record --scan -e @memory -o "trace$try" -- ./lost outlived && return
+	done
+	false
+}
+
+@test "words that look like the header of a mapped chunk are not taken for one" {
+	assert_kinds lookalike '1048576/1 0/0 0/0 100/1'
+}
+
+@test "the clearing of new blocks leaves untouched pages without memory" {
+	compile lost lost.c
+	report leaks -- ./lost untouched
+	((output < 40))
+}
+
+@test "against a baseline too, what is lost comes before what is reachable" {
+	compile lost lost.c
+	report leaks --keep-trace trace -- ./lost nothing-lost
+	run -0 "$LTTCTF" report leaks --baseline trace -- ./lost kinds
+	assert_equal "$(grep -oE ' (lost|indirect|possible|reachable)  .*lost\.c' <<<"$output" | awk '{ print $1 }' | uniq | xargs)" \
+		'lost indirect possible reachable'
+}
+
 @test "a forked child is scanned, through the blocks that it inherited" {
 	assert_kinds forks '300/1 0/0 0/0 300/2'
 	report leaks -- sh -c './lost-O0 exits; ./lost-O2 exits; :'
@@ -163,6 +198,16 @@ assert_kinds() {
 	run -1 "$LTTCTF" report leaks --fail-if 'lost_bytes > 100' -- ./lost break
 	assert_contains "$output" 'lost_bytes may be more: some blocks were not scanned'
 	run -1 "$LTTCTF" report leaks --no-scan --fail-if 'lost_bytes > 0' -- ./lost nothing-lost
+}
+
+@test "no gate on the heap passes if a child could not be traced" {
+	compile lost lost.c
+	compile static heap.c -static
+	record --scan --stacks -e @memory -- sh -c './static leak; ./lost exits; :'
+	run -1 "$LTTCTF" report leaks --fail-if 'lost_bytes > 1MiB' trace
+	assert_contains "$output" '/static, which could not be traced.'
+	run -3 "$LTTCTF" report leaks --fail-if 'lost_bytes > 0' trace
+	run -1 "$LTTCTF" report memory --fail-if 'peak_bytes > 1GiB' trace
 }
 
 @test "another allocator is not scanned, and the report says so" {

@@ -115,6 +115,39 @@ sanitizer_rows() {
 	done
 }
 
+@test "what a suppressed block leads to is left out, as under LeakSanitizer and valgrind" {
+	cat >tree.c <<-'EOF'
+		#include <stdlib.h>
+		void *volatile latest;
+		void **node(size_t size, void *next) { void **block = calloc(1, size); *block = next; return block; }
+		void *leaf(void) { return node(16, NULL); }
+		void *branch(void) { return node(32, leaf()); }
+		void head(void *next) { latest = node(64, next); }
+		void other(void) { latest = node(128, node(256, NULL)); }
+		void clear(void) { volatile char room[65536] = ""; latest = NULL; }
+		int main(void) { head(branch()); other(); clear(); }
+	EOF
+	cc -g tree.c -o tree
+	report leaks --keep-trace trace -- ./tree
+	# Each row has the bytes that stay lost, and an entry that only one block matches.
+	while read -r bytes lines; do
+		# shellcheck disable=SC2086 # Each word is a line.
+		entry $lines >file
+		report leaks trace --suppress file
+		assert_query '"\(.totals.lost_bytes) \(.totals.suppressed_bytes) \(.suppressed[].bytes)"' \
+			"$bytes $((496 - bytes)) $((496 - bytes))"
+	done <<-'EOF'
+		384 fun:calloc fun:node fun:head
+		464 fun:calloc fun:node fun:branch
+	EOF
+	echo leak:head >file
+	report leaks trace --suppress file
+	assert_query .totals.lost_bytes 384
+	cc -g -fsanitize=leak tree.c -o sanitized
+	LSAN_OPTIONS=suppressions=file:use_stacks=0:use_registers=0 run ./sanitized
+	[[ $output != *'detected memory leaks'* ]] || assert_contains "$output" 'LeakSanitizer: 384 byte(s) leaked'
+}
+
 @test "the report names each entry that was used, and the rest decides a gate" {
 	keep_trace
 	printf '\xef\xbb\xbf# known\r\n\r\n  Leak: by_ \r\nleak:unused\r\n' >first

@@ -14,6 +14,7 @@
 #define FLAGS UINT64_C(7)
 #define ALIGNMENT UINT64_C(16)
 #define SMALLEST_CHUNK 32
+#define USUAL_SMALLEST_MAPPED (128 << 10)
 
 /* The heaps of other arenas than the main one are aligned to this, and start with these words. */
 #define HEAP_ALIGNMENT ((uint64_t)64 << 20)
@@ -180,25 +181,27 @@ static uint64_t find_mapped_header(struct memory *memory, struct range whole)
 	return whole.start;
 }
 
-static bool add_mapped_chunk(struct heap *heap, struct memory *memory, uint64_t start)
+static void add_mapped_chunk(struct heap *heap, struct memory *memory, uint64_t start,
+			     uint64_t smallest)
 {
 	uint64_t word = size_word(memory, start);
 	struct region region = { { start, word & ~FLAGS }, .count = 1 };
 	uint64_t header;
 
 	if (memory_word(memory, start) || word % memory->page_size != IS_MAPPED ||
-	    word == IS_MAPPED)
-		return false;
+	    word == IS_MAPPED || word < smallest || word > INT64_MAX)
+		return;
 	header = find_mapped_header(memory, region.range);
 	region.range.size = header - start + (size_word(memory, header) & ~FLAGS);
-	if (range_end(region.range) <= header || !is_all_anonymous(memory, region.range))
-		return false;
+	if (range_end(region.range) <= header + CHUNK_HEADER_SIZE ||
+	    !is_all_anonymous(memory, region.range))
+		return;
 	region.blocks = xcalloc(1, sizeof(struct block));
 	*region.blocks = (struct block){ header + CHUNK_HEADER_SIZE,
 					 range_end(region.range) - header - CHUNK_HEADER_SIZE,
 					 .kind = BLOCK_LOST };
 	add_region(heap, region);
-	return true;
+	heap->mapped_bytes += region.range.size;
 }
 
 static uint64_t end_of_regions(const struct heap *heap)
@@ -207,24 +210,26 @@ static uint64_t end_of_regions(const struct heap *heap)
 }
 
 /* The kernel joins mappings that lie side by side, so any page may be the first of a region. */
-static void search_mapping(struct heap *heap, struct memory *memory, struct range rest)
+static void search_mapping(struct heap *heap, struct memory *memory, struct range rest,
+			   uint64_t smallest_mapped)
 {
 	for (struct segment part; (part = memory_take(memory, &rest)).range.size;) {
 		for (uint64_t at = part.range.start; range_has(part.range, at);
 		     at += memory->page_size) {
 			if (at >= end_of_regions(heap) && !add_arena_heap(heap, memory, at))
-				add_mapped_chunk(heap, memory, at);
+				add_mapped_chunk(heap, memory, at, smallest_mapped);
 		}
 	}
 }
 
-static void find_regions(struct heap *heap, struct memory *memory)
+static void find_regions(struct heap *heap, struct memory *memory, uint64_t smallest_mapped)
 {
+	heap_free(heap);
 	for (size_t i = 0; i < memory->mapping_count; i++) {
 		struct range range = memory->mappings[i].range;
 
 		if (memory->mappings[i].kind == MAPPING_ANONYMOUS)
-			search_mapping(heap, memory, range);
+			search_mapping(heap, memory, range, smallest_mapped);
 		if (memory->mappings[i].kind != MAPPING_HEAP)
 			continue;
 		while (i + 1 < memory->mapping_count &&
@@ -232,6 +237,18 @@ static void find_regions(struct heap *heap, struct memory *memory)
 			range.size += memory->mappings[++i].range.size;
 		heap->has_unreadable_part |= !add_heap(heap, memory, range, range);
 	}
+}
+
+/* Any two words may look like the header of a mapped chunk, but glibc keeps the sum of the real. */
+static bool are_mapped_chunks_real(const struct heap *heap, struct memory *memory,
+				   struct range libc)
+{
+	FOR_EACH_WORD(word, part, memory, libc)
+	{
+		if (*word == heap->mapped_bytes)
+			return true;
+	}
+	return !heap->mapped_bytes;
 }
 
 /* A list of freed chunks that still look used. A link is the address `offset` before a block. */
@@ -312,7 +329,13 @@ static void free_fast_bins(const struct heap *heap, struct memory *memory, struc
 
 void heap_read(struct heap *heap, struct memory *memory, struct range libc)
 {
-	find_regions(heap, memory);
+	find_regions(heap, memory, 0);
+	if (!are_mapped_chunks_real(heap, memory, libc))
+		find_regions(heap, memory, USUAL_SMALLEST_MAPPED);
+	if (!are_mapped_chunks_real(heap, memory, libc)) {
+		find_regions(heap, memory, UINT64_MAX);
+		heap->has_unreadable_part = true;
+	}
 	free_fast_bins(heap, memory, libc);
 	for (struct region *region = heap->regions; region < heap->regions + heap->count;
 	     region++) {

@@ -33,6 +33,7 @@ struct heap {
 	struct region *regions; /* in order */
 	size_t count;
 	size_t capacity;
+	uint64_t mapped_bytes; /* in chunks that have a mapping to themselves */
 	bool has_unreadable_part;
 };
 

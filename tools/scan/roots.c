@@ -104,16 +104,29 @@ static void list_exclusions(struct exclusions *list, const struct marker *marker
 	}
 }
 
+/* Inside realloc(), a block that has moved may be known only by the address of its header. */
+static void mark_from_thread(struct marker *marker, const struct held_thread *thread)
+{
+	for (int number = 0; number < REMOTE_REGISTER_COUNT; number++) {
+		uint64_t value = thread->registers.values[number];
+		const struct block *block = heap_block_at(marker->heap, value + CHUNK_HEADER_SIZE);
+
+		mark_from_register(marker, value);
+		if (thread->was_computing && block && block->start == value + CHUNK_HEADER_SIZE)
+			mark_from_register(marker, block->start);
+	}
+	for (size_t i = 0; thread->was_computing && i < VECTOR_WORDS; i++)
+		mark_from_register(marker, thread->vectors[i]);
+}
+
 void roots_mark(struct marker *marker, const struct held_threads *threads, struct range libc,
 		struct range shim)
 {
 	struct exclusions list = { 0 };
 	uint64_t at = 0;
 
-	for (size_t i = 0; i < threads->count; i++) {
-		for (int number = 0; number < REMOTE_REGISTER_COUNT; number++)
-			mark_from_register(marker, threads->items[i].registers.values[number]);
-	}
+	for (size_t i = 0; i < threads->count; i++)
+		mark_from_thread(marker, &threads->items[i]);
 	mark_from_range(marker, libc, true);
 	exclude(&list, libc);
 	exclude(&list, shim);

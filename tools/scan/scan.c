@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -15,12 +14,10 @@
 #include "tools/common/io.h"
 #include "tools/common/procfs.h"
 #include "tools/protocol/protocol.h"
+#include "tools/scan/kind-list.h"
 #include "tools/scan/roots.h"
 
 #define NOT_SCANNED "was not scanned for lost blocks, because %s"
-
-/* Each fits in a request to the daemon. */
-#define LONGEST_HEAP_FACT (256 << 10)
 
 /* A thread that is inside malloc() may have its heap half changed. */
 #define MAX_COPIES 4
@@ -28,6 +25,10 @@
 
 /* No copy is faster, so a process that is too large for this is not even paused. */
 #define MOST_BYTES_PER_NS 4
+
+/* The work on the copy is given up after this, since a damaged heap could make it very slow. */
+#define WORK_SECONDS 30
+#define FEWEST_BYTES_PER_SECOND (1 << 20)
 
 struct scan {
 	const struct scan_request *request;
@@ -39,63 +40,19 @@ struct scan {
 	const char *problem;
 };
 
-/* The text of a fact `heap` that is being written. doc/reference/format.md has its syntax. */
-struct kind_list {
-	struct pairs *result;
-	struct buffer text;
-	uint64_t address;
-	enum block_kind kind;
-};
-
-static void finish_fact(struct kind_list *list)
-{
-	buffer_add_byte(&list->text, '\0');
-	pairs_add(list->result, "heap", list->text.data);
-	list->text.size = list->address = 0;
-}
-
-static void set_kind_from(struct kind_list *list, uint64_t address, enum block_kind kind)
-{
-	enum { LONGEST_STEP = 18 };
-
-	if (kind == list->kind)
-		return;
-	if (list->text.size > LONGEST_HEAP_FACT)
-		finish_fact(list);
-	list->text.size +=
-		(size_t)sprintf(buffer_reserve(&list->text, LONGEST_STEP), "%" PRIx64 "%c",
-				address - list->address, BLOCK_KIND_LETTERS[kind]);
-	list->address = address;
-	list->kind = kind;
-}
-
-/* A free chunk counts as reachable, so that a block whose free the trace lacks is not lost. */
-static void add_kinds(const struct heap *heap, struct pairs *result)
-{
-	struct kind_list list = { result, .kind = BLOCK_UNKNOWN };
-
-	for (struct region *region = heap->regions; region < heap->regions + heap->count;
-	     region++) {
-		for (struct block *block = region->blocks; block < region->blocks + region->count;
-		     block++)
-			set_kind_from(&list, block->start,
-				      block->is_free ? BLOCK_REACHABLE : block->kind);
-		set_kind_from(&list, range_end(region->range), BLOCK_UNKNOWN);
-	}
-	finish_fact(&list);
-	free(list.text.data);
-}
-
 static struct range range_of(const struct remote_module *module)
 {
 	return module ? (struct range){ module->start, module->size & -WORD } : (struct range){ 0 };
 }
 
-/* The other threads of an exiting process should run no longer than they would have. */
+/* The other threads of an exiting process could find what its destructors have destroyed. */
 static void release(struct scan *scan)
 {
-	if (scan->request->waiting_socket >= 0)
+	if (scan->request->waiting_socket >= 0) {
 		shutdown(scan->request->waiting_socket, SHUT_RDWR);
+		if (scan->threads.count > 1)
+			threads_await_first(&scan->threads);
+	}
 	threads_release(&scan->threads);
 }
 
@@ -115,7 +72,7 @@ static const char *pause_and_copy(struct scan *scan)
 	start_ns = lttctf_monotonic_ns();
 	problem = problem ?: memory_copy(&scan->memory, &scan->tracee, deadline_ns);
 	scan->paused_ns = start_ns + (lttctf_monotonic_ns() - start_ns) / 2;
-	alarm(0);
+	alarm(WORK_SECONDS + (unsigned int)(scan->memory.size / FEWEST_BYTES_PER_SECOND));
 	return problem ?: threads_check_unmoved(&scan->threads);
 }
 
@@ -175,7 +132,7 @@ static void scan_here(const struct scan_request *request, struct pairs *result)
 		roots_mark(&marker, &scan.threads, range_of(scan.tracee.libc),
 			   range_of(scan.tracee.shim));
 		mark_finish(&marker);
-		add_kinds(&scan.heap, result);
+		kind_list_add(&scan.heap, &scan.memory, result);
 	}
 	for (size_t i = 0; i < scan.threads.count && !pairs_find(result, "note"); i++) {
 		if (scan.threads.items[i].is_partly_known)
@@ -207,6 +164,7 @@ static __attribute__((noreturn)) void run_child(const struct scan_request *reque
 	sigprocmask(SIG_SETMASK, &blocked, NULL);
 	prctl(PR_SET_NAME, ATTACHER_NAME);
 	scan_here(request, &result);
+	alarm(0);
 	message_send(socket, &result, NULL, NULL);
 	_exit(EXIT_SUCCESS);
 }
@@ -226,8 +184,9 @@ void scan_process(const struct scan_request *request, struct pairs *result)
 		pairs_add_number(result, "ns", lttctf_monotonic_ns());
 		pairs_adopt(result, "note",
 			    xformat(NOT_SCANNED,
-				    child < 0 ? "lttctf could not start a process" :
-						"a thread did not pause, or memory ran out"));
+				    child < 0 ?
+					    "lttctf could not start a process" :
+					    "a thread did not pause, or memory or time ran out"));
 	}
 	close(ends[0]);
 	if (child > 0)

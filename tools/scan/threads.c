@@ -1,6 +1,9 @@
 #include "tools/scan/threads.h"
 
+#include <elf.h>
 #include <errno.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "liblttctf/shared/clock.h"
@@ -16,6 +19,7 @@
 
 #define MAX_ROUNDS 200
 #define NAP_US 200
+#define MAX_EXIT_NS (200 * LTTCTF_NS_PER_MS)
 
 #define CANNOT_PAUSE "one of its threads cannot be paused, as under a debugger or without ptrace"
 
@@ -52,11 +56,16 @@ static int pause_thread(struct held_thread *thread, const struct tracee *tracee,
 	if (asleep && (!place.size || wait_of(task->tid, asleep).kind == WAIT_OTHER))
 		return -EBUSY;
 	result = pause_begin(&thread->pause, tracee, place, task, asleep, true);
-	if (result)
+	if (result) {
 		pause_end(&thread->pause);
-	else
-		thread->registers = remote_registers_from_ptrace(&thread->pause.found);
-	return result;
+		return result;
+	}
+	thread->registers = remote_registers_from_ptrace(&thread->pause.found);
+	thread->was_computing = !thread->pause.was_waiting;
+	if (thread->was_computing)
+		ptrace(PTRACE_GETREGSET, task->tid, (long)NT_X86_XSTATE,
+		       &(struct iovec){ thread->vectors, sizeof(thread->vectors) });
+	return 0;
 }
 
 #define FIND_PLACE(tracee) place_find(tracee)
@@ -145,6 +154,16 @@ const char *threads_check_unmoved(const struct held_threads *threads)
 			    now.sleeps != then->sleeps);
 	}
 	return has_run ? CANNOT_PAUSE : NULL;
+}
+
+void threads_await_first(const struct held_threads *threads)
+{
+	uint64_t deadline_ns = lttctf_monotonic_ns() + MAX_EXIT_NS;
+	struct task now;
+
+	while (task_read(threads->items->task.tid, &now) &&
+	       (now.state == 'R' || now.state == 'D') && lttctf_monotonic_ns() < deadline_ns)
+		usleep(NAP_US);
 }
 
 void threads_release(struct held_threads *threads)

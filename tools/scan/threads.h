@@ -5,9 +5,14 @@
 #include "tools/attach/pause.h"
 #include "tools/remote/registers.h"
 
+/* Up to the end of AVX-512's registers, as XSAVE stores them. */
+#define VECTOR_WORDS 336
+
 struct held_thread {
 	struct task task;
 	struct remote_registers registers;
+	bool was_computing; /* it was paused while it ran, so it may be halfway through anything */
+	uint64_t vectors[VECTOR_WORDS]; /* its vector registers, if so */
 	uint64_t stack_start; /* nothing below it on that stack is in use; 0 if that is unknown */
 	bool is_partly_known; /* it sleeps where a pause could harm it, so /proc gave the registers
 			       */
@@ -31,6 +36,9 @@ void threads_add_waiting(struct held_threads *threads, const struct tracee *trac
 const char *threads_pause(struct held_threads *threads, const struct tracee *tracee,
 			  uint64_t deadline_ns);
 const char *threads_check_unmoved(const struct held_threads *threads);
+
+/* Returns when the first thread has ended or sleeps, or else after a short time. */
+void threads_await_first(const struct held_threads *threads);
 
 void threads_release(struct held_threads *threads);
 

@@ -14,6 +14,7 @@
 #include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -248,6 +249,84 @@ static void own_break(void)
 	kept[0] = make_list(10, 100000);
 }
 
+/* Two pages of its own begin as a chunk with a mapping to itself does. */
+static void lookalike(void)
+{
+	uintptr_t(*pages)[4096 / sizeof(uintptr_t)] =
+		mmap(NULL, 1 << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	pages[0][1] = -(uintptr_t)65536 + 2;
+	pages[16][1] = 65536 + 2;
+	pages[16][5] = (uintptr_t)calloc(1, 100);
+	lose(1 << 20);
+}
+
+/* It prints how many MiB of 120 the kernel had to give it. */
+static void untouched(void)
+{
+	struct rusage before, after;
+
+	getrusage(RUSAGE_SELF, &before);
+	prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+	for (int i = 0; i < 2000; i++)
+		kept[0] = malloc(60 << 10);
+	getrusage(RUSAGE_SELF, &after);
+	printf("%ld\n", (after.ru_maxrss - before.ru_maxrss) >> 10);
+}
+
+#ifdef __x86_64__
+static volatile uintptr_t inverted[2];
+static volatile int is_holding;
+
+static void *hold_in_registers(void *unused)
+{
+	__asm__ volatile("mov %1, %%rax; not %%rax; movq %%rax, %%xmm9;"
+			 "mov %2, %%rax; not %%rax; sub $16, %%rax; movl $1, %0; 0: jmp 0b"
+			 : "=m"(is_holding)
+			 : "m"(inverted[0]), "m"(inverted[1])
+			 : "rax", "xmm9");
+	return unused;
+}
+
+/* As memmove() and realloc() do, a thread has a block in a vector, and another by its header. */
+static void halfway(void)
+{
+	pthread_t thread;
+
+	inverted[0] = ~(uintptr_t)calloc(1, 112);
+	inverted[1] = ~(uintptr_t)calloc(1, 1 << 20);
+	lose(300);
+	pthread_create(&thread, NULL, hold_in_registers, NULL);
+	while (!is_holding)
+		usleep(1000);
+	clear_stack();
+}
+#else
+#define halfway abort
+#endif
+
+static void *tell_of_pause(void *unused)
+{
+	struct rusage first, now;
+
+	getrusage(RUSAGE_THREAD, &first);
+	kept[1] = &barrier;
+	while (getrusage(RUSAGE_THREAD, &now) == 0 && now.ru_nvcsw == first.ru_nvcsw)
+		continue;
+	syscall(SYS_exit_group, 9);
+	return unused;
+}
+
+/* The status is 9 if its thread runs on after a pause. */
+static void outlived(void)
+{
+	pthread_t thread;
+
+	pthread_create(&thread, NULL, tell_of_pause, NULL);
+	while (!kept[1])
+		usleep(1000);
+}
+
 static void killed(void)
 {
 	lose(100);
@@ -334,11 +413,12 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*run)(void);
 	} scenarios[] = {
-		{ "kinds", kinds },   { "large", large },	  { "stale", stale },
-		{ "reused", reused }, { "threads", threads },	  { "arena", arena },
-		{ "exits", exits },   { "forks", forks },	  { "break", own_break },
-		{ "killed", killed }, { "confined", confined },	  { "ended", ended },
-		{ "serves", serves }, { "random", random_graph },
+		{ "kinds", kinds },	    { "large", large },		{ "stale", stale },
+		{ "reused", reused },	    { "threads", threads },	{ "arena", arena },
+		{ "exits", exits },	    { "forks", forks },		{ "break", own_break },
+		{ "killed", killed },	    { "confined", confined },	{ "ended", ended },
+		{ "serves", serves },	    { "random", random_graph }, { "lookalike", lookalike },
+		{ "untouched", untouched }, { "halfway", halfway },	{ "outlived", outlived },
 	};
 
 	if (argc > 1 && strcmp(argv[1], "nothing-lost") == 0)

@@ -235,25 +235,73 @@ static void add_to_leaks(struct heaps *heaps, const struct process *process,
 	leak->last_in = process;
 }
 
+static const struct suppression *entry_for(struct suppression_matcher *matcher, struct site *site,
+					   enum block_kind kind)
+{
+	if (!site->has_entries) {
+		site->entries[BLOCK_LOST] =
+			suppression_for(matcher, site->allocator, site->stack, SUPPRESS_DEFINITE);
+		site->entries[BLOCK_INDIRECT] =
+			suppression_for(matcher, site->allocator, site->stack, SUPPRESS_INDIRECT);
+		site->has_entries = true;
+	}
+	return site->entries[kind];
+}
+
+/*
+ * Gives the entry for each block that a suppressed one leads to. LeakSanitizer leaves those out,
+ * and valgrind has no error for them if the block at their head is suppressed.
+ */
+static struct map find_suppressed(struct analysis *analysis, const struct heap *heap,
+				  const struct block_kinds *kinds)
+{
+	struct suppression_matcher matcher = { analysis->suppressions, &analysis->symbols };
+	struct map entries = { 0 };
+
+	if (!analysis->suppressions || !analysis->suppressions->count || !kinds->link_count)
+		return entries;
+	for (size_t i = 0; i < kinds->link_count; i++) {
+		uint64_t address = kinds->links[i].from;
+		const struct block *block = map_find(&heap->blocks, address);
+		enum block_kind kind = block_kind_at(kinds, address);
+		const struct suppression *entry =
+			block && !block->is_after_scan && block_kind_is_lost(kind) ?
+				entry_for(&matcher, block->site, kind) :
+				NULL;
+
+		if (entry && (entry->pattern || kind == BLOCK_LOST))
+			*(const struct suppression **)map_get(&entries, address) = entry;
+	}
+	suppression_matcher_free(&matcher);
+	block_kinds_spread(kinds, &entries);
+	return entries;
+}
+
 static void count_leaked_blocks(struct heaps *heaps, struct heap *heap)
 {
 	/* An exec leaves a parent's heap as it is. */
 	bool is_dropped = heap->process->has_execed && !heap->process->image->is_vforked;
 	struct block_kinds kinds = block_kinds_of(heap->scan ?: &(struct ctf_scan){ 0 });
+	struct map suppressed = find_suppressed(heaps->analysis, heap, &kinds);
 	struct block *block;
 
 	MAP_FOR_EACH(block, &heap->blocks) {
 		enum block_kind kind = block->is_after_scan ? BLOCK_UNKNOWN :
 							      block_kind_at(&kinds, map_key(block));
+		const void **entry =
+			block_kind_is_lost(kind) ? map_find(&suppressed, map_key(block)) : NULL;
 
 		if (!block->is_counted)
 			continue;
-		amount_add(is_dropped ? &heaps->dropped_by_exec : &block->site->leaked[kind],
+		amount_add(is_dropped ? &heaps->dropped_by_exec :
+			   entry      ? map_get(&heaps->behind_suppressed, KEY(*entry)) :
+					&block->site->leaked[kind],
 			   amount_of(heap, block));
 		heap->has_unscanned |= !is_dropped && kind == BLOCK_UNKNOWN &&
 				       !(block->is_after_scan && kinds.count);
 	}
-	free(kinds.steps);
+	map_free(&suppressed);
+	block_kinds_free(&kinds);
 }
 
 static void end_process(void *state, struct process *process)
@@ -284,6 +332,11 @@ static void end_process(void *state, struct process *process)
 	heaps->peak_heap = heap;
 }
 
+static void start_heaps(void *state)
+{
+	((struct heaps *)state)->behind_suppressed = MAP_OF(struct amount);
+}
+
 static void free_heaps(void *state)
 {
 	struct heaps *heaps = state;
@@ -292,6 +345,7 @@ static void free_heaps(void *state)
 		dictionary_free(&heaps->peak_heap->sites);
 	dictionary_free(&heaps->totals);
 	dictionary_free(&heaps->leaks);
+	map_free(&heaps->behind_suppressed);
 	same_lines_free(&heaps->same_lines);
 }
 
@@ -299,9 +353,23 @@ const struct analyzer heap_analyzer = {
 	.size = sizeof(struct heaps),
 	.classify = classify,
 	.event = on_event,
+	.start = start_heaps,
 	.process_end = end_process,
 	.free = free_heaps,
 };
+
+static void note_untraced(struct report *report, const char *program)
+{
+	report_note(report, "Left out: %.500s, which could not be traced.", program);
+	for (struct total *total = report->totals; total < report->totals + report->total_count;
+	     total++) {
+		if (total->number == UNKNOWN_FIGURE)
+			continue;
+		total->may_be_more = true;
+		total->margin = 0;
+		total->remark = "a program that was started could not be traced";
+	}
+}
 
 bool heap_check(const struct heaps *heaps, struct report *report)
 {
@@ -315,6 +383,8 @@ bool heap_check(const struct heaps *heaps, struct report *report)
 				"The trace has no allocations. To see them, record with -e @memory --stacks.";
 		return false;
 	}
+	if (heaps->analysis->facts.untraced)
+		note_untraced(report, heaps->analysis->facts.untraced);
 	if (heaps->analysis->has_lttng_events)
 		report_note(
 			report,

@@ -4,6 +4,7 @@
 
 #include "tools/analysis/analyzers/block-kinds.h"
 #include "tools/analysis/tables/report.h"
+#include "tools/suppress/match.h"
 #include "tools/symbols/same-lines.h"
 
 #define HEAP_PATTERNS                                                                        \
@@ -64,6 +65,8 @@ struct site {
 	uint64_t peak_number;
 	struct amount leaked[BLOCK_KIND_COUNT];
 	struct amount temporary; /* freed by its thread's very next call of the allocator */
+	const struct suppression *entries[BLOCK_POSSIBLE]; /* for the two lost kinds */
+	bool has_entries;
 	void *watched;
 	const char *allocator; /* as in "calloc" */
 	bool is_from_calloc;
@@ -109,6 +112,8 @@ struct heaps {
 	struct analysis *analysis;
 	struct dictionary totals;
 	struct dictionary leaks;
+	struct map behind_suppressed; /* by entry: lost blocks that lead on, and all that they lead
+					 to */
 	struct same_lines same_lines;
 	struct memory_watcher watcher;
 	struct heap *peak_heap; /* of those that have ended, the only one that keeps its sites */
@@ -124,7 +129,7 @@ struct heaps {
 
 extern const struct analyzer heap_analyzer;
 
-/* Gives the report its headline and returns false, if the trace has nothing for it. */
+/* Follows the totals. Gives the headline and returns false, if the trace has nothing for it. */
 bool heap_check(const struct heaps *heaps, struct report *report);
 
 #endif

@@ -247,6 +247,28 @@ static void write_resident(struct answer *answer)
 	table_sort(report, table);
 }
 
+static bool has_cleaned_up(const struct process_growth *growth)
+{
+	return growth->traced < growth->peak / 2;
+}
+
+/* What a process freed as it exited may have been growing until then. */
+static void allow_for_cleanup(const struct answer *answer, struct total *growing)
+{
+	for (size_t i = 0; i < answer->count && !answer->report->analysis->is_cut_at_end; i++) {
+		const struct process_growth *growth = answer->counted[i];
+		const struct ctf_process_end *end = growth->process->end;
+
+		if (end && end->state >= CTF_EXITED && has_cleaned_up(growth) &&
+		    (uint64_t)growth->peak_time - (uint64_t)growth->begin > growth->extent.ns / 2)
+			growing->margin += growth->peak - growth->traced;
+	}
+	growing->may_be_more = growing->margin;
+	if (growing->margin)
+		growing->remark =
+			"a process freed most of its memory before it exited; stop before that, with --end or --duration";
+}
+
 static void write_totals(const struct answer *answer)
 {
 	struct report *report = answer->report;
@@ -261,6 +283,7 @@ static void write_totals(const struct answer *answer)
 		report_unknown_total(report, "mmap_bytes", NO_MAPPINGS);
 	report_signed_total(report, "late_bytes", (int64_t)answer->late_bytes);
 	report_signed_total(report, "growing_bytes", (int64_t)answer->growing_bytes);
+	allow_for_cleanup(answer, &report->totals[report->total_count - 1]);
 	report_total(report, "duration_ns",
 		     answer->count ? (uint64_t)answer->end - (uint64_t)answer->begin : 0);
 	if (answer->has_resident) {
@@ -343,7 +366,7 @@ static void note_cleanup(const struct answer *answer)
 	for (size_t i = 0; i < answer->count; i++) {
 		const struct process_growth *growth = answer->counted[i];
 
-		if (growth->traced < growth->peak / 2 && (!most || growth->peak > most->peak))
+		if (has_cleaned_up(growth) && (!most || growth->peak > most->peak))
 			most = growth;
 	}
 	if (most && most->peak >= MAX(NOTABLE_BYTES / 16, answer->growing_bytes) &&

@@ -94,6 +94,15 @@ static bool has_unscanned_blocks(const struct sums *sums)
 	return sums->by_kind[BLOCK_UNKNOWN].blocks && sums->has_unscanned;
 }
 
+static int rank_of_kind(const union cell *row)
+{
+	enum block_kind kind = 0;
+
+	while (kind < BLOCK_KIND_COUNT && row[KIND].text != block_kind_name(kind))
+		kind++;
+	return kind < BLOCK_KIND_COUNT ? (int)kind : BLOCK_UNKNOWN;
+}
+
 /* JSON has the largest first, and people want the worst. */
 static void show_by_kind(struct report *report, struct table *leaks, const struct sums *sums)
 {
@@ -104,6 +113,7 @@ static void show_by_kind(struct report *report, struct table *leaks, const struc
 							    BLOCK_POSSIBLE;
 
 	leaks->is_json_only = shown->is_text_only = true;
+	shown->rank_of = rank_of_kind;
 	for (enum block_kind kind = 0; kind <= last; kind++) {
 		for (size_t i = 0; i < leaks->count; i++) {
 			if (leaks->rows[i][KIND].text == block_kind_name(kind))
@@ -127,7 +137,8 @@ static void add_scanned_total(struct report *report, const struct sums *sums, co
 		return;
 	total->number = number ?: UNKNOWN_FIGURE;
 	total->may_be_more = true;
-	total->remark = !sums->has_scan	 ? "no process was scanned; record with --scan" :
+	total->remark = !report->analysis->facts.was_scan_asked ?
+				"no process was scanned; record with --scan" :
 			sums->is_sampled ? "only a sample of the blocks was recorded" :
 					   "some blocks were not scanned";
 }
@@ -184,7 +195,7 @@ static const char *scan_remark(struct report *report, const struct heap *heap, b
 			report,
 			"was ended by signal %d before it could be scanned; let it exit, or end the recording with --duration",
 			end->number);
-	return "was not scanned, as happens if it exits by a direct system call, or has a seccomp filter or a network namespace of its own";
+	return "was not scanned, as happens if it exits by a direct system call, has no descriptor left, or has a seccomp filter or a network namespace of its own";
 }
 
 static void note_scans(struct report *report, const struct sums *sums)
@@ -244,7 +255,7 @@ static void write_leaks(void *state, struct report *report)
 {
 	const struct heaps *heaps = state;
 	struct table *leaks, *runtime;
-	struct sums sums = { .suppressed = suppressed_start(report) };
+	struct sums sums = { .suppressed = suppressed_start(report, heaps) };
 
 	add_up_scans(report->analysis, &sums);
 	leaks = report_table(report, "leaks", NULL, choose_columns(report, &sums));

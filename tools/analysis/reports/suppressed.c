@@ -1,14 +1,21 @@
 #include "tools/analysis/reports/suppressed.h"
 
-struct suppressed suppressed_start(struct report *report)
+struct suppressed suppressed_start(struct report *report, const struct heaps *heaps)
 {
 	static const struct suppressions none;
 	const struct suppressions *all = report->analysis->suppressions ?: &none;
-
-	return (struct suppressed){
+	struct suppressed suppressed = {
 		{ all, &report->analysis->symbols },
 		.by_entry = arena_alloc(&report->arena, (all->count + 1) * sizeof(struct amount))
 	};
+	const struct amount *amount;
+
+	MAP_FOR_EACH(amount, &heaps->behind_suppressed) {
+		suppressed.by_entry[(const struct suppression *)map_key(amount) - all->items] =
+			*amount;
+		amount_add(&suppressed.sum, *amount);
+	}
+	return suppressed;
 }
 
 bool suppressed_take(struct suppressed *suppressed, const struct leak *leak)

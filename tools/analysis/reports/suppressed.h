@@ -3,7 +3,6 @@
 #define LTTCTF_ANALYSIS_REPORTS_SUPPRESSED_H
 
 #include "tools/analysis/analyzers/heap.h"
-#include "tools/suppress/match.h"
 
 struct suppressed {
 	struct suppression_matcher matcher;
@@ -11,7 +10,7 @@ struct suppressed {
 	struct amount sum;
 };
 
-struct suppressed suppressed_start(struct report *report);
+struct suppressed suppressed_start(struct report *report, const struct heaps *heaps);
 
 /* Counts the leak and returns true, if an entry matches it. */
 bool suppressed_take(struct suppressed *suppressed, const struct leak *leak);

@@ -12,6 +12,7 @@ struct change {
 	const struct table *table; /* as it was */
 	const struct row_pair *pair;
 	double size; /* 0 if nothing changed */
+	int rank;
 	struct change *first_child;
 	struct change *next_sibling;
 };
@@ -69,6 +70,8 @@ static int compare_changes(const void *left, const void *right)
 	const struct change *one = *(struct change *const *)left;
 	const struct change *other = *(struct change *const *)right;
 
+	if (one->rank != other->rank && !one->size == !other->size)
+		return one->rank - other->rank;
 	if (one->size != other->size)
 		return one->size > other->size ? -1 : 1;
 	return one < other ? -1 : 1;
@@ -209,6 +212,8 @@ static void compare_table(struct report *report, struct table *table, size_t top
 		const struct row_pair *pair = &pairs.items[i];
 
 		changes[i] = (struct change){ comparison.original, pair, size_of(table, pair) };
+		if (table->rank_of)
+			changes[i].rank = table->rank_of(pair->now ?: pair->before);
 		changed += changes[i].size > 0;
 	}
 	table->columns = comparison.columns;

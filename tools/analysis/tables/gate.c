@@ -180,12 +180,15 @@ static const char *describe_value(const struct reference *reference, struct repo
 			     exact_figure(report, total->type, total->before), now);
 }
 
-static struct filter_node value_of(const struct reference *reference)
+static struct filter_node value_of(const struct reference *reference, uint64_t margin)
 {
-	const struct total *total = reference->total;
-	double value = figure_value(total->type, reference->view == VIEW_BASELINE ? total->before :
-										    total->number);
+	struct total raised = *reference->total;
+	const struct total *total = &raised;
+	double value;
 
+	raised.number += margin;
+	value = figure_value(total->type,
+			     reference->view == VIEW_BASELINE ? total->before : total->number);
 	if (reference->view == VIEW_PERCENT)
 		value = total_percent_change(total);
 	else if (reference->view == VIEW_CHANGE)
@@ -196,18 +199,20 @@ static struct filter_node value_of(const struct reference *reference)
 /* Each name is replaced by its value, so that the filter needs no event. */
 enum verdict gate_judge(const char *expression, struct report *report)
 {
-	struct filter filter = { 0 }, bound = { 0 };
+	struct filter filter = { 0 }, bound = { 0 }, raised = { 0 };
 	enum verdict verdict = VERDICT_PASS;
 	const struct total *incomplete = NULL;
+	bool has_margins = true;
 	const char *values = "";
 
 	free(filter_add(&filter, expression));
 	bound.nodes = arena_alloc(&report->arena, filter.count * sizeof(*bound.nodes));
+	raised.nodes = arena_alloc(&report->arena, filter.count * sizeof(*bound.nodes));
 	for (size_t at = 0; verdict == VERDICT_PASS && at < filter.count; at++) {
 		struct reference reference;
 		const char *doubt, *value;
 
-		bound.nodes[bound.count++] = filter.nodes[at];
+		bound.nodes[bound.count++] = raised.nodes[raised.count++] = filter.nodes[at];
 		if (filter.nodes[at].op != LTTCTF_OP_FIELD)
 			continue;
 		reference = read_reference(&filter, &at, report);
@@ -216,7 +221,10 @@ enum verdict gate_judge(const char *expression, struct report *report)
 			say(UNDECIDED ", because %s is unknown: %s", reference.name, doubt);
 			verdict = VERDICT_UNKNOWN;
 		} else {
-			bound.nodes[bound.count - 1] = value_of(&reference);
+			bound.nodes[bound.count - 1] = value_of(&reference, 0);
+			raised.nodes[raised.count - 1] =
+				value_of(&reference, reference.total->margin);
+			has_margins &= !reference.total->may_be_more || reference.total->margin;
 			incomplete = reference.total->may_be_more ? reference.total : incomplete;
 			value = describe_value(&reference, report);
 			if (!strstr(values, value))
@@ -228,7 +236,8 @@ enum verdict gate_judge(const char *expression, struct report *report)
 	if (verdict == VERDICT_PASS && filter_matches(&bound, NULL, NULL)) {
 		say("--fail-if '%s' holds: %s", expression, values);
 		verdict = VERDICT_FAIL;
-	} else if (verdict == VERDICT_PASS && incomplete) {
+	} else if (verdict == VERDICT_PASS && incomplete &&
+		   (!has_margins || filter_matches(&raised, NULL, NULL))) {
 		say(UNDECIDED ", because %s may be more: %s", incomplete->key, incomplete->remark);
 		verdict = VERDICT_UNKNOWN;
 	}

@@ -144,6 +144,8 @@ struct table {
 	size_t shown; /* the first rows */
 	size_t unchanged; /* of the others, those that are as in the baseline */
 	size_t unlisted; /* rows that were not even kept */
+	/* If it is set, changed rows of a lower rank come first, however small their change. */
+	int (*rank_of)(const union cell *row);
 	bool is_json_only; /* alone */
 	bool is_unknown; /* it is empty because the trace cannot tell, so it is not compared */
 	bool is_for_comparison; /* it is JSON only, unless there is a baseline */
@@ -160,6 +162,7 @@ struct total {
 	const char *remark; /* why it is unknown, or else what it is of; may be NULL */
 	uint64_t before; /* in the baseline */
 	bool may_be_more; /* for the reason in its remark */
+	uint64_t margin; /* by how much at most, or 0 if there is no bound */
 };
 
 /* Starts with its first two members. */

@@ -184,6 +184,11 @@ static void read_scanning(struct reading *reading)
 	reading->facts->was_scan_asked = true;
 }
 
+static void read_untraced(struct reading *reading)
+{
+	reading->facts->untraced = text_of(reading, 0);
+}
+
 static void read_copy(struct reading *reading)
 {
 	const struct ctf_fact_reader *line = &reading->line;
@@ -210,7 +215,7 @@ static void read_file(struct ctf_facts *facts, const struct ctf_trace *trace,
 		{ "process", read_process },   { "recovered", read_recovered },
 		{ "omission", read_omission }, { "sampled", read_sampled },
 		{ "scanning", read_scanning }, { "heap", read_heap },
-		{ "scan", read_scan },
+		{ "scan", read_scan },	       { "untraced", read_untraced },
 	};
 	struct reading reading = { facts, trace, .line = ctf_fact_reader_of(lines) };
 

@@ -81,6 +81,7 @@ struct ctf_facts {
 	struct dictionary recordings;
 	struct dictionary selections;
 	bool was_scan_asked;
+	const char *untraced; /* a program that could not load the shim, or NULL */
 	struct ctf_trace_facts *traces; /* by index */
 	struct dictionary ends_by_image;
 	struct dictionary ends_by_pid;

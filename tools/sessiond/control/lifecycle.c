@@ -15,6 +15,7 @@
 #include "tools/sessiond/control/retention.h"
 #include "tools/sessiond/control/saved-key.h"
 #include "tools/sessiond/session/control-file.h"
+#include "tools/sessiond/session/facts.h"
 #include "tools/sessiond/session/history.h"
 #include "tools/sessiond/session/orphan-losses.h"
 #include "tools/sessiond/collector/probe-link.h"
@@ -245,10 +246,10 @@ static void close_session(struct daemon *daemon, struct session *session)
 	store_release_space(&session->store);
 	if (!session_is_snapshot_only(session))
 		orphan_losses_store(session, &session->store);
+	facts_store_untraced(session);
 	if (session->part_kind == PART_CHUNK &&
 	    (session_options_has_chunks(&session->options) || session->state->parts_finished))
 		chunk_rotate(collector, session);
-	untraced_execs_report(&session->untraced_execs, &session->summary);
 	if (session->store.kind == STORE_PIPE)
 		pipe_sender_send(&session->sender,
 				 (struct frame_head){ .kind = FRAME_END,

@@ -108,6 +108,19 @@ void facts_store_in_folder(struct session *session, struct store *store, struct 
 	*lines = (struct buffer){ 0 };
 }
 
+void facts_store_untraced(struct session *session)
+{
+	char *path = untraced_execs_report(&session->untraced_execs, &session->summary);
+	struct buffer line = { 0 };
+
+	if (!path)
+		return;
+	ctf_fact_add(&line, "untraced", "s",
+		     session->options.packets.encryption ? "a program" : path);
+	facts_store_in_folder(session, &session->store, &line);
+	free(path);
+}
+
 void facts_add_cause(struct session *session, enum snapshot_cause cause, int32_t pid,
 		     const char *program, int signal_number, const char *event)
 {

@@ -21,6 +21,9 @@ void facts_store(struct session *session, struct store *store, const struct stor
 /* The same for the folder. It stays empty as long as the store has never had a trace. */
 void facts_store_in_folder(struct session *session, struct store *store, struct buffer *lines);
 
+/* Tells of the programs that were started and not traced, and stores the name of one. */
+void facts_store_untraced(struct session *session);
+
 /* Notes a reason for the next snapshot. What is not known is 0 or NULL. */
 void facts_add_cause(struct session *session, enum snapshot_cause cause, int32_t pid,
 		     const char *program, int signal_number, const char *event);

@@ -68,7 +68,7 @@ void untraced_execs_prune(struct untraced_execs *execs)
 		remove_resolved(execs, false);
 }
 
-static const char *explain(struct untraced_execs *execs, const struct exec *exec)
+static const char *find_obstacle(const struct exec *exec)
 {
 	const char *obstacle =
 		exec->path[0] == '/' && !exec->is_foreign ? preload_check(exec->path) : NULL;
@@ -76,11 +76,16 @@ static const char *explain(struct untraced_execs *execs, const struct exec *exec
 	/* Go does not keep the shim out, so something else has. */
 	if (obstacle && strcmp(obstacle, LTTCTF_GO_NOTICE) != 0)
 		return obstacle;
+	if (exec->state == LTTCTF_EXEC_NO_ACCESS)
+		return "was not traced, because a change of user or of the file system had put lttctf's files out of its reach; start the recording after that change";
+	return NULL;
+}
+
+static const char *explain(struct untraced_execs *execs, const struct exec *exec)
+{
 	if (exec->state == LTTCTF_EXEC_NOT_FOLLOWED)
 		return "was not traced, because its environment had lost the shim; leave out "
 		       "--no-follow";
-	if (exec->state == LTTCTF_EXEC_NO_ACCESS)
-		return "was not traced, because a change of user or of the file system had put lttctf's files out of its reach; start the recording after that change";
 	if (execs->namespace_inits) {
 		execs->namespace_inits--;
 		return NULL;
@@ -95,18 +100,22 @@ static int compare_paths(const void *left, const void *right)
 	return strcmp(((const struct exec *)left)->path, ((const struct exec *)right)->path);
 }
 
-void untraced_execs_report(struct untraced_execs *execs, struct summary *summary)
+char *untraced_execs_report(struct untraced_execs *execs, struct summary *summary)
 {
+	char *certain = NULL;
 	size_t same;
 
 	if (!execs->count)
-		return;
+		return NULL;
 	remove_resolved(execs, true);
 	qsort(execs->items, execs->count, sizeof(struct exec), compare_paths);
 	for (size_t i = 0; i < execs->count; i += same) {
 		const struct exec *exec = &execs->items[i];
-		const char *reason = explain(execs, exec);
+		const char *obstacle = find_obstacle(exec);
+		const char *reason = obstacle ?: explain(execs, exec);
 
+		if (obstacle && !certain)
+			certain = xformat("%.500s", exec->path);
 		same = 1;
 		while (reason && i + same < execs->count && !compare_paths(exec, exec + same))
 			same++;
@@ -119,6 +128,7 @@ void untraced_execs_report(struct untraced_execs *execs, struct summary *summary
 					   xformat("%.500s (pid %d and %zu more) %s", exec->path,
 						   exec->pid, same - 1, reason));
 	}
+	return certain;
 }
 
 void untraced_execs_free(struct untraced_execs *execs)

@@ -33,7 +33,8 @@ void untraced_execs_add_image(struct untraced_execs *execs,
  */
 void untraced_execs_prune(struct untraced_execs *execs);
 
-void untraced_execs_report(struct untraced_execs *execs, struct summary *summary);
+/* Returns NULL, or the path of a program that could not load the shim, for the caller to free. */
+char *untraced_execs_report(struct untraced_execs *execs, struct summary *summary);
 void untraced_execs_free(struct untraced_execs *execs);
 
 #endif
