@@ -63,6 +63,7 @@ include tools/symbols/local.mk
 include tools/analysis/analyzers/local.mk
 include tools/analysis/local.mk
 include tools/live/local.mk
+include tools/view/local.mk
 include tools/reader/local.mk
 include tests/local.mk
 include tests/bench/local.mk
@@ -77,6 +78,7 @@ include tests/tracepoint/local.mk
 include tests/record/local.mk
 include tests/session/local.mk
 include tests/live/local.mk
+include tests/page/local.mk
 include tests/unit/local.mk
 include tests/valgrind/local.mk
 include tests/shim/local.mk

@@ -9,6 +9,7 @@ NOT_RUN=(
 	'scripts/' './autogen.sh' 'systemctl ' # installing: tests/install
 	'make ' 'row '                         # the benchmark, the fuzzers and the soak tests
 	'lttctf top -- '                       # it needs a terminal: tests/live/screen.bats
+	'lttctf view '                         # it runs until it is ended: tests/page
 	'clickhouse-client '                   # tests/report/exports.bats
 )
 # Each of these has a test below.

@@ -178,16 +178,3 @@ assert_planted_sites() {
 	HOME=$PWD run -0 go tool pprof -top -lines -unit=B -nodefraction=0 out.pprof
 	assert_equal "$(grep -c ' steady ' <<<"$output")" 1
 }
-
-@test "the page's flame graph and tables show the difference" {
-	need_command chromium
-	record_versions @memory
-	"$LTTCTF" export trace --baseline before -o page.html
-	run -0 python3 "$SOURCE/tests/report/browser.py" page.html \
-		'["growing", "fixed"].map(name => [...element("flame").children].find(box => box.textContent.startsWith(name)))
-			.map(box => (([red, , blue]) => `${box.textContent} ${red - blue > 0 ? "red" : "blue"}`)(box.style.background.match(/\d+/g))).join(",")' \
-		'[...element("tabs").children].find(tab => tab.textContent === "memory").click()' \
-		'element("report").querySelectorAll("table")[1].rows[1].innerText.split("\t").slice(0, 3).join(",")'
-	assert_equal "${lines[0]}" 'growing (+2.0 KiB) red,fixed (-900 B) blue'
-	assert_equal "${lines[1]}" '2.9 KiB,1000 B,+2.0 KiB'
-}

@@ -9,7 +9,6 @@ BATS_TESTS += \
 	tests/report/gate.bats \
 	tests/report/growth.bats \
 	tests/report/heap.bats \
-	tests/report/html.bats \
 	tests/report/locks.bats \
 	tests/report/lost.bats \
 	tests/report/lttng.bats \
@@ -24,7 +23,6 @@ BATS_TESTS += \
 UNIT_TESTS += tests/report/fd-table-test tests/report/match-test tests/report/series-test \
 	tests/report/scan-test tests/report/structures-test tests/report/suppress-test
 EXTRA_DIST += \
-	tests/report/browser.py \
 	tests/report/debug-server.py \
 	tests/report/otlp-schema.cjs \
 	tests/report/perfetto.proto \

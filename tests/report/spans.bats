@@ -202,7 +202,7 @@ assert_ends_where_left() {
 	assert_query .totals.duration_ns 100000000
 	"$LTTCTF" export trace "${range[@]}" -o page.html
 	assert_matches "$(<page.html)" '"offset":100000000,"duration":100000000,'
-	assert_matches "$(<page.html)" "\[0,0,0,-[0-9]+,${whole% *},"
+	assert_matches "$(<page.html)" "\[0,[01],1,-[0-9]+,${whole% *},"
 	need_command protoc
 	assert_equal "$(perfetto_slices trace "${range[@]}" -e app:stall | cut -d ' ' -f 4)" "${whole% *}"
 }

@@ -1,5 +1,6 @@
 # Reports and exports.
 tools_libreading_a_SOURCES += \
+	tools/analysis/exports/excerpt.c tools/analysis/exports/excerpt.h \
 	tools/analysis/exports/export.h \
 	tools/analysis/exports/folded.c \
 	tools/analysis/exports/formats.c tools/analysis/exports/formats.h \
@@ -62,11 +63,25 @@ tools_libreading_a_SOURCES += \
 
 # html.c takes the page's files into the command as they are.
 PAGE_FILES = \
-	tools/analysis/exports/html/common.js \
+	tools/analysis/exports/html/data.js \
+	tools/analysis/exports/html/dom.js \
 	tools/analysis/exports/html/flame.js \
+	tools/analysis/exports/html/format.js \
+	tools/analysis/exports/html/frames.js \
+	tools/analysis/exports/html/gestures.js \
+	tools/analysis/exports/html/keys.js \
+	tools/analysis/exports/html/layout.js \
+	tools/analysis/exports/html/main.js \
+	tools/analysis/exports/html/navigate.js \
+	tools/analysis/exports/html/overview.js \
 	tools/analysis/exports/html/page.css \
 	tools/analysis/exports/html/page.html \
-	tools/analysis/exports/html/reports.js \
+	tools/analysis/exports/html/paint.js \
+	tools/analysis/exports/html/panel.js \
+	tools/analysis/exports/html/search.js \
+	tools/analysis/exports/html/source.js \
+	tools/analysis/exports/html/state.js \
+	tools/analysis/exports/html/tables.js \
 	tools/analysis/exports/html/timeline.js
 EXTRA_DIST += $(PAGE_FILES) \
 	tools/analysis/exports/html/.eslintrc.json \

@@ -10,7 +10,7 @@
 	X(create) X(enable) X(disable) X(track) X(untrack) X(start) X(stop) X(status) \
 	X(snapshot) X(rotate) X(clear) X(save) X(load) X(destroy) X(shutdown) X(receive) X(recover) \
 	X(list) X(watch) X(top) X(metrics) \
-	X(print) X(report) X(export) X(check) X(repair) X(convert)
+	X(print) X(report) X(export) X(view) X(check) X(repair) X(convert)
 /* clang-format on */
 
 #define DECLARE_COMMAND(name) extern const struct command_spec name##_command;

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <microhttpd.h>
 #include <netdb.h>
+#include <sys/random.h>
 #include <unistd.h>
 
 #include "tools/common/library.h"
@@ -87,17 +88,55 @@ char *http_listen(struct http_server *server, const char *address)
 	return library_load(LIBRARY_HTTP) ? xstrdup(library_load(LIBRARY_HTTP)) : NULL;
 }
 
+char *http_make_private(struct http_server *server)
+{
+	uint64_t bits[2];
+
+	if (getrandom(bits, sizeof(bits), 0) != sizeof(bits))
+		return xformat("cannot make a secret: %s", strerror(errno));
+	snprintf(server->secret, sizeof(server->secret), "/%016jx%016jx", (uintmax_t)bits[0],
+		 (uintmax_t)bits[1]);
+	return NULL;
+}
+
+/* A site that points its own name at this machine sends that name. A tunnel may change the port. */
+static bool names_loopback(const char *host)
+{
+	size_t length = strcspn(host, ":");
+
+	return length == strlen("localhost") && (strncasecmp(host, "localhost", length) == 0 ||
+						 strncmp(host, "127.0.0.1", length) == 0);
+}
+
+/* The time that it takes does not tell how much of a guess was right. */
+static bool is_admitted(const struct http_server *server, struct MHD_Connection *connection,
+			const char *path)
+{
+	const char *host =
+		MHD(lookup_connection_value)(connection, MHD_HEADER_KIND, MHD_HTTP_HEADER_HOST);
+	size_t length = strlen(server->secret);
+	volatile unsigned char difference = 0;
+
+	if (!length)
+		return true;
+	if (!host || !names_loopback(host) || strlen(path) < length)
+		return false;
+	for (size_t i = 0; i < length; i++)
+		difference |= path[i] ^ server->secret[i];
+	return !difference;
+}
+
 static enum MHD_Result answer(void *context, struct MHD_Connection *connection, const char *path,
 			      const char *method, const char *version, const char *upload,
 			      size_t *upload_size, void **state)
 {
 	const struct http_server *server = context;
 	bool is_allowed = strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0;
-	unsigned int status = is_allowed ? MHD_HTTP_NOT_FOUND : MHD_HTTP_METHOD_NOT_ALLOWED;
+	unsigned int status = MHD_HTTP_METHOD_NOT_ALLOWED;
 	struct MHD_Response *response;
 	struct buffer body = { 0 };
 	enum MHD_Result result;
-	const char *type;
+	const char *type = NULL;
 
 	(void)version, (void)upload;
 	/* An answer before the whole request has been read would close the connection. */
@@ -106,15 +145,21 @@ static enum MHD_Result answer(void *context, struct MHD_Connection *connection, 
 		*upload_size = 0;
 		return MHD_YES;
 	}
-	type = is_allowed ? server->handler(server->context, path, &body) : NULL;
-	if (type)
-		status = MHD_HTTP_OK;
-	else
-		buffer_add_text(&body, is_allowed ? "There is no such page.\n" : "Use GET.\n");
+	if (!is_allowed) {
+		buffer_add_text(&body, "Use GET.\n");
+	} else if (!is_admitted(server, connection, path)) {
+		status = MHD_HTTP_FORBIDDEN;
+		buffer_add_text(&body, "Open the whole address that lttctf printed.\n");
+	} else {
+		type = server->handler(server->context, path + strlen(server->secret), &body);
+		status = type ? MHD_HTTP_OK : MHD_HTTP_NOT_FOUND;
+		buffer_add_text(&body, type ? "" : "There is no such page.\n");
+	}
 	response = must_have(
 		MHD(create_response_from_buffer)(body.size, body.data, MHD_RESPMEM_MUST_FREE));
 	MHD(add_response_header)(response, MHD_HTTP_HEADER_CONTENT_TYPE, type ?: "text/plain");
 	MHD(add_response_header)(response, "X-Content-Type-Options", "nosniff");
+	MHD(add_response_header)(response, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
 	if (!is_allowed)
 		MHD(add_response_header)(response, MHD_HTTP_HEADER_ALLOW, "GET, HEAD");
 	result = MHD(queue_response)(connection, status, response);

@@ -16,6 +16,7 @@ struct http_server {
 	void *context;
 	int socket;
 	char *url; /* http://HOST:PORT, with the port that it got */
+	char secret[34]; /* a slash and 128 bits in hexadecimal; or empty */
 	struct MHD_Daemon *daemon;
 	int fd; /* it is readable when there is work */
 };
@@ -26,6 +27,12 @@ struct http_server {
  */
 char *http_listen(struct http_server *server, const char *address);
 char *http_start(struct http_server *server);
+
+/*
+ * For a server on 127.0.0.1, which any user can connect to. Each path must then start with
+ * `secret`, which the handler does not see. Returns NULL, or a message for the caller to free.
+ */
+char *http_make_private(struct http_server *server);
 
 /* Call it when `fd` is readable, and at least once a second. */
 void http_serve(struct http_server *server);

@@ -1,22 +1,33 @@
-/* The page's lanes, marks and memory curve. */
+/* The page's lanes and marks. */
+#include <sys/param.h>
+
+#include "tools/analysis/analyzers/locks.h"
+#include "tools/analysis/exports/excerpt.h"
 #include "tools/analysis/exports/page-data.h"
-#include "tools/analysis/exports/timeline.h"
 
-#define MAX_THREAD_ROWS 1000
-#define MAX_PERIODS 120000
+#define MAX_LANES 1000
+#define MAX_PERIODS 100000
+/* The period of a level takes as many bytes as so many of a thread. */
+#define LEVEL_COST 5
+/* D3, the scripts and the last mark take the rest of 10 MB. */
+#define DATA_BYTES 9200000
 
-static void add_series(struct page *page, const char *key, const struct series *series,
-		       bool is_level)
+static const size_t set_bytes[MARK_SETS] = {
+	[RARE_MARKS] = 1200000,	     [LOSS_MARKS] = 200000,  [PROGRAM_EVENT_MARKS] = 500000,
+	[LIBC_EVENT_MARKS] = 500000, [STATE_MARKS] = 600000, [SAMPLE_MARKS] = 900000,
+	[SPAN_MARKS] = DATA_BYTES,
+};
+
+static void add_periods(struct page *page, const struct periods *periods, bool has_levels)
 {
 	const struct period *period;
 
-	json_open_object(&page->json, key);
-	json_add_number(&page->json, "step", UINT64_C(1) << series->shift);
+	json_add_number(&page->json, "step", UINT64_C(1) << periods->shift);
 	json_open_array(&page->json, "periods");
-	MAP_FOR_EACH(period, &series->periods) {
+	MAP_FOR_EACH(period, &periods->all) {
 		json_open_array(&page->json, NULL);
 		json_add_number(&page->json, NULL, map_key(period));
-		if (is_level) {
+		if (has_levels) {
 			json_add_real(&page->json, NULL, period->highest);
 			json_add_real(&page->json, NULL, period->last);
 		} else {
@@ -25,132 +36,179 @@ static void add_series(struct page *page, const char *key, const struct series *
 		json_close_array(&page->json);
 	}
 	json_close_array(&page->json);
-	json_close_object(&page->json);
 }
 
-static int compare_events(const void *left, const void *right)
+static bool has_levels(const struct lane *lane)
 {
-	const struct thread_row *one = *(struct thread_row *const *)left;
-	const struct thread_row *other = *(struct thread_row *const *)right;
-
-	if (one->events != other->events)
-		return one->events > other->events ? -1 : 1;
-	return dictionary_index(one) < dictionary_index(other) ? -1 : 1;
+	return lane->kind == LANE_HEAP || lane->kind == LANE_COUNTER;
 }
 
-static int compare_processes(const void *left, const void *right)
+static void add_lane(struct page *page, const struct lane *lane)
 {
-	const struct thread_row *one = *(struct thread_row *const *)left;
-	const struct thread_row *other = *(struct thread_row *const *)right;
-
-	if (one->thread->process != other->thread->process)
-		return one->thread->process->index < other->thread->process->index ? -1 : 1;
-	if (!one->label != !other->label)
-		return one->label ? -1 : 1;
-	return dictionary_index(one) < dictionary_index(other) ? -1 : 1;
-}
-
-static void add_thread_row(struct page *page, const struct thread_row *row, int64_t start)
-{
-	const struct process *process = row->thread->process;
-	char *name =
-		row->label ? xformat("%s [%jd]", row->label->text, (intmax_t)process->pid) : NULL;
+	static const char *const kinds[] = { "heap", "thread", "requests", "counter" };
+	const struct analysis *analysis = &page->exporter->analysis;
+	const struct process *process = lane->thread ? lane->thread->process : NULL;
+	char *name = lane_name(analysis, lane);
 
 	json_open_object(&page->json, NULL);
-	page_add_cell(page, "name", name ? CELL_TEXT : CELL_THREAD,
-		      name ? (union cell){ .text = name } : (union cell){ .thread = row->thread });
-	json_add_text(&page->json, "kind",
-		      row->is_counter ? "counter" :
-		      name	      ? "requests" :
-					"thread");
-	json_add_signed(&page->json, "end",
-			(int64_t)((uint64_t)process->end_time - (uint64_t)start));
-	add_series(page, "activity", &row->activity, row->is_counter);
+	page_add_text(page, "name", name);
+	page_add_text(page, "process", process ? process->name : NULL);
+	json_add_text(&page->json, "kind", kinds[lane->kind]);
+	json_add_signed(&page->json, "pid", process ? process->pid : -1);
+	json_add_signed(&page->json, "tid", process && !lane->label ? lane->thread->tid : -1);
+	json_add_number(&page->json, "rows", lane->rows);
+	page_add_time(page, "end", process ? process->end_time : analysis->last_time);
+	if (!page->is_served && lane->of_sink)
+		add_periods(page, lane->of_sink, has_levels(lane));
 	json_close_object(&page->json);
 	free(name);
 }
 
-/* The busiest that fit, each beside the others of its process. */
-static void add_thread_rows(struct page *page, struct timeline *timeline)
+/* The heap and the lanes that have a rare event come first, and then the busiest. */
+static int compare_importance(const void *left, const void *right)
 {
-	size_t count = timeline->thread_rows.count;
-	struct thread_row **thread_rows = arena_copy(
-		&timeline->thread_rows.arena, timeline->thread_rows.values, count * sizeof(void *));
+	const struct lane *one = *(struct lane *const *)left;
+	const struct lane *other = *(struct lane *const *)right;
+
+	return ctf_compare(!other->thread, !one->thread)       ?:
+		       ctf_compare(other->number, one->number) ?:
+		       ctf_compare(other->marks, one->marks)   ?:
+		       ctf_compare(dictionary_index(one), dictionary_index(other));
+}
+
+static int compare_places(const void *left, const void *right)
+{
+	const struct lane *one = *(struct lane *const *)left;
+	const struct lane *other = *(struct lane *const *)right;
+
+	if (!one->thread || !other->thread)
+		return ctf_compare(!other->thread, !one->thread);
+	return ctf_compare(one->thread->process->index, other->thread->process->index) ?:
+		       ctf_compare(!one->label, !other->label)			       ?:
+		       ctf_compare(dictionary_index(one), dictionary_index(other));
+}
+
+static size_t count_lanes_that_fit(struct page *page, struct lane **lanes, size_t count)
+{
+	const struct kept_marks *rare = &excerpt_add(&page->exporter->analysis)->sets[RARE_MARKS];
 	size_t shown = 0;
 
-	qsort(thread_rows, count, sizeof(void *), compare_events);
-	for (size_t periods = 0; shown < count && shown < MAX_THREAD_ROWS && periods < MAX_PERIODS;
-	     shown++)
-		periods += thread_rows[shown]->activity.periods.count;
-	qsort(thread_rows, shown, sizeof(void *), compare_processes);
-	json_add_number(&page->json, "foldedLanes", count - shown);
+	for (size_t i = 0; i < rare->count; i++) {
+		struct lane *lane = rare->items[i].mark.type.lane;
+
+		lane->number = MAX(lane->number, rare->items[i].rank);
+	}
+	qsort(lanes, count, sizeof(void *), compare_importance);
+	for (size_t cost = 0; shown < MIN(count, MAX_LANES) && cost < MAX_PERIODS; shown++) {
+		const struct periods *periods = lanes[shown]->of_sink;
+
+		if (periods)
+			cost += periods->all.count * (has_levels(lanes[shown]) ? LEVEL_COST : 1);
+	}
+	return shown;
+}
+
+static void add_lanes(struct page *page, struct dictionary *all)
+{
+	struct lane **lanes = arena_copy(&all->arena, all->values, all->count * sizeof(void *));
+	size_t shown = page->is_served ? all->count : count_lanes_that_fit(page, lanes, all->count);
+
+	qsort(lanes, shown, sizeof(void *), compare_places);
+	json_add_number(&page->json, "foldedLanes", all->count - shown);
 	json_open_array(&page->json, "lanes");
-	for (size_t i = 0; i < shown; i++) {
-		thread_rows[i]->number = i + 1;
-		add_thread_row(page, thread_rows[i], timeline->analysis->first_time);
+	for (size_t i = 0; i < all->count; i++) {
+		lanes[i]->number = i < shown ? i + 1 : 0;
+		if (i < shown)
+			add_lane(page, lanes[i]);
 	}
 	json_close_array(&page->json);
 }
 
-/* A span that began before the range has a negative time. */
-static void add_marker(struct page *page, const struct marker *marker, int64_t start)
+static void add_extras(struct page *page, const struct mark *mark, uint64_t count)
 {
-	int64_t time = marker->kind == MARKER_LOSS && marker->time < start ? start : marker->time;
+	const struct mark_type *type = &mark->type;
+
+	json_open_object(&page->json, NULL);
+	if (count > 1)
+		json_add_number(&page->json, "count", count);
+	if (mark->request)
+		json_add_number(&page->json, "request", mark->request);
+	if (type->lock)
+		page_add_text(page, "lock", lock_name(&page->exporter->analysis, type->lock));
+	if (type->is_lock_wait)
+		json_add_bool(&page->json, "isWait", true);
+	if (type->holder && type->holder->number) {
+		json_add_number(&page->json, "holder", type->holder->number - 1);
+		json_add_number(&page->json, "heldAfter", mark->held_after);
+	}
+	json_close_object(&page->json);
+}
+
+/* A span that began before the range has a negative time. */
+void page_add_mark(struct page *page, const struct mark *mark, uint64_t count)
+{
+	const struct mark_type *type = &mark->type;
+	int64_t start = page->exporter->analysis.first_time;
 
 	json_open_array(&page->json, NULL);
-	json_add_number(&page->json, NULL, marker->kind);
-	json_add_number(&page->json, NULL, marker->row->number - 1);
-	json_add_number(&page->json, NULL, marker->depth);
-	json_add_signed(&page->json, NULL, (int64_t)((uint64_t)time - (uint64_t)start));
-	json_add_number(&page->json, NULL, marker->duration);
-	page_add_text(page, NULL, marker->name);
-	page_add_text(page, NULL, marker->fields);
-	if (marker->request)
-		json_add_number(&page->json, NULL, marker->request);
+	json_add_number(&page->json, NULL, type->kind);
+	json_add_number(&page->json, NULL, type->lane->number - 1);
+	json_add_number(&page->json, NULL, type->row);
+	page_add_time(page, NULL, type->kind == MARK_LOSS ? MAX(start, mark->time) : mark->time);
+	json_add_number(&page->json, NULL, mark->duration);
+	page_add_text(page, NULL, type->name);
+	page_add_text(page, NULL, mark->fields);
+	json_add_number(&page->json, NULL, page_stack(page, type->stack));
+	json_add_number(&page->json, NULL, page_path(page, type->path));
+	if (count > 1 || mark->request || type->lock || type->holder)
+		add_extras(page, mark, count);
 	json_close_array(&page->json);
 }
 
 static int compare_ranks(const void *one, const void *other)
 {
-	return ctf_compare(((const struct marker *)other)->rank,
-			   ((const struct marker *)one)->rank);
+	return ctf_compare(((const struct kept_mark *)other)->rank,
+			   ((const struct kept_mark *)one)->rank);
 }
 
-/* The highest ranks go first, while there is room for their texts. */
-static void add_markers(struct page *page, struct timeline *timeline)
+/* The highest ranks of each set go first, while there is room. */
+static void add_excerpt(struct page *page, struct excerpt *excerpt)
 {
-	uint64_t shown[MARKER_SETS] = { 0 };
+	uint64_t shown[MARK_SETS] = { 0 };
 
 	json_open_array(&page->json, "marks");
-	for (size_t set = 0; set < MARKER_SETS; set++) {
-		struct markers *markers = &timeline->markers[set];
+	for (size_t set = 0; set < MARK_SETS; set++) {
+		struct kept_marks *marks = &excerpt->sets[set];
+		size_t limit = MIN(page_size(page) + set_bytes[set], DATA_BYTES);
 
-		if (markers->count)
-			qsort(markers->items, markers->count, sizeof(*markers->items),
-			      compare_ranks);
-		for (size_t i = 0; i < markers->count; i++) {
-			shown[set] += markers->items[i].row->number != 0;
-			if (markers->items[i].row->number)
-				add_marker(page, &markers->items[i],
-					   timeline->analysis->first_time);
+		if (marks->count)
+			qsort(marks->items, marks->count, sizeof(*marks->items), compare_ranks);
+		for (size_t i = 0; i < marks->count; i++) {
+			struct kept_mark *kept = &marks->items[i];
+
+			if (kept->mark.type.lane->number && page_size(page) < limit) {
+				page_add_mark(page, &kept->mark, 1);
+				shown[kept->own_set]++;
+			} else if (set == RARE_MARKS) {
+				excerpt_demote(excerpt, kept);
+			}
 		}
 	}
 	json_close_array(&page->json);
 	json_open_array(&page->json, "foldedMarks");
-	for (size_t set = 0; set < MARKER_SETS; set++)
-		json_add_number(&page->json, NULL, timeline->markers[set].candidates - shown[set]);
+	for (size_t set = RARE_MARKS + 1; set < MARK_SETS; set++)
+		json_add_number(&page->json, NULL, excerpt->sets[set].seen - shown[set]);
 	json_close_array(&page->json);
 }
 
 void page_add_timeline(struct page *page)
 {
 	struct analysis *analysis = &page->exporter->analysis;
-	struct timeline *timeline = timeline_add(analysis);
 
 	json_add_number(&page->json, "offset",
 			analysis->first_time ? analysis->first_time - analysis->trace_start : 0);
 	json_add_number(&page->json, "duration", analysis->last_time - analysis->first_time);
-	add_series(page, "memory", &timeline->memory, true);
-	add_thread_rows(page, timeline);
-	add_markers(page, timeline);
+	add_lanes(page, &timeline_add(analysis)->lanes);
+	if (!page->is_served)
+		add_excerpt(page, excerpt_add(analysis));
 }

@@ -44,7 +44,7 @@ static struct profile_node *add_frame(struct profile *profile, struct profile_no
 	struct buffer name = { 0 };
 	struct profile_node *node;
 
-	if (!shown.function) {
+	if (!shown.function || profile->has_short_names) {
 		stack_add_function(&name, frame);
 		buffer_add_byte(&name, '\0');
 		shown.function = name.data;

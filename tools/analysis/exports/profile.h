@@ -34,6 +34,7 @@ struct profile_node {
 struct profile {
 	const struct weight *weight;
 	bool has_lines; /* and full names; without them, calls from one function are merged */
+	bool has_short_names; /* even so */
 	struct dictionary nodes; /* each after its parent */
 	struct dictionary texts;
 	uint64_t total;

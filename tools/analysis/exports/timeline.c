@@ -1,181 +1,213 @@
 #include "tools/analysis/exports/timeline.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "tools/analysis/analyzers/counters.h"
+#include "tools/analysis/analyzers/history.h"
+#include "tools/analysis/analyzers/locks.h"
 #include "tools/analysis/analyzers/thread-states.h"
-#include "tools/analysis/pass/fields.h"
 
-#define ACTIVITY_PERIODS 1024
-#define MEMORY_PERIODS 4096
-#define MAX_FIELDS_LENGTH 160
+#define MAX_DEPTH 256
+#define MAX_PATHS 200000
+#define MAX_TURNS_SEARCHED 64
 
-/* Samples of the processor would crowd out the program's own events. */
-enum { MARKED = 1, ACTIVITY_ONLY };
+/* Of the processor's events, only the samples are shown. */
+enum { MARKED = 1, SAMPLE };
 
-static const size_t max_markers[MARKER_SETS] = {
-	[LOSS_MARKERS] = 2000,
-	[SPAN_MARKERS] = 36000,
-	[PROGRAM_EVENT_MARKERS] = 6000,
-	[LIBC_EVENT_MARKERS] = 6000,
-};
-
-static void double_periods(struct series *series)
+static struct lane *lane_of(struct timeline *timeline, enum lane_kind kind,
+			    const struct thread *thread, const struct label *label)
 {
-	struct map fine = series->periods;
-	const struct period *period;
+	struct lane *lane = DICTIONARY_GET(&timeline->lanes, struct lane, kind, KEY(label),
+					   label ? KEY(thread->process) : KEY(thread));
 
-	series->periods = MAP_OF(struct period);
-	series->shift++;
-	MAP_FOR_EACH(period, &fine) {
-		struct period *wide = map_get(&series->periods, map_key(period) / 2);
-
-		wide->last = map_key(period) % 2 || !wide->count ? period->last : wide->last;
-		wide->highest = !wide->count || period->highest > wide->highest ? period->highest :
-										  wide->highest;
-		wide->count += period->count;
-	}
-	map_free(&fine);
+	lane->kind = kind;
+	lane->thread = lane->thread ?: thread;
+	lane->label = label;
+	return lane;
 }
 
-static void series_add(struct series *series, const struct analysis *analysis, size_t periods,
-		       double value)
+static struct lane *thread_lane(struct timeline *timeline, struct thread *thread)
 {
-	int64_t since = analysis->last_time - analysis->first_time;
-	uint64_t time = since > 0 ? since : 0;
-	struct period *period;
-
-	while (time >> series->shift >= periods)
-		double_periods(series);
-	period = map_get(&series->periods, time >> series->shift);
-	*period = (struct period){ period->count + 1,
-				   !period->count || value > period->highest ? value :
-									       period->highest,
-				   value };
+	if (!thread->slots[THREAD_TRACK])
+		thread->slots[THREAD_TRACK] = lane_of(timeline, LANE_THREAD, thread, NULL);
+	return thread->slots[THREAD_TRACK];
 }
 
-static struct thread_row *thread_row_of(struct timeline *timeline, struct thread *thread)
+char *lane_name(const struct analysis *analysis, const struct lane *lane)
 {
-	struct thread_row *row = thread->slots[THREAD_TRACK];
+	struct buffer name = { 0 };
 
-	if (!row) {
-		thread->slots[THREAD_TRACK] = row =
-			DICTIONARY_GET(&timeline->thread_rows, struct thread_row, KEY(thread));
-		*row = (struct thread_row){ thread, .activity = { MAP_OF(struct period), 0 } };
-	}
-	return row;
+	if (lane->kind == LANE_HEAP)
+		return xstrdup("heap");
+	if (lane->label)
+		return xformat("%s [%jd]", lane->label->text, (intmax_t)lane->thread->process->pid);
+	cell_add_text(&name, analysis, CELL_THREAD, (union cell){ .thread = lane->thread }, 0);
+	buffer_add_byte(&name, '\0');
+	return name.data;
 }
 
-static struct thread_row *named_row_of(struct timeline *timeline, const struct thread *thread,
-				       const struct label *label, bool is_counter)
+static void add_mark(struct timeline *timeline, struct mark *mark, const struct field_list *fields)
 {
-	struct thread_row *row = DICTIONARY_GET(&timeline->thread_rows, struct thread_row,
-						KEY(thread->process), KEY(label), is_counter);
+	struct lane *lane = mark->type.lane;
 
-	if (!row->thread)
-		*row = (struct thread_row){
-			thread, label, { MAP_OF(struct period), 0 }, .is_counter = is_counter
-		};
-	row->events++;
-	return row;
+	lane->marks++;
+	lane->rows = MAX(lane->rows, mark->type.row + 1);
+	timeline->undescribed = fields;
+	timeline->sink(timeline, mark);
 }
 
-/* Returns where the mark is kept, or NULL. */
-static struct marker *try_add_marker(struct timeline *timeline, int set, struct marker marker)
+void timeline_describe(struct timeline *timeline, struct mark *mark, size_t max_length)
 {
-	struct markers *markers = &timeline->markers[set];
-	struct marker *items =
-		markers->items ? markers->items : xcalloc(max_markers[set], sizeof(marker));
-	size_t at = 0;
+	struct buffer *text = &timeline->text;
 
-	markers->items = items;
-	markers->candidates++;
-	if (markers->count < max_markers[set]) {
-		for (at = markers->count++; at && items[(at - 1) / 2].rank > marker.rank;
-		     at = (at - 1) / 2)
-			items[at] = items[(at - 1) / 2];
-	} else if (marker.rank > items->rank) {
-		free(items->fields);
-		for (size_t child; (child = 2 * at + 1) < markers->count; at = child) {
-			child += child + 1 < markers->count &&
-				 items[child + 1].rank < items[child].rank;
-			if (items[child].rank >= marker.rank)
-				break;
-			items[at] = items[child];
-		}
-	} else {
-		return NULL;
-	}
-	items[at] = marker;
-	return &items[at];
-}
-
-static void describe(struct marker *marker, const struct label *label, struct field_list fields)
-{
-	struct buffer text = { 0 };
-
-	if (!marker || label->function)
+	if (!timeline->undescribed)
 		return;
-	fields_add_text(&text, fields);
-	if (text.size)
-		marker->fields =
-			xformat("%.*s%s",
-				text.size > MAX_FIELDS_LENGTH ? MAX_FIELDS_LENGTH : (int)text.size,
-				text.data, text.size > MAX_FIELDS_LENGTH ? "..." : "");
-	free(text.data);
+	text->size = 0;
+	fields_add_text(text, *timeline->undescribed);
+	if (text->size > max_length) {
+		text->size = max_length;
+		buffer_add_text(text, "...");
+	}
+	buffer_add_byte(text, '\0');
+	mark->fields = text->data;
 }
 
-static struct marker *try_add_span(struct timeline *timeline, struct thread *thread,
-				   enum marker_kind kind, int64_t end)
+static void add_level(struct timeline *timeline, struct lane *lane, double level)
 {
-	const struct span_state *span = innermost_span(thread);
-	uint64_t duration = span_elapsed(span, end);
-	struct thread_row *row = span->head.is_request ?
-					 named_row_of(timeline, span->thread, span->label, false) :
-					 thread_row_of(timeline, span->thread);
-
-	return try_add_marker(timeline, SPAN_MARKERS,
-			      (struct marker){ kind == MARKER_SPAN ? duration : UINT64_MAX, kind,
-					       row, span->depth, span->begin, duration,
-					       .name = span->label->text,
-					       .request = span->request });
+	add_mark(timeline,
+		 &(struct mark){ { lane, .kind = MARK_LEVEL },
+				 timeline->analysis->last_time,
+				 .level = level },
+		 NULL);
 }
 
 static void sample_memory(struct timeline *timeline)
 {
 	if (timeline->live_bytes != timeline->heaps->live_bytes && timeline->analysis->event_count)
-		series_add(&timeline->memory, timeline->analysis, MEMORY_PERIODS,
-			   (double)(timeline->live_bytes = timeline->heaps->live_bytes));
+		add_level(timeline, lane_of(timeline, LANE_HEAP, NULL, NULL),
+			  (double)(timeline->live_bytes = timeline->heaps->live_bytes));
+}
+
+static const struct span_path *path_of(struct timeline *timeline, const struct span_path *parent,
+				       const struct label *label)
+{
+	struct span_path *path;
+
+	if (timeline->paths.count >= MAX_PATHS)
+		return DICTIONARY_FIND(&timeline->paths, KEY(parent), KEY(label));
+	path = DICTIONARY_GET(&timeline->paths, struct span_path, KEY(parent), KEY(label));
+	*path = (struct span_path){ parent, label->text };
+	return path;
+}
+
+/* A request's slot has the first row that was free, and any other span's has its path. */
+static void begin_span(struct timeline *timeline, struct span_state *span)
+{
+	const struct span_state *open = span->thread->open.spans;
+	const struct span_path *parent;
+
+	if (span->head.is_request && span->is_counted) {
+		struct lane *lane = lane_of(timeline, LANE_REQUESTS, span->thread, span->label);
+		uintptr_t row = __builtin_ctzll(~lane->busy_rows | UINT64_C(1) << 63);
+
+		lane->busy_rows |= UINT64_C(1) << row;
+		span->slots[SPAN_TRACK] = (void *)row;
+	} else if (!span->head.is_request && span->depth < MAX_DEPTH) {
+		parent = span > open ? span[-1].slots[SPAN_TRACK] : NULL;
+		span->slots[SPAN_TRACK] = span->is_counted ?
+						  (void *)path_of(timeline, parent, span->label) :
+						  (void *)parent;
+	}
+}
+
+static void find_holder(struct timeline *timeline, struct mark *mark)
+{
+	const struct track *turns =
+		DICTIONARY_FIND(&timeline->histories->turns, KEY(mark->type.lock));
+	const struct hold *hold = TAILQ_FIRST(&mark->type.lock->holds);
+	int64_t longest = 0;
+
+	if (mark->type.kind == MARK_UNFINISHED && hold)
+		mark->type.holder = thread_lane(timeline, hold->user->thread);
+	for (size_t i = 1; turns && i <= MIN(turns->count, MAX_TURNS_SEARCHED); i++) {
+		const struct segment *turn = &turns->items[turns->count - i];
+		int64_t begin = MAX(turn->begin, mark->time);
+
+		if (turn->end <= mark->time)
+			break;
+		if (turn->end - begin > longest && turn->other->thread) {
+			longest = turn->end - begin;
+			mark->type.holder = thread_lane(timeline, turn->other->thread);
+			mark->held_after = begin - mark->time;
+		}
+	}
+}
+
+/* `event` is the span's end, or NULL if it has none. */
+static void add_span(struct timeline *timeline, const struct span_state *span,
+		     const struct event *event, int64_t end)
+{
+	struct field_list fields = event ? fields_of_event(event) : fields_of_span(span);
+	struct mark mark = {
+		{ .name = span->label->text,
+		  .stack = span->stack,
+		  .lock = span->slots[SPAN_LOCK],
+		  .kind = event ? MARK_SPAN : MARK_UNFINISHED },
+		span->begin,
+		span_elapsed(span, end),
+		span->request,
+	};
+
+	if (span->head.is_request) {
+		mark.type.lane = lane_of(timeline, LANE_REQUESTS, span->thread, span->label);
+		mark.type.lane->busy_rows &= ~(UINT64_C(1) << (uintptr_t)span->slots[SPAN_TRACK]);
+		mark.type.row = (uintptr_t)span->slots[SPAN_TRACK] + 1;
+	} else {
+		mark.type.lane = thread_lane(timeline, span->thread);
+		mark.type.row = MIN(span->depth + 1, MAX_DEPTH);
+		mark.type.path = span->is_counted ? span->slots[SPAN_TRACK] : NULL;
+	}
+	if (mark.type.lock && !mark.type.lock->is_signal) {
+		bool has_waited = !event || event_number(event, FIELD_WAITED);
+
+		if (has_waited || event->class->lttng)
+			find_holder(timeline, &mark);
+		mark.type.is_lock_wait = has_waited || mark.type.holder;
+	}
+	add_mark(timeline, &mark, span->label->function ? NULL : &fields);
+}
+
+static void add_event(struct timeline *timeline, const struct event *event)
+{
+	bool is_sample = event->operation == SAMPLE;
+	struct field_list fields = fields_of_event(event);
+	struct mark mark = {
+		{ thread_lane(timeline, event->thread), event->class->name, event_stack(event),
+		  .row = is_sample ? 0 : MIN(event->thread->open.depth + 1, MAX_DEPTH),
+		  .kind = is_sample ? MARK_SAMPLE : MARK_EVENT },
+		event->time,
+	};
+
+	add_mark(timeline, &mark, event->label->function ? NULL : &fields);
 }
 
 static void on_event(void *state, const struct event *event)
 {
 	struct timeline *timeline = state;
-	struct thread_row *row = event->is_counted ? thread_row_of(timeline, event->thread) : NULL;
-	int set = event->label->call ? LIBC_EVENT_MARKERS : PROGRAM_EVENT_MARKERS;
-	/* Multiples of the golden ratio spread the sample evenly. */
-	uint64_t rank = timeline->markers[set].candidates * UINT64_C(0x9e3779b97f4a7c15);
-	struct marker *marker = NULL;
 
-	if (!row)
-		return;
-	row->events++;
-	if (!timeline->analysis->is_past_end)
-		series_add(&row->activity, timeline->analysis, ACTIVITY_PERIODS, 0);
-	if (event->operation == ACTIVITY_ONLY)
+	if (event->span && !event_ends_span(event))
+		begin_span(timeline, event->span);
+	if (!event->is_counted)
 		return;
 	sample_memory(timeline);
 	if (event->class->span.is_counter && isfinite(counter_value(event)))
-		series_add(&named_row_of(timeline, event->thread, event->label, true)->activity,
-			   timeline->analysis, ACTIVITY_PERIODS, counter_value(event));
+		add_level(timeline, lane_of(timeline, LANE_COUNTER, event->thread, event->label),
+			  counter_value(event));
 	else if (event_ends_span(event))
-		marker = try_add_span(timeline, event->thread, MARKER_SPAN, event->time);
+		add_span(timeline, event->span, event, event->time);
 	else if (!event->span)
-		marker = try_add_marker(timeline, set,
-					(struct marker){ rank, MARKER_EVENT, row,
-							 event->thread->open.depth, event->time,
-							 .name = event->class->name });
-	describe(marker, event->label, fields_of_event(event));
+		add_event(timeline, event);
 }
 
 static void on_unfinished(void *state, struct thread *thread, bool is_last)
@@ -183,9 +215,7 @@ static void on_unfinished(void *state, struct thread *thread, bool is_last)
 	const struct span_state *span = innermost_span(thread);
 
 	if (span->is_counted)
-		describe(try_add_span(state, thread, MARKER_UNFINISHED,
-				      is_last ? span_final_time(span) : span->begin),
-			 span->label, fields_of_span(span));
+		add_span(state, span, NULL, is_last ? span_final_time(span) : span->begin);
 }
 
 static void on_loss(void *state, struct thread *thread, const struct ctf_item *item)
@@ -194,49 +224,105 @@ static void on_loss(void *state, struct thread *thread, const struct ctf_item *i
 	const struct ctf_loss *loss = &item->loss;
 	bool is_damage = item->kind != CTF_ITEM_LOSS;
 	int64_t time = is_damage ? thread->process->last_time : item->time;
-	struct marker *marker;
+	uint64_t events = loss->discarded + loss->overwritten;
+	char *text;
 
 	if (time < timeline->analysis->begin)
 		return;
-	marker = try_add_marker(
-		timeline, LOSS_MARKERS,
-		(struct marker){ is_damage || loss->packets ? UINT64_MAX :
-							      loss->discarded + loss->overwritten,
-				 MARKER_LOSS, thread_row_of(timeline, thread), .time = time,
-				 .name = is_damage ? "Damage" : "Loss" });
-	if (marker && !is_damage)
-		marker->fields = xformat("%ju events lost, %ju overwritten, %ju packets missing",
-					 (uintmax_t)loss->discarded, (uintmax_t)loss->overwritten,
-					 (uintmax_t)loss->packets);
+	text = is_damage ? NULL :
+			   xformat("%ju events lost, %ju overwritten, %ju packets missing",
+				   (uintmax_t)loss->discarded, (uintmax_t)loss->overwritten,
+				   (uintmax_t)loss->packets);
+	add_mark(timeline,
+		 &(struct mark){ { thread_lane(timeline, thread), is_damage ? "Damage" : "Loss",
+				   .kind = MARK_LOSS },
+				 time,
+				 .level = is_damage || loss->packets ? 1e18 : (double)events,
+				 .fields = text },
+		 NULL);
+	free(text);
+}
+
+static void end_period(struct timeline *timeline, struct lane *lane)
+{
+	const struct thread_period *period = &lane->period;
+	const struct thread_wait *wait = period->wait;
+	struct buffer *text = &timeline->text;
+	struct mark mark = { { lane, thread_state_name(period->state), .kind = MARK_STATE },
+			     period->begin,
+			     period->end - period->begin };
+
+	if (!period->thread)
+		return;
+	text->size = 0;
+	if (wait) {
+		struct thread *owner = thread_wait_owner(period->thread, wait);
+
+		thread_wait_add_text(text, period->thread, wait);
+		mark.type.stack = wait->stack;
+		mark.type.holder = owner ? thread_lane(timeline, owner) : NULL;
+	}
+	if (period->is_approximate || period->is_wait_estimated)
+		buffer_add_text(text, wait ? " (approximate)" : "(approximate)");
+	buffer_add_byte(text, '\0');
+	mark.fields = text->data;
+	add_mark(timeline, &mark, NULL);
+	lane->period.thread = NULL;
+}
+
+static void on_period(void *context, const struct thread_period *period)
+{
+	struct timeline *timeline = context;
+	struct lane *lane;
+
+	if (!thread_states_of(timeline->histories->states, period->thread)->is_selected)
+		return;
+	lane = thread_lane(timeline, period->thread);
+	if (lane->period.thread && lane->period.end == period->begin &&
+	    lane->period.state == period->state && lane->period.wait == period->wait) {
+		lane->period.end = period->end;
+		return;
+	}
+	end_period(timeline, lane);
+	lane->period = *period;
 }
 
 static void end_process(void *state, struct process *process)
 {
-	(void)process;
+	struct thread **thread;
+
 	sample_memory(state);
+	MAP_FOR_EACH(thread, &process->threads) {
+		if ((*thread)->slots[THREAD_TRACK])
+			end_period(state, (*thread)->slots[THREAD_TRACK]);
+	}
 }
 
 static int classify(const struct event_class *class)
 {
 	if (event_class_is_journal(class) || event_class_is_thread_state(class))
 		return 0;
-	return strcmp(class->group, "@cpu") == 0 ? ACTIVITY_ONLY : MARKED;
+	if (strcmp(class->group, "@cpu") != 0)
+		return MARKED;
+	return strcmp(class->name, "cpu:sample") == 0 ? SAMPLE : 0;
+}
+
+static void start(void *state)
+{
+	struct timeline *timeline = state;
+
+	timeline->heaps = analysis_add(timeline->analysis, &heap_analyzer);
+	timeline->histories = histories_add(timeline->analysis);
+	thread_states_listen(timeline->histories->states, on_period, timeline);
 }
 
 static void free_timeline(void *state)
 {
 	struct timeline *timeline = state;
 
-	for (struct markers *markers = timeline->markers; markers < timeline->markers + MARKER_SETS;
-	     markers++) {
-		for (size_t i = 0; i < markers->count; i++)
-			free(markers->items[i].fields);
-		free(markers->items);
-	}
-	FOR_EACH_VALUE(struct thread_row, row, &timeline->thread_rows)
-		map_free(&row->activity.periods);
-	dictionary_free(&timeline->thread_rows);
-	map_free(&timeline->memory.periods);
+	dictionary_free(&timeline->lanes);
+	dictionary_free(&timeline->paths);
+	free(timeline->text.data);
 }
 
 struct timeline *timeline_add(struct analysis *analysis)
@@ -245,17 +331,13 @@ struct timeline *timeline_add(struct analysis *analysis)
 		.size = sizeof(struct timeline),
 		.classify = classify,
 		.event = on_event,
+		.start = start,
 		.unfinished = on_unfinished,
 		.loss = on_loss,
 		.process_end = end_process,
 		.free = free_timeline,
 		.follows_spans_to_end = true,
 	};
-	const struct heaps *heaps = analysis_add(analysis, &heap_analyzer);
-	struct timeline *timeline = analysis_add(analysis, &analyzer);
 
-	if (!timeline->heaps)
-		timeline->memory.periods = MAP_OF(struct period);
-	timeline->heaps = heaps;
-	return timeline;
+	return analysis_add(analysis, &analyzer);
 }

@@ -1,64 +1,87 @@
-/* A timeline of bounded size: the longest spans, a sample of the events, and counts of them all. */
+/* Turns a trace into the marks of a timeline, each in its lane, and hands them to a sink. */
 #ifndef LTTCTF_ANALYSIS_EXPORTS_TIMELINE_H
 #define LTTCTF_ANALYSIS_EXPORTS_TIMELINE_H
 
 #include "tools/analysis/analyzers/heap.h"
+#include "tools/analysis/analyzers/thread-period.h"
+#include "tools/analysis/pass/fields.h"
 
-/* Values by period of time. The periods double in length as the trace goes on. */
-struct series {
-	struct map periods; /* struct period, by number */
-	unsigned int shift; /* a period is 2^shift ns */
-};
+enum lane_kind { LANE_HEAP, LANE_THREAD, LANE_REQUESTS, LANE_COUNTER };
 
-struct period {
-	uint64_t count;
-	double highest;
-	double last;
-};
-
-/* It shows a thread, or else a counter or the requests of one name in that thread's process. */
-struct thread_row {
-	const struct thread *thread;
-	const struct label *label; /* NULL for a thread */
-	struct series activity; /* or a counter's levels */
-	bool is_counter;
-	uint64_t events;
+struct lane {
+	enum lane_kind kind;
+	const struct thread *thread; /* or the first that had such a mark; NULL for the heap */
+	const struct label *label; /* of requests or a counter */
+	uint64_t marks;
+	uint32_t rows;
+	uint64_t busy_rows; /* a bit for each that has an open request */
+	struct thread_period period; /* the latest, which may yet grow */
 	size_t number; /* for the page: counted from 1, or 0 if it is left out */
+	void *of_sink;
 };
 
-enum marker_kind { MARKER_SPAN, MARKER_UNFINISHED, MARKER_EVENT, MARKER_LOSS };
+/* html/data.js has the same list. */
+enum mark_kind {
+	MARK_SPAN,
+	MARK_UNFINISHED,
+	MARK_EVENT,
+	MARK_LOSS,
+	MARK_STATE,
+	MARK_SAMPLE,
+	MARK_LEVEL,
+};
 
-struct marker {
-	uint64_t rank;
-	enum marker_kind kind;
-	struct thread_row *row;
-	size_t depth;
+/* A span's name, under those of the spans around it. Equal ones have one address. */
+struct span_path {
+	const struct span_path *parent;
+	const char *name;
+};
+
+/* What many marks have in common. It has no padding, so its bytes can be a key. */
+struct mark_type {
+	struct lane *lane;
+	const char *name; /* this and the other pointers may be NULL */
+	const struct stack *stack;
+	const struct span_path *path;
+	struct lock *lock;
+	const struct lane *holder; /* whom it waited for longest */
+	uint32_t row; /* 0 is the strip of states, samples and losses */
+	uint16_t kind;
+	uint16_t is_lock_wait;
+};
+
+struct mark {
+	struct mark_type type;
 	int64_t time;
 	uint64_t duration;
-	const char *name;
-	char *fields;
 	uint64_t request; /* see struct span_state */
+	uint64_t held_after; /* for how long it had waited when the holder's turn began */
+	double level; /* or the size of a loss */
+	const char *fields; /* or NULL; see timeline_describe() */
 };
-
-/* Those of the highest ranks, as a heap with the lowest on top. */
-struct markers {
-	struct marker *items;
-	size_t count;
-	uint64_t candidates;
-};
-
-/* Apart, so that a flood of one kind leaves room for the others. */
-enum { LOSS_MARKERS, SPAN_MARKERS, PROGRAM_EVENT_MARKERS, LIBC_EVENT_MARKERS, MARKER_SETS };
 
 struct timeline {
 	struct analysis *analysis;
+	/* The mark lasts only for the call. */
+	void (*sink)(struct timeline *timeline, struct mark *mark);
+	void *context;
+	struct dictionary lanes;
+
 	const struct heaps *heaps;
-	struct dictionary thread_rows;
-	struct markers markers[MARKER_SETS];
-	struct series memory;
+	const struct histories *histories;
+	struct dictionary paths;
 	uint64_t live_bytes;
+	const struct field_list *undescribed;
+	struct buffer text;
 };
 
+/* The caller sets the sink before the analysis starts. */
 struct timeline *timeline_add(struct analysis *analysis);
+
+/* For a sink that wants the mark's fields, which take time to put in words. */
+void timeline_describe(struct timeline *timeline, struct mark *mark, size_t max_length);
+
+/* The caller frees it. */
+char *lane_name(const struct analysis *analysis, const struct lane *lane);
 
 #endif

@@ -152,7 +152,13 @@ static const char *title_of(struct report *report, const struct subject *subject
 void why_write_subject(struct report *report, const struct subject *subject,
 		       const struct reasons *reasons)
 {
-	add_reasons(report, report_paragraph(report, title_of(report, subject)), reasons,
+	struct table *table = report_paragraph(report, title_of(report, subject));
+
+	table->subject =
+		(struct table_subject){ subject->history->thread,
+					subject->type == SUBJECT_SPAN ? subject->name : NULL,
+					subject->begin, subject->end };
+	add_reasons(report, table, reasons,
 		    subject->stages.track.count ? PROGRAM_LINES : SUBJECT_LINES);
 }
 

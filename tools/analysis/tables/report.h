@@ -153,6 +153,12 @@ struct table {
 	bool is_one_object; /* in JSON, for its one row */
 	/* Its rows are sentences, of a time, a share, a text and a stack. JSON leaves it out. */
 	bool is_prose;
+	struct table_subject {
+		const struct thread *thread; /* NULL unless it is about one stretch of time */
+		const char *span; /* or NULL */
+		int64_t begin;
+		int64_t end;
+	} subject;
 };
 
 struct total {

@@ -165,7 +165,7 @@ const struct command_spec export_command = {
 	.usage = "lttctf export [OPTION]... TRACE... --format FORMAT -o FILE",
 	.description = "Writes the traces in or under these directories in one of these formats:",
 	.terms = TERMS(
-		{ "html", "one offline page: a timeline, the memory curve, flame graphs and the reports" },
+		{ "html", "one offline page: the top findings, a timeline, flame graphs and the reports" },
 		{ "perfetto", "every event, for ui.perfetto.dev" },
 		{ "otlp", "spans with their parents and fields, for Jaeger, Tempo and OpenTelemetry" },
 		{ "pprof", "a profile by stack, for pprof" },

@@ -1,87 +1,165 @@
-// What html.c, page-reports.c and page-timeline.c write, and the part of D3 5 that the page uses.
+// What html.c and page-*.c write, what the scripts make of it, and the part of D3 5 that they use.
 
 /** An index into `texts`. */
 type TextNumber = number;
+/** Counted from 1 in `frames`. 0 is none. */
+type FrameNumber = number;
 
-/** Each period is its number, then a count; or for memory or a counter, the highest and the last value. */
-interface Series { step: number; periods: number[][] }
-
-type Mark = [kind: number, lane: number, depth: number, time: number, duration: number,
-	name: TextNumber, fields: TextNumber, request?: number];
-
-interface Flame {
-	title: TextNumber;
-	unit: TextNumber;
-	total: number;
-	/** The total of the baseline, if there is one. */
-	before?: number;
-	folded: number;
-	isTelling: boolean;
-	/** Parents come first and are counted from 1, since 0 is the whole. */
-	nodes: [parent: number, name: TextNumber, total: number, before?: number][];
+/** The page's data has these, and so has each answer of `lttctf view`. */
+interface Tables {
+	texts: string[];
+	frames: [parent: FrameNumber, name: TextNumber, place: TextNumber][];
 }
+
+interface MarkExtras { count?: number; request?: number; lock?: TextNumber; isWait?: boolean; holder?: number; heldAfter?: number }
+
+type StoredMark = [kind: number, lane: number, row: number, time: number, duration: number,
+	name: TextNumber, fields: TextNumber, stack: FrameNumber, path: FrameNumber, extras?: MarkExtras];
+
+interface StoredLane {
+	name: TextNumber;
+	process: TextNumber;
+	kind: "heap" | "thread" | "requests" | "counter";
+	pid: number;
+	tid: number;
+	rows: number;
+	end: number;
+	step?: number;
+	/** Each is its number, then a count of marks, or else the highest and the last level. */
+	periods?: number[][];
+}
+
+type Unit = "bytes" | "count" | "nanoseconds";
+type StoredWeight = [frame: FrameNumber, now: number, before?: number];
+
+interface StoredFlame {
+	title: TextNumber;
+	name: string;
+	unit: Unit;
+	isCompared: boolean;
+	isTelling: boolean;
+	totals: StoredWeight[];
+	total: number;
+	before: number;
+	folded: number;
+}
+
+type Cell = TextNumber | [text: TextNumber, value: number];
+type TableRow = [depth: number, terms: TextNumber[], ...cells: Cell[]];
 
 interface ReportTable {
 	title: TextNumber;
+	isProse: boolean;
+	subject?: { time: number; duration: number; pid: number; tid: number; span: TextNumber };
+	columns: [title: TextNumber, type: "time" | "duration" | "bytes" | "number" | "text"][];
+	rows: TableRow[];
+	unchanged: number;
 	omitted: number;
-	columns: [title: TextNumber, isNumber: number][];
-	rows: [depth: number, ...cells: TextNumber[]][];
 }
 
-interface TraceReport { name: TextNumber; lines: TextNumber[]; tables: ReportTable[] }
+interface TraceReport { name: TextNumber; hasData: boolean; lines: TextNumber[]; tables: ReportTable[] }
 
 /** Times are nanoseconds after `offset`, which is itself after the trace's first event. */
-interface PageData {
+interface PageData extends Tables {
 	title: TextNumber;
 	host: TextNumber;
 	startMs: number;
+	isServed: boolean;
+	lost: number;
+	overwritten: number;
 	offset: number;
 	duration: number;
 	warnings: TextNumber[];
 	reports: TraceReport[];
-	flames: Flame[];
-	memory: Series;
-	lanes: { name: TextNumber; kind: "thread" | "requests" | "counter"; end: number; activity: Series }[];
-	marks: Mark[];
+	flames: StoredFlame[];
+	lanes: StoredLane[];
 	foldedLanes: number;
-	foldedMarks: [losses: number, spans: number, ownEvents: number, libcEvents: number];
-	droppedTexts: number;
-	texts: string[];
+	marks?: StoredMark[];
+	foldedMarks?: [losses: number, ownEvents: number, libcEvents: number, states: number, samples: number, spans: number];
+}
+
+interface Answer extends Tables {
+	marks: StoredMark[];
+	levels: [lane: number, ...level: Level][];
+	samples: StoredWeight[];
+	spans: StoredWeight[];
+	waits: StoredWeight[];
+}
+
+interface Frame { parent?: Frame; name: string; place: string }
+interface Weight { frame?: Frame; now: number; before: number }
+interface RangeWeights { samples: Weight[]; spans: Weight[]; waits: Weight[] }
+type Level = [time: number, duration: number, highest: number, last: number];
+
+interface Lane {
+	number: number;
+	name: string;
+	process: string;
+	kind: StoredLane["kind"];
+	pid: number;
+	tid: number;
+	rows: number;
+	end: number;
+	marks: Mark[];
+	levels: Level[];
+	activity: [time: number, duration: number, share: number][];
+	top: number;
+	height: number;
+}
+
+interface Mark {
+	kind: number;
+	lane: Lane;
+	row: number;
+	time: number;
+	duration: number;
+	name: string;
+	fields: string;
+	stack?: Frame;
+	path?: Frame;
+	/** Above 1 if it stands for marks that are too close to tell apart. */
+	count: number;
+	request: number;
+	lock: string;
+	isWait: boolean;
+	holder?: Lane;
+	heldAfter: number;
+}
+
+/** Marks are in this order. */
+type Place = [time: number, lane: number, row: number, kind: number];
+
+/** `at` is the mark that begins at the place's time, or else the longest that covers it. */
+interface Query { mode: "next" | "previous" | "longest" | "at"; place: Place; terms: string[] }
+
+interface Graph { name: string; title: string; unit: Unit; isCompared?: boolean; isTelling?: boolean; note: string; weights(): Weight[] }
+
+interface FlameNode {
+	name: string;
+	now: number;
+	before: number;
+	places: Map<string, number>;
+	parent?: FlameNode;
+	children: Map<string, FlameNode>;
 }
 
 declare namespace d3 {
-	interface Scale {
-		(value: number): number;
-		domain(): number[];
-		domain(values: number[]): Scale;
-		range(values: number[]): Scale;
-		invert(position: number): number;
-		ticks(count: number): number[];
-	}
-	interface Transform {
-		rescaleX(scale: Scale): Scale;
-		scale(factor: number): Transform;
-		translate(x: number, y: number): Transform;
-	}
+	interface Transform { k: number; x: number; y: number }
 	interface Selection {
 		call(behaviour: Zoom): Selection;
 		on(name: string, listener: null): Selection;
 	}
 	interface Zoom {
-		extent(corners: number[][]): Zoom;
-		translateExtent(corners: number[][]): Zoom;
-		scaleExtent(limits: number[]): Zoom;
+		clickDistance(pixels: number): Zoom;
+		touchable(is: boolean): Zoom;
 		filter(accepts: () => boolean): Zoom;
-		wheelDelta(amount: () => number): Zoom;
 		on(name: string, listener: () => void): Zoom;
-		scaleBy(selection: Selection, factor: number): void;
 		transform(selection: Selection, transform: Transform): void;
 	}
-	const event: WheelEvent;
+	const event: MouseEvent & { transform: Transform };
 	const zoomIdentity: Transform;
 	function hsl(hue: number, saturation: number, lightness: number): { toString(): string };
-	function scaleLinear(): Scale;
 	function select(element: Element): Selection;
+	function tickStep(from: number, to: number, count: number): number;
 	function zoom(): Zoom;
-	function zoomTransform(element: Element): Transform;
 }
