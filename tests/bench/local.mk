@@ -57,7 +57,9 @@ EXTRA_DIST += \
 	tests/bench/rows/syscalls.bash \
 	tests/bench/rows/tracepoint.bash \
 	tests/bench/rows/usdt.bash \
+	tests/bench/rows/view.bash \
 	tests/bench/run \
+	tests/bench/view.cjs \
 	tests/bench/table.bash \
 	tests/bench/timing.bash \
 	tests/bench/uftrace.bash
