@@ -98,9 +98,10 @@ struct search {
 static void add_found(struct search *search, struct ctf_step *step)
 {
 	const struct ctf_plan *plan = search->plan;
-	uint32_t old = use_target(search->planner, search->referrer, step)->reg;
+	struct ctf_step *target = use_target(search->planner, search->referrer, step);
+	uint32_t old = target->reg;
 
-	search->found = search->found ?: step;
+	search->found = search->found ?: target;
 	if (old == search->found->reg)
 		return;
 	ctf_count_work(search->planner, plan->count);
