@@ -13,7 +13,7 @@ NOT_RUN=(
 	'clickhouse-client '                   # tests/report/exports.bats
 )
 # Each of these has a test below.
-RUN=(README doc/getting-started doc/reference/{patterns-and-filters,reader-api,sampling}
+RUN=(README doc/getting-started doc/reference/{leaks,patterns-and-filters,reader-api,sampling}
 	doc/guides/{coming-from,recording,tracepoints,libc-calls,library-functions,functions,sessions}
 	doc/guides/{memory-grows,running-processes,slow-or-stuck,system-calls,usdt-probes,requests}
 	doc/guides/{live,flight-recorder,long-runs,reading,reports,ci,exports})
@@ -217,6 +217,11 @@ assert_leak_as_shown() {
 	with_shop
 	follow doc/guides/reports sqlite3 jq
 	assert_said 'PATH$' 'libc:pread' '^"take_stock"$'
+}
+
+@test "leaks" {
+	follow doc/reference/leaks
+	assert_equal "$(grep -c '^Lost: 10.0 KiB in 20 blocks' said)" 2
 }
 
 @test "checking a build" {

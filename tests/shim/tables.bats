@@ -78,7 +78,7 @@ numbers_of() {
 	compile confine confine.c
 	compile program survivors.c
 	mapfile -t listed < <(documented 'System calls' |
-		grep -vxE 'getsock(name|opt)|fcntl|connect|read|sendmsg|setsockopt|socket' | numbers_of)
+		grep -vxE 'getsock(name|opt)|fcntl|connect|read|sendmsg|sendto|setsockopt|socket' | numbers_of)
 	for scenario in once errno_kept handler_jumps children_without_handlers cleared_environment; do
 		strace -f -o calls ./program "$scenario" >/dev/null
 		mapfile -t own < <(sed -En 's/^[0-9]+ +(\w+)\(.*/\1/p' calls | sort -u | numbers_of)
