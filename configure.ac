@@ -32,7 +32,7 @@ AS_CASE([$host],
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 AC_CHECK_FUNC([statx], [], [AC_MSG_ERROR([lttctf needs glibc 2.28 or later])])
 # Before glibc 2.35, compat/ stands in for what is missing.
-AC_CHECK_FUNC([_dl_find_object], [], [LIBS="$LIBS -Wl,--push-state,--as-needed,-ldl,-lpthread,-lrt,--pop-state"])
+AC_CHECK_FUNC([_dl_find_object], [], [LIBS="$LIBS -ldl -lpthread -lrt"])
 AM_CONDITIONAL([OLD_GLIBC], [test "$ac_cv_func__dl_find_object" = no])
 
 AS_IF([test -z "$PKG_CONFIG"], [LTTCTF_MISSING([pkg-config, to find the others], [pkg-config])])

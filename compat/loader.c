@@ -58,7 +58,7 @@ static void add(struct link_map *object)
 	if (entry == entries + MAX_MODULES || !segments_of(object, &segments))
 		return;
 	entry->module = (struct module){
-		.range = segments_range(&segments, PT_LOAD),
+		.range = segments_extent(&segments),
 		.object = object,
 		.dynamic = object->l_ld,
 		.eh_frame = (void *)segments_range(&segments, PT_GNU_EH_FRAME).start,

@@ -69,6 +69,26 @@ struct address_range segments_range(const struct dl_phdr_info *segments, uint32_
 	return range;
 }
 
+/* The kernel leaves the gap after the loader's code free. On RHEL 8 whole libraries land in it. */
+struct address_range segments_extent(const struct dl_phdr_info *segments)
+{
+	struct address_range range = segments_range(segments, PT_LOAD);
+	uintptr_t end = range.start;
+
+	for (size_t i = 0; segments->dlpi_addr == _r_debug.r_ldbase && i < segments->dlpi_phnum;
+	     i++) {
+		const Elf64_Phdr *header = &segments->dlpi_phdr[i];
+		uintptr_t start = segments->dlpi_addr + header->p_vaddr;
+
+		if (header->p_type != PT_LOAD)
+			continue;
+		if (start > end + 2 * getauxval(AT_PAGESZ))
+			return (struct address_range){ range.start, end };
+		end = start + header->p_memsz;
+	}
+	return range;
+}
+
 const Elf64_Phdr *segments_find(const struct dl_phdr_info *object, Elf64_Word type,
 				uintptr_t address)
 {

@@ -21,6 +21,9 @@ bool segments_of_found(const struct dl_find_object *found, struct dl_phdr_info *
 /* From the first to the last segment of this type. Empty if there is none. */
 struct address_range segments_range(const struct dl_phdr_info *segments, uint32_t type);
 
+/* The addresses that are the object's alone. */
+struct address_range segments_extent(const struct dl_phdr_info *segments);
+
 /* The segment of this type that holds the address, or NULL. */
 const Elf64_Phdr *segments_find(const struct dl_phdr_info *object, Elf64_Word type,
 				uintptr_t address);

@@ -105,7 +105,7 @@ static void add_module(const struct lttctf_owner *process, const struct link_map
 	module->object = object;
 	module->fingerprint = module_fingerprint(object);
 	module->base = object->l_addr;
-	module->range = segments_range(&segments, PT_LOAD);
+	module->range = segments_extent(&segments);
 	segments_build_id(&segments, module->build_id);
 	find_path(object, &segments, module->path);
 	/* Finish it before listing it, since a child may be forked meanwhile. */

@@ -10,4 +10,5 @@ EXTRA_DIST += \
 	tests/install/format-1 \
 	tests/install/install.bash \
 	tests/install/make-samples \
-	tests/install/programs
+	tests/install/programs \
+	tests/install/tarball.bats

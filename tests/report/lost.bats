@@ -249,6 +249,7 @@ watch_server() {
 
 @test "with -p the blocks since the attach are classed, and the process runs on" {
 	need_pauses
+	need_glibc 2.34 # to attach
 	start_server
 	watch_server --max-pause 20s
 	kill -INT "$REPORTER"
@@ -262,6 +263,7 @@ watch_server() {
 
 @test "with -p a process that exits is scanned then" {
 	need_pauses
+	need_glibc 2.34 # to attach
 	start_server
 	watch_server
 	exec 5>&-
@@ -271,6 +273,7 @@ watch_server() {
 
 @test "a scan that would pause a running process too long is given up" {
 	need_pauses
+	need_glibc 2.34 # to attach
 	start_server
 	watch_server --max-pause 1ms
 	kill -INT "$REPORTER"

@@ -40,6 +40,7 @@ assert_calls() {
 }
 
 @test "@files records descriptors and transfers, also in large-file and fortified builds" {
+	need_glibc 2.34 # Before that, the open inside shm_open is seen too.
 	assert_calls @files files files-large files-fortified
 }
 
@@ -68,6 +69,7 @@ assert_calls() {
 }
 
 @test "@process records threads, children, signals and changes of user" {
+	need_glibc 2.34 # Before that, the fork inside forkpty is seen too.
 	assert_calls @process process
 }
 

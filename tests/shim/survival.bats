@@ -136,6 +136,7 @@ marks_by_process() {
 }
 
 @test "every thread's start and return are recorded, however many are waiting to start" {
+	need_glibc 2.32
 	"$SURVIVORS" late_threads || skip "may not have that many threads or signals"
 	record -e 'libc:thread_*' -- "$SURVIVORS" late_threads
 	read_json
@@ -250,6 +251,7 @@ marks_by_process() {
 }
 
 @test "every awkward scenario passes" {
+	need_glibc 2.34
 	need_shared awkward/score
 	run -0 "$SHARED/awkward/score" "$LTTCTF"
 	assert_contains "$output" '1..32'

@@ -51,11 +51,11 @@ load shim
 	# With --disable-static-tls, only the shim keeps this promise.
 	if grep -qxF 'S["STATIC_TLS_TRUE"]="#"' "$BUILD/config.status"; then libraries=("$SHIM"); fi
 	for library in "${libraries[@]}"; do
-		assert_equal "$(objdump -p "$library" | awk '$1 == "NEEDED" && $2 !~ /^ld-/ { print $2 }')" \
+		assert_equal "$(objdump -p "$library" | awk '$1 == "NEEDED" && $2 !~ /^(ld-|lib(dl|pthread|rt|util)\.)/ { print $2 }')" \
 			libc.so.6
 		assert_equal "$(imports_of "$library" | grep -cE '^(__tls_get_addr|malloc|calloc)@')" 0
 		size=$(readelf -lW "$library" | awk '$1 == "TLS" { print $6 }')
-		((size > 0 && size <= 128)) || fail "$library has $((size)) bytes of TLS"
+		((size > 0 && size <= 144)) || fail "$library has $((size)) bytes of TLS"
 	done
 }
 

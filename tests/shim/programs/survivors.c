@@ -299,7 +299,9 @@ static void late_threads(void)
 	sigemptyset(&signals);
 	pthread_attr_init(&attributes);
 	pthread_attr_setstacksize(&attributes, 1 << 17);
+#if __GLIBC_PREREQ(2, 32)
 	pthread_attr_setsigmask_np(&attributes, &signals);
+#endif
 	sigaddset(&signals, SIGRTMIN);
 	sigprocmask(SIG_BLOCK, &signals, NULL);
 	for (int i = 0; i < LATE_THREADS; i++)

@@ -55,7 +55,7 @@ static _Noreturn void restore_unless_told(int fd, const struct termios *original
 
 	setsid();
 	dup2(fd, STDIN_FILENO);
-	closefrom(STDERR_FILENO);
+	close_fds(STDERR_FILENO, ~0U);
 	if (TEMP_FAILURE_RETRY(read(STDIN_FILENO, &byte, 1)) == 0) {
 		if (tcgetattr(STDOUT_FILENO, &present) == 0 && present.c_lflag == own->c_lflag &&
 		    present.c_iflag == own->c_iflag)
