@@ -23,7 +23,7 @@ static void spawn(const char *function, char *program)
 	int (*call)(int *, const char *, void *, void *, char **, char **) =
 		dlsym(RTLD_DEFAULT, function);
 	int pidfd = -1, status;
-	pid_t child;
+	pid_t child = -1;
 
 	if (!call)
 		exit(77);
