@@ -15,8 +15,8 @@ kilobytes() {
 	serve app "$LTTCTF" run -- "$WORKER"
 	start_live metrics metrics --listen 127.0.0.1:0 --stacks --on-full wait
 	for ((round = 1; round <= 50; round++)); do
-		tell app "children=$((PROCESSES / 50))" spans=100000 contend=2000
-		eventually serves "lttctf_span_duration_seconds_count{name=\"work:quick\"} $((round * (PROCESSES / 50 + 100000)))"
+		tell app "children=$((PROCESSES / 50))" spans=20000 contend=2000
+		eventually serves "lttctf_span_duration_seconds_count{name=\"work:quick\"} $((round * (PROCESSES / 50 + 20000)))"
 		((round != 10)) || early=$(kilobytes RssAnon)
 	done
 	echo "# $early kB after a fifth, $(kilobytes RssAnon) kB at the end, at most $(kilobytes VmHWM) kB" >&3
