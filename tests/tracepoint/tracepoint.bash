@@ -22,7 +22,7 @@ use() {
 
 # compile OUTPUT SOURCE [FLAG]...
 compile() {
-	"${COMPILER[@]}" "${STRICT[@]}" -o "$1" "$INPUTS/$2" -x none "${@:3}"
+	"${COMPILER[@]}" "${STRICT[@]}" -o "$1" "$INPUTS/$2" -x none "${@:3}" -Wl,--as-needed -ldl # for glibc before 2.34
 }
 
 # build SOURCE [FLAG]...: makes ./program, with the shared runtime.
