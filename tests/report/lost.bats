@@ -88,7 +88,7 @@ assert_kinds() {
 	need_pauses
 	compile lost lost.c -O2
 	# The scanner waits only briefly, so a busy machine can spoil a try.
-	for try in {1..10}; do
+	for try in {1..20}; do
 		"$LTTCTF" record --scan -e @memory -o "trace$try" -- ./lost outlived && return
 	done
 	false

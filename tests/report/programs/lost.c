@@ -18,6 +18,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 /* NOLINTBEGIN(*.Malloc,*.DeadStores): leaking is its job */
@@ -317,11 +318,25 @@ static void *tell_of_pause(void *unused)
 	return unused;
 }
 
-/* The status is 9 if its thread runs on after a pause. */
+static ssize_t write_slowly(void *cookie, const char *text, size_t size)
+{
+	struct timespec first, now;
+
+	(void)cookie;
+	(void)text;
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &first);
+	do
+		clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	while ((now.tv_sec - first.tv_sec) * 1000000000 + now.tv_nsec - first.tv_nsec < 10000000);
+	return (ssize_t)size;
+}
+
+/* The status is 9 if its thread runs on after a pause, as exit() flushes the streams. */
 static void outlived(void)
 {
 	pthread_t thread;
 
+	fputs("x", fopencookie(NULL, "w", (cookie_io_functions_t){ .write = write_slowly }));
 	pthread_create(&thread, NULL, tell_of_pause, NULL);
 	while (!kept[1])
 		usleep(1000);
