@@ -173,6 +173,28 @@ assert_as_reported() {
 	done
 }
 
+@test "a request that is open while its session stops and starts is told, live and in reports" {
+	serve app "$LTTCTF" run -- "$WORKER"
+	ctl create demo -o trace -e 'work:*'
+	ctl start
+	start_live seen top --json --interval 50ms
+	ctl stop
+	ctl start
+	tell app begins=1 ends=1 begins=1 spans=1
+	eventually shows seen '[([.spans[].count] | add), .partial]' '[2,false]'
+	ctl stop
+	tell app ends=1 begins=1
+	ctl start
+	tell app ends=1
+	eventually shows seen '[([.spans[].count] | add), .partial]' '[3,true]'
+	assert_contains "$(last_of seen .warnings)" 'changed its rules while requests were open'
+	ctl destroy
+	ctl report latency trace
+	assert_contains "$output" "1 request was open while events were lost or the session's rules changed"
+	ctl report why trace
+	assert_contains "$output" "the end may be a later request's"
+}
+
 @test "a stopped top holds up no program and no session, and counts each event that it missed" {
 	serve app "$WORKER"
 	ctl create main -o trace -e 'work:*' --on-full wait

@@ -229,11 +229,21 @@ static void add_to_trace(struct feed *feed, const struct frame_head *head, const
 	}
 }
 
+/* It takes two changes to hide one request's end and the next one's beginning. */
+static void follow_rule_changes(struct feed *feed, uint32_t count)
+{
+	if (count <= feed->rule_changes)
+		return;
+	feed->may_mispair |= count > 1 && feed->requests.holders;
+	feed->rule_changes = count;
+}
+
 /* Returns whether it gave the items. */
 static bool add_frame(struct feed *feed, const struct frame_head *head, const char *body)
 {
 	if (head->kind == FRAME_PAUSE || head->kind == FRAME_END) {
 		feed->lost = head->number;
+		follow_rule_changes(feed, head->stream);
 		feed->has_ended = head->kind == FRAME_END;
 		if (feed->has_ended)
 			feed_flush(feed);
@@ -283,6 +293,19 @@ bool feed_advance(struct feed *feed)
 		read_input(feed);
 	} while (feed->reader.input.size > size);
 	return false;
+}
+
+void feed_add_request_warnings(const struct feed *feed, struct pairs *warnings)
+{
+	if (feed->requests.was_exceeded)
+		pairs_add(
+			warnings, "warning",
+			"too many requests were open at once, so the oldest were taken to have no "
+			"end; check that each TRACEPOINT_BEGIN has its TRACEPOINT_END");
+	if (feed->may_mispair)
+		pairs_add(warnings, "warning",
+			  "the session stopped or changed its rules while requests were open; if "
+			  "keys are reused, some may have got a later request's end");
 }
 
 void feed_free(struct feed *feed)

@@ -34,7 +34,6 @@ struct feed {
 	uint64_t lost;
 	uint64_t faults; /* parts that could not be read */
 	bool was_unordered; /* too much was waiting, so some items were given too early */
-	struct request_budget requests;
 	bool was_restarted; /* a new daemon has taken over */
 	bool is_closed; /* the descriptor has no more */
 	bool has_ended; /* the session has, and all its items have been given */
@@ -42,16 +41,15 @@ struct feed {
 	struct feed_set *sets;
 	struct frame_reader reader;
 	uint64_t next_serial;
+	struct request_budget requests;
+	uint32_t rule_changes;
+	bool may_mispair;
 	struct map traces_by_id;
 	struct feed_trace *traces; /* the earliest first */
 	struct feed_trace **traces_end;
 	size_t unread_bytes;
 	struct ctf_merge merge;
 };
-
-#define FEED_REQUESTS_WARNING                                                            \
-	"too many requests were open at once, so the oldest were taken to have no end; " \
-	"check that each TRACEPOINT_BEGIN has its TRACEPOINT_END"
 
 #define FOR_EACH_SET(set, feed) for (struct feed_set *set = (feed)->sets; set; set = set->next)
 
@@ -60,6 +58,9 @@ bool feed_advance(struct feed *feed);
 
 /* Whether it is of the stream that describes its process. */
 bool feed_item_is_of_journal(const struct ctf_item *item);
+
+/* Adds the reasons why requests may be missing, or their times wrong. */
+void feed_add_request_warnings(const struct feed *feed, struct pairs *warnings);
 
 /* Gives all that is left, and ends every trace. */
 void feed_flush(struct feed *feed);

@@ -243,8 +243,7 @@ void figures_add_warnings(const struct figures *figures, struct pairs *warnings)
 		pairs_add(warnings, "warning",
 			  "a request's key was used again while still open, so the times of some "
 			  "requests may be wrong");
-	if (feed->requests.was_exceeded)
-		pairs_add(warnings, "warning", FEED_REQUESTS_WARNING);
+	feed_add_request_warnings(feed, warnings);
 	if (feed->faults)
 		pairs_adopt(warnings, "warning",
 			    xformat("%s %s of the events could not be read",

@@ -25,7 +25,10 @@ enum frame_kind {
 	FRAME_METADATA = 1, /* a folder and a name, each with a terminator, then all of the text */
 	FRAME_PACKET = 2, /* `number` is the size of the metadata that it needs */
 	FRAME_TRACE_END = 3,
-	/* All events up to the clock value in `trace` have been sent; `number` counts the lost. */
+	/*
+	 * All events up to the clock value in `trace` have been sent. `number` counts the lost, and
+	 * `stream` the changes of a watched session's rules.
+	 */
 	FRAME_PAUSE = 4,
 	FRAME_END = 5,
 	FRAME_CLOCK_PAIRS = 6, /* more clock pairs, in their stored form */

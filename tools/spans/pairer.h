@@ -34,7 +34,7 @@ struct span {
 	bool is_detached; /* so it is not inside the spans below it on the stack */
 	bool is_request;
 	bool is_replaced; /* a request that is abandoned, since another began with its key */
-	bool crosses_gap; /* a request during which some thread of its process lost events */
+	bool crosses_gap; /* a request during which some events of its process may be missing */
 };
 
 /* A thread's open spans, outermost first. */

@@ -230,6 +230,8 @@ static void dispatch_event(struct analysis *analysis, struct event *event, bool 
 		const struct span end = span_of(&class->span, item, event->label);
 
 		event->span = span_match(&analysis->pairer, &event->thread->open, &end);
+		if (end.is_request && event->span)
+			open_spans_note_rule_changes(analysis, event);
 	}
 	if (analysis->has_system_calls && class->family)
 		system_calls_find_repeat(event);

@@ -41,6 +41,20 @@ struct span_state *open_spans_begin(struct analysis *analysis, const struct even
 	return span;
 }
 
+/* It takes two changes to hide one request's end and the next one's beginning. */
+void open_spans_note_rule_changes(const struct analysis *analysis, const struct event *end)
+{
+	const struct ctf_recording *recording =
+		analysis->is_live ? NULL :
+				    analysis->facts.traces[end->item->trace->index].recording;
+	size_t changes = 0;
+
+	for (size_t i = 1; recording && i < recording->period_count; i++)
+		changes += recording->periods[i]->begin > end->span->begin &&
+			   recording->periods[i]->begin <= end->time;
+	end->span->head.crosses_gap |= changes > 1;
+}
+
 /* Time off the processor is still a call's own: it is what the call waited. */
 static uint64_t time_inside(const struct span_state *span, int64_t end)
 {

@@ -6,6 +6,9 @@
 
 struct span_pairer open_spans_pairer(struct analysis *analysis);
 
+/* Marks a request that ends if its events may have been off for a part of its time. */
+void open_spans_note_rule_changes(const struct analysis *analysis, const struct event *end);
+
 struct span_state *open_spans_begin(struct analysis *analysis, const struct event *event,
 				    bool is_selected);
 void open_spans_end(const struct event *event);

@@ -269,7 +269,7 @@ static void note_requests(struct report *report, const struct latencies *latenci
 	if (latencies->requests_across_gaps)
 		report_note(
 			report,
-			"%s open while events were lost. If keys are reused, some may have got a later request's end.",
+			"%s open while events were lost or the session's rules changed. If keys are reused, some may have got a later request's end.",
 			report_count(report, latencies->requests_across_gaps, "request was",
 				     "requests were"));
 }

@@ -320,7 +320,7 @@ static void note_requests(struct report *report, const struct slowest *slowest,
 	if (crosses_gap)
 		report_note(
 			report,
-			"Events were lost during some requests, so a stage may be missing and look like time in a queue.");
+			"Events were lost or the session's rules changed during some requests. A stage may be missing and look like time in a queue, and if keys are reused, the end may be a later request's.");
 	if (slowest->reused_keys)
 		report_note(report, "Left out: %s used again before it ended.",
 			    report_count(report, slowest->reused_keys, "request whose key was",

@@ -4,7 +4,6 @@
 #include "tools/common/units.h"
 
 #define MOST_ROWS 1000000
-#define MAX_WARNINGS_SAID 100
 
 int monitor_start(struct monitor *monitor, const struct arguments *arguments, size_t max_rows)
 {
@@ -32,19 +31,10 @@ int monitor_start(struct monitor *monitor, const struct arguments *arguments, si
 
 void monitor_say_warnings(struct monitor *monitor)
 {
-	struct dictionary *said = &monitor->warnings_said;
 	struct pairs warnings = { 0 };
 
 	figures_add_warnings(&monitor->figures, &warnings);
-	FOR_EACH_PAIR(warning, &warnings) {
-		size_t count = said->count;
-
-		if (count < MAX_WARNINGS_SAID)
-			dictionary_intern(said, warning->value, strlen(warning->value));
-		if (said->count > count)
-			say("%s", warning->value);
-	}
-	pairs_free(&warnings);
+	live_source_warn(&monitor->source, &warnings);
 }
 
 int monitor_finish(struct monitor *monitor)
@@ -59,6 +49,5 @@ int monitor_finish(struct monitor *monitor)
 		    format_count(lost).text,
 		    plural(lost, "event that was lost", "events that were lost"));
 	figures_free(&monitor->figures);
-	dictionary_free(&monitor->warnings_said);
 	return status;
 }

@@ -17,7 +17,6 @@
 struct monitor {
 	struct live_source source;
 	struct figures figures;
-	struct dictionary warnings_said;
 };
 
 /* `max_rows` applies unless the user gives --max-rows. Returns 0, or the exit status. */

@@ -13,6 +13,7 @@
 #include "tools/common/units.h"
 
 #define POLL_MS 50
+#define MAX_WARNINGS_SAID 100
 #define SILENCE_NS (2 * LTTCTF_NS_PER_SECOND)
 /* What happened before a stop has come by then. */
 #define LAST_PAUSES_NS (3 * FRAME_PAUSE_INTERVAL_NS)
@@ -333,6 +334,21 @@ bool live_source_linger(struct live_source *source, int fd)
 	return !was_signalled && !(input.revents & POLLHUP);
 }
 
+void live_source_warn(struct live_source *source, struct pairs *warnings)
+{
+	struct dictionary *said = &source->warnings_said;
+
+	FOR_EACH_PAIR(warning, warnings) {
+		size_t count = said->count;
+
+		if (count < MAX_WARNINGS_SAID)
+			dictionary_intern(said, warning->value, strlen(warning->value));
+		if (said->count > count)
+			say("%s", warning->value);
+	}
+	pairs_free(warnings);
+}
+
 int live_source_finish(struct live_source *source)
 {
 	if (source->pipe_end) {
@@ -345,6 +361,7 @@ int live_source_finish(struct live_source *source)
 	connection_close(&source->daemon, false);
 	feed_free(&source->feed);
 	pairs_free(&source->defaults);
+	dictionary_free(&source->warnings_said);
 	free(source->subject);
 	return source->status;
 }

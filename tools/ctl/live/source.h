@@ -52,6 +52,7 @@ struct live_source {
 	int pipe_end; /* which is never written, but keeps the pipe from ending */
 	int status;
 	uint64_t stop_ns;
+	struct dictionary warnings_said;
 };
 
 /* Returns 0, or the exit status after a failure that it has explained. */
@@ -68,6 +69,9 @@ bool live_source_linger(struct live_source *source, int fd);
 
 /* Asks for the end. A program that was started gets SIGTERM. */
 void live_source_stop(struct live_source *source);
+
+/* Prints those that it has not printed before, and frees the list. */
+void live_source_warn(struct live_source *source, struct pairs *warnings);
 
 /* Frees the feed too. Returns the exit status, which is the program's if there was one. */
 int live_source_finish(struct live_source *source);

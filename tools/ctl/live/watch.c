@@ -11,7 +11,6 @@ struct watcher {
 	bool wants_json;
 	struct lines lines;
 	uint64_t losses_reported;
-	bool has_warned_of_requests;
 };
 
 struct watched_set {
@@ -71,15 +70,15 @@ static void take(void *state, struct stream_state *stream, const struct ctf_item
 static int write_lines(struct watcher *watcher)
 {
 	uint64_t lost = watcher->source.feed.lost - watcher->losses_reported;
+	struct pairs warnings = { 0 };
 
 	lines_flush(&watcher->lines);
 	watcher->losses_reported += lost;
 	if (lost)
 		say("%s %s too fast to be shown; a session's trace is not affected",
 		    format_count(lost).text, plural(lost, "event came", "events came"));
-	if (watcher->source.feed.requests.was_exceeded && !watcher->has_warned_of_requests)
-		say(FEED_REQUESTS_WARNING);
-	watcher->has_warned_of_requests = watcher->source.feed.requests.was_exceeded;
+	feed_add_request_warnings(&watcher->source.feed, &warnings);
+	live_source_warn(&watcher->source, &warnings);
 	return watcher->lines.error;
 }
 

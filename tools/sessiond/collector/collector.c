@@ -93,7 +93,7 @@ static uint64_t poll_session(struct collector *collector, struct session *sessio
 		return time_to_deadline(session);
 	if (is_tick && session_is_live(session) && session_is_open(session))
 		pipe_sender_pause(&session->sender, session->drained_until,
-				  session->state->totals.lost);
+				  session->state->totals.lost, session->rule_changes);
 	pipe_sender_poll(&session->sender, &session->state->totals);
 	/* We sleep on a futex and cannot poll the pipe, so retry with a growing delay. */
 	stalled_ns = pipe_sender_stalled_ns(&session->sender);

@@ -24,8 +24,12 @@
 
 void lifecycle_publish(struct daemon *daemon)
 {
-	FOR_EACH_SESSION(session, &daemon->collector->sessions)
-		history_update(session, daemon->rundir);
+	FOR_EACH_SESSION(session, &daemon->collector->sessions) {
+		if (!history_update(session, daemon->rundir))
+			continue;
+		FOR_EACH_SESSION(other, &daemon->collector->sessions)
+			other->rule_changes += other->watched == session;
+	}
 	control_file_publish(daemon->control, &daemon->collector->sessions);
 	guests_publish(daemon->collector);
 	/* Before that, not all sessions may be loaded, and collecting could lose their events. */

@@ -101,14 +101,18 @@ static bool add_present(struct session *session)
 	return is_new;
 }
 
-void history_update(struct session *session, int rundir)
+bool history_update(struct session *session, int rundir)
 {
+	bool has_changed;
+
 	if (session->kind == SESSION_WATCH)
-		return;
+		return false;
 	if (session->was_resumed && !session->history.count)
 		load(session, rundir);
-	if (add_present(session) || session->is_closed)
+	has_changed = add_present(session);
+	if (has_changed || session->is_closed)
 		save(session, rundir);
+	return has_changed;
 }
 
 void history_clear(struct session *session, int rundir)

@@ -11,8 +11,8 @@
 
 #define PERIOD_HEAD_PAIRS 2
 
-/* Call it before the rules are published. It begins a period if they have changed. */
-void history_update(struct session *session, int rundir);
+/* Call it before the rules are published. It begins a period if they have changed, and says so. */
+bool history_update(struct session *session, int rundir);
 
 /* Notes that nothing is left of what the present chunk had recorded. */
 void history_clear(struct session *session, int rundir);

@@ -69,6 +69,7 @@ struct session {
 	enum part_kind part_kind; /* stays the same when a recovery turns --flight off */
 	unsigned int index; /* in the table, the saved state and the control file */
 	const struct session *watched; /* for a watch session: the one whose rules it uses */
+	_Atomic uint32_t rule_changes; /* of that one, since the watch began */
 	bool was_resumed;
 	bool totals_were_reset; /* a recovery started its totals from 0 */
 	bool has_earlier_trace; /* that recovery goes on from events that were stored elsewhere */

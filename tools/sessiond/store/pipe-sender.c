@@ -116,9 +116,12 @@ void pipe_sender_poll(struct pipe_sender *sender, struct totals *totals)
 	}
 }
 
-void pipe_sender_pause(struct pipe_sender *sender, uint64_t time, uint64_t lost)
+void pipe_sender_pause(struct pipe_sender *sender, uint64_t time, uint64_t lost,
+		       uint32_t rule_changes)
 {
-	struct frame_head head = { .kind = FRAME_PAUSE, .trace = time, .number = lost };
+	struct frame_head head = {
+		.kind = FRAME_PAUSE, .trace = time, .number = lost, .stream = rule_changes
+	};
 
 	/* Otherwise these would pile up for a reader that has stopped. */
 	if (sender->queue.first && sender->paused_at == sender->serial)

@@ -39,7 +39,8 @@ bool pipe_sender_extend_held(struct pipe_sender *sender, uint64_t trace, const c
 void pipe_sender_poll(struct pipe_sender *sender, struct totals *totals);
 
 /* Tells the receiver that it has all events up to this value of the session's clock. */
-void pipe_sender_pause(struct pipe_sender *sender, uint64_t time, uint64_t lost);
+void pipe_sender_pause(struct pipe_sender *sender, uint64_t time, uint64_t lost,
+		       uint32_t rule_changes);
 
 /* Returns how long the queue has made no progress, or 0 if it is empty. */
 uint64_t pipe_sender_stalled_ns(const struct pipe_sender *sender);
