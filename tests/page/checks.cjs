@@ -86,6 +86,23 @@ for (const shop of ["shop.html", "shop.url"]) {
 	});
 }
 
+check("the exported and the served page lead each row to the same mark, and weigh a range alike", async user => {
+	const answers = [];
+
+	for (const name of ["shop.html", "shop.url"]) {
+		await user.open(name);
+		answers.push(await user.ask(async () => {
+			const rows = data.reports.flatMap(report => report.tables).flatMap(table => table.rows).filter(row => row[1].length);
+			const marks = await Promise.all(rows.map(row => source.find({ mode: "longest", place: [0, 0, 0, 0], terms: row[1].map(text) })));
+			const weights = Object.values(await source.weigh(1000, Math.floor(data.duration / 2)));
+
+			return [marks.filter(Boolean).map(mark => [mark.time, mark.duration]), weights.map(list => list.reduce((sum, { now }) => sum + now, 0))];
+		}));
+	}
+	ok(answers[0][0].length > 20);
+	deepEqual(answers[1], answers[0]);
+});
+
 check("keys step between spans, zoom at one and pan, and ? lists them", async user => {
 	await user.open("shop.html");
 	await user.type("#search", "id=7770");

@@ -185,10 +185,24 @@ static bool may_have_better(const struct search *search, const struct mark_track
 	}
 }
 
+/* Most blocks lack a field's value altogether, which is far quicker to see than their marks. */
+static bool has_values(const struct query *query, const struct mark_reader *reader)
+{
+	for (size_t i = 0; i < query->count; i++) {
+		const char *value = *query->terms[i] == '$' ? NULL : value_of(query->terms[i]);
+
+		if (value && !memmem(reader->at, reader->end - reader->at, value, strlen(value)))
+			return false;
+	}
+	return true;
+}
+
 static void search_block(struct search *search, struct mark_reader reader)
 {
 	int64_t rank[4];
 
+	if (!has_values(search->query, &reader))
+		return;
 	while (mark_reader_next(&reader)) {
 		uint64_t left = reader.type->scratch;
 

@@ -50,14 +50,15 @@ static void add_stack_terms(struct page *page, const struct stack *stack)
 	}
 }
 
-/* The scheduler's events are shown as states, whose fields name the call. */
+/* The scheduler's events are shown as states, whose fields name any call but futex. */
 static void add_name_terms(struct page *page, const struct report *report, const char *name)
 {
 	if (strcmp(report->kind, cpu_report.name) == 0) {
 		add_term(page, xformat("$at=%s", name));
 	} else if (strcmp(report->kind, threads_report.name) == 0) {
 		page_add_text(page, NULL, "$name=blocked");
-		page_add_text(page, NULL, name);
+		if (strcmp(name, "futex") != 0)
+			page_add_text(page, NULL, name);
 	} else if (strncmp(name, "sched:", strlen("sched:")) == 0) {
 		page_add_text(page, NULL, "$name=blocked");
 	} else {
@@ -72,7 +73,11 @@ static void add_terms(struct page *page, const struct report *report, const stru
 	bool is_cpu = strcmp(report->kind, cpu_report.name) == 0;
 	bool is_holder = table_find_column(table, "caused_ns") >= 0;
 	bool has_owner = false;
+	int function = is_cpu ? table_find_column(table, "short_name") : -1;
 
+	/* No stack has a frame such as [kernel]. */
+	if (function >= 0 && *row[function].text == '[')
+		return;
 	if (is_cpu)
 		page_add_text(page, NULL, "$name=cpu:sample");
 	for (size_t i = 0; i < table->width; i++) {
