@@ -139,7 +139,7 @@ assert_fault_is_found() {
 
 @test "a program finds an allocator's function only where there is one, even in a plugin" {
 	need_library libmimalloc.so.2
-	compile program probing.c
+	compile program finds-allocator.c
 	record -e @memory -- ./program
 	assert_equal "$output" 'weak 0, dlsym 0'
 	record -e @memory -- ./program "$LIBRARY"
