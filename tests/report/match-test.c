@@ -8,10 +8,10 @@
 enum { SUM, MAXIMUM, MEAN, NAME };
 
 static const struct column columns[] = {
-	[SUM] = { "sum", NULL, CELL_SIGNED_BYTES },
-	[MAXIMUM] = { "maximum", NULL, CELL_COUNT, COLUMN_MAXIMUM },
-	[MEAN] = { "mean", NULL, CELL_COUNT, COLUMN_AVERAGE },
-	[NAME] = { "name", NULL, CELL_TEXT, COLUMN_LOOSE_KEY },
+	[SUM] = { "sum", NULL, .type = CELL_SIGNED_BYTES },
+	[MAXIMUM] = { "maximum", NULL, CELL_COUNT, .role = COLUMN_MAXIMUM },
+	[MEAN] = { "mean", NULL, CELL_COUNT, .role = COLUMN_AVERAGE },
+	[NAME] = { "name", NULL, CELL_TEXT, .role = COLUMN_LOOSE_KEY },
 	{ 0 },
 };
 

@@ -46,12 +46,12 @@ static void add_site(struct report *report, const struct stack *stack, struct am
 static void write_sites(void *state, struct report *report)
 {
 	static const struct column columns[] = {
-		{ "bytes", NULL, CELL_BYTES, COLUMN_PLAIN },
-		{ "blocks", NULL, CELL_COUNT, COLUMN_PLAIN },
-		{ "allocations", NULL, CELL_COUNT, COLUMN_PLAIN },
-		{ "allocated_bytes", NULL, CELL_BYTES, COLUMN_PLAIN },
-		{ "site", NULL, CELL_TEXT, COLUMN_KEY },
-		{ "stack", NULL, CELL_STACK, COLUMN_PLAIN },
+		{ "bytes", NULL, CELL_BYTES, .role = COLUMN_PLAIN },
+		{ "blocks", NULL, CELL_COUNT, .role = COLUMN_PLAIN },
+		{ "allocations", NULL, CELL_COUNT, .role = COLUMN_PLAIN },
+		{ "allocated_bytes", NULL, CELL_BYTES, .role = COLUMN_PLAIN },
+		{ "site", NULL, CELL_TEXT, .role = COLUMN_KEY },
+		{ "stack", NULL, CELL_STACK, .role = COLUMN_PLAIN },
 		{ 0 },
 	};
 	const struct heaps *heaps = state;
@@ -76,12 +76,12 @@ static const struct report_kind sites_report = { "memory", &heap_analyzer, .writ
 static void write_levels(void *state, struct report *report)
 {
 	static const struct column columns[] = {
-		{ "level", NULL, CELL_REAL },
-		{ "updates", NULL, CELL_COUNT },
-		{ "min", NULL, CELL_REAL, COLUMN_MINIMUM },
-		{ "max", NULL, CELL_REAL, COLUMN_MAXIMUM },
-		{ "name", NULL, CELL_TEXT, COLUMN_KEY },
-		{ "program", NULL, CELL_TEXT, COLUMN_KEY },
+		{ "level", NULL, .type = CELL_REAL },
+		{ "updates", NULL, .type = CELL_COUNT },
+		{ "min", NULL, CELL_REAL, .role = COLUMN_MINIMUM },
+		{ "max", NULL, CELL_REAL, .role = COLUMN_MAXIMUM },
+		{ "name", NULL, CELL_TEXT, .role = COLUMN_KEY },
+		{ "program", NULL, CELL_TEXT, .role = COLUMN_KEY },
 		{ 0 },
 	};
 	struct table *table = report_table(report, "counters", NULL, columns);
@@ -94,10 +94,11 @@ static void write_levels(void *state, struct report *report)
 			  { .text = counter->label->text }, { .text = counter->program });
 }
 
-static const struct report_kind levels_report = { "counters", &counter_analyzer, write_levels };
+static const struct report_kind levels_report = { "counters", &counter_analyzer,
+						  .write = write_levels };
 
 /* clang-format off */
-#define SUM(...) { __VA_ARGS__ }
+#define SUM(...) { __VA_ARGS__, .is_level = false }
 #define LEVEL(...) { __VA_ARGS__, .is_level = true }
 
 const struct view views[VIEW_COUNT] = {

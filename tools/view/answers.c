@@ -38,7 +38,8 @@ static void end_crowd(struct crowd *crowd)
 	if (!sum->count)
 		return;
 	if (sum->count > 1) {
-		mark = (struct mark){ sum->longest->type, sum->begin, sum->end - sum->begin };
+		mark = (struct mark){ sum->longest->type, sum->begin,
+				      .duration = sum->end - sum->begin };
 		mark.type.stack = NULL;
 		mark.type.path = NULL;
 	}
@@ -135,7 +136,8 @@ static void add_tracks(struct page *page, struct mark_index *index, const struct
 		       bool of_levels)
 {
 	struct crowd crowd = { page, window,
-			       (double)(window->to - window->from) / (double)window->pixels };
+			       .pixel_ns = (double)(window->to - window->from) /
+					   (double)window->pixels };
 
 	json_open_array(&page->json, of_levels ? "levels" : "marks");
 	FOR_EACH_VALUE(const struct mark_track, track, &index->tracks) {

@@ -150,7 +150,7 @@ struct mark_reader mark_index_read(struct mark_index *index, const struct mark_b
 		index->error = size < 0 ? errno : EIO;
 		size = 0;
 	}
-	return (struct mark_reader){ index, data, data + size };
+	return (struct mark_reader){ index, data, .end = data + size };
 }
 
 bool mark_reader_next(struct mark_reader *reader)

@@ -223,7 +223,7 @@ static void search_block(struct search *search, struct mark_reader reader)
 
 void answer_search(struct page *page, struct mark_index *index, const struct query *query)
 {
-	struct search search = { page, query, { INT64_MAX } };
+	struct search search = { page, .query = query, { INT64_MAX } };
 
 	judge_types(&search, index);
 	FOR_EACH_VALUE(const struct mark_track, track, &index->tracks) {

@@ -138,7 +138,7 @@ static void merge_by(struct process_growth *growth, bool by_release)
 
 		if (key && (takes_part(holding, (struct test){ false, true }) ||
 			    takes_part(holding, (struct test){ true, true })))
-			members[count++] = (struct member){ holding, key };
+			members[count++] = (struct member){ holding, .key = key };
 	}
 	qsort(members, count, sizeof(*members), compare_members);
 	for (size_t i = 1; i < count; i++) {

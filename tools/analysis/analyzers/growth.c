@@ -96,7 +96,7 @@ static void on_resident_size(void *state, const struct event *event)
 	growth->is_selected |= event->is_counted;
 	if (!growth->resident_count++ ||
 	    !add_change(growth, &growth->resident_series, event,
-			(struct amount){ size.own - growth->last_resident.own })) {
+			(struct amount){ .bytes = size.own - growth->last_resident.own })) {
 		growth->first_resident = size;
 		growth->resident_count = 1;
 	}

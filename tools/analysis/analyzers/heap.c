@@ -255,7 +255,8 @@ static const struct suppression *entry_for(struct suppression_matcher *matcher, 
 static struct map find_suppressed(struct analysis *analysis, const struct heap *heap,
 				  const struct block_kinds *kinds)
 {
-	struct suppression_matcher matcher = { analysis->suppressions, &analysis->symbols };
+	struct suppression_matcher matcher = { analysis->suppressions,
+					       .symbols = &analysis->symbols };
 	struct map entries = { 0 };
 
 	if (!analysis->suppressions || !analysis->suppressions->count || !kinds->link_count)

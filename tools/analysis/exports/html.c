@@ -31,7 +31,7 @@ static void add_data(struct exporter *exporter, bool is_served)
 	const struct analysis *analysis = &exporter->analysis;
 	const struct process *first =
 		analysis->processes.count ? analysis->processes.values[0] : NULL;
-	struct page page = { exporter, is_served };
+	struct page page = { exporter, .is_served = is_served };
 
 	page_start(&page);
 	page_add_text(&page, "title",

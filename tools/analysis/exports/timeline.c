@@ -156,7 +156,7 @@ static void add_span(struct timeline *timeline, const struct span_state *span,
 		  .kind = event ? MARK_SPAN : MARK_UNFINISHED },
 		span->begin,
 		span_elapsed(span, end),
-		span->request,
+		.request = span->request,
 	};
 
 	if (span->head.is_request) {
@@ -186,7 +186,7 @@ static void add_event(struct timeline *timeline, const struct event *event)
 		{ thread_lane(timeline, event->thread), event->class->name, event_stack(event),
 		  .row = is_sample ? 0 : MIN(event->thread->open.depth + 1, MAX_DEPTH),
 		  .kind = is_sample ? MARK_SAMPLE : MARK_EVENT },
-		event->time,
+		.time = event->time,
 	};
 
 	add_mark(timeline, &mark, event->label->function ? NULL : &fields);
@@ -250,7 +250,7 @@ static void end_period(struct timeline *timeline, struct lane *lane)
 	struct buffer *text = &timeline->text;
 	struct mark mark = { { lane, thread_state_name(period->state), .kind = MARK_STATE },
 			     period->begin,
-			     period->end - period->begin };
+			     .duration = period->end - period->begin };
 
 	if (!period->thread)
 		return;

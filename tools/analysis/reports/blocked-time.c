@@ -106,16 +106,16 @@ static void merge_stackless(struct wait_sum **sums, size_t count)
 struct table *blocked_time_write(const struct blocked_time *blocked, struct report *report)
 {
 	static const struct column columns[] = {
-		{ "time_ns", "BLOCKED", CELL_DURATION },
-		{ "estimated_ns", NULL, CELL_DURATION },
-		{ "count", NULL, CELL_COUNT, COLUMN_MAXIMUM },
-		{ "threads", "THREAD", CELL_TEXT },
-		{ "idle", "IDLE", CELL_FLAG },
-		{ "call", NULL, CELL_TEXT, COLUMN_KEY },
-		{ "wait", NULL, CELL_TEXT, COLUMN_KEY },
-		{ "target", NULL, CELL_TEXT, COLUMN_LOOSE_KEY },
-		{ "description", "IN", CELL_TEXT },
-		{ "stack", "AT", CELL_STACK, COLUMN_KEY },
+		{ "time_ns", "BLOCKED", .type = CELL_DURATION },
+		{ "estimated_ns", NULL, .type = CELL_DURATION },
+		{ "count", NULL, CELL_COUNT, .role = COLUMN_MAXIMUM },
+		{ "threads", "THREAD", .type = CELL_TEXT },
+		{ "idle", "IDLE", .type = CELL_FLAG },
+		{ "call", NULL, CELL_TEXT, .role = COLUMN_KEY },
+		{ "wait", NULL, CELL_TEXT, .role = COLUMN_KEY },
+		{ "target", NULL, CELL_TEXT, .role = COLUMN_LOOSE_KEY },
+		{ "description", "IN", .type = CELL_TEXT },
+		{ "stack", "AT", CELL_STACK, .role = COLUMN_KEY },
 		{ 0 },
 	};
 	struct table *table = report_table(report, "waits", "Where they were blocked", columns);

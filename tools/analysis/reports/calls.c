@@ -180,11 +180,11 @@ static void write_children(struct report *report, const struct node *parent,
 static uint64_t write_functions(struct report *report, const struct dictionary *functions)
 {
 	static const struct column columns[] = {
-		{ "self_ns", "SELF", CELL_DURATION },
-		{ "total_ns", "TOTAL", CELL_DURATION },
-		{ "calls", "CALLS", CELL_COUNT },
-		{ "name", "NAME", CELL_TEXT, COLUMN_KEY },
-		{ "definition", "DEFINED AT", CELL_STACK },
+		{ "self_ns", "SELF", .type = CELL_DURATION },
+		{ "total_ns", "TOTAL", .type = CELL_DURATION },
+		{ "calls", "CALLS", .type = CELL_COUNT },
+		{ "name", "NAME", CELL_TEXT, .role = COLUMN_KEY },
+		{ "definition", "DEFINED AT", .type = CELL_STACK },
 		{ 0 },
 	};
 	struct table *table = report_table(report, "functions", "By self time", columns);
@@ -212,9 +212,12 @@ static bool is_flat(const struct node *root)
 static void write_calls(void *state, struct report *report)
 {
 	static const struct column columns[] = {
-		{ "total_ns", "TOTAL", CELL_DURATION },	   { "self_ns", "SELF", CELL_DURATION },
-		{ "calls", "CALLS", CELL_COUNT },	   { "depth", NULL, CELL_DEPTH },
-		{ "name", "NAME", CELL_TEXT, COLUMN_KEY }, { 0 },
+		{ "total_ns", "TOTAL", .type = CELL_DURATION },
+		{ "self_ns", "SELF", .type = CELL_DURATION },
+		{ "calls", "CALLS", .type = CELL_COUNT },
+		{ "depth", NULL, .type = CELL_DEPTH },
+		{ "name", "NAME", CELL_TEXT, .role = COLUMN_KEY },
+		{ 0 },
 	};
 	struct table *tree = report_table(report, "tree", NULL, columns);
 	size_t top = report->analysis->top;

@@ -26,15 +26,15 @@ static void add_extreme(struct report *report, const struct table *table, const 
 static void write_counters(void *state, struct report *report)
 {
 	static const struct column columns[] = {
-		{ "updates", "UPDATES", CELL_COUNT },
-		{ "min", "MIN", CELL_REAL, COLUMN_MINIMUM },
-		{ "mean", "MEAN", CELL_REAL, COLUMN_AVERAGE },
-		{ "max", "MAX", CELL_REAL, COLUMN_MAXIMUM },
-		{ "last", "LAST", CELL_REAL, COLUMN_AVERAGE },
-		{ "held_ns", NULL, CELL_DURATION },
-		{ "processes", NULL, CELL_COUNT },
-		{ "name", "COUNTER", CELL_TEXT, COLUMN_KEY },
-		{ "program", "PROGRAM", CELL_TEXT, COLUMN_KEY },
+		{ "updates", "UPDATES", .type = CELL_COUNT },
+		{ "min", "MIN", CELL_REAL, .role = COLUMN_MINIMUM },
+		{ "mean", "MEAN", CELL_REAL, .role = COLUMN_AVERAGE },
+		{ "max", "MAX", CELL_REAL, .role = COLUMN_MAXIMUM },
+		{ "last", "LAST", CELL_REAL, .role = COLUMN_AVERAGE },
+		{ "held_ns", NULL, .type = CELL_DURATION },
+		{ "processes", NULL, .type = CELL_COUNT },
+		{ "name", "COUNTER", CELL_TEXT, .role = COLUMN_KEY },
+		{ "program", "PROGRAM", CELL_TEXT, .role = COLUMN_KEY },
 		{ 0 },
 	};
 	struct table *table = report_table(report, "counters", NULL, columns);

@@ -199,7 +199,8 @@ static union cell share_of(struct report *report, uint64_t part, uint64_t whole)
 	unsigned int tenths =
 		whole ? (unsigned int)(1000.0 * (double)part / (double)whole + 0.5) : 0;
 	struct preformatted share = { report_format(report, "%3u.%u%%", tenths / 10, tenths % 10),
-				      report_format(report, "%u.%u", tenths / 10, tenths % 10) };
+				      .json = report_format(report, "%u.%u", tenths / 10,
+							    tenths % 10) };
 
 	return (union cell){ .preformatted = arena_copy(&report->arena, &share, sizeof(share)) };
 }
@@ -368,38 +369,38 @@ static void add_notes(const struct cpu *cpu, struct report *report, uint64_t ker
 }
 
 static const struct column function_columns[] = {
-	{ "self_ns", "SELF", CELL_DURATION },
-	{ "percent", " SHARE", CELL_PREFORMATTED },
-	{ "total_ns", "TOTAL", CELL_DURATION },
-	{ "samples", NULL, CELL_COUNT },
-	{ "name", NULL, CELL_TEXT, COLUMN_KEY },
-	{ "module", NULL, CELL_TEXT },
-	{ "module_name", "MODULE", CELL_TEXT },
-	{ "short_name", "FUNCTION", CELL_TEXT },
+	{ "self_ns", "SELF", .type = CELL_DURATION },
+	{ "percent", " SHARE", .type = CELL_PREFORMATTED },
+	{ "total_ns", "TOTAL", .type = CELL_DURATION },
+	{ "samples", NULL, .type = CELL_COUNT },
+	{ "name", NULL, CELL_TEXT, .role = COLUMN_KEY },
+	{ "module", NULL, .type = CELL_TEXT },
+	{ "module_name", "MODULE", .type = CELL_TEXT },
+	{ "short_name", "FUNCTION", .type = CELL_TEXT },
 	{ 0 },
 };
 
 static const struct column stack_columns[] = {
-	[STACK_TIME] = { "time_ns", "TIME", CELL_DURATION },
-	[STACK_SAMPLES] = { "samples", NULL, CELL_COUNT },
-	[STACK_IS_TRUNCATED] = { "truncated", NULL, CELL_FLAG },
-	[STACK_FRAMES] = { "stack", "STACK", CELL_STACK, COLUMN_LOOSE_KEY },
+	[STACK_TIME] = { "time_ns", "TIME", .type = CELL_DURATION },
+	[STACK_SAMPLES] = { "samples", NULL, .type = CELL_COUNT },
+	[STACK_IS_TRUNCATED] = { "truncated", NULL, .type = CELL_FLAG },
+	[STACK_FRAMES] = { "stack", "STACK", CELL_STACK, .role = COLUMN_LOOSE_KEY },
 	{ 0 },
 };
 
 static const struct column busiest_columns[] = {
-	{ "time_ns", "TIME", CELL_DURATION },
-	{ "percent", " SHARE", CELL_PREFORMATTED },
-	{ "stack", "STACK", CELL_STACK },
+	{ "time_ns", "TIME", .type = CELL_DURATION },
+	{ "percent", " SHARE", .type = CELL_PREFORMATTED },
+	{ "stack", "STACK", .type = CELL_STACK },
 	{ 0 },
 };
 
 static const struct column program_columns[] = {
-	{ "time_ns", "TIME", CELL_DURATION },
-	{ "percent", " SHARE", CELL_PREFORMATTED },
-	{ "samples", NULL, CELL_COUNT },
-	{ "processes", "PROCESSES", CELL_COUNT },
-	{ "name", "PROGRAM", CELL_TEXT, COLUMN_KEY },
+	{ "time_ns", "TIME", .type = CELL_DURATION },
+	{ "percent", " SHARE", .type = CELL_PREFORMATTED },
+	{ "samples", NULL, .type = CELL_COUNT },
+	{ "processes", "PROCESSES", .type = CELL_COUNT },
+	{ "name", "PROGRAM", CELL_TEXT, .role = COLUMN_KEY },
 	{ 0 },
 };
 

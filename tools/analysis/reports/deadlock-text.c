@@ -117,11 +117,11 @@ struct deadlock_counts report_deadlocks(struct report *report, const struct dead
 					const struct locks *locks)
 {
 	static const struct column columns[] = {
-		{ "cycle", NULL, CELL_COUNT, COLUMN_DETAIL },
-		{ "thread", NULL, CELL_THREAD },
-		{ "lock", NULL, CELL_TEXT },
-		{ "holder", NULL, CELL_THREAD },
-		{ "stack", NULL, CELL_STACK },
+		{ "cycle", NULL, CELL_COUNT, .role = COLUMN_DETAIL },
+		{ "thread", NULL, .type = CELL_THREAD },
+		{ "lock", NULL, .type = CELL_TEXT },
+		{ "holder", NULL, .type = CELL_THREAD },
+		{ "stack", NULL, .type = CELL_STACK },
 		{ 0 },
 	};
 	struct listing listing = { report,

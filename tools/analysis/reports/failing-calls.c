@@ -111,23 +111,24 @@ static void add_row(struct report *report, struct table *table, uint64_t number,
 		  { .stack = failed->stack });
 }
 
-#define COLUMNS(thread_title, role)                                                     \
-	{ "call", "CALL", CELL_TEXT, role }, { "error", "ERROR", CELL_TEXT, role },     \
-		{ "reason", NULL, CELL_TEXT }, { "thread", thread_title, CELL_THREAD }, \
-		{ "path", NULL, CELL_TEXT }, { "on", "ON", CELL_TEXT },                 \
-	{                                                                               \
-		"stack", "AT", CELL_STACK                                               \
+#define COLUMNS(thread_title, use)                                                                \
+	{ "call", "CALL", CELL_TEXT, .role = use }, { "error", "ERROR", CELL_TEXT, .role = use }, \
+		{ "reason", NULL, .type = CELL_TEXT },                                            \
+		{ "thread", thread_title, .type = CELL_THREAD },                                  \
+		{ "path", NULL, .type = CELL_TEXT }, { "on", "ON", .type = CELL_TEXT },           \
+	{                                                                                         \
+		"stack", "AT", .type = CELL_STACK                                                 \
 	}
 
 void failing_calls_write(const struct failing_calls *calls, struct report *report)
 {
 	static const struct column most_columns[] = {
-		{ "count", "COUNT", CELL_COUNT },
+		{ "count", "COUNT", .type = CELL_COUNT },
 		COLUMNS("FIRST IN", COLUMN_KEY),
 		{ 0 },
 	};
 	static const struct column last_columns[] = {
-		{ "time_ns", "WHEN", CELL_TIME },
+		{ "time_ns", "WHEN", .type = CELL_TIME },
 		COLUMNS("THREAD", COLUMN_PLAIN),
 		{ 0 },
 	};

@@ -172,16 +172,16 @@ static void write_rows(struct answer *answer)
 {
 	enum { STACKS = 7, PROCESS };
 	static const struct column all_columns[] = {
-		{ "bytes", "GROWTH", CELL_SIGNED_BYTES },
-		{ "late_bytes", "LATER HALF", CELL_SIGNED_BYTES },
-		{ "blocks", "BLOCKS", CELL_SIGNED_COUNT },
-		{ "held_bytes", "HELD", CELL_BYTES },
-		{ "trend", "TREND", CELL_TEXT },
-		{ "kind", "KIND", CELL_TEXT, COLUMN_KEY },
-		{ "type", NULL, CELL_TEXT, COLUMN_KEY },
-		[STACKS] = { "stacks", NULL, CELL_COUNT, COLUMN_DETAIL },
-		[PROCESS] = { "process", NULL, CELL_PROCESS },
-		{ "stack", "ALLOCATED AT", CELL_STACK, COLUMN_KEY },
+		{ "bytes", "GROWTH", .type = CELL_SIGNED_BYTES },
+		{ "late_bytes", "LATER HALF", .type = CELL_SIGNED_BYTES },
+		{ "blocks", "BLOCKS", .type = CELL_SIGNED_COUNT },
+		{ "held_bytes", "HELD", .type = CELL_BYTES },
+		{ "trend", "TREND", .type = CELL_TEXT },
+		{ "kind", "KIND", CELL_TEXT, .role = COLUMN_KEY },
+		{ "type", NULL, CELL_TEXT, .role = COLUMN_KEY },
+		[STACKS] = { "stacks", NULL, CELL_COUNT, .role = COLUMN_DETAIL },
+		[PROCESS] = { "process", NULL, .type = CELL_PROCESS },
+		{ "stack", "ALLOCATED AT", CELL_STACK, .role = COLUMN_KEY },
 		{ 0 },
 	};
 	struct report *report = answer->report;
@@ -212,14 +212,14 @@ static void write_rows(struct answer *answer)
 static void write_resident(struct answer *answer)
 {
 	static const struct column columns[] = {
-		{ "bytes", "GROWTH", CELL_SIGNED_BYTES },
-		{ "late_bytes", "LATER HALF", CELL_SIGNED_BYTES },
-		{ "unexplained_bytes", "UNEXPLAINED", CELL_SIGNED_BYTES },
-		{ "begin_bytes", "FROM", CELL_BYTES },
-		{ "end_bytes", "TO", CELL_BYTES },
-		{ "trend", "TREND", CELL_TEXT },
-		{ "shared_bytes", "FILES AND SHARED", CELL_SIGNED_BYTES },
-		{ "process", "PROCESS", CELL_PROCESS, COLUMN_KEY },
+		{ "bytes", "GROWTH", .type = CELL_SIGNED_BYTES },
+		{ "late_bytes", "LATER HALF", .type = CELL_SIGNED_BYTES },
+		{ "unexplained_bytes", "UNEXPLAINED", .type = CELL_SIGNED_BYTES },
+		{ "begin_bytes", "FROM", .type = CELL_BYTES },
+		{ "end_bytes", "TO", .type = CELL_BYTES },
+		{ "trend", "TREND", .type = CELL_TEXT },
+		{ "shared_bytes", "FILES AND SHARED", .type = CELL_SIGNED_BYTES },
+		{ "process", "PROCESS", CELL_PROCESS, .role = COLUMN_KEY },
 		{ 0 },
 	};
 	struct report *report = answer->report;

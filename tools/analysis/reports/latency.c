@@ -79,8 +79,9 @@ static struct group *look_up_group(struct latencies *latencies, const struct eve
 	group->label = event->label;
 	group->is_outside = event->class->span.is_outside;
 	if (value)
-		group->value = (struct preformatted){ as_text(latencies, value, text_add_value),
-						      as_text(latencies, value, json_add_value) };
+		group->value =
+			(struct preformatted){ as_text(latencies, value, text_add_value),
+					       .json = as_text(latencies, value, json_add_value) };
 	return group;
 }
 
@@ -172,7 +173,7 @@ static void free_latencies(void *state)
 static const struct preformatted *preformat(struct report *report, const char *text,
 					    const char *json)
 {
-	return text ? arena_copy(&report->arena, &(struct preformatted){ text, json },
+	return text ? arena_copy(&report->arena, &(struct preformatted){ text, .json = json },
 				 sizeof(struct preformatted)) :
 		      NULL;
 }
@@ -211,24 +212,24 @@ static void add_tables(struct report *report)
 {
 	const char *by = report->analysis->grouping_field;
 	const struct column span_columns[] = {
-		{ "total_ns", "TOTAL", CELL_DURATION },
-		{ "count", "COUNT", CELL_COUNT },
-		{ "min_ns", "MIN", CELL_DURATION, COLUMN_MINIMUM },
-		{ "p50_ns", "P50", CELL_DURATION, COLUMN_AVERAGE },
-		{ "p99_ns", "P99", CELL_DURATION, COLUMN_AVERAGE },
-		{ "max_ns", "MAX", CELL_DURATION, COLUMN_MAXIMUM },
-		{ "histogram", "MIN TO MAX", CELL_PREFORMATTED },
-		{ "name", "SPAN", CELL_TEXT, COLUMN_KEY },
-		{ "by", by, CELL_PREFORMATTED, COLUMN_KEY },
+		{ "total_ns", "TOTAL", .type = CELL_DURATION },
+		{ "count", "COUNT", .type = CELL_COUNT },
+		{ "min_ns", "MIN", CELL_DURATION, .role = COLUMN_MINIMUM },
+		{ "p50_ns", "P50", CELL_DURATION, .role = COLUMN_AVERAGE },
+		{ "p99_ns", "P99", CELL_DURATION, .role = COLUMN_AVERAGE },
+		{ "max_ns", "MAX", CELL_DURATION, .role = COLUMN_MAXIMUM },
+		{ "histogram", "MIN TO MAX", .type = CELL_PREFORMATTED },
+		{ "name", "SPAN", CELL_TEXT, .role = COLUMN_KEY },
+		{ "by", by, CELL_PREFORMATTED, .role = COLUMN_KEY },
 		{ 0 },
 	};
 	static const struct column instance_columns[] = {
-		{ "duration_ns", "TOOK", CELL_DURATION },
-		{ "begin_ns", "AT", CELL_TIME },
-		{ "thread", "THREAD", CELL_THREAD },
-		{ "name", "SPAN", CELL_TEXT },
-		{ "fields", "FIELDS", CELL_PREFORMATTED },
-		{ "stack", "BEGAN AT", CELL_STACK },
+		{ "duration_ns", "TOOK", .type = CELL_DURATION },
+		{ "begin_ns", "AT", .type = CELL_TIME },
+		{ "thread", "THREAD", .type = CELL_THREAD },
+		{ "name", "SPAN", .type = CELL_TEXT },
+		{ "fields", "FIELDS", .type = CELL_PREFORMATTED },
+		{ "stack", "BEGAN AT", .type = CELL_STACK },
 		{ 0 },
 	};
 

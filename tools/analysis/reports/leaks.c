@@ -8,12 +8,12 @@
 enum { BYTES, BLOCKS, KIND, PROCESSES, PROCESS, STACK, COLUMN_COUNT };
 
 static const struct column all_columns[COLUMN_COUNT + 1] = {
-	[BYTES] = { "bytes", "LEAKED", CELL_BYTES },
-	[BLOCKS] = { "blocks", "BLOCKS", CELL_COUNT },
-	[KIND] = { "kind", "KIND", CELL_TEXT, COLUMN_KEY },
-	[PROCESSES] = { "processes", "PROCESSES", CELL_COUNT, COLUMN_MAXIMUM },
-	[PROCESS] = { "process", "FIRST IN", CELL_PROCESS },
-	[STACK] = { "stack", "ALLOCATED AT", CELL_STACK, COLUMN_KEY },
+	[BYTES] = { "bytes", "LEAKED", .type = CELL_BYTES },
+	[BLOCKS] = { "blocks", "BLOCKS", .type = CELL_COUNT },
+	[KIND] = { "kind", "KIND", CELL_TEXT, .role = COLUMN_KEY },
+	[PROCESSES] = { "processes", "PROCESSES", CELL_COUNT, .role = COLUMN_MAXIMUM },
+	[PROCESS] = { "process", "FIRST IN", .type = CELL_PROCESS },
+	[STACK] = { "stack", "ALLOCATED AT", CELL_STACK, .role = COLUMN_KEY },
 };
 
 struct sums {
@@ -55,7 +55,7 @@ static const struct column *choose_columns(struct report *report, const struct s
 	if (report->analysis->processes.count == 1)
 		columns[PROCESSES].title = columns[PROCESS].title = NULL;
 	if (!sums->has_scan)
-		columns[KIND] = (struct column){ "kind", NULL, CELL_TEXT, COLUMN_DETAIL };
+		columns[KIND] = (struct column){ "kind", NULL, CELL_TEXT, .role = COLUMN_DETAIL };
 	return columns;
 }
 

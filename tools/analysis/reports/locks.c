@@ -6,24 +6,24 @@
 static struct lock write_locks(const struct locks *locks, struct report *report, bool of_signals)
 {
 	static const struct column lock_columns[] = {
-		{ "waited_ns", "WAITED", CELL_DURATION },
-		{ "waits", "WAITS", CELL_COUNT },
-		{ "longest_ns", "LONGEST", CELL_DURATION, COLUMN_MAXIMUM },
-		{ "acquisitions", "TAKEN", CELL_COUNT },
-		{ "held_ns", "HELD", CELL_DURATION },
-		{ "kind", "KIND", CELL_TEXT, COLUMN_KEY },
-		{ "process", "PROCESS", CELL_PROCESS, COLUMN_KEY },
-		{ "lock", "LOCK", CELL_TEXT, COLUMN_LOOSE_KEY },
-		{ "made_at", NULL, CELL_STACK, COLUMN_KEY },
+		{ "waited_ns", "WAITED", .type = CELL_DURATION },
+		{ "waits", "WAITS", .type = CELL_COUNT },
+		{ "longest_ns", "LONGEST", CELL_DURATION, .role = COLUMN_MAXIMUM },
+		{ "acquisitions", "TAKEN", .type = CELL_COUNT },
+		{ "held_ns", "HELD", .type = CELL_DURATION },
+		{ "kind", "KIND", CELL_TEXT, .role = COLUMN_KEY },
+		{ "process", "PROCESS", CELL_PROCESS, .role = COLUMN_KEY },
+		{ "lock", "LOCK", CELL_TEXT, .role = COLUMN_LOOSE_KEY },
+		{ "made_at", NULL, CELL_STACK, .role = COLUMN_KEY },
 		{ 0 },
 	};
 	static const struct column signal_columns[] = {
-		{ "waited_ns", "WAITED", CELL_DURATION },
-		{ "waits", "WAITS", CELL_COUNT },
-		{ "longest_ns", "LONGEST", CELL_DURATION, COLUMN_MAXIMUM },
-		{ "kind", "KIND", CELL_TEXT, COLUMN_KEY },
-		{ "process", "PROCESS", CELL_PROCESS, COLUMN_KEY },
-		{ "name", "NAME", CELL_TEXT, COLUMN_LOOSE_KEY },
+		{ "waited_ns", "WAITED", .type = CELL_DURATION },
+		{ "waits", "WAITS", .type = CELL_COUNT },
+		{ "longest_ns", "LONGEST", CELL_DURATION, .role = COLUMN_MAXIMUM },
+		{ "kind", "KIND", CELL_TEXT, .role = COLUMN_KEY },
+		{ "process", "PROCESS", CELL_PROCESS, .role = COLUMN_KEY },
+		{ "name", "NAME", CELL_TEXT, .role = COLUMN_LOOSE_KEY },
 		{ 0 },
 	};
 	struct table *table =
@@ -72,19 +72,19 @@ static void write_shares(const struct dictionary *shares, struct report *report,
 static void write_holders_and_waiters(const struct locks *locks, struct report *report)
 {
 	static const struct column holder_columns[] = {
-		{ "caused_ns", "CAUSED", CELL_DURATION },
-		{ "waits", "WAITS", CELL_COUNT },
-		{ "lock", "LOCK", CELL_TEXT, COLUMN_LOOSE_KEY },
-		{ "thread", "HOLDER", CELL_THREAD, COLUMN_KEY },
-		{ "stack", "TOOK IT AT", CELL_STACK, COLUMN_KEY },
+		{ "caused_ns", "CAUSED", .type = CELL_DURATION },
+		{ "waits", "WAITS", .type = CELL_COUNT },
+		{ "lock", "LOCK", CELL_TEXT, .role = COLUMN_LOOSE_KEY },
+		{ "thread", "HOLDER", CELL_THREAD, .role = COLUMN_KEY },
+		{ "stack", "TOOK IT AT", CELL_STACK, .role = COLUMN_KEY },
 		{ 0 },
 	};
 	static const struct column waiter_columns[] = {
-		{ "waited_ns", "WAITED", CELL_DURATION },
-		{ "waits", "WAITS", CELL_COUNT },
-		{ "lock", "LOCK", CELL_TEXT, COLUMN_LOOSE_KEY },
-		{ "thread", "WAITER", CELL_THREAD, COLUMN_KEY },
-		{ "stack", "WAITED AT", CELL_STACK, COLUMN_KEY },
+		{ "waited_ns", "WAITED", .type = CELL_DURATION },
+		{ "waits", "WAITS", .type = CELL_COUNT },
+		{ "lock", "LOCK", CELL_TEXT, .role = COLUMN_LOOSE_KEY },
+		{ "thread", "WAITER", CELL_THREAD, .role = COLUMN_KEY },
+		{ "stack", "WAITED AT", CELL_STACK, .role = COLUMN_KEY },
 		{ 0 },
 	};
 
@@ -98,12 +98,12 @@ static void write_holders_and_waiters(const struct locks *locks, struct report *
 static void write_inversions(const struct locks *locks, struct report *report)
 {
 	static const struct column columns[] = {
-		{ "cycle", "CYCLE", CELL_COUNT, COLUMN_DETAIL },
-		{ "thread", "THREAD", CELL_THREAD },
-		{ "held", "HELD", CELL_TEXT, COLUMN_LOOSE_KEY },
-		{ "wanted", "THEN TOOK", CELL_TEXT, COLUMN_LOOSE_KEY },
-		{ "held_stack", NULL, CELL_STACK },
-		{ "stack", "AT", CELL_STACK, COLUMN_KEY },
+		{ "cycle", "CYCLE", CELL_COUNT, .role = COLUMN_DETAIL },
+		{ "thread", "THREAD", .type = CELL_THREAD },
+		{ "held", "HELD", CELL_TEXT, .role = COLUMN_LOOSE_KEY },
+		{ "wanted", "THEN TOOK", CELL_TEXT, .role = COLUMN_LOOSE_KEY },
+		{ "held_stack", NULL, .type = CELL_STACK },
+		{ "stack", "AT", CELL_STACK, .role = COLUMN_KEY },
 		{ 0 },
 	};
 	struct table *table = report_table(report, "inversions",
@@ -127,20 +127,23 @@ static void write_inversions(const struct locks *locks, struct report *report)
 static size_t write_blocked(const struct locks *locks, struct report *report, bool of_signals)
 {
 	static const struct column columns[] = {
-		{ "since_ns", "SINCE", CELL_TIME },
-		{ "thread", "THREAD", CELL_THREAD },
-		{ "call", NULL, CELL_TEXT },
-		{ "lock", "WANTS", CELL_TEXT, COLUMN_LOOSE_KEY },
-		{ "holder", "HELD BY", CELL_THREAD },
-		{ "deadlock", "DEADLOCK", CELL_FLAG },
-		{ "holder_stack", NULL, CELL_STACK },
-		{ "stack", "AT", CELL_STACK, COLUMN_KEY },
+		{ "since_ns", "SINCE", .type = CELL_TIME },
+		{ "thread", "THREAD", .type = CELL_THREAD },
+		{ "call", NULL, .type = CELL_TEXT },
+		{ "lock", "WANTS", CELL_TEXT, .role = COLUMN_LOOSE_KEY },
+		{ "holder", "HELD BY", .type = CELL_THREAD },
+		{ "deadlock", "DEADLOCK", .type = CELL_FLAG },
+		{ "holder_stack", NULL, .type = CELL_STACK },
+		{ "stack", "AT", CELL_STACK, .role = COLUMN_KEY },
 		{ 0 },
 	};
 	static const struct column idle_columns[] = {
-		{ "since_ns", "SINCE", CELL_TIME }, { "thread", "THREAD", CELL_THREAD },
-		{ "call", "CALL", CELL_TEXT },	    { "name", "ON", CELL_TEXT },
-		{ "stack", "AT", CELL_STACK },	    { 0 },
+		{ "since_ns", "SINCE", .type = CELL_TIME },
+		{ "thread", "THREAD", .type = CELL_THREAD },
+		{ "call", "CALL", .type = CELL_TEXT },
+		{ "name", "ON", .type = CELL_TEXT },
+		{ "stack", "AT", .type = CELL_STACK },
+		{ 0 },
 	};
 	struct table *table =
 		of_signals ? report_table(report, "idle", "Still waiting for a signal at the end",

@@ -7,9 +7,9 @@
 static void write_peak(const struct heap *heap, struct report *report)
 {
 	static const struct column columns[] = {
-		{ "bytes", "HELD", CELL_BYTES },
-		{ "blocks", "BLOCKS", CELL_COUNT },
-		{ "stack", "ALLOCATED AT", CELL_STACK, COLUMN_KEY },
+		{ "bytes", "HELD", .type = CELL_BYTES },
+		{ "blocks", "BLOCKS", .type = CELL_COUNT },
+		{ "stack", "ALLOCATED AT", CELL_STACK, .role = COLUMN_KEY },
 		{ 0 },
 	};
 	struct table *table = report_table(report, "peak", "Held at the peak", columns);
@@ -29,9 +29,9 @@ static void write_peak(const struct heap *heap, struct report *report)
 static struct amount write_sites(const struct heaps *heaps, struct report *report)
 {
 	static const struct column columns[] = {
-		{ "allocations", "CALLS", CELL_COUNT },
-		{ "bytes", "BYTES", CELL_BYTES },
-		{ "stack", "ALLOCATED AT", CELL_STACK, COLUMN_KEY },
+		{ "allocations", "CALLS", .type = CELL_COUNT },
+		{ "bytes", "BYTES", .type = CELL_BYTES },
+		{ "stack", "ALLOCATED AT", CELL_STACK, .role = COLUMN_KEY },
 		{ 0 },
 	};
 	struct table *table = report_table(report, "sites", "Busiest allocation sites", columns);
@@ -53,10 +53,10 @@ static struct amount write_sites(const struct heaps *heaps, struct report *repor
 static void write_temporary(const struct heaps *heaps, struct report *report)
 {
 	static const struct column columns[] = {
-		{ "temporary", "TEMPORARY", CELL_COUNT },
-		{ "allocations", "OF CALLS", CELL_COUNT },
-		{ "bytes", "BYTES", CELL_BYTES },
-		{ "stack", "ALLOCATED AT", CELL_STACK, COLUMN_KEY },
+		{ "temporary", "TEMPORARY", .type = CELL_COUNT },
+		{ "allocations", "OF CALLS", .type = CELL_COUNT },
+		{ "bytes", "BYTES", .type = CELL_BYTES },
+		{ "stack", "ALLOCATED AT", CELL_STACK, .role = COLUMN_KEY },
 		{ 0 },
 	};
 	struct table *table = report_table(
@@ -87,12 +87,12 @@ static void write_temporary(const struct heaps *heaps, struct report *report)
 static struct amount write_mappings(const struct mappings *mappings, struct report *report)
 {
 	static const struct column columns[] = {
-		{ "peak_bytes", "MOST", CELL_BYTES, COLUMN_MAXIMUM },
-		{ "end_bytes", "AT END", CELL_BYTES },
-		{ "mappings", "CALLS", CELL_COUNT },
-		{ "bytes", "BYTES", CELL_BYTES },
-		{ "type", "TYPE", CELL_TEXT, COLUMN_KEY },
-		{ "stack", "MAPPED AT", CELL_STACK, COLUMN_KEY },
+		{ "peak_bytes", "MOST", CELL_BYTES, .role = COLUMN_MAXIMUM },
+		{ "end_bytes", "AT END", .type = CELL_BYTES },
+		{ "mappings", "CALLS", .type = CELL_COUNT },
+		{ "bytes", "BYTES", .type = CELL_BYTES },
+		{ "type", "TYPE", CELL_TEXT, .role = COLUMN_KEY },
+		{ "stack", "MAPPED AT", CELL_STACK, .role = COLUMN_KEY },
 		{ 0 },
 	};
 	struct table *table = report_table(report, "mappings", "Mappings", columns);
@@ -132,11 +132,11 @@ static struct amount write_mappings(const struct mappings *mappings, struct repo
 static void write_processes(struct report *report)
 {
 	static const struct column columns[] = {
-		{ "peak_bytes", "PEAK", CELL_BYTES, COLUMN_MAXIMUM },
-		{ "peak_time_ns", "AT", CELL_TIME },
-		{ "allocations", "CALLS", CELL_COUNT },
-		{ "bytes", "BYTES", CELL_BYTES },
-		{ "process", "PROCESS", CELL_PROCESS, COLUMN_KEY },
+		{ "peak_bytes", "PEAK", CELL_BYTES, .role = COLUMN_MAXIMUM },
+		{ "peak_time_ns", "AT", .type = CELL_TIME },
+		{ "allocations", "CALLS", .type = CELL_COUNT },
+		{ "bytes", "BYTES", .type = CELL_BYTES },
+		{ "process", "PROCESS", CELL_PROCESS, .role = COLUMN_KEY },
 		{ 0 },
 	};
 	struct table *table = report_table(report, "processes", "Each process's peak", columns);

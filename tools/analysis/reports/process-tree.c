@@ -98,7 +98,7 @@ static const struct preformatted *describe_command(struct report *report,
 	format_json_string(&json, command);
 	both = (struct preformatted){ report_format(report, "%.*s%s", length, command,
 						    command[length] ? "..." : ""),
-				      format_move_to(&report->arena, &json) };
+				      .json = format_move_to(&report->arena, &json) };
 	return arena_copy(&report->arena, &both, sizeof(both));
 }
 
@@ -129,13 +129,13 @@ static void write_nodes(struct report *report, struct table *table, const struct
 size_t process_tree_write(struct report *report)
 {
 	static const struct column columns[] = {
-		{ "events", "EVENTS", CELL_COUNT },
-		{ "duration_ns", "LASTED", CELL_DURATION },
-		{ "threads", "THREADS", CELL_COUNT },
-		{ "depth", NULL, CELL_DEPTH },
-		{ "end", "END", CELL_TEXT },
-		{ "process", "PROCESS", CELL_PROCESS, COLUMN_KEY },
-		{ "command", "COMMAND", CELL_PREFORMATTED },
+		{ "events", "EVENTS", .type = CELL_COUNT },
+		{ "duration_ns", "LASTED", .type = CELL_DURATION },
+		{ "threads", "THREADS", .type = CELL_COUNT },
+		{ "depth", NULL, .type = CELL_DEPTH },
+		{ "end", "END", .type = CELL_TEXT },
+		{ "process", "PROCESS", CELL_PROCESS, .role = COLUMN_KEY },
+		{ "command", "COMMAND", .type = CELL_PREFORMATTED },
 		{ 0 },
 	};
 	struct table *table = report_table(report, "processes", NULL, columns);

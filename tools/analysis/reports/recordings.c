@@ -11,7 +11,7 @@
 
 static const struct preformatted *both(struct report *report, const char *text, const char *json)
 {
-	return arena_copy(&report->arena, &(struct preformatted){ text, json },
+	return arena_copy(&report->arena, &(struct preformatted){ text, .json = json },
 			  sizeof(struct preformatted));
 }
 
@@ -107,22 +107,22 @@ static void show_top(const struct report *report, struct table *table)
 void recordings_write(struct report *report)
 {
 	static const struct column period_columns[] = {
-		{ "begin_ns", "BEGAN", CELL_PREFORMATTED },
-		{ "end_ns", NULL, CELL_TIME },
-		{ "duration_ns", "LASTED", CELL_DURATION },
-		{ "ended", "ENDED", CELL_FLAG },
-		{ "session", "SESSION", CELL_TEXT },
-		{ "rules", "CHOSEN", CELL_PREFORMATTED },
+		{ "begin_ns", "BEGAN", .type = CELL_PREFORMATTED },
+		{ "end_ns", NULL, .type = CELL_TIME },
+		{ "duration_ns", "LASTED", .type = CELL_DURATION },
+		{ "ended", "ENDED", .type = CELL_FLAG },
+		{ "session", "SESSION", .type = CELL_TEXT },
+		{ "rules", "CHOSEN", .type = CELL_PREFORMATTED },
 		{ 0 },
 	};
 	static const struct column snapshot_columns[] = {
-		{ "time_ns", "TAKEN", CELL_PREFORMATTED },
-		{ "session", NULL, CELL_TEXT },
-		{ "cause", NULL, CELL_TEXT },
-		{ "pid", NULL, CELL_PREFORMATTED },
-		{ "signal", NULL, CELL_TEXT },
-		{ "event", NULL, CELL_TEXT },
-		{ "reason", "BECAUSE", CELL_TEXT },
+		{ "time_ns", "TAKEN", .type = CELL_PREFORMATTED },
+		{ "session", NULL, .type = CELL_TEXT },
+		{ "cause", NULL, .type = CELL_TEXT },
+		{ "pid", NULL, .type = CELL_PREFORMATTED },
+		{ "signal", NULL, .type = CELL_TEXT },
+		{ "event", NULL, .type = CELL_TEXT },
+		{ "reason", "BECAUSE", .type = CELL_TEXT },
 		{ 0 },
 	};
 	struct table *periods =

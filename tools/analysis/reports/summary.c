@@ -130,8 +130,8 @@ static int compare_names(const void *one, const void *other)
 static void write_events(const struct summary *summary, struct report *report)
 {
 	static const struct column columns[] = {
-		{ "count", "EVENTS", CELL_COUNT },
-		{ "name", "NAME", CELL_TEXT, COLUMN_KEY },
+		{ "count", "EVENTS", .type = CELL_COUNT },
+		{ "name", "NAME", CELL_TEXT, .role = COLUMN_KEY },
 		{ 0 },
 	};
 	struct table *table =
@@ -148,11 +148,11 @@ static void write_events(const struct summary *summary, struct report *report)
 static void write_waits(const struct summary *summary, struct report *report)
 {
 	static const struct column wait_columns[] = {
-		{ "time_ns", "TIME", CELL_DURATION },
-		{ "calls", "CALLS", CELL_COUNT },
-		{ "call", "CALL", CELL_TEXT, COLUMN_KEY },
-		{ "thread", "THREAD", CELL_THREAD, COLUMN_KEY },
-		{ "stack", "LONGEST AT", CELL_STACK },
+		{ "time_ns", "TIME", .type = CELL_DURATION },
+		{ "calls", "CALLS", .type = CELL_COUNT },
+		{ "call", "CALL", CELL_TEXT, .role = COLUMN_KEY },
+		{ "thread", "THREAD", CELL_THREAD, .role = COLUMN_KEY },
+		{ "stack", "LONGEST AT", .type = CELL_STACK },
 		{ 0 },
 	};
 	struct table *waits = report_table(report, "waits", "Where threads waited", wait_columns);

@@ -5,7 +5,7 @@ struct suppressed suppressed_start(struct report *report, const struct heaps *he
 	static const struct suppressions none;
 	const struct suppressions *all = report->analysis->suppressions ?: &none;
 	struct suppressed suppressed = {
-		{ all, &report->analysis->symbols },
+		{ all, .symbols = &report->analysis->symbols },
 		.by_entry = arena_alloc(&report->arena, (all->count + 1) * sizeof(struct amount))
 	};
 	const struct amount *amount;
@@ -42,10 +42,10 @@ bool suppressed_take(struct suppressed *suppressed, const struct leak *leak)
 void suppressed_finish(struct suppressed *suppressed, struct report *report)
 {
 	static const struct column columns[] = {
-		{ "bytes", "BYTES", CELL_BYTES },
-		{ "blocks", "BLOCKS", CELL_COUNT },
-		{ "place", "WRITTEN AT", CELL_TEXT, COLUMN_KEY },
-		{ "name", "ENTRY", CELL_TEXT },
+		{ "bytes", "BYTES", .type = CELL_BYTES },
+		{ "blocks", "BLOCKS", .type = CELL_COUNT },
+		{ "place", "WRITTEN AT", CELL_TEXT, .role = COLUMN_KEY },
+		{ "name", "ENTRY", .type = CELL_TEXT },
 		{ 0 },
 	};
 	struct table *table = report_table(report, "suppressed", "Suppressed", columns);

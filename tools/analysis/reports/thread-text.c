@@ -32,10 +32,10 @@ const struct stack *report_above_libc(struct report *report, const struct stack 
 struct table *report_paragraph(struct report *report, const char *title)
 {
 	static const struct column columns[] = {
-		{ "time", "TIME", CELL_TEXT },
-		{ "share", "SHARE", CELL_TEXT },
-		{ "cause", "CAUSE", CELL_TEXT },
-		{ "stack", "STACK", CELL_STACK },
+		{ "time", "TIME", .type = CELL_TEXT },
+		{ "share", "SHARE", .type = CELL_TEXT },
+		{ "cause", "CAUSE", .type = CELL_TEXT },
+		{ "stack", "STACK", .type = CELL_STACK },
 		{ 0 },
 	};
 	struct table *table =

@@ -101,20 +101,20 @@ static int compare_rows(const void *left, const void *right)
 static void write_each(struct report *report, const struct row *rows, size_t count)
 {
 	static const struct column columns[] = {
-		{ "thread", "THREAD", CELL_THREAD, COLUMN_KEY },
-		{ "running_ns", "RUNNING", CELL_DURATION },
-		{ "runnable_ns", "RUNNABLE", CELL_DURATION },
-		{ "blocked_ns", "BLOCKED", CELL_DURATION },
-		{ "unknown_ns", NULL, CELL_DURATION },
-		{ "approximate", NULL, CELL_FLAG },
-		{ "state", NULL, CELL_TEXT },
-		{ "call", NULL, CELL_TEXT },
-		{ "wait", NULL, CELL_TEXT },
-		{ "target", NULL, CELL_TEXT },
-		{ "holder", NULL, CELL_THREAD },
-		{ "description", NULL, CELL_TEXT },
-		{ "deadlock", NULL, CELL_FLAG },
-		{ "stack", NULL, CELL_STACK },
+		{ "thread", "THREAD", CELL_THREAD, .role = COLUMN_KEY },
+		{ "running_ns", "RUNNING", .type = CELL_DURATION },
+		{ "runnable_ns", "RUNNABLE", .type = CELL_DURATION },
+		{ "blocked_ns", "BLOCKED", .type = CELL_DURATION },
+		{ "unknown_ns", NULL, .type = CELL_DURATION },
+		{ "approximate", NULL, .type = CELL_FLAG },
+		{ "state", NULL, .type = CELL_TEXT },
+		{ "call", NULL, .type = CELL_TEXT },
+		{ "wait", NULL, .type = CELL_TEXT },
+		{ "target", NULL, .type = CELL_TEXT },
+		{ "holder", NULL, .type = CELL_THREAD },
+		{ "description", NULL, .type = CELL_TEXT },
+		{ "deadlock", NULL, .type = CELL_FLAG },
+		{ "stack", NULL, .type = CELL_STACK },
 		{ 0 },
 	};
 	struct table *table = report_table(report, "threads", NULL, columns);
@@ -197,13 +197,13 @@ static size_t fold(struct row *rows, size_t count)
 static void write_groups(struct report *report, const struct row *rows, size_t count)
 {
 	static const struct column columns[] = {
-		{ "running_ns", "RUNNING", CELL_DURATION },
-		{ "runnable_ns", "RUNNABLE", CELL_DURATION },
-		{ "blocked_ns", "BLOCKED", CELL_DURATION },
-		{ "count", NULL, CELL_COUNT },
-		{ "threads", "THREAD", CELL_TEXT },
-		{ "description", "AT THE END", CELL_TEXT },
-		{ "stack", "AT", CELL_STACK },
+		{ "running_ns", "RUNNING", .type = CELL_DURATION },
+		{ "runnable_ns", "RUNNABLE", .type = CELL_DURATION },
+		{ "blocked_ns", "BLOCKED", .type = CELL_DURATION },
+		{ "count", NULL, .type = CELL_COUNT },
+		{ "threads", "THREAD", .type = CELL_TEXT },
+		{ "description", "AT THE END", .type = CELL_TEXT },
+		{ "stack", "AT", .type = CELL_STACK },
 		{ 0 },
 	};
 	struct table *table = report_table(report, "groups", NULL, columns);

@@ -59,10 +59,14 @@ static union cell reasons_cell(struct report *report, struct reasons reasons)
 static void write_program_json(struct report *report, const struct program *program)
 {
 	static const struct column columns[] = {
-		{ "thread", NULL, CELL_THREAD },       { "basis", NULL, CELL_TEXT },
-		{ "elapsed_ns", NULL, CELL_DURATION }, { "duration_ns", NULL, CELL_DURATION },
-		{ "causes", NULL, CELL_JSON },	       { "idle_ns", NULL, CELL_DURATION },
-		{ "idle", NULL, CELL_JSON },	       { 0 },
+		{ "thread", NULL, .type = CELL_THREAD },
+		{ "basis", NULL, .type = CELL_TEXT },
+		{ "elapsed_ns", NULL, .type = CELL_DURATION },
+		{ "duration_ns", NULL, .type = CELL_DURATION },
+		{ "causes", NULL, .type = CELL_JSON },
+		{ "idle_ns", NULL, .type = CELL_DURATION },
+		{ "idle", NULL, .type = CELL_JSON },
+		{ 0 },
 	};
 	struct table *table = report_table(report, "program", NULL, columns);
 
@@ -78,10 +82,10 @@ static void write_program_json(struct report *report, const struct program *prog
 static void write_causes(struct report *report, const struct reasons *reasons, bool has_states)
 {
 	static const struct column columns[] = {
-		{ "time_ns", "TIME", CELL_DURATION },
-		{ "kind", "KIND", CELL_TEXT, COLUMN_KEY },
-		{ "name", "CAUSE", CELL_TEXT, COLUMN_LOOSE_KEY },
-		{ "stack", "AT", CELL_STACK },
+		{ "time_ns", "TIME", .type = CELL_DURATION },
+		{ "kind", "KIND", CELL_TEXT, .role = COLUMN_KEY },
+		{ "name", "CAUSE", CELL_TEXT, .role = COLUMN_LOOSE_KEY },
+		{ "stack", "AT", .type = CELL_STACK },
 		{ 0 },
 	};
 	struct table *table = report_table(report, "program_causes", NULL, columns);
@@ -161,16 +165,16 @@ static void write_subjects_json(struct report *report, const struct shortlist *l
 {
 	static const char *const types[] = { "span", "stall", "reply" };
 	static const struct column columns[] = {
-		{ "name", NULL, CELL_TEXT },
-		{ "type", NULL, CELL_TEXT },
-		{ "fields", NULL, CELL_PREFORMATTED },
-		{ "duration_ns", NULL, CELL_DURATION },
-		{ "begin_ns", NULL, CELL_TIME },
-		{ "began_earlier", NULL, CELL_FLAG },
-		{ "finished", NULL, CELL_FLAG },
-		{ "thread", NULL, CELL_THREAD },
-		{ "stack", NULL, CELL_STACK },
-		{ "causes", NULL, CELL_JSON },
+		{ "name", NULL, .type = CELL_TEXT },
+		{ "type", NULL, .type = CELL_TEXT },
+		{ "fields", NULL, .type = CELL_PREFORMATTED },
+		{ "duration_ns", NULL, .type = CELL_DURATION },
+		{ "begin_ns", NULL, .type = CELL_TIME },
+		{ "began_earlier", NULL, .type = CELL_FLAG },
+		{ "finished", NULL, .type = CELL_FLAG },
+		{ "thread", NULL, .type = CELL_THREAD },
+		{ "stack", NULL, .type = CELL_STACK },
+		{ "causes", NULL, .type = CELL_JSON },
 		{ 0 },
 	};
 	struct table *table = report_table(report, "slowest", NULL, columns);
@@ -178,7 +182,7 @@ static void write_subjects_json(struct report *report, const struct shortlist *l
 	table->is_json_only = true;
 	for (size_t i = 0; i < list->count; i++) {
 		const struct subject *subject = list->subjects[i];
-		struct preformatted fields = { "", subject->fields_json ?: "{}" };
+		struct preformatted fields = { "", .json = subject->fields_json ?: "{}" };
 		const char *name = subject->type == SUBJECT_REPLY ?
 					   report_format(report, "reply from %s", subject->name) :
 				   subject->name ?:

@@ -150,11 +150,11 @@ static void make_row(struct comparison *comparison, const struct change *change)
 		 real_cell(change->size));
 	add_changes(comparison, pair);
 	add_originals(comparison, pair);
-	add_cell(comparison, (struct column){ "match", NULL, CELL_TEXT },
+	add_cell(comparison, (struct column){ "match", NULL, .type = CELL_TEXT },
 		 (union cell){ .text = !pair->now    ? "gone" :
 				       !pair->before ? "new" :
 						       "both" });
-	add_cell(comparison, (struct column){ "change", NULL, CELL_JSON },
+	add_cell(comparison, (struct column){ "change", NULL, .type = CELL_JSON },
 		 (union cell){ .writer = arena_copy(&comparison->report->arena, &writer,
 						    sizeof(writer)) });
 }
@@ -202,7 +202,7 @@ static void compare_table(struct report *report, struct table *table, size_t top
 		arena_copy(&report->arena, table, sizeof(*table)),
 		table_first_figure(table),
 		arena_alloc(&report->arena, room * sizeof(struct column)),
-		arena_alloc(&report->arena, room * sizeof(union cell)),
+		.cells = arena_alloc(&report->arena, room * sizeof(union cell)),
 	};
 	size_t changed = 0;
 
@@ -211,7 +211,8 @@ static void compare_table(struct report *report, struct table *table, size_t top
 	for (size_t i = 0; i < pairs.count; i++) {
 		const struct row_pair *pair = &pairs.items[i];
 
-		changes[i] = (struct change){ comparison.original, pair, size_of(table, pair) };
+		changes[i] =
+			(struct change){ comparison.original, .pair = pair, size_of(table, pair) };
 		if (table->rank_of)
 			changes[i].rank = table->rank_of(pair->now ?: pair->before);
 		changed += changes[i].size > 0;
@@ -275,9 +276,11 @@ static void add_total_row(struct report *report, struct table *table, const stru
 static struct table *compare_totals(struct report *report, bool has_data)
 {
 	static const struct column columns[] = {
-		{ "now", "        NOW", CELL_TEXT },	{ "was", "        WAS", CELL_TEXT },
-		{ "change", "     CHANGE", CELL_TEXT }, { "percent", "", CELL_TEXT },
-		{ "name", "TOTAL", CELL_TEXT },
+		{ "now", "        NOW", .type = CELL_TEXT },
+		{ "was", "        WAS", .type = CELL_TEXT },
+		{ "change", "     CHANGE", .type = CELL_TEXT },
+		{ "percent", "", .type = CELL_TEXT },
+		{ "name", "TOTAL", .type = CELL_TEXT },
 	};
 	struct table *table = arena_alloc(&report->arena, sizeof(*table));
 

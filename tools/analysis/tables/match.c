@@ -71,7 +71,7 @@ static void add_place(struct matcher *matcher, struct group *group, enum side si
 		place->is_combined = true;
 		return;
 	}
-	*place = (struct code_place){ row, dictionary_key(place), size };
+	*place = (struct code_place){ row, dictionary_key(place), .lines_size = size };
 	group->places[side] = arena_extend(&matcher->groups.arena, group->places[side],
 					   group->counts[side], sizeof(void *));
 	group->places[side][group->counts[side]++] = place;
@@ -208,9 +208,12 @@ struct row_pairs table_match(struct report *report, const struct table *table,
 			     const struct report *earlier, enum match_kind kind)
 {
 	const struct table *tables[SIDES] = { table, report_find_table(earlier, table->key) };
-	struct row_keys keys[SIDES] = { { kind == MATCH_ONE_RUN, report->analysis, &keys[BEFORE] },
-					{ kind == MATCH_ONE_RUN, earlier->analysis, &keys[NOW] } };
-	struct matcher matcher = { report, with_common_keys(report, table, tables[BEFORE]) };
+	struct row_keys keys[SIDES] = {
+		{ kind == MATCH_ONE_RUN, report->analysis, .other = &keys[BEFORE] },
+		{ kind == MATCH_ONE_RUN, earlier->analysis, .other = &keys[NOW] }
+	};
+	struct matcher matcher = { report,
+				   .table = with_common_keys(report, table, tables[BEFORE]) };
 
 	for (int side = 0; side < SIDES; side++)
 		row_keys_start(&keys[side], tables[side]);

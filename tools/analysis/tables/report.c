@@ -148,7 +148,7 @@ struct total *report_total(struct report *report, const char *key, uint64_t numb
 
 	report->totals = arena_extend(&report->arena, report->totals, report->total_count,
 				      sizeof(*report->totals));
-	report->totals[report->total_count] = (struct total){ key, number, type };
+	report->totals[report->total_count] = (struct total){ key, number, .type = type };
 	return &report->totals[report->total_count++];
 }
 

@@ -73,9 +73,6 @@ enum column_role {
 	COLUMN_DETAIL, /* a number that measures nothing, or a key that this trace cannot tell */
 };
 
-/* Most columns leave their role out. */
-#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
-
 struct column {
 	const char *key;
 	const char *title; /* NULL if only JSON has it */

@@ -102,7 +102,7 @@ static bool ask_index(struct page *page, struct mark_index *index, const char *p
 static const char *answer(void *context, const char *path, struct buffer *body)
 {
 	struct viewer *viewer = context;
-	struct page page = { &viewer->exporter, true };
+	struct page page = { &viewer->exporter, .is_served = true };
 	bool is_known;
 
 	if (strcmp(path, "/") == 0) {
