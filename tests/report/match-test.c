@@ -42,7 +42,7 @@ static void each_key_has_one_pair_with_its_whole_change(void **state)
 {
 	(void)state;
 	for (uint64_t turn = 0, seed = 1; turn < 2000; turn++) {
-		struct report now = { &analysis }, before = { &analysis };
+		struct report now = { .analysis = &analysis }, before = { .analysis = &analysis };
 		struct model later[NAMES] = { 0 }, earlier[NAMES] = { 0 };
 		struct row_pairs pairs;
 		size_t names = 0;
@@ -75,7 +75,7 @@ static void each_key_has_one_pair_with_its_whole_change(void **state)
 
 static bool match(const char *one, const char *other, enum match_kind kind)
 {
-	struct report now = { &analysis }, before = { &analysis };
+	struct report now = { .analysis = &analysis }, before = { .analysis = &analysis };
 	size_t count;
 
 	TABLE_ADD(&now, report_table(&now, "rows", NULL, columns), [NAME] = { .text = one });
