@@ -91,7 +91,7 @@ liblttctf_la_SOURCES += $(liblttctf_libruntime_la_SOURCES)
 liblttctf_la_CFLAGS += -DLTTCTF_DYNAMIC_TLS
 liblttctf_la_LIBADD = liblttctf/libshared.la
 endif
-liblttctf_la_LDFLAGS = $(IN_PROCESS_LDFLAGS) -version-info 1:0:0 \
+liblttctf_la_LDFLAGS = $(IN_PROCESS_LDFLAGS) -version-info 2:0:1 \
 	-Wl,--version-script=$(srcdir)/liblttctf/liblttctf.map
 EXTRA_liblttctf_la_DEPENDENCIES = liblttctf/liblttctf.map
 EXTRA_DIST += liblttctf/liblttctf.map

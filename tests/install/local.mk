@@ -8,6 +8,7 @@ SOAK_TESTS += tests/install/features.bats tests/install/sources.bats
 EXTRA_DIST += \
 	tests/install/ctf-2 \
 	tests/install/format-1 \
+	tests/install/format-1-additions \
 	tests/install/install.bash \
 	tests/install/make-samples \
 	tests/install/programs \

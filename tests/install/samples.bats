@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
-# Every later version must open the traces in format-1 and ctf-2, which make-samples recorded from
-# programs/sample.c. They are never made again.
+# Every later version must open the traces in format-1, format-1-additions and ctf-2, which
+# make-samples recorded. They are never made again.
 # shellcheck disable=SC2154 # bats sets $stderr.
 
 load ../helpers
@@ -84,4 +84,16 @@ numbers() {
 	assert_contains "$("$LTTCTF" print --json "$samples/data")" '"data_hex":"6100ff"'
 	assert_equal "$(totals "$samples/overwritten")" 'true 148 0 858'
 	diff <(numbers "$samples/overwritten") <(seq 858 999)
+}
+
+@test "stored traces keep their requests, counters, scans and weights" {
+	local samples=$BATS_TEST_DIRNAME/format-1-additions
+	answer() {
+		"$LTTCTF" report "$1" --json "$samples/$2" | jq -c "$3"
+	}
+
+	assert_equal "$(answer latency scanned '[.spans[] | .name, .count]')" '["sample:request",3]'
+	assert_equal "$(answer counters scanned '[.counters[] | .name, .min, .max]')" '["sample:waiting",1,3]'
+	assert_equal "$(answer leaks scanned '[.leaks[] | .kind, .bytes]')" '["reachable",6000,"lost",5000]'
+	assert_equal "$(answer memory sampled '.totals | [.allocations, .allocated_bytes]')" '[102,36600]'
 }
