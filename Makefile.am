@@ -21,7 +21,7 @@ noinst_PROGRAMS =
 EXTRA_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = .clang-format .clang-tidy LICENSE README.md abi autogen.sh doc examples scripts
+EXTRA_DIST = .clang-format .clang-tidy .eslintrc.json LICENSE README.md abi autogen.sh doc examples scripts
 
 pkginclude_HEADERS = include/lttctf/abi.h include/lttctf/lttctf.h include/lttctf/tracepoint.h
 detaildir = $(pkgincludedir)/detail

@@ -49,7 +49,8 @@ async function startBrowser(executablePath) {
 		},
 
 		async shows(selector, pattern) {
-			await user.until((where, source) => new RegExp(source, "s").test(document.querySelector(where)?.innerText), selector, pattern.source)
+			await user.until((where, source) => new RegExp(source, "s").test(document.querySelector(where)?.innerText),
+				selector, pattern.source)
 				.catch(async () => Promise.reject(new Error(`${selector} has "${await user.text(selector)}", and not ${pattern}`)));
 		},
 
@@ -72,7 +73,8 @@ async function startBrowser(executablePath) {
 		/** The first button there whose label starts so, and whose row has those words. */
 		async click(selector, label, words = "") {
 			const button = await page.evaluateHandle((where, start, part) => [...document.querySelectorAll(`${where} button`)]
-				.find(each => each.innerText.startsWith(start) && (each.closest("tr")?.innerText || "").includes(part)), selector, label, words);
+				.find(each => each.innerText.startsWith(start) && (each.closest("tr")?.innerText || "").includes(part)),
+			selector, label, words);
 
 			await button.evaluate(node => node.scrollIntoView({ block: "center" }));
 			await button.click();
@@ -83,7 +85,7 @@ async function startBrowser(executablePath) {
 			await page.evaluate(() => element("timeline").scrollIntoView());
 			await user.drawn();
 			const [x, y] = await page.evaluate(finder, ...values);
-			const [left, top] = await page.$eval("#canvas", canvas => [canvas.getBoundingClientRect().left, canvas.getBoundingClientRect().top]);
+			const { left, top } = await page.$eval("#canvas", canvas => canvas.getBoundingClientRect().toJSON());
 
 			return [Math.round(left + x), Math.round(top + y)];
 		},

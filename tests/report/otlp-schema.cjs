@@ -7,7 +7,7 @@ const assert = require("assert");
 const fs = require("fs");
 
 const { opentelemetry } = require(`${process.argv[2]}/build/src/generated/root.js`);
-const Request = opentelemetry.proto.collector.trace.v1.ExportTraceServiceRequest;
+const ExportRequest = opentelemetry.proto.collector.trace.v1.ExportTraceServiceRequest;
 const DIGITS = { traceId: 32, spanId: 16, parentSpanId: 16 };
 
 // OTLP has its ids in hexadecimal, where protobuf's own JSON has base 64.
@@ -22,7 +22,7 @@ function asProtobuf(key, value) {
 
 for (const line of fs.readFileSync(process.argv[3], "utf8").trimEnd().split("\n")) {
 	const request = JSON.parse(line, asProtobuf);
-	const decoded = Request.decode(Request.encode(Request.fromObject(request)).finish());
+	const decoded = ExportRequest.decode(ExportRequest.encode(ExportRequest.fromObject(request)).finish());
 
-	assert.deepStrictEqual(Request.toObject(decoded, { longs: String, bytes: String, json: true }), request);
+	assert.deepStrictEqual(ExportRequest.toObject(decoded, { longs: String, bytes: String, json: true }), request);
 }

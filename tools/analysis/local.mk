@@ -84,7 +84,6 @@ PAGE_FILES = \
 	tools/analysis/exports/html/tables.js \
 	tools/analysis/exports/html/timeline.js
 EXTRA_DIST += $(PAGE_FILES) \
-	tools/analysis/exports/html/.eslintrc.json \
 	tools/analysis/exports/html/data.d.ts \
 	tools/analysis/exports/html/jsconfig.json
 tools/analysis/exports/html.$(OBJEXT): $(PAGE_FILES)
