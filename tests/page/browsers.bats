@@ -23,6 +23,15 @@ make_pages() {
 	# shellcheck disable=SC2016 # The traced shell expands it.
 	make_page many -e @process -- sh -c 'for each in $(seq 108); do /bin/true; done'
 	make_page stages -e 'app:*' -- ./requests handoff
+	INPUTS=$HERE compile lineless rows.c -g0
+	make_page rows --stacks -- ./lineless
+	"$LTTCTF" create two -o two
+	"$LTTCTF" enable @process
+	"$LTTCTF" start
+	"$LTTCTF" run -- /bin/true
+	run -1 "$LTTCTF" run -- /bin/false
+	"$LTTCTF" destroy
+	"$LTTCTF" export two -o two.html
 	make_page crowd -e 'app:*' -- ./flood
 	make_page before --stacks -e @memory -- ./explored before
 	make_page after --stacks -e @memory -- ./explored
@@ -41,6 +50,7 @@ check_in() {
 	[[ -e lossy.html ]] || make_pages
 	start_view shop shop
 	start_view rare rare
+	start_view rows rows
 	HOME=$BATS_TEST_TMPDIR NODE_PATH=$MODULES node "$HERE/checks.cjs" "$(command -v "$1")" 3>&-
 }
 

@@ -16,7 +16,8 @@ for (const shop of ["shop.html", "shop.url"]) {
 	check(`${shop} opens on the answer, which leads to its span, its lock and the holder`, async user => {
 		await user.open(shop);
 		await user.shows("#facts", /from 1 process.*0 lost.*Ended with exit 3/);
-		await user.shows("#findings", /shop:order\(id=777.* took .*waiting for stock_lock.*locks.*stock_lock.*leaks.*growing explored.c:\d+/);
+		await user.shows("#findings",
+			/shop:order\(id=777.* took .*waiting for stock_lock.*locks.*stock_lock.*leaks.*growing explored.c:\d+/);
 		await user.click("#findings .why", "Show");
 		await user.shows("#details", /^shop:order.*id=777, item="<\/script><img.*Causes.*held by explored.*Stack.*order explored.c:\d+/);
 		equal(await user.ask(() => document.images.length), 0);
@@ -93,10 +94,11 @@ check("the exported and the served page lead each row to the same mark, and weig
 		await user.open(name);
 		answers.push(await user.ask(async () => {
 			const rows = data.reports.flatMap(report => report.tables).flatMap(table => table.rows).filter(row => row[1].length);
-			const marks = await Promise.all(rows.map(row => source.find({ mode: "longest", place: [0, 0, 0, 0], terms: row[1].map(text) })));
+			const marks = await Promise.all(rows.map(row => navigate.markOfRow(row[1].map(text))));
 			const weights = Object.values(await source.weigh(1000, Math.floor(data.duration / 2)));
 
-			return [marks.filter(Boolean).map(mark => [mark.time, mark.duration]), weights.map(list => list.reduce((sum, { now }) => sum + now, 0))];
+			return [marks.filter(Boolean).map(mark => [mark.time, mark.duration]),
+				weights.map(list => list.reduce((sum, { now }) => sum + now, 0))];
 		}));
 	}
 	ok(answers[0][0].length > 20);
@@ -225,7 +227,8 @@ check("the tooltip follows the lanes as the wheel scrolls them", async user => {
 	const before = await user.text("#tip");
 
 	await user.page.mouse.wheel({ deltaY: 600 });
-	await user.until(old => layout.scroll > 100 && element("tip").innerText === layout.laneAt(100).name && layout.laneAt(100).name !== old, before);
+	await user.until(old => layout.scroll > 100 && element("tip").innerText === layout.laneAt(100).name &&
+		layout.laneAt(100).name !== old, before);
 });
 
 check("on a phone a swipe scrolls the lanes, a pinch zooms, a tap chooses, and nothing is squeezed", async user => {
@@ -256,7 +259,8 @@ check("on a phone a swipe scrolls the lanes, a pinch zooms, a tap chooses, and n
 check("five rare events among 100,000 are all there, and a served page has the others too", async user => {
 	for (const name of ["rare.html", "rare.url"]) {
 		await user.open(name);
-		deepEqual(await user.ask(() => lanes[0].marks.filter(mark => mark.name === "a:error").reduce((sum, mark) => sum + mark.count, 0)), 5);
+		deepEqual(await user.ask(() => lanes[0].marks.filter(mark => mark.name === "a:error")
+			.reduce((sum, mark) => sum + mark.count, 0)), 5);
 		await user.shows("#folded", name === "rare.html" ? /^Folded .* shorter spans, .* frequent events/ : /^Nothing was folded/);
 	}
 	equal(await user.ask(() => lanes[0].marks.reduce((sum, mark) => sum + mark.count, 0)), 200005);
@@ -272,12 +276,39 @@ check("five rare events among 100,000 are all there, and a served page has the o
 
 check("requests have rows of their own, and arrows through their stages", async user => {
 	await user.open("stages.html");
-	deepEqual(await user.ask(() => lanes.filter(lane => lane.kind === "requests").map(lane => lane.marks.map(mark => mark.row).sort())), [[1, 2, 3]]);
+	deepEqual(await user.ask(() => lanes.filter(lane => lane.kind === "requests")
+		.map(lane => lane.marks.map(mark => mark.row).sort())), [[1, 2, 3]]);
 	await user.type("#search", "app:request");
 	await user.press("Enter");
 	await user.shows("#details", /^app:request.*Causes/);
 	await user.drawn();
 	ok(await user.pixels("request"));
+});
+
+check("rows lead to their own marks: failures, signals, peers, slow requests and stacks without lines", async user => {
+	for (const name of ["rows.html", "rows.url"]) {
+		for (const [report, words, mark] of [
+			["summary", "EBADF", /^libc:read.*errno=9/],
+			["summary", "ETIMEDOUT", /^libc:pthread_cond_timedwait.*ret=110/],
+			["locks", "condition", /^libc:pthread_cond_timedwait/],
+			["net", "absent.socket", /^libc:connect/],
+			["leaks", "1000 B", /^libc:malloc.*size=1000/],
+		]) {
+			await user.open(name);
+			await user.click("#tabs", report);
+			await user.until(wanted => state.get("report") === wanted, report);
+			await user.click("#report", "Show", words);
+			await user.shows("#details", mark);
+		}
+	}
+	await user.open("stages.html#report=latency");
+	await user.click("#report .grid:last-of-type", "Show", "app:request");
+	await user.shows("#details", /^app:request/);
+});
+
+check("the overview has the end of each program of a session", async user => {
+	await user.open("two.html");
+	await user.shows("#facts .bad", /^Programs ended with exit 0, exit 1\.$/);
 });
 
 check("a loss is counted and marked", async user => {
@@ -300,7 +331,7 @@ check("a baseline makes the flame graph and the tables show the change", async u
 check("a flood of threads, spans and long texts stays under 10 MB, and is said to be folded", async user => {
 	ok(fs.statSync("crowd.html").size < 10000000);
 	await user.open("crowd.html");
-	await user.shows("#folded", /Folded .* shorter spans, .* frequent events, .* quieter lanes/);
+	await user.shows("#folded", /Folded .* shorter spans, .* frequent events, .* quieter lanes, .* ends of long fields/);
 	equal(await user.ask(() => source.own.filter(isSpan).length + data.foldedMarks[5]), 110000);
 });
 
@@ -313,8 +344,9 @@ check("a flood of threads, spans and long texts stays under 10 MB, and is said t
 		const error = await run(user).then(() => deepEqual(user.errors, [])).catch(thrown => thrown);
 
 		console.log(`${error ? "not ok" : "ok"} ${index + 1} - ${name}${error ? `\n# ${error.stack.replace(/\n/g, "\n# ")}` : ""}`);
-		process.exitCode ||= error ? 1 : 0;
-		user.errors.length = 0;
+		if (error)
+			process.exitCode = 1;
+		user.errors.splice(0);
 	}
 	await user.close();
 })();

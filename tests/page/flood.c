@@ -7,7 +7,7 @@
 static void *flood(void *unused)
 {
 	static int id;
-	char text[200] = "";
+	char text[400] = "";
 
 	memset(text, '<', sizeof(text) - 1);
 	for (int i = 0; i < 100; i++, id++) {

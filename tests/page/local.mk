@@ -4,4 +4,5 @@ EXTRA_DIST += \
 	tests/page/checks.cjs \
 	tests/page/explored.c \
 	tests/page/flood.c \
-	tests/page/page.bash
+	tests/page/page.bash \
+	tests/page/rows.c

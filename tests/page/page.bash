@@ -20,5 +20,6 @@ start_view() {
 
 teardown() {
 	((${#VIEWS[@]} == 0)) || kill "${VIEWS[@]}" 2>/dev/null || true
+	timeout 20 "$LTTCTF" shutdown 2>/dev/null || true
 	rm -rf "$TEST_RUNDIR"
 }

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154 # bats sets $stderr.
 
 load page
+load ../probe/probe
 
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" && build explored
@@ -72,4 +73,15 @@ status_of() {
 	assert_contains "$output" 'choose another address or port'
 	TMPDIR=$PWD/absent run -1 "$LTTCTF" view trace
 	assert_contains "$output" 'set TMPDIR to a directory with room'
+}
+
+@test "a row has no link if nothing of it is drawn, and no link seeks a frame such as [kernel]" {
+	need_perf_events
+	record -e @cpu -- dd if=/dev/urandom of=/dev/null bs=1M count=20 status=none
+	"$LTTCTF" export trace -o page.html
+	sed -n 's/.*id="data"[^>]*>\([^<]*\)<.*/\1/p' page.html >data.json
+	jq -c '.texts as $texts | .reports[].tables[].rows[] |
+		{ terms: [$texts[.[1][]]], last: (.[-1] | numbers | $texts[.]) }' data.json >rows
+	assert_equal "$(jq -c 'select(.last == "cpu:time").terms' rows)" '[]'
+	assert_equal "$(jq -r '.terms[] | select(startswith("$at=["))' rows)" ''
 }

@@ -1,10 +1,12 @@
 /* The page's report tables and flame graphs. */
+#include <errno.h>
 #include <sys/param.h>
 
 #include "tools/analysis/analyzers/slowest.h"
 #include "tools/analysis/exports/page-data.h"
 #include "tools/analysis/exports/profile.h"
 #include "tools/analysis/tables/compare.h"
+#include "tools/symbols/stack-text.h"
 
 #define TABLE_BYTES 400000
 #define REPORTS_BYTES 2500000
@@ -14,7 +16,7 @@
 #define MIN_NODES 100
 /* A page that is served gets this many times those bytes. */
 #define SERVED_FACTOR 8
-#define TERM_FRAMES 3
+#define TERM_FRAMES 12
 
 static size_t budget(const struct page *page, size_t bytes)
 {
@@ -35,27 +37,37 @@ static void add_owner_terms(struct page *page, const struct process *process,
 		add_term(page, xformat("$tid=%jd", (intmax_t)thread->tid));
 }
 
+/* Such as [kernel], which the stack of no mark has. */
+static bool is_placeholder(const char *function)
+{
+	return function && *function == '[';
+}
+
+/* A frame without a line goes by its function, or else by its address. */
 static void add_stack_terms(struct page *page, const struct stack *stack)
 {
-	size_t left = TERM_FRAMES;
-
-	for (size_t i = 0; i < stack->count && left; i++) {
+	for (size_t i = 0; i < MIN(stack->count, TERM_FRAMES); i++) {
 		size_t count;
 		const struct frame *frame = location_frames(stack->locations[i], &count);
+		struct buffer term = { 0 };
 
-		if (!frame->file || !frame->line)
+		if (is_placeholder(frame->function))
 			continue;
-		add_term(page, xformat("$at=%s:%u", basename(frame->file), frame->line));
-		left--;
+		if (frame->file && frame->line) {
+			add_term(page, xformat("$at=%s:%u", basename(frame->file), frame->line));
+			continue;
+		}
+		buffer_add_text(&term, "$at=");
+		stack_add_function(&term, frame);
+		buffer_add_byte(&term, '\0');
+		add_term(page, term.data);
 	}
 }
 
 /* The scheduler's events are shown as states, whose fields name any call but futex. */
 static void add_name_terms(struct page *page, const struct report *report, const char *name)
 {
-	if (strcmp(report->kind, cpu_report.name) == 0) {
-		add_term(page, xformat("$at=%s", name));
-	} else if (strcmp(report->kind, threads_report.name) == 0) {
+	if (strcmp(report->kind, threads_report.name) == 0) {
 		page_add_text(page, NULL, "$name=blocked");
 		if (strcmp(name, "futex") != 0)
 			page_add_text(page, NULL, name);
@@ -66,19 +78,69 @@ static void add_name_terms(struct page *page, const struct report *report, const
 	}
 }
 
+/* Without it, a row of failures could lead to a call that worked. */
+static void add_error_term(struct page *page, const char *name)
+{
+	for (int error = 1; error <= EHWPOISON; error++) {
+		if (strcmp(strerrorname_np(error) ?: "", name) == 0)
+			return add_term(page, xformat("errno=%d", error));
+	}
+}
+
+static void add_text_terms(struct page *page, const struct report *report,
+			   const struct table *table, const char *key, const char *text)
+{
+	bool is_name = strcmp(key, "name") == 0;
+
+	if (strcmp(report->kind, cpu_report.name) == 0) {
+		if (strcmp(key, "short_name") == 0)
+			add_term(page, xformat("$at=%s", text));
+		else if (is_name && table_find_column(table, "short_name") < 0)
+			page_add_text(page, NULL, text);
+	} else if (is_name && strcmp(report->kind, net_report.name) == 0) {
+		/* Its last word is an address. */
+		if (table_find_column(table, "peer") < 0)
+			page_add_text(page, NULL,
+				      strrchr(text, ' ') ? strrchr(text, ' ') + 1 : text);
+	} else if (strcmp(key, "lock") == 0 ||
+		   (is_name && strcmp(report->kind, locks_report.name) == 0)) {
+		add_term(page, xformat("$lock=%s", text));
+	} else if (is_name || strcmp(key, "call") == 0) {
+		add_name_terms(page, report, text);
+	} else if (strcmp(key, "error") == 0) {
+		add_error_term(page, text);
+	} else if (strcmp(key, "path") == 0 || strcmp(key, "peer") == 0) {
+		page_add_text(page, NULL, text);
+	}
+}
+
+/* No frame is named by the start of a nameless function, and cpu:time is not drawn. */
+static bool can_have_marks(const struct table *table, const union cell *row)
+{
+	int function = table_find_column(table, "short_name");
+	int name = table_find_column(table, "name");
+	int column = table_find_column(table, "stack");
+	const struct stack *stack = column < 0 ? NULL : row[column].stack;
+	size_t count;
+
+	if (stack && stack->count == 1 &&
+	    is_placeholder(location_frames(stack->locations[0], &count)->function))
+		return false;
+	if (function >= 0 && row[function].text)
+		return !is_placeholder(row[function].text) && !strstr(row[function].text, "+0x");
+	return name < 0 || !row[name].text || strcmp(row[name].text, "cpu:time") != 0;
+}
+
 /* The search that finds a row's marks. html/search.js explains the terms. */
 static void add_terms(struct page *page, const struct report *report, const struct table *table,
 		      const union cell *row)
 {
-	bool is_cpu = strcmp(report->kind, cpu_report.name) == 0;
 	bool is_holder = table_find_column(table, "caused_ns") >= 0;
 	bool has_owner = false;
-	int function = is_cpu ? table_find_column(table, "short_name") : -1;
 
-	/* No stack has a frame such as [kernel]. */
-	if (function >= 0 && *row[function].text == '[')
+	if (!can_have_marks(table, row))
 		return;
-	if (is_cpu)
+	if (strcmp(report->kind, cpu_report.name) == 0)
 		page_add_text(page, NULL, "$name=cpu:sample");
 	for (size_t i = 0; i < table->width; i++) {
 		const struct column *column = &table->columns[i];
@@ -94,15 +156,8 @@ static void add_terms(struct page *page, const struct report *report, const stru
 			add_owner_terms(page, row[i].process, NULL);
 		else if (column->type == CELL_STACK && strcmp(key, "stack") == 0 && !is_holder)
 			add_stack_terms(page, row[i].stack);
-		else if (column->type != CELL_TEXT)
-			continue;
-		else if (strcmp(key, is_cpu ? "short_name" : "name") == 0 ||
-			 strcmp(key, "call") == 0)
-			add_name_terms(page, report, row[i].text);
-		else if (strcmp(key, "lock") == 0)
-			add_term(page, xformat("$lock=%s", row[i].text));
-		else if (strcmp(key, "path") == 0 || strcmp(key, "peer") == 0)
-			page_add_text(page, NULL, row[i].text);
+		else if (column->type == CELL_TEXT)
+			add_text_terms(page, report, table, key, row[i].text);
 		has_owner |= column->type == CELL_THREAD || column->type == CELL_PROCESS;
 	}
 }

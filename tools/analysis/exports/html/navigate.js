@@ -45,12 +45,27 @@ const navigate = (() => {
 			formatCount(all.length)}.${folding}` : `A match ${describeTime(mark)}.`);
 	}
 
-	// To the longest mark that matches, or to the one at that time.
+	// The longest mark that matches, or the one at that time.
+	/** @param {string[]} terms @param {number} [time] */
+	async function markOfRow(terms, time) {
+		/** @param {string[]} some */
+		const find = some => source.find({ mode: time === undefined ? "longest" : "at", place: [time ?? 0, 0, 0, 0], terms: some });
+		// Calls such as pthread_mutex_lock return their error.
+		const returned = terms.map(term => term.replace(/^errno=/, "ret="));
+		const mark = await find(terms) || (returned.join() === terms.join() ? undefined : await find(returned));
+
+		if (mark || time === undefined)
+			return mark;
+		// A request is in no thread's lane, and a call on a descriptor has no path, so the exact time must tell.
+		const named = await find(terms.filter(term => /^\$(name|pid)=/.test(term)));
+
+		return named && [named.time, named.time + named.duration].includes(time) ? named : undefined;
+	}
+
 	/** @param {string[]} terms @param {number} [time] */
 	async function toRow(terms, time) {
 		say("Searching…");
-		const mark = terms.length ? await source.find({ mode: time === undefined ? "longest" : "at", place: [time ?? 0, 0, 0, 0], terms }) :
-			undefined;
+		const mark = terms.length ? await markOfRow(terms, time) : undefined;
 		const lane = lanes.find(each => each.kind === "counter" && terms.includes(`$name=${each.name.replace(/ \[\d+]$/, "")}`));
 
 		if (!mark && !lane && time === undefined)
@@ -143,5 +158,5 @@ const navigate = (() => {
 		say(`${wait.holder.name} was in no span then.`);
 	}
 
-	return { toSection, toMatch, toRow, toSubject, along, across, toHolder };
+	return { toSection, toMatch, markOfRow, toRow, toSubject, along, across, toHolder };
 })();

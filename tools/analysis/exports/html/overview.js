@@ -6,7 +6,8 @@ function showOverview() {
 	const processes = summary.tables.find(table => table.columns.some(column => text(column[0]) === "END"));
 	const column = processes ? processes.columns.findIndex(each => text(each[0]) === "END") : 0;
 	const ends = (processes?.rows || []).filter(row => !row[0]).map(row => tables.textOf(tables.cellsOf(row)[column]));
-	const end = ends.find(each => each !== "exec") || "-";
+	// A session may hold several programs.
+	const known = [...new Set(ends)].filter(each => each !== "exec" && each !== "-");
 	const facts = element("facts");
 
 	document.title = `${text(data.title)} - lttctf`;
@@ -14,8 +15,9 @@ function showOverview() {
 	add(facts, "li", text(summary.lines[0]));
 	add(facts, "li", `${formatCount(data.lost)} lost${data.overwritten ? `, ${formatCount(data.overwritten)} overwritten` : ""}.`,
 		data.lost || data.overwritten ? "bad" : "");
-	add(facts, "li", end === "-" ? "The trace does not say how the program ended." : `Ended with ${end}.`,
-		/^(-|exit 0)$/.test(end) ? "" : "bad");
+	add(facts, "li", !known.length ? "The trace does not say how the program ended." :
+		`${ends.filter(each => each !== "exec").length > 1 ? "Programs ended" : "Ended"} with ${known.join(", ")}.`,
+		known.some(end => end !== "exit 0") ? "bad" : "");
 	add(facts, "li", `Recorded on ${text(data.host) || "an unknown host"} at ${new Date(data.startMs).toISOString()}.`, "faint");
 	for (const warning of data.warnings)
 		add(element("warnings"), "p", `Warning: ${text(warning)}`);

@@ -3,6 +3,7 @@
 
 const source = (() => {
 	const own = decodeMarks(data, pageFrames);
+	const cut = own.filter(mark => mark.kind <= EVENT && mark.fields.endsWith("...")).length;
 
 	// Narrow marks are drawn over wide ones, and rare events over frequent ones.
 	/** @param {Mark[]} marks */
@@ -80,7 +81,7 @@ const source = (() => {
 		const [losses, ownEvents, libcEvents, states, samples, spans] = data.foldedMarks || [0, 0, 0, 0, 0, 0];
 		/** @type {[number, string][]} */
 		const parts = [[spans, "shorter spans"], [ownEvents + libcEvents, "frequent events"], [states, "shorter states"],
-			[samples, "samples"], [losses, "smaller losses"], [data.foldedLanes, "quieter lanes"]];
+			[samples, "samples"], [losses, "smaller losses"], [data.foldedLanes, "quieter lanes"], [cut, "ends of long fields"]];
 
 		return parts.filter(part => part[0]).map(([count, what]) => `${formatCount(count)} ${what}`).join(", ");
 	}
