@@ -154,7 +154,8 @@ static void set_trace_aside(struct repair *repair, int directory, const struct c
 /* Only whole declarations stay. Packets of metadata become the text that they hold. */
 static bool repair_metadata(struct repair *repair, int directory, const struct ctf_trace *trace)
 {
-	struct ctf_metadata_file file = ctf_metadata_file_read(trace->metadata_path, trace->key);
+	struct ctf_metadata_file file =
+		ctf_metadata_file_read(trace->metadata_path, trace->key, NULL);
 	struct buffer text = { 0 };
 	struct stat status = { 0 };
 	int result = stat(trace->metadata_path, &status) < 0 ? -errno : file.metadata ? 0 : -ESTALE;

@@ -15,6 +15,7 @@ struct parse_state {
 	const char *text;
 	const char *end;
 	const char *valid_end;
+	bool stops_after_env;
 	bool has_preamble;
 	bool has_trace;
 	bool is_truncated;
@@ -282,6 +283,8 @@ static void parse_fragments(struct parse_state *state)
 			ctf2_fail(parser, "the fragment ends before its JSON does");
 		}
 		parse_fragment(state, fragment, end);
+		if (state->stops_after_env && (state->has_trace || parser->metadata->stream_count))
+			return;
 		parser->line += ctf_count_lines(at, end - at);
 	}
 }
@@ -293,6 +296,8 @@ static void parse_and_resolve(struct parse_state *state)
 	if (setjmp(state->parser.error.handler))
 		return;
 	parse_fragments(state);
+	if (state->stops_after_env)
+		return;
 	state->is_truncated = !metadata->stream_count;
 	if (state->is_truncated)
 		ctf2_fail(&state->parser, "there is no data stream class");
@@ -305,14 +310,16 @@ static void parse_and_resolve(struct parse_state *state)
 	ctf_resolve(&state->planner);
 }
 
-struct ctf_metadata *ctf2_parse(const char *text, size_t length, struct ctf_parse_error *error)
+static struct ctf_metadata *parse(const char *text, size_t length, bool stops_after_env,
+				  struct ctf_parse_error *error)
 {
 	struct ctf_metadata *metadata = xcalloc(1, sizeof(*metadata));
 	const char *null = memchr(text, 0, length);
 	struct parse_state state = { .parser.metadata = metadata,
 				     .text = text,
 				     .end = null ?: text + length,
-				     .valid_end = text };
+				     .valid_end = text,
+				     .stops_after_env = stops_after_env };
 
 	metadata->is_ctf2 = true;
 	state.planner = ctf_planner_start(metadata, &state.parser.error, length);
@@ -327,4 +334,21 @@ struct ctf_metadata *ctf2_parse(const char *text, size_t length, struct ctf_pars
 	dictionary_free(&state.stream_ids);
 	free(state.types_around_env.data);
 	return ctf_planner_finish(&state.planner, !error->message);
+}
+
+struct ctf_metadata *ctf2_parse(const char *text, size_t length, struct ctf_parse_error *error)
+{
+	return parse(text, length, false, error);
+}
+
+struct ctf_metadata *ctf2_parse_env(const char *text, size_t length)
+{
+	struct ctf_parse_error error;
+	struct ctf_metadata *metadata = parse(text, length, true, &error);
+
+	free(error.message);
+	if (metadata && metadata->env_end)
+		return metadata;
+	ctf_metadata_free(metadata);
+	return NULL;
 }

@@ -9,4 +9,10 @@
 /* Returns NULL and fills in `error` if the text is not valid. */
 struct ctf_metadata *ctf2_parse(const char *text, size_t length, struct ctf_parse_error *error);
 
+/*
+ * Parses only the preamble and the trace class, so the result cannot decode. Returns NULL unless
+ * they are valid and come first.
+ */
+struct ctf_metadata *ctf2_parse_env(const char *text, size_t length);
+
 #endif

@@ -2,6 +2,8 @@
 
 #include <uuid/uuid.h>
 
+#include "tools/ctf/ctf2/parse.h"
+
 struct cache_entry {
 	const struct ctf_trace *trace;
 	const struct ctf_metadata *metadata;
@@ -67,4 +69,27 @@ const struct ctf_trace *ctf_cache_types(struct dictionary *cache, const struct c
 	if (entry)
 		*entry = (struct cache_entry){ trace, metadata };
 	return NULL;
+}
+
+struct ctf_metadata *ctf_cache_find(struct dictionary *cache, const struct buffer *text,
+				    const struct ctf_trace **model)
+{
+	struct ctf_metadata *metadata = text->size && text->data[0] == CTF2_SEPARATOR ?
+						ctf2_parse_env(text->data, text->size) :
+						NULL;
+	const struct cache_entry *entry;
+	struct buffer key;
+
+	if (!metadata)
+		return NULL;
+	key = make_key(metadata, text);
+	entry = dictionary_find(cache, key.data, key.size);
+	free(key.data);
+	if (!entry) {
+		ctf_metadata_free(metadata);
+		return NULL;
+	}
+	share_types(metadata, entry->metadata);
+	*model = entry->trace;
+	return metadata;
 }

@@ -18,4 +18,11 @@ struct ctf_trace;
 const struct ctf_trace *ctf_cache_types(struct dictionary *cache, const struct ctf_trace *trace,
 					struct ctf_metadata *metadata, const struct buffer *text);
 
+/*
+ * JSON is slow to parse, so CTF 2 is looked up first. If an earlier trace has the types of `text`,
+ * this sets `model` to that trace and returns the metadata. Otherwise it returns NULL.
+ */
+struct ctf_metadata *ctf_cache_find(struct dictionary *cache, const struct buffer *text,
+				    const struct ctf_trace **model);
+
 #endif

@@ -196,7 +196,8 @@ static void parse_text(struct ctf_metadata_file *file)
 	}
 }
 
-struct ctf_metadata_file ctf_metadata_file_parse(struct ctf_bytes content, const uint8_t *key)
+static struct ctf_metadata_file parse_content(struct ctf_bytes content, const uint8_t *key,
+					      struct dictionary *cache)
 {
 	enum ctf_byte_order order = packet_order(content);
 	struct ctf_metadata_file file = { 0 };
@@ -206,7 +207,9 @@ struct ctf_metadata_file ctf_metadata_file_parse(struct ctf_bytes content, const
 		load_text(&file, content);
 	else
 		unpack_packets(&file, content, key);
-	if (!file.fault || file.is_truncated)
+	if (cache && !file.fault)
+		file.metadata = ctf_cache_find(cache, &file.text, &file.model);
+	if (!file.metadata && (!file.fault || file.is_truncated))
 		parse_text(&file);
 	/* Without its stream block, what is left would decode any bytes as events. */
 	if (file.fault && file.metadata && !file.metadata->streams[0].line) {
@@ -224,7 +227,13 @@ struct ctf_metadata_file ctf_metadata_file_parse(struct ctf_bytes content, const
 	return file;
 }
 
-struct ctf_metadata_file ctf_metadata_file_read(const char *path, const uint8_t *key)
+struct ctf_metadata_file ctf_metadata_file_parse(struct ctf_bytes content, const uint8_t *key)
+{
+	return parse_content(content, key, NULL);
+}
+
+struct ctf_metadata_file ctf_metadata_file_read(const char *path, const uint8_t *key,
+						struct dictionary *cache)
 {
 	struct ctf_metadata_file result = { 0 };
 	struct ctf_file file = { .path = path, .may_stay_open = true };
@@ -239,8 +248,7 @@ struct ctf_metadata_file ctf_metadata_file_read(const char *path, const uint8_t 
 	else
 		content = xcalloc(status.st_size, 1);
 	if (content && !file.error && ctf_file_read(&file, content, status.st_size, 0))
-		result =
-			ctf_metadata_file_parse((struct ctf_bytes){ content, status.st_size }, key);
+		result = parse_content((struct ctf_bytes){ content, status.st_size }, key, cache);
 	else if (content)
 		result.fault = xformat("cannot read the file: %s", strerror(file.error));
 	ctf_file_close(&file);

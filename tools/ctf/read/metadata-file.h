@@ -5,6 +5,7 @@
 #include "tools/ctf/codec/codec.h"
 #include "tools/ctf/model/error.h"
 #include "tools/ctf/model/metadata.h"
+#include "tools/ctf/read/metadata-cache.h"
 
 #define CTF_TEXT_SIGNATURE "/* CTF 1.8"
 
@@ -16,11 +17,13 @@ struct ctf_metadata_file {
 	uint64_t fault_offset;
 	unsigned int fault_line; /* 0 if the fault is not in the text */
 	bool is_truncated; /* rather than invalid or unreadable */
+	const struct ctf_trace *model; /* whose types it shares, if the cache had them */
 };
 
-/* `key` may be NULL. */
+/* `key` and `cache` may be NULL. */
 struct ctf_metadata_file ctf_metadata_file_parse(struct ctf_bytes content, const uint8_t *key);
-struct ctf_metadata_file ctf_metadata_file_read(const char *path, const uint8_t *key);
+struct ctf_metadata_file ctf_metadata_file_read(const char *path, const uint8_t *key,
+						struct dictionary *cache);
 
 /* Parses the text of either version. Returns NULL and fills in `error` if it is not valid. */
 struct ctf_metadata *ctf_metadata_parse(const char *text, size_t length,

@@ -96,11 +96,13 @@ void ctf_trace_set_metadata(struct ctf_trace *trace, struct ctf_metadata *metada
 
 static void read_metadata(struct ctf_trace *trace)
 {
-	struct ctf_metadata_file file = ctf_metadata_file_read(trace->metadata_path, trace->key);
+	struct dictionary *cache = &trace->set->metadata_cache;
+	struct ctf_metadata_file file =
+		ctf_metadata_file_read(trace->metadata_path, trace->key, cache);
 
 	if (file.metadata && !file.fault)
-		trace->model = ctf_cache_types(&trace->set->metadata_cache, trace, file.metadata,
-					       &file.text);
+		trace->model =
+			file.model ?: ctf_cache_types(cache, trace, file.metadata, &file.text);
 	free(file.text.data);
 	trace->fault = (struct ctf_fault){ trace->metadata_path, file.fault_offset, file.fault_line,
 					   file.fault, !file.is_truncated };
