@@ -76,3 +76,13 @@ assert_wants() {
 	assert_wants liblzma-dev repair trace
 	diff -r "$SAMPLES/xz" trace
 }
+
+@test "without json-c, CTF 2 is recorded, and reading it names the package and changes nothing" {
+	record --ctf 2 -- cat /dev/null
+	cp -r trace before
+	assert_wants libjson-c-dev print trace
+	assert_wants libjson-c-dev repair trace
+	diff -r before trace
+	assert_wants libjson-c-dev convert "$SAMPLES/plain" -o copy --ctf 2
+	assert_lacks "$stderr" 'not be valid'
+}

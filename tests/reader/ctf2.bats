@@ -239,3 +239,38 @@ refused_with() {
 	lttctf_status 2 convert trace -o other --ctf 3
 	assert_contains "$stderr" 'choose 1.8 or 2'
 }
+
+@test "traces that share their types keep their own identity and faults" {
+	local number
+	numbered old 1 2
+	mkdir all
+	for number in {1..6}; do
+		lttctf convert old -o "all/$number" --ctf 2
+		sed -i -E "s/\"environment\":\{[^}]*/\"environment\":{\"hostname\":\"h$number\"/" "all/$number/metadata"
+	done
+	assert_equal "$("$LTTCTF" print --json all | jq -r .hostname | sort -u | xargs)" 'h1 h2 h3 h4 h5 h6'
+	sed -i '1s/"version":2/"version":3/' all/4/metadata
+	sed -i '1s/"uuid":\[[0-9]*,[0-9]*,[0-9]*,[0-9]*/"uuid":[1,2,3,4/' all/5/metadata
+	sed -i '$s/"length":/"size":/' all/6/metadata
+	lttctf_status 1 print all
+	assert_equal "$(grep -c ' e(n=' <<<"$output")" 6
+	assert_contains "$stderr" 'all/4/metadata:1: the version is not 2'
+	assert_matches "$stderr" 'all/5/.*UUID'
+	assert_matches "$stderr" 'all/6/metadata:5: .* lacks its length'
+}
+
+@test "a copy without events is valid CTF 2" {
+	local merge
+	numbered trace 1 2
+	for merge in '' --merge; do
+		lttctf convert trace -o "copy$merge" --ctf 2 --filter 'n == 7' ${merge:+"$merge"}
+		assert_equal "$(checked '[.valid, .events]' "copy$merge")" '[true,0]'
+	done
+}
+
+@test "labels that differ only in unprintable bytes keep their ranges in a copy" {
+	event '\x01\x02' a "$U8"',"mappings":{"x\ty":[[1,1]],"x\ny":[[2,2]]}'
+	lttctf convert trace -o copy --ctf 2
+	lttctf print copy
+	assert_matches "$output" 'a=x\?y\(1\).*a=x\?y\(2\)'
+}

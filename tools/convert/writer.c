@@ -291,6 +291,14 @@ char *writer_finish(struct writer *writer)
 		return xstrdup(writer->problem ?: strerror(writer->error));
 	if (options->imitates_lttng)
 		declare_for_lttng(writer);
+	/* CTF 2 needs a class of streams even in a trace without any. */
+	if (options->packets.is_ctf2 && !writer->declarations.stream_count) {
+		const struct ctf_clock clock = { .name = CTF_CLOCK_NAME,
+						 .frequency = CTF_NS_PER_SECOND };
+
+		declarations_add_stream(&writer->declarations,
+					(struct ctf_stream_class){ .clock = &clock });
+	}
 	if (changes_version(writer))
 		translate_env(writer, &env);
 	return declarations_store(&writer->declarations, writer->directory, env.entries, env.count,

@@ -4,6 +4,7 @@
 #include <uuid/uuid.h>
 
 #include "tools/common/dictionary.h"
+#include "tools/common/quote.h"
 #include "tools/ctf/ctf2/names.h"
 #include "tools/ctf/model/limits.h"
 #include "tools/ctf/model/value.h"
@@ -37,6 +38,21 @@ static void print_range(FILE *out, const char *before, const struct ctf_mapping 
 		fprintf(out, "%s[%" PRIu64 ",%" PRIu64 "]", before, range->low, range->high);
 }
 
+/* Labels that differ only in what is unprintable get the same key, and JSON may have it once. */
+static size_t *first_of_label(struct dictionary *firsts, const char *label)
+{
+	char *key = xstrdup(label);
+	size_t *first;
+
+	for (char *at = key; *at; at += printable_length(at)) {
+		if (!printable_length(at))
+			*at = '?';
+	}
+	first = dictionary_get(firsts, key, strlen(key), sizeof(*first));
+	free(key);
+	return first;
+}
+
 /* All the ranges of a label go where its first one is. */
 static void print_mappings(FILE *out, const char *key, const struct ctf_mapping *mappings,
 			   size_t count, bool is_signed)
@@ -46,8 +62,7 @@ static void print_mappings(FILE *out, const char *key, const struct ctf_mapping 
 	const char *before = "";
 
 	for (size_t i = count; i--;) {
-		const char *label = mappings[i].label;
-		size_t *first = dictionary_get(&firsts, label, strlen(label), sizeof(*first));
+		size_t *first = first_of_label(&firsts, mappings[i].label);
 
 		next[i] = *first;
 		*first = i;
@@ -56,7 +71,7 @@ static void print_mappings(FILE *out, const char *key, const struct ctf_mapping 
 	for (size_t i = 0; i < count; i++) {
 		const char *label = mappings[i].label;
 
-		if (*(size_t *)dictionary_find(&firsts, label, strlen(label)) != i)
+		if (*first_of_label(&firsts, label) != i)
 			continue;
 		fputs(before, out);
 		tsdl_print_string(out, label);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "tools/common/library.h"
 #include "tools/common/message.h"
 #include "tools/common/units.h"
 #include "tools/convert/copy.h"
@@ -84,6 +85,9 @@ static bool can_convert(const struct request *request, const struct ctf_trace_se
 	const struct packet_options *packets = &request->options.packets;
 	const char *problem = packet_options_problem(packets) ?: ctf_codec_prepare(packets);
 
+	/* The copy's metadata is parsed as a check, but only after all the events are written. */
+	if (!problem && packets->is_ctf2)
+		problem = library_load(LIBRARY_JSON);
 	if (problem)
 		say("%s", problem);
 	for (size_t i = 0; !problem && i < set->count; i++) {
