@@ -19,6 +19,9 @@ make_pages() {
 	compile heap heap.c
 	make_page shop --stacks -e '*,@sched' -- ./explored shop '</script><img src=x onerror=alert(1)><!--'
 	"$LTTCTF" export shop --begin +33333333ns -o range.html
+	cp -r shop damaged
+	truncate -s -1 damaged/explored-*/stream_0
+	run "$LTTCTF" export damaged -o damaged.html
 	make_page rare -e 'a:*' -- ./explored rare 100000
 	# shellcheck disable=SC2016 # The traced shell expands it.
 	make_page many -e @process -- sh -c 'for each in $(seq 108); do /bin/true; done'

@@ -311,6 +311,18 @@ check("the overview has the end of each program of a session", async user => {
 	await user.shows("#facts .bad", /^Programs ended with exit 0, exit 1\.$/);
 });
 
+check("a damaged trace does not claim that nothing was lost, and a range has the date of its trace", async user => {
+	const dates = [];
+
+	await user.open("damaged.html");
+	await user.shows("#facts .bad", /^No loss was counted, but the answers are partial/);
+	for (const name of ["shop.html", "range.html"]) {
+		await user.open(name);
+		dates.push(await user.text("#facts .faint"));
+	}
+	equal(dates[1], dates[0]);
+});
+
 check("a loss is counted and marked", async user => {
 	await user.open("lossy.html");
 	await user.shows("#overview", /0 lost, [\d,]+ overwritten.*this is partial/);

@@ -38,7 +38,7 @@ static void add_data(struct exporter *exporter, bool is_served)
 		      first ? first->image->command ?: first->name : "An empty trace");
 	page_add_text(&page, "host", first ? first->host : "");
 	json_add_number(&page.json, "startMs",
-			analysis->first_time > 0 ? analysis->first_time / 1000000 : 0);
+			analysis->trace_start > 0 ? analysis->trace_start / 1000000 : 0);
 	json_add_bool(&page.json, "isServed", is_served);
 	json_add_number(&page.json, "lost", exporter->caveats.loss.discarded);
 	json_add_number(&page.json, "overwritten", exporter->caveats.loss.overwritten);

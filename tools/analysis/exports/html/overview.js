@@ -8,13 +8,16 @@ function showOverview() {
 	const ends = (processes?.rows || []).filter(row => !row[0]).map(row => tables.textOf(tables.cellsOf(row)[column]));
 	// A session may hold several programs.
 	const known = [...new Set(ends)].filter(each => each !== "exec" && each !== "-");
+	const isCounted = data.lost || data.overwritten;
+	const isPartial = data.warnings.some(warning => text(warning).startsWith("this is partial"));
 	const facts = element("facts");
 
 	document.title = `${text(data.title)} - lttctf`;
 	element("title").textContent = text(data.title);
 	add(facts, "li", text(summary.lines[0]));
-	add(facts, "li", `${formatCount(data.lost)} lost${data.overwritten ? `, ${formatCount(data.overwritten)} overwritten` : ""}.`,
-		data.lost || data.overwritten ? "bad" : "");
+	add(facts, "li", isPartial && !isCounted ? "No loss was counted, but the answers are partial." :
+		`${formatCount(data.lost)} lost${data.overwritten ? `, ${formatCount(data.overwritten)} overwritten` : ""}.`,
+		isCounted || isPartial ? "bad" : "");
 	add(facts, "li", !known.length ? "The trace does not say how the program ended." :
 		`${ends.filter(each => each !== "exec").length > 1 ? "Programs ended" : "Ended"} with ${known.join(", ")}.`,
 		known.some(end => end !== "exit 0") ? "bad" : "");
