@@ -2,6 +2,8 @@
 #include "tools/analysis/exports/excerpt.h"
 #include "tools/analysis/exports/page-data.h"
 
+#define MAX_WARNINGS 20
+
 /* clang-format off */
 #define EMBED(name, path) \
 	__asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection"); \
@@ -46,8 +48,10 @@ static void add_data(struct exporter *exporter, bool is_served)
 	page_add_flames(&page);
 	caveats_gather(&exporter->caveats, analysis);
 	json_open_array(&page.json, "warnings");
-	for (size_t i = 0; i < exporter->caveats.count && i < 20; i++)
+	for (size_t i = 0; i < exporter->caveats.count && i < MAX_WARNINGS; i++)
 		page_add_text(&page, NULL, exporter->caveats.warnings[i]);
+	if (exporter->caveats.count > MAX_WARNINGS)
+		page_add_text(&page, NULL, "there are more warnings; `lttctf report` lists them");
 	json_close_array(&page.json);
 	page_add_timeline(&page);
 	page_finish(&page, &exporter->out);
