@@ -51,8 +51,8 @@ struct walk unwind(const struct registers *start, unsigned int depth, uintptr_t 
 uint32_t unwind_compare_on_other_stack(const struct cached_walk *cached, uintptr_t *found);
 
 /*
- * Whether a walk from `start`, whose pc and sp must be the cached walk's, would find the same frames.
- * If not, `difference` is a hash of the first word that would lead it elsewhere.
+ * Whether a walk from `start`, whose pc and sp must be the cached walk's, would find the same
+ * frames. If not, `difference` is a hash of the first word that would lead it elsewhere.
  */
 static inline bool unwind_would_repeat(const struct registers *start,
 				       const struct cached_walk *cached, uint64_t *difference)

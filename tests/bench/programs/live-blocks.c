@@ -1,4 +1,4 @@
-/* Usage: live-blocks COUNT. Ends with that many blocks in two binary trees, of which one is lost. */
+/* Usage: live-blocks COUNT. Ends with that many blocks in two binary trees, and loses one. */
 #include <stdlib.h>
 
 struct node {
