@@ -70,7 +70,7 @@ scan_time() {
 	report_timed "$BUILD/lttctf" record -o leaks -e libc:exit -- "$programs/live-blocks" "$1"
 	plain=$result
 	report_timed "$BUILD/lttctf" record -o scanned --scan -e libc:exit -- "$programs/live-blocks" "$1"
-	expect 'scans that found the lost tree' "$(grep -cE '^heap.*l[0-9a-f]+i[0-9a-f]+r' scanned/.recording)" 1
+	expect 'scans that found the lost tree' "$(grep -cE '^heap.*[0-9a-f]l.*[0-9a-f]i' scanned/.recording)" 1
 	result=$(awk "BEGIN { print ($result - $plain) * 1e6 / $1 }")
 }
 
