@@ -128,7 +128,7 @@ const struct view views[VIEW_COUNT] = {
 			SUM("total_ns", "TOTAL", CELL_DURATION, "function_inclusive_cpu_seconds_total",
 			    "Processor time in the function and in what it called."),
 		},
-		.stacks = { { "stacks", NULL, "time_ns", "of processor time" } },
+		.stacks = { { "stacks", NULL, "time_ns", .caption = "of processor time" } },
 		"No processor time has been sampled. That needs the events @cpu.",
 	},
 	{
@@ -147,7 +147,7 @@ const struct view views[VIEW_COUNT] = {
 			SUM("written_bytes", "WRITTEN", CELL_BYTES, "file_written_bytes_total",
 			    "Bytes written to the file."),
 		},
-		.stacks = { { "files", "path", "time_ns", "in all, and the first call was here" } },
+		.stacks = { { "files", "path", "time_ns", .caption = "in all, and the first call was here" } },
 		"No call on a file has been seen. That needs the events @files.",
 	},
 	{
@@ -167,7 +167,7 @@ const struct view views[VIEW_COUNT] = {
 			SUM("sent_bytes", "SENT", CELL_BYTES, "peer_sent_bytes_total",
 			    "Bytes sent to the peer."),
 		},
-		.stacks = { { "peers", "name", "time_ns", "in all, and the first call was here" } },
+		.stacks = { { "peers", "name", "time_ns", .caption = "in all, and the first call was here" } },
 		"No call on a socket has been seen. That needs the events @net and @files.",
 	},
 	{
@@ -183,8 +183,8 @@ const struct view views[VIEW_COUNT] = {
 			SUM("held_ns", "HELD", CELL_DURATION, "lock_held_seconds_total",
 			    "Time for which the lock was held."),
 		},
-		.stacks = { { "holders", "lock", "caused_ns", "of waits for a holder that took it here" },
-			    { "waiters", "lock", "waited_ns", "of waits here" } },
+		.stacks = { { "holders", "lock", "caused_ns", .caption = "of waits for a holder that took it here" },
+			    { "waiters", "lock", "waited_ns", .caption = "of waits here" } },
 		"No lock has been taken. That needs the events @locks.",
 	},
 	{
@@ -200,7 +200,7 @@ const struct view views[VIEW_COUNT] = {
 			LEVEL("blocks", "BLOCKS", CELL_COUNT, "heap_blocks",
 			      "Blocks that were allocated since the start, and are still held."),
 		},
-		.stacks = { { "sites", "site", "bytes", "are held" } },
+		.stacks = { { "sites", "site", "bytes", .caption = "are held" } },
 		"No allocation has been seen or sampled. That needs the events @memory.",
 	},
 	{
