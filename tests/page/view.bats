@@ -2,8 +2,9 @@
 # The server of lttctf view. browsers.bats tries its page.
 # shellcheck disable=SC2154 # bats sets $stderr.
 
-load page
+# The second load would undo the teardown of the first, so this order matters.
 load ../probe/probe
+load page
 
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" && build explored
