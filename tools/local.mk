@@ -15,6 +15,7 @@ tools_libcommon_a_SOURCES = \
 	tools/common/packet-options.c tools/common/packet-options.h \
 	tools/common/pairs.c tools/common/pairs.h \
 	tools/common/pattern.c tools/common/pattern.h \
+	tools/common/prefix.h \
 	tools/common/preload-check.c tools/common/preload-check.h \
 	tools/common/process-title.c tools/common/process-title.h \
 	tools/common/procfs.c tools/common/procfs.h \

@@ -354,3 +354,14 @@ void lttctf_process_count_lost(uint32_t sessions)
 		atomic_fetch_add_explicit(&counters[__builtin_ctz(sessions)], 1,
 					  memory_order_relaxed);
 }
+
+bool lttctf_process_is_scanned_by(unsigned int index, struct lttctf_session_settings *session)
+{
+	const struct lttctf_control *control = lttctf_process.control;
+
+	if (!control)
+		return false;
+	lttctf_rules_get_session(control, index, session);
+	return session->id && session->scanner &&
+	       lttctf_rules_tracking(control, lttctf_process_get_id()) & 1U << index;
+}

@@ -60,6 +60,9 @@ struct lttctf_owner lttctf_process_add_child(void);
 /* The runtime must have started. */
 struct lttctf_process_id lttctf_process_get_id(void);
 
+/* Whether the session at this index scans the process. If so, `session` has its settings. */
+bool lttctf_process_is_scanned_by(unsigned int index, struct lttctf_session_settings *session);
+
 /* The header of its buffer file, for use without the lock. May return NULL. */
 struct lttctf_buffer_header *lttctf_process_header(void);
 

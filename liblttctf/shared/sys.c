@@ -5,7 +5,9 @@
 #include <signal.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "liblttctf/shared/clock.h"
@@ -136,4 +138,13 @@ uint64_t lttctf_block_signals(void)
 void lttctf_restore_signals(uint64_t mask)
 {
 	lttctf_sys(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof(mask));
+}
+
+void lttctf_allow_ptrace_by_peer(long socket)
+{
+	struct ucred peer = { 0 };
+
+	lttctf_sys(SYS_getsockopt, socket, SOL_SOCKET, SO_PEERCRED, &peer,
+		   &(socklen_t){ sizeof(peer) });
+	lttctf_sys(SYS_prctl, PR_SET_PTRACER, peer.pid);
 }

@@ -43,4 +43,7 @@ static inline uint64_t lttctf_round_up(uint64_t value, uint64_t power_of_two)
 	return (value + power_of_two - 1) & ~(power_of_two - 1);
 }
 
+/* Yama would otherwise allow only our ancestors. */
+void lttctf_allow_ptrace_by_peer(long socket);
+
 #endif

@@ -23,11 +23,8 @@ static bool has_scanner(void)
 {
 	struct lttctf_session_settings session;
 
-	for (unsigned int i = 0; lttctf_process.control && i < LTTCTF_MAX_SESSIONS; i++) {
-		lttctf_rules_get_session(lttctf_process.control, i, &session);
-		if (session.id && session.scanner &&
-		    lttctf_rules_tracking(lttctf_process.control, lttctf_process_get_id()) &
-			    1U << i)
+	for (unsigned int i = 0; i < LTTCTF_MAX_SESSIONS; i++) {
+		if (lttctf_process_is_scanned_by(i, &session))
 			return true;
 	}
 	return false;

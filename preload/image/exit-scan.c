@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/prctl.h>
 #include <sys/time.h>
 
 #include "liblttctf/process/process.h"
@@ -39,7 +38,6 @@ static void await_scanner(uint64_t key, const struct lttctf_exit_scan *request)
 	struct sockaddr_un address = lttctf_exit_scan_address(key);
 	long socket =
 		lttctf_sys(SYS_socket, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK);
-	struct ucred scanner = { 0 };
 
 	if (socket < 0)
 		return;
@@ -47,10 +45,7 @@ static void await_scanner(uint64_t key, const struct lttctf_exit_scan *request)
 		/* A handler would change the heap while it is copied. */
 		uint64_t mask = lttctf_block_signals();
 
-		/* Yama would otherwise allow only our ancestors. */
-		lttctf_sys(SYS_getsockopt, socket, SOL_SOCKET, SO_PEERCRED, &scanner,
-			   &(socklen_t){ sizeof(scanner) });
-		lttctf_sys(SYS_prctl, PR_SET_PTRACER, scanner.pid);
+		lttctf_allow_ptrace_by_peer(socket);
 		lttctf_sys(SYS_setsockopt, socket, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof(limit));
 		lttctf_sys(SYS_sendto, socket, request, sizeof(*request), MSG_NOSIGNAL, NULL, 0);
 		lttctf_sys(SYS_fcntl, socket, F_SETFL, 0);
@@ -63,16 +58,13 @@ static void await_scanner(uint64_t key, const struct lttctf_exit_scan *request)
 
 void exit_scan_await(const void *frame_end)
 {
-	const struct lttctf_control *control = lttctf_process.control;
 	struct lttctf_session_settings session;
 
 	/* A forked child that has had no event has no blocks of its own. */
-	if (!control || lttctf_vfork_depth || !lttctf_fork_page.epoch)
+	if (lttctf_vfork_depth || !lttctf_fork_page.epoch)
 		return;
 	for (unsigned int i = 0; i < LTTCTF_MAX_SESSIONS; i++) {
-		lttctf_rules_get_session(control, i, &session);
-		if (session.id && session.scanner &&
-		    lttctf_rules_tracking(control, lttctf_process_get_id()) & 1U << i &&
+		if (lttctf_process_is_scanned_by(i, &session) &&
 		    (session.has_seccomp ? seccomp_allows_basic_calls() :
 					   seccomp_allows_all_calls()))
 			await_scanner(session.scanner,

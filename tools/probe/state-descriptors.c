@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "tools/common/io.h"
+#include "tools/common/prefix.h"
 #include "tools/probe/clock.h"
 #include "tools/probe/state-sockets.h"
 #include "tools/remote/memory.h"
@@ -14,11 +15,6 @@
 /* Listing an epoll set holds its lock for about 1 us a member, so a large one is read seldom. */
 #define SMALL_SET 64
 #define PAUSE_NS_PER_MEMBER 200000
-
-static bool starts_with(const char *text, const char *start)
-{
-	return strncmp(text, start, strlen(start)) == 0;
-}
 
 static enum wait_kind kind_by_path(const char *path)
 {

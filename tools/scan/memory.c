@@ -8,6 +8,7 @@
 #include "liblttctf/shared/clock.h"
 #include "liblttctf/shared/layout.h"
 #include "tools/common/io.h"
+#include "tools/common/prefix.h"
 #include "tools/common/procfs.h"
 #include "tools/common/task.h"
 #include "tools/remote/memory.h"
@@ -18,11 +19,6 @@
 #define ENTRIES_PER_READ 4096
 #define BYTES_PER_READ ((uint64_t)4 << 20)
 #define MAX_MEMINFO_SIZE 65536
-
-static bool starts_with(const char *text, const char *prefix)
-{
-	return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 /* A ring holds every pointer that malloc() has returned. */
 static bool is_tracers(const char *path)

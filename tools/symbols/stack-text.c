@@ -2,14 +2,10 @@
 
 #include <ctype.h>
 
+#include "tools/common/prefix.h"
 #include "tools/text/json.h"
 
 #define ANONYMOUS "(anonymous namespace)::"
-
-static bool starts_with(const char *text, const char *start)
-{
-	return strncmp(text, start, strlen(start)) == 0;
-}
 
 static bool is_in_identifier(char letter)
 {

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/time.h>
 #include <sys/un.h>
@@ -28,23 +27,13 @@ static bool connect_to_probe(long socket, const char *rundir)
 	return !path.truncated && lttctf_sys(SYS_connect, socket, &address, sizeof(address)) == 0;
 }
 
-/* Yama would otherwise allow only our ancestors. */
-static void allow_ptrace(long socket)
-{
-	struct ucred probe = { 0 };
-
-	lttctf_sys(SYS_getsockopt, socket, SOL_SOCKET, SO_PEERCRED, &probe,
-		   &(socklen_t){ sizeof(probe) });
-	lttctf_sys(SYS_prctl, PR_SET_PTRACER, probe.pid);
-}
-
 static long ask(long socket, struct lttctf_exec_request request, const char *path, char *notice)
 {
 	struct iovec parts[] = { { &request, sizeof(request) }, { (void *)path, strlen(path) } };
 	long size;
 
 	if (request.is_launcher)
-		allow_ptrace(socket);
+		lttctf_allow_ptrace_by_peer(socket);
 	if (lttctf_sys(SYS_sendmsg, socket, (&(struct msghdr){ .msg_iov = parts, .msg_iovlen = 2 }),
 		       MSG_NOSIGNAL) < 0)
 		return 0;

@@ -1,13 +1,9 @@
 #include "tools/analysis/analyzers/described.h"
 
 #include "tools/analysis/analyzers/socket-calls.h"
+#include "tools/common/prefix.h"
 
 #define DELETED " (deleted)"
-
-static bool starts_with(const char *text, const char *start)
-{
-	return strncmp(text, start, strlen(start)) == 0;
-}
 
 /*
  * `agrees` says whether what was known of the descriptor may be the same thing. Whether exec closes

@@ -1,5 +1,6 @@
 #include "tools/analysis/pass/lttng.h"
 
+#include "tools/common/prefix.h"
 #include "tools/symbols/problems.h"
 
 #define LIBC "lttng_ust_libc:"
@@ -15,11 +16,6 @@ static const struct {
 	{ FIELD_ERRNO, "result" },   { FIELD_RESULT, "status" },   { FIELD_ERRNO, "status" },
 	{ FIELD_FUNCTION, "addr" },
 };
-
-static bool starts_with(const char *text, const char *prefix)
-{
-	return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 const char *lttng_libc_name(const char *name)
 {
